@@ -1,0 +1,1 @@
+"""Small rules and tools that every other layer builds on."""

@@ -1,0 +1,85 @@
+"""Compiles kernels with Numba, behind a cache that is never trusted when stale or damaged."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.extending import register_jitable
+
+from casino.core import portable
+
+# Kernels allocate nothing, so they can do without reference counts, which are slow in inner loops.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+KERNEL_SOURCES = ("core", "games", "engines")
+
+
+class Kernel:
+    """A function that is compiled, or loaded from the cache, on its first call."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._compiled: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._compiled is None:
+            self._compiled = _compile(self._function, tuple(map(numba.typeof, arguments)))
+        return self._compiled(*arguments)
+
+
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+    while portable.MARKED:
+        register_jitable(**OPTIONS)(portable.MARKED.pop())
+    try:
+        return _compile_cached(function, signature)
+    except (OSError, RuntimeError):  # no home folder, or a read-only or full one
+        return numba.njit(signature, **OPTIONS)(function)
+
+
+def _compile_cached(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
+    folder = cache_root() / f"{function.__name__}-{_sources_hash()}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        # Numba would load damaged machine code and crash, so the files are sealed with a hash.
+        seal = folder / "seal"
+        if not seal.is_file() or seal.read_bytes() != _files_hash(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(exist_ok=True)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled = numba.njit(signature, cache=True, **OPTIONS)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
+        if compiled.stats.cache_misses:
+            seal.write_bytes(_files_hash(folder))
+        return compiled
+
+
+def cache_root() -> Path:
+    chosen = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
+    return (Path(chosen) if chosen else Path.home() / ".cache") / "casino-sim"
+
+
+def _files_hash(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for file in sorted(folder.rglob("*.nb?")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest().encode()
+
+
+@cache
+def _sources_hash() -> str:
+    """Numba watches only a kernel's own file, and would miss an edit to a rule that it calls."""
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256(numba.__version__.encode())
+    for layer in KERNEL_SOURCES:
+        for file in sorted((package / layer).rglob("*.py")):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,63 @@
+"""The two ways in which a command fails: bad input, or a run that cannot go on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+MOST_SHOWN = 50
+
+
+class Where(NamedTuple):
+    """A place in the input. `path` is the chain of keys, such as `tables.slots.pace`."""
+
+    file: str = ""
+    line: int = 0
+    path: str = ""
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else self.file
+        return ": ".join(part for part in (place, self.path) if part)
+
+
+class Problem(NamedTuple):
+    where: Where
+    cause: str
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (str(self.where), self.cause) if part)
+
+
+class ScenarioError(ValueError):
+    """Bad input. The message has one line for each problem: file, line and cause."""
+
+    def __init__(self, cause: str | Iterable[Problem], where: Where | None = None) -> None:
+        problems = [Problem(where or Where(), cause)] if isinstance(cause, str) else cause
+        self.problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.where[:2])
+        lines = [str(problem) for problem in self.problems[:MOST_SHOWN]]
+        if len(self.problems) > MOST_SHOWN:
+            lines.append(f"and {len(self.problems) - MOST_SHOWN:,} more problems")
+        super().__init__("\n".join(lines))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problems,)
+
+
+class RunError(RuntimeError):
+    """A run failed, or a stored run is damaged."""
+
+
+def quote(text: str) -> str:
+    """User text for a message: short, and with control characters made visible."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def suggest(text: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest one, or else the choices."""
+    names = {name.casefold(): name for name in known}
+    if nearest := get_close_matches(text.casefold()[:100], list(names)[:500], n=1):
+        return f"did you mean {quote(names[nearest[0]])}?"
+    if not names:
+        return "there are none"
+    return "choose from " + ", ".join(list(names.values())[:20]) + ", ..." * (len(names) > 20)

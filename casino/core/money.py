@@ -1,0 +1,34 @@
+"""Money is whole cents. This is the one place where it is scaled and rounded."""
+
+from casino.core.errors import RunError
+from casino.core.portable import portable
+from casino.core.wording import dollars
+
+# The most that a scenario may state, and the most that one replication may move as stakes,
+# payouts and buy-ins. Together they keep every balance and total inside 64 bits.
+MAX_CENTS = 10**18
+MAX_TURNOVER_CENTS = 4 * 10**18
+# `scale` is exact while numerator times denominator stays below this.
+MAX_RATIO_SIZE = 2**62
+# Stands for "no limit" on money, rounds or time.
+UNLIMITED = 9 * 10**18
+
+
+@portable
+def scale(cents: int, numerator: int, denominator: int) -> int:
+    """`cents * numerator / denominator`, rounded down. A result too large to move saturates."""
+    if (cents | numerator) < 2**30:
+        return cents * numerator if denominator == 1 else cents * numerator // denominator
+    whole = cents // denominator
+    if numerator > 0 and whole > MAX_TURNOVER_CENTS // numerator:
+        return MAX_TURNOVER_CENTS + 1
+    part = cents % denominator * numerator // denominator
+    return min(whole * numerator + part, MAX_TURNOVER_CENTS + 1)
+
+
+def too_much_money(case: int, replication: int) -> RunError:
+    return RunError(
+        f"the amounts in case {case}, replication {replication} are too large to store: stakes, "
+        f"payouts and buy-ins passed {dollars(MAX_TURNOVER_CENTS)}, the limit for 64-bit cents. "
+        "Set a max_bet, a goal or fewer rounds."
+    )

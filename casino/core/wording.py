@@ -1,0 +1,63 @@
+"""Numbers and names as people read them."""
+
+import math
+import unicodedata
+from fractions import Fraction
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: letter case and Unicode composition do not count."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def dollars(cents: float) -> str:
+    """Whole dollars from $1,000 up, and wherever there are no cents."""
+    if not math.isfinite(cents):
+        return "n/a"
+    size = abs(round(cents))
+    whole = size >= 100_000 or size % 100 == 0
+    text = f"${(size + 50) // 100:,}" if whole else f"${size / 100:,.2f}"
+    return "-" + text if cents < 0 and size else text
+
+
+def exact_dollars(cents: int) -> str:
+    whole, part = divmod(abs(int(cents)), 100)
+    return "-" * (cents < 0) + f"${whole:,}.{part:02d}"
+
+
+def percent(share: float | Fraction, digits: int = 2) -> str:
+    """A percentage that never shows a small share as 0% or a large one as 100%."""
+    value = float(share) * 100
+    if not math.isfinite(value):
+        return "n/a"
+    gap = min(abs(value), abs(100 - value))
+    if 0 < gap < 10**-digits:
+        digits = min(9, 1 - math.floor(math.log10(gap)))
+    return f"{value:,.{digits}f}%"
+
+
+def one_in(chance: float | Fraction) -> str:
+    if not chance:
+        return "never"
+    odds = float(1 / chance)
+    return f"1 in {odds:,.0f}" if odds >= 1000 else f"1 in {odds:.4g}"
+
+
+def number(value: float | Fraction) -> str:
+    return f"{float(value):,.4f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def duration(ms: float) -> str:
+    if not math.isfinite(ms):
+        return "n/a"
+    if ms < 60_000:
+        return f"{ms / 1000:.3g} s"
+    return f"{ms / 60_000:.1f} min" if ms < 7_200_000 else f"{ms / 3_600_000:,.1f} h"
+
+
+def clock(ms: int) -> str:
+    return f"{ms // 3_600_000 % 24:02d}:{ms // 60_000 % 60:02d}"

@@ -1,0 +1,21 @@
+"""Bounds on input. Each is far above real use, and turns a hang into a prompt refusal."""
+
+FILE_BYTES = 500_000
+NESTING = 60
+ITEMS = 10_000  # in one list or mapping
+EXPANDED_VALUES = 500_000  # with every alias written out
+NUMBER_DIGITS = 60  # also bounds an exponent
+NAME_LENGTH = 200
+PLAYERS = 100_000  # present from the start
+ARRIVALS = 100_000_000  # expected in one replication
+TABLES = 100_000
+SEATS = 100_000  # at one table
+CASES = 1_000
+REPLICATIONS = 10**9
+ROUNDS = 10**12
+DURATION_MS = 100 * 366 * 86_400_000
+BAG_ITEMS = 100_000
+REELS = 10
+ROWS = 10
+STOPS = 100_000  # on one reel, weights included
+LINES = 500

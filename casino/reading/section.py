@@ -1,0 +1,83 @@
+"""Reads a mapping with known keys, and goes on after a problem so that all are shown together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple, Self, TypeVar
+
+from casino.core.errors import Problem, ScenarioError, quote, suggest
+from casino.reading.tree import Node
+
+Value = TypeVar("Value")
+Default = TypeVar("Default")
+
+
+class Key(NamedTuple):
+    """A key's meaning, and the name of its shape in the JSON Schema."""
+
+    meaning: str
+    shape: str = "value"
+    required: bool = False
+
+
+class Section:
+    """Used in a `with` block, which ends by raising every problem that was met."""
+
+    def __init__(self, node: Node, keys: Mapping[str, Key]) -> None:
+        self.node = node
+        self.problems: list[Problem] = []
+        self._entries: dict[str, Node] = {}
+        hints = ""
+        for key, entry in node.entries.items():
+            if key not in keys:
+                hint = suggest(key, keys)
+                hints += hint
+                if ":" in key:
+                    hint = "a colon needs a space after it"
+                self.problems.append(
+                    Problem(entry.where, f"unknown key {quote(entry.key)}; {hint}")
+                )
+            elif not entry.is_absent:
+                self._entries[key] = entry
+        for key, about in keys.items():
+            if about.required and key not in self and quote(key) not in hints:
+                self.complain(key, f"{quote(key)} is missing")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, ScenarioError):
+            self.problems += error.problems
+        elif error:
+            return
+        if self.problems:
+            raise ScenarioError(self.problems) from None
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def __getitem__(self, key: str) -> Node:
+        if key not in self:
+            raise ScenarioError([])  # it is required, so its absence is already noted
+        return self._entries[key]
+
+    def complain(self, key: str, cause: str) -> None:
+        self.problems.append(Problem(self._entries.get(key, self.node).where, cause))
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except ScenarioError as error:
+            self.problems += error.problems
+
+    def get(self, key: str, read: Callable[[Node], Value], default: Default) -> Value | Default:
+        """The key's value, or the default where it is absent or faulty."""
+        with self.noting():
+            return read(self[key])
+        return default
+
+    def value(self, key: str, parse: Callable[[str], Value], default: Default) -> Value | Default:
+        return self.get(key, lambda node: node.read(parse), default)

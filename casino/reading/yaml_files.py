@@ -1,0 +1,173 @@
+"""Parses YAML with every scalar kept as text, so that `35:1`, `18:00` and `00` survive."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+
+from casino.core.errors import Problem, ScenarioError, Where, quote
+from casino.core.wording import fold
+from casino.reading import limits
+from casino.reading.text import CONTROL, read_text, tidy
+from casino.reading.tree import Node, child_path
+
+
+def read_yaml(path: Path, problems: list[Problem], named_at: Where | None = None) -> Node:
+    """The file's tree. Faults that leave it readable, such as duplicate keys, go to `problems`."""
+    return _Parser(read_text(path, named_at), str(path), path.parent, problems).document()
+
+
+def parse_value(text: str, source: str) -> Node:
+    """A value typed on the command line."""
+    problems: list[Problem] = []
+    node = _Parser(tidy(text, source), source, Path(), problems, numbered=False).document()
+    if problems:
+        raise ScenarioError(problems)
+    return node
+
+
+class _Parser:
+    def __init__(
+        self, text: str, file: str, folder: Path, problems: list[Problem], numbered: bool = True
+    ) -> None:
+        self.lines = [line.rstrip(" \t") for line in text.split("\n")]
+        self.file, self.folder, self.problems, self.numbered = file, folder, problems, numbered
+        self.events = YAML(typ="base", pure=True).parse("\n".join(self.lines))
+        self.anchors: dict[str, tuple[Node, int, int]] = {}
+        self.size = 0  # of the tree so far with aliases written out, in values
+        self.deepest = 0
+
+    def document(self) -> Node:
+        try:
+            roots = [
+                self._node(event, "", 0)
+                for event in self.events
+                if isinstance(event, events.NodeEvent)
+            ]
+        except ScenarioError as error:
+            raise ScenarioError([*self.problems, *error.problems]) from None
+        except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+            raise ScenarioError([*self.problems, *self._syntax_problems(error)]) from None
+        roots = [root for root in roots if root.value != ""]
+        if len(roots) > 1:
+            raise roots[1].error("a file holds one YAML document; remove the '---' line")
+        if not roots:
+            raise ScenarioError("it is empty", self._where(0))
+        return roots[0]
+
+    def _where(self, line_index: int, path: str = "") -> Where:
+        return Where(self.file, line_index + 1 if self.numbered else 0, path)
+
+    def _syntax_problems(self, error: Any) -> list[Problem]:
+        mark, begun = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
+        line = min(mark.line, len(self.lines) - 1) if mark else 0
+        if "\t" in self.lines[line].split("#")[0]:
+            return [
+                Problem(self._where(at), "YAML does not allow a tab here; use spaces")
+                for at, text in enumerate(self.lines)
+                if at == line or re.match(r" *\t\s*[^#\s]", text)
+            ]
+        cause = f"not valid YAML: {getattr(error, 'problem', None) or error}"
+        if begun and begun.line != line:
+            cause += f" ({error.context} that starts on line {begun.line + 1})"
+        return [Problem(self._where(line), cause)]
+
+    def _node(self, event: Any, path: str, depth: int) -> Node:
+        where = self._where(event.start_mark.line, path)
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise ScenarioError(f"the alias *{event.anchor} has no finished anchor", where)
+            node, size, height = self.anchors[event.anchor]
+            self._grow(size, depth + height, where)
+            return node
+        if event.tag and not re.fullmatch(r".*:(str|int|float|bool|map|seq)", str(event.tag)):
+            raise ScenarioError(f"YAML tags such as {quote(str(event.tag))} are not read", where)
+        size_before, deepest_before, self.deepest = self.size, self.deepest, 0
+        value: str | list[Node] | dict[str, Node]
+        if isinstance(event, events.ScalarEvent):
+            value = event.value
+            if CONTROL.search(event.value):
+                raise ScenarioError(f"{quote(event.value)} holds a control character", where)
+            self._grow(1 + len(value) // 100, depth, where)
+        else:
+            self._grow(1, depth, where)
+            value = self._collection(event, where, depth)
+        node = Node(value, where, folder=self.folder)
+        if event.anchor:
+            self.anchors[event.anchor] = node, self.size - size_before, self.deepest - depth
+        self.deepest = max(self.deepest, deepest_before)
+        return node
+
+    def _grow(self, size: int, depth: int, where: Where) -> None:
+        self.size += size
+        self.deepest = max(self.deepest, depth)
+        if depth > limits.NESTING:
+            cause = f"nested too deeply: the limit is {limits.NESTING} levels"
+            raise ScenarioError(cause, where._replace(path=""))
+        if self.size > limits.EXPANDED_VALUES:
+            cause = f"aliases expand past the limit of {limits.EXPANDED_VALUES:,} values"
+            raise ScenarioError(cause, where)
+
+    def _collection(self, start: Any, where: Where, depth: int) -> list[Node] | dict[str, Node]:
+        is_mapping = isinstance(start, events.MappingStartEvent)
+        children: list[Node] = []
+        written = []
+        while not isinstance(event := next(self.events), events.CollectionEndEvent):
+            is_value = is_mapping and len(children) % 2
+            path = child_path(where.path, children[-1].text) if is_value else where.path
+            children.append(self._node(event, path, depth + 1))
+            if getattr(event, "value", None) != "":
+                written.append(event)
+            if len(children) > limits.ITEMS * (1 + is_mapping):
+                raise ScenarioError(f"too many items: the limit is {limits.ITEMS:,}", where)
+        if start.flow_style:
+            self._refuse_thousands_commas(written, is_mapping, where.path)
+        return self._mapping(children[::2], children[1::2]) if is_mapping else children
+
+    def _mapping(self, keys: list[Node], values: list[Node]) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, value in zip(keys, values, strict=True):
+            where = key.where._replace(path=child_path(key.where.path, key.text))
+            if key.text == "<<":
+                for source in [value] if value.is_mapping else value.items:
+                    merged = source.entries | merged
+            elif first := entries.get(fold(key.text)):
+                cause = f"duplicate key {quote(key.text)}: it is also on line {first.where.line}"
+                self.problems.append(Problem(where, cause))
+            else:
+                entries[fold(key.text)] = replace(value, key=key.text, where=where)
+        return merged | entries
+
+    def _refuse_thousands_commas(self, written: list[Any], is_mapping: bool, path: str) -> None:
+        """YAML splits `[1,000, 2,500]` into four items. A compact `[100,200]` is left alone."""
+        pairs = list(pairwise(written))
+        tight = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
+        digits = [_digits(event) for event in written]
+        compact = not is_mapping and len(tight) == len(pairs) and digits == sorted(digits)
+        for a, b in tight:
+            left, right = _unquoted(a), _unquoted(b)
+            if (
+                re.search(r"(?<![\d.])[1-9]\d{0,2}$", left)
+                and re.match(r"\d{3}(?!\d)", right)
+                and (not compact or right.startswith("0") or not left.isdigit())
+            ):
+                cause = (
+                    f"a comma inside [ ] or {{ }} splits {left},{right} in two. Write "
+                    f"{left}{right} without the thousands comma, or put a space after the comma"
+                )
+                self.problems.append(Problem(self._where(a.start_mark.line, path), cause))
+
+
+def _unquoted(event: Any) -> str:
+    return event.value if isinstance(event, events.ScalarEvent) and not event.style else ""
+
+
+def _digits(event: Any) -> int:
+    return len(_unquoted(event))
