@@ -1,0 +1,2 @@
+kind: roulette
+wheel: double_zero

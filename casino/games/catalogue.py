@@ -1,0 +1,125 @@
+"""The kinds of game and the built-in games, and how a definition becomes a game."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from casino.core.errors import Problem, ScenarioError, quote, suggest
+from casino.core.wording import fold
+from casino.games import baccarat, big_six, bridge, draws, keno, prime, prizes, roulette, sic_bo
+from casino.games import python_games as python
+from casino.games.kind import Kind
+from casino.games.playable import Playable
+from casino.games.reels import definition as reels
+from casino.games.reels.strips import with_strips_inline
+from casino.reading.section import Key, Section
+from casino.reading.tree import Node, from_python
+from casino.reading.yaml_files import read_yaml
+
+# Built-in games that are a rule in Python. Each is a kind too, so that it can take parameters.
+RULES: dict[str, Kind] = {
+    "classic_roulette": roulette.CLASSIC,
+    "prime": prime.KIND,
+    "bridge": bridge.KIND,
+    "baccarat": baccarat.KIND,
+    "sic_bo": sic_bo.KIND,
+    "big_six": big_six.KIND,
+    "keno": keno.KIND,
+}
+KINDS: dict[str, Kind] = {
+    "prizes": prizes.KIND,
+    "roulette": roulette.KIND,
+    "draws": draws.KIND,
+    "reels": reels.KIND,
+    "pay_table": python.STORED,
+    **RULES,
+}
+# Built-in games that are data.
+FILES = {file.stem: file for file in sorted((Path(__file__).parent / "built_in").glob("*.yaml"))}
+BUILT_IN = sorted([*RULES, *FILES])
+KIND_KEY = {"kind": Key("The kind of game", required=True), "name": Key("A title, for people")}
+
+
+class Catalogue:
+    """Builds games, each distinct definition once."""
+
+    def __init__(self, allow_python: bool, problems: list[Problem]) -> None:
+        self._allow_python, self._problems = allow_python, problems
+        self._files: dict[Path, Node] = {}
+        self._built: dict[str, tuple[Playable, Any]] = {}
+
+    def definition(self, node: Node) -> Node:
+        """The mapping that a built-in name or the path of a game file stands for."""
+        if node.is_mapping:
+            return node
+        if (name := fold(node.text)) in RULES:
+            return replace(from_python({"kind": name}, node.where.file), where=node.where)
+        path = FILES.get(name, node.path)
+        if name not in FILES and not path.suffix and "/" not in name and not _is_file(path):
+            raise node.error(f"unknown game {quote(node.text)}; {suggest(name, BUILT_IN)}")
+        if path not in self._files:
+            self._files[path] = read_yaml(path, self._problems, node.where)
+        return self._files[path]
+
+    def build(self, name: str, node: Node) -> tuple[Playable, Any]:
+        """The game, and a definition of it that needs no other file and no code."""
+        node = self.definition(node)
+        identity = json.dumps([name, str(node.folder), node.plain()])
+        if identity not in self._built:
+            self._built[identity] = self._build(name, node)
+        return self._built[identity]
+
+    def _build(self, name: str, node: Node) -> tuple[Playable, Any]:
+        if "kind" not in node.entries:
+            hint = " (this is a scenario, not a game)" if "tables" in node.entries else ""
+            raise node.error(f"'kind' is missing{hint}; choose from {', '.join(KINDS)} or python")
+        kind = node.entries["kind"].one_of({**KINDS, "python": None}, "kind of game")
+        if kind is None:
+            if not self._allow_python:
+                raise node.entries["kind"].error(
+                    "this game runs Python code. If you trust its file, add --allow-python "
+                    "(allow_python=True in a program)"
+                )
+            table = python.run_file(node)
+            table.name = name
+            return table, from_python(python.stored_definition(table), name, float("inf")).plain()
+        if kind is reels.KIND:
+            node = with_strips_inline(node)
+        try:
+            with Section(node, KIND_KEY | dict(kind.keys)) as section:
+                return kind.build(name, section), node.plain()
+        except ScenarioError as error:
+            raise ScenarioError(map(partial(_placed, node), error.problems)) from None
+
+
+def _placed(node: Node, problem: Problem) -> Problem:
+    """A rule knows nothing of files, so its problems are laid at its definition."""
+    return problem if problem.where.file else problem._replace(where=node.where)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def load_game(source: Any, allow_python: bool = False) -> Playable:
+    """A game from a built-in name, a file, a dict or a `Game`."""
+    if isinstance(source, python.Game):
+        return source._table
+    problems: list[Problem] = []
+    node = from_python(source, "game" if isinstance(source, dict) else "")
+    name = Path(node.text).name.split(".")[0] if node.is_text else "game"
+    name = fold(name) if fold(name) in BUILT_IN else name
+    try:
+        game, _ = Catalogue(allow_python, problems).build(name, node)
+    except ScenarioError as error:
+        problems += error.problems
+    if problems:
+        raise ScenarioError(problems)
+    return game

@@ -1,0 +1,150 @@
+"""The only source of randomness for a game's rule, and the version that really draws."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from fractions import Fraction
+from typing import Any
+
+from casino.core.errors import ScenarioError
+from casino.core.streams import Stream, below, word_limits
+from casino.reading import limits, values
+
+Items = Iterable[Any] | Mapping[Any, Any]
+Score = Callable[[Any], int]
+RANKS = ("A", 2, 3, 4, 5, 6, 7, 8, 9, 10, "J", "Q", "K")
+DECK = dict.fromkeys(RANKS, 4)
+
+
+class Bag(ABC):
+    """Cards, balls or dice faces to draw from."""
+
+    @abstractmethod
+    def draw(self) -> Any:
+        """One item."""
+
+    @abstractmethod
+    def take(self, count: int) -> tuple[Any, ...]:
+        """Several items at once, in the order in which the bag lists them."""
+
+    @abstractmethod
+    def total(self, count: int, score: Score = int) -> int:
+        """The sum of the scores of several items. Without `replace`, this uses the bag up."""
+
+
+class Chance(ABC):
+    """What a rule asks for its draws."""
+
+    @abstractmethod
+    def pick(self, items: Items) -> Any:
+        """One of the items: equally likely from a list, or by weight from a mapping."""
+
+    @abstractmethod
+    def bag(self, items: Items, replace: bool = False) -> Bag:
+        """A full bag, from a list or a mapping of item to copies."""
+
+    def roll(self, sides: int = 6) -> int:
+        """A fair die, from 1."""
+        return self.pick(range(1, sides + 1))
+
+    def deck(self, decks: int = 1, replace: bool = False) -> Bag:
+        """A bag of the ranks "A", 2 to 10, "J", "Q" and "K", four of each to a deck."""
+        return self.bag(DECK if decks == 1 else dict.fromkeys(RANKS, 4 * decks), replace)
+
+
+def weights_of(items: Items) -> dict[Hashable, Any]:
+    """Each item's positive, exact weight."""
+    if not isinstance(items, Mapping):
+        # A set's order changes with the hash seed, and the draws would change with it.
+        items = Counter(sorted(items, key=repr) if isinstance(items, Set) else items)
+    weights = {
+        item: weight if type(weight) is int else _exact(weight) for item, weight in items.items()
+    }
+    if any(weight < 0 for weight in weights.values()) or not any(weights.values()):
+        raise ScenarioError("a draw needs at least one item, and weights that are not negative")
+    return {item: weight for item, weight in weights.items() if weight}
+
+
+def copies_of(items: Items) -> dict[Hashable, int]:
+    copies = weights_of(items)
+    if any(count != int(count) for count in copies.values()):
+        raise ScenarioError("a bag holds whole numbers of copies")
+    if sum(copies.values()) > limits.BAG_ITEMS:
+        raise ScenarioError(f"the bag is too large: the limit is {limits.BAG_ITEMS:,} items")
+    return {item: int(count) for item, count in copies.items()}
+
+
+def _exact(weight: Any) -> Fraction:
+    return weight if isinstance(weight, Fraction) else values.ratio(str(weight))
+
+
+class Prepared:
+    """Remembers what was made of recent item lists, since a rule names the same ones each round."""
+
+    def __init__(self, prepare: Callable[[Items], Any]) -> None:
+        self._prepare = prepare
+        self._recent: list[tuple[Any, Any]] = []
+
+    def __call__(self, items: Items) -> Any:
+        for seen, prepared in self._recent:
+            if seen == items:
+                return prepared
+        prepared = self._prepare(items)
+        if isinstance(items, dict | list | set | tuple | range | str):
+            snapshot = items.copy() if isinstance(items, dict | list | set) else items
+            self._recent = [(snapshot, prepared), *self._recent[:7]]
+        return prepared
+
+
+class RealChance(Chance):
+    """Draws from a random stream, and shuffles for real. It knows nothing of any pay table."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._words = stream.words()
+        self._wheels = Prepared(_wheel)
+        self._packs = Prepared(_pack)
+
+    def pick(self, items: Items) -> Any:
+        faces, wheel_limits = self._wheels(items)
+        return faces[bisect_left(wheel_limits, next(self._words))]
+
+    def bag(self, items: Items, replace: bool = False) -> Bag:
+        faces, pack = self._packs(items)
+        return _ShuffledBag(faces, pack, replace, self._words)
+
+
+def _wheel(items: Items) -> tuple[list[Any], list[int]]:
+    weights = weights_of(items)
+    return list(weights), word_limits(list(weights.values())).tolist()
+
+
+def _pack(items: Items) -> tuple[list[Any], list[int]]:
+    copies = copies_of(items)
+    return list(copies), [at for at, count in enumerate(copies.values()) for _ in range(count)]
+
+
+class _ShuffledBag(Bag):
+    def __init__(self, faces: list[Any], pack: list[int], replace: bool, words: Any) -> None:
+        self._faces, self._replace, self._words = faces, replace, words
+        self._pack = pack if replace else pack.copy()
+
+    def _deal(self) -> int:
+        """One step of a Fisher-Yates shuffle."""
+        pack = self._pack
+        at = below(next(self._words), len(pack))
+        if self._replace:
+            return pack[at]
+        pack[at], pack[-1] = pack[-1], pack[at]
+        return pack.pop()
+
+    def draw(self) -> Any:
+        return self._faces[self._deal()]
+
+    def take(self, count: int) -> tuple[Any, ...]:
+        return tuple(self._faces[at] for at in sorted([self._deal() for _ in range(count)]))
+
+    def total(self, count: int, score: Score = int) -> int:
+        return sum(score(self._faces[self._deal()]) for _ in range(count))

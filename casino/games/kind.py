@@ -1,0 +1,13 @@
+"""A kind of game definition: the keys that it takes, and how they become a game."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from casino.games.playable import Playable
+from casino.reading.section import Key, Section
+
+
+@dataclass(frozen=True)
+class Kind:
+    build: Callable[[str, Section], Playable]  # from the game's name and its definition
+    keys: Mapping[str, Key] = field(default_factory=dict)

@@ -1,0 +1,160 @@
+"""A game as a table: its outcomes, their weights, and what each bet returns on each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, cached_property
+from math import lcm
+from typing import Any
+
+import numpy as np
+
+from casino.core.errors import ScenarioError, quote
+from casino.core.money import MAX_RATIO_SIZE
+from casino.core.streams import Key, Stream, Words, objects, word_limits
+from casino.core.wording import fold
+from casino.games.branches import Rule, outcome_chances
+from casino.games.chance import RealChance
+from casino.games.playable import PAY_TABLE, Bet, Playable, Style
+from casino.games.returns import Returns
+from casino.reading import values
+
+# Pays, such as "35 to 1", for each outcome. An outcome without any loses.
+Pays = Mapping[Any, str | None] | Callable[[Any], str | None]
+Play = Callable[[int, Key], Mapping[Any, int]]
+LOSE = Fraction()
+
+
+class PayTable(Playable):
+    """A round's result is the position of its outcome in `outcomes`."""
+
+    def __init__(
+        self,
+        name: str,
+        style: Style,
+        outcomes: Sequence[str],
+        weights: Sequence[int],
+        returns: Mapping[str, Sequence[Fraction]],
+        play: Play | None = None,
+    ) -> None:
+        self.name, self.style, self._play = name, style, play
+        self.outcomes, self.weights, self.total = tuple(outcomes), tuple(weights), sum(weights)
+        self._results = {outcome: result for result, outcome in enumerate(outcomes)}
+        if len(self._results) < len(outcomes):
+            twin = Counter(outcomes).most_common(1)[0][0]
+            raise ScenarioError(f"two different outcomes are both written {quote(twin)}")
+        if not returns or len({fold(bet) for bet in returns}) < len(returns):
+            raise ScenarioError("a game needs at least one bet, and a different name for each")
+        self.bets = tuple(self._bet(bet, row) for bet, row in returns.items())
+
+    def _bet(self, name: str, row: Sequence[Fraction]) -> Bet:
+        denominator = lcm(*{amount.denominator for amount in row})
+        amounts = tuple(amount.numerator * denominator // amount.denominator for amount in row)
+        if max(*amounts, denominator) * denominator >= MAX_RATIO_SIZE:
+            raise ScenarioError(f"the pays of {quote(name)} are too large, or too finely divided")
+        back = sum(amount * weight for amount, weight in zip(amounts, self.weights, strict=True))
+        return Bet(name, amounts, denominator, Fraction(back, denominator * self.total))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_play": None}  # workers get the table, never the rule's code
+
+    @property
+    def chances(self) -> dict[str, Fraction]:
+        pairs = zip(self.outcomes, self.weights, strict=True)
+        return {outcome: Fraction(weight, self.total) for outcome, weight in pairs}
+
+    @cached_property
+    def _sampling(self) -> tuple[Words, Any]:
+        return word_limits(self.weights), objects(list(enumerate(self.outcomes)))
+
+    def rounds(self, stream: Stream) -> Iterator[tuple[int, str]]:
+        return stream.picks(*self._sampling)
+
+    def program(self) -> Words:
+        from casino.core.compiled_streams import guided_limits
+
+        return np.concatenate([[PAY_TABLE], guided_limits(self._sampling[0])])
+
+    def result_of(self, outcome: str) -> int | None:
+        return self._results.get(outcome)
+
+    def returns(self, bet: Bet) -> Returns:
+        weights: Counter[int] = Counter()
+        for amount, weight in zip(bet.returns, self.weights, strict=True):
+            weights[amount] += weight
+        chances = {amount: Fraction(weight, self.total) for amount, weight in weights.items()}
+        return Returns(bet.denominator, chances)
+
+    def play(self, plays: int, key: Key) -> Counter[int]:
+        if not self._play:
+            raise ScenarioError(f"{self.name} is a stored pay table, with no rule to simulate")
+        results: Counter[int] = Counter()
+        for outcome, count in self._play(plays, key).items():
+            if (result := self.result_of(label(outcome))) is None:
+                raise ScenarioError(
+                    f"real draws gave the outcome {quote(label(outcome))}, which no branch gives: "
+                    "a rule takes all its randomness from `chance`"
+                )
+            results[result] += count
+        return results
+
+
+def label(outcome: Hashable) -> str:
+    """An outcome's text in the log."""
+    if isinstance(outcome, tuple) and type(outcome).__str__ is object.__str__:
+        return "-".join(map(label, outcome))
+    if isinstance(outcome, frozenset):
+        return "-".join(sorted(map(label, outcome)))
+    return str(outcome)
+
+
+def play_rule(rule: Rule, plays: int, key: Key) -> Counter[Hashable]:
+    chance = RealChance(Stream(key))
+    return Counter(rule(chance) for _ in range(plays))
+
+
+def tabulate(
+    name: str, rule: Rule, bets: Mapping[str, Pays], style: Style, play: Play | None = None
+) -> PayTable:
+    """The pay table of a rule. `play` is a quicker way to play that same rule for real."""
+    chances: dict[Any, Fraction] = outcome_chances(rule)
+    if all(type(outcome) is int for outcome in chances):
+        chances = dict(sorted(chances.items()))
+    total = lcm(*(chance.denominator for chance in chances.values()))
+    return PayTable(
+        name,
+        style,
+        [label(outcome) for outcome in chances],
+        [int(chance * total) for chance in chances.values()],
+        {bet: _row(bet, pays, chances) for bet, pays in bets.items()},
+        play or (lambda plays, key: play_rule(rule, plays, key)),
+    )
+
+
+def _row(bet: str, pays: Pays, outcomes: Mapping[Any, Fraction]) -> list[Fraction]:
+    if isinstance(pays, Mapping):
+        for outcome in pays:
+            if outcome not in outcomes:
+                raise ScenarioError(
+                    f"the bet {quote(bet)} names {outcome!r}, which can never happen"
+                )
+        pays = pays.get
+    stated = [pays(outcome) for outcome in outcomes]
+    try:
+        return [LOSE if text is None else _parse(str(text)) for text in stated]
+    except ValueError as error:
+        raise ScenarioError(f"the bet {quote(bet)}: {error}") from None
+
+
+_parse = cache(values.pays)
+
+
+def pays_text(returned: Fraction) -> str:
+    """The pays that hand back this much for each unit staked."""
+    return f"{returned} for 1"
+
+
+def read_pays(text: str) -> str:
+    return pays_text(values.pays(text))

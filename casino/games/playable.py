@@ -1,0 +1,131 @@
+"""What every game offers to the engines and to the exact calculators."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from casino.core.errors import quote, suggest
+from casino.core.streams import Key, Stream, Words
+from casino.core.wording import fold
+from casino.games.returns import Returns
+
+# The first number of a `program`, which tells `dealing` how to read the rest.
+PAY_TABLE, REELS = range(2)
+# Below this many plays, plain Python is done before a kernel has loaded.
+WORTH_COMPILING = 30_000
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a game is usually laid out. Seats and pace are assumptions that a table can replace."""
+
+    shared: bool = True  # one draw for the whole table, not one for each player
+    seats: int = 6
+    pace_ms: int = 60_000
+    machine: bool = False  # hold is measured against coin-in, not drop
+    price_cents: int = 0  # the stake for which prizes are stated
+    outcome_noun: str = "outcome"
+
+
+MACHINE = Style(shared=False, seats=1, pace_ms=6_000, machine=True)
+
+
+@dataclass(frozen=True)
+class Bet:
+    """On a round with result `r`, a stake gets back `returns[r] / denominator` times itself."""
+
+    name: str
+    returns: Sequence[int]
+    denominator: int
+    rtp: Fraction
+
+    @property
+    def family(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def edge(self) -> Fraction:
+        return 1 - self.rtp
+
+    @property
+    def result_is_return(self) -> bool:
+        return isinstance(self.returns, range)
+
+    @cached_property
+    def least_win(self) -> int:
+        """The smallest net win, over `denominator`; even money where there is no such list."""
+        listed = () if self.result_is_return else self.returns
+        wins = [amount - self.denominator for amount in listed if amount > self.denominator]
+        return min(wins, default=self.denominator)
+
+
+class Playable(ABC):
+    """A round has a *result*, an integer that settles every bet, and an *outcome*, its log text."""
+
+    name: str
+    style: Style
+    bets: tuple[Bet, ...]
+    warnings: tuple[str, ...] = ()
+
+    @abstractmethod
+    def rounds(self, stream: Stream) -> Iterator[tuple[int, str]]:
+        """Endless results and outcomes, for the floor."""
+
+    @abstractmethod
+    def program(self) -> Words:
+        """The game as numbers, from which `dealing.deal` gives the same results as `rounds`."""
+
+    @abstractmethod
+    def result_of(self, outcome: str) -> int | None:
+        """The result that a logged outcome stands for, or None if it cannot happen."""
+
+    @abstractmethod
+    def returns(self, bet: Bet) -> Returns: ...
+
+    @abstractmethod
+    def play(self, plays: int, key: Key) -> Counter[int]:
+        """How often each result came up when the rule itself was played with real draws."""
+
+    @cached_property
+    def families(self) -> dict[str, list[Bet]]:
+        families: dict[str, list[Bet]] = {}
+        for bet in self.bets:
+            families.setdefault(bet.family, []).append(bet)
+        return families
+
+    def find_bets(self, text: str) -> list[Bet]:
+        """The members of a family, or the one bet that the text names."""
+        wanted, _, member = text.partition(":")
+        spelt = re.sub("[ -]", "_", fold(wanted))
+        for family, members in self.families.items():
+            if fold(family) in (fold(wanted), spelt):
+                return [self._member(members, member)] if member.strip() else members
+        raise ValueError(f"{self.name} has no bet {quote(text)}; {suggest(wanted, self.families)}")
+
+    def _member(self, members: list[Bet], text: str) -> Bet:
+        named = {fold(bet.name.partition(":")[2]): bet for bet in members}
+        if fold(text) in named:
+            return named[fold(text)]
+        for name, bet in named.items():
+            if _parts(name) == _parts(text):
+                return bet
+        family, noun = members[0].family, self.style.outcome_noun
+        if noun != "outcome" and any(self.result_of(name.split("-")[0]) for name in named):
+            for part in _parts(text):
+                if self.result_of(part) is None:
+                    raise ValueError(f"{self.name} has no {noun} {quote(part)}")
+        near = [bet for name, bet in named.items() if set(_parts(name)) & set(_parts(text))]
+        examples = ", ".join(bet.name for bet in (near or members)[:6])
+        raise ValueError(
+            f"{quote(text.strip())} is not a {family} bet of {self.name}; try {examples}"
+        )
+
+
+def _parts(member: str) -> list[str]:
+    return sorted(re.findall(r"[^-\u2013/, ]+", fold(member)))

@@ -1,0 +1,184 @@
+"""Games written in Python, and the pay table that stands in for their code in a stored run."""
+
+from __future__ import annotations
+
+import inspect
+import runpy
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from casino.core.errors import ScenarioError, Where
+from casino.games.branches import Rule
+from casino.games.chance import Chance
+from casino.games.kind import Kind
+from casino.games.pay_table import Pays, PayTable, play_rule, tabulate
+from casino.games.playable import Style
+from casino.reading import limits, values
+from casino.reading.section import Key, Section
+from casino.reading.text import read_text
+from casino.reading.tree import Node
+
+PATIENCE_S = 3
+PARSERS: dict[type, Callable[[str], Any]] = {
+    bool: values.boolean,
+    int: values.whole(0, 10**18),
+    float: lambda text: float(values.ratio(text)),
+    Fraction: values.ratio,
+}
+
+
+class Game:
+    """A game of your own: a rule that asks `Chance` for its draws, and named bets.
+
+    The rule returns the round's outcome, any hashable value. Each bet maps outcomes to pays such as
+    "3 to 1", as a dict or a function; an outcome without pays loses. With `shared`, one draw serves
+    the whole table; without it, each player draws their own.
+    """
+
+    def __init__(
+        self, name: str, rule: Rule, bets: Mapping[str, Pays], *, shared: bool = True
+    ) -> None:
+        self._name, self._rule, self._bets, self._shared = name, rule, bets, shared
+
+    @cached_property
+    def _table(self) -> PayTable:
+        code = getattr(self._rule, "__code__", None)
+        where = Where(code.co_filename, code.co_firstlineno) if code else Where(self._name)
+
+        def play(plays: int, key: Any) -> Any:
+            with _blamed(where):
+                return play_rule(self._rule, plays, key)
+
+        with _blamed(where), _watched(self._rule) as rule:
+            bets = {values.name(name): pays for name, pays in self._bets.items()}
+            return tabulate(self._name, rule, bets, Style(shared=self._shared), play)
+
+    def _definition(self) -> dict[str, Any]:
+        return stored_definition(self._table)
+
+
+@contextmanager
+def _blamed(where: Where) -> Iterator[None]:
+    """Report a fault in a user's code as bad input, at the last line of theirs that ran."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ScenarioError) and error.problems[0].where.file:
+            raise
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == where.file]
+        line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
+        kind = "" if isinstance(error, ScenarioError) else f"{type(error).__name__}: "
+        raise ScenarioError(f"{kind}{error}", where._replace(line=line or where.line)) from error
+
+
+@contextmanager
+def _watched(rule: Rule) -> Iterator[Rule]:
+    """Stop a rule that loops without drawing. The timer needs Unix and the main thread."""
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield rule
+        return
+    stuck = False
+
+    def watched_rule(chance: Chance) -> Any:
+        nonlocal stuck
+        stuck = False
+        return rule(chance)
+
+    def look(*_: object) -> None:
+        nonlocal stuck
+        if stuck:
+            raise ScenarioError(f"the rule never ends: one round ran for over {PATIENCE_S} s")
+        stuck = True
+
+    usual = signal.signal(signal.SIGVTALRM, look)
+    signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE_S, PATIENCE_S)
+    try:
+        yield watched_rule
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, usual)
+
+
+def run_file(node: Node) -> PayTable:
+    """The game in the file that a `kind: python` definition names. This runs the file."""
+    if "file" not in node.entries:
+        raise node.error("'file' is missing")
+    path = node.entries["file"].path
+    read_text(path, node.entries["file"].where)  # for its errors
+    with _blamed(Where(str(path), 1)):
+        game = runpy.run_path(str(path)).get("game")
+        takes = inspect.signature(game).parameters if callable(game) else {}
+        keys = {"kind": Key(""), "file": Key("")}
+        keys |= {
+            name.lower(): Key("", required=about.default is about.empty)
+            for name, about in takes.items()
+        }
+        with Section(node, keys) as section:
+            given = {
+                name: _parameter(section[name.lower()], about)
+                for name, about in takes.items()
+                if name.lower() in section
+            }
+        game = game(**given) if callable(game) else game
+        if not isinstance(game, Game):
+            raise ScenarioError("define `game`: a casino.Game, or a function that returns one")
+    return game._table
+
+
+def _parameter(node: Node, about: inspect.Parameter) -> Any:
+    """Text, read as the type of the parameter's annotation or default."""
+    for kind, parse in PARSERS.items():
+        if about.annotation in (kind, kind.__name__) or type(about.default) is kind:
+            return node.read(parse)
+    return node.plain()
+
+
+def stored_definition(table: PayTable) -> dict[str, Any]:
+    return {
+        "kind": "pay_table",
+        "shared": table.style.shared,
+        "outcomes": table.outcomes,
+        "weights": [str(weight) for weight in table.weights],
+        "returns": {
+            bet.name: [str(Fraction(amount, bet.denominator)) for amount in bet.returns]
+            for bet in table.bets
+        },
+    }
+
+
+def _weight(text: str) -> int:
+    if not text.isdecimal() or len(text) > 50 * limits.NUMBER_DIGITS or not int(text):
+        raise ValueError("a weight is a whole number above zero")
+    return int(text)
+
+
+def _build_stored(name: str, section: Section) -> PayTable:
+    outcomes = [str(item.value) for item in section["outcomes"].items]
+
+    def column(node: Node, parse: Callable[[str], Any]) -> list[Any]:
+        if len(node.items) != len(outcomes):
+            raise node.error("give one value for each outcome")
+        return [item.read(parse) for item in node.items]
+
+    weights = column(section["weights"], _weight)
+    returns = section["returns"].read_mapping(values.name, lambda row: column(row, values.ratio))
+    style = Style(shared=section.value("shared", values.boolean, True))
+    return PayTable(name, style, outcomes, weights, returns)
+
+
+STORED = Kind(
+    _build_stored,
+    {
+        "shared": Key("Whether one draw serves the whole table"),
+        "outcomes": Key("The text of each outcome", "values", True),
+        "weights": Key("The weight of each outcome", "values", True),
+        "returns": Key("Bet: what a unit stake gets back on each outcome", "mapping", True),
+    },
+)

@@ -1,0 +1,1 @@
+"""Slot machines with real reels."""

@@ -1,0 +1,207 @@
+"""One-line and video machines as games that any engine can play."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from casino.core.errors import ScenarioError
+from casino.core.money import MAX_RATIO_SIZE
+from casino.core.streams import Key, Stream, Words, below
+from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable
+from casino.games.reels.counting import count_spins
+from casino.games.reels.lanes import Pattern, Patterns, Runs
+from casino.games.reels.reel_set import ReelSet, Strips
+from casino.games.reels.spinning import FreeSpins, assemble, spin
+from casino.games.returns import Chances, Returns
+
+NO_FREE_SPINS = FreeSpins(scatters=10**6, spins=0, multiplier=1, retrigger=False)
+# Room for a feature that wins the top award this many times over.
+HEADROOM = 10_000
+
+
+class _Spinner:
+    """Draws stops from a stream, and keeps them for the log."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._words = stream.words()
+        self.stops: list[str] = []
+
+    def below(self, count: int) -> int:
+        stop = below(next(self._words), count)
+        self.stops.append(str(stop + 1))
+        return stop
+
+
+class _Logged:
+    """Gives back the stops of a logged outcome."""
+
+    def __init__(self, outcome: str) -> None:
+        self.stops = [int(stop) - 1 for stop in reversed(re.split("[- ]", outcome))]
+
+    def below(self, count: int) -> int:
+        if not self.stops or not 0 <= self.stops[-1] < count:
+            raise ValueError("no such stop")
+        return self.stops.pop()
+
+
+class Machine(Playable):
+    """An outcome lists the stops from 1, such as `4-17-9`, with those of free spins after it."""
+
+    style = MACHINE
+    base: ReelSet
+    free: ReelSet
+    scatter_pays: Sequence[int] = (0,)  # credits, by count
+    feature = NO_FREE_SPINS
+
+    def program(self) -> Words:
+        return assemble(self.base, self.free, self.scatter_pays, self.feature)
+
+    @cached_property
+    def _program(self) -> list[int]:
+        return self.program().tolist()
+
+    def rounds(self, stream: Stream) -> Iterator[tuple[int, str]]:
+        reels, spinner = len(self.base.reels), _Spinner(stream)
+        shown, stops = [0] * reels, spinner.stops
+        while True:
+            stops.clear()
+            result = spin(self._program, spinner, shown)
+            spins = ["-".join(stops[at : at + reels]) for at in range(0, len(stops), reels)]
+            yield result, " ".join(spins)
+
+    def result_of(self, outcome: str) -> int | None:
+        try:
+            logged = _Logged(outcome)
+            result = spin(self._program, logged, [0] * len(self.base.reels))
+        except ValueError:
+            return None
+        return None if logged.stops else result
+
+    def play(self, plays: int, key: Key) -> Counter[int]:
+        if plays < WORTH_COMPILING:
+            return Counter(result for result, _ in islice(self.rounds(Stream(key)), plays))
+        from casino.games.dealing import count_results
+
+        return count_results(self.program(), plays, key)
+
+
+class OneLineMachine(Machine):
+    """A round's result is the position of its award in `awards`."""
+
+    def __init__(self, name: str, strips: Strips, patterns: Sequence[Pattern]) -> None:
+        rule = Patterns(patterns)
+        self.name, self.patterns = name, patterns
+        self.base = self.free = ReelSet(rule, strips, rows=1, scatter=None)
+        self.awards = rule.awards
+        self.award_hits = {win.value: hits for win, hits in self.base.hits.items()}
+        self.award_hits[0] = self.base.cycle - self.base.hits.total()
+        self.bets = tuple(self._bet(coins) for coins in range(1, len(patterns[0].pays) + 1))
+
+    def _bet(self, coins: int) -> Bet:
+        credits = tuple(award[coins - 1].pays[coins - 1] if award else 0 for award in self.awards)
+        back = sum(credits[award] * hits for award, hits in self.award_hits.items())
+        return Bet(f"coins_{coins}", credits, coins, Fraction(back, coins * self.base.cycle))
+
+    def returns(self, bet: Bet) -> Returns:
+        chances: Chances = defaultdict(Fraction)
+        for award, hits in self.award_hits.items():
+            if hits:
+                chances[bet.returns[award]] += Fraction(hits, self.base.cycle)
+        return Returns(bet.denominator, dict(chances))
+
+
+class VideoMachine(Machine):
+    """A round's result is the credits won."""
+
+    def __init__(
+        self,
+        name: str,
+        rule: Runs,
+        cost: int,
+        base: ReelSet,
+        free: ReelSet,
+        scatter_bets: Mapping[int, int],
+        feature: FreeSpins,
+    ) -> None:
+        self.name, self.rule, self.cost, self.feature = name, rule, cost, feature
+        self.base, self.free = base, free
+        # A count that is not listed pays as the next one below it.
+        self.scatter_pays = [
+            cost * scatter_bets.get(max((n for n in scatter_bets if n <= count), default=0), 0)
+            for count in range(max(*base.scatter_hits, *free.scatter_hits) + 1)
+        ]
+        top = max(int(reels.values.max()) for reels in (base, free)) * base.lanes
+        if (top + max(self.scatter_pays)) * feature.multiplier * cost * HEADROOM >= MAX_RATIO_SIZE:
+            raise ScenarioError("the pays are too large to store")
+        if self.retriggers_a_spin * feature.spins >= 1:
+            raise EndlessFeature(
+                "the free spins retrigger without end on average: each one wins "
+                f"{float(self.retriggers_a_spin * feature.spins):.3g} more, which must be below 1"
+            )
+        rtp = self.lane_return(base) + self.scatter_return(base) + self.feature_return
+        self.bets = (Bet("spin", range(MAX_RATIO_SIZE), cost, rtp),)
+
+    def lane_return(self, reels: ReelSet) -> Fraction:
+        credits = sum(win.value * hits for win, hits in reels.hits.items())
+        return Fraction(credits, self.cost * reels.cycle)
+
+    def scatter_return(self, reels: ReelSet) -> Fraction:
+        credits = sum(self.scatter_pays[count] * hits for count, hits in reels.scatter_hits.items())
+        return Fraction(credits, self.cost * reels.cycle)
+
+    def trigger_chance(self, reels: ReelSet) -> Fraction:
+        hits = (
+            hits for count, hits in reels.scatter_hits.items() if count >= self.feature.scatters
+        )
+        return Fraction(sum(hits), reels.cycle)
+
+    @property
+    def retriggers_a_spin(self) -> Fraction:
+        return self.trigger_chance(self.free) * self.feature.retrigger
+
+    @property
+    def feature_length(self) -> Fraction:
+        """The mean number of free spins that a trigger leads to."""
+        return self.feature.spins / (1 - self.feature.spins * self.retriggers_a_spin)
+
+    @property
+    def free_spins_a_wager(self) -> Fraction:
+        return self.trigger_chance(self.base) * self.feature_length
+
+    @property
+    def feature_return(self) -> Fraction:
+        one_spin = self.lane_return(self.free) + self.scatter_return(self.free)
+        return self.free_spins_a_wager * self.feature.multiplier * one_spin
+
+    def returns(self, bet: Bet) -> Returns:
+        return self._returns
+
+    @cached_property
+    def _returns(self) -> Returns:
+        spins = count_spins(self.base)
+        plain, triggering = self._split(spins, 1, triggers=True)
+        if not triggering:
+            return Returns(self.cost, plain)
+        free_spins = spins if self.free is self.base else count_spins(self.free)
+        free = self._split(free_spins, self.feature.multiplier, self.feature.retrigger)
+        return Returns(self.cost, plain, triggering, Returns(self.cost, *free), self.feature.spins)
+
+    def _split(
+        self, spins: dict[tuple[int, int], int], multiplier: int, triggers: bool
+    ) -> tuple[Chances, Chances]:
+        """The chances of each amount on spins that win no free spins, and on those that do."""
+        parts: tuple[Chances, Chances] = defaultdict(Fraction), defaultdict(Fraction)
+        cycle = sum(spins.values())
+        for (credits, scatters), hits in spins.items():
+            part = parts[triggers and scatters >= self.feature.scatters]
+            part[(credits + self.scatter_pays[scatters]) * multiplier] += Fraction(hits, cycle)
+        return dict(parts[0]), dict(parts[1])
+
+
+class EndlessFeature(ScenarioError):
+    pass

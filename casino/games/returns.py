@@ -1,0 +1,150 @@
+"""The exact distribution of what one wager hands back, per unit staked."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm, sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Chances = dict[int, Fraction]
+MOST_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Returns:
+    """Chances of `amount / denominator` stakes.
+
+    The `triggering` amounts also win `spins` free spins. Each of those returns as `free_spin` does,
+    and its own triggering amounts win as many again.
+    """
+
+    denominator: int
+    plain: Chances
+    triggering: Chances = field(default_factory=dict)
+    free_spin: Returns | None = None
+    spins: int = 0
+
+    @classmethod
+    def mixed(cls, parts: Sequence[Returns]) -> Returns:
+        """The returns of one of several bets, equally likely."""
+        if all(part == parts[0] for part in parts):
+            return parts[0]
+        denominator = lcm(*(part.denominator for part in parts))
+        chances: Chances = defaultdict(Fraction)
+        for part in parts:
+            for amount, chance in part.plain.items():
+                chances[amount * denominator // part.denominator] += chance / len(parts)
+        return cls(denominator, dict(chances))
+
+    @cached_property
+    def before_free_spins(self) -> dict[Fraction, Fraction]:
+        chances: dict[Fraction, Fraction] = defaultdict(Fraction)
+        for amount, chance in sorted([*self.plain.items(), *self.triggering.items()]):
+            chances[Fraction(amount, self.denominator)] += chance
+        return dict(chances)
+
+    @cached_property
+    def mean(self) -> Fraction:
+        return self._moment(1) + _power_sum(self.triggering, 0) * self._feature_moments[0]
+
+    @cached_property
+    def variance(self) -> Fraction:
+        mean, square = self._feature_moments
+        feature = 2 * self._triggering_mean * mean + _power_sum(self.triggering, 0) * square
+        return self._moment(2) + feature - self.mean**2
+
+    @property
+    def sd(self) -> float:
+        return sqrt(self.variance)
+
+    @property
+    def top(self) -> tuple[Fraction, Fraction]:
+        """The most that one round returns before any free spins, and its chance."""
+        return max(self.before_free_spins.items())
+
+    @property
+    def hit_rate_is_exact(self) -> bool:
+        """If blank spins can retrigger, the chance of a blank feature is a polynomial's root."""
+        return not (self.free_spin and self.triggering.get(0) and self.free_spin.triggering.get(0))
+
+    @cached_property
+    def hit_rate(self) -> Fraction:
+        blank = self.plain.get(0, Fraction())
+        if self.free_spin and self.triggering.get(0):
+            ends, repeats = (part.get(0, Fraction()) for part in self.free_spin._parts)
+            blank_spin = ends
+            for _ in range(200 if repeats else 0):
+                blank_spin = Fraction(
+                    float(ends) + float(repeats) * float(blank_spin) ** self.spins
+                )
+            blank += self.triggering[0] * blank_spin**self.spins
+        return 1 - blank if self.hit_rate_is_exact else (1 - blank).limit_denominator(10**12)
+
+    @property
+    def _parts(self) -> tuple[Chances, Chances]:
+        return self.plain, self.triggering
+
+    def _moment(self, power: int) -> Fraction:
+        total = _power_sum(self.plain, power) + _power_sum(self.triggering, power)
+        return total / self.denominator**power
+
+    @property
+    def _triggering_mean(self) -> Fraction:
+        return _power_sum(self.triggering, 1) / self.denominator
+
+    @cached_property
+    def _feature_moments(self) -> tuple[Fraction, Fraction]:
+        """The mean and mean square of a whole feature, which is a branching process."""
+        spin, spins = self.free_spin, self.spins
+        if not spin:
+            return Fraction(), Fraction()
+        retrigger = _power_sum(spin.triggering, 0)
+        mean = spin._moment(1) / (1 - spins * retrigger)
+        pairs = spins * (spins - 1) * mean**2
+        square = spin._moment(2) + 2 * spin._triggering_mean * spins * mean + retrigger * pairs
+        return spins * mean, spins * square / (1 - spins * retrigger) + pairs
+
+    def total_chances(self, plays: int, stakes: int) -> tuple[Fraction, NDArray[Any]] | None:
+        """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.
+
+        Good to about eight decimals. None if there would be too many steps.
+        """
+        parts = [*self._parts, *(self.free_spin._parts if self.free_spin else ())]
+        step = gcd(*(amount for part in parts for amount in part)) or self.denominator
+        cells = -(-stakes * self.denominator // step)
+        if cells > MOST_CELLS:
+            return None
+        # Generating functions, on a circle small enough that larger totals do not wrap around.
+        size = 1 << (3 * cells).bit_length()
+        damping = 1e-11 ** (np.arange(cells) / size)
+
+        def transform(chances: Chances) -> NDArray[Any]:
+            series = np.zeros(cells)
+            for amount, chance in chances.items():
+                if amount < cells * step:
+                    series[amount // step] = chance
+            return np.fft.rfft(series * damping, size)
+
+        wager = transform(self.plain)
+        if self.free_spin:
+            ends, repeats = map(transform, self.free_spin._parts)
+            spin = ends.copy()
+            moving = np.arange(len(spin))
+            while len(moving):
+                before = spin[moving]
+                spin[moving] = ends[moving] + repeats[moving] * before**self.spins
+                moving = moving[abs(spin[moving] - before) > 1e-15]
+            wager += transform(self.triggering) * spin**self.spins
+        chances = np.fft.irfft(wager**plays, size)[:cells] / damping
+        return Fraction(step, self.denominator), chances
+
+
+def _power_sum(chances: Chances, power: int) -> Fraction:
+    return sum((chance * amount**power for amount, chance in chances.items()), Fraction())

@@ -1,0 +1,43 @@
+"""Compiled dealing from a really shuffled pack."""
+
+import numpy as np
+
+from casino.core.compiled_streams import load, save, start, step
+from casino.core.compiling import Kernel
+from casino.core.portable import Ints
+from casino.core.streams import Key, below
+
+DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
+
+
+@Kernel
+def deal_hands(
+    pack: Ints, cards: int, deals: int, key: Ints, call: int, work: Ints, counts: Ints
+) -> None:
+    start(work, key, 0, call)
+    state = load(work)
+    word = 0
+    for _ in range(deals):
+        total = 0
+        for dealt in range(cards):  # Fisher-Yates, as far as the hand reaches
+            left = len(pack) - dealt
+            if dealt % 4 == 0:
+                word, state = step(state)
+            # One word serves four picks as its leading digits; the bias is below 52**4 / 2**64.
+            at = np.uint64(dealt + below(word, left))
+            word *= left
+            card = pack[at]
+            pack[at] = pack[dealt]
+            pack[dealt] = card
+            total += card
+        counts[total] += 1
+    save(work, state)
+
+
+def count_totals(scores: list[int], cards: int, deals: int, key: Key) -> dict[int, int]:
+    """How often a hand of `cards` from a pack with these scores added up to each total."""
+    counts = np.zeros(sum(scores) + 1, np.int64)
+    pack, work = np.array(scores, np.int64), np.zeros(4, np.int64)
+    for call, done in enumerate(range(0, deals, DEALS_A_CALL)):
+        deal_hands(pack, cards, min(DEALS_A_CALL, deals - done), np.array(key), call, work, counts)
+    return {total: count for total, count in enumerate(counts.tolist()) if count}
