@@ -1,0 +1,1 @@
+"""A scenario file, read and checked into the cases that the engines play."""

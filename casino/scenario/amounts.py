@@ -1,0 +1,93 @@
+"""Reads values that may be random, and choices by weight."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import lcm
+
+from casino.core.random_values import RandomValue
+from casino.reading import values
+from casino.reading.section import Section
+from casino.reading.tree import Node, gather
+from casino.scenario import keys
+
+FINE_SHARE = 10**9
+MOST_SIGMA = 10
+
+
+def read_random(node: Node, parse: Callable[[str], int], round_step: int = 1) -> RandomValue:
+    """A uniform value moves in steps of `round_step` if both of its ends do."""
+    if not node.is_mapping:
+        return RandomValue.fixed(node.read(parse))
+    with Section(node, keys.RANDOM) as section:
+        if len(node.entries) != 1:
+            raise node.error(f"a random value has one of the keys {', '.join(keys.RANDOM)}")
+        if "uniform" in section:
+            ends = gather(lambda end: end.read(parse), section["uniform"].items)
+            if len(ends) != 2 or ends[0] > ends[1]:
+                raise section["uniform"].error("give two values, the lower first")
+            low, high = ends
+            return RandomValue.uniform(
+                low, high, 1 if low % round_step or high % round_step else round_step
+            )
+        if "exponential" in section:
+            return RandomValue.exponential(section["exponential"].read(parse))
+        if "lognormal" in section:
+            return _read_lognormal(section["lognormal"], parse)
+        if "choice" in section:
+            weights = section["choice"].read_mapping(parse, lambda entry: entry.read(values.ratio))
+            if not any(weights.values()):
+                raise section["choice"].error("at least one weight must be above zero")
+            return RandomValue.choice(
+                {value: weight for value, weight in weights.items() if weight}
+            )
+        raise node.error(f"a random value needs one of {', '.join(keys.RANDOM)}")
+
+
+def _read_lognormal(node: Node, parse: Callable[[str], int]) -> RandomValue:
+    with Section(node, keys.LOGNORMAL) as section:
+        sigma = section.value("sigma", values.ratio, Fraction())
+        if sigma > MOST_SIGMA:
+            raise section["sigma"].error(
+                f"sigma is that of the logarithm; the limit is {MOST_SIGMA}"
+            )
+        return RandomValue.lognormal(section.value("median", parse, 0), sigma)
+
+
+def read_money(node: Node) -> RandomValue:
+    return read_random(node, values.money, round_step=100)
+
+
+def read_duration(node: Node) -> RandomValue:
+    return read_random(node, values.duration)
+
+
+def read_share(node: Node) -> tuple[RandomValue, int]:
+    """A share as whole parts, and how many parts make the whole: enough to be exact."""
+    denominators = [1]
+
+    def note_denominator(text: str) -> int:
+        share = values.probability(text)
+        denominators.append(share.denominator)
+        return int(share * FINE_SHARE**2)
+
+    read_random(node, note_denominator)
+    whole = lcm(*denominators)
+    if whole > FINE_SHARE:
+        raise node.error("the share is too finely divided; use at most nine decimals")
+    whole *= FINE_SHARE // whole
+    return read_random(node, lambda text: int(values.probability(text) * whole)), whole
+
+
+def read_weighted(node: Node) -> list[tuple[Node, Fraction]]:
+    """A name, a list of equally likely names, or name: weight. Weights of zero are kept."""
+    if not node.is_mapping:
+        return [(item, Fraction(1)) for item in node.items]
+    weighted = gather(
+        lambda entry: (Node(entry.key, entry.where), entry.read(values.ratio)),
+        node.entries.values(),
+    )
+    if not any(weight for _, weight in weighted):
+        raise node.error("at least one weight must be above zero")
+    return weighted

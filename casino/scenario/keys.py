@@ -1,0 +1,66 @@
+"""Every key of a scenario. The reader and the JSON Schema both work from these."""
+
+from casino.core.strategies import STRATEGIES
+from casino.reading.section import Key
+
+RUN = {
+    "name": Key("The scenario's name (the file's stem)"),
+    "seed": Key("Fixes every random draw (a fresh one, which is printed and stored)"),
+    "replications": Key("How many times each case is played (1)"),
+    "sweep": Key("Path: list of values. Every combination is a case", "sweep"),
+    "paired": Key("Whether cases share their random draws (true)"),
+}
+CASE = {
+    "opens": Key("The clock at the start (00:00)"),
+    "duration": Key("The time until the floor closes (when the last player leaves)"),
+    "house": Key("The house's money and cashiers", "house"),
+    "games": Key("Name: a game definition, or the path of a game file", "games"),
+    "tables": Key("Name: tables of one kind", "tables", required=True),
+    "players": Key("Name: a group of players", "groups", required=True),
+}
+HOUSE = {
+    "bankroll": Key("The floor closes once the house has lost more than this (unlimited)"),
+    "cashiers": Key("How many cashiers serve buy-ins and cash-outs (as many as needed)"),
+    "service": Key("The time that a cashier takes (none)", "random"),
+    "tax": Key("The share of the win that goes in tax (0)"),
+}
+TABLE = {
+    "game": Key("A built-in game, or a name under games", required=True),
+    "count": Key("How many such tables there are (1)"),
+    "seats": Key("Seats at each (the game's usual)"),
+    "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
+    "min_bet": Key("The table minimum (none; for a prizes game, its stake)"),
+    "max_bet": Key("The table maximum (none)"),
+    "opens": Key("The clock at which it opens (with the floor)"),
+    "closes": Key("The clock at which it closes (with the floor)"),
+    "cost_per_hour": Key("What each table costs while it is open (0)"),
+}
+GROUP = {
+    "count": Key("How many are present from the start"),
+    "arrivals": Key("A rate such as 40/h, clock: rate, or a CSV file", "any"),
+    "table": Key("A table's name, a list of names, or name: weight", "any"),
+    "bankroll": Key("The money that each brings", "random"),
+    "stake": Key("An amount, or a strategy (the table minimum)", "stake"),
+    "bets": Key("A bet, a list of bets, or bet: weight (the game's first)", "any"),
+    "buy_in": Key("The chips bought at a time (the whole bankroll)", "random"),
+    "patience": Key("How long they wait for a seat (until closing)", "random"),
+    "rounds": Key("Stop after this many rounds"),
+    "goal": Key("Stop at this balance", "random"),
+    "stop_loss": Key("Stop after losing this much", "random"),
+    "stay": Key("Stop this long after sitting down", "random"),
+}
+STAKE = {
+    "strategy": Key(", ".join(STRATEGIES), required=True),
+    "base": Key("The first stake of a progression", "random"),
+    "share": Key("For fraction: the share of the balance, drawn each round", "random"),
+}
+RANDOM = {
+    "uniform": Key("[low, high]", "values"),
+    "exponential": Key("The mean"),
+    "lognormal": Key("{median: m, sigma: s}", "lognormal"),
+    "choice": Key("Value: weight", "mapping"),
+}
+LOGNORMAL = {
+    "median": Key("The median", required=True),
+    "sigma": Key("The standard deviation of the logarithm", required=True),
+}

@@ -1,0 +1,145 @@
+"""Finds a scenario, applies the user's settings, and reads each of its cases."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
+from casino.core.streams import fresh_seed
+from casino.core.wording import fold
+from casino.games.catalogue import Catalogue
+from casino.reading import limits, values
+from casino.reading.section import Section
+from casino.reading.tree import Node, from_python
+from casino.reading.yaml_files import parse_value, read_yaml
+from casino.scenario import keys
+from casino.scenario.cases import read_case
+from casino.scenario.examples import bundled
+from casino.scenario.model import Case, Scenario
+from casino.scenario.overrides import Setting, apply, sweep_cases
+from casino.scenario.warnings import warnings_for
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def typed_setting(text: str) -> Setting:
+    """A `--set PATH=VALUE` option."""
+    path, equals, value = text.partition("=")
+    source = f"--set {quote(text)}"
+    if not equals:
+        raise ScenarioError("write PATH=VALUE, such as players.*.rounds=500", Where(source))
+    return Setting(path.strip(), parse_value(value, source))
+
+
+def given_settings(given: Mapping[str, Any]) -> list[Setting]:
+    return [Setting(path, from_python(value, path)) for path, value in given.items()]
+
+
+def load_scenario(
+    source: Source,
+    settings: Sequence[Setting] = (),
+    allow_python: bool = False,
+    default_seed: int | None = None,
+) -> Scenario:
+    problems: list[Problem] = []
+    try:
+        root, stem = _open(source, problems)
+        scenario = _read(
+            root, stem, list(settings), Catalogue(allow_python, problems), default_seed
+        )
+    except ScenarioError as error:
+        raise ScenarioError([*problems, *error.problems]) from None
+    if problems:
+        raise ScenarioError(problems)
+    return replace(scenario, warnings=warnings_for(scenario))
+
+
+def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
+    if not isinstance(source, str | os.PathLike):
+        return from_python(source, "scenario"), "scenario"
+    path, examples = Path(source), bundled()
+    if not os.path.isfile(path):
+        if fold(str(source)) in examples:
+            path = examples[fold(str(source))]
+        elif not os.path.exists(path) and len(path.parts) == 1:
+            hint = suggest(path.stem, examples)
+            raise ScenarioError(
+                f"no file or bundled scenario is called {quote(str(source))}; {hint}"
+            )
+    return read_yaml(path, problems), path.stem
+
+
+def _read(
+    root: Node, stem: str, fixed: list[Setting], catalogue: Catalogue, default_seed: int | None
+) -> Scenario:
+    if "kind" in root.entries and "tables" not in root.entries:
+        raise root.error("this is a game, not a scenario; try `casino odds` on it")
+    for setting in fixed:
+        root = apply(root, setting, catalogue)
+    with Section(root, keys.RUN | keys.CASE) as section:
+        seed = section.value("seed", values.seed, default_seed)
+        seed = fresh_seed() if seed is None else seed
+        paired = section.value("paired", values.boolean, True)
+        sweeps = section.get("sweep", lambda node: sweep_cases(node, fixed), [()])
+        cases: list[Case] = []
+        for number, swept in enumerate(sweeps):
+            with section.noting():
+                tree = root
+                # Where both reach one value, what the user typed wins over the file's sweep.
+                for setting in (*swept, *(s for s in fixed if any(map(s.overlaps, swept)))):
+                    tree = apply(tree, setting, catalogue)
+                settings = {setting.path: setting.value.plain() for setting in swept}
+                cases.append(
+                    read_case(tree, catalogue, number, settings, _seed(seed, paired, number))
+                )
+        name = section.value("name", values.name, stem)
+        replications = section.value("replications", values.whole(1, limits.REPLICATIONS), 1)
+        return Scenario(name, seed, replications, paired, tuple(cases))
+
+
+def _seed(seed: int, paired: bool, case: int) -> str:
+    return str(seed) if paired or not case else f"{seed}/{case}"
+
+
+def stored_form(scenario: Scenario) -> dict[str, Any]:
+    """The scenario as JSON. Each case holds the top-level keys in which it differs from case 0."""
+    first = scenario.cases[0].definition
+    return {
+        "seed": str(scenario.seed),
+        "scenario": {
+            "name": scenario.name,
+            "replications": scenario.replications,
+            "paired": scenario.paired,
+            **first,
+        },
+        "cases": [
+            {
+                "case": case.number,
+                "settings": dict(case.settings),
+                "differs": {
+                    key: case.definition.get(key)
+                    for key in keys.CASE
+                    if case.definition.get(key) != first.get(key)
+                },
+            }
+            for case in scenario.cases
+        ],
+    }
+
+
+def restore(stored: Mapping[str, Any], source: str) -> Scenario:
+    """The scenario of a stored run. It opens no other file, and runs no code."""
+    catalogue, base, seed = Catalogue(False, []), stored["scenario"], int(stored["seed"])
+
+    def cases() -> Iterable[Case]:
+        for number, case in enumerate(stored["cases"]):
+            root = from_python(base | case["differs"], source, float("inf"))
+            yield read_case(
+                root, catalogue, number, case["settings"], _seed(seed, base["paired"], number)
+            )
+
+    return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases()))

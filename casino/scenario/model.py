@@ -1,0 +1,159 @@
+"""A checked scenario. Money is in cents, and time in milliseconds from the floor's opening."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from casino.core.money import UNLIMITED
+from casino.core.random_values import RandomValue
+from casino.core.streams import Key, stream_key
+from casino.games.playable import Bet, Playable
+
+
+class Shift(NamedTuple):
+    opens_ms: int
+    closes_ms: int
+
+
+@dataclass(frozen=True)
+class Pit:
+    """The like tables of one entry under `tables`. They share one queue."""
+
+    name: str
+    game: Playable
+    count: int
+    seats: int
+    paces: Mapping[int, int]  # from this many seats taken: the time of a round
+    min_bet: int
+    max_bet: int
+    shifts: tuple[Shift, ...]
+    cost_per_hour: int
+
+    @property
+    def labels(self) -> list[str]:
+        if self.count == 1:
+            return [self.name]
+        return [f"{self.name}-{number}" for number in range(1, self.count + 1)]
+
+    def pace_ms(self, taken: int) -> int:
+        return self.paces[max((n for n in self.paces if n <= taken), default=min(self.paces))]
+
+
+class Traits(NamedTuple):
+    """In the order of `visits.TRAITS`."""
+
+    bankroll: RandomValue
+    base: RandomValue
+    goal: RandomValue
+    stop_loss: RandomValue
+    stay: RandomValue
+    buy_in: RandomValue
+    patience: RandomValue
+
+
+NO_LIMIT = RandomValue.fixed(UNLIMITED)
+
+
+class Choice(NamedTuple):
+    """A pit where a group plays, how much they like it, and the chance of each bet there."""
+
+    pit: Pit
+    weight: Fraction
+    bets: tuple[tuple[Bet, Fraction], ...]
+
+    @property
+    def edge(self) -> Fraction:
+        return sum((bet.edge * chance for bet, chance in self.bets), Fraction())
+
+
+class Rate(NamedTuple):
+    """Arrivals a millisecond, from a time after opening until the next rate. It repeats daily."""
+
+    from_ms: int
+    per_ms: Fraction
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    count: int
+    arrivals: tuple[Rate, ...]
+    choices: tuple[Choice, ...]
+    traits: Traits
+    strategy: int
+    share: RandomValue  # in parts of `whole`
+    whole: int
+    rounds: int
+
+
+@dataclass(frozen=True)
+class House:
+    bankroll: int = UNLIMITED
+    cashiers: int = UNLIMITED
+    service: RandomValue | None = None
+    tax: Fraction = Fraction()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One combination of the swept values; without a sweep, the whole scenario."""
+
+    number: int
+    settings: Mapping[str, Any]
+    seed: str
+    opens_clock_ms: int
+    duration_ms: int
+    house: House
+    pits: tuple[Pit, ...]
+    groups: tuple[Group, ...]
+    definition: Mapping[str, Any]  # needs no other file and no code
+
+    def key(self, name: str, purpose: str) -> Key:
+        return stream_key(self.seed, name, purpose)
+
+    @cached_property
+    def tables(self) -> dict[str, Pit]:
+        """Every single table, in the order that numbers them."""
+        return {label: pit for pit in self.pits for label in pit.labels}
+
+    @cached_property
+    def games(self) -> dict[str, Playable]:
+        return {pit.game.name: pit.game for pit in self.pits}
+
+    @cached_property
+    def bets(self) -> dict[tuple[str, str], Bet]:
+        """Every bet that someone may place, by game and name."""
+        return {
+            (choice.pit.game.name, bet.name): bet
+            for group in self.groups
+            for choice in group.choices
+            for bet, _ in choice.bets
+        }
+
+    @property
+    def label(self) -> str:
+        paths = [path.split(".") for path in self.settings]
+        ends = [path[-1] for path in paths]
+        names = [p[-1] if ends.count(p[-1]) == 1 else ".".join(p[-2:]) for p in paths]
+        pairs = zip(names, self.settings.values(), strict=True)
+        return ", ".join(f"{name} = {_flow(value)}" for name, value in pairs)
+
+
+def _flow(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
+    return value if isinstance(value, str) else "[" + ", ".join(map(_flow, value)) + "]"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    seed: int
+    replications: int
+    paired: bool
+    cases: tuple[Case, ...]
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,112 @@
+"""What is legal in a scenario, but may not be what its author meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from casino.core.money import MAX_CENTS, UNLIMITED
+from casino.core.strategies import FLAT, FRACTION
+from casino.core.visits import PRICED_OUT, PRICED_OUT_MULTIPLE, door_reason
+from casino.core.wording import clock, dollars, fold, percent
+from casino.games.playable import Bet, Playable
+from casino.games.reels.counting import TooLargeToCount
+from casino.reading import values
+from casino.scenario.model import Case, Choice, Group, Scenario
+
+
+def warnings_for(scenario: Scenario) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text for case in scenario.cases for text in _of_case(case)))
+
+
+def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
+    yield from (f"{game.name}: {warning}" for warning in game.warnings)
+    generous: dict[tuple[str, Fraction], list[Bet]] = {}
+    for bet in bets:
+        if bet.rtp >= 1:
+            generous.setdefault((bet.family, bet.rtp), []).append(bet)
+    for (family, rtp), members in generous.items():
+        name = family if len(members) > 1 else members[0].name
+        effect = "favours the player" if rtp > 1 else "gives the house no edge"
+        yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {1 - rtp})"
+
+
+def _of_case(case: Case) -> Iterator[str]:
+    for name, game in case.games.items():
+        yield from game_warnings(game, [bet for (of, _), bet in case.bets.items() if of == name])
+    used = {choice.pit.name for group in case.groups for choice in group.choices}
+    yield from (f"nobody plays at {pit.name}" for pit in case.pits if pit.name not in used)
+    for group in case.groups:
+        yield from _of_arrivals(case, group)
+        for choice in group.choices:
+            yield from _of_stakes(group, choice)
+            if case.house.bankroll != UNLIMITED:
+                yield from _of_cover(case.house.bankroll, group, choice)
+
+
+def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
+    written = {fold(name): keys for name, keys in case.definition["players"].items()}
+    rates = written[fold(group.name)].get("arrivals")
+    if isinstance(rates, dict) and case.opens_clock_ms not in map(values.clock, rates):
+        per_hour = float(group.arrivals[0].per_ms * values.HOUR_MS)
+        yield (
+            f"{group.name}: no arrival rate is given for the opening at {clock(case.opens_clock_ms)}"
+            f", so the one before it on the clock holds ({per_hour:g}/h)"
+        )
+
+
+def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
+    pit, base = choice.pit, group.traits.base
+    usual = base.span[1]
+    if (
+        door_reason(group.strategy, usual, UNLIMITED - 1, UNLIMITED, 1, 1, 1, pit.min_bet)
+        == PRICED_OUT
+    ):
+        yield (
+            f"{group.name} are priced out of {pit.name}: its minimum of {dollars(pit.min_bet)} is "
+            f"more than {PRICED_OUT_MULTIPLE} times their stake of {dollars(usual)}"
+        )
+        return
+    stake = min(max(usual, pit.min_bet), pit.max_bet)
+    is_steady = group.strategy == FLAT and base.is_fixed
+    price = pit.game.style.price_cents
+    if price and not (pit.min_bet == pit.max_bet == price or (is_steady and stake == price)):
+        yield (
+            f"{group.name}: the prizes of {pit.game.name} are stated for a stake of "
+            f"{dollars(price)}, and are scaled for other stakes"
+        )
+    if base.is_fixed and group.strategy != FRACTION:
+        for bet, _ in choice.bets:
+            amounts = (1,) if bet.result_is_return else bet.returns
+            if any(stake * amount % bet.denominator for amount in amounts):
+                yield (
+                    f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} round "
+                    "down to a cent, so the house wins a little more than the expected win shows"
+                )
+
+
+def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
+    pit = choice.pit
+    stake = pit.max_bet
+    if group.strategy == FLAT and group.traits.base.span[1] < MAX_CENTS:
+        stake = min(max(group.traits.base.span[1], pit.min_bet), stake)
+    if stake == UNLIMITED:
+        yield (
+            f"{group.name}: {pit.name} has no max_bet, so a payout may be more than the house's "
+            f"bankroll of {dollars(bankroll)} can cover"
+        )
+        return
+    try:
+        top = max(pit.game.returns(bet).top[0] for bet, _ in choice.bets)
+    except TooLargeToCount:
+        yield f"{pit.game.name} is too large to count, so the house may not cover its top payout"
+        return
+    loss = int(stake * (top - 1))
+    together = loss * min(pit.seats, pit.seats if group.arrivals else group.count)
+    if loss > bankroll or (pit.game.style.shared and together > bankroll):
+        cause = "one wager" if loss > bankroll else "one round at a full table"
+        yield (
+            f"{group.name}: {cause} of {pit.name} can cost the house "
+            f"{dollars(loss if loss > bankroll else together)}, a payout that it cannot cover with "
+            f"its bankroll of {dollars(bankroll)}"
+        )
