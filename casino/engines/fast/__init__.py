@@ -1,0 +1,1 @@
+"""The compiled engine, for replications whose players cannot affect each other."""

@@ -1,0 +1,1 @@
+"""The event engine: the floor as SimPy processes around one ledger."""

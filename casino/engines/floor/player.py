@@ -1,0 +1,149 @@
+"""A player's money and decisions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING
+
+from casino.core.random_values import draw
+from casino.core.strategies import MARTINGALE, next_level, next_stake
+from casino.core.streams import Stream, objects, word_limits
+from casino.core.visits import door_reason, least_stake, leaving_reason, lowest_balance, stake_unit
+from casino.engines.books import HANDLES, edges_of
+from casino.engines.rows import NO_TABLE
+from casino.games.playable import Bet
+from casino.scenario.model import Case, Choice, Group, Pit
+
+if TYPE_CHECKING:
+    from casino.engines.floor.ledger import Ledger
+
+
+class Offer:
+    """A bet, with its code in the log and the slot in a book that takes its handle."""
+
+    __slots__ = ("code", "denominator", "least_win", "returns", "slot")
+
+    def __init__(self, bet: Bet, code: int, slot: int) -> None:
+        self.returns, self.denominator, self.least_win = bet.returns, bet.denominator, bet.least_win
+        self.code, self.slot = code, slot
+
+
+class Crowd:
+    """What all the players of a group share, worked out once for every replication."""
+
+    def __init__(self, case: Case, number: int, group: Group) -> None:
+        self.number, self.group = number, group
+        self.keys = {use: case.key(group.name, use) for use in ("visit", "bets", "shares", "draws")}
+        codes = {name: code for code, name in enumerate(case.bets)}
+        edges = edges_of(case)
+
+        def offers(choice: Choice) -> list[Offer]:
+            game = choice.pit.game.name
+            return [
+                Offer(bet, codes[game, bet.name], HANDLES + edges.index(float(bet.edge)))
+                for bet, _ in choice.bets
+            ]
+
+        self.offers = {
+            choice.pit.name: (word_limits([p for _, p in choice.bets]), objects(offers(choice)))
+            for choice in group.choices
+        }
+
+
+class Player:
+    """`balance` is all that the player has; `wallet` is the part that is not yet in chips."""
+
+    __slots__ = (
+        *("_base", "_crowd", "_index", "_ledger", "_level", "_lowest", "_max_rounds", "_most"),
+        *("_offers", "_replication", "_shares", "_stay_ms", "_stop_loss", "_strategy", "_unit"),
+        *("_goal", "_least", "_leaves_ms", "_whole", "balance", "book", "bought", "buy_in"),
+        *("cashier_ms", "deadline_ms", "group", "handle", "needs_chips", "next_word", "number"),
+        *("offer", "patience_ms", "payout", "rounds", "stake", "start", "table", "wallet"),
+    )
+    offer: Offer
+    book: list[int]
+
+    def __init__(
+        self, ledger: Ledger, crowd: Crowd, replication: int, index: int, number: int
+    ) -> None:
+        self._ledger, self._crowd, self._replication, self._index = (
+            ledger,
+            crowd,
+            replication,
+            index,
+        )
+        self.number, self.group, self.table = number, crowd.number, NO_TABLE
+        group = crowd.group
+        self.next_word = self.stream("visit").words().__next__
+        drawn = [draw(trait, self.next_word()) for trait in group.traits]
+        self.start, self._base, self._goal, self._stop_loss = drawn[:4]
+        self._stay_ms, self.buy_in, self.patience_ms = drawn[4:]
+        self._strategy, self._max_rounds, self._whole = group.strategy, group.rounds, group.whole
+        self.balance = self.wallet = self.start
+        self.rounds = self.handle = self.stake = self.payout = self.bought = self.cashier_ms = 0
+        self._level = 0
+        self.needs_chips = False
+
+    def stream(self, purpose: str) -> Stream:
+        return Stream(self._crowd.keys[purpose], self._replication, self._index)
+
+    def reason_to_avoid(self, pit: Pit) -> int:
+        return door_reason(
+            self._strategy, self._base, self.start, self._goal, self._stop_loss, self._max_rounds,
+            self._stay_ms, pit.min_bet,
+        )  # fmt: skip
+
+    def sit(self, pit: Pit, table: int, book: list[int], now: int, closes_ms: int) -> None:
+        self.table, self.book = table, book
+        self._least, self._most = least_stake(self._strategy, self._base, pit.min_bet), pit.max_bet
+        self._unit = stake_unit(self._base, self._least)
+        self._lowest = lowest_balance(self.start, self._least, self._stop_loss)
+        self._leaves_ms = now + self._stay_ms
+        self.deadline_ms = min(self._leaves_ms, closes_ms)
+        limits, offers = self._crowd.offers[pit.name]
+        self._offers: Iterator[Offer] = (
+            repeat(offers[0]) if len(offers) == 1 else self.stream("bets").picks(limits, offers)
+        )
+        share: Sequence[int] = self._crowd.group.share
+        self._shares: Iterator[int] = (
+            repeat(share[1])
+            if self._crowd.group.share.is_fixed
+            else map(draw, repeat(tuple(share)), self.stream("shares").words())
+        )
+
+    def plays_on(self, now: int) -> bool:
+        return (
+            self._lowest <= self.balance < self._goal
+            and self.rounds < self._max_rounds
+            and now < self.deadline_ms
+        )
+
+    def bet(self) -> bool:
+        """Choose the next bet and stake. False if chips must first be fetched from a cashier."""
+        if self.needs_chips:  # back from the cashier, with the bet that they had in mind
+            self.needs_chips = False
+            return True
+        balance, strategy = self.balance, self._strategy
+        if strategy >= MARTINGALE:
+            before = balance + self.stake - self.payout
+            self._level = next_level(
+                strategy, self._level, self.stake, self.payout, before, self._most
+            )
+        offer = self.offer = next(self._offers)
+        stake = self.stake = next_stake(
+            strategy, self._unit, self._level, balance, self._least, self._most, next(self._shares),
+            self._whole, self._goal, offer.least_win, offer.denominator,
+        )  # fmt: skip
+        if stake > balance - self.wallet:
+            if self._ledger.has_service_time:
+                self.needs_chips = True
+                return False
+            self._ledger.sell_chips(self)
+        return True
+
+    def reason_to_leave(self, now: int) -> int:
+        return leaving_reason(
+            self.balance, self._least, self._lowest, self._goal, self._max_rounds - self.rounds,
+            self._leaves_ms - now,
+        )  # fmt: skip

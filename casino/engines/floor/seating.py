@@ -1,0 +1,136 @@
+"""Seats, opening hours and queues."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Generator
+from fractions import Fraction
+from typing import Any
+
+import simpy
+from simpy.resources.resource import Request
+
+from casino.core.money import UNLIMITED
+from casino.core.streams import word_limits
+from casino.engines.books import CLOSES
+from casino.engines.floor.ledger import Process
+from casino.engines.floor.player import Player
+from casino.engines.floor.tables import Table
+from casino.scenario.model import Pit, Shift
+
+
+class Seating:
+    """The seats of one pit, as one resource with one queue."""
+
+    def __init__(
+        self,
+        env: simpy.Environment,
+        pit: Pit,
+        tables: list[Table],
+        open_book: Callable[[Table, Shift], None],
+    ) -> None:
+        self._env, self._pit, self.tables, self._open_book = env, pit, tables, open_book
+        self.seats = simpy.Resource(env, max(1, pit.count * pit.seats))
+        self.changed = env.event()  # it opens or closes
+        self._closes_ms = 0
+        self.last_closes_ms = pit.shifts[-1].closes_ms if tables else 0
+        self._taken = [0] * len(tables)
+        env.process(self._keep_hours())
+
+    @property
+    def is_open(self) -> bool:
+        return self._env.now < self._closes_ms
+
+    @property
+    def has_free_seat(self) -> bool:
+        return self.is_open and self.seats.count + len(self.seats.queue) < self.seats.capacity
+
+    def _keep_hours(self) -> Process:
+        for shift in self._pit.shifts:
+            if shift.opens_ms > self._env.now:
+                yield self._env.timeout(shift.opens_ms - self._env.now)
+            if shift.opens_ms >= self.last_closes_ms:
+                return
+            for table in self.tables:
+                self._open_book(table, shift)
+            self._closes_ms = shift.closes_ms
+            self._announce()
+            if shift.closes_ms != UNLIMITED:
+                yield self._env.timeout(shift.closes_ms - self._env.now)
+                self._announce()
+
+    def _announce(self) -> None:
+        changed, self.changed = self.changed, self._env.event()
+        changed.succeed()
+
+    def close_for_good(self) -> None:
+        now = int(self._env.now)
+        for table in self.tables if self.is_open else ():
+            table.book[CLOSES] = min(table.book[CLOSES], now)
+            for player in table.seats:
+                player.deadline_ms = now
+        self._closes_ms = self.last_closes_ms = 0
+        self._announce()
+
+    def seat(self, player: Player) -> Table:
+        """At the emptiest table, and of those the first."""
+        at = self._taken.index(min(self._taken))
+        self._taken[at] += 1
+        self.tables[at].seat(player)
+        return self.tables[at]
+
+    def unseat(self, player: Player, table: Table) -> None:
+        self._taken[table.number - self.tables[0].number] -= 1
+        table.unseat(player)
+
+
+def find_seat(
+    env: simpy.Environment,
+    player: Player,
+    wanted: dict[Seating, Fraction],
+    when_queueing: Callable[[], None],
+) -> Generator[simpy.Event, Any, tuple[Seating, Request] | None]:
+    """Pick by weight among pits with a free seat, or else queue at all and take the first seat."""
+    word = player.next_word()
+
+    def by_weight(pits: list[Seating]) -> Seating:
+        if len(pits) == 1:
+            return pits[0]
+        return pits[bisect_left(word_limits([wanted[pit] for pit in pits]).tolist(), word)]
+
+    if free := [pit for pit in wanted if pit.has_free_seat]:
+        pit = by_weight(free)
+        if (request := pit.seats.request()).triggered:
+            return pit, request
+        requests = {pit: request}
+    else:
+        requests = {}
+    gives_up_ms, patience = env.now + player.patience_ms, []
+    has_queued = False
+    while True:
+        for pit in wanted:
+            if pit.is_open and pit not in requests:
+                requests[pit] = pit.seats.request()
+            elif not pit.is_open and pit in requests:
+                _withdraw(requests.pop(pit))
+        # A seat and a timeout can come in one instant, so ask the request, not the condition.
+        granted = [pit for pit, request in requests.items() if request.triggered]
+        last_closes_ms = max(pit.last_closes_ms for pit in wanted)
+        if granted or env.now >= min(gives_up_ms, last_closes_ms):
+            found = (pit := by_weight(granted), requests.pop(pit)) if granted else None
+            for request in requests.values():
+                _withdraw(request)
+            return found
+        if not has_queued:
+            has_queued = True
+            when_queueing()
+            if gives_up_ms < last_closes_ms:
+                patience = [env.timeout(player.patience_ms)]
+        yield env.any_of([*requests.values(), *(pit.changed for pit in wanted), *patience])
+
+
+def _withdraw(request: Request) -> None:
+    if request.triggered:
+        request.resource.release(request)
+    else:
+        request.cancel()

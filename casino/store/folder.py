@@ -1,0 +1,160 @@
+"""A run folder while it is being written: one writer, and no moment at which it lies."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from casino.core.errors import ScenarioError
+from casino.store.manifest import (
+    Manifest,
+    Part,
+    file_hash,
+    is_run,
+    read_manifest,
+    sync_folder,
+    write_atomically,
+)
+from casino.store.parts import PartWriter
+from casino.store.tables import SCHEMAS
+
+LOCK, WORK = ".lock", ".work"
+REPORT, FIGURES, EXPORT = "report.html", "figures", "export"
+
+
+class RunFolder:
+    """A shard counts as finished once its parts are in place and its receipt is written."""
+
+    def __init__(self, path: Path, manifest: Manifest, finished: dict[int, list[Part]]) -> None:
+        self.path, self.manifest, self.finished = path, manifest, finished
+        self._receipts = path / WORK / "receipts"
+        self._receipts.mkdir(parents=True, exist_ok=True)
+        for shard, parts in finished.items():
+            self._write_receipt(shard, parts)
+        manifest.write(path)
+        kept = {path / part.path for parts in finished.values() for part in parts}
+        for table in SCHEMAS:
+            (path / table).mkdir(exist_ok=True)
+            for file in (path / table).glob("*.parquet"):
+                if file not in kept:
+                    file.unlink()
+        _remove(path / WORK / "staging")
+        (path / WORK / "staging").mkdir()
+
+    @property
+    def pending(self) -> list[int]:
+        return [shard for shard in range(len(self.manifest.shards)) if shard not in self.finished]
+
+    def new_staging(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.path / WORK / "staging")).absolute()
+
+    def publish(self, shard: int, staging: Path, parts: list[Part]) -> None:
+        for part in parts:
+            (staging / part.path).replace(self.path / part.path)
+        for table in {part.table for part in parts}:
+            sync_folder(self.path / table)
+        if shard >= 0:
+            self._write_receipt(shard, parts)
+        self.finished[shard] = parts
+        shutil.rmtree(staging)
+
+    def _write_receipt(self, shard: int, parts: list[Part]) -> None:
+        write_atomically(self._receipts / f"{shard}.json", json.dumps(parts).encode())
+
+    def finish(self) -> None:
+        # A reader needs one part, even an empty one, to learn a table's columns.
+        filled = {part.table for parts in self.finished.values() for part in parts}
+        with PartWriter(staging := self.new_staging(), -1) as writer:
+            for table in SCHEMAS.keys() - filled:
+                writer.begin(table)
+        self.publish(-1, staging, writer.parts)
+        parts = sorted(part for parts in self.finished.values() for part in parts)
+        replace(self.manifest, complete=True, parts=parts).write(self.path)
+        _remove(self.path / WORK)
+
+
+@contextmanager
+def writing(path: Path, manifest: Manifest, resume: bool, overwrite: bool) -> Iterator[RunFolder]:
+    _refuse_foreign(path)
+    path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise ScenarioError(f"another run is writing to {path}; wait for it to end") from None
+    try:
+        finished: dict[int, list[Part]] = {}
+        if is_run(path) and resume:
+            earlier = read_manifest(path)
+            _refuse_changes(path, earlier, manifest)
+            finished = _intact_shards(path, earlier)
+            manifest = replace(earlier, complete=False, parts=[])
+        elif is_run(path) and not overwrite:
+            raise ScenarioError(
+                f"{path} already holds a run. Choose another --out, add --resume to finish it, "
+                "or add --overwrite to replace it"
+            )
+        else:
+            for name in (WORK, REPORT, FIGURES, EXPORT):
+                _remove(path / name)
+        yield RunFolder(path, manifest, finished)
+    finally:
+        shutil.rmtree(path / WORK / "staging", ignore_errors=True)  # frees a full disk
+        with suppress(OSError):
+            (path / LOCK).unlink()
+        lock.release()
+
+
+def _refuse_foreign(path: Path) -> None:
+    if not path.exists() or is_run(path):
+        return
+    leftovers = (LOCK, WORK, ".manifest.json.")
+    if not path.is_dir() or any(not file.name.startswith(leftovers) for file in path.iterdir()):
+        raise ScenarioError(
+            f"{path} exists and is not a run folder, so nothing in it is touched; choose another --out"
+        )
+
+
+def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
+    if earlier.fingerprint == wanted.fingerprint:
+        return
+    seed = earlier.stored_scenario["seed"]
+    if seed != wanted.stored_scenario["seed"]:
+        change = f"a different seed, {seed}"
+    elif earlier.version != wanted.version:
+        change = f"casino-sim {earlier.version}"
+    else:
+        change = "a different scenario, number of replications or --log"
+    raise ScenarioError(
+        f"cannot resume {path}: it was started with {change}. Its command was: {earlier.command}"
+    )
+
+
+def _intact_shards(path: Path, manifest: Manifest) -> dict[int, list[Part]]:
+    claimed: dict[int, list[Part]] = defaultdict(list)
+    for part in manifest.parts:
+        claimed[part.shard].append(part)
+    claimed.pop(-1, None)
+    for receipt in () if manifest.complete else (path / WORK / "receipts").glob("*.json"):
+        with suppress(ValueError, TypeError):  # a damaged receipt only means playing it again
+            claimed[int(receipt.stem)] = [Part(*part) for part in json.loads(receipt.read_bytes())]
+    return {
+        shard: parts
+        for shard, parts in claimed.items()
+        if all((path / p.path).is_file() and file_hash(path / p.path) == p.sha256 for p in parts)
+    }
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,142 @@
+"""manifest.json: what was run, in which shards, and the parts that hold the result."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from casino.core.errors import ScenarioError, Where
+from casino.core.version import __version__
+from casino.store.tables import SCHEMAS
+
+FILE_NAME = "manifest.json"
+FORMAT, FORMAT_VERSION = "casino-sim run", 1
+
+
+class Shard(NamedTuple):
+    """Replications of one case that are played, and published, together."""
+
+    case: int
+    first: int
+    size: int
+    engine: str
+    logged: bool
+
+    @property
+    def replications(self) -> range:
+        return range(self.first, self.first + self.size)
+
+
+class Part(NamedTuple):
+    path: str  # within the run folder
+    shard: int  # -1 for the part that stands in an empty table
+    rows: int
+    bytes: int
+    sha256: str
+
+    @property
+    def table(self) -> str:
+        return self.path.partition("/")[0]
+
+
+@dataclass
+class Manifest:
+    stored_scenario: dict[str, Any]  # seed, scenario and cases
+    log: int
+    shards: list[Shard]
+    command: str
+    complete: bool = False
+    parts: list[Part] = field(default_factory=list)
+    version: str = __version__
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for two runs that are sure to give the same rows."""
+        inputs = json.dumps([self.stored_scenario, self.log, self.version])
+        return hashlib.sha256(inputs.encode()).hexdigest()
+
+    def write(self, folder: Path) -> None:
+        content = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "package_version": self.version,
+            "status": "complete" if self.complete else "incomplete",
+            "command": self.command,
+            "log": self.log,
+            **self.stored_scenario,
+            "shards": [shard._asdict() for shard in self.shards],
+            "parts": [part._asdict() for part in self.parts],
+        }
+        write_atomically(folder / FILE_NAME, json.dumps(content, indent=1).encode())
+
+
+def is_run(folder: Path) -> bool:
+    try:
+        return json.loads((folder / FILE_NAME).read_bytes())["format"] == FORMAT
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def read_manifest(folder: Path) -> Manifest:
+    where = Where(str(folder / FILE_NAME))
+    try:
+        content = json.loads((folder / FILE_NAME).read_bytes())
+        if (version := int(content["format_version"])) > FORMAT_VERSION:
+            raise ScenarioError(
+                f"this run has format version {version}, which is newer than this casino-sim "
+                f"{__version__} can read ({FORMAT_VERSION}); upgrade casino-sim",
+                where,
+            )
+        parts = [Part(**part) for part in content["parts"]]
+        for part in parts:
+            if not re.fullmatch(rf"({'|'.join(SCHEMAS)})/[\w-]+\.parquet", part.path):
+                raise ValueError(f"no part can be called {part.path!r}")
+        return Manifest(
+            stored_scenario={key: content[key] for key in ("seed", "scenario", "cases")},
+            log=content["log"],
+            shards=[Shard(**shard) for shard in content["shards"]],
+            command=content["command"],
+            complete=content["status"] == "complete",
+            parts=parts,
+            version=content["package_version"],
+        )
+    except ScenarioError:
+        raise
+    except (FileNotFoundError, NotADirectoryError):
+        raise ScenarioError(f"{folder} is not a run folder: it has no {FILE_NAME}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        cause = f"the manifest is damaged, or is not that of a run ({error!r})"
+        raise ScenarioError(cause, where._replace(line=getattr(error, "lineno", 0))) from None
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make renames into the folder survive a power cut. Windows has no such call."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

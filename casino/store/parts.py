@@ -1,0 +1,77 @@
+"""Writes one shard's rows as Parquet parts in a staging folder."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from casino.store.manifest import Part, file_hash
+from casino.store.tables import SCHEMAS, Block, block_rows, to_arrow, written_schema
+
+PART_ROWS = 2_000_000
+# Columns that readers filter on. Statistics for the others would only slow the writer.
+FILTERED = ("case", "replication", "time_ms")
+
+
+class PartWriter:
+    """Used in a `with` block, after which `parts` lists what was written."""
+
+    def __init__(self, staging: Path, shard: int) -> None:
+        self._staging, self._shard = staging, shard
+        self._open: dict[str, tuple[str, pq.ParquetWriter, int]] = {}
+        self.parts: list[Part] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            while self._open and not failure:
+                self._close(next(iter(self._open)))
+        finally:
+            for _path, writer, _rows in self._open.values():
+                with suppress(OSError):
+                    writer.close()
+
+    def add(self, table: str, block: Block) -> None:
+        self.begin(table)
+        path, writer, rows = self._open[table]
+        writer.write_batch(to_arrow(table, block))
+        self._open[table] = path, writer, rows + block_rows(block)
+        if rows + block_rows(block) >= PART_ROWS:
+            self._close(table)
+
+    def begin(self, table: str) -> None:
+        if table in self._open:
+            return
+        number = sum(part.table == table for part in self.parts)
+        name = f"{self._shard:06d}-{number:06d}" if self._shard >= 0 else "empty"
+        path = f"{table}/{name}.parquet"
+        (self._staging / table).mkdir(parents=True, exist_ok=True)
+        schema = SCHEMAS[table]
+        writer = pq.ParquetWriter(
+            pa.OSFile(str(self._staging / path), "wb"),
+            written_schema(table),
+            compression="zstd",
+            compression_level=1,
+            use_dictionary=[f.name for f in schema if f.type == pa.string()],
+            column_encoding={f.name: "DELTA_BINARY_PACKED" for f in schema if f.type == pa.int64()},
+            write_statistics=[name for name in FILTERED if name in schema.names],
+            write_batch_size=16_384,
+            store_schema=False,
+        )
+        self._open[table] = path, writer, 0
+
+    def _close(self, table: str) -> None:
+        path, writer, rows = self._open.pop(table)
+        writer.close()
+        writer.where.close()
+        file = self._staging / path
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+        self.parts.append(Part(path, self._shard, rows, file.stat().st_size, file_hash(file)))

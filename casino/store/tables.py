@@ -1,0 +1,110 @@
+"""The columns of each table, and blocks of rows as NumPy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.int64()}
+LABELS = pa.dictionary(pa.int32(), pa.string())
+
+
+def _schema(columns: str) -> pa.Schema:
+    named = (column.partition(":") for column in f"case replication {columns}".split())
+    return pa.schema([pa.field(name, TYPES[kind], nullable=False) for name, _, kind in named])
+
+
+SCHEMAS = {
+    "wagers": _schema(
+        "time_ms table:text table_round game:text group:text player round bet:text outcome:text "
+        "stake_cents payout_cents balance_cents house_cents"
+    ),
+    "events": _schema("time_ms player table:text event:text amount_cents"),
+    "players": _schema(
+        "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
+        "end_cents rounds handle_cents reason:text"
+    ),
+    "hours": _schema(
+        "hour table:text game:text open_ms seat_ms occupancy:float rounds wagers handle_cents "
+        "drop_cents win_cents theo_cents:float hold:float cost_cents tax_cents profit_cents"
+    ),
+    "runs": _schema(
+        "engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
+        "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool"
+    ),
+}
+
+
+class Labels(NamedTuple):
+    """A text column: each row is a position in `names`."""
+
+    codes: NDArray[Any]
+    names: Sequence[str]
+
+    def map(self, convert: Callable[[str], Any], dtype: Any = np.int64) -> NDArray[Any]:
+        return np.array([convert(name) for name in self.names], dtype)[self.codes]
+
+    def at(self, row: int) -> str:
+        return self.names[self.codes[row]]
+
+
+Block = dict[str, Any]  # column name: an array, or Labels
+
+
+def block_rows(block: Block) -> int:
+    column = next(iter(block.values()))
+    return len(column.codes if isinstance(column, Labels) else column)
+
+
+def select(block: Block, rows: Any) -> Block:
+    return {
+        name: Labels(column.codes[rows], column.names)
+        if isinstance(column, Labels)
+        else column[rows]
+        for name, column in block.items()
+    }
+
+
+def written_schema(table: str) -> pa.Schema:
+    """Text goes to Parquet as dictionaries, which is quick, and comes back as plain strings."""
+    return pa.schema([f.with_type(LABELS) if f.type == pa.string() else f for f in SCHEMAS[table]])
+
+
+def to_arrow(table: str, block: Block) -> pa.RecordBatch:
+    """Built from buffers, since `pyarrow.array` would import pandas in every worker."""
+    schema = written_schema(table)
+    return pa.RecordBatch.from_arrays(
+        [_array(block[f.name], f.type) for f in schema], schema=schema
+    )
+
+
+def _array(column: Any, kind: pa.DataType) -> pa.Array:
+    if kind == LABELS:
+        texts = [name.encode() for name in column.names]
+        offsets = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(texts))]
+        names = pa.Array.from_buffers(pa.string(), len(texts), buffers)
+        codes = _array(column.codes.astype(np.int32), pa.int32())
+        return pa.DictionaryArray.from_arrays(codes, names, safe=False)
+    if pa.from_numpy_dtype(column.dtype) != kind:
+        raise TypeError(f"a column of {column.dtype} cannot be stored as {kind}")
+    data = np.packbits(column, bitorder="little") if kind == pa.bool_() else column
+    return pa.Array.from_buffers(
+        kind, len(column), [None, pa.py_buffer(np.ascontiguousarray(data))]
+    )
+
+
+def from_arrow(batch: pa.RecordBatch) -> Block:
+    block: Block = {}
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        if pa.types.is_dictionary(column.type):
+            block[name] = Labels(np.from_dlpack(column.indices), column.dictionary.to_pylist())
+        elif pa.types.is_boolean(column.type):
+            block[name] = np.array(column.to_pylist(), bool)
+        else:
+            block[name] = np.from_dlpack(column)
+    return block
