@@ -1,4 +1,4 @@
-"""The streams of `streams` inside a kernel, where a stream is an int64 array of four."""
+"""The streams of `streams` inside a kernel, where a stream is an short int64 array."""
 
 from typing import Any
 
@@ -7,11 +7,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-from casino.core.compiling import OPTIONS
-from casino.core.portable import Ints, portable
-from casino.core.streams import EXTRA_MIXING, Words, below, next_below, seed_words
+from casino.core.compiling import INNER_OPTIONS
+from casino.core.portable import Ints, entry, portable, routine
+from casino.core.streams import CHOICE_BITS, EXTRA_MIXING, Words, below, next_below, seed_words
 
 State = tuple[int, int, int, int]
+STREAM_SIZE = 6  # the generator, then a word that is partly used and the choices left in it
 
 
 @portable
@@ -38,13 +39,14 @@ def save(stream: Ints, state: State) -> None:
     stream[0], stream[1], stream[2], stream[3] = state
 
 
-@portable
+@routine
 def start(stream: Ints, key: Ints, replication: int, index: int) -> None:
     a, b, c = seed_words(key, replication, index)
     state: Any = (a, b, c, np.int64(1))
     for _ in range(12 + EXTRA_MIXING):
         _, state = step(state)
     save(stream, state)
+    stream[5] = 0
 
 
 @portable
@@ -55,27 +57,49 @@ def next_word(stream: Ints) -> int:
 
 
 def guided_limits(limits: Words) -> Words:
-    """`word_limits` behind a guide, which says where to start looking by a word's top bits."""
-    bits = min(16, max(8, (4 * len(limits)).bit_length()))
-    lowest_words = np.arange(-(1 << bits - 1), 1 << bits - 1) << 64 - bits
-    return np.concatenate([[bits], limits.searchsorted(lowest_words), limits])
+    """`word_limits` behind a guide, which mostly gives the pick from a word's top bits alone.
+
+    Where those bits leave it open, the guide holds the complement of the first possible pick.
+    """
+    bits = min(16, (24 * len(limits)).bit_length() + 2 * (len(limits) < 16))
+    lowest_words = np.arange(1 << bits) << 64 - bits
+    first, last = (limits.searchsorted(lowest_words + more) for more in (0, (1 << 64 - bits) - 1))
+    return np.concatenate([[bits], np.where(first == last, first, ~first), limits])
 
 
 @portable
-def fill_picks(guided: Ints, stream: Ints, picks: Ints, count: int) -> None:
-    """The next `count` picks, as `Stream.picks` would give them."""
+def pick(guided: Ints, word: int) -> int:
+    """The pick that `Stream.picks` makes with this word. `guided` is from `guided_limits`."""
     bits = guided[0]
-    guide, limits = guided[1:], guided[1 + (1 << bits) :]
+    found = entry(guided, 1 + shift_right(word, 64 - bits & 63))
+    if found < 0:
+        found = ~found
+        while word > entry(guided, 1 + (1 << bits) + found):
+            found += 1
+    return found
+
+
+@routine
+def fill_picks(guided: Ints, stream: Ints, picks: Ints, count: int) -> None:
     state = load(stream)
     for at in range(count):
         word, state = step(state)
-        # Unsigned indices spare the test for a negative one.
-        pick = np.uint64(guide[np.uint64(shift_right(word ^ -(2**63), 64 - bits))])
-        pick += np.uint64(word > limits[pick])
-        while word > limits[pick]:
-            pick += np.uint64(1)
-        picks[at] = pick
+        picks[at] = pick(guided, word)
     save(stream, state)
+
+
+@routine
+def fill_choices(bits: int, stream: Ints, picks: Ints, count: int) -> None:
+    """As `Stream.choices` makes them from a few bits each. The stream keeps what is left over."""
+    word, left, done = stream[4], stream[5], 0
+    while done < count:
+        if not left:
+            word, left = next_word(stream), CHOICE_BITS // bits
+        some = min(left, count - done)
+        for at in range(some):
+            picks[np.uint64(done + at)] = shift_right(word, at * bits & 63) & (1 << bits) - 1
+        word, left, done = word >> some * bits, left - some, done + some
+    stream[4], stream[5] = word, left
 
 
 @intrinsic
@@ -88,11 +112,16 @@ def _high_product(_context: Any, _a: Any, _b: Any) -> Any:
     return types.int64(types.int64, types.int64), generate
 
 
-@overload(below, jit_options=OPTIONS, strict=False)
-def _below(word: Any, count: Any) -> Any:
-    return lambda word, count: _high_product(word, count)  # type: ignore[call-arg]
+@overload(below, jit_options=INNER_OPTIONS, strict=False)
+def _below(word: Any, bound: Any) -> Any:
+    return lambda word, bound: _high_product(word, bound)  # type: ignore[call-arg]
 
 
-@overload(next_below, jit_options=OPTIONS, strict=False)
-def _next_below(source: Any, count: Any) -> Any:
-    return lambda source, count: below(next_word(source), count)
+@overload(next_below, jit_options=INNER_OPTIONS, strict=False)
+def _next_below(source: Any, bound: Any) -> Any:
+    return lambda source, bound: below(next_word(source), bound)
+
+
+@overload(entry, jit_options=INNER_OPTIONS, strict=False)
+def _entry(items: Any, at: Any) -> Any:
+    return lambda items, at: items[np.uint64(at)]

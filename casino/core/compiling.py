@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import os
 import shutil
@@ -12,12 +13,14 @@ from typing import Any
 
 import numba
 from filelock import FileLock
+from numba.core.event import Listener, install_listener
 from numba.extending import register_jitable
 
 from casino.core import portable
 
 # Kernels allocate nothing, so they can do without reference counts, which are slow in inner loops.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+INNER_OPTIONS = {**OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 KERNEL_SOURCES = ("core", "games", "engines")
 
 
@@ -34,13 +37,37 @@ class Kernel:
         return self._compiled(*arguments)
 
 
+class _OptimiseOnce(Listener):
+    """Numba optimises a function again inside each of its callers. Leave the slow part to the last."""
+
+    def __init__(self) -> None:
+        self._settings: list[tuple[Any, Any]] = []
+
+    def on_start(self, event: Any) -> None:
+        config = numba.config
+        self._settings.append((config.OPT, config.LOOP_VECTORIZE))
+        if len(self._settings) > 1:
+            config.OPT, config.LOOP_VECTORIZE = type(config.OPT)(1), 0
+
+    def on_end(self, event: Any) -> None:
+        numba.config.OPT, numba.config.LOOP_VECTORIZE = self._settings.pop()
+
+
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     while portable.MARKED:
-        register_jitable(**OPTIONS)(portable.MARKED.pop())
+        rule, inline = portable.MARKED.pop()
+        register_jitable(**{**INNER_OPTIONS, "forceinline": inline})(rule)
+    collects = gc.isenabled()
+    gc.disable()  # the compiler makes a great many objects, and frees few
     try:
-        return _compile_cached(function, signature)
-    except (OSError, RuntimeError):  # no home folder, or a read-only or full one
-        return numba.njit(signature, **OPTIONS)(function)
+        with install_listener("numba:compile", _OptimiseOnce()):
+            try:
+                return _compile_cached(function, signature)
+            except (OSError, RuntimeError):  # no home folder, or a read-only or full one
+                return numba.njit(signature, **OPTIONS)(function)
+    finally:
+        if collects:
+            gc.enable()
 
 
 def _compile_cached(function: Callable[..., Any], signature: tuple[Any, ...]) -> Any:

@@ -12,13 +12,18 @@ MAX_TURNOVER_CENTS = 4 * 10**18
 MAX_RATIO_SIZE = 2**62
 # Stands for "no limit" on money, rounds or time.
 UNLIMITED = 9 * 10**18
+BILLION = 10**9
 
 
 @portable
 def scale(cents: int, numerator: int, denominator: int) -> int:
     """`cents * numerator / denominator`, rounded down. A result too large to move saturates."""
-    if (cents | numerator) < 2**30:
-        return cents * numerator if denominator == 1 else cents * numerator // denominator
+    if 0 <= cents | numerator < 2**30:
+        if denominator == 1:
+            return cents * numerator
+        if denominator == BILLION:  # most shares: a compiler divides by a constant much faster
+            return cents * numerator // BILLION
+        return cents * numerator // denominator
     whole = cents // denominator
     if numerator > 0 and whole > MAX_TURNOVER_CENTS // numerator:
         return MAX_TURNOVER_CENTS + 1

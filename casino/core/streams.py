@@ -11,7 +11,7 @@ import json
 import secrets
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ Key = tuple[int, int, int]
 # NumPy discards 12 words on seeding. Neighbouring streams differ in few bits, so mix as much again.
 EXTRA_MIXING = 12
 FIRST_BLOCK, LARGEST_BLOCK = 64, 256
+CHOICE_BITS = 60  # of each word
 
 
 def fresh_seed() -> int:
@@ -75,15 +76,31 @@ class Stream:
             items[limits.searchsorted(block)].tolist() for block in self.blocks()
         )
 
+    def choices(self, limits: Words, items: NDArray[np.object_]) -> Iterator[Any]:
+        """Like `picks`, but a choice among 2, 4, 8... equals takes only the bits that it needs."""
+        if not (bits := bits_a_choice(limits)):
+            return self.picks(limits, items)
+        shifts, mask = np.arange(CHOICE_BITS // bits) * bits, len(limits) - 1
+        return chain.from_iterable(
+            items[(self.block(8)[:, None] >> shifts & mask).ravel()].tolist() for _ in count()
+        )
 
-def below(word: int, count: int) -> int:
-    """A whole number from 0 to `count - 1`, uniform to within `count / 2**64`."""
-    return (word & 0xFFFF_FFFF_FFFF_FFFF) * count >> 64
+
+def bits_a_choice(limits: Words) -> int:
+    """The bits that make one choice exactly, or 0 if it takes a whole word."""
+    bits = len(limits).bit_length() - 1
+    is_even = len(limits) == 1 << bits and limits[0] == (1 << 64 - bits) - 1 - 2**63
+    return bits if is_even and np.array_equal(limits, word_limits([1] * len(limits))) else 0
 
 
-def next_below(source: Any, count: int) -> int:
+def below(word: int, bound: int) -> int:
+    """A whole number from 0 to `bound - 1`, uniform to within `bound / 2**64`."""
+    return (word & 0xFFFF_FFFF_FFFF_FFFF) * bound >> 64
+
+
+def next_below(source: Any, bound: int) -> int:
     """The next `below` of a source: any object with that method, or a kernel's stream."""
-    return source.below(count)
+    return source.below(bound)
 
 
 @portable

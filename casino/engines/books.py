@@ -6,6 +6,7 @@ theoretical win does not depend on the order in which wagers were added up.
 
 from casino.core.money import UNLIMITED, scale
 from casino.core.portable import Ints, portable
+from casino.games.playable import Bet
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case, Pit, Shift
 
@@ -31,6 +32,10 @@ TOTALS = len(HOUR_COLUMNS) - FIRST_TOTAL
 
 def edges_of(case: Case) -> list[float]:
     return sorted({float(bet.edge) for bet in case.bets.values()})
+
+
+def slot_of(bet: Bet, edges: list[float]) -> int:
+    return HANDLES + edges.index(float(bet.edge))
 
 
 def new_book(table: int, pit: Pit, shift: Shift, edges: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from casino.core.compiled_streams import load, save, start, step
+from casino.core.compiled_streams import STREAM_SIZE, load, save, start, step
 from casino.core.compiling import Kernel
 from casino.core.portable import Ints
 from casino.core.streams import Key, below
@@ -37,7 +37,7 @@ def deal_hands(
 def count_totals(scores: list[int], cards: int, deals: int, key: Key) -> dict[int, int]:
     """How often a hand of `cards` from a pack with these scores added up to each total."""
     counts = np.zeros(sum(scores) + 1, np.int64)
-    pack, work = np.array(scores, np.int64), np.zeros(4, np.int64)
+    pack, work = np.array(scores, np.int64), np.zeros(STREAM_SIZE, np.int64)
     for call, done in enumerate(range(0, deals, DEALS_A_CALL)):
         deal_hands(pack, cards, min(DEALS_A_CALL, deals - done), np.array(key), call, work, counts)
     return {total: count for total, count in enumerate(counts.tolist()) if count}

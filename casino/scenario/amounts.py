@@ -6,13 +6,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import lcm
 
+from casino.core.money import BILLION
 from casino.core.random_values import RandomValue
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
 
-FINE_SHARE = 10**9
 MOST_SIGMA = 10
 
 
@@ -70,13 +70,13 @@ def read_share(node: Node) -> tuple[RandomValue, int]:
     def note_denominator(text: str) -> int:
         share = values.probability(text)
         denominators.append(share.denominator)
-        return int(share * FINE_SHARE**2)
+        return int(share * BILLION**2)
 
     read_random(node, note_denominator)
     whole = lcm(*denominators)
-    if whole > FINE_SHARE:
+    if whole > BILLION:
         raise node.error("the share is too finely divided; use at most nine decimals")
-    whole *= FINE_SHARE // whole
+    whole *= BILLION // whole
     return read_random(node, lambda text: int(values.probability(text) * whole)), whole
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from casino.core.money import MAX_TURNOVER_CENTS, too_much_money
-from casino.engines.fast import layout as at
+from casino.engines.books import edges_of
 from casino.engines.fast.kernel import advance
+from casino.engines.fast.layout import OUTPUT_ROWS, make_day, make_floor, make_output
 from casino.engines.rows import Rows, Sink
 from casino.scenario.model import Case
 
@@ -13,20 +16,21 @@ def play(
     case: Case, replications: range, sink: Sink, tick: Callable[[int], None] = lambda done: None
 ) -> None:
     """`sink` must be done with a block when it returns, since its memory is used again."""
-    plan = at.make_plan(case)
-    state = at.make_state(case, plan, replications)
-    out, day, rows = at.make_output(state), state.day, Rows(case, "fast", sink)
-    outputs = (
-        ("hours", at.HOUR_ROWS, out.hours, out.hours_theo),
-        ("players", at.PLAYER_ROWS, out.players, out.hours_theo[:0]),
-        ("runs", at.RUN_ROWS, out.runs, out.runs_theo),
-    )
-    while (before := int(day[at.REPLICATION])) < replications.stop:
-        advance(plan, state, out)
-        if day[at.TURNOVER] > MAX_TURNOVER_CENTS:
-            raise too_much_money(case.number, int(day[at.REPLICATION]))
-        for table, filled, matrix, theo in outputs:
-            if day[filled] >= at.OUTPUT_ROWS or day[at.REPLICATION] == replications.stop:
-                rows.add(table, matrix[:, : day[filled]], theo_cents=theo[: day[filled]])
-                day[filled] = 0
-        tick(int(day[at.REPLICATION]) - before)
+    floor, days, rows = make_floor(case), make_day(case, replications), Rows(case, "fast", sink)
+    opening_books, edges, out = floor.books.copy(), np.array(edges_of(case)), make_output(floor)
+    outputs = {
+        "hours": (out.hours, out.hours_theo),
+        "players": (out.players, np.zeros(0)),
+        "runs": (out.runs, out.runs_theo),
+    }
+    day = days[0]
+    while (before := int(day["replication"])) < replications.stop:
+        advance(days, floor, opening_books, edges, out)
+        reached = int(day["replication"])
+        if day["turnover"] > MAX_TURNOVER_CENTS:
+            raise too_much_money(case.number, reached)
+        for table, (matrix, theo) in outputs.items():
+            if day[table] >= OUTPUT_ROWS or reached == replications.stop:
+                rows.add(table, matrix[:, : day[table]], theo_cents=theo[: day[table]])
+                day[table] = 0
+        tick(reached - before)

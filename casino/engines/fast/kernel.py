@@ -4,269 +4,187 @@ Everyone sits down when their table opens and its pace never changes, so round k
 known time. That is enough to rebuild the floor's hours and the house's worst moment.
 """
 
+from typing import Any
+
 from casino.core import visits
 from casino.core.compiled_streams import next_word, start
 from casino.core.compiling import Kernel
-from casino.core.money import MAX_TURNOVER_CENTS, UNLIMITED
+from casino.core.money import MAX_TURNOVER_CENTS
 from casino.core.portable import Ints, portable
 from casino.core.random_values import draw
 from casino.core.strategies import FRACTION
 from casino.engines import books
-from casino.engines.fast import layout as at
-from casino.engines.fast.layout import NOBODY, OUTPUT_ROWS, WINDOW_ROUNDS, Output, Plan, State
-from casino.engines.fast.wagers import play_block
+from casino.engines.fast.layout import NONE, OUTPUT_ROWS, WINDOW_ROUNDS, Floor, Output
+from casino.engines.fast.wagers import play_rounds, plays_on
+from casino.engines.fast.worst import follow_house, round_ends
 from casino.games.dealing import deal
 from casino.reading.values import HOUR_MS
 
 WORK_A_CALL = 5_000_000  # in wagers: Ctrl-C waits for a running kernel
-OWN_DRAWS_AT_ONCE = 96  # more would be wasted on a player who is about to stop
 
 
 @Kernel
-def advance(plan: Plan, state: State, out: Output) -> None:
+def advance(days: Any, floor: Floor, opening_books: Ints, edges: Ints, out: Output) -> None:
     """Go on until the replications end, an output is full, the money is too large, or time is up."""
-    day, work = state.day, 0
-    while day[at.REPLICATION] < day[at.END] and work < WORK_A_CALL:
-        if max(day[at.HOUR_ROWS], day[at.PLAYER_ROWS], day[at.RUN_ROWS]) >= OUTPUT_ROWS:
+    day, work = days[0], 0
+    while day.replication < day.end and work < WORK_A_CALL:
+        if max(day.hours, max(day.players, day.runs)) >= OUTPUT_ROWS:
             return
-        if not day[at.UNDER_WAY]:
-            _open_floor(plan, state)
-        day[at.NOW] = _plan_window(plan, state)
-        for pit in range(len(plan.pits)):
-            work += 10 + _play_pit(plan, state, pit)
-        if day[at.TURNOVER] > MAX_TURNOVER_CENTS:
+        if not day.under_way:
+            _open_floor(day, floor, opening_books)
+            out.runs_theo[day.runs] = 0.0
+        # The window ends with the hour, or sooner if a table would play too many rounds.
+        day.now = (day.now // HOUR_MS + 1) * HOUR_MS
+        for pit in floor.pits:
+            if pit.seated:
+                day.now = min(day.now, round_ends(pit, WINDOW_ROUNDS))
+        for pit in floor.pits:
+            work += 10 + (_play_pit(day, pit, floor) if pit.seated else 0)
+        if day.turnover > MAX_TURNOVER_CENTS:
             return
-        _follow_house(plan, state)
-        if day[at.NOW] % HOUR_MS == 0 and _close_hour(plan, state, out):
-            _close_floor(state, out)
+        follow_house(day, floor.pits)
+        if day.now % HOUR_MS == 0 and _close_hour(day, floor.books, edges, out):
+            _close_floor(day, floor.players, out.players, out.runs)
 
 
 @portable
-def _open_floor(plan: Plan, state: State) -> None:
-    day = state.day
-    day[at.UNDER_WAY], state.theo[0] = 1, 0.0
-    day[at.NOW] = day[at.WIN] = day[at.WORST] = day[at.TURNOVER] = 0
+def _open_floor(day: Any, floor: Floor, opening_books: Ints) -> None:
+    day.under_way = 1
+    day.now = day.win = day.worst = day.turnover = 0
     for total in range(books.TOTALS):
-        day[at.TOTALS + total] = 0
-    for number in range(len(plan.pits)):
-        pit = plan.pits[number]
-        state.pits[number, at.SEATED] = state.pits[number, at.PLAYED] = 0
-        for index in range(pit[at.TABLES]):
-            table = pit[at.FIRST_TABLE] + index
-            state.tables[table, at.FIRST_PLAYER] = NOBODY
-            for entry in range(plan.books.shape[1]):
-                state.books[table, entry] = plan.books[table, entry]
-            if pit[at.SHARED]:
-                stream = state.tables[table][at.TABLE_STREAM :]
-                start(stream, pit[at.TABLE_KEY :], day[at.REPLICATION], index)
-    player = 0
-    for group in range(len(plan.groups)):
-        for index in range(plan.groups[group, at.COUNT]):
-            _admit(plan, state, group, index, player)
-            player += 1
+        day.totals[total] = 0
+    for pit in floor.pits:
+        pit.played = 0
+        for index in range(pit.tables):
+            number = pit.first_table + index
+            floor.tables[number].first_player = NONE
+            for entry in range(opening_books.shape[1]):
+                floor.books[number, entry] = opening_books[number, entry]
+            if pit.shared:
+                start(floor.tables[number].stream, pit.key, day.replication, index)
+    number = 0
+    for group_number in range(len(floor.groups)):
+        group = floor.groups[group_number]
+        pit = floor.pits[group.pit]
+        for index in range(group.count):
+            player = floor.players[number]
+            player.group = group_number
+            if _admit(day, pit, group, player, index, floor.numbers):
+                # Taking the emptiest table each time deals the players out in turn.
+                player.table = pit.first_table + pit.seated % pit.tables
+                pit.seated += 1
+                table = floor.tables[player.table]
+                player.next_player, table.first_player = table.first_player, number
+                books.sit(floor.books[player.table], pit.opens)
+            number += 1
 
 
 @portable
-def _admit(plan: Plan, state: State, group_number: int, index: int, number: int) -> None:
-    group, player = plan.groups[group_number], state.players[number]
-    pit, replication = plan.pits[group[at.PIT]], state.day[at.REPLICATION]
-    stream, drawn = player[at.DRAWS_STREAM :], state.work
-    start(stream, group[at.VISIT_KEY :], replication, index)
-    for trait in range(at.SHARE):
-        drawn[trait] = draw(plan.values[group_number, trait], next_word(stream))
-    bankroll, base, goal, stop_loss, stay = drawn[0], drawn[1], drawn[2], drawn[3], drawn[4]
-    strategy = group[at.STRATEGY]
-    player[at.GROUP], player[at.TABLE], player[at.BUY_IN] = group_number, NOBODY, drawn[5]
-    player[at.START] = player[at.BALANCE] = player[at.WALLET] = bankroll
-    player[at.ROUNDS] = player[at.HANDLE] = player[at.LEVEL] = player[at.SAT] = player[at.LEFT] = 0
-    player[at.REASON] = visits.door_reason(
-        strategy, base, bankroll, goal, stop_loss, group[at.MAX_ROUNDS], stay, pit[at.MIN_BET]
+def _admit(day: Any, pit: Any, group: Any, player: Any, index: int, numbers: Ints) -> bool:
+    """Draw the player, and say whether they sit down."""
+    start(player.draws, group.visit_key, day.replication, index)
+    drawn = day.work
+    for trait in range(len(group.traits_at)):
+        drawn[trait] = draw(numbers[group.traits_at[trait] :], next_word(player.draws))
+    base, stop_loss, stay = drawn[1], drawn[3], drawn[4]
+    player.start = player.balance = player.wallet = drawn[0]
+    player.goal, player.buy_in, player.table = drawn[2], drawn[5], NONE
+    player.rounds = player.handle = player.level = player.sat = player.left = 0
+    player.reason = visits.door_reason(
+        group.strategy,
+        base,
+        player.start,
+        player.goal,
+        stop_loss,
+        group.max_rounds,
+        stay,
+        pit.min_bet,
     )
-    if player[at.REASON] != visits.PLAYING:
-        return
-    least = visits.least_stake(strategy, base, pit[at.MIN_BET])
-    player[at.LEAST], player[at.UNIT], player[at.GOAL] = least, visits.stake_unit(base, least), goal
-    player[at.LOWEST] = visits.lowest_balance(bankroll, least, stop_loss)
-    player[at.SAT], player[at.LEAVES] = pit[at.OPENS], pit[at.OPENS] + stay
-    time_ms = min(player[at.LEAVES], pit[at.CLOSES]) - pit[at.OPENS]
-    player[at.LAST_ROUND] = min(group[at.MAX_ROUNDS], (time_ms + pit[at.PACE] - 1) // pit[at.PACE])
-    # Taking the emptiest table each time deals the players out in turn.
-    table = pit[at.FIRST_TABLE] + state.pits[group[at.PIT], at.SEATED] % pit[at.TABLES]
-    state.pits[group[at.PIT], at.SEATED] += 1
-    player[at.TABLE], player[at.NEXT_PLAYER] = table, state.tables[table, at.FIRST_PLAYER]
-    state.tables[table, at.FIRST_PLAYER] = number
-    books.sit(state.books[table], pit[at.OPENS])
-    if group[at.BETS] > 1:
-        start(player[at.BETS_STREAM :], group[at.BETS_KEY :], replication, index)
-    if strategy == FRACTION:
-        start(player[at.SHARES_STREAM :], group[at.SHARES_KEY :], replication, index)
-    if not pit[at.SHARED]:
-        start(stream, group[at.DRAWS_KEY :], replication, index)
+    if player.reason != visits.PLAYING:
+        return False
+    player.least, player.most = visits.least_stake(group.strategy, base, pit.min_bet), pit.max_bet
+    player.unit = visits.stake_unit(base, player.least)
+    player.lowest = visits.lowest_balance(player.start, player.least, stop_loss)
+    player.sat, player.leaves = pit.opens, pit.opens + stay
+    time_ms = min(player.leaves, pit.closes) - pit.opens
+    player.last_round = min(group.max_rounds, (time_ms + pit.pace - 1) // pit.pace)
+    if group.bets > 1:
+        start(player.bets, group.bets_key, day.replication, index)
+    if group.strategy == FRACTION:
+        start(player.shares, group.shares_key, day.replication, index)
+    if not pit.shared:
+        start(player.draws, group.draws_key, day.replication, index)
+    return True
 
 
 @portable
-def _round_ends(plan: Plan, state: State, pit: int, more_rounds: int) -> int:
-    rounds = state.pits[pit, at.PLAYED] + more_rounds
-    return plan.pits[pit, at.OPENS] + rounds * plan.pits[pit, at.PACE]
-
-
-@portable
-def _plan_window(plan: Plan, state: State) -> int:
-    """The window's end: that of the hour, or sooner if a table would play too many rounds."""
-    end = (state.day[at.NOW] // HOUR_MS + 1) * HOUR_MS
-    for pit in range(len(plan.pits)):
-        if state.pits[pit, at.SEATED]:
-            end = min(end, _round_ends(plan, state, pit, WINDOW_ROUNDS))
-    return end
-
-
-@portable
-def _play_pit(plan: Plan, state: State, number: int) -> int:
-    pit, progress, swings = plan.pits[number], state.pits[number], state.swings[number]
-    progress[at.DUE] = progress[at.MERGED] = wagers = 0
-    if not progress[at.SEATED]:
-        return 0
-    due = max(0, state.day[at.NOW] - _round_ends(plan, state, number, 0)) // pit[at.PACE]
-    for index in range(due):
-        swings[index] = 0
-    program = plan.numbers[pit[at.PROGRAM] :]
-    for table_number in range(pit[at.FIRST_TABLE], pit[at.FIRST_TABLE] + pit[at.TABLES]):
-        table, book = state.tables[table_number], state.books[table_number]
-        following, table[at.FIRST_PLAYER], rounds = table[at.FIRST_PLAYER], NOBODY, 0
-        has_dealt = False
-        while following != NOBODY:
-            player_number, player = following, state.players[following]
-            following, played = player[at.NEXT_PLAYER], 0
-            stream = table[at.TABLE_STREAM :] if pit[at.SHARED] else player[at.DRAWS_STREAM :]
-            while played < due and _plays_on(player):
-                count = min(due - played, player[at.LAST_ROUND] - player[at.ROUNDS])
-                count = count if pit[at.SHARED] else min(count, OWN_DRAWS_AT_ONCE)
-                if not has_dealt:
-                    deal(
-                        program, stream, state.results, due if pit[at.SHARED] else count, state.work
-                    )
-                    has_dealt = pit[at.SHARED] == 1
-                played += play_block(plan, state, player, swings[played:], count)
-                if state.day[at.TURNOVER] > MAX_TURNOVER_CENTS:
-                    return wagers
+def _play_pit(day: Any, pit: Any, floor: Floor) -> int:
+    """Play the pit's rounds that end in the window, and give the number of wagers."""
+    due, wagers = max(0, day.now - pit.opens) // pit.pace - pit.played, 0
+    for number in range(pit.first_table, pit.first_table + pit.tables):
+        table, book = floor.tables[number], floor.books[number]
+        following, table.first_player, rounds = table.first_player, NONE, 0
+        if pit.shared and following != NONE:
+            deal(floor.numbers[pit.program_at :], table.stream, day.results[0:], due, day.work)
+        while following != NONE:
+            current, player = following, floor.players[following]
+            following, group = player.next_player, floor.groups[player.group]
+            played = play_rounds(day, pit, group, player, floor.bets, floor.numbers, book, due)
             wagers, rounds = wagers + played, max(rounds, played)
-            if _plays_on(player):
-                player[at.NEXT_PLAYER], table[at.FIRST_PLAYER] = (
-                    table[at.FIRST_PLAYER],
-                    player_number,
-                )
-            else:
-                progress[at.SEATED] -= 1
-                _leave(plan, player, book, _round_ends(plan, state, number, played))
+            if plays_on(player):
+                player.next_player, table.first_player = table.first_player, current
+                continue
+            pit.seated -= 1
+            player.left = round_ends(pit, played)
+            books.stand(book, player.left)
+            player.reason = visits.leaving_reason(
+                player.balance, player.least, player.lowest, player.goal,
+                group.max_rounds - player.rounds, player.leaves - player.left,
+            )  # fmt: skip
         book[books.ROUNDS] += rounds
-        progress[at.DUE] = max(progress[at.DUE], rounds)
+        pit.due = max(pit.due, rounds)
     return wagers
 
 
 @portable
-def _plays_on(player: Ints) -> bool:
-    in_range = player[at.LOWEST] <= player[at.BALANCE] < player[at.GOAL]
-    return in_range and player[at.ROUNDS] < player[at.LAST_ROUND]
-
-
-@portable
-def _leave(plan: Plan, player: Ints, book: Ints, now: int) -> None:
-    books.stand(book, now)
-    player[at.LEFT] = now
-    player[at.REASON] = visits.leaving_reason(
-        player[at.BALANCE], player[at.LEAST], player[at.LOWEST], player[at.GOAL],
-        plan.groups[player[at.GROUP], at.MAX_ROUNDS] - player[at.ROUNDS], player[at.LEAVES] - now,
-    )  # fmt: skip
-
-
-@portable
-def _follow_house(plan: Plan, state: State) -> None:
-    """Move the house's win through the window, and note its worst moment."""
-    day = state.day
-    win = bound = day[at.WIN]
-    busy_pits = 0
-    for pit in range(len(plan.pits)):
-        swings, running, worst = state.swings[pit], 0, 0
-        for index in range(state.pits[pit, at.DUE]):
-            running += swings[index]
-            worst = min(worst, running)
-        day[at.WIN] += running
-        bound += worst
-        busy_pits += state.pits[pit, at.DUE] > 0
-    # `bound` is as if every pit's worst moment came at once. Mostly that is no record anyway.
-    if bound < day[at.WORST]:
-        day[at.WORST] = bound if busy_pits == 1 else _worst_in_time_order(plan, state, win)
-    for pit in range(len(plan.pits)):
-        state.pits[pit, at.PLAYED] += state.pits[pit, at.DUE]
-
-
-@portable
-def _worst_in_time_order(plan: Plan, state: State, win: int) -> int:
-    worst = state.day[at.WORST]
-    while True:
-        # The pit whose round ends next goes on alone, until another pit's round ends.
-        first, first_ms, second_ms = NOBODY, UNLIMITED, UNLIMITED
-        for pit in range(len(plan.pits)):
-            if state.pits[pit, at.MERGED] < state.pits[pit, at.DUE]:
-                ends_ms = _round_ends(plan, state, pit, state.pits[pit, at.MERGED] + 1)
-                second_ms = min(second_ms, max(first_ms, ends_ms))
-                if ends_ms < first_ms:
-                    first, first_ms = pit, ends_ms
-        if first == NOBODY:
-            return worst
-        index, due = state.pits[first, at.MERGED], state.pits[first, at.DUE]
-        while index < due and first_ms <= second_ms:
-            win += state.swings[first, index]
-            if first_ms < second_ms:  # otherwise the instant is not over
-                worst = min(worst, win)
-            index, first_ms = index + 1, first_ms + plan.pits[first, at.PACE]
-        state.pits[first, at.MERGED] = index
-
-
-@portable
-def _close_hour(plan: Plan, state: State, out: Output) -> bool:
+def _close_hour(day: Any, all_books: Ints, edges: Ints, out: Output) -> bool:
     """Write the hour's rows, and say whether every table has closed."""
-    day, all_closed = state.day, True
-    for table in range(len(state.books)):
-        book = state.books[table]
-        if books.hour_is_over(book, day[at.NOW]):
-            row = out.hours[:, day[at.HOUR_ROWS]]
-            row[0] = day[at.REPLICATION]
+    closed = 0
+    for table in range(len(all_books)):
+        book = all_books[table]
+        if books.hour_is_over(book, day.now):
+            row = out.hours[:, day.hours]
+            row[0] = day.replication
             theo = books.write_hour(
-                book, day[at.NOW], plan.edges, day[at.TAX_PARTS], day[at.TAX_WHOLE], row,
-                day[at.TOTALS :],
-            )  # fmt: skip
-            out.hours_theo[day[at.HOUR_ROWS]] = theo
-            state.theo[0] += theo
-            day[at.HOUR_ROWS] += 1
-        all_closed = all_closed and book[books.CLOSED] == 1
-    return all_closed
+                book, day.now, edges, day.tax_parts, day.tax_whole, row, day.totals
+            )
+            out.hours_theo[day.hours] = theo
+            out.runs_theo[day.runs] += theo
+            day.hours += 1
+        closed += book[books.CLOSED]
+    return closed == len(all_books)
 
 
 @portable
-def _close_floor(state: State, out: Output) -> None:
+def _close_floor(day: Any, players: Any, player_rows: Ints, run_rows: Ints) -> None:
     """Write the rows of `players` and `runs`, in the order of `rows.COLUMNS`."""
-    day, ended_ms, priced_out = state.day, 0, 0
-    for number in range(len(state.players)):
-        player, row = state.players[number], out.players[:, day[at.PLAYER_ROWS] + number]
-        row[0], row[1], row[2], row[3] = (
-            day[at.REPLICATION],
-            number,
-            player[at.GROUP],
-            player[at.TABLE],
+    ended_ms = priced_out = 0
+    for number in range(len(players)):
+        player = players[number]
+        visit = (
+            day.replication, number, player.group, player.table, 0, player.sat, 0, player.left,
+            player.start, player.balance, player.rounds, player.handle, player.reason,
+        )  # fmt: skip
+        for column, value in enumerate(visit):
+            player_rows[column, day.players + number] = value
+        ended_ms = max(ended_ms, player.left)
+        priced_out += player.reason == visits.PRICED_OUT
+    run = (day.replication, day.worst, len(players), 0, priced_out, ended_ms, 0)
+    for column in range(len(run) + books.TOTALS):
+        run_rows[column, day.runs] = (
+            run[column] if column < len(run) else day.totals[column - len(run)]
         )
-        row[4], row[5], row[6], row[7] = 0, player[at.SAT], 0, player[at.LEFT]
-        row[8], row[9], row[10] = player[at.START], player[at.BALANCE], player[at.ROUNDS]
-        row[11], row[12] = player[at.HANDLE], player[at.REASON]
-        ended_ms = max(ended_ms, player[at.LEFT])
-        priced_out += player[at.REASON] == visits.PRICED_OUT
-    row = out.runs[:, day[at.RUN_ROWS]]
-    row[0], row[1], row[2], row[3] = day[at.REPLICATION], day[at.WORST], len(state.players), 0
-    row[4], row[5], row[6] = priced_out, ended_ms, 0
-    for total in range(books.TOTALS):
-        row[7 + total] = day[at.TOTALS + total]
-    out.runs_theo[day[at.RUN_ROWS]] = state.theo[0]
-    day[at.PLAYER_ROWS] += len(state.players)
-    day[at.RUN_ROWS] += 1
-    day[at.REPLICATION] += 1
-    day[at.UNDER_WAY] = 0
+    day.players += len(players)
+    day.runs += 1
+    day.replication += 1
+    day.under_way = 0

@@ -1,4 +1,4 @@
-"""A case as flat arrays of integers, which is all that the kernel sees."""
+"""A case as arrays of integer records, which is all that the kernel sees."""
 
 from __future__ import annotations
 
@@ -6,67 +6,77 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from casino.core.compiled_streams import guided_limits
-from casino.core.streams import word_limits
+from casino.core.compiled_streams import STREAM_SIZE, guided_limits
+from casino.core.money import UNLIMITED, scale
+from casino.core.strategies import FLAT, next_stake
+from casino.core.streams import bits_a_choice, word_limits
+from casino.core.visits import TRAITS, least_stake
 from casino.engines import books
 from casino.engines.rows import COLUMNS
 from casino.games.dealing import WORK_SIZE
-from casino.scenario.model import Case
+from casino.scenario.model import Case, Group
 
 WINDOW_ROUNDS = 1024  # the most that a table plays before the others catch up
 OUTPUT_ROWS = 65_536
+MODEST_CENTS = 2**48  # a window of such wagers needs no check for overflow on each
+NONE = -1
 
-# A row of `Plan.pits`. The keys of streams take three entries.
-(FIRST_TABLE, TABLES, OPENS, CLOSES, PACE, MIN_BET, MAX_BET, SHARED, PROGRAM, TABLE_KEY) = range(10)
-# A row of `Plan.groups`
-(PIT, COUNT, STRATEGY, WHOLE, MAX_ROUNDS, FIRST_BET, BETS, PICKER) = range(8)
-VISIT_KEY, BETS_KEY, SHARES_KEY, DRAWS_KEY = range(8, 20, 3)
-# A row of `Plan.bets`. RETURNS is -1 where a round's result is itself the amount returned.
-RETURNS, DENOMINATOR, LEAST_WIN, SLOT = range(4)
-SHARE = 7  # follows the traits in `Plan.values`
 
-# A row of `State.players`. Streams take four entries.
-(GROUP, TABLE, NEXT_PLAYER, START, BALANCE, WALLET, BUY_IN, ROUNDS, HANDLE, LEVEL) = range(10)
-(UNIT, LEAST, LOWEST, GOAL, LAST_ROUND, LEAVES, SAT, LEFT, REASON) = range(10, 19)
-BETS_STREAM, SHARES_STREAM, DRAWS_STREAM, PLAYER_SIZE = range(19, 32, 4)
-# A row of `State.tables`
-FIRST_PLAYER, TABLE_STREAM, TABLE_SIZE = 0, 1, 5
-# A row of `State.pits`: the rounds played before this window and in it, and a cursor for merging.
-SEATED, PLAYED, DUE, MERGED = range(4)
-# `State.day`
-(REPLICATION, END, UNDER_WAY, NOW, WIN, WORST, TURNOVER, HOUR_ROWS, PLAYER_ROWS, RUN_ROWS) = range(
-    10
+def _record(integers: str, **arrays: int) -> np.dtype[Any]:
+    fields: list[Any] = [(name, np.int64) for name in integers.split()]
+    return np.dtype(
+        [*fields, *((name, np.int64, size) for name, size in arrays.items())], align=True
+    )
+
+
+# Fields that end in `_at` are positions in `Floor.numbers`, or NONE.
+PIT = _record(
+    "first_table tables opens closes pace min_bet max_bet shared program_at "
+    "seated played due merged",  # the rounds before this window, in it, and put in time order
+    key=3,
+    swings=WINDOW_ROUNDS,  # the house's win on each round of the window
 )
-TAX_PARTS, TAX_WHOLE, TOTALS = range(10, 13)
-NOBODY = -1
+GROUP = _record(
+    "pit count strategy whole max_rounds first_bet bets choice_bits picker_at share_at flat_wins_at",
+    traits_at=len(TRAITS),
+    visit_key=3,
+    bets_key=3,
+    shares_key=3,
+    draws_key=3,
+)
+BET = _record("returns_at denominator least_win slot")
+TABLE = _record("first_player", stream=STREAM_SIZE)
+PLAYER = _record(
+    "group table next_player start balance wallet buy_in rounds handle level unit least most "
+    "lowest goal last_round leaves sat left reason",
+    bets=STREAM_SIZE,
+    shares=STREAM_SIZE,
+    draws=STREAM_SIZE,
+)
+DAY = _record(
+    "replication end under_way now win worst turnover tax_parts tax_whole hours players runs",
+    totals=books.TOTALS,
+    results=WINDOW_ROUNDS,
+    picks=WINDOW_ROUNDS,
+    work=WORK_SIZE,
+)
 
 
-class Plan(NamedTuple):
+class Floor(NamedTuple):
+    """The case, and all that a kernel call leaves for the next one, so that calls can be short."""
+
     pits: Any
     groups: Any
-    values: Any  # by group: each random value
     bets: Any
-    numbers: Any  # games' programs, groups' pickers and bets' returns, end to end
-    books: Any  # as they stand at opening
-    edges: Any
-
-
-class State(NamedTuple):
-    """All that a kernel call leaves for the next one, so that calls can be short."""
-
-    day: Any
-    theo: Any
-    pits: Any
     tables: Any
-    books: Any
     players: Any
-    swings: Any  # by pit: the house's win on each round of the window
-    results: Any
-    picks: Any
-    work: Any
+    books: Any
+    numbers: Any  # games' programs, random values, pickers and returns, end to end
 
 
 class Output(NamedTuple):
+    """Rows, a column to a line. `DAY` counts how many of each are filled."""
+
     hours: Any
     hours_theo: Any
     players: Any
@@ -74,84 +84,103 @@ class Output(NamedTuple):
     runs_theo: Any
 
 
-def make_plan(case: Case) -> Plan:
-    numbers: list[Any] = []
-    size = 0
+class _Numbers:
+    def __init__(self) -> None:
+        self.parts: list[Any] = []
+        self._size = 0
 
-    def place(values: Any) -> int:
-        nonlocal size
-        numbers.append(np.asarray(values, np.int64))
-        size += len(values)
-        return size - len(values)
+    def place(self, values: Any) -> int:
+        self.parts.append(np.asarray(values, np.int64))
+        self._size += len(values)
+        return self._size - len(values) if len(values) else NONE
 
-    edges = books.edges_of(case)
-    programs = {name: place(game.program()) for name, game in case.games.items()}
-    returns = {key: -1 if b.result_is_return else place(b.returns) for key, b in case.bets.items()}
-    pits: list[list[int]] = []
-    opening_books: list[list[int]] = []
-    for pit in case.pits:
+
+def _fill(record: Any, **fields: Any) -> None:
+    for name, value in fields.items():
+        record[name] = value
+
+
+def make_floor(case: Case) -> Floor:
+    numbers, edges = _Numbers(), books.edges_of(case)
+    programs = {name: numbers.place(game.program()) for name, game in case.games.items()}
+    pits, opening_books = np.zeros(len(case.pits), PIT), list[list[int]]()
+    for record, pit in zip(pits, case.pits, strict=True):
         first, shift = len(opening_books), pit.shifts[0]
-        pits.append([
-            first, pit.count, *shift, pit.pace_ms(1), pit.min_bet, pit.max_bet,
-            pit.game.style.shared, programs[pit.game.name], *case.key(pit.name, "table"),
-        ])  # fmt: skip
+        _fill(record, first_table=first, tables=pit.count, pace=pit.pace_ms(1))
+        _fill(record, opens=shift.opens_ms, closes=shift.closes_ms, key=case.key(pit.name, "table"))
+        _fill(record, min_bet=pit.min_bet, max_bet=pit.max_bet)
+        _fill(record, shared=pit.game.style.shared, program_at=programs[pit.game.name])
         opening_books += [
             books.new_book(first + n, pit, shift, len(edges)) for n in range(pit.count)
         ]
     pit_numbers = {pit.name: number for number, pit in enumerate(case.pits)}
-    groups: list[list[int]] = []
-    bets: list[list[int]] = []
-    for group in case.groups:
+    returns = {
+        key: NONE if bet.result_is_return else numbers.place(bet.returns)
+        for key, bet in case.bets.items()
+    }
+    groups, bets = np.zeros(len(case.groups), GROUP), list[tuple[int, ...]]()
+    for record, group in zip(groups, case.groups, strict=True):
         pit, _, chances = group.choices[0]
-        picker = place(guided_limits(word_limits([chance for _, chance in chances])))
-        keys = (case.key(group.name, use) for use in ("visit", "bets", "shares", "draws"))
-        groups.append([
-            pit_numbers[pit.name], group.count, group.strategy, group.whole, group.rounds, len(bets),
-            len(chances), picker, *(word for key in keys for word in key),
-        ])  # fmt: skip
-        for bet, _ in chances:
-            slot = books.HANDLES + edges.index(float(bet.edge))
-            bets.append([returns[pit.game.name, bet.name], bet.denominator, bet.least_win, slot])
-    random = [(*group.traits, group.share) for group in case.groups]
-    width = max(len(value) for values in random for value in values)
-    padded = [[[*value, *[0] * (width - len(value))] for value in values] for values in random]
-    return Plan(
-        np.array(pits, np.int64),
-        np.array(groups, np.int64),
-        np.array(padded, np.int64),
-        np.array(bets, np.int64),
-        np.concatenate(numbers),
-        np.array(opening_books, np.int64).reshape(-1, books.HANDLES + len(edges)),
-        np.array(edges),
+        limits = word_limits([chance for _, chance in chances])
+        _fill(record, pit=pit_numbers[pit.name], count=group.count, max_rounds=group.rounds)
+        _fill(
+            record, strategy=group.strategy, share_at=numbers.place(group.share), whole=group.whole
+        )
+        _fill(record, first_bet=len(bets), bets=len(chances), choice_bits=bits_a_choice(limits))
+        _fill(record, picker_at=numbers.place(guided_limits(limits)))
+        _fill(record, flat_wins_at=numbers.place(_flat_wins(group)))
+        _fill(record, traits_at=[numbers.place(trait) for trait in group.traits])
+        for use in ("visit", "bets", "shares", "draws"):
+            record[f"{use}_key"] = case.key(group.name, use)
+        bets += [
+            (returns[pit.game.name, b.name], b.denominator, b.least_win, books.slot_of(b, edges))
+            for b, _ in chances
+        ]
+    return Floor(
+        pits=pits,
+        groups=groups,
+        bets=np.array(bets, BET),
+        tables=np.zeros(len(opening_books), TABLE),
+        players=np.zeros(sum(group.count for group in case.groups), PLAYER),
+        books=np.array(opening_books, np.int64).reshape(-1, books.HANDLES + len(edges)),
+        numbers=np.concatenate(numbers.parts),
     )
 
 
-def _zeros(*shape: int) -> Any:
-    return np.zeros(shape, np.int64)
+def _flat_wins(group: Group) -> list[int]:
+    """For a fixed, modest stake at one edge: it, then the house's win by result and bet."""
+    pit, _, chances = group.choices[0]
+    bets, base = [bet for bet, _ in chances], group.traits.base
+    if group.strategy != FLAT or not base.is_fixed or bets[0].result_is_return:
+        return []
+    least = least_stake(FLAT, base.typical, pit.min_bet)
+    stake = next_stake(FLAT, base.typical, 0, UNLIMITED, least, pit.max_bet, 0, 1, 0, 1, 1)
+    payouts = [
+        scale(stake, bet.returns[result], bet.denominator)
+        for result in range(len(bets[0].returns))
+        for bet in bets
+    ]
+    if len({bet.edge for bet in bets}) > 1 or stake + max(payouts) > MODEST_CENTS:
+        return []
+    return [stake, *(stake - payout for payout in payouts)]
 
 
-def make_state(case: Case, plan: Plan, replications: range) -> State:
-    day = _zeros(TOTALS + books.TOTALS)
-    day[REPLICATION], day[END] = replications.start, replications.stop
-    day[TAX_PARTS], day[TAX_WHOLE] = case.house.tax.as_integer_ratio()
-    return State(
-        day=day,
-        theo=np.zeros(1),
-        pits=_zeros(len(plan.pits), 4),
-        tables=_zeros(len(plan.books), TABLE_SIZE),
-        books=plan.books.copy(),
-        players=_zeros(sum(group.count for group in case.groups), PLAYER_SIZE),
-        swings=_zeros(len(plan.pits), WINDOW_ROUNDS),
-        results=_zeros(WINDOW_ROUNDS),
-        picks=_zeros(WINDOW_ROUNDS),
-        work=_zeros(WORK_SIZE),
-    )
+def make_day(case: Case, replications: range) -> Any:
+    day, tax = np.zeros(1, DAY), case.house.tax
+    _fill(day, replication=replications.start, end=replications.stop)
+    _fill(day, tax_parts=tax.numerator, tax_whole=tax.denominator)
+    return day
 
 
-def make_output(state: State) -> Output:
+def make_output(floor: Floor) -> Output:
     # The odd length keeps columns from competing for the same lines of the processor's cache.
     size = OUTPUT_ROWS + 8 * 37
-    hours = _zeros(len(COLUMNS["hours"]), size + len(state.books))
-    players = _zeros(len(COLUMNS["players"]), size + len(state.players))
-    runs = _zeros(len(COLUMNS["runs"]), size)
+    hours, players, runs = (
+        np.zeros((len(COLUMNS[table]), size + more), np.int64)
+        for table, more in (
+            ("hours", len(floor.books)),
+            ("players", len(floor.players)),
+            ("runs", 0),
+        )
+    )
     return Output(hours, np.zeros(hours.shape[1]), players, runs, np.zeros(size))

@@ -1,90 +1,136 @@
-"""The kernel's inner loop: one player's wagers over a block of rounds."""
+"""The kernel's inner loops: one player's wagers over the rounds of a window."""
+
+from typing import Any
 
 import numpy as np
 
-from casino.core.compiled_streams import fill_picks, load, save, step
+from casino.core.compiled_streams import fill_choices, fill_picks, load, pick, save, step
 from casino.core.money import MAX_TURNOVER_CENTS, scale
-from casino.core.portable import Ints, portable
+from casino.core.portable import Ints, portable, routine
 from casino.core.random_values import draw
-from casino.core.strategies import FLAT, FRACTION, next_level, next_stake
+from casino.core.strategies import FRACTION, next_level, next_stake
 from casino.core.visits import chips_to_buy
 from casino.engines import books
-from casino.engines.fast import layout as at
-from casino.engines.fast.layout import Plan, State
+from casino.engines.fast.layout import MODEST_CENTS, NONE, WINDOW_ROUNDS
+from casino.games.dealing import deal, is_sampled
+
+SAFE_TURNOVER = MAX_TURNOVER_CENTS - WINDOW_ROUNDS * MODEST_CENTS
+OWN_DRAWS_AT_ONCE = 64  # more would be wasted on a player who is about to stop
 
 
 @portable
-def play_block(plan: Plan, state: State, player: Ints, swings: Ints, count: int) -> int:
-    """Play up to `count` of `state.results`, and give the number played."""
-    group = plan.groups[player[at.GROUP]]
-    if group[at.BETS] > 1:
-        fill_picks(plan.numbers[group[at.PICKER] :], player[at.BETS_STREAM :], state.picks, count)
-    # The same loop four times over: with constant arguments, the compiler drops what is not needed.
-    strategy = group[at.STRATEGY]
-    if strategy == FLAT and group[at.BETS] == 1:
-        return _play(plan, state, player, swings, count, np.int64(FLAT), np.bool_(False))
-    if strategy == FLAT:
-        return _play(plan, state, player, swings, count, np.int64(FLAT), np.bool_(True))
-    if strategy == FRACTION:
-        return _play(plan, state, player, swings, count, np.int64(FRACTION), group[at.BETS] > 1)
-    return _play(plan, state, player, swings, count, strategy, group[at.BETS] > 1)
+def plays_on(player: Any) -> bool:
+    return player.lowest <= player.balance < player.goal and player.rounds < player.last_round
 
 
 @portable
-def _play(
-    plan: Plan, state: State, player: Ints, swings: Ints, count: int, strategy: Ints, picks: Ints
+def play_rounds(
+    day: Any, pit: Any, group: Any, player: Any, bets: Any, numbers: Ints, book: Ints, due: int
 ) -> int:
-    group, book = plan.groups[player[at.GROUP]], state.books[player[at.TABLE]]
-    bets, share = plan.bets[group[at.FIRST_BET] :], plan.values[player[at.GROUP], at.SHARE]
-    unit, least, most = player[at.UNIT], player[at.LEAST], plan.pits[group[at.PIT], at.MAX_BET]
-    lowest, goal, whole = player[at.LOWEST], player[at.GOAL], group[at.WHOLE]
-    balance, wallet, level = player[at.BALANCE], player[at.WALLET], player[at.LEVEL]
-    returns, denominator = bets[0, at.RETURNS], bets[0, at.DENOMINATOR]
-    least_win, slot = bets[0, at.LEAST_WIN], bets[0, at.SLOT]
-    shares, word = load(player[at.SHARES_STREAM :]), 0
-    room = MAX_TURNOVER_CENTS - state.day[at.TURNOVER]
-    played = handle = 0
-    while played < count:
-        index = np.uint64(played)  # unsigned indices spare the test for a negative one
-        if picks:
-            bet = bets[np.uint64(state.picks[index])]
-            returns, denominator = bet[at.RETURNS], bet[at.DENOMINATOR]
-            least_win, slot = bet[at.LEAST_WIN], bet[at.SLOT]
+    """Play up to `due` rounds, and give the number played. A shared table has dealt them already."""
+    due, program = min(due, player.last_round - player.rounds), numbers[pit.program_at :]
+    if group.choice_bits:
+        fill_choices(group.choice_bits, player.bets, day.picks, due)
+    elif group.bets > 1:
+        fill_picks(numbers[group.picker_at :], player.bets, day.picks, due)
+    is_flat, played, dealt = group.flat_wins_at != NONE, 0, due if pit.shared else 0
+    stake = numbers[group.flat_wins_at]
+    while played < due and plays_on(player) and day.turnover <= MAX_TURNOVER_CENTS:
+        before = player.balance
+        is_steady = is_flat and before - player.wallet >= stake and day.turnover <= SAFE_TURNOVER
+        draws_itself = is_steady and not pit.shared and is_sampled(program)
+        # A flat player leaves the quick loop for one wager: to buy chips, or to stake a short pocket.
+        end = played + 1 if is_flat and not is_steady else due
+        if not draws_itself:
+            if dealt <= played:
+                dealt = min(end, played + OWN_DRAWS_AT_ONCE)
+                deal(program, player.draws, day.results[played:], dealt - played, day.work)
+            end = min(end, dealt)
+        if is_steady:
+            wins = numbers[group.flat_wins_at :]
+            end = _play_flat(
+                day, pit, player, wins, group.bets, program[1:], draws_itself, played, end
+            )
+            handle = (end - played) * stake
+            book[bets[group.first_bet].slot] += handle
+            day.turnover += 2 * handle + player.balance - before
+        else:
+            end, handle = _play_any(day, pit, group, player, bets, numbers, book, played, end)
+        book[books.PAID] += handle + player.balance - before
+        player.rounds += end - played
+        player.handle += handle
+        played = end
+    book[books.WAGERS] += played
+    return played
+
+
+@routine
+def _play_flat(
+    day: Any, pit: Any, player: Any, wins: Ints, bets: int, guided: Ints, draws_itself: bool,
+    first: int, end: int,
+) -> int:  # fmt: skip
+    """While the stake cannot change, a wager is a look-up in the table of `layout._flat_wins`."""
+    lowest = max(player.lowest, player.wallet + wins[0])
+    above, span = player.balance - lowest, np.uint64(player.goal - lowest)
+    results, picks, swings, state = day.results, day.picks, pit.swings, load(player.draws)
+    # Unsigned indices spare the test for a negative one, and make one test of the two bounds.
+    index: Any = np.uint64(first)
+    while index < np.uint64(end) and np.uint64(above) < span:
+        if draws_itself:
+            word, state = step(state)
+            cell = pick(guided, word)
+        else:
+            cell = results[index]
+        if bets > 1:
+            cell = cell * bets + picks[index]
+        win = wins[np.uint64(1 + cell)]
+        above -= win
+        swings[index] += win
+        index += np.uint64(1)
+    save(player.draws, state)
+    player.balance = above + lowest
+    return int(np.int64(index))
+
+
+@routine
+def _play_any(
+    day: Any, pit: Any, group: Any, player: Any, bets: Any, numbers: Ints, book: Ints, first: int,
+    end: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Gives the position reached and the handle."""
+    strategy, balance, level = group.strategy, player.balance, player.level
+    share, shares = numbers[group.share_at :], load(player.shares)
+    room, handle, position = MAX_TURNOVER_CENTS - day.turnover, 0, first
+    while position < end and player.lowest <= balance < player.goal:
+        index = np.uint64(position)
+        bet = bets[np.uint64(group.first_bet + (day.picks[index] if group.bets > 1 else 0))]
         part = 0
         if strategy == FRACTION:
             word, shares = step(shares)
             part = draw(share, word)
         stake = next_stake(
-            strategy, unit, level, balance, least, most, part, whole, goal, least_win, denominator
-        )
-        if stake > balance - wallet:
-            chips = chips_to_buy(stake - (balance - wallet), player[at.BUY_IN], wallet)
-            wallet -= chips
+            strategy, player.unit, level, balance, player.least, player.most, part, group.whole,
+            player.goal, bet.least_win, bet.denominator,
+        )  # fmt: skip
+        if stake > balance - player.wallet:
+            chips = chips_to_buy(stake - (balance - player.wallet), player.buy_in, player.wallet)
+            player.wallet -= chips
             book[books.DROP] += chips
             room -= chips
-        result = state.results[index]
-        returned = result if returns < 0 else plan.numbers[np.uint64(returns + result)]
-        payout = scale(stake, returned, denominator)
-        room -= stake + payout
-        if room < 0 or room > MAX_TURNOVER_CENTS:  # the second is the first, wrapped around
-            state.day[at.TURNOVER] = MAX_TURNOVER_CENTS + 1
-            return played
-        level = next_level(strategy, level, stake, payout, balance, most)
-        balance += payout - stake
-        swings[index] += stake - payout
-        handle += stake
-        if picks:
-            book[np.uint64(slot)] += stake
-        played += 1
-        if balance < lowest or balance >= goal:
+        returned = day.results[index]
+        if bet.returns_at != NONE:
+            returned = numbers[np.uint64(bet.returns_at + returned)]
+        payout = scale(stake, returned, bet.denominator)
+        if payout > room - stake:
+            room = -1
             break
-    if not picks:
-        book[slot] += handle
-    book[books.PAID] += handle + balance - player[at.BALANCE]
-    book[books.WAGERS] += played
-    state.day[at.TURNOVER] = MAX_TURNOVER_CENTS - room
-    player[at.BALANCE], player[at.WALLET], player[at.LEVEL] = balance, wallet, level
-    player[at.ROUNDS] += played
-    player[at.HANDLE] += handle
-    save(player[at.SHARES_STREAM :], shares)
-    return played
+        room -= stake + payout
+        level = next_level(strategy, level, stake, payout, balance, player.most)
+        balance += payout - stake
+        pit.swings[index] += stake - payout
+        book[np.uint64(bet.slot)] += stake
+        handle += stake
+        position += 1
+    day.turnover, player.balance, player.level = MAX_TURNOVER_CENTS - room, balance, level
+    save(player.shares, shares)
+    return position, handle

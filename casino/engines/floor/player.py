@@ -10,7 +10,7 @@ from casino.core.random_values import draw
 from casino.core.strategies import MARTINGALE, next_level, next_stake
 from casino.core.streams import Stream, objects, word_limits
 from casino.core.visits import door_reason, least_stake, leaving_reason, lowest_balance, stake_unit
-from casino.engines.books import HANDLES, edges_of
+from casino.engines.books import edges_of, slot_of
 from casino.engines.rows import NO_TABLE
 from casino.games.playable import Bet
 from casino.scenario.model import Case, Choice, Group, Pit
@@ -41,8 +41,7 @@ class Crowd:
         def offers(choice: Choice) -> list[Offer]:
             game = choice.pit.game.name
             return [
-                Offer(bet, codes[game, bet.name], HANDLES + edges.index(float(bet.edge)))
-                for bet, _ in choice.bets
+                Offer(bet, codes[game, bet.name], slot_of(bet, edges)) for bet, _ in choice.bets
             ]
 
         self.offers = {
@@ -103,7 +102,7 @@ class Player:
         self.deadline_ms = min(self._leaves_ms, closes_ms)
         limits, offers = self._crowd.offers[pit.name]
         self._offers: Iterator[Offer] = (
-            repeat(offers[0]) if len(offers) == 1 else self.stream("bets").picks(limits, offers)
+            repeat(offers[0]) if len(offers) == 1 else self.stream("bets").choices(limits, offers)
         )
         share: Sequence[int] = self._crowd.group.share
         self._shares: Iterator[int] = (

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from casino.core.portable import Ints, portable
+from casino.core.portable import Ints, entry, portable
 from casino.core.streams import Words, next_below
 from casino.games.playable import REELS
 from casino.games.reels.reel_set import MASK_BITS, ReelSet
@@ -30,42 +30,40 @@ class FreeSpins(NamedTuple):
 @portable
 def spin(program: Ints, source: Any, shown: Ints) -> int:
     """The wager's result. `shown` is working space, an entry a reel."""
-    total, left, free = 0, 1, False
-    while left > 0:
-        value, scatters = _spin_once(program, program[FREE_AT if free else BASE_AT], source, shown)
-        total += value * program[MULTIPLIER] if free else value
-        left -= 1
-        if scatters >= program[NEEDED] and (program[RETRIGGER] == 1 or not free):
-            left += program[SPINS]
-        free = True
-    return total
-
-
-@portable
-def _spin_once(program: Ints, reel_set: int, source: Any, shown: Ints) -> tuple[int, int]:
     reels, lanes, masks = program[REEL_COUNT], program[LANES], program[MASKS]
-    scatters = 0
-    for reel in range(reels):
-        stops = program[reel_set + reel]
-        window = program[stops + next_below(source, program[stops - 1])]
-        scatters += program[window + lanes + masks]
-        shown[reel] = window
-    first, second, third = shown[0], shown[min(1, reels - 1)], shown[min(2, reels - 1)]
-    hopeful = 0
-    for mask in range(lanes, lanes + masks):
-        hopeful |= program[first + mask] & program[second + mask] & program[third + mask]
-    value = program[program[SCATTER_PAYS_AT] + scatters]
-    while hopeful:
-        bit = hopeful & -hopeful
-        hopeful ^= bit
-        lane = program[program[BITS_AT] + bit % BIT_PRIME]
-        while lane < lanes:
-            state = program[reel_set + reels + lane]
-            for reel in range(reels):
-                state = program[state + program[shown[reel] + lane]]
-            value += program[state - 1]
-            lane += MASK_BITS
-    return value, scatters
+    total, left, reel_set, multiplier, can_trigger = 0, 1, program[BASE_AT], 1, 1
+    while left > 0:
+        scatters = 0
+        for reel in range(reels):
+            stops = entry(program, reel_set + reel)
+            window = entry(program, stops + next_below(source, entry(program, stops - 1)))
+            scatters += entry(program, window + lanes + masks)
+            shown[reel] = window
+        value = entry(program, program[SCATTER_PAYS_AT] + scatters)
+        # Only the lanes that the first three reels leave open are followed.
+        first, second, third = shown[0], shown[min(1, reels - 1)], shown[min(2, reels - 1)]
+        hopeful = 0
+        for at in range(lanes, lanes + masks):
+            left_open = entry(program, first + at) & entry(program, second + at)
+            hopeful |= left_open & entry(program, third + at)
+        while hopeful:
+            bit = hopeful & -hopeful
+            hopeful ^= bit
+            lane = entry(program, program[BITS_AT] + bit % BIT_PRIME)
+            while lane < lanes:
+                state = entry(program, reel_set + reels + lane)
+                for reel in range(reels):
+                    state = entry(program, state + entry(program, shown[reel] + lane))
+                value += entry(program, state - 1)
+                lane += MASK_BITS
+        total += value * multiplier
+        left += (program[SPINS] if can_trigger and scatters >= program[NEEDED] else 0) - 1
+        reel_set, multiplier, can_trigger = (
+            program[FREE_AT],
+            program[MULTIPLIER],
+            program[RETRIGGER],
+        )
+    return total
 
 
 def assemble(
