@@ -1,0 +1,38 @@
+"""A casino simulator. What `__all__` does not list is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from casino.core.errors import RunError, ScenarioError
+from casino.core.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from casino.api import classic_day, load, odds, run
+    from casino.games.chance import Chance
+    from casino.games.python_games import Game
+    from casino.results import Results
+
+__all__ = [
+    "Chance",
+    "Game",
+    "Results",
+    "RunError",
+    "ScenarioError",
+    "classic_day",
+    "load",
+    "odds",
+    "run",
+]
+
+# These load on first use, so that `casino --help` waits for no heavy library.
+_HOMES = {"Chance": "games.chance", "Game": "games.python_games", "Results": "results"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'casino' has no attribute {name!r}")
+    return getattr(import_module(f"casino.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

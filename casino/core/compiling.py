@@ -6,6 +6,7 @@ import gc
 import hashlib
 import os
 import shutil
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,7 @@ from casino.core import portable
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 INNER_OPTIONS = {**OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 KERNEL_SOURCES = ("core", "games", "engines")
+_ONE_AT_A_TIME = threading.Lock()  # a cluster's workers play shards in threads
 
 
 class Kernel:
@@ -32,8 +34,9 @@ class Kernel:
         self._compiled: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._compiled is None:
-            self._compiled = _compile(self._function, tuple(map(numba.typeof, arguments)))
+        with _ONE_AT_A_TIME:
+            if self._compiled is None:
+                self._compiled = _compile(self._function, tuple(map(numba.typeof, arguments)))
         return self._compiled(*arguments)
 
 

@@ -71,8 +71,8 @@ class _Draw:
         self.turn()
 
     def turn(self) -> bool:
-        for self.result, weight in self._rest:
-            self.weight = self._before * weight
+        for result, weight in self._rest:
+            self.result, self.weight = result, self._before * weight
             return True
         return False
 

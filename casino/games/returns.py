@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from math import gcd, lcm, sqrt
+from math import comb, gcd, lcm, sqrt
 from typing import Any
 
 import numpy as np
@@ -52,13 +52,18 @@ class Returns:
 
     @cached_property
     def mean(self) -> Fraction:
-        return self._moment(1) + _power_sum(self.triggering, 0) * self._feature_moments[0]
+        return self._moment(1, self._feature_moments)
 
     @cached_property
     def variance(self) -> Fraction:
-        mean, square = self._feature_moments
-        feature = 2 * self._triggering_mean * mean + _power_sum(self.triggering, 0) * square
-        return self._moment(2) + feature - self.mean**2
+        return self._moment(2, self._feature_moments) - self.mean**2
+
+    @property
+    def skewness(self) -> float:
+        third = (
+            self._moment(3, self._feature_moments) - 3 * self.mean * self.variance - self.mean**3
+        )
+        return float(third) / self.sd**3 if self.variance else 0.0
 
     @property
     def sd(self) -> float:
@@ -91,25 +96,34 @@ class Returns:
     def _parts(self) -> tuple[Chances, Chances]:
         return self.plain, self.triggering
 
-    def _moment(self, power: int) -> Fraction:
-        total = _power_sum(self.plain, power) + _power_sum(self.triggering, power)
-        return total / self.denominator**power
-
-    @property
-    def _triggering_mean(self) -> Fraction:
-        return _power_sum(self.triggering, 1) / self.denominator
+    def _moment(self, power: int, feature: Sequence[Fraction]) -> Fraction:
+        """The mean of a power of the return, given the means of the powers of a feature."""
+        return _power_sum(self.plain, power) / self.denominator**power + sum(
+            comb(power, own)
+            * _power_sum(self.triggering, own)
+            / self.denominator**own
+            * feature[power - own]
+            for own in range(power + 1)
+        )
 
     @cached_property
-    def _feature_moments(self) -> tuple[Fraction, Fraction]:
-        """The mean and mean square of a whole feature, which is a branching process."""
-        spin, spins = self.free_spin, self.spins
+    def _feature_moments(self) -> list[Fraction]:
+        """The means of powers 0 to 3 of a whole feature's return, which is a branching process."""
+        spin, n = self.free_spin, self.spins
+        feature, one = [Fraction(1), *[Fraction()] * 3], [Fraction()] * 4
         if not spin:
-            return Fraction(), Fraction()
-        retrigger = _power_sum(spin.triggering, 0)
-        mean = spin._moment(1) / (1 - spins * retrigger)
-        pairs = spins * (spins - 1) * mean**2
-        square = spin._moment(2) + 2 * spin._triggering_mean * spins * mean + retrigger * pairs
-        return spins * mean, spins * square / (1 - spins * retrigger) + pairs
+            return feature
+        for power in (1, 2, 3):
+            # A power of a sum of n chains is n times one chain's, plus products of lower powers.
+            # One chain's own equation holds it on both sides, and is solved for it here.
+            feature[power] = [
+                Fraction(),
+                n * (n - 1) * one[1] ** 2,
+                n * (n - 1) * (3 * one[1] * one[2] + (n - 2) * one[1] ** 3),
+            ][power - 1]
+            one[power] = spin._moment(power, feature) / (1 - n * _power_sum(spin.triggering, 0))
+            feature[power] += n * one[power]
+        return feature
 
     def total_chances(self, plays: int, stakes: int) -> tuple[Fraction, NDArray[Any]] | None:
         """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.

@@ -166,6 +166,11 @@ def from_python(data: Any, source: str, most_values: float = limits.EXPANDED_VAL
     return convert(data, Where(source), "", 0)
 
 
+def option(name: str, value: Any, parse: Callable[[str], Any]) -> Any:
+    """An option or argument, read with the same spellings and errors as a file's values."""
+    return None if value is None else from_python(value, name).read(parse)
+
+
 def _as_text(value: Any, where: Where) -> str:
     if value is None:
         return "null"

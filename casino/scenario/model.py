@@ -135,6 +135,10 @@ class Case:
         }
 
     @property
+    def title(self) -> str:
+        return f"Case {self.number}: {self.label}" if self.settings else ""
+
+    @property
     def label(self) -> str:
         paths = [path.split(".") for path in self.settings]
         ends = [path[-1] for path in paths]

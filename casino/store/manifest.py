@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,6 +60,11 @@ class Manifest:
         """The same for two runs that are sure to give the same rows."""
         inputs = json.dumps([self.stored_scenario, self.log, self.version])
         return hashlib.sha256(inputs.encode()).hexdigest()
+
+    def resume_command(self, folder: Path) -> str:
+        if not self.command.startswith("casino run "):
+            return f"repeat {self.command}"
+        return f"{self.command} --out {shlex.quote(str(folder))} --resume"
 
     def write(self, folder: Path) -> None:
         content = {

@@ -15,7 +15,7 @@ from casino.store.tables import SCHEMAS, Block, block_rows, to_arrow, written_sc
 
 PART_ROWS = 2_000_000
 # Columns that readers filter on. Statistics for the others would only slow the writer.
-FILTERED = ("case", "replication", "time_ms")
+FILTERED = ("case", "replication", "time_ms", "round")
 
 
 class PartWriter:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +19,7 @@ from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manife
 from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow, select
 
 BLOCK_ROWS = 131_072
+Spans = dict[str, range]
 
 
 class Run(ABC):
@@ -30,26 +32,26 @@ class Run(ABC):
     def scenario(self) -> Scenario: ...
 
     @abstractmethod
-    def _blocks(
-        self, table: str, columns: list[str], case: int | None, replication: int | None
-    ) -> Iterator[Block]:
-        """Blocks of the case, in order, which hold at least the replication's rows."""
+    def _blocks(self, table: str, columns: list[str], case: int, spans: Spans) -> Iterator[Block]:
+        """Blocks of the case, in order, which hold at least the rows within the spans."""
 
-    def scan(
-        self, table: str, columns: str, case: int | None = None, replication: int | None = None
-    ) -> Iterator[Block]:
-        """Blocks of the named columns, in stored order. No block is empty or spans two cases."""
-        names = list(
-            dict.fromkeys([*columns.split(), *["replication"] * (replication is not None)])
-        )
-        for block in self._blocks(table, names, case, replication):
-            if (
-                replication is not None
-                and not (wanted := block["replication"] == replication).all()
-            ):
-                block = select(block, wanted)
+    def scan(self, table: str, columns: str, case: int, **within: int | range) -> Iterator[Block]:
+        """The case's rows in stored order, where each column in `within` has such a value."""
+        spans = {
+            name: span if isinstance(span, range) else range(span, span + 1)
+            for name, span in within.items()
+        }
+        for block in self._blocks(
+            table, list(dict.fromkeys([*columns.split(), *spans])), case, spans
+        ):
+            for name, span in spans.items():
+                if not (wanted := (span.start <= block[name]) & (block[name] < span.stop)).all():
+                    block = select(block, wanted)
             if block_rows(block):
                 yield block
+
+    def column(self, table: str, name: str, case: int, **within: int | range) -> Iterator[Any]:
+        return (block[name] for block in self.scan(table, name, case, **within))
 
     @cached_property
     def replications(self) -> dict[int, int]:
@@ -58,6 +60,23 @@ class Run(ABC):
         for shard in self.shards:
             counts[shard.case] += shard.size
         return dict(counts)
+
+    def require(self, case: int, replication: int | None = None, logged: bool = False) -> None:
+        shards = [shard for shard in self.shards if shard.case == case]
+        if not shards:
+            cases = list(self.replications)
+            raise ScenarioError(f"this run has no case {case}; it has {cases[0]} to {cases[-1]}")
+        if replication is None:
+            return
+        shard = next((s for s in shards if s.first <= replication < s.first + s.size), None)
+        if not shard:
+            held = f"{shards[0].first} to {shards[-1].replications[-1]}"
+            raise ScenarioError(f"this run has no replication {replication}; it has {held}")
+        if logged and not shard.logged:
+            raise ScenarioError(
+                f"replication {replication} of case {case} was not logged. To get its log: "
+                f"casino replay DIR --case {case} --replication {replication} --out NEW"
+            )
 
     def first_logged(self, case: int) -> int | None:
         return next((s.first for s in self.shards if s.case == case and s.logged), None)
@@ -77,9 +96,7 @@ class RunInMemory(Run):
     def add(self, table: str, block: Block) -> None:
         self._tables[table].append(block)
 
-    def _blocks(
-        self, table: str, columns: list[str], case: int | None, replication: int | None
-    ) -> Iterator[Block]:
+    def _blocks(self, table: str, columns: list[str], case: int, spans: Spans) -> Iterator[Block]:
         return ({name: block[name] for name in columns} for block in self._tables[table])
 
 
@@ -92,8 +109,8 @@ class StoredRun(Run):
         self._verified: set[Part] = set()
         if not self.manifest.complete:
             raise IncompleteRun(
-                f"the run in {path} is incomplete: it is still going, or it was stopped. To finish "
-                f"it, repeat its command with --resume. Its command was: {self.manifest.command}"
+                f"the run in {path} is incomplete: it is still going, or it was stopped. "
+                f"To finish it: {self.manifest.resume_command(path)}"
             )
 
     @property
@@ -125,35 +142,43 @@ class StoredRun(Run):
         return file
 
     def _damaged(self, part: str, fault: str) -> RunError:
-        return RunError(
-            f"{self.path / part} {fault}. To play that part again, repeat the run's command with "
-            f"--resume. Its command was: {self.manifest.command}"
-        )
+        again = self.manifest.resume_command(self.path)
+        return RunError(f"{self.path / part} {fault}. To play that part again: {again}")
 
-    def parts(self, table: str, case: int | None, replication: int | None) -> Iterator[Part]:
+    def parts(self, table: str, case: int | None, replications: range | None) -> Iterator[Part]:
         for part in self.manifest.parts:
             if part.table == table and part.shard >= 0:
                 shard = self.shards[part.shard]
-                in_shard = replication is None or int(replication) in shard.replications
-                if in_shard and case in (None, shard.case):
+                if case in (None, shard.case) and (
+                    replications is None
+                    or _meets(replications, shard.first, shard.replications[-1])
+                ):
                     yield part
 
-    def _blocks(
-        self, table: str, columns: list[str], case: int | None, replication: int | None
-    ) -> Iterator[Block]:
-        for part in self.parts(table, case, replication):
-            yield from self.part_blocks(part, columns, replication)
+    def _blocks(self, table: str, columns: list[str], case: int, spans: Spans) -> Iterator[Block]:
+        for part in self.parts(table, case, spans.get("replication")):
+            yield from self.part_blocks(part, columns, spans)
 
-    def part_blocks(
-        self, part: Part, columns: list[str], replication: int | None = None
-    ) -> Iterator[Block]:
+    def part_blocks(self, part: Part, columns: list[str], spans: Spans) -> Iterator[Block]:
         texts = [name for name in columns if SCHEMAS[part.table].field(name).type == pa.string()]
         with pq.ParquetFile(self.verified(part), read_dictionary=texts, pre_buffer=False) as file:
+            spanned = {file.schema.names.index(name): span for name, span in spans.items()}
             for group in range(file.num_row_groups):
-                span = file.metadata.row_group(group).column(1).statistics
-                if replication is None or span is None or span.min <= replication <= span.max:
+                about = file.metadata.row_group(group)
+                ranges = ((span, about.column(at).statistics) for at, span in spanned.items())
+                if all(held is None or _meets(span, held.min, held.max) for span, held in ranges):
                     for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads=False):
                         yield from_arrow(batch)
+
+
+def open_run(path: Path) -> StoredRun:
+    run = StoredRun(path)
+    run.check_files()
+    return run
+
+
+def _meets(span: range, least: int, most: int) -> bool:
+    return span.start <= most and least < span.stop
 
 
 class IncompleteRun(ScenarioError):

@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from casino.reading.values import HOUR_MS
+
 TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.int64()}
 LABELS = pa.dictionary(pa.int32(), pa.string())
 
@@ -53,6 +55,11 @@ class Labels(NamedTuple):
 
 
 Block = dict[str, Any]  # column name: an array, or Labels
+
+
+def first_hour(warm_up_ms: int) -> int:
+    """An hour that starts within the warm-up is left out whole."""
+    return -(-warm_up_ms // HOUR_MS)
 
 
 def block_rows(block: Block) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from casino.core.errors import ScenarioError
 from casino.games.reels.reel_set import ReelSet
 
-MOST_CELLS = 400_000_000  # partial spins times lanes on one reel: some tens of seconds
+MOST_CELLS = 200_000_000  # partial spins times lanes on one reel: some ten seconds
 CELLS_AT_ONCE = 8_000_000
 
 

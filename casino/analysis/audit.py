@@ -1,0 +1,154 @@
+"""Checks a stored run from its files and its games alone. It uses no code of the engines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from casino.analysis.audit_log import Check, LogAudit, equal
+from casino.analysis.luck import Luck, LuckByGame
+from casino.core.errors import RunError
+from casino.store.manifest import Shard
+from casino.store.reading import IncompleteRun, StoredRun
+from casino.store.tables import SCHEMAS, Block, block_rows
+
+TOTALS = ("wagers", "handle_cents", "win_cents")
+
+
+@dataclass
+class Audit:
+    fault: str | None = None
+    parts: int = 0
+    replications: int = 0
+    wagers: int = 0
+    luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
+
+
+def audit(path: Path) -> Audit:
+    found = Audit()
+    try:
+        run = StoredRun(path)
+        _check_parts(run)
+        found.parts = len(run.manifest.parts)
+        for case in run.replications:
+            luck = LuckByGame(run.scenario.cases[case])
+            for number, shard in enumerate(run.shards):
+                if shard.case == case:
+                    found.wagers += _ShardAudit(run, number, shard).check(luck)
+                    found.replications += shard.size
+            found.luck[case] = {name: each for name, each in luck.finish().items() if each.wagers}
+    except (RunError, IncompleteRun) as error:
+        found.fault = str(error)
+    except pa.ArrowException as error:
+        found.fault = f"a part of {path} cannot be read: {error}"
+    return found
+
+
+def _check_parts(run: StoredRun) -> None:
+    run.check_files(sizes=False)
+    for part in run.manifest.parts:
+        about = pq.read_metadata(file := run.verified(part))
+        if about.num_rows != part.rows:
+            raise RunError(
+                f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
+            )
+        if missing := set(SCHEMAS[part.table].names) - set(about.schema.names):
+            raise RunError(f"{file} lacks the column {min(missing)}")
+
+
+class _ShardAudit:
+    def __init__(self, run: StoredRun, number: int, shard: Shard) -> None:
+        self._run, self._number, self._shard = run, number, shard
+        self._place = Path(), 0
+
+    def _blocks(self, table: str, columns: str = "") -> Iterator[Block]:
+        names = ["case", "replication", *columns.split()] if columns else SCHEMAS[table].names
+        for part in self._run.manifest.parts:
+            if (part.table, part.shard) == (table, self._number):
+                row = 0
+                for block in self._run.part_blocks(part, names, {}):
+                    self._place = self._run.path / part.path, row
+                    day = block["day"] = block["replication"] - self._shard.first
+                    stray = (
+                        (block["case"] != self._shard.case) | (day < 0) | (day >= self._shard.size)
+                    )
+                    self._require(block, [(stray, lambda _: "it does not belong in this part")])
+                    yield block
+                    row += block_rows(block)
+
+    def _require(self, block: Block, checks: list[Check]) -> None:
+        """Stop at the block's first row that fails any check."""
+        failures = [
+            (int(bad.argmax()), order) for order, (bad, _) in enumerate(checks) if bad.any()
+        ]
+        if failures:
+            row, order = min(failures)
+            keys = [
+                key for key in ("case", "replication", "player", "round", "hour") if key in block
+            ]
+            who = ", ".join(f"{key} {block[key][row]}" for key in keys)
+            file, first = self._place
+            raise RunError(f"{file}, row {first + row} ({who}): {checks[order][1](row)}")
+
+    def check(self, luck: LuckByGame) -> int:
+        """Gives the number of wagers that were checked one by one."""
+        log = None
+        if self._shard.logged:
+            visits = list(self._blocks("players", "player group start_cents"))
+            log = LogAudit(self._run.scenario.cases[self._shard.case], self._shard.size, visits)
+            for block in self._blocks("wagers"):
+                self._require(block, log.check_wagers(block))
+                luck.add(block)
+        sources = {"the visits": self._visit_totals(log), "the hours": self._hour_totals()}
+        seen = 0
+        for block in self._blocks("runs"):
+            day = block["day"]
+            checks = [
+                (day != seen + np.arange(len(day)), lambda _: "a replication is out of order")
+            ]
+            checks += [
+                equal(block, column, sums[day], f"{source} add up to")
+                for source, totals in sources.items()
+                for column, sums in totals.items()
+            ]
+            if log:
+                checks.append(equal(block, "lowest_cents", log.lowest()[day], "the log gives"))
+            self._require(block, checks)
+            seen += len(day)
+        if seen != self._shard.size:
+            raise RunError(
+                f"replication {self._shard.first + seen} of case {self._shard.case} is missing"
+            )
+        return log.wagers if log else 0
+
+    def _visit_totals(self, log: LogAudit | None) -> dict[str, Any]:
+        totals = {name: np.zeros(self._shard.size, np.int64) for name in (*TOTALS, "visits")}
+        for block in self._blocks("players", "player start_cents end_cents rounds handle_cents"):
+            if log:
+                rebuilt = log.visit_totals(block).items()
+                self._require(block, [equal(block, *each, "the log gives") for each in rebuilt])
+            amounts = (
+                block["rounds"],
+                block["handle_cents"],
+                block["start_cents"] - block["end_cents"],
+                1,
+            )
+            for sums, amount in zip(totals.values(), amounts, strict=True):
+                np.add.at(sums, block["day"], amount)
+        return totals
+
+    def _hour_totals(self) -> dict[str, Any]:
+        names = (*TOTALS, "drop_cents", "cost_cents", "tax_cents", "profit_cents")
+        totals = {name: np.zeros(self._shard.size, np.int64) for name in names}
+        for block in self._blocks("hours", " ".join(["hour", *names])):
+            profit = block["win_cents"] - block["cost_cents"] - block["tax_cents"]
+            self._require(block, [equal(block, "profit_cents", profit, "win less cost and tax is")])
+            for name, sums in totals.items():
+                np.add.at(sums, block["day"], block[name])
+        return totals

@@ -1,0 +1,155 @@
+"""Simulated figures with their 95% intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from math import isnan, nan, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.store.tables import Block
+
+TAIL = 0.025  # on each side
+EXTREMES = 10
+
+
+class Estimate(NamedTuple):
+    """`low` and `high` are NaN where there are too few replications to tell."""
+
+    value: float
+    low: float = nan
+    high: float = nan
+
+    @property
+    def has_interval(self) -> bool:
+        return not (isnan(self.low) and isnan(self.high))
+
+
+def around(value: float, standard_error: float, freedom: float) -> Estimate:
+    if not freedom >= 1:
+        return Estimate(value)
+    from scipy.special import stdtrit
+
+    margin = float(stdtrit(freedom, 1 - TAIL)) * standard_error
+    return Estimate(value, value - margin, value + margin)
+
+
+def proportion(hits: int, trials: int) -> Estimate:
+    """With the exact interval of Clopper and Pearson."""
+    if trials < 2:
+        return Estimate(hits / trials if trials else nan)
+    from scipy.special import betaincinv
+
+    low = betaincinv(hits, trials - hits + 1, TAIL) if hits else 0
+    high = betaincinv(hits + 1, trials - hits, 1 - TAIL) if hits < trials else 1
+    return Estimate(hits / trials, float(low), float(high))
+
+
+class Moments:
+    """The mean and spread of values that come in blocks, and the few most extreme of them."""
+
+    def __init__(self) -> None:
+        self.count, self.mean, self._squares = 0, 0.0, 0.0
+        self._extremes: NDArray[Any] = np.zeros(0)
+
+    def add(self, block: NDArray[Any]) -> None:
+        if not len(block):
+            return
+        values = block.astype(float)
+        self._merge(len(values), float(values.mean()), float(values.var()) * len(values))
+        values = np.concatenate([values, self._extremes])
+        if len(values) > 2 * EXTREMES:
+            values.partition([EXTREMES, -EXTREMES])
+            values = np.concatenate([values[:EXTREMES], values[-EXTREMES:]])
+        self._extremes = values
+
+    def _merge(self, count: int, mean: float, squares: float) -> None:
+        total, gap = self.count + count, mean - self.mean
+        self._squares += squares + gap**2 * self.count * count / total
+        self.mean += gap * count / total
+        self.count = total
+
+    def pad(self, count: int) -> Moments:
+        """Count as zeros the replications that had no rows."""
+        if count > self.count:
+            self._merge(count - self.count, 0.0, 0.0)
+        return self
+
+    @property
+    def variance(self) -> float:
+        return self._squares / (self.count - 1) if self.count > 1 else nan
+
+    @property
+    def estimate(self) -> Estimate:
+        return around(self.mean, sqrt(self.variance / max(1, self.count)), self.count - 1)
+
+    @property
+    def dominance(self) -> Dominance | None:
+        return dominance((self._extremes - self.mean) ** 2, self._squares, self.count)
+
+
+class Dominance(NamedTuple):
+    few: int
+    share: float
+
+
+def dominance(largest: NDArray[Any], total: float, count: int) -> Dominance | None:
+    """The fewest terms that make up over half of a variance, if they are very few."""
+    if total <= 0 or count < 10:
+        return None
+    shares = np.cumsum(np.sort(largest)[::-1][: min(EXTREMES, 1 + count // 50)]) / total
+    few = int(np.argmax(shares > 0.5))
+    return Dominance(few + 1, min(1.0, float(shares[few]))) if shares[few] > 0.5 else None
+
+
+class Ratio:
+    """One total over another. The interval takes replications, not rows, to be independent."""
+
+    def __init__(self) -> None:
+        self._sums, self._products = np.zeros(2), np.zeros((2, 2))
+
+    def add(self, tops: NDArray[Any], bottoms: NDArray[Any]) -> None:
+        pair = np.array([tops, bottoms], float)
+        self._sums += pair.sum(axis=1)
+        self._products += np.einsum("an,bn->ab", pair, pair)
+
+    def estimate(self, replications: int) -> Estimate:
+        top, bottom = self._sums.tolist()
+        if not bottom or replications < 2:
+            return Estimate(top / bottom if bottom else nan)
+        residual = np.array([1, -top / bottom])
+        squares = max(0.0, float(residual @ self._products @ residual))
+        error = sqrt(squares * replications / (replications - 1)) / bottom
+        return around(top / bottom, error, replications - 1)
+
+    def share(self, replications: int) -> Estimate:
+        """For a ratio from 0 to 1. Having seen none, or all, is no proof that it must be so."""
+        value, low, high = self.estimate(replications)
+        if value in (0, 1):
+            return proportion(int(value) * replications, replications)
+        return Estimate(value, float(np.maximum(0, low)), float(np.minimum(1, high)))
+
+
+def by_replication(
+    blocks: Iterable[Block], kinds: int, measure: Callable[[Block], tuple[Any, list[Any]]]
+) -> Iterator[NDArray[Any]]:
+    """Sums by measure, kind and replication. `measure` gives each row's kind, and its measures."""
+    held, held_replication = None, -1
+    for block in blocks:
+        kind, measures = measure(block)
+        replication = block["replication"]
+        size = int(replication[-1] - replication[0]) + 1
+        cells = replication - replication[0] + kind * size
+        sums = np.array(
+            [np.bincount(cells, m, kinds * size).reshape(kinds, size) for m in measures], float
+        )
+        if held is not None and held_replication == replication[0]:
+            sums[..., :1] += held
+        elif held is not None:
+            yield held
+        yield sums[..., :-1]
+        held, held_replication = sums[..., -1:], replication[-1]
+    if held is not None:
+        yield held

@@ -1,0 +1,137 @@
+"""Writes a run's matrices and summaries as CSV, a workbook or a MATLAB file."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import chain, count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.analysis.rounds import Day
+from casino.analysis.summary import summarise
+from casino.core.errors import ScenarioError
+from casino.core.wording import file_name
+from casino.store.reading import Run
+from casino.store.spreadsheets import Sheet, write_csv, write_workbook
+from casino.store.tables import SCHEMAS, Labels
+
+TABLES = ("runs", "players", "hours")
+Written = tuple[list[Path], list[str]]  # files, and notes
+
+
+class Matrix(NamedTuple):
+    name: str
+    suffix: str  # tells cases apart
+    headers: list[str]
+    dollars: NDArray[Any]  # by round
+
+
+def _matrices(run: Run) -> Iterator[Matrix]:
+    """Those of each case's first logged replication."""
+    for at, case in enumerate(run.replications):
+        if (replication := run.first_logged(case)) is not None:
+            day, suffix = Day(run, case, replication), f"_case{case}" if at else ""
+            yield Matrix(
+                "house_earnings", suffix, ["house_earnings"], day.house_earnings()[:, None] / 100
+            )
+            for group in day.case.groups:
+                players, cents = day.balances(group)
+                yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
+
+
+def _summary(run: Run) -> Sheet:
+    headers = "case settings replications game wagers handle win win_low win_high expected_win"
+    rows = []
+    for case in run.replications:
+        summary = summarise(run, case)
+        for name, game in (*summary.games.items(), ("all games", summary.total)):
+            dollars = [cents / 100 for cents in (game.handle, *game.win, game.theo)]
+            rows.append(
+                [case, summary.case.label, summary.replications, name, game.wagers, *dollars]
+            )
+    return Sheet("summary", headers.split(), rows)
+
+
+def _columns(run: Run, table: str) -> Iterator[list[NDArray[Any]]]:
+    for case in run.replications:
+        for block in run.scan(table, " ".join(SCHEMAS[table].names), case):
+            yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
+
+
+def _sheets(run: Run) -> Iterator[Sheet]:
+    yield _summary(run)
+    for table in TABLES:
+        blocks = (
+            zip(*(column.tolist() for column in block), strict=True)
+            for block in _columns(run, table)
+        )
+        yield Sheet(table, SCHEMAS[table].names, chain.from_iterable(blocks))
+    for name, suffix, headers, dollars in _matrices(run):
+        rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
+        yield Sheet(file_name(name) + suffix, ["round", *headers], rows)
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    free = next(each for each in names if each.casefold() not in taken)
+    taken.add(free.casefold())
+    return free
+
+
+def _to_csv(run: Run, folder: Path) -> Written:
+    files, taken = [], set[str]()
+    for name, headers, rows in _sheets(run):
+        files.append(folder / f"{_unused(name, taken)}.csv")
+        write_csv(files[-1], chain([headers], rows))
+    return files, []
+
+
+def _to_xlsx(run: Run, folder: Path) -> Written:
+    file = folder / f"{file_name(run.scenario.name)}.xlsx"
+    return [file], write_workbook(file, _sheets(run))
+
+
+def _to_mat(run: Run, folder: Path) -> Written:
+    from scipy.io import savemat
+
+    variables: dict[str, Any] = {}
+    for table in TABLES:
+        columns = map(np.concatenate, zip(*_columns(run, table), strict=True))
+        if fields := dict(zip(SCHEMAS[table].names, columns, strict=False)):
+            variables[table.title()] = fields
+    taken = {name.casefold() for name in variables}
+    for name, suffix, _, dollars in _matrices(run):
+        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+        camel = "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", plain))
+        variables[
+            _unused((camel if camel[:1].isalpha() else f"Group{camel}")[:45] + suffix, taken)
+        ] = dollars
+    file = folder / f"{file_name(run.scenario.name)}.mat"
+    savemat(file, variables, oned_as="column", do_compression=True, long_field_names=True)
+    return [file], []
+
+
+FORMATS: dict[str, Callable[[Run, Path], Written]] = {
+    "csv": _to_csv,
+    "xlsx": _to_xlsx,
+    "mat": _to_mat,
+}
+
+
+def export(run: Run, to: str, folder: Path) -> Written:
+    if to.lower() not in FORMATS:
+        raise ScenarioError(f"cannot export to {to!r}; choose from {', '.join(FORMATS)}")
+    folder.mkdir(parents=True, exist_ok=True)
+    # Files appear only once all are whole, so a failure leaves none that is cut short.
+    with TemporaryDirectory(dir=folder, prefix=".") as drafts:
+        files, notes = FORMATS[to.lower()](run, Path(drafts))
+        files = [file.replace(folder / file.name) for file in files]
+    if not any(shard.logged for shard in run.shards):
+        notes.append("no replication was logged, so there are no matrices; see `casino replay`")
+    return files, notes

@@ -1,0 +1,146 @@
+"""The exact mean and variance of the house's win, given the bets that a log shows."""
+
+from __future__ import annotations
+
+from math import nan, sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.analysis.estimates import EXTREMES, Dominance, dominance
+from casino.games.pay_table import PayTable
+from casino.games.playable import Bet, Playable
+from casino.games.reels.counting import TooLargeToCount
+from casino.games.returns import Returns
+from casino.scenario.model import Case
+from casino.store.tables import Block
+
+COLUMNS = "replication table table_round game bet stake_cents payout_cents"
+CELLS_AT_ONCE = 1_000_000
+
+
+class BetCodes:
+    """Numbers the bets of a case."""
+
+    def __init__(self, case: Case) -> None:
+        self.bets = list(case.bets.values())
+        self.games = [game for game, _ in case.bets]
+        self._codes = {key: code for code, key in enumerate(case.bets)}
+
+    def of(self, block: Block) -> NDArray[Any]:
+        """Each row's bet, or -1 for one that nobody in the scenario places."""
+        games, bets = block["game"], block["bet"]
+        codes = [[self._codes.get((game, bet), -1) for bet in bets.names] for game in games.names]
+        return np.array(codes)[games.codes, bets.codes]
+
+
+class Luck:
+    """One game's wagers so far. Bets on one draw of a shared table rise and fall together."""
+
+    def __init__(self, game: Playable, bets: list[Bet]) -> None:
+        self.wagers = self.rounds = self.win = 0
+        self.expected = self._variance = 0.0
+        self._bets, self._largest = bets, np.zeros(0)
+        self._is_shared = game.style.shared
+        self._returns: list[Returns] = []
+        try:
+            self._returns = [game.returns(bet) for bet in bets]
+        except TooLargeToCount:
+            self._variance = nan
+        # A round's variance is the squared length of the sum of its stakes times these rows.
+        self._spreads = np.array([[r.sd] for r in self._returns] or [[nan]] * len(bets))
+        if self._is_shared and isinstance(game, PayTable):
+            chances = np.array([weight / game.total for weight in game.weights])
+            gaps = np.array(
+                [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
+            )
+            self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T, mode="r").T
+        self._open_round: tuple[Any, NDArray[Any]] = None, np.zeros((0, self._spreads.shape[1]))
+
+    def add(
+        self, bet: NDArray[Any], stake: NDArray[Any], payout: NDArray[Any], round_: NDArray[Any]
+    ) -> None:
+        """`round_` has a row of integers for each wager, alike for wagers on one draw."""
+        self.wagers += len(bet)
+        self.win += int((stake - payout).sum(dtype=object if stake.max() > 2**40 else None))
+        edges = np.array([float(each.edge) for each in self._bets])
+        self.expected += float((stake * edges[bet]).sum()) + self._breakage(bet, stake)
+        step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
+        for at in range(0, len(bet), step):
+            rows = slice(at, at + step)
+            spreads = self._spreads[bet[rows]] * stake[rows, None]
+            self._count(self._whole_rounds(spreads, round_[rows]) if self._is_shared else spreads)
+
+    def _breakage(self, bet: NDArray[Any], stake: NDArray[Any]) -> float:
+        """What the house expects to gain from rounding payouts down to a cent."""
+        total = 0.0
+        for code, returns in enumerate(self._returns):
+            if (per := returns.denominator) > 1 and (odd := stake[bet == code] % per).any():
+                rests, times = np.unique(odd, return_counts=True)
+                for amount, chance in (*returns.plain.items(), *returns.triggering.items()):
+                    total += float(chance) * float((rests * (amount % per) % per / per) @ times)
+        return total
+
+    def _whole_rounds(self, spreads: NDArray[Any], round_: NDArray[Any]) -> NDArray[Any]:
+        """Sums by round. The last is held back, since the next block may have more of it."""
+        starts = np.flatnonzero(np.append(True, (round_[1:] != round_[:-1]).any(axis=1)))
+        sums = np.add.reduceat(spreads, starts)
+        key, held = self._open_round
+        if key == round_[0].tolist():
+            sums[:1], held = sums[:1] + held, held[:0]
+        self._open_round = round_[-1].tolist(), sums[-1:]
+        return np.concatenate([held, sums[:-1]])
+
+    def _count(self, spreads: NDArray[Any]) -> None:
+        variances = np.einsum("ij,ij->i", spreads, spreads)
+        self.rounds += len(variances)
+        self._variance += float(variances.sum())
+        self._largest = np.sort(np.concatenate([self._largest, variances]))[-EXTREMES:]
+
+    def finish(self) -> None:
+        self._count(self._open_round[1])
+
+    @property
+    def sd(self) -> float:
+        return sqrt(self._variance)
+
+    @property
+    def z(self) -> float:
+        return (self.win - self.expected) / self.sd if self.sd > 1e-6 else nan
+
+    @property
+    def dominance(self) -> Dominance | None:
+        return dominance(self._largest, self._variance, self.rounds)
+
+
+class LuckByGame:
+    def __init__(self, case: Case) -> None:
+        self.codes = BetCodes(case)
+        self._tables = {label: number for number, label in enumerate(case.tables)}
+        self._own = {
+            game: np.array([of == game for of in self.codes.games]) for game in self.codes.games
+        }
+        self._games = {
+            name: Luck(
+                case.games[name],
+                [b for b, is_own in zip(self.codes.bets, own, strict=True) if is_own],
+            )
+            for name, own in self._own.items()
+        }
+
+    def add(self, block: Block) -> None:
+        codes = self.codes.of(block)
+        table = block["table"].map(lambda label: self._tables.get(label, -1))
+        rounds = np.column_stack([block["replication"], table, block["table_round"]])
+        for name, own in self._own.items():
+            if (rows := own[codes]).any():
+                bets = (np.cumsum(own) - 1)[codes[rows]]
+                self._games[name].add(
+                    bets, block["stake_cents"][rows], block["payout_cents"][rows], rounds[rows]
+                )
+
+    def finish(self) -> dict[str, Luck]:
+        for luck in self._games.values():
+            luck.finish()
+        return self._games

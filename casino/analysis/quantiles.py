@@ -1,0 +1,73 @@
+"""Exact quantiles of a stored column, in two passes and little memory."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from math import ceil, nan
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.analysis.estimates import TAIL, Estimate
+
+Scan = Callable[[], Iterable[NDArray[np.int64]]]
+MANTISSA_BITS = 10
+MIDDLE = 65 << MANTISSA_BITS
+
+
+def _bins(values: NDArray[np.int64]) -> NDArray[Any]:
+    """Bins in the order of their values, each a thousandth as wide as its values are large."""
+    sizes = (np.abs(values).astype(float).view(np.int64) >> 52 - MANTISSA_BITS) - (
+        1022 << MANTISSA_BITS
+    )
+    return MIDDLE + np.sign(values) * sizes
+
+
+def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
+    """The least value that each share of the values does not exceed.
+
+    The intervals hold for any distribution of independent values. An end is NaN where it lies
+    beyond all the values seen.
+    """
+    counts = np.zeros(2 * MIDDLE, np.int64)
+    for values in scan():
+        np.add.at(counts, _bins(values), 1)
+    ends = np.cumsum(counts)
+    size = int(ends[-1])
+    ranks = {level: _ranks(level, size) for level in levels}
+    wanted = {rank for three in ranks.values() for rank in three if 1 <= rank <= size}
+    bins = {rank: int(ends.searchsorted(rank)) for rank in wanted}
+    is_wanted = np.zeros(len(counts), bool)
+    is_wanted[list(bins.values())] = True
+    kept: Counter[int] = Counter()
+    for values in scan():
+        found, times = np.unique(values[is_wanted[_bins(values)]], return_counts=True)
+        kept.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+    ordered = sorted(kept)
+    kept_ends, skipped = (
+        np.cumsum([kept[value] for value in ordered]),
+        np.cumsum(counts * ~is_wanted),
+    )
+    values_at = {
+        rank: ordered[kept_ends.searchsorted(rank - skipped[at])] for rank, at in bins.items()
+    }
+    return {
+        level: Estimate(*(values_at.get(r, nan) for r in three)) for level, three in ranks.items()
+    }
+
+
+def _ranks(level: float, size: int) -> tuple[int, int, int]:
+    """The ranks, from 1, of the quantile and of the ends of its interval."""
+    rank = max(1, ceil(round(level * size, 6)))
+    if size < 2 or level in (0, 1):
+        return rank, 0, 0
+    from scipy.special import bdtr
+
+    low, high = (
+        bisect_left(range(size + 1), chance, key=lambda hits: bdtr(hits, size, level))
+        for chance in (TAIL, 1 - TAIL)
+    )
+    return rank, low, high + 1

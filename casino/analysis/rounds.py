@@ -1,0 +1,186 @@
+"""One logged replication by round: balances, house earnings, and thinned curves of both."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.wording import fold
+from casino.scenario.model import Group
+from casino.store.reading import Run
+from casino.store.tables import Labels
+
+MOST_CELLS = 200_000_000
+LONGEST_PADDING = 1_000_000
+ROUNDS_AT_ONCE = 500_000
+CURVE_BUCKETS = 1000
+RATE_BINS = 25
+
+
+class Curve(NamedTuple):
+    x: NDArray[Any]
+    y: NDArray[Any]
+
+
+def thin(x: NDArray[Any], y: NDArray[Any], bucket: int) -> Curve:
+    """The ends, and the lowest and highest point of each `bucket` points, so spikes survive."""
+    padded = np.pad(y, (0, -len(y) % bucket), "edge").reshape(-1, bucket)
+    starts = np.arange(len(padded)) * bucket
+    kept = np.concatenate([[0, len(y) - 1], starts + padded.argmin(1), starts + padded.argmax(1)])
+    return Curve(x[at := np.unique(kept)], y[at])
+
+
+def _joined(pieces: list[Curve]) -> Curve:
+    return Curve(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+class Swing(NamedTuple):
+    """One wager. `win_cents` is the house's."""
+
+    win_cents: int
+    time_ms: int
+    player: int
+    group: str
+    table: str
+    round: int
+    bet: str
+    outcome: str
+    stake_cents: int
+
+
+@dataclass
+class Curves:
+    """In cents. The rates are means a round, by group, between the rounds in `edges`."""
+
+    totals: dict[str, Curve]
+    house: Curve
+    edges: NDArray[Any]
+    win_rates: dict[str, NDArray[Any]]
+
+
+class Day:
+    def __init__(self, run: Run, case: int, replication: int) -> None:
+        run.require(case, replication, logged=True)
+        self._run, self.case, self.replication = run, run.scenario.cases[case], replication
+        self._numbers = {group.name: at for at, group in enumerate(self.case.groups)}
+        visits = [
+            np.array(
+                [b["player"], b["group"].map(self._numbers.get), b["start_cents"], b["rounds"]]
+            )
+            for b in run.scan(
+                "players", "player group start_cents rounds", case, replication=replication
+            )
+        ]
+        table = np.hstack([np.zeros((4, 0), np.int64), *visits])
+        self._players, self._groups, self._starts, self._rounds = table[:, table[0].argsort()]
+        self.wagers = int(self._rounds.sum())
+
+    def _wagers(self, columns: str, **within: range) -> Iterator[Any]:
+        return self._run.scan(
+            "wagers", columns, self.case.number, replication=self.replication, **within
+        )
+
+    def group(self, name: str) -> Group:
+        for group in self.case.groups:
+            if fold(group.name) == fold(name):
+                return group
+        raise ScenarioError(f"unknown group {quote(name)}; {suggest(name, self._numbers)}")
+
+    def _members(self, group: Group) -> NDArray[np.bool_]:
+        return self._groups == self._numbers[group.name]
+
+    def last_round(self, group: Group | None = None) -> int:
+        """The cap on rounds, even if all stopped sooner; without one, the longest visit."""
+        if group is None:
+            return max(map(self.last_round, self.case.groups))
+        longest = int(self._rounds[self._members(group)].max(initial=0))
+        return group.rounds if group.rounds <= LONGEST_PADDING else longest
+
+    def still_in(self, group: Group, rounds: NDArray[Any]) -> NDArray[Any]:
+        """How many of the group played each of these rounds."""
+        played = np.sort(self._rounds[self._members(group)])
+        return len(played) - played.searchsorted(rounds)
+
+    def balances(self, group: Group, last_round: int = 0) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The group's players, and their cents by round and player."""
+        members = self._members(group)
+        players, rows = self._players[members], max(last_round, self.last_round(group)) + 1
+        if rows * len(players) > MOST_CELLS:
+            raise ScenarioError(
+                f"{group.name} would need a matrix of {rows:,} by {len(players):,}; "
+                "read the wagers in batches instead"
+            )
+        cents = np.zeros((rows, len(players)), np.int64)
+        cents[0] = self._starts[members]
+        for block in self._wagers("player round stake_cents payout_cents"):
+            own = members[block["player"]]
+            gains = block["payout_cents"] - block["stake_cents"]
+            cents[block["round"][own], players.searchsorted(block["player"][own])] = gains[own]
+        return players, cents.cumsum(axis=0, out=cents)
+
+    def house_earnings(self, last_round: int = 0) -> NDArray[Any]:
+        """The house's cumulative win in cents, once every player has had each round."""
+        cents = np.zeros(max(last_round, self.last_round()) + 1, np.int64)
+        for block in self._wagers("round stake_cents payout_cents"):
+            np.add.at(cents, block["round"], block["stake_cents"] - block["payout_cents"])
+        return cents.cumsum(out=cents)
+
+    def curves(self) -> Curves:
+        groups, last = self.case.groups, self.last_round()
+        bucket = max(1, last // CURVE_BUCKETS)
+        edges = np.unique(np.linspace(0, last, RATE_BINS + 1).astype(np.int64))
+        rates = np.zeros((len(groups), max(1, len(edges) - 1)))
+        starts = np.array([self._starts[self._members(g)].sum(dtype=float) for g in groups])
+        lost = np.zeros(len(groups), np.int64)
+        pieces: list[list[Curve]] = [[] for _ in range(len(groups) + 1)]
+        step = max(1, ROUNDS_AT_ONCE // len(groups))
+        for first in range(0, last + 1, step):
+            rounds = np.arange(first, min(first + step, last + 1))
+            wins = np.zeros((len(groups), len(rounds)), np.int64)
+            columns = "player stake_cents payout_cents"
+            for block in self._wagers(columns, round=range(first, first + step)):
+                group, win = (
+                    self._groups[block["player"]],
+                    block["stake_cents"] - block["payout_cents"],
+                )
+                np.add.at(wins.ravel(), group * len(rounds) + block["round"] - first, win)
+                cell = group * rates.shape[1] + edges.searchsorted(block["round"]) - 1
+                rates += np.bincount(cell, win, rates.size).reshape(rates.shape)
+            wins[:, 0] += lost
+            lost = wins.cumsum(axis=1, out=wins)[:, -1]
+            for piece, y in zip(pieces, [*(starts[:, None] - wins), wins.sum(axis=0)], strict=True):
+                piece.append(thin(rounds, y, bucket))
+        rates /= np.diff(edges) if last else 1
+        names = list(self._numbers)
+        *totals, house = map(_joined, pieces)
+        return Curves(
+            dict(zip(names, totals, strict=True)),
+            house,
+            edges,
+            dict(zip(names, rates, strict=True)),
+        )
+
+    def house_by_time(self) -> Curve:
+        """The house's win at the end of each instant."""
+        pieces = [Curve(np.zeros(1, np.int64), np.zeros(1, np.int64))]
+        bucket = max(1, self.wagers // CURVE_BUCKETS)
+        for block in self._wagers("time_ms house_cents"):
+            ends = np.append(np.diff(block["time_ms"]) > 0, True)
+            pieces.append(thin(block["time_ms"][ends], block["house_cents"][ends], bucket))
+        return _joined(pieces)
+
+    def swings(self, most: int) -> list[Swing]:
+        found: list[Swing] = []
+        for block in self._wagers(" ".join([*Swing._fields[1:], "payout_cents"])):
+            wins = block["stake_cents"] - block["payout_cents"]
+            for row in np.argsort(-np.abs(wins), kind="stable")[:most].tolist():
+                cells = (block[name] for name in Swing._fields[1:])
+                values = (c.at(row) if isinstance(c, Labels) else int(c[row]) for c in cells)
+                found += [Swing(int(wins[row]), *values)] if wins[row] else []  # type: ignore[arg-type]
+            found = sorted(found, key=lambda swing: -abs(swing.win_cents))[:most]
+        return found

@@ -1,0 +1,188 @@
+"""What one case earned, how badly it can go, and how far the figures can be trusted."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import nan, sqrt
+
+import numpy as np
+
+from casino.analysis import luck
+from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
+from casino.analysis.quantiles import quantiles
+from casino.analysis.queues import Queues, queues
+from casino.core.visits import BROKE, REASONS
+from casino.core.wording import counted, number, one_in, percent
+from casino.games.reels.counting import TooLargeToCount
+from casino.scenario.model import Case
+from casino.store.reading import Run
+
+WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
+RESERVE_LEVELS = (0.99, 0.999)
+FEW_REPLICATIONS = 30
+# With three expected, there is a 95% chance of having seen the top prize at all.
+ENOUGH_TOP_PRIZES = 3
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    """Means a replication, in cents. `luck_sd` is known for a single logged replication."""
+
+    wagers: float
+    handle: float
+    win: Estimate
+    theo: float
+    luck_sd: float = nan
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Money is in cents, and is a mean a replication."""
+
+    case: Case
+    replications: int
+    games: dict[str, GameSummary]
+    total: GameSummary
+    profit: Estimate
+    win_quantiles: dict[float, Estimate]
+    losing: Estimate
+    house_broke: Estimate
+    reserve: dict[float, Estimate]
+    broke: Estimate
+    endings: dict[str, Counter[str]]  # by group
+    queues: Queues | None
+    cautions: list[str]
+
+
+def summarise(run: Run, at: int) -> Summary:
+    case, days = run.scenario.cases[at], run.replications[at]
+    win, profit, counts = Moments(), Moments(), Counter[str]()
+    for block in run.scan("runs", "win_cents profit_cents house_broke", at):
+        win.add(block["win_cents"])
+        profit.add(block["profit_cents"])
+        counts["losing"] += int((block["win_cents"] < 0).sum())
+        counts["house_broke"] += int(block["house_broke"].sum())
+    games = _games(run, case)
+    each = games.values()
+    total = GameSummary(
+        wagers=sum(game.wagers for game in each),
+        handle=sum(game.handle for game in each),
+        win=win.estimate,
+        theo=sum(game.theo for game in each),
+        luck_sd=sqrt(sum(game.luck_sd**2 for game in each)),
+    )
+    broke, endings, anyone_waited = _endings(run, case)
+    has_queues = anyone_waited or any(group.arrivals for group in case.groups)
+    return Summary(
+        case=case,
+        replications=days,
+        games=games,
+        total=total,
+        profit=profit.estimate,
+        win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
+        losing=proportion(counts["losing"], days),
+        house_broke=proportion(counts["house_broke"], days),
+        reserve=reserve(run, at),
+        broke=broke,
+        endings=endings,
+        queues=queues(run, at) if has_queues else None,
+        cautions=[*_cautions(win, counts["house_broke"]), *_unseen_prizes(case, games, days)],
+    )
+
+
+def reserve(run: Run, case: int) -> dict[float, Estimate]:
+    """The cash that covers the worst moment of each share of days."""
+    return quantiles(
+        lambda: (-low for low in run.column("runs", "lowest_cents", case)), RESERVE_LEVELS
+    )
+
+
+def _games(run: Run, case: Case) -> dict[str, GameSummary]:
+    names, days = list(case.games), run.replications[case.number]
+    measures = ("wagers", "handle_cents", "win_cents", "theo_cents")
+    # With one game, `runs` has the same sums in far fewer rows.
+    table, kind = ("hours", "game") if len(names) > 1 else ("runs", "")
+    blocks = run.scan(table, " ".join(["replication", kind, *measures]), case.number)
+    totals, wins = np.zeros((len(measures), len(names))), [Moments() for _ in names]
+    for sums in by_replication(
+        blocks,
+        len(names),
+        lambda b: (b[kind].map(names.index) if kind else 0, [b[m] for m in measures]),
+    ):
+        totals += sums.sum(axis=2)
+        for moments, amounts in zip(wins, sums[2], strict=True):
+            moments.add(amounts)
+    spread: dict[str, float] = defaultdict(lambda: nan)
+    if days == 1 and run.first_logged(case.number) is not None:
+        by_game = luck.LuckByGame(case)
+        for block in run.scan("wagers", luck.COLUMNS, case.number):
+            by_game.add(block)
+        spread = defaultdict(float, {name: each.sd for name, each in by_game.finish().items()})
+    return {
+        name: GameSummary(wagers, handle, win.pad(days).estimate, theo, spread[name])
+        for name, win, (wagers, handle, _, theo) in zip(
+            names, wins, (totals.T / days).tolist(), strict=True
+        )
+    }
+
+
+def _endings(run: Run, case: Case) -> tuple[Estimate, dict[str, Counter[str]], bool]:
+    names = [group.name for group in case.groups]
+    numbers = {name: at for at, name in enumerate(names)}
+    counts, broke, waited = np.zeros(len(names) * len(REASONS), np.int64), Ratio(), [False]
+
+    def measure(block: dict) -> tuple[int, list]:
+        reason = block["reason"].map(REASONS.index)
+        cells = block["group"].map(numbers.get) * len(REASONS) + reason
+        counts[:] += np.bincount(cells, minlength=len(counts))
+        waited[0] |= bool(block["waited_ms"].any())
+        return 0, [reason == BROKE, None]
+
+    blocks = run.scan("players", "replication group reason waited_ms", case.number)
+    for sums in by_replication(blocks, 1, measure):
+        broke.add(*sums[:, 0])
+    endings = {
+        name: +Counter(dict(zip(REASONS, row, strict=True)))
+        for name, row in zip(names, counts.reshape(-1, len(REASONS)).tolist(), strict=True)
+    }
+    turned_away = any("no_seat" in ends for ends in endings.values())
+    return broke.share(run.replications[case.number]), endings, waited[0] or turned_away
+
+
+def _cautions(win: Moments, house_broke: int) -> Iterator[str]:
+    if win.count == 1:
+        yield "One day is one draw of luck. For means and risks, play more with --replications."
+    elif win.count < FEW_REPLICATIONS:
+        yield f"Only {win.count} days were played, so the intervals are themselves rough."
+    if few := win.dominance:
+        yield (
+            f"A few days dominate the variance: {few.few} of {win.count:,} account for "
+            f"{percent(few.share, 0)} of it. With so heavy a tail, the mean and its interval can "
+            "mislead; trust the quantiles more."
+        )
+    if house_broke:
+        yield (
+            f"The house went broke on {counted(house_broke, 'day')}, which closed the floor early. "
+            "The reserve is then understated; run with an unlimited bankroll to size it."
+        )
+
+
+def _unseen_prizes(case: Case, games: dict[str, GameSummary], days: int) -> Iterator[str]:
+    for name, game in case.games.items():
+        choices = [c for group in case.groups for c in group.choices if c.pit.game.name == name]
+        try:
+            tops = [(*game.returns(bet).top, chance) for c in choices for bet, chance in c.bets]
+        except TooLargeToCount:
+            yield f"{name} is too large to count, so the run may not have seen its top prize."
+            continue
+        top = max((amount for amount, _, _ in tops), default=0)
+        if top <= 2 or not games[name].handle:
+            continue
+        chance = sum(hit * placed for amount, hit, placed in tops if amount == top) / len(choices)
+        if games[name].wagers * days * chance < ENOUGH_TOP_PRIZES:
+            yield (
+                f"The run is too short to be sure of having seen the top prize of {name}: "
+                f"{number(top)} stakes, on {one_in(chance)} wagers."
+            )

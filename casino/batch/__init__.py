@@ -1,0 +1,1 @@
+"""Cuts a run into shards, and plays them here, on several cores or on a cluster."""

@@ -1,0 +1,114 @@
+"""Runs a scenario into a folder, and replays one replication of a stored run."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+from casino.batch import cluster
+from casino.batch.request import Request
+from casino.batch.shards import plan_shards, shard_seconds
+from casino.batch.workers import play_here, play_on_workers
+from casino.core.errors import RunError, ScenarioError
+from casino.core.wording import file_name
+from casino.scenario.loading import stored_form
+from casino.store.folder import writing
+from casino.store.manifest import Manifest, Shard
+from casino.store.reading import StoredRun
+
+# Starting workers takes about a second, so they pay only on a job of some seconds.
+WORTH_WORKERS_S = 5
+
+
+class Watcher:
+    """Hears how a run goes. This one says nothing."""
+
+    def note(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def begin(self, done: int, total: int) -> None: ...
+
+    def tick(self, replications: int) -> None: ...
+
+
+def new_folder(name: str) -> Path:
+    stem = f"{file_name(name)}-{time.strftime('%Y%m%d-%H%M%S')}"
+    Path("outputs").mkdir(exist_ok=True)
+    for attempt in count(1):
+        path = Path("outputs", stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
+    scenario = request.scenario()
+    log = request.logged(scenario)
+    for warning in scenario.warnings:
+        watcher.warn(warning)
+    shards, notes = plan_shards(scenario, log, request.engine, 1)
+    is_big = sum(shard_seconds(scenario, shard) for shard in shards) > WORTH_WORKERS_S
+    workers = request.workers or (core_count() if is_big else 1)
+    for note in notes:
+        watcher.note(note)
+    with ExitStack() as stack:
+        if request.scheduler:
+            client = stack.enter_context(cluster.connected(request.scheduler))
+            workers = cluster.thread_count(client)
+        shards, _ = plan_shards(scenario, log, request.engine, workers)
+        manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
+        out = request.out or new_folder(scenario.name)
+        folder = stack.enter_context(writing(out, manifest, request.resume, request.overwrite))
+        sizes = [shard.size for shard in folder.manifest.shards]
+        watcher.begin(sum(sizes[shard] for shard in folder.finished), sum(sizes))
+        try:
+            if request.scheduler:
+                cluster.play_on_cluster(scenario, folder, watcher.tick, client)
+            elif (workers := min(workers, len(folder.pending))) > 1:
+                play_on_workers(scenario, folder, watcher.tick, workers)
+            else:
+                play_here(scenario, folder, watcher.tick)
+            folder.finish()
+        except (KeyboardInterrupt, OSError):
+            watcher.note(f"finished shards are kept. To go on: {manifest.resume_command(out)}")
+            raise
+    return StoredRun(out, scenario)
+
+
+def replay(
+    run: StoredRun, case: int, replication: int, out: Path | None, overwrite: bool
+) -> StoredRun:
+    """Play one replication again on the floor, with its full log, and check that it is the same."""
+    run.require(case, replication)
+    if out and out.resolve() == run.path.resolve():
+        raise ScenarioError("a replay needs a folder of its own; choose another --out")
+    out = out or new_folder(f"{run.scenario.name}-replay")
+    shards = [Shard(case, replication, 1, "events", True)]
+    command = f"casino replay {run.path} --case {case} --replication {replication}"
+    with writing(
+        out, Manifest(run.manifest.stored_scenario, 1, shards, command), False, overwrite
+    ) as folder:
+        play_here(run.scenario, folder, lambda done: None)
+        folder.finish()
+    again = StoredRun(out, run.scenario)
+    for column in ("wagers", "handle_cents", "win_cents", "lowest_cents"):
+        first, second = (
+            next(r.column("runs", column, case, replication=replication)) for r in (run, again)
+        )
+        if first[0] != second[0]:
+            raise RunError(
+                f"the replay in {out} differs from the stored run: {column} is {second[0]}, not "
+                f"{first[0]}. The run was made by casino-sim {run.manifest.version}"
+            )
+    return again

@@ -1,0 +1,1 @@
+"""The `casino` command. Each command imports what it needs only when it runs."""

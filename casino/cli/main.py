@@ -1,0 +1,241 @@
+"""The commands and their options."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from casino.core.errors import RunError, ScenarioError
+from casino.core.version import __version__
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Scenario = Annotated[str, Argument(help="A scenario file, or the name of a bundled one.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="PATH=VALUE", help="Change a value, as in players.*.rounds=500."),
+]
+Seed = Annotated[
+    str | None, Option(metavar="N", help="Fixes the random draws. [default: a fresh one]")
+]
+Out = Annotated[Path | None, Option(metavar="DIR", help="[default: a new folder under outputs/]")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in --out.")]
+NoReport = Annotated[bool, Option("--no-report", help="Write no report.html and no figures.")]
+AllowPython = Annotated[bool, Option("--allow-python", help="Let Python games run their code.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"casino-sim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _casino(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Simulate a casino, and see how far to trust the result. Start with: casino run classic"""
+
+
+@app.command()
+def run(
+    scenario: Scenario,
+    out: Out = None,
+    seed: Seed = None,
+    replications: Annotated[
+        str | None, Option(metavar="N", help="Days to play of each case.")
+    ] = None,
+    settings: Settings = None,
+    log: Annotated[
+        str, Option(metavar="N|all", help="Replications a case that keep a full log.")
+    ] = "1",
+    engine: Annotated[
+        str, Option(metavar="auto|events|fast", help="For unlogged replications.")
+    ] = "auto",
+    workers: Annotated[
+        int | None, Option(metavar="N", help="[default: all cores, for a large job]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on a Dask cluster.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Finish the stopped run that is in --out.")
+    ] = False,
+    overwrite: Overwrite = False,
+    no_report: NoReport = False,
+    allow_python: AllowPython = False,
+    json: Json = False,
+) -> None:
+    """Play a scenario, store it, and say what happened."""
+    from casino.cli import running
+
+    request = running.Request(
+        scenario, out, seed, replications, running.typed_settings(settings), log, engine.lower(),
+        workers, scheduler, resume, overwrite, allow_python,
+    )  # fmt: skip
+    running.run(request, not no_report, json)
+
+
+@app.command()
+def check(
+    scenario: Scenario,
+    settings: Settings = None,
+    allow_python: AllowPython = False,
+    json: Json = False,
+) -> None:
+    """Check a scenario, show each bet's edge, and warn."""
+    from casino.cli import scenarios
+
+    scenarios.check(scenario, settings, allow_python, json)
+
+
+@app.command()
+def odds(
+    game: Annotated[str, Argument(help="A game file, or the name of a built-in game.")],
+    simulate: Annotated[
+        str, Option(metavar="N", help="Also play the rule N times for real.")
+    ] = "0",
+    seed: Seed = None,
+    bet: Annotated[str | None, Option(metavar="NAME", help="Show only this bet.")] = None,
+    plays: Annotated[
+        str | None,
+        Option(metavar="N", help="The chance that the house is ahead after N flat bets."),
+    ] = None,
+    target_edge: Annotated[
+        str | None, Option(metavar="EDGE", help="Find the pay that gives this edge, such as 5%.")
+    ] = None,
+    outcome: Annotated[
+        str | None, Option(metavar="TEXT", help="Whose pay to find. [default: the best-paying]")
+    ] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the distributions.")] = None,
+    par: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a slot's PAR sheet (.xlsx or .csv).")
+    ] = None,
+    allow_python: AllowPython = False,
+    json: Json = False,
+) -> None:
+    """Show a game's exact odds."""
+    from casino.cli.odds import Question, answer
+
+    answer(
+        Question(game, simulate, seed, bet, plays, target_edge, outcome, plot, par, allow_python),
+        json,
+    )
+
+
+@app.command()
+def ruin(
+    scenario: Scenario,
+    settings: Settings = None,
+    allow_python: AllowPython = False,
+    json: Json = False,
+) -> None:
+    """Show the exact odds of how each group's visit ends."""
+    from casino.cli import scenarios
+
+    scenarios.ruin(scenario, settings, allow_python, json)
+
+
+@app.command()
+def report(folder: Folder, json: Json = False) -> None:
+    """Write a run's report.html again."""
+    from casino.cli import stored
+
+    stored.report(folder, json)
+
+
+@app.command()
+def compare(
+    folder: Folder,
+    base: Annotated[int, Option(metavar="CASE", help="The case to compare with.")] = 0,
+    json: Json = False,
+) -> None:
+    """Compare each case of a run with a base case."""
+    from casino.cli import stored
+
+    stored.compare(folder, base, json)
+
+
+@app.command()
+def audit(folder: Folder, json: Json = False) -> None:
+    """Recheck every part, payout and balance of a run."""
+    from casino.cli import stored
+
+    stored.audit(folder, json)
+
+
+@app.command()
+def replay(
+    folder: Folder,
+    replication: Annotated[int, Option(metavar="K", help="Counted from 0.")],
+    case: Annotated[int, Option(metavar="C", help="Counted from 0.")] = 0,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    no_report: NoReport = False,
+    json: Json = False,
+) -> None:
+    """Play one replication of a run again, with its full log."""
+    from casino.cli import running
+
+    running.replay(folder, case, replication, out, overwrite, not no_report, json)
+
+
+@app.command()
+def export(
+    folder: Folder,
+    to: Annotated[str, Option(metavar="csv|xlsx|mat", help="The format.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="[default: the run's export/]")] = None,
+    json: Json = False,
+) -> None:
+    """Write a run's matrices and summaries for other programs."""
+    from casino.cli import stored
+
+    stored.export(folder, to, out, json)
+
+
+@app.command()
+def examples(
+    name: Annotated[str | None, Argument(help="The one to print.")] = None, json: Json = False
+) -> None:
+    """List the bundled scenarios, or print one."""
+    from casino.cli import scenarios
+
+    scenarios.examples(name, json)
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices, and idle threads would only compete with workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="casino")
+    except ScenarioError as error:
+        _fail(str(error), BAD_INPUT)
+    except RunError as error:
+        _fail(str(error), FAILED)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILED)
+    except KeyboardInterrupt:
+        _fail("interrupted", INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> None:
+    for line in message.splitlines():
+        print(f"error: {line}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,153 @@
+"""`casino run` and `casino replay`."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+from casino.analysis.summary import GameSummary, Summary
+from casino.batch import running
+from casino.batch.request import Request as Request
+from casino.cli import output
+from casino.cli.scenarios import typed_settings as typed_settings
+from casino.core.wording import counted, duration
+from casino.report import answers
+from casino.report.facts import Facts
+from casino.store.folder import FIGURES
+from casino.store.reading import StoredRun
+
+LINE_EVERY_S = 10
+
+
+class _Progress(running.Watcher):
+    """A bar on a terminal; elsewhere a line now and then."""
+
+    def __init__(self) -> None:
+        self.bar = Progress(
+            BarColumn(),
+            TextColumn("{task.completed:,} of {task.total:,} replications"),
+            TimeElapsedColumn(),
+            TextColumn("elapsed,"),
+            TimeRemainingColumn(),
+            TextColumn("left"),
+            console=Console(stderr=True),
+            transient=True,
+            refresh_per_second=4,
+            redirect_stdout=False,
+        )
+        self._last_line = time.monotonic()
+
+    def note(self, text: str) -> None:
+        output.note(text)
+
+    def warn(self, text: str) -> None:
+        output.warn([text])
+
+    def begin(self, done: int, total: int) -> None:
+        if done:
+            self.note(f"resuming, with {done:,} of {total:,} replications done")
+        self._task = self.bar.add_task("", total=total, completed=done)
+        if sys.stderr.isatty():
+            self.bar.start()
+
+    def tick(self, replications: int) -> None:
+        self.bar.advance(self._task, replications)
+        if not sys.stderr.isatty() and time.monotonic() > self._last_line + LINE_EVERY_S:
+            self._last_line, task = time.monotonic(), self.bar.tasks[0]
+            left = (
+                f", about {duration(1000 * task.time_remaining)} left"
+                if task.time_remaining
+                else ""
+            )
+            print(f"{task.completed:,} of {task.total:,} replications{left}", file=sys.stderr)
+
+
+@contextmanager
+def _progress() -> Iterator[_Progress]:
+    progress = _Progress()
+    try:
+        yield progress
+    finally:
+        if progress.bar.live.is_started:
+            progress.bar.stop()
+
+
+def run(request: Request, with_report: bool, as_json: bool) -> None:
+    with _progress() as progress:
+        stored = running.run_scenario(request, progress)
+    _conclude(stored, with_report, as_json)
+
+
+def replay(
+    folder: Path,
+    case: int,
+    replication: int,
+    out: Path | None,
+    overwrite: bool,
+    with_report: bool,
+    as_json: bool,
+) -> None:
+    _conclude(
+        running.replay(StoredRun(folder), case, replication, out, overwrite), with_report, as_json
+    )
+
+
+def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:
+    facts, scenario, report = Facts(run), run.scenario, None
+    if not as_json:
+        size = counted(facts.summaries[0].replications, "replication")
+        size += f" of {len(facts.summaries)} cases" * (len(facts.summaries) > 1)
+        cautions = "\n".join(f"Caution: {caution}" for caution in facts.cautions)
+        output.show(
+            f"{scenario.name}: {size}, seed {scenario.seed}",
+            *answers.overview(facts),
+            cautions,
+            answers.GLOSS,
+        )
+        print(f"\nTables (Parquet): {run.path}", flush=True)
+    if with_report:
+        from casino.report.page import write_report
+
+        report = write_report(facts)
+    if as_json:
+        output.show_json({
+            "name": scenario.name, "seed": scenario.seed, "out": str(run.path),
+            "report": report and str(report), "cases": list(map(_as_json, facts.summaries)),
+        })  # fmt: skip
+    elif report:
+        print(f"Figures (PNG):    {run.path / FIGURES}\nReport:           {report}")
+
+
+def _game_json(game: GameSummary) -> dict[str, Any]:
+    return {
+        "wagers": game.wagers,
+        "handle_cents": game.handle,
+        "win_cents": game.win,
+        "theo_cents": game.theo,
+    }
+
+
+def _as_json(summary: Summary) -> dict[str, Any]:
+    return {
+        "case": summary.case.number,
+        "settings": dict(summary.case.settings),
+        "replications": summary.replications,
+        **_game_json(summary.total),
+        "games": {name: _game_json(game) for name, game in summary.games.items()},
+        "profit_cents": summary.profit,
+        "win_quantiles_cents": summary.win_quantiles,
+        "reserve_cents": summary.reserve,
+        "losing_day": summary.losing,
+        "players_broke": summary.broke,
+        "house_broke": summary.house_broke,
+        "endings": summary.endings,
+        "queues": summary.queues and vars(summary.queues),
+        "cautions": summary.cautions,
+    }

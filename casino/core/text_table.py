@@ -1,0 +1,21 @@
+"""A table of text, which the terminal, the report and a notebook each draw in their own way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class TextTable(NamedTuple):
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1  # how many columns at the left hold words; the rest hold numbers
+
+    def __str__(self) -> str:
+        lines = [self.headers, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join(
+            "  ".join(
+                cell.ljust(width) if at < self.labels else cell.rjust(width)
+                for at, (cell, width) in enumerate(zip(line, widths, strict=True))
+            ).rstrip()
+            for line in lines
+        )

@@ -1,0 +1,164 @@
+"""A game's exact odds, and the same figures from playing its rule for real."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import erfc, nan, sqrt
+from typing import Any
+
+import numpy as np
+
+from casino.core.streams import Stream, stream_key, word_limits
+from casino.core.text_table import TextTable
+from casino.core.wording import number, one_in, percent
+from casino.games.pay_table import PayTable
+from casino.games.playable import Bet, Playable
+from casino.games.reels.counting import TooLargeToCount
+from casino.games.returns import Returns
+
+PICKS_AT_ONCE = 1_000_000
+MOST_PLAYS = 10**12
+
+
+@dataclass(frozen=True)
+class BetOdds:
+    """Per unit staked. A machine that is too large to count has only its edge and return."""
+
+    edge: Fraction
+    rtp: Fraction
+    hit_rate: Fraction | None = None
+    sd: float | None = None
+    top_payout: Fraction | None = None
+    top_chance: Fraction | None = None
+    # What is handed back, and its chance. Free spins are left out here and in the top payout.
+    distribution: dict[Fraction, Fraction] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class SimulatedBet:
+    edge: float
+    se: float
+    sd: float
+    hit_rate: float
+    distribution: dict[Fraction, int] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    plays: int
+    seed: int
+    bets: dict[str, SimulatedBet]
+    outcomes: dict[str, int]
+
+
+@dataclass(frozen=True, repr=False)
+class Odds:
+    """Keyed by bet family. Where a family's members differ, each of them follows it."""
+
+    game: str
+    bets: dict[str, BetOdds]
+    outcomes: dict[str, Fraction]
+    simulated: Simulation | None = None
+
+    def __repr__(self) -> str:
+        return f"{self.game}\n{odds_table(self)}"
+
+
+def listed_bets(game: Playable, only: list[Bet] | None = None) -> dict[str, list[Bet]]:
+    listed: dict[str, list[Bet]] = {}
+    chosen = only and {only[0].family if len(only) > 1 else only[0].name: only}
+    for family, members in (chosen or game.families).items():
+        listed[family] = members
+        if len(members) > 1 and any(game.returns(b) != game.returns(members[0]) for b in members):
+            listed |= {bet.name: [bet] for bet in members}
+    return listed
+
+
+def returns_of(game: Playable, members: list[Bet]) -> Returns:
+    return Returns.mixed([game.returns(bet) for bet in members])
+
+
+def find_odds(game: Playable, listed: dict[str, list[Bet]], plays: int, seed: int) -> Odds:
+    bets = {}
+    for name, members in listed.items():
+        try:
+            r = returns_of(game, members)
+            bets[name] = BetOdds(1 - r.mean, r.mean, r.hit_rate, r.sd, *r.top, r.before_free_spins)
+        except TooLargeToCount:
+            if not plays:
+                raise
+            bets[name] = BetOdds(members[0].edge, members[0].rtp)
+    outcomes = game.chances if isinstance(game, PayTable) else {}
+    if not plays:
+        return Odds(game.name, bets, outcomes)
+    results = game.play(plays, stream_key(seed, "odds", "draws"))
+    picks = Stream(stream_key(seed, "odds", "bets"))
+    simulated = {name: _settle(results, listed[name], picks, bets[name].sd) for name in listed}
+    counts = {outcome: results[result] for result, outcome in enumerate(outcomes)}
+    return Odds(game.name, bets, outcomes, Simulation(plays, seed, simulated, counts))
+
+
+def _settle(
+    results: Counter[int], members: list[Bet], picks: Stream, sd: float | None
+) -> SimulatedBet:
+    """Settle every play on a random member of the family."""
+    limits, plays = word_limits([1] * len(members)), results.total()
+    counts: Counter[Fraction] = Counter()
+    for result, times in sorted(results.items()):
+        amounts = [Fraction(bet.returns[result], bet.denominator) for bet in members]
+        if len(set(amounts)) == 1:
+            counts[amounts[0]] += times
+            continue
+        for done in range(0, times, PICKS_AT_ONCE):
+            picked = limits.searchsorted(picks.block(min(PICKS_AT_ONCE, times - done)))
+            for amount, count in zip(amounts, np.bincount(picked).tolist(), strict=False):
+                counts[amount] += count
+    mean = sum(amount * count for amount, count in counts.items()) / plays
+    squares = sum((amount - mean) ** 2 * count for amount, count in counts.items())
+    seen_sd = sqrt(squares / (plays - 1)) if plays > 1 else nan
+    # The exact deviation gives the true standard error, even if the top prize never came up.
+    se = (seen_sd if sd is None else sd) / sqrt(plays)
+    hit_rate = 1 - counts[Fraction()] / plays
+    return SimulatedBet(float(1 - mean), se, seen_sd, hit_rate, dict(sorted((+counts).items())))
+
+
+def house_ahead(returns: Returns, plays: int) -> tuple[float, bool]:
+    """The chance that the house is ahead after flat bets, and whether that is exact."""
+    if totals := returns.total_chances(plays, stakes=plays):
+        return min(1.0, max(0.0, round(float(totals[1].sum()), 8))), True
+    edge = float(1 - returns.mean)
+    return erfc(-edge * sqrt(plays / 2) / returns.sd) / 2 if returns.variance else float(
+        edge > 0
+    ), False
+
+
+def short_fraction(value: Fraction) -> str:
+    return str(value) if len(str(value)) <= 13 else ""
+
+
+def odds_table(odds: Odds) -> TextTable:
+    def row(name: str, bet: BetOdds) -> list[str]:
+        figures = [name, percent(bet.edge, 3), short_fraction(bet.edge), percent(bet.rtp, 3)]
+        if bet.hit_rate is None or bet.sd is None or bet.top_payout is None:
+            return [*figures, *["n/a"] * 3]
+        top = f"{number(bet.top_payout)} for 1, {one_in(bet.top_chance or 0)}"
+        return [*figures, percent(bet.hit_rate), f"{bet.sd:,.4f}", top]
+
+    headers = ["Bet", "House edge", "exactly", "Return", "Hit rate", "SD", "Top payout"]
+    return TextTable(headers, [row(*entry) for entry in odds.bets.items()])
+
+
+def as_json(odds: Odds) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        if hasattr(value, "__dataclass_fields__"):
+            value = vars(value)
+        if isinstance(value, dict):
+            return {str(key): plain(item) for key, item in value.items()}
+        return str(value) if isinstance(value, Fraction) else value
+
+    content = {key: value for key, value in plain(odds).items() if value}
+    if odds.simulated and not odds.outcomes:
+        del content["simulated"]["outcomes"]
+    return content

@@ -1,0 +1,185 @@
+"""A machine's PAR sheet: its probability accounting report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from math import sqrt
+from pathlib import Path
+from typing import Any
+
+from casino.core.errors import ScenarioError
+from casino.games.pay_table import PayTable
+from casino.games.playable import Bet, Playable
+from casino.games.reels.lanes import Ways
+from casino.games.reels.machines import Machine, OneLineMachine, VideoMachine
+from casino.games.reels.reel_set import ReelSet
+from casino.games.returns import Returns
+from casino.store.spreadsheets import Sheet, write_csv, write_workbook
+
+Z = 1.65  # the trade's usual figure: the band holds about 90% of results
+PLAYS = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
+# Cochran's rule: a mean is near enough to normal from 25 times the squared skewness.
+COCHRAN = 25
+Row = list[Any]
+
+
+def volatility_index(sd: float) -> float:
+    return Z * sd
+
+
+def band(rtp: float, sd: float, plays: int) -> tuple[float, float]:
+    margin = volatility_index(sd) / sqrt(plays)
+    return rtp - margin, rtp + margin
+
+
+def par_sheets(game: Playable) -> list[Sheet]:
+    if not game.style.machine:
+        raise ScenarioError(f"{game.name} is not a slot machine, so it has no PAR sheet")
+    combination_headers = [
+        "Bet",
+        "Part",
+        "Combination",
+        "Hits",
+        "Pay",
+        "Probability",
+        "One in",
+        "Return",
+        "Share of return",
+    ]
+    sheets = [
+        Sheet("Summary", ["Bet", "Figure (per unit staked, where it is an amount)", "Value", "Exactly"], [
+            [bet.name, name, *_both(value)] for bet in game.bets for name, value in _figures(game, bet)
+        ]),
+        Sheet("Combinations", combination_headers, [row for bet in game.bets for row in _combinations(game, bet)]),
+        Sheet("Volatility", ["Bet", "Plays", "Low return", "High return", "Warning"], [
+            [bet.name, *row] for bet in game.bets for row in _bands(game.returns(bet))
+        ]),
+    ]  # fmt: skip
+    if isinstance(game, Machine):
+        reels = [f"Reel {at + 1}" for at in range(len(game.base.reels))]
+        rows = [
+            [part, *row] for part, reel_set in _reel_sets(game) for row in _symbol_counts(reel_set)
+        ]
+        sheets.insert(1, Sheet("Symbol counts", ["Strips", "Symbol", *reels], rows))
+    return sheets
+
+
+def write_par(game: Playable, path: Path) -> None:
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise ScenarioError(f"a PAR sheet is written as .xlsx or .csv, not as {path.name!r}")
+    sheets = par_sheets(game)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix.lower() == ".xlsx":
+        write_workbook(path, sheets)
+        return
+    rows = [list(row) for sheet in sheets for row in ([sheet.name], sheet.headers, *sheet.rows, [])]
+    width = max(map(len, rows))
+    write_csv(path, (row + [""] * (width - len(row)) for row in rows))
+
+
+def _both(value: Fraction | float) -> Row:
+    # A spreadsheet would read 1/8 in a CSV file as a date; with spaces it stays text.
+    exact = f"{value.numerator} / {value.denominator}" if isinstance(value, Fraction) else ""
+    return [value if isinstance(value, int) else float(value), exact.removesuffix(" / 1")]
+
+
+def _figures(game: Playable, bet: Bet) -> Iterator[tuple[str, Fraction | float]]:
+    returns = game.returns(bet)
+    yield "Return to player", bet.rtp
+    yield "House edge", bet.edge
+    yield "Hit rate", returns.hit_rate if returns.hit_rate_is_exact else float(returns.hit_rate)
+    yield "Standard deviation", returns.sd
+    yield f"Volatility index (z = {Z}, 90% confidence)", volatility_index(returns.sd)
+    yield "Top award of one spin, without free spins", returns.top[0]
+    yield "Top award, one in", 1 / returns.top[1]
+    if isinstance(game, Machine):
+        yield "Cycle (combinations of stops)", game.base.cycle
+        yield "Cost of a spin, in credits", bet.denominator
+    if isinstance(game, VideoMachine):
+        yield "Return from lines", game.lane_return(game.base)
+        yield "Return from scatters", game.scatter_return(game.base)
+        yield "Return from the feature (free spins)", game.feature_return
+        if trigger := game.trigger_chance(game.base):
+            yield "Trigger rate", trigger
+            yield "Trigger, one in", 1 / trigger
+            yield "Mean feature length, in free spins", game.feature_length
+
+
+def _reel_sets(game: Machine) -> list[tuple[str, ReelSet]]:
+    return [("base game", game.base), ("free spins", game.free)][: 1 + (game.free is not game.base)]
+
+
+def _symbol_counts(reels: ReelSet) -> Iterator[Row]:
+    counts = [Counter(strip) for strip in reels.strips]
+    for symbol in sorted({symbol for count in counts for symbol in count}):
+        yield [symbol, *(count[symbol] for count in counts)]
+    yield ["All stops", *map(len, reels.strips)]
+
+
+def _combinations(game: Playable, bet: Bet) -> Iterator[Row]:
+    """Hits are in one cycle, over all lines. The probability of a line's win is for one line."""
+
+    def row(part: str, name: str, hits: int, pay: Any, chance: Fraction, back: Fraction) -> Row:
+        share = float(back / bet.rtp) if bet.rtp else 0.0
+        return [
+            bet.name,
+            part,
+            name,
+            hits,
+            pay,
+            float(chance),
+            float(1 / chance),
+            float(back),
+            share,
+        ]
+
+    if isinstance(game, PayTable):
+        for (prize, chance), hits, amount in zip(
+            game.chances.items(), game.weights, bet.returns, strict=True
+        ):
+            pay = Fraction(amount, bet.denominator)
+            if pay:
+                yield row("prizes", f"prize {prize}", hits, float(pay), chance, chance * pay)
+    if isinstance(game, OneLineMachine):
+        coins, counted = game.bets.index(bet), Counter[Any]()
+        for award, hits in game.award_hits.items():
+            counted[game.awards[award][coins] if award else None] += hits
+        for pattern in dict.fromkeys(game.patterns):
+            if hits := counted[pattern]:
+                chance, pay = Fraction(hits, game.base.cycle), pattern.pays[coins]
+                yield row("lines", pattern.name, hits, pay, chance, chance * pay / bet.denominator)
+    if isinstance(game, VideoMachine):
+        feature = [("feature ", game.free, game.free_spins_a_wager, game.feature.multiplier)]
+        for prefix, reels, spins, multiplier in [("", game.base, Fraction(1), 1), *feature]:
+            for part, name, hits, credits, lines in _video_wins(game, reels) if spins else ():
+                back = spins * Fraction(hits * credits * multiplier, reels.cycle * game.cost)
+                chance = Fraction(hits, reels.cycle * lines)
+                yield row(prefix + part, name, hits, credits * multiplier, chance, back)
+
+
+def _video_wins(game: VideoMachine, reels: ReelSet) -> Iterator[tuple[str, str, int, int, int]]:
+    symbols, lines = list(game.rule.pays), 1 if isinstance(game.rule, Ways) else reels.lanes
+    for win in sorted(reels.hits, key=lambda win: (symbols.index(win.symbol), -win.run, win.value)):
+        yield (
+            "lines",
+            f"{win.run} {win.symbol} {win.note}".strip(),
+            reels.hits[win],
+            win.value,
+            lines,
+        )
+    for count, hits in sorted(reels.scatter_hits.items(), reverse=True):
+        if game.scatter_pays[count] or count >= game.feature.scatters:
+            yield "scatters", f"{count} scatters", hits, game.scatter_pays[count], 1
+
+
+def _bands(returns: Returns) -> Iterator[Row]:
+    enough = COCHRAN * returns.skewness**2
+    for plays in PLAYS:
+        low, high = band(float(returns.mean), returns.sd, plays)
+        warning = (
+            "Do not trust this normal band: rare large awards skew the return until about "
+            f"{float(f'{enough:.2g}'):,.0f} plays"
+        )
+        yield [plays, low, high, warning if plays < enough or low < 0 else ""]

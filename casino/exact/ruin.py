@@ -1,0 +1,199 @@
+"""The exact odds of how a visit ends, from the Markov chain of a player's balance and strategy."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from casino.core import visits
+from casino.core.money import MAX_CENTS, UNLIMITED, scale
+from casino.core.strategies import BOLD, next_level, next_stake
+from casino.core.visits import PLAYING, REASONS
+from casino.games.reels.counting import TooLargeToCount
+from casino.scenario.model import Case, Choice, Group
+
+MOST_STATES, MOST_MOVES, MOST_WORK = 200_000, 1_500_000, 3 * 10**9
+NEGLIGIBLE = 1e-18
+State = tuple[int, int, int]  # the balance, the strategy's level, and the lowest balance allowed
+
+
+class NotExact(Exception):
+    """Says why a group's visit cannot be calculated."""
+
+
+@dataclass(frozen=True)
+class Ruin:
+    ends: dict[str, float]
+    mean_rounds: float
+    mean_net_cents: float
+
+
+def assumptions(case: Case) -> list[str]:
+    notes = []
+    if any(group.arrivals for group in case.groups):
+        notes.append("arriving players are taken to find a seat, and to finish before closing")
+    if case.house.bankroll != UNLIMITED:
+        notes.append("the house is taken never to go broke")
+    return notes
+
+
+def solve(case: Case, group: Group) -> Ruin:
+    traits = group.traits
+    if not (traits.base.is_fixed and group.share.is_fixed):
+        raise NotExact("the stake is random")
+    if not (traits.goal.is_fixed and traits.stop_loss.is_fixed and traits.stay.is_fixed):
+        raise NotExact("a stop rule is random")
+    if len(group.choices) > 1:
+        raise NotExact("they choose among tables")
+    if not (bankrolls := traits.bankroll.chances(MOST_STATES)):
+        raise NotExact("the bankroll is random, with too many states")
+    return _Chain(group, group.choices[0], *_time_limit(case, group)).solve(bankrolls)
+
+
+def _time_limit(case: Case, group: Group) -> tuple[int, int]:
+    """The most rounds that a visit has, and the reason that it ends after that many."""
+    pit, stay = group.choices[0].pit, group.traits.stay.typical
+    shift = pit.shifts[0]
+    open_ms = (
+        UNLIMITED
+        if group.arrivals or shift.closes_ms == UNLIMITED
+        else shift.closes_ms - shift.opens_ms
+    )
+    others = [g for g in case.groups if any(choice.pit is pit for choice in g.choices)]
+    is_crowded = sum(g.count for g in others) > pit.count * pit.seats
+    if not pit.count or (group.traits.patience.span[0] < shift.opens_ms and not group.arrivals):
+        raise NotExact("they may never get a seat")
+    if is_crowded and (open_ms != UNLIMITED or group.traits.patience.span[0] != UNLIMITED):
+        raise NotExact("they may have to queue for a seat")
+    time_ms, paces = min(stay, open_ms), set(pit.paces.values())
+    if time_ms == UNLIMITED or (group.rounds * max(paces) <= time_ms and not case.house.service):
+        return group.rounds, visits.ROUNDS
+    shares_rounds = pit.seats > 1 and (group.arrivals or is_crowded)
+    if len(paces) > 1 or case.house.service or shares_rounds:
+        raise NotExact("the number of rounds in their time depends on the other players")
+    (pace,) = paces
+    rounds = min(group.rounds, -(-time_ms // pace))
+    return rounds, visits.leaving_reason(1, 1, 1, 2, group.rounds - rounds, stay - rounds * pace)
+
+
+class _Chain:
+    def __init__(self, group: Group, choice: Choice, most_rounds: int, last_reason: int) -> None:
+        self.group, self.pit = group, choice.pit
+        self.most_rounds, self.last_reason = most_rounds, last_reason
+        self.base, self.goal = group.traits.base.typical, group.traits.goal.typical
+        self.least = visits.least_stake(group.strategy, self.base, self.pit.min_bet)
+        self.wagers = self._wagers(choice)
+        self.states: dict[State, int] = {}
+
+    def _wagers(self, choice: Choice) -> dict[tuple[int, int], dict[int, float]]:
+        """The chance of each amount returned, by the bet's smallest win and its denominator."""
+        wagers: dict[tuple[int, int], dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for bet, placed in choice.bets:
+            try:
+                returns = choice.pit.game.returns(bet)
+            except TooLargeToCount:
+                raise NotExact("the machine has too many states to count") from None
+            if returns.free_spin:
+                raise NotExact("free spins give too many states")
+            least_win = bet.least_win if self.group.strategy == BOLD else 1
+            for amount, chance in returns.plain.items():
+                wagers[least_win, bet.denominator][amount] += float(placed * chance)
+        return wagers
+
+    def solve(self, bankrolls: dict[int, float]) -> Ruin:
+        group, stop_loss = self.group, self.group.traits.stop_loss.typical
+        ends, start_chances = np.zeros(len(REASONS)), []
+        for start, chance in bankrolls.items():
+            reason = visits.door_reason(
+                group.strategy, self.base, start, self.goal, stop_loss, group.rounds,
+                group.traits.stay.typical, self.pit.min_bet,
+            )  # fmt: skip
+            if reason == PLAYING:
+                self.states[start, 0, visits.lowest_balance(start, self.least, stop_loss)] = len(
+                    self.states
+                )
+                start_chances.append(chance)
+            else:
+                ends[reason] += chance
+        rounds, net = 0.0, 0.0
+        if start_chances:
+            moves, exits, gains = self._explore()
+            visited, left = self._follow(
+                moves, np.pad(start_chances, (0, len(gains) - len(start_chances)))
+            )
+            if not np.isfinite(visited).all():
+                raise NotExact("nothing but closing ends their visit")
+            ends += visited @ exits
+            ends[self.last_reason] += left
+            rounds, net = float(visited.sum()), float(visited @ gains)
+        return Ruin(
+            {name: end for name, end in zip(REASONS, ends.tolist(), strict=True) if end > 0},
+            rounds,
+            net,
+        )
+
+    def _explore(self) -> tuple[Any, Any, Any]:
+        """From each state: the chances of the next state and of each ending, and the mean gain."""
+        group, most, states = self.group, self.pit.max_bet, self.states
+        unit, share = visits.stake_unit(self.base, self.least), group.share.typical
+        queue = [(state, 0) for state in states]
+        sources, targets, chances = [], [], []
+        exits, gains = np.zeros((MOST_STATES, len(REASONS))), np.zeros(MOST_STATES)
+        for source, ((balance, level, lowest), depth) in enumerate(queue):
+            if len(queue) > MOST_STATES or len(chances) > MOST_MOVES or balance > MAX_CENTS:
+                hint = "" if self.goal != UNLIMITED else "; a 'goal' would bound them"
+                raise NotExact(f"there are too many states{hint}")
+            for (least_win, per), amounts in (
+                self.wagers.items() if depth < self.most_rounds else ()
+            ):
+                stake = next_stake(
+                    group.strategy, unit, level, balance, self.least, most, share, group.whole,
+                    self.goal, least_win, per,
+                )  # fmt: skip
+                for amount, chance in amounts.items():
+                    payout = scale(stake, amount, per)
+                    after = balance - stake + payout
+                    gains[source] += chance * (payout - stake)
+                    if (
+                        reason := visits.money_reason(after, self.least, lowest, self.goal)
+                    ) != PLAYING:
+                        exits[source, reason] += chance
+                        continue
+                    state = (
+                        after,
+                        next_level(group.strategy, level, stake, payout, balance, most),
+                        lowest,
+                    )
+                    if state not in states:
+                        states[state] = len(states)
+                        queue.append((state, depth + 1))
+                    sources.append(source)
+                    targets.append(states[state])
+                    chances.append(chance)
+        size = len(states)
+        return (
+            sparse.csr_array((chances, (targets, sources)), (size, size)),
+            exits[:size],
+            gains[:size],
+        )
+
+    def _follow(self, moves: Any, start: Any) -> tuple[Any, float]:
+        """The mean number of wagers made from each state, and the chance of running out of rounds."""
+        if self.most_rounds == UNLIMITED:
+            return np.atleast_1d(
+                spsolve((sparse.eye_array(len(start)) - moves).tocsc(), start)
+            ), 0.0
+        visited, now = np.zeros(len(start)), start
+        for played in range(self.most_rounds):
+            if now.sum() < NEGLIGIBLE:
+                return visited, 0.0
+            if played * (moves.nnz + 5000) > MOST_WORK:
+                raise NotExact("there are too many states and rounds")
+            visited += now
+            now = moves @ now
+        return visited, float(now.sum())

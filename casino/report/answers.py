@@ -1,0 +1,203 @@
+"""The figures of the reducers, put into sentences and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import isnan
+
+from casino.analysis.comparison import Difference
+from casino.analysis.estimates import Estimate
+from casino.analysis.summary import GameSummary, Summary
+from casino.core.money import UNLIMITED
+from casino.core.text_table import TextTable
+from casino.core.wording import counted, dollars, duration, percent
+from casino.report.facts import Facts
+from casino.scenario.model import Case
+
+Format = Callable[[float], str]
+GLOSS = (
+    "Handle is the total staked. Win is what the house kept. Expected win is the handle times each "
+    "bet's exact edge. A day is one replication. Ranges in brackets are 95% intervals."
+)
+EXPECTED_PROFIT = (
+    "Expected profit uses the expected win in place of the actual one, so it settles sooner."
+)
+MEASURES: dict[str, str] = {
+    "profit": "Profit",
+    "expected_profit": "Expected profit",
+    "win": "Win",
+    "turned_away": "Turn-aways",
+}
+
+
+def share(value: float) -> str:
+    return percent(value, 1)
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 or value == round(value) else f"{value:,.1f}"
+
+
+def ranged(estimate: Estimate, show: Format = dollars) -> str:
+    value, low, high = estimate
+    if not estimate.has_interval or low == high:
+        return show(value)
+    if isnan(low) or isnan(high):
+        return (
+            f"{show(value)} ({show(high)} or less)"
+            if isnan(low)
+            else f"{show(value)} ({show(low)} or more)"
+        )
+    return f"{show(value)} ({show(low)} to {show(high)})"
+
+
+def key_figures(summary: Summary) -> list[tuple[str, ...]]:
+    """Names, values and intervals."""
+    figures = {"House win": ranged(summary.total.win), "Expected win": dollars(summary.total.theo)}
+    if has_costs(summary.case):
+        figures["Profit"] = ranged(summary.profit)
+    if summary.replications > 1:
+        figures["Chance of a losing day"] = ranged(summary.losing, share)
+    figures["Players broke"] = ranged(summary.broke, share)
+    return [(name, *text.rstrip(")").partition(" (")[::2]) for name, text in figures.items()]
+
+
+def headline(summary: Summary) -> list[str]:
+    total, days = summary.total, summary.replications
+    if days == 1:
+        verb = "won" if total.win.value >= 0 else "lost"
+        luck = (
+            f", give or take {dollars(total.luck_sd)} (one standard deviation)"
+            if total.luck_sd > 0
+            else ""
+        )
+        sentences = [
+            f"The house {verb} {dollars(abs(total.win.value))} on {counted(int(total.wagers), 'wager')}.",
+            f"On the bets that were placed, its expected win was {dollars(total.theo)}{luck}.",
+        ]
+    else:
+        sentences = [
+            f"Over {days:,} days the house's mean win was {ranged(total.win)} a day, against an "
+            f"expected win of {dollars(total.theo)}.",
+            f"Chance of a losing day: {ranged(summary.losing, share)}.",
+        ]
+    if has_costs(summary.case):
+        sentences.append(f"Profit after costs and tax: {ranged(summary.profit)}.")
+    if not isnan(summary.broke.value):
+        sentences.append(f"Players who went broke: {ranged(summary.broke, share)}.")
+    return sentences
+
+
+def has_costs(case: Case) -> bool:
+    return bool(case.house.tax or any(pit.cost_per_hour for pit in case.pits))
+
+
+def games_table(summary: Summary) -> TextTable:
+    single = summary.replications == 1
+    has_luck = not isnan(summary.total.luck_sd)
+
+    def row(name: str, game: GameSummary) -> list[str]:
+        cells = [
+            name,
+            amount(game.wagers),
+            dollars(game.handle),
+            ranged(game.win),
+            dollars(game.theo),
+        ]
+        return cells + [dollars(game.luck_sd)] * has_luck
+
+    rows = [row(name, game) for name, game in summary.games.items()]
+    headers = ["Game" if single else "Mean a day", "Wagers", "Handle", "Win", "Expected win"]
+    total = [row("All games", summary.total)] * (len(rows) > 1)
+    return TextTable(headers + ["SD of win"] * has_luck, rows + total)
+
+
+def risk_table(summary: Summary) -> TextTable:
+    names = {0: "Worst day seen", 0.5: "Median win", 1: "Best day seen"}
+    rows = [
+        [names.get(level, f"Win, {level:.0%} quantile"), ranged(estimate)]
+        for level, estimate in summary.win_quantiles.items()
+    ]
+    for level, estimate in summary.reserve.items():
+        too_few = summary.replications * (1 - level) < 1 - 1e-9
+        text = f"needs {round(1 / (1 - level)):,} days or more" if too_few else ranged(estimate)
+        rows.append([f"Reserve for {level * 100:g}% of days", text])
+    if summary.case.house.bankroll != UNLIMITED:
+        rows.append(["Chance that the house goes broke", ranged(summary.house_broke, share)])
+    return TextTable(["How a day can go", "Estimate"], rows)
+
+
+def queue_table(summary: Summary) -> TextTable | None:
+    if not (queues := summary.queues):
+        return None
+    rows = [
+        ["Turned away without a seat", ranged(queues.turned_away, share)],
+        ["Priced out", ranged(queues.priced_out, share)],
+        ["Waited, then sat", ranged(queues.waited, share)],
+        ["Mean wait of those who sat", ranged(queues.mean_wait_ms, duration)],
+        ["95th-percentile wait", ranged(queues.wait_95_ms, duration)],
+    ]
+    return TextTable(["Seats", "Estimate"], rows)
+
+
+def verdict(difference: Difference) -> str:
+    value = difference.estimate.value
+    if not difference.estimate.has_interval:
+        return "one replication cannot tell; play more with --replications"
+    if difference.is_clear:
+        words = ("more", "fewer") if difference.measure == "turned_away" else ("higher", "lower")
+        text = f"clearly {words[value < 0]}"
+    elif difference.needed:
+        text = f"no clear difference; about {difference.needed:,} replications would settle it"
+    else:
+        text = "no difference seen"
+    return text + " (but a few days dominate, so this may mislead)" * difference.is_heavy_tailed
+
+
+def comparison_table(differences: Sequence[Difference], case: int) -> TextTable:
+    rows = []
+    for each in (each for each in differences if each.case == case):
+        show: Format = (lambda v: f"{v:,.2f}") if each.measure == "turned_away" else dollars
+        rows.append([MEASURES[each.measure], verdict(each), ranged(each.estimate, show)])
+    return TextTable(["Measure", "Verdict", "Difference a day"], rows, labels=2)
+
+
+def best_case(facts: Facts) -> str:
+    best = facts.best
+    lead = (
+        f"Case {best.case.number} ({best.case.label}) had the highest profit, {ranged(best.profit)}"
+    )
+    if best.replications == 1:
+        return f"{lead}, but one day a case cannot tell luck from a real difference."
+    rivals = [
+        d for d in facts.differences(best.case.number) if d.measure == "profit" and not d.is_clear
+    ]
+    if not rivals:
+        return f"{lead} a day, and is clearly ahead of every other case."
+    names = ", ".join(str(rival.case) for rival in rivals[:10]) + ", ..." * (len(rivals) > 10)
+    return f"{lead} a day, but is not clearly ahead of case{'s' * (len(rivals) > 1)} {names}."
+
+
+def cases_table(summaries: Sequence[Summary]) -> TextTable:
+    rows = [
+        [
+            str(s.case.number),
+            s.case.label,
+            ranged(s.total.win),
+            dollars(s.total.theo),
+            ranged(s.profit),
+        ]
+        for s in summaries
+    ]
+    return TextTable(["Case", "Settings", "Win", "Expected win", "Profit"], rows, labels=2)
+
+
+def overview(facts: Facts) -> list[str | TextTable]:
+    """What the terminal and a notebook show of a run, before its cautions."""
+    parts: list[str | TextTable | None] = []
+    for summary in facts.shown:
+        parts += [summary.case.title, games_table(summary), "\n".join(headline(summary))]
+        parts += [risk_table(summary) if summary.replications > 1 else None, queue_table(summary)]
+    if len(facts.summaries) > 1:
+        parts += [cases_table(facts.summaries), best_case(facts)]
+    return [part for part in parts if part]

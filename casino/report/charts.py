@@ -1,0 +1,209 @@
+"""Figures as grids of equal panels, which the page can cut apart and stack on a narrow screen."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from math import ceil
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from PIL import Image
+
+# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
+DASHES = ("-", "--", ":", "-.")
+INK = "#333333"
+WIDTH, HEIGHT, TITLE_HEIGHT, DPI = 4.8, 3.5, 0.4, 130  # of a panel, in inches
+OTHER_SCRIPTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Arial Unicode MS",
+)
+STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "axes.titlesize": 10.5,
+    "axes.titleweight": "bold",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e4e4e4",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
+    "text.usetex": False,
+    "text.parse_math": True,
+}
+
+
+class Panel(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    draw: Callable[[Axes], None]
+    series: Sequence[str] = ()  # names for the legend, in the order of the artists' labels
+    left: float = 1.0  # inches for the labels of the y axis
+
+
+class Chart(NamedTuple):
+    name: str  # of its file
+    title: str
+    panels: Sequence[Panel]
+
+    @property
+    def columns(self) -> int:
+        return min(2, len(self.panels))
+
+
+class NotebookFigure(Figure):
+    """Shows itself in a notebook without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        with io.BytesIO() as data, _styled():
+            self.savefig(data, format="png", dpi=100)
+            return data.getvalue()
+
+
+def text(name: str, most: int = 44) -> str:
+    """A name for a label. Matplotlib would read what lies between two $ signs as mathematics."""
+    return (name if len(name) <= most else name[: most - 1] + "\u2026").replace("$", r"\$")
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def line_style(index: int) -> dict[str, Any]:
+    return {
+        "color": colour(index),
+        "linestyle": DASHES[index // 2 % len(DASHES)],
+        "label": str(index),
+    }
+
+
+def _short(values: Sequence[float], value: float, sign: str) -> str:
+    """With as many decimals as tell the ticks apart."""
+    size, suffix = next(
+        (
+            (size, s)
+            for size, s in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+            if max(map(abs, values)) >= 5 * size
+        ),
+        (1, ""),
+    )
+    digits = next(
+        (
+            d
+            for d in range(7)
+            if np.allclose(np.round(np.divide(values, size), d) * size, values, rtol=1e-9)
+        ),
+        2,
+    )
+    digits = max(digits, 2) if sign and digits and not suffix else digits
+    if abs(value) < 1e-9:
+        return f"{sign}0"
+    return "\u2212" * bool(value < 0) + f"{sign}{abs(value) / size:,.{digits}f}{suffix}"
+
+
+def as_dollars(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda v, _: _short(axis.get_majorticklocs(), v, r"\$")))
+
+
+def as_counts(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda v, _: _short(axis.get_majorticklocs(), v, "")))
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value * 100:g}%"))
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in OTHER_SCRIPTS if name in installed)]
+    with matplotlib.rc_context({**STYLE, "font.family": fonts}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def draw(chart: Chart) -> Figure:
+    rows = ceil(len(chart.panels) / chart.columns)
+    width, height = WIDTH * chart.columns, HEIGHT * rows + TITLE_HEIGHT
+    with _styled():
+        figure = NotebookFigure((width, height), DPI)
+        figure.suptitle(text(chart.title), y=1 - 0.08 / height, fontsize=13, fontweight="bold")
+        for at, panel in enumerate(chart.panels):
+            row, column = divmod(at, chart.columns)
+            columns = max(
+                1,
+                min(len(panel.series), 50 // (7 + min(18, max(map(len, panel.series), default=1)))),
+            )
+            top = 0.36 + 0.2 * ceil(len(panel.series) / columns)
+            box = (
+                column * WIDTH + panel.left,
+                (rows - 1 - row) * HEIGHT + 0.56,
+                WIDTH - panel.left - 0.3,
+                HEIGHT - 0.56 - top,
+            )
+            axes = figure.add_axes(
+                (box[0] / width, box[1] / height, box[2] / width, box[3] / height)
+            )
+            _fill(axes, panel, columns, top, (WIDTH / 2 - panel.left) / box[2])
+    return figure
+
+
+def _fill(axes: Axes, panel: Panel, legend_columns: int, top: float, middle: float) -> None:
+    axes.grid(axis="y")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    panel.draw(axes)
+    # A fixed height spares Matplotlib from measuring everything to place the title.
+    axes.set_title(text(panel.title), x=middle, y=1, pad=(top - 0.26) * 72)
+    axes.set(xlabel=text(panel.x_label), ylabel=text(panel.y_label))
+    if panel.series:
+        handles, labels = axes.get_legend_handles_labels()
+        handles = [handles[labels.index(str(at))] for at in range(len(panel.series))]
+        legend = axes.legend(
+            handles, labels, loc="lower center", bbox_to_anchor=(middle, 1), ncols=legend_columns,
+            borderaxespad=0, columnspacing=1, handlelength=1.6, labelspacing=0.3,
+        )  # fmt: skip
+        for entry, name in zip(legend.get_texts(), panel.series, strict=True):
+            entry.set_text(text(name, 18))  # set afterwards, or a name like _a would be hidden
+
+
+def render(chart: Chart) -> tuple[bytes, list[bytes]]:
+    """The whole figure as PNG, and each of its panels."""
+    with _styled():
+        canvas = FigureCanvasAgg(draw(chart))
+        canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    panels = []
+    for at in range(len(chart.panels)):
+        row, column = divmod(at, chart.columns)
+        left, top = column * WIDTH, TITLE_HEIGHT + row * HEIGHT
+        box: Any = tuple(round(edge * DPI) for edge in (left, top, left + WIDTH, top + HEIGHT))
+        panels.append(_png(image.crop(box).quantize(128, Image.Quantize.FASTOCTREE)))
+    return _png(image), panels
+
+
+def _png(image: Image.Image) -> bytes:
+    with io.BytesIO() as data:
+        image.save(data, "png", compress_level=3)
+        return data.getvalue()
+
+
+def save(chart: Chart, path: Any) -> None:
+    with _styled():
+        draw(chart).savefig(path)

@@ -1,0 +1,64 @@
+"""What the report's sections and a notebook ask of a run, each worked out once."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from casino.analysis.comparison import Difference, compare
+from casino.analysis.rounds import Curves, Day
+from casino.analysis.summary import Summary, summarise
+from casino.store.reading import StoredRun
+
+MOST_CASES_SHOWN = 12
+
+
+class Facts:
+    def __init__(self, run: StoredRun) -> None:
+        self.run = run
+        self._curves: dict[Day, Curves] = {}
+        self._differences: dict[int, list[Difference]] = {}
+
+    @cached_property
+    def summaries(self) -> list[Summary]:
+        return [summarise(self.run, case) for case in self.run.replications]
+
+    @property
+    def shown(self) -> list[Summary]:
+        """The cases that get panels and tables of their own."""
+        return self.summaries[:MOST_CASES_SHOWN]
+
+    @property
+    def best(self) -> Summary:
+        return max(self.summaries, key=lambda summary: summary.profit.value)
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Each once, with the cases that it applies to."""
+        cases: dict[str, list[int]] = {}
+        for summary in self.shown:
+            for caution in summary.cautions:
+                cases.setdefault(caution, []).append(summary.case.number)
+        return [
+            caution if len(of) == len(self.shown) else f"Case {', '.join(map(str, of))}: {caution}"
+            for caution, of in cases.items()
+        ]
+
+    @cached_property
+    def days(self) -> list[Day]:
+        """The first logged replication of each case shown, where it had any wagers."""
+        firsts = (
+            (case, self.run.first_logged(case))
+            for case in list(self.run.replications)[:MOST_CASES_SHOWN]
+        )
+        days = (Day(self.run, case, first) for case, first in firsts if first is not None)
+        return [day for day in days if day.wagers]
+
+    def curves(self, day: Day) -> Curves:
+        if day not in self._curves:
+            self._curves[day] = day.curves()
+        return self._curves[day]
+
+    def differences(self, base: int) -> list[Difference]:
+        if base not in self._differences:
+            self._differences[base] = compare(self.run, base)
+        return self._differences[base]

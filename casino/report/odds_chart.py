@@ -1,0 +1,94 @@
+"""The figure of `casino odds --plot`: exact chances as bars, with simulated shares over them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+
+from casino.core.errors import ScenarioError
+from casino.core.wording import number
+from casino.exact.odds import Odds, returns_of
+from casino.games.playable import Bet, Playable
+from casino.report.charts import Chart, Panel, as_percent, colour, save, text
+
+MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3
+BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
+
+
+def _panel(
+    title: str, x_label: str, exact: Mapping[str, Any], counts: Mapping[str, int], plays: int
+) -> Panel:
+    names, chances = list(exact), np.array([float(chance) for chance in exact.values()])
+    is_numbered = len(names) > MOST_LABELS
+    is_steep = not is_numbered and chances.max() > 200 * chances[chances > 0].min(initial=1)
+
+    def draw(axes: Axes) -> None:
+        at = np.arange(len(names))
+        axes.bar(at, chances, color=colour(4), label="0")
+        if plays:
+            shares = np.array([counts.get(name, 0) for name in names]) / plays
+            errors = 1.96 * np.sqrt(shares * (1 - shares) / plays)
+            axes.errorbar(
+                at, shares, errors, fmt="o", markersize=3, color="black", linewidth=1, label="1"
+            )
+        shown = at[:: 5 * -(-len(names) // 45)] if is_numbered else at
+        is_crowded = len(shown) * (1 + max(len(names[n]) for n in shown)) > 46
+        axes.set_xticks(shown, [text(names[n], 8) for n in shown], fontsize=7 if is_crowded else 10)
+        if is_steep:
+            axes.set_yscale("log")
+        as_percent(axes.yaxis)
+
+    series = ["exact", "simulated (95%)"][: 1 + bool(plays)]
+    return Panel(title, x_label, "Chance" + " (log scale)" * bool(is_steep), draw, series)
+
+
+def _band(stakes: Fraction) -> str:
+    if not stakes:
+        return "0"
+    at = sum(stakes >= edge for edge in BANDS)
+    return f"{BANDS[-1]}+" if at == len(BANDS) else f"<{BANDS[at]}"
+
+
+def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) -> Panel:
+    bet, simulated = odds.bets[name], odds.simulated
+    seen = simulated.bets[name].distribution if simulated else {}
+    exact: dict[Fraction, Any] = dict(bet.distribution) or dict.fromkeys(seen, 0)
+    if bet.distribution and (returns := returns_of(game, members)).free_spin:
+        step, chances = returns.total_chances(1, BANDS[-1]) or (Fraction(), np.zeros(0))
+        exact = {step * at: chance for at, chance in enumerate(chances.tolist()) if chance > 1e-12}
+        exact[Fraction(BANDS[-1])] = max(0, 1 - chances.sum())
+    label = _band if len(exact) > MOST_LABELS else number
+    shares: dict[str, Any] = {}
+    counts: dict[str, int] = {}
+    for amounts, sums in ((exact, shares), (seen, counts)):
+        for amount, weight in sorted(amounts.items()):
+            sums[label(amount)] = sums.get(label(amount), 0) + weight
+    return _panel(
+        f"Bet: {name}",
+        "Handed back, in stakes",
+        shares,
+        counts,
+        simulated.plays if simulated else 0,
+    )
+
+
+def plot_odds(game: Playable, listed: dict[str, list[Bet]], odds: Odds, path: Path) -> None:
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise ScenarioError(f"cannot write a figure as {path.name!r}; use .png, .svg or .pdf")
+    simulated, drawn = odds.simulated, []
+    if 1 < len(odds.outcomes) <= MOST_BARS:
+        counts, plays = (simulated.outcomes, simulated.plays) if simulated else ({}, 0)
+        noun = game.style.outcome_noun
+        drawn.append(_panel("Outcomes", noun[0].upper() + noun[1:], odds.outcomes, counts, plays))
+    drawn += [
+        _returns_panel(game, odds, name, listed[name])
+        for name in list(odds.bets)[: MOST_BETS + 1 - len(drawn)]
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save(Chart("", odds.game + (f", {simulated.plays:,} plays" if simulated else ""), drawn), path)

@@ -1,0 +1,68 @@
+"""Writes report.html, one page that needs no other file, and its figures as PNG."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from casino.core.wording import counted
+from casino.report import answers
+from casino.report.charts import Chart, render
+from casino.report.facts import MOST_CASES_SHOWN, Facts
+from casino.report.sections import SECTIONS
+from casino.scenario.warnings import warnings_for
+from casino.store.folder import FIGURES, REPORT
+from casino.store.manifest import write_atomically
+
+
+def write_report(facts: Facts) -> Path:
+    run, summaries = facts.run, facts.summaries
+    (run.path / FIGURES).mkdir(exist_ok=True)
+
+    def pictures(chart: Chart) -> list[dict[str, str]]:
+        whole, parts = render(chart)
+        write_atomically(run.path / FIGURES / f"{chart.name}.png", whole)
+        return [
+            {"data": b64encode(png).decode(), "alt": f"{p.title}: {p.y_label} against {p.x_label}"}
+            for p, png in zip(chart.panels, parts, strict=True)
+        ]
+
+    sections: list[Any] = [
+        (section, [pictures(chart) for chart in section.charts if chart.panels])
+        for section in (make(facts) for make in SECTIONS)
+        if section
+    ]
+    best = facts.best
+    cautions = facts.cautions + [
+        f"Case {best.case.number}: {c}" for c in best.cautions if best not in facts.shown
+    ]
+    if len(summaries) > MOST_CASES_SHOWN:
+        cautions.append(
+            f"Of {len(summaries)} cases, only the first {MOST_CASES_SHOWN} are shown in detail."
+        )
+    lead = answers.headline(best)
+    if len(summaries) > 1:
+        lead = [answers.best_case(facts), "In that case:", *lead]
+    templates = Environment(
+        loader=PackageLoader("casino.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        scenario=run.scenario,
+        manifest=run.manifest,
+        size=f"{counted(len(summaries), 'case')}, {counted(best.replications, 'replication')}",
+        lead=lead,
+        key_figures=answers.key_figures(best),
+        gloss=answers.GLOSS,
+        cautions=cautions,
+        warnings=warnings_for(run.scenario),
+        sections=sections,
+    )
+    write_atomically(run.path / REPORT, page.encode())
+    return run.path / REPORT

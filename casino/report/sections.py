@@ -1,0 +1,250 @@
+"""The report's sections. Each is a function of the facts that gives None where it does not apply.
+
+To add a section, write such a function and put it in SECTIONS.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from casino.analysis.pits import occupancy_by_hour, pit_figures
+from casino.analysis.queues import waits_by_hour
+from casino.analysis.rounds import Day
+from casino.analysis.summary import Summary
+from casino.core.text_table import TextTable
+from casino.core.wording import counted, dollars, duration
+from casino.reading.values import HOUR_MS
+from casino.report import answers, panels
+from casino.report.answers import ranged, share
+from casino.report.charts import Chart
+from casino.report.facts import Facts
+from casino.scenario.model import Case
+
+Captioned = tuple[str, TextTable]
+DAYS_FOR_A_HISTOGRAM, HISTOGRAM_BINS = 10, 40
+MOST_STEPS, SWINGS_SHOWN = 48, 5
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Captioned] = ()
+
+
+def _title(facts: Facts, case: Case) -> str:
+    return f"{case.number}: {case.label}" if case.label else facts.run.scenario.name
+
+
+def _round_title(facts: Facts, day: Day) -> str:
+    rounds = counted(day.last_round(), "round")
+    return (
+        rounds
+        if all(path.endswith(".rounds") for path in day.case.settings)
+        else _title(facts, day.case)
+    )
+
+
+def _each_case(facts: Facts, table: Callable[[Summary], TextTable | None]) -> list[Captioned]:
+    return [(s.case.title, made) for s in facts.shown if (made := table(s))]
+
+
+def _days_by_round(facts: Facts) -> list[Day]:
+    """With arrivals, everyone's round 10 is at a different time, so the clock says more."""
+    return [day for day in facts.days if not any(group.arrivals for group in day.case.groups)]
+
+
+def _logged_note(facts: Facts) -> str:
+    return f"This is one logged day (replication {facts.days[0].replication}), not a mean."
+
+
+def comparison(facts: Facts) -> Section | None:
+    if len(facts.summaries) < 2:
+        return None
+    base, tables = facts.summaries[0], [("", answers.cases_table(facts.summaries))]
+    for case in (summary.case for summary in facts.shown[1:] if summary.replications > 1):
+        table = answers.comparison_table(facts.differences(base.case.number), case.number)
+        tables.append((f"{case.title}, against case {base.case.number}", table))
+    pairing = (
+        "The cases share their random draws, so differences are paired, day by day."
+        if facts.run.scenario.paired
+        else "The cases have independent random draws."
+    )
+    expected = f" {answers.EXPECTED_PROFIT}"
+    return Section("Which case is best", pairing + expected * (len(tables) > 1), tables=tables)
+
+
+def games(facts: Facts) -> Section | None:
+    drawn = [panels.win_by_game(_title(facts, s.case), s) for s in facts.shown if s.total.handle]
+    single = facts.shown[0].replications == 1
+    lines = "one standard deviation of luck each way" if single else "95% intervals"
+    return Section(
+        "Actual against theoretical win",
+        f"The theoretical (expected) win is the handle times each bet's exact edge. Thin lines show {lines}.",
+        [Chart("win_by_game", "Win by game", drawn)],
+        _each_case(facts, answers.games_table),
+    )
+
+
+def customers(facts: Facts) -> Section | None:
+    drawn = [
+        panels.customers(_round_title(facts, d), d, facts.curves(d)) for d in _days_by_round(facts)
+    ]
+    if not drawn:
+        return None
+    text = (
+        "Each line is all the money of one group. A sharp rise is one player's large win; a flat "
+        f"line means that everyone in the group has stopped. {_logged_note(facts)}"
+    )
+    return Section("Customers POV", text, [Chart("customers_pov", "Customers POV", drawn)])
+
+
+def house_earnings(facts: Facts) -> Section | None:
+    if not facts.days:
+        return None
+    by_round = _days_by_round(facts)
+    drawn = [
+        panels.house(_round_title(facts, day), facts.curves(day).house)
+        if day in by_round
+        else panels.house(_title(facts, day.case), day.house_by_time(), by_time=True)
+        for day in facts.days
+    ]
+    text = f"What the players have lost so far, before costs and tax. {_logged_note(facts)}"
+    return Section("House earnings", text, [Chart("house_earnings", "House earnings", drawn)])
+
+
+def swings(facts: Facts) -> Section | None:
+    headers = ["Player", "Table", "Bet", "Outcome", "Time", "Round", "Stake", "House win"]
+    tables = []
+    for day in facts.days:
+        rows = [
+            [
+                f"{s.player} ({s.group})", s.table, s.bet, s.outcome[:24] + "\u2026" * (len(s.outcome) > 24),
+                duration(s.time_ms), f"{s.round:,}", dollars(s.stake_cents), dollars(s.win_cents),
+            ]
+            for s in day.swings(SWINGS_SHOWN)
+        ]  # fmt: skip
+        tables += [(day.case.title, TextTable(headers, rows, labels=4))] * bool(rows)
+    if not tables:
+        return None
+    text = f"The wagers that moved the most money, and who placed them. {_logged_note(facts)}"
+    return Section("The largest swings", text, tables=tables)
+
+
+def win_rate(facts: Facts) -> Section | None:
+    if not (days := _days_by_round(facts)):
+        return None
+    day = max(days, key=Day.last_round)
+    title = _round_title(facts, day)
+    drawn = [
+        panels.win_rate(f"Win rate, {title}", day, facts.curves(day)),
+        panels.still_in(f"Players, {title}", day),
+    ]
+    text = (
+        "The house earns only from players who are still in, so its rate fades as they stop. "
+        f"{_logged_note(facts)}"
+    )
+    return Section("Win rate by round", text, [Chart("win_rate", "Win rate by round", drawn)])
+
+
+def daily_results(facts: Facts) -> Section | None:
+    if facts.shown[0].replications < 2:
+        return None
+    drawn = []
+    for summary in (s for s in facts.shown if s.replications >= DAYS_FOR_A_HISTOGRAM):
+        low, high = (summary.win_quantiles[level].value for level in (0.01, 0.99))
+        bins = min(HISTOGRAM_BINS, max(8, int(summary.replications**0.5)))
+        edges = (
+            np.linspace(low, high, bins + 1) if high > low else np.linspace(low - 100, low + 100, 4)
+        )
+        wins = facts.run.column("runs", "win_cents", summary.case.number)
+        shares = sum(np.histogram(block, edges)[0] for block in wins) / summary.replications
+        drawn.append(panels.daily_wins(_title(facts, summary.case), summary, shares, edges))
+    text = (
+        "The reserve is the cash that covers a day at its worst moment, not only at its end. "
+        + "The figure leaves out the best and the worst 1% of days; the table has them."
+        * bool(drawn)
+    )
+    chart = Chart("daily_results", "Daily results", drawn)
+    return Section(
+        "Daily results and the reserve", text, [chart], _each_case(facts, answers.risk_table)
+    )
+
+
+def endings(facts: Facts) -> Section | None:
+    visited = [summary for summary in facts.shown if any(summary.endings.values())]
+    if not visited:
+        return None
+    drawn = [panels.endings(_title(facts, summary.case), summary) for summary in visited]
+    visits = sum(ends.total() for summary in visited for ends in summary.endings.values())
+    return Section(
+        "How visits ended",
+        f"Of {counted(visits, 'visit')} in all.",
+        [Chart("endings", "How visits ended", drawn)],
+    )
+
+
+def seats(facts: Facts) -> Section | None:
+    occupancy, waits = [], []
+    for case in (summary.case for summary in facts.shown if summary.queues):
+        ended = max(int(block.max()) for block in facts.run.column("runs", "ended_ms", case.number))
+        hours = max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
+        step, title = -(-hours // MOST_STEPS), _title(facts, case)
+        taken = occupancy_by_hour(facts.run, case.number, hours, step)
+        occupancy.append(panels.by_hour(title, "Share of seats taken", case, step, taken))
+        waited = waits_by_hour(facts.run, case.number, hours, step)
+        if any(wait.value > 0 for wait in waited):
+            waits.append(
+                panels.by_hour(
+                    title, "Mean wait for a seat (min)", case, step, {"": waited}, 60_000
+                )
+            )
+    if not occupancy:
+        return None
+    return Section(
+        "Occupancy and waits by hour",
+        "Waits are those of players who got a seat, by the hour in which they came. Bands are 95% intervals.",
+        [
+            Chart("occupancy", "Occupancy by hour", occupancy),
+            Chart("waits", "Waits by hour", waits),
+        ],
+        _each_case(facts, answers.queue_table),
+    )
+
+
+def tables(facts: Facts) -> Section | None:
+    def table(summary: Summary) -> TextTable | None:
+        if not (summary.queues or answers.has_costs(summary.case)):
+            return None
+        rows = [
+            [
+                name,
+                ranged(of["occupancy"], share),
+                dollars(of["drop_cents"].value),
+                ranged(of["hold"], share),
+                ranged(of["profit_cents"]),
+            ]
+            for name, of in pit_figures(facts.run, summary.case.number).items()
+        ]
+        return TextTable(["Tables", "Occupancy", "Drop", "Hold", "Profit"], rows)
+
+    text = "Means a day. Drop is the chips bought. Hold is win over drop at tables, and over coin-in at slots."
+    return Section("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
+
+
+SECTIONS: tuple[Callable[[Facts], Section | None], ...] = (
+    comparison,
+    games,
+    customers,
+    house_earnings,
+    swings,
+    win_rate,
+    daily_results,
+    endings,
+    seats,
+    tables,
+)

@@ -1,0 +1,225 @@
+"""A stored run, for pandas users."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from casino.analysis import pits
+from casino.analysis.estimates import Estimate
+from casino.analysis.queues import queues
+from casino.analysis.rounds import Day
+from casino.core.errors import ScenarioError
+from casino.core.text_table import TextTable
+from casino.core.wording import counted
+from casino.reading import values
+from casino.reading.tree import option
+from casino.report import answers
+from casino.report.facts import Facts
+from casino.store.frames import scanner
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Columns = Sequence[str] | None
+Duration = str | None
+
+
+def _ms(warm_up: Duration) -> int:
+    return option("warm_up", warm_up, values.duration) or 0
+
+
+def _in_dollars(name: str, estimate: Estimate) -> dict[str, float]:
+    unit, name = 100 if name.endswith("_cents") else 1, name.removesuffix("_cents")
+    return {
+        name + end: value / unit for end, value in zip(("", "_low", "_high"), estimate, strict=True)
+    }
+
+
+def _frame(rows: dict[Any, dict[str, Estimate]], *index: str) -> pd.DataFrame:
+    cells = [
+        {k: v for entry in row.items() for k, v in _in_dollars(*entry).items()}
+        for row in rows.values()
+    ]
+    return pd.DataFrame(cells, pd.Index(list(rows))).rename_axis(list(index))
+
+
+class Results:
+    """From `casino.run` or `casino.load`.
+
+    The five tables come as stored, in cents and milliseconds. Each takes filters such as `case=0`
+    or `player=[3, 4]`, which are applied while reading. Everything else is in dollars, with the
+    ends of its 95% interval in the columns `_low` and `_high`. A `warm_up` such as "1h" leaves out
+    that much of the start of each replication.
+    """
+
+    def __init__(self, _facts: Facts) -> None:
+        self._facts, self._run = _facts, _facts.run
+
+    @property
+    def path(self) -> Path:
+        return self._run.path
+
+    @property
+    def seed(self) -> int:
+        return int(self._run.manifest.stored_scenario["seed"])
+
+    def _table(
+        self, table: str, columns: Columns, warm_up: Duration, filters: dict[str, Any]
+    ) -> pd.DataFrame:
+        return scanner(self._run, table, columns, _ms(warm_up), filters).to_table().to_pandas()
+
+    def wagers(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+    ) -> pd.DataFrame:
+        """A row for each settled bet of the logged replications."""
+        return self._table("wagers", columns, warm_up, filters)
+
+    def events(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+    ) -> pd.DataFrame:
+        """A row for each move on the floor in the logged replications."""
+        return self._table("events", columns, warm_up, filters)
+
+    def players(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+    ) -> pd.DataFrame:
+        """A row for each visit."""
+        return self._table("players", columns, warm_up, filters)
+
+    def hours(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+    ) -> pd.DataFrame:
+        """A row for each table and hour of each replication."""
+        return self._table("hours", columns, warm_up, filters)
+
+    def runs(self, *, columns: Columns = None, **filters: Any) -> pd.DataFrame:
+        """A row for each replication."""
+        return self._table("runs", columns, None, filters)
+
+    def batches(
+        self, name: str = "wagers", /, *, columns: Columns = None, **filters: Any
+    ) -> Iterator[pd.DataFrame]:
+        """A table in pieces, in order, for a log that is too large to hold."""
+        pieces = scanner(self._run, name, columns, 0, filters).to_batches()
+        return (piece.to_pandas() for piece in pieces if piece.num_rows)
+
+    def _day(self, case: int | None, replication: int | None) -> Day:
+        case = self._run.shards[0].case if case is None else case
+        if replication is None:
+            replication = self._run.first_logged(case) or 0
+        return Day(self._run, case, replication)
+
+    def balances(
+        self, group: str, case: int | None = None, replication: int | None = None
+    ) -> pd.DataFrame:
+        """Dollars by round and player. By default: case 0 and replication 0, or those of a replay."""
+        day = self._day(case, replication)
+        players, cents = day.balances(day.group(group))
+        return pd.DataFrame(cents / 100, columns=pd.Index(players, name="player")).rename_axis(
+            "round"
+        )
+
+    def house_earnings(self, case: int | None = None, replication: int | None = None) -> pd.Series:
+        """The house's cumulative win in dollars, once every player has had each round."""
+        cents = self._day(case, replication).house_earnings()
+        return pd.Series(cents / 100, name="house_earnings").rename_axis("round")
+
+    def summary(self) -> pd.DataFrame:
+        """By case: means a replication, risks, and the reserves for 99% and 99.9% of days."""
+        rows = {
+            s.case.number: {
+                "win_cents": s.total.win,
+                "profit_cents": s.profit,
+                "losing_day": s.losing,
+                "players_broke": s.broke,
+                "house_broke": s.house_broke,
+                "reserve_99_cents": s.reserve[0.99],
+                "reserve_999_cents": s.reserve[0.999],
+            }
+            for s in self._facts.summaries
+        }
+        frame, summaries = _frame(rows, "case"), self._facts.summaries
+        frame.insert(0, "expected_win", [s.total.theo / 100 for s in summaries])
+        frame.insert(0, "replications", [s.replications for s in summaries])
+        frame.insert(0, "settings", [s.case.label for s in summaries])
+        return frame
+
+    def tables(self, *, warm_up: Duration = None) -> pd.DataFrame:
+        """By case and kind of table: occupancy, hold, and the means a replication of the rest."""
+        rows = {
+            (case, name): figures
+            for case in self._run.replications
+            for name, figures in pits.pit_figures(self._run, case, _ms(warm_up)).items()
+        }
+        return _frame(rows, "case", "table")
+
+    def queues(self, *, warm_up: Duration = None) -> pd.DataFrame:
+        """By case: the shares of visits that were turned away, priced out or waited, and the waits."""
+        return _frame(
+            {c: vars(queues(self._run, c, _ms(warm_up))) for c in self._run.replications}, "case"
+        )
+
+    def compare(self, base: int = 0) -> pd.DataFrame:
+        """Each case less the base case, as `casino compare` gives it."""
+        differences = self._facts.differences(base)
+        rows = {
+            (d.case, d.measure): {
+                "difference" + "_cents" * (d.measure != "turned_away"): d.estimate
+            }
+            for d in differences
+        }
+        return _frame(rows, "case", "measure").assign(
+            verdict=list(map(answers.verdict, differences))
+        )
+
+    def report(self) -> Path:
+        """Write report.html and its figures, and give the page's path."""
+        from casino.report.page import write_report
+
+        return write_report(self._facts)
+
+    def _plot(self, pick: Callable[[Any], Any], needs: str) -> Figure:
+        from casino.report import charts, sections
+
+        if not (section := pick(sections)(self._facts)) or not section.charts[0].panels:
+            raise ScenarioError(f"this figure needs {needs}")
+        return charts.draw(section.charts[0])
+
+    def plot_customers(self) -> Figure:
+        """The figure "Customers POV": each group's money by round, a panel for each case."""
+        return self._plot(
+            lambda sections: sections.customers, "a logged replication without arrivals"
+        )
+
+    def plot_house_earnings(self) -> Figure:
+        """The house's cumulative win, a panel for each case."""
+        return self._plot(lambda sections: sections.house_earnings, "a logged replication")
+
+    def plot_daily_results(self) -> Figure:
+        """The spread of the house's win over the replications, a panel for each case."""
+        return self._plot(lambda sections: sections.daily_results, "ten replications or more")
+
+    def _parts(self) -> list[str | TextTable]:
+        cases = counted(len(self._run.replications), "case")
+        parts: list[str | TextTable] = [
+            f"{self._run.scenario.name}: {cases}, seed {self.seed}, in {self.path}"
+        ]
+        return parts + answers.overview(self._facts) + list(self._facts.cautions)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(str, self._parts()))
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{escape(part)}</p>"
+            if isinstance(part, str)
+            else pd.DataFrame(part.rows, columns=part.headers).to_html(
+                index=False, classes="tex2jax_ignore"
+            )
+            for part in self._parts()
+        ).join(('<div class="tex2jax_ignore mathjax_ignore">', "</div>"))

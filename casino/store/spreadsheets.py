@@ -1,0 +1,80 @@
+"""Writes rows as CSV or a workbook, in which text stays text and no row is dropped."""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from casino.core.errors import ScenarioError
+
+SHEET_ROWS, SHEET_COLUMNS, SHEET_NAME_LENGTH = 1_048_576, 16_384, 31
+
+
+class Sheet(NamedTuple):
+    name: str
+    headers: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([_csv_cell(cell) for cell in row] for row in rows)
+
+
+def _csv_cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. An apostrophe stops that."""
+    if isinstance(value, str):
+        return "'" + value if value.startswith(("=", "+", "-", "@")) else value
+    return "" if isinstance(value, float) and math.isnan(value) else value
+
+
+def write_workbook(path: Path, sheets: Iterable[Sheet]) -> list[str]:
+    """A table too long for one sheet goes on in further sheets. Gives a note on each such table."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    def cell(page: Any, value: Any) -> Any:
+        if isinstance(value, float) and not math.isfinite(value):
+            return None
+        if isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15):
+            text = WriteOnlyCell(page, str(value))  # a sheet keeps only 15 digits of a number
+            text.data_type = "s"
+            return text
+        return value
+
+    book, notes = Workbook(write_only=True), []
+    with path.open("wb") as file:
+        for name, headers, rows in sheets:
+            if len(headers) > SHEET_COLUMNS:
+                raise ScenarioError(f"{name} has too many columns for a sheet; export it as csv")
+            rest = iter(rows)
+            for number in count(1):
+                first = list(islice(rest, 1))
+                if number > 1 and not first:
+                    break
+                page = book.create_sheet(_free_title(name, book.sheetnames))
+                page.freeze_panes = "A2"
+                for at, texts in enumerate(zip(headers, *first, strict=False), start=1):
+                    width = max(len(text) if isinstance(text, str) else 12 for text in texts)
+                    page.column_dimensions[get_column_letter(at)].width = min(
+                        60, max(14, width + 2)
+                    )
+                for row in chain([headers], first, islice(rest, SHEET_ROWS - 2)):
+                    page.append([cell(page, value) for value in row])
+                if number > 1:
+                    notes.append(f"{name} is too long for one sheet, and goes on in '{page.title}'")
+        book.save(file)
+    return notes
+
+
+def _free_title(name: str, taken: list[str]) -> str:
+    plain = re.sub(r"[\[\]:*?/\\']", "_", name)
+    endings = chain([""], (f" ({number})" for number in count(2)))
+    titles = (plain[: SHEET_NAME_LENGTH - len(ending)] + ending for ending in endings)
+    return next(title for title in titles if title.lower() not in map(str.lower, taken))
