@@ -68,9 +68,8 @@ def guided_limits(limits: Words) -> Words:
 
 
 @portable
-def pick(guided: Ints, word: int) -> int:
-    """The pick that `Stream.picks` makes with this word. `guided` is from `guided_limits`."""
-    bits = guided[0]
+def pick(guided: Ints, bits: int, word: int) -> int:
+    """The pick that `Stream.picks` makes with this word. `bits` is the guide's first entry."""
     found = entry(guided, 1 + shift_right(word, 64 - bits & 63))
     if found < 0:
         found = ~found
@@ -81,10 +80,10 @@ def pick(guided: Ints, word: int) -> int:
 
 @routine
 def fill_picks(guided: Ints, stream: Ints, picks: Ints, count: int) -> None:
-    state = load(stream)
+    state, bits = load(stream), guided[0]
     for at in range(count):
         word, state = step(state)
-        picks[at] = pick(guided, word)
+        picks[at] = pick(guided, bits, word)
     save(stream, state)
 
 

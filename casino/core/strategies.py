@@ -6,7 +6,7 @@ entry in STRATEGIES, and a branch in `next_stake` and, if it remembers anything,
 
 from typing import NamedTuple
 
-from casino.core.money import scale
+from casino.core.money import UNLIMITED, scale
 from casino.core.portable import portable
 
 FLAT, FRACTION, BOLD, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = range(7)
@@ -68,6 +68,11 @@ def next_stake(
     if stake > most:
         stake = most
     return stake if stake < balance else balance
+
+
+def flat_stake(unit: int, least: int, most: int) -> int:
+    """What a flat bettor stakes for as long as the pocket allows."""
+    return next_stake(FLAT, unit, 0, UNLIMITED, least, most, 0, 1, 0, 1, 1)
 
 
 @portable

@@ -49,7 +49,7 @@ class Bet:
     def family(self) -> str:
         return self.name.partition(":")[0]
 
-    @property
+    @cached_property
     def edge(self) -> Fraction:
         return 1 - self.rtp
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from casino.core.money import MAX_CENTS, UNLIMITED
-from casino.core.strategies import FLAT, FRACTION
+from casino.core.strategies import FLAT, FRACTION, flat_stake
 from casino.core.visits import PRICED_OUT, PRICED_OUT_MULTIPLE, door_reason
 from casino.core.wording import clock, dollars, fold, percent
 from casino.games.playable import Bet, Playable
@@ -67,7 +67,7 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
             f"more than {PRICED_OUT_MULTIPLE} times their stake of {dollars(usual)}"
         )
         return
-    stake = min(max(usual, pit.min_bet), pit.max_bet)
+    stake = flat_stake(usual, pit.min_bet, pit.max_bet)
     is_steady = group.strategy == FLAT and base.is_fixed
     price = pit.game.style.price_cents
     if price and not (pit.min_bet == pit.max_bet == price or (is_steady and stake == price)):
@@ -89,7 +89,7 @@ def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
     pit = choice.pit
     stake = pit.max_bet
     if group.strategy == FLAT and group.traits.base.span[1] < MAX_CENTS:
-        stake = min(max(group.traits.base.span[1], pit.min_bet), stake)
+        stake = flat_stake(group.traits.base.span[1], pit.min_bet, pit.max_bet)
     if stake == UNLIMITED:
         yield (
             f"{group.name}: {pit.name} has no max_bet, so a payout may be more than the house's "

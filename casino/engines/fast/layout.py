@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.core.compiled_streams import STREAM_SIZE, guided_limits
-from casino.core.money import UNLIMITED, scale
-from casino.core.strategies import FLAT, next_stake
+from casino.core.money import scale
+from casino.core.strategies import FLAT, flat_stake
 from casino.core.streams import bits_a_choice, word_limits
 from casino.core.visits import TRAITS, least_stake
 from casino.engines import books
@@ -154,7 +154,7 @@ def _flat_wins(group: Group) -> list[int]:
     if group.strategy != FLAT or not base.is_fixed or bets[0].result_is_return:
         return []
     least = least_stake(FLAT, base.typical, pit.min_bet)
-    stake = next_stake(FLAT, base.typical, 0, UNLIMITED, least, pit.max_bet, 0, 1, 0, 1, 1)
+    stake = flat_stake(base.typical, least, pit.max_bet)
     payouts = [
         scale(stake, bet.returns[result], bet.denominator)
         for result in range(len(bets[0].returns))

@@ -73,12 +73,13 @@ def _play_flat(
     lowest = max(player.lowest, player.wallet + wins[0])
     above, span = player.balance - lowest, np.uint64(player.goal - lowest)
     results, picks, swings, state = day.results, day.picks, pit.swings, load(player.draws)
+    bits = guided[0]
     # Unsigned indices spare the test for a negative one, and make one test of the two bounds.
     index: Any = np.uint64(first)
     while index < np.uint64(end) and np.uint64(above) < span:
         if draws_itself:
             word, state = step(state)
-            cell = pick(guided, word)
+            cell = pick(guided, bits, word)
         else:
             cell = results[index]
         if bets > 1:

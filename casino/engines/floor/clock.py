@@ -21,3 +21,8 @@ class Alarm(simpy.Event):
         self.callbacks = []
         self.env.schedule(self, priority, delay_ms)
         return self
+
+    def ring_at(self, time_ms: int) -> Self:
+        """For those who wait already."""
+        self.env.schedule(self, NORMAL, time_ms - self.env.now)
+        return self

@@ -15,9 +15,10 @@ from casino.engines import books, rows
 from casino.engines.floor.clock import BOOKKEEPING, Alarm
 from casino.engines.floor.journal import FLUSH_ROWS, Journal
 from casino.engines.floor.ledger import Ledger, Process
+from casino.engines.floor.machines import MachineBank
 from casino.engines.floor.player import Crowd, Player
 from casino.engines.floor.seating import Seating, find_seat
-from casino.engines.floor.tables import SharedTable, Table
+from casino.engines.floor.tables import Dealer, Table
 from casino.engines.rows import NO_PLAYER, NO_TABLE, Rows, Sink
 from casino.reading.values import HOUR_MS
 from casino.scenario.arrivals import periods
@@ -74,13 +75,20 @@ class Floor:
         self.ended_ms = 0
         self.player_numbers, table_numbers = count(), count()
         self.pits: dict[str, Seating] = {}
+        self.banks: dict[int, MachineBank] = {}  # by pace
+        self.dealers: dict[Table, Dealer | MachineBank] = {}
         for pit in case.pits:
-            kind, key = Table if pit.seats == 1 else SharedTable, case.key(pit.name, "table")
-            tables = [
-                kind(env, self.ledger, pit, next(table_numbers), (key, replication, index))
-                for index in range(pit.count)
-            ]
+            key = case.key(pit.name, "table")
+            tables = [Table(env, pit, next(table_numbers), (key, replication, n)) for n in range(pit.count)]
+            self.dealers |= {table: self._dealer_for(table) for table in tables}
             self.pits[pit.name] = Seating(env, pit, tables, self._open_book)
+
+    def _dealer_for(self, table: Table) -> Dealer | MachineBank:
+        if table.pit.seats > 1:
+            return Dealer(self.env, self.ledger, table)
+        if (pace_ms := table.pit.pace_ms(1)) not in self.banks:
+            self.banks[pace_ms] = MachineBank(self.env, self.ledger, pace_ms)
+        return self.banks[pace_ms]
 
     def run(self, crowds: list[Crowd]) -> None:
         for crowd in crowds:
@@ -114,7 +122,7 @@ class Floor:
         env, ledger = self.env, self.ledger
 
         def note(event: int) -> None:
-            ledger.note(player.number, player.table, event)
+            ledger.note(int(env.now), player.number, player.table, event)
 
         arrived = int(env.now)
         note(rows.ARRIVE)
@@ -130,17 +138,17 @@ class Floor:
             with request:
                 table = pit.seat(player)
                 note(rows.SIT)
-                yield from table.play(player)
+                yield self.dealers[table].play(player, table)
                 while player.needs_chips and player.plays_on(int(env.now)):
                     yield from ledger.wait_for_cashier(player)
-                    ledger.sell_chips(player)
-                    yield from table.play(player)
+                    ledger.sell_chips(player, int(env.now))
+                    yield self.dealers[table].play(player, table)
                 reason = player.reason_to_leave(int(env.now))
                 pit.unseat(player, table)
                 note(rows.STAND)
             if player.balance > player.wallet:
                 yield from ledger.wait_for_cashier(player)
-                ledger.cash_out(player)
+                ledger.cash_out(player, int(env.now))
         note(rows.LEAVE)
         self._end_visit(player, arrived, seated - arrived, reason)
 
@@ -161,9 +169,11 @@ class Floor:
         self.visits.clear()
 
     def _close(self) -> None:
-        self.ledger.note(NO_PLAYER, NO_TABLE, rows.HOUSE_BROKE)
+        self.ledger.note(int(self.env.now), NO_PLAYER, NO_TABLE, rows.HOUSE_BROKE)
         for pit in self.pits.values():
             pit.close_for_good()
+        for bank in self.banks.values():
+            bank.call_off_new_bets()
 
     def _open_book(self, table: Table, shift: Shift) -> None:
         table.book = books.new_book(table.number, table.pit, shift, len(self.edges))

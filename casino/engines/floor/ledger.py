@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import simpy
 
-from casino.core.money import MAX_TURNOVER_CENTS, UNLIMITED, scale, too_much_money
+from casino.core.money import MAX_TURNOVER_CENTS, scale, too_much_money
 from casino.core.random_values import draw
 from casino.core.visits import chips_to_buy
 from casino.engines.books import DROP, PAID, WAGERS
@@ -44,31 +44,35 @@ class Ledger:
         self._turnover = 0
         self.win = self.lowest = 0
         self.is_broke = False
-        self.can_go_broke = case.house.bankroll != UNLIMITED
         self.has_service_time = self._service is not None
 
-    def settle(self, player: Player, now: int, table_round: int, result: int, outcome: str) -> None:
-        """Take the stake and hand back the payout."""
+    def settle(self, player: Player, now: int, table_round: int, round_: tuple[int, str]) -> None:
+        """Take the stake and hand back the payout. `now` may be ahead of SimPy's clock."""
         offer, stake, book = player.offer, player.stake, player.book
-        returned = offer.returns[result]
-        payout = player.payout = scale(stake, returned, offer.denominator) if returned else 0
-        balance = player.balance = player.balance + payout - stake
-        win = self.win = self.win + stake - payout
+        result, outcome = round_
+        if returned := offer.returns[result]:
+            payout = scale(stake, returned, offer.denominator)
+            book[PAID] += payout
+            moved, gain = stake + payout, payout - stake
+        else:
+            payout, moved, gain = 0, stake, -stake
+        balance = player.balance = player.balance + gain
+        win = self.win = self.win - gain
+        player.payout = payout
         player.rounds += 1
         player.handle += stake
         book[offer.slot] += stake
-        book[PAID] += payout
         book[WAGERS] += 1
         if player.bought:  # chips count as drop once they reach the table
             book[DROP] += player.bought
-            self._turnover += player.bought
+            moved += player.bought
             player.bought = 0
-        self._turnover += stake + payout
-        if self._turnover > MAX_TURNOVER_CENTS:
+        turnover = self._turnover = self._turnover + moved
+        if turnover > MAX_TURNOVER_CENTS:
             raise too_much_money(self._case.number, self._replication)
         if win < self.lowest and not self._review_is_due:
             self._review_is_due = True
-            self._review.set(0, REVIEW).callbacks.append(self._review_balance)
+            self._review.set(now - int(self._env.now), REVIEW).callbacks.append(self._review_balance)
         if journal := self._journal:
             self._wagers.append(
                 pack_wager(
@@ -88,16 +92,16 @@ class Ledger:
             self.is_broke = True
             self._when_broke()
 
-    def sell_chips(self, player: Player) -> None:
+    def sell_chips(self, player: Player, now: int) -> None:
         """Enough for the stake that the player has in mind."""
         shortfall = player.stake - (player.balance - player.wallet)
         chips = chips_to_buy(shortfall, player.buy_in, player.wallet)
         player.wallet -= chips
         player.bought += chips
-        self.note(player.number, player.table, BUY_IN, chips)
+        self.note(now, player.number, player.table, BUY_IN, chips)
 
-    def cash_out(self, player: Player) -> None:
-        self.note(player.number, player.table, CASH_OUT, player.balance - player.wallet)
+    def cash_out(self, player: Player, now: int) -> None:
+        self.note(now, player.number, player.table, CASH_OUT, player.balance - player.wallet)
         player.wallet = player.balance
 
     def wait_for_cashier(self, player: Player) -> Process:
@@ -108,7 +112,6 @@ class Ledger:
                 yield self._env.timeout(draw(self._service, player.next_word()))
             player.cashier_ms += int(self._env.now - joined)
 
-    def note(self, player: int, table: int, event: int, amount_cents: int = 0) -> None:
+    def note(self, now: int, player: int, table: int, event: int, amount_cents: int = 0) -> None:
         if self._journal:
-            now = int(self._env.now)
             self._journal.add("events", self._replication, now, player, table, event, amount_cents)

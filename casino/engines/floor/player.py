@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING
 
+from casino.core.money import UNLIMITED
 from casino.core.random_values import draw
-from casino.core.strategies import MARTINGALE, next_level, next_stake
+from casino.core.strategies import FLAT, MARTINGALE, flat_stake, next_level, next_stake
 from casino.core.streams import Stream, objects, word_limits
 from casino.core.visits import door_reason, least_stake, leaving_reason, lowest_balance, stake_unit
 from casino.engines.books import edges_of, slot_of
@@ -54,7 +55,7 @@ class Player:
     """`balance` is all that the player has; `wallet` is the part that is not yet in chips."""
 
     __slots__ = (
-        *("_base", "_crowd", "_index", "_ledger", "_level", "_lowest", "_max_rounds", "_most"),
+        *("_base", "_flat_stake", "draws", "_crowd", "_index", "_ledger", "_level", "_lowest", "_max_rounds", "_most"),
         *("_offers", "_replication", "_shares", "_stay_ms", "_stop_loss", "_strategy", "_unit"),
         *("_goal", "_least", "_leaves_ms", "_whole", "balance", "book", "bought", "buy_in"),
         *("cashier_ms", "deadline_ms", "group", "handle", "needs_chips", "next_word", "number"),
@@ -62,6 +63,7 @@ class Player:
     )
     offer: Offer
     book: list[int]
+    draws: Iterator[tuple[int, str]]
 
     def __init__(
         self, ledger: Ledger, crowd: Crowd, replication: int, index: int, number: int
@@ -97,6 +99,8 @@ class Player:
         self.table, self.book = table, book
         self._least, self._most = least_stake(self._strategy, self._base, pit.min_bet), pit.max_bet
         self._unit = stake_unit(self._base, self._least)
+        is_flat = self._strategy == FLAT
+        self._flat_stake = flat_stake(self._unit, self._least, self._most) if is_flat else UNLIMITED
         self._lowest = lowest_balance(self.start, self._least, self._stop_loss)
         self._leaves_ms = now + self._stay_ms
         self.deadline_ms = min(self._leaves_ms, closes_ms)
@@ -118,18 +122,24 @@ class Player:
             and now < self.deadline_ms
         )
 
-    def bet(self) -> bool:
-        """Choose the next bet and stake. False if chips must first be fetched from a cashier."""
+    def bet(self, now: int) -> bool:
+        """Choose the next bet and stake. False if the player stops, or must first see a cashier."""
+        if not self.plays_on(now):
+            return False
         if self.needs_chips:  # back from the cashier, with the bet that they had in mind
             self.needs_chips = False
             return True
-        balance, strategy = self.balance, self._strategy
+        offer = self.offer = next(self._offers)
+        balance = self.balance
+        if balance - self.wallet >= self._flat_stake:
+            self.stake = self._flat_stake
+            return True
+        strategy = self._strategy
         if strategy >= MARTINGALE:
             before = balance + self.stake - self.payout
             self._level = next_level(
                 strategy, self._level, self.stake, self.payout, before, self._most
             )
-        offer = self.offer = next(self._offers)
         stake = self.stake = next_stake(
             strategy, self._unit, self._level, balance, self._least, self._most, next(self._shares),
             self._whole, self._goal, offer.least_win, offer.denominator,
@@ -138,7 +148,7 @@ class Player:
             if self._ledger.has_service_time:
                 self.needs_chips = True
                 return False
-            self._ledger.sell_chips(self)
+            self._ledger.sell_chips(self, now)
         return True
 
     def reason_to_leave(self, now: int) -> int:

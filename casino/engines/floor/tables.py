@@ -1,4 +1,4 @@
-"""Tables in play: a one-seat machine that its player works, and a shared table with a dealer."""
+"""Tables in play: their seats, and the process that deals a shared table."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import count
 
 import simpy
-from simpy.events import NORMAL
 
 from casino.core.streams import Key, Stream
 from casino.engines import books
@@ -21,26 +20,11 @@ Rounds = Iterator[tuple[int, str]]
 
 
 class Table:
-    """A table with one seat."""
-
     book: list[int]
 
-    def __init__(
-        self,
-        env: simpy.Environment,
-        ledger: Ledger,
-        pit: Pit,
-        number: int,
-        stream: tuple[Key, int, int],
-    ) -> None:
-        self.env, self.ledger, self.pit, self.number, self._stream = (
-            env,
-            ledger,
-            pit,
-            number,
-            stream,
-        )
-        self.seats: dict[Player, tuple[int, Rounds]] = {}
+    def __init__(self, env: simpy.Environment, pit: Pit, number: int, stream: tuple[Key, int, int]) -> None:
+        self.env, self.pit, self.number, self._stream = env, pit, number, stream
+        self.seats: dict[Player, int] = {}
         self.rounds_played = 0
 
     @cached_property
@@ -48,91 +32,61 @@ class Table:
         return self.pit.game.rounds(Stream(*self._stream))
 
     def seat(self, player: Player) -> None:
-        now, game = int(self.env.now), self.pit.game
-        taken = {seat for seat, _ in self.seats.values()}
-        rounds = self.rounds if game.style.shared else game.rounds(player.stream("draws"))
-        self.seats[player] = next(seat for seat in count() if seat not in taken), rounds
+        now, game, taken = int(self.env.now), self.pit.game, set(self.seats.values())
+        self.seats[player] = next(seat for seat in count() if seat not in taken)
         player.sit(self.pit, self.number, self.book, now, self.book[CLOSES])
+        player.draws = self.rounds if game.style.shared else game.rounds(player.stream("draws"))
         books.sit(self.book, now)
 
     def unseat(self, player: Player) -> None:
         del self.seats[player]
         books.stand(player.book, int(self.env.now))
 
-    def play(self, player: Player) -> Process:
-        """Rounds, until the player stops or needs chips."""
-        now, pace, book = int(self.env.now), self.pit.pace_ms(1), player.book
-        alarm, schedule, settle = Alarm(self.env), self.env.schedule, self.ledger.settle
-        rounds, can_go_broke = self.seats[player][1], self.ledger.can_go_broke
-        while True:
-            if can_go_broke:
-                yield alarm.set(0, BETTING)
-            if not (player.plays_on(now) and player.bet()):
-                return
-            alarm.callbacks = []  # `Alarm.set`, written out: this is the floor's busiest loop
-            schedule(alarm, NORMAL, pace)
-            yield alarm
-            now += pace
-            self.rounds_played += 1
-            book[ROUNDS] += 1
-            result, outcome = next(rounds)
-            settle(player, now, self.rounds_played, result, outcome)
 
+class Dealer:
+    """The process of a shared table. It closes betting, draws once, and settles in seat order."""
 
-class SharedTable(Table):
-    """Its own process closes betting, draws once, and settles in seat order."""
-
-    def __init__(
-        self,
-        env: simpy.Environment,
-        ledger: Ledger,
-        pit: Pit,
-        number: int,
-        stream: tuple[Key, int, int],
-    ) -> None:
-        super().__init__(env, ledger, pit, number, stream)
+    def __init__(self, env: simpy.Environment, ledger: Ledger, table: Table) -> None:
+        self._env, self._ledger, self._table = env, ledger, table
         self._playing: dict[Player, simpy.Event] = {}
-        self._in_seat_order: list[Player] = []
+        self._in_seat_order: list[Player] = []  # replaced, never changed, so loops over it are safe
         self._wanted = env.event()
         env.process(self._deal())
 
-    def play(self, player: Player) -> Process:
-        self._playing[player] = done = self.env.event()
-        self._sort()
+    def play(self, player: Player, table: Table) -> simpy.Event:
+        """Rounds, until the player stops or needs chips."""
+        self._playing[player] = done = self._env.event()
+        self._in_seat_order = sorted(self._playing, key=table.seats.__getitem__)
         if not self._wanted.triggered:
             self._wanted.succeed()
-        yield done
-
-    def _sort(self) -> None:
-        self._in_seat_order = sorted(self._playing, key=lambda player: self.seats[player][0])
+        return done
 
     def _release(self, player: Player) -> None:
         self._playing.pop(player).succeed()
         self._in_seat_order = [other for other in self._in_seat_order if other is not player]
 
     def _deal(self) -> Process:
-        alarm, paces = Alarm(self.env), {0: 0}
+        env, table, settle = self._env, self._table, self._ledger.settle
+        alarm, paces, is_shared = Alarm(env), {0: 0}, table.pit.game.style.shared
         while True:
             if not self._playing:
-                self._wanted = self.env.event()
+                self._wanted = env.event()
                 yield self._wanted
             yield alarm.set(0, BETTING)
-            now = int(self.env.now)
+            now = int(env.now)
             for player in self._in_seat_order:
-                if not (player.plays_on(now) and player.bet()):
+                if not player.bet(now):
                     self._release(player)
-            if betting := self._in_seat_order:
-                if (taken := len(self.seats)) not in paces:
-                    paces[taken] = self.pit.pace_ms(taken)
-                yield alarm.set(paces[taken])
-                self._settle(betting, now + paces[taken])
-
-    def _settle(self, betting: list[Player], now: int) -> None:
-        self.rounds_played += 1
-        betting[0].book[ROUNDS] += 1
-        settle, shared = self.ledger.settle, self.pit.game.style.shared and next(self.rounds)
-        for player in betting:
-            result, outcome = shared or next(self.seats[player][1])
-            settle(player, now, self.rounds_played, result, outcome)
-            if not player.plays_on(now):
-                self._release(player)
+            if not (betting := self._in_seat_order):
+                continue
+            if (taken := len(table.seats)) not in paces:
+                paces[taken] = table.pit.pace_ms(taken)
+            yield alarm.set(paces[taken])
+            now += paces[taken]
+            number = table.rounds_played = table.rounds_played + 1
+            betting[0].book[ROUNDS] += 1
+            for_all = is_shared and next(table.rounds)
+            for player in betting:
+                settle(player, now, number, for_all or next(player.draws))
+                if not player.plays_on(now):
+                    self._release(player)
