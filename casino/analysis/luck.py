@@ -55,7 +55,7 @@ class Luck:
             gaps = np.array(
                 [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
             )
-            self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T, mode="r").T
+            self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T).R.T
         self._open_round: tuple[Any, NDArray[Any]] = None, np.zeros((0, self._spreads.shape[1]))
 
     def add(

@@ -58,9 +58,10 @@ class Summary:
 
 def summarise(run: Run, at: int) -> Summary:
     case, days = run.scenario.cases[at], run.replications[at]
-    win, profit, counts = Moments(), Moments(), Counter[str]()
-    for block in run.scan("runs", "win_cents profit_cents house_broke", at):
+    win, profit, gap, counts = Moments(), Moments(), Moments(), Counter[str]()
+    for block in run.scan("runs", "win_cents theo_cents profit_cents house_broke", at):
         win.add(block["win_cents"])
+        gap.add(block["win_cents"] - block["theo_cents"])
         profit.add(block["profit_cents"])
         counts["losing"] += int((block["win_cents"] < 0).sum())
         counts["house_broke"] += int(block["house_broke"].sum())
@@ -88,7 +89,7 @@ def summarise(run: Run, at: int) -> Summary:
         broke=broke,
         endings=endings,
         queues=queues(run, at) if has_queues else None,
-        cautions=[*_cautions(win, counts["house_broke"]), *_unseen_prizes(case, games, days)],
+        cautions=[*_cautions(win, gap, counts["house_broke"]), *_unseen_prizes(case, games, days)],
     )
 
 
@@ -151,16 +152,22 @@ def _endings(run: Run, case: Case) -> tuple[Estimate, dict[str, Counter[str]], b
     return broke.share(run.replications[case.number]), endings, waited[0] or turned_away
 
 
-def _cautions(win: Moments, house_broke: int) -> Iterator[str]:
+def _cautions(win: Moments, gap: Moments, house_broke: int) -> Iterator[str]:
     if win.count == 1:
         yield "One day is one draw of luck. For means and risks, play more with --replications."
     elif win.count < FEW_REPLICATIONS:
         yield f"Only {win.count} days were played, so the intervals are themselves rough."
     if few := win.dominance:
         yield (
-            f"A few days dominate the variance: {few.few} of {win.count:,} account for "
+            f"A few days dominate the variance: just {few.few} in {win.count:,} gave "
             f"{percent(few.share, 0)} of it. With so heavy a tail, the mean and its interval can "
             "mislead; trust the quantiles more."
+        )
+    if gap.count >= FEW_REPLICATIONS and abs(gap.mean) > 3 * sqrt(gap.variance / gap.count) + 1:
+        yield (
+            "The mean win is over three standard errors from the expected win, which it must "
+            "approach in the long run. Most likely the run has not had its share of rare, very "
+            "large payouts, and the interval is too narrow."
         )
     if house_broke:
         yield (

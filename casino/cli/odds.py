@@ -83,11 +83,8 @@ def _describe(game: Playable, listed: Listed, odds: Odds) -> list[str | TextTabl
         f"{game.name}: exact odds, per unit staked",
         exact.odds_table(odds),
     ]
-    parts += [
-        f"{name}: the edge is exactly {bet.edge}"
-        for name, bet in odds.bets.items()
-        if not exact.short_fraction(bet.edge)
-    ]
+    long = {name: bet.edge for name, bet in odds.bets.items() if not exact.short_fraction(bet.edge)}
+    parts.append("\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()))
     rows = []
     for name, bet in odds.bets.items():
         chances = list(bet.distribution.items())

@@ -61,7 +61,7 @@ def check(source: str, settings: list[str] | None, allow_python: bool, as_json: 
         f"{scenario.name} is valid: {size}.",
         TextTable(
             ["Group", "Table", "Game", "Bet", "House edge", "exactly"],
-            [[*names, percent(edge, 3), short_fraction(edge)] for *names, edge in rows],  # type: ignore[list-item]
+            [[*names, percent(edge, 3), short_fraction(edge)] for *names, edge in rows],
             labels=4,
         ),
         f"It needs the events engine, because {unfit}."

@@ -113,7 +113,7 @@ def _high_product(_context: Any, _a: Any, _b: Any) -> Any:
 
 @overload(below, jit_options=INNER_OPTIONS, strict=False)
 def _below(word: Any, bound: Any) -> Any:
-    return lambda word, bound: _high_product(word, bound)  # type: ignore[call-arg]
+    return lambda word, bound: _high_product(word, bound)
 
 
 @overload(next_below, jit_options=INNER_OPTIONS, strict=False)

@@ -10,7 +10,6 @@ import hashlib
 import json
 import secrets
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import accumulate, chain, count
 from typing import Any
 
@@ -89,8 +88,11 @@ class Stream:
 def bits_a_choice(limits: Words) -> int:
     """The bits that make one choice exactly, or 0 if it takes a whole word."""
     bits = len(limits).bit_length() - 1
-    is_even = len(limits) == 1 << bits and limits[0] == (1 << 64 - bits) - 1 - 2**63
-    return bits if is_even and np.array_equal(limits, word_limits([1] * len(limits))) else 0
+    if len(limits) != 1 << bits:
+        return 0
+    return bits * (
+        limits.tolist() == [(n << 64 - bits) - 1 - 2**63 for n in range(1, len(limits) + 1)]
+    )
 
 
 def below(word: int, bound: int) -> int:
@@ -109,8 +111,8 @@ def unit_interval(word: int) -> float:
     return ((word >> 12 & 2**52 - 1) + 0.5) / 2**52
 
 
-def word_limits(weights: Sequence[int] | Sequence[Fraction]) -> Words:
-    """Share out the 2**64 words by positive weights: an item takes those up to its limit."""
+def word_limits(weights: Sequence[Any]) -> Words:
+    """Share out the 2**64 words by positive, exact weights: an item takes those up to its limit."""
     total = sum(weights)
     return np.array(
         [-(-running * 2**64 // total) - 1 - 2**63 for running in accumulate(weights)], np.int64

@@ -37,8 +37,10 @@ def percent(share: float | Fraction, digits: int = 2) -> str:
     if not math.isfinite(value):
         return "n/a"
     gap = min(abs(value), abs(100 - value))
-    if 0 < gap < 10**-digits:
-        digits = min(9, 1 - math.floor(math.log10(gap)))
+    if 0 < value < 1e-7:
+        return f"{value:.1e}%"
+    if 1e-7 <= gap < 10**-digits:
+        digits = 1 - math.floor(math.log10(gap))
     return f"{value:,.{digits}f}%"
 
 

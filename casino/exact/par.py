@@ -148,8 +148,9 @@ def _combinations(game: Playable, bet: Bet) -> Iterator[Row]:
             counted[game.awards[award][coins] if award else None] += hits
         for pattern in dict.fromkeys(game.patterns):
             if hits := counted[pattern]:
-                chance, pay = Fraction(hits, game.base.cycle), pattern.pays[coins]
-                yield row("lines", pattern.name, hits, pay, chance, chance * pay / bet.denominator)
+                chance, credits = Fraction(hits, game.base.cycle), pattern.pays[coins]
+                back = chance * credits / bet.denominator
+                yield row("lines", pattern.name, hits, credits, chance, back)
     if isinstance(game, VideoMachine):
         feature = [("feature ", game.free, game.free_spins_a_wager, game.feature.multiplier)]
         for prefix, reels, spins, multiplier in [("", game.base, Fraction(1), 1), *feature]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +18,7 @@ from casino.core.visits import PLAYING, REASONS
 from casino.games.reels.counting import TooLargeToCount
 from casino.scenario.model import Case, Choice, Group
 
-MOST_STATES, MOST_MOVES, MOST_WORK = 200_000, 1_500_000, 3 * 10**9
+MOST_STATES, MOST_MOVES, MOST_WORK = 200_000, 1_500_000, 10**9
 NEGLIGIBLE = 1e-18
 State = tuple[int, int, int]  # the balance, the strategy's level, and the lowest balance allowed
 
@@ -88,7 +89,11 @@ class _Chain:
         self.base, self.goal = group.traits.base.typical, group.traits.goal.typical
         self.least = visits.least_stake(group.strategy, self.base, self.pit.min_bet)
         self.wagers = self._wagers(choice)
-        self.states: dict[State, int] = {}
+        self.unit, self.share = visits.stake_unit(self.base, self.least), group.share.typical
+        self.states: list[State] = []
+        self.numbers: dict[State, int] = {}
+        self.sources, self.targets, self.chances = array("q"), array("q"), array("d")  # the moves
+        self.exits, self.gains = np.zeros((MOST_STATES, len(REASONS))), np.zeros(MOST_STATES)
 
     def _wagers(self, choice: Choice) -> dict[tuple[int, int], dict[int, float]]:
         """The chance of each amount returned, by the bet's smallest win and its denominator."""
@@ -114,86 +119,77 @@ class _Chain:
                 group.traits.stay.typical, self.pit.min_bet,
             )  # fmt: skip
             if reason == PLAYING:
-                self.states[start, 0, visits.lowest_balance(start, self.least, stop_loss)] = len(
-                    self.states
-                )
+                self._number((start, 0, visits.lowest_balance(start, self.least, stop_loss)))
                 start_chances.append(chance)
             else:
                 ends[reason] += chance
-        rounds, net = 0.0, 0.0
-        if start_chances:
-            moves, exits, gains = self._explore()
-            visited, left = self._follow(
-                moves, np.pad(start_chances, (0, len(gains) - len(start_chances)))
-            )
-            if not np.isfinite(visited).all():
-                raise NotExact("nothing but closing ends their visit")
-            ends += visited @ exits
-            ends[self.last_reason] += left
-            rounds, net = float(visited.sum()), float(visited @ gains)
+        follow = self._without_limit if self.most_rounds == UNLIMITED else self._round_by_round
+        visited, left = follow(np.array(start_chances))
+        if not np.isfinite(visited).all():
+            raise NotExact("nothing but closing ends their visit")
+        ends += visited @ self.exits[: len(visited)]
+        ends[self.last_reason] += left
         return Ruin(
             {name: end for name, end in zip(REASONS, ends.tolist(), strict=True) if end > 0},
-            rounds,
-            net,
+            float(visited.sum()),
+            float(visited @ self.gains[: len(visited)]),
         )
 
-    def _explore(self) -> tuple[Any, Any, Any]:
-        """From each state: the chances of the next state and of each ending, and the mean gain."""
-        group, most, states = self.group, self.pit.max_bet, self.states
-        unit, share = visits.stake_unit(self.base, self.least), group.share.typical
-        queue = [(state, 0) for state in states]
-        sources, targets, chances = [], [], []
-        exits, gains = np.zeros((MOST_STATES, len(REASONS))), np.zeros(MOST_STATES)
-        for source, ((balance, level, lowest), depth) in enumerate(queue):
-            if len(queue) > MOST_STATES or len(chances) > MOST_MOVES or balance > MAX_CENTS:
+    def _number(self, state: State) -> int:
+        if state not in self.numbers:
+            if (
+                len(self.states) == MOST_STATES
+                or len(self.chances) > MOST_MOVES
+                or state[0] > MAX_CENTS
+            ):
                 hint = "" if self.goal != UNLIMITED else "; a 'goal' would bound them"
                 raise NotExact(f"there are too many states{hint}")
-            for (least_win, per), amounts in (
-                self.wagers.items() if depth < self.most_rounds else ()
-            ):
-                stake = next_stake(
-                    group.strategy, unit, level, balance, self.least, most, share, group.whole,
-                    self.goal, least_win, per,
-                )  # fmt: skip
-                for amount, chance in amounts.items():
-                    payout = scale(stake, amount, per)
-                    after = balance - stake + payout
-                    gains[source] += chance * (payout - stake)
-                    if (
-                        reason := visits.money_reason(after, self.least, lowest, self.goal)
-                    ) != PLAYING:
-                        exits[source, reason] += chance
-                        continue
-                    state = (
-                        after,
-                        next_level(group.strategy, level, stake, payout, balance, most),
-                        lowest,
-                    )
-                    if state not in states:
-                        states[state] = len(states)
-                        queue.append((state, depth + 1))
-                    sources.append(source)
-                    targets.append(states[state])
-                    chances.append(chance)
-        size = len(states)
-        return (
-            sparse.csr_array((chances, (targets, sources)), (size, size)),
-            exits[:size],
-            gains[:size],
-        )
+            self.numbers[state] = len(self.states)
+            self.states.append(state)
+        return self.numbers[state]
 
-    def _follow(self, moves: Any, start: Any) -> tuple[Any, float]:
-        """The mean number of wagers made from each state, and the chance of running out of rounds."""
-        if self.most_rounds == UNLIMITED:
-            return np.atleast_1d(
-                spsolve((sparse.eye_array(len(start)) - moves).tocsc(), start)
-            ), 0.0
-        visited, now = np.zeros(len(start)), start
-        for played in range(self.most_rounds):
-            if now.sum() < NEGLIGIBLE:
+    def _expand(self, source: int) -> None:
+        """Note the chances of each next state and each ending, and the mean gain, of one wager."""
+        group, most, (balance, level, lowest) = self.group, self.pit.max_bet, self.states[source]
+        for (least_win, per), amounts in self.wagers.items():
+            stake = next_stake(
+                group.strategy, self.unit, level, balance, self.least, most, self.share, group.whole,
+                self.goal, least_win, per,
+            )  # fmt: skip
+            for amount, chance in amounts.items():
+                payout = scale(stake, amount, per)
+                after = balance - stake + payout
+                self.gains[source] += chance * (payout - stake)
+                if (reason := visits.money_reason(after, self.least, lowest, self.goal)) != PLAYING:
+                    self.exits[source, reason] += chance
+                    continue
+                later = next_level(group.strategy, level, stake, payout, balance, most)
+                self.sources.append(source)
+                self.targets.append(self._number((after, later, lowest)))
+                self.chances.append(chance)
+
+    def _without_limit(self, start: Any) -> tuple[Any, float]:
+        """The mean number of wagers made from each state, by one linear solve."""
+        for source, _ in enumerate(self.states):  # which grows as it goes
+            self._expand(source)
+        if not (size := len(self.states)):
+            return start, 0.0
+        moves = sparse.csc_array((self.chances, (self.targets, self.sources)), (size, size))
+        staying = sparse.eye_array(size, format="csc") - moves
+        return np.atleast_1d(spsolve(staying, np.pad(start, (0, size - len(start))))), 0.0
+
+    def _round_by_round(self, now: Any) -> tuple[Any, float]:
+        """The same, and the chance of running out of rounds. Negligible states are left out."""
+        visited, is_expanded, work = np.zeros(MOST_STATES), np.zeros(MOST_STATES, bool), 0
+        for _ in range(self.most_rounds):
+            if not (is_live := now > NEGLIGIBLE).any():
                 return visited, 0.0
-            if played * (moves.nnz + 5000) > MOST_WORK:
+            if (work := work + len(self.chances) + 3000) > MOST_WORK:
                 raise NotExact("there are too many states and rounds")
-            visited += now
-            now = moves @ now
+            for source in np.flatnonzero(is_live & ~is_expanded[: len(now)]).tolist():
+                self._expand(source)
+                is_expanded[source] = True
+            visited[: len(now)] += now
+            flows = now[np.array(self.sources)] * np.array(self.chances)
+            now = np.bincount(np.array(self.targets), flows, len(self.states))
         return visited, float(now.sum())

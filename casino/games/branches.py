@@ -65,9 +65,9 @@ class _Draw:
 
     def __init__(self, fork: Fork, earlier: _Draw | None) -> None:
         self._rest = iter(fork)
-        self._before = earlier.weight if earlier else 1
+        self._before: int = earlier.weight if earlier else 1
         self.total: int = (earlier.total if earlier else 1) * sum([weight for _, weight in fork])
-        self.weight = 0
+        self.weight: int = 0
         self.turn()
 
     def turn(self) -> bool:

@@ -156,7 +156,7 @@ def from_python(data: Any, source: str, most_values: float = limits.EXPANDED_VAL
                     raise ScenarioError(f"duplicate key {quote(text)}", place)
                 entries[fold(text)] = convert(item, place, text, depth + 1)
             return Node(entries, where, key)
-        if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0):
+        if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0:
             return Node([convert(item, where, "", depth + 1) for item in value], where, key)
         if hasattr(value, "_definition"):  # a casino.Game
             game = from_python(value._definition(), source, float("inf"))

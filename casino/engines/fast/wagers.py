@@ -70,6 +70,19 @@ def _play_flat(
     first: int, end: int,
 ) -> int:  # fmt: skip
     """While the stake cannot change, a wager is a look-up in the table of `layout._flat_wins`."""
+    # One loop three times over: given constants, the compiler drops what each does not need.
+    if not draws_itself:
+        return _look_up(day, pit, player, wins, bets, guided, False, first, end)
+    if bets == 1:
+        return _look_up(day, pit, player, wins, 1, guided, True, first, end)
+    return _look_up(day, pit, player, wins, max(bets, 2), guided, True, first, end)
+
+
+@portable
+def _look_up(
+    day: Any, pit: Any, player: Any, wins: Ints, bets: int, guided: Ints, draws_itself: bool,
+    first: int, end: int,
+) -> int:  # fmt: skip
     lowest = max(player.lowest, player.wallet + wins[0])
     above, span = player.balance - lowest, np.uint64(player.goal - lowest)
     results, picks, swings, state = day.results, day.picks, pit.swings, load(player.draws)

@@ -79,7 +79,10 @@ class Floor:
         self.dealers: dict[Table, Dealer | MachineBank] = {}
         for pit in case.pits:
             key = case.key(pit.name, "table")
-            tables = [Table(env, pit, next(table_numbers), (key, replication, n)) for n in range(pit.count)]
+            tables = [
+                Table(env, pit, next(table_numbers), (key, replication, n))
+                for n in range(pit.count)
+            ]
             self.dealers |= {table: self._dealer_for(table) for table in tables}
             self.pits[pit.name] = Seating(env, pit, tables, self._open_book)
 

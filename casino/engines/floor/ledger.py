@@ -72,13 +72,13 @@ class Ledger:
             raise too_much_money(self._case.number, self._replication)
         if win < self.lowest and not self._review_is_due:
             self._review_is_due = True
-            self._review.set(now - int(self._env.now), REVIEW).callbacks.append(self._review_balance)
+            self._review.set(now - int(self._env.now), REVIEW).callbacks.append(
+                self._review_balance
+            )
         if journal := self._journal:
-            self._wagers.append(
-                pack_wager(
-                    self._replication, now, player.table, table_round, player.group, player.number,
-                    player.rounds, offer.code, stake, payout, balance, win,
-                )
+            self._wagers += pack_wager(
+                self._replication, now, player.table, table_round, player.group, player.number,
+                player.rounds, offer.code, stake, payout, balance, win,
             )  # fmt: skip
             self._outcomes.append(outcome)
             if len(self._outcomes) >= journal.flush_rows:

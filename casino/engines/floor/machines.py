@@ -22,7 +22,9 @@ class MachineBank:
 
     def __init__(self, env: simpy.Environment, ledger: Ledger, pace_ms: int) -> None:
         self._env, self._ledger, self._pace_ms = env, ledger, pace_ms
-        self._spins: deque[tuple[int, Player, Table, Alarm]] = deque()  # by the time at which they end
+        self._spins: deque[tuple[int, Player, Table, Alarm]] = (
+            deque()
+        )  # by the time at which they end
         self._wanted = env.event()
         env.process(self._spin())
 

@@ -55,7 +55,18 @@ class Player:
     """`balance` is all that the player has; `wallet` is the part that is not yet in chips."""
 
     __slots__ = (
-        *("_base", "_flat_stake", "draws", "_crowd", "_index", "_ledger", "_level", "_lowest", "_max_rounds", "_most"),
+        *(
+            "_base",
+            "_flat_stake",
+            "draws",
+            "_crowd",
+            "_index",
+            "_ledger",
+            "_level",
+            "_lowest",
+            "_max_rounds",
+            "_most",
+        ),
         *("_offers", "_replication", "_shares", "_stay_ms", "_stop_loss", "_strategy", "_unit"),
         *("_goal", "_least", "_leaves_ms", "_whole", "balance", "book", "bought", "buy_in"),
         *("cashier_ms", "deadline_ms", "group", "handle", "needs_chips", "next_word", "number"),

@@ -22,7 +22,9 @@ Rounds = Iterator[tuple[int, str]]
 class Table:
     book: list[int]
 
-    def __init__(self, env: simpy.Environment, pit: Pit, number: int, stream: tuple[Key, int, int]) -> None:
+    def __init__(
+        self, env: simpy.Environment, pit: Pit, number: int, stream: tuple[Key, int, int]
+    ) -> None:
         self.env, self.pit, self.number, self._stream = env, pit, number, stream
         self.seats: dict[Player, int] = {}
         self.rounds_played = 0
@@ -72,8 +74,9 @@ class Dealer:
             if not self._playing:
                 self._wanted = env.event()
                 yield self._wanted
-            yield alarm.set(0, BETTING)
             now = int(env.now)
+            if env.peek() == now:  # let all else in this instant happen first
+                yield alarm.set(0, BETTING)
             for player in self._in_seat_order:
                 if not player.bet(now):
                     self._release(player)

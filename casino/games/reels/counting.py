@@ -51,7 +51,9 @@ def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
                 parts = [_merge(parts)]
                 merged_size = parts[0][0].size
         states, totals, weights = _merge(parts)
-    return dict(zip(map(tuple, totals.tolist()), weights.tolist(), strict=True))
+    return {
+        (won, seen): n for (won, seen), n in zip(totals.tolist(), weights.tolist(), strict=True)
+    }
 
 
 def _merge(parts: list[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

@@ -1,0 +1,86 @@
+"""Runs whole commands, and measures their time and peak memory. It needs Linux or macOS."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).parent
+
+
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest single process
+    output: str
+
+    @property
+    def wagers(self) -> float:
+        """Of a `casino run --json`."""
+        cases = json.loads(self.output)["cases"]
+        return sum(case["wagers"] * case["replications"] for case in cases)
+
+    @property
+    def rate(self) -> float:
+        return self.wagers / self.seconds
+
+
+class Bench:
+    def __init__(self, scratch: Path, repeats: int) -> None:
+        self.scratch, self.repeats = scratch, repeats
+        self.out = scratch / "run"
+        self.misses = 0
+
+    def once(self, *command: object, **environment: str) -> Measured:
+        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+            started = time.perf_counter()
+            process = subprocess.Popen(
+                list(map(str, command)), stdout=output, stderr=errors, env=os.environ | environment
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds, process.returncode = time.perf_counter() - started, status
+            output.seek(0)
+            errors.seek(0)
+            if status:
+                sys.exit(f"{command} failed:\n{errors.read()}")
+            unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+            return Measured(seconds, usage.ru_maxrss / unit, output.read())
+
+    def best(self, *commands: tuple[object, ...]) -> list[Measured]:
+        """Each command's best time. They take turns, so that a slow spell hits all alike."""
+        rounds = [[self._afresh(command) for command in commands] for _ in range(self.repeats)]
+        return [min(times) for times in zip(*rounds, strict=True)]
+
+    def _afresh(self, command: tuple[object, ...]) -> Measured:
+        if "--out" in command:
+            shutil.rmtree(self.out, ignore_errors=True)
+        return self.once(*command)
+
+    def run(self, scenario: object, replications: int, *options: object) -> tuple[object, ...]:
+        fixed = "--seed", 1, "--out", self.out, "--overwrite", "--json", "--workers", 1
+        return casino("run", scenario, "--replications", replications, *fixed, *options)
+
+    def report(self, name: str, value: float, unit: str, target: str = "") -> None:
+        """`target` is such as ">= 3"."""
+        verdict = ""
+        if target:
+            sign, bound = target.split()
+            is_met = value >= float(bound) if sign == ">=" else value <= float(bound)
+            verdict = f"target {target}: {'met' if is_met else 'MISSED'}"
+            self.misses += not is_met
+        shown = f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
+        print(f"{name:<58}{shown:>13} {unit:<10}{verdict}", flush=True)
+
+
+def casino(*arguments: object) -> tuple[object, ...]:
+    return sys.executable, "-m", "casino", *arguments
+
+
+def baseline(name: str, *arguments: object) -> tuple[object, ...]:
+    return sys.executable, HERE / "baselines" / f"{name}.py", *arguments
