@@ -135,6 +135,7 @@ class Results:
             s.case.number: {
                 "win_cents": s.total.win,
                 "profit_cents": s.profit,
+                "expected_profit_cents": s.expected_profit,
                 "losing_day": s.losing,
                 "players_broke": s.broke,
                 "house_broke": s.house_broke,

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import Estimate, Moments, around
 from casino.core.errors import ScenarioError
+from casino.scenario.model import Case
 from casino.store.reading import Run
+from casino.store.tables import Block
 
 MEASURES = ("profit", "expected_profit", "win", "turned_away")
 REPLICATIONS_AT_ONCE = 200_000
@@ -35,18 +37,29 @@ class Difference:
         return self.estimate.low > 0 or self.estimate.high < 0
 
 
+def expected_profit(case: Case, runs: Block) -> NDArray[Any]:
+    """It has the same mean as the profit, without most of its luck."""
+    return runs["theo_cents"] * (1 - float(case.house.tax)) - runs["cost_cents"]
+
+
 def _measures(run: Run, case: int) -> Iterator[NDArray[Any]]:
     """By measure and replication, in pieces that line up with those of any other case."""
-    kept = 1 - float(run.scenario.cases[case].house.tax)
     for first in range(0, run.replications[case], REPLICATIONS_AT_ONCE):
         blocks = run.scan(
             "runs", "profit_cents theo_cents cost_cents win_cents turned_away", case,
             replication=range(first, first + REPLICATIONS_AT_ONCE),
         )  # fmt: skip
-        yield np.hstack([
-            [b["profit_cents"], b["theo_cents"] * kept - b["cost_cents"], b["win_cents"], b["turned_away"]]
-            for b in blocks
-        ])  # fmt: skip
+        yield np.hstack(
+            [
+                [
+                    b["profit_cents"],
+                    expected_profit(run.scenario.cases[case], b),
+                    b["win_cents"],
+                    b["turned_away"],
+                ]
+                for b in blocks
+            ]
+        )
 
 
 def compare(run: Run, base: int = 0) -> list[Difference]:

@@ -10,6 +10,7 @@ from math import nan, sqrt
 import numpy as np
 
 from casino.analysis import luck
+from casino.analysis.comparison import expected_profit
 from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
@@ -46,6 +47,7 @@ class Summary:
     games: dict[str, GameSummary]
     total: GameSummary
     profit: Estimate
+    expected_profit: Estimate
     win_quantiles: dict[float, Estimate]
     losing: Estimate
     house_broke: Estimate
@@ -58,10 +60,11 @@ class Summary:
 
 def summarise(run: Run, at: int) -> Summary:
     case, days = run.scenario.cases[at], run.replications[at]
-    win, profit, gap, counts = Moments(), Moments(), Moments(), Counter[str]()
-    for block in run.scan("runs", "win_cents theo_cents profit_cents house_broke", at):
+    (win, profit, expected, gap), counts = (Moments() for _ in range(4)), Counter[str]()
+    for block in run.scan("runs", "win_cents theo_cents cost_cents profit_cents house_broke", at):
         win.add(block["win_cents"])
         gap.add(block["win_cents"] - block["theo_cents"])
+        expected.add(expected_profit(case, block))
         profit.add(block["profit_cents"])
         counts["losing"] += int((block["win_cents"] < 0).sum())
         counts["house_broke"] += int(block["house_broke"].sum())
@@ -82,6 +85,7 @@ def summarise(run: Run, at: int) -> Summary:
         games=games,
         total=total,
         profit=profit.estimate,
+        expected_profit=expected.estimate,
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
         losing=proportion(counts["losing"], days),
         house_broke=proportion(counts["house_broke"], days),

@@ -142,6 +142,7 @@ def _as_json(summary: Summary) -> dict[str, Any]:
         **_game_json(summary.total),
         "games": {name: _game_json(game) for name, game in summary.games.items()},
         "profit_cents": summary.profit,
+        "expected_profit_cents": summary.expected_profit,
         "win_quantiles_cents": summary.win_quantiles,
         "reserve_cents": summary.reserve,
         "losing_day": summary.losing,

@@ -164,32 +164,28 @@ def comparison_table(differences: Sequence[Difference], case: int) -> TextTable:
 
 def best_case(facts: Facts) -> str:
     best = facts.best
-    lead = (
-        f"Case {best.case.number} ({best.case.label}) had the highest profit, {ranged(best.profit)}"
-    )
     if best.replications == 1:
-        return f"{lead}, but one day a case cannot tell luck from a real difference."
-    rivals = [
-        d for d in facts.differences(best.case.number) if d.measure == "profit" and not d.is_clear
-    ]
+        wins = [summary.total.win.value for summary in facts.summaries]
+        return (
+            f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
+            f"{dollars(max(wins))}. One day a case cannot tell luck from a real difference."
+        )
+    lead = f"Case {best.case.number} ({best.case.label}) has the highest expected profit"
+    lead += f", {ranged(best.expected_profit)} a day"
+    differences = [d for d in facts.differences(best.case.number) if d.measure == "expected_profit"]
+    rivals = [d for d in differences if not d.is_clear or d.is_heavy_tailed]
     if not rivals:
-        return f"{lead} a day, and is clearly ahead of every other case."
+        return f"{lead}, and is clearly ahead of every other case."
     names = ", ".join(str(rival.case) for rival in rivals[:10]) + ", ..." * (len(rivals) > 10)
-    return f"{lead} a day, but is not clearly ahead of case{'s' * (len(rivals) > 1)} {names}."
+    return f"{lead}, but is not clearly ahead of case{'s' * (len(rivals) > 1)} {names}."
 
 
 def cases_table(summaries: Sequence[Summary]) -> TextTable:
     rows = [
-        [
-            str(s.case.number),
-            s.case.label,
-            ranged(s.total.win),
-            dollars(s.total.theo),
-            ranged(s.profit),
-        ]
+        [str(s.case.number), s.case.label, ranged(s.profit), ranged(s.expected_profit)]
         for s in summaries
     ]
-    return TextTable(["Case", "Settings", "Win", "Expected win", "Profit"], rows, labels=2)
+    return TextTable(["Case", "Settings", "Profit", "Expected profit"], rows, labels=2)
 
 
 def overview(facts: Facts) -> list[str | TextTable]:

@@ -29,7 +29,7 @@ class Facts:
 
     @property
     def best(self) -> Summary:
-        return max(self.summaries, key=lambda summary: summary.profit.value)
+        return max(self.summaries, key=lambda summary: summary.expected_profit.value)
 
     @cached_property
     def cautions(self) -> list[str]:

@@ -12,6 +12,7 @@ from casino.core.wording import counted
 from casino.report import answers
 from casino.report.charts import Chart, render
 from casino.report.facts import MOST_CASES_SHOWN, Facts
+from casino.report.panels import MOST_SERIES
 from casino.report.sections import SECTIONS
 from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
@@ -35,17 +36,23 @@ def write_report(facts: Facts) -> Path:
         for section in (make(facts) for make in SECTIONS)
         if section
     ]
-    best = facts.best
-    cautions = facts.cautions + [
-        f"Case {best.case.number}: {c}" for c in best.cautions if best not in facts.shown
-    ]
+    best = facts.best if summaries[0].replications > 1 else summaries[0]
+    cautions = list(facts.cautions)
+    if best not in facts.shown:
+        cautions += [f"Case {best.case.number}: {caution}" for caution in best.cautions]
     if len(summaries) > MOST_CASES_SHOWN:
         cautions.append(
             f"Of {len(summaries)} cases, only the first {MOST_CASES_SHOWN} are shown in detail."
         )
+    if any(max(len(s.case.groups), len(s.case.pits)) > MOST_SERIES for s in facts.shown):
+        cautions.append(f"A figure shows only the first {MOST_SERIES} groups, games or tables.")
     lead = answers.headline(best)
     if len(summaries) > 1:
-        lead = [answers.best_case(facts), "In that case:", *lead]
+        lead = [
+            answers.best_case(facts),
+            f"The figures here are those of case {best.case.number}.",
+            *lead,
+        ]
     templates = Environment(
         loader=PackageLoader("casino.report", "."),
         autoescape=True,

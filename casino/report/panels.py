@@ -46,7 +46,7 @@ def _bars(axes: Axes, names: Sequence[str]) -> None:
 
 
 def win_by_game(title: str, summary: Summary) -> Panel:
-    games = dict(sorted(summary.games.items(), key=lambda entry: -entry[1].handle)[:MOST_SERIES])
+    games = dict(list(summary.games.items())[:MOST_SERIES])
 
     def draw(axes: Axes) -> None:
         at, wins = np.arange(len(games)), [game.win for game in games.values()]
@@ -191,6 +191,7 @@ def by_hour(
                 lambda hour, _: clock(case.opens_clock_ms + round(hour * HOUR_MS))
             )
         if unit == 1:
+            axes.set_ylim(0, 1.03)
             as_percent(axes.yaxis)
 
     x_label = "Time of day" if by_clock else "Hours since opening"

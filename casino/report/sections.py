@@ -75,7 +75,7 @@ def comparison(facts: Facts) -> Section | None:
         else "The cases have independent random draws."
     )
     expected = f" {answers.EXPECTED_PROFIT}"
-    return Section("Which case is best", pairing + expected * (len(tables) > 1), tables=tables)
+    return Section("Which case is best", pairing + expected, tables=tables)
 
 
 def games(facts: Facts) -> Section | None:

@@ -1,0 +1,4 @@
+# A game written in Python. It runs only with --allow-python.
+kind: python
+file: higher_card.py
+decks: 6

@@ -1,0 +1,87 @@
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import one_table
+from matplotlib.figure import Figure
+from scipy.io import loadmat
+
+import casino
+from casino.store import spreadsheets
+
+ROUNDS = {"players.slot_players.rounds": 50, "players.roulette_players.rounds": 20}
+
+
+def test_the_classic_day_in_every_format(run, cli):
+    folder, day = run("classic", set=ROUNDS).path, casino.classic_day(50, 20, seed=1)
+    for to in ("csv", "xlsx", "mat"):
+        assert cli("export", folder, "--to", to).status == 0
+    mat = loadmat(folder / "export" / "classic.mat")
+    assert (mat["SlotPlayers"] == day.slot_players).all() and (
+        mat["RoulettePlayers"] == day.roulette_players
+    ).all()
+    assert (
+        mat["HouseEarnings"].shape == (51, 1)
+        and (mat["HouseEarnings"][:, 0] == day.house_earnings).all()
+    )
+    book = pd.read_excel(folder / "export" / "classic.xlsx", sheet_name=None)
+    for name, sheet in book.items():
+        pd.testing.assert_frame_equal(
+            pd.read_csv(folder / "export" / f"{name}.csv"), sheet, check_dtype=False
+        )
+    assert (book["roulette_players"].set_index("round").to_numpy() == day.roulette_players).all()
+    assert book["summary"].win.iloc[-1] == day.house_earnings[-1]
+
+
+def test_a_long_table_goes_on_in_further_sheets(run, cli, monkeypatch):
+    monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 21)
+    results = run("classic", set=ROUNDS)
+    assert "goes on in 'house_earnings (3)'" in cli("export", results.path, "--to", "xlsx").err
+    book = pd.read_excel(results.path / "export" / "classic.xlsx", sheet_name=None)
+    whole = pd.concat([sheet for name, sheet in book.items() if name.startswith("house_earnings")])
+    assert list(whole.house_earnings) == list(results.house_earnings())
+    assert "players (2)" not in book  # its 20 rows just fit
+
+
+def test_names_stay_text_in_spreadsheets_and_file_names(run, cli):
+    scenario = one_table("prime", rounds=3) | {"name": "../../up"}
+    group = scenario["players"].pop("p")
+    scenario["players"] = {"=1+1": group, "../runs": group, "runs": group}
+    folder = run(scenario).path
+    for to in ("csv", "xlsx", "mat"):
+        assert cli("export", folder, "--to", to).status == 0
+    names = {file.name for file in (folder / "export").iterdir()}
+    assert {"up.xlsx", "up.mat", "1_1.csv", "runs.csv", "runs_2.csv", "runs_3.csv"} <= names
+    assert pd.read_csv(folder / "export" / "players.csv").group[0] == "'=1+1"
+    cell = openpyxl.load_workbook(folder / "export" / "up.xlsx")["players"]["D2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_filters_batches_and_warm_up(run):
+    results = run("classic", replications=3, log="all")
+    whole = results.wagers()
+    picked = whole[(whole.replication == 1) & whole.player.isin([2, 12])].reset_index(drop=True)
+    assert results.wagers(replication=1, player=[2, 12]).equals(picked)
+    assert results.wagers(
+        outcome=0, game="classic_roulette", columns=["outcome"]
+    ).outcome.unique().tolist() == ["0"]
+    assert pd.concat(results.batches(), ignore_index=True).equals(whole)
+    late = results.wagers(warm_up="1h").stake_cents.sum()
+    assert 0 < late == results.hours(warm_up="1h").handle_cents.sum()
+    assert results.tables(warm_up="1h").handle.sum() == pytest.approx(late / 100 / 3)
+    with pytest.raises(casino.ScenarioError, match="did you mean 'player'"):
+        results.wagers(playr=1)
+
+
+def test_plots_are_figures_of_the_data(run):
+    results = run("round_caps")
+    customers, house = results.plot_customers(), results.plot_house_earnings()
+    assert isinstance(customers, Figure) and customers.get_suptitle() == "Customers POV"
+    for figure in (customers, house):
+        assert [axes.get_title() for axes in figure.axes] == [
+            f"{n},000 rounds" for n in (1, 2, 3, 4)
+        ]
+    assert np.array_equal(house.axes[0].lines[-1].get_ydata(), results.house_earnings())
+    assert house._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(casino.ScenarioError, match="ten replications"):
+        results.plot_daily_results()

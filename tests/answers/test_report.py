@@ -1,0 +1,145 @@
+import json
+import shutil
+import subprocess
+import sys
+from itertools import combinations
+
+import pytest
+from helpers import one_table
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+
+import casino
+from casino.report import charts
+from casino.report.sections import SECTIONS
+
+RUNS = {"classic": 40, "round_caps": 1, "friday_night": 10}
+HOSTILE = "<b>_$x^$ [red]</b>"
+
+
+@pytest.fixture(scope="module", params=RUNS)
+def results(request, tmp_path_factory):
+    return casino.run(
+        request.param,
+        tmp_path_factory.mktemp("run"),
+        seed=1,
+        replications=RUNS[request.param],
+        workers=1,
+    )
+
+
+def visible_texts(figure):
+    FigureCanvasAgg(figure).draw()
+    hidden = [
+        tick.label1
+        for axes in figure.axes
+        for axis in (axes.xaxis, axes.yaxis)
+        for tick in [*axis.majorTicks, *axis.minorTicks]
+        if tick not in axis._update_ticks()
+    ]
+    return [t for t in figure.findobj(Text) if t.get_visible() and t.get_text() and t not in hidden]
+
+
+def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
+    sections = filter(None, (make(results._facts) for make in SECTIONS))
+    for chart in (chart for section in sections for chart in section.charts if chart.panels):
+        figure = charts.draw(chart)
+        assert all(
+            axes.get_xlabel() and axes.get_ylabel() and axes.has_data() for axes in figure.axes
+        )
+        boxes = [(text.get_text(), text.get_window_extent()) for text in visible_texts(figure)]
+        assert all(
+            figure.bbox.contains(*box.p0) and figure.bbox.contains(*box.p1) for _, box in boxes
+        )
+        assert not [
+            (a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)
+        ]
+
+
+def test_the_page_in_a_browser(results):
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    address, requests = results.report().as_uri(), []
+    quiet = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+    ]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        for width in (1200, 375):
+            page = browser.new_page(viewport={"width": width, "height": 800})
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(address)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.evaluate(
+                "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= e.clientWidth)"
+            )
+            pictures = page.evaluate(
+                "[...document.images].map(i => [i.naturalWidth, i.width, i.alt])"
+            )
+            assert len(pictures) >= 6 and all(
+                real and shown >= 320 and alt for real, shown, alt in pictures
+            )
+            text = page.inner_text("body")
+            assert (
+                "seed=1" in text and "House earnings" in text and "nan" not in text.lower().split()
+            )
+        browser.close()
+    assert {url for url in requests if not url.startswith("data:")} == {address}
+
+
+def test_the_command_writes_the_report_and_the_two_figures(cli, tmp_path):
+    finished = cli("run", "round_caps", "--seed", 1, "--out", "run")
+    page = (tmp_path / "run" / "report.html").read_text()
+    assert all(
+        words in finished.out
+        for words in ("Handle", "Expected win", "classic_roulette", "run/report.html")
+    )
+    assert "casino run round_caps --seed 1" in page
+    assert {"customers_pov.png", "house_earnings.png"} <= {
+        file.name for file in (tmp_path / "run" / "figures").iterdir()
+    }
+    (tmp_path / "run" / "report.html").unlink()
+    assert (
+        cli("report", "run").status == 0 and (tmp_path / "run" / "report.html").read_text() == page
+    )
+
+
+def test_names_stay_text(cli, write, tmp_path):
+    scenario = one_table("prime", rounds=5) | {"name": HOSTILE}
+    scenario["players"] = {"_$x^$": scenario["players"]["p"]}
+    finished = cli("run", write("s.yaml", json.dumps(scenario)))
+    (folder,) = (tmp_path / "outputs").iterdir()
+    assert HOSTILE in finished.out and folder.name.startswith("b__x_red_b-")
+    results = casino.load(folder)
+    for html in ((folder / "report.html").read_text(), results._repr_html_()):
+        assert "&lt;b&gt;_$x^$" in html and HOSTILE not in html
+    assert r"_\$x^\$" in [text.get_text() for text in visible_texts(results.plot_customers())]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [["players.*.rounds=0"], ["players.*.count=0"], ["players.*.bankroll=0", "replications=12"]],
+)
+def test_a_day_on_which_nothing_happens(cli, settings):
+    finished = cli(
+        "run", "classic", "--out", "run", *(word for each in settings for word in ("--set", each))
+    )
+    assert finished.status == 0 and "$0" in finished.out and "nan" not in finished.out
+    assert cli("audit", "run").status == cli("export", "run", "--to", "mat").status == 0
+
+
+@pytest.mark.parametrize("game", ["bridge", "classic_slots", "lighthouse", "sic_bo"])
+def test_the_odds_figure(cli, tmp_path, game):
+    found = cli("odds", game, "--simulate", 500, "--plot", "odds.svg", "--json").json
+    assert found["simulated"]["plays"] == 500
+    assert "simulated (95%)" in (tmp_path / "odds.svg").read_text()
+
+
+def test_help_loads_no_heavy_library():
+    program = "import sys, casino.cli.main; assert not {'numpy', 'pandas', 'pyarrow', 'numba'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)

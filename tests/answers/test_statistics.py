@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from helpers import assert_share, one_table, prizes
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from casino.analysis import estimates, rounds
+from casino.analysis.comparison import compare
+from casino.analysis.quantiles import quantiles
+from casino.store import reading
+
+
+@given(
+    st.lists(
+        st.integers(-(2**62), 2**62) | st.integers(-5, 5) | st.integers(10**9, 10**9 + 50),
+        min_size=1,
+        max_size=60,
+    )
+)
+def test_quantiles_are_exact(values):
+    levels = (0, 0.05, 0.25, 0.5, 0.75, 1)
+    found = quantiles(lambda: np.array_split(np.array(values), 3), levels)
+    for level in levels:
+        assert found[level].value == min(
+            v for v in values if sum(w <= v for w in values) >= level * len(values) - 1e-9
+        )
+
+
+def test_intervals_against_scipy():
+    values = np.random.default_rng(1).integers(0, 10**6, 500)
+    moments = estimates.Moments()
+    for block in np.array_split(values, 7):
+        moments.add(block)
+    assert moments.estimate[1:] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+    assert estimates.proportion(3, 40)[1:] == pytest.approx(stats.binomtest(3, 40).proportion_ci())
+    assert (
+        quantiles(lambda: [values], [0.9])[0.9][1:]
+        == stats.quantile_test(values, p=0.9).confidence_interval()
+    )
+
+
+def test_the_summary_against_pandas(run, monkeypatch):
+    monkeypatch.setattr(reading, "BLOCK_ROWS", 37)  # replications straddle blocks
+    results = run("classic", replications=200, set={"players.*.rounds": 200})
+    (summary,), runs, visits = results._facts.summaries, results.runs(), results.players()
+    row = results.summary().loc[0]
+    assert (row.win, row.expected_win) == pytest.approx(
+        (runs.win_cents.mean() / 100, runs.theo_cents.mean() / 100)
+    )
+    assert row.losing_day == (runs.win_cents < 0).mean()
+    assert row.reserve_99 == -runs.lowest_cents.sort_values().iloc[2] / 100
+    broke = (visits.reason == "broke").groupby(visits.replication).mean()
+    assert summary.broke[1:] == pytest.approx(stats.ttest_1samp(broke, 0).confidence_interval())
+    slots = results.hours(game="classic_slots").groupby("replication").win_cents.sum()
+    assert summary.games["classic_slots"].win[1:] == pytest.approx(
+        stats.ttest_1samp(slots, 0).confidence_interval()
+    )
+
+
+def test_the_summary_says_when_it_may_mislead(cli, run):
+    wild = cli("run", "classic", "--seed", 1, "--replications", 3000, "--no-report").out
+    assert "A few days dominate" in wild and "top prize" not in wild
+    assert "top prize of classic_slots" in repr(run("classic"))
+    assert not run(one_table("prime", rounds=100), replications=500)._facts.cautions
+    unseen = run(one_table(prizes(x1="50%", x400000="1e-6"), rounds=50), replications=100)
+    assert "three standard errors from the expected win" in repr(unseen)
+
+
+def test_the_luck_of_one_day_counts_players_who_share_a_ball(run):
+    def sd(bets):
+        scenario = one_table("european_roulette", rounds=100, bankroll=10_000, bets="red")
+        scenario["players"]["q"] = {**scenario["players"]["p"], "bets": bets}
+        return run(scenario)._facts.summaries[0].total.luck_sd / 10_00 / 100**0.5
+
+    assert sd("red") == pytest.approx(2 * (1 - 1 / 37**2) ** 0.5)
+    assert sd("black") == pytest.approx(
+        2 * (1 / 37 * 36 / 37) ** 0.5
+    )  # only a zero moves the house
+
+
+class Days:
+    """Some of a run's replications, as if they were the whole run."""
+
+    def __init__(self, run, first, size):
+        self.run, self.span = run, range(first, first + size)
+        self.scenario, self.require = run.scenario, run.require
+        self.replications = dict.fromkeys(run.replications, size)
+
+    def scan(self, table, columns, case, replication):
+        return self.run.scan(table, columns, case, replication=self.span)
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_intervals_of_compare_cover_the_true_difference(run, paired):
+    trials, days = 500, 20
+    scenario = one_table("american_roulette", bets="red", rounds=30) | {"paired": paired}
+    results = run(
+        scenario | {"sweep": {"players.p.rounds": [30, 49]}}, replications=trials * days, log=0
+    )
+    truth = 19 * 10_00 / 19
+    covered = 0
+    for trial in range(trials):
+        win = next(d for d in compare(Days(results._run, trial * days, days)) if d.measure == "win")
+        covered += win.estimate.low <= truth <= win.estimate.high
+    assert_share(covered, trials, 0.95)
+    row = results.compare().loc[1, "win"]
+    variance = (19 if paired else 30 + 49) * 100 * (1 - 1 / 19**2)
+    assert row.difference_high - row.difference == pytest.approx(
+        1.96 * (variance / trials / days) ** 0.5, rel=0.03
+    )
+
+
+def test_compare_in_plain_words(run, cli):
+    scenario = one_table("american_roulette", bets="red", rounds=30) | {"paired": False}
+    sweep = {"tables.t.cost_per_hour": [0, 1, 1000]}
+    results = run(scenario | {"sweep": sweep}, replications=30)
+    close, far = (
+        case["profit_cents"] for case in cli("compare", results.path, "--json").json["cases"]
+    )
+    assert far["verdict"] == "clearly lower"
+    assert (
+        close["verdict"]
+        == f"no clear difference; about {close['replications_needed']:,} replications would settle it"
+    )
+    assert "unpaired" in cli("compare", results.path, "--base", 2).out
+    assert "only one case" in cli("compare", run(scenario).path).err
+
+
+def test_thinning_keeps_spikes():
+    y = np.random.default_rng(1).normal(size=100_003)
+    y[[777, 54_321]] = 50, -50
+    curve = rounds.thin(np.arange(len(y)), y, 100)
+    assert len(curve.x) < 2100 and {0, 777, 54_321, 100_002} <= set(curve.x)
+    assert (curve.y == y[curve.x]).all()
+
+
+def test_curves_in_pieces_are_points_of_the_whole(run, monkeypatch):
+    monkeypatch.setattr(rounds, "ROUNDS_AT_ONCE", 700)
+    monkeypatch.setattr(rounds, "CURVE_BUCKETS", 20)
+    results = run("classic")
+    curves, house = (
+        results._facts.curves(results._facts.days[0]),
+        results.house_earnings().to_numpy(),
+    )
+    assert len(curves.house.x) < 60 and curves.house.y.min() / 100 == house.min()
+    assert (curves.house.y / 100 == house[curves.house.x]).all()
+    played, cents = curves.totals["roulette_players"]
+    assert cents / 100 == pytest.approx(
+        results.balances("roulette_players").sum(axis=1)[played].to_numpy()
+    )
+    assert sum(curves.win_rates.values()) * 40 / 100 == pytest.approx(np.diff(house[::40]))

@@ -1,0 +1,77 @@
+import json
+import sys
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+
+import pytest
+from helpers import DATA
+from hypothesis import HealthCheck, settings
+
+import casino
+from casino.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Published and independently computed figures, by name."""
+    entries = json.loads((DATA / "references.json").read_text())
+    return {e["name"]: Fraction(e["exact"]) if "exact" in e else e["value"] for e in entries}
+
+
+@pytest.fixture
+def run(tmp_path):
+    """`casino.run` into a new folder, seeded, in this process."""
+    numbers = count()
+
+    def run(scenario, **options):
+        return casino.run(
+            scenario, tmp_path / f"run{next(numbers)}", **{"seed": 1, "workers": 1, **options}
+        )
+
+    return run
+
+
+class Finished:
+    def __init__(self, status, out, err):
+        self.status, self.out, self.err = status, out, err
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """The command, in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def cli(*arguments):
+        monkeypatch.setattr(sys, "argv", ["casino", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return Finished(exit_.value.code, *capsys.readouterr())
+
+    return cli
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = Path(tmp_path, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

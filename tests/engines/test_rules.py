@@ -1,0 +1,159 @@
+"""The rules that both engines share, in Python and compiled."""
+
+from fractions import Fraction
+from itertools import islice
+from math import exp, log
+
+import numpy as np
+import pytest
+from helpers import assert_near, assert_share
+from hypothesis import given
+from hypothesis import strategies as st
+
+from casino.core import compiled_streams as compiled
+from casino.core import strategies
+from casino.core.compiling import Kernel
+from casino.core.money import MAX_TURNOVER_CENTS, UNLIMITED, scale
+from casino.core.random_values import RandomValue, draw
+from casino.core.strategies import STRATEGIES, next_level, next_stake
+from casino.core.streams import Stream, below, objects, stream_key, word_limits
+
+KEY = stream_key(1, "a", "b")
+WORDS = st.integers(-(2**63), 2**63 - 1)
+
+
+@Kernel
+def compiled_words(key, replication, stream, words):
+    compiled.start(stream, key, replication, 7)
+    for at in range(len(words)):
+        words[at] = compiled.next_word(stream)
+
+
+@Kernel
+def compiled_rules(cents, numerator, denominator, word, guided):
+    return (
+        scale(cents, numerator, denominator),
+        below(word, denominator),
+        compiled.pick(guided, guided[0], word),
+    )
+
+
+def sfc64(a, b, c):
+    """Written from the description of the generator in PractRand."""
+    for counter in range(1, 1000):
+        word = (a + b + counter) % 2**64
+        a, b, c = b ^ b >> 11, 9 * c % 2**64, ((c << 24 | c >> 40) + word) % 2**64
+        yield word
+
+
+def test_a_stream_is_sfc64_in_python_and_compiled():
+    expected = list(islice(sfc64(KEY[0], KEY[1] ^ 5, KEY[2] ^ 7), 24, 424))
+    words = np.zeros(400, np.int64)
+    compiled_words(np.array(KEY), 5, np.zeros(compiled.STREAM_SIZE, np.int64), words)
+    assert words.view(np.uint64).tolist() == expected
+    assert [word % 2**64 for word in islice(Stream(KEY, 5, 7).words(), 400)] == expected
+
+
+def test_neighbouring_streams_start_unrelated():
+    firsts = np.array(
+        [[Stream(KEY, day, index).block(1)[0] for index in range(2)] for day in range(4000)]
+    )
+    for changed in (firsts[1:, 0] ^ firsts[:-1, 0], firsts[:, 0] ^ firsts[:, 1]):
+        for bit in range(0, 64, 7):
+            assert_share((changed >> bit & 1).sum(), len(changed), 0.5)
+
+
+@given(
+    st.integers(0, 5 * 10**18) | st.integers(2**30 - 2, 2**30 + 2),
+    st.integers(0, 2**31),
+    st.integers(1, 2**31 - 1) | st.sampled_from([1, 10**9]),
+    WORDS,
+    st.lists(st.integers(1, 10**6), min_size=1, max_size=50),
+)
+def test_rules_agree_at_extreme_values(cents, numerator, denominator, word, weights):
+    exact = min(cents * numerator // denominator, MAX_TURNOVER_CENTS + 1)
+    place = Fraction(word + 2**63, 2**64) * sum(weights)
+    picked = next(at for at in range(len(weights)) if place < sum(weights[: at + 1]))
+    expected = exact, word % 2**64 * denominator // 2**64, picked
+    limits = word_limits(weights)
+    assert (
+        scale(cents, numerator, denominator),
+        below(word, denominator),
+        limits.searchsorted(word),
+    ) == expected
+    assert (
+        compiled_rules(cents, numerator, denominator, word, compiled.guided_limits(limits))
+        == expected
+    )
+
+
+@pytest.mark.parametrize("weights", [[1, 1], [1] * 8, [1, 1, 2, 4], [1, 1, 1]])
+def test_choices_follow_their_weights(weights):
+    picks = np.array(
+        list(
+            islice(Stream(KEY).choices(word_limits(weights), objects(range(len(weights)))), 30_000)
+        )
+    )
+    for item, weight in enumerate(weights):
+        assert_share((picks == item).sum(), len(picks), weight / sum(weights))
+    assert_share(
+        (picks[::2] + picks[1::2] == 0).sum(), len(picks) // 2, (weights[0] / sum(weights)) ** 2
+    )
+
+
+def test_random_values_follow_their_distributions():
+    words = Stream(KEY).block(20_000).tolist()
+
+    def sample(value):
+        return np.array([draw(value, word) for word in words])
+
+    assert set(sample(RandomValue.uniform(500, 800, 100))) == {500, 600, 700, 800}
+    assert_share(
+        (sample(RandomValue.choice({5: Fraction(3), 9: Fraction(1)})) == 9).sum(), 20_000, 0.25
+    )
+    waits = sample(RandomValue.exponential(60_000))
+    assert_near(waits.mean(), 60_000, 60_000**2, 20_000)
+    assert_share((waits > 120_000).sum(), 20_000, exp(-2))
+    logs = np.log(sample(RandomValue.lognormal(30_000, Fraction(7, 10)))) - log(30_000)
+    assert_near(logs.mean(), 0, 0.49, 20_000)
+    assert_near((logs**2).mean(), 0.49, 2 * 0.49**2, 20_000)
+
+
+def stakes(name, results, most=UNLIMITED, balance=10**6):
+    """The stakes of a $10 base over even-money wins, losses and pushes."""
+    code, level, placed = STRATEGIES[name].code, 0, []
+    for result in results:
+        placed.append(stake := next_stake(code, 10, level, balance, 1, most, 0, 1, UNLIMITED, 1, 1))
+        payout = stake * "LPW".index(result)
+        level, balance = (
+            next_level(code, level, stake, payout, balance, most),
+            balance - stake + payout,
+        )
+    return placed
+
+
+def test_progressions():
+    assert stakes("flat", "LWL") == [10, 10, 10]
+    assert stakes("martingale", "LLPLWL") == [10, 20, 40, 40, 80, 10]
+    assert stakes("dalembert", "LLWWWL") == [10, 20, 30, 20, 10, 10]
+    assert stakes("fibonacci", "LLLLLWWWL") == [10, 10, 20, 30, 50, 80, 30, 10, 10]
+    assert stakes("paroli", "WWWWLW") == [10, 20, 40, 10, 20, 10]
+
+
+def test_progressions_at_the_limit_and_with_a_short_pocket():
+    assert stakes("martingale", "LLLLLWL", most=50) == [10, 20, 40, 50, 50, 50, 10]
+    assert stakes("dalembert", "LLLLWL", most=30) == [10, 20, 30, 30, 30, 20]
+    assert stakes("martingale", "LLWL", balance=45) == [10, 20, 15, 10]
+
+
+def test_bold_play_stakes_just_enough():
+    def bold(balance, win, per=1):
+        return next_stake(strategies.BOLD, 1, 0, balance, 1, UNLIMITED, 0, 1, 1000, win, per)
+
+    assert [bold(300, 1), bold(700, 1), bold(700, 2), bold(700, 35), bold(900, 19, 20)] == [
+        300,
+        300,
+        150,
+        9,
+        106,
+    ]

@@ -1,0 +1,55 @@
+from math import sqrt
+from pathlib import Path
+
+import pandas as pd
+
+from casino.store.tables import SCHEMAS, to_arrow
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+GAMES = ROOT / "scenarios" / "games"
+# A correct result lies outside this many standard errors once in 15,000 seeds.
+ERRORS = 4
+
+
+def assert_near(seen, exact, variance, count):
+    """`seen` is the mean of `count` independent values with this exact mean and variance."""
+    assert abs(seen - float(exact)) <= ERRORS * sqrt(variance / count) + 1e-12
+
+
+def assert_share(hits, trials, chance):
+    assert_near(hits / trials, chance, chance * (1 - chance), trials)
+
+
+def one_table(game, table=None, **players):
+    """A scenario with one table, `t`, and one group, `p`."""
+    scenario = {
+        "tables": {"t": {"game": game if isinstance(game, str) else "own", **(table or {})}},
+        "players": {"p": {"count": 1, "bankroll": 1000, "stake": 10, **players}},
+    }
+    return scenario if isinstance(game, str) else {"games": {"own": game}, **scenario}
+
+
+def prizes(**chances):
+    """A $1 machine: `prizes(x2="1/2")` hands back two stakes half the time."""
+    return {"kind": "prizes", "stake": 1, "prizes": {k[1:]: v for k, v in chances.items()}}
+
+
+def same_rows(first, second, tables=tuple(SCHEMAS)):
+    for table in tables:
+        a, b = (
+            pd.read_parquet(Path(f) / table).drop(columns="engine", errors="ignore")
+            for f in (first, second)
+        )
+        pd.testing.assert_frame_equal(a, b, check_exact=True, obj=table)
+
+
+class Collected:
+    """A sink for an engine's rows."""
+
+    def __init__(self):
+        self.rows = {table: [] for table in SCHEMAS}
+
+    def add(self, table, block):
+        for row in to_arrow(table, block).to_pylist():
+            self.rows[table].append({k: v for k, v in row.items() if k != "engine" and v == v})
