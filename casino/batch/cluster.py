@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import islice
@@ -64,7 +64,7 @@ def play_and_return(task: bytes) -> list[tuple[Part, bytes]]:
 def play_on_cluster(scenario: Scenario, folder: RunFolder, tick: Tick, client: Any) -> None:
     from concurrent.futures import CancelledError
 
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
 
     pending, running = iter(folder.pending), dict[Any, int]()
     fingerprint, threads = folder.manifest.fingerprint, thread_count(client)
@@ -78,9 +78,7 @@ def play_on_cluster(scenario: Scenario, folder: RunFolder, tick: Tick, client: A
                 running[client.submit(play_and_return, task, key=key)] = number
             if not running:
                 return
-            with suppress(TimeoutError):
-                wait(list(running), timeout=5, return_when="FIRST_COMPLETED")
-            if not (done := [future for future in running if future.done()]):
+            if not (done := _await_some(running)):
                 threads = thread_count(client)
             for future in done:
                 with suppress(
@@ -90,6 +88,15 @@ def play_on_cluster(scenario: Scenario, folder: RunFolder, tick: Tick, client: A
                     tick(folder.manifest.shards[running.pop(future)].size)
     except (CancelledError, KilledWorker) as error:
         raise RunError(f"the cluster lost a shard: {error}") from None
+
+
+def _await_some(futures: Iterable[Any]) -> list[Any]:
+    """Those that are done, or after some seconds none. Dask's own `wait` needs a global client."""
+    for _ in range(250):
+        if done := [future for future in futures if future.done()]:
+            break
+        time.sleep(0.02)
+    return done
 
 
 def _publish(folder: RunFolder, number: int, files: list[tuple[Part, bytes]]) -> None:

@@ -13,7 +13,7 @@ def fold(name: str) -> str:
 
 def file_name(name: str) -> str:
     """A name as part of a file's name, with nothing that a shell or a file system reads."""
-    return re.sub(r"[^\w-]+", "_", name).strip("_-")[:50] or "unnamed"
+    return re.sub(r"(?:[^\w-]|_)+", "_", name).strip("_-")[:50] or "unnamed"
 
 
 def dollars(cents: float) -> str:

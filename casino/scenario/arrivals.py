@@ -55,12 +55,11 @@ def with_rates_inline(node: Node) -> Node:
     first = next((at for at, row in enumerate(rows) if _starts_with_clock(row)), None)
     if first is None:
         raise rows[-1][0].error("expected rows of a time of day and a rate, such as 18:00,15/h")
+    clock_at = [_is_clock(cell) for cell in rows[first]].index(True)
+    # A row above that has a number where the times are is a faulty row, not a header.
+    while first and re.match(r"\d+([:.,h]\d+)*$", str(rows[first - 1][clock_at].value)):
+        first -= 1
     header = rows[first - 1] if first else []
-    if header and any(re.match(r"\d+[:.]\d", str(cell.value)) for cell in header):
-        first, header = first - 1, []  # a faulty row, not a header
-    clock_at = next(
-        at for at, cell in enumerate(rows[first]) if _is_clock(cell) or at + 1 == len(rows[first])
-    )
     rate_at = _rate_column(rows[first:], header, clock_at)
     unit = UNIT_IN_HEADER.search(fold(str(header[rate_at].value))) if header else None
     entries: dict[str, Node] = {}

@@ -31,6 +31,7 @@ def read_pit(
     if min_bet > max_bet:
         cause = f"min_bet {dollars(min_bet)} is above max_bet {dollars(max_bet)}"
         section.complain("min_bet", f"the minimum is above the maximum: {cause}")
+        max_bet = UNLIMITED  # so that the players' stakes are not blamed as well
     cost = section.value("cost_per_hour", values.money, 0)
     if cost > MOST_COST_PER_HOUR:
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")

@@ -10,12 +10,13 @@ from casino.analysis.audit import audit
 from casino.store import reading
 
 
-def alter(folder, table, change):
+def alter(folder, table, change, rows=None):
     """Rewrite a table's first part, and make the manifest agree with it."""
     manifest = json.loads((folder / "manifest.json").read_text())
     part = next(part for part in manifest["parts"] if part["path"].startswith(table))
     frame = pd.read_parquet(file := folder / part["path"])
     change(frame)
+    frame = frame.iloc[:rows]
     frame.to_parquet(file, index=False)
     part |= {
         "sha256": hashlib.sha256(file.read_bytes()).hexdigest(),
@@ -73,7 +74,7 @@ def test_a_dropped_row_and_a_second_ball_are_found(folder):
         ).index[0]
         frame.loc[row, "outcome"] = "35" if frame.outcome[row] == "36" else "36"
 
-    alter(folder, "wagers", lambda frame: frame.drop(frame.index[-1], inplace=True))
+    alter(folder, "wagers", lambda frame: None, rows=-1)
     assert "players/" in audit(folder).fault
     alter(folder, "wagers", second_ball)
     assert "two outcomes" in audit(folder).fault

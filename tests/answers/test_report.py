@@ -86,7 +86,9 @@ def test_the_page_in_a_browser(results):
             )
             text = page.inner_text("body")
             assert (
-                "seed=1" in text and "House earnings" in text and "nan" not in text.lower().split()
+                "--seed 1" in text
+                and "House earnings" in text
+                and "nan" not in text.lower().split()
             )
         browser.close()
     assert {url for url in requests if not url.startswith("data:")} == {address}
@@ -114,7 +116,7 @@ def test_names_stay_text(cli, write, tmp_path):
     scenario["players"] = {"_$x^$": scenario["players"]["p"]}
     finished = cli("run", write("s.yaml", json.dumps(scenario)))
     (folder,) = (tmp_path / "outputs").iterdir()
-    assert HOSTILE in finished.out and folder.name.startswith("b__x_red_b-")
+    assert HOSTILE in finished.out and folder.name.startswith("b_x_red_b-")
     results = casino.load(folder)
     for html in ((folder / "report.html").read_text(), results._repr_html_()):
         assert "&lt;b&gt;_$x^$" in html and HOSTILE not in html

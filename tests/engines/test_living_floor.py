@@ -177,7 +177,7 @@ def test_at_closing_open_bets_settle_and_no_new_one_is_taken(run, seats):
 def test_opening_hours_come_round_each_day(run):
     table = {"pace": "10min", "opens": "23:00", "closes": "01:00"}
     results = run(
-        {**one_table(PUSH, table, count=0, arrivals="10/h", patience=0), "duration": "2d"}
+        {**one_table(PUSH, table, count=0, arrivals="10/h", patience=0, rounds=1), "duration": "2d"}
     )
     assert list(results.hours().hour) == [0, 23, 24, 47]
     assert set(results.events(event="sit").time_ms // HOUR) == {0, 23, 24, 47}

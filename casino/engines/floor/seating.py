@@ -13,6 +13,7 @@ from simpy.resources.resource import Request
 from casino.core.money import UNLIMITED
 from casino.core.streams import word_limits
 from casino.engines.books import CLOSES
+from casino.engines.floor.clock import REVIEW, Alarm
 from casino.engines.floor.ledger import Process
 from casino.engines.floor.player import Player
 from casino.engines.floor.tables import Table
@@ -105,8 +106,7 @@ def find_seat(
         requests = {pit: request}
     else:
         requests = {}
-    gives_up_ms, patience = env.now + player.patience_ms, []
-    has_queued = False
+    patience: list[Alarm] | None = None
     while True:
         for pit in wanted:
             if pit.is_open and pit not in requests:
@@ -116,16 +116,17 @@ def find_seat(
         # A seat and a timeout can come in one instant, so ask the request, not the condition.
         granted = [pit for pit, request in requests.items() if request.triggered]
         last_closes_ms = max(pit.last_closes_ms for pit in wanted)
-        if granted or env.now >= min(gives_up_ms, last_closes_ms):
+        gives_up = patience[0].processed if patience else player.patience_ms == 0
+        if granted or gives_up or env.now >= last_closes_ms:
             found = (pit := by_weight(granted), requests.pop(pit)) if granted else None
             for request in requests.values():
                 _withdraw(request)
             return found
-        if not has_queued:
-            has_queued = True
+        if patience is None:
             when_queueing()
-            if gives_up_ms < last_closes_ms:
-                patience = [env.timeout(player.patience_ms)]
+            # It rings late in its instant, so that a seat given up in that instant comes first.
+            runs_out = env.now + player.patience_ms < last_closes_ms
+            patience = [Alarm(env).set(player.patience_ms, REVIEW)] if runs_out else []
         yield env.any_of([*requests.values(), *(pit.changed for pit in wanted), *patience])
 
 
