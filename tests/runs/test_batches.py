@@ -61,7 +61,7 @@ def test_the_folder_is_plain_parquet(run, log):
         assert (
             len(frame)
             == rows
-            == duckdb.sql(f"select count(*) from '{folder / table}/*.parquet'").fetchone()[0]
+            == duckdb.sql(f"select count(*) from '{folder / table}/*.parquet'").fetchall()[0][0]
         )
         assert list(frame.columns) == schema.names
         assert {
