@@ -80,7 +80,10 @@ def workers(bench: Bench) -> None:
 
 
 def big_floor(bench: Bench) -> None:
-    sizes = "tables.slots.count=100 tables.wheels.count=5 players.slot_players.arrivals=90/h players.table_players.arrivals=25/h"
+    sizes = (
+        "tables.slots.count=100 tables.wheels.count=5 players.slot_players.arrivals=90/h "
+        "players.table_players.arrivals=25/h"
+    )
     tenth = [word for setting in sizes.split() for word in ("--set", setting)]
     classic, whole, small = bench.best(
         bench.run("classic", 1200, *LOGGED, BARE),  # all three settle about as many wagers

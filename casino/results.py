@@ -117,7 +117,7 @@ class Results:
     def balances(
         self, group: str, case: int | None = None, replication: int | None = None
     ) -> pd.DataFrame:
-        """Dollars by round and player. By default: case 0 and replication 0, or those of a replay."""
+        """Dollars by round and player. The default is case 0, replication 0, or a replay's own."""
         day = self._day(case, replication)
         players, cents = day.balances(day.group(group))
         return pd.DataFrame(cents / 100, columns=pd.Index(players, name="player")).rename_axis(
@@ -160,7 +160,7 @@ class Results:
         return _frame(rows, "case", "table")
 
     def queues(self, *, warm_up: Duration = None) -> pd.DataFrame:
-        """By case: the shares of visits that were turned away, priced out or waited, and the waits."""
+        """By case: the shares of visits turned away, priced out or kept waiting, and the waits."""
         return _frame(
             {c: vars(queues(self._run, c, _ms(warm_up))) for c in self._run.replications}, "case"
         )

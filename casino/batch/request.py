@@ -61,7 +61,10 @@ class Request:
     def command(self, scenario: Scenario) -> str:
         """What gives the same rows again."""
         if not isinstance(self.source, str | os.PathLike):
-            return f"casino.run(scenario, seed={scenario.seed}, replications={scenario.replications}, log={self.log!r})"
+            return (
+                f"casino.run(scenario, seed={scenario.seed}, "
+                f"replications={scenario.replications}, log={self.log!r})"
+            )
         words = ["casino", "run", os.fspath(self.source), "--seed", str(scenario.seed)]
         words += ["--replications", str(scenario.replications)] * (self.replications is not None)
         for path, node in self.settings:

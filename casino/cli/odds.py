@@ -96,7 +96,8 @@ def _describe(game: Playable, listed: Listed, odds: Odds) -> list[str | TextTabl
         parts.append("The distribution of results is long; see it with --plot, --json or --bet.")
     if getattr(game, "free_spins_a_wager", 0):
         parts.append(
-            "Edge, hit rate and SD include the free spins. The top payout and the distribution are of one paid spin."
+            "Edge, hit rate and SD include the free spins. The top payout and the "
+            "distribution are of one paid spin."
         )
     if len(odds.bets) == 1 and 1 < len(odds.outcomes) <= MOST_ROWS:
         parts.append(_outcomes(game, odds))

@@ -48,11 +48,15 @@ def check(source: str, settings: list[str] | None, allow_python: bool, as_json: 
     unfit = next(filter(None, map(why_unfit, scenario.cases)), None)
     if as_json:
         keys = ("group", "table", "game", "bet", "edge")
-        output.show_json({
-            "name": scenario.name, "cases": len(scenario.cases), "replications": scenario.replications,
-            "bets": [dict(zip(keys, map(str, row), strict=True)) for row in rows],
-            "warnings": scenario.warnings,
-        })  # fmt: skip
+        output.show_json(
+            {
+                "name": scenario.name,
+                "cases": len(scenario.cases),
+                "replications": scenario.replications,
+                "bets": [dict(zip(keys, map(str, row), strict=True)) for row in rows],
+                "warnings": scenario.warnings,
+            }
+        )
         return
     size = (
         f"{counted(len(scenario.cases), 'case')}, {counted(scenario.replications, 'replication')}"

@@ -58,7 +58,10 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
 
 def _remark(luck: Luck) -> str:
     if few := luck.dominance:
-        return f"a few wagers dominate the variance ({counted(few.few, 'round')}: {percent(few.share, 0)}), so z can mislead"
+        return (
+            f"a few wagers dominate the variance ({counted(few.few, 'round')}: "
+            f"{percent(few.share, 0)}), so z can mislead"
+        )
     return "this far from expectation is very unlikely" if abs(luck.z) > UNLIKELY_Z else ""
 
 
@@ -70,11 +73,17 @@ def audit(folder: Path, as_json: bool) -> None:
     if as_json:
         games = [
             {
-                "case": case, "game": game, "wagers": luck.wagers, "win_cents": luck.win,
-                "expected_cents": luck.expected, "sd_cents": luck.sd, "z": luck.z, "remark": _remark(luck),
+                "case": case,
+                "game": game,
+                "wagers": luck.wagers,
+                "win_cents": luck.win,
+                "expected_cents": luck.expected,
+                "sd_cents": luck.sd,
+                "z": luck.z,
+                "remark": _remark(luck),
             }
             for case, game, luck in lucks
-        ]  # fmt: skip
+        ]
         output.show_json(
             {"ok": not found.fault, "fault": found.fault, "wagers": found.wagers, "games": games}
         )
@@ -98,10 +107,12 @@ def audit(folder: Path, as_json: bool) -> None:
         ["Case", "Game", "Wagers", "Win", "Expected win", "SD", "z-score"], rows, labels=2
     )
     output.show(
-        f"The audit passed. {counted(found.parts, 'part')} match their hashes and row counts, and the "
+        f"The audit passed. {counted(found.parts, 'part')} match their hashes and row "
+        "counts, and the "
         f"totals of {counted(found.replications, 'replication')} agree.\n"
         + (
-            f"The payout and balances of {counted(found.wagers, 'logged wager')} were rebuilt, and agree."
+            f"The payout and balances of {counted(found.wagers, 'logged wager')} were "
+            "rebuilt, and agree."
             if found.wagers
             else "No wagers were logged, so no payout was rechecked; see `casino replay`."
         ),

@@ -41,7 +41,7 @@ class Kernel:
 
 
 class _OptimiseOnce(Listener):
-    """Numba optimises a function again inside each of its callers. Leave the slow part to the last."""
+    """Numba optimises a function again in each caller. Leave the slow passes to the last one."""
 
     def __init__(self) -> None:
         self._settings: list[tuple[Any, Any]] = []

@@ -1,1 +1,1 @@
-"""The two engines: the SimPy floor, and the compiled one for players who cannot affect each other."""
+"""The two engines: the SimPy floor, and a compiled one for independent players."""

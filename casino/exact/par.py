@@ -49,14 +49,26 @@ def par_sheets(game: Playable) -> list[Sheet]:
         "Share of return",
     ]
     sheets = [
-        Sheet("Summary", ["Bet", "Figure (per unit staked, where it is an amount)", "Value", "Exactly"], [
-            [bet.name, name, *_both(value)] for bet in game.bets for name, value in _figures(game, bet)
-        ]),
-        Sheet("Combinations", combination_headers, [row for bet in game.bets for row in _combinations(game, bet)]),
-        Sheet("Volatility", ["Bet", "Plays", "Low return", "High return", "Warning"], [
-            [bet.name, *row] for bet in game.bets for row in _bands(game.returns(bet))
-        ]),
-    ]  # fmt: skip
+        Sheet(
+            "Summary",
+            ["Bet", "Figure (per unit staked, where it is an amount)", "Value", "Exactly"],
+            [
+                [bet.name, name, *_both(value)]
+                for bet in game.bets
+                for name, value in _figures(game, bet)
+            ],
+        ),
+        Sheet(
+            "Combinations",
+            combination_headers,
+            [row for bet in game.bets for row in _combinations(game, bet)],
+        ),
+        Sheet(
+            "Volatility",
+            ["Bet", "Plays", "Low return", "High return", "Warning"],
+            [[bet.name, *row] for bet in game.bets for row in _bands(game.returns(bet))],
+        ),
+    ]
     if isinstance(game, Machine):
         reels = [f"Reel {at + 1}" for at in range(len(game.base.reels))]
         rows = [

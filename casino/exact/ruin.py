@@ -153,9 +153,18 @@ class _Chain:
         group, most, (balance, level, lowest) = self.group, self.pit.max_bet, self.states[source]
         for (least_win, per), amounts in self.wagers.items():
             stake = next_stake(
-                group.strategy, self.unit, level, balance, self.least, most, self.share, group.whole,
-                self.goal, least_win, per,
-            )  # fmt: skip
+                group.strategy,
+                self.unit,
+                level,
+                balance,
+                self.least,
+                most,
+                self.share,
+                group.whole,
+                self.goal,
+                least_win,
+                per,
+            )
             for amount, chance in amounts.items():
                 payout = scale(stake, amount, per)
                 after = balance - stake + payout

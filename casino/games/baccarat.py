@@ -7,7 +7,7 @@ from casino.games.kind import Kind
 from casino.games.pay_table import Pays, tabulate
 from casino.games.playable import Style
 
-# The shoe goes by value. The rank of a card worth 0 matters only for a pair, and is drawn only then.
+# The shoe goes by value. A ten's rank matters only for a pair, and is drawn only then.
 SHOE = {0: 128} | dict.fromkeys(range(1, 10), 32)
 TENS = dict.fromkeys(("10", "J", "Q", "K"), 32)
 # The player's third cards against which the banker draws, by the banker's total.

@@ -58,7 +58,7 @@ class Draw:
 
 
 class Rule:
-    """Plays the stages on classes of items: those that no stage can tell apart are counted as one."""
+    """Plays the stages on classes of items: those that no stage tells apart count as one."""
 
     def __init__(self, bag: dict[str, int], replace: bool, first: Draw) -> None:
         self.replace, self.first = replace, first

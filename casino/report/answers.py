@@ -72,7 +72,8 @@ def headline(summary: Summary) -> list[str]:
             else ""
         )
         sentences = [
-            f"The house {verb} {dollars(abs(total.win.value))} on {counted(int(total.wagers), 'wager')}.",
+            f"The house {verb} {dollars(abs(total.win.value))} on "
+            f"{counted(int(total.wagers), 'wager')}.",
             f"On the bets that were placed, its expected win was {dollars(total.theo)}{luck}.",
         ]
     else:

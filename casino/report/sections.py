@@ -84,7 +84,8 @@ def games(facts: Facts) -> Section | None:
     lines = "one standard deviation of luck each way" if single else "95% intervals"
     return Section(
         "Actual against theoretical win",
-        f"The theoretical (expected) win is the handle times each bet's exact edge. Thin lines show {lines}.",
+        "The theoretical (expected) win is the handle times each bet's exact edge. Thin "
+        f"lines show {lines}.",
         [Chart("win_by_game", "Win by game", drawn)],
         _each_case(facts, answers.games_table),
     )
@@ -123,11 +124,17 @@ def swings(facts: Facts) -> Section | None:
     for day in facts.days:
         rows = [
             [
-                f"{s.player} ({s.group})", s.table, s.bet, s.outcome[:24] + "\u2026" * (len(s.outcome) > 24),
-                duration(s.time_ms), f"{s.round:,}", dollars(s.stake_cents), dollars(s.win_cents),
+                f"{s.player} ({s.group})",
+                s.table,
+                s.bet,
+                s.outcome[:24] + "\u2026" * (len(s.outcome) > 24),
+                duration(s.time_ms),
+                f"{s.round:,}",
+                dollars(s.stake_cents),
+                dollars(s.win_cents),
             ]
             for s in day.swings(SWINGS_SHOWN)
-        ]  # fmt: skip
+        ]
         tables += [(day.case.title, TextTable(headers, rows, labels=4))] * bool(rows)
     if not tables:
         return None
@@ -207,7 +214,8 @@ def seats(facts: Facts) -> Section | None:
         return None
     return Section(
         "Occupancy and waits by hour",
-        "Waits are those of players who got a seat, by the hour in which they came. Bands are 95% intervals.",
+        "Waits are those of players who got a seat, by the hour in which they came. Bands "
+        "are 95% intervals.",
         [
             Chart("occupancy", "Occupancy by hour", occupancy),
             Chart("waits", "Waits by hour", waits),
@@ -232,7 +240,10 @@ def tables(facts: Facts) -> Section | None:
         ]
         return TextTable(["Tables", "Occupancy", "Drop", "Hold", "Profit"], rows)
 
-    text = "Means a day. Drop is the chips bought. Hold is win over drop at tables, and over coin-in at slots."
+    text = (
+        "Means a day. Drop is the chips bought. Hold is win over drop at tables, and over "
+        "coin-in at slots."
+    )
     return Section("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
 
 

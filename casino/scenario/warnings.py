@@ -50,7 +50,8 @@ def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
     if isinstance(rates, dict) and case.opens_clock_ms not in map(values.clock, rates):
         per_hour = float(group.arrivals[0].per_ms * values.HOUR_MS)
         yield (
-            f"{group.name}: no arrival rate is given for the opening at {clock(case.opens_clock_ms)}"
+            f"{group.name}: no arrival rate is given for the opening at "
+            f"{clock(case.opens_clock_ms)}"
             f", so the one before it on the clock holds ({per_hour:g}/h)"
         )
 

@@ -119,7 +119,8 @@ def _refuse_foreign(path: Path) -> None:
     leftovers = (LOCK, WORK, ".manifest.json.")
     if not path.is_dir() or any(not file.name.startswith(leftovers) for file in path.iterdir()):
         raise ScenarioError(
-            f"{path} exists and is not a run folder, so nothing in it is touched; choose another --out"
+            f"{path} exists and is not a run folder, so nothing in it is touched; choose "
+            "another --out"
         )
 
 

@@ -76,7 +76,8 @@ def test_the_page_in_a_browser(results):
             page.goto(address)
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert page.evaluate(
-                "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= e.clientWidth)"
+                "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= "
+                "e.clientWidth)"
             )
             pictures = page.evaluate(
                 "[...document.images].map(i => [i.naturalWidth, i.width, i.alt])"
@@ -143,5 +144,8 @@ def test_the_odds_figure(cli, tmp_path, game):
 
 
 def test_help_loads_no_heavy_library():
-    program = "import sys, casino.cli.main; assert not {'numpy', 'pandas', 'pyarrow', 'numba'} & set(sys.modules)"
+    program = (
+        "import sys, casino.cli.main; assert not {'numpy', 'pandas', 'pyarrow', 'numba'} & "
+        "set(sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -119,9 +119,8 @@ def test_compare_in_plain_words(run, cli):
         case["profit_cents"] for case in cli("compare", results.path, "--json").json["cases"]
     )
     assert far["verdict"] == "clearly lower"
-    assert (
-        close["verdict"]
-        == f"no clear difference; about {close['replications_needed']:,} replications would settle it"
+    assert close["verdict"] == (
+        f"no clear difference; about {close['replications_needed']:,} replications would settle it"
     )
     assert "unpaired" in cli("compare", results.path, "--base", 2).out
     assert "only one case" in cli("compare", run(scenario).path).err

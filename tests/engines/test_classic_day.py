@@ -119,7 +119,8 @@ def test_the_prime_marathon(run):
 
 
 def test_visits_match_a_large_independent_simulation(run):
-    # Over 100,000 days of a separate program: 80% of slot players went broke, after 504 wagers on average.
+    # Over 100,000 days of a separate program: 80% of slot players went broke, after 504 wagers on
+    # average.
     visits = run("classic", replications=2000, log=0).players()
     slots, wheel = (visits[visits.group == name] for name in ("slot_players", "roulette_players"))
     assert (slots.reason == "broke").mean() == pytest.approx(

@@ -65,29 +65,42 @@ def scenarios(draw):
             draw(st.integers(1, 3)),
         )
         tables[name] = {
-            "game": game, "count": count, "seats": seats,
+            "game": game,
+            "count": count,
+            "seats": seats,
             "pace": draw(st.sampled_from(["1s", "6s", "7s", "60s", "25min", "90min"])),
-            "min_bet": draw(st.sampled_from([0, 1, 5])), "max_bet": draw(st.sampled_from([5, 40, 10**5])),
+            "min_bet": draw(st.sampled_from([0, 1, 5])),
+            "max_bet": draw(st.sampled_from([5, 40, 10**5])),
             "opens": draw(st.sampled_from([None, None, "00:20", "01:00"])),
             "closes": draw(st.sampled_from([None, None, "01:45", "03:00"])),
             "cost_per_hour": draw(st.sampled_from([0, "45.50"])),
-        }  # fmt: skip
+        }
         free = count * seats
         for group in "ab":
             free -= (size := draw(st.integers(min(free, group == "a"), free)))
             stake = draw(STAKES)
             players[name + group] = {
-                "count": size, "table": name, "bankroll": draw(dollars(0, 900)), "stake": stake,
-                "bets": draw(st.sampled_from(BETS[game])), "rounds": draw(st.sampled_from([300, 40, 1500, 1, 0])),
-                "goal": 1000 if stake == {"strategy": "bold"} else draw(st.none() | dollars(500, 1500)),
-                "stop_loss": draw(st.none() | dollars(20, 300)), "buy_in": draw(st.none() | dollars(5, 100)),
+                "count": size,
+                "table": name,
+                "bankroll": draw(dollars(0, 900)),
+                "stake": stake,
+                "bets": draw(st.sampled_from(BETS[game])),
+                "rounds": draw(st.sampled_from([300, 40, 1500, 1, 0])),
+                "goal": 1000
+                if stake == {"strategy": "bold"}
+                else draw(st.none() | dollars(500, 1500)),
+                "stop_loss": draw(st.none() | dollars(20, 300)),
+                "buy_in": draw(st.none() | dollars(5, 100)),
                 "stay": draw(st.sampled_from([None, None, "1h", "0s", {"exponential": "40min"}])),
-            }  # fmt: skip
+            }
     return {
-        "seed": draw(st.integers(0, 2**70)), "duration": draw(st.sampled_from([None, "2h", "150min", "20h"])),
+        "seed": draw(st.integers(0, 2**70)),
+        "duration": draw(st.sampled_from([None, "2h", "150min", "20h"])),
         "house": {"tax": draw(st.sampled_from([0, "6.75%"]))},
-        "games": GAMES, "tables": tables, "players": players,
-    }  # fmt: skip
+        "games": GAMES,
+        "tables": tables,
+        "players": players,
+    }
 
 
 @settings(max_examples=200)

@@ -15,7 +15,7 @@ PUSH = prizes(x1=1)
 
 
 def queue(seats, per_hour, **players):
-    """Players who each hold a seat for an exponential time with a mean of 3 minutes, in whole seconds."""
+    """Each player holds a seat for an exponential time, in whole seconds, of mean 3 minutes."""
     stay = {"exponential": "179.5s"}
     table = {"count": seats, "pace": "1s"}
     return {
@@ -25,7 +25,7 @@ def queue(seats, per_hour, **players):
 
 
 def assert_within(frame, column, exact, widest):
-    """Queues have no simple exact variance, so this uses twice the 95% interval, and bounds that."""
+    """Queues have no simple exact variance, so use twice the 95% interval, and bound it."""
     margin = frame[f"{column}_high"][0] - frame[column][0]
     assert abs(frame[column][0] - exact) < 2 * margin < widest * exact
 

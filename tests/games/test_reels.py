@@ -146,9 +146,14 @@ def test_one_line_machines_against_brute_force(weights, patterns):
 def test_more_lines_than_a_mask_has_bits():
     strips = [list("abwcs"), list("bacw"), list("wabc"), list("cab")]
     machine = {
-        **SMALL, "rows": 3, "strips": strips, "lines": list(product((1, 2, 3), repeat=4)), "cost": 81,
-        "pays": {"a": {3: 5, 4: 9}, "b": {4: 7}}, "wild": {"symbol": "w", "multiplier": 2},
-    }  # fmt: skip
+        **SMALL,
+        "rows": 3,
+        "strips": strips,
+        "lines": list(product((1, 2, 3), repeat=4)),
+        "cost": 81,
+        "pays": {"a": {3: 5, 4: 9}, "b": {4: 7}},
+        "wild": {"symbol": "w", "multiplier": 2},
+    }
     game, every = load_game(machine), product(*map(range, map(len, strips)))
     assert_matches(game, game.bets[0], {stops: brute_force_spin(machine, stops) for stops in every})
 
@@ -170,13 +175,27 @@ def test_free_spins_that_cannot_retrigger_against_brute_force():
 
 @pytest.mark.parametrize("spins", [1, 3, 8])
 def test_retriggering_free_spins_against_a_closed_form(spins):
-    # Every free spin pays 2 x 5 credits, so a feature pays 10 times the size of a branching process.
+    # Every free spin pays 2 x 5 credits, so a feature pays 10 times the size of a branching
+    # process.
     free_strips = [list("bs"), list("s" + "a" * 31)]
-    game = load_game({
-        "kind": "reels", "rows": 2, "strips": [list("saaaaaaa"), list("saaa")], "cost": 1,
-        "lines": [[1, 1], [2, 2]], "pays": {"b": {1: 5}}, "scatter": {"symbol": "s"},
-        "free_spins": {"scatters": 2, "spins": spins, "multiplier": 2, "retrigger": True, "strips": free_strips},
-    })  # fmt: skip
+    game = load_game(
+        {
+            "kind": "reels",
+            "rows": 2,
+            "strips": [list("saaaaaaa"), list("saaa")],
+            "cost": 1,
+            "lines": [[1, 1], [2, 2]],
+            "pays": {"b": {1: 5}},
+            "scatter": {"symbol": "s"},
+            "free_spins": {
+                "scatters": 2,
+                "spins": spins,
+                "multiplier": 2,
+                "retrigger": True,
+                "strips": free_strips,
+            },
+        }
+    )
     trigger, retrigger = Fraction(2, 8) * Fraction(2, 4), Fraction(2, 32)
     offspring, offspring_variance = spins * retrigger, spins**2 * retrigger * (1 - retrigger)
     size, size_variance = spins / (1 - offspring), spins * offspring_variance / (1 - offspring) ** 3

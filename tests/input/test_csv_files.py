@@ -13,7 +13,10 @@ STRIPS = [
 ]
 ROWS = "bar,7,blank\n7,bar,7\ncafé,bar,café\nblank,,bar\n,,blank\n"
 HEADED = "Reel 1,Reel 2,Reel 3\n" + ROWS
-MACHINE = "kind: reels\nstrips: reels.csv\npatterns: [{match: [bar, bar, bar], pays: [9]}, {match: [7, 7, 7], pays: [20]}]"
+MACHINE = (
+    "kind: reels\nstrips: reels.csv\npatterns: [{match: [bar, bar, bar], pays: [9]}, {match: "
+    "[7, 7, 7], pays: [20]}]"
+)
 FLOOR = """opens: 18:00
 duration: 8h
 tables: {t: {game: prime}}

@@ -18,8 +18,9 @@ from casino.scenario.examples import bundled
 from casino.scenario.loading import load_scenario
 
 PIECES = [
-    *"0 1 00 7 1000 -1 1e9 1e-9 1e999 0.5 50% 1/3 1/0 $ , . ; : / - _ e h min 18:00 40/h 6s .. ² ٣".split(),
-    *"[ ] { } & * ! | > ' \" # ? &a *a << --- % @ \\ \\x00 \\ud800 null other any ways sum deck".split(),
+    *"0 1 00 7 1000 -1 1e9 1e-9 1e999 0.5 50% 1/3 1/0 $ , . ; : / - _ e h min 18:00".split(),
+    *"40/h 6s .. ² ٣ null other any ways sum deck".split(),
+    *"[ ] { } & * ! | > ' \" # ? &a *a << --- % @ \\ \\x00 \\ud800".split(),
     *[
         " ",
         "\n",

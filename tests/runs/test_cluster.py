@@ -29,7 +29,10 @@ def workers(scheduler, tmp_path):
     for name in "ab":
         (home := tmp_path / name).mkdir()
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
-        options = "--host 127.0.0.1 --dashboard-address 127.0.0.1:0 --no-dashboard --no-nanny --nthreads 1"
+        options = (
+            "--host 127.0.0.1 --dashboard-address 127.0.0.1:0 "
+            "--no-dashboard --no-nanny --nthreads 1"
+        )
         environment = os.environ | {"TMPDIR": str(home)}
         started.append(
             subprocess.Popen(

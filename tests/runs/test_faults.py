@@ -20,7 +20,10 @@ from casino.batch import shards
 from casino.store.parts import PartWriter
 
 # Short shards, so that a run can be stopped between them.
-COMMAND = "from casino.batch import shards; shards.SHARD_S = 0.1; from casino.cli.main import main; main()"
+COMMAND = (
+    "from casino.batch import shards; shards.SHARD_S = 0.1; from casino.cli.main "
+    "import main; main()"
+)
 JOB = ["run", "classic", "--seed", "1", "--replications", "60", "--log", "all", "--no-report"]
 SMALL = [
     "run",

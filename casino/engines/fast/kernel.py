@@ -25,7 +25,7 @@ WORK_A_CALL = 5_000_000  # in wagers: Ctrl-C waits for a running kernel
 
 @Kernel
 def advance(days: Any, floor: Floor, opening_books: Ints, edges: Ints, out: Output) -> None:
-    """Go on until the replications end, an output is full, the money is too large, or time is up."""
+    """Play until the replications end, an output fills, the money overflows, or time is up."""
     day, work = days[0], 0
     while day.replication < day.end and work < WORK_A_CALL:
         if max(day.hours, max(day.players, day.runs)) >= OUTPUT_ROWS:

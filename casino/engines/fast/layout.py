@@ -37,7 +37,8 @@ PIT = _record(
     swings=WINDOW_ROUNDS,  # the house's win on each round of the window
 )
 GROUP = _record(
-    "pit count strategy whole max_rounds first_bet bets choice_bits picker_at share_at flat_wins_at",
+    "pit count strategy whole max_rounds first_bet bets choice_bits "
+    "picker_at share_at flat_wins_at",
     traits_at=len(TRAITS),
     visit_key=3,
     bets_key=3,

@@ -27,7 +27,7 @@ def plays_on(player: Any) -> bool:
 def play_rounds(
     day: Any, pit: Any, group: Any, player: Any, bets: Any, numbers: Ints, book: Ints, due: int
 ) -> int:
-    """Play up to `due` rounds, and give the number played. A shared table has dealt them already."""
+    """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
     due, program = min(due, player.last_round - player.rounds), numbers[pit.program_at :]
     if group.choice_bits:
         fill_choices(group.choice_bits, player.bets, day.picks, due)
@@ -39,7 +39,7 @@ def play_rounds(
         before = player.balance
         is_steady = is_flat and before - player.wallet >= stake and day.turnover <= SAFE_TURNOVER
         draws_itself = is_steady and not pit.shared and is_sampled(program)
-        # A flat player leaves the quick loop for one wager: to buy chips, or to stake a short pocket.
+        # A flat player leaves the quick loop for one wager, when chips or the pocket run short.
         end = played + 1 if is_flat and not is_steady else due
         if not draws_itself:
             if dealt <= played:

@@ -104,10 +104,17 @@ class Floor:
         self.env.run()
         self._write_visits()
         self.journal.add(
-            "runs", self.replication, self.ledger.lowest, self.reasons.total(), self.reasons[NO_SEAT],
-            self.reasons[PRICED_OUT], self.ended_ms, self.ledger.is_broke, *self.totals,
+            "runs",
+            self.replication,
+            self.ledger.lowest,
+            self.reasons.total(),
+            self.reasons[NO_SEAT],
+            self.reasons[PRICED_OUT],
+            self.ended_ms,
+            self.ledger.is_broke,
+            *self.totals,
             theo=self.theo,
-        )  # fmt: skip
+        )
 
     def _door(self, crowd: Crowd) -> Process:
         times = arrival_times(self.case, crowd, self.replication)

@@ -23,7 +23,7 @@ Process = Generator[simpy.Event, Any, None]
 
 
 class Ledger:
-    """A posting is atomic in simulated time, so it takes no lock. Only the cashiers have a queue."""
+    """A posting is atomic in simulated time, so it takes no lock. Only cashiers have a queue."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ class Ledger:
                 journal.flush("wagers")
 
     def _review_balance(self, _: simpy.Event) -> None:
-        """Only the balance at the end of an instant counts: the order of postings in it does not."""
+        """Only the balance at the end of an instant counts, whatever the order of postings."""
         self._review_is_due = False
         self.lowest = min(self.lowest, self.win)
         if self.win < -self._case.house.bankroll and not self.is_broke:

@@ -32,7 +32,8 @@ def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
     for reel in reels.reels:
         if states.size * len(reel.seen) > MOST_CELLS:
             raise TooLargeToCount(
-                "this machine is too large to count: its hit rate and standard deviation would take "
+                "this machine is too large to count: its hit rate and "
+                "standard deviation would take "
                 "too long. Simulate it instead, with --simulate 10000000; its return stays exact"
             )
         parts: list[Any] = []

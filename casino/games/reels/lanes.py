@@ -1,6 +1,6 @@
 """The pay rules of slot machines, each written as a reader that moves from reel to reel.
 
-A *lane* is one thing that can win on a spin: a pay line, or on a ways machine, a symbol. A rule says
+A *lane* is one thing that can win on a spin: a pay line, or a ways machine's symbol. A rule says
 what a lane sees on a reel and how that changes its state, until it settles as a `Win`. Spinning and
 exact counting both run on the table of those states, so each rule stands only here.
 """
