@@ -54,6 +54,11 @@ def classic_day(
     return ClassicDay(slots, roulette, day.house_earnings(max(len(slots), len(roulette)) - 1) / 100)
 
 
+class _Warner(Watcher):
+    def warn(self, text: str) -> None:
+        warnings.warn(text, stacklevel=4)
+
+
 def run(
     scenario: str | os.PathLike[str] | Mapping[str, Any],
     out: str | os.PathLike[str] | None = None,
@@ -77,7 +82,7 @@ def run(
         scenario, None if out is None else Path(out), seed, replications, given_settings(set or {}),
         log, engine, workers, scheduler, resume, overwrite, allow_python,
     )  # fmt: skip
-    return Results(Facts(run_scenario(request, Watcher())))
+    return Results(Facts(run_scenario(request, _Warner())))
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

@@ -167,6 +167,11 @@ def _cautions(win: Moments, gap: Moments, house_broke: int) -> Iterator[str]:
             f"{percent(few.share, 0)} of it. With so heavy a tail, the mean and its interval can "
             "mislead; trust the quantiles more."
         )
+    elif gap.dominance:
+        yield (
+            "A few days of huge stakes dominate the handle and the expected win, so neither they "
+            "nor the mean win and its interval have settled; trust the quantiles more."
+        )
     if gap.count >= FEW_REPLICATIONS and abs(gap.mean) > 3 * sqrt(gap.variance / gap.count) + 1:
         yield (
             "The mean win is over three standard errors from the expected win, which it must "

@@ -211,7 +211,6 @@ def test_retriggering_free_spins_against_a_closed_form(spins):
     assert returns.skewness == pytest.approx(third / returns.sd**3, rel=1e-3)
 
 
-@pytest.mark.filterwarnings("ignore:.*never pay")
 @pytest.mark.parametrize("plays", [20_000, 2_000_000])
 def test_real_spins_with_features_that_may_pay_nothing(plays):
     feature = {"scatters": 2, "spins": 5, "multiplier": 2, "retrigger": True}
