@@ -1,7 +1,7 @@
 """The manual's examples, run in order in an empty folder.
 
 A block whose first line is a comment with a file's name is saved under that name. A `console` block
-is run, and each line shown after a command must be part of its output. A `pycon` block is a doctest.
+is run, and each line shown after a command must be in its output. A `pycon` block is a doctest.
 """
 
 import doctest
@@ -89,7 +89,7 @@ def test_the_reference_names_every_key_column_and_limit():
     for name in (
         "FILE_BYTES",
         "NESTING",
-        "ITEMS",
+        "WRITTEN_VALUES",
         "EXPANDED_VALUES",
         "PLAYERS",
         "ARRIVALS",

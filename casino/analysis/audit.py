@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from casino.analysis.audit_log import Check, LogAudit, equal
+from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck, LuckByGame
 from casino.core.errors import RunError
 from casino.store.manifest import Shard
@@ -28,6 +29,7 @@ class Audit:
     replications: int = 0
     wagers: int = 0
     luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
+    gaps: dict[int, Moments] = field(default_factory=dict)  # by case: each day's win less its theo
 
 
 def audit(path: Path) -> Audit:
@@ -37,10 +39,10 @@ def audit(path: Path) -> Audit:
         _check_parts(run)
         found.parts = len(run.manifest.parts)
         for case in run.replications:
-            luck = LuckByGame(run.scenario.cases[case])
+            luck, found.gaps[case] = LuckByGame(run.scenario.cases[case]), Moments()
             for number, shard in enumerate(run.shards):
                 if shard.case == case:
-                    found.wagers += _ShardAudit(run, number, shard).check(luck)
+                    found.wagers += _ShardAudit(run, number, shard).check(luck, found.gaps[case])
                     found.replications += shard.size
             found.luck[case] = {name: each for name, each in luck.finish().items() if each.wagers}
     except (RunError, IncompleteRun) as error:
@@ -96,16 +98,30 @@ class _ShardAudit:
             file, first = self._place
             raise RunError(f"{file}, row {first + row} ({who}): {checks[order][1](row)}")
 
-    def check(self, luck: LuckByGame) -> int:
+    def check(self, luck: LuckByGame, gaps: Moments) -> int:
         """Gives the number of wagers that were checked one by one."""
-        log = None
+        log, sources = None, {}
         if self._shard.logged:
-            visits = list(self._blocks("players", "player group start_cents"))
-            log = LogAudit(self._run.scenario.cases[self._shard.case], self._shard.size, visits)
+            visits, hours = (
+                self._blocks("players", "player group start_cents"),
+                self._blocks("hours", "hour table"),
+            )
+            log = LogAudit(
+                self._run.scenario.cases[self._shard.case],
+                self._shard.size,
+                list(visits),
+                list(hours),
+            )
             for block in self._blocks("wagers"):
                 self._require(block, log.check_wagers(block))
+                log.note_hours(block)
                 luck.add(block)
-        sources = {"the visits": self._visit_totals(log), "the hours": self._hour_totals()}
+            sources["buy-ins less cash-outs"] = self._cage_totals()
+        sources = {
+            "the visits": self._visit_totals(log),
+            "the hours": self._hour_totals(log),
+            **sources,
+        }
         seen = 0
         for block in self._blocks("runs"):
             day = block["day"]
@@ -121,6 +137,7 @@ class _ShardAudit:
                 checks.append(equal(block, "lowest_cents", log.lowest()[day], "the log gives"))
             self._require(block, checks)
             seen += len(day)
+            gaps.add(block["win_cents"] - block["theo_cents"])
         if seen != self._shard.size:
             raise RunError(
                 f"replication {self._shard.first + seen} of case {self._shard.case} is missing"
@@ -143,12 +160,21 @@ class _ShardAudit:
                 np.add.at(sums, block["day"], amount)
         return totals
 
-    def _hour_totals(self) -> dict[str, Any]:
+    def _hour_totals(self, log: LogAudit | None) -> dict[str, Any]:
         names = (*TOTALS, "drop_cents", "cost_cents", "tax_cents", "profit_cents")
-        totals = {name: np.zeros(self._shard.size, np.int64) for name in names}
-        for block in self._blocks("hours", " ".join(["hour", *names])):
+        totals: dict[str, Any] = {name: np.zeros(self._shard.size, np.int64) for name in names}
+        totals["theo_cents"] = np.zeros(self._shard.size)
+        for block in self._blocks("hours", " ".join(["hour", "table", *totals])):
             profit = block["win_cents"] - block["cost_cents"] - block["tax_cents"]
-            self._require(block, [equal(block, "profit_cents", profit, "win less cost and tax is")])
+            checks = [equal(block, "profit_cents", profit, "win less cost and tax is")]
+            self._require(block, checks + (log.check_hours(block) if log else []))
             for name, sums in totals.items():
                 np.add.at(sums, block["day"], block[name])
         return totals
+
+    def _cage_totals(self) -> dict[str, Any]:
+        kept = np.zeros(self._shard.size, np.int64)
+        for block in self._blocks("events", "event amount_cents"):
+            sign = block["event"].map(lambda event: -1 if event == "cash_out" else 1)
+            np.add.at(kept, block["day"], sign * block["amount_cents"])
+        return {"win_cents": kept}

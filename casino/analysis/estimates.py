@@ -86,6 +86,11 @@ class Moments:
         return around(self.mean, sqrt(self.variance / max(1, self.count)), self.count - 1)
 
     @property
+    def z(self) -> float:
+        """How many standard errors the mean lies from 0. Spreads of under a cent are rounding."""
+        return self.mean / sqrt(self.variance / self.count) if self.variance > 1 else nan
+
+    @property
     def dominance(self) -> Dominance | None:
         return dominance((self._extremes - self.mean) ** 2, self._squares, self.count)
 

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
+from casino.core.money import CENT_PARTS
 from casino.games.pay_table import PayTable
-from casino.games.playable import Bet, Playable
-from casino.games.reels.counting import TooLargeToCount
-from casino.games.returns import Returns
+from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block
 
@@ -27,6 +26,17 @@ class BetCodes:
         self.bets = list(case.bets.values())
         self.games = [game for game, _ in case.bets]
         self._codes = {key: code for code, key in enumerate(case.bets)}
+        self._edges = np.array([float(bet.edge) for bet in self.bets])
+        self._denominators = np.array([bet.denominator for bet in self.bets])
+        self._breakage = np.concatenate(list(case.breakage.values())) / CENT_PARTS
+        self._starts = np.cumsum([0, *map(len, case.breakage.values())])
+
+    def expected_win(self, codes: NDArray[Any], stakes: NDArray[Any]) -> NDArray[Any]:
+        at = self._starts[codes] + stakes % self._denominators[codes]
+        return (
+            stakes * self._edges[codes]
+            + self._breakage[np.minimum(at, self._starts[codes + 1] - 1)]
+        )
 
     def of(self, block: Block) -> NDArray[Any]:
         """Each row's bet, or -1 for one that nobody in the scenario places."""
@@ -41,15 +51,14 @@ class Luck:
     def __init__(self, game: Playable, bets: list[Bet]) -> None:
         self.wagers = self.rounds = self.win = 0
         self.expected = self._variance = 0.0
-        self._bets, self._largest = bets, np.zeros(0)
+        self._largest = np.zeros(0)
         self._is_shared = game.style.shared
-        self._returns: list[Returns] = []
         try:
-            self._returns = [game.returns(bet) for bet in bets]
+            sds = [game.returns(bet).sd for bet in bets]
         except TooLargeToCount:
-            self._variance = nan
+            sds = [nan] * len(bets)
         # A round's variance is the squared length of the sum of its stakes times these rows.
-        self._spreads = np.array([[r.sd] for r in self._returns] or [[nan]] * len(bets))
+        self._spreads = np.array(sds)[:, None]
         if self._is_shared and isinstance(game, PayTable):
             chances = np.array([weight / game.total for weight in game.weights])
             gaps = np.array(
@@ -59,28 +68,22 @@ class Luck:
         self._open_round: tuple[Any, NDArray[Any]] = None, np.zeros((0, self._spreads.shape[1]))
 
     def add(
-        self, bet: NDArray[Any], stake: NDArray[Any], payout: NDArray[Any], round_: NDArray[Any]
+        self,
+        bet: NDArray[Any],
+        stake: NDArray[Any],
+        payout: NDArray[Any],
+        expected: NDArray[Any],
+        round_: NDArray[Any],
     ) -> None:
         """`round_` has a row of integers for each wager, alike for wagers on one draw."""
         self.wagers += len(bet)
         self.win += int((stake - payout).sum(dtype=object if stake.max() > 2**40 else None))
-        edges = np.array([float(each.edge) for each in self._bets])
-        self.expected += float((stake * edges[bet]).sum()) + self._breakage(bet, stake)
+        self.expected += float(expected.sum())
         step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
         for at in range(0, len(bet), step):
             rows = slice(at, at + step)
             spreads = self._spreads[bet[rows]] * stake[rows, None]
             self._count(self._whole_rounds(spreads, round_[rows]) if self._is_shared else spreads)
-
-    def _breakage(self, bet: NDArray[Any], stake: NDArray[Any]) -> float:
-        """What the house expects to gain from rounding payouts down to a cent."""
-        total = 0.0
-        for code, returns in enumerate(self._returns):
-            if (per := returns.denominator) > 1 and (odd := stake[bet == code] % per).any():
-                rests, times = np.unique(odd, return_counts=True)
-                for amount, chance in (*returns.plain.items(), *returns.triggering.items()):
-                    total += float(chance) * float((rests * (amount % per) % per / per) @ times)
-        return total
 
     def _whole_rounds(self, spreads: NDArray[Any], round_: NDArray[Any]) -> NDArray[Any]:
         """Sums by round. The last is held back, since the next block may have more of it."""
@@ -131,13 +134,18 @@ class LuckByGame:
 
     def add(self, block: Block) -> None:
         codes = self.codes.of(block)
+        expected = self.codes.expected_win(codes, block["stake_cents"])
         table = block["table"].map(lambda label: self._tables.get(label, -1))
         rounds = np.column_stack([block["replication"], table, block["table_round"]])
         for name, own in self._own.items():
             if (rows := own[codes]).any():
                 bets = (np.cumsum(own) - 1)[codes[rows]]
                 self._games[name].add(
-                    bets, block["stake_cents"][rows], block["payout_cents"][rows], rounds[rows]
+                    bets,
+                    block["stake_cents"][rows],
+                    block["payout_cents"][rows],
+                    expected[rows],
+                    rounds[rows],
                 )
 
     def finish(self) -> dict[str, Luck]:

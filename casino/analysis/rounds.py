@@ -16,7 +16,8 @@ from casino.store.reading import Run
 from casino.store.tables import Labels
 
 MOST_CELLS = 200_000_000
-LONGEST_PADDING = 1_000_000
+# How many cells, of players who had all stopped, are worth adding to reach a group's cap on rounds
+CHART_PADDING, MATRIX_PADDING = 100_000, 20_000_000
 ROUNDS_AT_ONCE = 500_000
 CURVE_BUCKETS = 1000
 RATE_BINS = 25
@@ -94,12 +95,14 @@ class Day:
     def _members(self, group: Group) -> NDArray[np.bool_]:
         return self._groups == self._numbers[group.name]
 
-    def last_round(self, group: Group | None = None) -> int:
-        """The cap on rounds, even if all stopped sooner; without one, the longest visit."""
+    def last_round(self, group: Group | None = None, padding: int = CHART_PADDING) -> int:
+        """The cap on rounds, even if all stopped sooner, unless it is far beyond any visit."""
         if group is None:
-            return max(map(self.last_round, self.case.groups))
-        longest = int(self._rounds[self._members(group)].max(initial=0))
-        return group.rounds if group.rounds <= LONGEST_PADDING else longest
+            return max(self.last_round(each, padding) for each in self.case.groups)
+        played = self._rounds[self._members(group)]
+        longest = int(played.max(initial=0))
+        is_near = (group.rounds - 2 * longest) * max(1, len(played)) <= padding
+        return group.rounds if is_near else longest
 
     def still_in(self, group: Group, rounds: NDArray[Any]) -> NDArray[Any]:
         """How many of the group played each of these rounds."""
@@ -109,7 +112,10 @@ class Day:
     def balances(self, group: Group, last_round: int = 0) -> tuple[NDArray[Any], NDArray[Any]]:
         """The group's players, and their cents by round and player."""
         members = self._members(group)
-        players, rows = self._players[members], max(last_round, self.last_round(group)) + 1
+        players, rows = (
+            self._players[members],
+            max(last_round, self.last_round(group, MATRIX_PADDING)) + 1,
+        )
         if rows * len(players) > MOST_CELLS:
             raise ScenarioError(
                 f"{group.name} would need a matrix of {rows:,} by {len(players):,}; "
@@ -125,7 +131,7 @@ class Day:
 
     def house_earnings(self, last_round: int = 0) -> NDArray[Any]:
         """The house's cumulative win in cents, once every player has had each round."""
-        cents = np.zeros(max(last_round, self.last_round()) + 1, np.int64)
+        cents = np.zeros(max(last_round, self.last_round(None, MATRIX_PADDING)) + 1, np.int64)
         for block in self._wagers("round stake_cents payout_cents"):
             np.add.at(cents, block["round"], block["stake_cents"] - block["payout_cents"])
         return cents.cumsum(out=cents)

@@ -16,7 +16,7 @@ from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
 from casino.core.visits import BROKE, REASONS
 from casino.core.wording import counted, number, one_in, percent
-from casino.games.reels.counting import TooLargeToCount
+from casino.games.playable import TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.reading import Run
 
@@ -98,10 +98,18 @@ def summarise(run: Run, at: int) -> Summary:
 
 
 def reserve(run: Run, case: int) -> dict[float, Estimate]:
-    """The cash that covers the worst moment of each share of days."""
-    return quantiles(
+    """The cash that covers the worst moment of each share of days; NaN where days are too few."""
+    found = quantiles(
         lambda: (-low for low in run.column("runs", "lowest_cents", case)), RESERVE_LEVELS
     )
+    return {
+        level: estimate if run.replications[case] >= days_for(level) else Estimate(nan)
+        for level, estimate in found.items()
+    }
+
+
+def days_for(level: float) -> int:
+    return round(1 / (1 - level))
 
 
 def _games(run: Run, case: Case) -> dict[str, GameSummary]:
@@ -143,9 +151,10 @@ def _endings(run: Run, case: Case) -> tuple[Estimate, dict[str, Counter[str]], b
         cells = block["group"].map(numbers.get) * len(REASONS) + reason
         counts[:] += np.bincount(cells, minlength=len(counts))
         waited[0] |= bool(block["waited_ms"].any())
-        return 0, [reason == BROKE, None]
+        played = block["rounds"] > 0  # who could never afford a bet has not gone broke
+        return 0, [played & (reason == BROKE), played]
 
-    blocks = run.scan("players", "replication group reason waited_ms", case.number)
+    blocks = run.scan("players", "replication group reason rounds waited_ms", case.number)
     for sums in by_replication(blocks, 1, measure):
         broke.add(*sums[:, 0])
     endings = {

@@ -61,9 +61,12 @@ class Request:
     def command(self, scenario: Scenario) -> str:
         """What gives the same rows again."""
         if not isinstance(self.source, str | os.PathLike):
+            settings = {path: node.plain() for path, node in self.settings}
+            given = {"seed": scenario.seed, "replications": scenario.replications, "log": self.log}
+            arguments = [f"{name}={value!r}" for name, value in given.items()]
             return (
-                f"casino.run(scenario, seed={scenario.seed}, "
-                f"replications={scenario.replications}, log={self.log!r})"
+                "casino.run(scenario, "
+                f"{', '.join(arguments + [f'set={settings}'] * bool(settings))})"
             )
         words = ["casino", "run", os.fspath(self.source), "--seed", str(scenario.seed)]
         words += ["--replications", str(scenario.replications)] * (self.replications is not None)

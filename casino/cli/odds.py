@@ -159,7 +159,7 @@ def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None)
     found = target_pay(game, next(iter(listed.values()))[0], edge, outcome)
     net = found.returned - 1
     pays = f"{net} to 1" if net >= 0 else f"{found.returned} for 1"
-    outcomes = ", ".join(found.outcomes[:8]) + ", ..." * (len(found.outcomes) > 8)
+    outcomes = "; ".join(found.outcomes[:3]) + "; ..." * (len(found.outcomes) > 3)
     lines = [
         f"For an edge of {percent(edge)} on {found.bet}, the outcome {outcomes} must pay {pays}."
     ]
@@ -168,6 +168,7 @@ def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None)
         lines += [
             f"At {n} to 1 the edge is {percent(found.edge_at(n + 1), 3)}."
             for n in (floor(net), ceil(net))
+            if n
         ]
     content = {"bet": found.bet, "edge": str(edge), "outcomes": found.outcomes, "pays": pays}
     return {"target_edge": content}, ["\n".join(lines)]

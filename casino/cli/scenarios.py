@@ -104,14 +104,16 @@ def ruin(source: str, settings: list[str] | None, allow_python: bool, as_json: b
             f"{name}: {group['unavailable']}" for groups in found for name, group in groups.items()
         )
         raise ScenarioError("\n".join(dict.fromkeys(lines)))
-    for assumption in dict.fromkeys(text for case in cases for text in assumptions(case)):
+    assumed = list(dict.fromkeys(text for case in cases for text in assumptions(case)))
+    for assumption in assumed:
         output.note(assumption)
     if as_json:
         by_case = [
             {"case": c.number, "settings": dict(c.settings), "groups": g}
             for c, g in zip(cases, found, strict=True)
         ]
-        output.show_json({"groups": found[0], **({"cases": by_case} if len(cases) > 1 else {})})
+        more = {"cases": by_case if len(cases) > 1 else [], "assumptions": assumed}
+        output.show_json({"groups": found[0], **{key: each for key, each in more.items() if each}})
         return
     parts: list[str | TextTable] = []
     for case, groups in zip(cases, found, strict=True):

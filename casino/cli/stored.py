@@ -9,6 +9,7 @@ from casino.analysis import comparison
 from casino.analysis.audit import audit as run_audit
 from casino.analysis.export import export as write_files
 from casino.analysis.luck import Luck
+from casino.analysis.summary import FEW_REPLICATIONS
 from casino.cli import output
 from casino.core.errors import RunError
 from casino.core.text_table import TextTable
@@ -70,6 +71,11 @@ def audit(folder: Path, as_json: bool) -> None:
     lucks = [
         (case, game, luck) for case, games in found.luck.items() for game, luck in games.items()
     ]
+    days = {
+        case: gaps
+        for case, gaps in found.gaps.items()
+        if gaps.count >= FEW_REPLICATIONS and not isnan(gaps.z)
+    }
     if as_json:
         games = [
             {
@@ -85,7 +91,13 @@ def audit(folder: Path, as_json: bool) -> None:
             for case, game, luck in lucks
         ]
         output.show_json(
-            {"ok": not found.fault, "fault": found.fault, "wagers": found.wagers, "games": games}
+            {
+                "ok": not found.fault,
+                "fault": found.fault,
+                "wagers": found.wagers,
+                "games": games,
+                "z_over_days": {case: gaps.z for case, gaps in days.items()},
+            }
         )
     if found.fault:
         raise RunError(f"the audit failed: {found.fault}")
@@ -117,6 +129,12 @@ def audit(folder: Path, as_json: bool) -> None:
             else "No wagers were logged, so no payout was rechecked; see `casino replay`."
         ),
         table if rows else "",
+        "\n".join(
+            f"Case {case}, over all {gaps.count:,} days: the z-score of the win is {gaps.z:+.2f}"
+            + ", but a few days dominate the variance" * bool(gaps.dominance)
+            + "."
+            for case, gaps in days.items()
+        ),
         "\n".join(
             f"Case {case}, {game}: {_remark(luck)}." for case, game, luck in lucks if _remark(luck)
         ),

@@ -1,7 +1,7 @@
 """Money is whole cents. This is the one place where it is scaled and rounded."""
 
 from casino.core.errors import RunError
-from casino.core.portable import portable
+from casino.core.portable import Ints, portable
 from casino.core.wording import dollars
 
 # The most that a scenario may state, and the most that one replication may move as stakes,
@@ -13,6 +13,7 @@ MAX_RATIO_SIZE = 2**62
 # Stands for "no limit" on money, rounds or time.
 UNLIMITED = 9 * 10**18
 BILLION = 10**9
+CENT_PARTS = 2**24  # expected fractions of a cent are added up as whole numbers of these
 
 
 @portable
@@ -29,6 +30,12 @@ def scale(cents: int, numerator: int, denominator: int) -> int:
         return MAX_TURNOVER_CENTS + 1
     part = cents % denominator * numerator // denominator
     return min(whole * numerator + part, MAX_TURNOVER_CENTS + 1)
+
+
+@portable
+def breakage_of(stake: int, denominator: int, breakage: Ints) -> int:
+    """What rounding gains the house on average on this stake, from a `Playable.breakage`."""
+    return breakage[min(stake % denominator, len(breakage) - 1)]
 
 
 def too_much_money(case: int, replication: int) -> RunError:

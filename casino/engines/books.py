@@ -4,14 +4,14 @@ A book is a flat run of integers. It ends with the handle at each distinct house
 theoretical win does not depend on the order in which wagers were added up.
 """
 
-from casino.core.money import UNLIMITED, scale
+from casino.core.money import CENT_PARTS, UNLIMITED, scale
 from casino.core.portable import Ints, portable
 from casino.games.playable import Bet
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case, Pit, Shift
 
 (TABLE, OPENS, CLOSES, COST_PER_HOUR, HOUR, CLOSED, SEATED, LAST_LEFT) = range(8)
-(SEAT_MS, ROUNDS, WAGERS, DROP, PAID, HANDLES) = range(8, 14)
+(SEAT_MS, ROUNDS, WAGERS, DROP, PAID, BREAKAGE, HANDLES) = range(8, 15)
 
 HOUR_COLUMNS = (
     *("replication", "hour", "table", "open_ms", "seat_ms", "rounds"),
@@ -90,7 +90,7 @@ def write_hour(
     book: Ints, now: int, edges: Ints, tax_parts: int, tax_whole: int, row: Ints, totals: Ints
 ) -> float:
     """Fill `row`, except for its replication, start the next hour, and give the theoretical win."""
-    handle, theo = 0, 0.0
+    handle, theo = 0, book[BREAKAGE] / CENT_PARTS
     for at in range(len(edges)):
         handle += book[HANDLES + at]
         theo += book[HANDLES + at] * edges[at]

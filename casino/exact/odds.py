@@ -14,8 +14,7 @@ from casino.core.streams import Stream, stream_key, word_limits
 from casino.core.text_table import TextTable
 from casino.core.wording import number, one_in, percent
 from casino.games.pay_table import PayTable
-from casino.games.playable import Bet, Playable
-from casino.games.reels.counting import TooLargeToCount
+from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.games.returns import Returns
 
 PICKS_AT_ONCE = 1_000_000

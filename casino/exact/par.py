@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from math import sqrt
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any
 
 from casino.core.errors import ScenarioError
 from casino.games.pay_table import PayTable
-from casino.games.playable import Bet, Playable
+from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.games.reels.lanes import Ways
 from casino.games.reels.machines import Machine, OneLineMachine, VideoMachine
 from casino.games.reels.reel_set import ReelSet
@@ -66,13 +68,15 @@ def par_sheets(game: Playable) -> list[Sheet]:
         Sheet(
             "Volatility",
             ["Bet", "Plays", "Low return", "High return", "Warning"],
-            [[bet.name, *row] for bet in game.bets for row in _bands(game.returns(bet))],
+            [[bet.name, *row] for bet in game.bets for row in _bands(_counted(game, bet))],
         ),
     ]
     if isinstance(game, Machine):
         reels = [f"Reel {at + 1}" for at in range(len(game.base.reels))]
         rows = [
-            [part, *row] for part, reel_set in _reel_sets(game) for row in _symbol_counts(reel_set)
+            [part, *row]
+            for part, reel_set in _reel_sets(game)
+            for row in _symbol_counts(game, reel_set)
         ]
         sheets.insert(1, Sheet("Symbol counts", ["Strips", "Symbol", *reels], rows))
     return sheets
@@ -81,6 +85,8 @@ def par_sheets(game: Playable) -> list[Sheet]:
 def write_par(game: Playable, path: Path) -> None:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise ScenarioError(f"a PAR sheet is written as .xlsx or .csv, not as {path.name!r}")
+    if path.exists() and path.stat().st_size and not _is_par_sheet(path):
+        raise ScenarioError(f"{path} exists and is not a PAR sheet, so it is left alone")
     sheets = par_sheets(game)
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() == ".xlsx":
@@ -91,6 +97,23 @@ def write_par(game: Playable, path: Path) -> None:
     write_csv(path, (row + [""] * (width - len(row)) for row in rows))
 
 
+def _is_par_sheet(path: Path) -> bool:
+    """A machine's own strips are likely to have just the name that its PAR sheet would get."""
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes().startswith(b"Summary,")
+    with zipfile.ZipFile(path) as book, suppress(KeyError):
+        return all(
+            name in book.read("xl/workbook.xml") for name in (b'"Combinations"', b'"Volatility"')
+        )
+    return False
+
+
+def _counted(game: Playable, bet: Bet) -> Returns | None:
+    with suppress(TooLargeToCount):
+        return game.returns(bet)
+    return None
+
+
 def _both(value: Fraction | float) -> Row:
     # A spreadsheet would read 1/8 in a CSV file as a date; with spaces it stays text.
     exact = f"{value.numerator} / {value.denominator}" if isinstance(value, Fraction) else ""
@@ -98,14 +121,14 @@ def _both(value: Fraction | float) -> Row:
 
 
 def _figures(game: Playable, bet: Bet) -> Iterator[tuple[str, Fraction | float]]:
-    returns = game.returns(bet)
     yield "Return to player", bet.rtp
     yield "House edge", bet.edge
-    yield "Hit rate", returns.hit_rate if returns.hit_rate_is_exact else float(returns.hit_rate)
-    yield "Standard deviation", returns.sd
-    yield f"Volatility index (z = {Z}, 90% confidence)", volatility_index(returns.sd)
-    yield "Top award of one spin, without free spins", returns.top[0]
-    yield "Top award, one in", 1 / returns.top[1]
+    if returns := _counted(game, bet):
+        yield "Hit rate", returns.hit_rate if returns.hit_rate_is_exact else float(returns.hit_rate)
+        yield "Standard deviation", returns.sd
+        yield f"Volatility index (z = {Z}, 90% confidence)", volatility_index(returns.sd)
+        yield "Top award of one spin, without free spins", returns.top[0]
+        yield "Top award, one in", 1 / returns.top[1]
     if isinstance(game, Machine):
         yield "Cycle (combinations of stops)", game.base.cycle
         yield "Cost of a spin, in credits", bet.denominator
@@ -123,10 +146,10 @@ def _reel_sets(game: Machine) -> list[tuple[str, ReelSet]]:
     return [("base game", game.base), ("free spins", game.free)][: 1 + (game.free is not game.base)]
 
 
-def _symbol_counts(reels: ReelSet) -> Iterator[Row]:
+def _symbol_counts(game: Machine, reels: ReelSet) -> Iterator[Row]:
     counts = [Counter(strip) for strip in reels.strips]
     for symbol in sorted({symbol for count in counts for symbol in count}):
-        yield [symbol, *(count[symbol] for count in counts)]
+        yield [game.spellings.get(symbol, symbol), *(count[symbol] for count in counts)]
     yield ["All stops", *map(len, reels.strips)]
 
 
@@ -177,7 +200,7 @@ def _video_wins(game: VideoMachine, reels: ReelSet) -> Iterator[tuple[str, str, 
     for win in sorted(reels.hits, key=lambda win: (symbols.index(win.symbol), -win.run, win.value)):
         yield (
             "lines",
-            f"{win.run} {win.symbol} {win.note}".strip(),
+            f"{win.run} {game.spellings.get(win.symbol, win.symbol)} {win.note}".strip(),
             reels.hits[win],
             win.value,
             lines,
@@ -187,7 +210,15 @@ def _video_wins(game: VideoMachine, reels: ReelSet) -> Iterator[tuple[str, str, 
             yield "scatters", f"{count} scatters", hits, game.scatter_pays[count], 1
 
 
-def _bands(returns: Returns) -> Iterator[Row]:
+def _bands(returns: Returns | None) -> Iterator[Row]:
+    if not returns:
+        yield [
+            "",
+            "",
+            "",
+            "The machine is too large to count, so its deviation is not known exactly",
+        ]
+        return
     enough = COCHRAN * returns.skewness**2
     for plays in PLAYS:
         low, high = band(float(returns.mean), returns.sd, plays)

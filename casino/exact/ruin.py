@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from casino.core import visits
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.core.strategies import BOLD, next_level, next_stake
 from casino.core.visits import PLAYING, REASONS
-from casino.games.reels.counting import TooLargeToCount
+from casino.games.playable import TooLargeToCount
 from casino.scenario.model import Case, Choice, Group
 
 MOST_STATES, MOST_MOVES, MOST_WORK = 200_000, 1_500_000, 10**9
@@ -49,11 +50,18 @@ def solve(case: Case, group: Group) -> Ruin:
         raise NotExact("the stake is random")
     if not (traits.goal.is_fixed and traits.stop_loss.is_fixed and traits.stay.is_fixed):
         raise NotExact("a stop rule is random")
+    if group.count and group.arrivals:
+        raise NotExact("some are there from the start and others arrive, with less time left")
     if len(group.choices) > 1:
         raise NotExact("they choose among tables")
     if not (bankrolls := traits.bankroll.chances(MOST_STATES)):
         raise NotExact("the bankroll is random, with too many states")
-    return _Chain(group, group.choices[0], *_time_limit(case, group)).solve(bankrolls)
+    found = _Chain(group, group.choices[0], *_time_limit(case, group)).solve(bankrolls)
+    pit = group.choices[0].pit
+    open_ms = max(closes - opens for opens, closes in pit.shifts)
+    if group.arrivals and found.mean_rounds * max(pit.paces.values()) > open_ms / 4:
+        raise NotExact("closing time would cut many of their visits short")
+    return found
 
 
 def _time_limit(case: Case, group: Group) -> tuple[int, int]:
@@ -125,10 +133,10 @@ class _Chain:
                 ends[reason] += chance
         follow = self._without_limit if self.most_rounds == UNLIMITED else self._round_by_round
         visited, left = follow(np.array(start_chances))
-        if not np.isfinite(visited).all():
-            raise NotExact("nothing but closing ends their visit")
         ends += visited @ self.exits[: len(visited)]
         ends[self.last_reason] += left
+        if not abs(ends.sum() - 1) < 1e-6:
+            raise NotExact("nothing but closing ends their visit")
         return Ruin(
             {name: end for name, end in zip(REASONS, ends.tolist(), strict=True) if end > 0},
             float(visited.sum()),
@@ -185,7 +193,8 @@ class _Chain:
             return start, 0.0
         moves = sparse.csc_array((self.chances, (self.targets, self.sources)), (size, size))
         staying = sparse.eye_array(size, format="csc") - moves
-        return np.atleast_1d(spsolve(staying, np.pad(start, (0, size - len(start))))), 0.0
+        with warnings.catch_warnings(action="ignore"):  # `solve` sees if play cannot end
+            return np.atleast_1d(spsolve(staying, np.pad(start, (0, size - len(start))))), 0.0
 
     def _round_by_round(self, now: Any) -> tuple[Any, float]:
         """The same, and the chance of running out of rounds. Negligible states are left out."""

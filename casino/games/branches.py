@@ -187,6 +187,10 @@ def _hands(contents: Contents, count: int, replace: bool) -> Iterator[tuple[tupl
 @lru_cache(maxsize=256)
 def _totals(contents: Contents, count: int, replace: bool) -> Fork:
     """Add one class of items at a time, keeping only how many are still wanted and their sum."""
+    if count == 1:
+        return sorted(contents)
+    if len(contents) ** 2 > 2 * MOST_SUMMING_STEPS:
+        raise too_many_branches()
     ways_to = {(count, 0): 1}
     steps = 0
     for at, (score, copies) in enumerate(contents):

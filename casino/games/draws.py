@@ -89,7 +89,8 @@ class Rule:
             else:
                 stage.unmatched.append(seen[-1])
             stage = case.then if case else "lose"
-        self.pays[outcome := ", ".join(seen)] = stage
+        if self.pays.setdefault(outcome := ", ".join(seen), stage) != stage:
+            raise ScenarioError(f"two outcomes are both written {quote(outcome)}; rename an item")
         return outcome
 
     def _score(self, stage: Draw, bag: Bag) -> str:
@@ -129,6 +130,8 @@ def _expand(node: Node) -> list[str]:
             if not 0 < len(span) <= limits.BAG_ITEMS - len(written):
                 raise item.error(f"a range runs upward, to a limit of {limits.BAG_ITEMS:,} values")
             written += map(str, span)
+        elif ".." in item.text or re.fullmatch(r"\d+ ?- ?\d+", item.text):
+            raise item.error(f"{quote(item.text)} is not a range of whole numbers, such as 2..10")
         else:
             written.append(item.read(values.name))
     return written
@@ -136,8 +139,15 @@ def _expand(node: Node) -> list[str]:
 
 def _read_bag(node: Node) -> dict[str, int]:
     if node.is_mapping:
-        copies = values.whole(1, limits.BAG_ITEMS)
-        return node.read_mapping(values.name, lambda entry: entry.read(copies))
+        bag: dict[str, int] = {}
+        for entry in node.entries.values():
+            for item in _expand(Node(entry.key, entry.where)):
+                if item in bag or len(bag) > limits.BAG_ITEMS:
+                    raise entry.error(f"{quote(item)} is listed twice, or is past the bag's limit")
+                bag[item] = entry.read(values.whole(1, limits.BAG_ITEMS))
+        if not bag:
+            raise node.error("the bag is empty")
+        return bag
     if node.is_text and ".." not in node.text:
         return node.one_of(BAGS, "bag (deck, die, a range such as 1..80, or item: copies)")
     spellings: dict[str, str] = {}

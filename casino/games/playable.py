@@ -6,11 +6,13 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from casino.core.errors import quote, suggest
+from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.money import CENT_PARTS
 from casino.core.streams import Key, Stream, Words
 from casino.core.wording import fold
 from casino.games.returns import Returns
@@ -19,6 +21,10 @@ from casino.games.returns import Returns
 PAY_TABLE, REELS = range(2)
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
+
+
+class TooLargeToCount(ScenarioError):
+    """Raised by `Playable.returns`. The game's edges are still exact, and it can be played."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,13 @@ class Playable(ABC):
         for bet in self.bets:
             families.setdefault(bet.family, []).append(bet)
         return families
+
+    def breakage(self, bet: Bet) -> list[int]:
+        """`Returns.breakage`, in parts of a cent. It is none where it cannot be counted."""
+        with suppress(TooLargeToCount):
+            if bet.denominator > 1:
+                return [round(cents * CENT_PARTS) for cents in self.returns(bet).breakage.tolist()]
+        return [0]
 
     def find_bets(self, text: str) -> list[Bet]:
         """The members of a family, or the one bet that the text names."""

@@ -115,7 +115,7 @@ def run_file(node: Node) -> PayTable:
     with _blamed(Where(str(path), 1)):
         game = runpy.run_path(str(path)).get("game")
         takes = inspect.signature(game).parameters if callable(game) else {}
-        keys = {"kind": Key(""), "file": Key("")}
+        keys = {"kind": Key(""), "file": Key(""), "name": Key("")}
         keys |= {
             name.lower(): Key("", required=about.default is about.empty)
             for name, about in takes.items()

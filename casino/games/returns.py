@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 Chances = dict[int, Fraction]
 MOST_CELLS = 4_000_000
+MOST_REMAINDERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,44 @@ class Returns:
             feature[power] += n * one[power]
         return feature
 
+    @cached_property
+    def breakage(self) -> NDArray[Any]:
+        """The cents that rounding a payout down gives the house on average, by the stake's
+        remainder on division by the denominator. The last entry serves any larger remainder."""
+        per = self.denominator
+        if per > MOST_REMAINDERS:  # then a payout that is rounded at all loses about half a cent
+            return np.array(
+                [0, sum(float(p) for amount, p in self.plain.items() if amount % per) / 2]
+            )
+
+        def wrapped(chances: Chances) -> NDArray[Any]:
+            return np.bincount(
+                np.array([amount % per for amount in chances], int),
+                list(map(float, chances.values())),
+                per,
+            )
+
+        chances = wrapped(self.plain)
+        if self.free_spin:
+            chances = np.fft.irfft(self._generating(lambda part: np.fft.rfft(wrapped(part))), per)
+        rests, cents = np.arange(per), np.zeros(per)
+        for amount in np.flatnonzero(chances > 1e-13).tolist():
+            cents += chances[amount] * (rests * amount % per) / per
+        return cents
+
+    def _generating(self, transform: Callable[[Chances], NDArray[Any]]) -> NDArray[Any]:
+        """A wager's generating function, at the points where `transform` gives a part's."""
+        wager = transform(self.plain)
+        if self.free_spin:
+            ends, repeats = map(transform, self.free_spin._parts)
+            spin, moving = ends.copy(), np.arange(len(ends))
+            while len(moving):
+                before = spin[moving]
+                spin[moving] = ends[moving] + repeats[moving] * before**self.spins
+                moving = moving[abs(spin[moving] - before) > 1e-15]
+            wager += transform(self.triggering) * spin**self.spins
+        return wager
+
     def total_chances(self, plays: int, stakes: int) -> tuple[Fraction, NDArray[Any]] | None:
         """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.
 
@@ -146,17 +185,7 @@ class Returns:
                     series[amount // step] = chance
             return np.fft.rfft(series * damping, size)
 
-        wager = transform(self.plain)
-        if self.free_spin:
-            ends, repeats = map(transform, self.free_spin._parts)
-            spin = ends.copy()
-            moving = np.arange(len(spin))
-            while len(moving):
-                before = spin[moving]
-                spin[moving] = ends[moving] + repeats[moving] * before**self.spins
-                moving = moving[abs(spin[moving] - before) > 1e-15]
-            wager += transform(self.triggering) * spin**self.spins
-        chances = np.fft.irfft(wager**plays, size)[:cells] / damping
+        chances = np.fft.irfft(self._generating(transform) ** plays, size)[:cells] / damping
         return Fraction(step, self.denominator), chances
 
 

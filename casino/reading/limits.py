@@ -2,7 +2,7 @@
 
 FILE_BYTES = 500_000
 NESTING = 60
-ITEMS = 10_000  # in one list or mapping
+WRITTEN_VALUES = 15_000  # lines and items in one YAML file
 EXPANDED_VALUES = 500_000  # with every alias written out
 NUMBER_DIGITS = 60  # also bounds an exponent
 NAME_LENGTH = 200

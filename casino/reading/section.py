@@ -38,7 +38,7 @@ class Section:
                 self.problems.append(
                     Problem(entry.where, f"unknown key {quote(entry.key)}; {hint}")
                 )
-            elif not entry.is_absent:
+            elif not entry.is_absent or (keys[key].required and entry.text != "null"):
                 self._entries[key] = entry
         for key, about in keys.items():
             if about.required and key not in self and quote(key) not in hints:

@@ -16,10 +16,11 @@ DELIMITERS = ",;\t|"
 
 
 class Sheet(NamedTuple):
-    """Rows of equal width, without empty rows and columns, comments, or a title."""
+    """Rows of equal width, without empty rows and columns, comments, or the titles above."""
 
     rows: list[list[Node]]
     delimiter: str
+    titles: list[Node]
 
 
 def read_sheet(named_by: Node) -> Sheet:
@@ -37,6 +38,7 @@ def read_sheet(named_by: Node) -> Sheet:
     lines = [(line, row) for line, row in lines if any(row) and not re.match("# |##", row[0])]
     # A title fills one cell of its row, where the table fills several.
     first = next((at for at, (_, row) in enumerate(lines) if sum(map(bool, row)) > 1), 0)
+    titles = [Node(" ".join(row).strip(), Where(file, line)) for line, row in lines[:first]]
     lines = lines[first:]
     if not lines:
         raise ScenarioError("the file has no rows", Where(file, 1))
@@ -47,7 +49,7 @@ def read_sheet(named_by: Node) -> Sheet:
         [Node(row[at] if at < len(row) else "", Where(file, line)) for at in used]
         for line, row in lines
     ]
-    return Sheet(rows, delimiter)
+    return Sheet(rows, delimiter, titles)
 
 
 def _delimiter(text: str) -> str:

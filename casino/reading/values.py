@@ -48,8 +48,9 @@ def decimal(text: str, expected: str = "a number") -> Fraction:
     return int(digits) * Fraction(10) ** (exponent - len(decimals))
 
 
-def _refuse_thousands_point(text: str) -> None:
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d00", text.strip()):
+def _refuse_thousands_point(text: str, decimals: str = r"\d00") -> None:
+    """In much of the world, 2.500 is two and a half thousand."""
+    if re.fullmatch(rf"[1-9]\d{{0,2}}\.{decimals}", text := text.strip()):
         raise ValueError(
             f"{quote(text)} is ambiguous: write {text.replace('.', '')} or {float(text):g}"
         )
@@ -76,7 +77,7 @@ seed = whole(0, 10**limits.NUMBER_DIGITS - 1)
 def money(text: str) -> int:
     """Cents."""
     bare = re.sub(r"^(-?)\$ ?| ?\$$", r"\1", _plain(text))
-    _refuse_thousands_point(bare)
+    _refuse_thousands_point(bare, r"\d\d0")
     cents = decimal(bare, "an amount of money, such as 100, 19.99 or $5,000") * 100
     if cents.denominator != 1:
         raise ValueError(f"{quote(text)} has a fraction of a cent")
@@ -89,7 +90,10 @@ def ratio(text: str, expected: str = "a number, such as 3, 0.09, 9% or 1/37") ->
     plain = _plain(text)
     if plain.endswith("%"):
         return decimal(plain[:-1], expected) / 100
-    parts = [decimal(part, expected) for part in re.split(r"/| in ", plain, maxsplit=1)]
+    sides = re.split(r"/| in ", plain, maxsplit=1)
+    parts = [decimal(side, expected) for side in sides]
+    for side in sides if len(sides) == 2 else ():
+        _refuse_thousands_point(side)
     if len(parts) == 2 and not parts[1]:
         raise ValueError(f"{quote(text)} divides by zero")
     return parts[0] / parts[1] if len(parts) == 2 else parts[0]
@@ -114,6 +118,7 @@ def pays(text: str) -> Fraction:
             f"the bare number {quote(text)} is ambiguous as pays: write '{plain} to 1' if the "
             f"stake comes back as well, or '{plain} for 1' if it is included"
         )
+    _refuse_thousands_point(match[1])
     amount, per = ratio(match[1]), decimal(match[3])
     if not per:
         raise ValueError(f"{quote(text)} divides by zero")
@@ -157,7 +162,10 @@ def rate(text: str) -> Fraction:
     if plain == "0":
         return Fraction(0)
     match = re.fullmatch(r"(.+?) ?(?:/|per) ?(.+)", plain)
-    if not match or not (period := UNITS_MS.get(match[2]) or duration(match[2])):
+    is_rate = (
+        match and re.search(r"\d", match[1]) and (match[2] in UNITS_MS or match[2][0].isdigit())
+    )
+    if not match or not is_rate or not (period := UNITS_MS.get(match[2]) or duration(match[2])):
         raise ValueError(f"{quote(text)} is not a rate, such as 40/h")
     return decimal(match[1]) / period
 

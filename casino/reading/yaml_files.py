@@ -44,6 +44,13 @@ class _Parser:
         self.deepest = 0
 
     def document(self) -> Node:
+        written = 0
+        for at, line in enumerate(self.lines):  # counted first, since parsing is slow
+            code = re.sub(r"(^| )#.*", "", line)
+            written += bool(code) + code.count(",") + code.count("- ")
+            if written > limits.WRITTEN_VALUES:
+                cause = f"too many values: the limit is {limits.WRITTEN_VALUES:,} lines and items"
+                raise ScenarioError(cause, self._where(at))
         try:
             roots = [
                 self._node(event, "", 0)
@@ -124,8 +131,6 @@ class _Parser:
             children.append(self._node(event, path, depth + 1))
             if getattr(event, "value", None) != "":
                 written.append(event)
-            if len(children) > limits.ITEMS * (1 + is_mapping):
-                raise ScenarioError(f"too many items: the limit is {limits.ITEMS:,}", where)
         if start.flow_style:
             self._refuse_thousands_commas(written, is_mapping, where.path)
         return self._mapping(children[::2], children[1::2]) if is_mapping else children
@@ -149,14 +154,14 @@ class _Parser:
         """YAML splits `[1,000, 2,500]` into four items. A compact `[100,200]` is left alone."""
         pairs = list(pairwise(written))
         tight = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
-        digits = [_digits(event) for event in written]
-        compact = not is_mapping and len(tight) == len(pairs) and digits == sorted(digits)
+        compact = not is_mapping and len(tight) == len(pairs)
+        innocent = r"\d{3}" if self.numbered else r"\d+"  # spaces are awkward on a command line
         for a, b in tight:
             left, right = _unquoted(a), _unquoted(b)
             if (
                 re.search(r"(?<![\d.])[1-9]\d{0,2}$", left)
                 and re.match(r"\d{3}(?!\d)", right)
-                and (not compact or right.startswith("0") or not left.isdigit())
+                and not (compact and right[0] != "0" and re.fullmatch(innocent, left))
             ):
                 cause = (
                     f"a comma inside [ ] or {{ }} splits {left},{right} in two. Write "
@@ -167,7 +172,3 @@ class _Parser:
 
 def _unquoted(event: Any) -> str:
     return event.value if isinstance(event, events.ScalarEvent) and not event.style else ""
-
-
-def _digits(event: Any) -> int:
-    return len(_unquoted(event))

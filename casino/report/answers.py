@@ -7,7 +7,7 @@ from math import isnan
 
 from casino.analysis.comparison import Difference
 from casino.analysis.estimates import Estimate
-from casino.analysis.summary import GameSummary, Summary
+from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.core.money import UNLIMITED
 from casino.core.text_table import TextTable
 from casino.core.wording import counted, dollars, duration, percent
@@ -57,7 +57,7 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     if has_costs(summary.case):
         figures["Profit"] = ranged(summary.profit)
     if summary.replications > 1:
-        figures["Chance of a losing day"] = ranged(summary.losing, share)
+        figures[_losing(summary)] = ranged(summary.losing, share)
     figures["Players broke"] = ranged(summary.broke, share)
     return [(name, *text.rstrip(")").partition(" (")[::2]) for name, text in figures.items()]
 
@@ -80,13 +80,17 @@ def headline(summary: Summary) -> list[str]:
         sentences = [
             f"Over {days:,} days the house's mean win was {ranged(total.win)} a day, against an "
             f"expected win of {dollars(total.theo)}.",
-            f"Chance of a losing day: {ranged(summary.losing, share)}.",
+            f"{_losing(summary)}: {ranged(summary.losing, share)}.",
         ]
     if has_costs(summary.case):
         sentences.append(f"Profit after costs and tax: {ranged(summary.profit)}.")
     if not isnan(summary.broke.value):
         sentences.append(f"Players who went broke: {ranged(summary.broke, share)}.")
     return sentences
+
+
+def _losing(summary: Summary) -> str:
+    return "Chance of a losing day" + ", before costs" * has_costs(summary.case)
 
 
 def has_costs(case: Case) -> bool:
@@ -120,8 +124,9 @@ def risk_table(summary: Summary) -> TextTable:
         for level, estimate in summary.win_quantiles.items()
     ]
     for level, estimate in summary.reserve.items():
-        too_few = summary.replications * (1 - level) < 1 - 1e-9
-        text = f"needs {round(1 / (1 - level)):,} days or more" if too_few else ranged(estimate)
+        text = (
+            f"needs {days_for(level):,} days or more" if isnan(estimate.value) else ranged(estimate)
+        )
         rows.append([f"Reserve for {level * 100:g}% of days", text])
     if summary.case.house.bankroll != UNLIMITED:
         rows.append(["Chance that the house goes broke", ranged(summary.house_broke, share)])

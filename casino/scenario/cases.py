@@ -17,7 +17,7 @@ from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import keys
 from casino.scenario.amounts import read_duration
-from casino.scenario.arrivals import with_rates_inline
+from casino.scenario.arrival_files import with_rates_inline
 from casino.scenario.groups import NOTHING, read_group
 from casino.scenario.model import Case, Group, House, Pit
 from casino.scenario.tables import read_pit

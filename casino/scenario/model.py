@@ -134,6 +134,10 @@ class Case:
             for bet, _ in choice.bets
         }
 
+    @cached_property
+    def breakage(self) -> dict[tuple[str, str], list[int]]:
+        return {key: self.games[key[0]].breakage(bet) for key, bet in self.bets.items()}
+
     @property
     def title(self) -> str:
         return f"Case {self.number}: {self.label}" if self.settings else ""

@@ -75,6 +75,7 @@ def _read_shifts(section: Section, opens_clock_ms: int, duration_ms: int) -> tup
         spans = [(max(start, 0), min(start + length, duration_ms)) for start in starts]
     shifts = tuple(Shift(*span) for span in spans if span[0] < span[1])
     if not shifts:
+        hint = "; if it is open already, drop its 'opens'" * (closes is None)
         hours = f"{clock(opens_clock_ms)} to {clock(opens_clock_ms + duration_ms)}"
-        section.complain("opens", f"this table never opens while the floor is open, {hours}")
+        section.complain("opens", f"this table never opens while the floor is open, {hours}{hint}")
     return shifts

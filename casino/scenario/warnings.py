@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from casino.core.money import MAX_CENTS, UNLIMITED
+from casino.core.money import CENT_PARTS, MAX_CENTS, UNLIMITED, breakage_of
 from casino.core.strategies import FLAT, FRACTION, flat_stake
 from casino.core.visits import PRICED_OUT, PRICED_OUT_MULTIPLE, door_reason
-from casino.core.wording import clock, dollars, fold, percent
-from casino.games.playable import Bet, Playable
-from casino.games.reels.counting import TooLargeToCount
+from casino.core.wording import clock, dollars, duration, fold, percent
+from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values
-from casino.scenario.model import Case, Choice, Group, Scenario
+from casino.reading.values import DAY_MS
+from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 
 
 def warnings_for(scenario: Scenario) -> tuple[str, ...]:
@@ -36,12 +36,28 @@ def _of_case(case: Case) -> Iterator[str]:
         yield from game_warnings(game, [bet for (of, _), bet in case.bets.items() if of == name])
     used = {choice.pit.name for group in case.groups for choice in group.choices}
     yield from (f"nobody plays at {pit.name}" for pit in case.pits if pit.name not in used)
+    for pit in case.pits:
+        yield from _of_hours(case, pit)
     for group in case.groups:
         yield from _of_arrivals(case, group)
         for choice in group.choices:
             yield from _of_stakes(group, choice)
             if case.house.bankroll != UNLIMITED:
                 yield from _of_cover(case.house.bankroll, group, choice)
+
+
+def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
+    opens_ms, closes_ms = pit.shifts[0]
+    if opens_ms > DAY_MS // 2 and case.opens_clock_ms + opens_ms >= DAY_MS:
+        yield (
+            f"{pit.name} first opens the next day, {duration(opens_ms)} after the floor. If it "
+            "should be open from the start, give it a 'closes' time, or drop its 'opens'"
+        )
+    if pit.cost_per_hour and closes_ms == UNLIMITED:
+        yield (
+            f"{pit.name} has no closing time, so a table costs money only until its "
+            "last player leaves"
+        )
 
 
 def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
@@ -76,14 +92,13 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
             f"{group.name}: the prizes of {pit.game.name} are stated for a stake of "
             f"{dollars(price)}, and are scaled for other stakes"
         )
-    if base.is_fixed and group.strategy != FRACTION:
-        for bet, _ in choice.bets:
-            amounts = (1,) if bet.result_is_return else bet.returns
-            if any(stake * amount % bet.denominator for amount in amounts):
-                yield (
-                    f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} round "
-                    "down to a cent, so the house wins a little more than the expected win shows"
-                )
+    for bet, _ in choice.bets if base.is_fixed and group.strategy != FRACTION else ():
+        if stake and (parts := breakage_of(stake, bet.denominator, pit.game.breakage(bet))):
+            yield (
+                f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} round down "
+                "to a cent, which raises its edge to "
+                f"{percent(bet.edge + parts / CENT_PARTS / stake)}"
+            )
 
 
 def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:

@@ -114,6 +114,9 @@ def writing(path: Path, manifest: Manifest, resume: bool, overwrite: bool) -> It
 
 
 def _refuse_foreign(path: Path) -> None:
+    for above in path.absolute().parents:
+        if above.name in (*SCHEMAS, FIGURES, EXPORT) and is_run(above.parent):
+            raise ScenarioError(f"{path} lies within the files of a run; choose another --out")
     if not path.exists() or is_run(path):
         return
     leftovers = (LOCK, WORK, ".manifest.json.")
@@ -125,7 +128,8 @@ def _refuse_foreign(path: Path) -> None:
 
 
 def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
-    if earlier.fingerprint == wanted.fingerprint:
+    sizes = {sum(shard.size for shard in run.shards) for run in (earlier, wanted)}
+    if earlier.fingerprint == wanted.fingerprint and len(sizes) == 1:  # a replay has but one
         return
     seed = earlier.stored_scenario["seed"]
     if seed != wanted.stored_scenario["seed"]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.wording import fold
 from casino.store.reading import StoredRun
 from casino.store.tables import SCHEMAS, first_hour
 
@@ -24,6 +26,7 @@ def scanner(
     if table not in SCHEMAS:
         raise ScenarioError(f"unknown table {quote(table)}; {suggest(table, SCHEMAS)}")
     schema = SCHEMAS[table]
+    columns = [columns] if isinstance(columns, str) else columns
     for name in (*filters, *(columns or ())):
         if name not in schema.names:
             raise ScenarioError(
@@ -32,6 +35,7 @@ def scanner(
     wanted = {
         name: np.ravel(value).tolist() for name, value in filters.items() if value is not None
     }
+    _resolve(run, table, wanted)
     condition = ds.scalar(True)
     for name, allowed in wanted.items():
         try:
@@ -54,3 +58,32 @@ def scanner(
     return dataset.scanner(
         columns and list(columns), condition, batch_readahead=1, fragment_readahead=1
     )
+
+
+def _resolve(run: StoredRun, table: str, wanted: dict[str, list[Any]]) -> None:
+    """Spell names as the log does, and refuse a filter that could only give an empty answer."""
+    for case in wanted.get("case", ()):
+        run.require(case)
+    case = next(iter(wanted.get("case", ())), run.shards[0].case)
+    for replication in wanted.get("replication", ()):
+        run.require(case, replication, logged=table in ("wagers", "events"))
+    for column in wanted.keys() & {"group", "game", "table"}:
+        known: dict[str, set[str]] = defaultdict(set, {"": {""}})
+        for each in run.scenario.cases:
+            names = {
+                "group": [group.name for group in each.groups],
+                "game": each.games,
+                "table": each.tables,
+            }
+            for name in names[column]:
+                known[fold(name)].add(name)
+            for pit in each.pits if column == "table" else ():
+                known[fold(pit.name)].update(pit.labels)
+        for name in map(str, wanted[column]):
+            if fold(name) not in known:
+                raise ScenarioError(
+                    f"unknown {column} {quote(name)}; {suggest(name, filter(None, known))}"
+                )
+        wanted[column] = sorted(
+            {label for name in wanted[column] for label in known[fold(str(name))]}
+        )

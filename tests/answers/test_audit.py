@@ -41,7 +41,11 @@ def folder(run, monkeypatch):
         ),
         ("wagers", "balance_cents", 97),
         ("players", "end_cents", 23),
+        ("events", "amount_cents", 7),
         ("hours", "profit_cents", 3),
+        ("hours", "handle_cents", 3),
+        ("hours", "theo_cents", 3),
+        ("runs", "theo_cents", 1),
         ("runs", "win_cents", 1),
         ("runs", "lowest_cents", 0),
     ],
@@ -54,6 +58,8 @@ def test_one_altered_cent_is_found_though_the_hashes_match(cli, folder, table, c
 
     alter(folder, table, one_more)
     failed = cli("audit", folder)
+    if table == "events":  # the cashiers' figures are checked as a day's total
+        table, row = "runs", 0
     assert failed.status == 1 and re.search(rf"{table}/\S+parquet, row {row} \(case 0", failed.err)
 
 
@@ -98,6 +104,7 @@ def test_the_expectation_includes_rounding(run):
         rounds=100,
     )
     assert audit(run(scenario).path).luck[0]["own"].expected == pytest.approx(50)
+    assert list(run(scenario, replications=2).runs().theo_cents) == [50, 50]  # one on each engine
 
 
 def test_it_says_when_a_few_wagers_dominate(run, cli):

@@ -69,6 +69,10 @@ def test_filters_batches_and_warm_up(run):
     late = results.wagers(warm_up="1h").stake_cents.sum()
     assert 0 < late == results.hours(warm_up="1h").handle_cents.sum()
     assert results.tables(warm_up="1h").handle.sum() == pytest.approx(late / 100 / 3)
+    assert results.wagers(table="SLOTS").equals(results.wagers(group="slot_players"))
+    for empty in ({"replication": 3}, {"case": 1}, {"group": "nobody"}):
+        with pytest.raises(casino.ScenarioError, match="has no|unknown group"):
+            results.wagers(**empty)
     with pytest.raises(casino.ScenarioError, match="did you mean 'player'"):
         results.wagers(playr=1)
 

@@ -149,3 +149,12 @@ def test_curves_in_pieces_are_points_of_the_whole(run, monkeypatch):
         results.balances("roulette_players").sum(axis=1)[played].to_numpy()
     )
     assert sum(curves.win_rates.values()) * 40 / 100 == pytest.approx(np.diff(house[::40]))
+
+
+def test_figures_that_would_mislead_are_withheld(run):
+    row = (
+        run(one_table("prime", {"min_bet": 25}, bankroll=20, rounds=5), replications=3)
+        .summary()
+        .loc[0]
+    )
+    assert np.isnan([row.players_broke, row.reserve_99]).all()  # nobody played, and days are few

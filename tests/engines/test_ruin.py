@@ -4,7 +4,7 @@ from math import comb
 import pytest
 from helpers import assert_near, assert_share, one_table
 
-from casino.exact.ruin import solve
+from casino.exact.ruin import NotExact, solve
 from casino.scenario.loading import load_scenario
 
 TIMID = "gambler's ruin: 20 to 40, p = 18/38"
@@ -79,3 +79,13 @@ def test_ruin_points_to_simulation(cli, write):
     mixed["players"]["q"] = {**mixed["players"]["p"], "stake": {"uniform": [1, 9]}}
     groups = cli("ruin", write("s.yaml", json.dumps(mixed)), "--json").json["groups"]
     assert (groups["p"]["mean_rounds"], list(groups["q"])) == (pytest.approx(3), ["unavailable"])
+
+
+@pytest.mark.parametrize(
+    "players", [{"count": 2, "goal": 1100}, {"count": 0, "goal": 1100}, {"count": 0, "stake": 0}]
+)
+def test_no_exact_answer_where_closing_time_matters(players):
+    scenario = one_table("european_roulette", arrivals="1/h", bets=["red", "dozen"], **players)
+    case = load_scenario(scenario | {"duration": "10min"}).cases[0]
+    with pytest.raises(NotExact, match="closing|less time"):
+        solve(case, case.groups[0])

@@ -42,6 +42,13 @@ def test_a_sum_of_twenty_balls_of_eighty_is_counted_by_classes():
     assert 2 * odds.bets["play"].hit_rate + odds.outcomes["810"] == 1  # by symmetry
 
 
+def test_ranges_in_a_bag():
+    game = draws([{"when": [11], "pays": "9 to 1"}, LOSE], {"1..10": 4, 11: 2})
+    assert casino.odds(game).bets["play"].hit_rate == Fraction(2, 42)
+    with pytest.raises(casino.ScenarioError, match="'J..K' is not a range"):
+        casino.odds(draws([LOSE], ["2..10", "J..K"]))
+
+
 def test_a_later_stage_sees_what_an_earlier_one_took():
     ace = {"cases": [{"when": ["A"], "pays": "10 to 1"}, LOSE]}
     game = draws([{"when": [2], "draw": ace}, LOSE], "deck", take=5, score={"count": ["a"]})

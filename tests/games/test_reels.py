@@ -170,6 +170,17 @@ def test_free_spins_that_cannot_retrigger_against_brute_force():
         brute.hit_rate,
     )
     assert returns.skewness == pytest.approx(brute.skewness)
+    thirds = load_game(
+        {**SMALL, "cost": 3, "scatter": {"symbol": "s"}, "free_spins": {"scatters": 2, "spins": 2}}
+    )
+    won = [
+        4 * (a == 0) + 4 * ((b == 0) + (c == 0)) * (a == 1)
+        for a, b, c in product(range(16), repeat=3)
+    ]
+    lost_to_rounding = [
+        sum(cents * credits % 3 / 3 for credits in won) / 16**3 for cents in range(3)
+    ]
+    assert thirds.returns(thirds.bets[0]).breakage == pytest.approx(lost_to_rounding)
     assert house_ahead(returns, 9)[0] == pytest.approx(house_ahead(brute, 9)[0])
 
 
@@ -245,7 +256,7 @@ def test_a_faulty_machine_is_refused(change, message):
 
 def test_a_machine_too_large_to_count_can_be_simulated(cli, monkeypatch):
     rtp = casino.odds("lighthouse").bets["spin"].rtp
-    monkeypatch.setattr(counting, "MOST_CELLS", 1000)
+    monkeypatch.setattr(counting, "MOST_WORK", 1000)
     refused = cli("odds", "lighthouse")
     assert (
         refused.status == 2 and "too large to count" in refused.err and "--simulate" in refused.err

@@ -38,8 +38,10 @@ RATES = "clock,rate\n18:00,15.5\n20:00,40\n00:00,12\n"
         "Left,Middle,Right\n" + ROWS.upper().replace(",", " , "),
         HEADED.replace("\n", ",,\n"),
         "Stop,R1,R2,R3\n" + "".join(f"{at},{row}\n" for at, row in enumerate(ROWS.split(), 1)),
+        "Notes,Reel 3,Reel 1,Reel 2\n"
+        + "".join("x,{2},{0},{1}\n".format(*row.split(",")) for row in ROWS.split()),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_strips_as_spreadsheets_save_them(write, content):
     write("reels.csv", content)
@@ -55,8 +57,9 @@ def test_strips_as_spreadsheets_save_them(write, content):
         "Friday door counts\n\n" + RATES.replace(",", " , ").replace("40\n", "40\n,\n"),
         'Time,Arrivals\n6:00 PM,"15,5"\n8:00:00 PM,40/h\n12:00 AM,1/5min\n',
         "rate per day,from,note\n372,18:00,quiet\n960,20:00\n288,00:00,late\n",
+        "period,time,Arrivals per 30 min\n1,18:00,7.75\n2,20:00,20\n3,00:00,6\n",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_arrivals_as_spreadsheets_save_them(write, content):
     write("door.csv", content)
@@ -75,9 +78,23 @@ def test_arrivals_as_spreadsheets_save_them(write, content):
         (
             "reels.csv",
             "1,2,3\n" + ROWS.replace("bar,7,blank", "bar,1,2"),
-            "line 1: .*reel numbers or symbols",
+            "line 1: .*header or symbols",
         ),
-        ("door.csv", RATES.replace("40", "many"), "line 3: .*'many' is not a number"),
+        ("reels.csv", HEADED + "\n" + HEADED, "line 8: a second header"),
+        ("reels.csv", "Reel 1,Reel 2,Reel 3\nbar,7,7\n7,bar,bar\n2,2,2\n", "line 4: .*totals"),
+        (
+            "door.csv",
+            RATES.replace("rate", "minutes between arrivals"),
+            "line 1: the unit .* is unclear",
+        ),
+        ("door.csv", RATES.replace("18:00", "noon"), "line 2: 'noon' is not a time"),
+        ("door.csv", "time,guests,win rate\n18:00,10,3\n", "line 2: expected one column"),
+        (
+            "door.csv",
+            "time,rate,note\n18:00,5,quiet\n20:00,1,200,busy\n",
+            "line 3: expected one column",
+        ),
+        ("door.csv", RATES.replace("40", "many"), "line 3: .*'many/h' is not a rate"),
         ("door.csv", RATES.replace("20:00", "25:00"), "line 3: '25:00' is not a time"),
         ("door.csv", RATES.replace("18:00", "18.00"), "line 2: '18.00' is not a time"),
         ("door.csv", RATES.replace("20:00", "18:00"), "line 3: duplicate time"),
@@ -102,3 +119,31 @@ def test_a_run_keeps_its_own_copy_of_a_csv_file(write, run, cli):
     results = run(write("s.yaml", FLOOR), log=0)
     door.unlink()
     assert cli("replay", results.path, "--replication", 0, "--no-report").status == 0
+
+
+def test_a_first_row_of_rare_symbols_is_kept(write):
+    write("reels.csv", "Reel 1,Reel 2,Reel 3\nlemon,plum,bar\n7,7,7\nbar,bar,bar\n")
+    assert [strip[0] for strip in load_game(write("m.yaml", MACHINE)).base.strips] == [
+        "lemon",
+        "plum",
+        "bar",
+    ]
+
+
+def test_nobody_arrives_between_an_end_and_the_next_start(write):
+    write("door.csv", "from,to,rate\n18:00,20:00,10\n22:00,23:00,20\n")
+    rates = load_scenario(write("s.yaml", FLOOR)).cases[0].groups[0].arrivals
+    assert [(at / 3_600_000, rate * 3_600_000) for at, rate in rates] == [
+        (0, 10),
+        (2, 0),
+        (4, 20),
+        (5, 0),
+    ]
+
+
+def test_a_par_sheet_never_replaces_the_strips(write, cli):
+    strips = write("reels.csv", HEADED)
+    assert cli("odds", write("m.yaml", MACHINE), "--par", strips).status == 2
+    assert strips.read_text() == HEADED
+    for name in ("par.csv", "par.xlsx") * 2:
+        assert cli("odds", "m.yaml", "--par", name).status == 0

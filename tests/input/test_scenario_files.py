@@ -68,6 +68,7 @@ def test_names_in_other_scripts(write, run):
     [
         ("[1000, 2000]", "[1,000, 2,000]", 9, "thousands comma"),
         ("[1000, 2000]", "[$1,500,$2,500]", 9, "thousands comma"),
+        ("[1000, 2000]", "[2,500]", 9, "thousands comma"),
         ("min_bet: 5", "min_bet: 1,500", 4, "thousands comma"),
         (
             "    table: café",
@@ -178,6 +179,8 @@ def test_paired_cases_share_their_draws(run, paired):
 @pytest.mark.parametrize(
     ("settings", "warning"),
     [
+        (["opens=18:00", "tables.slots.opens=17:00"], "slots first opens the next day"),
+        (["tables.slots.cost_per_hour=5"], "only until its last player leaves"),
         ([], "double favours the player"),
         (["house.bankroll=1000"], "can cost the house $249,900, a payout that it cannot cover"),
         (["players.slot_players.stake=5"], "priced out of slots"),

@@ -78,6 +78,8 @@ def test_spellings(parse, text, value):
         (values.money, "1e999999999", "too large"),
         (values.money, "1e17", "too large"),
         (values.money, "nan", "not an amount"),
+        (values.probability, "1 in 50.000", "ambiguous"),
+        (values.pays, "1.000 to 1", "ambiguous"),
         (values.probability, "9", "above 1"),
         (values.probability, "1/0", "divides by zero"),
         (values.pays, "35", "'35 to 1'.*'35 for 1'"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.core.compiled_streams import STREAM_SIZE, guided_limits
-from casino.core.money import scale
+from casino.core.money import breakage_of, scale
 from casino.core.strategies import FLAT, flat_stake
 from casino.core.streams import bits_a_choice, word_limits
 from casino.core.visits import TRAITS, least_stake
@@ -45,7 +45,7 @@ GROUP = _record(
     shares_key=3,
     draws_key=3,
 )
-BET = _record("returns_at denominator least_win slot")
+BET = _record("returns_at denominator least_win slot breakage_at breakage_end")
 TABLE = _record("first_player", stream=STREAM_SIZE)
 PLAYER = _record(
     "group table next_player start balance wallet buy_in rounds handle level unit least most "
@@ -129,14 +129,14 @@ def make_floor(case: Case) -> Floor:
         )
         _fill(record, first_bet=len(bets), bets=len(chances), choice_bits=bits_a_choice(limits))
         _fill(record, picker_at=numbers.place(guided_limits(limits)))
-        _fill(record, flat_wins_at=numbers.place(_flat_wins(group)))
+        _fill(record, flat_wins_at=numbers.place(_flat_wins(case, group)))
         _fill(record, traits_at=[numbers.place(trait) for trait in group.traits])
         for use in ("visit", "bets", "shares", "draws"):
             record[f"{use}_key"] = case.key(group.name, use)
-        bets += [
-            (returns[pit.game.name, b.name], b.denominator, b.least_win, books.slot_of(b, edges))
-            for b, _ in chances
-        ]
+        for bet, _ in chances:
+            key, slot = (pit.game.name, bet.name), books.slot_of(bet, edges)
+            span = (at := numbers.place(case.breakage[key])), at + len(case.breakage[key])
+            bets.append((returns[key], bet.denominator, bet.least_win, slot, *span))
     return Floor(
         pits=pits,
         groups=groups,
@@ -148,7 +148,7 @@ def make_floor(case: Case) -> Floor:
     )
 
 
-def _flat_wins(group: Group) -> list[int]:
+def _flat_wins(case: Case, group: Group) -> list[int]:
     """For a fixed, modest stake at one edge: it, then the house's win by result and bet."""
     pit, _, chances = group.choices[0]
     bets, base = [bet for bet, _ in chances], group.traits.base
@@ -161,7 +161,11 @@ def _flat_wins(group: Group) -> list[int]:
         for result in range(len(bets[0].returns))
         for bet in bets
     ]
-    if len({bet.edge for bet in bets}) > 1 or stake + max(payouts) > MODEST_CENTS:
+    worth = {
+        (b.edge, breakage_of(stake, b.denominator, case.breakage[pit.game.name, b.name]))
+        for b in bets
+    }
+    if len(worth) > 1 or stake + max(payouts) > MODEST_CENTS:
         return []
     return [stake, *(stake - payout for payout in payouts)]
 

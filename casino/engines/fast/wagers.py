@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from casino.core.compiled_streams import fill_choices, fill_picks, load, pick, save, step
-from casino.core.money import MAX_TURNOVER_CENTS, scale
+from casino.core.money import MAX_TURNOVER_CENTS, breakage_of, scale
 from casino.core.portable import Ints, portable, routine
 from casino.core.random_values import draw
 from casino.core.strategies import FRACTION, next_level, next_stake
@@ -52,7 +52,7 @@ def play_rounds(
                 day, pit, player, wins, group.bets, program[1:], draws_itself, played, end
             )
             handle = (end - played) * stake
-            book[bets[group.first_bet].slot] += handle
+            _book(book, bets[group.first_bet], numbers, stake, end - played)
             day.turnover += 2 * handle + player.balance - before
         else:
             end, handle = _play_any(day, pit, group, player, bets, numbers, book, played, end)
@@ -62,6 +62,14 @@ def play_rounds(
         played = end
     book[books.WAGERS] += played
     return played
+
+
+@portable
+def _book(book: Ints, bet: Any, numbers: Ints, stake: int, wagers: int) -> None:
+    book[np.uint64(bet.slot)] += wagers * stake
+    if bet.denominator > 1:
+        breakage = numbers[bet.breakage_at : bet.breakage_end]
+        book[books.BREAKAGE] += wagers * breakage_of(stake, bet.denominator, breakage)
 
 
 @routine
@@ -142,7 +150,7 @@ def _play_any(
         level = next_level(strategy, level, stake, payout, balance, player.most)
         balance += payout - stake
         pit.swings[index] += stake - payout
-        book[np.uint64(bet.slot)] += stake
+        _book(book, bet, numbers, stake, 1)
         handle += stake
         position += 1
     day.turnover, player.balance, player.level = MAX_TURNOVER_CENTS - room, balance, level

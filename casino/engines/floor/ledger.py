@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import simpy
 
-from casino.core.money import MAX_TURNOVER_CENTS, scale, too_much_money
+from casino.core.money import MAX_TURNOVER_CENTS, breakage_of, scale, too_much_money
 from casino.core.random_values import draw
 from casino.core.visits import chips_to_buy
-from casino.engines.books import DROP, PAID, WAGERS
+from casino.engines.books import BREAKAGE, DROP, PAID, WAGERS
 from casino.engines.floor.clock import REVIEW, Alarm
 from casino.engines.floor.journal import Journal, pack_wager
 from casino.engines.rows import BUY_IN, CASH_OUT
@@ -63,6 +63,8 @@ class Ledger:
         player.handle += stake
         book[offer.slot] += stake
         book[WAGERS] += 1
+        if offer.denominator > 1:
+            book[BREAKAGE] += breakage_of(stake, offer.denominator, offer.breakage)
         if player.bought:  # chips count as drop once they reach the table
             book[DROP] += player.bought
             moved += player.bought

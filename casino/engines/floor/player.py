@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 class Offer:
     """A bet, with its code in the log and the slot in a book that takes its handle."""
 
-    __slots__ = ("code", "denominator", "least_win", "returns", "slot")
+    __slots__ = ("breakage", "code", "denominator", "least_win", "returns", "slot")
 
-    def __init__(self, bet: Bet, code: int, slot: int) -> None:
+    def __init__(self, bet: Bet, code: int, slot: int, breakage: list[int]) -> None:
         self.returns, self.denominator, self.least_win = bet.returns, bet.denominator, bet.least_win
-        self.code, self.slot = code, slot
+        self.code, self.slot, self.breakage = code, slot, breakage
 
 
 class Crowd:
@@ -42,7 +42,10 @@ class Crowd:
         def offers(choice: Choice) -> list[Offer]:
             game = choice.pit.game.name
             return [
-                Offer(bet, codes[game, bet.name], slot_of(bet, edges)) for bet, _ in choice.bets
+                Offer(
+                    bet, codes[game, bet.name], slot_of(bet, edges), case.breakage[game, bet.name]
+                )
+                for bet, _ in choice.bets
             ]
 
         self.offers = {

@@ -9,15 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.core.errors import ScenarioError
+from casino.games.playable import TooLargeToCount
 from casino.games.reels.reel_set import ReelSet
 
-MOST_CELLS = 200_000_000  # partial spins times lanes on one reel: some ten seconds
+MOST_WORK = 400_000_000  # on one reel: up to half a minute
 CELLS_AT_ONCE = 8_000_000
-
-
-class TooLargeToCount(ScenarioError):
-    pass
 
 
 def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
@@ -30,7 +26,9 @@ def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
     totals = np.zeros((1, 2), np.int64)
     weights = np.ones(1, np.int64 if reels.cycle < 2**63 else object)
     for reel in reels.reels:
-        if states.size * len(reel.seen) > MOST_CELLS:
+        is_last = reel is reels.reels[-1]
+        # Merging partial spins costs much more than adding up whole ones.
+        if len(states) * len(reel.seen) * (2 if is_last else 10 + reels.lanes) > MOST_WORK:
             raise TooLargeToCount(
                 "this machine is too large to count: its hit rate and "
                 "standard deviation would take "
@@ -38,15 +36,18 @@ def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
             )
         parts: list[Any] = []
         merged_size = 0
-        rows = states.astype(np.intp) * follow.shape[1]
+        spins, lanes = np.nonzero(states)  # only lanes that are still open
+        rows = states[spins, lanes].astype(np.intp) * follow.shape[1]
         for seen, scatters, stops in zip(
             reel.seen, reel.scatters, reel.stops.tolist(), strict=True
         ):
-            cells = rows + seen
+            cells = rows + seen[lanes]
             gained = totals.copy()
-            gained[:, 0] += credits.take(cells).sum(axis=1)
+            np.add.at(gained[:, 0], spins, credits.take(cells))
             gained[:, 1] += scatters
-            after = follow.take(cells[:, :0] if reel is reels.reels[-1] else cells)
+            after = np.zeros((len(states), 0 if is_last else reels.lanes), small)
+            if not is_last:
+                after[spins, lanes] = follow.take(cells)
             parts.append((after, gained, weights * stops))
             if len(parts) * states.size > max(CELLS_AT_ONCE, merged_size):
                 parts = [_merge(parts)]
@@ -59,10 +60,12 @@ def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
 
 def _merge(parts: list[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     states, totals, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
-    rows = np.hstack([states.view(np.uint8), totals.view(np.uint8)])
-    _, first, group = np.unique(
-        rows.view(f"V{rows.shape[1]}").ravel(), return_index=True, return_inverse=True
-    )
+    if states.shape[1]:
+        rows = np.hstack([states.view(np.uint8), totals.view(np.uint8)])
+        keys = rows.view(f"V{rows.shape[1]}").ravel()
+    else:
+        keys = totals[:, 0] * (totals[:, 1].max() + 1) + totals[:, 1]
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     merged = np.zeros(len(first), weights.dtype)
     np.add.at(merged, group, weights)
     return states[first], totals[first], merged

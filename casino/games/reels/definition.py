@@ -17,7 +17,7 @@ from casino.games.reels.machines import (
 )
 from casino.games.reels.reel_set import ReelSet, Strips
 from casino.games.reels.spinning import FreeSpins
-from casino.games.reels.strips import read_strips, symbol_of
+from casino.games.reels.strips import read_strips, spellings, symbol_of
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
@@ -66,7 +66,9 @@ def build(name: str, section: Section) -> Machine:
     for key in VIDEO_KEYS if one_line else ONE_LINE_KEYS:
         if key in section:
             section.complain(key, "a machine has either 'patterns' or 'lines' and 'pays', not both")
-    return (_one_line if one_line else _video)(name, section, strips)
+    machine = (_one_line if one_line else _video)(name, section, strips)
+    machine.spellings = spellings(section["strips"])
+    return machine
 
 
 def _symbols_on(shown: set[str]) -> Symbol:
@@ -97,7 +99,11 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
             raise node.error(f"the group {quote(node.key)} needs a name that no symbol has")
         return frozenset(gather(lambda item: item.read(symbol), node.items))
 
-    groups = section["groups"].read_mapping(fold, read_group) if "groups" in section else {}
+    # A faulty group still has its name, so that patterns are not blamed for using it.
+    named = dict.fromkeys(
+        section["groups"].entries if "groups" in section else (), frozenset(shown)
+    )
+    groups = section.get("groups", lambda node: node.read_mapping(fold, read_group), named)
 
     def read_place(node: Node) -> frozenset[str] | None:
         if fold(node.text) == "any":
@@ -137,6 +143,8 @@ def _video(name: str, section: Section, strips: Strips) -> Machine:
     )
     shown = {stop for strip in (*strips, *free_strips) for stop in strip}
     symbol = _symbols_on(shown)
+    if any("+" in stop for stop in shown):
+        section.complain("strips", "a stop with two symbols is only for a one-line machine")
     wild, multiplier = section.get("wild", lambda node: _read_wild(node, symbol), (None, 1))
     scatter, scatter_bets = section.get(
         "scatter", lambda node: _read_scatter(node, symbol, rows * reels), (None, {})

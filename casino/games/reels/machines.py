@@ -12,7 +12,7 @@ from itertools import islice
 from casino.core.errors import ScenarioError
 from casino.core.money import MAX_RATIO_SIZE
 from casino.core.streams import Key, Stream, Words, below
-from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable
+from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable, TooLargeToCount
 from casino.games.reels.counting import count_spins
 from casino.games.reels.lanes import Pattern, Patterns, Runs
 from casino.games.reels.reel_set import ReelSet, Strips
@@ -55,6 +55,7 @@ class Machine(Playable):
     style = MACHINE
     base: ReelSet
     free: ReelSet
+    spellings: Mapping[str, str]
     scatter_pays: Sequence[int] = (0,)  # credits, by count
     feature = NO_FREE_SPINS
 
@@ -179,10 +180,19 @@ class VideoMachine(Machine):
         return self.free_spins_a_wager * self.feature.multiplier * one_spin
 
     def returns(self, bet: Bet) -> Returns:
-        return self._returns
+        if isinstance(self._counted, TooLargeToCount):
+            raise self._counted
+        return self._counted
 
     @cached_property
-    def _returns(self) -> Returns:
+    def _counted(self) -> Returns | TooLargeToCount:
+        """Giving up takes time too, so that is remembered as well."""
+        try:
+            return self._count()
+        except TooLargeToCount as error:
+            return error.with_traceback(None)
+
+    def _count(self) -> Returns:
         spins = count_spins(self.base)
         plain, triggering = self._split(spins, 1, triggers=True)
         if not triggering:

@@ -11,7 +11,8 @@ from casino.reading import limits, values
 from casino.reading.sheets import read_sheet
 from casino.reading.tree import Node, gather
 
-REEL_TITLE = re.compile(r"(reel|strip|r)[\s_#.-]*\d+")
+REEL_TITLE = re.compile(r"(?:reel|strip|r)[\s_#.-]*(\d{1,3})")
+Rows = list[list[Node]]
 
 
 def symbol_of(text: str) -> str:
@@ -23,6 +24,16 @@ def read_strips(node: Node) -> list[list[str]]:
     if len(node.items) > limits.REELS:
         raise node.error(f"too many reels: the limit is {limits.REELS}")
     return gather(_read_strip, node.items)
+
+
+def spellings(strips: Node) -> dict[str, str]:
+    """Each symbol as it was first written."""
+    written = [
+        s.key if reel.is_mapping else s.text
+        for reel in strips.items
+        for s in (reel.entries.values() if reel.is_mapping else reel.items)
+    ]
+    return {symbol_of(text): text for text in reversed(written)}
 
 
 def _read_strip(node: Node) -> list[str]:
@@ -62,10 +73,12 @@ def _words(node: Node) -> Iterator[str]:
 
 
 def _read_columns(named_by: Node, symbols: set[str]) -> Node:
-    rows = _without_header(read_sheet(named_by).rows, symbols)
-    columns = [list(column) for column in zip(*rows, strict=True)]
+    rows, columns = _table(read_sheet(named_by).rows, symbols)
+    if not rows:
+        raise named_by.error("the file has a header, but no stops")
+    _refuse_footer([rows[-1][at] for at in columns], rows[:-1], symbols)
     reels = []
-    for column in columns:
+    for column in ([row[at] for row in rows] for at in columns):
         while column and not column[-1].value:
             column.pop()
         for cell in column:
@@ -74,31 +87,64 @@ def _read_columns(named_by: Node, symbols: set[str]) -> Node:
                     "a cell is empty in the middle of a reel. Give a blank stop a name, such as "
                     "blank, and keep totals and notes out of the columns"
                 )
-        if column and not _numbers_the_stops(column):
-            reels.append(replace(named_by, value=column))
+        reels.append(replace(named_by, value=column))
     return replace(named_by, value=reels)
 
 
-def _numbers_the_stops(column: list[Node]) -> bool:
-    texts = [cell.value for cell in column]
-    return len(texts) > 2 and any(
-        texts == [str(at) for at in range(first, first + len(texts))] for first in (0, 1)
+def _texts(row: list[Node]) -> list[str]:
+    return [fold(str(cell.value)) for cell in row]
+
+
+def _table(rows: Rows, symbols: set[str]) -> tuple[Rows, list[int]]:
+    """The rows of stops, and the columns that are reels, in order. A header is optional."""
+    for at, row in enumerate(rows[:10]):
+        if titled := _titled_reels(row, symbols):
+            for later in rows[at + 1 :]:
+                if _titled_reels(later, symbols) and REEL_TITLE.fullmatch(_texts(later)[titled[0]]):
+                    raise later[0].error("a second header: a file holds one set of strips")
+            return rows[at + 1 :], titled
+    named = [text for text in _texts(rows[0]) if text]
+    strangers = set(named) - symbols - {text for row in rows[1:] for text in _texts(row)}
+    is_numbered = len(named) > 2 and named == [str(reel + 1) for reel in range(len(named))]
+    if len(strangers) == len(named) and len(rows) > 1:
+        rows = rows[1:]
+    elif is_numbered or len(strangers) * 2 > len(named):
+        raise rows[0][0].error(
+            "this row could be a header or symbols. Add a header such as Reel 1, Reel 2"
+        )
+    firsts = [_texts(row)[0] for row in rows]
+    has_stop_numbers = (
+        len(rows) > 2
+        and all(map(str.isdecimal, firsts))
+        and not set(firsts) <= symbols
+        and len(set(firsts)) == len(rows)
     )
+    return rows, list(range(has_stop_numbers, len(rows[0])))
 
 
-def _without_header(rows: list[list[Node]], symbols: set[str]) -> list[list[Node]]:
-    """A header is optional, so it is told from a first row of symbols by what it holds."""
-    texts = [[fold(str(cell.value)) for cell in row] for row in rows]
-    for at, row in enumerate(texts[:10]):
-        titles = {cell for cell in row if REEL_TITLE.fullmatch(cell) and cell not in symbols}
-        below = {cell for later in texts[at + 1 :] if later != row for cell in later}
-        named = [cell for cell in row if cell]
-        strangers = set(named) - symbols - below
-        if len(titles - below) * 2 >= len(row) or len(strangers) * 2 > len(row):
-            rest = [cells for cells, text in zip(rows, texts, strict=True) if text != row]
-            return _without_header(rest[at:], symbols) if rest[at:] else []
-        if at == 0 and named == [str(reel + 1) for reel in range(len(named))] and len(named) > 2:
-            raise rows[0][0].error(
-                "this row could be reel numbers or symbols. Add a header such as Reel 1, Reel 2"
-            )
-    return rows
+def _titled_reels(row: list[Node], symbols: set[str]) -> list[int]:
+    texts = _texts(row)
+    if texts[0] in ("stop", "position", "#", "") and texts[1:] == [
+        str(n) for n in range(1, len(texts))
+    ]:
+        return list(range(1, len(texts)))
+    titles = {
+        at: REEL_TITLE.fullmatch(text) for at, text in enumerate(texts) if text not in symbols
+    }
+    numbers = {at: int(title[1]) for at, title in titles.items() if title}
+    if len(numbers) < min(2, len(row)):
+        return []
+    if len(set(numbers.values())) < len(numbers):
+        raise row[0].error(
+            "two columns have the same reel's number: a file holds one set of strips"
+        )
+    if max(numbers.values()) - min(numbers.values()) >= len(numbers):
+        raise row[0].error("a reel's number is missing from the header")
+    return sorted(numbers, key=numbers.__getitem__)
+
+
+def _refuse_footer(last: list[Node], above: Rows, symbols: set[str]) -> None:
+    texts = {text for text in _texts(last) if text}
+    is_strange = not texts & (symbols | {text for row in above for text in _texts(row)})
+    if above and is_strange and any(re.search(r"^\d+$|[ :]|total", text) for text in texts):
+        raise last[0].error("this last row looks like totals or a note, not stops; remove it")
