@@ -21,7 +21,7 @@ GAMES = {
     "coin": prizes(x1="1/10", x2="9/20"),
     "video": {
         "kind": "reels", "rows": 2, "strips": [list("absw"), list("abbs"), list("wabas")],
-        "lines": [[1, 1, 1], [2, 1, 2], [2, 2, 2]], "pays": {"a": {3: 4}, "b": {2: 1}},
+        "lines": [[1, 1, 1], [2, 1, 2], [2, 2, 2]], "pays": {"a": {3: 4}, "b": {2: 1, 3: 1500}},
         "wild": {"symbol": "w"}, "scatter": {"symbol": "s"},
         "free_spins": {"scatters": 3, "spins": 2, "retrigger": True},
     },

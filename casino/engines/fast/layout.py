@@ -19,6 +19,7 @@ from casino.scenario.model import Case, Group
 WINDOW_ROUNDS = 1024  # the most that a table plays before the others catch up
 OUTPUT_ROWS = 65_536
 MODEST_CENTS = 2**48  # a window of such wagers needs no check for overflow on each
+COMMON_RESULTS = 2048  # where results have no bound, those that get a place in a look-up table
 NONE = -1
 
 
@@ -38,7 +39,7 @@ PIT = _record(
 )
 GROUP = _record(
     "pit count strategy whole max_rounds first_bet bets choice_bits "
-    "picker_at share_at flat_wins_at",
+    "picker_at share_at flat_wins_at flat_wins_end",
     traits_at=len(TRAITS),
     visit_key=3,
     bets_key=3,
@@ -129,7 +130,8 @@ def make_floor(case: Case) -> Floor:
         )
         _fill(record, first_bet=len(bets), bets=len(chances), choice_bits=bits_a_choice(limits))
         _fill(record, picker_at=numbers.place(guided_limits(limits)))
-        _fill(record, flat_wins_at=numbers.place(_flat_wins(case, group)))
+        at = numbers.place(wins := _flat_wins(case, group))
+        _fill(record, flat_wins_at=at, flat_wins_end=at + len(wins))
         _fill(record, traits_at=[numbers.place(trait) for trait in group.traits])
         for use in ("visit", "bets", "shares", "draws"):
             record[f"{use}_key"] = case.key(group.name, use)
@@ -152,13 +154,13 @@ def _flat_wins(case: Case, group: Group) -> list[int]:
     """For a fixed, modest stake at one edge: it, then the house's win by result and bet."""
     pit, _, chances = group.choices[0]
     bets, base = [bet for bet, _ in chances], group.traits.base
-    if group.strategy != FLAT or not base.is_fixed or bets[0].result_is_return:
+    if group.strategy != FLAT or not base.is_fixed:
         return []
     least = least_stake(FLAT, base.typical, pit.min_bet)
     stake = flat_stake(base.typical, least, pit.max_bet)
     payouts = [
         scale(stake, bet.returns[result], bet.denominator)
-        for result in range(len(bets[0].returns))
+        for result in range(COMMON_RESULTS if bets[0].result_is_return else len(bets[0].returns))
         for bet in bets
     ]
     worth = {

@@ -39,27 +39,28 @@ def play_rounds(
         before = player.balance
         is_steady = is_flat and before - player.wallet >= stake and day.turnover <= SAFE_TURNOVER
         draws_itself = is_steady and not pit.shared and is_sampled(program)
-        # A flat player leaves the quick loop for one wager, when chips or the pocket run short.
-        end = played + 1 if is_flat and not is_steady else due
+        end, reached, handle = played + 1 if is_flat and not is_steady else due, played, 0
         if not draws_itself:
             if dealt <= played:
                 dealt = min(end, played + OWN_DRAWS_AT_ONCE)
                 deal(program, player.draws, day.results[played:], dealt - played, day.work)
             end = min(end, dealt)
         if is_steady:
-            wins = numbers[group.flat_wins_at :]
-            end = _play_flat(
+            wins = numbers[group.flat_wins_at : group.flat_wins_end]
+            reached = _play_flat(
                 day, pit, player, wins, group.bets, program[1:], draws_itself, played, end
             )
-            handle = (end - played) * stake
-            _book(book, bets[group.first_bet], numbers, stake, end - played)
+            handle = (reached - played) * stake
+            _book(book, bets[group.first_bet], numbers, stake, reached - played)
             day.turnover += 2 * handle + player.balance - before
-        else:
-            end, handle = _play_any(day, pit, group, player, bets, numbers, book, played, end)
+        if reached == played:
+            # A flat player comes here for one wager: chips ran short, or the win is off the table.
+            end = played + 1 if is_flat else end
+            reached, handle = _play_any(day, pit, group, player, bets, numbers, book, played, end)
         book[books.PAID] += handle + player.balance - before
-        player.rounds += end - played
+        player.rounds += reached - played
         player.handle += handle
-        played = end
+        played = reached
     book[books.WAGERS] += played
     return played
 
@@ -103,6 +104,8 @@ def _look_up(
             cell = pick(guided, bits, word)
         else:
             cell = results[index]
+            if 1 + cell * bets >= len(wins):
+                break
         if bets > 1:
             cell = cell * bets + picks[index]
         win = wins[np.uint64(1 + cell)]
