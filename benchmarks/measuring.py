@@ -37,17 +37,20 @@ class Bench:
         self.out = scratch / "run"
         self.misses = 0
 
-    def once(self, *command: object, **environment: str) -> Measured:
+    def once(self, *command: object, status: int = 0, **environment: str) -> Measured:
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             started = time.perf_counter()
             process = subprocess.Popen(
                 list(map(str, command)), stdout=output, stderr=errors, env=os.environ | environment
             )
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds, process.returncode = time.perf_counter() - started, status
+            _, ended, usage = os.wait4(process.pid, 0)
+            seconds, process.returncode = (
+                time.perf_counter() - started,
+                os.waitstatus_to_exitcode(ended),
+            )
             output.seek(0)
             errors.seek(0)
-            if status:
+            if process.returncode != status:
                 sys.exit(f"{command} failed:\n{errors.read()}")
             unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
             return Measured(seconds, usage.ru_maxrss / unit, output.read())

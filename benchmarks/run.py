@@ -155,7 +155,27 @@ def start_up(bench: Bench) -> None:
     bench.report("A first run of the fast engine, compile included", cold, "s", "<= 15")
 
 
-BENCHMARKS = (start_up, engines, marathon, bridge, workers, big_floor, memory, large_log)
+def refusals(bench: Bench) -> None:
+    small = "tables: {t: {game: prime}}\nplayers: {p: {count: 1, bankroll: 9, stake: 1}}\n"
+    aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+    files = {
+        "size": "#" * 10**7,
+        "nesting": "a: " + "[" * 100_000,
+        "aliases": "a0: &a0 x\n" + aliases,
+        "values": "a: [" + "1, " * 150_000 + "]",
+        "players": small.replace("count: 1", "count: 1e9"),
+        "cases": f"{small}sweep: {{players.p.stake: {list(range(999))}, players.p.rounds: [1, 2]}}",
+        "numbers": small.replace("9", "1e999999999"),
+    }
+    found = []
+    for name, text in files.items():
+        (file := bench.scratch / f"{name}.yaml").write_text(text)
+        found.append(bench.once(*casino("check", file), status=2))
+    bench.report("The slowest refusal of a file past a limit", max(found).seconds, "s", "<= 2")
+    bench.report("  peak memory", max(each.megabytes for each in found), "MB", "<= 300")
+
+
+BENCHMARKS = (start_up, refusals, engines, marathon, bridge, workers, big_floor, memory, large_log)
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from casino.analysis.audit_hours import HoursAudit
 from casino.analysis.audit_log import Check, LogAudit, equal
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck, LuckByGame
@@ -60,7 +61,7 @@ def _check_parts(run: StoredRun) -> None:
             raise RunError(
                 f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
             )
-        if missing := set(SCHEMAS[part.table].names) - set(about.schema.names):
+        if missing := set(SCHEMAS[part.table].names) - set(pq.read_schema(file).names):
             raise RunError(f"{file} lacks the column {min(missing)}")
 
 
@@ -100,27 +101,21 @@ class _ShardAudit:
 
     def check(self, luck: LuckByGame, gaps: Moments) -> int:
         """Gives the number of wagers that were checked one by one."""
-        log, sources = None, {}
+        log, hours, cage = None, None, {}
         if self._shard.logged:
-            visits, hours = (
-                self._blocks("players", "player group start_cents"),
-                self._blocks("hours", "hour table"),
-            )
-            log = LogAudit(
-                self._run.scenario.cases[self._shard.case],
-                self._shard.size,
-                list(visits),
-                list(hours),
-            )
+            case = self._run.scenario.cases[self._shard.case]
+            visits = list(self._blocks("players", "player group start_cents"))
+            log = LogAudit(case, self._shard.size, visits)
+            hours = HoursAudit(case, list(self._blocks("hours", "hour table")))
             for block in self._blocks("wagers"):
                 self._require(block, log.check_wagers(block))
-                log.note_hours(block)
+                hours.add(block)
                 luck.add(block)
-            sources["buy-ins less cash-outs"] = self._cage_totals()
+            cage = self._cage_totals()
         sources = {
             "the visits": self._visit_totals(log),
-            "the hours": self._hour_totals(log),
-            **sources,
+            "the hours": self._hour_totals(hours),
+            "buy-ins less cash-outs": cage,
         }
         seen = 0
         for block in self._blocks("runs"):
@@ -160,14 +155,14 @@ class _ShardAudit:
                 np.add.at(sums, block["day"], amount)
         return totals
 
-    def _hour_totals(self, log: LogAudit | None) -> dict[str, Any]:
+    def _hour_totals(self, hours: HoursAudit | None) -> dict[str, Any]:
         names = (*TOTALS, "drop_cents", "cost_cents", "tax_cents", "profit_cents")
         totals: dict[str, Any] = {name: np.zeros(self._shard.size, np.int64) for name in names}
         totals["theo_cents"] = np.zeros(self._shard.size)
         for block in self._blocks("hours", " ".join(["hour", "table", *totals])):
             profit = block["win_cents"] - block["cost_cents"] - block["tax_cents"]
             checks = [equal(block, "profit_cents", profit, "win less cost and tax is")]
-            self._require(block, checks + (log.check_hours(block) if log else []))
+            self._require(block, checks + (hours.check(block) if hours else []))
             for name, sums in totals.items():
                 np.add.at(sums, block["day"], block[name])
         return totals

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from casino.analysis.luck import BetCodes
 from casino.core.errors import quote
-from casino.reading.values import HOUR_MS
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
 from casino.store.tables import Block, Labels
 
 # Which rows fail, and what to say of one of them.
@@ -26,64 +25,25 @@ def equal(block: Block, column: str, expected: Any, source: str) -> Check:
     return differs, lambda row: f"{column} is {found[row]}, but {source} {expected[row]}"
 
 
-def _gap_ms(pit: Pit) -> int:
-    return pit.shifts[1].opens_ms - pit.shifts[0].closes_ms
-
-
 def _visit_key(block: Block) -> NDArray[Any]:
     return block["day"] << 32 | block["player"]
 
 
 class LogAudit:
-    def __init__(self, case: Case, days: int, visits: list[Block], hours: list[Block]) -> None:
+    def __init__(self, case: Case, days: int, visits: list[Block]) -> None:
         self._case, self._codes, self.wagers = case, BetCodes(case), 0
         groups = {group.name: at for at, group in enumerate(case.groups)}
         self._group_number = lambda name: groups.get(name, -1)
         columns = [
             [_visit_key(b), b["start_cents"], b["group"].map(self._group_number)] for b in visits
         ]
-        table = np.hstack(
-            [np.array([[2**62], [0], [-1]]), *columns]
-        )  # a last entry ends any search
+        end = np.array([[2**62], [0], [-1]])  # no search goes past it
+        table = np.hstack([end, *columns])
         self._keys, self._balances, self._groups = table[:, table[0].argsort()]
         self._rounds, self._handles = np.zeros((2, len(self._keys)), np.int64)
         self._lowest = np.zeros(days, np.int64)
         self._tables = {label: at for at, label in enumerate(case.tables)}
-        self._hours = np.unique(
-            np.concatenate([[-1], *(self._hour_key(b, b["hour"]) for b in hours)])
-        )
-        self._hour_sums = np.zeros((3, len(self._hours)), np.int64)
-        self._hour_theo = np.zeros(len(self._hours))
         self._last: dict[str, Any] = {"day": -1}
-
-    def _hour_key(self, block: Block, hour: NDArray[Any]) -> NDArray[Any]:
-        table = block["table"].map(lambda label: self._tables.get(label, 0))
-        return (block["day"] * len(self._tables) + table) * 2**32 + hour
-
-    def note_hours(self, block: Block) -> None:
-        """Add sound wagers to their table's hour, which after closing is its last open one."""
-        keys = self._hour_key(block, (block["time_ms"] - 1) // HOUR_MS)
-        at, stake = self._hours.searchsorted(keys, "right") - 1, block["stake_cents"]
-        for sums, amounts in zip(
-            self._hour_sums, (1, stake, stake - block["payout_cents"]), strict=True
-        ):
-            np.add.at(sums, at, amounts)
-        np.add.at(self._hour_theo, at, self._codes.expected_win(self._codes.of(block), stake))
-
-    def check_hours(self, block: Block) -> list[Check]:
-        """Except where a table can close and open again within an hour, and so has two rows."""
-        at = self._hours.searchsorted(self._hour_key(block, block["hour"]))
-        single = np.array(
-            [len(pit.shifts) == 1 or _gap_ms(pit) >= HOUR_MS for pit in self._case.tables.values()]
-        )
-        single = single[block["table"].map(lambda label: self._tables.get(label, 0))]
-        rebuilt = zip(
-            ("wagers", "handle_cents", "win_cents", "theo_cents"),
-            (*self._hour_sums, self._hour_theo),
-            strict=True,
-        )
-        checks = [equal(block, name, sums[at], "the log gives") for name, sums in rebuilt]
-        return [(bad & single, say) for bad, say in checks]
 
     def _earlier(self, name: str, column: NDArray[Any]) -> NDArray[Any]:
         """The column moved down a row, across blocks."""

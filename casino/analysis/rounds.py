@@ -18,7 +18,7 @@ from casino.store.tables import Labels
 MOST_CELLS = 200_000_000
 # How many cells, of players who had all stopped, are worth adding to reach a group's cap on rounds
 CHART_PADDING, MATRIX_PADDING = 100_000, 20_000_000
-ROUNDS_AT_ONCE = 500_000
+ROUNDS_AT_ONCE = 200_000
 CURVE_BUCKETS = 1000
 RATE_BINS = 25
 
@@ -158,7 +158,7 @@ class Day:
                 cell = group * rates.shape[1] + edges.searchsorted(block["round"]) - 1
                 rates += np.bincount(cell, win, rates.size).reshape(rates.shape)
             wins[:, 0] += lost
-            lost = wins.cumsum(axis=1, out=wins)[:, -1]
+            lost = wins.cumsum(axis=1, out=wins)[:, -1].copy()
             for piece, y in zip(pieces, [*(starts[:, None] - wins), wins.sum(axis=0)], strict=True):
                 piece.append(thin(rounds, y, bucket))
         rates /= np.diff(edges) if last else 1

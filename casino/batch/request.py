@@ -62,12 +62,14 @@ class Request:
         """What gives the same rows again."""
         if not isinstance(self.source, str | os.PathLike):
             settings = {path: node.plain() for path, node in self.settings}
-            given = {"seed": scenario.seed, "replications": scenario.replications, "log": self.log}
-            arguments = [f"{name}={value!r}" for name, value in given.items()]
-            return (
-                "casino.run(scenario, "
-                f"{', '.join(arguments + [f'set={settings}'] * bool(settings))})"
-            )
+            given: dict[str, object] = {
+                "seed": scenario.seed,
+                "replications": scenario.replications,
+                "log": self.log,
+            }
+            given |= {"set": settings} if settings else {}
+            arguments = ", ".join(f"{name}={value!r}" for name, value in given.items())
+            return f"casino.run(scenario, {arguments})"
         words = ["casino", "run", os.fspath(self.source), "--seed", str(scenario.seed)]
         words += ["--replications", str(scenario.replications)] * (self.replications is not None)
         for path, node in self.settings:

@@ -173,9 +173,9 @@ def compare(
 @app.command()
 def audit(folder: Folder, json: Json = False) -> None:
     """Recheck every part, payout and balance of a run."""
-    from casino.cli import stored
+    from casino.cli.audit import answer
 
-    stored.audit(folder, json)
+    answer(folder, json)
 
 
 @app.command()

@@ -15,15 +15,16 @@ from casino.core.streams import fresh_seed
 from casino.core.text_table import TextTable
 from casino.core.wording import number, one_in, percent
 from casino.exact import odds as exact
-from casino.exact.odds import Odds
+from casino.exact.odds import Odds, Simulation
 from casino.exact.target_edge import target_pay
 from casino.games.catalogue import load_game
 from casino.games.playable import Bet, Playable
+from casino.games.reels.machines import VideoMachine
 from casino.reading import values
 from casino.reading.tree import option
 from casino.scenario.warnings import game_warnings
 
-MOST_ROWS = 60
+MOST_ROWS = 80
 Listed = dict[str, list[Bet]]
 Answer = tuple[dict[str, Any], list[str | TextTable]]  # for JSON, and for people
 
@@ -53,7 +54,7 @@ def answer(question: Question, as_json: bool) -> None:
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
     output.warn(game_warnings(game, [bet for name in listed for bet in listed[name]]))
     odds = exact.find_odds(game, listed, simulate, fresh_seed() if seed is None else seed)
-    answers = [(exact.as_json(odds), _describe(game, listed, odds))]
+    answers = [(exact.as_json(odds), _describe(game, odds))]
     if plays:
         answers.append(_ahead(game, listed, plays))
     if edge is not None:
@@ -78,65 +79,61 @@ def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
     return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
 
 
-def _describe(game: Playable, listed: Listed, odds: Odds) -> list[str | TextTable]:
+def _describe(game: Playable, odds: Odds) -> list[str | TextTable]:
+    long = {name: bet.edge for name, bet in odds.bets.items() if not exact.short_fraction(bet.edge)}
     parts: list[str | TextTable] = [
         f"{game.name}: exact odds, per unit staked",
         exact.odds_table(odds),
+        "\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()),
+        _distribution(odds),
     ]
-    long = {name: bet.edge for name, bet in odds.bets.items() if not exact.short_fraction(bet.edge)}
-    parts.append("\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()))
-    rows = []
-    for name, bet in odds.bets.items():
-        chances = list(bet.distribution.items())
-        for amount, chance in chances if len(chances) <= MOST_ROWS else ():
-            rows.append([name, number(amount), percent(chance, 4), one_in(chance)])
-    if len(rows) <= 2 * MOST_ROWS and rows:
-        parts.append(TextTable(["Bet", "Hands back", "Chance", ""], rows))
-    else:
-        parts.append("The distribution of results is long; see it with --plot, --json or --bet.")
-    if getattr(game, "free_spins_a_wager", 0):
+    if isinstance(game, VideoMachine) and game.free_spins_a_wager:
         parts.append(
-            "Edge, hit rate and SD include the free spins. The top payout and the "
-            "distribution are of one paid spin."
+            "Edge, hit rate and SD include the free spins. The top payout and the distribution "
+            "are of one paid spin."
         )
     if len(odds.bets) == 1 and 1 < len(odds.outcomes) <= MOST_ROWS:
         parts.append(_outcomes(game, odds))
     if simulated := odds.simulated:
-        rows = [
-            [
-                name, percent(odds.bets[name].edge, 3), percent(bet.edge, 3), percent(bet.se, 3),
-                f"{(bet.edge - float(odds.bets[name].edge)) / bet.se:+.2f}" if bet.se else "",
-                percent(bet.hit_rate), f"{bet.sd:,.4f}",
-            ]
-            for name, bet in simulated.bets.items()
-        ]  # fmt: skip
-        headers = [
-            "Bet",
-            "Exact edge",
-            "Simulated",
-            "Standard error",
-            "Errors apart",
-            "Hit rate",
-            "SD",
-        ]
-        parts += [
-            f"{simulated.plays:,} plays with real draws, seed {simulated.seed}",
-            TextTable(headers, rows),
-        ]
+        parts.append(f"{simulated.plays:,} plays with real draws, seed {simulated.seed}")
+        parts.append(_side_by_side(odds, simulated))
     return parts
 
 
-def _outcomes(game: Playable, odds: Odds) -> TextTable:
-    noun, simulated = game.style.outcome_noun, odds.simulated
+def _distribution(odds: Odds) -> str | TextTable:
     rows = [
-        [outcome, percent(chance, 4), one_in(chance)] for outcome, chance in odds.outcomes.items()
+        [name, number(amount), percent(chance, 4), one_in(chance)]
+        for name, bet in odds.bets.items()
+        for amount, chance in bet.distribution.items()
     ]
-    for row, chance in zip(rows, odds.outcomes.values(), strict=True) if simulated else ():
-        assert simulated
-        error = float(chance * (1 - chance) / simulated.plays) ** 0.5
-        row += [percent(simulated.outcomes[row[0]] / simulated.plays, 4), percent(error, 4)]
+    if len(rows) > MOST_ROWS:
+        return "The distribution of results is long; see it with --plot, --json or --bet."
+    return TextTable(["Bet", "Hands back", "Chance", ""], rows) if rows else ""
+
+
+def _outcomes(game: Playable, odds: Odds) -> TextTable:
+    noun, rows = game.style.outcome_noun, []
+    for outcome, chance in odds.outcomes.items():
+        rows.append([outcome, percent(chance, 4), one_in(chance)])
+        if simulated := odds.simulated:
+            error = float(chance * (1 - chance) / simulated.plays) ** 0.5
+            rows[-1] += [
+                percent(simulated.outcomes[outcome] / simulated.plays, 4),
+                percent(error, 4),
+            ]
     headers = [noun[0].upper() + noun[1:], "Exact", "", "Simulated", "Standard error"]
     return TextTable(headers[: len(rows[0])], rows)
+
+
+def _side_by_side(odds: Odds, simulated: Simulation) -> TextTable:
+    rows = []
+    for name, seen in simulated.bets.items():
+        edge = float(odds.bets[name].edge)
+        edges = [percent(share, 3) for share in (edge, seen.edge, seen.se)]
+        apart = f"{(seen.edge - edge) / seen.se:+.2f}" if seen.se else ""
+        rows.append([name, *edges, apart, percent(seen.hit_rate), f"{seen.sd:,.4f}"])
+    edge_headers = ["Exact edge", "Simulated", "Standard error", "Errors apart"]
+    return TextTable(["Bet", *edge_headers, "Hit rate", "SD"], rows)
 
 
 def _ahead(game: Playable, listed: Listed, plays: int) -> Answer:

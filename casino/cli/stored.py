@@ -1,25 +1,18 @@
-"""The commands that work on a stored run: `report`, `compare`, `audit` and `export`."""
+"""The commands that work on a stored run: `report`, `compare` and `export`."""
 
 from __future__ import annotations
 
-from math import isnan
 from pathlib import Path
 
 from casino.analysis import comparison
-from casino.analysis.audit import audit as run_audit
 from casino.analysis.export import export as write_files
-from casino.analysis.luck import Luck
-from casino.analysis.summary import FEW_REPLICATIONS
 from casino.cli import output
-from casino.core.errors import RunError
 from casino.core.text_table import TextTable
-from casino.core.wording import counted, dollars, percent
+from casino.core.wording import counted
 from casino.report import answers
 from casino.report.facts import Facts
 from casino.store.folder import EXPORT
 from casino.store.reading import open_run
-
-UNLIKELY_Z = 4
 
 
 def report(folder: Path, as_json: bool) -> None:
@@ -55,90 +48,6 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
     for case in others:
         parts += [case.title, answers.comparison_table(differences, case.number)]
     output.show(*parts, answers.EXPECTED_PROFIT)
-
-
-def _remark(luck: Luck) -> str:
-    if few := luck.dominance:
-        return (
-            f"a few wagers dominate the variance ({counted(few.few, 'round')}: "
-            f"{percent(few.share, 0)}), so z can mislead"
-        )
-    return "this far from expectation is very unlikely" if abs(luck.z) > UNLIKELY_Z else ""
-
-
-def audit(folder: Path, as_json: bool) -> None:
-    found = run_audit(folder)
-    lucks = [
-        (case, game, luck) for case, games in found.luck.items() for game, luck in games.items()
-    ]
-    days = {
-        case: gaps
-        for case, gaps in found.gaps.items()
-        if gaps.count >= FEW_REPLICATIONS and not isnan(gaps.z)
-    }
-    if as_json:
-        games = [
-            {
-                "case": case,
-                "game": game,
-                "wagers": luck.wagers,
-                "win_cents": luck.win,
-                "expected_cents": luck.expected,
-                "sd_cents": luck.sd,
-                "z": luck.z,
-                "remark": _remark(luck),
-            }
-            for case, game, luck in lucks
-        ]
-        output.show_json(
-            {
-                "ok": not found.fault,
-                "fault": found.fault,
-                "wagers": found.wagers,
-                "games": games,
-                "z_over_days": {case: gaps.z for case, gaps in days.items()},
-            }
-        )
-    if found.fault:
-        raise RunError(f"the audit failed: {found.fault}")
-    if as_json:
-        return
-    rows = [
-        [
-            str(case),
-            game,
-            f"{k.wagers:,}",
-            dollars(k.win),
-            dollars(k.expected),
-            dollars(k.sd),
-            "n/a" if isnan(k.z) else f"{k.z:+.2f}",
-        ]
-        for case, game, k in lucks
-    ]
-    table = TextTable(
-        ["Case", "Game", "Wagers", "Win", "Expected win", "SD", "z-score"], rows, labels=2
-    )
-    output.show(
-        f"The audit passed. {counted(found.parts, 'part')} match their hashes and row "
-        "counts, and the "
-        f"totals of {counted(found.replications, 'replication')} agree.\n"
-        + (
-            f"The payout and balances of {counted(found.wagers, 'logged wager')} were "
-            "rebuilt, and agree."
-            if found.wagers
-            else "No wagers were logged, so no payout was rechecked; see `casino replay`."
-        ),
-        table if rows else "",
-        "\n".join(
-            f"Case {case}, over all {gaps.count:,} days: the z-score of the win is {gaps.z:+.2f}"
-            + ", but a few days dominate the variance" * bool(gaps.dominance)
-            + "."
-            for case, gaps in days.items()
-        ),
-        "\n".join(
-            f"Case {case}, {game}: {_remark(luck)}." for case, game, luck in lucks if _remark(luck)
-        ),
-    )
 
 
 def export(folder: Path, to: str, out: Path | None, as_json: bool) -> None:

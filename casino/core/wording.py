@@ -26,11 +26,6 @@ def dollars(cents: float) -> str:
     return "-" + text if cents < 0 and size else text
 
 
-def exact_dollars(cents: int) -> str:
-    whole, part = divmod(abs(int(cents)), 100)
-    return "-" * (cents < 0) + f"${whole:,}.{part:02d}"
-
-
 def percent(share: float | Fraction, digits: int = 2) -> str:
     """A percentage that never shows a small share as 0% or a large one as 100%."""
     value = float(share) * 100

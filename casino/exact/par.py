@@ -24,6 +24,9 @@ Z = 1.65  # the trade's usual figure: the band holds about 90% of results
 PLAYS = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
 # Cochran's rule: a mean is near enough to normal from 25 times the squared skewness.
 COCHRAN = 25
+COMBINATION_HEADERS = (
+    "Bet, Part, Combination, Hits, Pay, Probability, One in, Return, Share of return"
+)
 Row = list[Any]
 
 
@@ -39,37 +42,17 @@ def band(rtp: float, sd: float, plays: int) -> tuple[float, float]:
 def par_sheets(game: Playable) -> list[Sheet]:
     if not game.style.machine:
         raise ScenarioError(f"{game.name} is not a slot machine, so it has no PAR sheet")
-    combination_headers = [
-        "Bet",
-        "Part",
-        "Combination",
-        "Hits",
-        "Pay",
-        "Probability",
-        "One in",
-        "Return",
-        "Share of return",
-    ]
     sheets = [
         Sheet(
-            "Summary",
-            ["Bet", "Figure (per unit staked, where it is an amount)", "Value", "Exactly"],
-            [
-                [bet.name, name, *_both(value)]
-                for bet in game.bets
-                for name, value in _figures(game, bet)
-            ],
-        ),
-        Sheet(
-            "Combinations",
-            combination_headers,
-            [row for bet in game.bets for row in _combinations(game, bet)],
-        ),
-        Sheet(
-            "Volatility",
-            ["Bet", "Plays", "Low return", "High return", "Warning"],
-            [[bet.name, *row] for bet in game.bets for row in _bands(_counted(game, bet))],
-        ),
+            name,
+            headers.split(", "),
+            [[bet.name, *row] for bet in game.bets for row in rows(game, bet)],
+        )
+        for name, headers, rows in (
+            ("Summary", "Bet, Figure (amounts are per unit staked), Value, Exactly", _summary),
+            ("Combinations", COMBINATION_HEADERS, _combinations),
+            ("Volatility", "Bet, Plays, Low return, High return, Warning", _bands),
+        )
     ]
     if isinstance(game, Machine):
         reels = [f"Reel {at + 1}" for at in range(len(game.base.reels))]
@@ -114,10 +97,11 @@ def _counted(game: Playable, bet: Bet) -> Returns | None:
     return None
 
 
-def _both(value: Fraction | float) -> Row:
-    # A spreadsheet would read 1/8 in a CSV file as a date; with spaces it stays text.
-    exact = f"{value.numerator} / {value.denominator}" if isinstance(value, Fraction) else ""
-    return [value if isinstance(value, int) else float(value), exact.removesuffix(" / 1")]
+def _summary(game: Playable, bet: Bet) -> Iterator[Row]:
+    for name, value in _figures(game, bet):
+        # A spreadsheet would read 1/8 in a CSV file as a date; with spaces it stays text.
+        exact = str(value).replace("/", " / ") if isinstance(value, Fraction) else ""
+        yield [name, value if isinstance(value, int) else float(value), exact]
 
 
 def _figures(game: Playable, bet: Bet) -> Iterator[tuple[str, Fraction | float]]:
@@ -157,18 +141,8 @@ def _combinations(game: Playable, bet: Bet) -> Iterator[Row]:
     """Hits are in one cycle, over all lines. The probability of a line's win is for one line."""
 
     def row(part: str, name: str, hits: int, pay: Any, chance: Fraction, back: Fraction) -> Row:
-        share = float(back / bet.rtp) if bet.rtp else 0.0
-        return [
-            bet.name,
-            part,
-            name,
-            hits,
-            pay,
-            float(chance),
-            float(1 / chance),
-            float(back),
-            share,
-        ]
+        share = back / bet.rtp if bet.rtp else 0
+        return [part, name, hits, pay, *map(float, (chance, 1 / chance, back, share))]
 
     if isinstance(game, PayTable):
         for (prize, chance), hits, amount in zip(
@@ -210,8 +184,8 @@ def _video_wins(game: VideoMachine, reels: ReelSet) -> Iterator[tuple[str, str, 
             yield "scatters", f"{count} scatters", hits, game.scatter_pays[count], 1
 
 
-def _bands(returns: Returns | None) -> Iterator[Row]:
-    if not returns:
+def _bands(game: Playable, bet: Bet) -> Iterator[Row]:
+    if not (returns := _counted(game, bet)):
         yield [
             "",
             "",

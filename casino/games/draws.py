@@ -11,7 +11,7 @@ from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.wording import fold
 from casino.games.chance import DECK, Bag, Chance
 from casino.games.kind import Kind
-from casino.games.pay_table import PayTable, read_pays, tabulate
+from casino.games.pay_table import LOSE, PayTable, pays_text, read_pays, tabulate
 from casino.games.playable import Style
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
@@ -111,7 +111,8 @@ class Rule:
                 yield Problem(stage.node.entries["cases"].where, cause)
             if stage is self.first or any(case.happens for case in stage.cases):
                 for case in stage.cases:
-                    if not case.happens:
+                    is_safety_net = case.when is None and case.then == pays_text(LOSE)
+                    if not case.happens and not is_safety_net:
                         yield Problem(case.node.where, "this case can never happen")
 
 

@@ -11,6 +11,7 @@ from casino.reading.tree import Node
 
 Value = TypeVar("Value")
 Default = TypeVar("Default")
+MAY_BE_EMPTY = ("house", "games", "sweep")  # as when all that stood under them is commented out
 
 
 class Key(NamedTuple):
@@ -38,6 +39,8 @@ class Section:
                 self.problems.append(
                     Problem(entry.where, f"unknown key {quote(entry.key)}; {hint}")
                 )
+            elif entry.value == "" and keys[key].shape in MAY_BE_EMPTY:
+                continue
             elif not entry.is_absent or (keys[key].required and entry.text != "null"):
                 self._entries[key] = entry
         for key, about in keys.items():

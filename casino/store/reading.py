@@ -162,7 +162,8 @@ class StoredRun(Run):
     def part_blocks(self, part: Part, columns: list[str], spans: Spans) -> Iterator[Block]:
         texts = [name for name in columns if SCHEMAS[part.table].field(name).type == pa.string()]
         with pq.ParquetFile(self.verified(part), read_dictionary=texts, pre_buffer=False) as file:
-            spanned = {file.schema.names.index(name): span for name, span in spans.items()}
+            names = file.schema_arrow.names  # `file.schema` would hold the footer in a cycle
+            spanned = {names.index(name): span for name, span in spans.items()}
             for group in range(file.num_row_groups):
                 about = file.metadata.row_group(group)
                 ranges = ((span, about.column(at).statistics) for at, span in spanned.items())

@@ -30,6 +30,7 @@ SAVED_AS = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
     "windows-1252": CLEAN.encode("cp1252"),
+    "empty sections": CLEAN + "house:\n  # tax: 5%\nsweep:\n",
     "crlf": CLEAN.replace("\n", "\r\n"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "letter case": re.sub(

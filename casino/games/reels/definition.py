@@ -64,7 +64,7 @@ def build(name: str, section: Section) -> Machine:
     strips = read_strips(section["strips"])
     one_line = "patterns" in section
     for key in VIDEO_KEYS if one_line else ONE_LINE_KEYS:
-        if key in section:
+        if key in section and (key, section[key].value) != ("rows", "1"):
             section.complain(key, "a machine has either 'patterns' or 'lines' and 'pays', not both")
     machine = (_one_line if one_line else _video)(name, section, strips)
     machine.spellings = spellings(section["strips"])

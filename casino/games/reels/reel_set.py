@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from math import prod
 
 import numpy as np
@@ -69,30 +70,22 @@ class ReelSet:
         numbers: dict[Hashable, int] = {NO_WIN: 0}
 
         def number(state: Hashable, reel: int) -> int:
-            return numbers.setdefault(
-                state if isinstance(state, Win) else (reel, state), len(numbers)
-            )
+            key = state if isinstance(state, Win) else (reel, state)
+            return numbers.setdefault(key, len(numbers))
 
         self.starts = np.array([number(state, 0) for state in rule.starts])
         steps: dict[tuple[int, int], int] = {}
-        reached = {
-            state: [lane for lane, s in enumerate(rule.starts) if s == state]
-            for state in rule.starts
-        }
-        frontier = [({state: None}, lanes) for state, lanes in reached.items()]
-        for states, lanes in frontier:
+        for start in dict.fromkeys(rule.starts):
+            lanes, states = self.starts == number(start, 0), [start]
             for at, reel in enumerate(self.reels):
                 columns = np.unique(reel.seen[:, lanes]).tolist()
                 if len(steps) + len(states) * len(columns) > MOST_STEPS:
                     raise _too_large()
                 later: dict[Hashable, None] = {}
-                for state in states:
-                    for column in columns:
-                        after = rule.step(state, at, sights[column])
-                        steps[number(state, at), column] = number(after, at + 1)
-                        if not isinstance(after, Win):
-                            later[after] = None
-                states = later
+                for state, column in product(states, columns):
+                    later[after := rule.step(state, at, sights[column])] = None
+                    steps[number(state, at), column] = number(after, at + 1)
+                states = [state for state in later if not isinstance(state, Win)]
         self.wins = {at: state for state, at in numbers.items() if isinstance(state, Win)}
         self.values = np.zeros(len(numbers), np.int64)
         if max(win.value for win in self.wins.values()) >= 2**53:
@@ -110,13 +103,9 @@ class ReelSet:
             ways = {int(self.starts[lane]): 1}
             for reel in self.reels:
                 stops = np.bincount(reel.seen[reel.windows, lane])
-                columns = np.flatnonzero(stops)
-                counts, later = stops[columns].tolist(), Counter[int]()
-                for state, weight in ways.items():
-                    for after, count in zip(
-                        self.follow[state, columns].tolist(), counts, strict=True
-                    ):
-                        later[after] += weight * count
+                seen, later = np.flatnonzero(stops).tolist(), Counter[int]()
+                for (state, weight), column in product(ways.items(), seen):
+                    later[int(self.follow[state, column])] += weight * int(stops[column])
                 ways = later
             hits.update({self.wins[state]: weight for state, weight in ways.items() if state})
         return hits
