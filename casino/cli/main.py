@@ -230,7 +230,8 @@ def main() -> None:
     except RunError as error:
         _fail(str(error), FAILED)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILED)
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        _fail(f"{error.filename}: {cause}" if error.filename else cause, FAILED)
     except KeyboardInterrupt:
         _fail("interrupted", INTERRUPTED)
 

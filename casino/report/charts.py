@@ -98,7 +98,7 @@ def _short(values: Sequence[float], value: float, sign: str) -> str:
         (
             (size, s)
             for size, s in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
-            if max(map(abs, values)) >= 5 * size
+            if max(map(abs, values)) >= 10 * size
         ),
         (1, ""),
     )

@@ -38,7 +38,7 @@ def _panel(
                 at, shares, errors, fmt="o", markersize=3, color="black", linewidth=1, label="1"
             )
         shown = at[:: 5 * -(-len(names) // 45)] if is_numbered else at
-        is_crowded = len(shown) * (1 + max(len(names[n]) for n in shown)) > 46
+        is_crowded = len(shown) * (1 + max(len(names[n]) for n in shown)) > 40
         axes.set_xticks(shown, [text(names[n], 8) for n in shown], fontsize=7 if is_crowded else 10)
         if is_steep:
             axes.set_yscale("log")
@@ -52,7 +52,7 @@ def _band(stakes: Fraction) -> str:
     if not stakes:
         return "0"
     at = sum(stakes >= edge for edge in BANDS)
-    return f"{BANDS[-1]}+" if at == len(BANDS) else f"<{BANDS[at]}"
+    return f"{BANDS[-1]}+" if at == len(BANDS) else f"{BANDS[at - 1]}-{BANDS[at]}"
 
 
 def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) -> Panel:

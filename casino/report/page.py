@@ -46,7 +46,7 @@ def write_report(facts: Facts) -> Path:
         )
     if any(max(len(s.case.groups), len(s.case.pits)) > MOST_SERIES for s in facts.shown):
         cautions.append(f"A figure shows only the first {MOST_SERIES} groups, games or tables.")
-    lead = answers.headline(best)
+    lead = answers.headline(best)[:2]  # the key figures give the rest
     if len(summaries) > 1:
         lead = [
             answers.best_case(facts),

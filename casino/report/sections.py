@@ -25,7 +25,7 @@ from casino.scenario.model import Case
 
 Captioned = tuple[str, TextTable]
 DAYS_FOR_A_HISTOGRAM, HISTOGRAM_BINS = 10, 40
-MOST_STEPS, SWINGS_SHOWN = 48, 5
+MOST_STEPS, SWINGS_SHOWN = 48, 6
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ def swings(facts: Facts) -> Section | None:
                 dollars(s.stake_cents),
                 dollars(s.win_cents),
             ]
-            for s in day.swings(SWINGS_SHOWN)
+            for s in day.swings(max(3, SWINGS_SHOWN // len(facts.days)))
         ]
         tables += [(day.case.title, TextTable(headers, rows, labels=4))] * bool(rows)
     if not tables:

@@ -79,7 +79,9 @@ def _read_columns(named_by: Node, symbols: set[str]) -> Node:
     _refuse_footer([rows[-1][at] for at in columns], rows[:-1], symbols)
     reels = []
     for column in ([row[at] for row in rows] for at in columns):
-        while column and not column[-1].value:
+        if not any(cell.value for cell in column):
+            raise column[0].error(f"reel {len(reels) + 1} has a title, but no stops")
+        while not column[-1].value:
             column.pop()
         for cell in column:
             if not cell.value:
