@@ -77,7 +77,7 @@ def _read_columns(named_by: Node, symbols: set[str]) -> Node:
     if not rows:
         raise named_by.error("the file has a header, but no stops")
     _refuse_footer([rows[-1][at] for at in columns], rows[:-1], symbols)
-    reels = []
+    reels: list[Node] = []
     for column in ([row[at] for row in rows] for at in columns):
         if not any(cell.value for cell in column):
             raise column[0].error(f"reel {len(reels) + 1} has a title, but no stops")
