@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -184,26 +184,25 @@ class Results:
 
         return write_report(self._facts)
 
-    def _plot(self, pick: Callable[[Any], Any], needs: str) -> Figure:
+    def _plot(self, name: str, needs: str) -> Figure:
         from casino.report import charts, sections
 
-        if not (section := pick(sections)(self._facts)) or not section.charts[0].panels:
+        section = getattr(sections, name)(self._facts)
+        if not section or not section.charts[0].panels:
             raise ScenarioError(f"this figure needs {needs}")
         return charts.draw(section.charts[0])
 
     def plot_customers(self) -> Figure:
         """The figure "Customers POV": each group's money by round, a panel for each case."""
-        return self._plot(
-            lambda sections: sections.customers, "a logged replication without arrivals"
-        )
+        return self._plot("customers", "a logged replication without arrivals")
 
     def plot_house_earnings(self) -> Figure:
         """The house's cumulative win, a panel for each case."""
-        return self._plot(lambda sections: sections.house_earnings, "a logged replication")
+        return self._plot("house_earnings", "a logged replication")
 
     def plot_daily_results(self) -> Figure:
         """The spread of the house's win over the replications, a panel for each case."""
-        return self._plot(lambda sections: sections.daily_results, "ten replications or more")
+        return self._plot("daily_results", "ten replications or more")
 
     def _parts(self) -> list[str | TextTable]:
         cases = counted(len(self._run.replications), "case")
@@ -216,11 +215,11 @@ class Results:
         return "\n\n".join(map(str, self._parts()))
 
     def _repr_html_(self) -> str:
-        return "".join(
-            f"<p>{escape(part)}</p>"
-            if isinstance(part, str)
-            else pd.DataFrame(part.rows, columns=part.headers).to_html(
-                index=False, classes="tex2jax_ignore"
-            )
-            for part in self._parts()
-        ).join(('<div class="tex2jax_ignore mathjax_ignore">', "</div>"))
+        def html(part: str | TextTable) -> str:
+            if isinstance(part, str):
+                return f"<p>{escape(part)}</p>"
+            return pd.DataFrame(part.rows, columns=part.headers).to_html(index=False)
+
+        # The classes stop a notebook from reading the text between two $ signs as mathematics.
+        body = "".join(map(html, self._parts()))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

@@ -150,10 +150,8 @@ class Day:
             wins = np.zeros((len(groups), len(rounds)), np.int64)
             columns = "player stake_cents payout_cents"
             for block in self._wagers(columns, round=range(first, first + step)):
-                group, win = (
-                    self._groups[block["player"]],
-                    block["stake_cents"] - block["payout_cents"],
-                )
+                group = self._groups[block["player"]]
+                win = block["stake_cents"] - block["payout_cents"]
                 np.add.at(wins.ravel(), group * len(rounds) + block["round"] - first, win)
                 cell = group * rates.shape[1] + edges.searchsorted(block["round"]) - 1
                 rates += np.bincount(cell, win, rates.size).reshape(rates.shape)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import time
 from contextlib import ExitStack
 from itertools import count
@@ -95,10 +96,10 @@ def replay(
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
     out = out or new_folder(f"{run.scenario.name}-replay")
     shards = [Shard(case, replication, 1, "events", True)]
-    command = f"casino replay {run.path} --case {case} --replication {replication}"
-    with writing(
-        out, Manifest(run.manifest.stored_scenario, 1, shards, command), False, overwrite
-    ) as folder:
+    source = shlex.quote(str(run.path))
+    command = f"casino replay {source} --case {case} --replication {replication}"
+    manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
+    with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
         play_here(run.scenario, folder, lambda done: None)
         folder.finish()
     again = StoredRun(out, run.scenario)

@@ -1,5 +1,7 @@
 """The commands and their options."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -220,6 +222,9 @@ def examples(
 def main() -> None:
     # Nothing here multiplies large matrices, and idle threads would only compete with workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Large libraries make many lasting objects: search them for garbage less, and not at exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

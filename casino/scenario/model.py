@@ -138,6 +138,9 @@ class Case:
     def breakage(self) -> dict[tuple[str, str], list[int]]:
         return {key: self.games[key[0]].breakage(bet) for key, bet in self.bets.items()}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
+
     @property
     def title(self) -> str:
         return f"Case {self.number}: {self.label}" if self.settings else ""
