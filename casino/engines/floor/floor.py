@@ -141,21 +141,19 @@ class Floor:
         wanted = {self.pits[c.pit.name]: c.weight for c, reason in pairs if reason == PLAYING}
         # One who could pay at some table, but would not play there, is not broke.
         reason = NO_SEAT if wanted else next((r for r in reasons if r != BROKE), BROKE)
-        found = wanted and (yield from find_seat(env, player, wanted, lambda: note(rows.QUEUE)))
+        pit = wanted and (yield from find_seat(env, player, wanted, lambda: note(rows.QUEUE)))
         seated = int(env.now)
-        if found:
-            pit, request = found
-            with request:
-                table = pit.seat(player)
-                note(rows.SIT)
+        if pit:
+            table = pit.seat(player)
+            note(rows.SIT)
+            yield self.dealers[table].play(player, table)
+            while player.needs_chips and player.plays_on(int(env.now)):
+                yield from ledger.wait_for_cashier(player)
+                ledger.sell_chips(player, int(env.now))
                 yield self.dealers[table].play(player, table)
-                while player.needs_chips and player.plays_on(int(env.now)):
-                    yield from ledger.wait_for_cashier(player)
-                    ledger.sell_chips(player, int(env.now))
-                    yield self.dealers[table].play(player, table)
-                reason = player.reason_to_leave(int(env.now))
-                pit.unseat(player, table)
-                note(rows.STAND)
+            reason = player.reason_to_leave(int(env.now))
+            pit.unseat(player, table)
+            note(rows.STAND)
             if player.balance > player.wallet:
                 yield from ledger.wait_for_cashier(player)
                 ledger.cash_out(player, int(env.now))
@@ -196,6 +194,9 @@ class Floor:
         while self.books or now <= last_opening_ms:
             yield alarm.set(HOUR_MS, BOOKKEEPING)
             now += HOUR_MS
+            for table in self.dealers:
+                for player in table.seats:
+                    table.write_up(player)
             for book in sorted(self.books, key=lambda book: book[books.TABLE]):
                 if books.hour_is_over(book, now):
                     theo = books.write_hour(

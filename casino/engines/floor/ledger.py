@@ -10,7 +10,7 @@ import simpy
 from casino.core.money import MAX_TURNOVER_CENTS, breakage_of, scale, too_much_money
 from casino.core.random_values import draw
 from casino.core.visits import chips_to_buy
-from casino.engines.books import BREAKAGE, DROP, PAID, WAGERS
+from casino.engines.books import BREAKAGE, DROP
 from casino.engines.floor.clock import REVIEW, Alarm
 from casino.engines.floor.journal import Journal, pack_wager
 from casino.engines.rows import BUY_IN, CASH_OUT
@@ -47,12 +47,14 @@ class Ledger:
         self.has_service_time = self._service is not None
 
     def settle(self, player: Player, now: int, table_round: int, round_: tuple[int, str]) -> None:
-        """Take the stake and hand back the payout. `now` may be ahead of SimPy's clock."""
-        offer, stake, book = player.offer, player.stake, player.book
+        """Take the stake and hand back the payout. `now` may be ahead of SimPy's clock.
+
+        Most wagers leave the table's book alone: `Player.write_up` enters them together.
+        """
+        offer, stake = player.offer, player.stake
         result, outcome = round_
         if returned := offer.returns[result]:
             payout = scale(stake, returned, offer.denominator)
-            book[PAID] += payout
             moved, gain = stake + payout, payout - stake
         else:
             payout, moved, gain = 0, stake, -stake
@@ -61,12 +63,13 @@ class Ledger:
         player.payout = payout
         player.rounds += 1
         player.handle += stake
-        book[offer.slot] += stake
-        book[WAGERS] += 1
+        if offer.slot != player.usual_slot:  # where `write_up` will put this stake
+            player.book[offer.slot] += stake
+            player.book[player.usual_slot] -= stake
         if offer.denominator > 1:
-            book[BREAKAGE] += breakage_of(stake, offer.denominator, offer.breakage)
+            player.book[BREAKAGE] += breakage_of(stake, offer.denominator, offer.breakage)
         if player.bought:  # chips count as drop once they reach the table
-            book[DROP] += player.bought
+            player.book[DROP] += player.bought
             moved += player.bought
             player.bought = 0
         turnover = self._turnover = self._turnover + moved

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import deque
+from itertools import islice
 
 import simpy
 
-from casino.engines.books import ROUNDS
 from casino.engines.floor.clock import Alarm
 from casino.engines.floor.ledger import Ledger, Process
 from casino.engines.floor.player import Player
 from casino.engines.floor.tables import Table
+
+# A player's stream is spread over much memory, so it is cheaper to visit it seldom.
+MOST_DRAWN_AHEAD = 64
 
 
 class MachineBank:
@@ -22,9 +25,8 @@ class MachineBank:
 
     def __init__(self, env: simpy.Environment, ledger: Ledger, pace_ms: int) -> None:
         self._env, self._ledger, self._pace_ms = env, ledger, pace_ms
-        self._spins: deque[tuple[int, Player, Table, Alarm]] = (
-            deque()
-        )  # by the time at which they end
+        self._spins: deque[Player] = deque()  # by the time at which they end
+        self._done: dict[Player, Alarm] = {}
         self._wanted = env.event()
         env.process(self._spin())
 
@@ -33,7 +35,8 @@ class MachineBank:
         now, done = int(self._env.now), Alarm(self._env)
         if not player.bet(now):
             return done.ring_at(now)
-        self._spins.append((now + self._pace_ms, player, table, done))
+        player.due_ms, self._done[player] = now + self._pace_ms, done
+        self._spins.append(player)
         if not self._wanted.triggered:
             self._wanted.succeed()
         return done
@@ -41,8 +44,8 @@ class MachineBank:
     def call_off_new_bets(self) -> None:
         """The floor has closed in this very instant, so the bets just placed are not taken."""
         now = int(self._env.now)
-        while self._spins and self._spins[-1][0] == now + self._pace_ms:
-            self._spins.pop()[3].ring_at(now)
+        while self._spins and self._spins[-1].due_ms == now + self._pace_ms:
+            self._done.pop(self._spins.pop()).ring_at(now)
 
     def _spin(self) -> Process:
         env, spins, pace_ms, settle = self._env, self._spins, self._pace_ms, self._ledger.settle
@@ -52,17 +55,19 @@ class MachineBank:
                 self._wanted = env.event()
                 yield self._wanted
                 continue
-            ends_ms, player, table, done = spins[0]
-            if ends_ms != now:
-                now = ends_ms
+            player = spins[0]
+            if player.due_ms != now:
+                now = player.due_ms
                 if now >= next_event_ms():
                     yield alarm.set(now - int(env.now))
                     continue
             spins.popleft()
-            number = table.rounds_played = table.rounds_played + 1
-            player.book[ROUNDS] += 1
-            settle(player, now, number, next(player.draws))
+            if not (drawn := player.drawn):
+                drawn += islice(player.draws, min(player.rounds + 1, MOST_DRAWN_AHEAD))
+                drawn.reverse()
+            settle(player, now, player.earlier_rounds + player.rounds + 1, drawn.pop())
             if player.bet(now):
-                spins.append((now + pace_ms, player, table, done))
+                player.due_ms = now + pace_ms
+                spins.append(player)
             else:
-                done.ring_at(now)
+                self._done.pop(player).ring_at(now)

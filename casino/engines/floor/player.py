@@ -11,7 +11,7 @@ from casino.core.random_values import draw
 from casino.core.strategies import FLAT, MARTINGALE, flat_stake, next_level, next_stake
 from casino.core.streams import Stream, objects, word_limits
 from casino.core.visits import door_reason, least_stake, leaving_reason, lowest_balance, stake_unit
-from casino.engines.books import edges_of, slot_of
+from casino.engines.books import PAID, WAGERS, edges_of, slot_of
 from casino.engines.rows import NO_TABLE
 from casino.games.playable import Bet
 from casino.scenario.model import Case, Choice, Group, Pit
@@ -54,30 +54,36 @@ class Crowd:
         }
 
 
-class Player:
+class _Bettor:
+    """The fields that every wager uses, kept side by side.
+
+    A large floor outgrows the processor's cache, and then a wager costs as much as the memory
+    that it touches. Python orders slots by name, so only a base class can keep these together.
+    """
+
+    __slots__ = (
+        *("_flat_stake", "_goal", "_lowest", "_max_rounds", "_offers", "balance", "bought"),
+        *("deadline_ms", "drawn", "due_ms", "earlier_rounds", "group", "handle", "needs_chips"),
+        *("number", "offer", "payout", "rounds", "stake", "table", "usual_slot", "wallet"),
+    )
+
+
+class Player(_Bettor):
     """`balance` is all that the player has; `wallet` is the part that is not yet in chips."""
 
     __slots__ = (
-        *(
-            "_base",
-            "_flat_stake",
-            "draws",
-            "_crowd",
-            "_index",
-            "_ledger",
-            "_level",
-            "_lowest",
-            "_max_rounds",
-            "_most",
-        ),
-        *("_offers", "_replication", "_shares", "_stay_ms", "_stop_loss", "_strategy", "_unit"),
-        *("_goal", "_least", "_leaves_ms", "_whole", "balance", "book", "bought", "buy_in"),
-        *("cashier_ms", "deadline_ms", "group", "handle", "needs_chips", "next_word", "number"),
-        *("offer", "patience_ms", "payout", "rounds", "stake", "start", "table", "wallet"),
+        *("_base", "_booked", "_crowd", "_index", "_least", "_leaves_ms", "_ledger", "_level"),
+        *("_most", "_replication", "_shares", "_stay_ms", "_stop_loss", "_strategy", "_unit"),
+        *("_whole", "book", "buy_in", "cashier_ms", "draws", "next_word", "patience_ms", "start"),
     )
     offer: Offer
     book: list[int]
     draws: Iterator[tuple[int, str]]
+    # At a one-seat table: the rounds drawn ahead (last first), the end of the round under way,
+    # and the rounds that the table had played before this player came.
+    drawn: list[tuple[int, str]]
+    due_ms: int
+    earlier_rounds: int
 
     def __init__(
         self, ledger: Ledger, crowd: Crowd, replication: int, index: int, number: int
@@ -98,6 +104,7 @@ class Player:
         self.balance = self.wallet = self.start
         self.rounds = self.handle = self.stake = self.payout = self.bought = self.cashier_ms = 0
         self._level = 0
+        self._booked = 0, 0, self.start
         self.needs_chips = False
 
     def stream(self, purpose: str) -> Stream:
@@ -119,8 +126,9 @@ class Player:
         self._leaves_ms = now + self._stay_ms
         self.deadline_ms = min(self._leaves_ms, closes_ms)
         limits, offers = self._crowd.offers[pit.name]
-        self._offers: Iterator[Offer] = (
-            repeat(offers[0]) if len(offers) == 1 else self.stream("bets").choices(limits, offers)
+        self.offer, self.usual_slot = offers[0], offers[0].slot
+        self._offers: Iterator[Offer] | None = (
+            None if len(offers) == 1 else self.stream("bets").choices(limits, offers)
         )
         share: Sequence[int] = self._crowd.group.share
         self._shares: Iterator[int] = (
@@ -128,6 +136,16 @@ class Player:
             if self._crowd.group.share.is_fixed
             else map(draw, repeat(tuple(share)), self.stream("shares").words())
         )
+
+    def write_up(self) -> int:
+        """Enter the wagers since the last call in the table's book, and give their number."""
+        rounds, handle, balance = self._booked
+        self._booked = self.rounds, self.handle, self.balance
+        wagers, staked = self.rounds - rounds, self.handle - handle
+        self.book[WAGERS] += wagers
+        self.book[self.usual_slot] += staked
+        self.book[PAID] += staked + self.balance - balance
+        return wagers
 
     def plays_on(self, now: int) -> bool:
         return (
@@ -143,7 +161,8 @@ class Player:
         if self.needs_chips:  # back from the cashier, with the bet that they had in mind
             self.needs_chips = False
             return True
-        offer = self.offer = next(self._offers)
+        if self._offers:
+            self.offer = next(self._offers)
         balance = self.balance
         if balance - self.wallet >= self._flat_stake:
             self.stake = self._flat_stake
@@ -156,7 +175,7 @@ class Player:
             )
         stake = self.stake = next_stake(
             strategy, self._unit, self._level, balance, self._least, self._most, next(self._shares),
-            self._whole, self._goal, offer.least_win, offer.denominator,
+            self._whole, self._goal, self.offer.least_win, self.offer.denominator,
         )  # fmt: skip
         if stake > balance - self.wallet:
             if self._ledger.has_service_time:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 import simpy
-from simpy.resources.resource import Request
+from simpy.resources.container import ContainerGet
 
 from casino.core.money import UNLIMITED
 from casino.core.streams import word_limits
@@ -21,7 +21,7 @@ from casino.scenario.model import Pit, Shift
 
 
 class Seating:
-    """The seats of one pit, as one resource with one queue."""
+    """The seats of one pit, as one stock with one queue."""
 
     def __init__(
         self,
@@ -31,7 +31,8 @@ class Seating:
         open_book: Callable[[Table, Shift], None],
     ) -> None:
         self._env, self._pit, self.tables, self._open_book = env, pit, tables, open_book
-        self.seats = simpy.Resource(env, max(1, pit.count * pit.seats))
+        # A `Resource` would search all of its users each time that one leaves.
+        self.free_seats = simpy.Container(env, init=pit.count * pit.seats)
         self.changed = env.event()  # it opens or closes
         self._closes_ms = 0
         self.last_closes_ms = pit.shifts[-1].closes_ms if tables else 0
@@ -44,7 +45,7 @@ class Seating:
 
     @property
     def has_free_seat(self) -> bool:
-        return self.is_open and self.seats.count + len(self.seats.queue) < self.seats.capacity
+        return self.is_open and self.free_seats.level > len(self.free_seats.get_queue)
 
     def _keep_hours(self) -> Process:
         for shift in self._pit.shifts:
@@ -83,6 +84,7 @@ class Seating:
     def unseat(self, player: Player, table: Table) -> None:
         self._taken[table.number - self.tables[0].number] -= 1
         table.unseat(player)
+        self.free_seats.put(1)
 
 
 def find_seat(
@@ -90,7 +92,7 @@ def find_seat(
     player: Player,
     wanted: dict[Seating, Fraction],
     when_queueing: Callable[[], None],
-) -> Generator[simpy.Event, Any, tuple[Seating, Request] | None]:
+) -> Generator[simpy.Event, Any, Seating | None]:
     """Pick by weight among pits with a free seat, or else queue at all and take the first seat."""
     word = player.next_word()
 
@@ -101,8 +103,8 @@ def find_seat(
 
     if free := [pit for pit in wanted if pit.has_free_seat]:
         pit = by_weight(free)
-        if (request := pit.seats.request()).triggered:
-            return pit, request
+        if (request := pit.free_seats.get(1)).triggered:
+            return pit
         requests = {pit: request}
     else:
         requests = {}
@@ -110,7 +112,7 @@ def find_seat(
     while True:
         for pit in wanted:
             if pit.is_open and pit not in requests:
-                requests[pit] = pit.seats.request()
+                requests[pit] = pit.free_seats.get(1)
             elif not pit.is_open and pit in requests:
                 _withdraw(requests.pop(pit))
         # A seat and a timeout can come in one instant, so ask the request, not the condition.
@@ -118,9 +120,10 @@ def find_seat(
         last_closes_ms = max(pit.last_closes_ms for pit in wanted)
         gives_up = patience[0].processed if patience else player.patience_ms == 0
         if granted or gives_up or env.now >= last_closes_ms:
-            found = (pit := by_weight(granted), requests.pop(pit)) if granted else None
-            for request in requests.values():
-                _withdraw(request)
+            found = by_weight(granted) if granted else None
+            for pit, request in requests.items():
+                if pit is not found:
+                    _withdraw(request)
             return found
         if patience is None:
             when_queueing()
@@ -130,8 +133,8 @@ def find_seat(
         yield env.any_of([*requests.values(), *(pit.changed for pit in wanted), *patience])
 
 
-def _withdraw(request: Request) -> None:
+def _withdraw(request: ContainerGet) -> None:
     if request.triggered:
-        request.resource.release(request)
+        request.resource.put(1)
     else:
         request.cancel()

@@ -28,6 +28,7 @@ class Table:
         self.env, self.pit, self.number, self._stream = env, pit, number, stream
         self.seats: dict[Player, int] = {}
         self.rounds_played = 0
+        self._drawn: list[tuple[int, str]] = []
 
     @cached_property
     def rounds(self) -> Rounds:
@@ -37,10 +38,22 @@ class Table:
         now, game, taken = int(self.env.now), self.pit.game, set(self.seats.values())
         self.seats[player] = next(seat for seat in count() if seat not in taken)
         player.sit(self.pit, self.number, self.book, now, self.book[CLOSES])
-        player.draws = self.rounds if game.style.shared else game.rounds(player.stream("draws"))
+        if game.style.shared:  # what one player leaves unplayed goes to the next
+            player.draws, player.drawn = self.rounds, self._drawn
+        else:
+            player.draws, player.drawn = game.rounds(player.stream("draws")), []
+        player.earlier_rounds = self.rounds_played
         books.sit(self.book, now)
 
+    def write_up(self, player: Player) -> None:
+        """Due when a player stands, and before an hour's figures are read."""
+        wagers = player.write_up()
+        if self.pit.seats == 1:  # it has no dealer to count the rounds
+            player.book[ROUNDS] += wagers
+            self.rounds_played += wagers
+
     def unseat(self, player: Player) -> None:
+        self.write_up(player)
         del self.seats[player]
         books.stand(player.book, int(self.env.now))
 
