@@ -243,6 +243,47 @@ def test_the_hours_agree_with_the_log(run):
     )
 
 
+@pytest.mark.parametrize("seats", [1, 3])
+def test_visits_across_hours_are_booked_in_the_hour_of_each_wager(run, seats):
+    edges = {"red": 2 / 38, "top_line": 3 / 38}
+    table = {"count": 2, "seats": seats, "pace": "45s"}
+    players = {"count": 0, "arrivals": "4/h", "stay": "80min", "bets": list(edges), "buy_in": 30}
+    scenario = one_table("american_roulette", table, **players)
+    results = run({**scenario, "duration": "6h", "house": {"service": "20s"}})
+    wagers, hours = results.wagers(), results.hours().set_index(["table", "hour"]).sort_index()
+    wagers["hour"] = ((wagers.time_ms - 1) // HOUR).clip(upper=5)
+    wagers["win"] = wagers.stake_cents - wagers.payout_cents
+    wagers["theo"] = wagers.stake_cents * wagers.bet.map(edges).astype(float)
+    assert wagers.groupby("player").hour.nunique().max() > 1
+    by_hour, busy = wagers.groupby(["table", "hour"]), hours[hours.wagers > 0]
+    assert list(by_hour.size()) == list(busy.wagers)
+    assert list(by_hour.table_round.nunique()) == list(busy.rounds)
+    assert list(by_hour.stake_cents.sum()) == list(busy.handle_cents)
+    assert list(by_hour.win.sum()) == list(busy.win_cents)
+    assert list(by_hour.theo.sum()) == pytest.approx(list(busy.theo_cents))
+
+
+def test_a_wheel_spins_the_same_numbers_whoever_takes_its_one_seat(run):
+    def spins(players, rounds):
+        group = {"count": players, "rounds": rounds, "patience": "9h", "bets": ["red"], "stake": 1}
+        wagers = run(one_table("american_roulette", {"seats": 1}, **group)).wagers()
+        assert list(wagers.table_round) == list(range(1, 101))
+        return list(wagers.outcome)
+
+    assert spins(players=10, rounds=10) == spins(players=1, rounds=100)
+
+
+def test_a_newcomer_sits_at_the_first_of_the_emptiest_tables(run):
+    players = {"count": 0, "arrivals": "40/h", "stay": {"exponential": "10min"}, "bets": ["red"]}
+    scenario = one_table("american_roulette", {"count": 4, "seats": 3}, **players)
+    moves = run({**scenario, "duration": "4h"}).events(event=["sit", "stand"])
+    taken = dict.fromkeys(sorted(set(moves.table)), 0)
+    for move in moves.itertuples():
+        assert move.event == "stand" or move.table == min(taken, key=taken.get)
+        taken[move.table] += 1 if move.event == "sit" else -1
+    assert len(taken) == 4 and len(moves) > 200
+
+
 def test_players_who_have_left_hold_no_memory():
     alive = []
 

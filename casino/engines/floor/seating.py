@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Callable, Generator
 from fractions import Fraction
 from typing import Any
@@ -36,7 +36,7 @@ class Seating:
         self.changed = env.event()  # it opens or closes
         self._closes_ms = 0
         self.last_closes_ms = pit.shifts[-1].closes_ms if tables else 0
-        self._taken = [0] * len(tables)
+        self._emptiest_first = [(0, table.number) for table in tables]  # seats taken, table
         env.process(self._keep_hours())
 
     @property
@@ -76,13 +76,16 @@ class Seating:
 
     def seat(self, player: Player) -> Table:
         """At the emptiest table, and of those the first."""
-        at = self._taken.index(min(self._taken))
-        self._taken[at] += 1
-        self.tables[at].seat(player)
-        return self.tables[at]
+        taken, number = self._emptiest_first.pop(0)
+        insort(self._emptiest_first, (taken + 1, number))
+        table = self.tables[number - self.tables[0].number]
+        table.seat(player)
+        return table
 
     def unseat(self, player: Player, table: Table) -> None:
-        self._taken[table.number - self.tables[0].number] -= 1
+        taken = len(table.seats)
+        del self._emptiest_first[bisect_left(self._emptiest_first, (taken, table.number))]
+        insort(self._emptiest_first, (taken - 1, table.number))
         table.unseat(player)
         self.free_seats.put(1)
 
