@@ -52,14 +52,14 @@ class Luck:
         self.wagers = self.rounds = self.win = 0
         self.expected = self._variance = 0.0
         self._largest = np.zeros(0)
-        self._is_shared = game.style.shared
+        self.is_shared = game.style.shared
         try:
             sds = [game.returns(bet).sd for bet in bets]
         except TooLargeToCount:
             sds = [nan] * len(bets)
         # A round's variance is the squared length of the sum of its stakes times these rows.
         self._spreads = np.array(sds)[:, None]
-        if self._is_shared and isinstance(game, PayTable):
+        if self.is_shared and isinstance(game, PayTable):
             chances = np.array([weight / game.total for weight in game.weights])
             gaps = np.array(
                 [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
@@ -73,9 +73,9 @@ class Luck:
         stake: NDArray[Any],
         payout: NDArray[Any],
         expected: NDArray[Any],
-        round_: NDArray[Any],
+        round_: NDArray[Any] | None,
     ) -> None:
-        """`round_` has a row of integers for each wager, alike for wagers on one draw."""
+        """In a shared game, each wager has a row of `round_`, alike for wagers on one draw."""
         self.wagers += len(bet)
         self.win += int((stake - payout).sum(dtype=object if stake.max() > 2**40 else None))
         self.expected += float(expected.sum())
@@ -83,7 +83,7 @@ class Luck:
         for at in range(0, len(bet), step):
             rows = slice(at, at + step)
             spreads = self._spreads[bet[rows]] * stake[rows, None]
-            self._count(self._whole_rounds(spreads, round_[rows]) if self._is_shared else spreads)
+            self._count(spreads if round_ is None else self._whole_rounds(spreads, round_[rows]))
 
     def _whole_rounds(self, spreads: NDArray[Any], round_: NDArray[Any]) -> NDArray[Any]:
         """Sums by round. The last is held back, since the next block may have more of it."""
@@ -135,18 +135,21 @@ class LuckByGame:
     def add(self, block: Block) -> None:
         codes = self.codes.of(block)
         expected = self.codes.expected_win(codes, block["stake_cents"])
-        table = block["table"].map(lambda label: self._tables.get(label, -1))
-        rounds = np.column_stack([block["replication"], table, block["table_round"]])
         for name, own in self._own.items():
-            if (rows := own[codes]).any():
-                bets = (np.cumsum(own) - 1)[codes[rows]]
-                self._games[name].add(
-                    bets,
+            if len(rows := np.flatnonzero(own[codes])):
+                luck = self._games[name]
+                luck.add(
+                    (np.cumsum(own) - 1)[codes[rows]],
                     block["stake_cents"][rows],
                     block["payout_cents"][rows],
                     expected[rows],
-                    rounds[rows],
+                    self._rounds(block, rows) if luck.is_shared else None,
                 )
+
+    def _rounds(self, block: Block, rows: NDArray[Any]) -> NDArray[Any]:
+        table = block["table"].map(lambda label: self._tables.get(label, -1))
+        columns = block["replication"], table, block["table_round"]
+        return np.column_stack([column[rows] for column in columns])
 
     def finish(self) -> dict[str, Luck]:
         for luck in self._games.values():
