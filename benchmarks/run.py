@@ -85,7 +85,7 @@ def big_floor(bench: Bench) -> None:
         "players.table_players.arrivals=25/h"
     )
     tenth = [word for setting in sizes.split() for word in ("--set", setting)]
-    classic, whole, small = bench.best(
+    classic, whole, small = bench.side_by_side(
         bench.run("classic", 1200, *LOGGED, BARE),  # all three settle about as many wagers
         bench.run(BIG_FLOOR, 1, *LOGGED, BARE),
         bench.run(BIG_FLOOR, 10, *LOGGED, BARE, *tenth),
