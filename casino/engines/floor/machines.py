@@ -12,9 +12,6 @@ from casino.engines.floor.ledger import Ledger, Process
 from casino.engines.floor.player import Player
 from casino.engines.floor.tables import Table
 
-# A player's stream is spread over much memory, so it is cheaper to visit it seldom.
-MOST_DRAWN_AHEAD = 64
-
 
 class MachineBank:
     """Spins of one length end in the order in which they began, so a plain queue holds them.
@@ -63,7 +60,7 @@ class MachineBank:
                     continue
             spins.popleft()
             if not (drawn := player.drawn):
-                drawn += islice(player.draws, min(player.rounds + 1, MOST_DRAWN_AHEAD))
+                drawn += islice(player.draws, player.draws_at_once)
                 drawn.reverse()
             settle(player, now, player.earlier_rounds + player.rounds + 1, drawn.pop())
             if player.bet(now):

@@ -74,16 +74,17 @@ class Player(_Bettor):
     __slots__ = (
         *("_base", "_booked", "_crowd", "_index", "_least", "_leaves_ms", "_ledger", "_level"),
         *("_most", "_replication", "_shares", "_stay_ms", "_stop_loss", "_strategy", "_unit"),
-        *("_whole", "book", "buy_in", "cashier_ms", "draws", "next_word", "patience_ms", "start"),
+        *("_whole", "book", "buy_in", "cashier_ms", "draws", "draws_at_once", "next_word"),
+        *("patience_ms", "start"),
     )
     offer: Offer
     book: list[int]
     draws: Iterator[tuple[int, str]]
-    # At a one-seat table: the rounds drawn ahead (last first), the end of the round under way,
-    # and the rounds that the table had played before this player came.
-    drawn: list[tuple[int, str]]
-    due_ms: int
-    earlier_rounds: int
+    # These serve a one-seat table.
+    drawn: list[tuple[int, str]]  # rounds drawn ahead, last first
+    draws_at_once: int
+    due_ms: int  # the end of the round under way
+    earlier_rounds: int  # the table's, before this player came
 
     def __init__(
         self, ledger: Ledger, crowd: Crowd, replication: int, index: int, number: int

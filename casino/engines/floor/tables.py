@@ -8,12 +8,13 @@ from itertools import count
 
 import simpy
 
-from casino.core.streams import Key, Stream
+from casino.core.streams import FIRST_BLOCK, Key, Stream
 from casino.engines import books
 from casino.engines.books import CLOSES, ROUNDS
 from casino.engines.floor.clock import BETTING, Alarm
 from casino.engines.floor.ledger import Ledger, Process
 from casino.engines.floor.player import Player
+from casino.games.pay_table import PayTable
 from casino.scenario.model import Pit
 
 Rounds = Iterator[tuple[int, str]]
@@ -42,6 +43,8 @@ class Table:
             player.draws, player.drawn = self.rounds, self._drawn
         else:
             player.draws, player.drawn = game.rounds(player.stream("draws")), []
+        # A stream is spread over much memory, so visit it seldom. Reels cost too much to waste.
+        player.draws_at_once = FIRST_BLOCK if isinstance(game, PayTable) else 1
         player.earlier_rounds = self.rounds_played
         books.sit(self.book, now)
 
