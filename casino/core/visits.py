@@ -10,6 +10,8 @@ PLAYING = -1
 # What is drawn for a player on arrival. Each takes one word of the player's stream, in this order,
 # so changing one leaves the others alone.
 TRAITS = ("bankroll", "base", "goal", "stop_loss", "stay", "buy_in", "patience")
+# A player has a random stream for each of these.
+STREAM_USES = ("visit", "bets", "shares", "draws")
 
 # An assumption: nobody sits where the minimum is more than this many times their usual stake.
 PRICED_OUT_MULTIPLE = 3

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 from functools import partial
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ class Catalogue:
         if (name := fold(node.text)) in RULES:
             return replace(from_python({"kind": name}, node.where.file), where=node.where)
         path = FILES.get(name, node.path)
-        if name not in FILES and not path.suffix and "/" not in name and not _is_file(path):
+        if name not in FILES and not path.suffix and "/" not in name and not isfile(path):
             raise node.error(f"unknown game {quote(node.text)}; {suggest(name, BUILT_IN)}")
         if path not in self._files:
             self._files[path] = read_yaml(path, self._problems, node.where)
@@ -99,13 +100,6 @@ class Catalogue:
 def _placed(node: Node, problem: Problem) -> Problem:
     """A rule knows nothing of files, so its problems are laid at its definition."""
     return problem if problem.where.file else problem._replace(where=node.where)
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
 
 
 def load_game(source: Any, allow_python: bool = False) -> Playable:

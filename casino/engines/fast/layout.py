@@ -10,7 +10,7 @@ from casino.core.compiled_streams import STREAM_SIZE, guided_limits
 from casino.core.money import breakage_of, scale
 from casino.core.strategies import FLAT, flat_stake
 from casino.core.streams import bits_a_choice, word_limits
-from casino.core.visits import TRAITS, least_stake
+from casino.core.visits import STREAM_USES, TRAITS, least_stake
 from casino.engines import books
 from casino.engines.rows import COLUMNS
 from casino.games.dealing import WORK_SIZE
@@ -133,7 +133,7 @@ def make_floor(case: Case) -> Floor:
         at = numbers.place(wins := _flat_wins(case, group))
         _fill(record, flat_wins_at=at, flat_wins_end=at + len(wins))
         _fill(record, traits_at=[numbers.place(trait) for trait in group.traits])
-        for use in ("visit", "bets", "shares", "draws"):
+        for use in STREAM_USES:
             record[f"{use}_key"] = case.key(group.name, use)
         for bet, _ in chances:
             key, slot = (pit.game.name, bet.name), books.slot_of(bet, edges)

@@ -10,7 +10,14 @@ from casino.core.money import UNLIMITED
 from casino.core.random_values import draw
 from casino.core.strategies import FLAT, MARTINGALE, flat_stake, next_level, next_stake
 from casino.core.streams import Stream, objects, word_limits
-from casino.core.visits import door_reason, least_stake, leaving_reason, lowest_balance, stake_unit
+from casino.core.visits import (
+    STREAM_USES,
+    door_reason,
+    least_stake,
+    leaving_reason,
+    lowest_balance,
+    stake_unit,
+)
 from casino.engines.books import PAID, WAGERS, edges_of, slot_of
 from casino.engines.rows import NO_TABLE
 from casino.games.playable import Bet
@@ -35,7 +42,7 @@ class Crowd:
 
     def __init__(self, case: Case, number: int, group: Group) -> None:
         self.number, self.group = number, group
-        self.keys = {use: case.key(group.name, use) for use in ("visit", "bets", "shares", "draws")}
+        self.keys = {use: case.key(group.name, use) for use in STREAM_USES}
         codes = {name: code for code, name in enumerate(case.bets)}
         edges = edges_of(case)
 
