@@ -146,11 +146,11 @@ class Floor:
         if pit:
             table = pit.seat(player)
             note(rows.SIT)
-            yield self.dealers[table].play(player, table)
+            yield self.dealers[table].play(player)
             while player.needs_chips and player.plays_on(int(env.now)):
                 yield from ledger.wait_for_cashier(player)
                 ledger.sell_chips(player, int(env.now))
-                yield self.dealers[table].play(player, table)
+                yield self.dealers[table].play(player)
             reason = player.reason_to_leave(int(env.now))
             pit.unseat(player, table)
             note(rows.STAND)

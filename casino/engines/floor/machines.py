@@ -10,7 +10,6 @@ import simpy
 from casino.engines.floor.clock import Alarm
 from casino.engines.floor.ledger import Ledger, Process
 from casino.engines.floor.player import Player
-from casino.engines.floor.tables import Table
 
 
 class MachineBank:
@@ -27,7 +26,7 @@ class MachineBank:
         self._wanted = env.event()
         env.process(self._spin())
 
-    def play(self, player: Player, table: Table) -> simpy.Event:
+    def play(self, player: Player) -> simpy.Event:
         """Rounds, until the player stops or needs chips."""
         now, done = int(self._env.now), Alarm(self._env)
         if not player.bet(now):

@@ -71,10 +71,10 @@ class Dealer:
         self._wanted = env.event()
         env.process(self._deal())
 
-    def play(self, player: Player, table: Table) -> simpy.Event:
+    def play(self, player: Player) -> simpy.Event:
         """Rounds, until the player stops or needs chips."""
         self._playing[player] = done = self._env.event()
-        self._in_seat_order = sorted(self._playing, key=table.seats.__getitem__)
+        self._in_seat_order = sorted(self._playing, key=self._table.seats.__getitem__)
         if not self._wanted.triggered:
             self._wanted.succeed()
         return done
