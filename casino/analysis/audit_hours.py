@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from casino.analysis.audit_log import Check, equal
 from casino.analysis.luck import BetCodes
@@ -43,7 +43,8 @@ class HoursAudit:
         keys, stake = self._key(wagers, (wagers["time_ms"] - 1) // HOUR_MS), wagers["stake_cents"]
         at = self._keys.searchsorted(keys, "right") - 1
         theo = self._codes.expected_win(self._codes.of(wagers), stake)
-        amounts = 1, stake, stake - wagers["payout_cents"], theo
+        # Declared, as mypy 2.5 infers this mix of types differently from run to run.
+        amounts: list[ArrayLike] = [1, stake, stake - wagers["payout_cents"], theo]
         for sums, amount in zip(self._sums.values(), amounts, strict=True):
             np.add.at(sums, at, amount)
 
