@@ -8,8 +8,8 @@ from casino.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from casino.api import classic_day, load, odds, run
-    from casino.games.chance import Chance
-    from casino.games.python_games import Game
+    from casino.games.counting.chance import Chance
+    from casino.games.own.python_games import Game
     from casino.results import Results
 
 __all__ = [
@@ -25,7 +25,7 @@ __all__ = [
 ]
 
 # These load on first use, so that `casino --help` waits for no heavy library.
-_HOMES = {"Chance": "games.chance", "Game": "games.python_games", "Results": "results"}
+_HOMES = {"Chance": "games.counting.chance", "Game": "games.own.python_games", "Results": "results"}
 
 
 def __getattr__(name: str) -> Any:

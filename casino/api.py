@@ -18,7 +18,7 @@ from casino.core.streams import fresh_seed
 from casino.engines.floor import floor
 from casino.exact.odds import MOST_PLAYS, Odds, find_odds, listed_bets
 from casino.games.catalogue import load_game
-from casino.games.python_games import Game
+from casino.games.own.python_games import Game
 from casino.reading import values
 from casino.reading.tree import option
 from casino.report.facts import Facts

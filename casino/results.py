@@ -14,13 +14,13 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.core.errors import ScenarioError
-from casino.core.text_table import TextTable
-from casino.core.wording import counted
 from casino.reading import values
 from casino.reading.tree import option
 from casino.report import answers
 from casino.report.facts import Facts
 from casino.store.frames import scanner
+from casino.wording.amounts import counted
+from casino.wording.text_table import TextTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -185,12 +185,12 @@ class Results:
         return write_report(self._facts)
 
     def _plot(self, name: str, needs: str) -> Figure:
-        from casino.report import charts, sections
+        from casino.report import chapters, charts
 
-        section = getattr(sections, name)(self._facts)
-        if not section or not section.charts[0].panels:
+        chapter = getattr(chapters, name)(self._facts)
+        if not chapter or not chapter.charts[0].panels:
             raise ScenarioError(f"this figure needs {needs}")
-        return charts.draw(section.charts[0])
+        return charts.draw(chapter.charts[0])
 
     def plot_customers(self) -> Figure:
         """The figure "Customers POV": each group's money by round, a panel for each case."""

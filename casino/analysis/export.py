@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from casino.analysis.rounds import Day
 from casino.analysis.summary import summarise
 from casino.core.errors import ScenarioError
-from casino.core.wording import file_name
+from casino.core.names import file_name
 from casino.store.reading import Run
-from casino.store.spreadsheets import Sheet, write_csv, write_workbook
+from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
 from casino.store.tables import SCHEMAS, Labels
 
 TABLES = ("runs", "players", "hours")
@@ -45,7 +45,7 @@ def _matrices(run: Run) -> Iterator[Matrix]:
                 yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
 
 
-def _summary(run: Run) -> Sheet:
+def _summary(run: Run) -> Worksheet:
     headers = "case settings replications game wagers handle win win_low win_high expected_win"
     rows = []
     for case in run.replications:
@@ -55,7 +55,7 @@ def _summary(run: Run) -> Sheet:
             rows.append(
                 [case, summary.case.label, summary.replications, name, game.wagers, *dollars]
             )
-    return Sheet("summary", headers.split(), rows)
+    return Worksheet("summary", headers.split(), rows)
 
 
 def _columns(run: Run, table: str) -> Iterator[list[NDArray[Any]]]:
@@ -64,17 +64,17 @@ def _columns(run: Run, table: str) -> Iterator[list[NDArray[Any]]]:
             yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
 
 
-def _sheets(run: Run) -> Iterator[Sheet]:
+def _sheets(run: Run) -> Iterator[Worksheet]:
     yield _summary(run)
     for table in TABLES:
         blocks = (
             zip(*(column.tolist() for column in block), strict=True)
             for block in _columns(run, table)
         )
-        yield Sheet(table, SCHEMAS[table].names, chain.from_iterable(blocks))
+        yield Worksheet(table, SCHEMAS[table].names, chain.from_iterable(blocks))
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
-        yield Sheet(file_name(name) + suffix, ["round", *headers], rows)
+        yield Worksheet(file_name(name) + suffix, ["round", *headers], rows)
 
 
 def _unused(name: str, taken: set[str]) -> str:

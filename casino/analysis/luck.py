@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
 from casino.core.money import CENT_PARTS
-from casino.games.pay_table import PayTable
+from casino.games.counting.pay_table import PayTable
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.scenario.model import Group
 from casino.store.reading import Run
 from casino.store.tables import Labels

@@ -15,10 +15,10 @@ from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, 
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
 from casino.core.visits import BROKE, REASONS
-from casino.core.wording import counted, number, one_in, percent
 from casino.games.playable import TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.reading import Run
+from casino.wording.amounts import counted, number, one_in, percent
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)

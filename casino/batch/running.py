@@ -14,7 +14,7 @@ from casino.batch.request import Request
 from casino.batch.shards import plan_shards, shard_seconds
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
-from casino.core.wording import file_name
+from casino.core.names import file_name
 from casino.scenario.loading import stored_form
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard

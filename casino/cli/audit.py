@@ -13,8 +13,8 @@ from casino.analysis.luck import Luck
 from casino.analysis.summary import FEW_REPLICATIONS
 from casino.cli import output
 from casino.core.errors import RunError
-from casino.core.text_table import TextTable
-from casino.core.wording import counted, dollars, percent
+from casino.wording.amounts import counted, dollars, percent
+from casino.wording.text_table import TextTable
 
 UNLIKELY_Z = 4
 

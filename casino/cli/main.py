@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Scenario = Annotated[str, Argument(help="A scenario file, or the name of a bundled one.")]
+ScenarioName = Annotated[str, Argument(help="A scenario file, or the name of a bundled one.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
 Settings = Annotated[
     list[str] | None,
@@ -55,7 +55,7 @@ def _casino(
 
 @app.command()
 def run(
-    scenario: Scenario,
+    scenario: ScenarioName,
     out: Out = None,
     seed: Seed = None,
     replications: Annotated[
@@ -94,7 +94,7 @@ def run(
 
 @app.command()
 def check(
-    scenario: Scenario,
+    scenario: ScenarioName,
     settings: Settings = None,
     allow_python: AllowPython = False,
     json: Json = False,
@@ -141,7 +141,7 @@ def odds(
 
 @app.command()
 def ruin(
-    scenario: Scenario,
+    scenario: ScenarioName,
     settings: Settings = None,
     allow_python: AllowPython = False,
     json: Json = False,

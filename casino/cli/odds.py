@@ -12,8 +12,6 @@ from typing import Any
 from casino.cli import output
 from casino.core.errors import ScenarioError
 from casino.core.streams import fresh_seed
-from casino.core.text_table import TextTable
-from casino.core.wording import number, one_in, percent
 from casino.exact import odds as exact
 from casino.exact.odds import Odds, Simulation
 from casino.exact.target_edge import target_pay
@@ -23,6 +21,8 @@ from casino.games.reels.machines import VideoMachine
 from casino.reading import values
 from casino.reading.tree import option
 from casino.scenario.warnings import game_warnings
+from casino.wording.amounts import number, one_in, percent
+from casino.wording.text_table import TextTable
 
 MOST_ROWS = 80
 Listed = dict[str, list[Bet]]

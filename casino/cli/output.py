@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-from casino.core.text_table import TextTable
+from casino.wording.text_table import TextTable
 
 
 def show(*parts: str | TextTable) -> None:

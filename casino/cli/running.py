@@ -17,11 +17,11 @@ from casino.batch import running
 from casino.batch.request import Request as Request
 from casino.cli import output
 from casino.cli.scenarios import typed_settings as typed_settings
-from casino.core.wording import counted, duration
 from casino.report import answers
 from casino.report.facts import Facts
 from casino.store.folder import FIGURES
 from casino.store.reading import StoredRun
+from casino.wording.amounts import counted, duration
 
 LINE_EVERY_S = 10
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from casino.cli import output
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.core.text_table import TextTable
-from casino.core.wording import counted, dollars, fold, percent
+from casino.core.names import fold
 from casino.engines.fast.fitness import why_unfit
 from casino.exact.odds import short_fraction
 from casino.games.catalogue import BUILT_IN
@@ -16,6 +15,8 @@ from casino.scenario.examples import bundled
 from casino.scenario.loading import load_scenario, typed_setting
 from casino.scenario.model import Case, Choice
 from casino.scenario.overrides import Setting
+from casino.wording.amounts import counted, dollars, percent
+from casino.wording.text_table import TextTable
 
 
 def typed_settings(texts: list[str] | None) -> list[Setting]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from casino.analysis import comparison
 from casino.analysis.export import export as write_files
 from casino.cli import output
-from casino.core.text_table import TextTable
-from casino.core.wording import counted
 from casino.report import answers
 from casino.report.facts import Facts
 from casino.store.folder import EXPORT
 from casino.store.reading import open_run
+from casino.wording.amounts import counted
+from casino.wording.text_table import TextTable
 
 
 def report(folder: Path, as_json: bool) -> None:

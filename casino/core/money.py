@@ -2,7 +2,6 @@
 
 from casino.core.errors import RunError
 from casino.core.portable import Ints, portable
-from casino.core.wording import dollars
 
 # The most that a scenario may state, and the most that one replication may move as stakes,
 # payouts and buy-ins. Together they keep every balance and total inside 64 bits.
@@ -41,6 +40,6 @@ def breakage_of(stake: int, denominator: int, breakage: Ints) -> int:
 def too_much_money(case: int, replication: int) -> RunError:
     return RunError(
         f"the amounts in case {case}, replication {replication} are too large to store: stakes, "
-        f"payouts and buy-ins passed {dollars(MAX_TURNOVER_CENTS)}, the limit for 64-bit cents. "
-        "Set a max_bet, a goal or fewer rounds."
+        f"payouts and buy-ins passed ${MAX_TURNOVER_CENTS // 100:,}, the limit for 64-bit "
+        "cents. Set a max_bet, a goal or fewer rounds."
     )

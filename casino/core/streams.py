@@ -17,11 +17,11 @@ import numpy as np
 from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import NDArray
 
+from casino.core.names import fold
 from casino.core.portable import Ints, portable
-from casino.core.wording import fold
 
 Words = NDArray[np.int64]
-Key = tuple[int, int, int]
+StreamKey = tuple[int, int, int]
 
 # NumPy discards 12 words on seeding. Neighbouring streams differ in few bits, so mix as much again.
 EXTRA_MIXING = 12
@@ -33,19 +33,19 @@ def fresh_seed() -> int:
     return secrets.randbits(48)
 
 
-def stream_key(seed: int | str, name: str, purpose: str) -> Key:
+def stream_key(seed: int | str, name: str, purpose: str) -> StreamKey:
     digest = hashlib.sha256(json.dumps([str(seed), fold(name), purpose]).encode()).digest()
     a, b, c = (int.from_bytes(digest[at : at + 8], "little") >> 1 for at in (0, 8, 16))
     return a, b, c
 
 
 @portable
-def seed_words(key: Ints, replication: int, index: int) -> Key:
+def seed_words(key: Ints, replication: int, index: int) -> StreamKey:
     return key[0], key[1] ^ replication, key[2] ^ index
 
 
 class _GivenWords(ISeedSequence):
-    def __init__(self, words: Key) -> None:
+    def __init__(self, words: StreamKey) -> None:
         self.words = words
 
     def generate_state(self, n_words: int, dtype: Any = np.uint64) -> Any:
@@ -53,7 +53,7 @@ class _GivenWords(ISeedSequence):
 
 
 class Stream:
-    def __init__(self, key: Key, replication: int = 0, index: int = 0) -> None:
+    def __init__(self, key: StreamKey, replication: int = 0, index: int = 0) -> None:
         seed: Any = _GivenWords(seed_words(key, replication, index))
         self._raw = np.random.SFC64(seed).random_raw
         self._raw(EXTRA_MIXING)

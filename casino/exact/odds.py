@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from casino.core.streams import Stream, stream_key, word_limits
-from casino.core.text_table import TextTable
-from casino.core.wording import number, one_in, percent
-from casino.games.pay_table import PayTable
+from casino.games.counting.pay_table import PayTable
+from casino.games.counting.returns import Returns
 from casino.games.playable import Bet, Playable, TooLargeToCount
-from casino.games.returns import Returns
+from casino.wording.amounts import number, one_in, percent
+from casino.wording.text_table import TextTable
 
 PICKS_AT_ONCE = 1_000_000
 MOST_PLAYS = 10**12

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from casino.core.errors import ScenarioError
-from casino.games.pay_table import PayTable
+from casino.games.counting.pay_table import PayTable
+from casino.games.counting.returns import Returns
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.games.reels.lanes import Ways
 from casino.games.reels.machines import Machine, OneLineMachine, VideoMachine
 from casino.games.reels.reel_set import ReelSet
-from casino.games.returns import Returns
-from casino.store.spreadsheets import Sheet, write_csv, write_workbook
+from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
 
 Z = 1.65  # the trade's usual figure: the band holds about 90% of results
 PLAYS = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
@@ -39,11 +39,11 @@ def band(rtp: float, sd: float, plays: int) -> tuple[float, float]:
     return rtp - margin, rtp + margin
 
 
-def par_sheets(game: Playable) -> list[Sheet]:
+def par_sheets(game: Playable) -> list[Worksheet]:
     if not game.style.machine:
         raise ScenarioError(f"{game.name} is not a slot machine, so it has no PAR sheet")
     sheets = [
-        Sheet(
+        Worksheet(
             name,
             headers.split(", "),
             [[bet.name, *row] for bet in game.bets for row in rows(game, bet)],
@@ -61,7 +61,7 @@ def par_sheets(game: Playable) -> list[Sheet]:
             for part, reel_set in _reel_sets(game)
             for row in _symbol_counts(game, reel_set)
         ]
-        sheets.insert(1, Sheet("Symbol counts", ["Strips", "Symbol", *reels], rows))
+        sheets.insert(1, Worksheet("Symbol counts", ["Strips", "Symbol", *reels], rows))
     return sheets
 
 

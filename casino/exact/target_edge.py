@@ -6,10 +6,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.core.wording import fold, percent
-from casino.games.pay_table import PayTable
+from casino.core.names import fold
+from casino.games.counting.pay_table import PayTable
 from casino.games.playable import Bet, Playable
 from casino.games.reels.machines import OneLineMachine
+from casino.wording.amounts import percent
 
 
 class TargetPay(NamedTuple):

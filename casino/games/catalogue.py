@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
-from casino.core.wording import fold
-from casino.games import baccarat, big_six, bridge, draws, keno, prime, prizes, roulette, sic_bo
-from casino.games import python_games as python
+from casino.core.names import fold
+from casino.games.bridge import slam
 from casino.games.kind import Kind
+from casino.games.own import draws, prizes
+from casino.games.own import python_games as python
 from casino.games.playable import Playable
 from casino.games.reels import definition as reels
 from casino.games.reels.strips import with_strips_inline
+from casino.games.tables import baccarat, big_six, keno, prime, roulette, sic_bo
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import read_yaml
@@ -25,7 +27,7 @@ from casino.reading.yaml_files import read_yaml
 RULES: dict[str, Kind] = {
     "classic_roulette": roulette.CLASSIC,
     "prime": prime.KIND,
-    "bridge": bridge.KIND,
+    "bridge": slam.KIND,
     "baccarat": baccarat.KIND,
     "sic_bo": sic_bo.KIND,
     "big_six": big_six.KIND,

@@ -7,7 +7,7 @@ import numpy as np
 from casino.core.compiled_streams import STREAM_SIZE, fill_picks, start
 from casino.core.compiling import Kernel
 from casino.core.portable import Ints, portable, routine
-from casino.core.streams import Key, Words
+from casino.core.streams import StreamKey, Words
 from casino.games.playable import PAY_TABLE
 from casino.games.reels.spinning import spin
 from casino.reading.limits import REELS
@@ -39,7 +39,7 @@ def deal_block(
     deal(program, stream, results, len(results), work)
 
 
-def count_results(program: Words, plays: int, key: Key) -> Counter[int]:
+def count_results(program: Words, plays: int, key: StreamKey) -> Counter[int]:
     counts: Counter[int] = Counter()
     stream, work = np.zeros(STREAM_SIZE, np.int64), np.zeros(WORK_SIZE, np.int64)
     for call, done in enumerate(range(0, plays, RESULTS_A_CALL)):

@@ -13,9 +13,9 @@ from functools import cached_property
 
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.money import CENT_PARTS
-from casino.core.streams import Key, Stream, Words
-from casino.core.wording import fold
-from casino.games.returns import Returns
+from casino.core.names import fold
+from casino.core.streams import Stream, StreamKey, Words
+from casino.games.counting.returns import Returns
 
 # The first number of a `program`, which tells `dealing` how to read the rest.
 PAY_TABLE, REELS = range(2)
@@ -95,7 +95,7 @@ class Playable(ABC):
     def returns(self, bet: Bet) -> Returns: ...
 
     @abstractmethod
-    def play(self, plays: int, key: Key) -> Counter[int]:
+    def play(self, plays: int, key: StreamKey) -> Counter[int]:
         """How often each result came up when the rule itself was played with real draws."""
 
     @cached_property

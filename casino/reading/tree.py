@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.text import CONTROL
 

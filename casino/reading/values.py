@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from casino.core.errors import quote
 from casino.core.money import MAX_CENTS
-from casino.core.wording import dollars, fold
+from casino.core.names import fold
 from casino.reading import limits
+from casino.wording.amounts import dollars
 
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from casino.core.errors import Problem, ScenarioError, Where, quote
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.text import CONTROL, read_text, tidy
 from casino.reading.tree import Node, child_path

@@ -9,10 +9,10 @@ from casino.analysis.comparison import Difference
 from casino.analysis.estimates import Estimate
 from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.core.money import UNLIMITED
-from casino.core.text_table import TextTable
-from casino.core.wording import counted, dollars, duration, percent
 from casino.report.facts import Facts
 from casino.scenario.model import Case
+from casino.wording.amounts import counted, dollars, duration, percent
+from casino.wording.text_table import TextTable
 
 Format = Callable[[float], str]
 GLOSS = (

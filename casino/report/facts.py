@@ -1,4 +1,4 @@
-"""What the report's sections and a notebook ask of a run, each worked out once."""
+"""What the report's chapters and a notebook ask of a run, each worked out once."""
 
 from __future__ import annotations
 

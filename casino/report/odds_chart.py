@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 
 from casino.core.errors import ScenarioError
-from casino.core.wording import number
 from casino.exact.odds import Odds, returns_of
 from casino.games.playable import Bet, Playable
 from casino.report.charts import Chart, Panel, as_percent, colour, save, text
+from casino.wording.amounts import number
 
 MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back

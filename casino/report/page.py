@@ -8,15 +8,15 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from casino.core.wording import counted
 from casino.report import answers
+from casino.report.chapters import CHAPTERS
 from casino.report.charts import Chart, render
 from casino.report.facts import MOST_CASES_SHOWN, Facts
 from casino.report.panels import MOST_SERIES
-from casino.report.sections import SECTIONS
 from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
 from casino.store.manifest import write_atomically
+from casino.wording.amounts import counted
 
 
 def write_report(facts: Facts) -> Path:
@@ -31,10 +31,10 @@ def write_report(facts: Facts) -> Path:
             for p, png in zip(chart.panels, parts, strict=True)
         ]
 
-    sections: list[Any] = [
-        (section, [pictures(chart) for chart in section.charts if chart.panels])
-        for section in (make(facts) for make in SECTIONS)
-        if section
+    chapters: list[Any] = [
+        (chapter, [pictures(chart) for chart in chapter.charts if chart.panels])
+        for chapter in (make(facts) for make in CHAPTERS)
+        if chapter
     ]
     best = facts.best if summaries[0].replications > 1 else summaries[0]
     cautions = list(facts.cautions)
@@ -69,7 +69,7 @@ def write_report(facts: Facts) -> Path:
         gloss=answers.GLOSS,
         cautions=cautions,
         warnings=warnings_for(run.scenario),
-        sections=sections,
+        chapters=chapters,
     )
     write_atomically(run.path / REPORT, page.encode())
     return run.path / REPORT

@@ -12,7 +12,6 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.rounds import Curve, Curves, Day
 from casino.analysis.summary import Summary
 from casino.core.visits import REASONS
-from casino.core.wording import clock
 from casino.reading.values import HOUR_MS
 from casino.report.charts import (
     INK,
@@ -25,6 +24,7 @@ from casino.report.charts import (
     text,
 )
 from casino.scenario.model import Case, Group
+from casino.wording.amounts import clock
 
 MOST_SERIES = 8
 

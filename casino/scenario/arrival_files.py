@@ -6,10 +6,11 @@ import re
 from dataclasses import replace
 
 from casino.core.errors import quote
-from casino.core.wording import clock, fold
+from casino.core.names import fold
 from casino.reading import values
 from casino.reading.sheets import read_sheet
 from casino.reading.tree import Node, gather
+from casino.wording.amounts import clock
 
 Row = list[Node]
 NUMBER = re.compile(r"[-+.,]?\d")

@@ -9,7 +9,7 @@ from typing import Any
 
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.games.catalogue import BUILT_IN, Catalogue
 from casino.games.playable import Playable
 from casino.reading import limits, values

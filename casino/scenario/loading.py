@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
+from casino.core.names import fold
 from casino.core.streams import fresh_seed
-from casino.core.wording import fold
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
 from casino.reading.section import Section

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
-from casino.core.streams import Key, stream_key
+from casino.core.streams import StreamKey, stream_key
 from casino.games.playable import Bet, Playable
 
 
@@ -112,7 +112,7 @@ class Case:
     groups: tuple[Group, ...]
     definition: Mapping[str, Any]  # needs no other file and no code
 
-    def key(self, name: str, purpose: str) -> Key:
+    def key(self, name: str, purpose: str) -> StreamKey:
         return stream_key(self.seed, name, purpose)
 
     @cached_property

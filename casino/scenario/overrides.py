@@ -9,7 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 from casino.core.errors import quote, suggest
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.games.catalogue import Catalogue
 from casino.reading import limits
 from casino.reading.tree import Node, gather

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from casino.core.strategies import STRATEGIES
-from casino.games import draws, roulette
 from casino.games.catalogue import BUILT_IN, KIND_KEY, KINDS
+from casino.games.own import draws
 from casino.games.reels import definition as reels
+from casino.games.tables import roulette
 from casino.reading.section import Key
 from casino.scenario import keys
 

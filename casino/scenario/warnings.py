@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from casino.core.money import CENT_PARTS, MAX_CENTS, UNLIMITED, breakage_of
+from casino.core.names import fold
 from casino.core.strategies import FLAT, FRACTION, flat_stake
 from casino.core.visits import PRICED_OUT, PRICED_OUT_MULTIPLE, door_reason
-from casino.core.wording import clock, dollars, duration, fold, percent
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values
 from casino.reading.values import DAY_MS
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
+from casino.wording.amounts import clock, dollars, duration, percent
 
 
 def warnings_for(scenario: Scenario) -> tuple[str, ...]:

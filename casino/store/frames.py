@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.store.reading import StoredRun
 from casino.store.tables import SCHEMAS, first_hour
 

@@ -15,7 +15,7 @@ from casino.core.errors import ScenarioError
 SHEET_ROWS, SHEET_COLUMNS, SHEET_NAME_LENGTH = 1_048_576, 16_384, 31
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     name: str
     headers: Sequence[str]
     rows: Iterable[Sequence[Any]]
@@ -33,7 +33,7 @@ def _csv_cell(value: Any) -> Any:
     return "" if isinstance(value, float) and math.isnan(value) else value
 
 
-def write_workbook(path: Path, sheets: Iterable[Sheet]) -> list[str]:
+def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
     """A table too long for one sheet goes on in further sheets. Gives a note on each such table."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell

@@ -11,7 +11,7 @@ from matplotlib.text import Text
 
 import casino
 from casino.report import charts
-from casino.report.sections import SECTIONS
+from casino.report.chapters import CHAPTERS
 
 RUNS = {"classic": 40, "round_caps": 1, "friday_night": 10}
 HOSTILE = "<b>_$x^$ [red]</b>"
@@ -41,8 +41,8 @@ def visible_texts(figure):
 
 
 def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
-    sections = filter(None, (make(results._facts) for make in SECTIONS))
-    for chart in (chart for section in sections for chart in section.charts if chart.panels):
+    chapters = filter(None, (make(results._facts) for make in CHAPTERS))
+    for chart in (chart for chapter in chapters for chart in chapter.charts if chart.panels):
         figure = charts.draw(chart)
         assert all(
             axes.get_xlabel() and axes.get_ylabel() and axes.has_data() for axes in figure.axes

@@ -6,7 +6,8 @@ import pytest
 from helpers import GAMES, one_table, prizes, same_rows
 
 import casino
-from casino.games import branches, python_games
+from casino.games.counting import branches
+from casino.games.own import python_games
 
 LOSE = {"when": "other", "pays": "lose"}
 COIN = """import casino

@@ -14,8 +14,8 @@ import casino
 from casino.exact import par
 from casino.exact.odds import house_ahead
 from casino.games.catalogue import load_game
+from casino.games.counting.returns import Returns
 from casino.games.reels import counting
-from casino.games.returns import Returns
 
 SMALL = {
     "kind": "reels",

@@ -8,13 +8,13 @@ from itertools import count
 
 import simpy
 
-from casino.core.streams import FIRST_BLOCK, Key, Stream
+from casino.core.streams import FIRST_BLOCK, Stream, StreamKey
 from casino.engines import books
 from casino.engines.books import CLOSES, ROUNDS
 from casino.engines.floor.clock import BETTING, Alarm
 from casino.engines.floor.ledger import Ledger, Process
 from casino.engines.floor.player import Player
-from casino.games.pay_table import PayTable
+from casino.games.counting.pay_table import PayTable
 from casino.scenario.model import Pit
 
 Rounds = Iterator[tuple[int, str]]
@@ -24,7 +24,7 @@ class Table:
     book: list[int]
 
     def __init__(
-        self, env: simpy.Environment, pit: Pit, number: int, stream: tuple[Key, int, int]
+        self, env: simpy.Environment, pit: Pit, number: int, stream: tuple[StreamKey, int, int]
     ) -> None:
         self.env, self.pit, self.number, self._stream = env, pit, number, stream
         self.seats: dict[Player, int] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.games.kind import Kind
 from casino.games.reels.lanes import Lines, Pattern, Ways
 from casino.games.reels.machines import (

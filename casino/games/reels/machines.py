@@ -11,13 +11,13 @@ from itertools import islice
 
 from casino.core.errors import ScenarioError
 from casino.core.money import MAX_RATIO_SIZE
-from casino.core.streams import Key, Stream, Words, below
+from casino.core.streams import Stream, StreamKey, Words, below
+from casino.games.counting.returns import Chances, Returns
 from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable, TooLargeToCount
 from casino.games.reels.counting import count_spins
 from casino.games.reels.lanes import Pattern, Patterns, Runs
 from casino.games.reels.reel_set import ReelSet, Strips
 from casino.games.reels.spinning import FreeSpins, assemble, spin
-from casino.games.returns import Chances, Returns
 
 NO_FREE_SPINS = FreeSpins(scatters=10**6, spins=0, multiplier=1, retrigger=False)
 # Room for a feature that wins the top award this many times over.
@@ -83,7 +83,7 @@ class Machine(Playable):
             return None
         return None if logged.stops else result
 
-    def play(self, plays: int, key: Key) -> Counter[int]:
+    def play(self, plays: int, key: StreamKey) -> Counter[int]:
         if plays < WORTH_COMPILING:
             return Counter(result for result, _ in islice(self.rounds(Stream(key)), plays))
         from casino.games.dealing import count_results

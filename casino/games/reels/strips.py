@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from casino.core.wording import fold
+from casino.core.names import fold
 from casino.reading import limits, values
 from casino.reading.sheets import read_sheet
 from casino.reading.tree import Node, gather

@@ -10,7 +10,7 @@ from math import comb, lcm
 from typing import Any
 
 from casino.core.errors import ScenarioError
-from casino.games.chance import Bag, Chance, Items, Prepared, Score, copies_of, weights_of
+from casino.games.counting.chance import Bag, Chance, Items, Prepared, Score, copies_of, weights_of
 
 Rule = Callable[[Chance], Hashable]
 Fork = list[tuple[Any, int]]  # each result of one draw, with its weight

@@ -13,17 +13,17 @@ import numpy as np
 
 from casino.core.errors import ScenarioError, quote
 from casino.core.money import MAX_RATIO_SIZE
-from casino.core.streams import Key, Stream, Words, objects, word_limits
-from casino.core.wording import fold
-from casino.games.branches import Rule, outcome_chances
-from casino.games.chance import RealChance
+from casino.core.names import fold
+from casino.core.streams import Stream, StreamKey, Words, objects, word_limits
+from casino.games.counting.branches import Rule, outcome_chances
+from casino.games.counting.chance import RealChance
+from casino.games.counting.returns import Returns
 from casino.games.playable import PAY_TABLE, Bet, Playable, Style
-from casino.games.returns import Returns
 from casino.reading import values
 
 # Pays, such as "35 to 1", for each outcome. An outcome without any loses.
 Pays = Mapping[Any, str | None] | Callable[[Any], str | None]
-Play = Callable[[int, Key], Mapping[Any, int]]
+Play = Callable[[int, StreamKey], Mapping[Any, int]]
 LOSE = Fraction()
 
 
@@ -87,7 +87,7 @@ class PayTable(Playable):
         chances = {amount: Fraction(weight, self.total) for amount, weight in weights.items()}
         return Returns(bet.denominator, chances)
 
-    def play(self, plays: int, key: Key) -> Counter[int]:
+    def play(self, plays: int, key: StreamKey) -> Counter[int]:
         if not self._play:
             raise ScenarioError(f"{self.name} is a stored pay table, with no rule to simulate")
         results: Counter[int] = Counter()
@@ -110,7 +110,7 @@ def label(outcome: Hashable) -> str:
     return str(outcome)
 
 
-def play_rule(rule: Rule, plays: int, key: Key) -> Counter[Hashable]:
+def play_rule(rule: Rule, plays: int, key: StreamKey) -> Counter[Hashable]:
     chance = RealChance(Stream(key))
     return Counter(rule(chance) for _ in range(plays))
 

@@ -1,6 +1,6 @@
-"""The report's sections. Each is a function of the facts that gives None where it does not apply.
+"""The report's chapters. Each is a function of the facts that gives None where it does not apply.
 
-To add a section, write such a function and put it in SECTIONS.
+To add a chapter, write such a function and put it in CHAPTERS.
 """
 
 from __future__ import annotations
@@ -14,14 +14,14 @@ from casino.analysis.pits import occupancy_by_hour, pit_figures
 from casino.analysis.queues import waits_by_hour
 from casino.analysis.rounds import Day
 from casino.analysis.summary import Summary
-from casino.core.text_table import TextTable
-from casino.core.wording import counted, dollars, duration
 from casino.reading.values import HOUR_MS
 from casino.report import answers, panels
 from casino.report.answers import ranged, share
 from casino.report.charts import Chart
 from casino.report.facts import Facts
 from casino.scenario.model import Case
+from casino.wording.amounts import counted, dollars, duration
+from casino.wording.text_table import TextTable
 
 Captioned = tuple[str, TextTable]
 DAYS_FOR_A_HISTOGRAM, HISTOGRAM_BINS = 10, 40
@@ -29,7 +29,7 @@ MOST_STEPS, SWINGS_SHOWN = 48, 6
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     title: str
     text: str
     charts: Sequence[Chart] = ()
@@ -62,7 +62,7 @@ def _logged_note(facts: Facts) -> str:
     return f"This is one logged day (replication {facts.days[0].replication}), not a mean."
 
 
-def comparison(facts: Facts) -> Section | None:
+def comparison(facts: Facts) -> Chapter | None:
     if len(facts.summaries) < 2:
         return None
     base, tables = facts.summaries[0], [("", answers.cases_table(facts.summaries))]
@@ -75,14 +75,14 @@ def comparison(facts: Facts) -> Section | None:
         else "The cases have independent random draws."
     )
     expected = f" {answers.EXPECTED_PROFIT}"
-    return Section("Which case is best", pairing + expected, tables=tables)
+    return Chapter("Which case is best", pairing + expected, tables=tables)
 
 
-def games(facts: Facts) -> Section | None:
+def games(facts: Facts) -> Chapter | None:
     drawn = [panels.win_by_game(_title(facts, s.case), s) for s in facts.shown if s.total.handle]
     single = facts.shown[0].replications == 1
     lines = "one standard deviation of luck each way" if single else "95% intervals"
-    return Section(
+    return Chapter(
         "Actual against theoretical win",
         "The theoretical (expected) win is the handle times each bet's exact edge. Thin "
         f"lines show {lines}.",
@@ -91,7 +91,7 @@ def games(facts: Facts) -> Section | None:
     )
 
 
-def customers(facts: Facts) -> Section | None:
+def customers(facts: Facts) -> Chapter | None:
     drawn = [
         panels.customers(_round_title(facts, d), d, facts.curves(d)) for d in _days_by_round(facts)
     ]
@@ -101,10 +101,10 @@ def customers(facts: Facts) -> Section | None:
         "Each line is all the money of one group. A sharp rise is one player's large win; a flat "
         f"line means that everyone in the group has stopped. {_logged_note(facts)}"
     )
-    return Section("Customers POV", text, [Chart("customers_pov", "Customers POV", drawn)])
+    return Chapter("Customers POV", text, [Chart("customers_pov", "Customers POV", drawn)])
 
 
-def house_earnings(facts: Facts) -> Section | None:
+def house_earnings(facts: Facts) -> Chapter | None:
     if not facts.days:
         return None
     by_round = _days_by_round(facts)
@@ -115,10 +115,10 @@ def house_earnings(facts: Facts) -> Section | None:
         for day in facts.days
     ]
     text = f"What the players have lost so far, before costs and tax. {_logged_note(facts)}"
-    return Section("House earnings", text, [Chart("house_earnings", "House earnings", drawn)])
+    return Chapter("House earnings", text, [Chart("house_earnings", "House earnings", drawn)])
 
 
-def swings(facts: Facts) -> Section | None:
+def swings(facts: Facts) -> Chapter | None:
     headers = ["Player", "Table", "Bet", "Outcome", "Time", "Round", "Stake", "House win"]
     tables = []
     for day in facts.days:
@@ -139,10 +139,10 @@ def swings(facts: Facts) -> Section | None:
     if not tables:
         return None
     text = f"The wagers that moved the most money, and who placed them. {_logged_note(facts)}"
-    return Section("The largest swings", text, tables=tables)
+    return Chapter("The largest swings", text, tables=tables)
 
 
-def win_rate(facts: Facts) -> Section | None:
+def win_rate(facts: Facts) -> Chapter | None:
     if not (days := _days_by_round(facts)):
         return None
     day = max(days, key=Day.last_round)
@@ -155,10 +155,10 @@ def win_rate(facts: Facts) -> Section | None:
         "The house earns only from players who are still in, so its rate fades as they stop. "
         f"{_logged_note(facts)}"
     )
-    return Section("Win rate by round", text, [Chart("win_rate", "Win rate by round", drawn)])
+    return Chapter("Win rate by round", text, [Chart("win_rate", "Win rate by round", drawn)])
 
 
-def daily_results(facts: Facts) -> Section | None:
+def daily_results(facts: Facts) -> Chapter | None:
     if facts.shown[0].replications < 2:
         return None
     drawn = []
@@ -177,25 +177,25 @@ def daily_results(facts: Facts) -> Section | None:
         * bool(drawn)
     )
     chart = Chart("daily_results", "Daily results", drawn)
-    return Section(
+    return Chapter(
         "Daily results and the reserve", text, [chart], _each_case(facts, answers.risk_table)
     )
 
 
-def endings(facts: Facts) -> Section | None:
+def endings(facts: Facts) -> Chapter | None:
     visited = [summary for summary in facts.shown if any(summary.endings.values())]
     if not visited:
         return None
     drawn = [panels.endings(_title(facts, summary.case), summary) for summary in visited]
     visits = sum(ends.total() for summary in visited for ends in summary.endings.values())
-    return Section(
+    return Chapter(
         "How visits ended",
         f"Of {counted(visits, 'visit')} in all.",
         [Chart("endings", "How visits ended", drawn)],
     )
 
 
-def seats(facts: Facts) -> Section | None:
+def seats(facts: Facts) -> Chapter | None:
     occupancy, waits = [], []
     for case in (summary.case for summary in facts.shown if summary.queues):
         ended = max(int(block.max()) for block in facts.run.column("runs", "ended_ms", case.number))
@@ -212,7 +212,7 @@ def seats(facts: Facts) -> Section | None:
             )
     if not occupancy:
         return None
-    return Section(
+    return Chapter(
         "Occupancy and waits by hour",
         "Waits are those of players who got a seat, by the hour in which they came. Bands "
         "are 95% intervals.",
@@ -224,7 +224,7 @@ def seats(facts: Facts) -> Section | None:
     )
 
 
-def tables(facts: Facts) -> Section | None:
+def tables(facts: Facts) -> Chapter | None:
     def table(summary: Summary) -> TextTable | None:
         if not (summary.queues or answers.has_costs(summary.case)):
             return None
@@ -244,10 +244,10 @@ def tables(facts: Facts) -> Section | None:
         "Means a day. Drop is the chips bought. Hold is win over drop at tables, and over "
         "coin-in at slots."
     )
-    return Section("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
+    return Chapter("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
 
 
-SECTIONS: tuple[Callable[[Facts], Section | None], ...] = (
+CHAPTERS: tuple[Callable[[Facts], Chapter | None], ...] = (
     comparison,
     games,
     customers,

@@ -1,7 +1,7 @@
 """The Big Six wheel: 54 stops, and a bet on each symbol."""
 
+from casino.games.counting.pay_table import tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import tabulate
 from casino.games.playable import Style
 
 STOPS = {"one": 24, "two": 15, "five": 7, "ten": 4, "twenty": 2, "joker": 1, "logo": 1}

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from casino.core.streams import Key as StreamKey
-from casino.games.chance import RANKS, Chance
+from casino.core.streams import StreamKey
+from casino.games.counting.chance import RANKS, Chance
+from casino.games.counting.pay_table import PayTable, play_rule, read_pays, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import PayTable, play_rule, read_pays, tabulate
 from casino.games.playable import WORTH_COMPILING, Style
 from casino.reading import values
 from casino.reading.section import Key, Section
@@ -27,7 +27,7 @@ def rule(chance: Chance) -> int:
 def play(deals: int, key: StreamKey) -> Mapping:
     if deals < WORTH_COMPILING:
         return play_rule(rule, deals, key)
-    from casino.games.shuffling import count_totals
+    from casino.games.bridge.shuffling import count_totals
 
     return count_totals([points(rank) for rank in RANKS] * 4, PAIR_CARDS, deals, key)
 

@@ -1,19 +1,7 @@
-"""Numbers and names as people read them."""
+"""Money, shares and times as people read them."""
 
 import math
-import re
-import unicodedata
 from fractions import Fraction
-
-
-def fold(name: str) -> str:
-    """The form in which names are compared: letter case and Unicode composition do not count."""
-    return unicodedata.normalize("NFC", name.strip().casefold())
-
-
-def file_name(name: str) -> str:
-    """A name as part of a file's name, with nothing that a shell or a file system reads."""
-    return re.sub(r"(?:[^\w-]|_)+", "_", name).strip("_-")[:50] or "unnamed"
 
 
 def dollars(cents: float) -> str:

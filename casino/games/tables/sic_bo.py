@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from itertools import combinations, combinations_with_replacement
 
-from casino.games.chance import Chance
+from casino.games.counting.chance import Chance
+from casino.games.counting.pay_table import Pays, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import Pays, tabulate
 from casino.games.playable import Style
 
 Dice = tuple[int, ...]

@@ -5,7 +5,7 @@ import numpy as np
 from casino.core.compiled_streams import STREAM_SIZE, load, save, start, step
 from casino.core.compiling import Kernel
 from casino.core.portable import Ints
-from casino.core.streams import Key, below
+from casino.core.streams import StreamKey, below
 
 DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 
@@ -34,7 +34,7 @@ def deal_hands(
     save(work, state)
 
 
-def count_totals(scores: list[int], cards: int, deals: int, key: Key) -> dict[int, int]:
+def count_totals(scores: list[int], cards: int, deals: int, key: StreamKey) -> dict[int, int]:
     """How often a hand of `cards` from a pack with these scores added up to each total."""
     counts = np.zeros(sum(scores) + 1, np.int64)
     pack, work = np.array(scores, np.int64), np.zeros(STREAM_SIZE, np.int64)

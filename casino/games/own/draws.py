@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
-from casino.core.wording import fold
-from casino.games.chance import DECK, Bag, Chance
+from casino.core.names import fold
+from casino.games.counting.chance import DECK, Bag, Chance
+from casino.games.counting.pay_table import LOSE, PayTable, pays_text, read_pays, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import LOSE, PayTable, pays_text, read_pays, tabulate
 from casino.games.playable import Style
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
@@ -35,7 +35,7 @@ WHOLE = re.compile(r"-?\d{1,9}", re.ASCII)
 
 
 @dataclass
-class Case:
+class Ruling:
     node: Node
     when: frozenset[str] | None  # None stands for `other`
     then: str | Draw
@@ -47,7 +47,7 @@ class Draw:
     node: Node
     take: int
     scores: dict[str, int] | None  # by item; None where the score is the item itself
-    cases: list[Case]
+    cases: list[Ruling]
     unmatched: list[str] = field(default_factory=list)
 
     def stages(self) -> Iterator[Draw]:
@@ -57,7 +57,7 @@ class Draw:
                 yield from case.then.stages()
 
 
-class Rule:
+class StagedRule:
     """Plays the stages on classes of items: those that no stage tells apart count as one."""
 
     def __init__(self, bag: dict[str, int], replace: bool, first: Draw) -> None:
@@ -189,13 +189,13 @@ def _read_when(node: Node, bag: dict[str, int], by_item: bool) -> frozenset[str]
     return frozenset(str(int(score)) for score in scores)
 
 
-def _read_case(node: Node, bag: dict[str, int], by_item: bool) -> Case:
+def _read_case(node: Node, bag: dict[str, int], by_item: bool) -> Ruling:
     with Section(node, CASE_KEYS) as section:
         if ("pays" in section) == ("draw" in section):
             section.complain("pays", "a case has either 'pays' or a further 'draw'")
         when = section.get("when", lambda when: _read_when(when, bag, by_item), None)
         further = section.get("draw", lambda draw: _read_draw(draw, bag), None)
-        return Case(node, when, further or section.value("pays", read_pays, "lose"))
+        return Ruling(node, when, further or section.value("pays", read_pays, "lose"))
 
 
 def _read_draw(node: Node, bag: dict[str, int]) -> Draw:
@@ -212,7 +212,7 @@ def build(name: str, section: Section) -> PayTable:
     bag = _read_bag(section["bag"])
     replace = section.value("replace", values.boolean, bag is BAGS["die"])
     shared = section.value("shared", values.boolean, False)
-    rule = Rule(bag, replace, _read_draw(section["draw"], bag))
+    rule = StagedRule(bag, replace, _read_draw(section["draw"], bag))
     table = tabulate(name, rule, {"play": rule.pays.get}, Style(shared=shared, pace_ms=30_000))
     section.problems += rule.problems()
     return table

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from casino.games.chance import Chance
+from casino.games.counting.chance import Chance
+from casino.games.counting.pay_table import tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import tabulate
 from casino.games.playable import Style
 
 PRIMES = (2, 3, 5, 7)

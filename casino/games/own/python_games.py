@@ -14,10 +14,10 @@ from functools import cached_property
 from typing import Any
 
 from casino.core.errors import ScenarioError, Where
-from casino.games.branches import Rule
-from casino.games.chance import Chance
+from casino.games.counting.branches import Rule
+from casino.games.counting.chance import Chance
+from casino.games.counting.pay_table import Pays, PayTable, play_rule, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import Pays, PayTable, play_rule, tabulate
 from casino.games.playable import Style
 from casino.reading import limits, values
 from casino.reading.section import Key, Section

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from casino.games.chance import Bag, Chance
+from casino.games.counting.chance import Bag, Chance
+from casino.games.counting.pay_table import Pays, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import Pays, tabulate
 from casino.games.playable import Style
 
 # The shoe goes by value. A ten's rank matters only for a pair, and is drawn only then.

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from casino.core.wording import number
+from casino.games.counting.pay_table import PayTable, pays_text, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import PayTable, pays_text, tabulate
 from casino.games.playable import MACHINE
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
+from casino.wording.amounts import number
 
 
 def build(name: str, section: Section) -> PayTable:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import combinations
 from typing import NamedTuple
 
+from casino.games.counting.pay_table import Pays, PayTable, read_pays, tabulate
 from casino.games.kind import Kind
-from casino.games.pay_table import Pays, PayTable, read_pays, tabulate
 from casino.games.playable import Style
 from casino.reading import values
 from casino.reading.section import Key, Section

@@ -1,0 +1,14 @@
+"""The names that users give to things."""
+
+import re
+import unicodedata
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: letter case and Unicode composition do not count."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def file_name(name: str) -> str:
+    """A name as part of a file's name, with nothing that a shell or a file system reads."""
+    return re.sub(r"(?:[^\w-]|_)+", "_", name).strip("_-")[:50] or "unnamed"

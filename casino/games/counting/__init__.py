@@ -1,0 +1,1 @@
+"""The machinery that counts a rule into a pay table, with exact chances."""

@@ -1,0 +1,1 @@
+"""The table games, one to a file."""

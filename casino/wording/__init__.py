@@ -1,0 +1,1 @@
+"""Amounts and tables as people read them."""
