@@ -15,11 +15,16 @@ MAY_BE_EMPTY = ("house", "games", "sweep")  # as when all that stood under them 
 
 
 class Key(NamedTuple):
-    """A key's meaning, and the name of its shape in the JSON Schema."""
+    """A key's meaning, the name of its shape in the JSON Schema, and its default."""
 
     meaning: str
     shape: str = "value"
     required: bool = False
+    default: str = ""  # as a user would write it; one that depends on context is told in `meaning`
+
+    @property
+    def description(self) -> str:
+        return f"{self.meaning} ({self.default})" if self.default else self.meaning
 
 
 class Section:
@@ -28,6 +33,7 @@ class Section:
     def __init__(self, node: Node, keys: Mapping[str, Key]) -> None:
         self.node = node
         self.problems: list[Problem] = []
+        self._keys = keys
         self._entries: dict[str, Node] = {}
         hints = ""
         for key, entry in node.entries.items():
@@ -66,6 +72,9 @@ class Section:
             raise ScenarioError([])  # it is required, so its absence is already noted
         return self._entries[key]
 
+    def default(self, key: str) -> Node:
+        return Node(self._keys[key].default, self.node.where)
+
     def complain(self, key: str, cause: str) -> None:
         self.problems.append(Problem(self._entries.get(key, self.node).where, cause))
 
@@ -76,8 +85,17 @@ class Section:
         except ScenarioError as error:
             self.problems += error.problems
 
+    def read(self, key: str, read: Callable[[Node], Value]) -> Value:
+        """The key's value, or its `Key`'s default where it is absent or faulty."""
+        with self.noting():
+            return read(self[key])
+        return read(self.default(key))
+
+    def parse(self, key: str, parse: Callable[[str], Value]) -> Value:
+        return self.read(key, lambda node: node.read(parse))
+
     def get(self, key: str, read: Callable[[Node], Value], default: Default) -> Value | Default:
-        """The key's value, or the default where it is absent or faulty."""
+        """As `read`, for a key whose default depends on context or cannot be written."""
         with self.noting():
             return read(self[key])
         return default

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 from casino.core.errors import ScenarioError, quote, suggest
@@ -27,11 +26,11 @@ def read_case(
     root: Node, catalogue: Catalogue, number: int, settings: Mapping[str, Any], seed: str
 ) -> Case:
     with Section(root, keys.RUN | keys.CASE) as section:
-        opens = section.value("opens", values.clock, 0)
+        opens = section.parse("opens", values.clock)
         # A faulty duration is still a duration: it must not be reported again as missing.
         given = limits.DURATION_MS if "duration" in section else UNLIMITED
         duration = section.value("duration", _positive_duration, given)
-        house = section.get("house", _read_house, House())
+        house = section.get("house", _read_house, None) or _read_house(Node({}, root.where))
         games = _Games(section, catalogue)
         pits = _read_pits(section, games, opens, duration)
         groups, players = _read_groups(section, pits, opens, duration)
@@ -49,10 +48,10 @@ def _positive_duration(text: str) -> int:
 
 def _read_house(node: Node) -> House:
     with Section(node, keys.HOUSE) as section:
-        tax = section.value("tax", values.probability, Fraction())
+        tax = section.parse("tax", values.probability)
         if tax.numerator * tax.denominator >= MAX_RATIO_SIZE:
             section.complain("tax", "the tax is too finely divided; use at most nine decimals")
-        service = section.get("service", read_duration, NOTHING)
+        service = section.read("service", read_duration)
         return House(
             bankroll=section.value("bankroll", values.money, UNLIMITED),
             cashiers=section.value("cashiers", values.whole(1, limits.TABLES), UNLIMITED),

@@ -6,12 +6,12 @@ from casino.reading.section import Key
 RUN = {
     "name": Key("The scenario's name (the file's stem)"),
     "seed": Key("Fixes every random draw (a fresh one, which is printed and stored)"),
-    "replications": Key("How many times each case is played (1)"),
+    "replications": Key("How many times each case is played", default="1"),
     "sweep": Key("Path: list of values. Every combination is a case", "sweep"),
-    "paired": Key("Whether cases share their random draws (true)"),
+    "paired": Key("Whether cases share their random draws", default="true"),
 }
 CASE = {
-    "opens": Key("The clock at the start (00:00)"),
+    "opens": Key("The clock at the start", default="00:00"),
     "duration": Key("The time until the floor closes (when the last player leaves)"),
     "house": Key("The house's money and cashiers", "house"),
     "games": Key("Name: a game definition, or the path of a game file", "games"),
@@ -21,19 +21,19 @@ CASE = {
 HOUSE = {
     "bankroll": Key("The floor closes once the house has lost more than this (unlimited)"),
     "cashiers": Key("How many cashiers serve buy-ins and cash-outs (as many as needed)"),
-    "service": Key("The time that a cashier takes (none)", "random"),
-    "tax": Key("The share of the win that goes in tax (0)"),
+    "service": Key("The time that a cashier takes", "random", default="0"),
+    "tax": Key("The share of the win that goes in tax", default="0"),
 }
 TABLE = {
     "game": Key("A built-in game, or a name under games", required=True),
-    "count": Key("How many such tables there are (1)"),
+    "count": Key("How many such tables there are", default="1"),
     "seats": Key("Seats at each (the game's usual)"),
     "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
     "min_bet": Key("The table minimum (none; for a prizes game, its stake)"),
     "max_bet": Key("The table maximum (none)"),
     "opens": Key("The clock at which it opens (with the floor)"),
     "closes": Key("The clock at which it closes (with the floor)"),
-    "cost_per_hour": Key("What each table costs while it is open (0)"),
+    "cost_per_hour": Key("What each table costs while it is open", default="0"),
 }
 GROUP = {
     "count": Key("How many are present from the start"),

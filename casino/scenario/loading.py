@@ -83,7 +83,7 @@ def _read(
     with Section(root, keys.RUN | keys.CASE) as section:
         seed = section.value("seed", values.seed, default_seed)
         seed = fresh_seed() if seed is None else seed
-        paired = section.value("paired", values.boolean, True)
+        paired = section.parse("paired", values.boolean)
         sweeps = section.get("sweep", lambda node: sweep_cases(node, fixed), [()])
         cases: list[Case] = []
         for number, swept in enumerate(sweeps):
@@ -97,7 +97,7 @@ def _read(
                     read_case(tree, catalogue, number, settings, _seed(seed, paired, number))
                 )
         name = section.value("name", values.name, stem)
-        replications = section.value("replications", values.whole(1, limits.REPLICATIONS), 1)
+        replications = section.parse("replications", values.whole(1, limits.REPLICATIONS))
         return Scenario(name, seed, replications, paired, tuple(cases))
 
 

@@ -92,10 +92,10 @@ class Group:
 
 @dataclass(frozen=True)
 class House:
-    bankroll: int = UNLIMITED
-    cashiers: int = UNLIMITED
-    service: RandomValue | None = None
-    tax: Fraction = Fraction()
+    bankroll: int
+    cashiers: int
+    service: RandomValue | None
+    tax: Fraction
 
 
 @dataclass(frozen=True)

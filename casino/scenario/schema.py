@@ -43,7 +43,7 @@ def _list(shape: Schema) -> Schema:
 def _section(known: Mapping[str, Key]) -> Schema:
     def described(name: str, key: Key) -> Schema:
         examples = {"examples": SUGGESTED[name]} if name in SUGGESTED else {}
-        return {"description": key.meaning, "allOf": [_shape(key.shape)], **examples}
+        return {"description": key.description, "allOf": [_shape(key.shape)], **examples}
 
     return {
         "type": "object",

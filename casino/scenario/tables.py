@@ -32,10 +32,10 @@ def read_pit(
         cause = f"min_bet {dollars(min_bet)} is above max_bet {dollars(max_bet)}"
         section.complain("min_bet", f"the minimum is above the maximum: {cause}")
         max_bet = UNLIMITED  # so that the players' stakes are not blamed as well
-    cost = section.value("cost_per_hour", values.money, 0)
+    cost = section.parse("cost_per_hour", values.money)
     if cost > MOST_COST_PER_HOUR:
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")
-    count = section.value("count", values.whole(0, limits.TABLES), 1)
+    count = section.parse("count", values.whole(0, limits.TABLES))
     paces = section.get("pace", _read_paces, {1: style.pace_ms})
     shifts = _read_shifts(section, opens_clock_ms, duration_ms)
     return Pit(name, game, count, seats, paces, min_bet, max_bet, shifts, cost) if game else None

@@ -33,9 +33,9 @@ def play(deals: int, key: StreamKey) -> Mapping:
 
 
 def build(name: str, section: Section) -> PayTable:
-    needed = section.value("points", values.whole(0, ALL_POINTS), 33)
-    either = section.get("side", lambda node: node.one_of(SIDES, "side"), True)
-    pays = section.value("pays", read_pays, "135 to 1")
+    needed = section.parse("points", values.whole(0, ALL_POINTS))
+    either = section.read("side", lambda node: node.one_of(SIDES, "side"))
+    pays = section.parse("pays", read_pays)
 
     def slam(north_south: int) -> str:
         east_west = ALL_POINTS - north_south
@@ -48,8 +48,8 @@ def build(name: str, section: Section) -> PayTable:
 KIND = Kind(
     build,
     {
-        "points": Key("The high-card points that win the slam bet (33)"),
-        "side": Key("Who must hold them: either (the default) or north_south"),
-        "pays": Key("What the slam bet pays (135 to 1)"),
+        "points": Key("The high-card points that win the slam bet", default="33"),
+        "side": Key("Who must hold them: either or north_south", default="either"),
+        "pays": Key("What the slam bet pays", default="135 to 1"),
     },
 )

@@ -22,8 +22,8 @@ BAGS = {
     "die": dict.fromkeys("123456", 1),
 }
 DRAW_KEYS = {
-    "take": Key("How many items to take (1)"),
-    "score": Key("item (the default), sum, or {count: [items]}", "score"),
+    "take": Key("How many items to take", default="1"),
+    "score": Key("item, sum, or {count: [items]}", "score", default="item"),
     "cases": Key("What follows from each score; the first case that fits applies", "cases", True),
 }
 CASE_KEYS = {
@@ -200,8 +200,10 @@ def _read_case(node: Node, bag: dict[str, int], by_item: bool) -> Ruling:
 
 def _read_draw(node: Node, bag: dict[str, int]) -> Draw:
     with Section(node, DRAW_KEYS) as section:
-        take = section.value("take", values.whole(1, limits.BAG_ITEMS), 1)
-        scores = _read_scores(section["score"], bag) if "score" in section else None
+        take = section.parse("take", values.whole(1, limits.BAG_ITEMS))
+        # A faulty score ends the reading here, as the cases mean nothing without it.
+        score = section["score"] if "score" in section else section.default("score")
+        scores = _read_scores(score, bag)
         if take > 1 and scores is None:
             section.complain("take", "several items need a score: sum, or {count: [items]}")
         cases = gather(lambda case: _read_case(case, bag, scores is None), section["cases"].items)
@@ -211,7 +213,7 @@ def _read_draw(node: Node, bag: dict[str, int]) -> Draw:
 def build(name: str, section: Section) -> PayTable:
     bag = _read_bag(section["bag"])
     replace = section.value("replace", values.boolean, bag is BAGS["die"])
-    shared = section.value("shared", values.boolean, False)
+    shared = section.parse("shared", values.boolean)
     rule = StagedRule(bag, replace, _read_draw(section["draw"], bag))
     table = tabulate(name, rule, {"play": rule.pays.get}, Style(shared=shared, pace_ms=30_000))
     section.problems += rule.problems()
@@ -223,7 +225,7 @@ KIND = Kind(
     {
         "bag": Key("deck, die, a range such as 1..80, a list, or item: copies", "any", True),
         "replace": Key("Whether each item goes back at once (true for a die, else false)"),
-        "shared": Key("Whether one draw serves the whole table (false)"),
+        "shared": Key("Whether one draw serves the whole table", default="false"),
         "draw": Key("The first draw", "draw", True),
     },
 )

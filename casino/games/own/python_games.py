@@ -169,14 +169,14 @@ def _build_stored(name: str, section: Section) -> PayTable:
 
     weights = column(section["weights"], _weight)
     returns = section["returns"].read_mapping(values.name, lambda row: column(row, values.ratio))
-    style = Style(shared=section.value("shared", values.boolean, True))
+    style = Style(shared=section.parse("shared", values.boolean))
     return PayTable(name, style, outcomes, weights, returns)
 
 
 STORED = Kind(
     _build_stored,
     {
-        "shared": Key("Whether one draw serves the whole table"),
+        "shared": Key("Whether one draw serves the whole table", default="true"),
         "outcomes": Key("The text of each outcome", "values", True),
         "weights": Key("The weight of each outcome", "values", True),
         "returns": Key("Bet: what a unit stake gets back on each outcome", "mapping", True),

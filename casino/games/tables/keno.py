@@ -12,7 +12,7 @@ FOUR_SPOT_PAYS = {2: "1 for 1", 3: "4 for 1", 4: "112 for 1"}
 
 
 def build(name: str, section: Section) -> PayTable:
-    spots = section.value("spots", values.whole(1, DRAWN), 4)
+    spots = section.parse("spots", values.whole(1, DRAWN))
     if "pays" in section:
         pays = section["pays"].read_mapping(values.whole(0, spots), lambda n: n.read(read_pays))
     elif spots == 4:
@@ -27,7 +27,7 @@ def build(name: str, section: Section) -> PayTable:
 KIND = Kind(
     build,
     {
-        "spots": Key("How many numbers the ticket marks, from 1 to 20 (4)"),
+        "spots": Key("How many numbers the ticket marks, from 1 to 20", default="4"),
         "pays": Key("Numbers caught: pays. Any other catch loses", "mapping"),
     },
 )

@@ -105,8 +105,8 @@ def _read_overrides(node: Node) -> dict[str, str]:
 
 
 def build(name: str, section: Section) -> PayTable:
-    wheel = section.get("wheel", lambda node: node.one_of(WHEELS, "wheel"), WHEELS["single_zero"])
-    partage = section.value("partage", values.boolean, False)
+    wheel = section.read("wheel", lambda node: node.one_of(WHEELS, "wheel"))
+    partage = section.parse("partage", values.boolean)
     net_pays = NET_PAYS | {"top_line": wheel.top_line_pays}
     pays = {family: f"{net} to 1" for family, net in net_pays.items()}
     pays |= section.get("pays", _read_overrides, {})
@@ -128,8 +128,8 @@ def build_classic(name: str, _section: Section) -> PayTable:
 KIND = Kind(
     build,
     {
-        "wheel": Key("single_zero (the default), double_zero or triple_zero"),
-        "partage": Key("Whether even-money bets lose only half on a zero (false)"),
+        "wheel": Key("single_zero, double_zero or triple_zero", default="single_zero"),
+        "partage": Key("Whether even-money bets lose only half on a zero", default="false"),
         "pays": Key("Bet family: pays, in place of the usual ones", "mapping"),
     },
 )
