@@ -15,7 +15,7 @@ from casino.analysis.rounds import Day
 from casino.batch.request import Request
 from casino.batch.running import Watcher, run_scenario
 from casino.core.streams import fresh_seed
-from casino.engines.floor import floor
+from casino.engines.simpy_floor import engine as simpy_floor
 from casino.exact.odds import MOST_PLAYS, Odds, find_odds, listed_bets
 from casino.games.catalogue import load_game
 from casino.games.own.python_games import Game
@@ -48,7 +48,7 @@ def classic_day(
     }
     scenario = Request(bundled()["classic"], seed=seed, settings=given_settings(rounds)).scenario()
     stored = RunInMemory(scenario, Shard(0, 0, 1, "events", True))
-    floor.play(scenario.cases[0], range(1), True, stored)
+    simpy_floor.play(scenario.cases[0], range(1), True, stored)
     day = Day(stored, 0, 0)
     slots, roulette = (day.balances(group, group.rounds)[1] / 100 for group in day.case.groups)
     return ClassicDay(slots, roulette, day.house_earnings(max(len(slots), len(roulette)) - 1) / 100)

@@ -14,7 +14,7 @@ from casino.analysis.comparison import expected_profit
 from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
-from casino.core.visits import BROKE, REASONS
+from casino.floor.stopping import BROKE, REASONS
 from casino.games.playable import TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.reading import Run

@@ -6,16 +6,18 @@ import os
 import shlex
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from casino.batch import cluster
 from casino.batch.request import Request
-from casino.batch.shards import plan_shards, shard_seconds
+from casino.batch.shards import compiling_seconds, cut_shards, plan_stretches
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
 from casino.scenario.loading import stored_form
+from casino.scenario.model import Scenario
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard
 from casino.store.reading import StoredRun
@@ -53,24 +55,33 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -> None:
+    if seconds := compiling_seconds(scenario, shards):
+        watcher.note(
+            f"compiling the fast engine, which takes about {seconds:.0f} s, only this once"
+        )
+
+
 def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
     scenario = request.scenario()
     log = request.logged(scenario)
     for warning in scenario.warnings:
         watcher.warn(warning)
-    shards, notes = plan_shards(scenario, log, request.engine, 1)
-    is_big = sum(shard_seconds(scenario, shard) for shard in shards) > WORTH_WORKERS_S
-    workers = request.workers or (core_count() if is_big else 1)
-    for note in notes:
-        watcher.note(note)
     with ExitStack() as stack:
+        workers = request.workers or core_count()
         if request.scheduler:
             client = stack.enter_context(cluster.connected(request.scheduler))
             workers = cluster.thread_count(client)
-        shards, _ = plan_shards(scenario, log, request.engine, workers)
+        stretches = plan_stretches(scenario, log, request.engine, workers)
+        is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
+        if is_small and not (request.workers or request.scheduler):
+            workers = 1
+        shards = cut_shards(stretches, workers)
         manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
         out = request.out or new_folder(scenario.name)
         folder = stack.enter_context(writing(out, manifest, request.resume, request.overwrite))
+        if not request.scheduler:
+            _note_compiling(scenario, [folder.manifest.shards[n] for n in folder.pending], watcher)
         sizes = [shard.size for shard in folder.manifest.shards]
         watcher.begin(sum(sizes[shard] for shard in folder.finished), sum(sizes))
         try:
@@ -88,18 +99,20 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
 
 
 def replay(
-    run: StoredRun, case: int, replication: int, out: Path | None, overwrite: bool
+    run: StoredRun, case: int, replication: int, out: Path | None, overwrite: bool, watcher: Watcher
 ) -> StoredRun:
-    """Play one replication again on the floor, with its full log, and check that it is the same."""
+    """Play one replication again, with its full log, and check that it is the same."""
     run.require(case, replication)
     if out and out.resolve() == run.path.resolve():
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
     out = out or new_folder(f"{run.scenario.name}-replay")
-    shards = [Shard(case, replication, 1, "events", True)]
+    alone = replace(run.scenario, cases=(run.scenario.cases[case],), replications=1)
+    shards = [plan_stretches(alone, 1, "auto", 1)[0].shard._replace(first=replication)]
     source = shlex.quote(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
     with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
+        _note_compiling(run.scenario, shards, watcher)
         play_here(run.scenario, folder, lambda done: None)
         folder.finish()
     again = StoredRun(out, run.scenario)

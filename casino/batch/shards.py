@@ -1,87 +1,105 @@
-"""Plans shards, and plays one. Their size changes how work is shared out, never a result."""
+"""Plans shards, and plays one. Their size and engine change how work is done, never a result."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 from casino.core.errors import ScenarioError
-from casino.engines.fast.fitness import why_unfit
-from casino.scenario.arrivals import expected_arrivals
+from casino.engines import costs
+from casino.engines.rows import Tick as Tick
+from casino.engines.rows import no_tick
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Part, Shard
 from casino.store.parts import PartWriter
 
 ENGINES = ("auto", "events", "fast")
-# Rough costs in seconds, which only guide the size of shards and the number of workers.
-WAGER_S = {"events": 2e-6, "fast": 3e-9}
-VISIT_S = {"events": 2e-4, "fast": 2e-6}
-TYPICAL_ROUNDS = 1000  # of a visit with no limit on rounds or time
 SHARD_S = 1.0
 MOST_SHARDS = 5_000
-Tick = Callable[[int], None]
+LAYOUT_S = 1e-4  # a table, for each shard
 
 
-def replication_seconds(case: Case, engine: str) -> float:
-    seconds = VISIT_S[engine] * len(case.tables)
-    for group in case.groups:
-        pit = group.choices[0].pit
-        time_ms = min(group.traits.stay.typical, pit.shifts[-1].closes_ms)
-        rounds = min(group.rounds, time_ms // pit.pace_ms(1))
-        visits = group.count + expected_arrivals(group.arrivals, case.duration_ms)
-        rounds = rounds if rounds <= 10**12 else TYPICAL_ROUNDS
-        seconds += visits * (VISIT_S[engine] + rounds * WAGER_S[engine])
-    return max(seconds, VISIT_S[engine])
+class Stretch(NamedTuple):
+    """The logged or the unlogged replications of one case, as one shard."""
+
+    shard: Shard
+    seconds: float
+    least_shard_s: float  # below which laying out the floor would be much of the work
 
 
-def shard_seconds(scenario: Scenario, shard: Shard) -> float:
-    return shard.size * replication_seconds(scenario.cases[shard.case], shard.engine)
-
-
-def plan_shards(
-    scenario: Scenario, log: int, engine: str, workers: int
-) -> tuple[list[Shard], list[str]]:
-    """The shards, and notes on why the fast engine is not used."""
+def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> list[Stretch]:
+    """`auto` uses a kernel if the time that it saves these workers is more than it takes to get."""
     if engine not in ENGINES:
         raise ScenarioError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
-    stretches, notes = [], []
+    options: dict[costs.Costs, list[tuple[Stretch, Stretch]]] = {}
     for case in scenario.cases:
-        unfit = why_unfit(case)
-        if unfit and engine == "fast":
-            raise ScenarioError(
-                f"the fast engine cannot play this scenario: {unfit}. Use --engine auto"
-            )
-        if unfit and engine == "auto" and log < scenario.replications:
-            notes.append(f"using the events engine, not the fast one, because {unfit}")
-        rest = "events" if unfit or engine == "events" else "fast"
-        stretches += [
-            Shard(case.number, 0, log, "events", True),
-            Shard(case.number, log, scenario.replications - log, rest, False),
-        ]
-    seconds = sum(shard_seconds(scenario, stretch) for stretch in stretches)
-    shard_s = max(min(SHARD_S, seconds / workers), seconds / MOST_SHARDS)
-    cuts = (_cut(stretch, shard_seconds(scenario, stretch) / shard_s) for stretch in stretches)
-    return [shard for cut in cuts for shard in cut], list(dict.fromkeys(notes))
+        for first, size, logged in ((0, log, True), (log, scenario.replications - log, False)):
+            if size:
+                kernel = costs.compiled_for(case, logged)
+                slow = _stretch(
+                    case, Shard(case.number, first, size, "events", logged), costs.SIMPY_FLOOR
+                )
+                fast = _stretch(case, slow.shard._replace(engine="fast"), kernel)
+                options.setdefault(kernel, []).append((slow, fast))
+    stretches: list[Stretch] = []
+    for kernel, pairs in options.items():
+        slow_ones, fast_ones = zip(*pairs, strict=True)
+        saved_s = sum(slow.seconds - fast.seconds for slow, fast in pairs)
+        saved_s /= min(workers, sum(slow.shard.size for slow in slow_ones))
+        is_fast = engine == "fast" or (engine == "auto" and _is_worth(kernel, scenario, saved_s))
+        stretches += fast_ones if is_fast else slow_ones
+    return sorted(stretches)
 
 
-def _cut(stretch: Shard, wanted: float) -> Iterator[Shard]:
-    pieces = min(stretch.size, ceil(wanted))
+def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:
+    spare_s = saved_s - costs.LOADING_S
+    return spare_s > 0 and spare_s > costs.compiling_seconds([kernel], scenario.cases)
+
+
+def _stretch(case: Case, shard: Shard, way: costs.Costs) -> Stretch:
+    seconds = shard.size * costs.replication_seconds(case, way, shard.logged)
+    return Stretch(shard, seconds, 20 * LAYOUT_S * len(case.tables) * SHARD_S)
+
+
+def cut_shards(stretches: list[Stretch], workers: int) -> list[Shard]:
+    seconds = sum(stretch.seconds for stretch in stretches)
+    shards: list[Shard] = []
+    for stretch in stretches:
+        wanted_s = min(max(SHARD_S, stretch.least_shard_s), seconds / workers)
+        shards += _cut(stretch.shard, stretch.seconds / max(wanted_s, seconds / MOST_SHARDS))
+    return shards
+
+
+def _cut(whole: Shard, wanted: float) -> Iterator[Shard]:
+    pieces = min(whole.size, ceil(wanted))
     for piece in range(pieces):
-        start, stop = (stretch.size * at // pieces for at in (piece, piece + 1))
-        yield stretch._replace(first=stretch.first + start, size=stop - start)
+        start, stop = (whole.size * at // pieces for at in (piece, piece + 1))
+        yield whole._replace(first=whole.first + start, size=stop - start)
+
+
+def compiling_seconds(scenario: Scenario, shards: list[Shard]) -> float:
+    """How long these shards will first wait for the compiler."""
+    fast = {(shard.case, shard.logged) for shard in shards if shard.engine == "fast"}
+    kernels = {costs.compiled_for(scenario.cases[case], logged) for case, logged in fast}
+    return costs.compiling_seconds(kernels, (scenario.cases[case] for case, _ in fast))
 
 
 def play_shard(
-    case: Case, number: int, shard: Shard, staging: Path, tick: Tick = lambda done: None
+    case: Case, number: int, shard: Shard, staging: Path, tick: Tick = no_tick
 ) -> list[Part]:
     with PartWriter(staging, number) as writer:
-        if shard.engine == "fast":
-            from casino.engines.fast import engine
+        if shard.engine == "events":
+            from casino.engines.simpy_floor import engine as simpy_floor
 
-            engine.play(case, shard.replications, writer, tick)
+            simpy_floor.play(case, shard.replications, shard.logged, writer, tick)
+        elif costs.compiled_for(case, shard.logged) is costs.WINDOWS:
+            from casino.engines.windows import engine as windows
+
+            windows.play(case, shard.replications, writer, tick)
         else:
-            from casino.engines.floor import floor
+            from casino.engines.calendar import engine as calendar
 
-            floor.play(case, shard.replications, shard.logged, writer, tick)
+            calendar.play(case, shard.replications, shard.logged, writer, tick)
     return writer.parts

@@ -94,9 +94,8 @@ def replay(
     with_report: bool,
     as_json: bool,
 ) -> None:
-    _conclude(
-        running.replay(StoredRun(folder), case, replication, out, overwrite), with_report, as_json
-    )
+    again = running.replay(StoredRun(folder), case, replication, out, overwrite, _Progress())
+    _conclude(again, with_report, as_json)
 
 
 def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:

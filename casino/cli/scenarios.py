@@ -8,7 +8,6 @@ from typing import Any
 from casino.cli import output
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
-from casino.engines.fast.fitness import why_unfit
 from casino.exact.odds import short_fraction
 from casino.games.catalogue import BUILT_IN
 from casino.scenario.examples import bundled
@@ -46,7 +45,6 @@ def check(source: str, settings: list[str] | None, allow_python: bool, as_json: 
         for choice in group.choices
         for bet, edge in _edges(choice).items()
     )
-    unfit = next(filter(None, map(why_unfit, scenario.cases)), None)
     if as_json:
         keys = ("group", "table", "game", "bet", "edge")
         output.show_json(
@@ -69,9 +67,6 @@ def check(source: str, settings: list[str] | None, allow_python: bool, as_json: 
             [[*names, percent(edge, 3), short_fraction(edge)] for *names, edge in rows],
             labels=4,
         ),
-        f"It needs the events engine, because {unfit}."
-        if unfit
-        else "The fast engine can play it.",
     )
 
 

@@ -1,7 +1,8 @@
 """Money is whole cents. This is the one place where it is scaled and rounded."""
 
-from casino.core.errors import RunError
-from casino.core.portable import Ints, portable
+from collections.abc import Sequence
+
+from casino.core.records import inlined
 
 # The most that a scenario may state, and the most that one replication may move as stakes,
 # payouts and buy-ins. Together they keep every balance and total inside 64 bits.
@@ -15,7 +16,7 @@ BILLION = 10**9
 CENT_PARTS = 2**24  # expected fractions of a cent are added up as whole numbers of these
 
 
-@portable
+@inlined
 def scale(cents: int, numerator: int, denominator: int) -> int:
     """`cents * numerator / denominator`, rounded down. A result too large to move saturates."""
     if 0 <= cents | numerator < 2**30:
@@ -31,15 +32,7 @@ def scale(cents: int, numerator: int, denominator: int) -> int:
     return min(whole * numerator + part, MAX_TURNOVER_CENTS + 1)
 
 
-@portable
-def breakage_of(stake: int, denominator: int, breakage: Ints) -> int:
+@inlined
+def breakage_of(stake: int, denominator: int, breakage: Sequence[int]) -> int:
     """What rounding gains the house on average on this stake, from a `Playable.breakage`."""
     return breakage[min(stake % denominator, len(breakage) - 1)]
-
-
-def too_much_money(case: int, replication: int) -> RunError:
-    return RunError(
-        f"the amounts in case {case}, replication {replication} are too large to store: stakes, "
-        f"payouts and buy-ins passed ${MAX_TURNOVER_CENTS // 100:,}, the limit for 64-bit "
-        "cents. Set a max_bet, a goal or fewer rounds."
-    )

@@ -1,7 +1,7 @@
 """Random streams: SFC64, keyed by seed, name, purpose, replication and index.
 
 A stream gives *words*: the generator's raw 64 bits, read as signed integers so that Python and the
-kernels agree on every comparison. `compiled_streams` steps the same generator inside a kernel.
+kernels agree on every comparison. `compiled.streams` steps the same generator inside a kernel.
 """
 
 from __future__ import annotations
@@ -9,24 +9,23 @@ from __future__ import annotations
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, count
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from casino.core.names import fold
-from casino.core.portable import Ints, portable
+from casino.core.records import inlined
 
 Words = NDArray[np.int64]
 StreamKey = tuple[int, int, int]
 
 # NumPy discards 12 words on seeding. Neighbouring streams differ in few bits, so mix as much again.
 EXTRA_MIXING = 12
-FIRST_BLOCK, LARGEST_BLOCK = 64, 256
-CHOICE_BITS = 60  # of each word
+FIRST_BLOCK, LATER_BLOCKS = 64, 256
 
 
 def fresh_seed() -> int:
@@ -39,8 +38,8 @@ def stream_key(seed: int | str, name: str, purpose: str) -> StreamKey:
     return a, b, c
 
 
-@portable
-def seed_words(key: Ints, replication: int, index: int) -> StreamKey:
+@inlined
+def seed_words(key: StreamKey, replication: int, index: int) -> StreamKey:
     return key[0], key[1] ^ replication, key[2] ^ index
 
 
@@ -48,51 +47,44 @@ class _GivenWords(ISeedSequence):
     def __init__(self, words: StreamKey) -> None:
         self.words = words
 
-    def generate_state(self, n_words: int, dtype: Any = np.uint64) -> Any:
+    def generate_state(self, n_words: int, dtype: DTypeLike = np.uint64) -> NDArray[np.uint64]:
         return np.array(self.words, np.uint64)
 
 
+def word_blocks(key: StreamKey, replication: int = 0, index: int = 0) -> Callable[[int], Words]:
+    """A function that gives a stream's next words, as many as it is asked for."""
+    seed = _GivenWords(seed_words(key, replication, index))
+    raw = np.random.SFC64(seed).random_raw  # type: ignore[arg-type]
+    raw(EXTRA_MIXING)
+    return lambda size: raw(size).view(np.int64)
+
+
+def _word_lists(key: StreamKey, replication: int, index: int) -> Iterator[list[int]]:
+    block = word_blocks(key, replication, index)
+    yield block(FIRST_BLOCK).tolist()
+    while True:
+        yield block(LATER_BLOCKS).tolist()
+
+
 class Stream:
-    def __init__(self, key: StreamKey, replication: int = 0, index: int = 0) -> None:
-        seed: Any = _GivenWords(seed_words(key, replication, index))
-        self._raw = np.random.SFC64(seed).random_raw
-        self._raw(EXTRA_MIXING)
+    """`word()` gives the next word. A stream costs little until it is first used."""
 
-    def block(self, size: int) -> Words:
-        return self._raw(size).view(np.int64)
+    __slots__ = ("_words", "spare_bits", "spare_picks", "word")
 
-    def blocks(self) -> Iterator[Words]:
-        yield self.block(FIRST_BLOCK)
-        while True:
-            yield self.block(LARGEST_BLOCK)
+    def __init__(self, key: StreamKey | None = None, replication: int = 0, index: int = 0) -> None:
+        if key:
+            self.start(key, replication, index)
+
+    def start(self, key: StreamKey, replication: int, index: int) -> None:
+        self._words = chain.from_iterable(_word_lists(key, replication, index))
+        self.word: Callable[[], int] = self._words.__next__
+        self.spare_bits = self.spare_picks = 0  # what `pickers.choose` left of a word
+
+    def below(self, bound: int) -> int:
+        return below(self.word(), bound)
 
     def words(self) -> Iterator[int]:
-        return chain.from_iterable(block.tolist() for block in self.blocks())
-
-    def picks(self, limits: Words, items: NDArray[np.object_]) -> Iterator[Any]:
-        """Endless weighted picks from `items`; `limits` comes from `word_limits`."""
-        return chain.from_iterable(
-            items[limits.searchsorted(block)].tolist() for block in self.blocks()
-        )
-
-    def choices(self, limits: Words, items: NDArray[np.object_]) -> Iterator[Any]:
-        """Like `picks`, but a choice among 2, 4, 8... equals takes only the bits that it needs."""
-        if not (bits := bits_a_choice(limits)):
-            return self.picks(limits, items)
-        shifts, mask = np.arange(CHOICE_BITS // bits) * bits, len(limits) - 1
-        return chain.from_iterable(
-            items[(self.block(8)[:, None] >> shifts & mask).ravel()].tolist() for _ in count()
-        )
-
-
-def bits_a_choice(limits: Words) -> int:
-    """The bits that make one choice exactly, or 0 if it takes a whole word."""
-    bits = len(limits).bit_length() - 1
-    if len(limits) != 1 << bits:
-        return 0
-    return bits * (
-        limits.tolist() == [(n << 64 - bits) - 1 - 2**63 for n in range(1, len(limits) + 1)]
-    )
+        return self._words
 
 
 def below(word: int, bound: int) -> int:
@@ -100,24 +92,13 @@ def below(word: int, bound: int) -> int:
     return (word & 0xFFFF_FFFF_FFFF_FFFF) * bound >> 64
 
 
-def next_below(source: Any, bound: int) -> int:
-    """The next `below` of a source: any object with that method, or a kernel's stream."""
-    return source.below(bound)
-
-
-@portable
+@inlined
 def unit_interval(word: int) -> float:
     """A float strictly between 0 and 1."""
     return ((word >> 12 & 2**52 - 1) + 0.5) / 2**52
 
 
-def word_limits(weights: Sequence[Any]) -> Words:
+def word_limits(weights: Sequence[int | Fraction]) -> Words:
     """Share out the 2**64 words by positive, exact weights: an item takes those up to its limit."""
-    total = sum(weights)
-    return np.array(
-        [-(-running * 2**64 // total) - 1 - 2**63 for running in accumulate(weights)], np.int64
-    )
-
-
-def objects(items: Sequence[Any]) -> NDArray[np.object_]:
-    return np.fromiter(items, object, len(items))
+    sums = list(accumulate(weights))
+    return np.array([-(-running * 2**64 // sums[-1]) - 1 - 2**63 for running in sums], np.int64)

@@ -1,42 +1,38 @@
-"""Turns the integer matrices that engines fill, a column to a row, into blocks for the store."""
+"""Makes a floor's journal, and turns what it collects into blocks for the store."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from casino.core.visits import REASONS
-from casino.engines.books import FIRST_TOTAL, HOUR_COLUMNS
+from casino.core.errors import RunError
+from casino.core.logs import Log
+from casino.core.money import MAX_TURNOVER_CENTS
+from casino.floor.journal import ROWS_AT_ONCE, Happening
+from casino.floor.ledger import TooMuchMoney
+from casino.floor.state import Journal
+from casino.floor.stopping import REASONS
 from casino.scenario.model import Case
-from casino.store.tables import Block, Labels
+from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
+from casino.wording.amounts import dollars
 
-EVENTS = ("arrive", "queue", "sit", "buy_in", "stand", "cash_out", "leave", "house_broke")
-ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE = range(len(EVENTS))
-NO_TABLE = NO_PLAYER = -1
-
-COLUMNS = {
-    "wagers": (
-        *("replication", "time_ms", "table", "table_round", "group", "player", "round", "bet"),
-        *("stake_cents", "payout_cents", "balance_cents", "house_cents"),
-    ),
-    "events": ("replication", "time_ms", "player", "table", "event", "amount_cents"),
-    "players": (
-        *("replication", "player", "group", "table", "arrived_ms", "waited_ms", "cashier_ms"),
-        *("left_ms", "start_cents", "end_cents", "rounds", "handle_cents", "reason"),
-    ),
-    "hours": HOUR_COLUMNS,
-    "runs": (
-        *("replication", "lowest_cents", "visits", "turned_away", "priced_out", "ended_ms"),
-        *("house_broke", *HOUR_COLUMNS[FIRST_TOTAL:]),
-    ),
-}
+Matrix = NDArray[np.int64]  # a line for each column
+Tick = Callable[[int], None]  # hears how many more replications are done
+# Visits are sorted in batches of this many, or of all who are there from the start.
+SORTED_VISITS = 5_000
 
 
 class Sink(Protocol):
-    def add(self, table: str, block: Block) -> None: ...
+    def add(self, table: str, block: Block) -> None:
+        """It must be done with the block when it returns, since its memory is used again."""
+
+
+def no_tick(replications: int) -> None: ...
 
 
 def labels_of(texts: Sequence[str]) -> Labels:
@@ -44,40 +40,134 @@ def labels_of(texts: Sequence[str]) -> Labels:
     return Labels(np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts)), list(codes))
 
 
-class Rows:
-    def __init__(self, case: Case, engine: str, sink: Sink) -> None:
-        self._case, self._engine, self._sink = case, engine, sink
+def new_journal(case: Case, logged: bool, new_log: Callable[[str, str], Log]) -> Journal:
+    """`new_log` takes a log's name and the kinds of its columns."""
+
+    def log(table: str, more: str = "") -> Log:
+        types = (SCHEMAS[table].field(name).type for name in recorded_columns(table))
+        return new_log(
+            table, "".join("d" if each == pa.float64() else "q" for each in types) + more
+        )
+
+    return Journal(
+        wagers=log("wagers") if logged else None,
+        draws=new_log("draws", "q") if logged else None,
+        events=log("events") if logged else None,
+        players=log("players", "q"),
+        hours=log("hours"),
+        runs=log("runs"),
+        batch_size=max(SORTED_VISITS, sum(group.count for group in case.groups)),
+    )
+
+
+@contextmanager
+def naming_overflow(case: Case, replication: Callable[[], int]) -> Iterator[None]:
+    try:
+        yield
+    except TooMuchMoney:
+        raise RunError(
+            f"the amounts in case {case.number}, replication {replication()} are too large to "
+            f"store: stakes, payouts and buy-ins passed {dollars(MAX_TURNOVER_CENTS)}, the limit "
+            "for 64-bit cents. Set a max_bet, a goal or fewer rounds."
+        ) from None
+
+
+class RowWriter:
+    def __init__(self, case: Case, engine: str, journal: Journal, sink: Sink) -> None:
+        self._case, self._engine, self._journal, self._sink = case, engine, journal, sink
         pits = case.tables.values()
         self._tables = labels_of([*case.tables, ""])  # NO_TABLE picks the last
         self._games = labels_of([pit.game.name for pit in pits])
         self._seats = np.array([pit.seats for pit in pits])
         self._is_machine = np.array([pit.game.style.machine for pit in pits], bool)
         self._bets = labels_of([name for _, name in case.bets])
-        groups = [group.name for group in case.groups]
-        self._names = {"group": groups, "reason": REASONS, "event": EVENTS}
+        self._names = {
+            "group": [group.name for group in case.groups],
+            "reason": REASONS,
+            "event": [event.name.lower() for event in Happening],
+        }
+        self._unsorted: list[Matrix] = []  # visits whose batch goes on
 
-    def add(self, table: str, matrix: NDArray[np.int64], **more: Any) -> None:
-        """`more` holds the columns that are not integers."""
-        if not (size := matrix.shape[1]):
-            return
-        block: Block = dict(zip(COLUMNS[table], matrix, strict=True)) | more
-        block["case"] = np.full(size, self._case.number)
-        if table == "hours":
-            at = block["table"]
-            base = np.where(self._is_machine[at], block["handle_cents"], block["drop_cents"])
-            block["hold"] = block["win_cents"] / np.where(base, base, np.nan)
-            block["occupancy"] = block["seat_ms"] / (block["open_ms"] * self._seats[at])
-        if table == "runs":
-            block["engine"] = Labels(np.zeros(size, np.int32), [self._engine])
-            block["house_broke"] = block["house_broke"].astype(bool)
-        if table in ("wagers", "hours"):
-            block["game"] = _looked_up(self._games, block["table"])
-        for column, labels in (("table", self._tables), ("bet", self._bets)):
-            if column in block:
-                block[column] = _looked_up(labels, block[column])
+    def write(self, everything: bool = False) -> None:
+        """The logs that have grown long, or all of them."""
+        journal = self._journal
+
+        def is_long(log: Log) -> bool:
+            return log.rows() >= (1 if everything else ROWS_AT_ONCE)
+
+        if journal.wagers and journal.draws and (is_long(journal.wagers) or is_long(journal.draws)):
+            self._write_wagers(journal.wagers.take(), journal.draws.take()[0].tolist())
+        if journal.events and is_long(journal.events):
+            self._add("events", _block("events", journal.events.take()))
+        if everything or is_long(journal.players):
+            self._write_visits(journal.players.take(), everything)
+        if is_long(journal.hours):
+            self._write_hours(_block("hours", journal.hours.take()))
+        if is_long(journal.runs):
+            runs = _block("runs", journal.runs.take())
+            runs["engine"] = Labels(np.zeros(len(runs["visits"]), np.int32), [self._engine])
+            self._add("runs", runs)
+
+    def _write_wagers(self, matrix: Matrix, draws: list[int]) -> None:
+        wagers = _block("wagers", matrix)
+        games = wagers["game"] = _looked_up(self._games, wagers["table"])
+        playables = [self._case.games[name] for name in games.names]
+        distinct, positions = _distinct(wagers["outcome"] * len(playables) + games.codes)
+        texts = [
+            playables[game].outcome_text(outcome, draws)
+            for outcome, game in (divmod(key, len(playables)) for key in distinct.tolist())
+        ]
+        wagers["outcome"] = _looked_up(labels_of(texts), positions)
+        wagers["bet"] = _looked_up(self._bets, wagers["bet"])
+        self._add("wagers", wagers)
+
+    def _write_visits(self, matrix: Matrix, everything: bool) -> None:
+        """In order of player within each batch, which is the matrix's last line."""
+        matrix = np.hstack([*self._unsorted, matrix]) if self._unsorted else matrix
+        batches = matrix[-1]
+        ready = len(batches) if everything else int(batches.searchsorted(batches[-1]))
+        self._unsorted = [matrix[:, ready:].copy()]
+        visits = matrix[:-1, :ready]
+        keys = batches[:ready] << 32 | _block("players", visits)["player"]
+        if (keys[1:] < keys[:-1]).any():
+            visits = visits.take(keys.argsort(kind="stable"), axis=1)
+        if ready:
+            self._add("players", _block("players", visits))
+
+    def _write_hours(self, hours: Block) -> None:
+        at = hours["table"]
+        base = np.where(self._is_machine[at], hours["handle_cents"], hours["drop_cents"])
+        hours["hold"] = hours["win_cents"] / np.where(base, base, np.nan)
+        hours["occupancy"] = hours["seat_ms"] / (hours["open_ms"] * self._seats[at])
+        hours["game"] = _looked_up(self._games, at)
+        self._add("hours", hours)
+
+    def _add(self, table: str, block: Block) -> None:
+        block["case"] = np.full(len(block["replication"]), self._case.number)
+        if "table" in block:
+            block["table"] = _looked_up(self._tables, block["table"])
         for column in self._names.keys() & block.keys():
             block[column] = Labels(block[column], self._names[column])
         self._sink.add(table, block)
+
+
+def _block(table: str, matrix: Matrix) -> Block:
+    block: Block = {}
+    for name, column in zip(recorded_columns(table), matrix, strict=True):
+        kind = SCHEMAS[table].field(name).type
+        if kind == pa.float64():
+            block[name] = column.view(np.float64)
+        else:
+            block[name] = column.astype(bool) if kind == pa.bool_() else column
+    return block
+
+
+def _distinct(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The distinct keys, and each key's position among them. Counting is quicker than sorting."""
+    if keys.max() > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.bincount(keys) > 0
+    return np.flatnonzero(is_used), (is_used.cumsum() - 1)[keys]
 
 
 def _looked_up(labels: Labels, positions: NDArray[np.int64]) -> Labels:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import erfc, nan, sqrt
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from casino.core.streams import Stream, stream_key, word_limits
+from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.playable import Bet, Playable, TooLargeToCount
@@ -93,14 +94,14 @@ def find_odds(game: Playable, listed: dict[str, list[Bet]], plays: int, seed: in
     if not plays:
         return Odds(game.name, bets, outcomes)
     results = game.play(plays, stream_key(seed, "odds", "draws"))
-    picks = Stream(stream_key(seed, "odds", "bets"))
+    picks = word_blocks(stream_key(seed, "odds", "bets"))
     simulated = {name: _settle(results, listed[name], picks, bets[name].sd) for name in listed}
     counts = {outcome: results[result] for result, outcome in enumerate(outcomes)}
     return Odds(game.name, bets, outcomes, Simulation(plays, seed, simulated, counts))
 
 
 def _settle(
-    results: Counter[int], members: list[Bet], picks: Stream, sd: float | None
+    results: Counter[int], members: list[Bet], picks: Callable[[int], Words], sd: float | None
 ) -> SimulatedBet:
     """Settle every play on a random member of the family."""
     limits, plays = word_limits([1] * len(members)), results.total()
@@ -111,7 +112,7 @@ def _settle(
             counts[amounts[0]] += times
             continue
         for done in range(0, times, PICKS_AT_ONCE):
-            picked = limits.searchsorted(picks.block(min(PICKS_AT_ONCE, times - done)))
+            picked = limits.searchsorted(picks(min(PICKS_AT_ONCE, times - done)))
             for amount, count in zip(amounts, np.bincount(picked).tolist(), strict=False):
                 counts[amount] += count
     mean = sum(amount * count for amount, count in counts.items()) / plays

@@ -12,16 +12,27 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from casino.core import visits
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
-from casino.core.strategies import BOLD, next_level, next_stake
-from casino.core.visits import PLAYING, REASONS
+from casino.floor.stopping import (
+    CLOSING,
+    PLAYING,
+    REASONS,
+    ROUNDS,
+    Plan,
+    Reason,
+    door_reason,
+    limit_reason,
+    lowest_balance,
+    money_reason,
+)
+from casino.floor.strategies import BOLD, Staking, next_level, next_stake, set_limits
 from casino.games.playable import TooLargeToCount
+from casino.games.rounds import Payoff
 from casino.scenario.model import Case, Choice, Group
 
 MOST_STATES, MOST_MOVES, MOST_WORK = 200_000, 1_500_000, 10**9
 NEGLIGIBLE = 1e-18
-State = tuple[int, int, int]  # the balance, the strategy's level, and the lowest balance allowed
+Position = tuple[int, int, int]  # the balance, the strategy's level, and the lowest balance allowed
 
 
 class NotExact(Exception):
@@ -64,7 +75,7 @@ def solve(case: Case, group: Group) -> Ruin:
     return found
 
 
-def _time_limit(case: Case, group: Group) -> tuple[int, int]:
+def _time_limit(case: Case, group: Group) -> tuple[int, Reason]:
     """The most rounds that a visit has, and the reason that it ends after that many."""
     pit, stay = group.choices[0].pit, group.traits.stay.typical
     shift = pit.shifts[0]
@@ -81,25 +92,31 @@ def _time_limit(case: Case, group: Group) -> tuple[int, int]:
         raise NotExact("they may have to queue for a seat")
     time_ms, paces = min(stay, open_ms), set(pit.paces.values())
     if time_ms == UNLIMITED or (group.rounds * max(paces) <= time_ms and not case.house.service):
-        return group.rounds, visits.ROUNDS
+        return group.rounds, ROUNDS
     shares_rounds = pit.seats > 1 and (group.arrivals or is_crowded)
     if len(paces) > 1 or case.house.service or shares_rounds:
         raise NotExact("the number of rounds in their time depends on the other players")
     (pace,) = paces
     rounds = min(group.rounds, -(-time_ms // pace))
-    return rounds, visits.leaving_reason(1, 1, 1, 2, group.rounds - rounds, stay - rounds * pace)
+    reason = limit_reason(group.rounds - rounds, stay - rounds * pace)
+    return rounds, CLOSING if reason == PLAYING else reason
 
 
 class _Chain:
-    def __init__(self, group: Group, choice: Choice, most_rounds: int, last_reason: int) -> None:
+    def __init__(self, group: Group, choice: Choice, most_rounds: int, last_reason: Reason) -> None:
         self.group, self.pit = group, choice.pit
         self.most_rounds, self.last_reason = most_rounds, last_reason
-        self.base, self.goal = group.traits.base.typical, group.traits.goal.typical
-        self.least = visits.least_stake(group.strategy, self.base, self.pit.min_bet)
-        self.wagers = self._wagers(choice)
-        self.unit, self.share = visits.stake_unit(self.base, self.least), group.share.typical
-        self.states: list[State] = []
-        self.numbers: dict[State, int] = {}
+        self.goal = group.traits.goal.typical
+        self.staking = Staking(
+            strategy=group.strategy, goal=self.goal, share=group.share.typical, whole=group.whole
+        )
+        set_limits(self.staking, group.traits.base.typical, self.pit.min_bet, self.pit.max_bet)
+        self.wagers = [
+            (Payoff(returns=(), denominator=per, least_win=least_win), amounts)
+            for (least_win, per), amounts in self._wagers(choice).items()
+        ]
+        self.states: list[Position] = []
+        self.numbers: dict[Position, int] = {}
         self.sources, self.targets, self.chances = array("q"), array("q"), array("d")  # the moves
         self.exits, self.gains = np.zeros((MOST_STATES, len(REASONS))), np.zeros(MOST_STATES)
 
@@ -119,15 +136,21 @@ class _Chain:
         return wagers
 
     def solve(self, bankrolls: dict[int, float]) -> Ruin:
-        group, stop_loss = self.group, self.group.traits.stop_loss.typical
+        group, traits = self.group, self.group.traits
+        plan = Plan(
+            strategy=group.strategy,
+            base=traits.base.typical,
+            goal=self.goal,
+            stop_loss=traits.stop_loss.typical,
+            rounds=group.rounds,
+            stay_ms=traits.stay.typical,
+        )
         ends, start_chances = np.zeros(len(REASONS)), []
         for start, chance in bankrolls.items():
-            reason = visits.door_reason(
-                group.strategy, self.base, start, self.goal, stop_loss, group.rounds,
-                group.traits.stay.typical, self.pit.min_bet,
-            )  # fmt: skip
+            plan.bankroll = start
+            reason = door_reason(plan, self.pit.min_bet)
             if reason == PLAYING:
-                self._number((start, 0, visits.lowest_balance(start, self.least, stop_loss)))
+                self._number((start, 0, lowest_balance(plan, self.staking.least)))
                 start_chances.append(chance)
             else:
                 ends[reason] += chance
@@ -143,7 +166,7 @@ class _Chain:
             float(visited @ self.gains[: len(visited)]),
         )
 
-    def _number(self, state: State) -> int:
+    def _number(self, state: Position) -> int:
         if state not in self.numbers:
             if (
                 len(self.states) == MOST_STATES
@@ -158,29 +181,18 @@ class _Chain:
 
     def _expand(self, source: int) -> None:
         """Note the chances of each next state and each ending, and the mean gain, of one wager."""
-        group, most, (balance, level, lowest) = self.group, self.pit.max_bet, self.states[source]
-        for (least_win, per), amounts in self.wagers.items():
-            stake = next_stake(
-                group.strategy,
-                self.unit,
-                level,
-                balance,
-                self.least,
-                most,
-                self.share,
-                group.whole,
-                self.goal,
-                least_win,
-                per,
-            )
+        staking = self.staking
+        balance, staking.level, lowest = self.states[source]
+        for payoff, amounts in self.wagers:
+            stake = next_stake(staking, balance, payoff)
             for amount, chance in amounts.items():
-                payout = scale(stake, amount, per)
+                payout = scale(stake, amount, payoff.denominator)
                 after = balance - stake + payout
                 self.gains[source] += chance * (payout - stake)
-                if (reason := visits.money_reason(after, self.least, lowest, self.goal)) != PLAYING:
+                if (reason := money_reason(after, staking.least, lowest, self.goal)) != PLAYING:
                     self.exits[source, reason] += chance
                     continue
-                later = next_level(group.strategy, level, stake, payout, balance, most)
+                later = next_level(staking, stake, payout, balance)
                 self.sources.append(source)
                 self.targets.append(self._number((after, later, lowest)))
                 self.chances.append(chance)

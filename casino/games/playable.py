@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,11 +14,10 @@ from functools import cached_property
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.money import CENT_PARTS
 from casino.core.names import fold
-from casino.core.streams import Stream, StreamKey, Words
+from casino.core.streams import StreamKey
 from casino.games.counting.returns import Returns
+from casino.games.rounds import Payoff, Rules
 
-# The first number of a `program`, which tells `dealing` how to read the rest.
-PAY_TABLE, REELS = range(2)
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
 
@@ -70,6 +69,11 @@ class Bet:
         wins = [amount - self.denominator for amount in listed if amount > self.denominator]
         return min(wins, default=self.denominator)
 
+    @cached_property
+    def payoff(self) -> Payoff:
+        returns = () if self.result_is_return else self.returns
+        return Payoff(returns=returns, denominator=self.denominator, least_win=self.least_win)
+
 
 class Playable(ABC):
     """A round has a *result*, an integer that settles every bet, and an *outcome*, its log text."""
@@ -80,12 +84,12 @@ class Playable(ABC):
     warnings: tuple[str, ...] = ()
 
     @abstractmethod
-    def rounds(self, stream: Stream) -> Iterator[tuple[int, str]]:
-        """Endless results and outcomes, for the floor."""
+    def rules(self) -> Rules:
+        """The game for one floor to play. Floors in other threads need their own."""
 
     @abstractmethod
-    def program(self) -> Words:
-        """The game as numbers, from which `dealing.deal` gives the same results as `rounds`."""
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        """What the log shows for the outcome that `rules` left on a spot."""
 
     @abstractmethod
     def result_of(self, outcome: str) -> int | None:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from casino.analysis.estimates import Estimate
 from casino.analysis.rounds import Curve, Curves, Day
 from casino.analysis.summary import Summary
-from casino.core.visits import REASONS
+from casino.floor.stopping import REASONS
 from casino.reading.values import HOUR_MS
 from casino.report.charts import (
     INK,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from casino.core.errors import Problem, ScenarioError
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
-from casino.core.strategies import BOLD, FLAT, STRATEGIES
-from casino.core.visits import least_stake
+from casino.floor.state import Traits
+from casino.floor.strategies import BOLD, FLAT, STRATEGIES, Strategy, least_stake
 from casino.games.playable import Bet
 from casino.reading import limits, values
 from casino.reading.section import Section
@@ -19,13 +19,13 @@ from casino.reading.tree import Node, gather
 from casino.scenario import keys
 from casino.scenario.amounts import read_duration, read_money, read_share, read_weighted
 from casino.scenario.arrivals import expected_arrivals, read_arrivals
-from casino.scenario.model import NO_LIMIT, Choice, Group, Pit, Traits
+from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 
 NOTHING = RandomValue.fixed(0)
 
 
 class Stake(NamedTuple):
-    strategy: int = FLAT
+    strategy: Strategy = FLAT
     base: RandomValue = NOTHING
     share: RandomValue = NOTHING
     whole: int = 1
@@ -87,7 +87,7 @@ def _read_stake(node: Node) -> Stake:
                 verb = "takes no" if key in section else "needs a"
                 section.complain(key, f"the strategy {section['strategy'].text} {verb} '{key}'")
         base = section.get("base", _read_positive_money, NOTHING)
-        return Stake(strategy.code, base, *section.get("share", read_share, (NOTHING, 1)))
+        return Stake(strategy, base, *section.get("share", read_share, (NOTHING, 1)))
 
 
 def _read_choices(section: Section, pits: Mapping[str, Pit | None]) -> tuple[Choice, ...]:

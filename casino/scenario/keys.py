@@ -1,6 +1,6 @@
 """Every key of a scenario. The reader and the JSON Schema both work from these."""
 
-from casino.core.strategies import STRATEGIES
+from casino.floor.strategies import STRATEGIES
 from casino.reading.section import Key
 
 RUN = {

@@ -11,12 +11,9 @@ from typing import Any, NamedTuple
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
+from casino.floor.state import Shift, Traits
+from casino.floor.strategies import Strategy
 from casino.games.playable import Bet, Playable
-
-
-class Shift(NamedTuple):
-    opens_ms: int
-    closes_ms: int
 
 
 @dataclass(frozen=True)
@@ -38,21 +35,6 @@ class Pit:
         if self.count == 1:
             return [self.name]
         return [f"{self.name}-{number}" for number in range(1, self.count + 1)]
-
-    def pace_ms(self, taken: int) -> int:
-        return self.paces[max((n for n in self.paces if n <= taken), default=min(self.paces))]
-
-
-class Traits(NamedTuple):
-    """In the order of `visits.TRAITS`."""
-
-    bankroll: RandomValue
-    base: RandomValue
-    goal: RandomValue
-    stop_loss: RandomValue
-    stay: RandomValue
-    buy_in: RandomValue
-    patience: RandomValue
 
 
 NO_LIMIT = RandomValue.fixed(UNLIMITED)
@@ -84,7 +66,7 @@ class Group:
     arrivals: tuple[Rate, ...]
     choices: tuple[Choice, ...]
     traits: Traits
-    strategy: int
+    strategy: Strategy
     share: RandomValue  # in parts of `whole`
     whole: int
     rounds: int

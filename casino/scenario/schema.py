@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from casino.core.strategies import STRATEGIES
+from casino.floor.strategies import STRATEGIES
 from casino.games.catalogue import BUILT_IN, KIND_KEY, KINDS
 from casino.games.own import draws
 from casino.games.reels import definition as reels

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from casino.core.money import UNLIMITED
+from casino.floor.state import Shift
 from casino.games.playable import Playable, Style
 from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS
-from casino.scenario.model import Pit, Shift
+from casino.scenario.model import Pit
 from casino.wording.amounts import clock, dollars
 
 MOST_COST_PER_HOUR = 10**9

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from casino.core.money import CENT_PARTS, MAX_CENTS, UNLIMITED, breakage_of
 from casino.core.names import fold
-from casino.core.strategies import FLAT, FRACTION, flat_stake
-from casino.core.visits import PRICED_OUT, PRICED_OUT_MULTIPLE, door_reason
+from casino.floor.stopping import PRICED_OUT, PRICED_OUT_MULTIPLE, Plan, door_reason
+from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values
 from casino.reading.values import DAY_MS
@@ -76,10 +76,8 @@ def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
     pit, base = choice.pit, group.traits.base
     usual = base.span[1]
-    if (
-        door_reason(group.strategy, usual, UNLIMITED - 1, UNLIMITED, 1, 1, 1, pit.min_bet)
-        == PRICED_OUT
-    ):
+    wealthy = Plan(strategy=group.strategy, bankroll=MAX_CENTS, base=usual)
+    if door_reason(wealthy, pit.min_bet) == PRICED_OUT:
         yield (
             f"{group.name} are priced out of {pit.name}: its minimum of {dollars(pit.min_bet)} is "
             f"more than {PRICED_OUT_MULTIPLE} times their stake of {dollars(usual)}"

@@ -15,30 +15,37 @@ TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.
 LABELS = pa.dictionary(pa.int32(), pa.string())
 
 
-def _schema(columns: str) -> pa.Schema:
-    named = (column.partition(":") for column in f"case replication {columns}".split())
-    return pa.schema([pa.field(name, TYPES[kind], nullable=False) for name, _, kind in named])
+# After `case` and `replication`. A star marks a column that is worked out from the others.
+COLUMNS = {
+    "wagers": "time_ms table:text table_round *game:text group:text player round bet:text "
+    "outcome:text stake_cents payout_cents balance_cents house_cents",
+    "events": "time_ms player table:text event:text amount_cents",
+    "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
+    "end_cents rounds handle_cents reason:text",
+    "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
+    "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
+    "profit_cents",
+    "runs": "*engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
+    "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool",
+}
+
+
+def _names_and_types(table: str) -> list[tuple[str, pa.DataType]]:
+    columns = (column.partition(":") for column in f"*case replication {COLUMNS[table]}".split())
+    return [(name, TYPES[kind]) for name, _, kind in columns]
 
 
 SCHEMAS = {
-    "wagers": _schema(
-        "time_ms table:text table_round game:text group:text player round bet:text outcome:text "
-        "stake_cents payout_cents balance_cents house_cents"
-    ),
-    "events": _schema("time_ms player table:text event:text amount_cents"),
-    "players": _schema(
-        "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
-        "end_cents rounds handle_cents reason:text"
-    ),
-    "hours": _schema(
-        "hour table:text game:text open_ms seat_ms occupancy:float rounds wagers handle_cents "
-        "drop_cents win_cents theo_cents:float hold:float cost_cents tax_cents profit_cents"
-    ),
-    "runs": _schema(
-        "engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
-        "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool"
-    ),
+    table: pa.schema(
+        pa.field(name.lstrip("*"), kind, nullable=False) for name, kind in _names_and_types(table)
+    )
+    for table in COLUMNS
 }
+
+
+def recorded_columns(table: str) -> list[str]:
+    """Those that a floor writes down."""
+    return [name for name, _ in _names_and_types(table) if not name.startswith("*")]
 
 
 class Labels(NamedTuple):

@@ -2,20 +2,26 @@
 
 import numpy as np
 
-from casino.core.compiled_streams import STREAM_SIZE, load, save, start, step
-from casino.core.compiling import Kernel
-from casino.core.portable import Ints
-from casino.core.streams import StreamKey, below
+from casino.core.compiled.kernels import Kernel
+from casino.core.compiled.memory import Memory
+from casino.core.compiled.streams import CompiledStream, step
+from casino.core.streams import Stream, StreamKey, Words, below
 
 DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 
 
 @Kernel
 def deal_hands(
-    pack: Ints, cards: int, deals: int, key: Ints, call: int, work: Ints, counts: Ints
+    pack: Words,
+    cards: int,
+    deals: int,
+    key: StreamKey,
+    call: int,
+    stream: CompiledStream,
+    counts: Words,
 ) -> None:
-    start(work, key, 0, call)
-    state = load(work)
+    stream.start(key, 0, call)
+    state = stream.a, stream.b, stream.c, stream.counter
     word = 0
     for _ in range(deals):
         total = 0
@@ -31,13 +37,12 @@ def deal_hands(
             pack[dealt] = card
             total += card
         counts[total] += 1
-    save(work, state)
 
 
 def count_totals(scores: list[int], cards: int, deals: int, key: StreamKey) -> dict[int, int]:
     """How often a hand of `cards` from a pack with these scores added up to each total."""
     counts = np.zeros(sum(scores) + 1, np.int64)
-    pack, work = np.array(scores, np.int64), np.zeros(STREAM_SIZE, np.int64)
+    pack, stream = np.array(scores, np.int64), Memory().copy(Stream())
     for call, done in enumerate(range(0, deals, DEALS_A_CALL)):
-        deal_hands(pack, cards, min(DEALS_A_CALL, deals - done), np.array(key), call, work, counts)
+        deal_hands(pack, cards, min(DEALS_A_CALL, deals - done), key, call, stream, counts)
     return {total: count for total, count in enumerate(counts.tolist()) if count}

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from math import lcm
 from typing import Any
-
-import numpy as np
 
 from casino.core.errors import ScenarioError, quote
 from casino.core.money import MAX_RATIO_SIZE
 from casino.core.names import fold
-from casino.core.streams import Stream, StreamKey, Words, objects, word_limits
+from casino.core.pickers import picker_for
+from casino.core.streams import Stream, StreamKey
 from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import RealChance
 from casino.games.counting.returns import Returns
-from casino.games.playable import PAY_TABLE, Bet, Playable, Style
+from casino.games.playable import Bet, Playable, Style
+from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
 
 # Pays, such as "35 to 1", for each outcome. An outcome without any loses.
@@ -65,17 +65,11 @@ class PayTable(Playable):
         pairs = zip(self.outcomes, self.weights, strict=True)
         return {outcome: Fraction(weight, self.total) for outcome, weight in pairs}
 
-    @cached_property
-    def _sampling(self) -> tuple[Words, Any]:
-        return word_limits(self.weights), objects(list(enumerate(self.outcomes)))
+    def rules(self) -> PayTableRules:
+        return PayTableRules(play=play_pay_table, picker=picker_for(self.weights))
 
-    def rounds(self, stream: Stream) -> Iterator[tuple[int, str]]:
-        return stream.picks(*self._sampling)
-
-    def program(self) -> Words:
-        from casino.core.compiled_streams import guided_limits
-
-        return np.concatenate([[PAY_TABLE], guided_limits(self._sampling[0])])
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        return self.outcomes[outcome]
 
     def result_of(self, outcome: str) -> int | None:
         return self._results.get(outcome)

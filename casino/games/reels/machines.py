@@ -4,37 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
 
 from casino.core.errors import ScenarioError
 from casino.core.money import MAX_RATIO_SIZE
-from casino.core.streams import Stream, StreamKey, Words, below
+from casino.core.streams import Stream, StreamKey
 from casino.games.counting.returns import Chances, Returns
 from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable, TooLargeToCount
 from casino.games.reels.counting import count_spins
 from casino.games.reels.lanes import Pattern, Patterns, Runs
 from casino.games.reels.reel_set import ReelSet, Strips
-from casino.games.reels.spinning import FreeSpins, assemble, spin
+from casino.games.reels.spinning import END_OF_STOPS, FreeSpins, ReelRules, reel_rules, spin
 
 NO_FREE_SPINS = FreeSpins(scatters=10**6, spins=0, multiplier=1, retrigger=False)
 # Room for a feature that wins the top award this many times over.
 HEADROOM = 10_000
-
-
-class _Spinner:
-    """Draws stops from a stream, and keeps them for the log."""
-
-    def __init__(self, stream: Stream) -> None:
-        self._words = stream.words()
-        self.stops: list[str] = []
-
-    def below(self, count: int) -> int:
-        stop = below(next(self._words), count)
-        self.stops.append(str(stop + 1))
-        return stop
 
 
 class _Logged:
@@ -43,8 +29,8 @@ class _Logged:
     def __init__(self, outcome: str) -> None:
         self.stops = [int(stop) - 1 for stop in reversed(re.split("[- ]", outcome))]
 
-    def below(self, count: int) -> int:
-        if not self.stops or not 0 <= self.stops[-1] < count:
+    def below(self, bound: int) -> int:
+        if not self.stops or not 0 <= self.stops[-1] < bound:
             raise ValueError("no such stop")
         return self.stops.pop()
 
@@ -59,36 +45,33 @@ class Machine(Playable):
     scatter_pays: Sequence[int] = (0,)  # credits, by count
     feature = NO_FREE_SPINS
 
-    def program(self) -> Words:
-        return assemble(self.base, self.free, self.scatter_pays, self.feature)
+    def rules(self) -> ReelRules:
+        return reel_rules(self.base, self.free, self.scatter_pays, self.feature)
+
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        stops = list(map(str, draws[outcome : draws.index(END_OF_STOPS, outcome)]))
+        reels = len(self.base.reels)
+        return " ".join("-".join(stops[at : at + reels]) for at in range(0, len(stops), reels))
 
     @cached_property
-    def _program(self) -> list[int]:
-        return self.program().tolist()
-
-    def rounds(self, stream: Stream) -> Iterator[tuple[int, str]]:
-        reels, spinner = len(self.base.reels), _Spinner(stream)
-        shown, stops = [0] * reels, spinner.stops
-        while True:
-            stops.clear()
-            result = spin(self._program, spinner, shown)
-            spins = ["-".join(stops[at : at + reels]) for at in range(0, len(stops), reels)]
-            yield result, " ".join(spins)
+    def _rules(self) -> ReelRules:
+        return self.rules()
 
     def result_of(self, outcome: str) -> int | None:
         try:
             logged = _Logged(outcome)
-            result = spin(self._program, logged, [0] * len(self.base.reels))
+            result = spin(self._rules, logged, None)
         except ValueError:
             return None
         return None if logged.stops else result
 
     def play(self, plays: int, key: StreamKey) -> Counter[int]:
         if plays < WORTH_COMPILING:
-            return Counter(result for result, _ in islice(self.rounds(Stream(key)), plays))
-        from casino.games.dealing import count_results
+            stream = Stream(key)
+            return Counter(spin(self._rules, stream, None) for _ in range(plays))
+        from casino.games.reels.simulating import count_results
 
-        return count_results(self.program(), plays, key)
+        return count_results(self._rules, plays, key)
 
 
 class OneLineMachine(Machine):

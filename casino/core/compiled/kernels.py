@@ -1,0 +1,136 @@
+"""Compiles kernels with Numba, behind a cache that is never trusted when stale or damaged."""
+
+from __future__ import annotations
+
+import gc
+import hashlib
+import shutil
+import threading
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Generic, TypeVar, get_type_hints
+
+import numba
+from filelock import FileLock
+from numba.core.event import Listener, install_listener
+from numba.extending import overload_method, register_jitable
+
+from casino.core.compile_cache import SEAL, cache_folder
+from casino.core.compiled.numba_types import RecordType, numba_type
+from casino.core.records import MARKED
+
+Result = TypeVar("Result")
+
+# Kernels allocate nothing, so they can do without reference counts, which are slow in inner loops.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+INNER_OPTIONS = {
+    **OPTIONS,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "forceinline": True,
+}
+_ONE_AT_A_TIME = threading.Lock()  # a cluster's workers play shards in threads
+
+
+class Kernel(Generic[Result]):
+    """A function that is compiled, or loaded from the cache, on its first call."""
+
+    def __init__(self, function: Callable[..., Result]) -> None:
+        self._function = function
+        self._compiled: Callable[..., Result] | None = None
+
+    def __call__(self, *arguments: object) -> Result:
+        with _ONE_AT_A_TIME:
+            if self._compiled is None:
+                signature = tuple(map(numba.typeof, arguments))
+                compiler = partial(numba.njit, signature, no_cfunc_wrapper=True, **OPTIONS)
+                self._compiled = _compile(self._function, compiler).get_overload(signature)
+        return self._compiled(*arguments)
+
+
+def address_of(function: Callable[..., object]) -> int:
+    """Where a kernel can call a function that is compiled apart from it, for its annotations."""
+    with _ONE_AT_A_TIME:
+        return _compiled_apart(function).address
+
+
+@cache
+def _compiled_apart(function: Callable[..., object]) -> Any:
+    *arguments, returned = map(numba_type, get_type_hints(function).values())
+    return _compile(function, partial(numba.cfunc, returned(*arguments), **OPTIONS))
+
+
+class _OptimiseOnce(Listener):
+    """Numba optimises a function again in each caller. Leave the slow passes to the last one."""
+
+    def __init__(self) -> None:
+        self._settings: list[tuple[int, int]] = []
+
+    def on_start(self, event: object) -> None:
+        config = numba.config
+        self._settings.append((config.OPT, config.LOOP_VECTORIZE))
+        if len(self._settings) > 1:
+            config.OPT, config.LOOP_VECTORIZE = type(config.OPT)(1), 0
+
+    def on_end(self, event: object) -> None:
+        numba.config.OPT, numba.config.LOOP_VECTORIZE = self._settings.pop()
+
+
+def _register_marked() -> None:
+    while MARKED:
+        function, inline = MARKED.pop()
+        register_jitable(**{**INNER_OPTIONS, "forceinline": inline})(function)
+        if "." in function.__qualname__:
+            _register_method(function.__name__)
+
+
+@cache
+def _register_method(name: str) -> None:
+    """A call goes to the method of the class that the record has when it is compiled."""
+
+    @overload_method(RecordType, name, strict=False, jit_options=INNER_OPTIONS)
+    def method(record: RecordType, *arguments: object) -> Callable[..., object]:
+        function = getattr(record.cls, name)
+        return lambda record, *arguments: function(record, *arguments)
+
+
+def _compile(function: Callable[..., object], compiler: Callable[..., Any]) -> Any:
+    _register_marked()
+    collects = gc.isenabled()
+    gc.disable()  # the compiler makes a great many objects, and frees few
+    try:
+        with install_listener("numba:compile", _OptimiseOnce()):
+            try:
+                return _compile_cached(function, compiler)
+            except (OSError, RuntimeError):  # no home folder, or a read-only or full one
+                return compiler()(function)
+    finally:
+        if collects:
+            gc.enable()
+
+
+def _compile_cached(function: Callable[..., object], compiler: Callable[..., Any]) -> Any:
+    folder = cache_folder(function.__name__)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        # Numba would load damaged machine code and crash, so the files are sealed with a hash.
+        seal = folder / SEAL
+        if not seal.is_file() or seal.read_bytes() != _files_hash(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(exist_ok=True)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled = compiler(cache=True)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
+        if not seal.is_file() or seal.read_bytes() != _files_hash(folder):
+            seal.write_bytes(_files_hash(folder))
+        return compiled
+
+
+def _files_hash(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for file in sorted(folder.rglob("*.nb?")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest().encode()

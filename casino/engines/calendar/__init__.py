@@ -1,0 +1,1 @@
+"""The floor as a compiled loop over a calendar of events. It plays every scenario."""

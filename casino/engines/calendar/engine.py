@@ -1,0 +1,53 @@
+"""Plays replications on the calendar, and keeps it supplied with records."""
+
+from collections import Counter
+
+from casino.core.compiled.memory import Memory
+from casino.engines.calendar.agenda import Entry
+from casino.engines.calendar.kernel import Need, play_calendar
+from casino.engines.calendar.state import Calendar, Supplies
+from casino.engines.compiled import compiled_journal, drive
+from casino.engines.layout import lay_out
+from casino.engines.rows import RowWriter, Sink, Tick, no_tick
+from casino.floor.state import Player, Ticket
+from casino.scenario.model import Case
+
+FIRST_SUPPLY = 16
+
+
+def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick = no_tick) -> None:
+    journal = compiled_journal(case, logged)
+    calendar = lay_out(
+        Calendar,
+        case,
+        journal,
+        replication=replications.start,
+        end=replications.stop,
+        shift_numbers=[0] * len(case.pits),
+        busy_dealers=[0] * len(case.tables),
+        busy_banks=[0] * len(case.pits),
+        largest_burst=len(case.pits) + len(case.groups) + 8,
+    )
+    memory, supplied = Memory(), Counter[Need]()
+    floor, nothing = memory.copy(calendar), memory.copy(Supplies())
+
+    need = Need.NOTHING
+
+    def advance() -> None:
+        nonlocal need
+        supplies = nothing
+        if need != Need.NOTHING:
+            count = FIRST_SUPPLY + supplied[need] // (1 if need == Need.ENTRIES else 2)
+            supplied[need] += count
+            supplies = memory.copy(_supplies(need, count))
+        need = play_calendar(floor, supplies)
+
+    drive(case, floor, advance, RowWriter(case, "fast", journal, sink), tick)
+
+
+def _supplies(need: Need, count: int) -> Supplies:
+    if need == Need.PLAYERS:
+        return Supplies(players=[Player() for _ in range(count)])
+    if need == Need.TICKETS:
+        return Supplies(tickets=[Ticket() for _ in range(count)])
+    return Supplies(entries=[Entry() for _ in range(count)])

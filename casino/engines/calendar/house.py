@@ -1,0 +1,80 @@
+"""The SimPy floor's `start`, `door`, `keep_hours` and `keep_books`, cut where they wait."""
+
+from casino.core.money import UNLIMITED
+from casino.core.records import portable
+from casino.engines.calendar import players
+from casino.engines.calendar.agenda import Action
+from casino.engines.calendar.state import Calendar, schedule
+from casino.floor import day, queues
+from casino.floor.arrivals import NEVER, next_arrival_ms
+from casino.floor.order import Phase
+from casino.floor.state import GroupState, PitState
+from casino.reading.values import HOUR_MS
+
+
+@portable
+def start(floor: Calendar) -> None:
+    day.open_floor(floor)
+    for pit in floor.pits:
+        floor.shift_numbers[pit.number] = 0
+        _await_opening(floor, pit)
+    schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, 0)
+    schedule(floor, HOUR_MS, Phase.BOOKKEEPING, Action.HOUR_ENDS, 0)
+
+
+@portable
+def admit_first_players(floor: Calendar, group: GroupState) -> None:
+    """One player to an event, so that the kernel can pause for records. Then the doors open."""
+    if group.admitted < group.count:
+        players.arrive(floor, group)
+        schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
+    elif group.number + 1 < len(floor.groups):
+        schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number + 1)
+    else:
+        for each in floor.groups:
+            if len(each.rates):
+                _await_arrival(floor, each)
+
+
+@portable
+def _await_arrival(floor: Calendar, group: GroupState) -> None:
+    arrival_ms = next_arrival_ms(floor, group)
+    if arrival_ms != NEVER:
+        schedule(floor, arrival_ms - floor.now, Phase.MOVES, Action.PLAYER_ARRIVES, group.number)
+
+
+@portable
+def admit_arrival(floor: Calendar, group: GroupState) -> None:
+    if not floor.ledger.is_broke:
+        _await_arrival(floor, group)
+        players.arrive(floor, group)
+
+
+@portable
+def _await_opening(floor: Calendar, pit: PitState) -> None:
+    delay_ms = pit.shifts[floor.shift_numbers[pit.number]].opens_ms - floor.now
+    if delay_ms:
+        schedule(floor, delay_ms, Phase.MOVES, Action.PIT_OPENS, pit.number)
+    else:
+        open_pit(floor, pit)
+
+
+@portable
+def open_pit(floor: Calendar, pit: PitState) -> None:
+    shift = pit.shifts[floor.shift_numbers[pit.number]]
+    if day.open_pit(floor, pit, shift) and shift.closes_ms != UNLIMITED:
+        schedule(floor, shift.closes_ms - floor.now, Phase.MOVES, Action.PIT_CLOSES, pit.number)
+
+
+@portable
+def close_pit(floor: Calendar, pit: PitState) -> None:
+    queues.announce(floor, pit)
+    floor.shift_numbers[pit.number] += 1
+    if floor.shift_numbers[pit.number] < len(pit.shifts):
+        _await_opening(floor, pit)
+
+
+@portable
+def end_hour(floor: Calendar) -> None:
+    if day.close_hour(floor):
+        schedule(floor, HOUR_MS, Phase.BOOKKEEPING, Action.HOUR_ENDS, 0)

@@ -1,0 +1,114 @@
+"""The SimPy floor's `visit`, cut at each point where it waits."""
+
+from casino.core.money import UNLIMITED
+from casino.core.records import portable
+from casino.engines.calendar import tables
+from casino.engines.calendar.agenda import Action
+from casino.engines.calendar.state import (
+    Calendar,
+    discard_player,
+    new_player,
+    schedule,
+    schedule_for,
+)
+from casino.floor import cage, ledger, seating, visits
+from casino.floor.order import Phase
+from casino.floor.state import GroupState, Player
+
+
+@portable
+def arrive(floor: Calendar, group: GroupState) -> None:
+    player = new_player(floor)
+    visits.arrive(floor, group, player)
+    if not seating.must_queue(floor, player):
+        _play_or_leave(floor, player)
+    elif player.plan.patience_ms != UNLIMITED:
+        schedule_for(floor, player, player.plan.patience_ms, Phase.PATIENCE, Action.LOSES_PATIENCE)
+
+
+@portable
+def look_again(floor: Calendar, player: Player) -> None:
+    if not seating.waits_on(floor, player):
+        _play_or_leave(floor, player)
+
+
+@portable
+def lose_patience(floor: Calendar, player: Player, number: int) -> None:
+    """Unless they have found a seat meanwhile, or have left their record to somebody else."""
+    if player.number == number and player.is_waiting:
+        player.is_out_of_patience = True
+        look_again(floor, player)
+
+
+@portable
+def _play_or_leave(floor: Calendar, player: Player) -> None:
+    if player.is_seated:
+        tables.play_rounds(floor, player)
+    else:
+        _leave(floor, player)
+
+
+@portable
+def after_rounds(floor: Calendar, player: Player) -> None:
+    if not visits.wants_chips(floor, player):
+        visits.stand(floor, player)
+        if not ledger.chips_of(player):
+            _leave(floor, player)
+            return
+    if floor.service:
+        _join_line(floor, player)
+    else:
+        _after_cashier(floor, player)
+
+
+@portable
+def _after_cashier(floor: Calendar, player: Player) -> None:
+    if player.is_seated:
+        ledger.buy_chips(floor, player)
+        tables.play_rounds(floor, player)
+    else:
+        ledger.cash_out(floor, player)
+        _leave(floor, player)
+
+
+@portable
+def _leave(floor: Calendar, player: Player) -> None:
+    visits.leave(floor, player)
+    discard_player(floor, player)
+
+
+@portable
+def _join_line(floor: Calendar, player: Player) -> None:
+    cage.join_line(floor, player)
+    player.next_in_line = None
+    if floor.first_in_line and floor.last_in_line:
+        floor.last_in_line.next_in_line = player
+    else:
+        floor.first_in_line = player
+    floor.last_in_line = player
+    serve_line(floor)
+
+
+@portable
+def serve_line(floor: Calendar) -> None:
+    """A free cashier takes the first in line."""
+    player = floor.first_in_line
+    if player and floor.busy_cashiers < floor.cashiers:
+        floor.first_in_line = player.next_in_line
+        floor.busy_cashiers += 1
+        schedule_for(floor, player, 0, Phase.MOVES, Action.SERVICE_BEGINS)
+
+
+@portable
+def begin_service(floor: Calendar, player: Player) -> None:
+    assert floor.service
+    delay_ms = cage.service_ms(floor.service, player)
+    schedule_for(floor, player, delay_ms, Phase.MOVES, Action.SERVICE_ENDS)
+
+
+@portable
+def end_service(floor: Calendar, player: Player) -> None:
+    floor.busy_cashiers -= 1
+    schedule(floor, 0, Phase.MOVES, Action.CASHIER_IS_FREE, 0)
+    cage.leave_line(floor, player)
+    _after_cashier(floor, player)

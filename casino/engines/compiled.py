@@ -1,0 +1,46 @@
+"""What the two compiled engines share: their journal, and the loop that calls a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from casino.core.compiled.logs import CompiledLog, LogIsFull
+from casino.core.compiled.memory import Copy
+from casino.core.errors import RunError
+from casino.engines.layout import most_books
+from casino.engines.rows import RowWriter, Tick, naming_overflow, new_journal
+from casino.floor.journal import ROWS_AT_ONCE
+from casino.floor.state import Journal
+from casino.scenario.model import Case
+
+MOST_DRAWS = 2**25  # memory that is never written costs nothing
+
+
+def compiled_journal(case: Case, logged: bool) -> Journal:
+    """A log has room for what was left in it, for one call's rows, and for the largest event."""
+    players = sum(group.count for group in case.groups)
+    largest_event = players + sum(pit.count * most_books(pit) + pit.seats for pit in case.pits)
+    rows = 2 * ROWS_AT_ONCE + largest_event + 8
+    return new_journal(
+        case,
+        logged,
+        lambda name, kinds: CompiledLog(kinds, MOST_DRAWS if name == "draws" else rows),
+    )
+
+
+def drive(
+    case: Case, floor: Copy, advance: Callable[[], None], writer: RowWriter, tick: Tick
+) -> None:
+    """Kernel calls are short, so that Ctrl-C works and the logs stay small."""
+    with naming_overflow(case, lambda: floor.read("replication")):
+        while (before := floor.read("replication")) < floor.read("end"):
+            try:
+                advance()
+            except LogIsFull:
+                raise RunError(
+                    f"one instant of case {case.number} has over {MOST_DRAWS:,} draws, too many "
+                    "for the fast engine to log; use --engine events"
+                ) from None
+            writer.write()
+            tick(floor.read("replication") - before)
+    writer.write(everything=True)

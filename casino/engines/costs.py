@@ -1,0 +1,51 @@
+"""What each way of playing costs, so that `--engine auto` can pick the one that finishes first.
+
+The figures are rough, in seconds on one core. They change how work is done, never a result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from casino.core.compile_cache import is_cached
+from casino.engines.windows.fitness import fits_windows
+from casino.scenario.model import Case
+from casino.scenario.workload import workload
+
+LOGGING_S = 3e-7  # a wager
+LOADING_S = 1.0  # Numba, and a kernel from the cache
+COMPILING_GAMES_S = 2.0  # a family
+
+
+class Costs(NamedTuple):
+    kernel: str  # the function to compile
+    compiling_s: float
+    wager_s: float
+    visit_s: float  # and about as much for a table
+
+
+SIMPY_FLOOR = Costs("", 0, 5e-6, 2e-4)
+CALENDAR = Costs("play_calendar", 20, 5e-8, 2e-6)
+WINDOWS = Costs("play_windows", 10, 5e-9, 1e-6)
+
+
+def compiled_for(case: Case, logged: bool) -> Costs:
+    """The kernel that `--engine fast` uses."""
+    return WINDOWS if not logged and fits_windows(case) else CALENDAR
+
+
+def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
+    visits, wagers = workload(case)
+    return (1 + visits + len(case.tables)) * costs.visit_s + wagers * (
+        costs.wager_s + LOGGING_S * logged
+    )
+
+
+def compiling_seconds(kernels: Iterable[Costs], cases: Iterable[Case]) -> float:
+    """For what the cache lacks of these kernels, and of the families of games in these cases."""
+    games = {id(game): game for case in cases for game in case.games.values()}
+    families = {game.rules().play.__name__ for game in games.values()}
+    return sum(costs.compiling_s for costs in kernels if not is_cached(costs.kernel)) + sum(
+        COMPILING_GAMES_S for family in families if not is_cached(family)
+    )

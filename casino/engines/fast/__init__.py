@@ -1,1 +1,0 @@
-"""The compiled engine, for replications whose players cannot affect each other."""

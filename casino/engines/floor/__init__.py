@@ -1,1 +1,0 @@
-"""The event engine: the floor as SimPy processes around one ledger."""

@@ -1,0 +1,30 @@
+"""Two small additions to SimPy's events."""
+
+import simpy
+from simpy.events import EventPriority
+
+from casino.floor.order import Phase
+
+
+def in_phase(env: simpy.Environment, phase: Phase, delay_ms: int = 0) -> simpy.Event:
+    """A timeout that comes in a given phase of its instant. SimPy's own come in MOVES."""
+    event = env.event()
+    event._ok, event._value = True, None  # as `Timeout` does, which takes no priority
+    env.schedule(event, EventPriority(phase), delay_ms)
+    return event
+
+
+class Bell:
+    """Wakes a process that is idle. A busy one does not hear it."""
+
+    def __init__(self, env: simpy.Environment) -> None:
+        self._env = env
+        self._ring = env.event()
+
+    def next_ring(self) -> simpy.Event:
+        self._ring = self._env.event()
+        return self._ring
+
+    def ring(self) -> None:
+        if not self._ring.triggered:
+            self._ring.succeed()

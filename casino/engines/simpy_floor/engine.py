@@ -1,0 +1,29 @@
+"""Plays replications on the SimPy floor, and hands their rows on."""
+
+from simpy.core import Infinity
+
+from casino.core.logs import Log
+from casino.engines.layout import lay_out
+from casino.engines.rows import RowWriter, Sink, Tick, naming_overflow, new_journal, no_tick
+from casino.engines.simpy_floor.model import SimpyFloor, start
+from casino.floor.journal import ROWS_AT_ONCE, is_due, note_run
+from casino.scenario.model import Case
+
+
+def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick = no_tick) -> None:
+    journal = new_journal(case, logged, lambda name, kinds: Log(kinds))
+    floor, writer = lay_out(SimpyFloor, case, journal), RowWriter(case, "events", journal, sink)
+    with naming_overflow(case, lambda: floor.replication):
+        for floor.replication in replications:
+            start(floor)
+            env = floor.env
+            # As `env.run()`, but it tells the steps the time and keeps the logs short.
+            while (now := env.peek()) != Infinity:
+                floor.now = int(now)
+                env.step()
+                if is_due(journal):
+                    writer.write()
+                    journal.room = ROWS_AT_ONCE
+            note_run(floor)
+            tick(1)
+    writer.write(everything=True)

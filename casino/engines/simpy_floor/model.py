@@ -1,0 +1,181 @@
+"""A process for each player, each dealer and each bank of machines, all sharing one ledger.
+
+The processes only wait. What happens between two waits is a step from `casino.floor`.
+
+A wager's life: a player's `visit` finds a seat and joins the rounds. The table's process (`deal` or
+`spin`) takes the bet, waits out the round, and has the game played and the ledger settle it. The
+visit sleeps through all its rounds, and wakes when the player stops or needs more chips.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from dataclasses import field
+
+import simpy
+
+from casino.core.money import UNLIMITED
+from casino.core.records import record
+from casino.engines.simpy_floor.clock import Bell, in_phase
+from casino.floor import cage, day, ledger, machines, queues, rounds, seating, visits
+from casino.floor.arrivals import NEVER, next_arrival_ms
+from casino.floor.order import Phase
+from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Table
+from casino.reading.values import HOUR_MS
+
+Process = Generator[simpy.Event, object, None]
+
+
+@record
+class SimpyFloor(Floor):
+    """What SimPy adds to the floor's state, and how it answers what the steps ask of an engine."""
+
+    env: simpy.Environment = field(init=False)
+    cage: simpy.Resource = field(init=False)  # the cashiers
+    bells: dict[Table | Bank, Bell] = field(default_factory=dict)  # each wakes an idle process
+    awaited: dict[Player, simpy.Event] = field(default_factory=dict)  # by a sleeping visit
+
+    def release(self, player: Player) -> None:
+        self.awaited.pop(player).succeed()
+
+    def call(self, player: Player) -> None:
+        self.awaited.pop(player).succeed()  # the second turn is that of `any_of` in `find_seat`
+
+    def serve_queue_later(self, pit: PitState) -> None:
+        self.env.timeout(0).callbacks.append(lambda _: queues.serve(self, pit))
+
+    def review_later(self) -> None:
+        in_phase(self.env, Phase.REVIEW).callbacks.append(lambda _: day.review(self))
+
+
+def start(floor: SimpyFloor) -> None:
+    """Open the floor, and start its processes."""
+    env = floor.env = simpy.Environment()
+    floor.cage = simpy.Resource(env, floor.cashiers)
+    day.open_floor(floor)
+    for bank in floor.banks:
+        floor.bells[bank] = Bell(env)
+        env.process(spin(floor, bank))
+    for table in floor.tables:
+        if not table.pit.bank:
+            floor.bells[table] = Bell(env)
+            env.process(deal(floor, table))
+    for pit in floor.pits:
+        env.process(keep_hours(floor, pit))
+    for group in floor.groups:
+        for _ in range(group.count):
+            env.process(visit(floor, group))
+    for group in floor.groups:
+        if group.rates:
+            env.process(door(floor, group))
+    env.process(keep_books(floor))
+
+
+# The players
+
+
+def door(floor: SimpyFloor, group: GroupState) -> Process:
+    while (arrival_ms := next_arrival_ms(floor, group)) != NEVER:
+        yield floor.env.timeout(arrival_ms - floor.now)
+        if floor.ledger.is_broke:
+            return
+        floor.env.process(visit(floor, group))
+
+
+def visit(floor: SimpyFloor, group: GroupState) -> Process:
+    player = Player()
+    visits.arrive(floor, group, player)
+    yield from find_seat(floor, player)
+    if player.is_seated:
+        yield play_rounds(floor, player)
+        while visits.wants_chips(floor, player):
+            yield from see_cashier(floor, player)
+            ledger.buy_chips(floor, player)
+            yield play_rounds(floor, player)
+        visits.stand(floor, player)
+        if ledger.chips_of(player):
+            yield from see_cashier(floor, player)
+            ledger.cash_out(floor, player)
+    visits.leave(floor, player)
+
+
+def find_seat(floor: SimpyFloor, player: Player) -> Process:
+    """It ends with the player seated, or with their reason for leaving."""
+    if not seating.must_queue(floor, player):
+        return
+    env, patience_ms = floor.env, player.plan.patience_ms
+    gives_up = (
+        env.event() if patience_ms == UNLIMITED else in_phase(env, Phase.PATIENCE, patience_ms)
+    )
+    while True:
+        called = floor.awaited[player] = env.event()
+        yield env.any_of([called, gives_up])
+        floor.awaited.pop(player, None)
+        player.is_out_of_patience = gives_up.processed
+        if not seating.waits_on(floor, player):
+            return
+
+
+def play_rounds(floor: SimpyFloor, player: Player) -> simpy.Event:
+    """Hand the player to their table's process. The event comes when they drop out again."""
+    released = floor.awaited[player] = floor.env.event()
+    rounds.join(player)
+    if bank := player.table.pit.bank:
+        machines.start_spin(floor, bank, player.table)
+        if bank.spinning:
+            floor.bells[bank].ring()
+    else:
+        floor.bells[player.table].ring()
+    return released
+
+
+def see_cashier(floor: SimpyFloor, player: Player) -> Process:
+    if floor.service:
+        cage.join_line(floor, player)
+        with floor.cage.request() as turn:
+            yield turn
+            yield floor.env.timeout(cage.service_ms(floor.service, player))
+        cage.leave_line(floor, player)
+
+
+# The tables
+
+
+def deal(floor: SimpyFloor, table: Table) -> Process:
+    """The dealer of a table with several seats."""
+    while True:
+        yield floor.bells[table].next_ring()
+        while table.playing:
+            yield in_phase(floor.env, Phase.BETTING)
+            if rounds.take_bets(floor, table):
+                yield floor.env.timeout(rounds.round_ms(table))
+                rounds.finish(floor, table)
+
+
+def spin(floor: SimpyFloor, bank: Bank) -> Process:
+    """All the machines of one pace."""
+    while True:
+        yield floor.bells[bank].next_ring()
+        while bank.spinning:
+            yield floor.env.timeout(machines.next_end_ms(bank) - floor.now)
+            machines.finish_spins(floor, bank)
+
+
+# The house
+
+
+def keep_hours(floor: SimpyFloor, pit: PitState) -> Process:
+    for shift in pit.shifts:
+        if shift.opens_ms > floor.now:
+            yield floor.env.timeout(shift.opens_ms - floor.now)
+        if not day.open_pit(floor, pit, shift) or shift.closes_ms == UNLIMITED:
+            return
+        yield floor.env.timeout(shift.closes_ms - floor.now)
+        queues.announce(floor, pit)
+
+
+def keep_books(floor: SimpyFloor) -> Process:
+    while True:
+        yield in_phase(floor.env, Phase.BOOKKEEPING, HOUR_MS)
+        if not day.close_hour(floor):
+            return

@@ -1,0 +1,54 @@
+"""Plays replications in windows."""
+
+from casino.core.compiled.memory import Memory
+from casino.core.money import breakage_of, scale
+from casino.engines.compiled import compiled_journal, drive
+from casino.engines.layout import lay_out
+from casino.engines.rows import RowWriter, Sink, Tick, no_tick
+from casino.engines.windows.kernel import play_windows
+from casino.engines.windows.state import FlatPlay, PitWindow, Windows
+from casino.engines.windows.wagers import MODEST_CENTS
+from casino.floor.state import Player
+from casino.floor.strategies import FLAT, flat_stake, least_stake
+from casino.scenario.model import Case, Group
+
+
+def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> None:
+    """The case must pass `fits_windows`."""
+    journal, players = compiled_journal(case, logged=False), sum(g.count for g in case.groups)
+    windows = lay_out(
+        Windows,
+        case,
+        journal,
+        replication=replications.start,
+        end=replications.stop,
+        flat_plays=[_flat_play(case, group) for group in case.groups],
+        players=[Player() for _ in range(players)],
+        left_ms=[0] * players,
+    )
+    windows.windows = [
+        PitWindow(pit=pit, opens_ms=pit.shifts[0].opens_ms, pace_ms=pit.paces[0].round_ms)
+        for pit in windows.pits
+    ]
+    floor = Memory().copy(windows)
+    drive(case, floor, lambda: play_windows(floor), RowWriter(case, "fast", journal, sink), tick)
+
+
+def _flat_play(case: Case, group: Group) -> FlatPlay:
+    """Look-ups need a fixed, modest stake, and bets that are all worth the same to the house."""
+    pit, base = group.choices[0].pit, group.traits.base
+    bets = [bet for bet, _ in group.choices[0].bets]
+    stake = flat_stake(base.typical, least_stake(FLAT, base.typical, pit.min_bet), pit.max_bet)
+    worth = {
+        (bet.edge, breakage_of(stake, bet.denominator, case.breakage[pit.game.name, bet.name]))
+        for bet in bets
+    }
+    if group.strategy != FLAT or not base.is_fixed or len(worth) > 1:
+        return FlatPlay(stake=stake, wins=[])
+    payouts = [
+        scale(stake, bet.payoff.returns[result], bet.denominator)
+        for result in range(len(bets[0].payoff.returns))
+        for bet in bets
+    ]
+    is_modest = stake + max(payouts, default=0) <= MODEST_CENTS
+    return FlatPlay(stake=stake, wins=[stake - payout for payout in payouts] if is_modest else [])

@@ -1,0 +1,29 @@
+"""Whether a case can take the shortcut. This file needs no Numba."""
+
+from collections import Counter
+
+from casino.core.money import UNLIMITED
+from casino.scenario.model import Case, Group, Pit
+
+
+def fits_windows(case: Case) -> bool:
+    """Everyone must sit down as their one table opens, and then play at a steady pace."""
+    if case.house.bankroll != UNLIMITED or case.house.service:
+        return False
+    if not all(map(_waits_for_one_pit, case.groups)):
+        return False
+    players = Counter[str]()
+    for group in case.groups:
+        players[group.choices[0].pit.name] += group.count
+    return all(_seats_all_at_one_pace(pit, players[pit.name]) for pit in case.pits)
+
+
+def _waits_for_one_pit(group: Group) -> bool:
+    opens_ms = group.choices[0].pit.shifts[0].opens_ms
+    is_patient = opens_ms == 0 or group.traits.patience.span[0] > opens_ms
+    return is_patient and len(group.choices) == 1 and not group.arrivals
+
+
+def _seats_all_at_one_pace(pit: Pit, players: int) -> bool:
+    has_one_pace = not players or len(set(pit.paces.values())) == 1
+    return has_one_pace and len(pit.shifts) == 1 and players <= pit.count * pit.seats

@@ -1,0 +1,64 @@
+"""What the window kernel adds to the floor's state."""
+
+from __future__ import annotations
+
+from dataclasses import field
+
+from casino.core.records import inlined, portable, record
+from casino.floor.state import Floor, PitState, Player
+
+WINDOW_ROUNDS = 1024  # the most that a table plays before the others catch up
+
+
+@record
+class PitWindow:
+    """A pit's rounds. They all begin at its opening and keep one pace, so their times are known."""
+
+    pit: PitState
+    opens_ms: int
+    pace_ms: int
+    seated: int = 0
+    played: int = 0  # rounds before this window
+    length: int = 0  # rounds in it
+    merged: int = 0  # of those, how many `worst` has put in time order
+    swings: list[int] = field(
+        default_factory=lambda: [0] * WINDOW_ROUNDS
+    )  # the house's win on each
+
+
+@record
+class FlatPlay:
+    """For a group with one fixed stake, each wager is a look-up."""
+
+    stake: int
+    wins: list[int]  # the house's, by result and then bet; empty for any other group
+
+
+@record
+class Windows(Floor):
+    end: int  # the replication at which to stop
+    is_under_way: bool = False
+    window_ends_ms: int = 0
+    windows: list[PitWindow] = field(default_factory=list)  # by pit
+    flat_plays: list[FlatPlay]  # by group
+    players: list[Player]
+    left_ms: list[int]  # by player
+    results: list[int] = field(default_factory=lambda: [0] * WINDOW_ROUNDS)  # of a shared table
+
+    @portable
+    def call(self, player: Player) -> None:
+        """Nobody queues."""
+
+    @portable
+    def serve_queue_later(self, pit: PitState) -> None:
+        """Nobody queues."""
+
+    @portable
+    def review_later(self) -> None:
+        """Wagers are settled out of time order, so `worst` finds the lowest moment."""
+
+
+@inlined
+def round_ends_ms(window: PitWindow, rounds: int) -> int:
+    """When so many rounds of the window have been played."""
+    return window.opens_ms + (window.played + rounds) * window.pace_ms

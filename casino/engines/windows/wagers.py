@@ -1,0 +1,87 @@
+"""One player's wagers over the rounds of a window."""
+
+from casino.core.money import breakage_of
+from casino.core.pickers import Picker, choose, pick
+from casino.core.records import inlined, portable
+from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
+from casino.floor import ledger, rounds
+from casino.floor.state import Player
+from casino.games.rounds import resolve
+
+MODEST_CENTS = 2**48  # the most that a flat wager may move
+
+
+@inlined
+def has_money_to_play(player: Player) -> bool:
+    return player.lowest <= player.balance < player.plan.goal
+
+
+@portable
+def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
+    """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
+    flat, picker, played = floor.flat_plays[player.group.number], window.pit.rules.picker, 0
+    while played < due and has_money_to_play(player):
+        if picker and _can_look_up(floor, flat, player):
+            played = _look_up_wagers(floor, window, player, picker, played, due)
+        else:
+            _play_wager(floor, window, player, played)
+            played += 1
+    return played
+
+
+@inlined
+def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> None:
+    rules, spot = window.pit.rules, player.spot
+    rounds.place_bet(floor, player)
+    if window.pit.shares_draws:
+        resolve(spot, floor.results[at], 0)
+    else:
+        rules.play(rules, spot, player.draws_stream, None)
+    rounds.end_bet(floor, player)
+    window.swings[at] += spot.stake - spot.payout
+
+
+@inlined
+def _can_look_up(floor: Windows, flat: FlatPlay, player: Player) -> bool:
+    """Buying chips, and any risk of overflow, are left to the ledger."""
+    return (
+        len(flat.wins) > 0
+        and ledger.chips_of(player) >= flat.stake
+        and not player.new_chips
+        and floor.ledger.turnover_left > WINDOW_ROUNDS * MODEST_CENTS
+    )
+
+
+@portable
+def _look_up_wagers(
+    floor: Windows, window: PitWindow, player: Player, picker: Picker, first: int, due: int
+) -> int:
+    """While the stake cannot change. Gives the position reached."""
+    flat, preference = floor.flat_plays[player.group.number], player.preference
+    is_shared, bets = window.pit.shares_draws, len(preference.bets)
+    lowest, balance, at = max(player.lowest, player.wallet + flat.stake), player.balance, first
+    while at < due and lowest <= balance < player.plan.goal:
+        cell = floor.results[at] if is_shared else pick(picker, player.draws_stream.word())
+        if bets > 1:
+            cell = cell * bets + choose(preference.picker, player.bets_stream)
+        balance -= flat.wins[cell]
+        window.swings[at] += flat.wins[cell]
+        at += 1
+    _settle_together(floor, player, flat.stake, at - first, player.balance - balance)
+    return at
+
+
+@portable
+def _settle_together(floor: Windows, player: Player, stake: int, wagers: int, win: int) -> None:
+    """The sum of what `ledger.settle` would post. The player's bets all have one edge."""
+    book, bet, handle = player.book, player.bet, wagers * stake
+    floor.ledger.turnover_left -= 2 * handle - win
+    floor.ledger.win += win
+    player.balance -= win
+    player.handle += handle
+    player.rounds += wagers
+    book.win += win
+    book.handles[bet.edge_number] += handle
+    book.wagers += wagers
+    if len(bet.breakage):
+        book.breakage += wagers * breakage_of(stake, bet.payoff.denominator, bet.breakage)

@@ -1,0 +1,120 @@
+"""The house's day: opening the floor and its pits, closing each hour's books, and going broke."""
+
+from casino.core.money import MAX_TURNOVER_CENTS, scale
+from casino.core.records import portable
+from casino.floor import books, machines, queues, seats
+from casino.floor.books import Book, Totals
+from casino.floor.journal import note_house_broke
+from casino.floor.state import Floor, PitState, Shift, Table
+from casino.reading.values import HOUR_MS
+
+
+@portable
+def open_floor(floor: Floor) -> None:
+    """For `floor.replication`. The last one left no player behind, and no book in use."""
+    floor.now = 0
+    ledger = floor.ledger
+    ledger.win, ledger.lowest, ledger.turnover_left = 0, 0, MAX_TURNOVER_CENTS
+    ledger.is_broke = ledger.review_is_due = False
+    _clear(floor.totals)
+    for group in floor.groups:
+        group.admitted, group.periods_passed, group.last_arrival_ms = 0, 0, 0.0
+        if len(group.rates):
+            group.arrivals_stream.start(group.arrivals_key, floor.replication, 0)
+    for pit in floor.pits:
+        pit.closes_ms, pit.free_seats = 0, len(pit.tables) * pit.seats
+        pit.last_closes_ms = pit.shifts[len(pit.shifts) - 1].closes_ms if len(pit.tables) else 0
+        for index in range(len(pit.tables)):
+            table = pit.tables[index]
+            table.rounds = 0
+            seats.rank(table)
+            if pit.shares_draws:
+                table.stream.start(pit.tables_key, floor.replication, index)
+
+
+@portable
+def _clear(totals: Totals) -> None:
+    totals.wagers = totals.handle = totals.drop = totals.win = totals.cost = totals.tax = 0
+    totals.arrivals = totals.visits = totals.turned_away = totals.priced_out = totals.ended_ms = 0
+    totals.theo = 0.0
+
+
+@portable
+def open_pit(floor: Floor, pit: PitState, shift: Shift) -> bool:
+    """False if it stays shut, as it has no tables or the house is broke."""
+    if shift.opens_ms >= pit.last_closes_ms:
+        return False
+    for table in pit.tables:
+        books.open_book(table.books[table.books_in_use], shift.opens_ms, shift.closes_ms)
+        table.books_in_use += 1
+    pit.closes_ms = shift.closes_ms
+    queues.announce(floor, pit)
+    return True
+
+
+@portable
+def review(floor: Floor) -> None:
+    """Only the house's balance at the end of an instant counts, whatever the order of postings."""
+    ledger = floor.ledger
+    ledger.review_is_due = False
+    ledger.lowest = min(ledger.lowest, ledger.win)
+    if ledger.win >= -ledger.bankroll or ledger.is_broke:
+        return
+    ledger.is_broke = True
+    note_house_broke(floor)
+    for pit in floor.pits:
+        if queues.is_open(floor, pit):
+            for table in pit.tables:
+                if table.books_in_use:
+                    table.books[table.books_in_use - 1].closes_ms = floor.now
+        pit.closes_ms = pit.last_closes_ms = 0
+        queues.announce(floor, pit)
+    for bank in floor.banks:
+        machines.call_off_new_spins(floor, bank)
+
+
+@portable
+def close_hour(floor: Floor) -> bool:
+    """Write the hour's rows. False once no table is open or has yet to open."""
+    goes_on = floor.now <= floor.last_opening_ms
+    for table in floor.tables:
+        kept = 0
+        for at in range(table.books_in_use):
+            book = table.books[at]
+            if books.end_hour(book, floor.now):
+                _write_hour(floor, table, book)
+            if not book.is_closed:
+                table.books[at], table.books[kept] = table.books[kept], book
+                kept += 1
+        table.books_in_use = kept
+        goes_on = goes_on or kept > 0
+    return goes_on
+
+
+@portable
+def _write_hour(floor: Floor, table: Table, book: Book) -> None:
+    open_ms = books.open_ms(book, floor.now)
+    handle, theo = books.handle_and_theo(book, table.pit.edges)
+    cost = table.pit.cost_per_hour * open_ms // HOUR_MS
+    tax = tax_on(floor, book.win)
+    floor.journal.room -= 1
+    floor.journal.hours.write((
+        floor.replication, book.hour, table.number, open_ms, book.seat_ms, book.rounds, book.wagers,
+        handle, book.drop, book.win, theo, cost, tax, book.win - cost - tax,
+    ))  # fmt: skip
+    totals = floor.totals
+    totals.wagers += book.wagers
+    totals.handle += handle
+    totals.drop += book.drop
+    totals.win += book.win
+    totals.theo += theo
+    totals.cost += cost
+    totals.tax += tax
+    books.begin_hour(book, book.hour + 1)
+
+
+@portable
+def tax_on(floor: Floor, win: int) -> int:
+    """A losing hour earns tax back, since tax is due on the net win of a longer period."""
+    tax = scale(abs(win), floor.tax_parts, floor.tax_whole)
+    return tax if win > 0 else -tax

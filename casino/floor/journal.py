@@ -1,0 +1,83 @@
+"""The rows that a floor writes. Each has the order of `store.tables.recorded_columns`."""
+
+from enum import IntEnum
+
+from casino.core.records import inlined, portable
+from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, Player
+
+ROWS_AT_ONCE = 32_768
+
+
+class Happening(IntEnum):
+    """The column `event`."""
+
+    ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE = range(8)
+
+
+ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE = Happening
+
+
+@inlined
+def is_due(journal: Journal) -> bool:
+    """Whether the engine must hand on the longer logs before its next event."""
+    if journal.draws and journal.draws.rows() > 8 * ROWS_AT_ONCE:
+        return True
+    return journal.room <= 0
+
+
+@inlined
+def note_wager(floor: Floor, player: Player) -> None:
+    floor.journal.room -= 1
+    wagers = floor.journal.wagers
+    if wagers:
+        table, spot = player.table, player.spot
+        wagers.write((
+            floor.replication, floor.now, table.number, table.rounds, player.group.number,
+            player.number, player.rounds, player.bet.number, spot.outcome, spot.stake, spot.payout,
+            player.balance, floor.ledger.win,
+        ))  # fmt: skip
+
+
+@portable
+def note(floor: Floor, player: Player, event: Happening, cents: int) -> None:
+    events = floor.journal.events
+    if events:
+        floor.journal.room -= 1
+        events.write(
+            (floor.replication, floor.now, player.number, player.table_number, event, cents)
+        )
+
+
+@portable
+def note_house_broke(floor: Floor) -> None:
+    events = floor.journal.events
+    if events:
+        floor.journal.room -= 1
+        events.write((floor.replication, floor.now, NO_PLAYER, NO_TABLE, HOUSE_BROKE, 0))
+
+
+@portable
+def note_visit(floor: Floor, player: Player) -> None:
+    """Visits end out of order. They are sorted in batches, so a row ends with that of its own."""
+    journal = floor.journal
+    journal.room -= 1
+    journal.players.write((
+        floor.replication, player.number, player.group.number, player.table_number,
+        player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.plan.bankroll,
+        player.balance, player.rounds, player.handle, player.reason, journal.batches,
+    ))  # fmt: skip
+    if floor.totals.visits % journal.batch_size == 0:
+        journal.batches += 1
+
+
+@portable
+def note_run(floor: Floor) -> None:
+    journal, totals = floor.journal, floor.totals
+    journal.room -= 1
+    journal.batches += 1
+    journal.runs.write((
+        floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
+        floor.ledger.lowest, totals.cost, totals.tax, totals.win - totals.cost - totals.tax,
+        totals.visits, totals.turned_away, totals.priced_out, totals.ended_ms,
+        floor.ledger.is_broke,
+    ))  # fmt: skip

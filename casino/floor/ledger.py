@@ -1,0 +1,68 @@
+"""The house ledger: the one thing that everybody shares, and the only place where money moves.
+
+A posting takes no simulated time, so it needs no lock, and the books are true at every instant.
+A stake stays in the player's balance until its round ends.
+"""
+
+from casino.core.money import breakage_of
+from casino.core.records import inlined, portable
+from casino.floor.journal import BUY_IN, CASH_OUT, note, note_wager
+from casino.floor.state import Floor, Player
+
+
+class TooMuchMoney(Exception):
+    """A replication has moved more than `money.MAX_TURNOVER_CENTS`."""
+
+
+@inlined
+def chips_of(player: Player) -> int:
+    return player.balance - player.wallet
+
+
+@portable
+def buy_chips(floor: Floor, player: Player) -> None:
+    """As many whole buy-ins as cover the player's next stake, or all the cash that is left."""
+    buy_in, chips = player.plan.buy_in, player.wallet
+    if buy_in < player.wallet:
+        shortfall = player.spot.stake - chips_of(player)
+        chips = min(player.wallet, (shortfall + buy_in - 1) // buy_in * buy_in)
+    player.wallet -= chips
+    player.new_chips += chips
+    note(floor, player, BUY_IN, chips)
+
+
+@inlined
+def settle(floor: Floor, player: Player) -> None:
+    """Take the stake, and hand back the payout that the round has put on the player's spot."""
+    ledger, book, bet = floor.ledger, player.book, player.bet
+    stake, payout = player.spot.stake, player.spot.payout
+
+    ledger.turnover_left -= stake + payout
+    if ledger.turnover_left < player.new_chips:
+        raise TooMuchMoney
+
+    player.balance += payout - stake
+    player.handle += stake
+    player.rounds += 1
+    ledger.win += stake - payout
+
+    book.win += stake - payout
+    book.handles[bet.edge_number] += stake
+    book.wagers += 1
+    if len(bet.breakage):
+        book.breakage += breakage_of(stake, bet.payoff.denominator, bet.breakage)
+    if player.new_chips:  # they count as drop once they reach the table
+        book.drop += player.new_chips
+        ledger.turnover_left -= player.new_chips
+        player.new_chips = 0
+
+    note_wager(floor, player)
+    if not ledger.review_is_due and ledger.win < ledger.lowest:
+        ledger.review_is_due = True
+        floor.review_later()
+
+
+@portable
+def cash_out(floor: Floor, player: Player) -> None:
+    note(floor, player, CASH_OUT, chips_of(player))
+    player.wallet = player.balance

@@ -1,0 +1,30 @@
+"""The order of things within one instant. It decides who gets a seat, so both engines keep it.
+
+An instant has phases, and each waits until nothing is left of those before it. Within a phase,
+things happen in the order in which they were set in motion. What follows "a turn later" goes to
+the back of the phase MOVES:
+
+- A player who stops, or needs a cashier, moves on a turn later.
+- A seat that is given up goes to the queue a turn later, or as soon as anyone asks for one there.
+- A waiting player looks again two turns after a seat is promised to them, or one of their pits
+  opens or closes.
+- A cashier who comes free takes the next player a turn later, or as soon as anyone joins the line.
+  Service begins a turn after that.
+- An idle dealer, or an idle bank of machines, notices a player a turn later.
+
+A bank's spins that end together are one event, which is set in motion when the bank's previous
+spins end. A machine takes its next bet at once; a dealer waits for the phase BETTING.
+"""
+
+from enum import IntEnum
+
+
+class Phase(IntEnum):
+    """The first two are SimPy's own priorities, URGENT and NORMAL."""
+
+    ENTRANCE = 0  # the floor opens, or a player comes through the door
+    MOVES = 1  # rounds end, players sit and stand, cashiers serve, pits open and close
+    PATIENCE = 2  # those whose patience runs out give up
+    REVIEW = 3  # the house's balance is judged
+    BETTING = 4  # dealers take bets
+    BOOKKEEPING = 5  # the hour's books are closed

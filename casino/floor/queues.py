@@ -1,0 +1,113 @@
+"""Each pit's stock of free seats and its queue, and the list of all who are waiting."""
+
+from casino.core.records import inlined, portable
+from casino.floor.state import Floor, PitState, Player, Ticket
+
+
+@inlined
+def is_open(floor: Floor, pit: PitState) -> bool:
+    return floor.now < pit.closes_ms
+
+
+@inlined
+def has_free_seat(floor: Floor, pit: PitState) -> bool:
+    return pit.free_seats > pit.queue_length and is_open(floor, pit)
+
+
+@portable
+def serve(floor: Floor, pit: PitState) -> None:
+    """Promise the free seats to the front of the queue."""
+    while pit.free_seats and pit.first_ticket:
+        ticket = pit.first_ticket
+        _unlink(pit, ticket)
+        pit.free_seats -= 1
+        ticket.has_seat = True
+        _call(floor, ticket.player)
+
+
+@portable
+def free_a_seat(floor: Floor, pit: PitState) -> None:
+    pit.free_seats += 1
+    floor.serve_queue_later(pit)
+
+
+@portable
+def join(floor: Floor, ticket: Ticket) -> None:
+    pit = ticket.preference.pit
+    floor.tickets_issued += 1
+    ticket.number = floor.tickets_issued
+    ticket.ahead, ticket.behind = pit.last_ticket, None
+    if pit.last_ticket:
+        pit.last_ticket.behind = ticket
+    else:
+        pit.first_ticket = ticket
+    pit.last_ticket = ticket
+    pit.queue_length += 1
+    serve(floor, pit)
+
+
+@portable
+def withdraw(floor: Floor, ticket: Ticket) -> None:
+    """Leave the queue, or hand back the seat that it has promised."""
+    if ticket.has_seat:
+        free_a_seat(floor, ticket.preference.pit)
+    else:
+        _unlink(ticket.preference.pit, ticket)
+    ticket.number, ticket.has_seat = 0, False
+
+
+@portable
+def _unlink(pit: PitState, ticket: Ticket) -> None:
+    if ticket.ahead:
+        ticket.ahead.behind = ticket.behind
+    else:
+        pit.first_ticket = ticket.behind
+    if ticket.behind:
+        ticket.behind.ahead = ticket.ahead
+    else:
+        pit.last_ticket = ticket.ahead
+    pit.queue_length -= 1
+
+
+@portable
+def announce(floor: Floor, pit: PitState) -> None:
+    """The pit has opened or closed, so call all who wait for it."""
+    player = floor.first_waiting
+    while player:
+        ticket, following = player.tickets, player.next_waiting
+        while ticket and ticket.preference.pit is not pit:
+            ticket = ticket.next
+        if ticket:
+            _call(floor, player)
+        player = following
+
+
+@portable
+def _call(floor: Floor, player: Player) -> None:
+    if player.is_waiting:
+        stop_waiting(floor, player)
+        floor.call(player)
+
+
+@portable
+def start_waiting(floor: Floor, player: Player) -> None:
+    player.is_waiting = True
+    player.previous_waiting, player.next_waiting = floor.last_waiting, None
+    if floor.last_waiting:
+        floor.last_waiting.next_waiting = player
+    else:
+        floor.first_waiting = player
+    floor.last_waiting = player
+
+
+@portable
+def stop_waiting(floor: Floor, player: Player) -> None:
+    player.is_waiting = False
+    if player.previous_waiting:
+        player.previous_waiting.next_waiting = player.next_waiting
+    else:
+        floor.first_waiting = player.next_waiting
+    if player.next_waiting:
+        player.next_waiting.previous_waiting = player.previous_waiting
+    else:
+        floor.last_waiting = player.previous_waiting

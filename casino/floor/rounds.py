@@ -1,0 +1,117 @@
+"""A round at a table: the players bet, the game is played, and the ledger settles."""
+
+from casino.core.pickers import choose
+from casino.core.random_values import FIXED, draw
+from casino.core.records import inlined, portable
+from casino.floor import ledger
+from casino.floor.state import Floor, Player, Table
+from casino.floor.strategies import next_level, next_stake
+
+
+@inlined
+def plays_on(floor: Floor, player: Player) -> bool:
+    return (
+        player.lowest <= player.balance < player.plan.goal
+        and player.rounds < player.plan.rounds
+        and floor.now < player.deadline_ms
+        and not floor.ledger.is_broke
+    )
+
+
+@portable
+def join(player: Player) -> None:
+    """A seated player takes part from the next round on, until the floor releases them."""
+    player.is_playing = True
+    player.table.playing += 1
+
+
+@portable
+def drop_out(floor: Floor, player: Player) -> None:
+    player.is_playing = player.has_bet = False
+    player.table.playing -= 1
+    floor.release(player)
+
+
+@inlined
+def choose_bet(player: Player) -> None:
+    """Put a bet and a stake on the player's spot."""
+    preference, share, staking = player.preference, player.group.share, player.staking
+    if len(preference.bets) > 1:
+        player.bet = preference.bets[choose(preference.picker, player.bets_stream)]
+        player.spot.payoff = player.bet.payoff
+    if share.distribution != FIXED:
+        staking.share = draw(share, player.shares_stream.word())
+    player.spot.stake = next_stake(staking, player.balance, player.spot.payoff)
+
+
+@inlined
+def place_bet(floor: Floor, player: Player) -> bool:
+    """False if the player must first see a cashier."""
+    if player.needs_chips:  # they are back from the cashier, with the bet that they had in mind
+        player.needs_chips = False
+        return True
+    choose_bet(player)
+    if player.spot.stake > ledger.chips_of(player):
+        if floor.service:
+            player.needs_chips = True
+            return False
+        ledger.buy_chips(floor, player)  # a cashier who takes no time is never waited for
+    return True
+
+
+@inlined
+def take_bets(floor: Floor, table: Table) -> bool:
+    """In seat order. Whoever stops or needs a cashier drops out. False if nobody bets."""
+    table.spots = None
+    player = table.first_seated
+    while player:
+        if player.is_playing:
+            if plays_on(floor, player) and place_bet(floor, player):
+                player.has_bet = True
+                player.spot.next, table.spots = table.spots, player.spot
+            else:
+                drop_out(floor, player)
+        player = player.next_seated
+    return table.playing > 0
+
+
+@inlined
+def round_ms(table: Table) -> int:
+    """The pace goes by the seats taken, even if their players are at the cashier."""
+    found = table.pit.paces[0].round_ms
+    for pace in table.pit.paces:
+        if pace.seats_taken > table.seated:
+            break
+        found = pace.round_ms
+    return found
+
+
+@inlined
+def finish(floor: Floor, table: Table) -> None:
+    """Play the round, and settle its bets in seat order. Whoever has had enough drops out."""
+    pit, rules, draws = table.pit, table.pit.rules, floor.journal.draws
+    if pit.shares_draws:
+        rules.play(rules, table.spots, table.stream, draws)
+    table.rounds += 1
+    player, is_counted = table.first_seated, False
+    while player:
+        if player.has_bet:
+            if not is_counted:  # the players may be in the books of two shifts
+                player.book.rounds += 1
+                is_counted = True
+            if not pit.shares_draws:
+                player.spot.next = None
+                rules.play(rules, player.spot, player.draws_stream, draws)
+            end_bet(floor, player)
+            if not plays_on(floor, player):
+                drop_out(floor, player)
+        player = player.next_seated
+
+
+@inlined
+def end_bet(floor: Floor, player: Player) -> None:
+    """The player's strategy takes note of the result, and the ledger settles it."""
+    staking, spot = player.staking, player.spot
+    staking.level = next_level(staking, spot.stake, spot.payout, player.balance)
+    player.has_bet = False
+    ledger.settle(floor, player)

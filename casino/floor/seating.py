@@ -1,0 +1,137 @@
+"""A player's search for a seat: pick by weight among pits that have one, or else queue at all."""
+
+from casino.core.records import portable
+from casino.floor import queues, visits
+from casino.floor.journal import QUEUE, note
+from casino.floor.state import Floor, Player, Preference, Ticket
+from casino.floor.stopping import BROKE, NO_SEAT, PLAYING, Reason, door_reason
+
+
+@portable
+def must_queue(floor: Floor, player: Player) -> bool:
+    """A newcomer sits down, finds that there is nothing to wait for, or starts to wait."""
+    player.reason = _reason_to_leave_at_once(player)
+    if player.reason != PLAYING:
+        return False
+    player.choice_word = player.visit_stream.word()
+    found = 0
+    for preference in player.group.preferences:
+        if queues.has_free_seat(floor, preference.pit) and _would_play(player, preference):
+            floor.shortlist[found] = preference
+            found += 1
+    if found:
+        chosen = _by_weight(floor.shortlist, found, player.choice_word)
+        queues.serve(floor, chosen.pit)
+        chosen.pit.free_seats -= 1
+        visits.sit(floor, player, chosen)
+        return False
+    _take_tickets(floor, player)
+    player.is_out_of_patience = player.plan.patience_ms == 0
+    if not waits_on(floor, player):
+        return False
+    note(floor, player, QUEUE, 0)
+    return True
+
+
+@portable
+def waits_on(floor: Floor, player: Player) -> bool:
+    """A waiting player looks round, and takes a promised seat, gives up, or goes on waiting."""
+    if player.is_waiting:
+        queues.stop_waiting(floor, player)
+    ticket, is_promised, last_closes_ms = player.tickets, False, 0
+    while ticket:
+        pit = ticket.preference.pit
+        if queues.is_open(floor, pit):
+            if not ticket.number:
+                queues.join(floor, ticket)
+        elif ticket.number:
+            queues.withdraw(floor, ticket)
+        is_promised = is_promised or ticket.has_seat
+        last_closes_ms = max(last_closes_ms, pit.last_closes_ms)
+        ticket = ticket.next
+    if is_promised:
+        _take_promised_seat(floor, player)
+    elif player.is_out_of_patience or floor.now >= last_closes_ms:
+        player.reason, player.waited_ms = NO_SEAT, floor.now - player.arrived_ms
+    else:
+        queues.start_waiting(floor, player)
+        return True
+    _hand_in_tickets(floor, player)
+    return False
+
+
+@portable
+def _would_play(player: Player, preference: Preference) -> bool:
+    return door_reason(player.plan, preference.pit.min_bet) == PLAYING
+
+
+@portable
+def _reason_to_leave_at_once(player: Player) -> Reason:
+    """One who could pay at some table, but would not play there, is not broke."""
+    found = BROKE
+    for preference in player.group.preferences:
+        reason = door_reason(player.plan, preference.pit.min_bet)
+        if reason == PLAYING:
+            return reason
+        if found == BROKE:
+            found = reason
+    return found
+
+
+@portable
+def _by_weight(shortlist: list[Preference], length: int, word: int) -> Preference:
+    total = 0.0
+    for at in range(length):
+        total += shortlist[at].weight
+    left = (word / 2.0**64 + 0.5) * total
+    for at in range(length - 1):
+        left -= shortlist[at].weight
+        if left < 0:
+            return shortlist[at]
+    return shortlist[length - 1]
+
+
+@portable
+def _take_tickets(floor: Floor, player: Player) -> None:
+    preferences = player.group.preferences
+    for at in range(len(preferences) - 1, -1, -1):  # each goes in front of the last
+        if _would_play(player, preferences[at]):
+            ticket = floor.new_ticket()
+            ticket.player, ticket.preference = player, preferences[at]
+            ticket.next, player.tickets = player.tickets, ticket
+
+
+@portable
+def _take_promised_seat(floor: Floor, player: Player) -> None:
+    """Several may be promised at once. They are weighed in the order in which they were asked."""
+    ticket, found = player.tickets, 0
+    while ticket:
+        if ticket.has_seat:
+            _shortlist_in_order(floor, found, ticket)
+            ticket.number, ticket.has_seat = 0, False
+            found += 1
+        ticket = ticket.next
+    chosen = _by_weight(floor.shortlist, found, player.choice_word)
+    for at in range(found):
+        if floor.shortlist[at] is not chosen:
+            queues.free_a_seat(floor, floor.shortlist[at].pit)
+    visits.sit(floor, player, chosen)
+
+
+@portable
+def _shortlist_in_order(floor: Floor, at: int, ticket: Ticket) -> None:
+    shortlist, numbers = floor.shortlist, floor.shortlist_numbers
+    while at and numbers[at - 1] > ticket.number:
+        shortlist[at], numbers[at] = shortlist[at - 1], numbers[at - 1]
+        at -= 1
+    shortlist[at], numbers[at] = ticket.preference, ticket.number
+
+
+@portable
+def _hand_in_tickets(floor: Floor, player: Player) -> None:
+    while player.tickets:
+        ticket = player.tickets
+        player.tickets = ticket.next
+        if ticket.number:
+            queues.withdraw(floor, ticket)
+        floor.discard(ticket)

@@ -1,0 +1,58 @@
+"""Which table and which seat a player takes within a pit."""
+
+from casino.core.records import portable
+from casino.floor.state import PitState, Player, Table
+
+
+@portable
+def rank(table: Table) -> None:
+    """Keep the pit's tournament of tables, which the emptiest wins, and of those the first.
+
+    Entry `n` of `emptiest` holds the lesser of entries `2n` and `2n + 1`. The tables come last.
+    """
+    tree, count = table.pit.emptiest, len(table.pit.tables)
+    index = table.number - table.pit.tables[0].number
+    at = count + index
+    tree[at] = table.seated * count + index
+    while at > 1:
+        at //= 2
+        tree[at] = min(tree[2 * at], tree[2 * at + 1])
+
+
+@portable
+def emptiest_table(pit: PitState) -> Table:
+    return pit.tables[pit.emptiest[1] % len(pit.tables)]
+
+
+@portable
+def take_lowest_seat(table: Table, player: Player) -> None:
+    before = table.packed_to
+    after = before.next_seated if before else table.first_seated
+    player.seat = before.seat + 1 if before else 0
+    while after and after.seat == player.seat:
+        before, after = after, after.next_seated
+        player.seat += 1
+    _link(table, before, player)
+    _link(table, player, after)
+    table.packed_to = player
+    table.seated += 1
+    rank(table)
+
+
+@portable
+def give_up_seat(table: Table, player: Player) -> None:
+    _link(table, player.previous_seated, player.next_seated)
+    if table.packed_to and player.seat <= table.packed_to.seat:
+        table.packed_to = player.previous_seated
+    table.seated -= 1
+    rank(table)
+
+
+@portable
+def _link(table: Table, before: Player | None, after: Player | None) -> None:
+    if before:
+        before.next_seated = after
+    else:
+        table.first_seated = after
+    if after:
+        after.previous_seated = before

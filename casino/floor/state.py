@@ -1,0 +1,282 @@
+"""All that there is on a floor, as records. Money is in cents, and time in ms from the opening."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import field
+from typing import NamedTuple
+
+from casino.core.logs import Log
+from casino.core.pickers import Picker
+from casino.core.random_values import RandomValue
+from casino.core.records import record
+from casino.core.streams import Stream, StreamKey
+from casino.floor.books import Book, Totals
+from casino.floor.stopping import PLAYING, Plan, Reason
+from casino.floor.strategies import Staking, Strategy
+from casino.games.rounds import Payoff, Rules, Spot
+
+NO_TABLE = NO_PLAYER = -1  # in the log
+
+
+class Shift(NamedTuple):
+    opens_ms: int
+    closes_ms: int
+
+
+class Pace(NamedTuple):
+    seats_taken: int  # it holds from this many up
+    round_ms: int
+
+
+class Traits(NamedTuple):
+    """What is drawn for a player on arrival."""
+
+    bankroll: RandomValue
+    base: RandomValue
+    goal: RandomValue
+    stop_loss: RandomValue
+    stay: RandomValue
+    buy_in: RandomValue
+    patience: RandomValue
+
+
+@record
+class Player:
+    number: int = 0  # in order of arrival
+    group: GroupState = field(init=False)
+    index: int = 0  # within the group; it keys the player's streams
+    plan: Plan = field(default_factory=Plan)
+    # Money
+    balance: int = 0  # all that the player has
+    wallet: int = 0  # the part that is not yet in chips
+    new_chips: int = 0  # bought since the last wager
+    rounds: int = 0
+    handle: int = 0
+    # At a table
+    is_seated: bool = False
+    is_playing: bool = False  # taking part in the rounds, and so not at the cashier
+    has_bet: bool = False  # on the round under way
+    needs_chips: bool = False  # for the bet that `spot` holds
+    lowest: int = 0  # the balance below which they stop
+    deadline_ms: int = 0  # their stay ends or the table closes
+    preference: Preference = field(init=False)
+    table: Table = field(init=False)
+    book: Book = field(init=False)  # of the shift in which they sat down
+    bet: GameBet = field(init=False)
+    spot: Spot = field(default_factory=Spot)
+    staking: Staking = field(default_factory=Staking)
+    seat: int = 0
+    next_seated: Player | None = None  # at this table, in seat order
+    previous_seated: Player | None = None
+    # Their own random streams
+    draws_stream: Stream = field(default_factory=Stream)  # rounds that are theirs alone
+    bets_stream: Stream = field(default_factory=Stream)
+    shares_stream: Stream = field(default_factory=Stream)
+    visit_stream: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
+    # Looking for a seat
+    choice_word: int = 0  # picks among the pits that have a seat
+    tickets: Ticket | None = None
+    is_waiting: bool = False
+    is_out_of_patience: bool = False
+    next_waiting: Player | None = None
+    previous_waiting: Player | None = None
+    # For the row in `players`
+    table_number: int = NO_TABLE
+    arrived_ms: int = 0
+    waited_ms: int = 0
+    cashier_ms: int = 0
+    reason: Reason = PLAYING
+    joined_line_ms: int = 0  # at the cage
+    next_in_line: Player | None = None  # for an engine's own lines
+
+
+@record
+class GameBet:
+    """A bet at one pit."""
+
+    payoff: Payoff
+    number: int  # in the log
+    edge_number: int  # in the pit's `edges`
+    breakage: Sequence[int]  # `Playable.breakage`
+
+
+@record
+class Preference:
+    """A pit where a group plays, how much they like it, and their bets there."""
+
+    pit: PitState
+    weight: float
+    bets: list[GameBet]
+    picker: Picker
+
+
+@record
+class Ticket:
+    """A waiting player has one for each pit at which they would play."""
+
+    player: Player = field(init=False)
+    preference: Preference = field(init=False)
+    number: int = 0  # in the order in which tickets joined their queues; 0 if it is in none
+    has_seat: bool = False
+    next: Ticket | None = None  # of the same player
+    ahead: Ticket | None = None  # in the pit's queue
+    behind: Ticket | None = None
+
+
+@record
+class ArrivalRate:
+    """It holds each day between two times after the opening."""
+
+    from_ms: int
+    until_ms: int
+    per_ms: float
+
+
+@record
+class GroupState:
+    number: int
+    count: int  # present from the start
+    traits: Traits
+    strategy: Strategy
+    share: RandomValue  # in parts of `whole`
+    whole: int
+    rounds: int
+    preferences: list[Preference]
+    visit_key: StreamKey
+    bets_key: StreamKey
+    shares_key: StreamKey
+    draws_key: StreamKey
+    admitted: int = 0
+    # Arrivals
+    rates: list[ArrivalRate]
+    arrivals_key: StreamKey
+    arrivals_stream: Stream = field(default_factory=Stream)
+    periods_passed: int = 0
+    last_arrival_ms: float = 0.0
+
+
+@record
+class Table:
+    number: int
+    pit: PitState
+    books: list[Book]  # those in use come first, oldest first
+    books_in_use: int = 0
+    stream: Stream = field(default_factory=Stream)  # for rounds that the table shares
+    rounds: int = 0
+    spots: Spot | None = None  # on the round under way
+    spin_ends_ms: int = 0  # at a machine
+    seated: int = 0
+    playing: int = 0
+    first_seated: Player | None = None
+    packed_to: Player | None = None  # no seat before this player's is free
+
+
+@record
+class Bank:
+    """The machines of one pace. Their spins end in the order in which they began."""
+
+    number: int
+    pace_ms: int
+    spins: list[Table]  # a ring
+    first: int = 0
+    spinning: int = 0
+
+
+@record
+class PitState:
+    """The like tables of one entry under `tables`, and their one queue."""
+
+    number: int
+    rules: Rules
+    shares_draws: bool  # one draw for the whole table, not one for each player
+    tables_key: StreamKey
+    tables: list[Table] = field(default_factory=list)
+    bank: Bank | None = None  # where tables have one seat
+    seats: int  # at each table
+    paces: list[Pace]
+    min_bet: int
+    max_bet: int
+    shifts: Sequence[Shift]
+    cost_per_hour: int
+    edges: list[float]  # of the bets placed here, distinct and in order
+    closes_ms: int = 0  # it is open until then
+    last_closes_ms: int = 0
+    free_seats: int = 0  # neither taken nor promised to a ticket
+    emptiest: list[int] = field(default_factory=list)  # see `seats.rank`
+    queue_length: int = 0
+    first_ticket: Ticket | None = None
+    last_ticket: Ticket | None = None
+
+
+@record
+class Ledger:
+    bankroll: int
+    win: int = 0
+    lowest: int = 0  # the win at the end of the worst instant
+    turnover_left: int = 0  # until amounts might not fit in 64 bits
+    review_is_due: bool = False
+    is_broke: bool = False
+
+
+@record
+class Journal:
+    """A log for each table of a run. An unlogged replication has no wagers, draws or events."""
+
+    wagers: Log | None
+    draws: Log | None  # outcomes that one number cannot hold
+    events: Log | None
+    players: Log
+    hours: Log
+    runs: Log
+    room: int = 0  # the rows that may be noted before the engine must look at the logs
+    batches: int = 0  # of visits, ended so far
+    batch_size: int
+
+
+@record
+class Floor:
+    """An engine subclasses this, and fills in the methods: they are all that steps ask of it."""
+
+    now: int = 0
+    replication: int = 0
+    duration_ms: int
+    ledger: Ledger
+    journal: Journal
+    pits: list[PitState]
+    banks: list[Bank]
+    tables: list[Table]
+    groups: list[GroupState]
+    cashiers: int
+    service: RandomValue | None
+    tax_parts: int
+    tax_whole: int
+    totals: Totals = field(default_factory=Totals)
+    last_opening_ms: int
+    first_waiting: Player | None = None  # in the order in which they last looked for a seat
+    last_waiting: Player | None = None
+    tickets_issued: int = 0
+    shortlist: list[Preference]  # working space, for the pits among which a player picks
+    shortlist_numbers: list[int]
+
+    def release(self, player: Player) -> None:
+        """The player has left the rounds. A turn from now, their visit goes on."""
+        raise NotImplementedError
+
+    def call(self, player: Player) -> None:
+        """Something has changed for a waiting player. Two turns from now, they look again."""
+        raise NotImplementedError
+
+    def serve_queue_later(self, pit: PitState) -> None:
+        """A seat was given up. A turn from now, `queues.serve`."""
+        raise NotImplementedError
+
+    def review_later(self) -> None:
+        """The house is at a new low. In this instant's phase REVIEW, `day.review`."""
+        raise NotImplementedError
+
+    def new_ticket(self) -> Ticket:
+        return Ticket()
+
+    def discard(self, ticket: Ticket) -> None:
+        """Python frees a ticket by itself; a kernel must keep it for the next player."""

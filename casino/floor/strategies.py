@@ -1,0 +1,114 @@
+"""How much a player stakes. The floor and `casino ruin` both follow these rules.
+
+A strategy remembers one integer, its *level*, which starts at 0. To add one, name it in `Strategy`
+and give it a branch in `next_stake` and, if it remembers anything, in `next_level`.
+"""
+
+from enum import IntEnum
+
+from casino.core.money import UNLIMITED, scale
+from casino.core.records import inlined, portable, record
+from casino.games.rounds import Payoff
+
+PAROLI_WINS = 3
+
+
+class Strategy(IntEnum):
+    """The progressions come last."""
+
+    FLAT, FRACTION, BOLD, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = range(7)
+
+    @property
+    def parameter(self) -> str | None:
+        """The scenario key that it needs."""
+        return {FRACTION: "share", BOLD: None}.get(self, "base")
+
+
+FLAT, FRACTION, BOLD, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = Strategy
+STRATEGIES = {strategy.name.lower(): strategy for strategy in Strategy}
+
+
+@record
+class Staking:
+    """A player's strategy, within the limits of one table."""
+
+    strategy: Strategy = FLAT
+    unit: int = 0  # the base, raised to `least`
+    least: int = 0
+    most: int = UNLIMITED
+    level: int = 0
+    goal: int = UNLIMITED
+    share: int = 0  # of the balance, for the next stake, in parts of `whole`
+    whole: int = 1
+
+
+@portable
+def least_stake(strategy: Strategy, base: int, min_bet: int) -> int:
+    """The least that the player can stake here: a cent or more, unless they play for nothing."""
+    return 0 if strategy == FLAT and base == 0 and min_bet == 0 else max(min_bet, 1)
+
+
+@portable
+def set_limits(staking: Staking, base: int, min_bet: int, max_bet: int) -> None:
+    staking.least, staking.most = least_stake(staking.strategy, base, min_bet), max_bet
+    staking.unit = max(base, staking.least)
+
+
+@inlined
+def next_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
+    """In cents: raised to the table minimum, then cut to the maximum and to the pocket."""
+    strategy = staking.strategy
+    if strategy == FLAT:
+        stake = staking.unit
+    elif strategy == FRACTION:
+        stake = scale(balance, min(staking.share, staking.whole), staking.whole)
+    elif strategy == BOLD:
+        stake = _bold_stake(staking.goal - balance, payoff)
+    else:
+        stake = _progression_stake(strategy, staking.unit, staking.level)
+    if stake < staking.least:
+        stake = staking.least
+    if stake > staking.most:
+        stake = staking.most
+    return stake if stake < balance else balance
+
+
+@portable
+def _bold_stake(wanted: int, payoff: Payoff) -> int:
+    """The least that gains `wanted` on the bet's smallest win."""
+    stake = scale(wanted, payoff.denominator, payoff.least_win)
+    return stake + 1 if scale(stake, payoff.least_win, payoff.denominator) < wanted else stake
+
+
+@inlined
+def _progression_stake(strategy: Strategy, unit: int, level: int) -> int:
+    if strategy == DALEMBERT:
+        return unit * (level + 1)
+    if strategy == FIBONACCI:
+        before, stake = 0, unit
+        for _ in range(level):
+            before, stake = stake, before + stake
+        return stake
+    return unit << level
+
+
+def flat_stake(base: int, min_bet: int, max_bet: int) -> int:
+    """What a flat bettor stakes for as long as the pocket allows."""
+    staking = Staking(unit=base, least=min_bet, most=max_bet)
+    return next_stake(staking, UNLIMITED, Payoff(returns=(), denominator=1, least_win=1))
+
+
+@inlined
+def next_level(staking: Staking, stake: int, payout: int, balance: int) -> int:
+    """The level after a wager that was placed from `balance`. A push changes nothing."""
+    strategy, level = staking.strategy, staking.level
+    if strategy < MARTINGALE or payout == stake:
+        return level
+    if strategy == PAROLI:
+        return (level + 1) % PAROLI_WINS if payout > stake else 0
+    if payout < stake:
+        # A stake held back by the limit or the pocket climbs no further, so levels stay bounded.
+        return level + 1 if stake < staking.most and stake < balance else level
+    if strategy == MARTINGALE:
+        return 0
+    return max(0, level - (2 if strategy == FIBONACCI else 1))
