@@ -6,24 +6,28 @@ import pickle
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
+from casino.batch.dispatch import Played, dispatch
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__
-from casino.scenario.model import Scenario
+from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
-from casino.store.manifest import Part, write_atomically
+from casino.store.manifest import Part, Shard, write_atomically
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 CONNECT_S, WAIT_FOR_WORKERS_S = 10, 60
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connected(address: str) -> Iterator[Client]:
     try:
         from distributed import Client
     except ImportError:
@@ -40,7 +44,7 @@ def connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def thread_count(client: Any) -> int:
+def thread_count(client: Client) -> int:
     """Waits for workers, and checks them: one that lacks the package would hang, not fail."""
     deadline = time.monotonic() + WAIT_FOR_WORKERS_S
     while not (threads := client.nthreads()):
@@ -61,47 +65,52 @@ def play_and_return(task: bytes) -> list[tuple[Part, bytes]]:
         return [(part, Path(staging, part.path).read_bytes()) for part in parts]
 
 
-def play_on_cluster(scenario: Scenario, folder: RunFolder, tick: Tick, client: Any) -> None:
-    from concurrent.futures import CancelledError
-
+def play_on_cluster(scenario: Scenario, folder: RunFolder, tick: Tick, client: Client) -> None:
     from distributed import KilledWorker
 
-    pending, running = iter(folder.pending), dict[Any, int]()
-    fingerprint, threads = folder.manifest.fingerprint, thread_count(client)
     try:
-        while True:
-            for number in islice(pending, max(0, 2 * threads - len(running))):
-                shard = folder.manifest.shards[number]
-                # Dask gives the old result for a key that it has seen, so the key says everything.
-                key = "-".join(map(str, ("casino", fingerprint, number, *shard)))
-                task = pickle.dumps((scenario.cases[shard.case], number, shard))
-                running[client.submit(play_and_return, task, key=key)] = number
-            if not running:
-                return
-            if not (done := _await_some(running)):
-                threads = thread_count(client)
-            for future in done:
-                with suppress(
-                    TimeoutError
-                ):  # its worker was just lost, and it is being played again
-                    _publish(folder, running[future], future.result(timeout=WAIT_FOR_WORKERS_S))
-                    tick(folder.manifest.shards[running.pop(future)].size)
+        dispatch(scenario, folder, tick, _Cluster(folder, client))
     except (CancelledError, KilledWorker) as error:
         raise RunError(f"the cluster lost a shard: {error}") from None
 
 
-def _await_some(futures: Iterable[Any]) -> list[Any]:
-    """Those that are done, or after some seconds none. Dask's own `wait` needs a global client."""
-    for _ in range(250):
+class _Cluster:
+    def __init__(self, folder: RunFolder, client: Client) -> None:
+        self._folder, self._client = folder, client
+        self._fingerprint = folder.manifest.fingerprint
+        self._checked: set[str] = set()
+        self._running: dict[Future, int] = {}
+
+    def capacity(self) -> int:
+        threads = self._client.nthreads()
+        if threads and threads.keys() <= self._checked:  # a check calls on every worker
+            return sum(threads.values())
+        self._checked = set(threads)
+        return thread_count(self._client)
+
+    def submit(self, case: Case, number: int, shard: Shard) -> None:
+        # Dask gives the old result for a key that it has seen, so the key says everything.
+        key = "-".join(map(str, ("casino", self._fingerprint, number, *shard)))
+        task = pickle.dumps((case, number, shard))
+        self._running[self._client.submit(play_and_return, task, key=key)] = number
+
+    def collect(self) -> Iterator[Played]:
+        for future in _await_some(self._running):
+            try:
+                files = future.result(timeout=WAIT_FOR_WORKERS_S)
+            except TimeoutError:  # its worker was just lost, and it is being played again
+                continue
+            staging = self._folder.new_staging()
+            for part, data in files:
+                (staging / part.table).mkdir(exist_ok=True)
+                write_atomically(staging / part.path, data)
+            yield self._running.pop(future), staging, [part for part, _ in files]
+
+
+def _await_some(futures: Iterable[Future]) -> list[Future]:
+    """Those that are done, or after a second none. Dask's own `wait` needs a global client."""
+    for _ in range(50):
         if done := [future for future in futures if future.done()]:
             break
         time.sleep(0.02)
     return done
-
-
-def _publish(folder: RunFolder, number: int, files: list[tuple[Part, bytes]]) -> None:
-    staging = folder.new_staging()
-    for part, data in files:
-        (staging / part.table).mkdir(exist_ok=True)
-        write_atomically(staging / part.path, data)
-    folder.publish(number, staging, [part for part, _ in files])

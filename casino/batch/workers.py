@@ -7,15 +7,16 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
-from contextlib import contextmanager
-from itertools import islice
-from typing import Any
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import closing, contextmanager
+from pathlib import Path
 
+from casino.batch.dispatch import Played, dispatch
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError
-from casino.scenario.model import Scenario
+from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
+from casino.store.manifest import Part, Shard
 
 
 def play_here(scenario: Scenario, folder: RunFolder, tick: Tick) -> None:
@@ -26,31 +27,39 @@ def play_here(scenario: Scenario, folder: RunFolder, tick: Tick) -> None:
 
 
 def play_on_workers(scenario: Scenario, folder: RunFolder, tick: Tick, workers: int) -> None:
-    # Loky starts fresh interpreters, and unlike multiprocessing needs no `__main__` guard.
-    from loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
-    pending, running = iter(folder.pending), dict[Any, Any]()
     try:
-        while True:
-            for number in islice(pending, 2 * workers - len(running)):
-                shard, staging = folder.manifest.shards[number], folder.new_staging()
-                with _ctrl_c_held():
-                    future = pool.submit(
-                        play_shard, scenario.cases[shard.case], number, shard, staging
-                    )
-                running[future] = number, staging
-            if not running:
-                return
-            done, _ = wait(running, return_when=FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                number, staging = running.pop(future)
-                folder.publish(number, staging, future.result())
-                tick(folder.manifest.shards[number].size)
+        with closing(_Processes(folder, workers)) as processes:
+            dispatch(scenario, folder, tick, processes)
     except BrokenExecutor:
         raise RunError("a worker process died, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(kill_workers=bool(running))
+
+
+class _Processes:
+    def __init__(self, folder: RunFolder, count: int) -> None:
+        # Loky starts fresh interpreters, and unlike multiprocessing needs no `__main__` guard.
+        from loky import ProcessPoolExecutor
+
+        self._folder, self._count = folder, count
+        self._pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+        self._running: dict[Future[list[Part]], tuple[int, Path]] = {}
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, case: Case, number: int, shard: Shard) -> None:
+        staging = self._folder.new_staging()
+        with _ctrl_c_held():
+            future = self._pool.submit(play_shard, case, number, shard, staging)
+        self._running[future] = number, staging
+
+    def collect(self) -> Iterator[Played]:
+        done, _ = wait(self._running, return_when=FIRST_COMPLETED)
+        # Failures come last, so that the shards which ended with them are kept.
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            yield *self._running.pop(future), future.result()
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=bool(self._running))
 
 
 @contextmanager

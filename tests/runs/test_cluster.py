@@ -6,12 +6,13 @@ import sys
 import threading
 
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 from helpers import same_rows
 from test_faults import finished_parts, wait_for
 
 import casino
 from casino.batch import cluster, shards
+from casino.store.folder import RunFolder
 
 
 @pytest.fixture
@@ -24,14 +25,15 @@ def scheduler():
 
 
 @pytest.fixture
-def workers(scheduler, tmp_path):
+def start_worker(scheduler, tmp_path):
     started = []
-    for name in "ab":
+
+    def start(name):
         (home := tmp_path / name).mkdir()
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
         options = (
             "--host 127.0.0.1 --dashboard-address 127.0.0.1:0 "
-            "--no-dashboard --no-nanny --nthreads 1"
+            f"--no-dashboard --no-nanny --nthreads 1 --name {name}"
         )
         environment = os.environ | {"TMPDIR": str(home)}
         started.append(
@@ -39,13 +41,43 @@ def workers(scheduler, tmp_path):
                 command + options.split(), cwd=home, env=environment, stderr=subprocess.DEVNULL
             )
         )
-    try:
-        wait_for(lambda: len(scheduler.scheduler.workers) == 2)
-        yield started
-    finally:
-        for worker in started:
-            worker.kill()
-            worker.wait()
+        wait_for(lambda: len(scheduler.scheduler.workers) == len(started))
+        return started[-1]
+
+    yield start
+    for worker in started:
+        worker.kill()
+        worker.wait()
+
+
+@pytest.fixture
+def workers(start_worker):
+    return [start_worker(name) for name in "ab"]
+
+
+def test_a_worker_that_joins_late_gets_work(scheduler, start_worker, run, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_S", 0.02)
+    submit, publish = Client.submit, RunFolder.publish
+    submitted, in_flight = [], []
+
+    def counted_submit(client, *arguments, key):
+        submitted.append(key)
+        return submit(client, *arguments, key=key)
+
+    def watched_publish(folder, *arguments):
+        if not folder.finished:
+            start_worker("late")
+        in_flight.append(len(submitted) - len(folder.finished))
+        publish(folder, *arguments)
+
+    monkeypatch.setattr(Client, "submit", counted_submit)
+    monkeypatch.setattr(RunFolder, "publish", watched_publish)
+    start_worker("early")
+    run("classic", replications=40, log="all", scheduler=scheduler.scheduler_address)
+    assert (in_flight[0], max(in_flight)) == (2, 4)  # two shards for each thread
+    with Client(scheduler.scheduler_address, set_as_default=False) as client:
+        played = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert len(played) == 2 and all(played.values())
 
 
 def test_a_run_survives_a_killed_worker(scheduler, workers, run, tmp_path, monkeypatch):
