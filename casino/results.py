@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ from casino.reading import values
 from casino.reading.tree import option
 from casino.report import answers
 from casino.report.facts import Facts
-from casino.store.frames import scanner
+from casino.store.frames import Wanted, read_batches
 from casino.wording.amounts import counted
 from casino.wording.text_table import TextTable
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Columns = Sequence[str] | None
 Duration = str | None
+Label = TypeVar("Label")
 
 
 def _ms(warm_up: Duration) -> int:
@@ -40,7 +41,7 @@ def _in_dollars(name: str, estimate: Estimate) -> dict[str, float]:
     }
 
 
-def _frame(rows: dict[Any, dict[str, Estimate]], *index: str) -> pd.DataFrame:
+def _frame(rows: Mapping[Label, dict[str, Estimate]], *index: str) -> pd.DataFrame:
     cells = [
         {k: v for entry in row.items() for k, v in _in_dollars(*entry).items()}
         for row in rows.values()
@@ -69,44 +70,43 @@ class Results:
         return int(self._run.manifest.stored_scenario["seed"])
 
     def _table(
-        self, table: str, columns: Columns, warm_up: Duration, filters: dict[str, Any]
+        self, table: str, columns: Columns, warm_up: Duration, filters: dict[str, Wanted]
     ) -> pd.DataFrame:
-        return scanner(self._run, table, columns, _ms(warm_up), filters).to_table().to_pandas()
+        return read_batches(self._run, table, columns, _ms(warm_up), filters).read_pandas()
 
     def wagers(
-        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
     ) -> pd.DataFrame:
         """A row for each settled bet of the logged replications."""
         return self._table("wagers", columns, warm_up, filters)
 
     def events(
-        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
     ) -> pd.DataFrame:
         """A row for each move on the floor in the logged replications."""
         return self._table("events", columns, warm_up, filters)
 
     def players(
-        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
     ) -> pd.DataFrame:
         """A row for each visit."""
         return self._table("players", columns, warm_up, filters)
 
     def hours(
-        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Any
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
     ) -> pd.DataFrame:
         """A row for each table and hour of each replication."""
         return self._table("hours", columns, warm_up, filters)
 
-    def runs(self, *, columns: Columns = None, **filters: Any) -> pd.DataFrame:
+    def runs(self, *, columns: Columns = None, **filters: Wanted) -> pd.DataFrame:
         """A row for each replication."""
         return self._table("runs", columns, None, filters)
 
     def batches(
-        self, name: str = "wagers", /, *, columns: Columns = None, **filters: Any
+        self, name: str = "wagers", /, *, columns: Columns = None, **filters: Wanted
     ) -> Iterator[pd.DataFrame]:
         """A table in pieces, in order, for a log that is too large to hold."""
-        pieces = scanner(self._run, name, columns, 0, filters).to_batches()
-        return (piece.to_pandas() for piece in pieces if piece.num_rows)
+        return (piece.to_pandas() for piece in read_batches(self._run, name, columns, 0, filters))
 
     def _day(self, case: int | None, replication: int | None) -> Day:
         case = self._run.shards[0].case if case is None else case

@@ -1,4 +1,4 @@
-"""Reads a table with its filters pushed down to the parts and row groups."""
+"""Checks a pandas user's columns and filters, and gives the rows as Arrow batches."""
 
 from __future__ import annotations
 
@@ -8,56 +8,80 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.dataset as ds
+from numpy.typing import ArrayLike, NDArray
 
 from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.money import UNLIMITED
 from casino.core.names import fold
+from casino.store.filters import Allowed, Filters
 from casino.store.reading import StoredRun
-from casino.store.tables import SCHEMAS, first_hour
+from casino.store.tables import SCHEMAS, Labels, first_hour
+
+Wanted = ArrayLike | None  # in a column: one value, several, or any
 
 
-def scanner(
+def read_batches(
     run: StoredRun,
     table: str,
     columns: Sequence[str] | None,
     warm_up_ms: int,
-    filters: Mapping[str, Any],
-) -> ds.Scanner:
+    given: Mapping[str, Wanted],
+) -> pa.RecordBatchReader:
     if table not in SCHEMAS:
         raise ScenarioError(f"unknown table {quote(table)}; {suggest(table, SCHEMAS)}")
     schema = SCHEMAS[table]
     columns = [columns] if isinstance(columns, str) else columns
-    for name in (*filters, *(columns or ())):
+    for name in (*given, *(columns or ())):
         if name not in schema.names:
             raise ScenarioError(
                 f"{table} has no column {quote(name)}; {suggest(name, schema.names)}"
             )
-    wanted = {
-        name: np.ravel(value).tolist() for name, value in filters.items() if value is not None
-    }
-    _resolve(run, table, wanted)
-    condition = ds.scalar(True)
-    for name, allowed in wanted.items():
-        try:
-            condition &= ds.field(name).isin(pa.array(allowed).cast(schema.field(name).type))
-        except pa.ArrowException:
-            raise ScenarioError(f"the column {name} cannot hold {filters[name]!r}") from None
-    if warm_up_ms and table == "hours":
-        condition &= ds.field("hour") >= first_hour(warm_up_ms)
-    elif warm_up_ms and table == "players":
-        condition &= ds.field("arrived_ms") >= warm_up_ms
-    elif warm_up_ms:  # a wager that settles as the warm-up ends was played within it
-        condition &= ds.field("time_ms") >= warm_up_ms + (table == "wagers")
-    days = [int(day) for day in wanted.get("replication", ())]
-    parts = [
-        str(run.verified(part))
-        for part in run.parts(table, None, range(min(days), max(days) + 1) if days else None)
-        if "case" not in wanted or run.shards[part.shard].case in map(int, wanted["case"])
-    ]
-    dataset = ds.dataset(parts, schema, "parquet")
-    return dataset.scanner(
-        columns and list(columns), condition, batch_readahead=1, fragment_readahead=1
+    filters = _filters(run, table, warm_up_ms, given)
+    for part in run.parts(table, filters):
+        run.verified(part)  # now, not after some batches have been handed out
+    names = schema.names if columns is None else list(columns)
+    read = list(dict.fromkeys(names)) or ["case"]  # with no columns, the rows are still counted
+    batches = (
+        pa.record_batch({name: _arrow(block[name]) for name in read}).select(names)
+        for block in run.read(table, read, filters)
     )
+    shown = pa.schema([(name, schema.field(name).type) for name in names])
+    return pa.RecordBatchReader.from_batches(shown, batches)
+
+
+def _arrow(column: NDArray[np.generic] | Labels) -> pa.Array:
+    if isinstance(column, Labels):
+        return pa.array(column.names, pa.string()).take(column.codes)
+    return pa.array(column)
+
+
+def _filters(run: StoredRun, table: str, warm_up_ms: int, given: Mapping[str, Wanted]) -> Filters:
+    wanted = {name: np.ravel(value).tolist() for name, value in given.items() if value is not None}
+    _resolve(run, table, wanted)
+    filters: dict[str, Allowed] = {}
+    for name, values in wanted.items():
+        try:
+            typed = pa.array(values).cast(SCHEMAS[table].field(name).type)
+        except pa.ArrowException:
+            raise ScenarioError(f"the column {name} cannot hold {given[name]!r}") from None
+        filters[name] = frozenset(typed.drop_null().to_pylist())
+    if warm_up_ms:
+        name, first = _after_warm_up(table, warm_up_ms)
+        if name in filters:
+            filters[name] = frozenset(at for at in map(int, filters[name]) if at >= first)
+        else:
+            filters[name] = range(first, UNLIMITED)
+    return filters
+
+
+def _after_warm_up(table: str, warm_up_ms: int) -> tuple[str, int]:
+    """The table's column of time, and the first value of it that counts."""
+    if table == "hours":
+        return "hour", first_hour(warm_up_ms)
+    if table == "players":
+        return "arrived_ms", warm_up_ms
+    # A wager that settles as the warm-up ends was played within it.
+    return "time_ms", warm_up_ms + (table == "wagers")
 
 
 def _resolve(run: StoredRun, table: str, wanted: dict[str, list[Any]]) -> None:

@@ -7,19 +7,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from casino.core.errors import RunError, ScenarioError
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
+from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
-from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow, select
+from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow
 
 BLOCK_ROWS = 131_072
-Spans = dict[str, range]
 
 
 class Run(ABC):
@@ -32,25 +33,29 @@ class Run(ABC):
     def scenario(self) -> Scenario: ...
 
     @abstractmethod
-    def _blocks(self, table: str, columns: list[str], case: int, spans: Spans) -> Iterator[Block]:
-        """Blocks of the case, in order, which hold at least the rows within the spans."""
+    def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
+        """Blocks of the filters' cases, in order, which hold at least the rows that pass."""
+
+    def read(self, table: str, columns: Sequence[str], filters: Filters) -> Iterator[Block]:
+        """The rows that pass, in stored order. No block is empty."""
+        # A shard has one case, so that column need not be read.
+        by_row = {name: allowed for name, allowed in filters.items() if name != "case"}
+        for block in self._blocks(table, list(dict.fromkeys([*columns, *by_row])), filters):
+            if block_rows(block := passing(block, by_row)):
+                yield block
 
     def scan(self, table: str, columns: str, case: int, **within: int | range) -> Iterator[Block]:
         """The case's rows in stored order, where each column in `within` has such a value."""
         spans = {
             name: span if isinstance(span, range) else range(span, span + 1)
-            for name, span in within.items()
+            for name, span in {"case": case, **within}.items()
         }
-        for block in self._blocks(
-            table, list(dict.fromkeys([*columns.split(), *spans])), case, spans
-        ):
-            for name, span in spans.items():
-                if not (wanted := (span.start <= block[name]) & (block[name] < span.stop)).all():
-                    block = select(block, wanted)
-            if block_rows(block):
-                yield block
+        return self.read(table, columns.split(), spans)
 
-    def column(self, table: str, name: str, case: int, **within: int | range) -> Iterator[Any]:
+    def column(
+        self, table: str, name: str, case: int, **within: int | range
+    ) -> Iterator[NDArray[np.int64]]:
+        """A column of whole numbers."""
         return (block[name] for block in self.scan(table, name, case, **within))
 
     @cached_property
@@ -96,7 +101,7 @@ class RunInMemory(Run):
     def add(self, table: str, block: Block) -> None:
         self._tables[table].append(block)
 
-    def _blocks(self, table: str, columns: list[str], case: int, spans: Spans) -> Iterator[Block]:
+    def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
         return ({name: block[name] for name in columns} for block in self._tables[table])
 
 
@@ -145,21 +150,22 @@ class StoredRun(Run):
         again = self.manifest.resume_command(self.path)
         return RunError(f"{self.path / part} {fault}. To play that part again: {again}")
 
-    def parts(self, table: str, case: int | None, replications: range | None) -> Iterator[Part]:
+    def parts(self, table: str, filters: Filters) -> Iterator[Part]:
+        cases, replications = filters.get("case"), filters.get("replication")
         for part in self.manifest.parts:
             if part.table == table and part.shard >= 0:
                 shard = self.shards[part.shard]
-                if case in (None, shard.case) and (
-                    replications is None
-                    or _meets(replications, shard.first, shard.replications[-1])
+                if may_hold(cases, shard.case, shard.case) and may_hold(
+                    replications, shard.first, shard.replications[-1]
                 ):
                     yield part
 
-    def _blocks(self, table: str, columns: list[str], case: int, spans: Spans) -> Iterator[Block]:
-        for part in self.parts(table, case, spans.get("replication")):
-            yield from self.part_blocks(part, columns, spans)
+    def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
+        for part in self.parts(table, filters):
+            yield from self.part_blocks(part, columns, filters)
 
-    def part_blocks(self, part: Part, columns: list[str], spans: Spans) -> Iterator[Block]:
+    def part_blocks(self, part: Part, columns: list[str], spans: Filters) -> Iterator[Block]:
+        """All the rows of each row group in which some row could pass."""
         texts = [name for name in columns if SCHEMAS[part.table].field(name).type == pa.string()]
         with pq.ParquetFile(self.verified(part), read_dictionary=texts, pre_buffer=False) as file:
             names = file.schema_arrow.names  # `file.schema` would hold the footer in a cycle
@@ -167,7 +173,7 @@ class StoredRun(Run):
             for group in range(file.num_row_groups):
                 about = file.metadata.row_group(group)
                 ranges = ((span, about.column(at).statistics) for at, span in spanned.items())
-                if all(held is None or _meets(span, held.min, held.max) for span, held in ranges):
+                if all(held is None or may_hold(span, held.min, held.max) for span, held in ranges):
                     for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads=False):
                         yield from_arrow(batch)
 
@@ -176,10 +182,6 @@ def open_run(path: Path) -> StoredRun:
     run = StoredRun(path)
     run.check_files()
     return run
-
-
-def _meets(span: range, least: int, most: int) -> bool:
-    return span.start <= most and least < span.stop
 
 
 class IncompleteRun(ScenarioError):

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from scipy.io import loadmat
 
 import casino
-from casino.store import spreadsheets
+from casino.store import reading, spreadsheets
+from casino.store.tables import from_arrow
 
 ROUNDS = {"players.slot_players.rounds": 50, "players.roulette_players.rounds": 20}
 
@@ -75,6 +76,33 @@ def test_filters_batches_and_warm_up(run):
             results.wagers(**empty)
     with pytest.raises(casino.ScenarioError, match="did you mean 'player'"):
         results.wagers(playr=1)
+
+
+def test_filters_skip_parts_and_row_groups(run, monkeypatch):
+    results, decoded = run("round_caps", replications=4, log=3), []
+
+    def watched(batch):
+        decoded.append(batch.num_rows)
+        return from_arrow(batch)
+
+    monkeypatch.setattr(reading, "from_arrow", watched)
+    other = results.path / next(results._run.parts("wagers", {"case": range(1, 2)})).path
+    other.write_bytes(other.read_bytes()[::-1])
+    assert len(results.wagers(case=[0, 2], replication=[0, 2])) > 0
+    decoded.clear()
+    assert results.wagers(case=0, round=10**6).empty and not decoded
+    with pytest.raises(casino.RunError, match="damaged"):
+        results.batches()  # at the call, before any piece is taken
+
+
+def test_odd_filters_and_columns(run):
+    results = run("classic")
+    whole, hours = results.wagers(), results.hours()
+    assert results.wagers(player=[]).dtypes.equals(whole.dtypes)
+    assert results.wagers(columns=[]).shape == (len(whole), 0)
+    assert list(results.wagers(columns=["bet", "case"], player=2)) == ["bet", "case"]
+    assert results.hours(hour=[0, 1], warm_up="1h").hour.unique().tolist() == [1]
+    assert 0 < len(results.hours(hold=np.nan)) == hours.hold.isna().sum()
 
 
 def test_plots_are_figures_of_the_data(run):
