@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil, isnan, sqrt
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,12 +36,12 @@ class Difference:
         return self.estimate.low > 0 or self.estimate.high < 0
 
 
-def expected_profit(case: Case, runs: Block) -> NDArray[Any]:
+def expected_profit(case: Case, runs: Block) -> NDArray[np.float64]:
     """It has the same mean as the profit, without most of its luck."""
     return runs["theo_cents"] * (1 - float(case.house.tax)) - runs["cost_cents"]
 
 
-def _measures(run: Run, case: int) -> Iterator[NDArray[Any]]:
+def _measures(run: Run, case: int) -> Iterator[NDArray[np.float64]]:
     """By measure and replication, in pieces that line up with those of any other case."""
     for first in range(0, run.replications[case], REPLICATIONS_AT_ONCE):
         blocks = run.scan(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import isnan, nan, sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from casino.store.tables import Block
 
 TAIL = 0.025  # on each side
 EXTREMES = 10
+# Each row's kind, and its measures. A measure of None counts the rows.
+Measured = tuple[int | NDArray[np.int64], Sequence[NDArray[np.number | np.bool_] | None]]
 
 
 class Estimate(NamedTuple):
@@ -52,9 +54,9 @@ class Moments:
 
     def __init__(self) -> None:
         self.count, self.mean, self._squares = 0, 0.0, 0.0
-        self._extremes: NDArray[Any] = np.zeros(0)
+        self._extremes: NDArray[np.float64] = np.zeros(0)
 
-    def add(self, block: NDArray[Any]) -> None:
+    def add(self, block: NDArray[np.number]) -> None:
         if not len(block):
             return
         values = block.astype(float)
@@ -100,7 +102,7 @@ class Dominance(NamedTuple):
     share: float
 
 
-def dominance(largest: NDArray[Any], total: float, count: int) -> Dominance | None:
+def dominance(largest: NDArray[np.float64], total: float, count: int) -> Dominance | None:
     """The fewest terms that make up over half of a variance, if they are very few."""
     if total <= 0 or count < 10:
         return None
@@ -115,7 +117,7 @@ class Ratio:
     def __init__(self) -> None:
         self._sums, self._products = np.zeros(2), np.zeros((2, 2))
 
-    def add(self, tops: NDArray[Any], bottoms: NDArray[Any]) -> None:
+    def add(self, tops: NDArray[np.float64], bottoms: NDArray[np.float64]) -> None:
         pair = np.array([tops, bottoms], float)
         self._sums += pair.sum(axis=1)
         self._products += np.einsum("an,bn->ab", pair, pair)
@@ -138,9 +140,9 @@ class Ratio:
 
 
 def by_replication(
-    blocks: Iterable[Block], kinds: int, measure: Callable[[Block], tuple[Any, list[Any]]]
-) -> Iterator[NDArray[Any]]:
-    """Sums by measure, kind and replication. `measure` gives each row's kind, and its measures."""
+    blocks: Iterable[Block], kinds: int, measure: Callable[[Block], Measured]
+) -> Iterator[NDArray[np.float64]]:
+    """Sums by measure, kind and replication."""
     held, held_replication = None, -1
     for block in blocks:
         kind, measures = measure(block)

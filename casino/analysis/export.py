@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from casino.analysis.summary import summarise
 from casino.core.errors import ScenarioError
 from casino.core.names import file_name
 from casino.store.reading import Run
-from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
+from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 from casino.store.tables import SCHEMAS, Labels
 
 TABLES = ("runs", "players", "hours")
@@ -29,7 +29,7 @@ class Matrix(NamedTuple):
     name: str
     suffix: str  # tells cases apart
     headers: list[str]
-    dollars: NDArray[Any]  # by round
+    dollars: NDArray[np.float64]  # by round
 
 
 def _matrices(run: Run) -> Iterator[Matrix]:
@@ -47,7 +47,7 @@ def _matrices(run: Run) -> Iterator[Matrix]:
 
 def _summary(run: Run) -> Worksheet:
     headers = "case settings replications game wagers handle win win_low win_high expected_win"
-    rows = []
+    rows: list[list[Cell]] = []
     for case in run.replications:
         summary = summarise(run, case)
         for name, game in (*summary.games.items(), ("all games", summary.total)):
@@ -58,7 +58,7 @@ def _summary(run: Run) -> Worksheet:
     return Worksheet("summary", headers.split(), rows)
 
 
-def _columns(run: Run, table: str) -> Iterator[list[NDArray[Any]]]:
+def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
     for case in run.replications:
         for block in run.scan(table, " ".join(SCHEMAS[table].names), case):
             yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
@@ -100,7 +100,7 @@ def _to_xlsx(run: Run, folder: Path) -> Written:
 def _to_mat(run: Run, folder: Path) -> Written:
     from scipy.io import savemat
 
-    variables: dict[str, Any] = {}
+    variables: dict[str, object] = {}
     for table in TABLES:
         columns = map(np.concatenate, zip(*_columns(run, table), strict=True))
         if fields := dict(zip(SCHEMAS[table].names, columns, strict=False)):

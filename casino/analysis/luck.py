@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from math import nan, sqrt
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,14 +30,16 @@ class BetCodes:
         self._breakage = np.concatenate(list(case.breakage.values())) / CENT_PARTS
         self._starts = np.cumsum([0, *map(len, case.breakage.values())])
 
-    def expected_win(self, codes: NDArray[Any], stakes: NDArray[Any]) -> NDArray[Any]:
+    def expected_win(
+        self, codes: NDArray[np.int64], stakes: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
         at = self._starts[codes] + stakes % self._denominators[codes]
         return (
             stakes * self._edges[codes]
             + self._breakage[np.minimum(at, self._starts[codes + 1] - 1)]
         )
 
-    def of(self, block: Block) -> NDArray[Any]:
+    def of(self, block: Block) -> NDArray[np.int64]:
         """Each row's bet, or -1 for one that nobody in the scenario places."""
         games, bets = block["game"], block["bet"]
         codes = [[self._codes.get((game, bet), -1) for bet in bets.names] for game in games.names]
@@ -65,15 +66,16 @@ class Luck:
                 [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
             )
             self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T).R.T
-        self._open_round: tuple[Any, NDArray[Any]] = None, np.zeros((0, self._spreads.shape[1]))
+        self._open_round: tuple[list[int], NDArray[np.float64]]
+        self._open_round = [], np.zeros((0, self._spreads.shape[1]))
 
     def add(
         self,
-        bet: NDArray[Any],
-        stake: NDArray[Any],
-        payout: NDArray[Any],
-        expected: NDArray[Any],
-        round_: NDArray[Any] | None,
+        bet: NDArray[np.int64],
+        stake: NDArray[np.int64],
+        payout: NDArray[np.int64],
+        expected: NDArray[np.float64],
+        round_: NDArray[np.int64] | None,
     ) -> None:
         """In a shared game, each wager has a row of `round_`, alike for wagers on one draw."""
         self.wagers += len(bet)
@@ -85,7 +87,9 @@ class Luck:
             spreads = self._spreads[bet[rows]] * stake[rows, None]
             self._count(spreads if round_ is None else self._whole_rounds(spreads, round_[rows]))
 
-    def _whole_rounds(self, spreads: NDArray[Any], round_: NDArray[Any]) -> NDArray[Any]:
+    def _whole_rounds(
+        self, spreads: NDArray[np.float64], round_: NDArray[np.int64]
+    ) -> NDArray[np.float64]:
         """Sums by round. The last is held back, since the next block may have more of it."""
         starts = np.flatnonzero(np.append(True, (round_[1:] != round_[:-1]).any(axis=1)))
         sums = np.add.reduceat(spreads, starts)
@@ -95,7 +99,7 @@ class Luck:
         self._open_round = round_[-1].tolist(), sums[-1:]
         return np.concatenate([held, sums[:-1]])
 
-    def _count(self, spreads: NDArray[Any]) -> None:
+    def _count(self, spreads: NDArray[np.float64]) -> None:
         variances = np.einsum("ij,ij->i", spreads, spreads)
         self.rounds += len(variances)
         self._variance += float(variances.sum())
@@ -146,7 +150,7 @@ class LuckByGame:
                     self._rounds(block, rows) if luck.is_shared else None,
                 )
 
-    def _rounds(self, block: Block, rows: NDArray[Any]) -> NDArray[Any]:
+    def _rounds(self, block: Block, rows: NDArray[np.int64]) -> NDArray[np.int64]:
         table = block["table"].map(lambda label: self._tables.get(label, -1))
         columns = block["replication"], table, block["table_round"]
         return np.column_stack([column[rows] for column in columns])

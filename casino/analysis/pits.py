@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication
+from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
 from casino.core.money import UNLIMITED
 from casino.store.reading import Run
 from casino.store.tables import Block, first_hour
@@ -27,12 +26,12 @@ SUMS = (
 
 def _sums(
     run: Run, case: int, columns: list[str], warm_up_ms: int, hours_a_step: int, steps: int
-) -> Iterator[NDArray[Any]]:
+) -> Iterator[NDArray[np.float64]]:
     """Sums by column, pit, step of time and replication."""
     pits = run.scenario.cases[case].pits
     numbers = {label: at for at, pit in enumerate(pits) for label in pit.labels}
 
-    def measure(block: Block) -> tuple[Any, list[Any]]:
+    def measure(block: Block) -> Measured:
         step = np.minimum(block["hour"] // hours_a_step, steps - 1)
         return block["table"].map(lambda label: numbers.get(label, 0)) * steps + step, [
             block[c] for c in columns

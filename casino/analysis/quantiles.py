@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from math import ceil, nan
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ MANTISSA_BITS = 10
 MIDDLE = 65 << MANTISSA_BITS
 
 
-def _bins(values: NDArray[np.int64]) -> NDArray[Any]:
+def _bins(values: NDArray[np.int64]) -> NDArray[np.int64]:
     """Bins in the order of their values, each a thousandth as wide as its values are large."""
     sizes = (np.abs(values).astype(float).view(np.int64) >> 52 - MANTISSA_BITS) - (
         1022 << MANTISSA_BITS

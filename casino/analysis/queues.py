@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.estimates import Estimate, Ratio, by_replication
+from casino.analysis.estimates import Estimate, Measured, Ratio, by_replication
 from casino.analysis.quantiles import quantiles
 from casino.core.money import UNLIMITED
 from casino.reading.values import HOUR_MS
@@ -38,7 +37,7 @@ def _seated(block: Block) -> NDArray[np.bool_]:
 
 
 def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
-    def measure(block: Block) -> tuple[int, list[Any]]:
+    def measure(block: Block) -> Measured:
         seated, reason = _seated(block), block["reason"]
         waits = block["waited_ms"] * seated
         refused = [reason.map(name.__eq__, bool) for name in ("no_seat", "priced_out")]
@@ -85,7 +84,7 @@ def waits_by_hour(run: Run, case: int, hours: int, hours_a_step: int) -> list[Es
     """The mean wait, by the time of arrival."""
     steps = -(-hours // hours_a_step)
 
-    def measure(block: Block) -> tuple[Any, list[Any]]:
+    def measure(block: Block) -> Measured:
         step = np.minimum(block["arrived_ms"] // (HOUR_MS * hours_a_step), steps - 1)
         return step, [block["waited_ms"] * _seated(block), _seated(block)]
 

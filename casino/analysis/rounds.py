@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
 from casino.scenario.model import Group
 from casino.store.reading import Run
-from casino.store.tables import Labels
+from casino.store.tables import Block, Labels
 
 MOST_CELLS = 200_000_000
 # How many cells, of players who had all stopped, are worth adding to reach a group's cap on rounds
@@ -24,11 +24,11 @@ RATE_BINS = 25
 
 
 class Curve(NamedTuple):
-    x: NDArray[Any]
-    y: NDArray[Any]
+    x: NDArray[np.int64]
+    y: NDArray[np.number]
 
 
-def thin(x: NDArray[Any], y: NDArray[Any], bucket: int) -> Curve:
+def thin(x: NDArray[np.int64], y: NDArray[np.number], bucket: int) -> Curve:
     """The ends, and the lowest and highest point of each `bucket` points, so spikes survive."""
     padded = np.pad(y, (0, -len(y) % bucket), "edge").reshape(-1, bucket)
     starts = np.arange(len(padded)) * bucket
@@ -60,8 +60,8 @@ class Curves:
 
     totals: dict[str, Curve]
     house: Curve
-    edges: NDArray[Any]
-    win_rates: dict[str, NDArray[Any]]
+    edges: NDArray[np.int64]
+    win_rates: dict[str, NDArray[np.float64]]
 
 
 class Day:
@@ -81,7 +81,7 @@ class Day:
         self._players, self._groups, self._starts, self._rounds = table[:, table[0].argsort()]
         self.wagers = int(self._rounds.sum())
 
-    def _wagers(self, columns: str, **within: range) -> Iterator[Any]:
+    def _wagers(self, columns: str, **within: range) -> Iterator[Block]:
         return self._run.scan(
             "wagers", columns, self.case.number, replication=self.replication, **within
         )
@@ -104,12 +104,14 @@ class Day:
         is_near = (group.rounds - 2 * longest) * max(1, len(played)) <= padding
         return group.rounds if is_near else longest
 
-    def still_in(self, group: Group, rounds: NDArray[Any]) -> NDArray[Any]:
+    def still_in(self, group: Group, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many of the group played each of these rounds."""
         played = np.sort(self._rounds[self._members(group)])
         return len(played) - played.searchsorted(rounds)
 
-    def balances(self, group: Group, last_round: int = 0) -> tuple[NDArray[Any], NDArray[Any]]:
+    def balances(
+        self, group: Group, last_round: int = 0
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The group's players, and their cents by round and player."""
         members = self._members(group)
         players, rows = (
@@ -129,7 +131,7 @@ class Day:
             cents[block["round"][own], players.searchsorted(block["player"][own])] = gains[own]
         return players, cents.cumsum(axis=0, out=cents)
 
-    def house_earnings(self, last_round: int = 0) -> NDArray[Any]:
+    def house_earnings(self, last_round: int = 0) -> NDArray[np.int64]:
         """The house's cumulative win in cents, once every player has had each round."""
         cents = np.zeros(max(last_round, self.last_round(None, MATRIX_PADDING)) + 1, np.int64)
         for block in self._wagers("round stake_cents payout_cents"):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
-from typing import Any
 
 from casino.cli import output
 from casino.core.errors import ScenarioError
@@ -26,7 +25,7 @@ from casino.wording.text_table import TextTable
 
 MOST_ROWS = 80
 Listed = dict[str, list[Bet]]
-Answer = tuple[dict[str, Any], list[str | TextTable]]  # for JSON, and for people
+Answer = tuple[Mapping[str, object], list[str | TextTable]]  # for JSON, and for people
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def answer(question: Question, as_json: bool) -> None:
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
     output.warn(game_warnings(game, [bet for name in listed for bet in listed[name]]))
     odds = exact.find_odds(game, listed, simulate, fresh_seed() if seed is None else seed)
-    answers = [(exact.as_json(odds), _describe(game, odds))]
+    answers: list[Answer] = [(exact.as_json(odds), _describe(game, odds))]
     if plays:
         answers.append(_ahead(game, listed, plays))
     if edge is not None:

@@ -7,8 +7,7 @@ import math
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from casino.wording.text_table import TextTable
 
@@ -42,11 +41,11 @@ def note(text: str) -> None:
     print(f"note: {text}", file=sys.stderr)
 
 
-def show_json(content: dict[str, Any]) -> None:
+def show_json(content: Mapping[str, object]) -> None:
     print(json.dumps(_strict(content), indent=1))
 
 
-def _strict(value: Any) -> Any:
+def _strict(value: object) -> object:
     """JSON has no NaN, so a figure that is not known is null."""
     if hasattr(value, "_asdict"):
         value = value._asdict()

@@ -9,16 +9,15 @@ from contextlib import suppress
 from fractions import Fraction
 from math import sqrt
 from pathlib import Path
-from typing import Any
 
 from casino.core.errors import ScenarioError
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.games.reels.lanes import Ways
-from casino.games.reels.machines import Machine, OneLineMachine, VideoMachine
+from casino.games.reels.machines import Machine, OneLineMachine, Pattern, VideoMachine
 from casino.games.reels.reel_set import ReelSet
-from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
+from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 
 Z = 1.65  # the trade's usual figure: the band holds about 90% of results
 PLAYS = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)
@@ -27,7 +26,6 @@ COCHRAN = 25
 COMBINATION_HEADERS = (
     "Bet, Part, Combination, Hits, Pay, Probability, One in, Return, Share of return"
 )
-Row = list[Any]
 
 
 def volatility_index(sd: float) -> float:
@@ -97,7 +95,7 @@ def _counted(game: Playable, bet: Bet) -> Returns | None:
     return None
 
 
-def _summary(game: Playable, bet: Bet) -> Iterator[Row]:
+def _summary(game: Playable, bet: Bet) -> Iterator[list[Cell]]:
     for name, value in _figures(game, bet):
         # A spreadsheet would read 1/8 in a CSV file as a date; with spaces it stays text.
         exact = str(value).replace("/", " / ") if isinstance(value, Fraction) else ""
@@ -130,17 +128,19 @@ def _reel_sets(game: Machine) -> list[tuple[str, ReelSet]]:
     return [("base game", game.base), ("free spins", game.free)][: 1 + (game.free is not game.base)]
 
 
-def _symbol_counts(game: Machine, reels: ReelSet) -> Iterator[Row]:
+def _symbol_counts(game: Machine, reels: ReelSet) -> Iterator[list[Cell]]:
     counts = [Counter(strip) for strip in reels.strips]
     for symbol in sorted({symbol for count in counts for symbol in count}):
         yield [game.spellings.get(symbol, symbol), *(count[symbol] for count in counts)]
     yield ["All stops", *map(len, reels.strips)]
 
 
-def _combinations(game: Playable, bet: Bet) -> Iterator[Row]:
+def _combinations(game: Playable, bet: Bet) -> Iterator[list[Cell]]:
     """Hits are in one cycle, over all lines. The probability of a line's win is for one line."""
 
-    def row(part: str, name: str, hits: int, pay: Any, chance: Fraction, back: Fraction) -> Row:
+    def row(
+        part: str, name: str, hits: int, pay: float, chance: Fraction, back: Fraction
+    ) -> list[Cell]:
         share = back / bet.rtp if bet.rtp else 0
         return [part, name, hits, pay, *map(float, (chance, 1 / chance, back, share))]
 
@@ -152,7 +152,7 @@ def _combinations(game: Playable, bet: Bet) -> Iterator[Row]:
             if pay:
                 yield row("prizes", f"prize {prize}", hits, float(pay), chance, chance * pay)
     if isinstance(game, OneLineMachine):
-        coins, counted = game.bets.index(bet), Counter[Any]()
+        coins, counted = game.bets.index(bet), Counter[Pattern | None]()
         for award, hits in game.award_hits.items():
             counted[game.awards[award][coins] if award else None] += hits
         for pattern in dict.fromkeys(game.patterns):
@@ -184,7 +184,7 @@ def _video_wins(game: VideoMachine, reels: ReelSet) -> Iterator[tuple[str, str, 
             yield "scatters", f"{count} scatters", hits, game.scatter_pays[count], 1
 
 
-def _bands(game: Playable, bet: Bet) -> Iterator[Row]:
+def _bands(game: Playable, bet: Bet) -> Iterator[list[Cell]]:
     if not (returns := _counted(game, bet)):
         yield [
             "",

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import NamedTuple, Self, TypeVar
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
-from casino.reading.tree import Node
+from casino.reading.tree import Node, Value
 
-Value = TypeVar("Value")
 Default = TypeVar("Default")
 MAY_BE_EMPTY = ("house", "games", "sweep")  # as when all that stood under them is commented out
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Number
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from casino.reading.text import CONTROL
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+Plain: TypeAlias = "str | list[Plain] | dict[str, Plain]"
 ABSENT = ("null", "~", "none", "unlimited")
 
 
@@ -112,7 +113,7 @@ class Node:
     def with_entry(self, key: str, entry: Node) -> Node:
         return replace(self, value={**self.entries, fold(key): replace(entry, key=key)})
 
-    def plain(self) -> Any:
+    def plain(self) -> Plain:
         """The tree as dicts, lists and text, fit for JSON."""
         if isinstance(self.value, dict):
             return {entry.key: entry.plain() for entry in self.value.values()}
@@ -138,7 +139,7 @@ def child_path(path: str, key: str) -> str:
     return f"{path}.{shown}" if path else shown
 
 
-def from_python(data: Any, source: str, most_values: float = limits.EXPANDED_VALUES) -> Node:
+def from_python(data: object, source: str, most_values: float = limits.EXPANDED_VALUES) -> Node:
     """The tree of dicts, lists and values that a program, or a manifest, gives."""
     count = 0
 
@@ -166,12 +167,16 @@ def from_python(data: Any, source: str, most_values: float = limits.EXPANDED_VAL
     return convert(data, Where(source), "", 0)
 
 
-def option(name: str, value: Any, parse: Callable[[str], Any]) -> Any:
+@overload
+def option(name: str, value: None, parse: Callable[[str], Value]) -> None: ...
+@overload
+def option(name: str, value: str | float, parse: Callable[[str], Value]) -> Value: ...
+def option(name: str, value: str | float | None, parse: Callable[[str], Value]) -> Value | None:
     """An option or argument, read with the same spellings and errors as a file's values."""
     return None if value is None else from_python(value, name).read(parse)
 
 
-def _as_text(value: Any, where: Where) -> str:
+def _as_text(value: object, where: Where) -> str:
     if value is None:
         return "null"
     if isinstance(value, int) and value.bit_length() > 1000:

@@ -6,7 +6,6 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
@@ -16,6 +15,8 @@ from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.text import CONTROL, read_text, tidy
 from casino.reading.tree import Node, child_path
+
+ValueEvent = events.AliasEvent | events.ScalarEvent | events.CollectionStartEvent
 
 
 def read_yaml(path: Path, problems: list[Problem], named_at: Where | None = None) -> Node:
@@ -53,9 +54,7 @@ class _Parser:
                 raise ScenarioError(cause, self._where(at))
         try:
             roots = [
-                self._node(event, "", 0)
-                for event in self.events
-                if isinstance(event, events.NodeEvent)
+                self._node(event, "", 0) for event in self.events if isinstance(event, ValueEvent)
             ]
         except ScenarioError as error:
             raise ScenarioError([*self.problems, *error.problems]) from None
@@ -71,7 +70,7 @@ class _Parser:
     def _where(self, line_index: int, path: str = "") -> Where:
         return Where(self.file, line_index + 1 if self.numbered else 0, path)
 
-    def _syntax_problems(self, error: Any) -> list[Problem]:
+    def _syntax_problems(self, error: Exception) -> list[Problem]:
         mark, begun = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
         line = min(mark.line, len(self.lines) - 1) if mark else 0
         if "\t" in self.lines[line].split("#")[0]:
@@ -82,10 +81,10 @@ class _Parser:
             ]
         cause = f"not valid YAML: {getattr(error, 'problem', None) or error}"
         if begun and begun.line != line:
-            cause += f" ({error.context} that starts on line {begun.line + 1})"
+            cause += f" ({getattr(error, 'context', '')} that starts on line {begun.line + 1})"
         return [Problem(self._where(line), cause)]
 
-    def _node(self, event: Any, path: str, depth: int) -> Node:
+    def _node(self, event: ValueEvent, path: str, depth: int) -> Node:
         where = self._where(event.start_mark.line, path)
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
@@ -121,7 +120,9 @@ class _Parser:
             cause = f"aliases expand past the limit of {limits.EXPANDED_VALUES:,} values"
             raise ScenarioError(cause, where)
 
-    def _collection(self, start: Any, where: Where, depth: int) -> list[Node] | dict[str, Node]:
+    def _collection(
+        self, start: events.CollectionStartEvent, where: Where, depth: int
+    ) -> list[Node] | dict[str, Node]:
         is_mapping = isinstance(start, events.MappingStartEvent)
         children: list[Node] = []
         written = []
@@ -150,7 +151,9 @@ class _Parser:
                 entries[fold(key.text)] = replace(value, key=key.text, where=where)
         return merged | entries
 
-    def _refuse_thousands_commas(self, written: list[Any], is_mapping: bool, path: str) -> None:
+    def _refuse_thousands_commas(
+        self, written: list[events.Event], is_mapping: bool, path: str
+    ) -> None:
         """YAML splits `[1,000, 2,500]` into four items. A compact `[100,200]` is left alone."""
         pairs = list(pairwise(written))
         tight = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
@@ -170,5 +173,5 @@ class _Parser:
                 self.problems.append(Problem(self._where(a.start_mark.line, path), cause))
 
 
-def _unquoted(event: Any) -> str:
+def _unquoted(event: events.Event) -> str:
     return event.value if isinstance(event, events.ScalarEvent) and not event.style else ""

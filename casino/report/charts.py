@@ -7,15 +7,18 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from math import ceil
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from numpy.typing import NDArray
 from PIL import Image
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
@@ -92,7 +95,7 @@ def line_style(index: int) -> dict[str, Any]:
     }
 
 
-def _short(values: Sequence[float], value: float, sign: str) -> str:
+def _short(values: NDArray[np.float64], value: float, sign: str) -> str:
     """With as many decimals as tell the ticks apart."""
     size, suffix = next(
         (
@@ -116,16 +119,16 @@ def _short(values: Sequence[float], value: float, sign: str) -> str:
     return "\u2212" * bool(value < 0) + f"{sign}{abs(value) / size:,.{digits}f}{suffix}"
 
 
-def as_dollars(axis: Any) -> None:
+def as_dollars(axis: Axis) -> None:
     axis.set_major_formatter(FuncFormatter(lambda v, _: _short(axis.get_majorticklocs(), v, r"\$")))
 
 
-def as_counts(axis: Any) -> None:
+def as_counts(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda v, _: _short(axis.get_majorticklocs(), v, "")))
 
 
-def as_percent(axis: Any) -> None:
+def as_percent(axis: Axis) -> None:
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value * 100:g}%"))
 
 
@@ -193,8 +196,8 @@ def render(chart: Chart) -> tuple[bytes, list[bytes]]:
     for at in range(len(chart.panels)):
         row, column = divmod(at, chart.columns)
         left, top = column * WIDTH, TITLE_HEIGHT + row * HEIGHT
-        box: Any = tuple(round(edge * DPI) for edge in (left, top, left + WIDTH, top + HEIGHT))
-        panels.append(_png(image.crop(box).quantize(128, Image.Quantize.FASTOCTREE)))
+        x0, y0, x1, y1 = (round(edge * DPI) for edge in (left, top, left + WIDTH, top + HEIGHT))
+        panels.append(_png(image.crop((x0, y0, x1, y1)).quantize(128, Image.Quantize.FASTOCTREE)))
     return _png(image), panels
 
 
@@ -204,6 +207,6 @@ def _png(image: Image.Image) -> bytes:
         return data.getvalue()
 
 
-def save(chart: Chart, path: Any) -> None:
+def save(chart: Chart, path: Path) -> None:
     with _styled():
         draw(chart).savefig(path)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,10 +18,11 @@ from casino.wording.amounts import number
 
 MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
+Weight = Fraction | float  # a chance or a count
 
 
 def _panel(
-    title: str, x_label: str, exact: Mapping[str, Any], counts: Mapping[str, int], plays: int
+    title: str, x_label: str, exact: Mapping[str, Weight], counts: Mapping[str, Weight], plays: int
 ) -> Panel:
     names, chances = list(exact), np.array([float(chance) for chance in exact.values()])
     is_numbered = len(names) > MOST_LABELS
@@ -58,22 +58,24 @@ def _band(stakes: Fraction) -> str:
 def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) -> Panel:
     bet, simulated = odds.bets[name], odds.simulated
     seen = simulated.bets[name].distribution if simulated else {}
-    exact: dict[Fraction, Any] = dict(bet.distribution) or dict.fromkeys(seen, 0)
+    exact: Mapping[Fraction, Weight] = dict(bet.distribution) or dict.fromkeys(seen, 0)
     if bet.distribution and (returns := returns_of(game, members)).free_spin:
         step, chances = returns.total_chances(1, BANDS[-1]) or (Fraction(), np.zeros(0))
         exact = {step * at: chance for at, chance in enumerate(chances.tolist()) if chance > 1e-12}
-        exact[Fraction(BANDS[-1])] = max(0, 1 - chances.sum())
+        exact = {**exact, Fraction(BANDS[-1]): max(0, 1 - chances.sum())}
     label = _band if len(exact) > MOST_LABELS else number
-    shares: dict[str, Any] = {}
-    counts: dict[str, int] = {}
-    for amounts, sums in ((exact, shares), (seen, counts)):
-        for amount, weight in sorted(amounts.items()):
+
+    def by_label(weights: Mapping[Fraction, Weight]) -> dict[str, Weight]:
+        sums: dict[str, Weight] = {}
+        for amount, weight in sorted(weights.items()):
             sums[label(amount)] = sums.get(label(amount), 0) + weight
+        return sums
+
     return _panel(
         f"Bet: {name}",
         "Handed back, in stakes",
-        shares,
-        counts,
+        by_label(exact),
+        by_label(seen),
         simulated.plays if simulated else 0,
     )
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from base64 import b64encode
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -31,7 +30,7 @@ def write_report(facts: Facts) -> Path:
             for p, png in zip(chart.panels, parts, strict=True)
         ]
 
-    chapters: list[Any] = [
+    chapters = [
         (chapter, [pictures(chart) for chart in chapter.charts if chart.panels])
         for chapter in (make(facts) for make in CHAPTERS)
         if chapter

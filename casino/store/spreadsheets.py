@@ -8,25 +8,29 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from casino.core.errors import ScenarioError
 
+if TYPE_CHECKING:
+    from openpyxl.worksheet._write_only import WriteOnlyWorksheet
+
 SHEET_ROWS, SHEET_COLUMNS, SHEET_NAME_LENGTH = 1_048_576, 16_384, 31
+Cell = str | float
 
 
 class Worksheet(NamedTuple):
     name: str
     headers: Sequence[str]
-    rows: Iterable[Sequence[Any]]
+    rows: Iterable[Sequence[Cell]]
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([_csv_cell(cell) for cell in row] for row in rows)
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_cell(value: Cell) -> Cell:
     """A spreadsheet would run text that starts like a formula. An apostrophe stops that."""
     if isinstance(value, str):
         return "'" + value if value.startswith(("=", "+", "-", "@")) else value
@@ -39,7 +43,7 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
-    def cell(page: Any, value: Any) -> Any:
+    def cell(page: WriteOnlyWorksheet, value: Cell) -> object:
         if isinstance(value, float) and not math.isfinite(value):
             return None
         if isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15):

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from math import comb, lcm
 from typing import Any
 
 from casino.core.errors import ScenarioError
-from casino.games.counting.chance import Bag, Chance, Items, Prepared, Score, copies_of, weights_of
+from casino.games.counting.chance import Bag, Chance, Item, Prepared, Score, copies_of, weights_of
 
 Rule = Callable[[Chance], Hashable]
-Fork = list[tuple[Any, int]]  # each result of one draw, with its weight
-Contents = tuple[tuple[Any, int], ...]
+Fork = list[tuple[Item, int]]  # each result of one draw, with its weight
+Contents = tuple[tuple[Item, int], ...]
 
 MOST_DRAWS = 200
 MOST_BRANCHES = 500_000
@@ -63,7 +63,7 @@ class _Draw:
 
     __slots__ = ("_before", "_rest", "result", "total", "weight")
 
-    def __init__(self, fork: Fork, earlier: _Draw | None) -> None:
+    def __init__(self, fork: Fork[Any], earlier: _Draw | None) -> None:
         self._rest = iter(fork)
         self._before: int = earlier.weight if earlier else 1
         self.total: int = (earlier.total if earlier else 1) * sum([weight for _, weight in fork])
@@ -81,9 +81,9 @@ class _Explorer(Chance):
     def __init__(self) -> None:
         self.path: list[_Draw] = []
         self.depth = 0
-        self._copies = Prepared(copies_of)
+        self._copies: Prepared[dict[Any, int]] = Prepared(copies_of)
 
-    def follow(self, fork: Callable[..., Fork], *arguments: Any) -> Any:
+    def follow(self, fork: Callable[..., Fork[Item]], *arguments: object) -> Item:
         """The current path's result for this draw. A fork is worked out only when first reached."""
         path, depth = self.path, self.depth
         if depth == len(path):
@@ -96,14 +96,14 @@ class _Explorer(Chance):
         self.depth = depth + 1
         return path[depth].result
 
-    def pick(self, items: Items) -> Any:
+    def pick(self, items: Iterable[Item]) -> Item:
         return self.follow(_weighted, items)
 
-    def bag(self, items: Items, replace: bool = False) -> Bag:
+    def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
         return _CountedBag(self, self._copies(items), replace)
 
 
-def _weighted(items: Items) -> Fork:
+def _weighted(items: Iterable[Item]) -> Fork[Item]:
     if isinstance(items, range) and len(items) > MOST_BRANCHES:
         raise too_many_branches()
     weights = weights_of(items)
@@ -111,18 +111,18 @@ def _weighted(items: Items) -> Fork:
     return [(item, int(weight * common)) for item, weight in weights.items()]
 
 
-class _CountedBag(Bag):
-    def __init__(self, chance: _Explorer, copies: dict[Any, int], replace: bool) -> None:
+class _CountedBag(Bag[Item]):
+    def __init__(self, chance: _Explorer, copies: dict[Item, int], replace: bool) -> None:
         self._follow, self._copies, self._replace = chance.follow, copies, replace
-        self._gone: list[Any] = []
+        self._gone: list[Item] = []
         self._used_up = False
 
-    def draw(self) -> Any:
+    def draw(self) -> Item:
         item = self._follow(self._left, 1)
         self._gone.append(item)
         return item
 
-    def take(self, count: int) -> tuple[Any, ...]:
+    def take(self, count: int) -> tuple[Item, ...]:
         hand = self._follow(self._hands, count)
         self._gone += hand
         return hand
@@ -132,7 +132,7 @@ class _CountedBag(Bag):
         self._used_up = not self._replace
         return total
 
-    def _left(self, wanted: int) -> Fork:
+    def _left(self, wanted: int) -> Fork[Item]:
         if self._used_up:
             raise ScenarioError("a bag cannot be drawn from after `total`; use `take` instead")
         if self._replace:
@@ -144,13 +144,13 @@ class _CountedBag(Bag):
             raise ScenarioError(f"takes {wanted:,} from a bag that holds only {held:,} items")
         return [entry for entry in left.items() if entry[1]]
 
-    def _hands(self, count: int) -> Fork:
+    def _hands(self, count: int) -> Fork[tuple[Item, ...]]:
         contents = self._left(count)
         if _hand_count(contents, count, self._replace) > MOST_BRANCHES:
             raise too_many_branches()
         return list(_hands(tuple(contents), count, self._replace))
 
-    def _totals(self, count: int, score: Score) -> Fork:
+    def _totals(self, count: int, score: Score) -> Fork[int]:
         by_score: Counter[int] = Counter()
         for item, copies in self._left(count):
             by_score[score(item)] += copies
@@ -162,7 +162,7 @@ def _ways(copies: int, taken: int, wanted: int, replace: bool) -> int:
     return comb(wanted, taken) * copies**taken if replace else comb(copies, taken)
 
 
-def _hand_count(contents: Fork, count: int, replace: bool) -> int:
+def _hand_count(contents: Fork[Item], count: int, replace: bool) -> int:
     if len(contents) * count * count > MOST_SUMMING_STEPS:
         raise too_many_branches()
     hands = [1] + [0] * count
@@ -172,7 +172,9 @@ def _hand_count(contents: Fork, count: int, replace: bool) -> int:
     return hands[count]
 
 
-def _hands(contents: Contents, count: int, replace: bool) -> Iterator[tuple[tuple[Any, ...], int]]:
+def _hands(
+    contents: Contents[Item], count: int, replace: bool
+) -> Iterator[tuple[tuple[Item, ...], int]]:
     if count == 0:
         yield (), 1
         return
@@ -185,7 +187,7 @@ def _hands(contents: Contents, count: int, replace: bool) -> Iterator[tuple[tupl
 
 
 @lru_cache(maxsize=256)
-def _totals(contents: Contents, count: int, replace: bool) -> Fork:
+def _totals(contents: Contents[int], count: int, replace: bool) -> Fork[int]:
     """Add one class of items at a time, keeping only how many are still wanted and their sum."""
     if count == 1:
         return sorted(contents)

@@ -5,29 +5,30 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from fractions import Fraction
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, below, word_limits
 from casino.reading import limits, values
 
-Items = Iterable[Any] | Mapping[Any, Any]
+Item = TypeVar("Item", bound=Hashable)
+Made = TypeVar("Made")
 Score = Callable[[Any], int]
 RANKS = ("A", 2, 3, 4, 5, 6, 7, 8, 9, 10, "J", "Q", "K")
 DECK = dict.fromkeys(RANKS, 4)
 
 
-class Bag(ABC):
+class Bag(ABC, Generic[Item]):
     """Cards, balls or dice faces to draw from."""
 
     @abstractmethod
-    def draw(self) -> Any:
+    def draw(self) -> Item:
         """One item."""
 
     @abstractmethod
-    def take(self, count: int) -> tuple[Any, ...]:
+    def take(self, count: int) -> tuple[Item, ...]:
         """Several items at once, in the order in which the bag lists them."""
 
     @abstractmethod
@@ -39,23 +40,24 @@ class Chance(ABC):
     """What a rule asks for its draws."""
 
     @abstractmethod
-    def pick(self, items: Items) -> Any:
+    def pick(self, items: Iterable[Item]) -> Item:
         """One of the items: equally likely from a list, or by weight from a mapping."""
 
     @abstractmethod
-    def bag(self, items: Items, replace: bool = False) -> Bag:
+    def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
         """A full bag, from a list or a mapping of item to copies."""
 
     def roll(self, sides: int = 6) -> int:
         """A fair die, from 1."""
         return self.pick(range(1, sides + 1))
 
-    def deck(self, decks: int = 1, replace: bool = False) -> Bag:
+    # A rank is a number or a letter, and a union would make every rule narrow it.
+    def deck(self, decks: int = 1, replace: bool = False) -> Bag[Any]:
         """A bag of the ranks "A", 2 to 10, "J", "Q" and "K", four of each to a deck."""
         return self.bag(DECK if decks == 1 else dict.fromkeys(RANKS, 4 * decks), replace)
 
 
-def weights_of(items: Items) -> dict[Hashable, Any]:
+def weights_of(items: Iterable[Item]) -> dict[Item, int | Fraction]:
     """Each item's positive, exact weight."""
     if not isinstance(items, Mapping):
         # A set's order changes with the hash seed, and the draws would change with it.
@@ -68,7 +70,7 @@ def weights_of(items: Items) -> dict[Hashable, Any]:
     return {item: weight for item, weight in weights.items() if weight}
 
 
-def copies_of(items: Items) -> dict[Hashable, int]:
+def copies_of(items: Iterable[Item]) -> dict[Item, int]:
     copies = weights_of(items)
     if any(count != int(count) for count in copies.values()):
         raise ScenarioError("a bag holds whole numbers of copies")
@@ -77,18 +79,18 @@ def copies_of(items: Items) -> dict[Hashable, int]:
     return {item: int(count) for item, count in copies.items()}
 
 
-def _exact(weight: Any) -> Fraction:
+def _exact(weight: object) -> Fraction:
     return weight if isinstance(weight, Fraction) else values.ratio(str(weight))
 
 
-class Prepared:
+class Prepared(Generic[Made]):
     """Remembers what was made of recent item lists, since a rule names the same ones each round."""
 
-    def __init__(self, prepare: Callable[[Items], Any]) -> None:
+    def __init__(self, prepare: Callable[[Iterable[Hashable]], Made]) -> None:
         self._prepare = prepare
-        self._recent: list[tuple[Any, Any]] = []
+        self._recent: list[tuple[object, Made]] = []
 
-    def __call__(self, items: Items) -> Any:
+    def __call__(self, items: Iterable[Hashable]) -> Made:
         for seen, prepared in self._recent:
             if seen == items:
                 return prepared
@@ -107,27 +109,29 @@ class RealChance(Chance):
         self._wheels = Prepared(_wheel)
         self._packs = Prepared(_pack)
 
-    def pick(self, items: Items) -> Any:
+    def pick(self, items: Iterable[Item]) -> Item:
         faces, wheel_limits = self._wheels(items)
         return faces[bisect_left(wheel_limits, next(self._words))]
 
-    def bag(self, items: Items, replace: bool = False) -> Bag:
+    def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
         faces, pack = self._packs(items)
         return _ShuffledBag(faces, pack, replace, self._words)
 
 
-def _wheel(items: Items) -> tuple[list[Any], list[int]]:
+def _wheel(items: Iterable[Hashable]) -> tuple[list[Any], list[int]]:
     weights = weights_of(items)
     return list(weights), word_limits(list(weights.values())).tolist()
 
 
-def _pack(items: Items) -> tuple[list[Any], list[int]]:
+def _pack(items: Iterable[Hashable]) -> tuple[list[Any], list[int]]:
     copies = copies_of(items)
     return list(copies), [at for at, count in enumerate(copies.values()) for _ in range(count)]
 
 
-class _ShuffledBag(Bag):
-    def __init__(self, faces: list[Any], pack: list[int], replace: bool, words: Any) -> None:
+class _ShuffledBag(Bag[Item]):
+    def __init__(
+        self, faces: list[Item], pack: list[int], replace: bool, words: Iterator[int]
+    ) -> None:
         self._faces, self._replace, self._words = faces, replace, words
         self._pack = pack if replace else pack.copy()
 
@@ -140,10 +144,10 @@ class _ShuffledBag(Bag):
         pack[at], pack[-1] = pack[-1], pack[at]
         return pack.pop()
 
-    def draw(self) -> Any:
+    def draw(self) -> Item:
         return self._faces[self._deal()]
 
-    def take(self, count: int) -> tuple[Any, ...]:
+    def take(self, count: int) -> tuple[Item, ...]:
         return tuple(self._faces[at] for at in sorted([self._deal() for _ in range(count)]))
 
     def total(self, count: int, score: Score = int) -> int:

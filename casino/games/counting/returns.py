@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import comb, gcd, lcm, sqrt
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -127,7 +126,7 @@ class Returns:
         return feature
 
     @cached_property
-    def breakage(self) -> NDArray[Any]:
+    def breakage(self) -> NDArray[np.float64]:
         """The cents that rounding a payout down gives the house on average, by the stake's
         remainder on division by the denominator. The last entry serves any larger remainder."""
         per = self.denominator
@@ -136,7 +135,7 @@ class Returns:
                 [0, sum(float(p) for amount, p in self.plain.items() if amount % per) / 2]
             )
 
-        def wrapped(chances: Chances) -> NDArray[Any]:
+        def wrapped(chances: Chances) -> NDArray[np.number]:
             return np.bincount(
                 np.array([amount % per for amount in chances], int),
                 list(map(float, chances.values())),
@@ -151,7 +150,9 @@ class Returns:
             cents += chances[amount] * (rests * amount % per) / per
         return cents
 
-    def _generating(self, transform: Callable[[Chances], NDArray[Any]]) -> NDArray[Any]:
+    def _generating(
+        self, transform: Callable[[Chances], NDArray[np.complex128]]
+    ) -> NDArray[np.complex128]:
         """A wager's generating function, at the points where `transform` gives a part's."""
         wager = transform(self.plain)
         if self.free_spin:
@@ -164,7 +165,7 @@ class Returns:
             wager += transform(self.triggering) * spin**self.spins
         return wager
 
-    def total_chances(self, plays: int, stakes: int) -> tuple[Fraction, NDArray[Any]] | None:
+    def total_chances(self, plays: int, stakes: int) -> tuple[Fraction, NDArray[np.float64]] | None:
         """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.
 
         Good to about eight decimals. None if there would be too many steps.
@@ -178,7 +179,7 @@ class Returns:
         size = 1 << (3 * cells).bit_length()
         damping = 1e-11 ** (np.arange(cells) / size)
 
-        def transform(chances: Chances) -> NDArray[Any]:
+        def transform(chances: Chances) -> NDArray[np.complex128]:
             series = np.zeros(cells)
             for amount, chance in chances.items():
                 if amount < cells * step:

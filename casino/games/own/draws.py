@@ -93,7 +93,7 @@ class StagedRule:
             raise ScenarioError(f"two outcomes are both written {quote(outcome)}; rename an item")
         return outcome
 
-    def _score(self, stage: Draw, bag: Bag) -> str:
+    def _score(self, stage: Draw, bag: Bag[str]) -> str:
         try:
             if stage.scores is None:
                 return bag.draw()

@@ -7,13 +7,13 @@ import runpy
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from casino.core.errors import ScenarioError, Where
+from casino.core.streams import StreamKey
 from casino.games.counting.branches import Rule
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import Pays, PayTable, play_rule, tabulate
@@ -22,10 +22,10 @@ from casino.games.playable import Style
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
-from casino.reading.tree import Node
+from casino.reading.tree import Node, Value
 
 PATIENCE_S = 3
-PARSERS: dict[type, Callable[[str], Any]] = {
+PARSERS: dict[type, Callable[[str], object]] = {
     bool: values.boolean,
     int: values.whole(0, 10**18),
     float: lambda text: float(values.ratio(text)),
@@ -51,7 +51,7 @@ class Game:
         code = getattr(self._rule, "__code__", None)
         where = Where(code.co_filename, code.co_firstlineno) if code else Where(self._name)
 
-        def play(plays: int, key: Any) -> Any:
+        def play(plays: int, key: StreamKey) -> Mapping[Hashable, int]:
             with _blamed(where):
                 return play_rule(self._rule, plays, key)
 
@@ -59,7 +59,7 @@ class Game:
             bets = {values.name(name): pays for name, pays in self._bets.items()}
             return tabulate(self._name, rule, bets, Style(shared=self._shared), play)
 
-    def _definition(self) -> dict[str, Any]:
+    def _definition(self) -> dict[str, object]:
         return stored_definition(self._table)
 
 
@@ -86,7 +86,7 @@ def _watched(rule: Rule) -> Iterator[Rule]:
         return
     stuck = False
 
-    def watched_rule(chance: Chance) -> Any:
+    def watched_rule(chance: Chance) -> Hashable:
         nonlocal stuck
         stuck = False
         return rule(chance)
@@ -132,7 +132,7 @@ def run_file(node: Node) -> PayTable:
     return game._table
 
 
-def _parameter(node: Node, about: inspect.Parameter) -> Any:
+def _parameter(node: Node, about: inspect.Parameter) -> object:
     """Text, read as the type of the parameter's annotation or default."""
     for kind, parse in PARSERS.items():
         if about.annotation in (kind, kind.__name__) or type(about.default) is kind:
@@ -140,7 +140,7 @@ def _parameter(node: Node, about: inspect.Parameter) -> Any:
     return node.plain()
 
 
-def stored_definition(table: PayTable) -> dict[str, Any]:
+def stored_definition(table: PayTable) -> dict[str, object]:
     return {
         "kind": "pay_table",
         "shared": table.style.shared,
@@ -162,7 +162,7 @@ def _weight(text: str) -> int:
 def _build_stored(name: str, section: Section) -> PayTable:
     outcomes = [str(item.value) for item in section["outcomes"].items]
 
-    def column(node: Node, parse: Callable[[str], Any]) -> list[Any]:
+    def column(node: Node, parse: Callable[[str], Value]) -> list[Value]:
         if len(node.items) != len(outcomes):
             raise node.error("give one value for each outcome")
         return [item.read(parse) for item in node.items]
