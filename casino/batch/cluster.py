@@ -82,7 +82,10 @@ class _Cluster:
         self._running: dict[Future, int] = {}
 
     def capacity(self) -> int:
-        threads = self._client.nthreads()
+        try:
+            threads = self._client.nthreads()
+        except OSError as error:  # the scheduler is gone, and with it the shards under way
+            raise CancelledError(f"cannot reach the scheduler: {error}") from None
         if threads and threads.keys() <= self._checked:  # a check calls on every worker
             return sum(threads.values())
         self._checked = set(threads)

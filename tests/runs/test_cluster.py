@@ -98,6 +98,15 @@ def test_a_run_survives_a_killed_worker(scheduler, workers, run, tmp_path, monke
     same_rows(results.path, run("classic", **job).path)
 
 
+def test_a_scheduler_lost_between_shards(scheduler, start_worker, run, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_S", 0.02)
+    monkeypatch.setattr(cluster, "CONNECT_S", 2)
+    monkeypatch.setattr(RunFolder, "publish", lambda *_: scheduler.close())
+    start_worker("a")
+    with pytest.raises(casino.RunError, match="the cluster lost a shard"):
+        run("classic", replications=40, log="all", scheduler=scheduler.scheduler_address)
+
+
 def test_a_cluster_that_cannot_serve(scheduler, workers, run, monkeypatch):
     monkeypatch.setattr(cluster, "__version__", "0.1")
     with pytest.raises(casino.RunError, match="install version 0.1"):
