@@ -16,6 +16,7 @@ from casino.games.reels.machines import (
     VideoMachine,
 )
 from casino.games.reels.reel_set import ReelSet, Strips
+from casino.games.reels.referee import Feature, OneLineRules, VideoRules
 from casino.games.reels.spinning import FreeSpins
 from casino.games.reels.strips import read_strips, spellings, symbol_of
 from casino.reading import limits, values
@@ -126,6 +127,8 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     coins: dict[str, int] = {}
     patterns = gather(read_pattern, section["patterns"].items)
     machine = OneLineMachine(name, strips, patterns)
+    stated = OneLineRules(strips, [(pattern.match, pattern.pays) for pattern in patterns])
+    machine.stated = stated  # type: ignore[attr-defined]
     used = {face for pattern in patterns for place in pattern.match for face in place or ()}
     machine.warnings = _idle_symbols(shown, used)
     return machine
@@ -173,6 +176,18 @@ def _video(name: str, section: Section, strips: Strips) -> Machine:
         machine = VideoMachine(name, rule, cost, base, free, scatter_bets, feature)
     except EndlessFeature as error:
         raise section["free_spins"].error(str(error)) from None
+    machine.stated = VideoRules(  # type: ignore[attr-defined]
+        strips=strips,
+        rows=rows,
+        lines=lines or (),
+        cost=cost,
+        pays=pays,
+        wild=wild,
+        wild_multiplier=multiplier,
+        scatter=scatter,
+        scatter_pays=scatter_bets,
+        feature=Feature(*feature, free_strips) if "free_spins" in section else None,
+    )
     machine.warnings = _idle_symbols(shown, {*pays, wild or "", scatter or ""})
     return machine
 
