@@ -7,10 +7,11 @@ from math import isnan
 from pathlib import Path
 from typing import Any
 
-from casino.analysis.audit import Audit, audit
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
 from casino.analysis.summary import FEW_REPLICATIONS
+from casino.audit.replications import Coverage
+from casino.audit.run import Audit, audit
 from casino.cli import output
 from casino.core.errors import RunError
 from casino.wording.amounts import counted, dollars, percent
@@ -39,13 +40,37 @@ def _days(found: Audit) -> dict[int, Moments]:
 
 
 def _verdict(found: Audit) -> str:
-    parts, days = counted(found.parts, "part"), counted(found.replications, "replication")
-    wagers = counted(found.wagers, "logged wager")
-    log = f"The payouts and balances of {wagers} were rebuilt, and agree."
-    no_log = "No wagers were logged, so no payout was rechecked; see `casino replay`."
-    return (
+    covered = found.coverage
+    parts = counted(found.parts, "part")
+    days = counted(covered.logged + covered.unlogged, "replication")
+    lines = [
         f"The audit passed. {parts} match their hashes and row counts, and the totals of {days} "
-        f"agree.\n{log if found.wagers else no_log}"
+        "agree."
+    ]
+    if covered.logged:
+        lines.append(
+            f"In {counted(covered.logged, 'logged replication')}, the payouts, balances and chips "
+            f"of {counted(covered.wagers, 'wager')} were rebuilt, and so was every figure of "
+            "every hour, with its drop, cost and tax."
+        )
+    if covered.unlogged:
+        lines.append(_without_a_log(covered))
+    lines.append(
+        "Not rechecked: the random draws, the pace of play, and the players' choices of table, "
+        "stake and when to leave."
+    )
+    return "\n".join(lines)
+
+
+def _without_a_log(covered: Coverage) -> str:
+    def bounded(count: int) -> str:
+        return f" (only within bounds in {count:,} of them)" if count else ""
+
+    return (
+        f"In {counted(covered.unlogged, 'unlogged replication')}, each hour's tax was rechecked, "
+        f"as were its open time and cost{bounded(covered.closing_bounded)} and each table's total "
+        f"drop{bounded(covered.drop_bounded)}. Their payouts, theoretical win, lowest balance and "
+        "split of play into hours were not; see `casino replay`."
     )
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from helpers import one_table, prizes
 
-from casino.analysis.audit import audit
+from casino.audit.run import audit
 from casino.store import reading
 
 
@@ -41,7 +41,9 @@ def folder(run, monkeypatch):
         ),
         ("wagers", "balance_cents", 97),
         ("players", "end_cents", 23),
-        ("events", "amount_cents", 7),
+        ("events", "amount_cents", 0),
+        ("wagers", "table_round", 444),
+        ("players", "waited_ms", 23),
         ("hours", "profit_cents", 3),
         ("hours", "handle_cents", 3),
         ("hours", "theo_cents", 3),
@@ -58,8 +60,6 @@ def test_one_altered_cent_is_found_though_the_hashes_match(cli, folder, table, c
 
     alter(folder, table, one_more)
     failed = cli("audit", folder)
-    if table == "events":  # the cashiers' figures are checked as a day's total
-        table, row = "runs", 0
     assert failed.status == 1 and re.search(rf"{table}/\S+parquet, row {row} \(case 0", failed.err)
 
 

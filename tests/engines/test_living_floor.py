@@ -5,7 +5,7 @@ import pytest
 from helpers import Collected, assert_near, assert_share, one_table, prizes
 
 import casino
-from casino.analysis.audit import audit
+from casino.audit.run import audit
 from casino.engines.floor import floor
 from casino.engines.floor.player import Player
 from casino.scenario.loading import load_scenario

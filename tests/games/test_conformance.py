@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 from helpers import GAMES, assert_near, assert_share, one_table, same_rows
 
-from casino.analysis.audit import audit
+from casino.audit.run import audit
 from casino.core.streams import Stream, stream_key
 from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game

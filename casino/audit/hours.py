@@ -1,0 +1,127 @@
+"""Checks `hours`: which rows it has, and each figure by the rules in docs/floor.md."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.audit.books import Books
+from casino.audit.layout import Layout
+from casino.audit.rows import Batch, Check, Ints, Rows, never
+from casino.audit.sums import share_of
+from casino.audit.visits import Visits
+from casino.core.errors import quote
+from casino.reading.values import HOUR_MS
+
+Figures = Mapping[str, NDArray[Any]]  # by column
+TOTALS = (
+    *("wagers", "handle_cents", "drop_cents", "win_cents", "theo_cents"),
+    *("cost_cents", "tax_cents", "profit_cents"),
+)
+LAST_HOUR = 2**40  # past any real one, and still a time in 64 bits
+
+
+class HoursAudit:
+    """`logged` holds what the log gives for each page of the books. Without a log it is empty."""
+
+    def __init__(self, layout: Layout, batch: Batch, books: Books, logged: Figures) -> None:
+        self._layout, self._batch, self._books, self._logged = layout, batch, books, logged
+        self._is_seen = np.zeros(books.pages, bool)
+        size = batch.days * len(layout.tables)
+        self._sums: dict[str, NDArray[Any]] = {
+            name: np.zeros(size, float if name == "theo_cents" else np.int64)
+            for name in (*TOTALS, "seat_ms")
+        }
+
+    def check(self, visits: Visits) -> Figures:
+        """Gives each day's totals."""
+        for rows in self._batch.read("hours"):
+            self._check_rows(rows)
+        if not self._is_seen.all():
+            day, label, hour = self._books.describe(int(self._is_seen.argmin()))
+            fault = f"{quote(label)} was open in hour {hour}, but that row is missing"
+            raise self._batch.fault("hours", day, fault)
+        for name, sums in visits.by_table.items():
+            self._require_total(name, sums, np.zeros(len(sums)))
+        for name, allowed in visits.ranges.items():
+            self._require_total(name, allowed.least, allowed.leeway)
+        shape = self._batch.days, len(self._layout.tables)
+        return {name: self._sums[name].reshape(shape).sum(axis=1) for name in TOTALS}
+
+    def _check_rows(self, rows: Rows) -> None:
+        layout, day, hour = self._layout, rows["day"], rows["hour"].clip(-1, LAST_HOUR)
+        table = rows.numbered("table", layout.tables)
+        rows.require(never(table < 0, "the scenario has no such table"))
+        shift = self._shifts(rows, table, hour)
+        open_ms, page = self._books.open_ms(day, shift, hour), self._books.page(day, shift, hour)
+        rows.require(never(open_ms == 0, "the table was not open in this hour"))
+        is_repeat = np.ones(len(rows), bool)
+        is_repeat[np.unique(page, return_index=True)[1]] = False
+        rows.require(
+            never(is_repeat | self._is_seen[page], "the table has a row too many for this hour"),
+            never(rows.numbered("game", layout.games) != layout.game[table], "the game is wrong"),
+            rows.equal("open_ms", open_ms, "the table was open for"),
+            *(rows.equal(name, sums[page], "the log gives") for name, sums in self._logged.items()),
+            *self._rules(rows, table),
+        )
+        self._is_seen[page] = True
+        at = day * len(layout.tables) + table
+        for name, sums in self._sums.items():
+            np.add.at(sums, at, rows[name])
+
+    def _shifts(self, rows: Rows, table: Ints, hour: Ints) -> Ints:
+        """The shift of each row. A table that closes and reopens within an hour has two rows."""
+        books, day = self._books, rows["day"]
+        shift = self._layout.shift_at(table, (hour + 1) * HOUR_MS - 1)
+        earlier = np.maximum(shift - 1, self._layout.first_shift[table])
+        # The later one may never have opened, if the house went broke.
+        shift = np.where(books.open_ms(day, shift, hour) > 0, shift, earlier)
+        taken: set[int] = set()
+        for row in np.flatnonzero((earlier < shift) & (books.open_ms(day, earlier, hour) > 0)):
+            # Nothing names the shift, so the row goes to the free one that it resembles more.
+            pair = np.array([earlier[row], shift[row]])
+            pages = books.page(day[row], pair, hour[row])
+            figures = {name: sums[pages] for name, sums in self._logged.items()}
+            figures["open_ms"] = books.open_ms(day[row], pair, hour[row])
+            figures.pop("theo_cents", None)
+            misses = np.sum([rows[name][row] != both for name, both in figures.items()], axis=0)
+            is_taken = [self._is_seen[page] or page in taken for page in pages]
+            best = np.lexsort((misses, is_taken))[0]
+            shift[row] = pair[best]
+            taken.add(pages[best])
+        return shift
+
+    def _rules(self, rows: Rows, table: Ints) -> list[Check]:
+        layout, rate = self._layout, self._layout.case.house.tax
+        win, open_ms, seats = rows["win_cents"], rows["open_ms"], layout.seats[table]
+        cost = share_of(open_ms, layout.cost_per_hour[table], HOUR_MS)
+        # A losing hour earns back what a win of that size would owe.
+        tax = np.sign(win) * share_of(np.abs(win), rate.numerator, rate.denominator)
+        base = np.where(layout.is_machine[table], rows["handle_cents"], rows["drop_cents"])
+        hold = win / np.where(base == 0, np.nan, base)
+        occupancy = rows["seat_ms"] / (open_ms.clip(1) * seats)
+        rounds, wagers, drop = rows["rounds"], rows["wagers"], rows["drop_cents"]
+        return [
+            rows.equal("cost_cents", cost, "the open time costs"),
+            rows.equal("tax_cents", tax, "the tax on the win is"),
+            rows.equal("profit_cents", win - cost - tax, "win less cost and tax is"),
+            never((drop < 0) | ((drop > 0) & (wagers == 0)), "drop_cents came with no wager"),
+            rows.equal("hold", hold, "the win and its base give"),
+            rows.equal("occupancy", occupancy, "seat time over open time and seats is"),
+            never((occupancy < 0) | (occupancy > 1), "seat_ms does not fit in the seats"),
+            never((rounds > wagers) | (rounds * seats < wagers), "rounds do not fit the wagers"),
+        ]
+
+    def _require_total(self, name: str, least: Ints, leeway: NDArray[np.float64]) -> None:
+        found = self._sums[name]
+        if (bad := (found < least) | (found - least > leeway)).any():
+            at = int(bad.argmax())
+            day, table = divmod(at, len(self._layout.tables))
+            most = int(least[at]) + int(leeway[at])
+            due = f"allow {least[at]} to {most}" if leeway[at] else f"give {least[at]}"
+            label = quote(self._layout.labels[table])
+            fault = f"{name} at {label} adds up to {found[at]}, but the visits {due}"
+            raise self._batch.fault("hours", day, fault)

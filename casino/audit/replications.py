@@ -1,0 +1,131 @@
+"""Checks a case's replications a batch at a time, so memory does not grow with their number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from casino.analysis.estimates import Moments
+from casino.analysis.luck import LuckByGame
+from casino.audit.books import Books
+from casino.audit.closing import closing_times, unlogged_closing_times
+from casino.audit.events import Events
+from casino.audit.hours import Figures, HoursAudit
+from casino.audit.layout import Layout
+from casino.audit.payouts import Payouts
+from casino.audit.rows import Batch, Flags, Rows, ShardFiles, never
+from casino.audit.visits import Visits
+from casino.audit.wagers import WagersAudit
+from casino.core.errors import quote
+from casino.core.money import UNLIMITED
+from casino.scenario.model import Case
+
+BATCH_SHIFTS = 32_768  # over all of a batch's tables and days
+
+
+@dataclass
+class Coverage:
+    """How much was checked, and how closely. All but `wagers` count replications."""
+
+    wagers: int = 0
+    logged: int = 0
+    unlogged: int = 0
+    drop_bounded: int = 0
+    closing_bounded: int = 0
+
+
+class CaseAudit:
+    def __init__(self, case: Case, coverage: Coverage) -> None:
+        self._layout, self._payouts, self._coverage = Layout(case), Payouts(case), coverage
+        self.luck, self.gaps = LuckByGame(case), Moments()
+
+    def check(self, files: ShardFiles) -> None:
+        days = max(1, BATCH_SHIFTS // max(1, len(self._layout.opens)))
+        for first in range(0, files.shard.size, days):
+            self._check_batch(Batch(files, files.shard.replications[first : first + days]))
+
+    def _check_batch(self, batch: Batch) -> None:
+        runs = _read_runs(batch)
+        house_broke = np.concatenate([rows["house_broke"] for rows in runs])
+        visits = Visits(self._layout, house_broke)
+        for rows in batch.read("players"):
+            visits.add(rows)
+        if batch.files.shard.logged:
+            totals = self._check_logged(batch, runs, visits)
+        else:
+            totals = self._check_unlogged(batch, runs, visits, house_broke)
+        for rows in runs:
+            day = rows["day"]
+            rows.require(
+                *(rows.equal(n, sums[day], "the hours add up to") for n, sums in totals.items()),
+                *(rows.equal(n, sums[day], "the visits give") for n, sums in visits.by_day.items()),
+                never(
+                    rows["lowest_cents"] > np.minimum(rows["win_cents"], 0),
+                    "lowest_cents is above the day's first or last balance",
+                ),
+            )
+            self.gaps.add(rows["win_cents"] - rows["theo_cents"])
+
+    def _check_broke(self, runs: Rows) -> None:
+        is_broke = runs["lowest_cents"] < -self._layout.case.house.bankroll
+        runs.require(runs.equal("house_broke", is_broke, "its lowest balance makes that"))
+
+    def _check_unlogged(
+        self, batch: Batch, runs: list[Rows], visits: Visits, house_broke: Flags
+    ) -> Figures:
+        for rows in runs:
+            self._check_broke(rows)
+        layout, coverage = self._layout, self._coverage
+        closes, is_bounded = unlogged_closing_times(layout, batch, visits, house_broke)
+        totals = HoursAudit(layout, batch, Books(layout, batch, closes), {}).check(visits)
+        leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(layout.tables))
+        coverage.unlogged += batch.days
+        coverage.closing_bounded += int(is_bounded.sum())
+        coverage.drop_bounded += int(leeway.any(axis=1).sum())
+        return totals
+
+    def _check_logged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
+        layout, events = self._layout, Events(self._layout, batch)
+        books = Books(
+            layout, batch, closing_times(layout, events.last_stood(), events.house_broke_at)
+        )
+        log = WagersAudit(layout, events, books)
+        for rows in batch.read("wagers"):
+            self._check_wagers(rows, log)
+        log.finish()
+        for rows in batch.read("players", "money"):
+            log.check_visits(rows)
+        if len(days := np.flatnonzero(log.house_broke_at != events.house_broke_at)):
+            told, due = (_when(each.house_broke_at[days[0]]) for each in (events, log))
+            fault = f"house_broke comes {told}, but the wagers put it {due}"
+            raise batch.fault("events", days[0], fault)
+        for rows in runs:
+            rows.require(rows.equal("lowest_cents", log.lowest[rows["day"]], "the log gives"))
+            self._check_broke(rows)
+        totals = HoursAudit(layout, batch, books, log.hours).check(visits)
+        self._coverage.logged += batch.days
+        return totals
+
+    def _check_wagers(self, rows: Rows, log: WagersAudit) -> None:
+        bets, names = self.luck.codes.of(rows.block), rows["bet"]
+        rows.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
+        self._payouts.check(rows, bets)
+        log.check(rows, self.luck.codes.expected_win(bets, rows["stake_cents"]))
+        self.luck.add(rows.block)
+        self._coverage.wagers += len(rows)
+
+
+def _read_runs(batch: Batch) -> list[Rows]:
+    runs = list(batch.read("runs"))
+    counts = np.zeros(batch.days, np.int64)
+    for rows in runs:
+        np.add.at(counts, rows["day"], 1)
+    if len(days := np.flatnonzero(counts != 1)):
+        fault = "the replication is " + ("there more than once" if counts[days[0]] else "missing")
+        raise batch.fault("runs", days[0], fault)
+    return runs
+
+
+def _when(time: int) -> str:
+    return "at no time" if time == UNLIMITED else f"at {time} ms"

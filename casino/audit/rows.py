@@ -1,0 +1,135 @@
+"""Reads a shard's rows a few replications at a time, and says where a fault lies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.core.errors import RunError
+from casino.store.manifest import Part, Shard
+from casino.store.reading import StoredRun
+from casino.store.tables import SCHEMAS, Block, block_rows, select
+
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+# Which rows fail, and what to say of one of them.
+Check = tuple[Flags, Callable[[int], str]]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A block, and where it came from."""
+
+    block: Block
+    file: Path
+    first: int
+
+    def __getitem__(self, column: str) -> Any:
+        return self.block[column]
+
+    def __len__(self) -> int:
+        return block_rows(self.block)
+
+    def cut(self, start: int, stop: int) -> Rows:
+        return Rows(select(self.block, slice(start, stop)), self.file, self.first + start)
+
+    def numbered(self, column: str, numbers: Mapping[str, int]) -> Ints:
+        """A text column as numbers, with -1 for a text that has none."""
+        return self[column].map(lambda text: numbers.get(text, -1))
+
+    def says(self, column: str, *texts: str) -> Flags:
+        return self[column].map(lambda text: text in texts, bool)
+
+    def equal(self, column: str, expected: NDArray[Any], source: str) -> Check:
+        found = self[column]
+        if column == "theo_cents":  # added up in another order
+            agrees = np.abs(found - expected) <= 0.01 + 1e-9 * self["handle_cents"]
+        elif found.dtype == float:
+            agrees = np.isclose(found, expected, rtol=1e-12, atol=0, equal_nan=True)
+        else:
+            agrees = found == expected
+        return ~agrees, lambda row: f"{column} is {found[row]}, but {source} {expected[row]}"
+
+    def require(self, *checks: Check) -> None:
+        """Stop at the first row that fails any check."""
+        failures = [(int(bad.argmax()), at) for at, (bad, _) in enumerate(checks) if bad.any()]
+        if failures:
+            row, at = min(failures)
+            keys = ("case", "replication", "player", "round", "hour")
+            who = ", ".join(f"{key} {self[key][row]}" for key in keys if key in self.block)
+            raise RunError(f"{self.file}, row {self.first + row} ({who}): {checks[at][1](row)}")
+
+
+def never(bad: Flags, fault: str) -> Check:
+    return bad, lambda _: fault
+
+
+class ShardFiles:
+    def __init__(self, run: StoredRun, shard: Shard, parts: list[Part]) -> None:
+        self.run, self.shard, self._parts = run, shard, parts
+        # A table may be read more than once. Each pass goes on from where it stopped.
+        self._passes: dict[tuple[str, str], tuple[Iterator[Rows], Rows | None]] = {}
+
+    def stored_rows(self, table: str) -> int:
+        return sum(part.rows for part in self._parts if part.table == table)
+
+    def read(self, table: str, purpose: str, replications: range) -> Iterator[Rows]:
+        blocks, rows = self._passes.get((table, purpose), (self._blocks(table), None))
+        while rows := rows or next(blocks, None):
+            start, stop = rows["replication"].searchsorted([replications.start, replications.stop])
+            wanted, rows = rows.cut(start, stop), rows.cut(stop, len(rows)) or None
+            # Noted first, since a reader may stop before the end.
+            self._passes[table, purpose] = blocks, rows
+            if wanted:
+                yield wanted
+            if rows:
+                return
+
+    def _blocks(self, table: str) -> Iterator[Rows]:
+        shard, latest = self.shard, self.shard.first
+        for part in (part for part in self._parts if part.table == table):
+            first = 0
+            for block in self.run.part_blocks(part, SCHEMAS[table].names, {}):
+                rows, replication = (
+                    Rows(block, self.run.path / part.path, first),
+                    block["replication"],
+                )
+                outside = (replication < shard.first) | (replication >= shard.replications.stop)
+                rows.require(
+                    never(
+                        outside | (rows["case"] != shard.case), "it does not belong in this part"
+                    ),
+                    never(
+                        np.diff(replication, prepend=latest) < 0, "a replication is out of order"
+                    ),
+                )
+                yield rows
+                first, latest = first + len(rows), replication[-1]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Replications that are checked together. Each is a `day`, counted from 0 within the batch."""
+
+    files: ShardFiles
+    replications: range
+
+    @property
+    def days(self) -> int:
+        return len(self.replications)
+
+    def read(self, table: str, purpose: str = "") -> Iterator[Rows]:
+        """A batch can read a table once for each `purpose`."""
+        for rows in self.files.read(table, purpose, self.replications):
+            rows.block["day"] = rows["replication"] - self.replications.start
+            yield rows
+
+    def fault(self, table: str, day: int, fault: str) -> RunError:
+        """One that lies in no single row."""
+        who = f"case {self.files.shard.case}, replication {self.replications[day]}"
+        return RunError(f"{self.files.run.path / table} ({who}): {fault}")

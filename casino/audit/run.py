@@ -1,0 +1,74 @@
+"""The audit of a whole run: its files, and then its replications."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from casino.analysis.estimates import Moments
+from casino.analysis.luck import Luck
+from casino.audit.replications import CaseAudit, Coverage
+from casino.audit.rows import ShardFiles
+from casino.core.errors import RunError
+from casino.store.manifest import Part
+from casino.store.reading import IncompleteRun, StoredRun
+from casino.store.tables import SCHEMAS
+
+
+@dataclass
+class Audit:
+    fault: str | None = None
+    parts: int = 0
+    coverage: Coverage = field(default_factory=Coverage)
+    luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
+    gaps: dict[int, Moments] = field(default_factory=dict)  # by case: each day's win less its theo
+
+    @property
+    def wagers(self) -> int:
+        return self.coverage.wagers
+
+
+def audit(path: Path) -> Audit:
+    found = Audit()
+    try:
+        run = StoredRun(path)
+        _check_parts(run)
+        found.parts = len(run.manifest.parts)
+        for case, shards in _shards_by_case(run).items():
+            auditor = CaseAudit(run.scenario.cases[case], found.coverage)
+            while shards:  # let go of each, since it holds the last rows that it read
+                auditor.check(shards.pop(0))
+            games = auditor.luck.finish().items()
+            found.luck[case] = {name: luck for name, luck in games if luck.wagers}
+            found.gaps[case] = auditor.gaps
+    except (RunError, IncompleteRun) as error:
+        found.fault = str(error)
+    except pa.ArrowException as error:
+        found.fault = f"a part of {path} cannot be read: {error}"
+    return found
+
+
+def _check_parts(run: StoredRun) -> None:
+    run.check_files(sizes=False)
+    for part in run.manifest.parts:
+        about = pq.read_metadata(file := run.verified(part))
+        if about.num_rows != part.rows:
+            raise RunError(
+                f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
+            )
+        if missing := set(SCHEMAS[part.table].names) - set(pq.read_schema(file).names):
+            raise RunError(f"{file} lacks the column {min(missing)}")
+
+
+def _shards_by_case(run: StoredRun) -> dict[int, list[ShardFiles]]:
+    parts: dict[int, list[Part]] = defaultdict(list)
+    for part in run.manifest.parts:
+        parts[part.shard].append(part)
+    cases: dict[int, list[ShardFiles]] = defaultdict(list)
+    for number, shard in enumerate(run.shards):
+        cases[shard.case].append(ShardFiles(run, shard, parts[number]))
+    return cases
