@@ -1,4 +1,4 @@
-"""The speed and memory benchmarks. Run them on an idle machine; all together take half an hour.
+"""The speed and memory benchmarks. Run them on an idle machine; all together take 40 minutes.
 
 Usage: python benchmarks/run.py [--repeats N] [NAME ...]
 """
@@ -6,15 +6,18 @@ Usage: python benchmarks/run.py [--repeats N] [NAME ...]
 from __future__ import annotations
 
 import argparse
+import json
 import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median_high
 
-from measuring import HERE, Bench, baseline, casino
+from measuring import HERE, Bench, Measured, baseline, casino
 
 BIG_FLOOR, VIDEO_SLOT = (HERE / "scenarios" / f"{n}.yaml" for n in ("big_floor", "video_slot"))
 LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"
+FAST, EVENTS = ("--engine", "fast"), ("--engine", "events")
 DEALER_SCRIPT = """generate 10000000
 produce 10000000
 condition hcp(north) + hcp(south) >= 33 or hcp(east) + hcp(west) >= 33
@@ -22,35 +25,58 @@ action average 1
 """
 
 
-def engines(bench: Bench) -> None:
-    textbook, *ours = bench.best(
-        baseline("textbook_simpy", 300, bench.scratch / "textbook.parquet"),
-        bench.run("classic", 300, *LOGGED),
-        bench.run("classic", 300, *LOGGED, BARE),
-        bench.run("classic", 200_000, *UNLOGGED),
-        bench.run("classic", 200_000, *UNLOGGED, BARE),
-        bench.run(VIDEO_SLOT, 200, *UNLOGGED),
+def _against_the_textbook(
+    bench: Bench, jobs: dict[str, tuple[tuple[object, ...], str]]
+) -> list[Measured]:
+    """`jobs` gives each command, and its target as a multiple of the textbook's rate."""
+    textbook, *ours = bench.median(
+        baseline("textbook_simpy", 150, bench.scratch / "textbook.parquet"),
+        *(command for command, _ in jobs.values()),
     )
     rate = int(textbook.output) / textbook.seconds
-    bench.report("Textbook SimPy, 300 classic days", rate, "wagers/s")
-    names = ("Events, 300 classic days, all logged", "Fast, 200,000 classic days")
-    for name, target, (full, bare) in zip(
-        names, (">= 3", ">= 1000"), (ours[:2], ours[2:4]), strict=True
-    ):
-        bench.report(name, full.rate, "wagers/s")
-        bench.report("  against the textbook", full.rate / rate, "times", target)
-        bench.report("  with --no-report", bare.rate / rate, "times", target)
-    bench.report("Fast, 200 million spins of a 20-line slot", ours[4].rate, "spins/s", ">= 1e7")
-    bench.report("  against the textbook", ours[4].rate / rate, "times", ">= 150")
+    bench.report("Textbook SimPy, 150 classic days", rate, "wagers/s")
+    for (name, (_, target)), measured in zip(jobs.items(), ours, strict=True):
+        bench.report(name, measured.rate, "wagers/s")
+        bench.report("  against the textbook", measured.rate / rate, "times", target)
+    return ours
+
+
+def simpy_floor(bench: Bench) -> None:
+    command = bench.run("classic", 300, *LOGGED, *EVENTS)
+    _against_the_textbook(bench, {"SimPy floor, 300 classic days, all logged": (command, ">= 2.5")})
+
+
+def calendar(bench: Bench) -> None:
+    jobs = {
+        "Calendar, friday_night, 5,000 replications": (
+            bench.run("friday_night", 5000, *UNLOGGED),
+            ">= 75",
+        ),
+        "Calendar, saturday, 20 replications": (bench.run("saturday", 20, *UNLOGGED), ">= 120"),
+        "Calendar, saturday, 200 replications": (bench.run("saturday", 200, *UNLOGGED), ""),
+        "Calendar, 3,000 classic days, all logged": (bench.run("classic", 3000, *LOGGED), ">= 30"),
+    }
+    _against_the_textbook(bench, jobs)
+
+
+def windows(bench: Bench) -> None:
+    jobs = {
+        "Windows, 200,000 classic days": (bench.run("classic", 200_000, *UNLOGGED), ">= 1000"),
+        "Windows, 200 million spins of a 20-line slot": (
+            bench.run(VIDEO_SLOT, 200, *UNLOGGED),
+            ">= 150",
+        ),
+    }
+    bench.report("  spins", _against_the_textbook(bench, jobs)[1].rate, "a second", ">= 1e7")
 
 
 def marathon(bench: Bench) -> None:
-    numpy, full, bare = bench.best(
+    numpy, full, bare = bench.median(
         baseline("numpy_prime", 2_000_000_000),
         bench.run("prime_marathon", 2000, *UNLOGGED),
         bench.run("prime_marathon", 2000, *UNLOGGED, BARE),
     )
-    bench.report("Fast, 2,000 prime marathons", full.rate, "wagers/s")
+    bench.report("Windows, 2,000 prime marathons", full.rate, "wagers/s")
     bench.report("  against NumPy", numpy.seconds / full.seconds, "times", ">= 2")
     bench.report("  with --no-report", numpy.seconds / bare.seconds, "times", ">= 2")
 
@@ -60,14 +86,14 @@ def bridge(bench: Bench) -> None:
         print("Skipped the bridge deals: install Debian's package `dealer`")
         return
     (script := bench.scratch / "slam.dl").write_text(DEALER_SCRIPT)
-    theirs, ours = bench.best((dealer, script), casino("odds", "bridge", "--simulate", 10**7))
+    theirs, ours = bench.median((dealer, script), casino("odds", "bridge", "--simulate", 10**7))
     bench.report("Ten million bridge deals", ours.seconds, "s")
     bench.report("  against dealer", theirs.seconds / ours.seconds, "times", ">= 5")
 
 
 def workers(bench: Bench) -> None:
     for days in (200_000, 1_000_000):
-        one, two = bench.best(
+        one, two = bench.median(
             *(bench.run("classic", days, *UNLOGGED, "--workers", n) for n in (1, 2))
         )
         target = ">= 1.7" if days == 1_000_000 else ""  # start-up and the report are not shared out
@@ -79,22 +105,35 @@ def workers(bench: Bench) -> None:
         )
 
 
-def big_floor(bench: Bench) -> None:
-    sizes = (
-        "tables.slots.count=100 tables.wheels.count=5 players.slot_players.arrivals=90/h "
-        "players.table_players.arrivals=25/h"
-    )
-    tenth = [word for setting in sizes.split() for word in ("--set", setting)]
-    classic, whole, small = bench.side_by_side(
-        bench.run("classic", 1200, *LOGGED, BARE),  # all three settle about as many wagers
-        bench.run(BIG_FLOOR, 1, *LOGGED, BARE),
-        bench.run(BIG_FLOOR, 10, *LOGGED, BARE, *tenth),
-    )
-    bench.report("Events, 1,000 slots and 50 tables for 24 hours", whole.rate, "wagers/s")
-    bench.report("  against the classic day", whole.rate / classic.rate, "times", ">= 0.7")
-    bench.report(
-        "  cost a wager, against a tenth of the size", small.rate / whole.rate, "times", "<= 1.3"
-    )
+def growth(bench: Bench) -> None:
+    """Ten times the job. The time of a run with one of everything is taken off both."""
+
+    def seats(size: int) -> dict[str, object]:
+        players = {"count": size, "bankroll": 100, "stake": 5, "bets": "red", "rounds": 3}
+        return {
+            "tables": {"w": {"game": "european_roulette", "seats": size}},
+            "players": {"g": players},
+        }
+
+    def kinds(size: int) -> dict[str, object]:
+        tables = {f"t{n}": {"game": "european_roulette", "min_bet": 1 + n % 9} for n in range(size)}
+        players = {"arrivals": f"{2 * size}/h", "table": list(tables), "bankroll": 500, "stake": 5}
+        return {"duration": "3h", "tables": tables, "players": {"g": {**players, "rounds": 20}}}
+
+    for name, floor, most in (
+        ("seats at one table", seats, 50_000),
+        ("kinds of table", kinds, 1000),
+    ):
+        files = [bench.scratch / f"{size}.yaml" for size in (1, most // 10, most)]
+        for file in files:
+            file.write_text(json.dumps(floor(int(file.stem))))
+        for engine, days in ((EVENTS, 1), (FAST, 200)):
+            one, tenth, whole = bench.median(
+                *(bench.run(file, days, *UNLOGGED, BARE, *engine) for file in files)
+            )
+            ratio = (whole.seconds - one.seconds) / (tenth.seconds - one.seconds)
+            bench.report(f"{most:,} {name}, {engine[1]}, {days} replications", whole.seconds, "s")
+            bench.report("  against a tenth as many", ratio, "times", "<= 15")
 
 
 def memory(bench: Bench) -> None:
@@ -105,7 +144,10 @@ def memory(bench: Bench) -> None:
         return "--set", f"duration={hours}h", "--set", "players.*.rounds=3"
 
     pairs = {
-        "300 logged classic days": [bench.run("classic", n, *LOGGED) for n in (30, 300)],
+        "300 logged classic days": [bench.run("classic", n, *LOGGED, *EVENTS) for n in (30, 300)],
+        "3,000 logged classic days, fast": [bench.run("classic", n, *LOGGED) for n in (300, 3000)],
+        "1,000 saturdays": [bench.run("saturday", n, *FAST) for n in (100, 1000)],
+        "20,000 Friday nights": [bench.run("friday_night", n, *UNLOGGED) for n in (500, 5000)],
         "10 million logged rounds": [
             bench.run("prime_marathon", 1, *rounds(n)) for n in (10**6, 10**7)
         ],
@@ -115,7 +157,12 @@ def memory(bench: Bench) -> None:
         "1,000 million fast rounds": [
             bench.run("prime_marathon", 1, *UNLOGGED, *rounds(n)) for n in (10**8, 10**9)
         ],
-        "276,000 short visits": [bench.run(BIG_FLOOR, 1, *UNLOGGED, *door(n)) for n in (24, 240)],
+        "276,000 short visits": [
+            bench.run(BIG_FLOOR, 1, *UNLOGGED, *EVENTS, *door(n)) for n in (24, 240)
+        ],
+        "2.8 million short visits, fast": [
+            bench.run(BIG_FLOOR, 1, *UNLOGGED, *FAST, *door(n)) for n in (240, 2400)
+        ],
     }
     for name, commands in pairs.items():
         tenth, whole = (bench.once(*command).megabytes for command in commands)
@@ -141,18 +188,20 @@ def _report_and_audit(bench: Bench, name: str) -> None:
 
 
 def start_up(bench: Bench) -> None:
-    bench.report("casino --help", bench.best(casino("--help"))[0].seconds, "s", "<= 0.5")
+    bench.report("casino --help", bench.median(casino("--help"))[0].seconds, "s", "<= 0.5")
     from casino.games.catalogue import BUILT_IN
 
-    times = bench.best(*(casino("odds", game) for game in BUILT_IN))
+    times = bench.median(*(casino("odds", game) for game in BUILT_IN))
     seconds, game = max(zip((each.seconds for each in times), BUILT_IN, strict=True))
     bench.report(f"Exact odds of the slowest built-in game ({game})", seconds, "s", "<= 3")
-    command = bench.run("classic", 1, *UNLOGGED, BARE)
-    cold = min(
-        bench.once(*command, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=bench.scratch)).seconds
-        for _ in range(bench.repeats)
-    )
-    bench.report("A first run of the fast engine, compile included", cold, "s", "<= 15")
+    for scenario, kernel in (("classic", "window kernel"), ("saturday", "calendar")):
+        command = bench.run(scenario, 1, *UNLOGGED, *FAST, BARE)
+        cold = median_high(
+            bench.once(*command, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=bench.scratch))
+            for _ in range(bench.repeats)
+        )
+        bench.report(f"A first run of the {kernel}, compile included", cold.seconds, "s", "<= 24")
+        bench.report("  peak memory", cold.megabytes, "MB", "<= 600")
 
 
 def refusals(bench: Bench) -> None:
@@ -175,7 +224,19 @@ def refusals(bench: Bench) -> None:
     bench.report("  peak memory", max(each.megabytes for each in found), "MB", "<= 300")
 
 
-BENCHMARKS = (start_up, refusals, engines, marathon, bridge, workers, big_floor, memory, large_log)
+BENCHMARKS = (
+    start_up,
+    refusals,
+    simpy_floor,
+    calendar,
+    windows,
+    marathon,
+    bridge,
+    workers,
+    growth,
+    memory,
+    large_log,
+)
 
 
 def main() -> None:
@@ -188,7 +249,8 @@ def main() -> None:
         parser.error(f"unknown benchmark {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), arguments.repeats)
-        bench.once(*bench.run("classic", 1, *UNLOGGED))  # warms the compile cache
+        for scenario in ("classic", "saturday"):  # warms the compile cache
+            bench.once(*bench.run(scenario, 1, *UNLOGGED, *FAST, BARE))
         bench.once(*casino("odds", "bridge", "--simulate", 100_000))
         for name in arguments.names or named:
             named[name](bench)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-RELEASED_FLOORS = 400
+NUMBERED_FLOORS = 400
 REPLICATIONS = 2
 # The columns of format 1, but for `engine`.
 COLUMNS = {
@@ -163,6 +163,42 @@ def numbered_floor(number):
     return Maker(lambda *items: items[int(uniform() * len(items))], tied=number % 2 == 1).floor()
 
 
+def many_kinds(seed):
+    """Forty kinds of table, busy enough to fill up."""
+    tables = {
+        f"t{n}": {
+            "game": "french", "seats": 1 + n % 3, "pace": "5min", "min_bet": 1 + n * 7 % 37,
+            "opens": f"00:{n % 4 * 15:02d}", "closes": f"0{2 + n % 3}:00",
+        }
+        for n in range(40)
+    }  # fmt: skip
+    group = {
+        "arrivals": {"00:00": "90/h", "01:30": "400/h", "02:15": "30/h"},
+        "table": {name: f"1/{n + 1}" for n, name in enumerate(tables)},
+        "bankroll": 300, "stake": {"uniform": [1, 15]}, "rounds": 4, "patience": "10min",
+    }  # fmt: skip
+    return {
+        "seed": seed,
+        "duration": "4h",
+        "games": GAMES,
+        "tables": tables,
+        "players": {"a": group},
+    }
+
+
+def long_queue():
+    """So many visits that their rows are sorted in several batches, and logs fill up."""
+    group = {"arrivals": "3000/h", "bankroll": 30, "stake": 1, "stay": {"exponential": "2min"}}
+    return {
+        "seed": 1, "duration": "4h", "games": GAMES, "players": {"a": group},
+        "tables": {"t": {"game": "video", "count": 110, "pace": "40s"}},
+    }  # fmt: skip
+
+
+def released_floors():
+    return [*map(numbered_floor, range(NUMBERED_FLOORS)), *map(many_kinds, range(4)), long_queue()]
+
+
 def digest(table, rows):
     """Of a table's rows, given as dicts."""
     names = ["case", "replication", *COLUMNS[table].split()]
@@ -170,16 +206,16 @@ def digest(table, rows):
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _digests_of_a_run(number):
+def _digests_of_a_run(scenario):
     import casino
 
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "run")
         options = {"replications": REPLICATIONS, "log": "all", "engine": "events", "workers": 1}
-        casino.run(numbered_floor(number), out, **options)
+        casino.run(scenario, out, **options)
         return " ".join(digest(name, pq.read_table(out / name).to_pylist()) for name in COLUMNS)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print(json.dumps(list(map(_digests_of_a_run, range(RELEASED_FLOORS))), indent=0))
+    print(json.dumps(list(map(_digests_of_a_run, released_floors())), indent=0))

@@ -1,8 +1,10 @@
+from importlib import import_module
 from math import sqrt
 from pathlib import Path
 
 import pandas as pd
 
+from casino.scenario.loading import load_scenario
 from casino.store.tables import SCHEMAS, to_arrow
 
 ROOT = Path(__file__).parents[1]
@@ -51,5 +53,20 @@ class Collected:
         self.rows = {table: [] for table in SCHEMAS}
 
     def add(self, table, block):
-        for row in to_arrow(table, block).to_pylist():
-            self.rows[table].append({k: v for k, v in row.items() if k != "engine" and v == v})
+        self.rows[table] += to_arrow(table, block).to_pylist()
+
+    @property
+    def results(self):
+        """The rows in a form that compares equal between engines."""
+        return {
+            table: [{k: v for k, v in row.items() if k != "engine" and v == v} for row in rows]
+            for table, rows in self.rows.items()
+        }
+
+
+def played(engine, scenario, replications=range(2), logged=True):
+    """`engine` is a folder of `casino.engines`."""
+    case, sink = load_scenario(scenario).cases[0], Collected()
+    play = import_module(f"casino.engines.{engine}.engine").play
+    play(case, replications, *([] if engine == "windows" else [logged]), sink)
+    return sink

@@ -198,10 +198,13 @@ def _unseen_prizes(case: Case, games: dict[str, GameSummary], days: int) -> Iter
     for name, game in case.games.items():
         choices = [c for group in case.groups for c in group.choices if c.pit.game.name == name]
         try:
-            tops = [(*game.returns(bet).top, chance) for c in choices for bet, chance in c.bets]
+            top_of = {
+                bet: game.returns(each).top for (of, bet), each in case.bets.items() if of == name
+            }
         except TooLargeToCount:
             yield f"{name} is too large to count, so the run may not have seen its top prize."
             continue
+        tops = [(*top_of[bet.name], chance) for c in choices for bet, chance in c.bets]
         top = max((amount for amount, _, _ in tops), default=0)
         if top <= 2 or not games[name].handle:
             continue

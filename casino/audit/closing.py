@@ -8,12 +8,18 @@ from casino.audit.layout import Layout
 from casino.audit.rows import Batch, Flags, Ints
 from casino.audit.visits import Visits
 from casino.core.money import UNLIMITED
+from casino.reading.values import HOUR_MS
 
 
 def closing_times(layout: Layout, last_stood: Ints, house_broke_at: Ints) -> Ints:
-    """A table with no closing time closes as its last player stands. A broke house closes all."""
-    last_stood = last_stood.reshape(len(house_broke_at), len(layout.tables))
-    closes = np.where(layout.is_open_ended, last_stood[:, layout.table_of], layout.closes)
+    """A table with no closing time closes as its last player stands. A broke house closes all.
+
+    A table is seen to be done on the hour. If the house goes broke before that, it closes then.
+    """
+    stood = last_stood.reshape(len(house_broke_at), len(layout.tables))[:, layout.table_of]
+    seen_at = -(-np.maximum(stood, layout.opens + 1) // HOUR_MS) * HOUR_MS
+    is_done = layout.is_open_ended & (seen_at < house_broke_at[:, None])
+    closes = np.where(is_done, stood, layout.closes)
     return np.maximum(np.minimum(closes, house_broke_at[:, None]), layout.opens)
 
 
@@ -29,6 +35,7 @@ def unlogged_closing_times(
         for stood, broke_at in zip(visits.last_stood, visits.house_broke_at, strict=True)
     )
     is_bounded = np.any(earliest != latest, axis=1)
+    is_bounded |= house_broke & np.not_equal(*visits.house_broke_at)
     if not is_bounded.any():
         return earliest, is_bounded
     claimed = _claimed_closings(layout, batch)

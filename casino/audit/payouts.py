@@ -19,7 +19,7 @@ class Payouts:
         self._games = case.games
         self._bets = [(game, bet) for (game, _), bet in case.bets.items()]
         self._referees = {
-            name: referee_for(game.stated)  # type: ignore[attr-defined]
+            name: referee_for(game.stated)
             for name, game in case.games.items()
             if isinstance(game, Machine)
         }

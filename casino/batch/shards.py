@@ -18,7 +18,6 @@ from casino.store.parts import PartWriter
 ENGINES = ("auto", "events", "fast")
 SHARD_S = 1.0
 MOST_SHARDS = 5_000
-LAYOUT_S = 1e-4  # a table, for each shard
 
 
 class Stretch(NamedTuple):
@@ -60,7 +59,7 @@ def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:
 
 def _stretch(case: Case, shard: Shard, way: costs.Costs) -> Stretch:
     seconds = shard.size * costs.replication_seconds(case, way, shard.logged)
-    return Stretch(shard, seconds, 20 * LAYOUT_S * len(case.tables) * SHARD_S)
+    return Stretch(shard, seconds, 20 * costs.layout_seconds(case) * SHARD_S)
 
 
 def cut_shards(stretches: list[Stretch], workers: int) -> list[Shard]:

@@ -12,6 +12,7 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate, chain
+from math import lcm
 
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence
@@ -100,5 +101,6 @@ def unit_interval(word: int) -> float:
 
 def word_limits(weights: Sequence[int | Fraction]) -> Words:
     """Share out the 2**64 words by positive, exact weights: an item takes those up to its limit."""
-    sums = list(accumulate(weights))
+    common = lcm(*(weight.denominator for weight in weights))
+    sums = list(accumulate(each.numerator * common // each.denominator for each in weights))
     return np.array([-(-running * 2**64 // sums[-1]) - 1 - 2**63 for running in sums], np.int64)

@@ -14,8 +14,9 @@ from casino.scenario.model import Case
 from casino.scenario.workload import workload
 
 LOGGING_S = 3e-7  # a wager
+LAYOUT_S = 1e-4  # a table, or a player
 LOADING_S = 1.0  # Numba, and a kernel from the cache
-COMPILING_GAMES_S = 2.0  # a family
+COMPILING_GAMES_S = 1.0  # a family
 
 
 class Costs(NamedTuple):
@@ -26,8 +27,8 @@ class Costs(NamedTuple):
 
 
 SIMPY_FLOOR = Costs("", 0, 5e-6, 2e-4)
-CALENDAR = Costs("play_calendar", 20, 5e-8, 2e-6)
-WINDOWS = Costs("play_windows", 10, 5e-9, 1e-6)
+CALENDAR = Costs("play_calendar", 12, 8e-8, 2e-6)
+WINDOWS = Costs("play_windows", 6, 8e-9, 1e-6)
 
 
 def compiled_for(case: Case, logged: bool) -> Costs:
@@ -40,6 +41,12 @@ def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
     return (1 + visits + len(case.tables)) * costs.visit_s + wagers * (
         costs.wager_s + LOGGING_S * logged
     )
+
+
+def layout_seconds(case: Case) -> float:
+    """What each shard spends on making the floor's records."""
+    seats = sum(pit.count * pit.seats for pit in case.pits)
+    return LAYOUT_S * (len(case.tables) + min(seats, workload(case).visits))
 
 
 def compiling_seconds(kernels: Iterable[Costs], cases: Iterable[Case]) -> float:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TypeVar
 
 from casino.core.pickers import picker_for
 from casino.floor.books import Book
 from casino.floor.state import (
+    NOT_WANTED,
     ArrivalRate,
     Bank,
     Floor,
@@ -16,14 +18,17 @@ from casino.floor.state import (
     Ledger,
     Pace,
     PitState,
+    Player,
     Preference,
     Table,
+    Vacancies,
 )
 from casino.reading.values import DAY_MS
 from casino.scenario.arrivals import periods
 from casino.scenario.model import Case, Choice, Group, Pit
 
 Engine = TypeVar("Engine", bound=Floor)
+MOST_VACANCIES = 32  # for a group; further minimums take turns with them
 
 
 def lay_out(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
@@ -44,6 +49,7 @@ def lay_out(engine: type[Engine], case: Case, journal: Journal, **own_fields: ob
         tax_parts=case.house.tax.numerator,
         tax_whole=case.house.tax.denominator,
         last_opening_ms=max(pit.shifts[-1].opens_ms for pit in case.pits),
+        changed_pits=[0] * len(pits),
         shortlist=list(longest),
         shortlist_numbers=[0] * len(longest),
         **own_fields,  # type: ignore[arg-type]
@@ -86,50 +92,71 @@ def _pits(case: Case) -> list[PitState]:
 
 def _banks(pits: list[PitState]) -> list[Bank]:
     banks: dict[int, Bank] = {}
+    nobody = Player()
     for pit in pits:
         if pit.seats == 1 and pit.tables:
             pace_ms = pit.paces[0].round_ms
-            pit.bank = banks.setdefault(pace_ms, Bank(number=len(banks), pace_ms=pace_ms, spins=[]))
-            pit.bank.spins += pit.tables
+            bank = Bank(number=len(banks), pace_ms=pace_ms, players=[], ends_ms=[])
+            pit.bank = banks.setdefault(pace_ms, bank)
+            pit.bank.players += [nobody] * len(pit.tables)
+            pit.bank.ends_ms += [0] * len(pit.tables)
     return list(banks.values())
 
 
 def _groups(case: Case, pits: dict[str, PitState]) -> list[GroupState]:
     bet_numbers = {key: number for number, key in enumerate(case.bets)}
 
-    def preference(choice: Choice) -> Preference:
-        pit, game = pits[choice.pit.name], choice.pit.game.name
-        bets = [
-            GameBet(
-                payoff=bet.payoff,
-                number=bet_numbers[game, bet.name],
-                edge_number=pit.edges.index(float(bet.edge)),
-                breakage=case.breakage[game, bet.name] if bet.denominator > 1 else (),
-            )
-            for bet, _ in choice.bets
-        ]
-        picker = picker_for([chance for _, chance in choice.bets])
-        return Preference(pit=pit, weight=float(choice.weight), bets=bets, picker=picker)
-
-    return [
-        GroupState(
-            number=number,
-            count=group.count,
-            traits=group.traits,
-            strategy=group.strategy,
-            share=group.share,
-            whole=group.whole,
-            rounds=group.rounds,
-            preferences=list(map(preference, group.choices)),
-            visit_key=case.key(group.name, "visit"),
-            bets_key=case.key(group.name, "bets"),
-            shares_key=case.key(group.name, "shares"),
-            draws_key=case.key(group.name, "draws"),
-            rates=_rates(group),
-            arrivals_key=case.key(group.name, "arrivals"),
+    @cache  # like pits share one record
+    def game_bet(game: str, name: str, edges: tuple[float, ...]) -> GameBet:
+        bet = case.bets[game, name]
+        return GameBet(
+            payoff=bet.payoff,
+            number=bet_numbers[game, name],
+            edge_number=edges.index(float(bet.edge)),
+            breakage=case.breakage[game, name] if bet.denominator > 1 else (),
         )
+
+    def preference(choice: Choice) -> Preference:
+        pit = pits[choice.pit.name]
+        return Preference(
+            pit=pit,
+            weight=float(choice.weight),
+            bets=[game_bet(choice.pit.game.name, b.name, tuple(pit.edges)) for b, _ in choice.bets],
+            picker=shared_picker(tuple(chance for _, chance in choice.bets)),
+        )
+
+    shared_picker = cache(picker_for)
+    return [
+        _group(case, number, group, list(map(preference, group.choices)))
         for number, group in enumerate(case.groups)
     ]
+
+
+def _group(case: Case, number: int, group: Group, preferences: list[Preference]) -> GroupState:
+    positions = [NOT_WANTED] * len(case.pits)
+    for position, preference in enumerate(preferences):
+        positions[preference.pit.number] = position
+    minimums = sorted({preference.pit.min_bet for preference in preferences})
+    leaves = 1 << (len(preferences) - 1).bit_length()
+    return GroupState(
+        number=number,
+        count=group.count,
+        traits=group.traits,
+        strategy=group.strategy,
+        share=group.share,
+        whole=group.whole,
+        rounds=group.rounds,
+        preferences=preferences,
+        positions=positions,
+        minimums=minimums,
+        vacancies=[Vacancies(sums=[0.0] * 2 * leaves) for _ in minimums[:MOST_VACANCIES]],
+        visit_key=case.key(group.name, "visit"),
+        bets_key=case.key(group.name, "bets"),
+        shares_key=case.key(group.name, "shares"),
+        draws_key=case.key(group.name, "draws"),
+        rates=_rates(group),
+        arrivals_key=case.key(group.name, "arrivals"),
+    )
 
 
 def _rates(group: Group) -> list[ArrivalRate]:

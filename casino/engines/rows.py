@@ -21,7 +21,7 @@ from casino.scenario.model import Case
 from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
 from casino.wording.amounts import dollars
 
-Matrix = NDArray[np.int64]  # a line for each column
+LogColumns = NDArray[np.int64]  # a line for each column
 Tick = Callable[[int], None]  # hears how many more replications are done
 # Visits are sorted in batches of this many, or of all who are there from the start.
 SORTED_VISITS = 5_000
@@ -86,7 +86,7 @@ class RowWriter:
             "reason": REASONS,
             "event": [event.name.lower() for event in Happening],
         }
-        self._unsorted: list[Matrix] = []  # visits whose batch goes on
+        self._unsorted: list[LogColumns] = []  # visits whose batch goes on
 
     def write(self, everything: bool = False) -> None:
         """The logs that have grown long, or all of them."""
@@ -108,7 +108,7 @@ class RowWriter:
             runs["engine"] = Labels(np.zeros(len(runs["visits"]), np.int32), [self._engine])
             self._add("runs", runs)
 
-    def _write_wagers(self, matrix: Matrix, draws: list[int]) -> None:
+    def _write_wagers(self, matrix: LogColumns, draws: list[int]) -> None:
         wagers = _block("wagers", matrix)
         games = wagers["game"] = _looked_up(self._games, wagers["table"])
         playables = [self._case.games[name] for name in games.names]
@@ -121,7 +121,7 @@ class RowWriter:
         wagers["bet"] = _looked_up(self._bets, wagers["bet"])
         self._add("wagers", wagers)
 
-    def _write_visits(self, matrix: Matrix, everything: bool) -> None:
+    def _write_visits(self, matrix: LogColumns, everything: bool) -> None:
         """In order of player within each batch, which is the matrix's last line."""
         matrix = np.hstack([*self._unsorted, matrix]) if self._unsorted else matrix
         batches = matrix[-1]
@@ -151,7 +151,7 @@ class RowWriter:
         self._sink.add(table, block)
 
 
-def _block(table: str, matrix: Matrix) -> Block:
+def _block(table: str, matrix: LogColumns) -> Block:
     block: Block = {}
     for name, column in zip(recorded_columns(table), matrix, strict=True):
         kind = SCHEMAS[table].field(name).type

@@ -19,6 +19,8 @@ def open_floor(floor: Floor) -> None:
     _clear(floor.totals)
     for group in floor.groups:
         group.admitted, group.periods_passed, group.last_arrival_ms = 0, 0, 0.0
+        for vacancies in group.vacancies:
+            vacancies.good_until_ms = 0
         if len(group.rates):
             group.arrivals_stream.start(group.arrivals_key, floor.replication, 0)
     for pit in floor.pits:

@@ -2,48 +2,52 @@
 
 from casino.core.records import inlined, portable
 from casino.floor import rounds
-from casino.floor.state import Bank, Floor, Table
+from casino.floor.state import Bank, Floor, Player
 
 
 @inlined
-def _place(bank: Bank, position: int) -> int:
-    """Where the ring holds the spin that has so many ahead of it."""
+def place(bank: Bank, position: int) -> int:
+    """Where the bank's rings hold the spin that has so many ahead of it."""
     at = bank.first + position
-    return at if at < len(bank.spins) else at - len(bank.spins)
+    return at if at < len(bank.ends_ms) else at - len(bank.ends_ms)
 
 
 @inlined
 def next_end_ms(bank: Bank) -> int:
-    return bank.spins[bank.first].spin_ends_ms
+    return bank.ends_ms[bank.first]
 
 
 @inlined
-def start_spin(floor: Floor, bank: Bank, machine: Table) -> None:
-    """If its player bets."""
-    if rounds.take_bets(floor, machine):
-        machine.spin_ends_ms = floor.now + bank.pace_ms
-        bank.spins[_place(bank, bank.spinning)] = machine
+def start_spin(floor: Floor, bank: Bank, player: Player) -> None:
+    """If the player bets."""
+    if rounds.take_bet(floor, player):
+        last = place(bank, bank.spinning)
+        bank.players[last], bank.ends_ms[last] = player, floor.now + bank.pace_ms
         bank.spinning += 1
 
 
 @inlined
 def finish_spins(floor: Floor, bank: Bank) -> None:
     """Settle each spin that ends now, and start its machine's next."""
-    while bank.spinning and next_end_ms(bank) == floor.now:
-        machine = bank.spins[bank.first]
-        bank.first = _place(bank, 1)
+    while bank.spinning and bank.ends_ms[bank.first] == floor.now:
+        player = bank.players[bank.first]
+        bank.first = place(bank, 1)
         bank.spinning -= 1
-        rounds.finish(floor, machine)
-        start_spin(floor, bank, machine)
+        machine, rules = player.table, player.table.pit.rules
+        stream = machine.stream if machine.pit.shares_draws else player.draws_stream
+        rules.play(rules, player.spot, stream, floor.journal.draws)
+        machine.rounds += 1
+        player.book.rounds += 1
+        rounds.end_bet(floor, player)
+        start_spin(floor, bank, player)
 
 
 @portable
 def call_off_new_spins(floor: Floor, bank: Bank) -> None:
     """The floor has closed in this very instant, so the bets just placed are not taken."""
     while bank.spinning:
-        machine = bank.spins[_place(bank, bank.spinning - 1)]
-        if machine.spin_ends_ms != floor.now + bank.pace_ms:
+        last = place(bank, bank.spinning - 1)
+        if bank.ends_ms[last] != floor.now + bank.pace_ms:
             return
         bank.spinning -= 1
-        if machine.first_seated:
-            rounds.drop_out(floor, machine.first_seated)
+        rounds.drop_out(floor, bank.players[last])

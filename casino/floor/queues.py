@@ -15,19 +15,35 @@ def has_free_seat(floor: Floor, pit: PitState) -> bool:
 
 
 @portable
+def note_change(floor: Floor, pit: PitState) -> None:
+    """`has_free_seat` may have changed, other than by the pit's closing time."""
+    floor.changed_pits[floor.changes % len(floor.changed_pits)] = pit.number
+    floor.changes += 1
+
+
+@portable
 def serve(floor: Floor, pit: PitState) -> None:
     """Promise the free seats to the front of the queue."""
     while pit.free_seats and pit.first_ticket:
         ticket = pit.first_ticket
-        _unlink(pit, ticket)
+        _unlink(floor, pit, ticket)
         pit.free_seats -= 1
         ticket.has_seat = True
         _call(floor, ticket.player)
 
 
 @portable
+def take_free_seat(floor: Floor, pit: PitState) -> None:
+    """There is one for everybody in the queue too."""
+    serve(floor, pit)
+    pit.free_seats -= 1
+    note_change(floor, pit)
+
+
+@portable
 def free_a_seat(floor: Floor, pit: PitState) -> None:
     pit.free_seats += 1
+    note_change(floor, pit)
     floor.serve_queue_later(pit)
 
 
@@ -43,6 +59,7 @@ def join(floor: Floor, ticket: Ticket) -> None:
         pit.first_ticket = ticket
     pit.last_ticket = ticket
     pit.queue_length += 1
+    note_change(floor, pit)
     serve(floor, pit)
 
 
@@ -52,12 +69,12 @@ def withdraw(floor: Floor, ticket: Ticket) -> None:
     if ticket.has_seat:
         free_a_seat(floor, ticket.preference.pit)
     else:
-        _unlink(ticket.preference.pit, ticket)
+        _unlink(floor, ticket.preference.pit, ticket)
     ticket.number, ticket.has_seat = 0, False
 
 
 @portable
-def _unlink(pit: PitState, ticket: Ticket) -> None:
+def _unlink(floor: Floor, pit: PitState, ticket: Ticket) -> None:
     if ticket.ahead:
         ticket.ahead.behind = ticket.behind
     else:
@@ -67,11 +84,13 @@ def _unlink(pit: PitState, ticket: Ticket) -> None:
     else:
         pit.last_ticket = ticket.ahead
     pit.queue_length -= 1
+    note_change(floor, pit)
 
 
 @portable
 def announce(floor: Floor, pit: PitState) -> None:
     """The pit has opened or closed, so call all who wait for it."""
+    note_change(floor, pit)
     player = floor.first_waiting
     while player:
         ticket, following = player.tickets, player.next_waiting

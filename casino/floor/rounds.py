@@ -33,25 +33,25 @@ def drop_out(floor: Floor, player: Player) -> None:
 
 
 @inlined
-def choose_bet(player: Player) -> None:
-    """Put a bet and a stake on the player's spot."""
-    preference, share, staking = player.preference, player.group.share, player.staking
-    if len(preference.bets) > 1:
-        player.bet = preference.bets[choose(preference.picker, player.bets_stream)]
-        player.spot.payoff = player.bet.payoff
-    if share.distribution != FIXED:
-        staking.share = draw(share, player.shares_stream.word())
-    player.spot.stake = next_stake(staking, player.balance, player.spot.payoff)
-
-
-@inlined
 def place_bet(floor: Floor, player: Player) -> bool:
-    """False if the player must first see a cashier."""
+    """Put a bet and a stake on the player's spot. False if they must first see a cashier."""
     if player.needs_chips:  # they are back from the cashier, with the bet that they had in mind
         player.needs_chips = False
         return True
-    choose_bet(player)
-    if player.spot.stake > ledger.chips_of(player):
+    preference = player.preference
+    if len(preference.bets) > 1:
+        player.bet = preference.bets[choose(preference.picker, player.bets_stream)]
+    return place_stake(floor, player)
+
+
+@inlined
+def place_stake(floor: Floor, player: Player) -> bool:
+    spot, share = player.spot, player.group.share
+    if share.distribution != FIXED:
+        player.staking.share = draw(share, player.shares_stream.word())
+    spot.payoff = player.bet.payoff
+    spot.stake = next_stake(player.staking, player.balance, spot.payoff)
+    if spot.stake > player.balance - player.wallet:
         if floor.service:
             player.needs_chips = True
             return False
@@ -60,17 +60,22 @@ def place_bet(floor: Floor, player: Player) -> bool:
 
 
 @inlined
+def take_bet(floor: Floor, player: Player) -> bool:
+    """Whoever stops, or needs a cashier, drops out."""
+    player.has_bet = plays_on(floor, player) and place_bet(floor, player)
+    if not player.has_bet:
+        drop_out(floor, player)
+    return player.has_bet
+
+
+@inlined
 def take_bets(floor: Floor, table: Table) -> bool:
-    """In seat order. Whoever stops or needs a cashier drops out. False if nobody bets."""
+    """In seat order. False if nobody bets."""
     table.spots = None
     player = table.first_seated
     while player:
-        if player.is_playing:
-            if plays_on(floor, player) and place_bet(floor, player):
-                player.has_bet = True
-                player.spot.next, table.spots = table.spots, player.spot
-            else:
-                drop_out(floor, player)
+        if player.is_playing and take_bet(floor, player):
+            player.spot.next, table.spots = table.spots, player.spot
         player = player.next_seated
     return table.playing > 0
 

@@ -1,28 +1,24 @@
 """A player's search for a seat: pick by weight among pits that have one, or else queue at all."""
 
 from casino.core.records import portable
-from casino.floor import queues, visits
+from casino.floor import choosing, queues, visits
 from casino.floor.journal import QUEUE, note
 from casino.floor.state import Floor, Player, Preference, Ticket
-from casino.floor.stopping import BROKE, NO_SEAT, PLAYING, Reason, door_reason
+from casino.floor.stopping import NO_SEAT, door_reason
 
 
 @portable
 def must_queue(floor: Floor, player: Player) -> bool:
     """A newcomer sits down, finds that there is nothing to wait for, or starts to wait."""
-    player.reason = _reason_to_leave_at_once(player)
-    if player.reason != PLAYING:
+    accepted = choosing.minimums_accepted(player)
+    if not accepted:
+        player.reason = door_reason(player.plan, player.group.minimums[0])
         return False
+    player.highest_minimum = player.group.minimums[accepted - 1]
     player.choice_word = player.visit_stream.word()
-    found = 0
-    for preference in player.group.preferences:
-        if queues.has_free_seat(floor, preference.pit) and _would_play(player, preference):
-            floor.shortlist[found] = preference
-            found += 1
-    if found:
-        chosen = _by_weight(floor.shortlist, found, player.choice_word)
-        queues.serve(floor, chosen.pit)
-        chosen.pit.free_seats -= 1
+    chosen = choosing.pick_free_pit(floor, player, accepted)
+    if chosen:
+        queues.take_free_seat(floor, chosen.pit)
         visits.sit(floor, player, chosen)
         return False
     _take_tickets(floor, player)
@@ -61,29 +57,11 @@ def waits_on(floor: Floor, player: Player) -> bool:
 
 
 @portable
-def _would_play(player: Player, preference: Preference) -> bool:
-    return door_reason(player.plan, preference.pit.min_bet) == PLAYING
-
-
-@portable
-def _reason_to_leave_at_once(player: Player) -> Reason:
-    """One who could pay at some table, but would not play there, is not broke."""
-    found = BROKE
-    for preference in player.group.preferences:
-        reason = door_reason(player.plan, preference.pit.min_bet)
-        if reason == PLAYING:
-            return reason
-        if found == BROKE:
-            found = reason
-    return found
-
-
-@portable
 def _by_weight(shortlist: list[Preference], length: int, word: int) -> Preference:
     total = 0.0
     for at in range(length):
         total += shortlist[at].weight
-    left = (word / 2.0**64 + 0.5) * total
+    left = choosing.share_of(word) * total
     for at in range(length - 1):
         left -= shortlist[at].weight
         if left < 0:
@@ -95,7 +73,7 @@ def _by_weight(shortlist: list[Preference], length: int, word: int) -> Preferenc
 def _take_tickets(floor: Floor, player: Player) -> None:
     preferences = player.group.preferences
     for at in range(len(preferences) - 1, -1, -1):  # each goes in front of the last
-        if _would_play(player, preferences[at]):
+        if preferences[at].pit.min_bet <= player.highest_minimum:
             ticket = floor.new_ticket()
             ticket.player, ticket.preference = player, preferences[at]
             ticket.next, player.tickets = player.tickets, ticket

@@ -17,6 +17,7 @@ from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import Payoff, Rules, Spot
 
 NO_TABLE = NO_PLAYER = -1  # in the log
+NOT_WANTED = -1
 
 
 class Shift(NamedTuple):
@@ -75,6 +76,7 @@ class Player:
     shares_stream: Stream = field(default_factory=Stream)
     visit_stream: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
     # Looking for a seat
+    highest_minimum: int = 0  # of the pits at which they would play
     choice_word: int = 0  # picks among the pits that have a seat
     tickets: Ticket | None = None
     is_waiting: bool = False
@@ -125,6 +127,16 @@ class Ticket:
 
 
 @record
+class Vacancies:
+    """The weights of a group's pits that have a free seat, up to one minimum. See `choosing`."""
+
+    sums: list[float]
+    highest_minimum: int = 0
+    changes_seen: int = 0
+    good_until_ms: int = 0  # when the first of these pits closes
+
+
+@record
 class ArrivalRate:
     """It holds each day between two times after the opening."""
 
@@ -143,6 +155,9 @@ class GroupState:
     whole: int
     rounds: int
     preferences: list[Preference]
+    positions: list[int]  # by pit: its place among the preferences, or NOT_WANTED
+    minimums: list[int]  # of those pits, distinct and in order
+    vacancies: list[Vacancies]
     visit_key: StreamKey
     bets_key: StreamKey
     shares_key: StreamKey
@@ -165,7 +180,6 @@ class Table:
     stream: Stream = field(default_factory=Stream)  # for rounds that the table shares
     rounds: int = 0
     spots: Spot | None = None  # on the round under way
-    spin_ends_ms: int = 0  # at a machine
     seated: int = 0
     playing: int = 0
     first_seated: Player | None = None
@@ -178,7 +192,8 @@ class Bank:
 
     number: int
     pace_ms: int
-    spins: list[Table]  # a ring
+    players: list[Player]  # two rings, with a place for each machine
+    ends_ms: list[int]
     first: int = 0
     spinning: int = 0
 
@@ -256,7 +271,9 @@ class Floor:
     first_waiting: Player | None = None  # in the order in which they last looked for a seat
     last_waiting: Player | None = None
     tickets_issued: int = 0
-    shortlist: list[Preference]  # working space, for the pits among which a player picks
+    changes: int = 0  # to the pits' free seats
+    changed_pits: list[int]  # a ring of the latest
+    shortlist: list[Preference]  # working space, for the seats promised to one player
     shortlist_numbers: list[int]
 
     def release(self, player: Player) -> None:

@@ -72,7 +72,7 @@ def _prepare_to_bet(floor: Floor, player: Player) -> None:
     set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
     player.lowest = lowest_balance(plan, staking.least)
     player.bet = player.preference.bets[0]
-    player.spot.payoff = player.bet.payoff
+    player.spot.next = None
     if len(player.preference.bets) > 1:
         player.bets_stream.start(group.bets_key, floor.replication, player.index)
     if group.share.distribution != FIXED:

@@ -105,6 +105,8 @@ class Node:
         return found
 
     def one_of(self, choices: Mapping[str, Value], noun: str) -> Value:
+        if self.text in choices:
+            return choices[self.text]
         for name, choice in choices.items():
             if fold(name) == fold(self.text):
                 return choice

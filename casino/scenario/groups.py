@@ -93,7 +93,8 @@ def _read_stake(node: Node) -> Stake:
 def _read_choices(section: Section, pits: Mapping[str, Pit | None]) -> tuple[Choice, ...]:
     if "table" in section:
         weighted = read_weighted(section["table"])
-        named = gather(lambda item: item[0].one_of({n: n for n in pits}, "table"), weighted)
+        names = {name: name for name in pits}
+        named = gather(lambda item: item[0].one_of(names, "table"), weighted)
         weights: dict[str, Fraction] = defaultdict(Fraction)
         for name, (_, weight) in zip(named, weighted, strict=True):
             weights[name] += weight
@@ -113,16 +114,16 @@ def _read_choices(section: Section, pits: Mapping[str, Pit | None]) -> tuple[Cho
     )
 
 
-Wanted = list[tuple[list[Bet], Fraction]]
+WeightedBets = list[tuple[list[Bet], Fraction]]
 
 
-def _first_family(pit: Pit) -> Wanted:
+def _first_family(pit: Pit) -> WeightedBets:
     return [(next(iter(pit.game.families.values())), Fraction(1))]
 
 
-def _read_bets(node: Node, pits: list[Pit]) -> dict[str, Wanted]:
+def _read_bets(node: Node, pits: list[Pit]) -> dict[str, WeightedBets]:
     """At each table, the group picks among those of its bets that the game there offers."""
-    wanted: dict[str, Wanted] = {pit.name: [] for pit in pits}
+    wanted: dict[str, WeightedBets] = {pit.name: [] for pit in pits}
 
     def add(entry: tuple[Node, Fraction]) -> None:
         item, weight = entry
@@ -144,7 +145,7 @@ def _read_bets(node: Node, pits: list[Pit]) -> dict[str, Wanted]:
     return wanted
 
 
-def _shared_out(wanted: Wanted) -> tuple[tuple[Bet, Fraction], ...]:
+def _shared_out(wanted: WeightedBets) -> tuple[tuple[Bet, Fraction], ...]:
     total = sum(weight for _, weight in wanted)
     chances: dict[str, tuple[Bet, Fraction]] = {}
     for members, weight in wanted:

@@ -54,6 +54,6 @@ def _flat_rounds(group: Group, choice: Choice) -> float:
         return UNLIMITED
     to_lose = min(traits.bankroll.typical, traits.stop_loss.typical) / stake
     to_win = abs(traits.goal.typical - traits.bankroll.typical) / stake
-    edge = float(choice.edge)
+    edge = sum(float(bet.edge) * float(chance) for bet, chance in choice.bets)
     by_edge = to_lose / edge if edge > 0 else to_win / -edge if edge else UNLIMITED
     return min(by_edge, to_lose * to_win)

@@ -104,7 +104,8 @@ def test_the_expectation_includes_rounding(run):
         rounds=100,
     )
     assert audit(run(scenario).path).luck[0]["own"].expected == pytest.approx(50)
-    assert list(run(scenario, replications=2).runs().theo_cents) == [50, 50]  # one on each engine
+    for engine in ("events", "fast"):
+        assert list(run(scenario, replications=2, engine=engine).runs().theo_cents) == [50, 50]
 
 
 def test_it_says_when_a_few_wagers_dominate(run, cli):

@@ -231,11 +231,10 @@ def test_no_false_alarms(run, monkeypatch, number, log):
     assert audit(run(numbered_floor(number), seed=None, replications=3, log=log).path).fault is None
 
 
-@pytest.mark.xfail(
-    strict=True, reason="a broke house keeps an emptied table open until that moment"
-)
-def test_a_table_with_no_closing_time_closes_before_the_house_goes_broke(run):
-    assert audit(run(numbered_floor(316), seed=None).path).fault is None
+@pytest.mark.parametrize("log", [0, 1])
+@pytest.mark.parametrize("number", [316, 495, 636])
+def test_a_table_that_empties_in_the_hour_in_which_the_house_goes_broke(run, number, log):
+    assert audit(run(numbered_floor(number), seed=None, log=log).path).fault is None
 
 
 def test_the_verdict_says_what_was_only_bounded(run, cli):

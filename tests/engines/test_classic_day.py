@@ -7,7 +7,8 @@ import pytest
 from helpers import Collected, assert_near, assert_share, one_table, same_rows
 
 import casino
-from casino.engines.floor import floor
+from casino.engines import rows
+from casino.engines.simpy_floor import engine as simpy_floor
 from casino.scenario.loading import given_settings, load_scenario
 
 
@@ -74,13 +75,15 @@ def test_a_player_with_99_dollars_never_bets(run, engine):
     assert (visits(100).rounds >= 1).all()
 
 
-def test_the_log_does_not_depend_on_the_flush_size():
+def test_the_log_does_not_depend_on_the_flush_size(monkeypatch):
     case = load_scenario("classic", given_settings({"seed": 1, "players.*.rounds": 60})).cases[0]
     sinks = {size: Collected() for size in (1, 77, 10**6)}
     for size, sink in sinks.items():
-        floor.play(case, range(2), True, sink, flush_rows=size)
+        for module in (simpy_floor, rows):
+            monkeypatch.setattr(module, "ROWS_AT_ONCE", size)
+        simpy_floor.play(case, range(2), True, sink)
     assert len(sinks[1].rows["wagers"]) > 2000
-    assert sinks[1].rows == sinks[77].rows == sinks[10**6].rows
+    assert sinks[1].results == sinks[77].results == sinks[10**6].results
 
 
 def test_the_log_does_not_depend_on_the_hash_seed_and_needs_no_kernel(tmp_path):

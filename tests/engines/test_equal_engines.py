@@ -1,12 +1,18 @@
+import os
+import subprocess
+import sys
+
 import pytest
-from helpers import Collected, one_table, prizes
+from floors import Maker
+from helpers import ROOT, one_table, played, prizes, same_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import casino
-from casino.engines.fast import engine
-from casino.engines.floor import floor
-from casino.scenario.loading import load_scenario
+from casino.core.compiled.kernels import Kernel
+from casino.core.compiled.memory import Memory
+from casino.engines import compiled
+from casino.floor.books import Book
 
 BETS = {
     "french": ["red", ["red", "black"], ["straight", "dozen:2", "low"], {"top_line": 1, "even": 3}],
@@ -56,7 +62,7 @@ STAKES = st.one_of(
 
 
 @st.composite
-def scenarios(draw):
+def independent_players(draw):
     tables, players = {}, {}
     for name in "tuv"[: draw(st.integers(1, 3))]:
         game, count, seats = (
@@ -103,14 +109,84 @@ def scenarios(draw):
     }
 
 
+@settings(max_examples=150)
+@given(independent_players(), st.integers(0, 10**6))
+def test_the_window_kernel_gives_the_rows_of_the_floor(scenario, first):
+    slow, fast = (
+        played(engine, scenario, range(first, first + 2), logged=False).results
+        for engine in ("simpy_floor", "windows")
+    )
+    assert len(slow["runs"]) == 2
+    assert slow == fast
+
+
 @settings(max_examples=200)
-@given(scenarios(), st.integers(0, 10**6))
-def test_both_engines_give_equal_rows(scenario, first):
-    case, slow, fast = load_scenario(scenario).cases[0], Collected(), Collected()
-    floor.play(case, range(first, first + 2), False, slow)
-    engine.play(case, range(first, first + 2), fast)
-    assert len(slow.rows["runs"]) == 2
-    assert slow.rows == fast.rows
+@given(st.randoms(use_true_random=True), st.booleans(), st.integers(0, 10**6))
+def test_the_calendar_gives_the_rows_of_any_floor(random, tied, first):
+    scenario = Maker(lambda *items: random.choice(items), tied).floor()
+    slow, fast = (
+        played(engine, scenario, range(first, first + 2)).results
+        for engine in ("simpy_floor", "calendar")
+    )
+    assert len(slow["runs"]) == 2
+    assert slow == fast
+
+
+def test_the_kernels_stay_within_bounds():
+    tests = "gives_the_rows or past_the_end or crowd"
+    finished = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "-W",
+            "error::pytest.PytestUnraisableExceptionWarning",
+            __file__,
+            "-k",
+            tests,
+        ],
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1"},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert finished.returncode == 0 and "4 passed" in finished.stdout, finished.stdout
+
+
+@Kernel
+def read_past_the_end(book):
+    return book.handles[len(book.handles)]
+
+
+@pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="run by the test above")
+def test_a_read_past_the_end_is_caught():
+    with pytest.raises(IndexError):
+        read_past_the_end(Memory().copy(Book(handles=[1])))
+
+
+def test_a_crowd_that_is_woken_all_at_once():
+    """One event then adds an entry for each player, and the calendar's records have to grow."""
+    scenario = one_table(
+        "european_roulette", {"seats": 300, "opens": "00:10"}, count=700, rounds=2, buy_in=10
+    )
+    scenario |= {"seed": 1, "house": {"cashiers": 2, "service": "1s"}}
+    slow, fast = (played(engine, scenario).results for engine in ("simpy_floor", "calendar"))
+    assert len(slow["players"]) == 1400
+    assert slow == fast
+
+
+def test_a_saturday_is_the_same_to_the_cent(run):
+    settings = {"duration": "7h", "house.bankroll": 500_000}
+    slow, fast = (run("saturday", set=settings, engine=name) for name in ("events", "fast"))
+    assert slow.runs().wagers[0] > 200_000
+    same_rows(slow.path, fast.path)
+
+
+def test_too_many_draws_to_log_is_a_clear_error(run, monkeypatch):
+    monkeypatch.setattr(compiled, "MOST_DRAWS", 1)
+    with pytest.raises(casino.RunError, match="use --engine events"):
+        run(one_table("lighthouse", {"count": 500}, count=500, rounds=1), engine="fast")
 
 
 @pytest.mark.parametrize(
@@ -125,11 +201,11 @@ def test_both_engines_give_equal_rows(scenario, first):
 )
 def test_too_much_money_is_the_same_error_on_both_engines(scenario, run):
     messages = []
-    for name in ("events", "fast"):
+    for name, log in (("events", 0), ("fast", 0), ("fast", 1)):
         with pytest.raises(casino.RunError, match="too large to store") as error:
-            run(scenario, engine=name, log=0)
+            run(scenario, engine=name, log=log)
         messages.append(str(error.value))
-    assert messages[0] == messages[1]
+    assert len(set(messages)) == 1
 
 
 @pytest.mark.parametrize("name", ["events", "fast"])
@@ -138,18 +214,3 @@ def test_amounts_just_inside_the_limit_are_exact(name, run):
         prizes(x2=1), bankroll="9999999999999999.99", stake="3333333333333333.33", rounds=3
     )
     assert run(scenario, engine=name, log=0).players().end_cents[0] == 1999999999999999998
-
-
-def test_an_unfit_scenario(cli):
-    options = "friday_night", "--replications", 2, "--set", "duration=3h", "--no-report"
-    refused, fallen_back = cli("run", *options, "--engine", "fast"), cli("run", *options)
-    assert (
-        refused.status == 2
-        and "fast engine cannot" in refused.err
-        and "finite bankroll" in refused.err
-    )
-    assert (
-        fallen_back.status == 0
-        and "events engine" in fallen_back.err
-        and "finite bankroll" in fallen_back.err
-    )

@@ -6,8 +6,9 @@ from helpers import Collected, assert_near, assert_share, one_table, prizes
 
 import casino
 from casino.audit.run import audit
-from casino.engines.floor import floor
-from casino.engines.floor.player import Player
+from casino.engines import rows
+from casino.engines.simpy_floor import engine
+from casino.floor.state import Player
 from casino.scenario.loading import load_scenario
 
 HOUR = 3_600_000
@@ -284,7 +285,7 @@ def test_a_newcomer_sits_at_the_first_of_the_emptiest_tables(run):
     assert len(taken) == 4 and len(moves) > 200
 
 
-def test_players_who_have_left_hold_no_memory():
+def test_players_who_have_left_hold_no_memory(monkeypatch):
     alive = []
 
     class Counting(Collected):
@@ -294,7 +295,9 @@ def test_players_who_have_left_hold_no_memory():
                 alive.append(sum(isinstance(thing, Player) for thing in gc.get_objects()))
 
     scenario = {**queue(7, 100, patience="1min", rounds=5), "seed": 1}
-    floor.play(load_scenario(scenario).cases[0], range(1), True, Counting(), flush_rows=900)
+    for module in (engine, rows):
+        monkeypatch.setattr(module, "ROWS_AT_ONCE", 600)
+    engine.play(load_scenario(scenario).cases[0], range(1), True, Counting())
     assert len(alive) == 6 and max(alive) < 20  # of over a thousand who came
 
 

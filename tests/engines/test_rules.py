@@ -10,13 +10,14 @@ from helpers import assert_near, assert_share
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casino.core import compiled_streams as compiled
-from casino.core import strategies
-from casino.core.compiling import Kernel
+from casino.core.compiled.kernels import Kernel
+from casino.core.compiled.memory import Memory
 from casino.core.money import MAX_TURNOVER_CENTS, UNLIMITED, scale
+from casino.core.pickers import choose, pick, picker_for
 from casino.core.random_values import RandomValue, draw
-from casino.core.strategies import STRATEGIES, next_level, next_stake
-from casino.core.streams import Stream, below, objects, stream_key, word_limits
+from casino.core.streams import Stream, below, stream_key, word_blocks
+from casino.floor.strategies import BOLD, STRATEGIES, Staking, next_level, next_stake
+from casino.games.rounds import Payoff
 
 KEY = stream_key(1, "a", "b")
 WORDS = st.integers(-(2**63), 2**63 - 1)
@@ -24,17 +25,17 @@ WORDS = st.integers(-(2**63), 2**63 - 1)
 
 @Kernel
 def compiled_words(key, replication, stream, words):
-    compiled.start(stream, key, replication, 7)
+    stream.start(key, replication, 7)
     for at in range(len(words)):
-        words[at] = compiled.next_word(stream)
+        words[at] = stream.word()
 
 
 @Kernel
-def compiled_rules(cents, numerator, denominator, word, guided):
+def compiled_rules(cents, numerator, denominator, word, picker):
     return (
         scale(cents, numerator, denominator),
         below(word, denominator),
-        compiled.pick(guided, guided[0], word),
+        pick(picker, word),
     )
 
 
@@ -49,14 +50,14 @@ def sfc64(a, b, c):
 def test_a_stream_is_sfc64_in_python_and_compiled():
     expected = list(islice(sfc64(KEY[0], KEY[1] ^ 5, KEY[2] ^ 7), 24, 424))
     words = np.zeros(400, np.int64)
-    compiled_words(np.array(KEY), 5, np.zeros(compiled.STREAM_SIZE, np.int64), words)
+    compiled_words(KEY, 5, Memory().copy(Stream()), words)
     assert words.view(np.uint64).tolist() == expected
     assert [word % 2**64 for word in islice(Stream(KEY, 5, 7).words(), 400)] == expected
 
 
 def test_neighbouring_streams_start_unrelated():
     firsts = np.array(
-        [[Stream(KEY, day, index).block(1)[0] for index in range(2)] for day in range(4000)]
+        [[Stream(KEY, day, index).word() for index in range(2)] for day in range(4000)]
     )
     for changed in (firsts[1:, 0] ^ firsts[:-1, 0], firsts[:, 0] ^ firsts[:, 1]):
         for bit in range(0, 64, 7):
@@ -75,25 +76,19 @@ def test_rules_agree_at_extreme_values(cents, numerator, denominator, word, weig
     place = Fraction(word + 2**63, 2**64) * sum(weights)
     picked = next(at for at in range(len(weights)) if place < sum(weights[: at + 1]))
     expected = exact, word % 2**64 * denominator // 2**64, picked
-    limits = word_limits(weights)
+    picker = picker_for(weights)
     assert (
         scale(cents, numerator, denominator),
         below(word, denominator),
-        limits.searchsorted(word),
+        pick(picker, word),
     ) == expected
-    assert (
-        compiled_rules(cents, numerator, denominator, word, compiled.guided_limits(limits))
-        == expected
-    )
+    assert compiled_rules(cents, numerator, denominator, word, Memory().copy(picker)) == expected
 
 
 @pytest.mark.parametrize("weights", [[1, 1], [1] * 8, [1, 1, 2, 4], [1, 1, 1]])
 def test_choices_follow_their_weights(weights):
-    picks = np.array(
-        list(
-            islice(Stream(KEY).choices(word_limits(weights), objects(range(len(weights)))), 30_000)
-        )
-    )
+    picker, stream = picker_for(weights), Stream(KEY)
+    picks = np.array([choose(picker, stream) for _ in range(30_000)])
     for item, weight in enumerate(weights):
         assert_share((picks == item).sum(), len(picks), weight / sum(weights))
     assert_share(
@@ -102,7 +97,7 @@ def test_choices_follow_their_weights(weights):
 
 
 def test_random_values_follow_their_distributions():
-    words = Stream(KEY).block(20_000).tolist()
+    words = word_blocks(KEY)(20_000).tolist()
 
     def sample(value):
         return np.array([draw(value, word) for word in words])
@@ -121,14 +116,13 @@ def test_random_values_follow_their_distributions():
 
 def stakes(name, results, most=UNLIMITED, balance=10**6):
     """The stakes of a $10 base over even-money wins, losses and pushes."""
-    code, level, placed = STRATEGIES[name].code, 0, []
+    staking, placed = Staking(strategy=STRATEGIES[name], unit=10, least=1, most=most), []
     for result in results:
-        placed.append(stake := next_stake(code, 10, level, balance, 1, most, 0, 1, UNLIMITED, 1, 1))
+        stake = next_stake(staking, balance, Payoff(returns=(), denominator=1, least_win=1))
         payout = stake * "LPW".index(result)
-        level, balance = (
-            next_level(code, level, stake, payout, balance, most),
-            balance - stake + payout,
-        )
+        staking.level = next_level(staking, stake, payout, balance)
+        balance += payout - stake
+        placed.append(stake)
     return placed
 
 
@@ -148,7 +142,8 @@ def test_progressions_at_the_limit_and_with_a_short_pocket():
 
 def test_bold_play_stakes_just_enough():
     def bold(balance, win, per=1):
-        return next_stake(strategies.BOLD, 1, 0, balance, 1, UNLIMITED, 0, 1, 1000, win, per)
+        staking = Staking(strategy=BOLD, least=1, goal=1000)
+        return next_stake(staking, balance, Payoff(returns=(), denominator=per, least_win=win))
 
     assert [bold(300, 1), bold(700, 1), bold(700, 2), bold(700, 35), bold(900, 19, 20)] == [
         300,

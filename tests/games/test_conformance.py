@@ -1,17 +1,17 @@
 """Every built-in game and every bundled game file gets these tests without being named."""
 
 import pickle
-from collections import Counter
 from fractions import Fraction
-from itertools import islice
 
 import pytest
 from helpers import GAMES, assert_near, assert_share, one_table, same_rows
 
 from casino.audit.run import audit
+from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
 from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
+from casino.games.rounds import Spot
 
 SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
 KEY = stream_key(1, "test", "draws")
@@ -43,21 +43,31 @@ def test_real_play_agrees_with_the_exact_odds(game):
         assert_share(odds.simulated.bets[name].hit_rate * plays, plays, exact.hit_rate)
 
 
+def wagers_on_the_floor(game, bet, plays):
+    """Each outcome, and what it returns over the bet's denominator."""
+    rules, stream, draws = game.rules(), Stream(KEY), Log("q")
+    spot, wagers = Spot(stake=bet.denominator), []
+    spot.payoff = bet.payoff
+    for _ in range(plays):
+        rules.play(rules, spot, stream, draws)
+        wagers.append((spot.outcome, spot.payout))
+    logged = draws.take()[0].tolist()
+    return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]
+
+
 def test_the_floors_rounds_agree_with_the_exact_odds(game):
     plays = 20_000
-    results = Counter(result for result, _ in islice(game.rounds(Stream(KEY)), plays))
     for bet, *_ in game.families.values():
-        back = sum(
-            Fraction(bet.returns[result] * count, bet.denominator)
-            for result, count in results.items()
+        back = Fraction(
+            sum(paid for _, paid in wagers_on_the_floor(game, bet, plays)), bet.denominator
         )
         assert_near(back / plays, bet.rtp, game.returns(bet).variance, plays)
 
 
 def test_a_logged_outcome_gives_back_its_result(game):
-    sent_to_a_worker = pickle.loads(pickle.dumps(game))
-    for result, outcome in islice(sent_to_a_worker.rounds(Stream(KEY)), 500):
-        assert game.result_of(outcome) == result
+    sent_to_a_worker, bet = pickle.loads(pickle.dumps(game)), game.bets[0]
+    for outcome, paid in wagers_on_the_floor(sent_to_a_worker, bet, 500):
+        assert bet.returns[game.result_of(outcome)] == paid
     assert game.result_of("no such outcome") is None
 
 
@@ -80,7 +90,11 @@ def test_both_engines_agree_and_the_audit_passes(source, game, run):
         "rounds": 700,
     }
     scenario["players"]["p"]["table"], scenario["tables"]["u"] = "t", {"game": "g", "min_bet": 0}
-    floor, fast = (run(scenario, replications=3, log=log, allow_python=True) for log in ("all", 0))
+    floor, calendar, fast = (
+        run(scenario, replications=3, log=log, engine=engine, allow_python=True)
+        for engine, log in (("events", "all"), ("fast", "all"), ("fast", 0))
+    )
+    same_rows(floor.path, calendar.path)
     assert set(fast.runs().engine) == {"fast"}
     same_rows(floor.path, fast.path, ["players", "hours", "runs"])
     found = audit(floor.path)

@@ -17,13 +17,13 @@ SHORT = {"players.*.rounds": 80}
 
 def test_results_depend_on_neither_workers_nor_shards_nor_parts(run, monkeypatch):
     whole = run("classic", set=SHORT, replications=7, log=3)
-    on_two = run("classic", set=SHORT, replications=7, log=3, workers=2)
+    on_two = run("classic", set=SHORT, replications=7, log=3, workers=2, engine="fast")
     monkeypatch.setattr(shards, "SHARD_S", 1e-9)
     monkeypatch.setattr(parts, "PART_ROWS", 1)
     in_pieces = run("classic", set=SHORT, replications=7, log=3)
     assert len(list((in_pieces.path / "runs").iterdir())) == 7
     assert list(on_two.runs().replication) == list(range(7))
-    assert list(on_two.runs().engine) == ["events"] * 3 + ["fast"] * 4
+    assert list(on_two.runs().engine) == ["fast"] * 7
     same_rows(whole.path, on_two.path)
     same_rows(whole.path, in_pieces.path)
 

@@ -9,11 +9,14 @@ import threading
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, get_type_hints
 
 import numba
 from filelock import FileLock
+from numba.core.codegen import JITCodeLibrary
 from numba.core.event import Listener, install_listener
+from numba.core.registry import cpu_target
 from numba.extending import overload_method, register_jitable
 
 from casino.core.compile_cache import SEAL, cache_folder
@@ -61,20 +64,42 @@ def _compiled_apart(function: Callable[..., object]) -> Any:
     return _compile(function, partial(numba.cfunc, returned(*arguments), **OPTIONS))
 
 
+class _InnerLibrary(JITCodeLibrary):
+    """The code of a function that only other compiled functions call. It stays unoptimised text."""
+
+    @property
+    def codegen(self) -> SimpleNamespace:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None: ...
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
 class _OptimiseOnce(Listener):
-    """Numba optimises a function again in each caller. Leave the slow passes to the last one."""
+    """Numba makes machine code of each function, and again in each of its callers.
+
+    Leaving that to the outermost one halves the wait.
+    """
 
     def __init__(self) -> None:
-        self._settings: list[tuple[int, int]] = []
+        self._depth = 0
 
     def on_start(self, event: object) -> None:
-        config = numba.config
-        self._settings.append((config.OPT, config.LOOP_VECTORIZE))
-        if len(self._settings) > 1:
-            config.OPT, config.LOOP_VECTORIZE = type(config.OPT)(1), 0
+        self._enter(1)
 
     def on_end(self, event: object) -> None:
-        numba.config.OPT, numba.config.LOOP_VECTORIZE = self._settings.pop()
+        self._enter(-1)
+
+    def _enter(self, levels: int) -> None:
+        self._depth += levels
+        codegen = cpu_target.target_context.codegen()
+        codegen._library_class = _InnerLibrary if self._depth > 1 else JITCodeLibrary
 
 
 def _register_marked() -> None:

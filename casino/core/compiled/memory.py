@@ -2,74 +2,121 @@
 
 from __future__ import annotations
 
+import ctypes
 import struct
-from array import array
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numba import types
 
 from casino.core.compiled.kernels import address_of
-from casino.core.compiled.numba_types import STAND_INS, RecordType, SequenceType, fields_of
+from casino.core.compiled.numba_types import (
+    STAND_INS,
+    WORD_BYTES,
+    RecordType,
+    SequenceType,
+    fields_of,
+)
+from casino.core.streams import Words
+
+BLOCK_WORDS = 2**20
+# Adds the words of a value to a list.
+Encoder = Callable[["Memory", Any, list[int]], None]
 
 
 class Copy:
     """A record's copy, to pass to a kernel. The record itself does not see what a kernel does."""
 
-    def __init__(self, memory: Memory, cls: type, words: array[int]) -> None:
-        self._memory, self._numba_type_, self._words = memory, RecordType(cls), words
-        self.address = words.buffer_info()[0]
+    def __init__(self, memory: Memory, cls: type, address: int) -> None:
+        self._memory, self._numba_type_, self.address = memory, RecordType(cls), address
 
     def read(self, field: str) -> int:
-        return self._words[fields_of(self._numba_type_.cls)[field].word]
+        word = fields_of(self._numba_type_.cls)[field].word
+        return ctypes.c_int64.from_address(self.address + word * WORD_BYTES).value
 
 
 class Memory:
-    """Each object is copied once, and lasts as long as this does. NumPy arrays are shared."""
+    """Each object is copied once, and lasts as long as this does. NumPy arrays are shared.
+
+    A record's parts lie just after it, as a kernel mostly waits for the processor's cache.
+    """
 
     def __init__(self) -> None:
-        self._copies: dict[int, tuple[object, Any]] = {}  # by `id`, which the original keeps taken
-        self._unfilled: list[object] = []
+        self._addresses: dict[int, int] = {}  # by `id`
+        self._originals: list[object] = []  # so that no `id` is used again
+        self._blocks: list[tuple[int, Words]] = []
+        self._used = BLOCK_WORDS
 
     def copy(self, record: object) -> Copy:
-        self._record_address(record)
-        while self._unfilled:  # not by recursion, as records form long chains
-            self._fill(self._unfilled.pop())
-        return Copy(self, _class_of(record), self._copies[id(record)][1])
+        return Copy(self, _class_of(record), self.record_address(record))
 
-    def _record_address(self, record: object) -> int:
-        if id(record) not in self._copies:
-            last = next(reversed(fields_of(_class_of(record)).values()))
-            self._copies[id(record)] = record, array("q", [0]) * (last.word + 2)
-            self._unfilled.append(record)
-        return self._copies[id(record)][1].buffer_info()[0]
+    def record_address(self, record: object) -> int:
+        if id(record) not in self._addresses:
+            size, encoders = _encoders_of(_class_of(record))
+            space, words = self._reserve(record, size), list[int]()
+            for name, encode in encoders:
+                encode(self, getattr(record, name, None), words)
+            space[:] = words
+        return self._addresses[id(record)]
 
-    def _fill(self, record: object) -> None:
-        words = self._copies[id(record)][1]
-        for name, (kind, word) in fields_of(_class_of(record)).items():
-            if (value := getattr(record, name, None)) is None:
-                continue
-            if isinstance(kind, SequenceType):
-                words[word], words[word + 1] = self._items_address(kind.item, value), len(value)
-            else:
-                words[word] = self._word(kind, value)
-
-    def _items_address(self, kind: types.Type, items: Any) -> int:
+    def items_address(self, items: Sequence[object], encode: Encoder) -> int:
         if isinstance(items, np.ndarray):
-            self._copies[id(items)] = items, None
+            self._originals.append(items)
             return items.ctypes.data
-        if id(items) not in self._copies:
-            words = items if kind is types.int64 else [self._word(kind, item) for item in items]
-            self._copies[id(items)] = items, array("q", words)
-        return self._copies[id(items)][1].buffer_info()[0]
+        if id(items) not in self._addresses:
+            space, words = self._reserve(items, len(items)), list[int]()
+            for item in () if encode is _integer else items:
+                encode(self, item, words)
+            space[:] = words or np.array(items, np.int64)
+        return self._addresses[id(items)]
 
-    def _word(self, kind: types.Type, value: Any) -> int:
-        if isinstance(kind, RecordType):
-            return self._record_address(value)
-        if isinstance(kind, types.ExternalFunctionPointer):
-            return address_of(value)
-        return struct.unpack("q", struct.pack("d", value))[0] if kind is types.float64 else value
+    def _reserve(self, original: object, size: int) -> Words:
+        if self._used + size >= BLOCK_WORDS:
+            block = np.empty(max(size, BLOCK_WORDS), np.int64)
+            self._blocks.append((block.ctypes.data, block))
+            self._used = 0
+        start, block = self._blocks[-1]
+        self._originals.append(original)
+        self._addresses[id(original)] = start + self._used * WORD_BYTES
+        self._used += size
+        return block[self._used - size : self._used]
 
 
 def _class_of(record: object) -> type:
     return STAND_INS.get(type(record), type(record))
+
+
+@cache
+def _encoders_of(cls: type) -> tuple[int, list[tuple[str, Encoder]]]:
+    """A record's size in words, and how to encode each field."""
+    fields = fields_of(cls)
+    size = sum(field.size for field in fields.values())
+    return size, [(name, _encoder_for(field.kind)) for name, field in fields.items()]
+
+
+def _encoder_for(kind: types.Type) -> Encoder:
+    if isinstance(kind, SequenceType):
+        return partial(_sequence, encode=_encoder_for(kind.item))
+    if isinstance(kind, RecordType):
+        return _record
+    if isinstance(kind, types.ExternalFunctionPointer):
+        return lambda memory, function, words: words.append(address_of(function))
+    return _float if kind == types.float64 else _integer
+
+
+def _integer(memory: Memory, value: int | None, words: list[int]) -> None:
+    words.append(value or 0)
+
+
+def _record(memory: Memory, record: object, words: list[int]) -> None:
+    words.append(0 if record is None else memory.record_address(record))
+
+
+def _float(memory: Memory, value: float, words: list[int]) -> None:
+    words += struct.unpack("q", struct.pack("d", value))
+
+
+def _sequence(memory: Memory, items: Sequence[object], words: list[int], encode: Encoder) -> None:
+    words += memory.items_address(items, encode), len(items)

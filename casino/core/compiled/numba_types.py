@@ -62,6 +62,7 @@ class _Iterator(types.SimpleIteratorType):
 class Field(NamedTuple):
     kind: types.Type
     word: int  # its place in the record
+    size: int  # in words
 
 
 def numba_type(hint: Any, owner: type | None = None) -> types.Type:
@@ -87,8 +88,9 @@ def fields_of(cls: type) -> dict[str, Field]:
     """A base class's come first, so that a record can serve as one of its base."""
     fields, word = {}, 0
     for name, hint in get_type_hints(cls).items():
-        fields[name] = Field(kind := numba_type(hint, cls), word)
-        word += 2 if isinstance(kind, SequenceType) else 1
+        kind = numba_type(hint, cls)
+        fields[name] = Field(kind, word, 2 if isinstance(kind, SequenceType) else 1)
+        word += fields[name].size
     return fields
 
 

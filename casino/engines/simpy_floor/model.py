@@ -121,7 +121,7 @@ def play_rounds(floor: SimpyFloor, player: Player) -> simpy.Event:
     released = floor.awaited[player] = floor.env.event()
     rounds.join(player)
     if bank := player.table.pit.bank:
-        machines.start_spin(floor, bank, player.table)
+        machines.start_spin(floor, bank, player)
         if bank.spinning:
             floor.bells[bank].ring()
     else:

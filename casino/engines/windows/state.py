@@ -10,6 +10,10 @@ from casino.floor.state import Floor, PitState, Player
 WINDOW_ROUNDS = 1024  # the most that a table plays before the others catch up
 
 
+def _by_round() -> list[int]:
+    return [0] * WINDOW_ROUNDS
+
+
 @record
 class PitWindow:
     """A pit's rounds. They all begin at its opening and keep one pace, so their times are known."""
@@ -21,9 +25,7 @@ class PitWindow:
     played: int = 0  # rounds before this window
     length: int = 0  # rounds in it
     merged: int = 0  # of those, how many `worst` has put in time order
-    swings: list[int] = field(
-        default_factory=lambda: [0] * WINDOW_ROUNDS
-    )  # the house's win on each
+    swings: list[int] = field(default_factory=_by_round)  # the house's win on each
 
 
 @record
@@ -43,7 +45,10 @@ class Windows(Floor):
     flat_plays: list[FlatPlay]  # by group
     players: list[Player]
     left_ms: list[int]  # by player
-    results: list[int] = field(default_factory=lambda: [0] * WINDOW_ROUNDS)  # of a shared table
+    # By round of the window: a shared table's results, and a player's bets and their returns
+    results: list[int] = field(default_factory=_by_round)
+    picks: list[int] = field(default_factory=_by_round)
+    returns: list[int] = field(default_factory=_by_round)
 
     @portable
     def call(self, player: Player) -> None:

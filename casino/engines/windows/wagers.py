@@ -1,6 +1,6 @@
 """One player's wagers over the rounds of a window."""
 
-from casino.core.money import breakage_of
+from casino.core.money import breakage_of, scale
 from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
@@ -20,6 +20,8 @@ def has_money_to_play(player: Player) -> bool:
 def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
     """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
     flat, picker, played = floor.flat_plays[player.group.number], window.pit.rules.picker, 0
+    if window.pit.shares_draws and not len(flat.wins):
+        return _play_dealt_rounds(floor, window, player, due)
     while played < due and has_money_to_play(player):
         if picker and _can_look_up(floor, flat, player):
             played = _look_up_wagers(floor, window, player, picker, played, due)
@@ -39,6 +41,25 @@ def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> N
         rules.play(rules, spot, player.draws_stream, None)
     rounds.end_bet(floor, player)
     window.swings[at] += spot.stake - spot.payout
+
+
+@portable
+def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
+    """Bets do not depend on money, so a first loop can fetch them all from memory at once."""
+    preference, spot = player.preference, player.spot
+    for at in range(due):
+        picked = choose(preference.picker, player.bets_stream) if len(preference.bets) > 1 else 0
+        floor.picks[at] = picked
+        floor.returns[at] = preference.bets[picked].payoff.returns[floor.results[at]]
+    for at in range(due):
+        if not has_money_to_play(player):
+            return at
+        player.bet = preference.bets[floor.picks[at]]
+        rounds.place_stake(floor, player)
+        spot.payout = scale(spot.stake, floor.returns[at], spot.payoff.denominator)
+        rounds.end_bet(floor, player)
+        window.swings[at] += spot.stake - spot.payout
+    return due
 
 
 @inlined

@@ -29,7 +29,7 @@ ONE_LINE_KEYS = {
     "groups": Key("One line: name: symbols, for use in a match", "mapping"),
 }
 VIDEO_KEYS = {
-    "rows": Key("Video: the height of the window (3)"),
+    "rows": Key("Video: the height of the window", default="3"),
     "lines": Key("Video: for each line its row on each reel, from 1 at the top; or ways", "any"),
     "cost": Key("Video: the credits that a spin costs (one a line)"),
     "pays": Key("Video: symbol: {run length: credits}", "mapping"),
@@ -43,7 +43,7 @@ PATTERN_KEYS = {
 }
 WILD_KEYS = {
     "symbol": Key("The wild symbol", required=True),
-    "multiplier": Key("Applied once to a win in which it stands in (1)"),
+    "multiplier": Key("Applied once to a win in which it stands in", default="1"),
 }
 SCATTER_KEYS = {
     "symbol": Key("The scatter symbol", required=True),
@@ -52,8 +52,8 @@ SCATTER_KEYS = {
 FREE_SPINS_KEYS = {
     "scatters": Key("How many scatters trigger them", required=True),
     "spins": Key("How many are won", required=True),
-    "multiplier": Key("Applied to every win in them (1)"),
-    "retrigger": Key("Whether a free spin can win more (false)"),
+    "multiplier": Key("Applied to every win in them", default="1"),
+    "retrigger": Key("Whether a free spin can win more", default="false"),
     "strips": Key(f"Their own strips. {STRIPS}", "any"),
 }
 credits = values.whole(0, 10**12)
@@ -128,7 +128,7 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     patterns = gather(read_pattern, section["patterns"].items)
     machine = OneLineMachine(name, strips, patterns)
     stated = OneLineRules(strips, [(pattern.match, pattern.pays) for pattern in patterns])
-    machine.stated = stated  # type: ignore[attr-defined]
+    machine.stated = stated
     used = {face for pattern in patterns for place in pattern.match for face in place or ()}
     machine.warnings = _idle_symbols(shown, used)
     return machine
@@ -138,7 +138,7 @@ def _video(name: str, section: Section, strips: Strips) -> Machine:
     for key in ("lines", "pays"):
         if key not in section:
             section.complain(key, f"{quote(key)} is missing; a one-line machine has 'patterns'")
-    reels, rows = len(strips), section.value("rows", values.whole(1, limits.ROWS), 3)
+    reels, rows = len(strips), section.parse("rows", values.whole(1, limits.ROWS))
     if rows > 1 and any(reel.is_mapping for reel in section["strips"].items):
         section.complain("strips", "weights give no order of stops; list each reel's symbols")
     feature, free_strips = section.get(
@@ -176,7 +176,7 @@ def _video(name: str, section: Section, strips: Strips) -> Machine:
         machine = VideoMachine(name, rule, cost, base, free, scatter_bets, feature)
     except EndlessFeature as error:
         raise section["free_spins"].error(str(error)) from None
-    machine.stated = VideoRules(  # type: ignore[attr-defined]
+    machine.stated = VideoRules(
         strips=strips,
         rows=rows,
         lines=lines or (),
@@ -220,7 +220,7 @@ def _read_lines(node: Node, rows: int, reels: int) -> list[list[int]]:
 
 def _read_wild(node: Node, symbol: Symbol) -> tuple[str, int]:
     with Section(node, WILD_KEYS) as wild:
-        return wild.value("symbol", symbol, ""), wild.value("multiplier", positive, 1)
+        return wild.value("symbol", symbol, ""), wild.parse("multiplier", positive)
 
 
 def _read_scatter(node: Node, symbol: Symbol, cells: int) -> tuple[str, dict[int, int]]:
@@ -239,8 +239,8 @@ def _read_free_spins(node: Node, base: Strips) -> tuple[FreeSpins, Strips]:
         return FreeSpins(
             feature.value("scatters", positive, 1),
             feature.value("spins", values.whole(1, 1000), 1),
-            feature.value("multiplier", positive, 1),
-            feature.value("retrigger", values.boolean, False),
+            feature.parse("multiplier", positive),
+            feature.parse("retrigger", values.boolean),
         ), strips
 
 

@@ -16,6 +16,7 @@ from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable, TooLa
 from casino.games.reels.counting import count_spins
 from casino.games.reels.lanes import Pattern, Patterns, Runs
 from casino.games.reels.reel_set import ReelSet, Strips
+from casino.games.reels.referee import OneLineRules, VideoRules
 from casino.games.reels.spinning import END_OF_STOPS, FreeSpins, ReelRules, reel_rules, spin
 
 NO_FREE_SPINS = FreeSpins(scatters=10**6, spins=0, multiplier=1, retrigger=False)
@@ -41,6 +42,7 @@ class Machine(Playable):
     style = MACHINE
     base: ReelSet
     free: ReelSet
+    stated: OneLineRules | VideoRules  # for the referee
     spellings: Mapping[str, str]
     scatter_pays: Sequence[int] = (0,)  # credits, by count
     feature = NO_FREE_SPINS

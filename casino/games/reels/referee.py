@@ -13,7 +13,7 @@ from math import prod
 
 Strips = Sequence[Sequence[str]]
 Symbols = tuple[str, ...]
-Window = Sequence[Symbols]  # for each reel, what it shows from the top
+Screen = Sequence[Symbols]  # for each reel, what it shows from the top
 REMEMBERED = 2**16  # readings of each kind
 
 
@@ -62,7 +62,7 @@ class Reels:
         self._strips, self._rows = strips, rows
         self._shown = lru_cache(REMEMBERED)(self._show)
 
-    def window(self, spin: str) -> Window:
+    def window(self, spin: str) -> Screen:
         """`spin` gives the stops in the top row, from 1, such as `4-17-9`."""
         stops = spin.split("-")
         if len(stops) != len(self._strips):
@@ -133,7 +133,7 @@ class VideoReferee:
             raise ImpossibleOutcome("a free spin that was won is missing")
         return total
 
-    def _read(self, window: Window) -> tuple[int, int]:
+    def _read(self, window: Screen) -> tuple[int, int]:
         """The credits that one spin wins, and its scatters."""
         rules = self._rules
         if rules.lines:
@@ -146,7 +146,7 @@ class VideoReferee:
             credits += rules.scatter_pays[max(listed)] * rules.cost
         return credits, scatters
 
-    def _read_lines(self, window: Window) -> int:
+    def _read_lines(self, window: Screen) -> int:
         by_reel = list(map(self._on_each_line, range(len(window)), window))
         # Most lines are lost on the first reels, and those are too many to remember whole.
         starts = zip(*by_reel[: self._shortest_run], strict=True)
@@ -172,7 +172,7 @@ class VideoReferee:
                     best = max(best, credits * rules.wild_multiplier)
         return best
 
-    def _read_ways(self, symbol: str, window: Window) -> int:
+    def _read_ways(self, symbol: str, window: Screen) -> int:
         """A symbol pays its longest paying run, times the number of ways to make it."""
         rules = self._rules
         own: list[int] = []

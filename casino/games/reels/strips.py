@@ -12,7 +12,7 @@ from casino.reading.sheets import read_sheet
 from casino.reading.tree import Node, gather
 
 REEL_TITLE = re.compile(r"(?:reel|strip|r)[\s_#.-]*(\d{1,3})")
-Rows = list[list[Node]]
+SheetRows = list[list[Node]]
 
 
 def symbol_of(text: str) -> str:
@@ -97,7 +97,7 @@ def _texts(row: list[Node]) -> list[str]:
     return [fold(str(cell.value)) for cell in row]
 
 
-def _table(rows: Rows, symbols: set[str]) -> tuple[Rows, list[int]]:
+def _table(rows: SheetRows, symbols: set[str]) -> tuple[SheetRows, list[int]]:
     """The rows of stops, and the columns that are reels, in order. A header is optional."""
     for at, row in enumerate(rows[:10]):
         if titled := _titled_reels(row, symbols):
@@ -145,7 +145,7 @@ def _titled_reels(row: list[Node], symbols: set[str]) -> list[int]:
     return sorted(numbers, key=numbers.__getitem__)
 
 
-def _refuse_footer(last: list[Node], above: Rows, symbols: set[str]) -> None:
+def _refuse_footer(last: list[Node], above: SheetRows, symbols: set[str]) -> None:
     texts = {text for text in _texts(last) if text}
     is_strange = not texts & (symbols | {text for row in above for text in _texts(row)})
     if above and is_strange and any(re.search(r"^\d+$|[ :]|total", text) for text in texts):

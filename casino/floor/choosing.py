@@ -1,0 +1,77 @@
+"""A newcomer's pick, by weight, among the pits that have a free seat and that they would play at.
+
+A group may choose among a thousand pits, so the weights are kept as a tree of sums. Entry `n` is
+the sum of entries `2n` and `2n + 1`, and the second half holds the preferences' own weights.
+"""
+
+from casino.core.money import UNLIMITED
+from casino.core.records import portable
+from casino.floor.queues import has_free_seat
+from casino.floor.state import NOT_WANTED, Floor, GroupState, Player, Preference, Vacancies
+from casino.floor.stopping import PLAYING, door_reason
+
+
+@portable
+def share_of(word: int) -> float:
+    """From 0 for the lowest word to 1 for the highest."""
+    return word / 2.0**64 + 0.5
+
+
+@portable
+def minimums_accepted(player: Player) -> int:
+    """How many of the group's `minimums`. Whoever refuses one refuses all above it."""
+    low, high = 0, len(player.group.minimums)
+    while low < high:
+        middle = (low + high) // 2
+        if door_reason(player.plan, player.group.minimums[middle]) == PLAYING:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@portable
+def pick_free_pit(floor: Floor, player: Player, accepted: int) -> Preference | None:
+    group = player.group
+    vacancies = group.vacancies[accepted % len(group.vacancies)]
+    _bring_up_to_date(floor, group, vacancies, player.highest_minimum)
+    sums, at = vacancies.sums, 1
+    if not sums[1]:
+        return None
+    left = share_of(player.choice_word) * sums[1]
+    while at < len(sums) // 2:
+        at *= 2
+        if left >= sums[at] and sums[at + 1]:
+            left -= sums[at]
+            at += 1
+    return group.preferences[at - len(sums) // 2]
+
+
+@portable
+def _bring_up_to_date(floor: Floor, group: GroupState, vacancies: Vacancies, minimum: int) -> None:
+    missed = floor.changes - vacancies.changes_seen
+    is_stale = floor.now >= vacancies.good_until_ms or vacancies.highest_minimum != minimum
+    if is_stale or missed >= len(group.preferences):
+        vacancies.highest_minimum, vacancies.good_until_ms = minimum, UNLIMITED
+        for position in range(len(group.preferences)):
+            _weigh(floor, group, vacancies, position)
+    else:
+        for change in range(vacancies.changes_seen, floor.changes):
+            position = group.positions[floor.changed_pits[change % len(floor.changed_pits)]]
+            if position != NOT_WANTED:
+                _weigh(floor, group, vacancies, position)
+    vacancies.changes_seen = floor.changes
+
+
+@portable
+def _weigh(floor: Floor, group: GroupState, vacancies: Vacancies, position: int) -> None:
+    preference, sums, weight = group.preferences[position], vacancies.sums, 0.0
+    if preference.pit.min_bet <= vacancies.highest_minimum and has_free_seat(floor, preference.pit):
+        weight = preference.weight
+        vacancies.good_until_ms = min(vacancies.good_until_ms, preference.pit.closes_ms)
+    at = len(sums) // 2 + position
+    if sums[at] != weight:
+        sums[at] = weight
+        while at > 1:
+            at //= 2
+            sums[at] = sums[2 * at] + sums[2 * at + 1]
