@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from casino.core.logs import Log
+from casino.core.streams import Stream, stream_key
+from casino.games.rounds import Spot
 from casino.scenario.loading import load_scenario
 from casino.store.tables import SCHEMAS, to_arrow
 
@@ -70,3 +73,15 @@ def played(engine, scenario, replications=range(2), logged=True):
     play = import_module(f"casino.engines.{engine}.engine").play
     play(case, replications, *([] if engine == "windows" else [logged]), sink)
     return sink
+
+
+def wagers_on_the_floor(game, bet, plays):
+    """Each outcome, and what it returns over the bet's denominator."""
+    rules, stream, draws = game.rules(), Stream(stream_key(1, "test", "draws")), Log("q")
+    spot, wagers = Spot(stake=bet.denominator), []
+    spot.payoff = bet.payoff
+    for _ in range(plays):
+        rules.play(rules, spot, stream, draws)
+        wagers.append((spot.outcome, spot.payout))
+    logged = draws.take()[0].tolist()
+    return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]

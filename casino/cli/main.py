@@ -66,7 +66,7 @@ def run(
         str, Option(metavar="N|all", help="Replications a case that keep a full log.")
     ] = "1",
     engine: Annotated[
-        str, Option(metavar="auto|events|fast", help="For unlogged replications.")
+        str, Option(metavar="auto|events|fast", help="SimPy, compiled, or the sooner done.")
     ] = "auto",
     workers: Annotated[
         int | None, Option(metavar="N", help="[default: all cores, for a large job]")

@@ -32,15 +32,15 @@ def drive(
     case: Case, floor: Copy, advance: Callable[[], None], writer: RowWriter, tick: Tick
 ) -> None:
     """Kernel calls are short, so that Ctrl-C works and the logs stay small."""
-    with naming_overflow(case, lambda: floor.read("replication")):
-        while (before := floor.read("replication")) < floor.read("end"):
-            try:
+    try:
+        with naming_overflow(case, lambda: floor.read("replication")):
+            while (before := floor.read("replication")) < floor.read("end"):
                 advance()
-            except LogIsFull:
-                raise RunError(
-                    f"one instant of case {case.number} has over {MOST_DRAWS:,} draws, too many "
-                    "for the fast engine to log; use --engine events"
-                ) from None
-            writer.write()
-            tick(floor.read("replication") - before)
-    writer.write(everything=True)
+                writer.write()
+                tick(floor.read("replication") - before)
+        writer.write(everything=True)
+    except LogIsFull:
+        raise RunError(
+            f"one instant of case {case.number} has over {MOST_DRAWS:,} draws, too many for the "
+            "fast engine to log; use --engine events"
+        ) from None

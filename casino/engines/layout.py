@@ -45,7 +45,7 @@ def lay_out(engine: type[Engine], case: Case, journal: Journal, **own_fields: ob
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
         cashiers=case.house.cashiers,
-        service=case.house.service,
+        cashier_time=case.house.service,
         tax_parts=case.house.tax.numerator,
         tax_whole=case.house.tax.denominator,
         last_opening_ms=max(pit.shifts[-1].opens_ms for pit in case.pits),

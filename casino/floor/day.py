@@ -14,7 +14,7 @@ def open_floor(floor: Floor) -> None:
     """For `floor.replication`. The last one left no player behind, and no book in use."""
     floor.now = 0
     ledger = floor.ledger
-    ledger.win, ledger.lowest, ledger.turnover_left = 0, 0, MAX_TURNOVER_CENTS
+    ledger.win, ledger.worst_win, ledger.turnover_left = 0, 0, MAX_TURNOVER_CENTS
     ledger.is_broke = ledger.review_is_due = False
     _clear(floor.totals)
     for group in floor.groups:
@@ -59,7 +59,7 @@ def review(floor: Floor) -> None:
     """Only the house's balance at the end of an instant counts, whatever the order of postings."""
     ledger = floor.ledger
     ledger.review_is_due = False
-    ledger.lowest = min(ledger.lowest, ledger.win)
+    ledger.worst_win = min(ledger.worst_win, ledger.win)
     if ledger.win >= -ledger.bankroll or ledger.is_broke:
         return
     ledger.is_broke = True

@@ -77,7 +77,7 @@ def note_run(floor: Floor) -> None:
     journal.batches += 1
     journal.runs.write((
         floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
-        floor.ledger.lowest, totals.cost, totals.tax, totals.win - totals.cost - totals.tax,
+        floor.ledger.worst_win, totals.cost, totals.tax, totals.win - totals.cost - totals.tax,
         totals.visits, totals.turned_away, totals.priced_out, totals.ended_ms,
         floor.ledger.is_broke,
     ))  # fmt: skip

@@ -2,6 +2,8 @@
 
 A posting takes no simulated time, so it needs no lock, and the books are true at every instant.
 A stake stays in the player's balance until its round ends.
+
+`@portable` and `@inlined` mark a step for the compiled engines. They change nothing in Python.
 """
 
 from casino.core.money import breakage_of
@@ -37,6 +39,7 @@ def settle(floor: Floor, player: Player) -> None:
     ledger, book, bet = floor.ledger, player.book, player.bet
     stake, payout = player.spot.stake, player.spot.payout
 
+    # The turnover, of stakes, payouts and chips, bounds every total, so none can pass 64 bits.
     ledger.turnover_left -= stake + payout
     if ledger.turnover_left < player.new_chips:
         raise TooMuchMoney
@@ -57,9 +60,9 @@ def settle(floor: Floor, player: Player) -> None:
         player.new_chips = 0
 
     note_wager(floor, player)
-    if not ledger.review_is_due and ledger.win < ledger.lowest:
+    if not ledger.review_is_due and ledger.win < ledger.worst_win:
         ledger.review_is_due = True
-        floor.review_later()
+        floor.review_later()  # `day.review` records the new low, and sees if the house is broke
 
 
 @portable

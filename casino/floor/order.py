@@ -1,8 +1,10 @@
 """The order of things within one instant. It decides who gets a seat, so both engines keep it.
 
-An instant has phases, and each waits until nothing is left of those before it. Within a phase,
-things happen in the order in which they were set in motion. What follows "a turn later" goes to
-the back of the phase MOVES:
+An instant has phases. What happens next is always from the earliest phase that has anything left,
+and within it is what was set in motion first. So a late phase can set off more MOVES: a player who
+drops out as bets are taken frees their seat after PATIENCE, too late for those who have given up.
+
+What follows "a turn later" goes to the back of the phase MOVES:
 
 - A player who stops, or needs a cashier, moves on a turn later.
 - A seat that is given up goes to the queue a turn later, or as soon as anyone asks for one there.

@@ -52,7 +52,7 @@ def place_stake(floor: Floor, player: Player) -> bool:
     spot.payoff = player.bet.payoff
     spot.stake = next_stake(player.staking, player.balance, spot.payoff)
     if spot.stake > player.balance - player.wallet:
-        if floor.service:
+        if floor.cashier_time:
             player.needs_chips = True
             return False
         ledger.buy_chips(floor, player)  # a cashier who takes no time is never waited for

@@ -8,30 +8,29 @@ from casino.floor.stopping import NO_SEAT, door_reason
 
 
 @portable
-def must_queue(floor: Floor, player: Player) -> bool:
-    """A newcomer sits down, finds that there is nothing to wait for, or starts to wait."""
+def sit_or_queue(floor: Floor, player: Player) -> None:
+    """A newcomer sits down, starts to wait, or finds that there is nothing to wait for."""
     accepted = choosing.minimums_accepted(player)
     if not accepted:
         player.reason = door_reason(player.plan, player.group.minimums[0])
-        return False
+        return
     player.highest_minimum = player.group.minimums[accepted - 1]
     player.choice_word = player.visit_stream.word()
     chosen = choosing.pick_free_pit(floor, player, accepted)
     if chosen:
         queues.take_free_seat(floor, chosen.pit)
         visits.sit(floor, player, chosen)
-        return False
+        return
     _take_tickets(floor, player)
     player.is_out_of_patience = player.plan.patience_ms == 0
-    if not waits_on(floor, player):
-        return False
-    note(floor, player, QUEUE, 0)
-    return True
+    look_again(floor, player)
+    if player.is_waiting:
+        note(floor, player, QUEUE, 0)
 
 
 @portable
-def waits_on(floor: Floor, player: Player) -> bool:
-    """A waiting player looks round, and takes a promised seat, gives up, or goes on waiting."""
+def look_again(floor: Floor, player: Player) -> None:
+    """A player in the queues takes a promised seat, or else gives up or goes on waiting."""
     if player.is_waiting:
         queues.stop_waiting(floor, player)
     ticket, is_promised, last_closes_ms = player.tickets, False, 0
@@ -51,9 +50,8 @@ def waits_on(floor: Floor, player: Player) -> bool:
         player.reason, player.waited_ms = NO_SEAT, floor.now - player.arrived_ms
     else:
         queues.start_waiting(floor, player)
-        return True
+        return
     _hand_in_tickets(floor, player)
-    return False
 
 
 @portable

@@ -228,7 +228,7 @@ class PitState:
 class Ledger:
     bankroll: int
     win: int = 0
-    lowest: int = 0  # the win at the end of the worst instant
+    worst_win: int = 0  # at the end of the worst instant
     turnover_left: int = 0  # until amounts might not fit in 64 bits
     review_is_due: bool = False
     is_broke: bool = False
@@ -263,7 +263,7 @@ class Floor:
     tables: list[Table]
     groups: list[GroupState]
     cashiers: int
-    service: RandomValue | None
+    cashier_time: RandomValue | None  # None if cashiers take no time
     tax_parts: int
     tax_whole: int
     totals: Totals = field(default_factory=Totals)

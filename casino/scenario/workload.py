@@ -6,11 +6,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from casino.core.money import UNLIMITED
-from casino.floor.strategies import FLAT, flat_stake
+from casino.floor.strategies import BOLD, FLAT, flat_stake
 from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.model import Case, Choice, Group, Pit
+from casino.scenario.model import NO_LIMIT, Case, Choice, Group, Pit
 
 TYPICAL_ROUNDS = 1000  # of a visit whose stakes vary, if only its money ends it
+BOLD_ROUNDS = 3
 
 
 class Workload(NamedTuple):
@@ -40,7 +41,9 @@ def _rounds(group: Group, choice: Choice) -> float:
     pit = choice.pit
     time_ms = min(group.traits.stay.typical, max(closes - opens for opens, closes in pit.shifts))
     most = min(group.rounds, time_ms / pit.paces[max(pit.paces)])
-    if group.strategy == FLAT:
+    if group.strategy == BOLD:
+        return min(most, BOLD_ROUNDS)
+    if group.strategy == FLAT or (group.traits.base.typical and group.traits.goal != NO_LIMIT):
         return min(most, _flat_rounds(group, choice))
     is_limited = group.rounds != UNLIMITED or time_ms < UNLIMITED // 2
     return most if is_limited else TYPICAL_ROUNDS

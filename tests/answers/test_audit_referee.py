@@ -1,10 +1,8 @@
 """The referee against windows worked out by hand, and against the code that spins."""
 
-from itertools import islice
-
 import pytest
+from helpers import wagers_on_the_floor
 
-from casino.core.streams import Stream, stream_key
 from casino.games.catalogue import load_game
 from casino.games.reels.referee import ImpossibleOutcome, referee_for
 
@@ -130,7 +128,8 @@ WAYS = {
 def test_it_agrees_with_the_spinning_code(source):
     game = load_game(source)
     machine = referee_for(game.stated)
-    for result, outcome in islice(game.rounds(Stream(stream_key("1", "g", "draws"))), 3000):
+    for outcome, _ in wagers_on_the_floor(game, game.bets[0], 3000):
+        result = game.result_of(outcome)
         for bet in game.bets:
             read = machine.credits(outcome, bet.name), machine.cost(bet.name)
             assert read == (bet.returns[result], bet.denominator), outcome

@@ -4,17 +4,13 @@ import pickle
 from fractions import Fraction
 
 import pytest
-from helpers import GAMES, assert_near, assert_share, one_table, same_rows
+from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wagers_on_the_floor
 
 from casino.audit.run import audit
-from casino.core.logs import Log
-from casino.core.streams import Stream, stream_key
 from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
-from casino.games.rounds import Spot
 
 SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
-KEY = stream_key(1, "test", "draws")
 
 
 @pytest.fixture(scope="module", params=SOURCES, ids=lambda source: source.rpartition("/")[2])
@@ -41,18 +37,6 @@ def test_real_play_agrees_with_the_exact_odds(game):
     for name, exact in odds.bets.items():
         assert_near(odds.simulated.bets[name].edge, exact.edge, exact.sd**2, plays)
         assert_share(odds.simulated.bets[name].hit_rate * plays, plays, exact.hit_rate)
-
-
-def wagers_on_the_floor(game, bet, plays):
-    """Each outcome, and what it returns over the bet's denominator."""
-    rules, stream, draws = game.rules(), Stream(KEY), Log("q")
-    spot, wagers = Spot(stake=bet.denominator), []
-    spot.payoff = bet.payoff
-    for _ in range(plays):
-        rules.play(rules, spot, stream, draws)
-        wagers.append((spot.outcome, spot.payout))
-    logged = draws.take()[0].tolist()
-    return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]
 
 
 def test_the_floors_rounds_agree_with_the_exact_odds(game):

@@ -31,10 +31,10 @@ class CompiledLog(Log):
 
     @inlined
     def write(self, row: tuple[float, ...]) -> None:
-        if self.filled[0] == self.capacity:
-            raise LogIsFull
-        _scatter(self.cells, self.filled[0], self.capacity, row)
-        self.filled[0] += 1
+        # `take` reports a full log: an exception could not leave a function compiled apart.
+        if self.filled[0] < self.capacity:
+            _scatter(self.cells, self.filled[0], self.capacity, row)
+            self.filled[0] += 1
 
     @inlined
     def rows(self) -> int:
@@ -43,6 +43,8 @@ class CompiledLog(Log):
     def take(self) -> NDArray[np.int64]:
         """The matrix is good until the kernel next runs."""
         rows, self.filled[0] = self.filled[0], 0
+        if rows == self.capacity:
+            raise LogIsFull
         return self._matrix[:, :rows]
 
 

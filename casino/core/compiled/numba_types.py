@@ -143,6 +143,16 @@ def _as_record(
     return context.get_constant_null(wanted) if given == types.none else value
 
 
+@lower_cast(types.Optional, RecordType)
+def _from_optional(
+    context: Any, builder: Any, given: types.Type, wanted: types.Type, value: Any
+) -> Any:
+    """Where a record and None meet, Numba sometimes makes up a type of its own."""
+    optional = context.make_helper(builder, given, value)
+    is_given = cgutils.as_bool_bit(builder, optional.valid)
+    return builder.select(is_given, optional.data, context.get_constant_null(wanted))
+
+
 @type_callable(bool)
 def _truth_type(context: object) -> Callable[..., Any]:
     return lambda value: types.boolean if isinstance(value, RecordType) else None
@@ -151,6 +161,11 @@ def _truth_type(context: object) -> Callable[..., Any]:
 @lower_builtin(bool, RecordType)
 def _truth(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return cgutils.is_not_null(builder, values[0])
+
+
+@lower_builtin(operator.is_, RecordType, types.none)
+def _is_none(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return cgutils.is_null(builder, values[0])
 
 
 @lower_builtin(operator.is_, RecordType, RecordType)

@@ -20,7 +20,8 @@ from casino.floor.state import GroupState, Player
 def arrive(floor: Calendar, group: GroupState) -> None:
     player = new_player(floor)
     visits.arrive(floor, group, player)
-    if not seating.must_queue(floor, player):
+    seating.sit_or_queue(floor, player)
+    if not player.is_waiting:
         _play_or_leave(floor, player)
     elif player.plan.patience_ms != UNLIMITED:
         schedule_for(floor, player, player.plan.patience_ms, Phase.PATIENCE, Action.LOSES_PATIENCE)
@@ -28,7 +29,8 @@ def arrive(floor: Calendar, group: GroupState) -> None:
 
 @portable
 def look_again(floor: Calendar, player: Player) -> None:
-    if not seating.waits_on(floor, player):
+    seating.look_again(floor, player)
+    if not player.is_waiting:
         _play_or_leave(floor, player)
 
 
@@ -55,7 +57,7 @@ def after_rounds(floor: Calendar, player: Player) -> None:
         if not ledger.chips_of(player):
             _leave(floor, player)
             return
-    if floor.service:
+    if floor.cashier_time:
         _join_line(floor, player)
     else:
         _after_cashier(floor, player)
@@ -101,8 +103,8 @@ def serve_line(floor: Calendar) -> None:
 
 @portable
 def begin_service(floor: Calendar, player: Player) -> None:
-    assert floor.service
-    delay_ms = cage.service_ms(floor.service, player)
+    assert floor.cashier_time
+    delay_ms = cage.service_ms(floor.cashier_time, player)
     schedule_for(floor, player, delay_ms, Phase.MOVES, Action.SERVICE_ENDS)
 
 

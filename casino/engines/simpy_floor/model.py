@@ -1,10 +1,14 @@
 """A process for each player, each dealer and each bank of machines, all sharing one ledger.
 
-The processes only wait. What happens between two waits is a step from `casino.floor`.
+The processes only wait. What happens between two waits is a step from `casino.floor`, and
+`floor/order.py` says what comes first within one instant.
 
 A wager's life: a player's `visit` finds a seat and joins the rounds. The table's process (`deal` or
 `spin`) takes the bet, waits out the round, and has the game played and the ledger settle it. The
 visit sleeps through all its rounds, and wakes when the player stops or needs more chips.
+
+A house that loses more than its bankroll is broke (`day.review`). Nobody then comes in, waits or
+bets again, but rounds under way are settled and all chips are cashed.
 """
 
 from __future__ import annotations
@@ -31,15 +35,17 @@ class SimpyFloor(Floor):
     """What SimPy adds to the floor's state, and how it answers what the steps ask of an engine."""
 
     env: simpy.Environment = field(init=False)
-    cage: simpy.Resource = field(init=False)  # the cashiers
+    cashier_desks: simpy.Resource = field(init=False)
     bells: dict[Table | Bank, Bell] = field(default_factory=dict)  # each wakes an idle process
     awaited: dict[Player, simpy.Event] = field(default_factory=dict)  # by a sleeping visit
 
     def release(self, player: Player) -> None:
+        """Wake the visit of a player who has dropped out of the rounds."""
         self.awaited.pop(player).succeed()
 
     def call(self, player: Player) -> None:
-        self.awaited.pop(player).succeed()  # the second turn is that of `any_of` in `find_seat`
+        """Wake the visit of a player who waits for a seat."""
+        self.awaited.pop(player).succeed()
 
     def serve_queue_later(self, pit: PitState) -> None:
         self.env.timeout(0).callbacks.append(lambda _: queues.serve(self, pit))
@@ -49,9 +55,9 @@ class SimpyFloor(Floor):
 
 
 def start(floor: SimpyFloor) -> None:
-    """Open the floor, and start its processes."""
+    """Open the floor, and start its processes. `engine.py` runs them, and keeps `floor.now`."""
     env = floor.env = simpy.Environment()
-    floor.cage = simpy.Resource(env, floor.cashiers)
+    floor.cashier_desks = simpy.Resource(env, floor.cashiers)
     day.open_floor(floor)
     for bank in floor.banks:
         floor.bells[bank] = Bell(env)
@@ -87,11 +93,11 @@ def visit(floor: SimpyFloor, group: GroupState) -> Process:
     visits.arrive(floor, group, player)
     yield from find_seat(floor, player)
     if player.is_seated:
-        yield play_rounds(floor, player)
+        yield from play_rounds(floor, player)  # the first bet brings the first buy-in
         while visits.wants_chips(floor, player):
             yield from see_cashier(floor, player)
             ledger.buy_chips(floor, player)
-            yield play_rounds(floor, player)
+            yield from play_rounds(floor, player)
         visits.stand(floor, player)
         if ledger.chips_of(player):
             yield from see_cashier(floor, player)
@@ -101,40 +107,38 @@ def visit(floor: SimpyFloor, group: GroupState) -> Process:
 
 def find_seat(floor: SimpyFloor, player: Player) -> Process:
     """It ends with the player seated, or with their reason for leaving."""
-    if not seating.must_queue(floor, player):
+    seating.sit_or_queue(floor, player)
+    if not player.is_waiting:
         return
-    env, patience_ms = floor.env, player.plan.patience_ms
-    gives_up = (
-        env.event() if patience_ms == UNLIMITED else in_phase(env, Phase.PATIENCE, patience_ms)
-    )
-    while True:
-        called = floor.awaited[player] = env.event()
-        yield env.any_of([called, gives_up])
+    # PATIENCE comes after MOVES, so a seat given up as a round ends comes just in time.
+    gives_up = in_phase(floor.env, Phase.PATIENCE, player.plan.patience_ms)
+    while player.is_waiting:
+        called = floor.awaited[player] = floor.env.event()
+        yield called | gives_up
         floor.awaited.pop(player, None)
         player.is_out_of_patience = gives_up.processed
-        if not seating.waits_on(floor, player):
-            return
+        seating.look_again(floor, player)
 
 
-def play_rounds(floor: SimpyFloor, player: Player) -> simpy.Event:
-    """Hand the player to their table's process. The event comes when they drop out again."""
+def play_rounds(floor: SimpyFloor, player: Player) -> Process:
+    """Hand the player to their table's process, and sleep until they drop out again."""
     released = floor.awaited[player] = floor.env.event()
     rounds.join(player)
     if bank := player.table.pit.bank:
         machines.start_spin(floor, bank, player)
-        if bank.spinning:
+        if bank.spinning:  # the player may have placed no bet
             floor.bells[bank].ring()
     else:
         floor.bells[player.table].ring()
-    return released
+    yield released
 
 
 def see_cashier(floor: SimpyFloor, player: Player) -> Process:
-    if floor.service:
+    if floor.cashier_time:
         cage.join_line(floor, player)
-        with floor.cage.request() as turn:
+        with floor.cashier_desks.request() as turn:
             yield turn
-            yield floor.env.timeout(cage.service_ms(floor.service, player))
+            yield floor.env.timeout(cage.service_ms(floor.cashier_time, player))
         cage.leave_line(floor, player)
 
 

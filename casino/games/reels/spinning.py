@@ -71,12 +71,12 @@ def spin(rules: ReelRules, source: Stops, draws: Log | None) -> int:
             stop = source.below(len(reel.window_at))
             reel.shown = reel.window_at[stop]
             scatters += reel_set.windows[reel.shown + scatters_at]
-            if draws:
+            if draws is not None:
                 draws.write((stop + 1,))
         total += (rules.scatter_pays[scatters] + _lane_wins(rules, reel_set)) * multiplier
         left += (feature.spins if can_trigger and scatters >= feature.scatters else 0) - 1
         reel_set, multiplier, can_trigger = rules.free, feature.multiplier, feature.retrigger
-    if draws:
+    if draws is not None:
         draws.write((END_OF_STOPS,))
     return total
 
