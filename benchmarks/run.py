@@ -121,7 +121,7 @@ def growth(bench: Bench) -> None:
         return {"duration": "3h", "tables": tables, "players": {"g": {**players, "rounds": 20}}}
 
     for name, floor, most in (
-        ("seats at one table", seats, 50_000),
+        ("seats at one table", seats, 20_000),
         ("kinds of table", kinds, 1000),
     ):
         files = [bench.scratch / f"{size}.yaml" for size in (1, most // 10, most)]

@@ -8,6 +8,8 @@ from helpers import GAMES
 import casino
 from casino.exact.odds import house_ahead
 from casino.games.catalogue import load_game
+from casino.games.counting.branches import outcome_chances
+from casino.games.tables import baccarat as punto_banco
 
 WHEELS = {1: "single_zero", 2: "double_zero", 3: "triple_zero"}
 FAMILIES = {
@@ -197,3 +199,9 @@ def test_bags_against_brute_force():
         for (a, b), total in hands
     }
     assert casino.odds(casino.Game("balls", rule, {"none": {}})).outcomes == expected
+
+
+def test_baccarats_quick_count_is_that_of_its_rule_in_the_same_order():
+    assert list(punto_banco.coup_chances().items()) == list(
+        outcome_chances(punto_banco.rule).items()
+    )

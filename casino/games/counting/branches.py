@@ -29,11 +29,11 @@ def too_many_branches() -> ScenarioError:
     )
 
 
-def outcome_chances(rule: Rule) -> dict[Hashable, Fraction]:
+def outcome_chances(rule: Callable[[Chance], Item]) -> dict[Item, Fraction]:
     """Play the rule once for each path through its draws, as an odometer turns."""
     chance = _Explorer()
     path = chance.path
-    found: dict[Hashable, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+    found: dict[Item, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for branch in range(MOST_BRANCHES):
         chance.depth = 0
         outcome = rule(chance)

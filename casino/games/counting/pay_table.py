@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import lcm
 from typing import Any
 
@@ -113,7 +113,12 @@ def tabulate(
     name: str, rule: Rule, bets: Mapping[str, Pays], style: Style, play: Play | None = None
 ) -> PayTable:
     """The pay table of a rule. `play` is a quicker way to play that same rule for real."""
-    chances: dict[Any, Fraction] = outcome_chances(rule)
+    return table_of(name, outcome_chances(rule), bets, style, play or partial(play_rule, rule))
+
+
+def table_of(
+    name: str, chances: Mapping[Any, Fraction], bets: Mapping[str, Pays], style: Style, play: Play
+) -> PayTable:
     if all(type(outcome) is int for outcome in chances):
         chances = dict(sorted(chances.items()))
     total = lcm(*(chance.denominator for chance in chances.values()))
@@ -123,7 +128,7 @@ def tabulate(
         [label(outcome) for outcome in chances],
         [int(chance * total) for chance in chances.values()],
         {bet: _row(bet, pays, chances) for bet, pays in bets.items()},
-        play or (lambda plays, key: play_rule(rule, plays, key)),
+        play,
     )
 
 

@@ -1,9 +1,14 @@
 """Baccarat (punto banco) from a fresh shoe of eight decks."""
 
+from collections import Counter, defaultdict
+from fractions import Fraction
+from functools import cache, partial
+from math import lcm
 from typing import NamedTuple
 
+from casino.games.counting.branches import outcome_chances
 from casino.games.counting.chance import Bag, Chance
-from casino.games.counting.pay_table import Pays, tabulate
+from casino.games.counting.pay_table import Pays, play_rule, table_of
 from casino.games.kind import Kind
 from casino.games.playable import Style
 
@@ -32,27 +37,66 @@ class Coup(NamedTuple):
         return f"player {self.player}{player}, banker {self.banker}{banker}"
 
 
-def _two_cards(shoe: Bag, tens: Bag) -> tuple[int, bool]:
-    first, second = shoe.take(2)
-    total = (first + second) % 10
-    if first == second == 0:
-        first, second = tens.take(2)
-    return total, first == second
+class Hand(NamedTuple):
+    cards: tuple[int, ...]
+    total: int
+    is_pair: bool
+
+
+def _two_cards(shoe: Bag[int], tens: Bag[str]) -> Hand:
+    cards = shoe.take(2)
+    ranks = tens.take(2) if cards == (0, 0) else cards
+    return Hand(cards, sum(cards) % 10, ranks[0] == ranks[1])
+
+
+def _third_cards(shoe: Bag[int], player: int, banker: int) -> tuple[tuple[int, ...], int, int]:
+    """The cards drawn, and the totals that they make."""
+    drawn: list[int] = []
+    if player < 8 and banker < 8:
+        if player <= 5:
+            drawn.append(shoe.draw())
+            player = (player + drawn[-1]) % 10
+        if drawn[0] in BANKER_DRAWS[banker] if drawn else banker <= 5:
+            drawn.append(shoe.draw())
+            banker = (banker + drawn[-1]) % 10
+    return tuple(drawn), player, banker
+
+
+def _opening(shoe: Bag[int], chance: Chance) -> tuple[Hand, Hand]:
+    tens = chance.bag(TENS)
+    return _two_cards(shoe, tens), _two_cards(shoe, tens)
 
 
 def rule(chance: Chance) -> Coup:
-    shoe, tens = chance.bag(SHOE), chance.bag(TENS)
-    player, player_pair = _two_cards(shoe, tens)
-    banker, banker_pair = _two_cards(shoe, tens)
-    if player < 8 and banker < 8:
-        banker_draws = banker <= 5
-        if player <= 5:
-            third = shoe.draw()
-            player = (player + third) % 10
-            banker_draws = third in BANKER_DRAWS[banker]
-        if banker_draws:
-            banker = (banker + shoe.draw()) % 10
-    return Coup(player, banker, player_pair, banker_pair)
+    shoe = chance.bag(SHOE)
+    player, banker = _opening(shoe, chance)
+    _, *totals = _third_cards(shoe, player.total, banker.total)
+    return Coup(totals[0], totals[1], player.is_pair, banker.is_pair)
+
+
+def coup_chances() -> dict[Coup, Fraction]:
+    """`outcome_chances(rule)`, four times sooner: openings with like totals share their endings."""
+
+    @cache
+    def endings(player: int, banker: int) -> list[tuple[tuple[int, ...], int, int]]:
+        return list(outcome_chances(lambda chance: _third_cards(chance.bag(SHOE), player, banker)))
+
+    openings = outcome_chances(lambda chance: _opening(chance.bag(SHOE), chance))
+    common = lcm(*(chance.denominator for chance in openings.values()))
+    cards_left = sum(SHOE.values()) - 4
+    # Every coup is counted as six cards, with those that are not drawn in any order.
+    undrawn = cards_left * (cards_left - 1), cards_left - 1, 1
+    weights: dict[tuple[int, int, bool, bool], int] = defaultdict(int)
+    for (player, banker), chance in openings.items():
+        left, weight = Counter(SHOE) - Counter(player.cards + banker.cards), int(chance * common)
+        for drawn, player_total, banker_total in endings(player.total, banker.total):
+            ways = weight * undrawn[len(drawn)]
+            if drawn:
+                ways *= left[drawn[0]]
+            if len(drawn) == 2:
+                ways *= left[drawn[1]] - (drawn[0] == drawn[1])
+            weights[player_total, banker_total, player.is_pair, banker.is_pair] += ways
+    return {Coup(*coup): Fraction(ways, common * undrawn[0]) for coup, ways in weights.items()}
 
 
 def _hand(own: int, other: int, pays: str) -> str:
@@ -66,4 +110,5 @@ BETS: dict[str, Pays] = {
     "player_pair": lambda coup: "11 to 1" if coup.player_pair else "lose",
     "banker_pair": lambda coup: "11 to 1" if coup.banker_pair else "lose",
 }
-KIND = Kind(lambda name, _: tabulate(name, rule, BETS, Style(seats=7, pace_ms=50_000)))
+STYLE = Style(seats=7, pace_ms=50_000)
+KIND = Kind(lambda name, _: table_of(name, coup_chances(), BETS, STYLE, partial(play_rule, rule)))
