@@ -100,9 +100,9 @@ def check(
     json: Json = False,
 ) -> None:
     """Check a scenario, show each bet's edge, and warn."""
-    from casino.cli import scenarios
+    from casino.cli.check import answer
 
-    scenarios.check(scenario, settings, allow_python, json)
+    answer(scenario, settings, allow_python, json)
 
 
 @app.command()
@@ -147,9 +147,9 @@ def ruin(
     json: Json = False,
 ) -> None:
     """Show the exact odds of how each group's visit ends."""
-    from casino.cli import scenarios
+    from casino.cli.ruin import answer
 
-    scenarios.ruin(scenario, settings, allow_python, json)
+    answer(scenario, settings, allow_python, json)
 
 
 @app.command()
@@ -214,9 +214,9 @@ def examples(
     name: Annotated[str | None, Argument(help="The one to print.")] = None, json: Json = False
 ) -> None:
     """List the bundled scenarios, or print one."""
-    from casino.cli import scenarios
+    from casino.cli.examples import answer
 
-    scenarios.examples(name, json)
+    answer(name, json)
 
 
 def main() -> None:

@@ -16,9 +16,9 @@ from casino.analysis.summary import GameSummary, Summary
 from casino.batch import running
 from casino.batch.request import Request as Request
 from casino.cli import output
-from casino.cli.scenarios import typed_settings as typed_settings
 from casino.report import answers
 from casino.report.facts import Facts
+from casino.scenario.loading import typed_settings as typed_settings
 from casino.store.folder import FIGURES
 from casino.store.reading import StoredRun
 from casino.wording.amounts import counted, duration

@@ -35,6 +35,10 @@ def typed_setting(text: str) -> Setting:
     return Setting(path.strip(), parse_value(value, source))
 
 
+def typed_settings(texts: list[str] | None) -> list[Setting]:
+    return [typed_setting(text) for text in texts or ()]
+
+
 def given_settings(given: Mapping[str, Any]) -> list[Setting]:
     return [Setting(path, from_python(value, path)) for path, value in given.items()]
 

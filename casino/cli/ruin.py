@@ -1,0 +1,78 @@
+"""`casino ruin`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from casino.cli import output
+from casino.core.errors import ScenarioError
+from casino.scenario.loading import load_scenario, typed_settings
+from casino.scenario.model import Case
+from casino.wording.amounts import dollars, percent
+from casino.wording.text_table import TextTable
+
+
+def _ruin_of(case: Case) -> dict[str, dict[str, Any]]:
+    from casino.exact.ruin import NotExact, solve
+
+    groups: dict[str, dict[str, Any]] = {}
+    for group in case.groups:
+        try:
+            found = solve(case, group)
+        except NotExact as error:
+            advice = "Simulate it instead, with casino run and --replications"
+            groups[group.name] = {"unavailable": f"no exact answer, because {error}. {advice}"}
+        else:
+            net = found.mean_net_cents / 100
+            groups[group.name] = {
+                "ends": found.ends,
+                "mean_rounds": found.mean_rounds,
+                "mean_net": net,
+            }
+    return groups
+
+
+def answer(source: str, settings: list[str] | None, allow_python: bool, as_json: bool) -> None:
+    from casino.exact.ruin import assumptions
+
+    cases = load_scenario(source, typed_settings(settings), allow_python).cases
+    found = [_ruin_of(case) for case in cases]
+    if not any("ends" in group for groups in found for group in groups.values()):
+        lines = (
+            f"{name}: {group['unavailable']}" for groups in found for name, group in groups.items()
+        )
+        raise ScenarioError("\n".join(dict.fromkeys(lines)))
+    assumed = list(dict.fromkeys(text for case in cases for text in assumptions(case)))
+    for assumption in assumed:
+        output.note(assumption)
+    if as_json:
+        by_case = [
+            {"case": c.number, "settings": dict(c.settings), "groups": g}
+            for c, g in zip(cases, found, strict=True)
+        ]
+        more = {"cases": by_case if len(cases) > 1 else [], "assumptions": assumed}
+        output.show_json({"groups": found[0], **{key: each for key, each in more.items() if each}})
+        return
+    parts: list[str | TextTable] = []
+    for case, groups in zip(cases, found, strict=True):
+        solved = {name: group for name, group in groups.items() if "ends" in group}
+        reasons = list(
+            dict.fromkeys(reason for group in solved.values() for reason in group["ends"])
+        )
+        rows = [
+            [
+                name,
+                *(percent(g["ends"].get(r, 0), 4) for r in reasons),
+                f"{g['mean_rounds']:,.2f}",
+                dollars(g["mean_net"] * 100),
+            ]
+            for name, g in solved.items()
+        ]
+        table = TextTable(
+            ["Group", *(f"Ends: {r}" for r in reasons), "Mean rounds", "Mean result"], rows
+        )
+        unsolved = "\n".join(
+            f"{name}: {g['unavailable']}" for name, g in groups.items() if name not in solved
+        )
+        parts += [case.title, table if rows else "", unsolved]
+    output.show(*parts)
