@@ -15,6 +15,9 @@ from casino.floor.state import Player, Table
 from casino.floor.stopping import PLAYING, door_reason
 from casino.reading.values import HOUR_MS
 
+# Work counts against the journal's room, so that a call ends soon even if it writes no row.
+WAGERS_A_ROW = 256
+
 
 @Kernel
 def play_windows(floor: Windows) -> None:
@@ -64,7 +67,7 @@ def _play_window(floor: Windows) -> None:
             if table.seated:
                 _play_table(floor, window, table, due)
     follow_house(floor, win_before)
-    floor.journal.room -= 1  # so that a call ends even if no row is written
+    floor.journal.room -= 1
 
 
 @portable
@@ -73,11 +76,11 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
     if window.pit.shares_draws and picker:
         for at in range(due):
             floor.results[at] = pick(picker, table.stream.word())
-    player, longest = table.first_seated, 0
+    player, longest, wagers = table.first_seated, 0, 0
     while player:
         rounds_left = _last_round(window, player) - player.rounds
         played = play_rounds(floor, window, player, min(due, rounds_left))
-        longest = max(longest, played)
+        longest, wagers = max(longest, played), wagers + played
         if played == rounds_left or not has_money_to_play(player):
             floor.now = floor.left_ms[player.number] = round_ends_ms(window, played)
             visits.stand(floor, player)
@@ -85,6 +88,7 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
         player = player.next_seated
     table.books[0].rounds += longest
     window.length = max(window.length, longest)
+    floor.journal.room -= 1 + wagers // WAGERS_A_ROW
 
 
 @portable

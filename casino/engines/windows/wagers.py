@@ -5,7 +5,7 @@ from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
 from casino.floor import ledger, rounds
-from casino.floor.state import Player
+from casino.floor.state import GameBet, Player
 from casino.games.rounds import resolve
 
 MODEST_CENTS = 2**48  # the most that a flat wager may move
@@ -20,6 +20,7 @@ def has_money_to_play(player: Player) -> bool:
 def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
     """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
     flat, picker, played = floor.flat_plays[player.group.number], window.pit.rules.picker, 0
+    _pick_bets(floor, player, due)
     if window.pit.shares_draws and not len(flat.wins):
         return _play_dealt_rounds(floor, window, player, due)
     while played < due and has_money_to_play(player):
@@ -31,10 +32,26 @@ def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> 
     return played
 
 
+@portable
+def _pick_bets(floor: Windows, player: Player, due: int) -> None:
+    """Bets do not depend on money, so a loop of their own can pick them ahead."""
+    preference, stream = player.preference, player.bets_stream
+    if len(preference.bets) > 1:
+        for at in range(due):
+            floor.picks[at] = choose(preference.picker, stream)
+
+
+@inlined
+def _bet_at(floor: Windows, player: Player, at: int) -> GameBet:
+    bets = player.preference.bets
+    return bets[floor.picks[at] if len(bets) > 1 else 0]
+
+
 @inlined
 def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> None:
     rules, spot = window.pit.rules, player.spot
-    rounds.place_bet(floor, player)
+    player.bet = _bet_at(floor, player, at)
+    rounds.place_stake(floor, player)
     if window.pit.shares_draws:
         resolve(spot, floor.results[at], 0)
     else:
@@ -45,16 +62,14 @@ def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> N
 
 @portable
 def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
-    """Bets do not depend on money, so a first loop can fetch them all from memory at once."""
-    preference, spot = player.preference, player.spot
+    """A first loop fetches all the returns from memory, without waiting for each in turn."""
+    spot = player.spot
     for at in range(due):
-        picked = choose(preference.picker, player.bets_stream) if len(preference.bets) > 1 else 0
-        floor.picks[at] = picked
-        floor.returns[at] = preference.bets[picked].payoff.returns[floor.results[at]]
+        floor.returns[at] = _bet_at(floor, player, at).payoff.returns[floor.results[at]]
     for at in range(due):
         if not has_money_to_play(player):
             return at
-        player.bet = preference.bets[floor.picks[at]]
+        player.bet = _bet_at(floor, player, at)
         rounds.place_stake(floor, player)
         spot.payout = scale(spot.stake, floor.returns[at], spot.payoff.denominator)
         rounds.end_bet(floor, player)
@@ -84,7 +99,7 @@ def _look_up_wagers(
     while at < due and lowest <= balance < player.plan.goal:
         cell = floor.results[at] if is_shared else pick(picker, player.draws_stream.word())
         if bets > 1:
-            cell = cell * bets + choose(preference.picker, player.bets_stream)
+            cell = cell * bets + floor.picks[at]
         balance -= flat.wins[cell]
         window.swings[at] += flat.wins[cell]
         at += 1
