@@ -17,8 +17,9 @@ from casino.games.own import draws, prizes
 from casino.games.own import python_games as python
 from casino.games.playable import Playable
 from casino.games.reels import definition as reels
-from casino.games.reels.strips import with_strips_inline
+from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.tables import baccarat, big_six, keno, prime, roulette, sic_bo
+from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import read_yaml
@@ -113,7 +114,9 @@ def load_game(source: Any, allow_python: bool = False) -> Playable:
     name = Path(node.text).name.split(".")[0] if node.is_text else "game"
     name = fold(name) if fold(name) in BUILT_IN else name
     try:
-        game, _ = Catalogue(allow_python, problems).build(name, node)
+        with collecting_warnings() as warnings:
+            game, _ = Catalogue(allow_python, problems).build(name, node)
+        game.warnings += tuple(dict.fromkeys(warnings))
     except ScenarioError as error:
         problems += error.problems
     if problems:

@@ -17,6 +17,7 @@ from casino.core.names import fold
 from casino.core.streams import StreamKey
 from casino.games.counting.returns import Returns
 from casino.games.rounds import Payoff, Rules
+from casino.reading.notes import is_stored_run
 
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
@@ -145,4 +146,7 @@ class Playable(ABC):
 
 
 def _parts(member: str) -> list[str]:
-    return sorted(re.findall(r"[^-\u2013/, ]+", fold(member)))
+    """A dash between two parts divides them. Any other is a minus, but not in a stored run."""
+    sign = "" if is_stored_run() else r"(?:(?<![^-\u2013/,]) *[-\u2013])?"
+    parts = re.findall(rf"{sign}[^-\u2013/, ]+", fold(member))
+    return sorted(part.strip().replace("\u2013", "-") for part in parts)

@@ -1,6 +1,11 @@
 """Bounds on input. Each is far above real use, and turns a hang into a prompt refusal."""
 
 FILE_BYTES = 500_000
+WORKBOOK_BYTES = 2_000_000
+UNPACKED_BYTES = 10_000_000  # of a workbook, which is a zip file
+WORKBOOK_CELLS = 500_000  # in one sheet, up to the last of each row
+WORKSHEETS = 20  # that are looked through for a table
+COLUMNS = 50
 NESTING = 60
 WRITTEN_VALUES = 15_000  # lines and items in one YAML file
 EXPANDED_VALUES = 500_000  # with every alias written out

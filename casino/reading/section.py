@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple, Self, TypeVar
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
+from casino.core.names import fold
+from casino.reading.notes import warn
 from casino.reading.tree import Node, Value
 
 Default = TypeVar("Default")
@@ -20,10 +23,24 @@ class Key(NamedTuple):
     shape: str = "value"
     required: bool = False
     default: str = ""  # as a user would write it; one that depends on context is told in `meaning`
+    # Of `none` and `unlimited`, those that describe the default. By itself, a key has `none` if its
+    # default is nothing.
+    default_is: tuple[str, ...] | None = None
 
     @property
     def description(self) -> str:
         return f"{self.meaning} ({self.default})" if self.default else self.meaning
+
+    def misleads(self, word: str) -> bool:
+        """Whether a word that leaves the key at its default says something else."""
+        nothing = ("none",) if self.default in ("", "0", "false", "lose") else ()
+        agreeing = nothing if self.default_is is None else self.default_is
+        return word in ("none", "unlimited") and word not in agreeing
+
+    @property
+    def default_in_words(self) -> str:
+        told = re.search(r"\(([^(]*)\)$", self.description)
+        return told[1] if told else "as if it were left out"
 
 
 class Section:
@@ -34,6 +51,7 @@ class Section:
         self.problems: list[Problem] = []
         self._keys = keys
         self._entries: dict[str, Node] = {}
+        self._told: dict[str, str] = {}
         hints = ""
         for key, entry in node.entries.items():
             if key not in keys:
@@ -62,6 +80,19 @@ class Section:
             return
         if self.problems:
             raise ScenarioError(self.problems) from None
+        for key, entry in self.node.entries.items():
+            if key not in self and entry.is_absent and self._misleads(key, fold(entry.text)):
+                taken = self._told.get(key) or self._keys[key].default_in_words
+                warn(
+                    entry.where, f"{quote(entry.text)} leaves {quote(key)} at its default: {taken}"
+                )
+
+    def _misleads(self, key: str, word: str) -> bool:
+        return (key in self._told and word == "none") or self._keys[key].misleads(word)
+
+    def tell_default(self, key: str, text: str) -> None:
+        """What a default that depends on context has come to, where that is not nothing."""
+        self._told[key] = text
 
     def __contains__(self, key: str) -> bool:
         return key in self._entries
@@ -75,7 +106,7 @@ class Section:
         return Node(self._keys[key].default, self.node.where)
 
     def complain(self, key: str, cause: str) -> None:
-        self.problems.append(Problem(self._entries.get(key, self.node).where, cause))
+        self.problems.append(Problem(self.node.entries.get(key, self.node).where, cause))
 
     @contextmanager
     def noting(self) -> Iterator[None]:

@@ -1,60 +1,160 @@
-"""Reads CSV as spreadsheets and people write it."""
+"""A sheet is a table of cells from a CSV file or a workbook."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from casino.core.errors import ScenarioError, Where
-from casino.reading.text import read_text
+from casino.core.errors import ScenarioError, Where, quote
+from casino.core.names import fold
+from casino.reading import limits
+from casino.reading.csv_files import Lines, read_csv
+from casino.reading.notes import warn
+from casino.reading.section import Key, Section
 from casino.reading.tree import Node
+from casino.reading.workbooks import Workbook
 
-DELIMITERS = ",;\t|"
+Row = list[Node]
+FILE_KEYS = {
+    "file": Key("A .csv or .xlsx file", required=True),
+    "sheet": Key("Which of a workbook's sheets (the first that holds a table)"),
+}
+WORKBOOKS, UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
+NOTES_TITLE = re.compile(r"(note|comment|remark|description)s?")
 
 
 class Sheet(NamedTuple):
     """Rows of equal width, without empty rows and columns, comments, or the titles above."""
 
-    rows: list[list[Node]]
-    delimiter: str
+    rows: list[Row]
     titles: list[Node]
+    comments: list[Node]
+    delimiter: str = ","
 
 
-def read_sheet(named_by: Node) -> Sheet:
-    file = str(named_by.path)
-    text = read_text(named_by.path, named_by.where)
-    if stated := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        delimiter, text = stated[1], text[stated.end() - 1 :]
-    else:
-        delimiter = _delimiter(text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def names_a_sheet(node: Node) -> bool:
+    if node.is_mapping:
+        return "file" in node.entries
+    return node.is_text and bool(re.search(r"\.[a-z]{3,7}$", fold(node.text)))
+
+
+@contextmanager
+def opened(node: Node, keys: Mapping[str, Key]) -> Iterator[tuple[Sheet, Section]]:
+    """`node` is a file's name, or a mapping with `FILE_KEYS` and the reader's own `keys`."""
+    form = node if node.is_mapping else Node({"file": node}, node.where)
+    with Section(form, FILE_KEYS | dict(keys)) as section:
+        file = section["file"]
+        suffix = fold(file.path.suffix)
+        if suffix in UNREADABLE:
+            raise file.error(f"a {suffix} file cannot be read; save it as .xlsx or .csv")
+        if suffix in WORKBOOKS:
+            with _worksheet(Workbook(file), section) as sheet:
+                yield sheet, section
+        elif "sheet" in section:
+            raise section["sheet"].error("only an .xlsx file has sheets")
+        else:
+            yield _tidied(*read_csv(file), str(file.path)), section
+
+
+@contextmanager
+def _worksheet(book: Workbook, section: Section) -> Iterator[Sheet]:
+    if "sheet" in section:
+        name = section["sheet"].one_of({name: name for name in book.names}, "sheet")
+        yield _tidied(book.lines(name), ",", book.place(name))
+        return
+    if not book.visible:
+        raise ScenarioError("the workbook shows no sheet; name one under 'sheet'", Where(book.file))
+    if len(book.visible) > limits.WORKSHEETS:
+        raise ScenarioError(
+            "the workbook has many sheets; name one under 'sheet'", Where(book.file)
+        )
+    # Text in a single column, such as a page of notes, is not a table.
+    widths = {name: _widest(book, name) for name in book.visible}
+    name = max(book.visible, key=lambda name: min(widths[name], 2))
+    if not (others := [other for other in book.visible if other != name and widths[other]]):
+        yield _tidied(book.lines(name), ",", book.place(name))
+        return
+    remark = (
+        f"the sheet {quote(name)} was read, and not {', '.join(map(quote, others))}; "
+        "to choose, write {file: ..., sheet: NAME}"
+    )
     try:
-        lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except (csv.Error, ValueError) as error:
-        raise ScenarioError(f"not valid CSV: {error}", Where(file, reader.line_num)) from None
-    lines = [(line, row) for line, row in lines if any(row) and not re.match("# |##", row[0])]
+        yield _tidied(book.lines(name), ",", book.place(name))
+    except ScenarioError as error:
+        raise ScenarioError(
+            [*error.problems, *ScenarioError(remark, Where(book.file)).problems]
+        ) from None
+    warn(Where(book.file), remark)
+
+
+def _widest(book: Workbook, sheet: str) -> int:
+    """How many cells its fullest row has. A sheet with faults is taken to hold a table."""
+    try:
+        return max((sum(map(bool, row)) for _, row in book.lines(sheet)), default=0)
+    except ScenarioError:
+        return 2
+
+
+def _tidied(lines: Lines, delimiter: str, file: str) -> Sheet:
+    def as_text(some: Lines) -> list[Node]:
+        return [Node(" ".join(row).strip(), Where(file, line)) for line, row in some]
+
+    lines = [(line, row) for line, row in lines if any(row)]
+    comments = [(line, row) for line, row in lines if re.match("# |##", row[0])]
+    lines = [(line, row) for line, row in lines if not re.match("# |##", row[0])]
     # A title fills one cell of its row, where the table fills several.
     first = next((at for at, (_, row) in enumerate(lines) if sum(map(bool, row)) > 1), 0)
-    titles = [Node(" ".join(row).strip(), Where(file, line)) for line, row in lines[:first]]
-    lines = lines[first:]
+    titles, lines = lines[:first], lines[first:]
     if not lines:
         raise ScenarioError("the file has no rows", Where(file, 1))
     used = sorted({at for _, row in lines for at, cell in enumerate(row) if cell})
-    if len(used) > 50:
-        raise ScenarioError("too many columns: the limit is 50", Where(file, lines[0][0]))
+    if len(used) > limits.COLUMNS:
+        raise ScenarioError(
+            f"too many columns: the limit is {limits.COLUMNS}", Where(file, lines[0][0])
+        )
     rows = [
         [Node(row[at] if at < len(row) else "", Where(file, line)) for at in used]
         for line, row in lines
     ]
-    return Sheet(rows, delimiter, titles)
+    return Sheet(rows, as_text(titles), as_text(comments), delimiter)
 
 
-def _delimiter(text: str) -> str:
-    """The mark that most lines hold. A comma loses ties, since it may be a decimal comma."""
-    lines = re.sub('"[^"\n]*"', "", text).split("\n")
-    counts = Counter(mark for line in lines for mark in DELIMITERS if mark in line.strip(" "))
-    best = max(reversed(DELIMITERS), key=lambda mark: counts[mark] - 1.5 * (mark == ","))
-    return best if counts[best] else ","
+def words(cell: Node) -> str:
+    """A cell's text in the form in which titles are compared."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", str(cell.value))
+    return " ".join(fold(spaced).split())
+
+
+def column_name(titles: Row, at: int) -> str:
+    return f"the column {quote(str(titles[at].value))}" if titles[at].value else f"column {at + 1}"
+
+
+def find_column(wanted: Node, titles: Row) -> int:
+    """By its title, or else by its number from 1 among those that are not empty."""
+    found = [at for at, title in enumerate(titles) if words(title) == words(wanted)]
+    if len(found) > 1:
+        raise wanted.error(f"two columns are titled {quote(wanted.text)}; give the number of one")
+    numbers = {str(at + 1): at for at in range(len(titles))}
+    by_title = {title.text: at for at, title in enumerate(titles) if title.value}
+    return (
+        found[0]
+        if found
+        else wanted.one_of(numbers if wanted.text.isdecimal() else by_title or numbers, "column")
+    )
+
+
+def warn_of_unread(titles: Row, rows: list[Row], read: set[int], advice: str) -> None:
+    """Notes and row numbers cannot change a result."""
+    for at, title in enumerate(titles):
+        cells = [str(row[at].value) for row in rows]
+        counts_rows = len(rows) > 2 and cells == [str(number + 1) for number in range(len(rows))]
+        if (
+            at not in read
+            and any(cells)
+            and not counts_rows
+            and not NOTES_TITLE.fullmatch(words(title))
+        ):
+            where = title.where if title.value else next(r[at] for r in rows if r[at].value).where
+            warn(where, f"{column_name(titles, at)} was not read; {advice}")

@@ -1,35 +1,42 @@
 """Reads a text file in whatever encoding it was saved."""
 
-import codecs
 import re
 import unicodedata
 from pathlib import Path
 
+import chardet
+
 from casino.core.errors import ScenarioError, Where
 from casino.reading import limits
 
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def read_text(path: Path, named_at: Where | None = None) -> str:
-    """The file's text, tidied. `named_at` is the place in another file that names this one."""
+def read_bytes(path: Path, named_at: Where | None, most: int) -> bytes:
+    """`named_at` is the place in another file that names this one."""
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(most + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ScenarioError(f"cannot read {path}: {cause}", named_at) from None
-    if len(data) > limits.FILE_BYTES:
-        cause = f"the file is too large: the limit on size is {limits.FILE_BYTES:,} bytes"
+    if len(data) > most:
+        cause = f"the file is too large: the limit on size is {most:,} bytes"
         raise ScenarioError(cause, Where(str(path)))
-    return tidy(_decode(data, str(path)), str(path))
+    return data
+
+
+def read_text(path: Path, named_at: Where | None = None) -> str:
+    """The file's text, tidied."""
+    data = read_bytes(path, named_at, limits.FILE_BYTES)
+    body = data.rstrip(b"\x1a")  # the mark with which DOS ends a file would make it look binary
+    found = chardet.detect(body, include_encodings=ENCODINGS, max_bytes=limits.FILE_BYTES)
+    try:
+        return tidy(data.decode(found["encoding"] or "utf-8"), str(path))
+    except UnicodeDecodeError as error:
+        where = Where(str(path), data.count(b"\n", 0, error.start) + 1)
+        raise ScenarioError("this is not text in UTF-8, UTF-16 or Windows-1252", where) from None
 
 
 def tidy(text: str, file: str) -> str:
@@ -40,16 +47,3 @@ def tidy(text: str, file: str) -> str:
         cause = f"this is not plain text: it holds the control character {control.group()!r}"
         raise ScenarioError(cause, Where(file, text.count("\n", 0, control.start()) + 1))
     return unicodedata.normalize("NFC", text)
-
-
-def _decode(data: bytes, file: str) -> str:
-    encodings = [encoding for mark, encoding in MARKS if data.startswith(mark)][:1]
-    if not encodings and data.count(0) > len(data) // 4:
-        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-    line = 1
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-    raise ScenarioError("this is not text in UTF-8, UTF-16 or Windows-1252", Where(file, line))

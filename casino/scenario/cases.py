@@ -16,7 +16,7 @@ from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import keys
 from casino.scenario.amounts import read_duration
-from casino.scenario.arrival_files import with_rates_inline
+from casino.scenario.arrival_sheets import with_rates_inline
 from casino.scenario.groups import NOTHING, read_group
 from casino.scenario.model import Case, Group, House, Pit
 from casino.scenario.tables import read_pit
@@ -118,7 +118,9 @@ def _read_groups(
     for entry in _named(section, "players"):
         with section.noting():
             if arrivals := entry.entries.get("arrivals"):
-                entry = entry.with_entry("arrivals", with_rates_inline(arrivals))
+                entry = entry.with_entry(
+                    "arrivals", with_rates_inline(arrivals, duration > values.DAY_MS)
+                )
             definitions[entry.key] = entry.plain()
             with Section(entry, keys.GROUP) as group:
                 groups.append(read_group(group, pits, opens, duration))

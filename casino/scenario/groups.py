@@ -7,17 +7,24 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from casino.core.errors import Problem, ScenarioError
+from casino.core.errors import Problem, ScenarioError, quote
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.floor.state import Traits
 from casino.floor.strategies import BOLD, FLAT, STRATEGIES, Strategy, least_stake
 from casino.games.playable import Bet
 from casino.reading import limits, values
+from casino.reading.notes import is_stored_run
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
-from casino.scenario.amounts import read_duration, read_money, read_share, read_weighted
+from casino.scenario.amounts import (
+    read_duration,
+    read_money,
+    read_random,
+    read_share,
+    read_weighted,
+)
 from casino.scenario.arrivals import expected_arrivals, read_arrivals
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 
@@ -46,7 +53,7 @@ def read_group(
     traits = Traits(
         bankroll=section.get("bankroll", read_money, NOTHING),
         base=stake.base,
-        goal=section.get("goal", read_money, NO_LIMIT),
+        goal=section.get("goal", lambda node: read_random(node, _goal, round_step=100), NO_LIMIT),
         stop_loss=section.get("stop_loss", _read_positive_money, NO_LIMIT),
         stay=section.get("stay", read_duration, NO_LIMIT),
         buy_in=section.get("buy_in", _read_positive_money, NO_LIMIT),
@@ -69,6 +76,15 @@ def read_group(
     if not section.problems:
         _check_ends(section, group, duration_ms)
     return group
+
+
+def _goal(text: str) -> int:
+    if text.lstrip("$ ").startswith("+") and not is_stored_run():
+        raise ValueError(
+            f"{quote(text)} reads as a gain, but 'goal' is the balance at which to stop. There is "
+            "no 'win_goal', so give the bankroll plus the gain, without the sign"
+        )
+    return values.money(text)
 
 
 def _read_positive_money(node: Node) -> RandomValue:
@@ -161,7 +177,7 @@ def _check_complete(section: Section, group: Group, usual_stake: int) -> None:
     if "stake" not in section and not usual_stake:
         section.complain("stake", "'stake' is missing, and the table has no min_bet to use instead")
     if "bankroll" not in section and (group.strategy, group.traits.base) != (FLAT, NOTHING):
-        section.complain("bankroll", "'bankroll' is missing")
+        section.complain("bankroll", "'bankroll' is missing; it needs an amount")
     if group.strategy == BOLD and "goal" not in section:
         section.complain(
             "stake", "bold play stakes what would reach the goal, so it needs a 'goal'"

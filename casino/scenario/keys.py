@@ -3,6 +3,9 @@
 from casino.floor.strategies import STRATEGIES
 from casino.reading.section import Key
 
+# Which of the words for a default are true of it.
+NO_LIMIT, ENDLESS, NEITHER = ("none", "unlimited"), ("unlimited",), ()
+
 RUN = {
     "name": Key("The scenario's name (the file's stem)"),
     "seed": Key("Fixes every random draw (a fresh one, which is printed and stored)"),
@@ -12,15 +15,21 @@ RUN = {
 }
 CASE = {
     "opens": Key("The clock at the start", default="00:00"),
-    "duration": Key("The time until the floor closes (when the last player leaves)"),
+    "duration": Key(
+        "The time until the floor closes (when the last player leaves)", default_is=NO_LIMIT
+    ),
     "house": Key("The house's money and cashiers", "house"),
     "games": Key("Name: a game definition, or the path of a game file", "games"),
     "tables": Key("Name: tables of one kind", "tables", required=True),
     "players": Key("Name: a group of players", "groups", required=True),
 }
 HOUSE = {
-    "bankroll": Key("The floor closes once the house has lost more than this (unlimited)"),
-    "cashiers": Key("How many cashiers serve buy-ins and cash-outs (as many as needed)"),
+    "bankroll": Key(
+        "The floor closes once the house has lost more than this (unlimited)", default_is=ENDLESS
+    ),
+    "cashiers": Key(
+        "How many cashiers serve buy-ins and cash-outs (as many as needed)", default_is=ENDLESS
+    ),
     "service": Key("The time that a cashier takes", "random", default="0"),
     "tax": Key("The share of the win that goes in tax", default="0"),
 }
@@ -30,24 +39,29 @@ TABLE = {
     "seats": Key("Seats at each (the game's usual)"),
     "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
     "min_bet": Key("The table minimum (none; for a prizes game, its stake)"),
-    "max_bet": Key("The table maximum (none)"),
+    "max_bet": Key("The table maximum (none)", default_is=NO_LIMIT),
     "opens": Key("The clock at which it opens (with the floor)"),
-    "closes": Key("The clock at which it closes (with the floor)"),
+    "closes": Key("The clock at which it closes (with the floor)", default_is=NO_LIMIT),
     "cost_per_hour": Key("What each table costs while it is open", default="0"),
 }
 GROUP = {
     "count": Key("How many are present from the start"),
-    "arrivals": Key("A rate such as 40/h, clock: rate, or a CSV file", "any"),
-    "table": Key("A table's name, a list of names, or name: weight", "any"),
+    "arrivals": Key(
+        "A rate such as 40/h, clock: rate, a .csv or .xlsx file, or {file, sheet, column, per}",
+        "any",
+    ),
+    "table": Key("A table's name, a list of names, or name: weight", "any", default_is=NEITHER),
     "bankroll": Key("The money that each brings", "random"),
-    "stake": Key("An amount, or a strategy (the table minimum)", "stake"),
-    "bets": Key("A bet, a list of bets, or bet: weight (the game's first)", "any"),
-    "buy_in": Key("The chips bought at a time (the whole bankroll)", "random"),
-    "patience": Key("How long they wait for a seat (until closing)", "random"),
-    "rounds": Key("Stop after this many rounds"),
-    "goal": Key("Stop at this balance", "random"),
-    "stop_loss": Key("Stop after losing this much", "random"),
-    "stay": Key("Stop this long after sitting down", "random"),
+    "stake": Key("An amount, or a strategy (the table minimum)", "stake", default_is=NEITHER),
+    "bets": Key(
+        "A bet, a list of bets, or bet: weight (the game's first)", "any", default_is=NEITHER
+    ),
+    "buy_in": Key("The chips bought at a time (the whole bankroll)", "random", default_is=ENDLESS),
+    "patience": Key("How long they wait for a seat (until closing)", "random", default_is=ENDLESS),
+    "rounds": Key("Stop after this many rounds", default_is=NO_LIMIT),
+    "goal": Key("Stop at this balance", "random", default_is=NO_LIMIT),
+    "stop_loss": Key("Stop after losing this much", "random", default_is=NO_LIMIT),
+    "stay": Key("Stop this long after sitting down", "random", default_is=NO_LIMIT),
 }
 STAKE = {
     "strategy": Key(", ".join(STRATEGIES), required=True),

@@ -13,6 +13,7 @@ from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
+from casino.reading.notes import collecting_warnings, reading_stored_run
 from casino.reading.section import Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import parse_value, read_yaml
@@ -51,15 +52,15 @@ def load_scenario(
 ) -> Scenario:
     problems: list[Problem] = []
     try:
-        root, stem = _open(source, problems)
-        scenario = _read(
-            root, stem, list(settings), Catalogue(allow_python, problems), default_seed
-        )
+        with collecting_warnings() as warnings:
+            root, stem = _open(source, problems)
+            catalogue = Catalogue(allow_python, problems)
+            scenario = _read(root, stem, list(settings), catalogue, default_seed)
     except ScenarioError as error:
         raise ScenarioError([*problems, *error.problems]) from None
     if problems:
         raise ScenarioError(problems)
-    return replace(scenario, warnings=warnings_for(scenario))
+    return replace(scenario, warnings=(*dict.fromkeys(warnings), *warnings_for(scenario)))
 
 
 def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
@@ -146,4 +147,5 @@ def restore(stored: Mapping[str, Any], source: str) -> Scenario:
                 root, catalogue, number, case["settings"], _seed(seed, base["paired"], number)
             )
 
-    return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases()))
+    with reading_stored_run():
+        return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases()))

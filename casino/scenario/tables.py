@@ -12,7 +12,7 @@ from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS
 from casino.scenario.model import Pit
-from casino.wording.amounts import clock, dollars
+from casino.wording.amounts import clock, dollars, duration
 
 MOST_COST_PER_HOUR = 10**9
 
@@ -38,6 +38,10 @@ def read_pit(
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")
     count = section.parse("count", values.whole(0, limits.TABLES))
     paces = section.get("pace", _read_paces, {1: style.pace_ms})
+    section.tell_default("seats", f"the game's usual, {style.seats}")
+    section.tell_default("pace", f"the game's usual, {duration(style.pace_ms)} a round")
+    if style.price_cents:
+        section.tell_default("min_bet", f"the game's stake, {dollars(style.price_cents)}")
     shifts = _read_shifts(section, opens_clock_ms, duration_ms)
     return Pit(name, game, count, seats, paces, min_bet, max_bet, shifts, cost) if game else None
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from casino.core.money import CENT_PARTS, MAX_CENTS, UNLIMITED, breakage_of
 from casino.core.names import fold
+from casino.core.random_values import RandomValue, draw
+from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import PRICED_OUT, PRICED_OUT_MULTIPLE, Plan, door_reason
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.playable import Bet, Playable, TooLargeToCount
@@ -15,9 +18,28 @@ from casino.reading.values import DAY_MS
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.wording.amounts import clock, dollars, duration, percent
 
+MOST_CASES_NAMED = 8
+MANY = 0.05  # of a group's players
+SAMPLED_PLAYERS = 2000
+
 
 def warnings_for(scenario: Scenario) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(text for case in scenario.cases for text in _of_case(case)))
+    """One that is not true of every case names those of which it is."""
+    found: dict[str, list[Case]] = {}
+    for case in scenario.cases:
+        for text in dict.fromkeys(_of_case(case)):
+            found.setdefault(text, []).append(case)
+    return tuple(
+        text if len(cases) == len(scenario.cases) else f"{_named(cases)}: {text}"
+        for text, cases in found.items()
+    )
+
+
+def _named(cases: list[Case]) -> str:
+    if len(cases) == 1:
+        return f"case {cases[0].number} ({cases[0].label})"
+    more = f" and {len(cases) - MOST_CASES_NAMED} more" if len(cases) > MOST_CASES_NAMED else ""
+    return "cases " + ", ".join(str(case.number) for case in cases[:MOST_CASES_NAMED]) + more
 
 
 def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
@@ -41,6 +63,12 @@ def _of_case(case: Case) -> Iterator[str]:
         yield from _of_hours(case, pit)
     for group in case.groups:
         yield from _of_arrivals(case, group)
+        if (share := _share_at_goal(group.traits.bankroll, group.traits.goal)) >= MANY:
+            who = "all" if share == 1 else f"about {percent(share, 0)}"
+            yield (
+                f"{group.name}: {who} of them come in with their goal already reached, and never "
+                "bet; 'goal' is a balance, not a gain"
+            )
         for choice in group.choices:
             yield from _of_stakes(group, choice)
             if case.house.bankroll != UNLIMITED:
@@ -73,6 +101,15 @@ def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
         )
 
 
+@lru_cache
+def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
+    if bankroll.span[1] < goal.span[0]:
+        return 0
+    word = Stream(stream_key(0, "warnings", "goal")).word
+    reached = sum(draw(bankroll, word()) >= draw(goal, word()) for _ in range(SAMPLED_PLAYERS))
+    return reached / SAMPLED_PLAYERS
+
+
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
     pit, base = choice.pit, group.traits.base
     usual = base.span[1]
@@ -94,8 +131,8 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
     for bet, _ in choice.bets if base.is_fixed and group.strategy != FRACTION else ():
         if stake and (parts := breakage_of(stake, bet.denominator, pit.game.breakage(bet))):
             yield (
-                f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} round down "
-                "to a cent, which raises its edge to "
+                f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} at "
+                f"{pit.game.name} round down to a cent, which raises its edge to "
                 f"{percent(bet.edge + parts / CENT_PARTS / stake)}"
             )
 

@@ -82,13 +82,8 @@ def test_arrivals_as_spreadsheets_save_them(write, content):
         ),
         ("reels.csv", HEADED + "\n" + HEADED, "line 8: a second header"),
         ("reels.csv", "Reel 1,Reel 2,Reel 3\nbar,7,7\n7,bar,bar\n2,2,2\n", "line 4: .*totals"),
-        (
-            "door.csv",
-            RATES.replace("rate", "minutes between arrivals"),
-            "line 1: the unit .* is unclear",
-        ),
         ("door.csv", RATES.replace("18:00", "noon"), "line 2: 'noon' is not a time"),
-        ("door.csv", "time,guests,win rate\n18:00,10,3\n", "line 2: expected one column"),
+        ("door.csv", "time,slots,tables\n18:00,10,3\n", "line 1: expected one column"),
         (
             "door.csv",
             "time,rate,note\n18:00,5,quiet\n20:00,1,200,busy\n",

@@ -23,7 +23,7 @@ from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
 
-STRIPS = "A list of symbols for each reel, or a CSV file with a column for each"
+STRIPS = "A list of symbols for each reel, or a .csv or .xlsx file with a column for each"
 ONE_LINE_KEYS = {
     "patterns": Key("One line: what pays. Only the best match does", "patterns"),
     "groups": Key("One line: name: symbols, for use in a match", "mapping"),
@@ -43,7 +43,9 @@ PATTERN_KEYS = {
 }
 WILD_KEYS = {
     "symbol": Key("The wild symbol", required=True),
-    "multiplier": Key("Applied once to a win in which it stands in", default="1"),
+    "multiplier": Key(
+        "Applied once to a win in which it stands in", default="1", default_is=("none",)
+    ),
 }
 SCATTER_KEYS = {
     "symbol": Key("The scatter symbol", required=True),
@@ -52,7 +54,7 @@ SCATTER_KEYS = {
 FREE_SPINS_KEYS = {
     "scatters": Key("How many scatters trigger them", required=True),
     "spins": Key("How many are won", required=True),
-    "multiplier": Key("Applied to every win in them", default="1"),
+    "multiplier": Key("Applied to every win in them", default="1", default_is=("none",)),
     "retrigger": Key("Whether a free spin can win more", default="false"),
     "strips": Key(f"Their own strips. {STRIPS}", "any"),
 }
@@ -202,6 +204,11 @@ def _read_pays(node: Node, symbol: Symbol, reels: int) -> dict[str, dict[int, in
 
 def _read_lines(node: Node, rows: int, reels: int) -> list[list[int]]:
     """The rows of each line, from 0. A ways machine has none."""
+    if node.is_text and node.text.isdecimal():
+        raise node.error(
+            "a number of lines does not say where they run. List each line's row on each reel, "
+            "as in [[2, 2, 2], [1, 2, 3]], or write 'ways'"
+        )
     if node.is_text:
         return node.one_of({"ways": []}, "kind of lines")
     if len(node.items) > limits.LINES:

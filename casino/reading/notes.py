@@ -1,0 +1,37 @@
+"""What readers have to say about input that they do accept. It is heard by whoever opened it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from casino.core.errors import Problem, Where
+
+_WARNINGS: ContextVar[list[str]] = ContextVar("warnings")
+_IS_STORED = ContextVar("is_stored", default=False)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    token = _WARNINGS.set([])
+    try:
+        yield _WARNINGS.get()
+    finally:
+        _WARNINGS.reset(token)
+
+
+def warn(where: Where, text: str) -> None:
+    _WARNINGS.get([]).append(str(Problem(where, text)))
+
+
+@contextmanager
+def reading_stored_run() -> Iterator[None]:
+    """Its scenario is read as it was when it ran, even where a new one would be refused."""
+    token = _IS_STORED.set(True)
+    try:
+        yield
+    finally:
+        _IS_STORED.reset(token)
+
+
+def is_stored_run() -> bool:
+    return _IS_STORED.get()
