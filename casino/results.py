@@ -130,7 +130,7 @@ class Results:
         return pd.Series(cents / 100, name="house_earnings").rename_axis("round")
 
     def summary(self) -> pd.DataFrame:
-        """By case: means a replication, risks, and the reserves for 99% and 99.9% of days."""
+        """By case: means a replication, risks, and the reserves for 99% and 99.9% of them."""
         rows = {
             s.case.number: {
                 "win_cents": s.total.win,
@@ -160,10 +160,15 @@ class Results:
         return _frame(rows, "case", "table")
 
     def queues(self, *, warm_up: Duration = None) -> pd.DataFrame:
-        """By case: the shares of visits turned away, priced out or kept waiting, and the waits."""
-        return _frame(
-            {c: vars(queues(self._run, c, _ms(warm_up))) for c in self._run.replications}, "case"
-        )
+        """By case: the shares of visits turned away, priced out or kept waiting, and the waits.
+
+        `found_full` and `found_closed` add up to `turned_away`, in a run that tells them apart.
+        """
+        rows = {}
+        for case in self._run.replications:
+            figures = vars(queues(self._run, case, _ms(warm_up)))
+            rows[case] = {name: each for name, each in figures.items() if each is not None}
+        return _frame(rows, "case")
 
     def compare(self, base: int = 0) -> pd.DataFrame:
         """Each case less the base case, as `casino compare` gives it."""

@@ -19,7 +19,7 @@ from casino.core.errors import ScenarioError
 from casino.core.names import file_name
 from casino.store.reading import Run
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
-from casino.store.tables import SCHEMAS, Labels
+from casino.store.tables import Labels
 
 TABLES = ("runs", "players", "hours")
 Written = tuple[list[Path], list[str]]  # files, and notes
@@ -60,7 +60,7 @@ def _summary(run: Run) -> Worksheet:
 
 def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
     for case in run.replications:
-        for block in run.scan(table, " ".join(SCHEMAS[table].names), case):
+        for block in run.scan(table, " ".join(run.schema(table).names), case):
             yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
 
 
@@ -71,7 +71,7 @@ def _sheets(run: Run) -> Iterator[Worksheet]:
             zip(*(column.tolist() for column in block), strict=True)
             for block in _columns(run, table)
         )
-        yield Worksheet(table, SCHEMAS[table].names, chain.from_iterable(blocks))
+        yield Worksheet(table, run.schema(table).names, chain.from_iterable(blocks))
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
         yield Worksheet(file_name(name) + suffix, ["round", *headers], rows)
@@ -103,7 +103,7 @@ def _to_mat(run: Run, folder: Path) -> Written:
     variables: dict[str, object] = {}
     for table in TABLES:
         columns = map(np.concatenate, zip(*_columns(run, table), strict=True))
-        if fields := dict(zip(SCHEMAS[table].names, columns, strict=False)):
+        if fields := dict(zip(run.schema(table).names, columns, strict=False)):
             variables[table.title()] = fields
     taken = {name.casefold() for name in variables}
     for name, suffix, _, dollars in _matrices(run):

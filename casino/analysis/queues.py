@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -25,10 +26,17 @@ class Queues:
     waited: Estimate
     mean_wait_ms: Estimate
     wait_95_ms: Estimate
+    # The two kinds of turn-away. None for a run that does not tell them apart.
+    found_full: Estimate | None = None
+    found_closed: Estimate | None = None
+
+
+def _tells_apart(run: Run) -> bool:
+    return "found_closed" in run.schema("players").names
 
 
 def _visits(run: Run, case: int, warm_up_ms: int, **within: range) -> Iterator[Block]:
-    columns = "replication table reason waited_ms"
+    columns = "replication table reason waited_ms" + " found_closed" * _tells_apart(run)
     return run.scan("players", columns, case, arrived_ms=range(warm_up_ms, UNLIMITED), **within)
 
 
@@ -41,20 +49,38 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         seated, reason = _seated(block), block["reason"]
         waits = block["waited_ms"] * seated
         refused = [reason.map(name.__eq__, bool) for name in ("no_seat", "priced_out")]
-        return 0, [None, seated, *refused, waits > 0, waits]
+        found_closed = block.get("found_closed", np.zeros_like(seated))
+        return 0, [None, seated, *refused, found_closed, waits > 0, waits]
 
-    away, priced, waited, wait = Ratio(), Ratio(), Ratio(), Ratio()
+    away, full, closed, priced, waited, wait = (Ratio() for _ in range(6))
     for sums in by_replication(_visits(run, case, warm_up_ms), 1, measure):
-        visits, seated, no_seat, priced_out, waiters, waits = sums[:, 0]
+        visits, seated, no_seat, priced_out, found_closed, waiters, waits = sums[:, 0]
         away.add(no_seat, visits)
+        full.add(no_seat - found_closed, visits)
+        closed.add(found_closed, visits)
         priced.add(priced_out, visits)
         waited.add(waiters, visits)
         wait.add(waits, seated)
     days = run.replications[case]
     value, low, high = wait.estimate(days)
     mean_wait = Estimate(value, float(np.maximum(0, low)), high)
-    shares = (ratio.share(days) for ratio in (away, priced, waited))
-    return Queues(*shares, mean_wait, _wait_95(run, case, warm_up_ms))  # type: ignore[call-arg]
+    return Queues(
+        away.share(days),
+        priced.share(days),
+        waited.share(days),
+        mean_wait,
+        _wait_95(run, case, warm_up_ms),
+        *((full.share(days), closed.share(days)) if _tells_apart(run) else ()),
+    )
+
+
+def found_closed_by_group(run: Run, case: int) -> Counter[str]:
+    counts = Counter[str]()
+    for block in run.scan("players", "group found_closed", case):
+        groups = block["group"]
+        found = np.bincount(groups.codes[block["found_closed"]], minlength=len(groups.names))
+        counts.update(dict(zip(groups.names, found.tolist(), strict=True)))
+    return counts
 
 
 def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:

@@ -9,6 +9,7 @@ import numpy as np
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import LuckByGame
 from casino.audit.books import Books
+from casino.audit.closed_games import ClosedGames
 from casino.audit.closing import closing_times, unlogged_closing_times
 from casino.audit.events import Events
 from casino.audit.hours import Figures, HoursAudit
@@ -38,6 +39,7 @@ class Coverage:
 class CaseAudit:
     def __init__(self, case: Case, coverage: Coverage) -> None:
         self._layout, self._payouts, self._coverage = Layout(case), Payouts(case), coverage
+        self._closed_games = ClosedGames(self._layout)
         self.luck, self.gaps = LuckByGame(case), Moments()
 
     def check(self, files: ShardFiles) -> None:
@@ -51,15 +53,18 @@ class CaseAudit:
         visits = Visits(self._layout, house_broke)
         for rows in batch.read("players"):
             visits.add(rows)
+            if "found_closed" in rows.block:
+                self._closed_games.check(rows)
         if batch.files.shard.logged:
             totals = self._check_logged(batch, runs, visits)
         else:
             totals = self._check_unlogged(batch, runs, visits, house_broke)
         for rows in runs:
             day = rows["day"]
+            counts = {name: sums for name, sums in visits.by_day.items() if name in rows.block}
             rows.require(
                 *(rows.equal(n, sums[day], "the hours add up to") for n, sums in totals.items()),
-                *(rows.equal(n, sums[day], "the visits give") for n, sums in visits.by_day.items()),
+                *(rows.equal(n, sums[day], "the visits give") for n, sums in counts.items()),
                 never(
                     rows["lowest_cents"] > np.minimum(rows["win_cents"], 0),
                     "lowest_cents is above the day's first or last balance",

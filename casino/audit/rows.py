@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError
 from casino.store.manifest import Part, Shard
 from casino.store.reading import StoredRun
-from casino.store.tables import SCHEMAS, Block, block_rows, select
+from casino.store.tables import Block, block_rows, select
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -94,7 +94,7 @@ class ShardFiles:
         shard, latest = self.shard, self.shard.first
         for part in (part for part in self._parts if part.table == table):
             first = 0
-            for block in self.run.part_blocks(part, SCHEMAS[table].names, {}):
+            for block in self.run.part_blocks(part, self.run.schema(table).names, {}):
                 rows, replication = (
                     Rows(block, self.run.path / part.path, first),
                     block["replication"],

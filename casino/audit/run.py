@@ -16,7 +16,7 @@ from casino.audit.rows import ShardFiles
 from casino.core.errors import RunError
 from casino.store.manifest import Part
 from casino.store.reading import IncompleteRun, StoredRun
-from casino.store.tables import SCHEMAS
+from casino.store.tables import OPTIONAL_COLUMN
 
 
 @dataclass
@@ -60,8 +60,11 @@ def _check_parts(run: StoredRun) -> None:
             raise RunError(
                 f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
             )
-        if missing := set(SCHEMAS[part.table].names) - set(pq.read_schema(file).names):
+        found, due = set(pq.read_schema(file).names), set(run.schema(part.table).names)
+        if missing := due - found:
             raise RunError(f"{file} lacks the column {min(missing)}")
+        if OPTIONAL_COLUMN in found - due:
+            raise RunError(f"{file} has the column {OPTIONAL_COLUMN}, which other parts lack")
 
 
 def _shards_by_case(run: StoredRun) -> dict[int, list[ShardFiles]]:

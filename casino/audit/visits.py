@@ -31,7 +31,7 @@ class Visits:
     def __init__(self, layout: Layout, house_broke: Flags) -> None:
         self._layout, self._house_broke = layout, house_broke
         days, size = len(house_broke), len(house_broke) * len(layout.tables)
-        names = ("visits", *COUNTED_REASONS, "ended_ms")
+        names = ("visits", *COUNTED_REASONS, "ended_ms", "found_closed")
         self.by_day = {name: np.zeros(days, np.int64) for name in names}
         names = ("wagers", "handle_cents", "win_cents")
         self.by_table = {name: np.zeros(size, np.int64) for name in names}
@@ -57,6 +57,8 @@ class Visits:
         np.add.at(self.by_day["visits"], day, 1)
         for name, reason in COUNTED_REASONS.items():
             np.add.at(self.by_day[name], day[rows.says("reason", reason)], 1)
+        if "found_closed" in rows.block:
+            np.add.at(self.by_day["found_closed"], day[rows["found_closed"]], 1)
         np.maximum.at(self.by_day["ended_ms"], day, rows["left_ms"])
         # Nobody comes in, waits or sits down once the house is broke.
         np.maximum.at(self.house_broke_at[0], day, sat)

@@ -39,6 +39,7 @@ class Totals:
     arrivals: int = 0
     visits: int = 0
     turned_away: int = 0
+    found_closed: int = 0  # of those turned away
     priced_out: int = 0
     ended_ms: int = 0
 

@@ -38,7 +38,7 @@ def open_floor(floor: Floor) -> None:
 def _clear(totals: Totals) -> None:
     totals.wagers = totals.handle = totals.drop = totals.win = totals.cost = totals.tax = 0
     totals.arrivals = totals.visits = totals.turned_away = totals.priced_out = totals.ended_ms = 0
-    totals.theo = 0.0
+    totals.found_closed, totals.theo = 0, 0.0
 
 
 @portable

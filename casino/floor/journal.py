@@ -64,7 +64,8 @@ def note_visit(floor: Floor, player: Player) -> None:
     journal.players.write((
         floor.replication, player.number, player.group.number, player.table_number,
         player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.plan.bankroll,
-        player.balance, player.rounds, player.handle, player.reason, journal.batches,
+        player.balance, player.rounds, player.handle, player.reason, player.found_closed,
+        journal.batches,
     ))  # fmt: skip
     if floor.totals.visits % journal.batch_size == 0:
         journal.batches += 1
@@ -79,5 +80,5 @@ def note_run(floor: Floor) -> None:
         floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
         floor.ledger.worst_win, totals.cost, totals.tax, totals.win - totals.cost - totals.tax,
         totals.visits, totals.turned_away, totals.priced_out, totals.ended_ms,
-        floor.ledger.is_broke,
+        floor.ledger.is_broke, totals.found_closed,
     ))  # fmt: skip

@@ -22,6 +22,7 @@ def sit_or_queue(floor: Floor, player: Player) -> None:
         visits.sit(floor, player, chosen)
         return
     _take_tickets(floor, player)
+    player.found_closed = True  # until a look shows otherwise
     player.is_out_of_patience = player.plan.patience_ms == 0
     look_again(floor, player)
     if player.is_waiting:
@@ -37,6 +38,7 @@ def look_again(floor: Floor, player: Player) -> None:
     while ticket:
         pit = ticket.preference.pit
         if queues.is_open(floor, pit):
+            player.found_closed = False
             if not ticket.number:
                 queues.join(floor, ticket)
         elif ticket.number:

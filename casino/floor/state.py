@@ -89,6 +89,7 @@ class Player:
     waited_ms: int = 0
     cashier_ms: int = 0
     reason: Reason = PLAYING
+    found_closed: bool = False  # they have looked for a seat, and seen none of their pits open
     joined_line_ms: int = 0  # at the cage
     next_in_line: Player | None = None  # for an engine's own lines
 
@@ -163,7 +164,6 @@ class GroupState:
     shares_key: StreamKey
     draws_key: StreamKey
     admitted: int = 0
-    # Arrivals
     rates: list[ArrivalRate]
     arrivals_key: StreamKey
     arrivals_stream: Stream = field(default_factory=Stream)

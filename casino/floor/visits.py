@@ -27,7 +27,7 @@ def arrive(floor: Floor, group: GroupState, player: Player) -> None:
     _draw_plan(group, player)
     player.balance = player.wallet = player.plan.bankroll
     player.new_chips = player.rounds = player.handle = 0
-    player.table_number, player.needs_chips = NO_TABLE, False
+    player.table_number, player.needs_chips, player.found_closed = NO_TABLE, False, False
     player.arrived_ms, player.waited_ms, player.cashier_ms = floor.now, 0, 0
     note(floor, player, ARRIVE, 0)
 
@@ -107,6 +107,7 @@ def leave(floor: Floor, player: Player) -> None:
     totals = floor.totals
     totals.visits += 1
     totals.turned_away += player.reason == NO_SEAT
+    totals.found_closed += player.found_closed
     totals.priced_out += player.reason == PRICED_OUT
     totals.ended_ms = max(totals.ended_ms, floor.now)
     note(floor, player, LEAVE, 0)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -23,6 +24,7 @@ from casino.store.manifest import (
     sync_folder,
     write_atomically,
 )
+from casino.store.optional_column import lacks_optional_column, without_optional_column
 from casino.store.parts import PartWriter
 from casino.store.tables import SCHEMAS
 
@@ -35,6 +37,7 @@ class RunFolder:
 
     def __init__(self, path: Path, manifest: Manifest, finished: dict[int, list[Part]]) -> None:
         self.path, self.manifest, self.finished = path, manifest, finished
+        self._lacks_column = lacks_optional_column(path, chain(*finished.values()))
         self._receipts = path / WORK / "receipts"
         self._receipts.mkdir(parents=True, exist_ok=True)
         for shard, parts in finished.items():
@@ -57,6 +60,8 @@ class RunFolder:
         return Path(tempfile.mkdtemp(dir=self.path / WORK / "staging")).absolute()
 
     def publish(self, shard: int, staging: Path, parts: list[Part]) -> None:
+        if self._lacks_column:
+            parts = [without_optional_column(staging, part) for part in parts]
         for part in parts:
             (staging / part.path).replace(self.path / part.path)
         for table in {part.table for part in parts}:

@@ -29,7 +29,7 @@ def read_batches(
 ) -> pa.RecordBatchReader:
     if table not in SCHEMAS:
         raise ScenarioError(f"unknown table {quote(table)}; {suggest(table, SCHEMAS)}")
-    schema = SCHEMAS[table]
+    schema = run.schema(table)
     columns = [columns] if isinstance(columns, str) else columns
     for name in (*given, *(columns or ())):
         if name not in schema.names:

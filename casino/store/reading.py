@@ -18,7 +18,8 @@ from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
-from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow
+from casino.store.optional_column import has_optional_column
+from casino.store.tables import OPTIONAL_COLUMN, SCHEMAS, Block, block_rows, from_arrow
 
 BLOCK_ROWS = 131_072
 
@@ -35,6 +36,10 @@ class Run(ABC):
     @abstractmethod
     def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
         """Blocks of the filters' cases, in order, which hold at least the rows that pass."""
+
+    def schema(self, table: str) -> pa.Schema:
+        """The columns that this run has."""
+        return SCHEMAS[table]
 
     def read(self, table: str, columns: Sequence[str], filters: Filters) -> Iterator[Block]:
         """The rows that pass, in stored order. No block is empty."""
@@ -124,6 +129,17 @@ class StoredRun(Run):
             self._scenario = restore(self.manifest.stored_scenario, str(self.path / FILE_NAME))
         return self._scenario
 
+    def schema(self, table: str) -> pa.Schema:
+        schema = SCHEMAS[table]
+        if OPTIONAL_COLUMN not in schema.names or self._has_optional_column:
+            return schema
+        return schema.remove(schema.get_field_index(OPTIONAL_COLUMN))
+
+    @cached_property
+    def _has_optional_column(self) -> bool:
+        first = next(self.parts("runs", {}), None)
+        return first is None or has_optional_column(self.verified(first))
+
     def check_files(self, sizes: bool = True) -> None:
         """The quick checks: every part is there, and nothing else is."""
         for part in self.manifest.parts:
@@ -135,9 +151,10 @@ class StoredRun(Run):
         listed = {self.path / part.path for part in self.manifest.parts}
         for table in SCHEMAS:
             for file in set((self.path / table).glob("*.parquet")) - listed:
-                raise RunError(
-                    f"{file} is not a part of this run, and would be counted; move it out"
-                )
+                if not file.name.startswith("._"):  # macOS keeps a file's attributes in these
+                    raise RunError(
+                        f"{file} is not a part of this run, and would be counted; move it out"
+                    )
 
     def verified(self, part: Part) -> Path:
         file = self.path / part.path
@@ -169,6 +186,8 @@ class StoredRun(Run):
         texts = [name for name in columns if SCHEMAS[part.table].field(name).type == pa.string()]
         with pq.ParquetFile(self.verified(part), read_dictionary=texts, pre_buffer=False) as file:
             names = file.schema_arrow.names  # `file.schema` would hold the footer in a cycle
+            if missing := set(columns) - set(names):
+                raise RunError(f"{self.path / part.path} lacks the column {min(missing)}")
             spanned = {names.index(name): span for name, span in spans.items()}
             for group in range(file.num_row_groups):
                 about = file.metadata.row_group(group)

@@ -21,13 +21,16 @@ COLUMNS = {
     "outcome:text stake_cents payout_cents balance_cents house_cents",
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
-    "end_cents rounds handle_cents reason:text",
+    "end_cents rounds handle_cents reason:text found_closed:bool",
     "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
     "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
     "profit_cents",
     "runs": "*engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
-    "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool",
+    "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool "
+    "found_closed",
 }
+# A stored run may lack this column, in both of its tables.
+OPTIONAL_COLUMN = "found_closed"
 
 
 def _names_and_types(table: str) -> list[tuple[str, pa.DataType]]:
@@ -118,7 +121,8 @@ def from_arrow(batch: pa.RecordBatch) -> Block:
         if pa.types.is_dictionary(column.type):
             block[name] = Labels(np.from_dlpack(column.indices), column.dictionary.to_pylist())
         elif pa.types.is_boolean(column.type):
-            block[name] = np.array(column.to_pylist(), bool)
+            bits = np.unpackbits(np.frombuffer(column.buffers()[1], np.uint8), bitorder="little")
+            block[name] = bits[column.offset : column.offset + len(column)].view(bool)
         else:
             block[name] = np.from_dlpack(column)
     return block
