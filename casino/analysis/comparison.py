@@ -9,7 +9,7 @@ from math import ceil, isnan, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.estimates import Estimate, Moments, around
+from casino.analysis.estimates import Estimate, Moments, around, heavy_tail
 from casino.core.errors import ScenarioError
 from casino.scenario.model import Case
 from casino.store.reading import Run
@@ -92,4 +92,4 @@ def _difference(case: int, measure: str, mean: float, samples: list[Moments]) ->
         needed = max(days + 1, ceil(variance * (ERRORS_TO_SETTLE / mean) ** 2))
         unit = 10 ** max(0, len(str(needed)) - 2)
         needed = -(-needed // unit) * unit
-    return Difference(case, measure, estimate, needed, any(sample.dominance for sample in samples))
+    return Difference(case, measure, estimate, needed, heavy_tail(samples, mean) is not None)

@@ -13,6 +13,10 @@ from casino.store.tables import Block
 
 TAIL = 0.025  # on each side
 EXTREMES = 10
+# Below this many values, one of them often gives half of the variance even with no heavy tail.
+FEW_VALUES = 25
+# A mean whose standard error is below this share of it has settled, whatever makes up the error.
+SETTLED = 0.005
 # Each row's kind, and its measures. A measure of None counts the rows.
 Measured = tuple[int | NDArray[np.int64], Sequence[NDArray[np.number | np.bool_] | None]]
 
@@ -27,6 +31,10 @@ class Estimate(NamedTuple):
     @property
     def has_interval(self) -> bool:
         return not (isnan(self.low) and isnan(self.high))
+
+    def without_bound(self) -> Estimate:
+        """Of a share. At 0 or 1 its interval says only how few the replications were."""
+        return Estimate(self.value) if self.value in (0, 1) else self
 
 
 def around(value: float, standard_error: float, freedom: float) -> Estimate:
@@ -94,7 +102,11 @@ class Moments:
 
     @property
     def dominance(self) -> Dominance | None:
-        return dominance((self._extremes - self.mean) ** 2, self._squares, self.count)
+        return heavy_tail([self], self.mean)
+
+    @property
+    def largest_squares(self) -> NDArray[np.float64]:
+        return (self._extremes - self.mean) ** 2
 
 
 class Dominance(NamedTuple):
@@ -111,6 +123,16 @@ def dominance(largest: NDArray[np.float64], total: float, count: int) -> Dominan
     return Dominance(few + 1, min(1.0, float(shares[few]))) if shares[few] > 0.5 else None
 
 
+def heavy_tail(samples: Sequence[Moments], mean: float) -> Dominance | None:
+    """The few values, if any, that leave a mean of one sample or a difference of two unsettled."""
+    count, variance = samples[0].count, sum(sample.variance for sample in samples)
+    if count < 2 or sqrt(variance / count) <= SETTLED * abs(mean):
+        return None
+    largest = np.concatenate([sample.largest_squares for sample in samples])
+    few = dominance(largest, variance * (count - 1), count)
+    return few if few and (count >= FEW_VALUES or few.share > 0.75) else None
+
+
 class Ratio:
     """One total over another. The interval takes replications, not rows, to be independent."""
 
@@ -121,6 +143,10 @@ class Ratio:
         pair = np.array([tops, bottoms], float)
         self._sums += pair.sum(axis=1)
         self._products += np.einsum("an,bn->ab", pair, pair)
+
+    @property
+    def bottom(self) -> float:
+        return float(self._sums[1])
 
     def estimate(self, replications: int) -> Estimate:
         top, bottom = self._sums.tolist()

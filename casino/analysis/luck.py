@@ -50,7 +50,7 @@ class Luck:
     """One game's wagers so far. Bets on one draw of a shared table rise and fall together."""
 
     def __init__(self, game: Playable, bets: list[Bet]) -> None:
-        self.wagers = self.rounds = self.win = 0
+        self.wagers = self.rounds = self.win = self._largest_swing = 0
         self.expected = self._variance = 0.0
         self._largest = np.zeros(0)
         self.is_shared = game.style.shared
@@ -80,6 +80,7 @@ class Luck:
         """In a shared game, each wager has a row of `round_`, alike for wagers on one draw."""
         self.wagers += len(bet)
         self.win += int((stake - payout).sum(dtype=object if stake.max() > 2**40 else None))
+        self._largest_swing = max(self._largest_swing, int(np.abs(stake - payout).max()))
         self.expected += float(expected.sum())
         step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
         for at in range(0, len(bet), step):
@@ -115,6 +116,12 @@ class Luck:
     @property
     def z(self) -> float:
         return (self.win - self.expected) / self.sd if self.sd > 1e-6 else nan
+
+    @property
+    def z_for_jackpots(self) -> float:
+        """z as Bernstein's inequality shrinks it, since one large payout can give a large z."""
+        gap, swing = abs(self.win - self.expected), self._largest_swing * self.wagers / self.rounds
+        return gap / sqrt(self._variance + swing * gap / 3)
 
     @property
     def dominance(self) -> Dominance | None:

@@ -78,6 +78,6 @@ def occupancy_by_hour(
             ratios[at][step].add(seat_ms[at, step], open_ms[at, step] * pits[at].seats)
     days = run.replications[case]
     return {
-        pit.name: [ratio.share(days) for ratio in row]
+        pit.name: [ratio.share(days).without_bound() for ratio in row]
         for pit, row in zip(pits, ratios, strict=True)
     }

@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan, sqrt
 
 import numpy as np
 
-from casino.analysis import luck
+from casino.analysis import cautions, luck
 from casino.analysis.comparison import expected_profit
 from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
+from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
 from casino.floor.stopping import BROKE, REASONS
-from casino.games.playable import TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.reading import Run
-from casino.wording.amounts import counted, number, one_in, percent
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)
-FEW_REPLICATIONS = 30
-# With three expected, there is a 95% chance of having seen the top prize at all.
-ENOUGH_TOP_PRIZES = 3
 
 
 @dataclass(frozen=True)
@@ -53,16 +48,26 @@ class Summary:
     house_broke: Estimate
     reserve: dict[float, Estimate]
     broke: Estimate
+    visits_with_a_bet: int
     endings: dict[str, Counter[str]]  # by group
     queues: Queues | None
     cautions: list[str]
 
+    @property
+    def period(self) -> Period:
+        return period_of(self.case)
+
+    @property
+    def visits(self) -> int:
+        return sum(ends.total() for ends in self.endings.values())
+
 
 def summarise(run: Run, at: int) -> Summary:
     case, days = run.scenario.cases[at], run.replications[at]
-    (win, profit, expected, gap), counts = (Moments() for _ in range(4)), Counter[str]()
+    (win, theo, profit, expected, gap), counts = (Moments() for _ in range(5)), Counter[str]()
     for block in run.scan("runs", "win_cents theo_cents cost_cents profit_cents house_broke", at):
         win.add(block["win_cents"])
+        theo.add(block["theo_cents"])
         gap.add(block["win_cents"] - block["theo_cents"])
         expected.add(expected_profit(case, block))
         profit.add(block["profit_cents"])
@@ -79,6 +84,8 @@ def summarise(run: Run, at: int) -> Summary:
     )
     broke, endings, anyone_waited = _endings(run, case)
     has_queues = anyone_waited or any(group.arrivals for group in case.groups)
+    reserves = reserve(run, at)
+    wagers = {name: game.wagers * days for name, game in games.items() if game.handle}
     return Summary(
         case=case,
         replications=days,
@@ -89,11 +96,18 @@ def summarise(run: Run, at: int) -> Summary:
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
         losing=proportion(counts["losing"], days),
         house_broke=proportion(counts["house_broke"], days),
-        reserve=reserve(run, at),
-        broke=broke,
+        reserve=reserves,
+        broke=broke.share(days),
+        visits_with_a_bet=int(broke.bottom),
         endings=endings,
         queues=queues(run, at) if has_queues else None,
-        cautions=[*_cautions(win, gap, counts["house_broke"]), *_unseen_prizes(case, games, days)],
+        cautions=[
+            *cautions.few_replications(case, days),
+            *cautions.heavy_tails(case, win, theo),
+            *cautions.far_from_expected(case, gap, broke.share(days).value),
+            *cautions.broke_house(case, counts["house_broke"], reserves),
+            *cautions.unseen_prizes(run, case, wagers),
+        ],
     )
 
 
@@ -141,7 +155,7 @@ def _games(run: Run, case: Case) -> dict[str, GameSummary]:
     }
 
 
-def _endings(run: Run, case: Case) -> tuple[Estimate, dict[str, Counter[str]], bool]:
+def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:
     names = [group.name for group in case.groups]
     numbers = {name: at for at, name in enumerate(names)}
     counts, broke, waited = np.zeros(len(names) * len(REASONS), np.int64), Ratio(), [False]
@@ -162,55 +176,4 @@ def _endings(run: Run, case: Case) -> tuple[Estimate, dict[str, Counter[str]], b
         for name, row in zip(names, counts.reshape(-1, len(REASONS)).tolist(), strict=True)
     }
     turned_away = any("no_seat" in ends for ends in endings.values())
-    return broke.share(run.replications[case.number]), endings, waited[0] or turned_away
-
-
-def _cautions(win: Moments, gap: Moments, house_broke: int) -> Iterator[str]:
-    if win.count == 1:
-        yield "One day is one draw of luck. For means and risks, play more with --replications."
-    elif win.count < FEW_REPLICATIONS:
-        yield f"Only {win.count} days were played, so the intervals are themselves rough."
-    if few := win.dominance:
-        yield (
-            f"A few days dominate the variance: just {few.few} in {win.count:,} gave "
-            f"{percent(few.share, 0)} of it. With so heavy a tail, the mean and its interval can "
-            "mislead; trust the quantiles more."
-        )
-    elif gap.dominance:
-        yield (
-            "A few days of huge stakes dominate the handle and the expected win, so neither they "
-            "nor the mean win and its interval have settled; trust the quantiles more."
-        )
-    if gap.count >= FEW_REPLICATIONS and abs(gap.mean) > 3 * sqrt(gap.variance / gap.count) + 1:
-        yield (
-            "The mean win is over three standard errors from the expected win, which it must "
-            "approach in the long run. Most likely the run has not had its share of rare, very "
-            "large payouts, and the interval is too narrow."
-        )
-    if house_broke:
-        yield (
-            f"The house went broke on {counted(house_broke, 'day')}, which closed the floor early. "
-            "The reserve is then understated; run with an unlimited bankroll to size it."
-        )
-
-
-def _unseen_prizes(case: Case, games: dict[str, GameSummary], days: int) -> Iterator[str]:
-    for name, game in case.games.items():
-        choices = [c for group in case.groups for c in group.choices if c.pit.game.name == name]
-        try:
-            top_of = {
-                bet: game.returns(each).top for (of, bet), each in case.bets.items() if of == name
-            }
-        except TooLargeToCount:
-            yield f"{name} is too large to count, so the run may not have seen its top prize."
-            continue
-        tops = [(*top_of[bet.name], chance) for c in choices for bet, chance in c.bets]
-        top = max((amount for amount, _, _ in tops), default=0)
-        if top <= 2 or not games[name].handle:
-            continue
-        chance = sum(hit * placed for amount, hit, placed in tops if amount == top) / len(choices)
-        if games[name].wagers * days * chance < ENOUGH_TOP_PRIZES:
-            yield (
-                f"The run is too short to be sure of having seen the top prize of {name}: "
-                f"{number(top)} stakes, on {one_in(chance)} wagers."
-            )
+    return broke, endings, waited[0] or turned_away

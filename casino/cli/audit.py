@@ -7,9 +7,9 @@ from math import isnan
 from pathlib import Path
 from typing import Any
 
+from casino.analysis.cautions import FEW_REPLICATIONS
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
-from casino.analysis.summary import FEW_REPLICATIONS
 from casino.audit.replications import Coverage
 from casino.audit.run import Audit, audit
 from casino.cli import output
@@ -88,7 +88,11 @@ def _remark(luck: Luck) -> str:
     if few := luck.dominance:
         cause = f"{counted(few.few, 'round')}: {percent(few.share, 0)}"
         return f"a few wagers dominate the variance ({cause}), so z can mislead"
-    return "this far from expectation is very unlikely" if abs(luck.z) > UNLIKELY_Z else ""
+    if not abs(luck.z) > UNLIKELY_Z:
+        return ""
+    if luck.z_for_jackpots > UNLIKELY_Z:
+        return "this far from expectation is very unlikely"
+    return "single payouts are so large here that such a z can be luck"
 
 
 def _remarks(found: Audit) -> Iterator[str]:
@@ -96,8 +100,9 @@ def _remarks(found: Audit) -> Iterator[str]:
         if remark := _remark(luck):
             yield f"Case {case}, {game}: {remark}."
     for case, gap in _days(found).items():
-        doubt = ", but a few days dominate the variance" if gap.dominance else ""
-        yield f"Case {case}, over all {gap.count:,} days: the z-score is {gap.z:+.2f}{doubt}."
+        doubt = ", but a few of them dominate the variance" if gap.dominance else ""
+        days = counted(gap.count, "replication")
+        yield f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{doubt}."
 
 
 def _as_json(found: Audit) -> dict[str, Any]:

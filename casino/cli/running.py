@@ -108,7 +108,7 @@ def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:
             f"{scenario.name}: {size}, seed {scenario.seed}",
             *answers.overview(facts),
             cautions,
-            answers.GLOSS,
+            answers.gloss(facts),
         )
         print(f"\nTables (Parquet): {run.path}", flush=True)
     if with_report:

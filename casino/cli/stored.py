@@ -6,9 +6,10 @@ from pathlib import Path
 
 from casino.analysis import comparison
 from casino.analysis.export import export as write_files
+from casino.analysis.periods import common_period
 from casino.cli import output
 from casino.report import answers
-from casino.report.facts import Facts
+from casino.report.facts import UNEQUAL_DURATIONS, Facts
 from casino.store.folder import EXPORT
 from casino.store.reading import open_run
 from casino.wording.amounts import counted
@@ -46,7 +47,10 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
         f"{counted(scenario.replications, 'replication')}, with {kind} 95% intervals."
     ]
     for case in others:
-        parts += [case.title, answers.comparison_table(differences, case.number)]
+        period = common_period([scenario.cases[base], case])
+        parts += [case.title, answers.comparison_table(differences, case.number, period)]
+    if len({case.duration_ms for case in scenario.cases}) > 1:
+        parts.append(f"Caution: {UNEQUAL_DURATIONS}")
     output.show(*parts, answers.EXPECTED_PROFIT)
 
 

@@ -7,6 +7,7 @@ from math import isnan
 
 from casino.analysis.comparison import Difference
 from casino.analysis.estimates import Estimate
+from casino.analysis.periods import REPLICATION, VISIT, Period
 from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.core.money import UNLIMITED
 from casino.report.facts import Facts
@@ -15,12 +16,8 @@ from casino.wording.amounts import counted, dollars, duration, percent
 from casino.wording.text_table import TextTable
 
 Format = Callable[[float], str]
-GLOSS = (
-    "Handle is the total staked. Win is what the house kept. Expected win is the handle times each "
-    "bet's exact edge. A day is one replication. Ranges in brackets are 95% intervals."
-)
 EXPECTED_PROFIT = (
-    "Expected profit uses the expected win in place of the actual one, so it settles sooner."
+    "Expected profit uses the expected win in place of the actual one. It usually settles sooner."
 )
 MEASURES: dict[str, str] = {
     "profit": "Profit",
@@ -51,19 +48,51 @@ def ranged(estimate: Estimate, show: Format = dollars) -> str:
     return f"{show(value)} ({show(low)} to {show(high)})"
 
 
+def share_of(estimate: Estimate, whole: str) -> str:
+    """`whole` is what was counted, such as "5,400 visits". Seeing none does not make it 0%."""
+    if estimate.value == 0:
+        return f"none in {whole}"
+    if estimate.value == 1:
+        return "the only one" if whole.startswith("1 ") else f"all {whole}"
+    return ranged(estimate, share)
+
+
+def _share_of_periods(estimate: Estimate, summary: Summary) -> str:
+    return share_of(estimate, summary.period.counted(summary.replications))
+
+
+def _share_broke(summary: Summary) -> str:
+    played = summary.visits_with_a_bet
+    whole = counted(played, "visit") + " with a bet" * (played < summary.visits)
+    return share_of(summary.broke, whole)
+
+
+def gloss(facts: Facts) -> str:
+    if facts.period != REPLICATION:
+        meaning = f"A replication is one {facts.period.noun}."
+    elif facts.has_one_duration:
+        meaning = "A replication is one visit by every player, until the last has left."
+    else:
+        meaning = "A replication lasts as long as its case says."
+    return (
+        "Handle is the total staked. Win is what the house kept. Expected win is the handle times "
+        f"each bet's exact edge. {meaning} Ranges in brackets are 95% intervals."
+    )
+
+
 def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     """Names, values and intervals."""
     figures = {"House win": ranged(summary.total.win), "Expected win": dollars(summary.total.theo)}
     if has_costs(summary.case):
         figures["Profit"] = ranged(summary.profit)
     if summary.replications > 1:
-        figures[_losing(summary)] = ranged(summary.losing, share)
-    figures["Players broke"] = ranged(summary.broke, share)
+        figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
+    figures["Players broke"] = _share_broke(summary)
     return [(name, *text.rstrip(")").partition(" (")[::2]) for name, text in figures.items()]
 
 
 def headline(summary: Summary) -> list[str]:
-    total, days = summary.total, summary.replications
+    total, days, period = summary.total, summary.replications, summary.period
     if days == 1:
         verb = "won" if total.win.value >= 0 else "lost"
         luck = (
@@ -78,19 +107,22 @@ def headline(summary: Summary) -> list[str]:
         ]
     else:
         sentences = [
-            f"Over {days:,} days the house's mean win was {ranged(total.win)} a day, against an "
-            f"expected win of {dollars(total.theo)}.",
-            f"{_losing(summary)}: {ranged(summary.losing, share)}.",
+            f"Over {period.counted(days)} the house's mean win was {ranged(total.win)} "
+            f"{period.each}, against an expected win of {dollars(total.theo)}.",
+            f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.",
         ]
     if has_costs(summary.case):
         sentences.append(f"Profit after costs and tax: {ranged(summary.profit)}.")
     if not isnan(summary.broke.value):
-        sentences.append(f"Players who went broke: {ranged(summary.broke, share)}.")
+        sentences.append(f"Players who went broke: {_share_broke(summary)}.")
     return sentences
 
 
 def _losing(summary: Summary) -> str:
-    return "Chance of a losing day" + ", before costs" * has_costs(summary.case)
+    chance = f"Chance of a losing {summary.period.noun}"
+    if summary.period == VISIT:  # that would be read as the player's loss
+        chance = "Chance that the house loses on a visit"
+    return chance + ", before costs" * has_costs(summary.case)
 
 
 def has_costs(case: Case) -> bool:
@@ -112,34 +144,42 @@ def games_table(summary: Summary) -> TextTable:
         return cells + [dollars(game.luck_sd)] * has_luck
 
     rows = [row(name, game) for name, game in summary.games.items()]
-    headers = ["Game" if single else "Mean a day", "Wagers", "Handle", "Win", "Expected win"]
+    first = "Game" if single else f"Mean {summary.period.each}"
+    headers = [first, "Wagers", "Handle", "Win", "Expected win"]
     total = [row("All games", summary.total)] * (len(rows) > 1)
     return TextTable(headers + ["SD of win"] * has_luck, rows + total)
 
 
 def risk_table(summary: Summary) -> TextTable:
-    names = {0: "Worst day seen", 0.5: "Median win", 1: "Best day seen"}
+    period = summary.period
+    names = {0: f"Worst {period.noun} seen", 0.5: "Median win", 1: f"Best {period.noun} seen"}
     rows = [
         [names.get(level, f"Win, {level:.0%} quantile"), ranged(estimate)]
         for level, estimate in summary.win_quantiles.items()
     ]
     for level, estimate in summary.reserve.items():
-        text = (
-            f"needs {days_for(level):,} days or more" if isnan(estimate.value) else ranged(estimate)
-        )
-        rows.append([f"Reserve for {level * 100:g}% of days", text])
+        needs = f"needs {days_for(level):,} replications"
+        text = needs if isnan(estimate.value) else ranged(estimate)
+        rows.append([f"Reserve for {level * 100:g}% of {period.plural}", text])
     if summary.case.house.bankroll != UNLIMITED:
-        rows.append(["Chance that the house goes broke", ranged(summary.house_broke, share)])
-    return TextTable(["How a day can go", "Estimate"], rows)
+        chance = _share_of_periods(summary.house_broke, summary)
+        rows.append(["Chance that the house goes broke", chance])
+    return TextTable([f"The house in one {period.noun}", "Estimate"], rows)
 
 
 def queue_table(summary: Summary) -> TextTable | None:
     if not (queues := summary.queues):
         return None
+    full, closed, visits = queues.found_full, queues.found_closed, counted(summary.visits, "visit")
+    if full and closed:
+        shares = {"Turned away, game full": full, "Turned away, game closed": closed}
+        if full.value > 0 and closed.value > 0:
+            shares["Turned away in all"] = queues.turned_away
+    else:
+        shares = {"Turned away, game full or closed": queues.turned_away}
+    shares |= {"Priced out": queues.priced_out, "Waited, then sat": queues.waited}
     rows = [
-        ["Turned away without a seat", ranged(queues.turned_away, share)],
-        ["Priced out", ranged(queues.priced_out, share)],
-        ["Waited, then sat", ranged(queues.waited, share)],
+        *([name, share_of(estimate, visits)] for name, estimate in shares.items()),
         ["Mean wait of those who sat", ranged(queues.mean_wait_ms, duration)],
         ["95th-percentile wait", ranged(queues.wait_95_ms, duration)],
     ]
@@ -157,15 +197,18 @@ def verdict(difference: Difference) -> str:
         text = f"no clear difference; about {difference.needed:,} replications would settle it"
     else:
         text = "no difference seen"
-    return text + " (but a few days dominate, so this may mislead)" * difference.is_heavy_tailed
+    return (
+        text
+        + " (but a few replications dominate, so this may mislead)" * difference.is_heavy_tailed
+    )
 
 
-def comparison_table(differences: Sequence[Difference], case: int) -> TextTable:
+def comparison_table(differences: Sequence[Difference], case: int, period: Period) -> TextTable:
     rows = []
     for each in (each for each in differences if each.case == case):
         show: Format = (lambda v: f"{v:,.2f}") if each.measure == "turned_away" else dollars
         rows.append([MEASURES[each.measure], verdict(each), ranged(each.estimate, show)])
-    return TextTable(["Measure", "Verdict", "Difference a day"], rows, labels=2)
+    return TextTable(["Measure", "Verdict", f"Difference {period.each}"], rows, labels=2)
 
 
 def best_case(facts: Facts) -> str:
@@ -174,10 +217,10 @@ def best_case(facts: Facts) -> str:
         wins = [summary.total.win.value for summary in facts.summaries]
         return (
             f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
-            f"{dollars(max(wins))}. One day a case cannot tell luck from a real difference."
+            f"{dollars(max(wins))}. One replication a case cannot tell luck from a real difference."
         )
     lead = f"Case {best.case.number} ({best.case.label}) has the highest expected profit"
-    lead += f", {ranged(best.expected_profit)} a day"
+    lead += f", {ranged(best.expected_profit)} {best.period.each}"
     differences = [d for d in facts.differences(best.case.number) if d.measure == "expected_profit"]
     rivals = [d for d in differences if not d.is_clear or d.is_heavy_tailed]
     if not rivals:

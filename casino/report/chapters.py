@@ -5,13 +5,15 @@ To add a chapter, write such a function and put it in CHAPTERS.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from casino.analysis.estimates import Estimate
 from casino.analysis.pits import occupancy_by_hour, pit_figures
-from casino.analysis.queues import waits_by_hour
+from casino.analysis.queues import found_closed_by_group, waits_by_hour
 from casino.analysis.rounds import Day
 from casino.analysis.summary import Summary
 from casino.reading.values import HOUR_MS
@@ -25,6 +27,8 @@ from casino.wording.text_table import TextTable
 
 Captioned = tuple[str, TextTable]
 DAYS_FOR_A_HISTOGRAM, HISTOGRAM_BINS = 10, 40
+# With fewer replications than this, a band shows how few they are, and nothing of the floor.
+DAYS_FOR_A_BAND = 5
 MOST_STEPS, SWINGS_SHOWN = 48, 6
 
 
@@ -59,7 +63,7 @@ def _days_by_round(facts: Facts) -> list[Day]:
 
 
 def _logged_note(facts: Facts) -> str:
-    return f"This is one logged day (replication {facts.days[0].replication}), not a mean."
+    return f"This is replication {facts.days[0].replication} alone, not a mean."
 
 
 def comparison(facts: Facts) -> Chapter | None:
@@ -67,10 +71,11 @@ def comparison(facts: Facts) -> Chapter | None:
         return None
     base, tables = facts.summaries[0], [("", answers.cases_table(facts.summaries))]
     for case in (summary.case for summary in facts.shown[1:] if summary.replications > 1):
-        table = answers.comparison_table(facts.differences(base.case.number), case.number)
+        differences = facts.differences(base.case.number)
+        table = answers.comparison_table(differences, case.number, facts.period)
         tables.append((f"{case.title}, against case {base.case.number}", table))
     pairing = (
-        "The cases share their random draws, so differences are paired, day by day."
+        "The cases share their random draws, so differences are paired by replication."
         if facts.run.scenario.paired
         else "The cases have independent random draws."
     )
@@ -80,12 +85,14 @@ def comparison(facts: Facts) -> Chapter | None:
 
 def games(facts: Facts) -> Chapter | None:
     drawn = [panels.win_by_game(_title(facts, s.case), s) for s in facts.shown if s.total.handle]
-    single = facts.shown[0].replications == 1
-    lines = "one standard deviation of luck each way" if single else "95% intervals"
+    lines = ""
+    if facts.shown[0].replications > 1:
+        lines = " Thin lines show 95% intervals."
+    elif any(summary.total.luck_sd > 0 for summary in facts.shown):
+        lines = " Thin lines show one standard deviation of luck each way."
     return Chapter(
         "Actual against theoretical win",
-        "The theoretical (expected) win is the handle times each bet's exact edge. Thin "
-        f"lines show {lines}.",
+        f"The theoretical (expected) win is the handle times each bet's exact edge.{lines}",
         [Chart("win_by_game", "Win by game", drawn)],
         _each_case(facts, answers.games_table),
     )
@@ -161,7 +168,7 @@ def win_rate(facts: Facts) -> Chapter | None:
 def daily_results(facts: Facts) -> Chapter | None:
     if facts.shown[0].replications < 2:
         return None
-    drawn = []
+    drawn, is_trimmed, period = [], False, facts.period
     for summary in (s for s in facts.shown if s.replications >= DAYS_FOR_A_HISTOGRAM):
         low, high = (summary.win_quantiles[level].value for level in (0.01, 0.99))
         bins = min(HISTOGRAM_BINS, max(8, int(summary.replications**0.5)))
@@ -169,25 +176,36 @@ def daily_results(facts: Facts) -> Chapter | None:
             np.linspace(low, high, bins + 1) if high > low else np.linspace(low - 100, low + 100, 4)
         )
         wins = facts.run.column("runs", "win_cents", summary.case.number)
-        shares = sum(np.histogram(block, edges)[0] for block in wins) / summary.replications
+        counts = np.sum([np.histogram(block, edges)[0] for block in wins], axis=0)
+        is_trimmed |= counts.sum() < summary.replications
+        shares = counts / summary.replications
         drawn.append(panels.daily_wins(_title(facts, summary.case), summary, shares, edges))
-    text = (
-        "The reserve is the cash that covers a day at its worst moment, not only at its end. "
-        + "The figure leaves out the best and the worst 1% of days; the table has them."
-        * bool(drawn)
-    )
-    chart = Chart("daily_results", "Daily results", drawn)
+    text = f"The reserve covers the worst moment of each {period.noun}, not only its end."
+    if is_trimmed:
+        text += " The figure leaves out up to 1% at each end; the table has the extremes."
+    chart = Chart("daily_results", f"Results by {period.noun}", drawn)
     return Chapter(
-        "Daily results and the reserve", text, [chart], _each_case(facts, answers.risk_table)
+        f"{chart.title}, and the reserve", text, [chart], _each_case(facts, answers.risk_table)
     )
+
+
+def _endings(facts: Facts, summary: Summary) -> dict[str, Counter[str]]:
+    """By group, with the two kinds of turn-away apart if the run tells them apart."""
+    by_group = {group: ends.copy() for group, ends in summary.endings.items()}
+    if summary.queues and summary.queues.found_closed:
+        closed = found_closed_by_group(facts.run, summary.case.number)
+        for group, ends in by_group.items():
+            full = ends.pop("no_seat", 0) - closed[group]
+            ends += Counter({"game full": full, "game closed": closed[group]})
+    return by_group
 
 
 def endings(facts: Facts) -> Chapter | None:
     visited = [summary for summary in facts.shown if any(summary.endings.values())]
     if not visited:
         return None
-    drawn = [panels.endings(_title(facts, summary.case), summary) for summary in visited]
-    visits = sum(ends.total() for summary in visited for ends in summary.endings.values())
+    drawn = [panels.endings(_title(facts, s.case), _endings(facts, s)) for s in visited]
+    visits = sum(summary.visits for summary in visited)
     return Chapter(
         "How visits ended",
         f"Of {counted(visits, 'visit')} in all.",
@@ -196,14 +214,20 @@ def endings(facts: Facts) -> Chapter | None:
 
 
 def seats(facts: Facts) -> Chapter | None:
+    has_bands = facts.shown[0].replications >= DAYS_FOR_A_BAND
+
+    def as_drawn(estimates: list[Estimate]) -> list[Estimate]:
+        return estimates if has_bands else [Estimate(each.value) for each in estimates]
+
     occupancy, waits = [], []
     for case in (summary.case for summary in facts.shown if summary.queues):
         ended = max(int(block.max()) for block in facts.run.column("runs", "ended_ms", case.number))
         hours = max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
         step, title = -(-hours // MOST_STEPS), _title(facts, case)
-        taken = occupancy_by_hour(facts.run, case.number, hours, step)
+        by_pit = occupancy_by_hour(facts.run, case.number, hours, step)
+        taken = {pit: as_drawn(estimates) for pit, estimates in by_pit.items()}
         occupancy.append(panels.by_hour(title, "Share of seats taken", case, step, taken))
-        waited = waits_by_hour(facts.run, case.number, hours, step)
+        waited = as_drawn(waits_by_hour(facts.run, case.number, hours, step))
         if any(wait.value > 0 for wait in waited):
             waits.append(
                 panels.by_hour(
@@ -214,8 +238,8 @@ def seats(facts: Facts) -> Chapter | None:
         return None
     return Chapter(
         "Occupancy and waits by hour",
-        "Waits are those of players who got a seat, by the hour in which they came. Bands "
-        "are 95% intervals.",
+        "Waits are those of players who got a seat, by the hour in which they came."
+        + " Bands are 95% intervals; an hour that was always full or empty has none." * has_bands,
         [
             Chart("occupancy", "Occupancy by hour", occupancy),
             Chart("waits", "Waits by hour", waits),
@@ -231,7 +255,7 @@ def tables(facts: Facts) -> Chapter | None:
         rows = [
             [
                 name,
-                ranged(of["occupancy"], share),
+                ranged(of["occupancy"].without_bound(), share),
                 dollars(of["drop_cents"].value),
                 ranged(of["hold"], share),
                 ranged(of["profit_cents"]),
@@ -241,8 +265,8 @@ def tables(facts: Facts) -> Chapter | None:
         return TextTable(["Tables", "Occupancy", "Drop", "Hold", "Profit"], rows)
 
     text = (
-        "Means a day. Drop is the chips bought. Hold is win over drop at tables, and over "
-        "coin-in at slots."
+        f"Means {facts.period.each}. Drop is the chips bought. Hold is win over drop at tables, "
+        "and over coin-in at slots."
     )
     return Chapter("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
 

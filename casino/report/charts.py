@@ -57,6 +57,7 @@ class Panel(NamedTuple):
     draw: Callable[[Axes], None]
     series: Sequence[str] = ()  # names for the legend, in the order of the artists' labels
     left: float = 1.0  # inches for the labels of the y axis
+    is_cut: bool = False  # it leaves out some groups, games or tables
 
 
 class Chart(NamedTuple):

@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 
 from casino.analysis.comparison import Difference, compare
+from casino.analysis.periods import Period, common_period
 from casino.analysis.rounds import Curves, Day
 from casino.analysis.summary import Summary, summarise
 from casino.store.reading import StoredRun
 
 MOST_CASES_SHOWN = 12
+UNEQUAL_DURATIONS = "The cases differ in duration, so their amounts cover different periods."
 
 
 class Facts:
@@ -32,16 +34,28 @@ class Facts:
         return max(self.summaries, key=lambda summary: summary.expected_profit.value)
 
     @cached_property
+    def period(self) -> Period:
+        return common_period(summary.case for summary in self.summaries)
+
+    @property
+    def has_one_duration(self) -> bool:
+        return len({summary.case.duration_ms for summary in self.summaries}) == 1
+
+    @cached_property
     def cautions(self) -> list[str]:
         """Each once, with the cases that it applies to."""
         cases: dict[str, list[int]] = {}
-        for summary in self.shown:
+        for summary in self.summaries:
             for caution in summary.cautions:
                 cases.setdefault(caution, []).append(summary.case.number)
-        return [
-            caution if len(of) == len(self.shown) else f"Case {', '.join(map(str, of))}: {caution}"
-            for caution, of in cases.items()
-        ]
+        named = {summary.case.number for summary in (*self.shown, self.best)}
+        cautions = [] if self.has_one_duration else [UNEQUAL_DURATIONS]
+        for caution, of in cases.items():
+            if len(of) == len(self.summaries):
+                cautions.append(caution)
+            elif numbers := [str(number) for number in of if number in named]:
+                cautions.append(f"Case {', '.join(numbers)}: {caution}")
+        return cautions
 
     @cached_property
     def days(self) -> list[Day]:

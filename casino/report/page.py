@@ -37,13 +37,12 @@ def write_report(facts: Facts) -> Path:
     ]
     best = facts.best if summaries[0].replications > 1 else summaries[0]
     cautions = list(facts.cautions)
-    if best not in facts.shown:
-        cautions += [f"Case {best.case.number}: {caution}" for caution in best.cautions]
     if len(summaries) > MOST_CASES_SHOWN:
         cautions.append(
             f"Of {len(summaries)} cases, only the first {MOST_CASES_SHOWN} are shown in detail."
         )
-    if any(max(len(s.case.groups), len(s.case.pits)) > MOST_SERIES for s in facts.shown):
+    charts = (chart for chapter, _ in chapters for chart in chapter.charts)
+    if any(panel.is_cut for chart in charts for panel in chart.panels):
         cautions.append(f"A figure shows only the first {MOST_SERIES} groups, games or tables.")
     lead = answers.headline(best)[:2]  # the key figures give the rest
     if len(summaries) > 1:
@@ -65,7 +64,7 @@ def write_report(facts: Facts) -> Path:
         size=f"{counted(len(summaries), 'case')}, {counted(best.replications, 'replication')}",
         lead=lead,
         key_figures=answers.key_figures(best),
-        gloss=answers.GLOSS,
+        gloss=answers.gloss(facts),
         cautions=cautions,
         warnings=warnings_for(run.scenario),
         chapters=chapters,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,19 @@ from casino.scenario.model import Case, Group
 from casino.wording.amounts import clock
 
 MOST_SERIES = 8
+ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
+    "game full": colour(REASONS.index("no_seat")),
+    "game closed": "#999999",
+}
 
 
 def _groups(day: Day) -> list[Group]:
     return list(day.case.groups[:MOST_SERIES])
+
+
+def _by_group(title: str, y_label: str, draw: Callable[[Axes], None], day: Day) -> Panel:
+    names = [group.name for group in _groups(day)]
+    return Panel(title, "Round", y_label, draw, names, is_cut=len(day.case.groups) > MOST_SERIES)
 
 
 def _errors(estimates: Sequence[Estimate], unit: float) -> Any:
@@ -67,7 +77,8 @@ def win_by_game(title: str, summary: Summary) -> Panel:
         axes.locator_params("x", nbins=4)
         as_dollars(axes.xaxis)
 
-    return Panel(title, "House win a day ($)", "Game", draw, ["actual", "theoretical"], left=1.7)
+    x_label, is_cut = f"House win {summary.period.each} ($)", len(summary.games) > MOST_SERIES
+    return Panel(title, x_label, "Game", draw, ["actual", "theoretical"], left=1.7, is_cut=is_cut)
 
 
 def customers(title: str, day: Day, curves: Curves) -> Panel:
@@ -79,9 +90,7 @@ def customers(title: str, day: Day, curves: Curves) -> Panel:
         as_counts(axes.xaxis)
         as_dollars(axes.yaxis)
 
-    return Panel(
-        title, "Round", "Total money of the group ($)", draw, [g.name for g in _groups(day)]
-    )
+    return _by_group(title, "Total money of the group ($)", draw, day)
 
 
 def house(title: str, curve: Curve, by_time: bool = False) -> Panel:
@@ -111,7 +120,7 @@ def win_rate(title: str, day: Day, curves: Curves) -> Panel:
         as_counts(axes.xaxis)
         as_dollars(axes.yaxis)
 
-    return Panel(title, "Round", "House win a round ($)", draw, [g.name for g in _groups(day)])
+    return _by_group(title, "House win a round ($)", draw, day)
 
 
 def still_in(title: str, day: Day) -> Panel:
@@ -127,7 +136,7 @@ def still_in(title: str, day: Day) -> Panel:
         as_counts(axes.xaxis)
         as_counts(axes.yaxis)
 
-    return Panel(title, "Round", "Players still in", draw, [g.name for g in _groups(day)])
+    return _by_group(title, "Players still in", draw, day)
 
 
 def daily_wins(title: str, summary: Summary, shares: Any, edges: Any) -> Panel:
@@ -140,27 +149,28 @@ def daily_wins(title: str, summary: Summary, shares: Any, edges: Any) -> Panel:
         as_dollars(axes.xaxis)
         as_percent(axes.yaxis)
 
-    return Panel(title, "House win in a day ($)", "Share of days", draw, ["days", "median"])
+    x_label, y_label = f"House win {summary.period.each} ($)", f"Share of {summary.period.plural}"
+    return Panel(title, x_label, y_label, draw, [summary.period.plural, "median"])
 
 
-def endings(title: str, summary: Summary) -> Panel:
-    groups = dict([entry for entry in summary.endings.items() if entry[1]][:MOST_SERIES])
-    reasons = [reason for reason in REASONS if any(reason in ends for ends in groups.values())]
+def endings(title: str, by_group: Mapping[str, Counter[str]]) -> Panel:
+    visited = [entry for entry in by_group.items() if entry[1]]
+    groups = dict(visited[:MOST_SERIES])
+    reasons = [each for each in ENDING_COLOURS if any(ends[each] for ends in groups.values())]
 
     def draw(axes: Axes) -> None:
         done = np.zeros(len(groups))
         for at, reason in enumerate(reasons):
             shares = [ends[reason] / ends.total() for ends in groups.values()]
-            style: dict[str, Any] = {"color": colour(REASONS.index(reason)), "edgecolor": "white"}
+            style: dict[str, Any] = {"color": ENDING_COLOURS[reason], "edgecolor": "white"}
             axes.barh(range(len(groups)), shares, 0.6, done, label=str(at), **style)
             done = done + shares
         _bars(axes, list(groups))
         axes.set_xlim(0, 1)
         as_percent(axes.xaxis)
 
-    return Panel(
-        title, "Share of visits", "Group", draw, [r.replace("_", " ") for r in reasons], left=1.7
-    )
+    names, is_cut = [reason.replace("_", " ") for reason in reasons], len(visited) > MOST_SERIES
+    return Panel(title, "Share of visits", "Group", draw, names, left=1.7, is_cut=is_cut)
 
 
 def by_hour(
@@ -181,9 +191,9 @@ def by_hour(
         for at, estimates in enumerate(shown.values()):
             values, lows, highs = np.array(estimates, float).T / unit
             axes.plot(middles, values, marker="o", markersize=3, **line_style(at))
-            axes.fill_between(
-                middles, np.maximum(lows, 0), highs, color=colour(at), alpha=0.2, linewidth=0
-            )
+            # Where there is no interval, the band narrows to the line.
+            lows, highs = (np.where(np.isnan(end), values, end) for end in (lows.clip(0), highs))
+            axes.fill_between(middles, lows, highs, color=colour(at), alpha=0.2, linewidth=0)
         axes.set(xlim=(0, steps * hours_a_step), ylim=(0, None))
         as_counts(axes.xaxis)
         if by_clock:
@@ -195,4 +205,5 @@ def by_hour(
             as_percent(axes.yaxis)
 
     x_label = "Time of day" if by_clock else "Hours since opening"
-    return Panel(title, x_label, y_label, draw, list(shown) if any(shown) else ())
+    names = list(shown) if any(shown) else []
+    return Panel(title, x_label, y_label, draw, names, is_cut=len(series) > MOST_SERIES)

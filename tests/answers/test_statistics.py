@@ -60,7 +60,7 @@ def test_the_summary_against_pandas(run, monkeypatch):
 
 def test_the_summary_says_when_it_may_mislead(cli, run):
     wild = cli("run", "classic", "--seed", 1, "--replications", 20_000, "--no-report").out
-    assert "A few days dominate" in wild and "top prize" not in wild
+    assert "A few replications dominate" in wild and "top prize" not in wild
     assert "top prize of classic_slots" in repr(run("classic"))
     assert not run(one_table("prime", rounds=100), replications=500)._facts.cautions
     unseen = run(one_table(prizes(x1="50%", x400000="1e-6"), rounds=50), replications=100)
