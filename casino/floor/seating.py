@@ -1,5 +1,6 @@
 """A player's search for a seat: pick by weight among pits that have one, or else queue at all."""
 
+from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.floor import choosing, queues, visits
 from casino.floor.journal import QUEUE, note
@@ -54,6 +55,17 @@ def look_again(floor: Floor, player: Player) -> None:
         queues.start_waiting(floor, player)
         return
     _hand_in_tickets(floor, player)
+
+
+@portable
+def patience_ms(floor: Floor, player: Player) -> int:
+    """Of a player who starts to wait: UNLIMITED if their last pit closes before it runs out."""
+    ticket = player.tickets
+    while ticket:
+        if floor.now + player.plan.patience_ms < ticket.preference.pit.last_closes_ms:
+            return player.plan.patience_ms
+        ticket = ticket.next
+    return UNLIMITED
 
 
 @portable

@@ -23,8 +23,10 @@ def arrive(floor: Calendar, group: GroupState) -> None:
     seating.sit_or_queue(floor, player)
     if not player.is_waiting:
         _play_or_leave(floor, player)
-    elif player.plan.patience_ms != UNLIMITED:
-        schedule_for(floor, player, player.plan.patience_ms, Phase.PATIENCE, Action.LOSES_PATIENCE)
+        return
+    patience_ms = seating.patience_ms(floor, player)
+    if patience_ms != UNLIMITED:
+        schedule_for(floor, player, patience_ms, Phase.PATIENCE, Action.LOSES_PATIENCE)
 
 
 @portable

@@ -111,7 +111,7 @@ def find_seat(floor: SimpyFloor, player: Player) -> Process:
     if not player.is_waiting:
         return
     # PATIENCE comes after MOVES, so a seat given up as a round ends comes just in time.
-    gives_up = in_phase(floor.env, Phase.PATIENCE, player.plan.patience_ms)
+    gives_up = in_phase(floor.env, Phase.PATIENCE, seating.patience_ms(floor, player))
     while player.is_waiting:
         called = floor.awaited[player] = floor.env.event()
         yield called | gives_up

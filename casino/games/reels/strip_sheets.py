@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from casino.core.errors import quote
@@ -111,39 +112,37 @@ def _stops_of(reel: int, stop_columns: list[int]) -> int | None:
 
 def _repeats(table: StripTable, column: int | None) -> list[int]:
     """How many stops each row stands for: `3-6` is four."""
-    repeats, expected = [1] * len(table.rows), None
-    for at, row in enumerate(table.rows if column is not None else ()):
-        assert column is not None
-        if not (cell := row[column]).value:
-            continue
-        if not (stops := STOPS.fullmatch(words(cell))) or int(stops[2] or stops[1]) < int(stops[1]):
-            if not re.search(r"\d", cell.text) or not table.titles[column].value:
-                warn(
-                    cell.where,
-                    f"{column_name(table.titles, column)} was not read; each row is one stop",
-                )
-                return [1] * len(table.rows)
+    if column is None:
+        return [1] * len(table.rows)
+    cells = [row[column] for row in table.rows]
+    if not any(re.search(r"\d ?([-\u2013\u2014/]|to|\.\.)", words(cell)) for cell in cells):
+        _check_counts_up(table, column)
+        return [1] * len(table.rows)
+    repeats, expected, total = list[int](), None, 0
+    for cell in cells[: max(at for at, cell in enumerate(cells) if cell.value) + 1]:
+        stops = STOPS.fullmatch(words(cell))
+        if not stops or (last := int(stops[2] or stops[1])) < (first := int(stops[1])):
             raise cell.error(f"{quote(cell.text)} is not a stop's number, or a range such as 3-6")
-        first, last = int(stops[1]), int(stops[2] or stops[1])
         if expected not in (None, first):
-            _warn_of_jump(table, column, cell)
-            if not any(
-                STOPS.fullmatch(words(r[column])) and not words(r[column]).isdecimal()
-                for r in table.rows
-            ):
-                return repeats
             raise cell.error(f"the stops should go on with {expected}, not {first}")
-        repeats[at], expected = last - first + 1, last + 1
-        if repeats[at] > 1 and sum(repeats) > limits.STOPS:
+        repeats.append(last - first + 1)
+        expected, total = last + 1, total + repeats[-1]
+        if total > limits.STOPS:
             raise cell.error(f"too many stops: the limit is {limits.STOPS:,}")
-    return repeats
+    return repeats + [1] * (len(cells) - len(repeats))
 
 
-def _warn_of_jump(table: StripTable, column: int, cell: Node) -> None:
-    name = column_name(table.titles, column)
-    if words(table.titles[column]) == "stops":
-        raise _weights_refused(table, column)
-    warn(cell.where, f"the numbers in {name} do not count up by one; each row was read as one stop")
+def _check_counts_up(table: StripTable, column: int) -> None:
+    """Numbers that jump may stand for several stops each."""
+    cells = [row[column] for row in table.rows if row[column].value]
+    for before, cell in pairwise(cells):
+        are_numbers = all(STOPS.fullmatch(each.text) for each in (before, cell))
+        if not are_numbers or int(cell.text) != int(before.text) + 1:
+            if are_numbers and words(table.titles[column]) == "stops":
+                raise _weights_refused(table, column)
+            name = column_name(table.titles, column)
+            warn(cell.where, f"the cells of {name} do not count up by one; each row is one stop")
+            return
 
 
 def _numbers_stops(rows: list[Row], at: int) -> bool:
