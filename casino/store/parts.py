@@ -14,8 +14,6 @@ from casino.store.manifest import Part, file_hash
 from casino.store.tables import SCHEMAS, Block, block_rows, to_arrow, written_schema
 
 PART_ROWS = 2_000_000
-# Columns that readers filter on. Statistics for the others would only slow the writer.
-FILTERED = ("case", "replication", "time_ms", "round")
 
 
 class PartWriter:
@@ -57,11 +55,13 @@ class PartWriter:
         writer = pq.ParquetWriter(
             pa.OSFile(str(self._staging / path), "wb"),
             written_schema(table),
-            compression="zstd",
-            compression_level=-1,  # a third quicker than level 1, for 2% more bytes
+            compression="snappy",  # a third quicker than zstd, for up to 80% more bytes
+            # Numbers stay plain: fastparquet misreads deltas, and cannot read split bytes.
             use_dictionary=[f.name for f in schema if f.type == pa.string()],
-            column_encoding={f.name: "DELTA_BINARY_PACKED" for f in schema if f.type == pa.int64()},
-            write_statistics=[name for name in FILTERED if name in schema.names],
+            # Without statistics it takes whole numbers for floats, and from pages of version 2 it
+            # then takes their bits for those of floats.
+            write_statistics=[f.name for f in schema if f.type in (pa.int64(), pa.bool_())],
+            data_page_version="1.0",
             write_batch_size=16_384,
             store_schema=False,
         )
