@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from casino.scenario.loading import Source, given_settings, load_scenario
 from casino.scenario.model import Scenario
 from casino.scenario.overrides import Setting
 from casino.store.manifest import is_run, read_manifest
+from casino.wording.commands import command_line
 
 MOST_WORKERS = 1024
 
@@ -80,4 +80,4 @@ class Request:
             ]
         words += ["--log", str(self.log)] * (str(self.log) != "1")
         words += ["--engine", self.engine] * (self.engine != "auto")
-        return shlex.join(words + ["--allow-python"] * self.allow_python)
+        return command_line(words + ["--allow-python"] * self.allow_python)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -21,6 +20,7 @@ from casino.scenario.model import Scenario
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard
 from casino.store.reading import StoredRun
+from casino.wording.commands import quoted
 
 # Starting workers takes about a second, so they pay only on a job of some seconds.
 WORTH_WORKERS_S = 5
@@ -108,7 +108,7 @@ def replay(
     out = out or new_folder(f"{run.scenario.name}-replay")
     alone = replace(run.scenario, cases=(run.scenario.cases[case],), replications=1)
     shards = [plan_stretches(alone, 1, "auto", 1)[0].shard._replace(first=replication)]
-    source = shlex.quote(str(run.path))
+    source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
     with writing(out, manifest, resume=False, overwrite=overwrite) as folder:

@@ -14,7 +14,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from casino.core.errors import ScenarioError
+from casino.store.files import is_clutter, part_files, refuse_open
 from casino.store.manifest import (
+    FILE_NAME,
     Manifest,
     Part,
     file_hash,
@@ -40,12 +42,10 @@ class RunFolder:
         for shard, parts in finished.items():
             self._write_receipt(shard, parts)
         manifest.write(path)
-        kept = {path / part.path for parts in finished.values() for part in parts}
         for table in SCHEMAS:
             (path / table).mkdir(exist_ok=True)
-            for file in (path / table).glob("*.parquet"):
-                if file not in kept:
-                    file.unlink()
+        for file in _stale_parts(path, finished):
+            file.unlink()
         _remove(path / WORK / "staging")
         (path / WORK / "staging").mkdir()
 
@@ -97,12 +97,15 @@ def writing(path: Path, manifest: Manifest, resume: bool, overwrite: bool) -> It
             _refuse_changes(path, earlier, manifest)
             finished = _intact_shards(path, earlier)
             manifest = replace(earlier, complete=False, parts=[])
+            refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
         elif is_run(path) and not overwrite:
             raise ScenarioError(
                 f"{path} already holds a run. Choose another --out, add --resume to finish it, "
                 "or add --overwrite to replace it"
             )
         else:
+            made = [path / REPORT, *(path / FIGURES).rglob("*"), *(path / EXPORT).rglob("*")]
+            refuse_open([path / FILE_NAME, *_stale_parts(path, {}), *made])
             for name in (WORK, REPORT, FIGURES, EXPORT):
                 _remove(path / name)
         yield RunFolder(path, manifest, finished)
@@ -113,6 +116,11 @@ def writing(path: Path, manifest: Manifest, resume: bool, overwrite: bool) -> It
         lock.release()
 
 
+def _stale_parts(path: Path, finished: dict[int, list[Part]]) -> set[Path]:
+    kept = {path / part.path for parts in finished.values() for part in parts}
+    return {file for table in SCHEMAS for file in part_files(path / table)} - kept
+
+
 def _refuse_foreign(path: Path) -> None:
     for above in path.absolute().parents:
         if above.name in (*SCHEMAS, FIGURES, EXPORT) and is_run(above.parent):
@@ -120,7 +128,9 @@ def _refuse_foreign(path: Path) -> None:
     if not path.exists() or is_run(path):
         return
     leftovers = (LOCK, WORK, ".manifest.json.")
-    if not path.is_dir() or any(not file.name.startswith(leftovers) for file in path.iterdir()):
+    if not path.is_dir() or not all(
+        file.name.startswith(leftovers) or is_clutter(file) for file in path.iterdir()
+    ):
         raise ScenarioError(
             f"{path} exists and is not a run folder, so nothing in it is touched; choose "
             "another --out"

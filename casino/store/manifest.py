@@ -6,14 +6,15 @@ import hashlib
 import json
 import os
 import re
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from casino.core.errors import ScenarioError, Where
 from casino.core.version import __version__
+from casino.store.files import refuse_open
 from casino.store.tables import SCHEMAS
+from casino.wording.commands import quoted, requoted
 
 FILE_NAME = "manifest.json"
 FORMAT, FORMAT_VERSION = "casino-sim run", 1
@@ -63,8 +64,8 @@ class Manifest:
 
     def resume_command(self, folder: Path) -> str:
         if not self.command.startswith("casino run "):
-            return f"repeat {self.command}"
-        return f"{self.command} --out {shlex.quote(str(folder))} --resume"
+            return f"repeat {requoted(self.command)}"
+        return f"{requoted(self.command)} --out {quoted(str(folder))} --resume"
 
     def write(self, folder: Path) -> None:
         content = {
@@ -126,6 +127,7 @@ def file_hash(path: Path) -> str:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    refuse_open([path])
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         with draft.open("wb") as file:

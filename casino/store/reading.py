@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError, ScenarioError
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
+from casino.store.files import part_files
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
 from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow
@@ -134,7 +135,7 @@ class StoredRun(Run):
                 self.verified(part)
         listed = {self.path / part.path for part in self.manifest.parts}
         for table in SCHEMAS:
-            for file in set((self.path / table).glob("*.parquet")) - listed:
+            for file in part_files(self.path / table) - listed:
                 raise RunError(
                     f"{file} is not a part of this run, and would be counted; move it out"
                 )
