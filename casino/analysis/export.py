@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from itertools import chain, count
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, count
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -17,11 +18,22 @@ from casino.analysis.rounds import Day
 from casino.analysis.summary import summarise
 from casino.core.errors import ScenarioError
 from casino.core.names import file_name
+from casino.store.files import refuse_open
 from casino.store.reading import Run
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 from casino.store.tables import SCHEMAS, Labels
 
 TABLES = ("runs", "players", "hours")
+# Windows takes a file with such a name for a device, whatever its ending.
+DEVICES = {
+    "con",
+    "prn",
+    "aux",
+    "nul",
+    *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
+}
+MAT_VARIABLE_BYTES = 2**31  # before compression
+MAT_HEADER_BYTES = 56  # of each array, and so of each text in a column
 Written = tuple[list[Path], list[str]]  # files, and notes
 
 
@@ -84,8 +96,12 @@ def _unused(name: str, taken: set[str]) -> str:
     return free
 
 
+def _one_file(run: Run, folder: Path, suffix: str) -> Path:
+    return folder / (_unused(file_name(run.scenario.name), set(DEVICES)) + suffix)
+
+
 def _to_csv(run: Run, folder: Path) -> Written:
-    files, taken = [], set[str]()
+    files, taken = [], set(DEVICES)
     for name, headers, rows in _sheets(run):
         files.append(folder / f"{_unused(name, taken)}.csv")
         write_csv(files[-1], chain([headers], rows))
@@ -93,28 +109,61 @@ def _to_csv(run: Run, folder: Path) -> Written:
 
 
 def _to_xlsx(run: Run, folder: Path) -> Written:
-    file = folder / f"{file_name(run.scenario.name)}.xlsx"
+    file = _one_file(run, folder, ".xlsx")
     return [file], write_workbook(file, _sheets(run))
+
+
+def _mat_sizes(run: Run, table: str) -> Iterator[int]:
+    """The bytes that a table takes in a .mat file, piece by piece."""
+    names = SCHEMAS[table].names
+    yield 4 * MAT_HEADER_BYTES * len(names)  # ample for the columns' names and headers
+    for case in run.replications:
+        for block in run.scan(table, " ".join(names), case):
+            for column in block.values():
+                if isinstance(column, Labels):
+                    texts = column.map(
+                        lambda text: MAT_HEADER_BYTES + 8 * ceil(len(text.encode()) / 8)
+                    )
+                    yield int(texts.sum())
+                else:
+                    yield column.nbytes
+
+
+def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
+    if any(size >= MAT_VARIABLE_BYTES for size in accumulate(sizes)):
+        raise ScenarioError(
+            f"{name} would pass the 2 GB that a .mat file allows a variable. Export to csv, or "
+            "read the run's Parquet files with MATLAB's parquetDatastore"
+        )
 
 
 def _to_mat(run: Run, folder: Path) -> Written:
     from scipy.io import savemat
 
+    for table in TABLES:
+        _refuse_too_large(f"the table {table}", _mat_sizes(run, table))
     variables: dict[str, object] = {}
+    notes = []
     for table in TABLES:
         columns = map(np.concatenate, zip(*_columns(run, table), strict=True))
         if fields := dict(zip(SCHEMAS[table].names, columns, strict=False)):
             variables[table.title()] = fields
+        for name, column in fields.items():
+            if column.dtype == np.int64:  # MATLAB would round `win_cents / 100` to whole dollars
+                fields[name] = column.astype(np.float64)
+                if np.abs(column).max() > 2**53:
+                    notes.append(f"{table.title()}.{name} is rounded to about 16 digits")
     taken = {name.casefold() for name in variables}
     for name, suffix, _, dollars in _matrices(run):
+        _refuse_too_large(f"the matrix {name}", [2 * MAT_HEADER_BYTES, dollars.nbytes])
         plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
         camel = "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", plain))
         variables[
             _unused((camel if camel[:1].isalpha() else f"Group{camel}")[:45] + suffix, taken)
         ] = dollars
-    file = folder / f"{file_name(run.scenario.name)}.mat"
+    file = _one_file(run, folder, ".mat")
     savemat(file, variables, oned_as="column", do_compression=True, long_field_names=True)
-    return [file], []
+    return [file], notes
 
 
 FORMATS: dict[str, Callable[[Run, Path], Written]] = {
@@ -131,6 +180,7 @@ def export(run: Run, to: str, folder: Path) -> Written:
     # Files appear only once all are whole, so a failure leaves none that is cut short.
     with TemporaryDirectory(dir=folder, prefix=".") as drafts:
         files, notes = FORMATS[to.lower()](run, Path(drafts))
+        refuse_open(folder / file.name for file in files)
         files = [file.replace(folder / file.name) for file in files]
     if not any(shard.logged for shard in run.shards):
         notes.append("no replication was logged, so there are no matrices; see `casino replay`")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zipfile
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.games.reels.lanes import Ways
 from casino.games.reels.machines import Machine, OneLineMachine, Pattern, VideoMachine
 from casino.games.reels.reel_set import ReelSet
+from casino.store.files import refuse_open
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 
 Z = 1.65  # the trade's usual figure: the band holds about 90% of results
@@ -66,6 +68,7 @@ def par_sheets(game: Playable) -> list[Worksheet]:
 def write_par(game: Playable, path: Path) -> None:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise ScenarioError(f"a PAR sheet is written as .xlsx or .csv, not as {path.name!r}")
+    refuse_open([path])
     if path.exists() and path.stat().st_size and not _is_par_sheet(path):
         raise ScenarioError(f"{path} exists and is not a PAR sheet, so it is left alone")
     sheets = par_sheets(game)
@@ -81,7 +84,7 @@ def write_par(game: Playable, path: Path) -> None:
 def _is_par_sheet(path: Path) -> bool:
     """A machine's own strips are likely to have just the name that its PAR sheet would get."""
     if not zipfile.is_zipfile(path):
-        return path.read_bytes().startswith(b"Summary,")
+        return path.read_bytes().removeprefix(BOM_UTF8).startswith(b"Summary,")
     with zipfile.ZipFile(path) as book, suppress(KeyError):
         return all(
             name in book.read("xl/workbook.xml") for name in (b'"Combinations"', b'"Volatility"')

@@ -26,7 +26,8 @@ class Worksheet(NamedTuple):
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
+    # Without a byte-order mark, Excel garbles accents.
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows([_csv_cell(cell) for cell in row] for row in rows)
 
 
@@ -79,6 +80,7 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
 
 def _free_title(name: str, taken: list[str]) -> str:
     plain = re.sub(r"[\[\]:*?/\\']", "_", name)
+    plain += "_" * (plain.lower() == "history")  # Excel keeps that name for itself
     endings = chain([""], (f" ({number})" for number in count(2)))
     titles = (plain[: SHEET_NAME_LENGTH - len(ending)] + ending for ending in endings)
     return next(title for title in titles if title.lower() not in map(str.lower, taken))

@@ -1,12 +1,16 @@
+from codecs import BOM_UTF8
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from helpers import one_table
 from matplotlib.figure import Figure
-from scipy.io import loadmat
+from scipy.io import loadmat, savemat
 
 import casino
+from casino.analysis import export
 from casino.store import reading, spreadsheets
 from casino.store.tables import from_arrow
 
@@ -56,6 +60,55 @@ def test_names_stay_text_in_spreadsheets_and_file_names(run, cli):
     assert pd.read_csv(folder / "export" / "players.csv").group[0] == "'=1+1"
     cell = openpyxl.load_workbook(folder / "export" / "up.xlsx")["players"]["D2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_names_that_excel_and_windows_would_garble_or_refuse(run, cli):
+    scenario = one_table("prime", rounds=3) | {"name": "Con"}
+    scenario["players"] = dict.fromkeys(["History", "Gäste", "aux"], scenario["players"]["p"])
+    folder = run(scenario).path
+    for to in ("csv", "xlsx"):
+        assert cli("export", folder, "--to", to, "--out", ".").status == 0
+    text = Path("players.csv").read_bytes()
+    assert text.startswith(BOM_UTF8 + b"case,") and "Gäste".encode() in text
+    assert Path("aux_2.csv").exists()
+    assert openpyxl.load_workbook("Con_2.xlsx").sheetnames[-3:] == ["History_", "Gäste", "aux"]
+
+
+def test_a_par_sheet_has_a_byte_order_mark_and_replaces_one_with_or_without(cli, write):
+    file = write("par.csv", "Summary,,\n")
+    for _ in range(2):
+        assert cli("odds", "orchard", "--par", file).status == 0
+        assert file.read_bytes().startswith(BOM_UTF8 + b"Summary,")
+
+
+def test_matlab_gets_doubles_and_a_note_where_they_are_rounded(run, cli):
+    results = run(one_table("prime", rounds=3, count=2, bankroll=10**15, buy_in=100))
+    notes = cli("export", results.path, "--to", "mat", "--out", ".", "--json").json["notes"]
+    assert [note.split()[0] for note in notes] == ["Players.start_cents", "Players.end_cents"]
+    mat = loadmat(next(Path().glob("*.mat")), mat_dtype=True)
+    for table in ("Runs", "Players", "Hours"):
+        assert {column.dtype.kind for column in mat[table][0, 0]} <= set("fbO")
+    assert mat["Runs"]["win_cents"][0, 0] == results.runs().win_cents[0]
+
+
+@pytest.mark.parametrize(
+    ("variable", "named", "players"),
+    [
+        ("Players", "the table players", {"count": 2000, "rounds": 1}),
+        ("P", "the matrix p", {"count": 2, "rounds": 3000, "bankroll": 10**6}),
+    ],
+)
+def test_a_variable_too_large_for_matlab(run, cli, monkeypatch, variable, named, players):
+    folder = run(one_table("prime", {"seats": 2000, "pace": "1s"}, **players)).path
+    (file,) = cli("export", folder, "--to", "mat", "--json").json["files"]
+    savemat("alone.mat", {variable: loadmat(file)[variable]}, long_field_names=True)
+    size = Path("alone.mat").stat().st_size - 128  # less the file's header
+    monkeypatch.setattr(export, "MAT_VARIABLE_BYTES", size - 8)
+    refused = cli("export", folder, "--to", "mat", "--out", "none")
+    assert refused.status == 2 and f"{named} would pass the 2 GB" in refused.err
+    assert not list(Path("none").iterdir())
+    monkeypatch.setattr(export, "MAT_VARIABLE_BYTES", 1.1 * size)
+    assert cli("export", folder, "--to", "mat").status == 0
 
 
 def test_filters_batches_and_warm_up(run):

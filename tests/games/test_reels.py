@@ -293,7 +293,7 @@ def test_a_par_sheet_adds_up(name, cli):
             )
     bands = list(book["Volatility"].values)[1:6]
     assert "Do not trust" in bands[0][4] and not bands[-1][4]
-    with open("par.csv") as file:
+    with open("par.csv", encoding="utf-8-sig") as file:
         assert set(book.sheetnames) <= {row[0] for row in csv.reader(file)}
 
 
