@@ -53,6 +53,8 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
 
 
 def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:
+    if costs.compiling_is_off():
+        return False
     spare_s = saved_s - costs.LOADING_S
     return spare_s > 0 and spare_s > costs.compiling_seconds([kernel], scenario.cases)
 

@@ -8,10 +8,11 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 from casino.batch.dispatch import Played, dispatch
+from casino.batch.interrupts import ctrl_c_held
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError
 from casino.scenario.model import Case, Scenario
@@ -48,7 +49,7 @@ class _Processes:
 
     def submit(self, case: Case, number: int, shard: Shard) -> None:
         staging = self._folder.new_staging()
-        with _ctrl_c_held():
+        with ctrl_c_held():
             future = self._pool.submit(play_shard, case, number, shard, staging)
         self._running[future] = number, staging
 
@@ -60,19 +61,6 @@ class _Processes:
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=bool(self._running))
-
-
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """Workers started now inherit the hold, so Ctrl-C cannot break into their start-up."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _start_worker(parent: int) -> None:

@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from casino.core.errors import RunError, ScenarioError
+from casino.cli import console
+from casino.core.errors import RunError, ScenarioError, quote
 from casino.core.version import __version__
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -220,23 +221,32 @@ def examples(
 
 
 def main() -> None:
+    console.leave_ascii()
     # Nothing here multiplies large matrices, and idle threads would only compete with workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Large libraries make many lasting objects: search them for garbage less, and not at exit.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    with console.lasting_output():
+        _answer()
+
+
+def _answer() -> None:
     try:
-        app(prog_name="casino")
+        try:
+            app(prog_name="casino")
+        finally:
+            sys.stdout.flush()  # here, where a full disk can still be reported
     except ScenarioError as error:
         _fail(str(error), BAD_INPUT)
     except RunError as error:
         _fail(str(error), FAILED)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
-        _fail(f"{error.filename}: {cause}" if error.filename else cause, FAILED)
+        file = error.filename2 or error.filename  # a draft's place, rather than the draft
+        _fail(f"{file}: {cause}" if file else cause, FAILED)
+    except UnicodeEncodeError as error:
+        _fail(f"{quote(error.object)} cannot be written in {error.encoding}; rename it", BAD_INPUT)
     except KeyboardInterrupt:
         _fail("interrupted", INTERRUPTED)
 

@@ -1,6 +1,7 @@
 """The names that users give to things."""
 
 import re
+import sys
 import unicodedata
 
 
@@ -11,4 +12,6 @@ def fold(name: str) -> str:
 
 def file_name(name: str) -> str:
     """A name as part of a file's name, with nothing that a shell or a file system reads."""
+    encoding = sys.getfilesystemencoding()
+    name = name.encode(encoding, "replace").decode(encoding)
     return re.sub(r"(?:[^\w-]|_)+", "_", name).strip("_-")[:50] or "unnamed"

@@ -5,6 +5,7 @@ The figures are rough, in seconds on one core. They change how work is done, nev
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -29,6 +30,11 @@ class Costs(NamedTuple):
 SIMPY_FLOOR = Costs("", 0, 5e-6, 2e-4)
 CALENDAR = Costs("play_calendar", 12, 8e-8, 2e-6)
 WINDOWS = Costs("play_windows", 6, 8e-9, 1e-6)
+
+
+def compiling_is_off() -> bool:
+    """Numba's own switch. Only what cannot be done without a kernel is then compiled."""
+    return os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0")
 
 
 def compiled_for(case: Case, logged: bool) -> Costs:

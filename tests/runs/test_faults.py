@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -36,6 +35,8 @@ SMALL = [
     "all",
     "--no-report",
 ]
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
 
 
 def start(*arguments, **options):
@@ -70,8 +71,9 @@ def uninterrupted(tmp_path_factory):
     ).path
 
 
+@posix
 @pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
 def test_a_stopped_run_resumes(cli, tmp_path, uninterrupted, how, workers):
     out = tmp_path / "run"
     process = start(
@@ -84,9 +86,9 @@ def test_a_stopped_run_resumes(cli, tmp_path, uninterrupted, how, workers):
     )
     wait_for(lambda: finished_parts(out))
     children = psutil.Process(process.pid).children()
-    os.killpg(process.pid, how) if how == signal.SIGINT else process.kill()
+    os.killpg(process.pid, signal.SIGINT) if how == "Ctrl-C" else process.kill()
     _, errors = process.communicate(timeout=120)
-    if how == signal.SIGINT:
+    if how == "Ctrl-C":
         assert process.returncode == 130 and "--resume" in errors and "Traceback" not in errors
     wait_for(
         lambda: not any(c.is_running() and c.status() != psutil.STATUS_ZOMBIE for c in children)
@@ -98,6 +100,22 @@ def test_a_stopped_run_resumes(cli, tmp_path, uninterrupted, how, workers):
     assert cli(*JOB, "--out", out, "--resume", "--workers", 1).status == 0
     assert kept == {path: (out / path).stat().st_ino for path in kept}
     same_rows(out, uninterrupted)
+
+
+@posix
+def test_ctrl_c_as_the_workers_start(tmp_path):
+    process = start(
+        *JOB, "--out", tmp_path / "run", "--workers", 2,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )  # fmt: skip
+
+    def is_importing(child):
+        return "--process-name" in child.cmdline() and child.cpu_times().user > 0.02
+
+    wait_for(lambda: any(map(is_importing, psutil.Process(process.pid).children())))
+    os.killpg(process.pid, signal.SIGINT)
+    output, errors = process.communicate(timeout=120)
+    assert process.returncode == 130 and "KeyboardInterrupt" not in output + errors
 
 
 def test_a_second_writer_is_refused(cli, tmp_path):
@@ -135,7 +153,10 @@ def test_a_full_disk_keeps_what_was_finished(cli, monkeypatch):
     same_rows("run", "whole")
 
 
+@posix
 def test_a_write_that_the_system_cuts_short(cli, tmp_path, uninterrupted):
+    import resource
+
     process = start(
         *JOB,
         "--out",
@@ -151,6 +172,7 @@ def test_a_write_that_the_system_cuts_short(cli, tmp_path, uninterrupted):
     same_rows("run", uninterrupted)
 
 
+@posix
 def test_a_read_only_folder(tmp_path):
     # Root ignores permissions, unless it gives up that power.
     drop = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []

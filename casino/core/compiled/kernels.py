@@ -124,6 +124,8 @@ def _compile(function: Callable[..., object], compiler: Callable[..., Any]) -> A
     _register_marked()
     collects = gc.isenabled()
     gc.disable()  # the compiler makes a great many objects, and frees few
+    # A kernel works on raw memory, so it cannot run as plain Python as NUMBA_DISABLE_JIT asks.
+    usual, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
     try:
         with install_listener("numba:compile", _OptimiseOnce()):
             try:
@@ -131,6 +133,7 @@ def _compile(function: Callable[..., object], compiler: Callable[..., Any]) -> A
             except (OSError, RuntimeError):  # no home folder, or a read-only or full one
                 return compiler()(function)
     finally:
+        numba.config.DISABLE_JIT = usual
         if collects:
             gc.enable()
 
