@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/casino run classic
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

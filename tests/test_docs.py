@@ -5,6 +5,7 @@ is run, and each line shown after a command must be in its output. A `pycon` blo
 """
 
 import doctest
+import os
 import re
 import shlex
 from pathlib import Path
@@ -19,7 +20,7 @@ from casino.store.tables import SCHEMAS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-WITH_EXAMPLES = [page for page in PAGES if re.search("```(console|pycon)", page.read_text())]
+WITH_EXAMPLES = [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))]
 
 
 def squeezed(text):
@@ -29,15 +30,15 @@ def squeezed(text):
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, cli):
     names = {}
-    for language, block in BLOCK.findall(page.read_text()):
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
         if named := re.match(r"# (\S+\.(?:yaml|py|csv))\n", block):
-            Path(named[1]).write_text(block)
+            Path(named[1]).write_text(block, "utf-8")
         elif language == "console":
             for command, *shown in (
                 part.splitlines() for part in re.split(r"(?m)^\$ casino ", block)[1:]
             ):
                 finished = cli(*shlex.split(command))
-                output = squeezed(finished.out + finished.err)
+                output = squeezed(finished.out + finished.err).replace(os.sep, "/")
                 assert (finished.status == 0) != any(line.startswith("error:") for line in shown), (
                     output
                 )
@@ -60,15 +61,22 @@ def test_examples(page, cli):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists()
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text()
+    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
+
+
+def test_ci_runs_the_test_command_of_the_readme():
+    (command,) = re.findall(r"(?m)^.*pytest.*$", PAGES[0].read_text("utf-8"))
+    assert command in (ROOT / ".ci" / "run").read_text().splitlines()
 
 
 def test_the_reference_names_every_key_column_and_limit():
     def named(*pages):
         return set(
-            re.findall(r"\w+", " ".join((ROOT / "docs" / page).read_text() for page in pages))
+            re.findall(
+                r"\w+", " ".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
+            )
         )
 
     assert not {
@@ -85,7 +93,7 @@ def test_the_reference_names_every_key_column_and_limit():
     assert not {name for schema in SCHEMAS.values() for name in schema.names} - named(
         "run-folder.md"
     )
-    text = (ROOT / "docs" / "scenarios.md").read_text()
+    text = (ROOT / "docs" / "scenarios.md").read_text("utf-8")
     for name in (
         "FILE_BYTES",
         "NESTING",

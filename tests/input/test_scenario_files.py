@@ -212,10 +212,12 @@ def test_the_schema_is_current_and_fits_the_examples():
         "run: python -m casino.scenario.schema > casino/scenario.schema.json"
     )
     games = {
-        file.stem: YAML(typ="base").load(file)
+        file.stem: YAML(typ="base", pure=True).load(file)
         for file in [*GAMES.glob("*.yaml"), *ROOT.glob("casino/games/built_in/*")]
     }
     for file in bundled().values():
-        jsonschema.validate(YAML(typ="base").load(file) | {"games": games}, schema)
+        jsonschema.validate(YAML(typ="base", pure=True).load(file) | {"games": games}, schema)
     with pytest.raises(jsonschema.ValidationError, match="bankrol"):
-        jsonschema.validate(YAML(typ="base").load(CLEAN.replace("bankroll", "bankrol")), schema)
+        jsonschema.validate(
+            YAML(typ="base", pure=True).load(CLEAN.replace("bankroll", "bankrol")), schema
+        )
