@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError, ScenarioError
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
+from casino.store.files import part_files
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
 from casino.store.optional_column import has_optional_column
@@ -150,11 +151,10 @@ class StoredRun(Run):
                 self.verified(part)
         listed = {self.path / part.path for part in self.manifest.parts}
         for table in SCHEMAS:
-            for file in set((self.path / table).glob("*.parquet")) - listed:
-                if not file.name.startswith("._"):  # macOS keeps a file's attributes in these
-                    raise RunError(
-                        f"{file} is not a part of this run, and would be counted; move it out"
-                    )
+            for file in part_files(self.path / table) - listed:
+                raise RunError(
+                    f"{file} is not a part of this run, and would be counted; move it out"
+                )
 
     def verified(self, part: Part) -> Path:
         file = self.path / part.path
