@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
+from time import monotonic
 
 from casino.cli import output
+from casino.cli.progress import Progress
 from casino.core.errors import ScenarioError
 from casino.core.streams import fresh_seed
 from casino.exact import odds as exact
 from casino.exact.odds import Odds, Simulation
 from casino.exact.target_edge import target_pay
 from casino.games.catalogue import load_game
-from casino.games.playable import Bet, Playable
+from casino.games.counting.pay_table import PayTable
+from casino.games.playable import Bet, Playable, Tick
 from casino.games.reels.machines import VideoMachine
 from casino.reading import values
 from casino.reading.tree import option
 from casino.scenario.warnings import game_warnings
-from casino.wording.amounts import number, one_in, percent
+from casino.wording.amounts import duration, number, one_in, percent
 from casino.wording.text_table import TextTable
 
 MOST_ROWS = 80
+TRIAL_S, VERY_LONG_S = 1, 600
+REPLACEMENT = {
+    True: "Draws are with replacement: each item goes back before the next is taken.",
+    False: "Draws are without replacement: an item stays out until the round ends.",
+}
 Listed = dict[str, list[Bet]]
 Answer = tuple[Mapping[str, object], list[str | TextTable]]  # for JSON, and for people
 
@@ -52,8 +61,11 @@ def answer(question: Question, as_json: bool) -> None:
     game = load_game(question.game, question.allow_python)
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
     output.warn(game_warnings(game, [bet for name in listed for bet in listed[name]]))
-    odds = exact.find_odds(game, listed, simulate, fresh_seed() if seed is None else seed)
-    answers: list[Answer] = [(exact.as_json(odds), _describe(game, odds))]
+    odds = exact.find_odds(game, listed, simulate, fresh_seed() if seed is None else seed, _shown)
+    answers: list[Answer] = [({}, [f"{game.name}: exact odds, per unit staked"])]
+    if isinstance(game, PayTable) and game.replaces is not None:
+        answers.append(({"replace": game.replaces}, [REPLACEMENT[game.replaces]]))
+    answers.append((exact.as_json(odds), _describe(game, odds)))
     if plays:
         answers.append(_ahead(game, listed, plays))
     if edge is not None:
@@ -74,6 +86,30 @@ def answer(question: Question, as_json: bool) -> None:
         output.show(*(part for _, parts in answers for part in parts))
 
 
+@contextmanager
+def _shown(noun: str, total: int) -> Iterator[Tick]:
+    """Show a stage's progress, and warn if its first second says that it will take very long."""
+    began: float | None = None
+    timed, is_judged = 0, False
+
+    def tick(count: int) -> None:
+        nonlocal began, timed, is_judged
+        progress.advance(count)
+        if began is None:
+            began = monotonic()  # not sooner, since the first plays may wait for the compiler
+        elif not is_judged and (timed := timed + count) and monotonic() - began >= TRIAL_S:
+            is_judged, whole_s = True, (monotonic() - began) * total / timed
+            if whole_s > VERY_LONG_S:
+                output.warn([
+                    f"{total:,} {noun} will take about {duration(1000 * whole_s)}. Ctrl-C stops "
+                    "them; a hundredth as many would give ten times the standard error"
+                ])  # fmt: skip
+
+    with Progress(noun) as progress:
+        progress.begin(0, total)
+        yield tick
+
+
 def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
     return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
 
@@ -81,7 +117,6 @@ def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
 def _describe(game: Playable, odds: Odds) -> list[str | TextTable]:
     long = {name: bet.edge for name, bet in odds.bets.items() if not exact.short_fraction(bet.edge)}
     parts: list[str | TextTable] = [
-        f"{game.name}: exact odds, per unit staked",
         exact.odds_table(odds),
         "\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()),
         _distribution(odds),

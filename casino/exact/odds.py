@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import erfc, nan, sqrt
+from math import erfc, lcm, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ import numpy as np
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.playable import Bet, Playable, Tick, TooLargeToCount, unwatched
 from casino.wording.amounts import number, one_in, percent
 from casino.wording.text_table import TextTable
 
 PICKS_AT_ONCE = 1_000_000
 MOST_PLAYS = 10**12
+Watch = Callable[[str, int], AbstractContextManager[Tick]]  # a stage: what it counts, and how many
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,13 @@ def returns_of(game: Playable, members: list[Bet]) -> Returns:
     return Returns.mixed([game.returns(bet) for bet in members])
 
 
-def find_odds(game: Playable, listed: dict[str, list[Bet]], plays: int, seed: int) -> Odds:
+def find_odds(
+    game: Playable,
+    listed: dict[str, list[Bet]],
+    plays: int,
+    seed: int,
+    watch: Watch = lambda noun, total: nullcontext(unwatched),
+) -> Odds:
     bets = {}
     for name, members in listed.items():
         try:
@@ -93,28 +101,43 @@ def find_odds(game: Playable, listed: dict[str, list[Bet]], plays: int, seed: in
     outcomes = game.chances if isinstance(game, PayTable) else {}
     if not plays:
         return Odds(game.name, bets, outcomes)
-    results = game.play(plays, stream_key(seed, "odds", "draws"))
+    with watch("plays", plays) as tick:
+        results = game.play(plays, stream_key(seed, "odds", "draws"), tick)
     picks = word_blocks(stream_key(seed, "odds", "bets"))
-    simulated = {name: _settle(results, listed[name], picks, bets[name].sd) for name in listed}
+    with watch("bets settled", plays * len(listed)) as tick:
+        simulated = {
+            name: _settle(results, members, picks, bets[name].sd, tick)
+            for name, members in listed.items()
+        }
     counts = {outcome: results[result] for result, outcome in enumerate(outcomes)}
     return Odds(game.name, bets, outcomes, Simulation(plays, seed, simulated, counts))
 
 
 def _settle(
-    results: Counter[int], members: list[Bet], picks: Callable[[int], Words], sd: float | None
+    results: Counter[int],
+    members: list[Bet],
+    picks: Callable[[int], Words],
+    sd: float | None,
+    tick: Tick,
 ) -> SimulatedBet:
     """Settle every play on a random member of the family."""
     limits, plays = word_limits([1] * len(members)), results.total()
-    counts: Counter[Fraction] = Counter()
+    per = lcm(*(bet.denominator for bet in members))
+    parts: Counter[int] = Counter()  # of `per`, since fractions are slow
+    alike = 0
     for result, times in sorted(results.items()):
-        amounts = [Fraction(bet.returns[result], bet.denominator) for bet in members]
+        amounts = [bet.returns[result] * per // bet.denominator for bet in members]
         if len(set(amounts)) == 1:
-            counts[amounts[0]] += times
+            parts[amounts[0]] += times
+            alike += times
             continue
         for done in range(0, times, PICKS_AT_ONCE):
             picked = limits.searchsorted(picks(min(PICKS_AT_ONCE, times - done)))
             for amount, count in zip(amounts, np.bincount(picked).tolist(), strict=False):
-                counts[amount] += count
+                parts[amount] += count
+            tick(len(picked))
+    tick(alike)
+    counts = Counter({Fraction(amount, per): count for amount, count in parts.items()})
     mean = sum(amount * count for amount, count in counts.items()) / plays
     squares = sum((amount - mean) ** 2 * count for amount, count in counts.items())
     seen_sd = sqrt(squares / (plays - 1)) if plays > 1 else nan
@@ -159,6 +182,8 @@ def as_json(odds: Odds) -> dict[str, Any]:
         return str(value) if isinstance(value, Fraction) else value
 
     content = {key: value for key, value in plain(odds).items() if value}
-    if odds.simulated and not odds.outcomes:
-        del content["simulated"]["outcomes"]
+    if odds.simulated:
+        content["simulated"]["seed_text"] = str(odds.simulated.seed)  # JavaScript rounds a long one
+        if not odds.outcomes:
+            del content["simulated"]["outcomes"]
     return content

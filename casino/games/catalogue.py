@@ -64,6 +64,8 @@ class Catalogue:
         path = FILES.get(name, node.path)
         if name not in FILES and not path.suffix and "/" not in name and not isfile(path):
             raise node.error(f"unknown game {quote(node.text)}; {suggest(name, BUILT_IN)}")
+        if fold(path.suffix) == ".py":
+            return python.naming(node)
         if path not in self._files:
             self._files[path] = read_yaml(path, self._problems, node.where)
         return self._files[path]
@@ -89,7 +91,7 @@ class Catalogue:
                 )
             table = python.run_file(node)
             table.name = name
-            return table, from_python(python.stored_definition(table), name, float("inf")).plain()
+            return table, python.plain_definition(table)
         if kind is reels.KIND:
             node = with_strips_inline(node)
         try:

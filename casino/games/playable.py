@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,6 +20,11 @@ from casino.games.rounds import Payoff, Rules
 
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
+Tick = Callable[[int], None]  # is told how many more plays are done
+
+
+def unwatched(plays: int) -> None:
+    """The `Tick` of a caller who shows no progress."""
 
 
 class TooLargeToCount(ScenarioError):
@@ -99,7 +104,7 @@ class Playable(ABC):
     def returns(self, bet: Bet) -> Returns: ...
 
     @abstractmethod
-    def play(self, plays: int, key: StreamKey) -> Counter[int]:
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         """How often each result came up when the rule itself was played with real draws."""
 
     @cached_property

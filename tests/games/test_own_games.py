@@ -1,13 +1,18 @@
+import json
 import random
+import re
+import signal
 from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
 from helpers import GAMES, one_table, prizes, same_rows
 
 import casino
+from casino.games.catalogue import load_game
 from casino.games.counting import branches
-from casino.games.own import python_games
+from casino.games.own import watchdog
 
 LOSE = {"when": "other", "pays": "lose"}
 COIN = """import casino
@@ -109,7 +114,7 @@ def forever(chance):
 )
 def test_a_faulty_rule_is_refused(rule, message, monkeypatch):
     monkeypatch.setattr(branches, "MOST_BRANCHES", 5000)
-    monkeypatch.setattr(python_games, "PATIENCE_S", 0.5 if rule is forever else 60)
+    monkeypatch.setattr(watchdog, "PATIENCE_S", 0.5 if rule is forever else 60)
     with pytest.raises(casino.ScenarioError, match=message):
         casino.odds(casino.Game("bad", rule, {"bet": {}}))
 
@@ -137,3 +142,110 @@ def test_a_stored_run_needs_the_code_no_more(cli, write, run):
     )
     assert casino.load("again").wagers().equals(logged.wagers(replication=3))
     assert cli("audit", "again").status == 0
+
+
+def two_bags(chance):
+    chance.bag({"a": 1, "b": 1}).draw()
+    return chance.bag({"b": 1, "a": 1}).take(2)
+
+
+@pytest.mark.parametrize(
+    ("rule", "outcomes"),
+    [
+        (two_bags, ["b-a"]),
+        (lambda c: (c.roll(1), c.pick(np.array([1, 2, 3]))), ["1-1", "1-2", "1-3"]),
+        (lambda c: (c.roll(1), c.bag(np.array([1, 2])).draw()), ["1-1", "1-2"]),
+        (lambda c: (c.pick([0]), c.pick([False]), c.pick([0.0])), ["0-False-0.0"]),
+        (lambda c: (c.bag([1]).draw(), c.bag([True]).draw()), ["1-True"]),
+        (lambda c: str([c.pick([(1, 0)]), c.pick([(True, 0)])]), ["[(1, 0), (True, 0)]"]),
+        (lambda c: (c.pick([np.int64(1)]), c.pick([(1, 2)])), ["1-1-2"]),
+        (lambda c: (c.pick({1: 1}), c.pick([1, 1]), c.pick(n for n in [2])), ["1-1-2"]),
+        (lambda c: str([c.bag([1, 1]).total(2, as_) for as_ in (int, float)]), ["[2, 2.0]"]),
+        (lambda c: 1 if c.roll(100) == 1 else 1.0, ["1"]),
+    ],
+)
+def test_lists_that_are_equal_but_not_the_same(rule, outcomes):
+    odds = casino.odds(casino.Game("g", rule, {"bet": {}}), simulate=100, seed=1)
+    assert list(odds.outcomes) == outcomes
+    assert all(odds.simulated.outcomes.values())
+
+
+def test_a_list_that_a_rule_changes_is_read_again():
+    def rule(chance):
+        left = [1, 2]
+        left.remove(first := chance.pick(left))
+        return first, chance.pick(left)
+
+    odds = casino.odds(casino.Game("g", rule, {"bet": {}}), simulate=100, seed=1)
+    assert odds.outcomes == {"1-2": Fraction(1, 2), "2-1": Fraction(1, 2)}
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="the watchdog needs Unix")
+def test_the_watchdog_blames_only_a_call_that_goes_on():
+    def look_twice(returned):
+        signal.raise_signal(signal.SIGVTALRM)
+        signal.raise_signal(signal.SIGVTALRM)
+        return returned
+
+    class SlowToRead:
+        def __str__(self):
+            return look_twice("1 to 1")
+
+    def look_once(outcome):
+        signal.raise_signal(signal.SIGVTALRM)
+
+    bets = {"listed": {6: SlowToRead()}, "called": look_once}
+    assert casino.odds(casino.Game("g", lambda c: c.roll(), bets)).bets["listed"].rtp * 3 == 1
+    with pytest.raises(casino.ScenarioError, match="the bet 'stuck' never gives its pays"):
+        casino.odds(casino.Game("g", lambda c: c.roll(), {"stuck": look_twice}))
+
+
+def test_a_python_file_is_a_game(cli, write, tmp_path):
+    write("games/coin.py", f"open({str(tmp_path / 'ran')!r}, 'w')\n{COIN}")
+    refused = cli("odds", "games/coin.py")
+    assert (refused.status, (tmp_path / "ran").exists()) == (2, False)
+    assert "coin.py" in refused.err and "--allow-python" in refused.err
+    assert cli("odds", "games/coin.py", "--allow-python", "--json").json["bets"]["heads"]["sd"] == 1
+    write("games/s.yaml", json.dumps(one_table("own", rounds=1) | {"games": {"own": "coin.py"}}))
+    found = cli("ruin", "games/s.yaml", "--allow-python", "--set", "games.own.heads=1/4", "--json")
+    assert found.json["groups"]["p"]["mean_net"] == -5
+    write("needy.py", "def game(sides): ...")
+    assert "needs a value for 'sides'" in cli("odds", "needy.py", "--allow-python").err
+
+
+@pytest.mark.parametrize(("replace", "hit_rate"), [(None, "1"), (True, "1/2")])
+def test_odds_say_whether_items_go_back(cli, write, replace, hit_rate):
+    cases = [{"when": [1], "pays": "1 to 2"}, LOSE]
+    game = draws(cases, ["heads", "tails"], replace, take=2, score={"count": ["heads"]})
+    file = write("coins.yaml", json.dumps(game))
+    shown, content = cli("odds", file), cli("odds", file, "--json").json
+    assert ("with replacement" if replace else "without replacement") in shown.out
+    assert ("empties the bag" in shown.err) == (not replace)
+    assert (content["replace"], content["bets"]["play"]["hit_rate"]) == (bool(replace), hit_rate)
+
+
+@pytest.mark.parametrize(("bag", "is_emptied"), [("1..2", True), ("1..3", False)])
+def test_a_later_draw_may_empty_the_bag(bag, is_emptied):
+    game = load_game(draws([{"when": [1], "draw": {"cases": [LOSE]}}, LOSE], bag))
+    assert bool(game.warnings) == is_emptied
+
+
+@pytest.mark.parametrize(
+    ("when", "draw", "advice"),
+    [
+        (">= 10", {"take": 2, "score": "sum"}, "write [10..12]"),
+        ("<5", {"take": 2, "score": "sum"}, "write [2..4]"),
+        ("2 or more", {"take": 3, "score": {"count": [6]}}, "write [2..3]"),
+        ("> 12", {"take": 2, "score": "sum"}, "no score here would meet it"),
+        ("4+", {}, "list the items, as in [4..6]"),
+        ("!= 3", {}, "write a list"),
+    ],
+)
+def test_a_comparison_is_refused_with_what_to_write(when, draw, advice):
+    with pytest.raises(casino.ScenarioError, match=f"is a comparison.*{re.escape(advice)}"):
+        casino.odds(draws([{"when": when, "pays": "1 to 1"}, LOSE], **draw))
+
+
+def test_an_item_may_look_like_a_comparison():
+    game = draws([{"when": "10+", "pays": "1 to 1"}, LOSE], ["<5", "5 to 9", "10+"])
+    assert casino.odds(game).bets["play"].hit_rate == Fraction(1, 3)

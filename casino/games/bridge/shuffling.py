@@ -6,6 +6,7 @@ from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Memory
 from casino.core.compiled.streams import CompiledStream, step
 from casino.core.streams import Stream, StreamKey, Words, below
+from casino.games.playable import Tick
 
 DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 
@@ -39,10 +40,14 @@ def deal_hands(
         counts[total] += 1
 
 
-def count_totals(scores: list[int], cards: int, deals: int, key: StreamKey) -> dict[int, int]:
+def count_totals(
+    scores: list[int], cards: int, deals: int, key: StreamKey, tick: Tick
+) -> dict[int, int]:
     """How often a hand of `cards` from a pack with these scores added up to each total."""
     counts = np.zeros(sum(scores) + 1, np.int64)
     pack, stream = np.array(scores, np.int64), Memory().copy(Stream())
     for call, done in enumerate(range(0, deals, DEALS_A_CALL)):
-        deal_hands(pack, cards, min(DEALS_A_CALL, deals - done), key, call, stream, counts)
+        block = min(DEALS_A_CALL, deals - done)
+        deal_hands(pack, cards, block, key, call, stream, counts)
+        tick(block)
     return {total: count for total, count in enumerate(counts.tolist()) if count}

@@ -6,7 +6,7 @@ from casino.core.streams import StreamKey
 from casino.games.counting.chance import RANKS, Chance
 from casino.games.counting.pay_table import PayTable, play_rule, read_pays, tabulate
 from casino.games.kind import Kind
-from casino.games.playable import WORTH_COMPILING, Style
+from casino.games.playable import WORTH_COMPILING, Style, Tick
 from casino.reading import values
 from casino.reading.section import Key, Section
 
@@ -24,12 +24,12 @@ def rule(chance: Chance) -> int:
     return chance.deck().total(PAIR_CARDS, points)
 
 
-def play(deals: int, key: StreamKey) -> Mapping:
+def play(deals: int, key: StreamKey, tick: Tick) -> Mapping:
     if deals < WORTH_COMPILING:
-        return play_rule(rule, deals, key)
+        return play_rule(rule, deals, key, tick)
     from casino.games.bridge.shuffling import count_totals
 
-    return count_totals([points(rank) for rank in RANKS] * 4, PAIR_CARDS, deals, key)
+    return count_totals([points(rank) for rank in RANKS] * 4, PAIR_CARDS, deals, key, tick)
 
 
 def build(name: str, section: Section) -> PayTable:

@@ -154,7 +154,9 @@ class _CountedBag(Bag[Item]):
         by_score: Counter[int] = Counter()
         for item, copies in self._left(count):
             by_score[score(item)] += copies
-        return _totals(tuple(by_score.items()), count, self._replace)
+        # What is remembered for the score 1 must not be handed out for 1.0 or True.
+        totals = _totals if all(type(each) is int for each in by_score) else _totals.__wrapped__
+        return totals(tuple(by_score.items()), count, self._replace)
 
 
 def _ways(copies: int, taken: int, wanted: int, replace: bool) -> int:

@@ -7,7 +7,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from fractions import Fraction
-from typing import Any, Generic, TypeVar
+from functools import lru_cache
+from operator import is_
+from typing import Any, Generic, TypeVar, cast
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, below, word_limits
@@ -18,6 +20,7 @@ Made = TypeVar("Made")
 Score = Callable[[Any], int]
 RANKS = ("A", 2, 3, 4, 5, 6, 7, 8, 9, 10, "J", "Q", "K")
 DECK = dict.fromkeys(RANKS, 4)
+REMEMBERED = 8  # item lists
 
 
 class Bag(ABC, Generic[Item]):
@@ -84,21 +87,37 @@ def _exact(weight: object) -> Fraction:
 
 
 class Prepared(Generic[Made]):
-    """Remembers what was made of recent item lists, since a rule names the same ones each round."""
+    """Remembers what was made of recent item lists, since a rule names the same ones each round.
+
+    Being equal does not make two lists the same: 1 equals True, and dicts are equal in any order.
+    """
 
     def __init__(self, prepare: Callable[[Iterable[Hashable]], Made]) -> None:
         self._prepare = prepare
-        self._recent: list[tuple[object, Made]] = []
+        self._of_range = lru_cache(REMEMBERED)(prepare)
+        self._recent: list[tuple[type, list[object], Made]] = []
+        self._by_spelling: dict[tuple[type, str], tuple[list[object], Made]] = {}
 
     def __call__(self, items: Iterable[Hashable]) -> Made:
-        for seen, prepared in self._recent:
-            if seen == items:
-                return prepared
-        prepared = self._prepare(items)
-        if isinstance(items, dict | list | set | tuple | range | str):
-            snapshot = items.copy() if isinstance(items, dict | list | set) else items
-            self._recent = [(snapshot, prepared), *self._recent[:7]]
-        return prepared
+        if (kind := type(items)) is range:
+            return self._of_range(items)
+        if kind not in (dict, list, tuple) and isinstance(items, Iterator):
+            return self(list(items))
+        is_weighted = kind is dict or (kind is not list and isinstance(items, Mapping))
+        parts = [*items, *cast(Mapping, items).values()] if is_weighted else [*items]
+        for seen_kind, seen, made in self._recent:
+            if seen_kind is kind and len(seen) == len(parts) and all(map(is_, seen, parts)):
+                return made
+        # Items that are built anew each round are told apart by how they are written.
+        spelling = kind, repr(parts)
+        if (known := self._by_spelling.get(spelling)) and known[0] == parts:
+            return known[1]
+        made = self._prepare(items)
+        if len(self._by_spelling) == REMEMBERED:
+            self._by_spelling.clear()
+        self._by_spelling[spelling] = parts, made
+        self._recent = [(kind, parts, made), *self._recent[: REMEMBERED - 1]]
+        return made
 
 
 class RealChance(Chance):

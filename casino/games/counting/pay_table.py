@@ -15,20 +15,23 @@ from casino.core.names import fold
 from casino.core.pickers import picker_for
 from casino.core.streams import Stream, StreamKey
 from casino.games.counting.branches import Rule, outcome_chances
-from casino.games.counting.chance import RealChance
+from casino.games.counting.chance import Item, RealChance
 from casino.games.counting.returns import Returns
-from casino.games.playable import Bet, Playable, Style
+from casino.games.playable import Bet, Playable, Style, Tick, unwatched
 from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
 
 # Pays, such as "35 to 1", for each outcome. An outcome without any loses.
 Pays = Mapping[Any, str | None] | Callable[[Any], str | None]
-Play = Callable[[int, StreamKey], Mapping[Any, int]]
+Play = Callable[[int, StreamKey, Tick], Mapping[Any, int]]
 LOSE = Fraction()
+PLAYS_A_TICK = 2000
 
 
 class PayTable(Playable):
     """A round's result is the position of its outcome in `outcomes`."""
+
+    replaces: bool | None = None  # in a game with one bag: whether each item goes back at once
 
     def __init__(
         self,
@@ -81,11 +84,11 @@ class PayTable(Playable):
         chances = {amount: Fraction(weight, self.total) for amount, weight in weights.items()}
         return Returns(bet.denominator, chances)
 
-    def play(self, plays: int, key: StreamKey) -> Counter[int]:
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         if not self._play:
             raise ScenarioError(f"{self.name} is a stored pay table, with no rule to simulate")
         results: Counter[int] = Counter()
-        for outcome, count in self._play(plays, key).items():
+        for outcome, count in self._play(plays, key, tick).items():
             if (result := self.result_of(label(outcome))) is None:
                 raise ScenarioError(
                     f"real draws gave the outcome {quote(label(outcome))}, which no branch gives: "
@@ -104,9 +107,17 @@ def label(outcome: Hashable) -> str:
     return str(outcome)
 
 
-def play_rule(rule: Rule, plays: int, key: StreamKey) -> Counter[Hashable]:
-    chance = RealChance(Stream(key))
-    return Counter(rule(chance) for _ in range(plays))
+def count_plays(play_once: Callable[[], Item], plays: int, tick: Tick) -> Counter[Item]:
+    counts: Counter[Item] = Counter()
+    for done in range(0, plays, PLAYS_A_TICK):
+        block = min(PLAYS_A_TICK, plays - done)
+        counts.update([play_once() for _ in range(block)])
+        tick(block)
+    return counts
+
+
+def play_rule(rule: Rule, plays: int, key: StreamKey, tick: Tick) -> Counter[Hashable]:
+    return count_plays(partial(rule, RealChance(Stream(key))), plays, tick)
 
 
 def tabulate(
@@ -122,13 +133,19 @@ def table_of(
     if all(type(outcome) is int for outcome in chances):
         chances = dict(sorted(chances.items()))
     total = lcm(*(chance.denominator for chance in chances.values()))
+
+    def play_as_counted(plays: int, key: StreamKey, tick: Tick) -> dict[Hashable, int]:
+        """Equal outcomes, such as 1 and 1.0, are one outcome, written as it was first counted."""
+        counted = {outcome: outcome for outcome in chances}
+        return {counted.get(seen, seen): times for seen, times in play(plays, key, tick).items()}
+
     return PayTable(
         name,
         style,
         [label(outcome) for outcome in chances],
         [int(chance * total) for chance in chances.values()],
         {bet: _row(bet, pays, chances) for bet, pays in bets.items()},
-        play,
+        play_as_counted,
     )
 
 

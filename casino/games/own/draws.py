@@ -12,6 +12,7 @@ from casino.core.names import fold
 from casino.games.counting.chance import DECK, Bag, Chance
 from casino.games.counting.pay_table import LOSE, PayTable, pays_text, read_pays, tabulate
 from casino.games.kind import Kind
+from casino.games.own.comparisons import refuse_comparisons
 from casino.games.playable import Style
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
@@ -49,6 +50,11 @@ class Draw:
     scores: dict[str, int] | None  # by item; None where the score is the item itself
     cases: list[Ruling]
     unmatched: list[str] = field(default_factory=list)
+
+    def empties(self, held: int) -> bool:
+        """Whether this draw or a later one takes all that is left, if nothing goes back."""
+        later = (case.then for case in self.cases if isinstance(case.then, Draw))
+        return self.take == held or any(draw.empties(held - self.take) for draw in later)
 
     def stages(self) -> Iterator[Draw]:
         yield self
@@ -178,10 +184,12 @@ def _read_scores(node: Node, bag: dict[str, int]) -> dict[str, int] | None:
     return {item: int(item) for item in bag}
 
 
-def _read_when(node: Node, bag: dict[str, int], by_item: bool) -> frozenset[str] | None:
+def _read_when(node: Node, bag: dict[str, int], span: range | None) -> frozenset[str] | None:
+    """`span` holds every score that the draw can have, unless its score is the item itself."""
     if [fold(item.text) for item in node.items] == ["other"] and "other" not in bag:
         return None
-    if by_item:
+    refuse_comparisons(node, bag, span)
+    if span is None:
         return _read_items(node, bag)
     for score in (scores := _expand(node)):
         if not WHOLE.fullmatch(score):
@@ -189,11 +197,11 @@ def _read_when(node: Node, bag: dict[str, int], by_item: bool) -> frozenset[str]
     return frozenset(str(int(score)) for score in scores)
 
 
-def _read_case(node: Node, bag: dict[str, int], by_item: bool) -> Ruling:
+def _read_case(node: Node, bag: dict[str, int], span: range | None) -> Ruling:
     with Section(node, CASE_KEYS) as section:
         if ("pays" in section) == ("draw" in section):
             section.complain("pays", "a case has either 'pays' or a further 'draw'")
-        when = section.get("when", lambda when: _read_when(when, bag, by_item), None)
+        when = section.get("when", lambda when: _read_when(when, bag, span), None)
         further = section.get("draw", lambda draw: _read_draw(draw, bag), None)
         return Ruling(node, when, further or section.value("pays", read_pays, "lose"))
 
@@ -206,7 +214,10 @@ def _read_draw(node: Node, bag: dict[str, int]) -> Draw:
         scores = _read_scores(score, bag)
         if take > 1 and scores is None:
             section.complain("take", "several items need a score: sum, or {count: [items]}")
-        cases = gather(lambda case: _read_case(case, bag, scores is None), section["cases"].items)
+        span = None
+        if scores:
+            span = range(take * min(scores.values()), take * max(scores.values()) + 1)
+        cases = gather(lambda case: _read_case(case, bag, span), section["cases"].items)
         return Draw(node, take, scores, cases)
 
 
@@ -217,6 +228,12 @@ def build(name: str, section: Section) -> PayTable:
     rule = StagedRule(bag, replace, _read_draw(section["draw"], bag))
     table = tabulate(name, rule, {"play": rule.pays.get}, Style(shared=shared, pace_ms=30_000))
     section.problems += rule.problems()
+    table.replaces = replace
+    if not replace and rule.first.empties(sum(bag.values())):
+        table.warnings = (
+            "a draw empties the bag, so what it takes is certain. If each item should go back "
+            "before the next is taken, as with coins or dice, add 'replace: true'",
+        )
     return table
 
 

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import inspect
 import runpy
-import signal
-import threading
 import traceback
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from casino.core.errors import ScenarioError, Where
+from casino.core.errors import ScenarioError, Where, quote
 from casino.core.streams import StreamKey
 from casino.games.counting.branches import Rule
-from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import Pays, PayTable, play_rule, tabulate
 from casino.games.kind import Kind
-from casino.games.playable import Style
+from casino.games.own.watchdog import Watchdog
+from casino.games.playable import Bet, Style, Tick
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
-from casino.reading.tree import Node, Value
+from casino.reading.tree import Node, Value, from_python
 
-PATIENCE_S = 3
 PARSERS: dict[type, Callable[[str], object]] = {
     bool: values.boolean,
     int: values.whole(0, 10**18),
@@ -51,12 +49,18 @@ class Game:
         code = getattr(self._rule, "__code__", None)
         where = Where(code.co_filename, code.co_firstlineno) if code else Where(self._name)
 
-        def play(plays: int, key: StreamKey) -> Mapping[Hashable, int]:
+        def play(plays: int, key: StreamKey, tick: Tick) -> Mapping[Hashable, int]:
             with _blamed(where):
-                return play_rule(self._rule, plays, key)
+                return play_rule(self._rule, plays, key, tick)
 
-        with _blamed(where), _watched(self._rule) as rule:
-            bets = {values.name(name): pays for name, pays in self._bets.items()}
+        with _blamed(where), Watchdog() as watchdog:
+            rule = watchdog.watch(self._rule, "the rule never ends: one round")
+            bets = {
+                values.name(name): pays
+                if isinstance(pays, Mapping)
+                else watchdog.watch(pays, f"the bet {quote(name)} never gives its pays: one call")
+                for name, pays in self._bets.items()
+            }
             return tabulate(self._name, rule, bets, Style(shared=self._shared), play)
 
     def _definition(self) -> dict[str, object]:
@@ -78,32 +82,11 @@ def _blamed(where: Where) -> Iterator[None]:
         raise ScenarioError(f"{kind}{error}", where._replace(line=line or where.line)) from error
 
 
-@contextmanager
-def _watched(rule: Rule) -> Iterator[Rule]:
-    """Stop a rule that loops without drawing. The timer needs Unix and the main thread."""
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        yield rule
-        return
-    stuck = False
-
-    def watched_rule(chance: Chance) -> Hashable:
-        nonlocal stuck
-        stuck = False
-        return rule(chance)
-
-    def look(*_: object) -> None:
-        nonlocal stuck
-        if stuck:
-            raise ScenarioError(f"the rule never ends: one round ran for over {PATIENCE_S} s")
-        stuck = True
-
-    usual = signal.signal(signal.SIGVTALRM, look)
-    signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE_S, PATIENCE_S)
-    try:
-        yield watched_rule
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, usual)
+def naming(file: Node) -> Node:
+    """The definition that the bare path of a Python file stands for."""
+    file = replace(file, where=file.where if file.where.file else Where(file.text))
+    entries = {"kind": replace(file, value="python", key="kind"), "file": replace(file, key="file")}
+    return replace(file, value=entries)
 
 
 def run_file(node: Node) -> PayTable:
@@ -120,6 +103,11 @@ def run_file(node: Node) -> PayTable:
             name.lower(): Key("", required=about.default is about.empty)
             for name, about in takes.items()
         }
+        if len(node.entries) == 2 and (needed := [k for k in keys if keys[k].required]):
+            raise node.error(
+                f"the game needs a value for {', '.join(map(quote, needed))}: give it a default, "
+                f"or use a game file such as {{kind: python, file: {path.name}, {needed[0]}: ...}}"
+            )
         with Section(node, keys) as section:
             given = {
                 name: _parameter(section[name.lower()], about)
@@ -146,11 +134,21 @@ def stored_definition(table: PayTable) -> dict[str, object]:
         "shared": table.style.shared,
         "outcomes": table.outcomes,
         "weights": [str(weight) for weight in table.weights],
-        "returns": {
-            bet.name: [str(Fraction(amount, bet.denominator)) for amount in bet.returns]
-            for bet in table.bets
-        },
+        "returns": {bet.name: _returns_text(bet) for bet in table.bets},
     }
+
+
+def plain_definition(table: PayTable) -> dict[str, object]:
+    """`stored_definition` as text. The returns are text already, and there may be millions."""
+    definition = stored_definition(table)
+    rest = from_python({**definition, "returns": {}}, table.name, float("inf"))
+    plain = {key: entry.plain() for key, entry in rest.entries.items()}
+    return {**plain, "returns": definition["returns"]}
+
+
+def _returns_text(bet: Bet) -> list[str]:
+    texts = {amount: str(Fraction(amount, bet.denominator)) for amount in set(bet.returns)}
+    return [texts[amount] for amount in bet.returns]
 
 
 def _weight(text: str) -> int:

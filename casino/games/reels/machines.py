@@ -6,13 +6,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from casino.core.errors import ScenarioError
 from casino.core.money import MAX_RATIO_SIZE
 from casino.core.streams import Stream, StreamKey
+from casino.games.counting.pay_table import count_plays
 from casino.games.counting.returns import Chances, Returns
-from casino.games.playable import MACHINE, WORTH_COMPILING, Bet, Playable, TooLargeToCount
+from casino.games.playable import (
+    MACHINE,
+    WORTH_COMPILING,
+    Bet,
+    Playable,
+    Tick,
+    TooLargeToCount,
+    unwatched,
+)
 from casino.games.reels.counting import count_spins
 from casino.games.reels.lanes import Pattern, Patterns, Runs
 from casino.games.reels.reel_set import ReelSet, Strips
@@ -67,13 +76,12 @@ class Machine(Playable):
             return None
         return None if logged.stops else result
 
-    def play(self, plays: int, key: StreamKey) -> Counter[int]:
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         if plays < WORTH_COMPILING:
-            stream = Stream(key)
-            return Counter(spin(self._rules, stream, None) for _ in range(plays))
+            return count_plays(partial(spin, self._rules, Stream(key), None), plays, tick)
         from casino.games.reels.simulating import count_results
 
-        return count_results(self._rules, plays, key)
+        return count_results(self._rules, plays, key, tick)
 
 
 class OneLineMachine(Machine):

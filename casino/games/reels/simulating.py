@@ -7,6 +7,7 @@ import numpy as np
 from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Memory
 from casino.core.streams import Stream, StreamKey, Words
+from casino.games.playable import Tick
 from casino.games.reels.spinning import ReelRules, spin
 
 SPINS_A_CALL = 500_000  # Ctrl-C waits for a running kernel
@@ -19,7 +20,7 @@ def spin_block(rules: ReelRules, stream: Stream, key: StreamKey, call: int, resu
         results[at] = spin(rules, stream, None)
 
 
-def count_results(rules: ReelRules, plays: int, key: StreamKey) -> Counter[int]:
+def count_results(rules: ReelRules, plays: int, key: StreamKey, tick: Tick) -> Counter[int]:
     counts, memory = Counter[int](), Memory()
     copies = memory.copy(rules), memory.copy(Stream())
     for call, done in enumerate(range(0, plays, SPINS_A_CALL)):
@@ -27,4 +28,5 @@ def count_results(rules: ReelRules, plays: int, key: StreamKey) -> Counter[int]:
         spin_block(*copies, key, call, results)
         found, times = np.unique(results, return_counts=True)
         counts.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+        tick(len(results))
     return counts
