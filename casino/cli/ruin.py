@@ -27,9 +27,17 @@ def _ruin_of(case: Case) -> dict[str, dict[str, Any]]:
             groups[group.name] = {
                 "ends": found.ends,
                 "mean_rounds": found.mean_rounds,
+                "median_rounds": found.median_rounds,
+                "median_is_exact": found.median_is_exact,
                 "mean_net": net,
             }
     return groups
+
+
+def _median(group: dict[str, Any]) -> str:
+    if (median := group["median_rounds"]) is None:
+        return "n/a"
+    return f"{median:,}" if group["median_is_exact"] else f"about {median:,}"
 
 
 def answer(source: str, settings: list[str] | None, allow_python: bool, as_json: bool) -> None:
@@ -45,6 +53,10 @@ def answer(source: str, settings: list[str] | None, allow_python: bool, as_json:
     assumed = list(dict.fromkeys(text for case in cases for text in assumptions(case)))
     for assumption in assumed:
         output.note(assumption)
+    for name in dict.fromkeys(
+        name for groups in found for name in groups if groups[name].get("median_rounds", 0) is None
+    ):
+        output.note(f"{name}: the median would take too long to calculate; casino run can give it")
     if as_json:
         by_case = [
             {"case": c.number, "settings": dict(c.settings), "groups": g}
@@ -65,12 +77,12 @@ def answer(source: str, settings: list[str] | None, allow_python: bool, as_json:
                 *(percent(g["ends"].get(r, 0), 4) for r in reasons),
                 f"{g['mean_rounds']:,.2f}",
                 dollars(g["mean_net"] * 100),
+                _median(g),
             ]
             for name, g in solved.items()
         ]
-        table = TextTable(
-            ["Group", *(f"Ends: {r}" for r in reasons), "Mean rounds", "Mean result"], rows
-        )
+        figures = ["Mean rounds", "Mean result", "Median rounds"]
+        table = TextTable(["Group", *(f"Ends: {r}" for r in reasons), *figures], rows)
         unsolved = "\n".join(
             f"{name}: {g['unavailable']}" for name, g in groups.items() if name not in solved
         )

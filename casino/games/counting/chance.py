@@ -99,8 +99,9 @@ class Prepared(Generic[Made]):
         self._by_spelling: dict[tuple[type, str], tuple[list[object], Made]] = {}
 
     def __call__(self, items: Iterable[Hashable]) -> Made:
-        if (kind := type(items)) is range:
+        if type(items) is range:
             return self._of_range(items)
+        kind = type(items)
         if kind not in (dict, list, tuple) and isinstance(items, Iterator):
             return self(list(items))
         is_weighted = kind is dict or (kind is not list and isinstance(items, Mapping))

@@ -1,0 +1,170 @@
+"""The states that a visit can reach, and the moves between them."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from casino.core.money import MAX_CENTS, UNLIMITED, scale
+from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
+from casino.floor.strategies import BOLD, Staking, next_level, next_stake, set_limits
+from casino.games.playable import TooLargeToCount
+from casino.games.rounds import Payoff
+from casino.scenario.model import Choice, Group
+
+MOST_STATES, MOST_MOVES = 200_000, 1_500_000
+ENDINGS = len(REASONS)
+UNDERFLOW = 1e-300  # a chance below this is what rounding left of a far smaller one
+Floats = NDArray[np.float64]
+Position = tuple[int, int, int]  # the lowest balance allowed, the balance, and the strategy's level
+
+
+class NotExact(Exception):
+    """Says why a group's visit cannot be calculated."""
+
+
+@dataclass(frozen=True)
+class Ruin:
+    ends: dict[str, float]
+    mean_rounds: float
+    mean_net_cents: float
+    median_rounds: int | None  # None where it would take too long to find
+    median_is_exact: bool
+
+
+class Chain:
+    """States are numbered as they are found. The first `ENDINGS` are the reasons for leaving."""
+
+    def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
+        (choice,), traits = group.choices, group.traits
+        self.goal = traits.goal.typical
+        self.staking = Staking(
+            strategy=group.strategy, goal=self.goal, share=group.share.typical, whole=group.whole
+        )
+        set_limits(self.staking, traits.base.typical, choice.pit.min_bet, choice.pit.max_bet)
+        self.wagers = _wagers(choice, group.strategy == BOLD)
+        self._rounded = [
+            (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
+            for payoff, amounts in self.wagers
+        ]
+        self.positions: list[Position] = [(-1, reason, 0) for reason in range(ENDINGS)]
+        self._numbers: dict[Position, int] = {}
+        # The moves of the state `sources[i]` are those from `firsts[i]` up to `firsts[i + 1]`.
+        self.sources, self.firsts = array("i"), array("i", [0])
+        self.targets, self.chances = array("i"), array("d")
+        self.gains = np.zeros(ENDINGS + MOST_STATES)  # the mean of a state's moves, in cents
+        self._starts: dict[int, float] = defaultdict(float)
+        for bankroll, chance in bankrolls.items():
+            self._starts[self._enter(group, bankroll)] += chance
+
+    def _enter(self, group: Group, bankroll: int) -> int:
+        plan = Plan(
+            strategy=group.strategy,
+            bankroll=bankroll,
+            base=group.traits.base.typical,
+            goal=self.goal,
+            stop_loss=group.traits.stop_loss.typical,
+            rounds=group.rounds,
+            stay_ms=group.traits.stay.typical,
+        )
+        if (reason := door_reason(plan, group.choices[0].pit.min_bet)) != PLAYING:
+            return reason
+        return self._number((lowest_balance(plan, self.staking.least), bankroll, 0))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def start(self) -> Floats:
+        """The chance of each state before the first round."""
+        return np.bincount(list(self._starts), list(self._starts.values()), len(self)).astype(float)
+
+    def _number(self, position: Position) -> int:
+        lowest, balance, _ = position
+        number: int = money_reason(balance, self.staking.least, lowest, self.goal)
+        if number == PLAYING:
+            number = len(self.positions)
+            if number == ENDINGS + MOST_STATES or balance > MAX_CENTS:
+                raise self.too_large()
+            self.positions.append(position)
+        self._numbers[position] = number
+        return number
+
+    def too_large(self) -> NotExact:
+        hint = "" if self.goal != UNLIMITED else "; a 'goal' would bound them"
+        return NotExact(f"there are too many states{hint}")
+
+    def link(self, source: int, targets: Iterable[Position], chances: Iterable[float]) -> None:
+        """Give a state all of its moves."""
+        known = self._numbers
+        self.targets.extend([known[to] if to in known else self._number(to) for to in targets])
+        self.chances.extend(chances)
+        self.sources.append(source)
+        self.firsts.append(len(self.targets))
+        if len(self.targets) > MOST_MOVES:
+            raise self.too_large()
+
+    def expand(self, source: int) -> None:
+        """Give a state the moves of one wager."""
+        staking, targets, chances, gain = self.staking, [], [], 0.0
+        lowest, balance, staking.level = self.positions[source]
+        for payoff, amounts in self._rounded:
+            stake = next_stake(staking, balance, payoff)
+            for amount, chance in amounts:
+                payout = scale(stake, amount, payoff.denominator)
+                level = next_level(staking, stake, payout, balance)
+                targets.append((lowest, balance - stake + payout, level))
+                chances.append(chance)
+                gain += chance * (payout - stake)
+        self.gains[source] = gain
+        self.link(source, targets, chances)
+
+    def moves(self) -> sparse.csc_array:
+        """A column for each of `sources`, with the chance of each next state."""
+        parts = np.array(self.chances), np.array(self.targets), np.array(self.firsts)
+        return sparse.csc_array(parts, (len(self), len(self.sources)))
+
+    def net_results(self, stake: int) -> dict[int, Fraction]:
+        """The chance of each gain or loss on this stake, in cents."""
+        results: dict[int, Fraction] = defaultdict(Fraction)
+        for payoff, amounts in self.wagers:
+            for amount, chance in amounts.items():
+                results[scale(stake, amount, payoff.denominator) - stake] += chance
+        return {net: chance for net, chance in results.items() if chance}
+
+    def outcome(self, visits: Floats, rounds: float, median: int | None, is_exact: bool) -> Ruin:
+        """`visits` is the mean number of times that each state is reached."""
+        ends = dict(zip(REASONS, visits[:ENDINGS].tolist(), strict=True))
+        if not abs(sum(ends.values()) - 1) < 1e-6:
+            raise never_ends()
+        net = float(visits @ self.gains[: len(visits)])
+        ends = {reason: min(chance, 1.0) for reason, chance in ends.items() if chance > UNDERFLOW}
+        return Ruin(ends, float(rounds), net, median, is_exact)
+
+
+def never_ends() -> NotExact:
+    return NotExact("nothing but closing ends their visit")
+
+
+def _wagers(choice: Choice, is_bold: bool) -> list[tuple[Payoff, dict[int, Fraction]]]:
+    """The chance of each amount returned. Bets that call for the same stake are pooled."""
+    wagers: dict[tuple[int, int], dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+    for bet, placed in choice.bets:
+        try:
+            returns = choice.pit.game.returns(bet)
+        except TooLargeToCount:
+            raise NotExact("the machine has too many states to count") from None
+        if returns.free_spin:
+            raise NotExact("free spins give too many states")
+        for amount, chance in returns.plain.items():
+            wagers[bet.least_win if is_bold else 1, bet.denominator][amount] += placed * chance
+    return [
+        (Payoff(returns=(), denominator=per, least_win=least_win), amounts)
+        for (least_win, per), amounts in wagers.items()
+    ]
