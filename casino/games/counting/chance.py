@@ -95,10 +95,13 @@ class Prepared(Generic[Made]):
     def __init__(self, prepare: Callable[[Iterable[Hashable]], Made]) -> None:
         self._prepare = prepare
         self._of_range = lru_cache(REMEMBERED)(prepare)
+        self._of_deck = prepare(DECK)
         self._recent: list[tuple[type, list[object], Made]] = []
         self._by_spelling: dict[tuple[type, str], tuple[list[object], Made]] = {}
 
     def __call__(self, items: Iterable[Hashable]) -> Made:
+        if items is DECK:
+            return self._of_deck
         if type(items) is range:
             return self._of_range(items)
         kind = type(items)
