@@ -34,7 +34,7 @@ def median_of(
         whole = _Circle(horizon, EXACT_DAMPING)
         whole_work = whole.points * work(whole.radius)
         if whole_work <= work_left and (estimate is not None or whole.points <= 2 * points):
-            median = whole.median(whole.terms(generating, whole.points))
+            median = whole.quantile(whole.terms(generating, whole.points), HALF)
             if median <= horizon:
                 return median, True
             horizon, work_left = 2 * horizon, work_left - whole_work
@@ -45,12 +45,15 @@ def median_of(
         if (work_left := work_left - points * work(circle.radius)) < 0:
             return None, False
         terms = circle.terms(generating, points)
-        fine, coarse = (circle.median(circle.tapered(terms[:n])) for n in (points, points * 2 // 3))
+        both = [circle.tapered(terms[:n]) for n in (points, points * 2 // 3)]
+        fine, coarse = (circle.quantile(each, HALF) for each in both)
+        # Too much smoothing turns any median into the mean, but it shows in the quartiles.
+        quartiles = (circle.quantile(each, 0.25) for each in both)
         if fine > horizon:
             horizon *= 2
         elif fine < horizon / 4:
             horizon = max(2 * fine, horizon // 16) + 1
-        elif gap(fine, coarse) > AGREEMENT:
+        elif gap(fine, coarse) > AGREEMENT or gap(*quartiles) > 20 * AGREEMENT:
             points *= 2
         else:
             estimate, horizon = fine, ceil(1.05 * fine) + 10
@@ -79,13 +82,13 @@ class _Circle:
         terms[1:] *= 2
         return terms
 
-    def median(self, terms: Complexes) -> int:
+    def quantile(self, terms: Complexes, share: float) -> int:
         logs = self._logs(len(terms))
 
         def gone(rounds: int) -> float:
             return float(np.dot(terms, np.exp(-rounds * logs)).real)
 
-        return bisect_left(range(self.horizon + 1), HALF, key=gone)
+        return bisect_left(range(self.horizon + 1), share, key=gone)
 
     def tapered(self, terms: Complexes) -> Complexes:
         """A series that is cut off sharply would ring. This smooths evenly to both sides."""

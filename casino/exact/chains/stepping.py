@@ -52,8 +52,8 @@ def solve(chain: Chain, most_rounds: int, last_reason: Reason) -> Ruin:
 
 def median(chain: Chain, mean: float = inf) -> int | None:
     """Where the mean says that the median is probably out of reach, this only has a short try."""
-    is_near = mean * (len(chain.targets) + WORK_A_ROUND) < 1.5 * MOST_WORK
-    gone, most_work = 0.0, 1.5 * MOST_WORK if is_near else MOST_WORK / 5
+    is_near = mean * (len(chain.targets) + WORK_A_ROUND) < 4 * MOST_WORK
+    gone, most_work = 0.0, 3 * MOST_WORK if is_near else MOST_WORK / 5
     for rounds, now in enumerate(spreads(chain, most_work)):
         if (gone := gone + now[:ENDINGS].sum()) >= HALF:
             return rounds
