@@ -2,47 +2,25 @@
 
 from __future__ import annotations
 
-import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from casino.analysis.summary import GameSummary, Summary
 from casino.batch import running
 from casino.batch.request import Request as Request
 from casino.cli import output
+from casino.cli.progress import Progress
 from casino.report import answers
 from casino.report.facts import Facts
 from casino.scenario.loading import typed_settings as typed_settings
 from casino.store.folder import FIGURES
 from casino.store.reading import StoredRun
-from casino.wording.amounts import counted, duration
-
-LINE_EVERY_S = 10
+from casino.wording.amounts import counted
 
 
-class _Progress(running.Watcher):
-    """A bar on a terminal; elsewhere a line now and then."""
-
-    def __init__(self) -> None:
-        self.bar = Progress(
-            BarColumn(),
-            TextColumn("{task.completed:,} of {task.total:,} replications"),
-            TimeElapsedColumn(),
-            TextColumn("elapsed,"),
-            TimeRemainingColumn(),
-            TextColumn("left"),
-            console=Console(stderr=True),
-            transient=True,
-            refresh_per_second=4,
-            redirect_stdout=False,
-        )
-        self._last_line = time.monotonic()
+class _Watcher(running.Watcher):
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
 
     def note(self, text: str) -> None:
         output.note(text)
@@ -53,35 +31,15 @@ class _Progress(running.Watcher):
     def begin(self, done: int, total: int) -> None:
         if done:
             self.note(f"resuming, with {done:,} of {total:,} replications done")
-        self._task = self.bar.add_task("", total=total, completed=done)
-        if sys.stderr.isatty():
-            self.bar.start()
+        self._progress.begin(done, total)
 
     def tick(self, replications: int) -> None:
-        self.bar.advance(self._task, replications)
-        if not sys.stderr.isatty() and time.monotonic() > self._last_line + LINE_EVERY_S:
-            self._last_line, task = time.monotonic(), self.bar.tasks[0]
-            left = (
-                f", about {duration(1000 * task.time_remaining)} left"
-                if task.time_remaining
-                else ""
-            )
-            print(f"{task.completed:,} of {task.total:,} replications{left}", file=sys.stderr)
-
-
-@contextmanager
-def _progress() -> Iterator[_Progress]:
-    progress = _Progress()
-    try:
-        yield progress
-    finally:
-        if progress.bar.live.is_started:
-            progress.bar.stop()
+        self._progress.advance(replications)
 
 
 def run(request: Request, with_report: bool, as_json: bool) -> None:
-    with _progress() as progress:
-        stored = running.run_scenario(request, progress)
+    with Progress("replications") as progress:
+        stored = running.run_scenario(request, _Watcher(progress))
     _conclude(stored, with_report, as_json)
 
 
@@ -94,7 +52,9 @@ def replay(
     with_report: bool,
     as_json: bool,
 ) -> None:
-    again = running.replay(StoredRun(folder), case, replication, out, overwrite, _Progress())
+    with Progress("replications") as progress:
+        watcher = _Watcher(progress)
+        again = running.replay(StoredRun(folder), case, replication, out, overwrite, watcher)
     _conclude(again, with_report, as_json)
 
 
