@@ -1,17 +1,26 @@
-"""Roughly how much play a replication holds. It guides plans, and never enters a result."""
+"""An estimate of the play in one replication. It guides plans, and never enters a result.
+
+It follows a few typical guests of each group. It leaves out time at the cage, a house that goes
+broke, and guests who move on from a full pit to another.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from math import ceil
 from typing import NamedTuple
 
-from casino.core.money import UNLIMITED
-from casino.floor.strategies import BOLD, FLAT, flat_stake
-from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.model import NO_LIMIT, Case, Choice, Group, Pit
+import numpy as np
+from numpy.typing import NDArray
 
-TYPICAL_ROUNDS = 1000  # of a visit whose stakes vary, if only its money ends it
-BOLD_ROUNDS = 3
+from casino.core.money import UNLIMITED
+from casino.floor.stopping import PLAYING, Plan, door_reason
+from casino.scenario.arrivals import expected_arrivals
+from casino.scenario.model import Case, Group, Pit
+from casino.scenario.typical_guests import Door, Guest, typical_guests
+from casino.scenario.visit_length import Terms, mean_rounds, terms_of
 
 
 class Workload(NamedTuple):
@@ -19,44 +28,120 @@ class Workload(NamedTuple):
     wagers: float
 
 
+class PitWorkload(NamedTuple):
+    pit: Pit
+    wagers: float
+    open_ms: float  # each table
+
+
+class _Sitting(NamedTuple):
+    """Guests who would like a seat at one pit."""
+
+    people: float
+    guest: Guest
+    time_ms: int  # until their stay ends or the pit closes
+
+
+class _Custom(NamedTuple):
+    """What one group brings to one pit."""
+
+    group: Group
+    door: Door
+    terms: Terms
+    sittings: list[_Sitting]
+
+
 def workload(case: Case) -> Workload:
-    visits, wanted = 0.0, Counter[str]()
-    for group in case.groups:
-        players = group.count + expected_arrivals(group.arrivals, case.duration_ms)
-        weights = sum(choice.weight for choice in group.choices)
-        visits += players
-        for choice in group.choices:
-            wanted[choice.pit.name] += round(
-                players * choice.weight / weights * _rounds(group, choice)
-            )
-    return Workload(visits, sum(min(wanted[pit.name], _capacity(pit)) for pit in case.pits))
+    visits = sum(g.count + expected_arrivals(g.arrivals, case.duration_ms) for g in case.groups)
+    return Workload(visits, sum(each.wagers for each in pit_workloads(case)))
 
 
-def _capacity(pit: Pit) -> float:
-    open_ms = sum(closes - opens for opens, closes in pit.shifts)
-    return pit.count * pit.seats * (open_ms / pit.paces[max(pit.paces)] + len(pit.shifts))
+def pit_workloads(case: Case) -> list[PitWorkload]:
+    """It is kept on the case, as a `cached_property` would be, and so travels to workers too."""
+    known: dict[str, list[PitWorkload]] = vars(case)
+    if "workloads" not in known:
+        customs: dict[str, list[_Custom]] = defaultdict(list)
+        for group in case.groups:
+            for name, custom in _customs(group, case.duration_ms):
+                customs[name].append(custom)
+        known["workloads"] = [_pit_workload(pit, customs[pit.name]) for pit in case.pits]
+    return known["workloads"]
 
 
-def _rounds(group: Group, choice: Choice) -> float:
-    pit = choice.pit
-    time_ms = min(group.traits.stay.typical, max(closes - opens for opens, closes in pit.shifts))
-    most = min(group.rounds, time_ms / pit.paces[max(pit.paces)])
-    if group.strategy == BOLD:
-        return min(most, BOLD_ROUNDS)
-    if group.strategy == FLAT or (group.traits.base.typical and group.traits.goal != NO_LIMIT):
-        return min(most, _flat_rounds(group, choice))
-    is_limited = group.rounds != UNLIMITED or time_ms < UNLIMITED // 2
-    return most if is_limited else TYPICAL_ROUNDS
+def _customs(group: Group, duration_ms: int) -> Iterator[tuple[str, _Custom]]:
+    """Guests share themselves among the pits that they can afford and that open soonest."""
+    door, sittings = Door(group, duration_ms), defaultdict[str, list[_Sitting]](list)
+    for guest, people in typical_guests(group, door).items():
+        offers = [(c, *hours) for c in group.choices if (hours := _hours(group, guest, c.pit))]
+        soonest = min((sits_ms for _, sits_ms, _ in offers), default=0)
+        offers = [offer for offer in offers if offer[1] == soonest]
+        weights = sum(float(choice.weight) for choice, _, _ in offers)
+        for choice, sits_ms, closes_ms in offers:
+            share, time_ms = float(choice.weight) / weights, min(guest.stay_ms, closes_ms - sits_ms)
+            sittings[choice.pit.name].append(_Sitting(people * share, guest, time_ms))
+    for choice in group.choices:
+        if choice.pit.name in sittings:
+            yield choice.pit.name, _Custom(group, door, terms_of(choice), sittings[choice.pit.name])
 
 
-def _flat_rounds(group: Group, choice: Choice) -> float:
-    """Until the edge has taken the player's money, or luck has reached either end."""
-    traits = group.traits
-    stake = flat_stake(traits.base.typical, choice.pit.min_bet, choice.pit.max_bet)
-    if not stake:
-        return UNLIMITED
-    to_lose = min(traits.bankroll.typical, traits.stop_loss.typical) / stake
-    to_win = abs(traits.goal.typical - traits.bankroll.typical) / stake
-    edge = sum(float(bet.edge) * float(chance) for bet, chance in choice.bets)
-    by_edge = to_lose / edge if edge > 0 else to_win / -edge if edge else UNLIMITED
-    return min(by_edge, to_lose * to_win)
+def _hours(group: Group, guest: Guest, pit: Pit) -> tuple[int, int] | None:
+    """When the guest could sit down there, and when it closes."""
+    purse = guest.purse
+    plan = Plan(
+        strategy=purse.strategy, bankroll=purse.bankroll, base=purse.base, goal=purse.goal,
+        stop_loss=purse.stop_loss, rounds=group.rounds, stay_ms=guest.stay_ms,
+    )  # fmt: skip
+    at = bisect_right(pit.shifts, guest.arrives_ms, key=lambda shift: shift.closes_ms)
+    if not pit.count or at == len(pit.shifts) or door_reason(plan, pit.min_bet) != PLAYING:
+        return None
+    opens_ms, closes_ms = pit.shifts[at]
+    if opens_ms - guest.arrives_ms > guest.patience_ms:
+        return None
+    return max(opens_ms, guest.arrives_ms), closes_ms
+
+
+def _pit_workload(pit: Pit, customs: list[_Custom]) -> PitWorkload:
+    open_ms = float(sum(closes - opens for opens, closes in pit.shifts))
+    has_end = pit.shifts[-1].closes_ms != UNLIMITED
+    if not customs:
+        return PitWorkload(pit, 0, open_ms * has_end)
+    sittings = [sitting for custom in customs for sitting in custom.sittings]
+    people, places = np.array([sitting.people for sitting in sittings]), pit.count * pit.seats
+    # The pace depends on the seats taken, and they on the pace: begin with that of full tables.
+    pace_ms = _pace_ms(pit, pit.seats)
+    if len(pit.paces) > 1:
+        visit_ms = np.average(_rounds(customs, pace_ms), weights=people) * pace_ms
+        present = np.average(_rivals(customs, np.full(len(people), visit_ms)), weights=people)
+        pace_ms = _pace_ms(pit, round(present / pit.count))
+    rounds = _rounds(customs, pace_ms)
+    visit_ms = np.average(rounds, weights=people) * pace_ms
+    # While a guest would wait, each seat serves further visits.
+    spans_ms = visit_ms + np.array([sitting.guest.patience_ms for sitting in sittings], float)
+    seated = people * np.minimum(1, places * spans_ms / visit_ms / _rivals(customs, spans_ms))
+    wagers = min(float(seated @ rounds), places * (open_ms / pace_ms + len(pit.shifts)))
+    if not has_end:
+        open_ms = max(float(rounds.max()), wagers / places) * pace_ms
+    return PitWorkload(pit, wagers, open_ms)
+
+
+def _pace_ms(pit: Pit, seats_taken: int) -> int:
+    return pit.paces[max((n for n in pit.paces if n <= seats_taken), default=min(pit.paces))]
+
+
+def _rounds(customs: list[_Custom], pace_ms: int) -> NDArray[np.float64]:
+    return np.array([
+        mean_rounds(guest.purse, custom.terms, min(custom.group.rounds, ceil(time_ms / pace_ms)))
+        for custom in customs
+        for _, guest, time_ms in custom.sittings
+    ], float)  # fmt: skip
+
+
+def _rivals(customs: list[_Custom], spans_ms: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each sitting: how many come for a seat in a span of time around it."""
+    arrives_ms = [sitting.guest.arrives_ms for custom in customs for sitting in custom.sittings]
+    from_ms, rivals = np.array(arrives_ms) - spans_ms / 2, np.zeros(len(spans_ms))
+    for group, door, _, sittings in customs:
+        share = sum(sitting.people for sitting in sittings) / (group.count + door.total)
+        arrivals = door.arrived_by(from_ms + spans_ms) - door.arrived_by(from_ms)
+        rivals += share * (arrivals + group.count * (from_ms < 0))
+    return np.maximum(rivals, 1)
