@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from casino.batch.dispatch import Played, dispatch
+from casino.batch.dispatch import Played, dispatch, sending_news
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__
@@ -59,9 +59,12 @@ def thread_count(client: Client) -> int:
 
 
 def play_and_return(task: bytes) -> list[tuple[Part, bytes]]:
-    case, number, shard = pickle.loads(task)
+    from distributed import get_worker
+
+    case, number, shard, topic = pickle.loads(task)
+    tick = sending_news(lambda done: get_worker().log_event(topic, (number, done)))
     with tempfile.TemporaryDirectory() as staging:
-        parts = play_shard(case, number, shard, Path(staging))
+        parts = play_shard(case, number, shard, Path(staging), tick)
         return [(part, Path(staging, part.path).read_bytes()) for part in parts]
 
 
@@ -80,6 +83,8 @@ class _Cluster:
         self._fingerprint = folder.manifest.fingerprint
         self._checked: set[str] = set()
         self._running: dict[Future, int] = {}
+        self._topic, self._news = f"casino-{self._fingerprint}", dict[int, float]()
+        client.subscribe_topic(self._topic, lambda event: self._news.update([event[1]]))
 
     def capacity(self) -> int:
         try:
@@ -94,7 +99,7 @@ class _Cluster:
     def submit(self, case: Case, number: int, shard: Shard) -> None:
         # Dask gives the old result for a key that it has seen, so the key says everything.
         key = "-".join(map(str, ("casino", self._fingerprint, number, *shard)))
-        task = pickle.dumps((case, number, shard))
+        task = pickle.dumps((case, number, shard, self._topic))
         self._running[self._client.submit(play_and_return, task, key=key)] = number
 
     def collect(self) -> Iterator[Played]:
@@ -108,6 +113,9 @@ class _Cluster:
                 (staging / part.table).mkdir(exist_ok=True)
                 write_atomically(staging / part.path, data)
             yield self._running.pop(future), staging, [part for part, _ in files]
+
+    def under_way(self) -> dict[int, float]:
+        return {number: self._news.get(number, 0) for number in self._running.values()}
 
 
 def _await_some(futures: Iterable[Future]) -> list[Future]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterator
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
 
 Played = tuple[int, Path, list[Part]]  # a shard's number, its staging folder and its parts
+NEWS_EVERY_S = 0.5
 
 
 class Workers(Protocol):
@@ -24,9 +26,33 @@ class Workers(Protocol):
     def collect(self) -> Iterator[Played]:
         """Waits for some shards to end. It may give up and give none."""
 
+    def under_way(self) -> Mapping[int, float]:
+        """By shard: its replications done, when it last sent news. Late news does no harm."""
+
+
+def sending_news(send: Callable[[float], object]) -> Tick:
+    """A tick for a worker, which now and then sends the replications done so far."""
+    done = due_at = 0.0
+
+    def tick(replications: float) -> None:
+        nonlocal done, due_at
+        done += replications
+        if time.monotonic() >= due_at:
+            send(done)
+            due_at = time.monotonic() + NEWS_EVERY_S
+
+    return tick
+
 
 def dispatch(scenario: Scenario, folder: RunFolder, tick: Tick, workers: Workers) -> None:
     pending, running, shards = deque(folder.pending), 0, folder.manifest.shards
+    told = defaultdict[int, float](float)
+
+    def tell(number: int, done: float) -> None:
+        if done > told[number]:  # a lost worker's shard starts again
+            tick(done - told[number])
+            told[number] = done
+
     while pending or running:
         # Asked each time, as workers come and go. Twice as many, so that none waits for its next.
         most = 2 * workers.capacity()
@@ -36,5 +62,7 @@ def dispatch(scenario: Scenario, folder: RunFolder, tick: Tick, workers: Workers
             running += 1
         for number, staging, parts in workers.collect():
             folder.publish(number, staging, parts)
-            tick(shards[number].size)
+            tell(number, shards[number].size)
             running -= 1
+        for number, done in workers.under_way().items():
+            tell(number, done)

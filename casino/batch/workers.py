@@ -11,12 +11,14 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from casino.batch.dispatch import Played, dispatch
+from casino.batch.dispatch import NEWS_EVERY_S, Played, dispatch, sending_news
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
+
+NEWS = "news"  # a file in a shard's staging folder: its replications done so far
 
 
 def play_here(scenario: Scenario, folder: RunFolder, tick: Tick) -> None:
@@ -49,17 +51,27 @@ class _Processes:
     def submit(self, case: Case, number: int, shard: Shard) -> None:
         staging = self._folder.new_staging()
         with _ctrl_c_held():
-            future = self._pool.submit(play_shard, case, number, shard, staging)
+            future = self._pool.submit(_play_with_news, case, number, shard, staging)
         self._running[future] = number, staging
 
     def collect(self) -> Iterator[Played]:
-        done, _ = wait(self._running, return_when=FIRST_COMPLETED)
+        done, _ = wait(self._running, NEWS_EVERY_S, return_when=FIRST_COMPLETED)
         # Failures come last, so that the shards which ended with them are kept.
         for future in sorted(done, key=lambda future: future.exception() is not None):
             yield *self._running.pop(future), future.result()
 
+    def under_way(self) -> dict[int, float]:
+        # A file that is being written holds fewer digits, and so only understates.
+        files = {number: staging / NEWS for number, staging in self._running.values()}
+        return {n: float(file.read_bytes() or 0) for n, file in files.items() if file.exists()}
+
     def close(self) -> None:
         self._pool.shutdown(kill_workers=bool(self._running))
+
+
+def _play_with_news(case: Case, number: int, shard: Shard, staging: Path) -> list[Part]:
+    tick = sending_news(lambda done: (staging / NEWS).write_bytes(b"%.24f" % done))
+    return play_shard(case, number, shard, staging, tick)
 
 
 @contextmanager

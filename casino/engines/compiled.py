@@ -8,7 +8,8 @@ from casino.core.compiled.logs import CompiledLog, LogIsFull
 from casino.core.compiled.memory import Copy
 from casino.core.errors import RunError
 from casino.engines.layout import most_books
-from casino.engines.rows import RowWriter, Tick, naming_overflow, new_journal
+from casino.engines.meter import Meter
+from casino.engines.rows import RowWriter, naming_overflow, new_journal
 from casino.floor.journal import ROWS_AT_ONCE
 from casino.floor.state import Journal
 from casino.scenario.model import Case
@@ -29,15 +30,18 @@ def compiled_journal(case: Case, logged: bool) -> Journal:
 
 
 def drive(
-    case: Case, floor: Copy, advance: Callable[[], None], writer: RowWriter, tick: Tick
+    case: Case, floor: Copy, advance: Callable[[], int], writer: RowWriter, meter: Meter
 ) -> None:
-    """Kernel calls are short, so that Ctrl-C works and the logs stay small."""
+    """Kernel calls are short, so that Ctrl-C works, the logs stay small and progress shows.
+
+    `advance` makes one call, and returns its rows for the meter.
+    """
     try:
         with naming_overflow(case, lambda: floor.read("replication")):
-            while (before := floor.read("replication")) < floor.read("end"):
-                advance()
+            while floor.read("replication") < floor.read("end"):
+                rows = advance()
                 writer.write()
-                tick(floor.read("replication") - before)
+                meter.at(floor.read("replication"), floor.read("now"), rows)
         writer.write(everything=True)
     except LogIsFull:
         raise RunError(

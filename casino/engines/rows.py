@@ -22,7 +22,7 @@ from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
 from casino.wording.amounts import dollars
 
 LogColumns = NDArray[np.int64]  # a line for each column
-Tick = Callable[[int], None]  # hears how many more replications are done
+Tick = Callable[[float], None]  # hears how many more replications are done, or what part of one
 # Visits are sorted in batches of this many, or of all who are there from the start.
 SORTED_VISITS = 5_000
 
@@ -32,7 +32,7 @@ class Sink(Protocol):
         """It must be done with the block when it returns, since its memory is used again."""
 
 
-def no_tick(replications: int) -> None: ...
+def no_tick(replications: float) -> None: ...
 
 
 def labels_of(texts: Sequence[str]) -> Labels:

@@ -8,7 +8,9 @@ from casino.engines.calendar.kernel import Need, play_calendar
 from casino.engines.calendar.state import Calendar, Supplies
 from casino.engines.compiled import compiled_journal, drive
 from casino.engines.layout import lay_out
+from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, no_tick
+from casino.floor.journal import ROWS_AT_ONCE
 from casino.floor.state import Player, Ticket
 from casino.scenario.model import Case
 
@@ -30,10 +32,9 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
     )
     memory, supplied = Memory(), Counter[Need]()
     floor, nothing = memory.copy(calendar), memory.copy(Supplies())
+    kernel_journal, need = memory.copy(journal), Need.NOTHING
 
-    need = Need.NOTHING
-
-    def advance() -> None:
+    def advance() -> int:
         nonlocal need
         supplies = nothing
         if need != Need.NOTHING:
@@ -41,8 +42,10 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
             supplied[need] += count
             supplies = memory.copy(_supplies(need, count))
         need = play_calendar(floor, supplies)
+        return ROWS_AT_ONCE - kernel_journal.read("room")
 
-    drive(case, floor, advance, RowWriter(case, "fast", journal, sink), tick)
+    writer = RowWriter(case, "fast", journal, sink)
+    drive(case, floor, advance, writer, Meter(case, replications, logged, tick))
 
 
 def _supplies(need: Need, count: int) -> Supplies:

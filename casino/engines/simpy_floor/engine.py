@@ -4,6 +4,7 @@ from simpy.core import Infinity
 
 from casino.core.logs import Log
 from casino.engines.layout import lay_out
+from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, naming_overflow, new_journal, no_tick
 from casino.engines.simpy_floor.model import SimpyFloor, start
 from casino.floor.journal import ROWS_AT_ONCE, is_due, note_run
@@ -13,6 +14,7 @@ from casino.scenario.model import Case
 def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick = no_tick) -> None:
     journal = new_journal(case, logged, lambda name, kinds: Log(kinds))
     floor, writer = lay_out(SimpyFloor, case, journal), RowWriter(case, "events", journal, sink)
+    meter, journal.room = Meter(case, replications, logged, tick), ROWS_AT_ONCE
     with naming_overflow(case, lambda: floor.replication):
         for floor.replication in replications:
             start(floor)
@@ -23,7 +25,8 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
                 env.step()
                 if is_due(journal):
                     writer.write()
+                    meter.at(floor.replication, floor.now, ROWS_AT_ONCE - journal.room)
                     journal.room = ROWS_AT_ONCE
             note_run(floor)
-            tick(1)
+            meter.at(floor.replication + 1, 0, 0)
     writer.write(everything=True)

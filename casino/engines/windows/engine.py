@@ -4,6 +4,7 @@ from casino.core.compiled.memory import Memory
 from casino.core.money import breakage_of, scale
 from casino.engines.compiled import compiled_journal, drive
 from casino.engines.layout import lay_out
+from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, no_tick
 from casino.engines.windows.kernel import play_windows
 from casino.engines.windows.state import FlatPlay, PitWindow, Windows
@@ -31,7 +32,14 @@ def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> N
         for pit in windows.pits
     ]
     floor = Memory().copy(windows)
-    drive(case, floor, lambda: play_windows(floor), RowWriter(case, "fast", journal, sink), tick)
+
+    def advance() -> int:
+        before = floor.read("wagers")
+        play_windows(floor)
+        return floor.read("wagers") - before
+
+    writer = RowWriter(case, "fast", journal, sink)
+    drive(case, floor, advance, writer, Meter(case, replications, False, tick))
 
 
 def _flat_play(case: Case, group: Group) -> FlatPlay:

@@ -64,7 +64,7 @@ def _play_window(floor: Windows) -> None:
             if table.seated:
                 _play_table(floor, window, table, due)
     follow_house(floor, win_before)
-    floor.journal.room -= 1  # so that a call ends even if no row is written
+    floor.journal.room -= 1 + len(floor.players)  # so that a call is short even if it writes no row
 
 
 @portable
@@ -78,6 +78,7 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
         rounds_left = _last_round(window, player) - player.rounds
         played = play_rounds(floor, window, player, min(due, rounds_left))
         longest = max(longest, played)
+        floor.wagers += played
         if played == rounds_left or not has_money_to_play(player):
             floor.now = floor.left_ms[player.number] = round_ends_ms(window, played)
             visits.stand(floor, player)

@@ -41,6 +41,7 @@ class Windows(Floor):
     end: int  # the replication at which to stop
     is_under_way: bool = False
     window_ends_ms: int = 0
+    wagers: int = 0  # of all replications, for progress: the totals hear only on the hour
     windows: list[PitWindow] = field(default_factory=list)  # by pit
     flat_plays: list[FlatPlay]  # by group
     players: list[Player]
