@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import time
 from contextlib import ExitStack
@@ -11,8 +10,9 @@ from itertools import count
 from pathlib import Path
 
 from casino.batch import cluster
+from casino.batch.forecast import forecast, size_warnings
 from casino.batch.request import Request
-from casino.batch.shards import compiling_seconds, cut_shards, plan_stretches
+from casino.batch.shards import compiling_seconds, cut_shards, plan_job, plan_stretches
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
@@ -21,9 +21,6 @@ from casino.scenario.model import Scenario
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard
 from casino.store.reading import StoredRun
-
-# Starting workers takes about a second, so they pay only on a job of some seconds.
-WORTH_WORKERS_S = 5
 
 
 class Watcher:
@@ -35,7 +32,7 @@ class Watcher:
 
     def begin(self, done: int, total: int) -> None: ...
 
-    def tick(self, replications: int) -> None: ...
+    def tick(self, replications: float) -> None: ...
 
 
 def new_folder(name: str) -> Path:
@@ -51,10 +48,6 @@ def new_folder(name: str) -> Path:
     return path
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -> None:
     if seconds := compiling_seconds(scenario, shards):
         watcher.note(
@@ -68,14 +61,15 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
     for warning in scenario.warnings:
         watcher.warn(warning)
     with ExitStack() as stack:
-        workers = request.workers or core_count()
+        workers = request.workers
         if request.scheduler:
             client = stack.enter_context(cluster.connected(request.scheduler))
             workers = cluster.thread_count(client)
-        stretches = plan_stretches(scenario, log, request.engine, workers)
-        is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
-        if is_small and not (request.workers or request.scheduler):
-            workers = 1
+        stretches, workers = plan_job(scenario, log, request.engine, workers)
+        if not request.resume:
+            job = forecast(scenario, stretches, workers)
+            for warning in size_warnings(scenario, job, request.engine):
+                watcher.warn(warning)
         shards = cut_shards(stretches, workers)
         manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
         out = request.out or new_folder(scenario.name)
@@ -113,7 +107,8 @@ def replay(
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
     with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
         _note_compiling(run.scenario, shards, watcher)
-        play_here(run.scenario, folder, lambda done: None)
+        watcher.begin(0, 1)
+        play_here(run.scenario, folder, watcher.tick)
         folder.finish()
     again = StoredRun(out, run.scenario)
     for column in ("wagers", "handle_cents", "win_cents", "lowest_cents"):

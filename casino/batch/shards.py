@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from math import ceil
 from pathlib import Path
@@ -18,6 +19,8 @@ from casino.store.parts import PartWriter
 ENGINES = ("auto", "events", "fast")
 SHARD_S = 1.0
 MOST_SHARDS = 5_000
+# Starting workers takes about a second, so they pay only on a job of some seconds.
+WORTH_WORKERS_S = 5
 
 
 class Stretch(NamedTuple):
@@ -26,6 +29,19 @@ class Stretch(NamedTuple):
     shard: Shard
     seconds: float
     least_shard_s: float  # below which laying out the floor would be much of the work
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def plan_job(
+    scenario: Scenario, log: int, engine: str, workers: int | None
+) -> tuple[list[Stretch], int]:
+    """The stretches and the workers. Unless told, a large job takes all cores."""
+    stretches = plan_stretches(scenario, log, engine, workers or core_count())
+    is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
+    return stretches, workers or (1 if is_small else core_count())
 
 
 def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> list[Stretch]:

@@ -1,15 +1,165 @@
-"""`casino check`."""
+"""`casino check`: what was read, so that a misread file is seen at once."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from typing import NamedTuple
 
+from casino.batch.forecast import Forecast, forecast, size_warnings
+from casino.batch.shards import plan_job
 from casino.cli import output
+from casino.cli.case_rows import rows_of, table_of
 from casino.exact.odds import short_fraction
+from casino.games.reels.machines import Machine
+from casino.reading.values import DAY_MS, HOUR_MS
+from casino.scenario.arrivals import expected_arrivals, periods
 from casino.scenario.loading import load_scenario, typed_settings
-from casino.scenario.model import Choice
-from casino.wording.amounts import counted, percent
+from casino.scenario.model import Case, Choice, Group, Scenario
+from casino.scenario.workload import workload
+from casino.wording import roughly
+from casino.wording.amounts import clock, counted, percent
 from casino.wording.text_table import TextTable
+
+MOST_PEAKS = 3  # shown in the table
+
+
+class GroupRow(NamedTuple):
+    group: str
+    at_start: int
+    expected_arrivals: float
+    peak_per_hour: float
+    peak_times: tuple[str, ...]
+
+
+class ReelsRow(NamedTuple):
+    game: str
+    strips: str
+    stops: tuple[int, ...]
+
+
+class BetRow(NamedTuple):
+    group: str
+    table: str
+    game: str
+    bet: str
+    edge: Fraction
+
+
+def answer(source: str, settings: list[str] | None, allow_python: bool, as_json: bool) -> None:
+    scenario = load_scenario(source, typed_settings(settings), allow_python)
+    output.warn(scenario.warnings)
+    job = forecast(scenario, *plan_job(scenario, 1, "auto", None))  # as `casino run` would play it
+    too_large = size_warnings(scenario, job, "auto")
+    output.warn(too_large)
+    if as_json:
+        output.show_json(_as_json(scenario, job) | {"warnings": [*scenario.warnings, *too_large]})
+    else:
+        _show(scenario, job)
+
+
+def _as_json(scenario: Scenario, job: Forecast) -> dict[str, object]:
+    return {
+        "name": scenario.name,
+        "cases": len(scenario.cases),
+        "replications": scenario.replications,
+        "groups": _listed(rows_of(scenario, _groups)),
+        "reels": _listed(rows_of(scenario, _reels)),
+        "bets": [bet | {"edge": str(bet["edge"])} for bet in _listed(rows_of(scenario, _bets))],
+        "by_case": [
+            {
+                "case": case.number,
+                "settings": dict(case.settings),
+                "estimated_wagers": round(workload(case).wagers),
+            }
+            for case in scenario.cases
+        ],
+        "estimate": {key: round(value) for key, value in job._asdict().items()}
+        | {"seconds": round(job.seconds, 2)},
+    }
+
+
+def _listed(
+    rows: Mapping[GroupRow, list[int]] | Mapping[ReelsRow, list[int]] | Mapping[BetRow, list[int]],
+) -> list[dict[str, object]]:
+    return [{**row._asdict(), "cases": cases} for row, cases in rows.items()]
+
+
+def _show(scenario: Scenario, job: Forecast) -> None:
+    cases = [[str(c.number), c.label, roughly.count(workload(c).wagers)] for c in scenario.cases]
+    size = f"{counted(len(cases), 'case')}, {counted(scenario.replications, 'replication')}"
+    group_headers = ["Group", "At the start", "Expected arrivals", "Peak rate", "Peak time"]
+    reel_headers = ["Game", "Strips", "Stops on each reel"]
+    bet_headers = ["Group", "Table", "Game", "Bet", "House edge", "exactly"]
+    output.show(
+        f"{scenario.name} is valid: {size}.",
+        TextTable(["Case", "Settings", "Wagers a replication (estimate)"], cases, labels=2)
+        if len(cases) > 1
+        else "",
+        table_of(scenario, rows_of(scenario, _groups), group_headers, _group_cells, labels=1),
+        table_of(scenario, rows_of(scenario, _reels), reel_headers, _reel_cells, labels=3),
+        table_of(scenario, rows_of(scenario, _bets), bet_headers, _bet_cells, labels=4),
+        f"Estimate: {roughly.count(job.wagers)} wagers in all, a log of "
+        f"{roughly.size(job.log_bytes)} in a run folder of {roughly.size(job.total_bytes)}, and "
+        f"{roughly.time(job.seconds)} of play on {counted(job.workers, 'core')}.",
+    )
+
+
+def _groups(case: Case) -> Iterator[GroupRow]:
+    for group in case.groups:
+        expected = round(float(expected_arrivals(group.arrivals, case.duration_ms)), 6)
+        yield GroupRow(group.name, group.count, expected, *_peak(case, group))
+
+
+def _peak(case: Case, group: Group) -> tuple[float, tuple[str, ...]]:
+    """The highest rate while the floor is open, and the times of day at which it holds."""
+    day = list(periods(group.arrivals, min(case.duration_ms, DAY_MS)))
+    peak = max((rate for _, _, rate in day), default=0)
+    spans: list[list[int]] = []
+    for start, end in ((start, end) for start, end, rate in day if rate and rate == peak):
+        if spans and spans[-1][1] == start:
+            spans[-1][1] = end
+        else:
+            spans.append([start, end])
+    if len(spans) > 1 and spans[-1][1] - spans[0][0] == DAY_MS < case.duration_ms:
+        _, spans[-1][1] = spans.pop(0)  # it goes on into the next day
+    times = ("-".join(clock(case.opens_clock_ms + ms) for ms in span) for span in spans)
+    return float(peak * HOUR_MS), ("all day",) if spans == [[0, DAY_MS]] else tuple(times)
+
+
+def _group_cells(row: GroupRow) -> list[str]:
+    if not row.peak_per_hour:
+        return [row.group, f"{row.at_start:,}", "0", "", ""]
+    times = ", ".join(row.peak_times[:MOST_PEAKS]) + ", ..." * (len(row.peak_times) > MOST_PEAKS)
+    rate = f"{_figure(row.peak_per_hour)}/h"
+    return [row.group, f"{row.at_start:,}", _figure(row.expected_arrivals), rate, times]
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def _reels(case: Case) -> Iterator[ReelsRow]:
+    for name, game in case.games.items():
+        if isinstance(game, Machine):
+            yield ReelsRow(name, "base game", tuple(map(len, game.base.strips)))
+            if game.feature.spins:
+                yield ReelsRow(name, "free spins", tuple(map(len, game.free.strips)))
+
+
+def _reel_cells(row: ReelsRow) -> list[str]:
+    return [row.game, row.strips, ", ".join(map(str, row.stops))]
+
+
+def _bets(case: Case) -> Iterator[BetRow]:
+    for group in case.groups:
+        for choice in group.choices:
+            for bet, edge in _edges(choice).items():
+                yield BetRow(group.name, choice.pit.name, choice.pit.game.name, bet, edge)
+
+
+def _bet_cells(row: BetRow) -> list[str]:
+    return [row.group, row.table, row.game, row.bet, percent(row.edge, 3), short_fraction(row.edge)]
 
 
 def _edges(choice: Choice) -> dict[str, Fraction]:
@@ -23,38 +173,3 @@ def _edges(choice: Choice) -> dict[str, Fraction]:
         )
         edges |= {family: next(iter(members.values()))} if is_whole else members
     return edges | ({"(their mix)": choice.edge} if len(edges) > 1 else {})
-
-
-def answer(source: str, settings: list[str] | None, allow_python: bool, as_json: bool) -> None:
-    scenario = load_scenario(source, typed_settings(settings), allow_python)
-    output.warn(scenario.warnings)
-    rows = dict.fromkeys(
-        (group.name, choice.pit.name, choice.pit.game.name, bet, edge)
-        for case in scenario.cases
-        for group in case.groups
-        for choice in group.choices
-        for bet, edge in _edges(choice).items()
-    )
-    if as_json:
-        keys = ("group", "table", "game", "bet", "edge")
-        output.show_json(
-            {
-                "name": scenario.name,
-                "cases": len(scenario.cases),
-                "replications": scenario.replications,
-                "bets": [dict(zip(keys, map(str, row), strict=True)) for row in rows],
-                "warnings": scenario.warnings,
-            }
-        )
-        return
-    size = (
-        f"{counted(len(scenario.cases), 'case')}, {counted(scenario.replications, 'replication')}"
-    )
-    output.show(
-        f"{scenario.name} is valid: {size}.",
-        TextTable(
-            ["Group", "Table", "Game", "Bet", "House edge", "exactly"],
-            [[*names, percent(edge, 3), short_fraction(edge)] for *names, edge in rows],
-            labels=4,
-        ),
-    )

@@ -99,7 +99,7 @@ def check(
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
-    """Check a scenario, show each bet's edge, and warn."""
+    """Check a scenario, show what was read, and estimate the job."""
     from casino.cli.check import answer
 
     answer(scenario, settings, allow_python, json)
@@ -213,7 +213,7 @@ def export(
 def examples(
     name: Annotated[str | None, Argument(help="The one to print.")] = None, json: Json = False
 ) -> None:
-    """List the bundled scenarios, or print one."""
+    """List the bundled scenarios and built-in games, or print one."""
     from casino.cli.examples import answer
 
     answer(name, json)

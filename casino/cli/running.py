@@ -33,7 +33,7 @@ class _Watcher(running.Watcher):
             self.note(f"resuming, with {done:,} of {total:,} replications done")
         self._progress.begin(done, total)
 
-    def tick(self, replications: int) -> None:
+    def tick(self, replications: float) -> None:
         self._progress.advance(replications)
 
 
@@ -77,8 +77,10 @@ def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:
         report = write_report(facts)
     if as_json:
         output.show_json({
-            "name": scenario.name, "seed": scenario.seed, "out": str(run.path),
-            "report": report and str(report), "cases": list(map(_as_json, facts.summaries)),
+            "name": scenario.name, "seed": scenario.seed,
+            "seed_text": str(scenario.seed),  # JavaScript rounds a number of 20 digits
+            "out": str(run.path), "report": report and str(report),
+            "cases": list(map(_as_json, facts.summaries)),
         })  # fmt: skip
     elif report:
         print(f"Figures (PNG):    {run.path / FIGURES}\nReport:           {report}")

@@ -1,0 +1,121 @@
+"""An estimate of what a job will take, and a warning if that is very much."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from casino.batch.shards import Stretch, compiling_seconds
+from casino.core.money import UNLIMITED
+from casino.engines.costs import LOADING_S
+from casino.games.reels.machines import Machine
+from casino.reading.values import HOUR_MS
+from casino.scenario.model import NO_LIMIT, Case, Pit, Scenario
+from casino.scenario.workload import pit_workloads, workload
+from casino.wording import roughly
+from casino.wording.amounts import counted, duration
+
+LONG_S = 600
+LARGE_BYTES = 500_000_000
+QUICKEST_REAL_PACE_MS = 1000
+# Measured on the bundled scenarios. Varied stakes take more, and one steady game about half.
+WAGER_BYTES, STOP_BYTES, EVENTS_BYTES = 12, 2, 40  # a wager; each reel; a visit
+VISIT_BYTES, HOUR_BYTES, RUN_BYTES = 25, 20, 40
+# What reels add to a wager on any engine, so that the choice of one leaves it out.
+SPIN_S, LOGGED_STOPS_S = 5e-8, 3e-6
+
+
+class Forecast(NamedTuple):
+    """Of all cases and replications together."""
+
+    wagers: float
+    logged_wagers: float
+    log_bytes: float  # `wagers` and `events`
+    total_bytes: float
+    seconds: float  # of play, without the summary and the report
+    workers: int
+
+
+def forecast(scenario: Scenario, stretches: list[Stretch], workers: int) -> Forecast:
+    wagers = logged_wagers = log_bytes = other_bytes = 0.0
+    shards = [stretch.shard for stretch in stretches]
+    for shard in shards:
+        case = scenario.cases[shard.case]
+        wagers += shard.size * workload(case).wagers
+        other_bytes += shard.size * _unlogged_bytes(case)
+        if shard.logged:
+            logged_wagers += shard.size * workload(case).wagers
+            log_bytes += shard.size * _log_bytes(case)
+    workers = min(workers, sum(shard.size for shard in shards))
+    each_s = [_replication_seconds(scenario, stretch) for stretch in stretches]
+    in_all_s = sum(one_s * shard.size for one_s, shard in zip(each_s, shards, strict=True))
+    seconds = max(*each_s, in_all_s / workers)  # workers cannot share a replication
+    if any(shard.engine == "fast" for shard in shards):
+        seconds += LOADING_S + compiling_seconds(scenario, shards)
+    return Forecast(wagers, logged_wagers, log_bytes, log_bytes + other_bytes, seconds, workers)
+
+
+def _replication_seconds(scenario: Scenario, stretch: Stretch) -> float:
+    shard, pits = stretch.shard, pit_workloads(scenario.cases[stretch.shard.case])
+    spins = sum(each.wagers for each in pits if isinstance(each.pit.game, Machine))
+    return stretch.seconds / shard.size + spins * (SPIN_S + LOGGED_STOPS_S * shard.logged)
+
+
+def _log_bytes(case: Case) -> float:
+    wagers = sum(each.wagers * _wager_bytes(each.pit) for each in pit_workloads(case))
+    return wagers + workload(case).visits * EVENTS_BYTES
+
+
+def _wager_bytes(pit: Pit) -> float:
+    reels = len(pit.game.base.reels) if isinstance(pit.game, Machine) else 0
+    return WAGER_BYTES + STOP_BYTES * reels
+
+
+def _unlogged_bytes(case: Case) -> float:
+    hours = sum(each.pit.count * (1 + each.open_ms // HOUR_MS) for each in pit_workloads(case))
+    return RUN_BYTES + workload(case).visits * VISIT_BYTES + hours * HOUR_BYTES
+
+
+def size_warnings(scenario: Scenario, job: Forecast, engine: str) -> list[str]:
+    """One warning, or none. It names the likeliest cause first."""
+    if job.seconds < LONG_S and job.total_bytes < LARGE_BYTES:
+        return []
+    return [
+        f"this job is very large: an estimated {roughly.count(job.wagers)} wagers, "
+        f"{roughly.size(job.total_bytes)} on disk and {roughly.time(job.seconds)} of play. "
+        + ". ".join(_advice(scenario, job, engine))
+    ]
+
+
+def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
+    case = max(scenario.cases, key=lambda case: workload(case).wagers)
+    pit = max(pit_workloads(case), key=lambda each: each.wagers).pit
+    where = f"In case {case.number}, most" if len(scenario.cases) > 1 else "Most"
+    endless = [
+        group.name
+        for group in case.groups
+        if (group.rounds, group.traits.stay) == (UNLIMITED, NO_LIMIT)
+        and any(choice.pit is pit for choice in group.choices)
+    ]
+    replications = scenario.replications * len(scenario.cases)
+    if (pace_ms := min(pit.paces.values())) < QUICKEST_REAL_PACE_MS:
+        yield (
+            f"{where} wagers are at {pit.name}, where a round takes {duration(pace_ms)}: "
+            "check its 'pace'"
+        )
+    elif endless and pit.shifts[-1].closes_ms == UNLIMITED and workload(case).wagers > 1e6:
+        yield (
+            f"{where} wagers are at {pit.name}, where only money ends a visit: give {endless[0]} "
+            "'rounds' or 'stay', or the floor a 'duration'"
+        )
+    elif replications > 1:
+        yield f"It has {counted(replications, 'replication')} in all: ask for fewer"
+    else:
+        yield f"{where} wagers are at {pit.name}: shorten 'rounds', 'stay' or 'duration'"
+    if job.log_bytes > job.total_bytes / 2:
+        yield (
+            f"With --log 0 (log=0 in a program) it keeps no row for each wager, and writes "
+            f"{roughly.size(job.total_bytes - job.log_bytes)}"
+        )
+    if engine == "events":
+        yield "The fast engine gives the same rows many times sooner"
