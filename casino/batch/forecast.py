@@ -13,11 +13,12 @@ from casino.reading.values import HOUR_MS
 from casino.scenario.model import NO_LIMIT, Case, Pit, Scenario
 from casino.scenario.workload import pit_workloads, workload
 from casino.wording import roughly
-from casino.wording.amounts import counted, duration
+from casino.wording.amounts import counted
 
 LONG_S = 600
 LARGE_BYTES = 500_000_000
 QUICKEST_REAL_PACE_MS = 1000
+LONG_REPLICATION_WAGERS = 1_000_000
 # Measured on the bundled scenarios. Varied stakes take more, and one steady game about half.
 WAGER_BYTES, STOP_BYTES, EVENTS_BYTES = 12, 2, 40  # a wager; each reel; a visit
 VISIT_BYTES, HOUR_BYTES, RUN_BYTES = 25, 20, 40
@@ -90,28 +91,27 @@ def size_warnings(scenario: Scenario, job: Forecast, engine: str) -> list[str]:
 def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
     case = max(scenario.cases, key=lambda case: workload(case).wagers)
     pit = max(pit_workloads(case), key=lambda each: each.wagers).pit
-    where = f"In case {case.number}, most" if len(scenario.cases) > 1 else "Most"
+    most = f"In case {case.number}, most" if len(scenario.cases) > 1 else "Most"
+    where = f"{most} wagers are at the table {pit.name}"
     endless = [
         group.name
         for group in case.groups
         if (group.rounds, group.traits.stay) == (UNLIMITED, NO_LIMIT)
         and any(choice.pit is pit for choice in group.choices)
     ]
+    is_long = workload(case).wagers > LONG_REPLICATION_WAGERS
     replications = scenario.replications * len(scenario.cases)
     if (pace_ms := min(pit.paces.values())) < QUICKEST_REAL_PACE_MS:
+        yield f"{where}, where a round takes {pace_ms} ms: check its 'pace'"
+    elif endless and pit.shifts[-1].closes_ms == UNLIMITED and is_long:
         yield (
-            f"{where} wagers are at {pit.name}, where a round takes {duration(pace_ms)}: "
-            "check its 'pace'"
-        )
-    elif endless and pit.shifts[-1].closes_ms == UNLIMITED and workload(case).wagers > 1e6:
-        yield (
-            f"{where} wagers are at {pit.name}, where only money ends a visit: give {endless[0]} "
+            f"{where}, where only money ends a visit: give the group {endless[0]} "
             "'rounds' or 'stay', or the floor a 'duration'"
         )
     elif replications > 1:
         yield f"It has {counted(replications, 'replication')} in all: ask for fewer"
     else:
-        yield f"{where} wagers are at {pit.name}: shorten 'rounds', 'stay' or 'duration'"
+        yield f"{where}: shorten 'rounds', 'stay' or 'duration'"
     if job.log_bytes > job.total_bytes / 2:
         yield (
             f"With --log 0 (log=0 in a program) it keeps no row for each wager, and writes "

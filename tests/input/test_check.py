@@ -87,7 +87,7 @@ def test_a_visit_that_only_money_ends_is_warned_of(check):
     answer = check(LONG_JOB, "--json").json
     assert answer["estimate"]["wagers"] == pytest.approx(7 * 1e6 / (5 * 0.010579), rel=0.01)
     [warning] = answer["warnings"]
-    assert all(words in warning for words in ("130 million wagers", "give p 'rounds'", "--log 0"))
+    assert all(words in warning for words in ("130 million wagers", "group p 'rounds'", "--log 0"))
     assert not check(LONG_JOB, "--set", "players.p.rounds=1000").err
 
 

@@ -80,7 +80,7 @@ def test_play_far_beyond_the_estimate_still_advances_and_stays_short_of_the_end(
 
 def test_the_clock_leads_when_guests_play_less_than_expected():
     ticks, case = [], load_scenario({**marathon(10**6), "duration": "4h"}).cases[0]
-    Meter(case, range(1), False, ticks.append).at(0, 3_150_000, 1)
+    Meter(case, range(1), False, ticks.append).at(0, 3_600_000, 1)
     assert ticks == [0.25]
 
 
