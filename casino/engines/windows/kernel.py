@@ -88,6 +88,7 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
         player = player.next_seated
     table.books[0].rounds += longest
     window.length = max(window.length, longest)
+    floor.wagers += wagers
     floor.journal.room -= 1 + wagers // WAGERS_A_ROW
 
 
