@@ -46,5 +46,5 @@ def drive(
     except LogIsFull:
         raise RunError(
             f"one instant of case {case.number} has over {MOST_DRAWS:,} draws, too many for the "
-            "fast engine to log; use --engine events"
+            "fast engine to log; use --engine events --overwrite"
         ) from None

@@ -43,7 +43,7 @@ KINDS: dict[str, Kind] = {
     **RULES,
 }
 # Built-in games that are data.
-FILES = {file.stem: file for file in sorted((Path(__file__).parent / "built_in").glob("*.yaml"))}
+FILES = {f.stem: f for f in sorted((Path(__file__).parent / "built_in").glob("[!.]*.yaml"))}
 BUILT_IN = sorted([*RULES, *FILES])
 KIND_KEY = {"kind": Key("The kind of game", required=True), "name": Key("A title, for people")}
 
