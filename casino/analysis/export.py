@@ -115,7 +115,7 @@ def _to_xlsx(run: Run, folder: Path) -> Written:
 
 def _mat_sizes(run: Run, table: str) -> Iterator[int]:
     """The bytes that a table takes in a .mat file, piece by piece."""
-    names = SCHEMAS[table].names
+    names = run.schema(table).names
     yield 4 * MAT_HEADER_BYTES * len(names)  # ample for the columns' names and headers
     for case in run.replications:
         for block in run.scan(table, " ".join(names), case):

@@ -11,8 +11,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
 from pathlib import Path
 
-from casino.batch.interrupts import ctrl_c_held
 from casino.batch.dispatch import NEWS_EVERY_S, Played, dispatch, sending_news
+from casino.batch.interrupts import ctrl_c_held
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError
 from casino.scenario.model import Case, Scenario
