@@ -52,7 +52,7 @@ def _frame(rows: Mapping[Label, dict[str, Estimate]], *index: str) -> pd.DataFra
 class Results:
     """From `casino.run` or `casino.load`.
 
-    The five tables come as stored, in cents and milliseconds. Each takes filters such as `case=0`
+    The tables come as stored, in cents and milliseconds. Each takes filters such as `case=0`
     or `player=[3, 4]`, which are applied while reading. Everything else is in dollars, with the
     ends of its 95% interval in the columns `_low` and `_high`. A `warm_up` such as "1h" leaves out
     that much of the start of each replication.
@@ -85,6 +85,18 @@ class Results:
     ) -> pd.DataFrame:
         """A row for each move on the floor in the logged replications."""
         return self._table("events", columns, warm_up, filters)
+
+    def rounds(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
+    ) -> pd.DataFrame:
+        """A row for each logged round of a game whose bets can last, such as each roll at craps."""
+        return self._table("rounds", columns, warm_up, filters)
+
+    def layouts(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
+    ) -> pd.DataFrame:
+        """A row for each bet put down or taken down in those games."""
+        return self._table("layouts", columns, warm_up, filters)
 
     def players(
         self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted

@@ -12,6 +12,7 @@ from casino.analysis.estimates import Dominance, Estimate, Moments
 from casino.analysis.periods import period_of
 from casino.core.money import UNLIMITED
 from casino.floor.strategies import FRACTION
+from casino.games.lasting import LastingBet
 from casino.games.playable import TooLargeToCount
 from casino.scenario.model import NO_LIMIT, Case, Group
 from casino.store.reading import Run
@@ -61,6 +62,13 @@ def far_from_expected(case: Case, gap: Moments, share_broke: float) -> Iterator[
     """`gap` is each replication's win less its expected win."""
     if gap.count < FEW_REPLICATIONS or abs(gap.mean) <= 3 * sqrt(gap.variance / gap.count) + 1:
         return
+    if gap.mean > 0 and (taken := _taken_down_ahead(case)):
+        yield (
+            "The mean win is over three standard errors above the expected win. The expected win "
+            f"counts resolved bets, but players who leave take down {taken} bets that have a "
+            "point, and so give up bets that favour them."
+        )
+        return
     if case.house.bankroll == UNLIMITED and all(map(_never_leaves_ahead, _present(case))):
         cause = (
             "Nobody here stops while ahead, so it is the expected win that is off: it depends on "
@@ -84,6 +92,17 @@ def far_from_expected(case: Case, gap: Moments, share_broke: float) -> Iterator[
     yield (
         "The mean win is over three standard errors from the expected win, though the two must "
         f"agree in the long run. {cause}"
+    )
+
+
+def _taken_down_ahead(case: Case) -> str:
+    """The bets that may come down at a stage at which they are worth more than when put down."""
+    return " and ".join(
+        dict.fromkeys(
+            bet.name
+            for bet in case.bets.values()
+            if isinstance(bet, LastingBet) and len(bet.stages) > 1 and not bet.terms.is_contract
+        )
     )
 
 
@@ -151,12 +170,13 @@ def unseen_prizes(run: Run, case: Case, wagers: Mapping[str, float]) -> Iterator
 
 def _wagers_by_group_and_pit(run: Run, case: Case) -> Counter[tuple[str, str]]:
     wagers = Counter[tuple[str, str]]()
-    for block in run.scan("players", "group table rounds", case.number):
+    count = "wagers" if "wagers" in run.schema("players").names else "rounds"
+    for block in run.scan("players", f"group table {count}", case.number):
         groups, tables = block["group"], block["table"]
         cells = groups.codes.astype(np.int64) * len(tables.names) + tables.codes
         distinct, positions = np.unique(cells, return_inverse=True)
-        for cell, rounds in zip(distinct, np.bincount(positions, block["rounds"]), strict=True):
+        for cell, placed in zip(distinct, np.bincount(positions, block[count]), strict=True):
             group, table = divmod(cell, len(tables.names))
             if pit := case.tables.get(tables.names[table]):
-                wagers[groups.names[group], pit.name] += int(rounds)
+                wagers[groups.names[group], pit.name] += int(placed)
     return wagers

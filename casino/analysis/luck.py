@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from math import nan, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
+from casino.analysis.lasting_luck import FollowedTable, in_order
 from casino.core.money import CENT_PARTS
 from casino.games.counting.pay_table import PayTable
+from casino.games.lasting import LastingGame
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block
 
-COLUMNS = "replication table table_round game bet stake_cents payout_cents"
-CELLS_AT_ONCE = 1_000_000
+COLUMNS = "replication table table_round game player bet stake_cents payout_cents"
+CELLS_AT_ONCE, ROUNDS_AT_ONCE = 1_000_000, 10_000
 
 
 class BetCodes:
@@ -24,7 +27,10 @@ class BetCodes:
     def __init__(self, case: Case) -> None:
         self.bets = list(case.bets.values())
         self.games = [game for game, _ in case.bets]
-        self._codes = {key: code for code, key in enumerate(case.bets)}
+        # Odds on all points share one name in the log. They have one edge, too.
+        self._codes = {
+            (game, bet.logged_name): code for code, ((game, _), bet) in enumerate(case.bets.items())
+        }
         self._edges = np.array([float(bet.edge) for bet in self.bets])
         self._denominators = np.array([bet.denominator for bet in self.bets])
         self._breakage = np.concatenate(list(case.breakage.values())) / CENT_PARTS
@@ -47,20 +53,22 @@ class BetCodes:
 
 
 class Luck:
-    """One game's wagers so far. Bets on one draw of a shared table rise and fall together."""
+    """One game's wagers so far. Bets on one draw rise and fall together."""
 
-    def __init__(self, game: Playable, bets: list[Bet]) -> None:
+    def __init__(self, game: Playable, bets: list[Bet], has_layouts: bool = False) -> None:
         self.wagers = self.rounds = self.win = self._largest_swing = 0
         self.expected = self._variance = 0.0
         self._largest = np.zeros(0)
-        self.is_shared = game.style.shared
+        self.is_shared, self._bets_last = game.style.shared, game.bets_last
+        self.joins_bets = self.is_shared or has_layouts
+        self._waiting: list[float] = []
         try:
             sds = [game.returns(bet).sd for bet in bets]
         except TooLargeToCount:
             sds = [nan] * len(bets)
         # A round's variance is the squared length of the sum of its stakes times these rows.
         self._spreads = np.array(sds)[:, None]
-        if self.is_shared and isinstance(game, PayTable):
+        if self.joins_bets and isinstance(game, PayTable):
             chances = np.array([weight / game.total for weight in game.weights])
             gaps = np.array(
                 [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
@@ -77,16 +85,27 @@ class Luck:
         expected: NDArray[np.float64],
         round_: NDArray[np.int64] | None,
     ) -> None:
-        """In a shared game, each wager has a row of `round_`, alike for wagers on one draw."""
+        """Where bets are joined, each wager has a row of `round_`, alike for wagers on one draw."""
         self.wagers += len(bet)
         self.win += int((stake - payout).sum(dtype=object if stake.max() > 2**40 else None))
         self._largest_swing = max(self._largest_swing, int(np.abs(stake - payout).max()))
         self.expected += float(expected.sum())
+        if self._bets_last:
+            return  # the variance comes from `add_round`
         step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
         for at in range(0, len(bet), step):
             rows = slice(at, at + step)
             spreads = self._spreads[bet[rows]] * stake[rows, None]
             self._count(spreads if round_ is None else self._whole_rounds(spreads, round_[rows]))
+
+    def add_round(self, variance: float) -> None:
+        self._waiting.append(variance)
+        if len(self._waiting) == ROUNDS_AT_ONCE:
+            self._count_waiting()
+
+    def _count_waiting(self) -> None:
+        self._count(np.sqrt(self._waiting)[:, None])
+        self._waiting.clear()
 
     def _whole_rounds(
         self, spreads: NDArray[np.float64], round_: NDArray[np.int64]
@@ -108,6 +127,7 @@ class Luck:
 
     def finish(self) -> None:
         self._count(self._open_round[1])
+        self._count_waiting()
 
     @property
     def sd(self) -> float:
@@ -132,6 +152,8 @@ class LuckByGame:
     def __init__(self, case: Case) -> None:
         self.codes = BetCodes(case)
         self._tables = {label: number for number, label in enumerate(case.tables)}
+        self._pits = case.tables
+        with_layouts = {c.pit.game.name for g in case.groups for c in g.choices if c.layout}
         self._own = {
             game: np.array([of == game for of in self.codes.games]) for game in self.codes.games
         }
@@ -139,12 +161,13 @@ class LuckByGame:
             name: Luck(
                 case.games[name],
                 [b for b, is_own in zip(self.codes.bets, own, strict=True) if is_own],
+                name in with_layouts,
             )
             for name, own in self._own.items()
         }
 
-    def add(self, block: Block) -> None:
-        codes = self.codes.of(block)
+    def add(self, block: Block, codes: NDArray[np.int64]) -> None:
+        """Wagers, and the bet of each."""
         expected = self.codes.expected_win(codes, block["stake_cents"])
         for name, own in self._own.items():
             if len(rows := np.flatnonzero(own[codes])):
@@ -154,12 +177,30 @@ class LuckByGame:
                     block["stake_cents"][rows],
                     block["payout_cents"][rows],
                     expected[rows],
-                    self._rounds(block, rows) if luck.is_shared else None,
+                    self._rounds(block, rows, luck.is_shared) if luck.joins_bets else None,
                 )
 
-    def _rounds(self, block: Block, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    def follow(self, rounds: Iterable[Block], moves: Iterable[Block]) -> None:
+        """Whole replications of `rounds` and `layouts`, which give the luck where bets last."""
+        tables: dict[str, FollowedTable] = {}
+        current = None
+        for replication, _, label, *row in in_order(rounds, moves):
+            if replication != current:
+                tables, current = {}, replication
+            if label not in tables:
+                game = self._pits[label].game
+                assert isinstance(game, LastingGame)
+                tables[label] = FollowedTable(game)
+            table = tables[label]
+            if len(row) == 1:
+                self._games[table.game.name].add_round(table.play(*row))
+            else:
+                self._games[table.game.name].expected += table.move(*row)
+
+    def _rounds(self, block: Block, rows: NDArray[np.int64], is_shared: bool) -> NDArray[np.int64]:
         table = block["table"].map(lambda label: self._tables.get(label, -1))
-        columns = block["replication"], table, block["table_round"]
+        columns = [block["replication"], table, block["table_round"]]
+        columns += [] if is_shared else [block["player"]]
         return np.column_stack([column[rows] for column in columns])
 
     def finish(self) -> dict[str, Luck]:

@@ -79,7 +79,7 @@ class Day:
         ]
         table = np.hstack([np.zeros((4, 0), np.int64), *visits])
         self._players, self._groups, self._starts, self._rounds = table[:, table[0].argsort()]
-        self.wagers = int(self._rounds.sum())
+        self.wagers = int(next(run.column("runs", "wagers", case, replication=replication))[0])
 
     def _wagers(self, columns: str, **within: range) -> Iterator[Block]:
         return self._run.scan(
@@ -102,7 +102,7 @@ class Day:
         played = self._rounds[self._members(group)]
         longest = int(played.max(initial=0))
         is_near = (group.rounds - 2 * longest) * max(1, len(played)) <= padding
-        return group.rounds if is_near else longest
+        return max(group.rounds, longest) if is_near else longest  # bets may be played out past it
 
     def still_in(self, group: Group, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many of the group played each of these rounds."""
@@ -128,7 +128,8 @@ class Day:
         for block in self._wagers("player round stake_cents payout_cents"):
             own = members[block["player"]]
             gains = block["payout_cents"] - block["stake_cents"]
-            cents[block["round"][own], players.searchsorted(block["player"][own])] = gains[own]
+            cells = block["round"][own] * len(players) + players.searchsorted(block["player"][own])
+            np.add.at(cents.ravel(), cells, gains[own])
         return players, cents.cumsum(axis=0, out=cents)
 
     def house_earnings(self, last_round: int = 0) -> NDArray[np.int64]:

@@ -11,6 +11,7 @@ import numpy as np
 from casino.analysis import cautions, luck
 from casino.analysis.comparison import expected_profit
 from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
+from casino.analysis.lasting_luck import MOVE_COLUMNS, ROUND_COLUMNS
 from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
@@ -145,7 +146,11 @@ def _games(run: Run, case: Case) -> dict[str, GameSummary]:
     if days == 1 and run.first_logged(case.number) is not None:
         by_game = luck.LuckByGame(case)
         for block in run.scan("wagers", luck.COLUMNS, case.number):
-            by_game.add(block)
+            by_game.add(block, by_game.codes.of(block))
+        by_game.follow(
+            run.scan("rounds", ROUND_COLUMNS, case.number),
+            run.scan("layouts", MOVE_COLUMNS, case.number),
+        )
         spread = defaultdict(float, {name: each.sd for name, each in by_game.finish().items()})
     return {
         name: GameSummary(wagers, handle, win.pad(days).estimate, theo, spread[name])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Batch, Ints
 from casino.reading.values import HOUR_MS
 
@@ -15,10 +15,10 @@ MOST_MISSING = 1_000_000
 class Books:
     """Each shift of each day has a book, and each of its hours a page. Pages are numbered on."""
 
-    def __init__(self, layout: Layout, batch: Batch, closes: Ints) -> None:
-        self._layout, self.closes = layout, closes
-        self._first_hour = layout.opens // HOUR_MS
-        hours = np.where(closes > layout.opens, (closes - 1) // HOUR_MS - self._first_hour + 1, 0)
+    def __init__(self, plan: FloorPlan, batch: Batch, closes: Ints) -> None:
+        self._plan, self.closes = plan, closes
+        self._first_hour = plan.opens // HOUR_MS
+        hours = np.where(closes > plan.opens, (closes - 1) // HOUR_MS - self._first_hour + 1, 0)
         self._ends = hours.cumsum().reshape(hours.shape)
         self._starts = self._ends - hours
         self.pages = int(hours.sum())
@@ -28,7 +28,7 @@ class Books:
             raise batch.fault("hours", day, fault)
 
     def open_ms(self, day: Ints, shift: Ints, hour: Ints) -> Ints:
-        opens = np.maximum(self._layout.opens[shift], hour * HOUR_MS)
+        opens = np.maximum(self._plan.opens[shift], hour * HOUR_MS)
         return (np.minimum(self.closes[day, shift], (hour + 1) * HOUR_MS) - opens).clip(0)
 
     def page(self, day: Ints, shift: Ints, hour: Ints) -> Ints:
@@ -44,7 +44,7 @@ class Books:
             int(self._ends.ravel().searchsorted(page, "right")), len(self._first_hour)
         )
         hour = page - self._starts[day, shift] + self._first_hour[shift]
-        return day, self._layout.labels[self._layout.table_of[shift]], int(hour)
+        return day, self._plan.labels[self._plan.table_of[shift]], int(hour)
 
     def seat_ms(self, day: Ints, shift: Ints, sat: Ints, stood: Ints) -> Ints:
         """By page. Time in a seat after closing does not count."""

@@ -6,15 +6,15 @@ import numpy as np
 
 from casino.audit.buy_ins import chips_bought
 from casino.audit.events import Events
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Ints, Rows, never
 from casino.audit.sums import Accounts
 
 
 class Chips:
-    def __init__(self, layout: Layout, events: Events) -> None:
-        self._layout, self._events = layout, events
-        self._purchases, self._held = events.purchases(), np.zeros((4, 0), np.int64)
+    def __init__(self, plan: FloorPlan, events: Events) -> None:
+        self._plan, self._events = plan, events
+        self._purchases, self._held = events.purchases("drop"), np.zeros((4, 0), np.int64)
         self._bought, self._dropped = np.zeros((2, len(events.start)), np.int64)  # by visit
 
     def drop(self, wagers: Rows, visit: Ints, accounts: Accounts) -> Ints:
@@ -24,15 +24,16 @@ class Chips:
         cash = self._events.start[visit] - bought
         chips = wagers["balance_cents"] - wagers["payout_cents"] + stake - cash
         short = stake - (chips - drop)
-        least, most = chips_bought(self._layout, self._events.group[visit], short, cash + drop)
+        least, most = chips_bought(self._plan, self._events.group[visit], short, cash + drop)
 
         def wrong_purchase(row: int) -> str:
             due = f"{least[row]}" + f" to {most[row]}" * int(most[row] > least[row])
             return f"the buy-in before it is {drop[row]} cents, but the stake called for {due}"
 
+        is_alone = ~self._events.has_layout[visit]  # `layouts` checks the others
         wagers.require(
-            never(stake > chips, "the player's chips do not cover the stake"),
-            ((drop < least) | (drop > most), wrong_purchase),
+            never(is_alone & (stake > chips), "the player's chips do not cover the stake"),
+            (is_alone & ((drop < least) | (drop > most)), wrong_purchase),
         )
         return drop
 

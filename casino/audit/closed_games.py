@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import numpy as np
 
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Flags, Ints, Rows, never
+from casino.core.money import MAX_CENTS
 from casino.scenario.model import Group
 
 PRICED_OUT_MULTIPLE = 3
 
 
 class ClosedGames:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, plan: FloorPlan) -> None:
+        self._plan = plan
         self._shifts: dict[int, _Shifts] = {}  # by group
 
     def check(self, rows: Rows) -> None:
         is_turned_away, found_closed = rows.says("reason", "no_seat"), rows["found_closed"]
-        groups = rows.numbered("group", self._layout.groups)
+        groups = rows.numbered("group", self._plan.groups)
         must_see, may_see = np.zeros((2, len(rows)), bool)
         for number in np.unique(groups[is_turned_away]).tolist():
-            group, own = self._layout.case.groups[number], is_turned_away & (groups == number)
+            group, own = self._plan.case.groups[number], is_turned_away & (groups == number)
             if number not in self._shifts:
                 self._shifts[number] = _Shifts(group)
             shifts, arrived, left = self._shifts[number], rows["arrived_ms"], rows["left_ms"]
@@ -45,10 +46,19 @@ def _highest_minimum(group: Group, bankrolls: Ints) -> tuple[Ints, Ints]:
     least = most = bankrolls
     if group.strategy.parameter == "base":
         least, most = (
-            np.minimum(bankrolls, PRICED_OUT_MULTIPLE * base) for base in group.traits.base.span
+            np.minimum(bankrolls, PRICED_OUT_MULTIPLE * _usual_stake(group, base))
+            for base in group.traits.base.span
         )
     # Whoever looked for a seat accepted the lowest minimum.
     return least.clip(min(choice.pit.min_bet for choice in group.choices)), most
+
+
+def _usual_stake(group: Group, base: int) -> int:
+    """With a layout, what it first puts down: no odds, and come bets only if it has no other."""
+    bets = [entry for entry in group.choices[0].layout if not entry.line]
+    first = [entry for entry in bets if entry.name not in ("come", "dont_come")] or bets
+    total = sum(entry.cents or max(1, int(entry.multiple * base)) for entry in first)
+    return min(total, MAX_CENTS) if first else base
 
 
 class _Shifts:

@@ -4,55 +4,55 @@ from __future__ import annotations
 
 import numpy as np
 
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Batch, Flags, Ints
 from casino.audit.visits import Visits
 from casino.core.money import UNLIMITED
 from casino.reading.values import HOUR_MS
 
 
-def closing_times(layout: Layout, last_stood: Ints, house_broke_at: Ints) -> Ints:
+def closing_times(plan: FloorPlan, last_stood: Ints, house_broke_at: Ints) -> Ints:
     """A table with no closing time closes as its last player stands. A broke house closes all.
 
     A table is seen to be done on the hour. If the house goes broke before that, it closes then.
     """
-    stood = last_stood.reshape(len(house_broke_at), len(layout.tables))[:, layout.table_of]
-    seen_at = -(-np.maximum(stood, layout.opens + 1) // HOUR_MS) * HOUR_MS
-    is_done = layout.is_open_ended & (seen_at < house_broke_at[:, None])
-    closes = np.where(is_done, stood, layout.closes)
-    return np.maximum(np.minimum(closes, house_broke_at[:, None]), layout.opens)
+    stood = last_stood.reshape(len(house_broke_at), len(plan.tables))[:, plan.table_of]
+    seen_at = -(-np.maximum(stood, plan.opens + 1) // HOUR_MS) * HOUR_MS
+    is_done = plan.is_open_ended & (seen_at < house_broke_at[:, None])
+    closes = np.where(is_done, stood, plan.closes)
+    return np.maximum(np.minimum(closes, house_broke_at[:, None]), plan.opens)
 
 
 def unlogged_closing_times(
-    layout: Layout, batch: Batch, visits: Visits, house_broke: Flags
+    plan: FloorPlan, batch: Batch, visits: Visits, house_broke: Flags
 ) -> tuple[Ints, Flags]:
     """Also gives the days on which the visits only bound a time.
 
     There the time that `hours` claims is taken, as far as the bounds allow.
     """
     earliest, latest = (
-        closing_times(layout, stood, np.where(house_broke, broke_at, UNLIMITED))
+        closing_times(plan, stood, np.where(house_broke, broke_at, UNLIMITED))
         for stood, broke_at in zip(visits.last_stood, visits.house_broke_at, strict=True)
     )
     is_bounded = np.any(earliest != latest, axis=1)
     is_bounded |= house_broke & np.not_equal(*visits.house_broke_at)
     if not is_bounded.any():
         return earliest, is_bounded
-    claimed = _claimed_closings(layout, batch)
+    claimed = _claimed_closings(plan, batch)
     # The floor closes at one time for all, and no table is open after it.
     broke_at = claimed.max(axis=1).clip(*visits.house_broke_at)
     stood = claimed.ravel().clip(*visits.last_stood)
-    return closing_times(layout, stood, np.where(house_broke, broke_at, UNLIMITED)), is_bounded
+    return closing_times(plan, stood, np.where(house_broke, broke_at, UNLIMITED)), is_bounded
 
 
-def _claimed_closings(layout: Layout, batch: Batch) -> Ints:
+def _claimed_closings(plan: FloorPlan, batch: Batch) -> Ints:
     """By day and table: when its shifts have used up the open time in `hours`, or 0."""
-    left = np.zeros((batch.days, len(layout.tables)), np.int64)
+    left = np.zeros((batch.days, len(plan.tables)), np.int64)
     for rows in batch.read("hours", "closing times"):
-        table = rows.numbered("table", layout.tables)
+        table = rows.numbered("table", plan.tables)
         np.add.at(left, (rows["day"], table), rows["open_ms"] * (table >= 0))
     claimed = np.zeros_like(left)
-    for table, opens, closes in zip(layout.table_of, layout.opens, layout.closes, strict=True):
+    for table, opens, closes in zip(plan.table_of, plan.opens, plan.closes, strict=True):
         used = left[:, table].clip(0, closes - opens)
         claimed[used > 0, table] = opens + used[used > 0]
         left[:, table] -= used

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Batch, Check, Flags, Ints, Rows, never
 from casino.audit.sums import RowAbove
 from casino.core.money import UNLIMITED
@@ -30,9 +30,10 @@ def runs_backward(rows: Rows, above: RowAbove) -> Check:
 class Events:
     """Arrays are by visit, unless they say otherwise."""
 
-    def __init__(self, layout: Layout, batch: Batch) -> None:
-        self._layout, self._batch = layout, batch
+    def __init__(self, plan: FloorPlan, batch: Batch) -> None:
+        self._plan, self._batch = plan, batch
         self._keys, self.start, self.group, self.table = self._read_players()
+        self.has_layout = plan.has_layout(self.group, self.table)
         self.times = np.full((len(STEPS), len(self._keys)), NEVER)  # by step and visit
         self.bought, self.cashed = np.zeros((2, len(self._keys)), np.int64)
         self.house_broke_at = np.full(batch.days, UNLIMITED)  # by day
@@ -44,12 +45,12 @@ class Events:
             self._check_times(rows)
 
     def _read_players(self) -> Ints:
-        layout = self._layout
+        plan = self._plan
         blocks = [np.array([[UNLIMITED], [0], [-1], [-1]])]  # no search goes past it
         for rows in self._batch.read("players", "names"):
             group, table = (
-                rows.numbered("group", layout.groups),
-                rows.numbered("table", layout.tables),
+                rows.numbered("group", plan.groups),
+                rows.numbered("table", plan.tables),
             )
             blocks.append(np.array([_keys(rows), rows["start_cents"], group, table]))
         columns = np.hstack(blocks)
@@ -75,7 +76,7 @@ class Events:
             never(~(is_step | is_house | is_purchase), "there is no such event"),
             never(is_stranger & ~is_house, "no visit has this player"),
             never(is_step & is_repeat, "the visit has this event twice"),
-            never(rows.numbered("table", self._layout.tables) != table, "it names the wrong table"),
+            never(rows.numbered("table", self._plan.tables) != table, "it names the wrong table"),
             never(np.sign(amount) != (is_purchase | is_cash_out), "amount_cents does not fit it"),
         )
         self.times[step[is_step], visit[is_step]] = time[is_step]
@@ -109,6 +110,9 @@ class Events:
             never(arrived + waited > self.house_broke_at[rows["day"]], "the floor had closed"),
         )
 
+    def day_of(self, visit: int) -> int:
+        return int(self._keys[visit]) >> PLAYER_BITS
+
     def seats(self) -> tuple[Ints, Ints, Ints, Ints]:
         """The day, the table and the times of sitting and standing, of those who had a seat."""
         seated = self.table >= 0
@@ -118,12 +122,12 @@ class Events:
     def last_stood(self) -> Ints:
         """By day and table: when its last player stood up, or 0."""
         day, table, _, stood = self.seats()
-        last = np.zeros((self._batch.days, len(self._layout.tables)), np.int64)
+        last = np.zeros((self._batch.days, len(self._plan.tables)), np.int64)
         np.maximum.at(last, (day, table), stood)
         return last
 
-    def purchases(self) -> Iterator[Ints]:
+    def purchases(self, purpose: str) -> Iterator[Ints]:
         """Blocks of the buy-ins' days, times, visits and amounts. They may be as many as wagers."""
-        for rows in self._batch.read("events", "buy-ins"):
+        for rows in self._batch.read("events", purpose):
             columns = rows["day"], rows["time_ms"], self.find(rows)[0], rows["amount_cents"]
             yield np.array(columns)[:, rows.says("event", "buy_in")]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.audit.books import Books
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Batch, Check, Ints, Rows, never
 from casino.audit.sums import share_of
 from casino.audit.visits import Visits
@@ -27,13 +27,13 @@ LAST_HOUR = 2**40  # past any real one, and still a time in 64 bits
 class HoursAudit:
     """`logged` holds what the log gives for each page of the books. Without a log it is empty."""
 
-    def __init__(self, layout: Layout, batch: Batch, books: Books, logged: Figures) -> None:
-        self._layout, self._batch, self._books, self._logged = layout, batch, books, logged
+    def __init__(self, plan: FloorPlan, batch: Batch, books: Books, logged: Figures) -> None:
+        self._plan, self._batch, self._books, self._logged = plan, batch, books, logged
         self._is_seen = np.zeros(books.pages, bool)
-        size = batch.days * len(layout.tables)
+        size = batch.days * len(plan.tables)
         self._sums: dict[str, NDArray[Any]] = {
             name: np.zeros(size, float if name == "theo_cents" else np.int64)
-            for name in (*TOTALS, "seat_ms")
+            for name in (*TOTALS, "seat_ms", "rounds")
         }
 
     def check(self, visits: Visits) -> Figures:
@@ -48,35 +48,44 @@ class HoursAudit:
             self._require_total(name, sums, np.zeros(len(sums)))
         for name, allowed in visits.ranges.items():
             self._require_total(name, allowed.least, allowed.leeway)
-        shape = self._batch.days, len(self._layout.tables)
+        shape = self._batch.days, len(self._plan.tables)
         return {name: self._sums[name].reshape(shape).sum(axis=1) for name in TOTALS}
 
+    def check_rounds(self, rounds: Ints) -> None:
+        """After `check`, against the log's count by day and table."""
+        self._require_total("rounds", rounds, np.zeros(len(rounds)), "rows of the log")
+
     def _check_rows(self, rows: Rows) -> None:
-        layout, day, hour = self._layout, rows["day"], rows["hour"].clip(-1, LAST_HOUR)
-        table = rows.numbered("table", layout.tables)
+        plan, day, hour = self._plan, rows["day"], rows["hour"].clip(-1, LAST_HOUR)
+        table = rows.numbered("table", plan.tables)
         rows.require(never(table < 0, "the scenario has no such table"))
         shift = self._shifts(rows, table, hour)
         open_ms, page = self._books.open_ms(day, shift, hour), self._books.page(day, shift, hour)
         rows.require(never(open_ms == 0, "the table was not open in this hour"))
         is_repeat = np.ones(len(rows), bool)
         is_repeat[np.unique(page, return_index=True)[1]] = False
+        logged = {name: sums[page] for name, sums in self._logged.items()}
+        if logged:
+            logged["rounds"] = np.where(
+                plan.has_loose_rounds[table], rows["rounds"], logged["rounds"]
+            )
         rows.require(
             never(is_repeat | self._is_seen[page], "the table has a row too many for this hour"),
-            never(rows.numbered("game", layout.games) != layout.game[table], "the game is wrong"),
+            never(rows.numbered("game", plan.games) != plan.game[table], "the game is wrong"),
             rows.equal("open_ms", open_ms, "the table was open for"),
-            *(rows.equal(name, sums[page], "the log gives") for name, sums in self._logged.items()),
+            *(rows.equal(name, sums, "the log gives") for name, sums in logged.items()),
             *self._rules(rows, table),
         )
         self._is_seen[page] = True
-        at = day * len(layout.tables) + table
+        at = day * len(plan.tables) + table
         for name, sums in self._sums.items():
             np.add.at(sums, at, rows[name])
 
     def _shifts(self, rows: Rows, table: Ints, hour: Ints) -> Ints:
         """The shift of each row. A table that closes and reopens within an hour has two rows."""
         books, day = self._books, rows["day"]
-        shift = self._layout.shift_at(table, (hour + 1) * HOUR_MS - 1)
-        earlier = np.maximum(shift - 1, self._layout.first_shift[table])
+        shift = self._plan.shift_at(table, (hour + 1) * HOUR_MS - 1)
+        earlier = np.maximum(shift - 1, self._plan.first_shift[table])
         # The later one may never have opened, if the house went broke.
         shift = np.where(books.open_ms(day, shift, hour) > 0, shift, earlier)
         taken: set[int] = set()
@@ -95,15 +104,19 @@ class HoursAudit:
         return shift
 
     def _rules(self, rows: Rows, table: Ints) -> list[Check]:
-        layout, rate = self._layout, self._layout.case.house.tax
-        win, open_ms, seats = rows["win_cents"], rows["open_ms"], layout.seats[table]
-        cost = share_of(open_ms, layout.cost_per_hour[table], HOUR_MS)
+        plan, rate = self._plan, self._plan.case.house.tax
+        win, open_ms, seats = rows["win_cents"], rows["open_ms"], plan.seats[table]
+        cost = share_of(open_ms, plan.cost_per_hour[table], HOUR_MS)
         # A losing hour earns back what a win of that size would owe.
         tax = np.sign(win) * share_of(np.abs(win), rate.numerator, rate.denominator)
-        base = np.where(layout.is_machine[table], rows["handle_cents"], rows["drop_cents"])
+        base = np.where(plan.is_machine[table], rows["handle_cents"], rows["drop_cents"])
         hold = win / np.where(base == 0, np.nan, base)
         occupancy = rows["seat_ms"] / (open_ms.clip(1) * seats)
         rounds, wagers, drop = rows["rounds"], rows["wagers"], rows["drop_cents"]
+        is_overfull = rounds * seats * max(1, plan.case.most_places) < wagers
+        misfits = ((rounds > wagers) & ~plan.bets_last[table]) | (
+            is_overfull & ~plan.has_loose_rounds[table]
+        )
         return [
             rows.equal("cost_cents", cost, "the open time costs"),
             rows.equal("tax_cents", tax, "the tax on the win is"),
@@ -112,16 +125,18 @@ class HoursAudit:
             rows.equal("hold", hold, "the win and its base give"),
             rows.equal("occupancy", occupancy, "seat time over open time and seats is"),
             never((occupancy < 0) | (occupancy > 1), "seat_ms does not fit in the seats"),
-            never((rounds > wagers) | (rounds * seats < wagers), "rounds do not fit the wagers"),
+            never(misfits, "rounds do not fit the wagers"),
         ]
 
-    def _require_total(self, name: str, least: Ints, leeway: NDArray[np.float64]) -> None:
+    def _require_total(
+        self, name: str, least: Ints, leeway: NDArray[np.float64], source: str = "visits"
+    ) -> None:
         found = self._sums[name]
         if (bad := (found < least) | (found - least > leeway)).any():
             at = int(bad.argmax())
-            day, table = divmod(at, len(self._layout.tables))
+            day, table = divmod(at, len(self._plan.tables))
             most = int(least[at]) + int(leeway[at])
             due = f"allow {least[at]} to {most}" if leeway[at] else f"give {least[at]}"
-            label = quote(self._layout.labels[table])
-            fault = f"{name} at {label} adds up to {found[at]}, but the visits {due}"
+            label = quote(self._plan.labels[table])
+            fault = f"{name} at {label} adds up to {found[at]}, but the {source} {due}"
             raise self._batch.fault("hours", day, fault)

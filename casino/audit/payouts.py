@@ -18,6 +18,7 @@ class Payouts:
     def __init__(self, case: Case) -> None:
         self._games = case.games
         self._bets = [(game, bet) for (game, _), bet in case.bets.items()]
+        self._lasts = np.array([case.games[game].bets_last for game, _ in case.bets])
         self._referees = {
             name: referee_for(game.stated)
             for name, game in case.games.items()
@@ -35,6 +36,8 @@ class Payouts:
         ]
         back, staked = np.array(readings, np.int64)[pair].T
         due = share_of(wagers["stake_cents"], back, staked)
+        is_lasting = self._lasts[bets]  # `layouts` has those rechecked
+        back, due = np.where(is_lasting, 0, back), np.where(is_lasting, wagers["payout_cents"], due)
         is_wrong, amounts = wagers.equal("payout_cents", due, "the game pays")
         wagers.require(
             (back < 0, lambda row: f"the game cannot give the outcome {quote(outcome.at(row))}"),

@@ -12,8 +12,9 @@ from casino.audit.books import Books
 from casino.audit.closed_games import ClosedGames
 from casino.audit.closing import closing_times, unlogged_closing_times
 from casino.audit.events import Events
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.hours import Figures, HoursAudit
-from casino.audit.layout import Layout
+from casino.audit.layouts import LayoutsAudit
 from casino.audit.payouts import Payouts
 from casino.audit.rows import Batch, Flags, Rows, ShardFiles, never
 from casino.audit.visits import Visits
@@ -38,19 +39,19 @@ class Coverage:
 
 class CaseAudit:
     def __init__(self, case: Case, coverage: Coverage) -> None:
-        self._layout, self._payouts, self._coverage = Layout(case), Payouts(case), coverage
-        self._closed_games = ClosedGames(self._layout)
+        self._plan, self._payouts, self._coverage = FloorPlan(case), Payouts(case), coverage
+        self._closed_games = ClosedGames(self._plan)
         self.luck, self.gaps = LuckByGame(case), Moments()
 
     def check(self, files: ShardFiles) -> None:
-        days = max(1, BATCH_SHIFTS // max(1, len(self._layout.opens)))
+        days = max(1, BATCH_SHIFTS // max(1, len(self._plan.opens)))
         for first in range(0, files.shard.size, days):
             self._check_batch(Batch(files, files.shard.replications[first : first + days]))
 
     def _check_batch(self, batch: Batch) -> None:
         runs = _read_runs(batch)
         house_broke = np.concatenate([rows["house_broke"] for rows in runs])
-        visits = Visits(self._layout, house_broke)
+        visits = Visits(self._plan, house_broke)
         for rows in batch.read("players"):
             visits.add(rows)
             if "found_closed" in rows.block:
@@ -61,7 +62,9 @@ class CaseAudit:
             totals = self._check_unlogged(batch, runs, visits, house_broke)
         for rows in runs:
             day = rows["day"]
-            counts = {name: sums for name, sums in visits.by_day.items() if name in rows.block}
+            counts: Figures = {n: sums for n, sums in visits.by_day.items() if n in rows.block}
+            if "found_closed" in counts:  # and so the visits have a theoretical win too
+                counts = {**counts, "theo_cents": visits.theo}
             rows.require(
                 *(rows.equal(n, sums[day], "the hours add up to") for n, sums in totals.items()),
                 *(rows.equal(n, sums[day], "the visits give") for n, sums in counts.items()),
@@ -73,7 +76,7 @@ class CaseAudit:
             self.gaps.add(rows["win_cents"] - rows["theo_cents"])
 
     def _check_broke(self, runs: Rows) -> None:
-        is_broke = runs["lowest_cents"] < -self._layout.case.house.bankroll
+        is_broke = runs["lowest_cents"] < -self._plan.case.house.bankroll
         runs.require(runs.equal("house_broke", is_broke, "its lowest balance makes that"))
 
     def _check_unlogged(
@@ -81,26 +84,31 @@ class CaseAudit:
     ) -> Figures:
         for rows in runs:
             self._check_broke(rows)
-        layout, coverage = self._layout, self._coverage
-        closes, is_bounded = unlogged_closing_times(layout, batch, visits, house_broke)
-        totals = HoursAudit(layout, batch, Books(layout, batch, closes), {}).check(visits)
-        leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(layout.tables))
+        plan, coverage = self._plan, self._coverage
+        closes, is_bounded = unlogged_closing_times(plan, batch, visits, house_broke)
+        totals = HoursAudit(plan, batch, Books(plan, batch, closes), {}).check(visits)
+        leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(plan.tables))
         coverage.unlogged += batch.days
         coverage.closing_bounded += int(is_bounded.sum())
         coverage.drop_bounded += int(leeway.any(axis=1).sum())
         return totals
 
     def _check_logged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
-        layout, events = self._layout, Events(self._layout, batch)
-        books = Books(
-            layout, batch, closing_times(layout, events.last_stood(), events.house_broke_at)
-        )
-        log = WagersAudit(layout, events, books)
+        plan, events = self._plan, Events(self._plan, batch)
+        books = Books(plan, batch, closing_times(plan, events.last_stood(), events.house_broke_at))
+        log = WagersAudit(plan, events, books)
+        layouts = LayoutsAudit(plan, batch, events, books)
         for rows in batch.read("wagers"):
-            self._check_wagers(rows, log)
+            self._check_wagers(rows, log, layouts)
         log.finish()
+        layouts.finish()
+        for rows in batch.read("rounds"):
+            log.add_rounds(rows)
+        self.luck.follow(
+            *((rows.block for rows in batch.read(table, "luck")) for table in ("rounds", "layouts"))
+        )
         for rows in batch.read("players", "money"):
-            log.check_visits(rows)
+            log.check_visits(rows, layouts.rounds)
         if len(days := np.flatnonzero(log.house_broke_at != events.house_broke_at)):
             told, due = (_when(each.house_broke_at[days[0]]) for each in (events, log))
             fault = f"house_broke comes {told}, but the wagers put it {due}"
@@ -108,16 +116,21 @@ class CaseAudit:
         for rows in runs:
             rows.require(rows.equal("lowest_cents", log.lowest[rows["day"]], "the log gives"))
             self._check_broke(rows)
-        totals = HoursAudit(layout, batch, books, log.hours).check(visits)
+        hours = HoursAudit(plan, batch, books, log.hours)
+        totals = hours.check(visits)
+        hours.check_rounds(log.table_rounds)
         self._coverage.logged += batch.days
         return totals
 
-    def _check_wagers(self, rows: Rows, log: WagersAudit) -> None:
+    def _check_wagers(self, rows: Rows, log: WagersAudit, layouts: LayoutsAudit) -> None:
         bets, names = self.luck.codes.of(rows.block), rows["bet"]
         rows.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
         self._payouts.check(rows, bets)
+        log.check_seats(rows)
+        if self._plan.case.most_places:
+            bets = layouts.check(rows, bets)
         log.check(rows, self.luck.codes.expected_win(bets, rows["stake_cents"]))
-        self.luck.add(rows.block)
+        self.luck.add(rows.block, bets)
         self._coverage.wagers += len(rows)
 
 

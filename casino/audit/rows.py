@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError
 from casino.store.manifest import Part, Shard
 from casino.store.reading import StoredRun
-from casino.store.tables import Block, block_rows, select
+from casino.store.tables import UNUSED_COLUMNS, Block, block_rows, select
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -60,9 +60,12 @@ class Rows:
         failures = [(int(bad.argmax()), at) for at, (bad, _) in enumerate(checks) if bad.any()]
         if failures:
             row, at = min(failures)
-            keys = ("case", "replication", "player", "round", "hour")
-            who = ", ".join(f"{key} {self[key][row]}" for key in keys if key in self.block)
-            raise RunError(f"{self.file}, row {self.first + row} ({who}): {checks[at][1](row)}")
+            raise self.fault(row, checks[at][1](row))
+
+    def fault(self, row: int, fault: str) -> RunError:
+        keys = ("case", "replication", "player", "round", "hour")
+        who = ", ".join(f"{key} {self[key][row]}" for key in keys if key in self.block)
+        return RunError(f"{self.file}, row {self.first + row} ({who}): {fault}")
 
 
 def never(bad: Flags, fault: str) -> Check:
@@ -106,6 +109,11 @@ class ShardFiles:
                     ),
                     never(
                         np.diff(replication, prepend=latest) < 0, "a replication is out of order"
+                    ),
+                    *(
+                        never(block[name] != 0, f"{name} is not 0, though this floor has none")
+                        for name in UNUSED_COLUMNS
+                        if name in block
                     ),
                 )
                 yield rows

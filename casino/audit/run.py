@@ -16,7 +16,7 @@ from casino.audit.rows import ShardFiles
 from casino.core.errors import RunError
 from casino.store.manifest import Part
 from casino.store.reading import IncompleteRun, StoredRun
-from casino.store.tables import OPTIONAL_COLUMN
+from casino.store.tables import SCHEMAS
 
 
 @dataclass
@@ -63,8 +63,8 @@ def _check_parts(run: StoredRun) -> None:
         found, due = set(pq.read_schema(file).names), set(run.schema(part.table).names)
         if missing := due - found:
             raise RunError(f"{file} lacks the column {min(missing)}")
-        if OPTIONAL_COLUMN in found - due:
-            raise RunError(f"{file} has the column {OPTIONAL_COLUMN}, which other parts lack")
+        if later := found.intersection(SCHEMAS[part.table].names) - due:
+            raise RunError(f"{file} has the column {min(later)}, which this run's format lacks")
 
 
 def _shards_by_case(run: StoredRun) -> dict[int, list[ShardFiles]]:

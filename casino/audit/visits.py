@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.audit.buy_ins import chips_bought
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Flags, Ints, Rows, never
 from casino.store.tables import Block, select
 
@@ -28,11 +28,12 @@ class Range:
 class Visits:
     """Totals by day, or by day and table with `day * tables + table` as the position."""
 
-    def __init__(self, layout: Layout, house_broke: Flags) -> None:
-        self._layout, self._house_broke = layout, house_broke
-        days, size = len(house_broke), len(house_broke) * len(layout.tables)
+    def __init__(self, plan: FloorPlan, house_broke: Flags) -> None:
+        self._plan, self._house_broke = plan, house_broke
+        days, size = len(house_broke), len(house_broke) * len(plan.tables)
         names = ("visits", *COUNTED_REASONS, "ended_ms", "found_closed")
         self.by_day = {name: np.zeros(days, np.int64) for name in names}
+        self.theo = np.zeros(days)
         names = ("wagers", "handle_cents", "win_cents")
         self.by_table = {name: np.zeros(size, np.int64) for name in names}
         self.ranges = {"drop_cents": Range(size), "seat_ms": Range(size)}
@@ -41,8 +42,8 @@ class Visits:
         self.house_broke_at = np.zeros((2, days), np.int64)
 
     def add(self, rows: Rows) -> None:
-        layout, day = self._layout, rows["day"]
-        table, group = rows.numbered("table", layout.tables), rows.numbered("group", layout.groups)
+        plan, day = self._plan, rows["day"]
+        table, group = rows.numbered("table", plan.tables), rows.numbered("group", plan.groups)
         sat, never_sat = rows["arrived_ms"] + rows["waited_ms"], rows.says("table", "")
         is_refused = rows.says("reason", *COUNTED_REASONS.values())
         has_played = (rows["handle_cents"] != 0) | (rows["start_cents"] != rows["end_cents"])
@@ -57,29 +58,35 @@ class Visits:
         np.add.at(self.by_day["visits"], day, 1)
         for name, reason in COUNTED_REASONS.items():
             np.add.at(self.by_day[name], day[rows.says("reason", reason)], 1)
-        if "found_closed" in rows.block:
+        if "found_closed" in rows.block:  # as format 1 lacks them all
             np.add.at(self.by_day["found_closed"], day[rows["found_closed"]], 1)
+            np.add.at(self.theo, day, rows["theo_cents"])
+            has_layout = plan.has_layout(group, table)
+            rows.require(
+                rows.equal("sittings", (~never_sat).astype(np.int64), "their table makes that"),
+                never(~has_layout & (rows["wagers"] != rows["rounds"]), "wagers and rounds differ"),
+            )
         np.maximum.at(self.by_day["ended_ms"], day, rows["left_ms"])
         # Nobody comes in, waits or sits down once the house is broke.
         np.maximum.at(self.house_broke_at[0], day, sat)
 
         seated = select(rows.block | {"table": table, "group": group, "sat": sat}, ~never_sat)
-        shift = layout.shift_at(seated["table"], seated["sat"])
+        shift = plan.shift_at(seated["table"], seated["sat"])
         is_shut = np.zeros(len(rows), bool)
-        is_shut[~never_sat] = (seated["sat"] < layout.opens[shift]) | (
-            seated["sat"] >= layout.closes[shift]
+        is_shut[~never_sat] = (seated["sat"] < plan.opens[shift]) | (
+            seated["sat"] >= plan.closes[shift]
         )
         rows.require(never(is_shut, "they sat down at a closed table"))
-        at = seated["day"] * len(layout.tables) + seated["table"]
+        at = seated["day"] * len(plan.tables) + seated["table"]
         amounts = (
-            seated["rounds"],
+            seated["wagers" if "wagers" in seated else "rounds"],
             seated["handle_cents"],
             seated["start_cents"] - seated["end_cents"],
         )
         for sums, amount in zip(self.by_table.values(), amounts, strict=True):
             np.add.at(sums, at, amount)
         self.ranges["drop_cents"].add(at, *self._drop(seated))
-        self._add_times(seated, at, layout.closes[shift])
+        self._add_times(seated, at, plan.closes[shift])
 
     def _add_times(self, seated: Block, at: Ints, closes: Ints) -> None:
         day, sat, latest = seated["day"], seated["sat"], seated["left_ms"]
@@ -88,7 +95,9 @@ class Visits:
         np.maximum.at(self.last_stood[0], at, earliest)
         np.maximum.at(self.last_stood[1], at, latest)
         # When the house goes broke, they stay only for the round under way and for cashiers.
-        still_open = latest - seated["cashier_ms"] - self._layout.longest_round[seated["table"]]
+        still_open = latest - seated["cashier_ms"] - self._plan.longest_round[seated["table"]]
+        # Contract bets can take any time to play out.
+        still_open = np.where(self._plan.bets_last[seated["table"]], sat, still_open)
         np.maximum.at(self.house_broke_at[0], day, still_open)
         np.maximum.at(self.house_broke_at[1], day, latest)
         until = np.where(self._house_broke[day], still_open, earliest)
@@ -97,16 +106,17 @@ class Visits:
 
     def _drop(self, seated: Block) -> tuple[Ints, Ints]:
         """A visit's drop covers its worst moment: the most that it had lost and staked at once."""
-        layout, table, group = self._layout, seated["table"], seated["group"]
+        plan, table, group = self._plan, seated["table"], seated["group"]
         start, handle = seated["start_cents"], seated["handle_cents"]
         loss, rounds = start - seated["end_cents"], seated["rounds"].clip(1)
-        top_stake = np.minimum(layout.max_bet[table], handle - (rounds - 1) * layout.min_bet[table])
+        top_stake = np.minimum(plan.max_bet[table], handle - (rounds - 1) * plan.min_bet[table])
         # At worst all the losses came first. It took at least this much to win the payouts.
-        winning_stakes = (handle - loss) // layout.top_return[group, layout.pit[table]]
-        deepest_loss = np.minimum(handle - winning_stakes, layout.most_stop_loss[group] - 1)
+        winning_stakes = (handle - loss) // plan.top_return[group, plan.pit[table]]
+        deepest_loss = np.minimum(handle - winning_stakes, plan.most_stop_loss[group] - 1)
         worst = np.minimum(deepest_loss + top_stake, handle)
+        worst = np.where(plan.has_layout(group, table), start * (handle > 0), worst)
         # Winnings can pay for a large stake, so only the loss and the first stake are sure.
-        mildest = np.maximum(loss, np.maximum(layout.min_bet[table], 1) * (handle > 0))
-        least, _ = chips_bought(layout, group, mildest, start)
-        _, most = chips_bought(layout, group, worst, start)
+        mildest = np.maximum(loss, np.maximum(plan.min_bet[table], 1) * (handle > 0))
+        least, _ = chips_bought(plan, group, mildest, start)
+        _, most = chips_bought(plan, group, worst, start)
         return least, most

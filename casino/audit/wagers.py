@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from casino.audit.books import Books
 from casino.audit.chips import Chips
 from casino.audit.events import SIT, STAND, Events, runs_backward
-from casino.audit.layout import Layout
+from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Flags, Ints, Rows, never
 from casino.audit.sums import Accounts, RowAbove
 from casino.core.errors import quote
@@ -18,37 +18,49 @@ from casino.core.money import UNLIMITED
 
 
 class WagersAudit:
-    def __init__(self, layout: Layout, events: Events, books: Books) -> None:
-        self._layout, self._events, self._books = layout, events, books
+    def __init__(self, plan: FloorPlan, events: Events, books: Books) -> None:
+        self._plan, self._events, self._books = plan, events, books
         self._chips, self._above, self._above_in_time = (
-            Chips(layout, events),
+            Chips(plan, events),
             RowAbove(),
             RowAbove(),
         )
         # By visit.
         self._balances = events.start.copy()
-        self._rounds, self._handles = np.zeros((2, len(events.start)), np.int64)
+        self._rounds, self._wagers, self._handles = np.zeros((3, len(events.start)), np.int64)
+        self._theos = np.zeros(len(events.start))
         # By day.
         days = len(events.house_broke_at)
         self.lowest, self.house_broke_at = np.zeros(days, np.int64), np.full(days, UNLIMITED)
-        self._table_rounds = np.zeros(days * len(layout.tables), np.int64)
+        self.table_rounds = np.zeros(days * len(plan.tables), np.int64)
         # By page of the books.
         names = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents")
         self.hours: dict[str, NDArray[Any]] = {n: np.zeros(books.pages, np.int64) for n in names}
         self.hours["theo_cents"] = np.zeros(books.pages)
         day, table, sat, stood = events.seats()
-        self.hours["seat_ms"] = books.seat_ms(day, layout.shift_at(table, sat), sat, stood)
+        self.hours["seat_ms"] = books.seat_ms(day, plan.shift_at(table, sat), sat, stood)
 
     def check(self, rows: Rows, theo: NDArray[np.float64]) -> None:
-        visit, table, shift = self._check_seats(rows)
-        starts_round = self._check_rounds(rows, table)
+        """After `check_seats`."""
+        (visit, _), table = self._events.find(rows), rows.numbered("table", self._plan.tables)
+        shift = self._plan.shift_at(table, self._events.times[SIT, visit])
+        starts_round, starts_turn = self._check_rounds(rows, table, visit)
         accounts, stake = Accounts(visit), rows["stake_cents"]
         win, ones = stake - rows["payout_cents"], np.ones_like(stake)
         np.add.at(self._handles, visit, stake)
+        np.add.at(self._wagers, visit, 1)
+        np.add.at(self._theos, visit, theo)
+        rounds = accounts.post(self._rounds, starts_turn * ones)
         rows.require(
-            rows.equal("round", accounts.post(self._rounds, ones), "the log gives"),
+            rows.equal(
+                "round",
+                np.where(self._plan.bets_last[table], rows["round"], rounds),
+                "the log gives",
+            ),
             rows.equal("balance_cents", accounts.post(self._balances, -win), "the log gives"),
         )
+        if "initial_cents" in rows.block:
+            rows.require(rows.equal("initial_cents", stake, "the bet as first placed was"))
         self._check_house(rows, win)
         figures = {
             "rounds": starts_round * ones,
@@ -63,11 +75,27 @@ class WagersAudit:
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
 
-    def _check_seats(self, rows: Rows) -> tuple[Ints, Ints, Ints]:
-        """Gives each wager's visit, table and shift."""
-        layout, events = self._layout, self._events
-        (visit, is_stranger), table = events.find(rows), rows.numbered("table", layout.tables)
-        is_stranger |= events.group[visit] != rows.numbered("group", layout.groups)
+    def add_rounds(self, rows: Rows) -> None:
+        """Rows of `rounds`, whose tables are known to be right."""
+        plan, books, day = self._plan, self._books, rows["day"]
+        table = rows.numbered("table", plan.tables)
+        rounds = Accounts(day * len(plan.tables) + table).post(self.table_rounds, np.ones_like(day))
+        shift = plan.first_shift[table]
+        is_shut = (rows["began_ms"] < plan.opens[shift]) | (
+            books.closes[day, shift] <= plan.opens[shift]
+        )
+        rows.require(
+            rows.equal("table_round", rounds, "the log gives"),
+            never(is_shut, "the table had not opened"),
+        )
+        page = books.page(day, shift, books.hour_ending(day, shift, rows["time_ms"]))
+        np.add.at(self.hours["rounds"], page[~plan.has_loose_rounds[table]], 1)
+
+    def check_seats(self, rows: Rows) -> None:
+        """`layouts` checks the limits of a layout, and when a bet that lasts was taken."""
+        plan, events = self._plan, self._events
+        (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
+        is_stranger |= events.group[visit] != rows.numbered("group", plan.groups)
         time, sat, stood = rows["time_ms"], events.times[SIT, visit], events.times[STAND, visit]
         is_elsewhere = (table < 0) | (table != events.table[visit]) | (time <= sat) | (time > stood)
         rows.require(
@@ -76,36 +104,45 @@ class WagersAudit:
             never(is_elsewhere, "the player had no seat at this table then"),
         )
         # A player keeps the book of the shift in which they sat down.
-        shift, stake = layout.shift_at(table, sat), rows["stake_cents"]
-        earliest_bet = np.maximum(sat, time - layout.longest_round[table])
+        shift, stake = plan.shift_at(table, sat), rows["stake_cents"]
+        earliest_bet = np.maximum(sat, time - plan.longest_round[table])
         rows.require(
             (
-                rows.numbered("game", layout.games) != layout.game[table],
+                rows.numbered("game", plan.games) != plan.game[table],
                 lambda row: f"{quote(rows['table'].at(row))} is no table of this game",
             ),
             never(
-                (stake < layout.min_bet[table]) | (stake > layout.max_bet[table]),
+                ~events.has_layout[visit]
+                & ((stake < plan.min_bet[table]) | (stake > plan.max_bet[table])),
                 "the stake is outside the table's limits",
             ),
             never(
-                earliest_bet >= self._books.closes[rows["day"], shift],
+                ~plan.bets_last[table] & (earliest_bet >= self._books.closes[rows["day"], shift]),
                 "the bet was taken after the table had closed",
             ),
         )
-        return visit, table, shift
 
-    def _check_rounds(self, rows: Rows, table: Ints) -> Flags:
-        """Gives the wagers that are the first of their round. A round's wagers stand together."""
-        at, above = rows["day"] * len(self._layout.tables) + table, self._above
+    def _check_rounds(self, rows: Rows, table: Ints, visit: Ints) -> tuple[Flags, Flags]:
+        """Gives the wagers that are the first of their round, and the first of their player's.
+
+        A round's wagers stand together. Where bets last, `add_rounds` counts the rounds.
+        """
+        plan, above = self._plan, self._above
+        at, lasts = rows["day"] * len(plan.tables) + table, plan.bets_last[table]
         goes_on = (above("table", at) == at) & (above("time", rows["time_ms"]) == rows["time_ms"])
-        rounds = Accounts(at).post(self._table_rounds, (~goes_on).astype(np.int64))
+        turn_goes_on = goes_on & (above("visit", visit) == visit) & self._events.has_layout[visit]
+        starts_round = ~goes_on & ~lasts
+        rounds = Accounts(at).post(self.table_rounds, starts_round.astype(np.int64))
         outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
         differs = above("outcome", outcome) != outcome
+        is_same_draw = turn_goes_on | (goes_on & plan.is_shared[table])
         rows.require(
-            rows.equal("table_round", rounds, "the log gives"),
-            never(goes_on & differs & self._layout.is_shared[table], "one round has two outcomes"),
+            rows.equal(
+                "table_round", np.where(lasts, rows["table_round"], rounds), "the log gives"
+            ),
+            never(is_same_draw & differs, "one round has two outcomes"),
         )
-        return ~goes_on
+        return starts_round, ~turn_goes_on
 
     def _check_house(self, rows: Rows, win: Ints) -> None:
         day, time, house = (
@@ -119,20 +156,31 @@ class WagersAudit:
     def _end_instants(self, day: Ints, time: Ints, house: Ints) -> None:
         """Only the house's balance at the end of an instant counts."""
         np.minimum.at(self.lowest, day, house)
-        is_broke = house < -self._layout.case.house.bankroll
+        is_broke = house < -self._plan.case.house.bankroll
         np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
 
     def finish(self) -> None:
         if last := self._above.last:
             self._end_instants(*np.array([[last["day"]], [last["time_ms"]], [last["house_cents"]]]))
 
-    def check_visits(self, players: Rows) -> None:
+    def check_visits(self, players: Rows, lasting_rounds: Ints) -> None:
+        """`lasting_rounds` has the least and the most rounds of each visit, where bets last."""
         visit, _ = self._events.find(players)
+        table, rounds = self._events.table[visit], self._rounds[visit]
+        if self._plan.bets_last.any():
+            allowed = players["rounds"].clip(*lasting_rounds[:, visit])
+            rounds = np.where((table >= 0) & self._plan.bets_last[table], allowed, rounds)
+        sums = {"wagers": self._wagers, "theo_cents": self._theos}
         bought, cashed = self._events.bought[visit], self._events.cashed[visit]
         chips = bought + players["end_cents"] - players["start_cents"]
         players.require(
             players.equal("end_cents", self._balances[visit], "the log gives"),
-            players.equal("rounds", self._rounds[visit], "the log gives"),
+            players.equal("rounds", rounds, "the log gives"),
+            *(
+                players.equal(n, each[visit], "the log gives")
+                for n, each in sums.items()
+                if n in players.block
+            ),
             players.equal("handle_cents", self._handles[visit], "the log gives"),
             never(
                 bought > players["start_cents"], "they bought more chips than they could pay for"

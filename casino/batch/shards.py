@@ -77,7 +77,7 @@ def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:
 
 def _stretch(case: Case, shard: Shard, way: costs.Costs) -> Stretch:
     seconds = shard.size * costs.replication_seconds(case, way, shard.logged)
-    return Stretch(shard, seconds, 20 * costs.layout_seconds(case) * SHARD_S)
+    return Stretch(shard, seconds, 20 * costs.building_seconds(case) * SHARD_S)
 
 
 def cut_shards(stretches: list[Stretch], workers: int) -> list[Shard]:

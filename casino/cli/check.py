@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from casino.batch.forecast import Forecast, forecast, size_warnings
 from casino.batch.shards import plan_job
 from casino.cli import output
 from casino.cli.case_rows import rows_of, table_of
 from casino.exact.odds import short_fraction
+from casino.floor.strategies import FLAT
 from casino.games.reels.machines import Machine
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.arrivals import expected_arrivals, periods
 from casino.scenario.loading import load_scenario, typed_settings
+from casino.scenario.long_run import fullest_total, loss_a_round, placings, typical_stake
 from casino.scenario.model import Case, Choice, Group, Scenario
 from casino.scenario.workload import workload
 from casino.wording import roughly
-from casino.wording.amounts import clock, counted, percent
+from casino.wording.amounts import clock, counted, dollars, percent
 from casino.wording.text_table import TextTable
 
 MOST_PEAKS = 3  # shown in the table
@@ -46,6 +48,18 @@ class BetRow(NamedTuple):
     edge: Fraction
 
 
+class LayoutRow(NamedTuple):
+    group: str
+    table: str
+    rounds_per_hour: float
+    loss_per_round: float  # in dollars, as is the next
+    loss_per_hour: float
+    holds: str  # what the figures take for granted
+
+
+Row = TypeVar("Row", GroupRow, ReelsRow, BetRow, LayoutRow)
+
+
 def answer(source: str, settings: list[str] | None, allow_python: bool, as_json: bool) -> None:
     scenario = load_scenario(source, typed_settings(settings), allow_python)
     output.warn(scenario.warnings)
@@ -66,6 +80,7 @@ def _as_json(scenario: Scenario, job: Forecast) -> dict[str, object]:
         "groups": _listed(rows_of(scenario, _groups)),
         "reels": _listed(rows_of(scenario, _reels)),
         "bets": [bet | {"edge": str(bet["edge"])} for bet in _listed(rows_of(scenario, _bets))],
+        "layouts": _listed(rows_of(scenario, _layouts)),
         "by_case": [
             {
                 "case": case.number,
@@ -79,9 +94,7 @@ def _as_json(scenario: Scenario, job: Forecast) -> dict[str, object]:
     }
 
 
-def _listed(
-    rows: Mapping[GroupRow, list[int]] | Mapping[ReelsRow, list[int]] | Mapping[BetRow, list[int]],
-) -> list[dict[str, object]]:
+def _listed(rows: Mapping[Row, list[int]]) -> list[dict[str, object]]:
     return [{**row._asdict(), "cases": cases} for row, cases in rows.items()]
 
 
@@ -91,6 +104,7 @@ def _show(scenario: Scenario, job: Forecast) -> None:
     group_headers = ["Group", "At the start", "Expected arrivals", "Peak rate", "Peak time"]
     reel_headers = ["Game", "Strips", "Stops on each reel"]
     bet_headers = ["Group", "Table", "Game", "Bet", "House edge", "exactly"]
+    layout_headers = ["Group", "Table", "Rounds an hour", "Expected loss a round", "an hour", ""]
     output.show(
         f"{scenario.name} is valid: {size}.",
         TextTable(["Case", "Settings", "Wagers a replication (estimate)"], cases, labels=2)
@@ -99,6 +113,7 @@ def _show(scenario: Scenario, job: Forecast) -> None:
         table_of(scenario, rows_of(scenario, _groups), group_headers, _group_cells, labels=1),
         table_of(scenario, rows_of(scenario, _reels), reel_headers, _reel_cells, labels=3),
         table_of(scenario, rows_of(scenario, _bets), bet_headers, _bet_cells, labels=4),
+        table_of(scenario, rows_of(scenario, _layouts), layout_headers, _layout_cells, labels=2),
         f"Estimate: {roughly.count(job.wagers)} wagers in all, a log of "
         f"{roughly.size(job.log_bytes)} in a run folder of {roughly.size(job.total_bytes)}, and "
         f"{roughly.time(job.seconds)} of play on {counted(job.workers, 'core')}.",
@@ -172,4 +187,26 @@ def _edges(choice: Choice) -> dict[str, Fraction]:
             and len(set(members.values())) == 1
         )
         edges |= {family: next(iter(members.values()))} if is_whole else members
-    return edges | ({"(their mix)": choice.edge} if len(edges) > 1 else {})
+    return edges | ({"(their mix)": choice.edge} if len(edges) > 1 and not choice.layout else {})
+
+
+def _layouts(case: Case) -> Iterator[LayoutRow]:
+    """For one player who never runs short, at each of the table's paces."""
+    for group in case.groups:
+        for choice in (choice for choice in group.choices if len(choice.layouts) == 1):
+            stake, holds = typical_stake(group), []
+            if group.strategy != FLAT or not group.traits.base.is_fixed:
+                holds.append(f"while the stake is {dollars(stake)}")
+            if fullest_total(placings(choice, stake)) > choice.pit.max_total and choice.layout:
+                holds.append("before max_total cuts it")
+            loss = loss_a_round(choice, stake) / 100
+            for pace_ms in dict.fromkeys(choice.pit.paces.values()):
+                rounds = HOUR_MS / pace_ms
+                figures = rounds, round(loss, 8), round(loss * rounds, 8)
+                yield LayoutRow(group.name, choice.pit.name, *figures, ", ".join(holds))
+
+
+def _layout_cells(row: LayoutRow) -> list[str]:
+    each = f"{'-' * (row.loss_per_round < 0)}${abs(row.loss_per_round):,.4f}"
+    hourly = dollars(100 * row.loss_per_hour)
+    return [row.group, row.table, _figure(row.rounds_per_hour), each, hourly, row.holds]

@@ -33,6 +33,10 @@ REPLACEMENT = {
     True: "Draws are with replacement: each item goes back before the next is taken.",
     False: "Draws are without replacement: an item stays out until the round ends.",
 }
+LASTING = (
+    "The house edge is for each bet resolved, and a push counts as one. The edge a round shares "
+    "it over the rounds in which the bet works; Rounds is their mean number."
+)
 Listed = dict[str, list[Bet]]
 Answer = tuple[Mapping[str, object], list[str | TextTable]]  # for JSON, and for people
 
@@ -121,6 +125,8 @@ def _describe(game: Playable, odds: Odds) -> list[str | TextTable]:
         "\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()),
         _distribution(odds),
     ]
+    if game.bets_last:
+        parts.insert(1, LASTING)
     if isinstance(game, VideoMachine) and game.free_spins_a_wager:
         parts.append(
             "Edge, hit rate and SD include the free spins. The top payout and the distribution "
@@ -129,7 +135,8 @@ def _describe(game: Playable, odds: Odds) -> list[str | TextTable]:
     if len(odds.bets) == 1 and 1 < len(odds.outcomes) <= MOST_ROWS:
         parts.append(_outcomes(game, odds))
     if simulated := odds.simulated:
-        parts.append(f"{simulated.plays:,} plays with real draws, seed {simulated.seed}")
+        plays = "bets of each kind, played out" if game.bets_last else "plays"
+        parts.append(f"{simulated.plays:,} {plays} with real draws, seed {simulated.seed}")
         parts.append(_side_by_side(odds, simulated))
     return parts
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from casino.core.compiled.logs import CompiledLog, LogIsFull
 from casino.core.compiled.memory import Copy
 from casino.core.errors import RunError
-from casino.engines.layout import most_books
+from casino.engines.building import most_books
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, naming_overflow, new_journal
 from casino.floor.journal import ROWS_AT_ONCE
@@ -20,7 +20,10 @@ MOST_DRAWS = 2**25  # memory that is never written costs nothing
 def compiled_journal(case: Case, logged: bool) -> Journal:
     """A log has room for what was left in it, for one call's rows, and for the largest event."""
     players = sum(group.count for group in case.groups)
-    largest_event = players + sum(pit.count * most_books(pit) + pit.seats for pit in case.pits)
+    moves = max(1, case.most_places)  # of one player in one round
+    largest_event = players + sum(
+        pit.count * most_books(pit) + pit.seats * moves for pit in case.pits
+    )
     rows = 2 * ROWS_AT_ONCE + largest_event + 8
     return new_journal(
         case,

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from casino.core.compile_cache import is_cached
 from casino.engines.windows.fitness import fits_windows
 from casino.scenario.model import Case
-from casino.scenario.workload import workload
+from casino.scenario.workload import pit_workloads, workload
 
 LOGGING_S = 3e-7  # a wager
-LAYOUT_S = 1e-4  # a table, or a player
+BUILDING_S = 1e-4  # a table, or a player
 LOADING_S = 1.0  # Numba, and a kernel from the cache
 COMPILING_GAMES_S = 1.0  # a family
 
@@ -44,15 +44,14 @@ def compiled_for(case: Case, logged: bool) -> Costs:
 
 def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
     visits, wagers = workload(case)
-    return (1 + visits + len(case.tables)) * costs.visit_s + wagers * (
-        costs.wager_s + LOGGING_S * logged
-    )
+    playing_s = sum(each.bet_rounds for each in pit_workloads(case)) * costs.wager_s
+    return (1 + visits + len(case.tables)) * costs.visit_s + playing_s + wagers * LOGGING_S * logged
 
 
-def layout_seconds(case: Case) -> float:
+def building_seconds(case: Case) -> float:
     """What each shard spends on making the floor's records."""
     seats = sum(pit.count * pit.seats for pit in case.pits)
-    return LAYOUT_S * (len(case.tables) + min(seats, workload(case).visits))
+    return BUILDING_S * (len(case.tables) + min(seats, workload(case).visits))
 
 
 def compiling_seconds(kernels: Iterable[Costs], cases: Iterable[Case]) -> float:

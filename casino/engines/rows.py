@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError
 from casino.core.logs import Log
 from casino.core.money import MAX_TURNOVER_CENTS
-from casino.floor.journal import ROWS_AT_ONCE, Happening
+from casino.floor.journal import ROWS_AT_ONCE, Happening, Move
 from casino.floor.ledger import TooMuchMoney
-from casino.floor.state import Journal
+from casino.floor.state import NO_TABLE, Journal
 from casino.floor.stopping import REASONS
 from casino.scenario.model import Case
-from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
+from casino.store.tables import SCHEMAS, UNUSED_COLUMNS, Block, Labels, recorded_columns
 from casino.wording.amounts import dollars
 
 LogColumns = NDArray[np.int64]  # a line for each column
@@ -53,6 +53,8 @@ def new_journal(case: Case, logged: bool, new_log: Callable[[str, str], Log]) ->
         wagers=log("wagers") if logged else None,
         draws=new_log("draws", "q") if logged else None,
         events=log("events") if logged else None,
+        rounds=log("rounds") if logged else None,
+        layouts=log("layouts") if logged else None,
         players=log("players", "q"),
         hours=log("hours"),
         runs=log("runs"),
@@ -80,11 +82,13 @@ class RowWriter:
         self._games = labels_of([pit.game.name for pit in pits])
         self._seats = np.array([pit.seats for pit in pits])
         self._is_machine = np.array([pit.game.style.machine for pit in pits], bool)
-        self._bets = labels_of([name for _, name in case.bets])
+        self._bets = labels_of([bet.logged_name for bet in case.bets.values()])
+        self._full_names = labels_of([bet.name for bet in case.bets.values()])
         self._names = {
             "group": [group.name for group in case.groups],
             "reason": REASONS,
             "event": [event.name.lower() for event in Happening],
+            "move": [move.name.lower() for move in Move],
         }
         self._unsorted: list[LogColumns] = []  # visits whose batch goes on
 
@@ -99,6 +103,11 @@ class RowWriter:
             self._write_wagers(journal.wagers.take(), journal.draws.take()[0].tolist())
         if journal.events and is_long(journal.events):
             self._add("events", _block("events", journal.events.take()))
+        if journal.rounds and is_long(journal.rounds):
+            self._add("rounds", self._with_outcomes(_block("rounds", journal.rounds.take()), []))
+        if journal.layouts and is_long(journal.layouts):
+            moves = _block("layouts", journal.layouts.take())
+            self._add("layouts", moves | {"bet": _looked_up(self._full_names, moves["bet"])})
         if everything or is_long(journal.players):
             self._write_visits(journal.players.take(), everything)
         if is_long(journal.hours):
@@ -109,17 +118,20 @@ class RowWriter:
             self._add("runs", runs)
 
     def _write_wagers(self, matrix: LogColumns, draws: list[int]) -> None:
-        wagers = _block("wagers", matrix)
-        games = wagers["game"] = _looked_up(self._games, wagers["table"])
+        wagers = self._with_outcomes(_block("wagers", matrix), draws)
+        wagers["bet"] = _looked_up(self._bets, wagers["bet"])
+        wagers["initial_cents"] = wagers["stake_cents"]  # no game adds to a bet that is down
+        self._add("wagers", wagers)
+
+    def _with_outcomes(self, rows: Block, draws: list[int]) -> Block:
+        games = _looked_up(self._games, rows["table"])
         playables = [self._case.games[name] for name in games.names]
-        distinct, positions = _distinct(wagers["outcome"] * len(playables) + games.codes)
+        distinct, positions = _distinct(rows["outcome"] * len(playables) + games.codes)
         texts = [
             playables[game].outcome_text(outcome, draws)
             for outcome, game in (divmod(key, len(playables)) for key in distinct.tolist())
         ]
-        wagers["outcome"] = _looked_up(labels_of(texts), positions)
-        wagers["bet"] = _looked_up(self._bets, wagers["bet"])
-        self._add("wagers", wagers)
+        return rows | {"game": games, "outcome": _looked_up(labels_of(texts), positions)}
 
     def _write_visits(self, matrix: LogColumns, everything: bool) -> None:
         """In order of player within each batch, which is the matrix's last line."""
@@ -132,7 +144,10 @@ class RowWriter:
         if (keys[1:] < keys[:-1]).any():
             visits = visits.take(keys.argsort(kind="stable"), axis=1)
         if ready:
-            self._add("players", _block("players", visits))
+            block = _block("players", visits)
+            self._add(
+                "players", block | {"sittings": (block["table"] != NO_TABLE).astype(np.int64)}
+            )
 
     def _write_hours(self, hours: Block) -> None:
         at = hours["table"]
@@ -144,6 +159,7 @@ class RowWriter:
 
     def _add(self, table: str, block: Block) -> None:
         block["case"] = np.full(len(block["replication"]), self._case.number)
+        block |= dict.fromkeys(UNUSED_COLUMNS, np.zeros(len(block["case"]), np.int64))
         if "table" in block:
             block["table"] = _looked_up(self._tables, block["table"])
         for column in self._names.keys() & block.keys():

@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
+from casino.exact.lasting_odds import play_out
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
+from casino.games.lasting import LastingGame
 from casino.games.playable import Bet, Playable, Tick, TooLargeToCount, unwatched
 from casino.wording.amounts import number, one_in, percent
 from casino.wording.text_table import TextTable
@@ -36,6 +38,14 @@ class BetOdds:
     top_chance: Fraction | None = None
     # What is handed back, and its chance. Free spins are left out here and in the top payout.
     distribution: dict[Fraction, Fraction] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LastingOdds(BetOdds):
+    """The other figures are per bet resolved. These two count the rounds in which it works."""
+
+    mean_rounds: Fraction
+    edge_per_round: Fraction
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,10 @@ def returns_of(game: Playable, members: list[Bet]) -> Returns:
     return Returns.mixed([game.returns(bet) for bet in members])
 
 
+def _bet_odds(r: Returns) -> BetOdds:
+    return BetOdds(1 - r.mean, r.mean, r.hit_rate, r.sd, *r.top, r.before_free_spins)
+
+
 def find_odds(
     game: Playable,
     listed: dict[str, list[Bet]],
@@ -89,11 +103,12 @@ def find_odds(
     seed: int,
     watch: Watch = lambda noun, total: nullcontext(unwatched),
 ) -> Odds:
+    if isinstance(game, LastingGame):
+        return _find_lasting_odds(game, listed, plays, seed, watch)
     bets = {}
     for name, members in listed.items():
         try:
-            r = returns_of(game, members)
-            bets[name] = BetOdds(1 - r.mean, r.mean, r.hit_rate, r.sd, *r.top, r.before_free_spins)
+            bets[name] = _bet_odds(returns_of(game, members))
         except TooLargeToCount:
             if not plays:
                 raise
@@ -113,6 +128,29 @@ def find_odds(
     return Odds(game.name, bets, outcomes, Simulation(plays, seed, simulated, counts))
 
 
+def _find_lasting_odds(
+    game: LastingGame, listed: dict[str, list[Bet]], plays: int, seed: int, watch: Watch
+) -> Odds:
+    bets: dict[str, BetOdds] = {}
+    for name, members in listed.items():
+        resolved = _bet_odds(returns_of(game, members))
+        rounds = sum((game.named[bet.name].mean_rounds for bet in members), Fraction()) / len(
+            members
+        )
+        bets[name] = LastingOdds(
+            **vars(resolved), mean_rounds=rounds, edge_per_round=resolved.edge / rounds
+        )
+    if not plays:
+        return Odds(game.name, bets, {})
+    words = word_blocks(stream_key(seed, "odds", "draws"))
+    with watch("bets resolved", plays * len(listed)) as tick:
+        simulated = {
+            name: _summed_up(play_out(game, members, plays, words, tick), bets[name].sd)
+            for name, members in listed.items()
+        }
+    return Odds(game.name, bets, {}, Simulation(plays, seed, simulated, {}))
+
+
 def _settle(
     results: Counter[int],
     members: list[Bet],
@@ -121,7 +159,7 @@ def _settle(
     tick: Tick,
 ) -> SimulatedBet:
     """Settle every play on a random member of the family."""
-    limits, plays = word_limits([1] * len(members)), results.total()
+    limits = word_limits([1] * len(members))
     per = lcm(*(bet.denominator for bet in members))
     parts: Counter[int] = Counter()  # of `per`, since fractions are slow
     alike = 0
@@ -137,7 +175,11 @@ def _settle(
                 parts[amount] += count
             tick(len(picked))
     tick(alike)
-    counts = Counter({Fraction(amount, per): count for amount, count in parts.items()})
+    return _summed_up(Counter({Fraction(part, per): count for part, count in parts.items()}), sd)
+
+
+def _summed_up(counts: Counter[Fraction], sd: float | None) -> SimulatedBet:
+    plays = counts.total()
     mean = sum(amount * count for amount, count in counts.items()) / plays
     squares = sum((amount - mean) ** 2 * count for amount, count in counts.items())
     seen_sd = sqrt(squares / (plays - 1)) if plays > 1 else nan
@@ -161,7 +203,28 @@ def short_fraction(value: Fraction) -> str:
     return str(value) if len(str(value)) <= 13 else ""
 
 
+def _lasting_table(bets: dict[str, LastingOdds]) -> TextTable:
+    """A family whose members differ is shown by them alone, and those alike share a row."""
+    rows: dict[tuple[str, ...], str] = {}
+    for name, bet in bets.items():
+        family, _, member = name.partition(":")
+        if member or not any(other.startswith(f"{family}:") for other in bets):
+            cells = (
+                *(family, percent(bet.edge, 3), short_fraction(bet.edge)),
+                *(percent(bet.edge_per_round, 3), short_fraction(bet.edge_per_round)),
+                *(f"{float(bet.mean_rounds):.3f}", percent(bet.hit_rate or 0), f"{bet.sd:,.4f}"),
+                f"{number(bet.top_payout or 0)} for 1",
+            )
+            rows[cells] = f"{rows[cells]}, {member}" if cells in rows else name
+    edges = ["House edge", "exactly", "Edge a round", "exactly"]
+    headers = ["Bet", *edges, "Rounds", "Hit rate", "SD", "Top payout"]
+    return TextTable(headers, [[name, *cells[1:]] for cells, name in rows.items()])
+
+
 def odds_table(odds: Odds) -> TextTable:
+    if lasting := {name: bet for name, bet in odds.bets.items() if isinstance(bet, LastingOdds)}:
+        return _lasting_table(lasting)
+
     def row(name: str, bet: BetOdds) -> list[str]:
         figures = [name, percent(bet.edge, 3), short_fraction(bet.edge), percent(bet.rtp, 3)]
         if bet.hit_rate is None or bet.sd is None or bet.top_payout is None:

@@ -11,8 +11,10 @@ from casino.exact.chains import bounded, stepping, until_broke
 from casino.exact.chains.chain import ENDINGS, MOST_STATES, Chain, never_ends
 from casino.exact.chains.chain import NotExact as NotExact
 from casino.exact.chains.chain import Ruin as Ruin
+from casino.exact.chains.layout_chain import LayoutChain
 from casino.floor.stopping import CLOSING, PLAYING, ROUNDS, Reason, limit_reason
-from casino.floor.strategies import FLAT, flat_stake
+from casino.floor.strategies import FLAT
+from casino.scenario.long_run import lasts
 from casino.scenario.model import Case, Group
 
 
@@ -35,6 +37,12 @@ def solve(case: Case, group: Group) -> Ruin:
         raise NotExact("some are there from the start and others arrive, with less time left")
     if len(group.choices) > 1:
         raise NotExact("they choose among tables")
+    if group.choices[0].pit.game.bets_last:
+        for bet in (bet for bet, _ in group.choices[0].bets if lasts(bet)):
+            raise NotExact(
+                f"{bet.logged_name} can stay on the layout for several rounds, and casino ruin "
+                "follows only bets that one round resolves"
+            )
     if not (bankrolls := traits.bankroll.chances(MOST_STATES)):
         raise NotExact("the bankroll is random, with too many states")
     found = _solve_chain(group, bankrolls, *_time_limit(case, group))
@@ -76,17 +84,17 @@ def _solve_chain(
     group: Group, bankrolls: dict[int, float], most_rounds: int, last_reason: Reason
 ) -> Ruin:
     """Choose the method, and refuse at once what is plainly too large for it."""
-    chain = Chain(group, bankrolls)
+    new_chain = LayoutChain if group.choices[0].layout else Chain
+    chain = new_chain(group, bankrolls)
     if most_rounds != UNLIMITED or len(chain) == ENDINGS:
         return stepping.solve(chain, most_rounds, last_reason)
     if group.strategy == FLAT:
-        pit = group.choices[0].pit
-        stake = flat_stake(group.traits.base.typical, pit.min_bet, pit.max_bet)
+        stake = chain.flat_stake()
         results = chain.net_results(stake)
         if not any(results):
             raise never_ends()
         if chain.goal == UNLIMITED and max(results) > 0:
-            return _with_median(until_broke.solve(chain, stake), Chain(group, bankrolls))
+            return _with_median(until_broke.solve(chain, stake), new_chain(group, bankrolls))
         lowest = max(stake, chain.positions[ENDINGS][0])
         if min(results) < 0 < max(results) and (chain.goal - lowest) // gcd(*results) > MOST_STATES:
             raise chain.too_large()

@@ -49,6 +49,10 @@ def target_pay(game: Playable, bet: Bet, edge: Fraction, outcome: str | None) ->
 def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
     if isinstance(game, PayTable):
         return dict(enumerate(game.chances.items()))
+    if game.bets_last:
+        raise ScenarioError(
+            f"bets at {game.name} can last several rounds, so --target-edge cannot set their pays"
+        )
     if not isinstance(game, OneLineMachine):
         raise ScenarioError("a video slot's wins overlap, so no one pay sets its edge; see --par")
     coins = game.bets.index(bet)

@@ -28,7 +28,7 @@ def open_floor(floor: Floor) -> None:
         pit.last_closes_ms = pit.shifts[len(pit.shifts) - 1].closes_ms if len(pit.tables) else 0
         for index in range(len(pit.tables)):
             table = pit.tables[index]
-            table.rounds = 0
+            table.rounds = table.rules.phase = 0
             seats.rank(table)
             if pit.shares_draws:
                 table.stream.start(pit.tables_key, floor.replication, index)

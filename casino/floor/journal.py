@@ -2,8 +2,11 @@
 
 from enum import IntEnum
 
+from casino.core.money import CENT_PARTS
 from casino.core.records import inlined, portable
-from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, Player
+from casino.floor.layouts import GameBet, Stack
+from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, Player, Table
+from casino.games.rounds import Spot
 
 ROWS_AT_ONCE = 32_768
 
@@ -17,6 +20,15 @@ class Happening(IntEnum):
 ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE = Happening
 
 
+class Move(IntEnum):
+    """The column `move`."""
+
+    PUT_DOWN, TAKE_DOWN = range(2)
+
+
+PUT_DOWN, TAKE_DOWN = Move
+
+
 @inlined
 def is_due(journal: Journal) -> bool:
     """Whether the engine must hand on the longer logs before its next event."""
@@ -26,15 +38,38 @@ def is_due(journal: Journal) -> bool:
 
 
 @inlined
-def note_wager(floor: Floor, player: Player) -> None:
+def note_wager(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
     floor.journal.room -= 1
     wagers = floor.journal.wagers
     if wagers:
-        table, spot = player.table, player.spot
+        table = player.table
         wagers.write((
             floor.replication, floor.now, table.number, table.rounds, player.group.number,
-            player.number, player.rounds, player.bet.number, spot.outcome, spot.stake, spot.payout,
+            player.number, player.rounds, bet.number, spot.outcome, spot.stake, spot.payout,
             player.balance, floor.ledger.win,
+        ))  # fmt: skip
+
+
+@inlined
+def note_round(floor: Floor, table: Table) -> None:
+    """Where bets can last, a round may resolve none, and so leave no wager to show its outcome."""
+    rounds = floor.journal.rounds
+    if rounds:
+        floor.journal.room -= 1
+        rounds.write((
+            floor.replication, floor.now, table.began_ms, table.number, table.rounds,
+            table.rules.outcome,
+        ))  # fmt: skip
+
+
+@inlined
+def note_move(floor: Floor, player: Player, move: Move, stack: Stack) -> None:
+    layouts, table = floor.journal.layouts, player.table
+    if layouts and table.pit.bets_last:
+        floor.journal.room -= 1
+        layouts.write((
+            floor.replication, floor.now, table.number, table.rounds + 1, player.number, move,
+            stack.bet.number, stack.spot.stake,
         ))  # fmt: skip
 
 
@@ -65,7 +100,7 @@ def note_visit(floor: Floor, player: Player) -> None:
         floor.replication, player.number, player.group.number, player.table_number,
         player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.plan.bankroll,
         player.balance, player.rounds, player.handle, player.reason, player.found_closed,
-        journal.batches,
+        player.wagers, player.theo + player.breakage / CENT_PARTS, journal.batches,
     ))  # fmt: skip
     if floor.totals.visits % journal.batch_size == 0:
         journal.batches += 1

@@ -1,7 +1,7 @@
 """The house ledger: the one thing that everybody shares, and the only place where money moves.
 
 A posting takes no simulated time, so it needs no lock, and the books are true at every instant.
-A stake stays in the player's balance until its round ends.
+A stake stays in the player's balance until its bet is resolved.
 
 `@portable` and `@inlined` mark a step for the compiled engines. They change nothing in Python.
 """
@@ -9,7 +9,9 @@ A stake stays in the player's balance until its round ends.
 from casino.core.money import breakage_of
 from casino.core.records import inlined, portable
 from casino.floor.journal import BUY_IN, CASH_OUT, note, note_wager
+from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
+from casino.games.rounds import Spot
 
 
 class TooMuchMoney(Exception):
@@ -23,10 +25,10 @@ def chips_of(player: Player) -> int:
 
 @portable
 def buy_chips(floor: Floor, player: Player) -> None:
-    """As many whole buy-ins as cover the player's next stake, or all the cash that is left."""
+    """As many whole buy-ins as cover the player's next bets, or all the cash that is left."""
     buy_in, chips = player.plan.buy_in, player.wallet
     if buy_in < player.wallet:
-        shortfall = player.spot.stake - chips_of(player)
+        shortfall = player.chips_wanted - chips_of(player)
         chips = min(player.wallet, (shortfall + buy_in - 1) // buy_in * buy_in)
     player.wallet -= chips
     player.new_chips += chips
@@ -34,35 +36,45 @@ def buy_chips(floor: Floor, player: Player) -> None:
 
 
 @inlined
-def settle(floor: Floor, player: Player) -> None:
-    """Take the stake, and hand back the payout that the round has put on the player's spot."""
-    ledger, book, bet = floor.ledger, player.book, player.bet
-    stake, payout = player.spot.stake, player.spot.payout
+def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
+    """Take the stake, and hand back the payout that the round has put on the spot."""
+    ledger, book, stake, payout = floor.ledger, player.book, spot.stake, spot.payout
 
     # The turnover, of stakes, payouts and chips, bounds every total, so none can pass 64 bits.
     ledger.turnover_left -= stake + payout
     if ledger.turnover_left < player.new_chips:
         raise TooMuchMoney
 
+    if bet.edge != player.edge:
+        count_theo(player, bet.edge)
     player.balance += payout - stake
     player.handle += stake
-    player.rounds += 1
+    player.wagers += 1
     ledger.win += stake - payout
 
     book.win += stake - payout
     book.handles[bet.edge_number] += stake
     book.wagers += 1
     if len(bet.breakage):
-        book.breakage += breakage_of(stake, bet.payoff.denominator, bet.breakage)
+        breakage = breakage_of(stake, bet.payoff.denominator, bet.breakage)
+        book.breakage += breakage
+        player.breakage += breakage
     if player.new_chips:  # they count as drop once they reach the table
         book.drop += player.new_chips
         ledger.turnover_left -= player.new_chips
         player.new_chips = 0
 
-    note_wager(floor, player)
+    note_wager(floor, player, bet, spot)
     if not ledger.review_is_due and ledger.win < ledger.worst_win:
         ledger.review_is_due = True
         floor.review_later()  # `day.review` records the new low, and sees if the house is broke
+
+
+@inlined
+def count_theo(player: Player, next_edge: float) -> None:
+    """A run of bets with one edge counts in one step, so every engine rounds it alike."""
+    player.theo += (player.handle - player.handle_in_theo) * player.edge
+    player.handle_in_theo, player.edge = player.handle, next_edge
 
 
 @portable

@@ -33,7 +33,7 @@ def finish_spins(floor: Floor, bank: Bank) -> None:
         player = bank.players[bank.first]
         bank.first = place(bank, 1)
         bank.spinning -= 1
-        machine, rules = player.table, player.table.pit.rules
+        machine, rules = player.table, player.table.rules
         stream = machine.stream if machine.pit.shares_draws else player.draws_stream
         rules.play(rules, player.spot, stream, floor.journal.draws)
         machine.rounds += 1

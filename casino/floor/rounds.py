@@ -1,11 +1,16 @@
-"""A round at a table: the players bet, the game is played, and the ledger settles."""
+"""A round at a table: the players bet, the game is played, and the ledger settles.
+
+This follows a player with one bet a round. `layout_rounds` follows one with a layout.
+"""
 
 from casino.core.pickers import choose
 from casino.core.random_values import FIXED, draw
 from casino.core.records import inlined, portable
-from casino.floor import ledger
+from casino.floor import layout_rounds, ledger
+from casino.floor.journal import note_round
 from casino.floor.state import Floor, Player, Table
 from casino.floor.strategies import next_level, next_stake
+from casino.games.rounds import Spot
 
 
 @inlined
@@ -52,6 +57,7 @@ def place_stake(floor: Floor, player: Player) -> bool:
     spot.payoff = player.bet.payoff
     spot.stake = next_stake(player.staking, player.balance, spot.payoff)
     if spot.stake > player.balance - player.wallet:
+        player.chips_wanted = spot.stake
         if floor.cashier_time:
             player.needs_chips = True
             return False
@@ -71,10 +77,15 @@ def take_bet(floor: Floor, player: Player) -> bool:
 @inlined
 def take_bets(floor: Floor, table: Table) -> bool:
     """In seat order. False if nobody bets."""
-    table.spots = None
+    table.spots, table.began_ms = None, floor.now
     player = table.first_seated
     while player:
-        if player.is_playing and take_bet(floor, player):
+        if player.is_playing and player.has_layout:
+            player.has_bet = layout_rounds.take_bets(floor, player)
+            table.spots = layout_rounds.spots_of(player.spread, table.spots)
+            if not player.has_bet:
+                drop_out(floor, player)
+        elif player.is_playing and take_bet(floor, player):
             player.spot.next, table.spots = table.spots, player.spot
         player = player.next_seated
     return table.playing > 0
@@ -94,10 +105,12 @@ def round_ms(table: Table) -> int:
 @inlined
 def finish(floor: Floor, table: Table) -> None:
     """Play the round, and settle its bets in seat order. Whoever has had enough drops out."""
-    pit, rules, draws = table.pit, table.pit.rules, floor.journal.draws
+    pit, rules, draws = table.pit, table.rules, floor.journal.draws
     if pit.shares_draws:
         rules.play(rules, table.spots, table.stream, draws)
     table.rounds += 1
+    if pit.bets_last:
+        note_round(floor, table)
     player, is_counted = table.first_seated, False
     while player:
         if player.has_bet:
@@ -105,12 +118,24 @@ def finish(floor: Floor, table: Table) -> None:
                 player.book.rounds += 1
                 is_counted = True
             if not pit.shares_draws:
-                player.spot.next = None
-                rules.play(rules, player.spot, player.draws_stream, draws)
-            end_bet(floor, player)
-            if not plays_on(floor, player):
+                rules.play(rules, _own_spots(player), player.draws_stream, draws)
+            if player.has_layout:
+                layout_rounds.end_round(floor, player)
+                goes_on = layout_rounds.stays_on(floor, player)
+            else:
+                end_bet(floor, player)
+                goes_on = plays_on(floor, player)
+            if not goes_on:
                 drop_out(floor, player)
         player = player.next_seated
+
+
+@inlined
+def _own_spots(player: Player) -> Spot | None:
+    if player.has_layout:
+        return layout_rounds.spots_of(player.spread, None)
+    player.spot.next = None
+    return player.spot
 
 
 @inlined
@@ -119,4 +144,5 @@ def end_bet(floor: Floor, player: Player) -> None:
     staking, spot = player.staking, player.spot
     staking.level = next_level(staking, spot.stake, spot.payout, player.balance)
     player.has_bet = False
-    ledger.settle(floor, player)
+    player.rounds += 1
+    ledger.settle(floor, player, player.bet, spot)

@@ -12,9 +12,10 @@ from casino.core.random_values import RandomValue
 from casino.core.records import record
 from casino.core.streams import Stream, StreamKey
 from casino.floor.books import Book, Totals
+from casino.floor.layouts import GameBet, Layout, Spread, Stack
 from casino.floor.stopping import PLAYING, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
-from casino.games.rounds import Payoff, Rules, Spot
+from casino.games.rounds import Rules, Spot
 
 NO_TABLE = NO_PLAYER = -1  # in the log
 NOT_WANTED = -1
@@ -53,12 +54,15 @@ class Player:
     wallet: int = 0  # the part that is not yet in chips
     new_chips: int = 0  # bought since the last wager
     rounds: int = 0
+    wagers: int = 0
     handle: int = 0
+    breakage: int = 0
+    edge: float = 0.0  # of their latest bets; see `ledger.count_theo`
     # At a table
     is_seated: bool = False
     is_playing: bool = False  # taking part in the rounds, and so not at the cashier
     has_bet: bool = False  # on the round under way
-    needs_chips: bool = False  # for the bet that `spot` holds
+    needs_chips: bool = False  # for the bets that they have in mind
     lowest: int = 0  # the balance below which they stop
     deadline_ms: int = 0  # their stay ends or the table closes
     preference: Preference = field(init=False)
@@ -67,6 +71,7 @@ class Player:
     bet: GameBet = field(init=False)
     spot: Spot = field(default_factory=Spot)
     staking: Staking = field(default_factory=Staking)
+    chips_wanted: int = 0  # for all that they are about to have staked
     seat: int = 0
     next_seated: Player | None = None  # at this table, in seat order
     previous_seated: Player | None = None
@@ -75,6 +80,11 @@ class Player:
     bets_stream: Stream = field(default_factory=Stream)
     shares_stream: Stream = field(default_factory=Stream)
     visit_stream: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
+    # With a layout, which takes the place of `bet` and `spot`
+    has_layout: bool = False
+    has_picked: bool = False  # one of their `bets`, and it is not yet resolved
+    spread: Spread = field(default_factory=Spread)
+    leaving_for: Reason = PLAYING  # once they have decided, and are playing out their bets
     # Looking for a seat
     highest_minimum: int = 0  # of the pits at which they would play
     choice_word: int = 0  # picks among the pits that have a seat
@@ -86,6 +96,8 @@ class Player:
     # For the row in `players`
     table_number: int = NO_TABLE
     arrived_ms: int = 0
+    theo: float = 0.0
+    handle_in_theo: int = 0
     waited_ms: int = 0
     cashier_ms: int = 0
     reason: Reason = PLAYING
@@ -94,14 +106,9 @@ class Player:
     next_in_line: Player | None = None  # for an engine's own lines
 
 
-@record
-class GameBet:
-    """A bet at one pit."""
-
-    payoff: Payoff
-    number: int  # in the log
-    edge_number: int  # in the pit's `edges`
-    breakage: Sequence[int]  # `Playable.breakage`
+def blank_player(places: int) -> Player:
+    """With room for a layout of so many places."""
+    return Player(spread=Spread(stacks=[Stack() for _ in range(places)]))
 
 
 @record
@@ -111,6 +118,7 @@ class Preference:
     pit: PitState
     weight: float
     bets: list[GameBet]
+    layouts: list[Layout]  # in their place: the group's layout or, where bets last, one for each
     picker: Picker
 
 
@@ -151,6 +159,7 @@ class GroupState:
     number: int
     count: int  # present from the start
     traits: Traits
+    layout: Layout | None  # at any one of their pits
     strategy: Strategy
     share: RandomValue  # in parts of `whole`
     whole: int
@@ -175,11 +184,13 @@ class GroupState:
 class Table:
     number: int
     pit: PitState
+    rules: Rules
     books: list[Book]  # those in use come first, oldest first
     books_in_use: int = 0
     stream: Stream = field(default_factory=Stream)  # for rounds that the table shares
     rounds: int = 0
     spots: Spot | None = None  # on the round under way
+    began_ms: int = 0  # that round
     seated: int = 0
     playing: int = 0
     first_seated: Player | None = None
@@ -203,11 +214,11 @@ class PitState:
     """The like tables of one entry under `tables`, and their one queue."""
 
     number: int
-    rules: Rules
+    bets_last: bool
     shares_draws: bool  # one draw for the whole table, not one for each player
     tables_key: StreamKey
     tables: list[Table] = field(default_factory=list)
-    bank: Bank | None = None  # where tables have one seat
+    bank: Bank | None = None  # where tables have one seat, and take one bet at a time
     seats: int  # at each table
     paces: list[Pace]
     min_bet: int
@@ -236,11 +247,13 @@ class Ledger:
 
 @record
 class Journal:
-    """A log for each table of a run. An unlogged replication has no wagers, draws or events."""
+    """A log for each table of a run. An unlogged replication has only the last three."""
 
     wagers: Log | None
     draws: Log | None  # outcomes that one number cannot hold
     events: Log | None
+    rounds: Log | None
+    layouts: Log | None
     players: Log
     hours: Log
     runs: Log
@@ -262,6 +275,7 @@ class Floor:
     banks: list[Bank]
     tables: list[Table]
     groups: list[GroupState]
+    most_places: int  # in any layout
     cashiers: int
     cashier_time: RandomValue | None  # None if cashiers take no time
     tax_parts: int

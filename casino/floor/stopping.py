@@ -26,6 +26,7 @@ class Plan:
     strategy: Strategy = FLAT
     bankroll: int = 0
     base: int = 0
+    usual_stake: int = 0  # the base or, with a layout, the total that it first puts down
     goal: int = UNLIMITED
     stop_loss: int = UNLIMITED
     rounds: int = UNLIMITED
@@ -51,7 +52,7 @@ def money_reason(balance: int, least: int, lowest: int, goal: int) -> Reason:
 
 @portable
 def limit_reason(rounds_left: int, stay_left_ms: int) -> Reason:
-    if rounds_left == 0:
+    if rounds_left <= 0:
         return ROUNDS
     return STAY if stay_left_ms <= 0 else PLAYING
 
@@ -59,11 +60,11 @@ def limit_reason(rounds_left: int, stay_left_ms: int) -> Reason:
 @portable
 def door_reason(plan: Plan, min_bet: int) -> Reason:
     """Why a newcomer would not sit at a table with this minimum, or PLAYING."""
-    least = least_stake(plan.strategy, plan.base, min_bet)
+    least = least_stake(plan.strategy, plan.usual_stake, min_bet)
     reason = money_reason(plan.bankroll, least, lowest_balance(plan, least), plan.goal)
     if reason == PLAYING:
         reason = limit_reason(plan.rounds, plan.stay_ms)
     has_usual_stake = plan.strategy != FRACTION and plan.strategy != BOLD
-    if reason == PLAYING and has_usual_stake and min_bet > PRICED_OUT_MULTIPLE * plan.base:
+    if reason == PLAYING and has_usual_stake and min_bet > PRICED_OUT_MULTIPLE * plan.usual_stake:
         return PRICED_OUT
     return reason

@@ -1,7 +1,7 @@
 """How much a player stakes. The floor and `casino ruin` both follow these rules.
 
 A strategy remembers one integer, its *level*, which starts at 0. To add one, name it in `Strategy`
-and give it a branch in `next_stake` and, if it remembers anything, in `next_level`.
+and give it a branch in `wanted_stake` and, if it remembers anything, in `stepped_level`.
 """
 
 from enum import IntEnum
@@ -55,17 +55,22 @@ def set_limits(staking: Staking, base: int, min_bet: int, max_bet: int) -> None:
 
 
 @inlined
-def next_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
-    """In cents: raised to the table minimum, then cut to the maximum and to the pocket."""
+def wanted_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
+    """In cents, before any limit."""
     strategy = staking.strategy
     if strategy == FLAT:
-        stake = staking.unit
-    elif strategy == FRACTION:
-        stake = scale(balance, min(staking.share, staking.whole), staking.whole)
-    elif strategy == BOLD:
-        stake = _bold_stake(staking.goal - balance, payoff)
-    else:
-        stake = _progression_stake(strategy, staking.unit, staking.level)
+        return staking.unit
+    if strategy == FRACTION:
+        return scale(balance, min(staking.share, staking.whole), staking.whole)
+    if strategy == BOLD:
+        return _bold_stake(staking.goal - balance, payoff)
+    return _progression_stake(strategy, staking.unit, staking.level)
+
+
+@inlined
+def next_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
+    """Raised to the table minimum, then cut to the maximum and to the pocket."""
+    stake = wanted_stake(staking, balance, payoff)
     if stake < staking.least:
         stake = staking.least
     if stake > staking.most:
@@ -100,15 +105,23 @@ def flat_stake(base: int, min_bet: int, max_bet: int) -> int:
 
 @inlined
 def next_level(staking: Staking, stake: int, payout: int, balance: int) -> int:
-    """The level after a wager that was placed from `balance`. A push changes nothing."""
+    """The level after a wager that was placed from `balance`."""
+    if staking.strategy < MARTINGALE:
+        return 0
+    return stepped_level(staking, payout - stake, stake < staking.most and stake < balance)
+
+
+@inlined
+def stepped_level(staking: Staking, net: int, may_climb: bool) -> int:
+    """A progression's level after a round with this net result. A push changes nothing."""
     strategy, level = staking.strategy, staking.level
-    if strategy < MARTINGALE or payout == stake:
+    if net == 0:
         return level
     if strategy == PAROLI:
-        return (level + 1) % PAROLI_WINS if payout > stake else 0
-    if payout < stake:
+        return (level + 1) % PAROLI_WINS if net > 0 else 0
+    if net < 0:
         # A stake held back by the limit or the pocket climbs no further, so levels stay bounded.
-        return level + 1 if stake < staking.most and stake < balance else level
+        return level + 1 if may_climb else level
     if strategy == MARTINGALE:
         return 0
     return max(0, level - (2 if strategy == FIBONACCI else 1))

@@ -2,8 +2,9 @@
 
 from casino.core.random_values import FIXED, draw
 from casino.core.records import portable
-from casino.floor import books, queues, rounds, seats
+from casino.floor import books, ledger, queues, rounds, seats
 from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_visit
+from casino.floor.layouts import take_seat, usual_stake
 from casino.floor.state import NO_TABLE, Floor, GroupState, Player, Preference
 from casino.floor.stopping import (
     CLOSING,
@@ -26,7 +27,8 @@ def arrive(floor: Floor, group: GroupState, player: Player) -> None:
     player.visit_stream.start(group.visit_key, floor.replication, player.index)
     _draw_plan(group, player)
     player.balance = player.wallet = player.plan.bankroll
-    player.new_chips = player.rounds = player.handle = 0
+    player.new_chips = player.rounds = player.wagers = player.handle = 0
+    player.theo, player.handle_in_theo, player.breakage = 0.0, 0, 0
     player.table_number, player.needs_chips, player.found_closed = NO_TABLE, False, False
     player.arrived_ms, player.waited_ms, player.cashier_ms = floor.now, 0, 0
     note(floor, player, ARRIVE, 0)
@@ -42,6 +44,7 @@ def _draw_plan(group: GroupState, player: Player) -> None:
     plan.strategy, plan.rounds = group.strategy, group.rounds
     plan.bankroll = draw(traits.bankroll, stream.word())
     plan.base = draw(traits.base, stream.word())
+    plan.usual_stake = usual_stake(group.layout, plan.base) if group.layout else plan.base
     plan.goal = draw(traits.goal, stream.word())
     plan.stop_loss = draw(traits.stop_loss, stream.word())
     plan.stay_ms = draw(traits.stay, stream.word())
@@ -69,11 +72,15 @@ def _prepare_to_bet(floor: Floor, player: Player) -> None:
     group, plan, staking, pit = player.group, player.plan, player.staking, player.preference.pit
     staking.strategy, staking.level, staking.goal = plan.strategy, 0, plan.goal
     staking.share, staking.whole = group.share.amount, group.whole
-    set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
+    player.has_layout = len(player.preference.layouts) > 0
+    player.has_picked, player.leaving_for = False, PLAYING
+    if player.has_layout:
+        take_seat(staking, plan.base, pit.min_bet)
+    else:
+        set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
+        player.bet, player.spot.next = player.preference.bets[0], None
     player.lowest = lowest_balance(plan, staking.least)
-    player.bet = player.preference.bets[0]
-    player.spot.next = None
-    if len(player.preference.bets) > 1:
+    if len(player.preference.bets) + len(player.preference.layouts) > 1:
         player.bets_stream.start(group.bets_key, floor.replication, player.index)
     if group.share.distribution != FIXED:
         player.shares_stream.start(group.shares_key, floor.replication, player.index)
@@ -93,6 +100,8 @@ def stand(floor: Floor, player: Player) -> None:
     plan, sat_ms = player.plan, player.arrived_ms + player.waited_ms
     reason = money_reason(player.balance, player.staking.least, player.lowest, plan.goal)
     if reason == PLAYING:
+        reason = player.leaving_for
+    if reason == PLAYING:
         reason = limit_reason(plan.rounds - player.rounds, sat_ms + plan.stay_ms - floor.now)
     player.reason = CLOSING if reason == PLAYING else reason
     player.is_seated = False
@@ -110,5 +119,6 @@ def leave(floor: Floor, player: Player) -> None:
     totals.found_closed += player.found_closed
     totals.priced_out += player.reason == PRICED_OUT
     totals.ended_ms = max(totals.ended_ms, floor.now)
+    ledger.count_theo(player, 0.0)
     note(floor, player, LEAVE, 0)
     note_visit(floor, player)

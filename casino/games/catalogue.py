@@ -18,7 +18,7 @@ from casino.games.own import python_games as python
 from casino.games.playable import Playable
 from casino.games.reels import definition as reels
 from casino.games.reels.strip_sheets import with_strips_inline
-from casino.games.tables import baccarat, big_six, keno, prime, roulette, sic_bo
+from casino.games.tables import baccarat, big_six, craps, keno, prime, roulette, sic_bo
 from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python
@@ -30,6 +30,7 @@ RULES: dict[str, Kind] = {
     "prime": prime.KIND,
     "bridge": slam.KIND,
     "baccarat": baccarat.KIND,
+    "craps": craps.KIND,
     "sic_bo": sic_bo.KIND,
     "big_six": big_six.KIND,
     "keno": keno.KIND,

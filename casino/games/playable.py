@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from casino.core.money import CENT_PARTS
 from casino.core.names import fold
 from casino.core.streams import StreamKey
 from casino.games.counting.returns import Returns
-from casino.games.rounds import Payoff, Rules
+from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
 from casino.reading.notes import is_stored_run
 
 # Below this many plays, plain Python is done before a kernel has loaded.
@@ -55,6 +55,13 @@ class Bet:
     returns: Sequence[int]
     denominator: int
     rtp: Fraction
+    terms: Terms = field(default=PLAIN_TERMS, compare=False)
+    backs: tuple[str, int] | None = None  # of odds: their line bet, and its stage
+
+    @property
+    def logged_name(self) -> str:
+        """Odds are a different bet on each point, but a player knows them by one name."""
+        return self.family if self.backs else self.name
 
     @property
     def family(self) -> str:
@@ -88,6 +95,7 @@ class Playable(ABC):
     style: Style
     bets: tuple[Bet, ...]
     warnings: tuple[str, ...] = ()
+    bets_last = False  # whether a bet can stay on the layout from one round to the next
 
     @abstractmethod
     def rules(self) -> Rules:

@@ -12,6 +12,24 @@ from casino.core.pickers import Picker, pick
 from casino.core.records import inlined, record
 from casino.core.streams import Stream
 
+STAYS = -1  # the payout of a spot that the round did not resolve
+
+
+@record
+class Terms:
+    """When a bet may be put down, what that costs, and whether it may be taken down again."""
+
+    phases: int = -1  # a bit for each phase of the table in which it is allowed
+    is_contract: bool = False  # once down, it must be played out
+    most_at_once: int = 1  # for one player
+    fee_parts: int = 0  # a share of the amount, which is added to the stake
+    fee_whole: int = 1
+    limit_parts: int = 0  # of odds: the most, as a multiple of their line bet
+    limit_whole: int = 1
+
+
+PLAIN_TERMS = Terms()
+
 
 @record
 class Payoff:
@@ -28,6 +46,7 @@ class Spot:
 
     payoff: Payoff = field(init=False)
     stake: int = 0
+    stage: int = 0  # of a bet that lasts; see `games.lasting`
     payout: int = 0
     outcome: int = 0  # for `Playable.outcome_text`
     next: Spot | None = None  # on the same round
@@ -38,11 +57,14 @@ class Rules:
     """A family of games subclasses this, and has a `play` that is compiled on its own.
 
     `play(rules, spots, stream, draws)` plays one round and resolves the spots. An outcome that one
-    number cannot hold goes into `draws`, which is None if nothing is logged.
+    number cannot hold goes into `draws`, which is None if nothing is logged. Where bets can last,
+    each table has a record of its own, since it holds the table's state too.
     """
 
     play: Callable[[Self, Spot | None, Stream, Log | None], None]
     picker: Picker | None = None  # where a round's result is one pick
+    phase: int = 0
+    outcome: int = 0  # of the last round, where bets can last
 
 
 @inlined

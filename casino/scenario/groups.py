@@ -14,10 +14,10 @@ from casino.floor.state import Traits
 from casino.floor.strategies import BOLD, FLAT, STRATEGIES, Strategy, least_stake
 from casino.games.playable import Bet
 from casino.reading import limits, values
-from casino.reading.notes import is_stored_run
+from casino.reading.notes import is_stored_run, warn
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
-from casino.scenario import keys
+from casino.scenario import keys, layout_checks
 from casino.scenario.amounts import (
     read_duration,
     read_money,
@@ -26,9 +26,15 @@ from casino.scenario.amounts import (
     read_weighted,
 )
 from casino.scenario.arrivals import expected_arrivals, read_arrivals
+from casino.scenario.layouts import odds_without_line, read_layout
+from casino.scenario.long_run import shares_of_wagers
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 
 NOTHING = RandomValue.fixed(0)
+UNUSED_STAKE = (
+    "'stake' has no effect, since every amount of the layout is fixed; write an amount as a "
+    "multiple, such as 1x, to have it follow the stake"
+)
 
 
 class Stake(NamedTuple):
@@ -50,6 +56,10 @@ def read_group(
         choices = _read_choices(section, pits)
     usual = min((choice.pit.min_bet for choice in choices), default=1)
     stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
+    if choices and choices[0].layout and not any(each.multiple for each in choices[0].layout):
+        if "stake" in section:
+            warn(section["stake"].where, UNUSED_STAKE)
+        stake, usual = Stake(base=RandomValue.fixed(1)), 1
     traits = Traits(
         bankroll=section.get("bankroll", read_money, NOTHING),
         base=stake.base,
@@ -123,6 +133,14 @@ def _read_choices(section: Section, pits: Mapping[str, Pit | None]) -> tuple[Cho
     chosen = [pit for name, weight in weights.items() if weight and (pit := pits[name])]
     if any(pits[name] is None for name in weights):
         return ()
+    if "layout" in section:
+        if "bets" in section:
+            raise section["layout"].error("give 'bets' (one a round) or 'layout', not both")
+        layouts = gather(lambda pit: (pit, read_layout(section["layout"], pit)), chosen)
+        return tuple(
+            Choice(pit, weights[pit.name], shares_of_wagers(pit, entries), entries)
+            for pit, entries in layouts
+        )
     bets = _read_bets(section["bets"], chosen) if "bets" in section else {}
     return tuple(
         Choice(pit, weights[pit.name], _shared_out(bets.get(pit.name) or _first_family(pit)))
@@ -150,6 +168,8 @@ def _read_bets(node: Node, pits: list[Pit]) -> dict[str, WeightedBets]:
             except ScenarioError as error:
                 refusals += error.problems
             else:
+                if members[0].backs:
+                    raise item.error(odds_without_line(members[0]))
                 wanted[pit.name] += [(members, weight)] if weight else []
         if len(refusals) == len(pits):
             raise ScenarioError(refusals)
@@ -182,6 +202,19 @@ def _check_complete(section: Section, group: Group, usual_stake: int) -> None:
         section.complain(
             "stake", "bold play stakes what would reach the goal, so it needs a 'goal'"
         )
+    for choice in (choice for choice in group.choices if choice.layouts):
+        for fault in layout_checks.faults(group, choice):
+            section.complain("layout" if choice.layout else "stake", fault)
+
+
+def _why_endless(group: Group, choice: Choice, least: int, has_goal: bool) -> str:
+    if choice.layout:
+        return layout_checks.why_endless(group, choice, has_goal)
+    if not least:
+        return "they stake nothing"
+    if choice.edge == 0 and not any(choice.pit.game.returns(b).variance for b, _ in choice.bets):
+        return "their bets always push"
+    return "the house has no edge on their bets" if choice.edge <= 0 and not has_goal else ""
 
 
 def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
@@ -198,13 +231,7 @@ def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
             continue
         if pit.shifts[-1].closes_ms != UNLIMITED:
             continue
-        if not least:
-            why = "they stake nothing"
-        elif choice.edge == 0 and not any(pit.game.returns(b).variance for b, _ in choice.bets):
-            why = "their bets always push"
-        elif choice.edge <= 0 and "goal" not in section:
-            why = "the house has no edge on their bets"
-        else:
+        if not (why := _why_endless(group, choice, least, "goal" in section)):
             continue
         cause = f"this visit could never end, as {why}; give 'rounds' or 'stay', or a 'duration'"
         section.problems.append(Problem(section.node.where, cause))

@@ -39,7 +39,8 @@ TABLE = {
     "seats": Key("Seats at each (the game's usual)"),
     "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
     "min_bet": Key("The table minimum (none; for a prizes game, its stake)"),
-    "max_bet": Key("The table maximum (none)", default_is=NO_LIMIT),
+    "max_bet": Key("The table maximum for one bet (none)", default_is=NO_LIMIT),
+    "max_total": Key("The most that one player has on the layout (none)", default_is=NO_LIMIT),
     "opens": Key("The clock at which it opens (with the floor)"),
     "closes": Key("The clock at which it closes (with the floor)", default_is=NO_LIMIT),
     "cost_per_hour": Key("What each table costs while it is open", default="0"),
@@ -56,6 +57,7 @@ GROUP = {
     "bets": Key(
         "A bet, a list of bets, or bet: weight (the game's first)", "any", default_is=NEITHER
     ),
+    "layout": Key("In place of bets. Bet: an amount, a multiple of the stake, or max", "layout"),
     "buy_in": Key("The chips bought at a time (the whole bankroll)", "random", default_is=ENDLESS),
     "patience": Key("How long they wait for a seat (until closing)", "random", default_is=ENDLESS),
     "rounds": Key("Stop after this many rounds", default_is=NO_LIMIT),
@@ -67,6 +69,10 @@ STAKE = {
     "strategy": Key(", ".join(STRATEGIES), required=True),
     "base": Key("The first stake of a progression", "random"),
     "share": Key("For fraction: the share of the balance, drawn each round", "random"),
+}
+LAYOUT_BET = {
+    "stake": Key("An amount, or a multiple of the group's stake such as 2x", required=True),
+    "most": Key("How many such bets are kept going", default="1"),
 }
 RANDOM = {
     "uniform": Key("[low, high]", "values"),

@@ -26,7 +26,8 @@ class Pit:
     seats: int
     paces: Mapping[int, int]  # from this many seats taken: the time of a round
     min_bet: int
-    max_bet: int
+    max_bet: int  # never above `max_total`
+    max_total: int
     shifts: tuple[Shift, ...]
     cost_per_hour: int
 
@@ -40,12 +41,41 @@ class Pit:
 NO_LIMIT = RandomValue.fixed(UNLIMITED)
 
 
+class Entry(NamedTuple):
+    """One bet of a layout. Its amount is in cents, or is a multiple of the round's stake."""
+
+    bets: tuple[Bet, ...]  # just one, except that odds have one for each point
+    cents: int = 0  # UNLIMITED for the most odds allowed
+    multiple: Fraction = Fraction()
+    most: int = 1
+
+    @property
+    def name(self) -> str:
+        return self.bets[0].logged_name
+
+    @property
+    def line(self) -> str:
+        """The bet that these odds back, or nothing."""
+        return backs[0] if (backs := self.bets[0].backs) else ""
+
+
+Entries = tuple[Entry, ...]
+
+
 class Choice(NamedTuple):
-    """A pit where a group plays, how much they like it, and the chance of each bet there."""
+    """A pit where a group plays, how much they like it, and each bet's share of their wagers."""
 
     pit: Pit
     weight: Fraction
     bets: tuple[tuple[Bet, Fraction], ...]
+    layout: Entries = ()
+
+    @property
+    def layouts(self) -> tuple[Entries, ...]:
+        """What they pick among. Where bets can last, each of their `bets` is a layout of one."""
+        if self.layout or not self.pit.game.bets_last:
+            return (self.layout,) if self.layout else ()
+        return tuple((Entry((bet,), multiple=Fraction(1)),) for bet, _ in self.bets)
 
     @property
     def edge(self) -> Fraction:
@@ -115,6 +145,17 @@ class Case:
             for choice in group.choices
             for bet, _ in choice.bets
         }
+
+    @cached_property
+    def most_places(self) -> int:
+        """The most bets that any one player has on a layout at once."""
+
+        def places(entries: Entries) -> int:
+            counts = {entry.name: entry.most for entry in entries}
+            return sum(counts[entry.line or entry.name] for entry in entries)
+
+        choices = (choice for group in self.groups for choice in group.choices)
+        return max((places(each) for choice in choices for each in choice.layouts), default=0)
 
     @cached_property
     def breakage(self) -> dict[tuple[str, str], list[int]]:

@@ -74,6 +74,7 @@ def json_schema() -> Schema:
             "random": _either(value, _section(keys.RANDOM)),
             "lognormal": _section(keys.LOGNORMAL),
             "stake": _either(_shape("random"), _section(keys.STAKE)),
+            "layout": _either(value, _named(_either(value, _section(keys.LAYOUT_BET)))),
             "house": _section(keys.HOUSE),
             "tables": _named(_section(keys.TABLE)),
             "groups": _named(_section(keys.GROUP)),

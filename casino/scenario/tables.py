@@ -33,6 +33,11 @@ def read_pit(
         cause = f"min_bet {dollars(min_bet)} is above max_bet {dollars(max_bet)}"
         section.complain("min_bet", f"the minimum is above the maximum: {cause}")
         max_bet = UNLIMITED  # so that the players' stakes are not blamed as well
+    max_total = section.value("max_total", values.money, UNLIMITED)
+    if min_bet > max_total:
+        cause = f"min_bet {dollars(min_bet)} is above max_total {dollars(max_total)}"
+        section.complain("max_total", f"no bet or layout can ever meet these limits: {cause}")
+        max_total = UNLIMITED
     cost = section.parse("cost_per_hour", values.money)
     if cost > MOST_COST_PER_HOUR:
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")
@@ -43,7 +48,10 @@ def read_pit(
     if style.price_cents:
         section.tell_default("min_bet", f"the game's stake, {dollars(style.price_cents)}")
     shifts = _read_shifts(section, opens_clock_ms, duration_ms)
-    return Pit(name, game, count, seats, paces, min_bet, max_bet, shifts, cost) if game else None
+    if not game:
+        return None
+    bounds = min_bet, min(max_bet, max_total), max_total
+    return Pit(name, game, count, seats, paces, *bounds, shifts, cost)
 
 
 def _pace(text: str) -> int:

@@ -22,6 +22,7 @@ from casino.floor.strategies import (
     least_stake,
 )
 from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.scenario.long_run import placings
 from casino.scenario.model import Choice
 
 MOST_FAMILIES = 6  # the likeliest ones stand for the whole mix, except in its edge
@@ -44,7 +45,7 @@ class Purse(NamedTuple):
     stop_loss: int
 
 
-class Terms(NamedTuple):
+class Wagering(NamedTuple):
     """What a group plays at one pit."""
 
     game: Playable
@@ -54,36 +55,36 @@ class Terms(NamedTuple):
     max_bet: int
 
 
-def terms_of(choice: Choice) -> Terms:
+def wagering_of(choice: Choice) -> Wagering:
     members: dict[str, Bet] = {}
     chances = defaultdict[str, float](float)
     for bet, chance in choice.bets:
         chances[members.setdefault(bet.family, bet).name] += float(chance)
     edge = sum(float(bet.edge) * float(chance) for bet, chance in choice.bets)
     likeliest = sorted(chances.items(), key=lambda item: -item[1])[:MOST_FAMILIES]
-    return Terms(choice.pit.game, tuple(likeliest), edge, choice.pit.min_bet, choice.pit.max_bet)
+    return Wagering(choice.pit.game, tuple(likeliest), edge, choice.pit.min_bet, choice.pit.max_bet)
 
 
 @lru_cache(10_000)  # the cases of a sweep have most guests in common
-def mean_rounds(purse: Purse, terms: Terms, most: float) -> float:
+def mean_rounds(purse: Purse, wagering: Wagering, most: float) -> float:
     """Of a guest who sits down, and has time for `most` rounds."""
-    least = least_stake(purse.strategy, purse.base, terms.min_bet)
+    least = least_stake(purse.strategy, purse.base, wagering.min_bet)
     if not least:
         return most
     to_lose = min(purse.bankroll, purse.stop_loss)
     to_win = inf if purse.goal == UNLIMITED else purse.goal - purse.bankroll
-    nets, chances = _net_wins(terms.game, terms.bets)
+    nets, chances = _net_wins(wagering.game, wagering.bets)
     # A prize too rare to expect in a visit, or the part of one beyond the goal, prolongs nothing.
     top = nets[min(len(nets) - 1, int(chances.cumsum().searchsorted(1 - 0.5 / most)))]
-    unit, highest = max(purse.base, least), min(terms.max_bet, to_lose)
+    unit, highest = max(purse.base, least), min(wagering.max_bet, to_lose)
     usual = to_win / max(nets[-1], 1) if purse.strategy == BOLD else _usual(purse, unit, highest)
     stake = min(max(usual, least), highest)
-    if purse.strategy in CHASERS and terms.max_bet >= to_lose:
+    if purse.strategy in CHASERS and wagering.max_bet >= to_lose:
         most = min(most, CHASERS[purse.strategy][1] * to_win / unit)
     steps = np.minimum(nets, min(max(top, 1), max(to_win / stake, 1)))
-    drift = terms.edge + float(chances @ (nets - steps))
+    drift = wagering.edge + float(chances @ (nets - steps))
     down, up = to_lose / stake, to_win / stake
-    if purse.strategy == FRACTION and least < stake < terms.max_bet and purse.share < 1:
+    if purse.strategy == FRACTION and least < stake < wagering.max_bet and purse.share < 1:
         # Stakes follow the balance down to the table's minimum, so it is the logarithm that walks.
         logs = np.log1p(purse.share * steps)
         drift = purse.share * drift + float(chances @ (purse.share * steps - logs))
@@ -91,6 +92,20 @@ def mean_rounds(purse: Purse, terms: Terms, most: float) -> float:
         steps, down, up = logs, log(purse.bankroll / lowest), log(1 + to_win / purse.bankroll)
     variance = float(chances @ (steps - chances @ steps) ** 2)
     return max(1, _mean_time(down, up, drift, variance, most))
+
+
+def mean_layout_rounds(purse: Purse, choice: Choice, most: float) -> float:
+    """As `mean_rounds`. It takes the bets of a layout to be independent."""
+    to_lose = min(purse.bankroll, purse.stop_loss)
+    to_win = inf if purse.goal == UNLIMITED else purse.goal - purse.bankroll
+    unit = max(purse.base, 1)
+    stake = to_win if purse.strategy == BOLD else _usual(purse, unit, max(to_lose, unit))
+    drift = variance = 0.0
+    for each in placings(choice, max(1, round(stake))):
+        cents = min(each.stake, to_lose)
+        drift += each.per_round * cents * float(each.bet.edge)
+        variance += each.per_round * (cents * choice.pit.game.returns(each.bet).sd) ** 2
+    return max(1, _mean_time(to_lose, to_win, drift, variance, most))
 
 
 def _usual(purse: Purse, unit: int, highest: int) -> float:

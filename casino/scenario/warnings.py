@@ -15,6 +15,8 @@ from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values
 from casino.reading.values import DAY_MS
+from casino.scenario import layout_checks
+from casino.scenario.long_run import usual_stake_of
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.wording.amounts import clock, dollars, duration, percent
 
@@ -46,7 +48,7 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
     yield from (f"{game.name}: {warning}" for warning in game.warnings)
     generous: dict[tuple[str, Fraction], list[Bet]] = {}
     for bet in bets:
-        if bet.rtp >= 1:
+        if bet.rtp >= 1 and not bet.backs:  # odds are meant to be fair
             generous.setdefault((bet.family, bet.rtp), []).append(bet)
     for (family, rtp), members in generous.items():
         name = family if len(members) > 1 else members[0].name
@@ -112,13 +114,16 @@ def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
 
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
     pit, base = choice.pit, group.traits.base
-    usual = base.span[1]
-    wealthy = Plan(strategy=group.strategy, bankroll=MAX_CENTS, base=usual)
+    usual = usual_stake_of(group, base.span[1])
+    wealthy = Plan(strategy=group.strategy, bankroll=MAX_CENTS, usual_stake=usual)
     if door_reason(wealthy, pit.min_bet) == PRICED_OUT:
         yield (
             f"{group.name} are priced out of {pit.name}: its minimum of {dollars(pit.min_bet)} is "
             f"more than {PRICED_OUT_MULTIPLE} times their stake of {dollars(usual)}"
         )
+        return
+    if choice.layouts:
+        yield from (f"{group.name}: {doubt}" for doubt in layout_checks.doubts(group, choice))
         return
     stake = flat_stake(usual, pit.min_bet, pit.max_bet)
     is_steady = group.strategy == FLAT and base.is_fixed
@@ -153,10 +158,13 @@ def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
     except TooLargeToCount:
         yield f"{pit.game.name} is too large to count, so the house may not cover its top payout"
         return
-    loss = int(stake * (top - 1))
+    loss, one = int(stake * (top - 1)), "one wager"
+    if choice.layout:
+        steady = group.traits.base.span[1] if group.strategy == FLAT else pit.max_bet
+        loss, one = layout_checks.largest_win(choice, min(steady, MAX_CENTS)), "one round"
     together = loss * min(pit.seats, pit.seats if group.arrivals else group.count)
     if loss > bankroll or (pit.game.style.shared and together > bankroll):
-        cause = "one wager" if loss > bankroll else "one round at a full table"
+        cause = one if loss > bankroll else "one round at a full table"
         yield (
             f"{group.name}: {cause} of {pit.name} can cost the house "
             f"{dollars(loss if loss > bankroll else together)}, a payout that it cannot cover with "

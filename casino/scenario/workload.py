@@ -18,9 +18,10 @@ from numpy.typing import NDArray
 from casino.core.money import UNLIMITED
 from casino.floor.stopping import PLAYING, Plan, door_reason
 from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.model import Case, Group, Pit
+from casino.scenario.long_run import placings, usual_stake_of
+from casino.scenario.model import Case, Choice, Group, Pit
 from casino.scenario.typical_guests import Door, Guest, typical_guests
-from casino.scenario.visit_length import Terms, mean_rounds, terms_of
+from casino.scenario.visit_length import Wagering, mean_layout_rounds, mean_rounds, wagering_of
 
 
 class Workload(NamedTuple):
@@ -32,6 +33,7 @@ class PitWorkload(NamedTuple):
     pit: Pit
     wagers: float
     open_ms: float  # each table
+    bet_rounds: float  # a round for each bet that is on the layout in it, which is the work
 
 
 class _Sitting(NamedTuple):
@@ -47,7 +49,8 @@ class _Custom(NamedTuple):
 
     group: Group
     door: Door
-    terms: Terms
+    choice: Choice
+    wagering: Wagering
     sittings: list[_Sitting]
 
 
@@ -81,15 +84,17 @@ def _customs(group: Group, duration_ms: int) -> Iterator[tuple[str, _Custom]]:
             sittings[choice.pit.name].append(_Sitting(people * share, guest, time_ms))
     for choice in group.choices:
         if choice.pit.name in sittings:
-            yield choice.pit.name, _Custom(group, door, terms_of(choice), sittings[choice.pit.name])
+            here = sittings[choice.pit.name]
+            yield choice.pit.name, _Custom(group, door, choice, wagering_of(choice), here)
 
 
 def _hours(group: Group, guest: Guest, pit: Pit) -> tuple[int, int] | None:
     """When the guest could sit down there, and when it closes."""
     purse = guest.purse
     plan = Plan(
-        strategy=purse.strategy, bankroll=purse.bankroll, base=purse.base, goal=purse.goal,
-        stop_loss=purse.stop_loss, rounds=group.rounds, stay_ms=guest.stay_ms,
+        strategy=purse.strategy, bankroll=purse.bankroll, goal=purse.goal,
+        usual_stake=usual_stake_of(group, purse.base), stop_loss=purse.stop_loss,
+        rounds=group.rounds, stay_ms=guest.stay_ms,
     )  # fmt: skip
     at = bisect_right(pit.shifts, guest.arrives_ms, key=lambda shift: shift.closes_ms)
     if not pit.count or at == len(pit.shifts) or door_reason(plan, pit.min_bet) != PLAYING:
@@ -104,7 +109,7 @@ def _pit_workload(pit: Pit, customs: list[_Custom]) -> PitWorkload:
     open_ms = float(sum(closes - opens for opens, closes in pit.shifts))
     has_end = pit.shifts[-1].closes_ms != UNLIMITED
     if not customs:
-        return PitWorkload(pit, 0, open_ms * has_end)
+        return PitWorkload(pit, 0, open_ms * has_end, 0)
     sittings = [sitting for custom in customs for sitting in custom.sittings]
     people, places = np.array([sitting.people for sitting in sittings]), pit.count * pit.seats
     # The pace depends on the seats taken, and they on the pace: begin with that of full tables.
@@ -118,10 +123,22 @@ def _pit_workload(pit: Pit, customs: list[_Custom]) -> PitWorkload:
     # While a guest would wait, each seat serves further visits.
     spans_ms = visit_ms + np.array([sitting.guest.patience_ms for sitting in sittings], float)
     seated = people * np.minimum(1, places * spans_ms / visit_ms / _rivals(customs, spans_ms))
-    wagers = min(float(seated @ rounds), places * (open_ms / pace_ms + len(pit.shifts)))
+    wanted = float(seated @ rounds)
+    played = min(wanted, places * (open_ms / pace_ms + len(pit.shifts)))
     if not has_end:
-        open_ms = max(float(rounds.max()), wagers / places) * pace_ms
-    return PitWorkload(pit, wagers, open_ms)
+        open_ms = max(float(rounds.max()), played / places) * pace_ms
+    a_round = np.array([_a_round(custom.choice) for custom in customs]).T
+    a_round = a_round.repeat([len(custom.sittings) for custom in customs], axis=1)
+    wagers, bet_rounds = (a_round @ (seated * rounds) * (played / wanted if wanted else 0)).tolist()
+    return PitWorkload(pit, wagers, open_ms, bet_rounds)
+
+
+def _a_round(choice: Choice) -> tuple[float, float]:
+    """One player's wagers, and the bets that they have on the layout."""
+    if not choice.layouts:
+        return 1, 1
+    wagers = sum(each.per_round for each in placings(choice, 1))
+    return wagers, 1 + sum(entry.most for entry in choice.layouts[0])
 
 
 def _pace_ms(pit: Pit, seats_taken: int) -> int:
@@ -129,18 +146,22 @@ def _pace_ms(pit: Pit, seats_taken: int) -> int:
 
 
 def _rounds(customs: list[_Custom], pace_ms: int) -> NDArray[np.float64]:
-    return np.array([
-        mean_rounds(guest.purse, custom.terms, min(custom.group.rounds, ceil(time_ms / pace_ms)))
-        for custom in customs
-        for _, guest, time_ms in custom.sittings
-    ], float)  # fmt: skip
+    found = []
+    for group, _, choice, wagering, sittings in customs:
+        for _, guest, time_ms in sittings:
+            most = min(group.rounds, ceil(time_ms / pace_ms))
+            if choice.layouts:
+                found.append(mean_layout_rounds(guest.purse, choice, most))
+            else:
+                found.append(mean_rounds(guest.purse, wagering, most))
+    return np.array(found, float)
 
 
 def _rivals(customs: list[_Custom], spans_ms: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each sitting: how many come for a seat in a span of time around it."""
     arrives_ms = [sitting.guest.arrives_ms for custom in customs for sitting in custom.sittings]
     from_ms, rivals = np.array(arrives_ms) - spans_ms / 2, np.zeros(len(spans_ms))
-    for group, door, _, sittings in customs:
+    for group, door, _, _, sittings in customs:
         share = sum(sitting.people for sitting in sittings) / (group.count + door.total)
         arrivals = door.arrived_by(from_ms + spans_ms) - door.arrived_by(from_ms)
         rivals += share * (arrivals + group.count * (from_ms < 0))

@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from casino.core.errors import ScenarioError
+from casino.core.version import SAME_ROWS_AS
 from casino.store.files import is_clutter, part_files, refuse_open
 from casino.store.manifest import (
     FILE_NAME,
@@ -26,9 +26,9 @@ from casino.store.manifest import (
     sync_folder,
     write_atomically,
 )
-from casino.store.optional_column import lacks_optional_column, without_optional_column
+from casino.store.older_formats import with_columns_of
 from casino.store.parts import PartWriter
-from casino.store.tables import SCHEMAS
+from casino.store.tables import SCHEMAS, schemas_of
 
 LOCK, WORK = ".lock", ".work"
 REPORT, FIGURES, EXPORT = "report.html", "figures", "export"
@@ -39,13 +39,13 @@ class RunFolder:
 
     def __init__(self, path: Path, manifest: Manifest, finished: dict[int, list[Part]]) -> None:
         self.path, self.manifest, self.finished = path, manifest, finished
-        self._lacks_column = lacks_optional_column(path, chain(*finished.values()))
+        self._schemas = schemas_of(manifest.format_version)
         self._receipts = path / WORK / "receipts"
         self._receipts.mkdir(parents=True, exist_ok=True)
         for shard, parts in finished.items():
             self._write_receipt(shard, parts)
         manifest.write(path)
-        for table in SCHEMAS:
+        for table in self._schemas:
             (path / table).mkdir(exist_ok=True)
         for file in _stale_parts(path, finished):
             file.unlink()
@@ -60,8 +60,8 @@ class RunFolder:
         return Path(tempfile.mkdtemp(dir=self.path / WORK / "staging")).absolute()
 
     def publish(self, shard: int, staging: Path, parts: list[Part]) -> None:
-        if self._lacks_column:
-            parts = [without_optional_column(staging, part) for part in parts]
+        if self._schemas is not SCHEMAS:
+            parts = [with_columns_of(self._schemas[part.table], staging, part) for part in parts]
         for part in parts:
             (staging / part.path).replace(self.path / part.path)
         for table in {part.table for part in parts}:
@@ -78,7 +78,7 @@ class RunFolder:
         # A reader needs one part, even an empty one, to learn a table's columns.
         filled = {part.table for parts in self.finished.values() for part in parts}
         with PartWriter(staging := self.new_staging(), -1) as writer:
-            for table in SCHEMAS.keys() - filled:
+            for table in self._schemas.keys() - filled:
                 writer.begin(table)
         self.publish(-1, staging, writer.parts)
         parts = sorted(part for parts in self.finished.values() for part in parts)
@@ -144,12 +144,13 @@ def _refuse_foreign(path: Path) -> None:
 
 def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
     sizes = {sum(shard.size for shard in run.shards) for run in (earlier, wanted)}
-    if earlier.fingerprint == wanted.fingerprint and len(sizes) == 1:  # a replay has but one
+    is_same_job = earlier.fingerprint == wanted.fingerprint and len(sizes) == 1  # not a replay
+    if is_same_job and earlier.version in SAME_ROWS_AS:
         return
     seed = earlier.stored_scenario["seed"]
     if seed != wanted.stored_scenario["seed"]:
         change = f"a different seed, {seed}"
-    elif earlier.version != wanted.version:
+    elif earlier.version not in SAME_ROWS_AS:
         change = f"casino-sim {earlier.version}"
     else:
         change = "a different scenario, number of replications or --log"

@@ -15,7 +15,7 @@ from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.store.filters import Allowed, Filters
 from casino.store.reading import StoredRun
-from casino.store.tables import SCHEMAS, Labels, first_hour
+from casino.store.tables import LOGGED_TABLES, SCHEMAS, Labels, first_hour
 
 Wanted = ArrayLike | None  # in a column: one value, several, or any
 
@@ -81,7 +81,7 @@ def _after_warm_up(table: str, warm_up_ms: int) -> tuple[str, int]:
     if table == "players":
         return "arrived_ms", warm_up_ms
     # A wager that settles as the warm-up ends was played within it.
-    return "time_ms", warm_up_ms + (table == "wagers")
+    return "time_ms", warm_up_ms + (table in ("wagers", "rounds"))
 
 
 def _resolve(run: StoredRun, table: str, wanted: dict[str, list[Any]]) -> None:
@@ -90,7 +90,7 @@ def _resolve(run: StoredRun, table: str, wanted: dict[str, list[Any]]) -> None:
         run.require(case)
     case = next(iter(wanted.get("case", ())), run.shards[0].case)
     for replication in wanted.get("replication", ()):
-        run.require(case, replication, logged=table in ("wagers", "events"))
+        run.require(case, replication, logged=table in LOGGED_TABLES)
     for column in wanted.keys() & {"group", "game", "table"}:
         known: dict[str, set[str]] = defaultdict(set, {"": {""}})
         for each in run.scenario.cases:

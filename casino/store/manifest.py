@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from casino.core.errors import ScenarioError, Where
 from casino.core.version import __version__
 from casino.store.files import refuse_open
-from casino.store.tables import SCHEMAS
+from casino.store.tables import FORMAT_VERSION, schemas_of
 from casino.wording.commands import quoted, requoted
 
 FILE_NAME = "manifest.json"
-FORMAT, FORMAT_VERSION = "casino-sim run", 1
+FORMAT = "casino-sim run"
 
 
 class Shard(NamedTuple):
@@ -55,11 +55,12 @@ class Manifest:
     complete: bool = False
     parts: list[Part] = field(default_factory=list)
     version: str = __version__
+    format_version: int = FORMAT_VERSION
 
     @property
     def fingerprint(self) -> str:
-        """The same for two runs that are sure to give the same rows."""
-        inputs = json.dumps([self.stored_scenario, self.log, self.version])
+        """The same for two runs that ask for the same rows."""
+        inputs = json.dumps([self.stored_scenario, self.log])
         return hashlib.sha256(inputs.encode()).hexdigest()
 
     def resume_command(self, folder: Path) -> str:
@@ -70,7 +71,7 @@ class Manifest:
     def write(self, folder: Path) -> None:
         content = {
             "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            "format_version": self.format_version,
             "package_version": self.version,
             "status": "complete" if self.complete else "incomplete",
             "command": self.command,
@@ -99,9 +100,11 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{__version__} can read ({FORMAT_VERSION}); upgrade casino-sim",
                 where,
             )
+        if version < 1:
+            raise ValueError(f"there is no format version {version}")
         parts = [Part(**part) for part in content["parts"]]
         for part in parts:
-            if not re.fullmatch(rf"({'|'.join(SCHEMAS)})/[\w-]+\.parquet", part.path):
+            if not re.fullmatch(rf"({'|'.join(schemas_of(version))})/[\w-]+\.parquet", part.path):
                 raise ValueError(f"no part can be called {part.path!r}")
         return Manifest(
             stored_scenario={key: content[key] for key in ("seed", "scenario", "cases")},
@@ -111,6 +114,7 @@ def read_manifest(folder: Path) -> Manifest:
             complete=content["status"] == "complete",
             parts=parts,
             version=content["package_version"],
+            format_version=version,
         )
     except ScenarioError:
         raise

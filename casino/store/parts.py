@@ -16,6 +16,23 @@ from casino.store.tables import SCHEMAS, Block, block_rows, to_arrow, written_sc
 PART_ROWS = 2_000_000
 
 
+def parquet_writer(file: object, stored: pa.Schema, given: pa.Schema) -> pq.ParquetWriter:
+    """It takes batches with the schema `given`, which are read back as `stored`."""
+    return pq.ParquetWriter(
+        file,
+        given,
+        compression="snappy",  # a third quicker than zstd, for up to 80% more bytes
+        # Numbers stay plain: fastparquet misreads deltas, and cannot read split bytes.
+        use_dictionary=[f.name for f in stored if f.type == pa.string()],
+        # Without statistics it takes whole numbers for floats, and from pages of version 2 it
+        # then takes their bits for those of floats.
+        write_statistics=[f.name for f in stored if f.type in (pa.int64(), pa.bool_())],
+        data_page_version="1.0",
+        write_batch_size=16_384,
+        store_schema=False,
+    )
+
+
 class PartWriter:
     """Used in a `with` block, after which `parts` lists what was written."""
 
@@ -51,20 +68,8 @@ class PartWriter:
         name = f"{self._shard:06d}-{number:06d}" if self._shard >= 0 else "empty"
         path = f"{table}/{name}.parquet"
         (self._staging / table).mkdir(parents=True, exist_ok=True)
-        schema = SCHEMAS[table]
-        writer = pq.ParquetWriter(
-            pa.OSFile(str(self._staging / path), "wb"),
-            written_schema(table),
-            compression="snappy",  # a third quicker than zstd, for up to 80% more bytes
-            # Numbers stay plain: fastparquet misreads deltas, and cannot read split bytes.
-            use_dictionary=[f.name for f in schema if f.type == pa.string()],
-            # Without statistics it takes whole numbers for floats, and from pages of version 2 it
-            # then takes their bits for those of floats.
-            write_statistics=[f.name for f in schema if f.type in (pa.int64(), pa.bool_())],
-            data_page_version="1.0",
-            write_batch_size=16_384,
-            store_schema=False,
-        )
+        file = pa.OSFile(str(self._staging / path), "wb")
+        writer = parquet_writer(file, SCHEMAS[table], written_schema(table))
         self._open[table] = path, writer, 0
 
     def _close(self, table: str) -> None:

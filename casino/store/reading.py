@@ -19,8 +19,7 @@ from casino.scenario.model import Scenario
 from casino.store.files import part_files
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
-from casino.store.optional_column import has_optional_column
-from casino.store.tables import OPTIONAL_COLUMN, SCHEMAS, Block, block_rows, from_arrow
+from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow, schemas_of
 
 BLOCK_ROWS = 131_072
 
@@ -131,15 +130,8 @@ class StoredRun(Run):
         return self._scenario
 
     def schema(self, table: str) -> pa.Schema:
-        schema = SCHEMAS[table]
-        if OPTIONAL_COLUMN not in schema.names or self._has_optional_column:
-            return schema
-        return schema.remove(schema.get_field_index(OPTIONAL_COLUMN))
-
-    @cached_property
-    def _has_optional_column(self) -> bool:
-        first = next(self.parts("runs", {}), None)
-        return first is None or has_optional_column(self.verified(first))
+        """A table that its format lacks reads as empty."""
+        return schemas_of(self.manifest.format_version).get(table, SCHEMAS[table])
 
     def check_files(self, sizes: bool = True) -> None:
         """The quick checks: every part is there, and nothing else is."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,40 +16,57 @@ TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.
 LABELS = pa.dictionary(pa.int32(), pa.string())
 
 
-# After `case` and `replication`. A star marks a column that is worked out from the others.
+FORMAT_VERSION = 2
+GIVEN_BACK = "*comps_cents *rebate_cents"
+# After `case` and `replication`. A star marks a column that is worked out from the others, and a
+# bar the place where the next format version goes on.
 COLUMNS = {
     "wagers": "time_ms table:text table_round *game:text group:text player round bet:text "
-    "outcome:text stake_cents payout_cents balance_cents house_cents",
+    "outcome:text stake_cents payout_cents balance_cents house_cents | *initial_cents",
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
-    "end_cents rounds handle_cents reason:text found_closed:bool",
+    "end_cents rounds handle_cents reason:text "
+    f"| found_closed:bool *sittings wagers theo_cents:float {GIVEN_BACK}",
     "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
     "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
-    "profit_cents",
+    f"profit_cents | *jackpot_cents {GIVEN_BACK}",
     "runs": "*engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
     "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool "
-    "found_closed",
+    f"| found_closed *jackpot_cents {GIVEN_BACK}",
+    "rounds": "| time_ms began_ms table:text table_round outcome:text",
+    "layouts": "| time_ms table:text table_round player move:text bet:text stake_cents",
+    "records": "| time_ms name:text value:float",
 }
-# A stored run may lack this column, in both of its tables.
-OPTIONAL_COLUMN = "found_closed"
+UNUSED_COLUMNS = (
+    "jackpot_cents",
+    "comps_cents",
+    "rebate_cents",
+)  # no floor has these, so all are 0
+LOGGED_TABLES = ("wagers", "events", "rounds", "layouts")  # only logged replications have rows
 
 
-def _names_and_types(table: str) -> list[tuple[str, pa.DataType]]:
-    columns = (column.partition(":") for column in f"*case replication {COLUMNS[table]}".split())
+def _columns(table: str, version: int = FORMAT_VERSION) -> list[tuple[str, pa.DataType]]:
+    """None at all, if that format has no such table."""
+    own = " ".join(COLUMNS[table].split("|")[:version]).split()
+    columns = (column.partition(":") for column in own and ["*case", "replication", *own])
     return [(name, TYPES[kind]) for name, _, kind in columns]
 
 
-SCHEMAS = {
-    table: pa.schema(
-        pa.field(name.lstrip("*"), kind, nullable=False) for name, kind in _names_and_types(table)
-    )
-    for table in COLUMNS
-}
+@cache
+def schemas_of(version: int) -> dict[str, pa.Schema]:
+    return {
+        table: pa.schema(pa.field(name.lstrip("*"), kind, nullable=False) for name, kind in columns)
+        for table in COLUMNS
+        if (columns := _columns(table, version))
+    }
+
+
+SCHEMAS = schemas_of(FORMAT_VERSION)
 
 
 def recorded_columns(table: str) -> list[str]:
     """Those that a floor writes down."""
-    return [name for name, _ in _names_and_types(table) if not name.startswith("*")]
+    return [name for name, _ in _columns(table) if not name.startswith("*")]
 
 
 class Labels(NamedTuple):

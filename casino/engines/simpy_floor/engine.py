@@ -3,7 +3,7 @@
 from simpy.core import Infinity
 
 from casino.core.logs import Log
-from casino.engines.layout import lay_out
+from casino.engines.building import build_floor
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, naming_overflow, new_journal, no_tick
 from casino.engines.simpy_floor.model import SimpyFloor, start
@@ -13,7 +13,7 @@ from casino.scenario.model import Case
 
 def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick = no_tick) -> None:
     journal = new_journal(case, logged, lambda name, kinds: Log(kinds))
-    floor, writer = lay_out(SimpyFloor, case, journal), RowWriter(case, "events", journal, sink)
+    floor, writer = build_floor(SimpyFloor, case, journal), RowWriter(case, "events", journal, sink)
     meter, journal.room = Meter(case, replications, logged, tick), ROWS_AT_ONCE
     with naming_overflow(case, lambda: floor.replication):
         for floor.replication in replications:

@@ -24,7 +24,7 @@ from casino.engines.simpy_floor.clock import Bell, in_phase
 from casino.floor import cage, day, ledger, machines, queues, rounds, seating, visits
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
-from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Table
+from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Table, blank_player
 from casino.reading.values import HOUR_MS
 
 Process = Generator[simpy.Event, object, None]
@@ -89,7 +89,7 @@ def door(floor: SimpyFloor, group: GroupState) -> Process:
 
 
 def visit(floor: SimpyFloor, group: GroupState) -> Process:
-    player = Player()
+    player = blank_player(floor.most_places)
     visits.arrive(floor, group, player)
     yield from find_seat(floor, player)
     if player.is_seated:
@@ -146,7 +146,7 @@ def see_cashier(floor: SimpyFloor, player: Player) -> Process:
 
 
 def deal(floor: SimpyFloor, table: Table) -> Process:
-    """The dealer of a table with several seats."""
+    """The dealer of a table with several seats, or with layouts."""
     while True:
         yield floor.bells[table].next_ring()
         while table.playing:

@@ -2,8 +2,8 @@
 
 from casino.core.compiled.memory import Memory
 from casino.core.money import breakage_of, scale
+from casino.engines.building import build_floor
 from casino.engines.compiled import compiled_journal, drive
-from casino.engines.layout import lay_out
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, no_tick
 from casino.engines.windows.kernel import play_windows
@@ -17,7 +17,7 @@ from casino.scenario.model import Case, Group
 def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> None:
     """The case must pass `fits_windows`."""
     journal, players = compiled_journal(case, logged=False), sum(g.count for g in case.groups)
-    windows = lay_out(
+    windows = build_floor(
         Windows,
         case,
         journal,

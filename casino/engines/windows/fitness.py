@@ -7,7 +7,7 @@ from casino.scenario.model import Case, Group, Pit
 
 
 def fits_windows(case: Case) -> bool:
-    """Everyone must sit down as their one table opens, and then play at a steady pace."""
+    """Everyone must sit down as their one table opens, and bet once a round at a steady pace."""
     if case.house.bankroll != UNLIMITED or case.house.service:
         return False
     if not all(map(_waits_for_one_pit, case.groups)):
@@ -21,7 +21,8 @@ def fits_windows(case: Case) -> bool:
 def _waits_for_one_pit(group: Group) -> bool:
     opens_ms = group.choices[0].pit.shifts[0].opens_ms
     is_patient = opens_ms == 0 or group.traits.patience.span[0] > opens_ms
-    return is_patient and len(group.choices) == 1 and not group.arrivals
+    has_one_bet = len(group.choices) == 1 and not group.choices[0].layouts
+    return is_patient and has_one_bet and not group.arrivals
 
 
 def _seats_all_at_one_pace(pit: Pit, players: int) -> bool:

@@ -72,7 +72,7 @@ def _play_window(floor: Windows) -> None:
 
 @portable
 def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> None:
-    picker = window.pit.rules.picker
+    picker = table.rules.picker
     if window.pit.shares_draws and picker:
         for at in range(due):
             floor.results[at] = pick(picker, table.stream.word())

@@ -5,7 +5,8 @@ from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
 from casino.floor import ledger, rounds
-from casino.floor.state import GameBet, Player
+from casino.floor.layouts import GameBet
+from casino.floor.state import Player
 from casino.games.rounds import resolve
 
 MODEST_CENTS = 2**48  # the most that a flat wager may move
@@ -19,7 +20,7 @@ def has_money_to_play(player: Player) -> bool:
 @portable
 def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
     """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
-    flat, picker, played = floor.flat_plays[player.group.number], window.pit.rules.picker, 0
+    flat, picker, played = floor.flat_plays[player.group.number], player.table.rules.picker, 0
     _pick_bets(floor, player, due)
     if window.pit.shares_draws and not len(flat.wins):
         return _play_dealt_rounds(floor, window, player, due)
@@ -49,7 +50,7 @@ def _bet_at(floor: Windows, player: Player, at: int) -> GameBet:
 
 @inlined
 def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> None:
-    rules, spot = window.pit.rules, player.spot
+    rules, spot = player.table.rules, player.spot
     player.bet = _bet_at(floor, player, at)
     rounds.place_stake(floor, player)
     if window.pit.shares_draws:
@@ -111,13 +112,18 @@ def _look_up_wagers(
 def _settle_together(floor: Windows, player: Player, stake: int, wagers: int, win: int) -> None:
     """The sum of what `ledger.settle` would post. The player's bets all have one edge."""
     book, bet, handle = player.book, player.bet, wagers * stake
+    if bet.edge != player.edge:
+        ledger.count_theo(player, bet.edge)
     floor.ledger.turnover_left -= 2 * handle - win
     floor.ledger.win += win
     player.balance -= win
     player.handle += handle
     player.rounds += wagers
+    player.wagers += wagers
     book.win += win
     book.handles[bet.edge_number] += handle
     book.wagers += wagers
     if len(bet.breakage):
-        book.breakage += wagers * breakage_of(stake, bet.payoff.denominator, bet.breakage)
+        breakage = wagers * breakage_of(stake, bet.payoff.denominator, bet.breakage)
+        book.breakage += breakage
+        player.breakage += breakage

@@ -14,9 +14,10 @@ from scipy import sparse
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
-from casino.floor.strategies import BOLD, Staking, next_level, next_stake, set_limits
+from casino.floor.strategies import BOLD, Staking, flat_stake, next_level, next_stake, set_limits
 from casino.games.playable import TooLargeToCount
 from casino.games.rounds import Payoff
+from casino.scenario.long_run import usual_stake_of
 from casino.scenario.model import Choice, Group
 
 MOST_STATES, MOST_MOVES = 200_000, 1_500_000
@@ -43,17 +44,11 @@ class Chain:
     """States are numbered as they are found. The first `ENDINGS` are the reasons for leaving."""
 
     def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
-        (choice,), traits = group.choices, group.traits
-        self.goal = traits.goal.typical
+        self.goal = group.traits.goal.typical
         self.staking = Staking(
             strategy=group.strategy, goal=self.goal, share=group.share.typical, whole=group.whole
         )
-        set_limits(self.staking, traits.base.typical, choice.pit.min_bet, choice.pit.max_bet)
-        self.wagers = _wagers(choice, group.strategy == BOLD)
-        self._rounded = [
-            (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
-            for payoff, amounts in self.wagers
-        ]
+        self._sit(group)
         self.positions: list[Position] = [(-1, reason, 0) for reason in range(ENDINGS)]
         self._numbers: dict[Position, int] = {}
         # The moves of the state `sources[i]` are those from `firsts[i]` up to `firsts[i + 1]`.
@@ -64,11 +59,20 @@ class Chain:
         for bankroll, chance in bankrolls.items():
             self._starts[self._enter(group, bankroll)] += chance
 
+    def _sit(self, group: Group) -> None:
+        (choice,) = group.choices
+        set_limits(self.staking, group.traits.base.typical, choice.pit.min_bet, choice.pit.max_bet)
+        self.wagers = _wagers(choice, group.strategy == BOLD)
+        self._rounded = [
+            (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
+            for payoff, amounts in self.wagers
+        ]
+
     def _enter(self, group: Group, bankroll: int) -> int:
         plan = Plan(
             strategy=group.strategy,
             bankroll=bankroll,
-            base=group.traits.base.typical,
+            usual_stake=usual_stake_of(group, group.traits.base.typical),
             goal=self.goal,
             stop_loss=group.traits.stop_loss.typical,
             rounds=group.rounds,
@@ -129,6 +133,10 @@ class Chain:
         """A column for each of `sources`, with the chance of each next state."""
         parts = np.array(self.chances), np.array(self.targets), np.array(self.firsts)
         return sparse.csc_array(parts, (len(self), len(self.sources)))
+
+    def flat_stake(self) -> int:
+        """What a flat bettor stakes in a round, for as long as the pocket allows."""
+        return flat_stake(self.staking.unit, self.staking.least, self.staking.most)
 
     def net_results(self, stake: int) -> dict[int, Fraction]:
         """The chance of each gain or loss on this stake, in cents."""

@@ -1,4 +1,4 @@
-"""Lays a case out as the records of a floor, for any engine."""
+"""Builds the records of a floor from a case, for any engine."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from casino.core.pickers import picker_for
 from casino.floor.books import Book
+from casino.floor.layouts import GameBet
 from casino.floor.state import (
     NOT_WANTED,
     ArrivalRate,
     Bank,
     Floor,
-    GameBet,
     GroupState,
     Journal,
     Ledger,
@@ -23,15 +23,17 @@ from casino.floor.state import (
     Table,
     Vacancies,
 )
+from casino.games.playable import Bet
 from casino.reading.values import DAY_MS
 from casino.scenario.arrivals import periods
+from casino.scenario.layouts import layout_record
 from casino.scenario.model import Case, Choice, Group, Pit
 
 Engine = TypeVar("Engine", bound=Floor)
 MOST_VACANCIES = 32  # for a group; further minimums take turns with them
 
 
-def lay_out(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
+def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
     """`own_fields` are those that the engine adds to a `Floor`."""
     pits = _pits(case)
     groups = _groups(case, {pit.name: state for pit, state in zip(case.pits, pits, strict=True)})
@@ -41,9 +43,10 @@ def lay_out(engine: type[Engine], case: Case, journal: Journal, **own_fields: ob
         ledger=Ledger(bankroll=case.house.bankroll),
         journal=journal,
         pits=pits,
-        banks=_banks(pits),
+        banks=_banks(pits, groups),
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
+        most_places=case.most_places,
         cashiers=case.house.cashiers,
         cashier_time=case.house.service,
         tax_parts=case.house.tax.numerator,
@@ -70,7 +73,7 @@ def _pits(case: Case) -> list[PitState]:
     for pit in case.pits:
         state = PitState(
             number=len(states),
-            rules=rules[pit.game.name],
+            bets_last=pit.game.bets_last,
             shares_draws=pit.game.style.shared,
             tables_key=case.key(pit.name, "table"),
             seats=pit.seats,
@@ -84,17 +87,19 @@ def _pits(case: Case) -> list[PitState]:
         )
         for number in range(tables, tables + pit.count):
             books = [Book(handles=[0] * len(state.edges)) for _ in range(most_books(pit))]
-            state.tables.append(Table(number=number, pit=state, books=books))
+            own = pit.game.rules() if pit.game.bets_last else rules[pit.game.name]
+            state.tables.append(Table(number=number, pit=state, rules=own, books=books))
         states.append(state)
         tables += pit.count
     return states
 
 
-def _banks(pits: list[PitState]) -> list[Bank]:
+def _banks(pits: list[PitState], groups: list[GroupState]) -> list[Bank]:
+    with_layouts = {each.pit for group in groups for each in group.preferences if each.layouts}
     banks: dict[int, Bank] = {}
     nobody = Player()
     for pit in pits:
-        if pit.seats == 1 and pit.tables:
+        if pit.seats == 1 and pit.tables and pit not in with_layouts:
             pace_ms = pit.paces[0].round_ms
             bank = Bank(number=len(banks), pace_ms=pace_ms, players=[], ends_ms=[])
             pit.bank = banks.setdefault(pace_ms, bank)
@@ -111,18 +116,25 @@ def _groups(case: Case, pits: dict[str, PitState]) -> list[GroupState]:
         bet = case.bets[game, name]
         return GameBet(
             payoff=bet.payoff,
+            terms=bet.terms,
             number=bet_numbers[game, name],
+            edge=float(bet.edge),
             edge_number=edges.index(float(bet.edge)),
             breakage=case.breakage[game, name] if bet.denominator > 1 else (),
         )
 
     def preference(choice: Choice) -> Preference:
         pit = pits[choice.pit.name]
+
+        def here(bet: Bet) -> GameBet:
+            return game_bet(choice.pit.game.name, bet.name, tuple(pit.edges))
+
         return Preference(
             pit=pit,
             weight=float(choice.weight),
-            bets=[game_bet(choice.pit.game.name, b.name, tuple(pit.edges)) for b, _ in choice.bets],
-            picker=shared_picker(tuple(chance for _, chance in choice.bets)),
+            bets=[] if choice.layouts else [here(bet) for bet, _ in choice.bets],
+            layouts=[layout_record(choice.pit, layout, here) for layout in choice.layouts],
+            picker=shared_picker((1,) if choice.layout else tuple(p for _, p in choice.bets)),
         )
 
     shared_picker = cache(picker_for)
@@ -142,6 +154,7 @@ def _group(case: Case, number: int, group: Group, preferences: list[Preference])
         number=number,
         count=group.count,
         traits=group.traits,
+        layout=preferences[0].layouts[0] if group.choices[0].layout else None,
         strategy=group.strategy,
         share=group.share,
         whole=group.whole,

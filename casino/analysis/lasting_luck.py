@@ -1,0 +1,87 @@
+"""Luck at a game whose bets last, where one round moves bets that it does not resolve.
+
+A bet on the layout is worth what it will hand back on average. A round changes that worth by
+nothing on average, so the variance of the win is the sum of the rounds' variances.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from heapq import merge
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.games.lasting import LastingBet, LastingGame
+from casino.store.tables import Block, Labels
+
+ROUND_COLUMNS = "replication time_ms table outcome"
+MOVE_COLUMNS = "replication time_ms table player move bet stake_cents"
+
+
+@dataclass
+class _Down:
+    player: int
+    bet: LastingBet
+    stake: int
+    stage: int = 0
+
+
+class FollowedTable:
+    """One table in one replication."""
+
+    def __init__(self, game: LastingGame) -> None:
+        self.game, self._phase, self._bets = game, 0, list[_Down]()
+
+    def move(self, player: int, move: str, name: str, stake: int) -> float:
+        """Gives what the house expects to gain by it: the worth that a bet taken down gives up."""
+        bet = self.game.named[name]
+        if move == "put_down":
+            self._bets.append(_Down(player, bet, stake))
+            return 0
+        down = next(each for each in self._bets if each.player == player and each.bet is bet)
+        self._bets.remove(down)
+        return down.stake * float(bet.stages[down.stage].mean - bet.rtp)
+
+    def play(self, outcome: str) -> float:
+        """Gives the round's variance, as it stood before the outcome was known."""
+        game, result = self.game, self.game.result_of(outcome)
+        assert result is not None
+        spread, staying = np.zeros(len(game.chances)), []
+        for down in self._bets:
+            spread += down.stake * _spread(game, down.bet.name, down.stage, self._phase)
+            if (moved := game.moves(down.bet, down.stage, self._phase)[result]) < 0:
+                down.stage = ~moved
+                staying.append(down)
+        self._bets, self._phase = staying, game.phase_after(self._phase, result)
+        return float(spread @ spread)
+
+
+@cache
+def _spread(game: LastingGame, name: str, stage: int, phase: int) -> NDArray[np.float64]:
+    """By result: the change in a unit's worth, times the square root of the result's chance."""
+    bet = game.named[name]
+    worths = [
+        float(bet.stages[~moved].mean) if moved < 0 else moved / bet.denominator
+        for moved in game.moves(bet, stage, phase)
+    ]
+    changes = np.array(worths) - float(bet.stages[stage].mean)
+    return changes * np.sqrt(np.array(game.chances, float))
+
+
+def rows_of(blocks: Iterable[Block], columns: str) -> Iterator[tuple[Any, ...]]:
+    for block in blocks:
+        named = (block[name] for name in columns.split())
+        yield from zip(
+            *((c.map(str, object) if isinstance(c, Labels) else c).tolist() for c in named),
+            strict=True,
+        )
+
+
+def in_order(rounds: Iterable[Block], moves: Iterable[Block]) -> Iterator[tuple[Any, ...]]:
+    """Rows of both. A round that ends comes before the moves of that instant."""
+    return merge(rows_of(rounds, ROUND_COLUMNS), rows_of(moves, MOVE_COLUMNS), key=itemgetter(0, 1))

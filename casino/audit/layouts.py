@@ -1,0 +1,315 @@
+"""Follows each layout through the log, row by row: its limits, its chips, and the bets that last.
+
+Where bets last, `layouts` says what was put down and `rounds` what was rolled. From these alone a
+referee works out every wager that the log must have. Elsewhere the wagers are the layout.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from heapq import merge
+from math import floor
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from casino.analysis.lasting_luck import rows_of
+from casino.audit.books import Books
+from casino.audit.buy_ins import chips_bought
+from casino.audit.events import SIT, STAND, Events, runs_backward
+from casino.audit.floor_plan import FloorPlan
+from casino.audit.referees import Referee, Standing, referee_at
+from casino.audit.rows import Batch, Ints, Rows, never
+from casino.audit.sums import RowAbove
+from casino.core.errors import quote
+from casino.core.money import UNLIMITED
+from casino.games.lasting import LastingGame
+
+# The order of things within an instant. Wagers come just after their round.
+ROUND, PURCHASE, MOVE = range(3)
+Step = tuple[tuple[int, int, int], Callable[..., None], tuple[Any, ...]]
+
+
+class Row(NamedTuple):
+    rows: Rows
+    at: int
+
+    def require(self, holds: object, fault: str) -> None:
+        if not holds:
+            raise self.rows.fault(self.at, fault)
+
+
+@dataclass
+class Betting:
+    """What a player has on the layout for one round in which they put something down."""
+
+    row: Row
+    table_round: int
+    chips: int
+    just_bought: int
+    total: int
+
+
+@dataclass
+class Seat:
+    visit: int
+    bought: int = 0
+    just_bought: int = 0
+    chips: int = 0  # those on the layout included
+    down: list[Standing] = field(default_factory=list)
+    due: list[tuple[Standing, int]] = field(default_factory=list)  # resolved, with the payout
+    betting: Betting | None = None
+    is_leaving: bool = False
+
+
+@dataclass
+class Table:
+    referee: Referee
+    seats: dict[int, Seat] = field(default_factory=dict)  # those with bets, by visit
+    began: list[int] = field(default_factory=list)  # each round so far
+    ended: list[int] = field(default_factory=list)
+    outcome: str = ""
+    row: Row | None = None  # of the last round
+
+
+class LayoutsAudit:
+    def __init__(self, plan: FloorPlan, batch: Batch, events: Events, books: Books) -> None:
+        self._plan, self._batch, self._events, self._books = plan, batch, events, books
+        self._codes = {key: code for code, key in enumerate(plan.case.bets)}
+        self._pits = list(plan.case.tables.values())
+        self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, Table]()
+        self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
+        self._next = next(self._steps, None)
+        # By visit, where bets last: the least and the most rounds that it can have had.
+        self.rounds = np.zeros((2, len(events.start)), np.int64)
+        self._visits_by_day = defaultdict[int, list[int]](list)
+        for visit in np.flatnonzero(np.isin(events.table, np.flatnonzero(plan.bets_last))).tolist():
+            self._visits_by_day[events.day_of(visit)].append(visit)
+
+    def check(self, wagers: Rows, bets: Ints) -> Ints:
+        """`bets` are positions in `Case.bets`. Gives them with the point of each odds bet."""
+        visit, _ = self._events.find(wagers)
+        block, bets = wagers.block | {"visit": visit}, bets.copy()
+        columns = "visit day time_ms table_round round bet outcome stake_cents payout_cents"
+        has_layout = self._events.has_layout[visit].tolist()
+        for at, (number, day, time, *wager) in enumerate(rows_of([block], columns)):
+            if has_layout[at]:
+                self._advance((day, time, ROUND))
+                self._begin_day(day)
+                seat, row = self._seat(number), Row(wagers, at)
+                table_round, _, _, _, stake, payout = wager
+                if self._plan.bets_last[table := int(self._events.table[number])]:
+                    name = self._resolved(row, seat, self._table(table), time, wager)
+                    bets[at] = self._codes[self._pits[table].game.name, name]
+                else:
+                    self._stake(row, seat, table_round, stake)
+                    row.require(
+                        stake <= self._plan.max_bet[table], "the stake is above the table's maximum"
+                    )
+                seat.chips += payout - stake
+        return bets
+
+    def finish(self) -> None:
+        self._advance((UNLIMITED, 0, 0))
+        self._begin_day(UNLIMITED)
+
+    # The three streams of steps
+
+    def _rounds(self) -> Iterator[Step]:
+        above = RowAbove()
+        for rows in self._batch.read("rounds", "layouts"):
+            rows.require(runs_backward(rows, above))
+            block = rows.block | {"table": rows.numbered("table", self._plan.tables)}
+            columns = "day time_ms table began_ms outcome"
+            for at, (day, time, *rest) in enumerate(rows_of([block], columns)):
+                yield (day, time, ROUND), self._play, (Row(rows, at), time, *rest)
+
+    def _purchases(self) -> Iterator[Step]:
+        for block in self._events.purchases("layouts"):
+            for day, time, visit, amount in block[:, self._events.has_layout[block[2]]].T.tolist():
+                yield (day, time, PURCHASE), self._buy, (visit, amount)
+
+    def _moves(self) -> Iterator[Step]:
+        above, events, plan = RowAbove(), self._events, self._plan
+        for rows in self._batch.read("layouts"):
+            (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
+            time, sat, stood = rows["time_ms"], *events.times[[SIT, STAND]][:, visit]
+            is_elsewhere = (
+                (table < 0) | (table != events.table[visit]) | (time < sat) | (time > stood)
+            )
+            closes = self._books.closes[rows["day"], plan.shift_at(table.clip(0), sat)]
+            rows.require(
+                runs_backward(rows, above),
+                never(is_stranger | is_elsewhere, "the player had no seat at this table then"),
+                never(~plan.bets_last[table], "no bet lasts at this table"),
+                never(~rows.says("move", "put_down", "take_down"), "there is no such move"),
+                never(
+                    rows.says("move", "put_down") & (time >= closes),
+                    "the bet was taken after the table had closed",
+                ),
+            )
+            columns = "day time_ms visit table_round move bet stake_cents"
+            for at, (day, when, *rest) in enumerate(
+                rows_of([rows.block | {"visit": visit}], columns)
+            ):
+                yield (day, when, MOVE), self._move, (Row(rows, at), *rest)
+
+    def _advance(self, until: tuple[int, int, int]) -> None:
+        while self._next and self._next[0] <= until:
+            (day, _, _), act, arguments = self._next
+            self._begin_day(day)
+            act(*arguments)
+            self._next = next(self._steps, None)
+
+    def _begin_day(self, day: int) -> None:
+        if day == self._day:
+            return
+        for table in self._tables.values():
+            self._require_wagers(table)
+        for seat in self._seats.values():
+            self._end_betting(seat)
+            if seat.down and seat.betting:
+                fault = f"{seat.down[0].name} was still on the layout when the player left"
+                seat.betting.row.require(False, fault)
+        for visit in self._visits_by_day.pop(self._day, ()):
+            table = self._table(int(self._events.table[visit]))
+            played = bisect_right(table.ended, self._events.times[STAND, visit])
+            self.rounds[:, visit] = self._rounds_of(visit, table, played)
+        self._day, self._seats, self._tables = day, {}, {}
+
+    def _seat(self, visit: int) -> Seat:
+        if visit not in self._seats:
+            self._seats[visit] = Seat(visit)
+        return self._seats[visit]
+
+    def _table(self, number: int) -> Table:
+        if number not in self._tables:
+            game = self._pits[number].game
+            assert isinstance(game, LastingGame)
+            self._tables[number] = Table(referee_at(game))
+        return self._tables[number]
+
+    # Chips
+
+    def _buy(self, visit: int, amount: int) -> None:
+        seat = self._seat(visit)
+        seat.just_bought += amount
+        seat.chips += amount
+
+    def _stake(self, row: Row, seat: Seat, table_round: int, stake: int) -> None:
+        if not seat.betting or seat.betting.table_round != table_round:
+            self._end_betting(seat)
+            total = sum(bet.stake for bet in seat.down)
+            seat.betting = Betting(row, table_round, seat.chips, seat.just_bought, total)
+            seat.bought, seat.just_bought = seat.bought + seat.just_bought, 0
+        seat.betting.total += stake
+        most = self._pits[self._events.table[seat.visit]].max_total
+        row.require(stake > 0, "a bet of a layout has no stake")
+        row.require(seat.betting.total <= seat.betting.chips, "their chips do not cover the layout")
+        row.require(seat.betting.total <= most, "the layout's total is above the table's maximum")
+
+    def _end_betting(self, seat: Seat) -> None:
+        if not (betting := seat.betting):
+            return
+        plan, events, table = self._plan, self._events, self._events.table[seat.visit]
+        betting.row.require(
+            betting.total >= plan.min_bet[table], "the layout's total is below the minimum"
+        )
+        # The point may change while a player is at the cashier, and with it what they can bet.
+        if betting.just_bought and not (plan.bets_last[table] and plan.case.house.service):
+            short = betting.total - (betting.chips - betting.just_bought)
+            cash = events.start[seat.visit] - seat.bought + betting.just_bought
+            least, most = chips_bought(plan, *np.array([events.group[seat.visit], short, cash]))
+            betting.row.require(
+                least <= betting.just_bought <= most,
+                f"they bought {betting.just_bought} cents, but the layout called for {least}",
+            )
+
+    # Bets that last
+
+    def _move(
+        self, row: Row, visit: int, table_round: int, move: str, name: str, stake: int
+    ) -> None:
+        number = int(self._events.table[visit])
+        seat, table, pit = self._seat(visit), self._table(number), self._pits[number]
+        row.require(
+            (pit.game.name, name) in self._codes, f"nobody here places the bet {quote(name)}"
+        )
+        row.require(
+            table_round == len(table.ended) + 1, "table_round is not the table's next round"
+        )
+        if move == "take_down":
+            found = [bet for bet in seat.down if (bet.name, bet.stake) == (name, stake)]
+            row.require(found, "the player has no such bet on the layout")
+            row.require(table.referee.may_come_down(found[0]), "this bet must be played out")
+            seat.down.remove(found[0])
+            seat.is_leaving = True
+            return
+        bet = Standing(name, stake)
+        refusal = table.referee.refusal(bet, seat.down, pit.max_bet)
+        row.require(not refusal, refusal)
+        row.require(not seat.is_leaving, "the player is leaving, and so places nothing new")
+        self._stake(row, seat, table_round, stake)
+        seat.down.append(bet)
+        table.seats[visit] = seat
+
+    def _play(self, row: Row, time: int, number: int, began: int, outcome: str) -> None:
+        row.require(number >= 0 and self._plan.bets_last[number], "no bet lasts at this table")
+        is_possible = self._pits[number].game.result_of(outcome) is not None
+        row.require(is_possible, f"the game cannot give the outcome {quote(outcome)}")
+        table = self._table(number)
+        row.require(max(table.ended[-1:], default=0) <= began < time, "the round overlaps the last")
+        self._require_wagers(table)
+        table.seats = {visit: seat for visit, seat in table.seats.items() if seat.down}
+        for seat in table.seats.values():
+            for bet in seat.down.copy():
+                if (back := table.referee.back(bet, outcome)) is not None:
+                    seat.down.remove(bet)
+                    seat.due.append((bet, floor(bet.stake * back)))
+        table.referee.end_round(outcome)
+        table.began.append(began)
+        table.ended.append(time)
+        table.outcome, table.row = outcome, row
+
+    def _require_wagers(self, table: Table) -> None:
+        for seat in table.seats.values():
+            if seat.due and table.row:
+                name = seat.due[0][0].name
+                table.row.require(False, f"this round resolves a bet of {name} that has no wager")
+
+    def _resolved(self, row: Row, seat: Seat, table: Table, time: int, wager: list[Any]) -> str:
+        """Match a wager with a bet that the referee resolved, and give that bet's name."""
+        table_round, own_round, name, outcome, stake, payout = wager
+        is_last = table.ended[-1:] == [time] and (table_round, outcome) == (
+            len(table.ended),
+            table.outcome,
+        )
+        row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
+        alike = [due for due in seat.due if (due[0].logged_name, due[0].stake) == (name, stake)]
+        row.require(alike, f"the outcome {quote(outcome)} resolves no such bet of the player's")
+        due = next((each for each in alike if each[1] == payout), alike[0])
+        row.require(
+            due[1] == payout,
+            f"payout_cents is {payout}, but the game pays {due[1]} on the outcome {quote(outcome)}",
+        )
+        seat.due.remove(due)
+        least, most = self._rounds_of(seat.visit, table, table_round)
+        row.require(
+            max(least, 1) <= own_round <= most, f"round is {own_round}, but the log gives {most}"
+        )
+        return due[0].name
+
+    def _rounds_of(self, visit: int, table: Table, played: int) -> tuple[int, int]:
+        """The least and the most of the table's first rounds in which the player took part.
+
+        Whoever sits down just as a round begins may miss it, and so may one who sees a cashier.
+        """
+        sat = self._events.times[SIT, visit]
+        least, most = (
+            max(0, played - find(table.began, sat)) for find in (bisect_right, bisect_left)
+        )
+        return 0 if self._plan.case.house.service else least, most

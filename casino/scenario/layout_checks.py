@@ -1,0 +1,118 @@
+"""Faults and doubts in a layout that show only beside its table and its group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from casino.core.money import UNLIMITED, scale
+from casino.floor.layouts import plan_bets
+from casino.floor.strategies import BOLD
+from casino.reading import limits
+from casino.scenario.long_run import (
+    Placing,
+    fullest_total,
+    lasts,
+    loss_a_round,
+    net_results,
+    placings,
+    spread_of,
+    typical_stake,
+)
+from casino.scenario.model import Choice, Group
+from casino.wording.amounts import dollars, number, percent
+
+
+def faults(group: Group, choice: Choice) -> Iterator[str]:
+    pit = choice.pit
+    if choice.layout and group.strategy == BOLD:
+        yield "bold play works out the stake of one bet, so it goes with 'bets', not 'layout'"
+    if group.strategy.parameter == "base" and not group.traits.base.span[1]:
+        yield f"the stake must be above zero at {pit.name}"
+    if pit.min_bet > limits.LAYOUT_MINIMUM:
+        yield f"min_bet at {pit.name} may be at most {dollars(limits.LAYOUT_MINIMUM)} here"
+    elif choice.layout:
+        yield from _crowded_out(group, choice)
+
+
+def _crowded_out(group: Group, choice: Choice) -> Iterator[str]:
+    """Even at the group's lowest stake."""
+    pit = choice.pit
+    spread = spread_of(pit, choice.layout, max(1, group.traits.base.span[0]))
+    plan_bets(spread, 0, UNLIMITED)
+    firsts = [e for e in choice.layout if not e.line and e.bets[0].terms.phases & 1]
+    stacks = zip(spread.layout.places, spread.stacks, strict=True)
+    stakes = [stack.spot.stake for place, stack in stacks if place.is_first]
+    left_out = [entry.name for entry, stake in zip(firsts, stakes, strict=False) if not stake]
+    if left_out:
+        yield (
+            f"this layout can never meet the limits of {pit.name}: the bets before {left_out[0]} "
+            f"use up its max_total of {dollars(pit.max_total)}"
+        )
+
+
+def why_endless(group: Group, choice: Choice, has_goal: bool) -> str:
+    """Why money alone might never end a visit, or nothing if it would."""
+    placed = placings(choice, typical_stake(group))
+    stakes = [(each.bet, each.stake) for each in placed]
+    if not any(lasts(bet) for bet, _ in stakes) and not any(net_results(choice.pit.game, stakes)):
+        return "their bets cancel out"
+    if not has_goal and loss_a_round(choice, typical_stake(group)) <= 1e-9:
+        return "the house has no edge on their bets"
+    return ""
+
+
+def doubts(group: Group, choice: Choice) -> Iterator[str]:
+    """For warnings. A stake that varies has no one amount to speak of."""
+    is_known = group.traits.base.is_fixed and group.strategy.parameter == "base"
+    if not is_known:
+        return
+    pit, placed = choice.pit, placings(choice, typical_stake(group))
+    for each in placed:
+        yield from _of_rounding(choice, each)
+    if not choice.layout:
+        return
+    for each in placed:
+        if each.stake < each.amount != UNLIMITED or not each.stake:
+            name, point = each.bet.logged_name, each.bet.name.partition(":")[2]
+            if not each.bet.backs:
+                yield f"{name} is cut to {dollars(pit.max_bet)}, the max_bet of {pit.name}"
+            elif each.stake:
+                yield f"{name} is cut to {dollars(each.stake)} on the {point}, its limit"
+            else:
+                yield f"{pit.name} allows no odds, so {name} is never put down"
+    if fullest_total(placed) > pit.max_total:
+        yield (
+            f"the layout can come to {dollars(fullest_total(placed))}, so its later bets are cut "
+            f"to fit the max_total of {pit.name}, {dollars(pit.max_total)}"
+        )
+    yield from _of_odds_multiples(group, choice)
+
+
+def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
+    game = choice.pit.game
+    if each.stake and (edge := each.loss(game) / each.stake) > float(each.bet.edge) + 1e-12:
+        yield (
+            f"on a stake of {dollars(each.stake)}, payouts of {each.bet.name} at {game.name} round "
+            f"down to a cent, which raises its edge from {percent(each.bet.edge, 3)} to "
+            f"{percent(edge, 3)}"
+        )
+
+
+def _of_odds_multiples(group: Group, choice: Choice) -> Iterator[str]:
+    """At a craps table, "2x odds" means twice the line bet."""
+    stake, named = typical_stake(group), {entry.name: entry for entry in choice.layout}
+    for odds in (entry for entry in choice.layout if entry.line and entry.multiple):
+        line = named[odds.line]
+        if line.cents not in (0, stake):
+            yield (
+                f"{odds.name}: {number(odds.multiple)}x is a multiple of the group's stake, "
+                f"{dollars(stake)}, and not of the {dollars(line.cents)} on {line.name}"
+            )
+
+
+def largest_win(choice: Choice, stake: int) -> int:
+    """Of one player in one round, in cents. Bets that last count only one at a time."""
+    game, placed = choice.pit.game, placings(choice, stake)
+    if choice.layout and not any(lasts(each.bet) for each in placed):
+        return max(net_results(game, [(each.bet, each.stake) for each in placed]))
+    return max(scale(e.stake, max(e.bet.returns), e.bet.denominator) - e.stake for e in placed)

@@ -1,0 +1,161 @@
+"""What a layout stakes, and how often, for a player whose money and time never run out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.core.money import CENT_PARTS, breakage_of, scale
+from casino.floor.layouts import Spread, Stack, amount_of, usual_stake, wanted_on
+from casino.floor.strategies import FRACTION
+from casino.games.counting.pay_table import PayTable
+from casino.games.lasting import LastingGame
+from casino.games.playable import Bet, Playable
+from casino.scenario.layouts import layout_record
+from casino.scenario.model import Choice, Entries, Group, Pit
+
+Position = tuple[int, tuple[int, ...]]  # the table's phase, and the stages of one entry's bets
+
+
+class Placing(NamedTuple):
+    """One bet of a layout. Odds are a bet for each point."""
+
+    bet: Bet
+    amount: int  # raised to the minimum, if need be
+    stake: int  # cut to the bet's own limit, and with any fee
+    per_round: float  # how often it is put down, and so resolved
+    most_at_once: int
+
+    def loss(self, game: Playable) -> float:
+        """The player's expected loss on one such bet, in cents."""
+        parts = breakage_of(self.stake, self.bet.denominator, game.breakage(self.bet))
+        return self.stake * float(self.bet.edge) + parts / CENT_PARTS
+
+
+def typical_stake(group: Group) -> int:
+    if group.strategy == FRACTION:
+        return max(1, group.traits.bankroll.typical * group.share.typical // group.whole)
+    return max(1, group.traits.base.typical)
+
+
+def usual_stake_of(group: Group, base: int) -> int:
+    """As `Plan.usual_stake`."""
+    pit, _, _, entries = group.choices[0]
+    return usual_stake(layout_record(pit, entries), base) if entries else base
+
+
+def spread_of(pit: Pit, entries: Entries, stake: int) -> Spread:
+    """An empty one, for a round with this stake."""
+    spread = Spread(stake=stake)
+    spread.layout = layout_record(pit, entries)
+    spread.stacks = [Stack() for _ in spread.layout.places]
+    spread.usual = usual_stake(spread.layout, stake)
+    return spread
+
+
+def placings(choice: Choice, stake: int) -> list[Placing]:
+    """They take no account of `max_total`, or of a betting system's steps."""
+    layouts = [_placings(choice.pit, entries, stake) for entries in choice.layouts]
+    if choice.layout:
+        return layouts[0]
+    # With `bets`, one is kept until it is resolved, and then the next is picked.
+    picks = [(each, float(p)) for (each,), (_, p) in zip(layouts, choice.bets, strict=True)]
+    rounds = sum(chance / each.per_round for each, chance in picks)
+    return [each._replace(per_round=chance / rounds) for each, chance in picks]
+
+
+def _placings(pit: Pit, entries: Entries, stake: int) -> list[Placing]:
+    spread, found = spread_of(pit, entries, stake), list[Placing]()
+    named, at = {entry.name: entry for entry in entries}, 0
+    for entry in entries:
+        place, line = spread.layout.places[at], named[entry.line or entry.name]
+        rates = _rates(pit.game, line.name, line.most)
+        for bet in entry.bets:
+            stage = bet.backs[1] if bet.backs else 0
+            if bet.backs:
+                backed = spread.stacks[place.line]
+                backed.spot.stake = _stake_on(spread, place.line, line.bets[0])
+                backed.is_down, backed.spot.stage = True, stage
+            amount, wanted = amount_of(spread, place), _stake_on(spread, at, bet)
+            found.append(Placing(bet, amount, wanted, rates[stage], line.most))
+        at += line.most
+    return found
+
+
+def _stake_on(spread: Spread, at: int, bet: Bet) -> int:
+    phases = bet.terms.phases
+    return wanted_on(spread, at, (phases & -phases).bit_length() - 1)  # the first that it allows
+
+
+@lru_cache(1000)
+def _rates(game: Playable, name: str, most: int) -> list[float]:
+    """By stage: how many bets reach it in a round, where `most` of them are kept going."""
+    if not isinstance(game, LastingGame):
+        return [1.0]
+    bet, positions = game.named[name], list[Position]([(0, ())])
+    moves = defaultdict[tuple[int, int], float](float)
+    arrivals = defaultdict[tuple[int, int], float](float)  # by position and stage
+    for at, (phase, stages) in enumerate(positions):  # which grows as it goes
+        if len(stages) < most and bet.terms.phases >> phase & 1:
+            stages, arrivals[at, 0] = (*stages, 0), 1
+        for result, chance in enumerate(map(float, game.chances)):
+            kept = [
+                (old, ~new) for old in stages if (new := game.moves(bet, old, phase)[result]) < 0
+            ]
+            for old, new in kept:
+                arrivals[at, new] += chance * (new != old)
+            after = game.phase_after(phase, result), tuple(sorted(new for _, new in kept))
+            if after not in positions:
+                positions.append(after)
+            moves[positions.index(after), at] += chance
+    balance = -np.eye(len(positions))
+    for cell, chance in moves.items():
+        balance[cell] += chance
+    balance[0] = 1  # one equation is spare, and gives way to the sum of the shares
+    shares, rates = np.linalg.solve(balance, np.eye(len(positions))[0]), [0.0] * len(bet.stages)
+    for (at, stage), count in arrivals.items():
+        rates[stage] += float(shares[at]) * count
+    return rates
+
+
+def shares_of_wagers(pit: Pit, entries: Entries) -> tuple[tuple[Bet, Fraction], ...]:
+    placed = _placings(pit, entries, 1)
+    total = sum(each.per_round for each in placed)
+    return tuple((each.bet, Fraction(each.per_round / total)) for each in placed)
+
+
+def loss_a_round(choice: Choice, stake: int) -> float:
+    return sum(each.per_round * each.loss(choice.pit.game) for each in placings(choice, stake))
+
+
+def fullest_total(placed: Iterable[Placing]) -> int:
+    """The most that these can have on the layout at once, or a little more."""
+    stakes = defaultdict[str, list[int]](list)
+    counts = {}
+    for each in placed:
+        counts[each.bet.logged_name] = each.most_at_once
+        stakes[each.bet.logged_name] += [each.stake] * (1 if each.bet.backs else each.most_at_once)
+    return sum(sum(sorted(stakes[name])[-count:]) for name, count in counts.items())
+
+
+def lasts(bet: Bet) -> bool:
+    return min(bet.returns) < 0
+
+
+def net_results(game: Playable, stakes: Iterable[tuple[Bet, int]]) -> dict[int, Fraction]:
+    """The chance of each gain or loss in cents, on bets that one round resolves together."""
+    table = game.table if isinstance(game, LastingGame) else game
+    assert isinstance(table, PayTable)
+    nets = [0] * len(table.weights)
+    for bet, stake in stakes:
+        for result in range(len(nets)):
+            nets[result] += scale(stake, bet.returns[result], bet.denominator) - stake
+    weights = defaultdict[int, int](int)
+    for net, weight in zip(nets, table.weights, strict=True):
+        weights[net] += weight
+    return {net: Fraction(weight, table.total) for net, weight in weights.items()}
