@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ruamel.yaml import YAML, events
-from ruamel.yaml.error import YAMLError
+from ruamel.yaml.error import StreamMark, YAMLError
 
 from casino.core.errors import Problem, ScenarioError, Where, quote
 from casino.core.names import fold
@@ -79,10 +79,21 @@ class _Parser:
                 for at, text in enumerate(self.lines)
                 if at == line or re.match(r" *\t\s*[^#\s]", text)
             ]
+        start = begun if "block scalar" in str(getattr(error, "context", "")) else mark
+        if start and re.match(r"[>|@`%]", self._text_from(start)):
+            return [Problem(self._where(start.line), self._needs_quotes(start))]
         cause = f"not valid YAML: {getattr(error, 'problem', None) or error}"
         if begun and begun.line != line:
             cause += f" ({getattr(error, 'context', '')} that starts on line {begun.line + 1})"
         return [Problem(self._where(line), cause)]
+
+    def _text_from(self, mark: StreamMark) -> str:
+        line = self.lines[min(mark.line, len(self.lines) - 1)]
+        return re.split(r" #|[,}\]]", line[mark.column :])[0].strip()
+
+    def _needs_quotes(self, start: StreamMark) -> str:
+        text = self._text_from(start)
+        return f'in YAML, a value that starts with {text[:1]} needs quotes: write "{text[:60]}"'
 
     def _node(self, event: ValueEvent, path: str, depth: int) -> Node:
         where = self._where(event.start_mark.line, path)
@@ -92,6 +103,10 @@ class _Parser:
             node, size, height = self.anchors[event.anchor]
             self._grow(size, depth + height, where)
             return node
+        # YAML takes `>5` for an empty block of text, and `!= 7` for a tag.
+        is_empty_block = getattr(event, "style", None) == ">" and not getattr(event, "value", "")
+        if (is_empty_block or event.tag) and re.match(r">\d|!=", self._text_from(event.start_mark)):
+            raise ScenarioError(self._needs_quotes(event.start_mark), where)
         if event.tag and not re.fullmatch(r".*:(str|int|float|bool|map|seq)", str(event.tag)):
             raise ScenarioError(f"YAML tags such as {quote(str(event.tag))} are not read", where)
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
