@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from casino.reading.csv_files import Lines, read_csv
 from casino.reading.notes import warn
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
-from casino.reading.workbooks import Workbook
+from casino.reading.workbooks import Merge, Workbook
 
 Row = list[Node]
 FILE_KEYS = {
@@ -31,7 +31,9 @@ class Sheet(NamedTuple):
     rows: list[Row]
     titles: list[Node]
     comments: list[Node]
-    delimiter: str = ","
+    delimiter: str  # empty for a workbook
+    title_rows: list[Row]  # the titles again, each under the column that it stands in
+    merged: dict[tuple[int, int], str]  # by line and column, the merged range that starts there
 
 
 def names_a_sheet(node: Node) -> bool:
@@ -61,8 +63,7 @@ def opened(node: Node, keys: Mapping[str, Key]) -> Iterator[tuple[Sheet, Section
 @contextmanager
 def _worksheet(book: Workbook, section: Section) -> Iterator[Sheet]:
     if "sheet" in section:
-        name = section["sheet"].one_of({name: name for name in book.names}, "sheet")
-        yield _tidied(book.lines(name), ",", book.place(name))
+        yield _sheet_of(book, section["sheet"].one_of({name: name for name in book.names}, "sheet"))
         return
     if not book.visible:
         raise ScenarioError("the workbook shows no sheet; name one under 'sheet'", Where(book.file))
@@ -74,19 +75,23 @@ def _worksheet(book: Workbook, section: Section) -> Iterator[Sheet]:
     widths = {name: _widest(book, name) for name in book.visible}
     name = max(book.visible, key=lambda name: min(widths[name], 2))
     if not (others := [other for other in book.visible if other != name and widths[other]]):
-        yield _tidied(book.lines(name), ",", book.place(name))
+        yield _sheet_of(book, name)
         return
     remark = (
         f"the sheet {quote(name)} was read, and not {', '.join(map(quote, others))}; "
         "to choose, write {file: ..., sheet: NAME}"
     )
     try:
-        yield _tidied(book.lines(name), ",", book.place(name))
+        yield _sheet_of(book, name)
     except ScenarioError as error:
         raise ScenarioError(
             [*error.problems, *ScenarioError(remark, Where(book.file)).problems]
         ) from None
     warn(Where(book.file), remark)
+
+
+def _sheet_of(book: Workbook, name: str) -> Sheet:
+    return _tidied(book.lines(name), "", book.place(name), book.merges(name))
 
 
 def _widest(book: Workbook, sheet: str) -> int:
@@ -97,7 +102,7 @@ def _widest(book: Workbook, sheet: str) -> int:
         return 2
 
 
-def _tidied(lines: Lines, delimiter: str, file: str) -> Sheet:
+def _tidied(lines: Lines, delimiter: str, file: str, merges: Sequence[Merge] = ()) -> Sheet:
     def as_text(some: Lines) -> list[Node]:
         return [Node(" ".join(row).strip(), Where(file, line)) for line, row in some]
 
@@ -112,13 +117,21 @@ def _tidied(lines: Lines, delimiter: str, file: str) -> Sheet:
     used = sorted({at for _, row in lines for at, cell in enumerate(row) if cell})
     if len(used) > limits.COLUMNS:
         raise ScenarioError(
-            f"too many columns: the limit is {limits.COLUMNS}", Where(file, lines[0][0])
+            f"too many columns: the limit is {limits.COLUMNS}. Times and stops run down a column, "
+            "not along a row",
+            Where(file, lines[0][0]),
         )
     rows = [
         [Node(row[at] if at < len(row) else "", Where(file, line)) for at in used]
-        for line, row in lines
+        for line, row in (*titles, *lines)
     ]
-    return Sheet(rows, as_text(titles), as_text(comments), delimiter)
+    merged = {
+        (merge.line, column): merge.name
+        for merge in merges
+        for column, at in enumerate(used)
+        if at in merge.columns
+    }
+    return Sheet(rows[first:], as_text(titles), as_text(comments), delimiter, rows[:first], merged)
 
 
 def words(cell: Node) -> str:

@@ -9,10 +9,11 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime, time, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from xml.etree import ElementTree
 
 from casino.core.errors import ScenarioError, Where, quote
-from casino.reading import limits
+from casino.reading import limits, values
 from casino.reading.csv_files import Lines
 from casino.reading.text import read_bytes, tidy
 from casino.reading.tree import Node
@@ -23,6 +24,13 @@ if TYPE_CHECKING:
 
 # Excel has no dates before this. A time of 24:00 or more is saved as one of the days just before.
 FIRST_DATE = datetime(1900, 3, 1)
+UNIT_WORD = re.compile(rf"(?<![a-z])({'|'.join(values.UNITS_MS)}|\w+ly|k|thousands?)\b")
+
+
+class Merge(NamedTuple):
+    name: str  # such as B3:B5
+    line: int  # its first
+    columns: range
 
 
 class Workbook:
@@ -59,6 +67,18 @@ class Workbook:
                     )
         return lines
 
+    def merges(self, sheet: str) -> list[Merge]:
+        from openpyxl.utils import range_boundaries
+
+        # openpyxl lists them only after making every cell of each, however large it is.
+        with self._opened(values=True) as book, book[sheet]._get_source() as source:
+            tags = ElementTree.parse(source).iterfind("{*}mergeCells/{*}mergeCell")
+            bounds = {tag.attrib["ref"]: range_boundaries(tag.attrib["ref"]) for tag in tags}
+            return [
+                Merge(name, top, range(left - 1, right))
+                for name, (left, top, right, _) in bounds.items()
+            ]
+
     @contextmanager
     def _opened(self, values: bool) -> Iterator[openpyxl.Workbook]:
         import openpyxl
@@ -88,12 +108,32 @@ def _text(cell: ReadOnlyCell, written: ReadOnlyCell, where: Where) -> str:
     if cell.data_type == "e":
         raise ScenarioError(f"the cell {cell.coordinate} shows the error {value}", where)
     if isinstance(value, date | time | timedelta):
-        return _moment(value, cell.number_format)
+        half = re.search(r"\b[ap]m\b", _label(cell.number_format))
+        return _moment(value, cell.number_format) + (f" {half[0]}" if half else "")
     if isinstance(value, int | float) and "%" in cell.number_format:
         return f"{value * 100:.15g}%"
-    if isinstance(value, float):
-        return f"{value:.15g}"  # all the digits that Excel shows
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        digits = f"{value:.15g}" if isinstance(value, float) else str(value)  # all that Excel shows
+        # Typed as text, 1.125 might be a thousand and more. As a number it cannot.
+        digits += "0" if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits) else ""
+        return f"{digits} {_unit(cell.number_format)}".strip()
     return "" if value is None else " ".join(tidy(str(value), where.file).split())
+
+
+def _label(number_format: str) -> str:
+    """The text that a format shows beside a positive number."""
+    parts = re.findall(r'"([^"]*)"|\\(.)', number_format.split(";")[0])
+    return " ".join("".join(quoted + escaped for quoted, escaped in parts).casefold().split())
+
+
+def _unit(number_format: str) -> str:
+    """A unit that a format shows, as `0 "per min"` does, belongs to the cell."""
+    label = _label(number_format)
+    if per := re.search(r"(\bper\b|/).+", label):
+        return per[0].rstrip(")]")
+    is_scaled = re.search(r"[0#],+(?![0#])", number_format)  # shown in thousands, but saved in full
+    is_unit = UNIT_WORD.search(label) or label in ("am", "pm")
+    return label if is_unit and not is_scaled else ""
 
 
 def _moment(value: date | time | timedelta, number_format: str) -> str:

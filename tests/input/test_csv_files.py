@@ -89,7 +89,7 @@ def test_arrivals_as_spreadsheets_save_them(write, content):
             "time,rate,note\n18:00,5,quiet\n20:00,1,200,busy\n",
             "line 3: expected one column",
         ),
-        ("door.csv", RATES.replace("40", "many"), "line 3: .*'many/h' is not a rate"),
+        ("door.csv", RATES.replace("40", "many"), "line 3: 'many' is not a number"),
         ("door.csv", RATES.replace("20:00", "25:00"), "line 3: '25:00' is not a time"),
         ("door.csv", RATES.replace("18:00", "18.00"), "line 2: '18.00' is not a time"),
         ("door.csv", RATES.replace("20:00", "18:00"), "line 3: duplicate time"),

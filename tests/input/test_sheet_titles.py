@@ -56,6 +56,17 @@ def read(write):
         ("time,rate|5/3/2024 7:00 PM,10|5/4/2024 1:00 AM,20", {0: 10, 360: 20}),
         ("day,time,rate|Fri,19:00,10|,20:00,20|Sat,01:00,5", {0: 10, 60: 20, 360: 5}),
         ("hour,arrivals|19,10|20,20", {0: 10, 60: 20}),
+        ("time,1/\u03bb (min)|19:00,6|20:00,3", {0: 10, 60: 20}),
+        ("Time (PM),rate|19:00,10|8:00 p.m.,20", {0: 10, 60: 20}),
+        ("Exported,2025-05-03 08:15|Time (hh:mm),rate|19:00,10|20:00,20", {0: 10, 60: 20}),
+        ("Exported,2025-05-03 08:15|Rows,2|hour,rate|19,10|20,20", {0: 10, 60: 20}),
+        ("2025-05-03 08:15|time,rate|19:00,10|20:00,20", {0: 10, 60: 20}),
+        ("time,arrivals_15m|19:00-19:14,1|19:15-19:29,2", {0: 4, 15: 8, 30: 0}),
+        ("time,rate|19:00-19:01,1|19:02-19:03,2", {0: 1, 2: 2, 4: 0}),
+        ("time,rate|19:00-19:04,1|19:04-19:10,2", {0: 1, 4: 2, 10: 0}),
+        ("from,to,rate|19:00,19:59,1|21:00,21:59:59,2", {0: 1, 60: 0, 120: 2, 180: 0}),
+        ("time,rate|19:00:00-20:00,1", {0: 1, 60: 0}),
+        ("end,rate|19:14,1|19:29,2", {0: 1, 15: 2, 30: 0}),
         ("time,arrivals per hour,notes|19:00,10,quiet|20:00,20,2 coaches", {0: 10, 60: 20}),
     ],
 )
@@ -104,6 +115,72 @@ def test_a_warning_says_what_was_done_and_the_long_form_settles_it(
     assert read(content, f"{{file: door.csv, {settled}}}") == (expected, "")
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Visitors (30 day average)",
+        "Visitors (7-day avg)",
+        "28d avg",
+        "Visitors (24h)",
+        "Visitors last 30 days",
+        "3 hour moving average",
+        "Visitors (weekly average)",
+        "visitors each day",
+        "arrivals per hour (30 day average)",
+        "guests per hour (15 min samples)",
+        "hourly arrivals (15 min samples)",
+        "arrivals per hour (gaps filled)",
+        "Min arrivals per hour",
+        "Day shift arrivals",
+        "Day 1 arrivals",
+        "2025",
+    ],
+)
+@pytest.mark.parametrize(("later", "minutes"), [("20:00", 60), ("19:15", 15)])
+def test_a_period_in_a_title_is_no_unit(read, title, later, minutes):
+    rates, warnings = read(f"time,{title}|19:00,10|{later},20")
+    assert rates == {0: 10, minutes: 20}
+    assert f"{title!r} is not understood, so the column was read as arrivals per hour" in warnings
+
+
+@pytest.mark.parametrize(
+    ("above", "warning"),
+    [
+        ("# about 300 guests per day", "not taken as the unit"),
+        ("# about 20 guests per 15 min", "not taken as the unit"),
+        ("# rates every 15 min", "not taken as the unit"),
+        ("# exponential interarrival times", "not taken as the unit"),
+        ("24 hour arrivals", "not taken as the unit"),
+        ("Average visitors per day by hour", "not taken as the unit"),
+        ("Open 24 hours a day", "not taken as the unit"),
+        (",Cumulative", "running totals"),
+        ("Period,Cumulative", "running totals"),
+        ("# in thousands", "scale that was not applied"),
+        (",Kumuliert", "'Kumuliert' stands above the title of the rates"),
+        ("# times are end times", "end times, but each time was read as the start"),
+        ("Guests in the preceding period", "end times, but each time was read as the start"),
+    ],
+)
+def test_a_remark_changes_nothing_and_is_named(read, above, warning):
+    rates, warnings = read(f"{above}|time,rate|19:00,10|19:15,20")
+    assert rates == {0: 10, 15: 20} and re.search(f"line 1: .*{warning}", warnings), warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "expected", "warning"),
+    [
+        ("Friday arrivals per minute|time,rate|19:00,1", {0: 60}, "was taken as the unit"),
+        ("HE,rate|19:00,1|20:00,2", {0: 1, 60: 2}, "'HE' is not understood.*as the start"),
+        ("Time rounded to hour,rate|19:00,1|20:00,2", {0: 1, 60: 2}, "as the start"),
+        ("time,rate|12:00,1|1:00,2", {0: 1, 360: 2, 1020: 1}, "line 3: '1:00' .*the morning"),
+        ("# all PM|time,rate|7:00,1", {0: 1, 720: 1}, "line 1: '7:00' was read as the morning"),
+    ],
+)
+def test_a_doubtful_reading_is_told(read, content, expected, warning):
+    rates, warnings = read(content)
+    assert rates == expected and re.search(warning, warnings), warnings
+
+
 def test_the_long_form_says_outright_what_to_read(read):
     content = "time,Fri,Sat|19:00,1,10|20:00,2,20"
     assert read(content, "{file: door.csv, column: Sat, per: 15min}") == ({0: 40, 60: 80}, "")
@@ -130,7 +207,23 @@ def test_one_days_rates_on_a_longer_run_are_remarked_on(read):
         ("start,end,rate|19:00,21:00,10|20:00,22:00,20", "line 2: this row ends after the next"),
         ("until,rate|20:00,1|21:00,2|23:00,3", "line 1: .*not evenly spaced"),
         ("time,rate|19,10|20,20|21,30", "line 2: '19' is not a time.*the title 'hour'"),
-        ("time,rate|11-1pm,10|19:00,20", "line 2: '11-1pm' is not a time"),
+        ("time,rate|11-1pm,10|19:00,20", "line 2: '11-1pm' crosses noon or midnight"),
+        ("time,rate|10-11 AM,1|11-12 PM,2", "line 3: '11-12 PM' .*both ends need AM or PM"),
+        ("Time (PM),rate|11:00,1|12:00,2|1:00,3", "line 2: .*12-hour clock"),
+        ("Hour (p.m.),rate|12,1|1,2", "line 3: .*12-hour clock"),
+        ("Time (AM),rate|12:00,1|1:00,2", "line 3: .*12-hour clock"),
+        ("time,rate|2025-05-03T19:00:00+02:00,1", "line 2: .*UTC offset"),
+        ("time,rate|2025-05-03 19:00:00-05:00,1", "line 2: .*UTC offset"),
+        ("time,rate|2025-05-03 19:00-05:00,1|2025-05-03 20:00-05:00,1", "line 2: .*UTC offset"),
+        ("time,rate|2025-05-03T19:00:00.000Z,1", "line 2: .*UTC offset"),
+        ("time,1/\u03bb|19:00,6", "line 2: this gap has no unit"),
+        ("time,mean gap per hour|19:00,6", "line 2: this gap has no unit"),
+        ("time,gap (7-day avg)|19:00,6", "line 2: this gap has no unit"),
+        ("time,arrivals_15m|19:00,1|20:00,2", "line 1: the unit .* is unclear"),
+        ("hour,minute,rate|19,0,1|19,15,2", "line 1: the column 'minute' holds a part of the time"),
+        ("time,19:00,20:00|rate,1,2", "line 1: the times run along a row"),
+        ("time,rate", "line 1: the file has a header, but no rows"),
+        ("Zeit,2025|19:00,1", "line 1: .*if this row is the header"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_at_its_first_line(read, content, message):
@@ -164,6 +257,7 @@ def test_a_range_of_stops_counts_as_so_many(machine, content):
     ("content", "warning"),
     [
         ("Reel 1,Reel 2,Bonus|bar,bar,x|blank,blank,y", "line 1: the column 'Bonus' was not read"),
+        ("Reel 2,Reel 3|bar,bar|blank,blank", "line 1: there is no reel 1"),
         ("Left,Right|bar,bar|blank,blank", "'Left', 'Right' were read as the titles"),
         ("Stop,Reel 1,Reel 2|1,bar,bar|5,blank,blank", "line 3: .*do not count up by one"),
         ("bar|bar,bar|blank,blank", "line 1: 'bar' stands above the table"),
@@ -173,6 +267,18 @@ def test_what_a_sheet_of_strips_leaves_unread_is_named(machine, content, warning
     game = machine(content)
     assert game.base.strips == [["bar", "blank"]] * 2
     assert any(re.search(warning, text) for text in game.warnings), game.warnings
+
+
+@pytest.mark.parametrize("padding", ["-", "--", "\u2014", "n/a"])
+def test_what_may_be_padding_under_a_reel_is_named(machine, padding):
+    game = machine(f"Reel 1,Reel 2|bar,bar|-,blank|blank,{padding}|bar,{padding}")
+    assert [len(strip) for strip in game.base.strips] == [4, 4]
+    (warning,) = [text for text in game.warnings if "padding" in text]
+    assert f"line 4: reel 2 ends in '{padding}'" in warning and "4 rows and not 2" in warning
+
+
+def test_a_symbol_may_look_like_a_reels_title(machine):
+    assert machine("Reel 1,Reel 2|r1,bar|bar,x").base.strips == [["r1", "bar"], ["bar", "x"]]
 
 
 def test_the_long_form_names_the_reels(machine):
@@ -193,6 +299,13 @@ def test_the_long_form_names_the_reels(machine):
         ("Stop,Reel 1,Reel 2|1,bar,bar|6-2,blank,blank", "line 3: '6-2' is not a stop's number"),
         ("Stop,Reel 1,Reel 2|1,bar,bar|2-Jun,blank,blank", "line 3: '2-Jun' is not a stop's"),
         ("Stop,Reel 1,Reel 2|1,bar,bar|2-999999999,blank,blank", "line 3: too many stops"),
+        ("Reel,Stop,Symbol|1,1,bar|1,2,x|2,1,bar|2,2,x", "line 1: .*a row for each stop of each"),
+        ("reel,symbol|A,bar|A,x|B,bar|B,x", "line 1: .*a row for each stop of each reel"),
+        ("Reel 1,bar,x,x|Reel 2,x,bar,x", "line 1: .*a row for each reel"),
+        ("Stop,1,2,3|Reel 1,bar,x,x|Reel 2,x,bar,x", "line 1: .*a row for each reel"),
+        ("Reel,1,2,3|1,bar,x,x|2,x,bar,x", "line 1: .*a row for each reel"),
+        ("|".join(["bar,x" + ",x" * 18] * 2), "line 1: too many reels.*a column, not a row"),
+        ("|".join(["bar,x" + ",x" * 58] * 2), "line 1: too many columns.*not along a row"),
     ],
 )
 def test_stops_that_would_be_miscounted_are_refused(machine, content, message):

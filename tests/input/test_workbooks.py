@@ -69,6 +69,7 @@ def test_of_several_sheets_the_first_table_is_read_unless_one_is_named(book):
         ("=B2*2", "the cell B3 has a formula but no saved result"),
         ("#DIV/0!", "the cell B3 shows the error #DIV/0!"),
         (None, "the value is missing"),
+        ("1.200", "'1.200' is ambiguous"),
     ],
 )
 def test_a_faulty_cell_is_named_with_its_sheet_and_row(book, cell, message):
@@ -89,6 +90,55 @@ def test_strips_from_two_sheets_of_one_workbook(book):
     })  # fmt: skip
     assert game.base.strips == [["7", "star", "star"], ["star", "7", "7"]]
     assert (game.free.strips, game.warnings) == ([["7", "star"], ["7", "blank"]], ())
+
+
+def formatted(file, **formats):
+    workbook = openpyxl.load_workbook(file)
+    for cell, number_format in formats.items():
+        workbook.active[cell].number_format = number_format
+    workbook.save(file)
+    return file
+
+
+@pytest.mark.parametrize(
+    ("title", "number_format", "rate"),
+    [
+        ("rate", '0 "per 15 min"', 40),
+        ("rate", '0.0" guests/min"', 600),
+        ("rate", r"0\/\m\i\n", 600),
+        ("rate", '0 "guests"', 10),
+        ("rate", '0.0,"k"', 10),
+        ("rate", '_(* #,##0_);_(* \\(#,##0\\);_(* "-"_);_(@_)', 10),
+        ("gap", '0 "min"', 6),
+    ],
+)
+def test_a_unit_in_a_number_format_is_honoured(book, title, number_format, rate):
+    file = formatted(book(May=[["time", title], [time(19), 10]]), B2=number_format)
+    assert read(file) == ([(0, rate)], "")
+
+
+@pytest.mark.parametrize("number_format", ['0 "min"', '0"k"', '0 "per shift"', '0 "daily"'])
+def test_an_unclear_unit_in_a_number_format_is_refused(book, number_format):
+    with pytest.raises(casino.ScenarioError, match="line 2: '10 "):
+        read(formatted(book(May=EVENING), B2=number_format))
+
+
+def test_pm_in_a_number_format_is_honoured(book):
+    assert read(formatted(book(May=[HEADER, [time(7), 10]]), A2='h:mm "PM"')) == ([(0, 10)], "")
+
+
+@pytest.mark.parametrize(("cells", "line"), [("C4:C5", 4), ("B5:C5", 5), ("B3:B4", 3)])
+def test_merged_stops_are_refused(book, cells, line):
+    rows = [["Mine"], ["Reel 1", "Reel 2"], ["bar", "bar"], ["x", "x"], ["bar", "x"]]
+    workbook = openpyxl.load_workbook(file := book(Base=[[None, *row] for row in rows]))
+    game = {"kind": "reels", "strips": file, "patterns": [{"match": ["bar", "bar"], "pays": [2]}]}
+    workbook.active.merge_cells("B1:C1")
+    workbook.save(file)
+    assert [len(strip) for strip in load_game(game).base.strips] == [3, 3]
+    workbook.active.merge_cells(cells)
+    workbook.save(file)
+    with pytest.raises(casino.ScenarioError, match=f"line {line}: the cells {cells} are merged"):
+        load_game(game)
 
 
 def test_what_is_no_workbook_or_is_too_large(book, write, monkeypatch):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from casino.core.errors import quote
@@ -18,6 +18,7 @@ from casino.reading.tree import Node, gather
 
 SHEET_KEYS = {"column": Key("The reels' titles, in order (those such as Reel 1)", "values")}
 REEL_TITLE = re.compile(r"(?:reel|strip|r)[\s_#.-]*(\d{1,3})")
+WHICH_REEL = re.compile(r"reels?( ?(#|no\.?|number|id))?")
 STOP_TITLE = re.compile(
     r"((virtual |reel )?(stop|position|pos)s?( ?(#|no\.?|numbers?|range))?|#|no\.?|index|)"
 )
@@ -25,6 +26,7 @@ WEIGHT_TITLE = re.compile(
     r"\b(weights?|wt|counts?|qty|quantity|freq(uency)?|copies|repeats?|times)\b"
 )
 STOPS = re.compile(r"(\d{1,9})(?: ?(?:[-\u2013\u2014]|to|\.\.) ?(\d{1,9}))?")
+PADDING = re.compile(r"[-\u2010-\u2015\u2212_.\u00b7\u2026 ]+|n/?a|nan|null|none")
 ADVICE = "title the reels Reel 1, Reel 2..., or name them, as in {file: ..., column: [A, B, C]}"
 
 
@@ -66,10 +68,16 @@ def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Nod
     if "column" in form:
         table = _named_table(sheet.rows, form["column"])
     else:
+        _refuse_reels_in_rows(sheet.rows, symbols)
         table = _titled_table(sheet.rows, symbols) or _untitled_table(sheet.rows, symbols)
     titles, rows, reels = table
     if not rows:
         raise titles[0].error("the file has a header, but no stops")
+    if len(reels) > limits.REELS:
+        raise titles[0].error(
+            f"too many reels: the limit is {limits.REELS}. A reel is a column, not a row"
+        )
+    _refuse_merged(table, sheet)
     above = [cell for row in sheet.rows[: -len(rows)] if row is not titles for cell in row]
     for cell in (*sheet.titles, *above):
         if fold(str(cell.value)) in symbols:
@@ -85,9 +93,64 @@ def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Nod
         _refuse_weights(table, others)
         sheets.warn_of_unread(titles, rows, {*reels, *stop_columns}, f"remove it, or {ADVICE}")
     _refuse_footer([rows[-1][at] for at in reels], rows[:-1], symbols)
+    for column in reels:
+        _warn_of_padding(table, column, symbols)
     return [
         _reel(table, column, _repeats(table, _stops_of(column, stop_columns))) for column in reels
     ]
+
+
+def _refuse_reels_in_rows(rows: list[Row], symbols: set[str]) -> None:
+    """A column that says which reel each row is for means that the reels are not columns."""
+    texts = [_texts(row) for row in rows]
+    if len(rows[0]) < 2 or any(_reel_titles(row, symbols)[1:] for row in texts[:10]):
+        return
+    for at, column in enumerate(zip(*texts, strict=True)):
+        top = next((n for n, text in enumerate(column[:10]) if WHICH_REEL.fullmatch(text)), None)
+        if top is None:
+            labels = _reel_titles(column, symbols)
+            is_labels = len(labels) >= sum(map(bool, column)) - 1
+        else:
+            labels = [text for text in column[top + 1 :] if text]
+            is_labels = not set(labels) & symbols and (
+                "symbol" in texts[top] or all(re.search(r"\d$", text) for text in labels)
+            )
+        if is_labels and len(set(labels)) > 1:
+            each = "reel" if len(labels) == len(set(labels)) else "stop of each reel"
+            raise rows[top or 0][at].error(
+                f"this sheet has a row for each {each}; give each reel a column, titled Reel 1, "
+                "Reel 2..., with its stops down the rows"
+            )
+
+
+def _reel_titles(texts: Iterable[str], symbols: set[str]) -> list[str]:
+    return [text for text in texts if REEL_TITLE.fullmatch(text) and text not in symbols]
+
+
+def _refuse_merged(table: StripTable, sheet: Sheet) -> None:
+    for row in table.rows:
+        for at in table.reels:
+            if row[at].value and (name := sheet.merged.get((row[at].where.line, at))):
+                raise row[at].error(
+                    f"the cells {name} are merged; unmerge them, and give each stop a cell"
+                )
+
+
+def _warn_of_padding(table: StripTable, column: int, symbols: set[str]) -> None:
+    """A dash may be a blank stop, or only fill the space under a short reel."""
+    cells = [row[column] for row in table.rows if row[column].value]
+    last = list(takewhile(lambda cell: _is_padding(cell, symbols), reversed(cells)))
+    if last:
+        warn(
+            last[-1].where,
+            f"reel {table.reels.index(column) + 1} ends in {quote(last[-1].text)}, which was read "
+            f"as a stop, so the reel has {len(cells)} rows and not {len(cells) - len(last)}; "
+            "leave padding empty, and write a blank stop as blank",
+        )
+
+
+def _is_padding(cell: Node, symbols: set[str]) -> bool:
+    return bool(PADDING.fullmatch(fold(cell.text))) and fold(cell.text) not in symbols
 
 
 def _reel(table: StripTable, column: int, repeats: list[int]) -> list[Node]:
@@ -136,8 +199,9 @@ def _check_counts_up(table: StripTable, column: int) -> None:
     """Numbers that jump may stand for several stops each."""
     cells = [row[column] for row in table.rows if row[column].value]
     for before, cell in pairwise(cells):
-        are_numbers = all(STOPS.fullmatch(each.text) for each in (before, cell))
-        if not are_numbers or int(cell.text) != int(before.text) + 1:
+        last, number = (re.sub(r"[.,]0+$", "", each.text) for each in (before, cell))
+        are_numbers = all(map(STOPS.fullmatch, (last, number)))
+        if not are_numbers or int(number) != int(last) + 1:
             if are_numbers and words(table.titles[column]) == "stops":
                 raise _weights_refused(table, column)
             name = column_name(table.titles, column)
@@ -195,6 +259,10 @@ def _titled_table(rows: list[Row], symbols: set[str]) -> StripTable | None:
             for later in rows[at + 1 :]:
                 if _titled_reels(later, symbols) and REEL_TITLE.fullmatch(_texts(later)[titled[0]]):
                     raise later[0].error("a second header: a file holds one set of strips")
+            first = REEL_TITLE.fullmatch(_texts(row)[titled[0]])
+            if first and int(first[1]) > 1:
+                cause = f"there is no reel 1, so {quote(row[titled[0]].text)} was read as the first"
+                warn(row[0].where, f"{cause}; {ADVICE}")
             return StripTable(row, rows[at + 1 :], titled)
     return None
 
