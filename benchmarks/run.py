@@ -15,7 +15,9 @@ from statistics import median_high
 
 from measuring import HERE, Bench, Measured, baseline, casino
 
-BIG_FLOOR, VIDEO_SLOT = (HERE / "scenarios" / f"{n}.yaml" for n in ("big_floor", "video_slot"))
+BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS = (
+    HERE / "scenarios" / f"{name}.yaml" for name in ("big_floor", "video_slot", "pass_with_odds")
+)
 LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"
 FAST, EVENTS = ("--engine", "fast"), ("--engine", "events")
 DEALER_SCRIPT = """generate 10000000
@@ -57,6 +59,18 @@ def calendar(bench: Bench) -> None:
         "Calendar, 3,000 classic days, all logged": (bench.run("classic", 3000, *LOGGED), ">= 30"),
     }
     _against_the_textbook(bench, jobs)
+
+
+def craps(bench: Bench) -> None:
+    millions = 100  # of rolls: one to a replication, and a few more to play out its last bet
+    textbook, ours = bench.median(
+        baseline("textbook_simpy", 150, bench.scratch / "textbook.parquet"),
+        bench.run(PASS_WITH_ODDS, millions, *UNLOGGED),
+    )
+    rate, rolls = int(textbook.output) / textbook.seconds, millions * 1e6 / ours.seconds
+    bench.report("Textbook SimPy, 150 classic days", rate, "wagers/s")
+    bench.report("Calendar, the pass line with full odds", rolls, "rolls/s")
+    bench.report("  against the textbook", rolls / rate, "times", ">= 50")
 
 
 def windows(bench: Bench) -> None:
@@ -127,7 +141,7 @@ def growth(bench: Bench) -> None:
         files = [bench.scratch / f"{size}.yaml" for size in (1, most // 10, most)]
         for file in files:
             file.write_text(json.dumps(floor(int(file.stem))))
-        for engine, days in ((EVENTS, 1), (FAST, 200)):
+        for engine, days in ((EVENTS, 1), (FAST, 1000)):
             one, tenth, whole = bench.median(
                 *(bench.run(file, days, *UNLOGGED, BARE, *engine) for file in files)
             )
@@ -147,7 +161,7 @@ def memory(bench: Bench) -> None:
         "300 logged classic days": [bench.run("classic", n, *LOGGED, *EVENTS) for n in (30, 300)],
         "3,000 logged classic days, fast": [bench.run("classic", n, *LOGGED) for n in (300, 3000)],
         "1,000 saturdays": [bench.run("saturday", n, *FAST) for n in (100, 1000)],
-        "20,000 Friday nights": [bench.run("friday_night", n, *UNLOGGED) for n in (500, 5000)],
+        "5,000 Friday nights": [bench.run("friday_night", n, *UNLOGGED) for n in (500, 5000)],
         "10 million logged rounds": [
             bench.run("prime_marathon", 1, *rounds(n)) for n in (10**6, 10**7)
         ],
@@ -229,6 +243,7 @@ BENCHMARKS = (
     refusals,
     simpy_floor,
     calendar,
+    craps,
     windows,
     marathon,
     bridge,
@@ -251,6 +266,7 @@ def main() -> None:
         bench = Bench(Path(scratch), arguments.repeats)
         for scenario in ("classic", "saturday"):  # warms the compile cache
             bench.once(*bench.run(scenario, 1, *UNLOGGED, *FAST, BARE))
+        bench.once(*bench.run("craps_table", 1, *FAST, BARE))
         bench.once(*casino("odds", "bridge", "--simulate", 100_000))
         for name in arguments.names or named:
             named[name](bench)

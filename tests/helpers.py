@@ -6,6 +6,7 @@ import pandas as pd
 
 from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
+from casino.games import lasting, rounds
 from casino.games.rounds import Spot
 from casino.scenario.loading import load_scenario
 from casino.store.tables import SCHEMAS, to_arrow
@@ -85,3 +86,30 @@ def wagers_on_the_floor(game, bet, plays):
         wagers.append((spot.outcome, spot.payout))
     logged = draws.take()[0].tolist()
     return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]
+
+
+def scripted(monkeypatch, scenario, outcomes):
+    """One replication on the SimPy floor, whose table draws exactly these outcomes."""
+    game = load_scenario(scenario).cases[0].pits[0].game
+    results = [game.result_of(outcome) for outcome in outcomes.split()]
+    with monkeypatch.context() as patch:
+        for module in (lasting, rounds):
+            patch.setattr(module, "pick", lambda picker, word: results.pop(0))
+        rows = played("simpy_floor", scenario, range(1)).rows
+    assert not results, "play ended before the script did"
+    return rows
+
+
+def layout_table(game, layout, table=None, **players):
+    scenario = one_table(game, table, layout=layout, **players)
+    if "stake" not in players:
+        del scenario["players"]["p"]["stake"]
+    return scenario
+
+
+def settled(rows):
+    """Each wager's round, bet, and stake and payout in dollars."""
+    return [
+        (row["round"], row["bet"], row["stake_cents"] / 100, row["payout_cents"] / 100)
+        for row in rows["wagers"]
+    ]

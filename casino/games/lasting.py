@@ -8,7 +8,7 @@ does to each. That rule is tabulated once, and the floor and the exact odds both
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -110,9 +110,17 @@ class LastingGame(Playable):
             [rule.judge(stage, outcome) for outcome in self.table.outcomes]
             for stage in range(rule.stages)
         ]
-        verdicts = list(_by_phase(rule, working, self.phases))
-        per = lcm(*{each.denominator for each in verdicts if isinstance(each, Fraction)})
-        amounts = tuple(~v.stage if isinstance(v, Stays) else int(v * per) for v in verdicts)
+        per = lcm(*{v.denominator for row in working for v in row if not isinstance(v, Stays)})
+        amounts: list[int] = []
+        for stage, row in enumerate(working):
+            on = [
+                ~v.stage if isinstance(v, Stays) else v.numerator * per // v.denominator
+                for v in row
+            ]
+            # A bet that is off stays as it is, except that odds come back as their line bet ends.
+            off = [per if rule.backs and amount >= 0 else ~stage for amount in on]
+            for phase in range(self.phases):
+                amounts += off if phase in rule.off_in else on
         if max(*amounts, per) * per >= MAX_RATIO_SIZE:
             raise ScenarioError(f"the pays of {quote(name)} are too large, or too finely divided")
         ends = [self._followed(working, stage) for stage in range(rule.stages)]
@@ -121,7 +129,7 @@ class LastingGame(Playable):
             for backs, _ in ends
         )
         return LastingBet(
-            name, amounts, per, stages[0].mean, rule.terms, rule.backs,
+            name, tuple(amounts), per, stages[0].mean, rule.terms, rule.backs,
             stages=stages, mean_rounds=ends[0][1],
             working_phase=min(set(range(self.phases)) - set(rule.off_in)),
         )  # fmt: skip
@@ -133,9 +141,10 @@ class LastingGame(Playable):
 
         A bet may stay at its stage, but never goes back to an earlier one.
         """
-        moves: dict[Verdict, Fraction] = defaultdict(Fraction)
-        for verdict, chance in zip(verdicts[stage], self.chances, strict=True):
-            moves[verdict] += chance
+        weights: Counter[Verdict] = Counter()
+        for verdict, weight in zip(verdicts[stage], self.table.weights, strict=True):
+            weights[verdict] += weight
+        moves = {verdict: Fraction(weight, self.table.total) for verdict, weight in weights.items()}
         moves_on = 1 - moves.pop(Stays(stage), Fraction())
         backs: dict[Fraction, Fraction] = defaultdict(Fraction)
         rounds = 1 / moves_on
@@ -186,14 +195,3 @@ class LastingGame(Playable):
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return self.table.play(plays, key, tick)
-
-
-def _by_phase(rule: BetRule, working: list[list[Verdict]], phases: int) -> Iterator[Verdict]:
-    """A bet that is off stays as it is, except that odds come back as their line bet ends."""
-    for stage, verdicts in enumerate(working):
-        for phase in range(phases):
-            for verdict in verdicts:
-                if phase not in rule.off_in:
-                    yield verdict
-                else:
-                    yield PUSH if rule.backs and isinstance(verdict, Fraction) else Stays(stage)

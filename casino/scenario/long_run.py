@@ -98,21 +98,22 @@ def _rates(game: Playable, name: str, most: int) -> list[float]:
     if not isinstance(game, LastingGame):
         return [1.0]
     bet, positions = game.named[name], list[Position]([(0, ())])
+    numbers, chances = {positions[0]: 0}, list(map(float, game.chances))
     moves = defaultdict[tuple[int, int], float](float)
     arrivals = defaultdict[tuple[int, int], float](float)  # by position and stage
     for at, (phase, stages) in enumerate(positions):  # which grows as it goes
         if len(stages) < most and bet.terms.phases >> phase & 1:
             stages, arrivals[at, 0] = (*stages, 0), 1
-        for result, chance in enumerate(map(float, game.chances)):
-            kept = [
-                (old, ~new) for old in stages if (new := game.moves(bet, old, phase)[result]) < 0
-            ]
+        rows = [(stage, game.moves(bet, stage, phase)) for stage in stages]
+        for result, chance in enumerate(chances):
+            kept = [(stage, ~row[result]) for stage, row in rows if row[result] < 0]
             for old, new in kept:
                 arrivals[at, new] += chance * (new != old)
             after = game.phase_after(phase, result), tuple(sorted(new for _, new in kept))
-            if after not in positions:
+            if after not in numbers:
+                numbers[after] = len(positions)
                 positions.append(after)
-            moves[positions.index(after), at] += chance
+            moves[numbers[after], at] += chance
     balance = -np.eye(len(positions))
     for cell, chance in moves.items():
         balance[cell] += chance
