@@ -1,0 +1,279 @@
+"""A round of blackjack for a whole table, from one shoe and against one dealer's hand."""
+
+from __future__ import annotations
+
+from casino.core.logs import Log
+from casino.core.money import BILLION, MAX_TURNOVER_CENTS, scale
+from casino.core.records import inlined, record
+from casino.core.streams import Stream
+from casino.games.blackjack import shoe as shoes
+from casino.games.blackjack.cards import CARDS, value_of
+from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, Row
+from casino.games.blackjack.shoe import Shoe, draw, show, true_count
+from casino.games.blackjack.side_bets import side_result
+from casino.games.rounds import Bettor, Habits, Rules, Spot
+
+# In the log of draws, beside the cards.
+DOUBLED, SURRENDERED, INSURED, NEXT_HAND, DEALER, END = range(CARDS, CARDS + 6)
+# A bettor's `totals` hold these too.
+GAVE_UP, NATURAL = -1, -2
+PLAY_BITS = 3  # a cell of `Habits.cells` lists its plays from the lowest bits up
+# Where a hard or soft total of 0 would stand in `ROWS`, and the pair of twos.
+HARD_ROWS, SOFT_ROWS = (ROWS.index(Row(kind, 12)) - 12 for kind in ("hard", "soft"))
+PAIR_ROWS, CHART_ROWS = ROWS.index(Row("pair", 2)), len(ROWS)
+
+
+@record
+class BlackjackRules(Rules):
+    """`phase` is 0 until the first round, which brings new cards. `outcome` is the upcard."""
+
+    shoe: Shoe
+    hits_soft_17: bool
+    natural_parts: int
+    natural_whole: int
+    doubles_from: int
+    double_after_split: bool
+    split_hands: int
+    resplit_aces: bool
+    surrender: bool
+    peeks: bool
+    # Of the round under way
+    up: int = 0  # its value
+    has_live_hand: bool = False  # one that the dealer must draw against
+    awaits_hole_card: bool = False  # only to see if there is a natural
+
+
+def play_blackjack(
+    rules: BlackjackRules, spots: Spot | None, stream: Stream, draws: Log | None
+) -> None:
+    """A player's side bets come after their hand."""
+    shoe, spots = rules.shoe, _in_seat_order(spots)
+    if not rules.phase:
+        shoes.bring_new_cards(shoe)
+        rules.phase = 1
+    shoes.begin_round(shoe, stream)
+    _deal_to_each(shoe, spots, 0, stream)
+    up = show(shoe, draw(shoe, stream))
+    _deal_to_each(shoe, spots, 1, stream)
+    hole = draw(shoe, stream) if rules.peeks else -1
+    rules.outcome, rules.up = up, value_of(up)
+    rules.has_live_hand = rules.awaits_hole_card = False
+    is_over = rules.peeks and _is_natural(up, hole)
+
+    spot, outcome = spots, 0
+    while spot:
+        if not spot.payoff.side_bet:
+            outcome = draws.rows() if draws else 0
+            _take_turn(rules, spot, is_over, stream, draws)
+        else:
+            cards = spot.bettor.cards
+            result = side_result(spot.payoff.side_bet, cards[0], cards[1], up)
+            spot.payout = scale(spot.stake, spot.payoff.returns[result], 1)
+        spot.outcome, spot = outcome, spot.next
+
+    dealer = _play_dealer(rules, up, hole, stream, draws)
+    shoes.end_round(shoe)
+    while spots:
+        if not spots.payoff.side_bet:
+            _pay(rules, spots, dealer)
+            shoes.remember_round(shoe, spots.bettor)
+        spots = spots.next
+
+
+@inlined
+def _in_seat_order(spots: Spot | None) -> Spot | None:
+    """The floor links each spot in front of the last."""
+    ordered = None
+    while spots:
+        following = spots.next
+        spots.next, ordered = ordered, spots
+        spots = following
+    return ordered
+
+
+@inlined
+def _deal_to_each(shoe: Shoe, spot: Spot | None, at: int, stream: Stream) -> None:
+    while spot:
+        if not spot.payoff.side_bet:
+            spot.bettor.cards[at] = show(shoe, draw(shoe, stream))
+        spot = spot.next
+
+
+@inlined
+def _is_natural(first: int, second: int) -> bool:
+    return value_of(first) + value_of(second) == 11 and min(value_of(first), value_of(second)) == 1
+
+
+@inlined
+def _best_total(hard: int, has_ace: bool) -> int:
+    return hard + 10 if has_ace and hard <= 11 else hard
+
+
+@inlined
+def _note(draws: Log | None, token: int) -> None:
+    if draws:
+        draws.write((token,))
+
+
+@inlined
+def _add_to_bet(spot: Spot, cents: int) -> None:
+    spot.added += cents
+    spot.bettor.spare -= cents
+
+
+@inlined
+def _take_turn(
+    rules: BlackjackRules, spot: Spot, is_over: bool, stream: Stream, draws: Log | None
+) -> None:
+    bettor, habits = spot.bettor, spot.payoff.habits
+    first, second = bettor.cards[0], bettor.cards[1]
+    spot.added = bettor.insurance = 0
+    if rules.up == 1 and habits.counts and 0 < spot.stake // 2 <= bettor.spare:
+        if true_count(rules.shoe, bettor) >= habits.insures_from:
+            bettor.insurance, rules.awaits_hole_card = spot.stake // 2, True
+            _add_to_bet(spot, bettor.insurance)
+            _note(draws, INSURED)
+    bettor.hands, bettor.bets[0] = 1, 1
+    if is_over or _is_natural(first, second):
+        bettor.totals[0], rules.awaits_hole_card = NATURAL if _is_natural(first, second) else 0, True
+        _note(draws, first)
+        _note(draws, second)
+    else:
+        bettor.firsts[0], at = first, 0
+        while at < bettor.hands:
+            _play_hand(rules, spot, at, stream, draws)
+            at += 1
+    _note(draws, END)
+
+
+@inlined
+def _play_hand(
+    rules: BlackjackRules, spot: Spot, at: int, stream: Stream, draws: Log | None
+) -> None:
+    """A hand that is split off is played after all those before it."""
+    shoe, bettor = rules.shoe, spot.bettor
+    first = bettor.firsts[at]
+    second = show(shoe, draw(shoe, stream)) if at else bettor.cards[1]
+    play = _first_play(rules, spot, value_of(first), value_of(second))
+    while play == SPLIT:
+        bettor.firsts[bettor.hands] = second
+        bettor.hands += 1
+        _add_to_bet(spot, spot.stake)
+        second = show(shoe, draw(shoe, stream))
+        play = _first_play(rules, spot, value_of(first), value_of(second))
+    if at:
+        _note(draws, NEXT_HAND)
+    _note(draws, first)
+    _note(draws, second)
+    hard, has_ace = value_of(first) + value_of(second), min(value_of(first), value_of(second)) == 1
+    bettor.bets[at] = 1
+    while play == HIT or play == DOUBLE:
+        card = show(shoe, draw(shoe, stream))
+        _note(draws, card)
+        hard, has_ace = hard + value_of(card), has_ace or value_of(card) == 1
+        if play == DOUBLE:
+            bettor.bets[at] = 2
+            _add_to_bet(spot, spot.stake)
+            _note(draws, DOUBLED)
+        if play == DOUBLE or _best_total(hard, has_ace) >= 21:
+            break
+        play = _decide(rules, spot, _row(hard, has_ace), 1 << STAND | 1 << HIT)
+    bettor.totals[at] = _best_total(hard, has_ace)
+    if play == SURRENDER:
+        bettor.totals[at], rules.awaits_hole_card = GAVE_UP, True
+        _note(draws, SURRENDERED)
+    elif hard <= 21:
+        rules.has_live_hand = True
+
+
+@inlined
+def _row(hard: int, has_ace: bool) -> int:
+    return SOFT_ROWS + hard + 10 if has_ace and hard <= 11 else HARD_ROWS + hard
+
+
+@inlined
+def _first_play(rules: BlackjackRules, spot: Spot, first: int, second: int) -> int:
+    """On two cards of these values."""
+    hard, has_ace, hands = first + second, min(first, second) == 1, spot.bettor.hands
+    can_pay, allowed = spot.bettor.spare >= spot.stake, 1 << STAND
+    if first == second and can_pay and hands < rules.split_hands:
+        allowed |= (first != 1 or hands == 1 or rules.resplit_aces) << SPLIT
+    if _best_total(hard, has_ace) < 21 and (hands == 1 or first != 1):  # split aces get one card
+        is_in_range = not rules.doubles_from or (not has_ace and rules.doubles_from <= hard <= 11)
+        may_double = can_pay and is_in_range and (hands == 1 or rules.double_after_split)
+        allowed |= 1 << HIT | may_double << DOUBLE | (rules.surrender and hands == 1) << SURRENDER
+    if allowed == 1 << STAND:
+        return 0
+    row = PAIR_ROWS + (first + 8) % 10 if first == second else _row(hard, has_ace)
+    return _decide(rules, spot, row, allowed)
+
+
+@inlined
+def _decide(rules: BlackjackRules, spot: Spot, row: int, allowed: int) -> int:
+    """The first play of the chart's cell that is allowed or, by mistake, the second."""
+    habits, bettor = spot.payoff.habits, spot.bettor
+    cell = (_chart_for(rules.shoe, habits, bettor) * CHART_ROWS + row) * 10 + rules.up - 1
+    plays = habits.cells[cell]
+    errs = habits.mistakes > 0 and bettor.stream.below(BILLION) < habits.mistakes
+    while True:
+        play = plays & (1 << PLAY_BITS) - 1
+        if allowed >> play & 1:
+            if not errs:
+                return play
+            errs = False
+        plays >>= PLAY_BITS
+
+
+@inlined
+def _chart_for(shoe: Shoe, habits: Habits, bettor: Bettor) -> int:
+    if not habits.counts:
+        return 0
+    return min(max(true_count(shoe, bettor) - habits.lowest_count, 0), habits.counts - 1)
+
+
+@inlined
+def _play_dealer(
+    rules: BlackjackRules, up: int, hole: int, stream: Stream, draws: Log | None
+) -> int:
+    """Gives the dealer's total, or NATURAL."""
+    shoe, hard, has_ace, cards = rules.shoe, rules.up, rules.up == 1, 1
+    _note(draws, DEALER)
+    _note(draws, up)
+    may_be_natural = rules.awaits_hole_card and (rules.up == 1 or rules.up == 10)
+    goes_on = rules.peeks or rules.has_live_hand or may_be_natural
+    while goes_on:
+        card = show(shoe, hole if cards == 1 and rules.peeks else draw(shoe, stream))
+        _note(draws, card)
+        hard, has_ace, cards = hard + value_of(card), has_ace or value_of(card) == 1, cards + 1
+        is_soft_17 = has_ace and hard == 7
+        is_short = _best_total(hard, has_ace) < 17 or (is_soft_17 and rules.hits_soft_17)
+        goes_on = is_short and rules.has_live_hand
+    _note(draws, END)
+    total = _best_total(hard, has_ace)
+    return NATURAL if cards == 2 and total == 21 else total
+
+
+@inlined
+def _pay(rules: BlackjackRules, spot: Spot, dealer: int) -> None:
+    bettor, stake = spot.bettor, spot.stake
+    if bettor.totals[0] == NATURAL:
+        back = rules.natural_parts + rules.natural_whole
+        spot.payout = stake if dealer == NATURAL else scale(stake, back, rules.natural_whole)
+    elif dealer == NATURAL:
+        spot.payout = 0
+    elif bettor.totals[0] == GAVE_UP:
+        spot.payout = stake // 2
+    else:
+        spot.payout = scale(stake, _stakes_back(bettor, dealer), 1)
+    if dealer == NATURAL:
+        spot.payout = min(spot.payout + scale(bettor.insurance, 3, 1), MAX_TURNOVER_CENTS + 1)
+
+
+@inlined
+def _stakes_back(bettor: Bettor, dealer: int) -> int:
+    back = 0
+    for at in range(bettor.hands):
+        total = bettor.totals[at]
+        if total <= 21:
+            back += bettor.bets[at] * (2 if total > dealer or dealer > 21 else total == dealer)
+    return back

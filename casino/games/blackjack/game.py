@@ -1,0 +1,242 @@
+"""Blackjack as a game: its bets, their odds from a fresh shoe, and the text of a logged hand."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import ceil, lcm
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.core.errors import ScenarioError
+from casino.core.money import BILLION
+from casino.core.streams import StreamKey
+from casino.games.blackjack import charts, dealing, side_bets
+from casino.games.blackjack.basic_strategy import basic_strategy
+from casino.games.blackjack.cards import CARD_NAMES, CARDS
+from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, Cell, Chart, Plays
+from casino.games.blackjack.hands import Floats
+from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
+from casino.games.blackjack.results import Results, results_of
+from casino.games.blackjack.shoe import Shoe
+from casino.games.counting.returns import Returns
+from casino.games.kind import Kind
+from casino.games.playable import Bet, Playable, Style, Tick, unwatched
+from casino.games.rounds import Habits, Payoff
+from casino.reading import values
+from casino.reading.section import Section
+from casino.reading.values import HOUR_MS
+
+HAND = "hand"
+STYLES = ("basic", "hi_lo", "mimic_dealer", "never_bust")
+# By seats taken, from Kilby, Fox and Lucas, Casino Operations Management.
+ROUNDS_AN_HOUR = (209, 139, 105, 84, 70, 60, 52)
+CARDS_A_HAND = 6.5  # a shoe must hold this many for each seat and the dealer
+WORDS = {dealing.DOUBLED: " double", dealing.SURRENDERED: " surrender", dealing.NEXT_HAND: " / "}
+
+
+class Decimal(Fraction):
+    """A figure that was worked out in floating point, and so is written as a decimal."""
+
+    def __str__(self) -> str:
+        return f"{float(self):.12f}"
+
+
+def decimal(value: float | Fraction) -> Decimal:
+    return Decimal(round(value * 10**12), 10**12)
+
+
+class Way(NamedTuple):
+    """How a player plays their hand."""
+
+    style: str = "basic"  # one of `STYLES`, or else the name of a chart
+    chart: tuple[tuple[Cell, Plays], ...] = ()
+    mistakes: Fraction = Fraction()
+
+    @property
+    def counts(self) -> bool:
+        return self.style == "hi_lo" and not self.chart
+
+
+@dataclass(frozen=True)
+class HandReturns(Returns):
+    """An amount is the initial bet plus the net result, so a lost double gives less than 0."""
+
+    exact_mean: Fraction = Fraction()
+
+    @cached_property
+    def mean(self) -> Fraction:
+        return self.exact_mean
+
+    @cached_property
+    def hit_rate(self) -> Fraction:
+        return sum((chance for amount, chance in self.plain.items() if amount > 0), Fraction())
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandBet(Bet):
+    """The hand as one way of playing has it. A counter's odds are those of basic strategy."""
+
+    way: Way
+    distribution: HandReturns = field(compare=False)
+    habits: Habits = field(compare=False)
+    shared: Floats = field(compare=False)  # `Results.shared`
+
+    @property
+    def logged_name(self) -> str:
+        return HAND
+
+    @cached_property
+    def edge(self) -> Fraction:
+        return decimal(1 - self.rtp)
+
+    @cached_property
+    def payoff(self) -> Payoff:
+        per = self.denominator
+        return Payoff(returns=(), denominator=per, least_win=self.least_win, habits=self.habits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SideBet(Bet):
+    number: int
+
+    @cached_property
+    def payoff(self) -> Payoff:
+        return Payoff(returns=self.returns, denominator=1, least_win=1, side_bet=self.number)
+
+
+def chart_of(rules: HouseRules, way: Way) -> Chart:
+    """A counter's is that of basic strategy, from which the index plays depart."""
+    basic = basic_strategy(rules).chart
+    if way.chart:
+        return dict(way.chart)
+    if way.style == "mimic_dealer":
+        return charts.mimic_dealer(rules)
+    return charts.never_bust(basic) if way.style == "never_bust" else basic
+
+
+@lru_cache(100)  # the cases of a sweep, and its groups, have most of these in common
+def _results(rules: HouseRules, way: Way) -> Results:
+    chart = charts.filled_out(chart_of(rules, way), basic_strategy(rules).ranked)
+    return results_of(rules, chart, float(way.mistakes))
+
+
+def _habits(rules: HouseRules, way: Way) -> Habits:
+    chart, ranked = chart_of(rules, way), basic_strategy(rules).ranked
+    by_count = [charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if way.counts]
+    cells = [
+        sum(play << dealing.PLAY_BITS * at for at, play in enumerate(filled[row, up]))
+        for filled in (charts.filled_out(each, ranked) for each in by_count or [chart])
+        for row in ROWS
+        for up in range(1, 11)
+    ]
+    return Habits(
+        cells=cells,
+        counts=len(by_count),
+        lowest_count=INDEX_COUNTS[0],
+        insures_from=charts.INSURES_FROM,
+        mistakes=round(way.mistakes * BILLION),
+    )
+
+
+class Blackjack(Playable):
+    has_decisions = True
+
+    def __init__(self, name: str, stated: HouseRules, penetration: Fraction, is_cut_given: bool):
+        paces = tuple(round(HOUR_MS / rounds) for rounds in ROUNDS_AN_HOUR)
+        self.name, self.style = name, Style(seats=7, pace_ms=paces[0], slower_paces_ms=paces[1:])
+        self.stated, self.penetration, self._is_cut_given = stated, penetration, is_cut_given
+        self.bets = (self.hand(Way()), *map(self._side_bet, side_bets.NAMES))
+
+    def _side_bet(self, number: int) -> SideBet:
+        rtp = side_bets.side_returns(number, self.stated.decks).mean
+        return SideBet(side_bets.NAMES[number], side_bets.RETURNS[number], 1, rtp, number=number)
+
+    def hand(self, way: Way) -> HandBet:
+        results = _results(self.stated, way._replace(style="basic") if way.counts else way)
+        per, rtp = lcm(2, self.stated.natural_pays.denominator), decimal(1 + results.mean)
+        chances = {int((1 + net) * per): decimal(p) for net, p in results.chances.items()}
+        returns = HandReturns(per, {back: p for back, p in chances.items() if p}, exact_mean=rtp)
+        mistakes = f" with mistakes {way.mistakes}" * bool(way.mistakes)
+        name = HAND if way == Way() else f"{HAND}:{way.style}{mistakes}"
+        return HandBet(
+            name, [amount for amount in returns.plain if amount >= 0], per, rtp,
+            way=way, distribution=returns, habits=_habits(self.stated, way), shared=results.shared,
+        )  # fmt: skip
+
+    @property
+    def carries_over(self) -> bool:
+        """Whether one round's cards change the next round's chances."""
+        return self.stated.decks != INFINITE and self.penetration > 0
+
+    def refusal_of(self, seats: int) -> str:
+        cards, hands = CARDS * self.stated.decks, seats + 1
+        if cards and cards < CARDS_A_HAND * hands:
+            most = int(cards / CARDS_A_HAND) - 1
+            return f"a shoe of {cards} cards is too few for {seats} seats; it serves up to {most}"
+        if cards and self._is_cut_given and cards - self._cut < 2 * hands:
+            return (
+                f"the penetration of {self.name} leaves {cards - self._cut} cards, too few to deal "
+                f"to a full table of {seats} seats, which takes {2 * hands}; lower it, or the seats"
+            )
+        return ""
+
+    @property
+    def _cut(self) -> int:
+        return ceil(self.penetration * CARDS * self.stated.decks)
+
+    def rules(self) -> dealing.BlackjackRules:
+        stated = self.stated
+        return dealing.BlackjackRules(
+            play=dealing.play_blackjack,
+            shoe=Shoe(cards=[0] * CARDS * stated.decks, cut=self._cut),
+            hits_soft_17=stated.hits_soft_17,
+            natural_parts=stated.natural_pays.numerator,
+            natural_whole=stated.natural_pays.denominator,
+            doubles_from=stated.doubles_from,
+            double_after_split=stated.double_after_split,
+            split_hands=stated.split_hands,
+            resplit_aces=stated.resplit_aces,
+            surrender=stated.surrender,
+            peeks=stated.peeks,
+        )
+
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        """Such as `8s 3d Kh double / 8c Td v 6h Ts 9c`."""
+        own, dealer = draws[outcome : draws.index(dealing.END, outcome)], draws.index(dealing.DEALER, outcome) + 1
+        text = "".join(f" {CARD_NAMES[t]}" if t < CARDS else WORDS.get(t, "") for t in own)
+        against = " ".join(CARD_NAMES[card] for card in draws[dealer : draws.index(dealing.END, dealer)])
+        return " ".join(f"{text}{' insured' * (own[0] == dealing.INSURED)} v {against}".split())
+
+    def result_of(self, outcome: str) -> int | None:
+        """No one number settles a hand. The audit reads the cards."""
+        return None
+
+    def returns(self, bet: Bet) -> Returns:
+        if isinstance(bet, HandBet):
+            return bet.distribution
+        assert isinstance(bet, SideBet)
+        return side_bets.side_returns(bet.number, self.stated.decks)
+
+    def shared_spreads(self, bets: Sequence[Bet]) -> Floats:
+        """Seats win and lose together through the dealer's hand. Side bets hardly do."""
+        blank = np.zeros_like(self.hand(Way()).shared)
+        return np.array([bet.shared if isinstance(bet, HandBet) else blank for bet in bets])
+
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        raise ScenarioError(f"a round of {self.name} has no one result")
+
+
+def build(name: str, section: Section) -> Blackjack:
+    stated, penetration = read_rules(section), section.parse("penetration", values.probability)
+    game = Blackjack(name, stated, penetration, "penetration" in section)
+    if refusal := game.refusal_of(1):
+        section.complain("penetration", refusal)
+    return game
+
+
+KIND = Kind(build, KEYS)

@@ -1,0 +1,261 @@
+"""What a chart wins and loses from a fresh shoe, by following every hand that it can reach.
+
+A round's chance depends on which cards are dealt and not on their order. So the dealer may be
+taken to draw last, even with a hole card, and a split hand need not know the others' draws. That
+makes the mean exact, resplits included. Only the spread takes a shortcut: it treats split hands as
+independent once the dealer's ending is known, which is exact only for infinite decks.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import combinations_with_replacement
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.games.blackjack.charts import (
+    ACE,
+    DOUBLE,
+    HIT,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    TEN,
+    UPCARDS,
+    Chart,
+    Play,
+    Row,
+)
+from casino.games.blackjack.hands import DECK, ENDINGS, NATURAL, OUTCOMES, Floats, Shoe, all_hands
+from casino.games.blackjack.house import HouseRules
+
+NETS = np.arange(-2, 3)  # of one hand that is played out, in initial bets
+NEGLIGIBLE = 1e-12  # the chance of a hand that is followed no further
+Decision = Mapping[Play, float]  # the chance of each play
+
+
+class Results(NamedTuple):
+    """In initial bets."""
+
+    mean: float
+    chances: dict[Fraction, float]  # of each net result
+    # By upcard and dealer's ending: the gap between the mean there and the whole mean, times the
+    # square root of the chance. The product of two seats' lists is their covariance.
+    shared: Floats
+
+
+class Opening(NamedTuple):
+    """Two cards, and their chance."""
+
+    first: int
+    second: int
+    chance: float
+
+    @property
+    def hand(self) -> int:
+        return _two_cards(self.first, self.second)[0]
+
+    @property
+    def is_21(self) -> bool:
+        return {self.first, self.second} == {ACE, TEN}
+
+    @property
+    def row(self) -> Row:
+        return _two_cards(self.first, self.second)[1]
+
+
+@cache
+def _two_cards(first: int, second: int) -> tuple[int, Row]:
+    hands = all_hands()
+    hand = hands.of_two(first, second)
+    total = Row("soft" if hands.is_soft[hand] else "hard", int(hands.totals[hand]))
+    return hand, Row("pair", first) if first == second else total
+
+
+def openings(shoe: Shoe) -> Iterator[Opening]:
+    first = shoe.next_card(np.array([0]))[0]
+    second = shoe.next_card(all_hands().children[0])
+    for low, high in combinations_with_replacement(range(10), 2):
+        yield Opening(low + 1, high + 1, first[low] * second[low, high] * (1 if low == high else 2))
+
+
+def allowed_plays(rules: HouseRules, opening: Opening, is_split: bool, has_room: bool) -> set[Play]:
+    """`has_room` is whether there may be another hand."""
+    if opening.is_21:
+        return {STAND}
+    kind, total = opening.row.as_total
+    may_split = opening.first == opening.second and has_room
+    if is_split and opening.first == ACE:
+        return {STAND, SPLIT} if may_split and rules.resplit_aces else {STAND}
+    may_double = rules.may_double(total, kind == "soft") and (rules.double_after_split or not is_split)
+    further = {DOUBLE: may_double, SPLIT: may_split, SURRENDER: rules.surrender and not is_split}
+    return {STAND, HIT, *(play for play, is_allowed in further.items() if is_allowed)}
+
+
+class Against:
+    """A player with a chart, against one upcard."""
+
+    def __init__(self, rules: HouseRules, chart: Chart, mistakes: float, up: int) -> None:
+        self._rules, self._chart, self._mistakes, self._up = rules, chart, mistakes, up
+        self.shoe, hands = Shoe(rules, up), all_hands()
+        # With a peek, a natural ends the round, so the plays count only against other endings.
+        self.counted = (np.arange(ENDINGS) != NATURAL) | (not rules.peeks)
+        hits = np.zeros((2, 22))
+        for row, _ in (cell for cell in chart if cell[1] == up and cell[0].kind != "pair"):
+            hits[int(row.kind == "soft"), row.number] = self._decide(row, {STAND, HIT}).get(HIT, 0)
+        self._hits = hits[hands.is_soft.astype(int), hands.totals]
+
+    def _decide(self, row: Row, allowed: set[Play]) -> Decision:
+        if len(allowed) == 1:
+            return {STAND: 1}
+        plays = [play for play in self._chart[row, self._up] if play in allowed]
+        return {plays[0]: 1 - self._mistakes, plays[1]: self._mistakes}
+
+    def decision(self, opening: Opening, is_split: bool, has_room: bool) -> Decision:
+        return self._decide(opening.row, allowed_plays(self._rules, opening, is_split, has_room))
+
+    def reach(self, shoe: Shoe, hitting: Floats) -> tuple[Floats, Floats]:
+        """From the chance of hitting each opening: that of reaching each hand, and of standing."""
+        hands = all_hands()
+        reached = np.zeros(hands.bust)
+        while len(now := np.flatnonzero(hitting > NEGLIGIBLE)):
+            drawn = self._drawn(shoe, now, hitting[now])
+            reached += drawn
+            hitting = drawn * self._hits
+        return reached, reached * (1 - self._hits)
+
+    def _drawn(self, shoe: Shoe, now: np.ndarray, chances: Floats) -> Floats:
+        """The chance of each hand after one more card, short of busting."""
+        hands, flows = all_hands(), shoe.next_card(now) * chances[:, None]
+        return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1]
+
+    def played_out(self, shoe: Shoe, first: Floats) -> Floats:
+        """`first` has the chance of each play on each opening hand.
+
+        Gives the chance of each of the dealer's endings with each of `NETS`.
+        """
+        doubling = np.flatnonzero(first[DOUBLE])
+        stands = {
+            1: first[STAND] + self.reach(shoe, first[HIT])[1],
+            2: self._drawn(shoe, doubling, first[DOUBLE, doubling]),
+        }
+        joint = np.zeros((ENDINGS, len(NETS)))
+        for bet, began in ((1, first[STAND] + first[HIT]), (2, first[DOUBLE])):
+            opened, stood = np.flatnonzero(began), np.flatnonzero(stands[bet] > NEGLIGIBLE)
+            chances = shoe.dealer(stood) * stands[bet][stood, None]
+            signs = OUTCOMES[all_hands().totals[stood]]
+            wins, pushes = (chances * (signs == 1)).sum(axis=0), (chances * (signs == 0)).sum(axis=0)
+            joint[:, 2 + bet] += wins
+            joint[:, 2] += pushes
+            joint[:, 2 - bet] += began[opened] @ shoe.dealer(opened) - wins - pushes
+        return joint.clip(0)
+
+    def split(self, value: int, most_hands: int) -> tuple[float, Floats]:
+        """The mean of a split over the endings that count, and by ending the spread of its net."""
+        pair = Opening(value, value, 1)
+        again = self.decision(pair, True, True).get(SPLIT, 0)
+        shoes = cache(lambda others: Shoe(self._rules, self._up, value, others))
+
+        @cache
+        def one_hand(others: int, has_room: bool) -> Floats:
+            """With that many more of the pair's cards gone. It leaves out a resplit."""
+            first = np.zeros((len(Play), all_hands().bust))
+            seconds = shoes(others).next_card(all_hands().children[0, value - 1 : value])[0]
+            for second, chance in enumerate(seconds.tolist(), 1):
+                opening = Opening(value, second, chance)
+                for play, share in self.decision(opening, True, has_room).items():
+                    first[play, opening.hand] = chance * share
+            return self.played_out(shoes(others), first)
+
+        @cache
+        def in_a_row(resplits: int) -> float:
+            """The chance that so many second cards all lead to a resplit."""
+            if not resplits:
+                return 1
+            more = shoes(1 + resplits).next_card(np.array([0]))[0, value - 1]
+            return in_a_row(resplits - 1) * again * float(more)
+
+        def terms(resplits: int, kept: int) -> Iterator[tuple[int, float]]:
+            """Inclusion and exclusion, for `kept` other hands whose second card led to none."""
+            for more in range(kept + 1):
+                if chance := in_a_row(resplits + more):
+                    yield 1 + resplits + more, (-1) ** more * comb(kept, more) * chance
+
+        mean, spread = 0.0, np.zeros((ENDINGS, 4 * most_hands + 1))
+        for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
+            for count, has_room in ((kept, True), (hands - kept, False)):
+                for others, weight in terms(hands - 2, kept - has_room) if count else ():
+                    mean += orders * count * weight * (self.counted @ one_hand(others, has_room) @ NETS)
+            if chance := orders * sum(weight for _, weight in terms(hands - 2, kept)):
+                each = [one_hand(1, at < kept) for at in range(hands)]
+                offset = 2 * (most_hands - hands)
+                spread[:, offset : offset + 4 * hands + 1] += chance * _summed(each)
+        return mean, spread * self.shoe.dealer(np.array([pair.hand])).T
+
+
+def _ways_to_split(most: int, hands: int = 2, kept: int = 0) -> Iterator[tuple[int, int]]:
+    """For each course of resplits: the hands, and how many had the room to resplit but did not."""
+    if hands in (most, kept):
+        yield hands, kept
+    else:
+        yield from _ways_to_split(most, hands + 1, kept)
+        yield from _ways_to_split(most, hands, kept + 1)
+
+
+def _summed(hands: list[Floats]) -> Floats:
+    """By the dealer's ending, the chances of the sum of independent hands."""
+    given = [joint / joint.sum(axis=1, keepdims=True).clip(1e-300) for joint in hands]
+    return np.array([reduce(np.convolve, rows) for rows in zip(*given, strict=True)])
+
+
+def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, Floats]]:
+    """The mean, and for each net result its chance together with each of the dealer's endings."""
+    shoe, is_natural = player.shoe, np.arange(ENDINGS) == NATURAL
+    found: dict[Fraction, Floats] = defaultdict(lambda: np.zeros(ENDINGS))
+    first, splits = np.zeros((len(Play), all_hands().bust)), list[tuple[int, float]]()
+    for opening in openings(shoe):
+        dealer = opening.chance * shoe.dealer(np.array([opening.hand]))[0]
+        if opening.is_21:
+            found[rules.natural_pays] += dealer * ~is_natural
+            found[Fraction(0)] += dealer * is_natural
+            continue
+        found[Fraction(-1)] += dealer * ~player.counted
+        decision = player.decision(opening, False, rules.split_hands > 1)
+        for play, share in decision.items():
+            first[play, opening.hand] = opening.chance * share
+        # A surrender is late, so a natural takes the whole bet even where there is no hole card.
+        found[Fraction(-1, 2)] += decision.get(SURRENDER, 0) * dealer * ~is_natural
+        found[Fraction(-1)] += decision.get(SURRENDER, 0) * dealer * is_natural * player.counted
+        if decision.get(SPLIT):
+            splits.append((opening.first, opening.chance * decision[SPLIT]))
+    for net, chances in zip(NETS.tolist(), player.played_out(shoe, first).T, strict=True):
+        found[Fraction(net)] += chances * player.counted
+    mean = sum(float(net) * chances.sum() for net, chances in found.items())
+    for value, chance in splits:
+        split_mean, spread = player.split(value, rules.split_hands)
+        mean += chance * split_mean
+        for net, chances in enumerate(spread.T, -2 * rules.split_hands):
+            found[Fraction(net)] += chance * chances * player.counted
+    return mean, found
+
+
+def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> Results:
+    """The chart must be `filled_out`."""
+    mean, chances = 0.0, defaultdict[Fraction, float](float)
+    endings, sums = np.zeros((2, len(UPCARDS), ENDINGS))
+    for at, up in enumerate(UPCARDS):
+        share = DECK[up - 1] / DECK.sum()
+        own_mean, found = _against(rules, Against(rules, chart, mistakes, up))
+        mean += share * own_mean
+        for net, joint in found.items():
+            chances[net] += share * float(joint.sum())
+            endings[at] += share * joint
+            sums[at] += share * float(net) * joint
+    shared = (sums - mean * endings) / np.sqrt(endings.clip(1e-300))
+    likely = {net: chance for net, chance in sorted(chances.items()) if chance > 1e-13}
+    return Results(float(mean), likely, shared.ravel())

@@ -1,0 +1,96 @@
+"""One table's shoe, and what each player has counted of it.
+
+The shoe is shuffled as it is dealt: each card is a random one of those left. That gives every
+order the same chance as a whole shuffle would, and no card has an identity before it is drawn.
+"""
+
+from __future__ import annotations
+
+from casino.core.records import inlined, portable, record
+from casino.core.streams import Stream
+from casino.games.blackjack.cards import CARDS, hi_lo
+from casino.games.rounds import Bettor
+
+
+@record
+class Shoe:
+    cards: list[int]  # those dealt come first. It is empty for infinite decks
+    cut: int  # it is shuffled once so many are dealt
+    dealt: int = 0
+    shuffles: int = 0
+    # Of the round under way
+    first_dealt: int = 0
+    first_shuffles: int = 0
+    running_count: int = 0
+    seen: int = 0
+
+
+@portable
+def bring_new_cards(shoe: Shoe) -> None:
+    for at in range(len(shoe.cards)):
+        shoe.cards[at] = at % CARDS
+    shoe.dealt = 0
+
+
+@inlined
+def draw(shoe: Shoe, stream: Stream) -> int:
+    """Face down."""
+    cards = shoe.cards
+    if not len(cards):
+        return stream.below(CARDS)
+    if shoe.dealt == len(cards):
+        _shuffle_in_discards(shoe)
+    at = shoe.dealt + stream.below(len(cards) - shoe.dealt)
+    card = cards[at]
+    cards[at], cards[shoe.dealt] = cards[shoe.dealt], card
+    shoe.dealt += 1
+    return card
+
+
+@portable
+def _shuffle_in_discards(shoe: Shoe) -> None:
+    """The cards on the table stay out, unless they are all that there is."""
+    cards, on_table = shoe.cards, shoe.dealt - shoe.first_dealt
+    for at in range(on_table):
+        cards[at], cards[shoe.first_dealt + at] = cards[shoe.first_dealt + at], cards[at]
+    shoe.dealt, shoe.first_dealt = on_table % len(cards), 0
+    shoe.shuffles += 1
+
+
+@inlined
+def show(shoe: Shoe, card: int) -> int:
+    shoe.running_count += hi_lo(card)
+    shoe.seen += 1
+    return card
+
+
+@inlined
+def begin_round(shoe: Shoe, stream: Stream) -> None:
+    shoe.running_count = shoe.seen = 0
+    if not shoe.dealt and len(shoe.cards):
+        draw(shoe, stream)  # the burnt card
+    shoe.first_dealt, shoe.first_shuffles = shoe.dealt, shoe.shuffles
+
+
+@inlined
+def end_round(shoe: Shoe) -> None:
+    if shoe.dealt >= shoe.cut or shoe.shuffles != shoe.first_shuffles:
+        shoe.dealt = shoe.running_count = shoe.seen = 0
+        shoe.shuffles += 1
+
+
+@inlined
+def true_count(shoe: Shoe, bettor: Bettor) -> int:
+    """The running count over the decks that this player has not seen, rounded down."""
+    if bettor.shuffles != shoe.shuffles:
+        bettor.shuffles, bettor.running_count, bettor.seen = shoe.shuffles, 0, 0
+    unseen = len(shoe.cards) - bettor.seen - shoe.seen
+    return (bettor.running_count + shoe.running_count) * CARDS // unseen if unseen > 0 else 0
+
+
+@inlined
+def remember_round(shoe: Shoe, bettor: Bettor) -> None:
+    """After `end_round`. The next stake goes by this count."""
+    bettor.true_count = true_count(shoe, bettor)
+    bettor.running_count += shoe.running_count
+    bettor.seen += shoe.seen

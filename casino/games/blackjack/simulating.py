@@ -1,0 +1,84 @@
+"""One flat bettor at a table of their own, with the results tallied by the true count."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.core.money import UNLIMITED
+from casino.core.records import portable, record
+from casino.core.streams import Stream, StreamKey
+from casino.games.blackjack.dealing import BlackjackRules
+from casino.games.blackjack.game import Blackjack, HandBet
+from casino.games.blackjack.hands import Ints
+from casino.games.blackjack.house import MOST_HANDS
+from casino.games.blackjack.side_bets import NAMES, RETURNS, side_result
+from casino.games.playable import WORTH_COMPILING, Tick
+from casino.games.rounds import Bettor, Spot
+
+ROUNDS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
+HIGHEST_COUNT = 10  # true counts beyond this, either way, are tallied with it
+MOST_LOST = 2 * MOST_HANDS + 1  # in initial bets
+SIDE_BETS, SIDE_RESULTS = len(NAMES), max(map(len, RETURNS.values()))
+
+
+@record
+class Trial:
+    rules: BlackjackRules
+    spot: Spot
+    stream: Stream
+    key: StreamKey
+    mistakes_key: StreamKey
+    nets: list[int]  # by true count and net result, from the lowest of each
+    width: int  # the net results that there are
+    sides: list[int]  # by side bet and result
+
+
+class Tallies(NamedTuple):
+    nets: Ints  # a row for each true count, and a column for each of `amounts`
+    amounts: Ints  # net results, over the hand's denominator
+    sides: Ints
+
+
+@portable
+def play_rounds(trial: Trial, rounds: int, is_first: bool) -> None:
+    rules, spot, bettor = trial.rules, trial.spot, trial.spot.bettor
+    if is_first:
+        trial.stream.start(trial.key, 0, 0)
+        bettor.stream.start(trial.mistakes_key, 0, 0)
+    for _ in range(rounds):
+        count = min(max(bettor.true_count, -HIGHEST_COUNT), HIGHEST_COUNT) + HIGHEST_COUNT
+        bettor.spare = UNLIMITED
+        rules.play(rules, spot, trial.stream, None)
+        net = spot.payout - spot.stake - spot.added
+        trial.nets[count * trial.width + net + MOST_LOST * spot.stake] += 1
+        for side in range(SIDE_BETS):
+            result = side_result(side + 1, bettor.cards[0], bettor.cards[1], rules.outcome)
+            trial.sides[side * SIDE_RESULTS + result] += 1
+
+
+def tally(
+    game: Blackjack, hand: HandBet, rounds: int, keys: tuple[StreamKey, StreamKey], tick: Tick
+) -> Tallies:
+    """`keys` are for the cards and for the mistakes."""
+    stake = hand.denominator  # so that nothing is rounded
+    amounts = np.arange(-MOST_LOST * stake, max(MOST_LOST * stake, *hand.returns) + 1)
+    nets = np.zeros((2 * HIGHEST_COUNT + 1, len(amounts)), np.int64)
+    sides, spot = np.zeros((SIDE_BETS, SIDE_RESULTS), np.int64), Spot(stake=stake)
+    spot.payoff, spot.bettor = hand.payoff, Bettor()
+    trial = Trial(
+        rules=game.rules(), spot=spot, stream=Stream(), key=keys[0], mistakes_key=keys[1],
+        nets=nets.ravel(), width=len(amounts), sides=sides.ravel(),  # type: ignore[arg-type]
+    )  # fmt: skip
+    if rounds < WORTH_COMPILING:
+        play_rounds(trial, rounds, True)
+        tick(rounds)
+        return Tallies(nets, amounts, sides)
+    from casino.games.blackjack.kernel import copy_of, play_blackjack_alone
+
+    copy = copy_of(trial)
+    for done in range(0, rounds, ROUNDS_A_CALL):
+        play_blackjack_alone(copy, block := min(ROUNDS_A_CALL, rounds - done), not done)
+        tick(block)
+    return Tallies(nets, amounts, sides)
