@@ -10,9 +10,9 @@ import numpy as np
 
 from casino.analysis.estimates import Dominance, Estimate, Moments
 from casino.analysis.periods import period_of
+from casino.analysis.theo import USES_REAL_WIN, why_theo_is_off
 from casino.core.money import UNLIMITED
 from casino.floor.strategies import FRACTION
-from casino.games.lasting import LastingBet
 from casino.games.playable import TooLargeToCount
 from casino.scenario.model import NO_LIMIT, Case, Group
 from casino.store.reading import Run
@@ -60,14 +60,10 @@ def heavy_tails(case: Case, win: Moments, theo: Moments) -> Iterator[str]:
 
 def far_from_expected(case: Case, gap: Moments, share_broke: float) -> Iterator[str]:
     """`gap` is each replication's win less its expected win."""
-    if gap.count < FEW_REPLICATIONS or abs(gap.mean) <= 3 * sqrt(gap.variance / gap.count) + 1:
+    if causes := why_theo_is_off(case):
+        yield " ".join([*causes, USES_REAL_WIN])
         return
-    if gap.mean > 0 and (taken := _taken_down_ahead(case)):
-        yield (
-            "The mean win is over three standard errors above the expected win. The expected win "
-            f"counts resolved bets, but players who leave take down {taken} bets that have a "
-            "point, and so give up bets that favour them."
-        )
+    if gap.count < FEW_REPLICATIONS or abs(gap.mean) <= 3 * sqrt(gap.variance / gap.count) + 1:
         return
     if case.house.bankroll == UNLIMITED and all(map(_never_leaves_ahead, _present(case))):
         cause = (
@@ -92,17 +88,6 @@ def far_from_expected(case: Case, gap: Moments, share_broke: float) -> Iterator[
     yield (
         "The mean win is over three standard errors from the expected win, though the two must "
         f"agree in the long run. {cause}"
-    )
-
-
-def _taken_down_ahead(case: Case) -> str:
-    """The bets that may come down at a stage at which they are worth more than when put down."""
-    return " and ".join(
-        dict.fromkeys(
-            bet.name
-            for bet in case.bets.values()
-            if isinstance(bet, LastingBet) and len(bet.stages) > 1 and not bet.terms.is_contract
-        )
     )
 
 

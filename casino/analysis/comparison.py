@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import Estimate, Moments, around, heavy_tail
+from casino.analysis.theo import why_theo_is_off
 from casino.core.errors import ScenarioError
 from casino.scenario.model import Case
 from casino.store.reading import Run
@@ -37,7 +38,9 @@ class Difference:
 
 
 def expected_profit(case: Case, runs: Block) -> NDArray[np.float64]:
-    """It has the same mean as the profit, without most of its luck."""
+    """It has the same mean as the profit and, where the theoretical win allows, less luck."""
+    if why_theo_is_off(case):
+        return runs["profit_cents"].astype(float)
     return runs["theo_cents"] * (1 - float(case.house.tax)) - runs["cost_cents"]
 
 

@@ -57,7 +57,7 @@ class Luck:
 
     def __init__(self, game: Playable, bets: list[Bet], has_layouts: bool = False) -> None:
         self.wagers = self.rounds = self.win = self._largest_swing = 0
-        self.expected = self._variance = 0.0
+        self.expected = self.given_up = self._variance = 0.0
         self._largest = np.zeros(0)
         self.is_shared, self._bets_last = game.style.shared, game.bets_last
         self.joins_bets = self.is_shared or has_layouts
@@ -97,6 +97,11 @@ class Luck:
             rows = slice(at, at + step)
             spreads = self._spreads[bet[rows]] * stake[rows, None]
             self._count(spreads if round_ is None else self._whole_rounds(spreads, round_[rows]))
+
+    def add_given_up(self, cents: float) -> None:
+        """The worth that a player forgoes by taking a bet down."""
+        self.given_up += cents
+        self.expected += cents
 
     def add_round(self, variance: float) -> None:
         self._waiting.append(variance)
@@ -195,7 +200,7 @@ class LuckByGame:
             if len(row) == 1:
                 self._games[table.game.name].add_round(table.play(*row))
             else:
-                self._games[table.game.name].expected += table.move(*row)
+                self._games[table.game.name].add_given_up(table.move(*row))
 
     def _rounds(self, block: Block, rows: NDArray[np.int64], is_shared: bool) -> NDArray[np.int64]:
         table = block["table"].map(lambda label: self._tables.get(label, -1))

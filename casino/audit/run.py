@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
+from casino.analysis.theo import why_theo_is_off
 from casino.audit.replications import CaseAudit, Coverage
 from casino.audit.rows import ShardFiles
 from casino.core.errors import RunError
@@ -26,6 +27,7 @@ class Audit:
     coverage: Coverage = field(default_factory=Coverage)
     luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
     gaps: dict[int, Moments] = field(default_factory=dict)  # by case: each day's win less its theo
+    theo_is_off: dict[int, list[str]] = field(default_factory=dict)  # by case: why
 
     @property
     def wagers(self) -> int:
@@ -44,7 +46,10 @@ def audit(path: Path) -> Audit:
                 auditor.check(shards.pop(0))
             games = auditor.luck.finish().items()
             found.luck[case] = {name: luck for name, luck in games if luck.wagers}
-            found.gaps[case] = auditor.gaps
+            if causes := why_theo_is_off(run.scenario.cases[case]):
+                found.theo_is_off[case] = causes
+            else:
+                found.gaps[case] = auditor.gaps
     except (RunError, IncompleteRun) as error:
         found.fault = str(error)
     except pa.ArrowException as error:

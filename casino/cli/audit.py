@@ -99,6 +99,10 @@ def _remarks(found: Audit) -> Iterator[str]:
     for case, game, luck in _games(found):
         if remark := _remark(luck):
             yield f"Case {case}, {game}: {remark}."
+    for case, causes in found.theo_is_off.items():
+        yield f"Case {case} has no z-score over its replications. {' '.join(causes)}"
+    if any(luck.given_up for _, _, luck in _games(found)):
+        yield "The table above adds what was given up to the expected win."
     for case, gap in _days(found).items():
         doubt = ", but a few of them dominate the variance" if gap.dominance else ""
         days = counted(gap.count, "replication")

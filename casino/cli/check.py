@@ -11,12 +11,20 @@ from casino.batch.shards import plan_job
 from casino.cli import output
 from casino.cli.case_rows import rows_of, table_of
 from casino.exact.odds import short_fraction
-from casino.floor.strategies import FLAT
+from casino.floor.stopping import PRICED_OUT_MULTIPLE
+from casino.floor.strategies import BOLD, FLAT, FRACTION
 from casino.games.reels.machines import Machine
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.arrivals import expected_arrivals, periods
 from casino.scenario.loading import load_scenario, typed_settings
-from casino.scenario.long_run import fullest_total, loss_a_round, placings, typical_stake
+from casino.scenario.long_run import (
+    fullest_total,
+    lasts,
+    loss_a_round,
+    placings,
+    typical_stake,
+    usual_stake_of,
+)
 from casino.scenario.model import Case, Choice, Group, Scenario
 from casino.scenario.workload import workload
 from casino.wording import roughly
@@ -195,9 +203,14 @@ def _layouts(case: Case) -> Iterator[LayoutRow]:
     for group in case.groups:
         for choice in (choice for choice in group.choices if len(choice.layouts) == 1):
             stake, holds = typical_stake(group), []
+            is_priced_out = choice.pit.min_bet > PRICED_OUT_MULTIPLE * usual_stake_of(group, stake)
+            if group.strategy == BOLD or (is_priced_out and group.strategy != FRACTION):
+                continue
             if group.strategy != FLAT or not group.traits.base.is_fixed:
                 holds.append(f"while the stake is {dollars(stake)}")
-            if fullest_total(placings(choice, stake)) > choice.pit.max_total and choice.layout:
+            placed = placings(choice, stake)
+            is_cut = choice.layout and fullest_total(placed) > choice.pit.max_total
+            if is_cut and any(lasts(each.bet) for each in placed):
                 holds.append("before max_total cuts it")
             loss = loss_a_round(choice, stake) / 100
             for pace_ms in dict.fromkeys(choice.pit.paces.values()):

@@ -7,6 +7,7 @@ from pathlib import Path
 from casino.analysis import comparison
 from casino.analysis.export import export as write_files
 from casino.analysis.periods import common_period
+from casino.analysis.theo import USES_REAL_WIN, why_theo_is_off
 from casino.cli import output
 from casino.report import answers
 from casino.report.facts import UNEQUAL_DURATIONS, Facts
@@ -51,6 +52,8 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
         parts += [case.title, answers.comparison_table(differences, case.number, period)]
     if len({case.duration_ms for case in scenario.cases}) > 1:
         parts.append(f"Caution: {UNEQUAL_DURATIONS}")
+    if causes := dict.fromkeys(text for case in scenario.cases for text in why_theo_is_off(case)):
+        parts.append(" ".join(["Caution:", *causes, USES_REAL_WIN]))
     output.show(*parts, answers.EXPECTED_PROFIT)
 
 

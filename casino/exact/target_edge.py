@@ -51,7 +51,7 @@ def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
         return dict(enumerate(game.chances.items()))
     if game.bets_last:
         raise ScenarioError(
-            f"bets at {game.name} can last several rounds, so --target-edge cannot set their pays"
+            f"--target-edge does not work at {game.name}, where bets can last several rounds"
         )
     if not isinstance(game, OneLineMachine):
         raise ScenarioError("a video slot's wins overlap, so no one pay sets its edge; see --par")

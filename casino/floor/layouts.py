@@ -10,7 +10,7 @@ from dataclasses import field
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.core.records import inlined, portable, record
-from casino.floor.strategies import MARTINGALE, Staking, stepped_level, wanted_stake
+from casino.floor.strategies import BOLD, MARTINGALE, Staking, stepped_level, wanted_stake
 from casino.games.rounds import Payoff, Spot, Terms
 
 NO_LINE = -1
@@ -93,8 +93,11 @@ def take_seat(staking: Staking, base: int, min_bet: int) -> None:
 @inlined
 def set_stake(spread: Spread, staking: Staking, balance: int) -> None:
     """For the next round."""
-    payoff = spread.layout.places[0].bets[0].payoff  # bold play has no other
-    spread.stake = max(1, wanted_stake(staking, balance, payoff))
+    bet = spread.layout.places[0].bets[0]  # bold play has no other
+    spread.stake = max(1, wanted_stake(staking, balance, bet.payoff))
+    if staking.strategy == BOLD and bet.terms.fee_parts:  # that stake has the fee in it already
+        with_fee = bet.terms.fee_whole + bet.terms.fee_parts
+        spread.stake = scale(spread.stake, bet.terms.fee_whole, with_fee) + 1
     is_progression = staking.strategy >= MARTINGALE
     spread.usual = usual_stake(spread.layout, staking.unit if is_progression else spread.stake)
 

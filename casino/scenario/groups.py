@@ -195,7 +195,10 @@ def _check_complete(section: Section, group: Group, usual_stake: int) -> None:
     if "count" not in section and "arrivals" not in section:
         section.complain("count", "give 'count' (present from the start) or 'arrivals'")
     if "stake" not in section and not usual_stake:
-        section.complain("stake", "'stake' is missing, and the table has no min_bet to use instead")
+        cause = "'stake' is missing, and the table has no min_bet to use instead"
+        if "layout" in section:
+            cause += "; an amount such as 2x is a multiple of the group's stake, not of another bet"
+        section.complain("stake", cause)
     if "bankroll" not in section and (group.strategy, group.traits.base) != (FLAT, NOTHING):
         section.complain("bankroll", "'bankroll' is missing; it needs an amount")
     if group.strategy == BOLD and "goal" not in section:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from casino.core.money import UNLIMITED, scale
-from casino.floor.layouts import plan_bets
+from casino.floor.layouts import plan_bets, wanted_on
 from casino.floor.strategies import BOLD
 from casino.reading import limits
 from casino.scenario.long_run import (
@@ -17,6 +17,7 @@ from casino.scenario.long_run import (
     placings,
     spread_of,
     typical_stake,
+    usual_stake_of,
 )
 from casino.scenario.model import Choice, Group
 from casino.wording.amounts import dollars, number, percent
@@ -35,18 +36,25 @@ def faults(group: Group, choice: Choice) -> Iterator[str]:
 
 
 def _crowded_out(group: Group, choice: Choice) -> Iterator[str]:
-    """Even at the group's lowest stake."""
+    """Bets that find no room in either phase, even at the group's lowest stake."""
     pit = choice.pit
     spread = spread_of(pit, choice.layout, max(1, group.traits.base.span[0]))
-    plan_bets(spread, 0, UNLIMITED)
-    firsts = [e for e in choice.layout if not e.line and e.bets[0].terms.phases & 1]
-    stacks = zip(spread.layout.places, spread.stacks, strict=True)
-    stakes = [stack.spot.stake for place, stack in stacks if place.is_first]
-    left_out = [entry.name for entry, stake in zip(firsts, stakes, strict=False) if not stake]
-    if left_out:
+    wanted, placed = dict[str, None](), set[str]()
+    counts = {entry.name: entry.most for entry in choice.layout}
+    names = [e.name for e in choice.layout for _ in range(counts[e.line or e.name])]
+    for phase in (0, 1):
+        plan_bets(spread, phase, UNLIMITED)
+        for at, (name, stack) in enumerate(zip(names, spread.stacks, strict=True)):
+            wanted |= {name: None} if not stack.is_down and wanted_on(spread, at, phase) else {}
+            placed |= {name} if stack.spot.stake else set()
+        for stack in spread.stacks:  # a bet that was for the come-out stays, with a point
+            if stack.spot.stake and stack.bet.terms.phases == 1 and not phase:
+                stack.is_down, stack.spot.stage = True, 1
+                spread.staked += stack.spot.stake
+    for name in [name for name in wanted if name not in placed][:1]:
         yield (
-            f"this layout can never meet the limits of {pit.name}: the bets before {left_out[0]} "
-            f"use up its max_total of {dollars(pit.max_total)}"
+            f"this layout can never meet the limits of {pit.name}: the other bets use up its "
+            f"max_total of {dollars(pit.max_total)}, and leave nothing for {name}"
         )
 
 
@@ -71,6 +79,14 @@ def doubts(group: Group, choice: Choice) -> Iterator[str]:
         yield from _of_rounding(choice, each)
     if not choice.layout:
         return
+    if (usual := usual_stake_of(group, typical_stake(group))) < pit.min_bet:
+        raised = [f"{e.bet.name} to {dollars(e.amount)}" for e in placed if not e.bet.backs]
+        yield (
+            f"the layout first puts down {dollars(usual)}, which is below the minimum of "
+            f"{pit.name}, so it is raised in proportion: {', '.join(raised[:5])}"
+            + ", ..."
+            * (len(raised) > 5)
+        )
     for each in placed:
         if each.stake < each.amount != UNLIMITED or not each.stake:
             name, point = each.bet.logged_name, each.bet.name.partition(":")[2]
@@ -103,10 +119,10 @@ def _of_odds_multiples(group: Group, choice: Choice) -> Iterator[str]:
     stake, named = typical_stake(group), {entry.name: entry for entry in choice.layout}
     for odds in (entry for entry in choice.layout if entry.line and entry.multiple):
         line = named[odds.line]
-        if line.cents not in (0, stake):
+        if (on_line := line.cents or int(line.multiple * stake)) != stake:
             yield (
                 f"{odds.name}: {number(odds.multiple)}x is a multiple of the group's stake, "
-                f"{dollars(stake)}, and not of the {dollars(line.cents)} on {line.name}"
+                f"{dollars(stake)}, and not of the {dollars(on_line)} on {line.name}"
             )
 
 

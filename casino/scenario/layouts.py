@@ -57,7 +57,9 @@ def odds_without_line(odds: Bet) -> str:
 
 
 def _find_bet(game: Playable, text: str) -> tuple[Bet, ...]:
-    bets = game.find_bets(text)
+    spaced = re.fullmatch(r"([A-Za-z_]+) +(\d[\d-]*)", text.strip())  # such as "place 6"
+    is_member = spaced and fold(spaced[1]) in game.families
+    bets = game.find_bets(f"{spaced[1]}:{spaced[2]}" if spaced and is_member else text)
     if bets[0].backs and len(bets) == 1:
         raise ValueError(f"odds go on whichever point comes, so write {bets[0].family}")
     if len(bets) > 1 and not bets[0].backs:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.core.money import CENT_PARTS, breakage_of, scale
-from casino.floor.layouts import Spread, Stack, amount_of, usual_stake, wanted_on
+from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of, scale
+from casino.floor.layouts import Spread, Stack, amount_of, plan_bets, usual_stake, wanted_on
 from casino.floor.strategies import FRACTION
 from casino.games.counting.pay_table import PayTable
 from casino.games.lasting import LastingGame
@@ -131,7 +131,14 @@ def shares_of_wagers(pit: Pit, entries: Entries) -> tuple[tuple[Bet, Fraction], 
 
 
 def loss_a_round(choice: Choice, stake: int) -> float:
-    return sum(each.per_round * each.loss(choice.pit.game) for each in placings(choice, stake))
+    """It allows for `max_total` only if each round resolves every bet."""
+    placed = placings(choice, stake)
+    if choice.layout and not any(lasts(each.bet) for each in placed):
+        spread = spread_of(choice.pit, choice.layout, stake)
+        plan_bets(spread, 0, UNLIMITED)
+        stakes = (stack.spot.stake for stack in spread.stacks)
+        placed = [each._replace(stake=cut) for each, cut in zip(placed, stakes, strict=True)]
+    return sum(each.per_round * each.loss(choice.pit.game) for each in placed)
 
 
 def fullest_total(placed: Iterable[Placing]) -> int:

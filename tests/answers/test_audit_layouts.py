@@ -68,7 +68,6 @@ def buying_too_few_chips(monkeypatch):
         (lambda m: m.setattr(craps, "COMMISSION", Fraction(4, 100)), "the game pays"),
         (lambda m: m.setattr(craps, "PUSH", Fraction(2)), "the game pays"),
         (always_working, "resolves no such bet|the game pays"),
-        (lambda m: m.setattr(craps, "ON_COME_OUT", -1), "not a come-out"),
         (lambda m: m.setattr(craps, "WITH_POINT", -1), "needs a point"),
         (lambda m: with_terms(m, is_contract=False), "must be played out"),
         (lambda m: with_terms(m, limit_parts=6), "odds are above"),
@@ -79,6 +78,13 @@ def test_a_fault_in_the_rules(play, monkeypatch, plant, fault):
     """It stays planted during the audit, which so cannot be leaning on the same code."""
     plant(monkeypatch)
     assert re.search(fault, audit(play(table=TABLE | {"seats": 3}, count=6, buy_in=20)).fault)
+
+
+def test_a_pass_bet_put_down_during_a_hand(run, monkeypatch):
+    monkeypatch.setattr(craps, "ON_COME_OUT", -1)
+    scenario = layout_table("craps", {"pass": 5}, count=0, arrivals="20/h", rounds=5)
+    folder = run(scenario | {"duration": "2h"}, engine="events").path
+    assert "not a come-out" in audit(folder).fault
 
 
 def test_a_prison_that_pays_winnings(play, monkeypatch):

@@ -33,7 +33,6 @@ def test_it_is_set_for_those_who_never_saw_their_table_open(run, monkeypatch, en
     assert closed.any() and full.any() and visits.found_closed.equals(closed)
     assert (visits.reason[closed] == "no_seat").all()
     assert list(runs.found_closed) == list(closed.groupby(visits.replication).sum())
-    assert (visits.columns[-1], runs.columns[-1]) == ("found_closed", "found_closed")
     assert len(results.players(found_closed=True)) == closed.sum()
     queues = results.queues().loc[0]
     assert (queues.found_closed, queues.found_full) == pytest.approx((closed.mean(), full.mean()))
@@ -84,4 +83,4 @@ def test_the_audit_checks_the_count_and_that_all_parts_have_the_column(run):
     rewrite(folder, "runs", lambda runs: runs.assign(found_closed=runs.found_closed + 1))
     assert re.search(r"found_closed is \d+, but the visits give", audit(folder).fault)
     rewrite(folder, "runs", lambda runs: runs.drop(columns="found_closed"))
-    assert "which other parts lack" in audit(folder).fault
+    assert "lacks the column found_closed" in audit(folder).fault

@@ -143,6 +143,7 @@ def test_the_kernels_stay_within_bounds():
             "-W",
             "error::pytest.PytestUnraisableExceptionWarning",
             __file__,
+            str(ROOT / "tests" / "engines" / "test_layouts.py"),
             "-k",
             tests,
         ],
@@ -151,7 +152,7 @@ def test_the_kernels_stay_within_bounds():
         capture_output=True,
         text=True,
     )
-    assert finished.returncode == 0 and "4 passed" in finished.stdout, finished.stdout
+    assert finished.returncode == 0 and "28 passed" in finished.stdout, finished.stdout
 
 
 @Kernel

@@ -1,5 +1,6 @@
 """Several bets a round: limits, betting systems, leaving, and both engines alike."""
 
+import json
 from collections import Counter
 
 import pandas as pd
@@ -197,9 +198,26 @@ def test_a_caution_names_the_dont_bets_that_are_given_up(run):
         layout_table("craps", {"dont_pass": 10}, rounds=2), replications=3000, engine="fast"
     )
     assert "take down dont_pass bets that have a point" in repr(results)
+    summary = results.summary().iloc[0]
+    assert summary.expected_win < summary.expected_profit_low < summary.profit
+    assert not audit(results.path).gaps
 
 
-def test_check_gives_the_expected_loss_that_play_shows(cli, run, write):
+def test_bold_play_allows_for_a_commission_up_front(monkeypatch):
+    game, stake = {"kind": "craps", "commission": "up_front"}, {"strategy": "bold"}
+    scenario = one_table(game, bets="buy:4", stake=stake, bankroll=100, goal=139)
+    assert scripted(monkeypatch, scenario, "3-3 2-2")["players"][0]["end_cents"] in range(
+        13_900, 13_904
+    )
+
+
+def test_check_allows_for_the_limit_on_the_total(cli, write):
+    scenario = layout_table(WHEEL, {"red": 100, "straight:0": 100}, {"max_total": 120}, rounds=9)
+    (line,) = cli("check", write("day.yaml", json.dumps(scenario)), "--json").json["layouts"]
+    assert line["loss_per_hour"] == pytest.approx(60 * 120 / 37)
+
+
+def test_check_gives_the_expected_loss_that_play_shows(cli, run):
     lines = cli("check", "craps_table", "--json").json["layouts"]
     hourly = {line["group"]: line["loss_per_hour"] for line in lines}
     assert hourly["line_and_odds"] == pytest.approx(100 * 10 * 7 / 1671)

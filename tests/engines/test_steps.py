@@ -21,8 +21,8 @@ def test_the_books_are_true_after_every_wager(monkeypatch, number):
         arrive(floor, group, player)
         everyone.append(player)
 
-    def watch_settling(floor, player):
-        settle(floor, player)
+    def watch_settling(floor, *wager):
+        settle(floor, *wager)
         books = [book for table in floor.tables for book in table.books[: table.books_in_use]]
         lost = sum(each.plan.bankroll - each.balance for each in everyone)
         assert floor.now == floor.env.now
@@ -30,7 +30,7 @@ def test_the_books_are_true_after_every_wager(monkeypatch, number):
         assert sum(each.handle for each in everyone) == floor.totals.handle + sum(
             sum(book.handles) for book in books
         )
-        checked.append(player)
+        checked.append(wager)
 
     monkeypatch.setattr(visits, "arrive", watch_arrival)
     monkeypatch.setattr(ledger, "settle", watch_settling)

@@ -9,6 +9,7 @@ from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wage
 from casino.audit.run import audit
 from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
+from casino.scenario.long_run import lasts
 
 SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
 
@@ -21,6 +22,15 @@ def source(request):
 @pytest.fixture(scope="module")
 def game(source):
     return load_game(source, allow_python=True)
+
+
+def one_round_families(game):
+    """Bets that last have tests of their own."""
+    return {
+        name: bets
+        for name, bets in game.families.items()
+        if not game.bets_last or not lasts(bets[0])
+    }
 
 
 def test_chances_add_up_and_agree_with_each_bet(game):
@@ -41,7 +51,7 @@ def test_real_play_agrees_with_the_exact_odds(game):
 
 def test_the_floors_rounds_agree_with_the_exact_odds(game):
     plays = 20_000
-    for bet, *_ in game.families.values():
+    for bet, *_ in one_round_families(game).values():
         back = Fraction(
             sum(paid for _, paid in wagers_on_the_floor(game, bet, plays)), bet.denominator
         )
@@ -49,7 +59,10 @@ def test_the_floors_rounds_agree_with_the_exact_odds(game):
 
 
 def test_a_logged_outcome_gives_back_its_result(game):
-    sent_to_a_worker, bet = pickle.loads(pickle.dumps(game)), game.bets[0]
+    sent_to_a_worker, bet = (
+        pickle.loads(pickle.dumps(game)),
+        next(iter(one_round_families(game).values()))[0],
+    )
     for outcome, paid in wagers_on_the_floor(sent_to_a_worker, bet, 500):
         assert bet.returns[game.result_of(outcome)] == paid
     assert game.result_of("no such outcome") is None
@@ -63,7 +76,7 @@ def test_both_engines_agree_and_the_audit_passes(source, game, run):
         count=3,
         rounds=200,
         stake=stake,
-        bets=list(game.families),
+        bets=[name for name, bets in game.families.items() if not bets[0].backs],
     )
     scenario["games"] = {"g": source}
     scenario["players"]["flat"] = {

@@ -27,11 +27,10 @@ def test_it_opens_whole():
 
 def test_its_seed_still_gives_the_golden_log(run):
     again = run(DATA / "format_1.yaml", seed=None)
-    pd.testing.assert_frame_equal(again.wagers(), GOLDEN)
+    pd.testing.assert_frame_equal(again.wagers()[list(GOLDEN)], GOLDEN)
     for table in TABLES:
         old, new = (pd.read_parquet(folder / table) for folder in (STORED, again.path))
-        added = ["found_closed"] * (table in ("players", "runs"))
-        assert list(new) == [*old, *added]
+        assert list(new)[: len(old.columns)] == list(old)
         shared = old.columns.drop("engine", errors="ignore")
         pd.testing.assert_frame_equal(new[shared], old[shared], check_exact=True)
 
@@ -56,6 +55,7 @@ def test_it_does_without_found_closed():
     results = casino.load(STORED)
     for table in ("players", "runs"):
         pd.testing.assert_frame_equal(getattr(results, table)(), pd.read_parquet(STORED / table))
+    assert results.rounds().empty and "outcome" in results.rounds() and results.layouts().empty
     assert "found_closed" not in next(results.batches("players"))
     assert "turned_away" in results.queues() and "found_closed" not in results.queues()
     assert "Turned away, game full or closed" in repr(results)
@@ -72,7 +72,8 @@ def test_a_repair_keeps_its_columns(cli, lost):
     for table in TABLES:
         released = pq.read_schema(next((STORED / table).iterdir()))
         assert all(pq.read_schema(part) == released for part in (folder / table).iterdir())
-    same_rows(folder, STORED)
+    same_rows(folder, STORED, TABLES)
+    assert {path.name for path in folder.iterdir() if path.is_dir()} <= {*TABLES, "figures"}
     assert cli("audit", folder).status == 0
     assert len(casino.load(folder).players(group="regulars", replication=[0, 2])) == 20
 

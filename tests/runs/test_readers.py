@@ -11,7 +11,7 @@ from helpers import played
 
 import casino
 from casino.store.parts import PartWriter
-from casino.store.tables import SCHEMAS, TYPES, Labels
+from casino.store.tables import SCHEMAS, TYPES, Labels, schemas_of
 
 READERS = {
     "pyarrow": lambda table: pq.read_table(table).to_pydict(),
@@ -45,7 +45,7 @@ def folder(tmp_path_factory):
 def test_a_run(folder, reader):
     logged = played("simpy_floor", FLOOR, range(2)).rows
     unlogged = played("simpy_floor", FLOOR, range(2, 3), logged=False).rows
-    for table in SCHEMAS:
+    for table in schemas_of(1):  # the next test has the other tables
         assert logged[table]
         assert_same(READERS[reader](folder / table), logged[table] + unlogged[table])
 
