@@ -10,9 +10,10 @@ import numpy as np
 
 from casino.analysis.estimates import Dominance, Estimate, Moments
 from casino.analysis.periods import period_of
-from casino.analysis.theo import USES_REAL_WIN, why_theo_is_off
+from casino.analysis.theo import USES_REAL_WIN, where_theo_is_near, why_theo_is_off
 from casino.core.money import UNLIMITED
 from casino.floor.strategies import FRACTION
+from casino.games.blackjack.game import HandBet
 from casino.games.playable import TooLargeToCount
 from casino.scenario.model import NO_LIMIT, Case, Group
 from casino.store.reading import Run
@@ -62,6 +63,8 @@ def far_from_expected(case: Case, gap: Moments, share_broke: float) -> Iterator[
     """`gap` is each replication's win less its expected win."""
     if causes := why_theo_is_off(case):
         yield " ".join([*causes, USES_REAL_WIN])
+    yield from (notes := where_theo_is_near(case))
+    if causes or notes:
         return
     if gap.count < FEW_REPLICATIONS or abs(gap.mean) <= 3 * sqrt(gap.variance / gap.count) + 1:
         return
@@ -138,13 +141,14 @@ def unseen_prizes(run: Run, case: Case, wagers: Mapping[str, float]) -> Iterator
         by_bet: dict[str, float] = defaultdict(float)
         for choice, count in played:
             for bet, chance in choice.bets:
-                by_bet[bet.name] += count * chance
+                if not isinstance(bet, HandBet):  # whose largest win hardly adds to its return
+                    by_bet[bet.name] += count * chance
         try:
             tops = [(*game.returns(case.bets[name, b]).top, n) for b, n in by_bet.items() if n]
         except TooLargeToCount:
             yield f"{name} is too large to count, so the run may not have seen its top prize."
             continue
-        top = max(amount for amount, _, _ in tops)
+        top = max((amount for amount, _, _ in tops), default=0)
         due = sum(hit * count for amount, hit, count in tops if amount == top)
         if top > 2 and due < ENOUGH_TOP_PRIZES:
             yield (

@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
 from casino.analysis.lasting_luck import FollowedTable, in_order
+from casino.analysis.theo import counting_at
 from casino.core.money import CENT_PARTS
+from casino.games.blackjack.game import Blackjack
 from casino.games.counting.pay_table import PayTable
 from casino.games.lasting import LastingGame
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block
 
-COLUMNS = "replication table table_round game player bet stake_cents payout_cents"
+COLUMNS = (
+    "replication table table_round game group player bet stake_cents payout_cents initial_cents"
+)
 CELLS_AT_ONCE, ROUNDS_AT_ONCE = 1_000_000, 10_000
 
 
@@ -27,9 +31,16 @@ class BetCodes:
     def __init__(self, case: Case) -> None:
         self.bets = list(case.bets.values())
         self.games = [game for game, _ in case.bets]
-        # Odds on all points share one name in the log. They have one edge, too.
+        # A hand's odds depend on how its group plays. Odds bets on all points share one name in the
+        # log, but they have one edge too.
+        numbers = {key: code for code, key in enumerate(case.bets)}
         self._codes = {
-            (game, bet.logged_name): code for code, ((game, _), bet) in enumerate(case.bets.items())
+            (group.name, choice.pit.game.name, bet.logged_name): numbers[
+                choice.pit.game.name, bet.name
+            ]
+            for group in case.groups
+            for choice in group.choices
+            for bet, _ in choice.bets
         }
         self._edges = np.array([float(bet.edge) for bet in self.bets])
         self._denominators = np.array([bet.denominator for bet in self.bets])
@@ -46,10 +57,22 @@ class BetCodes:
         )
 
     def of(self, block: Block) -> NDArray[np.int64]:
-        """Each row's bet, or -1 for one that nobody in the scenario places."""
-        games, bets = block["game"], block["bet"]
-        codes = [[self._codes.get((game, bet), -1) for bet in bets.names] for game in games.names]
-        return np.array(codes)[games.codes, bets.codes]
+        """Each row's bet, or -1 for one that its group does not place."""
+        columns = block["group"], block["game"], block["bet"]
+        shape = [len(column.names) for column in columns]
+        keys, rows = np.unique(
+            np.ravel_multi_index([c.codes for c in columns], shape), return_inverse=True
+        )
+        named = (
+            [c.names[at] for at in codes]
+            for c, codes in zip(columns, np.unravel_index(keys, shape), strict=True)
+        )
+        return np.array([self._codes.get(key, -1) for key in zip(*named, strict=True)])[rows]
+
+
+def initial_bets(wagers: Block) -> NDArray[np.int64]:
+    """In format 1, nothing could be added to a bet."""
+    return wagers["initial_cents" if "initial_cents" in wagers else "stake_cents"]
 
 
 class Luck:
@@ -74,6 +97,12 @@ class Luck:
                 [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
             )
             self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T).R.T
+        # What is left of each bet's variance, which it shares with no other.
+        self._own_variances = np.zeros(len(bets))
+        if isinstance(game, Blackjack):
+            self._spreads = game.shared_spreads(bets)
+            self._own_variances = np.square(sds) - np.square(self._spreads).sum(axis=1)
+        self.has_counters = False
         self._open_round: tuple[list[int], NDArray[np.float64]]
         self._open_round = [], np.zeros((0, self._spreads.shape[1]))
 
@@ -81,17 +110,18 @@ class Luck:
         self,
         bet: NDArray[np.int64],
         stake: NDArray[np.int64],
-        payout: NDArray[np.int64],
+        win: NDArray[np.int64],
         expected: NDArray[np.float64],
         round_: NDArray[np.int64] | None,
     ) -> None:
-        """Where bets are joined, each wager has a row of `round_`, alike for wagers on one draw."""
+        """`stake` is the initial bet. Joined bets have rows of `round_`, alike for one draw."""
         self.wagers += len(bet)
-        self.win += int((stake - payout).sum(dtype=object if stake.max() > 2**40 else None))
-        self._largest_swing = max(self._largest_swing, int(np.abs(stake - payout).max()))
+        self.win += int(win.sum(dtype=object if stake.max() > 2**40 else None))
+        self._largest_swing = max(self._largest_swing, int(np.abs(win).max()))
         self.expected += float(expected.sum())
         if self._bets_last:
             return  # the variance comes from `add_round`
+        self._variance += float(self._own_variances[bet] @ np.square(stake, dtype=float))
         step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
         for at in range(0, len(bet), step):
             rows = slice(at, at + step)
@@ -140,7 +170,11 @@ class Luck:
 
     @property
     def z(self) -> float:
-        return (self.win - self.expected) / self.sd if self.sd > 1e-6 else nan
+        return (
+            (self.win - self.expected) / self.sd
+            if self.sd > 1e-6 and not self.has_counters
+            else nan
+        )
 
     @property
     def z_for_jackpots(self) -> float:
@@ -170,17 +204,19 @@ class LuckByGame:
             )
             for name, own in self._own.items()
         }
+        for pit in (pit for group in case.groups for pit in counting_at(group)):
+            self._games[pit.game.name].has_counters = True
 
     def add(self, block: Block, codes: NDArray[np.int64]) -> None:
         """Wagers, and the bet of each."""
-        expected = self.codes.expected_win(codes, block["stake_cents"])
+        expected = self.codes.expected_win(codes, initial_bets(block))
         for name, own in self._own.items():
             if len(rows := np.flatnonzero(own[codes])):
                 luck = self._games[name]
                 luck.add(
                     (np.cumsum(own) - 1)[codes[rows]],
-                    block["stake_cents"][rows],
-                    block["payout_cents"][rows],
+                    initial_bets(block)[rows],
+                    block["stake_cents"][rows] - block["payout_cents"][rows],
                     expected[rows],
                     self._rounds(block, rows, luck.is_shared) if luck.joins_bets else None,
                 )

@@ -10,6 +10,7 @@ import numpy as np
 
 from casino.analysis import cautions, luck
 from casino.analysis.comparison import expected_profit
+from casino.analysis.counters import CounterFigures, counters
 from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
 from casino.analysis.lasting_luck import MOVE_COLUMNS, ROUND_COLUMNS
 from casino.analysis.periods import Period, period_of
@@ -52,6 +53,7 @@ class Summary:
     visits_with_a_bet: int
     endings: dict[str, Counter[str]]  # by group
     queues: Queues | None
+    counters: dict[str, CounterFigures]  # by group
     cautions: list[str]
 
     @property
@@ -102,6 +104,7 @@ def summarise(run: Run, at: int) -> Summary:
         visits_with_a_bet=int(broke.bottom),
         endings=endings,
         queues=queues(run, at) if has_queues else None,
+        counters=counters(run, case),
         cautions=[
             *cautions.few_replications(case, days),
             *cautions.heavy_tails(case, win, theo),
@@ -145,7 +148,8 @@ def _games(run: Run, case: Case) -> dict[str, GameSummary]:
     spread: dict[str, float] = defaultdict(lambda: nan)
     if days == 1 and run.first_logged(case.number) is not None:
         by_game = luck.LuckByGame(case)
-        for block in run.scan("wagers", luck.COLUMNS, case.number):
+        columns = [name for name in luck.COLUMNS.split() if name in run.schema("wagers").names]
+        for block in run.scan("wagers", " ".join(columns), case.number):
             by_game.add(block, by_game.codes.of(block))
         by_game.follow(
             run.scan("rounds", ROUND_COLUMNS, case.number),

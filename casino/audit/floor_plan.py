@@ -36,6 +36,7 @@ class FloorPlan:
         self.longest_round = _ints(max(pit.paces.values()) for pit in pits)
         self.is_machine = np.array([pit.game.style.machine for pit in pits], bool)
         self.is_shared = np.array([pit.game.style.shared for pit in pits], bool)
+        self.has_decisions = np.array([pit.game.has_decisions for pit in pits], bool)
         self.bets_last = np.array([pit.game.bets_last for pit in pits], bool)
 
         # By shift. Each table has its own, numbered table by table.
@@ -57,7 +58,8 @@ class FloorPlan:
 
     def has_layout(self, group: Ints, table: Ints) -> Flags:
         """Whether such a player can have several bets in a round, or none."""
-        return (table >= 0) & (self._has_layout[group] | np.append(self.bets_last, False)[table])
+        has_state = np.append(self.bets_last | self.has_decisions, False)
+        return (table >= 0) & (self._has_layout[group] | has_state[table])
 
     def shift_at(self, table: Ints, time: Ints) -> Ints:
         """The table's last shift to have opened by then, or else its first."""

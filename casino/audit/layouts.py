@@ -18,51 +18,39 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.analysis.lasting_luck import rows_of
+from casino.analysis.luck import initial_bets
 from casino.audit.books import Books
-from casino.audit.buy_ins import chips_bought
 from casino.audit.events import SIT, STAND, Events, runs_backward
 from casino.audit.floor_plan import FloorPlan
+from casino.audit.layout_chips import LayoutChips, Row
 from casino.audit.referees import Referee, Standing, referee_at
 from casino.audit.rows import Batch, Ints, Rows, never
 from casino.audit.sums import RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.games.lasting import LastingGame
+from casino.store.tables import select
 
 # The order of things within an instant. Wagers come just after their round.
 ROUND, PURCHASE, MOVE = range(3)
 Step = tuple[tuple[int, int, int], Callable[..., None], tuple[Any, ...]]
 
 
-class Row(NamedTuple):
-    rows: Rows
-    at: int
-
-    def require(self, holds: object, fault: str) -> None:
-        if not holds:
-            raise self.rows.fault(self.at, fault)
-
-
-@dataclass
-class Betting:
-    """What a player has on the layout for one round in which they put something down."""
-
-    row: Row
+class Move(NamedTuple):
+    time: int
+    visit: int
     table_round: int
-    chips: int
-    just_bought: int
-    total: int
+    move: str
+    bet: str
+    stake: int
 
 
 @dataclass
 class Seat:
     visit: int
-    bought: int = 0
-    just_bought: int = 0
-    chips: int = 0  # those on the layout included
+    chips: LayoutChips
     down: list[Standing] = field(default_factory=list)
     due: list[tuple[Standing, int]] = field(default_factory=list)  # resolved, with the payout
-    betting: Betting | None = None
     is_leaving: bool = False
 
 
@@ -90,28 +78,26 @@ class LayoutsAudit:
         for visit in np.flatnonzero(np.isin(events.table, np.flatnonzero(plan.bets_last))).tolist():
             self._visits_by_day[events.day_of(visit)].append(visit)
 
-    def check(self, wagers: Rows, bets: Ints) -> Ints:
-        """`bets` are positions in `Case.bets`. Gives them with the point of each odds bet."""
+    def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
+        """`bets` are positions in `Case.bets`. Gives them with odds' points, and the drop."""
         visit, _ = self._events.find(wagers)
-        block, bets = wagers.block | {"visit": visit}, bets.copy()
-        columns = "visit day time_ms table_round round bet outcome stake_cents payout_cents"
-        has_layout = self._events.has_layout[visit].tolist()
-        for at, (number, day, time, *wager) in enumerate(rows_of([block], columns)):
-            if has_layout[at]:
-                self._advance((day, time, ROUND))
-                self._begin_day(day)
-                seat, row = self._seat(number), Row(wagers, at)
-                table_round, _, _, _, stake, payout = wager
-                if self._plan.bets_last[table := int(self._events.table[number])]:
-                    name = self._resolved(row, seat, self._table(table), time, wager)
-                    bets[at] = self._codes[self._pits[table].game.name, name]
-                else:
-                    self._stake(row, seat, table_round, stake)
-                    row.require(
-                        stake <= self._plan.max_bet[table], "the stake is above the table's maximum"
-                    )
-                seat.chips += payout - stake
-        return bets
+        block = wagers.block | {"visit": visit, "initial": initial_bets(wagers.block)}
+        own, bets, drop = np.flatnonzero(self._events.has_layout[visit]), bets.copy(), 0 * bets
+        columns = "visit day time_ms initial table_round round bet outcome stake_cents payout_cents"
+        for at, cells in zip(own.tolist(), rows_of([select(block, own)], columns), strict=True):
+            number, day, time, initial, *wager = cells
+            self._advance((day, time, PURCHASE))
+            self._begin_day(day)
+            seat, row, table = self._seat(number), Row(wagers, at), int(self._events.table[number])
+            table_round, _, _, _, stake, payout = wager
+            if (pit := self._pits[table]).game.bets_last:
+                name = self._resolved(row, seat, self._table(table), time, wager)
+                bets[at] = self._codes[pit.game.name, name]
+            else:
+                seat.chips.stake(row, table_round, time, 0, initial)
+                row.require(initial <= pit.max_bet, "the stake is above the table's maximum")
+            drop[at] = seat.chips.settle(row, time, stake, payout)
+        return bets, drop
 
     def finish(self) -> None:
         self._advance((UNLIMITED, 0, 0))
@@ -129,9 +115,9 @@ class LayoutsAudit:
                 yield (day, time, ROUND), self._play, (Row(rows, at), time, *rest)
 
     def _purchases(self) -> Iterator[Step]:
-        for block in self._events.purchases("layouts"):
+        for block in self._events.purchases("layouts") if self._plan.case.most_places else ():
             for day, time, visit, amount in block[:, self._events.has_layout[block[2]]].T.tolist():
-                yield (day, time, PURCHASE), self._buy, (visit, amount)
+                yield (day, time, PURCHASE), self._buy, (visit, time, amount)
 
     def _moves(self) -> Iterator[Step]:
         above, events, plan = RowAbove(), self._events, self._plan
@@ -156,7 +142,7 @@ class LayoutsAudit:
             for at, (day, when, *rest) in enumerate(
                 rows_of([rows.block | {"visit": visit}], columns)
             ):
-                yield (day, when, MOVE), self._move, (Row(rows, at), *rest)
+                yield (day, when, MOVE), self._move, (Row(rows, at), Move(when, *rest))
 
     def _advance(self, until: tuple[int, int, int]) -> None:
         while self._next and self._next[0] <= until:
@@ -171,10 +157,10 @@ class LayoutsAudit:
         for table in self._tables.values():
             self._require_wagers(table)
         for seat in self._seats.values():
-            self._end_betting(seat)
-            if seat.down and seat.betting:
+            seat.chips.end_betting()
+            if seat.down and seat.chips.betting:
                 fault = f"{seat.down[0].name} was still on the layout when the player left"
-                seat.betting.row.require(False, fault)
+                seat.chips.betting.row.require(False, fault)
         for visit in self._visits_by_day.pop(self._day, ()):
             table = self._table(int(self._events.table[visit]))
             played = bisect_right(table.ended, self._events.times[STAND, visit])
@@ -183,7 +169,10 @@ class LayoutsAudit:
 
     def _seat(self, visit: int) -> Seat:
         if visit not in self._seats:
-            self._seats[visit] = Seat(visit)
+            events = self._events
+            pit, group = self._pits[events.table[visit]], int(events.group[visit])
+            chips = LayoutChips(self._plan, pit, group, int(events.start[visit]))
+            self._seats[visit] = Seat(visit, chips)
         return self._seats[visit]
 
     def _table(self, number: int) -> Table:
@@ -193,47 +182,13 @@ class LayoutsAudit:
             self._tables[number] = Table(referee_at(game))
         return self._tables[number]
 
-    # Chips
-
-    def _buy(self, visit: int, amount: int) -> None:
-        seat = self._seat(visit)
-        seat.just_bought += amount
-        seat.chips += amount
-
-    def _stake(self, row: Row, seat: Seat, table_round: int, stake: int) -> None:
-        if not seat.betting or seat.betting.table_round != table_round:
-            self._end_betting(seat)
-            total = sum(bet.stake for bet in seat.down)
-            seat.betting = Betting(row, table_round, seat.chips, seat.just_bought, total)
-            seat.bought, seat.just_bought = seat.bought + seat.just_bought, 0
-        seat.betting.total += stake
-        most = self._pits[self._events.table[seat.visit]].max_total
-        row.require(stake > 0, "a bet of a layout has no stake")
-        row.require(seat.betting.total <= seat.betting.chips, "their chips do not cover the layout")
-        row.require(seat.betting.total <= most, "the layout's total is above the table's maximum")
-
-    def _end_betting(self, seat: Seat) -> None:
-        if not (betting := seat.betting):
-            return
-        plan, events, table = self._plan, self._events, self._events.table[seat.visit]
-        betting.row.require(
-            betting.total >= plan.min_bet[table], "the layout's total is below the minimum"
-        )
-        # The point may change while a player is at the cashier, and with it what they can bet.
-        if betting.just_bought and not (plan.bets_last[table] and plan.case.house.service):
-            short = betting.total - (betting.chips - betting.just_bought)
-            cash = events.start[seat.visit] - seat.bought + betting.just_bought
-            least, most = chips_bought(plan, *np.array([events.group[seat.visit], short, cash]))
-            betting.row.require(
-                least <= betting.just_bought <= most,
-                f"they bought {betting.just_bought} cents, but the layout called for {least}",
-            )
+    def _buy(self, visit: int, time: int, amount: int) -> None:
+        self._seat(visit).chips.purchases.append((time, amount))
 
     # Bets that last
 
-    def _move(
-        self, row: Row, visit: int, table_round: int, move: str, name: str, stake: int
-    ) -> None:
+    def _move(self, row: Row, moved: Move) -> None:
+        time, visit, table_round, move, name, stake = moved
         number = int(self._events.table[visit])
         seat, table, pit = self._seat(visit), self._table(number), self._pits[number]
         row.require(
@@ -253,7 +208,7 @@ class LayoutsAudit:
         refusal = table.referee.refusal(bet, seat.down, pit.max_bet)
         row.require(not refusal, refusal)
         row.require(not seat.is_leaving, "the player is leaving, and so places nothing new")
-        self._stake(row, seat, table_round, stake)
+        seat.chips.stake(row, table_round, time + 1, sum(each.stake for each in seat.down), stake)
         seat.down.append(bet)
         table.seats[visit] = seat
 

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
+from casino.analysis.luck import initial_bets
+from casino.audit import blackjack
 from casino.audit.rows import Ints, Rows
 from casino.audit.sums import share_of
 from casino.core.errors import quote
+from casino.games.blackjack.game import Blackjack
 from casino.games.reels.machines import Machine
 from casino.games.reels.referee import ImpossibleOutcome, referee_for
 from casino.scenario.model import Case
 
-IMPOSSIBLE = -1
+
+class Reading(NamedTuple):
+    """So much is handed back for so much of the initial bet. Blackjack needs the rest."""
+
+    back: int
+    per: int
+    staked: int = 1
+    is_insured: bool = False
+    insurance_wins: bool = False
+
+
+IMPOSSIBLE = Reading(-1, 1)
 
 
 class Payouts:
@@ -34,23 +50,32 @@ class Payouts:
             self._read(bet, outcome.names[code])
             for bet, code in (divmod(each, len(outcome.names)) for each in pairs.tolist())
         ]
-        back, staked = np.array(readings, np.int64)[pair].T
-        due = share_of(wagers["stake_cents"], back, staked)
-        is_lasting = self._lasts[bets]  # `layouts` has those rechecked
-        back, due = np.where(is_lasting, 0, back), np.where(is_lasting, wagers["payout_cents"], due)
+        back, per, staked, is_insured, insurance_wins = np.array(readings, np.int64)[pair].T
+        initial = initial_bets(wagers.block)
+        insurance = initial // 2 * is_insured
+        due = share_of(initial, back, per) + 3 * insurance * insurance_wins
+        due = np.where(self._lasts[bets], wagers["payout_cents"], due)  # `layouts` rechecks those
         is_wrong, amounts = wagers.equal("payout_cents", due, "the game pays")
         wagers.require(
             (back < 0, lambda row: f"the game cannot give the outcome {quote(outcome.at(row))}"),
+            wagers.equal(
+                "stake_cents", initial * staked + insurance, "the initial bet and the play give"
+            ),
             (is_wrong, lambda row: f"{amounts(row)} on the outcome {quote(outcome.at(row))}"),
         )
 
-    def _read(self, number: int, outcome: str) -> tuple[int, int]:
-        """So much is handed back for so much staked."""
-        game, bet = self._bets[number]
-        if referee := self._referees.get(game):
+    def _read(self, number: int, outcome: str) -> Reading:
+        name, bet = self._bets[number]
+        game = self._games[name]
+        if isinstance(game, Blackjack):
+            if not (found := blackjack.settle(game.stated, bet.logged_name, outcome)):
+                return IMPOSSIBLE
+            return Reading(found.back.numerator, found.back.denominator, *found[1:])
+        if referee := self._referees.get(name):
             try:
-                return referee.credits(outcome, bet.name), referee.cost(bet.name)
+                return Reading(referee.credits(outcome, bet.name), referee.cost(bet.name))
             except ImpossibleOutcome:
-                return IMPOSSIBLE, 1
-        result = self._games[game].result_of(outcome)
-        return (IMPOSSIBLE, 1) if result is None else (bet.returns[result], bet.denominator)
+                return IMPOSSIBLE
+        if (result := game.result_of(outcome)) is None:
+            return IMPOSSIBLE
+        return Reading(0 if game.bets_last else bet.returns[result], bet.denominator)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from casino.analysis.estimates import Moments
-from casino.analysis.luck import LuckByGame
+from casino.analysis.luck import LuckByGame, initial_bets
 from casino.audit.books import Books
 from casino.audit.closed_games import ClosedGames
 from casino.audit.closing import closing_times, unlogged_closing_times
@@ -127,9 +127,8 @@ class CaseAudit:
         rows.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
         self._payouts.check(rows, bets)
         log.check_seats(rows)
-        if self._plan.case.most_places:
-            bets = layouts.check(rows, bets)
-        log.check(rows, self.luck.codes.expected_win(bets, rows["stake_cents"]))
+        bets, drop = layouts.check(rows, bets)
+        log.check(rows, self.luck.codes.expected_win(bets, initial_bets(rows.block)), drop)
         self.luck.add(rows.block, bets)
         self._coverage.wagers += len(rows)
 

@@ -40,8 +40,8 @@ class WagersAudit:
         day, table, sat, stood = events.seats()
         self.hours["seat_ms"] = books.seat_ms(day, plan.shift_at(table, sat), sat, stood)
 
-    def check(self, rows: Rows, theo: NDArray[np.float64]) -> None:
-        """After `check_seats`."""
+    def check(self, rows: Rows, theo: NDArray[np.float64], layout_drop: Ints) -> None:
+        """After `check_seats`. `layout_drop` holds for the wagers of layouts."""
         (visit, _), table = self._events.find(rows), rows.numbered("table", self._plan.tables)
         shift = self._plan.shift_at(table, self._events.times[SIT, visit])
         starts_round, starts_turn = self._check_rounds(rows, table, visit)
@@ -59,15 +59,14 @@ class WagersAudit:
             ),
             rows.equal("balance_cents", accounts.post(self._balances, -win), "the log gives"),
         )
-        if "initial_cents" in rows.block:
-            rows.require(rows.equal("initial_cents", stake, "the bet as first placed was"))
         self._check_house(rows, win)
+        drop = self._chips.drop(rows, visit, accounts)
         figures = {
             "rounds": starts_round * ones,
             "wagers": ones,
             "handle_cents": stake,
             "win_cents": win,
-            "drop_cents": self._chips.drop(rows, visit, accounts),
+            "drop_cents": np.where(self._events.has_layout[visit], layout_drop, drop),
             "theo_cents": theo,
         }
         books, day = self._books, rows["day"]
@@ -135,12 +134,16 @@ class WagersAudit:
         rounds = Accounts(at).post(self.table_rounds, starts_round.astype(np.int64))
         outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
         differs = above("outcome", outcome) != outcome
-        is_same_draw = turn_goes_on | (goes_on & plan.is_shared[table])
+        # At blackjack the seats share only the dealer's cards, which come last.
+        shared = rows["outcome"].map(lambda text: hash(text.rpartition(" v ")[2]))
+        table_differs = above("shared", shared) != shared
+        table_differs = np.where(plan.has_decisions[table], table_differs, differs)
+        is_at_odds = (turn_goes_on & differs) | (goes_on & plan.is_shared[table] & table_differs)
         rows.require(
             rows.equal(
                 "table_round", np.where(lasts, rows["table_round"], rounds), "the log gives"
             ),
-            never(is_same_draw & differs, "one round has two outcomes"),
+            never(is_at_odds, "one round has two outcomes"),
         )
         return starts_round, ~turn_goes_on
 

@@ -22,7 +22,7 @@ LONG_REPLICATION_WAGERS = 1_000_000
 # Measured on the bundled scenarios. Varied stakes take more, and one steady game about half.
 WAGER_BYTES, STOP_BYTES, EVENTS_BYTES = 14, 2, 40  # a wager; each reel; a visit
 FOOTER_BYTES = 30_000  # of all the tables, however few their rows
-LASTING_FACTOR = 3  # for the rows in `rounds` and `layouts`
+STATE_FACTOR = 3  # for the cards of a hand, or the rows in `rounds` and `layouts`
 VISIT_BYTES, HOUR_BYTES, RUN_BYTES = 25, 20, 40
 # What reels add to a wager on any engine, so that the choice of one leaves it out.
 SPIN_S, LOGGED_STOPS_S = 5e-8, 3e-6
@@ -72,7 +72,7 @@ def _log_bytes(case: Case) -> float:
 
 def _wager_bytes(pit: Pit) -> float:
     reels = len(pit.game.base.reels) if isinstance(pit.game, Machine) else 0
-    return WAGER_BYTES * (LASTING_FACTOR if pit.game.bets_last else 1) + STOP_BYTES * reels
+    return WAGER_BYTES * (STATE_FACTOR if pit.game.has_state else 1) + STOP_BYTES * reels
 
 
 def _unlogged_bytes(case: Case) -> float:

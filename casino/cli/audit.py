@@ -57,7 +57,7 @@ def _verdict(found: Audit) -> str:
         lines.append(_without_a_log(covered))
     lines.append(
         "Not rechecked: the random draws, the pace of play, and the players' choices of table, "
-        "stake and when to leave."
+        "stake, play and when to leave."
     )
     return "\n".join(lines)
 

@@ -128,14 +128,27 @@ def odds(
     par: Annotated[
         Path | None, Option(metavar="FILE", help="Write a slot's PAR sheet (.xlsx or .csv).")
     ] = None,
+    play: Annotated[
+        str | None,
+        Option(
+            metavar="WAY", help="At blackjack: basic, hi_lo, mimic_dealer, never_bust, or a chart."
+        ),
+    ] = None,
+    chart: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write blackjack's chart, as a sheet or a picture."),
+    ] = None,
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
     """Show a game's exact odds."""
     from casino.cli.odds import Question, answer
 
+    files = plot, par, chart
     answer(
-        Question(game, simulate, seed, bet, plays, target_edge, outcome, plot, par, allow_python),
+        Question(
+            game, simulate, seed, bet, plays, target_edge, outcome, play, *files, allow_python
+        ),
         json,
     )
 

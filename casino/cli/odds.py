@@ -10,19 +10,22 @@ from math import ceil, floor
 from pathlib import Path
 from time import monotonic
 
-from casino.cli import output
+from casino.cli import blackjack_odds, output
 from casino.cli.progress import Progress
-from casino.core.errors import ScenarioError
+from casino.core.errors import ScenarioError, Where
 from casino.core.streams import fresh_seed
 from casino.exact import odds as exact
 from casino.exact.odds import Odds, Simulation
 from casino.exact.target_edge import target_pay
+from casino.games.blackjack.game import HAND, Blackjack, Decimal, Way, chart_of
+from casino.games.blackjack.ways import read_way
 from casino.games.catalogue import load_game
 from casino.games.counting.pay_table import PayTable
 from casino.games.playable import Bet, Playable, Tick
 from casino.games.reels.machines import VideoMachine
 from casino.reading import values
-from casino.reading.tree import option
+from casino.reading.notes import collecting_warnings
+from casino.reading.tree import Node, option
 from casino.scenario.warnings import game_warnings
 from casino.wording.amounts import duration, number, one_in, percent
 from casino.wording.text_table import TextTable
@@ -50,8 +53,10 @@ class Question:
     plays: str | None
     target_edge: str | None
     outcome: str | None
+    play: str | None
     plot: Path | None
     par: Path | None
+    chart: Path | None
     allow_python: bool
 
 
@@ -64,30 +69,62 @@ def answer(question: Question, as_json: bool) -> None:
         raise ScenarioError("--outcome goes with --target-edge")
     game = load_game(question.game, question.allow_python)
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
+    way = _way(game, question)
+    if isinstance(game, Blackjack) and HAND in listed:
+        listed[HAND] = [game.hand(way)]
     output.warn(game_warnings(game, [bet for name in listed for bet in listed[name]]))
     odds = exact.find_odds(game, listed, simulate, fresh_seed() if seed is None else seed, _shown)
     answers: list[Answer] = [({}, [f"{game.name}: exact odds, per unit staked"])]
     if isinstance(game, PayTable) and game.replaces is not None:
         answers.append(({"replace": game.replaces}, [REPLACEMENT[game.replaces]]))
     answers.append((exact.as_json(odds), _describe(game, odds)))
+    if isinstance(game, Blackjack):
+        answers.append(({"play": way.style}, blackjack_odds.notes(game, way, odds)))
     if plays:
         answers.append(_ahead(game, listed, plays))
     if edge is not None:
         answers.append(_target(game, listed, edge, question.outcome))
-    if question.par:
-        from casino.exact.par import write_par
-
-        write_par(game, question.par)
-        answers.append(({}, [f"PAR sheet: {question.par}"]))
-    if question.plot:
-        from casino.report.odds_chart import plot_odds
-
-        plot_odds(game, listed, odds, question.plot)
-        answers.append(({}, [f"Figure: {question.plot}"]))
+    answers += [({}, [line]) for line in _write_files(question, game, way, listed, odds)]
     if as_json:
         output.show_json({key: value for content, _ in answers for key, value in content.items()})
     else:
         output.show(*(part for _, parts in answers for part in parts))
+
+
+def _way(game: Playable, question: Question) -> Way:
+    if isinstance(game, Blackjack):
+        given = None if question.play is None else Node(question.play, Where("--play"))
+        with collecting_warnings() as warnings:
+            way = read_way(given, game, question.play or "", Fraction())
+        output.warn(warnings)
+        return way
+    for name in ("--play",) * (question.play is not None) + ("--chart",) * bool(question.chart):
+        raise ScenarioError(
+            f"{name} is for blackjack: a player has no decisions to set at {game.name}"
+        )
+    return Way()
+
+
+def _write_files(
+    question: Question, game: Playable, way: Way, listed: Listed, odds: Odds
+) -> Iterator[str]:
+    if question.par:
+        from casino.exact.par import write_par
+
+        write_par(game, question.par)
+        yield f"PAR sheet: {question.par}"
+    if question.plot:
+        from casino.report.odds_chart import plot_odds
+
+        plot_odds(game, listed, odds, question.plot)
+        yield f"Figure: {question.plot}"
+    if question.chart and isinstance(game, Blackjack):
+        from casino.report.blackjack_chart import write_chart
+
+        how, rules = blackjack_odds.way_in_words(way), blackjack_odds.rules_in_words(game)
+        title = f"{game.name}, {how}: {rules}"
+        write_chart(chart_of(game.stated, way), title, question.chart)
+        yield f"Chart: {question.chart}"
 
 
 @contextmanager
@@ -119,7 +156,11 @@ def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
 
 
 def _describe(game: Playable, odds: Odds) -> list[str | TextTable]:
-    long = {name: bet.edge for name, bet in odds.bets.items() if not exact.short_fraction(bet.edge)}
+    long = {
+        name: bet.edge
+        for name, bet in odds.bets.items()
+        if not exact.short_fraction(bet.edge) and not isinstance(bet.edge, Decimal)
+    }
     parts: list[str | TextTable] = [
         exact.odds_table(odds),
         "\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()),

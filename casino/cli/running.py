@@ -111,5 +111,9 @@ def _as_json(summary: Summary) -> dict[str, Any]:
         "house_broke": summary.house_broke,
         "endings": summary.endings,
         "queues": summary.queues and vars(summary.queues),
+        "counters": {
+            name: {"win_cents_a_round": win, "sd_cents_a_round": sd, "rounds_to_overcome": rounds}
+            for name, (win, sd, rounds) in summary.counters.items()
+        },
         "cautions": summary.cautions,
     }

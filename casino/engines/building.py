@@ -74,6 +74,7 @@ def _pits(case: Case) -> list[PitState]:
         state = PitState(
             number=len(states),
             bets_last=pit.game.bets_last,
+            has_decisions=pit.game.has_decisions,
             shares_draws=pit.game.style.shared,
             tables_key=case.key(pit.name, "table"),
             seats=pit.seats,
@@ -87,7 +88,7 @@ def _pits(case: Case) -> list[PitState]:
         )
         for number in range(tables, tables + pit.count):
             books = [Book(handles=[0] * len(state.edges)) for _ in range(most_books(pit))]
-            own = pit.game.rules() if pit.game.bets_last else rules[pit.game.name]
+            own = pit.game.rules() if pit.game.has_state else rules[pit.game.name]
             state.tables.append(Table(number=number, pit=state, rules=own, books=books))
         states.append(state)
         tables += pit.count
@@ -158,6 +159,7 @@ def _group(case: Case, number: int, group: Group, preferences: list[Preference])
         strategy=group.strategy,
         share=group.share,
         whole=group.whole,
+        ramp=group.ramp,
         rounds=group.rounds,
         preferences=preferences,
         positions=positions,

@@ -120,7 +120,6 @@ class RowWriter:
     def _write_wagers(self, matrix: LogColumns, draws: list[int]) -> None:
         wagers = self._with_outcomes(_block("wagers", matrix), draws)
         wagers["bet"] = _looked_up(self._bets, wagers["bet"])
-        wagers["initial_cents"] = wagers["stake_cents"]  # no game adds to a bet that is down
         self._add("wagers", wagers)
 
     def _with_outcomes(self, rows: Block, draws: list[int]) -> Block:

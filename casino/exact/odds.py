@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain
 from math import erfc, lcm, nan, sqrt
 from typing import Any
 
@@ -14,6 +15,8 @@ import numpy as np
 
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.exact.lasting_odds import play_out
+from casino.games.blackjack import side_bets, simulating
+from casino.games.blackjack.game import Blackjack, HandBet, SideBet, decimal
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.lasting import LastingGame
@@ -65,6 +68,18 @@ class Simulation:
     outcomes: dict[str, int]
 
 
+@dataclass(frozen=True)
+class AtCount:
+    share: float  # of the rounds
+    edge: float
+    se: float
+
+
+@dataclass(frozen=True)
+class BlackjackSimulation(Simulation):
+    true_counts: dict[int, AtCount]  # as it stood before the deal
+
+
 @dataclass(frozen=True, repr=False)
 class Odds:
     """Keyed by bet family. Where a family's members differ, each of them follows it."""
@@ -103,6 +118,8 @@ def find_odds(
     seed: int,
     watch: Watch = lambda noun, total: nullcontext(unwatched),
 ) -> Odds:
+    if isinstance(game, Blackjack):
+        return _find_blackjack_odds(game, listed, plays, seed, watch)
     if isinstance(game, LastingGame):
         return _find_lasting_odds(game, listed, plays, seed, watch)
     bets = {}
@@ -151,6 +168,47 @@ def _find_lasting_odds(
     return Odds(game.name, bets, {}, Simulation(plays, seed, simulated, {}))
 
 
+def _find_blackjack_odds(
+    game: Blackjack, listed: dict[str, list[Bet]], plays: int, seed: int, watch: Watch
+) -> Odds:
+    bets = {name: _bet_odds(game.returns(bet)) for name, (bet,) in listed.items()}
+    hand = next(bet for bet in (*chain(*listed.values()), *game.bets) if isinstance(bet, HandBet))
+    for name in (name for name, (bet,) in listed.items() if bet is hand):
+        found = bets[name]
+        bets[name] = replace(
+            found,
+            edge=hand.edge,
+            hit_rate=decimal(found.hit_rate or 0),
+            top_chance=decimal(found.top_chance or 0),
+            distribution={back: decimal(chance) for back, chance in found.distribution.items()},
+        )
+    if not plays:
+        return Odds(game.name, bets, {})
+    keys = stream_key(seed, "odds", "draws"), stream_key(seed, "odds", "mistakes")
+    with watch("rounds", plays) as tick:
+        nets, amounts, sides = simulating.tally(game, hand, plays, keys, tick)
+    backs = [1 + Fraction(amount, hand.denominator) for amount in amounts.tolist()]
+
+    def summed_up(
+        returns: Iterable[Fraction | int], times: Words, sd: float | None
+    ) -> SimulatedBet:
+        pairs = zip(returns, times.tolist(), strict=False)
+        return _summed_up(Counter({Fraction(back): n for back, n in pairs if n}), sd)
+
+    simulated = {
+        name: summed_up(side_bets.RETURNS[bet.number], sides[bet.number - 1], bets[name].sd)
+        if isinstance(bet, SideBet)
+        else summed_up(backs, nets.sum(axis=0), bets[name].sd)
+        for name, (bet,) in listed.items()
+    }
+    by_count = {}
+    for count, row in enumerate(nets, -simulating.HIGHEST_COUNT):
+        if row.any():
+            seen = summed_up(backs, row, hand.distribution.sd)
+            by_count[count] = AtCount(int(row.sum()) / plays, seen.edge, seen.se)
+    return Odds(game.name, bets, {}, BlackjackSimulation(plays, seed, simulated, {}, by_count))
+
+
 def _settle(
     results: Counter[int],
     members: list[Bet],
@@ -185,13 +243,16 @@ def _summed_up(counts: Counter[Fraction], sd: float | None) -> SimulatedBet:
     seen_sd = sqrt(squares / (plays - 1)) if plays > 1 else nan
     # The exact deviation gives the true standard error, even if the top prize never came up.
     se = (seen_sd if sd is None else sd) / sqrt(plays)
-    hit_rate = 1 - counts[Fraction()] / plays
+    hit_rate = 1 - sum(count for amount, count in counts.items() if amount <= 0) / plays
     return SimulatedBet(float(1 - mean), se, seen_sd, hit_rate, dict(sorted((+counts).items())))
 
 
 def house_ahead(returns: Returns, plays: int) -> tuple[float, bool]:
     """The chance that the house is ahead after flat bets, and whether that is exact."""
-    if totals := returns.total_chances(plays, stakes=plays):
+    lift = -min(0, min(returns.plain, default=0) // returns.denominator)  # as for a lost double
+    lifted = {amount + lift * returns.denominator: p for amount, p in returns.plain.items()}
+    whole = Returns(returns.denominator, lifted) if lift else returns
+    if totals := whole.total_chances(plays, stakes=plays * (1 + lift)):
         return min(1.0, max(0.0, round(float(totals[1].sum()), 8))), True
     edge = float(1 - returns.mean)
     return erfc(-edge * sqrt(plays / 2) / returns.sd) / 2 if returns.variance else float(

@@ -37,6 +37,10 @@ def solve(case: Case, group: Group) -> Ruin:
         raise NotExact("some are there from the start and others arrive, with less time left")
     if len(group.choices) > 1:
         raise NotExact("they choose among tables")
+    if group.choices[0].pit.game.has_decisions:
+        raise NotExact(
+            "a hand of blackjack depends on the shoe, and on the money left to double or split"
+        )
     if group.choices[0].pit.game.bets_last:
         for bet in (bet for bet, _ in group.choices[0].bets if lasts(bet)):
             raise NotExact(

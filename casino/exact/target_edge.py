@@ -49,6 +49,10 @@ def target_pay(game: Playable, bet: Bet, edge: Fraction, outcome: str | None) ->
 def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
     if isinstance(game, PayTable):
         return dict(enumerate(game.chances.items()))
+    if game.has_decisions:
+        raise ScenarioError(
+            f"no one pay sets the edge of {game.name}; try its rules in a game file"
+        )
     if game.bets_last:
         raise ScenarioError(
             f"--target-edge does not work at {game.name}, where bets can last several rounds"

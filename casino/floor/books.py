@@ -20,7 +20,8 @@ class Book:
     drop: int = 0
     win: int = 0
     breakage: int = 0  # in parts of a cent
-    # The handle at each of the pit's edges, so that the order of wagers cannot change the
+    added: int = 0  # to bets during their rounds
+    # The initial bets at each of the pit's edges, so that the order of wagers cannot change the
     # theoretical win.
     handles: list[int]
 
@@ -55,7 +56,7 @@ def open_book(book: Book, opens_ms: int, closes_ms: int) -> None:
 def begin_hour(book: Book, hour: int) -> None:
     book.hour = hour
     book.seat_ms = book.counted_ms = book.rounds = book.wagers = 0
-    book.drop = book.win = book.breakage = 0
+    book.drop = book.win = book.breakage = book.added = 0
     for at in range(len(book.handles)):
         book.handles[at] = 0
 
@@ -98,7 +99,7 @@ def end_hour(book: Book, now: int) -> bool:
 
 @portable
 def handle_and_theo(book: Book, edges: list[float]) -> tuple[int, float]:
-    handle, theo = 0, book.breakage / CENT_PARTS
+    handle, theo = book.added, book.breakage / CENT_PARTS
     for at in range(len(edges)):
         handle += book.handles[at]
         theo += book.handles[at] * edges[at]

@@ -45,8 +45,8 @@ def note_wager(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
         table = player.table
         wagers.write((
             floor.replication, floor.now, table.number, table.rounds, player.group.number,
-            player.number, player.rounds, bet.number, spot.outcome, spot.stake, spot.payout,
-            player.balance, floor.ledger.win,
+            player.number, player.rounds, bet.number, spot.outcome, spot.stake + spot.added,
+            spot.payout, player.balance, floor.ledger.win, spot.stake,
         ))  # fmt: skip
 
 

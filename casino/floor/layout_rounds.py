@@ -78,6 +78,8 @@ def take_bets(floor: Floor, player: Player) -> bool:
         ledger.buy_chips(floor, player)
     if more:
         _put_down(floor, player)
+    # There is no time for a cashier in the middle of a hand.
+    spread.bettor.spare = (ledger.chips_of(player) if floor.cashier_time else money) - spread.staked
     return True
 
 
@@ -99,6 +101,7 @@ def _put_down(floor: Floor, player: Player) -> None:
         stack = spread.stacks[at]
         if stack.spot.stake and not stack.is_down:
             stack.is_down, stack.spot.payoff, stack.spot.stage = True, stack.bet.payoff, 0
+            stack.spot.added = 0
             spread.staked += stack.spot.stake
             note_move(floor, player, PUT_DOWN, stack)
 
@@ -122,5 +125,8 @@ def end_round(floor: Floor, player: Player) -> None:
         if stack.is_down and stack.spot.payout != STAYS:
             stack.is_down = player.has_picked = False
             spread.staked -= stack.spot.stake
+            player.chips_wanted = stack.spot.stake + stack.spot.added
+            if player.chips_wanted > ledger.chips_of(player):  # as after a double or a split
+                ledger.buy_chips(floor, player)
             ledger.settle(floor, player, stack.bet, stack.spot)
     staking.level = level_after(spread, staking, before, player.balance - before)

@@ -10,8 +10,8 @@ from dataclasses import field
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.core.records import inlined, portable, record
-from casino.floor.strategies import BOLD, MARTINGALE, Staking, stepped_level, wanted_stake
-from casino.games.rounds import Payoff, Spot, Terms
+from casino.floor.strategies import BOLD, HI_LO, MARTINGALE, Staking, stepped_level, wanted_stake
+from casino.games.rounds import Bettor, Payoff, Spot, Terms
 
 NO_LINE = -1
 
@@ -64,6 +64,7 @@ class Spread:
 
     layout: Layout = field(init=False)
     stacks: list[Stack] = field(default_factory=list)
+    bettor: Bettor = field(init=False)
     staked: int = 0  # on the stacks that are down
     stake: int = 0  # the round's, of which amounts may be multiples
     usual: int = 0  # `usual_stake`, which decides whether amounts are raised
@@ -98,8 +99,9 @@ def set_stake(spread: Spread, staking: Staking, balance: int) -> None:
     if staking.strategy == BOLD and bet.terms.fee_parts:  # that stake has the fee in it already
         with_fee = bet.terms.fee_whole + bet.terms.fee_parts
         spread.stake = scale(spread.stake, bet.terms.fee_whole, with_fee) + 1
-    is_progression = staking.strategy >= MARTINGALE
-    spread.usual = usual_stake(spread.layout, staking.unit if is_progression else spread.stake)
+    # A base is raised to the minimum before it is multiplied.
+    base = staking.unit if staking.strategy >= HI_LO else spread.stake
+    spread.usual = usual_stake(spread.layout, base)
 
 
 @inlined
@@ -155,7 +157,7 @@ def plan_bets(spread: Spread, phase: int, money: int) -> int:
 def level_after(spread: Spread, staking: Staking, balance: int, net: int) -> int:
     """A betting system steps on the net result of a round that began with this balance."""
     if staking.strategy < MARTINGALE:
-        return 0
+        return spread.bettor.true_count if staking.strategy == HI_LO else 0
     return stepped_level(staking, net, _has_room_to_climb(spread, balance))
 
 

@@ -38,7 +38,7 @@ def buy_chips(floor: Floor, player: Player) -> None:
 @inlined
 def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
     """Take the stake, and hand back the payout that the round has put on the spot."""
-    ledger, book, stake, payout = floor.ledger, player.book, spot.stake, spot.payout
+    ledger, book, stake, payout = floor.ledger, player.book, spot.stake + spot.added, spot.payout
 
     # The turnover, of stakes, payouts and chips, bounds every total, so none can pass 64 bits.
     ledger.turnover_left -= stake + payout
@@ -49,14 +49,16 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
         count_theo(player, bet.edge)
     player.balance += payout - stake
     player.handle += stake
+    player.handle_in_theo += spot.added  # an edge is on the initial bet
     player.wagers += 1
     ledger.win += stake - payout
 
     book.win += stake - payout
-    book.handles[bet.edge_number] += stake
+    book.handles[bet.edge_number] += spot.stake
+    book.added += spot.added
     book.wagers += 1
     if len(bet.breakage):
-        breakage = breakage_of(stake, bet.payoff.denominator, bet.breakage)
+        breakage = breakage_of(spot.stake, bet.payoff.denominator, bet.breakage)
         book.breakage += breakage
         player.breakage += breakage
     if player.new_chips:  # they count as drop once they reach the table

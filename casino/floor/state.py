@@ -15,7 +15,7 @@ from casino.floor.books import Book, Totals
 from casino.floor.layouts import GameBet, Layout, Spread, Stack
 from casino.floor.stopping import PLAYING, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
-from casino.games.rounds import Rules, Spot
+from casino.games.rounds import Bettor, Rules, Spot
 
 NO_TABLE = NO_PLAYER = -1  # in the log
 NOT_WANTED = -1
@@ -108,7 +108,12 @@ class Player:
 
 def blank_player(places: int) -> Player:
     """With room for a layout of so many places."""
-    return Player(spread=Spread(stacks=[Stack() for _ in range(places)]))
+    player = Player(spread=Spread(stacks=[Stack() for _ in range(places)]))
+    if places:
+        player.spread.bettor = Bettor(stream=player.draws_stream)
+        for stack in player.spread.stacks:
+            stack.spot.bettor = player.spread.bettor
+    return player
 
 
 @record
@@ -163,6 +168,7 @@ class GroupState:
     strategy: Strategy
     share: RandomValue  # in parts of `whole`
     whole: int
+    ramp: Sequence[int]
     rounds: int
     preferences: list[Preference]
     positions: list[int]  # by pit: its place among the preferences, or NOT_WANTED
@@ -215,6 +221,7 @@ class PitState:
 
     number: int
     bets_last: bool
+    has_decisions: bool
     shares_draws: bool  # one draw for the whole table, not one for each player
     tables_key: StreamKey
     tables: list[Table] = field(default_factory=list)

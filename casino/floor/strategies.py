@@ -4,6 +4,7 @@ A strategy remembers one integer, its *level*, which starts at 0. To add one, na
 and give it a branch in `wanted_stake` and, if it remembers anything, in `stepped_level`.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 from casino.core.money import UNLIMITED, scale
@@ -11,12 +12,15 @@ from casino.core.records import inlined, portable, record
 from casino.games.rounds import Payoff
 
 PAROLI_WINS = 3
+# A counter's level is the true count. Their ramp has a multiple for each of these, in parts.
+TOP_COUNT, RAMP_WHOLE = 50, 1000
+RAMP_COUNTS = range(-TOP_COUNT, TOP_COUNT + 1)
 
 
 class Strategy(IntEnum):
-    """The progressions come last."""
+    """Those that multiply a base come last, and of those the progressions."""
 
-    FLAT, FRACTION, BOLD, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = range(7)
+    FLAT, FRACTION, BOLD, HI_LO, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = range(8)
 
     @property
     def parameter(self) -> str | None:
@@ -24,7 +28,7 @@ class Strategy(IntEnum):
         return {FRACTION: "share", BOLD: None}.get(self, "base")
 
 
-FLAT, FRACTION, BOLD, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = Strategy
+FLAT, FRACTION, BOLD, HI_LO, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = Strategy
 STRATEGIES = {strategy.name.lower(): strategy for strategy in Strategy}
 
 
@@ -40,6 +44,7 @@ class Staking:
     goal: int = UNLIMITED
     share: int = 0  # of the balance, for the next stake, in parts of `whole`
     whole: int = 1
+    ramp: Sequence[int] = ()
 
 
 @portable
@@ -64,6 +69,9 @@ def wanted_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
         return scale(balance, min(staking.share, staking.whole), staking.whole)
     if strategy == BOLD:
         return _bold_stake(staking.goal - balance, payoff)
+    if strategy == HI_LO:
+        count = min(max(staking.level, -TOP_COUNT), TOP_COUNT)
+        return scale(staking.unit, staking.ramp[TOP_COUNT + count], RAMP_WHOLE)
     return _progression_stake(strategy, staking.unit, staking.level)
 
 

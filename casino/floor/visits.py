@@ -76,6 +76,7 @@ def _prepare_to_bet(floor: Floor, player: Player) -> None:
     player.has_picked, player.leaving_for = False, PLAYING
     if player.has_layout:
         take_seat(staking, plan.base, pit.min_bet)
+        staking.ramp, player.spread.bettor.shuffles = group.ramp, -1
     else:
         set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
         player.bet, player.spot.next = player.preference.bets[0], None
@@ -84,7 +85,7 @@ def _prepare_to_bet(floor: Floor, player: Player) -> None:
         player.bets_stream.start(group.bets_key, floor.replication, player.index)
     if group.share.distribution != FIXED:
         player.shares_stream.start(group.shares_key, floor.replication, player.index)
-    if not pit.shares_draws:
+    if pit.has_decisions or not pit.shares_draws:
         player.draws_stream.start(group.draws_key, floor.replication, player.index)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold
+from casino.games.blackjack import game as blackjack
 from casino.games.bridge import slam
 from casino.games.kind import Kind
 from casino.games.own import draws, prizes
@@ -30,6 +31,7 @@ RULES: dict[str, Kind] = {
     "prime": prime.KIND,
     "bridge": slam.KIND,
     "baccarat": baccarat.KIND,
+    "blackjack": blackjack.KIND,
     "craps": craps.KIND,
     "sic_bo": sic_bo.KIND,
     "big_six": big_six.KIND,

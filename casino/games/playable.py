@@ -39,6 +39,7 @@ class Style:
     shared: bool = True  # one draw for the whole table, not one for each player
     seats: int = 6
     pace_ms: int = 60_000
+    slower_paces_ms: tuple[int, ...] = ()  # with two seats taken, with three, and so on
     machine: bool = False  # hold is measured against coin-in, not drop
     price_cents: int = 0  # the stake for which prizes are stated
     outcome_noun: str = "outcome"
@@ -96,6 +97,7 @@ class Playable(ABC):
     bets: tuple[Bet, ...]
     warnings: tuple[str, ...] = ()
     bets_last = False  # whether a bet can stay on the layout from one round to the next
+    has_decisions = False  # whether players act within a round, and may add to their bets
 
     @abstractmethod
     def rules(self) -> Rules:
@@ -115,6 +117,15 @@ class Playable(ABC):
     @abstractmethod
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         """How often each result came up when the rule itself was played with real draws."""
+
+    @property
+    def has_state(self) -> bool:
+        """Whether a table keeps anything from round to round, and its players with it."""
+        return self.bets_last or self.has_decisions
+
+    def refusal_of(self, seats: int) -> str:
+        """Why a table cannot have so many seats, or nothing."""
+        return ""
 
     @cached_property
     def families(self) -> dict[str, list[Bet]]:

@@ -13,6 +13,7 @@ from casino.core.records import inlined, record
 from casino.core.streams import Stream
 
 STAYS = -1  # the payout of a spot that the round did not resolve
+MOST_HANDS = 8  # that one player can hold
 
 
 @record
@@ -32,12 +33,48 @@ PLAIN_TERMS = Terms()
 
 
 @record
+class Habits:
+    """How a player decides, in a game with decisions. The game gives the numbers their meaning."""
+
+    cells: Sequence[int] = ()  # of a chart or, for a counter, of one for each count in turn
+    counts: int = 0  # how many such charts a counter has
+    lowest_count: int = 0
+    insures_from: int = 0
+    mistakes: int = 0  # in a billion decisions
+
+
+NO_HABITS = Habits()
+
+
+@record
+class Bettor:
+    """What a game with decisions keeps for one player."""
+
+    spare: int = 0  # the money that they can add to their bets in this round
+    stream: Stream = field(default_factory=Stream)  # for their mistakes
+    # What they have counted. The floor gives a newcomer a number of shuffles that no shoe has.
+    shuffles: int = -1
+    running_count: int = 0
+    seen: int = 0
+    true_count: int = 0
+    # The round under way: the cards first dealt, and for each hand its first card, total and bets
+    cards: list[int] = field(default_factory=lambda: [0, 0])
+    hands: int = 0
+    firsts: list[int] = field(default_factory=lambda: [0] * MOST_HANDS)
+    totals: list[int] = field(default_factory=lambda: [0] * MOST_HANDS)
+    bets: list[int] = field(default_factory=lambda: [0] * MOST_HANDS)
+    insurance: int = 0
+
+
+@record
 class Payoff:
     """On a round with result `r`, a stake gets back `returns[r] / denominator` times itself."""
 
     returns: Sequence[int]  # empty where the result is itself the return
     denominator: int
     least_win: int  # the smallest net win, over `denominator`
+    habits: Habits = NO_HABITS
+    side_bet: int = 0  # which one, in a game that has them
 
 
 @record
@@ -46,10 +83,12 @@ class Spot:
 
     payoff: Payoff = field(init=False)
     stake: int = 0
+    added: int = 0  # to the stake during the round, as by a double
     stage: int = 0  # of a bet that lasts; see `games.lasting`
     payout: int = 0
     outcome: int = 0  # for `Playable.outcome_text`
     next: Spot | None = None  # on the same round
+    bettor: Bettor = field(init=False)  # where it is part of a layout
 
 
 @record
@@ -57,13 +96,13 @@ class Rules:
     """A family of games subclasses this, and has a `play` that is compiled on its own.
 
     `play(rules, spots, stream, draws)` plays one round and resolves the spots. An outcome that one
-    number cannot hold goes into `draws`, which is None if nothing is logged. Where bets can last,
-    each table has a record of its own, since it holds the table's state too.
+    number cannot hold goes into `draws`, which is None if nothing is logged. A game's state, such as
+    a point or a shoe, is kept here, and then each table has a record of its own.
     """
 
     play: Callable[[Self, Spot | None, Stream, Log | None], None]
     picker: Picker | None = None  # where a round's result is one pick
-    phase: int = 0
+    phase: int = 0  # it is 0 as a replication begins
     outcome: int = 0  # of the last round, where bets can last
 
 

@@ -186,6 +186,23 @@ def queue_table(summary: Summary) -> TextTable | None:
     return TextTable(["Seats", "Estimate"], rows)
 
 
+def counters_table(summary: Summary) -> TextTable | None:
+    def rounds(value: float) -> str:
+        return f"{float(f'{value:.3g}'):,.0f}"
+
+    rows = [
+        [
+            name,
+            "n/a" if isnan(win.value) else ranged(Estimate(*(100 * each for each in win))),
+            "needs replications" if isnan(sd.value) else ranged(sd),
+            "n/a" if isnan(needed.value) else ranged(needed, rounds),
+        ]
+        for name, (win, sd, needed) in summary.counters.items()
+    ]
+    headers = ["Counter", "Their win in 100 rounds", "SD a round", "Rounds to overcome one SD"]
+    return TextTable(headers, rows) if rows else None
+
+
 def verdict(difference: Difference) -> str:
     value = difference.estimate.value
     if not difference.estimate.has_interval:
@@ -243,6 +260,7 @@ def overview(facts: Facts) -> list[str | TextTable]:
     for summary in facts.shown:
         parts += [summary.case.title, games_table(summary), "\n".join(headline(summary))]
         parts += [risk_table(summary) if summary.replications > 1 else None, queue_table(summary)]
+        parts.append(counters_table(summary))
     if len(facts.summaries) > 1:
         parts += [cases_table(facts.summaries), best_case(facts)]
     return [part for part in parts if part]

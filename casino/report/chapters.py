@@ -271,9 +271,19 @@ def tables(facts: Facts) -> Chapter | None:
     return Chapter("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
 
 
+def counters(facts: Facts) -> Chapter | None:
+    text = (
+        "These figures are from the counter's side. After the rounds in the last column, the "
+        "expected gain equals one standard deviation, so the counter is ahead five times in six."
+    )
+    made = _each_case(facts, answers.counters_table)
+    return Chapter("Card counters", text, tables=made) if made else None
+
+
 CHAPTERS: tuple[Callable[[Facts], Chapter | None], ...] = (
     comparison,
     games,
+    counters,
     customers,
     house_earnings,
     swings,

@@ -49,8 +49,8 @@ def _panel(
 
 
 def _band(stakes: Fraction) -> str:
-    if not stakes:
-        return "0"
+    if stakes <= 0:
+        return "<0" if stakes else "0"
     at = sum(stakes >= edge for edge in BANDS)
     return f"{BANDS[-1]}+" if at == len(BANDS) else f"{BANDS[at - 1]}-{BANDS[at]}"
 

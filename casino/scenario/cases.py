@@ -9,6 +9,7 @@ from typing import Any
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.names import fold
+from casino.games.blackjack.chart_sheets import with_chart_inline
 from casino.games.catalogue import BUILT_IN, Catalogue
 from casino.games.playable import Playable
 from casino.reading import limits, values
@@ -121,6 +122,8 @@ def _read_groups(
                 entry = entry.with_entry(
                     "arrivals", with_rates_inline(arrivals, duration > values.DAY_MS)
                 )
+            if play := entry.entries.get("play"):
+                entry = entry.with_entry("play", with_chart_inline(play))
             definitions[entry.key] = entry.plain()
             with Section(entry, keys.GROUP) as group:
                 groups.append(read_group(group, pits, opens, duration))

@@ -11,7 +11,7 @@ from casino.core.errors import Problem, ScenarioError, quote
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.floor.state import Traits
-from casino.floor.strategies import BOLD, FLAT, STRATEGIES, Strategy, least_stake
+from casino.floor.strategies import BOLD, FLAT, HI_LO, STRATEGIES, Strategy, least_stake
 from casino.games.playable import Bet
 from casino.reading import limits, values
 from casino.reading.notes import is_stored_run, warn
@@ -29,6 +29,7 @@ from casino.scenario.arrivals import expected_arrivals, read_arrivals
 from casino.scenario.layouts import odds_without_line, read_layout
 from casino.scenario.long_run import shares_of_wagers
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
+from casino.scenario.playing import counts_cards, read_ramp, with_way_of_playing
 
 NOTHING = RandomValue.fixed(0)
 UNUSED_STAKE = (
@@ -42,6 +43,7 @@ class Stake(NamedTuple):
     base: RandomValue = NOTHING
     share: RandomValue = NOTHING
     whole: int = 1
+    ramp: tuple[int, ...] = ()
 
 
 def read_group(
@@ -53,7 +55,7 @@ def read_group(
         name = section.node.read_key(values.name)
     choices: tuple[Choice, ...] = ()
     with section.noting():
-        choices = _read_choices(section, pits)
+        choices = with_way_of_playing(section, _read_choices(section, pits))
     usual = min((choice.pit.min_bet for choice in choices), default=1)
     stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
     if choices and choices[0].layout and not any(each.multiple for each in choices[0].layout):
@@ -78,6 +80,7 @@ def read_group(
         strategy=stake.strategy,
         share=stake.share,
         whole=stake.whole,
+        ramp=stake.ramp,
         rounds=section.value("rounds", values.whole(0, limits.ROUNDS), UNLIMITED),
     )
     # A misspelt or faulty key would make these checks complain of the same fault twice.
@@ -108,12 +111,14 @@ def _read_stake(node: Node) -> Stake:
         return Stake(base=read_money(node))
     with Section(node, keys.STAKE) as section:
         strategy = section["strategy"].one_of(STRATEGIES, "strategy")
-        for key in ("base", "share"):
-            if (key in section) != (key == strategy.parameter) and not section.problems:
+        needed = strategy.parameter, "ramp" if strategy == HI_LO else None
+        for key in ("base", "share", "ramp"):
+            if (key in section) != (key in needed) and not section.problems:
                 verb = "takes no" if key in section else "needs a"
                 section.complain(key, f"the strategy {section['strategy'].text} {verb} '{key}'")
         base = section.get("base", _read_positive_money, NOTHING)
-        return Stake(strategy, base, *section.get("share", read_share, (NOTHING, 1)))
+        share = section.get("share", read_share, (NOTHING, 1))
+        return Stake(strategy, base, *share, section.get("ramp", read_ramp, ()))
 
 
 def _read_choices(section: Section, pits: Mapping[str, Pit | None]) -> tuple[Choice, ...]:
@@ -205,12 +210,19 @@ def _check_complete(section: Section, group: Group, usual_stake: int) -> None:
         section.complain(
             "stake", "bold play stakes what would reach the goal, so it needs a 'goal'"
         )
+    for pit in (choice.pit for choice in group.choices if not choice.pit.game.has_decisions):
+        if group.strategy == HI_LO:
+            section.complain(
+                "stake", f"hi_lo counts the cards at blackjack, but {pit.name} has none"
+            )
     for choice in (choice for choice in group.choices if choice.layouts):
         for fault in layout_checks.faults(group, choice):
             section.complain("layout" if choice.layout else "stake", fault)
 
 
 def _why_endless(group: Group, choice: Choice, least: int, has_goal: bool) -> str:
+    if counts_cards(group, choice) and not has_goal:
+        return "a counter may have the edge"
     if choice.layout:
         return layout_checks.why_endless(group, choice, has_goal)
     if not least:

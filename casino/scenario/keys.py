@@ -58,6 +58,12 @@ GROUP = {
         "A bet, a list of bets, or bet: weight (the game's first)", "any", default_is=NEITHER
     ),
     "layout": Key("In place of bets. Bet: an amount, a multiple of the stake, or max", "layout"),
+    "play": Key(
+        "At blackjack: basic, hi_lo, mimic_dealer, never_bust, or a chart's file",
+        "any",
+        default="basic",
+    ),
+    "mistakes": Key("At blackjack: the share of decisions that go to the second best", default="0"),
     "buy_in": Key("The chips bought at a time (the whole bankroll)", "random", default_is=ENDLESS),
     "patience": Key("How long they wait for a seat (until closing)", "random", default_is=ENDLESS),
     "rounds": Key("Stop after this many rounds", default_is=NO_LIMIT),
@@ -69,6 +75,7 @@ STAKE = {
     "strategy": Key(", ".join(STRATEGIES), required=True),
     "base": Key("The first stake of a progression", "random"),
     "share": Key("For fraction: the share of the balance, drawn each round", "random"),
+    "ramp": Key("For hi_lo. True count: the multiple of the base from there up", "mapping"),
 }
 LAYOUT_BET = {
     "stake": Key("An amount, or a multiple of the group's stake such as 2x", required=True),

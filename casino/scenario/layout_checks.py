@@ -58,11 +58,16 @@ def _crowded_out(group: Group, choice: Choice) -> Iterator[str]:
         )
 
 
+def _is_one_draw(choice: Choice) -> bool:
+    """Whether one result resolves every bet of the layout."""
+    return not choice.pit.game.has_decisions and not any(lasts(bet) for bet, _ in choice.bets)
+
+
 def why_endless(group: Group, choice: Choice, has_goal: bool) -> str:
     """Why money alone might never end a visit, or nothing if it would."""
     placed = placings(choice, typical_stake(group))
     stakes = [(each.bet, each.stake) for each in placed]
-    if not any(lasts(bet) for bet, _ in stakes) and not any(net_results(choice.pit.game, stakes)):
+    if _is_one_draw(choice) and not any(net_results(choice.pit.game, stakes)):
         return "their bets cancel out"
     if not has_goal and loss_a_round(choice, typical_stake(group)) <= 1e-9:
         return "the house has no edge on their bets"
@@ -129,6 +134,6 @@ def _of_odds_multiples(group: Group, choice: Choice) -> Iterator[str]:
 def largest_win(choice: Choice, stake: int) -> int:
     """Of one player in one round, in cents. Bets that last count only one at a time."""
     game, placed = choice.pit.game, placings(choice, stake)
-    if choice.layout and not any(lasts(each.bet) for each in placed):
+    if choice.layout and _is_one_draw(choice):
         return max(net_results(game, [(each.bet, each.stake) for each in placed]))
     return max(scale(e.stake, max(e.bet.returns), e.bet.denominator) - e.stake for e in placed)

@@ -72,8 +72,8 @@ class Choice(NamedTuple):
 
     @property
     def layouts(self) -> tuple[Entries, ...]:
-        """What they pick among. Where bets can last, each of their `bets` is a layout of one."""
-        if self.layout or not self.pit.game.bets_last:
+        """What they pick among. At a game with state, each of their `bets` is a layout of one."""
+        if self.layout or not self.pit.game.has_state:
             return (self.layout,) if self.layout else ()
         return tuple((Entry((bet,), multiple=Fraction(1)),) for bet, _ in self.bets)
 
@@ -99,6 +99,7 @@ class Group:
     strategy: Strategy
     share: RandomValue  # in parts of `whole`
     whole: int
+    ramp: tuple[int, ...]  # `Staking.ramp`
     rounds: int
 
 

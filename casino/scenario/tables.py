@@ -42,7 +42,10 @@ def read_pit(
     if cost > MOST_COST_PER_HOUR:
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")
     count = section.parse("count", values.whole(0, limits.TABLES))
-    paces = section.get("pace", _read_paces, {1: style.pace_ms})
+    usual_paces = dict(enumerate((style.pace_ms, *style.slower_paces_ms[: seats - 1]), 1))
+    paces = section.get("pace", _read_paces, usual_paces)
+    if game and (refusal := game.refusal_of(seats)):
+        section.complain("seats" if "seats" in section else "game", refusal)
     section.tell_default("seats", f"the game's usual, {style.seats}")
     section.tell_default("pace", f"the game's usual, {duration(style.pace_ms)} a round")
     if style.price_cents:

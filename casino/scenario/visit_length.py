@@ -16,6 +16,7 @@ from casino.floor.strategies import (
     DALEMBERT,
     FIBONACCI,
     FRACTION,
+    HI_LO,
     MARTINGALE,
     PAROLI,
     Strategy,
@@ -112,7 +113,7 @@ def _usual(purse: Purse, unit: int, highest: int) -> float:
     """The flat stake that would end the visit about as soon."""
     if purse.strategy == FRACTION:
         return purse.share * purse.bankroll
-    if purse.strategy == PAROLI:
+    if purse.strategy in (PAROLI, HI_LO):  # a usual ramp comes to about as much
         return PAROLI_UNITS * unit
     if purse.strategy == DALEMBERT:  # it climbs a unit at a time, for as long as money lasts
         return max(unit, min(highest / 2, sqrt(unit * min(purse.bankroll, purse.stop_loss) / 2)))

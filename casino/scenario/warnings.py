@@ -12,12 +12,14 @@ from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import PRICED_OUT, PRICED_OUT_MULTIPLE, Plan, door_reason
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
+from casino.games.blackjack.game import Blackjack
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
 from casino.scenario.long_run import usual_stake_of
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
+from casino.scenario.playing import counts_cards
 from casino.wording.amounts import clock, dollars, duration, percent
 
 MOST_CASES_NAMED = 8
@@ -51,9 +53,10 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
         if bet.rtp >= 1 and not bet.backs:  # odds are meant to be fair
             generous.setdefault((bet.family, bet.rtp), []).append(bet)
     for (family, rtp), members in generous.items():
-        name = family if len(members) > 1 else members[0].name
+        name = family if len(members) > 1 else members[0].logged_name
         effect = "favours the player" if rtp > 1 else "gives the house no edge"
-        yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {1 - rtp})"
+        edge = members[0].edge
+        yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {edge})"
 
 
 def _of_case(case: Case) -> Iterator[str]:
@@ -72,6 +75,13 @@ def _of_case(case: Case) -> Iterator[str]:
                 "bet; 'goal' is a balance, not a gain"
             )
         for choice in group.choices:
+            game = choice.pit.game
+            if (
+                isinstance(game, Blackjack)
+                and counts_cards(group, choice)
+                and not game.carries_over
+            ):
+                yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
             yield from _of_stakes(group, choice)
             if case.house.bankroll != UNLIMITED:
                 yield from _of_cover(case.house.bankroll, group, choice)

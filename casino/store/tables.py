@@ -22,7 +22,7 @@ GIVEN_BACK = "*comps_cents *rebate_cents"
 # bar the place where the next format version goes on.
 COLUMNS = {
     "wagers": "time_ms table:text table_round *game:text group:text player round bet:text "
-    "outcome:text stake_cents payout_cents balance_cents house_cents | *initial_cents",
+    "outcome:text stake_cents payout_cents balance_cents house_cents | initial_cents",
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
     "end_cents rounds handle_cents reason:text "

@@ -86,17 +86,23 @@ class _Column:
         """The chance of holding each hand of three cards or more. Split hands are left out."""
         hitting, player = np.zeros(all_hands().bust), self._player()
         for opening in self._openings:
-            hitting[opening.hand] = opening.chance * player.decision(opening, False, False).get(HIT, 0)
+            hitting[opening.hand] = opening.chance * player.decision(opening, False, False).get(
+                HIT, 0
+            )
         return player.reach(self._shoe, hitting)[0]
 
     def choose_totals(self) -> None:
         hands, worth = all_hands(), self._worth
         held, chosen = self._held() + TIE_BREAK * self._ever_held, worth[STAND].copy()
         for row in TOTALS:
-            own = np.flatnonzero((hands.totals == row.number) & (hands.is_soft == (row.kind == "soft")))
+            own = np.flatnonzero(
+                (hands.totals == row.number) & (hands.is_soft == (row.kind == "soft"))
+            )
             worth[HIT, own] = self._after_a_card(own, chosen)
             dealt = [each for each in self._openings if each.row.as_total == row]
-            first = self._first_worths(dealt, [e.chance * (TIE_BREAK if e.first == e.second else 1) for e in dealt])
+            first = self._first_worths(
+                dealt, [e.chance * (TIE_BREAK if e.first == e.second else 1) for e in dealt]
+            )
             later = worth[:, own] @ held[own]
             self._choose(row, first, {play: float(later[play]) for play in (STAND, HIT)})
             chosen[own] = worth[self.chart[row, self._up][-1], own]
@@ -115,7 +121,9 @@ class _Column:
             others = (play for play in first if play not in later)
             return max([fallback, *others], key=first.__getitem__)
 
-        fallback = max(later, key=lambda play: later[play] + first[best_with(play)] + TIE_BREAK * first[play])
+        fallback = max(
+            later, key=lambda play: later[play] + first[best_with(play)] + TIE_BREAK * first[play]
+        )
         self.chart[row, self._up] = tuple(dict.fromkeys([best_with(fallback), fallback]))
         self.ranked[row, self._up] = tuple(sorted(first, key=first.__getitem__, reverse=True))
 

@@ -142,7 +142,9 @@ def _rows(text: str) -> list[Row]:
         low, high = lowest if span[4] else int(span[1]), 21 if span[3] else int(span[2] or span[1])
         if lowest <= low <= high <= 21:
             return [Row(kind, total) for total in range(low, high + 1)]
-    raise ValueError(f"{quote(text)} is no hand; write such as hard 16, hard 5-8, soft 18 or pair 8")
+    raise ValueError(
+        f"{quote(text)} is no hand; write such as hard 16, hard 5-8, soft 18 or pair 8"
+    )
 
 
 def _code(cell: Node, row: Row, up: int) -> str:
@@ -163,14 +165,22 @@ def _codes(node: Node) -> Iterator[tuple[Cell, str]]:
     seen: set[Row] = set()
 
     def read(entry: Node) -> list[tuple[Cell, str]]:
-        cells = [replace(entry, value=code) for code in entry.text.split()] if entry.is_text else entry.items
+        cells = (
+            [replace(entry, value=code) for code in entry.text.split()]
+            if entry.is_text
+            else entry.items
+        )
         if len(cells) != len(UPCARDS):
             raise entry.error("give ten plays, for the dealer's 2 to 10 and A")
         rows = entry.read_key(_rows)
         for row in seen.intersection(rows):
             raise entry.error(f"the chart has two rows for {row}; a total needs 'hard' or 'soft'")
         seen.update(rows)
-        return [((row, up), _code(cell, row, up)) for row in rows for up, cell in zip(UPCARDS, cells, strict=True)]
+        return [
+            ((row, up), _code(cell, row, up))
+            for row in rows
+            for up, cell in zip(UPCARDS, cells, strict=True)
+        ]
 
     for row in gather(read, node.entries.values()):
         yield from row
@@ -180,8 +190,12 @@ def _refuse_two_cases(node: Node) -> None:
     """Some published charts give D and d different meanings."""
     cells = [cell for entry in node.entries.values() if not entry.is_text for cell in entry.items]
     texts = {cell.value for cell in cells if cell.is_text}
-    for cell in (cell for cell in cells if cell.value in ("d", "r", "p") and cell.text.upper() in texts):
-        raise cell.error(f"the chart has both {cell.text.upper()} and {cell.text}, which is ambiguous. {LEGEND}")
+    for cell in (
+        cell for cell in cells if cell.value in ("d", "r", "p") and cell.text.upper() in texts
+    ):
+        raise cell.error(
+            f"the chart has both {cell.text.upper()} and {cell.text}, which is ambiguous. {LEGEND}"
+        )
 
 
 def read_chart(node: Node, rules: HouseRules) -> Chart:

@@ -128,14 +128,17 @@ def _take_turn(
     bettor, habits = spot.bettor, spot.payoff.habits
     first, second = bettor.cards[0], bettor.cards[1]
     spot.added = bettor.insurance = 0
-    if rules.up == 1 and habits.counts and 0 < spot.stake // 2 <= bettor.spare:
-        if true_count(rules.shoe, bettor) >= habits.insures_from:
-            bettor.insurance, rules.awaits_hole_card = spot.stake // 2, True
-            _add_to_bet(spot, bettor.insurance)
-            _note(draws, INSURED)
+    may_insure = rules.up == 1 and habits.counts > 0 and 0 < spot.stake // 2 <= bettor.spare
+    if may_insure and true_count(rules.shoe, bettor) >= habits.insures_from:
+        bettor.insurance, rules.awaits_hole_card = spot.stake // 2, True
+        _add_to_bet(spot, bettor.insurance)
+        _note(draws, INSURED)
     bettor.hands, bettor.bets[0] = 1, 1
     if is_over or _is_natural(first, second):
-        bettor.totals[0], rules.awaits_hole_card = NATURAL if _is_natural(first, second) else 0, True
+        bettor.totals[0], rules.awaits_hole_card = (
+            NATURAL if _is_natural(first, second) else 0,
+            True,
+        )
         _note(draws, first)
         _note(draws, second)
     else:
@@ -167,7 +170,7 @@ def _play_hand(
     _note(draws, second)
     hard, has_ace = value_of(first) + value_of(second), min(value_of(first), value_of(second)) == 1
     bettor.bets[at] = 1
-    while play == HIT or play == DOUBLE:
+    while play != STAND and play != SURRENDER:
         card = show(shoe, draw(shoe, stream))
         _note(draws, card)
         hard, has_ace = hard + value_of(card), has_ace or value_of(card) == 1

@@ -127,7 +127,9 @@ def _results(rules: HouseRules, way: Way) -> Results:
 
 def _habits(rules: HouseRules, way: Way) -> Habits:
     chart, ranked = chart_of(rules, way), basic_strategy(rules).ranked
-    by_count = [charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if way.counts]
+    by_count = [
+        charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if way.counts
+    ]
     cells = [
         sum(play << dealing.PLAY_BITS * at for at, play in enumerate(filled[row, up]))
         for filled in (charts.filled_out(each, ranked) for each in by_count or [chart])
@@ -146,7 +148,9 @@ def _habits(rules: HouseRules, way: Way) -> Habits:
 class Blackjack(Playable):
     has_decisions = True
 
-    def __init__(self, name: str, stated: HouseRules, penetration: Fraction, is_cut_given: bool):
+    def __init__(
+        self, name: str, stated: HouseRules, penetration: Fraction, is_cut_given: bool
+    ) -> None:
         paces = tuple(round(HOUR_MS / rounds) for rounds in ROUNDS_AN_HOUR)
         self.name, self.style = name, Style(seats=7, pace_ms=paces[0], slower_paces_ms=paces[1:])
         self.stated, self.penetration, self._is_cut_given = stated, penetration, is_cut_given
@@ -207,9 +211,14 @@ class Blackjack(Playable):
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
         """Such as `8s 3d Kh double / 8c Td v 6h Ts 9c`."""
-        own, dealer = draws[outcome : draws.index(dealing.END, outcome)], draws.index(dealing.DEALER, outcome) + 1
+        own, dealer = (
+            draws[outcome : draws.index(dealing.END, outcome)],
+            draws.index(dealing.DEALER, outcome) + 1,
+        )
         text = "".join(f" {CARD_NAMES[t]}" if t < CARDS else WORDS.get(t, "") for t in own)
-        against = " ".join(CARD_NAMES[card] for card in draws[dealer : draws.index(dealing.END, dealer)])
+        against = " ".join(
+            CARD_NAMES[card] for card in draws[dealer : draws.index(dealing.END, dealer)]
+        )
         return " ".join(f"{text}{' insured' * (own[0] == dealing.INSURED)} v {against}".split())
 
     def result_of(self, outcome: str) -> int | None:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from casino.games.blackjack.house import INFINITE, HouseRules
 
-Ints, Floats = NDArray[np.int64], NDArray[np.float64]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Counts = tuple[int, ...]
 VALUES = np.arange(1, 11)
 DECK = np.array([4] * 9 + [16])
@@ -56,7 +57,7 @@ all_hands = cache(Hands)
 
 
 def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
-    """Each set of cards that ends the dealer's hand, and in how many orders it gives each ending."""
+    """Each set of cards that ends the dealer's hand, and its orders that give each ending."""
     ended, going = Counter[tuple[Counts, int]](), Counter[Counts]({(0,) * 10: 1})
     while going:
         last, going = going, Counter()
@@ -70,7 +71,9 @@ def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
                     going[more] += orders
                 else:
                     is_natural = total == 21 and sum(more) == 1
-                    ended[more, NATURAL if is_natural else BUST if total > 21 else total - 17] += orders
+                    ended[more, NATURAL if is_natural else BUST if total > 21 else total - 17] += (
+                        orders
+                    )
     endings = np.zeros((len(ended), ENDINGS))
     endings[np.arange(len(ended)), [ending for _, ending in ended]] = list(ended.values())
     return np.array([drawn for drawn, _ in ended]), endings
@@ -94,10 +97,14 @@ def _factors(up: int, hits_soft_17: bool) -> tuple[Ints, Ints, Floats, Floats]:
 class Shoe:
     """A fresh shoe, less the dealer's upcard and any cards of other split hands."""
 
-    def __init__(self, rules: HouseRules, up: int, split_value: int = 1, split_cards: int = 0):
+    def __init__(
+        self, rules: HouseRules, up: int, split_value: int = 1, split_cards: int = 0
+    ) -> None:
         self._is_infinite, self._hands = rules.decks == INFINITE, all_hands()
         self._left = DECK * rules.decks - (up == VALUES) - split_cards * (split_value == VALUES)
-        self._columns, self._earlier, self._factors, self._endings = _factors(up, rules.hits_soft_17)
+        self._columns, self._earlier, self._factors, self._endings = _factors(
+            up, rules.hits_soft_17
+        )
         self._dealer = np.full((self._hands.bust, ENDINGS), np.nan)
 
     def _left_after(self, hands: Ints) -> Ints:

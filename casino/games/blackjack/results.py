@@ -92,7 +92,9 @@ def allowed_plays(rules: HouseRules, opening: Opening, is_split: bool, has_room:
     may_split = opening.first == opening.second and has_room
     if is_split and opening.first == ACE:
         return {STAND, SPLIT} if may_split and rules.resplit_aces else {STAND}
-    may_double = rules.may_double(total, kind == "soft") and (rules.double_after_split or not is_split)
+    may_double = rules.may_double(total, kind == "soft") and (
+        rules.double_after_split or not is_split
+    )
     further = {DOUBLE: may_double, SPLIT: may_split, SURRENDER: rules.surrender and not is_split}
     return {STAND, HIT, *(play for play, is_allowed in further.items() if is_allowed)}
 
@@ -149,7 +151,10 @@ class Against:
             opened, stood = np.flatnonzero(began), np.flatnonzero(stands[bet] > NEGLIGIBLE)
             chances = shoe.dealer(stood) * stands[bet][stood, None]
             signs = OUTCOMES[all_hands().totals[stood]]
-            wins, pushes = (chances * (signs == 1)).sum(axis=0), (chances * (signs == 0)).sum(axis=0)
+            wins, pushes = (
+                (chances * (signs == 1)).sum(axis=0),
+                (chances * (signs == 0)).sum(axis=0),
+            )
             joint[:, 2 + bet] += wins
             joint[:, 2] += pushes
             joint[:, 2 - bet] += began[opened] @ shoe.dealer(opened) - wins - pushes
@@ -190,7 +195,9 @@ class Against:
         for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
             for count, has_room in ((kept, True), (hands - kept, False)):
                 for others, weight in terms(hands - 2, kept - has_room) if count else ():
-                    mean += orders * count * weight * (self.counted @ one_hand(others, has_room) @ NETS)
+                    mean += (
+                        orders * count * weight * (self.counted @ one_hand(others, has_room) @ NETS)
+                    )
             if chance := orders * sum(weight for _, weight in terms(hands - 2, kept)):
                 each = [one_hand(1, at < kept) for at in range(hands)]
                 offset = 2 * (most_hands - hands)

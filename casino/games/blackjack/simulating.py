@@ -12,10 +12,9 @@ from casino.core.streams import Stream, StreamKey
 from casino.games.blackjack.dealing import BlackjackRules
 from casino.games.blackjack.game import Blackjack, HandBet
 from casino.games.blackjack.hands import Ints
-from casino.games.blackjack.house import MOST_HANDS
 from casino.games.blackjack.side_bets import NAMES, RETURNS, side_result
 from casino.games.playable import WORTH_COMPILING, Tick
-from casino.games.rounds import Bettor, Spot
+from casino.games.rounds import MOST_HANDS, Bettor, Spot
 
 ROUNDS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 HIGHEST_COUNT = 10  # true counts beyond this, either way, are tallied with it
