@@ -18,6 +18,7 @@ from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.games.reels.lanes import Ways
 from casino.games.reels.machines import Machine, OneLineMachine, Pattern, VideoMachine
 from casino.games.reels.reel_set import ReelSet
+from casino.games.video_poker.definition import VideoPoker
 from casino.store.files import refuse_open
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 
@@ -114,6 +115,8 @@ def _figures(game: Playable, bet: Bet) -> Iterator[tuple[str, Fraction | float]]
         yield f"Volatility index (z = {Z}, 90% confidence)", volatility_index(returns.sd)
         yield "Top award of one spin, without free spins", returns.top[0]
         yield "Top award, one in", 1 / returns.top[1]
+    if isinstance(game, VideoPoker):
+        yield "Cycle (deals and draws, with the best holds)", game.total
     if isinstance(game, Machine):
         yield "Cycle (combinations of stops)", game.base.cycle
         yield "Cost of a spin, in credits", bet.denominator
@@ -152,7 +155,9 @@ def _combinations(game: Playable, bet: Bet) -> Iterator[list[Cell]]:
             game.chances.items(), game.weights, bet.returns, strict=True
         ):
             pay = Fraction(amount, bet.denominator)
-            if pay:
+            if pay and isinstance(game, VideoPoker):
+                yield row("final hands", prize, hits, float(pay), chance, chance * pay)
+            elif pay:
                 yield row("prizes", f"prize {prize}", hits, float(pay), chance, chance * pay)
     if isinstance(game, OneLineMachine):
         coins, counted = game.bets.index(bet), Counter[Pattern | None]()

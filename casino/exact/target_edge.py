@@ -10,6 +10,7 @@ from casino.core.names import fold
 from casino.games.counting.pay_table import PayTable
 from casino.games.playable import Bet, Playable
 from casino.games.reels.machines import OneLineMachine
+from casino.games.video_poker.definition import VideoPoker
 from casino.wording.amounts import percent
 
 
@@ -47,6 +48,11 @@ def target_pay(game: Playable, bet: Bet, edge: Fraction, outcome: str | None) ->
 
 
 def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
+    if isinstance(game, VideoPoker):
+        raise ScenarioError(
+            "in video poker a new pay changes the best holds, and so the chance of every hand, so "
+            "--target-edge cannot set it; change 'pays' and run `casino odds` again"
+        )
     if isinstance(game, PayTable):
         return dict(enumerate(game.chances.items()))
     if game.bets_last:

@@ -19,6 +19,7 @@ from casino.games.playable import Playable
 from casino.games.reels import definition as reels
 from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.tables import baccarat, big_six, craps, keno, prime, roulette, sic_bo
+from casino.games.video_poker import definition as video_poker
 from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python
@@ -40,6 +41,7 @@ KINDS: dict[str, Kind] = {
     "roulette": roulette.KIND,
     "draws": draws.KIND,
     "reels": reels.KIND,
+    "video_poker": video_poker.KIND,
     "pay_table": python.STORED,
     **RULES,
 }

@@ -1,0 +1,1 @@
+"""Video poker: five cards, the best hold, and one draw."""

@@ -1,0 +1,56 @@
+"""Real play: shuffle, deal, hold, draw, and have the referee read the hand."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from casino.core.streams import StreamKey, Words, word_blocks
+from casino.games.playable import Tick
+from casino.games.video_poker.deals import DECK, HAND, RANKS, SUITS, Numbers
+from casino.games.video_poker.hands import DEUCE
+from casino.games.video_poker.referee import Card, final_hand
+from casino.games.video_poker.strategy import Strategy
+
+HANDS_AT_ONCE = 200_000
+
+
+def play(
+    strategy: Strategy,
+    pays: Mapping[str, Fraction],
+    deuces_wild: bool,
+    plays: int,
+    key: StreamKey,
+    tick: Tick,
+) -> Counter[str]:
+    words, counts = word_blocks(key), Counter[str]()
+    for done in range(0, plays, HANDS_AT_ONCE):
+        tops = _shuffled_tops(min(HANDS_AT_ONCE, plays - done), words)
+        dealt, stub = tops[:HAND], tops[HAND:]
+        final = np.where(strategy.kept(dealt), dealt, stub)
+        for cards, times in _alike(final, deuces_wild):
+            counts[final_hand(cards, pays, deuces_wild)] += times
+        tick(final.shape[1])
+    return counts
+
+
+def _shuffled_tops(count: int, words: Callable[[int], Words]) -> Numbers:
+    """Each deck's top ten cards as a column, by Fisher-Yates. The bias is below 52 / 2**64."""
+    decks, each = np.tile(np.arange(DECK, dtype=np.int8), (count, 1)), np.arange(count)
+    picks = words(count * 2 * HAND).view(np.uint64).reshape(count, -1)
+    for place in range(2 * HAND):
+        at = place + (picks[:, place] % (DECK - place)).astype(np.int64)
+        decks[each, place], decks[each, at] = decks[each, at], decks[each, place]
+    return decks[:, : 2 * HAND].T.astype(np.int64, order="C")
+
+
+def _alike(hands: Numbers, deuces_wild: bool) -> Iterator[tuple[list[Card], int]]:
+    """Hands with the same ranks, all suited or all not, are read once: one of each, and a count."""
+    suits, ranks = np.divmod(hands, RANKS)
+    is_wild = (ranks == DEUCE) & deuces_wild
+    suited = np.where(is_wild, SUITS, suits).min(0) == np.where(is_wild, 0, suits).max(0)
+    shapes = 2 * np.sort(ranks.T) @ RANKS ** np.arange(HAND) + suited
+    _, firsts, counts = np.unique(shapes, return_index=True, return_counts=True)
+    for cards, times in zip(hands.T[firsts].tolist(), counts.tolist(), strict=True):
+        yield [(card % RANKS + 2, card // RANKS) for card in cards], times

@@ -1,0 +1,77 @@
+"""The 134,459 deals that differ by more than their suits, and the 32 holds of each.
+
+A card is `13 * suit + rank`, with ranks from 0 for a two to 12 for an ace. A set of cards is a
+number with a bit for each. Its *pattern* is that set with the suits sorted, so that sets which
+differ only by the names of their suits have one pattern. A hold has a bit for each card of a
+pattern, from the lowest.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.signedinteger[Any]]
+RANKS, SUITS, DECK, HAND = 13, 4, 52, 5
+HOLDS = range(1 << HAND)
+ONE_SUIT = (1 << RANKS) - 1
+
+
+class Deals(NamedTuple):
+    patterns: Numbers  # in rising order
+    cards: Numbers  # five rows, with a column for each deal
+    copies: Numbers  # how many of the 2,598,960 real deals each stands for
+    # A row for each hold: a number that is the same wherever the held cards have the same pattern.
+    held: Numbers
+
+
+def suits_of(sets: Numbers) -> list[Numbers]:
+    """The ranks in each suit, as bits."""
+    return [(sets >> RANKS * suit & ONE_SUIT).astype(np.int16) for suit in range(SUITS)]
+
+
+def pattern_of(sets: Numbers) -> Numbers:
+    suits = suits_of(sets)
+    for a, b in (0, 1), (2, 3), (0, 2), (1, 3), (1, 2):  # sorts any four, far sooner than np.sort
+        suits[a], suits[b] = np.minimum(suits[a], suits[b]), np.maximum(suits[a], suits[b])
+    return np.sum([ranks.astype(np.int64) << RANKS * at for at, ranks in enumerate(suits)], axis=0)
+
+
+def _with_one_more_card(patterns: Numbers) -> Numbers:
+    grown = patterns[:, None] | 1 << np.arange(DECK)
+    found = np.sort(pattern_of(grown[grown != patterns[:, None]]))
+    return found[np.diff(found, prepend=0) > 0]
+
+
+def _single_cards(sets: Numbers) -> Numbers:
+    """Each card of sets of five, as a set of its own."""
+    rows = []
+    for _ in range(HAND):
+        rows.append(sets & -sets)
+        sets = sets - rows[-1]
+    return np.array(rows)
+
+
+def _copies(patterns: Numbers) -> Numbers:
+    """The 24 ways to name the suits, less those that only swap suits with the same ranks."""
+    suits, copies = suits_of(patterns), np.full(len(patterns), 24)
+    for at, ranks in enumerate(suits):
+        copies //= 1 + sum(ranks == earlier for earlier in suits[:at])
+    return copies
+
+
+@cache
+def all_deals() -> Deals:
+    by_size: list[Numbers] = [np.zeros(1, np.int64)]
+    for _ in range(HAND):
+        by_size.append(_with_one_more_card(by_size[-1]))
+    firsts = np.cumsum([0, *map(len, by_size)])
+    patterns = by_size[HAND]
+    singles = _single_cards(patterns)
+    held = np.empty((len(HOLDS), len(patterns)), np.int32)
+    for hold in HOLDS:
+        kept = singles[[at for at in range(HAND) if hold >> at & 1]]
+        held[hold] = firsts[len(kept)] + by_size[len(kept)].searchsorted(pattern_of(kept.sum(0)))
+    cards = np.bitwise_count(singles - 1).astype(np.int64)
+    return Deals(patterns, cards, _copies(patterns), held)

@@ -1,0 +1,92 @@
+"""The keys of `kind: video_poker`, and the machine that they make."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from casino.core.errors import quote, suggest
+from casino.core.names import fold
+from casino.games.counting.pay_table import LOSE, PayTable
+from casino.games.kind import Kind
+from casino.games.playable import MACHINE
+from casino.games.video_poker.dealing import play
+from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS
+from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays
+from casino.reading import values
+from casino.reading.notes import warn
+from casino.reading.section import Key, Section
+from casino.reading.tree import Node
+
+WILDS = {"none": False, "deuces": True}
+STYLE = replace(MACHINE, outcome_noun="final hand")
+
+
+class VideoPoker(PayTable):
+    """The final hands of a player who always makes the best hold. Their chances depend on pays."""
+
+    def __init__(self, name: str, pays: Mapping[str, Fraction], deuces_wild: bool) -> None:
+        pays = {hand: pays[hand] for hand in HANDS if hand in pays}
+        strategy = best_strategy(pays, deuces_wild)
+        super().__init__(
+            name,
+            STYLE,
+            list(strategy.counts),
+            list(strategy.counts.values()),
+            {"play": [pays.get(hand, LOSE) for hand in strategy.counts]},
+            partial(play, strategy, pays, deuces_wild),
+        )
+
+
+def _hand(deuces_wild: bool | None, text: str) -> str:
+    """`deuces_wild` is None where `wild` is itself at fault."""
+    hand = re.sub("[ -]", "_", fold(text))
+    if hand not in HANDS:
+        raise ValueError(f"unknown hand {quote(text)}; {suggest(hand, HANDS)}")
+    if hand in WILD_HANDS and deuces_wild is False:
+        raise ValueError(f"the hand {hand} needs 'wild: deuces'")
+    if hand in BONUS_HANDS and deuces_wild:
+        raise ValueError(f"the hand {hand} is only for games with no wild cards")
+    return hand
+
+
+def _pay(text: str) -> Fraction:
+    """A bare number is for 1, as on every machine's glass."""
+    if re.search("to|for|:|push|lose", fold(text)):
+        return values.pays(text)
+    values.decimal(text.partition("/")[0], "an amount for 1, such as 9")
+    return values.pays(f"{text} for 1")
+
+
+def _read_pays(node: Node, deuces_wild: bool | None) -> dict[str, Fraction]:
+    if not node.value:
+        raise node.error("no hand pays; list hands and amounts, such as 'full_house: 9'")
+    pays = node.read_mapping(partial(_hand, deuces_wild), lambda entry: entry.read(_pay))
+    if max(whole_pays(pays)) > LARGEST_PAY:
+        raise node.error(
+            "the pays are too large, or too finely divided, to count exactly: over their common "
+            f"denominator, the limit is {LARGEST_PAY:,}"
+        )
+    return pays
+
+
+def build(name: str, section: Section) -> VideoPoker:
+    deuces_wild: bool | None = False
+    if "wild" in section:
+        deuces_wild = section.get("wild", lambda node: node.one_of(WILDS, "wild card"), None)
+    pays = _read_pays(section["pays"], deuces_wild)
+    game = VideoPoker(name, pays, bool(deuces_wild))
+    for hand, entry in zip(pays, section["pays"].entries.values(), strict=True):
+        if pays[hand] and hand not in game.outcomes:
+            warn(entry.where, f"{hand} is never paid; do the same cards pay more as another hand?")
+    return game
+
+
+KIND = Kind(
+    build,
+    {
+        "pays": Key("Hand: amount for 1. Any other hand loses", "mapping", required=True),
+        "wild": Key("The wild cards: none or deuces", default="none", default_is=("none",)),
+    },
+)

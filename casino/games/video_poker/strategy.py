@@ -1,0 +1,118 @@
+"""The best hold of every deal under a pay table, and how often each final hand then comes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, lcm
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.games.video_poker.deals import (
+    DECK,
+    HAND,
+    HOLDS,
+    ONE_SUIT,
+    RANKS,
+    Deals,
+    Numbers,
+    all_deals,
+    pattern_of,
+)
+from casino.games.video_poker.hands import HANDS, NOTHING, paid_as
+
+DRAWS = [comb(DECK - HAND, HAND - hold.bit_count()) for hold in HOLDS]
+# The draws to each hold are scaled to this many, so that holds compare in whole numbers.
+COMMON_DRAWS = lcm(*DRAWS)
+LARGEST_PAY = 10**12  # times COMMON_DRAWS, it fits in 64 bits
+DEALS_AT_ONCE = 4096  # few enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Strategy:
+    holds: NDArray[np.uint8]  # for each of `all_deals()`
+    counts: dict[str, int]  # of each final hand that comes, out of 2,598,960 * COMMON_DRAWS
+
+    def kept(self, cards: Numbers) -> NDArray[np.bool_]:
+        """Which cards to hold, in deals that are each a column of five."""
+        sets = (1 << cards).sum(0)
+        holds = self.holds[all_deals().patterns.searchsorted(pattern_of(sets))]
+        # A hold speaks of the pattern's cards, which are in order of their suit's ranks.
+        order = (sets >> cards // RANKS * RANKS & ONE_SUIT) * DECK + cards
+        places = (order[:, None] > order).sum(1)
+        return holds >> places & 1 == 1
+
+
+def whole_pays(pays: Mapping[str, Fraction]) -> list[int]:
+    common = lcm(*(pay.denominator for pay in pays.values()))
+    return [int(pay * common) for pay in pays.values()]
+
+
+def best_strategy(pays: Mapping[str, Fraction], deuces_wild: bool) -> Strategy:
+    return _count(tuple((hand, pays[hand]) for hand in HANDS if hand in pays), deuces_wild)
+
+
+@lru_cache
+def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> Strategy:
+    deals, pays = all_deals(), dict(listed)
+    hands = [*pays, NOTHING]
+    containing = _hands_containing(deals, paid_as(deals.cards, pays, deuces_wild), len(hands))
+    worth = np.array([*whole_pays(pays), 0]) @ containing
+    holds, counts = [], np.zeros(len(hands), np.int64)
+    for first in range(0, len(deals.copies), DEALS_AT_ONCE):
+        block = slice(first, first + DEALS_AT_ONCE)
+        best, ways = _best_holds(deals.held[:, block].astype(np.intp), worth, containing)
+        holds.append(best)
+        counts += ways @ deals.copies[block]
+    coming = {hand: n for hand, n in zip(hands, counts.tolist(), strict=True) if n}
+    return Strategy(np.concatenate(holds).astype(np.uint8), coming)
+
+
+def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Numbers, Numbers]:
+    """Each deal's best hold, and the ways in which that makes each final hand.
+
+    Of the holds that return the most, take those with the most cards, and of those the likeliest to
+    make the top hand, then the next, and so on. Any still left have the same chance of every hand.
+    """
+    is_best = np.full(held.shape, True)
+
+    def keep_highest(scores: Numbers) -> Numbers:
+        scores = scores * is_best
+        highest = scores.max(0)
+        is_best[:] &= scores == highest
+        return highest
+
+    keep_highest(_over_draws(held, worth))
+    keep_highest(np.array([[hold.bit_count()] for hold in HOLDS], np.int8))
+    ways = np.array([keep_highest(_over_draws(held, row)) for row in containing])
+    return is_best.argmax(0), ways
+
+
+def _hands_containing(deals: Deals, paid: Numbers, kinds: int) -> Numbers:
+    """For each kind of final hand and each pattern of held cards: how many such hands hold them."""
+    patterns = int(deals.held.max()) + 1
+    containing = np.zeros((kinds, patterns), np.int32)
+    for size in range(HAND + 1):
+        held = deals.held[[hold for hold in HOLDS if hold.bit_count() == size]]
+        first, width = held.min(), held.max() - held.min() + 1
+        cells = paid * width + (held - first)
+        found = np.bincount(cells.ravel(), np.tile(deals.copies, len(held)), kinds * width)
+        found = found.astype(np.int64).reshape(kinds, width)
+        # That counts every set of a pattern, and each set lies in the same number of hands.
+        sets = found.sum(0) // comb(DECK - size, HAND - size)
+        containing[:, first : first + width] = found // sets
+    return containing
+
+
+def _over_draws(held: Numbers, containing: Numbers) -> Numbers:
+    """From a sum over the hands that contain the held cards, the sum over each hold's draws.
+
+    A discard cannot come back, so the hands with one are taken out by inclusion and exclusion.
+    """
+    sums = containing.take(held)
+    for card in range(HAND):
+        halves = sums.reshape(1 << card, 2, -1)  # the holds without one card, and those with it
+        halves[:, 0] -= halves[:, 1]
+    sums *= np.array([[COMMON_DRAWS // draws] for draws in DRAWS], sums.dtype)
+    return sums

@@ -1,0 +1,247 @@
+import json
+import pickle
+from fractions import Fraction
+from itertools import combinations, combinations_with_replacement, permutations
+
+import numpy as np
+import pytest
+from helpers import DATA, assert_near, assert_share, one_table
+
+from casino.core.streams import stream_key
+from casino.games.catalogue import load_game
+from casino.games.video_poker import strategy
+from casino.games.video_poker.deals import all_deals
+from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS, paid_as, readings
+from casino.games.video_poker.referee import final_hand
+from casino.scenario.loading import load_scenario
+
+REFERENCE = json.loads((DATA / "video_poker.json").read_text())
+CYCLE, TABLES = REFERENCE["cycle"], REFERENCE["games"]
+JACKS, BONUS, DEUCES = "jacks_9_6", "ddb_9_6", "deuces_full_pay"
+
+
+def game_of(table):
+    return load_game({"kind": "video_poker", **{k: TABLES[table][k] for k in ("pays", "wild")}})
+
+
+def rules_of(table):
+    pays = {hand: Fraction(pay) for hand, pay in TABLES[table]["pays"].items()}
+    return pays, TABLES[table]["wild"] == "deuces"
+
+
+def numbers(text, suits="cdhs"):
+    return [13 * suits.index(suit) + "23456789TJQKA".index(rank) for rank, suit in text.split()]
+
+
+def refereed(cards, pays, wild):
+    return final_hand([(card % 13 + 2, card // 13) for card in cards], pays, wild)
+
+
+def both_readings(text, pays, wild):
+    (place,) = paid_as(np.array([numbers(text)]).T, pays, wild)
+    return {[*pays, "nothing"][place], refereed(numbers(text), pays, wild)}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_returns_are_the_references(table):
+    game, known = game_of(table), TABLES[table]
+    (bet,) = game.bets
+    assert (bet.name, bet.rtp, game.total) == ("play", Fraction(known["returned"], CYCLE), CYCLE)
+    assert round(float(game.returns(bet).variance), 6) in known["variances"]
+    if table != DEUCES:  # whose counts depend on the order of tied holds
+        assert dict(zip(game.outcomes, game.weights, strict=True)) == known["counts"]
+
+
+@pytest.mark.parametrize(("name", "table"), [("jacks_or_better", JACKS), ("deuces_wild", DEUCES)])
+def test_the_built_in_games(name, table):
+    game = load_game(name)
+    assert game.bets[0].rtp == Fraction(TABLES[table]["returned"], CYCLE)
+    assert (game.style.machine, game.style.seats, game.style.pace_ms) == (True, 1, 6000)
+    assert not game.warnings
+
+
+def test_the_order_of_outcomes_and_of_tied_holds_never_changes():
+    """Seeded runs depend on both."""
+    game = load_game("deuces_wild")
+    assert game.outcomes == tuple(TABLES[DEUCES]["counts"])
+    assert game.weights == (
+        *(440202756, 4060462824, 35796957696, 63818309856, 82122481680, 1294427430576),
+        *(423165297240, 332198134884, 1125820337196, 5671888316712, 10899492585780),
+    )
+    backwards = dict(reversed(TABLES[DEUCES]["pays"].items()))
+    written_backwards = load_game({"kind": "video_poker", "wild": "deuces", "pays": backwards})
+    assert list(written_backwards.chances.items()) == list(game.chances.items())
+
+
+def test_the_deals_are_those_of_poker():
+    deals = all_deals()
+    assert (len(deals.copies), deals.copies.sum()) == (134_459, 2_598_960)
+    pays, _ = rules_of(JACKS)
+    dealt = np.bincount(paid_as(deals.cards, pays, False), deals.copies).tolist()
+    assert dealt[:-1] == [4, 36, 624, 3744, 5108, 10_200, 54_912, 123_552, 337_920]
+
+
+@pytest.mark.parametrize(
+    ("table", "cards", "hand"),
+    [
+        (JACKS, "Ts Js Qs Ks As", "royal_flush"),
+        (JACKS, "As 2s 3s 4s 5s", "straight_flush"),
+        (JACKS, "Ah 2s 3s 4s 5s", "straight"),
+        (JACKS, "Qh Ks As 2s 3s", "nothing"),
+        (JACKS, "Th Ts As Ks Qs", "nothing"),
+        (JACKS, "Jh Js 2s 3s 4s", "jacks_or_better"),
+        (JACKS, "Jh Js 2s 2h 4s", "two_pair"),
+        (JACKS, "Jh Js 2s 2h 2d", "full_house"),
+        (BONUS, "Ac Ad Ah As 4s", "four_aces_with_2_to_4"),
+        (BONUS, "Ac Ad Ah As 5s", "four_aces"),
+        (BONUS, "3c 3d 3h 3s As", "four_2_to_4_with_ace_to_4"),
+        (BONUS, "4c 4d 4h 4s 2s", "four_2_to_4_with_ace_to_4"),
+        (BONUS, "2c 2d 2h 2s Ks", "four_2_to_4"),
+        (BONUS, "5c 5d 5h 5s As", "four_of_a_kind"),
+        (DEUCES, "Ts Js Qs Ks As", "royal_flush"),
+        (DEUCES, "2c 2d 2h 2s As", "four_deuces"),
+        (DEUCES, "2c 2d 2h Ts As", "wild_royal"),
+        (DEUCES, "2c 2d 2h Ad As", "five_of_a_kind"),
+        (DEUCES, "2c 2d 2h 5s As", "straight_flush"),
+        (DEUCES, "2c 2d 2h 6s As", "four_of_a_kind"),
+        (DEUCES, "2c 7d 7h Ks Kd", "full_house"),
+        (DEUCES, "2c 7d 9d Jd Kd", "flush"),
+        (DEUCES, "2c Ad 3h 4s 5d", "straight"),
+        (DEUCES, "2c 2d 3h 8s Kd", "three_of_a_kind"),
+        (DEUCES, "Ac Ad Kh Ks 5d", "nothing"),
+    ],
+)
+def test_hands(table, cards, hand):
+    assert both_readings(cards, *rules_of(table)) == {hand}
+
+
+def test_a_hand_pays_its_best_listed_reading():
+    assert both_readings("Ts Js Qs Ks As", {"flush": 6, "straight": 7}, False) == {"straight"}
+    assert both_readings("Ts Js Qs Ks As", {"flush": 6, "straight": 6}, False) == {"flush"}
+    assert both_readings("Jh Js 2s 2h 2d", {"jacks_or_better": 1}, False) == {"jacks_or_better"}
+    assert both_readings("Jh Js Jc Jd 2d", {"two_pair": 1}, False) == {"nothing"}
+
+
+@pytest.mark.parametrize("wild", [False, True])
+def test_the_counting_and_the_referee_agree_on_every_reading(wild):
+    hands = []
+    for ranks in combinations_with_replacement(range(13), 5):
+        suited = [13 * ranks[:at].count(rank) + rank for at, rank in enumerate(ranks)]
+        mixed = [13 * (at % 4) + rank for at, rank in enumerate(ranks)]
+        hands += [suited, mixed] if len(set(ranks)) > 1 else []
+    can_be = readings(np.array(hands).T, wild)
+    for hand in set(HANDS) - set(BONUS_HANDS if wild else WILD_HANDS):
+        assert can_be[hand].tolist() == [refereed(c, {hand: 1}, wild) == hand for c in hands], hand
+
+
+@pytest.mark.parametrize(
+    ("table", "held", "thrown"),
+    [
+        (JACKS, "Ts Js Qs Ks", "3s"),  # one royal in 47 is worth 17, and the flush 6
+        (JACKS, "9s Ts Js Qs Ks", ""),  # but the straight flush is worth 50
+        (JACKS, "Jh Js", "3s 7s 9s"),  # 1.54, against 1.21 for the flush draw
+        (JACKS, "3s 7s 9s Js", "3h"),  # 1.21, against 0.82 for the low pair
+        (JACKS, "", "2c 4d 7h 9s Tc"),
+        (JACKS, "Ac Ad Ah 9s 9c", ""),
+        (JACKS, "8c 8d 8h 8s 3c", ""),  # a tie, so the most cards
+        (BONUS, "Ac Ad Ah", "9s 9c"),
+        (BONUS, "Ac Ad Ah As", "9c"),
+        (DEUCES, "2c 2d 2h", "7s 7c"),  # 15.06, against 15 for five of a kind
+        (DEUCES, "2c 2d 2h Ts Tc", ""),  # with two tens gone, wild royals are fewer
+        (DEUCES, "", "Ac Kd 8h 5s 3c"),
+    ],
+)
+def test_best_holds_in_any_suits_and_order(table, held, thrown):
+    best, keep = strategy.best_strategy(*rules_of(table)), len(held.split())
+    deals = np.array([numbers(f"{held} {thrown}", suits) for suits in permutations("cdhs")]).T
+    for order in [0, 1, 2, 3, 4], [3, 0, 4, 2, 1]:
+        assert ((np.array(order) < keep) == best.kept(deals[order]).T).all()
+
+
+def test_a_hold_is_the_best_by_trying_every_draw():
+    pays, deal = {"flush": Fraction(7, 2), "two_pair": Fraction(3)}, numbers("3s 7s 9s Js 3h")
+    stub = [card for card in range(52) if card not in deal]
+
+    def worth(held):
+        draws = list(combinations(stub, 5 - len(held)))
+        return sum(pays.get(refereed(held + d, pays, False), 0) for d in draws) / len(draws)
+
+    holds = [held for size in (2, 3, 4) for held in combinations(deal, size) if deal[0] in held]
+    kept = strategy.best_strategy(pays, False).kept(np.array([deal]).T)[:, 0]
+    assert tuple(np.array(deal)[kept]) == max(holds, key=worth)
+
+
+@pytest.mark.parametrize("table", [BONUS, DEUCES])
+def test_real_deals_agree_with_the_count(table):
+    game, plays, ticks = game_of(table), 300_000, []
+    (bet,), seen = game.bets, game.play(plays, stream_key(1, "test", "deals"), ticks.append)
+    assert seen.total() == sum(ticks) == plays and len(ticks) > 1
+    for result, chance in enumerate(game.chances.values()):
+        assert_share(seen[result], plays, chance)
+    back = sum(bet.returns[result] * times for result, times in seen.items())
+    assert_near(back / plays, bet.rtp, game.returns(bet).variance, plays)
+
+
+def test_the_largest_pays_are_still_exact():
+    scale = strategy.LARGEST_PAY // 800
+    pays = {hand: pay * scale for hand, pay in TABLES[JACKS]["pays"].items()}
+    assert load_game({"kind": "video_poker", "pays": pays}).weights == game_of(JACKS).weights
+
+
+def test_a_pay_table_is_counted_once(monkeypatch):
+    game = game_of(JACKS)
+    monkeypatch.setattr(strategy, "all_deals", None)
+    scenario = one_table("jacks_or_better") | {"sweep": {"players.p.stake": [1, 2]}}
+    assert len(load_scenario(scenario).cases) == 2
+    sent = pickle.dumps(game)
+    assert len(sent) < 2000 and pickle.loads(sent).weights == game.weights
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("pays:\n  flush: 6\n  full_hose: 9", 4, "did you mean 'full_house'?"),
+        ("pays:\n  wild_royal: 25", 3, "needs 'wild: deuces'"),
+        ("wild: deuces\npays:\n  four_aces: 80", 4, "only for games with no wild cards"),
+        ("wild: jokers\npays:\n  wild_royal: 25", 2, "unknown wild card 'jokers'"),
+        ("pays: {}", 2, "no hand pays"),
+        ("pays:", 2, "no hand pays"),
+        ("wild: none", 1, "'pays' is missing"),
+        ("pays:\n  flush: six", 3, "is not an amount for 1"),
+        ("pays:\n  flush: -6", 3, "is negative"),
+        ("pays:\n  royal_flush: 4.000", 3, "is ambiguous"),
+        ("pays:\n  full house: 9\n  full_house: 8", 4, "duplicate key"),
+        ("pays: {flush: 1e13}", 2, "too large, or too finely divided"),
+        ("pays: {flush: 6, straight: 1e-12}", 2, "too large, or too finely divided"),
+    ],
+)
+def test_errors(cli, write, text, line, cause):
+    write("bad.yaml", f"kind: video_poker\n{text}\n")
+    finished = cli("odds", "bad.yaml")
+    assert finished.status and len(finished.err.splitlines()) == 1
+    assert f"bad.yaml, line {line}" in finished.err and cause in finished.err
+
+
+def test_a_hand_that_is_never_paid_gets_a_warning():
+    pays = {"four_aces": 20, "four_of_a_kind": "24 to 1"}
+    game = load_game({"kind": "video_poker", "pays": pays})
+    assert (game.outcomes, game.bets[0].returns) == (("four_of_a_kind", "nothing"), (25, 0))
+    assert "four_aces is never paid" in game.warnings[0]
+
+
+def test_target_edge_is_refused(cli):
+    finished = cli("odds", "jacks_or_better", "--target-edge", "2%")
+    assert finished.status and "changes the best holds" in finished.err
+
+
+def test_the_par_sheet_and_the_chance_that_the_house_is_ahead(cli, tmp_path):
+    found = cli("odds", "jacks_or_better", "--par", "par.csv", "--plays", 1, "--json").json
+    lost = TABLES[JACKS]["counts"]["nothing"] / CYCLE
+    assert found["house_ahead"]["bets"]["play"]["chance"] == pytest.approx(lost)
+    sheet = (tmp_path / "par.csv").read_text("utf-8")
+    assert "play,final hands,royal_flush,493512264,800" in sheet and str(CYCLE) in sheet
+
+
+def test_ruin(cli, write):
+    write("one.yaml", json.dumps(one_table("jacks_or_better", bankroll=1, stake=1, rounds=1)))
+    assert "54.5435%" in cli("ruin", "one.yaml").out  # the chance of nothing
