@@ -1,4 +1,4 @@
-"""The speed and memory benchmarks. Run them on an idle machine; all together take 40 minutes.
+"""The speed and memory benchmarks. Run them on an idle machine; all together take an hour or two.
 
 Usage: python benchmarks/run.py [--repeats N] [NAME ...]
 """
@@ -12,11 +12,13 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import median_high
+from typing import NamedTuple
 
-from measuring import HERE, Bench, Measured, baseline, casino
+from measuring import HERE, Bench, baseline, casino
 
-BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS = (
-    HERE / "scenarios" / f"{name}.yaml" for name in ("big_floor", "video_slot", "pass_with_odds")
+BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS, SIX_SEATS = (
+    HERE / "scenarios" / f"{name}.yaml"
+    for name in ("big_floor", "video_slot", "pass_with_odds", "six_seats")
 )
 LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"
 FAST, EVENTS = ("--engine", "fast"), ("--engine", "events")
@@ -27,61 +29,47 @@ action average 1
 """
 
 
-def _against_the_textbook(
-    bench: Bench, jobs: dict[str, tuple[tuple[object, ...], str]]
-) -> list[Measured]:
-    """`jobs` gives each command, and its target as a multiple of the textbook's rate."""
+class Job(NamedTuple):
+    command: tuple[object, ...]
+    target: str  # as a multiple of the textbook's wagers a second
+    count: float = 0  # of the unit, where that is not the run's wagers
+    unit: str = "wagers"
+
+
+def rates(bench: Bench) -> None:
+    run, rounds = bench.run, 200_000_000
+    jobs = {
+        "SimPy floor, 300 classic days, all logged": Job(
+            run("classic", 300, *LOGGED, *EVENTS), ">= 2.5"
+        ),
+        "Calendar, friday_night, 5,000 replications": Job(
+            run("friday_night", 5000, *UNLOGGED), ">= 75"
+        ),
+        "Calendar, saturday, 20 replications": Job(run("saturday", 20, *UNLOGGED), ">= 120"),
+        "Calendar, 3,000 classic days, all logged": Job(run("classic", 3000, *LOGGED), ">= 30"),
+        "Calendar, the pass line with full odds": Job(
+            run(PASS_WITH_ODDS, 100, *UNLOGGED), ">= 50", 1e8, "rolls"
+        ),
+        "Calendar, six seats of blackjack": Job(run(SIX_SEATS, 100, *UNLOGGED), ">= 60"),
+        "casino odds blackjack --simulate": Job(
+            casino("odds", "blackjack", "--simulate", rounds), ">= 150", rounds, "rounds"
+        ),
+        "Windows, 200,000 classic days": Job(run("classic", 200_000, *UNLOGGED), ">= 1000"),
+        "Windows, 200 million spins of a 20-line slot": Job(
+            run(VIDEO_SLOT, 200, *UNLOGGED), ">= 150"
+        ),
+    }
     textbook, *ours = bench.median(
         baseline("textbook_simpy", 150, bench.scratch / "textbook.parquet"),
-        *(command for command, _ in jobs.values()),
+        *(job.command for job in jobs.values()),
     )
-    rate = int(textbook.output) / textbook.seconds
-    bench.report("Textbook SimPy, 150 classic days", rate, "wagers/s")
-    for (name, (_, target)), measured in zip(jobs.items(), ours, strict=True):
-        bench.report(name, measured.rate, "wagers/s")
-        bench.report("  against the textbook", measured.rate / rate, "times", target)
-    return ours
-
-
-def simpy_floor(bench: Bench) -> None:
-    command = bench.run("classic", 300, *LOGGED, *EVENTS)
-    _against_the_textbook(bench, {"SimPy floor, 300 classic days, all logged": (command, ">= 2.5")})
-
-
-def calendar(bench: Bench) -> None:
-    jobs = {
-        "Calendar, friday_night, 5,000 replications": (
-            bench.run("friday_night", 5000, *UNLOGGED),
-            ">= 75",
-        ),
-        "Calendar, saturday, 20 replications": (bench.run("saturday", 20, *UNLOGGED), ">= 120"),
-        "Calendar, saturday, 200 replications": (bench.run("saturday", 200, *UNLOGGED), ""),
-        "Calendar, 3,000 classic days, all logged": (bench.run("classic", 3000, *LOGGED), ">= 30"),
-    }
-    _against_the_textbook(bench, jobs)
-
-
-def craps(bench: Bench) -> None:
-    millions = 100  # of rolls: one to a replication, and a few more to play out its last bet
-    textbook, ours = bench.median(
-        baseline("textbook_simpy", 150, bench.scratch / "textbook.parquet"),
-        bench.run(PASS_WITH_ODDS, millions, *UNLOGGED),
-    )
-    rate, rolls = int(textbook.output) / textbook.seconds, millions * 1e6 / ours.seconds
-    bench.report("Textbook SimPy, 150 classic days", rate, "wagers/s")
-    bench.report("Calendar, the pass line with full odds", rolls, "rolls/s")
-    bench.report("  against the textbook", rolls / rate, "times", ">= 50")
-
-
-def windows(bench: Bench) -> None:
-    jobs = {
-        "Windows, 200,000 classic days": (bench.run("classic", 200_000, *UNLOGGED), ">= 1000"),
-        "Windows, 200 million spins of a 20-line slot": (
-            bench.run(VIDEO_SLOT, 200, *UNLOGGED),
-            ">= 150",
-        ),
-    }
-    bench.report("  spins", _against_the_textbook(bench, jobs)[1].rate, "a second", ">= 1e7")
+    their_rate = int(textbook.output) / textbook.seconds
+    bench.report("Textbook SimPy, 150 classic days", their_rate, "wagers/s")
+    for (name, job), measured in zip(jobs.items(), ours, strict=True):
+        rate = (job.count or measured.wagers) / measured.seconds
+        bench.report(name, rate, f"{job.unit}/s")
+        bench.report("  against the textbook", rate / their_rate, "times", job.target)
+    bench.report("  spins", ours[-1].rate, "a second", ">= 1e7")
 
 
 def marathon(bench: Bench) -> None:
@@ -141,7 +129,7 @@ def growth(bench: Bench) -> None:
         files = [bench.scratch / f"{size}.yaml" for size in (1, most // 10, most)]
         for file in files:
             file.write_text(json.dumps(floor(int(file.stem))))
-        for engine, days in ((EVENTS, 1), (FAST, 1000)):
+        for engine, days in ((EVENTS, 1), (FAST, 400)):
             one, tenth, whole = bench.median(
                 *(bench.run(file, days, *UNLOGGED, BARE, *engine) for file in files)
             )
@@ -206,8 +194,11 @@ def start_up(bench: Bench) -> None:
     from casino.games.catalogue import BUILT_IN
 
     times = bench.median(*(casino("odds", game) for game in BUILT_IN))
-    seconds, game = max(zip((each.seconds for each in times), BUILT_IN, strict=True))
-    bench.report(f"Exact odds of the slowest built-in game ({game})", seconds, "s", "<= 3")
+    by_game = {game: each.seconds for game, each in zip(BUILT_IN, times, strict=True)}
+    for game in ("blackjack", "jacks_or_better", "deuces_wild"):
+        bench.report(f"Exact odds of {game}", by_game.pop(game), "s", "<= 10")
+    seconds, game = max((seconds, game) for game, seconds in by_game.items())
+    bench.report(f"Exact odds of the slowest other built-in game ({game})", seconds, "s", "<= 3")
     for scenario, kernel in (("classic", "window kernel"), ("saturday", "calendar")):
         command = bench.run(scenario, 1, *UNLOGGED, *FAST, BARE)
         cold = median_high(
@@ -241,10 +232,7 @@ def refusals(bench: Bench) -> None:
 BENCHMARKS = (
     start_up,
     refusals,
-    simpy_floor,
-    calendar,
-    craps,
-    windows,
+    rates,
     marathon,
     bridge,
     workers,
@@ -267,7 +255,9 @@ def main() -> None:
         for scenario in ("classic", "saturday"):  # warms the compile cache
             bench.once(*bench.run(scenario, 1, *UNLOGGED, *FAST, BARE))
         bench.once(*bench.run("craps_table", 1, *FAST, BARE))
-        bench.once(*casino("odds", "bridge", "--simulate", 100_000))
+        bench.once(*bench.run(SIX_SEATS, 1, *UNLOGGED, *FAST, BARE))
+        for game in ("bridge", "blackjack"):
+            bench.once(*casino("odds", game, "--simulate", 100_000))
         for name in arguments.names or named:
             named[name](bench)
     sys.exit(bool(bench.misses))

@@ -61,9 +61,9 @@ def settle(rules: HouseRules, bet: str, outcome: str) -> Settlement | None:
         # After a split, the second card of the deal is the first of the second hand.
         second = hands[1].cards[0] if len(hands) > 1 else hands[0].cards[1]
         return Settlement(Fraction(_side_back(bet, hands[0].cards[0], second, dealer.cards[0])))
-    back = sum((_back(rules, hand, dealer, len(hands) > 1) for hand in hands), Fraction())
+    back = sum(_back(rules, hand, dealer, len(hands) > 1) for hand in hands)
     staked = sum(2 if hand.play == "double" else 1 for hand in hands)
-    return Settlement(back, staked, is_insured, is_insured and dealer.is_two_card_21)
+    return Settlement(Fraction(back), staked, is_insured, is_insured and dealer.is_two_card_21)
 
 
 def _hand(text: str) -> Hand:

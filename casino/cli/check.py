@@ -26,6 +26,7 @@ from casino.scenario.long_run import (
     usual_stake_of,
 )
 from casino.scenario.model import Case, Choice, Group, Scenario
+from casino.scenario.playing import counts_cards
 from casino.scenario.workload import workload
 from casino.wording import roughly
 from casino.wording.amounts import clock, counted, dollars, percent
@@ -199,13 +200,15 @@ def _edges(choice: Choice) -> dict[str, Fraction]:
 
 
 def _layouts(case: Case) -> Iterator[LayoutRow]:
-    """For one player who never runs short, at each of the table's paces."""
+    """For one player who never runs short, at the table's quickest and slowest pace."""
     for group in case.groups:
         for choice in (choice for choice in group.choices if len(choice.layouts) == 1):
             stake, holds = typical_stake(group), []
             is_priced_out = choice.pit.min_bet > PRICED_OUT_MULTIPLE * usual_stake_of(group, stake)
             if group.strategy == BOLD or (is_priced_out and group.strategy != FRACTION):
                 continue
+            if counts_cards(group, choice):
+                continue  # it would leave out all that counting gains
             if group.strategy != FLAT or not group.traits.base.is_fixed:
                 holds.append(f"while the stake is {dollars(stake)}")
             placed = placings(choice, stake)
@@ -213,7 +216,8 @@ def _layouts(case: Case) -> Iterator[LayoutRow]:
             if is_cut and any(lasts(each.bet) for each in placed):
                 holds.append("before max_total cuts it")
             loss = loss_a_round(choice, stake) / 100
-            for pace_ms in dict.fromkeys(choice.pit.paces.values()):
+            paces = choice.pit.paces.values()
+            for pace_ms in dict.fromkeys([min(paces), max(paces)]):
                 rounds = HOUR_MS / pace_ms
                 figures = rounds, round(loss, 8), round(loss * rounds, 8)
                 yield LayoutRow(group.name, choice.pit.name, *figures, ", ".join(holds))

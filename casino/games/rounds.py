@@ -96,8 +96,8 @@ class Rules:
     """A family of games subclasses this, and has a `play` that is compiled on its own.
 
     `play(rules, spots, stream, draws)` plays one round and resolves the spots. An outcome that one
-    number cannot hold goes into `draws`, which is None if nothing is logged. A game's state, such as
-    a point or a shoe, is kept here, and then each table has a record of its own.
+    number cannot hold goes into `draws`, which is None if nothing is logged. A game's state, such
+    as a point or a shoe, is kept here, and then each table has a record of its own.
     """
 
     play: Callable[[Self, Spot | None, Stream, Log | None], None]

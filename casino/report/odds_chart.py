@@ -39,7 +39,11 @@ def _panel(
             )
         shown = at[:: 5 * -(-len(names) // 45)] if is_numbered else at
         is_crowded = len(shown) * (1 + max(len(names[n]) for n in shown)) > 40
-        axes.set_xticks(shown, [text(names[n], 8) for n in shown], fontsize=7 if is_crowded else 10)
+        axes.set_xticks(
+            shown, [text(names[n], 18) for n in shown], fontsize=7 if is_crowded else 10
+        )
+        if is_crowded and max(len(names[n]) for n in shown) > 6:
+            axes.tick_params("x", labelrotation=90)
         if is_steep:
             axes.set_yscale("log")
         as_percent(axes.yaxis)

@@ -11,7 +11,11 @@ from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
 from casino.scenario.long_run import lasts
 
-SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
+# Blackjack has no one result that settles a round, and so has tests of its own.
+SOURCES = [
+    *(name for name in BUILT_IN if name != "blackjack"),
+    *sorted(map(str, GAMES.glob("*.yaml"))),
+]
 
 
 @pytest.fixture(scope="module", params=SOURCES, ids=lambda source: source.rpartition("/")[2])

@@ -1,20 +1,24 @@
-"""A card is a number from 0 to 51: its suit times 13, plus its rank from the ace at 0."""
+"""A card is a number from 0 to 51: its rank, from the ace at 0, times 4, plus its suit."""
 
 from casino.core.records import inlined
 
 CARDS = 52
-CARD_NAMES = [rank + suit for suit in "shdc" for rank in "A23456789TJQK"]
-HEARTS, DIAMONDS = 1, 2
+CARD_NAMES = [rank + suit for rank in "A23456789TJQK" for suit in "schd"]
 
 
 @inlined
 def rank_of(card: int) -> int:
-    return card % 13
+    return card >> 2
 
 
 @inlined
 def suit_of(card: int) -> int:
-    return card // 13
+    return card & 3
+
+
+@inlined
+def is_red(card: int) -> bool:
+    return suit_of(card) >= 2
 
 
 @inlined

@@ -77,7 +77,9 @@ def with_chart_inline(node: Node) -> Node:
             if _is_heading(cells, header):
                 kind = _section(label) or kind
                 continue
-            is_bare = label.text[0].isdigit() and not _two_cards(fold(label.text))
+            is_bare = not _two_cards(fold(label.text)) and re.match(
+                r"\d|[atjqk]$", fold(label.text)
+            )
             name = f"{kind} {label.text}" if kind and is_bare else label.text
             if fold(name) in entries:
                 raise label.error(f"the chart has two rows for {name}")

@@ -57,7 +57,7 @@ all_hands = cache(Hands)
 
 
 def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
-    """Each set of cards that ends the dealer's hand, and its orders that give each ending."""
+    """Each set of cards on which the dealer stands, and its orders that give each ending."""
     ended, going = Counter[tuple[Counts, int]](), Counter[Counts]({(0,) * 10: 1})
     while going:
         last, going = going, Counter()
@@ -69,11 +69,9 @@ def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
                 total = hard + 10 * is_soft
                 if total < 17 or (total == 17 and is_soft and hits_soft_17):
                     going[more] += orders
-                else:
+                elif total <= 21:
                     is_natural = total == 21 and sum(more) == 1
-                    ended[more, NATURAL if is_natural else BUST if total > 21 else total - 17] += (
-                        orders
-                    )
+                    ended[more, NATURAL if is_natural else total - 17] += orders
     endings = np.zeros((len(ended), ENDINGS))
     endings[np.arange(len(ended)), [ending for _, ending in ended]] = list(ended.values())
     return np.array([drawn for drawn, _ in ended]), endings
@@ -91,7 +89,7 @@ def _factors(up: int, hits_soft_17: bool) -> tuple[Ints, Ints, Floats, Floats]:
     drawn = np.column_stack([drawn, drawn.sum(axis=1)])
     columns, earlier = np.nonzero(drawn.max(axis=0)[:, None] > np.arange(21))
     signs = np.where(columns == 10, -1.0, 1.0)
-    return columns, earlier, (drawn[:, columns] > earlier).T * signs[:, None], endings
+    return columns, earlier, np.where(drawn[:, columns] > earlier, signs, 0.0).T, endings
 
 
 class Shoe:
@@ -124,6 +122,7 @@ class Shoe:
             left = np.column_stack([left, left.sum(axis=1)])[:, self._columns]
             logs = np.log((left - self._earlier * (not self._is_infinite)).clip(NONE_LEFT))
             self._dealer[new] = np.exp(logs @ self._factors) @ self._endings
+            self._dealer[new, BUST] = 1 - self._dealer[new].sum(axis=1)
         return self._dealer[hands]
 
 

@@ -134,7 +134,7 @@ class Against:
     def _drawn(self, shoe: Shoe, now: np.ndarray, chances: Floats) -> Floats:
         """The chance of each hand after one more card, short of busting."""
         hands, flows = all_hands(), shoe.next_card(now) * chances[:, None]
-        return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1]
+        return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1] * 1.0
 
     def played_out(self, shoe: Shoe, first: Floats) -> Floats:
         """`first` has the chance of each play on each opening hand.

@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 
 from casino.core.records import inlined
-from casino.games.blackjack.cards import CARDS, DIAMONDS, HEARTS, rank_of, suit_of
+from casino.games.blackjack.cards import CARDS, is_red, rank_of, suit_of
 from casino.games.blackjack.house import INFINITE
 from casino.games.counting.returns import Returns
 
@@ -31,8 +31,7 @@ def _pair(first: int, second: int) -> int:
     """0 for none, 1 for one of mixed colours, 2 for one of one colour, 3 for one of one suit."""
     if rank_of(first) != rank_of(second):
         return 0
-    is_red, is_too = HEARTS <= suit_of(first) <= DIAMONDS, HEARTS <= suit_of(second) <= DIAMONDS
-    return 1 + (is_red == is_too) + (first == second)
+    return 1 + (is_red(first) == is_red(second)) + (first == second)
 
 
 @inlined
