@@ -1,8 +1,12 @@
+import hashlib
+import json
 from importlib import import_module
 from math import sqrt
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
@@ -113,3 +117,17 @@ def settled(rows):
         (row["round"], row["bet"], row["stake_cents"] / 100, row["payout_cents"] / 100)
         for row in rows["wagers"]
     ]
+
+
+def rewrite(folder, table, change):
+    """`change` gives a part's new rows. The manifest is made to agree."""
+    manifest = json.loads((folder / "manifest.json").read_text())
+    for part in manifest["parts"]:
+        if part["path"].startswith(table):
+            frame = change(pd.read_parquet(file := folder / part["path"]))
+            # `to_parquet` would turn a hold of NaN into a null.
+            pq.write_table(pa.table({name: frame[name].to_numpy() for name in frame}), file)
+            content = file.read_bytes()
+            sha256 = hashlib.sha256(content).hexdigest()
+            part |= {"sha256": sha256, "bytes": len(content), "rows": len(frame)}
+    (folder / "manifest.json").write_text(json.dumps(manifest))

@@ -1,15 +1,11 @@
 """Faults that an engine could make, planted so that the tables still agree with each other."""
 
-import hashlib
-import json
 import re
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from floors import numbered_floor
-from helpers import one_table
+from helpers import one_table, rewrite
 
 from casino.audit import replications
 from casino.audit.run import audit
@@ -19,20 +15,6 @@ from casino.store import reading
 MINUTE = 60_000
 MONEY = ["drop_cents", "cost_cents", "tax_cents", "profit_cents"]
 logged_or_not = pytest.mark.parametrize("log", ["all", 0])
-
-
-def rewrite(folder, table, change):
-    """`change` gives a part's new rows. The manifest is made to agree."""
-    manifest = json.loads((folder / "manifest.json").read_text())
-    for part in manifest["parts"]:
-        if part["path"].startswith(table):
-            frame = change(pd.read_parquet(file := folder / part["path"]))
-            # `to_parquet` would turn a hold of NaN into a null.
-            pq.write_table(pa.table({name: frame[name].to_numpy() for name in frame}), file)
-            content = file.read_bytes()
-            sha256 = hashlib.sha256(content).hexdigest()
-            part |= {"sha256": sha256, "bytes": len(content), "rows": len(frame)}
-    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 def fault_after(folder, change):

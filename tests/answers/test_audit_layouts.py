@@ -4,8 +4,7 @@ import re
 from fractions import Fraction
 
 import pytest
-from helpers import layout_table
-from test_audit_floor import rewrite
+from helpers import layout_table, rewrite
 
 from casino.audit.run import audit
 from casino.floor import layout_rounds, layouts, ledger

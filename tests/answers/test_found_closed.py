@@ -3,8 +3,7 @@
 import re
 
 import pytest
-from helpers import one_table
-from test_audit_floor import rewrite
+from helpers import one_table, rewrite
 
 from casino.audit.run import audit
 from casino.report import chapters

@@ -1,4 +1,4 @@
-"""Blackjack's exact calculator against reference figures, and its dealing against the calculator."""
+"""The exact calculator against reference figures, and real dealing against the calculator."""
 
 import json
 from fractions import Fraction

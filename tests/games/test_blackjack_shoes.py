@@ -4,8 +4,7 @@ from collections import Counter
 from random import Random
 
 import pytest
-from helpers import layout_table, one_table, played
-from test_audit_floor import rewrite
+from helpers import layout_table, one_table, played, rewrite
 
 from casino.audit import blackjack as referee
 from casino.audit.run import audit
@@ -134,7 +133,7 @@ def test_a_counter_raises_insures_and_makes_the_index_plays(monkeypatch):
 
 @pytest.mark.parametrize("hole", ["2", "K"])
 def test_nothing_depends_on_a_card_that_is_not_seen(monkeypatch, hole):
-    """16 against a ten stands from a count of 0. It is -1 here, and would be 0 with a low hole card."""
+    """16 against a ten stands from a count of 0, which a low hole card would bring it to."""
     (found,) = deal(monkeypatch, f"T T 6 {hole} K", {"decks": 1}, **COUNTER)
     assert found[0].startswith("T 6 K v")
 
