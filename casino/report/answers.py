@@ -75,8 +75,8 @@ def gloss(facts: Facts) -> str:
     else:
         meaning = "A replication lasts as long as its case says."
     return (
-        "Handle is the total staked. Win is what the house kept. Expected win is the handle times "
-        f"each bet's exact edge. {meaning} Ranges in brackets are 95% intervals."
+        "Handle is the total staked. Win is what the house kept. Expected win is each bet as "
+        f"first placed, times its exact edge. {meaning} Ranges in brackets are 95% intervals."
     )
 
 

@@ -92,7 +92,7 @@ def games(facts: Facts) -> Chapter | None:
         lines = " Thin lines show one standard deviation of luck each way."
     return Chapter(
         "Actual against theoretical win",
-        f"The theoretical (expected) win is the handle times each bet's exact edge.{lines}",
+        f"The theoretical (expected) win is each bet as first placed, times its edge.{lines}",
         [Chart("win_by_game", "Win by game", drawn)],
         _each_case(facts, answers.games_table),
     )
