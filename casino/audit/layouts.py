@@ -80,9 +80,15 @@ class LayoutsAudit:
 
     def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
         """`bets` are positions in `Case.bets`. Gives them with odds' points, and the drop."""
+        if not self._plan.case.most_places:
+            return bets, np.zeros_like(bets)
         visit, _ = self._events.find(wagers)
         block = wagers.block | {"visit": visit, "initial": initial_bets(wagers.block)}
-        own, bets, drop = np.flatnonzero(self._events.has_layout[visit]), bets.copy(), 0 * bets
+        own, bets, drop = (
+            np.flatnonzero(self._events.has_layout[visit]),
+            bets.copy(),
+            np.zeros_like(bets),
+        )
         columns = "visit day time_ms initial table_round round bet outcome stake_cents payout_cents"
         for at, cells in zip(own.tolist(), rows_of([select(block, own)], columns), strict=True):
             number, day, time, initial, *wager = cells

@@ -134,10 +134,12 @@ class WagersAudit:
         rounds = Accounts(at).post(self.table_rounds, starts_round.astype(np.int64))
         outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
         differs = above("outcome", outcome) != outcome
-        # At blackjack the seats share only the dealer's cards, which come last.
-        shared = rows["outcome"].map(lambda text: hash(text.rpartition(" v ")[2]))
-        table_differs = above("shared", shared) != shared
-        table_differs = np.where(plan.has_decisions[table], table_differs, differs)
+        table_differs = differs
+        if plan.has_decisions.any():  # the seats share only the dealer's cards, which come last
+            dealer = rows["outcome"].map(lambda text: hash(text.rpartition(" v ")[2]))
+            table_differs = np.where(
+                plan.has_decisions[table], above("dealer", dealer) != dealer, differs
+            )
         is_at_odds = (turn_goes_on & differs) | (goes_on & plan.is_shared[table] & table_differs)
         rows.require(
             rows.equal(

@@ -27,7 +27,7 @@ from casino.games.blackjack.charts import (
 )
 from casino.games.blackjack.hands import NATURAL, OUTCOMES, Floats, all_hands
 from casino.games.blackjack.house import HouseRules
-from casino.games.blackjack.results import Against, Opening, allowed_plays, openings
+from casino.games.blackjack.results import Against, Opening, Split, allowed_plays, openings
 
 PASSES = 3
 TIE_BREAK = 1e-9  # the weight of hands that the chart never brings to a cell
@@ -133,7 +133,7 @@ class _Column:
         for pair in (each for each in self._openings if each.first == each.second):
             first, cell = self._first_worths([pair], [1]), (pair.row, self._up)
             if self._rules.split_hands > 1:
-                first[SPLIT] = player.split(pair.first, 2)[0] + self._at_stake[pair.hand]
+                first[SPLIT] = Split(player, pair.first).mean(2) + self._at_stake[pair.hand]
             self._choose(pair.row, first, {STAND: 0, HIT: 0})
             for plays in ((SPLIT,), (SURRENDER, SPLIT)):
                 if self.ranked[cell][: len(plays)] == plays:  # it falls back on its total's row

@@ -18,8 +18,8 @@ from casino.core.streams import StreamKey
 from casino.games.blackjack import charts, dealing, side_bets
 from casino.games.blackjack.basic_strategy import basic_strategy
 from casino.games.blackjack.cards import CARD_NAMES, CARDS
-from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, Cell, Chart, Plays
-from casino.games.blackjack.hands import Floats
+from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, UPCARDS, Cell, Chart, Plays
+from casino.games.blackjack.hands import ENDINGS, Floats
 from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
 from casino.games.blackjack.results import Results, results_of
 from casino.games.blackjack.shoe import Shoe
@@ -33,7 +33,7 @@ from casino.reading.values import HOUR_MS
 
 HAND = "hand"
 STYLES = ("basic", "hi_lo", "mimic_dealer", "never_bust")
-# By seats taken, from Kilby, Fox and Lucas, Casino Operations Management.
+# By seats taken, as quoted from Kilby's Casino Operations Management.
 ROUNDS_AN_HOUR = (209, 139, 105, 84, 70, 60, 52)
 CARDS_A_HAND = 6.5  # a shoe must hold this many for each seat and the dealer
 WORDS = {dealing.DOUBLED: " double", dealing.SURRENDERED: " surrender", dealing.NEXT_HAND: " / "}
@@ -233,7 +233,7 @@ class Blackjack(Playable):
 
     def shared_spreads(self, bets: Sequence[Bet]) -> Floats:
         """Seats win and lose together through the dealer's hand. Side bets hardly do."""
-        blank = np.zeros_like(self.hand(Way()).shared)
+        blank = np.zeros(len(UPCARDS) * ENDINGS)
         return np.array([bet.shared if isinstance(bet, HandBet) else blank for bet in bets])
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:

@@ -103,7 +103,7 @@ class Against:
     """A player with a chart, against one upcard."""
 
     def __init__(self, rules: HouseRules, chart: Chart, mistakes: float, up: int) -> None:
-        self._rules, self._chart, self._mistakes, self._up = rules, chart, mistakes, up
+        self.rules, self._chart, self._mistakes, self.up = rules, chart, mistakes, up
         self.shoe, hands = Shoe(rules, up), all_hands()
         # With a peek, a natural ends the round, so the plays count only against other endings.
         self.counted = (np.arange(ENDINGS) != NATURAL) | (not rules.peeks)
@@ -115,11 +115,11 @@ class Against:
     def _decide(self, row: Row, allowed: set[Play]) -> Decision:
         if len(allowed) == 1:
             return {STAND: 1}
-        plays = [play for play in self._chart[row, self._up] if play in allowed]
+        plays = [play for play in self._chart[row, self.up] if play in allowed]
         return {plays[0]: 1 - self._mistakes, plays[1]: self._mistakes}
 
     def decision(self, opening: Opening, is_split: bool, has_room: bool) -> Decision:
-        return self._decide(opening.row, allowed_plays(self._rules, opening, is_split, has_room))
+        return self._decide(opening.row, allowed_plays(self.rules, opening, is_split, has_room))
 
     def reach(self, shoe: Shoe, hitting: Floats) -> tuple[Floats, Floats]:
         """From the chance of hitting each opening: that of reaching each hand, and of standing."""
@@ -134,7 +134,9 @@ class Against:
     def _drawn(self, shoe: Shoe, now: np.ndarray, chances: Floats) -> Floats:
         """The chance of each hand after one more card, short of busting."""
         hands, flows = all_hands(), shoe.next_card(now) * chances[:, None]
-        return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1] * 1.0
+        return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1].astype(
+            float
+        )
 
     def played_out(self, shoe: Shoe, first: Floats) -> Floats:
         """`first` has the chance of each play on each opening hand.
@@ -160,49 +162,64 @@ class Against:
             joint[:, 2 - bet] += began[opened] @ shoe.dealer(opened) - wins - pushes
         return joint.clip(0)
 
-    def split(self, value: int, most_hands: int) -> tuple[float, Floats]:
-        """The mean of a split over the endings that count, and by ending the spread of its net."""
-        pair = Opening(value, value, 1)
-        again = self.decision(pair, True, True).get(SPLIT, 0)
-        shoes = cache(lambda others: Shoe(self._rules, self._up, value, others))
 
-        @cache
-        def one_hand(others: int, has_room: bool) -> Floats:
-            """With that many more of the pair's cards gone. It leaves out a resplit."""
-            first = np.zeros((len(Play), all_hands().bust))
-            seconds = shoes(others).next_card(all_hands().children[0, value - 1 : value])[0]
-            for second, chance in enumerate(seconds.tolist(), 1):
-                opening = Opening(value, second, chance)
-                for play, share in self.decision(opening, True, has_room).items():
-                    first[play, opening.hand] = chance * share
-            return self.played_out(shoes(others), first)
+class Split:
+    """One pair, split against one upcard."""
 
-        @cache
-        def in_a_row(resplits: int) -> float:
-            """The chance that so many second cards all lead to a resplit."""
-            if not resplits:
-                return 1
-            more = shoes(1 + resplits).next_card(np.array([0]))[0, value - 1]
-            return in_a_row(resplits - 1) * again * float(more)
+    def __init__(self, player: Against, value: int) -> None:
+        self._player, self._pair = player, Opening(value, value, 1)
+        self._resplits = player.decision(self._pair, True, True).get(SPLIT, 0)
+        self._shoe = cache(lambda others: Shoe(player.rules, player.up, value, others))
+        self._one_hand = cache(self._play_one_hand)
 
-        def terms(resplits: int, kept: int) -> Iterator[tuple[int, float]]:
-            """Inclusion and exclusion, for `kept` other hands whose second card led to none."""
-            for more in range(kept + 1):
-                if chance := in_a_row(resplits + more):
-                    yield 1 + resplits + more, (-1) ** more * comb(kept, more) * chance
+    def _play_one_hand(self, others: int, has_room: bool) -> Floats:
+        """With that many more of the pair's cards gone. It leaves out a resplit."""
+        value, shoe, hands = self._pair.first, self._shoe(others), all_hands()
+        first = np.zeros((len(Play), hands.bust))
+        seconds = shoe.next_card(hands.children[0, value - 1 : value])[0]
+        for second, chance in enumerate(seconds.tolist(), 1):
+            opening = Opening(value, second, chance)
+            for play, share in self._player.decision(opening, True, has_room).items():
+                first[play, opening.hand] = chance * share
+        return self._player.played_out(shoe, first)
 
-        mean, spread = 0.0, np.zeros((ENDINGS, 4 * most_hands + 1))
+    def _in_a_row(self, resplits: int) -> float:
+        """The chance that so many second cards all lead to a resplit."""
+        chance = 1.0
+        for gone in range(2, 2 + resplits):
+            chance *= (
+                self._resplits * self._shoe(gone).next_card(np.array([0]))[0, self._pair.first - 1]
+            )
+        return chance
+
+    def _terms(self, resplits: int, kept: int) -> Iterator[tuple[int, float]]:
+        """Inclusion and exclusion, for `kept` other hands whose second card led to no resplit.
+
+        Each term has the pair's cards that are gone, and its weight.
+        """
+        for more in range(kept + 1):
+            if chance := self._in_a_row(resplits + more):
+                yield 1 + resplits + more, (-1) ** more * comb(kept, more) * chance
+
+    def mean(self, most_hands: int) -> float:
+        """Over the dealer's endings that count."""
+        mean = 0.0
         for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
             for count, has_room in ((kept, True), (hands - kept, False)):
-                for others, weight in terms(hands - 2, kept - has_room) if count else ():
-                    mean += (
-                        orders * count * weight * (self.counted @ one_hand(others, has_room) @ NETS)
-                    )
-            if chance := orders * sum(weight for _, weight in terms(hands - 2, kept)):
-                each = [one_hand(1, at < kept) for at in range(hands)]
+                for others, weight in self._terms(hands - 2, kept - has_room) if count else ():
+                    one = self._player.counted @ self._one_hand(others, has_room) @ NETS
+                    mean += orders * count * weight * one
+        return mean
+
+    def chances(self, most_hands: int) -> Floats:
+        """Of each of the dealer's endings with each net result, from the worst up."""
+        found = np.zeros((ENDINGS, 4 * most_hands + 1))
+        for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
+            if chance := orders * sum(weight for _, weight in self._terms(hands - 2, kept)):
+                each = [self._one_hand(1, at < kept) for at in range(hands)]
                 offset = 2 * (most_hands - hands)
-                spread[:, offset : offset + 4 * hands + 1] += chance * _summed(each)
-        return mean, spread * self.shoe.dealer(np.array([pair.hand])).T
+                found[:, offset : offset + 4 * hands + 1] += chance * _summed(each)
+        return found * self._player.shoe.dealer(np.array([self._pair.hand])).T
 
 
 def _ways_to_split(most: int, hands: int = 2, kept: int = 0) -> Iterator[tuple[int, int]]:
@@ -244,9 +261,9 @@ def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, 
         found[Fraction(net)] += chances * player.counted
     mean = sum(float(net) * chances.sum() for net, chances in found.items())
     for value, chance in splits:
-        split_mean, spread = player.split(value, rules.split_hands)
-        mean += chance * split_mean
-        for net, chances in enumerate(spread.T, -2 * rules.split_hands):
+        split = Split(player, value)
+        mean += chance * split.mean(rules.split_hands)
+        for net, chances in enumerate(split.chances(rules.split_hands).T, -2 * rules.split_hands):
             found[Fraction(net)] += chance * chances * player.counted
     return mean, found
 
