@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
 from casino.analysis.lasting_luck import FollowedTable, in_order
-from casino.analysis.theo import counting_at
+from casino.analysis.theo import counting_at, short_at
 from casino.core.money import CENT_PARTS
 from casino.games.blackjack.game import Blackjack
 from casino.games.counting.pay_table import PayTable
@@ -102,7 +102,7 @@ class Luck:
         if isinstance(game, Blackjack):
             self._spreads = game.shared_spreads(bets)
             self._own_variances = np.square(sds) - np.square(self._spreads).sum(axis=1)
-        self.has_counters = False
+        self.has_exact_mean = True
         self._open_round: tuple[list[int], NDArray[np.float64]]
         self._open_round = [], np.zeros((0, self._spreads.shape[1]))
 
@@ -171,9 +171,7 @@ class Luck:
     @property
     def z(self) -> float:
         return (
-            (self.win - self.expected) / self.sd
-            if self.sd > 1e-6 and not self.has_counters
-            else nan
+            (self.win - self.expected) / self.sd if self.sd > 1e-6 and self.has_exact_mean else nan
         )
 
     @property
@@ -204,8 +202,8 @@ class LuckByGame:
             )
             for name, own in self._own.items()
         }
-        for pit in (pit for group in case.groups for pit in counting_at(group)):
-            self._games[pit.game.name].has_counters = True
+        for pit in (p for group in case.groups for p in counting_at(group) + short_at(case, group)):
+            self._games[pit.game.name].has_exact_mean = False
 
     def add(self, block: Block, codes: NDArray[np.int64]) -> None:
         """Wagers, and the bet of each."""

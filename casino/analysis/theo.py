@@ -2,16 +2,35 @@
 
 from __future__ import annotations
 
+from casino.core.money import UNLIMITED
+from casino.floor.strategies import BOLD, DALEMBERT, FIBONACCI, MARTINGALE
 from casino.games.blackjack.game import Blackjack
 from casino.games.lasting import LastingBet
+from casino.scenario.long_run import typical_stake, usual_stake_of
 from casino.scenario.model import Case, Group, Pit
 from casino.scenario.playing import counts_cards
 
+STAKING_ALL = (BOLD, MARTINGALE, DALEMBERT, FIBONACCI)  # sooner or later
+FEW_STAKES = 10  # with more, hands that lack the money move the edge less than a cut card does
 USES_REAL_WIN = "Expected profit therefore goes by the real win here."
 
 
 def counting_at(group: Group) -> list[Pit]:
     return [choice.pit for choice in group.choices if counts_cards(group, choice)]
+
+
+def short_at(case: Case, group: Group) -> list[Pit]:
+    """The blackjack pits at which the group will often lack the money to double or split."""
+    stake, traits = usual_stake_of(group, typical_stake(group)), group.traits
+    at_hand = min(
+        traits.bankroll.typical, traits.buy_in.typical if case.house.service else UNLIMITED
+    )
+    return [
+        pit
+        for pit, *_ in group.choices
+        if pit.game.has_decisions
+        and (group.strategy in STAKING_ALL or at_hand < FEW_STAKES * max(stake, pit.min_bet))
+    ]
 
 
 def where_theo_is_near(case: Case) -> list[str]:
@@ -20,9 +39,8 @@ def where_theo_is_near(case: Case) -> list[str]:
     if not any(isinstance(game, Blackjack) and game.carries_over for game in games):
         return []
     return [
-        "The expected win at blackjack is for a fresh shoe, and players who can always pay to "
-        "double or split. A cut card adds about 0.02 points to the edge with six decks, and over "
-        "0.1 with one."
+        "The expected win at blackjack is for a fresh shoe. A cut card adds about 0.02 points to "
+        "the edge with six decks, and over 0.1 with one."
     ]
 
 
@@ -45,5 +63,11 @@ def why_theo_is_off(case: Case) -> list[str]:
         causes.append(
             f"For the card counters ({', '.join(counters)}), the expected win is that of a flat "
             "bettor who plays basic strategy, so it leaves out all that counting gains."
+        )
+    if short := [group.name for group in case.groups if short_at(case, group)]:
+        causes.append(
+            "The expected win at blackjack is for players who can always pay to double or split. "
+            f"Some here ({', '.join(short)}) often cannot, which adds about 2 points to the edge "
+            "on such a hand."
         )
     return causes

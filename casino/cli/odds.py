@@ -124,7 +124,7 @@ def _write_files(
         how, rules = blackjack_odds.way_in_words(way), blackjack_odds.rules_in_words(game)
         title = f"{game.name}, {how}: {rules}"
         write_chart(chart_of(game.stated, way), title, question.chart)
-        yield f"Chart: {question.chart}"
+        yield f"Chart: {question.chart}" + " (basic strategy, without the index plays)" * way.counts
 
 
 @contextmanager

@@ -99,8 +99,8 @@ def set_stake(spread: Spread, staking: Staking, balance: int) -> None:
     if staking.strategy == BOLD and bet.terms.fee_parts:  # that stake has the fee in it already
         with_fee = bet.terms.fee_whole + bet.terms.fee_parts
         spread.stake = scale(spread.stake, bet.terms.fee_whole, with_fee) + 1
-    # A base is raised to the minimum before it is multiplied.
-    base = staking.unit if staking.strategy >= HI_LO else spread.stake
+    # A base is raised to the minimum before it is multiplied. A counter may stake less than it.
+    base = min(staking.unit, spread.stake) if staking.strategy >= HI_LO else spread.stake
     spread.usual = usual_stake(spread.layout, base)
 
 

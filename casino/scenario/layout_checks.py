@@ -85,7 +85,7 @@ def doubts(group: Group, choice: Choice) -> Iterator[str]:
     if not choice.layout:
         return
     if (usual := usual_stake_of(group, typical_stake(group))) < pit.min_bet:
-        raised = [f"{e.bet.name} to {dollars(e.amount)}" for e in placed if not e.bet.backs]
+        raised = [f"{e.bet.logged_name} to {dollars(e.amount)}" for e in placed if not e.bet.backs]
         yield (
             f"the layout first puts down {dollars(usual)}, which is below the minimum of "
             f"{pit.name}, so it is raised in proportion: {', '.join(raised[:5])}"
@@ -110,10 +110,10 @@ def doubts(group: Group, choice: Choice) -> Iterator[str]:
 
 
 def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
-    game = choice.pit.game
+    game, name = choice.pit.game, each.bet.name if each.bet.backs else each.bet.logged_name
     if each.stake and (edge := each.loss(game) / each.stake) > float(each.bet.edge) + 1e-12:
         yield (
-            f"on a stake of {dollars(each.stake)}, payouts of {each.bet.name} at {game.name} round "
+            f"on a stake of {dollars(each.stake)}, payouts of {name} at {game.name} round "
             f"down to a cent, which raises its edge from {percent(each.bet.edge, 3)} to "
             f"{percent(edge, 3)}"
         )

@@ -12,7 +12,7 @@ from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import PRICED_OUT, PRICED_OUT_MULTIPLE, Plan, door_reason
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
-from casino.games.blackjack.game import Blackjack
+from casino.games.blackjack.game import Blackjack, Decimal
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values
 from casino.reading.values import DAY_MS
@@ -55,7 +55,8 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
     for (family, rtp), members in generous.items():
         name = family if len(members) > 1 else members[0].logged_name
         effect = "favours the player" if rtp > 1 else "gives the house no edge"
-        edge = members[0].edge
+        exact = members[0].edge
+        edge = percent(exact, 3) if isinstance(exact, Decimal) else exact
         yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {edge})"
 
 

@@ -162,6 +162,22 @@ def test_stakes_follow_the_count_of_the_cards_in_the_log(monkeypatch):
         seen = [] if is_shuffled else seen
 
 
+def test_a_ramp_below_the_minimum_is_raised_to_it(run):
+    stake = {"strategy": "hi_lo", "base": 25, "ramp": {-9: 0.5, 1: 2}}
+    wagers = run(
+        one_table("blackjack", {"min_bet": 25}, stake=stake, rounds=200, bankroll=10**5),
+        engine="events",
+    ).wagers()
+    assert len(wagers) == 200 and set(wagers.initial_cents) == {2500, 5000}
+
+
+def test_players_who_cannot_double_are_not_held_to_the_exact_edge(run):
+    results = run(
+        one_table("blackjack", count=7, bankroll=10, rounds=1), replications=40, engine="events"
+    )
+    assert "often cannot" in repr(results) and not audit(results.path).gaps
+
+
 def test_a_newcomer_counts_only_from_sitting_down():
     shoe, early, late = shoes.Shoe(cards=[0] * 52, cut=52), Bettor(), Bettor()
     for present in ([early], [early, late]):

@@ -17,14 +17,14 @@ Hard,2,3,4,5,6,7,8,9,T,A
 13-16,S,S,S,S,S,H,H,H,H,H
 17+,S,S,S,S,S,S,S,S,S,S
 Soft totals,2,3,4,5,6,7,8,9,T,A
-13 to 14,H,H,H,D,D,H,H,H,H,H
+A2-A3,H,H,H,D,D,H,H,H,H,H
 "A,4",H,H,Dh,Dh,Dh,H,H,H,H,H
 A5,h,h,double,double,double,hit,h,h,h,h
 A-6,H,D,D,D,D,H,H,H,H,H
 18,S,Ds,Ds,Ds,D/S,S,S,H,H,H
 19+,S,S,S,S,S,S,S,S,S,S
 Pairs,,,,,,,,,,
-2,Ph,Ph,P,P,P,P,-,-,-,-
+22,Ph,Ph,P,P,P,P,-,-,-,-
 "3,3",P,P,P,P,P,P,H,H,H,H
 44,N,N,N,Y,Y,N,N,N,N,N
 5-5,-,-,-,-,-,-,-,-,-,-
@@ -34,6 +34,7 @@ pair of 7s,P,P,P,P,P,P,H,H,H,H
 9,P,P,P,P,P,S,P,P,S,S
 TT,S,S,S,S,S,S,S,S,S,S
 AA,P,P,P,P,P,P,P,P,P,P
+H = hit
 """
 
 
@@ -50,6 +51,14 @@ def test_a_written_chart_reads_back_as_basic_strategy(cli, file):
 
 def test_a_chart_as_people_type_it(cli, write):
     assert edge(cli, "--play", write("mine.csv", TYPED)) == edge(cli)
+
+
+def test_an_edited_chart_is_not_written_over(cli, write):
+    file = write("mine.csv", TYPED)
+    assert (
+        "use --play" in cli("odds", "blackjack", "--chart", file).err and file.read_text() == TYPED
+    )
+    assert edge(cli, "--chart", "new.xlsx") == edge(cli, "--chart", "new.xlsx")
 
 
 def test_a_picture(cli):
@@ -80,6 +89,7 @@ def test_a_run_keeps_its_chart_and_plays_by_it(cli, run, write):
         ("13-16,", "12-16,", "line 8: the chart has two rows for hard 12"),
         ("13-16,", "stiffs,", "line 8: 'stiffs' is no hand"),
         ("S,Ds,Ds", "S,d,Ds", "both D and d, which is ambiguous"),
+        ("Soft totals,2,3", "Soft totals,3,2", "line 10: this heading has other columns"),
         ("9,T,A", "9,T,B", "no column for the dealer's A"),
     ],
 )

@@ -48,6 +48,7 @@ SPELLINGS = {
 CARD = r"(10|[2-9atjqk]|ace)"
 # These can be held only as pairs, so a chart may leave them out.
 OPTIONAL_ROWS = (Row("hard", 4), Row("soft", 12))
+ONE_ROW = "a soft total needs the word soft, and a surrender goes in the hand's own row, as R"
 LEGEND = (
     "H hit, S stand, P split. D double, or else hit; Ds double, or else stand. R surrender, or "
     "else hit; Rs, or else stand; Rp, or else split."
@@ -77,12 +78,19 @@ def with_chart_inline(node: Node) -> Node:
             if _is_heading(cells, header):
                 kind = _section(label) or kind
                 continue
+            if _section(label):
+                raise label.error(
+                    "this heading has other columns than the first row; make them alike"
+                )
+            if "=" in label.text and not any(cell.value for cell in cells[1:]):
+                warn(label.where, f"{quote(label.text)} was taken for a legend, and was not read")
+                continue
             is_bare = not _two_cards(fold(label.text)) and re.match(
                 r"\d|[atjqk]$", fold(label.text)
             )
             name = f"{kind} {label.text}" if kind and is_bare else label.text
             if fold(name) in entries:
-                raise label.error(f"the chart has two rows for {name}")
+                raise label.error(f"the chart has two rows for {name}; {ONE_ROW}")
             entries[fold(name)] = Node([cells[at] for at in columns], label.where, name)
         return Node(entries, header[0].where)
 
@@ -120,9 +128,9 @@ def _value(card: str) -> int:
 
 
 def _two_cards(text: str) -> Row | None:
-    """Such as A,7 or 8-8 or TT. Two bare digits are a total."""
+    """Such as A,7 or 8-8 or TT. Two bare digits that differ, and 11, are a total."""
     match = re.fullmatch(rf"{CARD} ?([,/ -]?) ?{CARD}", text)
-    if not match or (text.isdigit() and match[1] != match[3]) or text == "22":
+    if not match or (text.isdigit() and match[1] != match[3]):
         return None
     low, high = sorted(map(_value, (match[1], match[3])))
     if low == high:
@@ -135,6 +143,8 @@ def _rows(text: str) -> list[Row]:
     plain = fold(text).replace("\u2013", "-")
     if pair := re.fullmatch(rf"pairs? (?:of )?{CARD}'?s?", plain):
         return [Row("pair", _value(pair[1]))]
+    if aces := re.fullmatch(r"a[, ]?([2-9])(?: ?- ?a[, ]?([2-9])|( ?\+))", plain):  # A2-A3, or A,8+
+        plain = f"soft {11 + int(aces[1])}-{11 + int(aces[2] or 9)}"
     kind, rest = re.fullmatch(r"(?:(hard|soft|h|s)(?=[ \d]) ?)?(.*)", plain, re.DOTALL).groups()  # type: ignore[union-attr]
     if not kind and (row := _two_cards(rest)):
         return [row]
@@ -155,7 +165,10 @@ def _code(cell: Node, row: Row, up: int) -> str:
         raise cell.error(f"the cell for {place} is missing")
     code = SPELLINGS.get(fold(cell.text).replace("/", ""))
     if not code:
-        raise cell.error(f"{quote(cell.text)} is no play, for {place}. The codes are: {LEGEND}")
+        for_pairs = " Ph split if doubles may follow; - go by the total." * (row.kind == "pair")
+        raise cell.error(
+            f"{quote(cell.text)} is no play, for {place}. The codes are: {LEGEND}{for_pairs}"
+        )
     if row.kind != "pair" and code in ("P", "Rp", IF_DOUBLES_FOLLOW, AS_TOTAL):
         raise cell.error(f"{quote(cell.text)} is impossible for {place}: only a pair can be split")
     if row.number == 21 and code != "S":
@@ -176,7 +189,7 @@ def _codes(node: Node) -> Iterator[tuple[Cell, str]]:
             raise entry.error("give ten plays, for the dealer's 2 to 10 and A")
         rows = entry.read_key(_rows)
         for row in seen.intersection(rows):
-            raise entry.error(f"the chart has two rows for {row}; a total needs 'hard' or 'soft'")
+            raise entry.error(f"the chart has two rows for {row}; {ONE_ROW}")
         seen.update(rows)
         return [
             ((row, up), _code(cell, row, up))

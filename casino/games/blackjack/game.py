@@ -30,6 +30,7 @@ from casino.games.rounds import Habits, Payoff
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.values import HOUR_MS
+from casino.wording.amounts import counted
 
 HAND = "hand"
 STYLES = ("basic", "hi_lo", "mimic_dealer", "never_bust")
@@ -185,7 +186,7 @@ class Blackjack(Playable):
         if cards and self._is_cut_given and cards - self._cut < 2 * hands:
             return (
                 f"the penetration of {self.name} leaves {cards - self._cut} cards, too few to deal "
-                f"to a full table of {seats} seats, which takes {2 * hands}; lower it, or the seats"
+                f"to a full table of {counted(seats, 'seat')}, which takes {2 * hands}; lower it"
             )
         return ""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
@@ -55,6 +56,10 @@ def _decks(text: str) -> int:
 
 
 def _natural_pays(text: str) -> Fraction:
+    if fraction := re.fullmatch(r"(\d+) ?/ ?(\d+)", text.strip()):
+        raise ValueError(
+            f"write '{fraction[1]} to {fraction[2]}', which says that the bet comes back too"
+        )
     net = values.pays(text) - 1
     if not 0 < net <= 100 or net.denominator > 1000:
         raise ValueError("a natural pays something, and at most 100 to 1, such as '3 to 2'")
