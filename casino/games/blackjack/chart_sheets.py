@@ -98,7 +98,8 @@ def with_chart_inline(node: Node) -> Node:
 def _section(cell: Node) -> str:
     """The kind of hand that a heading such as "Soft totals" announces."""
     kinds = set(re.findall(r"\b(hard|soft|pair)s?\b", sheets.words(cell)))
-    return kinds.pop() if len(kinds) == 1 and not re.search(r"\d", str(cell.value)) else ""
+    names_a_hand = re.search(rf"\d|^pairs? (of )?{CARD}'?s?$", sheets.words(cell))
+    return kinds.pop() if len(kinds) == 1 and not names_a_hand else ""
 
 
 def _is_heading(cells: sheets.Row, header: sheets.Row) -> bool:
