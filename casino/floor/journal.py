@@ -96,11 +96,12 @@ def note_visit(floor: Floor, player: Player) -> None:
     """Visits end out of order. They are sorted in batches, so a row ends with that of its own."""
     journal = floor.journal
     journal.room -= 1
+    theo = player.handle * player.edge + player.more_theo + player.breakage / CENT_PARTS
     journal.players.write((
         floor.replication, player.number, player.group.number, player.table_number,
         player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.plan.bankroll,
         player.balance, player.rounds, player.handle, player.reason, player.found_closed,
-        player.wagers, player.theo + player.breakage / CENT_PARTS, journal.batches,
+        player.wagers, theo, journal.batches,
     ))  # fmt: skip
     if floor.totals.visits % journal.batch_size == 0:
         journal.batches += 1

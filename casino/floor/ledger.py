@@ -45,11 +45,9 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
     if ledger.turnover_left < player.new_chips:
         raise TooMuchMoney
 
-    if bet.edge != player.edge:
-        count_theo(player, bet.edge)
     player.balance += payout - stake
     player.handle += stake
-    player.handle_in_theo += spot.added  # an edge is on the initial bet
+    player.more_theo += spot.stake * bet.edge - stake * player.edge  # an edge is on the initial bet
     player.wagers += 1
     ledger.win += stake - payout
 
@@ -70,13 +68,6 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
     if not ledger.review_is_due and ledger.win < ledger.worst_win:
         ledger.review_is_due = True
         floor.review_later()  # `day.review` records the new low, and sees if the house is broke
-
-
-@inlined
-def count_theo(player: Player, next_edge: float) -> None:
-    """A run of bets with one edge counts in one step, so every engine rounds it alike."""
-    player.theo += (player.handle - player.handle_in_theo) * player.edge
-    player.handle_in_theo, player.edge = player.handle, next_edge
 
 
 @portable

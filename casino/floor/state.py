@@ -57,7 +57,10 @@ class Player:
     wagers: int = 0
     handle: int = 0
     breakage: int = 0
-    edge: float = 0.0  # of their latest bets; see `ledger.count_theo`
+    # Their theoretical win is the handle times the edge of their first bet, and this much more.
+    # With only one edge that is nothing, so an engine may settle many wagers at once.
+    edge: float = 0.0
+    more_theo: float = 0.0
     # At a table
     is_seated: bool = False
     is_playing: bool = False  # taking part in the rounds, and so not at the cashier
@@ -96,8 +99,6 @@ class Player:
     # For the row in `players`
     table_number: int = NO_TABLE
     arrived_ms: int = 0
-    theo: float = 0.0
-    handle_in_theo: int = 0
     waited_ms: int = 0
     cashier_ms: int = 0
     reason: Reason = PLAYING

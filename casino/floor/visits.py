@@ -2,7 +2,7 @@
 
 from casino.core.random_values import FIXED, draw
 from casino.core.records import portable
-from casino.floor import books, ledger, queues, rounds, seats
+from casino.floor import books, queues, rounds, seats
 from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_visit
 from casino.floor.layouts import take_seat, usual_stake
 from casino.floor.state import NO_TABLE, Floor, GroupState, Player, Preference
@@ -28,7 +28,7 @@ def arrive(floor: Floor, group: GroupState, player: Player) -> None:
     _draw_plan(group, player)
     player.balance = player.wallet = player.plan.bankroll
     player.new_chips = player.rounds = player.wagers = player.handle = 0
-    player.theo, player.handle_in_theo, player.breakage = 0.0, 0, 0
+    player.edge, player.more_theo, player.breakage = 0.0, 0.0, 0
     player.table_number, player.needs_chips, player.found_closed = NO_TABLE, False, False
     player.arrived_ms, player.waited_ms, player.cashier_ms = floor.now, 0, 0
     note(floor, player, ARRIVE, 0)
@@ -77,9 +77,11 @@ def _prepare_to_bet(floor: Floor, player: Player) -> None:
     if player.has_layout:
         take_seat(staking, plan.base, pit.min_bet)
         staking.ramp, player.spread.bettor.shuffles = group.ramp, -1
+        player.edge = player.preference.layouts[0].places[0].bets[0].edge
     else:
         set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
         player.bet, player.spot.next = player.preference.bets[0], None
+        player.edge = player.bet.edge
     player.lowest = lowest_balance(plan, staking.least)
     if len(player.preference.bets) + len(player.preference.layouts) > 1:
         player.bets_stream.start(group.bets_key, floor.replication, player.index)
@@ -120,6 +122,5 @@ def leave(floor: Floor, player: Player) -> None:
     totals.found_closed += player.found_closed
     totals.priced_out += player.reason == PRICED_OUT
     totals.ended_ms = max(totals.ended_ms, floor.now)
-    ledger.count_theo(player, 0.0)
     note(floor, player, LEAVE, 0)
     note_visit(floor, player)

@@ -112,8 +112,6 @@ def _look_up_wagers(
 def _settle_together(floor: Windows, player: Player, stake: int, wagers: int, win: int) -> None:
     """The sum of what `ledger.settle` would post. The player's bets all have one edge."""
     book, bet, handle = player.book, player.bet, wagers * stake
-    if bet.edge != player.edge:
-        ledger.count_theo(player, bet.edge)
     floor.ledger.turnover_left -= 2 * handle - win
     floor.ledger.win += win
     player.balance -= win
