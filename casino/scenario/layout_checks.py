@@ -19,7 +19,7 @@ from casino.scenario.long_run import (
     typical_stake,
     usual_stake_of,
 )
-from casino.scenario.model import Choice, Group
+from casino.scenario.model import Choice, Group, place_names
 from casino.wording.amounts import dollars, number, percent
 
 
@@ -39,22 +39,22 @@ def _crowded_out(group: Group, choice: Choice) -> Iterator[str]:
     """Bets that find no room in either phase, even at the group's lowest stake."""
     pit = choice.pit
     spread = spread_of(pit, choice.layout, max(1, group.traits.base.span[0]))
-    wanted, placed = dict[str, None](), set[str]()
-    counts = {entry.name: entry.most for entry in choice.layout}
-    names = [e.name for e in choice.layout for _ in range(counts[e.line or e.name])]
+    names, wanted, placed = place_names(choice.layout), list[str](), set[str]()
     for phase in (0, 1):
         plan_bets(spread, phase, UNLIMITED)
         for at, (name, stack) in enumerate(zip(names, spread.stacks, strict=True)):
-            wanted |= {name: None} if not stack.is_down and wanted_on(spread, at, phase) else {}
-            placed |= {name} if stack.spot.stake else set()
+            if not stack.is_down and wanted_on(spread, at, phase):
+                wanted.append(name)
+            if stack.spot.stake:
+                placed.add(name)
         for stack in spread.stacks:  # a bet that was for the come-out stays, with a point
             if stack.spot.stake and stack.bet.terms.phases == 1 and not phase:
                 stack.is_down, stack.spot.stage = True, 1
                 spread.staked += stack.spot.stake
-    for name in [name for name in wanted if name not in placed][:1]:
+    if left_out := [name for name in wanted if name not in placed]:
         yield (
             f"this layout can never meet the limits of {pit.name}: the other bets use up its "
-            f"max_total of {dollars(pit.max_total)}, and leave nothing for {name}"
+            f"max_total of {dollars(pit.max_total)}, and leave nothing for {left_out[0]}"
         )
 
 

@@ -16,7 +16,7 @@ from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
-from casino.scenario.model import Entries, Entry, Pit
+from casino.scenario.model import Entries, Entry, Pit, place_names
 
 AMOUNT = "an amount, a multiple of the stake such as 2x, or max for odds"
 
@@ -105,11 +105,7 @@ def _unlogged(bet: Bet) -> GameBet:
 def layout_record(
     pit: Pit, entries: Entries, game_bet: Callable[[Bet], GameBet] = _unlogged
 ) -> Layout:
-    counts = {entry.name: entry.most for entry in entries}
-    firsts, position = {}, 0
-    for entry in entries:
-        firsts[entry.name] = position
-        position += counts[entry.line or entry.name]
+    names = place_names(entries)
     lines = [entry for entry in entries if not entry.line]
     opening = [entry for entry in lines if entry.bets[0].terms.phases & 1] or lines
     places: list[Place] = []
@@ -122,7 +118,7 @@ def layout_record(
             whole=entry.multiple.denominator,
         )
         if entry.line:
-            places += [place(line=firsts[entry.line] + at) for at in range(counts[entry.line])]
+            places += [place(line=at) for at, name in enumerate(names) if name == entry.line]
         else:
             places += [
                 place(is_first=entry in opening),

@@ -62,6 +62,12 @@ class Entry(NamedTuple):
 Entries = tuple[Entry, ...]
 
 
+def place_names(entries: Entries) -> list[str]:
+    """The bet on each place of a layout. Odds have as many places as their line bet."""
+    counts = {entry.name: entry.most for entry in entries}
+    return [entry.name for entry in entries for _ in range(counts[entry.line or entry.name])]
+
+
 class Choice(NamedTuple):
     """A pit where a group plays, how much they like it, and each bet's share of their wagers."""
 
@@ -150,13 +156,9 @@ class Case:
     @cached_property
     def most_places(self) -> int:
         """The most bets that any one player has on a layout at once."""
-
-        def places(entries: Entries) -> int:
-            counts = {entry.name: entry.most for entry in entries}
-            return sum(counts[entry.line or entry.name] for entry in entries)
-
         choices = (choice for group in self.groups for choice in group.choices)
-        return max((places(each) for choice in choices for each in choice.layouts), default=0)
+        layouts = (each for choice in choices for each in choice.layouts)
+        return max((len(place_names(each)) for each in layouts), default=0)
 
     @cached_property
     def breakage(self) -> dict[tuple[str, str], list[int]]:
