@@ -7,13 +7,16 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from casino.analysis import pits
 from casino.analysis.estimates import Estimate
+from casino.analysis.groups import group_figures
+from casino.analysis.labels import Labels, hour_labels, sweep_labels, with_labels
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
-from casino.core.errors import ScenarioError
+from casino.core.errors import ScenarioError, quote, suggest
 from casino.reading import values
 from casino.reading.tree import option
 from casino.report import answers
@@ -34,14 +37,16 @@ def _ms(warm_up: Duration) -> int:
     return option("warm_up", warm_up, values.duration) or 0
 
 
-def _in_dollars(name: str, estimate: Estimate) -> dict[str, float]:
+def _in_dollars(name: str, estimate: Estimate | float) -> dict[str, float]:
     unit, name = 100 if name.endswith("_cents") else 1, name.removesuffix("_cents")
+    if not isinstance(estimate, Estimate):
+        return {name: estimate / unit}
     return {
         name + end: value / unit for end, value in zip(("", "_low", "_high"), estimate, strict=True)
     }
 
 
-def _frame(rows: Mapping[Label, dict[str, Estimate]], *index: str) -> pd.DataFrame:
+def _frame(rows: Mapping[Label, Mapping[str, Estimate | float]], *index: str) -> pd.DataFrame:
     cells = [
         {k: v for entry in row.items() for k, v in _in_dollars(*entry).items()}
         for row in rows.values()
@@ -73,6 +78,29 @@ class Results:
         self, table: str, columns: Columns, warm_up: Duration, filters: dict[str, Wanted]
     ) -> pd.DataFrame:
         return read_batches(self._run, table, columns, _ms(warm_up), filters).read_pandas()
+
+    def _labelled(
+        self,
+        table: str,
+        labels: Labels,
+        columns: Columns,
+        warm_up: Duration,
+        filters: dict[str, Wanted],
+    ) -> pd.DataFrame:
+        columns = [columns] if isinstance(columns, str) else columns
+        shown = [*self._run.schema(table).names, *labels] if columns is None else list(columns)
+        wanted = {name: value for name in labels if (value := filters.pop(name, None)) is not None}
+        labels = {name: each for name, each in labels.items() if name in (*shown, *wanted)}
+        sources = ["case", *shown, *(name for names, _ in labels.values() for name in names)]
+        read = [name for name in dict.fromkeys(sources) if name not in labels]
+        frame = with_labels(self._table(table, read, warm_up, filters), self._run.scenario, labels)
+        for name, allowed in wanted.items():
+            known = set(frame[name])
+            for value in (each for each in np.ravel(allowed).tolist() if each not in known):
+                hint = suggest(str(value), sorted(map(str, known)))
+                raise ScenarioError(f"no row has the {name} {quote(str(value))}; {hint}")
+            frame = frame[frame[name].isin(np.ravel(allowed))].reset_index(drop=True)
+        return frame[shown]
 
     def wagers(
         self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
@@ -107,12 +135,12 @@ class Results:
     def hours(
         self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
     ) -> pd.DataFrame:
-        """A row for each table and hour of each replication."""
-        return self._table("hours", columns, warm_up, filters)
+        """A row for each table and hour of each replication, with its pit, weekday and clock."""
+        return self._labelled("hours", hour_labels(self._run.scenario), columns, warm_up, filters)
 
     def runs(self, *, columns: Columns = None, **filters: Wanted) -> pd.DataFrame:
-        """A row for each replication."""
-        return self._table("runs", columns, None, filters)
+        """A row for each replication, with a column for each path of the sweep."""
+        return self._labelled("runs", sweep_labels(self._run.scenario), columns, None, filters)
 
     def batches(
         self, name: str = "wagers", /, *, columns: Columns = None, **filters: Wanted
@@ -163,13 +191,22 @@ class Results:
         return frame
 
     def tables(self, *, warm_up: Duration = None) -> pd.DataFrame:
-        """By case and kind of table: occupancy, hold, and the means a replication of the rest."""
+        """By case and kind of table: occupancy, hold, win per unit per day, and other means."""
         rows = {
             (case, name): figures
             for case in self._run.replications
             for name, figures in pits.pit_figures(self._run, case, _ms(warm_up)).items()
         }
         return _frame(rows, "case", "table")
+
+    def groups(self) -> pd.DataFrame:
+        """By case and group of guests: their visits a replication, and how a visit goes."""
+        rows = {
+            (case, name): figures
+            for case in self._run.replications
+            for name, figures in group_figures(self._run, case).items()
+        }
+        return _frame(rows, "case", "group")
 
     def queues(self, *, warm_up: Duration = None) -> pd.DataFrame:
         """By case: the shares of visits turned away, priced out or kept waiting, and the waits.

@@ -15,13 +15,14 @@ from casino.core.money import UNLIMITED
 from casino.floor.strategies import FRACTION
 from casino.games.blackjack.game import HandBet
 from casino.games.playable import TooLargeToCount
-from casino.scenario.model import NO_LIMIT, Case, Group
+from casino.scenario.model import Case, Group
 from casino.store.reading import Run
 from casino.wording.amounts import number, one_in, percent
 
 FEW_REPLICATIONS = 30
 # With three expected, there is a 95% chance of having seen the top prize at all.
 ENOUGH_TOP_PRIZES = 3
+ENOUGH_JACKPOTS = 10
 
 
 def few_replications(case: Case, count: int) -> Iterator[str]:
@@ -112,19 +113,21 @@ def _present(case: Case) -> list[Group]:
 
 
 def _never_leaves_ahead(group: Group) -> bool:
-    return group.traits.goal == NO_LIMIT and not _runs_out_of_time(group)
+    return not group.has_goal and not _runs_out_of_time(group)
 
 
 def _runs_out_of_time(group: Group) -> bool:
     closes = any(choice.pit.shifts[-1].closes_ms != UNLIMITED for choice in group.choices)
-    return closes or group.rounds != UNLIMITED or group.traits.stay != NO_LIMIT
+    return closes or not all(choice.has_no_limit for choice in group.choices)
 
 
 def _can_run_away(group: Group) -> bool:
     """Whether stakes can compound to more than a whole bankroll, and the winnings be kept."""
-    max_bet = max(choice.pit.max_bet for choice in group.choices)
-    compounds = group.strategy == FRACTION and max_bet > group.traits.bankroll.typical
-    return compounds and group.traits.goal == NO_LIMIT and _runs_out_of_time(group)
+    compounds = any(
+        choice.manner.strategy == FRACTION and choice.pit.max_bet > group.traits.bankroll.typical
+        for choice in group.choices
+    )
+    return compounds and not group.has_goal and _runs_out_of_time(group)
 
 
 def unseen_prizes(run: Run, case: Case, wagers: Mapping[str, float]) -> Iterator[str]:
@@ -133,8 +136,9 @@ def unseen_prizes(run: Run, case: Case, wagers: Mapping[str, float]) -> Iterator
     for name in wagers:
         game = case.games[name]
         choices = [(g, c) for g in _present(case) for c in g.choices if c.pit.game.name == name]
-        if len(choices) == 1:
-            played = [(choices[0][1], wagers[name])]
+        if len(choices) == 1 or any(group.moves for group, _ in choices):
+            # `players` does not say where a mover bet, so the groups are taken to share alike.
+            played = [(choice, wagers[name] / len(choices)) for _, choice in choices]
         else:
             placed = placed or _wagers_by_group_and_pit(run, case)
             played = [(choice, placed[group.name, choice.pit.name]) for group, choice in choices]
@@ -154,6 +158,28 @@ def unseen_prizes(run: Run, case: Case, wagers: Mapping[str, float]) -> Iterator
             yield (
                 f"The run is too short for the top prize of {name}: {number(top)} stakes, on "
                 f"{one_in(due / wagers[name])} wagers. Fewer than three were due."
+            )
+
+
+def unseen_jackpots(run: Run, case: Case) -> Iterator[str]:
+    if not case.jackpots:
+        return
+    wagers = Counter[str]()
+    for block in run.scan("hours", "table wagers", case.number):
+        sums = np.bincount(block["table"].codes, block["wagers"])
+        for label, count in zip(block["table"].names, sums.tolist(), strict=False):
+            wagers[case.tables[label].name if count else ""] += int(count)
+    for jackpot in case.jackpots:
+        chances = {  # of the likeliest bet at each pit
+            pit.name: max(jackpot.chance_on(pit.game, bet) for bet in pit.game.bets)
+            for pit in case.pits
+            if pit.jackpot == jackpot
+        }
+        due = float(sum(wagers[name] * chance for name, chance in chances.items()))
+        if due < ENOUGH_JACKPOTS:
+            yield (
+                f"The run is short for the jackpot {jackpot.name}: only about {due:.2g} were due. "
+                "The mean win and the reserve turn on how many came. The expected win does not."
             )
 
 

@@ -27,7 +27,12 @@ class CounterFigures(NamedTuple):
 
 
 def counters(run: Run, case: Case) -> dict[str, CounterFigures]:
-    return {group.name: _figures(run, case, group) for group in case.groups if counting_at(group)}
+    """A visit that takes in other games too says nothing of counting, so it is left out."""
+    return {
+        group.name: _figures(run, case, group)
+        for group in case.groups
+        if counting_at(group) and (not group.moves or len(counting_at(group)) == len(group.choices))
+    }
 
 
 def _figures(run: Run, case: Case, group: Group) -> CounterFigures:

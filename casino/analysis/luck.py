@@ -17,7 +17,7 @@ from casino.games.counting.pay_table import PayTable
 from casino.games.lasting import LastingGame
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.scenario.model import Case
-from casino.store.tables import Block
+from casino.store.tables import Block, Labels
 
 COLUMNS = (
     "replication table table_round game group player bet stake_cents payout_cents initial_cents"
@@ -31,16 +31,23 @@ class BetCodes:
     def __init__(self, case: Case) -> None:
         self.bets = list(case.bets.values())
         self.games = [game for game, _ in case.bets]
-        # A hand's odds depend on how its group plays. Odds bets on all points share one name in the
-        # log, but they have one edge too.
+        # A hand's odds depend on how its group plays at that pit. Odds bets on all points share one
+        # name in the log, but they have one edge too.
         numbers = {key: code for code, key in enumerate(case.bets)}
         self._codes = {
-            (group.name, choice.pit.game.name, bet.logged_name): numbers[
+            (group.name, choice.pit.game.name, bet.logged_name, pit): numbers[
                 choice.pit.game.name, bet.name
             ]
             for group in case.groups
             for choice in group.choices
             for bet, _ in choice.bets
+            for pit in ("", choice.pit.name)
+        }
+        self._pits = ["", *(pit.name for pit in case.pits if pit.game.has_decisions)]
+        self._pit_numbers = {
+            label: self._pits.index(pit.name)
+            for label, pit in case.tables.items()
+            if pit.game.has_decisions
         }
         self._edges = np.array([float(bet.edge) for bet in self.bets])
         self._denominators = np.array([bet.denominator for bet in self.bets])
@@ -58,7 +65,8 @@ class BetCodes:
 
     def of(self, block: Block) -> NDArray[np.int64]:
         """Each row's bet, or -1 for one that its group does not place."""
-        columns = block["group"], block["game"], block["bet"]
+        pits = Labels(block["table"].map(lambda label: self._pit_numbers.get(label, 0)), self._pits)
+        columns = block["group"], block["game"], block["bet"], pits
         shape = [len(column.names) for column in columns]
         keys, rows = np.unique(
             np.ravel_multi_index([c.codes for c in columns], shape), return_inverse=True

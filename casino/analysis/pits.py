@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import nan
 
 import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
 from casino.core.money import UNLIMITED
+from casino.reading.values import DAY_MS, HOUR_MS
 from casino.store.reading import Run
 from casino.store.tables import Block, first_hour
 
@@ -58,14 +60,31 @@ def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str,
             ratios[at][1].add(
                 of["win_cents"], of["handle_cents" if pit.game.style.machine else "drop_cents"]
             )
+    length = _days_a_replication(run, case, warm_up_ms)
     return {
         pit.name: {
             "occupancy": occupancy.share(days),
             "hold": hold.estimate(days),
             **{name: each.pad(days).estimate for name, each in means.items()},
+            "win_per_unit_per_day_cents": Estimate(
+                *(
+                    cents / (pit.most_tables * length or nan)
+                    for cents in means["win_cents"].estimate
+                )
+            ),
         }
         for pit, means, (occupancy, hold) in zip(pits, moments, ratios, strict=True)
     }
+
+
+def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:
+    """An opening of under 24 hours is one day's."""
+    length_ms: float = run.scenario.cases[case].duration_ms
+    if length_ms == UNLIMITED:
+        ends = run.column("runs", "ended_ms", case)
+        length_ms = sum(block.sum(dtype=float) for block in ends) / run.replications[case]
+    kept_ms = max(0, length_ms - first_hour(warm_up_ms) * HOUR_MS)
+    return kept_ms / min(max(length_ms, 1), DAY_MS)
 
 
 def occupancy_by_hour(

@@ -13,12 +13,14 @@ from casino.analysis.comparison import expected_profit
 from casino.analysis.counters import CounterFigures, counters
 from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
 from casino.analysis.lasting_luck import MOVE_COLUMNS, ROUND_COLUMNS
+from casino.analysis.meters import Meters, is_jackpot
 from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
 from casino.floor.stopping import BROKE, REASONS
 from casino.scenario.model import Case
 from casino.store.reading import Run
+from casino.store.tables import select
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)
@@ -45,6 +47,7 @@ class Summary:
     total: GameSummary
     profit: Estimate
     expected_profit: Estimate
+    given_back: dict[str, Estimate]  # by column of `runs`, for those that the case has
     win_quantiles: dict[float, Estimate]
     losing: Estimate
     house_broke: Estimate
@@ -96,6 +99,7 @@ def summarise(run: Run, at: int) -> Summary:
         total=total,
         profit=profit.estimate,
         expected_profit=expected.estimate,
+        given_back=_given_back(run, case),
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
         losing=proportion(counts["losing"], days),
         house_broke=proportion(counts["house_broke"], days),
@@ -111,6 +115,7 @@ def summarise(run: Run, at: int) -> Summary:
             *cautions.far_from_expected(case, gap, broke.share(days).value),
             *cautions.broke_house(case, counts["house_broke"], reserves),
             *cautions.unseen_prizes(run, case, wagers),
+            *cautions.unseen_jackpots(run, case),
         ],
     )
 
@@ -147,21 +152,54 @@ def _games(run: Run, case: Case) -> dict[str, GameSummary]:
             moments.add(amounts)
     spread: dict[str, float] = defaultdict(lambda: nan)
     if days == 1 and run.first_logged(case.number) is not None:
-        by_game = luck.LuckByGame(case)
-        columns = [name for name in luck.COLUMNS.split() if name in run.schema("wagers").names]
-        for block in run.scan("wagers", " ".join(columns), case.number):
-            by_game.add(block, by_game.codes.of(block))
-        by_game.follow(
-            run.scan("rounds", ROUND_COLUMNS, case.number),
-            run.scan("layouts", MOVE_COLUMNS, case.number),
-        )
-        spread = defaultdict(float, {name: each.sd for name, each in by_game.finish().items()})
+        spread = _luck_sds(run, case)
     return {
         name: GameSummary(wagers, handle, win.pad(days).estimate, theo, spread[name])
         for name, win, (wagers, handle, _, theo) in zip(
             names, wins, (totals.T / days).tolist(), strict=True
         )
     }
+
+
+def _luck_sds(run: Run, case: Case) -> dict[str, float]:
+    """By game, for the one replication."""
+    by_game, meters, from_jackpots = luck.LuckByGame(case), Meters(case), Counter[str]()
+    columns = [name for name in luck.COLUMNS.split() if name in run.schema("wagers").names]
+    for block in run.scan("wagers", " ".join(columns), case.number):
+        if case.jackpots:
+            is_wager = ~is_jackpot(case, block)
+            prizes, block = meters.follow(block, ~is_wager)[is_wager], select(block, is_wager)
+            if not is_wager.any():
+                continue
+            _, variances = meters.luck(block, by_game.codes.of(block), prizes)
+            games = block["game"]
+            from_jackpots.update(
+                dict(zip(games.names, np.bincount(games.codes, variances), strict=False))
+            )
+        by_game.add(block, by_game.codes.of(block))
+    by_game.follow(
+        run.scan("rounds", ROUND_COLUMNS, case.number),
+        run.scan("layouts", MOVE_COLUMNS, case.number),
+    )
+    games = by_game.finish().items()
+    return defaultdict(
+        float, {name: sqrt(each.sd**2 + from_jackpots[name]) for name, each in games}
+    )
+
+
+def _given_back(run: Run, case: Case) -> dict[str, Estimate]:
+    stated = {
+        "jackpot_cents": bool(case.jackpots),
+        "comps_cents": any(group.comps for group in case.groups),
+        "rebate_cents": any(group.loss_rebate for group in case.groups),
+    }
+    found = {}
+    for column in filter(stated.get, stated):
+        amounts = Moments()
+        for block in run.column("runs", column, case.number):
+            amounts.add(block)
+        found[column] = amounts.estimate._replace(low=float(np.maximum(0, amounts.estimate.low)))
+    return found
 
 
 def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:

@@ -7,7 +7,7 @@ from casino.floor.strategies import BOLD, DALEMBERT, FIBONACCI, MARTINGALE
 from casino.games.blackjack.game import Blackjack
 from casino.games.lasting import LastingBet
 from casino.scenario.long_run import typical_stake, usual_stake_of
-from casino.scenario.model import Case, Group, Pit
+from casino.scenario.model import Case, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
 
 STAKING_ALL = (BOLD, MARTINGALE, DALEMBERT, FIBONACCI)  # sooner or later
@@ -16,21 +16,21 @@ USES_REAL_WIN = "Expected profit therefore goes by the real win here."
 
 
 def counting_at(group: Group) -> list[Pit]:
-    return [choice.pit for choice in group.choices if counts_cards(group, choice)]
+    return [choice.pit for choice in group.choices if counts_cards(choice)]
 
 
 def short_at(case: Case, group: Group) -> list[Pit]:
     """The blackjack pits at which the group will often lack the money to double or split."""
-    stake, traits = usual_stake_of(group, typical_stake(group)), group.traits
+    traits = group.traits
     at_hand = min(
         traits.bankroll.typical, traits.buy_in.typical if case.house.service else UNLIMITED
     )
-    return [
-        pit
-        for pit, *_ in group.choices
-        if pit.game.has_decisions
-        and (group.strategy in STAKING_ALL or at_hand < FEW_STAKES * max(stake, pit.min_bet))
-    ]
+
+    def is_short(choice: Choice) -> bool:
+        stake = max(usual_stake_of(choice, typical_stake(group, choice)), choice.pit.min_bet)
+        return choice.manner.strategy in STAKING_ALL or at_hand < FEW_STAKES * stake
+
+    return [each.pit for each in group.choices if each.pit.game.has_decisions and is_short(each)]
 
 
 def where_theo_is_near(case: Case) -> list[str]:

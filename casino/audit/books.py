@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from casino.audit.floor_plan import FloorPlan
+from casino.audit.roster import Roster
 from casino.audit.rows import Batch, Ints
 from casino.reading.values import HOUR_MS
 
@@ -15,17 +16,22 @@ MOST_MISSING = 1_000_000
 class Books:
     """Each shift of each day has a book, and each of its hours a page. Pages are numbered on."""
 
-    def __init__(self, plan: FloorPlan, batch: Batch, closes: Ints) -> None:
-        self._plan, self.closes = plan, closes
+    def __init__(self, plan: FloorPlan, batch: Batch, closes: Ints, roster: Roster | None) -> None:
+        self._plan, self.closes, self._roster = plan, closes, roster
         self._first_hour = plan.opens // HOUR_MS
         hours = np.where(closes > plan.opens, (closes - 1) // HOUR_MS - self._first_hour + 1, 0)
         self._ends = hours.cumsum().reshape(hours.shape)
         self._starts = self._ends - hours
         self.pages = int(hours.sum())
-        if self.pages > batch.files.stored_rows("hours") + MOST_MISSING:
+        if (
+            hours[:, ~plan.has_roster[plan.table_of]].sum()
+            > batch.files.stored_rows("hours") + MOST_MISSING
+        ):
             day = int(hours.sum(axis=1).argmax())
             fault = f"rows are missing: the tables were open in {hours[day].sum():,} hours"
             raise batch.fault("hours", day, fault)
+        # By page. Such a table may have no row for the hour, or several.
+        self.has_roster = np.tile(plan.has_roster[plan.table_of], batch.days).repeat(hours.ravel())
 
     def open_ms(self, day: Ints, shift: Ints, hour: Ints) -> Ints:
         opens = np.maximum(self._plan.opens[shift], hour * HOUR_MS)
@@ -34,9 +40,18 @@ class Books:
     def page(self, day: Ints, shift: Ints, hour: Ints) -> Ints:
         return self._starts[day, shift] + hour - self._first_hour[shift]
 
-    def hour_ending(self, day: Ints, shift: Ints, time: Ints) -> Ints:
-        """The hour in which something that ends then counts. After closing it is the last one."""
-        return (np.minimum(time, self.closes[day, shift]) - 1) // HOUR_MS
+    def closing(self, day: Ints, table: Ints, sat: Ints) -> Ints:
+        """A player keeps the book of the time in which they sat down, and this is its end."""
+        closes = self.closes[day, self._plan.shift_at(table, sat)]
+        if not self._roster:
+            return closes
+        own = np.minimum(closes, self._roster.closing(day, table, sat))
+        return np.where(self._plan.has_roster[table], own, closes)
+
+    def page_ending(self, day: Ints, table: Ints, sat: Ints, time: Ints) -> Ints:
+        """Where something that ends then counts. After closing it is the last hour."""
+        hour = (np.minimum(time, self.closing(day, table, sat)) - 1) // HOUR_MS
+        return self.page(day, self._plan.shift_at(table, sat), hour)
 
     def describe(self, page: int) -> tuple[int, str, int]:
         """The day, table and hour."""
@@ -46,16 +61,16 @@ class Books:
         hour = page - self._starts[day, shift] + self._first_hour[shift]
         return day, self._plan.labels[self._plan.table_of[shift]], int(hour)
 
-    def seat_ms(self, day: Ints, shift: Ints, sat: Ints, stood: Ints) -> Ints:
-        """By page. Time in a seat after closing does not count."""
-        stood = np.minimum(stood, self.closes[day, shift])
-        day, shift, sat, stood = (column[sat < stood] for column in (day, shift, sat, stood))
-        first, last = sat // HOUR_MS, self.hour_ending(day, shift, stood)
+    def time_spent(self, day: Ints, table: Ints, sat: Ints, stood: Ints) -> Ints:
+        """By page. Time after closing does not count."""
+        stood = np.minimum(stood, self.closing(day, table, sat))
+        day, table, sat, stood = (column[sat < stood] for column in (day, table, sat, stood))
+        first, last, shift = sat // HOUR_MS, (stood - 1) // HOUR_MS, self._plan.shift_at(table, sat)
         first_page, last_page = self.page(day, shift, first), self.page(day, shift, last)
         # Whole hours from the first up to the last, and then the parts of those two.
         changes = np.bincount(first_page, minlength=self.pages)
         changes -= np.bincount(last_page, minlength=self.pages)
-        seat_ms = changes.cumsum() * HOUR_MS
-        np.add.at(seat_ms, first_page, first * HOUR_MS - sat)
-        np.add.at(seat_ms, last_page, stood - last * HOUR_MS)
-        return seat_ms
+        spent = changes.cumsum() * HOUR_MS
+        np.add.at(spent, first_page, first * HOUR_MS - sat)
+        np.add.at(spent, last_page, stood - last * HOUR_MS)
+        return spent

@@ -17,9 +17,12 @@ class Chips:
         self._purchases, self._held = events.purchases("drop"), np.zeros((4, 0), np.int64)
         self._bought, self._dropped = np.zeros((2, len(events.start)), np.int64)  # by visit
 
-    def drop(self, wagers: Rows, visit: Ints, accounts: Accounts) -> Ints:
-        """For each wager, the chips bought since the player's last one."""
-        bought = self._bought_before(wagers, visit)
+    def drop(self, wagers: Rows, visit: Ints, accounts: Accounts, bought_with: Ints) -> Ints:
+        """For each wager, the chips bought since the player's last one.
+
+        `bought_with` are those for a double or a split, in this instant up to each wager.
+        """
+        bought = self._bought_before(wagers, visit) + bought_with
         drop, stake = accounts.rise(self._dropped, bought), wagers["stake_cents"]
         cash = self._events.start[visit] - bought
         chips = wagers["balance_cents"] - wagers["payout_cents"] + stake - cash
@@ -30,16 +33,18 @@ class Chips:
             due = f"{least[row]}" + f" to {most[row]}" * int(most[row] > least[row])
             return f"the buy-in before it is {drop[row]} cents, but the stake called for {due}"
 
-        is_alone = ~self._events.has_layout[visit]  # `layouts` checks the others
+        is_alone = ~self._events.sittings.has_layout[wagers["sitting"]]  # `layouts` checks the rest
+        is_for_it = is_alone & ~self._plan.may_buy_in_vain[self._events.group[visit]]
         wagers.require(
             never(is_alone & (stake > chips), "the player's chips do not cover the stake"),
-            (is_alone & ((drop < least) | (drop > most)), wrong_purchase),
+            (is_for_it & ((drop < least) | (drop > most)), wrong_purchase),
         )
         return drop
 
     def _bought_before(self, wagers: Rows, visit: Ints) -> Ints:
         """All the chips that each wager's player had bought by then."""
-        _, times, visits, amounts = self._take(wagers["day"][-1], wagers["time_ms"][-1])
+        _, times, sittings, amounts = self._take(wagers["day"][-1], wagers["time_ms"][-1])
+        visits = self._events.sittings.visit[sittings]
         # A round takes time, so chips bought in the instant that one ends are for the next.
         order = np.argsort(np.append(wagers["time_ms"], times), kind="stable")
         amounts = np.append(np.zeros_like(visit), amounts)

@@ -11,12 +11,14 @@ from casino.core.money import UNLIMITED
 from casino.reading.values import HOUR_MS
 
 
-def closing_times(plan: FloorPlan, last_stood: Ints, house_broke_at: Ints) -> Ints:
+def closing_times(plan: FloorPlan, last_stood: Ints, ended: Ints, house_broke_at: Ints) -> Ints:
     """A table with no closing time closes as its last player stands. A broke house closes all.
 
+    One that players may move to waits for the last on the floor, who leaves as the day has `ended`.
     A table is seen to be done on the hour. If the house goes broke before that, it closes then.
     """
-    stood = last_stood.reshape(len(house_broke_at), len(plan.tables))[:, plan.table_of]
+    stood = last_stood.reshape(len(house_broke_at), len(plan.tables))
+    stood = np.where(plan.takes_movers, ended[:, None], stood)[:, plan.table_of]
     seen_at = -(-np.maximum(stood, plan.opens + 1) // HOUR_MS) * HOUR_MS
     is_done = plan.is_open_ended & (seen_at < house_broke_at[:, None])
     closes = np.where(is_done, stood, plan.closes)
@@ -30,8 +32,9 @@ def unlogged_closing_times(
 
     There the time that `hours` claims is taken, as far as the bounds allow.
     """
+    ended = visits.by_day["ended_ms"]
     earliest, latest = (
-        closing_times(plan, stood, np.where(house_broke, broke_at, UNLIMITED))
+        closing_times(plan, stood, ended, np.where(house_broke, broke_at, UNLIMITED))
         for stood, broke_at in zip(visits.last_stood, visits.house_broke_at, strict=True)
     )
     is_bounded = np.any(earliest != latest, axis=1)
@@ -42,7 +45,9 @@ def unlogged_closing_times(
     # The floor closes at one time for all, and no table is open after it.
     broke_at = claimed.max(axis=1).clip(*visits.house_broke_at)
     stood = claimed.ravel().clip(*visits.last_stood)
-    return closing_times(plan, stood, np.where(house_broke, broke_at, UNLIMITED)), is_bounded
+    closes = closing_times(plan, stood, ended, np.where(house_broke, broke_at, UNLIMITED))
+    # Where the count changes, a table's open time does not tell when it closed.
+    return np.where(plan.has_roster[plan.table_of], latest, closes), is_bounded
 
 
 def _claimed_closings(plan: FloorPlan, batch: Batch) -> Ints:

@@ -8,13 +8,23 @@ import numpy as np
 
 from casino.audit.floor_plan import FloorPlan
 from casino.audit.rows import Batch, Check, Flags, Ints, Rows, never
-from casino.audit.sums import RowAbove
+from casino.audit.sittings import Sittings
+from casino.audit.sums import Accounts, RowAbove
 from casino.core.money import UNLIMITED
 
-# A visit has each of these once at most.
 STEPS = {"arrive": 0, "queue": 1, "sit": 2, "stand": 3, "cash_out": 4, "leave": 5}
 ARRIVE, QUEUE, SIT, STAND, CASH_OUT, LEAVE = STEPS.values()
-NEVER = -1
+NONE = -1
+# The steps that each can come after.
+FOLLOWS = {
+    ARRIVE: [NONE],
+    QUEUE: [ARRIVE, STAND],
+    SIT: [ARRIVE, QUEUE, STAND],
+    STAND: [SIT],
+    CASH_OUT: [STAND, QUEUE],
+    LEAVE: [ARRIVE, QUEUE, STAND, CASH_OUT],
+}
+MAY_FOLLOW = np.array([np.isin([*STEPS.values(), NONE], before) for before in FOLLOWS.values()])
 PLAYER_BITS = 40
 
 
@@ -32,27 +42,30 @@ class Events:
 
     def __init__(self, plan: FloorPlan, batch: Batch) -> None:
         self._plan, self._batch = plan, batch
-        self._keys, self.start, self.group, self.table = self._read_players()
-        self.has_layout = plan.has_layout(self.group, self.table)
-        self.times = np.full((len(STEPS), len(self._keys)), NEVER)  # by step and visit
-        self.bought, self.cashed = np.zeros((2, len(self._keys)), np.int64)
+        self._keys, self.start, self.group = self._read_players()
+        # Of each visit's latest step, and then of the visit as a whole.
+        self._step, self._time, self._table = np.full((3, len(self._keys)), NONE)
+        self._arrived, self._gave_up, self._ended = np.full((3, len(self._keys)), NONE)
+        self._waited, self._sittings, self.bought, self.cashed = np.zeros(
+            (4, len(self._keys)), np.int64
+        )
         self.house_broke_at = np.full(batch.days, UNLIMITED)  # by day
-        above = RowAbove()
+        self.table_changes: list[Rows] = []
+        above, self._stood = RowAbove(), [np.zeros((6, 0), np.int64)]
         for rows in batch.read("events"):
             rows.require(runs_backward(rows, above))
             self._add(rows)
+        self.sittings = Sittings(plan, np.hstack(self._stood))
+        self._stood.clear()
         for rows in batch.read("players", "times"):
             self._check_times(rows)
 
     def _read_players(self) -> Ints:
         plan = self._plan
-        blocks = [np.array([[UNLIMITED], [0], [-1], [-1]])]  # no search goes past it
+        blocks = [np.array([[UNLIMITED], [0], [-1]])]  # no search goes past it
         for rows in self._batch.read("players", "names"):
-            group, table = (
-                rows.numbered("group", plan.groups),
-                rows.numbered("table", plan.tables),
-            )
-            blocks.append(np.array([_keys(rows), rows["start_cents"], group, table]))
+            group = rows.numbered("group", plan.groups)
+            blocks.append(np.array([_keys(rows), rows["start_cents"], group]))
         columns = np.hstack(blocks)
         blocks.clear()
         return columns[:, columns[0].argsort()]
@@ -66,68 +79,89 @@ class Events:
     def _add(self, rows: Rows) -> None:
         (visit, is_stranger), step = self.find(rows), rows.numbered("event", STEPS)
         day, time, amount = rows["day"], rows["time_ms"], rows["amount_cents"]
-        is_house, is_purchase = rows.says("event", "house_broke"), rows.says("event", "buy_in")
-        is_step, is_cash_out = step >= 0, step == CASH_OUT
-        is_repeat = np.ones(len(rows), bool)
-        is_repeat[np.unique(visit * (len(STEPS) + 1) + step, return_index=True)[1]] = False
-        is_repeat |= self.times[step, visit] != NEVER
-        table = np.where((step == ARRIVE) | (step == QUEUE) | is_house, -1, self.table[visit])
+        is_broke, is_purchase = rows.says("event", "house_broke"), rows.says("event", "buy_in")
+        is_change, is_cash_out = rows.says("event", "open", "close"), step == CASH_OUT
+        is_house, table = is_broke | is_change, rows.numbered("table", self._plan.tables)
         rows.require(
-            never(~(is_step | is_house | is_purchase), "there is no such event"),
+            never(~((step >= 0) | is_house | is_purchase), "there is no such event"),
             never(is_stranger & ~is_house, "no visit has this player"),
-            never(is_step & is_repeat, "the visit has this event twice"),
-            never(rows.numbered("table", self._plan.tables) != table, "it names the wrong table"),
             never(np.sign(amount) != (is_purchase | is_cash_out), "amount_cents does not fit it"),
         )
-        self.times[step[is_step], visit[is_step]] = time[is_step]
+        # An event names the table of the visit's latest sitting, if it names one.
+        names_one = ~is_house & (step != ARRIVE) & (step != QUEUE)
+        due = np.where(is_change, table.clip(0), NONE)
+        due[names_one] = Accounts(visit[names_one]).before(self._table, table[names_one])
+        due = np.where(step == SIT, table.clip(0), due)
+        self._add_steps(rows.only(step >= 0), visit[step >= 0], step[step >= 0], table[step >= 0])
+        rows.require(never(table != due, "it names the wrong table"))
         np.add.at(self.bought, visit[is_purchase], amount[is_purchase])
         self.cashed[visit[is_cash_out]] = amount[is_cash_out]
-        np.minimum.at(self.house_broke_at, day[is_house], time[is_house])
+        np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
+        self.table_changes += [rows.only(is_change)] * bool(is_change.any())
+
+    def _add_steps(self, rows: Rows, visit: Ints, step: Ints, table: Ints) -> None:
+        accounts, time = Accounts(visit), rows["time_ms"]
+        last_step, last_time = accounts.before(self._step, step), accounts.before(self._time, time)
+        is_pause = (step != STAND) & (step != CASH_OUT) & (last_step != QUEUE) & (last_step != NONE)
+        rows.require(
+            never(step == last_step, "the visit has this event twice"),
+            never(~MAY_FOLLOW[step, last_step], "the events do not show the step before this one"),
+            never(is_pause & (time != last_time), "it does not come at once after their last step"),
+            never(
+                (step == SIT) & (time > self.house_broke_at[rows["day"]]), "the floor had closed"
+            ),
+        )
+        self._arrived[visit[step == ARRIVE]] = time[step == ARRIVE]
+        self._ended[visit[step == LEAVE]] = time[step == LEAVE]
+        gives_up = (last_step == QUEUE) & (step != SIT)
+        self._gave_up[visit[gives_up]] = (time - last_time)[gives_up]
+        np.add.at(self._waited, visit, (time - last_time) * (step == SIT))
+        np.add.at(self._sittings, visit, step == SIT)
+        columns = visit, rows["day"], self.group[visit], table, last_time, time
+        self._stood.append(np.array(columns)[:, step == STAND])
 
     def _check_times(self, rows: Rows) -> None:
         visit, _ = self.find(rows)
-        arrived, queued, sat, stood, cashed_out, left = self.times[:, visit]
-        has_seat = self.table[visit] >= 0
-        waited = np.where(has_seat, sat, left) - arrived
-        gave_up = (queued != NEVER) & ~has_seat
+        gave_up, sittings = self._gave_up[visit] != NONE, self._sittings[visit]
+        # Who gives up with chips in hand then sees a cashier, and no event parts the two waits.
+        most = self._waited[visit] + self._gave_up[visit].clip(0)
+        least = most - rows["cashier_ms"] * (gave_up & (self.cashed[visit] > 0))
         rows.require(
             never(self._keys[visit + 1] == self._keys[visit], "two visits have this player"),
-            rows.equal("arrived_ms", arrived, "the events give"),
-            rows.equal("left_ms", left, "the events give"),
+            rows.equal("arrived_ms", self._arrived[visit], "the events give"),
+            rows.equal("left_ms", self._ended[visit], "the events give"),
             never(
-                ((sat != NEVER) != has_seat) | ((stood != NEVER) != has_seat) | (sat > stood),
+                (rows.numbered("table", self._plan.tables) != self._table[visit])
+                | (rows.block.get("sittings", sittings.clip(max=1)) != sittings),
                 "the events do not show them sit down and stand up at their table",
             ),
-            rows.equal("waited_ms", waited, "the events give"),
+            rows.equal("waited_ms", rows["waited_ms"].clip(least, most), "the events give"),
             never(
-                has_seat & (left != np.where(cashed_out == NEVER, stood, cashed_out)),
-                "they did not leave on standing up or cashing out",
-            ),
-            never(
-                gave_up & ~rows.says("reason", "no_seat"),
+                gave_up & ~rows.says("reason", "no_seat") & self._plan.has_steady_minimums,
                 "they queued in vain, so the reason is no_seat",
             ),
-            never(arrived + waited > self.house_broke_at[rows["day"]], "the floor had closed"),
+            never(
+                rows["arrived_ms"] + rows["waited_ms"] > self.house_broke_at[rows["day"]],
+                "the floor had closed",
+            ),
         )
-
-    def day_of(self, visit: int) -> int:
-        return int(self._keys[visit]) >> PLAYER_BITS
-
-    def seats(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """The day, the table and the times of sitting and standing, of those who had a seat."""
-        seated = self.table >= 0
-        day = self._keys[seated] >> PLAYER_BITS
-        return day, self.table[seated], self.times[SIT, seated], self.times[STAND, seated]
 
     def last_stood(self) -> Ints:
         """By day and table: when its last player stood up, or 0."""
-        day, table, _, stood = self.seats()
-        last = np.zeros((self._batch.days, len(self._plan.tables)), np.int64)
-        np.maximum.at(last, (day, table), stood)
+        last, seats = np.zeros((self._batch.days, len(self._plan.tables)), np.int64), self.sittings
+        np.maximum.at(last, (seats.day[:-1], seats.table[:-1]), seats.stood[:-1])
         return last
 
     def purchases(self, purpose: str) -> Iterator[Ints]:
-        """Blocks of the buy-ins' days, times, visits and amounts. They may be as many as wagers."""
+        """Blocks of the buy-ins' days, times, sittings and amounts. There may be very many."""
+        counts = np.zeros(len(self._keys), np.int64)
         for rows in self._batch.read("events", purpose):
-            columns = rows["day"], rows["time_ms"], self.find(rows)[0], rows["amount_cents"]
-            yield np.array(columns)[:, rows.says("event", "buy_in")]
+            visit, is_purchase = self.find(rows)[0], rows.says("event", "buy_in")
+            number = Accounts(visit).post(counts, rows.says("event", "sit").astype(np.int64))
+            columns = (
+                rows["day"],
+                rows["time_ms"],
+                self.sittings.numbered(visit, number),
+                rows["amount_cents"],
+            )
+            yield np.array(columns)[:, is_purchase]

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from casino.audit.books import Books
 from casino.audit.floor_plan import FloorPlan
-from casino.audit.rows import Batch, Check, Ints, Rows, never
+from casino.audit.roster import OpenTime
+from casino.audit.rows import Batch, Check, Ints, Rows, agree, never
 from casino.audit.sums import share_of
 from casino.audit.visits import Visits
 from casino.core.errors import quote
@@ -20,30 +21,48 @@ Figures = Mapping[str, NDArray[Any]]  # by column
 TOTALS = (
     *("wagers", "handle_cents", "drop_cents", "win_cents", "theo_cents"),
     *("cost_cents", "tax_cents", "profit_cents"),
+    *("jackpot_cents", "comps_cents", "rebate_cents"),
 )
 LAST_HOUR = 2**40  # past any real one, and still a time in 64 bits
 
 
 class HoursAudit:
-    """`logged` holds what the log gives for each page of the books. Without a log it is empty."""
+    """`logged` holds what the log gives for each page of the books. Without a log it is empty.
 
-    def __init__(self, plan: FloorPlan, batch: Batch, books: Books, logged: Figures) -> None:
+    `roster_ms` is the log's open time by page, at tables whose pit's count changes.
+    """
+
+    def __init__(
+        self,
+        plan: FloorPlan,
+        batch: Batch,
+        books: Books,
+        logged: Figures,
+        roster_ms: Ints | None = None,
+    ) -> None:
         self._plan, self._batch, self._books, self._logged = plan, batch, books, logged
-        self._is_seen = np.zeros(books.pages, bool)
+        self._is_seen, self._open_time = np.zeros(books.pages, bool), OpenTime(plan, batch)
+        # Such a table may open twice in an hour, so its rows are added up before they are compared.
+        self._roster_due: Figures = {}
+        if roster_ms is not None and plan.has_roster.any():
+            self._roster_due = {**logged, "open_ms": roster_ms}
+        self._roster_found = {name: np.zeros_like(due) for name, due in self._roster_due.items()}
         size = batch.days * len(plan.tables)
         self._sums: dict[str, NDArray[Any]] = {
             name: np.zeros(size, float if name == "theo_cents" else np.int64)
             for name in (*TOTALS, "seat_ms", "rounds")
         }
 
-    def check(self, visits: Visits) -> Figures:
-        """Gives each day's totals."""
+    def check(self, visits: Visits, *house_broke_at: Ints) -> Figures:
+        """Takes the earliest and the latest time of that. Gives each day's totals."""
         for rows in self._batch.read("hours"):
             self._check_rows(rows)
-        if not self._is_seen.all():
-            day, label, hour = self._books.describe(int(self._is_seen.argmin()))
+        if not (is_known := self._is_seen | self._books.has_roster).all():
+            day, label, hour = self._books.describe(int(is_known.argmin()))
             fault = f"{quote(label)} was open in hour {hour}, but that row is missing"
             raise self._batch.fault("hours", day, fault)
+        self._check_roster_pages()
+        self._open_time.check(*house_broke_at)
         for name, sums in visits.by_table.items():
             self._require_total(name, sums, np.zeros(len(sums)))
         for name, allowed in visits.ranges.items():
@@ -55,6 +74,19 @@ class HoursAudit:
         """After `check`, against the log's count by day and table."""
         self._require_total("rounds", rounds, np.zeros(len(rounds)), "rows of the log")
 
+    def _check_roster_pages(self) -> None:
+        for name, due in self._roster_due.items():
+            found = self._roster_found[name]
+            is_wrong = self._books.has_roster & ~agree(
+                name, found, due, self._logged["handle_cents"]
+            )
+            if name != "rounds" and is_wrong.any():  # `check_rounds` has each table's total
+                page = int(is_wrong.argmax())
+                day, label, hour = self._books.describe(page)
+                fault = f"{name} at {quote(label)} is {found[page]} in hour {hour}, "
+                fault += f"but the log gives {due[page]}"
+                raise self._batch.fault("hours", day, fault)
+
     def _check_rows(self, rows: Rows) -> None:
         plan, day, hour = self._plan, rows["day"], rows["hour"].clip(-1, LAST_HOUR)
         table = rows.numbered("table", plan.tables)
@@ -64,19 +96,32 @@ class HoursAudit:
         rows.require(never(open_ms == 0, "the table was not open in this hour"))
         is_repeat = np.ones(len(rows), bool)
         is_repeat[np.unique(page, return_index=True)[1]] = False
-        logged = {name: sums[page] for name, sums in self._logged.items()}
+        has_roster = plan.has_roster[table]
+        open_ms = np.where(has_roster, rows["open_ms"].clip(1, open_ms), open_ms)
+        for name in ("jackpot_cents", "comps_cents", "rebate_cents"):  # format 1 has none
+            rows.block.setdefault(name, np.zeros(len(rows), np.int64))
+        logged = {
+            name: np.where(has_roster, rows[name], sums[page])
+            for name, sums in self._logged.items()
+        }
         if logged:
             logged["rounds"] = np.where(
                 plan.has_loose_rounds[table], rows["rounds"], logged["rounds"]
             )
         rows.require(
-            never(is_repeat | self._is_seen[page], "the table has a row too many for this hour"),
+            never(
+                (is_repeat | self._is_seen[page]) & ~has_roster,
+                "the table has a row too many for this hour",
+            ),
             never(rows.numbered("game", plan.games) != plan.game[table], "the game is wrong"),
             rows.equal("open_ms", open_ms, "the table was open for"),
             *(rows.equal(name, sums, "the log gives") for name, sums in logged.items()),
             *self._rules(rows, table),
         )
         self._is_seen[page] = True
+        self._open_time.add(day, table, hour, open_ms)
+        for name, sums in self._roster_found.items():
+            np.add.at(sums, page, rows[name])
         at = day * len(plan.tables) + table
         for name, sums in self._sums.items():
             np.add.at(sums, at, rows[name])
@@ -95,7 +140,9 @@ class HoursAudit:
             pages = books.page(day[row], pair, hour[row])
             figures = {name: sums[pages] for name, sums in self._logged.items()}
             figures["open_ms"] = books.open_ms(day[row], pair, hour[row])
-            figures.pop("theo_cents", None)
+            figures = {
+                n: both for n, both in figures.items() if n != "theo_cents" and n in rows.block
+            }
             misses = np.sum([rows[name][row] != both for name, both in figures.items()], axis=0)
             is_taken = [self._is_seen[page] or page in taken for page in pages]
             best = np.lexsort((misses, is_taken))[0]
@@ -107,6 +154,8 @@ class HoursAudit:
         plan, rate = self._plan, self._plan.case.house.tax
         win, open_ms, seats = rows["win_cents"], rows["open_ms"], plan.seats[table]
         cost = share_of(open_ms, plan.cost_per_hour[table], HOUR_MS)
+        cost = cost + rows["comps_cents"] + rows["rebate_cents"]
+        jackpot = rows["jackpot_cents"]
         # A losing hour earns back what a win of that size would owe.
         tax = np.sign(win) * share_of(np.abs(win), rate.numerator, rate.denominator)
         base = np.where(plan.is_machine[table], rows["handle_cents"], rows["drop_cents"])
@@ -118,7 +167,11 @@ class HoursAudit:
             is_overfull & ~plan.has_loose_rounds[table]
         )
         return [
-            rows.equal("cost_cents", cost, "the open time costs"),
+            rows.equal("cost_cents", cost, "the open time and what was given back cost"),
+            never(
+                (jackpot != 0) & (jackpot < plan.jackpot_seed[table]),
+                "no jackpot here can have paid jackpot_cents",
+            ),
             rows.equal("tax_cents", tax, "the tax on the win is"),
             rows.equal("profit_cents", win - cost - tax, "win less cost and tax is"),
             never((drop < 0) | ((drop > 0) & (wagers == 0)), "drop_cents came with no wager"),
@@ -131,12 +184,19 @@ class HoursAudit:
     def _require_total(
         self, name: str, least: Ints, leeway: NDArray[np.float64], source: str = "visits"
     ) -> None:
-        found = self._sums[name]
+        found, tables = self._sums[name], len(self._plan.tables)
+        if source == "visits":  # they do not say how a visit was shared out among its tables
+            cell, found = np.arange(len(found)), np.zeros_like(found)
+            np.add.at(
+                found, cell - cell % tables + self._plan.pool[cell % tables], self._sums[name]
+            )
         if (bad := (found < least) | (found - least > leeway)).any():
             at = int(bad.argmax())
-            day, table = divmod(at, len(self._plan.tables))
+            day, table = divmod(at, tables)
             most = int(least[at]) + int(leeway[at])
             due = f"allow {least[at]} to {most}" if leeway[at] else f"give {least[at]}"
             label = quote(self._plan.labels[table])
+            if source == "visits" and (self._plan.pool == table).sum() > 1:
+                label += " and the tables that share its players"
             fault = f"{name} at {label} adds up to {found[at]}, but the {source} {due}"
             raise self._batch.fault("hours", day, fault)

@@ -6,8 +6,6 @@ referee works out every wager that the log must have. Elsewhere the wagers are t
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from heapq import merge
@@ -20,7 +18,7 @@ import numpy as np
 from casino.analysis.lasting_luck import rows_of
 from casino.analysis.luck import initial_bets
 from casino.audit.books import Books
-from casino.audit.events import SIT, STAND, Events, runs_backward
+from casino.audit.events import Events, runs_backward
 from casino.audit.floor_plan import FloorPlan
 from casino.audit.layout_chips import LayoutChips, Row
 from casino.audit.referees import Referee, Standing, referee_at
@@ -38,16 +36,17 @@ Step = tuple[tuple[int, int, int], Callable[..., None], tuple[Any, ...]]
 
 class Move(NamedTuple):
     time: int
-    visit: int
+    sitting: int
     table_round: int
     move: str
     bet: str
     stake: int
+    min_bet: int
+    max_bet: int
 
 
 @dataclass
 class Seat:
-    visit: int
     chips: LayoutChips
     down: list[Standing] = field(default_factory=list)
     due: list[tuple[Standing, int]] = field(default_factory=list)  # resolved, with the payout
@@ -57,9 +56,9 @@ class Seat:
 @dataclass
 class Table:
     referee: Referee
-    seats: dict[int, Seat] = field(default_factory=dict)  # those with bets, by visit
-    began: list[int] = field(default_factory=list)  # each round so far
-    ended: list[int] = field(default_factory=list)
+    seats: dict[int, Seat] = field(default_factory=dict)  # those with bets, by sitting
+    rounds: int = 0
+    ended: int = 0  # the last of them
     outcome: str = ""
     row: Row | None = None  # of the last round
 
@@ -67,43 +66,54 @@ class Table:
 class LayoutsAudit:
     def __init__(self, plan: FloorPlan, batch: Batch, events: Events, books: Books) -> None:
         self._plan, self._batch, self._events, self._books = plan, batch, events, books
+        self._sittings = events.sittings
+        self._cash, self._chips = self._money_on_sitting()
         self._codes = {key: code for code, key in enumerate(plan.case.bets)}
         self._pits = list(plan.case.tables.values())
         self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, Table]()
         self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
         self._next = next(self._steps, None)
-        # By visit, where bets last: the least and the most rounds that it can have had.
-        self.rounds = np.zeros((2, len(events.start)), np.int64)
-        self._visits_by_day = defaultdict[int, list[int]](list)
-        for visit in np.flatnonzero(np.isin(events.table, np.flatnonzero(plan.bets_last))).tolist():
-            self._visits_by_day[events.day_of(visit)].append(visit)
+
+    def _money_on_sitting(self) -> tuple[Ints, Ints]:
+        """By sitting: the cash and the chips that the player brings to it."""
+        events, seats = self._events, self._sittings
+        bought, won = np.zeros((2, len(seats.visit)), np.int64)
+        if self._plan.case.most_places and (np.diff(seats.visit) == 0).any():
+            for _, _, sitting, amount in events.purchases("sittings"):
+                np.add.at(bought, sitting, amount)
+            for rows in self._batch.read("wagers", "sittings"):
+                sitting = seats.at(events.find(rows)[0], rows["time_ms"] - 1)
+                np.add.at(won, sitting, rows["payout_cents"] - rows["stake_cents"])
+        return events.start[seats.visit] - seats.earlier(bought), seats.earlier(bought + won)
 
     def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
-        """`bets` are positions in `Case.bets`. Gives them with odds' points, and the drop."""
-        if not self._plan.case.most_places:
-            return bets, np.zeros_like(bets)
-        visit, _ = self._events.find(wagers)
-        block = wagers.block | {"visit": visit, "initial": initial_bets(wagers.block)}
-        own, bets, drop = (
-            np.flatnonzero(self._events.has_layout[visit]),
-            bets.copy(),
-            np.zeros_like(bets),
-        )
-        columns = "visit day time_ms initial table_round round bet outcome stake_cents payout_cents"
-        for at, cells in zip(own.tolist(), rows_of([select(block, own)], columns), strict=True):
-            number, day, time, initial, *wager = cells
+        """`bets` are positions in `Case.bets`. Gives them with odds' points.
+
+        Also gives the chips that were bought for doubles and splits, as `Chips.drop` takes them.
+        """
+        bets, bought = bets.copy(), np.zeros_like(bets)
+        own = np.flatnonzero(self._sittings.has_layout[wagers["sitting"]])
+        block = select(wagers.block | {"initial": initial_bets(wagers.block)}, own)
+        columns = "sitting day time_ms initial min_bet max_bet jackpot "
+        columns += "table_round bet outcome stake_cents payout_cents"
+        for at, cells in zip(own.tolist(), rows_of([block], columns), strict=True):
+            sitting, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
             self._advance((day, time, PURCHASE))
             self._begin_day(day)
-            seat, row, table = self._seat(number), Row(wagers, at), int(self._events.table[number])
-            table_round, _, _, _, stake, payout = wager
+            seat, row, table = (
+                self._seat(sitting),
+                Row(wagers, at),
+                int(self._sittings.table[sitting]),
+            )
+            table_round, _, _, stake, payout = wager
             if (pit := self._pits[table]).game.bets_last:
                 name = self._resolved(row, seat, self._table(table), time, wager)
                 bets[at] = self._codes[pit.game.name, name]
             else:
-                seat.chips.stake(row, table_round, time, 0, initial)
-                row.require(initial <= pit.max_bet, "the stake is above the table's maximum")
-            drop[at] = seat.chips.settle(row, time, stake, payout)
-        return bets, drop
+                seat.chips.stake(row, table_round, time, 0, initial, min_bet)
+                row.require(initial <= max_bet, "the stake is above the table's maximum")
+            bought[at] = seat.chips.settle(row, time, stake, payout + jackpot)
+        return bets, bought
 
     def finish(self) -> None:
         self._advance((UNLIMITED, 0, 0))
@@ -122,18 +132,22 @@ class LayoutsAudit:
 
     def _purchases(self) -> Iterator[Step]:
         for block in self._events.purchases("layouts") if self._plan.case.most_places else ():
-            for day, time, visit, amount in block[:, self._events.has_layout[block[2]]].T.tolist():
-                yield (day, time, PURCHASE), self._buy, (visit, time, amount)
+            for day, time, sitting, amount in block[
+                :, self._sittings.has_layout[block[2]]
+            ].T.tolist():
+                yield (day, time, PURCHASE), self._buy, (sitting, time, amount)
 
     def _moves(self) -> Iterator[Step]:
         above, events, plan = RowAbove(), self._events, self._plan
         for rows in self._batch.read("layouts"):
             (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
-            time, sat, stood = rows["time_ms"], *events.times[[SIT, STAND]][:, visit]
+            time, seats = rows["time_ms"], self._sittings
+            # A player may take a bet down, and sit at another table, in one instant.
+            sitting = seats.at(visit, time - rows.says("move", "take_down"))
             is_elsewhere = (
-                (table < 0) | (table != events.table[visit]) | (time < sat) | (time > stood)
+                (table < 0) | (table != seats.table[sitting]) | (time > seats.stood[sitting])
             )
-            closes = self._books.closes[rows["day"], plan.shift_at(table.clip(0), sat)]
+            closes = self._books.closing(rows["day"], table.clip(0), seats.sat[sitting])
             rows.require(
                 runs_backward(rows, above),
                 never(is_stranger | is_elsewhere, "the player had no seat at this table then"),
@@ -144,10 +158,10 @@ class LayoutsAudit:
                     "the bet was taken after the table had closed",
                 ),
             )
-            columns = "day time_ms visit table_round move bet stake_cents"
-            for at, (day, when, *rest) in enumerate(
-                rows_of([rows.block | {"visit": visit}], columns)
-            ):
+            least, most = plan.limits(table, time, time)
+            block = rows.block | {"sitting": sitting, "min_bet": least, "max_bet": most}
+            columns = "day time_ms sitting table_round move bet stake_cents min_bet max_bet"
+            for at, (day, when, *rest) in enumerate(rows_of([block], columns)):
                 yield (day, when, MOVE), self._move, (Row(rows, at), Move(when, *rest))
 
     def _advance(self, until: tuple[int, int, int]) -> None:
@@ -167,19 +181,17 @@ class LayoutsAudit:
             if seat.down and seat.chips.betting:
                 fault = f"{seat.down[0].name} was still on the layout when the player left"
                 seat.chips.betting.row.require(False, fault)
-        for visit in self._visits_by_day.pop(self._day, ()):
-            table = self._table(int(self._events.table[visit]))
-            played = bisect_right(table.ended, self._events.times[STAND, visit])
-            self.rounds[:, visit] = self._rounds_of(visit, table, played)
         self._day, self._seats, self._tables = day, {}, {}
 
-    def _seat(self, visit: int) -> Seat:
-        if visit not in self._seats:
-            events = self._events
-            pit, group = self._pits[events.table[visit]], int(events.group[visit])
-            chips = LayoutChips(self._plan, pit, group, int(events.start[visit]))
-            self._seats[visit] = Seat(visit, chips)
-        return self._seats[visit]
+    def _seat(self, sitting: int) -> Seat:
+        if sitting not in self._seats:
+            pit, group = (
+                self._pits[self._sittings.table[sitting]],
+                int(self._sittings.group[sitting]),
+            )
+            money = int(self._cash[sitting]), int(self._chips[sitting])
+            self._seats[sitting] = Seat(LayoutChips(self._plan, pit, group, *money))
+        return self._seats[sitting]
 
     def _table(self, number: int) -> Table:
         if number not in self._tables:
@@ -188,21 +200,19 @@ class LayoutsAudit:
             self._tables[number] = Table(referee_at(game))
         return self._tables[number]
 
-    def _buy(self, visit: int, time: int, amount: int) -> None:
-        self._seat(visit).chips.purchases.append((time, amount))
+    def _buy(self, sitting: int, time: int, amount: int) -> None:
+        self._seat(sitting).chips.purchases.append((time, amount))
 
     # Bets that last
 
     def _move(self, row: Row, moved: Move) -> None:
-        time, visit, table_round, move, name, stake = moved
-        number = int(self._events.table[visit])
-        seat, table, pit = self._seat(visit), self._table(number), self._pits[number]
+        time, sitting, table_round, move, name, stake, min_bet, max_bet = moved
+        number = int(self._sittings.table[sitting])
+        seat, table, pit = self._seat(sitting), self._table(number), self._pits[number]
         row.require(
             (pit.game.name, name) in self._codes, f"nobody here places the bet {quote(name)}"
         )
-        row.require(
-            table_round == len(table.ended) + 1, "table_round is not the table's next round"
-        )
+        row.require(table_round == table.rounds + 1, "table_round is not the table's next round")
         if move == "take_down":
             found = [bet for bet in seat.down if (bet.name, bet.stake) == (name, stake)]
             row.require(found, "the player has no such bet on the layout")
@@ -211,30 +221,30 @@ class LayoutsAudit:
             seat.is_leaving = True
             return
         bet = Standing(name, stake)
-        refusal = table.referee.refusal(bet, seat.down, pit.max_bet)
+        refusal = table.referee.refusal(bet, seat.down, max_bet)
         row.require(not refusal, refusal)
         row.require(not seat.is_leaving, "the player is leaving, and so places nothing new")
-        seat.chips.stake(row, table_round, time + 1, sum(each.stake for each in seat.down), stake)
+        already = sum(each.stake for each in seat.down)
+        seat.chips.stake(row, table_round, time + 1, already, stake, min_bet)
         seat.down.append(bet)
-        table.seats[visit] = seat
+        table.seats[sitting] = seat
 
     def _play(self, row: Row, time: int, number: int, began: int, outcome: str) -> None:
         row.require(number >= 0 and self._plan.bets_last[number], "no bet lasts at this table")
         is_possible = self._pits[number].game.result_of(outcome) is not None
         row.require(is_possible, f"the game cannot give the outcome {quote(outcome)}")
         table = self._table(number)
-        row.require(max(table.ended[-1:], default=0) <= began < time, "the round overlaps the last")
+        row.require(table.ended <= began < time, "the round overlaps the last")
         self._require_wagers(table)
-        table.seats = {visit: seat for visit, seat in table.seats.items() if seat.down}
+        table.seats = {sitting: seat for sitting, seat in table.seats.items() if seat.down}
         for seat in table.seats.values():
             for bet in seat.down.copy():
                 if (back := table.referee.back(bet, outcome)) is not None:
                     seat.down.remove(bet)
                     seat.due.append((bet, floor(bet.stake * back)))
         table.referee.end_round(outcome)
-        table.began.append(began)
-        table.ended.append(time)
-        table.outcome, table.row = outcome, row
+        table.rounds += 1
+        table.ended, table.outcome, table.row = time, outcome, row
 
     def _require_wagers(self, table: Table) -> None:
         for seat in table.seats.values():
@@ -244,11 +254,8 @@ class LayoutsAudit:
 
     def _resolved(self, row: Row, seat: Seat, table: Table, time: int, wager: list[Any]) -> str:
         """Match a wager with a bet that the referee resolved, and give that bet's name."""
-        table_round, own_round, name, outcome, stake, payout = wager
-        is_last = table.ended[-1:] == [time] and (table_round, outcome) == (
-            len(table.ended),
-            table.outcome,
-        )
+        table_round, name, outcome, stake, payout = wager
+        is_last = (time, table_round, outcome) == (table.ended, table.rounds, table.outcome)
         row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
         alike = [due for due in seat.due if (due[0].logged_name, due[0].stake) == (name, stake)]
         row.require(alike, f"the outcome {quote(outcome)} resolves no such bet of the player's")
@@ -258,19 +265,4 @@ class LayoutsAudit:
             f"payout_cents is {payout}, but the game pays {due[1]} on the outcome {quote(outcome)}",
         )
         seat.due.remove(due)
-        least, most = self._rounds_of(seat.visit, table, table_round)
-        row.require(
-            max(least, 1) <= own_round <= most, f"round is {own_round}, but the log gives {most}"
-        )
         return due[0].name
-
-    def _rounds_of(self, visit: int, table: Table, played: int) -> tuple[int, int]:
-        """The least and the most of the table's first rounds in which the player took part.
-
-        Whoever sits down just as a round begins may miss it, and so may one who sees a cashier.
-        """
-        sat = self._events.times[SIT, visit]
-        least, most = (
-            max(0, played - find(table.began, sat)) for find in (bisect_right, bisect_left)
-        )
-        return 0 if self._plan.case.house.service else least, most

@@ -8,7 +8,7 @@ import numpy as np
 
 from casino.analysis.luck import initial_bets
 from casino.audit import blackjack
-from casino.audit.rows import Ints, Rows
+from casino.audit.rows import Flags, Ints, Rows
 from casino.audit.sums import share_of
 from casino.core.errors import quote
 from casino.games.blackjack.game import Blackjack
@@ -35,14 +35,20 @@ class Payouts:
         self._games = case.games
         self._bets = [(game, bet) for (game, _), bet in case.bets.items()]
         self._lasts = np.array([case.games[game].bets_last for game, _ in case.bets])
+        # Only a game whose top award wins a jackpot is asked for it.
+        asked = {pit.game.name for pit in case.pits if pit.jackpot and not pit.jackpot.chance}
+        tops = (
+            case.games[name].returns(bet).top[0] if name in asked else 0 for name, bet in self._bets
+        )
+        self._tops = np.array([top.as_integer_ratio() for top in tops]).T
         self._referees = {
             name: referee_for(game.stated)
             for name, game in case.games.items()
             if isinstance(game, Machine)
         }
 
-    def check(self, wagers: Rows, bets: Ints) -> None:
-        """`bets` gives each row's position in `Case.bets`."""
+    def check(self, wagers: Rows, bets: Ints) -> Flags:
+        """`bets` gives each row's position in `Case.bets`. Gives those that won a top award."""
         outcome = wagers["outcome"]
         # Many wagers have the same bet and outcome, so each pair is read once.
         pairs, pair = np.unique(bets * len(outcome.names) + outcome.codes, return_inverse=True)
@@ -63,6 +69,8 @@ class Payouts:
             ),
             (is_wrong, lambda row: f"{amounts(row)} on the outcome {quote(outcome.at(row))}"),
         )
+        top_back, top_per = self._tops[:, bets]
+        return back * top_per == top_back * per
 
     def _read(self, number: int, outcome: str) -> Reading:
         name, bet = self._bets[number]

@@ -14,8 +14,10 @@ from casino.audit.closing import closing_times, unlogged_closing_times
 from casino.audit.events import Events
 from casino.audit.floor_plan import FloorPlan
 from casino.audit.hours import Figures, HoursAudit
+from casino.audit.jackpots import JackpotsAudit
 from casino.audit.layouts import LayoutsAudit
 from casino.audit.payouts import Payouts
+from casino.audit.roster import Roster
 from casino.audit.rows import Batch, Flags, Rows, ShardFiles, never
 from casino.audit.visits import Visits
 from casino.audit.wagers import WagersAudit
@@ -66,7 +68,11 @@ class CaseAudit:
             if "found_closed" in counts:  # and so the visits have a theoretical win too
                 counts = {**counts, "theo_cents": visits.theo}
             rows.require(
-                *(rows.equal(n, sums[day], "the hours add up to") for n, sums in totals.items()),
+                *(
+                    rows.equal(n, sums[day], "the hours add up to")
+                    for n, sums in totals.items()
+                    if n in rows.block
+                ),
                 *(rows.equal(n, sums[day], "the visits give") for n, sums in counts.items()),
                 never(
                     rows["lowest_cents"] > np.minimum(rows["win_cents"], 0),
@@ -86,7 +92,8 @@ class CaseAudit:
             self._check_broke(rows)
         plan, coverage = self._plan, self._coverage
         closes, is_bounded = unlogged_closing_times(plan, batch, visits, house_broke)
-        totals = HoursAudit(plan, batch, Books(plan, batch, closes), {}).check(visits)
+        hours = HoursAudit(plan, batch, Books(plan, batch, closes, None), {})
+        totals = hours.check(visits, *np.where(house_broke, visits.house_broke_at, UNLIMITED))
         leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(plan.tables))
         coverage.unlogged += batch.days
         coverage.closing_bounded += int(is_bounded.sum())
@@ -95,11 +102,15 @@ class CaseAudit:
 
     def _check_logged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
         plan, events = self._plan, Events(self._plan, batch)
-        books = Books(plan, batch, closing_times(plan, events.last_stood(), events.house_broke_at))
-        log = WagersAudit(plan, events, books)
+        roster = Roster(plan, batch, events)
+        closes = closing_times(
+            plan, events.last_stood(), visits.by_day["ended_ms"], events.house_broke_at
+        )
+        books = Books(plan, batch, closes, roster)
+        log, jackpots = WagersAudit(plan, batch, events, books), JackpotsAudit(plan)
         layouts = LayoutsAudit(plan, batch, events, books)
-        for rows in batch.read("wagers"):
-            self._check_wagers(rows, log, layouts)
+        for rows in jackpots.wagers(batch.read("wagers")):
+            self._check_wagers(rows, log, layouts, jackpots)
         log.finish()
         layouts.finish()
         for rows in batch.read("rounds"):
@@ -108,7 +119,7 @@ class CaseAudit:
             *((rows.block for rows in batch.read(table, "luck")) for table in ("rounds", "layouts"))
         )
         for rows in batch.read("players", "money"):
-            log.check_visits(rows, layouts.rounds)
+            log.check_visits(rows)
         if len(days := np.flatnonzero(log.house_broke_at != events.house_broke_at)):
             told, due = (_when(each.house_broke_at[days[0]]) for each in (events, log))
             fault = f"house_broke comes {told}, but the wagers put it {due}"
@@ -116,19 +127,25 @@ class CaseAudit:
         for rows in runs:
             rows.require(rows.equal("lowest_cents", log.lowest[rows["day"]], "the log gives"))
             self._check_broke(rows)
-        hours = HoursAudit(plan, batch, books, log.hours)
-        totals = hours.check(visits)
+        open_ms = books.time_spent(roster.day, roster.table, roster.opens, roster.closes)
+        hours = HoursAudit(plan, batch, books, log.hours, open_ms)
+        totals = hours.check(visits, events.house_broke_at, events.house_broke_at)
         hours.check_rounds(log.table_rounds)
         self._coverage.logged += batch.days
         return totals
 
-    def _check_wagers(self, rows: Rows, log: WagersAudit, layouts: LayoutsAudit) -> None:
+    def _check_wagers(
+        self, rows: Rows, log: WagersAudit, layouts: LayoutsAudit, jackpots: JackpotsAudit
+    ) -> None:
         bets, names = self.luck.codes.of(rows.block), rows["bet"]
         rows.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
-        self._payouts.check(rows, bets)
+        jackpots.check_top_awards(rows, self._payouts.check(rows, bets))
         log.check_seats(rows)
-        bets, drop = layouts.check(rows, bets)
-        log.check(rows, self.luck.codes.expected_win(bets, initial_bets(rows.block)), drop)
+        bets, bought = layouts.check(rows, bets)
+        theo = self.luck.codes.expected_win(bets, initial_bets(rows.block))
+        if self._plan.case.jackpots:
+            theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
+        log.check(rows, theo, bought)
         self.luck.add(rows.block, bets)
         self._coverage.wagers += len(rows)
 

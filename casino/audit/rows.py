@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError
 from casino.store.manifest import Part, Shard
 from casino.store.reading import StoredRun
-from casino.store.tables import UNUSED_COLUMNS, Block, block_rows, select
+from casino.store.tables import Block, block_rows, select
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -38,6 +38,11 @@ class Rows:
     def cut(self, start: int, stop: int) -> Rows:
         return Rows(select(self.block, slice(start, stop)), self.file, self.first + start)
 
+    def only(self, kept: Flags) -> Rows:
+        """They keep their numbers in the file."""
+        numbers = self.block.get("row", self.first + np.arange(len(self)))
+        return Rows(select(self.block | {"row": numbers}, kept), self.file, self.first)
+
     def numbered(self, column: str, numbers: Mapping[str, int]) -> Ints:
         """A text column as numbers, with -1 for a text that has none."""
         return self[column].map(lambda text: numbers.get(text, -1))
@@ -47,12 +52,7 @@ class Rows:
 
     def equal(self, column: str, expected: NDArray[Any], source: str) -> Check:
         found = self[column]
-        if column == "theo_cents":  # added up in another order
-            agrees = np.abs(found - expected) <= 0.01 + 1e-9 * self["handle_cents"]
-        elif found.dtype == float:
-            agrees = np.isclose(found, expected, rtol=1e-12, atol=0, equal_nan=True)
-        else:
-            agrees = found == expected
+        agrees = agree(column, found, expected, self.block.get("handle_cents", 0))
         return ~agrees, lambda row: f"{column} is {found[row]}, but {source} {expected[row]}"
 
     def require(self, *checks: Check) -> None:
@@ -65,7 +65,16 @@ class Rows:
     def fault(self, row: int, fault: str) -> RunError:
         keys = ("case", "replication", "player", "round", "hour")
         who = ", ".join(f"{key} {self[key][row]}" for key in keys if key in self.block)
-        return RunError(f"{self.file}, row {self.first + row} ({who}): {fault}")
+        number = self["row"][row] if "row" in self.block else self.first + row
+        return RunError(f"{self.file}, row {number} ({who}): {fault}")
+
+
+def agree(column: str, found: NDArray[Any], expected: NDArray[Any], handle: Ints | int) -> Flags:
+    if column in ("theo_cents", "comps_cents"):  # floats that were added up in another order
+        return np.abs(found - expected) <= 0.01 + 1e-9 * (handle + np.abs(expected))
+    if found.dtype == float:
+        return np.isclose(found, expected, rtol=1e-12, atol=0, equal_nan=True)
+    return found == expected
 
 
 def never(bad: Flags, fault: str) -> Check:
@@ -109,11 +118,6 @@ class ShardFiles:
                     ),
                     never(
                         np.diff(replication, prepend=latest) < 0, "a replication is out of order"
-                    ),
-                    *(
-                        never(block[name] != 0, f"{name} is not 0, though this floor has none")
-                        for name in UNUSED_COLUMNS
-                        if name in block
                     ),
                 )
                 yield rows

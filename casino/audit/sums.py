@@ -51,3 +51,27 @@ class Accounts:
         before[self._order[later]] = values[self._order[later - 1]]
         np.add.at(latest, self._accounts, values - before)
         return values - before
+
+    def before(self, latest: Ints, values: Ints) -> Ints:
+        """The value that each row's account had before it. `latest` is kept up to date."""
+        return values - self.rise(latest, values)
+
+
+class Timeline:
+    """Things that each belong to an account and begin at a time, in order of both."""
+
+    def __init__(self, accounts: Ints, times: Ints) -> None:
+        self._accounts, self._times = np.append(accounts, -1), np.unique(times)
+        self._keys = self._keyed(accounts, times)
+
+    def _keyed(self, accounts: Ints, times: Ints) -> Ints:
+        return accounts * (len(self._times) + 1) + self._times.searchsorted(times, "right")
+
+    def position(self, accounts: Ints, times: Ints) -> Ints:
+        """How many come before that, of this account and of all earlier ones."""
+        return self._keys.searchsorted(self._keyed(accounts, times), "right")
+
+    def latest(self, accounts: Ints, times: Ints) -> Ints:
+        """The account's last to have begun by then, or -1."""
+        found = self.position(accounts, times) - 1
+        return np.where(self._accounts[found] == accounts, found, -1)

@@ -9,16 +9,19 @@ from numpy.typing import NDArray
 
 from casino.audit.books import Books
 from casino.audit.chips import Chips
-from casino.audit.events import SIT, STAND, Events, runs_backward
+from casino.audit.events import Events, runs_backward
 from casino.audit.floor_plan import FloorPlan
-from casino.audit.rows import Flags, Ints, Rows, never
+from casino.audit.give_backs import given_back
+from casino.audit.rows import Batch, Flags, Ints, Rows, never
+from casino.audit.sittings import LastingRounds
 from casino.audit.sums import Accounts, RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 
 
 class WagersAudit:
-    def __init__(self, plan: FloorPlan, events: Events, books: Books) -> None:
+    def __init__(self, plan: FloorPlan, batch: Batch, events: Events, books: Books) -> None:
+        self._lasting = LastingRounds(plan, batch, events.sittings)
         self._plan, self._events, self._books = plan, events, books
         self._chips, self._above, self._above_in_time = (
             Chips(plan, events),
@@ -29,48 +32,53 @@ class WagersAudit:
         self._balances = events.start.copy()
         self._rounds, self._wagers, self._handles = np.zeros((3, len(events.start)), np.int64)
         self._theos = np.zeros(len(events.start))
+        # By sitting.
+        seats = events.sittings
+        self._seat_theos, self._seat_losses = np.zeros(seats.count), np.zeros(seats.count, np.int64)
         # By day.
         days = len(events.house_broke_at)
         self.lowest, self.house_broke_at = np.zeros(days, np.int64), np.full(days, UNLIMITED)
         self.table_rounds = np.zeros(days * len(plan.tables), np.int64)
         # By page of the books.
-        names = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents")
+        names = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents", "jackpot_cents")
         self.hours: dict[str, NDArray[Any]] = {n: np.zeros(books.pages, np.int64) for n in names}
         self.hours["theo_cents"] = np.zeros(books.pages)
-        day, table, sat, stood = events.seats()
-        self.hours["seat_ms"] = books.seat_ms(day, plan.shift_at(table, sat), sat, stood)
+        self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
+        self.hours["seat_ms"] = books.time_spent(*self._seated)
 
-    def check(self, rows: Rows, theo: NDArray[np.float64], layout_drop: Ints) -> None:
-        """After `check_seats`. `layout_drop` holds for the wagers of layouts."""
-        (visit, _), table = self._events.find(rows), rows.numbered("table", self._plan.tables)
-        shift = self._plan.shift_at(table, self._events.times[SIT, visit])
-        starts_round, starts_turn = self._check_rounds(rows, table, visit)
+    def check(self, rows: Rows, theo: NDArray[np.float64], bought_with: Ints) -> None:
+        """After `check_seats`, and `LayoutsAudit.check`."""
+        seats, sitting, jackpot = self._events.sittings, rows["sitting"], rows["jackpot"]
+        visit, table = seats.visit[sitting], seats.table[sitting]
+        starts_round, starts_turn = self._check_rounds(rows, table, sitting)
         accounts, stake = Accounts(visit), rows["stake_cents"]
-        win, ones = stake - rows["payout_cents"], np.ones_like(stake)
+        win, ones = stake - rows["payout_cents"] - jackpot, np.ones_like(stake)
         np.add.at(self._handles, visit, stake)
         np.add.at(self._wagers, visit, 1)
         np.add.at(self._theos, visit, theo)
-        rounds = accounts.post(self._rounds, starts_turn * ones)
+        np.add.at(self._seat_theos, sitting, theo)
+        np.add.at(self._seat_losses, sitting, win)
+        lasts = self._plan.bets_last[table]
+        rounds = accounts.post(self._rounds, (starts_turn & ~lasts) * ones)
+        least, most = rounds + self._lasting.so_far(sitting, rows["time_ms"])
         rows.require(
+            rows.equal("round", rows["round"].clip(least, most), "the log gives"),
             rows.equal(
-                "round",
-                np.where(self._plan.bets_last[table], rows["round"], rounds),
-                "the log gives",
+                "balance_cents", accounts.post(self._balances, -win) - jackpot, "the log gives"
             ),
-            rows.equal("balance_cents", accounts.post(self._balances, -win), "the log gives"),
         )
         self._check_house(rows, win)
-        drop = self._chips.drop(rows, visit, accounts)
+        drop = self._chips.drop(rows, visit, accounts, bought_with)
         figures = {
             "rounds": starts_round * ones,
             "wagers": ones,
             "handle_cents": stake,
             "win_cents": win,
-            "drop_cents": np.where(self._events.has_layout[visit], layout_drop, drop),
+            "drop_cents": drop,
             "theo_cents": theo,
+            "jackpot_cents": jackpot,
         }
-        books, day = self._books, rows["day"]
-        page = books.page(day, shift, books.hour_ending(day, shift, rows["time_ms"]))
+        page = self._books.page_ending(rows["day"], table, seats.sat[sitting], rows["time_ms"])
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
 
@@ -87,7 +95,7 @@ class WagersAudit:
             rows.equal("table_round", rounds, "the log gives"),
             never(is_shut, "the table had not opened"),
         )
-        page = books.page(day, shift, books.hour_ending(day, shift, rows["time_ms"]))
+        page = books.page_ending(day, table, rows["began_ms"], rows["time_ms"])
         np.add.at(self.hours["rounds"], page[~plan.has_loose_rounds[table]], 1)
 
     def check_seats(self, rows: Rows) -> None:
@@ -95,33 +103,36 @@ class WagersAudit:
         plan, events = self._plan, self._events
         (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
         is_stranger |= events.group[visit] != rows.numbered("group", plan.groups)
-        time, sat, stood = rows["time_ms"], events.times[SIT, visit], events.times[STAND, visit]
-        is_elsewhere = (table < 0) | (table != events.table[visit]) | (time <= sat) | (time > stood)
+        time, seats = rows["time_ms"], events.sittings
+        sitting = rows.block["sitting"] = seats.at(visit, time - 1)  # a round takes time
+        sat = seats.sat[sitting]
+        is_elsewhere = (table < 0) | (table != seats.table[sitting]) | (time > seats.stood[sitting])
         rows.require(
             runs_backward(rows, self._above_in_time),
             never(is_stranger, "no visit has this player and group"),
             never(is_elsewhere, "the player had no seat at this table then"),
         )
-        # A player keeps the book of the shift in which they sat down.
-        shift, stake = plan.shift_at(table, sat), rows["stake_cents"]
-        earliest_bet = np.maximum(sat, time - plan.longest_round[table])
+        earliest_bet, stake = np.maximum(sat, time - plan.longest_round[table]), rows["stake_cents"]
+        latest_bet = np.maximum(earliest_bet, time - plan.shortest_round[table])
+        least, most = plan.limits(table, earliest_bet, latest_bet)
+        rows.block["min_bet"], rows.block["max_bet"] = least, most
         rows.require(
             (
                 rows.numbered("game", plan.games) != plan.game[table],
                 lambda row: f"{quote(rows['table'].at(row))} is no table of this game",
             ),
             never(
-                ~events.has_layout[visit]
-                & ((stake < plan.min_bet[table]) | (stake > plan.max_bet[table])),
+                ~seats.has_layout[sitting] & ((stake < least) | (stake > most)),
                 "the stake is outside the table's limits",
             ),
             never(
-                ~plan.bets_last[table] & (earliest_bet >= self._books.closes[rows["day"], shift]),
+                ~plan.bets_last[table]
+                & (earliest_bet >= self._books.closing(rows["day"], table, sat)),
                 "the bet was taken after the table had closed",
             ),
         )
 
-    def _check_rounds(self, rows: Rows, table: Ints, visit: Ints) -> tuple[Flags, Flags]:
+    def _check_rounds(self, rows: Rows, table: Ints, sitting: Ints) -> tuple[Flags, Flags]:
         """Gives the wagers that are the first of their round, and the first of their player's.
 
         A round's wagers stand together. Where bets last, `add_rounds` counts the rounds.
@@ -129,7 +140,8 @@ class WagersAudit:
         plan, above = self._plan, self._above
         at, lasts = rows["day"] * len(plan.tables) + table, plan.bets_last[table]
         goes_on = (above("table", at) == at) & (above("time", rows["time_ms"]) == rows["time_ms"])
-        turn_goes_on = goes_on & (above("visit", visit) == visit) & self._events.has_layout[visit]
+        turn_goes_on = goes_on & (above("sitting", sitting) == sitting)
+        turn_goes_on &= self._events.sittings.has_layout[sitting]
         starts_round = ~goes_on & ~lasts
         rounds = Accounts(at).post(self.table_rounds, starts_round.astype(np.int64))
         outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
@@ -150,11 +162,12 @@ class WagersAudit:
         return starts_round, ~turn_goes_on
 
     def _check_house(self, rows: Rows, win: Ints) -> None:
-        day, time, house = (
-            self._above(name, rows[name]) for name in ("day", "time_ms", "house_cents")
+        after = rows["house_cents"] - rows["jackpot"]
+        day, time = (self._above(name, rows[name]) for name in ("day", "time_ms"))
+        house, same_day = self._above("house_cents", after), day == rows["day"]
+        rows.require(
+            rows.equal("house_cents", house * same_day + win + rows["jackpot"], "the log gives")
         )
-        same_day = day == rows["day"]
-        rows.require(rows.equal("house_cents", house * same_day + win, "the log gives"))
         ended = (day >= 0) & (~same_day | (time != rows["time_ms"]))
         self._end_instants(day[ended], time[ended], house[ended])
 
@@ -167,14 +180,24 @@ class WagersAudit:
     def finish(self) -> None:
         if last := self._above.last:
             self._end_instants(*np.array([[last["day"]], [last["time_ms"]], [last["house_cents"]]]))
+        self._add_give_backs()
 
-    def check_visits(self, players: Rows, lasting_rounds: Ints) -> None:
-        """`lasting_rounds` has the least and the most rounds of each visit, where bets last."""
-        visit, _ = self._events.find(players)
-        table, rounds = self._events.table[visit], self._rounds[visit]
-        if self._plan.bets_last.any():
-            allowed = players["rounds"].clip(*lasting_rounds[:, visit])
-            rounds = np.where((table >= 0) & self._plan.bets_last[table], allowed, rounds)
+    def _add_give_backs(self) -> None:
+        """Each sitting adds to the visit's, and its table bears that as the player stands up."""
+        seats, visits = self._events.sittings, len(self._theos)
+        accounts, theos = Accounts(seats.visit[:-1]), self._seat_theos.copy()
+        for later in np.flatnonzero(np.diff(seats.visit[:-1]) == 0) + 1:
+            theos[later] += theos[later - 1]
+        losses = accounts.post(np.zeros(visits, np.int64), self._seat_losses)
+        page = self._books.page_ending(*self._seated)
+        for name, so_far in given_back(self._plan, seats.group[:-1], theos, losses).items():
+            more = accounts.rise(np.zeros(visits, np.int64), so_far)
+            self.hours[name] = np.zeros(self._books.pages, np.int64)
+            np.add.at(self.hours[name], page[more != 0], more[more != 0])
+
+    def check_visits(self, players: Rows) -> None:
+        visit, lasting = self._events.find(players)[0], self._lasting.by_visit(len(self._rounds))
+        rounds = players["rounds"].clip(*(self._rounds[visit] + lasting[:, visit]))
         sums = {"wagers": self._wagers, "theo_cents": self._theos}
         bought, cashed = self._events.bought[visit], self._events.cashed[visit]
         chips = bought + players["end_cents"] - players["start_cents"]

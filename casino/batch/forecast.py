@@ -10,7 +10,7 @@ from casino.core.money import UNLIMITED
 from casino.engines.costs import LOADING_S
 from casino.games.reels.machines import Machine
 from casino.reading.values import HOUR_MS
-from casino.scenario.model import NO_LIMIT, Case, Pit, Scenario
+from casino.scenario.model import Case, Pit, Scenario
 from casino.scenario.workload import pit_workloads, workload
 from casino.wording import roughly
 from casino.wording.amounts import counted
@@ -76,7 +76,9 @@ def _wager_bytes(pit: Pit) -> float:
 
 
 def _unlogged_bytes(case: Case) -> float:
-    hours = sum(each.pit.count * (1 + each.open_ms // HOUR_MS) for each in pit_workloads(case))
+    hours = sum(
+        each.pit.most_tables * (1 + each.open_ms // HOUR_MS) for each in pit_workloads(case)
+    )
     return RUN_BYTES + workload(case).visits * VISIT_BYTES + hours * HOUR_BYTES
 
 
@@ -99,8 +101,7 @@ def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
     endless = [
         group.name
         for group in case.groups
-        if (group.rounds, group.traits.stay) == (UNLIMITED, NO_LIMIT)
-        and any(choice.pit is pit for choice in group.choices)
+        if any(choice.pit is pit and choice.has_no_limit for choice in group.choices)
     ]
     is_long = workload(case).wagers > LONG_REPLICATION_WAGERS
     replications = scenario.replications * len(scenario.cases)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from casino.batch.dispatch import NEWS_EVERY_S, Played, dispatch, sending_news
 from casino.batch.interrupts import ctrl_c_held
@@ -18,6 +19,9 @@ from casino.core.errors import RunError
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
+
+if TYPE_CHECKING:
+    from loky import ProcessPoolExecutor
 
 NEWS = "news"  # a file in a shard's staging folder: its replications done so far
 
@@ -37,13 +41,16 @@ def play_on_workers(scenario: Scenario, folder: RunFolder, tick: Tick, workers: 
         raise RunError("a worker process died, perhaps for lack of memory") from None
 
 
+def process_pool(count: int) -> ProcessPoolExecutor:
+    # Loky starts fresh interpreters, and unlike multiprocessing needs no `__main__` guard.
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+
+
 class _Processes:
     def __init__(self, folder: RunFolder, count: int) -> None:
-        # Loky starts fresh interpreters, and unlike multiprocessing needs no `__main__` guard.
-        from loky import ProcessPoolExecutor
-
-        self._folder, self._count = folder, count
-        self._pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+        self._folder, self._count, self._pool = folder, count, process_pool(count)
         self._running: dict[Future[list[Part]], tuple[int, Path]] = {}
 
     def capacity(self) -> int:

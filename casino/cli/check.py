@@ -11,28 +11,28 @@ from casino.batch.shards import plan_job
 from casino.cli import output
 from casino.cli.case_rows import rows_of, table_of
 from casino.exact.odds import short_fraction
-from casino.floor.stopping import PRICED_OUT_MULTIPLE
-from casino.floor.strategies import BOLD, FLAT, FRACTION
+from casino.floor.stopping import is_priced_out
+from casino.floor.strategies import BOLD, FLAT
 from casino.games.reels.machines import Machine
 from casino.reading.values import DAY_MS, HOUR_MS
-from casino.scenario.arrivals import expected_arrivals, periods
+from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.loading import load_scenario, typed_settings
 from casino.scenario.long_run import (
     fullest_total,
     lasts,
     loss_a_round,
     placings,
+    plan_of,
     typical_stake,
-    usual_stake_of,
 )
 from casino.scenario.model import Case, Choice, Group, Scenario
 from casino.scenario.playing import counts_cards
 from casino.scenario.workload import workload
 from casino.wording import roughly
-from casino.wording.amounts import clock, counted, dollars, percent
+from casino.wording.amounts import clock, counted, dollars, one_in, percent
 from casino.wording.text_table import TextTable
 
-MOST_PEAKS = 3  # shown in the table
+MOST_PEAKS = MOST_STEPS = 3  # shown in a table
 
 
 class GroupRow(NamedTuple):
@@ -47,6 +47,21 @@ class ReelsRow(NamedTuple):
     game: str
     strips: str
     stops: tuple[int, ...]
+
+
+class ScheduleRow(NamedTuple):
+    table: str
+    key: str
+    schedule: tuple[tuple[str, float], ...]  # from the opening, with money in dollars
+
+
+class JackpotRow(NamedTuple):
+    jackpot: str
+    table: str
+    bet: str
+    chance: Fraction
+    seed_cents: int
+    contribution: Fraction
 
 
 class BetRow(NamedTuple):
@@ -66,7 +81,7 @@ class LayoutRow(NamedTuple):
     holds: str  # what the figures take for granted
 
 
-Row = TypeVar("Row", GroupRow, ReelsRow, BetRow, LayoutRow)
+Row = TypeVar("Row", GroupRow, ReelsRow, ScheduleRow, JackpotRow, BetRow, LayoutRow)
 
 
 def answer(source: str, settings: list[str] | None, allow_python: bool, as_json: bool) -> None:
@@ -88,6 +103,15 @@ def _as_json(scenario: Scenario, job: Forecast) -> dict[str, object]:
         "replications": scenario.replications,
         "groups": _listed(rows_of(scenario, _groups)),
         "reels": _listed(rows_of(scenario, _reels)),
+        "schedules": [
+            row | {"schedule": dict(each.schedule)}
+            for rows in [rows_of(scenario, _schedules)]
+            for each, row in zip(rows, _listed(rows), strict=True)
+        ],
+        "jackpots": [
+            row | {key: str(row[key]) for key in ("chance", "contribution")}
+            for row in _listed(rows_of(scenario, _jackpots))
+        ],
         "bets": [bet | {"edge": str(bet["edge"])} for bet in _listed(rows_of(scenario, _bets))],
         "layouts": _listed(rows_of(scenario, _layouts)),
         "by_case": [
@@ -112,6 +136,8 @@ def _show(scenario: Scenario, job: Forecast) -> None:
     size = f"{counted(len(cases), 'case')}, {counted(scenario.replications, 'replication')}"
     group_headers = ["Group", "At the start", "Expected arrivals", "Peak rate", "Peak time"]
     reel_headers = ["Game", "Strips", "Stops on each reel"]
+    schedule_headers = ["Table", "Key", "Schedule"]
+    jackpot_headers = ["Jackpot", "Table", "Bet", "Chance", "Seed", "Contribution"]
     bet_headers = ["Group", "Table", "Game", "Bet", "House edge", "exactly"]
     layout_headers = ["Group", "Table", "Rounds an hour", "Expected loss a round", "an hour", ""]
     output.show(
@@ -121,6 +147,8 @@ def _show(scenario: Scenario, job: Forecast) -> None:
         else "",
         table_of(scenario, rows_of(scenario, _groups), group_headers, _group_cells, labels=1),
         table_of(scenario, rows_of(scenario, _reels), reel_headers, _reel_cells, labels=3),
+        table_of(scenario, rows_of(scenario, _schedules), schedule_headers, _steps, labels=3),
+        table_of(scenario, rows_of(scenario, _jackpots), jackpot_headers, _jackpot_cells, labels=3),
         table_of(scenario, rows_of(scenario, _bets), bet_headers, _bet_cells, labels=4),
         table_of(scenario, rows_of(scenario, _layouts), layout_headers, _layout_cells, labels=2),
         f"Estimate: {roughly.count(job.wagers)} wagers in all, a log of "
@@ -137,7 +165,10 @@ def _groups(case: Case) -> Iterator[GroupRow]:
 
 def _peak(case: Case, group: Group) -> tuple[float, tuple[str, ...]]:
     """The highest rate while the floor is open, and the times of day at which it holds."""
-    day = list(periods(group.arrivals, min(case.duration_ms, DAY_MS)))
+    if not group.arrivals:
+        return 0, ()
+    period_ms = group.arrivals.period_ms
+    day = list(group.arrivals.spans(min(case.duration_ms, period_ms)))
     peak = max((rate for _, _, rate in day), default=0)
     spans: list[list[int]] = []
     for start, end in ((start, end) for start, end, rate in day if rate and rate == peak):
@@ -145,9 +176,12 @@ def _peak(case: Case, group: Group) -> tuple[float, tuple[str, ...]]:
             spans[-1][1] = end
         else:
             spans.append([start, end])
-    if len(spans) > 1 and spans[-1][1] - spans[0][0] == DAY_MS < case.duration_ms:
+    if len(spans) > 1 and spans[-1][1] - spans[0][0] == period_ms < case.duration_ms:
         _, spans[-1][1] = spans.pop(0)  # it goes on into the next day
-    times = ("-".join(clock(case.opens_clock_ms + ms) for ms in span) for span in spans)
+    times = (
+        f"{case.opening.time(start, period_ms > DAY_MS)}-{clock(case.opening.clock_ms + end)}"
+        for start, end in spans
+    )
     return float(peak * HOUR_MS), ("all day",) if spans == [[0, DAY_MS]] else tuple(times)
 
 
@@ -173,6 +207,45 @@ def _reels(case: Case) -> Iterator[ReelsRow]:
 
 def _reel_cells(row: ReelsRow) -> list[str]:
     return [row.game, row.strips, ", ".join(map(str, row.stops))]
+
+
+def _schedules(case: Case) -> Iterator[ScheduleRow]:
+    for pit in case.pits:
+        keyed = {"count": pit.counts, "min_bet": pit.min_bets, "max_bet": pit.max_bets}
+        for key, schedule in (entry for entry in keyed.items() if not entry[1].is_steady):
+            steps = (
+                (
+                    case.opening.time(ms, schedule.period_ms > DAY_MS),
+                    n if key == "count" else n / 100,
+                )
+                for ms, n in schedule.steps
+            )
+            yield ScheduleRow(pit.name, key, tuple(steps))
+
+
+def _steps(row: ScheduleRow) -> list[str]:
+    def shown(value: float) -> str:
+        return f"{value:,}" if row.key == "count" else dollars(100 * value)
+
+    steps, values = row.schedule, [value for _, value in row.schedule]
+    text = ", ".join(f"{time} {shown(value)}" for time, value in steps[:MOST_STEPS])
+    if len(steps) > MOST_STEPS:
+        text += f", ... ({len(steps)} steps, from {shown(min(values))} to {shown(max(values))})"
+    return [row.table, row.key, text]
+
+
+def _jackpots(case: Case) -> Iterator[JackpotRow]:
+    for choice in (choice for group in case.groups for choice in group.choices):
+        if jackpot := choice.pit.jackpot:
+            for bet, _ in choice.bets:
+                yield JackpotRow(
+                    jackpot.name, choice.pit.name, "any" if jackpot.chance else bet.name,
+                    jackpot.chance_on(choice.pit.game, bet), jackpot.seed, jackpot.contribution,
+                )  # fmt: skip
+
+
+def _jackpot_cells(row: JackpotRow) -> list[str]:
+    return [*row[:3], one_in(row.chance), dollars(row.seed_cents), percent(row.contribution)]
 
 
 def _bets(case: Case) -> Iterator[BetRow]:
@@ -203,14 +276,16 @@ def _layouts(case: Case) -> Iterator[LayoutRow]:
     """For one player who never runs short, at the table's quickest and slowest pace."""
     for group in case.groups:
         for choice in (choice for choice in group.choices if len(choice.layouts) == 1):
-            stake, holds = typical_stake(group), []
-            is_priced_out = choice.pit.min_bet > PRICED_OUT_MULTIPLE * usual_stake_of(group, stake)
-            if group.strategy == BOLD or (is_priced_out and group.strategy != FRACTION):
+            stake, manner, holds = typical_stake(group, choice), choice.manner, []
+            plan = plan_of(group, choice, group.traits.bankroll.typical, stake)
+            if manner.strategy == BOLD or is_priced_out(plan, choice.pit.min_bet):
                 continue
-            if counts_cards(group, choice):
+            if counts_cards(choice):
                 continue  # it would leave out all that counting gains
-            if group.strategy != FLAT or not group.traits.base.is_fixed:
+            if manner.strategy != FLAT or not manner.base.is_fixed:
                 holds.append(f"while the stake is {dollars(stake)}")
+            if not choice.pit.min_bets.is_steady:
+                holds.append("at the lowest minimum")
             placed = placings(choice, stake)
             is_cut = choice.layout and fullest_total(placed) > choice.pit.max_total
             if is_cut and any(lasts(each.bet) for each in placed):

@@ -118,6 +118,12 @@ def odds(
         str | None,
         Option(metavar="N", help="The chance that the house is ahead after N flat bets."),
     ] = None,
+    observed: Annotated[
+        str | None,
+        Option(
+            metavar="RETURN", help="With --plays: the chance of a return this low, such as 81%."
+        ),
+    ] = None,
     target_edge: Annotated[
         str | None, Option(metavar="EDGE", help="Find the pay that gives this edge, such as 5%.")
     ] = None,
@@ -147,7 +153,17 @@ def odds(
     files = plot, par, chart
     answer(
         Question(
-            game, simulate, seed, bet, plays, target_edge, outcome, play, *files, allow_python
+            game,
+            simulate,
+            seed,
+            bet,
+            plays,
+            observed,
+            target_edge,
+            outcome,
+            play,
+            *files,
+            allow_python,
         ),
         json,
     )
@@ -164,6 +180,42 @@ def ruin(
     from casino.cli.ruin import answer
 
     answer(scenario, settings, allow_python, json)
+
+
+@app.command()
+def staff(
+    scenario: ScenarioName,
+    max_turnaway: Annotated[
+        str, Option(metavar="SHARE", help="The most that a pit may turn away in any hour.")
+    ] = "2%",
+    tables: Annotated[
+        list[str] | None,
+        Option("--table", metavar="NAME", help="A pit to staff. [default: all but machines]"),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the roster: .csv, .xlsx, .json, .yaml or a picture."),
+    ] = None,
+    seed: Seed = None,
+    replications: Annotated[
+        str | None,
+        Option(metavar="N", help="For each trial roster. [default: by the size of the floor]"),
+    ] = None,
+    settings: Settings = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="[default: all cores, for a large job]")
+    ] = None,
+    allow_python: AllowPython = False,
+    json: Json = False,
+) -> None:
+    """Find how many tables to open in each hour."""
+    from casino.cli.staff import Question, answer, typed_settings
+
+    question = Question(
+        scenario, max_turnaway, tables or [], seed, replications, typed_settings(settings), workers,
+        allow_python,
+    )  # fmt: skip
+    answer(question, out, json)
 
 
 @app.command()

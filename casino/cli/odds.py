@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,9 +13,10 @@ from time import monotonic
 
 from casino.cli import blackjack_odds, output
 from casino.cli.progress import Progress
-from casino.core.errors import ScenarioError, Where
+from casino.core.errors import ScenarioError, Where, quote
 from casino.core.streams import fresh_seed
 from casino.exact import odds as exact
+from casino.exact import totals
 from casino.exact.odds import Odds, Simulation
 from casino.exact.target_edge import target_pay
 from casino.games.blackjack.game import HAND, Blackjack, Decimal, Way, chart_of
@@ -51,6 +53,7 @@ class Question:
     seed: str | None
     bet: str | None
     plays: str | None
+    observed: str | None
     target_edge: str | None
     outcome: str | None
     play: str | None
@@ -65,6 +68,9 @@ def answer(question: Question, as_json: bool) -> None:
     seed = option("--seed", question.seed, values.seed)
     plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
     edge = option("--target-edge", question.target_edge, _signed(values.probability))
+    observed = option("--observed", question.observed, _observed_return)
+    if observed is not None and not plays:
+        raise ScenarioError("--observed goes with --plays, the number of bets that it came from")
     if question.outcome is not None and edge is None:
         raise ScenarioError("--outcome goes with --target-edge")
     game = load_game(question.game, question.allow_python)
@@ -82,6 +88,8 @@ def answer(question: Question, as_json: bool) -> None:
         answers.append(({"play": way.style}, blackjack_odds.notes(game, way, odds)))
     if plays:
         answers.append(_ahead(game, listed, plays))
+    if plays and observed is not None:
+        answers.append(_observed(game, listed, plays, observed))
     if edge is not None:
         answers.append(_target(game, listed, edge, question.outcome))
     answers += [({}, [line]) for line in _write_files(question, game, way, listed, odds)]
@@ -224,7 +232,7 @@ def _ahead(game: Playable, listed: Listed, plays: int) -> Answer:
         for name, bets in listed.items()
     }
     rows = [
-        [name, percent(chance, 1), "" if is_exact else "(normal approximation)"]
+        [name, percent(chance, 1), "" if is_exact else "(approximate)"]
         for name, (chance, is_exact) in found.items()
     ]
     content = {
@@ -232,6 +240,37 @@ def _ahead(game: Playable, listed: Listed, plays: int) -> Answer:
     }
     table = TextTable(["Bet", f"House ahead after {plays:,} flat bets", ""], rows)
     return {"house_ahead": {"plays": plays, "bets": content}}, [table]
+
+
+def _observed_return(text: str) -> Fraction:
+    share = values.ratio(text, "a return, such as 81%")
+    if share > 1 and not re.search("[%/]", text):
+        raise ValueError(f"{quote(text)} is ambiguous as a return; write it with a % sign")
+    return share
+
+
+def _observed(game: Playable, listed: Listed, plays: int, share: Fraction) -> Answer:
+    rows, content = [], {}
+    for name, bets in listed.items():
+        returns = exact.returns_of(game, bets)
+        chance, is_exact = totals.at_most(returns, plays, share * plays)
+        content[name] = {"chance_at_most": chance, "exact": is_exact}
+        shown = [percent(chance, 3), one_in(chance)] if chance > 1e-15 else ["", "under 1 in 10^15"]
+        rows.append([name, percent(returns.mean), *shown, "" if is_exact else "(approximate)"])
+    first = next(iter(content))
+    question = f"Chance of {percent(share)} or less in {plays:,} flat bets"
+    return (
+        {
+            "observed": {
+                "return": float(share),
+                "plays": plays,
+                "bet": first,
+                **content[first],
+                "bets": content,
+            }
+        },
+        [TextTable(["Bet", "Mean return", question, "", ""], rows)],
+    )
 
 
 def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None) -> Answer:

@@ -42,7 +42,11 @@ def note(text: str) -> None:
 
 
 def show_json(content: Mapping[str, object]) -> None:
-    print(json.dumps(_strict(content), indent=1))
+    print(json_text(content))
+
+
+def json_text(content: Mapping[str, object]) -> str:
+    return json.dumps(_strict(content), indent=1)
 
 
 def _strict(value: object) -> object:

@@ -18,7 +18,7 @@ from casino.store.reading import StoredRun
 from casino.wording.amounts import counted
 
 
-class _Watcher(running.Watcher):
+class ShownWatcher(running.Watcher):
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
@@ -39,7 +39,7 @@ class _Watcher(running.Watcher):
 
 def run(request: Request, with_report: bool, as_json: bool) -> None:
     with Progress("replications") as progress:
-        stored = running.run_scenario(request, _Watcher(progress))
+        stored = running.run_scenario(request, ShownWatcher(progress))
     _conclude(stored, with_report, as_json)
 
 
@@ -53,7 +53,7 @@ def replay(
     as_json: bool,
 ) -> None:
     with Progress("replications") as progress:
-        watcher = _Watcher(progress)
+        watcher = ShownWatcher(progress)
         again = running.replay(StoredRun(folder), case, replication, out, overwrite, watcher)
     _conclude(again, with_report, as_json)
 
@@ -104,6 +104,7 @@ def _as_json(summary: Summary) -> dict[str, Any]:
         "games": {name: _game_json(game) for name, game in summary.games.items()},
         "profit_cents": summary.profit,
         "expected_profit_cents": summary.expected_profit,
+        **summary.given_back,
         "win_quantiles_cents": summary.win_quantiles,
         "reserve_cents": summary.reserve,
         "losing_day": summary.losing,

@@ -12,7 +12,7 @@ MAX_TURNOVER_CENTS = 4 * 10**18
 MAX_RATIO_SIZE = 2**62
 # Stands for "no limit" on money, rounds or time.
 UNLIMITED = 9 * 10**18
-BILLION = 10**9
+MILLION, BILLION = 10**6, 10**9
 CENT_PARTS = 2**24  # expected fractions of a cent are added up as whole numbers of these
 
 
@@ -30,6 +30,14 @@ def scale(cents: int, numerator: int, denominator: int) -> int:
         return MAX_TURNOVER_CENTS + 1
     part = cents % denominator * numerator // denominator
     return min(whole * numerator + part, MAX_TURNOVER_CENTS + 1)
+
+
+@inlined
+def scale_up(cents: int, numerator: int, denominator: int) -> int:
+    """As `scale`, but rounded up."""
+    return scale(cents, numerator, denominator) + (
+        cents % denominator * numerator % denominator > 0
+    )
 
 
 @inlined

@@ -22,7 +22,7 @@ from casino.core.names import fold
 from casino.core.records import inlined
 
 Words = NDArray[np.int64]
-StreamKey = tuple[int, int, int]
+StreamKey = Sequence[int]  # three words
 
 # NumPy discards 12 words on seeding. Neighbouring streams differ in few bits, so mix as much again.
 EXTRA_MIXING = 12
@@ -40,7 +40,7 @@ def stream_key(seed: int | str, name: str, purpose: str) -> StreamKey:
 
 
 @inlined
-def seed_words(key: StreamKey, replication: int, index: int) -> StreamKey:
+def seed_words(key: StreamKey, replication: int, index: int) -> tuple[int, int, int]:
     return key[0], key[1] ^ replication, key[2] ^ index
 
 

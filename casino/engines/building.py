@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cache
 from typing import TypeVar
 
 from casino.core.pickers import picker_for
+from casino.core.streams import word_limits
 from casino.floor.books import Book
+from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet
 from casino.floor.state import (
     NOT_WANTED,
+    UNCHANGED,
     ArrivalRate,
     Bank,
+    Change,
     Floor,
     GroupState,
     Journal,
@@ -20,12 +26,12 @@ from casino.floor.state import (
     PitState,
     Player,
     Preference,
+    Share,
     Table,
     Vacancies,
 )
 from casino.games.playable import Bet
-from casino.reading.values import DAY_MS
-from casino.scenario.arrivals import periods
+from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.layouts import layout_record
 from casino.scenario.model import Case, Choice, Group, Pit
 
@@ -36,22 +42,27 @@ MOST_VACANCIES = 32  # for a group; further minimums take turns with them
 def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
     """`own_fields` are those that the engine adds to a `Floor`."""
     pits = _pits(case)
-    groups = _groups(case, {pit.name: state for pit, state in zip(case.pits, pits, strict=True)})
+    jackpots, counts_change = _jackpots(case), not all(pit.counts.is_steady for pit in case.pits)
+    named = {pit.name: state for pit, state in zip(case.pits, pits, strict=True)}
+    groups = _groups(case, named, jackpots)
+    last_shift_ms = max(pit.shifts[-1].opens_ms for pit in case.pits)
     longest = max((group.preferences for group in groups), key=len)
     return engine(
         duration_ms=case.duration_ms,
         ledger=Ledger(bankroll=case.house.bankroll),
         journal=journal,
         pits=pits,
-        banks=_banks(pits, groups),
+        banks=_banks(pits),
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
+        jackpots=list(jackpots.values()),
+        timetable=_timetable(case),
         most_places=case.most_places,
         cashiers=case.house.cashiers,
         cashier_time=case.house.service,
         tax_parts=case.house.tax.numerator,
         tax_whole=case.house.tax.denominator,
-        last_opening_ms=max(pit.shifts[-1].opens_ms for pit in case.pits),
+        last_opening_ms=case.duration_ms - 1 if counts_change else last_shift_ms,
         changed_pits=[0] * len(pits),
         shortlist=list(longest),
         shortlist_numbers=[0] * len(longest),
@@ -61,7 +72,39 @@ def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields
 
 def most_books(pit: Pit) -> int:
     """At one table: this shift's, the last one's, and one for each player left from before."""
-    return min(len(pit.shifts), pit.seats + 2)
+    if pit.counts.is_steady:
+        return min(len(pit.shifts), pit.seats + 2)
+    # A table may also open again and again before the hour's books are closed.
+    times = [start for start, _, _ in pit.counts.spans(pit.counts.period_ms + HOUR_MS)]
+    return (
+        pit.seats + 2 + max(bisect_right(times, ms + HOUR_MS) - at for at, ms in enumerate(times))
+    )
+
+
+def _timetable(case: Case) -> list[Change]:
+    changes = []
+    for number, pit in enumerate(case.pits):
+        schedules = pit.counts, pit.min_bets, pit.max_bets
+        by_key = [each.changes(min(WEEK_MS + 1, case.duration_ms)) for each in schedules]
+        for at_ms in set[int]().union(*by_key):
+            changes.append(Change(at_ms, number, *(key.get(at_ms, UNCHANGED) for key in by_key)))
+    return sorted(changes)
+
+
+def _jackpots(case: Case) -> dict[str, Jackpot]:
+    return {
+        each.name: Jackpot(
+            bet_number=number,
+            seed=each.seed,
+            parts=each.contribution.numerator,
+            whole=each.contribution.denominator,
+            by_top_award=not each.chance,
+            last_winning_word=int(word_limits([each.chance, 1 - each.chance])[0])
+            if each.chance
+            else 0,
+        )
+        for number, each in enumerate(case.jackpots, len(case.bets))
+    }
 
 
 def _pits(case: Case) -> list[PitState]:
@@ -76,31 +119,34 @@ def _pits(case: Case) -> list[PitState]:
             bets_last=pit.game.bets_last,
             has_decisions=pit.game.has_decisions,
             shares_draws=pit.game.style.shared,
+            takes_movers=pit.name in case.onward_pits,
             tables_key=case.key(pit.name, "table"),
             seats=pit.seats,
             paces=[Pace(*pace) for pace in sorted(pit.paces.items())],
-            min_bet=pit.min_bet,
-            max_bet=pit.max_bet,
+            at_opening=Change(
+                0, len(states), pit.counts.at(0), pit.min_bets.at(0), pit.max_bets.at(0)
+            ),
+            max_total=pit.max_total,
             shifts=pit.shifts,
             cost_per_hour=pit.cost_per_hour,
             edges=sorted(edges[pit.name]),
-            emptiest=[0] * 2 * pit.count,
+            emptiest=[0] * 2 * pit.most_tables,
         )
-        for number in range(tables, tables + pit.count):
-            books = [Book(handles=[0] * len(state.edges)) for _ in range(most_books(pit))]
+        books_a_table = most_books(pit)
+        for number in range(tables, tables + pit.most_tables):
+            books = [Book(handles=[0] * len(state.edges)) for _ in range(books_a_table)]
             own = pit.game.rules() if pit.game.has_state else rules[pit.game.name]
             state.tables.append(Table(number=number, pit=state, rules=own, books=books))
         states.append(state)
-        tables += pit.count
+        tables += pit.most_tables
     return states
 
 
-def _banks(pits: list[PitState], groups: list[GroupState]) -> list[Bank]:
-    with_layouts = {each.pit for group in groups for each in group.preferences if each.layouts}
+def _banks(pits: list[PitState]) -> list[Bank]:
     banks: dict[int, Bank] = {}
     nobody = Player()
     for pit in pits:
-        if pit.seats == 1 and pit.tables and pit not in with_layouts:
+        if pit.seats == 1 and pit.tables and not pit.layouts:
             pace_ms = pit.paces[0].round_ms
             bank = Bank(number=len(banks), pace_ms=pace_ms, players=[], ends_ms=[])
             pit.bank = banks.setdefault(pace_ms, bank)
@@ -109,13 +155,16 @@ def _banks(pits: list[PitState], groups: list[GroupState]) -> list[Bank]:
     return list(banks.values())
 
 
-def _groups(case: Case, pits: dict[str, PitState]) -> list[GroupState]:
+def _groups(
+    case: Case, pits: dict[str, PitState], jackpots: dict[str, Jackpot]
+) -> list[GroupState]:
     bet_numbers = {key: number for number, key in enumerate(case.bets)}
+    stated = {each.name: each for each in case.jackpots}
 
     @cache  # like pits share one record
-    def game_bet(game: str, name: str, edges: tuple[float, ...]) -> GameBet:
+    def game_bet(game: str, name: str, edges: tuple[float, ...], jackpot: str) -> GameBet:
         bet = case.bets[game, name]
-        return GameBet(
+        record = GameBet(
             payoff=bet.payoff,
             terms=bet.terms,
             number=bet_numbers[game, name],
@@ -123,18 +172,29 @@ def _groups(case: Case, pits: dict[str, PitState]) -> list[GroupState]:
             edge_number=edges.index(float(bet.edge)),
             breakage=case.breakage[game, name] if bet.denominator > 1 else (),
         )
+        if jackpot:
+            record.jackpot = jackpots[jackpot]
+            record.jackpot_chance = float(stated[jackpot].chance_on(case.games[game], bet))
+            if record.jackpot.by_top_award:
+                record.top_return = int(case.games[game].returns(bet).top[0] * bet.denominator)
+        return record
 
     def preference(choice: Choice) -> Preference:
-        pit = pits[choice.pit.name]
+        pit, jackpot = pits[choice.pit.name], choice.pit.jackpot
 
         def here(bet: Bet) -> GameBet:
-            return game_bet(choice.pit.game.name, bet.name, tuple(pit.edges))
+            edges = tuple(pit.edges)
+            return game_bet(choice.pit.game.name, bet.name, edges, jackpot.name if jackpot else "")
 
+        layouts = [layout_record(choice.pit, layout, here) for layout in choice.layouts]
+        pit.layouts += layouts
         return Preference(
             pit=pit,
             weight=float(choice.weight),
-            bets=[] if choice.layouts else [here(bet) for bet, _ in choice.bets],
-            layouts=[layout_record(choice.pit, layout, here) for layout in choice.layouts],
+            manner=choice.manner,
+            bets=[] if layouts else [here(bet) for bet, _ in choice.bets],
+            layouts=layouts,
+            has_layout=bool(choice.layout),
             picker=shared_picker((1,) if choice.layout else tuple(p for _, p in choice.bets)),
         )
 
@@ -145,37 +205,59 @@ def _groups(case: Case, pits: dict[str, PitState]) -> list[GroupState]:
     ]
 
 
-def _group(case: Case, number: int, group: Group, preferences: list[Preference]) -> GroupState:
+def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) -> GroupState:
+    pairs = list(zip(group.choices, everywhere, strict=True))
+    preferences = [preference for choice, preference in pairs if choice.weight]
+    onward = {preference: choice.onward for choice, preference in pairs if choice.onward}
     positions = [NOT_WANTED] * len(case.pits)
     for position, preference in enumerate(preferences):
         positions[preference.pit.number] = position
-    minimums = sorted({preference.pit.min_bet for preference in preferences})
-    leaves = 1 << (len(preferences) - 1).bit_length()
+    minimums, leaves = _minimums(group), 1 << (len(preferences) - 1).bit_length()
+    traits, pits = group.traits, [choice.pit for choice in group.choices]
+    has_random_plans = not (traits.win_goal.amount.is_fixed and traits.priced_out_at.is_fixed)
+    onward_weights = [*onward.values(), group.leaves] if group.leaves else list(onward.values())
+
+    def key(purpose: str, is_used: bool) -> Sequence[int]:
+        return case.key(group.name, purpose) if is_used else ()
+
     return GroupState(
         number=number,
         count=group.count,
-        traits=group.traits,
-        layout=preferences[0].layouts[0] if group.choices[0].layout else None,
-        strategy=group.strategy,
-        share=group.share,
-        whole=group.whole,
-        ramp=group.ramp,
-        rounds=group.rounds,
+        traits=traits,
         preferences=preferences,
+        onward=list(onward),
+        onward_picker=picker_for(onward_weights) if onward else None,
+        comps=Share(*group.comps.as_integer_ratio()),
+        rebate=Share(*group.loss_rebate.as_integer_ratio()),
         positions=positions,
         minimums=minimums,
-        vacancies=[Vacancies(sums=[0.0] * 2 * leaves) for _ in minimums[:MOST_VACANCIES]],
+        vacancies=[Vacancies(sums=[0.0] * 2 * leaves) for _ in minimums[:MOST_VACANCIES] or [0]],
         visit_key=case.key(group.name, "visit"),
-        bets_key=case.key(group.name, "bets"),
-        shares_key=case.key(group.name, "shares"),
-        draws_key=case.key(group.name, "draws"),
+        plans_key=key("plans", group.moves or has_random_plans),
+        bets_key=key("bets", any(len(each.bets) + len(each.layouts) > 1 for each in everywhere)),
+        shares_key=key("shares", not all(each.manner.share.is_fixed for each in everywhere)),
+        draws_key=key("draws", any(p.game.has_decisions or not p.game.style.shared for p in pits)),
+        jackpots_key=key("jackpots", any(pit.jackpot for pit in pits)),
         rates=_rates(group),
+        rates_repeat_ms=group.arrivals.period_ms if group.arrivals else 0,
         arrivals_key=case.key(group.name, "arrivals"),
     )
 
 
+def _minimums(group: Group) -> list[int]:
+    """`GroupState.minimums`."""
+    first = [choice for choice in group.choices if choice.weight]
+    ways = {
+        (each.manner, *((entry.name, entry.cents, entry.multiple) for entry in each.layout))
+        for each in first
+    }
+    if len(ways) > 1 or not all(each.pit.min_bets.is_steady for each in first):
+        return []
+    return sorted({each.pit.min_bet for each in first})
+
+
 def _rates(group: Group) -> list[ArrivalRate]:
+    spans = group.arrivals.spans(group.arrivals.period_ms) if group.arrivals else ()
     return [
-        ArrivalRate(from_ms=start, until_ms=end, per_ms=float(rate))
-        for start, end, rate in periods(group.arrivals, DAY_MS)
+        ArrivalRate(from_ms=start, until_ms=end, per_ms=float(rate)) for start, end, rate in spans
     ]

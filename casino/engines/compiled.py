@@ -20,9 +20,9 @@ MOST_DRAWS = 2**25  # memory that is never written costs nothing
 def compiled_journal(case: Case, logged: bool) -> Journal:
     """A log has room for what was left in it, for one call's rows, and for the largest event."""
     players = sum(group.count for group in case.groups)
-    moves = max(1, case.most_places)  # of one player in one round
+    moves = 2 * max(1, case.most_places)  # of one player in one round, with any jackpots
     largest_event = players + sum(
-        pit.count * most_books(pit) + pit.seats * moves for pit in case.pits
+        pit.most_tables * (1 + most_books(pit)) + pit.seats * moves for pit in case.pits
     )
     rows = 2 * ROWS_AT_ONCE + largest_event + 8
     return new_journal(

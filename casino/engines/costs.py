@@ -50,7 +50,7 @@ def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
 
 def building_seconds(case: Case) -> float:
     """What each shard spends on making the floor's records."""
-    seats = sum(pit.count * pit.seats for pit in case.pits)
+    seats = sum(pit.most_tables * pit.seats for pit in case.pits)
     return BUILDING_S * (len(case.tables) + min(seats, workload(case).visits))
 
 

@@ -15,16 +15,17 @@ from casino.core.logs import Log
 from casino.core.money import MAX_TURNOVER_CENTS
 from casino.floor.journal import ROWS_AT_ONCE, Happening, Move
 from casino.floor.ledger import TooMuchMoney
-from casino.floor.state import NO_TABLE, Journal
+from casino.floor.state import Journal
 from casino.floor.stopping import REASONS
 from casino.scenario.model import Case
-from casino.store.tables import SCHEMAS, UNUSED_COLUMNS, Block, Labels, recorded_columns
+from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
 from casino.wording.amounts import dollars
 
 LogColumns = NDArray[np.int64]  # a line for each column
 Tick = Callable[[float], None]  # hears how many more replications are done, or what part of one
 # Visits are sorted in batches of this many, or of all who are there from the start.
 SORTED_VISITS = 5_000
+SEARCH_COLUMNS = "replication", "began_ms", "pit", "is_in_vain"
 
 
 class Sink(Protocol):
@@ -58,6 +59,7 @@ def new_journal(case: Case, logged: bool, new_log: Callable[[str, str], Log]) ->
         players=log("players", "q"),
         hours=log("hours"),
         runs=log("runs"),
+        searches=new_log("searches", "q" * len(SEARCH_COLUMNS)) if case.notes_searches else None,
         batch_size=max(SORTED_VISITS, sum(group.count for group in case.groups)),
     )
 
@@ -82,7 +84,8 @@ class RowWriter:
         self._games = labels_of([pit.game.name for pit in pits])
         self._seats = np.array([pit.seats for pit in pits])
         self._is_machine = np.array([pit.game.style.machine for pit in pits], bool)
-        self._bets = labels_of([bet.logged_name for bet in case.bets.values()])
+        bets = [bet.logged_name for bet in case.bets.values()]
+        self._bets = labels_of(bets + [jackpot.logged_name for jackpot in case.jackpots])
         self._full_names = labels_of([bet.name for bet in case.bets.values()])
         self._names = {
             "group": [group.name for group in case.groups],
@@ -116,6 +119,8 @@ class RowWriter:
             runs = _block("runs", journal.runs.take())
             runs["engine"] = Labels(np.zeros(len(runs["visits"]), np.int32), [self._engine])
             self._add("runs", runs)
+        if journal.searches and is_long(journal.searches):
+            self._add("searches", dict(zip(SEARCH_COLUMNS, journal.searches.take(), strict=True)))
 
     def _write_wagers(self, matrix: LogColumns, draws: list[int]) -> None:
         wagers = self._with_outcomes(_block("wagers", matrix), draws)
@@ -143,10 +148,7 @@ class RowWriter:
         if (keys[1:] < keys[:-1]).any():
             visits = visits.take(keys.argsort(kind="stable"), axis=1)
         if ready:
-            block = _block("players", visits)
-            self._add(
-                "players", block | {"sittings": (block["table"] != NO_TABLE).astype(np.int64)}
-            )
+            self._add("players", _block("players", visits))
 
     def _write_hours(self, hours: Block) -> None:
         at = hours["table"]
@@ -158,7 +160,6 @@ class RowWriter:
 
     def _add(self, table: str, block: Block) -> None:
         block["case"] = np.full(len(block["replication"]), self._case.number)
-        block |= dict.fromkeys(UNUSED_COLUMNS, np.zeros(len(block["case"]), np.int64))
         if "table" in block:
             block["table"] = _looked_up(self._tables, block["table"])
         for column in self._names.keys() & block.keys():

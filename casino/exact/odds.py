@@ -8,12 +8,13 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
-from math import erfc, lcm, nan, sqrt
+from math import lcm, nan, sqrt
 from typing import Any
 
 import numpy as np
 
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
+from casino.exact import totals
 from casino.exact.lasting_odds import play_out
 from casino.games.blackjack import side_bets, simulating
 from casino.games.blackjack.game import Blackjack, HandBet, SideBet, decimal
@@ -247,17 +248,9 @@ def _summed_up(counts: Counter[Fraction], sd: float | None) -> SimulatedBet:
     return SimulatedBet(float(1 - mean), se, seen_sd, hit_rate, dict(sorted((+counts).items())))
 
 
-def house_ahead(returns: Returns, plays: int) -> tuple[float, bool]:
-    """The chance that the house is ahead after flat bets, and whether that is exact."""
-    lift = -min(0, min(returns.plain, default=0) // returns.denominator)  # as for a lost double
-    lifted = {amount + lift * returns.denominator: p for amount, p in returns.plain.items()}
-    whole = Returns(returns.denominator, lifted) if lift else returns
-    if totals := whole.total_chances(plays, stakes=plays * (1 + lift)):
-        return min(1.0, max(0.0, round(float(totals[1].sum()), 8))), True
-    edge = float(1 - returns.mean)
-    return erfc(-edge * sqrt(plays / 2) / returns.sd) / 2 if returns.variance else float(
-        edge > 0
-    ), False
+def house_ahead(returns: Returns, plays: int) -> totals.Tail:
+    """The chance that the house is ahead after flat bets."""
+    return totals.below(returns, plays, Fraction(plays))
 
 
 def short_fraction(value: Fraction) -> str:

@@ -15,7 +15,7 @@ from casino.exact.chains.layout_chain import LayoutChain
 from casino.floor.stopping import CLOSING, PLAYING, ROUNDS, Reason, limit_reason
 from casino.floor.strategies import FLAT
 from casino.scenario.long_run import lasts
-from casino.scenario.model import Case, Group
+from casino.scenario.model import NO_LIMIT, Case, Group
 
 
 def assumptions(case: Case) -> list[str]:
@@ -28,15 +28,24 @@ def assumptions(case: Case) -> list[str]:
 
 
 def solve(case: Case, group: Group) -> Ruin:
-    traits = group.traits
-    if not (traits.base.is_fixed and group.share.is_fixed):
+    traits, manner = group.traits, group.choices[0].manner
+    if group.moves:
+        raise NotExact("they go from game to game")
+    if not (manner.base.is_fixed and manner.share.is_fixed):
         raise NotExact("the stake is random")
-    if not (traits.goal.is_fixed and traits.stop_loss.is_fixed and traits.stay.is_fixed):
+    rules = traits.goal, traits.win_goal.amount, traits.stop_loss.amount, manner.stay
+    if not all(rule.is_fixed for rule in (*rules, traits.priced_out_at)):
         raise NotExact("a stop rule is random")
+    if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.is_fixed:
+        raise NotExact("a win_goal with a random bankroll gives each of them another goal")
     if group.count and group.arrivals:
         raise NotExact("some are there from the start and others arrive, with less time left")
     if len(group.choices) > 1:
         raise NotExact("they choose among tables")
+    if group.choices[0].pit.has_schedule:
+        raise NotExact("their table follows a schedule")
+    if group.choices[0].pit.jackpot:
+        raise NotExact("their table has a jackpot, whose meter depends on all who play")
     if group.choices[0].pit.game.has_decisions:
         raise NotExact(
             "a hand of blackjack depends on the shoe, and on the money left to double or split"
@@ -59,7 +68,7 @@ def solve(case: Case, group: Group) -> Ruin:
 
 def _time_limit(case: Case, group: Group) -> tuple[int, Reason]:
     """The most rounds that a visit has, and the reason that it ends after that many."""
-    pit, stay = group.choices[0].pit, group.traits.stay.typical
+    pit, stay = group.choices[0].pit, group.choices[0].manner.stay.typical
     shift = pit.shifts[0]
     open_ms = (
         UNLIMITED
@@ -67,8 +76,11 @@ def _time_limit(case: Case, group: Group) -> tuple[int, Reason]:
         else shift.closes_ms - shift.opens_ms
     )
     others = [g for g in case.groups if any(choice.pit is pit for choice in g.choices)]
-    is_crowded = sum(g.count for g in others) > pit.count * pit.seats
-    if not pit.count or (group.traits.patience.span[0] < shift.opens_ms and not group.arrivals):
+    is_crowded = sum(g.count for g in others) > pit.most_tables * pit.seats
+    is_crowded |= any(other.moves for other in others)
+    if not pit.most_tables or (
+        group.traits.patience.span[0] < shift.opens_ms and not group.arrivals
+    ):
         raise NotExact("they may never get a seat")
     if is_crowded and (open_ms != UNLIMITED or group.traits.patience.span[0] != UNLIMITED):
         raise NotExact("they may have to queue for a seat")
@@ -92,7 +104,7 @@ def _solve_chain(
     chain = new_chain(group, bankrolls)
     if most_rounds != UNLIMITED or len(chain) == ENDINGS:
         return stepping.solve(chain, most_rounds, last_reason)
-    if group.strategy == FLAT:
+    if group.choices[0].manner.strategy == FLAT:
         stake = chain.flat_stake()
         results = chain.net_results(stake)
         if not any(results):

@@ -6,7 +6,6 @@ from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.core.streams import unit_interval
 from casino.floor.state import Floor, GroupState
-from casino.reading.values import DAY_MS
 
 NEVER = UNLIMITED
 
@@ -16,11 +15,11 @@ def next_arrival_ms(floor: Floor, group: GroupState) -> int:
     """Each gap uses up an exponential amount of the rate's integral."""
     gap = -math.log(unit_interval(group.arrivals_stream.word()))
     while True:
-        day_ms = group.periods_passed // len(group.rates) * DAY_MS
+        cycle_ms = group.periods_passed // len(group.rates) * group.rates_repeat_ms
         rate = group.rates[group.periods_passed % len(group.rates)]
-        if day_ms + rate.from_ms >= floor.duration_ms:
+        if cycle_ms + rate.from_ms >= floor.duration_ms:
             return NEVER
-        end_ms = min(day_ms + rate.until_ms, floor.duration_ms)
+        end_ms = min(cycle_ms + rate.until_ms, floor.duration_ms)
         expected = (end_ms - group.last_arrival_ms) * rate.per_ms
         if gap < expected:
             group.last_arrival_ms += gap / rate.per_ms

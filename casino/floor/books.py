@@ -1,4 +1,4 @@
-"""A table's book: its figures for the hour under way, in one shift."""
+"""A table's book: its figures for the hour under way, from its opening to its closing."""
 
 from casino.core.money import CENT_PARTS, UNLIMITED
 from casino.core.records import portable, record
@@ -21,6 +21,10 @@ class Book:
     win: int = 0
     breakage: int = 0  # in parts of a cent
     added: int = 0  # to bets during their rounds
+    jackpots: int = 0  # paid
+    jackpots_due: float = 0.0  # each wager's chance of the meter as it then stood
+    comps: int = 0
+    rebates: int = 0
     # The initial bets at each of the pit's edges, so that the order of wagers cannot change the
     # theoretical win.
     handles: list[int]
@@ -37,6 +41,9 @@ class Totals:
     theo: float = 0.0
     cost: int = 0
     tax: int = 0
+    jackpots: int = 0
+    comps: int = 0
+    rebates: int = 0
     arrivals: int = 0
     visits: int = 0
     turned_away: int = 0
@@ -57,6 +64,7 @@ def begin_hour(book: Book, hour: int) -> None:
     book.hour = hour
     book.seat_ms = book.counted_ms = book.rounds = book.wagers = 0
     book.drop = book.win = book.breakage = book.added = 0
+    book.jackpots, book.jackpots_due, book.comps, book.rebates = 0, 0.0, 0, 0
     for at in range(len(book.handles)):
         book.handles[at] = 0
 
@@ -79,15 +87,15 @@ def count_seats(book: Book, now: int, change: int) -> None:
 
 
 @portable
-def end_hour(book: Book, now: int) -> bool:
+def end_hour(book: Book, now: int, awaits_players: bool) -> bool:
     """On the hour: whether the book has a row to write. It may close the book.
 
     A table's last hour waits for the bets that were open at closing. A table with no closing time
-    closes when its last player leaves.
+    closes when its last player leaves, unless others may yet come.
     """
     if now <= book.opens_ms:
         return False
-    if book.closes_ms == UNLIMITED and book.seated == 0:
+    if book.closes_ms == UNLIMITED and book.seated == 0 and not awaits_players:
         book.closes_ms = book.last_left_ms
     if book.closes_ms <= now:
         if book.seated:
@@ -103,4 +111,4 @@ def handle_and_theo(book: Book, edges: list[float]) -> tuple[int, float]:
     for at in range(len(edges)):
         handle += book.handles[at]
         theo += book.handles[at] * edges[at]
-    return handle, theo
+    return handle, theo - book.jackpots_due

@@ -6,8 +6,9 @@ the sum of entries `2n` and `2n + 1`, and the second half holds the preferences'
 
 from casino.core.money import UNLIMITED
 from casino.core.records import portable
+from casino.floor.planning import objection, plan_sitting
 from casino.floor.queues import has_free_seat
-from casino.floor.state import NOT_WANTED, Floor, GroupState, Player, Preference, Vacancies
+from casino.floor.state import NOT_WANTED, Floor, Player, Preference, Vacancies
 from casino.floor.stopping import PLAYING, door_reason
 
 
@@ -18,12 +19,13 @@ def share_of(word: int) -> float:
 
 
 @portable
-def minimums_accepted(player: Player) -> int:
+def _minimums_accepted(player: Player) -> int:
     """How many of the group's `minimums`. Whoever refuses one refuses all above it."""
+    plan_sitting(player, player.group.preferences[0])
     low, high = 0, len(player.group.minimums)
     while low < high:
         middle = (low + high) // 2
-        if door_reason(player.plan, player.group.minimums[middle]) == PLAYING:
+        if door_reason(player.plan, player.balance, player.group.minimums[middle]) == PLAYING:
             low = middle + 1
         else:
             high = middle
@@ -31,10 +33,11 @@ def minimums_accepted(player: Player) -> int:
 
 
 @portable
-def pick_free_pit(floor: Floor, player: Player, accepted: int) -> Preference | None:
-    group = player.group
+def pick_free_pit(floor: Floor, player: Player) -> Preference | None:
+    """Players who accept as many minimums see the same pits, and so share one tree."""
+    group, accepted = player.group, _minimums_accepted(player)
     vacancies = group.vacancies[accepted % len(group.vacancies)]
-    _bring_up_to_date(floor, group, vacancies, player.highest_minimum)
+    _bring_up_to_date(floor, player, vacancies, accepted)
     sums, at = vacancies.sums, 1
     if not sums[1]:
         return None
@@ -48,25 +51,25 @@ def pick_free_pit(floor: Floor, player: Player, accepted: int) -> Preference | N
 
 
 @portable
-def _bring_up_to_date(floor: Floor, group: GroupState, vacancies: Vacancies, minimum: int) -> None:
-    missed = floor.changes - vacancies.changes_seen
-    is_stale = floor.now >= vacancies.good_until_ms or vacancies.highest_minimum != minimum
-    if is_stale or missed >= len(group.preferences):
-        vacancies.highest_minimum, vacancies.good_until_ms = minimum, UNLIMITED
+def _bring_up_to_date(floor: Floor, player: Player, vacancies: Vacancies, accepted: int) -> None:
+    group, missed = player.group, floor.changes - vacancies.changes_seen
+    is_stale = floor.now >= vacancies.good_until_ms or vacancies.accepted != accepted
+    if is_stale or not len(group.minimums) or missed >= len(group.preferences):
+        vacancies.accepted, vacancies.good_until_ms = accepted, UNLIMITED
         for position in range(len(group.preferences)):
-            _weigh(floor, group, vacancies, position)
+            _weigh(floor, player, vacancies, position)
     else:
         for change in range(vacancies.changes_seen, floor.changes):
             position = group.positions[floor.changed_pits[change % len(floor.changed_pits)]]
             if position != NOT_WANTED:
-                _weigh(floor, group, vacancies, position)
+                _weigh(floor, player, vacancies, position)
     vacancies.changes_seen = floor.changes
 
 
 @portable
-def _weigh(floor: Floor, group: GroupState, vacancies: Vacancies, position: int) -> None:
-    preference, sums, weight = group.preferences[position], vacancies.sums, 0.0
-    if preference.pit.min_bet <= vacancies.highest_minimum and has_free_seat(floor, preference.pit):
+def _weigh(floor: Floor, player: Player, vacancies: Vacancies, position: int) -> None:
+    preference, sums, weight = player.group.preferences[position], vacancies.sums, 0.0
+    if has_free_seat(floor, preference.pit) and objection(player, preference) == PLAYING:
         weight = preference.weight
         vacancies.good_until_ms = min(vacancies.good_until_ms, preference.pit.closes_ms)
     at = len(sums) // 2 + position

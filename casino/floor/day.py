@@ -2,17 +2,17 @@
 
 from casino.core.money import MAX_TURNOVER_CENTS, scale
 from casino.core.records import portable
-from casino.floor import books, machines, queues, seats
+from casino.floor import books, machines, pits, queues
 from casino.floor.books import Book, Totals
-from casino.floor.journal import note_house_broke
-from casino.floor.state import Floor, PitState, Shift, Table
+from casino.floor.journal import HOUSE_BROKE, note_house
+from casino.floor.state import NO_TABLE, Floor, PitState, Shift, Table
 from casino.reading.values import HOUR_MS
 
 
 @portable
 def open_floor(floor: Floor) -> None:
     """For `floor.replication`. The last one left no player behind, and no book in use."""
-    floor.now = 0
+    floor.now = floor.changes_made = 0
     ledger = floor.ledger
     ledger.win, ledger.worst_win, ledger.turnover_left = 0, 0, MAX_TURNOVER_CENTS
     ledger.is_broke = ledger.review_is_due = False
@@ -23,13 +23,15 @@ def open_floor(floor: Floor) -> None:
             vacancies.good_until_ms = 0
         if len(group.rates):
             group.arrivals_stream.start(group.arrivals_key, floor.replication, 0)
+    for jackpot in floor.jackpots:
+        jackpot.staked = 0
     for pit in floor.pits:
-        pit.closes_ms, pit.free_seats = 0, len(pit.tables) * pit.seats
+        pits.reset(pit)
+        pit.closes_ms = pit.shift_closes_ms = 0
         pit.last_closes_ms = pit.shifts[len(pit.shifts) - 1].closes_ms if len(pit.tables) else 0
         for index in range(len(pit.tables)):
             table = pit.tables[index]
             table.rounds = table.rules.phase = 0
-            seats.rank(table)
             if pit.shares_draws:
                 table.stream.start(pit.tables_key, floor.replication, index)
 
@@ -39,6 +41,7 @@ def _clear(totals: Totals) -> None:
     totals.wagers = totals.handle = totals.drop = totals.win = totals.cost = totals.tax = 0
     totals.arrivals = totals.visits = totals.turned_away = totals.priced_out = totals.ended_ms = 0
     totals.found_closed, totals.theo = 0, 0.0
+    totals.jackpots = totals.comps = totals.rebates = 0
 
 
 @portable
@@ -46,10 +49,11 @@ def open_pit(floor: Floor, pit: PitState, shift: Shift) -> bool:
     """False if it stays shut, as it has no tables or the house is broke."""
     if shift.opens_ms >= pit.last_closes_ms:
         return False
+    pit.shift_closes_ms = shift.closes_ms
+    pit.closes_ms = shift.closes_ms if pit.count else 0
     for table in pit.tables:
-        books.open_book(table.books[table.books_in_use], shift.opens_ms, shift.closes_ms)
-        table.books_in_use += 1
-    pit.closes_ms = shift.closes_ms
+        if table.is_staffed:
+            pits.open_book(table, shift.opens_ms)
     queues.announce(floor, pit)
     return True
 
@@ -63,13 +67,13 @@ def review(floor: Floor) -> None:
     if ledger.win >= -ledger.bankroll or ledger.is_broke:
         return
     ledger.is_broke = True
-    note_house_broke(floor)
+    note_house(floor, HOUSE_BROKE, NO_TABLE)
     for pit in floor.pits:
         if queues.is_open(floor, pit):
             for table in pit.tables:
-                if table.books_in_use:
+                if table.is_staffed and table.books_in_use:
                     table.books[table.books_in_use - 1].closes_ms = floor.now
-        pit.closes_ms = pit.last_closes_ms = 0
+        pit.closes_ms = pit.shift_closes_ms = pit.last_closes_ms = 0
         queues.announce(floor, pit)
     for bank in floor.banks:
         machines.call_off_new_spins(floor, bank)
@@ -79,11 +83,14 @@ def review(floor: Floor) -> None:
 def close_hour(floor: Floor) -> bool:
     """Write the hour's rows. False once no table is open or has yet to open."""
     goes_on = floor.now <= floor.last_opening_ms
+    is_occupied = floor.totals.visits < floor.totals.arrivals
     for table in floor.tables:
-        kept = 0
+        kept, takes_movers = 0, table.pit.takes_movers
         for at in range(table.books_in_use):
             book = table.books[at]
-            if books.end_hour(book, floor.now):
+            if takes_movers:  # so it waits for the floor's last player, and not only for its own
+                book.last_left_ms = max(book.last_left_ms, floor.totals.ended_ms)
+            if books.end_hour(book, floor.now, takes_movers and is_occupied):
                 _write_hour(floor, table, book)
             if not book.is_closed:
                 table.books[at], table.books[kept] = table.books[kept], book
@@ -97,12 +104,13 @@ def close_hour(floor: Floor) -> bool:
 def _write_hour(floor: Floor, table: Table, book: Book) -> None:
     open_ms = books.open_ms(book, floor.now)
     handle, theo = books.handle_and_theo(book, table.pit.edges)
-    cost = table.pit.cost_per_hour * open_ms // HOUR_MS
+    cost = table.pit.cost_per_hour * open_ms // HOUR_MS + book.comps + book.rebates
     tax = tax_on(floor, book.win)
     floor.journal.room -= 1
     floor.journal.hours.write((
         floor.replication, book.hour, table.number, open_ms, book.seat_ms, book.rounds, book.wagers,
-        handle, book.drop, book.win, theo, cost, tax, book.win - cost - tax,
+        handle, book.drop, book.win, theo, cost, tax, book.win - cost - tax, book.jackpots,
+        book.comps, book.rebates,
     ))  # fmt: skip
     totals = floor.totals
     totals.wagers += book.wagers
@@ -112,6 +120,9 @@ def _write_hour(floor: Floor, table: Table, book: Book) -> None:
     totals.theo += theo
     totals.cost += cost
     totals.tax += tax
+    totals.jackpots += book.jackpots
+    totals.comps += book.comps
+    totals.rebates += book.rebates
     books.begin_hour(book, book.hour + 1)
 
 

@@ -4,8 +4,9 @@ from enum import IntEnum
 
 from casino.core.money import CENT_PARTS
 from casino.core.records import inlined, portable
+from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Stack
-from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, Player, Table
+from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, PitState, Player, Table
 from casino.games.rounds import Spot
 
 ROWS_AT_ONCE = 32_768
@@ -14,10 +15,10 @@ ROWS_AT_ONCE = 32_768
 class Happening(IntEnum):
     """The column `event`."""
 
-    ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE = range(8)
+    ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE, OPEN, CLOSE = range(10)
 
 
-ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE = Happening
+ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE, OPEN, CLOSE = Happening
 
 
 class Move(IntEnum):
@@ -50,6 +51,19 @@ def note_wager(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
         ))  # fmt: skip
 
 
+@portable
+def note_jackpot(floor: Floor, player: Player, jackpot: Jackpot, spot: Spot, prize: int) -> None:
+    floor.journal.room -= 1
+    wagers = floor.journal.wagers
+    if wagers:
+        table = player.table
+        wagers.write((
+            floor.replication, floor.now, table.number, table.rounds, player.group.number,
+            player.number, player.rounds, jackpot.bet_number, spot.outcome, 0, prize,
+            player.balance, floor.ledger.win, 0,
+        ))  # fmt: skip
+
+
 @inlined
 def note_round(floor: Floor, table: Table) -> None:
     """Where bets can last, a round may resolve none, and so leave no wager to show its outcome."""
@@ -78,17 +92,29 @@ def note(floor: Floor, player: Player, event: Happening, cents: int) -> None:
     events = floor.journal.events
     if events:
         floor.journal.room -= 1
-        events.write(
-            (floor.replication, floor.now, player.number, player.table_number, event, cents)
-        )
+        table = NO_TABLE if event == QUEUE else player.table_number
+        events.write((floor.replication, floor.now, player.number, table, event, cents))
 
 
 @portable
-def note_house_broke(floor: Floor) -> None:
+def note_house(floor: Floor, event: Happening, table: int) -> None:
     events = floor.journal.events
     if events:
         floor.journal.room -= 1
-        events.write((floor.replication, floor.now, NO_PLAYER, NO_TABLE, HOUSE_BROKE, 0))
+        events.write((floor.replication, floor.now, NO_PLAYER, table, event, 0))
+
+
+@portable
+def note_search(floor: Floor, player: Player, pit: PitState, is_in_vain: bool) -> None:
+    searches = floor.journal.searches
+    if searches:
+        floor.journal.room -= 1
+        searches.write((floor.replication, player.search_began_ms, pit.number, is_in_vain))
+
+
+@portable
+def theo_of(player: Player) -> float:
+    return player.handle * player.edge + player.more_theo + player.breakage / CENT_PARTS
 
 
 @portable
@@ -96,12 +122,12 @@ def note_visit(floor: Floor, player: Player) -> None:
     """Visits end out of order. They are sorted in batches, so a row ends with that of its own."""
     journal = floor.journal
     journal.room -= 1
-    theo = player.handle * player.edge + player.more_theo + player.breakage / CENT_PARTS
     journal.players.write((
         floor.replication, player.number, player.group.number, player.table_number,
         player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.plan.bankroll,
         player.balance, player.rounds, player.handle, player.reason, player.found_closed,
-        player.wagers, theo, journal.batches,
+        player.sittings, player.wagers, theo_of(player), player.comps, player.rebate,
+        journal.batches,
     ))  # fmt: skip
     if floor.totals.visits % journal.batch_size == 0:
         journal.batches += 1
@@ -116,5 +142,5 @@ def note_run(floor: Floor) -> None:
         floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
         floor.ledger.worst_win, totals.cost, totals.tax, totals.win - totals.cost - totals.tax,
         totals.visits, totals.turned_away, totals.priced_out, totals.ended_ms,
-        floor.ledger.is_broke, totals.found_closed,
+        floor.ledger.is_broke, totals.found_closed, totals.jackpots, totals.comps, totals.rebates,
     ))  # fmt: skip

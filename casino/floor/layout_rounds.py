@@ -15,6 +15,7 @@ from casino.floor.stopping import (
     BROKE,
     CLOSING,
     PLAYING,
+    PRICED_OUT,
     Reason,
     limit_reason,
     lowest_balance,
@@ -24,17 +25,21 @@ from casino.games.rounds import STAYS, Spot
 
 
 @inlined
+def time_reason(floor: Floor, player: Player) -> Reason:
+    """Why a sitting ends now, apart from money; or PLAYING. It holds without a layout too."""
+    reason = limit_reason(player.last_round - player.rounds, player.stay_ends_ms - floor.now)
+    if reason == PLAYING and (floor.now >= player.deadline_ms or floor.ledger.is_broke):
+        return PRICED_OUT if player.is_priced_out else CLOSING
+    return reason
+
+
+@inlined
 def _reason_to_leave(floor: Floor, player: Player) -> Reason:
     plan, balance = player.plan, player.balance
     reason = money_reason(balance, player.staking.least, player.lowest, plan.goal)
     if reason == BROKE and player.spread.staked:  # what is on the layout may yet win
         reason = money_reason(balance, 0, lowest_balance(plan, 0), plan.goal)
-    if reason == PLAYING:
-        stay_ends_ms = player.arrived_ms + player.waited_ms + plan.stay_ms
-        reason = limit_reason(plan.rounds - player.rounds, stay_ends_ms - floor.now)
-    if reason == PLAYING and (floor.now >= player.deadline_ms or floor.ledger.is_broke):
-        return CLOSING
-    return reason
+    return time_reason(floor, player) if reason == PLAYING else reason
 
 
 @inlined
@@ -89,8 +94,8 @@ def _choose_stake(player: Player) -> None:
     if not player.has_picked:
         picked = choose(preference.picker, player.bets_stream) if len(preference.layouts) > 1 else 0
         spread.layout, player.has_picked = preference.layouts[picked], True
-    if player.group.share.distribution != FIXED:
-        staking.share = draw(player.group.share, player.shares_stream.word())
+    if preference.manner.share.distribution != FIXED:
+        staking.share = draw(preference.manner.share, player.shares_stream.word())
     set_stake(spread, staking, player.balance)
 
 
@@ -118,7 +123,7 @@ def spots_of(spread: Spread, others: Spot | None) -> Spot | None:
 @inlined
 def end_round(floor: Floor, player: Player) -> None:
     """The ledger settles each bet that was resolved, and the strategy steps on their net result."""
-    spread, staking, before = player.spread, player.staking, player.balance
+    spread, staking, before, net = player.spread, player.staking, player.balance, 0
     player.has_bet = False
     player.rounds += 1
     for stack in spread.stacks:
@@ -129,4 +134,5 @@ def end_round(floor: Floor, player: Player) -> None:
             if player.chips_wanted > ledger.chips_of(player):  # as after a double or a split
                 ledger.buy_chips(floor, player)
             ledger.settle(floor, player, stack.bet, stack.spot)
-    staking.level = level_after(spread, staking, before, player.balance - before)
+            net += stack.spot.payout - stack.spot.stake - stack.spot.added
+    staking.level = level_after(spread, staking, before, net)

@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import field
 
-from casino.core.money import MAX_CENTS, UNLIMITED, scale
+from casino.core.money import MAX_CENTS, UNLIMITED, scale, scale_up
 from casino.core.records import inlined, portable, record
+from casino.floor.jackpots import Jackpot
 from casino.floor.strategies import BOLD, HI_LO, MARTINGALE, Staking, stepped_level, wanted_stake
 from casino.games.rounds import Bettor, Payoff, Spot, Terms
 
@@ -26,6 +27,9 @@ class GameBet:
     edge: float
     edge_number: int  # in the pit's `edges`
     breakage: Sequence[int]  # `Playable.breakage`
+    jackpot: Jackpot | None = None  # that it feeds
+    jackpot_chance: float = 0.0
+    top_return: int = 0  # as `Spot.returned`, where the top award wins the jackpot
 
 
 @record
@@ -86,7 +90,7 @@ def usual_stake(layout: Layout, base: int) -> int:
 
 
 @portable
-def take_seat(staking: Staking, base: int, min_bet: int) -> None:
+def set_layout_limits(staking: Staking, base: int, min_bet: int) -> None:
     """The limits raise and cut a layout's amounts, and not the stake that they go by."""
     staking.least, staking.unit = max(min_bet, 1), max(base, 1)
 
@@ -111,7 +115,7 @@ def amount_of(spread: Spread, place: Place) -> int:
     least, usual = spread.layout.min_total, spread.usual
     if usual >= least or amount == UNLIMITED:
         return amount
-    return scale(amount, least, usual) + (amount % usual * least % usual > 0)
+    return scale_up(amount, least, usual)
 
 
 @inlined

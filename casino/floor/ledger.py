@@ -6,9 +6,10 @@ A stake stays in the player's balance until its bet is resolved.
 `@portable` and `@inlined` mark a step for the compiled engines. They change nothing in Python.
 """
 
-from casino.core.money import breakage_of
+from casino.core.money import breakage_of, scale
 from casino.core.records import inlined, portable
-from casino.floor.journal import BUY_IN, CASH_OUT, note, note_wager
+from casino.floor.jackpots import Jackpot, meter
+from casino.floor.journal import BUY_IN, CASH_OUT, note, note_jackpot, note_wager, theo_of
 from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
 from casino.games.rounds import Spot
@@ -65,9 +66,51 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
         player.new_chips = 0
 
     note_wager(floor, player, bet, spot)
+    if bet.jackpot:
+        _play_for_jackpot(floor, player, bet, spot, bet.jackpot)
     if not ledger.review_is_due and ledger.win < ledger.worst_win:
         ledger.review_is_due = True
         floor.review_later()  # `day.review` records the new low, and sees if the house is broke
+
+
+@portable
+def _play_for_jackpot(
+    floor: Floor, player: Player, bet: GameBet, spot: Spot, jackpot: Jackpot
+) -> None:
+    """The stake goes on the meter before it can win it."""
+    jackpot.staked += spot.stake + spot.added
+    prize, book = meter(jackpot), player.book
+    book.jackpots_due += bet.jackpot_chance * prize
+    player.more_theo -= bet.jackpot_chance * prize
+    if jackpot.by_top_award:
+        is_won = spot.returned == bet.top_return
+    else:
+        is_won = player.jackpots_stream.word() <= jackpot.last_winning_word
+    if is_won:
+        floor.ledger.turnover_left -= prize
+        if floor.ledger.turnover_left < 0:
+            raise TooMuchMoney
+        jackpot.staked = 0
+        player.balance += prize
+        floor.ledger.win -= prize
+        book.win -= prize
+        book.jackpots += prize
+        note_jackpot(floor, player, jackpot, spot, prize)
+
+
+@portable
+def give_back(player: Player) -> None:
+    """As a sitting ends, its table bears what it has added to the visit's comps and rebate.
+
+    They are costs to the house, and never reach the player's balance.
+    """
+    comps, rebate, book = player.group.comps, player.group.rebate, player.book
+    # The millionth of a cent keeps an amount that is exactly whole from being rounded down.
+    comps_due = int(max(0.0, theo_of(player)) * comps.parts / comps.whole + 1e-6)
+    rebate_due = scale(max(0, player.plan.bankroll - player.balance), rebate.parts, rebate.whole)
+    book.comps += comps_due - player.comps
+    book.rebates += rebate_due - player.rebate
+    player.comps, player.rebate = comps_due, rebate_due
 
 
 @portable

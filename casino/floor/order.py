@@ -14,6 +14,9 @@ What follows "a turn later" goes to the back of the phase MOVES:
   Service begins a turn after that.
 - An idle dealer, or an idle bank of machines, notices a player a turn later.
 
+A schedule's change comes before anything else in its instant, so no seat is promised to anyone
+just then, and no bet is taken under the old limits.
+
 A bank's spins that end together are one event, which is set in motion when the bank's previous
 spins end. A machine takes its next bet at once; a dealer waits for the phase BETTING.
 """
@@ -24,7 +27,7 @@ from enum import IntEnum
 class Phase(IntEnum):
     """The first two are SimPy's own priorities, URGENT and NORMAL."""
 
-    ENTRANCE = 0  # the floor opens, or a player comes through the door
+    ENTRANCE = 0  # the floor opens, a schedule changes a pit, or a player comes through the door
     MOVES = 1  # rounds end, players sit and stand, cashiers serve, pits open and close
     PATIENCE = 2  # those whose patience runs out give up
     REVIEW = 3  # the house's balance is judged

@@ -49,15 +49,17 @@ def free_a_seat(floor: Floor, pit: PitState) -> None:
 
 @portable
 def join(floor: Floor, ticket: Ticket) -> None:
+    """At the back. Those whose table has closed go to the front, in the order of their coming."""
     pit = ticket.preference.pit
     floor.tickets_issued += 1
     ticket.number = floor.tickets_issued
-    ticket.ahead, ticket.behind = pit.last_ticket, None
-    if pit.last_ticket:
-        pit.last_ticket.behind = ticket
-    else:
-        pit.first_ticket = ticket
-    pit.last_ticket = ticket
+    ahead, behind = pit.last_ticket, None
+    if ticket.player.is_displaced:
+        ahead, behind = None, pit.first_ticket
+        while behind and behind.player.is_displaced:
+            ahead, behind = behind, behind.behind
+    _link(pit, ahead, ticket)
+    _link(pit, ticket, behind)
     pit.queue_length += 1
     note_change(floor, pit)
     serve(floor, pit)
@@ -75,21 +77,26 @@ def withdraw(floor: Floor, ticket: Ticket) -> None:
 
 @portable
 def _unlink(floor: Floor, pit: PitState, ticket: Ticket) -> None:
-    if ticket.ahead:
-        ticket.ahead.behind = ticket.behind
-    else:
-        pit.first_ticket = ticket.behind
-    if ticket.behind:
-        ticket.behind.ahead = ticket.ahead
-    else:
-        pit.last_ticket = ticket.ahead
+    _link(pit, ticket.ahead, ticket.behind)
     pit.queue_length -= 1
     note_change(floor, pit)
 
 
 @portable
+def _link(pit: PitState, ahead: Ticket | None, behind: Ticket | None) -> None:
+    if ahead:
+        ahead.behind = behind
+    else:
+        pit.first_ticket = behind
+    if behind:
+        behind.ahead = ahead
+    else:
+        pit.last_ticket = ahead
+
+
+@portable
 def announce(floor: Floor, pit: PitState) -> None:
-    """The pit has opened or closed, so call all who wait for it."""
+    """The pit has opened, closed or changed, so call all who wait for it."""
     note_change(floor, pit)
     player = floor.first_waiting
     while player:

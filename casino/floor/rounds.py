@@ -17,7 +17,7 @@ from casino.games.rounds import Spot
 def plays_on(floor: Floor, player: Player) -> bool:
     return (
         player.lowest <= player.balance < player.plan.goal
-        and player.rounds < player.plan.rounds
+        and player.rounds < player.last_round
         and floor.now < player.deadline_ms
         and not floor.ledger.is_broke
     )
@@ -51,7 +51,7 @@ def place_bet(floor: Floor, player: Player) -> bool:
 
 @inlined
 def place_stake(floor: Floor, player: Player) -> bool:
-    spot, share = player.spot, player.group.share
+    spot, share = player.spot, player.preference.manner.share
     if share.distribution != FIXED:
         player.staking.share = draw(share, player.shares_stream.word())
     spot.payoff = player.bet.payoff

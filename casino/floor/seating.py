@@ -3,26 +3,29 @@
 from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.floor import choosing, queues, visits
-from casino.floor.journal import QUEUE, note
+from casino.floor.journal import QUEUE, note, note_search
+from casino.floor.planning import objection
 from casino.floor.state import Floor, Player, Preference, Ticket
-from casino.floor.stopping import NO_SEAT, door_reason
+from casino.floor.stopping import NO_SEAT, PLAYING
 
 
 @portable
 def sit_or_queue(floor: Floor, player: Player) -> None:
-    """A newcomer sits down, starts to wait, or finds that there is nothing to wait for."""
-    accepted = choosing.minimums_accepted(player)
-    if not accepted:
-        player.reason = door_reason(player.plan, player.group.minimums[0])
-        return
-    player.highest_minimum = player.group.minimums[accepted - 1]
-    player.choice_word = player.visit_stream.word()
-    chosen = choosing.pick_free_pit(floor, player, accepted)
+    """A player sits down, starts to wait, or finds that there is nothing to wait for."""
+    floor.searches += 1
+    player.search, chosen = floor.searches, player.bound_for
+    if not chosen:
+        player.choice_word = player.visit_stream.word()
+        chosen = choosing.pick_free_pit(floor, player)
+    elif objection(player, chosen) != PLAYING or not queues.has_free_seat(floor, chosen.pit):
+        chosen = None
     if chosen:
         queues.take_free_seat(floor, chosen.pit)
         visits.sit(floor, player, chosen)
         return
     _take_tickets(floor, player)
+    if not player.tickets:
+        return
     player.found_closed = True  # until a look shows otherwise
     player.is_out_of_patience = player.plan.patience_ms == 0
     look_again(floor, player)
@@ -35,26 +38,39 @@ def look_again(floor: Floor, player: Player) -> None:
     """A player in the queues takes a promised seat, or else gives up or goes on waiting."""
     if player.is_waiting:
         queues.stop_waiting(floor, player)
-    ticket, is_promised, last_closes_ms = player.tickets, False, 0
+    ticket, is_promised, last_closes_ms, would_play = player.tickets, False, 0, False
     while ticket:
         pit = ticket.preference.pit
-        if queues.is_open(floor, pit):
+        is_willing = _would_play(player, ticket.preference)  # the minimum may have risen meanwhile
+        if is_willing:
+            would_play, last_closes_ms = True, max(last_closes_ms, pit.last_closes_ms)
+        if is_willing and queues.is_open(floor, pit):
             player.found_closed = False
             if not ticket.number:
                 queues.join(floor, ticket)
         elif ticket.number:
             queues.withdraw(floor, ticket)
         is_promised = is_promised or ticket.has_seat
-        last_closes_ms = max(last_closes_ms, pit.last_closes_ms)
         ticket = ticket.next
     if is_promised:
         _take_promised_seat(floor, player)
     elif player.is_out_of_patience or floor.now >= last_closes_ms:
-        player.reason, player.waited_ms = NO_SEAT, floor.now - player.arrived_ms
+        _give_up(floor, player, would_play)
     else:
         queues.start_waiting(floor, player)
         return
     _hand_in_tickets(floor, player)
+
+
+@portable
+def _give_up(floor: Floor, player: Player, is_turned_away: bool) -> None:
+    player.waited_ms += floor.now - player.search_began_ms
+    player.found_closed = player.found_closed and is_turned_away
+    if is_turned_away:
+        player.reason, ticket = NO_SEAT, player.tickets
+        while ticket:
+            note_search(floor, player, ticket.preference.pit, True)
+            ticket = ticket.next
 
 
 @portable
@@ -83,12 +99,30 @@ def _by_weight(shortlist: list[Preference], length: int, word: int) -> Preferenc
 
 @portable
 def _take_tickets(floor: Floor, player: Player) -> None:
-    preferences = player.group.preferences
-    for at in range(len(preferences) - 1, -1, -1):  # each goes in front of the last
-        if preferences[at].pit.min_bet <= player.highest_minimum:
-            ticket = floor.new_ticket()
-            ticket.player, ticket.preference = player, preferences[at]
-            ticket.next, player.tickets = player.tickets, ticket
+    """One for each pit at which they would play."""
+    player.reason, preferences = PLAYING, player.group.preferences
+    if player.bound_for:
+        _take_ticket(floor, player, player.bound_for)
+    else:
+        for at in range(len(preferences) - 1, -1, -1):  # each goes in front of the last
+            _take_ticket(floor, player, preferences[at])
+
+
+@portable
+def _take_ticket(floor: Floor, player: Player, preference: Preference) -> None:
+    if _would_play(player, preference):
+        ticket = floor.new_ticket()
+        ticket.player, ticket.preference = player, preference
+        ticket.next, player.tickets = player.tickets, ticket
+
+
+@portable
+def _would_play(player: Player, preference: Preference) -> bool:
+    """Of their objections, the last in `Reason` is kept: that to the pit which came nearest."""
+    reason = objection(player, preference)
+    if reason > player.reason:
+        player.reason = reason
+    return reason == PLAYING
 
 
 @portable

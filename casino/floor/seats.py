@@ -9,11 +9,12 @@ def rank(table: Table) -> None:
     """Keep the pit's tournament of tables, which the emptiest wins, and of those the first.
 
     Entry `n` of `emptiest` holds the lesser of entries `2n` and `2n + 1`. The tables come last.
+    One that is not staffed counts as more than full.
     """
     tree, count = table.pit.emptiest, len(table.pit.tables)
     index = table.number - table.pit.tables[0].number
     at = count + index
-    tree[at] = table.seated * count + index
+    tree[at] = (table.seated if table.is_staffed else table.pit.seats + 1) * count + index
     while at > 1:
         at //= 2
         tree[at] = min(tree[2 * at], tree[2 * at + 1])

@@ -12,13 +12,14 @@ from casino.core.random_values import RandomValue
 from casino.core.records import record
 from casino.core.streams import Stream, StreamKey
 from casino.floor.books import Book, Totals
+from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Layout, Spread, Stack
-from casino.floor.stopping import PLAYING, Plan, Reason
+from casino.floor.stopping import PLAYING, Margin, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import Bettor, Rules, Spot
 
 NO_TABLE = NO_PLAYER = -1  # in the log
-NOT_WANTED = -1
+NOT_WANTED = UNCHANGED = -1
 
 
 class Shift(NamedTuple):
@@ -31,16 +32,43 @@ class Pace(NamedTuple):
     round_ms: int
 
 
+class Change(NamedTuple):
+    """What the schedules set at one pit, at a time that comes round each week."""
+
+    at_ms: int
+    pit: int
+    tables: int  # each of these may be UNCHANGED
+    min_bet: int
+    max_bet: int
+
+
+class Share(NamedTuple):
+    parts: int
+    whole: int
+
+
 class Traits(NamedTuple):
     """What is drawn for a player on arrival."""
 
     bankroll: RandomValue
-    base: RandomValue
     goal: RandomValue
-    stop_loss: RandomValue
-    stay: RandomValue
+    win_goal: Margin
+    stop_loss: Margin
     buy_in: RandomValue
     patience: RandomValue
+    priced_out_at: RandomValue  # in millionths
+
+
+class Manner(NamedTuple):
+    """How a group stakes at one pit, and how long a sitting there lasts."""
+
+    strategy: Strategy
+    base: RandomValue
+    share: RandomValue  # in parts of `whole`
+    whole: int
+    ramp: Sequence[int]
+    rounds: int
+    stay: RandomValue
 
 
 @record
@@ -67,7 +95,8 @@ class Player:
     has_bet: bool = False  # on the round under way
     needs_chips: bool = False  # for the bets that they have in mind
     lowest: int = 0  # the balance below which they stop
-    deadline_ms: int = 0  # their stay ends or the table closes
+    last_round: int = 0  # of this sitting
+    deadline_ms: int = 0  # their stay ends, the table closes, or its minimum prices them out
     preference: Preference = field(init=False)
     table: Table = field(init=False)
     book: Book = field(init=False)  # of the shift in which they sat down
@@ -83,13 +112,26 @@ class Player:
     bets_stream: Stream = field(default_factory=Stream)
     shares_stream: Stream = field(default_factory=Stream)
     visit_stream: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
+    plans_stream: Stream = field(default_factory=Stream)  # the rest of the plan, and later sittings
+    jackpots_stream: Stream = field(default_factory=Stream)
     # With a layout, which takes the place of `bet` and `spot`
     has_layout: bool = False
     has_picked: bool = False  # one of their `bets`, and it is not yet resolved
     spread: Spread = field(default_factory=Spread)
     leaving_for: Reason = PLAYING  # once they have decided, and are playing out their bets
+    # From sitting to sitting
+    base_word: int = 0  # draws their stake at every pit
+    stay_word: int = 0  # draws the length of the next sitting
+    planned_for: Preference | None = None  # the pit that `plan` has in mind
+    stay_ends_ms: int = 0
+    is_priced_out: bool = False  # by a minimum that rose during this sitting
+    is_displaced: bool = False  # their table closed as the pit's count fell
+    comps: int = 0  # given back so far
+    rebate: int = 0
     # Looking for a seat
-    highest_minimum: int = 0  # of the pits at which they would play
+    bound_for: Preference | None = None  # a newcomer takes any of their group's pits
+    search: int = 0  # no other on this floor has its number
+    search_began_ms: int = 0
     choice_word: int = 0  # picks among the pits that have a seat
     tickets: Ticket | None = None
     is_waiting: bool = False
@@ -98,6 +140,7 @@ class Player:
     previous_waiting: Player | None = None
     # For the row in `players`
     table_number: int = NO_TABLE
+    sittings: int = 0
     arrived_ms: int = 0
     waited_ms: int = 0
     cashier_ms: int = 0
@@ -123,8 +166,10 @@ class Preference:
 
     pit: PitState
     weight: float
+    manner: Manner
     bets: list[GameBet]
     layouts: list[Layout]  # in their place: the group's layout or, where bets last, one for each
+    has_layout: bool  # the first of those two
     picker: Picker
 
 
@@ -146,14 +191,14 @@ class Vacancies:
     """The weights of a group's pits that have a free seat, up to one minimum. See `choosing`."""
 
     sums: list[float]
-    highest_minimum: int = 0
+    accepted: int = 0  # of the group's `minimums`
     changes_seen: int = 0
     good_until_ms: int = 0  # when the first of these pits closes
 
 
 @record
 class ArrivalRate:
-    """It holds each day between two times after the opening."""
+    """It holds between two times after the opening, in each day or each week."""
 
     from_ms: int
     until_ms: int
@@ -165,22 +210,26 @@ class GroupState:
     number: int
     count: int  # present from the start
     traits: Traits
-    layout: Layout | None  # at any one of their pits
-    strategy: Strategy
-    share: RandomValue  # in parts of `whole`
-    whole: int
-    ramp: Sequence[int]
-    rounds: int
-    preferences: list[Preference]
+    preferences: list[Preference]  # for their first sitting
+    onward: list[Preference]  # for later ones
+    onward_picker: Picker | None  # among those, and after them leaving
+    comps: Share
+    rebate: Share
     positions: list[int]  # by pit: its place among the preferences, or NOT_WANTED
-    minimums: list[int]  # of those pits, distinct and in order
+    # Of those pits, distinct and in order. It is empty if the minimums can change, or if the group
+    # stakes differently from pit to pit.
+    minimums: list[int]
     vacancies: list[Vacancies]
     visit_key: StreamKey
-    bets_key: StreamKey
-    shares_key: StreamKey
-    draws_key: StreamKey
+    # Each of these is empty where the group has no use for the stream.
+    plans_key: Sequence[int]
+    bets_key: Sequence[int]
+    shares_key: Sequence[int]
+    draws_key: Sequence[int]
+    jackpots_key: Sequence[int]
     admitted: int = 0
     rates: list[ArrivalRate]
+    rates_repeat_ms: int
     arrivals_key: StreamKey
     arrivals_stream: Stream = field(default_factory=Stream)
     periods_passed: int = 0
@@ -194,6 +243,7 @@ class Table:
     rules: Rules
     books: list[Book]  # those in use come first, oldest first
     books_in_use: int = 0
+    is_staffed: bool = False  # one of the pit's `count`, which are open during its shifts
     stream: Stream = field(default_factory=Stream)  # for rounds that the table shares
     rounds: int = 0
     spots: Spot | None = None  # on the round under way
@@ -224,17 +274,23 @@ class PitState:
     bets_last: bool
     has_decisions: bool
     shares_draws: bool  # one draw for the whole table, not one for each player
+    takes_movers: bool  # some group's `then` leads here
     tables_key: StreamKey
     tables: list[Table] = field(default_factory=list)
     bank: Bank | None = None  # where tables have one seat, and take one bet at a time
     seats: int  # at each table
     paces: list[Pace]
-    min_bet: int
-    max_bet: int
+    at_opening: Change
+    count: int = 0
+    min_bet: int = 0
+    max_bet: int = 0
+    max_total: int
+    layouts: list[Layout] = field(default_factory=list)  # all that are played here
     shifts: Sequence[Shift]
     cost_per_hour: int
     edges: list[float]  # of the bets placed here, distinct and in order
-    closes_ms: int = 0  # it is open until then
+    shift_closes_ms: int = 0  # of the latest to begin
+    closes_ms: int = 0  # it is open until then, unless its count falls to 0
     last_closes_ms: int = 0
     free_seats: int = 0  # neither taken nor promised to a ticket
     emptiest: list[int] = field(default_factory=list)  # see `seats.rank`
@@ -255,7 +311,7 @@ class Ledger:
 
 @record
 class Journal:
-    """A log for each table of a run. An unlogged replication has only the last three."""
+    """A log for each table of a run. The first five are only for a logged replication."""
 
     wagers: Log | None
     draws: Log | None  # outcomes that one number cannot hold
@@ -265,6 +321,7 @@ class Journal:
     players: Log
     hours: Log
     runs: Log
+    searches: Log | None  # for a seat; only `casino staff` asks for them
     room: int = 0  # the rows that may be noted before the engine must look at the logs
     batches: int = 0  # of visits, ended so far
     batch_size: int
@@ -283,6 +340,9 @@ class Floor:
     banks: list[Bank]
     tables: list[Table]
     groups: list[GroupState]
+    jackpots: list[Jackpot]
+    timetable: list[Change]  # a week's, in order
+    changes_made: int = 0
     most_places: int  # in any layout
     cashiers: int
     cashier_time: RandomValue | None  # None if cashiers take no time
@@ -292,6 +352,7 @@ class Floor:
     last_opening_ms: int
     first_waiting: Player | None = None  # in the order in which they last looked for a seat
     last_waiting: Player | None = None
+    searches: int = 0
     tickets_issued: int = 0
     changes: int = 0  # to the pits' free seats
     changed_pits: list[int]  # a ring of the latest

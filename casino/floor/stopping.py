@@ -1,13 +1,17 @@
 """What a player plans for a visit, and the reasons for which it ends."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
-from casino.core.money import UNLIMITED
+from casino.core.money import MILLION, UNLIMITED, scale, scale_up
+from casino.core.random_values import RandomValue
 from casino.core.records import portable, record
 from casino.floor.strategies import BOLD, FLAT, FRACTION, Strategy, least_stake
 
-# An assumption: nobody sits where the minimum is more than this many times their usual stake.
+# Unless a group says otherwise, nobody sits where the minimum is more than this many times their
+# usual stake. It is an assumption.
 PRICED_OUT_MULTIPLE = 3
+MOST_MULTIPLE = MILLION * MILLION  # in millionths, so that `scale` stays exact
 
 
 class Reason(IntEnum):
@@ -19,20 +23,43 @@ PLAYING, BROKE, GOAL, STOP_LOSS, ROUNDS, STAY, CLOSING, NO_SEAT, PRICED_OUT = Re
 REASONS = tuple(reason.name.lower() for reason in Reason if reason != PLAYING)
 
 
+class Margin(NamedTuple):
+    """A gain or a loss that ends a visit: cents, or millionths of the bankroll."""
+
+    amount: RandomValue
+    is_share: bool = False
+
+
 @record
 class Plan:
     """A player's own values of their group's keys."""
 
-    strategy: Strategy = FLAT
+    # For the visit
     bankroll: int = 0
-    base: int = 0
-    usual_stake: int = 0  # the base or, with a layout, the total that it first puts down
     goal: int = UNLIMITED
     stop_loss: int = UNLIMITED
-    rounds: int = UNLIMITED
-    stay_ms: int = UNLIMITED
     buy_in: int = UNLIMITED
     patience_ms: int = UNLIMITED
+    priced_out_at: int = PRICED_OUT_MULTIPLE * MILLION
+    # For one sitting
+    strategy: Strategy = FLAT
+    base: int = 0
+    usual_stake: int = 0  # the base or, with a layout, the total that it first puts down
+    rounds: int = UNLIMITED
+    stay_ms: int = UNLIMITED
+
+
+@portable
+def margin_cents(margin: Margin, drawn: int, bankroll: int) -> int:
+    if not margin.is_share:
+        return drawn
+    return max(1, scale_up(bankroll, min(drawn, MOST_MULTIPLE), MILLION))
+
+
+@portable
+def lower_goal(goal: int, bankroll: int, win_goal: int) -> int:
+    """The balance that meets `goal` or `win_goal`, whichever comes first."""
+    return bankroll + min(win_goal, goal - bankroll)
 
 
 @portable
@@ -58,13 +85,17 @@ def limit_reason(rounds_left: int, stay_left_ms: int) -> Reason:
 
 
 @portable
-def door_reason(plan: Plan, min_bet: int) -> Reason:
-    """Why a newcomer would not sit at a table with this minimum, or PLAYING."""
+def is_priced_out(plan: Plan, min_bet: int) -> bool:
+    if plan.strategy == FRACTION or plan.strategy == BOLD:  # they have no usual stake
+        return False
+    return min_bet > scale(plan.usual_stake, min(plan.priced_out_at, MOST_MULTIPLE), MILLION)
+
+
+@portable
+def door_reason(plan: Plan, balance: int, min_bet: int) -> Reason:
+    """Why a player would not sit down at a table with this minimum, or PLAYING."""
     least = least_stake(plan.strategy, plan.usual_stake, min_bet)
-    reason = money_reason(plan.bankroll, least, lowest_balance(plan, least), plan.goal)
+    reason = money_reason(balance, least, lowest_balance(plan, least), plan.goal)
     if reason == PLAYING:
         reason = limit_reason(plan.rounds, plan.stay_ms)
-    has_usual_stake = plan.strategy != FRACTION and plan.strategy != BOLD
-    if reason == PLAYING and has_usual_stake and min_bet > PRICED_OUT_MULTIPLE * plan.usual_stake:
-        return PRICED_OUT
-    return reason
+    return PRICED_OUT if reason == PLAYING and is_priced_out(plan, min_bet) else reason

@@ -1,21 +1,23 @@
-"""The steps of a visit: arriving, sitting down, standing up and leaving."""
+"""The steps of a visit: arriving, sitting down, standing up, moving on and leaving."""
 
-from casino.core.random_values import FIXED, draw
+from casino.core.pickers import pick
 from casino.core.records import portable
-from casino.floor import books, queues, rounds, seats
-from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_visit
-from casino.floor.layouts import take_seat, usual_stake
+from casino.floor import books, ledger, planning, queues, rounds, seats
+from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_search, note_visit
+from casino.floor.layout_rounds import time_reason
+from casino.floor.layouts import set_layout_limits
 from casino.floor.state import NO_TABLE, Floor, GroupState, Player, Preference
 from casino.floor.stopping import (
     CLOSING,
     NO_SEAT,
     PLAYING,
     PRICED_OUT,
-    limit_reason,
+    ROUNDS,
+    STAY,
     lowest_balance,
     money_reason,
 )
-from casino.floor.strategies import set_limits
+from casino.floor.strategies import HI_LO, set_limits
 
 
 @portable
@@ -24,32 +26,15 @@ def arrive(floor: Floor, group: GroupState, player: Player) -> None:
     player.number, player.group, player.index = floor.totals.arrivals, group, group.admitted
     floor.totals.arrivals += 1
     group.admitted += 1
-    player.visit_stream.start(group.visit_key, floor.replication, player.index)
-    _draw_plan(group, player)
+    planning.plan_visit(floor, player)
     player.balance = player.wallet = player.plan.bankroll
-    player.new_chips = player.rounds = player.wagers = player.handle = 0
-    player.edge, player.more_theo, player.breakage = 0.0, 0.0, 0
-    player.table_number, player.needs_chips, player.found_closed = NO_TABLE, False, False
-    player.arrived_ms, player.waited_ms, player.cashier_ms = floor.now, 0, 0
+    player.new_chips = player.rounds = player.wagers = player.handle = player.sittings = 0
+    player.edge, player.more_theo, player.breakage, player.comps, player.rebate = 0.0, 0.0, 0, 0, 0
+    player.table_number, player.found_closed = NO_TABLE, False
+    player.bound_for, player.is_displaced = None, False
+    player.arrived_ms = player.search_began_ms = floor.now
+    player.waited_ms = player.cashier_ms = 0
     note(floor, player, ARRIVE, 0)
-
-
-@portable
-def _draw_plan(group: GroupState, player: Player) -> None:
-    """Each trait takes one word, random or not, so changing one leaves the others alone.
-
-    The words after these choose the table, so a new trait needs a new stream.
-    """
-    plan, traits, stream = player.plan, group.traits, player.visit_stream
-    plan.strategy, plan.rounds = group.strategy, group.rounds
-    plan.bankroll = draw(traits.bankroll, stream.word())
-    plan.base = draw(traits.base, stream.word())
-    plan.usual_stake = usual_stake(group.layout, plan.base) if group.layout else plan.base
-    plan.goal = draw(traits.goal, stream.word())
-    plan.stop_loss = draw(traits.stop_loss, stream.word())
-    plan.stay_ms = draw(traits.stay, stream.word())
-    plan.buy_in = draw(traits.buy_in, stream.word())
-    plan.patience_ms = draw(traits.patience, stream.word())
 
 
 @portable
@@ -61,34 +46,63 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
     player.table, player.table_number = table, table.number
     player.book = table.books[table.books_in_use - 1]
     books.count_seats(player.book, floor.now, 1)
-    player.waited_ms = floor.now - player.arrived_ms
-    player.deadline_ms = min(floor.now + player.plan.stay_ms, preference.pit.closes_ms)
-    _prepare_to_bet(floor, player)
+    player.waited_ms += floor.now - player.search_began_ms
+    planning.plan_sitting(player, preference)
+    player.last_round = player.rounds + player.plan.rounds
+    player.stay_ends_ms = floor.now + player.plan.stay_ms
+    player.deadline_ms = min(player.stay_ends_ms, preference.pit.closes_ms)
+    if not player.sittings:
+        _start_streams(floor, player)
+    player.sittings += 1
+    _prepare_to_bet(player)
     note(floor, player, SIT, 0)
+    note_search(floor, player, preference.pit, False)
 
 
 @portable
-def _prepare_to_bet(floor: Floor, player: Player) -> None:
-    group, plan, staking, pit = player.group, player.plan, player.staking, player.preference.pit
-    staking.strategy, staking.level, staking.goal = plan.strategy, 0, plan.goal
-    staking.share, staking.whole = group.share.amount, group.whole
-    player.has_layout = len(player.preference.layouts) > 0
-    player.has_picked, player.leaving_for = False, PLAYING
+def _start_streams(floor: Floor, player: Player) -> None:
+    """Once a visit, or each sitting would see the same cards."""
+    group = player.group
+    if len(group.bets_key):
+        player.bets_stream.start(group.bets_key, floor.replication, player.index)
+    if len(group.shares_key):
+        player.shares_stream.start(group.shares_key, floor.replication, player.index)
+    if len(group.draws_key):
+        player.draws_stream.start(group.draws_key, floor.replication, player.index)
+    if len(group.jackpots_key):
+        player.jackpots_stream.start(group.jackpots_key, floor.replication, player.index)
+
+
+@portable
+def _prepare_to_bet(player: Player) -> None:
+    preference, staking, manner = player.preference, player.staking, player.preference.manner
+    staking.strategy, staking.goal = manner.strategy, player.plan.goal
+    staking.share, staking.whole, staking.ramp = manner.share.amount, manner.whole, manner.ramp
+    unit, player.has_layout = staking.unit, len(preference.layouts) > 0
+    heed_limits(player)
+    # Who has only changed tables goes on with their betting system, but not with their count.
+    if not player.is_displaced or staking.unit != unit or manner.strategy == HI_LO:
+        staking.level = 0
+    player.has_picked = player.needs_chips = player.is_priced_out = player.is_displaced = False
+    player.leaving_for = PLAYING
     if player.has_layout:
-        take_seat(staking, plan.base, pit.min_bet)
-        staking.ramp, player.spread.bettor.shuffles = group.ramp, -1
-        player.edge = player.preference.layouts[0].places[0].bets[0].edge
+        player.spread.bettor.shuffles = -1
+        edge = preference.layouts[0].places[0].bets[0].edge
+    else:
+        player.bet, player.spot.next = preference.bets[0], None
+        edge = player.bet.edge
+    if not player.handle:
+        player.edge = edge
+
+
+@portable
+def heed_limits(player: Player) -> None:
+    plan, staking, pit = player.plan, player.staking, player.preference.pit
+    if player.has_layout:
+        set_layout_limits(staking, plan.base, pit.min_bet)
     else:
         set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
-        player.bet, player.spot.next = player.preference.bets[0], None
-        player.edge = player.bet.edge
     player.lowest = lowest_balance(plan, staking.least)
-    if len(player.preference.bets) + len(player.preference.layouts) > 1:
-        player.bets_stream.start(group.bets_key, floor.replication, player.index)
-    if group.share.distribution != FIXED:
-        player.shares_stream.start(group.shares_key, floor.replication, player.index)
-    if pit.has_decisions or not pit.shares_draws:
-        player.draws_stream.start(group.draws_key, floor.replication, player.index)
 
 
 @portable
@@ -100,18 +114,57 @@ def wants_chips(floor: Floor, player: Player) -> bool:
 @portable
 def stand(floor: Floor, player: Player) -> None:
     """Where several reasons apply at once, the first here is named."""
-    plan, sat_ms = player.plan, player.arrived_ms + player.waited_ms
-    reason = money_reason(player.balance, player.staking.least, player.lowest, plan.goal)
+    reason = money_reason(player.balance, player.staking.least, player.lowest, player.plan.goal)
     if reason == PLAYING:
         reason = player.leaving_for
     if reason == PLAYING:
-        reason = limit_reason(plan.rounds - player.rounds, sat_ms + plan.stay_ms - floor.now)
+        reason = time_reason(floor, player)
     player.reason = CLOSING if reason == PLAYING else reason
     player.is_seated = False
     seats.give_up_seat(player.table, player)
     books.count_seats(player.book, floor.now, -1)
-    queues.free_a_seat(floor, player.table.pit)
+    ledger.give_back(player)
+    if player.table.is_staffed:
+        queues.free_a_seat(floor, player.table.pit)
     note(floor, player, STAND, 0)
+
+
+@portable
+def moves_on(floor: Floor, player: Player) -> bool:
+    """Of a player who has just stood up: whether they look for another seat, and where."""
+    plan, reason = player.plan, player.reason
+    player.search_began_ms = floor.now
+    player.is_displaced = (
+        player.is_displaced
+        and reason == CLOSING
+        and time_reason(floor, player) == CLOSING  # their last bets may have outlasted their stay
+        and queues.is_open(floor, player.table.pit)
+    )
+    if player.is_displaced:  # what is left of the sitting goes with them
+        plan.rounds = player.last_round - player.rounds
+        plan.stay_ms = player.stay_ends_ms - floor.now
+        player.bound_for = player.preference
+        return True
+    return reason in (ROUNDS, STAY, CLOSING) and _picks_next(floor, player)
+
+
+@portable
+def _picks_next(floor: Floor, player: Player) -> bool:
+    """They go home if none of the pits under `then` is open."""
+    group, has_choice = player.group, False
+    for preference in group.onward:
+        if queues.is_open(floor, preference.pit):
+            has_choice = True
+            break
+    picker = group.onward_picker
+    if not has_choice or not picker:
+        return False
+    picked = pick(picker, player.plans_stream.word())
+    if picked == len(group.onward):
+        return False
+    player.bound_for, player.planned_for = group.onward[picked], None
+    player.stay_word = player.plans_stream.word()
+    return True
 
 
 @portable

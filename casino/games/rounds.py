@@ -86,6 +86,7 @@ class Spot:
     added: int = 0  # to the stake during the round, as by a double
     stage: int = 0  # of a bet that lasts; see `games.lasting`
     payout: int = 0
+    returned: int = 0  # the payout in parts of the stake, where one result settles every bet
     outcome: int = 0  # for `Playable.outcome_text`
     next: Spot | None = None  # on the same round
     bettor: Bettor = field(init=False)  # where it is part of a layout
@@ -111,8 +112,8 @@ def resolve(spot: Spot | None, result: int, outcome: int) -> None:
     """This spot and all after it, in a game where one result settles every bet."""
     while spot:
         payoff = spot.payoff
-        returned = payoff.returns[result] if len(payoff.returns) else result
-        spot.payout = scale(spot.stake, returned, payoff.denominator)
+        spot.returned = payoff.returns[result] if len(payoff.returns) else result
+        spot.payout = scale(spot.stake, spot.returned, payoff.denominator)
         spot.outcome = outcome
         spot = spot.next
 

@@ -15,6 +15,7 @@ PLAYERS = 100_000  # present from the start
 ARRIVALS = 100_000_000  # expected in one replication
 TABLES = 100_000
 SEATS = 100_000  # at one table
+COUNT_CHANGES = 1_000_000  # in one pit's schedule, over the whole duration
 CASES = 1_000
 REPLICATIONS = 10**9
 ROUNDS = 10**12

@@ -13,7 +13,13 @@ from casino.reading.notes import warn
 from casino.reading.tree import Node, Value
 
 Default = TypeVar("Default")
-MAY_BE_EMPTY = ("house", "games", "sweep")  # as when all that stood under them is commented out
+MAY_BE_EMPTY = (
+    "house",
+    "games",
+    "jackpots",
+    "at",
+    "sweep",
+)  # as when all under them is commented out
 
 
 class Key(NamedTuple):

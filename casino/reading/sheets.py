@@ -38,7 +38,7 @@ class Sheet(NamedTuple):
 
 def names_a_sheet(node: Node) -> bool:
     if node.is_mapping:
-        return "file" in node.entries
+        return "file" in node.entries and not node.entries["file"].is_mapping
     return node.is_text and bool(re.search(r"\.[a-z]{3,7}$", fold(node.text)))
 
 
@@ -171,3 +171,15 @@ def warn_of_unread(titles: Row, rows: list[Row], read: set[int], advice: str) ->
         ):
             where = title.where if title.value else next(r[at] for r in rows if r[at].value).where
             warn(where, f"{column_name(titles, at)} was not read; {advice}")
+
+
+def with_decimal_point(cell: Node, delimiter: str) -> str:
+    """Unless commas divide the cells, they may mark decimals, so 1,500 and 1.500 mean either."""
+    if delimiter != "," and (number := re.match(r"[1-9]\d{0,2}[.,]\d{3}(?![\d.,])", cell.text)):
+        raise cell.error(
+            f"{quote(number[0])} is ambiguous: write thousands without a mark, and give decimals "
+            "one digit more or fewer"
+        )
+    if delimiter == "," and re.match(r"[1-9]\d{0,2},\d{3}(?!\d)", cell.text):
+        return cell.text
+    return re.sub(r"^(\d*),(\d+)(?![\d.,])", r"\1.\2", cell.text)

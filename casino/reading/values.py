@@ -12,6 +12,7 @@ from casino.wording.amounts import dollars
 
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
+WEEK_MS = 7 * DAY_MS
 UNITS_MS = {
     **dict.fromkeys(["ms"], 1),
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1000),

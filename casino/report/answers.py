@@ -25,6 +25,11 @@ MEASURES: dict[str, str] = {
     "win": "Win",
     "turned_away": "Turn-aways",
 }
+GIVEN_BACK = {
+    "jackpot_cents": "Jackpots paid, which come out of the win",
+    "comps_cents": "Comps, which are a cost",
+    "rebate_cents": "Loss rebates, which are a cost",
+}
 
 
 def share(value: float) -> str:
@@ -111,6 +116,8 @@ def headline(summary: Summary) -> list[str]:
             f"{period.each}, against an expected win of {dollars(total.theo)}.",
             f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.",
         ]
+    for column, estimate in summary.given_back.items():
+        sentences.append(f"{GIVEN_BACK[column]}: {ranged(estimate)}.")
     if has_costs(summary.case):
         sentences.append(f"Profit after costs and tax: {ranged(summary.profit)}.")
     if not isnan(summary.broke.value):
@@ -126,7 +133,8 @@ def _losing(summary: Summary) -> str:
 
 
 def has_costs(case: Case) -> bool:
-    return bool(case.house.tax or any(pit.cost_per_hour for pit in case.pits))
+    gives_back = any(group.comps or group.loss_rebate for group in case.groups)
+    return bool(case.house.tax or gives_back or any(pit.cost_per_hour for pit in case.pits))
 
 
 def games_table(summary: Summary) -> TextTable:

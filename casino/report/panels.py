@@ -198,7 +198,7 @@ def by_hour(
         as_counts(axes.xaxis)
         if by_clock:
             axes.xaxis.set_major_formatter(
-                lambda hour, _: clock(case.opens_clock_ms + round(hour * HOUR_MS))
+                lambda hour, _: clock(case.opening.clock_ms + round(hour * HOUR_MS))
             )
         if unit == 1:
             axes.set_ylim(0, 1.03)

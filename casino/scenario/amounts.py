@@ -6,8 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import lcm
 
-from casino.core.money import BILLION
+from casino.core.errors import quote
+from casino.core.money import BILLION, MAX_RATIO_SIZE, MILLION
 from casino.core.random_values import RandomValue
+from casino.floor.stopping import MOST_MULTIPLE, Margin
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
@@ -57,6 +59,53 @@ def _read_lognormal(node: Node, parse: Callable[[str], int]) -> RandomValue:
 
 def read_money(node: Node) -> RandomValue:
     return read_random(node, values.money, round_step=100)
+
+
+def read_positive_money(node: Node) -> RandomValue:
+    if not (amount := read_money(node)).span[0]:
+        raise node.error("the amount must be above zero")
+    return amount
+
+
+def millionths(text: str) -> int:
+    """Of a multiple, to the nearest one."""
+    parts = round(values.ratio(text.rstrip("xX\u00d7 "), "a multiple, such as 2.5") * MILLION)
+    if not 0 < parts <= MOST_MULTIPLE:
+        raise ValueError(f"{quote(text)} must be above zero, and at most {MILLION:,} times")
+    return parts
+
+
+def read_margin(node: Node) -> Margin:
+    """An amount or, with a % sign, a share of the bankroll."""
+    kinds = set[bool]()
+
+    def parse(text: str) -> int:
+        kinds.add(text.endswith("%"))
+        return millionths(text) if text.endswith("%") else values.money(text)
+
+    read_random(node, parse)
+    if len(kinds) > 1:
+        raise node.error("give either amounts or percentages of the bankroll, not some of each")
+    return (
+        Margin(read_random(node, parse), True)
+        if True in kinds
+        else Margin(read_positive_money(node))
+    )
+
+
+def fine_share(text: str) -> Fraction:
+    """A share by which cents can be scaled exactly."""
+    share = values.probability(text)
+    if share.numerator * share.denominator >= MAX_RATIO_SIZE:
+        raise ValueError(f"{quote(text)} is too finely divided; use at most nine decimals")
+    return share
+
+
+def stated_share(text: str) -> Fraction:
+    """Where 1% is far likelier than 100%."""
+    if text.strip() == "1":
+        raise ValueError("1 is ambiguous as a share: write 1% or 100%")
+    return fine_share(text)
 
 
 def read_duration(node: Node) -> RandomValue:

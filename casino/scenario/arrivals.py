@@ -1,40 +1,18 @@
-"""Arrival rates by the clock."""
+"""How many players a schedule of arrival rates brings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count
 
-from casino.reading import values
-from casino.reading.tree import Node
-from casino.reading.values import DAY_MS
-from casino.scenario.model import Rate
+from casino.scenario.schedules import Schedule
 
 
-def read_arrivals(node: Node, opens_clock_ms: int) -> tuple[Rate, ...]:
-    if not node.is_mapping:
-        return (Rate(0, node.read(values.rate)),)
-    by_clock = node.read_mapping(values.clock, lambda entry: entry.read(values.rate))
-    rates = sorted(
-        Rate((clock - opens_clock_ms) % DAY_MS, rate) for clock, rate in by_clock.items()
-    )
-    # A rate holds round the clock until the next, so the day's last one is in force at opening.
-    return tuple(rates if rates[0].from_ms == 0 else [Rate(0, rates[-1].per_ms), *rates])
+def expected_arrivals(rates: Schedule[Fraction] | None, duration_ms: int) -> float:
+    if not rates:
+        return 0
 
-
-def periods(rates: Sequence[Rate], duration_ms: int) -> Iterator[tuple[int, int, Fraction]]:
-    """The start, end and rate of each stretch of the floor's opening."""
-    ends = [*(rate.from_ms for rate in rates[1:]), DAY_MS]
-    for day in count(0, DAY_MS) if rates else ():
-        for rate, end in zip(rates, ends, strict=True):
-            if day + rate.from_ms >= duration_ms:
-                return
-            yield day + rate.from_ms, min(day + end, duration_ms), rate.per_ms
-
-
-def expected_arrivals(rates: Sequence[Rate], duration_ms: int) -> float:
     def within(span_ms: int) -> float:
-        return sum((end - start) * float(rate) for start, end, rate in periods(rates, span_ms))
+        return sum((end - start) * float(rate) for start, end, rate in rates.spans(span_ms))
 
-    return duration_ms // DAY_MS * within(DAY_MS) + within(duration_ms % DAY_MS)
+    periods, rest_ms = divmod(duration_ms, rates.period_ms)
+    return periods * within(rates.period_ms) + within(rest_ms)

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.names import fold
 from casino.games.blackjack.chart_sheets import with_chart_inline
 from casino.games.catalogue import BUILT_IN, Catalogue
 from casino.games.playable import Playable
-from casino.reading import limits, values
+from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import keys
 from casino.scenario.amounts import read_duration
 from casino.scenario.arrival_sheets import with_rates_inline
-from casino.scenario.groups import NOTHING, read_group
-from casino.scenario.model import Case, Group, House, Pit
+from casino.scenario.choices import NOTHING
+from casino.scenario.groups import read_group
+from casino.scenario.jackpots import read_jackpot
+from casino.scenario.model import Case, Group, House, Pit, Progressive
+from casino.scenario.schedules import Opening
+from casino.scenario.table_sheets import with_schedules_inline, with_tables_inline
 from casino.scenario.tables import read_pit
 
 
@@ -27,18 +31,33 @@ def read_case(
     root: Node, catalogue: Catalogue, number: int, settings: Mapping[str, Any], seed: str
 ) -> Case:
     with Section(root, keys.RUN | keys.CASE) as section:
-        opens = section.parse("opens", values.clock)
+        opens = section.parse("opens", _opening_time)
         # A faulty duration is still a duration: it must not be reported again as missing.
         given = limits.DURATION_MS if "duration" in section else UNLIMITED
         duration = section.value("duration", _positive_duration, given)
+        opening = Opening(opens.clock_ms, next(iter(opens.days), None), duration)
         house = section.get("house", _read_house, None) or _read_house(Node({}, root.where))
         games = _Games(section, catalogue)
-        pits = _read_pits(section, games, opens, duration)
-        groups, players = _read_groups(section, pits, opens, duration)
+        jackpots = _read_jackpots(section)
+        pits, tables = _read_pits(section, games, jackpots, opening)
+        groups, players = _read_groups(section, pits, opening)
         definition = {key: section[key].plain() for key in keys.CASE if key in section}
-        definition |= {"games": games.definitions, "players": players}
-        tables = tuple(pit for pit in pits.values() if pit)
-        return Case(number, settings, seed, opens, duration, house, tables, groups, definition)
+        definition |= {"games": games.definitions, "tables": tables, "players": players}
+        fed = {pit.jackpot.name for pit in pits.values() if pit and pit.jackpot}
+        for entry in [] if section.problems else _named(section, "jackpots"):
+            if (name := entry.key.strip()) not in fed:
+                cause = f"no table feeds the jackpot {quote(name)}; give some 'jackpot: {name}'"
+                section.problems.append(Problem(entry.where, cause))
+        return Case(
+            number, settings, seed, opening, house, tuple(filter(None, jackpots.values())),
+            tuple(filter(None, pits.values())), groups, definition,
+        )  # fmt: skip
+
+
+def _opening_time(text: str) -> weekdays.Moment:
+    if len((moment := weekdays.moment(text)).days) > 1:
+        raise ValueError(f"{quote(text)} names several days, but the floor opens on one")
+    return moment
 
 
 def _positive_duration(text: str) -> int:
@@ -61,8 +80,10 @@ def _read_house(node: Node) -> House:
         )
 
 
-def _named(section: Section, key: str) -> list[Node]:
-    entries = section.get(key, lambda node: list(node.entries.values()), None)
+def _named(
+    section: Section, key: str, inline: Callable[[Node], Node] = lambda node: node
+) -> list[Node]:
+    entries = section.get(key, lambda node: list(inline(node).entries.values()), None)
     if entries == [] and keys.CASE[key].required:
         section.complain(key, "give at least one entry")
     return entries or []
@@ -96,37 +117,60 @@ class _Games:
         raise ScenarioError([])  # its own problems are already noted
 
 
-def _read_pits(section: Section, games: _Games, opens: int, duration: int) -> dict[str, Pit | None]:
+def _read_jackpots(section: Section) -> dict[str, Progressive | None]:
+    jackpots: dict[str, Progressive | None] = {}
+    for entry in _named(section, "jackpots"):
+        jackpots[entry.key.strip()] = None
+        with section.noting():
+            jackpots[entry.key.strip()] = read_jackpot(entry)
+    return jackpots
+
+
+def _read_pits(
+    section: Section, games: _Games, jackpots: dict[str, Progressive | None], opening: Opening
+) -> tuple[dict[str, Pit | None], dict[str, Any]]:
     pits: dict[str, Pit | None] = {}
-    for entry in _named(section, "tables"):
+    definitions: dict[str, Any] = {}
+    for entry in _named(section, "tables", with_tables_inline):
         pits[entry.key.strip()] = None
-        with section.noting(), Section(entry, keys.TABLE) as table:
-            pits[entry.key.strip()] = read_pit(table, games.find, opens, duration)
-    if sum(pit.count for pit in pits.values() if pit) > limits.TABLES:
+        with section.noting():
+            entry = with_schedules_inline(entry, opening)
+            definitions[entry.key] = entry.plain()
+            with Section(entry, keys.TABLE) as table:
+                pits[entry.key.strip()] = read_pit(table, games.find, jackpots, opening)
+    if sum(pit.most_tables for pit in pits.values() if pit) > limits.TABLES:
         section.complain("tables", f"too many tables: the limit is {limits.TABLES:,}")
-        return pits
+        return pits, definitions
     for label, uses in Counter(label for p in pits.values() if p for label in p.labels).items():
         if uses > 1:
             section.complain("tables", f"two tables would both be called {quote(label)}")
-    return pits
+    return pits, definitions
 
 
 def _read_groups(
-    section: Section, pits: dict[str, Pit | None], opens: int, duration: int
+    section: Section, pits: dict[str, Pit | None], opening: Opening
 ) -> tuple[tuple[Group, ...], dict[str, Any]]:
     groups: list[Group] = []
     definitions: dict[str, Any] = {}
     for entry in _named(section, "players"):
         with section.noting():
             if arrivals := entry.entries.get("arrivals"):
-                entry = entry.with_entry(
-                    "arrivals", with_rates_inline(arrivals, duration > values.DAY_MS)
-                )
-            if play := entry.entries.get("play"):
-                entry = entry.with_entry("play", with_chart_inline(play))
+                entry = entry.with_entry("arrivals", with_rates_inline(arrivals, opening))
+            entry = _with_charts_inline(entry)
             definitions[entry.key] = entry.plain()
             with Section(entry, keys.GROUP) as group:
-                groups.append(read_group(group, pits, opens, duration))
+                groups.append(read_group(group, pits, opening))
     if sum(group.count for group in groups) > limits.PLAYERS:
         section.complain("players", f"too many players: the limit is {limits.PLAYERS:,}")
     return tuple(groups), definitions
+
+
+def _with_charts_inline(entry: Node) -> Node:
+    """Of a group, or of one table under its `at`."""
+    if play := entry.entries.get("play"):
+        entry = entry.with_entry("play", with_chart_inline(play))
+    if (at := entry.entries.get("at")) and at.is_mapping:
+        for table in at.entries.values():
+            at = at.with_entry(table.key, _with_charts_inline(table))
+        entry = entry.with_entry("at", at)
+    return entry

@@ -1,5 +1,6 @@
 """Every key of a scenario. The reader and the JSON Schema both work from these."""
 
+from casino.floor.stopping import PRICED_OUT_MULTIPLE
 from casino.floor.strategies import STRATEGIES
 from casino.reading.section import Key
 
@@ -14,13 +15,14 @@ RUN = {
     "paired": Key("Whether cases share their random draws", default="true"),
 }
 CASE = {
-    "opens": Key("The clock at the start", default="00:00"),
+    "opens": Key("The clock at the start, with or without a weekday", default="00:00"),
     "duration": Key(
         "The time until the floor closes (when the last player leaves)", default_is=NO_LIMIT
     ),
     "house": Key("The house's money and cashiers", "house"),
     "games": Key("Name: a game definition, or the path of a game file", "games"),
-    "tables": Key("Name: tables of one kind", "tables", required=True),
+    "jackpots": Key("Name: a progressive jackpot", "jackpots"),
+    "tables": Key("Name: tables of one kind; or a sheet of them", "tables", required=True),
     "players": Key("Name: a group of players", "groups", required=True),
 }
 HOUSE = {
@@ -33,25 +35,38 @@ HOUSE = {
     "service": Key("The time that a cashier takes", "random", default="0"),
     "tax": Key("The share of the win that goes in tax", default="0"),
 }
+JACKPOT = {
+    "seed": Key("What the meter starts from, and goes back to when it is won", default="0"),
+    "contribution": Key("The share of each stake that goes on the meter", default="0"),
+    "chance": Key("That a wager wins it"),
+    "won_by": Key("In place of chance: top_award"),
+}
 TABLE = {
     "game": Key("A built-in game, or a name under games", required=True),
-    "count": Key("How many such tables there are", default="1"),
+    "count": Key("How many such tables there are, or a schedule", "schedule", default="1"),
     "seats": Key("Seats at each (the game's usual)"),
     "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
-    "min_bet": Key("The table minimum (none; for a prizes game, its stake)"),
-    "max_bet": Key("The table maximum for one bet (none)", default_is=NO_LIMIT),
+    "min_bet": Key(
+        "The table minimum, or a schedule (none; for a prizes game, its stake)", "schedule"
+    ),
+    "max_bet": Key(
+        "The table maximum for one bet, or a schedule (none)", "schedule", default_is=NO_LIMIT
+    ),
     "max_total": Key("The most that one player has on the layout (none)", default_is=NO_LIMIT),
     "opens": Key("The clock at which it opens (with the floor)"),
     "closes": Key("The clock at which it closes (with the floor)", default_is=NO_LIMIT),
     "cost_per_hour": Key("What each table costs while it is open", default="0"),
+    "jackpot": Key("A name under jackpots, whose meter these tables feed"),
 }
 GROUP = {
     "count": Key("How many are present from the start"),
     "arrivals": Key(
-        "A rate such as 40/h, clock: rate, a .csv or .xlsx file, or {file, sheet, column, per}",
-        "any",
+        "A rate such as 40/h, time: rate, a .csv or .xlsx file, or {file, sheet, column, per}",
+        "schedule",
     ),
     "table": Key("A table's name, a list of names, or name: weight", "any", default_is=NEITHER),
+    "then": Key("Table or leave: weight, drawn when a sitting ends (leave)", "any"),
+    "at": Key("Table: the keys that differ there", "at"),
     "bankroll": Key("The money that each brings", "random"),
     "stake": Key("An amount, or a strategy (the table minimum)", "stake", default_is=NEITHER),
     "bets": Key(
@@ -66,11 +81,24 @@ GROUP = {
     "mistakes": Key("At blackjack: the share of decisions that go to the second best", default="0"),
     "buy_in": Key("The chips bought at a time (the whole bankroll)", "random", default_is=ENDLESS),
     "patience": Key("How long they wait for a seat (until closing)", "random", default_is=ENDLESS),
-    "rounds": Key("Stop after this many rounds", default_is=NO_LIMIT),
+    "rounds": Key("End a sitting after this many rounds", default_is=NO_LIMIT),
     "goal": Key("Stop at this balance", "random", default_is=NO_LIMIT),
-    "stop_loss": Key("Stop after losing this much", "random", default_is=NO_LIMIT),
-    "stay": Key("Stop this long after sitting down", "random", default_is=NO_LIMIT),
+    "win_goal": Key(
+        "Stop after winning this amount, or % of the bankroll", "random", default_is=NO_LIMIT
+    ),
+    "stop_loss": Key(
+        "Stop after losing this amount, or % of the bankroll", "random", default_is=NO_LIMIT
+    ),
+    "stay": Key("End a sitting this long after it began", "random", default_is=NO_LIMIT),
+    "priced_out_at": Key(
+        "The multiple of their usual stake above which they refuse a minimum, or never",
+        "random",
+        default=str(PRICED_OUT_MULTIPLE),
+    ),
+    "comps": Key("The share of a visit's theoretical win that the house gives back", default="0"),
+    "loss_rebate": Key("The share of a visit's loss that the house gives back", default="0"),
 }
+AT = {key: GROUP[key] for key in ("stake", "bets", "layout", "play", "stay", "rounds")}
 STAKE = {
     "strategy": Key(", ".join(STRATEGIES), required=True),
     "base": Key("The first stake of a progression", "random"),

@@ -23,22 +23,22 @@ from casino.scenario.model import Choice, Group, place_names
 from casino.wording.amounts import dollars, number, percent
 
 
-def faults(group: Group, choice: Choice) -> Iterator[str]:
+def faults(choice: Choice) -> Iterator[str]:
     pit = choice.pit
-    if choice.layout and group.strategy == BOLD:
+    if choice.layout and choice.manner.strategy == BOLD:
         yield "bold play works out the stake of one bet, so it goes with 'bets', not 'layout'"
-    if group.strategy.parameter == "base" and not group.traits.base.span[1]:
+    if choice.manner.strategy.parameter == "base" and not choice.manner.base.span[1]:
         yield f"the stake must be above zero at {pit.name}"
-    if pit.min_bet > limits.LAYOUT_MINIMUM:
+    if max(pit.min_bets.values) > limits.LAYOUT_MINIMUM:
         yield f"min_bet at {pit.name} may be at most {dollars(limits.LAYOUT_MINIMUM)} here"
     elif choice.layout:
-        yield from _crowded_out(group, choice)
+        yield from _crowded_out(choice)
 
 
-def _crowded_out(group: Group, choice: Choice) -> Iterator[str]:
+def _crowded_out(choice: Choice) -> Iterator[str]:
     """Bets that find no room in either phase, even at the group's lowest stake."""
     pit = choice.pit
-    spread = spread_of(pit, choice.layout, max(1, group.traits.base.span[0]))
+    spread = spread_of(pit, choice.layout, max(1, choice.manner.base.span[0]))
     names, wanted, placed = place_names(choice.layout), list[str](), set[str]()
     for phase in (0, 1):
         plan_bets(spread, phase, UNLIMITED)
@@ -63,28 +63,28 @@ def _is_one_draw(choice: Choice) -> bool:
     return not choice.pit.game.has_decisions and not any(lasts(bet) for bet, _ in choice.bets)
 
 
-def why_endless(group: Group, choice: Choice, has_goal: bool) -> str:
+def why_endless(group: Group, choice: Choice) -> str:
     """Why money alone might never end a visit, or nothing if it would."""
-    placed = placings(choice, typical_stake(group))
+    placed = placings(choice, typical_stake(group, choice))
     stakes = [(each.bet, each.stake) for each in placed]
     if _is_one_draw(choice) and not any(net_results(choice.pit.game, stakes)):
         return "their bets cancel out"
-    if not has_goal and loss_a_round(choice, typical_stake(group)) <= 1e-9:
+    if not group.has_goal and loss_a_round(choice, typical_stake(group, choice)) <= 1e-9:
         return "the house has no edge on their bets"
     return ""
 
 
 def doubts(group: Group, choice: Choice) -> Iterator[str]:
     """For warnings. A stake that varies has no one amount to speak of."""
-    is_known = group.traits.base.is_fixed and group.strategy.parameter == "base"
+    is_known = choice.manner.base.is_fixed and choice.manner.strategy.parameter == "base"
     if not is_known:
         return
-    pit, placed = choice.pit, placings(choice, typical_stake(group))
+    pit, placed = choice.pit, placings(choice, typical_stake(group, choice))
     for each in placed:
         yield from _of_rounding(choice, each)
     if not choice.layout:
         return
-    if (usual := usual_stake_of(group, typical_stake(group))) < pit.min_bet:
+    if (usual := usual_stake_of(choice, typical_stake(group, choice))) < pit.min_bet:
         raised = [f"{e.bet.logged_name} to {dollars(e.amount)}" for e in placed if not e.bet.backs]
         yield (
             f"the layout first puts down {dollars(usual)}, which is below the minimum of "
@@ -121,7 +121,7 @@ def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
 
 def _of_odds_multiples(group: Group, choice: Choice) -> Iterator[str]:
     """At a craps table, "2x odds" means twice the line bet."""
-    stake, named = typical_stake(group), {entry.name: entry for entry in choice.layout}
+    stake, named = typical_stake(group, choice), {entry.name: entry for entry in choice.layout}
     for odds in (entry for entry in choice.layout if entry.line and entry.multiple):
         line = named[odds.line]
         if (on_line := line.cents or int(line.multiple * stake)) != stake:

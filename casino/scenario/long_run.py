@@ -12,6 +12,7 @@ import numpy as np
 
 from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of, scale
 from casino.floor.layouts import Spread, Stack, amount_of, plan_bets, usual_stake, wanted_on
+from casino.floor.stopping import Plan, lower_goal, margin_cents
 from casino.floor.strategies import FRACTION
 from casino.games.counting.pay_table import PayTable
 from casino.games.lasting import LastingGame
@@ -37,16 +38,36 @@ class Placing(NamedTuple):
         return self.stake * float(self.bet.edge) + parts / CENT_PARTS
 
 
-def typical_stake(group: Group) -> int:
-    if group.strategy == FRACTION:
-        return max(1, group.traits.bankroll.typical * group.share.typical // group.whole)
-    return max(1, group.traits.base.typical)
+def typical_stake(group: Group, choice: Choice) -> int:
+    manner = choice.manner
+    if manner.strategy == FRACTION:
+        return max(1, group.traits.bankroll.typical * manner.share.typical // manner.whole)
+    return max(1, manner.base.typical)
 
 
-def usual_stake_of(group: Group, base: int) -> int:
+def usual_stake_of(choice: Choice, base: int) -> int:
     """As `Plan.usual_stake`."""
-    pit, _, _, entries = group.choices[0]
-    return usual_stake(layout_record(pit, entries), base) if entries else base
+    return usual_stake(layout_record(choice.pit, choice.layout), base) if choice.layout else base
+
+
+def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
+    """Of a guest whose other traits are typical."""
+    traits, manner = group.traits, choice.manner
+    gain, loss = (
+        margin_cents(each, each.amount.typical, bankroll)
+        for each in (traits.win_goal, traits.stop_loss)
+    )
+    return Plan(
+        bankroll=bankroll,
+        goal=lower_goal(traits.goal.typical, bankroll, gain),
+        stop_loss=loss,
+        priced_out_at=traits.priced_out_at.typical,
+        strategy=manner.strategy,
+        base=base,
+        usual_stake=usual_stake_of(choice, base),
+        rounds=manner.rounds,
+        stay_ms=manner.stay.typical,
+    )
 
 
 def spread_of(pit: Pit, entries: Entries, stake: int) -> Spread:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,9 +12,26 @@ from typing import Any, NamedTuple
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
-from casino.floor.state import Shift, Traits
-from casino.floor.strategies import Strategy
+from casino.floor.state import Manner, Shift, Traits
 from casino.games.playable import Bet, Playable
+from casino.scenario.schedules import Opening, Schedule
+
+
+@dataclass(frozen=True)
+class Progressive:
+    """An entry under `jackpots`."""
+
+    name: str
+    seed: int
+    contribution: Fraction
+    chance: Fraction | None  # None where the game's top award wins it
+
+    @property
+    def logged_name(self) -> str:
+        return f"jackpot:{self.name}"
+
+    def chance_on(self, game: Playable, bet: Bet) -> Fraction:
+        return self.chance or game.returns(bet).top[1]
 
 
 @dataclass(frozen=True)
@@ -22,20 +40,49 @@ class Pit:
 
     name: str
     game: Playable
-    count: int
+    counts: Schedule[int]
     seats: int
     paces: Mapping[int, int]  # from this many seats taken: the time of a round
-    min_bet: int
-    max_bet: int  # never above `max_total`
+    min_bets: Schedule[int]
+    max_bets: Schedule[int]  # never above `max_total`
     max_total: int
     shifts: tuple[Shift, ...]
     cost_per_hour: int
+    jackpot: Progressive | None = None
+
+    @cached_property
+    def most_tables(self) -> int:
+        return max(self.counts.values)
+
+    @cached_property
+    def min_bet(self) -> int:
+        """The lowest that it ever is."""
+        return min(self.min_bets.values)
+
+    @cached_property
+    def max_bet(self) -> int:
+        """The highest that it ever is."""
+        return max(self.max_bets.values)
+
+    @property
+    def has_schedule(self) -> bool:
+        return not (self.counts.is_steady and self.min_bets.is_steady and self.max_bets.is_steady)
 
     @property
     def labels(self) -> list[str]:
-        if self.count == 1:
-            return [self.name]
-        return [f"{self.name}-{number}" for number in range(1, self.count + 1)]
+        labels = [f"{self.name}-{number}" for number in range(1, self.most_tables + 1)]
+        return [self.name, *labels[1:]] if labels and self.counts.at(0) <= 1 else labels
+
+    def open_spans(self) -> Iterator[tuple[int, int, int]]:
+        """Each stretch of time in which tables are open: its start, its end, and how many."""
+        if self.counts.is_steady:
+            yield from ((*shift, self.most_tables) for shift in self.shifts if self.most_tables)
+            return
+        for start, end, count in self.counts.spans(self.shifts[-1].closes_ms):
+            at = bisect_right(self.shifts, start, key=lambda shift: shift.closes_ms)
+            for opens, closes in self.shifts[at : at + 8] if count else ():  # a week's, at most
+                if opens < end:
+                    yield max(start, opens), min(end, closes), count
 
 
 NO_LIMIT = RandomValue.fixed(UNLIMITED)
@@ -72,7 +119,9 @@ class Choice(NamedTuple):
     """A pit where a group plays, how much they like it, and each bet's share of their wagers."""
 
     pit: Pit
-    weight: Fraction
+    weight: Fraction  # under `table`
+    onward: Fraction  # under `then`
+    manner: Manner
     bets: tuple[tuple[Bet, Fraction], ...]
     layout: Entries = ()
 
@@ -84,29 +133,38 @@ class Choice(NamedTuple):
         return tuple((Entry((bet,), multiple=Fraction(1)),) for bet, _ in self.bets)
 
     @property
+    def has_no_limit(self) -> bool:
+        """On the rounds or the time of a sitting."""
+        return (self.manner.rounds, self.manner.stay) == (UNLIMITED, NO_LIMIT)
+
+    @property
     def edge(self) -> Fraction:
         return sum((bet.edge * chance for bet, chance in self.bets), Fraction())
-
-
-class Rate(NamedTuple):
-    """Arrivals a millisecond, from a time after opening until the next rate. It repeats daily."""
-
-    from_ms: int
-    per_ms: Fraction
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
     count: int
-    arrivals: tuple[Rate, ...]
+    arrivals: Schedule[Fraction] | None  # a millisecond
     choices: tuple[Choice, ...]
+    leaves: Fraction  # the weight of `leave` under `then`
     traits: Traits
-    strategy: Strategy
-    share: RandomValue  # in parts of `whole`
-    whole: int
-    ramp: tuple[int, ...]  # `Staking.ramp`
-    rounds: int
+    comps: Fraction
+    loss_rebate: Fraction
+
+    @property
+    def moves(self) -> bool:
+        return any(choice.onward for choice in self.choices)
+
+    @property
+    def has_goal(self) -> bool:
+        return self.traits.goal != NO_LIMIT or self.traits.win_goal.amount != NO_LIMIT
+
+    @property
+    def rounds(self) -> int:
+        """The most that a visit can have, apart from bets that must be played out."""
+        return UNLIMITED if self.moves else max(each.manner.rounds for each in self.choices)
 
 
 @dataclass(frozen=True)
@@ -124,12 +182,26 @@ class Case:
     number: int
     settings: Mapping[str, Any]
     seed: str
-    opens_clock_ms: int
-    duration_ms: int
+    opening: Opening
     house: House
+    jackpots: tuple[Progressive, ...]
     pits: tuple[Pit, ...]
     groups: tuple[Group, ...]
     definition: Mapping[str, Any]  # needs no other file and no code
+    notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
+
+    @property
+    def duration_ms(self) -> int:
+        return self.opening.duration_ms
+
+    def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
+        """The same case, with these counts at the pits that are named."""
+        pits = {p.name: replace(p, counts=counts.get(p.name, p.counts)) for p in self.pits}
+        groups = (
+            replace(group, choices=tuple(c._replace(pit=pits[c.pit.name]) for c in group.choices))
+            for group in self.groups
+        )
+        return replace(self, pits=tuple(pits.values()), groups=tuple(groups))
 
     def key(self, name: str, purpose: str) -> StreamKey:
         return stream_key(self.seed, name, purpose)
@@ -154,6 +226,11 @@ class Case:
         }
 
     @cached_property
+    def onward_pits(self) -> set[str]:
+        """Those to which some group's `then` leads."""
+        return {c.pit.name for group in self.groups for c in group.choices if c.onward}
+
+    @cached_property
     def most_places(self) -> int:
         """The most bets that any one player has on a layout at once."""
         choices = (choice for group in self.groups for choice in group.choices)
@@ -166,6 +243,9 @@ class Case:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
+
+    def setting_text(self, path: str) -> str:
+        return _flow(self.settings[path])
 
     @property
     def title(self) -> str:

@@ -14,8 +14,9 @@ from casino.games.catalogue import Catalogue
 from casino.reading import limits
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
+from casino.scenario.table_sheets import with_tables_inline
 
-NAMED = ("games", "tables", "players")
+NAMED = ("games", "jackpots", "tables", "players")
 
 
 class Setting(NamedTuple):
@@ -33,6 +34,8 @@ def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:
             return setting.value
         if above[:1] == ("games",) and len(above) == 2:
             node = catalogue.definition(node)
+        if above == ("tables",):
+            node = with_tables_inline(node)
         if isinstance(node.value, list) and steps[0] in map(str, range(len(node.value))):
             items, at = node.value.copy(), int(steps[0])
             items[at] = within(items[at], steps[1:], (*above, steps[0]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 from casino.core.errors import quote
@@ -12,22 +13,21 @@ from casino.games.playable import Bet
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
-from casino.scenario.model import Choice, Group
+from casino.scenario.model import Choice, Pit
 
 MOST_MULTIPLE = 10_000
 
 
-def with_way_of_playing(section: Section, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
-    """The group's own hand, with its own odds, takes the place of the game's."""
-    if not any(choice.pit.game.has_decisions for choice in choices):
-        for key in (key for key in ("play", "mistakes") if key in section and choices):
-            games = " or ".join(dict.fromkeys(choice.pit.game.name for choice in choices))
+def refuse_unused_play(
+    group: Section, pits: list[Pit], shared: Mapping[Section, list[Pit]]
+) -> None:
+    """`shared` gives the pits at which each section's `play` holds."""
+    for key, section, own in (("mistakes", group, pits), *(("play", *e) for e in shared.items())):
+        if key in section and not any(pit.game.has_decisions for pit in own):
+            games = " or ".join(dict.fromkeys(pit.game.name for pit in own))
             section.complain(
                 key, f"'{key}' is for blackjack: a player has no decisions to set at {games}"
             )
-        return choices
-    mistakes = section.parse("mistakes", _mistakes)
-    return tuple(_as_played(section, choice, mistakes) for choice in choices)
 
 
 def _mistakes(text: str) -> Fraction:
@@ -36,18 +36,20 @@ def _mistakes(text: str) -> Fraction:
     return values.probability(text)
 
 
-def _as_played(section: Section, choice: Choice, mistakes: Fraction) -> Choice:
+def as_played(choice: Choice, group: Section, playing: Section, betting: Section) -> Choice:
+    """The group's own hand, with its own odds, takes the place of the game's."""
     game = choice.pit.game
     if not isinstance(game, Blackjack):
         return choice
     names = [bet.name for bet, _ in choice.bets]
     if HAND not in names or (len(names) > 1 and not choice.layout):
         side = next(name for name in names if name != HAND)
-        raise section["layout" if choice.layout else "bets"].error(
+        raise betting["layout" if choice.layout else "bets"].error(
             f"{side} is a side bet, so it needs a hand beside it: 'layout: {{hand: 25, {side}: 5}}'"
         )
-    play = section.get("play", lambda node: node, None)
-    hand = game.hand(read_way(play, game, section.node.key, mistakes))
+    play = playing.get("play", lambda node: node, None)
+    whose = group.node.key + f" at {choice.pit.name}" * (playing is not group)
+    hand = game.hand(read_way(play, game, whose, group.parse("mistakes", _mistakes)))
 
     def own(bet: Bet) -> Bet:
         return hand if bet.name == HAND else bet
@@ -59,10 +61,10 @@ def _as_played(section: Section, choice: Choice, mistakes: Fraction) -> Choice:
     )
 
 
-def counts_cards(group: Group, choice: Choice) -> bool:
+def counts_cards(choice: Choice) -> bool:
     """For their stakes, for their plays, or for both."""
     plays_by_count = any(isinstance(bet, HandBet) and bet.way.counts for bet, _ in choice.bets)
-    return plays_by_count or group.strategy == HI_LO
+    return plays_by_count or choice.manner.strategy == HI_LO
 
 
 def read_ramp(node: Node) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from casino.games.own import draws
 from casino.games.reels import definition as reels
 from casino.games.tables import roulette
 from casino.reading.section import Key
+from casino.reading.sheets import FILE_KEYS
 from casino.scenario import keys
 
 Schema = dict[str, Any]
@@ -76,7 +77,10 @@ def json_schema() -> Schema:
             "stake": _either(_shape("random"), _section(keys.STAKE)),
             "layout": _either(value, _named(_either(value, _section(keys.LAYOUT_BET)))),
             "house": _section(keys.HOUSE),
-            "tables": _named(_section(keys.TABLE)),
+            "schedule": _either(value, _shape("mapping")),
+            "jackpots": _named(_section(keys.JACKPOT)),
+            "tables": _either(value, _section(FILE_KEYS), _named(_section(keys.TABLE))),
+            "at": _named(_section(keys.AT)),
             "groups": _named(_section(keys.GROUP)),
             "sweep": _named({"type": "array"}),
             "games": _named(_either({"type": "string"}, _shape("game"))),

@@ -1,4 +1,4 @@
-"""The times in a sheet of arrivals: which columns hold them, and each row's period."""
+"""The times in a sheet of a schedule: which columns hold them, and each row's period."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from casino.core.errors import quote
-from casino.reading import values
+from casino.reading import values, weekdays
 from casino.reading.notes import warn
 from casino.reading.sheets import Row, column_name, words
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, HOUR_MS
+from casino.reading.weekdays import DAYS, WEEKDAY
+from casino.wording.amounts import WEEKDAYS
 
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\b\.?"
 DATE = r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})"
-DAY = re.compile(rf"({WEEKDAY},? ?{DATE}|{WEEKDAY}|{DATE})(?:,? |t|$)")
+DAY = re.compile(rf"({WEEKDAY},? ?{DATE}|{DAYS}|{DATE})(?:,? |t|$)")
 DAY_TITLE = re.compile(r"(week ?day|day|day of( the)? week|dow|date)")
 END_TITLE = re.compile(r"\b(end(s|ed|ing)?|to|until|till|through|finish|stop|close[sd]?)\b")
 START_TITLE = re.compile(r"\b(start(s|ing)?|from|begin(s|ning)?|opens?)\b")
@@ -77,6 +77,8 @@ def parse_period(text: str, bare_hours: bool = False) -> Period:
     except ValueError:
         start_ms = None
     if start_ms is None or len(ends) > 2:
+        if misspelt := re.fullmatch(r"([a-z]{3,9}) (\d\d?:\d\d)", plain):
+            weekdays.weekday(misspelt[1])
         raise ValueError(f"{quote(text)} is not a time of day, such as 18:00 or 18:00-19:00")
     if lacks_half and start_ms > end_ms[0]:
         raise UnusableTime(
@@ -119,6 +121,7 @@ class Times:
         self._is_alone = len(timed) == 1
         self.periods = self._with_days(_with_last_minutes(self._read_periods(timed)))
         self.start_column = min(self.columns & set(timed), key=self._says_end)
+        self.is_dated_by_end = self._says_end(self.start_column)
         self._refuse_column_of_minutes()
         self._warn_of_unread_words()
 
@@ -268,20 +271,18 @@ class Times:
             periods[at] = periods[at]._replace(day=periods[at].day or periods[at - 1].day)
         return periods
 
-    def refuse_several_days(self) -> None:
-        """One day's times may run on past midnight, and then repeat daily."""
-        days = [list(run) for _, run in groupby(enumerate(self.periods), lambda each: each[1].day)]
-        first = self.periods[0]
-        for number, run in enumerate(days[1:]):
-            for at, period in run:
-                # A row that ends at midnight may bear the next day's date.
-                is_overnight = period.start_ms < first.start_ms or period.end_ms == 0
-                if number or not is_overnight or not _may_follow(first.day, period.day):
-                    raise self._rows[at][0].error(
-                        f"this row is for {quote(period.day)}, and the first for {quote(first.day)}"
-                        ". Rates repeat daily, so a sheet holds at most 24 hours; weekly schedules "
-                        "cannot be played"
-                    )
+    @property
+    def is_one_day(self) -> bool:
+        """One day's times may run on past midnight."""
+        first, days = self.periods[0], groupby(self.periods, lambda period: period.day)
+        later = [list(run) for _, run in days][1:]
+        # A row that ends at midnight may bear the next day's date.
+        return len(later) < 2 and all(
+            (period.start_ms < first.start_ms or period.end_ms == 0)
+            and _may_follow(first.day, period.day)
+            for run in later
+            for period in run
+        )
 
 
 def _with_last_minutes(periods: list[Period]) -> list[Period]:
@@ -316,7 +317,7 @@ def first_overlap(periods: list[Period]) -> int | None:
 def usual_length_ms(periods: list[Period]) -> int:
     """Of the rows, or an hour if one row alone does not say."""
     lengths = [
-        (end_ms - period.start_ms) % DAY_MS
+        (end_ms - period.start_ms) % DAY_MS or DAY_MS
         for period, later in zip(periods, [*periods[1:], None], strict=True)
         if (end_ms := later.start_ms if later and period.end_ms is None else period.end_ms)
         is not None
@@ -327,8 +328,9 @@ def usual_length_ms(periods: list[Period]) -> int:
 def _may_follow(day: str, later: str) -> bool:
     with suppress(ValueError):
         return (date.fromisoformat(later) - date.fromisoformat(day)).days == 1
-    if day[:3] in WEEKDAYS and later[:3] in WEEKDAYS:
-        return (WEEKDAYS.index(later[:3]) - WEEKDAYS.index(day[:3])) % 7 == 1
+    first, second = day[:3].title(), later[:3].title()
+    if first in WEEKDAYS and second in WEEKDAYS:
+        return (WEEKDAYS.index(second) - WEEKDAYS.index(first)) % 7 == 1
     # In other spellings, one of the numbers goes up by one: the day, or else the month or year.
     before, after = (list(map(int, re.findall(r"\d+", text))) for text in (day, later))
     return any(b + 1 == a for b, a in zip(before, after, strict=False))

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from casino.core.money import UNLIMITED
 from casino.floor.state import Shift
 from casino.games.playable import Playable, Style
-from casino.reading import limits, values
+from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
 from casino.reading.tree import Node
-from casino.reading.values import DAY_MS
-from casino.scenario.model import Pit
+from casino.reading.values import DAY_MS, WEEK_MS
+from casino.scenario import jackpots
+from casino.scenario.model import Pit, Progressive
+from casino.scenario.schedules import Opening, Schedule, read_schedule
 from casino.wording.amounts import clock, dollars, duration
 
 MOST_COST_PER_HOUR = 10**9
 
 
 def read_pit(
-    section: Section, find_game: Callable[[Node], Playable], opens_clock_ms: int, duration_ms: int
+    section: Section,
+    find_game: Callable[[Node], Playable],
+    progressives: Mapping[str, Progressive | None],
+    opening: Opening,
 ) -> Pit | None:
     """Problems are left in `section`. Without a game there is no pit."""
     name = section.node.key
@@ -27,21 +32,14 @@ def read_pit(
     game = section.get("game", find_game, None)
     style = game.style if game else Style()
     seats = section.value("seats", values.whole(1, limits.SEATS), style.seats)
-    max_bet = section.value("max_bet", values.money, UNLIMITED)
-    min_bet = section.value("min_bet", values.money, min(style.price_cents, max_bet))
-    if min_bet > max_bet:
-        cause = f"min_bet {dollars(min_bet)} is above max_bet {dollars(max_bet)}"
-        section.complain("min_bet", f"the minimum is above the maximum: {cause}")
-        max_bet = UNLIMITED  # so that the players' stakes are not blamed as well
-    max_total = section.value("max_total", values.money, UNLIMITED)
-    if min_bet > max_total:
-        cause = f"min_bet {dollars(min_bet)} is above max_total {dollars(max_total)}"
-        section.complain("max_total", f"no bet or layout can ever meet these limits: {cause}")
-        max_total = UNLIMITED
+    min_bets, max_bets, max_total = _read_limits(section, style, opening)
     cost = section.parse("cost_per_hour", values.money)
     if cost > MOST_COST_PER_HOUR:
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")
-    count = section.parse("count", values.whole(0, limits.TABLES))
+    counts = section.read("count", lambda node: _read_counts(node, opening))
+    jackpot = section.get("jackpot", lambda node: node.one_of(progressives, "jackpot"), None)
+    if game and jackpot and (refusal := jackpots.refusal(jackpot, game)):
+        section.complain("jackpot", refusal)
     usual_paces = dict(enumerate((style.pace_ms, *style.slower_paces_ms[: seats - 1]), 1))
     paces = section.get("pace", _read_paces, usual_paces)
     if game and (refusal := game.refusal_of(seats)):
@@ -50,11 +48,64 @@ def read_pit(
     section.tell_default("pace", f"the game's usual, {duration(style.pace_ms)} a round")
     if style.price_cents:
         section.tell_default("min_bet", f"the game's stake, {dollars(style.price_cents)}")
-    shifts = _read_shifts(section, opens_clock_ms, duration_ms)
+    shifts = _read_shifts(section, opening.clock_ms, opening.duration_ms)
     if not game:
         return None
-    bounds = min_bet, min(max_bet, max_total), max_total
-    return Pit(name, game, count, seats, paces, *bounds, shifts, cost)
+    return Pit(
+        name, game, counts, seats, paces, min_bets, max_bets, max_total, shifts, cost, jackpot
+    )
+
+
+def _read_counts(node: Node, opening: Opening) -> Schedule[int]:
+    counts = read_schedule(node, values.whole(0, limits.TABLES), opening)
+    counts = counts.simplified(opening.duration_ms)
+    if not counts.is_steady and opening.duration_ms == UNLIMITED:
+        raise node.error("tables would open and close for ever; give the floor a 'duration'")
+    if (len(counts.steps) - 1) * (opening.duration_ms // counts.period_ms) > limits.COUNT_CHANGES:
+        raise node.error(
+            f"the count changes too often: the limit is {limits.COUNT_CHANGES:,} times"
+        )
+    return counts
+
+
+def _read_limits(
+    section: Section, style: Style, opening: Opening
+) -> tuple[Schedule[int], Schedule[int], int]:
+    """A faulty maximum is dropped, so that the players' stakes are not blamed as well."""
+
+    def read(node: Node) -> Schedule[int]:
+        return read_schedule(node, values.money, opening)
+
+    unlimited = Schedule.steady(UNLIMITED)
+    max_bets = section.get("max_bet", read, unlimited)
+    min_bets = section.get(
+        "min_bet", read, Schedule.steady(min(style.price_cents, *max_bets.values))
+    )
+    for ms in sorted({0, *min_bets.changes(WEEK_MS), *max_bets.changes(WEEK_MS)}):
+        if (least := min_bets.at(ms)) > (most := max_bets.at(ms)):
+            is_weekly = WEEK_MS in (min_bets.period_ms, max_bets.period_ms)
+            when = f" at {opening.time(ms, is_weekly)}" * (len(min_bets.steps + max_bets.steps) > 2)
+            cause = f"min_bet {dollars(least)} is above max_bet {dollars(most)}"
+            section.complain("min_bet", f"the minimum is above the maximum{when}: {cause}")
+            max_bets = unlimited
+            break
+    max_total = section.value("max_total", values.money, UNLIMITED)
+    if (least := max(min_bets.values)) > max_total:
+        cause = f"min_bet {dollars(least)} is above max_total {dollars(max_total)}"
+        section.complain("max_total", f"no bet or layout can ever meet these limits: {cause}")
+        max_total = UNLIMITED
+    steps = tuple((ms, min(most, max_total)) for ms, most in max_bets.steps)
+    max_bets = Schedule(steps, max_bets.period_ms).simplified(opening.duration_ms)
+    return min_bets.simplified(opening.duration_ms), max_bets, max_total
+
+
+def _daily_time(text: str) -> int:
+    if (moment := weekdays.moment(text)).days:
+        raise ValueError(
+            "a table's own hours come round each day, so they name no weekday; give its 'count' a "
+            "schedule, such as {Fri 18:00: 2, Sat 04:00: 0}"
+        )
+    return moment.clock_ms
 
 
 def _pace(text: str) -> int:
@@ -76,8 +127,8 @@ def _read_paces(node: Node) -> dict[int, int]:
 
 
 def _read_shifts(section: Section, opens_clock_ms: int, duration_ms: int) -> tuple[Shift, ...]:
-    opens = (section.value("opens", values.clock, opens_clock_ms) - opens_clock_ms) % DAY_MS
-    closes = section.value("closes", values.clock, None)
+    opens = (section.value("opens", _daily_time, opens_clock_ms) - opens_clock_ms) % DAY_MS
+    closes = section.value("closes", _daily_time, None)
     if closes is None:
         spans = [(opens, duration_ms)]
     else:

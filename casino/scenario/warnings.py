@@ -6,21 +6,21 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from casino.core.money import CENT_PARTS, MAX_CENTS, UNLIMITED, breakage_of
+from casino.core.money import CENT_PARTS, MAX_CENTS, MILLION, UNLIMITED, breakage_of
 from casino.core.names import fold
 from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
-from casino.floor.stopping import PRICED_OUT, PRICED_OUT_MULTIPLE, Plan, door_reason
+from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.blackjack.game import Blackjack, Decimal
 from casino.games.playable import Bet, Playable, TooLargeToCount
-from casino.reading import values
+from casino.reading import values, weekdays
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
-from casino.scenario.long_run import usual_stake_of
+from casino.scenario.long_run import plan_of
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.scenario.playing import counts_cards
-from casino.wording.amounts import clock, dollars, duration, percent
+from casino.wording.amounts import dollars, duration, number, percent
 
 MOST_CASES_NAMED = 8
 MANY = 0.05  # of a group's players
@@ -67,6 +67,11 @@ def _of_case(case: Case) -> Iterator[str]:
     yield from (f"nobody plays at {pit.name}" for pit in case.pits if pit.name not in used)
     for pit in case.pits:
         yield from _of_hours(case, pit)
+    for jackpot in (each for each in case.jackpots if each.seed > case.house.bankroll):
+        yield (
+            f"the jackpot {jackpot.name} pays at least {dollars(jackpot.seed)}, which the house "
+            f"cannot cover with its bankroll of {dollars(case.house.bankroll)}"
+        )
     for group in case.groups:
         yield from _of_arrivals(case, group)
         if (share := _share_at_goal(group.traits.bankroll, group.traits.goal)) >= MANY:
@@ -77,11 +82,7 @@ def _of_case(case: Case) -> Iterator[str]:
             )
         for choice in group.choices:
             game = choice.pit.game
-            if (
-                isinstance(game, Blackjack)
-                and counts_cards(group, choice)
-                and not game.carries_over
-            ):
+            if isinstance(game, Blackjack) and counts_cards(choice) and not game.carries_over:
                 yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
             yield from _of_stakes(group, choice)
             if case.house.bankroll != UNLIMITED:
@@ -90,7 +91,7 @@ def _of_case(case: Case) -> Iterator[str]:
 
 def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
     opens_ms, closes_ms = pit.shifts[0]
-    if opens_ms > DAY_MS // 2 and case.opens_clock_ms + opens_ms >= DAY_MS:
+    if opens_ms > DAY_MS // 2 and case.opening.clock_ms + opens_ms >= DAY_MS:
         yield (
             f"{pit.name} first opens the next day, {duration(opens_ms)} after the floor. If it "
             "should be open from the start, give it a 'closes' time, or drop its 'opens'"
@@ -105,12 +106,20 @@ def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
 def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
     written = {fold(name): keys for name, keys in case.definition["players"].items()}
     rates = written[fold(group.name)].get("arrivals")
-    if isinstance(rates, dict) and case.opens_clock_ms not in map(values.clock, rates):
-        per_hour = float(group.arrivals[0].per_ms * values.HOUR_MS)
+    if not group.arrivals or not isinstance(rates, dict):
+        return
+    moments, opening = list(map(weekdays.moment, rates)), case.opening
+    per_hour = float(group.arrivals.at(0) * values.HOUR_MS)
+    is_weekly = any(days for days, _ in moments)
+    is_stated = any(
+        ms == opening.clock_ms and (not days or (opening.day or 0) in days) for days, ms in moments
+    )
+    # In a week's schedule, a rate of nothing that runs on into the opening is as it should be.
+    if not is_stated and (per_hour or not is_weekly):
         yield (
             f"{group.name}: no arrival rate is given for the opening at "
-            f"{clock(case.opens_clock_ms)}"
-            f", so the one before it on the clock holds ({per_hour:g}/h)"
+            f"{opening.time(0, is_weekly)}, so the one before it on the clock holds "
+            f"({per_hour:g}/h)"
         )
 
 
@@ -124,27 +133,30 @@ def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
 
 
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
-    pit, base = choice.pit, group.traits.base
-    usual = usual_stake_of(group, base.span[1])
-    wealthy = Plan(strategy=group.strategy, bankroll=MAX_CENTS, usual_stake=usual)
-    if door_reason(wealthy, pit.min_bet) == PRICED_OUT:
+    pit, base, strategy = choice.pit, choice.manner.base, choice.manner.strategy
+    keenest = plan_of(group, choice, MAX_CENTS, base.span[1])
+    usual, keenest.priced_out_at = keenest.usual_stake, group.traits.priced_out_at.span[1]
+    if refused := [least for least in pit.min_bets.values if is_priced_out(keenest, least)]:
+        when = "" if min(refused) == pit.min_bet else " for part of the time"
         yield (
-            f"{group.name} are priced out of {pit.name}: its minimum of {dollars(pit.min_bet)} is "
-            f"more than {PRICED_OUT_MULTIPLE} times their stake of {dollars(usual)}"
+            f"{group.name} are priced out of {pit.name}{when}: its minimum of "
+            f"{dollars(min(refused))} is more than {number(keenest.priced_out_at / MILLION)} times "
+            f"their stake of {dollars(usual)}"
         )
-        return
+        if not when:
+            return
     if choice.layouts:
         yield from (f"{group.name}: {doubt}" for doubt in layout_checks.doubts(group, choice))
         return
     stake = flat_stake(usual, pit.min_bet, pit.max_bet)
-    is_steady = group.strategy == FLAT and base.is_fixed
+    is_steady = strategy == FLAT and base.is_fixed
     price = pit.game.style.price_cents
     if price and not (pit.min_bet == pit.max_bet == price or (is_steady and stake == price)):
         yield (
             f"{group.name}: the prizes of {pit.game.name} are stated for a stake of "
             f"{dollars(price)}, and are scaled for other stakes"
         )
-    for bet, _ in choice.bets if base.is_fixed and group.strategy != FRACTION else ():
+    for bet, _ in choice.bets if base.is_fixed and strategy != FRACTION else ():
         if stake and (parts := breakage_of(stake, bet.denominator, pit.game.breakage(bet))):
             yield (
                 f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} at "
@@ -154,10 +166,10 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
 
 
 def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
-    pit = choice.pit
+    pit, is_flat, base = choice.pit, choice.manner.strategy == FLAT, choice.manner.base.span[1]
     stake = pit.max_bet
-    if group.strategy == FLAT and group.traits.base.span[1] < MAX_CENTS:
-        stake = flat_stake(group.traits.base.span[1], pit.min_bet, pit.max_bet)
+    if is_flat and base < MAX_CENTS:
+        stake = flat_stake(base, max(pit.min_bets.values), pit.max_bet)
     if stake == UNLIMITED:
         yield (
             f"{group.name}: {pit.name} has no max_bet, so a payout may be more than the house's "
@@ -171,7 +183,7 @@ def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
         return
     loss, one = int(stake * (top - 1)), "one wager"
     if choice.layout:
-        steady = group.traits.base.span[1] if group.strategy == FLAT else pit.max_bet
+        steady = base if is_flat else pit.max_bet
         loss, one = layout_checks.largest_win(choice, min(steady, MAX_CENTS)), "one round"
     together = loss * min(pit.seats, pit.seats if group.arrivals else group.count)
     if loss > bankroll or (pit.game.style.shared and together > bankroll):

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.money import UNLIMITED
+from casino.floor.state import Shift
 from casino.floor.stopping import PLAYING, Plan, door_reason
 from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.long_run import placings, usual_stake_of
@@ -32,7 +33,7 @@ class Workload(NamedTuple):
 class PitWorkload(NamedTuple):
     pit: Pit
     wagers: float
-    open_ms: float  # each table
+    open_ms: float  # a table, on average
     bet_rounds: float  # a round for each bet that is on the layout in it, which is the work
 
 
@@ -42,6 +43,7 @@ class _Sitting(NamedTuple):
     people: float
     guest: Guest
     time_ms: int  # until their stay ends or the pit closes
+    rounds: int  # the most that they play
 
 
 class _Custom(NamedTuple):
@@ -74,50 +76,76 @@ def pit_workloads(case: Case) -> list[PitWorkload]:
 def _customs(group: Group, duration_ms: int) -> Iterator[tuple[str, _Custom]]:
     """Guests share themselves among the pits that they can afford and that open soonest."""
     door, sittings = Door(group, duration_ms), defaultdict[str, list[_Sitting]](list)
+    spans = {choice.pit.name: _unbroken_spans(choice.pit) for choice in group.choices}
+    onward = sum(choice.onward for choice in group.choices)
+    # A mover's later sittings count as one long one, so that their money runs out only once.
+    goes_on = float(onward / (onward + group.leaves)) if onward else 0
+    repeats = 1 / max(1 - goes_on, 1e-9)
     for guest, people in typical_guests(group, door).items():
-        offers = [(c, *hours) for c in group.choices if (hours := _hours(group, guest, c.pit))]
+        known = [
+            (c, *hours) for c in group.choices if (hours := _hours(guest, c, spans[c.pit.name]))
+        ]
+        offers = [offer for offer in known if offer[0].weight]
         soonest = min((sits_ms for _, sits_ms, _ in offers), default=0)
         offers = [offer for offer in offers if offer[1] == soonest]
         weights = sum(float(choice.weight) for choice, _, _ in offers)
         for choice, sits_ms, closes_ms in offers:
-            share, time_ms = float(choice.weight) / weights, min(guest.stay_ms, closes_ms - sits_ms)
-            sittings[choice.pit.name].append(_Sitting(people * share, guest, time_ms))
+            some, time_ms = people * float(choice.weight) / weights, guest.stay_ms(choice)
+            sitting = _Sitting(some, guest, min(time_ms, closes_ms - sits_ms), choice.manner.rounds)
+            sittings[choice.pit.name].append(sitting)
+        for choice, sits_ms, closes_ms in known if offers else ():
+            if choice.onward:
+                some = people * goes_on * float(choice.onward / onward)
+                time_ms = min(int(guest.stay_ms(choice) * repeats), closes_ms - sits_ms)
+                sitting = _Sitting(some, guest, time_ms, int(choice.manner.rounds * repeats))
+                sittings[choice.pit.name].append(sitting)
     for choice in group.choices:
         if choice.pit.name in sittings:
             here = sittings[choice.pit.name]
             yield choice.pit.name, _Custom(group, door, choice, wagering_of(choice), here)
 
 
-def _hours(group: Group, guest: Guest, pit: Pit) -> tuple[int, int] | None:
+def _unbroken_spans(pit: Pit) -> list[Shift]:
+    """The times in which some table is open."""
+    spans: list[Shift] = []
+    for opens_ms, closes_ms, _ in pit.open_spans():
+        goes_on = spans and spans[-1].closes_ms == opens_ms
+        spans.append(Shift(spans.pop().opens_ms if goes_on else opens_ms, closes_ms))
+    return spans
+
+
+def _hours(guest: Guest, choice: Choice, spans: list[Shift]) -> tuple[int, int] | None:
     """When the guest could sit down there, and when it closes."""
-    purse = guest.purse
     plan = Plan(
-        strategy=purse.strategy, bankroll=purse.bankroll, goal=purse.goal,
-        usual_stake=usual_stake_of(group, purse.base), stop_loss=purse.stop_loss,
-        rounds=group.rounds, stay_ms=guest.stay_ms,
+        bankroll=guest.bankroll, goal=guest.goal, stop_loss=guest.stop_loss,
+        priced_out_at=guest.priced_out_at, strategy=choice.manner.strategy,
+        usual_stake=usual_stake_of(choice, guest.purse(choice).base), rounds=choice.manner.rounds,
+        stay_ms=guest.stay_ms(choice),
     )  # fmt: skip
-    at = bisect_right(pit.shifts, guest.arrives_ms, key=lambda shift: shift.closes_ms)
-    if not pit.count or at == len(pit.shifts) or door_reason(plan, pit.min_bet) != PLAYING:
+    at = bisect_right(spans, guest.arrives_ms, key=lambda span: span.closes_ms)
+    min_bet = choice.pit.min_bets.at(guest.arrives_ms)
+    if at == len(spans) or door_reason(plan, guest.bankroll, min_bet) != PLAYING:
         return None
-    opens_ms, closes_ms = pit.shifts[at]
+    opens_ms, closes_ms = spans[at]
     if opens_ms - guest.arrives_ms > guest.patience_ms:
         return None
     return max(opens_ms, guest.arrives_ms), closes_ms
 
 
 def _pit_workload(pit: Pit, customs: list[_Custom]) -> PitWorkload:
-    open_ms = float(sum(closes - opens for opens, closes in pit.shifts))
+    table_ms = sum(float(end - start) * count for start, end, count in pit.open_spans())
+    open_ms = table_ms / max(1, pit.most_tables)
     has_end = pit.shifts[-1].closes_ms != UNLIMITED
     if not customs:
         return PitWorkload(pit, 0, open_ms * has_end, 0)
     sittings = [sitting for custom in customs for sitting in custom.sittings]
-    people, places = np.array([sitting.people for sitting in sittings]), pit.count * pit.seats
+    people, places = np.array([sitting.people for sitting in sittings]), pit.most_tables * pit.seats
     # The pace depends on the seats taken, and they on the pace: begin with that of full tables.
     pace_ms = _pace_ms(pit, pit.seats)
     if len(pit.paces) > 1:
         visit_ms = np.average(_rounds(customs, pace_ms), weights=people) * pace_ms
         present = np.average(_rivals(customs, np.full(len(people), visit_ms)), weights=people)
-        pace_ms = _pace_ms(pit, round(present / pit.count))
+        pace_ms = _pace_ms(pit, round(present / pit.most_tables))
     rounds = _rounds(customs, pace_ms)
     visit_ms = np.average(rounds, weights=people) * pace_ms
     # While a guest would wait, each seat serves further visits.
@@ -147,13 +175,13 @@ def _pace_ms(pit: Pit, seats_taken: int) -> int:
 
 def _rounds(customs: list[_Custom], pace_ms: int) -> NDArray[np.float64]:
     found = []
-    for group, _, choice, wagering, sittings in customs:
-        for _, guest, time_ms in sittings:
-            most = min(group.rounds, ceil(time_ms / pace_ms))
+    for _, _, choice, wagering, sittings in customs:
+        for _, guest, time_ms, rounds in sittings:
+            most = min(rounds, ceil(time_ms / pace_ms))
             if choice.layouts:
-                found.append(mean_layout_rounds(guest.purse, choice, most))
+                found.append(mean_layout_rounds(guest.purse(choice), choice, most))
             else:
-                found.append(mean_rounds(guest.purse, wagering, most))
+                found.append(mean_rounds(guest.purse(choice), wagering, most))
     return np.array(found, float)
 
 

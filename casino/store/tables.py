@@ -17,7 +17,7 @@ LABELS = pa.dictionary(pa.int32(), pa.string())
 
 
 FORMAT_VERSION = 2
-GIVEN_BACK = "*comps_cents *rebate_cents"
+GIVEN_BACK = "comps_cents rebate_cents"
 # After `case` and `replication`. A star marks a column that is worked out from the others, and a
 # bar the place where the next format version goes on.
 COLUMNS = {
@@ -26,22 +26,17 @@ COLUMNS = {
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
     "end_cents rounds handle_cents reason:text "
-    f"| found_closed:bool *sittings wagers theo_cents:float {GIVEN_BACK}",
+    f"| found_closed:bool sittings wagers theo_cents:float {GIVEN_BACK}",
     "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
     "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
-    f"profit_cents | *jackpot_cents {GIVEN_BACK}",
+    f"profit_cents | jackpot_cents {GIVEN_BACK}",
     "runs": "*engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
     "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool "
-    f"| found_closed *jackpot_cents {GIVEN_BACK}",
+    f"| found_closed jackpot_cents {GIVEN_BACK}",
     "rounds": "| time_ms began_ms table:text table_round outcome:text",
     "layouts": "| time_ms table:text table_round player move:text bet:text stake_cents",
     "records": "| time_ms name:text value:float",
 }
-UNUSED_COLUMNS = (
-    "jackpot_cents",
-    "comps_cents",
-    "rebate_cents",
-)  # no floor has these, so all are 0
 LOGGED_TABLES = ("wagers", "events", "rounds", "layouts")  # only logged replications have rows
 
 

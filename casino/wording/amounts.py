@@ -3,6 +3,8 @@
 import math
 from fractions import Fraction
 
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
 
 def dollars(cents: float) -> str:
     """Whole dollars from $1,000 up, and wherever there are no cents."""
@@ -52,3 +54,14 @@ def duration(ms: float) -> str:
 
 def clock(ms: int) -> str:
     return f"{ms // 3_600_000 % 24:02d}:{ms // 60_000 % 60:02d}"
+
+
+def exact_clock(ms: int) -> str:
+    """With the seconds, if there are any."""
+    seconds = ms // 1000 % 60
+    return f"{clock(ms)}:{seconds:02d}" if seconds else clock(ms)
+
+
+def weekday(week_ms: int) -> str:
+    """`week_ms` counts from Monday at 00:00."""
+    return WEEKDAYS[week_ms // 86_400_000 % 7]

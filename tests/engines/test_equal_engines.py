@@ -144,6 +144,7 @@ def test_the_kernels_stay_within_bounds():
             "error::pytest.PytestUnraisableExceptionWarning",
             __file__,
             str(ROOT / "tests" / "engines" / "test_layouts.py"),
+            str(ROOT / "tests" / "engines" / "test_schedules.py"),
             "-k",
             tests,
         ],
@@ -152,7 +153,7 @@ def test_the_kernels_stay_within_bounds():
         capture_output=True,
         text=True,
     )
-    assert finished.returncode == 0 and "28 passed" in finished.stdout, finished.stdout
+    assert finished.returncode == 0 and "33 passed" in finished.stdout, finished.stdout
 
 
 @Kernel

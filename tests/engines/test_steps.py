@@ -9,7 +9,8 @@ from helpers import one_table, played
 
 from casino.audit.run import audit
 from casino.floor import choosing, day, ledger, visits
-from casino.floor.stopping import PLAYING, door_reason
+from casino.floor.planning import objection
+from casino.floor.stopping import PLAYING
 
 
 @pytest.mark.parametrize("number", [2, 3, 4, 7, 9])
@@ -44,20 +45,20 @@ def test_the_books_are_true_after_every_wager(monkeypatch, number):
 def test_a_newcomer_picks_among_the_free_pits_by_exact_weight(monkeypatch):
     pick, picks = choosing.pick_free_pit, []
 
-    def watch(floor, player, accepted):
+    def watch(floor, player):
         free = [
             (preference, Fraction(1, 1 + preference.pit.number))
             for preference in player.group.preferences
             if floor.now < preference.pit.closes_ms
             and preference.pit.free_seats > preference.pit.queue_length
-            and door_reason(player.plan, preference.pit.min_bet) == PLAYING
+            and objection(player, preference) == PLAYING
         ]
         sums = list(accumulate(weight for _, weight in free))
         place = Fraction(player.choice_word + 2**63, 2**64)
         expected = next(
             (p for (p, _), up_to in zip(free, sums, strict=True) if place * sums[-1] < up_to), None
         )
-        picks.append(pick(floor, player, accepted))
+        picks.append(pick(floor, player))
         assert picks[-1] is expected
         return expected
 

@@ -63,7 +63,7 @@ def test_strips_as_spreadsheets_save_them(write, content):
 )
 def test_arrivals_as_spreadsheets_save_them(write, content):
     write("door.csv", content)
-    rates = load_scenario(write("s.yaml", FLOOR)).cases[0].groups[0].arrivals
+    rates = load_scenario(write("s.yaml", FLOOR)).cases[0].groups[0].arrivals.steps
     assert [(at / 3_600_000, rate * 3_600_000) for at, rate in rates] == [
         (0, Fraction(31, 2)),
         (2, 40),
@@ -127,7 +127,7 @@ def test_a_first_row_of_rare_symbols_is_kept(write):
 
 def test_nobody_arrives_between_an_end_and_the_next_start(write):
     write("door.csv", "from,to,rate\n18:00,20:00,10\n22:00,23:00,20\n")
-    rates = load_scenario(write("s.yaml", FLOOR)).cases[0].groups[0].arrivals
+    rates = load_scenario(write("s.yaml", FLOOR)).cases[0].groups[0].arrivals.steps
     assert [(at / 3_600_000, rate * 3_600_000) for at, rate in rates] == [
         (0, 10),
         (2, 0),

@@ -24,7 +24,8 @@ def read(write):
         write("door.csv", content.replace("|", "\n"))
         scenario = load_scenario(write("s.yaml", FLOOR.format(duration, arrivals)))
         rates = {
-            at // 60_000: rate * 3_600_000 for at, rate in scenario.cases[0].groups[0].arrivals
+            at // 60_000: rate * 3_600_000
+            for at, rate in scenario.cases[0].groups[0].arrivals.steps
         }
         return rates, "\n".join(text for text in scenario.warnings if "door.csv" in text)
 
@@ -195,9 +196,7 @@ def test_one_days_rates_on_a_longer_run_are_remarked_on(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Day,Hour,arrivals|Fri,18:00,200|Fri,20:00,260|Sat,19:00,300", "line 4: .*'sat'.*weekly"),
-        ("time,rate|2024-05-03 19:00,10|2024-05-10 09:00,20", "line 3: .*repeat daily"),
-        ("time,Fri,Sat|19:00,1,2", "line 1: there is a column for each day"),
+        ("time,rate|2024-05-03 19:00,10|2024-05-10 09:00,20", "line 3: .*at most 7 days"),
         ("time,interarrival|19:00,360", "line 2: this gap has no unit"),
         ("time,gap (s)|19:00,0", "line 2: a gap .* above zero"),
         ("time,arrivals per shift|19:00,3", "line 1: the unit in 'arrivals per shift' is unclear"),

@@ -34,7 +34,8 @@ def read(arrivals):
         "players": {"p": {"bankroll": 9, "stake": 1, "arrivals": arrivals}},
     })  # fmt: skip
     rates = [
-        (at / 3_600_000, rate * 3_600_000) for at, rate in scenario.cases[0].groups[0].arrivals
+        (at / 3_600_000, rate * 3_600_000)
+        for at, rate in scenario.cases[0].groups[0].arrivals.steps
     ]
     return rates, "\n".join(scenario.warnings)
 

@@ -39,6 +39,7 @@ class Action(IntEnum):
     # For the house
     CASHIER_IS_FREE = auto()
     BALANCE_IS_REVIEWED = auto()
+    SCHEDULES_CHANGE = auto()
     HOUR_ENDS = auto()
 
 
@@ -47,7 +48,7 @@ class Entry:
     time_ms: int = 0
     rank: int = 0  # within the instant
     action: Action = Action.HOUR_ENDS
-    number: int = 0  # of the bank, table, pit, group or player
+    number: int = 0  # of the bank, table, pit or group, or of a player's search for a seat
     player: Player = field(init=False)
 
 

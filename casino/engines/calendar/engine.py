@@ -28,7 +28,7 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
         shift_numbers=[0] * len(case.pits),
         busy_dealers=[0] * len(case.tables),
         busy_banks=[0] * len(case.pits),
-        largest_burst=len(case.pits) + len(case.groups) + 8,
+        largest_burst=2 * len(case.pits) + len(case.groups) + 8,
     )
     memory, supplied = Memory(), Counter[Need]()
     floor, nothing = memory.copy(calendar), memory.copy(Supplies())

@@ -1,11 +1,11 @@
-"""The SimPy floor's `start`, `door`, `keep_hours` and `keep_books`, cut where they wait."""
+"""The SimPy floor's `start`, `door` and the house's processes, cut where they wait."""
 
 from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.engines.calendar import players
 from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import Calendar, schedule
-from casino.floor import day, queues
+from casino.floor import day, pits, queues
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
 from casino.floor.state import GroupState, PitState
@@ -18,6 +18,8 @@ def start(floor: Calendar) -> None:
     for pit in floor.pits:
         floor.shift_numbers[pit.number] = 0
         _await_opening(floor, pit)
+    if len(floor.timetable):
+        _await_change(floor)
     schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, 0)
     schedule(floor, HOUR_MS, Phase.BOOKKEEPING, Action.HOUR_ENDS, 0)
 
@@ -72,6 +74,19 @@ def close_pit(floor: Calendar, pit: PitState) -> None:
     floor.shift_numbers[pit.number] += 1
     if floor.shift_numbers[pit.number] < len(pit.shifts):
         _await_opening(floor, pit)
+
+
+@portable
+def _await_change(floor: Calendar) -> None:
+    change_ms = pits.next_change_ms(floor)
+    if change_ms != NEVER:
+        schedule(floor, change_ms - floor.now, Phase.ENTRANCE, Action.SCHEDULES_CHANGE, 0)
+
+
+@portable
+def follow_schedules(floor: Calendar) -> None:
+    pits.follow_timetable(floor)
+    _await_change(floor)
 
 
 @portable

@@ -105,5 +105,7 @@ def _act_for_house(floor: Calendar, action: Action, number: int) -> None:
         players.serve_line(floor)
     elif action == Action.BALANCE_IS_REVIEWED:
         day.review(floor)
+    elif action == Action.SCHEDULES_CHANGE:
+        house.follow_schedules(floor)
     else:
         house.end_hour(floor)

@@ -20,6 +20,11 @@ from casino.floor.state import GroupState, Player
 def arrive(floor: Calendar, group: GroupState) -> None:
     player = new_player(floor)
     visits.arrive(floor, group, player)
+    _find_seat(floor, player)
+
+
+@portable
+def _find_seat(floor: Calendar, player: Player) -> None:
     seating.sit_or_queue(floor, player)
     if not player.is_waiting:
         _play_or_leave(floor, player)
@@ -37,9 +42,9 @@ def look_again(floor: Calendar, player: Player) -> None:
 
 
 @portable
-def lose_patience(floor: Calendar, player: Player, number: int) -> None:
+def lose_patience(floor: Calendar, player: Player, search: int) -> None:
     """Unless they have found a seat meanwhile, or have left their record to somebody else."""
-    if player.number == number and player.is_waiting:
+    if player.search == search and player.is_waiting:
         player.is_out_of_patience = True
         look_again(floor, player)
 
@@ -48,17 +53,26 @@ def lose_patience(floor: Calendar, player: Player, number: int) -> None:
 def _play_or_leave(floor: Calendar, player: Player) -> None:
     if player.is_seated:
         tables.play_rounds(floor, player)
+    elif ledger.chips_of(player):
+        _see_cashier(floor, player)
     else:
         _leave(floor, player)
 
 
 @portable
 def after_rounds(floor: Calendar, player: Player) -> None:
-    if not visits.wants_chips(floor, player):
-        visits.stand(floor, player)
-        if not ledger.chips_of(player):
-            _leave(floor, player)
-            return
+    if visits.wants_chips(floor, player):
+        _see_cashier(floor, player)
+        return
+    visits.stand(floor, player)
+    if visits.moves_on(floor, player):
+        _find_seat(floor, player)
+    else:
+        _play_or_leave(floor, player)
+
+
+@portable
+def _see_cashier(floor: Calendar, player: Player) -> None:
     if floor.cashier_time:
         _join_line(floor, player)
     else:

@@ -78,7 +78,7 @@ def schedule(floor: Calendar, delay_ms: int, phase: Phase, action: Action, numbe
 def schedule_for(
     floor: Calendar, player: Player, delay_ms: int, phase: Phase, action: Action
 ) -> None:
-    schedule(floor, delay_ms, phase, action, player.number).player = player
+    schedule(floor, delay_ms, phase, action, player.search).player = player
 
 
 @portable

@@ -21,7 +21,7 @@ import simpy
 from casino.core.money import UNLIMITED
 from casino.core.records import record
 from casino.engines.simpy_floor.clock import Bell, in_phase
-from casino.floor import cage, day, ledger, machines, queues, rounds, seating, visits
+from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
 from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Table, blank_player
@@ -68,6 +68,8 @@ def start(floor: SimpyFloor) -> None:
             env.process(deal(floor, table))
     for pit in floor.pits:
         env.process(keep_hours(floor, pit))
+    if floor.timetable:
+        env.process(follow_schedules(floor))
     for group in floor.groups:
         for _ in range(group.count):
             env.process(visit(floor, group))
@@ -92,16 +94,18 @@ def visit(floor: SimpyFloor, group: GroupState) -> Process:
     player = blank_player(floor.most_places)
     visits.arrive(floor, group, player)
     yield from find_seat(floor, player)
-    if player.is_seated:
+    while player.is_seated:
         yield from play_rounds(floor, player)  # the first bet brings the first buy-in
         while visits.wants_chips(floor, player):
             yield from see_cashier(floor, player)
             ledger.buy_chips(floor, player)
             yield from play_rounds(floor, player)
         visits.stand(floor, player)
-        if ledger.chips_of(player):
-            yield from see_cashier(floor, player)
-            ledger.cash_out(floor, player)
+        if visits.moves_on(floor, player):
+            yield from find_seat(floor, player)
+    if ledger.chips_of(player):
+        yield from see_cashier(floor, player)
+        ledger.cash_out(floor, player)
     visits.leave(floor, player)
 
 
@@ -176,6 +180,12 @@ def keep_hours(floor: SimpyFloor, pit: PitState) -> Process:
             return
         yield floor.env.timeout(shift.closes_ms - floor.now)
         queues.announce(floor, pit)
+
+
+def follow_schedules(floor: SimpyFloor) -> Process:
+    while (change_ms := pits.next_change_ms(floor)) != NEVER:
+        yield in_phase(floor.env, Phase.ENTRANCE, change_ms - floor.now)
+        pits.follow_timetable(floor)
 
 
 def keep_books(floor: SimpyFloor) -> Process:

@@ -44,14 +44,14 @@ def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> N
 
 def _flat_play(case: Case, group: Group) -> FlatPlay:
     """Look-ups need a fixed, modest stake, and bets that are all worth the same to the house."""
-    pit, base = group.choices[0].pit, group.traits.base
-    bets = [bet for bet, _ in group.choices[0].bets]
+    (choice,) = group.choices
+    pit, base, bets = choice.pit, choice.manner.base, [bet for bet, _ in choice.bets]
     stake = flat_stake(base.typical, least_stake(FLAT, base.typical, pit.min_bet), pit.max_bet)
     worth = {
         (bet.edge, breakage_of(stake, bet.denominator, case.breakage[pit.game.name, bet.name]))
         for bet in bets
     }
-    if group.strategy != FLAT or not base.is_fixed or len(worth) > 1:
+    if choice.manner.strategy != FLAT or not base.is_fixed or len(worth) > 1:
         return FlatPlay(stake=stake, wins=[])
     payouts = [
         scale(stake, bet.payoff.returns[result], bet.denominator)

@@ -8,7 +8,9 @@ from casino.scenario.model import Case, Group, Pit
 
 def fits_windows(case: Case) -> bool:
     """Everyone must sit down as their one table opens, and bet once a round at a steady pace."""
-    if case.house.bankroll != UNLIMITED or case.house.service:
+    if case.house.bankroll != UNLIMITED or case.house.service or case.jackpots:
+        return False
+    if any(pit.has_schedule for pit in case.pits) or case.notes_searches:
         return False
     if not all(map(_waits_for_one_pit, case.groups)):
         return False
@@ -22,9 +24,9 @@ def _waits_for_one_pit(group: Group) -> bool:
     opens_ms = group.choices[0].pit.shifts[0].opens_ms
     is_patient = opens_ms == 0 or group.traits.patience.span[0] > opens_ms
     has_one_bet = len(group.choices) == 1 and not group.choices[0].layouts
-    return is_patient and has_one_bet and not group.arrivals
+    return is_patient and has_one_bet and not (group.arrivals or group.moves)
 
 
 def _seats_all_at_one_pace(pit: Pit, players: int) -> bool:
     has_one_pace = not players or len(set(pit.paces.values())) == 1
-    return has_one_pace and len(pit.shifts) == 1 and players <= pit.count * pit.seats
+    return has_one_pace and len(pit.shifts) == 1 and players <= pit.most_tables * pit.seats

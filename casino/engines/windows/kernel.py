@@ -11,8 +11,9 @@ from casino.engines.windows.state import WINDOW_ROUNDS, PitWindow, Windows, roun
 from casino.engines.windows.wagers import has_money_to_play, play_rounds
 from casino.engines.windows.worst import follow_house
 from casino.floor import day, journal, visits
+from casino.floor.planning import objection
 from casino.floor.state import Player, Table
-from casino.floor.stopping import PLAYING, door_reason
+from casino.floor.stopping import PLAYING
 from casino.reading.values import HOUR_MS
 
 # Work counts against the journal's room, so that a call ends soon even if it writes no row.
@@ -46,7 +47,7 @@ def _open_floor(floor: Windows) -> None:
             player = floor.players[floor.totals.arrivals]
             floor.now = floor.left_ms[floor.totals.arrivals] = 0
             visits.arrive(floor, group, player)
-            player.reason = door_reason(player.plan, preference.pit.min_bet)
+            player.reason = objection(player, preference)
             if player.reason == PLAYING:
                 floor.now = window.opens_ms
                 visits.sit(floor, player, preference)

@@ -17,7 +17,7 @@ from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_ba
 from casino.floor.strategies import BOLD, Staking, flat_stake, next_level, next_stake, set_limits
 from casino.games.playable import TooLargeToCount
 from casino.games.rounds import Payoff
-from casino.scenario.long_run import usual_stake_of
+from casino.scenario.long_run import plan_of
 from casino.scenario.model import Choice, Group
 
 MOST_STATES, MOST_MOVES = 200_000, 1_500_000
@@ -44,11 +44,14 @@ class Chain:
     """States are numbered as they are found. The first `ENDINGS` are the reasons for leaving."""
 
     def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
-        self.goal = group.traits.goal.typical
+        (choice,) = group.choices
+        manner = choice.manner
+        plans = {cents: plan_of(group, choice, cents, manner.base.typical) for cents in bankrolls}
+        self.goal = next(iter(plans.values())).goal
         self.staking = Staking(
-            strategy=group.strategy, goal=self.goal, share=group.share.typical, whole=group.whole
+            strategy=manner.strategy, goal=self.goal, share=manner.share.typical, whole=manner.whole
         )
-        self._sit(group)
+        self._sit(choice)
         self.positions: list[Position] = [(-1, reason, 0) for reason in range(ENDINGS)]
         self._numbers: dict[Position, int] = {}
         # The moves of the state `sources[i]` are those from `firsts[i]` up to `firsts[i + 1]`.
@@ -57,30 +60,20 @@ class Chain:
         self.gains = np.zeros(ENDINGS + MOST_STATES)  # the mean of a state's moves, in cents
         self._starts: dict[int, float] = defaultdict(float)
         for bankroll, chance in bankrolls.items():
-            self._starts[self._enter(group, bankroll)] += chance
+            self._starts[self._enter(plans[bankroll], choice.pit.min_bet)] += chance
 
-    def _sit(self, group: Group) -> None:
-        (choice,) = group.choices
-        set_limits(self.staking, group.traits.base.typical, choice.pit.min_bet, choice.pit.max_bet)
-        self.wagers = _wagers(choice, group.strategy == BOLD)
+    def _sit(self, choice: Choice) -> None:
+        set_limits(self.staking, choice.manner.base.typical, choice.pit.min_bet, choice.pit.max_bet)
+        self.wagers = _wagers(choice, choice.manner.strategy == BOLD)
         self._rounded = [
             (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
             for payoff, amounts in self.wagers
         ]
 
-    def _enter(self, group: Group, bankroll: int) -> int:
-        plan = Plan(
-            strategy=group.strategy,
-            bankroll=bankroll,
-            usual_stake=usual_stake_of(group, group.traits.base.typical),
-            goal=self.goal,
-            stop_loss=group.traits.stop_loss.typical,
-            rounds=group.rounds,
-            stay_ms=group.traits.stay.typical,
-        )
-        if (reason := door_reason(plan, group.choices[0].pit.min_bet)) != PLAYING:
+    def _enter(self, plan: Plan, min_bet: int) -> int:
+        if (reason := door_reason(plan, plan.bankroll, min_bet)) != PLAYING:
             return reason
-        return self._number((lowest_balance(plan, self.staking.least), bankroll, 0))
+        return self._number((lowest_balance(plan, self.staking.least), plan.bankroll, 0))
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -7,21 +7,21 @@ from functools import cache
 
 from casino.core.money import UNLIMITED
 from casino.exact.chains.chain import Chain
-from casino.floor.layouts import level_after, plan_bets, set_stake, take_seat
+from casino.floor.layouts import level_after, plan_bets, set_layout_limits, set_stake
 from casino.scenario.long_run import net_results, spread_of
-from casino.scenario.model import Group
+from casino.scenario.model import Choice, Group
 
 
 class LayoutChain(Chain):
     def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
-        pit, _, _, entries = group.choices[0]
+        pit, entries = group.choices[0].pit, group.choices[0].layout
         self._spread = spread_of(pit, entries, 1)
         bets = [entry.bets[0] for entry in entries]
         self._results = cache(lambda stakes: net_results(pit.game, zip(bets, stakes, strict=True)))
         super().__init__(group, bankrolls)
 
-    def _sit(self, group: Group) -> None:
-        take_seat(self.staking, group.traits.base.typical, group.choices[0].pit.min_bet)
+    def _sit(self, choice: Choice) -> None:
+        set_layout_limits(self.staking, choice.manner.base.typical, choice.pit.min_bet)
 
     def _stakes(self, balance: int) -> tuple[int, ...]:
         set_stake(self._spread, self.staking, balance)

@@ -144,13 +144,13 @@ class Returns:
 
         chances = wrapped(self.plain)
         if self.free_spin:
-            chances = np.fft.irfft(self._generating(lambda part: np.fft.rfft(wrapped(part))), per)
+            chances = np.fft.irfft(self.generating(lambda part: np.fft.rfft(wrapped(part))), per)
         rests, cents = np.arange(per), np.zeros(per)
         for amount in np.flatnonzero(chances > 1e-13).tolist():
             cents += chances[amount] * (rests * amount % per) / per
         return cents
 
-    def _generating(
+    def generating(
         self, transform: Callable[[Chances], NDArray[np.complex128]]
     ) -> NDArray[np.complex128]:
         """A wager's generating function, at the points where `transform` gives a part's."""
@@ -186,7 +186,7 @@ class Returns:
                     series[amount // step] = chance
             return np.fft.rfft(series * damping, size)
 
-        chances = np.fft.irfft(self._generating(transform) ** plays, size)[:cells] / damping
+        chances = np.fft.irfft(self.generating(transform) ** plays, size)[:cells] / damping
         return Fraction(step, self.denominator), chances
 
 

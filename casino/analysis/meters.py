@@ -1,0 +1,64 @@
+"""Follows each jackpot's meter through a log of wagers."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.scenario.model import Case
+from casino.store.tables import Block
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def is_jackpot(case: Case, wagers: Block) -> NDArray[np.bool_]:
+    """The rows in which a jackpot is paid."""
+    names = {jackpot.logged_name for jackpot in case.jackpots}
+    return wagers["bet"].map(names.__contains__, bool)
+
+
+class Meters:
+    def __init__(self, case: Case) -> None:
+        self._case, numbers = case, {each: at for at, each in enumerate(case.jackpots)}
+        self._fed = {
+            label: numbers[pit.jackpot] for label, pit in case.tables.items() if pit.jackpot
+        }
+        # By jackpot: the replication, and the stakes in it since the meter was last won.
+        self._latest = [(-1, 0) for _ in case.jackpots]
+        # By jackpot and bet: its chance, and by how many stakes a win of it beats the mean payout.
+        self._odds = np.zeros((2, len(case.jackpots) + 1, len(case.bets)))
+        for jackpot, at in numbers.items():
+            games = {pit.game.name for pit in case.pits if pit.jackpot == jackpot}
+            for code, ((name, _), bet) in enumerate(case.bets.items()):
+                if name in games:
+                    game = case.games[name]
+                    lead = 0 if jackpot.chance else game.returns(bet).top[0] - bet.rtp
+                    self._odds[:, at, code] = jackpot.chance_on(game, bet), lead
+
+    def fed_by(self, wagers: Block) -> Ints:
+        """Each row's jackpot, or -1."""
+        return wagers["table"].map(lambda label: self._fed.get(label, -1))
+
+    def follow(self, wagers: Block, resets: NDArray[np.bool_]) -> Ints:
+        """The meter once each row's stake is on it. It goes back to the seed after each reset."""
+        meters, fed = np.zeros(len(resets), np.int64), self.fed_by(wagers)
+        for number, jackpot in enumerate(self._case.jackpots):
+            if not len(rows := np.flatnonzero(fed == number)):
+                continue
+            days, stakes = wagers["replication"][rows], wagers["stake_cents"][rows]
+            last_day, carried = self._latest[number]
+            starts = np.append(True, (days[1:] != days[:-1]) | resets[rows[:-1]])
+            first = np.flatnonzero(starts)[starts.cumsum() - 1]
+            staked = stakes.cumsum() - (stakes.cumsum() - stakes)[first]
+            staked[first == 0] += carried * (days[0] == last_day)
+            self._latest[number] = days[-1], 0 if resets[rows[-1]] else staked[-1]
+            parts, whole = jackpot.contribution.as_integer_ratio()
+            meters[rows] = jackpot.seed + staked // whole * parts + staked % whole * parts // whole
+        return meters
+
+    def luck(self, wagers: Block, bets: Ints, meters: Ints) -> tuple[Floats, Floats]:
+        """What each wager takes from its meter on average, and what that adds to its variance."""
+        chance, lead = self._odds[:, self.fed_by(wagers), bets]
+        due = chance * meters
+        return due, due * ((1 - chance) * meters + 2 * lead * wagers["stake_cents"])

@@ -1,0 +1,140 @@
+"""Changes to a pit while people play there: its number of tables, and its limits."""
+
+from casino.core.money import UNLIMITED
+from casino.core.records import portable
+from casino.floor import books, queues, seats, visits
+from casino.floor.arrivals import NEVER
+from casino.floor.journal import CLOSE, OPEN, note_house
+from casino.floor.state import UNCHANGED, Floor, PitState, Player, Table
+from casino.floor.stopping import is_priced_out
+from casino.reading.values import WEEK_MS
+
+
+@portable
+def reset(pit: PitState) -> None:
+    """As the floor opens."""
+    pit.count, pit.free_seats = pit.at_opening.tables, pit.at_opening.tables * pit.seats
+    _post_limits(pit, pit.at_opening.min_bet, pit.at_opening.max_bet)
+    for index in range(len(pit.tables)):
+        pit.tables[index].is_staffed = index < pit.count
+        seats.rank(pit.tables[index])
+
+
+@portable
+def next_change_ms(floor: Floor) -> int:
+    if (
+        floor.duration_ms == UNLIMITED
+        and floor.now
+        and floor.totals.visits == floor.totals.arrivals
+    ):
+        return NEVER  # the last player has left
+    weeks, at = divmod(floor.changes_made, len(floor.timetable))
+    change_ms = weeks * WEEK_MS + floor.timetable[at].at_ms
+    return change_ms if change_ms < floor.duration_ms else NEVER
+
+
+@portable
+def follow_timetable(floor: Floor) -> None:
+    """Make the changes that are due now."""
+    while next_change_ms(floor) == floor.now:
+        change = floor.timetable[floor.changes_made % len(floor.timetable)]
+        pit = floor.pits[change.pit]
+        floor.changes_made += 1
+        if change.tables != UNCHANGED:
+            set_count(floor, pit, change.tables)
+        min_bet = pit.min_bet if change.min_bet == UNCHANGED else change.min_bet
+        max_bet = pit.max_bet if change.max_bet == UNCHANGED else change.max_bet
+        set_limits(floor, pit, min_bet, max_bet)
+
+
+@portable
+def set_count(floor: Floor, pit: PitState, count: int) -> None:
+    """The tables with the lowest numbers open first, and the emptiest close first."""
+    if count == pit.count or floor.ledger.is_broke:
+        return
+    for table in pit.tables:
+        if pit.count < count and not table.is_staffed:
+            _open_table(floor, table)
+    while pit.count > count:
+        _close_emptiest(floor, pit, count)
+    pit.closes_ms = pit.shift_closes_ms if count else 0
+    floor.serve_queue_later(pit)
+    queues.announce(floor, pit)
+
+
+@portable
+def open_book(table: Table, now: int) -> None:
+    books.open_book(table.books[table.books_in_use], now, table.pit.shift_closes_ms)
+    table.books_in_use += 1
+
+
+@portable
+def _open_table(floor: Floor, table: Table) -> None:
+    pit = table.pit
+    table.is_staffed = True
+    pit.count += 1
+    pit.free_seats += pit.seats - table.seated  # some may be left from when it closed
+    seats.rank(table)
+    if floor.now < pit.shift_closes_ms:
+        open_book(table, floor.now)
+    note_house(floor, OPEN, table.number)
+
+
+@portable
+def _close_emptiest(floor: Floor, pit: PitState, count: int) -> None:
+    """Of tables that are equally empty, the last closes first."""
+    fewest = seats.emptiest_table(pit).seated
+    for index in range(len(pit.tables) - 1, -1, -1):
+        table = pit.tables[index]
+        if pit.count > count and table.is_staffed and table.seated == fewest:
+            _close_table(floor, table)
+
+
+@portable
+def _close_table(floor: Floor, table: Table) -> None:
+    """Its players finish their round, and then stand up."""
+    pit = table.pit
+    table.is_staffed = False
+    pit.count -= 1
+    pit.free_seats -= pit.seats - table.seated
+    seats.rank(table)
+    if floor.now < pit.shift_closes_ms and table.books_in_use:
+        table.books[table.books_in_use - 1].closes_ms = floor.now
+    player = table.first_seated
+    while player:
+        if floor.now < player.deadline_ms:
+            player.deadline_ms, player.is_displaced = floor.now, True
+        player = player.next_seated
+    note_house(floor, CLOSE, table.number)
+
+
+@portable
+def set_limits(floor: Floor, pit: PitState, min_bet: int, max_bet: int) -> None:
+    """Bets that are down stay as they are."""
+    if min_bet == pit.min_bet and max_bet == pit.max_bet:
+        return
+    _post_limits(pit, min_bet, max_bet)
+    for table in pit.tables:
+        player = table.first_seated
+        while player:
+            _meet_limits(floor, player)
+            player = player.next_seated
+    queues.announce(floor, pit)
+
+
+@portable
+def _post_limits(pit: PitState, min_bet: int, max_bet: int) -> None:
+    pit.min_bet, pit.max_bet = min_bet, max_bet
+    for layout in pit.layouts:
+        layout.min_total, layout.max_bet = min_bet, max_bet
+
+
+@portable
+def _meet_limits(floor: Floor, player: Player) -> None:
+    staking, unit = player.staking, player.staking.unit
+    visits.heed_limits(player)
+    if staking.unit != unit:  # a betting system starts again from its new base
+        staking.level = 0
+    player.needs_chips = False  # the bets that they had in mind may no longer be allowed
+    if is_priced_out(player.plan, player.table.pit.min_bet):
+        player.deadline_ms, player.is_priced_out = min(player.deadline_ms, floor.now), True

@@ -1,0 +1,53 @@
+"""What a player means to do: a plan for the visit, and within it for each sitting."""
+
+from casino.core.random_values import draw
+from casino.core.records import portable
+from casino.floor.layouts import usual_stake
+from casino.floor.state import Floor, Player, Preference
+from casino.floor.stopping import Reason, door_reason, lower_goal, margin_cents
+
+
+@portable
+def plan_visit(floor: Floor, player: Player) -> None:
+    """Each trait takes one word, random or not, so changing one leaves the others alone.
+
+    The words after the first seven choose the table, so later traits have a stream of their own.
+    """
+    group, plan, stream = player.group, player.plan, player.visit_stream
+    traits = group.traits
+    stream.start(group.visit_key, floor.replication, player.index)
+    plan.bankroll = draw(traits.bankroll, stream.word())
+    player.base_word = stream.word()
+    goal = draw(traits.goal, stream.word())
+    stop_loss = draw(traits.stop_loss.amount, stream.word())
+    player.stay_word = stream.word()
+    plan.buy_in = draw(traits.buy_in, stream.word())
+    plan.patience_ms = draw(traits.patience, stream.word())
+
+    gain_word = multiple_word = 0
+    if len(group.plans_key):
+        player.plans_stream.start(group.plans_key, floor.replication, player.index)
+        gain_word, multiple_word = player.plans_stream.word(), player.plans_stream.word()
+    gain = margin_cents(traits.win_goal, draw(traits.win_goal.amount, gain_word), plan.bankroll)
+    plan.goal = lower_goal(goal, plan.bankroll, gain)
+    plan.stop_loss = margin_cents(traits.stop_loss, stop_loss, plan.bankroll)
+    plan.priced_out_at = draw(traits.priced_out_at, multiple_word)
+    player.planned_for = None
+
+
+@portable
+def plan_sitting(player: Player, preference: Preference) -> None:
+    if player.planned_for is not preference:
+        plan, manner, player.planned_for = player.plan, preference.manner, preference
+        plan.strategy, plan.rounds = manner.strategy, manner.rounds
+        plan.base = plan.usual_stake = draw(manner.base, player.base_word)
+        if preference.has_layout:
+            plan.usual_stake = usual_stake(preference.layouts[0], plan.base)
+        plan.stay_ms = draw(manner.stay, player.stay_word)
+
+
+@portable
+def objection(player: Player, preference: Preference) -> Reason:
+    """Why a player who has no seat would not take one at this pit now, or PLAYING."""
+    plan_sitting(player, preference)
+    return door_reason(player.plan, player.balance, preference.pit.min_bet)

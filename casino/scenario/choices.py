@@ -1,0 +1,247 @@
+"""Reads where a group plays, and how they stake and bet at each of those pits."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import ExitStack
+from fractions import Fraction
+from typing import NamedTuple
+
+from casino.core.errors import Problem, ScenarioError, quote
+from casino.core.money import UNLIMITED
+from casino.core.names import fold
+from casino.core.random_values import RandomValue
+from casino.floor.state import Manner
+from casino.floor.strategies import FLAT, HI_LO, STRATEGIES, Strategy
+from casino.games.playable import Bet
+from casino.reading import limits, values
+from casino.reading.notes import warn
+from casino.reading.section import Section
+from casino.reading.tree import Node, gather
+from casino.scenario import keys
+from casino.scenario.amounts import (
+    read_duration,
+    read_money,
+    read_positive_money,
+    read_share,
+    read_weighted,
+)
+from casino.scenario.layouts import odds_without_line, read_layout
+from casino.scenario.long_run import shares_of_wagers
+from casino.scenario.model import NO_LIMIT, Choice, Entries, Pit
+from casino.scenario.playing import as_played, read_ramp, refuse_unused_play
+from casino.wording.amounts import number
+
+LEAVE = "leave"
+_rounds = values.whole(0, limits.ROUNDS)
+WeightedBets = list[tuple[list[Bet], Fraction]]
+Betting = tuple[tuple[tuple[Bet, Fraction], ...], Entries]  # as a `Choice` holds them
+NOTHING = RandomValue.fixed(0)
+UNUSED_STAKE = (
+    "'stake' has no effect, since every amount of the layout is fixed; write an amount as a "
+    "multiple, such as 1x, to have it follow the stake"
+)
+
+
+class Stake(NamedTuple):
+    strategy: Strategy = FLAT
+    base: RandomValue = NOTHING
+    share: RandomValue = NOTHING
+    whole: int = 1
+    ramp: tuple[int, ...] = ()
+
+
+class Keys:
+    """A group's keys, and those that its `at` puts in their place at some pits."""
+
+    def __init__(self, group: Section, at: Mapping[str, Section]) -> None:
+        self.group, self.at = group, at
+
+    def holder(self, pit: Pit, *names: str) -> Section:
+        """The section that says what holds at the pit, for keys that replace each other."""
+        own = self.at.get(pit.name)
+        stated = own and any(name in own.node.entries for name in names)
+        return own if own and stated else self.group
+
+    def shared_out(self, pits: list[Pit], *names: str) -> dict[Section, list[Pit]]:
+        found = defaultdict[Section, list[Pit]](list)
+        for pit in pits:
+            found[self.holder(pit, *names)].append(pit)
+        return found
+
+
+def read_choices(
+    section: Section, pits: Mapping[str, Pit | None]
+) -> tuple[tuple[Choice, ...], Fraction, Keys]:
+    """Also gives the weight of leaving. A pit that had problems of its own is None."""
+    first = section.get("table", lambda node: _read_weights(node, list(pits)), None)
+    if "table" not in section and len(pits) == 1:
+        first = dict.fromkeys(pits, Fraction(1))
+    elif "table" not in section and pits and not section.problems:
+        raise section.node.error(f"'table' is missing; choose from {', '.join(list(pits)[:20])}")
+    then = section.get("then", lambda node: _read_then(node, list(pits)), dict[str, Fraction]())
+    leaves = then.pop(LEAVE, Fraction()) if "then" in section else Fraction(1)
+    if not first or any(pits[name] is None for name in first | then):
+        raise ScenarioError([])  # the cause is already noted
+    played = [name for weights in (first, then) for name, weight in weights.items() if weight]
+    chosen = [pit for name in dict.fromkeys(played) if (pit := pits[name])]
+    with ExitStack() as stack:
+        at = {}
+        for entry in section.get("at", lambda node: list(node.entries.values()), []):
+            name = Node(entry.key, entry.where).one_of({name: name for name in pits}, "table")
+            at[name] = stack.enter_context(Section(entry, keys.AT))
+            if name not in played:
+                warn(entry.where, f"this has no effect, as no 'table' or 'then' leads to {name}")
+        stated = Keys(section, at)
+        betting = _read_betting(stated, chosen)
+        manners = _read_manners(stated, chosen, betting)
+        choices = []
+        for pit in chosen:
+            weights = (each.get(pit.name, Fraction()) for each in (first, then))
+            choice = Choice(
+                pit, next(weights), next(weights), manners[pit.name], *betting[pit.name]
+            )
+            holders = stated.holder(pit, "play"), stated.holder(pit, "bets", "layout")
+            choices.append(as_played(choice, section, *holders))
+        refuse_unused_play(section, chosen, stated.shared_out(chosen, "play"))
+    return tuple(choices), leaves, stated
+
+
+def _read_weights(node: Node, names: list[str]) -> dict[str, Fraction]:
+    weighted, known = read_weighted(node), {name: name for name in names}
+    named = gather(lambda item: item[0].one_of(known, "table"), weighted)
+    weights: dict[str, Fraction] = defaultdict(Fraction)
+    for name, (_, weight) in zip(named, weighted, strict=True):
+        weights[name] += weight
+    return weights
+
+
+def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
+    if LEAVE in map(fold, names):
+        raise node.error(
+            f"a table is called {quote(LEAVE)}, which here means going home; rename it"
+        )
+    weights = _read_weights(node, [*names, LEAVE])
+    are_shares = node.is_mapping and all(each.text.endswith("%") for each in node.entries.values())
+    if are_shares and (total := sum(weights.values())) != 1:
+        warn(
+            node.where,
+            f"these add up to {number(100 * total)}%, and were scaled to 100%; "
+            f"those who go home need a share of their own, under '{LEAVE}'",
+        )
+    return weights
+
+
+def _read_betting(stated: Keys, chosen: list[Pit]) -> dict[str, Betting]:
+    found: dict[str, Betting] = {}
+
+    def add(entry: tuple[Section, list[Pit]]) -> None:
+        section, pits = entry
+        if "layout" not in section:
+            bets = _read_bets(section["bets"], pits) if "bets" in section else {}
+            for pit in pits:
+                found[pit.name] = _shared_out(bets.get(pit.name) or _first_family(pit)), ()
+            return
+        if "bets" in section:
+            raise section["layout"].error("give 'bets' (one a round) or 'layout', not both")
+        for pit, layout in gather(lambda pit: (pit, read_layout(section["layout"], pit)), pits):
+            found[pit.name] = shares_of_wagers(pit, layout), layout
+
+    gather(add, stated.shared_out(chosen, "bets", "layout").items())
+    return found
+
+
+def _read_manners(
+    stated: Keys, chosen: list[Pit], betting: dict[str, Betting]
+) -> dict[str, Manner]:
+    def follows_stake(pit: Pit) -> bool:
+        layout = betting[pit.name][1]
+        return not layout or any(entry.multiple for entry in layout)
+
+    stakes = {}
+    for section, pits in stated.shared_out(chosen, "stake").items():
+        staked = list(filter(follows_stake, pits))
+        usual = min((pit.min_bet for pit in staked), default=1)
+        stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
+        if "stake" in section and not staked:
+            warn(section["stake"].where, UNUSED_STAKE)
+        if "stake" not in section and not usual and not section.problems:
+            cause = "'stake' is missing, and the table has no min_bet to use instead"
+            if any(betting[pit.name][1] for pit in staked):
+                cause += (
+                    "; an amount such as 2x is a multiple of the group's stake, not of another bet"
+                )
+            section.complain("stake", cause)
+        for pit in pits:
+            stakes[pit.name] = stake if follows_stake(pit) else Stake(base=RandomValue.fixed(1))
+    return {
+        pit.name: Manner(
+            *stakes[pit.name],
+            rounds=stated.holder(pit, "rounds").value("rounds", _rounds, UNLIMITED),
+            stay=stated.holder(pit, "stay").get("stay", read_duration, NO_LIMIT),
+        )
+        for pit in chosen
+    }
+
+
+def check_manner(section: Section) -> None:
+    """A fault in these is told even where no pit has come to read them."""
+    section.get("stake", _read_stake, None)
+    section.value("rounds", _rounds, None)
+    section.get("stay", read_duration, None)
+
+
+def _read_stake(node: Node) -> Stake:
+    if not node.is_mapping or node.entries.keys() & keys.RANDOM:
+        return Stake(base=read_money(node))
+    with Section(node, keys.STAKE) as section:
+        strategy = section["strategy"].one_of(STRATEGIES, "strategy")
+        needed = strategy.parameter, "ramp" if strategy == HI_LO else None
+        for key in ("base", "share", "ramp"):
+            if (key in section) != (key in needed) and not section.problems:
+                verb = "takes no" if key in section else "needs a"
+                section.complain(key, f"the strategy {section['strategy'].text} {verb} '{key}'")
+        base = section.get("base", read_positive_money, NOTHING)
+        share = section.get("share", read_share, (NOTHING, 1))
+        return Stake(strategy, base, *share, section.get("ramp", read_ramp, ()))
+
+
+def _first_family(pit: Pit) -> WeightedBets:
+    return [(next(iter(pit.game.families.values())), Fraction(1))]
+
+
+def _read_bets(node: Node, pits: list[Pit]) -> dict[str, WeightedBets]:
+    """At each table, the group picks among those of its bets that the game there offers."""
+    wanted: dict[str, WeightedBets] = {pit.name: [] for pit in pits}
+
+    def add(entry: tuple[Node, Fraction]) -> None:
+        item, weight = entry
+        refusals: list[Problem] = []
+        for pit in pits:
+            try:
+                members = item.read(pit.game.find_bets)
+            except ScenarioError as error:
+                refusals += error.problems
+            else:
+                if members[0].backs:
+                    raise item.error(odds_without_line(members[0]))
+                wanted[pit.name] += [(members, weight)] if weight else []
+        if len(refusals) == len(pits):
+            raise ScenarioError(refusals)
+
+    gather(add, read_weighted(node))
+    for pit in pits:
+        if not wanted[pit.name]:
+            raise node.error(f"none of these bets is offered at {pit.name} ({pit.game.name})")
+    return wanted
+
+
+def _shared_out(wanted: WeightedBets) -> tuple[tuple[Bet, Fraction], ...]:
+    total = sum(weight for _, weight in wanted)
+    chances: dict[str, tuple[Bet, Fraction]] = {}
+    for members, weight in wanted:
+        each = weight / total / len(members)
+        for bet in members:
+            chances[bet.name] = bet, chances[bet.name][1] + each if bet.name in chances else each
+    return tuple(chances.values())

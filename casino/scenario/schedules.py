@@ -1,0 +1,110 @@
+"""A value that follows the clock, and comes round again each day or each week."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count, groupby
+from operator import itemgetter
+from typing import Generic, NamedTuple, Self, TypeVar
+
+from casino.core.errors import quote
+from casino.reading import weekdays
+from casino.reading.notes import warn
+from casino.reading.tree import Node, gather
+from casino.reading.values import DAY_MS, WEEK_MS
+from casino.wording.amounts import WEEKDAYS, clock, exact_clock, weekday
+
+Value = TypeVar("Value")
+
+
+class Opening(NamedTuple):
+    """When the floor opens, and for how long."""
+
+    clock_ms: int
+    day: int | None  # of the week, if one is named; it is Monday otherwise
+    duration_ms: int
+
+    @property
+    def week_ms(self) -> int:
+        return (self.day or 0) * DAY_MS + self.clock_ms
+
+    def time(self, ms: int, with_day: bool = True) -> str:
+        """So long after the opening, as a schedule would spell it."""
+        return f"{weekday(self.week_ms + ms)} " * with_day + exact_clock(self.week_ms + ms)
+
+
+@dataclass(frozen=True)
+class Schedule(Generic[Value]):
+    steps: tuple[tuple[int, Value], ...]  # each holds from so long after the opening; first from 0
+    period_ms: int = DAY_MS
+
+    @classmethod
+    def steady(cls, value: Value) -> Self:
+        return cls(((0, value),))
+
+    @property
+    def values(self) -> list[Value]:
+        return [value for _, value in self.steps]
+
+    @property
+    def is_steady(self) -> bool:
+        return len(self.steps) == 1
+
+    def at(self, ms: int) -> Value:
+        return self.steps[bisect_right(self.steps, ms % self.period_ms, key=itemgetter(0)) - 1][1]
+
+    def spans(self, until_ms: int) -> Iterator[tuple[int, int, Value]]:
+        """The start, end and value of each stretch of time."""
+        ends = [*(start for start, _ in self.steps[1:]), self.period_ms]
+        for cycle_ms in count(0, self.period_ms):
+            for (start, value), end in zip(self.steps, ends, strict=True):
+                if cycle_ms + start >= until_ms:
+                    return
+                yield cycle_ms + start, min(cycle_ms + end, until_ms), value
+
+    def changes(self, until_ms: int) -> dict[int, Value]:
+        """The times after the opening at which the value changes, and what it becomes."""
+        runs = [next(run) for _, run in groupby(self.spans(until_ms), itemgetter(2))]
+        return {start: value for start, _, value in runs[1:]}
+
+    def simplified(self, duration_ms: int = WEEK_MS) -> Schedule[Value]:
+        """Without the steps that change nothing, or that never come."""
+        changes = self.changes(min(duration_ms, self.period_ms))
+        return Schedule((self.steps[0], *changes.items()), self.period_ms if changes else DAY_MS)
+
+
+def read_schedule(node: Node, parse: Callable[[str], Value], opening: Opening) -> Schedule[Value]:
+    """One value, or a mapping from times to values."""
+    if not node.is_mapping:
+        return Schedule.steady(node.read(parse))
+    stated = node.read_mapping(weekdays.moment, lambda entry: (entry, entry.read(parse)))
+    daily = {moment.clock_ms: value for moment, (_, value) in stated.items() if not moment.days}
+    named: dict[int, tuple[Node, Value]] = {}
+
+    def add(moment: weekdays.Moment) -> None:
+        entry = stated[moment][0]
+        for week_ms in (day * DAY_MS + moment.clock_ms for day in moment.days):
+            if week_ms in named:
+                raise entry.error(
+                    f"the schedule overlaps itself: {quote(named[week_ms][0].key)} and "
+                    f"{quote(entry.key)} both set {weekday(week_ms)} {clock(week_ms)}"
+                )
+            named[week_ms] = stated[moment]
+
+    gather(add, stated)
+    if not named:
+        return _from_opening(daily, opening.clock_ms, DAY_MS)
+    if opening.day is None:
+        cause = "this schedule names weekdays, but 'opens' does not, so the floor opens on a Monday"
+        warn(node.where, f"{cause}; write 'opens: {WEEKDAYS[0]} {clock(opening.clock_ms)}' if so")
+    week = {day * DAY_MS + ms: value for day in range(7) for ms, value in daily.items()}
+    week |= {week_ms: value for week_ms, (_, value) in named.items()}
+    return _from_opening(week, opening.week_ms, WEEK_MS).simplified()
+
+
+def _from_opening(by_clock: dict[int, Value], opens_ms: int, period_ms: int) -> Schedule[Value]:
+    steps = sorted(((ms - opens_ms) % period_ms, value) for ms, value in by_clock.items())
+    # A value holds until the next, round the end of the period, so the last holds at the opening.
+    return Schedule(tuple(steps if steps[0][0] == 0 else [(0, steps[-1][1]), *steps]), period_ms)

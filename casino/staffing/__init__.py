@@ -1,0 +1,1 @@
+"""`casino staff`: how many tables to open in each hour."""

@@ -1,0 +1,239 @@
+"""Finds a roster for a scenario, and plays it on fresh draws beside the scenario as given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.analysis.estimates import Estimate, Moments, Ratio
+from casino.analysis.theo import why_theo_is_off
+from casino.batch.running import Watcher
+from casino.batch.shards import WORTH_WORKERS_S, core_count
+from casino.core.errors import ScenarioError, Where
+from casino.core.money import UNLIMITED
+from casino.engines import costs
+from casino.reading import values
+from casino.reading.tree import Node, option
+from casino.reading.values import DAY_MS, HOUR_MS
+from casino.scenario.amounts import stated_share
+from casino.scenario.loading import Source, given_settings, load_scenario
+from casino.scenario.model import Case, Pit, Scenario
+from casino.scenario.overrides import Setting
+from casino.staffing.search import Search, usual_trials
+from casino.staffing.trials import Counts, Floats, Trial, playing, roster_hours
+
+# Unless told, a search takes about this long on one core, by `costs`.
+BUDGET_S = 70
+FEWEST_REPLICATIONS, MOST_REPLICATIONS = 4, 1000  # for each trial, unless told
+MOST_CELLS = 20_000_000  # replications times pits times hours
+FRESH_TIMES = 2  # the last two trials are this much longer
+
+
+@dataclass(frozen=True)
+class Question:
+    source: Source
+    max_turnaway: str | float
+    tables: Sequence[str] = ()
+    seed: int | str | None = None
+    replications: int | str | None = None
+    settings: Sequence[Setting] = ()
+    workers: int | None = None
+    allow_python: bool = False
+
+
+class Figures(NamedTuple):
+    """Means a replication."""
+
+    expected_profit_cents: Estimate
+    profit_cents: Estimate
+    table_hours: Estimate  # at the staffed pits
+    turned_away: Estimate  # a share of all visits
+    mean_wait_ms: Estimate
+
+
+class Hour(NamedTuple):
+    table: str
+    time: str
+    turned_away: Estimate  # a share of those who looked for a seat there
+
+
+@dataclass(frozen=True, repr=False)
+class Staffing:
+    """`roster` has a schedule for each pit, which its `count` takes as it stands."""
+
+    scenario: Scenario
+    max_turnaway: float
+    roster: dict[str, dict[str, int]]
+    search_replications: int
+    replications: int  # on fresh draws, from which come all the figures below
+    as_given: Figures
+    with_roster: Figures
+    gain: Figures  # the paired difference
+    turned_away: dict[str, tuple[Estimate, Estimate]]  # by pit: as given, and with the roster
+    hours: list[Hour]  # with the roster
+    over_limit: list[Hour]  # clearly so, although more tables could open
+    out_of_reach: list[Hour]  # over the limit with every table open
+    cautions: list[str]
+
+    @property
+    def meets_limit(self) -> bool:
+        return not (self.over_limit or self.out_of_reach)
+
+
+def find_roster(question: Question, watcher: Watcher) -> Staffing:
+    limit = float(option("--max-turnaway", question.max_turnaway, _limit))
+    option("workers", question.workers, values.whole(1, 1024))
+    scenario = _one_case(question, watcher)
+    (case,) = scenario.cases
+    pits = _staffed(case, question.tables)
+    names, most = [pit.name for pit in pits], np.array([_most(case, pit) for pit in pits])
+    trials = usual_trials(most) + 2 * FRESH_TIMES
+    each_s = costs.replication_seconds(case, costs.CALENDAR, False)
+    size = option("--replications", question.replications, values.whole(2, MOST_CELLS // most.size))
+    if size is None:
+        size = min(int(BUDGET_S / each_s / trials), MOST_REPLICATIONS, MOST_CELLS // most.size)
+        size = max(FEWEST_REPLICATIONS, size - size % 2)
+    is_small = each_s * size * trials < WORTH_WORKERS_S
+    workers = question.workers or (1 if is_small else core_count())
+    engine = _engine(case, size * trials, watcher)
+
+    watcher.begin(0, size * trials)
+    with playing(case, names, engine, workers, watcher.tick) as play:
+        search = Search(play, most, limit, size)
+        counts, fresh = search.roster(), search.new_draws(FRESH_TIMES)
+        before, after = play(None, fresh), play(counts, fresh)
+
+    with_day = case.duration_ms > DAY_MS or case.opening.day is not None
+    times = [case.opening.time(hour * HOUR_MS, with_day) for hour in range(most.shape[1])]
+    hours = {
+        (pit, at): Hour(names[pit], times[at], _share(after, np.s_[:, pit, at : at + 1]))
+        for pit, at in np.ndindex(most.shape)
+    }
+    over = {cell for cell, hour in hours.items() if hour.turned_away.low > limit}
+    is_hopeless = search.out_of_reach()
+    hopeless = {c for c in hours if counts[c] == most[c] and (c in over or is_hopeless[c])}
+    return Staffing(
+        scenario=scenario,
+        max_turnaway=limit,
+        roster={
+            name: dict(zip(times, row, strict=True))
+            for name, row in zip(names, counts.tolist(), strict=True)
+        },
+        search_replications=size,
+        replications=len(fresh),
+        as_given=_figures(before),
+        with_roster=_figures(after),
+        gain=_differences(after, before),
+        turned_away={
+            name: (_share(before, np.s_[:, pit]), _share(after, np.s_[:, pit]))
+            for pit, name in enumerate(names)
+        },
+        hours=list(hours.values()),
+        over_limit=[hours[cell] for cell in sorted(over - hopeless)],
+        out_of_reach=[hours[cell] for cell in sorted(hopeless)],
+        cautions=why_theo_is_off(case),
+    )
+
+
+def _limit(text: str) -> float:
+    if not text.endswith("%") and text != "1" and values.ratio(text) > 1:
+        raise ValueError(f"{text} is above 1; write it as {text}%")
+    return float(stated_share(text))
+
+
+def _one_case(question: Question, watcher: Watcher) -> Scenario:
+    settings = [
+        *question.settings,
+        *given_settings({} if question.seed is None else {"seed": question.seed}),
+    ]
+    scenario = load_scenario(question.source, settings, question.allow_python)
+    if scenario.cases[0].settings:
+        watcher.warn("the sweep is left out; to staff one of its cases, give its values with --set")
+        settings += given_settings({"sweep": None})
+        scenario = load_scenario(question.source, settings, question.allow_python)
+    for warning in scenario.warnings:
+        watcher.warn(warning)
+    if scenario.cases[0].duration_ms == UNLIMITED:
+        raise ScenarioError("a roster goes by the hour, so the scenario needs a 'duration'")
+    return scenario
+
+
+def _staffed(case: Case, wanted: Sequence[str]) -> list[Pit]:
+    named = {pit.name: pit for pit in case.pits}
+    if wanted:
+        chosen = [Node(name, Where("--table")).one_of(named, "table") for name in wanted]
+        return [pit for pit in case.pits if any(pit is each for each in chosen)]
+    return [pit for pit in case.pits if not pit.game.style.machine] or list(case.pits)
+
+
+def _most(case: Case, pit: Pit) -> Counts:
+    """By hour of the roster: its highest count, or 0 outside its own opening hours."""
+    most = np.zeros(roster_hours(case), np.int64)
+    for opens_ms, closes_ms in pit.shifts:
+        hours = np.arange(opens_ms // HOUR_MS, -(-closes_ms // HOUR_MS))
+        most[hours % len(most)] = pit.most_tables
+    return most
+
+
+def _engine(case: Case, replications: int, watcher: Watcher) -> str:
+    compiling_s = costs.compiling_seconds([costs.CALENDAR], [case])
+    slow_s = replications * costs.replication_seconds(case, costs.SIMPY_FLOOR, False)
+    if costs.compiling_is_off() or slow_s < compiling_s + costs.LOADING_S:
+        return "simpy_floor"
+    if compiling_s:
+        watcher.note("compiling the fast engine, only this once")
+    return "calendar"
+
+
+def _mean(amounts: Floats) -> Estimate:
+    moments = Moments()
+    moments.add(amounts)
+    return moments.estimate
+
+
+def _ratio(tops: Floats, bottoms: Floats) -> Ratio:
+    ratio = Ratio()
+    ratio.add(tops, bottoms)
+    return ratio
+
+
+def _share(trial: Trial, cells: tuple[slice | int, ...]) -> Estimate:
+    away, seekers = trial.turned_away[cells].sum(axis=1), trial.seekers[cells].sum(axis=1)
+    return _ratio(away, seekers).share(len(away))
+
+
+def _figures(trial: Trial) -> Figures:
+    of, days = trial.total, len(trial.totals)
+    wait = _ratio(of("waited_ms"), of("sat")).estimate(days)
+    return Figures(
+        _mean(of("expected_profit")),
+        _mean(of("profit")),
+        _mean(of("table_hours")),
+        _ratio(of("turned_away"), of("visits")).share(days),
+        wait._replace(low=float(np.maximum(0, wait.low))),
+    )
+
+
+def _differences(after: Trial, before: Trial) -> Figures:
+    def of_sums(name: str) -> Estimate:
+        return _mean(after.total(name) - before.total(name))
+
+    def of_ratios(top: str, bottom: str) -> Estimate:
+        def linearised(trial: Trial) -> Floats:
+            """Each replication's part in the ratio; their mean is the ratio itself."""
+            tops, bottoms = trial.total(top), trial.total(bottom)
+            ratio = tops.sum() / max(bottoms.sum(), 1)
+            return np.asarray(ratio + (tops - ratio * bottoms) / max(bottoms.mean(), 1e-9))
+
+        return _mean(linearised(after) - linearised(before))
+
+    return Figures(
+        of_sums("expected_profit"),
+        of_sums("profit"),
+        of_sums("table_hours"),
+        of_ratios("turned_away", "visits"),
+        of_ratios("waited_ms", "sat"),
+    )

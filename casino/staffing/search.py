@@ -1,0 +1,159 @@
+"""The search for a roster. Each trial changes every hour at once, and each hour is judged apart.
+
+1. With all tables open, measure each hour's demand.
+2. Halve the range of counts until each hour has the fewest that keep its turn-aways in the limit.
+3. Pit by pit, add tables wherever paired trials show that they clearly raise the expected profit.
+4. Play the result, and add a table in each hour that is still over the limit.
+
+One hour of a few replications holds too few guests to measure a share such as 2%. So an hour
+borrows the evidence of those whose demand is most like its own, until it has enough.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.staffing.trials import Counts, Floats, Play, Trial
+
+Flags = NDArray[np.bool_]
+# Hours are alike if the square roots of their loads, and of their arrivals, are this close. The
+# seats needed beyond the load go by its square root, so one tolerance suits small pits and large.
+ALIKE = 0.25
+ENOUGH_TURN_AWAYS = 400  # that would come at the limit
+CLEAR_ERRORS = 3  # for a gain. Hundreds of hours are tested, and luck must not open tables
+MOST_MENDINGS = 3
+
+
+def share_and_error(sums: Floats) -> tuple[Floats, Floats]:
+    """From `products`. Guests are turned away in runs, so only whole hours count as independent."""
+    away, seekers, away_squared, both, seekers_squared = sums
+    share = away / np.maximum(seekers, 1)
+    squares = away_squared - 2 * share * both + share**2 * seekers_squared
+    return share, np.sqrt(squares.clip(0)) / np.maximum(seekers, 1)
+
+
+def products(trial: Trial) -> Floats:
+    away, seekers = trial.turned_away, trial.seekers
+    return np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
+
+
+def usual_trials(most: Counts) -> int:
+    """How many a search takes if no table pays for itself beyond those that the limit asks for."""
+    return 1 + int(most.max()).bit_length() + 1 + 1 + len(most) + MOST_MENDINGS
+
+
+class Search:
+    """`most` has the tables that can open, by pit and hour."""
+
+    def __init__(self, play: Play, most: Counts, limit: float, replications: int) -> None:
+        self._play, self._most, self._limit, self._size = play, most, limit, replications
+        self._firsts = count(0, replications)
+        # By pit and count: the `products` of each hour, over all trials that gave it that count.
+        self._seen = defaultdict[tuple[int, int], Floats](lambda: np.zeros((5, most.shape[1])))
+        survey = self._try(most, self.new_draws())
+        self._alike = [self._like_hours(survey, pit) for pit in range(len(most))]
+
+    def new_draws(self, times: int = 1) -> range:
+        """Replications that no trial has had."""
+        firsts = [next(self._firsts) for _ in range(times)]
+        return range(firsts[0], firsts[-1] + self._size)
+
+    def roster(self) -> Counts:
+        fewest = self._fewest()
+        counts = self._most_profitable(fewest)
+        for _ in range(MOST_MENDINGS):
+            self._try(counts, self.new_draws())
+            if not (is_short := ~self._is_enough(counts) & (counts < self._most)).any():
+                break
+            counts = counts + is_short
+        return counts
+
+    def out_of_reach(self) -> Flags:
+        """The hours that are clearly over the limit with every table open."""
+        share, error = self._pooled(self._most)[:, 0]
+        return np.asarray(share - 2 * error > self._limit)
+
+    def _try(self, counts: Counts, draws: range) -> Trial:
+        trial = self._play(counts, draws)
+        sums = products(trial)
+        for pit, row in enumerate(counts):
+            for tables in np.unique(row).tolist():
+                self._seen[pit, tables] += sums[:, pit] * (row == tables)
+        return trial
+
+    def _like_hours(self, survey: Trial, pit: int) -> Flags:
+        """For each hour, those whose evidence it uses."""
+        seekers, seated = (each[:, pit].mean(axis=0) for each in (survey.seekers, survey.seated))
+        # Arrivals are many beside the load, so they are put on its scale.
+        offered = seekers * seated.sum() / max(seekers.sum(), 1e-9)
+        gaps = np.max([np.abs(np.subtract.outer(x, x)) for x in np.sqrt([offered, seated])], axis=0)
+        gaps[np.not_equal.outer(seekers > 0, seekers > 0)] = np.inf
+        np.fill_diagonal(gaps, -1)
+        nearest = gaps.argsort(axis=1, kind="stable")
+        before = (seekers[nearest].cumsum(axis=1) - seekers[nearest]) * self._size
+        is_needed = np.empty(gaps.shape, bool)
+        np.put_along_axis(is_needed, nearest, before * self._limit < ENOUGH_TURN_AWAYS, axis=1)
+        return np.asarray(is_needed & (gaps <= ALIKE))
+
+    def _pooled(self, counts: Counts) -> Floats:
+        """The share turned away and its error; with like hours and alone; by pit and hour."""
+        sums = np.zeros((5, 2, *counts.shape))
+        for pit, row in enumerate(counts):
+            for tables in np.unique(row).tolist():
+                seen, hours = self._seen[pit, tables], row == tables
+                sums[:, 0, pit, hours] = seen @ self._alike[pit][hours].T
+                sums[:, 1, pit, hours] = seen[:, hours]
+        return np.array(share_and_error(sums))
+
+    def _is_enough(self, counts: Counts) -> Flags:
+        """With a standard error to spare, and unless the hour's own evidence clearly denies it."""
+        (share, own_share), (error, own_error) = self._pooled(counts)
+        return np.asarray(np.maximum(share + error, own_share - 2 * own_error) <= self._limit)
+
+    def _fewest(self) -> Counts:
+        too_few = np.where(self._is_enough(self._most), -1, self._most - 1)
+        enough = self._most
+        while (is_open := enough - too_few > 1).any():
+            counts = np.where(is_open, (too_few + enough) // 2, enough)
+            self._try(counts, self.new_draws())
+            works = self._is_enough(counts)
+            enough, too_few = np.where(works, counts, enough), np.where(works, too_few, counts)
+        # An hour may have failed only for the queue that a short hour before it left behind.
+        fewer = (enough - 1).clip(0)
+        self._try(fewer, self.new_draws())
+        return np.where(self._is_enough(fewer), fewer, enough)
+
+    def _most_profitable(self, fewest: Counts) -> Counts:
+        """Steps double while they gain, and then halve again, up or down."""
+        self._counts, self._draws = fewest, self.new_draws()
+        self._profit = self._try(fewest, self._draws).expected_profit
+        for pit in range(len(fewest)):
+            step = 1
+            while self._gains(pit, step, fewest):
+                step *= 2
+            while step := step // 2:
+                self._gains(pit, step, fewest)
+                self._gains(pit, -step, fewest)
+        return self._counts
+
+    def _gains(self, pit: int, step: int, fewest: Counts) -> bool:
+        """Take the step in the hours in which it clearly pays, if there are any."""
+        counts = self._counts.copy()
+        counts[pit] = (counts[pit] + step).clip(fewest[pit], self._most[pit])
+        if not (moved := counts[pit] != self._counts[pit]).any():
+            return False
+        gains = self._play(counts, self._draws).expected_profit - self._profit
+        alike = self._alike[pit] & moved & np.equal.outer(counts[pit], counts[pit])
+        total, squares = alike @ gains.sum(axis=0), alike @ (gains**2).sum(axis=0)
+        samples = np.maximum(alike.sum(axis=1) * len(gains), 2)
+        error = np.sqrt((squares - total**2 / samples).clip(0) * samples / (samples - 1))
+        # A table is given up on weaker evidence than it is opened on, since it surely costs.
+        if not (pays := moved & (total > CLEAR_ERRORS * error * (step > 0) + 1)).any():
+            return False
+        counts[pit] = np.where(pays, counts[pit], self._counts[pit])
+        self._counts, self._profit = counts, self._play(counts, self._draws).expected_profit
+        return True

@@ -1,0 +1,141 @@
+"""Plays trial rosters, and keeps only what the search needs: a few sums for each pit and hour."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.batch.interrupts import ctrl_c_held
+from casino.batch.workers import process_pool
+from casino.core.errors import RunError
+from casino.engines.rows import Tick, no_tick
+from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.scenario.model import Case
+from casino.scenario.schedules import Schedule
+from casino.store.tables import Block
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
+WEEK_HOURS = WEEK_MS // HOUR_MS
+TOTALS = ("expected_profit", "profit", "table_hours", "visits", "turned_away", "sat", "waited_ms")
+
+
+class Trial(NamedTuple):
+    """Arrays by replication, and then by staffed pit and by hour of the roster."""
+
+    seekers: Floats  # who sat down there, or were turned away
+    turned_away: Floats
+    seated: Floats  # on average over the hour
+    expected_profit: Floats  # of the whole floor, so only by hour
+    totals: Floats  # by TOTALS
+
+    def total(self, name: str) -> Floats:
+        return self.totals[:, TOTALS.index(name)]
+
+
+def roster_hours(case: Case) -> int:
+    """A roster comes round each week."""
+    return min(-(-case.duration_ms // HOUR_MS), WEEK_HOURS)
+
+
+def as_schedule(counts: Counts, duration_ms: int) -> Schedule[int]:
+    steps = tuple((hour * HOUR_MS, count) for hour, count in enumerate(counts.tolist()))
+    return Schedule(steps, WEEK_MS).simplified(duration_ms)
+
+
+class _Tally:
+    """Takes an engine's rows in place of a folder."""
+
+    def __init__(self, case: Case, staffed: Sequence[str], replications: range) -> None:
+        self._case, self._first = case, replications.start
+        # The pits that are not staffed share the last place.
+        places = {name: at for at, name in enumerate(staffed)}
+        self._pits = np.array([places.get(pit.name, -1) for pit in case.pits])
+        self._tables = {label: places.get(pit.name, -1) for label, pit in case.tables.items()}
+        shape = len(replications), len(staffed) + 1, roster_hours(case)
+        self._seekers, self._turned_away, self._seat_ms, self._profit = np.zeros((4, *shape))
+        self._totals = np.zeros((len(TOTALS), len(replications)))
+
+    def add(self, table: str, block: Block) -> None:
+        day, sums = block["replication"] - self._first, {}
+        if table == "searches":
+            # A player may be moved from a closed table in the very instant that the floor closes.
+            hour = np.minimum(block["began_ms"], self._case.duration_ms - 1) // HOUR_MS
+            cell = day, self._pits[block["pit"]], hour % WEEK_HOURS
+            np.add.at(self._seekers, cell, 1)
+            np.add.at(self._turned_away, cell, block["is_in_vain"])
+        elif table == "hours":
+            pit = block["table"].map(lambda label: self._tables.get(label, -1))
+            profit = block["theo_cents"] * float(1 - self._case.house.tax) - block["cost_cents"]
+            np.add.at(self._seat_ms, (day, pit, block["hour"] % WEEK_HOURS), block["seat_ms"])
+            np.add.at(self._profit, (day, pit, block["hour"] % WEEK_HOURS), profit)
+            sums = {
+                "expected_profit": profit,
+                "table_hours": block["open_ms"] / HOUR_MS * (pit >= 0),
+            }
+        elif table == "players":
+            sat = block["sittings"] > 0
+            sums = {"sat": sat, "waited_ms": block["waited_ms"] * sat}
+        else:
+            sums = {name: block[name] for name in ("visits", "turned_away")}
+            sums["profit"] = block["profit_cents"]
+        for name, amounts in sums.items():
+            np.add.at(self._totals[TOTALS.index(name)], day, amounts)
+
+    def trial(self) -> Trial:
+        weeks = max(1, self._case.duration_ms / WEEK_MS)
+        by_pit = self._seekers, self._turned_away, self._seat_ms / HOUR_MS / weeks
+        seekers, turned_away, seated = (each[:, :-1] for each in by_pit)
+        return Trial(seekers, turned_away, seated, self._profit.sum(axis=1), self._totals.T)
+
+
+def _play(
+    case: Case, staffed: Sequence[str], replications: range, engine: str, tick: Tick = no_tick
+) -> Trial:
+    tally = _Tally(case, staffed, replications)
+    import_module(f"casino.engines.{engine}.engine").play(case, replications, False, tally, tick)
+    return tally.trial()
+
+
+# Plays a roster, or with None the scenario as given.
+Play = Callable[[Counts | None, range], Trial]
+
+
+@contextmanager
+def playing(
+    case: Case, staffed: Sequence[str], engine: str, workers: int, tick: Tick
+) -> Iterator[Play]:
+    """`engine` is a folder of `casino.engines`. No result depends on it, or on the workers."""
+    case = replace(case, notes_searches=True)
+    pool = process_pool(workers) if workers > 1 else None
+
+    def play(counts: Counts | None, replications: range) -> Trial:
+        named = zip(staffed, () if counts is None else counts, strict=False)
+        trial = case.with_counts({name: as_schedule(row, case.duration_ms) for name, row in named})
+        if not pool:
+            return _play(trial, staffed, replications, engine, tick)
+        cuts = sorted({len(replications) * at // workers for at in range(workers + 1)})
+        with ctrl_c_held():
+            sizes = {
+                pool.submit(_play, trial, staffed, replications[start:end], engine): end - start
+                for start, end in pairwise(cuts)
+            }
+        for future in as_completed(sizes):
+            tick(sizes[future])
+        return Trial(*map(np.concatenate, zip(*(each.result() for each in sizes), strict=True)))
+
+    try:
+        yield play
+    except BrokenExecutor:
+        raise RunError("a worker process died, perhaps for lack of memory") from None
+    finally:
+        if pool:
+            pool.shutdown(kill_workers=True)

@@ -1,0 +1,121 @@
+import json
+from math import factorial
+from pathlib import Path
+
+import pytest
+from helpers import prizes
+
+import casino
+
+
+def erlang_b(load, seats):
+    return load**seats / factorial(seats) / sum(load**n / factorial(n) for n in range(seats + 1))
+
+
+def steady(cost=20, count=20, game=None, **players):
+    """Five erlangs. A stay is rounded up to whole rounds, which adds half of one."""
+    group = {"arrivals": "30/h", "bankroll": 10**6, "stake": 1, "stay": {"exponential": "570s"}}
+    return {
+        "duration": "4h",
+        "games": {"own": game or prizes(x1=1)},
+        "tables": {"t": {"game": "own", "count": count, "pace": "1min", "cost_per_hour": cost}},
+        "players": {"p": {**group, "patience": 0, **players}},
+    }
+
+
+@pytest.fixture
+def staff(cli, write):
+    def staff(scenario, *options):
+        file = write("floor.yaml", json.dumps(scenario))
+        return cli("staff", file, "--seed", 1, "--workers", 1, *options)
+
+    return staff
+
+
+@pytest.mark.parametrize("limit", [0.025, 0.1])
+def test_steady_arrivals_get_the_count_of_erlang_b(staff, limit):
+    due = next(seats for seats in range(20) if erlang_b(5, seats) <= limit)
+    found = staff(steady(), "--max-turnaway", limit, "--json").json
+    assert list(found["roster"]["t"].values())[1:] == [due] * 3 and found["meets_limit"]
+    value, low, high = found["hours"][2]["turned_away"].values()
+    assert abs(value - erlang_b(5, due)) < high - low
+    saved = 20 * (20 * 4 - sum(found["roster"]["t"].values()))
+    assert found["gain"]["expected_profit_cents"]["value"] == pytest.approx(100 * saved)
+
+
+def test_tables_that_pay_for_themselves_are_opened_beyond_the_limit(staff):
+    """A taken seat earns $600 an hour. The best count is where one more would earn under its cost."""
+    profits = {seats: 600 * 5 * (1 - erlang_b(5, seats)) - 80 * seats for seats in range(20)}
+    scenario = steady(cost=80, game=prizes(x0=1), stake=10)
+    roster = staff(scenario, "--max-turnaway", "60%", "--json").json["roster"]["t"]
+    assert list(roster.values())[1:3] == [max(profits, key=profits.get)] * 2
+
+
+def test_the_roster_follows_the_demand_and_count_takes_it_as_it_stands(staff, run):
+    scenario = steady(
+        arrivals={"Fri 22:00": "0/h", "Fri 23:00": "60/h", "Sat 00:00": "6/h"}, count=25
+    )
+    scenario["opens"] = "Fri 22:00"
+    found = staff(scenario, "--replications", 200, "--json").json
+    roster = found["roster"]["t"]
+    assert list(roster) == ["Fri 22:00", "Fri 23:00", "Sat 00:00", "Sat 01:00"]
+    assert roster["Fri 22:00"] == 0 and roster["Fri 23:00"] > 12 > 6 > roster["Sat 01:00"] > 2
+    hours = run(scenario, set={"tables.t.count": roster}).hours()
+    assert hours.groupby("hour").size().tolist() == list(roster.values())[1:]
+
+
+def test_it_says_when_no_roster_can_meet_the_limit(staff):
+    finished = staff(steady(count=5), "--replications", 50)
+    assert "No roster can meet the limit of 2%. In 4 hours" in finished.out
+    assert " 5! 5! 5! 5!" in finished.out
+    assert not staff(steady(count=5), "--replications", 50, "--json").json["meets_limit"]
+
+
+def test_a_guest_who_finds_the_game_closed_is_turned_away(staff):
+    scenario = steady()
+    scenario["tables"]["t"]["closes"] = "03:00"
+    found = staff(scenario, "--replications", 50, "--json").json
+    assert [(hour["time"], hour["turned_away"]["value"]) for hour in found["out_of_reach"]] == [
+        ("03:00", 1)
+    ]
+
+
+def test_workers_change_nothing(staff):
+    one, two = (staff(steady(), "--replications", 9, "--json", "--workers", n).json for n in (1, 2))
+    assert one == two
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "yaml", "json", "png"])
+def test_the_roster_as_a_file(staff, cli, suffix):
+    scenario = steady() | {"opens": "Sun 22:00"}
+    found = staff(scenario, "--replications", 9, "--json", "--out", f"roster.{suffix}").json
+    if suffix in ("png", "json"):
+        content = Path(f"roster.{suffix}").read_bytes()
+        assert content.startswith(b"\x89PNG") if suffix == "png" else json.loads(content) == found
+        return
+    source = (
+        ["roster.yaml"]
+        if suffix == "yaml"
+        else ["floor.yaml", "--set", f"tables.t.count=roster.{suffix}"]
+    )
+    assert cli("run", *source, "--out", "day", "--no-report").status == 0
+    open_ = casino.load("day").hours().groupby("hour").size()
+    assert open_.tolist() == list(found["roster"]["t"].values())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--max-turnaway", "2"], "write it as 2%"),
+        (["--table", "u"], "unknown table 'u'"),
+        (["--out", "roster.doc"], "cannot write a roster"),
+        (["--out", "floor.yaml"], "is the scenario itself"),
+        (
+            ["--set", "duration=none", "--set", "players.p={count: 1, stake: 0, rounds: 1}"],
+            "needs a 'duration'",
+        ),
+    ],
+)
+def test_refusals(staff, options, message):
+    finished = staff(steady(), *options)
+    assert finished.status == 2 and message in finished.err
