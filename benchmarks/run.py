@@ -46,6 +46,9 @@ def rates(bench: Bench) -> None:
             run("friday_night", 5000, *UNLOGGED), ">= 75"
         ),
         "Calendar, saturday, 20 replications": Job(run("saturday", 20, *UNLOGGED), ">= 120"),
+        "Calendar, regional_week, 20 replications": Job(
+            run("regional_week", 20, *UNLOGGED), ">= 100"
+        ),
         "Calendar, 3,000 classic days, all logged": Job(run("classic", 3000, *LOGGED), ">= 30"),
         "Calendar, the pass line with full odds": Job(
             run(PASS_WITH_ODDS, 100, *UNLOGGED), ">= 50", 1e8, "rolls"
@@ -70,6 +73,11 @@ def rates(bench: Bench) -> None:
         bench.report(name, rate, f"{job.unit}/s")
         bench.report("  against the textbook", rate / their_rate, "times", job.target)
     bench.report("  spins", ours[-1].rate, "a second", ">= 1e7")
+
+
+def staffing(bench: Bench) -> None:
+    (found,) = bench.median(casino("staff", "regional_week", "--seed", 1, "--workers", 2))
+    bench.report("casino staff regional_week, on two cores", found.seconds, "s", "<= 300")
 
 
 def marathon(bench: Bench) -> None:
@@ -129,7 +137,7 @@ def growth(bench: Bench) -> None:
         files = [bench.scratch / f"{size}.yaml" for size in (1, most // 10, most)]
         for file in files:
             file.write_text(json.dumps(floor(int(file.stem))))
-        for engine, days in ((EVENTS, 1), (FAST, 400)):
+        for engine, days in ((EVENTS, 1), (FAST, 2000)):
             one, tenth, whole = bench.median(
                 *(bench.run(file, days, *UNLOGGED, BARE, *engine) for file in files)
             )
@@ -149,6 +157,7 @@ def memory(bench: Bench) -> None:
         "300 logged classic days": [bench.run("classic", n, *LOGGED, *EVENTS) for n in (30, 300)],
         "3,000 logged classic days, fast": [bench.run("classic", n, *LOGGED) for n in (300, 3000)],
         "1,000 saturdays": [bench.run("saturday", n, *FAST) for n in (100, 1000)],
+        "100 regional weeks": [bench.run("regional_week", n, *UNLOGGED) for n in (10, 100)],
         "5,000 Friday nights": [bench.run("friday_night", n, *UNLOGGED) for n in (500, 5000)],
         "10 million logged rounds": [
             bench.run("prime_marathon", 1, *rounds(n)) for n in (10**6, 10**7)
@@ -233,6 +242,7 @@ BENCHMARKS = (
     start_up,
     refusals,
     rates,
+    staffing,
     marathon,
     bridge,
     workers,
@@ -254,7 +264,7 @@ def main() -> None:
         bench = Bench(Path(scratch), arguments.repeats)
         for scenario in ("classic", "saturday"):  # warms the compile cache
             bench.once(*bench.run(scenario, 1, *UNLOGGED, *FAST, BARE))
-        bench.once(*bench.run("craps_table", 1, *FAST, BARE))
+        bench.once(*bench.run("regional_week", 1, *UNLOGGED, *FAST, BARE))
         bench.once(*bench.run(SIX_SEATS, 1, *UNLOGGED, *FAST, BARE))
         for game in ("bridge", "blackjack"):
             bench.once(*casino("odds", game, "--simulate", 100_000))

@@ -111,11 +111,10 @@ def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
     moments, opening = list(map(weekdays.moment, rates)), case.opening
     per_hour = float(group.arrivals.at(0) * values.HOUR_MS)
     is_weekly = any(days for days, _ in moments)
-    is_stated = any(
-        ms == opening.clock_ms and (not days or (opening.day or 0) in days) for days, ms in moments
-    )
-    # In a week's schedule, a rate of nothing that runs on into the opening is as it should be.
-    if not is_stated and (per_hour or not is_weekly):
+    today = [ms for days, ms in moments if not days or (opening.day or 0) in days]
+    # A week's schedule is not written for one opening, so any earlier time of that day will do.
+    is_meant = is_weekly and (not per_hour or any(ms < opening.clock_ms for ms in today))
+    if opening.clock_ms not in today and not is_meant:
         yield (
             f"{group.name}: no arrival rate is given for the opening at "
             f"{opening.time(0, is_weekly)}, so the one before it on the clock holds "

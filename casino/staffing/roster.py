@@ -26,7 +26,7 @@ from casino.staffing.search import Search, usual_trials
 from casino.staffing.trials import Counts, Floats, Trial, playing, roster_hours
 
 # Unless told, a search takes about this long on one core, by `costs`.
-BUDGET_S = 70
+BUDGET_S = 100
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 4, 1000  # for each trial, unless told
 MOST_CELLS = 20_000_000  # replications times pits times hours
 FRESH_TIMES = 2  # the last two trials are this much longer

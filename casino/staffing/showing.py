@@ -67,7 +67,15 @@ def _verdict(staffing: Staffing) -> list[str]:
             f"{counted(len(hours), 'hour')}, marked !: {_named(hours)}. Add a table there, or "
             "search with more --replications."
         )
-    return lines or [f"On the fresh draws, no hour was clearly over the limit of {limit}."]
+    if lines:
+        return lines
+    above = sum(hour.turned_away.value > staffing.max_turnaway for hour in staffing.hours)
+    doubt = (
+        f" In {above:,} of {len(staffing.hours):,} it was over by a margin that luck could give."
+    )
+    return [
+        f"On the fresh draws, no hour was clearly over the limit of {limit}." + doubt * bool(above)
+    ]
 
 
 def _pit_share(estimate: Estimate) -> str:

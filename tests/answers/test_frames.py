@@ -13,11 +13,19 @@ FLOOR = {
         "slots": {"game": "orchard", "count": 3, "pace": "5min"},
     },
     "players": {
-        name: {"arrivals": "1/h", "table": table, "bankroll": 40, "stake": 5, "stay": "2h", "patience": 0, "comps": "10%"}
+        name: {
+            "arrivals": "1/h",
+            "table": table,
+            "bankroll": 40,
+            "stake": 5,
+            "stay": "2h",
+            "patience": 0,
+            "comps": "10%",
+        }
         for name, table in (("rollers", "wheels"), ("spinners", "slots"))
     },
     "sweep": {"tables.wheels.min_bet": [1, 2.5], "players.rollers.bets": ["red", "straight"]},
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +36,11 @@ def results(tmp_path_factory):
 def test_hours_have_the_pit_the_weekday_and_the_clock(results):
     hours = results.hours(case=0, replication=0, table="wheels-2")
     assert hours[["pit", "weekday", "clock"]].iloc[[0, 1, 2, 47]].to_numpy().tolist() == [
-        ["wheels", "Sun", "22:30"], ["wheels", "Sun", "23:30"],
-        ["wheels", "Mon", "00:30"], ["wheels", "Tue", "21:30"],
-    ]  # fmt: skip
+        ["wheels", "Sun", "22:30"],
+        ["wheels", "Sun", "23:30"],
+        ["wheels", "Mon", "00:30"],
+        ["wheels", "Tue", "21:30"],
+    ]
     chosen = results.hours(columns=["clock", "win_cents"], pit="slots", weekday="Sun")
     assert list(chosen) == ["clock", "win_cents"] and len(chosen) == 4 * 3 * 3 * 2
     with pytest.raises(casino.ScenarioError, match="did you mean 'slots'"):

@@ -44,7 +44,7 @@ def test_steady_arrivals_get_the_count_of_erlang_b(staff, limit):
 
 
 def test_tables_that_pay_for_themselves_are_opened_beyond_the_limit(staff):
-    """A taken seat earns $600 an hour. The best count is where one more would earn under its cost."""
+    """A taken seat earns $600 an hour. At the best count, one more earns under its cost."""
     profits = {seats: 600 * 5 * (1 - erlang_b(5, seats)) - 80 * seats for seats in range(20)}
     scenario = steady(cost=80, game=prizes(x0=1), stake=10)
     roster = staff(scenario, "--max-turnaway", "60%", "--json").json["roster"]["t"]

@@ -103,9 +103,17 @@ def test_a_rebate_is_on_the_loss_of_the_whole_visit(run):
         "games": {"lose": LOSE, "win": WIN},
         "tables": {"a": {"game": "lose"}, "b": {"game": "win", "closes": "00:01"}},
         "players": {
-            "p": {"count": 1, "table": "a", "then": "b", "bankroll": 100, "stake": 10, "rounds": 7, "loss_rebate": "10%"}
+            "p": {
+                "count": 1,
+                "table": "a",
+                "then": "b",
+                "bankroll": 100,
+                "stake": 10,
+                "rounds": 7,
+                "loss_rebate": "10%",
+            }
         },
-    }  # fmt: skip
+    }
     results = run(scenario)
     assert results.players().rebate_cents[0] == 400
     assert list(results.hours().rebate_cents) == [700, -300]

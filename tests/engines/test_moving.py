@@ -28,12 +28,18 @@ def test_moving_guests_fill_each_pit_as_a_jackson_network_predicts(run):
         "tables": {name: {"game": "push", "count": 80, "pace": "10s"} for name in "abc"},
         "players": {
             "p": {
-                "arrivals": "60/h", "bankroll": 10, "stake": 1, "table": {"a": 7, "b": 3},
+                "arrivals": "60/h",
+                "bankroll": 10,
+                "stake": 1,
+                "table": {"a": 7, "b": 3},
                 "then": {"a": "10%", "b": "20%", "c": "30%", "leave": "40%"},
-                "at": {n: {"stay": {"exponential": f"{60 * m - 5}s"}} for n, m in zip("abc", minutes, strict=True)},
+                "at": {
+                    n: {"stay": {"exponential": f"{60 * m - 5}s"}}
+                    for n, m in zip("abc", minutes, strict=True)
+                },
             }
         },
-    }  # fmt: skip
+    }
     # The traffic equations: each pit's rate is its own arrivals plus its share of all departures.
     rates = np.linalg.solve(np.eye(3) - np.outer(then, np.ones(3)), first)
     results = run(scenario, replications=20, log=0, engine="fast")

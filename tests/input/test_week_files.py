@@ -46,16 +46,28 @@ def test_the_end_of_a_day_and_of_the_week():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"table": {"count": {"Fri-Sat 18:00": 2, "Sat 18:00": 3}}}, "overlaps itself: 'Fri-Sat 18:00' and 'Sat 18:00' both set Sat 18:00"),
+        (
+            {"table": {"count": {"Fri-Sat 18:00": 2, "Sat 18:00": 3}}},
+            "overlaps itself: 'Fri-Sat 18:00' and 'Sat 18:00' both set Sat 18:00",
+        ),
         ({"table": {"count": {"18:00": 2, "6pm": 3}}}, "duplicate key"),
         ({"table": {"count": {"Fry 18:00": 2}}}, "unknown weekday 'Fry'; did you mean 'Fri'"),
         ({"table": {"count": {"Sat": 2}}}, "needs a time of day too"),
         ({"top": {"opens": "Freitag 18:00"}}, "unknown weekday 'Freitag'"),
         ({"top": {"opens": "Fri-Sat 18:00"}}, "names several days"),
         ({"table": {"opens": "Fri 18:00"}}, "give its 'count' a schedule"),
-        ({"table": {"min_bet": {"04:00": 5, "Sat 18:00": 200}, "max_bet": 100}}, r"above the maximum at Sat 18:00: min_bet \$200"),
-        ({"table": {"min_bet": 50, "max_bet": {"04:00": 500, "18:00": 25}}}, "above the maximum at 00:00"),
-        ({"table": {"count": {"04:00": 1, "18:00": 2}}, "top": {"duration": None}}, "give the floor a 'duration'"),
+        (
+            {"table": {"min_bet": {"04:00": 5, "Sat 18:00": 200}, "max_bet": 100}},
+            r"above the maximum at Sat 18:00: min_bet \$200",
+        ),
+        (
+            {"table": {"min_bet": 50, "max_bet": {"04:00": 500, "18:00": 25}}},
+            "above the maximum at 00:00",
+        ),
+        (
+            {"table": {"count": {"04:00": 1, "18:00": 2}}, "top": {"duration": None}},
+            "give the floor a 'duration'",
+        ),
         ({"top": {"duration": None}, "stake": 0, "rounds": 5, "then": "t"}, "can never leave"),
         ({"then": {"u": 1}}, "unknown table 'u'"),
         ({"at": {"u": {"stake": 5}}}, "unknown table 'u'"),
@@ -65,12 +77,24 @@ def test_the_end_of_a_day_and_of_the_week():
         ({"win_goal": {"uniform": [50, "90%"]}}, "not some of each"),
         ({"priced_out_at": 0}, "must be above zero"),
         ({"comps": 20}, "add the % sign"),
-        ({"top": {"jackpots": {"j": {"seed": 5, "chance": "1%"}}}}, "no table feeds the jackpot 'j'"),
+        (
+            {"top": {"jackpots": {"j": {"seed": 5, "chance": "1%"}}}},
+            "no table feeds the jackpot 'j'",
+        ),
         ({"table": {"jackpot": "j"}}, "unknown jackpot 'j'"),
-        ({"table": {"jackpot": "j"}, "top": {"jackpots": {"j": {"seed": 5}}}}, "give either 'chance'"),
-        ({"table": {"jackpot": "j"}, "top": {"jackpots": {"j": {"seed": 5, "won_by": "top_award"}}}}, "its players share each draw"),
+        (
+            {"table": {"jackpot": "j"}, "top": {"jackpots": {"j": {"seed": 5}}}},
+            "give either 'chance'",
+        ),
+        (
+            {
+                "table": {"jackpot": "j"},
+                "top": {"jackpots": {"j": {"seed": 5, "won_by": "top_award"}}},
+            },
+            "its players share each draw",
+        ),
     ],
-)  # fmt: skip
+)
 def test_refusals(keys, message):
     with pytest.raises(casino.ScenarioError, match=message) as error:
         load(**keys)
@@ -106,14 +130,16 @@ def sheet(write):
 @pytest.mark.parametrize(
     "content",
     [
-        "day,time,count|Mon-Thu,00:00,1|Fri,00:00,1|Fri,18:00,4|Sat,00:00,2|Sat,18:00,5|Sun,00:00,1",
-        "Weekday;Start;Tables open|Mon-Thu;0:00;1|Friday;0:00;1|;6 PM;4|Saturday;0:00;2|;6 PM;5|Sunday;0:00;1",
+        "day,time,count|Mon-Fri,00:00,1|Fri,18:00,4|Sat,00:00,2|Sat,18:00,5|Sun,00:00,1",
+        "Weekday;Start;Tables open|Sun-Fri;0:00;1|Friday;6 PM;4|Saturday;0:00;2|;6 PM;5",
         "time,t|00:00,1|Fri 18:00,4|Sat 00:00,2|Sat 18:00,5",
         "Roster|time,Mon,Tue,Wed,Thu,Fri,Sat,Sun|00:00,1,1,1,1,1,2,1|18:00,1,1,1,1,4,5,1",
         "hour,Sun-Thu,Fri,Sat|0,1,1,2|18,1,4,5",
-        "date,time,count|2025-05-02,18:00,4|2025-05-03,00:00,2|2025-05-03,18:00,5|2025-05-04,00:00,1|2025-05-05,00:00,1|2025-05-06,00:00,1|2025-05-07,00:00,1|2025-05-08,00:00,1",
+        "date,time,count|2025-05-02,18:00,4|2025-05-03,00:00,2|2025-05-03,18:00,5|"
+        "2025-05-04,00:00,1|2025-05-05,00:00,1|2025-05-06,00:00,1|"
+        "2025-05-07,00:00,1|2025-05-08,00:00,1",
     ],
-)  # fmt: skip
+)
 def test_a_weekly_sheet(sheet, content):
     scenario = load({"count": sheet(content)})
     assert steps(scenario.cases[0].pits[0].counts) == {0: 1, 114: 4, 120: 2, 138: 5, 144: 1}
@@ -204,9 +230,14 @@ INVENTORY = (
 
 def test_an_inventory_gives_the_tables_that_it_lists(sheet):
     written = {
-        "wheels": {"game": "european_roulette", "count": {"04:00": "1", "18:00": "3"}, "min_bet": "2.50", "cost_per_hour": "45"},
+        "wheels": {
+            "game": "european_roulette",
+            "count": {"04:00": "1", "18:00": "3"},
+            "min_bet": "2.50",
+            "cost_per_hour": "45",
+        },
         "slots": {"game": "orchard", "count": "20"},
-    }  # fmt: skip
+    }
     (case,) = load_scenario(_inventory(sheet)).cases
     assert case.definition["tables"] == written
     changed = load_scenario(_inventory(sheet), given_settings({"tables.slots.count": 7}))
