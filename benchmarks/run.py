@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from measuring import HERE, Bench, baseline, casino
 
-BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS, SIX_SEATS = (
+BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS, SIX_SEATS, BEHAVIOURS = (
     HERE / "scenarios" / f"{name}.yaml"
-    for name in ("big_floor", "video_slot", "pass_with_odds", "six_seats")
+    for name in ("big_floor", "video_slot", "pass_with_odds", "six_seats", "classic_behaviours")
 )
 LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"
 FAST, EVENTS = ("--engine", "fast"), ("--engine", "events")
@@ -41,6 +41,9 @@ def rates(bench: Bench) -> None:
     jobs = {
         "SimPy floor, 300 classic days, all logged": Job(
             run("classic", 300, *LOGGED, *EVENTS), ">= 2.5"
+        ),
+        "SimPy floor, 150 classic days, each player a behaviour": Job(
+            run(BEHAVIOURS, 150, *LOGGED, "--allow-python"), ">= 1"
         ),
         "Calendar, friday_night, 5,000 replications": Job(
             run("friday_night", 5000, *UNLOGGED), ">= 75"

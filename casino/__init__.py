@@ -7,7 +7,7 @@ from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from casino.api import classic_day, load, odds, run
+    from casino.api import audit, check, classic_day, export, load, odds, replay, ruin, run, staff
     from casino.games.counting.chance import Chance
     from casino.games.own.python_games import Game
     from casino.results import Results
@@ -18,10 +18,16 @@ __all__ = [
     "Results",
     "RunError",
     "ScenarioError",
+    "audit",
+    "check",
     "classic_day",
+    "export",
     "load",
     "odds",
+    "replay",
+    "ruin",
     "run",
+    "staff",
 ]
 
 # These load on first use, so that `casino --help` waits for no heavy library.

@@ -3,31 +3,40 @@
 from __future__ import annotations
 
 import os
+import sys
+import traceback
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.export import export as write_files
 from casino.analysis.rounds import Day
+from casino.batch import running
 from casino.batch.request import Request
-from casino.batch.running import Watcher, run_scenario
-from casino.core.streams import fresh_seed
+from casino.batch.stored_code import Given
+from casino.batch.watcher import Watcher
 from casino.engines.simpy_floor import engine as simpy_floor
-from casino.exact.odds import MOST_PLAYS, Odds, find_odds, listed_bets
-from casino.games.catalogue import load_game
 from casino.games.own.python_games import Game
-from casino.reading import values
-from casino.reading.tree import option
+from casino.questions import audit as audit_question
+from casino.questions import check as check_question
+from casino.questions import odds as odds_question
+from casino.questions import ruin as ruin_question
+from casino.questions import staff as staff_question
+from casino.questions.answer import Answer
 from casino.report.facts import Facts
 from casino.results import Results
 from casino.scenario.examples import bundled
-from casino.scenario.loading import given_settings
-from casino.scenario.warnings import game_warnings
+from casino.scenario.loading import Source, given_settings
+from casino.store.folder import EXPORT
 from casino.store.manifest import Shard
-from casino.store.reading import RunInMemory, open_run
+from casino.store.reading import RunInMemory, StoredRun, open_run
+
+File = str | os.PathLike[str]
 
 
 class ClassicDay(NamedTuple):
@@ -56,12 +65,16 @@ def classic_day(
 
 class _Warner(Watcher):
     def warn(self, text: str) -> None:
-        warnings.warn(text, stacklevel=4)
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+        ours = takewhile(
+            lambda frame: frame.f_globals.get("__name__", "").startswith("casino."), frames
+        )
+        warnings.warn(text, stacklevel=1 + len(list(ours)))  # so that it names the caller's line
 
 
 def run(
-    scenario: str | os.PathLike[str] | Mapping[str, Any],
-    out: str | os.PathLike[str] | None = None,
+    scenario: Source,
+    out: File | None = None,
     *,
     seed: int | None = None,
     replications: int | None = None,
@@ -79,32 +92,110 @@ def run(
     `set` maps paths to values. No report is written until `Results.report` is called.
     """
     request = Request(
-        scenario, None if out is None else Path(out), seed, replications, given_settings(set or {}),
+        scenario, _path(out), seed, replications, given_settings(set or {}),
         log, engine, workers, scheduler, resume, overwrite, allow_python,
     )  # fmt: skip
-    return Results(Facts(run_scenario(request, _Warner())))
+    return Results(Facts(running.run_scenario(request, _Warner())))
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
+def load(folder: File) -> Results:
     """Open a stored run."""
     return Results(Facts(open_run(Path(folder))))
 
 
 def odds(
-    game: str | os.PathLike[str] | Mapping[str, Any] | Game,
+    game: File | Mapping[str, Any] | Game,
     *,
     simulate: int = 0,
     seed: int | None = None,
     allow_python: bool = False,
-) -> Odds:
-    """A game's exact odds. With `simulate`, its rule is also played that often with real draws."""
-    playable = load_game(game, allow_python)
-    for warning in game_warnings(playable, playable.bets):
-        warnings.warn(warning, stacklevel=2)
-    plays = option("simulate", simulate, values.whole(0, MOST_PLAYS))
-    return find_odds(
-        playable,
-        listed_bets(playable),
-        plays,
-        fresh_seed() if seed is None else option("seed", seed, values.seed),
+    bet: str | None = None,
+    plays: int | None = None,
+    observed: str | float | None = None,
+    target_edge: str | float | None = None,
+    outcome: str | None = None,
+    play: File | Mapping[str, Any] | None = None,
+    plot: File | None = None,
+    par: File | None = None,
+    chart: File | None = None,
+) -> odds_question.AnsweredOdds:
+    """A game's exact odds. The keywords are the options of `casino odds`."""
+    question = odds_question.Question(
+        game, simulate, seed, bet, plays, observed, target_edge, outcome, play,
+        _path(plot), _path(par), _path(chart), allow_python,
+    )  # fmt: skip
+    return odds_question.answer(question, _Warner())[1]
+
+
+def check(
+    scenario: Source, *, set: Mapping[str, Any] | None = None, allow_python: bool = False
+) -> Answer:
+    """What was read from a scenario, and an estimate of the job, as `casino check` gives them."""
+    return check_question.answer(scenario, given_settings(set or {}), allow_python, _Warner())
+
+
+def ruin(
+    scenario: Source, *, set: Mapping[str, Any] | None = None, allow_python: bool = False
+) -> Answer:
+    """The exact odds of how each group's visit ends, as `casino ruin` gives them."""
+    return ruin_question.answer(scenario, given_settings(set or {}), allow_python, _Warner())
+
+
+def staff(
+    scenario: Source,
+    max_turnaway: str | float = "2%",
+    *,
+    table: str | Sequence[str] = (),
+    out: File | None = None,
+    seed: int | None = None,
+    replications: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    allow_python: bool = False,
+) -> Answer:
+    """How many tables to open in each hour, as `casino staff` finds it."""
+    tables, settings = [table] if isinstance(table, str) else table, given_settings(set or {})
+    question = staff_question.Question(
+        scenario, max_turnaway, tables, seed, replications, settings, workers, allow_python
     )
+    return staff_question.answer(question, _path(out), _Warner())
+
+
+def audit(run: File | Results) -> Answer:
+    """Recheck a run. If it fails, `ok` is false and `fault` says where."""
+    return audit_question.answer(run.path if isinstance(run, Results) else Path(run))
+
+
+def replay(
+    run: File | Results,
+    replication: int,
+    case: int = 0,
+    out: File | None = None,
+    *,
+    overwrite: bool = False,
+    code: File | Callable[..., object] | Given = (),
+    allow_python: bool = False,
+) -> Results:
+    """Play one replication again, with its full log. `code` has the run's functions or files."""
+    given = [code] if isinstance(code, str | os.PathLike) or callable(code) else code
+    again = running.replay(
+        _stored(run), case, replication, _path(out), overwrite, _Warner(), given, allow_python
+    )
+    return Results(Facts(again))
+
+
+def export(run: File | Results, to: str, out: File | None = None) -> list[Path]:
+    """Write a run's matrices and summaries as "csv", "xlsx" or "mat", and give the files."""
+    stored = _stored(run)
+    files, notes = write_files(stored, to, _path(out) or stored.path / EXPORT)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return files
+
+
+def _stored(run: File | Results) -> StoredRun:
+    return run._run if isinstance(run, Results) else open_run(Path(run))
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)

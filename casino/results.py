@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,6 +16,7 @@ from casino.analysis.labels import Labels, hour_labels, sweep_labels, with_label
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.core.errors import ScenarioError, quote, suggest
+from casino.questions.answer import as_html, as_text
 from casino.reading import values
 from casino.reading.tree import option
 from casino.report import answers
@@ -142,6 +142,12 @@ class Results:
         """A row for each replication, with a column for each path of the sweep."""
         return self._labelled("runs", sweep_labels(self._run.scenario), columns, None, filters)
 
+    def records(
+        self, *, columns: Columns = None, warm_up: Duration = None, **filters: Wanted
+    ) -> pd.DataFrame:
+        """A row for each value that a process of your own recorded, in any replication."""
+        return self._table("records", columns, warm_up, filters)
+
     def batches(
         self, name: str = "wagers", /, *, columns: Columns = None, **filters: Wanted
     ) -> Iterator[pd.DataFrame]:
@@ -266,14 +272,7 @@ class Results:
         return parts + answers.overview(self._facts) + list(self._facts.cautions)
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(str, self._parts()))
+        return as_text(self._parts())
 
     def _repr_html_(self) -> str:
-        def html(part: str | TextTable) -> str:
-            if isinstance(part, str):
-                return f"<p>{escape(part)}</p>"
-            return pd.DataFrame(part.rows, columns=part.headers).to_html(index=False)
-
-        # The classes stop a notebook from reading the text between two $ signs as mathematics.
-        body = "".join(map(html, self._parts()))
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return as_html(self._parts())

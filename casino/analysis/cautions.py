@@ -109,11 +109,11 @@ def broke_house(case: Case, times: int, reserve: Mapping[float, Estimate]) -> It
 
 
 def _present(case: Case) -> list[Group]:
-    return [group for group in case.groups if group.count or group.arrivals]
+    return [group for group in case.groups if group.count or group.arrivals or case.processes]
 
 
 def _never_leaves_ahead(group: Group) -> bool:
-    return not group.has_goal and not _runs_out_of_time(group)
+    return not (group.has_goal or group.behaviour) and not _runs_out_of_time(group)
 
 
 def _runs_out_of_time(group: Group) -> bool:
@@ -136,6 +136,8 @@ def unseen_prizes(run: Run, case: Case, wagers: Mapping[str, float]) -> Iterator
     for name in wagers:
         game = case.games[name]
         choices = [(g, c) for g in _present(case) for c in g.choices if c.pit.game.name == name]
+        if any(group.behaviour for group, _ in choices):
+            continue  # only the log says which bets it placed
         if len(choices) == 1 or any(group.moves for group, _ in choices):
             # `players` does not say where a mover bet, so the groups are taken to share alike.
             played = [(choice, wagers[name] / len(choices)) for _, choice in choices]

@@ -78,7 +78,8 @@ def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
 
 def _sheets(run: Run) -> Iterator[Worksheet]:
     yield _summary(run)
-    for table in TABLES:
+    has_records = any(case.processes for case in run.scenario.cases)
+    for table in (*TABLES, *["records"] * has_records):
         blocks = (
             zip(*(column.tolist() for column in block), strict=True)
             for block in _columns(run, table)

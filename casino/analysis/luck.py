@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
 from casino.analysis.lasting_luck import FollowedTable, in_order
-from casino.analysis.theo import counting_at, short_at
+from casino.analysis.theo import counting_at, short_at, unknown_at
 from casino.core.money import CENT_PARTS
 from casino.games.blackjack.game import Blackjack
 from casino.games.counting.pay_table import PayTable
@@ -40,7 +40,7 @@ class BetCodes:
             ]
             for group in case.groups
             for choice in group.choices
-            for bet, _ in choice.bets
+            for bet in group.possible_bets(choice)
             for pit in ("", choice.pit.name)
         }
         self._pits = ["", *(pit.name for pit in case.pits if pit.game.has_decisions)]
@@ -198,7 +198,9 @@ class LuckByGame:
         self.codes = BetCodes(case)
         self._tables = {label: number for number, label in enumerate(case.tables)}
         self._pits = case.tables
-        with_layouts = {c.pit.game.name for g in case.groups for c in g.choices if c.layout}
+        with_layouts = {
+            c.pit.game.name for g in case.groups for c in g.choices if c.layout or g.behaviour
+        }
         self._own = {
             game: np.array([of == game for of in self.codes.games]) for game in self.codes.games
         }
@@ -210,7 +212,11 @@ class LuckByGame:
             )
             for name, own in self._own.items()
         }
-        for pit in (p for group in case.groups for p in counting_at(group) + short_at(case, group)):
+        for pit in (
+            p
+            for group in case.groups
+            for p in counting_at(group) + short_at(case, group) + unknown_at(group)
+        ):
             self._games[pit.game.name].has_exact_mean = False
 
     def add(self, block: Block, codes: NDArray[np.int64]) -> None:

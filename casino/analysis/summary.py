@@ -89,7 +89,7 @@ def summarise(run: Run, at: int) -> Summary:
         luck_sd=sqrt(sum(game.luck_sd**2 for game in each)),
     )
     broke, endings, anyone_waited = _endings(run, case)
-    has_queues = anyone_waited or any(group.arrivals for group in case.groups)
+    has_queues = anyone_waited or case.has_arrivals
     reserves = reserve(run, at)
     wagers = {name: game.wagers * days for name, game in games.items() if game.handle}
     return Summary(

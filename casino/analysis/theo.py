@@ -19,6 +19,11 @@ def counting_at(group: Group) -> list[Pit]:
     return [choice.pit for choice in group.choices if counts_cards(choice)]
 
 
+def unknown_at(group: Group) -> list[Pit]:
+    """The blackjack pits at which a behaviour bets. It may count cards, or stake too much."""
+    return [c.pit for c in group.choices if group.behaviour and c.pit.game.has_decisions]
+
+
 def short_at(case: Case, group: Group) -> list[Pit]:
     """The blackjack pits at which the group will often lack the money to double or split."""
     traits = group.traits
@@ -63,6 +68,11 @@ def why_theo_is_off(case: Case) -> list[str]:
         causes.append(
             f"For the card counters ({', '.join(counters)}), the expected win is that of a flat "
             "bettor who plays basic strategy, so it leaves out all that counting gains."
+        )
+    if unknown := [group.name for group in case.groups if unknown_at(group)]:
+        causes.append(
+            f"A behaviour ({', '.join(unknown)}) may change the edge at blackjack, by counting the "
+            "cards or by leaving too little to double or split. The expected win leaves that out."
         )
     if short := [group.name for group in case.groups if short_at(case, group)]:
         causes.append(

@@ -121,5 +121,5 @@ def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
             f"With --log 0 (log=0 in a program) it keeps no row for each wager, and writes "
             f"{roughly.size(job.total_bytes - job.log_bytes)}"
         )
-    if engine == "events":
+    if engine == "events" and not case.codes:
         yield "The fast engine gives the same rows many times sooner"

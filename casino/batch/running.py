@@ -11,7 +11,15 @@ from pathlib import Path
 from casino.batch import cluster
 from casino.batch.forecast import forecast, size_warnings
 from casino.batch.request import Request
-from casino.batch.shards import compiling_seconds, cut_shards, plan_job, plan_stretches
+from casino.batch.shards import (
+    compiling_seconds,
+    cut_shards,
+    plan_job,
+    plan_stretches,
+    why_not_compiled,
+)
+from casino.batch.stored_code import Given, with_code
+from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
@@ -21,18 +29,6 @@ from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard
 from casino.store.reading import StoredRun
 from casino.wording.commands import quoted
-
-
-class Watcher:
-    """Hears how a run goes. This one says nothing."""
-
-    def note(self, text: str) -> None: ...
-
-    def warn(self, text: str) -> None: ...
-
-    def begin(self, done: int, total: int) -> None: ...
-
-    def tick(self, replications: float) -> None: ...
 
 
 def new_folder(name: str) -> Path:
@@ -66,12 +62,15 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
             client = stack.enter_context(cluster.connected(request.scheduler))
             workers = cluster.thread_count(client)
         stretches, workers = plan_job(scenario, log, request.engine, workers)
+        if request.engine == "auto" and (reason := why_not_compiled(scenario)):
+            watcher.note(reason)
         if not request.resume:
             job = forecast(scenario, stretches, workers)
             for warning in size_warnings(scenario, job, request.engine):
                 watcher.warn(warning)
         shards = cut_shards(stretches, workers)
         manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
+        manifest.code_files = {c.sha256: c.path for case in scenario.cases for c in case.codes}
         out = request.out or new_folder(scenario.name)
         folder = stack.enter_context(writing(out, manifest, request.resume, request.overwrite))
         if not request.scheduler:
@@ -93,24 +92,34 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
 
 
 def replay(
-    run: StoredRun, case: int, replication: int, out: Path | None, overwrite: bool, watcher: Watcher
+    run: StoredRun,
+    case: int,
+    replication: int,
+    out: Path | None,
+    overwrite: bool,
+    watcher: Watcher,
+    code: Given = (),
+    allow_python: bool = False,
 ) -> StoredRun:
     """Play one replication again, with its full log, and check that it is the same."""
     run.require(case, replication)
     if out and out.resolve() == run.path.resolve():
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
-    out = out or new_folder(f"{run.scenario.name}-replay")
-    alone = replace(run.scenario, cases=(run.scenario.cases[case],), replications=1)
+    scenario = with_code(run, case, code, allow_python)
+    out = out or new_folder(f"{scenario.name}-replay")
+    alone = replace(scenario, cases=(scenario.cases[case],), replications=1)
     shards = [plan_stretches(alone, 1, "auto", 1)[0].shard._replace(first=replication)]
     source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
-    manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
+    manifest = Manifest(
+        run.manifest.stored_scenario, 1, shards, command, code_files=run.manifest.code_files
+    )
     with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
-        _note_compiling(run.scenario, shards, watcher)
+        _note_compiling(scenario, shards, watcher)
         watcher.begin(0, 1)
-        play_here(run.scenario, folder, watcher.tick)
+        play_here(scenario, folder, watcher.tick)
         folder.finish()
-    again = StoredRun(out, run.scenario)
+    again = StoredRun(out, scenario)
     for column in ("wagers", "handle_cents", "win_cents", "lowest_cents"):
         first, second = (
             next(r.column("runs", column, case, replication=replication)) for r in (run, again)
@@ -119,5 +128,7 @@ def replay(
             raise RunError(
                 f"the replay in {out} differs from the stored run: {column} is {second[0]}, not "
                 f"{first[0]}. The run was made by casino-sim {run.manifest.version}"
+                + ". Its Python code may use randomness or memory of its own"
+                * bool(scenario.cases[case].codes)
             )
     return again

@@ -48,6 +48,9 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
     """`auto` uses a kernel if the time that it saves these workers is more than it takes to get."""
     if engine not in ENGINES:
         raise ScenarioError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
+    if engine == "fast" and (reason := why_not_compiled(scenario)):
+        raise ScenarioError(f"{reason}; leave out --engine fast")
+    stretches: list[Stretch] = []
     options: dict[costs.Costs, list[tuple[Stretch, Stretch]]] = {}
     for case in scenario.cases:
         for first, size, logged in ((0, log, True), (log, scenario.replications - log, False)):
@@ -57,8 +60,10 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
                     case, Shard(case.number, first, size, "events", logged), costs.SIMPY_FLOOR
                 )
                 fast = _stretch(case, slow.shard._replace(engine="fast"), kernel)
-                options.setdefault(kernel, []).append((slow, fast))
-    stretches: list[Stretch] = []
+                if case.codes:
+                    stretches.append(slow)
+                else:
+                    options.setdefault(kernel, []).append((slow, fast))
     for kernel, pairs in options.items():
         slow_ones, fast_ones = zip(*pairs, strict=True)
         saved_s = sum(slow.seconds - fast.seconds for slow, fast in pairs)
@@ -66,6 +71,12 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
         is_fast = engine == "fast" or (engine == "auto" and _is_worth(kernel, scenario, saved_s))
         stretches += fast_ones if is_fast else slow_ones
     return sorted(stretches)
+
+
+def why_not_compiled(scenario: Scenario) -> str:
+    """Or nothing, if every case can be."""
+    names = ", ".join(dict.fromkeys(code.name for case in scenario.cases for code in case.codes))
+    return names and f"your own code ({names}) cannot be compiled, so it plays on the SimPy floor"
 
 
 def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:

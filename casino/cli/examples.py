@@ -16,6 +16,10 @@ def answer(name: str | None, as_json: bool) -> None:
     texts = {stem: file.read_text(encoding="utf-8") for stem, file in bundled().items()}
     about = {stem: text.split("\n")[0].removeprefix("# ") for stem, text in texts.items()}
     texts |= _game_files()
+    folder = bundled()["classic"].parent
+    texts |= {
+        f.name: f.read_text("utf-8") for end in ("py", "csv") for f in folder.glob(f"[!.]*.{end}")
+    }
     stem = fold(name or "").removesuffix(".yaml")
     if name and stem not in texts:
         raise ScenarioError(
@@ -32,7 +36,9 @@ def answer(name: str | None, as_json: bool) -> None:
             TextTable(["Scenario", "About"], list(about.items()), labels=2),
             f"Built-in games: {', '.join(BUILT_IN)}.",
             "Play a scenario with `casino run NAME`, and see a game's odds with "
-            "`casino odds NAME`.\nPrint the file of either with `casino examples NAME`.",
+            "`casino odds NAME`.\nPrint the file of either with "
+            "`casino examples NAME`. A file that it names is printed in the same way, as in "
+            "`casino examples pit_boss.py`.",
         )
 
 

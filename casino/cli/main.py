@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -13,6 +13,11 @@ from typer import Argument, Option
 from casino.cli import console
 from casino.core.errors import RunError, ScenarioError, quote
 from casino.core.version import __version__
+
+if TYPE_CHECKING:  # they load when a command needs them, so that --help is quick
+    from casino.cli.watching import ShownWatcher
+    from casino.questions.answer import Answer
+    from casino.scenario.overrides import Setting
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -35,8 +40,26 @@ Seed = Annotated[
 Out = Annotated[Path | None, Option(metavar="DIR", help="[default: a new folder under outputs/]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in --out.")]
 NoReport = Annotated[bool, Option("--no-report", help="Write no report.html and no figures.")]
-AllowPython = Annotated[bool, Option("--allow-python", help="Let Python games run their code.")]
+AllowPython = Annotated[bool, Option("--allow-python", help="Let the files run their Python code.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
+
+
+def _watching() -> "ShownWatcher":
+    from casino.cli.watching import ShownWatcher
+
+    return ShownWatcher()
+
+
+def _typed(settings: list[str] | None) -> "list[Setting]":
+    from casino.scenario.loading import typed_settings
+
+    return typed_settings(settings)
+
+
+def _give(answer: "Answer", as_json: bool) -> None:
+    from casino.cli import output
+
+    output.give(answer, as_json)
 
 
 def _show_version(wanted: bool) -> None:
@@ -87,7 +110,7 @@ def run(
     from casino.cli import running
 
     request = running.Request(
-        scenario, out, seed, replications, running.typed_settings(settings), log, engine.lower(),
+        scenario, out, seed, replications, _typed(settings), log, engine.lower(),
         workers, scheduler, resume, overwrite, allow_python,
     )  # fmt: skip
     running.run(request, not no_report, json)
@@ -101,9 +124,11 @@ def check(
     json: Json = False,
 ) -> None:
     """Check a scenario, show what was read, and estimate the job."""
-    from casino.cli.check import answer
+    from casino.questions.check import answer
 
-    answer(scenario, settings, allow_python, json)
+    with _watching() as watcher:
+        found = answer(scenario, _typed(settings), allow_python, watcher)
+    _give(found, json)
 
 
 @app.command()
@@ -148,25 +173,12 @@ def odds(
     json: Json = False,
 ) -> None:
     """Show a game's exact odds."""
-    from casino.cli.odds import Question, answer
+    from casino.questions.odds import Question, answer
 
-    files = plot, par, chart
-    answer(
-        Question(
-            game,
-            simulate,
-            seed,
-            bet,
-            plays,
-            observed,
-            target_edge,
-            outcome,
-            play,
-            *files,
-            allow_python,
-        ),
-        json,
-    )
+    asked = bet, plays, observed, target_edge, outcome, play, plot, par, chart
+    with _watching() as watcher:
+        found, _ = answer(Question(game, simulate, seed, *asked, allow_python), watcher)
+    _give(found, json)
 
 
 @app.command()
@@ -177,9 +189,11 @@ def ruin(
     json: Json = False,
 ) -> None:
     """Show the exact odds of how each group's visit ends."""
-    from casino.cli.ruin import answer
+    from casino.questions.ruin import answer
 
-    answer(scenario, settings, allow_python, json)
+    with _watching() as watcher:
+        found = answer(scenario, _typed(settings), allow_python, watcher)
+    _give(found, json)
 
 
 @app.command()
@@ -209,13 +223,15 @@ def staff(
     json: Json = False,
 ) -> None:
     """Find how many tables to open in each hour."""
-    from casino.cli.staff import Question, answer, typed_settings
+    from casino.questions.staff import Question, answer
 
     question = Question(
-        scenario, max_turnaway, tables or [], seed, replications, typed_settings(settings), workers,
+        scenario, max_turnaway, tables or [], seed, replications, _typed(settings), workers,
         allow_python,
     )  # fmt: skip
-    answer(question, out, json)
+    with _watching() as watcher:
+        found = answer(question, out, watcher)
+    _give(found, json)
 
 
 @app.command()
@@ -241,9 +257,13 @@ def compare(
 @app.command()
 def audit(folder: Folder, json: Json = False) -> None:
     """Recheck every part, payout and balance of a run."""
-    from casino.cli.audit import answer
+    from casino.questions.audit import answer
 
-    answer(folder, json)
+    found = answer(folder)
+    if json or found["ok"]:
+        _give(found, json)
+    if not found["ok"]:
+        raise RunError(f"the audit failed: {found['fault']}")
 
 
 @app.command()
@@ -253,13 +273,20 @@ def replay(
     case: Annotated[int, Option(metavar="C", help="Counted from 0.")] = 0,
     out: Out = None,
     overwrite: Overwrite = False,
+    code: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="The run's Python file. [default: where it was]"),
+    ] = None,
     no_report: NoReport = False,
+    allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
     """Play one replication of a run again, with its full log."""
     from casino.cli import running
 
-    running.replay(folder, case, replication, out, overwrite, not no_report, json)
+    running.replay(
+        folder, case, replication, out, overwrite, code or [], allow_python, not no_report, json
+    )
 
 
 @app.command()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import math
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping
 
+from casino.questions.answer import Answer, parts_of, plain
 from casino.wording.text_table import TextTable
 
 
@@ -19,6 +19,10 @@ def show(*parts: str | TextTable) -> None:
             _wrapped(part) if isinstance(part, str) else str(part) for part in parts if part
         )
     )
+
+
+def give(answer: Answer, as_json: bool) -> None:
+    show_json(answer) if as_json else show(*parts_of(answer))
 
 
 def _wrapped(text: str) -> str:
@@ -46,15 +50,4 @@ def show_json(content: Mapping[str, object]) -> None:
 
 
 def json_text(content: Mapping[str, object]) -> str:
-    return json.dumps(_strict(content), indent=1)
-
-
-def _strict(value: object) -> object:
-    """JSON has no NaN, so a figure that is not known is null."""
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return json.dumps(plain(content), indent=1)

@@ -9,37 +9,17 @@ from casino.analysis.summary import GameSummary, Summary
 from casino.batch import running
 from casino.batch.request import Request as Request
 from casino.cli import output
-from casino.cli.progress import Progress
+from casino.cli.watching import ShownWatcher
 from casino.report import answers
 from casino.report.facts import Facts
-from casino.scenario.loading import typed_settings as typed_settings
 from casino.store.folder import FIGURES
 from casino.store.reading import StoredRun
 from casino.wording.amounts import counted
 
 
-class ShownWatcher(running.Watcher):
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-
-    def note(self, text: str) -> None:
-        output.note(text)
-
-    def warn(self, text: str) -> None:
-        output.warn([text])
-
-    def begin(self, done: int, total: int) -> None:
-        if done:
-            self.note(f"resuming, with {done:,} of {total:,} replications done")
-        self._progress.begin(done, total)
-
-    def tick(self, replications: float) -> None:
-        self._progress.advance(replications)
-
-
 def run(request: Request, with_report: bool, as_json: bool) -> None:
-    with Progress("replications") as progress:
-        stored = running.run_scenario(request, ShownWatcher(progress))
+    with ShownWatcher() as watcher:
+        stored = running.run_scenario(request, watcher)
     _conclude(stored, with_report, as_json)
 
 
@@ -49,12 +29,15 @@ def replay(
     replication: int,
     out: Path | None,
     overwrite: bool,
+    code: list[Path],
+    allow_python: bool,
     with_report: bool,
     as_json: bool,
 ) -> None:
-    with Progress("replications") as progress:
-        watcher = ShownWatcher(progress)
-        again = running.replay(StoredRun(folder), case, replication, out, overwrite, watcher)
+    with ShownWatcher() as watcher:
+        again = running.replay(
+            StoredRun(folder), case, replication, out, overwrite, watcher, code, allow_python
+        )
     _conclude(again, with_report, as_json)
 
 

@@ -19,6 +19,10 @@ class Log:
     def rows(self) -> int:
         return len(self._packed) // self._row.size
 
+    def since(self, row: int) -> list[int]:
+        """Of a log with one column of integers."""
+        return memoryview(self._packed[row * self._row.size :]).cast("q").tolist()
+
     def take(self) -> NDArray[np.int64]:
         """Empty the log into a matrix with a line for each column. Floats keep their bits."""
         packed, self._packed = self._packed, bytearray()

@@ -60,6 +60,11 @@ def word_blocks(key: StreamKey, replication: int = 0, index: int = 0) -> Callabl
     return lambda size: raw(size).view(np.int64)
 
 
+def numpy_generator(key: StreamKey, replication: int, index: int) -> np.random.Generator:
+    """For a user's own code."""
+    return np.random.Generator(np.random.SFC64(list(seed_words(key, replication, index))))
+
+
 def _word_lists(key: StreamKey, replication: int, index: int) -> Iterator[list[int]]:
     block = word_blocks(key, replication, index)
     yield block(FIRST_BLOCK).tolist()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from casino.core.pickers import picker_for
@@ -33,7 +33,7 @@ from casino.floor.state import (
 from casino.games.playable import Bet
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.layouts import layout_record
-from casino.scenario.model import Case, Choice, Group, Pit
+from casino.scenario.model import Case, Choice, Group, Pit, Progressive
 
 Engine = TypeVar("Engine", bound=Floor)
 MOST_VACANCIES = 32  # for a group; further minimums take turns with them
@@ -42,9 +42,10 @@ MOST_VACANCIES = 32  # for a group; further minimums take turns with them
 def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
     """`own_fields` are those that the engine adds to a `Floor`."""
     pits = _pits(case)
-    jackpots, counts_change = _jackpots(case), not all(pit.counts.is_steady for pit in case.pits)
+    jackpots = _jackpots(case)
+    counts_change = any(pit.spare or not pit.counts.is_steady for pit in case.pits)
     named = {pit.name: state for pit, state in zip(case.pits, pits, strict=True)}
-    groups = _groups(case, named, jackpots)
+    groups = _groups(case, named, BetRecords(case, jackpots))
     last_shift_ms = max(pit.shifts[-1].opens_ms for pit in case.pits)
     longest = max((group.preferences for group in groups), key=len)
     return engine(
@@ -55,7 +56,7 @@ def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields
         banks=_banks(pits),
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
-        jackpots=list(jackpots.values()),
+        jackpots=jackpots,
         timetable=_timetable(case),
         most_places=case.most_places,
         cashiers=case.house.cashiers,
@@ -91,9 +92,9 @@ def _timetable(case: Case) -> list[Change]:
     return sorted(changes)
 
 
-def _jackpots(case: Case) -> dict[str, Jackpot]:
-    return {
-        each.name: Jackpot(
+def _jackpots(case: Case) -> list[Jackpot]:
+    return [
+        Jackpot(
             bet_number=number,
             seed=each.seed,
             parts=each.contribution.numerator,
@@ -104,14 +105,15 @@ def _jackpots(case: Case) -> dict[str, Jackpot]:
             else 0,
         )
         for number, each in enumerate(case.jackpots, len(case.bets))
-    }
+    ]
 
 
 def _pits(case: Case) -> list[PitState]:
     rules = {name: game.rules() for name, game in case.games.items()}
     edges: dict[str, set[float]] = {pit.name: set() for pit in case.pits}
-    for choice in (choice for group in case.groups for choice in group.choices):
-        edges[choice.pit.name].update(float(bet.edge) for bet, _ in choice.bets)
+    for group in case.groups:
+        for choice in group.choices:
+            edges[choice.pit.name].update(float(bet.edge) for bet in group.possible_bets(choice))
     states, tables = list[PitState](), 0
     for pit in case.pits:
         state = PitState(
@@ -130,15 +132,15 @@ def _pits(case: Case) -> list[PitState]:
             shifts=pit.shifts,
             cost_per_hour=pit.cost_per_hour,
             edges=sorted(edges[pit.name]),
-            emptiest=[0] * 2 * pit.most_tables,
+            emptiest=[0] * 2 * pit.all_tables,
         )
         books_a_table = most_books(pit)
-        for number in range(tables, tables + pit.most_tables):
+        for number in range(tables, tables + pit.all_tables):
             books = [Book(handles=[0] * len(state.edges)) for _ in range(books_a_table)]
             own = pit.game.rules() if pit.game.has_state else rules[pit.game.name]
             state.tables.append(Table(number=number, pit=state, rules=own, books=books))
         states.append(state)
-        tables += pit.most_tables
+        tables += pit.all_tables
     return states
 
 
@@ -155,37 +157,41 @@ def _banks(pits: list[PitState]) -> list[Bank]:
     return list(banks.values())
 
 
-def _groups(
-    case: Case, pits: dict[str, PitState], jackpots: dict[str, Jackpot]
-) -> list[GroupState]:
-    bet_numbers = {key: number for number, key in enumerate(case.bets)}
-    stated = {each.name: each for each in case.jackpots}
+class BetRecords:
+    """Like pits share the record of a bet."""
 
-    @cache  # like pits share one record
-    def game_bet(game: str, name: str, edges: tuple[float, ...], jackpot: str) -> GameBet:
-        bet = case.bets[game, name]
+    def __init__(self, case: Case, jackpots: list[Jackpot]) -> None:
+        self._case, self._jackpots = case, dict(zip(case.jackpots, jackpots, strict=True))
+        self._numbers = {key: number for number, key in enumerate(case.bets)}
+        self._record = cache(self._new_record)
+
+    def at(self, pit: Pit, state: PitState, bet: Bet) -> GameBet:
+        return self._record(pit.game.name, bet.name, tuple(state.edges), pit.jackpot)
+
+    def _new_record(
+        self, game: str, name: str, edges: tuple[float, ...], jackpot: Progressive | None
+    ) -> GameBet:
+        case, bet = self._case, self._case.bets[game, name]
         record = GameBet(
             payoff=bet.payoff,
             terms=bet.terms,
-            number=bet_numbers[game, name],
+            number=self._numbers[game, name],
             edge=float(bet.edge),
             edge_number=edges.index(float(bet.edge)),
             breakage=case.breakage[game, name] if bet.denominator > 1 else (),
         )
         if jackpot:
-            record.jackpot = jackpots[jackpot]
-            record.jackpot_chance = float(stated[jackpot].chance_on(case.games[game], bet))
-            if record.jackpot.by_top_award:
+            record.jackpot = self._jackpots[jackpot]
+            record.jackpot_chance = float(jackpot.chance_on(case.games[game], bet))
+            if not jackpot.chance:
                 record.top_return = int(case.games[game].returns(bet).top[0] * bet.denominator)
         return record
 
+
+def _groups(case: Case, pits: dict[str, PitState], records: BetRecords) -> list[GroupState]:
     def preference(choice: Choice) -> Preference:
-        pit, jackpot = pits[choice.pit.name], choice.pit.jackpot
-
-        def here(bet: Bet) -> GameBet:
-            edges = tuple(pit.edges)
-            return game_bet(choice.pit.game.name, bet.name, edges, jackpot.name if jackpot else "")
-
+        pit = pits[choice.pit.name]
+        here = partial(records.at, choice.pit, pit)
         layouts = [layout_record(choice.pit, layout, here) for layout in choice.layouts]
         pit.layouts += layouts
         return Preference(
@@ -212,7 +218,8 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
     positions = [NOT_WANTED] * len(case.pits)
     for position, preference in enumerate(preferences):
         positions[preference.pit.number] = position
-    minimums, leaves = _minimums(group), 1 << (len(preferences) - 1).bit_length()
+    minimums = [] if case.processes else _minimums(group)
+    leaves = 1 << (len(preferences) - 1).bit_length()
     traits, pits = group.traits, [choice.pit for choice in group.choices]
     has_random_plans = not (traits.win_goal.amount.is_fixed and traits.priced_out_at.is_fixed)
     onward_weights = [*onward.values(), group.leaves] if group.leaves else list(onward.values())
@@ -224,6 +231,7 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
         number=number,
         count=group.count,
         traits=traits,
+        everywhere=everywhere,
         preferences=preferences,
         onward=list(onward),
         onward_picker=picker_for(onward_weights) if onward else None,

@@ -50,15 +50,17 @@ def new_journal(case: Case, logged: bool, new_log: Callable[[str, str], Log]) ->
             table, "".join("d" if each == pa.float64() else "q" for each in types) + more
         )
 
+    has_behaviours = any(group.behaviour for group in case.groups)  # which are told each outcome
     return Journal(
         wagers=log("wagers") if logged else None,
-        draws=new_log("draws", "q") if logged else None,
+        draws=new_log("draws", "q") if logged or has_behaviours else None,
         events=log("events") if logged else None,
         rounds=log("rounds") if logged else None,
         layouts=log("layouts") if logged else None,
         players=log("players", "q"),
         hours=log("hours"),
         runs=log("runs"),
+        records=log("records") if case.processes else None,
         searches=new_log("searches", "q" * len(SEARCH_COLUMNS)) if case.notes_searches else None,
         batch_size=max(SORTED_VISITS, sum(group.count for group in case.groups)),
     )
@@ -93,6 +95,7 @@ class RowWriter:
             "event": [event.name.lower() for event in Happening],
             "move": [move.name.lower() for move in Move],
         }
+        self.record_names: dict[str, int] = {}  # users' processes number them as they go
         self._unsorted: list[LogColumns] = []  # visits whose batch goes on
 
     def write(self, everything: bool = False) -> None:
@@ -104,6 +107,11 @@ class RowWriter:
 
         if journal.wagers and journal.draws and (is_long(journal.wagers) or is_long(journal.draws)):
             self._write_wagers(journal.wagers.take(), journal.draws.take()[0].tolist())
+        if journal.draws and not journal.wagers:
+            journal.draws.take()
+        if journal.records and is_long(journal.records):
+            records = _block("records", journal.records.take())
+            self._add("records", records | {"name": Labels(records["name"], [*self.record_names])})
         if journal.events and is_long(journal.events):
             self._add("events", _block("events", journal.events.take()))
         if journal.rounds and is_long(journal.rounds):

@@ -29,6 +29,8 @@ def assumptions(case: Case) -> list[str]:
 
 def solve(case: Case, group: Group) -> Ruin:
     traits, manner = group.traits, group.choices[0].manner
+    if group.behaviour or case.processes:
+        raise NotExact("your own code has a say in it")
     if group.moves:
         raise NotExact("they go from game to game")
     if not (manner.base.is_fixed and manner.share.is_fixed):

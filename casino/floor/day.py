@@ -19,6 +19,7 @@ def open_floor(floor: Floor) -> None:
     _clear(floor.totals)
     for group in floor.groups:
         group.admitted, group.periods_passed, group.last_arrival_ms = 0, 0, 0.0
+        group.invited = 0
         for vacancies in group.vacancies:
             vacancies.good_until_ms = 0
         if len(group.rates):
@@ -67,7 +68,7 @@ def review(floor: Floor) -> None:
     if ledger.win >= -ledger.bankroll or ledger.is_broke:
         return
     ledger.is_broke = True
-    note_house(floor, HOUSE_BROKE, NO_TABLE)
+    note_house(floor, HOUSE_BROKE, NO_TABLE, 0)
     for pit in floor.pits:
         if queues.is_open(floor, pit):
             for table in pit.tables:
@@ -112,6 +113,8 @@ def _write_hour(floor: Floor, table: Table, book: Book) -> None:
         handle, book.drop, book.win, theo, cost, tax, book.win - cost - tax, book.jackpots,
         book.comps, book.rebates,
     ))  # fmt: skip
+    table.pit.wagers += book.wagers
+    table.pit.win += book.win
     totals = floor.totals
     totals.wagers += book.wagers
     totals.handle += handle

@@ -15,10 +15,12 @@ ROWS_AT_ONCE = 32_768
 class Happening(IntEnum):
     """The column `event`."""
 
-    ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE, OPEN, CLOSE = range(10)
+    ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE = range(7)
+    HOUSE_BROKE, OPEN, CLOSE, MIN_BET, MAX_BET = range(7, 12)
 
 
-ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE, HOUSE_BROKE, OPEN, CLOSE = Happening
+ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE = list(Happening)[:7]
+HOUSE_BROKE, OPEN, CLOSE, MIN_BET, MAX_BET = list(Happening)[7:]
 
 
 class Move(IntEnum):
@@ -97,11 +99,11 @@ def note(floor: Floor, player: Player, event: Happening, cents: int) -> None:
 
 
 @portable
-def note_house(floor: Floor, event: Happening, table: int) -> None:
+def note_house(floor: Floor, event: Happening, table: int, cents: int) -> None:
     events = floor.journal.events
     if events:
         floor.journal.room -= 1
-        events.write((floor.replication, floor.now, NO_PLAYER, table, event, 0))
+        events.write((floor.replication, floor.now, NO_PLAYER, table, event, cents))
 
 
 @portable

@@ -13,9 +13,7 @@ from casino.floor.layouts import Spread, level_after, plan_bets, set_stake
 from casino.floor.state import Floor, Player
 from casino.floor.stopping import (
     BROKE,
-    CLOSING,
     PLAYING,
-    PRICED_OUT,
     Reason,
     limit_reason,
     lowest_balance,
@@ -29,7 +27,7 @@ def time_reason(floor: Floor, player: Player) -> Reason:
     """Why a sitting ends now, apart from money; or PLAYING. It holds without a layout too."""
     reason = limit_reason(player.last_round - player.rounds, player.stay_ends_ms - floor.now)
     if reason == PLAYING and (floor.now >= player.deadline_ms or floor.ledger.is_broke):
-        return PRICED_OUT if player.is_priced_out else CLOSING
+        return player.cut_short
     return reason
 
 
@@ -61,7 +59,7 @@ def _take_down(floor: Floor, player: Player) -> None:
             note_move(floor, player, TAKE_DOWN, stack)
 
 
-@inlined
+@portable
 def take_bets(floor: Floor, player: Player) -> bool:
     """Whether the player takes part in this round, if only by waiting until they may bet."""
     if not stays_on(floor, player):
@@ -120,7 +118,7 @@ def spots_of(spread: Spread, others: Spot | None) -> Spot | None:
     return others
 
 
-@inlined
+@portable
 def end_round(floor: Floor, player: Player) -> None:
     """The ledger settles each bet that was resolved, and the strategy steps on their net result."""
     spread, staking, before, net = player.spread, player.staking, player.balance, 0
@@ -136,3 +134,5 @@ def end_round(floor: Floor, player: Player) -> None:
             ledger.settle(floor, player, stack.bet, stack.spot)
             net += stack.spot.payout - stack.spot.stake - stack.spot.added
     staking.level = level_after(spread, staking, before, net)
+    if player.has_behaviour:
+        floor.note_result(player)

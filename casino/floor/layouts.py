@@ -113,7 +113,7 @@ def amount_of(spread: Spread, place: Place) -> int:
     """If the usual stake is below the minimum, all amounts are raised in proportion, rounded up."""
     amount = _written_amount(place, spread.stake)
     least, usual = spread.layout.min_total, spread.usual
-    if usual >= least or amount == UNLIMITED:
+    if usual >= least or not usual or amount == UNLIMITED:
         return amount
     return scale_up(amount, least, usual)
 

@@ -1,7 +1,7 @@
 """A machine is a table with one seat. It has no dealer, so it takes each bet at once."""
 
 from casino.core.records import inlined, portable
-from casino.floor import rounds
+from casino.floor import layout_rounds, rounds
 from casino.floor.state import Bank, Floor, Player
 
 
@@ -33,12 +33,15 @@ def finish_spins(floor: Floor, bank: Bank) -> None:
         player = bank.players[bank.first]
         bank.first = place(bank, 1)
         bank.spinning -= 1
-        machine, rules = player.table, player.table.rules
+        machine = player.table
         stream = machine.stream if machine.pit.shares_draws else player.draws_stream
-        rules.play(rules, player.spot, stream, floor.journal.draws)
+        rounds.play_alone(floor, player, stream)
         machine.rounds += 1
         player.book.rounds += 1
-        rounds.end_bet(floor, player)
+        if player.has_layout:  # as only a behaviour can have here
+            layout_rounds.end_round(floor, player)
+        else:
+            rounds.end_bet(floor, player)
         start_spin(floor, bank, player)
 
 

@@ -4,9 +4,9 @@ from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.floor import books, queues, seats, visits
 from casino.floor.arrivals import NEVER
-from casino.floor.journal import CLOSE, OPEN, note_house
+from casino.floor.journal import CLOSE, MAX_BET, MIN_BET, OPEN, note_house
 from casino.floor.state import UNCHANGED, Floor, PitState, Player, Table
-from casino.floor.stopping import is_priced_out
+from casino.floor.stopping import CLOSING, PRICED_OUT, is_priced_out
 from casino.reading.values import WEEK_MS
 
 
@@ -14,6 +14,7 @@ from casino.reading.values import WEEK_MS
 def reset(pit: PitState) -> None:
     """As the floor opens."""
     pit.count, pit.free_seats = pit.at_opening.tables, pit.at_opening.tables * pit.seats
+    pit.wagers = pit.win = 0
     _post_limits(pit, pit.at_opening.min_bet, pit.at_opening.max_bet)
     for index in range(len(pit.tables)):
         pit.tables[index].is_staffed = index < pit.count
@@ -44,7 +45,10 @@ def follow_timetable(floor: Floor) -> None:
             set_count(floor, pit, change.tables)
         min_bet = pit.min_bet if change.min_bet == UNCHANGED else change.min_bet
         max_bet = pit.max_bet if change.max_bet == UNCHANGED else change.max_bet
-        set_limits(floor, pit, min_bet, max_bet)
+        # Only a user's process can have put the other limit in the way, and it gives way.
+        if change.min_bet == UNCHANGED:
+            min_bet = min(min_bet, max_bet)
+        set_limits(floor, pit, min_bet, max(min_bet, max_bet))
 
 
 @portable
@@ -77,7 +81,7 @@ def _open_table(floor: Floor, table: Table) -> None:
     seats.rank(table)
     if floor.now < pit.shift_closes_ms:
         open_book(table, floor.now)
-    note_house(floor, OPEN, table.number)
+    note_house(floor, OPEN, table.number, 0)
 
 
 @portable
@@ -105,7 +109,7 @@ def _close_table(floor: Floor, table: Table) -> None:
         if floor.now < player.deadline_ms:
             player.deadline_ms, player.is_displaced = floor.now, True
         player = player.next_seated
-    note_house(floor, CLOSE, table.number)
+    note_house(floor, CLOSE, table.number, 0)
 
 
 @portable
@@ -113,6 +117,10 @@ def set_limits(floor: Floor, pit: PitState, min_bet: int, max_bet: int) -> None:
     """Bets that are down stay as they are."""
     if min_bet == pit.min_bet and max_bet == pit.max_bet:
         return
+    if len(pit.tables) and min_bet != pit.min_bet:
+        note_house(floor, MIN_BET, pit.tables[0].number, min_bet)
+    if len(pit.tables) and max_bet != pit.max_bet:
+        note_house(floor, MAX_BET, pit.tables[0].number, max_bet)
     _post_limits(pit, min_bet, max_bet)
     for table in pit.tables:
         player = table.first_seated
@@ -137,4 +145,6 @@ def _meet_limits(floor: Floor, player: Player) -> None:
         staking.level = 0
     player.needs_chips = False  # the bets that they had in mind may no longer be allowed
     if is_priced_out(player.plan, player.table.pit.min_bet):
-        player.deadline_ms, player.is_priced_out = min(player.deadline_ms, floor.now), True
+        player.deadline_ms = min(player.deadline_ms, floor.now)
+        if player.cut_short == CLOSING:
+            player.cut_short = PRICED_OUT

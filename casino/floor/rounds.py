@@ -6,11 +6,11 @@ This follows a player with one bet a round. `layout_rounds` follows one with a l
 from casino.core.pickers import choose
 from casino.core.random_values import FIXED, draw
 from casino.core.records import inlined, portable
+from casino.core.streams import Stream
 from casino.floor import layout_rounds, ledger
 from casino.floor.journal import note_round
 from casino.floor.state import Floor, Player, Table
 from casino.floor.strategies import next_level, next_stake
-from casino.games.rounds import Spot
 
 
 @inlined
@@ -68,9 +68,16 @@ def place_stake(floor: Floor, player: Player) -> bool:
 @inlined
 def take_bet(floor: Floor, player: Player) -> bool:
     """Whoever stops, or needs a cashier, drops out."""
-    player.has_bet = plays_on(floor, player) and place_bet(floor, player)
+    if player.has_behaviour:
+        floor.consult(player)
+    if player.has_layout:
+        player.has_bet = layout_rounds.take_bets(floor, player)
+    else:
+        player.has_bet = plays_on(floor, player) and place_bet(floor, player)
     if not player.has_bet:
         drop_out(floor, player)
+    elif player.has_behaviour:
+        floor.note_bets(player)
     return player.has_bet
 
 
@@ -80,13 +87,11 @@ def take_bets(floor: Floor, table: Table) -> bool:
     table.spots, table.began_ms = None, floor.now
     player = table.first_seated
     while player:
-        if player.is_playing and player.has_layout:
-            player.has_bet = layout_rounds.take_bets(floor, player)
-            table.spots = layout_rounds.spots_of(player.spread, table.spots)
-            if not player.has_bet:
-                drop_out(floor, player)
-        elif player.is_playing and take_bet(floor, player):
-            player.spot.next, table.spots = table.spots, player.spot
+        if player.is_playing and take_bet(floor, player):
+            if player.has_layout:
+                table.spots = layout_rounds.spots_of(player.spread, table.spots)
+            else:
+                player.spot.next, table.spots = table.spots, player.spot
         player = player.next_seated
     return table.playing > 0
 
@@ -118,7 +123,7 @@ def finish(floor: Floor, table: Table) -> None:
                 player.book.rounds += 1
                 is_counted = True
             if not pit.shares_draws:
-                rules.play(rules, _own_spots(player), player.draws_stream, draws)
+                play_alone(floor, player, player.draws_stream)
             if player.has_layout:
                 layout_rounds.end_round(floor, player)
                 goes_on = layout_rounds.stays_on(floor, player)
@@ -131,11 +136,12 @@ def finish(floor: Floor, table: Table) -> None:
 
 
 @inlined
-def _own_spots(player: Player) -> Spot | None:
-    if player.has_layout:
-        return layout_rounds.spots_of(player.spread, None)
-    player.spot.next = None
-    return player.spot
+def play_alone(floor: Floor, player: Player, stream: Stream) -> None:
+    """A round that is this player's own. Nothing is drawn for one who sits it out."""
+    rules, player.spot.next = player.table.rules, None
+    spots = layout_rounds.spots_of(player.spread, None) if player.has_layout else player.spot
+    if spots or player.table.pit.shares_draws:
+        rules.play(rules, spots, stream, floor.journal.draws)
 
 
 @inlined
@@ -146,3 +152,5 @@ def end_bet(floor: Floor, player: Player) -> None:
     player.has_bet = False
     player.rounds += 1
     ledger.settle(floor, player, player.bet, spot)
+    if player.has_behaviour:
+        floor.note_result(player)

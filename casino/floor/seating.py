@@ -113,6 +113,7 @@ def _take_ticket(floor: Floor, player: Player, preference: Preference) -> None:
     if _would_play(player, preference):
         ticket = floor.new_ticket()
         ticket.player, ticket.preference = player, preference
+        preference.pit.tickets_held += 1
         ticket.next, player.tickets = player.tickets, ticket
 
 
@@ -156,6 +157,7 @@ def _hand_in_tickets(floor: Floor, player: Player) -> None:
     while player.tickets:
         ticket = player.tickets
         player.tickets = ticket.next
+        ticket.preference.pit.tickets_held -= 1
         if ticket.number:
             queues.withdraw(floor, ticket)
         floor.discard(ticket)

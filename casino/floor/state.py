@@ -9,12 +9,12 @@ from typing import NamedTuple
 from casino.core.logs import Log
 from casino.core.pickers import Picker
 from casino.core.random_values import RandomValue
-from casino.core.records import record
+from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey
 from casino.floor.books import Book, Totals
 from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Layout, Spread, Stack
-from casino.floor.stopping import PLAYING, Margin, Plan, Reason
+from casino.floor.stopping import CLOSING, PLAYING, Margin, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import Bettor, Rules, Spot
 
@@ -76,6 +76,8 @@ class Player:
     number: int = 0  # in order of arrival
     group: GroupState = field(init=False)
     index: int = 0  # within the group; it keys the player's streams
+    is_invited: bool = False  # by a user's process
+    has_behaviour: bool = False  # a user's function chooses their bets
     plan: Plan = field(default_factory=Plan)
     # Money
     balance: int = 0  # all that the player has
@@ -96,7 +98,7 @@ class Player:
     needs_chips: bool = False  # for the bets that they have in mind
     lowest: int = 0  # the balance below which they stop
     last_round: int = 0  # of this sitting
-    deadline_ms: int = 0  # their stay ends, the table closes, or its minimum prices them out
+    deadline_ms: int = 0  # their stay ends, or the sitting is cut short
     preference: Preference = field(init=False)
     table: Table = field(init=False)
     book: Book = field(init=False)  # of the shift in which they sat down
@@ -124,7 +126,8 @@ class Player:
     stay_word: int = 0  # draws the length of the next sitting
     planned_for: Preference | None = None  # the pit that `plan` has in mind
     stay_ends_ms: int = 0
-    is_priced_out: bool = False  # by a minimum that rose during this sitting
+    cut_short: Reason = CLOSING  # why, if the deadline comes before the stay ends
+    moving_to: Preference | None = None  # by their behaviour's choice
     is_displaced: bool = False  # their table closed as the pit's count fell
     comps: int = 0  # given back so far
     rebate: int = 0
@@ -210,6 +213,7 @@ class GroupState:
     number: int
     count: int  # present from the start
     traits: Traits
+    everywhere: list[Preference]  # one for each pit at which they may ever play
     preferences: list[Preference]  # for their first sitting
     onward: list[Preference]  # for later ones
     onward_picker: Picker | None  # among those, and after them leaving
@@ -228,6 +232,7 @@ class GroupState:
     draws_key: Sequence[int]
     jackpots_key: Sequence[int]
     admitted: int = 0
+    invited: int = 0
     rates: list[ArrivalRate]
     rates_repeat_ms: int
     arrivals_key: StreamKey
@@ -294,6 +299,9 @@ class PitState:
     last_closes_ms: int = 0
     free_seats: int = 0  # neither taken nor promised to a ticket
     emptiest: list[int] = field(default_factory=list)  # see `seats.rank`
+    wagers: int = 0  # in the hours that are closed
+    win: int = 0
+    tickets_held: int = 0  # they are in the queue only while it is open
     queue_length: int = 0
     first_ticket: Ticket | None = None
     last_ticket: Ticket | None = None
@@ -321,6 +329,7 @@ class Journal:
     players: Log
     hours: Log
     runs: Log
+    records: Log | None  # only where users' processes can write them
     searches: Log | None  # for a seat; only `casino staff` asks for them
     room: int = 0  # the rows that may be noted before the engine must look at the logs
     batches: int = 0  # of visits, ended so far
@@ -374,6 +383,18 @@ class Floor:
     def review_later(self) -> None:
         """The house is at a new low. In this instant's phase REVIEW, `day.review`."""
         raise NotImplementedError
+
+    @portable
+    def consult(self, player: Player) -> None:
+        """A player with a behaviour is about to bet. Only the SimPy floor has such players."""
+
+    @portable
+    def note_bets(self, player: Player) -> None:
+        """Their bets are down."""
+
+    @portable
+    def note_result(self, player: Player) -> None:
+        """Their round is settled."""
 
     def new_ticket(self) -> Ticket:
         return Ticket()

@@ -16,10 +16,10 @@ MOST_MULTIPLE = MILLION * MILLION  # in millionths, so that `scale` stays exact
 
 class Reason(IntEnum):
     PLAYING = -1  # there is no reason to stop
-    BROKE, GOAL, STOP_LOSS, ROUNDS, STAY, CLOSING, NO_SEAT, PRICED_OUT = range(8)
+    BROKE, GOAL, STOP_LOSS, ROUNDS, STAY, CLOSING, NO_SEAT, PRICED_OUT, CHOSE = range(9)
 
 
-PLAYING, BROKE, GOAL, STOP_LOSS, ROUNDS, STAY, CLOSING, NO_SEAT, PRICED_OUT = Reason
+PLAYING, BROKE, GOAL, STOP_LOSS, ROUNDS, STAY, CLOSING, NO_SEAT, PRICED_OUT, CHOSE = Reason
 REASONS = tuple(reason.name.lower() for reason in Reason if reason != PLAYING)
 
 

@@ -8,6 +8,7 @@ from casino.floor.layout_rounds import time_reason
 from casino.floor.layouts import set_layout_limits
 from casino.floor.state import NO_TABLE, Floor, GroupState, Player, Preference
 from casino.floor.stopping import (
+    CHOSE,
     CLOSING,
     NO_SEAT,
     PLAYING,
@@ -19,13 +20,20 @@ from casino.floor.stopping import (
 )
 from casino.floor.strategies import HI_LO, set_limits
 
+FIRST_INVITED = 2**40
+
 
 @portable
 def arrive(floor: Floor, group: GroupState, player: Player) -> None:
     """`player` is a blank record, or that of someone who has left."""
-    player.number, player.group, player.index = floor.totals.arrivals, group, group.admitted
+    player.number, player.group = floor.totals.arrivals, group
     floor.totals.arrivals += 1
-    group.admitted += 1
+    if player.is_invited:  # they are counted apart, so that the others keep their draws
+        player.index = FIRST_INVITED + group.invited
+        group.invited += 1
+    else:
+        player.index = group.admitted
+        group.admitted += 1
     planning.plan_visit(floor, player)
     player.balance = player.wallet = player.plan.bankroll
     player.new_chips = player.rounds = player.wagers = player.handle = player.sittings = 0
@@ -83,8 +91,8 @@ def _prepare_to_bet(player: Player) -> None:
     # Who has only changed tables goes on with their betting system, but not with their count.
     if not player.is_displaced or staking.unit != unit or manner.strategy == HI_LO:
         staking.level = 0
-    player.has_picked = player.needs_chips = player.is_priced_out = player.is_displaced = False
-    player.leaving_for = PLAYING
+    player.has_picked = player.needs_chips = player.is_displaced = False
+    player.leaving_for, player.cut_short, player.moving_to = PLAYING, CLOSING, None
     if player.has_layout:
         player.spread.bettor.shuffles = -1
         edge = preference.layouts[0].places[0].bets[0].edge
@@ -145,11 +153,18 @@ def moves_on(floor: Floor, player: Player) -> bool:
         plan.stay_ms = player.stay_ends_ms - floor.now
         player.bound_for = player.preference
         return True
-    return reason in (ROUNDS, STAY, CLOSING) and _picks_next(floor, player)
+    if reason == CHOSE:
+        player.bound_for = player.moving_to
+    else:
+        player.bound_for = _next_pit(floor, player) if reason in (ROUNDS, STAY, CLOSING) else None
+    if not player.bound_for:
+        return False
+    player.planned_for, player.stay_word = None, player.plans_stream.word()
+    return True
 
 
 @portable
-def _picks_next(floor: Floor, player: Player) -> bool:
+def _next_pit(floor: Floor, player: Player) -> Preference | None:
     """They go home if none of the pits under `then` is open."""
     group, has_choice = player.group, False
     for preference in group.onward:
@@ -158,13 +173,9 @@ def _picks_next(floor: Floor, player: Player) -> bool:
             break
     picker = group.onward_picker
     if not has_choice or not picker:
-        return False
+        return None
     picked = pick(picker, player.plans_stream.word())
-    if picked == len(group.onward):
-        return False
-    player.bound_for, player.planned_for = group.onward[picked], None
-    player.stay_word = player.plans_stream.word()
-    return True
+    return group.onward[picked] if picked < len(group.onward) else None
 
 
 @portable

@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.logs import Log
 from casino.core.money import CENT_PARTS
 from casino.core.names import fold
 from casino.core.streams import StreamKey
@@ -98,6 +99,7 @@ class Playable(ABC):
     warnings: tuple[str, ...] = ()
     bets_last = False  # whether a bet can stay on the layout from one round to the next
     has_decisions = False  # whether players act within a round, and may add to their bets
+    logs_draws = False  # whether an outcome is a position in the log of draws
 
     @abstractmethod
     def rules(self) -> Rules:
@@ -106,6 +108,12 @@ class Playable(ABC):
     @abstractmethod
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
         """What the log shows for the outcome that `rules` left on a spot."""
+
+    def outcome_in(self, outcome: int, draws: Log) -> str:
+        """As `outcome_text`, just after the round."""
+        if self.logs_draws:
+            return self.outcome_text(0, draws.since(outcome))
+        return self.outcome_text(outcome, [])
 
     @abstractmethod
     def result_of(self, outcome: str) -> int | None:

@@ -104,7 +104,7 @@ class Rules:
     play: Callable[[Self, Spot | None, Stream, Log | None], None]
     picker: Picker | None = None  # where a round's result is one pick
     phase: int = 0  # it is 0 as a replication begins
-    outcome: int = 0  # of the last round, where bets can last
+    outcome: int = 0  # of the last round, where that is one pick
 
 
 @inlined
@@ -126,5 +126,5 @@ class PayTableRules(Rules):
 def play_pay_table(
     rules: PayTableRules, spots: Spot | None, stream: Stream, draws: Log | None
 ) -> None:
-    result = pick(rules.picker, stream.word())
+    result = rules.outcome = pick(rules.picker, stream.word())
     resolve(spots, result, result)

@@ -16,6 +16,7 @@ ARRIVALS = 100_000_000  # expected in one replication
 TABLES = 100_000
 SEATS = 100_000  # at one table
 COUNT_CHANGES = 1_000_000  # in one pit's schedule, over the whole duration
+SPARE_TABLES = 100  # that users' processes can open at one pit; fewer with over 20 pits
 CASES = 1_000
 REPLICATIONS = 10**9
 ROUNDS = 10**12

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import isfinite, ulp
 from numbers import Number
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, overload
@@ -30,6 +32,7 @@ class Node:
     where: Where
     key: str = ""  # as written
     folder: Path = Path()  # where relative paths start
+    code: Callable[..., Any] | None = None  # a function from a program; `value` names it
 
     def error(self, cause: str) -> ScenarioError:
         return ScenarioError(cause, self.where)
@@ -164,9 +167,17 @@ def from_python(data: object, source: str, most_values: float = limits.EXPANDED_
         if hasattr(value, "_definition"):  # a casino.Game
             game = from_python(value._definition(), source, float("inf"))
             return replace(game, key=key, where=where)
+        if callable(value):
+            name = Node(function_name(value), where, "function")
+            return Node({"function": name}, where, key, code=value)
         return Node(_as_text(value, where), where, key)
 
     return convert(data, Where(source), "", 0)
+
+
+def function_name(function: object) -> str:
+    function = getattr(function, "func", function)  # of a `functools.partial`
+    return getattr(function, "__name__", type(function).__name__)
 
 
 @overload
@@ -178,11 +189,23 @@ def option(name: str, value: str | float | None, parse: Callable[[str], Value]) 
     return None if value is None else from_python(value, name).read(parse)
 
 
+def _meant_by(value: float) -> str:
+    """The simple fraction, if any, that a long float such as 1/12 or 0.1 + 0.2 stands for."""
+    if not isfinite(value) or float(f"{value:.12g}") == value:
+        return ""
+    near = Fraction(value).limit_denominator(10**8)
+    if abs(near.numerator) * near.denominator > 10**13 or abs(float(near) - value) > 2 * ulp(value):
+        return ""
+    return str(float(near)) if 10**9 % near.denominator == 0 else str(near)
+
+
 def _as_text(value: object, where: Where) -> str:
     if value is None:
         return "null"
     if isinstance(value, int) and value.bit_length() > 1000:
         raise ScenarioError(f"too large: the limit is {limits.NUMBER_DIGITS} digits", where)
+    if isinstance(value, float) and (meant := _meant_by(value)):
+        return meant
     if not isinstance(value, str | Number | os.PathLike | np.generic):
         raise ScenarioError(f"cannot use a {type(value).__name__} here", where)
     if CONTROL.search(text := str(value)):

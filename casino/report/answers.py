@@ -79,9 +79,13 @@ def gloss(facts: Facts) -> str:
         meaning = "A replication is one visit by every player, until the last has left."
     else:
         meaning = "A replication lasts as long as its case says."
+    jackpots = ", less what it is due from a jackpot" * any(
+        s.case.jackpots for s in facts.summaries
+    )
     return (
         "Handle is the total staked. Win is what the house kept. Expected win is each bet as "
-        f"first placed, times its exact edge. {meaning} Ranges in brackets are 95% intervals."
+        f"first placed, times its exact edge{jackpots}. {meaning} "
+        "Ranges in brackets are 95% intervals."
     )
 
 
@@ -90,6 +94,8 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     figures = {"House win": ranged(summary.total.win), "Expected win": dollars(summary.total.theo)}
     if has_costs(summary.case):
         figures["Profit"] = ranged(summary.profit)
+    for column, estimate in summary.given_back.items():
+        figures[GIVEN_BACK[column].partition(",")[0]] = ranged(estimate)
     if summary.replications > 1:
         figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
     figures["Players broke"] = _share_broke(summary)

@@ -59,7 +59,7 @@ def _each_case(facts: Facts, table: Callable[[Summary], TextTable | None]) -> li
 
 def _days_by_round(facts: Facts) -> list[Day]:
     """With arrivals, everyone's round 10 is at a different time, so the clock says more."""
-    return [day for day in facts.days if not any(group.arrivals for group in day.case.groups)]
+    return [day for day in facts.days if not day.case.has_arrivals]
 
 
 def _logged_note(facts: Facts) -> str:
@@ -85,14 +85,15 @@ def comparison(facts: Facts) -> Chapter | None:
 
 def games(facts: Facts) -> Chapter | None:
     drawn = [panels.win_by_game(_title(facts, s.case), s) for s in facts.shown if s.total.handle]
-    lines = ""
+    lines, jackpots = "", " It allows for the jackpots." * any(s.case.jackpots for s in facts.shown)
     if facts.shown[0].replications > 1:
         lines = " Thin lines show 95% intervals."
     elif any(summary.total.luck_sd > 0 for summary in facts.shown):
         lines = " Thin lines show one standard deviation of luck each way."
     return Chapter(
         "Actual against theoretical win",
-        f"The theoretical (expected) win is each bet as first placed, times its edge.{lines}",
+        f"The theoretical (expected) win is each bet as first placed, times its edge."
+        f"{jackpots}{lines}",
         [Chart("win_by_game", "Win by game", drawn)],
         _each_case(facts, answers.games_table),
     )

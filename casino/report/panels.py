@@ -31,6 +31,7 @@ MOST_SERIES = 8
 ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
     "game full": colour(REASONS.index("no_seat")),
     "game closed": "#999999",
+    "chose": "#8C6D31",
 }
 
 

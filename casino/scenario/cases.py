@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
@@ -14,11 +15,12 @@ from casino.games.catalogue import BUILT_IN, Catalogue
 from casino.games.playable import Playable
 from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
-from casino.reading.tree import Node
+from casino.reading.tree import Node, gather
 from casino.scenario import keys
 from casino.scenario.amounts import read_duration
 from casino.scenario.arrival_sheets import with_rates_inline
 from casino.scenario.choices import NOTHING
+from casino.scenario.code import Code, Loader
 from casino.scenario.groups import read_group
 from casino.scenario.jackpots import read_jackpot
 from casino.scenario.model import Case, Group, House, Pit, Progressive
@@ -28,7 +30,12 @@ from casino.scenario.tables import read_pit
 
 
 def read_case(
-    root: Node, catalogue: Catalogue, number: int, settings: Mapping[str, Any], seed: str
+    root: Node,
+    catalogue: Catalogue,
+    loader: Loader,
+    number: int,
+    settings: Mapping[str, Any],
+    seed: str,
 ) -> Case:
     with Section(root, keys.RUN | keys.CASE) as section:
         opens = section.parse("opens", _opening_time)
@@ -40,9 +47,15 @@ def read_case(
         games = _Games(section, catalogue)
         jackpots = _read_jackpots(section)
         pits, tables = _read_pits(section, games, jackpots, opening)
-        groups, players = _read_groups(section, pits, opening)
+        processes = section.get("processes", lambda node: _read_processes(node, loader), [])
+        if processes and duration != UNLIMITED:
+            spare = max(10, limits.SPARE_TABLES * 20 // max(20, len(pits)))
+            pits = {name: pit and replace(pit, spare=spare) for name, pit in pits.items()}
+        _check_tables(section, pits)
+        groups, players = _read_groups(section, pits, opening, loader)
         definition = {key: section[key].plain() for key in keys.CASE if key in section}
         definition |= {"games": games.definitions, "tables": tables, "players": players}
+        definition |= {"processes": [stored for _, stored in processes]} if processes else {}
         fed = {pit.jackpot.name for pit in pits.values() if pit and pit.jackpot}
         for entry in [] if section.problems else _named(section, "jackpots"):
             if (name := entry.key.strip()) not in fed:
@@ -51,7 +64,12 @@ def read_case(
         return Case(
             number, settings, seed, opening, house, tuple(filter(None, jackpots.values())),
             tuple(filter(None, pits.values())), groups, definition,
+            tuple(code for code, _ in processes),
         )  # fmt: skip
+
+
+def _read_processes(node: Node, loader: Loader) -> list[tuple[Code, Any]]:
+    return gather(loader.read, node.value if isinstance(node.value, list) else [node])
 
 
 def _opening_time(text: str) -> weekdays.Moment:
@@ -138,17 +156,20 @@ def _read_pits(
             definitions[entry.key] = entry.plain()
             with Section(entry, keys.TABLE) as table:
                 pits[entry.key.strip()] = read_pit(table, games.find, jackpots, opening)
-    if sum(pit.most_tables for pit in pits.values() if pit) > limits.TABLES:
-        section.complain("tables", f"too many tables: the limit is {limits.TABLES:,}")
-        return pits, definitions
-    for label, uses in Counter(label for p in pits.values() if p for label in p.labels).items():
-        if uses > 1:
-            section.complain("tables", f"two tables would both be called {quote(label)}")
     return pits, definitions
 
 
+def _check_tables(section: Section, pits: dict[str, Pit | None]) -> None:
+    if sum(pit.all_tables for pit in pits.values() if pit) > limits.TABLES:
+        section.complain("tables", f"too many tables: the limit is {limits.TABLES:,}")
+        return
+    for label, uses in Counter(label for p in pits.values() if p for label in p.labels).items():
+        if uses > 1:
+            section.complain("tables", f"two tables would both be called {quote(label)}")
+
+
 def _read_groups(
-    section: Section, pits: dict[str, Pit | None], opening: Opening
+    section: Section, pits: dict[str, Pit | None], opening: Opening, loader: Loader
 ) -> tuple[tuple[Group, ...], dict[str, Any]]:
     groups: list[Group] = []
     definitions: dict[str, Any] = {}
@@ -159,7 +180,10 @@ def _read_groups(
             entry = _with_charts_inline(entry)
             definitions[entry.key] = entry.plain()
             with Section(entry, keys.GROUP) as group:
-                groups.append(read_group(group, pits, opening))
+                behaviour, stored = group.get("behaviour", loader.read, (None, None))
+                if behaviour:
+                    definitions[entry.key][group["behaviour"].key] = stored
+                groups.append(read_group(group, pits, opening, behaviour, "processes" in section))
     if sum(group.count for group in groups) > limits.PLAYERS:
         section.complain("players", f"too many players: the limit is {limits.PLAYERS:,}")
     return tuple(groups), definitions

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from casino.scenario.amounts import (
     read_share,
     read_weighted,
 )
+from casino.scenario.code import Code
 from casino.scenario.layouts import odds_without_line, read_layout
 from casino.scenario.long_run import shares_of_wagers
 from casino.scenario.model import NO_LIMIT, Choice, Entries, Pit
@@ -72,29 +73,33 @@ class Keys:
 
 
 def read_choices(
-    section: Section, pits: Mapping[str, Pit | None]
+    section: Section, pits: Mapping[str, Pit | None], behaviour: Code | None
 ) -> tuple[tuple[Choice, ...], Fraction, Keys]:
     """Also gives the weight of leaving. A pit that had problems of its own is None."""
+    if not pits:
+        raise ScenarioError([])  # the cause is already noted
     first = section.get("table", lambda node: _read_weights(node, list(pits)), None)
     if "table" not in section and len(pits) == 1:
         first = dict.fromkeys(pits, Fraction(1))
-    elif "table" not in section and pits and not section.problems:
+    elif "table" not in section and not section.problems:
         raise section.node.error(f"'table' is missing; choose from {', '.join(list(pits)[:20])}")
     then = section.get("then", lambda node: _read_then(node, list(pits)), dict[str, Fraction]())
     leaves = then.pop(LEAVE, Fraction()) if "then" in section else Fraction(1)
     if not first or any(pits[name] is None for name in first | then):
         raise ScenarioError([])  # the cause is already noted
     played = [name for weights in (first, then) for name, weight in weights.items() if weight]
-    chosen = [pit for name in dict.fromkeys(played) if (pit := pits[name])]
     with ExitStack() as stack:
         at = {}
         for entry in section.get("at", lambda node: list(node.entries.values()), []):
             name = Node(entry.key, entry.where).one_of({name: name for name in pits}, "table")
             at[name] = stack.enter_context(Section(entry, keys.AT))
-            if name not in played:
+            if name not in played and not behaviour:
                 warn(entry.where, f"this has no effect, as no 'table' or 'then' leads to {name}")
+        # A behaviour may move to pits that neither `table` nor `then` names.
+        others = [*at, *(pits if behaviour.may_move else ())] if behaviour else []
+        chosen = [pit for name in dict.fromkeys(played + others) if (pit := pits[name])]
         stated = Keys(section, at)
-        betting = _read_betting(stated, chosen)
+        betting = _read_betting(stated, chosen, set(others) - set(played))
         manners = _read_manners(stated, chosen, betting)
         choices = []
         for pit in chosen:
@@ -123,7 +128,7 @@ def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
             f"a table is called {quote(LEAVE)}, which here means going home; rename it"
         )
     weights = _read_weights(node, [*names, LEAVE])
-    are_shares = node.is_mapping and all(each.text.endswith("%") for each in node.entries.values())
+    are_shares = node.is_mapping and all(weight < 1 for weight in weights.values())
     if are_shares and (total := sum(weights.values())) != 1:
         warn(
             node.where,
@@ -133,8 +138,15 @@ def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
     return weights
 
 
-def _read_betting(stated: Keys, chosen: list[Pit]) -> dict[str, Betting]:
+def _read_betting(stated: Keys, chosen: list[Pit], others: set[str]) -> dict[str, Betting]:
+    """At the `others`, the group's `bets` hold only where the game offers them."""
     found: dict[str, Betting] = {}
+    for pit in chosen:
+        if pit.name in others and stated.holder(pit, "bets", "layout") is stated.group:
+            found[pit.name] = _shared_out(_first_family(pit)), ()
+            with suppress(ScenarioError):
+                found[pit.name] = _shared_out(_read_bets(stated.group["bets"], [pit])[pit.name]), ()
+    chosen = [pit for pit in chosen if pit.name not in found]
 
     def add(entry: tuple[Section, list[Pit]]) -> None:
         section, pits = entry
@@ -166,7 +178,9 @@ def _read_manners(
         stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
         if "stake" in section and not staked:
             warn(section["stake"].where, UNUSED_STAKE)
-        if "stake" not in section and not usual and not section.problems:
+        if "stake" not in section and not (
+            usual or section.problems or "behaviour" in stated.group
+        ):
             cause = "'stake' is missing, and the table has no min_bet to use instead"
             if any(betting[pit.name][1] for pit in staked):
                 cause += (

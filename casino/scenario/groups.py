@@ -28,12 +28,19 @@ from casino.scenario.amounts import (
 )
 from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.choices import NOTHING, Keys, check_manner, read_choices
+from casino.scenario.code import Code
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
 from casino.scenario.schedules import Opening, read_schedule
 
 
-def read_group(section: Section, pits: Mapping[str, Pit | None], opening: Opening) -> Group:
+def read_group(
+    section: Section,
+    pits: Mapping[str, Pit | None],
+    opening: Opening,
+    behaviour: Code | None,
+    has_processes: bool,
+) -> Group:
     """Problems are left in `section`. A pit that had problems of its own is None."""
     name = section.node.key
     with section.noting():
@@ -41,7 +48,7 @@ def read_group(section: Section, pits: Mapping[str, Pit | None], opening: Openin
     choices: tuple[Choice, ...] = ()
     leaves, stated = Fraction(1), Keys(section, {})
     with section.noting():
-        choices, leaves, stated = read_choices(section, pits)
+        choices, leaves, stated = read_choices(section, pits, behaviour)
     check_manner(section)
     traits = Traits(
         bankroll=section.get("bankroll", read_money, NOTHING),
@@ -52,6 +59,9 @@ def read_group(section: Section, pits: Mapping[str, Pit | None], opening: Openin
         patience=section.get("patience", read_duration, NO_LIMIT),
         priced_out_at=section.read("priced_out_at", _read_multiple),
     )
+    has_stake = any("stake" in each for each in (section, *stated.at.values()))
+    if behaviour and not has_stake and "priced_out_at" not in section:  # it has no usual stake
+        traits = traits._replace(priced_out_at=RandomValue.fixed(MOST_MULTIPLE))
     group = Group(
         name=name,
         count=section.value("count", values.whole(0, limits.PLAYERS), 0),
@@ -63,10 +73,11 @@ def read_group(section: Section, pits: Mapping[str, Pit | None], opening: Openin
         traits=traits,
         comps=section.parse("comps", stated_share),
         loss_rebate=section.parse("loss_rebate", stated_share),
+        behaviour=behaviour,
     )
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
-        _check_complete(stated, group)
+        _check_complete(stated, group, has_processes)
     if not section.problems:
         _check_ends(section, group, opening.duration_ms)
     return group
@@ -94,9 +105,9 @@ def _read_multiple(node: Node) -> RandomValue:
     )
 
 
-def _check_complete(stated: Keys, group: Group) -> None:
+def _check_complete(stated: Keys, group: Group, has_processes: bool) -> None:
     section = stated.group
-    if "count" not in section and "arrivals" not in section:
+    if "count" not in section and "arrivals" not in section and not has_processes:
         section.complain("count", "give 'count' (present from the start) or 'arrivals'")
     for choice in group.choices:
         pit, manner = choice.pit, choice.manner
@@ -104,6 +115,8 @@ def _check_complete(stated: Keys, group: Group) -> None:
         if "bankroll" not in section and (manner.strategy, manner.base) != (FLAT, NOTHING):
             section.complain("bankroll", "'bankroll' is missing; it needs an amount")
         stake_faults = [] if choice.layout else faults
+        if group.behaviour and manner.strategy != FLAT:
+            stake_faults.append("a behaviour chooses the stakes, so there can be no strategy too")
         if manner.strategy == BOLD and not group.has_goal:
             stake_faults.append("bold play stakes what would reach the goal, so it needs a 'goal'")
         if manner.strategy == HI_LO and not pit.game.has_decisions:
@@ -121,6 +134,8 @@ def _least_stake(choice: Choice) -> int:
 
 def _why_endless(group: Group, choice: Choice) -> str:
     """Why money alone might never end their play there, or nothing if it would."""
+    if group.behaviour:
+        return ""  # it can return
     if counts_cards(choice) and not group.has_goal:
         return "a counter may have the edge"
     if choice.layout:
@@ -156,6 +171,6 @@ def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
             f"these guests can never leave: 'then' has no weight for 'leave', and {whys[0]}. Add "
             "'leave', or give the floor a 'duration'",
         )
-    if group.moves and all(choice.has_no_limit for choice in group.choices):
+    if "then" in section and group.moves and all(choice.has_no_limit for choice in group.choices):
         cause = "with no 'stay' or 'rounds', they move on only when their table closes"
         warn(section["then"].where, cause)

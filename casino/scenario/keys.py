@@ -24,6 +24,7 @@ CASE = {
     "jackpots": Key("Name: a progressive jackpot", "jackpots"),
     "tables": Key("Name: tables of one kind; or a sheet of them", "tables", required=True),
     "players": Key("Name: a group of players", "groups", required=True),
+    "processes": Key("SimPy processes of your own: a list of {file, function, ...}", "codes"),
 }
 HOUSE = {
     "bankroll": Key(
@@ -73,6 +74,7 @@ GROUP = {
         "A bet, a list of bets, or bet: weight (the game's first)", "any", default_is=NEITHER
     ),
     "layout": Key("In place of bets. Bet: an amount, a multiple of the stake, or max", "layout"),
+    "behaviour": Key("A generator of your own that bets for them: {file, function, ...}", "code"),
     "play": Key(
         "At blackjack: basic, hi_lo, mimic_dealer, never_bust, or a chart's file",
         "any",

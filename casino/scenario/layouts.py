@@ -32,7 +32,7 @@ def read_layout(node: Node, pit: Pit) -> Entries:
     written: dict[str, tuple[Entry, Node]] = {}
 
     def add(item: Node) -> None:
-        entry = _read_entry(item, item.read_key(partial(_find_bet, pit.game)))
+        entry = _read_entry(item, item.read_key(partial(find_layout_bet, pit.game)))
         if entry.name in written:
             raise item.error(f"duplicate key: {entry.name} is on the layout already")
         written[entry.name] = entry, item
@@ -56,7 +56,7 @@ def odds_without_line(odds: Bet) -> str:
     )
 
 
-def _find_bet(game: Playable, text: str) -> tuple[Bet, ...]:
+def find_layout_bet(game: Playable, text: str) -> tuple[Bet, ...]:
     spaced = re.fullmatch(r"([A-Za-z_]+) +(\d[\d-]*)", text.strip())  # such as "place 6"
     is_member = spaced and fold(spaced[1]) in game.families
     bets = game.find_bets(f"{spaced[1]}:{spaced[2]}" if spaced and is_member else text)

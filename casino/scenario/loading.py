@@ -19,6 +19,7 @@ from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import parse_value, read_yaml
 from casino.scenario import keys
 from casino.scenario.cases import read_case
+from casino.scenario.code import Found, Loader
 from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
 from casino.scenario.overrides import Setting, apply, sweep_cases
@@ -55,7 +56,9 @@ def load_scenario(
         with collecting_warnings() as warnings:
             root, stem = _open(source, problems)
             catalogue = Catalogue(allow_python, problems)
-            scenario = _read(root, stem, list(settings), catalogue, default_seed)
+            scenario = _read(
+                root, stem, list(settings), catalogue, Loader(allow_python), default_seed
+            )
     except ScenarioError as error:
         raise ScenarioError([*problems, *error.problems]) from None
     if problems:
@@ -79,7 +82,12 @@ def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
 
 
 def _read(
-    root: Node, stem: str, fixed: list[Setting], catalogue: Catalogue, default_seed: int | None
+    root: Node,
+    stem: str,
+    fixed: list[Setting],
+    catalogue: Catalogue,
+    loader: Loader,
+    default_seed: int | None,
 ) -> Scenario:
     if "kind" in root.entries and "tables" not in root.entries:
         raise root.error("this is a game, not a scenario; try `casino odds` on it")
@@ -99,7 +107,9 @@ def _read(
                     tree = apply(tree, setting, catalogue)
                 settings = {setting.path: setting.value.plain() for setting in swept}
                 cases.append(
-                    read_case(tree, catalogue, number, settings, _seed(seed, paired, number))
+                    read_case(
+                        tree, catalogue, loader, number, settings, _seed(seed, paired, number)
+                    )
                 )
         name = section.value("name", values.name, stem)
         replications = section.parse("replications", values.whole(1, limits.REPLICATIONS))
@@ -136,15 +146,23 @@ def stored_form(scenario: Scenario) -> dict[str, Any]:
     }
 
 
-def restore(stored: Mapping[str, Any], source: str) -> Scenario:
+def restore(
+    stored: Mapping[str, Any], source: str, known: dict[tuple[str, str], Found] | None = None
+) -> Scenario:
     """The scenario of a stored run. It opens no other file, and runs no code."""
+    loader = Loader(False, known)
     catalogue, base, seed = Catalogue(False, []), stored["scenario"], int(stored["seed"])
 
     def cases() -> Iterable[Case]:
         for number, case in enumerate(stored["cases"]):
             root = from_python(base | case["differs"], source, float("inf"))
             yield read_case(
-                root, catalogue, number, case["settings"], _seed(seed, base["paired"], number)
+                root,
+                catalogue,
+                loader,
+                number,
+                case["settings"],
+                _seed(seed, base["paired"], number),
             )
 
     with reading_stored_run():

@@ -14,6 +14,7 @@ from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
 from casino.floor.state import Manner, Shift, Traits
 from casino.games.playable import Bet, Playable
+from casino.scenario.code import Code
 from casino.scenario.schedules import Opening, Schedule
 
 
@@ -49,6 +50,11 @@ class Pit:
     shifts: tuple[Shift, ...]
     cost_per_hour: int
     jackpot: Progressive | None = None
+    spare: int = 0  # further tables, which only users' processes can open
+
+    @property
+    def all_tables(self) -> int:
+        return self.most_tables + self.spare
 
     @cached_property
     def most_tables(self) -> int:
@@ -70,7 +76,7 @@ class Pit:
 
     @property
     def labels(self) -> list[str]:
-        labels = [f"{self.name}-{number}" for number in range(1, self.most_tables + 1)]
+        labels = [f"{self.name}-{number}" for number in range(1, self.all_tables + 1)]
         return [self.name, *labels[1:]] if labels and self.counts.at(0) <= 1 else labels
 
     def open_spans(self) -> Iterator[tuple[int, int, int]]:
@@ -152,10 +158,21 @@ class Group:
     traits: Traits
     comps: Fraction
     loss_rebate: Fraction
+    behaviour: Code | None = None
 
     @property
     def moves(self) -> bool:
-        return any(choice.onward for choice in self.choices)
+        return self.wanders or any(choice.onward for choice in self.choices)
+
+    @property
+    def wanders(self) -> bool:
+        """Whether their behaviour may take them to any of their pits."""
+        has_more = not all(choice.weight or choice.onward for choice in self.choices)
+        return bool(self.behaviour and (self.behaviour.may_move or has_more))
+
+    def possible_bets(self, choice: Choice) -> list[Bet]:
+        """A behaviour may place any of the game's. The group's own come last, and so count."""
+        return [*choice.pit.game.bets * bool(self.behaviour), *(bet for bet, _ in choice.bets)]
 
     @property
     def has_goal(self) -> bool:
@@ -187,12 +204,24 @@ class Case:
     jackpots: tuple[Progressive, ...]
     pits: tuple[Pit, ...]
     groups: tuple[Group, ...]
-    definition: Mapping[str, Any]  # needs no other file and no code
+    definition: Mapping[str, Any]  # it needs no other file, and no code until it is played
+    processes: tuple[Code, ...] = ()
     notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
 
     @property
     def duration_ms(self) -> int:
         return self.opening.duration_ms
+
+    @property
+    def codes(self) -> list[Code]:
+        """The user's functions that it runs."""
+        return [*(group.behaviour for group in self.groups if group.behaviour), *self.processes]
+
+    @property
+    def has_arrivals(self) -> bool:
+        """Whether anyone may come in after the opening."""
+        may_admit = self.processes and self.duration_ms != UNLIMITED
+        return bool(may_admit or any(group.arrivals for group in self.groups))
 
     def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
         """The same case, with these counts at the pits that are named."""
@@ -222,13 +251,13 @@ class Case:
             (choice.pit.game.name, bet.name): bet
             for group in self.groups
             for choice in group.choices
-            for bet, _ in choice.bets
+            for bet in group.possible_bets(choice)
         }
 
     @cached_property
     def onward_pits(self) -> set[str]:
-        """Those to which some group's `then` leads."""
-        return {c.pit.name for group in self.groups for c in group.choices if c.onward}
+        """Those to which some group's `then` leads, or its behaviour may."""
+        return {c.pit.name for g in self.groups for c in g.choices if c.onward or g.wanders}
 
     @cached_property
     def most_places(self) -> int:

@@ -199,7 +199,7 @@ def _date(text: str) -> date | None:
 
 def _split(sheet: Sheet) -> tuple[Row, list[Node], list[Row]]:
     """Each column's title, what else stands above the table, and the rows of times."""
-    rows = sheet.rows
+    rows = list(map(_with_plain_dates, sheet.rows))
     first = _first_timed_row(rows)
     _refuse_times_across(rows[first:])
     # A row above that holds a number is a faulty row, unless it titles the times.
@@ -228,6 +228,15 @@ def _split(sheet: Sheet) -> tuple[Row, list[Node], list[Row]]:
     repeats = [[cell.value for cell in row] for row in rows[top:first]]
     body = [row for row in rows[first:] if [cell.value for cell in row] not in repeats]
     return titles, [*sheet.titles, *above], body
+
+
+def _with_plain_dates(row: Row) -> Row:
+    """A workbook may give the dates in a header as their midnights."""
+    if not is_time_title(row[0]):
+        return row
+    return [
+        replace(cell, value=re.sub(rf"^({DATE}) 00:00:00$", r"\1", str(cell.value))) for cell in row
+    ]
 
 
 def is_text(cell: Node) -> bool:

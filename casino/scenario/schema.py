@@ -80,6 +80,8 @@ def json_schema() -> Schema:
             "schedule": _either(value, _shape("mapping")),
             "jackpots": _named(_section(keys.JACKPOT)),
             "tables": _either(value, _section(FILE_KEYS), _named(_section(keys.TABLE))),
+            "code": {"type": "object", "required": ["file", "function"]},
+            "codes": _either(_shape("code"), _list(_shape("code"))),
             "at": _named(_section(keys.AT)),
             "groups": _named(_section(keys.GROUP)),
             "sweep": _named({"type": "array"}),

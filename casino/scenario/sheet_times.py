@@ -276,6 +276,8 @@ class Times:
         """One day's times may run on past midnight."""
         first, days = self.periods[0], groupby(self.periods, lambda period: period.day)
         later = [list(run) for _, run in days][1:]
+        if any(len(re.findall(WEEKDAY, period.day)) > 1 for period in self.periods):
+            return False  # such as Mon-Fri
         # A row that ends at midnight may bear the next day's date.
         return len(later) < 2 and all(
             (period.start_ms < first.start_ms or period.end_ms == 0)

@@ -8,12 +8,13 @@ from dataclasses import replace
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.reading import sheets
+from casino.reading.notes import warn
 from casino.reading.section import Key, Section
 from casino.reading.sheets import Row, Sheet, words
 from casino.reading.tree import Node, gather
 from casino.reading.yaml_files import parse_value
 from casino.scenario import keys
-from casino.scenario.schedule_sheets import Timetable
+from casino.scenario.schedule_sheets import NUMBER, Timetable
 from casino.scenario.schedules import Opening
 
 SHEET_KEYS = {"column": Key("The title of the column of values (the one whose title says so)")}
@@ -45,9 +46,10 @@ def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening)
     # "Fri 18:00" and "Sat 04:00" are a weekly shift, but two dates may be one night's.
     is_one_day = table.times.is_one_day and (len(labels) == 1 or any(map(_has_digit, labels)))
     cells = table.cells(columns, opening, is_one_day)
-    if table.day_columns:
-        read = table.times.columns | set(columns)
-        sheets.warn_of_unread(table.titles, table.rows, read, "remove it")
+    # Other columns of numbers are usual, as one sheet can serve several keys and pits.
+    numeric = {at for at in table.others if NUMBER.match(str(table.rows[0][at].value).lstrip("$ "))}
+    read = table.times.columns | set(columns) | (set() if table.day_columns else numeric)
+    sheets.warn_of_unread(table.titles, table.rows, read, "all of its rows count alike")
     cells = gather(lambda cell: cell._replace(node=_number(cell.node, sheet)), cells)
     return table.by_time(cells, "0" if key == "count" else None)
 
@@ -59,21 +61,22 @@ def _has_digit(text: str) -> bool:
 def _column(table: Timetable, key: str, pit: str) -> int:
     titles = {at: words(table.titles[at]) for at in table.others}
     titles = {at: title for at, title in titles.items() if not sheets.NOTES_TITLE.fullmatch(title)}
-    other_keys = "|".join(pattern for other, pattern in TITLES.items() if other != key)
-    for candidates in (
-        [at for at, title in titles.items() if re.fullmatch(TITLES[key], _bare(title))],
-        [at for at, title in titles.items() if title == words(Node(pit, table.titles[0].where))],
-        [
-            at
-            for at, title in titles.items()
-            if len(titles) == 1 and not re.fullmatch(other_keys, title)
-        ],
-    ):
+    own = [at for at, title in titles.items() if title == words(Node(pit, table.titles[0].where))]
+    keyed = [at for at, title in titles.items() if re.fullmatch(TITLES[key], _bare(title))]
+    for candidates in (own, keyed) if key == "count" else (keyed,):
         if len(candidates) == 1:
             return candidates[0]
+    others = [
+        at for at in own or titles if not re.fullmatch("|".join(TITLES.values()), _bare(titles[at]))
+    ]
+    if len(others) == len(own or titles) == 1:
+        if (title := titles[others[0]]) not in ("", "value"):
+            cause = f"the column {quote(title)} was read as the {key} of {pit}"
+            warn(table.titles[others[0]].where, f"{cause}; title it '{key}' if so")
+        return others[0]
     raise table.titles[0].error(
         f"expected one column for {key} beside the times. Title it '{key}', or name it, as in "
-        "{file: ..., column: ...}"
+        "{file: ..., column: ...}. Columns for days have titles such as Mon-Fri and Sat"
     )
 
 

@@ -62,7 +62,8 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
 
 def _of_case(case: Case) -> Iterator[str]:
     for name, game in case.games.items():
-        yield from game_warnings(game, [bet for (of, _), bet in case.bets.items() if of == name])
+        choices = (c for group in case.groups for c in group.choices if c.pit.game.name == name)
+        yield from game_warnings(game, {b.name: b for c in choices for b, _ in c.bets}.values())
     used = {choice.pit.name for group in case.groups for choice in group.choices}
     yield from (f"nobody plays at {pit.name}" for pit in case.pits if pit.name not in used)
     for pit in case.pits:
@@ -80,7 +81,7 @@ def _of_case(case: Case) -> Iterator[str]:
                 f"{group.name}: {who} of them come in with their goal already reached, and never "
                 "bet; 'goal' is a balance, not a gain"
             )
-        for choice in group.choices:
+        for choice in () if group.behaviour else group.choices:  # whose stakes are not known
             game = choice.pit.game
             if isinstance(game, Blackjack) and counts_cards(choice) and not game.carries_over:
                 yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"

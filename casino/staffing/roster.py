@@ -10,8 +10,8 @@ import numpy as np
 
 from casino.analysis.estimates import Estimate, Moments, Ratio
 from casino.analysis.theo import why_theo_is_off
-from casino.batch.running import Watcher
 from casino.batch.shards import WORTH_WORKERS_S, core_count
+from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError, Where
 from casino.core.money import UNLIMITED
 from casino.engines import costs
@@ -91,7 +91,9 @@ def find_roster(question: Question, watcher: Watcher) -> Staffing:
     pits = _staffed(case, question.tables)
     names, most = [pit.name for pit in pits], np.array([_most(case, pit) for pit in pits])
     trials = usual_trials(most) + 2 * FRESH_TIMES
-    each_s = costs.replication_seconds(case, costs.CALENDAR, False)
+    each_s = costs.replication_seconds(
+        case, costs.SIMPY_FLOOR if case.codes else costs.CALENDAR, False
+    )
     size = option("--replications", question.replications, values.whole(2, MOST_CELLS // most.size))
     if size is None:
         size = min(int(BUDGET_S / each_s / trials), MOST_REPLICATIONS, MOST_CELLS // most.size)
@@ -181,7 +183,7 @@ def _most(case: Case, pit: Pit) -> Counts:
 def _engine(case: Case, replications: int, watcher: Watcher) -> str:
     compiling_s = costs.compiling_seconds([costs.CALENDAR], [case])
     slow_s = replications * costs.replication_seconds(case, costs.SIMPY_FLOOR, False)
-    if costs.compiling_is_off() or slow_s < compiling_s + costs.LOADING_S:
+    if case.codes or costs.compiling_is_off() or slow_s < compiling_s + costs.LOADING_S:
         return "simpy_floor"
     if compiling_s:
         watcher.note("compiling the fast engine, only this once")

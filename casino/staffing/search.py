@@ -2,7 +2,8 @@
 
 1. With all tables open, measure each hour's demand.
 2. Halve the range of counts until each hour has the fewest that keep its turn-aways in the limit.
-3. Pit by pit, add tables wherever paired trials show that they clearly raise the expected profit.
+3. Pit by pit, add tables wherever paired trials show that they clearly raise the expected profit,
+   and close the pit wherever that pays and nobody would come to find it closed.
 4. Play the result, and add a table in each hour that is still over the limit.
 
 One hour of a few replications holds too few guests to measure a share such as 2%. So an hour
@@ -41,9 +42,14 @@ def products(trial: Trial) -> Floats:
     return np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
 
 
+def _states(counts: Counts) -> Counts:
+    """An hour's count, and whether it has just fallen, since that leaves players without a seat."""
+    return 2 * counts + (np.diff(counts, prepend=counts[:, :1]) < 0)
+
+
 def usual_trials(most: Counts) -> int:
     """How many a search takes if no table pays for itself beyond those that the limit asks for."""
-    return 1 + int(most.max()).bit_length() + 1 + 1 + len(most) + MOST_MENDINGS
+    return 1 + int(most.max()).bit_length() + 2 + 1 + len(most) + MOST_MENDINGS
 
 
 class Search:
@@ -52,7 +58,7 @@ class Search:
     def __init__(self, play: Play, most: Counts, limit: float, replications: int) -> None:
         self._play, self._most, self._limit, self._size = play, most, limit, replications
         self._firsts = count(0, replications)
-        # By pit and count: the `products` of each hour, over all trials that gave it that count.
+        # By pit and state: the `products` of each hour, over all trials that gave it that state.
         self._seen = defaultdict[tuple[int, int], Floats](lambda: np.zeros((5, most.shape[1])))
         survey = self._try(most, self.new_draws())
         self._alike = [self._like_hours(survey, pit) for pit in range(len(most))]
@@ -69,7 +75,7 @@ class Search:
             self._try(counts, self.new_draws())
             if not (is_short := ~self._is_enough(counts) & (counts < self._most)).any():
                 break
-            counts = counts + is_short
+            counts = np.where(is_short, np.maximum(counts + 1, fewest), counts)
         return counts
 
     def out_of_reach(self) -> Flags:
@@ -80,9 +86,9 @@ class Search:
     def _try(self, counts: Counts, draws: range) -> Trial:
         trial = self._play(counts, draws)
         sums = products(trial)
-        for pit, row in enumerate(counts):
-            for tables in np.unique(row).tolist():
-                self._seen[pit, tables] += sums[:, pit] * (row == tables)
+        for pit, row in enumerate(_states(counts)):
+            for state in np.unique(row).tolist():
+                self._seen[pit, state] += sums[:, pit] * (row == state)
         return trial
 
     def _like_hours(self, survey: Trial, pit: int) -> Flags:
@@ -102,9 +108,9 @@ class Search:
     def _pooled(self, counts: Counts) -> Floats:
         """The share turned away and its error; with like hours and alone; by pit and hour."""
         sums = np.zeros((5, 2, *counts.shape))
-        for pit, row in enumerate(counts):
-            for tables in np.unique(row).tolist():
-                seen, hours = self._seen[pit, tables], row == tables
+        for pit, row in enumerate(_states(counts)):
+            for state in np.unique(row).tolist():
+                seen, hours = self._seen[pit, state], row == state
                 sums[:, 0, pit, hours] = seen @ self._alike[pit][hours].T
                 sums[:, 1, pit, hours] = seen[:, hours]
         return np.array(share_and_error(sums))
@@ -129,6 +135,11 @@ class Search:
 
     def _most_profitable(self, fewest: Counts) -> Counts:
         """Steps double while they gain, and then halve again, up or down."""
+        # Closing a whole pit sends its players home, where closing a part leaves them queueing. So
+        # 0 may keep within the limit although a few tables would not.
+        closed = np.zeros_like(fewest)
+        self._try(closed, self.new_draws())
+        may_close = self._is_enough(closed)
         self._counts, self._draws = fewest, self.new_draws()
         self._profit = self._try(fewest, self._draws).expected_profit
         for pit in range(len(fewest)):
@@ -138,6 +149,7 @@ class Search:
             while step := step // 2:
                 self._gains(pit, step, fewest)
                 self._gains(pit, -step, fewest)
+            self._gains(pit, -int(self._most.max()), np.where(may_close, 0, self._counts))
         return self._counts
 
     def _gains(self, pit: int, step: int, fewest: Counts) -> bool:

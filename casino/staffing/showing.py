@@ -79,7 +79,9 @@ def _verdict(staffing: Staffing) -> list[str]:
 
 
 def _pit_share(estimate: Estimate) -> str:
-    return "nobody came" if isnan(estimate.value) else ranged(estimate.without_bound(), percent)
+    if isnan(estimate.value):
+        return "nobody came"
+    return ranged(estimate.without_bound(), percent) if estimate.value else "none seen"
 
 
 def parts(staffing: Staffing) -> list[str | TextTable]:
@@ -90,6 +92,8 @@ def parts(staffing: Staffing) -> list[str | TextTable]:
         [name, *(ranged(figures[at], show) for figures in columns)]
         for at, (name, show) in enumerate(ROWS.items())
     ]
+    for at, figures in enumerate(columns[:2], 1):
+        rows[3][at] = _pit_share(figures.turned_away)
     pits = [[name, *map(_pit_share, both)] for name, both in staffing.turned_away.items()]
     verb = "raises" if gain.low > 0 else "lowers" if gain.high < 0 else "does not clearly change"
     cautions = [f"Caution: {caution}" for caution in staffing.cautions]

@@ -150,6 +150,8 @@ def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
     seed = earlier.stored_scenario["seed"]
     if seed != wanted.stored_scenario["seed"]:
         change = f"a different seed, {seed}"
+    elif earlier.code_files.keys() != wanted.code_files.keys():
+        change = "other Python code, which has changed since"
     elif earlier.version not in SAME_ROWS_AS:
         change = f"casino-sim {earlier.version}"
     else:

@@ -56,6 +56,8 @@ class Manifest:
     parts: list[Part] = field(default_factory=list)
     version: str = __version__
     format_version: int = FORMAT_VERSION
+    # By hash: where the user's code was, or nothing for a function that a program gave.
+    code_files: dict[str, str] = field(default_factory=dict)
 
     @property
     def fingerprint(self) -> str:
@@ -77,6 +79,7 @@ class Manifest:
             "command": self.command,
             "log": self.log,
             **self.stored_scenario,
+            **({"code_files": self.code_files} if self.code_files else {}),
             "shards": [shard._asdict() for shard in self.shards],
             "parts": [part._asdict() for part in self.parts],
         }
@@ -115,6 +118,7 @@ def read_manifest(folder: Path) -> Manifest:
             parts=parts,
             version=content["package_version"],
             format_version=version,
+            code_files=dict(content.get("code_files", {})),
         )
     except ScenarioError:
         raise

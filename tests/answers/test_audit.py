@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from helpers import one_table, prizes
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.store import reading
 
 

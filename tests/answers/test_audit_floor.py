@@ -7,8 +7,8 @@ import pytest
 from floors import numbered_floor
 from helpers import one_table, rewrite
 
-from casino.audit import replications
-from casino.audit.run import audit
+from casino.auditing import replications
+from casino.auditing.run import audit
 from casino.games.reels import lanes
 from casino.store import reading
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from helpers import layout_table, rewrite
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.floor import layout_rounds, layouts, ledger
 from casino.games.lasting import PUSH
 from casino.games.tables import craps, roulette

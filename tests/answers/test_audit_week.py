@@ -4,7 +4,7 @@ import pytest
 from helpers import one_table, prizes, rewrite
 from week_floors import week_floor
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.floor import jackpots, ledger, pits, visits
 from casino.store import reading
 

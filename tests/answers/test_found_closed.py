@@ -5,7 +5,7 @@ import re
 import pytest
 from helpers import one_table, rewrite
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.report import chapters
 from casino.store import reading
 

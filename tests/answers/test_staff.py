@@ -119,3 +119,9 @@ def test_the_roster_as_a_file(staff, cli, suffix):
 def test_refusals(staff, options, message):
     finished = staff(steady(), *options)
     assert finished.status == 2 and message in finished.err
+
+
+def test_a_pit_that_only_costs_is_closed_once_nobody_comes(staff):
+    scenario = steady(arrivals={"00:00": "6/h", "02:00": "0/h"}, stay="90min")
+    roster = staff(scenario, "--replications", 40, "--json").json["roster"]["t"]
+    assert roster["01:00"] > 9 and roster["02:00"] == roster["03:00"] == 0

@@ -7,7 +7,7 @@ import pytest
 from helpers import one_table, prizes
 
 from casino.analysis.estimates import Moments, heavy_tail
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.report import chapters, charts
 
 JACKPOT_SLOT = prizes(x2="35%", x1000="1e-4")  # returns 80%
@@ -151,7 +151,7 @@ def test_the_audit_calls_a_crooked_coin_very_unlikely(run, cli, monkeypatch):
     found = audit(run(one_table(prizes(x2="49%"), rounds=900, stake=1)).path)
     luck = found.luck[0]["own"]
     luck.win = round(luck.expected + 5 * luck.sd)
-    monkeypatch.setattr("casino.cli.audit.audit", lambda folder: found)
+    monkeypatch.setattr("casino.questions.audit.audit", lambda folder: found)
     assert "very unlikely" in cli("audit", ".").out
 
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 from helpers import assert_near, assert_share, one_table, played, prizes
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 
 PUSH, WIN, LOSE = prizes(x1=1), prizes(x2=1), prizes(x0=1)
 

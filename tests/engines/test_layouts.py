@@ -8,7 +8,7 @@ import pytest
 from helpers import assert_near, layout_table, one_table, played, same_rows, scripted, settled
 from layout_floors import layout_floor
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 WHEEL = "european_roulette"

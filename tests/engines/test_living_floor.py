@@ -5,7 +5,7 @@ import pytest
 from helpers import Collected, assert_near, assert_share, one_table, prizes
 
 import casino
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.engines import rows
 from casino.engines.simpy_floor import engine
 from casino.floor.state import Player

@@ -7,7 +7,7 @@ import pytest
 from floors import many_kinds, numbered_floor
 from helpers import one_table, played
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.floor import choosing, day, ledger, visits
 from casino.floor.planning import objection
 from casino.floor.stopping import PLAYING

@@ -6,7 +6,7 @@ import pytest
 from helpers import DATA, assert_near, one_table
 
 import casino
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.games.catalogue import load_game
 from casino.games.counting.branches import outcome_chances
 from casino.games.tables import baccarat

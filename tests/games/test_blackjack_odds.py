@@ -8,7 +8,7 @@ import pytest
 from helpers import DATA, ERRORS, assert_near, one_table
 
 import casino
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.exact.odds import find_odds
 from casino.games.blackjack.chart_sheets import code_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, UPCARDS

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from helpers import layout_table, one_table, played, rewrite
 
-from casino.audit import blackjack as referee
-from casino.audit.run import audit
+from casino.auditing import blackjack as referee
+from casino.auditing.run import audit
 from casino.core.streams import Stream, stream_key
 from casino.games.blackjack import dealing
 from casino.games.blackjack import shoe as shoes

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wagers_on_the_floor
 
-from casino.audit.run import audit
+from casino.auditing.run import audit
 from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
 from casino.scenario.long_run import lasts

@@ -2,8 +2,9 @@ from itertools import count
 
 import pytest
 
-from casino.cli import odds, progress
+from casino.cli import output, progress
 from casino.games.catalogue import load_game
+from casino.questions import odds
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,7 @@ def test_a_very_long_job_is_announced_at_its_start(cli, monkeypatch):
             raise SystemExit(0)
 
     monkeypatch.setattr(odds, "monotonic", count().__next__)  # so 2,000 plays take 2 s
-    monkeypatch.setattr(odds.output, "warn", stop)
+    monkeypatch.setattr(output, "warn", stop)
     assert "36,000,000 plays will take about 10.0 h" in cli("odds", "prime", "--simulate", 36e6).out
 
 

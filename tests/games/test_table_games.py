@@ -167,8 +167,8 @@ def test_the_house_is_ahead_on_red_as_the_binomial_says(plays):
     assert found == pytest.approx(ahead / 19**plays, abs=1e-7)
 
 
-def test_a_normal_approximation_is_called_one(cli):
-    assert "normal approximation" in cli("odds", "keno", "--plays", "1e9").out
+def test_an_approximation_is_called_one(cli):
+    assert "(approximate)" in cli("odds", "european_roulette", "--plays", "1e12").out
 
 
 def test_the_pay_for_a_target_edge_gives_that_edge(cli):

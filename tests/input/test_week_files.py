@@ -114,6 +114,7 @@ def test_guests_without_leave_may_play_until_they_are_broke():
             "opens on a Monday",
         ),
         ({"then": {"t": "25%"}, "stay": "1h"}, "add up to 25%"),
+        ({"then": {"t": 0.3}, "stay": "1h"}, "add up to 30%"),
         ({"then": {"t": 1, "leave": 1}}, "only when their table closes"),
         ({"table": {"min_bet": {"04:00": 5, "18:00": 50}}}, "priced out of t for part of the time"),
     ],
@@ -203,6 +204,7 @@ def test_a_workbook_with_a_column_for_each_day(tmp_path):
             "the weekday of '03/05/2025' is unclear",
         ),
         ("time,min bet|18:00,5", "expected one column for count"),
+        ("time,Minimum ($)|18:00,5", "expected one column for count"),
         ("time,count|18:00,2.5", "line 2: '2.5' is not a whole number"),
     ],
 )
@@ -215,6 +217,8 @@ def test_a_faulty_sheet(sheet, content, message):
     ("content", "warning"),
     [
         ("time,Fri,Sat|18:00,1,2", "nothing for Mon, Tue, Wed, Thu, Sun"),
+        ("pit,time,tables|a,10:00,1|b,12:00,7", "the column 'pit' was not read"),
+        ("time,blackjack|10:00,1|12:00,7", "was read as the count of t"),
         ("time,Mon-Thu,Fri-Sun|18:00,1,2|02:00,0,1", "line 3: 02:00 .* early on Mon itself"),
     ],
 )
@@ -274,3 +278,19 @@ def test_a_stored_run_needs_none_of_its_sheets(sheet, run, tmp_path):
     folder = run(_inventory(sheet)).path
     (tmp_path / "sheet.csv").unlink()
     assert set(casino.load(folder).hours().pit) == {"wheels", "slots"}
+
+
+def test_a_lone_range_of_days_is_not_every_day(sheet):
+    (pit,) = load({"count": sheet("day,from,to,tables|Mon-Fri,10:00,18:00,2")}).cases[0].pits
+    assert [pit.counts.at((24 * day + 12) * HOUR) for day in range(7)] == [2] * 5 + [0] * 2
+
+
+def test_a_pits_own_column_comes_before_the_total(sheet):
+    (pit,) = load({"count": sheet("time,t,other,tables|00:00,1,4,5|18:00,2,7,9")}).cases[0].pits
+    assert steps(pit.counts) == {0: 1, 18: 2}
+
+
+def test_a_header_of_dates_from_a_workbook(sheet):
+    days = ",".join(f"2025-05-{day:02d} 00:00:00" for day in range(5, 12))
+    (pit,) = load({"count": sheet(f"Time,{days}|00:00,1,1,1,1,1,2,1")}).cases[0].pits
+    assert steps(pit.counts) == {0: 1, 120: 2, 144: 1}

@@ -54,7 +54,8 @@ def test_every_command_works_on_it(cli, command):
 def test_it_does_without_found_closed():
     results = casino.load(STORED)
     for table in ("players", "runs"):
-        pd.testing.assert_frame_equal(getattr(results, table)(), pd.read_parquet(STORED / table))
+        stored = pd.read_parquet(STORED / table)
+        pd.testing.assert_frame_equal(getattr(results, table)()[list(stored)], stored)
     assert results.rounds().empty and "outcome" in results.rounds() and results.layouts().empty
     assert "found_closed" not in next(results.batches("players"))
     assert "turned_away" in results.queues() and "found_closed" not in results.queues()

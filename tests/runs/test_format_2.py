@@ -16,7 +16,7 @@ TABLES = ("wagers", "events", "players", "hours", "runs", "rounds", "layouts", "
 def test_it_opens_whole(table):
     stored = pd.read_parquet(STORED / table)
     assert len(stored)
-    pd.testing.assert_frame_equal(getattr(casino.load(STORED), table)(), stored)
+    pd.testing.assert_frame_equal(getattr(casino.load(STORED), table)()[list(stored)], stored)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -21,6 +21,7 @@ import simpy
 from casino.core.money import UNLIMITED
 from casino.core.records import record
 from casino.engines.simpy_floor.clock import Bell, in_phase
+from casino.engines.simpy_floor.hosting.host import Host
 from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
@@ -38,6 +39,7 @@ class SimpyFloor(Floor):
     cashier_desks: simpy.Resource = field(init=False)
     bells: dict[Table | Bank, Bell] = field(default_factory=dict)  # each wakes an idle process
     awaited: dict[Player, simpy.Event] = field(default_factory=dict)  # by a sleeping visit
+    host: Host | None = None  # of users' behaviours and processes, if the case has any
 
     def release(self, player: Player) -> None:
         """Wake the visit of a player who has dropped out of the rounds."""
@@ -53,6 +55,18 @@ class SimpyFloor(Floor):
     def review_later(self) -> None:
         in_phase(self.env, Phase.REVIEW).callbacks.append(lambda _: day.review(self))
 
+    def consult(self, player: Player) -> None:
+        assert self.host
+        self.host.visits[player].consult()
+
+    def note_bets(self, player: Player) -> None:
+        assert self.host
+        self.host.visits[player].note_bets()
+
+    def note_result(self, player: Player) -> None:
+        assert self.host
+        self.host.visits[player].note_result()
+
 
 def start(floor: SimpyFloor) -> None:
     """Open the floor, and start its processes. `engine.py` runs them, and keeps `floor.now`."""
@@ -66,6 +80,8 @@ def start(floor: SimpyFloor) -> None:
         if not table.pit.bank:
             floor.bells[table] = Bell(env)
             env.process(deal(floor, table))
+    if floor.host:
+        env.process(give_turns(floor, floor.host))
     for pit in floor.pits:
         env.process(keep_hours(floor, pit))
     if floor.timetable:
@@ -90,9 +106,12 @@ def door(floor: SimpyFloor, group: GroupState) -> Process:
         floor.env.process(visit(floor, group))
 
 
-def visit(floor: SimpyFloor, group: GroupState) -> Process:
+def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Process:
     player = blank_player(floor.most_places)
+    player.is_invited = is_invited
     visits.arrive(floor, group, player)
+    if floor.host:
+        floor.host.welcome(player)
     yield from find_seat(floor, player)
     while player.is_seated:
         yield from play_rounds(floor, player)  # the first bet brings the first buy-in
@@ -107,6 +126,8 @@ def visit(floor: SimpyFloor, group: GroupState) -> Process:
         yield from see_cashier(floor, player)
         ledger.cash_out(floor, player)
     visits.leave(floor, player)
+    if floor.host:
+        floor.host.see_off(player)
 
 
 def find_seat(floor: SimpyFloor, player: Player) -> Process:
@@ -186,6 +207,22 @@ def follow_schedules(floor: SimpyFloor) -> Process:
     while (change_ms := pits.next_change_ms(floor)) != NEVER:
         yield in_phase(floor.env, Phase.ENTRANCE, change_ms - floor.now)
         pits.follow_timetable(floor)
+
+
+def give_turns(floor: SimpyFloor, host: Host) -> Process:
+    """To users' processes, until the floor closes or, if it never does, its last player leaves."""
+
+    def admit(group: GroupState) -> None:
+        floor.env.process(visit(floor, group, is_invited=True))
+
+    processes, totals = host.start_processes(admit), floor.totals
+    while processes and not floor.ledger.is_broke:
+        processes.take_turns()
+        if (next_ms := processes.next_ms()) is None or next_ms >= floor.duration_ms:
+            return
+        yield in_phase(floor.env, Phase.ENTRANCE, next_ms - floor.now)
+        if floor.duration_ms == UNLIMITED and totals.visits == totals.arrivals:
+            return
 
 
 def keep_books(floor: SimpyFloor) -> Process:

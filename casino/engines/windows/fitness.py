@@ -10,7 +10,7 @@ def fits_windows(case: Case) -> bool:
     """Everyone must sit down as their one table opens, and bet once a round at a steady pace."""
     if case.house.bankroll != UNLIMITED or case.house.service or case.jackpots:
         return False
-    if any(pit.has_schedule for pit in case.pits) or case.notes_searches:
+    if any(pit.has_schedule for pit in case.pits) or case.notes_searches or case.codes:
         return False
     if not all(map(_waits_for_one_pit, case.groups)):
         return False

@@ -147,7 +147,7 @@ def _habits(rules: HouseRules, way: Way) -> Habits:
 
 
 class Blackjack(Playable):
-    has_decisions = True
+    has_decisions = logs_draws = True
 
     def __init__(
         self, name: str, stated: HouseRules, penetration: Fraction, is_cut_given: bool

@@ -19,16 +19,10 @@ from casino.games.kind import Kind
 from casino.games.own.watchdog import Watchdog
 from casino.games.playable import Bet, Style, Tick
 from casino.reading import limits, values
+from casino.reading.functions import stated_type
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
 from casino.reading.tree import Node, Value, from_python
-
-PARSERS: dict[type, Callable[[str], object]] = {
-    bool: values.boolean,
-    int: values.whole(0, 10**18),
-    float: lambda text: float(values.ratio(text)),
-    Fraction: values.ratio,
-}
 
 
 class Game:
@@ -110,7 +104,7 @@ def run_file(node: Node) -> PayTable:
             )
         with Section(node, keys) as section:
             given = {
-                name: _parameter(section[name.lower()], about)
+                name: stated_type(section[name.lower()], about)
                 for name, about in takes.items()
                 if name.lower() in section
             }
@@ -118,14 +112,6 @@ def run_file(node: Node) -> PayTable:
         if not isinstance(game, Game):
             raise ScenarioError("define `game`: a casino.Game, or a function that returns one")
     return game._table
-
-
-def _parameter(node: Node, about: inspect.Parameter) -> object:
-    """Text, read as the type of the parameter's annotation or default."""
-    for kind, parse in PARSERS.items():
-        if about.annotation in (kind, kind.__name__) or type(about.default) is kind:
-            return node.read(parse)
-    return node.plain()
 
 
 def stored_definition(table: PayTable) -> dict[str, object]:

@@ -35,9 +35,10 @@ class Watchdog(ExitStack):
         def watched(argument: Given) -> Result:
             self._was_seen = False
             self._running = blame
-            result = function(argument)
-            self._running = ""
-            return result
+            try:
+                return function(argument)
+            finally:
+                self._running = ""
 
         return watched
 

@@ -48,7 +48,7 @@ class _Logged:
 class Machine(Playable):
     """An outcome lists the stops from 1, such as `4-17-9`, with those of free spins after it."""
 
-    style = MACHINE
+    style, logs_draws = MACHINE, True
     base: ReelSet
     free: ReelSet
     stated: OneLineRules | VideoRules  # for the referee

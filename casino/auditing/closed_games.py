@@ -1,0 +1,80 @@
+"""Checks `found_closed` against the shifts of the pits at which each guest would have played."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.rows import Flags, Ints, Rows, never
+from casino.core.money import MAX_CENTS, MILLION
+from casino.scenario.model import Choice, Group
+
+
+class ClosedGames:
+    def __init__(self, plan: FloorPlan) -> None:
+        self._plan = plan
+        # By pit: the starts and the ends of the times in which it has a table open.
+        self._spans = {
+            pit.name: np.array([(-1, -1, 0), *pit.open_spans()], np.int64).T[:2]
+            for pit in plan.case.pits
+        }
+
+    def check(self, rows: Rows) -> None:
+        is_turned_away, found_closed = rows.says("reason", "no_seat"), rows["found_closed"]
+        groups = rows.numbered("group", self._plan.groups)
+        # `players` does not say when a later search began, or what a user's process had opened.
+        is_first = is_turned_away & rows.says("table", "") & (not self._plan.case.processes)
+        must_see, may_see = np.zeros(len(rows), bool), ~is_first
+        for number in np.unique(groups[is_first]).tolist():
+            group, own = (
+                self._plan.case.groups[number],
+                np.flatnonzero(is_first & (groups == number)),
+            )
+            arrived, left, bankrolls = (
+                rows[n][own] for n in ("arrived_ms", "left_ms", "start_cents")
+            )
+            # Who comes and goes in the instant in which a pit opens may be just too early for it.
+            in_time = left - ((arrived == left) & (left > 0))
+            choices = [choice for choice in group.choices if choice.weight]
+            for choice in choices:
+                surely, perhaps = _accepts(group, choice, bankrolls)
+                surely |= len(choices) == 1 and choice.pit.min_bets.is_steady  # since they looked
+                must_see[own] |= surely & self._is_open(choice, arrived, in_time)
+                may_see[own] |= perhaps & self._is_open(choice, arrived, left)
+        rows.require(
+            never(found_closed & ~is_turned_away, "found_closed is set, but not as a turn-away"),
+            never(found_closed & must_see, "found_closed is set, but one of their tables was open"),
+            never(
+                is_turned_away & ~found_closed & ~may_see,
+                "found_closed is not set, but none of their tables was open",
+            ),
+        )
+
+    def _is_open(self, choice: Choice, arrived: Ints, until: Ints) -> Flags:
+        """At any time between the two."""
+        opens, closes = self._spans[choice.pit.name]
+        return closes[opens.searchsorted(until, "right") - 1] > arrived
+
+
+def _accepts(group: Group, choice: Choice, bankrolls: Ints) -> tuple[Flags, Flags]:
+    """Who surely would play at the pit, and who perhaps would. A usual stake is not stored."""
+    manner, minimums = choice.manner, choice.pit.min_bets.values
+    least = most = MAX_CENTS
+    if manner.strategy.parameter == "base":
+        least, most = (
+            _usual_stake(choice, base) * multiple // MILLION
+            for base, multiple in zip(
+                manner.base.span, group.traits.priced_out_at.span, strict=True
+            )
+        )
+    has_time = manner.rounds > 0 and manner.stay.span[0] > 0
+    surely = (bankrolls >= max(1, *minimums)) & (least >= max(minimums) and has_time)
+    return surely, (bankrolls >= min(minimums)) & (most >= min(minimums))
+
+
+def _usual_stake(choice: Choice, base: int) -> int:
+    """With a layout, what it first puts down: no odds, and come bets only if it has no other."""
+    bets = [entry for entry in choice.layout if not entry.line]
+    first = [entry for entry in bets if entry.name not in ("come", "dont_come")] or bets
+    total = sum(entry.cents or max(1, int(entry.multiple * base)) for entry in first)
+    return min(total, MAX_CENTS) if first else base

@@ -1,0 +1,173 @@
+"""Checks `events` against `players`, and keeps what the wagers need to know of each visit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.rows import Batch, Check, Flags, Ints, Rows, never
+from casino.auditing.sittings import Sittings
+from casino.auditing.sums import Accounts, RowAbove
+from casino.core.money import UNLIMITED
+
+STEPS = {"arrive": 0, "queue": 1, "sit": 2, "stand": 3, "cash_out": 4, "leave": 5}
+ARRIVE, QUEUE, SIT, STAND, CASH_OUT, LEAVE = STEPS.values()
+NONE = -1
+# The steps that each can come after.
+FOLLOWS = {
+    ARRIVE: [NONE],
+    QUEUE: [ARRIVE, STAND],
+    SIT: [ARRIVE, QUEUE, STAND],
+    STAND: [SIT],
+    CASH_OUT: [STAND, QUEUE],
+    LEAVE: [ARRIVE, QUEUE, STAND, CASH_OUT],
+}
+MAY_FOLLOW = np.array([np.isin([*STEPS.values(), NONE], before) for before in FOLLOWS.values()])
+PLAYER_BITS = 40
+
+
+def _keys(rows: Rows) -> Ints:
+    return rows["day"] << PLAYER_BITS | rows["player"]
+
+
+def runs_backward(rows: Rows, above: RowAbove) -> Check:
+    same_day, time = above("day", rows["day"]) == rows["day"], rows["time_ms"]
+    return never((time < 0) | (same_day & (above("time", time) > time)), "time runs backward")
+
+
+class Events:
+    """Arrays are by visit, unless they say otherwise."""
+
+    def __init__(self, plan: FloorPlan, batch: Batch) -> None:
+        self._plan, self._batch = plan, batch
+        self._keys, self.start, self.group = self._read_players()
+        # Of each visit's latest step, and then of the visit as a whole.
+        self._step, self._time, self._table = np.full((3, len(self._keys)), NONE)
+        self._arrived, self._gave_up, self._ended = np.full((3, len(self._keys)), NONE)
+        self._waited, self._sittings, self.bought, self.cashed = np.zeros(
+            (4, len(self._keys)), np.int64
+        )
+        self.house_broke_at = np.full(batch.days, UNLIMITED)  # by day
+        self.last_left = np.zeros(batch.days, np.int64)
+        self.pit_changes: list[Rows] = []
+        above, self._stood = RowAbove(), [np.zeros((6, 0), np.int64)]
+        for rows in batch.read("events"):
+            rows.require(runs_backward(rows, above))
+            self._add(rows)
+        self.sittings = Sittings(plan, np.hstack(self._stood))
+        self._stood.clear()
+        for rows in batch.read("players", "times"):
+            self._check_times(rows)
+
+    def _read_players(self) -> Ints:
+        plan = self._plan
+        blocks = [np.array([[UNLIMITED], [0], [-1]])]  # no search goes past it
+        for rows in self._batch.read("players", "names"):
+            group = rows.numbered("group", plan.groups)
+            blocks.append(np.array([_keys(rows), rows["start_cents"], group]))
+        columns = np.hstack(blocks)
+        blocks.clear()
+        return columns[:, columns[0].argsort()]
+
+    def find(self, rows: Rows) -> tuple[Ints, Flags]:
+        """Each row's visit, and the rows that have none."""
+        keys = _keys(rows)
+        visit = self._keys.searchsorted(keys).clip(0, len(self._keys) - 1)
+        return visit, self._keys[visit] != keys
+
+    def _add(self, rows: Rows) -> None:
+        (visit, is_stranger), step = self.find(rows), rows.numbered("event", STEPS)
+        day, time, amount = rows["day"], rows["time_ms"], rows["amount_cents"]
+        is_broke, is_purchase = rows.says("event", "house_broke"), rows.says("event", "buy_in")
+        is_limit, is_cash_out = rows.says("event", "min_bet", "max_bet"), step == CASH_OUT
+        is_change = is_limit | rows.says("event", "open", "close")
+        is_house, table = is_broke | is_change, rows.numbered("table", self._plan.tables)
+        rows.require(
+            never(~((step >= 0) | is_house | is_purchase), "there is no such event"),
+            never(is_stranger & ~is_house, "no visit has this player"),
+            never(
+                ~is_limit & (np.sign(amount) != (is_purchase | is_cash_out)),
+                "amount_cents does not fit it",
+            ),
+        )
+        # An event names the table of the visit's latest sitting, if it names one.
+        names_one = ~is_house & (step != ARRIVE) & (step != QUEUE)
+        due = np.where(is_change, table.clip(0), NONE)
+        due[names_one] = Accounts(visit[names_one]).before(self._table, table[names_one])
+        due = np.where(step == SIT, table.clip(0), due)
+        self._add_steps(rows.only(step >= 0), visit[step >= 0], step[step >= 0], table[step >= 0])
+        rows.require(never(table != due, "it names the wrong table"))
+        np.add.at(self.bought, visit[is_purchase], amount[is_purchase])
+        self.cashed[visit[is_cash_out]] = amount[is_cash_out]
+        np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
+        np.maximum.at(self.last_left, day[step == LEAVE], time[step == LEAVE])
+        self.pit_changes += [rows.only(is_change)] * bool(is_change.any())
+
+    def _add_steps(self, rows: Rows, visit: Ints, step: Ints, table: Ints) -> None:
+        accounts, time = Accounts(visit), rows["time_ms"]
+        last_step, last_time = accounts.before(self._step, step), accounts.before(self._time, time)
+        is_pause = (step != STAND) & (step != CASH_OUT) & (last_step != QUEUE) & (last_step != NONE)
+        rows.require(
+            never(step == last_step, "the visit has this event twice"),
+            never(~MAY_FOLLOW[step, last_step], "the events do not show the step before this one"),
+            never(is_pause & (time != last_time), "it does not come at once after their last step"),
+            never(
+                (step == SIT) & (time > self.house_broke_at[rows["day"]]), "the floor had closed"
+            ),
+        )
+        self._arrived[visit[step == ARRIVE]] = time[step == ARRIVE]
+        self._ended[visit[step == LEAVE]] = time[step == LEAVE]
+        gives_up = (last_step == QUEUE) & (step != SIT)
+        self._gave_up[visit[gives_up]] = (time - last_time)[gives_up]
+        np.add.at(self._waited, visit, (time - last_time) * (step == SIT))
+        np.add.at(self._sittings, visit, step == SIT)
+        columns = visit, rows["day"], self.group[visit], table, last_time, time
+        self._stood.append(np.array(columns)[:, step == STAND])
+
+    def _check_times(self, rows: Rows) -> None:
+        visit, _ = self.find(rows)
+        gave_up, sittings = self._gave_up[visit] != NONE, self._sittings[visit]
+        # Who gives up with chips in hand then sees a cashier, and no event parts the two waits.
+        most = self._waited[visit] + self._gave_up[visit].clip(0)
+        least = most - rows["cashier_ms"] * (gave_up & (self.cashed[visit] > 0))
+        rows.require(
+            never(self._keys[visit + 1] == self._keys[visit], "two visits have this player"),
+            rows.equal("arrived_ms", self._arrived[visit], "the events give"),
+            rows.equal("left_ms", self._ended[visit], "the events give"),
+            never(
+                (rows.numbered("table", self._plan.tables) != self._table[visit])
+                | (rows.block.get("sittings", sittings.clip(max=1)) != sittings),
+                "the events do not show them sit down and stand up at their table",
+            ),
+            rows.equal("waited_ms", rows["waited_ms"].clip(least, most), "the events give"),
+            never(
+                gave_up & ~rows.says("reason", "no_seat") & (not self._plan.limits_change),
+                "they queued in vain, so the reason is no_seat",
+            ),
+            never(
+                rows["arrived_ms"] + rows["waited_ms"] > self.house_broke_at[rows["day"]],
+                "the floor had closed",
+            ),
+        )
+
+    def last_stood(self) -> Ints:
+        """By day and table: when its last player stood up, or 0."""
+        last, seats = np.zeros((self._batch.days, len(self._plan.tables)), np.int64), self.sittings
+        np.maximum.at(last, (seats.day[:-1], seats.table[:-1]), seats.stood[:-1])
+        return last
+
+    def purchases(self, purpose: str) -> Iterator[Ints]:
+        """Blocks of the buy-ins' days, times, sittings and amounts. There may be very many."""
+        counts = np.zeros(len(self._keys), np.int64)
+        for rows in self._batch.read("events", purpose):
+            visit, is_purchase = self.find(rows)[0], rows.says("event", "buy_in")
+            number = Accounts(visit).post(counts, rows.says("event", "sit").astype(np.int64))
+            columns = (
+                rows["day"],
+                rows["time_ms"],
+                self.sittings.numbered(visit, number),
+                rows["amount_cents"],
+            )
+            yield np.array(columns)[:, is_purchase]

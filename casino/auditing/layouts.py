@@ -1,0 +1,271 @@
+"""Follows each layout through the log, row by row: its limits, its chips, and the bets that last.
+
+Where bets last, `layouts` says what was put down and `rounds` what was rolled. From these alone a
+referee works out every wager that the log must have. Elsewhere the wagers are the layout.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from heapq import merge
+from math import floor
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from casino.analysis.lasting_luck import rows_of
+from casino.analysis.luck import initial_bets
+from casino.auditing.books import Books
+from casino.auditing.events import Events, runs_backward
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.layout_chips import LayoutChips, Row
+from casino.auditing.limits import Limits
+from casino.auditing.referees import Referee, Standing, referee_at
+from casino.auditing.rows import Batch, Ints, Rows, never
+from casino.auditing.sums import RowAbove
+from casino.core.errors import quote
+from casino.core.money import UNLIMITED
+from casino.games.lasting import LastingGame
+from casino.store.tables import select
+
+# The order of things within an instant. Wagers come just after their round.
+ROUND, PURCHASE, MOVE = range(3)
+Step = tuple[tuple[int, int, int], Callable[..., None], tuple[Any, ...]]
+
+
+class Move(NamedTuple):
+    time: int
+    sitting: int
+    table_round: int
+    move: str
+    bet: str
+    stake: int
+    min_bet: int
+    max_bet: int
+
+
+@dataclass
+class Seat:
+    chips: LayoutChips
+    down: list[Standing] = field(default_factory=list)
+    due: list[tuple[Standing, int]] = field(default_factory=list)  # resolved, with the payout
+    is_leaving: bool = False
+
+
+@dataclass
+class Table:
+    referee: Referee
+    seats: dict[int, Seat] = field(default_factory=dict)  # those with bets, by sitting
+    rounds: int = 0
+    ended: int = 0  # the last of them
+    outcome: str = ""
+    row: Row | None = None  # of the last round
+
+
+class LayoutsAudit:
+    def __init__(
+        self, plan: FloorPlan, batch: Batch, events: Events, books: Books, limits: Limits
+    ) -> None:
+        self._plan, self._batch, self._events, self._books = plan, batch, events, books
+        self._sittings, self._limits = events.sittings, limits
+        self._cash, self._chips = self._money_on_sitting()
+        self._codes = {key: code for code, key in enumerate(plan.case.bets)}
+        self._pits = list(plan.case.tables.values())
+        self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, Table]()
+        self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
+        self._next = next(self._steps, None)
+
+    def _money_on_sitting(self) -> tuple[Ints, Ints]:
+        """By sitting: the cash and the chips that the player brings to it."""
+        events, seats = self._events, self._sittings
+        bought, won = np.zeros((2, len(seats.visit)), np.int64)
+        if self._plan.has_some_layout.any() and (np.diff(seats.visit) == 0).any():
+            for _, _, sitting, amount in events.purchases("sittings"):
+                np.add.at(bought, sitting, amount)
+            for rows in self._batch.read("wagers", "sittings"):
+                sitting = seats.at(events.find(rows)[0], rows["time_ms"] - 1)
+                np.add.at(won, sitting, rows["payout_cents"] - rows["stake_cents"])
+        return events.start[seats.visit] - seats.earlier(bought), seats.earlier(bought + won)
+
+    def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
+        """`bets` are positions in `Case.bets`. Gives them with odds' points.
+
+        Also gives the chips that were bought for doubles and splits, as `Chips.drop` takes them.
+        """
+        bets, bought = bets.copy(), np.zeros_like(bets)
+        own = np.flatnonzero(self._sittings.has_layout[wagers["sitting"]])
+        block = select(wagers.block | {"initial": initial_bets(wagers.block)}, own)
+        columns = "sitting day time_ms initial min_bet max_bet jackpot "
+        columns += "table_round bet outcome stake_cents payout_cents"
+        for at, cells in zip(own.tolist(), rows_of([block], columns), strict=True):
+            sitting, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
+            self._advance((day, time, PURCHASE))
+            self._begin_day(day)
+            seat, row, table = (
+                self._seat(sitting),
+                Row(wagers, at),
+                int(self._sittings.table[sitting]),
+            )
+            table_round, _, _, stake, payout = wager
+            if (pit := self._pits[table]).game.bets_last:
+                name = self._resolved(row, seat, self._table(table), time, wager)
+                bets[at] = self._codes[pit.game.name, name]
+            else:
+                seat.chips.stake(row, table_round, time, 0, initial, min_bet)
+                row.require(initial <= max_bet, "the stake is above the table's maximum")
+            bought[at] = seat.chips.settle(row, time, stake, payout + jackpot)
+        return bets, bought
+
+    def finish(self) -> None:
+        self._advance((UNLIMITED, 0, 0))
+        self._begin_day(UNLIMITED)
+
+    # The three streams of steps
+
+    def _rounds(self) -> Iterator[Step]:
+        above = RowAbove()
+        for rows in self._batch.read("rounds", "layouts"):
+            rows.require(runs_backward(rows, above))
+            block = rows.block | {"table": rows.numbered("table", self._plan.tables)}
+            columns = "day time_ms table began_ms outcome"
+            for at, (day, time, *rest) in enumerate(rows_of([block], columns)):
+                yield (day, time, ROUND), self._play, (Row(rows, at), time, *rest)
+
+    def _purchases(self) -> Iterator[Step]:
+        for block in self._events.purchases("layouts") if self._plan.has_some_layout.any() else ():
+            for day, time, sitting, amount in block[
+                :, self._sittings.has_layout[block[2]]
+            ].T.tolist():
+                yield (day, time, PURCHASE), self._buy, (sitting, time, amount)
+
+    def _moves(self) -> Iterator[Step]:
+        above, events, plan = RowAbove(), self._events, self._plan
+        for rows in self._batch.read("layouts"):
+            (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
+            time, seats = rows["time_ms"], self._sittings
+            # A player may take a bet down, and sit at another table, in one instant.
+            sitting = seats.at(visit, time - rows.says("move", "take_down"))
+            is_elsewhere = (
+                (table < 0) | (table != seats.table[sitting]) | (time > seats.stood[sitting])
+            )
+            closes = self._books.closing(rows["day"], table.clip(0), seats.sat[sitting])
+            rows.require(
+                runs_backward(rows, above),
+                never(is_stranger | is_elsewhere, "the player had no seat at this table then"),
+                never(~plan.bets_last[table], "no bet lasts at this table"),
+                never(~rows.says("move", "put_down", "take_down"), "there is no such move"),
+                never(
+                    rows.says("move", "put_down") & (time >= closes),
+                    "the bet was taken after the table had closed",
+                ),
+            )
+            least, most = self._limits.between(rows["day"], table, time, time)
+            block = rows.block | {"sitting": sitting, "min_bet": least, "max_bet": most}
+            columns = "day time_ms sitting table_round move bet stake_cents min_bet max_bet"
+            for at, (day, when, *rest) in enumerate(rows_of([block], columns)):
+                yield (day, when, MOVE), self._move, (Row(rows, at), Move(when, *rest))
+
+    def _advance(self, until: tuple[int, int, int]) -> None:
+        while self._next and self._next[0] <= until:
+            (day, _, _), act, arguments = self._next
+            self._begin_day(day)
+            act(*arguments)
+            self._next = next(self._steps, None)
+
+    def _begin_day(self, day: int) -> None:
+        if day == self._day:
+            return
+        for table in self._tables.values():
+            self._require_wagers(table)
+        for seat in self._seats.values():
+            seat.chips.end_betting()
+            if seat.down and seat.chips.betting:
+                fault = f"{seat.down[0].name} was still on the layout when the player left"
+                seat.chips.betting.row.require(False, fault)
+        self._day, self._seats, self._tables = day, {}, {}
+
+    def _seat(self, sitting: int) -> Seat:
+        if sitting not in self._seats:
+            pit, group = (
+                self._pits[self._sittings.table[sitting]],
+                int(self._sittings.group[sitting]),
+            )
+            money = int(self._cash[sitting]), int(self._chips[sitting])
+            self._seats[sitting] = Seat(LayoutChips(self._plan, pit, group, *money))
+        return self._seats[sitting]
+
+    def _table(self, number: int) -> Table:
+        if number not in self._tables:
+            game = self._pits[number].game
+            assert isinstance(game, LastingGame)
+            self._tables[number] = Table(referee_at(game))
+        return self._tables[number]
+
+    def _buy(self, sitting: int, time: int, amount: int) -> None:
+        self._seat(sitting).chips.purchases.append((time, amount))
+
+    # Bets that last
+
+    def _move(self, row: Row, moved: Move) -> None:
+        time, sitting, table_round, move, name, stake, min_bet, max_bet = moved
+        number = int(self._sittings.table[sitting])
+        seat, table, pit = self._seat(sitting), self._table(number), self._pits[number]
+        row.require(
+            (pit.game.name, name) in self._codes, f"nobody here places the bet {quote(name)}"
+        )
+        row.require(table_round == table.rounds + 1, "table_round is not the table's next round")
+        if move == "take_down":
+            found = [bet for bet in seat.down if (bet.name, bet.stake) == (name, stake)]
+            row.require(found, "the player has no such bet on the layout")
+            row.require(table.referee.may_come_down(found[0]), "this bet must be played out")
+            seat.down.remove(found[0])
+            seat.is_leaving = True
+            return
+        bet = Standing(name, stake)
+        refusal = table.referee.refusal(bet, seat.down, max_bet)
+        row.require(not refusal, refusal)
+        row.require(not seat.is_leaving, "the player is leaving, and so places nothing new")
+        already = sum(each.stake for each in seat.down)
+        seat.chips.stake(row, table_round, time + 1, already, stake, min_bet)
+        seat.down.append(bet)
+        table.seats[sitting] = seat
+
+    def _play(self, row: Row, time: int, number: int, began: int, outcome: str) -> None:
+        row.require(number >= 0 and self._plan.bets_last[number], "no bet lasts at this table")
+        is_possible = self._pits[number].game.result_of(outcome) is not None
+        row.require(is_possible, f"the game cannot give the outcome {quote(outcome)}")
+        table = self._table(number)
+        row.require(table.ended <= began < time, "the round overlaps the last")
+        self._require_wagers(table)
+        table.seats = {sitting: seat for sitting, seat in table.seats.items() if seat.down}
+        for seat in table.seats.values():
+            for bet in seat.down.copy():
+                if (back := table.referee.back(bet, outcome)) is not None:
+                    seat.down.remove(bet)
+                    seat.due.append((bet, floor(bet.stake * back)))
+        table.referee.end_round(outcome)
+        table.rounds += 1
+        table.ended, table.outcome, table.row = time, outcome, row
+
+    def _require_wagers(self, table: Table) -> None:
+        for seat in table.seats.values():
+            if seat.due and table.row:
+                name = seat.due[0][0].name
+                table.row.require(False, f"this round resolves a bet of {name} that has no wager")
+
+    def _resolved(self, row: Row, seat: Seat, table: Table, time: int, wager: list[Any]) -> str:
+        """Match a wager with a bet that the referee resolved, and give that bet's name."""
+        table_round, name, outcome, stake, payout = wager
+        is_last = (time, table_round, outcome) == (table.ended, table.rounds, table.outcome)
+        row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
+        alike = [due for due in seat.due if (due[0].logged_name, due[0].stake) == (name, stake)]
+        row.require(alike, f"the outcome {quote(outcome)} resolves no such bet of the player's")
+        due = next((each for each in alike if each[1] == payout), alike[0])
+        row.require(
+            due[1] == payout,
+            f"payout_cents is {payout}, but the game pays {due[1]} on the outcome {quote(outcome)}",
+        )
+        seat.due.remove(due)
+        return due[0].name

@@ -1,0 +1,166 @@
+"""Checks a case's replications a batch at a time, so memory does not grow with their number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from casino.analysis.estimates import Moments
+from casino.analysis.luck import LuckByGame, initial_bets
+from casino.auditing.books import Books
+from casino.auditing.closed_games import ClosedGames
+from casino.auditing.closing import closing_times, unlogged_closing_times
+from casino.auditing.events import Events
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.hours import Figures, HoursAudit
+from casino.auditing.jackpots import JackpotsAudit
+from casino.auditing.layouts import LayoutsAudit
+from casino.auditing.limits import Limits
+from casino.auditing.payouts import Payouts
+from casino.auditing.roster import Roster
+from casino.auditing.rows import Batch, Flags, Rows, ShardFiles, never
+from casino.auditing.visits import Visits
+from casino.auditing.wagers import WagersAudit
+from casino.core.errors import quote
+from casino.core.money import UNLIMITED
+from casino.scenario.model import Case
+
+BATCH_SHIFTS = 32_768  # over all of a batch's tables and days
+
+
+@dataclass
+class Coverage:
+    """How much was checked, and how closely. All but `wagers` count replications."""
+
+    wagers: int = 0
+    logged: int = 0
+    unlogged: int = 0
+    drop_bounded: int = 0
+    closing_bounded: int = 0
+
+
+class CaseAudit:
+    def __init__(self, case: Case, coverage: Coverage) -> None:
+        self._plan, self._payouts, self._coverage = FloorPlan(case), Payouts(case), coverage
+        self._closed_games = ClosedGames(self._plan)
+        self.luck, self.gaps = LuckByGame(case), Moments()
+
+    def check(self, files: ShardFiles) -> None:
+        days = max(1, BATCH_SHIFTS // max(1, len(self._plan.opens)))
+        for first in range(0, files.shard.size, days):
+            self._check_batch(Batch(files, files.shard.replications[first : first + days]))
+
+    def _check_batch(self, batch: Batch) -> None:
+        runs = _read_runs(batch)
+        house_broke = np.concatenate([rows["house_broke"] for rows in runs])
+        visits = Visits(self._plan, house_broke)
+        for rows in batch.read("players"):
+            visits.add(rows)
+            if "found_closed" in rows.block:
+                self._closed_games.check(rows)
+        if batch.files.shard.logged:
+            totals = self._check_logged(batch, runs, visits)
+        else:
+            totals = self._check_unlogged(batch, runs, visits, house_broke)
+        for rows in runs:
+            day = rows["day"]
+            counts: Figures = {n: sums for n, sums in visits.by_day.items() if n in rows.block}
+            if "found_closed" in counts:  # and so the visits have a theoretical win too
+                counts = {**counts, "theo_cents": visits.theo}
+            rows.require(
+                *(
+                    rows.equal(n, sums[day], "the hours add up to")
+                    for n, sums in totals.items()
+                    if n in rows.block
+                ),
+                *(rows.equal(n, sums[day], "the visits give") for n, sums in counts.items()),
+                never(
+                    rows["lowest_cents"] > np.minimum(rows["win_cents"], 0),
+                    "lowest_cents is above the day's first or last balance",
+                ),
+            )
+            self.gaps.add(rows["win_cents"] - rows["theo_cents"])
+
+    def _check_broke(self, runs: Rows) -> None:
+        is_broke = runs["lowest_cents"] < -self._plan.case.house.bankroll
+        runs.require(runs.equal("house_broke", is_broke, "its lowest balance makes that"))
+
+    def _check_unlogged(
+        self, batch: Batch, runs: list[Rows], visits: Visits, house_broke: Flags
+    ) -> Figures:
+        for rows in runs:
+            self._check_broke(rows)
+        plan, coverage = self._plan, self._coverage
+        closes, is_bounded = unlogged_closing_times(plan, batch, visits, house_broke)
+        hours = HoursAudit(plan, batch, Books(plan, batch, closes, None), {})
+        totals = hours.check(visits, *np.where(house_broke, visits.house_broke_at, UNLIMITED))
+        leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(plan.tables))
+        coverage.unlogged += batch.days
+        coverage.closing_bounded += int(is_bounded.sum())
+        coverage.drop_bounded += int(leeway.any(axis=1).sum())
+        return totals
+
+    def _check_logged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
+        plan, events = self._plan, Events(self._plan, batch)
+        roster, limits = Roster(plan, batch, events), Limits(plan, batch, events)
+        closes = closing_times(
+            plan, events.last_stood(), visits.by_day["ended_ms"], events.house_broke_at
+        )
+        books = Books(plan, batch, closes, roster)
+        log, jackpots = WagersAudit(plan, batch, events, books, limits), JackpotsAudit(plan)
+        layouts = LayoutsAudit(plan, batch, events, books, limits)
+        for rows in jackpots.wagers(batch.read("wagers")):
+            self._check_wagers(rows, log, layouts, jackpots)
+        log.finish()
+        layouts.finish()
+        for rows in batch.read("rounds"):
+            log.add_rounds(rows)
+        self.luck.follow(
+            *((rows.block for rows in batch.read(table, "luck")) for table in ("rounds", "layouts"))
+        )
+        for rows in batch.read("players", "money"):
+            log.check_visits(rows)
+        if len(days := np.flatnonzero(log.house_broke_at != events.house_broke_at)):
+            told, due = (_when(each.house_broke_at[days[0]]) for each in (events, log))
+            fault = f"house_broke comes {told}, but the wagers put it {due}"
+            raise batch.fault("events", days[0], fault)
+        for rows in runs:
+            rows.require(rows.equal("lowest_cents", log.lowest[rows["day"]], "the log gives"))
+            self._check_broke(rows)
+        open_ms = books.time_spent(roster.day, roster.table, roster.opens, roster.closes)
+        hours = HoursAudit(plan, batch, books, log.hours, open_ms)
+        totals = hours.check(visits, events.house_broke_at, events.house_broke_at)
+        hours.check_rounds(log.table_rounds)
+        self._coverage.logged += batch.days
+        return totals
+
+    def _check_wagers(
+        self, rows: Rows, log: WagersAudit, layouts: LayoutsAudit, jackpots: JackpotsAudit
+    ) -> None:
+        bets, names = self.luck.codes.of(rows.block), rows["bet"]
+        rows.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
+        jackpots.check_top_awards(rows, self._payouts.check(rows, bets))
+        log.check_seats(rows)
+        bets, bought = layouts.check(rows, bets)
+        theo = self.luck.codes.expected_win(bets, initial_bets(rows.block))
+        if self._plan.case.jackpots:
+            theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
+        log.check(rows, theo, bought)
+        self.luck.add(rows.block, bets)
+        self._coverage.wagers += len(rows)
+
+
+def _read_runs(batch: Batch) -> list[Rows]:
+    runs = list(batch.read("runs"))
+    counts = np.zeros(batch.days, np.int64)
+    for rows in runs:
+        np.add.at(counts, rows["day"], 1)
+    if len(days := np.flatnonzero(counts != 1)):
+        fault = "the replication is " + ("there more than once" if counts[days[0]] else "missing")
+        raise batch.fault("runs", days[0], fault)
+    return runs
+
+
+def _when(time: int) -> str:
+    return "at no time" if time == UNLIMITED else f"at {time} ms"

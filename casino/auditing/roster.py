@@ -1,0 +1,103 @@
+"""When each table was open, at pits whose count changes. Which ones close turns on the play."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+import numpy as np
+
+from casino.analysis.lasting_luck import rows_of
+from casino.auditing.events import Events
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.layout_chips import Row
+from casino.auditing.rows import Batch, Ints
+from casino.auditing.sums import Timeline
+from casino.core.errors import quote
+from casino.reading.values import HOUR_MS
+from casino.scenario.model import Pit
+
+
+class Roster:
+    """From the events of a log. Arrays are by stretch of time in which a table was open."""
+
+    def __init__(self, plan: FloorPlan, batch: Batch, events: Events) -> None:
+        self._plan, pits = plan, list(plan.case.tables.values())
+        firsts = plan.pit.searchsorted(plan.pit)
+        opened = {
+            (day, table): 0
+            for table in np.flatnonzero(plan.has_roster).tolist()
+            if table - firsts[table] < pits[table].counts.at(0)
+            for day in range(batch.days)
+        }
+        staffed = []
+        for changes in events.pit_changes:
+            rows = changes.only(changes.says("event", "open", "close"))
+            block = rows.block | {"table": rows.numbered("table", plan.tables)}
+            for at, (day, table, event, time) in enumerate(
+                rows_of([block], "day table event time_ms")
+            ):
+                row, is_open = Row(rows, at), (day, table) in opened
+                row.require(plan.has_roster[table], "the count of this table's pit never changes")
+                row.require(is_open == (event == "close"), "the table is so already")
+                if is_open:
+                    staffed.append((day, table, opened.pop((day, table)), time))
+                else:
+                    opened[day, table] = time
+        staffed += [(*key, time, plan.case.duration_ms) for key, time in opened.items()]
+        stretches = [
+            (day, table, *span)
+            for day, table, start, end in staffed
+            for span in _within_shifts(pits[table], start, end)
+        ]
+        columns = np.array(sorted(stretches), np.int64).reshape(-1, 4).T
+        self.day, self.table, self.opens, self.closes = columns
+        self._timeline = Timeline(self.day * len(plan.tables) + self.table, self.opens)
+
+    def closing(self, day: Ints, table: Ints, sat: Ints) -> Ints:
+        """For a player who sat down then, unless the house went broke first. It is 0 if none."""
+        stretch = self._timeline.latest(day * len(self._plan.tables) + table, sat)
+        return np.append(self.closes, 0)[stretch]
+
+
+def _within_shifts(pit: Pit, start: int, end: int) -> list[tuple[int, int]]:
+    first = bisect_right(pit.shifts, start, key=lambda shift: shift.closes_ms)
+    last = bisect_right(pit.shifts, end - 1, key=lambda shift: shift.opens_ms)
+    return [(max(start, opens), min(end, closes)) for opens, closes in pit.shifts[first:last]]
+
+
+class OpenTime:
+    """Checks that such a pit's tables were open, hour by hour, for as long as its count says."""
+
+    def __init__(self, plan: FloorPlan, batch: Batch) -> None:
+        self._plan, self._batch = plan, batch
+        self._pits = np.unique(plan.pit[plan.has_roster])
+        self._hours = -(-plan.case.duration_ms // HOUR_MS) if len(self._pits) else 0
+        self._found = np.zeros((batch.days, len(self._pits), self._hours), np.int64)
+
+    def add(self, day: Ints, table: Ints, hour: Ints, open_ms: Ints) -> None:
+        own = self._plan.has_roster[table]
+        pit = self._pits.searchsorted(self._plan.pit[table[own]])
+        np.add.at(self._found, (day[own], pit, hour[own]), open_ms[own])
+
+    def check(self, earliest: Ints, latest: Ints) -> None:
+        """The two bound the time at which the house went broke on each day."""
+        if self._plan.case.processes:  # which may set any count
+            return
+        for at, pit in enumerate(self._plan.case.pits[number] for number in self._pits):
+            least, most = (self._due(pit, until) for until in (earliest, latest))
+            found = self._found[:, at]
+            for day, hour in np.argwhere((found < least) | (found > most)).tolist():
+                raise self._batch.fault(
+                    "hours",
+                    day,
+                    f"open_ms at {quote(pit.name)} adds up to {found[day, hour]} in hour {hour}, "
+                    f"but its count gives {most[day, hour]}",
+                )
+
+    def _due(self, pit: Pit, until: Ints) -> Ints:
+        """By day and hour."""
+        starts, ends, counts = np.array([(0, 0, 0), *pit.open_spans()], np.int64).T
+        before = np.cumsum((ends - starts) * counts) - (ends - starts) * counts
+        times = np.minimum(np.arange(self._hours + 1) * HOUR_MS, until[:, None])
+        span = starts.searchsorted(times, "right") - 1
+        return np.diff(before[span] + (np.minimum(times, ends[span]) - starts[span]) * counts[span])

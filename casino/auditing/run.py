@@ -1,0 +1,84 @@
+"""The audit of a whole run: its files, and then its replications."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from casino.analysis.estimates import Moments
+from casino.analysis.luck import Luck
+from casino.analysis.theo import why_theo_is_off
+from casino.auditing.replications import CaseAudit, Coverage
+from casino.auditing.rows import ShardFiles
+from casino.core.errors import RunError
+from casino.store.manifest import Part
+from casino.store.reading import IncompleteRun, StoredRun
+from casino.store.tables import SCHEMAS
+
+
+@dataclass
+class Audit:
+    fault: str | None = None
+    parts: int = 0
+    has_jackpots: bool = False
+    coverage: Coverage = field(default_factory=Coverage)
+    luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
+    gaps: dict[int, Moments] = field(default_factory=dict)  # by case: each day's win less its theo
+    theo_is_off: dict[int, list[str]] = field(default_factory=dict)  # by case: why
+
+    @property
+    def wagers(self) -> int:
+        return self.coverage.wagers
+
+
+def audit(path: Path) -> Audit:
+    found = Audit()
+    try:
+        run = StoredRun(path)
+        _check_parts(run)
+        found.has_jackpots = any(case.jackpots for case in run.scenario.cases)
+        found.parts = len(run.manifest.parts)
+        for case, shards in _shards_by_case(run).items():
+            auditor = CaseAudit(run.scenario.cases[case], found.coverage)
+            while shards:  # let go of each, since it holds the last rows that it read
+                auditor.check(shards.pop(0))
+            games = auditor.luck.finish().items()
+            found.luck[case] = {name: luck for name, luck in games if luck.wagers}
+            if causes := why_theo_is_off(run.scenario.cases[case]):
+                found.theo_is_off[case] = causes
+            else:
+                found.gaps[case] = auditor.gaps
+    except (RunError, IncompleteRun) as error:
+        found.fault = str(error)
+    except pa.ArrowException as error:
+        found.fault = f"a part of {path} cannot be read: {error}"
+    return found
+
+
+def _check_parts(run: StoredRun) -> None:
+    run.check_files(sizes=False)
+    for part in run.manifest.parts:
+        about = pq.read_metadata(file := run.verified(part))
+        if about.num_rows != part.rows:
+            raise RunError(
+                f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
+            )
+        found, due = set(pq.read_schema(file).names), set(run.schema(part.table).names)
+        if missing := due - found:
+            raise RunError(f"{file} lacks the column {min(missing)}")
+        if later := found.intersection(SCHEMAS[part.table].names) - due:
+            raise RunError(f"{file} has the column {min(later)}, which this run's format lacks")
+
+
+def _shards_by_case(run: StoredRun) -> dict[int, list[ShardFiles]]:
+    parts: dict[int, list[Part]] = defaultdict(list)
+    for part in run.manifest.parts:
+        parts[part.shard].append(part)
+    cases: dict[int, list[ShardFiles]] = defaultdict(list)
+    for number, shard in enumerate(run.shards):
+        cases[shard.case].append(ShardFiles(run, shard, parts[number]))
+    return cases

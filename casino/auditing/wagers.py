@@ -1,0 +1,225 @@
+"""The walk through a log's wagers. It rebuilds every balance, and every hour of the books."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.auditing.books import Books
+from casino.auditing.chips import Chips
+from casino.auditing.events import Events, runs_backward
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.give_backs import given_back
+from casino.auditing.limits import Limits
+from casino.auditing.rows import Batch, Flags, Ints, Rows, never
+from casino.auditing.sittings import LastingRounds
+from casino.auditing.sums import Accounts, RowAbove
+from casino.core.errors import quote
+from casino.core.money import UNLIMITED
+
+
+class WagersAudit:
+    def __init__(
+        self, plan: FloorPlan, batch: Batch, events: Events, books: Books, limits: Limits
+    ) -> None:
+        self._lasting, self._limits = LastingRounds(plan, batch, events.sittings), limits
+        self._plan, self._events, self._books = plan, events, books
+        self._chips, self._above, self._above_in_time = (
+            Chips(plan, events),
+            RowAbove(),
+            RowAbove(),
+        )
+        # By visit.
+        self._balances = events.start.copy()
+        self._rounds, self._wagers, self._handles = np.zeros((3, len(events.start)), np.int64)
+        self._theos = np.zeros(len(events.start))
+        # By sitting.
+        seats = events.sittings
+        self._seat_theos, self._seat_losses = np.zeros(seats.count), np.zeros(seats.count, np.int64)
+        # By day.
+        days = len(events.house_broke_at)
+        self.lowest, self.house_broke_at = np.zeros(days, np.int64), np.full(days, UNLIMITED)
+        self.table_rounds = np.zeros(days * len(plan.tables), np.int64)
+        # By page of the books.
+        names = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents", "jackpot_cents")
+        self.hours: dict[str, NDArray[Any]] = {n: np.zeros(books.pages, np.int64) for n in names}
+        self.hours["theo_cents"] = np.zeros(books.pages)
+        self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
+        self.hours["seat_ms"] = books.time_spent(*self._seated)
+
+    def check(self, rows: Rows, theo: NDArray[np.float64], bought_with: Ints) -> None:
+        """After `check_seats`, and `LayoutsAudit.check`."""
+        seats, sitting, jackpot = self._events.sittings, rows["sitting"], rows["jackpot"]
+        visit, table = seats.visit[sitting], seats.table[sitting]
+        starts_round, starts_turn = self._check_rounds(rows, table, sitting)
+        accounts, stake = Accounts(visit), rows["stake_cents"]
+        win, ones = stake - rows["payout_cents"] - jackpot, np.ones_like(stake)
+        np.add.at(self._handles, visit, stake)
+        np.add.at(self._wagers, visit, 1)
+        np.add.at(self._theos, visit, theo)
+        np.add.at(self._seat_theos, sitting, theo)
+        np.add.at(self._seat_losses, sitting, win)
+        lasts = self._plan.bets_last[table]
+        rounds = accounts.post(self._rounds, (starts_turn & ~lasts) * ones)
+        least, most = rounds + self._lasting.so_far(sitting, rows["time_ms"])
+        most = np.where(self._plan.has_behaviour[seats.group[sitting]], UNLIMITED, most)
+        rows.require(
+            rows.equal("round", rows["round"].clip(least, most), "the log gives"),
+            rows.equal(
+                "balance_cents", accounts.post(self._balances, -win) - jackpot, "the log gives"
+            ),
+        )
+        self._check_house(rows, win)
+        drop = self._chips.drop(rows, visit, accounts, bought_with)
+        figures = {
+            "rounds": starts_round * ones,
+            "wagers": ones,
+            "handle_cents": stake,
+            "win_cents": win,
+            "drop_cents": drop,
+            "theo_cents": theo,
+            "jackpot_cents": jackpot,
+        }
+        page = self._books.page_ending(rows["day"], table, seats.sat[sitting], rows["time_ms"])
+        for name, amounts in figures.items():
+            np.add.at(self.hours[name], page, amounts)
+
+    def add_rounds(self, rows: Rows) -> None:
+        """Rows of `rounds`, whose tables are known to be right."""
+        plan, books, day = self._plan, self._books, rows["day"]
+        table = rows.numbered("table", plan.tables)
+        rounds = Accounts(day * len(plan.tables) + table).post(self.table_rounds, np.ones_like(day))
+        shift = plan.first_shift[table]
+        is_shut = (rows["began_ms"] < plan.opens[shift]) | (
+            books.closes[day, shift] <= plan.opens[shift]
+        )
+        rows.require(
+            rows.equal("table_round", rounds, "the log gives"),
+            never(is_shut, "the table had not opened"),
+        )
+        page = books.page_ending(day, table, rows["began_ms"], rows["time_ms"])
+        np.add.at(self.hours["rounds"], page[~plan.has_loose_rounds[table]], 1)
+
+    def check_seats(self, rows: Rows) -> None:
+        """`layouts` checks the limits of a layout, and when a bet that lasts was taken."""
+        plan, events = self._plan, self._events
+        (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
+        is_stranger |= events.group[visit] != rows.numbered("group", plan.groups)
+        time, seats = rows["time_ms"], events.sittings
+        sitting = rows.block["sitting"] = seats.at(visit, time - 1)  # a round takes time
+        sat = seats.sat[sitting]
+        is_elsewhere = (table < 0) | (table != seats.table[sitting]) | (time > seats.stood[sitting])
+        rows.require(
+            runs_backward(rows, self._above_in_time),
+            never(is_stranger, "no visit has this player and group"),
+            never(is_elsewhere, "the player had no seat at this table then"),
+        )
+        earliest_bet, stake = np.maximum(sat, time - plan.longest_round[table]), rows["stake_cents"]
+        latest_bet = np.maximum(earliest_bet, time - plan.shortest_round[table])
+        least, most = self._limits.between(rows["day"], table, earliest_bet, latest_bet)
+        rows.block["min_bet"], rows.block["max_bet"] = least, most
+        rows.require(
+            (
+                rows.numbered("game", plan.games) != plan.game[table],
+                lambda row: f"{quote(rows['table'].at(row))} is no table of this game",
+            ),
+            never(
+                ~seats.has_layout[sitting] & ((stake < least) | (stake > most)),
+                "the stake is outside the table's limits",
+            ),
+            never(
+                ~plan.bets_last[table]
+                & (earliest_bet >= self._books.closing(rows["day"], table, sat)),
+                "the bet was taken after the table had closed",
+            ),
+        )
+
+    def _check_rounds(self, rows: Rows, table: Ints, sitting: Ints) -> tuple[Flags, Flags]:
+        """Gives the wagers that are the first of their round, and the first of their player's.
+
+        A round's wagers stand together. Where bets last, `add_rounds` counts the rounds.
+        """
+        plan, above = self._plan, self._above
+        at, lasts = rows["day"] * len(plan.tables) + table, plan.bets_last[table]
+        goes_on = (above("table", at) == at) & (above("time", rows["time_ms"]) == rows["time_ms"])
+        turn_goes_on = goes_on & (above("sitting", sitting) == sitting)
+        turn_goes_on &= self._events.sittings.has_layout[sitting]
+        starts_round = ~goes_on & ~lasts
+        rounds = Accounts(at).post(self.table_rounds, starts_round.astype(np.int64))
+        # A round that everyone sits out leaves no wager.
+        rounds = np.where(plan.may_sit_out[table], np.maximum(rounds, rows["table_round"]), rounds)
+        outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
+        differs = above("outcome", outcome) != outcome
+        table_differs = differs
+        if plan.has_decisions.any():  # the seats share only the dealer's cards, which come last
+            dealer = rows["outcome"].map(lambda text: hash(text.rpartition(" v ")[2]))
+            table_differs = np.where(
+                plan.has_decisions[table], above("dealer", dealer) != dealer, differs
+            )
+        is_at_odds = (turn_goes_on & differs) | (goes_on & plan.is_shared[table] & table_differs)
+        rows.require(
+            rows.equal(
+                "table_round", np.where(lasts, rows["table_round"], rounds), "the log gives"
+            ),
+            never(is_at_odds, "one round has two outcomes"),
+        )
+        return starts_round, ~turn_goes_on
+
+    def _check_house(self, rows: Rows, win: Ints) -> None:
+        after = rows["house_cents"] - rows["jackpot"]
+        day, time = (self._above(name, rows[name]) for name in ("day", "time_ms"))
+        house, same_day = self._above("house_cents", after), day == rows["day"]
+        rows.require(
+            rows.equal("house_cents", house * same_day + win + rows["jackpot"], "the log gives")
+        )
+        ended = (day >= 0) & (~same_day | (time != rows["time_ms"]))
+        self._end_instants(day[ended], time[ended], house[ended])
+
+    def _end_instants(self, day: Ints, time: Ints, house: Ints) -> None:
+        """Only the house's balance at the end of an instant counts."""
+        np.minimum.at(self.lowest, day, house)
+        is_broke = house < -self._plan.case.house.bankroll
+        np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
+
+    def finish(self) -> None:
+        if last := self._above.last:
+            self._end_instants(*np.array([[last["day"]], [last["time_ms"]], [last["house_cents"]]]))
+        self._add_give_backs()
+
+    def _add_give_backs(self) -> None:
+        """Each sitting adds to the visit's, and its table bears that as the player stands up."""
+        seats, visits = self._events.sittings, len(self._theos)
+        accounts, theos = Accounts(seats.visit[:-1]), self._seat_theos.copy()
+        for later in np.flatnonzero(np.diff(seats.visit[:-1]) == 0) + 1:
+            theos[later] += theos[later - 1]
+        losses = accounts.post(np.zeros(visits, np.int64), self._seat_losses)
+        page = self._books.page_ending(*self._seated)
+        for name, so_far in given_back(self._plan, seats.group[:-1], theos, losses).items():
+            more = accounts.rise(np.zeros(visits, np.int64), so_far)
+            self.hours[name] = np.zeros(self._books.pages, np.int64)
+            np.add.at(self.hours[name], page[more != 0], more[more != 0])
+
+    def check_visits(self, players: Rows) -> None:
+        visit, lasting = self._events.find(players)[0], self._lasting.by_visit(len(self._rounds))
+        least, most = self._rounds[visit] + lasting[:, visit]
+        may_sit_out = self._plan.has_behaviour[self._events.group[visit]]
+        rounds = players["rounds"].clip(least, np.where(may_sit_out, UNLIMITED, most))
+        sums = {"wagers": self._wagers, "theo_cents": self._theos}
+        bought, cashed = self._events.bought[visit], self._events.cashed[visit]
+        chips = bought + players["end_cents"] - players["start_cents"]
+        players.require(
+            players.equal("end_cents", self._balances[visit], "the log gives"),
+            players.equal("rounds", rounds, "the log gives"),
+            *(
+                players.equal(n, each[visit], "the log gives")
+                for n, each in sums.items()
+                if n in players.block
+            ),
+            players.equal("handle_cents", self._handles[visit], "the log gives"),
+            never(
+                bought > players["start_cents"], "they bought more chips than they could pay for"
+            ),
+            (cashed != chips, lambda row: f"they cashed out {cashed[row]}, but held {chips[row]}"),
+        )

@@ -1,0 +1,13 @@
+"""What a long job has to say as it goes."""
+
+
+class Watcher:
+    """Hears how a job goes. This one says nothing."""
+
+    def note(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def begin(self, done: int, total: int, noun: str = "replications") -> None: ...
+
+    def tick(self, done: float) -> None: ...

@@ -1,0 +1,193 @@
+"""Runs a behaviour: asks it for a player's next bets, and tells it how each round went."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from casino.core.errors import RunError, quote, suggest
+from casino.core.money import UNLIMITED
+from casino.core.names import fold
+from casino.core.streams import numpy_generator
+from casino.engines.building import BetRecords
+from casino.engines.simpy_floor.hosting.betting import Betting, whole_cents
+from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, watched
+from casino.engines.simpy_floor.hosting.views import Move, PlayerView, Result, Wager
+from casino.floor import layout_rounds, rounds
+from casino.floor.layouts import GameBet, Stack
+from casino.floor.state import Floor, GroupState, Player
+from casino.floor.stopping import CHOSE, PLAYING
+from casino.games.own.watchdog import Watchdog
+from casino.games.rounds import Spot
+from casino.scenario.model import Case, Entries
+
+MOST_MOVES_AT_ONCE = 1000
+MOST_IDLE_ROUNDS = 100_000  # in a row, where nothing else would end the visit
+NOT_PLAYED = Result(0, "", ())
+
+
+class Behaviours:
+    """What all the visits of one case share."""
+
+    def __init__(self, case: Case, floor: Floor, watchdog: Watchdog) -> None:
+        self.case, self.floor = case, floor
+        self.pit_names = [pit.name for pit in case.pits]
+        self.bet_names = [bet.logged_name for bet in case.bets.values()]
+        self.step = watched(watchdog)
+        records = BetRecords(case, floor.jackpots)
+        # By group and pit's number.
+        self.betting: dict[GroupState, dict[int, Betting]] = {
+            state: {
+                each.pit.number: Betting(choice, each, partial(records.at, choice.pit, each.pit))
+                for choice, each in zip(group.choices, state.everywhere, strict=True)
+            }
+            for group, state in zip(case.groups, floor.groups, strict=True)
+            if group.behaviour
+        }
+
+
+class Visit:
+    """One player's behaviour. It is asked only when the player is about to bet."""
+
+    def __init__(self, host: Behaviours, player: Player) -> None:
+        self._host, self._floor, self._player = host, host.floor, player
+        self._group, self._pits = host.case.groups[player.group.number], host.betting[player.group]
+        self._generator: Generator[Any, Any, Any] | None = None
+        self._reply: Result | None = None
+        # What it has asked for and has yet to play: a stake or bets, and where.
+        self._request: int | Entries | None = None
+        self._asked_at: Betting | None = None
+        self._picked: Entries = ()  # of the group's `bets`, until it is resolved
+        self._names: list[str] = []  # of the bet on each of the player's stacks
+        self._in_play: list[Stack] = []
+        self._balance = self._idle_rounds = self._moves = self._moved_ms = 0
+
+    def consult(self) -> None:
+        player, betting = self._player, self._pits[self._player.table.pit.number]
+        if betting is not self._asked_at:  # they are at another game now
+            self._reply = self._reply if self._request is None else NOT_PLAYED
+            self._request, self._asked_at, self._picked, self._names = None, betting, (), []
+        self._balance = player.balance
+        try:
+            if self._would_bet():
+                if self._request is None:
+                    self._ask(betting)
+                if self._request is not None:
+                    self._set_up(betting, self._request)
+        except (Exception, SystemExit) as error:
+            raise self._fault(error) from error
+
+    def _would_bet(self) -> bool:
+        floor, player = self._floor, self._player
+        if player.has_layout:
+            return layout_rounds.stays_on(floor, player) and player.leaving_for == PLAYING
+        return rounds.plays_on(floor, player)
+
+    def _ask(self, betting: Betting) -> None:
+        try:
+            request = self._send()
+        except StopIteration:
+            self._stand_up()
+            return
+        if isinstance(request, Move):
+            self._move(str(request.table))
+        elif isinstance(request, Mapping):
+            self._request = betting.entries(request)
+        elif request is None or isinstance(request, str | list | tuple | set):
+            raise Mistake(
+                "yield a stake in cents, a dict of bet: stake, {} to sit the round out, or "
+                f"player.move(table), not {request!r:.60}"
+            )
+        else:
+            self._request = whole_cents(request)
+
+    def _send(self) -> object:
+        host, player, code = self._host, self._player, self._group.behaviour
+        if not self._generator:
+            assert code
+            key = host.case.key(self._group.name, "behaviour")
+            random = partial(numpy_generator, key, self._floor.replication, player.index)
+            view = PlayerView(self._floor, player, host.pit_names, random)
+            self._generator = host.step(partial(code.start, view))
+        reply, self._reply = self._reply, None
+        return host.step(partial(self._generator.send, reply))
+
+    def _stand_up(self) -> None:
+        self._player.deadline_ms, self._player.cut_short = self._floor.now, CHOSE
+
+    def _move(self, name: str) -> None:
+        named = {fold(each.choice.pit.name): each.preference for each in self._pits.values()}
+        if fold(name) not in map(fold, self._host.pit_names):
+            raise Mistake(f"unknown table {quote(name)}; {suggest(name, self._host.pit_names)}")
+        if fold(name) not in named:
+            raise Mistake(f"to move to {name}, the group needs 'at: {{{name}: {{}}}}'")
+        now = self._floor.now
+        self._moves, self._moved_ms = 1 + self._moves * (self._moved_ms == now), now
+        if self._moves > MOST_MOVES_AT_ONCE:
+            raise Mistake("it moves again and again, and never lets time pass")
+        self._player.moving_to = named[fold(name)]
+        self._stand_up()
+
+    def _set_up(self, betting: Betting, request: int | Entries) -> None:
+        player = self._player
+        if not isinstance(request, int):
+            self._names = betting.lay_out(player, request, 1, self._names)
+        elif betting.preference.layouts:
+            self._picked = self._picked or betting.pick(player)
+            self._names = betting.lay_out(player, self._picked, request, self._names)
+        else:
+            betting.stake(player, request)
+
+    def note_bets(self) -> None:
+        """They are down, and the round begins."""
+        player = self._player
+        self._in_play = [stack for stack in player.spread.stacks if stack.is_down]
+
+    def note_result(self) -> None:
+        player, names = self._player, self._host.bet_names
+        settled = [(player.bet, player.spot)] if not player.has_layout else [
+            (stack.bet, stack.spot) for stack in self._in_play if not stack.is_down
+        ]  # fmt: skip
+        self._picked = () if settled else self._picked
+        net = player.balance - self._balance
+        wagers = tuple(Wager(names[b.number], s.stake + s.added, s.payout) for b, s in settled)
+        if self._request is not None:
+            self._reply, self._request = Result(net, self._outcome(settled), wagers), None
+        elif last := self._reply:  # bets that are played out count with the last round
+            self._reply = Result(last.net_cents + net, last.outcome, last.wagers + wagers)
+        self._idle_rounds = 0 if settled else self._idle_rounds + 1
+        if (
+            self._idle_rounds > MOST_IDLE_ROUNDS
+            and min(player.deadline_ms, player.last_round) >= UNLIMITED
+        ):
+            cause = f"it has sat out {MOST_IDLE_ROUNDS:,} rounds, and nothing would end its visit"
+            raise self._fault(Mistake(cause))
+
+    def _outcome(self, settled: list[tuple[GameBet, Spot]]) -> str:
+        table, draws = self._player.table, self._floor.journal.draws
+        game = self._host.case.pits[table.pit.number].game
+        if settled and draws:
+            return game.outcome_in(settled[0][1].outcome, draws)
+        is_seen = game.style.shared and not game.has_decisions
+        return game.outcome_text(table.rules.outcome, []) if is_seen else ""
+
+    def end(self) -> None:
+        """The visit is over. The behaviour hears of its last round, if it has yet to."""
+        try:
+            with suppress(StopIteration):
+                if self._reply:
+                    self._send()
+            if self._generator:
+                self._generator.close()
+        except (Exception, SystemExit) as error:
+            raise self._fault(error) from error
+
+    def _fault(self, error: BaseException) -> RunError:
+        assert self._group.behaviour
+        whose, paused = (
+            f"player {self._player.number} of {self._group.name}",
+            paused_at(self._generator),
+        )
+        return fault(self._host.case, self._floor, self._group.behaviour, whose, error, paused)

@@ -1,0 +1,120 @@
+"""Sets a player up so that the floor's own steps place the bets that a behaviour has asked for.
+
+Those steps then apply the table's limits, the pocket and the cashier, as for any other player.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from numbers import Real
+
+from casino.core.money import MAX_CENTS, UNLIMITED
+from casino.core.pickers import choose
+from casino.engines.simpy_floor.hosting.faults import Mistake
+from casino.floor import visits
+from casino.floor.layouts import GameBet, Stack
+from casino.floor.state import Player, Preference
+from casino.games.playable import Bet
+from casino.games.rounds import Spot
+from casino.scenario.layouts import find_layout_bet, layout_record, odds_without_line
+from casino.scenario.model import Choice, Entries, Entry, place_names
+
+
+def whole_cents(amount: object) -> int:
+    is_number = type(amount) is int or (isinstance(amount, Real) and not isinstance(amount, bool))
+    if not is_number or amount % 1 != 0 or amount < 0:  # type: ignore[operator]
+        raise Mistake(f"a stake must be a whole number of cents, from 0 up, not {amount!r:.60}")
+    return min(int(amount), MAX_CENTS)  # type: ignore[call-overload]
+
+
+class Betting:
+    """Of one group at one pit."""
+
+    def __init__(
+        self, choice: Choice, preference: Preference, game_bet: Callable[[Bet], GameBet]
+    ) -> None:
+        self.choice, self.preference, self._game_bet = choice, preference, game_bet
+        self._own = {bet.logged_name: bet for bet, _ in choice.bets if not bet.backs}
+        self._find = lru_cache(4096)(partial(find_layout_bet, choice.pit.game))
+
+    def entries(self, bets: Mapping[object, object]) -> Entries:
+        """Checks what a behaviour has yielded. A bet of nothing is left out."""
+        entries: dict[str, Entry] = {}
+        for name, amount in bets.items():
+            try:
+                found = self._find(str(name))
+            except ValueError as error:
+                raise Mistake(str(error)) from None
+            # The group's own hand at blackjack carries its way of playing.
+            entry = _entry((self._own.get(found[0].name, found[0]), *found[1:]), amount)
+            if entry.name in entries:
+                raise Mistake(f"the bet {entry.name} is there twice")
+            entries[entry.name] = entry
+        wanted = {name: entry for name, entry in entries.items() if entry.cents}
+        game = self.choice.pit.game
+        if game.style.machine and len(wanted) > 1:
+            raise Mistake(f"{self.choice.pit.name} is a machine, which takes one bet a spin")
+        if game.has_decisions and wanted and "hand" not in wanted:
+            raise Mistake(f"{next(iter(wanted))} is a side bet, so it needs a hand beside it")
+        return tuple(sorted(wanted.values(), key=lambda entry: entry.name != "hand"))
+
+    def pick(self, player: Player) -> Entries:
+        """One of the group's `bets`, or its `layout`, where a round's bets are a layout."""
+        layouts = self.choice.layouts
+        return layouts[choose(self.preference.picker, player.bets_stream) if layouts[1:] else 0]
+
+    def stake(self, player: Player, cents: int) -> None:
+        """On one of the group's `bets`."""
+        player.has_layout = False
+        visits.heed_limits(player)
+        player.staking.unit = cents
+
+    def lay_out(self, player: Player, entries: Entries, stake: int, names: list[str]) -> list[str]:
+        """`names` has the bet of each of the player's stacks. Gives them as they are afterwards."""
+        spread, pit = player.spread, self.preference.pit
+        standing = defaultdict[str, list[Stack]](list)
+        for name, stack in zip(names, spread.stacks, strict=False):
+            standing[name].append(stack)
+        entries = self._with_those_down(entries, standing)
+        spread.layout = layout_record(self.choice.pit, entries, self._game_bet)
+        names = place_names(entries)
+        spread.layout.min_total, spread.layout.max_bet = pit.min_bet, pit.max_bet
+        spread.stacks = [
+            standing[name].pop(0) if standing[name] else _new_stack(player) for name in names
+        ]
+        player.has_layout = player.has_picked = True
+        visits.heed_limits(player)
+        player.staking.unit = max(stake, 1)
+        return names
+
+    def _with_those_down(self, entries: Entries, standing: dict[str, list[Stack]]) -> Entries:
+        """A bet that is down stays until it is resolved, whether or not it is asked for again."""
+        named = {entry.name: entry for entry in entries}
+        for name, stacks in standing.items():
+            if places := max((at for at, each in enumerate(stacks, 1) if each.is_down), default=0):
+                entry = named.get(name) or Entry(self._find(name))
+                named[name] = entry if entry.line else entry._replace(most=max(entry.most, places))
+        for entry in named.values():
+            if entry.line and entry.line not in named:
+                raise Mistake(odds_without_line(entry.bets[0]).replace("'layout: ", "'"))
+        # A layout needs a place, even in a round that is sat out.
+        return tuple(named.values()) or (Entry((next(iter(self._own.values())),)),)
+
+
+def _entry(bets: tuple[Bet, ...], amount: object) -> Entry:
+    """An amount, "max" for odds, or as in a scenario {"stake": amount, "most": count}."""
+    most = 1
+    if isinstance(amount, Mapping) and amount.keys() == {"stake", "most"}:
+        amount, most, allowed = amount["stake"], amount["most"], bets[0].terms.most_at_once
+        if most not in range(1, allowed + 1):
+            raise Mistake(f"'most' can be only from 1 to {allowed} for {bets[0].logged_name}")
+    is_most_odds = bets[0].backs and isinstance(amount, str) and amount == "max"
+    return Entry(bets, UNLIMITED if is_most_odds else whole_cents(amount), most=int(most))
+
+
+def _new_stack(player: Player) -> Stack:
+    spot = Spot()
+    spot.bettor = player.spread.bettor
+    return Stack(spot=spot)

@@ -1,0 +1,47 @@
+"""Turns a mistake in a user's code into one message."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Generator
+from typing import Any
+
+from casino.core.errors import RunError, Where
+from casino.floor.state import Floor
+from casino.games.own.watchdog import Watchdog
+from casino.reading.functions import last_line_of_users
+from casino.scenario.code import Code
+from casino.scenario.model import Case
+from casino.wording.amounts import exact_clock, weekday
+
+LOOPS = "it never yields: one step"
+
+
+class Mistake(ValueError):
+    """The code asked for something that cannot be done."""
+
+
+def watched(watchdog: Watchdog) -> Callable[[Callable[[], Any]], Any]:
+    """Makes a call that is stopped if it loops for ever."""
+    return watchdog.watch(operator.call, LOOPS)
+
+
+def paused_at(generator: Generator[Any, Any, Any] | None) -> Where | None:
+    """The `yield` at which it waits, within any that it has handed over to."""
+    while isinstance(inner := getattr(generator, "gi_yieldfrom", None), Generator):
+        generator = inner
+    frame = getattr(generator, "gi_frame", None)
+    return Where(frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+
+def fault(
+    case: Case, floor: Floor, code: Code, whose: str, error: BaseException, paused: Where | None
+) -> RunError:
+    where = last_line_of_users(error) or paused or code.where
+    kind = "" if isinstance(error, Mistake) or LOOPS in str(error) else f"{type(error).__name__}: "
+    week_ms = case.opening.week_ms + floor.now
+    time = f"{weekday(week_ms)} " * (case.opening.day is not None) + exact_clock(week_ms)
+    day = f"case {case.number}, " * bool(case.settings) + f"replication {floor.replication}"
+    return RunError(
+        f"{where}: {kind}{error} ({whose}, at {time}, {floor.now:,} ms after opening, in {day})"
+    )

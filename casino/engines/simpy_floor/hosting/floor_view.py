@@ -1,0 +1,171 @@
+"""What a user's process sees of the floor, and the changes that it can ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from numbers import Integral, Real
+
+import numpy as np
+import simpy
+
+from casino.core.errors import quote, suggest
+from casino.core.money import MAX_CENTS, UNLIMITED
+from casino.core.names import fold
+from casino.engines.simpy_floor.hosting.faults import Mistake
+from casino.floor.state import Floor, GroupState, PitState
+from casino.reading import limits, values
+from casino.scenario.model import Case
+
+
+def _whole(name: str, value: object, most: int) -> int:
+    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not is_whole or not 0 <= value <= most:  # type: ignore[operator]
+        raise Mistake(f"{name} must be a whole number from 0 to {most:,}, not {value!r:.60}")
+    return int(value)  # type: ignore[call-overload]
+
+
+def _need_duration(floor: Floor, doing: str) -> None:
+    if floor.duration_ms == UNLIMITED:
+        raise Mistake(f"to {doing}, the floor needs a 'duration'")
+
+
+class PitView:
+    """The like tables of one entry under `tables`.
+
+    What is set takes effect in this instant, once every process has had its turn.
+    """
+
+    __slots__ = ("_asked", "_floor", "_pit")
+
+    def __init__(self, floor: Floor, pit: PitState, asked: Callable[[], dict[str, int]]) -> None:
+        self._floor, self._pit, self._asked = floor, pit, asked
+
+    @property
+    def queue(self) -> int:
+        """How many wait for a seat here, even while it is closed."""
+        return self._pit.tickets_held
+
+    @property
+    def seated(self) -> int:
+        return sum(table.seated for table in self._pit.tables)
+
+    @property
+    def wagers(self) -> int:
+        """Settled since the floor opened."""
+        tables = self._pit.tables
+        return self._pit.wagers + sum(b.wagers for t in tables for b in t.books[: t.books_in_use])
+
+    @property
+    def win_cents(self) -> int:
+        tables = self._pit.tables
+        return self._pit.win + sum(b.win for t in tables for b in t.books[: t.books_in_use])
+
+    @property
+    def count(self) -> int:
+        """How many tables are open, during the pit's opening hours."""
+        return self._asked().get("count", self._pit.count)
+
+    @count.setter
+    def count(self, count: int) -> None:
+        if count != self.count:
+            _need_duration(self._floor, "change a count")
+            self._asked()["count"] = _whole("count", count, len(self._pit.tables))
+
+    @property
+    def min_bet_cents(self) -> int:
+        return self._asked().get("min_bet", self._pit.min_bet)
+
+    @min_bet_cents.setter
+    def min_bet_cents(self, cents: int) -> None:
+        self._asked()["min_bet"] = _whole("min_bet_cents", cents, limits.LAYOUT_MINIMUM)
+
+    @property
+    def max_bet_cents(self) -> int | None:
+        """None where there is no maximum."""
+        cents = self._asked().get("max_bet", self._pit.max_bet)
+        return None if cents == UNLIMITED else cents
+
+    @max_bet_cents.setter
+    def max_bet_cents(self, cents: int | None) -> None:
+        most = UNLIMITED if cents is None else _whole("max_bet_cents", cents, MAX_CENTS)
+        if not most:
+            raise Mistake("max_bet_cents must be above zero; to close the pit, set its count to 0")
+        self._asked()["max_bet"] = min(most, self._pit.max_total)
+
+
+class Pits(Mapping[str, PitView]):
+    def __init__(self, views: dict[str, PitView]) -> None:
+        self._views, self._names = views, {fold(name): name for name in views}
+
+    def __getitem__(self, name: str) -> PitView:
+        if fold(str(name)) not in self._names:
+            raise KeyError(f"unknown table {quote(str(name))}; {suggest(str(name), self._views)}")
+        return self._views[self._names[fold(name)]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._views)
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+
+class FloorView:
+    """The argument of a process. A process acts first in its instant, before any round ends."""
+
+    __slots__ = ("_admit", "_case", "_env", "_floor", "_note", "_pits", "_random")
+
+    def __init__(
+        self,
+        case: Case,
+        floor: Floor,
+        env: simpy.Environment,
+        pits: Pits,
+        random: np.random.Generator,
+        admit: Callable[[GroupState], None],
+        note: Callable[[str, float], None],
+    ) -> None:
+        self._case, self._floor, self._env, self._pits = case, floor, env, pits
+        self._random, self._admit, self._note = random, admit, note
+
+    @property
+    def env(self) -> simpy.Environment:
+        """Its time is in milliseconds since the floor opened. All your processes share it."""
+        return self._env
+
+    @property
+    def pits(self) -> Mapping[str, PitView]:
+        return self._pits
+
+    @property
+    def win_cents(self) -> int:
+        """The house's so far."""
+        return self._floor.ledger.win
+
+    @property
+    def random(self) -> np.random.Generator:
+        """This process's own. The seed fixes it, and using it changes no other draw."""
+        return self._random
+
+    def wait(self, duration: str) -> simpy.Event:
+        """Yield this to sleep for a time such as "5min"."""
+        try:
+            return self._env.timeout(values.duration(str(duration)))
+        except ValueError as error:
+            raise Mistake(str(error)) from None
+
+    def admit(self, group: str, count: int = 1) -> None:
+        """So many guests of a group come in now."""
+        _need_duration(self._floor, "admit guests")
+        names = [each.name for each in self._case.groups]
+        for name, state in zip(names, self._floor.groups, strict=True):
+            if fold(name) == fold(str(group)):
+                for _ in range(_whole("the number of guests", count, limits.PLAYERS)):
+                    self._admit(state)
+                return
+        raise Mistake(f"unknown group {quote(str(group))}; {suggest(str(group), names)}")
+
+    def record(self, name: str, value: float) -> None:
+        """A row for `results.records()`."""
+        if not isinstance(value, Real | np.bool_):
+            raise Mistake(f"a recorded value must be a number, not {value!r:.60}")
+        self._note(values.name(str(name)), float(value))

@@ -1,0 +1,37 @@
+"""All that the SimPy floor knows of users' code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from casino.engines.simpy_floor.hosting.behaviours import Behaviours, Visit
+from casino.engines.simpy_floor.hosting.processes import Processes
+from casino.floor.state import Floor, GroupState, Player
+from casino.games.own.watchdog import Watchdog
+from casino.games.rounds import Bettor
+from casino.scenario.model import Case
+
+
+class Host(Watchdog):
+    """Used in a `with` block, during which code that loops for ever is stopped."""
+
+    def __init__(self, case: Case, floor: Floor, record_names: dict[str, int]) -> None:
+        super().__init__()
+        self._case, self._floor, self._record_names = case, floor, record_names
+        self._behaviours = Behaviours(case, floor, self)
+        self.visits: dict[Player, Visit] = {}  # of those with a behaviour
+
+    def welcome(self, player: Player) -> None:
+        if self._case.groups[player.group.number].behaviour:
+            player.has_behaviour, self.visits[player] = True, Visit(self._behaviours, player)
+            if not player.spread.stacks:
+                player.spread.bettor = Bettor(stream=player.draws_stream)
+
+    def see_off(self, player: Player) -> None:
+        if player.has_behaviour:
+            self.visits.pop(player).end()
+
+    def start_processes(self, admit: Callable[[GroupState], None]) -> Processes | None:
+        if not self._case.processes:
+            return None
+        return Processes(self._case, self._floor, self, admit, self._record_names)

@@ -1,0 +1,134 @@
+"""Runs users' processes. They have a SimPy environment of their own, which keeps the floor's time.
+
+So none of their events can come between two of the floor's, and watching changes nothing.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator
+from functools import partial
+from math import ceil
+from typing import Any
+
+import simpy
+from simpy.core import Infinity, SimTime
+from simpy.events import NORMAL, EventPriority
+
+from casino.core.errors import RunError
+from casino.core.streams import numpy_generator
+from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, watched
+from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitView
+from casino.floor import pits
+from casino.floor.books import Book
+from casino.floor.state import Floor, GroupState, PitState
+from casino.games.own.watchdog import Watchdog
+from casino.scenario.code import Code
+from casino.scenario.model import Case
+from casino.wording.amounts import dollars
+
+MOST_EVENTS_AT_ONCE = 100_000
+
+
+class _Environment(simpy.Environment):
+    """It stops a process that never lets time pass, at the line where that asks for its event."""
+
+    events_this_instant = 0
+
+    def schedule(
+        self, event: simpy.Event, priority: EventPriority = NORMAL, delay: SimTime = 0
+    ) -> None:
+        self.events_this_instant += delay < 1
+        if self.events_this_instant == MOST_EVENTS_AT_ONCE:
+            raise Mistake("this process never lets time pass; it must wait for 1 ms or more")
+        super().schedule(event, priority, delay)
+
+
+class Processes:
+    """Those of one replication."""
+
+    def __init__(
+        self,
+        case: Case,
+        floor: Floor,
+        watchdog: Watchdog,
+        admit: Callable[[GroupState], None],
+        record_names: dict[str, int],
+    ) -> None:
+        self._case, self._floor, self._record_names = case, floor, record_names
+        self._env, self._step = _Environment(), watched(watchdog)
+        self._asked = defaultdict[int, dict[str, int]](dict)  # by pit: the changes to make
+        self._running: list[tuple[Code, Generator[Any, Any, Any]]] = []
+        self._latest = case.processes[0]  # to have had its turn
+        views = Pits({
+            pit.name: PitView(floor, state, partial(self._asked.__getitem__, state.number))
+            for pit, state in zip(case.pits, floor.pits, strict=True)
+        })  # fmt: skip
+        uses = Counter[str]()
+        for code in case.processes:
+            uses[code.name] += 1
+            key = case.key(code.name, "process")
+            random = numpy_generator(key, floor.replication, uses[code.name])
+            view = FloorView(case, floor, self._env, views, random, admit, self._note)
+            self._env.process(self._run(code, view))
+
+    def _run(self, code: Code, view: FloorView) -> Generator[simpy.Event, object, None]:
+        """As `yield from`, but it knows whose turn it is, and checks what is yielded."""
+        self._latest = code
+        generator = code.start(view)
+        self._running.append((code, generator))
+        resume: Callable[[], object] = generator.__next__
+        while True:
+            self._latest = code
+            try:
+                event = resume()
+            except StopIteration:
+                return
+            if not isinstance(event, simpy.Event):
+                cause = f'yield an event, such as floor.wait("5min"), not {event!r:.60}'
+                resume = partial(generator.throw, Mistake(cause))
+                continue
+            try:
+                resume = partial(generator.send, (yield event))
+            except Exception as error:  # such as an interrupt, which is the process's to catch
+                resume = partial(generator.throw, error)
+
+    def _note(self, name: str, value: float) -> None:
+        floor, number = self._floor, self._record_names.setdefault(name, len(self._record_names))
+        assert floor.journal.records
+        floor.journal.room -= 1
+        floor.journal.records.write((floor.replication, floor.now, number, value))
+
+    def next_ms(self) -> int | None:
+        return None if (time := self._env.peek()) == Infinity else ceil(time)
+
+    def take_turns(self) -> None:
+        """All that are due now. Then the pits change, through the same steps as for a schedule."""
+        self._env.events_this_instant = 0
+        try:
+            while self._env.peek() <= self._floor.now:
+                self._step(self._env.step)
+            for number, asked in sorted(self._asked.items()):
+                self._change(self._floor.pits[number], asked)
+            self._asked.clear()
+        except (Exception, SystemExit) as error:
+            raise self._fault(error) from error
+
+    def _change(self, pit: PitState, asked: dict[str, int]) -> None:
+        least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)
+        if least > most:
+            name = self._case.pits[pit.number].name
+            raise Mistake(
+                f"the minimum at {name}, {dollars(least)}, is above its maximum, {dollars(most)}"
+            )
+        if "count" in asked:
+            for table in pit.tables:  # each opening takes a book, and a shift may take one more
+                while len(table.books) < table.books_in_use + 2:
+                    table.books.append(Book(handles=[0] * len(pit.edges)))
+            pits.set_count(self._floor, pit, asked["count"])
+        pits.set_limits(self._floor, pit, least, most)
+
+    def _fault(self, error: BaseException) -> RunError:
+        paused = next((paused_at(g) for code, g in self._running if code is self._latest), None)
+        whose = f"the process {self._latest.name}"
+        return fault(self._case, self._floor, self._latest, whose, error, paused)

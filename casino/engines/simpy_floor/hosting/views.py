@@ -1,0 +1,80 @@
+"""What a behaviour sees of its player, and what it gets back from a round."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.floor.state import Floor, Player
+
+
+class Wager(NamedTuple):
+    """One settled bet, as the log has it."""
+
+    bet: str
+    stake_cents: int
+    payout_cents: int  # all that was handed back, stake included
+
+
+class Result(NamedTuple):
+    """Of one round. A round may settle no bet, as when it is sat out, or at craps."""
+
+    net_cents: int  # the player's gain, with any jackpot
+    outcome: str  # as in the log; empty if nothing was drawn for the player to see
+    wagers: tuple[Wager, ...]
+
+
+class Move(NamedTuple):
+    table: str
+
+
+class PlayerView:
+    """The argument of a behaviour. Nothing on it can be set."""
+
+    __slots__ = ("_floor", "_names", "_new_random", "_player", "_random")
+
+    def __init__(
+        self,
+        floor: Floor,
+        player: Player,
+        names: list[str],
+        new_random: Callable[[], np.random.Generator],
+    ) -> None:
+        self._floor, self._player, self._names, self._new_random = floor, player, names, new_random
+        self._random: np.random.Generator | None = None
+
+    @property
+    def balance_cents(self) -> int:
+        """All that the player has, any bets on the layout included."""
+        return self._player.balance
+
+    @property
+    def start_cents(self) -> int:
+        return self._player.plan.bankroll
+
+    @property
+    def rounds(self) -> int:
+        """In this visit so far, also those sat out."""
+        return self._player.rounds
+
+    @property
+    def time_ms(self) -> int:
+        """Since the floor opened."""
+        return self._floor.now
+
+    @property
+    def table(self) -> str:
+        """The name under `tables`, as `move` takes it."""
+        return self._names[self._player.table.pit.number]
+
+    @property
+    def random(self) -> np.random.Generator:
+        """This visit's own. The seed fixes it, and using it changes no other draw."""
+        self._random = self._random or self._new_random()
+        return self._random
+
+    def move(self, table: str) -> Move:
+        """Yield this to stand up and look for a seat there."""
+        return Move(table)

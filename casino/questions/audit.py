@@ -1,0 +1,125 @@
+"""`casino audit`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+from casino.analysis.cautions import FEW_REPLICATIONS
+from casino.analysis.estimates import Moments
+from casino.analysis.luck import Luck
+from casino.auditing.replications import Coverage
+from casino.auditing.run import Audit, audit
+from casino.questions.answer import Answer
+from casino.wording.amounts import counted, dollars, percent
+from casino.wording.text_table import TextTable
+
+UNLIKELY_Z = 4
+
+
+def answer(folder: Path) -> Answer:
+    found = audit(folder)
+    if found.fault:
+        return Answer(_as_json(found), [f"The audit failed: {found.fault}"])
+    return Answer(_as_json(found), [_verdict(found), _table(found), "\n".join(_remarks(found))])
+
+
+def _games(found: Audit) -> list[tuple[int, str, Luck]]:
+    return [(case, *game) for case, games in found.luck.items() for game in games.items()]
+
+
+def _days(found: Audit) -> dict[int, Moments]:
+    gaps = found.gaps.items()
+    return {case: gap for case, gap in gaps if gap.count >= FEW_REPLICATIONS and not isnan(gap.z)}
+
+
+def _verdict(found: Audit) -> str:
+    covered = found.coverage
+    parts = counted(found.parts, "part")
+    days = counted(covered.logged + covered.unlogged, "replication")
+    lines = [
+        f"The audit passed. {parts} match their hashes and row counts, and the totals of {days} "
+        "agree."
+    ]
+    if covered.logged:
+        lines.append(
+            f"In {counted(covered.logged, 'logged replication')}, the payouts, balances and chips "
+            f"of {counted(covered.wagers, 'wager')} were rebuilt, and so was every figure of "
+            "every hour, with its drop, cost and tax."
+        )
+    if covered.unlogged:
+        lines.append(_without_a_log(covered))
+    lines.append(
+        "Not rechecked: the random draws, the pace of play, and the players' choices of table, "
+        "stake, play and when to leave."
+    )
+    return "\n".join(lines)
+
+
+def _without_a_log(covered: Coverage) -> str:
+    def bounded(count: int) -> str:
+        return f" (only within bounds in {count:,} of them)" if count else ""
+
+    return (
+        f"In {counted(covered.unlogged, 'unlogged replication')}, each hour's tax was rechecked, "
+        f"as were its open time and cost{bounded(covered.closing_bounded)} and each table's total "
+        f"drop{bounded(covered.drop_bounded)}. Their payouts, theoretical win, lowest balance and "
+        "split of play into hours were not; see `casino replay`."
+    )
+
+
+def _table(found: Audit) -> TextTable | str:
+    rows = []
+    for case, game, luck in _games(found):
+        amounts = map(dollars, (luck.win, luck.expected, luck.sd))
+        z = "n/a" if isnan(luck.z) else f"{luck.z:+.2f}"
+        rows.append([str(case), game, f"{luck.wagers:,}", *amounts, z])
+    headers = ["Case", "Game", "Wagers", "Win", "Expected win", "SD", "z-score"]
+    return TextTable(headers, rows, labels=2) if rows else ""
+
+
+def _remark(luck: Luck) -> str:
+    if few := luck.dominance:
+        cause = f"{counted(few.few, 'round')}: {percent(few.share, 0)}"
+        return f"a few wagers dominate the variance ({cause}), so z can mislead"
+    if not abs(luck.z) > UNLIKELY_Z:
+        return ""
+    if luck.z_for_jackpots > UNLIKELY_Z:
+        return "this far from expectation is very unlikely"
+    return "single payouts are so large here that such a z can be luck"
+
+
+def _remarks(found: Audit) -> Iterator[str]:
+    for case, game, luck in _games(found):
+        if remark := _remark(luck):
+            yield f"Case {case}, {game}: {remark}."
+    for case, causes in found.theo_is_off.items():
+        yield f"Case {case} has no z-score over its replications. {' '.join(causes)}"
+    if found.has_jackpots and found.luck:
+        yield "The table above is of the games alone, without their jackpots."
+    if any(luck.given_up for _, _, luck in _games(found)):
+        yield "The table above adds what was given up to the expected win."
+    for case, gap in _days(found).items():
+        doubt = ", but a few of them dominate the variance" if gap.dominance else ""
+        days = counted(gap.count, "replication")
+        yield f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{doubt}."
+
+
+def _as_json(found: Audit) -> dict[str, Any]:
+    games = [
+        {
+            "case": case, "game": game, "wagers": luck.wagers, "win_cents": luck.win,
+            "expected_cents": luck.expected, "sd_cents": luck.sd, "z": luck.z,
+            "remark": _remark(luck),
+        }
+        for case, game, luck in _games(found)
+    ]  # fmt: skip
+    return {
+        "ok": not found.fault,
+        "fault": found.fault,
+        "wagers": found.wagers,
+        "games": games,
+        "z_over_days": {case: gap.z for case, gap in _days(found).items()},
+    }

@@ -1,0 +1,309 @@
+"""`casino check`: what was read, so that a misread file is seen at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+from casino.batch.forecast import Forecast, forecast, size_warnings
+from casino.batch.shards import plan_job, why_not_compiled
+from casino.batch.watcher import Watcher
+from casino.exact.odds import short_fraction
+from casino.floor.stopping import is_priced_out
+from casino.floor.strategies import BOLD, FLAT
+from casino.games.reels.machines import Machine
+from casino.questions.answer import Answer, Parts
+from casino.questions.case_rows import rows_of, table_of
+from casino.reading.values import DAY_MS, HOUR_MS
+from casino.scenario.arrivals import expected_arrivals
+from casino.scenario.loading import Source, load_scenario
+from casino.scenario.long_run import (
+    fullest_total,
+    lasts,
+    loss_a_round,
+    placings,
+    plan_of,
+    typical_stake,
+)
+from casino.scenario.model import Case, Choice, Group, Scenario
+from casino.scenario.overrides import Setting
+from casino.scenario.playing import counts_cards
+from casino.scenario.workload import workload
+from casino.wording import roughly
+from casino.wording.amounts import clock, counted, dollars, one_in, percent
+from casino.wording.text_table import TextTable
+
+MOST_PEAKS = MOST_STEPS = 3  # shown in a table
+
+
+class GroupRow(NamedTuple):
+    group: str
+    at_start: int
+    expected_arrivals: float
+    peak_per_hour: float
+    peak_times: tuple[str, ...]
+
+
+class ReelsRow(NamedTuple):
+    game: str
+    strips: str
+    stops: tuple[int, ...]
+
+
+class ScheduleRow(NamedTuple):
+    table: str
+    key: str
+    schedule: tuple[tuple[str, float], ...]  # from the opening, with money in dollars
+
+
+class JackpotRow(NamedTuple):
+    jackpot: str
+    table: str
+    bet: str
+    chance: Fraction
+    seed_cents: int
+    contribution: Fraction
+
+
+class BetRow(NamedTuple):
+    group: str
+    table: str
+    game: str
+    bet: str
+    edge: Fraction
+
+
+class LayoutRow(NamedTuple):
+    group: str
+    table: str
+    rounds_per_hour: float
+    loss_per_round: float  # in dollars, as is the next
+    loss_per_hour: float
+    holds: str  # what the figures take for granted
+
+
+Row = TypeVar("Row", GroupRow, ReelsRow, ScheduleRow, JackpotRow, BetRow, LayoutRow)
+
+
+def answer(
+    source: Source, settings: Sequence[Setting], allow_python: bool, watcher: Watcher
+) -> Answer:
+    scenario = load_scenario(source, settings, allow_python)
+    job = forecast(scenario, *plan_job(scenario, 1, "auto", None))  # as `casino run` would play it
+    warnings = [*scenario.warnings, *size_warnings(scenario, job, "auto")]
+    for warning in warnings:
+        watcher.warn(warning)
+    if reason := why_not_compiled(scenario):
+        watcher.note(
+            f"{reason}. It was loaded but not tried, and the estimate leaves out what it does"
+        )
+    return Answer(_as_json(scenario, job) | {"warnings": warnings}, _parts(scenario, job))
+
+
+def _as_json(scenario: Scenario, job: Forecast) -> dict[str, object]:
+    return {
+        "name": scenario.name,
+        "cases": len(scenario.cases),
+        "replications": scenario.replications,
+        "groups": _listed(rows_of(scenario, _groups)),
+        "reels": _listed(rows_of(scenario, _reels)),
+        "schedules": [
+            row | {"schedule": dict(each.schedule)}
+            for rows in [rows_of(scenario, _schedules)]
+            for each, row in zip(rows, _listed(rows), strict=True)
+        ],
+        "jackpots": [
+            row | {key: str(row[key]) for key in ("chance", "contribution")}
+            for row in _listed(rows_of(scenario, _jackpots))
+        ],
+        "bets": [bet | {"edge": str(bet["edge"])} for bet in _listed(rows_of(scenario, _bets))],
+        "layouts": _listed(rows_of(scenario, _layouts)),
+        "by_case": [
+            {
+                "case": case.number,
+                "settings": dict(case.settings),
+                "estimated_wagers": round(workload(case).wagers),
+            }
+            for case in scenario.cases
+        ],
+        "estimate": {key: round(value) for key, value in job._asdict().items()}
+        | {"seconds": round(job.seconds, 2)},
+    }
+
+
+def _listed(rows: Mapping[Row, list[int]]) -> list[dict[str, object]]:
+    return [{**row._asdict(), "cases": cases} for row, cases in rows.items()]
+
+
+def _parts(scenario: Scenario, job: Forecast) -> Parts:
+    cases = [[str(c.number), c.label, roughly.count(workload(c).wagers)] for c in scenario.cases]
+    size = f"{counted(len(cases), 'case')}, {counted(scenario.replications, 'replication')}"
+    group_headers = ["Group", "At the start", "Expected arrivals", "Peak rate", "Peak time"]
+    reel_headers = ["Game", "Strips", "Stops on each reel"]
+    schedule_headers = ["Table", "Key", "Schedule"]
+    jackpot_headers = ["Jackpot", "Table", "Bet", "Chance", "Seed", "Contribution"]
+    bet_headers = ["Group", "Table", "Game", "Bet", "House edge", "exactly"]
+    layout_headers = ["Group", "Table", "Rounds an hour", "Expected loss a round", "an hour", ""]
+    return [
+        f"{scenario.name} is valid: {size}.",
+        TextTable(["Case", "Settings", "Wagers a replication (estimate)"], cases, labels=2)
+        if len(cases) > 1
+        else "",
+        table_of(scenario, rows_of(scenario, _groups), group_headers, _group_cells, labels=1),
+        table_of(scenario, rows_of(scenario, _reels), reel_headers, _reel_cells, labels=3),
+        table_of(scenario, rows_of(scenario, _schedules), schedule_headers, _steps, labels=3),
+        table_of(scenario, rows_of(scenario, _jackpots), jackpot_headers, _jackpot_cells, labels=3),
+        table_of(scenario, rows_of(scenario, _bets), bet_headers, _bet_cells, labels=4),
+        table_of(scenario, rows_of(scenario, _layouts), layout_headers, _layout_cells, labels=2),
+        f"Estimate: {roughly.count(job.wagers)} wagers in all, a log of "
+        f"{roughly.size(job.log_bytes)} in a run folder of {roughly.size(job.total_bytes)}, and "
+        f"{roughly.time(job.seconds)} of play on {counted(job.workers, 'core')}.",
+    ]
+
+
+def _groups(case: Case) -> Iterator[GroupRow]:
+    for group in case.groups:
+        expected = round(float(expected_arrivals(group.arrivals, case.duration_ms)), 6)
+        yield GroupRow(group.name, group.count, expected, *_peak(case, group))
+
+
+def _peak(case: Case, group: Group) -> tuple[float, tuple[str, ...]]:
+    """The highest rate while the floor is open, and the times of day at which it holds."""
+    if not group.arrivals:
+        return 0, ()
+    period_ms = group.arrivals.period_ms
+    day = list(group.arrivals.spans(min(case.duration_ms, period_ms)))
+    peak = max((rate for _, _, rate in day), default=0)
+    spans: list[list[int]] = []
+    for start, end in ((start, end) for start, end, rate in day if rate and rate == peak):
+        if spans and spans[-1][1] == start:
+            spans[-1][1] = end
+        else:
+            spans.append([start, end])
+    if len(spans) > 1 and spans[-1][1] - spans[0][0] == period_ms < case.duration_ms:
+        _, spans[-1][1] = spans.pop(0)  # it goes on into the next day
+    times = (
+        f"{case.opening.time(start, period_ms > DAY_MS)}-{clock(case.opening.clock_ms + end)}"
+        for start, end in spans
+    )
+    return float(peak * HOUR_MS), ("all day",) if spans == [[0, DAY_MS]] else tuple(times)
+
+
+def _group_cells(row: GroupRow) -> list[str]:
+    if not row.peak_per_hour:
+        return [row.group, f"{row.at_start:,}", "0", "", ""]
+    times = ", ".join(row.peak_times[:MOST_PEAKS]) + ", ..." * (len(row.peak_times) > MOST_PEAKS)
+    rate = f"{_figure(row.peak_per_hour)}/h"
+    return [row.group, f"{row.at_start:,}", _figure(row.expected_arrivals), rate, times]
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def _reels(case: Case) -> Iterator[ReelsRow]:
+    for name, game in case.games.items():
+        if isinstance(game, Machine):
+            yield ReelsRow(name, "base game", tuple(map(len, game.base.strips)))
+            if game.feature.spins:
+                yield ReelsRow(name, "free spins", tuple(map(len, game.free.strips)))
+
+
+def _reel_cells(row: ReelsRow) -> list[str]:
+    return [row.game, row.strips, ", ".join(map(str, row.stops))]
+
+
+def _schedules(case: Case) -> Iterator[ScheduleRow]:
+    for pit in case.pits:
+        keyed = {"count": pit.counts, "min_bet": pit.min_bets, "max_bet": pit.max_bets}
+        for key, schedule in (entry for entry in keyed.items() if not entry[1].is_steady):
+            steps = (
+                (
+                    case.opening.time(ms, schedule.period_ms > DAY_MS),
+                    n if key == "count" else n / 100,
+                )
+                for ms, n in schedule.steps
+            )
+            yield ScheduleRow(pit.name, key, tuple(steps))
+
+
+def _steps(row: ScheduleRow) -> list[str]:
+    def shown(value: float) -> str:
+        return f"{value:,}" if row.key == "count" else dollars(100 * value)
+
+    steps, values = row.schedule, [value for _, value in row.schedule]
+    text = ", ".join(f"{time} {shown(value)}" for time, value in steps[:MOST_STEPS])
+    if len(steps) > MOST_STEPS:
+        text += f", ... ({len(steps)} steps, from {shown(min(values))} to {shown(max(values))})"
+    return [row.table, row.key, text]
+
+
+def _jackpots(case: Case) -> Iterator[JackpotRow]:
+    for choice in (choice for group in case.groups for choice in group.choices):
+        if jackpot := choice.pit.jackpot:
+            for bet, _ in choice.bets:
+                yield JackpotRow(
+                    jackpot.name, choice.pit.name, "any" if jackpot.chance else bet.name,
+                    jackpot.chance_on(choice.pit.game, bet), jackpot.seed, jackpot.contribution,
+                )  # fmt: skip
+
+
+def _jackpot_cells(row: JackpotRow) -> list[str]:
+    return [*row[:3], one_in(row.chance), dollars(row.seed_cents), percent(row.contribution)]
+
+
+def _bets(case: Case) -> Iterator[BetRow]:
+    for group in case.groups:
+        for choice in group.choices:
+            for bet, edge in _edges(choice).items():
+                yield BetRow(group.name, choice.pit.name, choice.pit.game.name, bet, edge)
+
+
+def _bet_cells(row: BetRow) -> list[str]:
+    return [row.group, row.table, row.game, row.bet, percent(row.edge, 3), short_fraction(row.edge)]
+
+
+def _edges(choice: Choice) -> dict[str, Fraction]:
+    """By family, where the members placed have one edge; and that of the whole mix."""
+    edges: dict[str, Fraction] = {}
+    for family in dict.fromkeys(bet.family for bet, _ in choice.bets):
+        members = {bet.name: bet.edge for bet, _ in choice.bets if bet.family == family}
+        is_whole = (
+            len(members) == len(choice.pit.game.families[family])
+            and len(set(members.values())) == 1
+        )
+        edges |= {family: next(iter(members.values()))} if is_whole else members
+    return edges | ({"(their mix)": choice.edge} if len(edges) > 1 and not choice.layout else {})
+
+
+def _layouts(case: Case) -> Iterator[LayoutRow]:
+    """For one player who never runs short, at the table's quickest and slowest pace."""
+    for group in (group for group in case.groups if not group.behaviour):
+        for choice in (choice for choice in group.choices if len(choice.layouts) == 1):
+            stake, manner, holds = typical_stake(group, choice), choice.manner, []
+            plan = plan_of(group, choice, group.traits.bankroll.typical, stake)
+            if manner.strategy == BOLD or is_priced_out(plan, choice.pit.min_bet):
+                continue
+            if counts_cards(choice):
+                continue  # it would leave out all that counting gains
+            if manner.strategy != FLAT or not manner.base.is_fixed:
+                holds.append(f"while the stake is {dollars(stake)}")
+            if not choice.pit.min_bets.is_steady:
+                holds.append("at the lowest minimum")
+            placed = placings(choice, stake)
+            is_cut = choice.layout and fullest_total(placed) > choice.pit.max_total
+            if is_cut and any(lasts(each.bet) for each in placed):
+                holds.append("before max_total cuts it")
+            loss = loss_a_round(choice, stake) / 100
+            paces = choice.pit.paces.values()
+            for pace_ms in dict.fromkeys([min(paces), max(paces)]):
+                rounds = HOUR_MS / pace_ms
+                figures = rounds, round(loss, 8), round(loss * rounds, 8)
+                yield LayoutRow(group.name, choice.pit.name, *figures, ", ".join(holds))
+
+
+def _layout_cells(row: LayoutRow) -> list[str]:
+    each = f"{'-' * (row.loss_per_round < 0)}${abs(row.loss_per_round):,.4f}"
+    hourly = dollars(100 * row.loss_per_hour)
+    return [row.group, row.table, _figure(row.rounds_per_hour), each, hourly, row.holds]

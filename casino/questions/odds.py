@@ -1,0 +1,330 @@
+"""`casino odds`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from math import ceil, floor
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from casino.batch.watcher import Watcher
+from casino.core.errors import ScenarioError, quote
+from casino.core.streams import fresh_seed
+from casino.exact import odds as exact
+from casino.exact import totals
+from casino.exact.odds import Odds, Simulation
+from casino.exact.target_edge import target_pay
+from casino.games.blackjack.game import HAND, Blackjack, Decimal, Way, chart_of
+from casino.games.blackjack.ways import read_way
+from casino.games.catalogue import load_game
+from casino.games.counting.pay_table import PayTable
+from casino.games.playable import Bet, Playable, Tick
+from casino.games.reels.machines import VideoMachine
+from casino.questions import blackjack_odds
+from casino.questions.answer import Answer, Parts, as_html, as_text
+from casino.reading import values
+from casino.reading.notes import collecting_warnings
+from casino.reading.tree import from_python, option
+from casino.scenario.warnings import game_warnings
+from casino.wording.amounts import counted, duration, number, one_in, percent
+from casino.wording.text_table import TextTable
+
+MOST_ROWS = 80
+TRIAL_S, VERY_LONG_S = 1, 600
+REPLACEMENT = {
+    True: "Draws are with replacement: each item goes back before the next is taken.",
+    False: "Draws are without replacement: an item stays out until the round ends.",
+}
+LASTING = (
+    "The house edge is for each bet resolved, and a push counts as one. The edge a round shares "
+    "it over the rounds in which the bet works; Rounds is their mean number."
+)
+Listed = dict[str, list[Bet]]
+Piece = tuple[Mapping[str, object], Parts]  # for JSON, and for people
+
+
+Typed = str | float | None  # an option, from a command or from a program
+
+
+@dataclass(frozen=True)
+class Question:
+    game: object
+    simulate: str | int
+    seed: Typed
+    bet: str | None
+    plays: Typed
+    observed: Typed
+    target_edge: Typed
+    outcome: str | None
+    play: object
+    plot: Path | None
+    par: Path | None
+    chart: Path | None
+    allow_python: bool
+
+
+@dataclass(frozen=True, repr=False)
+class AnsweredOdds(Odds):
+    """The last three are as `--json` has them, and are None unless they were asked for."""
+
+    _parts: Parts = field(default_factory=list)
+    house_ahead: dict[str, Any] | None = None
+    observed: dict[str, Any] | None = None
+    target_edge: dict[str, Any] | None = None
+
+    def __repr__(self) -> str:
+        return as_text([super().__repr__(), *self._parts])
+
+    def _repr_html_(self) -> str:
+        return as_html([self.game, exact.odds_table(self), *self._parts])
+
+
+def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
+    """For the command, and for a program."""
+    simulate = option("--simulate", question.simulate, values.whole(0, exact.MOST_PLAYS))
+    seed = option("--seed", question.seed, values.seed)
+    plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
+    edge = option("--target-edge", question.target_edge, _signed(values.probability))
+    observed = option("--observed", question.observed, _observed_return)
+    if observed is not None and not plays:
+        raise ScenarioError("--observed goes with --plays, the number of bets that it came from")
+    if question.outcome is not None and edge is None:
+        raise ScenarioError("--outcome goes with --target-edge")
+    game = load_game(question.game, question.allow_python)
+    listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
+    way = _way(game, question, watcher)
+    if isinstance(game, Blackjack) and HAND in listed:
+        listed[HAND] = [game.hand(way)]
+    for warning in game_warnings(game, [bet for name in listed for bet in listed[name]]):
+        watcher.warn(warning)
+    seed = fresh_seed() if seed is None else seed
+    odds = exact.find_odds(game, listed, simulate, seed, partial(_shown, watcher))
+    pieces: list[Piece] = [({}, [f"{game.name}: exact odds, per unit staked"])]
+    if isinstance(game, PayTable) and game.replaces is not None:
+        pieces.append(({"replace": game.replaces}, [REPLACEMENT[game.replaces]]))
+    pieces.append((exact.as_json(odds), _describe(game, odds)))
+    if isinstance(game, Blackjack):
+        pieces.append(({"play": way.style}, blackjack_odds.notes(game, way, odds)))
+    asked: list[Piece] = [_ahead(game, listed, plays)] if plays else []
+    if plays and observed is not None:
+        asked.append(_observed(game, listed, plays, observed))
+    if edge is not None:
+        asked.append(_target(game, listed, edge, question.outcome))
+    asked += [({}, [line]) for line in _write_files(question, game, way, listed, odds)]
+    content, parts = _joined(asked)
+    return Answer(*_joined(pieces + asked)), AnsweredOdds(
+        **vars(odds), _parts=_simulation(game, odds) + parts, **content
+    )
+
+
+def _joined(pieces: list[Piece]) -> tuple[dict[str, Any], Parts]:
+    content = {key: value for own, _ in pieces for key, value in own.items()}
+    return content, [part for _, parts in pieces for part in parts]
+
+
+def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
+    if isinstance(game, Blackjack):
+        given = None if question.play is None else from_python(question.play, "--play")
+        with collecting_warnings() as warnings:
+            way = read_way(
+                given,
+                game,
+                question.play if isinstance(question.play, str) else "your own",
+                Fraction(),
+            )
+        for warning in warnings:
+            watcher.warn(warning)
+        return way
+    for name in ("--play",) * (question.play is not None) + ("--chart",) * bool(question.chart):
+        raise ScenarioError(
+            f"{name} is for blackjack: a player has no decisions to set at {game.name}"
+        )
+    return Way()
+
+
+def _write_files(
+    question: Question, game: Playable, way: Way, listed: Listed, odds: Odds
+) -> Iterator[str]:
+    if question.par:
+        from casino.exact.par import write_par
+
+        write_par(game, question.par)
+        yield f"PAR sheet: {question.par}"
+    if question.plot:
+        from casino.report.odds_chart import plot_odds
+
+        plot_odds(game, listed, odds, question.plot)
+        yield f"Figure: {question.plot}"
+    if question.chart and isinstance(game, Blackjack):
+        from casino.report.blackjack_chart import write_chart
+
+        how, rules = blackjack_odds.way_in_words(way), blackjack_odds.rules_in_words(game)
+        title = f"{game.name}, {how}: {rules}"
+        write_chart(chart_of(game.stated, way), title, question.chart)
+        yield f"Chart: {question.chart}" + " (basic strategy, without the index plays)" * way.counts
+
+
+@contextmanager
+def _shown(watcher: Watcher, noun: str, total: int) -> Iterator[Tick]:
+    """Show a stage's progress, and warn if its first second says that it will take very long."""
+    began: float | None = None
+    timed, is_judged = 0, False
+
+    def tick(count: int) -> None:
+        nonlocal began, timed, is_judged
+        watcher.tick(count)
+        if began is None:
+            began = monotonic()  # not sooner, since the first plays may wait for the compiler
+        elif not is_judged and (timed := timed + count) and monotonic() - began >= TRIAL_S:
+            is_judged, whole_s = True, (monotonic() - began) * total / timed
+            if whole_s > VERY_LONG_S:
+                watcher.warn(
+                    f"{total:,} {noun} will take about {duration(1000 * whole_s)}. Ctrl-C stops "
+                    "them; a hundredth as many would give ten times the standard error"
+                )
+
+    watcher.begin(0, total, noun)
+    yield tick
+
+
+def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
+    return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
+
+
+def _describe(game: Playable, odds: Odds) -> Parts:
+    long = {
+        name: bet.edge
+        for name, bet in odds.bets.items()
+        if not exact.short_fraction(bet.edge) and not isinstance(bet.edge, Decimal)
+    }
+    parts: Parts = [
+        exact.odds_table(odds),
+        "\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()),
+        _distribution(odds),
+    ]
+    if game.bets_last:
+        parts.insert(1, LASTING)
+    if isinstance(game, VideoMachine) and game.free_spins_a_wager:
+        parts.append(
+            "Edge, hit rate and SD include the free spins. The top payout and the distribution "
+            "are of one paid spin."
+        )
+    if len(odds.bets) == 1 and 1 < len(odds.outcomes) <= MOST_ROWS:
+        parts.append(_outcomes(game, odds))
+    return parts + _simulation(game, odds)
+
+
+def _simulation(game: Playable, odds: Odds) -> Parts:
+    if not (simulated := odds.simulated):
+        return []
+    plays = "bets of each kind, played out" if game.bets_last else "plays"
+    heading = f"{simulated.plays:,} {plays} with real draws, seed {simulated.seed}"
+    return [heading, _side_by_side(odds, simulated)]
+
+
+def _distribution(odds: Odds) -> str | TextTable:
+    rows = [
+        [name, number(amount), percent(chance, 4), one_in(chance)]
+        for name, bet in odds.bets.items()
+        for amount, chance in bet.distribution.items()
+    ]
+    if len(rows) > MOST_ROWS:
+        return "The distribution of results is long; see it with --plot, --json or --bet."
+    return TextTable(["Bet", "Hands back", "Chance", ""], rows) if rows else ""
+
+
+def _outcomes(game: Playable, odds: Odds) -> TextTable:
+    noun, rows = game.style.outcome_noun, []
+    for outcome, chance in odds.outcomes.items():
+        rows.append([outcome, percent(chance, 4), one_in(chance)])
+        if simulated := odds.simulated:
+            error = float(chance * (1 - chance) / simulated.plays) ** 0.5
+            rows[-1] += [
+                percent(simulated.outcomes[outcome] / simulated.plays, 4),
+                percent(error, 4),
+            ]
+    headers = [noun[0].upper() + noun[1:], "Exact", "", "Simulated", "Standard error"]
+    return TextTable(headers[: len(rows[0])], rows)
+
+
+def _side_by_side(odds: Odds, simulated: Simulation) -> TextTable:
+    rows = []
+    for name, seen in simulated.bets.items():
+        edge = float(odds.bets[name].edge)
+        edges = [percent(share, 3) for share in (edge, seen.edge, seen.se)]
+        apart = f"{(seen.edge - edge) / seen.se:+.2f}" if seen.se else ""
+        rows.append([name, *edges, apart, percent(seen.hit_rate), f"{seen.sd:,.4f}"])
+    edge_headers = ["Exact edge", "Simulated", "Standard error", "Errors apart"]
+    return TextTable(["Bet", *edge_headers, "Hit rate", "SD"], rows)
+
+
+def _ahead(game: Playable, listed: Listed, plays: int) -> Piece:
+    found = {
+        name: exact.house_ahead(exact.returns_of(game, bets), plays)
+        for name, bets in listed.items()
+    }
+    rows = [
+        [name, percent(chance, 1), "" if is_exact else "(approximate)"]
+        for name, (chance, is_exact) in found.items()
+    ]
+    content = {
+        name: {"chance": chance, "exact": is_exact} for name, (chance, is_exact) in found.items()
+    }
+    table = TextTable(["Bet", f"House ahead after {counted(plays, 'flat bet')}", ""], rows)
+    return {"house_ahead": {"plays": plays, "bets": content}}, [table]
+
+
+def _observed_return(text: str) -> Fraction:
+    share = values.ratio(text, "a return, such as 81%")
+    if share > 1 and not re.search("[%/]", text):
+        raise ValueError(f"{quote(text)} is ambiguous as a return; write it with a % sign")
+    return share
+
+
+def _observed(game: Playable, listed: Listed, plays: int, share: Fraction) -> Piece:
+    rows, content = [], {}
+    for name, bets in listed.items():
+        returns = exact.returns_of(game, bets)
+        chance, is_exact = totals.at_most(returns, plays, share * plays)
+        content[name] = {"chance_at_most": chance, "exact": is_exact}
+        shown = [percent(chance, 3), one_in(chance)] if chance > 1e-15 else ["", "under 1 in 10^15"]
+        rows.append([name, percent(returns.mean), *shown, "" if is_exact else "(approximate)"])
+    first = next(iter(content))
+    question = f"Chance of {percent(share)} or less in {counted(plays, 'flat bet')}"
+    return (
+        {
+            "observed": {
+                "return": float(share),
+                "plays": plays,
+                "bet": first,
+                **content[first],
+                "bets": content,
+            }
+        },
+        [TextTable(["Bet", "Mean return", question, "", ""], rows)],
+    )
+
+
+def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None) -> Piece:
+    found = target_pay(game, next(iter(listed.values()))[0], edge, outcome)
+    net = found.returned - 1
+    pays = f"{net} to 1" if net >= 0 else f"{found.returned} for 1"
+    outcomes = "; ".join(found.outcomes[:3]) + "; ..." * (len(found.outcomes) > 3)
+    lines = [
+        f"For an edge of {percent(edge)} on {found.bet}, the outcome {outcomes} must pay {pays}."
+    ]
+    if net.denominator > 1 and net > 0:
+        lines.append(f"That is about {number(net)} to 1.")
+        lines += [
+            f"At {n} to 1 the edge is {percent(found.edge_at(n + 1), 3)}."
+            for n in (floor(net), ceil(net))
+            if n
+        ]
+    content = {"bet": found.bet, "edge": str(edge), "outcomes": found.outcomes, "pays": pays}
+    return {"target_edge": content}, ["\n".join(lines)]

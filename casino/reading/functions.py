@@ -1,0 +1,87 @@
+"""Users' Python: loading a file, reading parameters for a function, and placing its faults."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import sysconfig
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+from casino.core.errors import Where
+from casino.reading import values
+from casino.reading.tree import Node
+
+LIBRARIES = (
+    *{sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")},
+    str(Path(__file__).parents[1]),
+    "<frozen",
+)
+BUNDLED = str(Path(__file__).parents[1] / "scenario" / "bundled")
+
+
+def is_users(file: str) -> bool:
+    """Whether code in this file is neither Python's, nor a library's, nor this package's."""
+    is_library = file.startswith(tuple(f"{each}{sep}" for each in LIBRARIES for sep in "/\\ "))
+    return file.startswith(BUNDLED) or not (is_library or "site-packages" in file)
+
+
+def last_line_of_users(error: BaseException) -> Where | None:
+    """SimPy raises a copy of a process's error, so the causes are searched too."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return Where(error.filename, error.lineno or 0)
+    frames = traceback.extract_tb(error.__traceback__)
+    for frame in (frame for frame in reversed(frames) if is_users(frame.filename)):
+        return Where(frame.filename, frame.lineno or 0)
+    return last_line_of_users(error.__cause__) if error.__cause__ else None
+
+
+def _signed(parse: Callable[[str], Fraction | int]) -> Callable[[str], Fraction | int]:
+    return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
+
+
+PARSERS: dict[type, Callable[[str], object]] = {
+    bool: values.boolean,
+    int: _signed(values.whole(0, 10**18)),
+    float: lambda text: float(_signed(values.ratio)(text)),
+    Fraction: _signed(values.ratio),
+    str: str,
+}
+
+
+def stated_type(node: Node, about: inspect.Parameter) -> object:
+    """Text, read as the type of the parameter's annotation or default. Otherwise it stays text."""
+    for kind, parse in PARSERS.items():
+        is_kind = about.annotation in (kind, kind.__name__) or type(about.default) is kind
+        if is_kind and kind is not str:
+            return node.read(parse)
+    return node.plain()
+
+
+def argument(node: Node, about: inspect.Parameter | None) -> object:
+    """As the parameter's annotation says, or else as the value looks."""
+    for kind, parse in PARSERS.items():
+        if about and about.annotation in (kind, kind.__name__):
+            return node.read(parse)
+        if about and about.annotation is about.empty and type(about.default) is kind:
+            with suppress(ValueError):
+                return node.read(parse)
+    if isinstance(node.value, dict):
+        entries = node.value.values()
+        return {_as_it_looks(entry.key): argument(entry, None) for entry in entries}
+    if isinstance(node.value, list):
+        return [argument(item, None) for item in node.value]
+    return _as_it_looks(node.value)
+
+
+def _as_it_looks(text: str) -> object:
+    words = {"true": True, "false": False, "null": None}
+    if text.casefold() in words:
+        return words[text.casefold()]
+    with suppress(ValueError):
+        if not re.fullmatch(r"0\d+", text):  # such as the pocket 00
+            return PARSERS[int if re.fullmatch(r"-?[\d_,]+", text) else float](text)
+    return text
