@@ -140,7 +140,7 @@ def growth(bench: Bench) -> None:
         files = [bench.scratch / f"{size}.yaml" for size in (1, most // 10, most)]
         for file in files:
             file.write_text(json.dumps(floor(int(file.stem))))
-        for engine, days in ((EVENTS, 1), (FAST, 2000)):
+        for engine, days in ((EVENTS, 1), (FAST, 400)):
             one, tenth, whole = bench.median(
                 *(bench.run(file, days, *UNLOGGED, BARE, *engine) for file in files)
             )

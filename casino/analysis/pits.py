@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from math import nan
 
@@ -60,7 +61,7 @@ def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str,
             ratios[at][1].add(
                 of["win_cents"], of["handle_cents" if pit.game.style.machine else "drop_cents"]
             )
-    length = _days_a_replication(run, case, warm_up_ms)
+    units, length = _units(run, case), _days_a_replication(run, case, warm_up_ms)
     return {
         pit.name: {
             "occupancy": occupancy.share(days),
@@ -68,13 +69,22 @@ def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str,
             **{name: each.pad(days).estimate for name, each in means.items()},
             "win_per_unit_per_day_cents": Estimate(
                 *(
-                    cents / (pit.most_tables * length or nan)
+                    cents / (units[pit.name] * length or nan)
                     for cents in means["win_cents"].estimate
                 )
             ),
         }
         for pit, means, (occupancy, hold) in zip(pits, moments, ratios, strict=True)
     }
+
+
+def _units(run: Run, case: int) -> Counter[str]:
+    """By pit: its tables, with any further ones that a user's process opened."""
+    stated = run.scenario.cases[case]
+    labels = {label for pit in stated.pits for label in pit.labels[: pit.most_tables]}
+    for block in run.scan("hours", "table", case) if stated.processes else ():
+        labels.update(block["table"].names[code] for code in np.unique(block["table"].codes))
+    return Counter(stated.tables[label].name for label in labels)
 
 
 def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:

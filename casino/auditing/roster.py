@@ -81,7 +81,7 @@ class OpenTime:
 
     def check(self, earliest: Ints, latest: Ints) -> None:
         """The two bound the time at which the house went broke on each day."""
-        if self._plan.case.processes:  # which may set any count
+        if any(pit.spare for pit in self._plan.case.pits):  # a process may set any count
             return
         for at, pit in enumerate(self._plan.case.pits[number] for number in self._pits):
             least, most = (self._due(pit, until) for until in (earliest, latest))

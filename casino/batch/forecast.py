@@ -84,6 +84,8 @@ def _unlogged_bytes(case: Case) -> float:
 
 def size_warnings(scenario: Scenario, job: Forecast, engine: str) -> list[str]:
     """One warning, or none. It names the likeliest cause first."""
+    if any(group.behaviour for case in scenario.cases for group in case.groups):
+        return []  # it may end a visit at any time, so the estimate says little
     if job.seconds < LONG_S and job.total_bytes < LARGE_BYTES:
         return []
     return [

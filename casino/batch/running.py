@@ -128,7 +128,7 @@ def replay(
             raise RunError(
                 f"the replay in {out} differs from the stored run: {column} is {second[0]}, not "
                 f"{first[0]}. The run was made by casino-sim {run.manifest.version}"
-                + ". Its Python code may use randomness or memory of its own"
+                + ". Its Python code may have changed, or may use randomness or memory of its own"
                 * bool(scenario.cases[case].codes)
             )
     return again

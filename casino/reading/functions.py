@@ -13,6 +13,7 @@ from pathlib import Path
 
 from casino.core.errors import Where
 from casino.reading import values
+from casino.reading.notes import is_stored_run
 from casino.reading.tree import Node
 
 LIBRARIES = (
@@ -62,7 +63,17 @@ def stated_type(node: Node, about: inspect.Parameter) -> object:
 
 
 def argument(node: Node, about: inspect.Parameter | None) -> object:
-    """As the parameter's annotation says, or else as the value looks."""
+    """What a program gave stays as it is. Text is read as annotated, or else as it looks."""
+    if node.given and not is_stored_run():
+        return node.given[0]
+    if (
+        about
+        and re.search(r"\bstr\b", str(about.annotation))
+        and not re.search(r"int|float", str(about.annotation))
+    ):
+        return (
+            None if node.value == "null" and about.annotation not in (str, "str") else node.plain()
+        )
     for kind, parse in PARSERS.items():
         if about and about.annotation in (kind, kind.__name__):
             return node.read(parse)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import isfinite, ulp
 from numbers import Number
@@ -32,7 +32,13 @@ class Node:
     where: Where
     key: str = ""  # as written
     folder: Path = Path()  # where relative paths start
-    code: Callable[..., Any] | None = None  # a function from a program; `value` names it
+    # What a program gave, as the only item, for a value that is handed on to its own function.
+    given: tuple[object, ...] = field(default=(), compare=False)
+
+    @property
+    def code(self) -> Callable[..., Any] | None:
+        """A function from a program. `value` names it."""
+        return self.given[0] if self.given and callable(self.given[0]) else None
 
     def error(self, cause: str) -> ScenarioError:
         return ScenarioError(cause, self.where)
@@ -116,7 +122,8 @@ class Node:
         raise self.error(f"unknown {noun} {quote(self.text)}; {suggest(self.text, choices)}")
 
     def with_entry(self, key: str, entry: Node) -> Node:
-        return replace(self, value={**self.entries, fold(key): replace(entry, key=key)})
+        entries = {**self.entries, fold(key): replace(entry, key=key)}
+        return replace(self, value=entries, given=self.given if self.code else ())
 
     def plain(self) -> Plain:
         """The tree as dicts, lists and text, fit for JSON."""
@@ -149,6 +156,9 @@ def from_python(data: object, source: str, most_values: float = limits.EXPANDED_
     count = 0
 
     def convert(value: Any, where: Where, key: str, depth: int) -> Node:
+        return replace(as_node(value, where, key, depth), given=(value,))
+
+    def as_node(value: Any, where: Where, key: str, depth: int) -> Node:
         nonlocal count
         count += 1
         if depth > limits.NESTING or count > most_values:
@@ -169,7 +179,7 @@ def from_python(data: object, source: str, most_values: float = limits.EXPANDED_
             return replace(game, key=key, where=where)
         if callable(value):
             name = Node(function_name(value), where, "function")
-            return Node({"function": name}, where, key, code=value)
+            return Node({"function": name}, where, key)
         return Node(_as_text(value, where), where, key)
 
     return convert(data, Where(source), "", 0)

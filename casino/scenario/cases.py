@@ -48,7 +48,7 @@ def read_case(
         jackpots = _read_jackpots(section)
         pits, tables = _read_pits(section, games, jackpots, opening)
         processes = section.get("processes", lambda node: _read_processes(node, loader), [])
-        if processes and duration != UNLIMITED:
+        if any(code.may_open for code, _ in processes) and duration != UNLIMITED:
             spare = max(10, limits.SPARE_TABLES * 20 // max(20, len(pits)))
             pits = {name: pit and replace(pit, spare=spare) for name, pit in pits.items()}
         _check_tables(section, pits)

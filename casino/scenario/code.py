@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import inspect
 import pickle
+import re
 import runpy
 import sys
 from collections.abc import Callable, Generator
@@ -22,7 +23,7 @@ from casino.reading.tree import Node, gather
 from casino.scenario.fingerprints import fingerprint
 
 Function = Callable[..., Generator[Any, Any, Any]]
-OWN_KEYS = ("file", "function", "sha256", "may_move")  # any other is a parameter
+OWN_KEYS = ("file", "function", "sha256", "may_move", "may_open")  # any other is a parameter
 NEEDS_LEAVE = (
     "this runs Python code. If you trust its file, add --allow-python (allow_python=True in a "
     "program)"
@@ -42,16 +43,21 @@ class Code:
     name: str
     sha256: str
     may_move: bool  # as a behaviour, it may call `player.move`
+    may_open: bool  # as a process, it may set a pit's `count`
     function: Function | None = None
     arguments: dict[str, object] = field(default_factory=dict)
     path: str = ""
 
     def start(self, view: object) -> Generator[Any, Any, Any]:
-        """Each start has its own copy of the arguments, so that no visit can affect the next."""
+        """Each start has its own copy of the arguments, and of any object that is called.
+
+        So no visit can affect the next.
+        """
         assert self.function
-        generator = self.function(view, **deepcopy(self.arguments))
+        function, arguments = deepcopy((self.function, self.arguments))
+        generator = function(view, **arguments)
         if not isinstance(generator, Generator):
-            raise TypeError(f"{self.name} must be a generator function: it has no 'yield'")
+            raise TypeError(f"{self.name} must be a generator function: one with a 'yield'")
         return generator
 
     @property
@@ -63,17 +69,16 @@ class Code:
         """For a worker, which may have no way to import the function, as from a notebook."""
         import cloudpickle
 
-        module = sys.modules.get(getattr(self.function, "__module__", ""))
-        is_own = module and functions.is_users(getattr(module, "__file__", None) or "<frozen ")
+        modules = fingerprint(self.function).modules
         try:
-            if is_own:
+            for module in modules:
                 cloudpickle.register_pickle_by_value(module)
             return _unpacked, (cloudpickle.dumps(vars(self)),)
         except (pickle.PicklingError, TypeError) as error:
             cause = f"{self.name} cannot be sent to a worker ({error}); use one worker"
             raise RunError(f"{self.where}: {cause}") from None
         finally:
-            if is_own:
+            for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
@@ -99,9 +104,10 @@ class Loader:
         entries, named = node.entries, node.entries["function"]
         name = named.entries["function"].text if named.code else named.text
         if is_stored_run():
-            sha256, may_move = entries["sha256"].text, entries["may_move"].read(values.boolean)
+            sha256 = entries["sha256"].text
+            may_move, may_open = (entries[key].read(values.boolean) for key in OWN_KEYS[3:])
             if not (found := self._known.get((sha256, name))):
-                return Code(name, sha256, may_move), node.plain()
+                return Code(name, sha256, may_move, may_open), node.plain()
         elif given := node.code or named.code:
             found = Found(given, fingerprint(given).sha256)
         elif "file" not in entries:
@@ -113,7 +119,15 @@ class Loader:
             cause = "seems to use a shared random generator, which no seed fixes"
             warn(node.where, f"{name} {cause}; use player.random or floor.random")
         arguments = _arguments(node, name, found.function)
-        code = Code(name, found.sha256, "move" in seen.names, found.function, arguments, found.path)
+        code = Code(
+            name,
+            found.sha256,
+            "move" in seen.names,
+            seen.sets_count,
+            found.function,
+            arguments,
+            found.path,
+        )
         stored = {
             entry.key: entry.plain() for key, entry in entries.items() if key not in OWN_KEYS[1:]
         }
@@ -121,6 +135,7 @@ class Loader:
             "function": name,
             "sha256": code.sha256,
             "may_move": str(code.may_move),
+            "may_open": str(code.may_open),
         }
 
     def from_file(self, file: Node, function: Node) -> Found:
@@ -129,7 +144,7 @@ class Loader:
         sha256, path = hash_of(file.path, file.where), file.path
         if path not in self._files:
             try:
-                self._files[path] = runpy.run_path(str(path))
+                self._files[path] = _run_file(path)
             except (Exception, SystemExit) as error:
                 where = functions.last_line_of_users(error) or Where(str(path))
                 raise ScenarioError(f"{type(error).__name__}: {error}", where) from error
@@ -141,8 +156,35 @@ class Loader:
 
 
 def hash_of(path: Path, named_at: Where) -> str:
-    """Of its text, so that other line ends are no change."""
-    return hashlib.sha256(read_text(path, named_at).encode()).hexdigest()
+    """Of its text and that of the files beside it that it imports. Line ends do not count."""
+    digest = hashlib.sha256()
+    for text in _texts(path, named_at).values():
+        digest.update(text.encode())
+    return digest.hexdigest()
+
+
+def _texts(path: Path, named_at: Where) -> dict[Path, str]:
+    texts, waiting = dict[Path, str](), [path]
+    while waiting:
+        if (file := waiting.pop()) not in texts:
+            texts[file] = read_text(file, named_at)
+            lines = re.findall(r"(?m)^\s*(?:from\s+(\w+)|import\s+([\w, ]+))", texts[file])
+            names = re.findall(r"\w+", " ".join(" ".join(line) for line in lines))
+            waiting += filter(Path.is_file, (path.with_name(f"{name}.py") for name in names))
+    return texts
+
+
+def _run_file(path: Path) -> dict[str, Any]:
+    """It can import the files beside it. They are read afresh, as they were for the hash."""
+    beside = [file.stem for file in list(_texts(path, Where(str(path))))[1:]]
+    for name in beside:
+        if functions.is_users(getattr(sys.modules.get(name), "__file__", None) or "<frozen "):
+            del sys.modules[name]
+    sys.path.insert(0, str(path.parent))
+    try:
+        return runpy.run_path(str(path))
+    finally:
+        sys.path.remove(str(path.parent))
 
 
 def _arguments(node: Node, name: str, function: Function) -> dict[str, object]:

@@ -2,38 +2,54 @@
 
 from __future__ import annotations
 
+import dis
 import hashlib
 import inspect
+import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from random import Random
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import NamedTuple
+
+import numpy as np
 
 from casino.reading.functions import is_users
 
 CONSTANTS = (int, float, str, bytes, Fraction, type(None))
+GENERATORS = (Random, np.random.Generator, np.random.RandomState)
 
 
 class Fingerprint(NamedTuple):
     sha256: str
     names: frozenset[str]  # of all that it looks up, such as attributes
     draws_for_itself: bool  # from Python's or NumPy's shared generator, which no seed fixes
+    sets_count: bool  # it may assign to an attribute of that name
+    modules: list[ModuleType]  # the user's own, from which it takes anything
 
 
 def fingerprint(function: object) -> Fingerprint:
     """It takes in the user's other functions that this one uses, and the constants that they read.
 
-    Lists and other things that can change are left out, since a run may well change them.
+    Lists and the like count where they are arguments or attributes, which each visit has copied.
+    Elsewhere they are left out, since a run may well change them.
     """
     walk = _Walk()
     text = "\n".join(walk.parts(function, ()))
-    return Fingerprint(hashlib.sha256(text.encode()).hexdigest(), frozenset(walk.names), walk.draws)
+    return Fingerprint(
+        hashlib.sha256(text.encode()).hexdigest(),
+        frozenset(walk.names),
+        walk.draws,
+        walk.sets_count,
+        list(walk.modules.values()),
+    )
 
 
 class _Walk:
     def __init__(self) -> None:
         self.names, self._seen, self.draws = set[str](), list[object](), False
+        self.sets_count, self.modules = False, dict[str, ModuleType]()
 
     def parts(self, value: object, names: tuple[str, ...]) -> Iterator[str]:
         """`names` are those that the code which holds the value looks up."""
@@ -54,11 +70,18 @@ class _Walk:
 
     def _held_by(self, value: object, names: tuple[str, ...]) -> tuple[object, ...]:
         owner = getattr(value, "__self__", None)
-        self.draws |= type(owner).__name__ in ("Random", "RandomState")
+        self.draws |= any(isinstance(each, GENERATORS) for each in (owner, value))
+        self._note_module(value if isinstance(value, ModuleType) else inspect.getmodule(value))
         if isinstance(value, CodeType):
+            steps = {
+                (step.opname, step.argval)
+                for step in dis.get_instructions(value)
+                if isinstance(step.argval, str)
+            }
+            self.sets_count |= ("STORE_ATTR", "count") in steps or "setattr" in value.co_names
             return value.co_code, value.co_names, value.co_consts
         if isinstance(value, partial):
-            return value.func, value.args, tuple(sorted(value.keywords.items()))
+            return value.func, _frozen(value.args), _frozen(value.keywords)
         if isinstance(value, MethodType):
             return value.__func__, value.__self__
         if isinstance(value, ModuleType):
@@ -68,7 +91,16 @@ class _Walk:
         if isinstance(value, FunctionType):
             return self._held_by_function(value)
         kind = value if isinstance(value, type) else type(value)
-        return tuple(each for each in vars(kind).values() if isinstance(each, FunctionType))
+        members = [each for base in kind.__mro__ for each in vars(base).values()]
+        methods = [each for each in members if isinstance(each, FunctionType)]
+        is_own = any(is_users(method.__code__.co_filename) for method in methods)
+        attributes = {} if kind is value else getattr(value, "__dict__", {})
+        return (*methods, _frozen(attributes)) if is_own else ()
+
+    def _note_module(self, module: ModuleType | None) -> None:
+        is_loaded = module and sys.modules.get(module.__name__) is module
+        if module and is_loaded and is_users(getattr(module, "__file__", None) or "<frozen "):
+            self.modules[module.__name__] = module
 
     def _held_by_function(self, function: FunctionType) -> tuple[object, ...]:
         if not is_users(function.__code__.co_filename):
@@ -77,11 +109,19 @@ class _Walk:
         self.names.update(names)
         return (
             function.__code__,
-            function.__defaults__,
-            tuple(sorted((function.__kwdefaults__ or {}).items())),
+            _frozen([function.__defaults__, function.__kwdefaults__]),
             tuple(inspect.getclosurevars(function).nonlocals.values()),
             tuple(function.__globals__.get(name) for name in names),
         )
+
+
+def _frozen(value: object) -> object:
+    """With tuples in place of lists, dicts and arrays."""
+    if isinstance(value, dict):
+        return _frozen(list(value.items()))
+    if isinstance(value, np.ndarray | np.generic):
+        return _frozen(value.tolist())
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

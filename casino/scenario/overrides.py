@@ -39,7 +39,7 @@ def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:
         if isinstance(node.value, list) and steps[0] in map(str, range(len(node.value))):
             items, at = node.value.copy(), int(steps[0])
             items[at] = within(items[at], steps[1:], (*above, steps[0]))
-            return replace(node, value=items)
+            return replace(node, value=items, given=())
         if not node.is_mapping:
             raise setting.value.error(f"{'.'.join(above)} has no part {quote(steps[0])}")
         for key, rest in _matches(node, steps, above, setting):

@@ -158,6 +158,10 @@ def _one_case(question: Question, watcher: Watcher) -> Scenario:
         scenario = load_scenario(question.source, settings, question.allow_python)
     for warning in scenario.warnings:
         watcher.warn(warning)
+    for code in (code for code in scenario.cases[0].processes if code.may_open):
+        raise ScenarioError(
+            f"the process {code.name} sets counts, and would overrule any roster; leave it out"
+        )
     if scenario.cases[0].duration_ms == UNLIMITED:
         raise ScenarioError("a roster goes by the hour, so the scenario needs a 'duration'")
     return scenario

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import casino
 from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Memory
+from casino.core.records import portable
 from casino.engines import compiled
 from casino.floor.books import Book
 
@@ -165,6 +166,23 @@ def read_past_the_end(book):
 def test_a_read_past_the_end_is_caught():
     with pytest.raises(IndexError):
         read_past_the_end(Memory().copy(Book(handles=[1])))
+
+
+@portable
+def book_if_open(book):
+    if book.is_closed:
+        return None
+    return book
+
+
+@Kernel
+def is_itself(book):
+    return book_if_open(book) is book and book is book_if_open(book)
+
+
+def test_a_record_that_might_have_been_none_is_still_itself():
+    assert is_itself(Memory().copy(Book(handles=[])))
+    assert not is_itself(Memory().copy(Book(handles=[], is_closed=True)))
 
 
 def test_a_crowd_that_is_woken_all_at_once():

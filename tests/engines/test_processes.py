@@ -53,19 +53,16 @@ def watcher(floor, every_ms: int = MINUTE):
 
 
 def test_a_process_that_only_watches_changes_nothing():
-    compared = 0
-    for scenario in (*map(numbered_floor, range(1, 50, 2)), *map(week_floor, range(25))):
-        # Guests wait for a pit with no tables only if something might open one.
-        if all(table["count"] for table in scenario["tables"].values()) or not scenario["duration"]:
-            every_ms = 1 if "ms" in str(scenario["duration"]) else MINUTE
-            process = {"function": watcher, "every_ms": every_ms}
-            plain, watched = (
-                played("simpy_floor", each, range(1)).results
-                for each in (scenario, scenario | {"processes": [process]})
+    for scenario in (*map(numbered_floor, range(1, 40, 2)), *map(week_floor, range(20))):
+        every_ms = 1 if "ms" in str(scenario["duration"]) else MINUTE
+        plain, watched = (
+            played("simpy_floor", each, range(1)).results
+            for each in (
+                scenario,
+                scenario | {"processes": {"function": watcher, "every_ms": every_ms}},
             )
-            assert watched["records"] and plain == watched | {"records": []}
-            compared += 1
-    assert compared > 30
+        )
+        assert watched["records"] and plain == watched | {"records": []}
 
 
 def test_the_view_is_true_at_every_instant(run):
@@ -120,6 +117,10 @@ def test_a_table_may_open_many_times_in_an_hour(run):
 
     results = run(evening({"count": 1}, processes=[fidget]), replications=2)
     assert results.hours(replication=1).open_ms.sum() == 6 * HOUR and casino.audit(results).ok
+    figures = results.tables().iloc[0]
+    assert figures.win_per_unit_per_day == figures.win / 2
+    with pytest.raises(casino.ScenarioError, match="would overrule any roster"):
+        casino.staff(evening({}, processes=[fidget]))
 
 
 def test_the_audit_holds_bets_to_the_limits_that_a_process_set(run):

@@ -117,3 +117,17 @@ def test_a_cluster_that_cannot_serve(scheduler, workers, run, monkeypatch):
     monkeypatch.setattr(cluster, "WAIT_FOR_WORKERS_S", 0.1)
     with pytest.raises(casino.RunError, match="no workers"):
         run("classic", scheduler=scheduler.scheduler_address)
+
+
+def test_workers_need_no_file_of_a_users_code(scheduler, start_worker, run):
+    def drifter(player):
+        while True:
+            yield int(player.random.integers(10_000, 20_000))
+
+    start_worker("a")
+    options = {"set": {"players.slot_players.behaviour": drifter, "players.*.rounds": 20}}
+    here, there = (
+        run("classic", replications=3, log="all", scheduler=address, **options)
+        for address in (None, scheduler.scheduler_address)
+    )
+    same_rows(here.path, there.path)

@@ -105,8 +105,59 @@ def test_parameters_keep_their_types(run):
         "h": 2.5,
         "Z": 0,
     }
+    given |= {"i": ["7", "24"], "j": (1, len)}
     run(one_table("prime", behaviour={"function": f, **given}))
     assert seen == given
+
+
+def test_parameters_from_a_file(cli, write):
+    write("own.py", "def f(player, a, b: list[str], c=1, **d):\n    print(a, b, c, d)\n    yield 1")
+    keys = "function: f, a: [-3, 25%, 00, red, null], b: [7, 24], c: 2.5, D: true"
+    out = cli("run", write("s.yaml", BEHAVIOUR.replace("function: f", keys)), "--allow-python").out
+    assert "[-3, 0.25, '00', 'red', None] ['7', '24'] 2.5 {'D': True}" in out
+
+
+def test_the_files_that_it_imports_are_part_of_the_code(cli, write):
+    write("sub/own.py", "import stakes\ndef f(player):\n    yield stakes.unit()")
+    helper, scenario = (
+        write("sub/stakes.py", "def unit(): return 500"),
+        write("sub/s.yaml", BEHAVIOUR),
+    )
+    run = partial(cli, "run", scenario, "--allow-python", "--out", "r", "--replications", 2)
+    assert run("--workers", 2).status == 0
+    helper.write_text("def unit(): return 1000")
+    assert "other Python code" in run("--resume").err
+    assert run("--overwrite").status == 0
+    assert set(casino.load("r").players().handle_cents) == {1000}
+
+
+class Climber:
+    def __init__(self, stakes):
+        self.stakes = stakes
+
+    def __call__(self, player):
+        self.stakes.append(2 * self.stakes[-1])
+        yield self.stakes[-1]
+
+
+def test_an_object_starts_afresh_and_its_attributes_are_hashed(run):
+    results = run(one_table("prime", count=3, behaviour=Climber([100])))
+    assert list(results.players().handle_cents) == [200] * 3
+    with pytest.raises(casino.ScenarioError, match="has changed"):
+        casino.replay(results.path, 0, code=Climber([900]))
+
+
+@pytest.mark.parametrize(
+    "line", ["x.pits['t'].min_bet_cents = 20_000", "x.env.process(_ for _ in [5])"]
+)
+def test_the_right_one_of_two_processes_is_blamed(cli, write, line):
+    write(
+        "own.py",
+        f"def f(x):\n    {line}\n    yield x.wait('1h')\ndef g(x):\n    yield x.wait('1h')",
+    )
+    scenario = PROCESS.replace("}]", "}, {file: own.py, function: g}]")
+    error = cli("run", write("s.yaml", scenario), "--allow-python").err
+    assert "own.py, line 2: " in error and "(the process f," in error
 
 
 def test_only_playing_needs_the_code_and_leave_to_run_it(cli, write):

@@ -169,8 +169,14 @@ def _is_none(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 @lower_builtin(operator.is_, RecordType, RecordType)
+@lower_builtin(operator.is_, RecordType, types.Optional)
+@lower_builtin(operator.is_, types.Optional, RecordType)
 def _is_same(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.icmp_unsigned("==", *values)
+    """Left to itself, Numba says that values of two types are never the same."""
+    record = next(kind for kind in signature.args if isinstance(kind, RecordType))
+    pairs = zip(values, signature.args, strict=True)
+    addresses = (context.cast(builder, value, kind, record) for value, kind in pairs)
+    return builder.icmp_unsigned("==", *addresses)
 
 
 @unbox(RecordType)

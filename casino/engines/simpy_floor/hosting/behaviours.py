@@ -95,6 +95,8 @@ class Visit:
             self._move(str(request.table))
         elif isinstance(request, Mapping):
             self._request = betting.entries(request)
+        elif isinstance(request, Generator):
+            raise Mistake("to hand over to another generator, write 'yield from'")
         elif request is None or isinstance(request, str | list | tuple | set):
             raise Mistake(
                 "yield a stake in cents, a dict of bet: stake, {} to sit the round out, or "
@@ -127,7 +129,7 @@ class Visit:
         self._moves, self._moved_ms = 1 + self._moves * (self._moved_ms == now), now
         if self._moves > MOST_MOVES_AT_ONCE:
             raise Mistake("it moves again and again, and never lets time pass")
-        self._player.moving_to = named[fold(name)]
+        self._player.moving_to, self._reply = named[fold(name)], NOT_PLAYED
         self._stand_up()
 
     def _set_up(self, betting: Betting, request: int | Entries) -> None:
@@ -177,7 +179,7 @@ class Visit:
         """The visit is over. The behaviour hears of its last round, if it has yet to."""
         try:
             with suppress(StopIteration):
-                if self._reply:
+                if self._reply and self._reply is not NOT_PLAYED:
                     self._send()
             if self._generator:
                 self._generator.close()

@@ -28,7 +28,10 @@ def watched(watchdog: Watchdog) -> Callable[[Callable[[], Any]], Any]:
 
 def paused_at(generator: Generator[Any, Any, Any] | None) -> Where | None:
     """The `yield` at which it waits, within any that it has handed over to."""
-    while isinstance(inner := getattr(generator, "gi_yieldfrom", None), Generator):
+    # Python 3.11 can crash if a running generator is asked what it has handed over to.
+    while not getattr(generator, "gi_running", True) and isinstance(
+        inner := getattr(generator, "gi_yieldfrom", None), Generator
+    ):
         generator = inner
     frame = getattr(generator, "gi_frame", None)
     return Where(frame.f_code.co_filename, frame.f_lineno) if frame else None

@@ -37,7 +37,10 @@ class PitView:
 
     __slots__ = ("_asked", "_floor", "_pit")
 
-    def __init__(self, floor: Floor, pit: PitState, asked: Callable[[], dict[str, int]]) -> None:
+    def __init__(
+        self, floor: Floor, pit: PitState, asked: Callable[[bool], dict[str, int]]
+    ) -> None:
+        """`asked` gives the changes that are yet to be made, and is told if one is being added."""
         self._floor, self._pit, self._asked = floor, pit, asked
 
     @property
@@ -63,26 +66,26 @@ class PitView:
     @property
     def count(self) -> int:
         """How many tables are open, during the pit's opening hours."""
-        return self._asked().get("count", self._pit.count)
+        return self._asked(False).get("count", self._pit.count)
 
     @count.setter
     def count(self, count: int) -> None:
         if count != self.count:
             _need_duration(self._floor, "change a count")
-            self._asked()["count"] = _whole("count", count, len(self._pit.tables))
+            self._asked(True)["count"] = _whole("count", count, len(self._pit.tables))
 
     @property
     def min_bet_cents(self) -> int:
-        return self._asked().get("min_bet", self._pit.min_bet)
+        return self._asked(False).get("min_bet", self._pit.min_bet)
 
     @min_bet_cents.setter
     def min_bet_cents(self, cents: int) -> None:
-        self._asked()["min_bet"] = _whole("min_bet_cents", cents, limits.LAYOUT_MINIMUM)
+        self._asked(True)["min_bet"] = _whole("min_bet_cents", cents, limits.LAYOUT_MINIMUM)
 
     @property
     def max_bet_cents(self) -> int | None:
         """None where there is no maximum."""
-        cents = self._asked().get("max_bet", self._pit.max_bet)
+        cents = self._asked(False).get("max_bet", self._pit.max_bet)
         return None if cents == UNLIMITED else cents
 
     @max_bet_cents.setter
@@ -90,7 +93,7 @@ class PitView:
         most = UNLIMITED if cents is None else _whole("max_bet_cents", cents, MAX_CENTS)
         if not most:
             raise Mistake("max_bet_cents must be above zero; to close the pit, set its count to 0")
-        self._asked()["max_bet"] = min(most, self._pit.max_total)
+        self._asked(True)["max_bet"] = min(most, self._pit.max_total)
 
 
 class Pits(Mapping[str, PitView]):

@@ -15,7 +15,7 @@ import simpy
 from simpy.core import Infinity, SimTime
 from simpy.events import NORMAL, EventPriority
 
-from casino.core.errors import RunError
+from casino.core.errors import RunError, Where
 from casino.core.streams import numpy_generator
 from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, watched
 from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitView
@@ -28,12 +28,19 @@ from casino.scenario.model import Case
 from casino.wording.amounts import dollars
 
 MOST_EVENTS_AT_ONCE = 100_000
+Process = Generator[Any, Any, Any]
 
 
 class _Environment(simpy.Environment):
     """It stops a process that never lets time pass, at the line where that asks for its event."""
 
     events_this_instant = 0
+    adopt: Callable[[Process], Process]  # wraps each process that a user's code starts
+
+    def process(self, generator: Process) -> simpy.Process:
+        if not isinstance(generator, Generator):
+            raise Mistake("env.process takes a generator, as in env.process(child(floor))")
+        return simpy.Process(self, self.adopt(generator))
 
     def schedule(
         self, event: simpy.Event, priority: EventPriority = NORMAL, delay: SimTime = 0
@@ -58,10 +65,12 @@ class Processes:
         self._case, self._floor, self._record_names = case, floor, record_names
         self._env, self._step = _Environment(), watched(watchdog)
         self._asked = defaultdict[int, dict[str, int]](dict)  # by pit: the changes to make
-        self._running: list[tuple[Code, Generator[Any, Any, Any]]] = []
-        self._latest = case.processes[0]  # to have had its turn
+        self._env.adopt = lambda child: self._run(self._latest[0], child)
+        # The last to have had its turn, and by pit the last to have asked for a change.
+        self._latest: tuple[Code, Process | None] = case.processes[0], None
+        self._askers: dict[int, tuple[Code, Where | None]] = {}
         views = Pits({
-            pit.name: PitView(floor, state, partial(self._asked.__getitem__, state.number))
+            pit.name: PitView(floor, state, partial(self._changes, state.number))
             for pit, state in zip(case.pits, floor.pits, strict=True)
         })  # fmt: skip
         uses = Counter[str]()
@@ -70,20 +79,26 @@ class Processes:
             key = case.key(code.name, "process")
             random = numpy_generator(key, floor.replication, uses[code.name])
             view = FloorView(case, floor, self._env, views, random, admit, self._note)
-            self._env.process(self._run(code, view))
+            simpy.Process(self._env, self._start(code, view))
 
-    def _run(self, code: Code, view: FloorView) -> Generator[simpy.Event, object, None]:
+    def _changes(self, pit: int, is_asking: bool) -> dict[str, int]:
+        if is_asking:
+            self._askers[pit] = self._latest[0], paused_at(self._latest[1])
+        return self._asked[pit]
+
+    def _start(self, code: Code, view: FloorView) -> Process:
+        self._latest = code, None
+        yield from self._run(code, code.start(view))
+
+    def _run(self, code: Code, generator: Process) -> Process:
         """As `yield from`, but it knows whose turn it is, and checks what is yielded."""
-        self._latest = code
-        generator = code.start(view)
-        self._running.append((code, generator))
         resume: Callable[[], object] = generator.__next__
         while True:
-            self._latest = code
+            self._latest = code, generator
             try:
                 event = resume()
-            except StopIteration:
-                return
+            except StopIteration as stop:
+                return stop.value
             if not isinstance(event, simpy.Event):
                 cause = f'yield an event, such as floor.wait("5min"), not {event!r:.60}'
                 resume = partial(generator.throw, Mistake(cause))
@@ -108,11 +123,14 @@ class Processes:
         try:
             while self._env.peek() <= self._floor.now:
                 self._step(self._env.step)
-            for number, asked in sorted(self._asked.items()):
-                self._change(self._floor.pits[number], asked)
-            self._asked.clear()
         except (Exception, SystemExit) as error:
-            raise self._fault(error) from error
+            raise self._fault(error, self._latest[0], paused_at(self._latest[1])) from error
+        for number, asked in sorted(self._asked.items()):
+            try:
+                self._change(self._floor.pits[number], asked)
+            except Mistake as error:
+                raise self._fault(error, *self._askers[number]) from None
+        self._asked.clear()
 
     def _change(self, pit: PitState, asked: dict[str, int]) -> None:
         least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)
@@ -122,13 +140,13 @@ class Processes:
                 f"the minimum at {name}, {dollars(least)}, is above its maximum, {dollars(most)}"
             )
         if "count" in asked:
+            if not self._case.pits[pit.number].spare:  # the reader saw no such line in the code
+                raise Mistake("set a count in the process's own code, as in 'pit.count = 3'")
             for table in pit.tables:  # each opening takes a book, and a shift may take one more
                 while len(table.books) < table.books_in_use + 2:
                     table.books.append(Book(handles=[0] * len(pit.edges)))
             pits.set_count(self._floor, pit, asked["count"])
         pits.set_limits(self._floor, pit, least, most)
 
-    def _fault(self, error: BaseException) -> RunError:
-        paused = next((paused_at(g) for code, g in self._running if code is self._latest), None)
-        whose = f"the process {self._latest.name}"
-        return fault(self._case, self._floor, self._latest, whose, error, paused)
+    def _fault(self, error: BaseException, code: Code, paused: Where | None) -> RunError:
+        return fault(self._case, self._floor, code, f"the process {code.name}", error, paused)
