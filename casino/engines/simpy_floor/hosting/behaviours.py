@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 from casino.core.errors import RunError, quote, suggest
@@ -13,7 +14,7 @@ from casino.core.names import fold
 from casino.core.streams import numpy_generator
 from casino.engines.building import BetRecords
 from casino.engines.simpy_floor.hosting.betting import Betting, whole_cents
-from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, watched
+from casino.engines.simpy_floor.hosting.faults import LOOPS, Mistake, fault, paused_at, watched
 from casino.engines.simpy_floor.hosting.views import Move, PlayerView, Result, Wager
 from casino.floor import layout_rounds, rounds
 from casino.floor.layouts import GameBet, Stack
@@ -32,10 +33,9 @@ class Behaviours:
     """What all the visits of one case share."""
 
     def __init__(self, case: Case, floor: Floor, watchdog: Watchdog) -> None:
-        self.case, self.floor = case, floor
+        self.case, self.floor, self.watchdog = case, floor, watchdog
         self.pit_names = [pit.name for pit in case.pits]
         self.bet_names = [bet.logged_name for bet in case.bets.values()]
-        self.step = watched(watchdog)
         records = BetRecords(case, floor.jackpots)
         # By group and pit's number.
         self.betting: dict[GroupState, dict[int, Betting]] = {
@@ -55,6 +55,7 @@ class Visit:
         self._host, self._floor, self._player = host, host.floor, player
         self._group, self._pits = host.case.groups[player.group.number], host.betting[player.group]
         self._generator: Generator[Any, Any, Any] | None = None
+        self._resume: Callable[[Result | None], object] = self._start
         self._reply: Result | None = None
         # What it has asked for and has yet to play: a stake or bets, and where.
         self._request: int | Entries | None = None
@@ -91,7 +92,9 @@ class Visit:
         except StopIteration:
             self._stand_up()
             return
-        if isinstance(request, Move):
+        if isinstance(request, int):  # the usual answer, so it is tried first
+            self._request = whole_cents(request)
+        elif isinstance(request, Move):
             self._move(str(request.table))
         elif isinstance(request, Mapping):
             self._request = betting.entries(request)
@@ -106,15 +109,18 @@ class Visit:
             self._request = whole_cents(request)
 
     def _send(self) -> object:
-        host, player, code = self._host, self._player, self._group.behaviour
-        if not self._generator:
-            assert code
-            key = host.case.key(self._group.name, "behaviour")
-            random = partial(numpy_generator, key, self._floor.replication, player.index)
-            view = PlayerView(self._floor, player, host.pit_names, random)
-            self._generator = host.step(partial(code.start, view))
         reply, self._reply = self._reply, None
-        return host.step(partial(self._generator.send, reply))
+        return self._resume(reply)
+
+    def _start(self, reply: Result | None) -> object:
+        host, player, code = self._host, self._player, self._group.behaviour
+        assert code
+        key = host.case.key(self._group.name, "behaviour")
+        random = partial(numpy_generator, key, self._floor.replication, player.index)
+        view = PlayerView(self._floor, player, host.pit_names, random)
+        self._generator = generator = watched(host.watchdog)(partial(code.start, view))
+        self._resume = host.watchdog.watch(generator.send, LOOPS)
+        return self._resume(reply)
 
     def _stand_up(self) -> None:
         self._player.deadline_ms, self._player.cut_short = self._floor.now, CHOSE
@@ -144,17 +150,18 @@ class Visit:
 
     def note_bets(self) -> None:
         """They are down, and the round begins."""
-        player = self._player
-        self._in_play = [stack for stack in player.spread.stacks if stack.is_down]
+        if self._player.has_layout:
+            self._in_play = [stack for stack in self._player.spread.stacks if stack.is_down]
 
     def note_result(self) -> None:
-        player, names = self._player, self._host.bet_names
-        settled = [(player.bet, player.spot)] if not player.has_layout else [
-            (stack.bet, stack.spot) for stack in self._in_play if not stack.is_down
-        ]  # fmt: skip
+        player = self._player
+        if player.has_layout:
+            settled = [(stack.bet, stack.spot) for stack in self._in_play if not stack.is_down]
+        else:
+            settled = [(player.bet, player.spot)]
         self._picked = () if settled else self._picked
         net = player.balance - self._balance
-        wagers = tuple(Wager(names[b.number], s.stake + s.added, s.payout) for b, s in settled)
+        wagers = tuple(starmap(self._wager, settled))
         if self._request is not None:
             self._reply, self._request = Result(net, self._outcome(settled), wagers), None
         elif last := self._reply:  # bets that are played out count with the last round
@@ -166,6 +173,9 @@ class Visit:
         ):
             cause = f"it has sat out {MOST_IDLE_ROUNDS:,} rounds, and nothing would end its visit"
             raise self._fault(Mistake(cause))
+
+    def _wager(self, bet: GameBet, spot: Spot) -> Wager:
+        return Wager(self._host.bet_names[bet.number], spot.stake + spot.added, spot.payout)
 
     def _outcome(self, settled: list[tuple[GameBet, Spot]]) -> str:
         table, draws = self._player.table, self._floor.journal.draws

@@ -67,8 +67,9 @@ class Betting:
 
     def stake(self, player: Player, cents: int) -> None:
         """On one of the group's `bets`."""
-        player.has_layout = False
-        visits.heed_limits(player)
+        if player.has_layout:  # the last round had one, under a layout's limits
+            player.has_layout = False
+            visits.heed_limits(player)
         player.staking.unit = cents
 
     def lay_out(self, player: Player, entries: Entries, stake: int, names: list[str]) -> list[str]:
