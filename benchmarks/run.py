@@ -10,6 +10,7 @@ import json
 import shutil
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple
@@ -81,6 +82,20 @@ def rates(bench: Bench) -> None:
 def staffing(bench: Bench) -> None:
     (found,) = bench.median(casino("staff", "regional_week", "--seed", 1, "--workers", 2))
     bench.report("casino staff regional_week, on two cores", found.seconds, "s", "<= 300")
+
+
+def slots(bench: Bench) -> None:
+    """`lighthouse`, grown to 100 lines on four rows, and given a cascade."""
+    lines = json.dumps(list(product((1, 2, 3, 4), repeat=5))[::10][:100])
+    wide = "--set", "rows=4", "--set", f"lines={lines}"
+    tuned = "--out", bench.scratch / "tuned.yaml"
+    jobs = {
+        "Exact odds of a 100-line slot": (casino("odds", "lighthouse", *wide), 10),
+        "Exact odds of a cascade": (casino("odds", "lighthouse", "--set", "cascade=true"), 60),
+        "casino tune lighthouse": (casino("tune", "lighthouse", "--return", "88%", *tuned), 60),
+    }
+    for name, (command, target) in jobs.items():
+        bench.report(name, bench.median(command)[0].seconds, "s", f"<= {target}")
 
 
 def marathon(bench: Bench) -> None:
@@ -246,6 +261,7 @@ BENCHMARKS = (
     refusals,
     rates,
     staffing,
+    slots,
     marathon,
     bridge,
     workers,

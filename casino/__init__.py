@@ -7,7 +7,19 @@ from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from casino.api import audit, check, classic_day, export, load, odds, replay, ruin, run, staff
+    from casino.api import (
+        audit,
+        check,
+        classic_day,
+        export,
+        load,
+        odds,
+        replay,
+        ruin,
+        run,
+        staff,
+        tune,
+    )
     from casino.games.counting.chance import Chance
     from casino.games.own.python_games import Game
     from casino.results import Results
@@ -28,6 +40,7 @@ __all__ = [
     "ruin",
     "run",
     "staff",
+    "tune",
 ]
 
 # These load on first use, so that `casino --help` waits for no heavy library.

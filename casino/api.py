@@ -27,6 +27,7 @@ from casino.questions import check as check_question
 from casino.questions import odds as odds_question
 from casino.questions import ruin as ruin_question
 from casino.questions import staff as staff_question
+from casino.questions import tune as tune_question
 from casino.questions.answer import Answer
 from casino.report.facts import Facts
 from casino.results import Results
@@ -118,13 +119,30 @@ def odds(
     plot: File | None = None,
     par: File | None = None,
     chart: File | None = None,
+    set: Mapping[str, Any] | None = None,
+    against: File | Mapping[str, Any] | Game | None = None,
 ) -> odds_question.AnsweredOdds:
     """A game's exact odds. The keywords are the options of `casino odds`."""
     question = odds_question.Question(
         game, simulate, seed, bet, plays, observed, target_edge, outcome, play,
-        _path(plot), _path(par), _path(chart), allow_python,
+        _path(plot), _path(par), _path(chart), allow_python, given_settings(set or {}), against,
     )  # fmt: skip
     return odds_question.answer(question, _Warner())[1]
+
+
+def tune(
+    game: File | Mapping[str, Any],
+    target: str | float,
+    *,
+    keep: str | Sequence[str] = (),
+    out: File | None = None,
+    seed: int = 0,
+    set: Mapping[str, Any] | None = None,
+) -> Answer:
+    """Change a slot machine's strips to reach a return. `definition` is the new game."""
+    kept = [keep] if isinstance(keep, str) else list(map(str, keep))
+    question = tune_question.Question(game, target, kept, seed, given_settings(set or {}))
+    return tune_question.answer(question, _path(out), _Warner())
 
 
 def check(

@@ -64,6 +64,11 @@ def why_theo_is_off(case: Case) -> list[str]:
             f"{' and '.join(given_up)} bets that have a point, and so give up about a fifth of "
             "each; the house's true mean win is higher by that much."
         )
+    if simulated := [name for name, game in case.games.items() if game.return_error]:
+        causes.append(
+            f"The return of {' and '.join(simulated)} is simulated, not exact, so the expected win "
+            "has that simulation's error too."
+        )
     if counters := [group.name for group in case.groups if counting_at(group)]:
         causes.append(
             f"For the card counters ({', '.join(counters)}), the expected win is that of a flat "

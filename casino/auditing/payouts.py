@@ -13,7 +13,7 @@ from casino.auditing.sums import share_of
 from casino.core.errors import quote
 from casino.games.blackjack.game import Blackjack
 from casino.games.reels.machines import Machine
-from casino.games.reels.referee import ImpossibleOutcome, referee_for
+from casino.games.reels.refereeing import OutcomeReader
 from casino.scenario.model import Case
 
 
@@ -42,7 +42,7 @@ class Payouts:
         )
         self._tops = np.array([top.as_integer_ratio() for top in tops]).T
         self._referees = {
-            name: referee_for(game.stated)
+            name: OutcomeReader(game.stated)
             for name, game in case.games.items()
             if isinstance(game, Machine)
         }
@@ -52,9 +52,11 @@ class Payouts:
         outcome = wagers["outcome"]
         # Many wagers have the same bet and outcome, so each pair is read once.
         pairs, pair = np.unique(bets * len(outcome.names) + outcome.codes, return_inverse=True)
+        numbers, codes = np.divmod(pairs, len(outcome.names))
         readings = [
-            self._read(bet, outcome.names[code])
-            for bet, code in (divmod(each, len(outcome.names)) for each in pairs.tolist())
+            reading
+            for bet in np.unique(numbers).tolist()
+            for reading in self._read_all(bet, [outcome.names[c] for c in codes[numbers == bet]])
         ]
         back, per, staked, is_insured, insurance_wins = np.array(readings, np.int64)[pair].T
         initial = initial_bets(wagers.block)
@@ -72,6 +74,13 @@ class Payouts:
         top_back, top_per = self._tops[:, bets]
         return back * top_per == top_back * per
 
+    def _read_all(self, number: int, outcomes: list[str]) -> list[Reading]:
+        name, bet = self._bets[number]
+        if not (referee := self._referees.get(name)):
+            return [self._read(number, outcome) for outcome in outcomes]
+        cost = referee.cost(bet.name)
+        return [Reading(credits, cost) for credits in referee.credits(outcomes, bet.name)]
+
     def _read(self, number: int, outcome: str) -> Reading:
         name, bet = self._bets[number]
         game = self._games[name]
@@ -79,11 +88,6 @@ class Payouts:
             if not (found := blackjack.settle(game.stated, bet.logged_name, outcome)):
                 return IMPOSSIBLE
             return Reading(found.back.numerator, found.back.denominator, *found[1:])
-        if referee := self._referees.get(name):
-            try:
-                return Reading(referee.credits(outcome, bet.name), referee.cost(bet.name))
-            except ImpossibleOutcome:
-                return IMPOSSIBLE
         if (result := game.result_of(outcome)) is None:
             return IMPOSSIBLE
         return Reading(0 if game.bets_last else bet.returns[result], bet.denominator)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from typer import Argument, Option
 
 from casino.cli import console
 from casino.core.errors import RunError, ScenarioError, quote
+from casino.core.long_work import Advance, showing_long_work
 from casino.core.version import __version__
 
 if TYPE_CHECKING:  # they load when a command needs them, so that --help is quick
@@ -34,6 +36,10 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="PATH=VALUE", help="Change a value, as in players.*.rounds=500."),
 ]
+GameSettings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="PATH=VALUE", help="Change a key of the game, as in pays.ship.5=600."),
+]
 Seed = Annotated[
     str | None, Option(metavar="N", help="Fixes the random draws. [default: a fresh one]")
 ]
@@ -48,6 +54,12 @@ def _watching() -> "ShownWatcher":
     from casino.cli.watching import ShownWatcher
 
     return ShownWatcher()
+
+
+def _show_long_work(noun: str, total: float, at_once: bool) -> AbstractContextManager[Advance]:
+    from casino.cli.progress import when_long
+
+    return when_long(noun, total, at_once)
 
 
 def _typed(settings: list[str] | None) -> "list[Setting]":
@@ -169,6 +181,10 @@ def odds(
         Path | None,
         Option(metavar="FILE", help="Write blackjack's chart, as a sheet or a picture."),
     ] = None,
+    settings: GameSettings = None,
+    against: Annotated[
+        str | None, Option(metavar="GAME", help="Show how the figures differ from this game's.")
+    ] = None,
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
@@ -177,7 +193,29 @@ def odds(
 
     asked = bet, plays, observed, target_edge, outcome, play, plot, par, chart
     with _watching() as watcher:
-        found, _ = answer(Question(game, simulate, seed, *asked, allow_python), watcher)
+        question = Question(game, simulate, seed, *asked, allow_python, _typed(settings), against)
+        found, _ = answer(question, watcher)
+    _give(found, json)
+
+
+@app.command()
+def tune(
+    game: Annotated[str, Argument(help="A slot machine's game file, or a built-in name.")],
+    target: Annotated[str, Option("--return", metavar="RETURN", help="Such as 92%.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The new game file (.yaml).")],
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="SYMBOLS", help="Symbols to leave as they are, as in lamp,ship."),
+    ] = None,
+    seed: Annotated[str, Option(metavar="N", help="Another seed changes other stops.")] = "0",
+    settings: GameSettings = None,
+    json: Json = False,
+) -> None:
+    """Change a few of a slot machine's stops, to reach a return."""
+    from casino.questions.tune import Question, answer
+
+    with _watching() as watcher:
+        found = answer(Question(game, target, keep or [], seed, _typed(settings)), out, watcher)
     _give(found, json)
 
 
@@ -326,7 +364,8 @@ def main() -> None:
 def _answer() -> None:
     try:
         try:
-            app(prog_name="casino")
+            with showing_long_work(_show_long_work):
+                app(prog_name="casino")
         finally:
             sys.stdout.flush()  # here, where a full disk can still be reported
     except ScenarioError as error:

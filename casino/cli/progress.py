@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from math import floor
 from typing import Self
 
 from rich import progress
 from rich.console import Console
 
+from casino.core.long_work import Advance
 from casino.wording.amounts import duration
 
 LINE_EVERY_S = 10
+FIRST_LINE_S = 3
+LONG_S = 1.5
 
 
 class Progress:
     """A bar on a terminal; elsewhere a line now and then. `noun` is a plural, such as "plays"."""
 
-    def __init__(self, noun: str) -> None:
-        self._noun = noun
+    def __init__(self, noun: str, is_brisk: bool = False) -> None:
+        self._noun, self._first_s = noun, min(FIRST_LINE_S, LINE_EVERY_S)
+        self._every_s = self._first_s if is_brisk else LINE_EVERY_S
         self._bar = progress.Progress(
             progress.BarColumn(),
             progress.TextColumn("{task.description}", markup=False),
@@ -41,7 +47,8 @@ class Progress:
             self._bar.stop()
 
     def begin(self, done: float, total: float) -> None:
-        self._done, self._total, self._last_line = done, total, time.monotonic()
+        self._done, self._total = done, total
+        self._next_line = time.monotonic() + self._first_s
         self._task = self._bar.add_task(self._so_far(), total=total, completed=floor(done))
         if sys.stderr.isatty():
             self._bar.start()
@@ -49,8 +56,15 @@ class Progress:
     def advance(self, amount: float) -> None:
         self._done = min(self._done + amount, self._total)
         self._bar.update(self._task, completed=self._done, description=self._so_far())
-        if not sys.stderr.isatty() and time.monotonic() >= self._last_line + LINE_EVERY_S:
-            self._last_line, left_s = time.monotonic(), self._bar.tasks[0].time_remaining
+        if time.monotonic() >= self._next_line:
+            self.write_line()
+
+    def write_line(self) -> None:
+        self._next_line, left_s = (
+            time.monotonic() + self._every_s,
+            self._bar.tasks[0].time_remaining,
+        )
+        if not sys.stderr.isatty():
             left = f", about {duration(1000 * left_s)} left" if left_s else ""
             print(self._so_far() + left, file=sys.stderr)
 
@@ -58,3 +72,23 @@ class Progress:
         """Rounded down, so that it says 100% only at the end."""
         share = floor(100 * self._done / self._total) if self._total else 100
         return f"{floor(self._done):,} of {self._total:,.0f} {self._noun} ({share}%)"
+
+
+@contextmanager
+def when_long(noun: str, total: float, at_once: bool) -> Iterator[Advance]:
+    """Shows nothing unless the work outlasts a moment."""
+    began, done, shown = time.monotonic(), 0.0, list[Progress]()
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        done += amount
+        if shown:
+            shown[0].advance(amount)
+        elif at_once or time.monotonic() >= began + LONG_S:
+            shown.append(stack.enter_context(Progress(noun, is_brisk=True)))
+            shown[0].begin(min(done, total), total)
+            shown[0].write_line()
+
+    with ExitStack() as stack:
+        advance(0)
+        yield advance

@@ -22,7 +22,7 @@ class ShownWatcher(Watcher, ExitStack):
         if done:
             self.note(f"resuming, with {done:,} of {total:,} {noun} done")
         self.close()
-        self._progress = self.enter_context(Progress(noun))
+        self._progress = self.enter_context(Progress(noun, is_brisk=noun != "replications"))
         self._progress.begin(done, total)
 
     def tick(self, done: float) -> None:

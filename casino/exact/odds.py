@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
 from math import lcm, nan, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.exact import totals
 from casino.exact.lasting_odds import play_out
 from casino.games.blackjack import side_bets, simulating
-from casino.games.blackjack.game import Blackjack, HandBet, SideBet, decimal
+from casino.games.blackjack.game import Blackjack, HandBet, SideBet
+from casino.games.counting.decimals import complement, decimal
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.lasting import LastingGame
@@ -26,16 +27,17 @@ from casino.wording.amounts import number, one_in, percent
 from casino.wording.text_table import TextTable
 
 PICKS_AT_ONCE = 1_000_000
+Z = 1.96
 MOST_PLAYS = 10**12
 Watch = Callable[[str, int], AbstractContextManager[Tick]]  # a stage: what it counts, and how many
 
 
 @dataclass(frozen=True)
 class BetOdds:
-    """Per unit staked. A machine that is too large to count has only its edge and return."""
+    """Per unit staked. A figure is None where the game is too large for an exact one."""
 
-    edge: Fraction
-    rtp: Fraction
+    edge: Fraction | None = None
+    rtp: Fraction | None = None
     hit_rate: Fraction | None = None
     sd: float | None = None
     top_payout: Fraction | None = None
@@ -67,6 +69,12 @@ class Simulation:
     seed: int
     bets: dict[str, SimulatedBet]
     outcomes: dict[str, int]
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,7 @@ def returns_of(game: Playable, members: list[Bet]) -> Returns:
 
 
 def _bet_odds(r: Returns) -> BetOdds:
-    return BetOdds(1 - r.mean, r.mean, r.hit_rate, r.sd, *r.top, r.before_free_spins)
+    return BetOdds(complement(r.mean), r.mean, r.hit_rate, r.sd, *r.top, r.before_free_spins)
 
 
 def find_odds(
@@ -128,9 +136,8 @@ def find_odds(
         try:
             bets[name] = _bet_odds(returns_of(game, members))
         except TooLargeToCount:
-            if not plays:
-                raise
-            bets[name] = BetOdds(members[0].edge, members[0].rtp)
+            plays, bet = plays or game.plays_for_estimate, members[0]
+            bets[name] = BetOdds() if game.return_error else BetOdds(bet.edge, bet.rtp)
     outcomes = game.chances if isinstance(game, PayTable) else {}
     if not plays:
         return Odds(game.name, bets, outcomes)
@@ -156,7 +163,7 @@ def _find_lasting_odds(
             members
         )
         bets[name] = LastingOdds(
-            **vars(resolved), mean_rounds=rounds, edge_per_round=resolved.edge / rounds
+            **vars(resolved), mean_rounds=rounds, edge_per_round=(resolved.edge or 0) / rounds
         )
     if not plays:
         return Odds(game.name, bets, {})
@@ -248,6 +255,28 @@ def _summed_up(counts: Counter[Fraction], sd: float | None) -> SimulatedBet:
     return SimulatedBet(float(1 - mean), se, seen_sd, hit_rate, dict(sorted((+counts).items())))
 
 
+def estimates(odds: Odds, name: str) -> dict[str, Estimate]:
+    """From the simulation: each figure of a bet that has no exact value, with its 95% interval."""
+    if not odds.simulated:
+        return {}
+    seen, plays = odds.simulated.bets[name], odds.simulated.plays
+    mean = 1 - seen.edge
+    fourth = sum((float(won) - mean) ** 4 * n for won, n in seen.distribution.items()) / plays
+    # The deviation's error follows from the fourth moment. The hit rate's is Agresti and Coull's.
+    sd_error = sqrt(max(0, fourth - seen.sd**4) / plays) / (2 * seen.sd) if seen.sd else nan
+    rate = (seen.hit_rate * plays + 2) / (plays + 4)
+    found = {
+        "rtp": (mean, seen.se),
+        "hit_rate": (seen.hit_rate, sqrt(rate * (1 - rate) / (plays + 4))),
+        "sd": (seen.sd, sd_error),
+    }
+    return {
+        key: Estimate(value, max(0, value - Z * error), value + Z * error)
+        for key, (value, error) in found.items()
+        if getattr(odds.bets[name], key) is None
+    }
+
+
 def house_ahead(returns: Returns, plays: int) -> totals.Tail:
     """The chance that the house is ahead after flat bets."""
     return totals.below(returns, plays, Fraction(plays))
@@ -264,7 +293,7 @@ def _lasting_table(bets: dict[str, LastingOdds]) -> TextTable:
         family, _, member = name.partition(":")
         if member or not any(other.startswith(f"{family}:") for other in bets):
             cells = (
-                *(family, percent(bet.edge, 3), short_fraction(bet.edge)),
+                *(family, percent(bet.edge or 0, 3), short_fraction(bet.edge or Fraction())),
                 *(percent(bet.edge_per_round, 3), short_fraction(bet.edge_per_round)),
                 *(f"{float(bet.mean_rounds):.3f}", percent(bet.hit_rate or 0), f"{bet.sd:,.4f}"),
                 f"{number(bet.top_payout or 0)} for 1",
@@ -280,6 +309,8 @@ def odds_table(odds: Odds) -> TextTable:
         return _lasting_table(lasting)
 
     def row(name: str, bet: BetOdds) -> list[str]:
+        if bet.edge is None or bet.rtp is None:
+            return [name, "n/a", "", *["n/a"] * 4]
         figures = [name, percent(bet.edge, 3), short_fraction(bet.edge), percent(bet.rtp, 3)]
         if bet.hit_rate is None or bet.sd is None or bet.top_payout is None:
             return [*figures, *["n/a"] * 3]

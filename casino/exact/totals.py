@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 from math import ceil, exp, floor, gcd
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ SMOOTH_POINTS = 4096  # used where there would be more than the most
 DAMPINGS = np.geomspace(1e-18, 60, 900)  # a step, as logarithms
 WRAPPED = 28  # totals that wrap round the circle count for less than e to the minus this
 SPARE = 7  # the digits, in powers of e, that are given up for a smaller circle
+NEAR = 256
 Series = NDArray[np.complex128]
 
 
@@ -40,7 +42,7 @@ def below(returns: Returns, plays: int, stakes: Fraction) -> Tail:
 
 
 def _at_most(returns: Returns, plays: int, total: int) -> Tail:
-    least, most = (find([*returns.plain, *returns.triggering]) for find in (min, max))
+    least, most = min(returns.amounts), max(returns.amounts)
     if total < least * plays or (total >= most * plays and not returns.free_spin):
         return Tail(float(total >= least * plays), True)
     wager, step = _from_zero(returns, least)
@@ -83,21 +85,24 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
 def _from_zero(returns: Returns, least: int) -> tuple[Returns, int]:
     """The returns in steps above the least, and the size of a step."""
     spin = returns.free_spin
-    free = [*spin.plain, *spin.triggering] if spin else []
-    step = gcd(*(amount - least for amount in (*returns.plain, *returns.triggering)), *free) or 1
+    free = spin.amounts if spin else []
+    step = gcd(*(amount - least for amount in returns.amounts), *free) or 1
 
     def counted(each: Returns, start: int) -> Returns:
-        plain, triggering = (
-            {(amount - start) // step: chance for amount, chance in part.items()}
-            for part in (each.plain, each.triggering)
-        )
-        return replace(each, plain=plain, triggering=triggering)
+        parts = {
+            spins: {(amount - start) // step: chance for amount, chance in part.items()}
+            for spins, part in each.parts.items()
+        }
+        return Returns(each.denominator, parts.pop(0), parts)
 
     return replace(counted(returns, least), free_spin=spin and counted(spin, 0)), step
 
 
 def _sum_at(chances: Chances, exponents: Series) -> Series:
-    total = np.zeros(len(exponents), complex)
-    for amount, chance in chances.items():
-        total += float(chance) * np.exp(exponents * amount)
+    """A machine may have a million amounts, so those close together share their exponentials."""
+    total, near = np.zeros(len(exponents), complex), np.exp(np.outer(range(NEAR), exponents))
+    for block, amounts in groupby(sorted(chances), lambda amount: amount // NEAR):
+        weights = {amount % NEAR: float(chances[amount]) for amount in amounts}
+        own = np.array(list(weights.values())) @ near[list(weights)]
+        total += own * np.exp(exponents * (block * NEAR))
     return total

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from os.path import isfile
@@ -102,7 +103,9 @@ class Catalogue:
             node = with_strips_inline(node)
         try:
             with Section(node, KIND_KEY | dict(kind.keys)) as section:
-                return kind.build(name, section), node.plain()
+                game, title = kind.build(name, section), node.entries.get("name")
+                game.title = title.value if title and isinstance(title.value, str) else ""
+                return game, node.plain()
         except ScenarioError as error:
             raise ScenarioError(map(partial(_placed, node), error.problems)) from None
 
@@ -112,9 +115,13 @@ def _placed(node: Node, problem: Problem) -> Problem:
     return problem if problem.where.file else problem._replace(where=node.where)
 
 
-def load_game(source: Any, allow_python: bool = False) -> Playable:
-    """A game from a built-in name, a file, a dict or a `Game`."""
+def load_game(
+    source: Any, allow_python: bool = False, edit: Callable[[Node, Catalogue], Node] | None = None
+) -> Playable:
+    """A game from a built-in name, a file, a dict or a `Game`. `edit` changes its definition."""
     if isinstance(source, python.Game):
+        if edit:
+            raise ScenarioError("a Game has no keys to set; change its code instead")
         return source._table
     problems: list[Problem] = []
     node = from_python(source, "game" if isinstance(source, dict) else "")
@@ -122,7 +129,10 @@ def load_game(source: Any, allow_python: bool = False) -> Playable:
     name = fold(name) if fold(name) in BUILT_IN else name
     try:
         with collecting_warnings() as warnings:
-            game, _ = Catalogue(allow_python, problems).build(name, node)
+            catalogue = Catalogue(allow_python, problems)
+            if edit:
+                node = edit(with_strips_inline(catalogue.definition(node)), catalogue)
+            game, _ = catalogue.build(name, node)
         game.warnings += tuple(dict.fromkeys(warnings))
     except ScenarioError as error:
         problems += error.problems

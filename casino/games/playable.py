@@ -16,6 +16,7 @@ from casino.core.logs import Log
 from casino.core.money import CENT_PARTS
 from casino.core.names import fold
 from casino.core.streams import StreamKey
+from casino.games.counting.decimals import complement
 from casino.games.counting.returns import Returns
 from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
 from casino.reading.notes import is_stored_run
@@ -30,7 +31,7 @@ def unwatched(plays: int) -> None:
 
 
 class TooLargeToCount(ScenarioError):
-    """Raised by `Playable.returns`. The game's edges are still exact, and it can be played."""
+    """Raised by `Playable.returns`. The game still has its edges, and can be played."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Bet:
 
     @cached_property
     def edge(self) -> Fraction:
-        return 1 - self.rtp
+        return complement(self.rtp)
 
     @property
     def result_is_return(self) -> bool:
@@ -94,11 +95,13 @@ class Playable(ABC):
     """A round has a *result*, an integer that settles every bet, and an *outcome*, its log text."""
 
     name: str
+    title = ""  # for people, if its definition has one
     style: Style
     bets: tuple[Bet, ...]
     warnings: tuple[str, ...] = ()
     bets_last = False  # whether a bet can stay on the layout from one round to the next
     has_decisions = False  # whether players act within a round, and may add to their bets
+    return_error = 0.0  # the standard error of its return, where that is simulated
     logs_draws = False  # whether an outcome is a position in the log of draws
 
     @abstractmethod
@@ -125,6 +128,14 @@ class Playable(ABC):
     @abstractmethod
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         """How often each result came up when the rule itself was played with real draws."""
+
+    def take_time(self) -> None:  # noqa: B027
+        """From now on, `returns` may work for a minute. Until then it gives up at once instead."""
+
+    @property
+    def plays_for_estimate(self) -> int:
+        """How many to simulate unasked, if it is too large to count."""
+        return 100_000
 
     @property
     def has_state(self) -> bool:

@@ -205,9 +205,8 @@ def _figure(value: float) -> str:
 def _reels(case: Case) -> Iterator[ReelsRow]:
     for name, game in case.games.items():
         if isinstance(game, Machine):
-            yield ReelsRow(name, "base game", tuple(map(len, game.base.strips)))
-            if game.feature.spins:
-                yield ReelsRow(name, "free spins", tuple(map(len, game.free.strips)))
+            for part, strips in game.strip_sets.items():
+                yield ReelsRow(name, part, tuple(map(len, strips)))
 
 
 def _reel_cells(row: ReelsRow) -> list[str]:

@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from math import ceil, floor
+from math import ceil, floor, nan
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from casino.batch.watcher import Watcher
-from casino.core.errors import ScenarioError, quote
+from casino.core.errors import ScenarioError
 from casino.core.streams import fresh_seed
 from casino.exact import odds as exact
 from casino.exact import totals
 from casino.exact.odds import Odds, Simulation
 from casino.exact.target_edge import target_pay
-from casino.games.blackjack.game import HAND, Blackjack, Decimal, Way, chart_of
+from casino.games.blackjack.game import HAND, Blackjack, Way, chart_of
 from casino.games.blackjack.ways import read_way
-from casino.games.catalogue import load_game
+from casino.games.counting.decimals import Decimal
 from casino.games.counting.pay_table import PayTable
 from casino.games.playable import Bet, Playable, Tick
-from casino.games.reels.machines import VideoMachine
-from casino.questions import blackjack_odds
-from casino.questions.answer import Answer, Parts, as_html, as_text
+from casino.games.reels.video import VideoMachine
+from casino.questions import blackjack_odds, differences
+from casino.questions.answer import Answer, Parts, as_html, as_text, plain
+from casino.questions.games import game_with
 from casino.reading import values
 from casino.reading.notes import collecting_warnings
 from casino.reading.tree import from_python, option
+from casino.scenario.overrides import Setting
 from casino.scenario.warnings import game_warnings
 from casino.wording.amounts import counted, duration, number, one_in, percent
 from casino.wording.text_table import TextTable
@@ -44,6 +45,10 @@ REPLACEMENT = {
 LASTING = (
     "The house edge is for each bet resolved, and a push counts as one. The edge a round shares "
     "it over the rounds in which the bet works; Rounds is their mean number."
+)
+NOT_EXACT = (
+    "This game is too large to count, so these figures are simulated, not exact. A prize too rare "
+    "to have come up is missing from them and from their intervals; --simulate sets the plays."
 )
 Listed = dict[str, list[Bet]]
 Piece = tuple[Mapping[str, object], Parts]  # for JSON, and for people
@@ -67,16 +72,20 @@ class Question:
     par: Path | None
     chart: Path | None
     allow_python: bool
+    settings: Sequence[Setting]
+    against: object
 
 
 @dataclass(frozen=True, repr=False)
 class AnsweredOdds(Odds):
-    """The last three are as `--json` has them, and are None unless they were asked for."""
+    """Those after `_parts` are as `--json` has them, and are None where it has no such key."""
 
     _parts: Parts = field(default_factory=list)
     house_ahead: dict[str, Any] | None = None
     observed: dict[str, Any] | None = None
     target_edge: dict[str, Any] | None = None
+    estimated: dict[str, Any] | None = None
+    against: dict[str, Any] | None = None
 
     def __repr__(self) -> str:
         return as_text([super().__repr__(), *self._parts])
@@ -91,16 +100,13 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     seed = option("--seed", question.seed, values.seed)
     plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
     edge = option("--target-edge", question.target_edge, _signed(values.probability))
-    observed = option("--observed", question.observed, _observed_return)
+    observed = option("--observed", question.observed, values.payback)
     if observed is not None and not plays:
         raise ScenarioError("--observed goes with --plays, the number of bets that it came from")
     if question.outcome is not None and edge is None:
         raise ScenarioError("--outcome goes with --target-edge")
-    game = load_game(question.game, question.allow_python)
-    listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
-    way = _way(game, question, watcher)
-    if isinstance(game, Blackjack) and HAND in listed:
-        listed[HAND] = [game.hand(way)]
+    game = game_with(question.game, question.settings, question.allow_python)
+    listed, way = _bets(game, question, watcher)
     for warning in game_warnings(game, [bet for name in listed for bet in listed[name]]):
         watcher.warn(warning)
     seed = fresh_seed() if seed is None else seed
@@ -111,7 +117,9 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     pieces.append((exact.as_json(odds), _describe(game, odds)))
     if isinstance(game, Blackjack):
         pieces.append(({"play": way.style}, blackjack_odds.notes(game, way, odds)))
-    asked: list[Piece] = [_ahead(game, listed, plays)] if plays else []
+    asked = [*_estimated(odds), *_against(question, game, odds, seed, watcher)]
+    if plays:
+        asked.append(_ahead(game, listed, plays))
     if plays and observed is not None:
         asked.append(_observed(game, listed, plays, observed))
     if edge is not None:
@@ -119,13 +127,53 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     asked += [({}, [line]) for line in _write_files(question, game, way, listed, odds)]
     content, parts = _joined(asked)
     return Answer(*_joined(pieces + asked)), AnsweredOdds(
-        **vars(odds), _parts=_simulation(game, odds) + parts, **content
+        **vars(odds), _parts=_simulation(game, odds) + parts, **plain(content)
     )
 
 
 def _joined(pieces: list[Piece]) -> tuple[dict[str, Any], Parts]:
     content = {key: value for own, _ in pieces for key, value in own.items()}
     return content, [part for _, parts in pieces for part in parts]
+
+
+def _bets(game: Playable, question: Question, watcher: Watcher) -> tuple[Listed, Way]:
+    game.take_time()
+    listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
+    way = _way(game, question, watcher)
+    if isinstance(game, Blackjack) and HAND in listed:
+        listed[HAND] = [game.hand(way)]
+    return listed, way
+
+
+def _estimated(odds: Odds) -> Iterator[Piece]:
+    found = {name: own for name in odds.bets if (own := exact.estimates(odds, name))}
+    rows = [
+        [name, differences.FIGURES[key], *(differences.shown(key, value) for value in estimate)]
+        for name, own in found.items()
+        for key, estimate in own.items()
+    ]
+    if rows:
+        headers = ["Bet", "Figure", "Simulated", "95% interval from", "to"]
+        yield {"estimated": found}, [NOT_EXACT, TextTable(headers, rows, labels=2)]
+
+
+def _against(
+    question: Question, game: Playable, odds: Odds, seed: int, watcher: Watcher
+) -> Iterator[Piece]:
+    """With `--set` alone, it is against the game as written, if that can be played."""
+    if question.against is not None:
+        other = game_with(question.against, (), question.allow_python)
+    elif question.settings:
+        try:
+            other = game_with(question.game, (), question.allow_python)
+        except ScenarioError:
+            return
+    else:
+        return
+    listed, _ = _bets(other, question, Watcher())
+    theirs = exact.find_odds(other, listed, 0, seed + 1, partial(_shown, watcher))
+    title = other.name + " as written" * (question.against is None)
+    yield differences.compare(differences.Side(other, theirs), differences.Side(game, odds), title)
 
 
 def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
@@ -152,9 +200,9 @@ def _write_files(
     question: Question, game: Playable, way: Way, listed: Listed, odds: Odds
 ) -> Iterator[str]:
     if question.par:
-        from casino.exact.par import write_par
+        from casino.exact.slots.par import write_par
 
-        write_par(game, question.par)
+        write_par(game, odds, question.par)
         yield f"PAR sheet: {question.par}"
     if question.plot:
         from casino.report.odds_chart import plot_odds
@@ -201,7 +249,7 @@ def _describe(game: Playable, odds: Odds) -> Parts:
     long = {
         name: bet.edge
         for name, bet in odds.bets.items()
-        if not exact.short_fraction(bet.edge) and not isinstance(bet.edge, Decimal)
+        if bet.edge and not exact.short_fraction(bet.edge) and not isinstance(bet.edge, Decimal)
     }
     parts: Parts = [
         exact.odds_table(odds),
@@ -214,6 +262,11 @@ def _describe(game: Playable, odds: Odds) -> Parts:
         parts.append(
             "Edge, hit rate and SD include the free spins. The top payout and the distribution "
             "are of one paid spin."
+        )
+    if isinstance(game, VideoMachine) and isinstance(odds.bets["spin"].rtp, Decimal):
+        parts.append(
+            "With max_win and free spins, the return and the SD are worked out in floating point, "
+            "to about eight decimals."
         )
     if len(odds.bets) == 1 and 1 < len(odds.outcomes) <= MOST_ROWS:
         parts.append(_outcomes(game, odds))
@@ -256,9 +309,10 @@ def _outcomes(game: Playable, odds: Odds) -> TextTable:
 def _side_by_side(odds: Odds, simulated: Simulation) -> TextTable:
     rows = []
     for name, seen in simulated.bets.items():
-        edge = float(odds.bets[name].edge)
+        known = odds.bets[name].edge
+        edge = nan if known is None else float(known)
         edges = [percent(share, 3) for share in (edge, seen.edge, seen.se)]
-        apart = f"{(seen.edge - edge) / seen.se:+.2f}" if seen.se else ""
+        apart = f"{(seen.edge - edge) / seen.se:+.2f}" if seen.se and known is not None else ""
         rows.append([name, *edges, apart, percent(seen.hit_rate), f"{seen.sd:,.4f}"])
     edge_headers = ["Exact edge", "Simulated", "Standard error", "Errors apart"]
     return TextTable(["Bet", *edge_headers, "Hit rate", "SD"], rows)
@@ -278,13 +332,6 @@ def _ahead(game: Playable, listed: Listed, plays: int) -> Piece:
     }
     table = TextTable(["Bet", f"House ahead after {counted(plays, 'flat bet')}", ""], rows)
     return {"house_ahead": {"plays": plays, "bets": content}}, [table]
-
-
-def _observed_return(text: str) -> Fraction:
-    share = values.ratio(text, "a return, such as 81%")
-    if share > 1 and not re.search("[%/]", text):
-        raise ValueError(f"{quote(text)} is ambiguous as a return; write it with a % sign")
-    return share
 
 
 def _observed(game: Playable, listed: Listed, plays: int, share: Fraction) -> Piece:

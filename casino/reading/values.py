@@ -50,7 +50,7 @@ def decimal(text: str, expected: str = "a number") -> Fraction:
     return int(digits) * Fraction(10) ** (exponent - len(decimals))
 
 
-def _refuse_thousands_point(text: str, decimals: str = r"\d00") -> None:
+def refuse_thousands_point(text: str, decimals: str = r"\d00") -> None:
     """In much of the world, 2.500 is two and a half thousand."""
     if re.fullmatch(rf"[1-9]\d{{0,2}}\.{decimals}", text := text.strip()):
         raise ValueError(
@@ -60,7 +60,7 @@ def _refuse_thousands_point(text: str, decimals: str = r"\d00") -> None:
 
 def whole(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
-        _refuse_thousands_point(text)
+        refuse_thousands_point(text)
         value = decimal(text, "a whole number")
         if value.denominator != 1:
             raise ValueError(f"{quote(text)} is not a whole number")
@@ -79,7 +79,7 @@ seed = whole(0, 10**limits.NUMBER_DIGITS - 1)
 def money(text: str) -> int:
     """Cents."""
     bare = re.sub(r"^(-?)\$ ?| ?\$$", r"\1", _plain(text))
-    _refuse_thousands_point(bare, r"\d\d0")
+    refuse_thousands_point(bare, r"\d\d0")
     cents = decimal(bare, "an amount of money, such as 100, 19.99 or $5,000") * 100
     if cents.denominator != 1:
         raise ValueError(f"{quote(text)} has a fraction of a cent")
@@ -95,7 +95,7 @@ def ratio(text: str, expected: str = "a number, such as 3, 0.09, 9% or 1/37") ->
     sides = re.split(r"/| in ", plain, maxsplit=1)
     parts = [decimal(side, expected) for side in sides]
     for side in sides if len(sides) == 2 else ():
-        _refuse_thousands_point(side)
+        refuse_thousands_point(side)
     if len(parts) == 2 and not parts[1]:
         raise ValueError(f"{quote(text)} divides by zero")
     return parts[0] / parts[1] if len(parts) == 2 else parts[0]
@@ -106,6 +106,14 @@ def probability(text: str) -> Fraction:
     if value > 1:
         raise ValueError(f"{quote(text)} is above 1; for a percentage, add the % sign")
     return value
+
+
+def payback(text: str) -> Fraction:
+    """A return, which may be above 100%."""
+    share = ratio(text, "a return, such as 92%")
+    if share > 1 and not re.search("[%/]", text):
+        raise ValueError(f"{quote(text)} is ambiguous as a return; write it with a % sign")
+    return share
 
 
 def pays(text: str) -> Fraction:
@@ -120,7 +128,7 @@ def pays(text: str) -> Fraction:
             f"the bare number {quote(text)} is ambiguous as pays: write '{plain} to 1' if the "
             f"stake comes back as well, or '{plain} for 1' if it is included"
         )
-    _refuse_thousands_point(match[1])
+    refuse_thousands_point(match[1])
     amount, per = ratio(match[1]), decimal(match[3])
     if not per:
         raise ValueError(f"{quote(text)} divides by zero")

@@ -63,7 +63,7 @@ def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) ->
     bet, simulated = odds.bets[name], odds.simulated
     seen = simulated.bets[name].distribution if simulated else {}
     exact: Mapping[Fraction, Weight] = dict(bet.distribution) or dict.fromkeys(seen, 0)
-    if bet.distribution and (returns := returns_of(game, members)).free_spin:
+    if bet.distribution and (returns := returns_of(game, members)).has_free_spins:
         step, chances = returns.total_chances(1, BANDS[-1]) or (Fraction(), np.zeros(0))
         exact = {step * at: chance for at, chance in enumerate(chances.tolist()) if chance > 1e-12}
         exact = {**exact, Fraction(BANDS[-1]): max(0, 1 - chances.sum())}

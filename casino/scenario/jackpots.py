@@ -40,7 +40,7 @@ def refusal(jackpot: Progressive, game: Playable) -> str:
     try:
         if game.style.shared or game.has_state:
             why = "its players share each draw"
-        elif any(game.returns(bet).free_spin for bet in game.bets):
+        elif any(game.returns(bet).has_free_spins for bet in game.bets):
             why = "its free spins can add up to any amount"
         else:
             return ""

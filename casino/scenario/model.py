@@ -13,6 +13,7 @@ from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
 from casino.floor.state import Manner, Shift, Traits
+from casino.floor.strategies import FLAT
 from casino.games.playable import Bet, Playable
 from casino.scenario.code import Code
 from casino.scenario.schedules import Opening, Schedule
@@ -137,6 +138,14 @@ class Choice(NamedTuple):
         if self.layout or not self.pit.game.has_state:
             return (self.layout,) if self.layout else ()
         return tuple((Entry((bet,), multiple=Fraction(1)),) for bet, _ in self.bets)
+
+    @property
+    def only_stake(self) -> int | None:
+        """A flat stake is always the same at the minimum, since it is never cut to the pocket."""
+        pit, manner = self.pit, self.manner
+        is_least = manner.strategy == FLAT and manner.base.span[1] <= pit.min_bet
+        is_fixed = is_least or pit.min_bet == pit.max_bet
+        return pit.min_bet if is_fixed and pit.min_bets.is_steady else None
 
     @property
     def has_no_limit(self) -> bool:
@@ -268,7 +277,19 @@ class Case:
 
     @cached_property
     def breakage(self) -> dict[tuple[str, str], list[int]]:
-        return {key: self.games[key[0]].breakage(bet) for key, bet in self.bets.items()}
+        return {
+            (game, name): self.games[game].breakage(bet) if self._may_round(game, bet) else [0]
+            for (game, name), bet in self.bets.items()
+        }
+
+    def _may_round(self, game: str, bet: Bet) -> bool:
+        """Whether a payout can be rounded. A large machine is slow to say by how much."""
+        if self.codes or not self.games[game].style.machine:
+            return True
+        choices = (c for group in self.groups for c in group.choices if c.pit.game.name == game)
+        return not all(
+            each.only_stake and each.only_stake % bet.denominator == 0 for each in choices
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels

@@ -10,6 +10,7 @@ from casino.floor.strategies import STRATEGIES
 from casino.games.catalogue import BUILT_IN, KIND_KEY, KINDS
 from casino.games.own import draws
 from casino.games.reels import definition as reels
+from casino.games.reels import stage_definition, video_definition
 from casino.games.tables import roulette
 from casino.reading.section import Key
 from casino.reading.sheets import FILE_KEYS
@@ -39,6 +40,10 @@ def _named(shape: Schema) -> Schema:
 
 def _list(shape: Schema) -> Schema:
     return {"type": "array", "items": shape}
+
+
+def _one_or_more(shape: Schema) -> Schema:
+    return _either(shape, _list(shape), {"const": "none"})
 
 
 def _section(known: Mapping[str, Key]) -> Schema:
@@ -91,9 +96,10 @@ def json_schema() -> Schema:
             "cases": _list(_section(draws.CASE_KEYS)),
             "score": _either(value, {"type": "object", "properties": {"count": _shape("values")}}),
             "patterns": _list(_section(reels.PATTERN_KEYS)),
-            "wild": _section(reels.WILD_KEYS),
-            "scatter": _section(reels.SCATTER_KEYS),
-            "free_spins": _section(reels.FREE_SPINS_KEYS),
+            "wild": _one_or_more(_section(stage_definition.WILD_KEYS)),
+            "scatter": _one_or_more(_section(stage_definition.SCATTER_KEYS)),
+            "free_spins": _section(stage_definition.FREE_SPINS_KEYS),
+            "full_screen": _section(video_definition.FULL_SCREEN_KEYS),
         },
     }
 

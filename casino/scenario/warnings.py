@@ -12,7 +12,8 @@ from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
-from casino.games.blackjack.game import Blackjack, Decimal
+from casino.games.blackjack.game import Blackjack
+from casino.games.counting.decimals import Decimal
 from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values, weekdays
 from casino.reading.values import DAY_MS
@@ -157,7 +158,9 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
             f"{dollars(price)}, and are scaled for other stakes"
         )
     for bet, _ in choice.bets if base.is_fixed and strategy != FRACTION else ():
-        if stake and (parts := breakage_of(stake, bet.denominator, pit.game.breakage(bet))):
+        # The rounding is asked for only if there can be any, since it may take some seconds.
+        breakage = pit.game.breakage(bet) if stake % bet.denominator else [0]
+        if parts := breakage_of(stake, bet.denominator, breakage):
             yield (
                 f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} at "
                 f"{pit.game.name} round down to a cent, which raises its edge to "

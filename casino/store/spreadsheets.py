@@ -19,6 +19,20 @@ SHEET_ROWS, SHEET_COLUMNS, SHEET_NAME_LENGTH = 1_048_576, 16_384, 31
 Cell = str | float
 
 
+class Percent(float):
+    """A workbook shows each of these three in its own format. A CSV file has the plain number."""
+
+    shown_as = "0.0000%"
+
+
+class Amount(float):
+    shown_as = "#,##0.00##"
+
+
+class Count(int):
+    shown_as = "#,##0"
+
+
 class Worksheet(NamedTuple):
     name: str
     headers: Sequence[str]
@@ -51,6 +65,11 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
             text = WriteOnlyCell(page, str(value))  # a sheet keeps only 15 digits of a number
             text.data_type = "s"
             return text
+        if isinstance(value, Percent | Amount | Count):
+            shown = WriteOnlyCell(page, value + 0)
+            is_tiny = isinstance(value, Percent) and 0 < value < 1e-5
+            shown.number_format = "0.0000000000%" if is_tiny else value.shown_as
+            return shown
         return value
 
     book, notes = Workbook(write_only=True), []
@@ -65,10 +84,11 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
                     break
                 page = book.create_sheet(_free_title(name, book.sheetnames))
                 page.freeze_panes = "A2"
-                for at, texts in enumerate(zip(headers, *first, strict=False), start=1):
-                    width = max(len(text) if isinstance(text, str) else 12 for text in texts)
+                known = rows if isinstance(rows, list) else first
+                for at, texts in enumerate(zip(headers, *known, strict=False), start=1):
+                    width = max(map(_width, texts))
                     page.column_dimensions[get_column_letter(at)].width = min(
-                        60, max(14, width + 2)
+                        100, max(14, width + 2)
                     )
                 for row in chain([headers], first, islice(rest, SHEET_ROWS - 2)):
                     page.append([cell(page, value) for value in row])
@@ -76,6 +96,12 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
                     notes.append(f"{name} is too long for one sheet, and goes on in '{page.title}'")
         book.save(file)
     return notes
+
+
+def _width(value: Cell) -> int:
+    if isinstance(value, Amount | Count):
+        return len(f"{value:,.2f}") if abs(value) < 1e30 else 40
+    return len(value) if isinstance(value, str) else 12
 
 
 def _free_title(name: str, taken: list[str]) -> str:

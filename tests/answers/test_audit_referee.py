@@ -4,14 +4,19 @@ import pytest
 from helpers import wagers_on_the_floor
 
 from casino.games.catalogue import load_game
-from casino.games.reels.referee import ImpossibleOutcome, referee_for
+from casino.games.reels.refereeing import IMPOSSIBLE, OutcomeReader
 
 PAYS = {"a": {2: 1, 3: 5}, "b": {3: 7, 4: 20}, "w": {2: 3, 3: 50}}
 WILD = {"symbol": "w", "multiplier": 2}
 
 
 def referee(**definition):
-    return referee_for(load_game({"kind": "reels", **definition}).stated)
+    return OutcomeReader(load_game({"kind": "reels", **definition}).stated)
+
+
+def read(machine, outcome, bet="spin"):
+    (credits,) = machine.credits([outcome], bet)
+    return credits
 
 
 def pay_of(window, **rules):
@@ -19,7 +24,7 @@ def pay_of(window, **rules):
     rows = window.split()
     strips = [[*reel, *"abwsx"] for reel in zip(*rows, strict=True)]
     machine = referee(strips=strips, rows=len(rows), **{"pays": PAYS, "wild": WILD, **rules})
-    return machine.credits("-".join("1" * len(strips)), "spin")
+    return read(machine, "-".join("1" * len(strips)))
 
 
 @pytest.mark.parametrize(
@@ -84,10 +89,10 @@ def feature(**more):
 
 
 def test_free_spins_have_their_own_strips_and_multiplier():
-    assert feature().credits("1-1", "spin") == 0
-    assert feature().credits("3-3 1-1 2-2", "spin") == 5 + 1 + 3 * 7  # the window wraps
-    assert feature().credits("2-2 4-4 2-2", "spin") == 1 + 3 * 1
-    assert feature(retrigger=True).credits("2-2 4-4 2-2 2-2 1-1", "spin") == 1 + 3 * (1 + 7)
+    assert read(feature(), "1-1") == 0
+    assert read(feature(), "3-3 1-1 2-2") == 5 + 1 + 3 * 7  # the window wraps
+    assert read(feature(), "2-2 4-4 2-2") == 1 + 3 * 1
+    assert read(feature(retrigger=True), "2-2 4-4 2-2 2-2 1-1") == 1 + 3 * (1 + 7)
 
 
 @pytest.mark.parametrize(
@@ -95,8 +100,7 @@ def test_free_spins_have_their_own_strips_and_multiplier():
     ["", "1", "1-1-1", "0-1", "4-1", "a-1", "1-1 1-1", "2-2 1-1", "2-2 4-4 1-1 1-1 1-1"],
 )
 def test_impossible_outcomes(outcome):
-    with pytest.raises(ImpossibleOutcome):
-        feature().credits(outcome, "spin")
+    assert feature().credits(["3-3 1-1 2-2", outcome, "1-1"], "spin") == [27, IMPOSSIBLE, 0]
 
 
 def test_only_the_best_pattern_pays_for_each_number_of_coins():
@@ -110,7 +114,7 @@ def test_only_the_best_pattern_pays_for_each_number_of_coins():
         ],
     )
     pays = {
-        outcome: [machine.credits(outcome, bet) for bet in ("coins_1", "coins_2")]
+        outcome: [read(machine, outcome, bet) for bet in ("coins_1", "coins_2")]
         for outcome in ("1-1", "1-2", "2-3", "3-1")
     }
     assert pays == {"1-1": [10, 30], "1-2": [50, 150], "2-3": [2, 30], "3-1": [0, 0]}
@@ -127,9 +131,9 @@ WAYS = {
 @pytest.mark.parametrize("source", ["orchard", "lighthouse", WAYS], ids=["one", "lines", "ways"])
 def test_it_agrees_with_the_spinning_code(source):
     game = load_game(source)
-    machine = referee_for(game.stated)
+    machine = OutcomeReader(game.stated)
     for outcome, _ in wagers_on_the_floor(game, game.bets[0], 3000):
         result = game.result_of(outcome)
         for bet in game.bets:
-            read = machine.credits(outcome, bet.name), machine.cost(bet.name)
-            assert read == (bet.returns[result], bet.denominator), outcome
+            found = read(machine, outcome, bet.name), machine.cost(bet.name)
+            assert found == (bet.returns[result], bet.denominator), outcome

@@ -11,11 +11,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import casino
-from casino.exact import par
 from casino.exact.odds import house_ahead
+from casino.exact.slots import par
 from casino.games.catalogue import load_game
 from casino.games.counting.returns import Returns
-from casino.games.reels import counting
 
 SMALL = {
     "kind": "reels",
@@ -252,18 +251,6 @@ def test_the_built_in_machines_return_between_90_and_97_percent(name):
 def test_a_faulty_machine_is_refused(change, message):
     with pytest.raises(casino.ScenarioError, match=message):
         casino.odds(SMALL | change)
-
-
-def test_a_machine_too_large_to_count_can_be_simulated(cli, monkeypatch):
-    rtp = casino.odds("lighthouse").bets["spin"].rtp
-    monkeypatch.setattr(counting, "MOST_WORK", 1000)
-    refused = cli("odds", "lighthouse")
-    assert (
-        refused.status == 2 and "too large to count" in refused.err and "--simulate" in refused.err
-    )
-    found = cli("odds", "lighthouse", "--simulate", 2000, "--seed", 1, "--json").json
-    assert (found["bets"]["spin"]["rtp"], found["bets"]["spin"]["sd"]) == (str(rtp), None)
-    assert found["simulated"]["bets"]["spin"]["se"] > 0
 
 
 @pytest.mark.parametrize("name", ["orchard", "lighthouse", "classic_slots"])

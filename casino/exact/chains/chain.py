@@ -161,7 +161,7 @@ def _wagers(choice: Choice, is_bold: bool) -> list[tuple[Payoff, dict[int, Fract
             returns = choice.pit.game.returns(bet)
         except TooLargeToCount:
             raise NotExact("the machine has too many states to count") from None
-        if returns.free_spin:
+        if returns.has_free_spins:
             raise NotExact("free spins give too many states")
         for amount, chance in returns.plain.items():
             wagers[bet.least_win if is_bold else 1, bet.denominator][amount] += placed * chance

@@ -23,6 +23,7 @@ from casino.games.blackjack.hands import ENDINGS, Floats
 from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
 from casino.games.blackjack.results import Results, results_of
 from casino.games.blackjack.shoe import Shoe
+from casino.games.counting.decimals import decimal
 from casino.games.counting.returns import Returns
 from casino.games.kind import Kind
 from casino.games.playable import Bet, Playable, Style, Tick, unwatched
@@ -38,17 +39,6 @@ STYLES = ("basic", "hi_lo", "mimic_dealer", "never_bust")
 ROUNDS_AN_HOUR = (209, 139, 105, 84, 70, 60, 52)
 CARDS_A_HAND = 6.5  # a shoe must hold this many for each seat and the dealer
 WORDS = {dealing.DOUBLED: " double", dealing.SURRENDERED: " surrender", dealing.NEXT_HAND: " / "}
-
-
-class Decimal(Fraction):
-    """A figure that was worked out in floating point, and so is written as a decimal."""
-
-    def __str__(self) -> str:
-        return f"{float(self):.12f}"
-
-
-def decimal(value: float | Fraction) -> Decimal:
-    return Decimal(round(value * 10**12), 10**12)
 
 
 class Way(NamedTuple):
@@ -90,10 +80,6 @@ class HandBet(Bet):
     @property
     def logged_name(self) -> str:
         return HAND
-
-    @cached_property
-    def edge(self) -> Fraction:
-        return decimal(1 - self.rtp)
 
     @cached_property
     def payoff(self) -> Payoff:

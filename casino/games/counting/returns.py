@@ -21,15 +21,14 @@ MOST_REMAINDERS = 20_000
 class Returns:
     """Chances of `amount / denominator` stakes.
 
-    The `triggering` amounts also win `spins` free spins. Each of those returns as `free_spin` does,
-    and its own triggering amounts win as many again.
+    `triggering` has the amounts that also win free spins, by how many. Each of those returns as
+    `free_spin` does, whose own triggering amounts win more.
     """
 
     denominator: int
     plain: Chances
-    triggering: Chances = field(default_factory=dict)
+    triggering: dict[int, Chances] = field(default_factory=dict)
     free_spin: Returns | None = None
-    spins: int = 0
 
     @classmethod
     def mixed(cls, parts: Sequence[Returns]) -> Returns:
@@ -43,26 +42,37 @@ class Returns:
                 chances[amount * denominator // part.denominator] += chance / len(parts)
         return cls(denominator, dict(chances))
 
+    @property
+    def parts(self) -> dict[int, Chances]:
+        """By the free spins won."""
+        return {0: self.plain, **self.triggering}
+
+    @property
+    def amounts(self) -> list[int]:
+        return [amount for part in self.parts.values() for amount in part]
+
+    @property
+    def has_free_spins(self) -> bool:
+        return self.free_spin is not None
+
     @cached_property
     def before_free_spins(self) -> dict[Fraction, Fraction]:
         chances: dict[Fraction, Fraction] = defaultdict(Fraction)
-        for amount, chance in sorted([*self.plain.items(), *self.triggering.items()]):
+        for amount, chance in sorted(pair for part in self.parts.values() for pair in part.items()):
             chances[Fraction(amount, self.denominator)] += chance
         return dict(chances)
 
     @cached_property
     def mean(self) -> Fraction:
-        return self._moment(1, self._feature_moments)
+        return self._moment(1, self._chain_moments)
 
     @cached_property
     def variance(self) -> Fraction:
-        return self._moment(2, self._feature_moments) - self.mean**2
+        return self._moment(2, self._chain_moments) - self.mean**2
 
     @property
     def skewness(self) -> float:
-        third = (
-            self._moment(3, self._feature_moments) - 3 * self.mean * self.variance - self.mean**3
-        )
+        third = self._moment(3, self._chain_moments) - 3 * self.mean * self.variance - self.mean**3
         return float(third) / self.sd**3 if self.variance else 0.0
 
     @property
@@ -77,53 +87,57 @@ class Returns:
     @property
     def hit_rate_is_exact(self) -> bool:
         """If blank spins can retrigger, the chance of a blank feature is a polynomial's root."""
-        return not (self.free_spin and self.triggering.get(0) and self.free_spin.triggering.get(0))
+        return not (self.free_spin and self._blanks and self.free_spin._blanks)
+
+    @property
+    def _blanks(self) -> dict[int, Fraction]:
+        """The chance of winning so many free spins, and nothing else."""
+        return {spins: part[0] for spins, part in self.triggering.items() if part.get(0)}
 
     @cached_property
     def hit_rate(self) -> Fraction:
         blank = self.plain.get(0, Fraction())
-        if self.free_spin and self.triggering.get(0):
-            ends, repeats = (part.get(0, Fraction()) for part in self.free_spin._parts)
-            blank_spin = ends
-            for _ in range(200 if repeats else 0):
-                blank_spin = Fraction(
-                    float(ends) + float(repeats) * float(blank_spin) ** self.spins
-                )
-            blank += self.triggering[0] * blank_spin**self.spins
+        if self.free_spin and self._blanks:
+            chain = self.free_spin._blank_chain
+            blank += sum(chance * chain**spins for spins, chance in self._blanks.items())
         return 1 - blank if self.hit_rate_is_exact else (1 - blank).limit_denominator(10**12)
 
     @property
-    def _parts(self) -> tuple[Chances, Chances]:
-        return self.plain, self.triggering
+    def _blank_chain(self) -> Fraction:
+        """The chance that this free spin pays nothing, and nor do all that it leads to."""
+        ends = self.plain.get(0, Fraction())
+        repeats = [(spins, float(chance)) for spins, chance in self._blanks.items()]
+        before, chance = -1.0, float(ends)
+        while repeats and chance > before:
+            before, chance = chance, float(ends) + sum(p * chance**spins for spins, p in repeats)
+        return Fraction(chance) if repeats else ends
 
-    def _moment(self, power: int, feature: Sequence[Fraction]) -> Fraction:
-        """The mean of a power of the return, given the means of the powers of a feature."""
-        return _power_sum(self.plain, power) / self.denominator**power + sum(
-            comb(power, own)
-            * _power_sum(self.triggering, own)
-            / self.denominator**own
-            * feature[power - own]
-            for own in range(power + 1)
-        )
+    def _moment(self, power: int, chain: Sequence[Fraction]) -> Fraction:
+        """The mean of a power of the return, given those of powers 1 to 3 of one *chain*."""
+        moment = _power_sum(self.plain, power) / self.denominator**power
+        for n, part in self.triggering.items():
+            first, second, third = chain
+            feature = [
+                Fraction(1),
+                n * first,
+                n * second + n * (n - 1) * first**2,
+                n * third + n * (n - 1) * (3 * first * second + (n - 2) * first**3),
+            ]
+            for own in range(power + 1):
+                of_spin = _power_sum(part, own) / self.denominator**own
+                moment += comb(power, own) * of_spin * feature[power - own]
+        return moment
 
     @cached_property
-    def _feature_moments(self) -> list[Fraction]:
-        """The means of powers 0 to 3 of a whole feature's return, which is a branching process."""
-        spin, n = self.free_spin, self.spins
-        feature, one = [Fraction(1), *[Fraction()] * 3], [Fraction()] * 4
-        if not spin:
-            return feature
-        for power in (1, 2, 3):
-            # A power of a sum of n chains is n times one chain's, plus products of lower powers.
-            # One chain's own equation holds it on both sides, and is solved for it here.
-            feature[power] = [
-                Fraction(),
-                n * (n - 1) * one[1] ** 2,
-                n * (n - 1) * (3 * one[1] * one[2] + (n - 2) * one[1] ** 3),
-            ][power - 1]
-            one[power] = spin._moment(power, feature) / (1 - n * _power_sum(spin.triggering, 0))
-            feature[power] += n * one[power]
-        return feature
+    def _chain_moments(self) -> list[Fraction]:
+        """A chain is one free spin with all that it leads to, which is a branching process."""
+        chain = [Fraction()] * 3
+        if spin := self.free_spin:
+            # Each moment's equation holds it on both sides, and is solved for it here.
+            offspring = sum(n * _power_sum(part, 0) for n, part in spin.triggering.items())
+            for power in (1, 2, 3):
+                chain[power - 1] = spin._moment(power, chain) / (1 - offspring)
+        return chain
 
     @cached_property
     def breakage(self) -> NDArray[np.float64]:
@@ -156,24 +170,29 @@ class Returns:
         """A wager's generating function, at the points where `transform` gives a part's."""
         wager = transform(self.plain)
         if self.free_spin:
-            ends, repeats = map(transform, self.free_spin._parts)
-            spin, moving = ends.copy(), np.arange(len(ends))
+            ends = transform(self.free_spin.plain)
+            repeats = {n: transform(part) for n, part in self.free_spin.triggering.items()}
+            chain, moving = ends.copy(), np.arange(len(ends) * bool(repeats))
             while len(moving):
-                before = spin[moving]
-                spin[moving] = ends[moving] + repeats[moving] * before**self.spins
-                moving = moving[abs(spin[moving] - before) > 1e-15]
-            wager += transform(self.triggering) * spin**self.spins
+                before = chain[moving]
+                chain[moving] = ends[moving] + sum(
+                    r[moving] * before**n for n, r in repeats.items()
+                )
+                moving = moving[abs(chain[moving] - before) > 1e-15]
+            wager += sum(transform(part) * chain**n for n, part in self.triggering.items())
         return wager
 
-    def total_chances(self, plays: int, stakes: int) -> tuple[Fraction, NDArray[np.float64]] | None:
+    def total_chances(
+        self, plays: int, stakes: int | Fraction, most_cells: int = MOST_CELLS
+    ) -> tuple[Fraction, NDArray[np.float64]] | None:
         """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.
 
         Good to about eight decimals. None if there would be too many steps.
         """
-        parts = [*self._parts, *(self.free_spin._parts if self.free_spin else ())]
-        step = gcd(*(amount for part in parts for amount in part)) or self.denominator
+        step = gcd(*self.amounts, *(self.free_spin.amounts if self.free_spin else ()))
+        step = step or self.denominator
         cells = -(-stakes * self.denominator // step)
-        if cells > MOST_CELLS:
+        if cells > most_cells:
             return None
         # Generating functions, on a circle small enough that larger totals do not wrap around.
         size = 1 << (3 * cells).bit_length()
@@ -191,4 +210,4 @@ class Returns:
 
 
 def _power_sum(chances: Chances, power: int) -> Fraction:
-    return sum((chance * amount**power for amount, chance in chances.items()), Fraction())
+    return Fraction(sum(chance * amount**power for amount, chance in chances.items()))

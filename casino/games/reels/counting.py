@@ -1,71 +1,158 @@
 """Counts a whole cycle of spins exactly, with all lanes together, without visiting each spin.
 
-After each reel, partial spins that leave every lane in the same state are merged. Most lanes have
-lost by the third reel, so millions of spins come down to thousands of states.
+After each reel, partial spins are merged if they will pay alike whatever the other reels show. Most
+lanes have lost by the third reel, so a billion spins come down to some thousands.
+
+Spins that will pay alike are found by a *fingerprint*: a sum of all their future pays, with random
+64-bit weights. Two that differ get the same one about as rarely as a memory fails, and the total
+is checked against the sum of the lanes' own.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from casino.core.errors import RunError
+from casino.core.long_work import long_work
+from casino.core.streams import Words, stream_key, word_blocks
 from casino.games.playable import TooLargeToCount
-from casino.games.reels.reel_set import ReelSet
+from casino.games.reels.reel_set import Reel, added_up
+from casino.games.reels.stages import StageTables, Tally
 
-MOST_WORK = 400_000_000  # on one reel: up to half a minute
-CELLS_AT_ONCE = 8_000_000
-
-
-def count_spins(reels: ReelSet) -> dict[tuple[int, int], int]:
-    """The number of spins in a cycle with each pair of lane credits and scatter count."""
-    small = np.min_scalar_type(len(reels.values))
-    # A lane that settles hands its credits to the running total and joins those that lost.
-    settled = np.isin(reels.follow, list(reels.wins))
-    follow, credits = np.where(settled, 0, reels.follow).astype(small), reels.values[reels.follow]
-    states = reels.starts[None, :].astype(small)
-    totals = np.zeros((1, 2), np.int64)
-    weights = np.ones(1, np.int64 if reels.cycle < 2**63 else object)
-    for reel in reels.reels:
-        is_last = reel is reels.reels[-1]
-        # Merging partial spins costs much more than adding up whole ones.
-        if len(states) * len(reel.seen) * (2 if is_last else 10 + reels.lanes) > MOST_WORK:
-            raise TooLargeToCount(
-                "this machine is too large to count: its hit rate and "
-                "standard deviation would take "
-                "too long. Simulate it instead, with --simulate 10000000; its return stays exact"
-            )
-        parts: list[Any] = []
-        merged_size = 0
-        spins, lanes = np.nonzero(states)  # only lanes that are still open
-        rows = states[spins, lanes].astype(np.intp) * follow.shape[1]
-        for seen, scatters, stops in zip(
-            reel.seen, reel.scatters, reel.stops.tolist(), strict=True
-        ):
-            cells = rows + seen[lanes]
-            gained = totals.copy()
-            np.add.at(gained[:, 0], spins, credits.take(cells))
-            gained[:, 1] += scatters
-            after = np.zeros((len(states), 0 if is_last else reels.lanes), small)
-            if not is_last:
-                after[spins, lanes] = follow.take(cells)
-            parts.append((after, gained, weights * stops))
-            if len(parts) * states.size > max(CELLS_AT_ONCE, merged_size):
-                parts = [_merge(parts)]
-                merged_size = parts[0][0].size
-        states, totals, weights = _merge(parts)
-    return {
-        (won, seen): n for (won, seen), n in zip(totals.tolist(), weights.tolist(), strict=True)
-    }
+# Work is counted in partial spins, each of which takes about 50 ns.
+QUICK, PATIENT, THOROUGH = 20_000_000, 100_000_000, 600_000_000
+AT_ONCE = 1_000_000
+LANES_A_SPIN = 60  # that take as long to follow as a partial spin takes to merge
+MOST_CELLS = 150_000_000  # of lanes' states, in one table
+MOST_SPINS = 8_000_000  # that are told apart after one reel
 
 
-def _merge(parts: list[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    states, totals, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
-    if states.shape[1]:
-        rows = np.hstack([states.view(np.uint8), totals.view(np.uint8)])
-        keys = rows.view(f"V{rows.shape[1]}").ravel()
-    else:
-        keys = totals[:, 0] * (totals[:, 1].max() + 1) + totals[:, 1]
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    merged = np.zeros(len(first), weights.dtype)
-    np.add.at(merged, group, weights)
-    return states[first], totals[first], merged
+class Spins(NamedTuple):
+    """Partial spins."""
+
+    states: Words  # by spin and lane
+    scatter_codes: Words
+    weights: Words
+
+
+def count_spins(stage: StageTables, most_work: int) -> Tally:
+    codes, rows = len(stage.scatter_pays), sum(len(reel.follow) for reel in stage.reels)
+    if (stage.top + 1) * codes >= 2**63 or rows * stage.lanes > min(MOST_CELLS // 4, most_work):
+        raise _too_large()
+    spins = Spins(stage.starts[None, :], np.zeros(1, np.int64), np.ones(1, stage.count_type))
+    windows, growth = [len(reel.cells) for reel in stage.reels], 1.0
+    for at, (futures, code_weight) in enumerate(_fingerprints(stage, codes)):
+        reel, before, is_last = stage.reels[at], len(spins.weights), at + 1 == len(windows)
+        cost = 1 + np.count_nonzero(spins.states) / before / LANES_A_SPIN
+        # A step of many seconds is begun only if the rest would fit too, growing as the last did.
+        rest = [before * growth**later * n * cost for later, n in enumerate(windows[at:])]
+        if rest[0] > QUICK and sum(rest[: None if most_work == THOROUGH else 1]) > most_work:
+            raise _too_large()
+        shown = stage.scatter_marks[reel.cells].sum(axis=1)
+        with long_work(f"partial spins counted on reel {at + 1}", before * windows[at]) as tick:
+            keys, picked, weights = _merge(spins, reel, futures, shown, code_weight, tick)
+        if not is_last:
+            if len(keys) * stage.lanes > min(MOST_CELLS, 2 * most_work):
+                raise _too_large()
+            spin, window = np.divmod(picked, windows[at])
+            states = _followed(reel, spins.states, spin, window)
+            spins = Spins(states, spins.scatter_codes[spin] + shown[window], weights)
+            growth = max(1, len(keys) / before)
+    pairs = (divmod(key, codes) for key in keys.tolist())
+    return _tally(stage, Counter(dict(zip(pairs, weights.tolist(), strict=True))))
+
+
+def _fingerprints(stage: StageTables, codes: int) -> list[tuple[Words, int]]:
+    """For after each reel: by lane and state, and of one step of the scatter code.
+
+    After the last reel, a fingerprint is the result itself.
+    """
+    words = word_blocks(stream_key(0, "reels", "fingerprints"))
+    futures = np.broadcast_to(stage.values * codes, (stage.lanes, len(stage.values)))
+    found = [(futures, 1)]
+    for reel in reversed(stage.reels[1:]):
+        weights = reel.by_column(words(len(reel.cells)))
+        later, futures = futures, np.zeros((stage.lanes, len(reel.follow)), np.int64)
+        for column, after in enumerate(reel.follow.T):
+            futures += later[:, after] * weights[:, [column]]
+        found.append((futures, int(words(1)[0])))
+    return found[::-1]
+
+
+def _merge(
+    spins: Spins,
+    reel: Reel,
+    futures: Words,
+    shown: Words,
+    code_weight: int,
+    tick: Callable[[float], None],
+) -> tuple[Words, Words, Words]:
+    """Each distinct fingerprint, one pair of a spin and a window that has it, and its weight."""
+    windows, parts = len(reel.cells), list[tuple[Words, Words, Words]]()
+    size = max(1, AT_ONCE // max(windows, spins.states.shape[1]))
+    for first in range(0, len(spins.weights), size):
+        states, codes, weights = (column[first : first + size] for column in spins)
+        holds, lanes, state = _open_lanes(states, len(reel.follow))
+        worths = futures[lanes[:, None], reel.follow[state[:, None], reel.seen.T[lanes]]]
+        keys = holds @ worths + (codes[:, None] + shown) * code_weight
+        stops = reel.stops.astype(weights.dtype)
+        keys, picked, weights = added_up(keys.ravel(), np.outer(weights, stops).ravel())
+        parts.append((keys, picked + first * windows, weights))
+        if sum(len(part[0]) for part in parts[1:]) > max(AT_ONCE, len(parts[0][0])):
+            parts = [_joined(parts)]
+        tick(len(states) * windows)
+    return _joined(parts)
+
+
+def _open_lanes(states: Words, kinds: int) -> tuple[Any, Words, Words]:
+    """A sparse matrix of which spin has which lane in which state, and its columns' meanings."""
+    from scipy.sparse import csr_array
+
+    cells, lanes = np.flatnonzero(states > 0), states.shape[1]
+    pairs = cells % lanes * kinds + states.ravel()[cells]
+    is_used = np.bincount(pairs, minlength=1) > 0
+    columns, rows = (
+        is_used.cumsum()[pairs] - 1,
+        cells.searchsorted(np.arange(len(states) + 1) * lanes),
+    )
+    holds = csr_array((np.ones_like(columns), columns, rows), (len(states), int(is_used.sum())))
+    return holds, *np.divmod(np.flatnonzero(is_used), kinds)
+
+
+def _followed(reel: Reel, states: Words, spin: Words, window: Words) -> Words:
+    """The lanes' states after the reel, for these pairs of a spin and a window."""
+    follow = reel.follow.astype(np.min_scalar_type(reel.follow.max())).ravel()
+    after, size = np.empty((len(spin), states.shape[1]), follow.dtype), 1000
+    for part in (slice(first, first + size) for first in range(0, len(spin), size)):
+        rows = states[spin[part]].astype(np.intp) * len(reel.sights)
+        after[part] = follow.take(rows + reel.seen[window[part]])
+    return after
+
+
+def _joined(parts: list[tuple[Words, Words, Words]]) -> tuple[Words, Words, Words]:
+    keys, picked, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
+    keys, at, weights = added_up(keys, weights)
+    if len(keys) > MOST_SPINS:
+        raise _too_large()
+    return keys, picked[at], weights
+
+
+def _tally(stage: StageTables, spins: Counter[tuple[int, int]]) -> Tally:
+    """`spins` is by what the lanes pay, and the scatter code."""
+    for _, hits, credits, code in stage.full_screens:
+        spins[credits, code] -= hits
+        spins[credits * stage.rules.full_screen_multiplier, code] += hits
+    pays, triggers, tally = stage.scatter_pays.tolist(), stage.triggers.tolist(), Tally()
+    for (credits, code), hits in (+spins).items():
+        tally[credits + pays[code], triggers[code]] += hits
+    if sum(credits * hits for (credits, _), hits in tally.items()) != stage.credits:
+        raise RunError("two ways of counting this machine disagree; please report it")
+    return tally
+
+
+def _too_large() -> TooLargeToCount:
+    return TooLargeToCount("this machine is too large to count, so it has no exact distribution")

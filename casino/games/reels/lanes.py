@@ -1,25 +1,36 @@
 """The pay rules of slot machines, each written as a reader that moves from reel to reel.
 
-A *lane* is one thing that can win on a spin: a pay line, or a ways machine's symbol. A rule says
-what a lane sees on a reel and how that changes its state, until it settles as a `Win`. Spinning and
-exact counting both run on the table of those states, so each rule stands only here.
+A *lane* is one thing that can win on a spin: a pay line, or a ways machine's symbol. Its rule gives
+a *mark* to each cell that matters to it, and the sum of a reel's marks is its *sight* of that reel.
+Each sight changes the lane's state, until it settles as a `Win`. Spinning, counting and tuning all
+run on the table of those states, so each rule stands only here and in the referee.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-Window = tuple[str, ...]  # what one reel shows, from the top
-RunPays = Mapping[str, Mapping[int, int]]
+import numpy as np
+
+from casino.core.streams import Words
+from casino.games.reels.stated import Combining, Direction, Pattern, Stage, VideoRules
+
+
+class Run(NamedTuple):
+    symbol: str
+    length: int
+    times: int  # its wilds' multiplier; on a ways machine, the sum of that over the ways
+    credits: int  # before the feature's multiplier
+    paid: int
+    start: int  # its first reel. Only a cascade needs that, so it is 0 elsewhere
 
 
 class Win(NamedTuple):
-    value: int  # credits; on a one-line machine, the position in `Patterns.awards`
-    symbol: str = ""
-    run: int = 0
-    note: str = ""
+    value: int  # what it pays; on a one-line machine, the position in `Patterns.awards`
+    runs: tuple[Run, ...] = ()
 
 
 NO_WIN = Win(0)
@@ -30,88 +41,181 @@ class LaneRule(Protocol):
     def starts(self) -> Sequence[Hashable]:
         """Each lane's first state."""
 
-    def sees(self, lane: int, reel: int, window: Window) -> Hashable: ...
+    def marks(self, reel: int, symbols: Sequence[str]) -> Words:
+        """By lane, row and symbol."""
 
-    def step(self, state: Any, reel: int, seen: Any) -> Hashable:
+    def step(self, state: Any, reel: int, sight: int) -> Hashable:
         """The next state, which is a `Win` once nothing more can change, or on the last reel."""
 
-    def hopes(self, lane: int, reel: int, window: Window) -> list[bool]:
+    def hopes(self, start: Any, reel: int, sight: int) -> list[bool]:
         """For each way to win, whether this reel leaves it open. Spinning skips hopeless lanes."""
 
 
-@dataclass(frozen=True)
-class Runs:
-    """Pays for runs of one symbol from the left."""
+class Path(NamedTuple):
+    """One cell from each of some neighbouring reels, all of one symbol or wild."""
 
-    reels: int
-    pays: RunPays
-    wild: str | None
-    wild_multiplier: int
-
-    def _leaves_open(self, symbol: str, reel: int, shown: Window) -> bool:
-        return reel >= min(self.pays[symbol]) or symbol in shown or self.wild in shown
+    symbol: str = ""  # a wild, for as long as there are only wilds
+    multiplier: int = 1
 
 
-@dataclass(frozen=True)
+class Reading(NamedTuple):
+    """A lane's state."""
+
+    symbol: str = ""  # of a ways lane
+    tracks: tuple[tuple[int, Any], ...] = ()  # runs that may yet grow, each with its first reel
+    best: Run | None = None
+
+
+class Runs(ABC):
+    """Pays for runs of one symbol. A *track* is a run so far, in a form that a subclass chooses."""
+
+    new_track: Hashable
+
+    def __init__(self, rules: VideoRules, stage: Stage) -> None:
+        self.rules, self.stage, self.pays = rules, stage, stage.pays
+        self.wilds = {wild.symbol: wild.multiplier for wild in stage.wilds}
+        self.first_wild = next(iter(self.wilds), "")
+        self._shortest = min(min(lengths) for lengths in self.pays.values())
+
+    @abstractmethod
+    def extended(self, symbol: str, track: Any, sight: int) -> Hashable:
+        """The track after one more reel, or nothing if its run has ended."""
+
+    @abstractmethod
+    def worths(self, symbol: str, track: Any) -> dict[str, int]:
+        """The symbols as which the track can be read, and how many times each one's pay counts."""
+
+    @abstractmethod
+    def rank(self, run: Run) -> tuple[int, ...]:
+        """Of two readings of a lane, the higher is paid."""
+
+    def step(self, state: Reading, reel: int, sight: int) -> Hashable:
+        symbol, tracks, best = state
+        if self._may_start(reel):
+            tracks += ((reel, self.new_track),)
+        grown = ((start, self.extended(symbol, track, sight)) for start, track in tracks)
+        tracks = tuple((start, track) for start, track in grown if track)
+        if self.rules.direction != Direction.BOTH:
+            best = self._best(symbol, tracks, reel, best)
+        elif tracks and tracks[0][0] == 0:
+            best = self._best(symbol, tracks[:1], reel, best)
+        if reel + 1 < self.rules.reels and (tracks or self._may_start(reel + 1)):
+            return Reading(symbol, tracks, best)
+        runs = [best]
+        if self.rules.direction == Direction.BOTH:
+            is_full = bool(tracks) and tracks[0][0] == 0  # then it pays once
+            from_right = self._best(symbol, tracks, reel, best if is_full else None)
+            runs = [from_right] if is_full else [best, from_right]
+        paying = tuple(run for run in runs if run)
+        return Win(sum(run.paid for run in paying), paying)
+
+    def _may_start(self, reel: int) -> bool:
+        has_room = reel + self._shortest <= self.rules.reels
+        return reel == 0 or (self.rules.direction != Direction.LEFT and has_room)
+
+    def _best(
+        self, lane: str, tracks: Sequence[tuple[int, Any]], reel: int, best: Run | None
+    ) -> Run | None:
+        """Of `best`, and the runs that end on this reel."""
+        for start, track in tracks:
+            length = reel + 1 - start
+            for symbol, times in self.worths(lane, track).items():
+                if credits := self.pays.get(symbol, {}).get(length, 0) * times:
+                    is_plain = (symbol, length) in self.stage.not_multiplied
+                    paid = credits if is_plain else credits * self.stage.multiplier
+                    run = Run(symbol, length, times, credits, paid, start * self.rules.cascade)
+                    best = run if not best or self.rank(run) > self.rank(best) else best
+        return best
+
+    def _longer(self, path: Path, shown: str) -> Path | None:
+        if shown not in self.wilds:
+            fits = path.symbol in ("", shown) or path.symbol in self.wilds
+            return Path(shown, path.multiplier) if fits else None
+        symbol = path.symbol or (shown if shown in self.pays else self.first_wild)
+        if symbol in self.wilds and symbol != shown:  # wilds of two kinds
+            symbol = self.first_wild
+        return Path(symbol, self._combined(path.multiplier, self.wilds[shown]))
+
+    def _combined(self, so_far: int, multiplier: int) -> int:
+        if self.rules.combining == Combining.HIGHEST or 1 in (so_far, multiplier):
+            return max(so_far, multiplier)
+        return so_far + multiplier if self.rules.combining == Combining.SUM else so_far * multiplier
+
+    def _is_needed(self, symbol: str, reel: int) -> bool:
+        """Whether every paying run of the symbol crosses this reel."""
+        return self.rules.direction == Direction.LEFT and reel < min(self.pays[symbol])
+
+
 class Lines(Runs):
-    lines: Sequence[Sequence[int]]  # rows, from 0
+    """A track is a `Path`, and a sight is a position in `_named`."""
 
-    @property
-    def starts(self) -> Sequence[Hashable]:
-        return [(self.wild, False, NO_WIN)] * len(self.lines)
+    new_track = Path()
 
-    def sees(self, lane: int, reel: int, window: Window) -> str:
-        return window[self.lines[lane][reel]]
+    def __init__(self, rules: VideoRules, stage: Stage) -> None:
+        super().__init__(rules, stage)
+        self.starts = [Reading()] * len(rules.lines)
+        self._named = ["", *{**self.pays, **self.wilds}]
 
-    def step(self, state: Any, reel: int, seen: str) -> Hashable:
-        symbol, has_wild, best = state
-        if symbol == self.wild and seen in self.pays:
-            symbol = seen  # wilds alone pay only as wilds, until a symbol follows them
-        if seen not in (symbol, self.wild):
-            return best
-        has_wild = has_wild or seen == self.wild
-        multiplier = self.wild_multiplier if has_wild and symbol != self.wild else 1
-        credits = self.pays.get(symbol, {}).get(reel + 1, 0) * multiplier
-        if credits and credits >= best.value:
-            best = Win(credits, symbol, reel + 1, "with wild" * (multiplier > 1))
-        has_wild = has_wild and self.wild_multiplier > 1
-        return best if reel + 1 == self.reels else (symbol, has_wild, best)
+    def marks(self, reel: int, symbols: Sequence[str]) -> Words:
+        numbers = {symbol: at for at, symbol in enumerate(self._named)}
+        crossed = np.eye(self.rules.rows, dtype=int)[[line[reel] for line in self.rules.lines]]
+        return crossed[:, :, None] * [numbers.get(symbol, 0) for symbol in symbols]
 
-    def hopes(self, lane: int, reel: int, window: Window) -> list[bool]:
-        shown = (self.sees(lane, reel, window),)
-        return [self._leaves_open(symbol, reel, shown) for symbol in self.pays]
+    def extended(self, symbol: str, track: Path, sight: int) -> Hashable:
+        return sight and self._longer(track, self._named[sight])
+
+    def worths(self, symbol: str, track: Path) -> dict[str, int]:
+        if track.symbol in self.wilds:  # wilds alone pay only as wilds
+            return {self.first_wild: 1, track.symbol: 1}
+        return {track.symbol: track.multiplier}
+
+    def rank(self, run: Run) -> tuple[int, ...]:
+        return run.credits, run.paid, run.length
+
+    def hopes(self, start: Reading, reel: int, sight: int) -> list[bool]:
+        shown = self._named[sight]
+        return [
+            shown == symbol or shown in self.wilds or not self._is_needed(symbol, reel)
+            for symbol in self.pays
+        ]
 
 
-@dataclass(frozen=True)
 class Ways(Runs):
-    @property
-    def starts(self) -> Sequence[Hashable]:
-        return [(symbol, 1, 1, 1, NO_WIN) for symbol in self.pays]
+    """A track counts the paths of each kind. A sight has a digit for each symbol that it counts."""
 
-    def sees(self, lane: int, reel: int, window: Window) -> tuple[int, int]:
-        symbol = list(self.pays)[lane]
-        return window.count(symbol), sum(shown == self.wild != symbol for shown in window)
+    new_track = frozenset([(Path(), 1)])
 
-    def step(self, state: Any, reel: int, seen: tuple[int, int]) -> Hashable:
-        symbol, ways, natural, all_wild, best = state
-        own, wilds = seen
-        if not own + wilds:
-            return best
-        ways, all_wild = ways * (own + wilds), all_wild * wilds
-        natural = natural * own if self.wild_multiplier > 1 else 0
-        paid_ways = natural + (ways - natural - all_wild) * self.wild_multiplier
-        if credits := self.pays[symbol].get(reel + 1, 0) * paid_ways:
-            best = Win(credits, symbol, reel + 1, f"times {paid_ways}")
-        return best if reel + 1 == self.reels else (symbol, ways, natural, all_wild, best)
+    def __init__(self, rules: VideoRules, stage: Stage) -> None:
+        super().__init__(rules, stage)
+        self.starts = [Reading(symbol) for symbol in self.pays]
+        self._radix = rules.rows + 1
 
-    def hopes(self, lane: int, reel: int, window: Window) -> list[bool]:
-        return [self._leaves_open(list(self.pays)[lane], reel, window)]
+    def _digits(self, symbol: str) -> dict[str, int]:
+        counted = {symbol: 0, **self.wilds}
+        return {each: self._radix**at for at, each in enumerate(counted)}
 
+    def marks(self, reel: int, symbols: Sequence[str]) -> Words:
+        by_lane = [[digits.get(s, 0) for s in symbols] for digits in map(self._digits, self.pays)]
+        return np.array(by_lane)[:, None, :].repeat(self.rules.rows, axis=1)
 
-class Pattern(NamedTuple):
-    name: str
-    match: tuple[frozenset[str] | None, ...]  # None stands for `any`
-    pays: tuple[int, ...]  # by the number of coins
+    def extended(self, symbol: str, track: frozenset[tuple[Path, int]], sight: int) -> Hashable:
+        paths: Counter[Path | None] = Counter()
+        for shown, digit in self._digits(symbol).items():
+            if cells := sight // digit % self._radix:
+                for path, ways in track:
+                    paths[self._longer(path, shown)] += ways * cells
+        return frozenset(paths.items())
+
+    def worths(self, symbol: str, track: frozenset[tuple[Path, int]]) -> dict[str, int]:
+        if symbol in self.wilds:
+            return {symbol: sum(ways for _, ways in track)}
+        return {symbol: sum(n * path.multiplier for path, n in track if path.symbol == symbol)}
+
+    def rank(self, run: Run) -> tuple[int, ...]:
+        return run.length, run.credits
+
+    def hopes(self, start: Reading, reel: int, sight: int) -> list[bool]:
+        return [sight > 0 or not self._is_needed(start.symbol, reel)]
 
 
 class Patterns:
@@ -122,12 +226,14 @@ class Patterns:
         self.starts: Sequence[Hashable] = [tuple(range(len(patterns)))]
         # Each award names the best pattern for each number of coins. The first is no award.
         self.awards: list[tuple[Pattern, ...]] = [()]
+        self._symbols: Sequence[str] = ()
 
-    def sees(self, lane: int, reel: int, window: Window) -> str:
-        return window[0]
+    def marks(self, reel: int, symbols: Sequence[str]) -> Words:
+        self._symbols = symbols
+        return np.arange(len(symbols))[None, None, :]
 
-    def step(self, state: tuple[int, ...], reel: int, seen: str) -> Hashable:
-        faces = seen.split("+")
+    def step(self, state: tuple[int, ...], reel: int, sight: int) -> Hashable:
+        faces = self._symbols[sight].split("+")
         fits = {at: self.patterns[at].match[reel] for at in state}
         state = tuple(at for at, fit in fits.items() if fit is None or not fit.isdisjoint(faces))
         if not state:
@@ -141,5 +247,5 @@ class Patterns:
             self.awards.append(award)
         return Win(self.awards.index(award))
 
-    def hopes(self, lane: int, reel: int, window: Window) -> list[bool]:
+    def hopes(self, start: Hashable, reel: int, sight: int) -> list[bool]:
         return [True]

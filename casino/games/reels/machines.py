@@ -1,36 +1,26 @@
-"""One-line and video machines as games that any engine can play."""
+"""Slot machines as games that any engine can play, and the one-line machine."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any
 
-from casino.core.errors import ScenarioError
-from casino.core.money import MAX_RATIO_SIZE
-from casino.core.streams import Stream, StreamKey
-from casino.games.counting.pay_table import count_plays
+from casino.core.errors import RunError, ScenarioError
+from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
+from casino.core.streams import StreamKey
 from casino.games.counting.returns import Chances, Returns
-from casino.games.playable import (
-    MACHINE,
-    WORTH_COMPILING,
-    Bet,
-    Playable,
-    Tick,
-    TooLargeToCount,
-    unwatched,
-)
-from casino.games.reels.counting import count_spins
-from casino.games.reels.lanes import Pattern, Patterns, Runs
-from casino.games.reels.reel_set import ReelSet, Strips
-from casino.games.reels.referee import OneLineRules, VideoRules
-from casino.games.reels.spinning import END_OF_STOPS, FreeSpins, ReelRules, reel_rules, spin
-
-NO_FREE_SPINS = FreeSpins(scatters=10**6, spins=0, multiplier=1, retrigger=False)
-# Room for a feature that wins the top award this many times over.
-HEADROOM = 10_000
+from casino.games.playable import MACHINE, Bet, Playable, Tick, unwatched
+from casino.games.reels.flattening import flatten
+from casino.games.reels.lanes import Patterns
+from casino.games.reels.reel_set import ReelSet
+from casino.games.reels.referee import best_pattern
+from casino.games.reels.simulating import count_lines
+from casino.games.reels.spinning import END_OF_STOPS, ReelRules, play_reels, wager
+from casino.games.reels.stated import OneLineRules, Strips, VideoRules
 
 
 class _Logged:
@@ -46,18 +36,24 @@ class _Logged:
 
 
 class Machine(Playable):
-    """An outcome lists the stops from 1, such as `4-17-9`, with those of free spins after it."""
+    """An outcome lists the stops from 1, such as `4-17-9`, with those of free spins after it.
+
+    `play` has the referee read each window, and so checks the tables that spin and count.
+    """
 
     style, logs_draws = MACHINE, True
     base: ReelSet
-    free: ReelSet
-    stated: OneLineRules | VideoRules  # for the referee
-    spellings: Mapping[str, str]
-    scatter_pays: Sequence[int] = (0,)  # credits, by count
-    feature = NO_FREE_SPINS
+    stated: OneLineRules | VideoRules
+    spellings: Mapping[str, str] = {}
+    definition: Mapping[str, Any]  # as written, with any sheet of strips read in
 
-    def rules(self) -> ReelRules:
-        return reel_rules(self.base, self.free, self.scatter_pays, self.feature)
+    @property
+    def strip_sets(self) -> dict[str, Strips]:
+        return {"base game": self.base.strips}
+
+    def spelt(self, symbol: str) -> str:
+        """As it was first written."""
+        return self.spellings.get(symbol, symbol)
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
         stops = list(map(str, draws[outcome : draws.index(END_OF_STOPS, outcome)]))
@@ -66,40 +62,50 @@ class Machine(Playable):
 
     @cached_property
     def _rules(self) -> ReelRules:
-        return self.rules()
+        rules = self.rules()
+        assert isinstance(rules, ReelRules)
+        return rules
 
     def result_of(self, outcome: str) -> int | None:
         try:
             logged = _Logged(outcome)
-            result = spin(self._rules, logged, None)
+            result = wager(self._rules, logged, None)
         except ValueError:
             return None
         return None if logged.stops else result
-
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        if plays < WORTH_COMPILING:
-            return count_plays(partial(spin, self._rules, Stream(key), None), plays, tick)
-        from casino.games.reels.simulating import count_results
-
-        return count_results(self._rules, plays, key, tick)
 
 
 class OneLineMachine(Machine):
     """A round's result is the position of its award in `awards`."""
 
-    def __init__(self, name: str, strips: Strips, patterns: Sequence[Pattern]) -> None:
-        rule = Patterns(patterns)
-        self.name, self.patterns = name, patterns
-        self.base = self.free = ReelSet(rule, strips, rows=1, scatter=None)
+    stated: OneLineRules
+
+    def __init__(self, name: str, stated: OneLineRules) -> None:
+        rule = Patterns(stated.patterns)
+        self.name, self.stated, self.base = name, stated, ReelSet(rule, stated.strips)
         self.awards = rule.awards
         self.award_hits = {win.value: hits for win, hits in self.base.hits.items()}
         self.award_hits[0] = self.base.cycle - self.base.hits.total()
-        self.bets = tuple(self._bet(coins) for coins in range(1, len(patterns[0].pays) + 1))
+        self.bets = tuple(map(self._bet, range(1, len(stated.patterns[0].pays) + 1)))
 
     def _bet(self, coins: int) -> Bet:
         credits = tuple(award[coins - 1].pays[coins - 1] if award else 0 for award in self.awards)
         back = sum(credits[award] * hits for award, hits in self.award_hits.items())
-        return Bet(f"coins_{coins}", credits, coins, Fraction(back, coins * self.base.cycle))
+        cost = coins * self.stated.parts
+        if max(credits) * cost >= MAX_RATIO_SIZE:
+            raise ScenarioError("the pays are too large to store")
+        return Bet(f"coins_{coins}", credits, cost, Fraction(back, cost * self.base.cycle))
+
+    def rules(self) -> ReelRules:
+        flat = flatten(self.base)
+        return ReelRules(
+            play=play_reels,
+            base=flat,
+            free=flat,
+            free_spins=[0],
+            more_free_spins=[0],
+            max_win=UNLIMITED,
+        )
 
     def returns(self, bet: Bet) -> Returns:
         chances: Chances = defaultdict(Fraction)
@@ -108,103 +114,12 @@ class OneLineMachine(Machine):
                 chances[bet.returns[award]] += Fraction(hits, self.base.cycle)
         return Returns(bet.denominator, dict(chances))
 
-
-class VideoMachine(Machine):
-    """A round's result is the credits won."""
-
-    def __init__(
-        self,
-        name: str,
-        rule: Runs,
-        cost: int,
-        base: ReelSet,
-        free: ReelSet,
-        scatter_bets: Mapping[int, int],
-        feature: FreeSpins,
-    ) -> None:
-        self.name, self.rule, self.cost, self.feature = name, rule, cost, feature
-        self.base, self.free = base, free
-        # A count that is not listed pays as the next one below it.
-        self.scatter_pays = [
-            cost * scatter_bets.get(max((n for n in scatter_bets if n <= count), default=0), 0)
-            for count in range(max(*base.scatter_hits, *free.scatter_hits) + 1)
-        ]
-        top = max(int(reels.values.max()) for reels in (base, free)) * base.lanes
-        if (top + max(self.scatter_pays)) * feature.multiplier * cost * HEADROOM >= MAX_RATIO_SIZE:
-            raise ScenarioError("the pays are too large to store")
-        if self.retriggers_a_spin * feature.spins >= 1:
-            raise EndlessFeature(
-                "the free spins retrigger without end on average: each one wins "
-                f"{float(self.retriggers_a_spin * feature.spins):.3g} more, which must be below 1"
-            )
-        rtp = self.lane_return(base) + self.scatter_return(base) + self.feature_return
-        self.bets = (Bet("spin", range(MAX_RATIO_SIZE), cost, rtp),)
-
-    def lane_return(self, reels: ReelSet) -> Fraction:
-        credits = sum(win.value * hits for win, hits in reels.hits.items())
-        return Fraction(credits, self.cost * reels.cycle)
-
-    def scatter_return(self, reels: ReelSet) -> Fraction:
-        credits = sum(self.scatter_pays[count] * hits for count, hits in reels.scatter_hits.items())
-        return Fraction(credits, self.cost * reels.cycle)
-
-    def trigger_chance(self, reels: ReelSet) -> Fraction:
-        hits = (
-            hits for count, hits in reels.scatter_hits.items() if count >= self.feature.scatters
-        )
-        return Fraction(sum(hits), reels.cycle)
-
-    @property
-    def retriggers_a_spin(self) -> Fraction:
-        return self.trigger_chance(self.free) * self.feature.retrigger
-
-    @property
-    def feature_length(self) -> Fraction:
-        """The mean number of free spins that a trigger leads to."""
-        return self.feature.spins / (1 - self.feature.spins * self.retriggers_a_spin)
-
-    @property
-    def free_spins_a_wager(self) -> Fraction:
-        return self.trigger_chance(self.base) * self.feature_length
-
-    @property
-    def feature_return(self) -> Fraction:
-        one_spin = self.lane_return(self.free) + self.scatter_return(self.free)
-        return self.free_spins_a_wager * self.feature.multiplier * one_spin
-
-    def returns(self, bet: Bet) -> Returns:
-        if isinstance(self._counted, TooLargeToCount):
-            raise self._counted
-        return self._counted
-
-    @cached_property
-    def _counted(self) -> Returns | TooLargeToCount:
-        """Giving up takes time too, so that is remembered as well."""
-        try:
-            return self._count()
-        except TooLargeToCount as error:
-            return error.with_traceback(None)
-
-    def _count(self) -> Returns:
-        spins = count_spins(self.base)
-        plain, triggering = self._split(spins, 1, triggers=True)
-        if not triggering:
-            return Returns(self.cost, plain)
-        free_spins = spins if self.free is self.base else count_spins(self.free)
-        free = self._split(free_spins, self.feature.multiplier, self.feature.retrigger)
-        return Returns(self.cost, plain, triggering, Returns(self.cost, *free), self.feature.spins)
-
-    def _split(
-        self, spins: dict[tuple[int, int], int], multiplier: int, triggers: bool
-    ) -> tuple[Chances, Chances]:
-        """The chances of each amount on spins that win no free spins, and on those that do."""
-        parts: tuple[Chances, Chances] = defaultdict(Fraction), defaultdict(Fraction)
-        cycle = sum(spins.values())
-        for (credits, scatters), hits in spins.items():
-            part = parts[triggers and scatters >= self.feature.scatters]
-            part[(credits + self.scatter_pays[scatters]) * multiplier] += Fraction(hits, cycle)
-        return dict(parts[0]), dict(parts[1])
-
-
-class EndlessFeature(ScenarioError):
-    pass
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        by_award = zip(*(bet.returns for bet in self.bets), strict=True)
+        awards, results = {pays: at for at, pays in enumerate(by_award)}, Counter[int]()
+        for line, times in count_lines(self.stated.strips, plays, key, tick).items():
+            pays = tuple(best_pattern(self.stated, line, 1 + n) for n in range(len(self.bets)))
+            if pays not in awards:
+                raise RunError(f"{' '.join(line)} pays what no counted line does; please report it")
+            results[awards[pays]] += times
+        return results

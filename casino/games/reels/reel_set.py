@@ -3,124 +3,195 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.errors import ScenarioError
-from casino.games.reels.lanes import NO_WIN, LaneRule, Win, Window
+from casino.core.long_work import long_work
+from casino.core.streams import Words
+from casino.games.reels.lanes import NO_WIN, LaneRule, Win
+from casino.games.reels.stated import Strips
+from casino.reading import limits
 
-Strips = Sequence[Sequence[str]]
-MOST_STEPS = 2_000_000
-MASK_BITS = 62  # further lanes share these bits, which only makes the masks less strict
 
-
-@dataclass(frozen=True)
 class Reel:
-    """Arrays by distinct window; `windows` gives the one that each stop shows."""
+    """One strip. A *column* is a position in `sights`, and a window is a row of `cells`."""
 
-    windows: NDArray[np.int64]
-    seen: NDArray[np.int64]  # by window and lane: a column of `ReelSet.follow`
-    scatters: NDArray[np.int64]
-    masks: NDArray[np.int64]  # by window and way to win: the lanes that can still win so
+    sights: Words  # all that the reel can give a lane, in order
+    follow: Words  # by a lane's state and column: its state on the next reel. 0 is one that lost
 
-    @property
-    def stops(self) -> NDArray[np.int64]:
-        """How many stops show each window."""
-        return np.bincount(self.windows)
+    def __init__(self, strip: Words, marks: Words, expanding: Sequence[int]) -> None:
+        self.strip, self.marks, self._expanding = strip, marks, expanding
+        self.rows = marks.shape[1]
+        self.cells, windows, self.stops = np.unique(
+            self.windows_of(strip), axis=0, return_inverse=True, return_counts=True
+        )
+        self.windows = windows.ravel()  # by stop
+        if len(self.cells) * len(marks) > limits.WINDOWS_BY_LINES:
+            raise too_large("different windows for so many lines")
+
+    def windows_of(self, strip: Words) -> Words:
+        """By stop and row."""
+        return strip[(np.arange(len(strip))[:, None] + np.arange(self.rows)) % len(strip)]
+
+    def sights_of(self, cells: Words) -> Words:
+        """By window and lane."""
+        for wild in self._expanding:
+            cells = np.where((cells == wild).any(axis=1, keepdims=True), wild, cells)
+        return np.sum([self.marks[:, row, cells[:, row]].T for row in range(self.rows)], axis=0)
+
+    def every_sight(self, lane: int) -> set[int]:
+        """If the reel's symbols could come in any order."""
+        sums = {0}
+        for marks in self.marks[lane][:, np.unique(self.strip)].tolist():
+            sums = {so_far + mark for so_far in sums for mark in set(marks)}
+        return sums
+
+    def columns_of(self, cells: Words) -> Words:
+        return self.sights.searchsorted(self.sights_of(cells))
+
+    @cached_property
+    def seen(self) -> Words:
+        """By window and lane: a column."""
+        return self.columns_of(self.cells)
+
+    def by_column(self, weights: NDArray[np.generic]) -> NDArray[np.generic]:
+        """By lane and column: the sum of a weight that each window has."""
+        sums = np.zeros((len(self.marks), len(self.sights)), weights.dtype)
+        np.add.at(sums, (np.arange(len(self.marks)), self.seen), weights[:, None])
+        return sums
 
 
 class ReelSet:
-    """State 0 is a lane that lost. `follow[state, seen]` is the next state."""
+    """With `any_order`, the tables serve any window of each reel's symbols, as in a cascade."""
 
-    def __init__(self, rule: LaneRule, strips: Strips, rows: int, scatter: str | None) -> None:
-        self.strips = strips
+    def __init__(
+        self,
+        rule: LaneRule,
+        strips: Strips,
+        expanding: Collection[str] = (),
+        any_order: bool = False,
+    ) -> None:
+        self.rule, self.strips, self.lanes = rule, strips, len(rule.starts)
         self.cycle = prod(len(strip) for strip in strips)
-        self.lanes = len(rule.starts)
-        self._sights: dict[Hashable, int] = {}
-        self.reels = [self._reel(rule, at, rows, scatter) for at in range(len(strips))]
-        self._tabulate(rule)
-
-    def _reel(self, rule: LaneRule, reel: int, rows: int, scatter: str | None) -> Reel:
-        strip, lanes, sights = self.strips[reel], range(self.lanes), self._sights
-        distinct: dict[Window, int] = {}
-        shown = [
-            tuple(strip[(stop + row) % len(strip)] for row in range(rows))
-            for stop in range(len(strip))
+        self.symbols = sorted({symbol for strip in strips for symbol in strip})
+        if len(self.symbols) * self.lanes > limits.WINDOWS_BY_LINES:
+            raise too_large("different symbols for so many lines")
+        numbers = {symbol: at for at, symbol in enumerate(self.symbols)}
+        wilds = [numbers[wild] for wild in expanding if wild in numbers]
+        self.reels = [
+            Reel(np.array([numbers[each] for each in strip]), rule.marks(at, self.symbols), wilds)
+            for at, strip in enumerate(strips)
         ]
-        windows = [distinct.setdefault(window, len(distinct)) for window in shown]
-        if len(distinct) * self.lanes > MOST_STEPS // 4:
-            raise _too_large()
-        seen, masks = [], []
-        for window in distinct:
-            looks = [rule.sees(lane, reel, window) for lane in lanes]
-            seen.append([sights.setdefault(look, len(sights)) for look in looks])
-            hopes = np.array([rule.hopes(lane, reel, window) for lane in lanes], np.int64)
-            masks.append(np.bitwise_or.reduce(hopes << np.array(lanes)[:, None] % MASK_BITS))
-        scatters = [sum(symbol == scatter for symbol in window) for window in distinct]
-        return Reel(np.array(windows), np.array(seen), np.array(scatters), np.array(masks))
-
-    def _tabulate(self, rule: LaneRule) -> None:
-        sights = list(self._sights)
-        numbers: dict[Hashable, int] = {NO_WIN: 0}
-
-        def number(state: Hashable, reel: int) -> int:
-            key = state if isinstance(state, Win) else (reel, state)
-            return numbers.setdefault(key, len(numbers))
-
-        self.starts = np.array([number(state, 0) for state in rule.starts])
-        steps: dict[tuple[int, int], int] = {}
-        for start in dict.fromkeys(rule.starts):
-            lanes, states = self.starts == number(start, 0), [start]
-            for at, reel in enumerate(self.reels):
-                columns = np.unique(reel.seen[:, lanes]).tolist()
-                if len(steps) + len(states) * len(columns) > MOST_STEPS:
-                    raise _too_large()
-                later: dict[Hashable, None] = {}
-                for state, column in product(states, columns):
-                    later[after := rule.step(state, at, sights[column])] = None
-                    steps[number(state, at), column] = number(after, at + 1)
-                states = [state for state in later if not isinstance(state, Win)]
-        self.wins = {at: state for state, at in numbers.items() if isinstance(state, Win)}
-        self.values = np.zeros(len(numbers), np.int64)
-        if max(win.value for win in self.wins.values()) >= 2**53:
+        self.first_states = list(dict.fromkeys([NO_WIN, *rule.starts]))
+        self.starts = np.array([self.first_states.index(state) for state in rule.starts])
+        self.wins = self._tabulate(any_order)  # the states after the last reel
+        if max(win.value for win in self.wins) >= 2**53:
             raise ScenarioError("the pays are too large to store")
-        self.values[list(self.wins)] = [win.value for win in self.wins.values()]
-        # A settled lane stays as it is.
-        self.follow = np.repeat(np.arange(len(numbers))[:, None], len(sights), axis=1)
-        self.follow[tuple(zip(*steps, strict=True))] = list(steps.values())
+        self.values = np.array([win.value for win in self.wins])
+
+    def _tabulate(self, any_order: bool) -> list[Win]:
+        """Lanes that start alike are a *family*, and share their states."""
+        states, steps = self.first_states, 0
+        families = {start: [start] for start in range(1, len(states))}
+        with long_work("reels worked out", len(self.reels)) as tick:
+            for at, reel in enumerate(self.reels):
+                sights = self._sights(reel, any_order)
+                reel.sights = np.unique(np.concatenate(list(sights.values())))
+                steps += sum(len(own) * len(sights[start]) for start, own in families.items())
+                if steps > limits.PAY_STEPS:
+                    raise too_large("different windows and wins")
+                reel.follow = np.zeros((len(states), len(reel.sights)), np.int64)
+                later: dict[Hashable, int] = {NO_WIN: 0}
+                for number, state in enumerate(states):
+                    if isinstance(state, Win):  # a settled lane stays as it is
+                        reel.follow[number] = later.setdefault(state, len(later))
+                for start, own in families.items():
+                    columns, reached = reel.sights.searchsorted(sights[start]), dict[int, object]()
+                    for number in own:
+                        after = [self.rule.step(states[number], at, s) for s in sights[start]]
+                        numbers = [later.setdefault(state, len(later)) for state in after]
+                        reel.follow[number, columns] = numbers
+                        reached.update(zip(numbers, after, strict=True))
+                        tick(1 / len(own) / len(families))
+                    families[start] = [n for n, s in reached.items() if not isinstance(s, Win)]
+                states = list(later)
+        return [state for state in states if isinstance(state, Win)]
+
+    def _sights(self, reel: Reel, any_order: bool) -> dict[int, list[int]]:
+        """By family."""
+        shown, found = reel.sights_of(reel.cells), {}
+        for start in range(1, len(self.first_states)):
+            lanes = np.flatnonzero(self.starts == start)
+            sights = reel.every_sight(lanes[0]) if any_order else shown[:, lanes].ravel().tolist()
+            found[start] = sorted(set(sights))
+        return found
+
+    @property
+    def count_type(self) -> type[Any]:
+        """What holds a number of spins."""
+        return np.int64 if self.cycle < 2**63 else object
 
     @cached_property
     def hits(self) -> Counter[Win]:
         """How often each win comes in one cycle, over all lanes."""
+        stops = [reel.by_column(reel.stops).tolist() for reel in self.reels]
+        alike = Counter(
+            (start, *(tuple(of_reel[lane]) for of_reel in stops))
+            for lane, start in enumerate(self.starts.tolist())
+        )
         hits: Counter[Win] = Counter()
-        for lane in range(self.lanes):
-            ways = {int(self.starts[lane]): 1}
-            for reel in self.reels:
-                stops = np.bincount(reel.seen[reel.windows, lane])
-                seen, later = np.flatnonzero(stops).tolist(), Counter[int]()
-                for (state, weight), column in product(ways.items(), seen):
-                    later[int(self.follow[state, column])] += weight * int(stops[column])
-                ways = later
-            hits.update({self.wins[state]: weight for state, weight in ways.items() if state})
+        for (start, *columns), lanes in alike.items():
+            states, ways = np.array([start]), np.ones(1, self.count_type)
+            for reel, weights in zip(self.reels, map(np.array, columns), strict=True):
+                seen = np.flatnonzero(weights)
+                after = reel.follow[states[:, None], seen].ravel()
+                more = np.outer(ways, weights[seen].astype(ways.dtype)).ravel()
+                states, _, ways = added_up(after, more)
+            for state, count in zip(states.tolist(), ways.tolist(), strict=True):
+                hits[self.wins[state]] += count * lanes
+        del hits[NO_WIN]
         return hits
 
-    @cached_property
-    def scatter_hits(self) -> Counter[int]:
-        """How often the window holds each number of scatters in one cycle."""
+    def credits_of(self, windows: Sequence[int]) -> int:
+        """What all lanes pay on one spin."""
+        states = self.starts
+        for reel, window in zip(self.reels, windows, strict=True):
+            states = reel.follow[states, reel.seen[window]]
+        return sum(self.values[states].tolist())
+
+    def sum_hits(self, marks: Words) -> Counter[int]:
+        """How often in a cycle the window's cells add up to each sum. `marks` is by symbol."""
         ways = Counter({0: 1})
         for reel in self.reels:
+            sums, _, stops = added_up(marks[reel.cells].sum(axis=1), reel.stops)
             later: Counter[int] = Counter()
-            for shown, stops in Counter(reel.scatters[reel.windows].tolist()).items():
-                later.update({count + shown: weight * stops for count, weight in ways.items()})
+            shown = zip(sums.tolist(), stops.tolist(), strict=True)
+            for (so_far, weight), (more, times) in product(ways.items(), shown):
+                later[so_far + more] += weight * times
             ways = later
         return ways
 
 
-def _too_large() -> ScenarioError:
-    return ScenarioError("the machine is too large: it has too many different windows and wins")
+def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
+    """Each distinct key in order, the position of one that has it, and the sum of their weights."""
+    if keys.min() >= 0 and keys.max() < 4 * len(keys):  # then a table is much quicker than a sort
+        sums, places = np.zeros(keys.max() + 1, weights.dtype), np.full(keys.max() + 1, -1)
+        np.add.at(sums, keys, weights)
+        places[keys] = np.arange(len(keys))
+        found = np.flatnonzero(places >= 0)
+        return found, places[found], sums[found]
+    order = keys.argsort()
+    ordered = keys[order]
+    firsts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+    return ordered[firsts], order[firsts], np.add.reduceat(weights[order], firsts)
+
+
+def too_large(what: str) -> ScenarioError:
+    return ScenarioError(f"the machine is too large: it has too many {what}")

@@ -1,198 +1,379 @@
-"""Reads a logged spin as a person would, by the rules in docs/slots.md.
+"""Reads a window as a person would, cell by cell, by the rules in docs/slots.md.
 
 It is a second opinion on the code that spins and counts, so it shares no code or tables with that.
+The audit and `--simulate` both use it. It is written so that it can be compiled too.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import compress
-from math import prod
+from collections.abc import Sequence
+from typing import Protocol
 
-Strips = Sequence[Sequence[str]]
-Symbols = tuple[str, ...]
-Screen = Sequence[Symbols]  # for each reel, what it shows from the top
-REMEMBERED = 2**16  # readings of each kind
+from casino.core.money import UNLIMITED
+from casino.core.records import portable, record
+from casino.games.reels.stated import (
+    MOST_WINDOWS,
+    Combining,
+    Direction,
+    OneLineRules,
+    Stage,
+    VideoRules,
+)
 
-
-@dataclass(frozen=True)
-class OneLineRules:
-    """A one-line machine, as its file states it."""
-
-    strips: Strips
-    # For each reel the symbols that fit, or None for any; and the pay for each number of coins.
-    patterns: Sequence[tuple[Sequence[frozenset[str] | None], Sequence[int]]]
+UNFINISHED = -1
 
 
-@dataclass(frozen=True)
-class Feature:
-    scatters: int
-    spins: int
+def best_pattern(rules: OneLineRules, line: Sequence[str], coins: int) -> int:
+    """Only the best match pays. A stop such as `bar+7` counts as either symbol."""
+    best = 0
+    for _, match, pays in rules.patterns:
+        if all(
+            fitting is None or any(symbol in fitting for symbol in stop.split("+"))
+            for fitting, stop in zip(match, line, strict=True)
+        ):
+            best = max(best, pays[coins - 1])
+    return best
+
+
+class Stops(Protocol):
+    def below(self, bound: int) -> int: ...
+
+
+@record
+class Symbol:
+    pays: list[int]  # by the length of a run
+    scatter_pays: list[int]  # by count, with -1 for one that is not listed
+    feature_multipliers: list[int]  # by length, or count
+    is_wild: bool
+    is_first_wild: bool
     multiplier: int
-    retrigger: bool
-    strips: Strips
+    expands: bool
+    screen_multiplier: int
 
 
-@dataclass(frozen=True)
-class VideoRules:
-    """A video machine, as its file states it."""
+@record
+class Column:
+    """A reel, and what it shows."""
 
-    strips: Strips
-    rows: int
-    lines: Sequence[Sequence[int]]  # rows, from 0. A ways machine has none
-    cost: int
-    pays: Mapping[str, Mapping[int, int]]
-    wild: str | None
-    wild_multiplier: int
-    scatter: str | None
-    scatter_pays: Mapping[int, int]  # in total bets
-    feature: Feature | None
-
-
-class ImpossibleOutcome(ValueError):
-    pass
+    strip: list[Symbol]
+    top: int = 0  # the stop that came in last
+    shown: list[Symbol]  # by row
+    for_lines: list[Symbol]  # once wilds have expanded
+    has_paid: list[int]  # by row
+    # The rows that the line being read may use. A way may use any.
+    first_row: int = 0
+    last_row: int = 0
+    row: int = 0  # of the one way being read
 
 
-class Reels:
-    """A set of strips behind a window."""
+@record
+class Screen:
+    """Of the base game, or of the free spins."""
 
-    def __init__(self, strips: Strips, rows: int) -> None:
-        self._strips, self._rows = strips, rows
-        self._shown = lru_cache(REMEMBERED)(self._show)
-
-    def window(self, spin: str) -> Screen:
-        """`spin` gives the stops in the top row, from 1, such as `4-17-9`."""
-        stops = spin.split("-")
-        if len(stops) != len(self._strips):
-            raise ImpossibleOutcome("a spin has one stop for each reel")
-        return list(map(self._shown, range(len(stops)), stops))
-
-    def _show(self, reel: int, stop: str) -> Symbols:
-        strip = self._strips[reel]
-        if not (stop.isdecimal() and len(stop) < 10 and 1 <= int(stop) <= len(strip)):
-            raise ImpossibleOutcome(f"reel {reel + 1} has no such stop")
-        return tuple(strip[(int(stop) - 1 + row) % len(strip)] for row in range(self._rows))
+    columns: list[Column]
+    paying: list[Symbol]
+    scatters: list[Symbol]
+    trigger: Symbol | None
+    spins: list[int]  # by the trigger's count, with -1 for one that is not listed
 
 
-class OneLineReferee:
-    def __init__(self, rules: OneLineRules) -> None:
-        self._rules, self._reels = rules, Reels(rules.strips, rows=1)
-        self._best_pay = lru_cache(REMEMBERED)(self._read_patterns)
-
-    def cost(self, bet: str) -> int:
-        """The credits that a bet stakes."""
-        return int(bet.removeprefix("coins_"))
-
-    def credits(self, outcome: str, bet: str) -> int:
-        """The credits handed back."""
-        line = tuple(shown[0] for shown in self._reels.window(outcome))
-        return self._best_pay(line, bet)
-
-    def _read_patterns(self, line: Symbols, bet: str) -> int:
-        """Only the best match pays. A stop such as `bar+7` counts as either symbol."""
-        best = 0
-        for match, pays in self._rules.patterns:
-            if all(
-                fitting is None or any(symbol in fitting for symbol in stop.split("+"))
-                for fitting, stop in zip(match, line, strict=True)
-            ):
-                best = max(best, pays[self.cost(bet) - 1])
-        return best
+@record
+class Run:
+    symbol: Symbol | None = None
+    start: int = 0
+    length: int = 0
+    credits: int = 0
+    paid: int = 0  # with the feature's multiplier
 
 
-class VideoReferee:
-    def __init__(self, rules: VideoRules) -> None:
-        self._rules, self._reels = rules, Reels(rules.strips, rules.rows)
-        self._free_reels = Reels((rules.feature or rules).strips, rules.rows)
-        self._line_pay = lru_cache(REMEMBERED)(self._read_line)
-        self._on_each_line = lru_cache(REMEMBERED)(self._cross_reel)
-        self._starts_a_run = lru_cache(REMEMBERED)(self._is_a_run)
-        self._shortest_run = min((n for runs in rules.pays.values() for n in runs), default=1)
+@record
+class Referee:
+    base: Screen
+    free: Screen
+    lines: list[int]  # one after another, each a row for each reel
+    direction: Direction
+    combining: Combining
+    cascade: bool
+    max_win: int
+    # The best runs so far: from the left or anywhere, and from the right
+    left: Run
+    right: Run
 
-    def cost(self, bet: str) -> int:
-        """The credits that a bet stakes."""
-        return self._rules.cost
 
-    def credits(self, outcome: str, bet: str) -> int:
-        """The credits handed back. Free spins belong to the wager that won them."""
-        paid_spin, *free_spins = outcome.split(" ")
-        total, scatters = self._read(self._reels.window(paid_spin))
-        feature = self._rules.feature
-        left = feature.spins if feature and scatters >= feature.scatters else 0
-        for spin in free_spins:
-            if not feature or not left:
-                raise ImpossibleOutcome("it has a free spin that was not won")
-            left -= 1
-            credits, scatters = self._read(self._free_reels.window(spin))
-            total += credits * feature.multiplier
-            if feature.retrigger and scatters >= feature.scatters:
-                left += feature.spins
-        if left:
-            raise ImpossibleOutcome("a free spin that was won is missing")
-        return total
+@portable
+def read_wager(referee: Referee, source: Stops, most_spins: int) -> int:
+    """Free spins belong to the wager that won them."""
+    screen, won, spins_left = referee.base, 0, 1
+    for _ in range(most_spins):
+        for column in screen.columns:
+            column.top = source.below(len(column.strip))
+            for row in range(len(column.shown)):
+                column.shown[row] = column.strip[(column.top + row) % len(column.strip)]
+        credits, triggers = _read_spin(referee, screen)
+        won += credits
+        spins_left += screen.spins[_listed(screen.spins, triggers)] - 1
+        if not spins_left:
+            return min(won, referee.max_win)
+        screen = referee.free
+    return UNFINISHED
 
-    def _read(self, window: Screen) -> tuple[int, int]:
-        """The credits that one spin wins, and its scatters."""
-        rules = self._rules
-        if rules.lines:
-            credits = self._read_lines(window)
-        else:
-            credits = sum(self._read_ways(symbol, window) for symbol in rules.pays)
-        scatters = sum(window, ()).count(rules.scatter)
-        # A count of scatters that is not listed pays as the next lower one.
-        if listed := [count for count in rules.scatter_pays if count <= scatters]:
-            credits += rules.scatter_pays[max(listed)] * rules.cost
-        return credits, scatters
 
-    def _read_lines(self, window: Screen) -> int:
-        by_reel = list(map(self._on_each_line, range(len(window)), window))
-        # Most lines are lost on the first reels, and those are too many to remember whole.
-        starts = zip(*by_reel[: self._shortest_run], strict=True)
-        lines = compress(zip(*by_reel, strict=True), map(self._starts_a_run, starts))
-        return sum(map(self._line_pay, lines))
+@portable
+def _listed(table: list[int], count: int) -> int:
+    """A count that is not listed is taken as the next lower one."""
+    while table[count] < 0:
+        count -= 1
+    return count
 
-    def _is_a_run(self, symbols: Symbols) -> bool:
-        return len(set(symbols) - {self._rules.wild}) <= 1
 
-    def _cross_reel(self, reel: int, shown: Symbols) -> Symbols:
-        """The symbol at which each line crosses this reel."""
-        return tuple(shown[line[reel]] for line in self._rules.lines)
+@portable
+def _read_spin(referee: Referee, screen: Screen) -> tuple[int, int]:
+    """What it pays, and the most triggers that any of its windows shows."""
+    won = triggers = 0
+    for _ in range(MOST_WINDOWS):
+        triggers = max(triggers, _count(screen, screen.trigger))
+        for column in screen.columns:
+            _prepare(column)
+        credits = _read_scatters(screen) + _read_runs(referee, screen) * _full_screen(screen)
+        won += credits
+        if not (referee.cascade and credits):
+            break
+        for column in screen.columns:
+            _refill(column)
+    return won, triggers
 
-    def _read_line(self, line: Symbols) -> int:
-        """A line pays its best reading, and a run may be read as a shorter one."""
-        rules, best = self._rules, 0
-        for symbol in rules.pays.keys() & line:
-            for length, credits in rules.pays[symbol].items():
-                run = set(line[:length])
-                if run == {symbol}:
-                    best = max(best, credits)
-                elif run == {symbol, rules.wild}:  # so wilds alone pay only as wilds
-                    best = max(best, credits * rules.wild_multiplier)
-        return best
 
-    def _read_ways(self, symbol: str, window: Screen) -> int:
-        """A symbol pays its longest paying run, times the number of ways to make it."""
-        rules = self._rules
-        own: list[int] = []
-        wilds: list[int] = []
-        for shown in window:
-            if symbol not in shown and rules.wild not in shown:
+@portable
+def _count(screen: Screen, symbol: Symbol | None) -> int:
+    count = 0
+    for column in screen.columns:
+        for cell in column.shown:
+            count += cell is symbol
+    return count
+
+
+@portable
+def _prepare(column: Column) -> None:
+    for row in range(len(column.shown)):
+        column.for_lines[row], column.has_paid[row] = column.shown[row], False
+    for cell in column.shown:
+        for row in range(len(column.shown) if cell.expands else 0):
+            column.for_lines[row] = cell
+
+
+@portable
+def _read_scatters(screen: Screen) -> int:
+    won = 0
+    for scatter in screen.scatters:
+        count = _listed(scatter.scatter_pays, _count(screen, scatter))
+        if scatter.scatter_pays[count]:
+            won += scatter.scatter_pays[count] * scatter.feature_multipliers[count]
+            for column in screen.columns:
+                for row in range(len(column.shown)):
+                    column.has_paid[row] |= column.shown[row] is scatter
+    return won
+
+
+@portable
+def _full_screen(screen: Screen) -> int:
+    symbol, cells = screen.columns[0].shown[0], len(screen.columns) * len(screen.columns[0].shown)
+    return symbol.screen_multiplier if _count(screen, symbol) == cells else 1
+
+
+@portable
+def _refill(column: Column) -> None:
+    """The cells that stay fall to the bottom, and the stops above the window come in on top."""
+    empty = len(column.shown) - 1
+    for row in range(empty, -1, -1):
+        if not column.has_paid[row]:
+            column.shown[empty] = column.shown[row]
+            empty -= 1
+    for row in range(empty, -1, -1):
+        column.top = (column.top - 1) % len(column.strip)
+        column.shown[row] = column.strip[column.top]
+
+
+@portable
+def _read_runs(referee: Referee, screen: Screen) -> int:
+    """Each line pays its best reading. With ways, each symbol does."""
+    won, reels, symbols = 0, len(screen.columns), len(screen.paying)
+    for line in range(len(referee.lines) // reels):
+        for reel in range(reels):
+            column = screen.columns[reel]
+            column.first_row = column.last_row = referee.lines[line * reels + reel]
+        won += _read_best(referee, screen, 0, symbols)
+    if not len(referee.lines):
+        for column in screen.columns:
+            column.first_row, column.last_row = 0, len(column.shown) - 1
+        for symbol in range(symbols):
+            won += _read_best(referee, screen, symbol, symbol + 1)
+    return won
+
+
+@portable
+def _read_best(referee: Referee, screen: Screen, first_symbol: int, last_symbol: int) -> int:
+    """Try each of these symbols from each reel where it may start, at each length that pays."""
+    left, right, reels, is_full = referee.left, referee.right, len(screen.columns), False
+    left.length = left.credits = left.paid = right.length = right.credits = right.paid = 0
+    for start in range(1 if referee.direction == Direction.LEFT else reels):
+        for at in range(first_symbol, last_symbol):
+            symbol, length = screen.paying[at], 0
+            while start + length < reels and _carries(screen.columns[start + length], symbol):
+                length += 1
+                if not symbol.pays[length]:
+                    continue
+                if start == 0 or referee.direction == Direction.ANY:
+                    _try_run(referee, screen, left, symbol, start, length)
+                if start + length == reels and referee.direction == Direction.BOTH:
+                    # A line that is one run from end to end pays only once.
+                    is_full = _is_one_run(screen, first_symbol, last_symbol)
+                    _try_run(referee, screen, left if is_full else right, symbol, start, length)
+    _mark(screen, left)
+    _mark(screen, right)
+    return left.paid + right.paid
+
+
+@portable
+def _carries(column: Column, symbol: Symbol) -> bool:
+    for row in range(column.first_row, column.last_row + 1):
+        if column.for_lines[row] is symbol or column.for_lines[row].is_wild:
+            return True
+    return False
+
+
+@portable
+def _is_one_run(screen: Screen, first_symbol: int, last_symbol: int) -> bool:
+    for at in range(first_symbol, last_symbol):
+        reels = 0
+        for column in screen.columns:
+            reels += _carries(column, screen.paying[at])
+        if reels == len(screen.columns):
+            return True
+    return False
+
+
+@portable
+def _try_run(
+    referee: Referee, screen: Screen, best: Run, symbol: Symbol, start: int, length: int
+) -> None:
+    credits = symbol.pays[length] * _add_ways(referee, screen, symbol, start, start + length)
+    paid = credits * symbol.feature_multipliers[length]
+    if len(referee.lines):
+        is_better = (credits, paid, length) > (best.credits, best.paid, best.length)
+    else:
+        is_better = (length, credits) > (best.length, best.credits)
+    if credits and is_better:
+        best.symbol, best.start, best.length = symbol, start, length
+        best.credits, best.paid = credits, paid
+
+
+@portable
+def _add_ways(referee: Referee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
+    """The sum of the multipliers of every way to make the run. A line has just one way."""
+    total = 0
+    for reel in range(start, end):
+        screen.columns[reel].row = _next_row(screen.columns[reel], symbol, -1)
+    while True:
+        total += _worth_of_way(referee, screen, symbol, start, end)
+        for reel in range(start, end + 1):  # the rows count up as the digits of a number do
+            if reel == end:
+                return total
+            column = screen.columns[reel]
+            column.row = _next_row(column, symbol, column.row)
+            if column.row >= 0:
                 break
-            own.append(shown.count(symbol))
-            wilds.append(0 if symbol == rules.wild else shown.count(rules.wild))
-        for length in range(len(own), 0, -1):
-            if credits := rules.pays[symbol].get(length):
-                ways = prod(own[reel] + wilds[reel] for reel in range(length))
-                without_wilds, wilds_alone = prod(own[:length]), prod(wilds[:length])
-                with_wilds = ways - without_wilds - wilds_alone
-                return credits * (without_wilds + with_wilds * rules.wild_multiplier)
+            column.row = _next_row(column, symbol, -1)
+
+
+@portable
+def _next_row(column: Column, symbol: Symbol, after: int) -> int:
+    """The next that can carry the run, or -1. Of cells that are alike, the last stands for all."""
+    for row in range(max(after + 1, column.first_row), column.last_row + 1):
+        cell = column.for_lines[row]
+        if (cell is symbol or cell.is_wild) and not _alike(column, cell, row + 1):
+            return row
+    return -1
+
+
+@portable
+def _alike(column: Column, cell: Symbol, first_row: int) -> int:
+    count = 0
+    for row in range(first_row, column.last_row + 1):
+        count += column.for_lines[row] is cell
+    return count
+
+
+@portable
+def _worth_of_way(referee: Referee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
+    own, ways, highest, product, total = 0, 1, 1, 1, 0
+    for reel in range(start, end):
+        column = screen.columns[reel]
+        cell = column.for_lines[column.row]
+        own += cell is symbol
+        ways *= _alike(column, cell, column.first_row)
+        if cell.multiplier > 1:
+            highest, total = max(highest, cell.multiplier), total + cell.multiplier
+            product *= cell.multiplier if referee.combining == Combining.PRODUCT else 1
+    if symbol.is_wild:  # wilds alone are not multiplied, and any of them pay as the first kind
+        return ways if symbol.is_first_wild or own == end - start else 0
+    if not own:
         return 0
+    if referee.combining == Combining.SUM:
+        return ways * max(total, 1)
+    return ways * (product if referee.combining == Combining.PRODUCT else highest)
 
 
-Referee = OneLineReferee | VideoReferee
+@portable
+def _mark(screen: Screen, run: Run) -> None:
+    for reel in range(run.start, run.start + run.length):
+        column = screen.columns[reel]
+        for row in range(column.first_row, column.last_row + 1):
+            cell = column.for_lines[row]
+            column.has_paid[row] |= cell is run.symbol or cell.is_wild
 
 
-def referee_for(rules: OneLineRules | VideoRules) -> Referee:
-    return OneLineReferee(rules) if isinstance(rules, OneLineRules) else VideoReferee(rules)
+def referee_for(rules: VideoRules) -> Referee:
+    return Referee(
+        base=_screen(rules, rules.base),
+        free=_screen(rules, rules.free or rules.base),
+        lines=[row for line in rules.lines for row in line],
+        direction=rules.direction,
+        combining=rules.combining,
+        cascade=rules.cascade,
+        max_win=UNLIMITED if rules.max_win is None else rules.max_win,
+        left=Run(),
+        right=Run(),
+    )
+
+
+def _screen(rules: VideoRules, stage: Stage) -> Screen:
+    counts, wilds = range(rules.rows * rules.reels + 1), {w.symbol: w for w in stage.wilds}
+
+    def symbol(name: str) -> Symbol:
+        wild, scatter_pays = wilds.get(name), {0: 0, **stage.scatters.get(name, {})}
+        return Symbol(
+            pays=[stage.pays.get(name, {}).get(n, 0) for n in range(rules.reels + 1)],
+            scatter_pays=[scatter_pays.get(n, -1) for n in counts],
+            feature_multipliers=[
+                1 if (name, n) in stage.not_multiplied else stage.multiplier for n in counts
+            ],
+            is_wild=bool(wild),
+            is_first_wild=bool(wild) and wild == stage.wilds[0],
+            multiplier=wild.multiplier if wild else 1,
+            expands=wild.expands if wild else False,
+            screen_multiplier=rules.full_screen_multiplier if name in rules.full_screen else 1,
+        )
+
+    def column(strip: Sequence[str]) -> Column:
+        stops = [named[name] for name in strip]
+        shown, for_lines = ([stops[0]] * rules.rows for _ in range(2))
+        return Column(strip=stops, shown=shown, for_lines=for_lines, has_paid=[0] * rules.rows)
+
+    named = {name: symbol(name) for name in set(stage.pays).union(stage.scatters, *stage.strips)}
+    return Screen(
+        columns=[column(strip) for strip in stage.strips],
+        paying=[named[name] for name in stage.pays],
+        scatters=[named[name] for name in stage.scatters],
+        trigger=named.get(stage.trigger),
+        spins=[{0: 0, **stage.spins}.get(n, -1) for n in counts],
+    )

@@ -1,32 +1,53 @@
-"""Compiled spins of a machine on its own, away from any floor."""
+"""Draws many wagers on a machine. The same seed gives the same stops, whatever reads them."""
+
+from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from casino.core.compiled.kernels import Kernel
-from casino.core.compiled.memory import Memory
-from casino.core.streams import Stream, StreamKey, Words
+from casino.core.streams import Stream, StreamKey, Words, word_blocks
 from casino.games.playable import Tick
-from casino.games.reels.spinning import ReelRules, spin
+from casino.games.reels.stated import Strips
 
-SPINS_A_CALL = 500_000  # Ctrl-C waits for a running kernel
-
-
-@Kernel
-def spin_block(rules: ReelRules, stream: Stream, key: StreamKey, call: int, results: Words) -> None:
-    stream.start(key, 0, call)
-    for at in range(len(results)):
-        results[at] = spin(rules, stream, None)
+BLOCK = 500_000  # wagers, from a stream of their own
 
 
-def count_results(rules: ReelRules, plays: int, key: StreamKey, tick: Tick) -> Counter[int]:
+def count_compiled(
+    kernel: Callable[..., None], record: object, plays: int, size: int, key: StreamKey, tick: Tick
+) -> Counter[int]:
+    """How often each result came. A call plays `size` wagers, since Ctrl-C waits for it."""
+    from casino.core.compiled.memory import Memory
+
     counts, memory = Counter[int](), Memory()
-    copies = memory.copy(rules), memory.copy(Stream())
-    for call, done in enumerate(range(0, plays, SPINS_A_CALL)):
-        results = np.empty(min(SPINS_A_CALL, plays - done), np.int64)
-        spin_block(*copies, key, call, results)
-        found, times = np.unique(results, return_counts=True)
-        counts.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
-        tick(len(results))
+    copies = memory.copy(record), memory.copy(Stream())
+    for block, wagers in _blocks(plays):
+        for done in range(0, wagers, size):
+            results = np.empty(min(size, wagers - done), np.int64)
+            kernel(*copies, key, -1 if done else block, results)
+            found, times = np.unique(results, return_counts=True)
+            counts.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+            tick(len(results))
     return counts
+
+
+def count_lines(strips: Strips, plays: int, key: StreamKey, tick: Tick) -> Counter[tuple[str, ...]]:
+    """How often a one-line machine showed each line of symbols."""
+    counts, reels = Counter[tuple[str, ...]](), [np.array(strip, object) for strip in strips]
+    for block, wagers in _blocks(plays):
+        words = word_blocks(key, 0, block)(wagers * len(reels)).reshape(wagers, -1).T
+        shown = (reel[_below(own, len(reel))] for reel, own in zip(reels, words, strict=True))
+        counts.update(zip(*shown, strict=True))
+        tick(wagers)
+    return counts
+
+
+def _blocks(plays: int) -> Iterator[tuple[int, int]]:
+    return enumerate(min(BLOCK, plays - done) for done in range(0, plays, BLOCK))
+
+
+def _below(words: Words, bound: int) -> Words:
+    """As `streams.below`, in two halves, since NumPy has no 128-bit product."""
+    high, low = words >> 32 & 2**32 - 1, words & 2**32 - 1
+    return high * bound + (low * bound >> 32) >> 32

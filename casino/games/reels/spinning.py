@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
-
-import numpy as np
+from typing import Protocol
 
 from casino.core.logs import Log
-from casino.core.records import inlined, record
+from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
-from casino.games.reels.reel_set import MASK_BITS, ReelSet
+from casino.games.reels.stated import MOST_WINDOWS
 from casino.games.rounds import Rules, Spot, resolve
 
+MASK_BITS = 62  # further lanes share these bits, which only makes the masks less strict
+MASKED_REELS = 3
 # The powers of two up to 2**65 leave different remainders by 67, which finds a bit by look-up.
 BIT_PRIME = 67
 END_OF_STOPS = 0  # stops are logged from 1
-
-
-class FreeSpins(NamedTuple):
-    scatters: int
-    spins: int
-    multiplier: int
-    retrigger: bool
 
 
 class Stops(Protocol):
@@ -32,7 +24,14 @@ class Stops(Protocol):
 @record
 class SpinningReel:
     window_at: list[int]  # by stop: a position in `SpinningReels.windows`
-    shown: int = 0  # that position, in the spin under way
+    stop: int = 0  # in the top row, in the spin under way
+    shown: int = 0  # the position of its window
+    # What follows is used only by rules that look at single cells.
+    strip: list[int]
+    cells: list[int]  # by row: its symbol
+    going: int = 0  # a bit for each row whose cell has paid
+    marks: list[int]  # by lane, row and symbol
+    columns: list[int]  # by sight
 
 
 @record
@@ -40,49 +39,81 @@ class SpinningReels:
     """A `ReelSet` in flat tables."""
 
     reels: list[SpinningReel]
-    windows: list[int]  # for each: what each lane sees, then the masks, then the scatters
-    states: list[int]  # for each: its value, then by what is seen the position of the next
-    starts: list[int]  # by lane: a position in `states`, just after the value
+    # For each window: its column for each lane, then the masks, then its scatter code. A mask has
+    # a bit for each lane that can still win in some one way.
+    windows: list[int]
     masks: int  # how many a window has
+    # For each state, by column: the position of the next. After the last reel, a state is a win:
+    # its value, and then a bit for each reel that it pays on.
+    states: list[int]
+    starts: list[int]  # by lane: a position in `states`
+    bit_numbers: list[int]  # by a bit's remainder
+    # By scatter code
+    scatter_pays: list[int]
+    triggers: list[int]
+    paying_scatters: list[int]  # a bit for each
+    # By symbol
+    scatter_marks: list[int]
+    scatter_bits: list[int]
+    screen_multipliers: list[int]
+    cascades: bool = False
+    reads_cells: bool = False
+    # Of the spin under way
+    trigger_count: int = 0
+    windows_shown: int = 0
 
 
 @record
 class ReelRules(Rules):
     base: SpinningReels
     free: SpinningReels
-    scatter_pays: Sequence[int]
-    feature: FreeSpins
-    bit_numbers: list[int]  # by a bit's remainder
+    # By the count of the scatter that wins them
+    free_spins: list[int]
+    more_free_spins: list[int]
+    max_win: int
 
 
 def play_reels(rules: ReelRules, spots: Spot | None, stream: Stream, draws: Log | None) -> None:
     outcome = draws.rows() if draws else 0
-    resolve(spots, spin(rules, stream, draws), outcome)
+    resolve(spots, wager(rules, stream, draws), outcome)
 
 
 @inlined
-def spin(rules: ReelRules, source: Stops, draws: Log | None) -> int:
+def wager(rules: ReelRules, source: Stops, draws: Log | None) -> int:
     """The wager's result."""
-    feature, reel_set = rules.feature, rules.base
-    total, left, multiplier, can_trigger = 0, 1, 1, True
+    reel_set, spins_won, total, left = rules.base, rules.free_spins, 0, 1
     while left > 0:
-        scatters, scatters_at = 0, len(reel_set.starts) + reel_set.masks
         for reel in reel_set.reels:
-            stop = source.below(len(reel.window_at))
-            reel.shown = reel.window_at[stop]
-            scatters += reel_set.windows[reel.shown + scatters_at]
+            reel.stop = source.below(len(reel.window_at))
             if draws is not None:
-                draws.write((stop + 1,))
-        total += (rules.scatter_pays[scatters] + _lane_wins(rules, reel_set)) * multiplier
-        left += (feature.spins if can_trigger and scatters >= feature.scatters else 0) - 1
-        reel_set, multiplier, can_trigger = rules.free, feature.multiplier, feature.retrigger
+                draws.write((reel.stop + 1,))
+        total += pay_spin(reel_set)
+        left += spins_won[reel_set.trigger_count] - 1
+        reel_set, spins_won = rules.free, rules.more_free_spins
     if draws is not None:
         draws.write((END_OF_STOPS,))
-    return total
+    return min(total, rules.max_win)
 
 
 @inlined
-def _lane_wins(rules: ReelRules, reel_set: SpinningReels) -> int:
+def pay_spin(reel_set: SpinningReels) -> int:
+    """What the reels pay from where they have stopped."""
+    code, code_at = 0, len(reel_set.starts) + reel_set.masks
+    for reel in reel_set.reels:
+        reel.shown = reel.window_at[reel.stop]
+        code += reel_set.windows[reel.shown + code_at]
+    reel_set.trigger_count = reel_set.triggers[code]
+    lanes, scatters = _lane_wins(reel_set), reel_set.scatter_pays[code]
+    if reel_set.reads_cells and lanes + scatters:
+        _show_cells(reel_set)
+        if reel_set.cascades:
+            return _cascade(reel_set)
+        lanes *= _screen_multiplier(reel_set)
+    return lanes + scatters
+
+
+@inlined
+def _lane_wins(reel_set: SpinningReels) -> int:
     reels, windows, states = reel_set.reels, reel_set.windows, reel_set.states
     lanes, last = len(reel_set.starts), len(reels) - 1
     # Only the lanes that the first three reels leave open are followed.
@@ -93,44 +124,91 @@ def _lane_wins(rules: ReelRules, reel_set: SpinningReels) -> int:
     while hopeful:
         bit = hopeful & -hopeful
         hopeful ^= bit
-        lane = rules.bit_numbers[bit % BIT_PRIME]
+        lane = reel_set.bit_numbers[bit % BIT_PRIME]
         while lane < lanes:
             state = reel_set.starts[lane]
             for reel in reels:
                 state = states[state + windows[reel.shown + lane]]
-            value += states[state - 1]
+            value += states[state]
             lane += MASK_BITS
     return value
 
 
-def reel_rules(
-    base: ReelSet, free: ReelSet, scatter_pays: Sequence[int], feature: FreeSpins
-) -> ReelRules:
-    numbers = {2**bit % BIT_PRIME: bit for bit in range(MASK_BITS)}
-    spinning = _flattened(base)
-    return ReelRules(
-        play=play_reels,
-        base=spinning,
-        free=spinning if free is base else _flattened(free),
-        scatter_pays=scatter_pays,
-        feature=feature,
-        bit_numbers=[numbers.get(remainder, 0) for remainder in range(BIT_PRIME)],
-    )
-
-
-def _flattened(reel_set: ReelSet) -> SpinningReels:
-    reels, windows = [], list[int]()
+@portable
+def _show_cells(reel_set: SpinningReels) -> None:
     for reel in reel_set.reels:
-        table = np.column_stack([reel.seen, reel.masks, reel.scatters])
-        reels.append(
-            SpinningReel(window_at=(len(windows) + table.shape[1] * reel.windows).tolist())
-        )
-        windows += table.ravel().tolist()
-    positions = 1 + (1 + reel_set.follow.shape[1]) * np.arange(len(reel_set.values))
-    return SpinningReels(
-        reels=reels,
-        windows=windows,
-        states=np.column_stack([reel_set.values, positions[reel_set.follow]]).ravel().tolist(),
-        starts=positions[reel_set.starts].tolist(),
-        masks=reel_set.reels[0].masks.shape[1],
-    )
+        for row in range(len(reel.cells)):
+            reel.cells[row] = reel.strip[(reel.stop + row) % len(reel.strip)]
+
+
+@portable
+def _screen_multiplier(reel_set: SpinningReels) -> int:
+    symbol = reel_set.reels[0].cells[0]
+    for reel in reel_set.reels:
+        for cell in reel.cells:
+            if cell != symbol:
+                return 1
+    return reel_set.screen_multipliers[symbol]
+
+
+@portable
+def _cascade(reel_set: SpinningReels) -> int:
+    total = reel_set.windows_shown = 0
+    while reel_set.windows_shown < MOST_WINDOWS:
+        reel_set.windows_shown += 1
+        won = _mark_lanes(reel_set) * _screen_multiplier(reel_set) + _mark_scatters(reel_set)
+        if not won:
+            break
+        total += won
+        for reel in reel_set.reels:
+            _drop(reel)
+    return total
+
+
+@inlined
+def _mark_lanes(reel_set: SpinningReels) -> int:
+    """What the lanes pay in a window that need not be on the strips. Their cells are to go."""
+    states, symbols, won = reel_set.states, len(reel_set.scatter_marks), 0
+    rows = len(reel_set.reels[0].cells)
+    for lane in range(len(reel_set.starts)):
+        state, first = reel_set.starts[lane], lane * rows * symbols
+        for reel in reel_set.reels:
+            sight = 0
+            for row in range(rows):
+                sight += reel.marks[first + row * symbols + reel.cells[row]]
+            state = states[state + reel.columns[sight]]
+            if not state:
+                break
+        if state:
+            won += states[state]
+            paying_reels = states[state + 1]
+            for reel in reel_set.reels:
+                for row in range(rows * (paying_reels & 1)):
+                    reel.going |= (reel.marks[first + row * symbols + reel.cells[row]] > 0) << row
+                paying_reels >>= 1
+    return won
+
+
+@inlined
+def _mark_scatters(reel_set: SpinningReels) -> int:
+    code = 0
+    for reel in reel_set.reels:
+        for cell in reel.cells:
+            code += reel_set.scatter_marks[cell]
+    reel_set.trigger_count = max(reel_set.trigger_count, reel_set.triggers[code])
+    paying = reel_set.paying_scatters[code]
+    for reel in reel_set.reels:
+        for row in range(len(reel.cells) if paying else 0):
+            reel.going |= (reel_set.scatter_bits[reel.cells[row]] & paying > 0) << row
+    return reel_set.scatter_pays[code]
+
+
+@inlined
+def _drop(reel: SpinningReel) -> None:
+    for row in range(len(reel.cells)):
+        if reel.going >> row & 1:
+            for above in range(row, 0, -1):
+                reel.cells[above] = reel.cells[above - 1]
+            reel.stop = reel.stop - 1 if reel.stop else len(reel.strip) - 1
+            reel.cells[0] = reel.strip[reel.stop]
+    reel.going = 0

@@ -59,9 +59,9 @@ def _symbols_named(node: Node) -> Iterator[str]:
             yield from (fold(item.text) for item in entry.items)
         elif entry.is_mapping:
             yield from _symbols_named(entry)
-        elif key == "patterns":
-            for pattern in entry.items:
-                yield from _symbols_named(pattern)
+        elif key in ("patterns", "wild", "scatter"):
+            for item in entry.items:
+                yield from _symbols_named(item) if item.is_mapping else ()
 
 
 def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Node]]:

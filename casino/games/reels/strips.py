@@ -2,14 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.reading import limits, values
 from casino.reading.tree import Node, gather
+
+STRIPS = "A list of symbols for each reel, or a .csv or .xlsx file with a column for each"
+SymbolParser = Callable[[str], str]
 
 
 def symbol_of(text: str) -> str:
     """A symbol, or a stop with two of them, in the form in which symbols are compared."""
     return "+".join(fold(part) for part in values.name(text).split("+"))
+
+
+def symbols_on(shown: set[str]) -> SymbolParser:
+    def parse(text: str) -> str:
+        if symbol_of(text) not in shown:
+            raise ValueError(
+                f"the symbol {quote(text)} is on no reel; {suggest(text, sorted(shown))}"
+            )
+        return symbol_of(text)
+
+    return parse
+
+
+def idle_symbols(shown: set[str], used: set[str]) -> tuple[str, ...]:
+    """A misspelt symbol on a strip would quietly pay nothing, so say which ones do."""
+    idle = ", ".join(
+        sorted(symbol for symbol in shown - used if symbol.strip("-_ ") not in ("", "blank"))
+    )
+    return (f"these symbols are on a reel but never pay: {idle}",) if idle else ()
 
 
 def read_strips(node: Node) -> list[list[str]]:

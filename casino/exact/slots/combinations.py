@@ -1,0 +1,115 @@
+"""What each winning combination of a machine adds to its return. Together they make all of it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from casino.games.counting.pay_table import PayTable
+from casino.games.playable import Bet, Playable
+from casino.games.reels.lanes import Run
+from casino.games.reels.machines import OneLineMachine
+from casino.games.reels.stages import StageTables, listed_count
+from casino.games.reels.stated import Pattern, Stage
+from casino.games.reels.video import MeanSpin, VideoMachine
+from casino.games.video_poker.definition import VideoPoker
+
+
+class Combination(NamedTuple):
+    """A rule that adjusts the return as a whole has no hits, pay or chance."""
+
+    part: str
+    name: str
+    returned: Fraction  # for each unit staked
+    hits: int | None = None  # in one cycle, over all lines
+    pay: Fraction | None = None  # credits
+    chance: Fraction | None = None  # on one line
+    variant: str = ""  # such as "with wild"
+
+
+def combinations(game: Playable, bet: Bet) -> Iterator[Combination]:
+    if isinstance(game, PayTable):
+        yield from _of_pay_table(game, bet)
+    if isinstance(game, OneLineMachine):
+        yield from _of_one_line(game, bet)
+    if isinstance(game, VideoMachine):
+        yield from _of_video(game)
+
+
+def _of_pay_table(game: PayTable, bet: Bet) -> Iterator[Combination]:
+    rows = zip(game.chances.items(), game.weights, bet.returns, strict=True)
+    for (prize, chance), hits, amount in rows:
+        is_poker = isinstance(game, VideoPoker)
+        part, name = ("final hands", prize) if is_poker else ("prizes", f"prize {prize}")
+        if pay := Fraction(amount, bet.denominator):
+            yield Combination(part, name, chance * pay, hits, pay, chance)
+
+
+def _of_one_line(game: OneLineMachine, bet: Bet) -> Iterator[Combination]:
+    coins, counted = game.bets.index(bet), Counter[Pattern | None]()
+    for award, hits in game.award_hits.items():
+        counted[game.awards[award][coins] if award else None] += hits
+    for pattern in dict.fromkeys(game.stated.patterns):
+        if hits := counted[pattern]:
+            chance, pay = Fraction(hits, game.base.cycle), pattern.pays[coins]
+            back, credits = chance * pay / bet.denominator, Fraction(pay, game.stated.parts)
+            yield Combination("lines", pattern.name, back, hits, credits, chance)
+
+
+def _of_video(game: VideoMachine) -> Iterator[Combination]:
+    rules = game.stated
+    yield from _of_stage(game, game.base, rules.base, game.paid_spin)
+    if rules.free and game.has_exact_means:
+        for each in _of_stage(game, game.free, rules.free, game.free_spin):
+            returned = each.returned * game.free_spins_a_wager
+            yield each._replace(part=f"feature {each.part}", returned=returned)
+    rtp, first = game.bets[0].rtp, Fraction(game.base.credits, game.base.cycle * game.cost)
+    if not game.has_exact_means:
+        yield Combination("cascades", "all after the first window (simulated)", rtp - first)
+    elif rules.max_win:
+        name = "cut off" + " (simulated)" * bool(game.return_error)
+        yield Combination("max_win", name, rtp - game.uncapped_return)
+
+
+def _of_stage(
+    game: VideoMachine, tables: StageTables, stage: Stage, mean: MeanSpin
+) -> Iterator[Combination]:
+    rules, staked = game.stated, tables.cycle * game.cost
+
+    def row(part: str, name: str, hits: int, pay: int, lines: int = 1) -> Combination:
+        credits, chance = Fraction(pay, rules.parts), Fraction(hits, tables.cycle * lines)
+        return Combination(part, name, Fraction(hits * pay, staked), hits, credits, chance)
+
+    runs, symbols = Counter[Run](), list(stage.pays)
+    for win, hits in tables.hits.items():
+        for run in win.runs:
+            runs[run._replace(start=0)] += hits
+    for run in sorted(runs, key=lambda run: (symbols.index(run.symbol), -run.length, run.paid)):
+        name = f"{run.length} {game.spelt(run.symbol)}"
+        found = row("lines", name, runs[run], run.paid, len(rules.lines) or 1)
+        yield found._replace(variant=_variant(game, stage, run))
+    for scatter in tables.scatters:
+        noun = game.spelt(scatter.symbol) if tables.scatters[1:] else "scatters"
+        spins = (stage.spins or rules.base.spins) if scatter.symbol == stage.trigger else {}
+        for count, hits in sorted(tables.symbol_hits(scatter.symbol).items(), reverse=True):
+            if scatter.pays[count] or listed_count(spins, count):
+                yield row("scatters", f"{count} {noun}", hits, scatter.pays[count])
+    for screen in tables.full_screens:
+        extra = screen.credits * (rules.full_screen_multiplier - 1)
+        yield row("full screens", f"extra on {game.spelt(screen.symbol)}", screen.hits, extra)
+    if rules.cascade and game.has_exact_means:
+        later = mean.returned - Fraction(tables.credits, staked)
+        yield Combination("cascades", "all later windows", later)
+
+
+def _variant(game: VideoMachine, stage: Stage, run: Run) -> str:
+    if not game.stated.lines:
+        return f"times {run.times}"
+    if run.times == 1:
+        return ""
+    is_the_only_one = {wild.multiplier for wild in stage.wilds} <= {1, run.times}
+    return "with wild" + f" times {run.times}" * (
+        bool(game.stated.combining) or not is_the_only_one
+    )

@@ -1,0 +1,218 @@
+"""Changes a few stops of a machine, until its return is the one wanted.
+
+With the other reels as they are, the lanes' return is a sum over one reel's windows. So one pass
+forward and one back through the pay tables give the effect of every possible change at once. The
+search takes the change that comes nearest, looking two ahead. Rules outside those tables, such as
+a cascade, are met by working out the true return and searching on from there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.core.long_work import long_work
+from casino.core.streams import Words
+from casino.games.reels.machines import Machine, OneLineMachine
+from casino.games.reels.reel_set import Reel, ReelSet
+from casino.games.reels.stages import StageTables
+from casino.games.reels.stated import Strips
+from casino.games.reels.video import VideoMachine
+
+Floats = NDArray[np.float64]
+TOLERANCE = Fraction(5, 10_000)
+AIM = 0.8 * float(TOLERANCE)
+MOST_TRIED = 3000  # changes to one reel, in one step
+MOST_ROUNDS = 30
+MANY = 40  # with more changes than this still to make, several are made in one step
+
+
+class Part(NamedTuple):
+    """The lanes of a stage that spins the base game's strips."""
+
+    tables: ReelSet
+    values: Floats  # by win: what it adds to the return
+
+
+class Tuned(NamedTuple):
+    machine: Machine
+    is_reached: bool
+
+
+def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> Tuned:
+    """Of a machine with several bets, the last is tuned. It gives the nearest that it found."""
+
+    def miss(machine: Machine) -> Fraction:
+        return abs(machine.bets[-1].rtp - target)
+
+    search, best = Search(game, kept, Random(seed)), game
+    with long_work("rounds of tuning", MOST_ROUNDS) as tick:
+        for done in range(MOST_ROUNDS):
+            if miss(best) <= TOLERANCE:
+                break
+            gap = float(target - best.bets[-1].rtp) / _leverage(best)
+            strips, is_at_limit = search.shifted(best.base.strips, gap, jolts=done > 0)
+            tried = best if strips == best.base.strips else _with_strips(game, strips)
+            best = min(best, tried, key=miss)
+            if is_at_limit:
+                break
+            tick(1)
+    return Tuned(best, miss(best) <= TOLERANCE)
+
+
+def _leverage(game: Machine) -> float:
+    """About how much the return moves, for each point that the first window's does."""
+    if not isinstance(game, VideoMachine) or not game.base.credits:
+        return 1
+    return float(game.paid_spin.returned * game.cost * game.base.cycle / game.base.credits)
+
+
+def _with_strips(game: Machine, strips: Strips) -> Machine:
+    if isinstance(game, OneLineMachine):
+        return OneLineMachine(game.name, replace(game.stated, strips=strips))
+    assert isinstance(game, VideoMachine)
+    base, free = game.stated.base, game.stated.free
+    if free and free.strips is base.strips:
+        free = replace(free, strips=strips)
+    return VideoMachine(
+        game.name, replace(game.stated, base=replace(base, strips=strips), free=free)
+    )
+
+
+def _parts(game: Machine) -> list[Part]:
+    if not isinstance(game, VideoMachine):
+        bet = game.bets[-1]
+        return [Part(game.base, np.array(bet.returns)[game.base.values] / bet.denominator)]
+    rules, parts = game.stated, []
+    for stage, spins in zip(rules.stages, (Fraction(1), game.free_spins_a_wager), strict=False):
+        if stage.strips is rules.base.strips:
+            tables = StageTables(rules, stage, any_order=True)
+            parts.append(Part(tables, tables.values * float(spins) / game.cost))
+    return parts
+
+
+class Search:
+    """A *change* is a row of a reel, a stop and the symbol to put there.
+
+    Scatters and kept symbols stay as they are, and each reel keeps the symbols that it has.
+    """
+
+    def __init__(self, game: Machine, kept: Collection[str], random: Random) -> None:
+        self._parts, self._random, self._symbols = _parts(game), random, game.base.symbols
+        stages = game.stated.stages if isinstance(game, VideoMachine) else ()
+        fixed = set(kept).union(*(stage.scatters for stage in stages))
+        self._is_free = np.array([fixed.isdisjoint(each.split("+")) for each in self._symbols])
+
+    def shifted(self, given: Strips, gap: float, jolts: bool) -> tuple[Strips, bool]:
+        """Strips whose lanes return `gap` more, and whether no change led further that way.
+
+        A jolt is one random change at the start, so that a second search takes another path.
+        """
+        numbers = {symbol: at for at, symbol in enumerate(self._symbols)}
+        strips = [np.array([numbers[symbol] for symbol in strip]) for strip in given]
+        changed = [np.zeros(len(strip), bool) for strip in strips]
+        goal, is_at_limit = self._worths(strips)[0] + gap, False
+        with long_work("hundredths of a point tuned", abs(gap) * 10_000) as tick:
+            while True:
+                now, worths = self._worths(strips)
+                tick(max(0, abs(gap) - abs(goal - now)) * 10_000)
+                gap, changes = goal - now, self._changes(strips, changed)
+                if abs(gap) <= AIM:
+                    break
+                effects = self._effects(strips, changes, worths)
+                is_at_limit = not (effects * gap > 1e-12).any()
+                chosen = [] if is_at_limit else self._choose(effects, gap, jolts)
+                if not (made := sum(_make(strips, changed, *changes[at]) for at in chosen)):
+                    break
+                jolts = jolts and not made
+        return [[self._symbols[at] for at in strip] for strip in strips], is_at_limit
+
+    def _choose(self, effects: Floats, gap: float, jolts: bool) -> list[int]:
+        misses = np.abs(gap - effects).round(12)  # so that equal changes tie, and the seed picks
+        nearest = misses.argsort(kind="stable")
+        if abs(gap) > MANY * abs(effects[nearest[0]]) > 0:
+            count = int(abs(gap / effects[nearest[0]]) / 4)
+            return [at for at in nearest[:count].tolist() if effects[at] * gap > 0]
+        if jolts:
+            return [self._random.choice(nearest[: 1 + len(nearest) // 10].tolist())]
+        if misses[nearest[0]] <= AIM:
+            return [nearest[0]]
+        ordered = np.sort(effects)
+        places = ordered.searchsorted(gap - effects)[:, None] - [0, 1]
+        seconds = ordered[places.clip(0, len(ordered) - 1)]
+        after_two = np.abs((gap - effects)[:, None] - seconds).min(axis=1)
+        first = int(np.lexsort((misses, np.minimum(after_two, misses).clip(AIM / 2).round(12)))[0])
+        return [first] if min(after_two[first], misses[first]) < abs(gap) - 1e-9 else []
+
+    def _changes(self, strips: list[Words], changed: list[NDArray[np.bool_]]) -> Words:
+        """In an order that the seed fixes. No stop is changed twice."""
+        found = []
+        for reel, strip in enumerate(strips):
+            counts = np.bincount(strip, minlength=len(self._symbols))
+            stops = np.flatnonzero((self._is_free & (counts > 1))[strip] & ~changed[reel])
+            symbols = np.flatnonzero(self._is_free & (counts > 0))
+            pairs = len(stops) * len(symbols)
+            for at in self._random.sample(range(pairs), min(pairs, MOST_TRIED)):
+                stop, symbol = stops[at // len(symbols)], symbols[at % len(symbols)]
+                found += [(reel, stop, symbol)] * int(strip[stop] != symbol)
+        return np.array(found, np.int64).reshape(-1, 3)
+
+    def _worths(self, strips: list[Words]) -> tuple[float, list[list[Floats]]]:
+        """The lanes' return; and by part, reel, lane and column, what it is given that column."""
+        found = [_worths_of(part, strips) for part in self._parts]
+        return sum(total for total, _ in found), [worths for _, worths in found]
+
+    def _effects(self, strips: list[Words], changes: Words, worths: list[list[Floats]]) -> Floats:
+        effects = np.zeros(len(changes))
+        for part, of_part in zip(self._parts, worths, strict=True):
+            for at, (reel, strip) in enumerate(zip(part.tables.reels, strips, strict=True)):
+                own = changes[:, 0] == at
+                stops, symbols, worth = (
+                    changes[own, 1:2],
+                    changes[own, 2:],
+                    _summer(reel, of_part[at]),
+                )
+                for above in range(min(reel.rows, len(strip))):  # each window that shows the stop
+                    shown = (stops - above + np.arange(reel.rows)) % len(strip)
+                    after = np.where(shown == stops, symbols, strip[shown])
+                    effects[own] += (worth(after) - worth(strip[shown])) / len(strip)
+        return effects
+
+
+def _summer(reel: Reel, worths: Floats) -> Callable[[Words], Floats]:
+    """Gives what each of some windows is worth, over all lanes."""
+    return lambda cells: worths[np.arange(len(worths)), reel.columns_of(cells)].sum(axis=1)
+
+
+def _worths_of(part: Part, strips: list[Words]) -> tuple[float, list[Floats]]:
+    reels, lanes = part.tables.reels, np.arange(part.tables.lanes)
+    chances = []  # by reel, lane and column
+    for reel, strip in zip(reels, strips, strict=True):
+        chances.append(np.zeros((len(lanes), len(reel.sights))))
+        np.add.at(chances[-1], (lanes, reel.columns_of(reel.windows_of(strip))), 1 / len(strip))
+    ahead = [np.broadcast_to(part.values, (len(lanes), len(part.values)))]  # by lane and state
+    for reel, chance in zip(reels[::-1], chances[::-1], strict=True):
+        ahead.insert(0, np.einsum("lsc,lc->ls", ahead[0][:, reel.follow], chance))
+    reached, worths = np.eye(len(reels[0].follow))[part.tables.starts], []
+    total = float((reached * ahead[0]).sum())
+    for reel, chance, later in zip(reels, chances, ahead[1:], strict=True):
+        worths.append(np.einsum("ls,lsc->lc", reached, later[:, reel.follow]))
+        flows, reached = reached[:, :, None] * chance[:, None, :], np.zeros(later.shape)
+        np.add.at(reached, (lanes[:, None, None], reel.follow), flows)
+    return total, worths
+
+
+def _make(
+    strips: list[Words], changed: list[NDArray[np.bool_]], reel: int, stop: int, symbol: int
+) -> bool:
+    strip = strips[reel]
+    if changed[reel][stop] or np.count_nonzero(strip == strip[stop]) == 1:
+        return False
+    strip[stop], changed[reel][stop] = symbol, True
+    return True

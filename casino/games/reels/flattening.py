@@ -1,0 +1,103 @@
+"""Lays a machine's tables out flat, as `spinning` reads them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from casino.core.streams import Words
+from casino.games.reels.lanes import Win
+from casino.games.reels.reel_set import ReelSet
+from casino.games.reels.spinning import (
+    BIT_PRIME,
+    MASK_BITS,
+    MASKED_REELS,
+    SpinningReel,
+    SpinningReels,
+)
+from casino.games.reels.stages import StageTables
+
+BIT_NUMBERS = {2**bit % BIT_PRIME: bit for bit in range(MASK_BITS)}
+
+
+def flatten(reel_set: ReelSet) -> SpinningReels:
+    """Lanes alone, as on a one-line machine."""
+    return _flat(reel_set, np.zeros(len(reel_set.symbols), np.int64))
+
+
+def flatten_stage(stage: StageTables) -> SpinningReels:
+    flat, rules = _flat(stage, stage.scatter_marks), stage.rules
+    flat.scatter_pays, flat.triggers = stage.scatter_pays.tolist(), stage.triggers.tolist()
+    flat.cascades, flat.reads_cells = rules.cascade, rules.cascade or bool(rules.full_screen)
+    flat.screen_multipliers = [
+        rules.full_screen_multiplier if symbol in rules.full_screen else 1
+        for symbol in stage.symbols
+    ]
+    for reel, spinning in zip(stage.reels, flat.reels, strict=True):
+        spinning.strip = reel.strip.tolist() if flat.reads_cells else []
+        if rules.cascade:
+            spinning.marks = reel.marks.ravel().tolist()
+            spinning.columns = reel.sights.searchsorted(np.arange(reel.sights[-1] + 1)).tolist()
+    bits = {each.symbol: 1 << at for at, each in enumerate(stage.scatters)}
+    codes, paying = np.arange(len(stage.triggers)), np.zeros_like(stage.triggers)
+    for each in stage.scatters:
+        paying += bits[each.symbol] * (np.array(each.pays)[each.count_in(codes)] > 0)
+    flat.scatter_bits = [bits.get(symbol, 0) for symbol in stage.symbols]
+    flat.paying_scatters = paying.tolist()
+    return flat
+
+
+def _flat(reel_set: ReelSet, scatter_marks: Words) -> SpinningReels:
+    reels, windows = [], list[int]()
+    for at, reel in enumerate(reel_set.reels):
+        masks = _masks(reel_set, at)
+        table = np.column_stack([reel.seen, masks, scatter_marks[reel.cells].sum(axis=1)])
+        window_at = (len(windows) + table.shape[1] * reel.windows).tolist()
+        cells = [0] * reel.rows
+        reels.append(SpinningReel(window_at=window_at, strip=[], cells=cells, marks=[], columns=[]))
+        windows += table.ravel().tolist()
+    states, starts = _states(reel_set)
+    return SpinningReels(
+        reels=reels,
+        windows=windows,
+        masks=masks.shape[1],
+        states=states,
+        starts=starts,
+        bit_numbers=[BIT_NUMBERS.get(remainder, 0) for remainder in range(BIT_PRIME)],
+        scatter_pays=[0],
+        triggers=[0],
+        paying_scatters=[0],
+        scatter_marks=scatter_marks.tolist(),
+        scatter_bits=[],
+        screen_multipliers=[],
+    )
+
+
+def _masks(reel_set: ReelSet, at: int) -> Words:
+    """By window and way to win: the lanes that can still win so."""
+    reel, families = reel_set.reels[at], reel_set.first_states[1:]
+    hopes = np.array(
+        [[reel_set.rule.hopes(start, at, s) for s in reel.sights.tolist()] for start in families]
+    )
+    if at >= MASKED_REELS:
+        return np.zeros((len(reel.cells), hopes.shape[2]), np.int64)
+    bits = 1 << np.arange(reel_set.lanes) % MASK_BITS
+    by_way = (way[reel_set.starts - 1, reel.seen] * bits for way in hopes.transpose(2, 0, 1))
+    return np.column_stack([np.bitwise_or.reduce(lanes, axis=1) for lanes in by_way])
+
+
+def _states(reel_set: ReelSet) -> tuple[list[int], list[int]]:
+    """They are laid out from the wins back. A lane that has lost is at 0, and leads there."""
+    widest = max(len(reel.sights) for reel in reel_set.reels)
+    wins = np.array([[win.value, _paying_reels(win)] for win in reel_set.wins])
+    parts = [np.zeros(widest, np.int64), wins.ravel()]
+    positions = widest + 2 * np.arange(len(wins))
+    for reel in reversed(reel_set.reels):
+        positions[0], used = 0, sum(map(len, parts))
+        parts.append(positions[reel.follow].ravel())
+        positions = used + len(reel.sights) * np.arange(len(reel.follow))
+    return np.concatenate(parts).tolist(), positions[reel_set.starts].tolist()
+
+
+def _paying_reels(win: Win) -> int:
+    reels = {reel for run in win.runs for reel in range(run.start, run.start + run.length)}
+    return sum(1 << reel for reel in reels)

@@ -1,0 +1,40 @@
+"""Compiled loops over a machine on its own, away from any floor."""
+
+from casino.core.compiled.kernels import Kernel
+from casino.core.compiled.memory import Memory as Memory
+from casino.core.streams import Stream, StreamKey, Words
+from casino.games.reels.referee import Referee, read_wager
+from casino.games.reels.refereeing import NO_LIMIT, Logged, read_logged
+from casino.games.reels.scanning import Scan, scan_spins
+from casino.games.reels.spinning import ReelRules, wager
+
+
+@Kernel
+def scan_block(scan: Scan, key: StreamKey, call: int, results: Words) -> int:
+    return scan_spins(scan, key, call, results)
+
+
+@Kernel
+def spin_block(
+    rules: ReelRules, stream: Stream, key: StreamKey, block: int, results: Words
+) -> None:
+    """A block below 0 goes on with the stream as it stands."""
+    if block >= 0:
+        stream.start(key, 0, block)
+    for at in range(len(results)):
+        results[at] = wager(rules, stream, None)
+
+
+@Kernel
+def referee_block(
+    referee: Referee, stream: Stream, key: StreamKey, block: int, results: Words
+) -> None:
+    if block >= 0:
+        stream.start(key, 0, block)
+    for at in range(len(results)):
+        results[at] = read_wager(referee, stream, NO_LIMIT)
+
+
+@Kernel
+def logged_block(referee: Referee, logged: Logged, spins: Words, results: Words) -> None:
+    read_logged(referee, logged, spins, results)

@@ -1,0 +1,119 @@
+"""Puts wagers before the referee: logged ones for the audit, and fresh ones for `--simulate`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from casino.core.records import portable, record
+from casino.core.streams import Stream, StreamKey, Words
+from casino.games.counting.pay_table import count_plays
+from casino.games.playable import Tick
+from casino.games.reels.referee import Referee, best_pattern, read_wager, referee_for
+from casino.games.reels.simulating import count_compiled
+from casino.games.reels.stated import Direction, OneLineRules, VideoRules
+
+IMPOSSIBLE = -1
+NO_LIMIT = 2**62
+# Work is counted in runs tried, each of which takes about 3 ns when compiled.
+WORK_IN_PYTHON = 1_000_000
+WORK_A_CALL = 50_000_000
+ESTIMATE_WORK = 2_000_000_000
+
+
+@record
+class Logged:
+    """Gives back the stops of logged outcomes."""
+
+    stops: Sequence[int]  # from 1
+    given: int = 0
+    is_impossible: bool = False
+
+    @portable
+    def below(self, bound: int) -> int:
+        stop = self.stops[self.given]
+        self.given += 1
+        if 1 <= stop <= bound:
+            return stop - 1
+        self.is_impossible = True
+        return 0
+
+
+@portable
+def read_logged(referee: Referee, logged: Logged, spins: Words, results: Words) -> None:
+    """`spins` says how many each wager has in the log."""
+    for at in range(len(results)):
+        end = logged.given + int(spins[at]) * len(referee.base.columns)
+        logged.is_impossible = False
+        credits = read_wager(referee, logged, spins[at])
+        results[at] = IMPOSSIBLE if logged.is_impossible or logged.given < end else credits
+        logged.given = end
+
+
+def work_a_spin(rules: VideoRules) -> int:
+    starts = 1 if rules.direction == Direction.LEFT else rules.reels
+    return len(rules.base.pays) * (len(rules.lines) or 4 * rules.rows) * starts + 50
+
+
+def simulate(rules: VideoRules, plays: int, key: StreamKey, tick: Tick) -> Counter[int]:
+    """How often a wager won each amount."""
+    referee, work = referee_for(rules), work_a_spin(rules)
+    if plays * work < WORK_IN_PYTHON:
+        return count_plays(partial(read_wager, referee, Stream(key), NO_LIMIT), plays, tick)
+    from casino.games.reels.kernels import referee_block
+
+    return count_compiled(referee_block, referee, plays, max(1, WORK_A_CALL // work), key, tick)
+
+
+class OutcomeReader:
+    """An outcome gives the stops in the top row, such as `4-17-9`, then those of any free spins."""
+
+    def __init__(self, rules: OneLineRules | VideoRules) -> None:
+        self._rules, self._work = rules, 0
+        reels = rules.reels if isinstance(rules, VideoRules) else len(rules.strips)
+        spin = "-".join(["[0-9]{1,9}"] * reels)
+        self._is_well_formed = re.compile(f"{spin}(?: {spin})*").fullmatch
+
+    def cost(self, bet: str) -> int:
+        rules = self._rules
+        return rules.cost if isinstance(rules, VideoRules) else _coins(bet) * rules.parts
+
+    def credits(self, outcomes: Sequence[str], bet: str) -> list[int]:
+        """What each hands back, or `IMPOSSIBLE`."""
+        texts = [text if self._is_well_formed(text) else "" for text in outcomes]
+        if isinstance(self._rules, VideoRules):
+            return self._read_video(self._rules, texts)
+        lines = [_line_of(self._rules, text) for text in texts]
+        pays = {line: best_pattern(self._rules, line, _coins(bet)) for line in set(lines) if line}
+        return [pays.get(line, IMPOSSIBLE) for line in lines]
+
+    def _read_video(self, rules: VideoRules, texts: list[str]) -> list[int]:
+        stops = list(map(int, " ".join(texts).replace("-", " ").split()))
+        spins = np.array([text.count(" ") + bool(text) for text in texts], np.int64)
+        results, referee = np.empty_like(spins), referee_for(rules)
+        self._work += int(spins.sum()) * work_a_spin(rules)
+        if self._work < WORK_IN_PYTHON:
+            read_logged(referee, Logged(stops=stops), spins, results)
+        else:
+            from casino.games.reels.kernels import Memory, logged_block
+
+            memory = Memory()
+            logged_block(memory.copy(referee), memory.copy(Logged(stops=stops)), spins, results)
+        return list(results.tolist())
+
+
+def _coins(bet: str) -> int:
+    return int(bet.removeprefix("coins_"))
+
+
+def _line_of(rules: OneLineRules, text: str) -> tuple[str, ...]:
+    if not text or " " in text:
+        return ()
+    pairs = list(zip(rules.strips, map(int, text.split("-")), strict=True))
+    if not all(1 <= stop <= len(strip) for strip, stop in pairs):
+        return ()
+    return tuple(strip[stop - 1] for strip, stop in pairs)

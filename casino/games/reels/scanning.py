@@ -1,0 +1,129 @@
+"""Plays every spin of a cascading machine's cycle, or a sample if that would take too long."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.core.errors import ScenarioError
+from casino.core.long_work import long_work
+from casino.core.records import portable, record
+from casino.core.streams import Stream, StreamKey, Words, stream_key
+from casino.games.reels.flattening import flatten_stage
+from casino.games.reels.spinning import SpinningReels, pay_spin
+from casino.games.reels.stages import StageTables, Tally
+from casino.games.reels.stated import MOST_WINDOWS, Direction
+
+# Work is counted in lanes read, each of which takes about 8 ns when compiled.
+MOST_WORK = 8 * 10**9
+WORK_A_CALL = 2 * 10**7  # Ctrl-C waits for a running kernel
+WORK_IN_PYTHON = 10**5
+SAMPLE = 100_000
+COUNTS = 128  # more than the cells of any window
+ENDLESS = -1
+_SCANNED: dict[str, Scanned] = {}  # a command may read one machine several times
+REMEMBERED = 16
+
+
+class Scanned(NamedTuple):
+    tally: Tally
+    is_whole: bool
+    work_a_spin: float
+
+
+@record
+class Scan:
+    reel_set: SpinningReels
+    stops: list[int]  # of the next spin
+    stream: Stream
+    is_sample: bool
+    windows: int = 0  # that cascades have shown
+
+
+@portable
+def scan_spins(scan: Scan, key: StreamKey, call: int, results: Words) -> int:
+    """Gives how many results it has noted. A spin with no pay and no scatter has none."""
+    reel_set, stops, noted = scan.reel_set, scan.stops, 0
+    scan.stream.start(key, 0, call)
+    for _ in range(len(results)):
+        for at in range(len(stops)):
+            reel = reel_set.reels[at]
+            if scan.is_sample:
+                stops[at] = scan.stream.below(len(reel.window_at))
+            reel.stop = stops[at]
+        credits = pay_spin(reel_set)
+        if credits:
+            scan.windows += reel_set.windows_shown
+            if reel_set.windows_shown == MOST_WINDOWS:
+                return ENDLESS
+        results[noted] = credits * COUNTS + reel_set.trigger_count
+        noted += results[noted] > 0
+        for at in range(len(stops) - 1, -1, -1):
+            stops[at] += 1
+            if stops[at] < len(reel_set.reels[at].window_at):
+                break
+            stops[at] = 0
+    return noted
+
+
+def scan_cycle(stage: StageTables) -> Scanned:
+    identity = repr((stage.rules, stage.stage))
+    if identity not in _SCANNED:
+        if len(_SCANNED) == REMEMBERED:
+            _SCANNED.clear()
+        _SCANNED[identity] = _scan(stage)
+    return _SCANNED[identity]
+
+
+def _scan(stage: StageTables) -> Scanned:
+    if stage.cycle <= SAMPLE:
+        return _play(stage, stage.cycle, 3 * stage.lanes)
+    sample = _play(stage, SAMPLE, 3 * stage.lanes)
+    if sample.work_a_spin * stage.cycle > MOST_WORK:
+        return sample
+    return _play(stage, stage.cycle, sample.work_a_spin)
+
+
+def _play(stage: StageTables, spins: int, work_a_spin: float) -> Scanned:
+    is_sample, is_short = spins < stage.cycle, spins * work_a_spin < WORK_IN_PYTHON
+    scan = Scan(
+        reel_set=flatten_stage(stage),
+        stops=[0] * len(stage.reels),
+        stream=Stream(),
+        is_sample=is_sample,
+    )
+    tally, size = Tally(), max(1, int(WORK_A_CALL / work_a_spin))
+    noun = "spins sampled" if is_sample else "spins of the cycle scanned"
+    with long_work(noun, spins, at_once=not is_short) as tick:
+        play, windows = _in_python(scan) if is_short else _compiled(scan)
+        for call, done in enumerate(range(0, spins, size)):
+            results = np.empty(min(size, spins - done), np.int64)
+            if (noted := play(stream_key(0, "reels", "sample"), call, results)) == ENDLESS:
+                raise ScenarioError(
+                    f"the cascade can go on without end: a spin still wins after {MOST_WINDOWS:,} "
+                    "windows"
+                )
+            found, times = np.unique(results[:noted], return_counts=True)
+            pairs = (divmod(each, COUNTS) for each in found.tolist())
+            tally.update(dict(zip(pairs, times.tolist(), strict=True)))
+            tally[0, 0] += len(results) - int(noted)
+            tick(len(results))
+    first_window = 2 if stage.rules.direction == Direction.LEFT else stage.lanes / 2
+    return Scanned(+tally, not is_sample, first_window + stage.lanes * windows() / spins)
+
+
+Player = tuple[Callable[[StreamKey, int, Words], int], Callable[[], int]]
+
+
+def _in_python(scan: Scan) -> Player:
+    return partial(scan_spins, scan), lambda: scan.windows
+
+
+def _compiled(scan: Scan) -> Player:
+    from casino.games.reels.kernels import Memory, scan_block
+
+    copy = Memory().copy(scan)
+    return partial(scan_block, copy), partial(copy.read, "windows")

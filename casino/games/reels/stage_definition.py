@@ -1,0 +1,258 @@
+"""Reads what may differ between a video machine's base game and its free spins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from casino.core.errors import quote, suggest
+from casino.core.names import fold
+from casino.games.reels.pays import pay
+from casino.games.reels.stated import Pays, Stage, Strips, Wild
+from casino.games.reels.strips import STRIPS, read_strips, symbols_on
+from casino.reading import limits, values
+from casino.reading.section import Key, Section
+from casino.reading.tree import Node, Value, gather
+
+WILD_KEYS = {
+    "symbol": Key("The wild symbol", required=True),
+    "multiplier": Key("Applied to a win in which it stands in", default="1", default_is=("none",)),
+    "expands": Key("Whether it fills its reel, for the lines", default="false"),
+}
+SCATTER_KEYS = {
+    "symbol": Key("The scatter symbol", required=True),
+    "pays": Key("Count: total bets handed back", "mapping"),
+}
+FREE_SPINS_KEYS = {
+    "scatters": Key("How many scatters trigger them, unless 'spins' goes by the count"),
+    "spins": Key("How many are won; or count of scatters: spins", "schedule", True),
+    "trigger": Key("Which scatter wins them, where there are several"),
+    "multiplier": Key("Applied to every win in them", default="1", default_is=("none",)),
+    "not_multiplied": Key("Symbol: lengths that the multiplier leaves alone", "mapping"),
+    "retrigger": Key(
+        "Whether a free spin can win more; or count of scatters: spins", "schedule", default="false"
+    ),
+    "strips": Key(f"Their own strips. {STRIPS}", "any"),
+    "pays": Key("In place of the base game's", "mapping", default_is=()),
+    "wild": Key("In place of the base game's; none for no wild", "wild"),
+    "scatter": Key("In place of the base game's; none for no scatter", "scatter"),
+}
+positive = values.whole(1, 10_000)
+spin_count = values.whole(1, 1000)
+WrittenPays = dict[str, dict[int, Fraction]]
+
+
+@dataclass(frozen=True)
+class Written:
+    """A `Stage` whose pays are still in credits, and those of its scatters in total bets."""
+
+    strips: Strips
+    pays: WrittenPays = field(default_factory=dict)
+    wilds: list[Wild] = field(default_factory=list)
+    scatters: WrittenPays = field(default_factory=dict)
+    trigger: str = ""
+    multiplier: int = 1
+    not_multiplied: frozenset[tuple[str, int]] = frozenset()
+    spins: dict[int, int] = field(default_factory=dict)
+
+
+class StageReader:
+    """Its problems are noted in the section."""
+
+    def __init__(
+        self, section: Section, strips: Strips, rows: int, is_ways: bool, cascade: bool
+    ) -> None:
+        self._rows, self._reels, self._is_ways, self._cascade = rows, len(strips), is_ways, cascade
+        free_strips = section.get("free_spins", lambda node: _free_strips(node, strips), strips)
+        self.shown = {stop for strip in (*strips, *free_strips) for stop in strip}
+        self.symbol = symbols_on(self.shown)
+        if any("+" in stop for stop in self.shown):
+            section.complain("strips", "a stop with two symbols is only for a one-line machine")
+        base = self._read_symbols(section, Written(strips))
+        if "free_spins" in section and "scatter" not in section:
+            section.complain("free_spins", "free spins need a 'scatter' to trigger them")
+        self._written = section.get(
+            "free_spins", lambda node: self._read_feature(node, base, free_strips), [base]
+        )
+
+    @property
+    def has_wilds(self) -> bool:
+        return any(stage.wilds for stage in self._written)
+
+    @property
+    def used(self) -> set[str]:
+        named = ([*s.pays, *s.scatters, *(w.symbol for w in s.wilds)] for s in self._written)
+        return set().union(*named)
+
+    def amounts(self, cost: int) -> Iterator[Fraction]:
+        """Every pay, in credits."""
+        for stage in self._written:
+            for pays, credits in ((stage.pays, 1), (stage.scatters, cost)):
+                yield from (amount * credits for own in pays.values() for amount in own.values())
+
+    def stages(self, cost: int, parts: int) -> tuple[Stage, Stage | None]:
+        def scaled(pays: WrittenPays, by: int) -> Pays:
+            return {name: {n: int(a * by) for n, a in own.items()} for name, own in pays.items()}
+
+        def stage(each: Written) -> Stage:
+            pays, scatters = scaled(each.pays, parts), scaled(each.scatters, cost * parts)
+            return Stage(**{**vars(each), "pays": pays, "scatters": scatters})
+
+        base, *free = map(stage, self._written)
+        return base, next(iter(free), None)
+
+    def _read_symbols(self, section: Section, given: Written) -> Written:
+        """`given` has what holds where the section is silent."""
+
+        def own(key: str, read: Callable[[Node], Value], nothing: Value, usual: Value) -> Value:
+            entry = section.node.entries.get(key)
+            is_none = entry and entry.is_absent and fold(entry.text) == "none"
+            return nothing if is_none else section.get(key, read, usual)
+
+        pays = section.get("pays", self._read_pays, given.pays)
+        wilds = own("wild", self._read_wilds, [], given.wilds)
+        scatters = own("scatter", self._read_scatters, {}, given.scatters)
+        stage = replace(given, pays=pays, wilds=wilds, scatters=scatters)
+        inherited = set(self._clashes(given)) if given.pays and not section.problems else set()
+        for key, cause in self._clashes(stage):
+            if (key, cause) not in inherited:
+                section.complain(key, cause)
+        return stage
+
+    def _clashes(self, stage: Written) -> Iterator[tuple[str, str]]:
+        """Combinations that have no defined meaning, each with the key to blame."""
+        wilds = [wild.symbol for wild in stage.wilds]
+        for symbol in stage.scatters.keys() & stage.pays.keys() - set(wilds):
+            yield "scatter", f"the 'scatter' {symbol} cannot be under 'pays' too, unless it is wild"
+        for symbol in stage.pays.keys() & wilds[1:] if self._is_ways else ():
+            cause = f"with 'ways', only the first 'wild' can be under 'pays', and {symbol} is not"
+            yield "wild", f"{cause} the first"
+        expanding = {wild.symbol for wild in stage.wilds if wild.expands}
+        if expanding and self._cascade:
+            yield "wild", "'expands' cannot go with 'cascade': it leaves open which cells go"
+        for reel, strip in enumerate(stage.strips if len(expanding) > 1 else (), 1):
+            wrapped = [*strip, *strip[: self._rows]]
+            windows = (wrapped[stop : stop + self._rows] for stop in range(len(strip)))
+            if any(len(expanding.intersection(window)) > 1 for window in windows):
+                yield (
+                    "wild",
+                    f"reel {reel} can show two wilds with 'expands', and only one can fill it",
+                )
+
+    def _read_pays(self, node: Node) -> WrittenPays:
+        return node.read_mapping(self.symbol, lambda runs: _read_counts(runs, self._reels))
+
+    def _read_wilds(self, node: Node) -> list[Wild]:
+        def read(item: Node) -> tuple[str, Wild]:
+            with Section(item, WILD_KEYS) as wild:
+                symbol, expands = wild.value("symbol", self.symbol, ""), values.boolean
+                multiplier = wild.parse("multiplier", positive)
+                return symbol, Wild(symbol, multiplier, wild.parse("expands", expands))
+
+        return list(_one_or_more(node, read, limits.WILDS).values())
+
+    def _read_scatters(self, node: Node) -> WrittenPays:
+        def read(item: Node) -> tuple[str, dict[int, Fraction]]:
+            with Section(item, SCATTER_KEYS) as scatter:
+                cells = self._rows * self._reels
+                pays = scatter.get("pays", lambda counts: _read_counts(counts, cells), {})
+                return scatter.value("symbol", self.symbol, ""), pays
+
+        return _one_or_more(node, read, limits.SCATTERS)
+
+    def _read_feature(self, node: Node, base: Written, strips: Strips) -> list[Written]:
+        with Section(node, FREE_SPINS_KEYS) as feature:
+            free = self._read_symbols(feature, replace(base, strips=strips))
+            spins, more = _read_spins(feature)
+            named = feature.value("trigger", self.symbol, "")
+            plain = feature.get("not_multiplied", lambda n: self._read_plain(n, free), frozenset())
+            multiplier = feature.parse("multiplier", positive)
+            if plain and multiplier == 1:
+                feature.complain("not_multiplied", "'not_multiplied' needs a 'multiplier' above 1")
+            if more and base.scatters and not free.scatters:
+                feature.complain("retrigger", "'retrigger' needs a 'scatter' in the free spins")
+            trigger = _trigger(feature, named, list(base.scatters))
+            again = list(free.scatters) if more or trigger in free.scatters else []
+            free_trigger = _trigger(feature, trigger if again[1:] else "", again)
+            return [
+                replace(base, trigger=trigger, spins=spins),
+                replace(
+                    free,
+                    trigger=free_trigger,
+                    multiplier=multiplier,
+                    not_multiplied=plain,
+                    spins=more,
+                ),
+            ]
+
+    def _read_plain(self, node: Node, free: Written) -> frozenset[tuple[str, int]]:
+        def read(entry: Node) -> list[int]:
+            symbol = self.symbol(entry.key)
+            paying = {*free.pays.get(symbol, ()), *free.scatters.get(symbol, ())}
+            lengths = gather(lambda item: item.read(positive), entry.items)
+            for length in set(lengths) - paying:
+                raise entry.error(f"{length} of {entry.key} has no pay in the free spins")
+            return lengths
+
+        by_symbol = node.read_mapping(self.symbol, read)
+        return frozenset((name, n) for name, lengths in by_symbol.items() for n in lengths)
+
+
+def _one_or_more(
+    node: Node, read: Callable[[Node], tuple[str, Value]], most: int
+) -> dict[str, Value]:
+    items = node.items if isinstance(node.value, list) else [node]
+    if len(items) > most:
+        raise node.error(f"too many kinds: the limit is {most}")
+    if len(found := dict(gather(read, items))) < len(items):
+        raise node.error("one symbol is in this list twice")
+    return found
+
+
+def _read_counts(node: Node, most: int) -> dict[int, Fraction]:
+    return node.read_mapping(values.whole(1, most), lambda entry: entry.read(pay))
+
+
+def _free_strips(node: Node, base: Strips) -> Strips:
+    if not (own := node.entries.get("strips")) or own.is_absent:
+        return base
+    if len(strips := read_strips(own)) != len(base):
+        raise own.error(f"give {len(base)} reels, as in the base game")
+    if any(reel.is_mapping for reel in own.items):
+        raise own.error("weights give no order of stops; list each reel's symbols")
+    return strips
+
+
+def _read_spins(feature: Section) -> tuple[dict[int, int], dict[int, int]]:
+    """By the count of scatters: those won on a paid spin, and on a free one."""
+
+    def by_count(node: Node) -> dict[int, int]:
+        return node.read_mapping(positive, lambda entry: entry.read(spin_count))
+
+    def read_more(node: Node) -> dict[int, int]:
+        if node.is_text and node.text.isdecimal():
+            raise node.error(f"write true, or a count of scatters: spins, as in {{3: {node.text}}}")
+        return by_count(node) if node.is_mapping else spins if node.read(values.boolean) else {}
+
+    needed = feature.value("scatters", positive, 0)
+    if "spins" in feature and feature["spins"].is_mapping:
+        spins = feature.get("spins", by_count, {needed: 1})
+        if needed and needed != min(spins):
+            cause = f"'scatters' says {needed}, but 'spins' starts at {min(spins)}"
+            feature.complain("scatters", f"{cause}; leave 'scatters' out")
+    else:
+        spins = {needed: feature.value("spins", spin_count, 1)}
+        if "scatters" not in feature:
+            feature.complain("scatters", "'scatters' is missing")
+    return spins, feature.read("retrigger", read_more)
+
+
+def _trigger(feature: Section, named: str, scatters: list[str]) -> str:
+    if named and scatters and named not in scatters:
+        cause = f"{quote(named)} is not a scatter here; {suggest(named, scatters)}"
+        feature.complain("trigger", cause)
+    elif not named and len(scatters) > 1 and not feature.problems:
+        cause = "with more than one 'scatter', 'free_spins' must say which wins them"
+        feature.complain("trigger", f"{cause}, as in 'trigger: {scatters[0]}'")
+    return named or next(iter(scatters), "")

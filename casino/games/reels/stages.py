@@ -1,0 +1,135 @@
+"""The tables of a video machine's base game, or of its free spins: lanes, scatters and screens."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.core.errors import ScenarioError
+from casino.games.reels.lanes import Lines, Ways
+from casino.games.reels.reel_set import ReelSet, too_large
+from casino.games.reels.stated import Stage, VideoRules
+from casino.reading import limits
+
+# The number of spins with each pay, and each count of the scatter that wins free spins.
+Tally = Counter[tuple[int, int]]
+
+
+def listed_count(table: Mapping[int, int], count: int) -> int:
+    """A count that is not listed is taken as the next one below it, or as 0."""
+    return max((each for each in table if each <= count), default=0)
+
+
+class ScatterTable(NamedTuple):
+    """A window's *scatter code* has a digit for the count of each scatter."""
+
+    symbol: str
+    digit: int
+    pays: list[int]  # by count, with the feature's multiplier
+
+    def count_in(self, codes: np.ndarray) -> np.ndarray:
+        return codes // self.digit % len(self.pays)
+
+
+class FullScreen(NamedTuple):
+    symbol: str
+    hits: int
+    credits: int  # of the lanes, before the screen's multiplier
+    scatter_code: int
+
+
+class StageTables(ReelSet):
+    def __init__(self, rules: VideoRules, stage: Stage, any_order: bool = False) -> None:
+        rule = (Lines if rules.lines else Ways)(rules, stage)
+        expanding = [wild.symbol for wild in stage.wilds if wild.expands]
+        super().__init__(rule, stage.strips, expanding, any_order or rules.cascade)
+        self.rules, self.stage = rules, stage
+        self.scatters: list[ScatterTable] = []
+        codes = 1
+        for symbol in stage.scatters:
+            pays = [self._scatter_pay(symbol, n) for n in range(self.most_shown(symbol) + 1)]
+            self.scatters.append(ScatterTable(symbol, codes, pays))
+            codes *= len(pays)
+        if codes > limits.SCATTER_COUNTS:
+            raise too_large("different counts of its scatters")
+        if max((max(each.pays) for each in self.scatters), default=0) >= 2**53:
+            raise ScenarioError("the pays are too large to store")
+        digits = {each.symbol: each.digit for each in self.scatters}
+        self.scatter_marks = np.array([digits.get(symbol, 0) for symbol in self.symbols])
+        # By scatter code
+        self.scatter_pays, self.triggers = np.zeros(codes, np.int64), np.zeros(codes, np.int64)
+        for each in self.scatters:
+            counts = each.count_in(np.arange(codes))
+            self.scatter_pays += np.array(each.pays)[counts]
+            self.triggers += counts * (each.symbol == stage.trigger)
+
+    def most_shown(self, symbol: str) -> int:
+        """In one window."""
+        if symbol not in self.symbols:
+            return 0
+        by_reel = [(r.cells == self.symbols.index(symbol)).sum(axis=1).max() for r in self.reels]
+        if self.rules.cascade:  # they may gather
+            return self.rules.rows * int(np.count_nonzero(by_reel))
+        return int(sum(by_reel))
+
+    def _scatter_pay(self, symbol: str, count: int) -> int:
+        pays, stage = self.stage.scatters[symbol], self.stage
+        listed = listed_count(pays, count)
+        is_plain = (symbol, listed) in stage.not_multiplied
+        return pays.get(listed, 0) * (1 if is_plain else stage.multiplier)
+
+    def spins_won(self, stage: Stage) -> list[int]:
+        """By the count of the trigger."""
+        counts = range(self.triggers.max() + 1)
+        return [stage.spins.get(listed_count(stage.spins, count), 0) for count in counts]
+
+    @property
+    def top(self) -> int:
+        """No window pays more."""
+        lanes = int(self.values.max()) * self.lanes * self.rules.full_screen_multiplier
+        return lanes + int(self.scatter_pays.max())
+
+    def symbol_hits(self, symbol: str) -> Counter[int]:
+        """How often in a cycle the first window shows so many of a symbol."""
+        return self.sum_hits(np.array([each == symbol for each in self.symbols], np.int64))
+
+    @cached_property
+    def full_screens(self) -> list[FullScreen]:
+        found = []
+        for symbol in sorted(set(self.rules.full_screen) & set(self.symbols)):
+            number = self.symbols.index(symbol)
+            filled = [np.flatnonzero((reel.cells == number).all(axis=1)) for reel in self.reels]
+            if all(map(len, filled)):
+                windows = [each[0] for each in filled]
+                hits = prod(int(r.stops[w]) for r, w in zip(self.reels, windows, strict=True))
+                code = int(self.scatter_marks[number]) * self.rules.rows * self.rules.reels
+                found.append(FullScreen(symbol, hits, self.credits_of(windows), code))
+        return found
+
+    # What the first windows of one cycle pay
+
+    @property
+    def lane_credits(self) -> int:
+        return sum(win.value * hits for win, hits in self.hits.items())
+
+    @property
+    def full_screen_credits(self) -> int:
+        extra = self.rules.full_screen_multiplier - 1
+        return sum(screen.hits * screen.credits * extra for screen in self.full_screens)
+
+    @cached_property
+    def scatter_credits(self) -> int:
+        return sum(
+            each.pays[count] * hits
+            for each in self.scatters
+            for count, hits in self.symbol_hits(each.symbol).items()
+        )
+
+    @property
+    def credits(self) -> int:
+        return self.lane_credits + self.full_screen_credits + self.scatter_credits

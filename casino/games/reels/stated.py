@@ -1,0 +1,82 @@
+"""A machine as its file states it. The referee and the fast methods both start from this."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+Strips = Sequence[Sequence[str]]
+Pays = Mapping[str, Mapping[int, int]]  # by symbol and the length of its run
+MOST_WINDOWS = 1000  # in one spin's cascade
+
+
+class Direction(IntEnum):
+    LEFT, BOTH, ANY = range(3)
+
+
+class Combining(IntEnum):
+    """What the multipliers of several wilds in one run come to."""
+
+    HIGHEST, PRODUCT, SUM = range(3)
+
+
+class Pattern(NamedTuple):
+    name: str
+    match: tuple[frozenset[str] | None, ...]  # None stands for `any`
+    pays: tuple[int, ...]  # by the number of coins
+
+
+@dataclass(frozen=True)
+class OneLineRules:
+    strips: Strips
+    patterns: Sequence[Pattern]
+    parts: int  # of a credit, in which pays are counted so that they are whole
+
+
+class Wild(NamedTuple):
+    symbol: str
+    multiplier: int
+    expands: bool
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The rules of the base game, or those of its free spins."""
+
+    strips: Strips
+    pays: Pays
+    wilds: Sequence[Wild]
+    scatters: Pays  # by symbol and its count in the window
+    trigger: str = ""  # the scatter that wins free spins
+    multiplier: int = 1
+    not_multiplied: frozenset[tuple[str, int]] = frozenset()  # symbols and lengths
+    # By the count of the trigger. Stages that differ only in this pay alike, and are counted once.
+    spins: Mapping[int, int] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class VideoRules:
+    """Every amount is in `parts` of a credit, so that decimal pays are whole."""
+
+    rows: int
+    lines: Sequence[Sequence[int]]  # rows, from 0. A ways machine has none
+    parts: int
+    cost: int
+    base: Stage
+    free: Stage | None
+    direction: Direction
+    combining: Combining
+    full_screen: Sequence[str]
+    full_screen_multiplier: int
+    cascade: bool
+    max_win: int | None
+
+    @property
+    def reels(self) -> int:
+        return len(self.base.strips)
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return (self.base, self.free) if self.free else (self.base,)

@@ -1,0 +1,227 @@
+"""A video machine: its return, its distribution, and which method finds them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from fractions import Fraction
+from math import sqrt
+from typing import NamedTuple
+
+from casino.core.errors import ScenarioError
+from casino.core.long_work import long_work
+from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
+from casino.core.streams import StreamKey, stream_key
+from casino.games.counting.capping import capped
+from casino.games.counting.decimals import decimal
+from casino.games.counting.returns import Chances, Returns
+from casino.games.playable import Bet, Tick, TooLargeToCount, unwatched
+from casino.games.reels import counting, refereeing
+from casino.games.reels.flattening import flatten_stage
+from casino.games.reels.machines import Machine
+from casino.games.reels.scanning import COUNTS, WORK_A_CALL, Scanned, scan_cycle
+from casino.games.reels.simulating import count_compiled
+from casino.games.reels.spinning import ReelRules, play_reels
+from casino.games.reels.stages import StageTables, Tally
+from casino.games.reels.stated import Strips, VideoRules
+from casino.wording.amounts import percent
+
+# Room for a feature, or a cascade, that wins the top award this many times over.
+HEADROOM = 10_000
+# For a return that must be simulated. Work is counted as in `scanning`.
+ESTIMATE_WORK, FEWEST_WAGERS, MOST_WAGERS = 5 * 10**8, 10_000, 30_000_000
+
+
+class EndlessFeature(ScenarioError):
+    pass
+
+
+class MeanSpin(NamedTuple):
+    returned: Fraction  # for each unit staked
+    trigger_chance: Fraction
+    spins_won: Fraction
+
+
+class VideoMachine(Machine):
+    """A round's result is what it wins, in parts of a credit."""
+
+    base: StageTables
+    stated: VideoRules
+
+    def __init__(self, name: str, stated: VideoRules) -> None:
+        self.name, self.stated, self.cost = name, stated, stated.cost
+        self.base = self.free = StageTables(stated, stated.base)
+        if stated.free and stated.free != stated.base:
+            self.free = StageTables(stated, stated.free)
+        top = max(self.base.top, self.free.top)
+        if top * max(self.cost, COUNTS * stated.cascade) * HEADROOM >= MAX_RATIO_SIZE:
+            raise ScenarioError("the pays are too large to store")
+        self._free_spins = self.base.spins_won(stated.base)
+        self._more_free_spins = self.free.spins_won(stated.free or stated.base)
+        self._scans: dict[StageTables, Scanned] = {
+            stage: scan_cycle(stage) for stage in (self.base, self.free) if stated.cascade
+        }
+        self.paid_spin = self._mean_spin(self.base, self._free_spins)
+        self.free_spin = self._mean_spin(self.free, self._more_free_spins)
+        if self.free_spin.spins_won >= 1:
+            raise EndlessFeature(
+                "the free spins retrigger without end on average: each one wins "
+                f"{float(self.free_spin.spins_won):.3g} more, which must be below 1"
+            )
+        self._counted: Returns | TooLargeToCount | None = None
+        self._most_work, self._tried = counting.QUICK, 0
+        self.bets = (Bet("spin", range(MAX_RATIO_SIZE), self.cost, self._return()),)
+
+    @property
+    def strip_sets(self) -> dict[str, Strips]:
+        free = self.stated.free
+        return super().strip_sets | ({"free spins": free.strips} if free else {})
+
+    def rules(self) -> ReelRules:
+        base = flatten_stage(self.base)
+        return ReelRules(
+            play=play_reels,
+            base=base,
+            free=base if self.free is self.base else flatten_stage(self.free),
+            free_spins=self._free_spins,
+            more_free_spins=self._more_free_spins,
+            max_win=self.stated.max_win or UNLIMITED,
+        )
+
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        return refereeing.simulate(self.stated, plays, key, tick)
+
+    # The return
+
+    @property
+    def has_exact_means(self) -> bool:
+        """Whether `paid_spin` and `free_spin` are of the whole cycle."""
+        return all(scanned.is_whole for scanned in self._scans.values())
+
+    def _mean_spin(self, stage: StageTables, spins_won: list[int]) -> MeanSpin:
+        credits, triggers = 0, Counter[int]()
+        if stage in self._scans:
+            for (paid, count), hits in self._scans[stage].tally.items():
+                credits += paid * hits
+                triggers[count] += hits
+        else:
+            credits, triggers = stage.credits, stage.symbol_hits(stage.stage.trigger)
+        won, spins = [(spins_won[n], hits) for n, hits in triggers.items()], triggers.total()
+        return MeanSpin(
+            Fraction(credits, self.cost * spins),
+            Fraction(sum(hits for more, hits in won if more), spins),
+            Fraction(sum(more * hits for more, hits in won), spins),
+        )
+
+    @property
+    def free_spins_a_wager(self) -> Fraction:
+        return self.paid_spin.spins_won / (1 - self.free_spin.spins_won)
+
+    @property
+    def feature_length(self) -> Fraction:
+        """The mean number of free spins that a trigger leads to."""
+        return self.free_spins_a_wager / self.paid_spin.trigger_chance
+
+    @property
+    def feature_return(self) -> Fraction:
+        return self.free_spins_a_wager * self.free_spin.returned
+
+    @property
+    def uncapped_return(self) -> Fraction:
+        return self.paid_spin.returned + self.feature_return
+
+    def _return(self) -> Fraction:
+        rules = self.stated
+        is_open_ended = rules.cascade or self.free_spins_a_wager
+        may_be_cut = rules.max_win and (is_open_ended or self.base.top > rules.max_win)
+        if self.has_exact_means and not may_be_cut:
+            return self.uncapped_return
+        self.take_time()
+        counted = self._count_once(self._most_work)
+        return counted.mean if isinstance(counted, Returns) else self._simulated_return()
+
+    def _simulated_return(self) -> Fraction:
+        from casino.games.reels.kernels import spin_block
+
+        spin = max((scan.work_a_spin for scan in self._scans.values()), default=self.base.lanes / 2)
+        work = (2 + spin) * float(1 + self.free_spins_a_wager)
+        wagers = _round_count(ESTIMATE_WORK / work)
+        key, size = stream_key(0, "reels", "return"), max(1, int(WORK_A_CALL / work))
+        with long_work("wagers simulated for the return", wagers, at_once=True) as tick:
+            results = count_compiled(spin_block, self.rules(), wagers, size, key, tick)
+        mean = sum(won * times for won, times in results.items()) / wagers
+        squares = sum((won - mean) ** 2 * times for won, times in results.items())
+        self.return_error = sqrt(squares / (wagers - 1) / wagers) / self.cost
+        self.warnings += (
+            f"it is too large for an exact return. {wagers:,} simulated wagers gave "
+            f"{percent(mean / self.cost)}, give or take {percent(1.96 * self.return_error)} (95%)",
+        )
+        return decimal(mean / self.cost)
+
+    # The distribution
+
+    def take_time(self) -> None:
+        self._most_work = counting.THOROUGH
+
+    def returns(self, bet: Bet) -> Returns:
+        if isinstance(counted := self._count_once(self._most_work), TooLargeToCount):
+            raise counted
+        return counted
+
+    def breakage(self, bet: Bet) -> list[int]:
+        """It is part of a run's theoretical win, and so is worth a few seconds."""
+        if self.cost > 1:
+            self._count_once(max(self._most_work, counting.PATIENT))
+        return super().breakage(bet)
+
+    @property
+    def plays_for_estimate(self) -> int:
+        work = refereeing.work_a_spin(self.stated) * (1 + self.free_spins_a_wager)
+        return _round_count(refereeing.ESTIMATE_WORK / work)
+
+    def _count_once(self, most_work: int) -> Returns | TooLargeToCount:
+        """Giving up takes time too, so that is remembered as well."""
+        if not self._counted or (isinstance(self._counted, Exception) and most_work > self._tried):
+            self._tried = most_work
+            try:
+                self._counted = self._count()
+            except TooLargeToCount as error:
+                self._counted = error.with_traceback(None)
+        return self._counted
+
+    def _count(self) -> Returns:
+        tally = self._tally(self.base)
+        plain, triggering = _split(tally, self._free_spins)
+        free_spin = None
+        if triggering:
+            tally = tally if self.free is self.base else self._tally(self.free)
+            free_spin = Returns(self.cost, *_split(tally, self._more_free_spins))
+        returns = Returns(self.cost, plain, triggering, free_spin)
+        if not self.stated.max_win:
+            return returns
+        if not (cut := capped(returns, self.stated.max_win)):
+            raise TooLargeToCount("this machine has too many possible wins below its max_win")
+        return cut
+
+    def _tally(self, stage: StageTables) -> Tally:
+        if not self.has_exact_means:
+            raise TooLargeToCount("this machine's cycle is too large to scan for its cascades")
+        if stage in self._scans:
+            return self._scans[stage].tally
+        return counting.count_spins(stage, self._tried)
+
+
+def _round_count(wagers: float | Fraction) -> int:
+    return min(MOST_WAGERS, max(FEWEST_WAGERS, int(float(f"{float(wagers):.1g}"))))
+
+
+def _split(tally: Tally, spins_won: list[int]) -> tuple[Chances, dict[int, Chances]]:
+    """The chance of each amount on spins that win no free spins, and by how many the rest win."""
+    hits: dict[int, Counter[int]] = defaultdict(Counter)
+    for (credits, count), times in tally.items():
+        hits[spins_won[count]][credits] += times
+    cycle = tally.total()
+    parts = {
+        spins: {credits: Fraction(times, cycle) for credits, times in sorted(part.items())}
+        for spins, part in sorted(hits.items())
+    }
+    return parts.pop(0, {}), parts

@@ -1,0 +1,134 @@
+"""Reads the definition of a video machine."""
+
+from __future__ import annotations
+
+from casino.core.errors import ScenarioError, quote
+from casino.games.reels.pays import parts_for, pay
+from casino.games.reels.stage_definition import StageReader, positive
+from casino.games.reels.stated import Combining, Direction, Strips, VideoRules
+from casino.games.reels.strips import SymbolParser, idle_symbols, spellings
+from casino.games.reels.video import EndlessFeature, VideoMachine
+from casino.reading import limits, values
+from casino.reading.section import Key, Section
+from casino.reading.tree import Node, gather
+
+VIDEO_KEYS = {
+    "rows": Key("Video: the height of the window", default="3"),
+    "lines": Key("Video: for each line its row on each reel, from 1 at the top; or ways", "any"),
+    "cost": Key("Video: the credits that a spin costs (one a line)"),
+    "pays": Key("Video: symbol: {run length: credits}", "mapping"),
+    "direction": Key("Video: where a run may start: left, both or any", default="left"),
+    "wild": Key("Video: the symbol that stands in for others, or a list of them", "wild"),
+    "wild_multipliers": Key(
+        "Video: of several wilds in one run: highest, product or sum", default="highest"
+    ),
+    "scatter": Key("Video: the symbol that counts anywhere in the window, or a list", "scatter"),
+    "free_spins": Key("Video: the feature that scatters trigger", "free_spins"),
+    "full_screen": Key("Video: multiplies line wins if one symbol fills the window", "full_screen"),
+    "cascade": Key("Video: whether paying cells go, and the window pays again", default="false"),
+    "max_win": Key(
+        "Video: the most that a wager wins, in total bets, free spins included",
+        default_is=("none", "unlimited"),
+    ),
+}
+FULL_SCREEN_KEYS = {
+    "symbols": Key("Those that count", "values", True),
+    "multiplier": Key("Applied to the line wins", required=True),
+}
+DIRECTIONS = {each.name.lower(): each for each in Direction}
+COMBININGS = {each.name.lower(): each for each in Combining}
+
+
+def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
+    for key in ("lines", "pays"):
+        if key not in section:
+            section.complain(key, f"{quote(key)} is missing; a one-line machine has 'patterns'")
+    reels, rows = len(strips), section.parse("rows", values.whole(1, limits.ROWS))
+    if rows > 1 and any(reel.is_mapping for reel in section["strips"].items):
+        section.complain("strips", "weights give no order of stops; list each reel's symbols")
+    lines = section.get("lines", lambda node: _read_lines(node, rows, reels), None)
+    if lines == [] and "cost" not in section:
+        section.complain("lines", "a ways machine has no lines to count, so give its 'cost'")
+    cost = section.value("cost", positive, len(lines or ()))
+    cascade = section.parse("cascade", values.boolean)
+    if cascade and rows == 1 and any(reel.is_mapping for reel in section["strips"].items):
+        section.complain("cascade", "'cascade' needs the order of stops, which weights do not give")
+    reader = StageReader(section, strips, rows, is_ways=lines == [], cascade=cascade)
+    direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
+    combining = section.read("wild_multipliers", lambda node: node.one_of(COMBININGS, "rule"))
+    if "wild_multipliers" in section and not section.problems and not reader.has_wilds:
+        section.complain("wild_multipliers", "'wild_multipliers' needs a 'wild'")
+    screens, screen_multiplier = section.get(
+        "full_screen", lambda node: _read_full_screen(node, reader.symbol), ([], 1)
+    )
+    if (max_win := section.value("max_win", pay, None)) == 0:
+        section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
+    if section.problems:
+        raise ScenarioError([])
+    parts = parts_for([*reader.amounts(cost), *([max_win * cost] if max_win else [])])
+    base, free = reader.stages(cost, parts)
+    rules = VideoRules(
+        rows=rows,
+        lines=lines or [],
+        parts=parts,
+        cost=cost * parts,
+        base=base,
+        free=free,
+        direction=direction,
+        combining=combining,
+        full_screen=screens,
+        full_screen_multiplier=screen_multiplier,
+        cascade=cascade,
+        max_win=int(max_win * cost * parts) if max_win else None,
+    )
+    try:
+        machine = VideoMachine(name, rules)
+    except EndlessFeature as error:
+        raise section["free_spins"].error(str(error)) from None
+    if free and machine.has_exact_means and not machine.paid_spin.trigger_chance:
+        raise section["free_spins"].error(f"the window never shows {min(base.spins)} scatters")
+    if free and (own := section["free_spins"].entries.get("strips")) and not own.is_absent:
+        machine.spellings = spellings(own)
+    machine.warnings += idle_symbols(reader.shown, reader.used) + _idle_rules(machine)
+    return machine
+
+
+def _idle_rules(machine: VideoMachine) -> tuple[str, ...]:
+    rules, free = machine.stated, machine.stated.free
+    found = []
+    if rules.full_screen and not (
+        rules.cascade or machine.base.full_screens or machine.free.full_screens
+    ):
+        found.append("no symbol under 'full_screen' can fill the window")
+    if free and free.spins and machine.has_exact_means and not machine.free_spin.trigger_chance:
+        found.append(f"a free spin never shows {min(free.spins)} scatters, so none retriggers")
+    return tuple(found)
+
+
+def _read_lines(node: Node, rows: int, reels: int) -> list[list[int]]:
+    """The rows of each line, from 0. A ways machine has none."""
+    if node.is_text and node.text.isdecimal():
+        raise node.error(
+            "a number of lines does not say where they run. List each line's row on each reel, "
+            "as in [[2, 2, 2], [1, 2, 3]], or write 'ways'"
+        )
+    if node.is_text:
+        return node.one_of({"ways": []}, "kind of lines")
+    if len(node.items) > limits.LINES:
+        raise node.error(f"too many lines: the limit is {limits.LINES}")
+
+    def read_line(line: Node) -> list[int]:
+        if len(line.items) != reels:
+            raise line.error(f"a line is a list of one row for each of the {reels} reels")
+        for row in (line_rows := [item.read(values.whole(0, 10**12)) for item in line.items]):
+            if not 1 <= row <= rows:
+                raise line.error(f"row {row} is outside the window, whose rows are 1 to {rows}")
+        return [row - 1 for row in line_rows]
+
+    return gather(read_line, node.items)
+
+
+def _read_full_screen(node: Node, symbol: SymbolParser) -> tuple[list[str], int]:
+    with Section(node, FULL_SCREEN_KEYS) as screen:
+        multiplier = screen.value("multiplier", positive, 1)
+        return gather(lambda item: item.read(symbol), screen["symbols"].items), multiplier
