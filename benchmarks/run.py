@@ -28,6 +28,12 @@ produce 10000000
 condition hcp(north) + hcp(south) >= 33 or hcp(east) + hcp(west) >= 33
 action average 1
 """
+STAYMAN_SCRIPT = """generate 100000000
+produce 100000000
+condition shape(north, any 4333 + any 4432 + any 5332) and hcp(north) >= 15 and hcp(north) <= 17
+  and (spades(south) == 4 or hearts(south) == 4)
+action average hcp(south)
+"""
 
 
 class Job(NamedTuple):
@@ -116,6 +122,10 @@ def bridge(bench: Bench) -> None:
     (script := bench.scratch / "slam.dl").write_text(DEALER_SCRIPT)
     theirs, ours = bench.median((dealer, script), casino("odds", "bridge", "--simulate", 10**7))
     bench.report("Ten million bridge deals", ours.seconds, "s")
+    bench.report("  against dealer", theirs.seconds / ours.seconds, "times", ">= 5")
+    script.write_text(STAYMAN_SCRIPT)
+    theirs, ours = bench.median((dealer, script), casino("bridge", "odds", script))
+    bench.report("100 million deals for 1NT opposite a major, exact odds too", ours.seconds, "s")
     bench.report("  against dealer", theirs.seconds / ours.seconds, "times", ">= 5")
 
 

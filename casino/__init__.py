@@ -31,6 +31,8 @@ __all__ = [
     "RunError",
     "ScenarioError",
     "audit",
+    "bridge_deal",
+    "bridge_odds",
     "check",
     "classic_day",
     "export",

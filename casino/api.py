@@ -121,11 +121,14 @@ def odds(
     chart: File | None = None,
     set: Mapping[str, Any] | None = None,
     against: File | Mapping[str, Any] | Game | None = None,
+    stake: str | float | None = None,
+    plot_average: File | None = None,
 ) -> odds_question.AnsweredOdds:
     """A game's exact odds. The keywords are the options of `casino odds`."""
     question = odds_question.Question(
         game, simulate, seed, bet, plays, observed, target_edge, outcome, play,
         _path(plot), _path(par), _path(chart), allow_python, given_settings(set or {}), against,
+        stake, _path(plot_average),
     )  # fmt: skip
     return odds_question.answer(question, _Warner())[1]
 
@@ -143,6 +146,49 @@ def tune(
     kept = [keep] if isinstance(keep, str) else list(map(str, keep))
     question = tune_question.Question(game, target, kept, seed, given_settings(set or {}))
     return tune_question.answer(question, _path(out), _Warner())
+
+
+def bridge_odds(
+    condition: File,
+    *,
+    given: File | None = None,
+    north: str | None = None,
+    east: str | None = None,
+    south: str | None = None,
+    west: str | None = None,
+    simulate: int | None = None,
+    seed: int | None = None,
+    makes: str | None = None,
+    boards: int | None = None,
+    plot: File | None = None,
+) -> Answer:
+    """The chance that a deal meets a condition, as `casino bridge odds` gives it."""
+    from casino.questions import bridge
+
+    hands = {"north": north, "east": east, "south": south, "west": west}
+    question = bridge.Question(condition, hands, seed, boards, makes, given)
+    return bridge.odds(question, simulate, _path(plot), _Warner())
+
+
+def bridge_deal(
+    condition: File = "",
+    *,
+    boards: int | None = None,
+    pbn: File | None = None,
+    north: str | None = None,
+    east: str | None = None,
+    south: str | None = None,
+    west: str | None = None,
+    seed: int | None = None,
+    makes: str | None = None,
+) -> Answer:
+    """Boards that meet a condition, as `casino bridge deal` deals them."""
+    from casino.questions import bridge
+
+    hands = {"north": north, "east": east, "south": south, "west": west}
+    return bridge.deal(
+        bridge.Question(condition, hands, seed, boards, makes), _path(pbn), _Warner()
+    )
 
 
 def check(

@@ -31,7 +31,7 @@ def squeezed(text):
 def test_examples(page, cli):
     names = {}
     for language, block in BLOCK.findall(page.read_text("utf-8")):
-        if named := re.match(r"# (\S+\.(?:yaml|py|csv))\n", block):
+        if named := re.match(r"# (\S+\.(?:yaml|py|csv|dl))\n", block):
             Path(named[1]).write_text(block, "utf-8")
         elif language == "console":
             for command, *shown in (

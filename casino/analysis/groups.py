@@ -7,25 +7,33 @@ from collections import Counter
 import numpy as np
 
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
+from casino.analysis.quantiles import Spread
+from casino.core.tallies import added_up
 from casino.store.reading import Run
 from casino.store.tables import Block
 
 SHARES = ("ahead", "broke", "turned_away", "priced_out")
+END_LEVELS = (5, 25, 50, 75, 95)  # percent
+GroupFigures = dict[str, Estimate | float]
 STORED = ("handle_cents", "theo_cents", "comps_cents", "rebate_cents", "sittings")
 
 
-def group_figures(run: Run, case: int) -> dict[str, dict[str, Estimate | float]]:
+def group_figures(run: Run, case: int, with_stored: bool = True) -> dict[str, GroupFigures]:
     """Means and shares are over all of a group's visits, also those without a bet."""
     names = [group.name for group in run.scenario.cases[case].groups]
-    stored = [name for name in STORED if name in run.schema("players").names]
+    stored = [name for name in STORED if with_stored and name in run.schema("players").names]
     nets, rounds = [Moments() for _ in names], [Counter[int]() for _ in names]
+    ends = [Spread() for _ in names]
 
     def measure(block: Block) -> Measured:
         group, net = block["group"].map(names.index), block["end_cents"] - block["start_cents"]
-        for at in np.unique(group).tolist():
-            nets[at].add(net[group == at])
-            seen = np.unique(block["rounds"][group == at], return_counts=True)
-            rounds[at].update(dict(zip(*(each.tolist() for each in seen), strict=True)))
+        order, sizes = group.argsort(kind="stable"), np.bincount(group)
+        for at, rows in enumerate(np.split(order, sizes.cumsum()[:-1])):
+            if len(rows):
+                nets[at].add(net[rows])
+                ends[at].add(block["end_cents"][rows])
+                seen, _, times = added_up(block["rounds"][rows], np.ones_like(rows))
+                rounds[at].update(dict(zip(seen.tolist(), times.tolist(), strict=True)))
         broke, no_seat, priced_out = (
             block["reason"].map(reason.__eq__, bool)
             for reason in ("broke", "no_seat", "priced_out")
@@ -53,6 +61,7 @@ def group_figures(run: Run, case: int) -> dict[str, dict[str, Estimate | float]]
             },
             "sd_net_cents": nets[at].variance ** 0.5,
             "median_rounds": _median(rounds[at]),
+            **{f"end_{level}_cents": ends[at].at(level / 100) for level in END_LEVELS},
         }
         for at, name in enumerate(names)
     }

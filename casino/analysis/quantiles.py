@@ -58,9 +58,36 @@ def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
     }
 
 
+class Spread:
+    """Quantiles in one pass. Each is a value that was seen, within a thousandth of the true one."""
+
+    def __init__(self) -> None:
+        self._counts, self._least = Counter[int](), dict[int, int]()
+
+    def add(self, values: NDArray[np.int64]) -> None:
+        bins = _bins(values)
+        first = int(bins.min())
+        counts = np.bincount(bins - first)
+        least = np.full(len(counts), values.max())
+        np.minimum.at(least, bins - first, values)
+        seen = np.flatnonzero(counts)
+        for at, count, value in np.transpose([seen + first, counts[seen], least[seen]]).tolist():
+            self._counts[at] += count
+            self._least[at] = min(value, self._least.get(at, value))
+
+    def at(self, level: float) -> float:
+        bins = sorted(self._counts)
+        ends = np.cumsum([self._counts[at] for at in bins])
+        return self._least[bins[ends.searchsorted(_rank(level, ends[-1]))]] if bins else nan
+
+
+def _rank(level: float, size: int) -> int:
+    return max(1, ceil(round(level * size, 6)))
+
+
 def _ranks(level: float, size: int) -> tuple[int, int, int]:
     """The ranks, from 1, of the quantile and of the ends of its interval."""
-    rank = max(1, ceil(round(level * size, 6)))
+    rank = _rank(level, size)
     if size < 2 or level in (0, 1):
         return rank, 0, 0
     from scipy.special import bdtr

@@ -6,20 +6,30 @@ import os
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from casino.cli import console
+from casino.cli import bridge, console
+from casino.cli.options import (
+    AllowPython,
+    Folder,
+    GameSettings,
+    Json,
+    NoReport,
+    Out,
+    Overwrite,
+    ScenarioName,
+    Seed,
+    Settings,
+    give,
+    typed,
+    watching,
+)
 from casino.core.errors import RunError, ScenarioError, quote
 from casino.core.long_work import Advance, showing_long_work
 from casino.core.version import __version__
-
-if TYPE_CHECKING:  # they load when a command needs them, so that --help is quick
-    from casino.cli.watching import ShownWatcher
-    from casino.questions.answer import Answer
-    from casino.scenario.overrides import Setting
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -29,49 +39,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-ScenarioName = Annotated[str, Argument(help="A scenario file, or the name of a bundled one.")]
-Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="PATH=VALUE", help="Change a value, as in players.*.rounds=500."),
-]
-GameSettings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="PATH=VALUE", help="Change a key of the game, as in pays.ship.5=600."),
-]
-Seed = Annotated[
-    str | None, Option(metavar="N", help="Fixes the random draws. [default: a fresh one]")
-]
-Out = Annotated[Path | None, Option(metavar="DIR", help="[default: a new folder under outputs/]")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in --out.")]
-NoReport = Annotated[bool, Option("--no-report", help="Write no report.html and no figures.")]
-AllowPython = Annotated[bool, Option("--allow-python", help="Let the files run their Python code.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
-
-
-def _watching() -> "ShownWatcher":
-    from casino.cli.watching import ShownWatcher
-
-    return ShownWatcher()
+app.add_typer(bridge.app, name="bridge")
 
 
 def _show_long_work(noun: str, total: float, at_once: bool) -> AbstractContextManager[Advance]:
     from casino.cli.progress import when_long
 
     return when_long(noun, total, at_once)
-
-
-def _typed(settings: list[str] | None) -> "list[Setting]":
-    from casino.scenario.loading import typed_settings
-
-    return typed_settings(settings)
-
-
-def _give(answer: "Answer", as_json: bool) -> None:
-    from casino.cli import output
-
-    output.give(answer, as_json)
 
 
 def _show_version(wanted: bool) -> None:
@@ -122,7 +96,7 @@ def run(
     from casino.cli import running
 
     request = running.Request(
-        scenario, out, seed, replications, _typed(settings), log, engine.lower(),
+        scenario, out, seed, replications, typed(settings), log, engine.lower(),
         workers, scheduler, resume, overwrite, allow_python,
     )  # fmt: skip
     running.run(request, not no_report, json)
@@ -138,9 +112,9 @@ def check(
     """Check a scenario, show what was read, and estimate the job."""
     from casino.questions.check import answer
 
-    with _watching() as watcher:
-        found = answer(scenario, _typed(settings), allow_python, watcher)
-    _give(found, json)
+    with watching() as watcher:
+        found = answer(scenario, typed(settings), allow_python, watcher)
+    give(found, json)
 
 
 @app.command()
@@ -151,6 +125,9 @@ def odds(
     ] = "0",
     seed: Seed = None,
     bet: Annotated[str | None, Option(metavar="NAME", help="Show only this bet.")] = None,
+    stake: Annotated[
+        str | None, Option(metavar="DOLLARS", help="Give the results in dollars, with the working.")
+    ] = None,
     plays: Annotated[
         str | None,
         Option(metavar="N", help="The chance that the house is ahead after N flat bets."),
@@ -168,6 +145,9 @@ def odds(
         str | None, Option(metavar="TEXT", help="Whose pay to find. [default: the best-paying]")
     ] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the distributions.")] = None,
+    plot_average: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the running mean and total of --simulate.")
+    ] = None,
     par: Annotated[
         Path | None, Option(metavar="FILE", help="Write a slot's PAR sheet (.xlsx or .csv).")
     ] = None,
@@ -192,10 +172,11 @@ def odds(
     from casino.questions.odds import Question, answer
 
     asked = bet, plays, observed, target_edge, outcome, play, plot, par, chart
-    with _watching() as watcher:
-        question = Question(game, simulate, seed, *asked, allow_python, _typed(settings), against)
+    with watching() as watcher:
+        more = typed(settings), against, stake, plot_average
+        question = Question(game, simulate, seed, *asked, allow_python, *more)
         found, _ = answer(question, watcher)
-    _give(found, json)
+    give(found, json)
 
 
 @app.command()
@@ -214,9 +195,9 @@ def tune(
     """Change a few of a slot machine's stops, to reach a return."""
     from casino.questions.tune import Question, answer
 
-    with _watching() as watcher:
-        found = answer(Question(game, target, keep or [], seed, _typed(settings)), out, watcher)
-    _give(found, json)
+    with watching() as watcher:
+        found = answer(Question(game, target, keep or [], seed, typed(settings)), out, watcher)
+    give(found, json)
 
 
 @app.command()
@@ -229,9 +210,9 @@ def ruin(
     """Show the exact odds of how each group's visit ends."""
     from casino.questions.ruin import answer
 
-    with _watching() as watcher:
-        found = answer(scenario, _typed(settings), allow_python, watcher)
-    _give(found, json)
+    with watching() as watcher:
+        found = answer(scenario, typed(settings), allow_python, watcher)
+    give(found, json)
 
 
 @app.command()
@@ -264,12 +245,12 @@ def staff(
     from casino.questions.staff import Question, answer
 
     question = Question(
-        scenario, max_turnaway, tables or [], seed, replications, _typed(settings), workers,
+        scenario, max_turnaway, tables or [], seed, replications, typed(settings), workers,
         allow_python,
     )  # fmt: skip
-    with _watching() as watcher:
+    with watching() as watcher:
         found = answer(question, out, watcher)
-    _give(found, json)
+    give(found, json)
 
 
 @app.command()
@@ -299,7 +280,7 @@ def audit(folder: Folder, json: Json = False) -> None:
 
     found = answer(folder)
     if json or found["ok"]:
-        _give(found, json)
+        give(found, json)
     if not found["ok"]:
         raise RunError(f"the audit failed: {found['fault']}")
 

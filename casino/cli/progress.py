@@ -17,7 +17,7 @@ from casino.wording.amounts import duration
 
 LINE_EVERY_S = 10
 FIRST_LINE_S = 3
-LONG_S = 1.5
+LONG_S = 1
 
 
 class Progress:

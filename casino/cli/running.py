@@ -59,11 +59,12 @@ def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:
 
         report = write_report(facts)
     if as_json:
+        cases = [_as_json(s) | {"groups": facts.groups(s.case.number)} for s in facts.summaries]
         output.show_json({
             "name": scenario.name, "seed": scenario.seed,
             "seed_text": str(scenario.seed),  # JavaScript rounds a number of 20 digits
             "out": str(run.path), "report": report and str(report),
-            "cases": list(map(_as_json, facts.summaries)),
+            "cases": cases,
         })  # fmt: skip
     elif report:
         print(f"Figures (PNG):    {run.path / FIGURES}\nReport:           {report}")

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
-from math import lcm, nan, sqrt
+from math import inf, lcm, nan, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,9 +107,16 @@ def listed_bets(game: Playable, only: list[Bet] | None = None) -> dict[str, list
     chosen = only and {only[0].family if len(only) > 1 else only[0].name: only}
     for family, members in (chosen or game.families).items():
         listed[family] = members
-        if len(members) > 1 and any(game.returns(b) != game.returns(members[0]) for b in members):
+        if len(members) > 1 and (
+            game.return_error or any(game.returns(b) != game.returns(members[0]) for b in members)
+        ):
             listed |= {bet.name: [bet] for bet in members}
     return listed
+
+
+def is_told_by_pays(game: Playable, odds: Odds) -> bool:
+    """Whether its outcomes matter only for what they pay, as pockets and points do not."""
+    return len(odds.bets) == 1 and game.style.outcome_noun == "outcome"
 
 
 def returns_of(game: Playable, members: list[Bet]) -> Returns:
@@ -271,7 +278,11 @@ def estimates(odds: Odds, name: str) -> dict[str, Estimate]:
         "sd": (seen.sd, sd_error),
     }
     return {
-        key: Estimate(value, max(0, value - Z * error), value + Z * error)
+        key: Estimate(
+            value,
+            max(0, value - Z * error),
+            min(value + Z * error, 1 if key == "hit_rate" else inf),
+        )
         for key, (value, error) in found.items()
         if getattr(odds.bets[name], key) is None
     }

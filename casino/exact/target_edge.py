@@ -48,6 +48,8 @@ def target_pay(game: Playable, bet: Bet, edge: Fraction, outcome: str | None) ->
 
 
 def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
+    if game.return_error:
+        raise ScenarioError(f"--target-edge needs exact odds, and {game.name} has none")
     if isinstance(game, VideoPoker):
         raise ScenarioError(
             "in video poker a new pay changes the best holds, and so the chance of every hand, so "

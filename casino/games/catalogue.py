@@ -17,6 +17,7 @@ from casino.games.bridge import slam
 from casino.games.kind import Kind
 from casino.games.own import draws, prizes
 from casino.games.own import python_games as python
+from casino.games.own.sampled import OnlyPlayable
 from casino.games.playable import Playable
 from casino.games.reels import definition as reels
 from casino.games.reels.strip_sheets import with_strips_inline
@@ -101,6 +102,8 @@ class Catalogue:
             return table, python.plain_definition(table)
         if kind is reels.KIND:
             node = with_strips_inline(node)
+        if kind is slam.KIND:
+            node = slam.with_condition_inline(node)
         try:
             with Section(node, KIND_KEY | dict(kind.keys)) as section:
                 game, title = kind.build(name, section), node.entries.get("name")
@@ -134,6 +137,8 @@ def load_game(
                 node = edit(with_strips_inline(catalogue.definition(node)), catalogue)
             game, _ = catalogue.build(name, node)
         game.warnings += tuple(dict.fromkeys(warnings))
+    except OnlyPlayable:
+        raise
     except ScenarioError as error:
         problems += error.problems
     if problems:

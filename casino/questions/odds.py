@@ -3,41 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from math import ceil, floor, nan
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
-from casino.core.streams import fresh_seed
+from casino.core.streams import fresh_seed, stream_key
 from casino.exact import odds as exact
 from casino.exact import totals
 from casino.exact.odds import Odds, Simulation
-from casino.exact.target_edge import target_pay
+from casino.exact.target_edge import TargetPay, target_pay
 from casino.games.blackjack.game import HAND, Blackjack, Way, chart_of
 from casino.games.blackjack.ways import read_way
 from casino.games.counting.decimals import Decimal
 from casino.games.counting.pay_table import PayTable
-from casino.games.playable import Bet, Playable, Tick
+from casino.games.own import sampled
+from casino.games.own.sampled import OnlyPlayable
+from casino.games.playable import Bet, Playable
 from casino.games.reels.video import VideoMachine
 from casino.questions import blackjack_odds, differences
 from casino.questions.answer import Answer, Parts, as_html, as_text, plain
+from casino.questions.dollars import in_dollars
 from casino.questions.games import game_with
+from casino.questions.stages import shown_stage
 from casino.reading import values
 from casino.reading.notes import collecting_warnings
 from casino.reading.tree import from_python, option
 from casino.scenario.overrides import Setting
 from casino.scenario.warnings import game_warnings
-from casino.wording.amounts import counted, duration, number, one_in, percent
+from casino.wording.amounts import counted, exact_dollars, number, one_in, percent
 from casino.wording.text_table import TextTable
 
 MOST_ROWS = 80
-TRIAL_S, VERY_LONG_S = 1, 600
+MOST_PLOTTED = 10**9  # plays, that NumPy can put in order
 REPLACEMENT = {
     True: "Draws are with replacement: each item goes back before the next is taken.",
     False: "Draws are without replacement: an item stays out until the round ends.",
@@ -47,8 +49,8 @@ LASTING = (
     "it over the rounds in which the bet works; Rounds is their mean number."
 )
 NOT_EXACT = (
-    "This game is too large to count, so these figures are simulated, not exact. A prize too rare "
-    "to have come up is missing from them and from their intervals; --simulate sets the plays."
+    "{} has no exact figure for these, as it is too large to count. They are simulated, not exact. "
+    "A prize too rare to have come up is missing from them and from their intervals."
 )
 Listed = dict[str, list[Bet]]
 Piece = tuple[Mapping[str, object], Parts]  # for JSON, and for people
@@ -74,6 +76,8 @@ class Question:
     allow_python: bool
     settings: Sequence[Setting]
     against: object
+    stake: Typed
+    plot_average: Path | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,6 +90,7 @@ class AnsweredOdds(Odds):
     target_edge: dict[str, Any] | None = None
     estimated: dict[str, Any] | None = None
     against: dict[str, Any] | None = None
+    stake: dict[str, Any] | None = None
 
     def __repr__(self) -> str:
         return as_text([super().__repr__(), *self._parts])
@@ -105,26 +110,39 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
         raise ScenarioError("--observed goes with --plays, the number of bets that it came from")
     if question.outcome is not None and edge is None:
         raise ScenarioError("--outcome goes with --target-edge")
-    game = game_with(question.game, question.settings, question.allow_python)
+    if question.plot_average and not 0 < simulate < MOST_PLOTTED:
+        raise ScenarioError("--plot-average draws a simulation: add --simulate, such as 1000")
+    stake = option("--stake", question.stake, _stake)
+    seed = fresh_seed() if seed is None else seed
+    game = _load(question, simulate, seed, watcher)
+    if not game.style.machine:
+        stake = stake or game.style.price_cents
     listed, way = _bets(game, question, watcher)
     for warning in game_warnings(game, [bet for name in listed for bet in listed[name]]):
         watcher.warn(warning)
-    seed = fresh_seed() if seed is None else seed
-    odds = exact.find_odds(game, listed, simulate, seed, partial(_shown, watcher))
-    pieces: list[Piece] = [({}, [f"{game.name}: exact odds, per unit staked"])]
-    if isinstance(game, PayTable) and game.replaces is not None:
-        pieces.append(({"replace": game.replaces}, [REPLACEMENT[game.replaces]]))
-    pieces.append((exact.as_json(odds), _describe(game, odds)))
+    odds = exact.find_odds(game, listed, simulate, seed, partial(shown_stage, watcher))
+    is_exact = all(bet.sd is not None for bet in odds.bets.values())
+    if plays and not is_exact:
+        watcher.warn(
+            f"--plays needs exact odds, which {game.name} is too large for; it is left out"
+        )
+        plays = None
+    pieces: list[Piece] = [({}, [f"{game.name}: {'exact ' * is_exact}odds, per unit staked"])]
+    if isinstance(game, PayTable) and game.replaces:
+        pieces.append(_replacement(game.replaces))
+    pieces.append((exact.as_json(odds), _describe(game, listed, odds, stake)))
     if isinstance(game, Blackjack):
         pieces.append(({"play": way.style}, blackjack_odds.notes(game, way, odds)))
-    asked = [*_estimated(odds), *_against(question, game, odds, seed, watcher)]
+    asked = [*_estimated(game, odds), *_against(question, game, odds, seed, watcher)]
+    if stake:
+        asked.append(in_dollars(game, listed, odds, stake, plays))
     if plays:
         asked.append(_ahead(game, listed, plays))
     if plays and observed is not None:
         asked.append(_observed(game, listed, plays, observed))
     if edge is not None:
         asked.append(_target(game, listed, edge, question.outcome))
-    asked += [({}, [line]) for line in _write_files(question, game, way, listed, odds)]
+    asked += [({}, [line]) for line in _write_files(question, game, way, listed, odds, stake)]
     content, parts = _joined(asked)
     return Answer(*_joined(pieces + asked)), AnsweredOdds(
         **vars(odds), _parts=_simulation(game, odds) + parts, **plain(content)
@@ -136,6 +154,31 @@ def _joined(pieces: list[Piece]) -> tuple[dict[str, Any], Parts]:
     return content, [part for _, parts in pieces for part in parts]
 
 
+def _stake(text: str) -> int:
+    if not (cents := values.money(text)):
+        raise ValueError("the stake must be above zero")
+    return cents
+
+
+def _load(question: Question, simulate: int, seed: int, watcher: Watcher) -> Playable:
+    try:
+        return game_with(question.game, question.settings, question.allow_python)
+    except OnlyPlayable as game:
+        plays = simulate or sampled.PLAYS
+        with shown_stage(watcher, "plays", plays) as tick:
+            return game.sample(plays, stream_key(seed, "odds", "draws"), tick)
+
+
+def _replacement(bags: Mapping[bool, Sequence[str]]) -> Piece:
+    if len(bags) == 1:
+        return {"replace": True in bags}, [REPLACEMENT[True in bags]]
+    lines = (
+        REPLACEMENT[replace].replace("Draws", f"Draws from {' and '.join(names)}")
+        for replace, names in bags.items()
+    )
+    return {}, ["\n".join(lines)]
+
+
 def _bets(game: Playable, question: Question, watcher: Watcher) -> tuple[Listed, Way]:
     game.take_time()
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
@@ -145,7 +188,7 @@ def _bets(game: Playable, question: Question, watcher: Watcher) -> tuple[Listed,
     return listed, way
 
 
-def _estimated(odds: Odds) -> Iterator[Piece]:
+def _estimated(game: Playable, odds: Odds) -> Iterator[Piece]:
     found = {name: own for name in odds.bets if (own := exact.estimates(odds, name))}
     rows = [
         [name, differences.FIGURES[key], *(differences.shown(key, value) for value in estimate)]
@@ -154,7 +197,10 @@ def _estimated(odds: Odds) -> Iterator[Piece]:
     ]
     if rows:
         headers = ["Bet", "Figure", "Simulated", "95% interval from", "to"]
-        yield {"estimated": found}, [NOT_EXACT, TextTable(headers, rows, labels=2)]
+        yield (
+            {"estimated": found},
+            [NOT_EXACT.format(game.name), TextTable(headers, rows, labels=2)],
+        )
 
 
 def _against(
@@ -171,7 +217,7 @@ def _against(
     else:
         return
     listed, _ = _bets(other, question, Watcher())
-    theirs = exact.find_odds(other, listed, 0, seed + 1, partial(_shown, watcher))
+    theirs = exact.find_odds(other, listed, 0, seed + 1, partial(shown_stage, watcher))
     title = other.name + " as written" * (question.against is None)
     yield differences.compare(differences.Side(other, theirs), differences.Side(game, odds), title)
 
@@ -197,7 +243,7 @@ def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
 
 
 def _write_files(
-    question: Question, game: Playable, way: Way, listed: Listed, odds: Odds
+    question: Question, game: Playable, way: Way, listed: Listed, odds: Odds, stake: int | None
 ) -> Iterator[str]:
     if question.par:
         from casino.exact.slots.par import write_par
@@ -207,8 +253,13 @@ def _write_files(
     if question.plot:
         from casino.report.odds_chart import plot_odds
 
-        plot_odds(game, listed, odds, question.plot)
+        plot_odds(game, listed, odds, stake, question.plot)
         yield f"Figure: {question.plot}"
+    if question.plot_average and odds.simulated:
+        from casino.report.average_chart import plot_average
+
+        plot_average(odds, odds.simulated, stake, question.plot_average)
+        yield f"Figure: {question.plot_average}"
     if question.chart and isinstance(game, Blackjack):
         from casino.report.blackjack_chart import write_chart
 
@@ -218,34 +269,11 @@ def _write_files(
         yield f"Chart: {question.chart}" + " (basic strategy, without the index plays)" * way.counts
 
 
-@contextmanager
-def _shown(watcher: Watcher, noun: str, total: int) -> Iterator[Tick]:
-    """Show a stage's progress, and warn if its first second says that it will take very long."""
-    began: float | None = None
-    timed, is_judged = 0, False
-
-    def tick(count: int) -> None:
-        nonlocal began, timed, is_judged
-        watcher.tick(count)
-        if began is None:
-            began = monotonic()  # not sooner, since the first plays may wait for the compiler
-        elif not is_judged and (timed := timed + count) and monotonic() - began >= TRIAL_S:
-            is_judged, whole_s = True, (monotonic() - began) * total / timed
-            if whole_s > VERY_LONG_S:
-                watcher.warn(
-                    f"{total:,} {noun} will take about {duration(1000 * whole_s)}. Ctrl-C stops "
-                    "them; a hundredth as many would give ten times the standard error"
-                )
-
-    watcher.begin(0, total, noun)
-    yield tick
-
-
 def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
     return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
 
 
-def _describe(game: Playable, odds: Odds) -> Parts:
+def _describe(game: Playable, listed: Listed, odds: Odds, stake: int | None) -> Parts:
     long = {
         name: bet.edge
         for name, bet in odds.bets.items()
@@ -254,7 +282,7 @@ def _describe(game: Playable, odds: Odds) -> Parts:
     parts: Parts = [
         exact.odds_table(odds),
         "\n".join(f"{name}: the edge is exactly {edge}" for name, edge in long.items()),
-        _distribution(odds),
+        "" if stake else _distribution(odds),
     ]
     if game.bets_last:
         parts.insert(1, LASTING)
@@ -266,10 +294,10 @@ def _describe(game: Playable, odds: Odds) -> Parts:
     if isinstance(game, VideoMachine) and isinstance(odds.bets["spin"].rtp, Decimal):
         parts.append(
             "With max_win and free spins, the return and the SD are worked out in floating point, "
-            "to about eight decimals."
+            "to about eight decimals and five."
         )
-    if len(odds.bets) == 1 and 1 < len(odds.outcomes) <= MOST_ROWS:
-        parts.append(_outcomes(game, odds))
+    if len(odds.bets) == 1 and len(odds.outcomes) > 1:
+        parts.append(_outcomes(game, next(iter(listed.values())), odds))
     return parts + _simulation(game, odds)
 
 
@@ -292,18 +320,48 @@ def _distribution(odds: Odds) -> str | TextTable:
     return TextTable(["Bet", "Hands back", "Chance", ""], rows) if rows else ""
 
 
-def _outcomes(game: Playable, odds: Odds) -> TextTable:
-    noun, rows = game.style.outcome_noun, []
-    for outcome, chance in odds.outcomes.items():
-        rows.append([outcome, percent(chance, 4), one_in(chance)])
+def _outcomes(game: Playable, members: list[Bet], odds: Odds) -> TextTable | str:
+    """Those that pay alike share a row, where only the pay matters."""
+    noun, bet, rows = game.style.outcome_noun, members[0], []
+    by_pays, alike = exact.is_told_by_pays(game, odds), dict[object, list[str]]()
+    for outcome, amount in zip(odds.outcomes, bet.returns, strict=True):
+        alike.setdefault(amount if by_pays else outcome, []).append(outcome)
+    for outcomes in alike.values():
+        chance = sum(map(odds.outcomes.__getitem__, outcomes))
+        rows.append([_some(outcomes), percent(chance, 4), one_in(chance)])
         if simulated := odds.simulated:
+            share = sum(map(simulated.outcomes.__getitem__, outcomes)) / simulated.plays
             error = float(chance * (1 - chance) / simulated.plays) ** 0.5
-            rows[-1] += [
-                percent(simulated.outcomes[outcome] / simulated.plays, 4),
-                percent(error, 4),
-            ]
-    headers = [noun[0].upper() + noun[1:], "Exact", "", "Simulated", "Standard error"]
-    return TextTable(headers[: len(rows[0])], rows)
+            rows[-1] += [percent(share, 4), percent(error, 4)]
+    title = noun[0].upper() + noun[1:] + f" (for {bet.name})" * (by_pays and len(members) > 1)
+    headers = [title, "Exact", "", "Simulated", "Standard error"][: len(rows[0])]
+    if by_pays:
+        pays = (
+            _pay_text(game, Fraction(amount, bet.denominator))
+            for amount in dict.fromkeys(bet.returns)
+        )
+        rows = [[row[0], pay, *row[1:]] for row, pay in zip(rows, pays, strict=True)]
+        headers.insert(1, "Pays")
+    return TextTable(headers, rows) if len(rows) <= MOST_ROWS else ""
+
+
+def _some(outcomes: list[str]) -> str:
+    shown = next(
+        n
+        for n in range(min(len(outcomes), 20), 0, -1)
+        if n == 1 or len("; ".join(outcomes[:n])) < 40
+    )
+    return "; ".join(outcomes[:shown]) + f" and {len(outcomes) - shown:,} more" * (
+        shown < len(outcomes)
+    )
+
+
+def _pay_text(game: Playable, returned: Fraction) -> str:
+    if returned and game.style.price_cents:
+        return exact_dollars(returned * game.style.price_cents)
+    if returned in (0, 1):
+        return "push" if returned else "lose"
+    return f"{number(returned - 1)} to 1" if returned > 1 else f"{number(returned)} for 1"
 
 
 def _side_by_side(odds: Odds, simulated: Simulation) -> TextTable:
@@ -366,6 +424,11 @@ def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None)
     lines = [
         f"For an edge of {percent(edge)} on {found.bet}, the outcome {outcomes} must pay {pays}."
     ]
+    content = {"bet": found.bet, "edge": str(edge), "outcomes": found.outcomes, "pays": pays}
+    if price := game.style.price_cents:
+        return {"target_edge": content | {"prize": str(found.returned * price / 100)}}, [
+            _target_prize(found, edge, outcomes, price)
+        ]
     if net.denominator > 1 and net > 0:
         lines.append(f"That is about {number(net)} to 1.")
         lines += [
@@ -373,5 +436,16 @@ def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None)
             for n in (floor(net), ceil(net))
             if n
         ]
-    content = {"bet": found.bet, "edge": str(edge), "outcomes": found.outcomes, "pays": pays}
     return {"target_edge": content}, ["\n".join(lines)]
+
+
+def _target_prize(found: TargetPay, edge: Fraction, outcomes: str, price: int) -> str:
+    prize = found.returned * price
+    lines = [
+        f"For an edge of {percent(edge)} at {exact_dollars(price)} a play, the outcome {outcomes} "
+        f"must pay {'about ' * (prize.denominator > 1)}{exact_dollars(prize)}."
+    ]
+    for dollars in (floor(prize / 100), ceil(prize / 100)) if prize % 100 else ():
+        near = found.edge_at(Fraction(100 * dollars, price))
+        lines.append(f"With a prize of ${dollars:,} the edge is {percent(near, 3)}.")
+    return "\n".join(lines)

@@ -22,7 +22,7 @@ from casino.questions.games import game_with
 from casino.reading import limits, values
 from casino.reading.tree import option
 from casino.scenario.overrides import Setting
-from casino.store.files import refuse_open
+from casino.store.files import refuse_foreign
 from casino.store.yaml_text import yaml_text
 from casino.wording.amounts import counted, one_in, percent
 from casino.wording.text_table import TextTable
@@ -57,7 +57,7 @@ def answer(question: Question, out: Path | None, watcher: Watcher) -> Answer:
     tuned.spellings, rtp = game.spellings, tuned.bets[-1].rtp
     if not is_reached:
         raise RunError(
-            f"a return of {percent(target)} cannot be reached: the nearest found is "
+            f"a return of {percent(target)} cannot be reached by this search: the nearest found is "
             f"{percent(rtp, 3)}, and it must be within {float(TOLERANCE) * 100} points. Each reel "
             "keeps its length, its scatters and at least one of each of its symbols; try "
             + "keeping fewer symbols, " * bool(kept)
@@ -88,9 +88,7 @@ def _names(text: str, game: Machine) -> list[str]:
 def _check_out(out: Path) -> None:
     if fold(out.suffix) not in (".yaml", ".yml"):
         raise ScenarioError(f"a game file is written as .yaml, not as {quote(out.name)}")
-    refuse_open([out])
-    if out.exists() and out.stat().st_size and not out.read_bytes().startswith(MARK.encode()):
-        raise ScenarioError(f"{out} exists and was not written by tune, so it is left alone")
+    refuse_foreign(out, MARK, "tune")
 
 
 def _tunable(game: object) -> Machine:

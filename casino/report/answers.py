@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import isnan
 
 from casino.analysis.comparison import Difference
@@ -10,12 +10,13 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.periods import REPLICATION, VISIT, Period
 from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.core.money import UNLIMITED
+from casino.report import players_side
 from casino.report.facts import Facts
+from casino.report.phrases import Format, amount, ranged, share_of
 from casino.scenario.model import Case
-from casino.wording.amounts import counted, dollars, duration, percent
+from casino.wording.amounts import counted, dollars, duration
 from casino.wording.text_table import TextTable
 
-Format = Callable[[float], str]
 EXPECTED_PROFIT = (
     "Expected profit uses the expected win in place of the actual one. It usually settles sooner."
 )
@@ -30,36 +31,6 @@ GIVEN_BACK = {
     "comps_cents": "Comps, which are a cost",
     "rebate_cents": "Loss rebates, which are a cost",
 }
-
-
-def share(value: float) -> str:
-    return percent(value, 1)
-
-
-def amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 or value == round(value) else f"{value:,.1f}"
-
-
-def ranged(estimate: Estimate, show: Format = dollars) -> str:
-    value, low, high = estimate
-    if not estimate.has_interval or low == high:
-        return show(value)
-    if isnan(low) or isnan(high):
-        return (
-            f"{show(value)} ({show(high)} or less)"
-            if isnan(low)
-            else f"{show(value)} ({show(low)} or more)"
-        )
-    return f"{show(value)} ({show(low)} to {show(high)})"
-
-
-def share_of(estimate: Estimate, whole: str) -> str:
-    """`whole` is what was counted, such as "5,400 visits". Seeing none does not make it 0%."""
-    if estimate.value == 0:
-        return f"none in {whole}"
-    if estimate.value == 1:
-        return "the only one" if whole.startswith("1 ") else f"all {whole}"
-    return ranged(estimate, share)
 
 
 def _share_of_periods(estimate: Estimate, summary: Summary) -> str:
@@ -239,7 +210,7 @@ def comparison_table(differences: Sequence[Difference], case: int, period: Perio
     for each in (each for each in differences if each.case == case):
         show: Format = (lambda v: f"{v:,.2f}") if each.measure == "turned_away" else dollars
         rows.append([MEASURES[each.measure], verdict(each), ranged(each.estimate, show)])
-    return TextTable(["Measure", "Verdict", f"Difference {period.each}"], rows, labels=2)
+    return TextTable(["For the house", "Verdict", f"Difference {period.each}"], rows, labels=2)
 
 
 def best_case(facts: Facts) -> str:
@@ -250,7 +221,9 @@ def best_case(facts: Facts) -> str:
             f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
             f"{dollars(max(wins))}. One replication a case cannot tell luck from a real difference."
         )
-    lead = f"Case {best.case.number} ({best.case.label}) has the highest expected profit"
+    lead = (
+        f"Case {best.case.number} ({best.case.label}) has the highest expected profit for the house"
+    )
     lead += f", {ranged(best.expected_profit)} {best.period.each}"
     differences = [d for d in facts.differences(best.case.number) if d.measure == "expected_profit"]
     rivals = [d for d in differences if not d.is_clear or d.is_heavy_tailed]
@@ -265,7 +238,7 @@ def cases_table(summaries: Sequence[Summary]) -> TextTable:
         [str(s.case.number), s.case.label, ranged(s.profit), ranged(s.expected_profit)]
         for s in summaries
     ]
-    return TextTable(["Case", "Settings", "Profit", "Expected profit"], rows, labels=2)
+    return TextTable(["Case", "Settings", "House profit", "Expected profit"], rows, labels=2)
 
 
 def overview(facts: Facts) -> list[str | TextTable]:
@@ -274,7 +247,10 @@ def overview(facts: Facts) -> list[str | TextTable]:
     for summary in facts.shown:
         parts += [summary.case.title, games_table(summary), "\n".join(headline(summary))]
         parts += [risk_table(summary) if summary.replications > 1 else None, queue_table(summary)]
+        groups = facts.groups(summary.case.number)
+        parts += [players_side.results_table(groups), players_side.bankrolls_table(groups)]
         parts.append(counters_table(summary))
     if len(facts.summaries) > 1:
         parts += [cases_table(facts.summaries), best_case(facts)]
+        parts.append(players_side.best_for_players(facts.summaries))
     return [part for part in parts if part]

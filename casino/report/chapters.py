@@ -17,10 +17,10 @@ from casino.analysis.queues import found_closed_by_group, waits_by_hour
 from casino.analysis.rounds import Day
 from casino.analysis.summary import Summary
 from casino.reading.values import HOUR_MS
-from casino.report import answers, panels
-from casino.report.answers import ranged, share
+from casino.report import answers, panels, players_side
 from casino.report.charts import Chart
 from casino.report.facts import Facts
+from casino.report.phrases import ranged, share
 from casino.scenario.model import Case
 from casino.wording.amounts import counted, dollars, duration
 from casino.wording.text_table import TextTable
@@ -80,7 +80,7 @@ def comparison(facts: Facts) -> Chapter | None:
         else "The cases have independent random draws."
     )
     expected = f" {answers.EXPECTED_PROFIT}"
-    return Chapter("Which case is best", pairing + expected, tables=tables)
+    return Chapter("Which case is best for the house", pairing + expected, tables=tables)
 
 
 def games(facts: Facts) -> Chapter | None:
@@ -272,6 +272,14 @@ def tables(facts: Facts) -> Chapter | None:
     return Chapter("Tables", text, tables=made) if (made := _each_case(facts, table)) else None
 
 
+def players(facts: Facts) -> Chapter | None:
+    made = [
+        *_each_case(facts, lambda s: players_side.results_table(facts.groups(s.case.number))),
+        *_each_case(facts, lambda s: players_side.bankrolls_table(facts.groups(s.case.number))),
+    ]
+    return Chapter("The players' side", players_side.GLOSS, tables=made) if made else None
+
+
 def counters(facts: Facts) -> Chapter | None:
     text = (
         "These figures are from the counter's side. After the rounds in the last column, the "
@@ -284,6 +292,7 @@ def counters(facts: Facts) -> Chapter | None:
 CHAPTERS: tuple[Callable[[Facts], Chapter | None], ...] = (
     comparison,
     games,
+    players,
     counters,
     customers,
     house_earnings,

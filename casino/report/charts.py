@@ -21,6 +21,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 from PIL import Image
 
+from casino.core.errors import ScenarioError
+
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 DASHES = ("-", "--", ":", "-.")
@@ -209,5 +211,8 @@ def _png(image: Image.Image) -> bytes:
 
 
 def save(chart: Chart, path: Path) -> None:
+    if path.suffix[1:].lower() not in FigureCanvasAgg.get_supported_filetypes():
+        raise ScenarioError(f"cannot write a figure as {path.name!r}; use .png, .svg or .pdf")
+    path.parent.mkdir(parents=True, exist_ok=True)
     with _styled():
         draw(chart).savefig(path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from casino.analysis.comparison import Difference, compare
+from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
 from casino.analysis.rounds import Curves, Day
 from casino.analysis.summary import Summary, summarise
@@ -18,6 +19,7 @@ class Facts:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         self._curves: dict[Day, Curves] = {}
+        self._groups: dict[int, dict[str, GroupFigures]] = {}
         self._differences: dict[int, list[Difference]] = {}
 
     @cached_property
@@ -71,6 +73,11 @@ class Facts:
         if day not in self._curves:
             self._curves[day] = day.curves()
         return self._curves[day]
+
+    def groups(self, case: int) -> dict[str, GroupFigures]:
+        if case not in self._groups:
+            self._groups[case] = group_figures(self.run, case, with_stored=False)
+        return self._groups[case]
 
     def differences(self, base: int) -> list[Difference]:
         if base not in self._differences:

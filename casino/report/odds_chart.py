@@ -2,41 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from math import floor
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 
-from casino.core.errors import ScenarioError
-from casino.exact.odds import Odds, returns_of
+from casino.exact.odds import Odds, is_told_by_pays, returns_of
 from casino.games.playable import Bet, Playable
 from casino.report.charts import Chart, Panel, as_percent, colour, save, text
-from casino.wording.amounts import number
+from casino.wording.amounts import exact_dollars, number
 
 MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
 Weight = Fraction | float  # a chance or a count
 
 
-def _panel(
+def chances_panel(
     title: str, x_label: str, exact: Mapping[str, Weight], counts: Mapping[str, Weight], plays: int
 ) -> Panel:
     names, chances = list(exact), np.array([float(chance) for chance in exact.values()])
-    is_numbered = len(names) > MOST_LABELS
+    is_numbered, is_exact = len(names) > MOST_LABELS, bool(chances.any() or not plays)
     is_steep = not is_numbered and chances.max() > 200 * chances[chances > 0].min(initial=1)
 
     def draw(axes: Axes) -> None:
         at = np.arange(len(names))
-        axes.bar(at, chances, color=colour(4), label="0")
+        if is_exact:
+            axes.bar(at, chances, color=colour(4), label="0")
         if plays:
             shares = np.array([counts.get(name, 0) for name in names]) / plays
             errors = 1.96 * np.sqrt(shares * (1 - shares) / plays)
             axes.errorbar(
-                at, shares, errors, fmt="o", markersize=3, color="black", linewidth=1, label="1"
+                at,
+                shares,
+                errors,
+                fmt="o",
+                markersize=3,
+                color="black",
+                linewidth=1,
+                label=str(+is_exact),
             )
+            axes.set_xlim(-0.7, len(names) - 0.3)
         shown = at[:: 5 * -(-len(names) // 45)] if is_numbered else at
         is_crowded = len(shown) * (1 + max(len(names[n]) for n in shown)) > 40
         axes.set_xticks(
@@ -48,7 +56,7 @@ def _panel(
             axes.set_yscale("log")
         as_percent(axes.yaxis)
 
-    series = ["exact", "simulated (95%)"][: 1 + bool(plays)]
+    series = ["exact"] * is_exact + ["simulated (95%)"] * bool(plays)
     return Panel(title, x_label, "Chance" + " (log scale)" * bool(is_steep), draw, series)
 
 
@@ -59,7 +67,9 @@ def _band(stakes: Fraction) -> str:
     return f"{BANDS[-1]}+" if at == len(BANDS) else f"{BANDS[at - 1]}-{BANDS[at]}"
 
 
-def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) -> Panel:
+def _returns_panel(
+    game: Playable, odds: Odds, name: str, members: list[Bet], cents: int | None
+) -> Panel:
     bet, simulated = odds.bets[name], odds.simulated
     seen = simulated.bets[name].distribution if simulated else {}
     exact: Mapping[Fraction, Weight] = dict(bet.distribution) or dict.fromkeys(seen, 0)
@@ -67,7 +77,13 @@ def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) ->
         step, chances = returns.total_chances(1, BANDS[-1]) or (Fraction(), np.zeros(0))
         exact = {step * at: chance for at, chance in enumerate(chances.tolist()) if chance > 1e-12}
         exact = {**exact, Fraction(BANDS[-1]): max(0, 1 - chances.sum())}
-    label = _band if len(exact) > MOST_LABELS else number
+    label: Callable[[Fraction], str] = _band if len(exact) > MOST_LABELS else number
+    x_label = "Handed back, in stakes"
+    if cents and label is number:
+        label, x_label = (
+            lambda back: exact_dollars(floor(back * cents) - cents),
+            "Player's net result",
+        )
 
     def by_label(weights: Mapping[Fraction, Weight]) -> dict[str, Weight]:
         sums: dict[str, Weight] = {}
@@ -75,26 +91,27 @@ def _returns_panel(game: Playable, odds: Odds, name: str, members: list[Bet]) ->
             sums[label(amount)] = sums.get(label(amount), 0) + weight
         return sums
 
-    return _panel(
+    return chances_panel(
         f"Bet: {name}",
-        "Handed back, in stakes",
+        x_label,
         by_label(exact),
         by_label(seen),
         simulated.plays if simulated else 0,
     )
 
 
-def plot_odds(game: Playable, listed: dict[str, list[Bet]], odds: Odds, path: Path) -> None:
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise ScenarioError(f"cannot write a figure as {path.name!r}; use .png, .svg or .pdf")
+def plot_odds(
+    game: Playable, listed: dict[str, list[Bet]], odds: Odds, cents: int | None, path: Path
+) -> None:
     simulated, drawn = odds.simulated, []
-    if 1 < len(odds.outcomes) <= MOST_BARS:
+    if 1 < len(odds.outcomes) <= MOST_BARS and not is_told_by_pays(game, odds):
         counts, plays = (simulated.outcomes, simulated.plays) if simulated else ({}, 0)
         noun = game.style.outcome_noun
-        drawn.append(_panel("Outcomes", noun[0].upper() + noun[1:], odds.outcomes, counts, plays))
+        drawn.append(
+            chances_panel("Outcomes", noun[0].upper() + noun[1:], odds.outcomes, counts, plays)
+        )
     drawn += [
-        _returns_panel(game, odds, name, listed[name])
+        _returns_panel(game, odds, name, listed[name], cents)
         for name in list(odds.bets)[: MOST_BETS + 1 - len(drawn)]
     ]
-    path.parent.mkdir(parents=True, exist_ok=True)
     save(Chart("", odds.game + (f", {simulated.plays:,} plays" if simulated else ""), drawn), path)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from casino.report import answers
+from casino.report import answers, players_side
 from casino.report.chapters import CHAPTERS
 from casino.report.charts import Chart, render
 from casino.report.facts import MOST_CASES_SHOWN, Facts
@@ -48,6 +48,7 @@ def write_report(facts: Facts) -> Path:
     if len(summaries) > 1:
         lead = [
             answers.best_case(facts),
+            players_side.best_for_players(summaries),
             f"The figures here are those of case {best.case.number}.",
             *lead,
         ]

@@ -51,7 +51,7 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
     yield from (f"{game.name}: {warning}" for warning in game.warnings)
     generous: dict[tuple[str, Fraction], list[Bet]] = {}
     for bet in bets:
-        if bet.rtp >= 1 and not bet.backs:  # odds are meant to be fair
+        if bet.rtp - 2 * game.return_error >= 1 and not bet.backs:  # odds are meant to be fair
             generous.setdefault((bet.family, bet.rtp), []).append(bet)
     for (family, rtp), members in generous.items():
         name = family if len(members) > 1 else members[0].logged_name
@@ -65,6 +65,12 @@ def _of_case(case: Case) -> Iterator[str]:
     for name, game in case.games.items():
         choices = (c for group in case.groups for c in group.choices if c.pit.game.name == name)
         yield from game_warnings(game, {b.name: b for c in choices for b, _ in c.bets}.values())
+        if game.return_error:
+            yield (
+                f"{name} is too large for an exact return. A simulation gave "
+                f"{percent(game.bets[0].rtp)}, give or take "
+                f"{percent(1.96 * game.return_error)} (95%)"
+            )
     used = {choice.pit.name for group in case.groups for choice in group.choices}
     yield from (f"nobody plays at {pit.name}" for pit in case.pits if pit.name not in used)
     for pit in case.pits:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from casino.core.errors import ScenarioError
+
 
 def is_clutter(file: Path) -> bool:
     """Whether Finder or Explorer left it there."""
@@ -27,3 +29,14 @@ def refuse_open(files: Iterable[Path]) -> None:
                 f"cannot replace {file}: it is open in another program, or is protected. "
                 "Close it and try again"
             ) from None
+
+
+def refuse_foreign(file: Path, header: str, command: str) -> None:
+    """A command replaces only a file that starts as its own do."""
+    refuse_open([file])
+    if file.exists() and file.stat().st_size:
+        with file.open(encoding="ascii", errors="replace") as text:
+            if text.read(len(header)) != header:
+                raise ScenarioError(
+                    f"{file} exists and was not written by casino {command}, so it is left alone"
+                )

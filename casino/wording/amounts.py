@@ -16,6 +16,12 @@ def dollars(cents: float) -> str:
     return "-" + text if cents < 0 and size else text
 
 
+def exact_dollars(cents: int | Fraction) -> str:
+    """To the cent, however large."""
+    whole, rest = divmod(abs(round(cents)), 100)
+    return "-" * (cents < 0) + f"${whole:,}" + f".{rest:02d}" * bool(rest)
+
+
 def percent(share: float | Fraction, digits: int = 2) -> str:
     """A percentage that never shows a small share as 0% or a large one as 100%."""
     value = float(share) * 100

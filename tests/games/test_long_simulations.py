@@ -4,7 +4,7 @@ import pytest
 
 from casino.cli import output, progress
 from casino.games.catalogue import load_game
-from casino.questions import odds
+from casino.questions import stages
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_a_very_long_job_is_announced_at_its_start(cli, monkeypatch):
             print(*said)
             raise SystemExit(0)
 
-    monkeypatch.setattr(odds, "monotonic", count().__next__)  # so 2,000 plays take 2 s
+    monkeypatch.setattr(stages, "monotonic", count().__next__)  # so 2,000 plays take 2 s
     monkeypatch.setattr(output, "warn", stop)
     assert "36,000,000 plays will take about 10.0 h" in cli("odds", "prime", "--simulate", 36e6).out
 

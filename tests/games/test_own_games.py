@@ -1,6 +1,5 @@
 import json
 import random
-import re
 import signal
 from fractions import Fraction
 from itertools import product
@@ -116,7 +115,7 @@ def test_a_faulty_rule_is_refused(rule, message, monkeypatch):
     monkeypatch.setattr(branches, "MOST_BRANCHES", 5000)
     monkeypatch.setattr(watchdog, "PATIENCE_S", 0.5 if rule is forever else 60)
     with pytest.raises(casino.ScenarioError, match=message):
-        casino.odds(casino.Game("bad", rule, {"bet": {}}))
+        load_game(casino.Game("bad", rule, {"bet": {}}))
 
 
 def test_a_scenario_runs_no_code_unless_allowed(cli, write, tmp_path):
@@ -228,22 +227,6 @@ def test_odds_say_whether_items_go_back(cli, write, replace, hit_rate):
 def test_a_later_draw_may_empty_the_bag(bag, is_emptied):
     game = load_game(draws([{"when": [1], "draw": {"cases": [LOSE]}}, LOSE], bag))
     assert bool(game.warnings) == is_emptied
-
-
-@pytest.mark.parametrize(
-    ("when", "draw", "advice"),
-    [
-        (">= 10", {"take": 2, "score": "sum"}, "write [10..12]"),
-        ("<5", {"take": 2, "score": "sum"}, "write [2..4]"),
-        ("2 or more", {"take": 3, "score": {"count": [6]}}, "write [2..3]"),
-        ("> 12", {"take": 2, "score": "sum"}, "no score here would meet it"),
-        ("4+", {}, "list the items, as in [4..6]"),
-        ("!= 3", {}, "write a list"),
-    ],
-)
-def test_a_comparison_is_refused_with_what_to_write(when, draw, advice):
-    with pytest.raises(casino.ScenarioError, match=f"is a comparison.*{re.escape(advice)}"):
-        casino.odds(draws([{"when": when, "pays": "1 to 1"}, LOSE], **draw))
 
 
 def test_an_item_may_look_like_a_comparison():

@@ -187,14 +187,15 @@ def test_a_cascade_too_large_to_scan_has_a_simulated_return(run, monkeypatch):
         (video, "MOST_WAGERS", 200_000),
     ):
         monkeypatch.setattr(module, name, value)
-    with pytest.warns(UserWarning, match="too large for an exact return. 200,000 simulated"):
-        odds = casino.odds(CASCADE, seed=1)
+    with pytest.warns(UserWarning, match="--plays needs exact odds"):
+        odds = casino.odds(CASCADE, seed=1, plays=10)
     assert (odds.bets["spin"].rtp, odds.bets["spin"].edge) == (None, None)
     assert_near(odds.estimated["spin"]["rtp"]["value"], exact.rtp, exact.sd**2, 200_000)
     game = load_game(CASCADE)
     assert game.return_error == pytest.approx(exact.sd / 200_000**0.5, rel=0.05)
     assert_near(game.bets[0].rtp, exact.rtp, exact.sd**2, 200_000)
-    results = run({**one_table("g", stake=1, rounds=50), "games": {"g": CASCADE}})
+    with pytest.warns(UserWarning, match="too large for an exact return"):
+        results = run({**one_table("g", stake=1, rounds=50), "games": {"g": CASCADE}})
     assert "The return of g is simulated" in repr(results)
 
 
@@ -206,6 +207,13 @@ def test_the_odds_of_a_night_with_a_cap_and_free_spins():
     means = [wager_figures(paid, free, cap)[0] for cap in (2, 2 + Fraction(1, 6))]
     found = casino.odds(machine, plays=1, observed="200%").observed["chance_at_most"]
     assert found == pytest.approx(1 - 6 * (means[1] - means[0]), abs=1e-7)
+
+
+@pytest.mark.parametrize("cap", [1000, 3000, 10_000, 100_000, "1e9x"])
+def test_a_high_cap_takes_almost_nothing_and_adds_nothing(cap):
+    whole, cut = (casino.odds("lighthouse", set=s).bets["spin"] for s in ({}, {"max_win": cap}))
+    assert -1e-12 < whole.rtp - cut.rtp < (1e-5 if cap == 1000 else 1e-9)
+    assert -1e-11 < whole.sd - cut.sd < (1e-2 if cap == 1000 else 1e-6)
 
 
 ALWAYS_WINS = {"cascade": True, "free_spins": None, "scatter": None}
@@ -225,6 +233,7 @@ def feature(**keys):
         ({"scatter": [{"symbol": "s"}, {"symbol": "a"}]}, "'scatter' a cannot be under 'pays'"),
         ({"wild": [{"symbol": "w"}, {"symbol": "W"}]}, "in this list twice"),
         ({"wild": None, "wild_multipliers": "sum"}, "'wild_multipliers' needs a 'wild'"),
+        ({"wild": "w"}, "write {symbol: w}"),
         ({"direction": "right"}, "unknown direction 'right'"),
         ({"max_win": 0}, "nothing could be won"),
         ({"pays": {"a": {3: "1.250"}}}, "write 1250 or 1.25"),

@@ -107,7 +107,11 @@ def test_tuning_keeps_weights_as_weights_and_is_seeded():
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        (["lighthouse", "--return", "5%"], 1, "cannot be reached: the nearest found is"),
+        (
+            ["lighthouse", "--return", "5%"],
+            1,
+            "cannot be reached by this search: the nearest found is",
+        ),
         (["lighthouse", "--return", "92"], 2, "write it with a % sign"),
         (["lighthouse", "--return", "92%", "--keep", "lamp,shp"], 2, "did you mean 'ship'"),
         (["keno", "--return", "92%"], 2, "this game has none"),

@@ -1,7 +1,9 @@
 """A bridge deal, scored by North-South's high-card points, with a side bet on a slam."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from casino.core.errors import Where
 from casino.core.streams import StreamKey
 from casino.games.counting.chance import RANKS, Chance
 from casino.games.counting.pay_table import PayTable, play_rule, read_pays, tabulate
@@ -9,10 +11,13 @@ from casino.games.kind import Kind
 from casino.games.playable import WORTH_COMPILING, Style, Tick
 from casino.reading import values
 from casino.reading.section import Key, Section
+from casino.reading.text import read_text
+from casino.reading.tree import Node
 
 HONOURS = {"A": 4, "K": 3, "Q": 2, "J": 1}
 ALL_POINTS = 4 * sum(HONOURS.values())
 PAIR_CARDS = 26
+STYLE = Style(seats=4, pace_ms=420_000, outcome_noun="North-South high-card points")
 SIDES = {"either": True, "north_south": False}
 
 
@@ -32,17 +37,35 @@ def play(deals: int, key: StreamKey, tick: Tick) -> Mapping:
     return count_totals([points(rank) for rank in RANKS] * 4, PAIR_CARDS, deals, key, tick)
 
 
+def with_condition_inline(game: Node) -> Node:
+    """The definition, with the text of a condition's file in place of its name."""
+    if not (when := game.entries.get("when")) or when.is_absent:
+        return game
+    from casino.games.bridge.scripts import file_named, parse
+
+    if not (path := file_named(when.text, when.folder)):
+        return game
+    text = read_text(path, when.where)
+    parse(text, Where(str(path)), has_lines=True)  # for errors that name the file's own lines
+    return game.with_entry("when", replace(when, value=text))
+
+
 def build(name: str, section: Section) -> PayTable:
     needed = section.parse("points", values.whole(0, ALL_POINTS))
     either = section.read("side", lambda node: node.one_of(SIDES, "side"))
     pays = section.parse("pays", read_pays)
+    if "when" in section:
+        from casino.games.bridge.side_bet import table_for
+
+        for key in filter(section.__contains__, ("points", "side")):
+            section.complain(key, f"'when' says when the bet wins, so leave out {key!r}")
+        return table_for(name, section["when"], pays, replace(STYLE, outcome_noun="condition"))
 
     def slam(north_south: int) -> str:
         east_west = ALL_POINTS - north_south
         return pays if north_south >= needed or (either and east_west >= needed) else "lose"
 
-    style = Style(seats=4, pace_ms=420_000, outcome_noun="North-South high-card points")
-    return tabulate(name, rule, {"slam": slam}, style, play)
+    return tabulate(name, rule, {"slam": slam}, STYLE, play)
 
 
 KIND = Kind(
@@ -50,6 +73,7 @@ KIND = Kind(
     {
         "points": Key("The high-card points that win the slam bet", default="33"),
         "side": Key("Who must hold them: either or north_south", default="either"),
+        "when": Key("A condition in dealer's language, or its file, in place of those two"),
         "pays": Key("What the slam bet pays", default="135 to 1"),
     },
 )

@@ -22,8 +22,12 @@ MOST_SUMMING_STEPS = 5_000_000
 REPEATED_BRANCHES = 30
 
 
+class TooManyBranches(ScenarioError):
+    """The rule may still be sound, and can be played."""
+
+
 def too_many_branches() -> ScenarioError:
-    return ScenarioError(
+    return TooManyBranches(
         f"the rule has too many branches to follow (the limit is {MOST_BRANCHES:,}). Put items "
         "that count alike in one class, and take several at once where their order does not matter"
     )
@@ -88,8 +92,8 @@ class _Explorer(Chance):
         path, depth = self.path, self.depth
         if depth == len(path):
             if depth == MOST_DRAWS:
-                raise ScenarioError(
-                    f"the rule never ends: one round went past {MOST_DRAWS} draws. "
+                raise TooManyBranches(
+                    f"the rule never ends on some branch: one round went past {MOST_DRAWS} draws. "
                     "Leave out the draws that only repeat the round"
                 )
             path.append(_Draw(fork(*arguments), path[-1] if path else None))

@@ -31,7 +31,7 @@ PLAYS_A_TICK = 2000
 class PayTable(Playable):
     """A round's result is the position of its outcome in `outcomes`."""
 
-    replaces: bool | None = None  # in a game with one bag: whether each item goes back at once
+    replaces: Mapping[bool, Sequence[str]] = {}  # its bags, by whether each item goes back at once
 
     def __init__(
         self,

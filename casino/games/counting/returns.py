@@ -178,16 +178,21 @@ class Returns:
                 chain[moving] = ends[moving] + sum(
                     r[moving] * before**n for n, r in repeats.items()
                 )
-                moving = moving[abs(chain[moving] - before) > 1e-15]
+                moving = moving[abs(chain[moving] - before) > 1e-15 * np.maximum(1, abs(before))]
             wager += sum(transform(part) * chain**n for n, part in self.triggering.items())
         return wager
 
     def total_chances(
-        self, plays: int, stakes: int | Fraction, most_cells: int = MOST_CELLS
+        self,
+        plays: int,
+        stakes: int | Fraction,
+        most_cells: int = MOST_CELLS,
+        wrapped: float = 1e-11,
     ) -> tuple[Fraction, NDArray[np.float64]] | None:
         """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.
 
-        Good to about eight decimals. None if there would be too many steps.
+        Good to about eight decimals. None if there would be too many steps. Totals over three
+        times as large leak in, with the weight `wrapped`.
         """
         step = gcd(*self.amounts, *(self.free_spin.amounts if self.free_spin else ()))
         step = step or self.denominator
@@ -196,7 +201,7 @@ class Returns:
             return None
         # Generating functions, on a circle small enough that larger totals do not wrap around.
         size = 1 << (3 * cells).bit_length()
-        damping = 1e-11 ** (np.arange(cells) / size)
+        damping = wrapped ** (np.arange(cells) / size)
 
         def transform(chances: Chances) -> NDArray[np.complex128]:
             series = np.zeros(cells)

@@ -9,13 +9,14 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from casino.core.errors import ScenarioError, Where, quote
 from casino.core.streams import StreamKey
-from casino.games.counting.branches import Rule
-from casino.games.counting.pay_table import Pays, PayTable, play_rule, tabulate
+from casino.games.counting.branches import Rule, TooManyBranches
+from casino.games.counting.pay_table import Pays, PayTable, play_rule, table_of, tabulate
 from casino.games.kind import Kind
+from casino.games.own.sampled import OnlyPlayable, SampledGame
 from casino.games.own.watchdog import Watchdog
 from casino.games.playable import Bet, Style, Tick
 from casino.reading import limits, values
@@ -23,6 +24,8 @@ from casino.reading.functions import stated_type
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
 from casino.reading.tree import Node, Value, from_python
+
+MOST_WARNINGS = 10
 
 
 class Game:
@@ -47,15 +50,41 @@ class Game:
             with _blamed(where):
                 return play_rule(self._rule, plays, key, tick)
 
+        try:
+            with _blamed(where), Watchdog() as watchdog:
+                rule, bets = self._watched(watchdog)
+                return tabulate(self._name, rule, bets, Style(shared=self._shared), play)
+        except ScenarioError as error:
+            if not isinstance(error.__cause__, TooManyBranches):
+                raise
+            ((where, cause),) = error.problems
+            refusal = OnlyPlayable(f"{cause}. `casino odds` can still simulate it", where)
+            refusal.sample = partial(self._sample, where)
+            raise refusal from None
+
+    def _watched(self, watchdog: Watchdog) -> tuple[Rule, dict[str, Pays]]:
+        return watchdog.watch(self._rule, "the rule never ends: one round"), {
+            values.name(name): pays
+            if isinstance(pays, Mapping)
+            else watchdog.watch(pays, f"the bet {quote(name)} never gives its pays: one call")
+            for name, pays in self._bets.items()
+        }
+
+    def _sample(self, where: Where, plays: int, key: StreamKey, tick: Tick) -> SampledGame:
         with _blamed(where), Watchdog() as watchdog:
-            rule = watchdog.watch(self._rule, "the rule never ends: one round")
-            bets = {
-                values.name(name): pays
-                if isinstance(pays, Mapping)
-                else watchdog.watch(pays, f"the bet {quote(name)} never gives its pays: one call")
-                for name, pays in self._bets.items()
-            }
-            return tabulate(self._name, rule, bets, Style(shared=self._shared), play)
+            rule, bets = self._watched(watchdog)
+            seen = play_rule(rule, plays, key, tick)
+            shares = {outcome: Fraction(times, plays) for outcome, times in seen.items()}
+            asked = {name: p.get if isinstance(p, Mapping) else p for name, p in bets.items()}
+            table = table_of(self._name, shares, asked, Style(), partial(play_rule, rule))
+        game = SampledGame(table, plays)
+        game.warnings = tuple(
+            f"the bet {quote(name)} names {outcome!r}, which never came up"
+            for name, pays in bets.items()
+            for outcome in (pays if isinstance(pays, Mapping) else ())
+            if outcome not in seen
+        )[:MOST_WARNINGS]
+        return game
 
     def _definition(self) -> dict[str, object]:
         return stored_definition(self._table)

@@ -19,8 +19,9 @@ import numpy as np
 from casino.core.errors import RunError
 from casino.core.long_work import long_work
 from casino.core.streams import Words, stream_key, word_blocks
+from casino.core.tallies import added_up
 from casino.games.playable import TooLargeToCount
-from casino.games.reels.reel_set import Reel, added_up
+from casino.games.reels.reel_set import Reel
 from casino.games.reels.stages import StageTables, Tally
 
 # Work is counted in partial spins, each of which takes about 50 ns.
@@ -74,12 +75,14 @@ def _fingerprints(stage: StageTables, codes: int) -> list[tuple[Words, int]]:
     words = word_blocks(stream_key(0, "reels", "fingerprints"))
     futures = np.broadcast_to(stage.values * codes, (stage.lanes, len(stage.values)))
     found = [(futures, 1)]
-    for reel in reversed(stage.reels[1:]):
-        weights = reel.by_column(words(len(reel.cells)))
-        later, futures = futures, np.zeros((stage.lanes, len(reel.follow)), np.int64)
-        for column, after in enumerate(reel.follow.T):
-            futures += later[:, after] * weights[:, [column]]
-        found.append((futures, int(words(1)[0])))
+    with long_work("reels made ready to count", len(stage.reels) - 1) as tick:
+        for reel in reversed(stage.reels[1:]):
+            weights = reel.by_column(words(len(reel.cells)))
+            later, futures = futures, np.zeros((stage.lanes, len(reel.follow)), np.int64)
+            for column, after in enumerate(reel.follow.T):
+                futures += later[:, after] * weights[:, [column]]
+                tick(1 / len(reel.sights))
+            found.append((futures, int(words(1)[0])))
     return found[::-1]
 
 
@@ -93,11 +96,12 @@ def _merge(
 ) -> tuple[Words, Words, Words]:
     """Each distinct fingerprint, one pair of a spin and a window that has it, and its weight."""
     windows, parts = len(reel.cells), list[tuple[Words, Words, Words]]()
-    size = max(1, AT_ONCE // max(windows, spins.states.shape[1]))
+    lanes = spins.states.shape[1]
+    size = max(1, AT_ONCE // max(lanes, windows * (1 + lanes // LANES_A_SPIN)))
     for first in range(0, len(spins.weights), size):
         states, codes, weights = (column[first : first + size] for column in spins)
-        holds, lanes, state = _open_lanes(states, len(reel.follow))
-        worths = futures[lanes[:, None], reel.follow[state[:, None], reel.seen.T[lanes]]]
+        holds, lane, state = _open_lanes(states, len(reel.follow))
+        worths = futures[lane[:, None], reel.follow[state[:, None], reel.seen.T[lane]]]
         keys = holds @ worths + (codes[:, None] + shown) * code_weight
         stops = reel.stops.astype(weights.dtype)
         keys, picked, weights = added_up(keys.ravel(), np.outer(weights, stops).ravel())

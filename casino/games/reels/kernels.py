@@ -10,8 +10,8 @@ from casino.games.reels.spinning import ReelRules, wager
 
 
 @Kernel
-def scan_block(scan: Scan, key: StreamKey, call: int, results: Words) -> int:
-    return scan_spins(scan, key, call, results)
+def scan_block(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
+    return scan_spins(scan, key, done, results)
 
 
 @Kernel

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from math import prod
 from typing import Any
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.streams import Words
+from casino.core.tallies import added_up
 from casino.games.reels.lanes import NO_WIN, LaneRule, Win
 from casino.games.reels.stated import Strips
 from casino.reading import limits
@@ -44,7 +45,8 @@ class Reel:
         """By window and lane."""
         for wild in self._expanding:
             cells = np.where((cells == wild).any(axis=1, keepdims=True), wild, cells)
-        return np.sum([self.marks[:, row, cells[:, row]].T for row in range(self.rows)], axis=0)
+        by_row = self.marks.transpose(1, 2, 0)
+        return reduce(np.add, (by_row[row][cells[:, row]] for row in range(self.rows)))
 
     def every_sight(self, lane: int) -> set[int]:
         """If the reel's symbols could come in any order."""
@@ -100,7 +102,7 @@ class ReelSet:
         """Lanes that start alike are a *family*, and share their states."""
         states, steps = self.first_states, 0
         families = {start: [start] for start in range(1, len(states))}
-        with long_work("reels worked out", len(self.reels)) as tick:
+        with long_work("reels of a set of strips worked out", len(self.reels)) as tick:
             for at, reel in enumerate(self.reels):
                 sights = self._sights(reel, any_order)
                 reel.sights = np.unique(np.concatenate(list(sights.values())))
@@ -147,15 +149,17 @@ class ReelSet:
             for lane, start in enumerate(self.starts.tolist())
         )
         hits: Counter[Win] = Counter()
-        for (start, *columns), lanes in alike.items():
-            states, ways = np.array([start]), np.ones(1, self.count_type)
-            for reel, weights in zip(self.reels, map(np.array, columns), strict=True):
-                seen = np.flatnonzero(weights)
-                after = reel.follow[states[:, None], seen].ravel()
-                more = np.outer(ways, weights[seen].astype(ways.dtype)).ravel()
-                states, _, ways = added_up(after, more)
-            for state, count in zip(states.tolist(), ways.tolist(), strict=True):
-                hits[self.wins[state]] += count * lanes
+        with long_work("kinds of line summed", len(alike)) as tick:
+            for (start, *columns), lanes in alike.items():
+                states, ways = np.array([start]), np.ones(1, self.count_type)
+                for reel, weights in zip(self.reels, map(np.array, columns), strict=True):
+                    seen = np.flatnonzero(weights)
+                    after = reel.follow[states[:, None], seen].ravel()
+                    more = np.outer(ways, weights[seen].astype(ways.dtype)).ravel()
+                    states, _, ways = added_up(after, more)
+                for state, count in zip(states.tolist(), ways.tolist(), strict=True):
+                    hits[self.wins[state]] += count * lanes
+                tick(1)
         del hits[NO_WIN]
         return hits
 
@@ -177,20 +181,6 @@ class ReelSet:
                 later[so_far + more] += weight * times
             ways = later
         return ways
-
-
-def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
-    """Each distinct key in order, the position of one that has it, and the sum of their weights."""
-    if keys.min() >= 0 and keys.max() < 4 * len(keys):  # then a table is much quicker than a sort
-        sums, places = np.zeros(keys.max() + 1, weights.dtype), np.full(keys.max() + 1, -1)
-        np.add.at(sums, keys, weights)
-        places[keys] = np.arange(len(keys))
-        found = np.flatnonzero(places >= 0)
-        return found, places[found], sums[found]
-    order = keys.argsort()
-    ordered = keys[order]
-    firsts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-    return ordered[firsts], order[firsts], np.add.reduceat(weights[order], firsts)
 
 
 def too_large(what: str) -> ScenarioError:

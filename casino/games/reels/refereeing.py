@@ -21,7 +21,6 @@ IMPOSSIBLE = -1
 NO_LIMIT = 2**62
 # Work is counted in runs tried, each of which takes about 3 ns when compiled.
 WORK_IN_PYTHON = 1_000_000
-WORK_A_CALL = 50_000_000
 ESTIMATE_WORK = 2_000_000_000
 
 
@@ -66,7 +65,7 @@ def simulate(rules: VideoRules, plays: int, key: StreamKey, tick: Tick) -> Count
         return count_plays(partial(read_wager, referee, Stream(key), NO_LIMIT), plays, tick)
     from casino.games.reels.kernels import referee_block
 
-    return count_compiled(referee_block, referee, plays, max(1, WORK_A_CALL // work), key, tick)
+    return count_compiled(referee_block, referee, plays, key, tick)
 
 
 class OutcomeReader:

@@ -13,15 +13,15 @@ from casino.core.long_work import long_work
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words, stream_key
 from casino.games.reels.flattening import flatten_stage
+from casino.games.reels.simulating import short_calls
 from casino.games.reels.spinning import SpinningReels, pay_spin
 from casino.games.reels.stages import StageTables, Tally
 from casino.games.reels.stated import MOST_WINDOWS, Direction
 
 # Work is counted in lanes read, each of which takes about 8 ns when compiled.
 MOST_WORK = 8 * 10**9
-WORK_A_CALL = 2 * 10**7  # Ctrl-C waits for a running kernel
 WORK_IN_PYTHON = 10**5
-SAMPLE = 100_000
+SAMPLE, SAMPLE_WORK = 100_000, 10**8
 COUNTS = 128  # more than the cells of any window
 ENDLESS = -1
 _SCANNED: dict[str, Scanned] = {}  # a command may read one machine several times
@@ -44,10 +44,11 @@ class Scan:
 
 
 @portable
-def scan_spins(scan: Scan, key: StreamKey, call: int, results: Words) -> int:
+def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
     """Gives how many results it has noted. A spin with no pay and no scatter has none."""
     reel_set, stops, noted = scan.reel_set, scan.stops, 0
-    scan.stream.start(key, 0, call)
+    if not done:
+        scan.stream.start(key, 0, 0)
     for _ in range(len(results)):
         for at in range(len(stops)):
             reel = reel_set.reels[at]
@@ -78,11 +79,14 @@ def scan_cycle(stage: StageTables) -> Scanned:
     return _SCANNED[identity]
 
 
+def work_a_window(stage: StageTables) -> float:
+    return stage.lanes * max(1, stage.rules.rows * stage.rules.reels / 15)
+
+
 def _scan(stage: StageTables) -> Scanned:
-    if stage.cycle <= SAMPLE:
-        return _play(stage, stage.cycle, 3 * stage.lanes)
-    sample = _play(stage, SAMPLE, 3 * stage.lanes)
-    if sample.work_a_spin * stage.cycle > MOST_WORK:
+    guess = 3 * work_a_window(stage)
+    sample = _play(stage, min(stage.cycle, SAMPLE, int(SAMPLE_WORK / guess)), guess)
+    if sample.is_whole or sample.work_a_spin * stage.cycle > MOST_WORK:
         return sample
     return _play(stage, stage.cycle, sample.work_a_spin)
 
@@ -95,13 +99,12 @@ def _play(stage: StageTables, spins: int, work_a_spin: float) -> Scanned:
         stream=Stream(),
         is_sample=is_sample,
     )
-    tally, size = Tally(), max(1, int(WORK_A_CALL / work_a_spin))
+    tally = Tally()
     noun = "spins sampled" if is_sample else "spins of the cycle scanned"
     with long_work(noun, spins, at_once=not is_short) as tick:
         play, windows = _in_python(scan) if is_short else _compiled(scan)
-        for call, done in enumerate(range(0, spins, size)):
-            results = np.empty(min(size, spins - done), np.int64)
-            if (noted := play(stream_key(0, "reels", "sample"), call, results)) == ENDLESS:
+        for done, results in short_calls(spins):
+            if (noted := play(stream_key(0, "reels", "sample"), done, results)) == ENDLESS:
                 raise ScenarioError(
                     f"the cascade can go on without end: a spin still wins after {MOST_WINDOWS:,} "
                     "windows"
@@ -112,7 +115,7 @@ def _play(stage: StageTables, spins: int, work_a_spin: float) -> Scanned:
             tally[0, 0] += len(results) - int(noted)
             tick(len(results))
     first_window = 2 if stage.rules.direction == Direction.LEFT else stage.lanes / 2
-    return Scanned(+tally, not is_sample, first_window + stage.lanes * windows() / spins)
+    return Scanned(+tally, not is_sample, first_window + work_a_window(stage) * windows() / spins)
 
 
 Player = tuple[Callable[[StreamKey, int, Words], int], Callable[[], int]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from time import monotonic
 
 import numpy as np
 
@@ -12,19 +13,29 @@ from casino.games.playable import Tick
 from casino.games.reels.stated import Strips
 
 BLOCK = 500_000  # wagers, from a stream of their own
+SHORT_S = 0.1
+
+
+def short_calls(plays: int) -> Iterator[tuple[int, Words]]:
+    """How many are done, and room for the next results. Ctrl-C and progress wait for a call."""
+    done, size = 0, 100
+    while done < plays:
+        began, results = monotonic(), np.empty(min(size, plays - done), np.int64)
+        yield done, results
+        done += len(results)
+        size = min(BLOCK, size * 4 if monotonic() - began < SHORT_S else size)
 
 
 def count_compiled(
-    kernel: Callable[..., None], record: object, plays: int, size: int, key: StreamKey, tick: Tick
+    kernel: Callable[..., None], record: object, plays: int, key: StreamKey, tick: Tick
 ) -> Counter[int]:
-    """How often each result came. A call plays `size` wagers, since Ctrl-C waits for it."""
+    """How often each result came."""
     from casino.core.compiled.memory import Memory
 
     counts, memory = Counter[int](), Memory()
     copies = memory.copy(record), memory.copy(Stream())
     for block, wagers in _blocks(plays):
-        for done in range(0, wagers, size):
-            results = np.empty(min(size, wagers - done), np.int64)
+        for done, results in short_calls(wagers):
             kernel(*copies, key, -1 if done else block, results)
             found, times = np.unique(results, return_counts=True)
             counts.update(dict(zip(found.tolist(), times.tolist(), strict=True)))

@@ -205,6 +205,8 @@ def _one_or_more(
     items = node.items if isinstance(node.value, list) else [node]
     if len(items) > most:
         raise node.error(f"too many kinds: the limit is {most}")
+    for item in (item for item in items if item.is_text):
+        raise item.error(f"{quote(item.text)} needs its key: write {{symbol: {item.text}}}")
     if len(found := dict(gather(read, items))) < len(items):
         raise node.error("one symbol is in this list twice")
     return found

@@ -18,12 +18,11 @@ from casino.games.playable import Bet, Tick, TooLargeToCount, unwatched
 from casino.games.reels import counting, refereeing
 from casino.games.reels.flattening import flatten_stage
 from casino.games.reels.machines import Machine
-from casino.games.reels.scanning import COUNTS, WORK_A_CALL, Scanned, scan_cycle
+from casino.games.reels.scanning import COUNTS, Scanned, scan_cycle, work_a_window
 from casino.games.reels.simulating import count_compiled
 from casino.games.reels.spinning import ReelRules, play_reels
 from casino.games.reels.stages import StageTables, Tally
 from casino.games.reels.stated import Strips, VideoRules
-from casino.wording.amounts import percent
 
 # Room for a feature, or a cascade, that wins the top award this many times over.
 HEADROOM = 10_000
@@ -142,19 +141,18 @@ class VideoMachine(Machine):
     def _simulated_return(self) -> Fraction:
         from casino.games.reels.kernels import spin_block
 
-        spin = max((scan.work_a_spin for scan in self._scans.values()), default=self.base.lanes / 2)
+        spin = max(
+            (scan.work_a_spin for scan in self._scans.values()),
+            default=work_a_window(self.base) / 2,
+        )
         work = (2 + spin) * float(1 + self.free_spins_a_wager)
         wagers = _round_count(ESTIMATE_WORK / work)
-        key, size = stream_key(0, "reels", "return"), max(1, int(WORK_A_CALL / work))
+        key = stream_key(0, "reels", "return")
         with long_work("wagers simulated for the return", wagers, at_once=True) as tick:
-            results = count_compiled(spin_block, self.rules(), wagers, size, key, tick)
+            results = count_compiled(spin_block, self.rules(), wagers, key, tick)
         mean = sum(won * times for won, times in results.items()) / wagers
         squares = sum((won - mean) ** 2 * times for won, times in results.items())
         self.return_error = sqrt(squares / (wagers - 1) / wagers) / self.cost
-        self.warnings += (
-            f"it is too large for an exact return. {wagers:,} simulated wagers gave "
-            f"{percent(mean / self.cost)}, give or take {percent(1.96 * self.return_error)} (95%)",
-        )
         return decimal(mean / self.cost)
 
     # The distribution

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from casino.core.errors import ScenarioError, quote
 from casino.games.reels.pays import parts_for, pay
 from casino.games.reels.stage_definition import StageReader, positive
@@ -61,7 +63,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     screens, screen_multiplier = section.get(
         "full_screen", lambda node: _read_full_screen(node, reader.symbol), ([], 1)
     )
-    if (max_win := section.value("max_win", pay, None)) == 0:
+    if (max_win := section.value("max_win", _total_bets, None)) == 0:
         section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
     if section.problems:
         raise ScenarioError([])
@@ -93,6 +95,12 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     return machine
 
 
+def _total_bets(text: str) -> Fraction:
+    bare = text.strip("xX\u00d7 ")
+    values.decimal(bare, "a number of total bets, such as 5000")
+    return pay(bare)
+
+
 def _idle_rules(machine: VideoMachine) -> tuple[str, ...]:
     rules, free = machine.stated, machine.stated.free
     found = []
@@ -102,6 +110,8 @@ def _idle_rules(machine: VideoMachine) -> tuple[str, ...]:
         found.append("no symbol under 'full_screen' can fill the window")
     if free and free.spins and machine.has_exact_means and not machine.free_spin.trigger_chance:
         found.append(f"a free spin never shows {min(free.spins)} scatters, so none retriggers")
+    if free and (most := max({*rules.base.spins, *free.spins})) > rules.rows * rules.reels:
+        found.append(f"'free_spins' lists {most} scatters, which is more than the window has cells")
     return tuple(found)
 
 

@@ -1,0 +1,21 @@
+"""Adds up whole numbers by key, exactly."""
+
+import numpy as np
+
+from casino.core.streams import Words
+
+
+def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
+    """Each distinct key in order, the position of one that has it, and the sum of their weights."""
+    if keys.min() >= 0 and keys.max() < 4 * len(keys):  # then a table is much quicker than a sort
+        places = np.full(keys.max() + 1, -1)
+        places[keys] = np.arange(len(keys))
+        found, columns = np.flatnonzero(places >= 0), weights.reshape(len(keys), -1).T
+        sums = np.zeros((len(columns), len(places)), weights.dtype)
+        for own, column in zip(sums, columns, strict=True):
+            np.add.at(own, keys, column)
+        return found, places[found], sums[:, found].T.reshape(-1, *weights.shape[1:])
+    order = keys.argsort()
+    ordered = keys[order]
+    firsts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+    return ordered[firsts], order[firsts], np.add.reduceat(weights[order], firsts)

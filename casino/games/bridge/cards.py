@@ -1,0 +1,89 @@
+"""Cards and hands as bits, and what can be counted in a holding.
+
+A *holding* is one hand's cards in one suit: a bit for each rank, with the two lowest. A hand has 16
+bits for each suit, with spades lowest.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+import numpy as np
+
+from casino.core.errors import quote
+from casino.core.streams import Words
+
+SEATS = ("north", "east", "south", "west")
+SUITS = ("spades", "hearts", "diamonds", "clubs")
+SUIT_LETTERS, RANKS = "SHDC", "23456789TJQKA"
+SUIT_BITS, HAND_SIZE = 16, 13
+WHOLE_SUIT = 2 ** len(RANKS) - 1
+PACK = sum(WHOLE_SUIT << SUIT_BITS * suit for suit in range(4))
+Hands = tuple[int, ...]  # by seat
+NO_CARDS: Hands = (0, 0, 0, 0)
+# What each rank is worth. A rank by itself is the count of that one card.
+WORTHS: dict[str, dict[str, int]] = {
+    "length": dict.fromkeys(RANKS, 1),
+    "hcp": {"A": 4, "K": 3, "Q": 2, "J": 1},
+    "controls": {"A": 2, "K": 1},
+    **{f"top{count}": dict.fromkeys(RANKS[-count:], 1) for count in range(2, 6)},
+    **{rank: {rank: 1} for rank in RANKS},
+}
+LOSERS = "losers"
+
+
+@cache
+def count_table(count: str) -> Words:
+    """By holding."""
+    holdings = np.arange(WHOLE_SUIT + 1)
+    has = {rank: holdings >> at & 1 for at, rank in enumerate(RANKS)}
+    if count != LOSERS:
+        return np.sum([has[rank] * worth for rank, worth in WORTHS[count].items()], axis=0)
+    # Of the first three rounds, those that the suit lasts for and that no top honour wins.
+    length = count_table("length")
+    return length.clip(0, 3) - has["A"] - has["K"] * (length > 1) - has["Q"] * (length > 2)
+
+
+def ranks_told_apart(count: str) -> str:
+    return {"length": "", LOSERS: "AKQ"}.get(count, "".join(WORTHS.get(count, ())))
+
+
+def holding(hand: int, suit: int) -> int:
+    return hand >> SUIT_BITS * suit & WHOLE_SUIT
+
+
+def with_cards(hands: Hands, seat: int, suit: int, ranks: str) -> Hands:
+    """Raises ValueError."""
+    hand = hands[seat]
+    for rank in ranks.upper().replace("10", "T"):
+        if rank not in RANKS:
+            small = "; name each small card, or leave it out to have it dealt" * (rank == "X")
+            raise ValueError(f"{quote(rank)} is not a rank: use A K Q J T and 9 to 2{small}")
+        card = 1 << SUIT_BITS * suit + RANKS.index(rank)
+        if card & (hand | sum(hands)):
+            raise ValueError(f"the {rank} of {SUITS[suit]} is given out twice")
+        hand |= card
+    if hand.bit_count() > HAND_SIZE:
+        raise ValueError(f"{SEATS[seat]} is given more than {HAND_SIZE} cards")
+    return (*hands[:seat], hand, *hands[seat + 1 :])
+
+
+def with_hand(hands: Hands, seat: int, text: str) -> Hands:
+    """`text` is as in PBN. Raises ValueError."""
+    suits = re.sub(r"[\s-]", "", text).split(".") if "." in text else text.replace("-", ".").split()
+    if len(suits) != len(SUITS):
+        raise ValueError(
+            f"{quote(text)} is not a hand: write spades, hearts, diamonds and clubs with points "
+            "between them, as in AQ542.KJ8.T32.K7"
+        )
+    for suit, ranks in enumerate(suits):
+        hands = with_cards(hands, seat, suit, ranks.strip("."))
+    return hands
+
+
+def hand_text(hand: int) -> str:
+    return ".".join(
+        "".join(RANKS[at] for at in reversed(range(len(RANKS))) if holding(hand, suit) >> at & 1)
+        for suit in range(len(SUITS))
+    )

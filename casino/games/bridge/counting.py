@@ -1,0 +1,212 @@
+"""Counts exactly the deals on which an expression has each value, for up to two unknown hands.
+
+It deals one suit at a time. A *state* is how many cards the two hands have so far, and how each sum
+and shape stands. One that settles the expression is counted at once, with all the ways to finish
+the deal. The others are merged wherever what is left of the question is the same.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.core.errors import ScenarioError
+from casino.core.long_work import long_work
+from casino.core.streams import Words, stream_key, word_blocks
+from casino.core.tallies import added_up
+from casino.games.bridge.bounds import Bounds, Span
+from casino.games.bridge.cards import HAND_SIZE, PACK, Hands
+from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
+from casino.games.bridge.terms import Shape, Terms
+from casino.games.playable import TooLargeToCount
+
+# Work is counted in pairs of a state and a split, each of which takes about 10 ns.
+MOST_WORK = 4 * 10**9
+MOST_STATES = 2**22
+CELLS_AT_ONCE = 2**21
+LIMB_BITS = 21  # a count of deals is too large for one word, and is added up in three parts
+LENGTHS = HAND_SIZE + 1
+TOO_MANY_HANDS = "it concerns more than two unknown hands"
+TOO_MUCH = "it asks about too many things at once"
+
+
+class States(NamedTuple):
+    taken: Words  # by hand and state
+    sums: Words  # by leaf and state. A shape's is the code of its lengths so far
+    ways: Words
+
+    def where(self, rows: Words | slice) -> States:
+        return States(self.taken[:, rows], self.sums[:, rows], self.ways[rows])
+
+
+def count_deals(terms: Terms, root: int, known: Hands, most_work: int = MOST_WORK) -> Counter[int]:
+    """By the root's value: a number in proportion to the deals. Raises `TooLargeToCount`."""
+    if not (seating := seating_for(terms.seats_of(root), known)):
+        raise TooLargeToCount(TOO_MANY_HANDS)
+    return Counting(terms, root, seating, most_work).count()
+
+
+class Counting:
+    def __init__(self, terms: Terms, root: int, seating: Seating, most_work: int) -> None:
+        self._bounds, self._seating, self._work_left = Bounds(terms, root), seating, most_work
+        self._leaves = [terms[at] for at in self._bounds.leaves]
+        self._suits = [split_suit(suit, self._leaves, seating) for suit in range(4)]
+        self._salts = word_blocks(stream_key(0, "bridge", "states"))(2 + len(self._leaves))
+        self._cards_left = (PACK - sum(seating.known)).bit_count()
+        self._found: Counter[int] = Counter()
+        adds = [np.concatenate([each.adds for each in suit.splits]) for suit in self._suits]
+        ends = np.array([[own.min(axis=0), own.max(axis=0)] for own in adds])
+        self._later = [ends[suit + 1 :].sum(axis=0) for suit in range(4)]  # what suits can yet add
+
+    def count(self) -> Counter[int]:
+        firsts = [[leaf.number * (leaf.operator == "sum")] for leaf in self._leaves]
+        states = States(np.zeros((2, 1), np.int64), np.array(firsts), np.ones(1, np.int64))
+        for suit in range(4):
+            self._cards_left -= self._suits[suit].cards
+            self._spend(
+                len(states.ways) * len(self._suits[suit].splits) * len(self._bounds.used) / 8
+            )
+            states = self._merged(self._deal(states, suit), suit)
+        return +self._found
+
+    def _spend(self, work: float) -> None:
+        self._work_left -= int(work)
+        if self._work_left < 0:
+            raise TooLargeToCount(TOO_MUCH)
+
+    def _deal(self, states: States, suit: int) -> States:
+        """The states after a suit. After the last, all are settled and none is left."""
+        from casino.games.bridge.kernels import SLOT, merge_pairs
+
+        groups = [(each, self._open(states, suit, each)) for each in self._suits[suit].splits]
+        pairs = sum(len(rows) * len(each.ways) for each, rows in groups)
+        self._spend(pairs * (len(self._bounds.used) / 4 if suit == 3 else 1))
+        room = min(pairs, MOST_STATES) * (suit < 3)
+        table = np.zeros(SLOT << (2 * room - 1).bit_length(), np.int64)
+        firsts = np.cumsum([0, *(len(each.ways) for each, _ in groups)])
+        with long_work("splits of the cards counted", pairs) as tick:
+            for (each, rows), first in zip(groups, firsts, strict=False):
+                for part in self._parts(len(rows), len(each.ways) * (1 if suit < 3 else 0)):
+                    own = self._with_lengths(states.where(rows[part]), suit, each)
+                    if suit == 3:
+                        self._finish(own, each)
+                    else:
+                        keys = self._salts @ np.concatenate([own.taken, own.sums])
+                        origins = first + np.arange(len(each.ways))
+                        splits = np.column_stack([each.adds @ self._salts[2:], each.ways, origins])
+                        ways = np.ascontiguousarray(own.ways)
+                        room = merge_pairs(keys, ways, rows[part] * firsts[-1], splits, table, room)
+                    if room < 0:
+                        raise TooLargeToCount(TOO_MUCH)
+                    tick(len(own.ways) * len(each.ways))
+        _, ways, origins = table.reshape(-1, SLOT)[table[1::SLOT] > 0].T
+        rows, split = np.divmod(origins, firsts[-1])
+        after = []
+        for (each, _), first, end in zip(groups, firsts, firsts[1:], strict=False):
+            picked = np.flatnonzero((first <= split) & (split < end))
+            own = self._with_lengths(states.where(rows[picked]), suit, each)
+            after.append((own.taken, own.sums + each.adds[split[picked] - first].T, ways[picked]))
+        return States(*(np.concatenate(parts, axis=-1) for parts in zip(*after, strict=True)))
+
+    def _parts(self, states: int, width: int = 0) -> Iterator[slice]:
+        size = max(1, CELLS_AT_ONCE // max(width // 4, len(self._bounds.used)))
+        return (slice(first, first + size) for first in range(0, states, size))
+
+    def _with_lengths(self, states: States, suit: int, splits: Splits) -> States:
+        sums = states.sums.copy()
+        for at, leaf in enumerate(self._leaves):
+            if leaf.operator == "shape" and suit < 3:
+                codes = sums[at] * LENGTHS + splits.lengths[leaf.number]
+                sums[at] = _shape_steps(leaf.shapes)[suit].usual[codes]
+        return States(states.taken + np.array(splits.taken)[:, None], sums, states.ways)
+
+    def _spans(self, states: States, suit: int, still: Words) -> list[Span]:
+        """`still` has the least and the most that can yet be added to each leaf."""
+        spans = []
+        for leaf, sums, (low, high) in zip(self._leaves, states.sums, still.T, strict=True):
+            if leaf.operator == "shape":
+                step = _shape_steps(leaf.shapes)[min(suit, 2)]
+                spans.append(Span(step.must[sums], step.may[sums]))
+            else:
+                spans.append(
+                    Span(sums + low, sums + high) if leaf.counts else Span(*[leaf.number] * 2)
+                )
+        return spans
+
+    def _open(self, states: States, suit: int, splits: Splits) -> Words:
+        """The states that these lengths fit, less those that the lengths alone settle."""
+        wanted = (np.array(self._seating.wanted) - splits.taken)[:, None] - states.taken
+        rows = np.flatnonzero((wanted.min(axis=0) >= 0) & (wanted.sum(axis=0) <= self._cards_left))
+        still = self._later[suit] + [splits.adds.min(axis=0), splits.adds.max(axis=0)]
+        is_open = np.ones(len(rows), bool)
+        for part in self._parts(len(rows)):
+            own = self._with_lengths(states.where(rows[part]), suit, splits)
+            is_open[part] = ~self._settle(own, self._spans(own, suit, still), splits.ways.sum())
+        return rows[is_open]
+
+    def _finish(self, states: States, splits: Splits) -> None:
+        for adds, ways in zip(splits.adds, splits.ways, strict=True):
+            if not self._settle(states, self._spans(states, 3, np.array([adds, adds])), ways).all():
+                raise ScenarioError("the condition divides by zero on some deals")
+
+    def _settle(self, states: States, leaves: list[Span], times: int) -> np.ndarray:
+        """Count the states in which the root is settled, and say which those are."""
+        span, size = self._bounds.of_root(leaves), len(states.ways)
+        is_settled = np.broadcast_to(span.is_settled, size)
+        if len(rows := np.flatnonzero(is_settled)):
+            values = np.broadcast_to(span.low, size)[rows].astype(np.int64)
+            least, (one, two) = int(values.min()), states.taken[:, rows]
+            keys = ((values - least) * LENGTHS + one) * LENGTHS + two
+            limbs = states.ways[rows, None] >> LIMB_BITS * np.arange(3) & 2**LIMB_BITS - 1
+            keys, _, sums = added_up(keys, limbs)
+            for key, (low, middle, high) in zip(keys.tolist(), sums.tolist(), strict=True):
+                ways = (low + (middle + (high << LIMB_BITS) << LIMB_BITS)) * int(times)
+                value, taken = divmod(key, LENGTHS**2)
+                self._found[value + least] += ways * self._endings(*divmod(taken, LENGTHS))
+        return is_settled
+
+    def _endings(self, one: int, two: int) -> int:
+        """The ways to deal the cards that are left, if the hands have taken so many."""
+        first, second = self._seating.wanted[0] - one, self._seating.wanted[1] - two
+        return comb(self._cards_left, first) * comb(self._cards_left - first, second)
+
+    def _merged(self, states: States, suit: int) -> States:
+        if not len(states.ways):
+            return states
+        self._spend(len(states.ways) * (10 + len(self._bounds.used)))
+        keys = self._salts[:2] @ states.taken
+        for part in self._parts(len(keys)):
+            own = states.where(part)
+            keys[part] += self._bounds.fingerprints(
+                self._spans(own, suit, self._later[suit]), own.sums
+            )
+        _, rows, ways = added_up(keys, states.ways)
+        return states.where(rows)._replace(ways=ways)
+
+
+class ShapeStep(NamedTuple):
+    """By the code of a hand's first lengths."""
+
+    must: Words  # whether every way to go on gives one of the shapes
+    may: Words
+    usual: Words  # the first code that leaves the same ways open
+
+
+@cache
+def _shape_steps(shapes: frozenset[Shape]) -> list[ShapeStep]:
+    """After spades, hearts and diamonds. Clubs are what is left."""
+    fits = np.zeros([LENGTHS] * 3, bool)
+    for shape in shapes:
+        fits[shape[:3]] = True
+    kinds, steps = np.where(np.indices(fits.shape).sum(axis=0) <= HAND_SIZE, 1 + fits, 0), []
+    for suits in (1, 2, 3):
+        rest = kinds.reshape(LENGTHS**suits, -1)
+        _, first, group = np.unique(rest, axis=0, return_index=True, return_inverse=True)
+        may = (rest == 2).any(axis=1)
+        steps.append(ShapeStep(may & (rest != 1).all(axis=1), may, first[group.ravel()]))
+    return steps

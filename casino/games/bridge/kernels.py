@@ -1,0 +1,63 @@
+"""The compiled loops of dealing and counting."""
+
+from casino.core.compiled.kernels import Kernel
+from casino.core.compiled.streams import CompiledStream, step
+from casino.core.streams import StreamKey, Words
+from casino.games.bridge.cards import SUIT_BITS, WHOLE_SUIT
+
+PICKS_A_WORD = 10  # of six bits each
+SLOT = 3  # words: a key, its weight, and where it came from
+
+
+@Kernel
+def deal_cards(
+    stream: CompiledStream, key: StreamKey, call: int, cards: int, undealt: Words, dealt: Words
+) -> None:
+    """For each deal, pick among 64 places until so many of them have held an undealt card."""
+    stream.start(key, 0, call)
+    state = stream.a, stream.b, stream.c, stream.counter
+    for deal in range(len(dealt)):
+        left, wanted = undealt[deal], cards
+        while wanted:
+            word, state = step(state)
+            for _ in range(PICKS_A_WORD):
+                place = word & 63
+                is_taken = left >> place & (wanted > 0)
+                left ^= is_taken << place
+                wanted -= is_taken
+                word >>= 6
+        dealt[deal], undealt[deal] = undealt[deal] ^ left, left
+
+
+@Kernel
+def add_counts(hands: Words, table: Words, sums: Words) -> None:
+    """`table` is by suit and holding."""
+    for deal in range(len(hands)):
+        hand, total = hands[deal], 0
+        for suit in range(4):
+            total += table[suit, hand >> SUIT_BITS * suit & WHOLE_SUIT]
+        sums[deal] += total
+
+
+@Kernel
+def merge_pairs(
+    keys: Words, weights: Words, origins: Words, splits: Words, table: Words, room: int
+) -> int:
+    """Put every pair of a state and a split into a hash table, and give the room that is left.
+
+    `splits` has a key, a weight and an origin for each. A pair's are the sum, product and sum.
+    """
+    last = len(table) // SLOT - 1
+    for state in range(len(keys)):
+        for split in range(len(splits)):
+            key = keys[state] + splits[split, 0]
+            slot = (key >> 32 & last) * SLOT
+            while table[slot + 1] and table[slot] != key:
+                slot = (slot // SLOT + 1 & last) * SLOT
+            if not table[slot + 1]:
+                if not room:
+                    return -1
+                room -= 1
+                table[slot], table[slot + 2] = key, origins[state] + splits[split, 2]
+            table[slot + 1] += weights[state] * splits[split, 1]
+    return room

@@ -1,0 +1,78 @@
+"""The figure of `casino odds --plot-average`: the mean settles, while the total drifts."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+from numpy.typing import NDArray
+
+from casino.core.streams import numpy_generator, stream_key
+from casino.exact.odds import Odds, Simulation, Z
+from casino.report.charts import INK, Chart, Panel, as_counts, as_dollars, colour, save
+
+POINTS = 600
+Floats = NDArray[np.float64]
+
+
+def running_totals(simulated: Simulation, name: str) -> tuple[Floats, Floats]:
+    """Some numbers of plays, and the net result by then, in stakes.
+
+    A simulation keeps only how often each result came. Every order of independent plays is as
+    likely as any other, so they are put in a random one.
+    """
+    seen, plays = simulated.bets[name].distribution, simulated.plays
+    nets, left = np.array([float(back) - 1 for back in seen]), np.array(list(seen.values()))
+    spaced = np.concatenate([np.geomspace(1, plays, POINTS), np.linspace(1, plays, POINTS)])
+    marks, steps = np.unique(spaced.round().astype(np.int64)), []
+    random = numpy_generator(stream_key(simulated.seed, "odds", "order"), 0, 0)
+    for more in np.diff(marks, prepend=0):
+        taken = random.multivariate_hypergeometric(left, more)
+        left -= taken
+        steps.append(taken @ nets)
+    return marks.astype(float), np.cumsum(steps)
+
+
+def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Path) -> None:
+    """Of the first bet, from the player's side."""
+    name, unit = next(iter(odds.bets)), (cents or 100) / 100
+    bet, seen = odds.bets[name], simulated.bets[name]
+    plays, totals = running_totals(simulated, name)
+    mean = -unit * float(seen.edge if bet.edge is None else bet.edge)
+    margins = Z * unit * (seen.sd if bet.sd is None else bet.sd) * np.sqrt(plays)
+    series = ["as played", "final mean" if bet.edge is None else "expected", "95% band"]
+
+    def draw(axes: Axes, per: Floats | float) -> None:
+        middle = mean * plays / per
+        low, high = middle - margins / per, middle + margins / per
+        axes.fill_between(plays, low, high, color=colour(4), alpha=0.3, linewidth=0, label="2")
+        axes.axhline(0, color=INK, linewidth=0.8)
+        axes.plot(plays, middle, color=colour(5), linestyle="--", label="1")
+        axes.plot(plays, totals * unit / per, color=colour(0), linewidth=1.1, label="0")
+        if cents:
+            as_dollars(axes.yaxis)
+
+    def draw_mean(axes: Axes) -> None:
+        draw(axes, plays)
+        first = int(plays.searchsorted(10)) if plays[-1] >= 100 else 0  # before that, it is wild
+        means = totals[first:] * unit / plays[first:]
+        reach = 1.1 * max(margins[first] / plays[first], abs(means - mean).max(), 1e-9)
+        axes.set(xscale="log", xlim=(plays[first], max(2, plays[-1])))
+        axes.set_ylim(mean - reach, mean + reach)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda n, _: f"{n:,.0f}"))
+        axes.locator_params("x", numticks=5)
+
+    def draw_total(axes: Axes) -> None:
+        draw(axes, 1)
+        as_counts(axes.xaxis)
+
+    noun = "$" if cents else "stakes"
+    panels = [
+        Panel(
+            "The mean settles", "Plays (log scale)", f"Player's mean ({noun})", draw_mean, series
+        ),
+        Panel("The total drifts", "Plays", f"Player's total ({noun})", draw_total, series),
+    ]
+    save(Chart("", f"{odds.game}, {name}: {simulated.plays:,} plays", panels), path)

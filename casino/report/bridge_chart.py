@@ -1,0 +1,33 @@
+"""The figure of `casino bridge odds --plot`."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from casino.report.charts import Chart, save
+from casino.report.odds_chart import chances_panel
+
+MOST_TABLES = 6
+
+
+def plot_bridge(answer: dict[str, Any], path: Path) -> None:
+    """A panel for each frequency, and one for the tricks. Without those, one for the condition."""
+    drawn = []
+    for action in [each for each in answer["actions"] if "cells" in each][:MOST_TABLES]:
+        cells = {", ".join(cell["values"]): cell for cell in action["cells"]}
+        exact = {name: Fraction(cell["exact"] or 0) for name, cell in cells.items()}
+        dealt = {name: cell["deals"] for name, cell in cells.items()}
+        shown = {name: chance for name, chance in exact.items() if chance or dealt[name]}
+        if shown:
+            drawn.append(chances_panel(action["title"], "Value", shown, dealt, answer["met"]))
+    if makes := answer.get("makes"):
+        tricks, title = makes["tricks"], f"{makes['contract']}, double dummy"
+        drawn.append(
+            chances_panel(title, "Tricks", dict.fromkeys(tricks, 0), tricks, makes["boards"])
+        )
+    if not drawn:
+        chance, met = {"met": Fraction(answer["exact"] or 0)}, {"met": answer["met"]}
+        drawn.append(chances_panel("The condition", "Deals", chance, met, answer["given"]))
+    save(Chart("", f"Bridge, {answer['deals']:,} deals", drawn), path)

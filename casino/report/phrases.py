@@ -1,0 +1,39 @@
+"""Estimates as people read them."""
+
+from collections.abc import Callable
+from math import isnan
+
+from casino.analysis.estimates import Estimate
+from casino.wording.amounts import dollars, percent
+
+Format = Callable[[float], str]
+
+
+def share(value: float) -> str:
+    return percent(value, 1)
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 or value == round(value) else f"{value:,.1f}"
+
+
+def ranged(estimate: Estimate, show: Format = dollars) -> str:
+    value, low, high = estimate
+    if not estimate.has_interval or low == high:
+        return show(value)
+    if isnan(low) or isnan(high):
+        return (
+            f"{show(value)} ({show(high)} or less)"
+            if isnan(low)
+            else f"{show(value)} ({show(low)} or more)"
+        )
+    return f"{show(value)} ({show(low)} to {show(high)})"
+
+
+def share_of(estimate: Estimate, whole: str) -> str:
+    """`whole` is what was counted, such as "5,400 visits". Seeing none does not make it 0%."""
+    if estimate.value == 0:
+        return f"none in {whole}"
+    if estimate.value == 1:
+        return "the only one" if whole.startswith("1 ") else f"all {whole}"
+    return ranged(estimate, share)

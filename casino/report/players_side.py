@@ -1,0 +1,70 @@
+"""A run from the players' side, in sentences and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from casino.analysis.estimates import Estimate
+from casino.analysis.groups import END_LEVELS
+from casino.analysis.summary import Summary
+from casino.analysis.theo import why_theo_is_off
+from casino.report.phrases import amount, ranged, share
+from casino.wording.amounts import dollars
+from casino.wording.text_table import TextTable
+
+Groups = Mapping[str, Mapping[str, Any]]
+GLOSS = (
+    "A result is what a player leaves with, less what they brought. Every visit counts, also one "
+    "without a bet. SD is the standard deviation of one visit's result."
+)
+
+
+def _visited(groups: Groups) -> Groups:
+    return {name: own for name, own in groups.items() if own["visits"].value}
+
+
+def _chance(estimate: Estimate) -> str:
+    if estimate.value in (0, 1):
+        return "all" if estimate.value else "none"
+    return ranged(estimate, share)
+
+
+def results_table(groups: Groups) -> TextTable | None:
+    rows = [
+        [
+            name,
+            ranged(own["mean_net_cents"]),
+            dollars(own["sd_net_cents"]),
+            _chance(own["ahead"]),
+            _chance(own["broke"]),
+            amount(own["median_rounds"]),
+        ]
+        for name, own in _visited(groups).items()
+    ]
+    headers = ["Players' side", "Mean result", "SD", "Ahead", "Broke", "Median rounds"]
+    return TextTable(headers, rows) if rows else None
+
+
+def bankrolls_table(groups: Groups) -> TextTable | None:
+    rows = [
+        [name, *(dollars(own[f"end_{level}_cents"]) for level in END_LEVELS)]
+        for name, own in _visited(groups).items()
+    ]
+    headers = ["Final bankroll", *("Median" if n == 50 else f"{n}% point" for n in END_LEVELS)]
+    return TextTable(headers, rows) if rows else None
+
+
+def best_for_players(summaries: list[Summary]) -> str:
+    """By the expected win, since the real one has much more luck in it."""
+    losses = {
+        s.total.theo * s.replications / s.visits: s.case for s in reversed(summaries) if s.visits
+    }
+    if len(losses) < 2 or any(why_theo_is_off(summary.case) for summary in summaries):
+        return ""
+    case, loss = losses[min(losses)], min(losses)
+    noun = "loss" if loss >= 0 else "gain"
+    return (
+        f"The house's gain is the players' loss: they do best in case {case.number} "
+        f"({case.label}), with an expected {noun} of {dollars(abs(loss))} a visit."
+    )
