@@ -193,7 +193,7 @@ class Results:
         frame, summaries = _frame(rows, "case"), self._facts.summaries
         frame.insert(0, "expected_win", [s.total.theo / 100 for s in summaries])
         frame.insert(0, "replications", [s.replications for s in summaries])
-        frame.insert(0, "settings", [s.case.label for s in summaries])
+        frame.insert(0, "settings", [s.case.settings_text for s in summaries])
         return frame
 
     def tables(self, *, warm_up: Duration = None) -> pd.DataFrame:
@@ -245,16 +245,24 @@ class Results:
         return write_report(self._facts)
 
     def _plot(self, name: str, needs: str) -> Figure:
-        from casino.report import chapters, charts
+        from casino.report import charts, png
+        from casino.report.chapters import course, money
 
-        chapter = getattr(chapters, name)(self._facts)
-        if not chapter or not chapter.charts[0].panels:
+        make = {
+            "customers_pov": course.customers,
+            "house_earnings": course.house_earnings,
+            "daily_results": money.daily_results,
+        }[name]
+        cases = (self._facts.of(summary.case.number) for summary in self._facts.shown)
+        chapters = [(facts, chapter) for facts in cases if (chapter := make(facts))]
+        drawn = png.charts_of((facts, each) for facts, own in chapters for each in own.pictures)
+        if name not in drawn:
             raise ScenarioError(f"this figure needs {needs}")
-        return charts.draw(chapter.charts[0])
+        return charts.draw(drawn[name])
 
     def plot_customers(self) -> Figure:
         """The figure "Customers POV": each group's money by round, a panel for each case."""
-        return self._plot("customers", "a logged replication without arrivals")
+        return self._plot("customers_pov", "a logged replication without arrivals")
 
     def plot_house_earnings(self) -> Figure:
         """The house's cumulative win, a panel for each case."""

@@ -65,7 +65,14 @@ def _summary(run: Run) -> Worksheet:
         for name, game in (*summary.games.items(), ("all games", summary.total)):
             dollars = [cents / 100 for cents in (game.handle, *game.win, game.theo)]
             rows.append(
-                [case, summary.case.label, summary.replications, name, game.wagers, *dollars]
+                [
+                    case,
+                    summary.case.settings_text,
+                    summary.replications,
+                    name,
+                    game.wagers,
+                    *dollars,
+                ]
             )
     return Worksheet("summary", headers.split(), rows)
 

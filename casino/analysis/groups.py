@@ -18,10 +18,10 @@ GroupFigures = dict[str, Estimate | float]
 STORED = ("handle_cents", "theo_cents", "comps_cents", "rebate_cents", "sittings")
 
 
-def group_figures(run: Run, case: int, with_stored: bool = True) -> dict[str, GroupFigures]:
+def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
     """Means and shares are over all of a group's visits, also those without a bet."""
     names = [group.name for group in run.scenario.cases[case].groups]
-    stored = [name for name in STORED if with_stored and name in run.schema("players").names]
+    stored = [name for name in STORED if name in run.schema("players").names]
     nets, rounds = [Moments() for _ in names], [Counter[int]() for _ in names]
     ends = [Spread() for _ in names]
 

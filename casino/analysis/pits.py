@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import nan
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.comparison import expected_profit
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
 from casino.core.money import UNLIMITED
-from casino.reading.values import DAY_MS, HOUR_MS
+from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
+from casino.scenario.model import Case
 from casino.store.reading import Run
 from casino.store.tables import Block, first_hour
 
@@ -25,23 +28,28 @@ SUMS = (
     "tax_cents",
     "profit_cents",
 )
+HOURS_A_WEEK = WEEK_MS // HOUR_MS
 
 
 def _sums(
-    run: Run, case: int, columns: list[str], warm_up_ms: int, hours_a_step: int, steps: int
+    run: Run,
+    case: int,
+    columns: list[str],
+    steps: int = 1,
+    step_of: Callable[[NDArray[np.int64]], NDArray[np.int64]] = np.zeros_like,
+    **within: range,
 ) -> Iterator[NDArray[np.float64]]:
-    """Sums by column, pit, step of time and replication."""
+    """Sums by column, pit, step of time and replication. `step_of` takes hours."""
     pits = run.scenario.cases[case].pits
     numbers = {label: at for at, pit in enumerate(pits) for label in pit.labels}
 
     def measure(block: Block) -> Measured:
-        step = np.minimum(block["hour"] // hours_a_step, steps - 1)
-        return block["table"].map(lambda label: numbers.get(label, 0)) * steps + step, [
-            block[c] for c in columns
+        pit = block["table"].map(lambda label: numbers.get(label, 0))
+        return pit * steps + np.minimum(step_of(block["hour"]), steps - 1), [
+            block[column] for column in columns
         ]
 
-    hours = range(first_hour(warm_up_ms), UNLIMITED)
-    blocks = run.scan("hours", " ".join(["replication", "table", *columns]), case, hour=hours)
+    blocks = run.scan("hours", " ".join(["replication table hour", *columns]), case, **within)
     for sums in by_replication(blocks, len(pits) * steps, measure):
         yield sums.reshape(len(columns), len(pits), steps, sums.shape[-1])
 
@@ -52,7 +60,7 @@ def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str,
     columns = [*SUMS, "seat_ms", "open_ms"]
     moments = [{name: Moments() for name in SUMS} for _ in pits]
     ratios = [(Ratio(), Ratio()) for _ in pits]
-    for sums in _sums(run, case, columns, warm_up_ms, UNLIMITED, 1):
+    for sums in _sums(run, case, columns, hour=range(first_hour(warm_up_ms), UNLIMITED)):
         for at, pit in enumerate(pits):
             of = dict(zip(columns, sums[:, at, 0], strict=True))
             for name, each in moments[at].items():
@@ -97,12 +105,56 @@ def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:
     return kept_ms / min(max(length_ms, 1), DAY_MS)
 
 
+def hours_played(run: Run, case: Case) -> int:
+    """From the opening until the floor closed, or the last player of any replication left."""
+    ended = max(int(block.max()) for block in run.column("runs", "ended_ms", case.number))
+    return max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
+
+
+class PitHour(NamedTuple):
+    occupancy: Estimate
+    expected_profit: Estimate
+
+
+def pit_hours(
+    run: Run, case: Case, days: range, most_cells: int
+) -> dict[str, list[PitHour | None]]:
+    """By pit and hour from the opening; None where it was never open. It has as many pits as fit.
+
+    Where a replication lasts over a week, each hour of the week is the mean of its occurrences.
+    """
+    played = hours_played(run, case)
+    hours = min(played, HOURS_A_WEEK)
+    pits, weeks = case.pits[: most_cells // hours], np.bincount(np.arange(played) % hours)
+    cells = {cell: (Ratio(), Moments()) for cell in np.ndindex(len(pits), hours)}
+    columns = ["seat_ms", "open_ms", "theo_cents", "cost_cents", "profit_cents"]
+    for sums in _sums(
+        run, case.number, columns, hours, lambda hour: hour % HOURS_A_WEEK, replication=days
+    ):
+        of = dict(zip(columns, sums, strict=True))
+        profits = expected_profit(case, of) / weeks[:, None]
+        for cell, (taken, profit) in cells.items() if profits.size else ():
+            taken.add(of["seat_ms"][cell], of["open_ms"][cell] * pits[cell[0]].seats)
+            profit.add(profits[cell])
+
+    def figures(taken: Ratio, profit: Moments) -> PitHour | None:
+        if not taken.bottom:
+            return None
+        return PitHour(taken.share(len(days)).without_bound(), profit.pad(len(days)).estimate)
+
+    return {
+        pit.name: [figures(*cells[at, hour]) for hour in range(hours)]
+        for at, pit in enumerate(pits)
+    }
+
+
 def occupancy_by_hour(
     run: Run, case: int, hours: int, hours_a_step: int
 ) -> dict[str, list[Estimate]]:
     pits, steps = run.scenario.cases[case].pits, -(-hours // hours_a_step)
     ratios = [[Ratio() for _ in range(steps)] for _ in pits]
-    for seat_ms, open_ms in _sums(run, case, ["seat_ms", "open_ms"], 0, hours_a_step, steps):
+    columns = ["seat_ms", "open_ms"]
+    for seat_ms, open_ms in _sums(run, case, columns, steps, lambda hour: hour // hours_a_step):
         for at, step in np.ndindex(len(pits), steps):
             ratios[at][step].add(seat_ms[at, step], open_ms[at, step] * pits[at].seats)
     days = run.replications[case]

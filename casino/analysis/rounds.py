@@ -79,7 +79,8 @@ class Day:
         ]
         table = np.hstack([np.zeros((4, 0), np.int64), *visits])
         self._players, self._groups, self._starts, self._rounds = table[:, table[0].argsort()]
-        self.wagers = int(next(run.column("runs", "wagers", case, replication=replication))[0])
+        (totals,) = run.scan("runs", "wagers ended_ms", case, replication=replication)
+        self.wagers, self.ended_ms = int(totals["wagers"][0]), int(totals["ended_ms"][0])
 
     def _wagers(self, columns: str, **within: range) -> Iterator[Block]:
         return self._run.scan(

@@ -52,6 +52,7 @@ class Summary:
     losing: Estimate
     house_broke: Estimate
     reserve: dict[float, Estimate]
+    deepest_loss: int  # at the worst moment of the worst replication
     broke: Estimate
     visits_with_a_bet: int
     endings: dict[str, Counter[str]]  # by group
@@ -104,6 +105,7 @@ def summarise(run: Run, at: int) -> Summary:
         losing=proportion(counts["losing"], days),
         house_broke=proportion(counts["house_broke"], days),
         reserve=reserves,
+        deepest_loss=max(-int(low.min()) for low in run.column("runs", "lowest_cents", at)),
         broke=broke.share(days),
         visits_with_a_bet=int(broke.bottom),
         endings=endings,

@@ -10,7 +10,7 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.periods import REPLICATION, VISIT, Period
 from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.core.money import UNLIMITED
-from casino.report import players_side
+from casino.report import players_side, side_by_side
 from casino.report.facts import Facts
 from casino.report.phrases import Format, amount, ranged, share_of
 from casino.scenario.model import Case
@@ -55,9 +55,8 @@ def gloss(facts: Facts) -> str:
     )
     return (
         "Handle is the total staked. Win is what the house kept. Expected win is each bet as "
-        f"first placed, times its exact edge{jackpots}. {meaning} "
-        "Ranges in brackets are 95% intervals."
-    )
+        f"first placed, times its exact edge{jackpots}. {meaning}"
+    ) + " Ranges in brackets are 95% intervals." * (facts.summaries[0].replications > 1)
 
 
 def key_figures(summary: Summary) -> list[tuple[str, ...]]:
@@ -69,6 +68,12 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
         figures[GIVEN_BACK[column].partition(",")[0]] = ranged(estimate)
     if summary.replications > 1:
         figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
+    if not isnan((reserve := side_by_side.RESERVE.of(summary)).value):
+        figures[side_by_side.RESERVE.name] = ranged(reserve)
+    if summary.queues:
+        visits = counted(summary.visits, "visit")
+        figures["Turned away"] = share_of(summary.queues.turned_away, visits)
+        figures["Mean wait"] = ranged(summary.queues.mean_wait_ms, duration)
     figures["Players broke"] = _share_broke(summary)
     return [(name, *text.rstrip(")").partition(" (")[::2]) for name, text in figures.items()]
 
@@ -219,7 +224,8 @@ def best_case(facts: Facts) -> str:
         wins = [summary.total.win.value for summary in facts.summaries]
         return (
             f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
-            f"{dollars(max(wins))}. One replication a case cannot tell luck from a real difference."
+            f"{dollars(max(wins))}. {side_by_side.turn_aways_seen(facts.summaries)}"
+            "One replication a case cannot tell luck from a real difference."
         )
     lead = (
         f"Case {best.case.number} ({best.case.label}) has the highest expected profit for the house"
@@ -227,18 +233,11 @@ def best_case(facts: Facts) -> str:
     lead += f", {ranged(best.expected_profit)} {best.period.each}"
     differences = [d for d in facts.differences(best.case.number) if d.measure == "expected_profit"]
     rivals = [d for d in differences if not d.is_clear or d.is_heavy_tailed]
-    if not rivals:
-        return f"{lead}, and is clearly ahead of every other case."
-    names = ", ".join(str(rival.case) for rival in rivals[:10]) + ", ..." * (len(rivals) > 10)
-    return f"{lead}, but is not clearly ahead of case{'s' * (len(rivals) > 1)} {names}."
-
-
-def cases_table(summaries: Sequence[Summary]) -> TextTable:
-    rows = [
-        [str(s.case.number), s.case.label, ranged(s.profit), ranged(s.expected_profit)]
-        for s in summaries
-    ]
-    return TextTable(["Case", "Settings", "House profit", "Expected profit"], rows, labels=2)
+    standing = "and in that it is clearly ahead of every other case"
+    if rivals:
+        names = ", ".join(str(rival.case) for rival in rivals[:10]) + ", ..." * (len(rivals) > 10)
+        standing = f"but is not clearly ahead of case{'s' * (len(rivals) > 1)} {names}"
+    return f"{lead}, {standing}. {side_by_side.trade_off(facts.summaries, best)}".strip()
 
 
 def overview(facts: Facts) -> list[str | TextTable]:
@@ -251,6 +250,6 @@ def overview(facts: Facts) -> list[str | TextTable]:
         parts += [players_side.results_table(groups), players_side.bankrolls_table(groups)]
         parts.append(counters_table(summary))
     if len(facts.summaries) > 1:
-        parts += [cases_table(facts.summaries), best_case(facts)]
+        parts += [side_by_side.brief_table(facts.summaries), best_case(facts)]
         parts.append(players_side.best_for_players(facts.summaries))
     return [part for part in parts if part]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from casino.core.streams import numpy_generator, stream_key
 from casino.exact.odds import Odds, Simulation, Z
-from casino.report.charts import INK, Chart, Panel, as_counts, as_dollars, colour, save
+from casino.report.charts import Chart, Panel, as_counts, as_dollars, save
+from casino.report.plots import INK, colour
 
 POINTS = 600
 Floats = NDArray[np.float64]

@@ -1,4 +1,4 @@
-"""Figures as grids of equal panels, which the page can cut apart and stack on a narrow screen."""
+"""Matplotlib figures as grids of equal panels, all in one style."""
 
 from __future__ import annotations
 
@@ -11,22 +11,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter, MaxNLocator
-from numpy.typing import NDArray
-from PIL import Image
 
 from casino.core.errors import ScenarioError
+from casino.report.plots import short
 
-# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 DASHES = ("-", "--", ":", "-.")
-INK = "#333333"
 WIDTH, HEIGHT, TITLE_HEIGHT, DPI = 4.8, 3.5, 0.4, 130  # of a panel, in inches
 OTHER_SCRIPTS = (
     "Noto Sans CJK SC",
@@ -59,7 +54,6 @@ class Panel(NamedTuple):
     draw: Callable[[Axes], None]
     series: Sequence[str] = ()  # names for the legend, in the order of the artists' labels
     left: float = 1.0  # inches for the labels of the y axis
-    is_cut: bool = False  # it leaves out some groups, games or tables
 
 
 class Chart(NamedTuple):
@@ -86,49 +80,13 @@ def text(name: str, most: int = 44) -> str:
     return (name if len(name) <= most else name[: most - 1] + "\u2026").replace("$", r"\$")
 
 
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
-
-
-def line_style(index: int) -> dict[str, Any]:
-    return {
-        "color": colour(index),
-        "linestyle": DASHES[index // 2 % len(DASHES)],
-        "label": str(index),
-    }
-
-
-def _short(values: NDArray[np.float64], value: float, sign: str) -> str:
-    """With as many decimals as tell the ticks apart."""
-    size, suffix = next(
-        (
-            (size, s)
-            for size, s in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
-            if max(map(abs, values)) >= 10 * size
-        ),
-        (1, ""),
-    )
-    digits = next(
-        (
-            d
-            for d in range(7)
-            if np.allclose(np.round(np.divide(values, size), d) * size, values, rtol=1e-9)
-        ),
-        2,
-    )
-    digits = max(digits, 2) if sign and digits and not suffix else digits
-    if abs(value) < 1e-9:
-        return f"{sign}0"
-    return "\u2212" * bool(value < 0) + f"{sign}{abs(value) / size:,.{digits}f}{suffix}"
-
-
 def as_dollars(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda v, _: _short(axis.get_majorticklocs(), v, r"\$")))
+    axis.set_major_formatter(FuncFormatter(lambda v, _: short(axis.get_majorticklocs(), v, r"\$")))
 
 
 def as_counts(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda v, _: _short(axis.get_majorticklocs(), v, "")))
+    axis.set_major_formatter(FuncFormatter(lambda v, _: short(axis.get_majorticklocs(), v, "")))
 
 
 def as_percent(axis: Axis) -> None:
@@ -189,24 +147,9 @@ def _fill(axes: Axes, panel: Panel, legend_columns: int, top: float, middle: flo
             entry.set_text(text(name, 18))  # set afterwards, or a name like _a would be hidden
 
 
-def render(chart: Chart) -> tuple[bytes, list[bytes]]:
-    """The whole figure as PNG, and each of its panels."""
-    with _styled():
-        canvas = FigureCanvasAgg(draw(chart))
-        canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    panels = []
-    for at in range(len(chart.panels)):
-        row, column = divmod(at, chart.columns)
-        left, top = column * WIDTH, TITLE_HEIGHT + row * HEIGHT
-        x0, y0, x1, y1 = (round(edge * DPI) for edge in (left, top, left + WIDTH, top + HEIGHT))
-        panels.append(_png(image.crop((x0, y0, x1, y1)).quantize(128, Image.Quantize.FASTOCTREE)))
-    return _png(image), panels
-
-
-def _png(image: Image.Image) -> bytes:
-    with io.BytesIO() as data:
-        image.save(data, "png", compress_level=3)
+def as_png(chart: Chart) -> bytes:
+    with io.BytesIO() as data, _styled():
+        FigureCanvasAgg(draw(chart)).print_png(data, pil_kwargs={"compress_level": 2})
         return data.getvalue()
 
 

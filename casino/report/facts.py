@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from casino.analysis import courses
 from casino.analysis.comparison import Difference, compare
 from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
@@ -18,7 +19,7 @@ UNEQUAL_DURATIONS = "The cases differ in duration, so their amounts cover differ
 class Facts:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        self._curves: dict[Day, Curves] = {}
+        self._cases: dict[int, CaseFacts] = {}
         self._groups: dict[int, dict[str, GroupFigures]] = {}
         self._differences: dict[int, list[Difference]] = {}
 
@@ -28,7 +29,7 @@ class Facts:
 
     @property
     def shown(self) -> list[Summary]:
-        """The cases that get panels and tables of their own."""
+        """The cases that the terminal and a notebook show one by one."""
         return self.summaries[:MOST_CASES_SHOWN]
 
     @property
@@ -44,42 +45,80 @@ class Facts:
         return len({summary.case.duration_ms for summary in self.summaries}) == 1
 
     @cached_property
-    def cautions(self) -> list[str]:
-        """Each once, with the cases that it applies to."""
+    def _cases_by_caution(self) -> dict[str, list[int]]:
         cases: dict[str, list[int]] = {}
         for summary in self.summaries:
             for caution in summary.cautions:
                 cases.setdefault(caution, []).append(summary.case.number)
+        return cases
+
+    @cached_property
+    def common_cautions(self) -> list[str]:
+        """Those that apply to every case."""
+        common = (
+            text for text, of in self._cases_by_caution.items() if len(of) == len(self.summaries)
+        )
+        return [UNEQUAL_DURATIONS] * (not self.has_one_duration) + list(common)
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Each once, with those of the cases shown that it applies to."""
         named = {summary.case.number for summary in (*self.shown, self.best)}
-        cautions = [] if self.has_one_duration else [UNEQUAL_DURATIONS]
-        for caution, of in cases.items():
-            if len(of) == len(self.summaries):
-                cautions.append(caution)
-            elif numbers := [str(number) for number in of if number in named]:
+        cautions = list(self.common_cautions)
+        for caution, of in self._cases_by_caution.items():
+            numbers = [str(number) for number in of if number in named]
+            if numbers and caution not in self.common_cautions:
                 cautions.append(f"Case {', '.join(numbers)}: {caution}")
         return cautions
 
-    @cached_property
-    def days(self) -> list[Day]:
-        """The first logged replication of each case shown, where it had any wagers."""
-        firsts = (
-            (case, self.run.first_logged(case))
-            for case in list(self.run.replications)[:MOST_CASES_SHOWN]
-        )
-        days = (Day(self.run, case, first) for case, first in firsts if first is not None)
-        return [day for day in days if day.wagers]
-
-    def curves(self, day: Day) -> Curves:
-        if day not in self._curves:
-            self._curves[day] = day.curves()
-        return self._curves[day]
+    def of(self, case: int) -> CaseFacts:
+        if case not in self._cases:
+            summary = next(each for each in self.summaries if each.case.number == case)
+            self._cases[case] = CaseFacts(self, summary)
+        return self._cases[case]
 
     def groups(self, case: int) -> dict[str, GroupFigures]:
         if case not in self._groups:
-            self._groups[case] = group_figures(self.run, case, with_stored=False)
+            self._groups[case] = group_figures(self.run, case)
         return self._groups[case]
 
     def differences(self, base: int) -> list[Difference]:
         if base not in self._differences:
             self._differences[base] = compare(self.run, base)
         return self._differences[base]
+
+
+class CaseFacts:
+    def __init__(self, of_run: Facts, summary: Summary) -> None:
+        self.of_run, self.run, self.summary, self.case = of_run, of_run.run, summary, summary.case
+
+    @property
+    def own_cautions(self) -> list[str]:
+        return [each for each in self.summary.cautions if each not in self.of_run.common_cautions]
+
+    @property
+    def is_by_round(self) -> bool:
+        """With arrivals, everyone's round 10 is at a different time, so the clock says more."""
+        return not self.case.has_arrivals
+
+    @property
+    def logged_days(self) -> range:
+        return self.run.logged(self.case.number)[: courses.MOST_LOGGED]
+
+    @cached_property
+    def day(self) -> Day | None:
+        """The first logged replication, if it had any wagers."""
+        day = Day(self.run, self.case.number, self.logged_days[0]) if self.logged_days else None
+        return day if day and day.wagers else None
+
+    @cached_property
+    def curves(self) -> Curves:
+        assert self.day
+        return self.day.curves()
+
+    @cached_property
+    def logged_courses(self) -> courses.Courses | None:
+        """Where more than one replication was logged."""
+        if len(self.logged_days) < 2:
+            return None
+        return courses.of_wagers(self.run, self.case, self.logged_days, self.is_by_round)

@@ -2,73 +2,140 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from casino.report import answers, players_side
+from casino.analysis.film import film_of
+from casino.core.long_work import long_work
+from casino.report import answers, charts, players_side, plots, side_by_side, svg
 from casino.report.chapters import CHAPTERS
-from casino.report.charts import Chart, render
-from casino.report.facts import MOST_CASES_SHOWN, Facts
-from casino.report.panels import MOST_SERIES
+from casino.report.facts import MOST_CASES_SHOWN, CaseFacts, Facts
+from casino.report.floor_plan import FloorPlan
+from casino.report.plots import Picture
+from casino.report.png import charts_of
 from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
 from casino.store.manifest import write_atomically
-from casino.wording.amounts import counted
+from casino.wording.amounts import counted, duration, exact_dollars
+
+# The page stays under 5 MB. The cases' chapters may take this much, and their films the rest.
+MOST_BYTES, FOR_CHAPTERS, FOR_ONE_FILM = 4_800_000, 3_600_000, 1_500_000
+POINTS_A_LINE, POINTS_IN_A_LARGE_SWEEP = 700, 100
 
 
 def write_report(facts: Facts) -> Path:
     run, summaries = facts.run, facts.summaries
-    (run.path / FIGURES).mkdir(exist_ok=True)
+    is_sweep, is_batch = len(summaries) > 1, summaries[0].replications > 1
+    ranked = sorted(summaries, key=lambda s: -s.expected_profit.value) if is_batch else summaries
+    templates = _templates(len(summaries))
+    cases = [facts.of(summary.case.number) for summary in ranked]
+    rows = ranked if len(summaries) > MOST_CASES_SHOWN else summaries
+    table = side_by_side.table(rows, side_by_side.measures(summaries))
+    picture = side_by_side.picture(summaries, facts.best if is_batch else None)
+    first_screen = templates.get_template("first_screen.html").render(
+        lead=_lead(facts),
+        table=table if is_sweep else None,
+        picture=picture,
+        best=ranked[0].case.number if is_batch else None,
+        is_ranked=is_batch and rows is ranked,
+        period=facts.period,
+        key_figures=answers.key_figures(ranked[0]),
+    )
+    room = MOST_BYTES - _size(first_screen)
+    details, pictures = _details(templates, cases, room - (MOST_BYTES - FOR_CHAPTERS))
+    floors = _floors(templates, cases[: len(details)], room - sum(map(_size, details.values())))
+    page = templates.get_template("page.html").render(
+        scenario=run.scenario,
+        manifest=run.manifest,
+        size=f"{counted(len(summaries), 'case')}, {counted(ranked[0].replications, 'replication')}",
+        first_screen=Markup(first_screen),
+        cautions=facts.common_cautions,
+        gloss=answers.gloss(facts),
+        is_sweep=is_sweep,
+        cases=[
+            (own, answers.key_figures(own.summary), floors.get(number), details[number])
+            for number in sorted(details)
+            if (own := facts.of(number))
+        ],
+        picked=ranked[0].case.number,
+        left_out=len(summaries) - len(details),
+        is_batch=is_batch,
+        in_figures=MOST_CASES_SHOWN if len(summaries) > MOST_CASES_SHOWN else 0,
+        warnings=warnings_for(run.scenario),
+    )
+    _write_figures(run.path / FIGURES, [(None, picture)] * is_sweep + pictures)
+    write_atomically(run.path / REPORT, page.encode())
+    return run.path / REPORT
 
-    def pictures(chart: Chart) -> list[dict[str, str]]:
-        whole, parts = render(chart)
-        write_atomically(run.path / FIGURES / f"{chart.name}.png", whole)
-        return [
-            {"data": b64encode(png).decode(), "alt": f"{p.title}: {p.y_label} against {p.x_label}"}
-            for p, png in zip(chart.panels, parts, strict=True)
-        ]
 
-    chapters = [
-        (chapter, [pictures(chart) for chart in chapter.charts if chart.panels])
-        for chapter in (make(facts) for make in CHAPTERS)
-        if chapter
-    ]
-    best = facts.best if summaries[0].replications > 1 else summaries[0]
-    cautions = list(facts.cautions)
-    if len(summaries) > MOST_CASES_SHOWN:
-        cautions.append(
-            f"Of {len(summaries)} cases, only the first {MOST_CASES_SHOWN} are shown in detail."
-        )
-    charts = (chart for chapter, _ in chapters for chart in chapter.charts)
-    if any(panel.is_cut for chart in charts for panel in chart.panels):
-        cautions.append(f"A figure shows only the first {MOST_SERIES} groups, games or tables.")
-    lead = answers.headline(best)[:2]  # the key figures give the rest
-    if len(summaries) > 1:
-        lead = [
-            answers.best_case(facts),
-            players_side.best_for_players(summaries),
-            f"The figures here are those of case {best.case.number}.",
-            *lead,
-        ]
+def _templates(cases: int) -> Environment:
     templates = Environment(
-        loader=PackageLoader("casino.report", "."),
+        loader=PackageLoader("casino.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    page = templates.get_template("page.html").render(
-        scenario=run.scenario,
-        manifest=run.manifest,
-        size=f"{counted(len(summaries), 'case')}, {counted(best.replications, 'replication')}",
-        lead=lead,
-        key_figures=answers.key_figures(best),
-        gloss=answers.gloss(facts),
-        cautions=cautions,
-        warnings=warnings_for(run.scenario),
-        chapters=chapters,
-    )
-    write_atomically(run.path / REPORT, page.encode())
-    return run.path / REPORT
+    points = POINTS_A_LINE if cases <= MOST_CASES_SHOWN else POINTS_IN_A_LARGE_SWEEP
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {"exact_dollars": exact_dollars, "duration": duration}
+    templates.globals["colours"] = plots.COLOURS
+    templates.globals["drawing"] = partial(svg.drawing, most_points=points)
+    return templates
+
+
+def _size(html: str) -> int:
+    return len(html.encode())
+
+
+def _lead(facts: Facts) -> list[str]:
+    if len(facts.summaries) > 1:
+        return [answers.best_case(facts), players_side.best_for_players(facts.summaries)]
+    return [" ".join(answers.headline(facts.summaries[0])[:2])]  # the key figures give the rest
+
+
+def _details(
+    templates: Environment, cases: Sequence[CaseFacts], room: int
+) -> tuple[dict[int, Markup], list[tuple[CaseFacts | None, Picture]]]:
+    """The chapters of as many cases as fit, and the pictures of those that the PNG files show."""
+    details: dict[int, Markup] = {}
+    pictures: dict[int, list[Picture]] = {}
+    with long_work("cases of the report", len(cases)) as advance:
+        for done, facts in enumerate(cases, 1):
+            chapters = [chapter for make in CHAPTERS if (chapter := make(facts))]
+            html = templates.get_template("chapters.html").render(chapters=chapters)
+            if (room := room - _size(html)) < 0 and details:
+                break
+            details[facts.case.number] = Markup(html)
+            if done <= MOST_CASES_SHOWN:
+                pictures[facts.case.number] = [p for each in chapters for p in each.pictures]
+            advance(1)
+    return details, [(cases[0].of_run.of(n), p) for n in sorted(pictures) for p in pictures[n]]
+
+
+def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> dict[int, Markup]:
+    """The floor of each logged case, while there is room."""
+    floors: dict[int, Markup] = {}
+    logged = [(facts, facts.day) for facts in cases if facts.day]
+    with long_work("floors of the report", len(logged)) as advance:
+        for done, (facts, day) in enumerate(logged):
+            film = film_of(facts.run, facts.case, day.replication)
+            fair_share = min(FOR_ONE_FILM, room / (len(logged) - done) / 3)  # the plan takes more
+            plan = FloorPlan(facts.case, day.replication, film).within(fair_share)
+            html = templates.get_template("floor.html").render(plan=plan)
+            if (room := room - _size(html)) < 0:
+                break
+            floors[facts.case.number] = Markup(html)
+            advance(1)
+    return floors
+
+
+def _write_figures(folder: Path, pictures: Sequence[tuple[CaseFacts | None, Picture]]) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, chart in charts_of(pictures).items():
+        write_atomically(folder / f"{name}.png", charts.as_png(chart))

@@ -1,33 +1,28 @@
-"""The panels of a run's figures. Amounts arrive in cents and are drawn in dollars."""
+"""The plots of one case. Amounts arrive in cents and are drawn in dollars."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-from matplotlib.axes import Axes
+from numpy.typing import ArrayLike, NDArray
 
+from casino.analysis.courses import MOST_GROUPS
 from casino.analysis.estimates import Estimate
 from casino.analysis.rounds import Curve, Curves, Day
-from casino.analysis.summary import Summary
+from casino.analysis.summary import GameSummary, Summary
 from casino.floor.stopping import REASONS
 from casino.reading.values import HOUR_MS
-from casino.report.charts import (
-    INK,
-    Panel,
-    as_counts,
-    as_dollars,
-    as_percent,
-    colour,
-    line_style,
-    text,
-)
-from casino.scenario.model import Case, Group
-from casino.wording.amounts import clock
+from casino.report import plots
+from casino.report.plots import COLOURS, Mark, Plot, Scale, Values, colour
+from casino.scenario.model import Case
 
-MOST_SERIES = 8
+Item = TypeVar("Item")
+MOST_DRAWN = MOST_GROUPS  # of groups, games or pits
+MOST_DOTS = 48
+HOUSE = 2  # its colour
 ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
     "game full": colour(REASONS.index("no_seat")),
     "game closed": "#999999",
@@ -35,176 +30,187 @@ ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
 }
 
 
-def _groups(day: Day) -> list[Group]:
-    return list(day.case.groups[:MOST_SERIES])
+def in_parts(items: Mapping[str, Item], plot: Callable[[dict[str, Item]], Plot]) -> list[Plot]:
+    """As many plots as give each item a colour of its own. `left_out` tells of any past those."""
+    drawn, size = list(items.items())[:MOST_DRAWN], len(COLOURS)
+    made = []
+    for first in range(0, len(drawn), size):
+        one = plot(dict(drawn[first : first + size]))
+        if len(items) > size:
+            part = f"{first + 1} to {min(first + size, len(drawn))} of {len(items):,}"
+            one = one._replace(title=f"{one.title}, {part}", part=f"{one.part} {part}".strip())
+        made.append(one)
+    return made
 
 
-def _by_group(title: str, y_label: str, draw: Callable[[Axes], None], day: Day) -> Panel:
-    names = [group.name for group in _groups(day)]
-    return Panel(title, "Round", y_label, draw, names, is_cut=len(day.case.groups) > MOST_SERIES)
+def left_out(count: int, noun: str) -> str:
+    return f" The figures show the first {MOST_DRAWN} of {count:,} {noun}." * (count > MOST_DRAWN)
 
 
-def _errors(estimates: Sequence[Estimate], unit: float) -> Any:
-    values, lows, highs = np.array(estimates, float).T / unit
-    return np.nan_to_num(np.abs([values - lows, highs - values]))
+def _of_dollars(title: str, x: Scale, y_label: str, marks: Sequence[Mark], part: str = "") -> Plot:
+    y = plots.amounts(y_label, [0, *(mark.y for mark in marks)])
+    return Plot(title, x, y, [plots.rules(x.low, 0, x.high, 0), *marks], part)
 
 
-def _bars(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [text(name, 17) for name in names])
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.grid(False)
-    axes.grid(axis="x")
+def rounds_scale(last: int) -> Scale:
+    return plots.counts("Round", [last])
 
 
-def win_by_game(title: str, summary: Summary) -> Panel:
-    games = dict(list(summary.games.items())[:MOST_SERIES])
+def win_by_game(summary: Summary) -> list[Plot]:
+    def plot(games: dict[str, GameSummary]) -> Plot:
+        at = np.arange(len(games))
+        win, low, high = np.array([game.win for game in games.values()]).T / 100
+        theo, luck = np.array([(game.theo, game.luck_sd) for game in games.values()]).T / 100
+        marks = [
+            plots.bars(0, at - 0.35, win, at - 0.01, colour(0), "actual"),
+            plots.bars(0, at + 0.01, theo, at + 0.35, colour(1), "expected"),
+            plots.rules(low, at - 0.18, high, at - 0.18),
+            plots.rules(theo - luck, at + 0.18, theo + luck, at + 0.18),
+            plots.rules(0, -0.6, 0, len(games) - 0.4),
+        ]
+        x = plots.amounts(f"House win {summary.period.each} ($)", [mark.x for mark in marks])
+        return Plot("Win by game", x, plots.names("Game", list(games)), marks)
 
-    def draw(axes: Axes) -> None:
-        at, wins = np.arange(len(games)), [game.win for game in games.values()]
-        luck = np.nan_to_num([game.luck_sd / 100 for game in games.values()])
-        win, theo = [win.value / 100 for win in wins], [game.theo / 100 for game in games.values()]
-        single = summary.replications == 1
-        axes.barh(
-            at - 0.18,
-            win,
-            0.34,
-            xerr=None if single else _errors(wins, 100),
-            color=colour(0),
-            label="0",
-        )
-        axes.barh(at + 0.18, theo, 0.34, xerr=luck if single else None, color=colour(1), label="1")
-        axes.axvline(0, color=INK, linewidth=0.8)
-        _bars(axes, list(games))
-        axes.locator_params("x", nbins=4)
-        as_dollars(axes.xaxis)
-
-    x_label, is_cut = f"House win {summary.period.each} ($)", len(summary.games) > MOST_SERIES
-    return Panel(title, x_label, "Game", draw, ["actual", "theoretical"], left=1.7, is_cut=is_cut)
+    return in_parts(summary.games, plot)
 
 
-def customers(title: str, day: Day, curves: Curves) -> Panel:
-    def draw(axes: Axes) -> None:
-        for at, group in enumerate(_groups(day)):
-            rounds, cents = curves.totals[group.name]
-            axes.plot(rounds, cents / 100, **line_style(at))
-        axes.set_ylim(bottom=0)
-        as_counts(axes.xaxis)
-        as_dollars(axes.yaxis)
+def group_money(totals: Mapping[str, Curve], x: Scale) -> list[Plot]:
+    def plot(own: dict[str, Curve]) -> Plot:
+        marks = [
+            plots.line(curve.x, curve.y / 100, at, name)
+            for at, (name, curve) in enumerate(own.items())
+        ]
+        y = plots.amounts("Total money of the group ($)", [0, *(mark.y for mark in marks)])
+        return Plot("Each group's money", x, y, marks)
 
-    return _by_group(title, "Total money of the group ($)", draw, day)
-
-
-def house(title: str, curve: Curve, by_time: bool = False) -> Panel:
-    def draw(axes: Axes) -> None:
-        axes.axhline(0, color=INK, linewidth=0.8)
-        axes.plot(curve.x / (HOUR_MS if by_time else 1), curve.y / 100, color=colour(2))
-        as_dollars(axes.yaxis)
-        if not by_time:
-            as_counts(axes.xaxis)
-
-    return Panel(
-        title, "Hours since opening" if by_time else "Round", "Cumulative house win ($)", draw
-    )
+    return in_parts(totals, plot)
 
 
-def win_rate(title: str, day: Day, curves: Curves) -> Panel:
-    def draw(axes: Axes) -> None:
-        axes.axhline(0, color=INK, linewidth=0.8)
-        for at, group in enumerate(_groups(day)):
-            axes.stairs(
-                curves.win_rates[group.name] / 100,
-                curves.edges,
-                baseline=None,
-                linewidth=1.4,
-                **line_style(at),
-            )
-        as_counts(axes.xaxis)
-        as_dollars(axes.yaxis)
-
-    return _by_group(title, "House win a round ($)", draw, day)
+def _median_and_band(steps: ArrayLike, cents: Values, index: int, name: str) -> list[Mark]:
+    low, median, high = np.percentile(cents, [5, 50, 95], axis=0) / 100
+    return [plots.band(steps, low, high, index)] * (len(cents) > 1) + [
+        plots.line(steps, median, index, name)
+    ]
 
 
-def still_in(title: str, day: Day) -> Panel:
+def group_courses(
+    title: str, y_label: str, steps: ArrayLike, cents: Mapping[str, Values], x: Scale
+) -> list[Plot]:
+    """`cents` has a row for each replication."""
+
+    def plot(own: dict[str, Values]) -> Plot:
+        marks = [
+            mark
+            for at, (name, rows) in enumerate(own.items())
+            for mark in _median_and_band(steps, rows, at, name)
+        ]
+        return _of_dollars(title, x, y_label, marks)
+
+    return in_parts(cents, plot)
+
+
+def house_curve(curve: Curve, x: Scale) -> Plot:
+    marks = [plots.line(curve.x, curve.y / 100, HOUSE)._replace(dash=0)]
+    return _of_dollars("The house's win so far", x, "Cumulative house win ($)", marks)
+
+
+def house_courses(steps: ArrayLike, cents: Values, x: Scale, one: Curve | None = None) -> Plot:
+    """`cents` has a row for each replication. `one` of them may be drawn in full."""
+    lowest, low, median, high, highest = np.percentile(cents, [5, 25, 50, 75, 95], axis=0) / 100
+    marks = [
+        plots.band(steps, lowest, highest, HOUSE, "middle 90%"),
+        plots.band(steps, low, high, 0, "middle 50%"),
+        plots.line(steps, median, 0, "median"),
+    ]
+    if one:
+        logged = plots.line(one.x, one.y / 100, 5, "the logged one")
+        marks.append(logged._replace(kind="rule", dash=0))
+    title = f"The house's win so far, over {len(cents):,} replications"
+    return _of_dollars(title, x, "Cumulative house win ($)", marks)
+
+
+def win_rate(day: Day, curves: Curves) -> list[Plot]:
+    def plot(own: dict[str, Values]) -> Plot:
+        marks = [
+            plots.stairs(curves.edges, rates / 100, at, name)
+            for at, (name, rates) in enumerate(own.items())
+        ]
+        x = rounds_scale(day.last_round())
+        return _of_dollars("Win rate", x, "House win a round ($)", marks, "Win rate")
+
+    return in_parts(curves.win_rates, plot)
+
+
+def still_in(day: Day) -> list[Plot]:
     rounds = np.unique(np.linspace(1, day.last_round(), 1000).astype(np.int64))
 
-    def draw(axes: Axes) -> None:
-        for at, group in enumerate(_groups(day)):
-            counts = day.still_in(group, rounds)
-            axes.stairs(
-                counts, np.append(0, rounds), baseline=None, linewidth=1.4, **line_style(at)
-            )
-        axes.set_ylim(bottom=0)
-        as_counts(axes.xaxis)
-        as_counts(axes.yaxis)
+    def plot(own: dict[str, NDArray[np.int64]]) -> Plot:
+        marks = [
+            plots.stairs(np.append(0, rounds), players, at, name)
+            for at, (name, players) in enumerate(own.items())
+        ]
+        y = plots.counts("Players still in", own.values())
+        return Plot("Players still in", rounds_scale(day.last_round()), y, marks, "Players")
 
-    return _by_group(title, "Players still in", draw, day)
+    return in_parts({group.name: day.still_in(group, rounds) for group in day.case.groups}, plot)
 
 
-def daily_wins(title: str, summary: Summary, shares: Any, edges: Any) -> Panel:
-    def draw(axes: Axes) -> None:
-        middles, width = (edges[1:] + edges[:-1]) / 200, (edges[1] - edges[0]) / 100
-        axes.bar(middles, shares, width * 0.92, color=colour(0), label="0")
-        axes.axvline(summary.win_quantiles[0.5].value / 100, color=colour(1), label="1")
-        axes.axvline(0, color=INK, linewidth=0.8)
-        axes.set_xlim(edges[0] / 100 - width, edges[-1] / 100 + width)
-        as_dollars(axes.xaxis)
-        as_percent(axes.yaxis)
+def daily_wins(summary: Summary, shares: Values, edges: Values) -> Plot:
+    period, median = summary.period, summary.win_quantiles[0.5].value / 100
+    edges, y = edges / 100, plots.shares(f"Share of {period.plural}", [shares])
+    gap = (edges[1] - edges[0]) * 0.04
+    marks = [
+        plots.bars(edges[:-1] + gap, 0, edges[1:] - gap, shares, colour(0), period.plural),
+        plots.line([median, median], [0, y.high], 1, "median"),
+    ]
+    marks += [plots.rules(0, 0, 0, y.high)] * bool(edges[0] <= 0 <= edges[-1])
+    x = plots.amounts(f"House win {period.each} ($)", [edges])
+    return Plot(f"The house's win {period.each}", x, y, marks)
 
-    x_label, y_label = f"House win {summary.period.each} ($)", f"Share of {summary.period.plural}"
-    return Panel(title, x_label, y_label, draw, [summary.period.plural, "median"])
 
-
-def endings(title: str, by_group: Mapping[str, Counter[str]]) -> Panel:
-    visited = [entry for entry in by_group.items() if entry[1]]
-    groups = dict(visited[:MOST_SERIES])
-    reasons = [each for each in ENDING_COLOURS if any(ends[each] for ends in groups.values())]
-
-    def draw(axes: Axes) -> None:
-        done = np.zeros(len(groups))
-        for at, reason in enumerate(reasons):
-            shares = [ends[reason] / ends.total() for ends in groups.values()]
-            style: dict[str, Any] = {"color": ENDING_COLOURS[reason], "edgecolor": "white"}
-            axes.barh(range(len(groups)), shares, 0.6, done, label=str(at), **style)
+def endings(by_group: Mapping[str, Counter[str]]) -> list[Plot]:
+    def plot(groups: dict[str, Counter[str]]) -> Plot:
+        at, done, marks = np.arange(len(groups)), np.zeros(len(groups)), []
+        for reason, fill in ENDING_COLOURS.items():
+            shares = np.array([ends[reason] / ends.total() for ends in groups.values()])
+            if shares.any():
+                name = reason.replace("_", " ")
+                marks.append(plots.bars(done, at - 0.3, done + shares, at + 0.3, fill, name))
             done = done + shares
-        _bars(axes, list(groups))
-        axes.set_xlim(0, 1)
-        as_percent(axes.xaxis)
+        x, y = plots.shares("Share of visits", [1]), plots.names("Group", list(groups))
+        return Plot("How visits ended", x, y, marks)
 
-    names, is_cut = [reason.replace("_", " ") for reason in reasons], len(visited) > MOST_SERIES
-    return Panel(title, "Share of visits", "Group", draw, names, left=1.7, is_cut=is_cut)
+    return in_parts({name: ends for name, ends in by_group.items() if ends}, plot)
 
 
-def by_hour(
-    title: str,
-    y_label: str,
-    case: Case,
-    hours_a_step: int,
-    series: Mapping[str, Sequence[Estimate]],
-    unit: float = 1,
-) -> Panel:
-    """Shares, or with a `unit`, amounts in that unit."""
-    shown = dict(list(series.items())[:MOST_SERIES])
-    steps = len(next(iter(shown.values())))
-    by_clock = steps * hours_a_step <= 24
+def _by_hour(estimates: Sequence[Estimate], step_ms: int, at: int, name: str) -> list[Mark]:
+    middles = (np.arange(len(estimates)) + 0.5) * step_ms
+    values, lows, highs = np.array(estimates, float).T
+    # Where there is no interval, the band narrows to the line.
+    lows, highs = (np.where(np.isnan(end), values, end) for end in (lows.clip(0), highs))
+    marks = [plots.band(middles, lows, highs, at), plots.line(middles, values, at, name)]
+    return marks + [Mark("dots", middles, values, colour(at))] * (len(values) <= MOST_DOTS)
 
-    def draw(axes: Axes) -> None:
-        middles = (np.arange(steps) + 0.5) * hours_a_step
-        for at, estimates in enumerate(shown.values()):
-            values, lows, highs = np.array(estimates, float).T / unit
-            axes.plot(middles, values, marker="o", markersize=3, **line_style(at))
-            # Where there is no interval, the band narrows to the line.
-            lows, highs = (np.where(np.isnan(end), values, end) for end in (lows.clip(0), highs))
-            axes.fill_between(middles, lows, highs, color=colour(at), alpha=0.2, linewidth=0)
-        axes.set(xlim=(0, steps * hours_a_step), ylim=(0, None))
-        as_counts(axes.xaxis)
-        if by_clock:
-            axes.xaxis.set_major_formatter(
-                lambda hour, _: clock(case.opening.clock_ms + round(hour * HOUR_MS))
-            )
-        if unit == 1:
-            axes.set_ylim(0, 1.03)
-            as_percent(axes.yaxis)
 
-    x_label = "Time of day" if by_clock else "Hours since opening"
-    names = list(shown) if any(shown) else []
-    return Panel(title, x_label, y_label, draw, names, is_cut=len(series) > MOST_SERIES)
+def occupancy(case: Case, hours_a_step: int, pits: Mapping[str, Sequence[Estimate]]) -> list[Plot]:
+    step_ms = hours_a_step * HOUR_MS
+
+    def plot(own: dict[str, Sequence[Estimate]]) -> Plot:
+        marks = [
+            mark
+            for at, (name, estimates) in enumerate(own.items())
+            for mark in _by_hour(estimates, step_ms, at, name)
+        ]
+        x = plots.clock_scale(case.opening, step_ms * max(map(len, own.values())))
+        y = plots.shares("Share of seats taken", [mark.y for mark in marks])
+        return Plot("Occupancy", x, y, marks)
+
+    return in_parts(pits, plot)
+
+
+def waits(case: Case, hours_a_step: int, waits_ms: Sequence[Estimate]) -> Plot:
+    minutes = [Estimate(*np.divide(wait, 60_000)) for wait in waits_ms]
+    marks = _by_hour(minutes, hours_a_step * HOUR_MS, 0, "")
+    x = plots.clock_scale(case.opening, hours_a_step * HOUR_MS * len(minutes))
+    y = plots.amounts("Mean wait for a seat (min)", [0, *(mark.y for mark in marks)], "")
+    return Plot("Waits", x, y, marks)

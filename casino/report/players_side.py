@@ -18,6 +18,14 @@ GLOSS = (
     "A result is what a player leaves with, less what they brought. Every visit counts, also one "
     "without a bet. SD is the standard deviation of one visit's result."
 )
+WORTH = {
+    "Handle a visit": "mean_handle_cents",
+    "Expected win a visit": "mean_theo_cents",
+    "Comps a visit": "mean_comps_cents",
+    "Rebate a visit": "mean_rebate_cents",
+    "Turned away": "turned_away",
+    "Priced out": "priced_out",
+}
 
 
 def _visited(groups: Groups) -> Groups:
@@ -44,6 +52,23 @@ def results_table(groups: Groups) -> TextTable | None:
     ]
     headers = ["Players' side", "Mean result", "SD", "Ahead", "Broke", "Median rounds"]
     return TextTable(headers, rows) if rows else None
+
+
+def worth_table(groups: Groups, summary: Summary) -> TextTable | None:
+    """The same groups from the house's side. A run in format 1 has only some of the figures."""
+    visited = _visited(groups)
+    columns = {
+        name: key
+        for name, key in WORTH.items()
+        if any(key in own and own[key].value for own in visited.values())
+    }
+    rows = [
+        [name, ranged(own["visits"], amount)]
+        + [ranged(own[k]) if k.endswith("_cents") else _chance(own[k]) for k in columns.values()]
+        for name, own in visited.items()
+    ]
+    visits = "Visits" if summary.replications == 1 else f"Visits {summary.period.each}"
+    return TextTable(["House's side", visits, *columns], rows) if rows else None
 
 
 def bankrolls_table(groups: Groups) -> TextTable | None:

@@ -15,6 +15,7 @@ from casino.core.streams import StreamKey, stream_key
 from casino.floor.state import Manner, Shift, Traits
 from casino.floor.strategies import FLAT
 from casino.games.playable import Bet, Playable
+from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
 from casino.scenario.schedules import Opening, Schedule
 
@@ -295,7 +296,7 @@ class Case:
         return {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
 
     def setting_text(self, path: str) -> str:
-        return _flow(self.settings[path])
+        return flow(self.settings[path])
 
     @property
     def title(self) -> str:
@@ -303,17 +304,18 @@ class Case:
 
     @property
     def label(self) -> str:
+        """What the sweep varied, in words."""
+        machines = {pit.name for pit in self.pits if pit.game.style.machine}
+        return case_label(self.settings, self.definition, machines)
+
+    @property
+    def settings_text(self) -> str:
+        """The same for frames and exports, where programs may depend on its form."""
         paths = [path.split(".") for path in self.settings]
         ends = [path[-1] for path in paths]
         names = [p[-1] if ends.count(p[-1]) == 1 else ".".join(p[-2:]) for p in paths]
         pairs = zip(names, self.settings.values(), strict=True)
-        return ", ".join(f"{name} = {_flow(value)}" for name, value in pairs)
-
-
-def _flow(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
-    return value if isinstance(value, str) else "[" + ", ".join(map(_flow, value)) + "]"
+        return ", ".join(f"{name} = {flow(value)}" for name, value in pairs)
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,15 @@ class Run(ABC):
                 f"casino replay DIR --case {case} --replication {replication} --out NEW"
             )
 
+    def held(self, case: int) -> range:
+        """The case's replications."""
+        first = next(shard.first for shard in self.shards if shard.case == case)
+        return range(first, first + self.replications[case])
+
+    def logged(self, case: int) -> range:
+        """They are the first of those held."""
+        return self.held(case)[: sum(s.size for s in self.shards if s.case == case and s.logged)]
+
     def first_logged(self, case: int) -> int | None:
         return next((s.first for s in self.shards if s.case == case and s.logged), None)
 

@@ -1,0 +1,248 @@
+"""A film of one logged replication: the floor at the end of evenly spaced instants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.reading.values import DAY_MS
+from casino.scenario.model import Case, Pit
+from casino.store.reading import Run
+from casino.store.tables import Block, select
+
+# Each divides the next, so that frames can be dropped and the rest still fall on round times.
+STEPS_S = (1, 5, 10, 30, 60, 300, 600, 1800, 3600, 7200, 21_600, 43_200)
+MOST_FRAMES, MOST_CELLS = 2100, 4_000_000  # a week has 2,016 steps of five minutes
+MOST_ALONE = 60  # on a floor with more tables and machines than this, machines go in banks
+MOST_IN_A_PIT = 24  # tables or banks
+BANK_SIZES = (5, 10, 20, 25, 50)
+MOST_GROUPS = 8  # any further ones are counted with the last of these
+MOST_WINS, WAGERS_A_WIN = 150, 40
+
+
+class Station(NamedTuple):
+    """What is drawn as one thing: a table, a machine, or a bank of them."""
+
+    pit: Pit
+    labels: Sequence[str]
+
+
+class LargeWin(NamedTuple):
+    time_ms: int
+    station: int
+    group: int
+    cents: int  # the player's gain
+
+
+@dataclass(frozen=True)
+class Film:
+    """The last axis of each array is the frame. Frame `n` is `n` steps after the opening."""
+
+    step_ms: int
+    ended_ms: int
+    stations: list[Station]
+    seated: NDArray[np.int64]  # by station and group
+    open_tables: NDArray[np.int64]  # by station
+    min_bets: NDArray[np.int64]  # by pit
+    waiting: NDArray[np.int64]  # by group
+    turned_away: NDArray[np.int64]  # so far
+    house: NDArray[np.int64]  # its win so far
+    wins: list[LargeWin]
+
+    def __len__(self) -> int:
+        return len(self.house)
+
+    def coarser(self) -> Film:
+        """With the next longer step. The last frame still shows the end."""
+        step_ms = next(step for step in _steps_ms() if step > self.step_ms)
+        stride = step_ms // self.step_ms
+        kept = np.minimum(np.arange(0, len(self) + stride - 1, stride), len(self) - 1)
+        arrays = {k: v[..., kept] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, step_ms=step_ms, **arrays)  # type: ignore[arg-type]
+
+
+def _steps_ms() -> Iterator[int]:
+    yield from (seconds * 1000 for seconds in STEPS_S)
+    yield from (DAY_MS << doublings for doublings in count())
+
+
+def stations_of(run: Run, case: Case, replication: int) -> list[Station]:
+    used: set[str] = set()  # a user's process may have opened spare tables
+    hours = run.scan("hours", "table", case.number, replication=replication)
+    for block in hours if case.processes else ():
+        used.update(block["table"].names[code] for code in np.unique(block["table"].codes))
+    is_large = sum(pit.most_tables for pit in case.pits) > MOST_ALONE
+    stations = []
+    for pit in case.pits:
+        labels = [
+            each for at, each in enumerate(pit.labels) if at < pit.most_tables or each in used
+        ]
+        size = 1
+        if is_large and (pit.game.style.machine or len(labels) > MOST_IN_A_PIT):
+            sizes = (size * 10**zeros for zeros in count() for size in BANK_SIZES)
+            size = next(size for size in sizes if 2 * len(labels) <= size * MOST_IN_A_PIT)
+        stations += [Station(pit, labels[at : at + size]) for at in range(0, len(labels), size)]
+    return stations
+
+
+def film_of(run: Run, case: Case, replication: int) -> Film:
+    return _Camera(run, case, replication).film()
+
+
+def _is(block: Block, column: str, name: str) -> NDArray[np.bool_]:
+    return block[column].map(name.__eq__, bool)
+
+
+class _Camera:
+    """Each count is the running sum of its changes. A change goes in the first frame to see it."""
+
+    def __init__(self, run: Run, case: Case, replication: int) -> None:
+        self._run, self._case, self._replication = run, case, replication
+        self._stations = stations_of(run, case, replication)
+        self._station_of = {
+            label: at for at, station in enumerate(self._stations) for label in station.labels
+        }
+        self._groups = min(len(case.groups), MOST_GROUPS)
+        (day,) = self._scan("runs", "ended_ms wagers visits")
+        ended_ms, self._wagers, visits = (int(day[c][0]) for c in ("ended_ms", "wagers", "visits"))
+        most = min(MOST_FRAMES, MOST_CELLS // (len(self._stations) * self._groups + 1) + 2)
+        self._step_ms = next(step for step in _steps_ms() if ended_ms <= step * (most - 1))
+        self._ended_ms, self._count = ended_ms, int(self._frame(ended_ms)) + 1
+        self._group_of, self._waited_ms = np.zeros((2, visits), np.int64)
+
+    def _scan(self, table: str, columns: str) -> Iterator[Block]:
+        return self._run.scan(table, columns, self._case.number, replication=self._replication)
+
+    def _frame(self, time_ms: NDArray[np.int64] | int) -> NDArray[np.int64]:
+        return -np.floor_divide(-time_ms, self._step_ms)
+
+    def _changes(self, *shape: int) -> NDArray[np.int64]:
+        return np.zeros((*shape, self._count), np.int64)
+
+    def _stations_in(self, block: Block) -> NDArray[np.int64]:
+        return block["table"].map(lambda label: self._station_of.get(label, -1))
+
+    def film(self) -> Film:
+        turned_away = self._read_visits()
+        seated, queue = self._changes(len(self._stations), self._groups), _Queue(self._waited_ms)
+        waiting, house_events = self._changes(self._groups), []
+
+        def count_waits(waits: _Waits) -> None:
+            groups = self._group_of[waits.players]
+            np.add.at(waiting, (groups, self._frame(waits.began_ms)), 1)
+            np.add.at(waiting, (groups, self._frame(waits.ended_ms)), -1)
+
+        for block in self._scan("events", "time_ms player table event amount_cents"):
+            for event, change in (("sit", 1), ("stand", -1)):
+                rows = select(block, _is(block, "event", event))
+                groups, frames = self._group_of[rows["player"]], self._frame(rows["time_ms"])
+                np.add.at(seated, (self._stations_in(rows), groups, frames), change)
+            count_waits(queue.served(block))
+            house_events.append(select(block, block["player"] < 0))
+        count_waits(queue.given_up())
+        return Film(
+            self._step_ms,
+            self._ended_ms,
+            self._stations,
+            seated.cumsum(axis=-1, out=seated),
+            *self._tables_and_minimums(house_events),
+            waiting.cumsum(axis=-1),
+            turned_away,
+            *self._read_wagers(),
+        )
+
+    def _read_visits(self) -> NDArray[np.int64]:
+        """Notes each player's group and wait, and gives the turn-aways."""
+        numbers = {g.name: min(at, MOST_GROUPS - 1) for at, g in enumerate(self._case.groups)}
+        turned_away = self._changes()
+        for block in self._scan("players", "player group waited_ms left_ms reason"):
+            self._group_of[block["player"]] = block["group"].map(numbers.get)
+            self._waited_ms[block["player"]] = block["waited_ms"]
+            left_ms = block["left_ms"][_is(block, "reason", "no_seat")]
+            np.add.at(turned_away, self._frame(left_ms), 1)
+        return turned_away.cumsum()
+
+    def _tables_and_minimums(
+        self, house_events: list[Block]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        pits = {pit.name: at for at, pit in enumerate(self._case.pits)}
+        staffed, min_bets = self._changes(len(self._stations)), self._changes(len(pits))
+        for pit, row in zip(self._case.pits, min_bets, strict=True):
+            row[:] = pit.min_bets.at(0)
+            for label in pit.labels[: pit.counts.at(0)]:
+                staffed[self._station_of[label], 0] += 1
+        times_ms = np.arange(self._count) * self._step_ms
+        in_shift = {pit.name: _in_shift(pit, times_ms) for pit in self._case.pits}
+        is_open = np.array([in_shift[station.pit.name] for station in self._stations], bool)
+        is_open = is_open.reshape(staffed.shape)
+        for block in house_events:
+            for row, frame in enumerate(self._frame(block["time_ms"]).tolist()):
+                event, table = block["event"].at(row), block["table"].at(row)
+                if event == "house_broke":
+                    is_open[:, frame:] = False
+                elif event == "min_bet":
+                    min_bets[pits[self._case.tables[table].name], frame:] = block["amount_cents"][
+                        row
+                    ]
+                elif (
+                    event in ("open", "close") and table in self._station_of and frame < self._count
+                ):
+                    staffed[self._station_of[table], frame] += 1 if event == "open" else -1
+        return staffed.cumsum(axis=-1) * is_open, min_bets
+
+    def _read_wagers(self) -> tuple[NDArray[np.int64], list[LargeWin]]:
+        house, most = self._changes(), min(MOST_WINS, self._wagers // WAGERS_A_WIN + 1)
+        largest = np.zeros((len(LargeWin._fields), 0), np.int64)
+        for block in self._scan("wagers", "time_ms table player stake_cents payout_cents"):
+            gains = block["payout_cents"] - block["stake_cents"]
+            np.add.at(house, self._frame(block["time_ms"]), -gains)
+            is_large = gains > (largest[-1, -1] if largest.shape[1] == most else 0)
+            rows = select(block, is_large)
+            found = rows["time_ms"], self._stations_in(rows), self._group_of[rows["player"]]
+            largest = np.hstack([largest, [*found, gains[is_large]]])
+            largest = largest[:, np.argsort(-largest[-1], kind="stable")[:most]]
+        return house.cumsum(), sorted(LargeWin(*win) for win in largest.T.tolist())
+
+
+def _in_shift(pit: Pit, times_ms: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """The opening and closing times take turns, so an odd number of them have passed."""
+    return np.ravel(pit.shifts).searchsorted(times_ms, "right") % 2 == 1
+
+
+class _Waits(NamedTuple):
+    players: NDArray[np.int64]
+    began_ms: NDArray[np.int64]
+    ended_ms: NDArray[np.int64]
+
+
+class _Queue:
+    """Pairs each `queue` event with the end of that wait."""
+
+    def __init__(self, waited_ms: NDArray[np.int64]) -> None:
+        self._unseen_ms = waited_ms.copy()  # by player: the waiting that is not yet paired
+        self._since_ms = np.full(len(waited_ms), -1)  # -1 for those who are not waiting
+
+    def served(self, block: Block) -> _Waits:
+        """The waits that ended with a seat in this block of events."""
+        queues = _is(block, "event", "queue")
+        rows = np.flatnonzero(queues | _is(block, "event", "sit"))
+        rows = rows[block["player"][rows].argsort(kind="stable")]
+        players, times_ms = block["player"][rows], block["time_ms"][rows]
+        after = np.where(queues[rows], times_ms, -1)
+        is_first, is_last = np.diff(players, prepend=-1) != 0, np.diff(players, append=-1) != 0
+        before = np.where(is_first, self._since_ms[players], np.roll(after, 1))
+        self._since_ms[players[is_last]] = after[is_last]
+        waits = _Waits(*(each[before >= 0] for each in (players, before, times_ms)))
+        np.subtract.at(self._unseen_ms, waits.players, waits.ended_ms - waits.began_ms)
+        return waits
+
+    def given_up(self) -> _Waits:
+        """Giving up has no event, but it is a visit's last wait, and so is what is left over."""
+        players = np.flatnonzero(self._since_ms >= 0)
+        began_ms = self._since_ms[players]
+        return _Waits(players, began_ms, began_ms + self._unseen_ms[players])

@@ -1,0 +1,86 @@
+"""The chapter on what the scenario takes for granted, with the defaults that it leaves alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from casino.core.names import fold
+from casino.reading.section import Key
+from casino.report.chapters.chapter import Chapter
+from casino.report.facts import CaseFacts
+from casino.scenario import keys
+from casino.scenario.case_labels import flow, in_words
+from casino.scenario.model import Pit
+from casino.wording.amounts import counted, duration
+from casino.wording.text_table import TextTable
+
+LONGEST_VALUE, MOST_ROWS = 200, 60
+# The defaults that shape a result. The others only say that a feature is not used.
+FLOOR_DEFAULTS = ("opens", "duration")
+HOUSE_DEFAULTS = ("bankroll", "cashiers", "tax")
+TABLE_DEFAULTS = ("count", "min_bet", "max_bet", "cost_per_hour")
+GROUP_DEFAULTS = ("stake", "buy_in", "patience", "priced_out_at")
+
+
+def _stated(part: str, stated: Mapping[str, Any], is_machine: bool = False) -> str:
+    phrases = (in_words(part, key, value, is_machine) for key, value in stated.items())
+    return "; ".join(
+        phrase if len(phrase) <= LONGEST_VALUE else f"{phrase[:LONGEST_VALUE]}\u2026"
+        for phrase in phrases
+    )
+
+
+def _defaults(
+    stated: Mapping[str, Any], known: Mapping[str, Key], names: Iterable[str]
+) -> list[str]:
+    """A key's description ends with its default in brackets, unless that is a plain value."""
+    given, phrases = set(map(fold, stated)), []
+    for name in (name for name in names if name not in given):
+        default = known[name].default or re.findall(r"\((.*)\)$", known[name].meaning)[0]
+        phrases.append(f"{name.replace('_', ' ')}: {default}")
+    return phrases
+
+
+def _usual(pit: Pit, stated: Mapping[str, Any]) -> list[str]:
+    """What the game itself decides."""
+    paces = dict.fromkeys(map(duration, (min(pit.paces.values()), max(pit.paces.values()))))
+    usual = {"seats": counted(pit.seats, "seat"), "pace": f"{' to '.join(paces)} a round"}
+    return [phrase for key, phrase in usual.items() if key not in map(fold, stated)]
+
+
+def assumptions(facts: CaseFacts) -> Chapter:
+    case = facts.case
+    parts = {fold(key): value for key, value in case.definition.items()}
+    floor = {key: parts[key] for key in FLOOR_DEFAULTS if key in parts}
+    house = parts.get("house") or {}
+    rows = [
+        ("The floor", _stated("", floor), _defaults(floor, keys.CASE, FLOOR_DEFAULTS)),
+        ("The house", _stated("house", house), _defaults(house, keys.HOUSE, HOUSE_DEFAULTS)),
+    ]
+    pits, tables = {pit.name: pit for pit in case.pits}, []
+    for name, stated in parts["tables"].items():
+        pit = pits[name]
+        defaults = _usual(pit, stated) + _defaults(stated, keys.TABLE, TABLE_DEFAULTS)
+        tables.append((f"Pit {name}", _stated("tables", stated, pit.game.style.machine), defaults))
+    groups = [
+        (f"Group {name}", _stated("players", own), _defaults(own, keys.GROUP, GROUP_DEFAULTS))
+        for name, own in parts["players"].items()
+    ]
+    others: list[tuple[str, str, list[str]]] = [
+        (f"{noun} {name}", _stated(part, own) if isinstance(own, dict) else flow(own), [])
+        for part, noun in (("jackpots", "Jackpot"), ("games", "Game"))
+        for name, own in (parts.get(part) or {}).items()
+    ]
+    others += [("Process", flow(own), []) for own in parts.get("processes") or ()]
+    rows += [row for some in (tables, groups, others) for row in some[:MOST_ROWS]]
+    text = (
+        "The games' edges are exact. Everything else here is assumed, and the results are only as "
+        "good as these assumptions. A long value is cut short; manifest.json has all of them."
+    )
+    if hidden := sum(len(some[MOST_ROWS:]) for some in (tables, groups, others)):
+        text += f" It also has the {counted(hidden, 'further row')} that did not fit here."
+    cells = [[name, stated, "; ".join(defaults)] for name, stated, defaults in rows]
+    table = TextTable(["Part", "As the scenario states", "Left at the default"], cells, labels=3)
+    return Chapter("What the scenario assumes", text, tables=[table])

@@ -1,0 +1,155 @@
+"""The chapters on how the money moved while the floor was open."""
+
+from __future__ import annotations
+
+from casino.analysis import courses
+from casino.analysis.courses import Courses
+from casino.analysis.rounds import Day
+from casino.report import panels, plots
+from casino.report.chapters.chapter import Chapter
+from casino.report.clock import moment
+from casino.report.facts import CaseFacts
+from casino.report.plots import Picture, Plot, Scale
+from casino.wording.amounts import dollars
+from casino.wording.text_table import TextTable
+
+SWINGS_SHOWN, LONGEST_OUTCOME = 6, 24
+MOST_UNLOGGED = 1000
+LOG_MORE = " Run with --log 100 for a median and bands by round."
+
+
+def _alone(facts: CaseFacts, day: Day) -> str:
+    return f" This is replication {day.replication} alone." * (facts.summary.replications > 1)
+
+
+def _over(facts: CaseFacts, drawn: Courses, are_logged: bool) -> str:
+    count, number = len(drawn.wins), facts.case.number
+    there_are = len(facts.run.logged(number) if are_logged else facts.run.held(number))
+    which = "all" if count == there_are else "the first"
+    return f"{which} {count:,} {'logged ' * are_logged}replications"
+
+
+def _scale(facts: CaseFacts, last: int, by_round: bool) -> Scale:
+    return panels.rounds_scale(last) if by_round else plots.clock_scale(facts.case.opening, last)
+
+
+def _unlogged_days(facts: CaseFacts) -> range:
+    return facts.run.held(facts.case.number)[:MOST_UNLOGGED]
+
+
+def house_earnings(facts: CaseFacts) -> Chapter | None:
+    if not facts.summary.total.handle:
+        return None
+    text, day, by_round = "What the players have lost so far, before costs and tax.", facts.day, []
+    by_clock: list[Plot] = []
+    if logged := facts.logged_courses:
+        x = _scale(facts, logged.steps[-1], facts.is_by_round)
+        by_round.append(panels.house_courses(logged.steps, logged.house, x))
+        text += f" The median and the bands are over {_over(facts, logged, True)}."
+    elif facts.summary.replications > 1:
+        hourly = courses.of_hours(facts.run, facts.case, _unlogged_days(facts))
+        one = day.house_by_time() if day else None
+        x = _scale(facts, max(hourly.steps[-1], one.x[-1] if one else 0), False)
+        by_clock.append(panels.house_courses(hourly.steps, hourly.house, x, one))
+        text += f" The median and the bands are over {_over(facts, hourly, False)}, on the hour."
+    elif day and not facts.is_by_round:
+        curve = day.house_by_time()
+        by_clock.append(panels.house_curve(curve, _scale(facts, curve.x[-1], False)))
+    if day and facts.is_by_round and not logged:
+        by_round.append(
+            panels.house_curve(facts.curves.house, _scale(facts, day.last_round(), True))
+        )
+        if by_clock:
+            text += f" The figure by round is of replication {day.replication} alone.{LOG_MORE}"
+    pictures = [Picture("house_earnings", "House earnings", by_round or by_clock)]
+    if by_round and by_clock:
+        pictures.append(Picture("house_earnings_by_hour", "House earnings by hour", by_clock))
+    return Chapter("House earnings", text, pictures) if by_round or by_clock else None
+
+
+def customers(facts: CaseFacts) -> Chapter | None:
+    """By round if everyone starts together and there is a log; otherwise by the clock."""
+    if not facts.summary.total.handle:
+        return None
+    run, case, day, logged = facts.run, facts.case, facts.day, facts.logged_courses
+    names, pictures, text = [group.name for group in case.groups], [], ""
+    if facts.is_by_round and day:
+        if logged:
+            brought = courses.bankrolls(run, case, facts.logged_days)
+            money = (brought[..., None] - logged.wins).swapaxes(0, 1)
+            drawn = panels.group_courses(
+                "Each group's money",
+                "Total money of the group ($)",
+                logged.steps,
+                dict(zip(names, money, strict=False)),
+                panels.rounds_scale(logged.steps[-1]),
+            )
+            text = f"Each line is all the money of one group, as {_banded(facts, logged, True)}"
+        else:
+            drawn = panels.group_money(facts.curves.totals, panels.rounds_scale(day.last_round()))
+            text = (
+                "Each line is all the money of one group. A sharp rise is one player's large win; "
+                f"a flat line means that everyone in the group has stopped.{_alone(facts, day)}"
+            ) + LOG_MORE * (facts.summary.replications > 1)
+        pictures.append(Picture("customers_pov", "Customers POV", drawn))
+    else:
+        picture, text = _results_by_clock(facts)
+        pictures.append(picture)
+    return Chapter("Customers POV", text + panels.left_out(len(names), "groups"), pictures)
+
+
+def _banded(facts: CaseFacts, drawn: Courses, are_logged: bool) -> str:
+    over = _over(facts, drawn, are_logged)
+    return f"the median over {over}. Its band holds the middle 90% of them."
+
+
+def _results_by_clock(facts: CaseFacts) -> tuple[Picture, str]:
+    run, case, days = facts.run, facts.case, _unlogged_days(facts)
+    text = "Each line is what one group has won so far"
+    if drawn := facts.logged_courses:
+        text += f", as {_banded(facts, drawn, True)}"
+    elif len(days) == 1 and facts.day:
+        drawn, text = courses.of_wagers(run, case, days, by_round=False), f"{text}."
+    else:
+        drawn = courses.of_visits(run, case, days)
+        text += f", as {_banded(facts, drawn, False)}" if len(days) > 1 else "."
+        text += " A visit's whole result is counted when the guest leaves."
+    results = dict(zip((g.name for g in case.groups), -drawn.wins.swapaxes(0, 1), strict=False))
+    x = _scale(facts, drawn.steps[-1], False)
+    title = "Each group's result so far"
+    made = panels.group_courses(title, "Result of the group ($)", drawn.steps, results, x)
+    return Picture("group_results", title, made), text
+
+
+def win_rate(facts: CaseFacts) -> Chapter | None:
+    if not (day := facts.day) or not facts.is_by_round:
+        return None
+    text = "The house earns only from players who are still in, so its rate fades as they stop."
+    drawn = [*panels.win_rate(day, facts.curves), *panels.still_in(day)]
+    return Chapter(
+        "Win rate by round",
+        text + _alone(facts, day) + panels.left_out(len(facts.case.groups), "groups"),
+        [Picture("win_rate", "Win rate by round", drawn)],
+    )
+
+
+def swings(facts: CaseFacts) -> Chapter | None:
+    if not (day := facts.day):
+        return None
+    rows = [
+        [
+            f"{swing.player} ({swing.group})",
+            swing.table,
+            swing.bet,
+            swing.outcome[:LONGEST_OUTCOME] + "\u2026" * (len(swing.outcome) > LONGEST_OUTCOME),
+            moment(facts.case.opening, swing.time_ms, day.ended_ms),
+            f"{swing.round:,}",
+            dollars(swing.stake_cents),
+            dollars(swing.win_cents),
+        ]
+        for swing in day.swings(SWINGS_SHOWN)
+    ]
+    headers = ["Player", "Table", "Bet", "Outcome", "Time", "Round", "Stake", "House win"]
+    text = f"The wagers that moved the most money, and who placed them.{_alone(facts, day)}"
+    table = TextTable(headers, rows, labels=4)
+    return Chapter("The largest swings", text, tables=[table]) if rows else None

@@ -1,0 +1,56 @@
+"""The chapters on how each group of guests fared."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from casino.analysis.queues import found_closed_by_group
+from casino.report import answers, panels, players_side
+from casino.report.chapters.chapter import Chapter
+from casino.report.facts import CaseFacts
+from casino.report.plots import Picture
+from casino.wording.amounts import counted
+
+
+def groups(facts: CaseFacts) -> Chapter | None:
+    if not facts.summary.visits:
+        return None
+    figures = facts.of_run.groups(facts.case.number)
+    tables = [
+        players_side.worth_table(figures, facts.summary),
+        players_side.results_table(figures),
+        players_side.bankrolls_table(figures),
+    ]
+    return Chapter("Results by group of guests", players_side.GLOSS, tables=tables)
+
+
+def endings_by_group(facts: CaseFacts) -> dict[str, Counter[str]]:
+    """With the two kinds of turn-away apart, if the run tells them apart."""
+    summary = facts.summary
+    by_group = {group: ends.copy() for group, ends in summary.endings.items()}
+    if summary.queues and summary.queues.found_closed:
+        closed = found_closed_by_group(facts.run, summary.case.number)
+        for group, ends in by_group.items():
+            full = ends.pop("no_seat", 0) - closed[group]
+            ends += Counter({"game full": full, "game closed": closed[group]})
+    return by_group
+
+
+def endings(facts: CaseFacts) -> Chapter | None:
+    if not (visits := facts.summary.visits):
+        return None
+    visited = sum(map(bool, facts.summary.endings.values()))
+    return Chapter(
+        "How visits ended",
+        f"Of {counted(visits, 'visit')} in all.{panels.left_out(visited, 'groups')}",
+        [Picture("endings", "How visits ended", panels.endings(endings_by_group(facts)))],
+    )
+
+
+def counters(facts: CaseFacts) -> Chapter | None:
+    text = (
+        "These figures are from the counter's side. After the rounds in the last column, the "
+        "expected gain equals one standard deviation, so the counter is ahead five times in six."
+    )
+    table = answers.counters_table(facts.summary)
+    return Chapter("Card counters", text, tables=[table]) if table else None

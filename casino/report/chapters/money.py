@@ -1,0 +1,103 @@
+"""The chapters on what the house earns, and how badly it can go."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from casino.analysis.statement import statement as lines_of
+from casino.report import answers, panels
+from casino.report.chapters.chapter import Chapter
+from casino.report.facts import CaseFacts
+from casino.report.phrases import ranged, share
+from casino.report.plots import Picture
+from casino.wording.text_table import TextTable
+
+DAYS_FOR_A_HISTOGRAM, HISTOGRAM_BINS = 10, 40
+LINES = {
+    "handle": "Handle",
+    "payouts": "Paid to players",
+    "jackpots": "Jackpots paid",
+    "win": "Win",
+    "tables": "Cost of open tables",
+    "comps": "Comps",
+    "rebates": "Loss rebates",
+    "tax": "Tax",
+    "profit": "Profit",
+}
+TOTALS = ("handle", "win", "profit")
+
+
+def comparison(facts: CaseFacts) -> Chapter | None:
+    base = facts.of_run.summaries[0].case
+    if facts.case is base or facts.summary.replications == 1:
+        return None
+    pairing = (
+        "The cases share their random draws, so differences are paired by replication."
+        if facts.run.scenario.paired
+        else "The cases have independent random draws."
+    )
+    differences = facts.of_run.differences(base.number)
+    return Chapter(
+        f"Against case {base.number}",
+        f"This case less case {base.number} ({base.label}). {pairing}",
+        tables=[answers.comparison_table(differences, facts.case.number, facts.of_run.period)],
+    )
+
+
+def statement(facts: CaseFacts) -> Chapter | None:
+    lines = lines_of(facts.run, facts.case.number)
+    if not (handle := lines["handle"].value) and not lines["profit"].value:
+        return None
+    rows = [
+        [
+            LINES[name] if name in TOTALS else f"\u2003{LINES[name]}",
+            ranged(cents),
+            share(cents.value / handle if handle else np.nan),
+        ]
+        for name, cents in lines.items()
+        if name in TOTALS or cents.value
+    ]
+    each = f"Mean {facts.summary.period.each}" if facts.summary.replications > 1 else "Amount"
+    text = "Each total is the sum of the lines above it."
+    if not answers.has_costs(facts.case):
+        text += " The scenario gives no costs and no tax, so the profit is the win."
+    table = TextTable(["For the house", each, "Of the handle"], rows)
+    return Chapter("From win to profit", text, tables=[table])
+
+
+def games(facts: CaseFacts) -> Chapter | None:
+    summary = facts.summary
+    text = "The expected (theoretical) win is each bet as first placed, times its edge."
+    text += " It allows for the jackpots." * bool(facts.case.jackpots)
+    if summary.replications > 1:
+        text += " Thin lines show 95% intervals."
+    elif summary.total.luck_sd > 0:
+        text += " Thin lines show one standard deviation of luck each way."
+    drawn = panels.win_by_game(summary) if summary.total.handle else []
+    return Chapter(
+        "Actual against theoretical win",
+        text + panels.left_out(len(summary.games), "games"),
+        [Picture("win_by_game", "Win by game", drawn)],
+        [answers.games_table(summary)],
+    )
+
+
+def daily_results(facts: CaseFacts) -> Chapter | None:
+    summary, period, drawn = facts.summary, facts.of_run.period, []
+    if summary.replications < 2:
+        return None
+    text = f"The reserve covers the worst moment of each {period.noun}, not only its end."
+    if summary.replications >= DAYS_FOR_A_HISTOGRAM:
+        low, high = (summary.win_quantiles[level].value for level in (0.01, 0.99))
+        bins = min(HISTOGRAM_BINS, max(8, int(summary.replications**0.5)))
+        edges = (
+            np.linspace(low, high, bins + 1) if high > low else np.linspace(low - 100, low + 100, 4)
+        )
+        wins = facts.run.column("runs", "win_cents", facts.case.number)
+        counts = np.sum([np.histogram(block, edges)[0] for block in wins], axis=0)
+        drawn.append(panels.daily_wins(summary, counts / summary.replications, edges))
+        if counts.sum() < summary.replications:
+            text += " The figure leaves out up to 1% at each end; the table has the extremes."
+    picture = Picture("daily_results", f"Results by {period.noun}", drawn)
+    title = f"{picture.title}, and the reserve"
+    return Chapter(title, text, [picture], [answers.risk_table(summary)])

@@ -1,0 +1,141 @@
+"""The chapters on how full each pit was, and what it earned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from math import isnan
+
+from casino.analysis import pits
+from casino.analysis.estimates import Estimate
+from casino.analysis.queues import waits_by_hour
+from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.report import answers, panels
+from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
+from casino.report.clock import moment
+from casino.report.facts import CaseFacts
+from casino.report.phrases import Format, ranged, share
+from casino.report.plots import Picture
+from casino.scenario.model import Case
+from casino.wording.amounts import clock, counted, dollars
+from casino.wording.text_table import TextTable
+
+# With fewer replications than this, a band shows how few they are, and nothing of the floor.
+DAYS_FOR_A_BAND = 5
+MOST_STEPS = pits.HOURS_A_WEEK
+MOST_CELLS, MOST_DAYS = 5040, 2000  # thirty pits for a week; more days would change no shade
+MOST_ROWS = 500
+
+
+def by_hour(facts: CaseFacts) -> Chapter | None:
+    case, held = facts.case, facts.run.held(facts.case.number)
+    played = pits.hours_played(facts.run, case)
+    if played < 2 or not facts.summary.total.handle:
+        return None
+    days = held[:MOST_DAYS]
+    hours = pits.pit_hours(facts.run, case, days, MOST_CELLS)
+    text = "A pit is all the tables of one kind. A blank cell means that none of them was open."
+    if len(held) > 1:
+        which = "all" if len(days) == len(held) else "the first"
+        text += f" Cells are means over {which} {len(days):,} replications."
+        text += " Point at one for its 95% interval."
+    if played > pits.HOURS_A_WEEK:
+        text += " Each hour of the week is the mean over the weeks that were played."
+    if len(hours) < len(case.pits):
+        text += f" There is room for the first {len(hours):,} of {len(case.pits):,} pits."
+    taken, profit = (
+        {pit: [cell and cell[measure] for cell in cells] for pit, cells in hours.items()}
+        for measure in range(len(pits.PitHour._fields))
+    )
+    largest = max((abs(c.value) for cells in profit.values() for c in cells if c), default=0)
+    grids = [
+        _grid(case, "Seats taken (%)", taken, 1, lambda value: f"{value * 100:.0f}", share),
+        _grid(case, "Expected profit ($)", profit, largest, _few_digits, dollars),
+    ]
+    return Chapter("Pit by hour", text, grids=grids)
+
+
+def _few_digits(cents: float) -> str:
+    size, suffix = next(
+        (each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(cents) >= 99.95 * each[0]),
+        (1, ""),
+    )
+    value = abs(cents) / 100 / size
+    return "\u2212" * (cents <= -5) + f"{value:.{int(value < 9.95)}f}".removesuffix(".0") + suffix
+
+
+def _grid(
+    case: Case,
+    title: str,
+    rows: Mapping[str, Sequence[Estimate | None]],
+    darkest: float,
+    briefly: Callable[[float], str],
+    show: Format,
+) -> Grid:
+    def cell(estimate: Estimate) -> Cell:
+        shade = round(SHADES * estimate.value / darkest) if darkest else 0
+        shade = min(shade, -1) if estimate.value < 0 else shade  # a small loss is still a loss
+        return Cell(briefly(estimate.value), ranged(estimate, show), shade)
+
+    hours = max(map(len, rows.values()))
+    days: list[tuple[str, dict[str, Sequence[Cell | None]]]] = [
+        (
+            f"From {moment(case.opening, first * HOUR_MS, WEEK_MS)}" * (hours > 24),
+            {pit: [e and cell(e) for e in row[first : first + 24]] for pit, row in rows.items()},
+        )
+        for first in range(0, hours, 24)
+    ]
+    clocks = [clock(case.opening.clock_ms + hour * HOUR_MS) for hour in range(min(hours, 24))]
+    margins = [e.high - e.value for row in rows.values() for e in row if e and not isnan(e.high)]
+    note = f"The widest interval reaches {show(max(margins))} each way." if any(margins) else ""
+    return Grid(title, note, clocks, days)
+
+
+def seats(facts: CaseFacts) -> Chapter | None:
+    if not facts.summary.queues:
+        return None
+    run, case, has_bands = facts.run, facts.case, facts.summary.replications >= DAYS_FOR_A_BAND
+
+    def as_drawn(estimates: list[Estimate]) -> list[Estimate]:
+        return estimates if has_bands else [Estimate(each.value) for each in estimates]
+
+    hours = pits.hours_played(run, case)
+    step = -(-hours // MOST_STEPS)
+    by_pit = pits.occupancy_by_hour(run, case.number, hours, step)
+    taken = panels.occupancy(case, step, {pit: as_drawn(own) for pit, own in by_pit.items()})
+    waited = as_drawn(waits_by_hour(run, case.number, hours, step))
+    waits = [panels.waits(case, step, waited)] if any(wait.value > 0 for wait in waited) else []
+    return Chapter(
+        "Occupancy and waits by hour",
+        "Waits are those of players who got a seat, by the hour in which they came."
+        + f" Each point covers {counted(step, 'hour')}." * (step > 1)
+        + " Bands are 95% intervals; an hour that was always full or empty has none." * has_bands
+        + panels.left_out(len(by_pit), "pits"),
+        [
+            Picture("occupancy", "Occupancy by hour", taken),
+            Picture("waits", "Waits by hour", waits),
+        ],
+        [answers.queue_table(facts.summary)],
+    )
+
+
+def totals(facts: CaseFacts) -> Chapter | None:
+    if not (facts.summary.queues or answers.has_costs(facts.case)):
+        return None
+    rows = [
+        [
+            name,
+            ranged(of["occupancy"].without_bound(), share),
+            dollars(of["drop_cents"].value),
+            ranged(of["hold"], share),
+            ranged(of["profit_cents"]),
+        ]
+        for name, of in pits.pit_figures(facts.run, facts.case.number).items()
+    ]
+    text = (
+        f"Means {facts.summary.period.each}. Drop is the chips bought. Hold is win over drop at "
+        "tables, and over coin-in at slots."
+    )
+    if len(rows) > MOST_ROWS:
+        text += f" These are the first {MOST_ROWS} of {len(rows):,} pits; `tables()` has them all."
+    table = TextTable(["Pit", "Occupancy", "Drop", "Hold", "Profit"], rows[:MOST_ROWS])
+    return Chapter("Each pit in all", text, tables=[table])

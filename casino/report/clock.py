@@ -1,0 +1,23 @@
+"""Times since the opening, as the clock on the wall shows them."""
+
+from casino.reading.values import DAY_MS, WEEK_MS
+from casino.scenario.schedules import Opening
+from casino.wording.amounts import clock, exact_clock, weekday
+
+
+def day_number(opening: Opening, ms: int) -> int:
+    return (opening.clock_ms + ms) // DAY_MS + 1
+
+
+def day_name(opening: Opening, ms: int, span_ms: int) -> str:
+    """Whatever tells the days apart in so long a span: nothing, "Fri", or "Day 12, Fri"."""
+    if span_ms <= DAY_MS and opening.day is None:
+        return ""
+    return f"Day {day_number(opening, ms):,}, " * (span_ms > WEEK_MS) + weekday(
+        opening.week_ms + ms
+    )
+
+
+def moment(opening: Opening, ms: int, span_ms: int, with_seconds: bool = False) -> str:
+    time = (exact_clock if with_seconds else clock)(opening.clock_ms + ms)
+    return f"{day_name(opening, ms, span_ms)} {time}".strip()

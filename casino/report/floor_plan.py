@@ -1,0 +1,185 @@
+"""A film of the floor, made ready for templates/floor.html and for the player's script."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.analysis.film import MOST_GROUPS, Film, Station
+from casino.analysis.rounds import Curve
+from casino.report import panels, plots
+from casino.report.clock import day_name, moment
+from casino.report.plots import Plot
+from casino.scenario.model import Case
+from casino.wording.amounts import duration, exact_dollars
+
+MOST_ROUND_A_TABLE, MOST_MARKS = 16, 50  # past MOST_MARKS, one mark stands for several seats
+FEWEST_FRAMES = 12
+PLAYING_TIMES_S = (240, 60, 15)  # of the whole film; the second is the default
+
+
+class StationView(NamedTuple):
+    """In the frame that is shown when no script runs."""
+
+    name: str
+    is_table: bool  # drawn with its seats round it, and not in rows
+    marks: list[int | None]  # the group in each seat
+    taken: int
+    seats: int
+    is_open: bool
+
+    @property
+    def row(self) -> int:
+        """How many marks stand side by side in a bank."""
+        return min(len(self.marks), 5 if len(self.marks) <= 25 else 10)
+
+
+class PitView(NamedTuple):
+    name: str
+    minimum: str
+    stations: list[StationView]
+
+
+def marks_of(by_group: Sequence[int], seats: int, marks: int) -> list[int | None]:
+    """The group in each mark. The player's script has the same rule."""
+    ends = -(-np.cumsum(by_group) * marks // max(seats, 1))
+    groups = ends.searchsorted(np.arange(marks), "right").tolist()
+    return [group if group < len(by_group) else None for group in groups]
+
+
+def _packed(series: NDArray[np.int64]) -> list[Any]:
+    """A value that lasts for several frames is written once, as [value, frames]."""
+    if series.ndim > 1:
+        return [_packed(row) for row in series]
+    starts = np.flatnonzero(np.append(True, series[1:] != series[:-1]))
+    runs = zip(series[starts].tolist(), np.diff(starts, append=len(series)).tolist(), strict=True)
+    return [item for v, frames in runs for item in ([[v, frames]] if frames > 3 else [v] * frames)]
+
+
+@dataclass(frozen=True)
+class FloorPlan:
+    case: Case
+    replication: int
+    film: Film
+
+    def within(self, most_bytes: float) -> FloorPlan:
+        """With as few frames dropped as will make its data fit, if any number will."""
+        plan = self
+        while len(json.dumps(plan.data, separators=(",", ":"))) > most_bytes:
+            if len(coarser := plan.film.coarser()) < FEWEST_FRAMES:
+                break
+            plan = FloorPlan(self.case, self.replication, coarser)
+        return plan
+
+    @property
+    def span_ms(self) -> int:
+        return (len(self.film) - 1) * self.film.step_ms
+
+    @cached_property
+    def busiest(self) -> int:
+        return int((self.film.seated.sum(axis=(0, 1)) + self.film.waiting.sum(axis=0)).argmax())
+
+    @property
+    def time(self) -> str:
+        return moment(self.case.opening, self.busiest * self.film.step_ms, self.film.ended_ms, True)
+
+    @property
+    def seated(self) -> int:
+        return int(self.film.seated[..., self.busiest].sum())
+
+    @property
+    def waiting(self) -> int:
+        return int(self.film.waiting[:, self.busiest].sum())
+
+    @property
+    def groups(self) -> list[str]:
+        names = [group.name for group in self.case.groups]
+        if len(names) > MOST_GROUPS:
+            return [*names[: MOST_GROUPS - 1], f"{len(names) - MOST_GROUPS + 1} other groups"]
+        return names
+
+    @property
+    def speeds(self) -> list[tuple[float, str]]:
+        """Frames a second, and the same in words."""
+        each_second = [self.span_ms / seconds for seconds in PLAYING_TIMES_S]
+        return [(ms / self.film.step_ms, f"{duration(ms)} a second") for ms in each_second]
+
+    @property
+    def queue(self) -> list[int | None]:
+        by_group = self.film.waiting[:, self.busiest].tolist()
+        return marks_of(by_group, max(MOST_MARKS, self.waiting), MOST_MARKS)
+
+    @property
+    def pits(self) -> list[PitView]:
+        cents = self.film.min_bets[:, self.busiest].tolist()
+        minimums = {
+            pit.name: f"{exact_dollars(least)} minimum" * (least > 1)
+            for pit, least in zip(self.case.pits, cents, strict=True)
+        }
+        return [
+            PitView(name, minimums[name], [self._station(*each) for each in own])
+            for name, own in groupby(enumerate(self.film.stations), lambda each: each[1].pit.name)
+        ]
+
+    def _station(self, at: int, station: Station) -> StationView:
+        seated, seats = self.film.seated[at, :, self.busiest].tolist(), _seats(station)
+        is_table = len(station.labels) == 1 and not station.pit.game.style.machine
+        return StationView(
+            _name(station),
+            is_table and seats <= MOST_ROUND_A_TABLE,
+            marks_of(seated, seats, min(seats, MOST_MARKS)),
+            sum(seated),
+            seats,
+            bool(self.film.open_tables[at, self.busiest]),
+        )
+
+    @property
+    def curve(self) -> Plot:
+        times_ms = np.arange(len(self.film)) * self.film.step_ms
+        x = plots.clock_scale(self.case.opening, self.span_ms)
+        return panels.house_curve(Curve(times_ms, self.film.house), x)
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        film, opening = self.film, self.case.opening
+        shown = {station.pit.name for station in film.stations}
+        is_drawn = [pit.name in shown for pit in self.case.pits]
+        times_ms = np.arange(len(film)) * film.step_ms
+        days = (day_name(opening, ms, film.ended_ms) for ms in times_ms.tolist())
+        return {
+            "stepMs": film.step_ms,
+            "opensMs": opening.clock_ms,
+            "days": [[name, len(list(frames))] for name, frames in groupby(days)],
+            "groups": self.groups,
+            "stations": [station.labels[0] if len(station.labels) == 1 else _bank(station)
+                         for station in film.stations],
+            "seated": _packed(film.seated),
+            "open": _packed(film.open_tables),
+            "minimums": _packed(film.min_bets[is_drawn]),
+            "waiting": _packed(film.waiting),
+            "turnedAway": _packed(film.turned_away),
+            "house": _packed(film.house),
+            "wins": [[-(-win.time_ms // film.step_ms), *win[1:]] for win in film.wins],
+        }  # fmt: skip
+
+
+def _seats(station: Station) -> int:
+    return station.pit.seats * len(station.labels)
+
+
+def _name(station: Station) -> str:
+    """Its numbers in the pit, such as "3" or "26-50"."""
+    ends = (station.labels[0], station.labels[-1])
+    numbers = [label.removeprefix(station.pit.name).lstrip("-") or "1" for label in ends]
+    return "\u2013".join(dict.fromkeys(numbers))
+
+
+def _bank(station: Station) -> str:
+    return f"{station.pit.name} {_name(station)}"

@@ -1,0 +1,185 @@
+"""A figure of the report as plain data. `svg` draws it in the page, and `png` in a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import ceil, floor, log10
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from casino.reading.values import DAY_MS, WEEK_MS
+from casino.report.clock import day_number
+from casino.scenario.schedules import Opening
+from casino.wording.amounts import exact_clock, weekday
+
+# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
+INK = "#333333"
+MOST_STEPS = 5  # between the ticks of an axis
+MARGIN = 0.04
+CLOCK_STEPS_S = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 7200, 10_800, 14_400, 21_600, 43_200)
+
+Values = NDArray[np.float64]
+
+
+class Mark(NamedTuple):
+    """A NaN ends one line or shape, and the next begins after it."""
+
+    kind: Literal["line", "rule", "area", "band", "dots"]  # a rule is thin, a band is faint
+    x: Values
+    y: Values
+    colour: str
+    name: str = ""  # in the legend
+    dash: int = 0  # solid, dashed, dotted, or both
+
+
+class Scale(NamedTuple):
+    label: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+    is_names: bool = False
+
+
+class Plot(NamedTuple):
+    title: str
+    x: Scale
+    y: Scale
+    marks: Sequence[Mark]
+    part: str = ""  # what tells it from the case's other plots in the same figure
+
+
+class Picture(NamedTuple):
+    """One case's plots of one figure. Those of all cases go into the PNG file of that name."""
+
+    name: str
+    title: str
+    plots: Sequence[Plot]
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def line(x: ArrayLike, y: ArrayLike, index: int, name: str = "") -> Mark:
+    """The `index`th of several lines, which differ in their dashes too."""
+    return Mark("line", _floats(x), _floats(y), colour(index), name, index // 2 % 4)
+
+
+def stairs(edges: ArrayLike, y: ArrayLike, index: int, name: str = "") -> Mark:
+    return line(np.repeat(edges, 2)[1:-1], np.repeat(y, 2), index, name)
+
+
+def rules(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> Mark:
+    return Mark("rule", _shapes(x0, x1), _shapes(y0, y1), INK)
+
+
+def bars(
+    x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, fill: str, name: str = ""
+) -> Mark:
+    x0, y0, x1, y1 = np.broadcast_arrays(x0, y0, x1, y1)
+    return Mark("area", _shapes(x0, x1, x1, x0), _shapes(y0, y0, y1, y1), fill, name)
+
+
+def band(x: ArrayLike, low: Values, high: Values, index: int, name: str = "") -> Mark:
+    """It has a gap wherever `low` is NaN."""
+    gap = [[np.nan], [np.nan]]
+    outline: list[ArrayLike] = [gap]
+    for known in _stretches(low):
+        own = _floats(x)[known]
+        outline += [[own, low[known]], [own[::-1], high[known][::-1]], gap]
+    xs, ys = np.hstack(outline)
+    return Mark("band", xs, ys, colour(index), name)
+
+
+def pieces(mark: Mark) -> list[Values]:
+    """The points of each line or shape, a row for each point."""
+    points = np.column_stack([mark.x, mark.y])
+    return [points[run] for run in _stretches(mark.x + mark.y)]
+
+
+def _stretches(values: Values) -> list[slice]:
+    """Those between the NaNs."""
+    edges = np.flatnonzero(np.diff(np.isfinite(values), prepend=False, append=False))
+    return [slice(start, end) for start, end in edges.reshape(-1, 2).tolist()]
+
+
+def _floats(values: ArrayLike) -> Values:
+    return np.asarray(values, float)
+
+
+def _shapes(*corners: ArrayLike) -> Values:
+    return np.column_stack(np.broadcast_arrays(*corners, np.nan)).ravel()
+
+
+def short(ticks: Values, value: float, sign: str) -> str:
+    """With as many decimals as tell the ticks apart."""
+    sizes = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+    size, suffix = next((each for each in sizes if np.abs(ticks).max() >= 10 * each[0]), (1, ""))
+    scaled = np.divide(ticks, size)
+    digits = next((d for d in range(7) if np.abs(scaled.round(d) - scaled).max() < 1e-8), 2)
+    digits = max(digits, 2) if sign and digits and not suffix else digits
+    if abs(value) < 1e-9:
+        return f"{sign}0"
+    return "\u2212" * bool(value < 0) + f"{sign}{abs(value) / size:,.{digits}f}{suffix}"
+
+
+def _round_step(least: float) -> float:
+    unit = 10.0 ** floor(log10(least))
+    return next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
+
+
+def _multiples(step: float, low: float, high: float) -> Values:
+    return _floats(range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)) * step
+
+
+def _fit(values: Iterable[ArrayLike], least_step: float) -> tuple[float, float, Values]:
+    """The ends of an axis that shows all the values, and its ticks. An end at 0 stays there."""
+    shown = np.hstack([np.nan, *values])
+    shown = shown[np.isfinite(shown)]
+    low, high = (shown.min(), shown.max()) if len(shown) else (0, 0)
+    high = max(high, low + max(least_step, abs(low) * 1e-6))
+    step, margin = _round_step(max(least_step, (high - low) / MOST_STEPS)), (high - low) * MARGIN
+    low, high = low - margin * bool(low), high + margin * bool(high)
+    return low, high, _multiples(step, low, high)
+
+
+def amounts(label: str, values: Iterable[ArrayLike], sign: str = "$", step: float = 0.01) -> Scale:
+    """`step` is the least that two ticks may differ by."""
+    low, high, ticks = _fit(values, step)
+    return Scale(label, low, high, [(tick, short(ticks, tick, sign)) for tick in ticks])
+
+
+def counts(label: str, values: Iterable[ArrayLike]) -> Scale:
+    return amounts(label, [0, *values], "", 1)
+
+
+def shares(label: str, values: Iterable[ArrayLike]) -> Scale:
+    low, high, ticks = _fit([0, *values], 1e-4)
+    return Scale(label, low, high, [(tick, f"{tick * 100:g}%") for tick in ticks])
+
+
+def names(label: str, shown: Sequence[str]) -> Scale:
+    """The first is at 0 and at the top."""
+    return Scale(label, len(shown) - 0.4, -0.6, list(enumerate(shown)), is_names=True)
+
+
+def clock_scale(opening: Opening, span_ms: int) -> Scale:
+    """Its values are ms from the opening."""
+    span_ms, start = max(span_ms, 1000), opening.clock_ms
+    most = 4 if span_ms > DAY_MS or span_ms < 300_000 else 6  # those labels are longer
+    step = next((1000 * each for each in CLOCK_STEPS_S if 1000 * each * most >= span_ms), DAY_MS)
+    if span_ms > WEEK_MS:
+        step = round(_round_step(span_ms / DAY_MS / MOST_STEPS)) * DAY_MS
+
+    def label(ms: int) -> str:
+        if span_ms > WEEK_MS:
+            return f"Day {day_number(opening, ms):,}"
+        day = weekday(opening.week_ms + ms) if span_ms > DAY_MS else ""
+        return day if step == DAY_MS else f"{day} {exact_clock(start + ms)}".strip()
+
+    ticks = [round(tick) - start for tick in _multiples(step, start, start + span_ms)]
+    name = "Time of day" if step < DAY_MS else "Day (each mark is at 00:00)"
+    return Scale(name, 0, span_ms, [(ms, label(ms)) for ms in ticks])

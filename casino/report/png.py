@@ -1,0 +1,70 @@
+"""Draws the report's plots with Matplotlib: a figure for each name, a panel for each plot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from casino.report.charts import DASHES, Chart, Panel, text
+from casino.report.facts import CaseFacts
+from casino.report.plots import Picture, Plot, pieces
+from casino.wording.amounts import counted
+
+MOST_PANELS = 24
+
+
+def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str, Chart]:
+    """A picture of no one case has them all."""
+    panels: dict[tuple[str, str], list[Panel]] = {}
+    for facts, picture in pictures:
+        for plot in picture.plots:
+            title = ", ".join(filter(None, [plot.part, _caption(facts)])) if facts else plot.title
+            panels.setdefault((picture.name, picture.title), []).append(_panel(plot, title))
+    return {
+        name: Chart(name, title + _left_out(len(own)), own[:MOST_PANELS])
+        for (name, title), own in panels.items()
+    }
+
+
+def _left_out(panels: int) -> str:
+    return f" (the first {MOST_PANELS} of {panels} panels)" * (panels > MOST_PANELS)
+
+
+def _caption(facts: CaseFacts) -> str:
+    case = facts.case
+    if facts.is_by_round and facts.day and all(path.endswith(".rounds") for path in case.settings):
+        return counted(facts.day.last_round(), "round")
+    return f"{case.number}: {case.label}" if case.label else facts.run.scenario.name
+
+
+def _panel(plot: Plot, title: str) -> Panel:
+    named = [mark for mark in plot.marks if mark.name]
+
+    def draw(axes: Axes) -> None:
+        labels = iter(range(len(named)))
+        for mark in plot.marks:
+            style: dict[str, Any] = {"color": mark.colour}
+            if mark.name:
+                style["label"] = str(next(labels))
+            if mark.kind in ("area", "band"):
+                alpha = 0.2 if mark.kind == "band" else 1
+                axes.add_collection(PolyCollection(pieces(mark), alpha=alpha, linewidth=0, **style))
+            elif mark.kind == "dots":
+                axes.plot(mark.x, mark.y, "o", markersize=3, **style)
+            else:
+                width = 0.8 if mark.kind == "rule" else 1.4
+                axes.plot(mark.x, mark.y, linestyle=DASHES[mark.dash], linewidth=width, **style)
+        for axis, scale in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
+            ticks = np.array([value for value, _ in scale.ticks])
+            axis.set_ticks(ticks, [text(name, 17) for _, name in scale.ticks])
+        axes.set(xlim=(plot.x.low, plot.x.high), ylim=(plot.y.low, plot.y.high))
+        if plot.y.is_names:
+            axes.grid(False)
+            axes.grid(axis="x")
+
+    series, left = [mark.name for mark in named], 1.7 if plot.y.is_names else 1.0
+    return Panel(title, plot.x.label, plot.y.label, draw, series, left)

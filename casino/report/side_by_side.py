@@ -1,0 +1,167 @@
+"""All the cases of a sweep in one table and one picture, and what the best of them costs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.analysis.estimates import Estimate
+from casino.analysis.summary import Summary
+from casino.report import plots
+from casino.report.phrases import Format, ranged, share
+from casino.report.plots import Picture, Plot, Scale, Values
+from casino.wording.amounts import dollars, duration
+from casino.wording.text_table import TextTable
+
+RESERVE_LEVEL = 0.99
+MOST_NUMBERED = 12  # cases on an axis
+
+
+class Measure(NamedTuple):
+    name: str
+    of: Callable[[Summary], Estimate]
+    show: Format
+    unit: float  # of its axis
+    scale: Callable[[Sequence[Values]], Scale]
+    clause: str = ""  # for a headline; only a measure of which less is better has one
+    worth_saying: float = 0  # the least gap between two cases
+
+
+def _of_queues(name: str) -> Callable[[Summary], Estimate]:
+    return lambda summary: getattr(summary.queues, name) if summary.queues else Estimate(0)
+
+
+def _dollars(values: Sequence[Values]) -> Scale:
+    return plots.amounts("Dollars", [0, *values])
+
+
+def _shares(values: Sequence[Values]) -> Scale:
+    return plots.shares("Share of visits", values)
+
+
+def _minutes(values: Sequence[Values]) -> Scale:
+    return plots.amounts("Minutes", [0, *values], "")
+
+
+PROFIT = Measure("Profit", lambda s: s.profit, dollars, 100, _dollars)
+EXPECTED = Measure("Expected profit", lambda s: s.expected_profit, dollars, 100, _dollars)
+TURNED_AWAY = Measure(
+    "Turned away", _of_queues("turned_away"), share, 1, _shares, "turns away {} of its guests", 0.01
+)
+PRICED_OUT = Measure(
+    "Priced out", _of_queues("priced_out"), share, 1, _shares, "prices out {} of its guests", 0.01
+)
+WAIT = Measure(
+    "Mean wait", _of_queues("mean_wait_ms"), duration, 60_000, _minutes,
+    "keeps them waiting {} on average", 15_000,
+)  # fmt: skip
+RESERVE = Measure(
+    f"Reserve for {RESERVE_LEVEL:.0%}", lambda s: s.reserve[RESERVE_LEVEL], dollars, 100, _dollars,
+    "needs a reserve of {}",
+)  # fmt: skip
+DEEPEST = Measure("Deepest loss seen", lambda s: Estimate(s.deepest_loss), dollars, 100, _dollars)
+
+
+def measures(summaries: Sequence[Summary]) -> list[Measure]:
+    """Those on seats apply only where someone could be turned away."""
+    has_queues = any(summary.queues for summary in summaries)
+    prices_out = any(PRICED_OUT.of(summary).value > 0 for summary in summaries)
+    risk = DEEPEST if isnan(RESERVE.of(summaries[0]).value) else RESERVE
+    seats = [TURNED_AWAY, *[PRICED_OUT] * prices_out, WAIT] * has_queues
+    return [PROFIT, EXPECTED, *seats, risk]
+
+
+def _cell(measure: Measure, summary: Summary) -> str:
+    estimate = measure.of(summary)
+    return (
+        "none" if measure.show is share and not estimate.value else ranged(estimate, measure.show)
+    )
+
+
+def brief_table(summaries: Sequence[Summary]) -> TextTable:
+    """Narrow enough for a terminal."""
+    return table(
+        summaries, [m for m in measures(summaries) if m in (PROFIT, EXPECTED, TURNED_AWAY)]
+    )
+
+
+def table(summaries: Sequence[Summary], shown: Sequence[Measure]) -> TextTable:
+    rows = [[str(s.case.number), s.case.label, *(_cell(m, s) for m in shown)] for s in summaries]
+    return TextTable(["Case", "What was varied", *(m.name for m in shown)], rows, labels=2)
+
+
+def picture(summaries: Sequence[Summary], best: Summary | None) -> Picture:
+    numbers = np.array([summary.case.number for summary in summaries])
+    ticks = [(n, str(n)) for n in numbers.tolist()]
+    if len(numbers) > MOST_NUMBERED:
+        ticks = list(plots.counts("", [numbers]).ticks)
+    x = Scale("Case", numbers[0] - 0.6, numbers[-1] + 0.6, [t for t in ticks if t[0] in numbers])
+    is_best = np.array([summary is best for summary in summaries])
+
+    def plot(measure: Measure) -> Plot:
+        values, lows, highs = np.array([measure.of(s) for s in summaries], float).T / measure.unit
+        marks = [
+            plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))
+            for at, own in enumerate((~is_best, is_best))
+        ]
+        lows, highs = (
+            np.where(np.isnan(end) | (values == 0), values, end) for end in (lows, highs)
+        )
+        marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
+        return Plot(measure.name, x, measure.scale([values, lows, highs]), marks)
+
+    hidden = PROFIT if best else EXPECTED
+    drawn = [plot(measure) for measure in measures(summaries) if measure is not hidden]
+    return Picture("cases", "The cases side by side", drawn)
+
+
+def trade_off(summaries: Sequence[Summary], best: Summary) -> str:
+    """What the case with the highest expected profit does worse than others."""
+    costs = [measure for measure in measures(summaries) if measure.clause]
+    by_rival: dict[int, list[Measure]] = {}
+    for measure in costs:
+        better = [at for at, s in enumerate(summaries) if _is_clearly_better(measure, s, best)]
+        if better:
+            at = min(better, key=lambda at: _rank(measure, summaries[at]))
+            by_rival.setdefault(at, []).append(measure)
+    sentences: list[str] = []
+    for at, worse in by_rival.items():
+        rival = summaries[at]
+        ours = " and ".join(m.clause.format(m.show(m.of(best).value)) for m in worse)
+        theirs = " and ".join(_cell(m, rival).partition(" (")[0] for m in worse)
+        gap = dollars(best.expected_profit.value - rival.expected_profit.value)
+        sentences.append(
+            f"{'It also' if sentences else 'The trade-off: it'} {ours}, against {theirs} in case "
+            f"{rival.case.number} ({rival.case.label}), which is expected to earn {gap} less."
+        )
+    if costs and not by_rival:
+        names = {TURNED_AWAY: "turn-aways", PRICED_OUT: "guests priced out", WAIT: "waits"}
+        named = " or ".join(names.get(measure, "the reserve") for measure in costs)
+        named = named.replace(" or ", ", ", len(costs) - 2) if len(costs) > 2 else named
+        sentences.append(f"No other case is clearly better in {named}.")
+    is_said = any(TURNED_AWAY in worse for worse in by_rival.values())
+    if not is_said and TURNED_AWAY.of(best).value >= TURNED_AWAY.worth_saying:
+        sentences.append(f"It {TURNED_AWAY.clause.format(share(TURNED_AWAY.of(best).value))}.")
+    return " ".join(sentences)
+
+
+def _rank(measure: Measure, summary: Summary) -> tuple[float, float]:
+    return measure.of(summary).value, -summary.expected_profit.value
+
+
+def _is_clearly_better(measure: Measure, rival: Summary, best: Summary) -> bool:
+    """The two intervals do not meet. A share of 0 has an interval only from having few days."""
+    theirs, ours = measure.of(rival), measure.of(best)
+    is_apart = theirs.high < ours.low or (theirs.value == 0 and ours.low > 0)
+    return is_apart and ours.value - theirs.value >= measure.worth_saying
+
+
+def turn_aways_seen(summaries: Sequence[Summary]) -> str:
+    """For cases of one replication, which cannot be ranked."""
+    seen = [value for s in summaries if not isnan(value := TURNED_AWAY.of(s).value)]
+    if not any(seen):
+        return ""
+    return f"They turned away from {share(min(seen))} to {share(max(seen))} of their guests. "
