@@ -41,7 +41,11 @@ def expected_profit(case: Case, runs: Block) -> NDArray[np.float64]:
     """It has the same mean as the profit and, where the theoretical win allows, less luck."""
     if why_theo_is_off(case):
         return runs["profit_cents"].astype(float)
-    return runs["theo_cents"] * (1 - float(case.house.tax)) - runs["cost_cents"]
+    return profit_on_theo(case, runs)
+
+
+def profit_on_theo(case: Case, books: Block) -> NDArray[np.float64]:
+    return books["theo_cents"] * (1 - float(case.house.tax)) - books["cost_cents"]
 
 
 def _measures(run: Run, case: int) -> Iterator[NDArray[np.float64]]:

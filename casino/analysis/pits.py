@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.comparison import expected_profit
+from casino.analysis.comparison import profit_on_theo
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
 from casino.core.money import UNLIMITED
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
@@ -127,12 +127,12 @@ def pit_hours(
     hours = min(played, HOURS_A_WEEK)
     pits, weeks = case.pits[: most_cells // hours], np.bincount(np.arange(played) % hours)
     cells = {cell: (Ratio(), Moments()) for cell in np.ndindex(len(pits), hours)}
-    columns = ["seat_ms", "open_ms", "theo_cents", "cost_cents", "profit_cents"]
+    columns = ["seat_ms", "open_ms", "theo_cents", "cost_cents"]
     for sums in _sums(
         run, case.number, columns, hours, lambda hour: hour % HOURS_A_WEEK, replication=days
     ):
         of = dict(zip(columns, sums, strict=True))
-        profits = expected_profit(case, of) / weeks[:, None]
+        profits = profit_on_theo(case, of) / weeks[:, None]
         for cell, (taken, profit) in cells.items() if profits.size else ():
             taken.add(of["seat_ms"][cell], of["open_ms"][cell] * pits[cell[0]].seats)
             profit.add(profits[cell])

@@ -64,8 +64,6 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     figures = {"House win": ranged(summary.total.win), "Expected win": dollars(summary.total.theo)}
     if has_costs(summary.case):
         figures["Profit"] = ranged(summary.profit)
-    for column, estimate in summary.given_back.items():
-        figures[GIVEN_BACK[column].partition(",")[0]] = ranged(estimate)
     if summary.replications > 1:
         figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
     if not isnan((reserve := side_by_side.RESERVE.of(summary)).value):

@@ -4,6 +4,9 @@ from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
 from casino.wording.amounts import clock, exact_clock, weekday
 
+# Past this, days are numbered. The last guests of a week leave a little after its end.
+OVER_A_WEEK_MS = WEEK_MS + DAY_MS // 4
+
 
 def day_number(opening: Opening, ms: int) -> int:
     return (opening.clock_ms + ms) // DAY_MS + 1
@@ -13,7 +16,7 @@ def day_name(opening: Opening, ms: int, span_ms: int) -> str:
     """Whatever tells the days apart in so long a span: nothing, "Fri", or "Day 12, Fri"."""
     if span_ms <= DAY_MS and opening.day is None:
         return ""
-    return f"Day {day_number(opening, ms):,}, " * (span_ms > WEEK_MS) + weekday(
+    return f"Day {day_number(opening, ms):,}, " * (span_ms > OVER_A_WEEK_MS) + weekday(
         opening.week_ms + ms
     )
 

@@ -105,16 +105,18 @@ def _details(
     """The chapters of as many cases as fit, and the pictures of those that the PNG files show."""
     details: dict[int, Markup] = {}
     pictures: dict[int, list[Picture]] = {}
-    with long_work("cases of the report", len(cases)) as advance:
+    with long_work("chapters of the report", len(cases) * len(CHAPTERS)) as advance:
         for done, facts in enumerate(cases, 1):
-            chapters = [chapter for make in CHAPTERS if (chapter := make(facts))]
+            chapters = []
+            for make in CHAPTERS:
+                chapters += [chapter] if (chapter := make(facts)) else []
+                advance(1)
             html = templates.get_template("chapters.html").render(chapters=chapters)
             if (room := room - _size(html)) < 0 and details:
                 break
             details[facts.case.number] = Markup(html)
             if done <= MOST_CASES_SHOWN:
                 pictures[facts.case.number] = [p for each in chapters for p in each.pictures]
-            advance(1)
     return details, [(cases[0].of_run.of(n), p) for n in sorted(pictures) for p in pictures[n]]
 
 

@@ -30,10 +30,11 @@ ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
 }
 
 
-def in_parts(items: Mapping[str, Item], plot: Callable[[dict[str, Item]], Plot]) -> list[Plot]:
-    """As many plots as give each item a colour of its own. `left_out` tells of any past those."""
-    drawn, size = list(items.items())[:MOST_DRAWN], len(COLOURS)
-    made = []
+def in_parts(
+    items: Mapping[str, Item], plot: Callable[[dict[str, Item]], Plot], size: int = len(COLOURS)
+) -> list[Plot]:
+    """A plot for each `size` items, up to MOST_DRAWN. `left_out` tells of any past those."""
+    drawn, made = list(items.items())[:MOST_DRAWN], []
     for first in range(0, len(drawn), size):
         one = plot(dict(drawn[first : first + size]))
         if len(items) > size:
@@ -68,7 +69,8 @@ def win_by_game(summary: Summary) -> list[Plot]:
             plots.rules(theo - luck, at + 0.18, theo + luck, at + 0.18),
             plots.rules(0, -0.6, 0, len(games) - 0.4),
         ]
-        x = plots.amounts(f"House win {summary.period.each} ($)", [mark.x for mark in marks])
+        label = f"House win {summary.period.each} ($)"
+        x = plots.amounts(label, [mark.x for mark in marks], steps=4)
         return Plot("Win by game", x, plots.names("Game", list(games)), marks)
 
     return in_parts(summary.games, plot)
@@ -205,12 +207,12 @@ def occupancy(case: Case, hours_a_step: int, pits: Mapping[str, Sequence[Estimat
         y = plots.shares("Share of seats taken", [mark.y for mark in marks])
         return Plot("Occupancy", x, y, marks)
 
-    return in_parts(pits, plot)
+    is_long = any(len(estimates) > MOST_DOTS for estimates in pits.values())
+    return in_parts(pits, plot, 2 if is_long else len(COLOURS))  # or the lines would tangle
 
 
 def waits(case: Case, hours_a_step: int, waits_ms: Sequence[Estimate]) -> Plot:
-    minutes = [Estimate(*np.divide(wait, 60_000)) for wait in waits_ms]
-    marks = _by_hour(minutes, hours_a_step * HOUR_MS, 0, "")
-    x = plots.clock_scale(case.opening, hours_a_step * HOUR_MS * len(minutes))
-    y = plots.amounts("Mean wait for a seat (min)", [0, *(mark.y for mark in marks)], "")
+    marks = _by_hour(waits_ms, hours_a_step * HOUR_MS, 0, "")
+    x = plots.clock_scale(case.opening, hours_a_step * HOUR_MS * len(waits_ms))
+    y = plots.durations("Mean wait for a seat", [mark.y for mark in marks])
     return Plot("Waits", x, y, marks)

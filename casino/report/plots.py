@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from casino.reading.values import DAY_MS, WEEK_MS
-from casino.report.clock import day_number
+from casino.reading.values import DAY_MS
+from casino.report.clock import OVER_A_WEEK_MS, day_number
 from casino.scenario.schedules import Opening
 from casino.wording.amounts import exact_clock, weekday
 
@@ -135,29 +135,39 @@ def _multiples(step: float, low: float, high: float) -> Values:
     return _floats(range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)) * step
 
 
-def _fit(values: Iterable[ArrayLike], least_step: float) -> tuple[float, float, Values]:
+def _fit(values: Iterable[ArrayLike], least_step: float, steps: int) -> tuple[float, float, Values]:
     """The ends of an axis that shows all the values, and its ticks. An end at 0 stays there."""
     shown = np.hstack([np.nan, *values])
     shown = shown[np.isfinite(shown)]
     low, high = (shown.min(), shown.max()) if len(shown) else (0, 0)
     high = max(high, low + max(least_step, abs(low) * 1e-6))
-    step, margin = _round_step(max(least_step, (high - low) / MOST_STEPS)), (high - low) * MARGIN
+    step, margin = _round_step(max(least_step, (high - low) / steps)), (high - low) * MARGIN
     low, high = low - margin * bool(low), high + margin * bool(high)
     return low, high, _multiples(step, low, high)
 
 
-def amounts(label: str, values: Iterable[ArrayLike], sign: str = "$", step: float = 0.01) -> Scale:
-    """`step` is the least that two ticks may differ by."""
-    low, high, ticks = _fit(values, step)
+def amounts(
+    label: str, values: Iterable[ArrayLike], sign: str = "$", steps: int = MOST_STEPS
+) -> Scale:
+    low, high, ticks = _fit(values, 0.01, steps)
     return Scale(label, low, high, [(tick, short(ticks, tick, sign)) for tick in ticks])
 
 
 def counts(label: str, values: Iterable[ArrayLike]) -> Scale:
-    return amounts(label, [0, *values], "", 1)
+    low, high, ticks = _fit([0, *values], 1, MOST_STEPS)
+    return Scale(label, low, high, [(tick, short(ticks, tick, "")) for tick in ticks])
+
+
+def durations(label: str, values_ms: Sequence[ArrayLike]) -> Scale:
+    """In minutes, unless all are short."""
+    unit, name = (60_000, "min") if (np.hstack(values_ms) > 120_000).any() else (1000, "s")
+    scale = amounts(f"{label} ({name})", [0, *(np.divide(each, unit) for each in values_ms)], "")
+    ticks = [(tick * unit, text) for tick, text in scale.ticks]
+    return Scale(scale.label, scale.low * unit, scale.high * unit, ticks)
 
 
 def shares(label: str, values: Iterable[ArrayLike]) -> Scale:
-    low, high, ticks = _fit([0, *values], 1e-4)
+    low, high, ticks = _fit([0, *values], 1e-4, MOST_STEPS)
     return Scale(label, low, high, [(tick, f"{tick * 100:g}%") for tick in ticks])
 
 
@@ -171,11 +181,11 @@ def clock_scale(opening: Opening, span_ms: int) -> Scale:
     span_ms, start = max(span_ms, 1000), opening.clock_ms
     most = 4 if span_ms > DAY_MS or span_ms < 300_000 else 6  # those labels are longer
     step = next((1000 * each for each in CLOCK_STEPS_S if 1000 * each * most >= span_ms), DAY_MS)
-    if span_ms > WEEK_MS:
+    if span_ms > OVER_A_WEEK_MS:
         step = round(_round_step(span_ms / DAY_MS / MOST_STEPS)) * DAY_MS
 
     def label(ms: int) -> str:
-        if span_ms > WEEK_MS:
+        if span_ms > OVER_A_WEEK_MS:
             return f"Day {day_number(opening, ms):,}"
         day = weekday(opening.week_ms + ms) if span_ms > DAY_MS else ""
         return day if step == DAY_MS else f"{day} {exact_clock(start + ms)}".strip()

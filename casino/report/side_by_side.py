@@ -17,6 +17,7 @@ from casino.wording.amounts import dollars, duration
 from casino.wording.text_table import TextTable
 
 RESERVE_LEVEL = 0.99
+WIDE_GAP = 1.2  # between two reserves
 MOST_NUMBERED = 12  # cases on an axis
 
 
@@ -42,8 +43,8 @@ def _shares(values: Sequence[Values]) -> Scale:
     return plots.shares("Share of visits", values)
 
 
-def _minutes(values: Sequence[Values]) -> Scale:
-    return plots.amounts("Minutes", [0, *values], "")
+def _waits(values: Sequence[Values]) -> Scale:
+    return plots.durations("Wait", values)
 
 
 PROFIT = Measure("Profit", lambda s: s.profit, dollars, 100, _dollars)
@@ -55,7 +56,7 @@ PRICED_OUT = Measure(
     "Priced out", _of_queues("priced_out"), share, 1, _shares, "prices out {} of its guests", 0.01
 )
 WAIT = Measure(
-    "Mean wait", _of_queues("mean_wait_ms"), duration, 60_000, _minutes,
+    "Mean wait", _of_queues("mean_wait_ms"), duration, 1, _waits,
     "keeps them waiting {} on average", 15_000,
 )  # fmt: skip
 RESERVE = Measure(
@@ -137,15 +138,26 @@ def trade_off(summaries: Sequence[Summary], best: Summary) -> str:
             f"{'It also' if sentences else 'The trade-off: it'} {ours}, against {theirs} in case "
             f"{rival.case.number} ({rival.case.label}), which is expected to earn {gap} less."
         )
-    if costs and not by_rival:
-        names = {TURNED_AWAY: "turn-aways", PRICED_OUT: "guests priced out", WAIT: "waits"}
-        named = " or ".join(names.get(measure, "the reserve") for measure in costs)
-        named = named.replace(" or ", ", ", len(costs) - 2) if len(costs) > 2 else named
-        sentences.append(f"No other case is clearly better in {named}.")
-    is_said = any(TURNED_AWAY in worse for worse in by_rival.values())
-    if not is_said and TURNED_AWAY.of(best).value >= TURNED_AWAY.worth_saying:
-        sentences.append(f"It {TURNED_AWAY.clause.format(share(TURNED_AWAY.of(best).value))}.")
-    return " ".join(sentences)
+    said = {measure for worse in by_rival.values() for measure in worse}
+    if TURNED_AWAY not in said and (turned_away := TURNED_AWAY.of(best).value) > 0:
+        clause = TURNED_AWAY.clause.format(share(turned_away))
+        sentences.append(f"It {clause}, and no other case clearly does much better.")
+    if RESERVE not in said:
+        sentences.append(_doubtful_risk(summaries, best))
+    return " ".join(filter(None, sentences))
+
+
+def _doubtful_risk(summaries: Sequence[Summary], best: Summary) -> str:
+    """A reserve takes many replications to settle, so a wide gap is told even if it is unclear."""
+    risk = measures(summaries)[-1]
+    safest = min(summaries, key=lambda summary: _rank(risk, summary))
+    ours, theirs = risk.of(best).value, risk.of(safest).value
+    if ours <= WIDE_GAP * theirs:
+        return ""
+    return (
+        f"It may carry more risk: its {risk.name.lower()} is {dollars(ours)}, against "
+        f"{dollars(theirs)} in case {safest.case.number}, though that could be luck."
+    )
 
 
 def _rank(measure: Measure, summary: Summary) -> tuple[float, float]:

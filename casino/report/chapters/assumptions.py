@@ -22,6 +22,7 @@ FLOOR_DEFAULTS = ("opens", "duration")
 HOUSE_DEFAULTS = ("bankroll", "cashiers", "tax")
 TABLE_DEFAULTS = ("count", "min_bet", "max_bet", "cost_per_hour")
 GROUP_DEFAULTS = ("stake", "buy_in", "patience", "priced_out_at")
+UNITS = {"priced_out_at": " times their stake"}
 
 
 def _stated(part: str, stated: Mapping[str, Any], is_machine: bool = False) -> str:
@@ -39,7 +40,7 @@ def _defaults(
     given, phrases = set(map(fold, stated)), []
     for name in (name for name in names if name not in given):
         default = known[name].default or re.findall(r"\((.*)\)$", known[name].meaning)[0]
-        phrases.append(f"{name.replace('_', ' ')}: {default}")
+        phrases.append(f"{name.replace('_', ' ')}: {default}{UNITS.get(name, '')}")
     return phrases
 
 
@@ -64,10 +65,11 @@ def assumptions(facts: CaseFacts) -> Chapter:
         pit = pits[name]
         defaults = _usual(pit, stated) + _defaults(stated, keys.TABLE, TABLE_DEFAULTS)
         tables.append((f"Pit {name}", _stated("tables", stated, pit.game.style.machine), defaults))
-    groups = [
-        (f"Group {name}", _stated("players", own), _defaults(own, keys.GROUP, GROUP_DEFAULTS))
-        for name, own in parts["players"].items()
-    ]
+    groups = []
+    for name, stated in parts["players"].items():
+        has_bets = {"layout", "behaviour"} & set(map(fold, stated))
+        defaults = _defaults(stated, keys.GROUP, ("bets",) * (not has_bets) + GROUP_DEFAULTS)
+        groups.append((f"Group {name}", _stated("players", stated), defaults))
     others: list[tuple[str, str, list[str]]] = [
         (f"{noun} {name}", _stated(part, own) if isinstance(own, dict) else flow(own), [])
         for part, noun in (("jackpots", "Jackpot"), ("games", "Game"))
@@ -76,7 +78,7 @@ def assumptions(facts: CaseFacts) -> Chapter:
     others += [("Process", flow(own), []) for own in parts.get("processes") or ()]
     rows += [row for some in (tables, groups, others) for row in some[:MOST_ROWS]]
     text = (
-        "The games' edges are exact. Everything else here is assumed, and the results are only as "
+        "A game's edge follows from its rules. The rest is assumed, and the results are only as "
         "good as these assumptions. A long value is cut short; manifest.json has all of them."
     )
     if hidden := sum(len(some[MOST_ROWS:]) for some in (tables, groups, others)):

@@ -72,7 +72,7 @@ def customers(facts: CaseFacts) -> Chapter | None:
     if not facts.summary.total.handle:
         return None
     run, case, day, logged = facts.run, facts.case, facts.day, facts.logged_courses
-    names, pictures, text = [group.name for group in case.groups], [], ""
+    names = [group.name for group in case.groups]
     if facts.is_by_round and day:
         if logged:
             brought = courses.bankrolls(run, case, facts.logged_days)
@@ -91,11 +91,10 @@ def customers(facts: CaseFacts) -> Chapter | None:
                 "Each line is all the money of one group. A sharp rise is one player's large win; "
                 f"a flat line means that everyone in the group has stopped.{_alone(facts, day)}"
             ) + LOG_MORE * (facts.summary.replications > 1)
-        pictures.append(Picture("customers_pov", "Customers POV", drawn))
+        picture = Picture("customers_pov", "Customers POV", drawn)
     else:
         picture, text = _results_by_clock(facts)
-        pictures.append(picture)
-    return Chapter("Customers POV", text + panels.left_out(len(names), "groups"), pictures)
+    return Chapter(picture.title, text + panels.left_out(len(names), "groups"), [picture])
 
 
 def _banded(facts: CaseFacts, drawn: Courses, are_logged: bool) -> str:

@@ -58,16 +58,16 @@ def statement(facts: CaseFacts) -> Chapter | None:
         if name in TOTALS or cents.value
     ]
     each = f"Mean {facts.summary.period.each}" if facts.summary.replications > 1 else "Amount"
-    text = "Each total is the sum of the lines above it."
+    text = "The win is the handle less what was paid out. The profit is the win less costs and tax."
     if not answers.has_costs(facts.case):
-        text += " The scenario gives no costs and no tax, so the profit is the win."
+        text += " This scenario gives none, so the two are the same."
     table = TextTable(["For the house", each, "Of the handle"], rows)
     return Chapter("From win to profit", text, tables=[table])
 
 
 def games(facts: CaseFacts) -> Chapter | None:
     summary = facts.summary
-    text = "The expected (theoretical) win is each bet as first placed, times its edge."
+    text = "The expected win is each bet as first placed, times its edge."
     text += " It allows for the jackpots." * bool(facts.case.jackpots)
     if summary.replications > 1:
         text += " Thin lines show 95% intervals."
@@ -75,7 +75,7 @@ def games(facts: CaseFacts) -> Chapter | None:
         text += " Thin lines show one standard deviation of luck each way."
     drawn = panels.win_by_game(summary) if summary.total.handle else []
     return Chapter(
-        "Actual against theoretical win",
+        "Actual against expected win",
         text + panels.left_out(len(summary.games), "games"),
         [Picture("win_by_game", "Win by game", drawn)],
         [answers.games_table(summary)],

@@ -8,6 +8,7 @@ from math import isnan
 from casino.analysis import pits
 from casino.analysis.estimates import Estimate
 from casino.analysis.queues import waits_by_hour
+from casino.analysis.theo import why_theo_is_off
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.report import answers, panels
 from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
@@ -42,6 +43,8 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
         text += " Each hour of the week is the mean over the weeks that were played."
     if len(hours) < len(case.pits):
         text += f" There is room for the first {len(hours):,} of {len(case.pits):,} pits."
+    if why_theo_is_off(case):
+        text += " The profits here rest on the expected win, so mind the cautions about it above."
     taken, profit = (
         {pit: [cell and cell[measure] for cell in cells] for pit, cells in hours.items()}
         for measure in range(len(pits.PitHour._fields))

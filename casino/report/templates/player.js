@@ -36,6 +36,7 @@ class Player {
     this.position = null; // in frames; null while the floor is still shown at its busiest
     this.request = null;
     section.querySelector(".controls").hidden = false;
+    this.showCurve(Number(this.slider.value));
     this.button.addEventListener("click", () => this.toggle());
     this.slider.addEventListener("input", () => this.show(Number(this.slider.value)));
     this.slider.addEventListener("keydown", (event) => {
