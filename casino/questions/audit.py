@@ -65,7 +65,7 @@ def _without_a_log(covered: Coverage) -> str:
     return (
         f"In {counted(covered.unlogged, 'unlogged replication')}, each hour's tax was rechecked, "
         f"as were its open time and cost{bounded(covered.closing_bounded)} and each table's total "
-        f"drop{bounded(covered.drop_bounded)}. Their payouts, theoretical win, lowest balance and "
+        f"drop{bounded(covered.drop_bounded)}. Their payouts, expected win, lowest balance and "
         "split of play into hours were not; see `casino replay`."
     )
 

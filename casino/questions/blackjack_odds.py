@@ -41,7 +41,7 @@ def notes(game: Blackjack, way: Way, odds: Odds) -> list[str | TextTable]:
     lines = [
         f"Rules: {rules_in_words(game)}.",
         f"The exact figures are for {way_in_words(way)} on a fresh shoe, per initial bet. A hand "
-        "that is doubled or split can lose more than that bet, which shows as a return below 0.",
+        "that is doubled or split can lose more than that bet, so it hands back less than 0.",
     ]
     if game.stated.decks != INFINITE:
         lines.append(

@@ -45,8 +45,9 @@ REPLACEMENT = {
     False: "Draws are without replacement: an item stays out until the round ends.",
 }
 LASTING = (
-    "The house edge is for each bet resolved, and a push counts as one. The edge a round shares "
-    "it over the rounds in which the bet works; Rounds is their mean number."
+    "A bet can stay on the table for many rounds. The house edge is for one bet, from when it is "
+    "made until it wins, loses or pushes. Rounds says how many rounds that takes on average, not "
+    "counting those in which the bet is off. The edge a round is the house edge divided by them."
 )
 NOT_EXACT = (
     "{} has no exact figure for these, as it is too large to count. They are simulated, not exact. "

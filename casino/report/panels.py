@@ -22,6 +22,7 @@ from casino.scenario.model import Case
 Item = TypeVar("Item")
 MOST_DRAWN = MOST_GROUPS  # of groups, games or pits
 MOST_DOTS = 48
+MONEY = "Total money of the group ($)"
 HOUSE = 2  # its colour
 ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
     "game full": colour(REASONS.index("no_seat")),
@@ -82,7 +83,7 @@ def group_money(totals: Mapping[str, Curve], x: Scale) -> list[Plot]:
             plots.line(curve.x, curve.y / 100, at, name)
             for at, (name, curve) in enumerate(own.items())
         ]
-        y = plots.amounts("Total money of the group ($)", [0, *(mark.y for mark in marks)])
+        y = plots.amounts(MONEY, [mark.y for mark in marks])
         return Plot("Each group's money", x, y, marks)
 
     return in_parts(totals, plot)
@@ -106,7 +107,7 @@ def group_courses(
             for at, (name, rows) in enumerate(own.items())
             for mark in _median_and_band(steps, rows, at, name)
         ]
-        return _of_dollars(title, x, y_label, marks)
+        return Plot(title, x, plots.amounts(y_label, [mark.y for mark in marks]), marks)
 
     return in_parts(cents, plot)
 
@@ -166,7 +167,7 @@ def daily_wins(summary: Summary, shares: Values, edges: Values) -> Plot:
         plots.line([median, median], [0, y.high], 1, "median"),
     ]
     marks += [plots.rules(0, 0, 0, y.high)] * bool(edges[0] <= 0 <= edges[-1])
-    x = plots.amounts(f"House win {period.each} ($)", [edges])
+    x = plots.amounts(f"House win {period.each} ($)", [edges], steps=5)
     return Plot(f"The house's win {period.each}", x, y, marks)
 
 

@@ -85,7 +85,8 @@ def best_for_players(summaries: list[Summary]) -> str:
     losses = {
         s.total.theo * s.replications / s.visits: s.case for s in reversed(summaries) if s.visits
     }
-    if len(losses) < 2 or any(why_theo_is_off(summary.case) for summary in summaries):
+    is_off = any(why_theo_is_off(summary.case) for summary in summaries)
+    if len(losses) < 2 or summaries[0].replications == 1 or is_off:
         return ""
     case, loss = losses[min(losses)], min(losses)
     noun = "loss" if loss >= 0 else "gain"

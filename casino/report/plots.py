@@ -147,7 +147,7 @@ def _fit(values: Iterable[ArrayLike], least_step: float, steps: int) -> tuple[fl
 
 
 def amounts(
-    label: str, values: Iterable[ArrayLike], sign: str = "$", steps: int = MOST_STEPS
+    label: str, values: Iterable[ArrayLike], sign: str = "$", steps: int = MOST_STEPS + 1
 ) -> Scale:
     low, high, ticks = _fit(values, 0.01, steps)
     return Scale(label, low, high, [(tick, short(ticks, tick, sign)) for tick in ticks])

@@ -97,7 +97,7 @@ GROUP = {
         "random",
         default=str(PRICED_OUT_MULTIPLE),
     ),
-    "comps": Key("The share of a visit's theoretical win that the house gives back", default="0"),
+    "comps": Key("The share of a visit's expected win that the house gives back", default="0"),
     "loss_rebate": Key("The share of a visit's loss that the house gives back", default="0"),
 }
 AT = {key: GROUP[key] for key in ("stake", "bets", "layout", "play", "stay", "rounds")}

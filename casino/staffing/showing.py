@@ -109,7 +109,7 @@ def parts(staffing: Staffing) -> list[str | TextTable]:
         ]),
         f"Each trial of the search played {period.counted(staffing.search_replications)}. The "
         f"figures are from {staffing.replications:,} others, the same for both columns. Expected "
-        "profit uses the theoretical win. Ranges in brackets are 95% intervals.",
+        "profit uses the expected win. Ranges in brackets are 95% intervals.",
     ]  # fmt: skip
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.comparison import profit_on_theo
 from casino.batch.interrupts import ctrl_c_held
 from casino.batch.workers import process_pool
 from casino.core.errors import RunError
@@ -74,7 +75,7 @@ class _Tally:
             np.add.at(self._turned_away, cell, block["is_in_vain"])
         elif table == "hours":
             pit = block["table"].map(lambda label: self._tables.get(label, -1))
-            profit = block["theo_cents"] * float(1 - self._case.house.tax) - block["cost_cents"]
+            profit = profit_on_theo(self._case, block)
             np.add.at(self._seat_ms, (day, pit, block["hour"] % WEEK_HOURS), block["seat_ms"])
             np.add.at(self._profit, (day, pit, block["hour"] % WEEK_HOURS), profit)
             sums = {

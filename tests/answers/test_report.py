@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -10,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 import casino
-from casino.report import charts
+from casino.report import charts, png, side_by_side
 from casino.report.chapters import CHAPTERS
 
 RUNS = {"classic": 40, "round_caps": 1, "friday_night": 10}
@@ -41,8 +40,12 @@ def visible_texts(figure):
 
 
 def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
-    chapters = filter(None, (make(results._facts) for make in CHAPTERS))
-    for chart in (chart for chapter in chapters for chart in chapter.charts if chart.panels):
+    facts = results._facts
+    cases = [facts.of(summary.case.number) for summary in facts.summaries]
+    chapters = [(case, chapter) for case in cases for make in CHAPTERS if (chapter := make(case))]
+    pictures = [(case, picture) for case, chapter in chapters for picture in chapter.pictures]
+    pictures.append((None, side_by_side.picture(facts.summaries, facts.best)))
+    for chart in png.charts_of(pictures).values():
         figure = charts.draw(chart)
         assert all(
             axes.get_xlabel() and axes.get_ylabel() and axes.has_data() for axes in figure.axes
@@ -54,45 +57,6 @@ def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
         assert not [
             (a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)
         ]
-
-
-def test_the_page_in_a_browser(results):
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("no Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    address, requests = results.report().as_uri(), []
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        for width in (1200, 375):
-            page = browser.new_page(viewport={"width": width, "height": 800})
-            page.on("request", lambda request: requests.append(request.url))
-            page.goto(address)
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            assert page.evaluate(
-                "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= "
-                "e.clientWidth)"
-            )
-            pictures = page.evaluate(
-                "[...document.images].map(i => [i.naturalWidth, i.width, i.alt])"
-            )
-            assert len(pictures) >= 6 and all(
-                real and shown >= 320 and alt for real, shown, alt in pictures
-            )
-            text = page.inner_text("body")
-            assert (
-                "--seed 1" in text
-                and "House earnings" in text
-                and "nan" not in text.lower().split()
-            )
-        browser.close()
-    assert {url for url in requests if not url.startswith("data:")} == {address}
 
 
 def test_the_command_writes_the_report_and_the_two_figures(cli, tmp_path):

@@ -8,13 +8,14 @@ from helpers import one_table, prizes
 
 from casino.analysis.estimates import Moments, heavy_tail
 from casino.auditing.run import audit
-from casino.report import chapters, charts
+from casino.report import charts, png
+from casino.report.chapters import pits
 
 JACKPOT_SLOT = prizes(x2="35%", x1000="1e-4")  # returns 80%
 
 
 def page_text(results):
-    return re.sub(r'src="[^"]*"', "", results.report().read_text())
+    return re.sub(r"(?s)<(svg|style|script).*?</\1>", "", results.report().read_text())
 
 
 def cautions(results):
@@ -72,7 +73,8 @@ def test_none_and_all_come_with_their_count(run):
 def test_full_tables_get_no_band_that_reaches_far_down(run, replications, count):
     scenario = one_table("prime", {"seats": 6}, count=count, arrivals="90/h", bankroll=10**6)
     results = run(scenario | {"duration": "3h"}, replications=replications)
-    (axes,) = charts.draw(chapters.seats(results._facts).charts[0]).axes
+    facts = results._facts.of(0)
+    (axes,) = charts.draw(png.charts_of([(facts, pits.seats(facts).pictures[0])])["occupancy"]).axes
     lowest = min(path.vertices[:, 1].min() for path in axes.collections[0].get_paths())
     assert lowest == pytest.approx(axes.lines[0].get_ydata().min()) and lowest > 0.9
     assert "63.1%" not in page_text(results)
@@ -153,11 +155,3 @@ def test_the_audit_calls_a_crooked_coin_very_unlikely(run, cli, monkeypatch):
     luck.win = round(luck.expected + 5 * luck.sd)
     monkeypatch.setattr("casino.questions.audit.audit", lambda folder: found)
     assert "very unlikely" in cli("audit", ".").out
-
-
-@pytest.mark.parametrize("is_drawn", [False, True])
-def test_tables_are_said_to_be_left_out_only_of_a_figure_that_has_them(run, is_drawn):
-    scenario = one_table("prime", rounds=2, arrivals="5/h" if is_drawn else None)
-    scenario["tables"] |= {f"t{number}": {"game": "prime"} for number in range(9)}
-    scenario["players"]["p"]["table"] = "t"
-    assert ("only the first 8" in page_text(run(scenario | {"duration": "1h"}))) == is_drawn

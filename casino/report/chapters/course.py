@@ -79,7 +79,7 @@ def customers(facts: CaseFacts) -> Chapter | None:
             money = (brought[..., None] - logged.wins).swapaxes(0, 1)
             drawn = panels.group_courses(
                 "Each group's money",
-                "Total money of the group ($)",
+                panels.MONEY,
                 logged.steps,
                 dict(zip(names, money, strict=False)),
                 panels.rounds_scale(logged.steps[-1]),

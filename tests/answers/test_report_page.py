@@ -1,0 +1,235 @@
+"""The report in a real browser. Any console error or network request fails the test."""
+
+import shutil
+
+import pytest
+from helpers import one_table
+
+import casino
+from casino.report import page as report_page
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+HOSTILE = "</script><img src=x onerror=alert(1)>\"'<!--"
+STEP_MS = 30_000  # between the frames of an eight-hour day
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    faults, pages = [], []
+
+    def visit(results, width=1280, anchor="", **options):
+        report = results.path / "report.html"
+        address = (report if report.exists() else results.report()).as_uri()
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        page.on("request", lambda r: r.url.startswith((address, "data:")) or faults.append(r.url))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(address + anchor)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert not faults
+
+
+@pytest.fixture(scope="module")
+def friday(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("friday")
+    return casino.run("friday_night", folder, seed=1, replications=10, workers=1)
+
+
+def shown_cases(page):
+    return [each.get_attribute("id") for each in page.locator("article:visible").all()]
+
+
+def reading(page, name):
+    return page.inner_text(f"article:visible [data-reads={name}]")
+
+
+def seats_shown(page):
+    """The figure under each table, and the marks that are coloured."""
+    return page.locator("article:visible .station").evaluate_all(
+        "all => all.map(s => [parseInt(s.querySelector('b').textContent),"
+        " s.querySelectorAll('i[class^=g]').length])"
+    )
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.parametrize(
+    ("name", "days"), [("classic", 40), ("round_caps", 1), ("friday_night", 10)]
+)
+def test_the_page_fits_the_screen(visit, run, name, days, width):
+    page = visit(run(name, replications=days), width)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator(".scroll:visible").evaluate_all(
+        "all => all.every(e => e.scrollWidth <= e.clientWidth)"
+    )
+    figures = page.locator("article:visible svg").evaluate_all(
+        """all => all.map(svg => {
+            const box = svg.getBoundingClientRect();
+            const texts = [...svg.querySelectorAll('text')].map(t => t.getBoundingClientRect());
+            return box.width >= 320 && svg.ariaLabel
+                && texts.every(t => t.left >= box.left - 1 && t.right <= box.right + 1);
+        })"""
+    )
+    assert len(figures) >= 6 and all(figures)
+    text = page.inner_text("body")
+    assert "House earnings" in text and "nan" not in text.lower().split()
+
+
+def test_the_first_screen_has_every_case_in_a_table_and_a_picture(visit, friday):
+    page = visit(friday)
+    assert page.locator(".cases tr[data-case] td:nth-child(2)").all_inner_texts() == [
+        f"wheel: {count} tables, ${least} minimum" for count in (3, 4) for least in (10, 25)
+    ]
+    turned_away = page.locator(".cases [data-name='Turned away'] span").all_inner_texts()
+    no_seat = friday.players().groupby("case").reason.agg(lambda r: (r == "no_seat").mean())
+    assert turned_away == [f"{share:.1%}" for share in no_seat]
+    picture = page.locator(".small-plots").bounding_box()
+    assert picture["y"] + picture["height"] <= 800
+
+
+def test_the_picker_shows_one_case(visit, friday):
+    page = visit(friday)
+    assert shown_cases(page) == [f"case-{friday.summary().expected_profit.idxmax()}"]
+    page.select_option(".picker select", "0")
+    assert shown_cases(page) == ["case-0"] and page.url.endswith("#case-0")
+    page.focus(".picker select")
+    page.keyboard.press("ArrowDown")
+    assert shown_cases(page) == ["case-1"]
+    page.click(".cases tr[data-case='2'] a")
+    assert shown_cases(page) == ["case-2"] and page.input_value(".picker select") == "2"
+    assert shown_cases(visit(friday, anchor="#case-1")) == ["case-1"]
+    assert len(shown_cases(visit(friday, anchor="#case-77"))) == 1
+
+
+def test_in_print_and_without_scripts_all_cases_are_there(visit, friday):
+    printed, plain = visit(friday), visit(friday, java_script_enabled=False)
+    printed.emulate_media(media="print")
+    for page in (printed, plain):
+        assert shown_cases(page) == [f"case-{n}" for n in range(4)]
+        assert page.locator(".station:visible").count() == 4 + 4 + 5 + 5
+        assert not page.locator(".picker:visible, .controls:visible").count()
+
+
+def test_the_seats_shown_are_those_in_the_log(visit, friday):
+    page = visit(friday, anchor="#case-0")
+    events, wagers = friday.events(case=0), friday.wagers(case=0)
+    slider = page.locator("article:visible input")
+
+    def check(frame):
+        so_far = events[events.time_ms <= frame * STEP_MS]
+        last = (
+            so_far[so_far.event.isin(["queue", "sit", "stand", "leave"])].groupby("player").last()
+        )
+        seated = last[last.event == "sit"].table.value_counts()
+        tables = ("wheel-1", "wheel-2", "wheel-3", "primes")
+        assert seats_shown(page) == [[seated.get(table, 0)] * 2 for table in tables]
+        waiting = (last.event == "queue").sum()
+        assert reading(page, "waiting") == str(waiting)
+        assert page.locator("article:visible .queue i[class^=g]").count() == waiting
+        settled = wagers[wagers.time_ms <= frame * STEP_MS]
+        won = float(reading(page, "house").replace("$", "").replace(",", ""))
+        assert won == (settled.stake_cents - settled.payout_cents).sum() / 100
+        return waiting
+
+    assert check(int(slider.input_value())) > 0  # as the page was written, before any script
+    for frame, time, closed in ((60, "18:30:00", 1), (541, "22:30:30", 0), (840, "01:00:00", 0)):
+        slider.fill(str(frame))
+        check(frame)
+        assert reading(page, "time") == time
+        assert page.locator("article:visible .station.closed").count() == closed
+
+
+def test_a_large_win_flashes_at_its_table(visit, friday):
+    page, wagers = visit(friday, anchor="#case-0"), friday.wagers(case=0)
+    gains = wagers.payout_cents - wagers.stake_cents
+    largest = wagers.loc[gains.idxmax()]
+    page.locator("article:visible input").fill(str(-(-largest.time_ms // STEP_MS)))
+    station = page.locator("article:visible .station").nth(int(largest.table[-1]) - 1)
+    assert station.get_attribute("data-won") == f"+${gains.max() // 100:,}"
+    assert largest.table in page.inner_text("article:visible .wins")
+
+
+def test_the_player_by_keyboard(visit, friday):
+    page = visit(friday, anchor="#case-0")
+    button, slider = page.locator("article:visible button"), page.locator("article:visible input")
+    cover, last = page.locator("article:visible .future"), slider.get_attribute("max")
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
+    button.press("Enter")
+    assert button.inner_text() == "Pause" and reading(page, "time") == "18:00:00"
+    page.clock.run_for(6000)
+    slow, x = int(slider.input_value()), float(cover.get_attribute("x"))
+    assert slow == pytest.approx(int(last) / 10, abs=2)  # the whole day takes a minute
+    slider.press(" ")
+    page.clock.run_for(1000)
+    assert button.inner_text() == "Play" and int(slider.input_value()) == slow
+    slider.press("ArrowRight")
+    assert int(slider.input_value()) == slow + 1 and float(cover.get_attribute("x")) > x
+    page.locator("article:visible .controls select").press("ArrowDown")
+    button.press(" ")
+    page.clock.run_for(15_000)
+    assert slider.input_value() == last and button.inner_text() == "Play"
+    assert reading(page, "seated") == "0"
+
+
+def test_the_player_by_touch_stops_when_another_case_is_picked(visit, friday):
+    page = visit(friday, 375, "#case-0", has_touch=True, is_mobile=True)
+    page.tap("#case-0 button")
+    page.wait_for_selector("#case-0 [data-reads=time]:not(:text('18:00:00'))")
+    assert page.inner_text("#case-0 button") == "Pause"
+    page.select_option(".picker select", "1")
+    assert page.text_content("#case-0 button") == "Play"
+
+
+def test_names_stay_text_in_the_scripts_and_their_data(visit, run):
+    scenario = one_table("prime", count=3, rounds=40) | {"name": HOSTILE, "replications": 2}
+    scenario["tables"] = {HOSTILE: scenario["tables"]["t"]}
+    scenario["players"] = {HOSTILE: scenario["players"]["p"]}
+    page = visit(run(scenario | {"sweep": {f"players.{HOSTILE}.count": [2, 3]}}))
+    page.locator("article:visible input").press("End")
+    assert f"to {HOSTILE} at {HOSTILE}" in page.inner_text("article:visible .wins")
+    assert f"{HOSTILE}: 2 players" in page.inner_text(".cases")
+    assert not page.locator("img").count() and page.locator("script").count() == 3
+
+
+def test_machines_are_shown_by_bank_on_a_large_floor(visit, run):
+    table = {"count": 1300}
+    results = run(one_table("classic_slots", table, count=250, rounds=3, stake=100))
+    seats = seats_shown(visit(results))
+    assert len(seats) == 7 and sum(taken for taken, _ in seats) == 250
+    assert [marks for _, marks in seats[:2]] == [50, 13]  # a mark for each four machines
+
+
+def test_a_sweep_too_large_for_the_page_says_what_is_left_out(visit, run, monkeypatch):
+    monkeypatch.setattr(report_page, "MOST_BYTES", 150_000)
+    monkeypatch.setattr(report_page, "FOR_CHAPTERS", 150_000)
+    scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 31))}}
+    page = visit(run(scenario, replications=3))
+    numbers = page.locator(".cases tr[data-case] td:first-child").all_inner_texts()
+    assert numbers == [str(n) for n in range(29, -1, -1)]  # the highest stake earns most
+    detailed = page.locator(".picker option").count()
+    assert 1 < detailed < 30 and shown_cases(page) == ["case-29"]
+    assert f"The other {30 - detailed} are only in the table" in page.inner_text("main")
+    assert "no room in this page" in page.text_content("main")
