@@ -131,6 +131,46 @@ def test_what_is_drawn_again_stays_out_unless_it_is_replaced():
     assert outcomes(bag={"x": 2, "y": 2}, draw=left)["y, 2"] == Fraction(1, 2) * Fraction(4, 9)
 
 
+def test_cards_are_drawn_again_for_several_reasons():
+    again = [{"when": when, "again": True} for when in ("face", "black", "other")]
+    cases = [{"when": "ace", "pays": "1 to 1"}, {"when": "hearts", "pays": "lose"}, *again]
+    game = {"kind": "draws", "bag": "cards", "draw": {"cases": cases}}
+    assert casino.odds(game).bets["play"].hit_rate == Fraction(4, 16)
+
+
+def test_the_card_after_the_first_ace():
+    after = {"cases": [{"when": "hearts", "pays": "1 to 1"}, LOSE]}
+    draw = {"cases": [{"when": "ace", "draw": after}, {"when": "other", "again": True}]}
+    found = outcomes(5000, bag="cards", draw=draw)
+    assert sum(
+        p for name, p in found.items() if name.endswith(("of hearts", "H", ", hearts"))
+    ) == Fraction(1, 4)
+
+
+def test_handfuls_drawn_again_against_brute_force():
+    def played(order):
+        at = next(at for at in range(0, 7, 2) if order[at] == order[at + 1])
+        return f"{2 * (order[at] == 'r')}, {order[at + 2]}"
+
+    last = {"cases": [{"when": "r", "pays": "1 to 1"}, LOSE]}
+    cases = [{"when": 1, "again": True}, {"when": "other", "draw": last}]
+    found = outcomes(
+        bag={"r": 2, "b": 5}, draw={"take": 2, "score": {"count": "r"}, "cases": cases}
+    )
+    seen = Counter(map(played, permutations("rrbbbbb")))
+    assert found == {name: Fraction(times, 5040) for name, times in seen.items()}
+
+
+@pytest.mark.parametrize(
+    ("take", "score", "when", "message"),
+    [(3, "hand", "high_card", "too many ways"), (2, {"count": "red"}, 1, "can run out")],
+)
+def test_cards_that_cannot_be_drawn_again(take, score, when, message):
+    draw = {"take": take, "score": score, "cases": [{"when": when, "again": True}, LOSE]}
+    with pytest.raises(casino.ScenarioError, match=f"{message}.*stays out before 'again'"):
+        casino.odds({"kind": "draws", "bag": "cards", "draw": draw})
+
+
 @pytest.mark.parametrize(
     ("game", "case", "message"),
     [
@@ -140,7 +180,7 @@ def test_what_is_drawn_again_stays_out_unless_it_is_replaced():
         ({"bag": "coin", "replace": False}, {}, "a coin is never used up"),
         ({"bag": {"a": "33%", "b": "33%", "c": "33%"}}, {}, "come to 99%"),
         ({"bag": "die"}, {"pays": None, "again": True}, "never ends"),
-        ({"bag": [1, 2]}, {"pays": None, "again": True}, "holds only 0 items"),
+        ({"bag": [1, 2]}, {"pays": None, "again": True}, "never ends"),
         ({"bag": "die"}, {"again": True}, "either 'pays' or"),
         ({"bag": "deck"}, {"when": "hearts"}, "use 'bag: cards'"),
         ({"bag": "cards"}, {"when": "harts"}, "did you mean 'hearts'"),

@@ -9,7 +9,10 @@ from fractions import Fraction
 from functools import partial
 
 from casino.core.errors import quote, suggest
+from casino.core.long_work import long_work
 from casino.core.names import fold
+from casino.games.counting.branches import MOST_BRANCHES
+from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, pays_text, play_rule, read_pays, tabulate
 from casino.games.kind import Kind
 from casino.games.own import cards
@@ -155,9 +158,13 @@ def build(name: str, section: Section) -> PayTable:
     context = Context(cost or int("cost" in section)).with_bag(section)
     rule = StagedRule(_read_draw(section["draw"], context))
     style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0)
-    table = tabulate(
-        name, rule.count, {"play": rule.pays.get}, style, partial(play_rule, rule.play)
-    )
+    with long_work("allowed branches followed", MOST_BRANCHES) as tick:
+
+        def count(chance: Chance) -> str:
+            tick(1)
+            return rule.count(chance)
+
+        table = tabulate(name, count, {"play": rule.pays.get}, style, partial(play_rule, rule.play))
     section.problems += rule.problems()
     table.replaces = {
         replace: list(dict.fromkeys(BAG_NOUNS.get(kind, f"the {kind}") for kind in kinds))

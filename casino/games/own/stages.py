@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from math import comb
 
 from casino.core.errors import Problem, ScenarioError, quote
-from casino.games.counting.branches import MOST_SUMMING_STEPS, outcome_chances, too_many_branches
+from casino.games.counting.branches import (
+    MOST_SUMMING_STEPS,
+    TooManyBranches,
+    outcome_chances,
+    too_many_branches,
+)
 from casino.games.counting.chance import Bag, Chance
 from casino.games.counting.pay_table import LOSE, pays_text
 from casino.games.own import cards
@@ -18,6 +23,8 @@ from casino.games.own.bags import Source
 from casino.reading.tree import Node
 
 ITEM, SUM, SAME, HAND = "item", "sum", "same", "hand"
+MOST_REDRAWS = 100_000  # that are followed, where what is drawn stays out before `again`
+Items = tuple[str, ...]
 
 
 @dataclass(eq=False)
@@ -47,6 +54,11 @@ class Draw:
     def repeats(self) -> bool:
         return any(case.then is None for case in self.cases)
 
+    @property
+    def shares_bag(self) -> bool:
+        """With a later draw."""
+        return any(draw.source is self.source for draw in self.later)
+
     def stages(self) -> Iterator[Draw]:
         yield self
         for draw in self.later:
@@ -60,6 +72,19 @@ class Draw:
 
     def case_for(self, score: str) -> Ruling | None:
         return next((case for case in self.cases if not case.fits or case.fits(score)), None)
+
+    def says_again(self, score: str) -> bool:
+        if (case := self.case_for(score)) and not case.then:
+            case.happens = True
+            return True
+        return False
+
+    def score_of(self, items: Sequence[str]) -> str:
+        if self.score == SUM:
+            return str(sum(self.worths[item] for item in items))
+        if self.score == SAME:
+            return str(max(Counter(map(self.source.face, items)).values()))
+        return cards.hand_of(items) if self.score == HAND else items[0]
 
     def view(self, item: str) -> object:
         """All that this draw can tell of an item."""
@@ -79,6 +104,11 @@ class Holder:
     @property
     def left(self) -> dict[str, int]:
         return dict(Counter(self._copies) - Counter(self.gone)) if self.gone else self._copies
+
+    def remove(self, items: Items) -> None:
+        """Take them out without a draw."""
+        self.gone += items
+        self._bag = None
 
     def bag(self, replace: bool) -> Bag[str]:
         if not self._bag or self._bag[0] != replace:
@@ -102,11 +132,9 @@ class StagedRule:
             }
             self._labels[source] = {c[0]: source.label(c) for c in classes.values()}
         # Where the items themselves matter later, since they stay out.
-        self._is_followed = {
-            s: not s.replace and (s.repeats or any(d.source is s.source for d in s.later))
-            for s in stages
-        }
-        self._chances: dict[tuple[Draw, tuple[str, ...]], dict[str, Fraction | int]] = {}
+        self._is_followed = {s: not s.replace and (s.repeats or s.shares_bag) for s in stages}
+        self._chances: dict[tuple[Draw, Items], dict[str, Fraction | int]] = {}
+        self._endings: dict[tuple[Draw, Items], dict[tuple[str, Items], Fraction]] = {}
         self.pays: dict[str, str] = {}
 
     def play(self, chance: Chance) -> str:
@@ -145,16 +173,21 @@ class StagedRule:
             return str(bag.total(stage.take, stage.worths.__getitem__))
         items = (bag.draw(),) if stage.score == ITEM else bag.take(stage.take)
         holder.gone += () if stage.replace else items
-        if stage.score == SUM:
-            return str(sum(stage.worths[item] for item in items))
-        if stage.score == SAME:
-            return str(max(Counter(map(stage.source.face, items)).values()))
-        return cards.hand_of(items) if stage.score == HAND else items[0]
+        return stage.score_of(items)
 
     def _counted(self, chance: Chance, stage: Draw, holder: Holder) -> str:
-        if self._is_followed[stage] or not (stage.repeats or stage.score in (SAME, HAND)):
+        is_followed = self._is_followed[stage]
+        if not stage.repeats and (is_followed or stage.score not in (SAME, HAND)):
             return self._drawn(stage, holder)
-        if (key := (stage, tuple(sorted(holder.gone)))) not in self._chances:
+        key = stage, tuple(sorted(holder.gone))
+        # Single items that are thrown away do not change which of the others comes first.
+        if is_followed and (stage.shares_bag or stage.take > 1):
+            if key not in self._endings:
+                self._endings[key] = _endings(stage, holder.left)
+            score, gone = chance.pick(self._endings[key])
+            holder.remove(gone)
+            return score
+        if key not in self._chances:
             self._chances[key] = self._final_scores(stage, holder.left)
         return chance.pick(self._chances[key])
 
@@ -172,11 +205,7 @@ class StagedRule:
             weights = _alike_counts(list(faces.values()), stage.take, stage.replace)
         else:
             weights = outcome_chances(lambda c: self._drawn(stage, Holder(c, stage.source, left)))
-        final: dict[str, Fraction | int] = {**weights}
-        for score in weights:
-            if (case := stage.case_for(score)) and not case.then:
-                case.happens = True
-                del final[score]
+        final = {score: weight for score, weight in weights.items() if not stage.says_again(score)}
         if not final:
             raise ScenarioError("every result of this draw says 'again', so it never ends")
         return final
@@ -192,6 +221,49 @@ class StagedRule:
                     is_safety_net = case.fits is None and case.then == pays_text(LOSE)
                     if not case.happens and not is_safety_net:
                         yield Problem(case.node.where, "this case can never happen")
+
+
+def _endings(stage: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fraction]:
+    """Of a draw that repeats from an emptying bag: the score that counts, and all that has gone.
+
+    The order in which items went does not matter, so such paths are followed as one.
+    """
+    endings: dict[tuple[str, Items], Fraction] = defaultdict(Fraction)
+    waiting: dict[Items, Fraction] = {(): Fraction(1)}
+    followed, advice = 0, "give that case a pay, or add 'replace: true'"
+    if stage.score == HAND:
+        advice = "give that case a pay"
+    while waiting:
+        later: dict[Items, Fraction] = defaultdict(Fraction)
+        for at, (gone, before) in enumerate(waiting.items()):
+            left = dict(Counter(held) - Counter(gone))
+            if gone and sum(left.values()) < stage.take:
+                raise ScenarioError(
+                    f"the bag can run out, as what is drawn stays out before 'again'; {advice}"
+                )
+            draws = _takes(left, stage.take)
+            if not draws or followed + len(draws) * (len(waiting) - at) > MOST_REDRAWS:
+                raise ScenarioError(
+                    "there are too many ways to count, as what is drawn stays out before 'again'; "
+                    + advice
+                )
+            followed += len(draws)
+            for items, share in draws.items():
+                score, after = stage.score_of(items), tuple(sorted(gone + items))
+                if stage.says_again(score):
+                    later[after] += before * share
+                else:
+                    endings[score, after if stage.shares_bag else ()] += before * share
+        waiting = later
+    return endings
+
+
+def _takes(left: dict[str, int], take: int) -> dict[Items, Fraction]:
+    """The chance of each handful; or nothing, if they are too many."""
+    try:
+        return outcome_chances(lambda chance: chance.bag(left).take(take))
+    except TooManyBranches:
+        return {}
 
 
 def _alike_counts(copies: list[int], take: int, replace: bool) -> dict[str, int]:
