@@ -142,9 +142,12 @@ def test_the_card_after_the_first_ace():
     after = {"cases": [{"when": "hearts", "pays": "1 to 1"}, LOSE]}
     draw = {"cases": [{"when": "ace", "draw": after}, {"when": "other", "again": True}]}
     found = outcomes(5000, bag="cards", draw=draw)
-    assert sum(
-        p for name, p in found.items() if name.endswith(("of hearts", "H", ", hearts"))
-    ) == Fraction(1, 4)
+    assert found == {"A, hearts": Fraction(1, 4), "A, spades/diamonds/clubs": Fraction(3, 4)}
+
+
+def test_all_cards_but_one():
+    cases = [{"when": "ace of spades", "pays": "1 to 1"}, LOSE]
+    assert list(outcomes(0, bag="cards", draw={"cases": cases})) == ["AS", "not AS"]
 
 
 def test_handfuls_drawn_again_against_brute_force():

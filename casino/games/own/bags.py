@@ -42,6 +42,8 @@ class Source:
     def label(self, items: list[str]) -> str:
         if self.kind == "cards" and (words := cards.described(items)):
             return words
+        if self.kind == "cards" and len(rest := [c for c in self.copies if c not in items]) == 1:
+            return f"not {rest[0]}"
         return "/".join(items) if len(items) <= 6 else f"{items[0]}/{items[1]}/.../{items[-1]}"
 
     def items(self, node: Node) -> frozenset[str]:

@@ -92,6 +92,15 @@ class Draw:
             return tuple(bool(case.fits and case.fits(item)) for case in self.cases)
         return {SUM: self.worths.get(item), SAME: self.source.face(item)}.get(self.score, item)
 
+    def card_labels(self) -> dict[str, str]:
+        """By what this draw asks alone: an ace is `A`, even if the next draw asks for a suit."""
+        alike: dict[object, list[str]] = {}
+        for card in self.source.copies:
+            alike.setdefault(self.view(card), []).append(card)
+        return {
+            c: label for own in alike.values() for label in [self.source.label(own)] for c in own
+        }
+
 
 class Holder:
     """One bag in the round under way."""
@@ -122,7 +131,7 @@ class StagedRule:
     def __init__(self, first: Draw) -> None:
         self.first, stages = first, list(first.stages())
         self._copies: dict[Source, dict[str, int]] = {}
-        self._labels: dict[Source, dict[str, str]] = {}
+        self._labels: dict[Draw, dict[str, str]] = {}
         for source in dict.fromkeys(stage.source for stage in stages):
             own, classes = [s for s in stages if s.source is source], dict[object, list[str]]()
             for item in source.copies:
@@ -130,7 +139,9 @@ class StagedRule:
             self._copies[source] = {
                 c[0]: sum(map(source.copies.__getitem__, c)) for c in classes.values()
             }
-            self._labels[source] = {c[0]: source.label(c) for c in classes.values()}
+            labels = {c[0]: source.label(c) for c in classes.values()}
+            for stage in own:
+                self._labels[stage] = stage.card_labels() if source.kind == "cards" else labels
         # Where the items themselves matter later, since they stay out.
         self._is_followed = {s: not s.replace and (s.repeats or s.shares_bag) for s in stages}
         self._chances: dict[tuple[Draw, Items], dict[str, Fraction | int]] = {}
@@ -155,7 +166,7 @@ class StagedRule:
                 score = score_of(stage, holder)
             except ScenarioError as error:
                 raise stage.node.entries.get("take", stage.node).error(str(error)) from None
-            label = self._labels[stage.source][score] if stage.score == ITEM else score
+            label = self._labels[stage][score] if stage.score == ITEM else score
             if case := stage.case_for(score):
                 case.happens = True
             else:
