@@ -79,6 +79,12 @@ class _Parser:
                 for at, text in enumerate(self.lines)
                 if at == line or re.match(r" *\t\s*[^#\s]", text)
             ]
+        if (fence := mark or begun) and self._text_from(fence).startswith("```"):
+            return [Problem(self._where(fence.line), "``` is not part of YAML; remove this line")]
+        is_key = "simple key" in str(getattr(error, "context", ""))
+        if begun and is_key and re.match(r"\w+:\S", text := self._text_from(begun)):
+            cause = f"a colon needs a space after it: write {quote(text.replace(':', ': ', 1))}"
+            return [Problem(self._where(begun.line), cause)]
         start = begun if "block scalar" in str(getattr(error, "context", "")) else mark
         if start and re.match(r"[>|@`%]", self._text_from(start)):
             return [Problem(self._where(start.line), self._needs_quotes(start))]

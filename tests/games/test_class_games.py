@@ -82,6 +82,9 @@ def test_the_most_alike_against_brute_force(copies, take, replace):
         (">= 10", {"bag": "die", "take": 2, "score": "sum"}, "1/6"),
         (["under 4", "12 or more"], {"bag": "die", "take": 2, "score": "sum"}, "1/9"),
         ("!= 7", {"bag": "die", "take": 2, "score": "sum"}, "5/6"),
+        ("\u201c>= 5\u201d", {"bag": "die"}, "1/3"),
+        (["greater than 4", "<= 1"], {"bag": "die"}, "1/2"),
+        (["one pair", "3 of a kind"], {"bag": "cards", "take": 3, "score": "hand"}, "3796/22100"),
         ("odd", {"bag": "1..9"}, "5/9"),
         ("even", {"bag": ["even", 2, 4, 5]}, "1/4"),  # an item's own name comes first
         ("even", {"bag": "cards"}, "5/13"),
@@ -188,12 +191,34 @@ def test_cards_that_cannot_be_drawn_again(take, score, when, message):
         ({"bag": "deck"}, {"when": "hearts"}, "use 'bag: cards'"),
         ({"bag": "cards"}, {"when": "harts"}, "did you mean 'hearts'"),
         ({}, {}, "'bag' is missing"),
+        ({"bag": "die"}, {"when": [">= 2", "<= 4"]}, "every number fits"),
+        ({"bag": "die", "cost": 2}, {"pays": "-$2"}, "all that the player gets back"),
+        ({"bag": "die", "cost": 2}, {"pays": "50c"}, "a prize such as $5"),
+        ({"bag": "die"}, {"pays": "again"}, "'again: true' in place of 'pays'"),
     ],
 )
 def test_mistakes(game, case, message):
     with pytest.raises(casino.ScenarioError) as refusal:
         casino.odds({"kind": "draws", **game, "draw": {"cases": [LOSE | case]}})
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("cost: $2", "cost:$2", "line 2: a colon needs a space after it: write 'cost: $2'"),
+        ("kind", "```yaml\nkind", "line 1: ``` is not part of YAML"),
+        ("when: 7", "when: doubles", "write 'score: same'"),
+        ("when: 7", "when: 7 or 11", "a list such as [7, 11]"),
+        ("pays: lose", "pays: 0", "Total"),
+    ],
+)
+def test_files_as_students_type_them(old, new, message, cli):
+    cases = "[{when: 7, pays: $5}, {when: other, pays: lose}]"
+    text = f"kind: draws\ncost: $2\nbag: die\ndraw: {{take: 2, score: sum, cases: {cases}}}\n"
+    Path("g.yaml").write_text(text.replace(old, new))
+    finished = cli("odds", "g.yaml")
+    assert message in finished.err + finished.out
 
 
 def test_a_comparison_says_which_cards_it_leaves_out():

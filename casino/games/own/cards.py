@@ -25,6 +25,11 @@ HANDS = (
     *("high_card", "pair", "two_pair", "three_of_a_kind", "straight", "flush", "full_house"),
     *("four_of_a_kind", "straight_flush"),
 )
+# The nearest name to some of these is that of another hand.
+HAND_SPELLINGS = {
+    "one_pair": "pair", "1_pair": "pair", "2_pair": "two_pair", "two_pairs": "two_pair",
+    "3_of_a_kind": "three_of_a_kind", "4_of_a_kind": "four_of_a_kind",
+}  # fmt: skip
 
 
 def rank_of(card: str) -> str:

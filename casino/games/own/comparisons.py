@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from casino.core.names import fold
 
@@ -10,20 +10,33 @@ NUMBER = r" ?(-?\d{1,9}) ?"
 SPELLINGS = {
     rf"(?:>=|=>|≥|at least){NUMBER}": operator.ge,
     rf"{NUMBER}(?:\+|or more|or higher|and up)": operator.ge,
-    rf"(?:>|over|above|more than){NUMBER}": operator.gt,
+    rf"(?:>|over|above|more than|greater than){NUMBER}": operator.gt,
     rf"(?:<=|=<|≤|at most|up to){NUMBER}": operator.le,
     rf"{NUMBER}(?:or less|or fewer|or lower)": operator.le,
-    rf"(?:<|under|below|less than){NUMBER}": operator.lt,
+    rf"(?:<|under|below|less than|fewer than){NUMBER}": operator.lt,
     rf"(?:==?|exactly){NUMBER}": operator.eq,
     rf"(?:!=|<>|≠|not){NUMBER}": operator.ne,
 }
 
 
 def number_test(text: str) -> Callable[[int], bool] | None:
-    if (text := fold(text)) in ("even", "odd"):
+    # A word processor curls the quotes that YAML asks for, and YAML then leaves them in.
+    if (text := fold(text).strip("\u201c\u201d\u2018\u2019")) in ("even", "odd"):
         return lambda number: number % 2 == (text == "odd")
     for spelling, compare in SPELLINGS.items():
         if match := re.fullmatch(spelling, text, re.ASCII):
             edge = int(match[1])
             return lambda number: compare(number, edge)
     return None
+
+
+def refuse_two_ends(words: Sequence[str]) -> None:
+    """`[">= 4", "<= 6"]` looks like a range, but every number fits one of the two."""
+    tests = [test for word in words if (test := number_test(word))]
+    edges = [int(n) for word in words if number_test(word) for n in re.findall(r"-?[0-9]+", word)]
+    near = [edge + step for edge in edges for step in range(-2, 3)]
+    if len(edges) > 1 and all(any(test(number) for test in tests) for number in near):
+        raise ValueError(
+            "a list means any one of its parts, so every number fits this one; for the numbers "
+            "between two ends, write a range such as 4..6"
+        )

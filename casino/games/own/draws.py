@@ -17,7 +17,7 @@ from casino.games.counting.pay_table import PayTable, pays_text, play_rule, read
 from casino.games.kind import Kind
 from casino.games.own import cards
 from casino.games.own.bags import ALWAYS_REPLACED, WHOLE, Source, expand, read_bag
-from casino.games.own.comparisons import number_test
+from casino.games.own.comparisons import number_test, refuse_two_ends
 from casino.games.own.stages import HAND, ITEM, SAME, SUM, Draw, Ruling, StagedRule
 from casino.games.playable import Style
 from casino.reading import limits, values
@@ -83,6 +83,10 @@ def _read_score(node: Node, source: Source) -> tuple[str, dict[str, int]]:
 def _read_when(node: Node, source: Source, score: str) -> Callable[[str], bool] | None:
     if [fold(item.text) for item in node.items] == ["other"] and "other" not in source.copies:
         return None
+    try:
+        refuse_two_ends([item.text for item in node.items if item.text not in source.copies])
+    except ValueError as error:
+        raise node.error(str(error)) from None
     if score == ITEM:
         return source.items(node).__contains__
     if score == HAND:
@@ -93,21 +97,41 @@ def _read_when(node: Node, source: Source, score: str) -> Callable[[str], bool] 
             numbers.add(int(word))
         elif test := number_test(word):
             tests.append(test)
+        elif fold(word) in ("double", "doubles"):
+            raise node.error("for doubles, write 'score: same' and 'when: 2'")
         else:
             raise node.error(
                 f"{quote(word)} can never happen: this score is a whole number, so write one, a "
-                "range such as 2..5, a comparison such as '>= 10', even or odd"
+                "list such as [7, 11], a range such as 2..5, a comparison such as '>= 10', even, "
+                "odd or other"
             )
     return lambda text: int(text) in numbers or any(test(int(text)) for test in tests)
 
 
 def _hand(text: str) -> str:
-    if (name := re.sub("[ -]", "_", fold(text))) not in cards.HANDS:
+    name = re.sub("[ -]", "_", fold(text))
+    if name == "royal_flush":
+        raise ValueError("a royal flush is not told apart: it counts as a straight_flush")
+    if (name := cards.HAND_SPELLINGS.get(name, name)) not in cards.HANDS:
         raise ValueError(f"unknown poker hand {quote(text)}; {suggest(name, cards.HANDS)}")
     return name
 
 
 def _pays(cost: int, text: str) -> str:
+    if fold(text) == "again":
+        raise ValueError("to draw again, write 'again: true' in place of 'pays'")
+    if cost and text == "0":
+        return read_pays("lose")
+    if cost and re.match(r"[-+]\$|\$[-+]", text):
+        raise ValueError(
+            f"{quote(text)} looks like a gain or a loss, but a prize is all that the player gets "
+            "back: write it with no sign, or write 'lose'"
+        )
+    if cost and not re.search(r"[$:]|to|for|^(push|lose|[\d.,]+)$", fold(text)):
+        raise ValueError(
+            f"{quote(text)} is not a prize such as $5 or $0.50, odds such as '3 to 1', 'push' "
+            "(the cost comes back) or 'lose'"
+        )
     if cost and re.fullmatch(r"[\d.,]+", text):
         raise ValueError(f"{quote(text)} is ambiguous: write ${text} for a prize, or '{text} to 1'")
     if "$" not in text:
