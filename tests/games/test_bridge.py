@@ -169,6 +169,9 @@ SCRIPTS = [
     action frequency (losers(north, diamonds) * 3 + queens(east) - kings(west) % 2, 0, 11)""",
     """shape(west, any 4333 - 4333 + 4xxx - any 0xxx + x55x) and top5(east) > jacks(north) + 2
     action frequency (hcp(south) / 3 + top2(west) + top4(north, clubs) + aces(east), 2, 10)""",
+    """shape(east, + any 4333, any 4432 2335 - 4xxx, 4432)
+    action frequency "on two
+    lines" (hcp(east), 5, 15),""",
 ]
 
 
@@ -214,6 +217,15 @@ def test_faults_are_named_with_their_line(text, message, cli):
     Path("s.dl").write_text(text)
     finished = cli("bridge", "odds", "s.dl")
     assert finished.status == 2 and message in finished.err
+
+
+def test_the_looser_forms_that_dealer_reads():
+    def exact(text):
+        return casino.bridge_odds(text, simulate=0).exact
+
+    plain = exact("shape(east, any 4333 + any 4432 + 2335 - 4xxx)")
+    assert exact("shape(east, any 4333, any 4432 2335 - 4xxx) action") == plain
+    assert exact('hascard(east, AS) action printes("a\n"), average hcp(east),') == "1/4"
 
 
 def test_notes_and_warnings(cli):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 from os.path import isfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,7 +116,8 @@ def _cause(error: UnexpectedInput, text: str) -> str:
         "PATTERN": "a shape of four digits or x, as in 4432 or 5xxx",
         "HOLDING": "cards, with their suit first, as in SAQ542",
     }
-    wanted = [hints[name] for name in hints if name in expected and len(expected) <= 2]
+    is_plain = len(expected) <= 2 or "PATTERN" in expected
+    wanted = [hints[name] for name in hints if name in expected and is_plain]
     advice = {
         "=": "; to compare, write ==",
         "/*": "; the comment is never closed",
@@ -208,7 +209,9 @@ class Builder(Transformer[Token, None]):
         self._script.actions.append(Frequency(self._title(title), tuple(axis for _, axis in axes)))
 
     def _title(self, title: Token | None) -> str:
-        return title[1:-1] if title else f"action {len(self._script.actions) + 1}"
+        return (
+            title[1:-1].replace("\n", " ") if title else f"action {len(self._script.actions) + 1}"
+        )
 
     def axis(self, written: Written, low: int, high: int) -> tuple[Token, Axis]:
         return written.first, Axis(written.term, low, high)
@@ -264,9 +267,12 @@ class Builder(Transformer[Token, None]):
         with self._at(seat):
             return Written(self._terms.shape(_seat(seat), shapes), seat)
 
-    def shapes(self, found: frozenset[Shape], *rest: Any) -> frozenset[Shape]:
-        for sign, more in zip(rest[::2], rest[1::2], strict=True):
-            found = found | more if sign == "+" else found - more
+    def shapes(self, *parts: Token | frozenset[Shape]) -> frozenset[Shape]:
+        """A comma, or no sign at all, adds as `+` does."""
+        found = frozenset[Shape]()
+        for before, part in pairwise(("+", *parts)):
+            if isinstance(part, frozenset):
+                found = found - part if before == "-" else found | part
         return found
 
     def pattern(self, *tokens: Token) -> frozenset[Shape]:
