@@ -210,6 +210,9 @@ def test_frequencies_agree_with_dealer(script):
         ("1 / aces(north)", "divides by zero"),
         ("99999 * 99999 * hcp(north)", "could pass 2,147,483,647"),
         ("// nothing", "there is no condition"),
+        ("hcp(north) => 15", "write >="),
+        ("hcp(north) >= 15 and <= 17", "each comparison in full"),
+        ("shape(north, 4333 or 4432)", "join shapes with +"),
         ("1 /* open", "never closed"),
     ],
 )
@@ -226,6 +229,21 @@ def test_the_looser_forms_that_dealer_reads():
     plain = exact("shape(east, any 4333 + any 4432 + 2335 - 4xxx)")
     assert exact("shape(east, any 4333, any 4432 2335 - 4xxx) action") == plain
     assert exact('hascard(east, AS) action printes("a\n"), average hcp(east),') == "1/4"
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("hcp(north) == 15 or 16", "without a comparison"),
+        ("spades(north) and hearts(north) >= 4", "without a comparison"),
+        ("hcp(north)", "without a comparison"),
+        ("hcp(north) == 15-17", "compares with -2"),
+        ("aces(north) and hascard(south, KS) and hcp(north) - hcp(south) > -2", ""),
+    ],
+)
+def test_english_that_means_something_else_in_c(text, warning, cli):
+    said = cli("bridge", "odds", text, "--simulate", 0).err
+    assert warning in said and ("warning" in said) == bool(warning)
 
 
 def test_notes_and_warnings(cli):

@@ -122,9 +122,15 @@ def _cause(error: UnexpectedInput, text: str) -> str:
         "=": "; to compare, write ==",
         "/*": "; the comment is never closed",
         ".": "; numbers are whole",
+        "\u2265": "; write >=",
+        "\u2264": "; write <=",
+        **dict.fromkeys("<>", "; write each comparison in full, with its own left side"),
+        **dict.fromkeys(["or", "and"], "; join shapes with +" * ("PATTERN" in expected)),
         "&": "; write && or and",
         "|": "; write || or or",
     }.get(word, f"; expected {wanted[0]}" if wanted else "")
+    if text.startswith(("=>", "=<"), error.pos_in_stream):
+        advice = "; write >= or <="
     return f"{quote(word)} cannot stand here, at column {error.column}{advice}"
 
 
@@ -186,7 +192,17 @@ class Builder(Transformer[Token, None]):
         if self._script.condition is not None:
             cause = "this condition replaces the one before it; to ask for both, join them"
             self._warn(written.first, f"{cause} with 'and'")
-        self._script.condition = written.term
+        self._script.condition = self._as_truth(written).term
+
+    def _as_truth(self, written: Written) -> Written:
+        """C takes `hcp(north) == 15 or 16` as always true, which nobody means."""
+        term = self._terms[written.term]
+        is_amount = any(count.name in ("hcp", "length") for count, _ in term.counts)
+        if term.operator == "sum" and (is_amount or (not term.counts and term.number > 1)):
+            cause = "a number stands here without a comparison, so it is true unless it is 0"
+            example = "hcp(north) == 15 or hcp(north) == 16"
+            self._warn(written.first, f"{cause}; write each comparison in full, as in {example}")
+        return written
 
     def definition(self, name: Token, written: Written) -> None:
         with self._at(name):
@@ -298,19 +314,25 @@ class Builder(Transformer[Token, None]):
             self._warn(operator, f"{cause} and join them with 'and'")
         if operator in COMPARISONS and left.operator == "not":
             self._warn(operator, "'not' applies before the comparison; put that in brackets")
+        value = self._terms[right.term]
+        is_span = right.operator == "-" and not value.counts and value.number < 0
+        if operator in COMPARISONS and is_span:
+            cause = f"this subtracts, and so compares with {value.number}; for a range, write two"
+            self._warn(operator, f"{cause} comparisons and join them with 'and'")
         return self._apply(str(operator), left, right)
 
     def negative(self, written: Written) -> Written:
-        return self._apply("-", Written(self._terms.number(0), written.first), written)
+        zero = Written(self._terms.number(0), written.first)
+        return self.bracketed(self._apply("-", zero, written))
 
     def not_(self, written: Written) -> Written:
         return self._apply("not", written)
 
     def and_(self, left: Written, right: Written) -> Written:
-        return self._apply("and", left, right)
+        return self._apply("and", self._as_truth(left), self._as_truth(right))
 
     def or_(self, left: Written, right: Written) -> Written:
-        return self._apply("or", left, right)
+        return self._apply("or", self._as_truth(left), self._as_truth(right))
 
     def choice(self, *operands: Written) -> Written:
         return self._apply("?", *operands)
