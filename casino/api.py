@@ -166,7 +166,9 @@ def bridge_odds(
     from casino.questions import bridge
 
     hands = {"north": north, "east": east, "south": south, "west": west}
-    question = bridge.Question(condition, hands, seed, boards, makes, given)
+    question = bridge.Question(
+        condition, hands, seed, boards, makes, () if given is None else [given]
+    )
     return bridge.odds(question, simulate, _path(plot), _Warner())
 
 

@@ -24,7 +24,7 @@ Makes = Annotated[
 def odds(
     condition: Condition,
     given: Annotated[
-        str | None, Option(metavar="CONDITION", help="What is already known of the deal.")
+        list[str] | None, Option(metavar="CONDITION", help="What is already known of the deal.")
     ] = None,
     north: Hand = None,
     east: Hand = None,
@@ -46,7 +46,7 @@ def odds(
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     with watching() as watcher:
-        question = bridge.Question(condition, hands, seed, boards, makes, given)
+        question = bridge.Question(condition, hands, seed, boards, makes, given or ())
         found = bridge.odds(question, simulate, plot, watcher)
     give(found, json)
 

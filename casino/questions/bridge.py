@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import sqrt
@@ -50,7 +51,7 @@ class Question(NamedTuple):
     seed: Typed
     boards: Typed
     makes: str | None
-    given: Source | None = None
+    given: Sequence[Source] = ()  # all of these hold
 
 
 class Asked:
@@ -61,22 +62,26 @@ class Asked:
         self.seed = fresh_seed() if seed is None else seed
         self.contract = option("--makes", question.makes, boards.read_contract)
         self.script = script = read_script(fspath(question.condition), Where("the condition"))
-        self.terms, self.known, self.given = script.terms, script.known, None
-        if question.given is not None:
-            given = read_script(fspath(question.given), Where("--given"), script)
+        self.terms, self.known = script.terms, script.known
+        self.given: int | None = None
+        for source in question.given:
+            given = read_script(fspath(source), Where("--given"), replace(script, known=self.known))
             if given.actions:
                 raise ScenarioError("--given takes a condition; put actions in the main script")
-            self.known, self.given = given.known, given.condition
+            self.known = given.known
+            if given.condition is not None:
+                self.given = self._with_given(given.condition)
             script.warnings += given.warnings
         for seat, name in enumerate(SEATS):
             add = partial(cards.with_hand, self.known, seat)
             self.known = option(f"--{name}", question.hands.get(name), add) or self.known
         self.boards = option("--boards", question.boards, values.whole(1, MOST_BOARDS))
         self.condition = self.terms.number(1) if script.condition is None else script.condition
-        self.both = self.condition
-        if self.given is not None:
-            self.both = self.terms.apply("and", self.given, self.condition)
+        self.both = self._with_given(self.condition)
         _tell(script, watcher)
+
+    def _with_given(self, condition: int) -> int:
+        return condition if self.given is None else self.terms.apply("and", self.given, condition)
 
     def dealer(self, purpose: str) -> Dealer:
         return Dealer(self.terms, self.known, stream_key(self.seed, "bridge", purpose))

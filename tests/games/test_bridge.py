@@ -147,6 +147,12 @@ def test_given_and_known_hands():
     assert_share(half.met, half.given, Fraction(half.exact))
 
 
+def test_every_given_counts(cli):
+    given = "--given", "spades(east) == 12", "--given", "hearts(east) == 1"
+    assert cli("bridge", "odds", "hascard(east, KH)", *given, "--json").json["exact"] == "1/13"
+    assert cli("bridge", "odds", "hascard(east, KS)", *given, "--json").json["exact"] == "12/13"
+
+
 @pytest.mark.parametrize(
     ("text", "value"),
     [
