@@ -50,6 +50,12 @@ def in_dollars(
             parts += [title, _working(nets, mean, variance), "\n".join(lines)]
         else:
             parts.append("\n".join([title, *lines]))
+    if (price := game.style.price_cents) and price != cents and not game.style.machine:
+        parts.append(
+            f"A play costs {exact_dollars(price)}. For a stake of {exact_dollars(cents)}, every "
+            f"prize is multiplied by {Fraction(cents, price)}. To change only the price, "
+            "edit 'cost'."
+        )
     if len(listed) > MOST_TABLES:
         parts.append("Choose one with --bet to see its working.")
     return {"stake": {"dollars": cents / 100, "bets": content}}, parts

@@ -8,6 +8,7 @@ from typing import Any
 
 from casino.report.charts import Chart, save
 from casino.report.odds_chart import chances_panel
+from casino.wording.amounts import counted
 
 MOST_TABLES = 6
 
@@ -23,11 +24,14 @@ def plot_bridge(answer: dict[str, Any], path: Path) -> None:
         if shown:
             drawn.append(chances_panel(action["title"], "Value", shown, dealt, answer["met"]))
     if makes := answer.get("makes"):
-        tricks, title = makes["tricks"], f"{makes['contract']}, double dummy"
-        drawn.append(
-            chances_panel(title, "Tricks", dict.fromkeys(tricks, 0), tricks, makes["boards"])
-        )
+        tricks, boards = makes["tricks"], makes["boards"]
+        # Numbers that never came up keep their place, so that the axis is even.
+        span = map(str, range(min(map(int, tricks)), max(map(int, tricks)) + 1))
+        label = f"Tricks, on {counted(boards, 'deal')}"
+        title = f"{makes['contract']}, double dummy"
+        drawn.append(chances_panel(title, label, dict.fromkeys(span, 0), tricks, boards))
     if not drawn:
         chance, met = {"met": Fraction(answer["exact"] or 0)}, {"met": answer["met"]}
         drawn.append(chances_panel("The condition", "Deals", chance, met, answer["given"]))
-    save(Chart("", f"Bridge, {answer['deals']:,} deals", drawn), path)
+    heading = "Bridge" + f", {counted(answer['deals'], 'deal')}" * bool(answer["deals"])
+    save(Chart("", heading, drawn), path)

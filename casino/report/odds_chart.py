@@ -17,6 +17,7 @@ from casino.report.plots import colour
 from casino.wording.amounts import exact_dollars, number
 
 MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3
+MOST_PRIZES = 45  # in dollars, that each have a bar
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
 Weight = Fraction | float  # a chance or a count
 
@@ -55,6 +56,8 @@ def chances_panel(
             axes.tick_params("x", labelrotation=90)
         if is_steep:
             axes.set_yscale("log")
+        else:
+            axes.set_ylim(bottom=0)
         as_percent(axes.yaxis)
 
     series = ["exact"] * is_exact + ["simulated (95%)"] * bool(plays)
@@ -80,7 +83,7 @@ def _returns_panel(
         exact = {**exact, Fraction(BANDS[-1]): max(0, 1 - chances.sum())}
     label: Callable[[Fraction], str] = _band if len(exact) > MOST_LABELS else number
     x_label = "Handed back, in stakes"
-    if cents and label is number:
+    if cents and len(exact) <= MOST_PRIZES:
         label, x_label = (
             lambda back: exact_dollars(floor(back * cents) - cents),
             "Player's net result",

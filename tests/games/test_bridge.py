@@ -14,9 +14,11 @@ import pytest
 from helpers import ROOT, assert_near, assert_share, one_table, same_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 import casino
 from casino.questions import bridge
+from casino.report import bridge_chart
 
 FIGURES = json.loads((ROOT / "tests" / "data" / "bridge.json").read_text())["figures"]
 DEALER = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")
@@ -317,6 +319,15 @@ def test_double_dummy_on_a_deal_whose_result_is_plain(contract, made):
     south, west = "AKQJT98765432...", ".AKQJT98765432.."
     found = casino.bridge_odds("1", south=south, west=west, makes=contract, boards=3, simulate=0)
     assert (found.makes["value"], found.makes["boards"]) == (made, 3)
+
+
+def test_the_plot_of_tricks_leaves_no_number_out(monkeypatch):
+    charts, axes = [], Figure().subplots()
+    monkeypatch.setattr(bridge_chart, "save", lambda chart, path: charts.append(chart))
+    makes = {"contract": "6NT by South", "boards": 5, "tricks": {"9": 1, "12": 4}}
+    bridge_chart.plot_bridge({"actions": [], "deals": 0, "makes": makes}, Path("p.png"))
+    charts[0].panels[0].draw(axes)
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["9", "10", "11", "12"]
 
 
 def test_a_table_with_a_condition_of_its_own(run):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import casino
 from casino.games.own import cards
+from casino.report import odds_chart
 from casino.report.average_chart import running_totals
 
 LOSE = {"when": "other", "pays": "lose"}
@@ -231,6 +232,21 @@ def test_the_prime_game_as_a_student_hands_it_in(cli):
     for text in ("+$50 3/169", "+$10 74/169", "-$10 92/169", "-$0.178", "$11.94"):
         assert text in shown
     assert shown.count(" lose ") == 1  # the outcomes that lose are one row
+
+
+def test_a_stake_other_than_the_cost_says_that_prizes_grow_with_it(cli):
+    booth = GAMES / "fair_booth.game.yaml"
+    assert "every prize is multiplied by 5" in cli("odds", booth, "--stake", 10).out
+    assert "multiplied" not in cli("odds", booth, "--stake", 2).out
+
+
+def test_sixteen_prizes_are_plotted_in_dollars(monkeypatch):
+    charts = []
+    monkeypatch.setattr(odds_chart, "save", lambda chart, path: charts.append(chart))
+    cases = [{"when": total, "pays": f"${total}"} for total in range(3, 19)]
+    draw = {"take": 3, "score": "sum", "cases": cases}
+    casino.odds({"kind": "draws", "cost": 11, "bag": "die", "draw": draw}, plot="p.png")
+    assert charts[0].panels[-1].x_label == "Player's net result"
 
 
 def test_a_stake_whose_payouts_round_down():
