@@ -45,7 +45,8 @@ class Tally:
             dealt = around(mean, sqrt(squares / max(1, deals - 1) / deals), deals - 1)
         said = [f"exactly {float(exact):.6g}"] if isinstance(exact, Fraction) else []
         if deals:
-            interval = f" ({dealt.low:.5g} to {dealt.high:.5g})" * dealt.has_interval
+            # Deals that all agree give an interval of no width, which would claim too much.
+            interval = f" ({dealt.low:.5g} to {dealt.high:.5g})" * (dealt.low < dealt.high)
             said.append(f"as dealt, {dealt.value:.5g}{interval}")
         content: dict[str, Any] = {
             "action": "average",

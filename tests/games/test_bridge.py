@@ -149,6 +149,11 @@ def test_given_and_known_hands():
     assert_share(half.met, half.given, Fraction(half.exact))
 
 
+def test_an_average_of_deals_that_all_agree_has_no_interval():
+    found = casino.bridge_odds("action average spades(north) > 9", simulate=10, seed=1)
+    assert repr(found).rstrip().endswith("as dealt, 0")
+
+
 def test_every_given_counts(cli):
     given = "--given", "spades(east) == 12", "--given", "hearts(east) == 1"
     assert cli("bridge", "odds", "hascard(east, KH)", *given, "--json").json["exact"] == "1/13"

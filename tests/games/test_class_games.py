@@ -267,7 +267,7 @@ def test_the_running_total_ends_at_the_simulated_one(cli):
     assert "add --simulate" in cli("odds", "prime", "--plot-average", "a.png").err
 
 
-def test_a_python_game_with_a_loop_is_simulated(run):
+def test_a_python_game_with_a_loop_is_simulated(run, tmp_path):
     def rolls_to_a_six(chance):
         rolls = 1
         while chance.roll() != 6:
@@ -275,7 +275,8 @@ def test_a_python_game_with_a_loop_is_simulated(run):
         return rolls
 
     game = casino.Game("wait", rolls_to_a_six, {"rolls": lambda rolls: f"{rolls} for 7"})
-    odds = casino.odds(game, simulate=30_000, seed=1, stake=7, plot="p.png", plot_average="a.png")
+    plots = {"plot": tmp_path / "p.png", "plot_average": tmp_path / "a.png"}
+    odds = casino.odds(game, simulate=30_000, seed=1, stake=7, **plots)
     assert odds.bets["rolls"].edge is None and "no exact figure" in repr(odds)
     assert_near(odds.simulated.bets["rolls"].edge, Fraction(1, 7), Fraction(30, 49), 30_000)
     assert_near(odds.stake["bets"]["rolls"]["estimated"]["mean"]["value"], -1, 30, 30_000)

@@ -241,9 +241,8 @@ def _endings(stage: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fract
     """
     endings: dict[tuple[str, Items], Fraction] = defaultdict(Fraction)
     waiting: dict[Items, Fraction] = {(): Fraction(1)}
-    followed, advice = 0, "give that case a pay, or add 'replace: true'"
-    if stage.score == HAND:
-        advice = "give that case a pay"
+    # With several items, `replace` would also change the draw itself.
+    followed, advice = 0, "give that case a pay" + ", or add 'replace: true'" * (stage.take == 1)
     while waiting:
         later: dict[Items, Fraction] = defaultdict(Fraction)
         for at, (gone, before) in enumerate(waiting.items()):
