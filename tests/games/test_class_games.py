@@ -149,7 +149,9 @@ def test_the_card_after_the_first_ace():
     assert found == {"A, hearts": Fraction(1, 4), "A, spades/diamonds/clubs": Fraction(3, 4)}
 
 
-def test_all_cards_but_one():
+def test_cards_are_named_by_their_case():
+    cases = [{"when": "ace", "pays": "5 to 1"}, {"when": "hearts", "pays": "push"}, LOSE]
+    assert outcomes(2000, bag="cards", draw={"cases": cases})["A"] == Fraction(1, 13)
     cases = [{"when": "ace of spades", "pays": "1 to 1"}, LOSE]
     assert list(outcomes(0, bag="cards", draw={"cases": cases})) == ["AS", "not AS"]
 

@@ -94,9 +94,12 @@ class Draw:
 
     def card_labels(self) -> dict[str, str]:
         """By what this draw asks alone: an ace is `A`, even if the next draw asks for a suit."""
-        alike: dict[object, list[str]] = {}
-        for card in self.source.copies:
-            alike.setdefault(self.view(card), []).append(card)
+        pack, alike = self.source.copies, dict[object, list[str]]()
+        cases = {card: self.case_for(card) for card in pack} if self.score == ITEM else {}
+        for card, case in cases.items():
+            # The cards of one case share a name, if there are words for them.
+            has_words = cards.described([other for other in pack if cases[other] is case])
+            alike.setdefault(case if has_words else self.view(card), []).append(card)
         return {
             c: label for own in alike.values() for label in [self.source.label(own)] for c in own
         }
