@@ -59,10 +59,17 @@ def test_examples(page, cli):
             assert language in ("sh", "text"), "an example must be one that runs"
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists()
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text("utf-8")
 
 

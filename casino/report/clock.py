@@ -13,12 +13,12 @@ def day_number(opening: Opening, ms: int) -> int:
 
 
 def day_name(opening: Opening, ms: int, span_ms: int) -> str:
-    """Whatever tells the days apart in so long a span: nothing, "Fri", or "Day 12, Fri"."""
-    if span_ms <= DAY_MS and opening.day is None:
-        return ""
-    return f"Day {day_number(opening, ms):,}, " * (span_ms > OVER_A_WEEK_MS) + weekday(
-        opening.week_ms + ms
-    )
+    """Whatever tells the days apart in so long a span: nothing, "Day 2", "Fri" or "Day 12, Fri"."""
+    number = f"Day {day_number(opening, ms):,}"
+    # A floor that names no weekday is Monday's only by default, and may well be a Saturday's.
+    if opening.day is None and span_ms <= 2 * DAY_MS:
+        return f"{number}," * (span_ms > DAY_MS)
+    return f"{number}, " * (span_ms > OVER_A_WEEK_MS) + weekday(opening.week_ms + ms)
 
 
 def moment(opening: Opening, ms: int, span_ms: int, with_seconds: bool = False) -> str:

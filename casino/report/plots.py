@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from casino.reading.values import DAY_MS
-from casino.report.clock import OVER_A_WEEK_MS, day_number
+from casino.report.clock import OVER_A_WEEK_MS, day_name, day_number
 from casino.scenario.schedules import Opening
-from casino.wording.amounts import exact_clock, weekday
+from casino.wording.amounts import exact_clock
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
@@ -187,7 +187,7 @@ def clock_scale(opening: Opening, span_ms: int) -> Scale:
     def label(ms: int) -> str:
         if span_ms > OVER_A_WEEK_MS:
             return f"Day {day_number(opening, ms):,}"
-        day = weekday(opening.week_ms + ms) if span_ms > DAY_MS else ""
+        day = day_name(opening, ms, span_ms) if span_ms > DAY_MS else ""
         return day if step == DAY_MS else f"{day} {exact_clock(start + ms)}".strip()
 
     ticks = [round(tick) - start for tick in _multiples(step, start, start + span_ms)]

@@ -218,6 +218,7 @@ def test_the_assumptions_include_the_defaults(results):
         (Opening(22 * HOUR + 1_800_000, None, 4 * HOUR), "23:00,00:00,01:00,02:00"),
         (Opening(6 * HOUR, 4, 2 * DAY), "Fri 12:00,Sat 00:00,Sat 12:00,Sun 00:00"),
         (Opening(6 * HOUR, 4, 7 * DAY + 60_000), "Sat,Sun,Mon,Tue,Wed,Thu,Fri"),
+        (Opening(6 * HOUR, None, DAY + 60_000), "Day 1, 12:00,Day 2, 00:00"),
         (Opening(0, None, 30 * DAY), "Day 1,Day 11,Day 21,Day 31"),
     ],
 )
