@@ -153,7 +153,7 @@ def test_sweeps_and_settings():
     with pytest.raises(casino.ScenarioError, match="--set.*did you mean 'slot_players'"):
         rounds("players.slot_player.rounds=5")
     labels = [case.label for case in load_scenario("friday_night").cases]
-    assert labels[1:3] == ["count = 3, min_bet = 25", "count = 4, min_bet = 10"]
+    assert labels[1:3] == ["wheel: 3 tables, $25 minimum", "wheel: 4 tables, $10 minimum"]
 
 
 def test_a_setting_reaches_into_a_game_file(write):
