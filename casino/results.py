@@ -157,7 +157,8 @@ class Results:
     def _day(self, case: int | None, replication: int | None) -> Day:
         case = self._run.shards[0].case if case is None else case
         if replication is None:
-            replication = self._run.first_logged(case) or 0
+            self._run.require(case)
+            replication = self._run.held(case)[0]
         return Day(self._run, case, replication)
 
     def balances(

@@ -47,8 +47,8 @@ class Matrix(NamedTuple):
 def _matrices(run: Run) -> Iterator[Matrix]:
     """Those of each case's first logged replication."""
     for at, case in enumerate(run.replications):
-        if (replication := run.first_logged(case)) is not None:
-            day, suffix = Day(run, case, replication), f"_case{case}" if at else ""
+        if logged := run.logged(case):
+            day, suffix = Day(run, case, logged[0]), f"_case{case}" if at else ""
             yield Matrix(
                 "house_earnings", suffix, ["house_earnings"], day.house_earnings()[:, None] / 100
             )

@@ -153,7 +153,7 @@ def _games(run: Run, case: Case) -> dict[str, GameSummary]:
         for moments, amounts in zip(wins, sums[2], strict=True):
             moments.add(amounts)
     spread: dict[str, float] = defaultdict(lambda: nan)
-    if days == 1 and run.first_logged(case.number) is not None:
+    if days == 1 and run.logged(case.number):
         spread = _luck_sds(run, case)
     return {
         name: GameSummary(wagers, handle, win.pad(days).estimate, theo, spread[name])

@@ -94,11 +94,8 @@ class Run(ABC):
         return range(first, first + self.replications[case])
 
     def logged(self, case: int) -> range:
-        """They are the first of those held."""
+        """The replications that have a log. They are the first of those held."""
         return self.held(case)[: sum(s.size for s in self.shards if s.case == case and s.logged)]
-
-    def first_logged(self, case: int) -> int | None:
-        return next((s.first for s in self.shards if s.case == case and s.logged), None)
 
 
 class RunInMemory(Run):
