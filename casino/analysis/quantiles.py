@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import TAIL, Estimate
+from casino.core.tallies import counts_of
 
 Scan = Callable[[], Iterable[NDArray[np.int64]]]
 MANTISSA_BITS = 10
@@ -43,8 +44,7 @@ def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
     is_wanted[list(bins.values())] = True
     kept: Counter[int] = Counter()
     for values in scan():
-        found, times = np.unique(values[is_wanted[_bins(values)]], return_counts=True)
-        kept.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+        kept.update(counts_of(values[is_wanted[_bins(values)]]))
     ordered = sorted(kept)
     kept_ends, skipped = (
         np.cumsum([kept[value] for value in ordered]),

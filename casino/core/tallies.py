@@ -1,4 +1,6 @@
-"""Adds up whole numbers by key, exactly."""
+"""Counts whole numbers and adds them up by key, exactly, and cuts a long job into blocks."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,3 +21,14 @@ def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
     ordered = keys[order]
     firsts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
     return ordered[firsts], order[firsts], np.add.reduceat(weights[order], firsts)
+
+
+def counts_of(values: Words) -> dict[int, int]:
+    """How often each value comes, from the least."""
+    found, times = np.unique(values, return_counts=True)
+    return dict(zip(found.tolist(), times.tolist(), strict=True))
+
+
+def block_sizes(total: int, most: int) -> Iterator[int]:
+    """They add up to the total, and only the last may be less than `most`."""
+    return (min(most, total - done) for done in range(0, total, most))

@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from casino.core.streams import Words, word_limits
+from casino.core.tallies import block_sizes, counts_of
 from casino.games.lasting import LastingGame
 from casino.games.playable import Bet, Tick
 
@@ -21,16 +22,14 @@ def play_out(
     """How often each return came, on so many bets of random members, each always working."""
     counts: Counter[Fraction] = Counter()
     among, results = word_limits([1] * len(members)), word_limits(game.table.weights)
-    for done in range(0, plays, BETS_AT_ONCE):
-        size = min(BETS_AT_ONCE, plays - done)
+    for size in block_sizes(plays, BETS_AT_ONCE):
         picked = np.bincount(among.searchsorted(words(size)), minlength=len(members))
         for member, count in zip(members, picked.tolist(), strict=True):
             bet, stages = game.named[member.name], np.zeros(count, np.int64)
             moves = np.reshape(bet.returns, (-1, game.phases, len(results)))[:, bet.working_phase]
             while len(stages):
                 moved = moves[stages, results.searchsorted(words(len(stages)))]
-                amounts, times = np.unique(moved[moved >= 0], return_counts=True)
-                for amount, each in zip(amounts.tolist(), times.tolist(), strict=True):
+                for amount, each in counts_of(moved[moved >= 0]).items():
                     counts[Fraction(amount, bet.denominator)] += each
                 stages = ~moved[moved < 0]
         tick(size)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
+from casino.core.tallies import block_sizes
 from casino.exact import totals
 from casino.exact.lasting_odds import play_out
 from casino.games.blackjack import side_bets, simulating
@@ -242,8 +243,8 @@ def _settle(
             parts[amounts[0]] += times
             alike += times
             continue
-        for done in range(0, times, PICKS_AT_ONCE):
-            picked = limits.searchsorted(picks(min(PICKS_AT_ONCE, times - done)))
+        for size in block_sizes(times, PICKS_AT_ONCE):
+            picked = limits.searchsorted(picks(size))
             for amount, count in zip(amounts, np.bincount(picked).tolist(), strict=False):
                 parts[amount] += count
             tick(len(picked))

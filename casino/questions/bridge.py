@@ -19,6 +19,7 @@ from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError, Where
 from casino.core.long_work import long_work
 from casino.core.streams import fresh_seed, stream_key
+from casino.core.tallies import block_sizes
 from casino.games.bridge import boards, cards
 from casino.games.bridge.boards import Board, Contract
 from casino.games.bridge.cards import HAND_SIZE, SEATS, Hands
@@ -165,7 +166,7 @@ def _deal(asked: Asked, deals: int, tallies: list[Tally], watcher: Watcher) -> t
     trials = met = 0
     dealer = asked.dealer("odds")
     with shown_stage(watcher, "deals", deals) as tick:
-        for size in (min(BLOCK, deals - done) for done in range(0, deals, BLOCK)):
+        for size in block_sizes(deals, BLOCK):
             block = Deals(dealer, size).keep(asked.given)
             trials += len(block)
             met += len(block.keep(asked.condition))

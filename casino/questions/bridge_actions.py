@@ -9,10 +9,9 @@ from itertools import product
 from math import nan, sqrt
 from typing import Any
 
-import numpy as np
-
 from casino.analysis.estimates import Estimate, around, proportion
 from casino.core.streams import Words
+from casino.core.tallies import counts_of
 from casino.games.bridge.scripts import Average, Axis, Frequency
 from casino.games.bridge.terms import Terms
 from casino.questions.answer import Parts
@@ -31,8 +30,7 @@ class Tally:
         self.term = action.term if isinstance(action, Average) else _cell(terms, action.axes)
 
     def add(self, values: Words) -> None:
-        found, times = np.unique(values, return_counts=True)
-        self.dealt.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+        self.dealt.update(counts_of(values))
 
     def answer(self) -> Piece:
         return self._average() if isinstance(self.action, Average) else self._frequency(self.action)

@@ -9,6 +9,7 @@ import numpy as np
 from casino.core.money import UNLIMITED
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey
+from casino.core.tallies import block_sizes
 from casino.games.blackjack.dealing import BlackjackRules
 from casino.games.blackjack.game import Blackjack, HandBet
 from casino.games.blackjack.hands import Ints
@@ -77,7 +78,7 @@ def tally(
     from casino.games.blackjack.kernel import copy_of, play_blackjack_alone
 
     copy = copy_of(trial)
-    for done in range(0, rounds, ROUNDS_A_CALL):
-        play_blackjack_alone(copy, block := min(ROUNDS_A_CALL, rounds - done), not done)
+    for call, block in enumerate(block_sizes(rounds, ROUNDS_A_CALL)):
+        play_blackjack_alone(copy, block, call == 0)
         tick(block)
     return Tallies(nets, amounts, sides)

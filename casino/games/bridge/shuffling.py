@@ -6,6 +6,7 @@ from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Memory
 from casino.core.compiled.streams import CompiledStream, step
 from casino.core.streams import Stream, StreamKey, Words, below
+from casino.core.tallies import block_sizes
 from casino.games.playable import Tick
 
 DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
@@ -46,8 +47,7 @@ def count_totals(
     """How often a hand of `cards` from a pack with these scores added up to each total."""
     counts = np.zeros(sum(scores) + 1, np.int64)
     pack, stream = np.array(scores, np.int64), Memory().copy(Stream())
-    for call, done in enumerate(range(0, deals, DEALS_A_CALL)):
-        block = min(DEALS_A_CALL, deals - done)
+    for call, block in enumerate(block_sizes(deals, DEALS_A_CALL)):
         deal_hands(pack, cards, block, key, call, stream, counts)
         tick(block)
     return {total: count for total, count in enumerate(counts.tolist()) if count}

@@ -6,6 +6,7 @@ from collections import Counter
 from fractions import Fraction
 
 from casino.core.streams import StreamKey
+from casino.core.tallies import block_sizes
 from casino.games.bridge.counting import count_deals
 from casino.games.bridge.scripts import parse
 from casino.games.counting.pay_table import PayTable, table_of
@@ -30,7 +31,7 @@ def table_for(name: str, when: Node, pays: str, style: Style) -> PayTable:
         from casino.games.bridge.dealing import BLOCK, Dealer, Deals
 
         dealer, met = Dealer(script.terms, script.known, key), 0
-        for size in (min(BLOCK, deals - done) for done in range(0, deals, BLOCK)):
+        for size in block_sizes(deals, BLOCK):
             met += len(Deals(dealer, size).keep(condition))
             tick(size)
         return +Counter({MET: met, NOT_MET: deals - met})

@@ -14,6 +14,7 @@ from casino.core.money import MAX_RATIO_SIZE
 from casino.core.names import fold
 from casino.core.pickers import picker_for
 from casino.core.streams import Stream, StreamKey
+from casino.core.tallies import block_sizes
 from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import Item, RealChance
 from casino.games.counting.returns import Returns
@@ -109,8 +110,7 @@ def label(outcome: Hashable) -> str:
 
 def count_plays(play_once: Callable[[], Item], plays: int, tick: Tick) -> Counter[Item]:
     counts: Counter[Item] = Counter()
-    for done in range(0, plays, PLAYS_A_TICK):
-        block = min(PLAYS_A_TICK, plays - done)
+    for block in block_sizes(plays, PLAYS_A_TICK):
         counts.update([play_once() for _ in range(block)])
         tick(block)
     return counts

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words, stream_key
+from casino.core.tallies import counts_of
 from casino.games.reels.flattening import flatten_stage
 from casino.games.reels.simulating import short_calls
 from casino.games.reels.spinning import SpinningReels, pay_spin
@@ -109,9 +108,8 @@ def _play(stage: StageTables, spins: int, work_a_spin: float) -> Scanned:
                     f"the cascade can go on without end: a spin still wins after {MOST_WINDOWS:,} "
                     "windows"
                 )
-            found, times = np.unique(results[:noted], return_counts=True)
-            pairs = (divmod(each, COUNTS) for each in found.tolist())
-            tally.update(dict(zip(pairs, times.tolist(), strict=True)))
+            for result, times in counts_of(results[:noted]).items():
+                tally[divmod(result, COUNTS)] += times
             tally[0, 0] += len(results) - int(noted)
             tick(len(results))
     first_window = 2 if stage.rules.direction == Direction.LEFT else stage.lanes / 2

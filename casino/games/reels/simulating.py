@@ -9,6 +9,7 @@ from time import monotonic
 import numpy as np
 
 from casino.core.streams import Stream, StreamKey, Words, word_blocks
+from casino.core.tallies import block_sizes, counts_of
 from casino.games.playable import Tick
 from casino.games.reels.stated import Strips
 
@@ -34,11 +35,10 @@ def count_compiled(
 
     counts, memory = Counter[int](), Memory()
     copies = memory.copy(record), memory.copy(Stream())
-    for block, wagers in _blocks(plays):
+    for block, wagers in enumerate(block_sizes(plays, BLOCK)):
         for done, results in short_calls(wagers):
             kernel(*copies, key, -1 if done else block, results)
-            found, times = np.unique(results, return_counts=True)
-            counts.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+            counts.update(counts_of(results))
             tick(len(results))
     return counts
 
@@ -46,16 +46,12 @@ def count_compiled(
 def count_lines(strips: Strips, plays: int, key: StreamKey, tick: Tick) -> Counter[tuple[str, ...]]:
     """How often a one-line machine showed each line of symbols."""
     counts, reels = Counter[tuple[str, ...]](), [np.array(strip, object) for strip in strips]
-    for block, wagers in _blocks(plays):
+    for block, wagers in enumerate(block_sizes(plays, BLOCK)):
         words = word_blocks(key, 0, block)(wagers * len(reels)).reshape(wagers, -1).T
         shown = (reel[_below(own, len(reel))] for reel, own in zip(reels, words, strict=True))
         counts.update(zip(*shown, strict=True))
         tick(wagers)
     return counts
-
-
-def _blocks(plays: int) -> Iterator[tuple[int, int]]:
-    return enumerate(min(BLOCK, plays - done) for done in range(0, plays, BLOCK))
 
 
 def _below(words: Words, bound: int) -> Words:

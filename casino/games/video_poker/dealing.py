@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from casino.core.streams import StreamKey, Words, word_blocks
+from casino.core.tallies import block_sizes
 from casino.games.playable import Tick
 from casino.games.video_poker.deals import DECK, HAND, RANKS, SUITS, Numbers
 from casino.games.video_poker.hands import DEUCE
@@ -25,8 +26,8 @@ def play(
     tick: Tick,
 ) -> Counter[str]:
     words, counts = word_blocks(key), Counter[str]()
-    for done in range(0, plays, HANDS_AT_ONCE):
-        tops = _shuffled_tops(min(HANDS_AT_ONCE, plays - done), words)
+    for size in block_sizes(plays, HANDS_AT_ONCE):
+        tops = _shuffled_tops(size, words)
         dealt, stub = tops[:HAND], tops[HAND:]
         final = np.where(strategy.kept(dealt), dealt, stub)
         for cards, times in _alike(final, deuces_wild):
