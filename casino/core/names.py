@@ -10,6 +10,11 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip().casefold())
 
 
+def fold_keyword(text: str) -> str:
+    """As `fold`, for a word of the product's own, in which `Full house` is `full_house`."""
+    return re.sub("[ -]", "_", fold(text))
+
+
 def file_name(name: str) -> str:
     """A name as part of a file's name, with nothing that a shell or a file system reads."""
     encoding = sys.getfilesystemencoding()

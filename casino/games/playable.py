@@ -14,7 +14,7 @@ from functools import cached_property
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.logs import Log
 from casino.core.money import CENT_PARTS
-from casino.core.names import fold
+from casino.core.names import fold, fold_keyword
 from casino.core.streams import StreamKey
 from casino.games.counting.decimals import complement
 from casino.games.counting.returns import Returns
@@ -163,7 +163,7 @@ class Playable(ABC):
     def find_bets(self, text: str) -> list[Bet]:
         """The members of a family, or the one bet that the text names."""
         wanted, _, member = text.partition(":")
-        spelt = re.sub("[ -]", "_", fold(wanted))
+        spelt = fold_keyword(wanted)
         for family, members in self.families.items():
             if fold(family) in (fold(wanted), spelt):
                 return [self._member(members, member)] if member.strip() else members

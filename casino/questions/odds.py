@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -105,7 +105,7 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     simulate = option("--simulate", question.simulate, values.whole(0, exact.MOST_PLAYS))
     seed = option("--seed", question.seed, values.seed)
     plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
-    edge = option("--target-edge", question.target_edge, _signed(values.probability))
+    edge = option("--target-edge", question.target_edge, values.signed(values.probability))
     observed = option("--observed", question.observed, values.payback)
     if observed is not None and not plays:
         raise ScenarioError("--observed goes with --plays, the number of bets that it came from")
@@ -268,10 +268,6 @@ def _write_files(
         title = f"{game.name}, {how}: {rules}"
         write_chart(chart_of(game.stated, way), title, question.chart)
         yield f"Chart: {question.chart}" + " (basic strategy, without the index plays)" * way.counts
-
-
-def _signed(parse: Callable[[str], Fraction]) -> Callable[[str], Fraction]:
-    return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
 
 
 def _describe(game: Playable, listed: Listed, odds: Odds, stake: int | None) -> Parts:

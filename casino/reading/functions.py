@@ -30,6 +30,11 @@ def is_users(file: str) -> bool:
     return file.startswith(BUNDLED) or not (is_library or "site-packages" in file)
 
 
+def is_users_module(module: object) -> bool:
+    file = getattr(module, "__file__", None)
+    return bool(file and is_users(file))
+
+
 def last_line_of_users(error: BaseException) -> Where | None:
     """SimPy raises a copy of a process's error, so the causes are searched too."""
     if isinstance(error, SyntaxError) and error.filename:
@@ -40,15 +45,11 @@ def last_line_of_users(error: BaseException) -> Where | None:
     return last_line_of_users(error.__cause__) if error.__cause__ else None
 
 
-def _signed(parse: Callable[[str], Fraction | int]) -> Callable[[str], Fraction | int]:
-    return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
-
-
 PARSERS: dict[type, Callable[[str], object]] = {
     bool: values.boolean,
-    int: _signed(values.whole(0, 10**18)),
-    float: lambda text: float(_signed(values.ratio)(text)),
-    Fraction: _signed(values.ratio),
+    int: values.signed(values.whole(0, 10**18)),
+    float: lambda text: float(values.signed(values.ratio)(text)),
+    Fraction: values.signed(values.ratio),
     str: str,
 }
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from typing import TypeVar
 
 from casino.core.errors import quote
 from casino.core.money import MAX_CENTS
@@ -10,6 +11,7 @@ from casino.core.names import fold
 from casino.reading import limits
 from casino.wording.amounts import dollars
 
+Number = TypeVar("Number", int, Fraction)
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 WEEK_MS = 7 * DAY_MS
@@ -106,6 +108,11 @@ def probability(text: str) -> Fraction:
     if value > 1:
         raise ValueError(f"{quote(text)} is above 1; for a percentage, add the % sign")
     return value
+
+
+def signed(parse: Callable[[str], Number]) -> Callable[[str], Number]:
+    """The same parser, for a number that may have a minus sign."""
+    return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
 
 
 def payback(text: str) -> Fraction:

@@ -101,10 +101,14 @@ def fine_share(text: str) -> Fraction:
     return share
 
 
-def stated_share(text: str) -> Fraction:
-    """Where 1% is far likelier than 100%."""
+def refuse_bare_one(text: str) -> None:
+    """For a share where 1% is far likelier than 100%."""
     if text.strip() == "1":
         raise ValueError("1 is ambiguous as a share: write 1% or 100%")
+
+
+def stated_share(text: str) -> Fraction:
+    refuse_bare_one(text)
     return fine_share(text)
 
 

@@ -178,7 +178,7 @@ def _run_file(path: Path) -> dict[str, Any]:
     """It can import the files beside it. They are read afresh, as they were for the hash."""
     beside = [file.stem for file in list(_texts(path, Where(str(path))))[1:]]
     for name in beside:
-        if functions.is_users(getattr(sys.modules.get(name), "__file__", None) or "<frozen "):
+        if functions.is_users_module(sys.modules.get(name)):
             del sys.modules[name]
     sys.path.insert(0, str(path.parent))
     try:

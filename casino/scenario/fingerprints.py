@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.reading.functions import is_users
+from casino.reading.functions import is_users, is_users_module
 
 CONSTANTS = (int, float, str, bytes, Fraction, type(None))
 GENERATORS = (Random, np.random.Generator, np.random.RandomState)
@@ -86,7 +86,7 @@ class _Walk:
             return value.__func__, value.__self__
         if isinstance(value, ModuleType):
             self.draws |= value.__name__ in ("random", "numpy.random")
-            is_own = is_users(getattr(value, "__file__", None) or "<frozen ")
+            is_own = is_users_module(value)
             return tuple(vars(value).get(name) for name in names) if is_own else ()
         if isinstance(value, FunctionType):
             return self._held_by_function(value)
@@ -99,7 +99,7 @@ class _Walk:
 
     def _note_module(self, module: ModuleType | None) -> None:
         is_loaded = module and sys.modules.get(module.__name__) is module
-        if module and is_loaded and is_users(getattr(module, "__file__", None) or "<frozen "):
+        if module and is_loaded and is_users_module(module):
             self.modules[module.__name__] = module
 
     def _held_by_function(self, function: FunctionType) -> tuple[object, ...]:

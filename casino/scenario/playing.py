@@ -13,9 +13,10 @@ from casino.games.playable import Bet
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
+from casino.scenario.amounts import refuse_bare_one
 from casino.scenario.model import Choice, Pit
 
-MOST_MULTIPLE = 10_000
+MOST_RAMP_MULTIPLE = 10_000
 
 
 def refuse_unused_play(
@@ -31,8 +32,7 @@ def refuse_unused_play(
 
 
 def _mistakes(text: str) -> Fraction:
-    if text.strip() == "1":
-        raise ValueError("1 is ambiguous as a share: write 1% or 100%")
+    refuse_bare_one(text)
     return values.probability(text)
 
 
@@ -88,6 +88,8 @@ def _multiple(text: str) -> int:
     parts = values.ratio(text.rstrip("xX\u00d7 "), "a multiple of the base, such as 4") * RAMP_WHOLE
     if not parts:
         raise ValueError("a counter bets on every round, so a multiple must be above zero")
-    if parts.denominator > 1 or parts > MOST_MULTIPLE * RAMP_WHOLE:
-        raise ValueError(f"{quote(text)} is above {MOST_MULTIPLE:,}, or has over three decimals")
+    if parts.denominator > 1 or parts > MOST_RAMP_MULTIPLE * RAMP_WHOLE:
+        raise ValueError(
+            f"{quote(text)} is above {MOST_RAMP_MULTIPLE:,}, or has over three decimals"
+        )
     return int(parts)

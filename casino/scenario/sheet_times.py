@@ -65,7 +65,7 @@ def parse_period(text: str, bare_hours: bool = False) -> Period:
         raise UnusableTime(f"{quote(text)} {HAS_ZONE}")
     plain = re.sub(r"([ap])\.m\.?", r"\1m", plain)
     day = DAY.match(plain)
-    ends = re.split(r" ?(?:[-\u2013\u2014]|\bto\b) ?", plain[day.end() if day else 0 :])
+    ends = re.split(weekdays.RANGE, plain[day.end() if day else 0 :])
     half = re.search("[ap]m$", ends[-1])
     lacks_half = len(ends) == 2 and half and not ends[0].endswith("m")
     if half and lacks_half:

@@ -10,7 +10,7 @@ from functools import partial
 
 from casino.core.errors import quote, suggest
 from casino.core.long_work import long_work
-from casino.core.names import fold
+from casino.core.names import fold, fold_keyword
 from casino.games.counting.branches import MOST_BRANCHES
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, pays_text, play_rule, read_pays, tabulate
@@ -109,7 +109,7 @@ def _read_when(node: Node, source: Source, score: str) -> Callable[[str], bool] 
 
 
 def _hand(text: str) -> str:
-    name = re.sub("[ -]", "_", fold(text))
+    name = fold_keyword(text)
     if name == "royal_flush":
         raise ValueError("a royal flush is not told apart: it counts as a straight_flush")
     if (name := cards.HAND_SPELLINGS.get(name, name)) not in cards.HANDS:

@@ -1,6 +1,5 @@
 """Baccarat (punto banco) from a fresh shoe."""
 
-import re
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache, partial
@@ -8,7 +7,7 @@ from math import lcm
 from typing import NamedTuple
 
 from casino.core.errors import quote
-from casino.core.names import fold
+from casino.core.names import fold_keyword
 from casino.games.counting.branches import outcome_chances
 from casino.games.counting.chance import Bag, Chance
 from casino.games.counting.pay_table import LOSE, PayTable, play_rule
@@ -156,7 +155,7 @@ class Baccarat(PayTable):
         )
 
     def find_bets(self, text: str) -> list[Bet]:
-        bet = re.sub("[ -]", "_", fold(text))
+        bet = fold_keyword(text)
         if bet in EZ_PAYS and bet not in self.families:
             raise ValueError(f"{self.name} has no bet {quote(text)}; {NEEDS_EZ}")
         return super().find_bets(text)
@@ -183,7 +182,7 @@ def _returned(house: HouseRules, bet: str, coup: Coup) -> Fraction:
 
 
 def _read_commission(text: str) -> Fraction | str:
-    if (word := re.sub("[ -]", "_", fold(text))) in ("ez", "half_on_6"):
+    if (word := fold_keyword(text)) in ("ez", "half_on_6"):
         return word
     share = values.ratio(text, "a percentage such as 5%, ez or half_on_6")
     if share >= 1:

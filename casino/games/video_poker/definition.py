@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from casino.core.errors import quote, suggest
-from casino.core.names import fold
+from casino.core.names import fold, fold_keyword
 from casino.games.counting.pay_table import LOSE, PayTable
 from casino.games.kind import Kind
 from casino.games.playable import MACHINE
@@ -41,7 +41,7 @@ class VideoPoker(PayTable):
 
 def _hand(deuces_wild: bool | None, text: str) -> str:
     """`deuces_wild` is None where `wild` is itself at fault."""
-    hand = re.sub("[ -]", "_", fold(text))
+    hand = fold_keyword(text)
     if hand not in HANDS:
         raise ValueError(f"unknown hand {quote(text)}; {suggest(hand, HANDS)}")
     if hand in WILD_HANDS and deuces_wild is False:
