@@ -12,7 +12,7 @@ import pandas as pd
 from casino.analysis import pits
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import group_figures
-from casino.analysis.labels import Labels, hour_labels, sweep_labels, with_labels
+from casino.analysis.labels import LabelMakers, hour_labels, sweep_labels, with_labels
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.core.errors import ScenarioError, quote, suggest
@@ -82,7 +82,7 @@ class Results:
     def _labelled(
         self,
         table: str,
-        labels: Labels,
+        labels: LabelMakers,
         columns: Columns,
         warm_up: Duration,
         filters: dict[str, Wanted],

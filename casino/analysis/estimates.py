@@ -32,6 +32,10 @@ class Estimate(NamedTuple):
     def has_interval(self) -> bool:
         return not (isnan(self.low) and isnan(self.high))
 
+    def not_below_zero(self) -> Estimate:
+        """Of a figure that cannot be negative, such as a wait."""
+        return self._replace(low=float(np.maximum(0, self.low)))
+
     def without_bound(self) -> Estimate:
         """Of a share. At 0 or 1 its interval says only how few the replications were."""
         return Estimate(self.value) if self.value in (0, 1) else self

@@ -13,10 +13,10 @@ from casino.scenario.model import Case, Scenario
 from casino.wording.amounts import exact_clock, weekday
 
 # Each is made from the case and the stored columns that are named.
-Labels = dict[str, tuple[list[str], Callable[..., object]]]
+LabelMakers = dict[str, tuple[list[str], Callable[..., object]]]
 
 
-def hour_labels(scenario: Scenario) -> Labels:
+def hour_labels(scenario: Scenario) -> LabelMakers:
     def week_ms(case: Case, hour: int) -> int:
         return case.opening.week_ms + hour * HOUR_MS
 
@@ -27,7 +27,7 @@ def hour_labels(scenario: Scenario) -> Labels:
     }
 
 
-def sweep_labels(scenario: Scenario) -> Labels:
+def sweep_labels(scenario: Scenario) -> LabelMakers:
     """One for each path. It holds numbers if all of the path's values are plain numbers."""
 
     def value_of(path: str) -> Callable[[Case], object]:
@@ -41,7 +41,7 @@ def sweep_labels(scenario: Scenario) -> Labels:
     return {path: ([], value_of(path)) for path in scenario.cases[0].settings}
 
 
-def with_labels(frame: pd.DataFrame, scenario: Scenario, labels: Labels) -> pd.DataFrame:
+def with_labels(frame: pd.DataFrame, scenario: Scenario, labels: LabelMakers) -> pd.DataFrame:
     for name, (sources, label) in labels.items():
         rows = frame.groupby(["case", *sources], sort=False).ngroup()
         distinct = frame[["case", *sources]].drop_duplicates().itertuples(index=False)

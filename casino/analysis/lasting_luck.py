@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.games.lasting import LastingBet, LastingGame
-from casino.store.tables import Block, Labels
+from casino.store.tables import Block, row_tuples
 
 ROUND_COLUMNS = "replication time_ms table outcome"
 MOVE_COLUMNS = "replication time_ms table player move bet stake_cents"
@@ -73,15 +73,8 @@ def _spread(game: LastingGame, name: str, stage: int, phase: int) -> NDArray[np.
     return changes * np.sqrt(np.array(game.chances, float))
 
 
-def rows_of(blocks: Iterable[Block], columns: str) -> Iterator[tuple[Any, ...]]:
-    for block in blocks:
-        named = (block[name] for name in columns.split())
-        yield from zip(
-            *((c.map(str, object) if isinstance(c, Labels) else c).tolist() for c in named),
-            strict=True,
-        )
-
-
 def in_order(rounds: Iterable[Block], moves: Iterable[Block]) -> Iterator[tuple[Any, ...]]:
     """Rows of both. A round that ends comes before the moves of that instant."""
-    return merge(rows_of(rounds, ROUND_COLUMNS), rows_of(moves, MOVE_COLUMNS), key=itemgetter(0, 1))
+    return merge(
+        row_tuples(rounds, ROUND_COLUMNS), row_tuples(moves, MOVE_COLUMNS), key=itemgetter(0, 1)
+    )

@@ -62,13 +62,11 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         waited.add(waiters, visits)
         wait.add(waits, seated)
     days = run.replications[case]
-    value, low, high = wait.estimate(days)
-    mean_wait = Estimate(value, float(np.maximum(0, low)), high)
     return Queues(
         away.share(days),
         priced.share(days),
         waited.share(days),
-        mean_wait,
+        wait.estimate(days).not_below_zero(),
         _wait_95(run, case, warm_up_ms),
         *((full.share(days), closed.share(days)) if _tells_apart(run) else ()),
     )

@@ -200,7 +200,7 @@ def _given_back(run: Run, case: Case) -> dict[str, Estimate]:
         amounts = Moments()
         for block in run.column("runs", column, case.number):
             amounts.add(block)
-        found[column] = amounts.estimate._replace(low=float(np.maximum(0, amounts.estimate.low)))
+        found[column] = amounts.estimate.not_below_zero()
     return found
 
 

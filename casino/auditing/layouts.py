@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from casino.analysis.lasting_luck import rows_of
 from casino.analysis.luck import initial_bets
 from casino.auditing.books import Books
 from casino.auditing.events import Events, runs_backward
@@ -28,7 +27,7 @@ from casino.auditing.sums import RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.games.lasting import LastingGame
-from casino.store.tables import select
+from casino.store.tables import row_tuples, select
 
 # The order of things within an instant. Wagers come just after their round.
 ROUND, PURCHASE, MOVE = range(3)
@@ -99,7 +98,7 @@ class LayoutsAudit:
         block = select(wagers.block | {"initial": initial_bets(wagers.block)}, own)
         columns = "sitting day time_ms initial min_bet max_bet jackpot "
         columns += "table_round bet outcome stake_cents payout_cents"
-        for at, cells in zip(own.tolist(), rows_of([block], columns), strict=True):
+        for at, cells in zip(own.tolist(), row_tuples([block], columns), strict=True):
             sitting, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
             self._advance((day, time, PURCHASE))
             self._begin_day(day)
@@ -130,7 +129,7 @@ class LayoutsAudit:
             rows.require(runs_backward(rows, above))
             block = rows.block | {"table": rows.numbered("table", self._plan.tables)}
             columns = "day time_ms table began_ms outcome"
-            for at, (day, time, *rest) in enumerate(rows_of([block], columns)):
+            for at, (day, time, *rest) in enumerate(row_tuples([block], columns)):
                 yield (day, time, ROUND), self._play, (Row(rows, at), time, *rest)
 
     def _purchases(self) -> Iterator[Step]:
@@ -164,7 +163,7 @@ class LayoutsAudit:
             least, most = self._limits.between(rows["day"], table, time, time)
             block = rows.block | {"sitting": sitting, "min_bet": least, "max_bet": most}
             columns = "day time_ms sitting table_round move bet stake_cents min_bet max_bet"
-            for at, (day, when, *rest) in enumerate(rows_of([block], columns)):
+            for at, (day, when, *rest) in enumerate(row_tuples([block], columns)):
                 yield (day, when, MOVE), self._move, (Row(rows, at), Move(when, *rest))
 
     def _advance(self, until: tuple[int, int, int]) -> None:

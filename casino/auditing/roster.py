@@ -6,7 +6,6 @@ from bisect import bisect_right
 
 import numpy as np
 
-from casino.analysis.lasting_luck import rows_of
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.layout_chips import Row
@@ -15,6 +14,7 @@ from casino.auditing.sums import Timeline
 from casino.core.errors import quote
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Pit
+from casino.store.tables import row_tuples
 
 
 class Roster:
@@ -34,7 +34,7 @@ class Roster:
             rows = changes.only(changes.says("event", "open", "close"))
             block = rows.block | {"table": rows.numbered("table", plan.tables)}
             for at, (day, table, event, time) in enumerate(
-                rows_of([block], "day table event time_ms")
+                row_tuples([block], "day table event time_ms")
             ):
                 row, is_open = Row(rows, at), (day, table) in opened
                 row.require(plan.has_roster[table], "the count of this table's pit never changes")

@@ -219,7 +219,7 @@ def _figures(trial: Trial) -> Figures:
         _mean(of("profit")),
         _mean(of("table_hours")),
         _ratio(of("turned_away"), of("visits")).share(days),
-        wait._replace(low=float(np.maximum(0, wait.low))),
+        wait.not_below_zero(),
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -97,6 +97,16 @@ def select(block: Block, rows: Any) -> Block:
         else column[rows]
         for name, column in block.items()
     }
+
+
+def row_tuples(blocks: Iterable[Block], columns: str) -> Iterator[tuple[Any, ...]]:
+    """These columns of each row, as plain Python values."""
+    for block in blocks:
+        named = (block[name] for name in columns.split())
+        yield from zip(
+            *((c.map(str, object) if isinstance(c, Labels) else c).tolist() for c in named),
+            strict=True,
+        )
 
 
 def written_schema(table: str) -> pa.Schema:
