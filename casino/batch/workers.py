@@ -23,6 +23,7 @@ from casino.store.manifest import Part, Shard
 if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
 
+WORKER_DIED = "a worker process died, perhaps for lack of memory"
 NEWS = "news"  # a file in a shard's staging folder: its replications done so far
 
 
@@ -38,7 +39,7 @@ def play_on_workers(scenario: Scenario, folder: RunFolder, tick: Tick, workers: 
         with closing(_Processes(folder, workers)) as processes:
             dispatch(scenario, folder, tick, processes)
     except BrokenExecutor:
-        raise RunError("a worker process died, perhaps for lack of memory") from None
+        raise RunError(WORKER_DIED) from None
 
 
 def process_pool(count: int) -> ProcessPoolExecutor:

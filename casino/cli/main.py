@@ -23,6 +23,7 @@ from casino.cli.options import (
     ScenarioName,
     Seed,
     Settings,
+    Workers,
     give,
     typed,
     watching,
@@ -78,9 +79,7 @@ def run(
     engine: Annotated[
         str, Option(metavar="auto|events|fast", help="SimPy, compiled, or the sooner done.")
     ] = "auto",
-    workers: Annotated[
-        int | None, Option(metavar="N", help="[default: all cores, for a large job]")
-    ] = None,
+    workers: Workers = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on a Dask cluster.")
     ] = None,
@@ -235,9 +234,7 @@ def staff(
         Option(metavar="N", help="For each trial roster. [default: by the size of the floor]"),
     ] = None,
     settings: Settings = None,
-    workers: Annotated[
-        int | None, Option(metavar="N", help="[default: all cores, for a large job]")
-    ] = None,
+    workers: Workers = None,
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:

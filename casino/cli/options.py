@@ -23,6 +23,7 @@ GameSettings = Annotated[
 Seed = Annotated[
     str | None, Option(metavar="N", help="Fixes the random draws. [default: a fresh one]")
 ]
+Workers = Annotated[int | None, Option(metavar="N", help="[default: all cores, for a large job]")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="[default: a new folder under outputs/]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in --out.")]
 NoReport = Annotated[bool, Option("--no-report", help="Write no report.html and no figures.")]

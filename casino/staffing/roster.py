@@ -10,6 +10,7 @@ import numpy as np
 
 from casino.analysis.estimates import Estimate, Moments, Ratio
 from casino.analysis.theo import why_theo_is_off
+from casino.batch.request import MOST_WORKERS
 from casino.batch.shards import WORTH_WORKERS_S, core_count
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError, Where
@@ -85,7 +86,7 @@ class Staffing:
 
 def find_roster(question: Question, watcher: Watcher) -> Staffing:
     limit = float(option("--max-turnaway", question.max_turnaway, _limit))
-    option("workers", question.workers, values.whole(1, 1024))
+    option("workers", question.workers, values.whole(1, MOST_WORKERS))
     scenario = _one_case(question, watcher)
     (case,) = scenario.cases
     pits = _staffed(case, question.tables)

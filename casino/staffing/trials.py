@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.comparison import profit_on_theo
+from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.interrupts import ctrl_c_held
-from casino.batch.workers import process_pool
+from casino.batch.workers import WORKER_DIED, process_pool
 from casino.core.errors import RunError
 from casino.engines.rows import Tick, no_tick
 from casino.reading.values import HOUR_MS, WEEK_MS
@@ -25,7 +26,6 @@ from casino.store.tables import Block
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
-WEEK_HOURS = WEEK_MS // HOUR_MS
 TOTALS = ("expected_profit", "profit", "table_hours", "visits", "turned_away", "sat", "waited_ms")
 
 
@@ -44,7 +44,7 @@ class Trial(NamedTuple):
 
 def roster_hours(case: Case) -> int:
     """A roster comes round each week."""
-    return min(-(-case.duration_ms // HOUR_MS), WEEK_HOURS)
+    return min(-(-case.duration_ms // HOUR_MS), HOURS_A_WEEK)
 
 
 def as_schedule(counts: Counts, duration_ms: int) -> Schedule[int]:
@@ -70,14 +70,14 @@ class _Tally:
         if table == "searches":
             # A player may be moved from a closed table in the very instant that the floor closes.
             hour = np.minimum(block["began_ms"], self._case.duration_ms - 1) // HOUR_MS
-            cell = day, self._pits[block["pit"]], hour % WEEK_HOURS
+            cell = day, self._pits[block["pit"]], hour % HOURS_A_WEEK
             np.add.at(self._seekers, cell, 1)
             np.add.at(self._turned_away, cell, block["is_in_vain"])
         elif table == "hours":
             pit = block["table"].map(lambda label: self._tables.get(label, -1))
             profit = profit_on_theo(self._case, block)
-            np.add.at(self._seat_ms, (day, pit, block["hour"] % WEEK_HOURS), block["seat_ms"])
-            np.add.at(self._profit, (day, pit, block["hour"] % WEEK_HOURS), profit)
+            np.add.at(self._seat_ms, (day, pit, block["hour"] % HOURS_A_WEEK), block["seat_ms"])
+            np.add.at(self._profit, (day, pit, block["hour"] % HOURS_A_WEEK), profit)
             sums = {
                 "expected_profit": profit,
                 "table_hours": block["open_ms"] / HOUR_MS * (pit >= 0),
@@ -136,7 +136,7 @@ def playing(
     try:
         yield play
     except BrokenExecutor:
-        raise RunError("a worker process died, perhaps for lack of memory") from None
+        raise RunError(WORKER_DIED) from None
     finally:
         if pool:
             pool.shutdown(kill_workers=True)
