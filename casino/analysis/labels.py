@@ -9,6 +9,7 @@ import pandas as pd
 
 from casino.reading import values
 from casino.reading.values import HOUR_MS
+from casino.scenario.case_labels import flow
 from casino.scenario.model import Case, Scenario
 from casino.wording.amounts import exact_clock, weekday
 
@@ -31,7 +32,7 @@ def sweep_labels(scenario: Scenario) -> LabelMakers:
     """One for each path. It holds numbers if all of the path's values are plain numbers."""
 
     def value_of(path: str) -> Callable[[Case], object]:
-        texts = [case.setting_text(path) for case in scenario.cases]
+        texts = [flow(case.settings[path]) for case in scenario.cases]
         with suppress(ValueError):
             numbers = list(map(values.decimal, texts))
             kind = int if all(each.denominator == 1 for each in numbers) else float

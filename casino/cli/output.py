@@ -6,7 +6,7 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from casino.questions.answer import Answer, parts_of, plain
 from casino.wording.text_table import TextTable
@@ -36,9 +36,8 @@ def _wrapped(text: str) -> str:
     return "\n".join(lines)
 
 
-def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+def warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
 
 
 def note(text: str) -> None:
@@ -46,8 +45,4 @@ def note(text: str) -> None:
 
 
 def show_json(content: Mapping[str, object]) -> None:
-    print(json_text(content))
-
-
-def json_text(content: Mapping[str, object]) -> str:
-    return json.dumps(plain(content), indent=1)
+    print(json.dumps(plain(content), indent=1))

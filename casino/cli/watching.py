@@ -16,7 +16,7 @@ class ShownWatcher(Watcher, ExitStack):
         output.note(text)
 
     def warn(self, text: str) -> None:
-        output.warn([text])
+        output.warn(text)
 
     def begin(self, done: int, total: int, noun: str = "replications") -> None:
         if done:

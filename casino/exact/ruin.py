@@ -28,7 +28,8 @@ def assumptions(case: Case) -> list[str]:
 
 
 def solve(case: Case, group: Group) -> Ruin:
-    traits, manner = group.traits, group.choices[0].manner
+    traits, choice = group.traits, group.choices[0]
+    pit, manner = choice.pit, choice.manner
     if group.behaviour or case.processes:
         raise NotExact("your own code has a say in it")
     if group.moves:
@@ -44,16 +45,16 @@ def solve(case: Case, group: Group) -> Ruin:
         raise NotExact("some are there from the start and others arrive, with less time left")
     if len(group.choices) > 1:
         raise NotExact("they choose among tables")
-    if group.choices[0].pit.has_schedule:
+    if pit.has_schedule:
         raise NotExact("their table follows a schedule")
-    if group.choices[0].pit.jackpot:
+    if pit.jackpot:
         raise NotExact("their table has a jackpot, whose meter depends on all who play")
-    if group.choices[0].pit.game.has_decisions:
+    if pit.game.has_decisions:
         raise NotExact(
             "a hand of blackjack depends on the shoe, and on the money left to double or split"
         )
-    if group.choices[0].pit.game.bets_last:
-        for bet in (bet for bet, _ in group.choices[0].bets if lasts(bet)):
+    if pit.game.bets_last:
+        for bet in (bet for bet, _ in choice.bets if lasts(bet)):
             raise NotExact(
                 f"{bet.logged_name} can stay on the layout for several rounds, and casino ruin "
                 "follows only bets that one round resolves"
@@ -61,7 +62,6 @@ def solve(case: Case, group: Group) -> Ruin:
     if not (bankrolls := traits.bankroll.chances(MOST_STATES)):
         raise NotExact("the bankroll is random, with too many states")
     found = _solve_chain(group, bankrolls, *_time_limit(case, group))
-    pit = group.choices[0].pit
     open_ms = max(closes - opens for opens, closes in pit.shifts)
     if group.arrivals and found.mean_rounds * max(pit.paces.values()) > open_ms / 4:
         raise NotExact("closing time would cut many of their visits short")

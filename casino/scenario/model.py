@@ -295,9 +295,6 @@ class Case:
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
 
-    def setting_text(self, path: str) -> str:
-        return flow(self.settings[path])
-
     @property
     def title(self) -> str:
         return f"Case {self.number}: {self.label}" if self.settings else ""

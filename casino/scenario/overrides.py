@@ -71,10 +71,8 @@ def _matches(
     return [(steps[0], steps[1:])]
 
 
-def sweep_cases(sweep: Node | None, fixed: list[Setting]) -> list[tuple[Setting, ...]]:
+def sweep_cases(sweep: Node, fixed: list[Setting]) -> list[tuple[Setting, ...]]:
     """The settings of each case. A path that `--set` fixes is no longer swept."""
-    if sweep is None or sweep.is_absent:
-        return [()]
 
     def read(entry: Node) -> list[Setting]:
         if fold(entry.key.split(".")[0]) in keys.RUN:

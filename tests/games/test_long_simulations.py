@@ -26,10 +26,9 @@ def test_progress_goes_to_standard_error(cli, monkeypatch):
 
 
 def test_a_very_long_job_is_announced_at_its_start(cli, monkeypatch):
-    def stop(warnings):
-        if said := list(warnings):
-            print(*said)
-            raise SystemExit(0)
+    def stop(warning):
+        print(warning)
+        raise SystemExit(0)
 
     monkeypatch.setattr(stages, "monotonic", count().__next__)  # so 2,000 plays take 2 s
     monkeypatch.setattr(output, "warn", stop)

@@ -153,7 +153,7 @@ class StagedRule:
 
     def play(self, chance: Chance) -> str:
         """With every draw really made."""
-        return self._round(chance, lambda stage, holder: self._drawn(stage, holder))
+        return self._round(chance, self._drawn)
 
     def count(self, chance: Chance) -> str:
         """For following every branch. A loop or a large hand is one draw, of a known chance."""
