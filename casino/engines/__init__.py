@@ -1,1 +1,1 @@
-"""The two engines: the SimPy floor, and a compiled one for independent players."""
+"""The three ways to play a floor: SimPy processes, a compiled calendar, and compiled windows."""

@@ -319,10 +319,10 @@ class Ledger:
 
 @record
 class Journal:
-    """A log for each table of a run. The first five are only for a logged replication."""
+    """A log for each table of a run. The first five are for a logged replication."""
 
     wagers: Log | None
-    draws: Log | None  # outcomes that one number cannot hold
+    draws: Log | None  # outcomes that one number cannot hold. Behaviours need them too
     events: Log | None
     rounds: Log | None
     layouts: Log | None

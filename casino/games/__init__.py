@@ -1,1 +1,1 @@
-"""Games: a rule and its bets become a pay table or a reel machine, which any engine can play."""
+"""The games. Each becomes a `Playable`, which gives its odds and plays rounds for any engine."""
