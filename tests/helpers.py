@@ -80,6 +80,11 @@ def played(engine, scenario, replications=range(2), logged=True):
     return sink
 
 
+def rows_of(scenario):
+    """Of one replication on the SimPy floor."""
+    return played("simpy_floor", scenario, range(1)).rows
+
+
 def wagers_on_the_floor(game, bet, plays):
     """Each outcome, and what it returns over the bet's denominator."""
     rules, stream, draws = game.rules(), Stream(stream_key(1, "test", "draws")), Log("q")

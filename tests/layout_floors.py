@@ -34,7 +34,7 @@ STAKES = [
 ]
 
 
-def _some(pick, **options):
+def some_of(pick, **options):
     return {key: pick.choice(values) for key, values in options.items() if pick.random() < 0.4}
 
 
@@ -54,7 +54,7 @@ def _table(pick, game):
     table["pace"] = pick.choice(["1min", "2min", "20min", {1: "1min", 2: "3min"}])
     if pick.random() < 0.3:  # it shuts for a moment, and opens again
         table |= {"opens": "01:04", "closes": "01:00"}
-    return table | _some(pick, min_bet=[1, 5, 10], max_bet=[10, 40], max_total=[100, 130])
+    return table | some_of(pick, min_bet=[1, 5, 10], max_bet=[10, 40], max_total=[100, 130])
 
 
 def _group(pick, game, tables):
@@ -65,7 +65,7 @@ def _group(pick, game, tables):
         group["layout"] = _layout(pick, game)
     else:
         group["bets"] = pick.sample(BETS[game], 2)
-    return group | _some(
+    return group | some_of(
         pick,
         buy_in=[5, 20, {"uniform": [3, 30]}],
         patience=["0s", "10min"],
@@ -85,7 +85,7 @@ def layout_floor(number):
         for game in games
         for at in range(2)
     }
-    house = _some(pick, bankroll=[20, 150], service=["1min", "7s"], cashiers=[1], tax=["7%"])
+    house = some_of(pick, bankroll=[20, 150], service=["1min", "7s"], cashiers=[1], tax=["7%"])
     return {
         "seed": number,
         "duration": pick.choice(["45min", "3h"]),

@@ -24,10 +24,6 @@ BETTING = {
 TIMES = ["Sun 23:00", "23:10", "Sun 23:11", "23:40", "Sun-Mon 00:00", "Mon 00:20", "00:21", "01:00"]
 
 
-def _some(pick, **options):
-    return {key: pick.choice(values) for key, values in options.items() if pick.random() < 0.4}
-
-
 def _schedule(pick, *values):
     if pick.random() < 0.4:
         return pick.choice(values)
@@ -45,7 +41,7 @@ def _table(pick, game, has_duration):
     }
     jackpots = ["often", "top"] if game in ("coin", "own") else ["often"]
     hours = pick.choice([{}, {}, {"opens": "23:35", "closes": "23:30"}, {"closes": "00:20"}])
-    return table | hours | _some(pick, jackpot=jackpots, cost_per_hour=["45.50"])
+    return table | hours | layout_floors.some_of(pick, jackpot=jackpots, cost_per_hour=["45.50"])
 
 
 def _group(pick, tables, has_duration):
@@ -58,7 +54,9 @@ def _group(pick, tables, has_duration):
         "stay": pick.choice(["3min", "10min", "50min", {"exponential": "20min"}]),
         "at": {
             name: pick.choice(BETTING[table["game"]])
-            | _some(pick, stake=layout_floors.STAKES, rounds=[1, 4], stay=["1min", "20min"])
+            | layout_floors.some_of(
+                pick, stake=layout_floors.STAKES, rounds=[1, 4], stay=["1min", "20min"]
+            )
             for name, table in tables.items()
         },
     }
@@ -66,7 +64,7 @@ def _group(pick, tables, has_duration):
         group["arrivals"] = _schedule(pick, "0/h", "4/h", "15/h")
     if pick.random() < 0.7:
         group["then"] = {name: pick.randint(0, 3) for name in names} | {"leave": 1}
-    return group | _some(
+    return group | layout_floors.some_of(
         pick,
         buy_in=[5, 20, {"uniform": [3, 30]}],
         patience=["0s", "1min", "10min"],
@@ -92,7 +90,9 @@ def week_floor(number):
         "seed": number,
         "opens": "Sun 23:00",
         "duration": pick.choice(["80min", "150min", "3h", "26h"]) if has_duration else None,
-        "house": _some(pick, bankroll=[60, 400], service=["1min", "7s"], cashiers=[1], tax=["7%"]),
+        "house": layout_floors.some_of(
+            pick, bankroll=[60, 400], service=["1min", "7s"], cashiers=[1], tax=["7%"]
+        ),
         "games": {game: GAMES[game] for game in games},
         "jackpots": {name: keys for name, keys in jackpots.items() if name in fed},
         "tables": tables,

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import assert_share, one_table, played, prizes
+from helpers import assert_share, one_table, prizes, rows_of
 
 MINUTE = 60_000
 PUSH, WIN, LOSE = prizes(x1=1), prizes(x2=1), prizes(x0=1)
@@ -14,10 +14,6 @@ def two_pits(first=PUSH, second=PUSH, **players):
         "tables": {"a": {"game": "first", "pace": "1min"}, "b": {"game": "second", "pace": "1min"}},
         "players": {"p": group},
     }
-
-
-def rows_of(scenario):
-    return played("simpy_floor", scenario, range(1)).rows
 
 
 def test_moving_guests_fill_each_pit_as_a_jackson_network_predicts(run):

@@ -1,5 +1,5 @@
 import pytest
-from helpers import assert_near, one_table, played, prizes
+from helpers import assert_near, one_table, played, prizes, rows_of
 from week_floors import week_floor
 
 MINUTE, HOUR = 60_000, 3_600_000
@@ -9,10 +9,6 @@ PUSH = prizes(x1=1)
 def floor(table, duration="3h", game=PUSH, **players):
     table = {"pace": "1min", **table}
     return {**one_table(game, table, **players), "seed": 1, "duration": duration}
-
-
-def rows_of(scenario):
-    return played("simpy_floor", scenario, range(1)).rows
 
 
 def events(rows, *kinds):
