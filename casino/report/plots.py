@@ -178,7 +178,7 @@ def names(label: str, shown: Sequence[str]) -> Scale:
 
 def clock_scale(opening: Opening, span_ms: int) -> Scale:
     """Its values are ms from the opening."""
-    span_ms, start = max(span_ms, 1000), opening.clock_ms
+    span_ms, start = max(int(span_ms), 1000), opening.clock_ms  # it may come from an array
     most = 4 if span_ms > DAY_MS or span_ms < 300_000 else 6  # those labels are longer
     step = next((1000 * each for each in CLOCK_STEPS_S if 1000 * each * most >= span_ms), DAY_MS)
     if span_ms > OVER_A_WEEK_MS:

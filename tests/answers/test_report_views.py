@@ -225,3 +225,10 @@ def test_the_assumptions_include_the_defaults(results):
 def test_an_axis_of_time_is_on_the_clock(opening, labels):
     ticks = plots.clock_scale(opening, opening.duration_ms).ticks
     assert ",".join(label for _, label in ticks) == labels
+
+
+@pytest.mark.parametrize("days", [1, 2])
+@pytest.mark.parametrize("length", ["30h", "3d"])
+def test_a_floor_of_several_days_has_a_report(run, length, days):
+    scenario = one_table("prime", {"pace": "10min"}, count=0, arrivals="2/h", rounds=3)
+    assert run(scenario | {"duration": length}, replications=days).report().exists()
