@@ -106,9 +106,11 @@ def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:
 
 
 def hours_played(run: Run, case: Case) -> int:
-    """From the opening until the floor closed, or the last player of any replication left."""
+    """From the opening until the last table of any replication closed, or its last player left."""
     ended = max(int(block.max()) for block in run.column("runs", "ended_ms", case.number))
-    return max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
+    # Tables can stay open, and cost money, after the last player has left.
+    last_open = (int(block.max()) for block in run.column("hours", "hour", case.number))
+    return max(-(-min(case.duration_ms, ended) // HOUR_MS), max(last_open, default=0) + 1)
 
 
 class PitHour(NamedTuple):

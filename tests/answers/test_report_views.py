@@ -232,3 +232,11 @@ def test_an_axis_of_time_is_on_the_clock(opening, labels):
 def test_a_floor_of_several_days_has_a_report(run, length, days):
     scenario = one_table("prime", {"pace": "10min"}, count=0, arrivals="2/h", rounds=3)
     assert run(scenario | {"duration": length}, replications=days).report().exists()
+
+
+def test_tables_that_stay_open_after_the_last_guest_have_hours_of_their_own(run):
+    table = {"seats": 1, "pace": "1min", "cost_per_hour": 50}
+    results = run(one_table("prime", table, rounds=120) | {"duration": "5h"})
+    facts = results._facts.of(0)
+    taken, profit = ([cell.text for cell in g.days[0][1]["t"]] for g in pits.by_hour(facts).grids)
+    assert taken == ["100", "100", "0", "0", "0"] and profit[2:] == ["\u221250"] * 3
