@@ -166,9 +166,19 @@ def _rank(measure: Measure, summary: Summary) -> tuple[float, float]:
 
 def _is_clearly_better(measure: Measure, rival: Summary, best: Summary) -> bool:
     """The two intervals do not meet. A share of 0 has an interval only from having few days."""
+    if measure in (TURNED_AWAY, WAIT) and _only_prices_out(rival, best):
+        return False
     theirs, ours = measure.of(rival), measure.of(best)
     is_apart = theirs.high < ours.low or (theirs.value == 0 and ours.low > 0)
     return is_apart and ours.value - theirs.value >= measure.worth_saying
+
+
+def _only_prices_out(rival: Summary, best: Summary) -> bool:
+    """Short queues are no merit in a case that has them by sending even more guests home."""
+    priced_out, turned_away = (
+        measure.of(rival).value - measure.of(best).value for measure in (PRICED_OUT, TURNED_AWAY)
+    )
+    return priced_out >= PRICED_OUT.worth_saying and priced_out + turned_away >= 0
 
 
 def turn_aways_seen(summaries: Sequence[Summary]) -> str:

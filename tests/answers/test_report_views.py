@@ -240,3 +240,11 @@ def test_tables_that_stay_open_after_the_last_guest_have_hours_of_their_own(run)
     facts = results._facts.of(0)
     taken, profit = ([cell.text for cell in g.days[0][1]["t"]] for g in pits.by_hour(facts).grids)
     assert taken == ["100", "100", "0", "0", "0"] and profit[2:] == ["\u221250"] * 3
+
+
+def test_a_case_that_empties_its_queue_by_its_prices_is_not_held_up_as_better(run):
+    scenario = one_table("prime", {"seats": 2}, count=0, arrivals="12/h", stay="20min", patience=0)
+    sweep = {"duration": "4h", "sweep": {"tables.t.min_bet": [10, 50]}}
+    page = run(scenario | sweep, replications=10).report().read_text()
+    headline = re.search('class="lead">(.*?)</p>', page)[1]
+    assert "It turns away" in headline and "against none in case 1" not in headline
