@@ -68,11 +68,15 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
         figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
     if not isnan((reserve := side_by_side.RESERVE.of(summary)).value):
         figures[side_by_side.RESERVE.name] = ranged(reserve)
+    visits = counted(summary.visits, "visit")
     if summary.queues:
-        visits = counted(summary.visits, "visit")
         figures["Turned away"] = share_of(summary.queues.turned_away, visits)
         figures["Mean wait"] = ranged(summary.queues.mean_wait_ms, duration)
-    figures["Players broke"] = _share_broke(summary)
+    if (priced_out := side_by_side.PRICED_OUT.of(summary)).value > 0:
+        figures["Priced out"] = share_of(priced_out, visits)
+    # The table of groups counts every visit, so its share can be much lower.
+    of_whom = ", of those who bet" * (summary.visits_with_a_bet < summary.visits)
+    figures[f"Players broke{of_whom}"] = _share_broke(summary)
     return [(name, *text.rstrip(")").partition(" (")[::2]) for name, text in figures.items()]
 
 

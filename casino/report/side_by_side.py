@@ -35,6 +35,13 @@ def _of_queues(name: str) -> Callable[[Summary], Estimate]:
     return lambda summary: getattr(summary.queues, name) if summary.queues else Estimate(0)
 
 
+def _priced_out(summary: Summary) -> Estimate:
+    if summary.queues:
+        return summary.queues.priced_out
+    visits = sum(ends["priced_out"] for ends in summary.endings.values())
+    return Estimate(visits / max(summary.visits, 1))
+
+
 def _dollars(values: Sequence[Values]) -> Scale:
     return plots.amounts("Dollars", [0, *values])
 
@@ -53,7 +60,7 @@ TURNED_AWAY = Measure(
     "Turned away", _of_queues("turned_away"), share, 1, _shares, "turns away {} of its guests", 0.01
 )
 PRICED_OUT = Measure(
-    "Priced out", _of_queues("priced_out"), share, 1, _shares, "prices out {} of its guests", 0.01
+    "Priced out", _priced_out, share, 1, _shares, "prices out {} of its guests", 0.01
 )
 WAIT = Measure(
     "Mean wait", _of_queues("mean_wait_ms"), duration, 1, _waits,
@@ -71,7 +78,7 @@ def measures(summaries: Sequence[Summary]) -> list[Measure]:
     has_queues = any(summary.queues for summary in summaries)
     prices_out = any(PRICED_OUT.of(summary).value > 0 for summary in summaries)
     risk = DEEPEST if isnan(RESERVE.of(summaries[0]).value) else RESERVE
-    seats = [TURNED_AWAY, *[PRICED_OUT] * prices_out, WAIT] * has_queues
+    seats = [TURNED_AWAY] * has_queues + [PRICED_OUT] * prices_out + [WAIT] * has_queues
     return [PROFIT, EXPECTED, *seats, risk]
 
 

@@ -248,3 +248,18 @@ def test_a_case_that_empties_its_queue_by_its_prices_is_not_held_up_as_better(ru
     page = run(scenario | sweep, replications=10).report().read_text()
     headline = re.search('class="lead">(.*?)</p>', page)[1]
     assert "It turns away" in headline and "against none in case 1" not in headline
+
+
+def test_the_key_figures_tell_of_guests_who_never_bet(run):
+    scenario = one_table("prime", {"min_bet": 50}, count=3, rounds=5)
+    scenario["players"]["rich"] = {"count": 1, "bankroll": 50, "stake": 50}
+    page = run(scenario).report().read_text()
+    figures = dict(re.findall("<dt>([^<]*)</dt><dd><b>(.*?)</b>", page))
+    assert figures["Priced out"] == "75.0%"
+    assert figures["Players broke, of those who bet"] == "the only one"
+
+
+def test_a_case_without_queues_still_counts_those_priced_out(run):
+    scenario = one_table("prime", count=3, rounds=5) | {"sweep": {"tables.t.min_bet": [10, 50]}}
+    page = run(scenario).report().read_text()
+    assert re.findall('"Priced out"><span>(.*?)<', page)[:2] == ["none", "100.0%"]
