@@ -263,3 +263,8 @@ def test_a_case_without_queues_still_counts_those_priced_out(run):
     scenario = one_table("prime", count=3, rounds=5) | {"sweep": {"tables.t.min_bet": [10, 50]}}
     page = run(scenario).report().read_text()
     assert re.findall('"Priced out"><span>(.*?)<', page)[:2] == ["none", "100.0%"]
+
+
+def test_the_page_says_why_a_day_without_a_wager_has_no_floor(run):
+    page = run(one_table("prime", {"min_bet": 50}, rounds=5)).report().read_text()
+    assert "Nobody placed a bet in replication 0, so there is no floor to watch." in page
