@@ -233,3 +233,15 @@ def test_a_sweep_too_large_for_the_page_says_what_is_left_out(visit, run, monkey
     assert 1 < detailed < 30 and shown_cases(page) == ["case-29"]
     assert f"The other {30 - detailed} are only in the table" in page.inner_text("main")
     assert "no room in this page" in page.text_content("main")
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_long_names_hide_nothing(visit, run, width):
+    names = [f"{'the_high_limit_room_' * 4}{side}" for side in ("north", "south")]
+    scenario = one_table("prime", count=9, rounds=5) | {"duration": "2h"}
+    scenario["tables"] = {name: {"game": "prime", "pace": "30min"} for name in names}
+    scenario["players"]["p"]["table"] = names
+    page = visit(run(scenario), width)
+    assert page.locator(".scroll, .hours th").evaluate_all(
+        "all => all.every(e => e.scrollWidth <= e.clientWidth)"
+    )
