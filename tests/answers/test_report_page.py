@@ -245,3 +245,10 @@ def test_long_names_hide_nothing(visit, run, width):
     assert page.locator(".scroll, .hours th").evaluate_all(
         "all => all.every(e => e.scrollWidth <= e.clientWidth)"
     )
+
+
+def test_a_table_of_cases_that_scrolls_says_so(visit, run):
+    scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 13))}}
+    page = visit(run(scenario))
+    assert page.locator(".cases").evaluate("e => e.scrollHeight > e.clientHeight")
+    assert "The table has all 12 cases" in page.inner_text("header")
