@@ -26,7 +26,7 @@ MEASURES: dict[str, str] = {
     "win": "Win",
     "turned_away": "Turn-aways",
 }
-GIVEN_BACK = {
+GIVEN_BACK_NAMES = {
     "jackpot_cents": "Jackpots paid, which come out of the win",
     "comps_cents": "Comps, which are a cost",
     "rebate_cents": "Loss rebates, which are a cost",
@@ -101,7 +101,7 @@ def headline(summary: Summary) -> list[str]:
             f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.",
         ]
     for column, estimate in summary.given_back.items():
-        sentences.append(f"{GIVEN_BACK[column]}: {ranged(estimate)}.")
+        sentences.append(f"{GIVEN_BACK_NAMES[column]}: {ranged(estimate)}.")
     if has_costs(summary.case):
         sentences.append(f"Profit after costs and tax: {ranged(summary.profit)}.")
     if not isnan(summary.broke.value):

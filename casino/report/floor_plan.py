@@ -41,7 +41,7 @@ class StationView(NamedTuple):
         return min(len(self.marks), 5 if len(self.marks) <= 25 else 10)
 
 
-class PitView(NamedTuple):
+class DrawnPit(NamedTuple):
     name: str
     minimum: str
     stations: list[StationView]
@@ -64,18 +64,18 @@ def _packed(series: NDArray[np.int64]) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class FloorPlan:
+class DrawnFloor:
     case: Case
     replication: int
     film: Film
 
-    def within(self, most_bytes: float) -> FloorPlan:
+    def within(self, most_bytes: float) -> DrawnFloor:
         """With as few frames dropped as will make its data fit, if any number will."""
         plan = self
         while len(json.dumps(plan.data, separators=(",", ":"))) > most_bytes:
             if len(coarser := plan.film.coarser()) < FEWEST_FRAMES:
                 break
-            plan = FloorPlan(self.case, self.replication, coarser)
+            plan = DrawnFloor(self.case, self.replication, coarser)
         return plan
 
     @property
@@ -117,14 +117,14 @@ class FloorPlan:
         return marks_of(by_group, max(MOST_MARKS, self.waiting), MOST_MARKS)
 
     @property
-    def pits(self) -> list[PitView]:
+    def pits(self) -> list[DrawnPit]:
         cents = self.film.min_bets[:, self.busiest].tolist()
         minimums = {
             pit.name: f"{exact_dollars(least)} minimum" * (least > 1)
             for pit, least in zip(self.case.pits, cents, strict=True)
         }
         return [
-            PitView(name, minimums[name], [self._station(*each) for each in own])
+            DrawnPit(name, minimums[name], [self._station(*each) for each in own])
             for name, own in groupby(enumerate(self.film.stations), lambda each: each[1].pit.name)
         ]
 

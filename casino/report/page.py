@@ -14,7 +14,7 @@ from casino.core.long_work import long_work
 from casino.report import answers, charts, players_side, plots, side_by_side, svg
 from casino.report.chapters import CHAPTERS
 from casino.report.facts import MOST_CASES_SHOWN, CaseFacts, Facts
-from casino.report.floor_plan import FloorPlan
+from casino.report.floor_plan import DrawnFloor
 from casino.report.plots import Picture
 from casino.report.png import charts_of
 from casino.scenario.warnings import warnings_for
@@ -128,7 +128,7 @@ def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> di
         for done, (facts, day) in enumerate(logged):
             film = film_of(facts.run, facts.case, day.replication)
             fair_share = min(FOR_ONE_FILM, room / (len(logged) - done) / 3)  # the plan takes more
-            plan = FloorPlan(facts.case, day.replication, film).within(fair_share)
+            plan = DrawnFloor(facts.case, day.replication, film).within(fair_share)
             html = templates.get_template("floor.html").render(plan=plan)
             if (room := room - _size(html)) < 0:
                 break

@@ -82,15 +82,16 @@ def bankrolls_table(groups: Groups) -> TextTable | None:
 
 def best_for_players(summaries: list[Summary]) -> str:
     """By the expected win, since the real one has much more luck in it."""
-    losses = {
-        s.total.theo * s.replications / s.visits: s.case for s in reversed(summaries) if s.visits
-    }
+    losses = {s.total.theo * s.replications / s.visits: s for s in reversed(summaries) if s.visits}
     is_off = any(why_theo_is_off(summary.case) for summary in summaries)
     if len(losses) < 2 or summaries[0].replications == 1 or is_off:
         return ""
-    case, loss = losses[min(losses)], min(losses)
-    noun = "loss" if loss >= 0 else "gain"
+    best, loss = losses[min(losses)], min(losses)
+    case, noun = best.case, "loss" if loss >= 0 else "gain"
+    # Who never gets to bet loses nothing, which is hardly doing well.
+    idle = [1 - s.visits_with_a_bet / s.visits for s in (best, *losses.values())]
+    but = f" But {share(idle[0])} of visits there end without a bet." * (idle[0] > min(idle) + 0.05)
     return (
         f"The house's gain is the players' loss: they do best in case {case.number} "
-        f"({case.label}), with an expected {noun} of {dollars(abs(loss))} a visit."
+        f"({case.label}), with an expected {noun} of {dollars(abs(loss))} a visit.{but}"
     )

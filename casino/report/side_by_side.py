@@ -119,6 +119,10 @@ def picture(summaries: Sequence[Summary], best: Summary | None) -> Picture:
             np.where(np.isnan(end) | (values == 0), values, end) for end in (lows, highs)
         )
         marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
+        if len(numbers) > MOST_NUMBERED and best:  # its bar is too thin to be seen by its colour
+            marks.append(
+                plots.Mark("dots", numbers[is_best] * 1.0, values[is_best], plots.colour(1))
+            )
         return Plot(measure.name, x, measure.scale([values, lows, highs]), marks)
 
     hidden = PROFIT if best else EXPECTED

@@ -48,7 +48,7 @@ def flow(value: Any) -> str:
     return value if isinstance(value, str) else "[" + ", ".join(map(flow, value)) + "]"
 
 
-def in_words(part: str, key: str, value: Any, is_machine: bool = False) -> str:
+def in_words(part: str, key: str, value: Any, is_machine: bool) -> str:
     """One key under a part of the scenario, such as `min_bet` under `tables`, with its value."""
     path, text = fold(f"{part}.{key}"), flow(value)
     with suppress(ValueError):  # a schedule, a random value or a word stays as it was written

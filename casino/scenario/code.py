@@ -23,7 +23,8 @@ from casino.reading.tree import Node, gather
 from casino.scenario.fingerprints import fingerprint
 
 Function = Callable[..., Generator[Any, Any, Any]]
-OWN_KEYS = ("file", "function", "sha256", "may_move", "may_open")  # any other is a parameter
+NOTED_KEYS = ("sha256", "may_move", "may_open")  # by a run, and not by the user
+OWN_KEYS = ("file", "function", *NOTED_KEYS)  # any other is a parameter
 NEEDS_LEAVE = (
     "this runs Python code. If you trust its file, add --allow-python (allow_python=True in a "
     "program)"
@@ -105,7 +106,7 @@ class Loader:
         name = named.entries["function"].text if named.code else named.text
         if is_stored_run():
             sha256 = entries["sha256"].text
-            may_move, may_open = (entries[key].read(values.boolean) for key in OWN_KEYS[3:])
+            may_move, may_open = (entries[key].read(values.boolean) for key in NOTED_KEYS[1:])
             if not (found := self._known.get((sha256, name))):
                 return Code(name, sha256, may_move, may_open), node.plain()
         elif given := node.code or named.code:

@@ -19,7 +19,7 @@ def dollars(cents: float) -> str:
 def exact_dollars(cents: int | Fraction) -> str:
     """To the cent, however large."""
     whole, rest = divmod(abs(round(cents)), 100)
-    return "-" * (cents < 0) + f"${whole:,}" + f".{rest:02d}" * bool(rest)
+    return "-" * bool(cents < 0) + f"${whole:,}" + f".{rest:02d}" * bool(rest)
 
 
 def percent(share: float | Fraction, digits: int = 2) -> str:
@@ -47,7 +47,7 @@ def number(value: float | Fraction) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"{count:,} {noun}" + "s" * bool(count != 1)
 
 
 def duration(ms: float) -> str:

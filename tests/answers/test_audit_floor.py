@@ -191,18 +191,20 @@ def test_a_house_that_stays_open_though_broke(run):
 
 def test_a_wrong_wild_rule(run, monkeypatch):
     """The audit runs while the fault is still there, as it would with a faulty release."""
-    honest = lanes.Lines.step
+    honest = lanes.Lines.worths
 
-    def forgets_the_wild(self, state, reel, seen):
-        return honest(self, (state[0], False, state[2]), reel, seen)
+    def forgets_the_wild(self, symbol, track):
+        return dict.fromkeys(honest(self, symbol, track), 1)
 
-    monkeypatch.setattr(lanes.Lines, "step", forgets_the_wild)
+    monkeypatch.setattr(lanes.Lines, "worths", forgets_the_wild)
     game = {
         "kind": "reels", "rows": 1, "strips": [list("awx")] * 3, "lines": [[1, 1, 1]],
         "pays": {"a": {3: 2}}, "wild": {"symbol": "w", "multiplier": 3},
     }  # fmt: skip
     fault = audit(run(one_table(game, rounds=100), engine="events").path).fault
-    assert re.search(r"payout_cents is 2000, but the game pays 6000 on the outcome .\d-\d-1", fault)
+    assert re.search(
+        r"payout_cents is 2000, but the game pays 6000 on the outcome .\d-\d-\d", fault
+    )
 
 
 @logged_or_not

@@ -12,7 +12,7 @@ from casino.analysis.pits import pit_hours
 from casino.analysis.statement import statement
 from casino.report import plots
 from casino.report.chapters import course, pits
-from casino.report.floor_plan import FloorPlan
+from casino.report.floor_plan import DrawnFloor
 from casino.scenario.schedules import Opening
 
 HOUR, DAY = 3_600_000, 86_400_000
@@ -169,7 +169,7 @@ def test_the_film_follows_the_log(results, case, day):
 
 
 def test_a_film_drops_frames_to_fit(results, case):
-    plan = FloorPlan(case, 0, film.film_of(results._run, case, 0))
+    plan = DrawnFloor(case, 0, film.film_of(results._run, case, 0))
     assert plan.within(10**6) is plan
     assert 12 <= len(plan.within(3000).film) < len(plan.film) / 2
 
@@ -268,3 +268,14 @@ def test_a_case_without_queues_still_counts_those_priced_out(run):
 def test_the_page_says_why_a_day_without_a_wager_has_no_floor(run):
     page = run(one_table("prime", {"min_bet": 50}, rounds=5)).report().read_text()
     assert "Nobody placed a bet in replication 0, so there is no floor to watch." in page
+
+
+def test_a_case_is_not_best_for_players_in_silence_if_they_cannot_bet(run):
+    scenario = one_table("prime", count=3, rounds=5) | {"sweep": {"tables.t.min_bet": [10, 50]}}
+    text = repr(run(scenario, replications=5))
+    assert "they do best in case 1" in text and "But 100.0% of visits there end without a" in text
+
+
+def test_the_assumptions_name_a_function_without_its_hash(run):
+    page = run("pit_boss", allow_python=True, replications=1).report().read_text()
+    assert "pit_boss.py" in page and "sha256" not in page and "may_move" not in page

@@ -61,7 +61,7 @@ def test_rows_name_their_cases_only_where_cases_differ(check):
     sweep = {"players.p.bets": ["red", "top_line"], "players.p.rounds": [5, 7]}
     scenario = {**one_table("american_roulette", bets="red", rounds=1), "sweep": sweep}
     assert {
-        "1 bets = red, rounds = 7 7",
+        "1 p: bets red, 7 rounds 7",
         "p 1 0",
         "0-1 p t american_roulette red 5.263% 1/19",
         "2-3 p t american_roulette top_line 7.895% 3/38",

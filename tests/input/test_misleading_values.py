@@ -83,7 +83,7 @@ def test_a_word_that_describes_the_default_is_not():
 def test_a_warning_names_its_game_and_its_cases():
     scenario = one_table(prizes(**{"x0.5": "1/2"}), {"min_bet": 0}, stake="0.01")
     found = warnings_of(scenario | {"sweep": {"players.p.stake": ["0.01", "0.02"]}})
-    assert "case 0 (stake = 0.01): p: on a stake of $0.01, payouts of spin at own round" in found
+    assert "case 0 (p: $0.01 stake): p: on a stake of $0.01, payouts of spin at own round" in found
 
 
 def test_a_number_of_lines_is_refused_with_its_cause():

@@ -12,6 +12,7 @@ from casino.report.chapters.chapter import Chapter
 from casino.report.facts import CaseFacts
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
+from casino.scenario.code import NOTED_KEYS
 from casino.scenario.model import Pit
 from casino.wording.amounts import counted, duration
 from casino.wording.text_table import TextTable
@@ -23,6 +24,16 @@ HOUSE_DEFAULTS = ("bankroll", "cashiers", "tax")
 TABLE_DEFAULTS = ("count", "min_bet", "max_bet", "cost_per_hour")
 GROUP_DEFAULTS = ("stake", "buy_in", "patience", "priced_out_at")
 UNITS = {"priced_out_at": " times their stake"}
+
+
+def _as_written(value: Any) -> Any:
+    """Without what a run notes for itself about a user's function."""
+    if isinstance(value, list):
+        return list(map(_as_written, value))
+    if isinstance(value, dict):
+        noted = NOTED_KEYS if "sha256" in value else ()
+        return {key: _as_written(item) for key, item in value.items() if key not in noted}
+    return value
 
 
 def _stated(part: str, stated: Mapping[str, Any], is_machine: bool = False) -> str:
@@ -53,7 +64,7 @@ def _usual(pit: Pit, stated: Mapping[str, Any]) -> list[str]:
 
 def assumptions(facts: CaseFacts) -> Chapter:
     case = facts.case
-    parts = {fold(key): value for key, value in case.definition.items()}
+    parts = {fold(key): _as_written(value) for key, value in case.definition.items()}
     floor = {key: parts[key] for key in FLOOR_DEFAULTS if key in parts}
     house = parts.get("house") or {}
     rows = [

@@ -138,6 +138,8 @@ def totals(facts: CaseFacts) -> Chapter | None:
         f"Means {facts.summary.period.each}. Drop is the chips bought. Hold is win over drop at "
         "tables, and over coin-in at slots."
     )
+    if any(group.moves for group in facts.case.groups):
+        text += " Guests who move bring their chips along, so a pit can hold more than its drop."
     if len(rows) > MOST_ROWS:
         text += f" These are the first {MOST_ROWS} of {len(rows):,} pits; `tables()` has them all."
     table = TextTable(["Pit", "Occupancy", "Drop", "Hold", "Profit"], rows[:MOST_ROWS])
