@@ -40,6 +40,7 @@ def write_report(facts: Facts) -> Path:
         lead=_lead(facts),
         table=table if is_sweep else None,
         picture=picture,
+        has_dots=len(summaries) > side_by_side.MOST_BARS,
         best=ranked[0].case.number if is_batch else None,
         is_ranked=is_batch and rows is ranked,
         period=facts.period,

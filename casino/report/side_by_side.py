@@ -18,7 +18,7 @@ from casino.wording.text_table import TextTable
 
 RESERVE_LEVEL = 0.99
 WIDE_GAP = 1.2  # between two reserves
-MOST_NUMBERED = 12  # cases on an axis
+MOST_BARS = 12
 
 
 class Measure(NamedTuple):
@@ -102,32 +102,45 @@ def table(summaries: Sequence[Summary], shown: Sequence[Measure]) -> TextTable:
 
 
 def picture(summaries: Sequence[Summary], best: Summary | None) -> Picture:
-    numbers = np.array([summary.case.number for summary in summaries])
-    ticks = [(n, str(n)) for n in numbers.tolist()]
-    if len(numbers) > MOST_NUMBERED:
-        ticks = list(plots.counts("", [numbers]).ticks)
-    x = Scale("Case", numbers[0] - 0.6, numbers[-1] + 0.6, [t for t in ticks if t[0] in numbers])
-    is_best = np.array([summary is best for summary in summaries])
-
-    def plot(measure: Measure) -> Plot:
-        values, lows, highs = np.array([measure.of(s) for s in summaries], float).T / measure.unit
-        marks = [
-            plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))
-            for at, own in enumerate((~is_best, is_best))
-        ]
-        lows, highs = (
-            np.where(np.isnan(end) | (values == 0), values, end) for end in (lows, highs)
-        )
-        marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
-        if len(numbers) > MOST_NUMBERED and best:  # its bar is too thin to be seen by its colour
-            marks.append(
-                plots.Mark("dots", numbers[is_best] * 1.0, values[is_best], plots.colour(1))
-            )
-        return Plot(measure.name, x, measure.scale([values, lows, highs]), marks)
-
-    hidden = PROFIT if best else EXPECTED
-    drawn = [plot(measure) for measure in measures(summaries) if measure is not hidden]
+    profit = EXPECTED if best else PROFIT
+    others = [measure for measure in measures(summaries) if measure not in (PROFIT, EXPECTED)]
+    if len(summaries) > MOST_BARS:
+        drawn = [_dots(profit, measure, summaries, best) for measure in others]
+    else:
+        drawn = [_bars(measure, summaries, best) for measure in (profit, *others)]
     return Picture("cases", "The cases side by side", drawn)
+
+
+def _dots(
+    profit: Measure, cost: Measure, summaries: Sequence[Summary], best: Summary | None
+) -> Plot:
+    """Many cases are easier to read as what each earns against what it costs."""
+    across, up = (np.array([m.of(s).value for s in summaries]) / m.unit for m in (cost, profit))
+    is_known = ~np.isnan(across)
+    x, y = cost.scale([across]), plots.amounts(f"{profit.name} ($)", [up])
+    margin = plots.MARGIN * (x.high - x.low)  # so that dots at 0 are clear of the axis
+    x = x._replace(low=x.low - margin, ticks=x.ticks[:: 1 + len(x.ticks) // 5])
+    marks = [plots.Mark("dots", across[is_known], up[is_known], plots.colour(0))]
+    for at in (at for at, s in enumerate(summaries) if s is best and is_known[at]):
+        marks += [
+            plots.line([x.low, x.high], [up[at]] * 2, 1),
+            plots.line([across[at]] * 2, [y.low, y.high], 1),
+        ]
+    return Plot(cost.name, x, y, marks[::-1])
+
+
+def _bars(measure: Measure, summaries: Sequence[Summary], best: Summary | None) -> Plot:
+    numbers = np.array([summary.case.number for summary in summaries])
+    x = Scale("Case", numbers[0] - 0.6, numbers[-1] + 0.6, [(n, str(n)) for n in numbers.tolist()])
+    is_best = np.array([summary is best for summary in summaries])
+    values, lows, highs = np.array([measure.of(s) for s in summaries], float).T / measure.unit
+    marks = [
+        plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))
+        for at, own in enumerate((~is_best, is_best))
+    ]
+    lows, highs = (np.where(np.isnan(end) | (values == 0), values, end) for end in (lows, highs))
+    marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
+    return Plot(measure.name, x, measure.scale([values, lows, highs]), marks)
 
 
 def trade_off(summaries: Sequence[Summary], best: Summary) -> str:

@@ -10,8 +10,9 @@ import casino
 from casino.analysis import courses, film
 from casino.analysis.pits import pit_hours
 from casino.analysis.statement import statement
-from casino.report import plots
+from casino.report import plots, side_by_side
 from casino.report.chapters import course, pits
+from casino.report.facts import Facts
 from casino.report.floor_plan import DrawnFloor
 from casino.scenario.schedules import Opening
 
@@ -279,3 +280,15 @@ def test_a_case_is_not_best_for_players_in_silence_if_they_cannot_bet(run):
 def test_the_assumptions_name_a_function_without_its_hash(run):
     page = run("pit_boss", allow_python=True, replications=1).report().read_text()
     assert "pit_boss.py" in page and "sha256" not in page and "may_move" not in page
+
+
+def test_many_cases_are_dots_of_profit_against_risk(run):
+    scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 14))}}
+    results = run(scenario, replications=4)
+    summaries = Facts(results._run).summaries
+    (plot,) = side_by_side.picture(summaries, summaries[-1]).plots
+    *lines, dots = plot.marks
+    days = results.runs().groupby("case")
+    assert dots.x == pytest.approx(-days.lowest_cents.min() / 100)
+    assert dots.y == pytest.approx(days.theo_cents.mean() / 100)
+    assert (lines[0].x[0], lines[1].y[0]) == (dots.x[-1], dots.y[-1])
