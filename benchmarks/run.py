@@ -1,4 +1,4 @@
-"""The speed and memory benchmarks. Run them on an idle machine; all together take an hour or two.
+"""The speed and memory benchmarks. Run them on an idle machine; all together take up to two hours.
 
 Usage: python benchmarks/run.py [--repeats N] [NAME ...]
 """
@@ -228,6 +228,9 @@ def _report_and_audit(bench: Bench, name: str) -> None:
 
 def start_up(bench: Bench) -> None:
     bench.report("casino --help", bench.median(casino("--help"))[0].seconds, "s", "<= 0.5")
+    bench.once(*bench.run("classic", 1, BARE))
+    (report,) = bench.median(casino("report", bench.out))
+    bench.report("The report of one classic day", report.seconds, "s")
     from casino.games.catalogue import BUILT_IN
 
     times = bench.median(*(casino("odds", game) for game in BUILT_IN))

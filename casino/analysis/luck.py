@@ -83,6 +83,13 @@ def initial_bets(wagers: Block) -> NDArray[np.int64]:
     return wagers["initial_cents" if "initial_cents" in wagers else "stake_cents"]
 
 
+def _sds(game: Playable, bets: list[Bet]) -> NDArray[np.float64]:
+    try:
+        return np.array([game.returns(bet).sd for bet in bets])
+    except TooLargeToCount:
+        return np.full(len(bets), nan)
+
+
 class Luck:
     """One game's wagers so far. Bets on one draw rise and fall together."""
 
@@ -93,23 +100,21 @@ class Luck:
         self.is_shared, self._bets_last = game.style.shared, game.bets_last
         self.joins_bets = self.is_shared or has_layouts
         self._waiting: list[float] = []
-        try:
-            sds = [game.returns(bet).sd for bet in bets]
-        except TooLargeToCount:
-            sds = [nan] * len(bets)
         # A round's variance is the squared length of the sum of its stakes times these rows.
-        self._spreads = np.array(sds)[:, None]
+        self._spreads: NDArray[np.float64]
+        # What is left of each bet's variance, which it shares with no other.
+        self._own_variances = np.zeros(len(bets))
         if self.joins_bets and isinstance(game, PayTable):
             chances = np.array([weight / game.total for weight in game.weights])
             gaps = np.array(
                 [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
             )
             self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T).R.T
-        # What is left of each bet's variance, which it shares with no other.
-        self._own_variances = np.zeros(len(bets))
-        if isinstance(game, Blackjack):
+        elif isinstance(game, Blackjack):
             self._spreads = game.shared_spreads(bets)
-            self._own_variances = np.square(sds) - np.square(self._spreads).sum(axis=1)
+            self._own_variances = np.square(_sds(game, bets)) - np.square(self._spreads).sum(axis=1)
+        else:
+            self._spreads = _sds(game, bets)[:, None]
         self.has_exact_mean = True
         self._open_round: tuple[list[int], NDArray[np.float64]]
         self._open_round = [], np.zeros((0, self._spreads.shape[1]))

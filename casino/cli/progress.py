@@ -9,9 +9,6 @@ from contextlib import ExitStack, contextmanager
 from math import floor
 from typing import Self
 
-from rich import progress
-from rich.console import Console
-
 from casino.core.long_work import Advance
 from casino.wording.amounts import duration
 
@@ -24,6 +21,9 @@ class Progress:
     """A bar on a terminal; elsewhere a line now and then. `noun` is a plural, such as "plays"."""
 
     def __init__(self, noun: str, is_brisk: bool = False) -> None:
+        from rich import progress  # here, as it is slow to load and most work shows no bar
+        from rich.console import Console
+
         self._noun, self._first_s = noun, min(FIRST_LINE_S, LINE_EVERY_S)
         self._every_s = self._first_s if is_brisk else LINE_EVERY_S
         self._bar = progress.Progress(

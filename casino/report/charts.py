@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
@@ -16,13 +17,15 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.image import imsave
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from casino.core.errors import ScenarioError
 from casino.report.plots import short
 
 DASHES = ("-", "--", ":", "-.")
-WIDTH, HEIGHT, TITLE_HEIGHT, DPI = 4.8, 3.5, 0.4, 130  # of a panel, in inches
+WIDTH, HEIGHT, TITLE_HEIGHT = 4.8, 3.5, 0.4  # of a panel, in inches
+LEAST_DPI, MOST_DPI, PROJECTOR_LINES = 130, 200, 1080
 OTHER_SCRIPTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -105,8 +108,9 @@ def _styled() -> Iterator[None]:
 def draw(chart: Chart) -> Figure:
     rows = ceil(len(chart.panels) / chart.columns)
     width, height = WIDTH * chart.columns, HEIGHT * rows + TITLE_HEIGHT
+    dpi = min(MOST_DPI, max(LEAST_DPI, round(PROJECTOR_LINES / height)))
     with _styled():
-        figure = NotebookFigure((width, height), DPI)
+        figure = NotebookFigure((width, height), dpi)
         figure.suptitle(text(chart.title), y=1 - 0.08 / height, fontsize=13, fontweight="bold")
         for at, panel in enumerate(chart.panels):
             row, column = divmod(at, chart.columns)
@@ -147,9 +151,22 @@ def _fill(axes: Axes, panel: Panel, legend_columns: int, top: float, middle: flo
             entry.set_text(text(name, 18))  # set afterwards, or a name like _a would be hidden
 
 
-def as_png(chart: Chart) -> bytes:
-    with io.BytesIO() as data, _styled():
-        FigureCanvasAgg(draw(chart)).print_png(data, pil_kwargs={"compress_level": 2})
+def as_pngs(charts: Iterable[Chart]) -> list[bytes]:
+    """Each is compressed in a thread while the next is drawn."""
+    with ThreadPoolExecutor(1) as compressor:
+        return list(compressor.map(_compressed, map(_pixels, charts)))
+
+
+def _pixels(chart: Chart) -> memoryview:
+    with _styled():
+        canvas = FigureCanvasAgg(draw(chart))
+        canvas.draw()
+    return canvas.buffer_rgba()
+
+
+def _compressed(pixels: memoryview) -> bytes:
+    with io.BytesIO() as data:
+        imsave(data, pixels, format="png", pil_kwargs={"compress_level": 2})
         return data.getvalue()
 
 

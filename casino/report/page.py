@@ -81,6 +81,7 @@ def _templates(cases: int) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # that takes longer than it saves
     )
     points = POINTS_A_LINE if cases <= MOST_CASES_SHOWN else POINTS_IN_A_LARGE_SWEEP
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -140,5 +141,6 @@ def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> di
 
 def _write_figures(folder: Path, pictures: Sequence[tuple[CaseFacts | None, Picture]]) -> None:
     folder.mkdir(exist_ok=True)
-    for name, chart in charts_of(pictures).items():
-        write_atomically(folder / f"{name}.png", charts.as_png(chart))
+    named = charts_of(pictures)
+    for name, png in zip(named, charts.as_pngs(named.values()), strict=True):
+        write_atomically(folder / f"{name}.png", png)
