@@ -28,6 +28,7 @@ SUMS = (
     "tax_cents",
     "profit_cents",
 )
+SUMS_AT_ONCE = 500_000
 HOURS_A_WEEK = WEEK_MS // HOUR_MS
 
 
@@ -50,8 +51,21 @@ def _sums(
         ]
 
     blocks = run.scan("hours", " ".join(["replication table hour", *columns]), case, **within)
-    for sums in by_replication(blocks, len(pits) * steps, measure):
+    for sums in _gathered(by_replication(blocks, len(pits) * steps, measure)):
         yield sums.reshape(len(columns), len(pits), steps, sums.shape[-1])
+
+
+def _gathered(parts: Iterator[NDArray[np.float64]]) -> Iterator[NDArray[np.float64]]:
+    """Joins the sums of many replications, since readers loop over the cells of each part."""
+    held: list[NDArray[np.float64]] = []
+    size = 0
+    for part in parts:
+        held.append(part)
+        if (size := size + part.size + 1) >= SUMS_AT_ONCE:
+            yield np.concatenate(held, axis=-1)
+            held, size = [], 0
+    if held:
+        yield np.concatenate(held, axis=-1)
 
 
 def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str, Estimate]]:
@@ -108,9 +122,10 @@ def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:
 def hours_played(run: Run, case: Case) -> int:
     """From the opening until the last table of any replication closed, or its last player left."""
     ended = max(int(block.max()) for block in run.column("runs", "ended_ms", case.number))
+    hours = max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
     # Tables can stay open, and cost money, after the last player has left.
-    last_open = (int(block.max()) for block in run.column("hours", "hour", case.number))
-    return max(-(-min(case.duration_ms, ended) // HOUR_MS), max(last_open, default=0) + 1)
+    later = run.column("hours", "hour", case.number, hour=range(hours, 2**62))
+    return max((int(block.max()) + 1 for block in later if len(block)), default=hours)
 
 
 class PitHour(NamedTuple):

@@ -24,7 +24,7 @@ from casino.wording.text_table import TextTable
 DAYS_FOR_A_BAND = 5
 MOST_STEPS = pits.HOURS_A_WEEK
 MOST_CELLS, MOST_DAYS = 5040, 2000  # thirty pits for a week; more days would change no shade
-MOST_ROWS = 500
+FEWEST_DAYS, MOST_ROWS = 30, 500
 
 
 def by_hour(facts: CaseFacts) -> Chapter | None:
@@ -32,7 +32,8 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
     played = pits.hours_played(facts.run, case)
     if played < 2 or not facts.summary.total.handle:
         return None
-    days = held[:MOST_DAYS]
+    weeks = -(-played // pits.HOURS_A_WEEK)  # each of which counts as much as a replication
+    days = held[: max(FEWEST_DAYS, MOST_DAYS // weeks)]
     hours = pits.pit_hours(facts.run, case, days, MOST_CELLS)
     text = "A pit is all the tables of one kind. A blank cell means that none of them was open."
     if len(held) > 1:
