@@ -33,14 +33,15 @@ def write_report(facts: Facts) -> Path:
     ranked = sorted(summaries, key=lambda s: -s.expected_profit.value) if is_batch else summaries
     templates = _templates(len(summaries))
     cases = [facts.of(summary.case.number) for summary in ranked]
-    rows = ranked if len(summaries) > MOST_CASES_SHOWN else summaries
+    is_large = len(summaries) > MOST_CASES_SHOWN
+    rows = ranked if is_large else summaries
     table = side_by_side.table(rows, side_by_side.measures(summaries))
     picture = side_by_side.picture(summaries, facts.best if is_batch else None)
     first_screen = templates.get_template("first_screen.html").render(
         lead=_lead(facts),
         table=table if is_sweep else None,
         picture=picture,
-        has_dots=len(summaries) > side_by_side.MOST_BARS,
+        has_dots=is_large,
         best=ranked[0].case.number if is_batch else None,
         is_ranked=is_batch and rows is ranked,
         period=facts.period,
@@ -65,7 +66,7 @@ def write_report(facts: Facts) -> Path:
         picked=ranked[0].case.number,
         left_out=len(summaries) - len(details),
         is_batch=is_batch,
-        in_figures=MOST_CASES_SHOWN if len(summaries) > MOST_CASES_SHOWN else 0,
+        in_figures=MOST_CASES_SHOWN if is_large else 0,
         warnings=warnings_for(run.scenario),
     )
     _write_figures(run.path / FIGURES, [(None, picture)] * is_sweep + pictures)

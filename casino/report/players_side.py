@@ -14,6 +14,7 @@ from casino.wording.amounts import dollars
 from casino.wording.text_table import TextTable
 
 Groups = Mapping[str, Mapping[str, Any]]
+WIDE_GAP_IN_IDLE = 0.05  # between two cases' shares of visits without a bet
 GLOSS = (
     "A result is what a player leaves with, less what they brought. Every visit counts, also one "
     "without a bet. SD is the standard deviation of one visit's result."
@@ -80,6 +81,10 @@ def bankrolls_table(groups: Groups) -> TextTable | None:
     return TextTable(headers, rows) if rows else None
 
 
+def _without_a_bet(summary: Summary) -> float:
+    return 1 - summary.visits_with_a_bet / summary.visits
+
+
 def best_for_players(summaries: list[Summary]) -> str:
     """By the expected win, since the real one has much more luck in it."""
     losses = {s.total.theo * s.replications / s.visits: s for s in reversed(summaries) if s.visits}
@@ -89,8 +94,9 @@ def best_for_players(summaries: list[Summary]) -> str:
     best, loss = losses[min(losses)], min(losses)
     case, noun = best.case, "loss" if loss >= 0 else "gain"
     # Who never gets to bet loses nothing, which is hardly doing well.
-    idle = [1 - s.visits_with_a_bet / s.visits for s in (best, *losses.values())]
-    but = f" But {share(idle[0])} of visits there end without a bet." * (idle[0] > min(idle) + 0.05)
+    idle, but = _without_a_bet(best), ""
+    if idle > min(map(_without_a_bet, losses.values())) + WIDE_GAP_IN_IDLE:
+        but = f" But {share(idle)} of visits there end without a bet."
     return (
         f"The house's gain is the players' loss: they do best in case {case.number} "
         f"({case.label}), with an expected {noun} of {dollars(abs(loss))} a visit.{but}"

@@ -11,6 +11,7 @@ import numpy as np
 from casino.analysis.estimates import Estimate
 from casino.analysis.summary import Summary
 from casino.report import plots
+from casino.report.facts import MOST_CASES_SHOWN
 from casino.report.phrases import Format, ranged, share
 from casino.report.plots import Picture, Plot, Scale, Values
 from casino.wording.amounts import dollars, duration
@@ -18,7 +19,6 @@ from casino.wording.text_table import TextTable
 
 RESERVE_LEVEL = 0.99
 WIDE_GAP = 1.2  # between two reserves
-MOST_BARS = 12
 
 
 class Measure(NamedTuple):
@@ -104,7 +104,7 @@ def table(summaries: Sequence[Summary], shown: Sequence[Measure]) -> TextTable:
 def picture(summaries: Sequence[Summary], best: Summary | None) -> Picture:
     profit = EXPECTED if best else PROFIT
     others = [measure for measure in measures(summaries) if measure not in (PROFIT, EXPECTED)]
-    if len(summaries) > MOST_BARS:
+    if len(summaries) > MOST_CASES_SHOWN:
         drawn = [_dots(profit, measure, summaries, best) for measure in others]
     else:
         drawn = [_bars(measure, summaries, best) for measure in (profit, *others)]
