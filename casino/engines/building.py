@@ -30,13 +30,14 @@ from casino.floor.state import (
     Table,
     Vacancies,
 )
-from casino.games.playable import Bet
+from casino.games.playable import Bet, Playable
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.layouts import layout_record
 from casino.scenario.model import Case, Choice, Group, Pit, Progressive
 
 Engine = TypeVar("Engine", bound=Floor)
 MOST_VACANCIES = 32  # for a group; further minimums take turns with them
+WIDEST_SD_FOR_REBATES = 6.5  # in stakes. One number at roulette is just within it
 
 
 def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
@@ -97,6 +98,7 @@ def _jackpots(case: Case) -> list[Jackpot]:
         Jackpot(
             bet_number=number,
             seed=each.seed,
+            at_opening=each.meter,
             parts=each.contribution.numerator,
             whole=each.contribution.denominator,
             by_top_award=not each.chance,
@@ -179,13 +181,26 @@ class BetRecords:
             edge=float(bet.edge),
             edge_number=edges.index(float(bet.edge)),
             breakage=case.breakage[game, name] if bet.denominator > 1 else (),
+            luck_removal=case.luck_removal(game, name),
+            gains=bet.gains,
+            mean_rounds=bet.rounds_to_resolve,
         )
+        if any(group.loss_rebate for group in case.groups):
+            record.sd = _sd_for_rebates(case.games[game], bet)
         if jackpot:
             record.jackpot = self._jackpots[jackpot]
             record.jackpot_chance = float(jackpot.chance_on(case.games[game], bet))
             if not jackpot.chance:
                 record.top_return = int(case.games[game].returns(bet).top[0] * bet.denominator)
         return record
+
+
+def _sd_for_rebates(game: Playable, bet: Bet) -> float:
+    """A rare, large prize would add more noise to an expected rebate than its luck takes out."""
+    if game.style.machine or game.return_error:
+        return 0.0
+    sd = game.returns(bet).sd
+    return sd if sd <= WIDEST_SD_FOR_REBATES else 0.0
 
 
 def _groups(case: Case, pits: dict[str, PitState], records: BetRecords) -> list[GroupState]:

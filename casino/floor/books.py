@@ -23,8 +23,11 @@ class Book:
     added: int = 0  # to bets during their rounds
     jackpots: int = 0  # paid
     jackpots_due: float = 0.0  # each wager's chance of the meter as it then stood
+    meters: int = 0  # their growth
+    correction: float = 0.0  # the expected win less the theoretical win
     comps: int = 0
     rebates: int = 0
+    expected_rebates: float = 0.0
     # The initial bets at each of the pit's edges, so that the order of wagers cannot change the
     # theoretical win.
     handles: list[int]
@@ -39,11 +42,14 @@ class Totals:
     drop: int = 0
     win: int = 0
     theo: float = 0.0
+    expected: float = 0.0
+    meters: int = 0
     cost: int = 0
     tax: int = 0
     jackpots: int = 0
     comps: int = 0
     rebates: int = 0
+    expected_rebates: float = 0.0
     arrivals: int = 0
     visits: int = 0
     turned_away: int = 0
@@ -65,6 +71,7 @@ def begin_hour(book: Book, hour: int) -> None:
     book.seat_ms = book.counted_ms = book.rounds = book.wagers = 0
     book.drop = book.win = book.breakage = book.added = 0
     book.jackpots, book.jackpots_due, book.comps, book.rebates = 0, 0.0, 0, 0
+    book.meters, book.correction, book.expected_rebates = 0, 0.0, 0.0
     for at in range(len(book.handles)):
         book.handles[at] = 0
 

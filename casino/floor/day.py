@@ -14,7 +14,8 @@ def open_floor(floor: Floor) -> None:
     """For `floor.replication`. The last one left no player behind, and no book in use."""
     floor.now = floor.changes_made = 0
     ledger = floor.ledger
-    ledger.win, ledger.worst_win, ledger.turnover_left = 0, 0, MAX_TURNOVER_CENTS
+    ledger.win = ledger.owed = ledger.lowest = 0
+    ledger.turnover_left = MAX_TURNOVER_CENTS
     ledger.is_broke = ledger.review_is_due = False
     _clear(floor.totals)
     for group in floor.groups:
@@ -25,7 +26,7 @@ def open_floor(floor: Floor) -> None:
         if len(group.rates):
             group.arrivals_stream.start(group.arrivals_key, floor.replication, 0)
     for jackpot in floor.jackpots:
-        jackpot.staked = 0
+        jackpot.began_at, jackpot.staked = jackpot.at_opening, 0
     for pit in floor.pits:
         pits.reset(pit)
         pit.closes_ms = pit.shift_closes_ms = 0
@@ -41,8 +42,8 @@ def open_floor(floor: Floor) -> None:
 def _clear(totals: Totals) -> None:
     totals.wagers = totals.handle = totals.drop = totals.win = totals.cost = totals.tax = 0
     totals.arrivals = totals.visits = totals.turned_away = totals.priced_out = totals.ended_ms = 0
-    totals.found_closed, totals.theo = 0, 0.0
-    totals.jackpots = totals.comps = totals.rebates = 0
+    totals.found_closed = totals.jackpots = totals.meters = totals.comps = totals.rebates = 0
+    totals.theo = totals.expected = totals.expected_rebates = 0.0
 
 
 @portable
@@ -64,8 +65,8 @@ def review(floor: Floor) -> None:
     """Only the house's balance at the end of an instant counts, whatever the order of postings."""
     ledger = floor.ledger
     ledger.review_is_due = False
-    ledger.worst_win = min(ledger.worst_win, ledger.win)
-    if ledger.win >= -ledger.bankroll or ledger.is_broke:
+    ledger.lowest = min(ledger.lowest, ledger.win - ledger.owed)
+    if ledger.lowest >= -ledger.bankroll or ledger.is_broke:
         return
     ledger.is_broke = True
     note_house(floor, HOUSE_BROKE, NO_TABLE, 0)
@@ -106,12 +107,13 @@ def _write_hour(floor: Floor, table: Table, book: Book) -> None:
     open_ms = books.open_ms(book, floor.now)
     handle, theo = books.handle_and_theo(book, table.pit.edges)
     cost = table.pit.cost_per_hour * open_ms // HOUR_MS + book.comps + book.rebates
-    tax = tax_on(floor, book.win)
+    expected, kept = theo + book.correction, book.win - book.meters
+    tax = tax_on(floor, kept)
     floor.journal.room -= 1
     floor.journal.hours.write((
         floor.replication, book.hour, table.number, open_ms, book.seat_ms, book.rounds, book.wagers,
-        handle, book.drop, book.win, theo, cost, tax, book.win - cost - tax, book.jackpots,
-        book.comps, book.rebates,
+        handle, book.drop, book.win, theo, cost, tax, kept - cost - tax, book.jackpots,
+        book.comps, book.rebates, expected, book.expected_rebates, book.meters,
     ))  # fmt: skip
     table.pit.wagers += book.wagers
     table.pit.win += book.win
@@ -121,11 +123,14 @@ def _write_hour(floor: Floor, table: Table, book: Book) -> None:
     totals.drop += book.drop
     totals.win += book.win
     totals.theo += theo
+    totals.expected += expected
+    totals.meters += book.meters
     totals.cost += cost
     totals.tax += tax
     totals.jackpots += book.jackpots
     totals.comps += book.comps
     totals.rebates += book.rebates
+    totals.expected_rebates += book.expected_rebates
     books.begin_hour(book, book.hour + 1)
 
 

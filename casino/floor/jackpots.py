@@ -8,13 +8,15 @@ from casino.core.records import inlined, record
 class Jackpot:
     bet_number: int  # in the log
     seed: int
+    at_opening: int  # on the meter
     parts: int  # of `whole`: the share of each stake that goes on the meter
     whole: int
     by_top_award: bool
     last_winning_word: int  # where it is won by chance
-    staked: int = 0  # since it was last won
+    began_at: int = 0  # what the meter showed as the floor opened, or after it was last won
+    staked: int = 0  # since then
 
 
 @inlined
 def meter(jackpot: Jackpot) -> int:
-    return jackpot.seed + scale(jackpot.staked, jackpot.parts, jackpot.whole)
+    return jackpot.began_at + scale(jackpot.staked, jackpot.parts, jackpot.whole)

@@ -126,10 +126,10 @@ def note_visit(floor: Floor, player: Player) -> None:
     journal.room -= 1
     journal.players.write((
         floor.replication, player.number, player.group.number, player.table_number,
-        player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.plan.bankroll,
+        player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.start,
         player.balance, player.rounds, player.handle, player.reason, player.found_closed,
         player.sittings, player.wagers, theo_of(player), player.comps, player.rebate,
-        journal.batches,
+        theo_of(player) + player.correction, player.expected_rebate, journal.batches,
     ))  # fmt: skip
     if floor.totals.visits % journal.batch_size == 0:
         journal.batches += 1
@@ -140,9 +140,11 @@ def note_run(floor: Floor) -> None:
     journal, totals = floor.journal, floor.totals
     journal.room -= 1
     journal.batches += 1
+    profit = totals.win - totals.meters - totals.cost - totals.tax
     journal.runs.write((
         floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
-        floor.ledger.worst_win, totals.cost, totals.tax, totals.win - totals.cost - totals.tax,
+        floor.ledger.lowest, totals.cost, totals.tax, profit,
         totals.visits, totals.turned_away, totals.priced_out, totals.ended_ms,
         floor.ledger.is_broke, totals.found_closed, totals.jackpots, totals.comps, totals.rebates,
+        totals.expected, totals.expected_rebates, totals.meters,
     ))  # fmt: skip

@@ -7,7 +7,7 @@ again. A player who has decided to leave takes down what they may, and plays out
 from casino.core.pickers import choose
 from casino.core.random_values import FIXED, draw
 from casino.core.records import inlined, portable
-from casino.floor import ledger
+from casino.floor import expectation, ledger
 from casino.floor.journal import PUT_DOWN, TAKE_DOWN, note_move
 from casino.floor.layouts import Spread, level_after, plan_bets, set_stake
 from casino.floor.state import Floor, Player
@@ -56,6 +56,7 @@ def _take_down(floor: Floor, player: Player) -> None:
         if stack.is_down and not stack.bet.terms.is_contract:
             stack.is_down = False
             player.spread.staked -= stack.spot.stake
+            expectation.note_taken_down(player, stack.bet, stack.spot)
             note_move(floor, player, TAKE_DOWN, stack)
 
 
@@ -106,6 +107,8 @@ def _put_down(floor: Floor, player: Player) -> None:
             stack.is_down, stack.spot.payoff, stack.spot.stage = True, stack.bet.payoff, 0
             stack.spot.added = 0
             spread.staked += stack.spot.stake
+            if player.has_rebate:
+                expectation.weigh_for_rebate(floor, player, stack.bet, stack.spot)
             note_move(floor, player, PUT_DOWN, stack)
 
 

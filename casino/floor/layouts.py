@@ -12,6 +12,7 @@ from casino.core.money import MAX_CENTS, UNLIMITED, scale, scale_up
 from casino.core.records import inlined, portable, record
 from casino.floor.jackpots import Jackpot
 from casino.floor.strategies import BOLD, HI_LO, MARTINGALE, Staking, stepped_level, wanted_stake
+from casino.games.playable import BY_EDGE, LuckRemoval
 from casino.games.rounds import Bettor, Payoff, Spot, Terms
 
 NO_LINE = -1
@@ -27,6 +28,10 @@ class GameBet:
     edge: float
     edge_number: int  # in the pit's `edges`
     breakage: Sequence[int]  # `Playable.breakage`
+    luck_removal: LuckRemoval = BY_EDGE
+    gains: Sequence[float] = ()  # `Bet.gains`
+    sd: float = 0.0  # in stakes; 0 unless the bet's luck is to be taken out of a rebate
+    mean_rounds: float = 1.0  # until it is resolved
     jackpot: Jackpot | None = None  # that it feeds
     jackpot_chance: float = 0.0
     top_return: int = 0  # as `Spot.returned`, where the top award wins the jackpot

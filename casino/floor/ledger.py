@@ -8,10 +8,12 @@ A stake stays in the player's balance until its bet is resolved.
 
 from casino.core.money import breakage_of, scale
 from casino.core.records import inlined, portable
+from casino.floor import expectation
 from casino.floor.jackpots import Jackpot, meter
 from casino.floor.journal import BUY_IN, CASH_OUT, note, note_jackpot, note_wager, theo_of
 from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
+from casino.games.playable import BY_EDGE
 from casino.games.rounds import Spot
 
 
@@ -65,10 +67,18 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
         ledger.turnover_left -= player.new_chips
         player.new_chips = 0
 
+    if bet.luck_removal != BY_EDGE or player.has_rebate:
+        expectation.note_settled(player, bet, spot)
     note_wager(floor, player, bet, spot)
     if bet.jackpot:
         _play_for_jackpot(floor, player, bet, spot, bet.jackpot)
-    if not ledger.review_is_due and ledger.win < ledger.worst_win:
+    _watch_for_new_low(floor)
+
+
+@inlined
+def _watch_for_new_low(floor: Floor) -> None:
+    ledger = floor.ledger
+    if not ledger.review_is_due and ledger.win - ledger.owed < ledger.lowest:
         ledger.review_is_due = True
         floor.review_later()  # `day.review` records the new low, and sees if the house is broke
 
@@ -77,11 +87,17 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
 def _play_for_jackpot(
     floor: Floor, player: Player, bet: GameBet, spot: Spot, jackpot: Jackpot
 ) -> None:
-    """The stake goes on the meter before it can win it."""
+    """The stake goes on the meter before it can win it.
+
+    Money on a meter is owed from the moment at which it goes there. So a win costs the house only
+    the new seed.
+    """
+    before, book = meter(jackpot), player.book
     jackpot.staked += spot.stake + spot.added
-    prize, book = meter(jackpot), player.book
+    prize = meter(jackpot)
     book.jackpots_due += bet.jackpot_chance * prize
     player.more_theo -= bet.jackpot_chance * prize
+    expectation.correct(player, bet.jackpot_chance * (prize - jackpot.seed) - (prize - before))
     if jackpot.by_top_award:
         is_won = spot.returned == bet.top_return
     else:
@@ -90,16 +106,19 @@ def _play_for_jackpot(
         floor.ledger.turnover_left -= prize
         if floor.ledger.turnover_left < 0:
             raise TooMuchMoney
-        jackpot.staked = 0
+        jackpot.began_at, jackpot.staked = jackpot.seed, 0
         player.balance += prize
         floor.ledger.win -= prize
         book.win -= prize
         book.jackpots += prize
         note_jackpot(floor, player, jackpot, spot, prize)
+    growth = meter(jackpot) - before
+    floor.ledger.owed += growth
+    book.meters += growth
 
 
 @portable
-def give_back(player: Player) -> None:
+def give_back(floor: Floor, player: Player) -> None:
     """As a sitting ends, its table bears what it has added to the visit's comps and rebate.
 
     They are costs to the house, and never reach the player's balance.
@@ -107,10 +126,15 @@ def give_back(player: Player) -> None:
     comps, rebate, book = player.group.comps, player.group.rebate, player.book
     # The millionth of a cent keeps an amount that is exactly whole from being rounded down.
     comps_due = int(max(0.0, theo_of(player)) * comps.parts / comps.whole + 1e-6)
-    rebate_due = scale(max(0, player.plan.bankroll - player.balance), rebate.parts, rebate.whole)
+    rebate_due = scale(max(0, player.start - player.balance), rebate.parts, rebate.whole)
+    expected_rebate = rebate_due - player.rebate_luck * rebate.parts / rebate.whole
     book.comps += comps_due - player.comps
     book.rebates += rebate_due - player.rebate
-    player.comps, player.rebate = comps_due, rebate_due
+    book.expected_rebates += expected_rebate - player.expected_rebate
+    floor.ledger.owed += rebate_due - player.rebate
+    player.comps, player.rebate, player.expected_rebate = comps_due, rebate_due, expected_rebate
+    if player.has_rebate:
+        _watch_for_new_low(floor)
 
 
 @portable

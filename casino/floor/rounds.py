@@ -7,7 +7,7 @@ from casino.core.pickers import choose
 from casino.core.random_values import FIXED, draw
 from casino.core.records import inlined, portable
 from casino.core.streams import Stream
-from casino.floor import layout_rounds, ledger
+from casino.floor import expectation, layout_rounds, ledger
 from casino.floor.journal import note_round
 from casino.floor.state import Floor, Player, Table
 from casino.floor.strategies import next_level, next_stake
@@ -74,6 +74,8 @@ def take_bet(floor: Floor, player: Player) -> bool:
         player.has_bet = layout_rounds.take_bets(floor, player)
     else:
         player.has_bet = plays_on(floor, player) and place_bet(floor, player)
+        if player.has_rebate and player.has_bet:
+            expectation.weigh_for_rebate(floor, player, player.bet, player.spot)
     if not player.has_bet:
         drop_out(floor, player)
     elif player.has_behaviour:

@@ -80,6 +80,7 @@ class Player:
     has_behaviour: bool = False  # a user's function chooses their bets
     plan: Plan = field(default_factory=Plan)
     # Money
+    start: int = 0  # what they had on arriving or, if that is later, as the period began
     balance: int = 0  # all that the player has
     wallet: int = 0  # the part that is not yet in chips
     new_chips: int = 0  # bought since the last wager
@@ -91,6 +92,9 @@ class Player:
     # With only one edge that is nothing, so an engine may settle many wagers at once.
     edge: float = 0.0
     more_theo: float = 0.0
+    correction: float = 0.0  # their expected win less their theoretical win
+    has_rebate: bool = False
+    rebate_luck: float = 0.0  # the part of their loss that was luck, and that earns a rebate
     # At a table
     is_seated: bool = False
     is_playing: bool = False  # taking part in the rounds, and so not at the cashier
@@ -131,6 +135,7 @@ class Player:
     is_displaced: bool = False  # their table closed as the pit's count fell
     comps: int = 0  # given back so far
     rebate: int = 0
+    expected_rebate: float = 0.0
     # Looking for a seat
     bound_for: Preference | None = None  # a newcomer takes any of their group's pits
     search: int = 0  # no other on this floor has its number
@@ -311,7 +316,8 @@ class PitState:
 class Ledger:
     bankroll: int
     win: int = 0
-    worst_win: int = 0  # at the end of the worst instant
+    owed: int = 0  # of that win: the growth of the meters, and rebates
+    lowest: int = 0  # the win less what is owed, at the end of the worst instant
     turnover_left: int = 0  # until amounts might not fit in 64 bits
     review_is_due: bool = False
     is_broke: bool = False

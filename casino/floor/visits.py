@@ -35,7 +35,9 @@ def arrive(floor: Floor, group: GroupState, player: Player) -> None:
         player.index = group.admitted
         group.admitted += 1
     planning.plan_visit(floor, player)
-    player.balance = player.wallet = player.plan.bankroll
+    player.start = player.balance = player.wallet = player.plan.bankroll
+    player.has_rebate = group.rebate.parts > 0
+    player.correction = player.rebate_luck = player.expected_rebate = 0.0
     player.new_chips = player.rounds = player.wagers = player.handle = player.sittings = 0
     player.edge, player.more_theo, player.breakage, player.comps, player.rebate = 0.0, 0.0, 0, 0, 0
     player.table_number, player.found_closed = NO_TABLE, False
@@ -131,7 +133,7 @@ def stand(floor: Floor, player: Player) -> None:
     player.is_seated = False
     seats.give_up_seat(player.table, player)
     books.count_seats(player.book, floor.now, -1)
-    ledger.give_back(player)
+    ledger.give_back(floor, player)
     if player.table.is_staffed:
         queues.free_a_seat(floor, player.table.pit)
     note(floor, player, STAND, 0)

@@ -54,6 +54,14 @@ class LastingBet(Bet):
     mean_rounds: Fraction  # in which it works, until it is resolved
     working_phase: int
 
+    @property
+    def rounds_to_resolve(self) -> float:
+        return float(self.mean_rounds)
+
+    @property
+    def gains(self) -> tuple[float, ...]:
+        return tuple(float(stage.mean - self.rtp) for stage in self.stages)
+
 
 @record
 class LastingRules(Rules):
@@ -73,6 +81,7 @@ def play_lasting(
         if returned < 0:
             spots.stage, spots.payout = ~returned, STAYS
         else:
+            spots.returned = returned
             spots.payout = scale(spots.stake, returned, spots.payoff.denominator)
         spots.outcome = result
         spots = spots.next

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
 
@@ -32,6 +33,17 @@ def unwatched(plays: int) -> None:
 
 class TooLargeToCount(ScenarioError):
     """Raised by `Playable.returns`. The game still has its edges, and can be played."""
+
+
+class LuckRemoval(IntEnum):
+    """How the house's expected win on a wager is found."""
+
+    BY_EDGE = 0  # the first bet times its edge, and the mean gain from rounding the payout
+    BY_ROUNDING = 1  # where that mean is not known, the real gain from rounding takes its place
+    BY_RESULT = 2  # the real win, less whatever luck the game has put on the spot
+
+
+BY_EDGE, BY_ROUNDING, BY_RESULT = LuckRemoval
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,16 @@ class Bet:
     rtp: Fraction
     terms: Terms = field(default=PLAIN_TERMS, compare=False)
     backs: tuple[str, int] | None = None  # of odds: their line bet, and its stage
+
+    @property
+    def rounds_to_resolve(self) -> float:
+        """The mean number of rounds in which the bet is at risk."""
+        return 1.0
+
+    @property
+    def gains(self) -> tuple[float, ...]:
+        """For each stage of a bet that lasts, what one unit has gained in worth since stage 0."""
+        return ()
 
     @property
     def logged_name(self) -> str:
@@ -141,6 +163,11 @@ class Playable(ABC):
     def has_state(self) -> bool:
         """Whether a table keeps anything from round to round, and its players with it."""
         return self.bets_last or self.has_decisions
+
+    @property
+    def has_exact_edges(self) -> bool:
+        """Whether each bet's edge is exact, and holds for every wager whatever came before it."""
+        return not (self.return_error or self.has_decisions)
 
     def refusal_of(self, seats: int) -> str:
         """Why a table cannot have so many seats, or nothing."""

@@ -88,6 +88,8 @@ class Spot:
     payout: int = 0
     returned: int = 0  # the payout in parts of the stake, where one result settles every bet
     outcome: int = 0  # for `Playable.outcome_text`
+    luck: float = 0.0  # the player's, in cents, in a game that measures it. Its mean is zero
+    rebate_odds: float = 0.0  # see `floor.expectation.weigh_for_rebate`
     next: Spot | None = None  # on the same round
     bettor: Bettor = field(init=False)  # where it is part of a layout
 

@@ -17,6 +17,7 @@ def read_jackpot(node: Node) -> Progressive:
     name = node.read_key(values.name)
     with Section(node, keys.JACKPOT) as section:
         seed = section.parse("seed", values.money)
+        meter = section.value("meter", values.money, seed)
         contribution = section.parse("contribution", stated_share)
         chance = section.value("chance", _chance, None)
         section.get("won_by", lambda way: way.one_of({"top_award": True}, "way to win"), None)
@@ -24,7 +25,9 @@ def read_jackpot(node: Node) -> Progressive:
             section.complain("won_by", "give either 'chance' (a wager) or 'won_by: top_award'")
         if not section.problems and not (seed or contribution):
             section.complain("seed", "the meter is always empty; give a 'seed' or a 'contribution'")
-        return Progressive(name, seed, contribution, chance)
+        if not section.problems and meter < seed:
+            section.complain("meter", "a meter never shows less than its 'seed'")
+        return Progressive(name, seed, contribution, chance, meter)
 
 
 def _chance(text: str) -> Fraction:

@@ -37,7 +37,8 @@ HOUSE = {
     "tax": Key("The share of the win that goes in tax", default="0"),
 }
 JACKPOT = {
-    "seed": Key("What the meter starts from, and goes back to when it is won", default="0"),
+    "seed": Key("What the meter goes back to when it is won", default="0"),
+    "meter": Key("What the meter shows at the start (the seed)"),
     "contribution": Key("The share of each stake that goes on the meter", default="0"),
     "chance": Key("That a wager wins it"),
     "won_by": Key("In place of chance: top_award"),

@@ -14,7 +14,7 @@ from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
 from casino.floor.state import Manner, Shift, Traits
 from casino.floor.strategies import FLAT
-from casino.games.playable import Bet, Playable
+from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
 from casino.scenario.schedules import Opening, Schedule
@@ -28,6 +28,7 @@ class Progressive:
     seed: int
     contribution: Fraction
     chance: Fraction | None  # None where the game's top award wins it
+    meter: int  # what it shows as the period begins
 
     @property
     def logged_name(self) -> str:
@@ -169,6 +170,13 @@ class Group:
     comps: Fraction
     loss_rebate: Fraction
     behaviour: Code | None = None
+    weighs_seats: bool = False  # a newcomer multiplies each pit's weight by its open seats
+
+    def pull(self, choice: Choice) -> Fraction:
+        """A newcomer's weight for the pit, when all of its tables are open."""
+        if self.weighs_seats:
+            return choice.weight * choice.pit.most_tables * choice.pit.seats
+        return choice.weight
 
     @property
     def moves(self) -> bool:
@@ -216,6 +224,7 @@ class Case:
     groups: tuple[Group, ...]
     definition: Mapping[str, Any]  # it needs no other file, and no code until it is played
     processes: tuple[Code, ...] = ()
+    warm_up_ms: int = 0
     notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
 
     @property
@@ -282,6 +291,14 @@ class Case:
             (game, name): self.games[game].breakage(bet) if self._may_round(game, bet) else [0]
             for (game, name), bet in self.bets.items()
         }
+
+    def luck_removal(self, game: str, name: str) -> LuckRemoval:
+        """How the expected win is found for this entry of `bets`."""
+        if not self.games[game].has_exact_edges:
+            return BY_RESULT
+        bet = self.bets[game, name]
+        knows_rounding = len(self.breakage[game, name]) == bet.denominator
+        return BY_EDGE if knows_rounding or not self._may_round(game, bet) else BY_ROUNDING
 
     def _may_round(self, game: str, bet: Bet) -> bool:
         """Whether a payout can be rounded. A large machine is slow to say by how much."""

@@ -16,8 +16,9 @@ TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.
 LABELS = pa.dictionary(pa.int32(), pa.string())
 
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 GIVEN_BACK = "comps_cents rebate_cents"
+EXPECTED = "expected_cents:float expected_rebate_cents:float"
 # After `case` and `replication`. A star marks a column that is worked out from the others, and a
 # bar the place where the next format version goes on.
 COLUMNS = {
@@ -26,13 +27,13 @@ COLUMNS = {
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
     "end_cents rounds handle_cents reason:text "
-    f"| found_closed:bool sittings wagers theo_cents:float {GIVEN_BACK}",
+    f"| found_closed:bool sittings wagers theo_cents:float {GIVEN_BACK} | {EXPECTED}",
     "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
     "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
-    f"profit_cents | jackpot_cents {GIVEN_BACK}",
+    f"profit_cents | jackpot_cents {GIVEN_BACK} | {EXPECTED} meter_cents",
     "runs": "*engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
     "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool "
-    f"| found_closed jackpot_cents {GIVEN_BACK}",
+    f"| found_closed jackpot_cents {GIVEN_BACK} | {EXPECTED} meter_cents",
     "rounds": "| time_ms began_ms table:text table_round outcome:text",
     "layouts": "| time_ms table:text table_round player move:text bet:text stake_cents",
     "records": "| time_ms name:text value:float",

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from casino.core.money import UNLIMITED
+from casino.games.playable import BY_EDGE
 from casino.scenario.model import Case, Group, Pit
 
 
@@ -11,6 +12,11 @@ def fits_windows(case: Case) -> bool:
     if case.house.bankroll != UNLIMITED or case.house.service or case.jackpots:
         return False
     if any(pit.has_schedule for pit in case.pits) or case.notes_searches or case.codes:
+        return False
+    if any(group.loss_rebate for group in case.groups):
+        return False
+    # These corrections are floats, whose sum would depend on the order of the players.
+    if any(case.luck_removal(*bet) != BY_EDGE for bet in case.bets):
         return False
     if not all(map(_waits_for_one_pit, case.groups)):
         return False

@@ -13,10 +13,8 @@ def follow_house(floor: Windows, win_before: int) -> None:
         for at in range(window.length):
             losses += min(window.swings[at], 0)
     ledger = floor.ledger
-    if (
-        win_before + losses < ledger.worst_win
-    ):  # otherwise no order of the rounds could set a record
-        ledger.worst_win = min(ledger.worst_win, _lowest_in_time_order(floor.windows, win_before))
+    if win_before + losses < ledger.lowest:  # otherwise no order of the rounds could set a record
+        ledger.lowest = min(ledger.lowest, _lowest_in_time_order(floor.windows, win_before))
     for window in floor.windows:
         for at in range(window.length):
             window.swings[at] = 0

@@ -1,0 +1,65 @@
+"""The house's expected win on a wager, and the expected rebate: the real ones with luck taken out.
+
+Only amounts whose mean is zero are ever taken out, so both stay true to the mean whatever a player
+does next. The expected win is kept as a correction to the theoretical win, since most wagers need
+none.
+"""
+
+import math
+
+from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of
+from casino.core.records import inlined, portable
+from casino.floor.layouts import GameBet
+from casino.floor.state import Floor, Player
+from casino.games.playable import BY_RESULT, BY_ROUNDING
+from casino.games.rounds import Spot
+
+
+@inlined
+def correct(player: Player, cents: float) -> None:
+    """The house's expected win is this much more than its theoretical win."""
+    player.correction += cents
+    player.book.correction += cents
+
+
+@portable
+def note_settled(player: Player, bet: GameBet, spot: Spot) -> None:
+    """Take the luck out of a wager that needs a correction, or whose player has a rebate."""
+    win, on_edge = spot.stake + spot.added - spot.payout, spot.stake * bet.edge
+    theo, per = on_edge, bet.payoff.denominator
+    if len(bet.breakage):
+        theo += breakage_of(spot.stake, per, bet.breakage) / CENT_PARTS
+    expected = theo
+    if bet.luck_removal == BY_ROUNDING:
+        expected = on_edge + spot.stake % per * spot.returned % per / per
+    elif bet.luck_removal == BY_RESULT:
+        expected = win + spot.luck
+    correct(player, expected - theo)
+    player.rebate_luck += spot.rebate_odds * (win - expected)
+
+
+@portable
+def note_taken_down(player: Player, bet: GameBet, spot: Spot) -> None:
+    """A player who takes a bet down gives up whatever it had gained in worth since it went down."""
+    if spot.stage:
+        expected = spot.stake * bet.gains[spot.stage]
+        correct(player, expected)
+        player.rebate_luck -= spot.rebate_odds * expected
+
+
+@portable
+def weigh_for_rebate(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
+    """As a bet goes down, estimate the chance that the visit ends in a loss.
+
+    That is the share of the bet's luck that will reach the rebate. The estimate is made before the
+    luck is known, so a poor one leaves more noise in the expected rebate, but no bias.
+    """
+    spot.rebate_odds = 0.0
+    if not bet.sd or not spot.stake or min(player.last_round, player.deadline_ms) >= UNLIMITED:
+        return
+    paces = player.table.pit.paces
+    pace_ms = paces[min(player.table.seated, len(paces)) - 1].round_ms
+    rounds_in_time = max(0, player.deadline_ms - floor.now) // pace_ms + 1
+    wagers = min(player.last_round - player.rounds, rounds_in_time) / bet.mean_rounds
+    final_loss = (player.start - player.balance) / spot.stake + wagers * bet.edge
+    spot.rebate_odds = 0.5 + 0.5 * math.erf(final_loss / (bet.sd * math.sqrt(2 * wagers)))
