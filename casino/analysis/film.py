@@ -108,12 +108,14 @@ class _Camera:
             label: at for at, station in enumerate(self._stations) for label in station.labels
         }
         self._groups = min(len(case.groups), MOST_GROUPS)
-        (day,) = self._scan("runs", "ended_ms wagers visits")
-        ended_ms, self._wagers, visits = (int(day[c][0]) for c in ("ended_ms", "wagers", "visits"))
+        (day,) = self._scan("runs", "ended_ms wagers")
+        ended_ms, self._wagers = int(day["ended_ms"][0]), int(day["wagers"][0])
+        # `runs.visits` would leave out the guests who were there from the warm-up.
+        players = sum(len(block["player"]) for block in self._scan("players", "player"))
         most = min(MOST_FRAMES, MOST_CELLS // (len(self._stations) * self._groups + 1) + 2)
         self._step_ms = next(step for step in _steps_ms() if ended_ms <= step * (most - 1))
         self._ended_ms, self._count = ended_ms, int(self._frame(ended_ms)) + 1
-        self._group_of, self._waited_ms = np.zeros((2, visits), np.int64)
+        self._group_of, self._waited_ms = np.zeros((2, players), np.int64)
 
     def _scan(self, table: str, columns: str) -> Iterator[Block]:
         return self._run.scan(table, columns, self._case.number, replication=self._replication)
@@ -160,10 +162,12 @@ class _Camera:
         """Notes each player's group and wait, and gives the turn-aways."""
         numbers = {g.name: min(at, MOST_GROUPS - 1) for at, g in enumerate(self._case.groups)}
         turned_away = self._changes()
-        for block in self._scan("players", "player group waited_ms left_ms reason"):
+        for block in self._scan("players", "player group arrived_ms waited_ms left_ms reason"):
             self._group_of[block["player"]] = block["group"].map(numbers.get)
             self._waited_ms[block["player"]] = block["waited_ms"]
-            left_ms = block["left_ms"][_is(block, "reason", "no_seat")]
+            # As in every figure about whole visits, those begun in the warm-up do not count.
+            is_turned_away = _is(block, "reason", "no_seat") & (block["arrived_ms"] >= 0)
+            left_ms = block["left_ms"][is_turned_away]
             np.add.at(turned_away, self._frame(left_ms), 1)
         return turned_away.cumsum()
 
