@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from fractions import Fraction
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +13,14 @@ from matplotlib.ticker import FuncFormatter
 from numpy.typing import NDArray
 
 from casino.core.streams import numpy_generator, stream_key
-from casino.exact.odds import Odds, Simulation, Z
+from casino.exact.odds import BetOdds, Odds, SimulatedBet, Simulation, Z
 from casino.report.charts import Chart, Panel, as_counts, as_dollars, save
 from casino.report.plots import INK, colour
 
 POINTS = 600
+# The total is near enough to normal after this many plays for each unit of a play's kurtosis.
+# Where one rare prize makes up the kurtosis, that is when five of it have been due.
+PLAYS_A_KURTOSIS = 5
 Floats = NDArray[np.float64]
 
 
@@ -36,14 +42,35 @@ def running_totals(simulated: Simulation, name: str) -> tuple[Floats, Floats]:
     return marks.astype(float), np.cumsum(steps)
 
 
+def plays_for_a_band(bet: BetOdds, seen: SimulatedBet) -> float:
+    """The fewest plays after which 1.96 standard deviations each way hold about 95% of totals.
+
+    A sample cannot show the prizes that it missed, so a bet with no exact odds never has a band.
+    """
+    if not (bet.distribution and bet.sd and bet.rtp is not None):
+        return inf
+    mean = float(bet.rtp)
+
+    def fourth_moment(weights: Mapping[Fraction, Fraction] | Mapping[Fraction, int]) -> float:
+        moment = sum((float(back) - mean) ** 4 * float(weight) for back, weight in weights.items())
+        return moment / float(sum(weights.values()))
+
+    # The exact distribution leaves out free spins, which the sample has.
+    kurtosis = max(fourth_moment(bet.distribution), fourth_moment(seen.distribution)) / bet.sd**4
+    return PLAYS_A_KURTOSIS * kurtosis
+
+
 def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Path) -> None:
     """Of the first bet, from the player's side."""
     name, unit = next(iter(odds.bets)), (cents or 100) / 100
     bet, seen = odds.bets[name], simulated.bets[name]
     plays, totals = running_totals(simulated, name)
     mean = -unit * float(seen.edge if bet.edge is None else bet.edge)
-    margins = Z * unit * (seen.sd if bet.sd is None else bet.sd) * np.sqrt(plays)
-    series = ["as played", "final mean" if bet.edge is None else "expected", "95% band"]
+    has_band = plays >= plays_for_a_band(bet, seen)
+    margins = np.where(has_band, Z * unit * (bet.sd or 0) * np.sqrt(plays), np.nan)
+    series = ["as played", "final mean" if bet.edge is None else "expected"]
+    if has_band.any():
+        series.append("95% band")
 
     def draw(axes: Axes, per: Floats | float) -> None:
         middle = mean * plays / per
@@ -59,7 +86,8 @@ def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Pat
         draw(axes, plays)
         first = int(plays.searchsorted(10)) if plays[-1] >= 100 else 0  # before that, it is wild
         means = totals[first:] * unit / plays[first:]
-        reach = 1.1 * max(margins[first] / plays[first], abs(means - mean).max(), 1e-9)
+        widest = np.nan_to_num(margins / plays)[first:].max()
+        reach = 1.1 * max(widest, abs(means - mean).max(), 1e-9)
         axes.set(xscale="log", xlim=(plays[first], max(2, plays[-1])))
         axes.set_ylim(mean - reach, mean + reach)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda n, _: f"{n:,.0f}"))
@@ -70,10 +98,9 @@ def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Pat
         as_counts(axes.xaxis)
 
     noun = "$" if cents else "stakes"
+    title = "The mean settles" if has_band.any() else "The mean so far, which may not have settled"
     panels = [
-        Panel(
-            "The mean settles", "Plays (log scale)", f"Player's mean ({noun})", draw_mean, series
-        ),
+        Panel(title, "Plays (log scale)", f"Player's mean ({noun})", draw_mean, series),
         Panel("The total drifts", "Plays", f"Player's total ({noun})", draw_total, series),
     ]
     save(Chart("", f"{odds.game}, {name}: {simulated.plays:,} plays", panels), path)

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
+from casino.analysis.estimates import proportion
 from casino.exact.odds import Odds, is_told_by_pays, returns_of
 from casino.games.playable import Bet, Playable
 from casino.report.charts import Chart, Panel, as_percent, save, text
@@ -34,12 +35,12 @@ def chances_panel(
         if is_exact:
             axes.bar(at, chances, color=colour(4), label="0")
         if plays:
-            shares = np.array([counts.get(name, 0) for name in names]) / plays
-            errors = 1.96 * np.sqrt(shares * (1 - shares) / plays)
+            seen = [proportion(int(counts.get(name, 0)), plays) for name in names]
+            shares, lows, highs = np.array(seen).T
             axes.errorbar(
                 at,
                 shares,
-                errors,
+                [shares - lows, highs - shares],
                 fmt="o",
                 markersize=3,
                 color="black",
