@@ -15,6 +15,7 @@ from casino.scenario.loading import Source, given_settings, load_scenario
 from casino.scenario.model import Scenario
 from casino.scenario.overrides import Setting
 from casino.store.manifest import is_run, read_manifest
+from casino.store.migrations import as_first_played
 from casino.wording.commands import command_line
 
 MOST_WORKERS = 1024
@@ -41,14 +42,15 @@ class Request:
             raise ScenarioError(
                 "--resume needs the run's folder as --out, and does not go with --overwrite"
             )
-        stored_seed = None
-        if self.resume and self.out and is_run(self.out):
-            stored_seed = int(read_manifest(self.out).stored_scenario["seed"])
         given = {"seed": self.seed, "replications": self.replications}
         settings = given_settings({key: value for key, value in given.items() if value is not None})
-        return load_scenario(
-            self.source, [*self.settings, *settings], self.allow_python, stored_seed
-        )
+        settings = [*self.settings, *settings]
+        if not (self.resume and self.out and is_run(self.out)):
+            return load_scenario(self.source, settings, self.allow_python)
+        stored = read_manifest(self.out)
+        seed = int(stored.stored_scenario["seed"])
+        scenario = load_scenario(self.source, settings, self.allow_python, seed)
+        return as_first_played(scenario, stored, self.out)
 
     def logged(self, scenario: Scenario) -> int:
         if str(self.log).lower() == "all":

@@ -27,6 +27,7 @@ from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard
+from casino.store.migrations import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.wording.commands import quoted
 
@@ -103,6 +104,7 @@ def replay(
 ) -> StoredRun:
     """Play one replication again, with its full log, and check that it is the same."""
     run.require(case, replication)
+    refuse_old_rules(run.manifest, run.path, "replay")
     if out and out.resolve() == run.path.resolve():
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
     scenario = with_code(run, case, code, allow_python)
@@ -125,10 +127,13 @@ def replay(
             next(r.column("runs", column, case, replication=replication)) for r in (run, again)
         )
         if first[0] != second[0]:
-            raise RunError(
+            cause = (
                 f"the replay in {out} differs from the stored run: {column} is {second[0]}, not "
                 f"{first[0]}. The run was made by casino-sim {run.manifest.version}"
-                + ". Its Python code may have changed, or may use randomness or memory of its own"
-                * bool(scenario.cases[case].codes)
             )
+            if scenario.cases[case].codes:
+                cause += (
+                    ". Its Python code may have changed, or may use randomness or memory of its own"
+                )
+            raise RunError(cause)
     return again

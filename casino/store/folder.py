@@ -26,9 +26,9 @@ from casino.store.manifest import (
     sync_folder,
     write_atomically,
 )
-from casino.store.older_formats import with_columns_of
+from casino.store.migrations import in_format, migrated
 from casino.store.parts import PartWriter
-from casino.store.tables import SCHEMAS, schemas_of
+from casino.store.tables import FORMAT_VERSION, SCHEMAS, schemas_of
 
 LOCK, WORK = ".lock", ".work"
 REPORT, FIGURES, EXPORT = "report.html", "figures", "export"
@@ -60,8 +60,8 @@ class RunFolder:
         return Path(tempfile.mkdtemp(dir=self.path / WORK / "staging")).absolute()
 
     def publish(self, shard: int, staging: Path, parts: list[Part]) -> None:
-        if self._schemas is not SCHEMAS:
-            parts = [with_columns_of(self._schemas[part.table], staging, part) for part in parts]
+        if (version := self.manifest.format_version) < FORMAT_VERSION:
+            parts = [in_format(version, staging, part) for part in parts]
         for part in parts:
             (staging / part.path).replace(self.path / part.path)
         for table in {part.table for part in parts}:
@@ -143,6 +143,8 @@ def _refuse_foreign(path: Path) -> None:
 
 
 def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
+    if earlier.format_version < FORMAT_VERSION:
+        earlier, _ = migrated(earlier, path)
     sizes = {sum(shard.size for shard in run.shards) for run in (earlier, wanted)}
     is_same_job = earlier.fingerprint == wanted.fingerprint and len(sizes) == 1  # not a replay
     if is_same_job and earlier.version in SAME_ROWS_AS:

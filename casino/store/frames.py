@@ -52,7 +52,7 @@ def read_batches(
 def _arrow(column: NDArray[np.generic] | Labels) -> pa.Array:
     if isinstance(column, Labels):
         return pa.array(column.names, pa.string()).take(column.codes)
-    return pa.array(column)
+    return pa.array(column, from_pandas=True)  # NaN becomes null
 
 
 def _filters(run: StoredRun, table: str, warm_up_ms: int, given: Mapping[str, Wanted]) -> Filters:

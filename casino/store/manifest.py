@@ -58,6 +58,9 @@ class Manifest:
     format_version: int = FORMAT_VERSION
     # By hash: where the user's code was, or nothing for a function that a program gave.
     code_files: dict[str, str] = field(default_factory=dict)
+    # Of an older run, once migrated: each column that was only derived, or whose rule has since
+    # been corrected, with the reason. A name means that column of every table, unless it has a dot.
+    corrected: dict[str, str] = field(default_factory=dict)
 
     @property
     def fingerprint(self) -> str:

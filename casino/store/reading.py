@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError, ScenarioError
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
+from casino.store import migrations
 from casino.store.files import part_files
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
-from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow, schemas_of
+from casino.store.tables import FORMAT_VERSION, SCHEMAS, Block, block_rows, from_arrow, schemas_of
 
 BLOCK_ROWS = 131_072
 
@@ -40,6 +41,16 @@ class Run(ABC):
     def schema(self, table: str) -> pa.Schema:
         """The columns that this run has."""
         return SCHEMAS[table]
+
+    @property
+    def corrected(self) -> Mapping[str, str]:
+        """As `Manifest.corrected`."""
+        return {}
+
+    @property
+    def old_rules(self) -> list[str]:
+        """A sentence for each rule that the stored figures follow, and that has been corrected."""
+        return migrations.old_rules(self.corrected)
 
     def read(self, table: str, columns: Sequence[str], filters: Filters) -> Iterator[Block]:
         """The rows that pass, in stored order. No block is empty."""
@@ -128,6 +139,8 @@ class StoredRun(Run):
                 f"the run in {path} is incomplete: it is still going, or it was stopped. "
                 f"To finish it: {self.manifest.resume_command(path)}"
             )
+        if self.manifest.format_version < FORMAT_VERSION:
+            self.manifest, self._scenario = migrations.migrated(self.manifest, path)
 
     @property
     def scenario(self) -> Scenario:
@@ -135,8 +148,15 @@ class StoredRun(Run):
             self._scenario = restore(self.manifest.stored_scenario, str(self.path / FILE_NAME))
         return self._scenario
 
+    @property
+    def corrected(self) -> Mapping[str, str]:
+        return self.manifest.corrected
+
     def schema(self, table: str) -> pa.Schema:
-        """A table that its format lacks reads as empty."""
+        return migrations.migrated_schema(table, self.manifest)
+
+    def stored_schema(self, table: str) -> pa.Schema:
+        """The columns that the table's files have. A table that its format lacks has no files."""
         return schemas_of(self.manifest.format_version).get(table, SCHEMAS[table])
 
     def check_files(self, sizes: bool = True) -> None:
@@ -181,12 +201,30 @@ class StoredRun(Run):
 
     def part_blocks(self, part: Part, columns: list[str], spans: Filters) -> Iterator[Block]:
         """All the rows of each row group in which some row could pass."""
+        stored = self.stored_schema(part.table).names
+        if set(columns) <= set(stored):
+            yield from self._stored_blocks(part, columns, spans)
+            return
+        sources = migrations.source_columns(part.table, self.manifest.format_version)
+        read = [name for name in stored if name in columns or name in sources]
+        case = self.scenario.cases[self.shards[part.shard].case]
+        for block in self._stored_blocks(part, read, spans):
+            hours = self._expected_hours(part.shard)
+            block = migrations.with_new_columns(part.table, block, self.manifest, case, hours)
+            yield {name: block[name] for name in columns}
+
+    def _expected_hours(self, shard: int) -> Iterator[Block]:
+        for part in self.manifest.parts:
+            if part.shard == shard and part.table == "hours":
+                yield from self.part_blocks(part, ["replication", "expected_cents"], {})
+
+    def _stored_blocks(self, part: Part, columns: list[str], spans: Filters) -> Iterator[Block]:
         texts = [name for name in columns if SCHEMAS[part.table].field(name).type == pa.string()]
         with pq.ParquetFile(self.verified(part), read_dictionary=texts, pre_buffer=False) as file:
             names = file.schema_arrow.names  # `file.schema` would hold the footer in a cycle
             if missing := set(columns) - set(names):
                 raise RunError(f"{self.path / part.path} lacks the column {min(missing)}")
-            spanned = {names.index(name): span for name, span in spans.items()}
+            spanned = {names.index(name): span for name, span in spans.items() if name in names}
             for group in range(file.num_row_groups):
                 about = file.metadata.row_group(group)
                 ranges = ((span, about.column(at).statistics) for at, span in spanned.items())

@@ -39,6 +39,9 @@ COLUMNS = {
     "records": "| time_ms name:text value:float",
 }
 LOGGED_TABLES = ("wagers", "events", "rounds", "layouts")  # only logged replications have rows
+# From format 3, these have null in the files where a block has NaN. Some readers take NaN for a
+# number that is greater than any other.
+NULLABLE = ("hold", "value")
 
 
 def _columns(table: str, version: int = FORMAT_VERSION) -> list[tuple[str, pa.DataType]]:
@@ -50,8 +53,11 @@ def _columns(table: str, version: int = FORMAT_VERSION) -> list[tuple[str, pa.Da
 
 @cache
 def schemas_of(version: int) -> dict[str, pa.Schema]:
+    def field(name: str, kind: pa.DataType) -> pa.Field:
+        return pa.field(name, kind, nullable=version >= 3 and name in NULLABLE)
+
     return {
-        table: pa.schema(pa.field(name.lstrip("*"), kind, nullable=False) for name, kind in columns)
+        table: pa.schema(field(name.lstrip("*"), kind) for name, kind in columns)
         for table in COLUMNS
         if (columns := _columns(table, version))
     }
@@ -119,11 +125,11 @@ def to_arrow(table: str, block: Block) -> pa.RecordBatch:
     """Built from buffers, since `pyarrow.array` would import pandas in every worker."""
     schema = written_schema(table)
     return pa.RecordBatch.from_arrays(
-        [_array(block[f.name], f.type) for f in schema], schema=schema
+        [_array(block[f.name], f.type, f.nullable) for f in schema], schema=schema
     )
 
 
-def _array(column: Any, kind: pa.DataType) -> pa.Array:
+def _array(column: Any, kind: pa.DataType, nullable: bool = False) -> pa.Array:
     if kind == LABELS:
         texts = [name.encode() for name in column.names]
         offsets = np.cumsum([0, *map(len, texts)], dtype=np.int32)
@@ -134,8 +140,9 @@ def _array(column: Any, kind: pa.DataType) -> pa.Array:
     if pa.from_numpy_dtype(column.dtype) != kind:
         raise TypeError(f"a column of {column.dtype} cannot be stored as {kind}")
     data = np.packbits(column, bitorder="little") if kind == pa.bool_() else column
+    is_valid = pa.py_buffer(np.packbits(~np.isnan(column), bitorder="little")) if nullable else None
     return pa.Array.from_buffers(
-        kind, len(column), [None, pa.py_buffer(np.ascontiguousarray(data))]
+        kind, len(column), [is_valid, pa.py_buffer(np.ascontiguousarray(data))]
     )
 
 
@@ -145,8 +152,16 @@ def from_arrow(batch: pa.RecordBatch) -> Block:
         if pa.types.is_dictionary(column.type):
             block[name] = Labels(np.from_dlpack(column.indices), column.dictionary.to_pylist())
         elif pa.types.is_boolean(column.type):
-            bits = np.unpackbits(np.frombuffer(column.buffers()[1], np.uint8), bitorder="little")
-            block[name] = bits[column.offset : column.offset + len(column)].view(bool)
+            block[name] = _bits(column, column.buffers()[1])
+        elif column.null_count and pa.types.is_floating(column.type):
+            is_valid, data = column.buffers()
+            values = np.frombuffer(data, np.float64, len(column), 8 * column.offset)
+            block[name] = np.where(_bits(column, is_valid), values, np.nan)
         else:
             block[name] = np.from_dlpack(column)
     return block
+
+
+def _bits(column: pa.Array, buffer: pa.Buffer) -> NDArray[np.bool_]:
+    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), bitorder="little")
+    return bits[column.offset : column.offset + len(column)].view(bool)

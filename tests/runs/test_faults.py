@@ -223,7 +223,7 @@ def test_a_stray_part_a_damaged_manifest_and_a_newer_format(cli):
     stray.unlink()
     manifest = Path("run/manifest.json")
     text = manifest.read_text()
-    manifest.write_text(text.replace('"format_version": 2', '"format_version": 3'))
+    manifest.write_text(text.replace('"format_version": 3', '"format_version": 4'))
     with pytest.raises(casino.ScenarioError, match="format version 3, which is newer"):
         casino.load("run")
     manifest.write_text(text[:200])

@@ -17,7 +17,7 @@ GOLDEN = pd.read_csv(DATA / "golden_log.csv", dtype={"outcome": str})
 
 def test_it_opens_whole():
     results = casino.load(STORED)
-    pd.testing.assert_frame_equal(results.wagers(), GOLDEN)
+    pd.testing.assert_frame_equal(results.wagers(), GOLDEN.assign(initial_cents=GOLDEN.stake_cents))
     assert (
         len(results.runs()) == 6
         and results.hours().win_cents.sum() == results.runs().win_cents.sum()
@@ -84,5 +84,5 @@ def test_what_macos_leaves_in_a_table_is_ignored(cli, stray):
     folder = Path(shutil.copytree(STORED, "old"))
     for table in TABLES:
         (folder / table / stray).write_bytes(b"\0\5\26\7")
-    pd.testing.assert_frame_equal(casino.load(folder).wagers(), GOLDEN)
+    pd.testing.assert_frame_equal(casino.load(folder).wagers()[list(GOLDEN)], GOLDEN)
     assert cli("audit", folder).status == 0

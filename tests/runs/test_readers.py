@@ -76,3 +76,22 @@ def test_numbers_of_every_width_in_every_column(tmp_path, reader):
 def test_a_table_without_rows_has_its_columns(run, reader):
     found = READERS[reader](run(FLOOR, log=0).path / "wagers")
     assert found == {name: [] for name in SCHEMAS["wagers"].names}
+
+
+def test_a_hold_that_does_not_exist_is_null_in_the_files_and_nan_in_pandas(run):
+    def unknown(floor):
+        floor.record("level", float("nan"))
+        floor.record("level", 1)
+        yield from ()
+
+    results = run(FLOOR | {"processes": [unknown]}, set={"tables.roue.count": 30})
+    hours, files = results.hours(), f"{results.path}/hours/*.parquet"
+    idle = (hours.drop_cents == 0).sum()
+    assert idle and hours.hold.isna().sum() == idle == len(results.hours(hold=float("nan")))
+    high = (hours.hold > 0.5).sum()
+    assert len(duckdb.read_parquet(files).filter("hold > 0.5")) == high
+    assert len(pl.read_parquet(files).filter(pl.col("hold") > 0.5)) == high
+    assert pq.read_table(results.path / "records")["value"].to_pylist() == [None, 1]
+    assert results.records().value.isna().tolist() == [True, False]
+    for reader in READERS.values():
+        assert pd.Series(reader(results.path / "hours")["hold"]).isna().sum() == idle
