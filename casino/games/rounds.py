@@ -41,6 +41,7 @@ class Habits:
     lowest_count: int = 0
     insures_from: int = 0
     mistakes: int = 0  # in a billion decisions
+    worths: Sequence[int] = ()  # of the bet after each card, by which the card's luck is measured
 
 
 NO_HABITS = Habits()

@@ -179,7 +179,11 @@ def test_players_who_cannot_double_are_not_held_to_the_exact_edge(run):
 
 
 def test_a_newcomer_counts_only_from_sitting_down():
-    shoe, early, late = shoes.Shoe(cards=[0] * 52, cut=52), Bettor(), Bettor()
+    shoe, early, late = (
+        shoes.Shoe(cards=[0] * 52, cut=52, cards_left=[], values_left=[]),
+        Bettor(),
+        Bettor(),
+    )
     for present in ([early], [early, late]):
         shoe.running_count, shoe.seen = 4, 13
         for bettor in present:
@@ -188,7 +192,10 @@ def test_a_newcomer_counts_only_from_sitting_down():
 
 
 def test_the_discards_are_shuffled_in_when_the_cards_run_out():
-    shoe, stream = shoes.Shoe(cards=[0] * 52, cut=50), Stream(stream_key(1, "a", "b"))
+    shoe, stream = (
+        shoes.Shoe(cards=[0] * 52, cut=50, cards_left=[], values_left=[]),
+        Stream(stream_key(1, "a", "b")),
+    )
     shoes.bring_new_cards(shoe)
     discards = [shoes.draw(shoe, stream) for _ in range(45)]
     shoes.begin_round(shoe, stream)

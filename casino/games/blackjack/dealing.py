@@ -6,17 +6,17 @@ from casino.core.logs import Log
 from casino.core.money import BILLION, MAX_TURNOVER_CENTS, scale
 from casino.core.records import inlined, record
 from casino.core.streams import Stream
+from casino.games.blackjack import luck, worths
 from casino.games.blackjack import shoe as shoes
 from casino.games.blackjack.cards import CARDS, value_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, Row
 from casino.games.blackjack.shoe import Shoe, draw, show, true_count
 from casino.games.blackjack.side_bets import side_result
+from casino.games.blackjack.worths import GAVE_UP, NATURAL, best_total
 from casino.games.rounds import Bettor, Habits, Rules, Spot
 
 # In the log of draws, beside the cards.
 DOUBLED, SURRENDERED, INSURED, NEXT_HAND, DEALER, END = range(CARDS, CARDS + 6)
-# A bettor's `totals` hold these too.
-GAVE_UP, NATURAL = -1, -2
 PLAY_BITS = 3  # a cell of `Habits.cells` lists its plays from the lowest bits up
 # Where a hard or soft total of 0 would stand in `ROWS`, and the pair of twos.
 HARD_ROWS, SOFT_ROWS = (ROWS.index(Row(kind, 12)) - 12 for kind in ("hard", "soft"))
@@ -39,6 +39,7 @@ class BlackjackRules(Rules):
     peeks: bool
     # Of the round under way
     up: int = 0  # its value
+    holding: int = 0  # `worths.holding_number`
     has_live_hand: bool = False  # one that the dealer must draw against
     awaits_hole_card: bool = False  # only to see if there is a natural
 
@@ -52,11 +53,13 @@ def play_blackjack(
         shoes.bring_new_cards(shoe)
         rules.phase = 1
     shoes.begin_round(shoe, stream)
-    _deal_to_each(shoe, spots, 0, stream)
+    _deal_first_cards(shoe, spots, stream)
     up = show(shoe, draw(shoe, stream))
-    _deal_to_each(shoe, spots, 1, stream)
-    hole = draw(shoe, stream) if rules.peeks else -1
     rules.outcome, rules.up = up, value_of(up)
+    luck.weigh_upcard(shoe, spots, up)
+    _deal_second_cards(shoe, spots, up, stream)
+    hole = _deal_hole_card(rules, spots, up, stream) if rules.peeks else -1
+    rules.holding = worths.holding_number(rules.up, value_of(hole) if rules.peeks else 0)
     rules.has_live_hand = rules.awaits_hole_card = False
     is_over = rules.peeks and _is_natural(up, hole)
 
@@ -71,7 +74,7 @@ def play_blackjack(
             spot.payout = scale(spot.stake, spot.payoff.returns[result], 1)
         spot.outcome, spot = outcome, spot.next
 
-    dealer = _play_dealer(rules, up, hole, stream, draws)
+    dealer = _play_dealer(rules, spots, up, hole, stream, draws)
     shoes.end_round(shoe)
     while spots:
         if not spots.payoff.side_bet:
@@ -92,21 +95,57 @@ def _in_seat_order(spots: Spot | None) -> Spot | None:
 
 
 @inlined
-def _deal_to_each(shoe: Shoe, spot: Spot | None, at: int, stream: Stream) -> None:
+def _deal_to(shoe: Shoe, spot: Spot, row: int, stream: Stream) -> int:
+    """Deal a card face up to a player. `row` has the hand's worths after it."""
+    card = show(shoe, draw(shoe, stream))
+    luck.weigh(shoe, spot, row, card, spot.stake)
+    return card
+
+
+@inlined
+def _deal_first_cards(shoe: Shoe, spot: Spot | None, stream: Stream) -> None:
     while spot:
+        spot.luck = 0.0
         if not spot.payoff.side_bet:
-            spot.bettor.cards[at] = show(shoe, draw(shoe, stream))
+            spot.bettor.cards[0] = _deal_to(shoe, spot, worths.FIRST_CARD, stream)
         spot = spot.next
+
+
+@inlined
+def _deal_second_cards(shoe: Shoe, spot: Spot | None, up: int, stream: Stream) -> None:
+    while spot:
+        cards = spot.bettor.cards
+        if spot.payoff.side_bet:
+            luck.weigh_side_bet(shoe, spot, up)
+        else:
+            row = worths.SECOND_CARD + (value_of(cards[0]) - 1) * 10 + value_of(up) - 1
+            cards[1] = _deal_to(shoe, spot, row, stream)
+        spot = spot.next
+
+
+@inlined
+def _deal_hole_card(rules: BlackjackRules, spot: Spot | None, up: int, stream: Stream) -> int:
+    shoe = rules.shoe
+    hole = draw(shoe, stream)
+    while spot and shoes.is_tracked(shoe):
+        if not spot.payoff.side_bet:
+            luck.weigh_hole_card(shoe, spot, up, hole)
+            if _would_insure(rules, spot):
+                luck.weigh(shoe, spot, worths.INSURANCE, hole, spot.stake // 2)
+        spot = spot.next
+    return hole
+
+
+@inlined
+def _would_insure(rules: BlackjackRules, spot: Spot) -> bool:
+    bettor, habits = spot.bettor, spot.payoff.habits
+    may_insure = rules.up == 1 and habits.counts > 0 and 0 < spot.stake // 2 <= bettor.spare
+    return may_insure and true_count(rules.shoe, bettor) >= habits.insures_from
 
 
 @inlined
 def _is_natural(first: int, second: int) -> bool:
     return value_of(first) + value_of(second) == 11 and min(value_of(first), value_of(second)) == 1
-
-
-@inlined
-def _best_total(hard: int, has_ace: bool) -> int:
-    return hard + 10 if has_ace and hard <= 11 else hard
 
 
 @inlined
@@ -125,11 +164,10 @@ def _add_to_bet(spot: Spot, cents: int) -> None:
 def _take_turn(
     rules: BlackjackRules, spot: Spot, is_over: bool, stream: Stream, draws: Log | None
 ) -> None:
-    bettor, habits = spot.bettor, spot.payoff.habits
+    bettor = spot.bettor
     first, second = bettor.cards[0], bettor.cards[1]
     spot.added = bettor.insurance = 0
-    may_insure = rules.up == 1 and habits.counts > 0 and 0 < spot.stake // 2 <= bettor.spare
-    if may_insure and true_count(rules.shoe, bettor) >= habits.insures_from:
+    if _would_insure(rules, spot):
         bettor.insurance, rules.awaits_hole_card = spot.stake // 2, True
         _add_to_bet(spot, bettor.insurance)
         _note(draws, INSURED)
@@ -156,13 +194,14 @@ def _play_hand(
     """A hand that is split off is played after all those before it."""
     shoe, bettor = rules.shoe, spot.bettor
     first = bettor.firsts[at]
-    second = show(shoe, draw(shoe, stream)) if at else bettor.cards[1]
+    split_row = worths.SPLIT_CARD + rules.holding * 10 + value_of(first) - 1
+    second = _deal_to(shoe, spot, split_row, stream) if at else bettor.cards[1]
     play = _first_play(rules, spot, value_of(first), value_of(second))
     while play == SPLIT:
         bettor.firsts[bettor.hands] = second
         bettor.hands += 1
         _add_to_bet(spot, spot.stake)
-        second = show(shoe, draw(shoe, stream))
+        second = _deal_to(shoe, spot, split_row, stream)
         play = _first_play(rules, spot, value_of(first), value_of(second))
     if at:
         _note(draws, NEXT_HAND)
@@ -171,17 +210,19 @@ def _play_hand(
     hard, has_ace = value_of(first) + value_of(second), min(value_of(first), value_of(second)) == 1
     bettor.bets[at] = 1
     while play != STAND and play != SURRENDER:
-        card = show(shoe, draw(shoe, stream))
+        row = worths.DOUBLE_CARD if play == DOUBLE else worths.HIT_CARD
+        row += rules.holding * worths.UNFINISHED_COUNT + worths.unfinished_number(hard, has_ace)
+        card = _deal_to(shoe, spot, row, stream)
         _note(draws, card)
         hard, has_ace = hard + value_of(card), has_ace or value_of(card) == 1
         if play == DOUBLE:
             bettor.bets[at] = 2
             _add_to_bet(spot, spot.stake)
             _note(draws, DOUBLED)
-        if play == DOUBLE or _best_total(hard, has_ace) >= 21:
+        if play == DOUBLE or best_total(hard, has_ace) >= 21:
             break
         play = _decide(rules, spot, _row(hard, has_ace), 1 << STAND | 1 << HIT)
-    bettor.totals[at] = _best_total(hard, has_ace)
+    bettor.totals[at] = best_total(hard, has_ace)
     if play == SURRENDER:
         bettor.totals[at], rules.awaits_hole_card = GAVE_UP, True
         _note(draws, SURRENDERED)
@@ -201,7 +242,7 @@ def _first_play(rules: BlackjackRules, spot: Spot, first: int, second: int) -> i
     can_pay, allowed = spot.bettor.spare >= spot.stake, 1 << STAND
     if first == second and can_pay and hands < rules.split_hands:
         allowed |= (first != 1 or hands == 1 or rules.resplit_aces) << SPLIT
-    if _best_total(hard, has_ace) < 21 and (hands == 1 or first != 1):  # split aces get one card
+    if best_total(hard, has_ace) < 21 and (hands == 1 or first != 1):  # split aces get one card
         is_in_range = not rules.doubles_from or (not has_ace and rules.doubles_from <= hard <= 11)
         may_double = can_pay and is_in_range and (hands == 1 or rules.double_after_split)
         allowed |= 1 << HIT | may_double << DOUBLE | (rules.surrender and hands == 1) << SURRENDER
@@ -236,7 +277,7 @@ def _chart_for(shoe: Shoe, habits: Habits, bettor: Bettor) -> int:
 
 @inlined
 def _play_dealer(
-    rules: BlackjackRules, up: int, hole: int, stream: Stream, draws: Log | None
+    rules: BlackjackRules, spots: Spot | None, up: int, hole: int, stream: Stream, draws: Log | None
 ) -> int:
     """Gives the dealer's total, or NATURAL."""
     shoe, hard, has_ace, cards = rules.shoe, rules.up, rules.up == 1, 1
@@ -245,14 +286,18 @@ def _play_dealer(
     may_be_natural = rules.awaits_hole_card and (rules.up == 1 or rules.up == 10)
     goes_on = rules.peeks or rules.has_live_hand or may_be_natural
     while goes_on:
-        card = show(shoe, hole if cards == 1 and rules.peeks else draw(shoe, stream))
+        if cards == 1 and rules.peeks:
+            card = show(shoe, hole)
+        else:
+            card = show(shoe, draw(shoe, stream))
+            luck.weigh_dealers_card(shoe, spots, hard, has_ace, cards == 1, card)
         _note(draws, card)
         hard, has_ace, cards = hard + value_of(card), has_ace or value_of(card) == 1, cards + 1
         is_soft_17 = has_ace and hard == 7
-        is_short = _best_total(hard, has_ace) < 17 or (is_soft_17 and rules.hits_soft_17)
+        is_short = best_total(hard, has_ace) < 17 or (is_soft_17 and rules.hits_soft_17)
         goes_on = is_short and rules.has_live_hand
     _note(draws, END)
-    total = _best_total(hard, has_ace)
+    total = best_total(hard, has_ace)
     return NATURAL if cards == 2 and total == 21 else total
 
 

@@ -23,6 +23,7 @@ from casino.games.blackjack.hands import ENDINGS, Floats
 from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
 from casino.games.blackjack.results import Results, results_of
 from casino.games.blackjack.shoe import Shoe
+from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.counting.decimals import decimal
 from casino.games.counting.returns import Returns
 from casino.games.kind import Kind
@@ -93,7 +94,10 @@ class SideBet(Bet):
 
     @cached_property
     def payoff(self) -> Payoff:
-        return Payoff(returns=self.returns, denominator=1, least_win=1, side_bet=self.number)
+        habits = Habits(worths=side_bet_worths(self.number))
+        return Payoff(
+            returns=self.returns, denominator=1, least_win=1, habits=habits, side_bet=self.number
+        )
 
 
 def chart_of(rules: HouseRules, way: Way) -> Chart:
@@ -112,6 +116,7 @@ def _results(rules: HouseRules, way: Way) -> Results:
     return results_of(rules, chart, float(way.mistakes))
 
 
+@lru_cache(100)
 def _habits(rules: HouseRules, way: Way) -> Habits:
     chart, ranked = chart_of(rules, way), basic_strategy(rules).ranked
     by_count = [
@@ -129,6 +134,7 @@ def _habits(rules: HouseRules, way: Way) -> Habits:
         lowest_count=INDEX_COUNTS[0],
         insures_from=charts.INSURES_FROM,
         mistakes=round(way.mistakes * BILLION),
+        worths=hand_worths(rules, charts.filled_out(chart, ranked)),
     )
 
 
@@ -180,11 +186,14 @@ class Blackjack(Playable):
     def _cut(self) -> int:
         return ceil(self.penetration * CARDS * self.stated.decks)
 
-    def rules(self) -> dealing.BlackjackRules:
+    def rules(self, measures_luck: bool = True) -> dealing.BlackjackRules:
         stated = self.stated
+        shoe = Shoe(cards=[0] * CARDS * stated.decks, cut=self._cut, cards_left=[], values_left=[])
+        if measures_luck:
+            shoe.cards_left, shoe.values_left = [0] * CARDS, [0] * 10
         return dealing.BlackjackRules(
             play=dealing.play_blackjack,
-            shoe=Shoe(cards=[0] * CARDS * stated.decks, cut=self._cut),
+            shoe=shoe,
             hits_soft_17=stated.hits_soft_17,
             natural_parts=stated.natural_pays.numerator,
             natural_whole=stated.natural_pays.denominator,

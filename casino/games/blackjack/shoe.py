@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
-from casino.games.blackjack.cards import CARDS, hi_lo
+from casino.games.blackjack.cards import CARDS, hi_lo, value_of
 from casino.games.rounds import Bettor
 
 
@@ -18,6 +18,11 @@ class Shoe:
     cut: int  # it is shuffled once so many are dealt
     dealt: int = 0
     shuffles: int = 0
+    # How many of each card, and of each value, are still to come. Both are empty where nobody
+    # needs the luck of the cards.
+    cards_left: list[int]
+    values_left: list[int]
+    drawn_from: int = CARDS  # the cards among which the last was drawn
     # Of the round under way
     first_dealt: int = 0
     first_shuffles: int = 0
@@ -30,6 +35,28 @@ def bring_new_cards(shoe: Shoe) -> None:
     for at in range(len(shoe.cards)):
         shoe.cards[at] = at % CARDS
     shoe.dealt = 0
+    _put_back_all(shoe)
+
+
+@inlined
+def is_tracked(shoe: Shoe) -> bool:
+    return len(shoe.cards_left) > 0
+
+
+@portable
+def _put_back_all(shoe: Shoe) -> None:
+    decks = max(1, len(shoe.cards) // CARDS)  # infinite decks are one from which nothing is taken
+    for card in range(len(shoe.cards_left)):
+        shoe.cards_left[card] = decks
+    for at in range(len(shoe.values_left)):
+        shoe.values_left[at] = decks * (4 if at < 9 else 16)
+
+
+@inlined
+def _take_out(shoe: Shoe, card: int) -> None:
+    if is_tracked(shoe):
+        shoe.cards_left[card] -= 1
+        shoe.values_left[value_of(card) - 1] -= 1
 
 
 @inlined
@@ -40,10 +67,12 @@ def draw(shoe: Shoe, stream: Stream) -> int:
         return stream.below(CARDS)
     if shoe.dealt == len(cards):
         _shuffle_in_discards(shoe)
-    at = shoe.dealt + stream.below(len(cards) - shoe.dealt)
+    shoe.drawn_from = len(cards) - shoe.dealt
+    at = shoe.dealt + stream.below(shoe.drawn_from)
     card = cards[at]
     cards[at], cards[shoe.dealt] = cards[shoe.dealt], card
     shoe.dealt += 1
+    _take_out(shoe, card)
     return card
 
 
@@ -55,6 +84,9 @@ def _shuffle_in_discards(shoe: Shoe) -> None:
         cards[at], cards[shoe.first_dealt + at] = cards[shoe.first_dealt + at], cards[at]
     shoe.dealt, shoe.first_dealt = on_table % len(cards), 0
     shoe.shuffles += 1
+    _put_back_all(shoe)
+    for at in range(shoe.dealt):
+        _take_out(shoe, cards[at])
 
 
 @inlined
@@ -77,6 +109,7 @@ def end_round(shoe: Shoe) -> None:
     if shoe.dealt >= shoe.cut or shoe.shuffles != shoe.first_shuffles:
         shoe.dealt = shoe.running_count = shoe.seen = 0
         shoe.shuffles += 1
+        _put_back_all(shoe)
 
 
 @inlined

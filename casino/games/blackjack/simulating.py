@@ -68,7 +68,8 @@ def tally(
     sides, spot = np.zeros((SIDE_BETS, SIDE_RESULTS), np.int64), Spot(stake=stake)
     spot.payoff, spot.bettor = hand.payoff, Bettor()
     trial = Trial(
-        rules=game.rules(), spot=spot, stream=Stream(), key=keys[0], mistakes_key=keys[1],
+        rules=game.rules(measures_luck=False), spot=spot, stream=Stream(),
+        key=keys[0], mistakes_key=keys[1],
         nets=nets.ravel(), width=len(amounts), sides=sides.ravel(),  # type: ignore[arg-type]
     )  # fmt: skip
     if rounds < WORTH_COMPILING:
