@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
+from casino.exact.refusal import NotExact as NotExact
+from casino.exact.refusal import never_ends as never_ends
 from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
 from casino.floor.strategies import BOLD, Staking, flat_stake, next_level, next_stake, set_limits
 from casino.games.playable import TooLargeToCount
@@ -25,10 +27,6 @@ ENDINGS = len(REASONS)
 UNDERFLOW = 1e-300  # a chance below this is what rounding left of a far smaller one
 Floats = NDArray[np.float64]
 Position = tuple[int, int, int]  # the lowest balance allowed, the balance, and the strategy's level
-
-
-class NotExact(Exception):
-    """Says why a group's visit cannot be calculated."""
 
 
 @dataclass(frozen=True)
@@ -147,10 +145,6 @@ class Chain:
         net = float(visits @ self.gains[: len(visits)])
         ends = {reason: min(chance, 1.0) for reason, chance in ends.items() if chance > UNDERFLOW}
         return Ruin(ends, float(rounds), net, median, is_exact)
-
-
-def never_ends() -> NotExact:
-    return NotExact("nothing but closing ends their visit")
 
 
 def _wagers(choice: Choice, is_bold: bool) -> list[tuple[Payoff, dict[int, Fraction]]]:

@@ -1,0 +1,153 @@
+"""Whether a group's visits go the same way whatever the rest of the floor does.
+
+Sharing a wheel does not matter, since means add up. Competing for seats, for a dealer's time or for
+the house's money does.
+"""
+
+from __future__ import annotations
+
+from math import inf
+
+from scipy.special import pdtrc
+
+from casino.core.money import UNLIMITED
+from casino.core.random_values import LOGNORMAL, RandomValue
+from casino.exact.house_risk import house_is_safe
+from casino.exact.refusal import NotExact
+from casino.exact.walks.betting import betting_of
+from casino.exact.walks.cohorts import Players
+from casino.exact.walks.limits import Limits
+from casino.scenario.long_run import lasts
+from casino.scenario.model import NO_LIMIT, Case, Group, Pit
+
+RARE_QUEUE = 1e-4  # the chance that any guest of a replication finds every seat taken
+
+
+def check_play(case: Case, group: Group) -> None:
+    """Refuse a way of playing that is more than a walk among balances at one pit."""
+    choice = group.choices[0]
+    pit = choice.pit
+    if group.behaviour or case.processes:
+        raise NotExact("your own code has a say in it")
+    if group.moves:
+        raise NotExact("they go from game to game")
+    if len(group.choices) > 1:
+        raise NotExact("they choose among tables")
+    if pit.has_schedule:
+        raise NotExact("their table follows a schedule")
+    if pit.jackpot:
+        raise NotExact("their table has a jackpot, whose meter depends on all who play")
+    if pit.game.has_decisions:
+        raise NotExact(
+            "a hand of blackjack depends on the shoe, and on the money left to double or split"
+        )
+    if pit.game.bets_last and (lasting := [bet for bet, _ in choice.bets if lasts(bet)]):
+        raise NotExact(
+            f"{lasting[0].logged_name} can stay on the layout for several rounds, and only bets "
+            "that one round resolves are followed"
+        )
+    if not pit.most_tables:
+        raise NotExact("they may never get a seat")
+
+
+def players_of(case: Case, group: Group) -> Players:
+    house = UNLIMITED
+    if not house_is_safe(case):
+        if case.has_arrivals or group.count != 1 or sum(g.count for g in case.groups) > 1:
+            raise NotExact("the house may go broke, and that depends on all who play")
+        house = case.house.bankroll
+    return Players(betting_of(group.choices[0]), group.traits, house)
+
+
+def limits_of(case: Case, group: Group) -> Limits:
+    choice = group.choices[0]
+    pit, shift = choice.pit, choice.pit.shifts[0]
+    open_ms = UNLIMITED if shift.closes_ms == UNLIMITED else shift.closes_ms - shift.opens_ms
+    rivals = [each for each in case.groups if any(c.pit is pit for c in each.choices)]
+    if group.arrivals:
+        return _with_arrivals(case, group, rivals)
+    if shift.opens_ms and group.traits.patience.span[0] <= shift.opens_ms:
+        raise NotExact("they may never get a seat")
+    is_crowded = sum(each.count for each in rivals) > pit.most_tables * pit.seats
+    is_crowded |= any(each.moves or (each.arrivals and case.warm_up_ms) for each in rivals)
+    if is_crowded and (open_ms != UNLIMITED or group.traits.patience.span[0] != UNLIMITED):
+        raise NotExact("they may have to queue for a seat")
+    return sitting_limits(case, group, open_ms, joins_late=is_crowded)
+
+
+def sitting_limits(case: Case, group: Group, open_ms: int, joins_late: bool) -> Limits:
+    """Of a player who has a seat, with so long until closing."""
+    pit, stay = group.choices[0].pit, group.choices[0].manner.stay
+    time_ms, slowest = min(stay.span[0], open_ms), max(pit.paces.values())
+    shares_rounds = joins_late and pit.seats > 1
+    longest_ms = (group.rounds + shares_rounds) * slowest
+    if time_ms == UNLIMITED or (longest_ms <= time_ms and not case.house.service):
+        return Limits(group.rounds, count=group.count)
+    if shares_rounds:
+        raise _time_is_shared()
+    return Limits(group.rounds, _steady_pace(case, pit), stay, open_ms, group.count)
+
+
+def _time_is_shared() -> NotExact:
+    return NotExact("the number of rounds in their time depends on the other players")
+
+
+def _steady_pace(case: Case, pit: Pit) -> int:
+    if case.house.service or len(set(pit.paces.values())) > 1:
+        raise _time_is_shared()
+    return max(pit.paces.values())
+
+
+def _with_arrivals(case: Case, group: Group, rivals: list[Group]) -> Limits:
+    assert group.arrivals
+    choice = group.choices[0]
+    pit = choice.pit
+    if case.warm_up_ms:
+        raise NotExact("some of them are there already after the warm-up")
+    if pit.shifts != ((0, case.duration_ms),):
+        raise NotExact("they may arrive while their table is closed")
+    pace_ms = _steady_pace(case, pit)
+    # With seats for all, the number of guests in them would be Poisson.
+    free = pit.most_tables * pit.seats - sum(each.count for each in rivals)
+    guests = sum(_arrivals(case, each)[-1][1] for each in rivals)
+    seated = sum(_most_seated(case, each, pace_ms) for each in rivals)
+    chance = guests * float(pdtrc(free - 1, seated)) if free > 0 else inf
+    if chance > RARE_QUEUE:
+        raise NotExact("they may have to queue for a seat")
+    return Limits(
+        rounds=group.rounds,
+        pace_ms=pace_ms,
+        stay=choice.manner.stay,
+        open_ms=case.duration_ms,
+        count=group.count,
+        arrivals=_arrivals(case, group),
+        may_wait=pit.seats > 1,
+        chance_of_a_queue=chance,
+    )
+
+
+def _arrivals(case: Case, group: Group) -> tuple[tuple[int, float], ...]:
+    """As `Limits.arrivals`."""
+    totals = [(0, 0.0)]
+    if group.arrivals:
+        for start, end, rate in group.arrivals.spans(case.duration_ms):
+            totals.append((end, totals[-1][1] + float(rate) * (end - start)))
+    return tuple(totals)
+
+
+def _most_seated(case: Case, group: Group, pace_ms: int) -> float:
+    """The mean number of the group's arrivals who are seated at the busiest time, or more."""
+    guests, choice = _arrivals(case, group)[-1][1], group.choices[0]
+    is_simple = len(group.choices) == 1 and not (group.moves or choice.pit.game.bets_last)
+    if not group.arrivals or not is_simple:
+        return guests
+    visit_ms = min(group.rounds * pace_ms, _mean_stay_bound(choice.manner.stay)) + pace_ms
+    return min(guests, float(max(group.arrivals.values)) * visit_ms)
+
+
+def _mean_stay_bound(stay: RandomValue) -> float:
+    if stay == NO_LIMIT:
+        return inf
+    if stay.distribution == LOGNORMAL:
+        return stay.amount * 1.65 ** (stay.sigma**2)  # the root of e, rounded up
+    return stay.span[1] if stay.options else stay.typical + 1

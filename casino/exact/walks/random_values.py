@@ -1,0 +1,66 @@
+"""The distribution of a `RandomValue`, for whole arrays at once."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from casino.core.money import MAX_CENTS
+from casino.core.random_values import CHOICE, EXPONENTIAL, LOGNORMAL, RandomValue
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+def _options(value: RandomValue) -> tuple[Floats, Floats]:
+    """Those of a choice in rising order, and the chance of each or less."""
+    options, chances = np.array(sorted((value.chances(0) or {}).items())).T
+    return options, chances.cumsum()
+
+
+def quantiles(value: RandomValue, shares: Floats) -> Floats:
+    """The draws that have these shares of all draws below them."""
+    if value.distribution == CHOICE:
+        options, totals = _options(value)
+        return options[totals[:-1].searchsorted(shares)]
+    if value.distribution == EXPONENTIAL:
+        factors = -np.log1p(-shares)
+    elif value.distribution == LOGNORMAL:
+        factors = np.exp(value.sigma * ndtri(shares))
+    else:
+        return value.amount + np.minimum(shares * value.count // 1, value.count - 1) * value.step
+    return np.floor(value.amount * factors + 0.5).clip(1, MAX_CENTS)
+
+
+def chances_above(value: RandomValue, limits: Floats) -> Floats:
+    """The chance that a draw is above each of these whole numbers."""
+    if value.distribution == CHOICE:
+        options, totals = _options(value)
+        return np.append(1, 1 - totals / totals[-1])[options.searchsorted(limits, "right")]
+    if value.distribution == EXPONENTIAL:
+        chances = np.exp(-(limits + 0.5) / value.amount)
+    elif value.distribution == LOGNORMAL:
+        chances = ndtr(np.log(value.amount / (limits + 0.5)) / value.sigma)
+    else:
+        at_or_below = (limits - value.amount) // max(value.step, 1) + 1
+        return 1 - at_or_below.clip(0, value.count) / value.count
+    return np.where(limits < 1, 1.0, chances)
+
+
+def weighted_draws(value: RandomValue, shares: Floats) -> tuple[Floats, Floats]:
+    """Draws and their weights, from evenly spread shares. A long tail gets more, lighter draws."""
+    if value.distribution not in (EXPONENTIAL, LOGNORMAL):
+        return quantiles(value, shares), np.ones(len(shares))
+    return quantiles(value, shares * (2 - shares) * (1 - 1e-15)), 2 * (1 - shares)
+
+
+def representatives(value: RandomValue, count: int) -> dict[int, float]:
+    """Every value with its chance or, if there are over `count`, that many to stand for them."""
+    if chances := value.chances(count):
+        return chances
+    points, weights = np.polynomial.legendre.leggauss(count)
+    draws, factors = weighted_draws(value, (points + 1) / 2)
+    distinct, which = np.unique(draws.astype(np.int64), return_inverse=True)
+    totals = np.bincount(which, weights * factors / 2)
+    return dict(zip(distinct.tolist(), totals.tolist(), strict=True))
