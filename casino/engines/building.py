@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import TypeVar
@@ -19,13 +20,16 @@ from casino.floor.state import (
     Bank,
     Change,
     Floor,
+    GroupHours,
     GroupState,
     Journal,
     Ledger,
     Pace,
+    PitHours,
     PitState,
     Player,
     Preference,
+    Programme,
     Share,
     Table,
     Vacancies,
@@ -34,6 +38,7 @@ from casino.games.playable import Bet, Playable
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.layouts import layout_record
 from casino.scenario.model import Case, Choice, Group, Pit, Progressive
+from casino.scenario.warm_up import hours_before
 
 Engine = TypeVar("Engine", bound=Floor)
 MOST_VACANCIES = 32  # for a group; further minimums take turns with them
@@ -42,15 +47,15 @@ WIDEST_SD_FOR_REBATES = 6.5  # in stakes. One number at roulette is just within 
 
 def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
     """`own_fields` are those that the engine adds to a `Floor`."""
-    pits = _pits(case)
+    before = hours_before(case) if case.warm_up_ms else None
+    pits = _pits(case, before or case)
     jackpots = _jackpots(case)
-    counts_change = any(pit.spare or not pit.counts.is_steady for pit in case.pits)
     named = {pit.name: state for pit, state in zip(case.pits, pits, strict=True)}
     groups = _groups(case, named, BetRecords(case, jackpots))
-    last_shift_ms = max(pit.shifts[-1].opens_ms for pit in case.pits)
     longest = max((group.preferences for group in groups), key=len)
     return engine(
-        duration_ms=case.duration_ms,
+        period=_programme(case),
+        warm_up=_programme(before) if before else None,
         ledger=Ledger(bankroll=case.house.bankroll),
         journal=journal,
         pits=pits,
@@ -58,13 +63,11 @@ def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
         jackpots=jackpots,
-        timetable=_timetable(case),
         most_places=case.most_places,
         cashiers=case.house.cashiers,
         cashier_time=case.house.service,
         tax_parts=case.house.tax.numerator,
         tax_whole=case.house.tax.denominator,
-        last_opening_ms=case.duration_ms - 1 if counts_change else last_shift_ms,
         changed_pits=[0] * len(pits),
         shortlist=list(longest),
         shortlist_numbers=[0] * len(longest),
@@ -80,6 +83,24 @@ def most_books(pit: Pit) -> int:
     times = [start for start, _, _ in pit.counts.spans(pit.counts.period_ms + HOUR_MS)]
     return (
         pit.seats + 2 + max(bisect_right(times, ms + HOUR_MS) - at for at, ms in enumerate(times))
+    )
+
+
+def _programme(case: Case) -> Programme:
+    counts_change = any(pit.spare or not pit.counts.is_steady for pit in case.pits)
+    last_shift_ms = max(pit.shifts[-1].opens_ms for pit in case.pits)
+    return Programme(
+        duration_ms=case.duration_ms,
+        last_opening_ms=case.duration_ms - 1 if counts_change else last_shift_ms,
+        timetable=_timetable(case),
+        pits=[
+            PitHours(
+                at_opening=Change(0, at, pit.counts.at(0), pit.min_bets.at(0), pit.max_bets.at(0)),
+                shifts=pit.shifts,
+            )
+            for at, pit in enumerate(case.pits)
+        ],
+        groups=[GroupHours(count=group.count, rates=_rates(group)) for group in case.groups],
     )
 
 
@@ -110,14 +131,15 @@ def _jackpots(case: Case) -> list[Jackpot]:
     ]
 
 
-def _pits(case: Case) -> list[PitState]:
+def _pits(case: Case, warm_up: Case) -> list[PitState]:
     rules = {name: game.rules() for name, game in case.games.items()}
     edges: dict[str, set[float]] = {pit.name: set() for pit in case.pits}
     for group in case.groups:
         for choice in group.choices:
             edges[choice.pit.name].update(float(bet.edge) for bet in group.possible_bets(choice))
     states, tables = list[PitState](), 0
-    for pit in case.pits:
+    filled = _filled_at_opening(case)
+    for pit, before in zip(case.pits, warm_up.pits, strict=True):
         state = PitState(
             number=len(states),
             bets_last=pit.game.bets_last,
@@ -127,23 +149,39 @@ def _pits(case: Case) -> list[PitState]:
             tables_key=case.key(pit.name, "table"),
             seats=pit.seats,
             paces=[Pace(*pace) for pace in sorted(pit.paces.items())],
-            at_opening=Change(
-                0, len(states), pit.counts.at(0), pit.min_bets.at(0), pit.max_bets.at(0)
-            ),
+            first_table=tables,
+            machines_key=case.key(pit.name, "machines"),
             max_total=pit.max_total,
-            shifts=pit.shifts,
             cost_per_hour=pit.cost_per_hour,
             edges=sorted(edges[pit.name]),
             emptiest=[0] * 2 * pit.all_tables,
         )
-        books_a_table = most_books(pit)
+        books_a_table = max(most_books(pit), most_books(before))
         for number in range(tables, tables + pit.all_tables):
             books = [Book(handles=[0] * len(state.edges)) for _ in range(books_a_table)]
             own = pit.game.rules() if pit.game.has_state else rules[pit.game.name]
             state.tables.append(Table(number=number, pit=state, rules=own, books=books))
+        if _has_like_machines(pit) and pit.name not in filled:
+            state.free_machines = list(state.tables)
         states.append(state)
         tables += pit.all_tables
     return states
+
+
+def _has_like_machines(pit: Pit) -> bool:
+    style = pit.game.style
+    return style.machine and not style.shared and pit.seats == 1 and pit.all_tables > 1
+
+
+def _filled_at_opening(case: Case) -> set[str]:
+    """The pits whose every machine is taken by guests who go nowhere else. They sit in order."""
+    guests = Counter[str]()
+    for group in case.groups:
+        if len(group.choices) == 1:
+            guests[group.choices[0].pit.name] += group.count
+    if case.has_arrivals or case.onward_pits:
+        return set()
+    return {pit.name for pit in case.pits if guests[pit.name] >= pit.all_tables}
 
 
 def _banks(pits: list[PitState]) -> list[Bank]:
@@ -244,10 +282,10 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
 
     return GroupState(
         number=number,
-        count=group.count,
         traits=traits,
         everywhere=everywhere,
         preferences=preferences,
+        weighs_seats=group.weighs_seats,
         onward=list(onward),
         onward_picker=picker_for(onward_weights) if onward else None,
         comps=Share(*group.comps.as_integer_ratio()),
@@ -261,7 +299,6 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
         shares_key=key("shares", not all(each.manner.share.is_fixed for each in everywhere)),
         draws_key=key("draws", any(p.game.has_decisions or not p.game.style.shared for p in pits)),
         jackpots_key=key("jackpots", any(pit.jackpot for pit in pits)),
-        rates=_rates(group),
         rates_repeat_ms=group.arrivals.period_ms if group.arrivals else 0,
         arrivals_key=case.key(group.name, "arrivals"),
     )
@@ -274,7 +311,7 @@ def _minimums(group: Group) -> list[int]:
         (each.manner, *((entry.name, entry.cents, entry.multiple) for entry in each.layout))
         for each in first
     }
-    if len(ways) > 1 or not all(each.pit.min_bets.is_steady for each in first):
+    if len(ways) > 1 or not all(each.pit.week.min_bets.is_steady for each in first):
         return []
     return sorted({each.pit.min_bet for each in first})
 

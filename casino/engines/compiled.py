@@ -44,7 +44,8 @@ def drive(
             while floor.read("replication") < floor.read("end"):
                 rows = advance()
                 writer.write()
-                meter.at(floor.read("replication"), floor.read("now"), rows)
+                early_ms = case.warm_up_ms if floor.read("is_warming_up") else 0
+                meter.at(floor.read("replication"), floor.read("now") - early_ms, rows)
         writer.write(everything=True)
     except LogIsFull:
         raise RunError(

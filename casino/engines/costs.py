@@ -45,7 +45,9 @@ def compiled_for(case: Case, logged: bool) -> Costs:
 def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
     visits, wagers = workload(case)
     playing_s = sum(each.bet_rounds for each in pit_workloads(case)) * costs.wager_s
-    return (1 + visits + len(case.tables)) * costs.visit_s + playing_s + wagers * LOGGING_S * logged
+    period_s = (1 + visits + len(case.tables)) * costs.visit_s + playing_s
+    logging_s = wagers * LOGGING_S if logged else 0
+    return period_s * case.played_ms / case.duration_ms + logging_s
 
 
 def building_seconds(case: Case) -> float:

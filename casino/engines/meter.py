@@ -35,7 +35,7 @@ class Meter:
 
     def _estimate(self, now_ms: int) -> float:
         """The clock or the wagers, whichever is further on: guests may leave before closing."""
-        by_clock = now_ms / self._case.duration_ms
+        by_clock = (self._case.warm_up_ms + now_ms) / self._case.played_ms
         by_rows = self._rows / self._expected_rows
         if by_rows > TRUSTED:
             by_rows = 1 - (1 - TRUSTED) ** 2 / (by_rows + 1 - 2 * TRUSTED)
@@ -44,4 +44,5 @@ class Meter:
     @cached_property
     def _expected_rows(self) -> float:
         visits, wagers = workload(self._case)
-        return 1 + wagers + visits * (1 + EVENTS_A_VISIT * self._logged)
+        rows = 1 + wagers + visits * (1 + EVENTS_A_VISIT * self._logged)
+        return rows * self._case.played_ms / self._case.duration_ms

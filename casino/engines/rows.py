@@ -106,7 +106,9 @@ class RowWriter:
             return log.rows() >= (1 if everything else ROWS_AT_ONCE)
 
         if journal.wagers and journal.draws and (is_long(journal.wagers) or is_long(journal.draws)):
-            self._write_wagers(journal.wagers.take(), journal.draws.take()[0].tolist())
+            wagers, draws = journal.wagers.take(), journal.draws.take()[0].tolist()
+            if wagers.size:  # a warm-up has draws, but logs no wager
+                self._write_wagers(wagers, draws)
         if journal.draws and not journal.wagers:
             journal.draws.take()
         if journal.records and is_long(journal.records):

@@ -52,6 +52,7 @@ class Totals:
     expected_rebates: float = 0.0
     arrivals: int = 0
     visits: int = 0
+    held_over: int = 0  # of those, the ones that began in the warm-up
     turned_away: int = 0
     found_closed: int = 0  # of those turned away
     priced_out: int = 0

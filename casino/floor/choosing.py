@@ -8,7 +8,7 @@ from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.floor.planning import objection, plan_sitting
 from casino.floor.queues import has_free_seat
-from casino.floor.state import NOT_WANTED, Floor, Player, Preference, Vacancies
+from casino.floor.state import NOT_WANTED, Floor, GroupState, Player, Preference, Vacancies
 from casino.floor.stopping import PLAYING, door_reason
 
 
@@ -16,6 +16,14 @@ from casino.floor.stopping import PLAYING, door_reason
 def share_of(word: int) -> float:
     """From 0 for the lowest word to 1 for the highest."""
     return word / 2.0**64 + 0.5
+
+
+@portable
+def pull(group: GroupState, preference: Preference) -> float:
+    """A newcomer's weight for a pit."""
+    if group.weighs_seats:
+        return preference.weight * preference.pit.count * preference.pit.seats
+    return preference.weight
 
 
 @portable
@@ -70,7 +78,7 @@ def _bring_up_to_date(floor: Floor, player: Player, vacancies: Vacancies, accept
 def _weigh(floor: Floor, player: Player, vacancies: Vacancies, position: int) -> None:
     preference, sums, weight = player.group.preferences[position], vacancies.sums, 0.0
     if has_free_seat(floor, preference.pit) and objection(player, preference) == PLAYING:
-        weight = preference.weight
+        weight = pull(player.group, preference)
         vacancies.good_until_ms = min(vacancies.good_until_ms, preference.pit.closes_ms)
     at = len(sums) // 2 + position
     if sums[at] != weight:

@@ -2,17 +2,23 @@
 
 from casino.core.money import MAX_TURNOVER_CENTS, scale
 from casino.core.records import portable
-from casino.floor import books, machines, pits, queues
+from casino.floor import books, machines, pits, queues, warm_up
 from casino.floor.books import Book, Totals
 from casino.floor.journal import HOUSE_BROKE, note_house
-from casino.floor.state import NO_TABLE, Floor, PitState, Shift, Table
+from casino.floor.state import NO_TABLE, Floor, PitState, Programme, Shift, Table
 from casino.reading.values import HOUR_MS
 
 
 @portable
-def open_floor(floor: Floor) -> None:
-    """For `floor.replication`. The last one left no player behind, and no book in use."""
+def open_floor(floor: Floor, programme: Programme) -> None:
+    """Begin the period of `floor.replication`, or its warm-up.
+
+    Whatever was played before has left no player at a table, and no book in use.
+    """
     floor.now = floor.changes_made = 0
+    floor.is_warming_up, floor.timetable = programme is not floor.period, programme.timetable
+    floor.duration_ms, floor.last_opening_ms = programme.duration_ms, programme.last_opening_ms
+    offset = warm_up.stream_offset(floor)
     ledger = floor.ledger
     ledger.win = ledger.owed = ledger.lowest = 0
     ledger.turnover_left = MAX_TURNOVER_CENTS
@@ -20,22 +26,26 @@ def open_floor(floor: Floor) -> None:
     _clear(floor.totals)
     for group in floor.groups:
         group.admitted, group.periods_passed, group.last_arrival_ms = 0, 0, 0.0
-        group.invited = 0
+        group.invited, door = 0, programme.groups[group.number]
+        group.count, group.rates = door.count, door.rates
         for vacancies in group.vacancies:
             vacancies.good_until_ms = 0
         if len(group.rates):
-            group.arrivals_stream.start(group.arrivals_key, floor.replication, 0)
+            group.arrivals_stream.start(group.arrivals_key, floor.replication, offset)
     for jackpot in floor.jackpots:
         jackpot.began_at, jackpot.staked = jackpot.at_opening, 0
     for pit in floor.pits:
-        pits.reset(pit)
+        pit.shifts = programme.pits[pit.number].shifts
+        pits.reset(floor, pit, programme.pits[pit.number].at_opening)
+        if len(pit.free_machines):
+            pit.machines_stream.start(pit.machines_key, floor.replication, offset)
         pit.closes_ms = pit.shift_closes_ms = 0
         pit.last_closes_ms = pit.shifts[len(pit.shifts) - 1].closes_ms if len(pit.tables) else 0
         for index in range(len(pit.tables)):
             table = pit.tables[index]
             table.rounds = table.rules.phase = 0
             if pit.shares_draws:
-                table.stream.start(pit.tables_key, floor.replication, index)
+                table.stream.start(pit.tables_key, floor.replication, offset + index)
 
 
 @portable
@@ -43,6 +53,7 @@ def _clear(totals: Totals) -> None:
     totals.wagers = totals.handle = totals.drop = totals.win = totals.cost = totals.tax = 0
     totals.arrivals = totals.visits = totals.turned_away = totals.priced_out = totals.ended_ms = 0
     totals.found_closed = totals.jackpots = totals.meters = totals.comps = totals.rebates = 0
+    totals.held_over = 0
     totals.theo = totals.expected = totals.expected_rebates = 0.0
 
 
@@ -50,6 +61,8 @@ def _clear(totals: Totals) -> None:
 def open_pit(floor: Floor, pit: PitState, shift: Shift) -> bool:
     """False if it stays shut, as it has no tables or the house is broke."""
     if shift.opens_ms >= pit.last_closes_ms:
+        if warm_up.is_ending(floor):
+            queues.announce(floor, pit)
         return False
     pit.shift_closes_ms = shift.closes_ms
     pit.closes_ms = shift.closes_ms if pit.count else 0
@@ -66,7 +79,7 @@ def review(floor: Floor) -> None:
     ledger = floor.ledger
     ledger.review_is_due = False
     ledger.lowest = min(ledger.lowest, ledger.win - ledger.owed)
-    if ledger.lowest >= -ledger.bankroll or ledger.is_broke:
+    if ledger.lowest >= -ledger.bankroll or ledger.is_broke or floor.is_warming_up:
         return
     ledger.is_broke = True
     note_house(floor, HOUSE_BROKE, NO_TABLE, 0)
@@ -93,7 +106,9 @@ def close_hour(floor: Floor) -> bool:
             if takes_movers:  # so it waits for the floor's last player, and not only for its own
                 book.last_left_ms = max(book.last_left_ms, floor.totals.ended_ms)
             if books.end_hour(book, floor.now, takes_movers and is_occupied):
-                _write_hour(floor, table, book)
+                if not floor.is_warming_up:
+                    _write_hour(floor, table, book)
+                books.begin_hour(book, book.hour + 1)
             if not book.is_closed:
                 table.books[at], table.books[kept] = table.books[kept], book
                 kept += 1
@@ -131,7 +146,6 @@ def _write_hour(floor: Floor, table: Table, book: Book) -> None:
     totals.comps += book.comps
     totals.rebates += book.rebates
     totals.expected_rebates += book.expected_rebates
-    books.begin_hour(book, book.hour + 1)
 
 
 @portable

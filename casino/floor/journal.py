@@ -1,4 +1,7 @@
-"""The rows that a floor writes. Each has the order of `store.tables.recorded_columns`."""
+"""The rows that a floor writes. Each has the order of `store.tables.recorded_columns`.
+
+A warm-up writes none.
+"""
 
 from enum import IntEnum
 
@@ -44,7 +47,7 @@ def is_due(journal: Journal) -> bool:
 def note_wager(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
     floor.journal.room -= 1
     wagers = floor.journal.wagers
-    if wagers:
+    if wagers and not floor.is_warming_up:
         table = player.table
         wagers.write((
             floor.replication, floor.now, table.number, table.rounds, player.group.number,
@@ -57,7 +60,7 @@ def note_wager(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
 def note_jackpot(floor: Floor, player: Player, jackpot: Jackpot, spot: Spot, prize: int) -> None:
     floor.journal.room -= 1
     wagers = floor.journal.wagers
-    if wagers:
+    if wagers and not floor.is_warming_up:
         table = player.table
         wagers.write((
             floor.replication, floor.now, table.number, table.rounds, player.group.number,
@@ -70,7 +73,7 @@ def note_jackpot(floor: Floor, player: Player, jackpot: Jackpot, spot: Spot, pri
 def note_round(floor: Floor, table: Table) -> None:
     """Where bets can last, a round may resolve none, and so leave no wager to show its outcome."""
     rounds = floor.journal.rounds
-    if rounds:
+    if rounds and not floor.is_warming_up:
         floor.journal.room -= 1
         rounds.write((
             floor.replication, floor.now, table.began_ms, table.number, table.rounds,
@@ -81,7 +84,7 @@ def note_round(floor: Floor, table: Table) -> None:
 @inlined
 def note_move(floor: Floor, player: Player, move: Move, stack: Stack) -> None:
     layouts, table = floor.journal.layouts, player.table
-    if layouts and table.pit.bets_last:
+    if layouts and table.pit.bets_last and not floor.is_warming_up:
         floor.journal.room -= 1
         layouts.write((
             floor.replication, floor.now, table.number, table.rounds + 1, player.number, move,
@@ -92,7 +95,7 @@ def note_move(floor: Floor, player: Player, move: Move, stack: Stack) -> None:
 @portable
 def note(floor: Floor, player: Player, event: Happening, cents: int) -> None:
     events = floor.journal.events
-    if events:
+    if events and not floor.is_warming_up:
         floor.journal.room -= 1
         table = NO_TABLE if event == QUEUE else player.table_number
         events.write((floor.replication, floor.now, player.number, table, event, cents))
@@ -101,7 +104,7 @@ def note(floor: Floor, player: Player, event: Happening, cents: int) -> None:
 @portable
 def note_house(floor: Floor, event: Happening, table: int, cents: int) -> None:
     events = floor.journal.events
-    if events:
+    if events and not floor.is_warming_up:
         floor.journal.room -= 1
         events.write((floor.replication, floor.now, NO_PLAYER, table, event, cents))
 
@@ -109,7 +112,8 @@ def note_house(floor: Floor, event: Happening, table: int, cents: int) -> None:
 @portable
 def note_search(floor: Floor, player: Player, pit: PitState, is_in_vain: bool) -> None:
     searches = floor.journal.searches
-    if searches:
+    only_sits_on = player.arrived_ms < 0 and floor.now == 0 and not is_in_vain  # after the warm-up
+    if searches and not floor.is_warming_up and not only_sits_on:
         floor.journal.room -= 1
         searches.write((floor.replication, player.search_began_ms, pit.number, is_in_vain))
 
@@ -144,7 +148,7 @@ def note_run(floor: Floor) -> None:
     journal.runs.write((
         floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
         floor.ledger.lowest, totals.cost, totals.tax, profit,
-        totals.visits, totals.turned_away, totals.priced_out, totals.ended_ms,
+        totals.visits - totals.held_over, totals.turned_away, totals.priced_out, totals.ended_ms,
         floor.ledger.is_broke, totals.found_closed, totals.jackpots, totals.comps, totals.rebates,
         totals.expected, totals.expected_rebates, totals.meters,
     ))  # fmt: skip

@@ -5,20 +5,21 @@ from casino.core.records import portable
 from casino.floor import books, queues, seats, visits
 from casino.floor.arrivals import NEVER
 from casino.floor.journal import CLOSE, MAX_BET, MIN_BET, OPEN, note_house
-from casino.floor.state import UNCHANGED, Floor, PitState, Player, Table
+from casino.floor.state import NOT_FREE, UNCHANGED, Change, Floor, PitState, Player, Table
 from casino.floor.stopping import CLOSING, PRICED_OUT, is_priced_out
 from casino.reading.values import WEEK_MS
 
 
 @portable
-def reset(pit: PitState) -> None:
-    """As the floor opens."""
-    pit.count, pit.free_seats = pit.at_opening.tables, pit.at_opening.tables * pit.seats
-    pit.wagers = pit.win = 0
-    _post_limits(pit, pit.at_opening.min_bet, pit.at_opening.max_bet)
-    for index in range(len(pit.tables)):
-        pit.tables[index].is_staffed = index < pit.count
-        seats.rank(pit.tables[index])
+def reset(floor: Floor, pit: PitState, at_opening: Change) -> None:
+    """Put the pit as it is when the floor opens."""
+    pit.count, pit.free_seats = at_opening.tables, at_opening.tables * pit.seats
+    pit.wagers = pit.win = pit.machines_free = 0
+    _post_limits(pit, at_opening.min_bet, at_opening.max_bet)
+    for position in range(len(pit.tables)):
+        table = pit.tables[position] = floor.tables[pit.first_table + position]
+        table.position, table.free_at, table.is_staffed = position, NOT_FREE, position < pit.count
+        seats.rank(table)
 
 
 @portable
@@ -118,9 +119,9 @@ def set_limits(floor: Floor, pit: PitState, min_bet: int, max_bet: int) -> None:
     if min_bet == pit.min_bet and max_bet == pit.max_bet:
         return
     if len(pit.tables) and min_bet != pit.min_bet:
-        note_house(floor, MIN_BET, pit.tables[0].number, min_bet)
+        note_house(floor, MIN_BET, pit.first_table, min_bet)
     if len(pit.tables) and max_bet != pit.max_bet:
-        note_house(floor, MAX_BET, pit.tables[0].number, max_bet)
+        note_house(floor, MAX_BET, pit.first_table, max_bet)
     _post_limits(pit, min_bet, max_bet)
     for table in pit.tables:
         player = table.first_seated

@@ -75,23 +75,23 @@ def _give_up(floor: Floor, player: Player, is_turned_away: bool) -> None:
 
 @portable
 def patience_ms(floor: Floor, player: Player) -> int:
-    """Of a player who starts to wait: UNLIMITED if their last pit closes before it runs out."""
-    ticket = player.tickets
+    """What is left of a waiting player's patience, or UNLIMITED if their last pit closes first."""
+    ticket, gives_up_ms = player.tickets, player.search_began_ms + player.plan.patience_ms
     while ticket:
-        if floor.now + player.plan.patience_ms < ticket.preference.pit.last_closes_ms:
-            return player.plan.patience_ms
+        if gives_up_ms < ticket.preference.pit.last_closes_ms:
+            return gives_up_ms - floor.now
         ticket = ticket.next
     return UNLIMITED
 
 
 @portable
-def _by_weight(shortlist: list[Preference], length: int, word: int) -> Preference:
+def _by_weight(player: Player, shortlist: list[Preference], length: int) -> Preference:
     total = 0.0
     for at in range(length):
-        total += shortlist[at].weight
-    left = choosing.share_of(word) * total
+        total += choosing.pull(player.group, shortlist[at])
+    left = choosing.share_of(player.choice_word) * total
     for at in range(length - 1):
-        left -= shortlist[at].weight
+        left -= choosing.pull(player.group, shortlist[at])
         if left < 0:
             return shortlist[at]
     return shortlist[length - 1]
@@ -136,7 +136,7 @@ def _take_promised_seat(floor: Floor, player: Player) -> None:
             ticket.number, ticket.has_seat = 0, False
             found += 1
         ticket = ticket.next
-    chosen = _by_weight(floor.shortlist, found, player.choice_word)
+    chosen = _by_weight(player, floor.shortlist, found)
     for at in range(found):
         if floor.shortlist[at] is not chosen:
             queues.free_a_seat(floor, floor.shortlist[at].pit)

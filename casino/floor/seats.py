@@ -1,7 +1,7 @@
 """Which table and which seat a player takes within a pit."""
 
 from casino.core.records import portable
-from casino.floor.state import PitState, Player, Table
+from casino.floor.state import NOT_FREE, PitState, Player, Table
 
 
 @portable
@@ -12,17 +12,47 @@ def rank(table: Table) -> None:
     One that is not staffed counts as more than full.
     """
     tree, count = table.pit.emptiest, len(table.pit.tables)
-    index = table.number - table.pit.tables[0].number
-    at = count + index
-    tree[at] = (table.seated if table.is_staffed else table.pit.seats + 1) * count + index
+    at = count + table.position
+    tree[at] = (table.seated if table.is_staffed else table.pit.seats + 1) * count + table.position
     while at > 1:
         at //= 2
         tree[at] = min(tree[2 * at], tree[2 * at + 1])
+    if len(table.pit.free_machines):
+        _list_if_free(table.pit, table)
+
+
+@portable
+def _list_if_free(pit: PitState, machine: Table) -> None:
+    is_free = machine.is_staffed and not machine.seated
+    if is_free and machine.free_at == NOT_FREE:
+        pit.free_machines[pit.machines_free], machine.free_at = machine, pit.machines_free
+        pit.machines_free += 1
+    elif not is_free and machine.free_at != NOT_FREE:
+        pit.machines_free -= 1
+        last = pit.free_machines[pit.machines_free]
+        pit.free_machines[machine.free_at], last.free_at = last, machine.free_at
+        machine.free_at = NOT_FREE
 
 
 @portable
 def emptiest_table(pit: PitState) -> Table:
     return pit.tables[pit.emptiest[1] % len(pit.tables)]
+
+
+@portable
+def choose_table(pit: PitState) -> Table:
+    """A guest takes the emptiest table, but any one of the free machines.
+
+    The machine takes the position of the first that is free. So the same guests are displaced when
+    the pit's count falls, and the draw changes nothing but a name.
+    """
+    first = emptiest_table(pit)
+    if not len(pit.free_machines):
+        return first
+    machine = pit.free_machines[pit.machines_stream.below(pit.machines_free)]
+    first.position, machine.position = machine.position, first.position
+    pit.tables[first.position], pit.tables[machine.position] = first, machine
+    return machine
 
 
 @portable

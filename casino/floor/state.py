@@ -19,7 +19,7 @@ from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import Bettor, Rules, Spot
 
 NO_TABLE = NO_PLAYER = -1  # in the log
-NOT_WANTED = UNCHANGED = -1
+NOT_WANTED = NOT_FREE = UNCHANGED = -1
 
 
 class Shift(NamedTuple):
@@ -77,6 +77,7 @@ class Player:
     group: GroupState = field(init=False)
     index: int = 0  # within the group; it keys the player's streams
     is_invited: bool = False  # by a user's process
+    has_streams: bool = False  # they are started at the first sitting
     has_behaviour: bool = False  # a user's function chooses their bets
     plan: Plan = field(default_factory=Plan)
     # Money
@@ -156,6 +157,10 @@ class Player:
     found_closed: bool = False  # they have looked for a seat, and seen none of their pits open
     joined_line_ms: int = 0  # at the cage
     next_in_line: Player | None = None  # for an engine's own lines
+    # Of a guest who came in the warm-up
+    early_rounds: int = 0  # played then
+    next_early: Player | None = None
+    previous_early: Player | None = None
 
 
 def blank_player(places: int) -> Player:
@@ -214,12 +219,36 @@ class ArrivalRate:
 
 
 @record
+class GroupHours:
+    rates: list[ArrivalRate]
+    count: int  # present from the start
+
+
+@record
+class PitHours:
+    at_opening: Change
+    shifts: Sequence[Shift]
+
+
+@record
+class Programme:
+    """What the schedules say of the period, or of its warm-up. Each counts its own time from 0."""
+
+    duration_ms: int
+    last_opening_ms: int
+    timetable: list[Change]  # a week's, in order
+    pits: list[PitHours]
+    groups: list[GroupHours]
+
+
+@record
 class GroupState:
     number: int
-    count: int  # present from the start
+    count: int = 0  # this and `rates` are those of the programme under way
     traits: Traits
     everywhere: list[Preference]  # one for each pit at which they may ever play
     preferences: list[Preference]  # for their first sitting
+    weighs_seats: bool  # those weights are multiplied by each pit's open seats
     onward: list[Preference]  # for later ones
     onward_picker: Picker | None  # among those, and after them leaving
     comps: Share
@@ -238,7 +267,7 @@ class GroupState:
     jackpots_key: Sequence[int]
     admitted: int = 0
     invited: int = 0
-    rates: list[ArrivalRate]
+    rates: Sequence[ArrivalRate] = ()
     rates_repeat_ms: int
     arrivals_key: StreamKey
     arrivals_stream: Stream = field(default_factory=Stream)
@@ -250,6 +279,8 @@ class GroupState:
 class Table:
     number: int
     pit: PitState
+    position: int = 0  # in the pit's `tables`
+    free_at: int = NOT_FREE  # in the pit's `free_machines`
     rules: Rules
     books: list[Book]  # those in use come first, oldest first
     books_in_use: int = 0
@@ -286,17 +317,22 @@ class PitState:
     shares_draws: bool  # one draw for the whole table, not one for each player
     takes_movers: bool  # some group's `then` leads here
     tables_key: StreamKey
-    tables: list[Table] = field(default_factory=list)
+    first_table: int  # the lowest of their numbers
+    tables: list[Table] = field(default_factory=list)  # the first are the first to fill and to open
+    # Where guests spread over like machines: those that are open and free come first, in no order.
+    free_machines: list[Table] = field(default_factory=list)
+    machines_free: int = 0
+    machines_key: StreamKey
+    machines_stream: Stream = field(default_factory=Stream)
     bank: Bank | None = None  # where tables have one seat, and take one bet at a time
     seats: int  # at each table
     paces: list[Pace]
-    at_opening: Change
     count: int = 0
     min_bet: int = 0
     max_bet: int = 0
     max_total: int
     layouts: list[Layout] = field(default_factory=list)  # all that are played here
-    shifts: Sequence[Shift]
+    shifts: Sequence[Shift] = ()  # of the programme under way
     cost_per_hour: int
     edges: list[float]  # of the bets placed here, distinct and in order
     shift_closes_ms: int = 0  # of the latest to begin
@@ -348,7 +384,14 @@ class Floor:
 
     now: int = 0
     replication: int = 0
-    duration_ms: int
+    period: Programme
+    warm_up: Programme | None
+    is_warming_up: bool = False
+    # Of the programme under way
+    duration_ms: int = 0
+    last_opening_ms: int = 0
+    timetable: Sequence[Change] = ()
+    changes_made: int = 0
     ledger: Ledger
     journal: Journal
     pits: list[PitState]
@@ -356,15 +399,14 @@ class Floor:
     tables: list[Table]
     groups: list[GroupState]
     jackpots: list[Jackpot]
-    timetable: list[Change]  # a week's, in order
-    changes_made: int = 0
     most_places: int  # in any layout
     cashiers: int
     cashier_time: RandomValue | None  # None if cashiers take no time
     tax_parts: int
     tax_whole: int
     totals: Totals = field(default_factory=Totals)
-    last_opening_ms: int
+    first_early: Player | None = None  # of the warm-up's guests who are yet to leave or to go on
+    last_early: Player | None = None
     first_waiting: Player | None = None  # in the order in which they last looked for a seat
     last_waiting: Player | None = None
     searches: int = 0

@@ -2,7 +2,7 @@
 
 from casino.core.pickers import pick
 from casino.core.records import portable
-from casino.floor import books, ledger, planning, queues, rounds, seats
+from casino.floor import books, ledger, planning, queues, rounds, seats, warm_up
 from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_search, note_visit
 from casino.floor.layout_rounds import time_reason
 from casino.floor.layouts import set_layout_limits
@@ -26,31 +26,52 @@ FIRST_INVITED = 2**40
 @portable
 def arrive(floor: Floor, group: GroupState, player: Player) -> None:
     """`player` is a blank record, or that of someone who has left."""
-    player.number, player.group = floor.totals.arrivals, group
-    floor.totals.arrivals += 1
+    player.group, player.has_rebate = group, group.rebate.parts > 0
     if player.is_invited:  # they are counted apart, so that the others keep their draws
         player.index = FIRST_INVITED + group.invited
         group.invited += 1
     else:
-        player.index = group.admitted
+        player.index = warm_up.stream_offset(floor) + group.admitted
         group.admitted += 1
     planning.plan_visit(floor, player)
-    player.start = player.balance = player.wallet = player.plan.bankroll
-    player.has_rebate = group.rebate.parts > 0
+    player.balance = player.wallet = player.plan.bankroll
+    player.bound_for, player.is_displaced, player.has_streams = None, False, False
+    player.arrived_ms = player.search_began_ms = floor.now
+    player.waited_ms = player.early_rounds = 0
+    _open_account(floor, player)
+    if floor.is_warming_up:
+        warm_up.enrol(floor, player)
+
+
+@portable
+def carry_on(floor: Floor, player: Player) -> None:
+    """A guest who was held over from the warm-up comes into the period, with money and chips."""
+    assert floor.warm_up
+    warm_up.strike_off(floor, player)
+    player.arrived_ms -= floor.warm_up.duration_ms
+    player.search_began_ms = min(player.search_began_ms - floor.warm_up.duration_ms, 0)
+    player.waited_ms = player.search_began_ms  # which cancels the part of the wait before time 0
+    player.early_rounds = player.rounds
+    floor.totals.held_over += 1
+    _open_account(floor, player)
+
+
+@portable
+def _open_account(floor: Floor, player: Player) -> None:
+    """Begin all that goes into the player's row."""
+    player.number, player.start = floor.totals.arrivals, player.balance
+    floor.totals.arrivals += 1
     player.correction = player.rebate_luck = player.expected_rebate = 0.0
     player.new_chips = player.rounds = player.wagers = player.handle = player.sittings = 0
     player.edge, player.more_theo, player.breakage, player.comps, player.rebate = 0.0, 0.0, 0, 0, 0
-    player.table_number, player.found_closed = NO_TABLE, False
-    player.bound_for, player.is_displaced = None, False
-    player.arrived_ms = player.search_began_ms = floor.now
-    player.waited_ms = player.cashier_ms = 0
-    note(floor, player, ARRIVE, 0)
+    player.table_number, player.found_closed, player.cashier_ms = NO_TABLE, False, 0
+    note(floor, player, ARRIVE, ledger.chips_of(player))
 
 
 @portable
 def sit(floor: Floor, player: Player, preference: Preference) -> None:
     """In a seat that the pit has set aside for the player."""
-    table = seats.emptiest_table(preference.pit)
+    table = seats.choose_table(preference.pit)
     seats.take_lowest_seat(table, player)
     player.is_seated, player.preference = True, preference
     player.table, player.table_number = table, table.number
@@ -61,7 +82,7 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
     player.last_round = player.rounds + player.plan.rounds
     player.stay_ends_ms = floor.now + player.plan.stay_ms
     player.deadline_ms = min(player.stay_ends_ms, preference.pit.closes_ms)
-    if not player.sittings:
+    if not player.has_streams:
         _start_streams(floor, player)
     player.sittings += 1
     _prepare_to_bet(player)
@@ -72,7 +93,7 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
 @portable
 def _start_streams(floor: Floor, player: Player) -> None:
     """Once a visit, or each sitting would see the same cards."""
-    group = player.group
+    group, player.has_streams = player.group, True
     if len(group.bets_key):
         player.bets_stream.start(group.bets_key, floor.replication, player.index)
     if len(group.shares_key):
@@ -145,10 +166,10 @@ def moves_on(floor: Floor, player: Player) -> bool:
     plan, reason = player.plan, player.reason
     player.search_began_ms = floor.now
     player.is_displaced = (
-        player.is_displaced
+        (player.is_displaced or warm_up.is_ending(floor))
         and reason == CLOSING
         and time_reason(floor, player) == CLOSING  # their last bets may have outlasted their stay
-        and queues.is_open(floor, player.table.pit)
+        and warm_up.is_open_to_guests(floor, player.table.pit)
     )
     if player.is_displaced:  # what is left of the sitting goes with them
         plan.rounds = player.last_round - player.rounds
@@ -170,7 +191,7 @@ def _next_pit(floor: Floor, player: Player) -> Preference | None:
     """They go home if none of the pits under `then` is open."""
     group, has_choice = player.group, False
     for preference in group.onward:
-        if queues.is_open(floor, preference.pit):
+        if warm_up.is_open_to_guests(floor, preference.pit):
             has_choice = True
             break
     picker = group.onward_picker
@@ -184,9 +205,13 @@ def _next_pit(floor: Floor, player: Player) -> Preference | None:
 def leave(floor: Floor, player: Player) -> None:
     totals = floor.totals
     totals.visits += 1
-    totals.turned_away += player.reason == NO_SEAT
-    totals.found_closed += player.found_closed
-    totals.priced_out += player.reason == PRICED_OUT
     totals.ended_ms = max(totals.ended_ms, floor.now)
+    if floor.is_warming_up:
+        warm_up.strike_off(floor, player)
+        return
+    if player.arrived_ms >= 0:
+        totals.turned_away += player.reason == NO_SEAT
+        totals.found_closed += player.found_closed
+        totals.priced_out += player.reason == PRICED_OUT
     note(floor, player, LEAVE, 0)
     note_visit(floor, player)

@@ -27,6 +27,7 @@ from casino.scenario.model import Case, Group, House, Pit, Progressive
 from casino.scenario.schedules import Opening
 from casino.scenario.table_sheets import with_schedules_inline, with_tables_inline
 from casino.scenario.tables import read_pit
+from casino.scenario.warm_up import read_warm_up
 
 
 def read_case(
@@ -53,7 +54,10 @@ def read_case(
             pits = {name: pit and replace(pit, spare=spare) for name, pit in pits.items()}
         _check_tables(section, pits)
         groups, players = _read_groups(section, pits, opening, loader)
+        warm_up_ms = read_warm_up(section, groups, duration)
         definition = {key: section[key].plain() for key in keys.CASE if key in section}
+        hours = warm_up_ms // values.HOUR_MS  # the default is stored, so that it never changes
+        definition.setdefault("warm_up", f"{hours}h" if hours else "0s")
         definition |= {"games": games.definitions, "tables": tables, "players": players}
         definition |= {"processes": [stored for _, stored in processes]} if processes else {}
         fed = {pit.jackpot.name for pit in pits.values() if pit and pit.jackpot}
@@ -64,7 +68,7 @@ def read_case(
         return Case(
             number, settings, seed, opening, house, tuple(filter(None, jackpots.values())),
             tuple(filter(None, pits.values())), groups, definition,
-            tuple(code for code, _ in processes),
+            tuple(code for code, _ in processes), warm_up_ms,
         )  # fmt: skip
 
 

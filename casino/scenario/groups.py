@@ -74,6 +74,7 @@ def read_group(
         comps=section.parse("comps", stated_share),
         loss_rebate=section.parse("loss_rebate", stated_share),
         behaviour=behaviour,
+        weighs_seats=len(choices) > 1 and "table" in section and not section["table"].is_mapping,
     )
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:

@@ -19,6 +19,10 @@ CASE = {
     "duration": Key(
         "The time until the floor closes (when the last player leaves)", default_is=NO_LIMIT
     ),
+    "warm_up": Key(
+        "Time played before the period, and left out of every figure (0s; for a floor that never "
+        "closes, long enough to fill it)"
+    ),
     "house": Key("The house's money and cashiers", "house"),
     "games": Key("Name: a game definition, or the path of a game file", "games"),
     "jackpots": Key("Name: a progressive jackpot", "jackpots"),
@@ -66,7 +70,11 @@ GROUP = {
         "A rate such as 40/h, time: rate, a .csv or .xlsx file, or {file, sheet, column, per}",
         "schedule",
     ),
-    "table": Key("A table's name, a list of names, or name: weight", "any", default_is=NEITHER),
+    "table": Key(
+        "A table's name, a list of names (weighted by their open seats), or name: weight",
+        "any",
+        default_is=NEITHER,
+    ),
     "then": Key("Table or leave: weight, drawn when a sitting ends (leave)", "any"),
     "at": Key("Table: the keys that differ there", "at"),
     "bankroll": Key("The money that each brings", "random"),

@@ -17,7 +17,7 @@ from casino.floor.strategies import FLAT
 from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
-from casino.scenario.schedules import Opening, Schedule
+from casino.scenario.schedules import DailyHours, Opening, Schedule
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,15 @@ class Progressive:
         return self.chance or game.returns(bet).top[1]
 
 
+class PitWeek(NamedTuple):
+    """A pit's schedules in full, with the times that the period itself never reaches."""
+
+    counts: Schedule[int]
+    min_bets: Schedule[int]
+    max_bets: Schedule[int]
+    hours: DailyHours
+
+
 @dataclass(frozen=True)
 class Pit:
     """The like tables of one entry under `tables`. They share one queue."""
@@ -52,6 +61,7 @@ class Pit:
     max_total: int
     shifts: tuple[Shift, ...]
     cost_per_hour: int
+    week: PitWeek
     jackpot: Progressive | None = None
     spare: int = 0  # further tables, which only users' processes can open
 
@@ -232,6 +242,11 @@ class Case:
         return self.opening.duration_ms
 
     @property
+    def played_ms(self) -> int:
+        """The duration and its warm-up."""
+        return self.warm_up_ms + self.duration_ms
+
+    @property
     def codes(self) -> list[Code]:
         """The user's functions that it runs."""
         return [*(group.behaviour for group in self.groups if group.behaviour), *self.processes]
@@ -244,7 +259,12 @@ class Case:
 
     def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
         """The same case, with these counts at the pits that are named."""
-        pits = {p.name: replace(p, counts=counts.get(p.name, p.counts)) for p in self.pits}
+        pits = {pit.name: pit for pit in self.pits}
+        for name, schedule in counts.items():
+            week = pits[name].week._replace(counts=schedule)
+            pits[name] = replace(
+                pits[name], counts=schedule.simplified(self.duration_ms), week=week
+            )
         groups = (
             replace(group, choices=tuple(c._replace(pit=pits[c.pit.name]) for c in group.choices))
             for group in self.groups

@@ -10,6 +10,8 @@ from operator import itemgetter
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from casino.core.errors import quote
+from casino.core.money import UNLIMITED
+from casino.floor.state import Shift
 from casino.reading import weekdays
 from casino.reading.notes import warn
 from casino.reading.tree import Node, gather
@@ -33,6 +35,29 @@ class Opening(NamedTuple):
     def time(self, ms: int, with_day: bool = True) -> str:
         """So long after the opening, as a schedule would spell it."""
         return f"{weekday(self.week_ms + ms)} " * with_day + exact_clock(self.week_ms + ms)
+
+
+class DailyHours(NamedTuple):
+    """When a pit opens, counted from the floor's opening, and for how long it stays open."""
+
+    opens_ms: int
+    length_ms: int  # UNLIMITED if it has no closing time
+
+    def shifts(self, from_ms: int, until_ms: int) -> list[Shift]:
+        """The stretches between these two times in which the pit is open."""
+        opens_ms, length_ms = self
+        if length_ms == UNLIMITED:
+            spans = [(opens_ms or from_ms, until_ms)]
+        elif until_ms == UNLIMITED:  # nothing would end a daily round, so there is one shift
+            start = opens_ms - DAY_MS if opens_ms + length_ms > DAY_MS else opens_ms
+            spans = [(start, start + length_ms)]
+        elif length_ms == DAY_MS:
+            spans = [(from_ms, until_ms)]
+        else:
+            first = opens_ms + (from_ms // DAY_MS - 1) * DAY_MS
+            spans = [(start, start + length_ms) for start in range(first, until_ms, DAY_MS)]
+        shifts = (Shift(max(start, from_ms), min(end, until_ms)) for start, end in spans)
+        return [shift for shift in shifts if shift.opens_ms < shift.closes_ms]
 
 
 @dataclass(frozen=True)
@@ -68,6 +93,10 @@ class Schedule(Generic[Value]):
         """The times after the opening at which the value changes, and what it becomes."""
         runs = [next(run) for _, run in groupby(self.spans(until_ms), itemgetter(2))]
         return {start: value for start, _, value in runs[1:]}
+
+    def earlier(self, ms: int) -> Schedule[Value]:
+        """The same schedule, for a floor that opens so much earlier."""
+        return _from_opening(dict(self.steps), -ms, self.period_ms)
 
     def simplified(self, duration_ms: int = WEEK_MS) -> Schedule[Value]:
         """Without the steps that change nothing, or that never come."""

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from casino.core.money import UNLIMITED
-from casino.floor.state import Shift
 from casino.games.playable import Playable, Style
 from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario import jackpots
-from casino.scenario.model import Pit, Progressive
-from casino.scenario.schedules import Opening, Schedule, read_schedule
+from casino.scenario.model import Pit, PitWeek, Progressive
+from casino.scenario.schedules import DailyHours, Opening, Schedule, read_schedule
 from casino.wording.amounts import clock, dollars, duration
 
 MOST_COST_PER_HOUR = 10**9
@@ -48,24 +47,35 @@ def read_pit(
     section.tell_default("pace", f"the game's usual, {duration(style.pace_ms)} a round")
     if style.price_cents:
         section.tell_default("min_bet", f"the game's stake, {dollars(style.price_cents)}")
-    shifts = _read_shifts(section, opening.clock_ms, opening.duration_ms)
+    week = PitWeek(counts, min_bets, max_bets, _read_hours(section, opening))
     if not game:
         return None
     return Pit(
-        name, game, counts, seats, paces, min_bets, max_bets, max_total, shifts, cost, jackpot
+        name=name,
+        game=game,
+        counts=counts.simplified(opening.duration_ms),
+        seats=seats,
+        paces=paces,
+        min_bets=min_bets.simplified(opening.duration_ms),
+        max_bets=max_bets.simplified(opening.duration_ms),
+        max_total=max_total,
+        shifts=tuple(week.hours.shifts(0, opening.duration_ms)),
+        cost_per_hour=cost,
+        week=week,
+        jackpot=jackpot,
     )
 
 
 def _read_counts(node: Node, opening: Opening) -> Schedule[int]:
-    counts = read_schedule(node, values.whole(0, limits.TABLES), opening)
-    counts = counts.simplified(opening.duration_ms)
+    week = read_schedule(node, values.whole(0, limits.TABLES), opening)
+    counts = week.simplified(opening.duration_ms)
     if not counts.is_steady and opening.duration_ms == UNLIMITED:
         raise node.error("tables would open and close for ever; give the floor a 'duration'")
     if (len(counts.steps) - 1) * (opening.duration_ms // counts.period_ms) > limits.COUNT_CHANGES:
         raise node.error(
             f"the count changes too often: the limit is {limits.COUNT_CHANGES:,} times"
         )
-    return counts
+    return week
 
 
 def _read_limits(
@@ -95,8 +105,7 @@ def _read_limits(
         section.complain("max_total", f"no bet or layout can ever meet these limits: {cause}")
         max_total = UNLIMITED
     steps = tuple((ms, min(most, max_total)) for ms, most in max_bets.steps)
-    max_bets = Schedule(steps, max_bets.period_ms).simplified(opening.duration_ms)
-    return min_bets.simplified(opening.duration_ms), max_bets, max_total
+    return min_bets, Schedule(steps, max_bets.period_ms), max_total
 
 
 def _daily_time(text: str) -> int:
@@ -126,23 +135,13 @@ def _read_paces(node: Node) -> dict[int, int]:
     return {1: node.read(_pace)}
 
 
-def _read_shifts(section: Section, opens_clock_ms: int, duration_ms: int) -> tuple[Shift, ...]:
-    opens = (section.value("opens", _daily_time, opens_clock_ms) - opens_clock_ms) % DAY_MS
+def _read_hours(section: Section, opening: Opening) -> DailyHours:
+    opens = (section.value("opens", _daily_time, opening.clock_ms) - opening.clock_ms) % DAY_MS
     closes = section.value("closes", _daily_time, None)
-    if closes is None:
-        spans = [(opens, duration_ms)]
-    else:
-        length = (closes - opens_clock_ms - opens) % DAY_MS or DAY_MS
-        if duration_ms == UNLIMITED:  # nothing would end a daily round, so there is one shift
-            starts = [opens - DAY_MS if opens + length > DAY_MS else opens]
-        elif length == DAY_MS:
-            starts, length = [0], duration_ms
-        else:
-            starts = list(range(opens - DAY_MS, duration_ms, DAY_MS))
-        spans = [(max(start, 0), min(start + length, duration_ms)) for start in starts]
-    shifts = tuple(Shift(*span) for span in spans if span[0] < span[1])
-    if not shifts:
-        hint = "; if it is open already, drop its 'opens'" * (closes is None)
-        hours = f"{clock(opens_clock_ms)} to {clock(opens_clock_ms + duration_ms)}"
-        section.complain("opens", f"this table never opens while the floor is open, {hours}{hint}")
-    return shifts
+    length = UNLIMITED if closes is None else (closes - opening.clock_ms - opens) % DAY_MS or DAY_MS
+    hours = DailyHours(opens, length)
+    if not hours.shifts(0, opening.duration_ms):
+        span = f"{clock(opening.clock_ms)} to {clock(opening.clock_ms + opening.duration_ms)}"
+        hint = "; if it is open already, drop its 'opens'" if closes is None else ""
+        section.complain("opens", f"this table never opens while the floor is open, {span}{hint}")
+    return hours

@@ -88,9 +88,9 @@ def _customs(group: Group, duration_ms: int) -> Iterator[tuple[str, _Custom]]:
         offers = [offer for offer in known if offer[0].weight]
         soonest = min((sits_ms for _, sits_ms, _ in offers), default=0)
         offers = [offer for offer in offers if offer[1] == soonest]
-        weights = sum(float(choice.weight) for choice, _, _ in offers)
+        weights = sum(float(group.pull(choice)) for choice, _, _ in offers)
         for choice, sits_ms, closes_ms in offers:
-            some, time_ms = people * float(choice.weight) / weights, guest.stay_ms(choice)
+            some, time_ms = people * float(group.pull(choice)) / weights, guest.stay_ms(choice)
             sitting = _Sitting(some, guest, min(time_ms, closes_ms - sits_ms), choice.manner.rounds)
             sittings[choice.pit.name].append(sitting)
         for choice, sits_ms, closes_ms in known if offers else ():

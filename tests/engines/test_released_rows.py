@@ -7,14 +7,24 @@ import pytest
 from floors import COLUMNS, digest, released_floors
 from helpers import DATA, played
 
+from casino.engines import building
 from casino.engines.simpy_floor import model
 from casino.engines.windows.fitness import fits_windows
 from casino.floor.order import Phase
 from casino.scenario.loading import load_scenario
 
 DIGESTS = json.loads((DATA / "released_digests.json").read_text())
-FLOORS = list(zip(released_floors(), DIGESTS, strict=True))
+FLOORS = [
+    (floor | {"warm_up": "0s"}, digests)
+    for floor, digests in zip(released_floors(), DIGESTS, strict=True)
+]
 PARTS = 4
+
+
+@pytest.fixture(autouse=True)
+def machines_in_order(monkeypatch):
+    """The digests name the first free machine. `test_machines` covers the draw among them."""
+    monkeypatch.setattr(building, "_has_like_machines", lambda pit: False)
 
 
 def changed_tables(engine, scenario, digests):

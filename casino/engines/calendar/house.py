@@ -8,13 +8,13 @@ from casino.engines.calendar.state import Calendar, schedule
 from casino.floor import day, pits, queues
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
-from casino.floor.state import GroupState, PitState
+from casino.floor.state import GroupState, PitState, Programme
 from casino.reading.values import HOUR_MS
 
 
 @portable
-def start(floor: Calendar) -> None:
-    day.open_floor(floor)
+def start(floor: Calendar, programme: Programme) -> None:
+    day.open_floor(floor, programme)
     for pit in floor.pits:
         floor.shift_numbers[pit.number] = 0
         _await_opening(floor, pit)
@@ -27,7 +27,10 @@ def start(floor: Calendar) -> None:
 @portable
 def admit_first_players(floor: Calendar, group: GroupState) -> None:
     """One player to an event, so that the kernel can pause for records. Then the doors open."""
-    if group.admitted < group.count:
+    if floor.first_early:
+        players.carry_on(floor, floor.first_early)
+        schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
+    elif group.admitted < group.count:
         players.arrive(floor, group)
         schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
     elif group.number + 1 < len(floor.groups):

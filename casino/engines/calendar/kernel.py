@@ -32,12 +32,14 @@ def play_calendar(floor: Calendar, supplies: Supplies) -> Need:
         if entry:
             floor.now = entry.time_ms
             _act(floor, entry.action, entry.number, entry.player)
+        elif floor.is_warming_up:
+            house.start(floor, floor.period)
         elif floor.is_under_way:
             journal.note_run(floor)
             floor.replication += 1
             floor.is_under_way = False
         else:
-            house.start(floor)
+            house.start(floor, floor.warm_up if floor.warm_up else floor.period)
             floor.is_under_way = True
     return Need.NOTHING
 

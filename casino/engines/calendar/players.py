@@ -11,7 +11,7 @@ from casino.engines.calendar.state import (
     schedule,
     schedule_for,
 )
-from casino.floor import cage, ledger, seating, visits
+from casino.floor import cage, ledger, seating, visits, warm_up
 from casino.floor.order import Phase
 from casino.floor.state import GroupState, Player
 
@@ -20,6 +20,12 @@ from casino.floor.state import GroupState, Player
 def arrive(floor: Calendar, group: GroupState) -> None:
     player = new_player(floor)
     visits.arrive(floor, group, player)
+    _find_seat(floor, player)
+
+
+@portable
+def carry_on(floor: Calendar, player: Player) -> None:
+    visits.carry_on(floor, player)
     _find_seat(floor, player)
 
 
@@ -53,6 +59,8 @@ def lose_patience(floor: Calendar, player: Player, search: int) -> None:
 def _play_or_leave(floor: Calendar, player: Player) -> None:
     if player.is_seated:
         tables.play_rounds(floor, player)
+    elif warm_up.is_held_over(floor, player):
+        return
     elif ledger.chips_of(player):
         _see_cashier(floor, player)
     else:

@@ -11,6 +11,8 @@ from casino.engines.rows import RowWriter, Sink, Tick, naming_overflow, new_jour
 from casino.engines.simpy_floor.hosting.host import Host
 from casino.engines.simpy_floor.model import SimpyFloor, start
 from casino.floor.journal import ROWS_AT_ONCE, is_due, note_run
+from casino.floor.state import Programme
+from casino.floor.warm_up import clock_ms
 from casino.scenario.model import Case
 
 
@@ -21,16 +23,22 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
     floor.host = Host(case, floor, writer.record_names) if case.codes else None
     with naming_overflow(case, lambda: floor.replication), floor.host or nullcontext():
         for floor.replication in replications:
-            start(floor)
-            env = floor.env
-            # As `env.run()`, but it tells the steps the time and keeps the logs short.
-            while (now := env.peek()) != Infinity:
-                floor.now = int(now)
-                env.step()
-                if is_due(journal):
-                    writer.write()
-                    meter.at(floor.replication, floor.now, ROWS_AT_ONCE - journal.room)
-                    journal.room = ROWS_AT_ONCE
+            if floor.warm_up:
+                _run(floor, floor.warm_up, writer, meter)
+            _run(floor, floor.period, writer, meter)
             note_run(floor)
             meter.at(floor.replication + 1, 0, 0)
     writer.write(everything=True)
+
+
+def _run(floor: SimpyFloor, programme: Programme, writer: RowWriter, meter: Meter) -> None:
+    """As `env.run()`, but it tells the steps the time and keeps the logs short."""
+    start(floor, programme)
+    env, journal = floor.env, floor.journal
+    while (now := env.peek()) != Infinity:
+        floor.now = int(now)
+        env.step()
+        if is_due(journal):
+            writer.write()
+            meter.at(floor.replication, clock_ms(floor), ROWS_AT_ONCE - journal.room)
+            journal.room = ROWS_AT_ONCE

@@ -22,10 +22,19 @@ from casino.core.money import UNLIMITED
 from casino.core.records import record
 from casino.engines.simpy_floor.clock import Bell, in_phase
 from casino.engines.simpy_floor.hosting.host import Host
-from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits
+from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits, warm_up
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
-from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Table, blank_player
+from casino.floor.state import (
+    Bank,
+    Floor,
+    GroupState,
+    PitState,
+    Player,
+    Programme,
+    Table,
+    blank_player,
+)
 from casino.reading.values import HOUR_MS
 
 Process = Generator[simpy.Event, object, None]
@@ -68,11 +77,14 @@ class SimpyFloor(Floor):
         self.host.visits[player].note_result()
 
 
-def start(floor: SimpyFloor) -> None:
-    """Open the floor, and start its processes. `engine.py` runs them, and keeps `floor.now`."""
+def start(floor: SimpyFloor, programme: Programme) -> None:
+    """Open the floor for its period or its warm-up, and start its processes.
+
+    `engine.py` runs them, and keeps `floor.now`.
+    """
     env = floor.env = simpy.Environment()
     floor.cashier_desks = simpy.Resource(env, floor.cashiers)
-    day.open_floor(floor)
+    day.open_floor(floor, programme)
     for bank in floor.banks:
         floor.bells[bank] = Bell(env)
         env.process(spin(floor, bank))
@@ -80,12 +92,16 @@ def start(floor: SimpyFloor) -> None:
         if not table.pit.bank:
             floor.bells[table] = Bell(env)
             env.process(deal(floor, table))
-    if floor.host:
+    if floor.host and not floor.is_warming_up:
         env.process(give_turns(floor, floor.host))
     for pit in floor.pits:
         env.process(keep_hours(floor, pit))
     if floor.timetable:
         env.process(follow_schedules(floor))
+    player = floor.first_early
+    while player:
+        env.process(carry_on(floor, player))
+        player = player.next_early
     for group in floor.groups:
         for _ in range(group.count):
             env.process(visit(floor, group))
@@ -112,6 +128,16 @@ def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Pro
     visits.arrive(floor, group, player)
     if floor.host:
         floor.host.welcome(player)
+    yield from play_and_leave(floor, player)
+
+
+def carry_on(floor: SimpyFloor, player: Player) -> Process:
+    """The rest of a visit that began in the warm-up."""
+    visits.carry_on(floor, player)
+    yield from play_and_leave(floor, player)
+
+
+def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
     yield from find_seat(floor, player)
     while player.is_seated:
         yield from play_rounds(floor, player)  # the first bet brings the first buy-in
@@ -122,6 +148,8 @@ def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Pro
         visits.stand(floor, player)
         if visits.moves_on(floor, player):
             yield from find_seat(floor, player)
+    if warm_up.is_held_over(floor, player):
+        return
     if ledger.chips_of(player):
         yield from see_cashier(floor, player)
         ledger.cash_out(floor, player)

@@ -28,8 +28,8 @@ def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> N
         left_ms=[0] * players,
     )
     windows.windows = [
-        PitWindow(pit=pit, opens_ms=pit.shifts[0].opens_ms, pace_ms=pit.paces[0].round_ms)
-        for pit in windows.pits
+        PitWindow(pit=pit, opens_ms=hours.shifts[0].opens_ms, pace_ms=pit.paces[0].round_ms)
+        for pit, hours in zip(windows.pits, windows.period.pits, strict=True)
     ]
     floor = Memory().copy(windows)
 

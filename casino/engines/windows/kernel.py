@@ -35,7 +35,7 @@ def play_windows(floor: Windows) -> None:
 
 @portable
 def _open_floor(floor: Windows) -> None:
-    day.open_floor(floor)
+    day.open_floor(floor, floor.period)
     floor.is_under_way, floor.window_ends_ms = True, 0
     for window in floor.windows:
         window.played = 0

@@ -8,8 +8,10 @@ from typing import Any
 
 from casino.core.errors import RunError, Where
 from casino.floor.state import Floor
+from casino.floor.warm_up import clock_ms
 from casino.games.own.watchdog import Watchdog
 from casino.reading.functions import last_line_of_users
+from casino.reading.values import WEEK_MS
 from casino.scenario.code import Code
 from casino.scenario.model import Case
 from casino.wording.amounts import exact_clock, weekday
@@ -42,9 +44,9 @@ def fault(
 ) -> RunError:
     where = last_line_of_users(error) or paused or code.where
     kind = "" if isinstance(error, Mistake) or LOOPS in str(error) else f"{type(error).__name__}: "
-    week_ms = case.opening.week_ms + floor.now
+    now_ms = clock_ms(floor)
+    week_ms = (case.opening.week_ms + now_ms) % WEEK_MS
+    when = f"{now_ms:,} ms after opening" if now_ms >= 0 else "during the warm-up"
     time = f"{weekday(week_ms)} " * (case.opening.day is not None) + exact_clock(week_ms)
     day = f"case {case.number}, " * bool(case.settings) + f"replication {floor.replication}"
-    return RunError(
-        f"{where}: {kind}{error} ({whose}, at {time}, {floor.now:,} ms after opening, in {day})"
-    )
+    return RunError(f"{where}: {kind}{error} ({whose}, at {time}, {when}, in {day})")

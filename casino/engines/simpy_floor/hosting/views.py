@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from casino.floor.state import Floor, Player
+from casino.floor.warm_up import clock_ms
 
 
 class Wager(NamedTuple):
@@ -57,12 +58,12 @@ class PlayerView:
     @property
     def rounds(self) -> int:
         """In this visit so far, also those sat out."""
-        return self._player.rounds
+        return self._player.early_rounds + self._player.rounds
 
     @property
     def time_ms(self) -> int:
-        """Since the floor opened."""
-        return self._floor.now
+        """Since the period began. It is negative during a warm-up."""
+        return clock_ms(self._floor)
 
     @property
     def table(self) -> str:
