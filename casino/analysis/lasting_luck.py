@@ -37,15 +37,12 @@ class FollowedTable:
     def __init__(self, game: LastingGame) -> None:
         self.game, self._phase, self._bets = game, 0, list[_Down]()
 
-    def move(self, player: int, move: str, name: str, stake: int) -> float:
-        """Gives what the house expects to gain by it: the worth that a bet taken down gives up."""
+    def move(self, player: int, move: str, name: str, stake: int) -> None:
         bet = self.game.named[name]
         if move == "put_down":
             self._bets.append(_Down(player, bet, stake))
-            return 0
-        down = next(each for each in self._bets if each.player == player and each.bet is bet)
-        self._bets.remove(down)
-        return down.stake * float(bet.stages[down.stage].mean - bet.rtp)
+        else:
+            self._bets.remove(next(b for b in self._bets if b.player == player and b.bet is bet))
 
     def play(self, outcome: str) -> float:
         """Gives the round's variance, as it stood before the outcome was known."""

@@ -1,4 +1,4 @@
-"""The exact mean and variance of the house's win, given the bets that a log shows."""
+"""The variance of the house's luck, given the bets that a log shows."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
 from casino.analysis.lasting_luck import FollowedTable, in_order
-from casino.analysis.theo import counting_at, short_at, unknown_at
 from casino.core.money import CENT_PARTS
 from casino.games.blackjack.game import Blackjack
 from casino.games.counting.pay_table import PayTable
@@ -49,18 +48,16 @@ class BetCodes:
             for label, pit in case.tables.items()
             if pit.game.has_decisions
         }
-        self._edges = np.array([float(bet.edge) for bet in self.bets])
+        self.edges = np.array([float(bet.edge) for bet in self.bets])
         self._denominators = np.array([bet.denominator for bet in self.bets])
         self._breakage = np.concatenate(list(case.breakage.values())) / CENT_PARTS
         self._starts = np.cumsum([0, *map(len, case.breakage.values())])
 
-    def expected_win(
-        self, codes: NDArray[np.int64], stakes: NDArray[np.int64]
-    ) -> NDArray[np.float64]:
+    def theo(self, codes: NDArray[np.int64], stakes: NDArray[np.int64]) -> NDArray[np.float64]:
+        """The theoretical win on each first bet, before any jackpot."""
         at = self._starts[codes] + stakes % self._denominators[codes]
         return (
-            stakes * self._edges[codes]
-            + self._breakage[np.minimum(at, self._starts[codes + 1] - 1)]
+            stakes * self.edges[codes] + self._breakage[np.minimum(at, self._starts[codes + 1] - 1)]
         )
 
     def of(self, block: Block) -> NDArray[np.int64]:
@@ -78,11 +75,6 @@ class BetCodes:
         return np.array([self._codes.get(key, -1) for key in zip(*named, strict=True)])[rows]
 
 
-def initial_bets(wagers: Block) -> NDArray[np.int64]:
-    """In format 1, nothing could be added to a bet."""
-    return wagers["initial_cents" if "initial_cents" in wagers else "stake_cents"]
-
-
 def _sds(game: Playable, bets: list[Bet]) -> NDArray[np.float64]:
     try:
         return np.array([game.returns(bet).sd for bet in bets])
@@ -94,8 +86,9 @@ class Luck:
     """One game's wagers so far. Bets on one draw rise and fall together."""
 
     def __init__(self, game: Playable, bets: list[Bet], has_layouts: bool = False) -> None:
-        self.wagers = self.rounds = self.win = self._largest_swing = 0
-        self.expected = self.given_up = self._variance = 0.0
+        self.wagers = self.rounds = self._largest_swing = 0
+        self.win = 0  # less the growth of the meters
+        self.expected = self._variance = 0.0
         self._largest = np.zeros(0)
         self.is_shared, self._bets_last = game.style.shared, game.bets_last
         self.joins_bets = self.is_shared or has_layouts
@@ -115,7 +108,6 @@ class Luck:
             self._own_variances = np.square(_sds(game, bets)) - np.square(self._spreads).sum(axis=1)
         else:
             self._spreads = _sds(game, bets)[:, None]
-        self.has_exact_mean = True
         self._open_round: tuple[list[int], NDArray[np.float64]]
         self._open_round = [], np.zeros((0, self._spreads.shape[1]))
 
@@ -124,14 +116,11 @@ class Luck:
         bet: NDArray[np.int64],
         stake: NDArray[np.int64],
         win: NDArray[np.int64],
-        expected: NDArray[np.float64],
         round_: NDArray[np.int64] | None,
     ) -> None:
         """`stake` is the initial bet. Joined bets have rows of `round_`, alike for one draw."""
         self.wagers += len(bet)
-        self.win += int(win.sum(dtype=object if stake.max() > 2**40 else None))
         self._largest_swing = max(self._largest_swing, int(np.abs(win).max()))
-        self.expected += float(expected.sum())
         if self._bets_last:
             return  # the variance comes from `add_round`
         self._variance += float(self._own_variances[bet] @ np.square(stake, dtype=float))
@@ -141,10 +130,10 @@ class Luck:
             spreads = self._spreads[bet[rows]] * stake[rows, None]
             self._count(spreads if round_ is None else self._whole_rounds(spreads, round_[rows]))
 
-    def add_given_up(self, cents: float) -> None:
-        """The worth that a player forgoes by taking a bet down."""
-        self.given_up += cents
-        self.expected += cents
+    def add_seeds(self, variance: float, largest: int) -> None:
+        """A meter is owed already, so all that a jackpot costs the house by luck is a new seed."""
+        self._variance += variance
+        self._largest_swing = max(self._largest_swing, largest)
 
     def add_round(self, variance: float) -> None:
         self._waiting.append(variance)
@@ -183,9 +172,7 @@ class Luck:
 
     @property
     def z(self) -> float:
-        return (
-            (self.win - self.expected) / self.sd if self.sd > 1e-6 and self.has_exact_mean else nan
-        )
+        return (self.win - self.expected) / self.sd if self.sd > 1e-6 else nan
 
     @property
     def z_for_jackpots(self) -> float:
@@ -217,26 +204,34 @@ class LuckByGame:
             )
             for name, own in self._own.items()
         }
-        for pit in (
-            p
-            for group in case.groups
-            for p in counting_at(group) + short_at(case, group) + unknown_at(group)
-        ):
-            self._games[pit.game.name].has_exact_mean = False
 
     def add(self, block: Block, codes: NDArray[np.int64]) -> None:
         """Wagers, and the bet of each."""
-        expected = self.codes.expected_win(codes, initial_bets(block))
         for name, own in self._own.items():
             if len(rows := np.flatnonzero(own[codes])):
                 luck = self._games[name]
                 luck.add(
                     (np.cumsum(own) - 1)[codes[rows]],
-                    initial_bets(block)[rows],
+                    block["initial_cents"][rows],
                     block["stake_cents"][rows] - block["payout_cents"][rows],
-                    expected[rows],
                     self._rounds(block, rows, luck.is_shared) if luck.joins_bets else None,
                 )
+
+    def add_seeds(
+        self, codes: NDArray[np.int64], variances: NDArray[np.float64], seeds: NDArray[np.int64]
+    ) -> None:
+        """For each wager: what its jackpot adds to the variance, and the seed if it won."""
+        for name, own in self._own.items():
+            rows = own[codes]
+            self._games[name].add_seeds(
+                float(variances[rows].sum()), int(seeds[rows].max(initial=0))
+            )
+
+    def add_books(self, game: str, win: int, expected: float) -> None:
+        """What the books say of these wagers: the win less the meters, and the expected win."""
+        if luck := self._games.get(game):
+            luck.win += win
+            luck.expected += expected
 
     def follow(self, rounds: Iterable[Block], moves: Iterable[Block]) -> None:
         """Whole replications of `rounds` and `layouts`, which give the luck where bets last."""
@@ -253,7 +248,7 @@ class LuckByGame:
             if len(row) == 1:
                 self._games[table.game.name].add_round(table.play(*row))
             else:
-                self._games[table.game.name].add_given_up(table.move(*row))
+                table.move(*row)
 
     def _rounds(self, block: Block, rows: NDArray[np.int64], is_shared: bool) -> NDArray[np.int64]:
         table = block["table"].map(lambda label: self._tables.get(label, -1))

@@ -24,8 +24,8 @@ class Meters:
         self._fed = {
             label: numbers[pit.jackpot] for label, pit in case.tables.items() if pit.jackpot
         }
-        # By jackpot: the replication, and the stakes in it since the meter was last won.
-        self._latest = [(-1, 0) for _ in case.jackpots]
+        # By jackpot: the replication, what the meter last began from, and the stakes since then.
+        self._latest = [(-1, 0, 0) for _ in case.jackpots]
         # By jackpot and bet: its chance, and by how many stakes a win of it beats the mean payout.
         self._odds = np.zeros((2, len(case.jackpots) + 1, len(case.bets)))
         for jackpot, at in numbers.items():
@@ -47,14 +47,21 @@ class Meters:
             if not len(rows := np.flatnonzero(fed == number)):
                 continue
             days, stakes = wagers["replication"][rows], wagers["stake_cents"][rows]
-            last_day, carried = self._latest[number]
-            starts = np.append(True, (days[1:] != days[:-1]) | resets[rows[:-1]])
+            last_day, last_base, carried = self._latest[number]
+            is_new_day = days != np.append(last_day, days[:-1])
+            starts = is_new_day | np.append(True, resets[rows[:-1]])
             first = np.flatnonzero(starts)[starts.cumsum() - 1]
             staked = stakes.cumsum() - (stakes.cumsum() - stakes)[first]
-            staked[first == 0] += carried * (days[0] == last_day)
-            self._latest[number] = days[-1], 0 if resets[rows[-1]] else staked[-1]
+            bases = np.where(is_new_day[first], jackpot.meter, jackpot.seed)
+            if not is_new_day[0]:
+                bases[first == 0] = last_base
+                staked[first == 0] += carried
+            if resets[rows[-1]]:
+                self._latest[number] = days[-1], jackpot.seed, 0
+            else:
+                self._latest[number] = days[-1], bases[-1], staked[-1]
             parts, whole = jackpot.contribution.as_integer_ratio()
-            meters[rows] = jackpot.seed + staked // whole * parts + staked % whole * parts // whole
+            meters[rows] = bases + staked // whole * parts + staked % whole * parts // whole
         return meters
 
     def luck(self, wagers: Block, bets: Ints, meters: Ints) -> tuple[Floats, Floats]:

@@ -24,13 +24,13 @@ class Chips:
         """
         bought = self._bought_before(wagers, visit) + bought_with
         drop, stake = accounts.rise(self._dropped, bought), wagers["stake_cents"]
-        cash = self._events.start[visit] - bought
+        cash = self._events.start[visit] - self._events.chips_held[visit] - bought
         chips = wagers["balance_cents"] - wagers["payout_cents"] + stake - cash
         short = stake - (chips - drop)
         least, most = chips_bought(self._plan, self._events.group[visit], short, cash + drop)
 
         def wrong_purchase(row: int) -> str:
-            due = f"{least[row]}" + f" to {most[row]}" * int(most[row] > least[row])
+            due = f"{least[row]} to {most[row]}" if most[row] > least[row] else least[row]
             return f"the buy-in before it is {drop[row]} cents, but the stake called for {due}"
 
         is_alone = ~self._events.sittings.has_layout[wagers["sitting"]]  # `layouts` checks the rest

@@ -24,6 +24,7 @@ class ClosedGames:
         groups = rows.numbered("group", self._plan.groups)
         # `players` does not say when a later search began, or what a user's process had opened.
         is_first = is_turned_away & rows.says("table", "") & (not self._plan.case.processes)
+        is_first &= rows["arrived_ms"] >= 0  # nor where a guest from the warm-up was bound
         must_see, may_see = np.zeros(len(rows), bool), ~is_first
         for number in np.unique(groups[is_first]).tolist():
             group, own = (

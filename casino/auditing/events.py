@@ -21,7 +21,7 @@ FOLLOWS = {
     QUEUE: [ARRIVE, STAND],
     SIT: [ARRIVE, QUEUE, STAND],
     STAND: [SIT],
-    CASH_OUT: [STAND, QUEUE],
+    CASH_OUT: [ARRIVE, STAND, QUEUE],
     LEAVE: [ARRIVE, QUEUE, STAND, CASH_OUT],
 }
 MAY_FOLLOW = np.array([np.isin([*STEPS.values(), NONE], before) for before in FOLLOWS.values()])
@@ -42,7 +42,10 @@ class Events:
 
     def __init__(self, plan: FloorPlan, batch: Batch) -> None:
         self._plan, self._batch = plan, batch
-        self._keys, self.start, self.group = self._read_players()
+        self._keys, self.start, self.group, arrived = self._read_players()
+        self._check_numbering(arrived)
+        # A guest from the warm-up arrives as the period begins, with the chips that they hold.
+        self._is_carried_over, self.chips_held = arrived < 0, np.zeros_like(arrived)
         # Of each visit's latest step, and then of the visit as a whole.
         self._step, self._time, self._table = np.full((3, len(self._keys)), NONE)
         self._arrived, self._gave_up, self._ended = np.full((3, len(self._keys)), NONE)
@@ -63,13 +66,21 @@ class Events:
 
     def _read_players(self) -> Ints:
         plan = self._plan
-        blocks = [np.array([[UNLIMITED], [0], [-1]])]  # no search goes past it
+        blocks = [np.array([[UNLIMITED], [0], [-1], [0]])]  # no search goes past it
         for rows in self._batch.read("players", "names"):
             group = rows.numbered("group", plan.groups)
-            blocks.append(np.array([_keys(rows), rows["start_cents"], group]))
+            blocks.append(np.array([_keys(rows), rows["start_cents"], group, rows["arrived_ms"]]))
         columns = np.hstack(blocks)
         blocks.clear()
         return columns[:, columns[0].argsort()]
+
+    def _check_numbering(self, arrived: Ints) -> None:
+        """Players are numbered in order of arrival, so those from the warm-up come first."""
+        day = self._keys[:-1] >> PLAYER_BITS
+        for visit in np.flatnonzero((np.diff(day) == 0) & (np.diff(arrived[:-1]) < 0)).tolist():
+            player = self._keys[visit] % 2**PLAYER_BITS
+            fault = f"player {player} arrived later than the player with the next number"
+            raise self._batch.fault("players", day[visit], fault)
 
     def find(self, rows: Rows) -> tuple[Ints, Flags]:
         """Each row's visit, and the rows that have none."""
@@ -84,11 +95,13 @@ class Events:
         is_limit, is_cash_out = rows.says("event", "min_bet", "max_bet"), step == CASH_OUT
         is_change = is_limit | rows.says("event", "open", "close")
         is_house, table = is_broke | is_change, rows.numbered("table", self._plan.tables)
+        is_placing = (step == ARRIVE) & self._is_carried_over[visit]
+        has_amount = is_purchase | is_cash_out | (is_placing & (amount > 0))
         rows.require(
             never(~((step >= 0) | is_house | is_purchase), "there is no such event"),
             never(is_stranger & ~is_house, "no visit has this player"),
             never(
-                ~is_limit & (np.sign(amount) != (is_purchase | is_cash_out)),
+                ~is_limit & (np.sign(amount) != has_amount),
                 "amount_cents does not fit it",
             ),
         )
@@ -100,6 +113,7 @@ class Events:
         self._add_steps(rows.only(step >= 0), visit[step >= 0], step[step >= 0], table[step >= 0])
         rows.require(never(table != due, "it names the wrong table"))
         np.add.at(self.bought, visit[is_purchase], amount[is_purchase])
+        self.chips_held[visit[is_placing]] = amount[is_placing]
         self.cashed[visit[is_cash_out]] = amount[is_cash_out]
         np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
         np.maximum.at(self.last_left, day[step == LEAVE], time[step == LEAVE])
@@ -132,13 +146,17 @@ class Events:
         # Who gives up with chips in hand then sees a cashier, and no event parts the two waits.
         most = self._waited[visit] + self._gave_up[visit].clip(0)
         least = most - rows["cashier_ms"] * (gave_up & (self.cashed[visit] > 0))
+        arrived = self._arrived[visit]
+        is_placed = self._is_carried_over[visit] & (arrived == 0)
         rows.require(
             never(self._keys[visit + 1] == self._keys[visit], "two visits have this player"),
-            rows.equal("arrived_ms", self._arrived[visit], "the events give"),
+            rows.equal(
+                "arrived_ms", np.where(is_placed, rows["arrived_ms"], arrived), "the events give"
+            ),
             rows.equal("left_ms", self._ended[visit], "the events give"),
             never(
                 (rows.numbered("table", self._plan.tables) != self._table[visit])
-                | (rows.block.get("sittings", sittings.clip(max=1)) != sittings),
+                | (rows["sittings"] != sittings),
                 "the events do not show them sit down and stand up at their table",
             ),
             rows.equal("waited_ms", rows["waited_ms"].clip(least, most), "the events give"),
@@ -147,7 +165,7 @@ class Events:
                 "they queued in vain, so the reason is no_seat",
             ),
             never(
-                rows["arrived_ms"] + rows["waited_ms"] > self.house_broke_at[rows["day"]],
+                arrived + rows["waited_ms"] > self.house_broke_at[rows["day"]],
                 "the floor had closed",
             ),
         )

@@ -43,10 +43,21 @@ class FloorPlan:
         self.longest_round = _ints(max(pit.paces.values()) for pit in pits)
         self.shortest_round = _ints(min(pit.paces.values()) for pit in pits)
         self.jackpot_seed = _ints(pit.jackpot.seed if pit.jackpot else UNLIMITED for pit in pits)
+        self.contribution = np.array(
+            [float(p.jackpot.contribution if p.jackpot else 0) for p in pits]
+        )
         self.has_roster = np.array(list(map(_has_roster, pits)), bool)
         self.takes_movers = np.array([pit.name in case.onward_pits for pit in pits], bool)
         hosted = {c.pit.name for group in case.groups if group.behaviour for c in group.choices}
         self.may_sit_out = np.array([pit.name in hosted for pit in pits], bool)
+        # Luck is taken out of a rebate only at table games.
+        rebated = {
+            choice.pit.name
+            for group in case.groups
+            for choice in group.choices
+            if group.loss_rebate and not choice.pit.game.style.machine
+        }
+        self.has_rebate_luck = np.array([pit.name in rebated for pit in pits], bool)
         self.pool = _pools(case, self.pit)
         self.is_machine = np.array([pit.game.style.machine for pit in pits], bool)
         self.is_shared = np.array([pit.game.style.shared for pit in pits], bool)
@@ -88,6 +99,9 @@ class FloorPlan:
             _ints(n for group in case.groups for n in group.loss_rebate.as_integer_ratio())
             .reshape(-1, 2)
             .T
+        )
+        self.plays_only_machines = np.array(
+            [all(c.pit.game.style.machine for c in group.choices) for group in case.groups]
         )
         self.top_return = _top_returns(case)
         # By group and pit. The last column is for no table at all.

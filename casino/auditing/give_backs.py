@@ -16,5 +16,8 @@ def given_back(
     """By column. Both round down, and neither is ever negative."""
     parts, whole = plan.comps[:, group]
     comps = np.floor(theo.clip(0) * parts / whole + 1e-6)  # floats miss whole amounts by less
-    rebate = share_of(loss.clip(0), *plan.rebate[:, group])
-    return {"comps_cents": comps.astype(np.int64), "rebate_cents": rebate.astype(np.int64)}
+    return {"comps_cents": comps.astype(np.int64), "rebate_cents": rebate_on(plan, group, loss)}
+
+
+def rebate_on(plan: FloorPlan, group: Ints, loss: Ints) -> Ints:
+    return share_of(loss.clip(0), *plan.rebate[:, group]).astype(np.int64)

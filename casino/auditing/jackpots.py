@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise
 
 import numpy as np
 
 from casino.analysis.meters import Meters, is_jackpot
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.rows import Flags, Rows, never
-from casino.auditing.sums import RowAbove
+from casino.auditing.rows import Batch, Check, Flags, Floats, Ints, Rows, allows, never
+from casino.auditing.sums import Accounts, RowAbove, share_of
+from casino.core.errors import quote
+from casino.core.money import UNLIMITED
 
 # A jackpot's row repeats these from the wager that won it.
 ALIKE = ("replication", "time_ms", "table_round", "player", "round")
@@ -18,16 +20,22 @@ ALIKE_TEXTS = ("table", "game", "group", "outcome")
 
 
 class JackpotsAudit:
-    def __init__(self, plan: FloorPlan) -> None:
+    def __init__(self, plan: FloorPlan, days: int) -> None:
         self._plan, self.meters, self._above = plan, Meters(plan.case), RowAbove()
         self._numbers = {each.logged_name: at for at, each in enumerate(plan.case.jackpots)}
         self._by_top_award = np.array([not each.chance for each in plan.case.jackpots] + [False])
+        # The last entry of each day is for the tables that feed no meter.
+        self._seeds = np.array([*(each.seed for each in plan.case.jackpots), 0])
+        self._showing = np.tile([*(each.meter for each in plan.case.jackpots), 0], days)
 
     def wagers(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
-        """The rows without the jackpots'. Each gains its `meter`, and the `jackpot` that it won."""
+        """The rows without the jackpots'. Each gains the `jackpot` that it won.
+
+        Each also gains its `meter` once its stake is on it, and the meter's `growth`.
+        """
         if not self._numbers:
             for rows in blocks:
-                rows.block["jackpot"] = np.zeros(len(rows), np.int64)
+                rows.block["jackpot"] = rows.block["growth"] = np.zeros(len(rows), np.int64)
                 yield rows
             return
         for block, following in pairwise(chain(map(self._checked, blocks), [None])):
@@ -46,7 +54,19 @@ class JackpotsAudit:
             lambda row: f"its jackpot paid {prize[row]}, but the meter stood at {meter[row]}",
         ))  # fmt: skip
         rows.block.update(jackpot=prize * is_won, meter=meter, is_won=is_won)
-        return rows.only(~rows["is_prize"])
+        wagers = rows.only(~rows["is_prize"])
+        fed = self.meters.fed_by(wagers.block) % len(self._seeds)
+        seed = wagers.block["seed"] = self._seeds[fed]
+        after = np.where(wagers["is_won"], seed, wagers["meter"])
+        accounts = Accounts(wagers["day"] * len(self._seeds) + fed)
+        wagers.block["growth"] = accounts.rise(self._showing, after)
+        return wagers
+
+    def expected_cost(self, wagers: Rows, bets: Ints) -> tuple[Floats, Floats]:
+        """What each wager put on its meter and is due of a new seed; and the variance of that."""
+        put_on = wagers["growth"] + (wagers["meter"] - wagers["seed"]) * wagers["is_won"]
+        seed_due, variance = self.meters.luck(wagers.block, bets, wagers["seed"])
+        return put_on + seed_due, variance
 
     def _checked(self, rows: Rows) -> Rows:
         above, is_prize = self._above, is_jackpot(self._plan.case, rows.block)
@@ -77,3 +97,35 @@ class JackpotsAudit:
                     by_top_award & ~is_top & wagers["is_won"], "only the top award wins the jackpot"
                 ),
             )
+
+
+def check_growth(plan: FloorPlan, hours: Rows, table: Ints) -> Check:
+    """Without a log, an hour's stakes and jackpots bound the growth of its meter."""
+    paid, wagers, seed = hours["jackpot_cents"], hours["wagers"], plan.jackpot_seed[table]
+    has_meter = seed != UNLIMITED
+    # A meter shows whole cents, so each wager adds its share give or take a cent.
+    put_on, leeway = hours["handle_cents"] * plan.contribution[table], wagers * has_meter
+    most_wins = np.minimum(paid // seed.clip(1), wagers)
+    least = put_on - leeway - paid + seed * (paid > 0)
+    most = put_on + leeway - paid + seed * most_wins
+    rounding = np.abs(put_on) * 1e-12
+    return hours.between("meter_cents", least - rounding, most + rounding, "the play")
+
+
+def check_meters(plan: FloorPlan, batch: Batch, hours: Mapping[str, Ints]) -> None:
+    """Takes the sums by day and table. They settle a meter's growth on a day when nobody won it."""
+    pits = plan.case.tables.values()
+    for jackpot in plan.case.jackpots:
+        feeds = np.array([pit.jackpot == jackpot for pit in pits], bool)
+        growth, handle, paid = (
+            hours[name][:, feeds].sum(axis=1)
+            for name in ("meter_cents", "handle_cents", "jackpot_cents")
+        )
+        most = share_of(handle, *jackpot.contribution.as_integer_ratio())
+        least = np.where(paid > 0, jackpot.seed - jackpot.meter, most)
+        if not jackpot.seed:  # an empty meter can be won, and its fraction of a cent is then lost
+            least = np.minimum(least, 0)
+        for day in np.flatnonzero((growth < least) | (growth > most)).tolist():
+            fault = f"meter_cents of {quote(jackpot.name)} adds up to {growth[day]}, "
+            fault += f"but the handle {allows(least[day], most[day])}"
+            raise batch.fault("hours", day, fault)

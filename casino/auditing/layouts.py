@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from heapq import merge
 from math import floor
 from operator import itemgetter
@@ -15,7 +16,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from casino.analysis.luck import initial_bets
 from casino.auditing.books import Books
 from casino.auditing.events import Events, runs_backward
 from casino.auditing.floor_plan import FloorPlan
@@ -49,7 +49,7 @@ class Move(NamedTuple):
 class Seat:
     chips: LayoutChips
     down: list[Standing] = field(default_factory=list)
-    due: list[tuple[Standing, int]] = field(default_factory=list)  # resolved, with the payout
+    due: list[tuple[Standing, Fraction]] = field(default_factory=list)  # resolved, and its return
     is_leaving: bool = False
 
 
@@ -73,6 +73,8 @@ class LayoutsAudit:
         self._codes = {key: code for code, key in enumerate(plan.case.bets)}
         self._pits = list(plan.case.tables.values())
         self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, Table]()
+        # Of each bet that was taken down after it had gained in worth: the sitting, time and gain.
+        self.given_up: list[tuple[int, int, float]] = []
         self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
         self._next = next(self._steps, None)
 
@@ -86,7 +88,9 @@ class LayoutsAudit:
             for rows in self._batch.read("wagers", "sittings"):
                 sitting = seats.at(events.find(rows)[0], rows["time_ms"] - 1)
                 np.add.at(won, sitting, rows["payout_cents"] - rows["stake_cents"])
-        return events.start[seats.visit] - seats.earlier(bought), seats.earlier(bought + won)
+        held = events.chips_held[seats.visit]
+        cash = events.start[seats.visit] - held - seats.earlier(bought)
+        return cash, held + seats.earlier(bought + won)
 
     def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
         """`bets` are positions in `Case.bets`. Gives them with odds' points.
@@ -95,8 +99,8 @@ class LayoutsAudit:
         """
         bets, bought = bets.copy(), np.zeros_like(bets)
         own = np.flatnonzero(self._sittings.has_layout[wagers["sitting"]])
-        block = select(wagers.block | {"initial": initial_bets(wagers.block)}, own)
-        columns = "sitting day time_ms initial min_bet max_bet jackpot "
+        block = select(wagers.block, own)
+        columns = "sitting day time_ms initial_cents min_bet max_bet jackpot "
         columns += "table_round bet outcome stake_cents payout_cents"
         for at, cells in zip(own.tolist(), row_tuples([block], columns), strict=True):
             sitting, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
@@ -109,7 +113,8 @@ class LayoutsAudit:
             )
             table_round, _, _, stake, payout = wager
             if (pit := self._pits[table]).game.bets_last:
-                name = self._resolved(row, seat, self._table(table), time, wager)
+                name, exact = self._resolved(row, seat, self._table(table), time, wager)
+                wagers["rounding"][at] = exact.numerator % exact.denominator / exact.denominator
                 bets[at] = self._codes[pit.game.name, name]
             else:
                 seat.chips.stake(row, table_round, time, 0, initial, min_bet)
@@ -220,6 +225,8 @@ class LayoutsAudit:
             row.require(found, "the player has no such bet on the layout")
             row.require(table.referee.may_come_down(found[0]), "this bet must be played out")
             seat.down.remove(found[0])
+            if gain := table.referee.worth_gained(found[0]):
+                self.given_up.append((sitting, time, stake * gain))
             seat.is_leaving = True
             return
         bet = Standing(name, stake)
@@ -243,7 +250,7 @@ class LayoutsAudit:
             for bet in seat.down.copy():
                 if (back := table.referee.back(bet, outcome)) is not None:
                     seat.down.remove(bet)
-                    seat.due.append((bet, floor(bet.stake * back)))
+                    seat.due.append((bet, bet.stake * back))
         table.referee.end_round(outcome)
         table.rounds += 1
         table.ended, table.outcome, table.row = time, outcome, row
@@ -254,17 +261,20 @@ class LayoutsAudit:
                 name = seat.due[0][0].name
                 table.row.require(False, f"this round resolves a bet of {name} that has no wager")
 
-    def _resolved(self, row: Row, seat: Seat, table: Table, time: int, wager: list[Any]) -> str:
-        """Match a wager with a bet that the referee resolved, and give that bet's name."""
+    def _resolved(
+        self, row: Row, seat: Seat, table: Table, time: int, wager: list[Any]
+    ) -> tuple[str, Fraction]:
+        """Match a wager with a bet that the referee resolved. Gives its name and exact return."""
         table_round, name, outcome, stake, payout = wager
         is_last = (time, table_round, outcome) == (table.ended, table.rounds, table.outcome)
         row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
         alike = [due for due in seat.due if (due[0].logged_name, due[0].stake) == (name, stake)]
         row.require(alike, f"the outcome {quote(outcome)} resolves no such bet of the player's")
-        due = next((each for each in alike if each[1] == payout), alike[0])
+        due = next((each for each in alike if floor(each[1]) == payout), alike[0])
+        pays = floor(due[1])
         row.require(
-            due[1] == payout,
-            f"payout_cents is {payout}, but the game pays {due[1]} on the outcome {quote(outcome)}",
+            pays == payout,
+            f"payout_cents is {payout}, but the game pays {pays} on the outcome {quote(outcome)}",
         )
         seat.due.remove(due)
-        return due[0].name
+        return due[0].name, due[1]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.analysis.luck import initial_bets
 from casino.auditing import blackjack
 from casino.auditing.rows import Flags, Ints, Rows
 from casino.auditing.sums import share_of
@@ -48,7 +47,10 @@ class Payouts:
         }
 
     def check(self, wagers: Rows, bets: Ints) -> Flags:
-        """`bets` gives each row's position in `Case.bets`. Gives those that won a top award."""
+        """`bets` gives each row's position in `Case.bets`. Gives those that won a top award.
+
+        Each wager gains its `rounding`: the part of a cent that was taken off its payout.
+        """
         outcome = wagers["outcome"]
         # Many wagers have the same bet and outcome, so each pair is read once.
         pairs, pair = np.unique(bets * len(outcome.names) + outcome.codes, return_inverse=True)
@@ -59,7 +61,7 @@ class Payouts:
             for reading in self._read_all(bet, [outcome.names[c] for c in codes[numbers == bet]])
         ]
         back, per, staked, is_insured, insurance_wins = np.array(readings, np.int64)[pair].T
-        initial = initial_bets(wagers.block)
+        initial = wagers["initial_cents"]
         insurance = initial // 2 * is_insured
         due = share_of(initial, back, per) + 3 * insurance * insurance_wins
         due = np.where(self._lasts[bets], wagers["payout_cents"], due)  # `layouts` rechecks those
@@ -71,6 +73,7 @@ class Payouts:
             ),
             (is_wrong, lambda row: f"{amounts(row)} on the outcome {quote(outcome.at(row))}"),
         )
+        wagers.block["rounding"] = (initial % per * (back % per) % per) / per
         top_back, top_per = self._tops[:, bets]
         return back * top_per == top_back * per
 

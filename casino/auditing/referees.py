@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 from casino.games.lasting import LastingGame
 from casino.games.tables.craps import Craps, HouseRules
@@ -50,6 +51,10 @@ class Referee(ABC):
     @abstractmethod
     def back(self, bet: Standing, outcome: str) -> Fraction | None:
         """What each unit gets back, or None if the bet stays. It may gain a point."""
+
+    def worth_gained(self, bet: Standing) -> float:
+        """How much more each unit of a bet that may come down is worth than when it went down."""
+        return 0.0
 
     def end_round(self, outcome: str) -> None:  # noqa: B027
         """After every bet has been judged."""
@@ -111,6 +116,9 @@ class CrapsReferee(Referee):
     def may_come_down(self, bet: Standing) -> bool:
         return bet.kind not in ("pass", "come")
 
+    def worth_gained(self, bet: Standing) -> float:
+        return _dont_worth(bet.point) - _dont_worth(0) if bet.point else 0.0
+
     def _pays(self, bet: Standing) -> Fraction:
         """To 1, before any commission."""
         ways = WAYS[bet.number]
@@ -163,6 +171,15 @@ class CrapsReferee(Referee):
 
 def _wins_on_seven(bet: Standing) -> bool:
     return bet.kind.startswith(("lay", "dont"))
+
+
+@cache
+def _dont_worth(point: int) -> float:
+    """What each unit of a don't bet gets back on average. The point is 0 until it has one."""
+    if point:
+        return 2 * WAYS[7] / (WAYS[7] + WAYS[point])
+    at_once = 2 * (WAYS[2] + WAYS[3]) + WAYS[12]
+    return (at_once + sum(WAYS[number] * _dont_worth(number) for number in BOX_NUMBERS)) / 36
 
 
 def _line_back(bet: Standing, total: int) -> Fraction | None:

@@ -7,19 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from casino.analysis.estimates import Moments
-from casino.analysis.luck import LuckByGame, initial_bets
+from casino.analysis.luck import LuckByGame
 from casino.auditing.books import Books
 from casino.auditing.closed_games import ClosedGames
 from casino.auditing.closing import closing_times, unlogged_closing_times
 from casino.auditing.events import Events
+from casino.auditing.expected_win import ExpectedBounds, ExpectedWins
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.hours import Figures, HoursAudit
+from casino.auditing.hours import Figures, HoursAudit, Logged
 from casino.auditing.jackpots import JackpotsAudit
 from casino.auditing.layouts import LayoutsAudit
 from casino.auditing.limits import Limits
 from casino.auditing.payouts import Payouts
 from casino.auditing.roster import Roster
-from casino.auditing.rows import Batch, Flags, Rows, ShardFiles, never
+from casino.auditing.rows import Batch, Flags, Ints, Rows, ShardFiles
 from casino.auditing.visits import Visits
 from casino.auditing.wagers import WagersAudit
 from casino.core.errors import quote
@@ -31,13 +32,14 @@ BATCH_SHIFTS = 32_768  # over all of a batch's tables and days
 
 @dataclass
 class Coverage:
-    """How much was checked, and how closely. All but `wagers` count replications."""
+    """How much was checked, and how closely. All numbers but `wagers` count replications."""
 
     wagers: int = 0
     logged: int = 0
     unlogged: int = 0
     drop_bounded: int = 0
     closing_bounded: int = 0
+    has_card_luck: bool = False  # whether some logged wager's expected win was only bounded
 
 
 class CaseAudit:
@@ -45,6 +47,8 @@ class CaseAudit:
         self._plan, self._payouts, self._coverage = FloorPlan(case), Payouts(case), coverage
         self._closed_games = ClosedGames(self._plan)
         self.luck, self.gaps = LuckByGame(case), Moments()
+        self._expected = ExpectedWins(case, self.luck.codes)
+        self.bounds = ExpectedBounds(self._plan)
 
     def check(self, files: ShardFiles) -> None:
         days = max(1, BATCH_SHIFTS // max(1, len(self._plan.opens)))
@@ -57,30 +61,27 @@ class CaseAudit:
         visits = Visits(self._plan, house_broke)
         for rows in batch.read("players"):
             visits.add(rows)
-            if "found_closed" in rows.block:
+            if "found_closed" not in rows.skipped:
                 self._closed_games.check(rows)
+            if not batch.files.shard.logged:
+                self.bounds.check_visits(rows)
         if batch.files.shard.logged:
             totals = self._check_logged(batch, runs, visits)
         else:
             totals = self._check_unlogged(batch, runs, visits, house_broke)
+        by_day = {name: sums.sum(axis=1) for name, sums in totals.items()}
         for rows in runs:
-            day = rows["day"]
-            counts: Figures = {n: sums for n, sums in visits.by_day.items() if n in rows.block}
-            if "found_closed" in counts:  # and so the visits have a theoretical win too
-                counts = {**counts, "theo_cents": visits.theo}
+            day, kept = rows["day"], rows["win_cents"] - rows["meter_cents"]
             rows.require(
-                *(
-                    rows.equal(n, sums[day], "the hours add up to")
-                    for n, sums in totals.items()
-                    if n in rows.block
-                ),
-                *(rows.equal(n, sums[day], "the visits give") for n, sums in counts.items()),
-                never(
-                    rows["lowest_cents"] > np.minimum(rows["win_cents"], 0),
-                    "lowest_cents is above the day's first or last balance",
+                *(rows.equal(n, sums[day], "the hours add up to") for n, sums in by_day.items()),
+                *(rows.equal(n, sums[day], "the visits give") for n, sums in visits.by_day.items()),
+                rows.equal(
+                    "lowest_cents",
+                    np.minimum(rows["lowest_cents"], (kept - rows["rebate_cents"]).clip(max=0)),
+                    "the lower of the day's first and last balance is",
                 ),
             )
-            self.gaps.add(rows["win_cents"] - rows["theo_cents"])
+            self.gaps.add(kept - rows["expected_cents"])
 
     def _check_broke(self, runs: Rows) -> None:
         is_broke = runs["lowest_cents"] < -self._plan.case.house.bankroll
@@ -93,7 +94,7 @@ class CaseAudit:
             self._check_broke(rows)
         plan, coverage = self._plan, self._coverage
         closes, is_bounded = unlogged_closing_times(plan, batch, visits, house_broke)
-        hours = HoursAudit(plan, batch, Books(plan, batch, closes, None), {})
+        hours = HoursAudit(plan, batch, Books(plan, batch, closes, None), self.bounds)
         totals = hours.check(visits, *np.where(house_broke, visits.house_broke_at, UNLIMITED))
         leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(plan.tables))
         coverage.unlogged += batch.days
@@ -108,12 +109,15 @@ class CaseAudit:
             plan, events.last_stood(), visits.by_day["ended_ms"], events.house_broke_at
         )
         books = Books(plan, batch, closes, roster)
-        log, jackpots = WagersAudit(plan, batch, events, books, limits), JackpotsAudit(plan)
+        log, jackpots = (
+            WagersAudit(plan, batch, events, books, limits),
+            JackpotsAudit(plan, batch.days),
+        )
         layouts = LayoutsAudit(plan, batch, events, books, limits)
         for rows in jackpots.wagers(batch.read("wagers")):
             self._check_wagers(rows, log, layouts, jackpots)
-        log.finish()
         layouts.finish()
+        log.finish(layouts.given_up)
         for rows in batch.read("rounds"):
             log.add_rounds(rows)
         self.luck.follow(
@@ -121,17 +125,20 @@ class CaseAudit:
         )
         for rows in batch.read("players", "money"):
             log.check_visits(rows)
-        if len(days := np.flatnonzero(log.house_broke_at != events.house_broke_at)):
-            told, due = (_when(each.house_broke_at[days[0]]) for each in (events, log))
-            fault = f"house_broke comes {told}, but the wagers put it {due}"
-            raise batch.fault("events", days[0], fault)
+        if not batch.skips("house_broke", "runs"):
+            _check_time_of_ruin(batch, events.house_broke_at, *log.house.broke_at)
         for rows in runs:
-            rows.require(rows.equal("lowest_cents", log.lowest[rows["day"]], "the log gives"))
+            least, most = log.house.lowest[:, rows["day"]]
+            rows.require(rows.between("lowest_cents", least, most, "the log"))
             self._check_broke(rows)
         open_ms = books.time_spent(roster.day, roster.table, roster.opens, roster.closes)
-        hours = HoursAudit(plan, batch, books, log.hours, open_ms)
+        hours = HoursAudit(plan, batch, books, Logged(log.hours, log.expected_by_page, open_ms))
         totals = hours.check(visits, events.house_broke_at, events.house_broke_at)
         hours.check_rounds(log.table_rounds)
+        kept = (totals["win_cents"] - totals["meter_cents"]).sum(axis=0, dtype=object)
+        expected = totals["expected_cents"].sum(axis=0).tolist()
+        for pit, *amounts in zip(plan.case.tables.values(), kept, expected, strict=True):
+            self.luck.add_books(pit.game.name, *amounts)
         self._coverage.logged += batch.days
         return totals
 
@@ -143,12 +150,18 @@ class CaseAudit:
         jackpots.check_top_awards(rows, self._payouts.check(rows, bets))
         log.check_seats(rows)
         bets, bought = layouts.check(rows, bets)
-        theo = self.luck.codes.expected_win(bets, initial_bets(rows.block))
+        theo = self.luck.codes.theo(bets, rows["initial_cents"])
+        expected = self._expected.of(rows, bets, theo)
         if self._plan.case.jackpots:
             theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
-        log.check(rows, theo, bought)
+            cost, variance = jackpots.expected_cost(rows, bets)
+            expected = expected._replace(cents=expected.cents - cost)
+            self.luck.add_seeds(bets, variance, rows["seed"] * rows["is_won"])
+        log.check(rows, theo, expected, bought)
         self.luck.add(rows.block, bets)
         self._coverage.wagers += len(rows)
+        if expected.reach.any():
+            self._coverage.has_card_luck = True
 
 
 def _read_runs(batch: Batch) -> list[Rows]:
@@ -160,6 +173,12 @@ def _read_runs(batch: Batch) -> list[Rows]:
         fault = "the replication is " + ("there more than once" if counts[days[0]] else "missing")
         raise batch.fault("runs", days[0], fault)
     return runs
+
+
+def _check_time_of_ruin(batch: Batch, told: Ints, earliest: Ints, latest: Ints) -> None:
+    for day in np.flatnonzero((told < earliest) | (told > latest)).tolist():
+        fault = f"house_broke comes {_when(told[day])}, but the wagers put it {_when(latest[day])}"
+        raise batch.fault("events", day, fault)
 
 
 def _when(time: int) -> str:

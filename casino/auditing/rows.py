@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from casino.core.errors import RunError
 from casino.store.manifest import Part, Shard
 from casino.store.reading import StoredRun
-from casino.store.tables import Block, block_rows, select
+from casino.store.tables import SCHEMAS, Block, block_rows, select
 
 Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 # Which rows fail, and what to say of one of them.
 Check = tuple[Flags, Callable[[int], str]]
+FLOAT_SUMS = ("theo_cents", "expected_cents", "expected_rebate_cents")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Rows:
     block: Block
     file: Path
     first: int
+    skipped: frozenset[str]  # the columns that `equal` and `between` let pass
 
     def __getitem__(self, column: str) -> Any:
         return self.block[column]
@@ -36,12 +40,16 @@ class Rows:
         return block_rows(self.block)
 
     def cut(self, start: int, stop: int) -> Rows:
-        return Rows(select(self.block, slice(start, stop)), self.file, self.first + start)
+        return Rows(
+            select(self.block, slice(start, stop)), self.file, self.first + start, self.skipped
+        )
 
     def only(self, kept: Flags) -> Rows:
         """They keep their numbers in the file."""
         numbers = self.block.get("row", self.first + np.arange(len(self)))
-        return Rows(select(self.block | {"row": numbers}, kept), self.file, self.first)
+        return Rows(
+            select(self.block | {"row": numbers}, kept), self.file, self.first, self.skipped
+        )
 
     def numbered(self, column: str, numbers: Mapping[str, int]) -> Ints:
         """A text column as numbers, with -1 for a text that has none."""
@@ -53,7 +61,16 @@ class Rows:
     def equal(self, column: str, expected: NDArray[Any], source: str) -> Check:
         found = self[column]
         agrees = agree(column, found, expected, self.block.get("handle_cents", 0))
+        agrees |= column in self.skipped
         return ~agrees, lambda row: f"{column} is {found[row]}, but {source} {expected[row]}"
+
+    def between(self, column: str, least: NDArray[Any], most: NDArray[Any], source: str) -> Check:
+        found = self[column]
+        is_wrong, _ = self.equal(column, np.clip(found, least, most), source)
+        return (
+            is_wrong,
+            lambda row: f"{column} is {found[row]}, but {source} {allows(least[row], most[row])}",
+        )
 
     def require(self, *checks: Check) -> None:
         """Stop at the first row that fails any check."""
@@ -70,11 +87,15 @@ class Rows:
 
 
 def agree(column: str, found: NDArray[Any], expected: NDArray[Any], handle: Ints | int) -> Flags:
-    if column in ("theo_cents", "comps_cents"):  # floats that were added up in another order
+    if column in (*FLOAT_SUMS, "comps_cents"):  # floats that were added up in another order
         return np.abs(found - expected) <= 0.01 + 1e-9 * (handle + np.abs(expected))
     if found.dtype == float:
         return np.isclose(found, expected, rtol=1e-12, atol=0, equal_nan=True)
     return found == expected
+
+
+def allows(least: float, most: float) -> str:
+    return f"gives {least}" if least == most else f"allows {least} to {most}"
 
 
 def never(bad: Flags, fault: str) -> Check:
@@ -86,6 +107,11 @@ class ShardFiles:
         self.run, self.shard, self._parts = run, shard, parts
         # A table may be read more than once. Each pass goes on from where it stopped.
         self._passes: dict[tuple[str, str], tuple[Iterator[Rows], Rows | None]] = {}
+
+    def skipped(self, table: str) -> frozenset[str]:
+        """The columns of an older run that were not stored, or whose rule has been corrected."""
+        corrected, names = self.run.corrected, SCHEMAS[table].names
+        return frozenset(n for n in names if n in corrected or f"{table}.{n}" in corrected)
 
     def stored_rows(self, table: str) -> int:
         return sum(part.rows for part in self._parts if part.table == table)
@@ -103,14 +129,14 @@ class ShardFiles:
                 return
 
     def _blocks(self, table: str) -> Iterator[Rows]:
-        shard, latest = self.shard, self.shard.first
+        shard, latest, skipped = self.shard, self.shard.first, self.skipped(table)
         for part in (part for part in self._parts if part.table == table):
             first = 0
             for block in self.run.part_blocks(part, self.run.schema(table).names, {}):
-                rows, replication = (
-                    Rows(block, self.run.path / part.path, first),
-                    block["replication"],
-                )
+                for name in skipped:
+                    block[name] = _without_gaps(block, SCHEMAS[table].field(name))
+                rows = Rows(block, self.run.path / part.path, first, skipped)
+                replication = rows["replication"]
                 outside = (replication < shard.first) | (replication >= shard.replications.stop)
                 rows.require(
                     never(
@@ -122,6 +148,12 @@ class ShardFiles:
                 )
                 yield rows
                 first, latest = first + len(rows), replication[-1]
+
+
+def _without_gaps(block: Block, field: pa.Field) -> NDArray[Any]:
+    """A skipped column with zeros for what is not known, so that the arithmetic can go on."""
+    kind = {pa.bool_(): np.bool_, pa.float64(): np.float64}.get(field.type, np.int64)
+    return np.nan_to_num(block.get(field.name, np.zeros(block_rows(block)))).astype(kind)
 
 
 @dataclass(frozen=True)
@@ -140,6 +172,10 @@ class Batch:
         for rows in self.files.read(table, purpose, self.replications):
             rows.block["day"] = rows["replication"] - self.replications.start
             yield rows
+
+    def skips(self, column: str, *tables: str) -> bool:
+        """Whether the column is skipped in any of the tables."""
+        return any(column in self.files.skipped(table) for table in tables)
 
     def fault(self, table: str, day: int, fault: str) -> RunError:
         """One that lies in no single row."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,10 +12,10 @@ import pyarrow.parquet as pq
 
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
-from casino.analysis.theo import why_theo_is_off
 from casino.auditing.replications import CaseAudit, Coverage
 from casino.auditing.rows import ShardFiles
 from casino.core.errors import RunError
+from casino.scenario.model import Case
 from casino.store.manifest import Part
 from casino.store.reading import IncompleteRun, StoredRun
 from casino.store.tables import SCHEMAS
@@ -25,10 +26,12 @@ class Audit:
     fault: str | None = None
     parts: int = 0
     has_jackpots: bool = False
+    skipped: Mapping[str, str] = field(default_factory=dict)  # of an older run: why, by column
+    untested: set[str] = field(default_factory=set)  # the games that so get no z-score
     coverage: Coverage = field(default_factory=Coverage)
     luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
-    gaps: dict[int, Moments] = field(default_factory=dict)  # by case: each day's win less its theo
-    theo_is_off: dict[int, list[str]] = field(default_factory=dict)  # by case: why
+    # By case: each replication's win, less its meters' growth and its expected win.
+    gaps: dict[int, Moments] = field(default_factory=dict)
 
     @property
     def wagers(self) -> int:
@@ -41,22 +44,29 @@ def audit(path: Path) -> Audit:
         run = StoredRun(path)
         _check_parts(run)
         found.has_jackpots = any(case.jackpots for case in run.scenario.cases)
-        found.parts = len(run.manifest.parts)
+        found.parts, found.skipped = len(run.manifest.parts), run.corrected
         for case, shards in _shards_by_case(run).items():
             auditor = CaseAudit(run.scenario.cases[case], found.coverage)
             while shards:  # let go of each, since it holds the last rows that it read
                 auditor.check(shards.pop(0))
-            games = auditor.luck.finish().items()
-            found.luck[case] = {name: luck for name, luck in games if luck.wagers}
-            if causes := why_theo_is_off(run.scenario.cases[case]):
-                found.theo_is_off[case] = causes
-            else:
-                found.gaps[case] = auditor.gaps
+            _add_luck(found, run.scenario.cases[case], auditor)
     except (RunError, IncompleteRun) as error:
         found.fault = str(error)
     except pa.ArrowException as error:
         found.fault = f"a part of {path} cannot be read: {error}"
     return found
+
+
+def _add_luck(found: Audit, case: Case, auditor: CaseAudit) -> None:
+    """An expected win that was only derived cannot test the luck, unless it is the theoretical."""
+    tested = set(case.games)
+    if "expected_cents" in found.skipped:
+        tested = auditor.bounds.theo_is_expected()
+    games = auditor.luck.finish().items()
+    found.luck[case.number] = {name: luck for name, luck in games if luck.wagers and name in tested}
+    if tested == set(case.games):
+        found.gaps[case.number] = auditor.gaps
+    found.untested |= set(case.games) - tested
 
 
 def _check_parts(run: StoredRun) -> None:
@@ -67,7 +77,7 @@ def _check_parts(run: StoredRun) -> None:
             raise RunError(
                 f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
             )
-        found, due = set(pq.read_schema(file).names), set(run.schema(part.table).names)
+        found, due = set(pq.read_schema(file).names), set(run.stored_schema(part.table).names)
         if missing := due - found:
             raise RunError(f"{file} lacks the column {min(missing)}")
         if later := found.intersection(SCHEMAS[part.table].names) - due:

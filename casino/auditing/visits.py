@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from casino.auditing.buy_ins import chips_bought
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.give_backs import given_back
-from casino.auditing.rows import Flags, Ints, Rows, never
+from casino.auditing.rows import FLOAT_SUMS, Flags, Ints, Rows, never
 from casino.store.tables import Block, select
 
 COUNTED_REASONS = {"turned_away": "no_seat", "priced_out": "priced_out"}
@@ -37,9 +39,9 @@ class Visits:
         days, size = len(house_broke), len(house_broke) * len(plan.tables)
         names = ("visits", *COUNTED_REASONS, "ended_ms", "found_closed")
         self.by_day = {name: np.zeros(days, np.int64) for name in names}
-        self.theo = np.zeros(days)
         names = ("wagers", "handle_cents", "win_cents", "comps_cents", "rebate_cents")
-        self.by_table = {name: np.zeros(size, np.int64) for name in names}
+        self.by_table: dict[str, NDArray[Any]] = {name: np.zeros(size, np.int64) for name in names}
+        self.by_table |= {name: np.zeros(size) for name in FLOAT_SUMS}
         self.ranges = {"drop_cents": Range(size), "seat_ms": Range(size)}
         # The earliest and the latest that each can have been.
         self._last_stood = np.zeros((2, size), np.int64)
@@ -48,7 +50,8 @@ class Visits:
     def add(self, rows: Rows) -> None:
         plan, day = self._plan, rows["day"]
         table, group = rows.numbered("table", plan.tables), rows.numbered("group", plan.groups)
-        sat, never_sat = rows["arrived_ms"] + rows["waited_ms"], rows.says("table", "")
+        # The figures of a guest from the warm-up count from the start of the period.
+        sat, never_sat = rows["arrived_ms"].clip(0) + rows["waited_ms"], rows.says("table", "")
         is_refused = rows.says("reason", *COUNTED_REASONS.values())
         has_played = (rows["handle_cents"] != 0) | (rows["start_cents"] != rows["end_cents"])
         may_move = plan.moves[group] | np.append(plan.has_roster, False)[table]
@@ -57,6 +60,9 @@ class Visits:
         rows.require(
             never(group < 0, "the scenario has no such group"),
             never((table < 0) & ~never_sat, "the scenario has no such table"),
+            never(
+                rows["arrived_ms"] < -plan.case.warm_up_ms, "they arrived before any warm-up began"
+            ),
             never(never_sat & (rows["rounds"] != 0), "they played without a seat"),
             never(has_played & (rows["rounds"] <= 0), "their money moved without a wager"),
             never(
@@ -65,22 +71,12 @@ class Visits:
             ),
             never(sat + rows["cashier_ms"] > rows["left_ms"], "their waits outlast their visit"),
         )
-        np.add.at(self.by_day["visits"], day, 1)
+        self._check_figures(rows, group, table, may_move)
+        is_whole = rows["arrived_ms"] >= 0
+        np.add.at(self.by_day["visits"], day[is_whole], 1)
         for name, reason in COUNTED_REASONS.items():
-            np.add.at(self.by_day[name], day[rows.says("reason", reason)], 1)
-        if "found_closed" in rows.block:  # as format 1 lacks them all
-            np.add.at(self.by_day["found_closed"], day[rows["found_closed"]], 1)
-            np.add.at(self.theo, day, rows["theo_cents"])
-            has_layout = plan.has_layout(group, table) | (may_move & plan.has_some_layout[group])
-            sittings = np.where(may_move, rows["sittings"].clip(1), 1) * ~never_sat
-            earned = given_back(
-                plan, group, rows["theo_cents"], rows["start_cents"] - rows["end_cents"]
-            )
-            rows.require(
-                rows.equal("sittings", sittings, "their table makes that"),
-                never(~has_layout & (rows["wagers"] != rows["rounds"]), "wagers and rounds differ"),
-                *(rows.equal(name, cents, "their visit earns") for name, cents in earned.items()),
-            )
+            np.add.at(self.by_day[name], day[is_whole & rows.says("reason", reason)], 1)
+        np.add.at(self.by_day["found_closed"], day[is_whole & rows["found_closed"]], 1)
         np.maximum.at(self.by_day["ended_ms"], day, rows["left_ms"])
         # Nobody comes in, waits or sits down once the house is broke.
         np.maximum.at(self.house_broke_at[0], day, sat)
@@ -94,17 +90,30 @@ class Visits:
         )
         rows.require(never(is_shut & ~may_move, "they sat down at a closed table"))
         at = seated["day"] * len(plan.tables) + plan.pool[seated["table"]]
-        amounts = (
-            seated["wagers" if "wagers" in seated else "rounds"],
-            seated["handle_cents"],
-            seated["start_cents"] - seated["end_cents"],
-            seated.get("comps_cents", 0),
-            seated.get("rebate_cents", 0),
-        )
-        for sums, amount in zip(self.by_table.values(), amounts, strict=True):
-            np.add.at(sums, at, amount)
+        seated["win_cents"] = seated["start_cents"] - seated["end_cents"]
+        for name, sums in self.by_table.items():
+            np.add.at(sums, at, seated[name])
         self.ranges["drop_cents"].add(at, *self._drop(seated))
         self._add_times(seated, at, plan.closes[shift])
+
+    def _check_figures(self, rows: Rows, group: Ints, table: Ints, may_move: Flags) -> None:
+        plan, has_sat, rebate = self._plan, table >= 0, rows["rebate_cents"]
+        has_layout = plan.has_layout(group, table) | (may_move & plan.has_some_layout[group])
+        sittings = np.where(may_move, rows["sittings"].clip(1), 1) * has_sat
+        theo = rows["theo_cents"] * has_sat
+        earned = given_back(plan, group, theo, rows["start_cents"] - rows["end_cents"])
+        has_luck = has_sat & (plan.rebate[0, group] > 0) & ~plan.plays_only_machines[group]
+        rows.require(
+            rows.equal("sittings", sittings, "their table makes that"),
+            never(~has_layout & (rows["wagers"] != rows["rounds"]), "wagers and rounds differ"),
+            rows.equal("theo_cents", theo, "without a seat it is"),
+            *(rows.equal(name, cents, "their visit earns") for name, cents in earned.items()),
+            rows.equal(
+                "expected_rebate_cents",
+                np.where(has_luck, rows["expected_rebate_cents"], rebate),
+                "no luck is taken out of theirs, and their rebate is",
+            ),
+        )
 
     def _add_times(self, seated: Block, at: Ints, closes: Ints) -> None:
         day, sat, latest = seated["day"], seated["sat"], seated["left_ms"]
@@ -136,8 +145,10 @@ class Visits:
         """A visit's drop covers its worst moment: the most that it had lost and staked at once."""
         plan, table, group = self._plan, seated["table"], seated["group"]
         start, handle = seated["start_cents"], seated["handle_cents"]
+        is_carried_over = seated["arrived_ms"] < 0  # and so they may hold chips already
         loss, rounds = start - seated["end_cents"], seated["rounds"].clip(1)
         in_doubt = seated["may_move"] | plan.may_buy_in_vain[group] | plan.limits_change
+        in_doubt |= is_carried_over
         top_stake = np.minimum(plan.max_bet[table], handle - (rounds - 1) * plan.min_bet[table])
         # At worst all the losses came first. It took at least this much to win the payouts.
         winning_stakes = (handle - loss) // plan.top_return[group, plan.pit[table]]
@@ -148,4 +159,4 @@ class Visits:
         mildest = np.maximum(loss, np.maximum(plan.min_bet[table] * ~in_doubt, 1) * (handle > 0))
         least, _ = chips_bought(plan, group, mildest, start)
         _, most = chips_bought(plan, group, worst, start)
-        return least, most
+        return np.where(is_carried_over, 0, least), most

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from casino.auditing.books import Books
 from casino.auditing.chips import Chips
 from casino.auditing.events import Events, runs_backward
+from casino.auditing.expected_win import Expected, ExpectedSums
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.give_backs import given_back
+from casino.auditing.house_balance import HouseBalance
 from casino.auditing.limits import Limits
-from casino.auditing.rows import Batch, Flags, Ints, Rows, never
+from casino.auditing.rows import Batch, Flags, Floats, Ints, Rows, never
 from casino.auditing.sittings import LastingRounds
 from casino.auditing.sums import Accounts, RowAbove
 from casino.core.errors import quote
@@ -34,22 +36,25 @@ class WagersAudit:
         # By visit.
         self._balances = events.start.copy()
         self._rounds, self._wagers, self._handles = np.zeros((3, len(events.start)), np.int64)
-        self._theos = np.zeros(len(events.start))
+        self._theos, self._expected = np.zeros(len(events.start)), ExpectedSums(len(events.start))
         # By sitting.
         seats = events.sittings
         self._seat_theos, self._seat_losses = np.zeros(seats.count), np.zeros(seats.count, np.int64)
         # By day.
         days = len(events.house_broke_at)
-        self.lowest, self.house_broke_at = np.zeros(days, np.int64), np.full(days, UNLIMITED)
+        self.house = HouseBalance(plan, days, seats)
         self.table_rounds = np.zeros(days * len(plan.tables), np.int64)
         # By page of the books.
-        names = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents", "jackpot_cents")
+        names: tuple[str, ...] = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents")
+        names += ("jackpot_cents", "meter_cents")
         self.hours: dict[str, NDArray[Any]] = {n: np.zeros(books.pages, np.int64) for n in names}
         self.hours["theo_cents"] = np.zeros(books.pages)
+        self.expected_by_page = ExpectedSums(books.pages)
+        self.hours["expected_cents"] = self.expected_by_page.cents
         self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
         self.hours["seat_ms"] = books.time_spent(*self._seated)
 
-    def check(self, rows: Rows, theo: NDArray[np.float64], bought_with: Ints) -> None:
+    def check(self, rows: Rows, theo: Floats, expected: Expected, bought_with: Ints) -> None:
         """After `check_seats`, and `LayoutsAudit.check`."""
         seats, sitting, jackpot = self._events.sittings, rows["sitting"], rows["jackpot"]
         visit, table = seats.visit[sitting], seats.table[sitting]
@@ -59,6 +64,7 @@ class WagersAudit:
         np.add.at(self._handles, visit, stake)
         np.add.at(self._wagers, visit, 1)
         np.add.at(self._theos, visit, theo)
+        self._expected.add(visit, expected)
         np.add.at(self._seat_theos, sitting, theo)
         np.add.at(self._seat_losses, sitting, win)
         lasts = self._plan.bets_last[table]
@@ -81,10 +87,12 @@ class WagersAudit:
             "drop_cents": drop,
             "theo_cents": theo,
             "jackpot_cents": jackpot,
+            "meter_cents": rows["growth"],
         }
         page = self._books.page_ending(rows["day"], table, seats.sat[sitting], rows["time_ms"])
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
+        self.expected_by_page.add(page, expected)
 
     def add_rounds(self, rows: Rows) -> None:
         """Rows of `rounds`, whose tables are known to be right."""
@@ -168,25 +176,26 @@ class WagersAudit:
         return starts_round, ~turn_goes_on
 
     def _check_house(self, rows: Rows, win: Ints) -> None:
-        after = rows["house_cents"] - rows["jackpot"]
-        day, time = (self._above(name, rows[name]) for name in ("day", "time_ms"))
-        house, same_day = self._above("house_cents", after), day == rows["day"]
+        before = self._above("house_cents", rows["house_cents"] - rows["jackpot"])
+        same_day = self._above("day", rows["day"]) == rows["day"]
         rows.require(
-            rows.equal("house_cents", house * same_day + win + rows["jackpot"], "the log gives")
+            rows.equal("house_cents", before * same_day + win + rows["jackpot"], "the log gives")
         )
-        ended = (day >= 0) & (~same_day | (time != rows["time_ms"]))
-        self._end_instants(day[ended], time[ended], house[ended])
+        self.house.add(rows["day"], rows["time_ms"], win - rows["growth"], self._seat_losses)
 
-    def _end_instants(self, day: Ints, time: Ints, house: Ints) -> None:
-        """Only the house's balance at the end of an instant counts."""
-        np.minimum.at(self.lowest, day, house)
-        is_broke = house < -self._plan.case.house.bankroll
-        np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
-
-    def finish(self) -> None:
-        if last := self._above.last:
-            self._end_instants(*np.array([[last["day"]], [last["time_ms"]], [last["house_cents"]]]))
+    def finish(self, given_up: list[tuple[int, int, float]]) -> None:
+        """Takes `LayoutsAudit.given_up`."""
+        self.house.finish(self._seat_losses)
         self._add_give_backs()
+        if given_up:
+            seats, (sitting, time, cents) = (
+                self._events.sittings,
+                map(np.array, zip(*given_up, strict=True)),
+            )
+            expected = Expected.exactly(cents)
+            where = seats.day[sitting], seats.table[sitting], seats.sat[sitting]
+            self._expected.add(seats.visit[sitting], expected)
+            self.expected_by_page.add(self._books.page_ending(*where, time), expected)
 
     def _add_give_backs(self) -> None:
         """Each sitting adds to the visit's, and its table bears that as the player stands up."""
@@ -206,17 +215,16 @@ class WagersAudit:
         least, most = self._rounds[visit] + lasting[:, visit]
         may_sit_out = self._plan.has_behaviour[self._events.group[visit]]
         rounds = players["rounds"].clip(least, np.where(may_sit_out, UNLIMITED, most))
-        sums = {"wagers": self._wagers, "theo_cents": self._theos}
-        bought, cashed = self._events.bought[visit], self._events.cashed[visit]
+        expected, leeway = self._expected.cents[visit], self._expected.leeway(visit)
+        bought = self._events.chips_held[visit] + self._events.bought[visit]
+        cashed = self._events.cashed[visit]
         chips = bought + players["end_cents"] - players["start_cents"]
         players.require(
             players.equal("end_cents", self._balances[visit], "the log gives"),
             players.equal("rounds", rounds, "the log gives"),
-            *(
-                players.equal(n, each[visit], "the log gives")
-                for n, each in sums.items()
-                if n in players.block
-            ),
+            players.equal("wagers", self._wagers[visit], "the log gives"),
+            players.equal("theo_cents", self._theos[visit], "the log gives"),
+            players.between("expected_cents", expected - leeway, expected + leeway, "the log"),
             players.equal("handle_cents", self._handles[visit], "the log gives"),
             never(
                 bought > players["start_cents"], "they bought more chips than they could pay for"

@@ -49,8 +49,16 @@ def _verdict(found: Audit) -> str:
             f"of {counted(covered.wagers, 'wager')} were rebuilt, and so was every figure of "
             "every hour, with its drop, cost and tax."
         )
+    if covered.has_card_luck and "expected_cents" not in found.skipped:
+        lines.append(
+            "The expected win at blackjack depends on the cards left in the shoe, which no log "
+            "holds. It was only checked to add up, and to lie near the theoretical win."
+        )
     if covered.unlogged:
         lines.append(_without_a_log(covered))
+    for reason in dict.fromkeys(found.skipped.values()):
+        columns = [column for column, why in found.skipped.items() if why == reason]
+        lines.append(f"Skipped: {', '.join(columns)}. {reason}")
     lines.append(
         "Not rechecked: the random draws, the pace of play, and the players' choices of table, "
         "stake, play and when to leave."
@@ -65,8 +73,9 @@ def _without_a_log(covered: Coverage) -> str:
     return (
         f"In {counted(covered.unlogged, 'unlogged replication')}, each hour's tax was rechecked, "
         f"as were its open time and cost{bounded(covered.closing_bounded)} and each table's total "
-        f"drop{bounded(covered.drop_bounded)}. Their payouts, expected win, lowest balance and "
-        "split of play into hours were not; see `casino replay`."
+        f"drop{bounded(covered.drop_bounded)}. Their payouts, lowest balance and split of play "
+        "into hours were not, and their expected win and meters at most against their other "
+        "figures; see `casino replay`."
     )
 
 
@@ -95,12 +104,11 @@ def _remarks(found: Audit) -> Iterator[str]:
     for case, game, luck in _games(found):
         if remark := _remark(luck):
             yield f"Case {case}, {game}: {remark}."
-    for case, causes in found.theo_is_off.items():
-        yield f"Case {case} has no z-score over its replications. {' '.join(causes)}"
-    if found.has_jackpots and found.luck:
-        yield "The table above is of the games alone, without their jackpots."
-    if any(luck.given_up for _, _, luck in _games(found)):
-        yield "The table above adds what was given up to the expected win."
+    if found.untested:
+        games = ", ".join(sorted(found.untested))
+        yield f"There is no z-score for {games}, as the run has no stored expected win."
+    if found.has_jackpots and _games(found):
+        yield "The win above is less the growth of the meters, as the expected win is."
     for case, gap in _days(found).items():
         doubt = ", but a few of them dominate the variance" if gap.dominance else ""
         days = counted(gap.count, "replication")
@@ -120,6 +128,7 @@ def _as_json(found: Audit) -> dict[str, Any]:
         "ok": not found.fault,
         "fault": found.fault,
         "wagers": found.wagers,
+        "skipped": dict(found.skipped),
         "games": games,
         "z_over_days": {case: gap.z for case, gap in _days(found).items()},
     }

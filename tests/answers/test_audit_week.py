@@ -78,8 +78,8 @@ def test_a_theoretical_win_that_leaves_out_the_jackpot(run, monkeypatch):
     ("field", "column"), [("comps", "comps_cents"), ("rebates", "rebate_cents")]
 )
 def test_too_much_given_back(run, monkeypatch, field, column, log):
-    def generous(honest, player):
-        honest(player)
+    def generous(honest, floor, player):
+        honest(floor, player)
         setattr(player.book, field, getattr(player.book, field) + 1)
 
     assert column in fault_with(run, monkeypatch, ledger, "give_back", generous, log=log)

@@ -1,0 +1,198 @@
+"""The expected win: rebuilt wager by wager from a log, and bounded row by row without one.
+
+At blackjack it turns on the cards that were left in the shoe, which no log holds. There it can only
+be held to lie near the theoretical win.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from casino.analysis.luck import BetCodes
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.rows import Floats, Ints, Rows
+from casino.games.lasting import LastingBet
+from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
+from casino.scenario.model import Case, Pit
+
+# How far card luck may leave the expected win from the theoretical win, in first bets. The drift is
+# for each wager, and allows for a count or a short pocket. A hand's reach is the most that it can
+# win or lose, and adds up as a spread does. It is many times the real spread, so that luck alone
+# cannot fail an audit.
+DRIFT, HAND_REACH = 0.2, 8.5
+
+
+class Expected(NamedTuple):
+    """Arrays by wager. The last two are 0 unless card luck was taken out."""
+
+    cents: Floats
+    drift: Floats
+    reach: Floats
+
+    @classmethod
+    def exactly(cls, cents: Floats) -> Expected:
+        return cls(cents, *np.zeros((2, len(cents))))
+
+
+def _reach(case: Case, game: str, bet: Bet) -> float:
+    """In first bets, where card luck is taken out, and otherwise 0. A side bet can pay more."""
+    if case.luck_removal(game, bet.name) != BY_RESULT or case.games[game].return_error:
+        return 0.0
+    return max(HAND_REACH, max(bet.returns) / bet.denominator)
+
+
+class ExpectedWins:
+    def __init__(self, case: Case, codes: BetCodes) -> None:
+        removals = np.array([case.luck_removal(*bet) for bet in case.bets], int)
+        is_simulated = np.array([case.games[game].return_error > 0 for game, _ in case.bets], bool)
+        self._by_rounding = removals == BY_ROUNDING
+        self._by_real_win = (removals == BY_RESULT) & is_simulated
+        self._reaches = np.array([_reach(case, game, bet) for (game, _), bet in case.bets.items()])
+        self._edges = codes.edges
+
+    def of(self, wagers: Rows, bets: Ints, theo: Floats) -> Expected:
+        """`theo` is each wager's theoretical win. Neither it nor the result allows for jackpots."""
+        cents, initial = theo.copy(), wagers["initial_cents"]
+        if self._by_rounding.any():
+            rounded = initial * self._edges[bets] + wagers["rounding"]
+            cents = np.where(self._by_rounding[bets], rounded, cents)
+        if self._by_real_win.any():
+            win = wagers["stake_cents"] - wagers["payout_cents"]
+            cents = np.where(self._by_real_win[bets], win, cents)
+        if not self._reaches.any():
+            return Expected.exactly(cents)
+        reach = self._reaches[bets]
+        return Expected(cents, initial * (DRIFT * (reach > 0)), initial * reach)
+
+
+class ExpectedSums:
+    """What the log gives for each of some accounts, such as visits."""
+
+    def __init__(self, accounts: int) -> None:
+        self.cents, self._drifts, self._squares = np.zeros((3, accounts))
+
+    def add(self, accounts: Ints, expected: Expected) -> None:
+        np.add.at(self.cents, accounts, expected.cents)
+        if expected.reach.any():
+            np.add.at(self._drifts, accounts, expected.drift)
+            np.add.at(self._squares, accounts, expected.reach**2)
+
+    def leeway(self, accounts: Ints | slice = slice(None)) -> Floats:
+        """How far from `cents` an honest figure can lie."""
+        return self._drifts[accounts] + np.sqrt(self._squares[accounts])
+
+
+class _Terms(NamedTuple):
+    """What can part a pit's expected win from its theoretical win."""
+
+    is_plain: bool = True  # nothing can
+    rounds_payouts: bool = False
+    is_simulated: bool = False
+    cards_leeway: float = 0.0  # as a share of the handle
+    gives_up_bets: bool = False
+    has_jackpot: bool = False
+    least_edge: float = 0.0
+    most_edge: float = 0.0
+    contribution: float = 0.0
+    least_seed_due: float = 0.0  # a wager's chance of the jackpot, times the seed
+    most_seed_due: float = 0.0
+
+
+def _terms_at(case: Case, pit: Pit) -> _Terms:
+    game = pit.game
+    bets = [
+        bet
+        for group in case.groups
+        for choice in group.choices
+        if choice.pit.name == pit.name
+        for bet in group.possible_bets(choice)
+    ]
+    if not bets:
+        return _Terms()
+    removals = {case.luck_removal(game.name, bet.name) for bet in bets}
+    gives_up_bets = any(map(_can_be_given_up, bets))
+    reach = max(_reach(case, game.name, bet) for bet in bets)
+    terms = _Terms(
+        is_plain=removals == {BY_EDGE} and not (gives_up_bets or pit.jackpot),
+        rounds_payouts=BY_ROUNDING in removals,
+        is_simulated=game.return_error > 0,
+        cards_leeway=DRIFT + reach if reach else 0.0,
+        gives_up_bets=gives_up_bets,
+    )
+    if not (jackpot := pit.jackpot):
+        return terms
+    edges = [float(bet.edge) for bet in bets]
+    seeds_due = [float(jackpot.chance_on(game, bet) * jackpot.seed) for bet in bets]
+    return terms._replace(
+        has_jackpot=True,
+        least_edge=min(edges),
+        most_edge=max(edges),
+        contribution=float(jackpot.contribution),
+        least_seed_due=min(seeds_due),
+        most_seed_due=max(seeds_due),
+    )
+
+
+def _can_be_given_up(bet: Bet) -> bool:
+    """Whether it may be taken down once it has gained in worth, as a don't bet with a point may."""
+    return isinstance(bet, LastingBet) and len(bet.stages) > 1 and not bet.terms.is_contract
+
+
+class ExpectedBounds:
+    """What a row's other figures say of its expected win, once its table is known to exist."""
+
+    def __init__(self, plan: FloorPlan) -> None:
+        self._plan, case = plan, plan.case
+        terms = {pit.name: _terms_at(case, pit) for pit in case.pits}
+        columns = [(name, type(default)) for name, default in _Terms._field_defaults.items()]
+        # The last entry is for a guest who never sat down.
+        self._by_pit = np.rec.fromrecords([*terms.values(), _Terms()], columns)
+        self._is_plain_group = np.array(
+            [all(terms[c.pit.name].is_plain for c in group.choices) for group in case.groups], bool
+        )
+
+    def theo_is_expected(self) -> set[str]:
+        """The games at none of whose pits anything can part the two."""
+        pits = zip(self._plan.case.pits, self._by_pit.is_plain, strict=False)
+        return set(self._plan.games) - {pit.game.name for pit, is_plain in pits if not is_plain}
+
+    def check_hours(self, rows: Rows) -> None:
+        game_win = rows["win_cents"] + rows["jackpot_cents"]
+        least, most = self._bounds(rows, self._pit(rows), game_win, game_win)
+        rows.require(rows.between("expected_cents", least, most, "the play"))
+
+    def check_visits(self, rows: Rows) -> None:
+        """A row names only its last table, and does not say how much was won in jackpots."""
+        pit, group = self._pit(rows), rows.numbered("group", self._plan.groups)
+        loss = rows["start_cents"] - rows["end_cents"]
+        most_win = np.where(self._by_pit.has_jackpot[pit], rows["handle_cents"], loss)
+        least, most = self._bounds(rows, pit, loss, most_win)
+        is_unknown = self._plan.moves[group] & (rows["sittings"] > 1) & ~self._is_plain_group[group]
+        least[is_unknown], most[is_unknown] = -np.inf, np.inf
+        rows.require(rows.between("expected_cents", least, most, "the play"))
+
+    def _pit(self, rows: Rows) -> Ints:
+        return np.append(self._plan.pit, -1)[rows.numbered("table", self._plan.tables)]
+
+    def _bounds(self, rows: Rows, pit: Ints, least_win: Ints, most_win: Ints) -> Floats:
+        """The two wins bound that of the game alone, before any jackpot."""
+        bounds = np.array([rows["theo_cents"]] * 2)
+        if self._by_pit.is_plain.all():
+            return bounds
+        terms = self._by_pit[pit].view(np.recarray)
+        handle, wagers = rows["handle_cents"], rows["wagers"]
+        either_way = np.array([[-1], [1]])
+        # The theoretical win at a jackpot's table depends on the meter, so it is of no use there.
+        on_edges = [handle * terms.least_edge, handle * terms.most_edge + wagers]
+        bounds = np.where(terms.has_jackpot, on_edges, bounds)
+        bounds += either_way * wagers * terms.rounds_payouts
+        bounds += either_way * handle * terms.cards_leeway
+        bounds = np.where(terms.is_simulated, [least_win, most_win], bounds)
+        # A meter shows whole cents, so each wager adds its share give or take a cent.
+        bounds += either_way * wagers * terms.has_jackpot - handle * terms.contribution
+        bounds -= wagers * np.array([terms.most_seed_due, terms.least_seed_due])
+        # A bet that is taken down is in no handle.
+        bounds[1] = np.where(terms.gives_up_bets, np.inf, bounds[1])
+        return bounds

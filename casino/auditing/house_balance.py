@@ -1,0 +1,78 @@
+"""Follows the house's balance through a log: its win, less the meters' growth and the rebates."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.give_backs import rebate_on
+from casino.auditing.rows import Ints
+from casino.auditing.sittings import Sittings
+from casino.auditing.sums import Accounts
+from casino.core.money import UNLIMITED
+
+
+class HouseBalance:
+    """Only the balance at the end of an instant counts.
+
+    A guest who wins back part of a loss hands back part of a rebate. In the instant of that, the
+    balance may be judged before or after it. So `lowest` and `broke_at` hold the least and the most
+    that they can be, by day.
+    """
+
+    def __init__(self, plan: FloorPlan, days: int, sittings: Sittings) -> None:
+        self._plan, self._sittings = plan, sittings
+        self.lowest, self.broke_at = np.zeros((2, days), np.int64), np.full((2, days), UNLIMITED)
+        self._balances = np.zeros(days, np.int64)
+        self._last_instant = np.zeros((4, 0), np.int64)  # the next block may have more of it
+        # The sittings that earn a rebate and have yet to end, in the order in which they do.
+        earning = np.flatnonzero(plan.rebate[0, sittings.group[:-1]])
+        self._seated = earning[np.lexsort((sittings.stood[earning], sittings.day[earning]))]
+        self._seated_days = sittings.day[self._seated]
+        self._seated_until = sittings.stood[self._seated]
+        visits = sittings.visit.max() + 1 if len(earning) else 0
+        self._losses, self._rebates = np.zeros((2, visits), np.int64)
+
+    def add(self, day: Ints, time: Ints, kept: Ints, losses: Ints) -> None:
+        """Wagers in order, with each one's win less meters. `losses` is by sitting, so far."""
+        first, last = self._seated_days.searchsorted([day[-1], day[-1] + 1])
+        ended = first + self._seated_until[first:last].searchsorted(time[-1])
+        postings = self._with_rebates(np.array([day, time, kept, kept * 0]), ended, losses)
+        instants = _by_instant(postings)
+        self._judge(instants[:, :-1])
+        self._last_instant = instants[:, -1:]
+
+    def finish(self, losses: Ints) -> None:
+        no_wagers = np.zeros((4, 0), np.int64)
+        self._judge(_by_instant(self._with_rebates(no_wagers, len(self._seated), losses)))
+
+    def _with_rebates(self, postings: Ints, ended: int, losses: Ints) -> Ints:
+        """Add the last instant and so many sittings' rebates, all in order of time.
+
+        A posting is a day, a time, a change in the balance, and how much of that is a rebate that
+        was handed back.
+        """
+        postings = np.hstack([self._last_instant, postings])
+        if not ended:
+            return postings
+        own, day, time = self._seated[:ended], self._seated_days[:ended], self._seated_until[:ended]
+        self._seated, self._seated_days = self._seated[ended:], self._seated_days[ended:]
+        self._seated_until = self._seated_until[ended:]
+        accounts = Accounts(self._sittings.visit[own])
+        loss = accounts.post(self._losses, losses[own])
+        paid = accounts.rise(self._rebates, rebate_on(self._plan, self._sittings.group[own], loss))
+        postings = np.hstack([postings, [day, time, -paid, (-paid).clip(0)]])
+        return postings[:, np.lexsort((postings[1], postings[0]))]
+
+    def _judge(self, instants: Ints) -> None:
+        day, time, change, handed_back = instants
+        after = Accounts(day).post(self._balances, change)
+        for at, balance in enumerate([after - handed_back, after]):
+            np.minimum.at(self.lowest[at], day, balance)
+            is_broke = balance < -self._plan.case.house.bankroll
+            np.minimum.at(self.broke_at[at], day[is_broke], time[is_broke])
+
+
+def _by_instant(postings: Ints) -> Ints:
+    starts = np.flatnonzero(np.diff(postings[:2], prepend=-1).any(axis=0))
+    return np.vstack([postings[:2, starts], np.add.reduceat(postings[2:], starts, axis=1)])
