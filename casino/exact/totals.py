@@ -1,4 +1,4 @@
-"""The chance that many flat bets hand back no more than some total.
+"""The chance that many flat bets hand back no more than some total, or no less.
 
 The total's generating function is a power of one wager's. It is inverted on a circle that is chosen
 to damp everything far from that total, so even a chance of one in a trillion keeps its digits.
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
-from math import ceil, exp, floor, gcd
+from math import ceil, exp, floor, gcd, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -41,10 +41,29 @@ def below(returns: Returns, plays: int, stakes: Fraction) -> Tail:
     return _at_most(returns, plays, ceil(stakes * returns.denominator) - 1)
 
 
+def at_least(returns: Returns, plays: int, stakes: Fraction) -> Tail:
+    """One less the chance of `below` would lose the digits of a small chance."""
+    return _at_most(_negated(returns), plays, -ceil(stakes * returns.denominator))
+
+
+def _negated(returns: Returns) -> Returns:
+    parts = {
+        spins: {-amount: chance for amount, chance in part.items()}
+        for spins, part in returns.parts.items()
+    }
+    spin = returns.free_spin
+    return Returns(returns.denominator, parts.pop(0), parts, spin and _negated(spin))
+
+
 def _at_most(returns: Returns, plays: int, total: int) -> Tail:
     least, most = min(returns.amounts), max(returns.amounts)
-    if total < least * plays or (total >= most * plays and not returns.free_spin):
-        return Tail(float(total >= least * plays), True)
+    # Free spins take the total beyond one of these ends: the lower, if the returns are negated.
+    free = returns.free_spin.amounts if returns.free_spin else [0]
+    has_least, has_most = min(free) >= 0, max(free) <= 0
+    if has_least and total < least * plays:
+        return Tail(0.0, True)
+    if has_most and total >= most * plays:
+        return Tail(1.0, True)
     wager, step = _from_zero(returns, least)
     last = (total - least * plays) // step
 
@@ -54,16 +73,22 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
         return np.asarray(plays * logs.real + 1j * (plays * logs.imag))
 
     # Chernoff's bound on the answer, at each damping.
-    bounds = (
-        log_power(lambda chances: _sum_at(chances, -DAMPINGS.astype(complex))).real
-        + DAMPINGS * last
-    )
+    with np.errstate(over="ignore", invalid="ignore"):
+        logs = log_power(lambda chances: _sum_at(chances, -DAMPINGS.astype(complex))).real
+    # Negated free spins have no generating function beyond some damping.
+    bounds = np.where(np.isnan(logs), inf, logs + DAMPINGS * last)
     if (lowest := bounds.min()) < -745:  # too small for a float
         return Tail(0.0, True)
-    at = np.flatnonzero(bounds <= lowest + SPARE)[-1]
-    damping, margin = float(DAMPINGS[at]), WRAPPED - lowest
-    lower_reach = (bounds[at + 1 :] + margin) / (DAMPINGS[at + 1 :] - damping)
-    points = 1 << int(max(margin / damping, lower_reach.min(initial=last + 1))).bit_length()
+    margin = WRAPPED - lowest
+
+    def reach(at: int) -> float:
+        """How far from the total the circle must go, either way, with this damping."""
+        lower = (bounds[at + 1 :] + margin) / (DAMPINGS[at + 1 :] - DAMPINGS[at])
+        downwards = lower.min(initial=last + 1 if has_least else inf)
+        return float(max(1, margin / DAMPINGS[at], downwards))
+
+    at = min(np.flatnonzero(bounds <= lowest + SPARE).tolist(), key=reach)
+    damping, points = float(DAMPINGS[at]), 1 << int(reach(at)).bit_length()
 
     is_exact = points <= MOST_POINTS
     turns = np.arange(points // 2 + 1 if is_exact else SMOOTH_POINTS) / points

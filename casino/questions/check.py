@@ -9,24 +9,17 @@ from typing import NamedTuple, TypeVar
 from casino.batch.forecast import Forecast, forecast, size_warnings
 from casino.batch.shards import plan_job, why_not_compiled
 from casino.batch.watcher import Watcher
+from casino.exact.mean_loss import mean_loss_a_round
 from casino.exact.odds import short_fraction
-from casino.floor.stopping import is_priced_out
-from casino.floor.strategies import BOLD, FLAT
+from casino.games.blackjack.game import Blackjack
 from casino.games.reels.machines import Machine
 from casino.questions.answer import Answer, Parts
 from casino.questions.case_rows import rows_of, table_of
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.arrivals import expected_arrivals
+from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
 from casino.scenario.loading import Source, load_scenario
-from casino.scenario.long_run import (
-    fullest_total,
-    lasts,
-    loss_a_round,
-    placings,
-    plan_of,
-    typical_stake,
-)
-from casino.scenario.model import Case, Choice, Group, Scenario
+from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.scenario.overrides import Setting
 from casino.scenario.playing import counts_cards
 from casino.scenario.workload import workload
@@ -35,6 +28,7 @@ from casino.wording.amounts import clock, counted, dollars, one_in, percent
 from casino.wording.text_table import TextTable
 
 MOST_PEAKS = MOST_STEPS = 3  # shown in a table
+Edges = dict[str, Fraction | None]  # by bet
 
 
 class GroupRow(NamedTuple):
@@ -71,7 +65,8 @@ class BetRow(NamedTuple):
     table: str
     game: str
     bet: str
-    edge: Fraction
+    edge: Fraction | None  # None where the scenario does not settle it
+    holds: str  # what the figure allows for, or why there is none
 
 
 class LayoutRow(NamedTuple):
@@ -117,7 +112,10 @@ def _as_json(scenario: Scenario, job: Forecast) -> dict[str, object]:
             row | {key: str(row[key]) for key in ("chance", "contribution")}
             for row in _listed(rows_of(scenario, _jackpots))
         ],
-        "bets": [bet | {"edge": str(bet["edge"])} for bet in _listed(rows_of(scenario, _bets))],
+        "bets": [
+            bet | {"edge": None if bet["edge"] is None else str(bet["edge"])}
+            for bet in _listed(rows_of(scenario, _bets))
+        ],
         "layouts": _listed(rows_of(scenario, _layouts)),
         "by_case": [
             {
@@ -143,7 +141,7 @@ def _parts(scenario: Scenario, job: Forecast) -> Parts:
     reel_headers = ["Game", "Strips", "Stops on each reel"]
     schedule_headers = ["Table", "Key", "Schedule"]
     jackpot_headers = ["Jackpot", "Table", "Bet", "Chance", "Seed", "Contribution"]
-    bet_headers = ["Group", "Table", "Game", "Bet", "House edge", "exactly"]
+    bet_headers = ["Group", "Table", "Game", "Bet", "House edge", "exactly", ""]
     layout_headers = ["Group", "Table", "Rounds an hour", "Expected loss a round", "an hour", ""]
     return [
         f"{scenario.name} is valid: {size}.",
@@ -255,51 +253,89 @@ def _jackpot_cells(row: JackpotRow) -> list[str]:
 def _bets(case: Case) -> Iterator[BetRow]:
     for group in case.groups:
         for choice in group.choices:
-            for bet, edge in _edges(choice).items():
-                yield BetRow(group.name, choice.pit.name, choice.pit.game.name, bet, edge)
+            edges, holds = _edges_for(case, group, choice)
+            for bet, edge in _by_family(choice, edges).items():
+                yield BetRow(group.name, choice.pit.name, choice.pit.game.name, bet, edge, holds)
 
 
-def _bet_cells(row: BetRow) -> list[str]:
-    return [row.group, row.table, row.game, row.bet, percent(row.edge, 3), short_fraction(row.edge)]
+def _edges_for(case: Case, group: Group, choice: Choice) -> tuple[Edges, str]:
+    """The house's edge on each bet as this group plays it, and what the reader should know."""
+    bets = [bet for bet, _ in choice.bets]
+    if counts_cards(choice):
+        return {bet.name: None for bet in bets}, "depends on the count"
+    holds = ["simulated"] if choice.pit.game.return_error else []
+    if not choice.pit.jackpot:
+        return {bet.name: bet.edge for bet in bets}, ", ".join(holds)
+    stakes = [mean_stakes(group, each) for each in at_each_limit(choice, case.duration_ms)]
+    steady = stakes[0] if all(each == stakes[0] for each in stakes) else {}
+    edges = {bet.name: edge_with_jackpot(choice, bet, steady.get(bet.name)) for bet in bets}
+    if None in edges.values():
+        return edges, "depends on the stakes, with the jackpot"
+    return edges, ", ".join([*holds, "in the long run, with the jackpot"])
 
 
-def _edges(choice: Choice) -> dict[str, Fraction]:
-    """By family, where the members placed have one edge; and that of the whole mix."""
-    edges: dict[str, Fraction] = {}
+def _by_family(choice: Choice, edges: Edges) -> Edges:
+    """One edge for a family whose members all have it, and that of the whole mix."""
+    shown: Edges = {}
     for family in dict.fromkeys(bet.family for bet, _ in choice.bets):
-        members = {bet.name: bet.edge for bet, _ in choice.bets if bet.family == family}
+        members = {bet.name: edges[bet.name] for bet, _ in choice.bets if bet.family == family}
         is_whole = (
             len(members) == len(choice.pit.game.families[family])
             and len(set(members.values())) == 1
         )
-        edges |= {family: next(iter(members.values()))} if is_whole else members
-    return edges | ({"(their mix)": choice.edge} if len(edges) > 1 and not choice.layout else {})
+        shown |= {family: next(iter(members.values()))} if is_whole else members
+    if len(shown) > 1 and not choice.layout and None not in edges.values():
+        parts = ((edges[bet.name] or 0) * share for bet, share in choice.bets)
+        shown["(their mix)"] = sum(parts, Fraction())
+    return shown
+
+
+def _bet_cells(row: BetRow) -> list[str]:
+    if row.edge is None:
+        return [*row[:4], "", "", row.holds]
+    exactly = "" if "simulated" in row.holds else short_fraction(row.edge)
+    return [*row[:4], percent(row.edge, 3), exactly, row.holds]
 
 
 def _layouts(case: Case) -> Iterator[LayoutRow]:
-    """For one player who never runs short, at the table's quickest and slowest pace."""
-    for group in (group for group in case.groups if not group.behaviour):
-        for choice in (choice for choice in group.choices if len(choice.layouts) == 1):
-            stake, manner, holds = typical_stake(group, choice), choice.manner, []
-            plan = plan_of(group, choice, group.traits.bankroll.typical, stake)
-            if manner.strategy == BOLD or is_priced_out(plan, choice.pit.min_bet):
+    """For flat bettors who never run short, at the table's quickest and slowest pace."""
+    for group in case.groups:
+        for choice in group.choices:
+            # A count moves the edge, and what a jackpot pays a player depends on the others.
+            if len(choice.layouts) != 1 or counts_cards(choice) or choice.pit.jackpot:
                 continue
-            if counts_cards(choice):
-                continue  # it would leave out all that counting gains
-            if manner.strategy != FLAT or not manner.base.is_fixed:
-                holds.append(f"while the stake is {dollars(stake)}")
-            if not choice.pit.min_bets.is_steady:
-                holds.append("at the lowest minimum")
-            placed = placings(choice, stake)
-            is_cut = choice.layout and fullest_total(placed) > choice.pit.max_total
-            if is_cut and any(lasts(each.bet) for each in placed):
-                holds.append("before max_total cuts it")
-            loss = loss_a_round(choice, stake) / 100
             paces = choice.pit.paces.values()
-            for pace_ms in dict.fromkeys([min(paces), max(paces)]):
-                rounds = HOUR_MS / pace_ms
-                figures = rounds, round(loss, 8), round(loss * rounds, 8)
-                yield LayoutRow(group.name, choice.pit.name, *figures, ", ".join(holds))
+            for holds, cents in _losses(case, group, choice).items():
+                for pace_ms in dict.fromkeys([min(paces), max(paces)]):
+                    rounds = HOUR_MS / pace_ms
+                    figures = rounds, round(cents / 100, 8), round(cents / 100 * rounds, 8)
+                    yield LayoutRow(group.name, choice.pit.name, *figures, holds)
+
+
+def _losses(case: Case, group: Group, choice: Choice) -> dict[str, float]:
+    """The mean loss a round, by what it takes for granted. Limits that change may give several."""
+    game, holds = choice.pit.game, []
+    if not choice.manner.base.is_fixed:
+        holds.append("the mean over their stakes")
+    if isinstance(game, Blackjack) and game.carries_over:
+        holds.append("from a fresh shoe")
+    steady = list(at_each_limit(choice, case.duration_ms))
+    losses = [mean_loss_a_round(group, each) for each in steady]
+    found = {}
+    for each, loss in zip(steady, losses, strict=True):
+        if loss is not None:
+            limits = [_limits_in_words(each.pit, choice.pit)] if len(set(losses)) > 1 else []
+            found[", ".join(holds + limits)] = loss
+    return found
+
+
+def _limits_in_words(steady: Pit, pit: Pit) -> str:
+    limits = []
+    if not pit.min_bets.is_steady:
+        limits.append(f"the minimum is {dollars(steady.min_bet)}")
+    if not pit.max_bets.is_steady:
+        limits.append(f"the maximum is {dollars(steady.max_bet)}")
+    return f"while {' and '.join(limits)}"
 
 
 def _layout_cells(row: LayoutRow) -> list[str]:

@@ -282,12 +282,25 @@ def _observed(game: Playable, listed: Listed, plays: int, share: Fraction) -> Pi
     rows, content = [], {}
     for name, bets in listed.items():
         returns = exact.returns_of(game, bets)
-        chance, is_exact = totals.at_most(returns, plays, share * plays)
-        content[name] = {"chance_at_most": chance, "exact": is_exact}
+        at_most = totals.at_most(returns, plays, share * plays)
+        if at_most.chance > 0.5:
+            at_least = totals.at_least(returns, plays, share * plays)
+        else:  # then this chance is large, and loses no digits by the subtraction
+            lower = totals.below(returns, plays, share * plays)
+            at_least = lower._replace(chance=round(1 - lower.chance, 9))
+        is_exact = at_most.is_exact and at_least.is_exact
+        content[name] = {
+            "chance_at_most": at_most.chance,
+            "chance_at_least": at_least.chance,
+            "exact": is_exact,
+        }
+        # Only the less likely side says how surprising the return is.
+        chance, side = min((at_most.chance, "less"), (at_least.chance, "more"))
         shown = [percent(chance, 3), one_in(chance)] if chance > 1e-15 else ["", "under 1 in 10^15"]
-        rows.append([name, percent(returns.mean), *shown, "" if is_exact else "(approximate)"])
+        seen, remark = f"{percent(share)} or {side}", "" if is_exact else "(approximate)"
+        rows.append([name, percent(returns.mean), seen, *shown, remark])
     first = next(iter(content))
-    question = f"Chance of {percent(share)} or less in {counted(plays, 'flat bet')}"
+    question = f"Return of {counted(plays, 'flat bet')}"
     return (
         {
             "observed": {
@@ -298,7 +311,7 @@ def _observed(game: Playable, listed: Listed, plays: int, share: Fraction) -> Pi
                 "bets": content,
             }
         },
-        [TextTable(["Bet", "Mean return", question, "", ""], rows)],
+        [TextTable(["Bet", "Mean return", question, "Chance", "", ""], rows)],
     )
 
 

@@ -172,6 +172,11 @@ def fullest_total(placed: Iterable[Placing]) -> int:
     return sum(sum(sorted(stakes[name])[-count:]) for name, count in counts.items())
 
 
+def is_cut(choice: Choice, placed: Iterable[Placing]) -> bool:
+    """Whether the pit's `max_total` can leave a bet of the layout short."""
+    return bool(choice.layout) and fullest_total(placed) > choice.pit.max_total
+
+
 def lasts(bet: Bet) -> bool:
     return min(bet.returns) < 0
 

@@ -18,7 +18,8 @@ from casino.games.playable import Bet, Playable, TooLargeToCount
 from casino.reading import values, weekdays
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
-from casino.scenario.long_run import plan_of
+from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
+from casino.scenario.long_run import plan_of, typical_stake
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.scenario.playing import counts_cards
 from casino.wording.amounts import dollars, duration, number, percent
@@ -93,6 +94,8 @@ def _of_case(case: Case) -> Iterator[str]:
             if isinstance(game, Blackjack) and counts_cards(choice) and not game.carries_over:
                 yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
             yield from _of_stakes(group, choice)
+            if choice.pit.jackpot:
+                yield from _of_jackpot(case, group, choice)
             if case.house.bankroll != UNLIMITED:
                 yield from _of_cover(case.house.bankroll, group, choice)
 
@@ -171,6 +174,23 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
                 f"{group.name}: on a stake of {dollars(stake)}, payouts of {bet.family} at "
                 f"{pit.game.name} round down to a cent, which raises its edge to "
                 f"{percent(bet.edge + parts / CENT_PARTS / stake)}"
+            )
+
+
+def _of_jackpot(case: Case, group: Group, choice: Choice) -> Iterator[str]:
+    """At the lowest minimum, where the seed weighs most. A stake that varies goes by its first."""
+    steady = next(at_each_limit(choice, case.duration_ms))
+    pit, stakes = steady.pit, mean_stakes(group, steady)
+    first = flat_stake(typical_stake(group, choice), pit.min_bet, pit.max_bet)
+    for bet, _ in choice.bets:
+        stake = stakes.get(bet.name, first)
+        edge = edge_with_jackpot(choice, bet, stake)
+        if pit.jackpot and edge is not None and edge <= 0:
+            effect = "favours the player" if edge else "gives the house no edge"
+            yield (
+                f"{group.name}: with the jackpot {pit.jackpot.name}, {bet.family} at {pit.name} "
+                f"{effect}: on stakes of {dollars(stake)} it returns {percent(1 - edge)} in the "
+                "long run, with the meter and its seed"
             )
 
 

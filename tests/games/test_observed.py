@@ -1,5 +1,6 @@
 """`casino odds --plays N --observed R`."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -48,6 +49,38 @@ def test_against_plain_convolution(game):
     for share in (Fraction(1, 2), Fraction(81, 100), Fraction(1), Fraction(3, 2)):
         due = total[: int(share * plays * returns.denominator) - least * plays + 1].sum()
         assert totals.at_most(returns, plays, share * plays).chance == pytest.approx(due, rel=1e-6)
+
+
+@pytest.mark.parametrize(("plays", "share"), [(100, "1.3"), (1000, "1.3"), (10, "2"), (10, "0")])
+def test_the_upper_tail_keeps_its_digits(plays, share):
+    stakes = Fraction(share) * plays
+    found = totals.at_least(returns_of("european_roulette", "red"), plays, stakes)
+    due = binom.sf(-(-stakes // 2) - 1, plays, 18 / 37)
+    assert found == (pytest.approx(due, rel=1e-6, abs=0), True)
+
+
+def test_a_high_return_is_judged_by_the_upper_tail(cli):
+    question = "odds", "baccarat", "--bet", "banker", "--plays", 2000, "--observed", "110%"
+    # Of the coups that are not tied, so many must be won that 0.95 wins - losses is 200 or more.
+    wins, losses, decided = 0.458597423, 0.446246609, np.arange(2001)
+    needed = -(-(4000 + 20 * decided) // 39)
+    due = binom.pmf(decided, 2000, wins + losses) @ binom.sf(
+        needed - 1, decided, wins / (wins + losses)
+    )
+    assert 1 / due == pytest.approx(22e6, rel=0.02)
+    assert cli(*question, "--json").json["observed"]["chance_at_least"] == pytest.approx(due, 1e-4)
+    assert re.search(r"110.00% or more .* 1 in 2[12],\d{3},\d{3}", cli(*question).out)
+
+
+def test_the_upper_tail_with_free_spins():
+    returns = returns_of("lighthouse")
+    step, chances = returns.total_chances(200, 500)
+    for stakes in (100, 300, 450):
+        due = 1 - chances[: int(stakes / step)].sum()
+        found = totals.at_least(returns, 200, Fraction(stakes))
+        assert found.chance == pytest.approx(due, abs=1e-7)
+    rare, rarer = (totals.at_least(returns, 200, Fraction(n)).chance for n in (3000, 6000))
+    assert 1e-6 > rare > rarer > 0
 
 
 def test_free_spins_are_counted():

@@ -1,0 +1,138 @@
+"""What the flat bettors of a group stake at a pit, and the edge that a jackpot leaves on that."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+from math import erfc, exp, log, sqrt
+
+import numpy as np
+
+from casino.core.money import MAX_CENTS
+from casino.core.random_values import EXPONENTIAL, UNIFORM, RandomValue
+from casino.floor.stopping import is_priced_out
+from casino.floor.strategies import FLAT, flat_stake
+from casino.games.playable import Bet
+from casino.reading.values import WEEK_MS
+from casino.scenario.long_run import is_cut, placings, plan_of
+from casino.scenario.model import Choice, Group
+from casino.scenario.schedules import Schedule
+
+BANDS = 200  # into which a distribution with more values than this is cut
+FAR_MEANS, FAR_SIGMAS = 20, 6  # beyond which a distribution adds nothing that shows
+
+
+def at_each_limit(choice: Choice, duration_ms: int) -> Iterator[Choice]:
+    """The choice with its pit's limits held steady, for each pair of them that comes to hold."""
+    pit, until_ms = choice.pit, min(duration_ms, WEEK_MS)
+    times = {0, *pit.min_bets.changes(until_ms), *pit.max_bets.changes(until_ms)}
+    for least, most in sorted({(pit.min_bets.at(ms), pit.max_bets.at(ms)) for ms in times}):
+        steady = replace(pit, min_bets=Schedule.steady(least), max_bets=Schedule.steady(most))
+        yield choice._replace(pit=steady)
+
+
+def seated_bases(group: Group, choice: Choice) -> dict[int, float] | None:
+    """The share of each base stake among the guests whom the pit's minimum does not price out.
+
+    It is empty if all are priced out, and None if the scenario does not settle their stakes.
+    """
+    if group.behaviour or choice.manner.strategy != FLAT:
+        return None
+    base, multiples = choice.manner.base, group.traits.priced_out_at.span
+    strictest, keenest = (_least_seated(group, choice, multiple) for multiple in multiples)
+    if strictest != keenest and not base.is_fixed:
+        return None  # who sits down then depends on two draws
+    chances = base.chances(BANDS) or _bands(base, keenest)
+    seated = {stake: chance for stake, chance in chances.items() if stake >= keenest and chance}
+    total = sum(seated.values())
+    return {stake: chance / total for stake, chance in seated.items()}
+
+
+def _least_seated(group: Group, choice: Choice, multiple: int) -> int:
+    """The lowest base stake with which a guest sits down, if `priced_out_at` is this multiple."""
+
+    def sits(base: int) -> bool:
+        plan = plan_of(group, choice, MAX_CENTS, base)
+        plan.priced_out_at = multiple
+        return not is_priced_out(plan, choice.pit.min_bet)
+
+    low, high = choice.manner.base.span
+    return low if sits(low) else low + bisect_left(range(low, high + 1), True, key=sits)
+
+
+def _bands(value: RandomValue, least: int) -> dict[int, float]:
+    """The values from `least` up. Each band stands at its own mean, so the whole keeps its mean."""
+    bands = defaultdict[int, float](float)
+    if value.distribution == UNIFORM:
+        values = range(value.amount, value.span[1] + 1, value.step)
+        values = values[bisect_left(values, least) :]
+        width = len(values) // BANDS | 1  # odd, so that a band's mean is one of its values
+        whole = len(values) - len(values) % width
+        bands.update(dict.fromkeys(values[width // 2 : whole : width], width))
+        if rest := values[whole:]:
+            for middle in (rest[(len(rest) - 1) // 2], rest[len(rest) // 2]):
+                bands[middle] += len(rest) / 2
+        return bands
+    if value.distribution == EXPONENTIAL:
+        low, high = value.amount / 1000, float(least + FAR_MEANS * value.amount)
+    else:
+        low = value.amount * exp(-FAR_SIGMAS * value.sigma)
+        high = max(least, value.amount) * exp((FAR_SIGMAS + value.sigma) * value.sigma)
+    start = least - 0.5 if least > 1 else 0  # a draw is rounded to the nearest cent
+    edges = [start, *np.geomspace(max(low, least), high, BANDS).tolist()]
+    for (chance, total), (later_chance, later_total) in pairwise(_above(value, x) for x in edges):
+        if chance > later_chance:
+            mean = (total - later_total) / (chance - later_chance)
+            bands[min(max(least, round(mean)), MAX_CENTS)] += chance - later_chance
+    return bands
+
+
+def _above(value: RandomValue, cents: float) -> tuple[float, float]:
+    """The chance that an exponential or lognormal value is higher, and that part of its mean."""
+    if value.distribution == EXPONENTIAL:
+        chance = exp(-cents / value.amount)
+        return chance, chance * (cents + value.amount)
+    mean = value.amount * exp(value.sigma**2 / 2)
+    if not cents:
+        return 1, mean
+    z = log(cents / value.amount) / value.sigma
+    return erfc(z / sqrt(2)) / 2, mean * erfc((z - value.sigma) / sqrt(2)) / 2
+
+
+def mean_stakes(group: Group, choice: Choice) -> dict[str, float]:
+    """By bet, under steady limits. It is empty if the scenario does not settle them."""
+    pit, means = choice.pit, defaultdict[str, float](float)
+    for base, share in (seated_bases(group, choice) or {}).items():
+        if not choice.layouts:
+            stakes = {
+                bet.name: flat_stake(base, pit.min_bet, pit.max_bet) for bet, _ in choice.bets
+            }
+        elif is_cut(choice, placed := placings(choice, base)):
+            return {}
+        else:
+            stakes = {each.bet.name: each.stake for each in placed}
+        for name, stake in stakes.items():
+            means[name] += share * stake
+    return means
+
+
+def edge_with_jackpot(choice: Choice, bet: Bet, stake: float | None) -> Fraction | None:
+    """The house's edge in the long run, in which it pays out all that goes on the meter.
+
+    Each wager also costs it the chance of a new seed, which weighs more on a small stake. So the
+    edge is None if it needs a mean stake and has none. It is None too where players add to their
+    bets, since the meter takes its share of that as well.
+    """
+    jackpot, game = choice.pit.jackpot, choice.pit.game
+    assert jackpot
+    if game.has_decisions or (jackpot.seed and not stake):
+        return None
+    edge = bet.edge - jackpot.contribution
+    if stake:
+        seed_a_wager = jackpot.seed * jackpot.chance_on(game, bet)
+        edge -= seed_a_wager / Fraction(stake).limit_denominator(10**6)
+    return edge
