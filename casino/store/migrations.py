@@ -49,7 +49,7 @@ def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario]:
     written = stored.stored_scenario
     with_defaults = {
         **written,
-        "scenario": _with_equal_weights(written["scenario"]),
+        "scenario": _with_equal_weights(written["scenario"]) | {"warm_up": "0s"},
         "cases": [
             case | {"differs": _with_equal_weights(case["differs"])} for case in written["cases"]
         ],
