@@ -177,12 +177,18 @@ class Results:
         return pd.Series(cents / 100, name="house_earnings").rename_axis("round")
 
     def summary(self) -> pd.DataFrame:
-        """By case: means a replication, risks, and the reserves for 99% and 99.9% of them."""
+        """By case: means a replication, risks, and the reserves for 99% and 99.9% of them.
+
+        A figure or an end that cannot be trusted is NaN, and `cautions` says why.
+        """
         rows = {
             s.case.number: {
+                "expected_win_cents": s.total.expected,
+                "median_win_cents": s.median_win,
                 "win_cents": s.total.win,
                 "profit_cents": s.profit,
                 "expected_profit_cents": s.expected_profit,
+                "median_profit_cents": s.median_profit,
                 "losing_day": s.losing,
                 "players_broke": s.broke,
                 "house_broke": s.house_broke,
@@ -192,10 +198,19 @@ class Results:
             for s in self._facts.summaries
         }
         frame, summaries = _frame(rows, "case"), self._facts.summaries
-        frame.insert(0, "expected_win", [s.total.theo / 100 for s in summaries])
         frame.insert(0, "replications", [s.replications for s in summaries])
         frame.insert(0, "settings", [s.case.settings_text for s in summaries])
-        return frame
+        return frame.assign(
+            calculated=[s.is_calculated for s in summaries],
+            cautions=[" ".join(s.cautions) for s in summaries],
+        )
+
+    def mean_earnings(self, case: int = 0) -> pd.Series:
+        """The house's mean cumulative win in dollars by round, where the mean is calculated."""
+        self._run.require(case)
+        if (cents := self._facts.of(case).summary.mean_earnings) is None:
+            raise ScenarioError(f"the mean of case {case} is not calculated; see summary()")
+        return pd.Series(cents / 100, name="mean_earnings").rename_axis("round")
 
     def tables(self, *, warm_up: Duration = None) -> pd.DataFrame:
         """By case and kind of table: occupancy, hold, win per unit per day, and other means."""
@@ -230,9 +245,7 @@ class Results:
         """Each case less the base case, as `casino compare` gives it."""
         differences = self._facts.differences(base)
         rows = {
-            (d.case, d.measure): {
-                "difference" + "_cents" * (d.measure != "turned_away"): d.estimate
-            }
+            (d.case, d.measure): {d.key.replace(d.measure, "difference"): d.estimate}
             for d in differences
         }
         return _frame(rows, "case", "measure").assign(

@@ -4,68 +4,78 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil, isnan, sqrt
-
-import numpy as np
-from numpy.typing import NDArray
+from math import ceil, hypot, isnan, nan, sqrt
 
 from casino.analysis.estimates import Estimate, Moments, around, heavy_tail
-from casino.analysis.theo import why_theo_is_off
+from casino.analysis.means import EXPECTED_MEASURES, Floats, loss_a_visit, means_of, totals
+from casino.analysis.summary import median_profit
+from casino.analysis.trust import Judgement, Measure
 from casino.core.errors import ScenarioError
+from casino.core.money import UNLIMITED
 from casino.scenario.model import Case
 from casino.store.reading import Run
-from casino.store.tables import Block
 
-MEASURES = ("profit", "expected_profit", "win", "turned_away")
-REPLICATIONS_AT_ONCE = 200_000
+MEANS = (
+    "profit",
+    "expected_profit",
+    "win",
+    "expected_win",
+    "turned_away",
+    "priced_out",
+    "expected_result",
+)
+MEASURES = (*MEANS, "median_profit")
+COUNTS = ("turned_away", "priced_out")  # of players; the other measures are in cents
 # A true difference of this many standard errors shows at the 5% level four times in five.
 ERRORS_TO_SETTLE = 1.96 + 0.84
+# Keys that change what the house keeps, and not how anyone plays.
+BOOKKEEPING = ("cost_per_hour", "tax", "comps")
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A case's mean less the base's: cents a replication, or players for `turned_away`."""
+    """A case's figure less the base's, a replication. The players' `expected_result` is a visit."""
 
     case: int
     measure: str
     estimate: Estimate
     needed: int | None  # replications that would settle an unclear difference of this size
-    is_heavy_tailed: bool
+    rests_on_rare_outcomes: bool  # and so has no interval
+    replications: int
 
     @property
     def is_clear(self) -> bool:
         return self.estimate.low > 0 or self.estimate.high < 0
 
-
-def expected_profit(case: Case, runs: Block) -> NDArray[np.float64]:
-    """It has the same mean as the profit and, where the theoretical win allows, less luck."""
-    if why_theo_is_off(case):
-        return runs["profit_cents"].astype(float)
-    return profit_on_theo(case, runs)
+    @property
+    def key(self) -> str:
+        """Its name with its unit, as in JSON."""
+        return self.measure if self.measure in COUNTS else f"{self.measure}_cents"
 
 
-def profit_on_theo(case: Case, books: Block) -> NDArray[np.float64]:
-    return books["theo_cents"] * (1 - float(case.house.tax)) - books["cost_cents"]
+class _Side:
+    """One of the two cases."""
 
+    def __init__(self, run: Run, case: int) -> None:
+        self._run, self._means = run, means_of(run, case)
+        self.case, self.median_profit = self._means.case, median_profit(run, case)
+        loss, days = loss_a_visit(run, case), run.replications[case]
+        self._loss, self._visits = loss.estimate(days).value, loss.bottom / days
 
-def _measures(run: Run, case: int) -> Iterator[NDArray[np.float64]]:
-    """By measure and replication, in pieces that line up with those of any other case."""
-    for first in range(0, run.replications[case], REPLICATIONS_AT_ONCE):
-        blocks = run.scan(
-            "runs", "profit_cents theo_cents cost_cents win_cents turned_away", case,
-            replication=range(first, first + REPLICATIONS_AT_ONCE),
-        )  # fmt: skip
-        yield np.hstack(
-            [
-                [
-                    b["profit_cents"],
-                    expected_profit(run.scenario.cases[case], b),
-                    b["win_cents"],
-                    b["turned_away"],
-                ]
-                for b in blocks
-            ]
-        )
+    def values(self) -> Iterator[dict[str, Floats]]:
+        for piece in totals(self._run, self.case.number):
+            # The delta method: these have the ratio as their mean, and its standard error.
+            excess = piece["expected_loss"] - self._loss * piece["visits"]
+            yield piece | {"expected_result": -self._loss - excess / (self._visits or nan)}
+
+    def judgement(self, measure: str) -> Judgement:
+        if measure in COUNTS:
+            return Judgement()
+        if measure == "expected_result":
+            return self._means.expected_judgement("expected_win").per(self._visits)
+        if measure in EXPECTED_MEASURES:
+            return self._means.expected_judgement(measure)
+        return self._means.trust.of(Measure.WIN)
 
 
 def compare(run: Run, base: int = 0) -> list[Difference]:
@@ -74,29 +84,68 @@ def compare(run: Run, base: int = 0) -> list[Difference]:
             "this run has only one case; give the scenario a 'sweep' to compare cases"
         )
     run.require(base)
-    differences = []
-    for case in sorted(run.replications.keys() - {base}):
-        samples = [(Moments(), Moments(), Moments()) for _ in MEASURES]
-        for ours, theirs in zip(_measures(run, case), _measures(run, base), strict=True):
-            for moments, our, their in zip(samples, ours, theirs, strict=True):
-                for sample, values in zip(moments, (our - their, our, their), strict=True):
-                    sample.add(values)
-        for measure, (paired, *apart) in zip(MEASURES, samples, strict=True):
-            differences.append(
-                _difference(case, measure, paired.mean, [paired] if run.scenario.paired else apart)
-            )
-    return differences
+    theirs = _Side(run, base)
+    others = sorted(run.replications.keys() - {base})
+    return [each for case in others for each in _differences(run, _Side(run, case), theirs)]
 
 
-def _difference(case: int, measure: str, mean: float, samples: list[Moments]) -> Difference:
+def _differences(run: Run, ours: _Side, theirs: _Side) -> Iterator[Difference]:
+    case, days, paired = ours.case.number, run.replications[ours.case.number], run.scenario.paired
+    samples = {measure: (Moments(), Moments(), Moments()) for measure in MEANS}
+    for our, their in zip(ours.values(), theirs.values(), strict=True):
+        for measure, (gaps, own, other) in samples.items():
+            gaps.add(our[measure] - their[measure])
+            own.add(our[measure])
+            other.add(their[measure])
+    same_play = paired and _play_alike(ours.case, theirs.case)
+    for measure, (gaps, *apart) in samples.items():
+        judgement = ours.judgement(measure).beside(theirs.judgement(measure))
+        if same_play and gaps.estimate.has_no_width:  # their luck cancels, however rare it is
+            judgement = Judgement(may_be_constant=True)
+        yield _difference(case, measure, gaps.mean, [gaps] if paired else apart, judgement)
+    medians = _of_medians(ours.median_profit, theirs.median_profit)
+    yield Difference(case, "median_profit", medians, None, False, days)
+
+
+def _play_alike(ours: Case, theirs: Case) -> bool:
+    same_whatever: tuple[str, ...] = BOOKKEEPING
+    if ours.house.bankroll == UNLIMITED:
+        same_whatever += ("loss_rebate",)
+    changed = (path for path, value in ours.settings.items() if value != theirs.settings[path])
+    return all(path.rpartition(".")[2] in same_whatever for path in changed)
+
+
+def _difference(
+    case: int, measure: str, mean: float, samples: list[Moments], judgement: Judgement
+) -> Difference:
     """One sample of paired differences, or two independent ones by Welch's method."""
     days, variance = samples[0].count, sum(sample.variance for sample in samples)
     spread = sum(sample.variance**2 for sample in samples)
     freedom = (days - 1) * (variance**2 / spread if spread else 1)
     estimate = around(mean, sqrt(variance / days), freedom)
+    is_expected = measure.startswith("expected_")
+    estimate = judgement.expected(estimate) if is_expected else judgement.seen(estimate)
+    # Two sound means may still differ only on rare days, which the scenario does not show.
+    is_rare = not judgement.holds or heavy_tail(samples, mean) is not None
+    if is_rare:
+        estimate = Estimate(estimate.value)
     needed = None
-    if estimate.low <= 0 <= estimate.high and mean and not isnan(variance):
+    if (
+        estimate.low <= 0 <= estimate.high
+        and abs(mean) > judgement.allowance
+        and not isnan(variance)
+    ):
         needed = max(days + 1, ceil(variance * (ERRORS_TO_SETTLE / mean) ** 2))
         unit = 10 ** max(0, len(str(needed)) - 2)
         needed = -(-needed // unit) * unit
-    return Difference(case, measure, estimate, needed, heavy_tail(samples, mean) is not None)
+    return Difference(case, measure, estimate, needed, is_rare, days)
+
+
+def _of_medians(ours: Estimate, theirs: Estimate) -> Estimate:
+    """The margins add as those of independent figures, which is cautious for paired cases."""
+    gap = ours.value - theirs.value
+    return Estimate(
+        gap,
+        gap - hypot(ours.value - ours.low, theirs.high - theirs.value),
+        gap + hypot(ours.high - ours.value, theirs.value - theirs.low),
+    )

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import Estimate, Ratio, by_replication
-from casino.analysis.theo import counting_at
-from casino.scenario.model import Case, Group
+from casino.analysis.means import WHOLE_VISITS, means_of
+from casino.analysis.trust import Measure
+from casino.scenario.model import Case, Group, Pit
+from casino.scenario.playing import counts_cards
 from casino.store.reading import Run
 from casino.store.tables import Block
 
@@ -21,9 +23,13 @@ Floats = NDArray[np.float64]
 class CounterFigures(NamedTuple):
     """From the player's side, in cents a round."""
 
-    win: Estimate
+    win: Estimate  # expected
     sd: Estimate
     rounds_to_overcome: Estimate  # one standard deviation; NaN unless they win
+
+
+def counting_at(group: Group) -> list[Pit]:
+    return [choice.pit for choice in group.choices if counts_cards(choice)]
 
 
 def counters(run: Run, case: Case) -> dict[str, CounterFigures]:
@@ -38,27 +44,36 @@ def counters(run: Run, case: Case) -> dict[str, CounterFigures]:
 def _figures(run: Run, case: Case, group: Group) -> CounterFigures:
     tables = {label for pit in counting_at(group) for label in pit.labels}
 
-    def per_round(of_visit: Callable[[Floats, Floats], Floats]) -> Estimate:
+    days = run.replications[case.number]
+
+    def per_round(of_visit: Callable[[Block], Floats]) -> Ratio:
         def measure(block: Block) -> tuple[int, list[Floats]]:
             own = block["group"].map(group.name.__eq__, bool) & block["table"].map(
                 tables.__contains__, bool
             )
-            net, rounds = (block["end_cents"] - block["start_cents"]) * 1.0, block["rounds"] * 1.0
-            return 0, [of_visit(net, rounds) * own, rounds * own]
+            return 0, [of_visit(block) * own, block["rounds"] * own]
 
-        ratio, columns = Ratio(), "replication group table start_cents end_cents rounds"
-        for sums in by_replication(run.scan("players", columns, case.number), 1, measure):
+        ratio, columns = (
+            Ratio(),
+            "replication group table start_cents end_cents rounds expected_cents",
+        )
+        visits = run.scan("players", columns, case.number, arrived_ms=WHOLE_VISITS)
+        for sums in by_replication(visits, 1, measure):
             ratio.add(*sums[:, 0])
-        return ratio.estimate(days)
+        return ratio
 
-    days = run.replications[case.number]
-    win = per_round(lambda net, _: net)
+    def squared_luck(visits: Block) -> Floats:
+        """A visit's variance is that of a round times its rounds."""
+        net = visits["end_cents"] - visits["start_cents"]
+        return np.asarray((net - win.value * visits["rounds"]) ** 2)
+
+    trust, losses = means_of(run, case.number).trust, per_round(lambda b: b["expected_cents"])
+    judgement = trust.of(Measure.EXPECTED_WIN, groups=[group.name]).per(losses.bottom / days)
+    win = -judgement.expected(losses.estimate(days))
     if days < 2 or isnan(win.value):
         return CounterFigures(win, Estimate(nan), Estimate(nan))
-    # A visit's variance is that of a round times its rounds.
-    variance = per_round(lambda net, rounds: (net - win.value * rounds) ** 2 * days / (days - 1))
-    sd = Estimate(*(sqrt(max(each, 0)) for each in variance))
-    rounds = (
-        variance.value / each**2 if each > 0 else nan for each in (win.value, win.high, win.low)
-    )
+    variance = per_round(squared_luck).estimate(days).not_below_zero()
+    sd = Estimate(*map(sqrt, variance))
+    wins = win.value, win.high, win.low
+    rounds = (v / each**2 if each > 0 else nan for v, each in zip(variance, wins, strict=True))
     return CounterFigures(win, sd, Estimate(*rounds) if win.value > 0 else Estimate(nan))

@@ -17,12 +17,14 @@ EXTREMES = 10
 FEW_VALUES = 25
 # A mean whose standard error is below this share of it has settled, whatever makes up the error.
 SETTLED = 0.005
+# Margins of error, as shares of a mean that cannot be negative.
+CLOSELY_KNOWN, MOST_LOOSENESS = 0.1, 2
 # Each row's kind, and its measures. A measure of None counts the rows.
 Measured = tuple[int | NDArray[np.int64], Sequence[NDArray[np.number | np.bool_] | None]]
 
 
 class Estimate(NamedTuple):
-    """`low` and `high` are NaN where there are too few replications to tell."""
+    """`low` and `high` are NaN where no interval holds, and `value` where it is not given."""
 
     value: float
     low: float = nan
@@ -32,9 +34,39 @@ class Estimate(NamedTuple):
     def has_interval(self) -> bool:
         return not (isnan(self.low) and isnan(self.high))
 
+    @property
+    def has_no_width(self) -> bool:
+        """Whether the values did not vary, but for rounding error."""
+        return self.high - self.low <= 1e-7 * abs(self.value)
+
+    def __neg__(self) -> Estimate:
+        return Estimate(0 - self.value, 0 - self.high, 0 - self.low)
+
+    def plus(self, amount: float) -> Estimate:
+        return Estimate(*(each + amount for each in self))
+
+    def times(self, factor: float) -> Estimate:
+        """Return it in other units. The factor must not be negative."""
+        return Estimate(*(each * factor for each in self))
+
+    def at_most(self, most: float) -> Estimate:
+        return self._replace(high=max(most, self.value)) if self.high > most else self
+
+    def at_least(self, least: float) -> Estimate:
+        return self._replace(low=min(least, self.value)) if self.low < least else self
+
     def not_below_zero(self) -> Estimate:
-        """Of a figure that cannot be negative, such as a wait."""
-        return self._replace(low=float(np.maximum(0, self.low)))
+        """Return the mean of amounts that cannot be negative, such as waits or visits.
+
+        Where it is known only loosely, it comes from a few large amounts among many small ones. The
+        truth may then lie further above it than below, so the high end is raised. Amounts that
+        happened not to vary give no interval.
+        """
+        if self.has_no_width or not self.value > 0:
+            return Estimate(self.value)
+        margin = self.high - self.value
+        looseness = min(MOST_LOOSENESS, max(0.0, margin / self.value - CLOSELY_KNOWN))
+        return self._replace(high=self.high + margin * looseness).at_least(0)
 
     def without_bound(self) -> Estimate:
         """Of a share. At 0 or 1 its interval says only how few the replications were."""
@@ -162,11 +194,17 @@ class Ratio:
         return around(top / bottom, error, replications - 1)
 
     def share(self, replications: int) -> Estimate:
-        """For a ratio from 0 to 1. Having seen none, or all, is no proof that it must be so."""
-        value, low, high = self.estimate(replications)
-        if value in (0, 1):
-            return proportion(int(value) * replications, replications)
-        return Estimate(value, float(np.maximum(0, low)), float(np.minimum(1, high)))
+        """For a ratio from 0 to 1. Having always seen the same is no proof that it must be so."""
+        seen = self.estimate(replications)
+        if seen.has_no_width:  # so many replications might have gone any way, and not been seen
+            unseen = proportion(0, replications).high
+            return Estimate(
+                seen.value, seen.value * (1 - unseen), seen.value + (1 - seen.value) * unseen
+            )
+        rest = Estimate(1 - seen.value, 1 - seen.high, 1 - seen.low).not_below_zero()
+        return (
+            Estimate(seen.value, 1 - rest.high, seen.not_below_zero().high).at_least(0).at_most(1)
+        )
 
 
 def by_replication(

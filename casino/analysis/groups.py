@@ -7,21 +7,23 @@ from collections import Counter
 import numpy as np
 
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
+from casino.analysis.means import WHOLE_VISITS, Means, means_of
 from casino.analysis.quantiles import Spread
+from casino.analysis.trust import Measure
 from casino.core.tallies import added_up
+from casino.scenario.model import Group
 from casino.store.reading import Run
 from casino.store.tables import Block
 
 SHARES = ("ahead", "broke", "turned_away", "priced_out")
 END_LEVELS = (5, 25, 50, 75, 95)  # percent
 GroupFigures = dict[str, Estimate | float]
-STORED = ("handle_cents", "theo_cents", "comps_cents", "rebate_cents", "sittings")
+STORED = ("handle_cents", "theo_cents", "comps_cents", "rebate_cents", "sittings", "expected_cents")
 
 
 def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
     """Means and shares are over all of a group's visits, also those without a bet."""
     names = [group.name for group in run.scenario.cases[case].groups]
-    stored = [name for name in STORED if name in run.schema("players").names]
     nets, rounds = [Moments() for _ in names], [Counter[int]() for _ in names]
     ends = [Spread() for _ in names]
 
@@ -39,31 +41,61 @@ def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
             for reason in ("broke", "no_seat", "priced_out")
         )
         shares = net > 0, broke & (block["rounds"] > 0), no_seat, priced_out
-        return group, [None, net, *shares, *(block[name] for name in stored)]
+        return group, [None, net, *shares, *(block[name] for name in STORED)]
 
-    columns = ["mean_net_cents", *SHARES, *(f"mean_{name}" for name in stored)]
+    columns = ["mean_net_cents", *SHARES, *(f"mean_{name}" for name in STORED)]
     ratios, visits = (
         [{name: Ratio() for name in columns} for _ in names],
         [Moments() for _ in names],
     )
-    read = " ".join(["replication group start_cents end_cents rounds reason", *stored])
-    for counts, *sums in by_replication(run.scan("players", read, case), len(names), measure):
+    read = " ".join(["replication group start_cents end_cents rounds reason", *STORED])
+    blocks = run.scan("players", read, case, arrived_ms=WHOLE_VISITS)
+    for counts, *sums in by_replication(blocks, len(names), measure):
         for at, own in enumerate(ratios):
             visits[at].add(counts[at])
             for ratio, tops in zip(own.values(), sums, strict=True):
                 ratio.add(tops[at], counts[at])
-    days = run.replications[case]
+    means = means_of(run, case)
     return {
         name: {
-            "visits": visits[at].pad(days).estimate,
-            **{
-                n: r.share(days) if n in SHARES else r.estimate(days) for n, r in ratios[at].items()
-            },
+            **_estimates(means, means.case.groups[at], visits[at], ratios[at]),
             "sd_net_cents": nets[at].variance ** 0.5,
             "median_rounds": _median(rounds[at]),
             **{f"end_{level}_cents": ends[at].at(level / 100) for level in END_LEVELS},
         }
         for at, name in enumerate(names)
+    }
+
+
+def _estimates(
+    means: Means, group: Group, visits: Moments, ratios: dict[str, Ratio]
+) -> dict[str, Estimate]:
+    days, own = means.replications, [group.name]
+    count = visits.pad(days).estimate
+    if group.arrivals or means.case.processes:
+        count = count.not_below_zero()
+    seen = {name: ratio.estimate(days) for name, ratio in ratios.items()}
+    of_win, of_expected = (
+        means.trust.of(measure, groups=own)
+        .per(count.value)
+        ._replace(most=group.traits.bankroll.span[1])
+        for measure in (Measure.WIN, Measure.EXPECTED_WIN)
+    )
+    expected = of_expected.expected(seen["mean_expected_cents"])
+    if calculated := means.calculated.get(group.name):
+        win, accuracy = calculated.win, calculated.accuracy
+        expected = Estimate(win, win - accuracy, win + accuracy).at_most(of_expected.most)
+    return {
+        "visits": count,
+        "expected_net_cents": -expected,
+        "mean_net_cents": -of_win.seen(-seen["mean_net_cents"]),
+        **{name: ratios[name].share(days) for name in SHARES},
+        **{
+            f"mean_{name}": means.seen(name, seen[f"mean_{name}"], groups=own, per=count.value)
+            for name in STORED
+            if name != "expected_cents"
+        },
+        "mean_expected_cents": expected,
     }
 
 

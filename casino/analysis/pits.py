@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from math import nan
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.comparison import profit_on_theo
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
+from casino.analysis.expected import PROFIT_COLUMNS, expected_profit
+from casino.analysis.means import EXPECTED_COLUMNS, EXPECTED_MEASURES, means_of
+from casino.analysis.trust import Measure
 from casino.core.money import UNLIMITED
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
-from casino.scenario.model import Case
+from casino.scenario.model import Case, Pit
 from casino.store.reading import Run
 from casino.store.tables import Block, first_hour
 
@@ -27,6 +29,7 @@ SUMS = (
     "cost_cents",
     "tax_cents",
     "profit_cents",
+    "meter_cents",
 )
 SUMS_AT_ONCE = 500_000
 HOURS_A_WEEK = WEEK_MS // HOUR_MS
@@ -69,35 +72,47 @@ def _gathered(parts: Iterator[NDArray[np.float64]]) -> Iterator[NDArray[np.float
 
 
 def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str, Estimate]]:
-    """By pit: occupancy, hold, and the mean a replication of each of SUMS."""
-    pits, days = run.scenario.cases[case].pits, run.replications[case]
-    columns = [*SUMS, "seat_ms", "open_ms"]
-    moments = [{name: Moments() for name in SUMS} for _ in pits]
+    """By pit: occupancy, hold, and the mean a replication of each of SUMS and EXPECTED_MEASURES."""
+    means = means_of(run, case)
+    pits, days = means.case.pits, means.replications
+    columns = list(dict.fromkeys([*SUMS, *EXPECTED_COLUMNS, "seat_ms", "open_ms"]))
+    moments = [defaultdict[str, Moments](Moments) for _ in pits]
     ratios = [(Ratio(), Ratio()) for _ in pits]
     for sums in _sums(run, case, columns, hour=range(first_hour(warm_up_ms), UNLIMITED)):
         for at, pit in enumerate(pits):
             of = dict(zip(columns, sums[:, at, 0], strict=True))
-            for name, each in moments[at].items():
-                each.add(of[name])
+            # A calculation is of whole visits, so it cannot leave out their start.
+            of |= means.expected_sums(of, () if warm_up_ms else [pit.name])
+            for name in (*SUMS, *EXPECTED_MEASURES):
+                moments[at][name].add(of[name])
             ratios[at][0].add(of["seat_ms"], of["open_ms"] * pit.seats)
             ratios[at][1].add(
                 of["win_cents"], of["handle_cents" if pit.game.style.machine else "drop_cents"]
             )
     units, length = _units(run, case), _days_a_replication(run, case, warm_up_ms)
-    return {
-        pit.name: {
-            "occupancy": occupancy.share(days),
-            "hold": hold.estimate(days),
-            **{name: each.pad(days).estimate for name, each in means.items()},
-            "win_per_unit_per_day_cents": Estimate(
-                *(
-                    cents / (units[pit.name] * length or nan)
-                    for cents in means["win_cents"].estimate
-                )
-            ),
+
+    def figures(
+        pit: Pit, sums: dict[str, Moments], taken: Ratio, hold: Ratio
+    ) -> dict[str, Estimate]:
+        own = [pit.name]
+        found = {name: means.seen(name, sums[name].pad(days).estimate, own) for name in SUMS}
+        for name, measure in EXPECTED_MEASURES.items():
+            judgement = (
+                means.trust.of(measure, pits=own)
+                if warm_up_ms
+                else means.expected_judgement(name, own)
+            )
+            found[f"{name}_cents"] = judgement.expected(sums[name].pad(days).estimate)
+        of_hold = means.trust.of(Measure.WIN, pits=own).per(hold.bottom / days)._replace(most=1)
+        unit_days = units[pit.name] * length or nan
+        return {
+            "occupancy": taken.share(days),
+            "hold": of_hold.seen(hold.estimate(days)),
+            **found,
+            "win_per_unit_per_day_cents": found["win_cents"].times(1 / unit_days),
         }
-        for pit, means, (occupancy, hold) in zip(pits, moments, ratios, strict=True)
-    }
+
+    return {pit.name: figures(pit, moments[at], *ratios[at]) for at, pit in enumerate(pits)}
 
 
 def _units(run: Run, case: int) -> Counter[str]:
@@ -139,30 +154,44 @@ def pit_hours(
     """By pit and hour from the opening; None where it was never open. It has as many pits as fit.
 
     Where a replication lasts over a week, each hour of the week is the mean of its occurrences.
+    A pit's cells add up to its expected profit, and have none if that is not sampled.
     """
     played = hours_played(run, case)
     hours = min(played, HOURS_A_WEEK)
     pits, weeks = case.pits[: most_cells // hours], np.bincount(np.arange(played) % hours)
     cells = {cell: (Ratio(), Moments()) for cell in np.ndindex(len(pits), hours)}
-    columns = ["seat_ms", "open_ms", "theo_cents", "cost_cents"]
+    columns = ["seat_ms", "open_ms", *PROFIT_COLUMNS]
     for sums in _sums(
         run, case.number, columns, hours, lambda hour: hour % HOURS_A_WEEK, replication=days
     ):
         of = dict(zip(columns, sums, strict=True))
-        profits = profit_on_theo(case, of) / weeks[:, None]
+        profits = expected_profit(case, of) / weeks[:, None]
         for cell, (taken, profit) in cells.items() if profits.size else ():
             taken.add(of["seat_ms"][cell], of["open_ms"][cell] * pits[cell[0]].seats)
             profit.add(profits[cell])
 
-    def figures(taken: Ratio, profit: Moments) -> PitHour | None:
-        if not taken.bottom:
-            return None
-        return PitHour(taken.share(len(days)).without_bound(), profit.pad(len(days)).estimate)
+    means = means_of(run, case.number)
+    trust = means.trust.after(len(days))
 
-    return {
-        pit.name: [figures(*cells[at, hour]) for hour in range(hours)]
-        for at, pit in enumerate(pits)
-    }
+    def row(at: int, pit: Pit) -> Iterator[PitHour | None]:
+        own, of_hours = [pit.name], [cells[at, hour] for hour in range(hours)]
+        is_sampled = trust.of(Measure.EXPECTED_PROFIT, pits=own).holds and not means.is_calculated(
+            own
+        )
+        open_hours = max(1, sum(bool(taken.bottom) for taken, _ in of_hours))
+        of_one_hour = trust.of(Measure.EXPECTED_PROFIT, pits=own, share=1 / open_hours)
+        for taken, profit in of_hours:
+            if taken.bottom:
+                cents = (
+                    of_one_hour.seen(profit.pad(len(days)).estimate)
+                    if is_sampled
+                    else Estimate(nan)
+                )
+                yield PitHour(taken.share(len(days)).without_bound(), cents)
+            else:
+                yield None
+
+    return {pit.name: list(row(at, pit)) for at, pit in enumerate(pits)}
 
 
 def occupancy_by_hour(

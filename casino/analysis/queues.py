@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import Estimate, Measured, Ratio, by_replication
+from casino.analysis.means import WHOLE_VISITS
 from casino.analysis.quantiles import quantiles
 from casino.core.money import UNLIMITED
 from casino.reading.values import HOUR_MS
@@ -74,7 +75,7 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
 
 def found_closed_by_group(run: Run, case: int) -> Counter[str]:
     counts = Counter[str]()
-    for block in run.scan("players", "group found_closed", case):
+    for block in run.scan("players", "group found_closed", case, arrived_ms=WHOLE_VISITS):
         groups = block["group"]
         found = np.bincount(groups.codes[block["found_closed"]], minlength=len(groups.names))
         counts.update(dict(zip(groups.names, found.tolist(), strict=True)))
@@ -98,7 +99,7 @@ def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:
     ):
         within.add(*sums[:, 0])
     share = within.estimate(run.replications[case])
-    if not share.has_interval:
+    if not share.has_interval or share.has_no_width:
         return Estimate(wait)
     margin = share.high - share.value  # Woodruff's method
     return Estimate(wait, *at([max(0, 0.95 - margin), min(1, 0.95 + margin)]))
@@ -116,4 +117,4 @@ def waits_by_hour(run: Run, case: int, hours: int, hours_a_step: int) -> list[Es
     for sums in by_replication(_visits(run, case, 0), steps, measure):
         for step, wait in enumerate(waits):
             wait.add(*sums[:, step])
-    return [wait.estimate(run.replications[case]) for wait in waits]
+    return [wait.estimate(run.replications[case]).not_below_zero() for wait in waits]

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from math import nan, sqrt
+from math import isnan, nan, sqrt
 
 import numpy as np
 
 from casino.analysis import cautions, luck
-from casino.analysis.comparison import expected_profit
+from casino.analysis.calculated import mean_earnings
 from casino.analysis.counters import CounterFigures, counters
-from casino.analysis.estimates import Estimate, Moments, Ratio, by_replication, proportion
+from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication, proportion
 from casino.analysis.lasting_luck import MOVE_COLUMNS, ROUND_COLUMNS
+from casino.analysis.means import WHOLE_VISITS, Floats, Means, means_of, totals
 from casino.analysis.meters import Meters, is_jackpot
 from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
+from casino.analysis.trust import Measure
+from casino.core.money import UNLIMITED
 from casino.floor.stopping import BROKE, REASONS
 from casino.scenario.model import Case
 from casino.store.reading import Run
-from casino.store.tables import select
+from casino.store.tables import Block, select
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)
@@ -28,13 +31,15 @@ RESERVE_LEVELS = (0.99, 0.999)
 
 @dataclass(frozen=True)
 class GameSummary:
-    """Means a replication, in cents. `luck_sd` is known for a single logged replication."""
+    """Means a replication, in cents. All but `expected` are of what was seen."""
 
     wagers: float
     handle: float
     win: Estimate
     theo: float
-    luck_sd: float = nan
+    expected: Estimate  # with no value if it rests on rare outcomes and cannot be calculated
+    is_calculated: bool = False  # in whole or in part
+    luck_sd: float = nan  # known for a single logged replication
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,18 @@ class Summary:
     total: GameSummary
     profit: Estimate
     expected_profit: Estimate
+    median_profit: Estimate
+    expected_result: Estimate  # the players', a visit
+    rare_outcomes: list[str]  # that the mean win rests on, so that the median must lead
+    mean_earnings: Floats | None  # by round from 0, where every group's are calculated
+    meter_growth: Estimate | None
+    liability: Estimate | None  # what the meters show at the close
     given_back: dict[str, Estimate]  # by column of `runs`, for those that the case has
     win_quantiles: dict[float, Estimate]
     losing: Estimate
     house_broke: Estimate
     reserve: dict[float, Estimate]
+    reserves_cut_off: set[float]  # the levels whose reserve is more than the bankroll
     deepest_loss: int  # at the worst moment of the worst replication
     broke: Estimate
     visits_with_a_bet: int
@@ -65,109 +77,168 @@ class Summary:
         return period_of(self.case)
 
     @property
+    def median_win(self) -> Estimate:
+        return self.win_quantiles[0.5]
+
+    @property
+    def is_calculated(self) -> bool:
+        return self.total.is_calculated
+
+    @property
     def visits(self) -> int:
         return sum(ends.total() for ends in self.endings.values())
 
 
 def summarise(run: Run, at: int) -> Summary:
-    case, days = run.scenario.cases[at], run.replications[at]
-    (win, theo, profit, expected, gap), counts = (Moments() for _ in range(5)), Counter[str]()
-    for block in run.scan("runs", "win_cents theo_cents cost_cents profit_cents house_broke", at):
-        win.add(block["win_cents"])
-        theo.add(block["theo_cents"])
-        gap.add(block["win_cents"] - block["theo_cents"])
-        expected.add(expected_profit(case, block))
-        profit.add(block["profit_cents"])
-        counts["losing"] += int((block["win_cents"] < 0).sum())
-        counts["house_broke"] += int(block["house_broke"].sum())
-    games = _games(run, case)
+    means, days = means_of(run, at), run.replications[at]
+    case, sums, loss, losing = means.case, defaultdict[str, Moments](Moments), Ratio(), 0
+    for piece in totals(run, at):
+        for name in ("win", "profit", "expected_win", "expected_profit"):
+            sums[name].add(piece[name])
+        loss.add(piece["expected_loss"], piece["visits"])
+        losing += int((piece["win"] < 0).sum())
+    of_win, of_profit = map(means.expected_judgement, ("expected_win", "expected_profit"))
+    games = _games(run, means)
     each = games.values()
     total = GameSummary(
         wagers=sum(game.wagers for game in each),
         handle=sum(game.handle for game in each),
-        win=win.estimate,
+        win=means.seen("win_cents", sums["win"].estimate),
         theo=sum(game.theo for game in each),
+        expected=of_win.expected(sums["expected_win"].estimate),
+        is_calculated=means.is_calculated() and of_win.holds,
         luck_sd=sqrt(sum(game.luck_sd**2 for game in each)),
     )
     broke, endings, anyone_waited = _endings(run, case)
-    has_queues = anyone_waited or case.has_arrivals
-    reserves = reserve(run, at)
-    wagers = {name: game.wagers * days for name, game in games.items() if game.handle}
+    times_broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", at))
+    reserves, cut_off = reserve(run, at)
+    rare_outcomes = _rare_outcomes(means)
+    growth = _mean_of(run, means, "meter_cents") if case.jackpots else None
+    all_calculated = means.calculated and len(means.calculated) == sum(
+        bool(g.count) for g in case.groups
+    )
     return Summary(
         case=case,
         replications=days,
         games=games,
         total=total,
-        profit=profit.estimate,
-        expected_profit=expected.estimate,
-        given_back=_given_back(run, case),
+        profit=means.seen("profit_cents", sums["profit"].estimate),
+        expected_profit=of_profit.expected(sums["expected_profit"].estimate),
+        median_profit=median_profit(run, at),
+        expected_result=-of_win.per(loss.bottom / days).expected(loss.estimate(days)),
+        rare_outcomes=rare_outcomes,
+        mean_earnings=mean_earnings(list(means.calculated.values())) if all_calculated else None,
+        meter_growth=growth,
+        liability=growth and _liability(case, growth),
+        given_back=_given_back(run, means),
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
-        losing=proportion(counts["losing"], days),
-        house_broke=proportion(counts["house_broke"], days),
+        losing=proportion(losing, days),
+        house_broke=Estimate(nan)
+        if "house_broke" in run.corrected
+        else proportion(times_broke, days),
         reserve=reserves,
+        reserves_cut_off=cut_off,
         deepest_loss=max(-int(low.min()) for low in run.column("runs", "lowest_cents", at)),
         broke=broke.share(days),
         visits_with_a_bet=int(broke.bottom),
         endings=endings,
-        queues=queues(run, at) if has_queues else None,
+        queues=queues(run, at) if anyone_waited or case.has_arrivals else None,
         counters=counters(run, case),
         cautions=[
+            *run.old_rules,
             *cautions.few_replications(case, days),
-            *cautions.heavy_tails(case, win, theo),
-            *cautions.far_from_expected(case, gap, broke.share(days).value),
-            *cautions.broke_house(case, counts["house_broke"], reserves),
-            *cautions.unseen_prizes(run, case, wagers),
-            *cautions.unseen_jackpots(run, case),
+            *cautions.means_withheld(case, days, rare_outcomes, of_win.holds),
+            *cautions.broke_house(case, times_broke),
         ],
     )
 
 
-def reserve(run: Run, case: int) -> dict[float, Estimate]:
-    """The cash that covers the worst moment of each share of days; NaN where days are too few."""
+def _rare_outcomes(means: Means) -> list[str]:
+    if not means.expected_judgement("expected_win").holds:
+        return means.trust.rare_outcomes(Measure.EXPECTED_WIN)
+    return [] if means.trust.of(Measure.WIN).holds else means.trust.rare_outcomes(Measure.WIN)
+
+
+def median_profit(run: Run, case: int) -> Estimate:
+    if "profit_cents" in run.corrected:
+        return Estimate(nan)
+    return quantiles(lambda: run.column("runs", "profit_cents", case), [0.5])[0.5]
+
+
+def reserve(run: Run, case: int) -> tuple[dict[float, Estimate], set[float]]:
+    """Return the cash that covers the worst moment of each share of days, and the shares cut off.
+
+    Nobody knows how much deeper a day would have gone once the house was broke. A reserve or an
+    end of its interval that falls on such a day is NaN, as it is where days are too few.
+    """
+    reserves = dict.fromkeys(RESERVE_LEVELS, Estimate(nan))
+    levels = [level for level in RESERVE_LEVELS if run.replications[case] >= days_for(level)]
+    if not levels or "lowest_cents" in run.corrected:
+        return reserves, set()
     found = quantiles(
-        lambda: (-low for low in run.column("runs", "lowest_cents", case)), RESERVE_LEVELS
+        lambda: (
+            np.where(block["house_broke"], UNLIMITED, -block["lowest_cents"])
+            for block in run.scan("runs", "lowest_cents house_broke", case)
+        ),
+        levels,
     )
-    return {
-        level: estimate if run.replications[case] >= days_for(level) else Estimate(nan)
-        for level, estimate in found.items()
-    }
+    cut_off = {level for level in levels if found[level].value == UNLIMITED}
+    for level in (level for level in levels if level not in cut_off):
+        reserves[level] = Estimate(*(nan if each == UNLIMITED else each for each in found[level]))
+    return reserves, cut_off
 
 
 def days_for(level: float) -> int:
     return round(1 / (1 - level))
 
 
-def _games(run: Run, case: Case) -> dict[str, GameSummary]:
-    names, days = list(case.games), run.replications[case.number]
-    measures = ("wagers", "handle_cents", "win_cents", "theo_cents")
+def _games(run: Run, means: Means) -> dict[str, GameSummary]:
+    case, days = means.case, means.replications
+    names = list(case.games)
+    measures = ("wagers", "handle_cents", "theo_cents", "win_cents", "expected_cents")
     # With one game, `runs` has the same sums in far fewer rows.
-    table, kind = ("hours", "game") if len(names) > 1 else ("runs", "")
+    by_table = len(names) > 1 or 0 < len(means.calculated_pits) < len(case.pits)
+    game_at = {label: names.index(pit.game.name) for label, pit in case.tables.items()}
+    sampled = {label for label, pit in case.tables.items() if pit.name not in means.calculated_pits}
+
+    def measure(block: Block) -> Measured:
+        *seen, expected = (block[name] for name in measures)
+        if not by_table:
+            return 0, [*seen, expected * bool(sampled)]
+        if means.calculated:
+            expected = expected * block["table"].map(sampled.__contains__, bool)
+        return block["table"].map(lambda label: game_at.get(label, 0)), [*seen, expected]
+
+    table, kind = ("hours", "table") if by_table else ("runs", "")
     blocks = run.scan(table, " ".join(["replication", kind, *measures]), case.number)
-    totals, wins = np.zeros((len(measures), len(names))), [Moments() for _ in names]
-    for sums in by_replication(
-        blocks,
-        len(names),
-        lambda b: (b[kind].map(names.index) if kind else 0, [b[m] for m in measures]),
-    ):
-        totals += sums.sum(axis=2)
-        for moments, amounts in zip(wins, sums[2], strict=True):
-            moments.add(amounts)
+    sizes, moments = np.zeros((3, len(names))), [(Moments(), Moments()) for _ in names]
+    for sums in by_replication(blocks, len(names), measure):
+        sizes += sums[:3].sum(axis=2)
+        for at, (wins, expected) in enumerate(moments):
+            wins.add(sums[3, at])
+            expected.add(sums[4, at])
     spread: dict[str, float] = defaultdict(lambda: nan)
     if days == 1 and run.logged(case.number):
         spread = _luck_sds(run, case)
-    return {
-        name: GameSummary(wagers, handle, win.pad(days).estimate, theo, spread[name])
-        for name, win, (wagers, handle, _, theo) in zip(
-            names, wins, (totals.T / days).tolist(), strict=True
+
+    def summary(at: int, name: str) -> GameSummary:
+        pits = [pit.name for pit in case.pits if pit.game.name == name]
+        wagers, handle, theo = (sizes[:, at] / days).tolist()
+        win, sampled_win = (each.pad(days).estimate for each in moments[at])
+        expected = means.expected_judgement("expected_win", pits).expected(
+            sampled_win.plus(means.calculated_win(pits))
         )
-    }
+        is_calculated = means.is_calculated(pits) and not isnan(expected.value)
+        win = means.seen("win_cents", win, pits)
+        return GameSummary(wagers, handle, win, theo, expected, is_calculated, spread[name])
+
+    return {name: summary(at, name) for at, name in enumerate(names)}
 
 
 def _luck_sds(run: Run, case: Case) -> dict[str, float]:
     """By game, for the one replication."""
     by_game, meters, from_jackpots = luck.LuckByGame(case), Meters(case), Counter[str]()
-    columns = [name for name in luck.COLUMNS.split() if name in run.schema("wagers").names]
-    for block in run.scan("wagers", " ".join(columns), case.number):
+    for block in run.scan("wagers", luck.COLUMNS, case.number):
         if case.jackpots:
             is_wager = ~is_jackpot(case, block)
             prizes, block = meters.follow(block, ~is_wager)[is_wager], select(block, is_wager)
@@ -189,19 +260,25 @@ def _luck_sds(run: Run, case: Case) -> dict[str, float]:
     )
 
 
-def _given_back(run: Run, case: Case) -> dict[str, Estimate]:
+def _mean_of(run: Run, means: Means, column: str) -> Estimate:
+    amounts = Moments()
+    for block in run.column("runs", column, means.case.number):
+        amounts.add(block)
+    return means.seen(column, amounts.estimate)
+
+
+def _liability(case: Case, growth: Estimate) -> Estimate:
+    at_close = growth.plus(sum(jackpot.meter for jackpot in case.jackpots))
+    return at_close.at_least(sum(jackpot.seed for jackpot in case.jackpots))
+
+
+def _given_back(run: Run, means: Means) -> dict[str, Estimate]:
     stated = {
-        "jackpot_cents": bool(case.jackpots),
-        "comps_cents": any(group.comps for group in case.groups),
-        "rebate_cents": any(group.loss_rebate for group in case.groups),
+        "jackpot_cents": bool(means.case.jackpots),
+        "comps_cents": any(group.comps for group in means.case.groups),
+        "rebate_cents": any(group.loss_rebate for group in means.case.groups),
     }
-    found = {}
-    for column in filter(stated.get, stated):
-        amounts = Moments()
-        for block in run.column("runs", column, case.number):
-            amounts.add(block)
-        found[column] = amounts.estimate.not_below_zero()
-    return found
+    return {column: _mean_of(run, means, column) for column in filter(stated.get, stated)}
 
 
 def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:
@@ -217,7 +294,9 @@ def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool
         played = block["rounds"] > 0  # who could never afford a bet has not gone broke
         return 0, [played & (reason == BROKE), played]
 
-    blocks = run.scan("players", "replication group reason rounds waited_ms", case.number)
+    blocks = run.scan(
+        "players", "replication group reason rounds waited_ms", case.number, arrived_ms=WHOLE_VISITS
+    )
     for sums in by_replication(blocks, 1, measure):
         broke.add(*sums[:, 0])
     endings = {

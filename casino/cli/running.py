@@ -76,6 +76,8 @@ def _game_json(game: GameSummary) -> dict[str, Any]:
         "handle_cents": game.handle,
         "win_cents": game.win,
         "theo_cents": game.theo,
+        "expected_win_cents": game.expected,
+        "calculated": game.is_calculated,
     }
 
 
@@ -88,9 +90,16 @@ def _as_json(summary: Summary) -> dict[str, Any]:
         "games": {name: _game_json(game) for name, game in summary.games.items()},
         "profit_cents": summary.profit,
         "expected_profit_cents": summary.expected_profit,
+        "median_win_cents": summary.median_win,
+        "median_profit_cents": summary.median_profit,
+        "expected_result_cents": summary.expected_result,
+        "rare_outcomes": summary.rare_outcomes,
+        "meter_cents": summary.meter_growth,
+        "liability_cents": summary.liability,
         **summary.given_back,
         "win_quantiles_cents": summary.win_quantiles,
         "reserve_cents": summary.reserve,
+        "reserves_cut_off": sorted(summary.reserves_cut_off),
         "losing_day": summary.losing,
         "players_broke": summary.broke,
         "house_broke": summary.house_broke,

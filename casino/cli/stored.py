@@ -7,7 +7,6 @@ from pathlib import Path
 from casino.analysis import comparison
 from casino.analysis.export import export as write_files
 from casino.analysis.periods import common_period
-from casino.analysis.theo import USES_REAL_WIN, why_theo_is_off
 from casino.cli import output
 from casino.report import answers
 from casino.report.facts import UNEQUAL_DURATIONS, Facts
@@ -33,13 +32,12 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
             case.number: {"case": case.number, "settings": dict(case.settings)} for case in others
         }
         for each in differences:
-            key = each.measure + "_cents" * (each.measure != "turned_away")
             verdict = {
                 "clear": each.is_clear,
                 "replications_needed": each.needed,
                 "verdict": answers.verdict(each),
             }
-            cases[each.case][key] = each.estimate._asdict() | verdict
+            cases[each.case][each.key] = each.estimate._asdict() | verdict
         output.show_json({"base": base, "paired": scenario.paired, "cases": list(cases.values())})
         return
     kind = "paired" if scenario.paired else "unpaired"
@@ -52,8 +50,6 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
         parts += [case.title, answers.comparison_table(differences, case.number, period)]
     if len({case.duration_ms for case in scenario.cases}) > 1:
         parts.append(f"Caution: {UNEQUAL_DURATIONS}")
-    if causes := dict.fromkeys(text for case in scenario.cases for text in why_theo_is_off(case)):
-        parts.append(" ".join(["Caution:", *causes, USES_REAL_WIN]))
     output.show(*parts, answers.EXPECTED_PROFIT)
 
 

@@ -1,0 +1,216 @@
+"""A case's means as they may be given: sampled where that holds, else calculated, else not at all."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from math import inf, nan
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.analysis.calculated import CalculatedGroup, calculated_groups
+from casino.analysis.estimates import Estimate, Ratio
+from casino.analysis.expected import PROFIT_COLUMNS, expected_profit
+from casino.analysis.trust import Judgement, Measure, Names, Trust, conducts_in
+from casino.core.money import UNLIMITED
+from casino.scenario.model import Case
+from casino.store.reading import Run
+from casino.store.tables import Block, select
+
+Floats = NDArray[np.float64]
+REPLICATIONS_AT_ONCE = 200_000
+WHOLE_VISITS = range(UNLIMITED)  # times of arrival; the guests of a warm-up came before 0
+EXPECTED_COLUMNS = (*PROFIT_COLUMNS, "comps_cents")
+EXPECTED_MEASURES = {
+    "expected_win": Measure.EXPECTED_WIN,
+    "expected_profit": Measure.EXPECTED_PROFIT,
+}
+NEVER_NEGATIVE = (
+    "rounds",
+    "sittings",
+    "handle_cents",
+    "drop_cents",
+    "comps_cents",
+    "rebate_cents",
+    "jackpot_cents",
+    "cost_cents",
+)
+
+
+class Means:
+    """Amounts are in cents a replication. `pits` and `groups` narrow a figure to those named."""
+
+    def __init__(self, run: Run, case: Case) -> None:
+        self.case, self.replications = case, run.replications[case.number]
+        self.trust = Trust(case, self.replications, conducts_in(run, case))
+        self._corrected = run.corrected
+
+    @cached_property
+    def calculated(self) -> dict[str, CalculatedGroup]:
+        """By group. If any group's expected win cannot be sampled, it has all that can be."""
+        groups = ([group.name] for group in self.case.groups)
+        if all(self.trust.of(Measure.EXPECTED_WIN, groups=own).holds for own in [None, *groups]):
+            return {}
+        return calculated_groups(self.case)
+
+    @cached_property
+    def calculated_pits(self) -> set[str]:
+        return {each.pit for each in self.calculated.values()}
+
+    def _calculated_at(self, pits: Names) -> list[CalculatedGroup]:
+        return [each for each in self.calculated.values() if pits is None or each.pit in pits]
+
+    def is_calculated(self, pits: Names = None) -> bool:
+        return bool(self._calculated_at(pits))
+
+    def calculated_win(self, pits: Names = None) -> float:
+        return sum(each.count * each.win for each in self._calculated_at(pits))
+
+    def expected_judgement(self, name: str, pits: Names = None) -> Judgement:
+        """Judge one of EXPECTED_MEASURES. Calculated groups add only their accuracy."""
+        sampled = [group.name for group in self.case.groups if group.name not in self.calculated]
+        judgement = self.trust.of(EXPECTED_MEASURES[name], pits=pits, groups=sampled)
+        if not (calculated := self._calculated_at(pits)):
+            return judgement
+        accuracy = sum(each.count * each.accuracy for each in calculated)
+        return judgement._replace(allowance=judgement.allowance + accuracy, most=inf)
+
+    def expected_sums(self, sums: Block, pits: Collection[str] | None = None) -> dict[str, Floats]:
+        """Return EXPECTED_MEASURES by replication, from its sums of EXPECTED_COLUMNS at some pits.
+
+        They must all be calculated pits, or none. A calculated pit keeps only its tables' cost.
+        """
+        if not (calculated := self._calculated_at(pits)):
+            profit = expected_profit(self.case, sums)
+            return {"expected_win": sums["expected_cents"], "expected_profit": profit}
+        win = self.calculated_win(pits)
+        given_back = sum(each.count * each.given_back for each in calculated)
+        tables = sums["cost_cents"] - sums["comps_cents"] - sums["rebate_cents"]
+        return {
+            "expected_win": np.full(len(tables), win),
+            "expected_profit": win * (1 - float(self.case.house.tax)) - given_back - tables,
+        }
+
+    def seen_judgement(
+        self, column: str, value: float, pits: Names = None, groups: Names = None
+    ) -> Judgement:
+        """Judge the mean of a stored column, which came to `value` a replication."""
+
+        def of(measure: Measure) -> Judgement:
+            return self.trust.of(measure, pits=pits, groups=groups)
+
+        if column in ("win_cents", "profit_cents"):
+            return of(Measure.WIN)
+        if column == "tax_cents":
+            tax = float(self.case.house.tax)
+            return of(Measure.WIN).per(1 / tax) if tax else Judgement(may_be_constant=True)
+        if column == "rebate_cents":
+            return of(Measure.REBATE)
+        if column == "jackpot_cents":
+            return of(Measure.JACKPOTS)
+        by_handle = of(Measure.HANDLE).in_step(value)
+        if column == "meter_cents":
+            return (
+                of(Measure.JACKPOTS).beside(by_handle)
+                if self.case.jackpots
+                else of(Measure.JACKPOTS)
+            )
+        has_comps = any(group.comps for group in self.case.groups)
+        if column == "cost_cents":
+            return of(Measure.REBATE).beside(by_handle if has_comps else Judgement())
+        if column == "comps_cents" and not has_comps:
+            return Judgement(may_be_constant=True)
+        return by_handle
+
+    def seen(
+        self,
+        column: str,
+        estimate: Estimate,
+        pits: Names = None,
+        groups: Names = None,
+        per: float = 1,
+    ) -> Estimate:
+        """Return a stored column's mean a replication, or its share for each of `per` visits."""
+        if column in self._corrected:
+            return Estimate(nan)
+        judgement = self.seen_judgement(column, estimate.value * per, pits, groups)
+        given = judgement.per(per).seen(estimate)
+        return given.at_least(0) if column in NEVER_NEGATIVE else given
+
+
+_KNOWN: WeakKeyDictionary[Run, dict[int, Means]] = WeakKeyDictionary()
+
+
+def means_of(run: Run, case: int) -> Means:
+    """Every reducer of a run shares these, since a calculation may take a second."""
+    known = _KNOWN.setdefault(run, {})
+    if case not in known:
+        known[case] = Means(run, run.scenario.cases[case])
+    return known[case]
+
+
+def totals(run: Run, case: int) -> Iterator[dict[str, Floats]]:
+    """Yield each replication's totals, in pieces that line up with those of any other case.
+
+    `expected_loss` is what the players lose on whole visits, which `visits` counts.
+    """
+    means, held = means_of(run, case), run.held(case)
+    stored = {name: name for name in ("visits", "turned_away", "priced_out")}
+    stored |= {"win": "win_cents", "profit": "profit_cents"}
+    columns = [*stored.values(), *EXPECTED_COLUMNS]
+    for first in range(0, len(held), REPLICATIONS_AT_ONCE):
+        days = held[first : first + REPLICATIONS_AT_ONCE]
+        sums = _sums(
+            run.scan("runs", " ".join(["replication", *columns]), case, replication=days),
+            columns,
+            days,
+        )
+        found = _expected(run, means, sums, days)
+        found["expected_loss"] = found["expected_win"]
+        if means.case.warm_up_ms:
+            visits = run.scan(
+                "players",
+                "replication expected_cents",
+                case,
+                replication=days,
+                arrived_ms=WHOLE_VISITS,
+            )
+            found["expected_loss"] = _sums(visits, ["expected_cents"], days)["expected_cents"]
+        if "profit_cents" in run.corrected:
+            sums["profit_cents"] *= nan
+        yield found | {name: sums[column] for name, column in stored.items()}
+
+
+def _expected(run: Run, means: Means, sums: Block, days: range) -> dict[str, Floats]:
+    case, calculated = means.case, means.calculated_pits
+    if len(calculated) in (0, len(case.pits)):
+        return means.expected_sums(sums)
+    labels = {label for label, pit in case.tables.items() if pit.name in calculated}
+    hours = run.scan(
+        "hours", " ".join(["replication table", *EXPECTED_COLUMNS]), case.number, replication=days
+    )
+    own = _sums(
+        (select(b, b["table"].map(labels.__contains__, bool)) for b in hours),
+        EXPECTED_COLUMNS,
+        days,
+    )
+    sampled = means.expected_sums({name: sums[name] - own[name] for name in own}, pits=())
+    return {name: each + sampled[name] for name, each in means.expected_sums(own).items()}
+
+
+def _sums(blocks: Iterator[Block], columns: Collection[str], days: range) -> dict[str, Floats]:
+    sums = {name: np.zeros(len(days)) for name in columns}
+    for block in blocks:
+        for name, own in sums.items():
+            own += np.bincount(block["replication"] - days.start, block[name], len(days))
+    return sums
+
+
+def loss_a_visit(run: Run, case: int) -> Ratio:
+    """Return the players' expected loss over their visits."""
+    ratio = Ratio()
+    for piece in totals(run, case):
+        ratio.add(piece["expected_loss"], piece["visits"])
+    return ratio

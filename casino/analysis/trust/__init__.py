@@ -1,0 +1,122 @@
+"""Which means of a case can be trusted after so many replications.
+
+A sample cannot show what it has missed, so this is judged from the scenario. `prizes.py` gives what
+a wager can win, `sittings.py` how a sitting can end, and `play.py` how many of each a replication
+has. `judgement.py` says what those outcomes do to an interval.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from copy import copy
+
+import numpy as np
+
+from casino.analysis.trust.judgement import SIZES, Judgement, judge, worth_of_the_unseen
+from casino.analysis.trust.play import Conduct, Measure, Play, plays_of
+from casino.floor.strategies import DALEMBERT, FIBONACCI, FRACTION, MARTINGALE
+from casino.scenario.model import Case
+from casino.store.reading import Run
+
+__all__ = ["Judgement", "Measure", "Names", "Trust", "conducts_in"]
+
+FEW = 10  # of visits or of prizes, in a whole run
+WINNINGS = (Measure.WIN, Measure.EXPECTED_WIN, Measure.EXPECTED_PROFIT)
+Names = Collection[str] | None
+
+
+class Trust:
+    def __init__(
+        self, case: Case, replications: int, conducts: Mapping[str, Conduct] | None = None
+    ) -> None:
+        self._replications, self._conducts = replications, conducts or {}
+        self._by_pit: dict[str, list[Play]] = defaultdict(list)
+        for play in plays_of(case, self._conducts) if replications > 1 else ():
+            self._by_pit[play.choice.pit.name].append(play)
+        self._most_brought = {
+            group.name: np.inf
+            if group.arrivals or case.processes
+            else group.count * group.traits.bankroll.span[1]
+            for group in case.groups
+        }
+        self._known: dict[object, Judgement] = {}
+
+    def after(self, replications: int) -> Trust:
+        """Return the same case's trust for a figure that uses only some of the replications."""
+        fewer = copy(self)
+        fewer._replications, fewer._known = replications, {}
+        return fewer
+
+    def _plays(self, pits: Names, groups: Names) -> list[Play]:
+        return [
+            play
+            for pit in (self._by_pit if pits is None else pits)
+            for play in self._by_pit.get(pit, ())
+            if groups is None or play.group.name in groups
+        ]
+
+    def of(
+        self, measure: Measure, *, pits: Names = None, groups: Names = None, share: float = 1
+    ) -> Judgement:
+        """Judge the mean a replication of the whole floor, or of some of its pits or groups.
+
+        `share` is the part of their play that the figure covers, such as one hour of a day.
+        """
+        plays = self._plays(pits, groups)
+        like = measure, share, *((id(p.each), p.count, p.fixed_share) for p in plays)
+        if like not in self._known:
+            outcomes = sum((play.outcomes(measure) for play in plays), np.zeros((4, SIZES)))
+            size = sum(play.size(measure) for play in plays)
+            self._known[like] = judge(outcomes * share, size * share, self._replications)
+        if measure not in WINNINGS or not plays:
+            return self._known[like]
+        brought = {play.group.name: self._most_brought[play.group.name] for play in plays}
+        return self._known[like]._replace(most=sum(brought.values()))
+
+    def rare_outcomes(self, measure: Measure) -> list[str]:
+        """Name what a mean of the whole floor rests on, with the weightiest first."""
+        worth: dict[str, float] = defaultdict(float)
+        for play in self._plays(None, None):
+            unseen = worth_of_the_unseen(play.outcomes(measure), self._replications)
+            worth[self._cause(play, measure)] += unseen
+        ranked = sorted(worth, key=worth.__getitem__, reverse=True)
+        return [cause for cause in ranked[:3] if worth[cause] >= worth[ranked[0]] / 4]
+
+    def _cause(self, play: Play, measure: Measure) -> str:
+        group, pit, manner = play.group, play.choice.pit, play.choice.manner
+        sittings, conduct = play.count * self._replications, self._conducts.get(group.name)
+        if group.behaviour and conduct and conduct.raises_stakes:
+            return f"the largest stakes that the behaviour of {group.name} may reach"
+        if manner.strategy == FRACTION:
+            return f"the huge wins of the few {group.name} whose stakes snowball"
+        if manner.strategy in (MARTINGALE, FIBONACCI, DALEMBERT):
+            return f"the longest losing runs of {group.name}"
+        if sittings < FEW and not group.count:
+            return f"the few visits of {group.name}"
+        if measure == Measure.WIN or pit.game.return_error:
+            if pit.jackpot and sittings * play.each.jackpots < FEW:
+                return f"the jackpot {pit.jackpot.name}"
+            if sittings * play.each.top_prizes < FEW:
+                return f"the top prizes of {pit.game.name}"
+        if not manner.base.is_fixed:
+            return f"the highest stakes among {group.name}"
+        return f"the longest and luckiest visits of {group.name}"
+
+
+def conducts_in(run: Run, case: Case) -> dict[str, Conduct]:
+    """Only a run can show how the user's code stakes, and whom it admits."""
+    found = {}
+    for group in (group for group in case.groups if group.behaviour or case.processes):
+        visits, lowest, highest, most_rounds = 0, np.inf, 0.0, 1
+        for block in run.scan("players", "group rounds handle_cents", case.number):
+            own = block["group"].map(group.name.__eq__, bool)
+            visits += int(own.sum())
+            if (played := own & (block["handle_cents"] > 0) & (block["rounds"] > 0)).any():
+                stakes = block["handle_cents"][played] / block["rounds"][played]
+                lowest, highest = min(lowest, stakes.min()), max(highest, stakes.max())
+                most_rounds = max(most_rounds, int(block["rounds"][played].max()))
+        if highest:
+            a_replication = visits / run.replications[case.number]
+            found[group.name] = Conduct(a_replication, float(lowest), float(highest), most_rounds)
+    return found

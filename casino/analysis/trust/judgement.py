@@ -1,0 +1,132 @@
+"""Whether a mean's interval can hold, given how often a run will see outcomes of each size.
+
+Student's interval takes a total to be about normal, and its spread to show in the sample. Two
+things spoil that. If the outcomes that a run does see are skewed, the interval is too narrow, so it
+is stretched. If large outcomes may not come at all, it lies in the wrong place. It is then widened
+by what they are worth or, if that is much, not given.
+"""
+
+from __future__ import annotations
+
+from math import inf, nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casino.analysis.estimates import TAIL, Estimate
+
+Floats = NDArray[np.float64]
+# By power from 0 to 3, and by size from the largest down: the sum of that power of the outcomes,
+# each times how often it comes. Those of independent kinds of play add up.
+Outcomes = NDArray[np.float64]
+SIZES, SIZES_A_DOUBLING, LARGEST_DOUBLING = 160, 2, 70
+
+# These two keep the coverage above 92% for a Poisson count, which is the hardest case.
+HARMLESS_SKEWNESS, STRETCH_PER_SKEWNESS = 0.25, 3.5
+MOST_MISSES = 0.075  # the share of runs that may miss the truth for want of the largest outcomes
+SELDOM_MISSED = 3  # with so many due, only one run in twenty sees none
+MOST_ALLOWANCE = 0.1  # as a share of the figure
+NO_SPREAD = 1e-5  # a spread that is this small a share of the figure is rounding error
+
+
+def outcomes_of(amounts: Floats, rates: Floats) -> Outcomes:
+    doublings = np.log2(np.maximum(abs(amounts), 1e-9))
+    sizes = ((LARGEST_DOUBLING - doublings) * SIZES_A_DOUBLING).astype(int).clip(0, SIZES - 1)
+    return np.array([np.bincount(sizes, rates * amounts**power, SIZES) for power in range(4)])
+
+
+class Judgement(NamedTuple):
+    """What must be done to the usual interval of one mean."""
+
+    holds: bool = True
+    stretch: float = 1.0
+    allowance: float = 0.0  # added at each end, for outcomes that the run may not have seen
+    may_be_constant: bool = False  # the scenario explains why every replication could be the same
+    size: float = 0.0  # about how large the mean is
+    most: float = inf  # that it can be
+
+    def seen(self, estimate: Estimate) -> Estimate:
+        """Return a mean of what was seen, with an interval only if one holds."""
+        value, low, high = estimate
+        if not self.holds or (estimate.has_no_width and not self.may_be_constant):
+            return Estimate(value)
+        if self.stretch != 1:
+            low, high = value - (value - low) * self.stretch, value + (high - value) * self.stretch
+        return Estimate(value, low - self.allowance, high + self.allowance).at_most(self.most)
+
+    def expected(self, estimate: Estimate) -> Estimate:
+        """Return an estimate of the true mean, or no figure at all if it cannot be trusted."""
+        return self.seen(estimate) if self.holds else Estimate(nan)
+
+    def per(self, units: float) -> Judgement:
+        """Return the judgement of the same amount shared among so many visits, days or stakes."""
+        if not units > 0:
+            return self._replace(allowance=0.0, most=inf)
+        return self._replace(
+            allowance=self.allowance / units, size=self.size / units, most=self.most / units
+        )
+
+    def in_step(self, value: float) -> Judgement:
+        """Return the judgement of a figure that moves in proportion, as comps do with handle."""
+        return self.per(self.size / abs(value) if value else 0)
+
+    def beside(self, other: Judgement) -> Judgement:
+        """Return the judgement of the sum or the difference of two figures."""
+        return Judgement(
+            self.holds and other.holds,
+            max(self.stretch, other.stretch),
+            self.allowance + other.allowance,
+            self.may_be_constant and other.may_be_constant,
+        )
+
+
+def judge(outcomes: Outcomes, size: float, replications: int) -> Judgement:
+    """Judge a mean of about `size`, from the outcomes of one replication.
+
+    A single replication has no interval, and claims no more than what happened in it.
+    """
+    if replications < 2:
+        return Judgement()
+    due, totals, squares, cubes = _largest_first(outcomes * replications)
+    # A run that sees nothing of the largest sizes loses their total, and its spread is the rest's.
+    rest = np.append(np.cumsum(squares[::-1])[::-1][1:], 0)
+    due_so_far, missed = due.cumsum(), abs(totals.cumsum())
+    likely_seen = np.clip((due_so_far - 1) / due, 0, 1)  # all but the one largest outcome
+    variance = likely_seen @ squares
+    skewness = abs(likely_seen @ cubes) / variance**1.5 if variance > 1e-12 else 0.0
+    stretch = 1 + STRETCH_PER_SKEWNESS * max(0.0, min(1.0, float(skewness)) - HARMLESS_SKEWNESS)
+    rare = due_so_far < SELDOM_MISSED
+    shifts = missed[rare] / np.sqrt(np.maximum(rest[rare], (NO_SPREAD * missed[rare]) ** 2) + 1e-30)
+    misses = np.exp(-due_so_far[rare]) * _chance_of_missing(shifts, stretch, replications)
+    is_constant = outcomes[2].sum() <= (NO_SPREAD * size) ** 2
+    if misses.max(initial=0) <= MOST_MISSES and not is_constant:
+        return Judgement(True, stretch, size=size)
+    # Twice their worth, since the outcomes are known only roughly.
+    allowance = 2 * float(missed[rare].max(initial=0)) / replications
+    if allowance > max(MOST_ALLOWANCE * size, 1e-3):
+        return Judgement(False)
+    return Judgement(True, stretch, allowance, may_be_constant=True, size=size)
+
+
+def worth_of_the_unseen(outcomes: Outcomes, replications: int) -> float:
+    """Return how far the outcomes that a run may well miss move the mean of a replication."""
+    due, totals, _, _ = _largest_first(outcomes * replications)
+    return float(abs(totals.cumsum())[due.cumsum() < SELDOM_MISSED].max(initial=0)) / replications
+
+
+def _largest_first(outcomes: Outcomes) -> Outcomes:
+    return outcomes[:, outcomes[0] > 1e-30]
+
+
+def _chance_of_missing(shifts: Floats, stretch: float, replications: int) -> Floats:
+    """Return how often an interval misses a truth that is so many standard errors away."""
+    from scipy.special import ndtr, stdtrit
+
+    # The normal approximation to the noncentral t distribution.
+    freedom = replications - 1
+    reach = stretch * float(stdtrit(freedom, 1 - TAIL))
+    centre, spread = reach * (1 - 1 / (4 * freedom)), (1 + reach**2 / (2 * freedom)) ** 0.5
+    chances = ndtr((shifts - centre) / spread) + ndtr((-shifts - centre) / spread)
+    at_no_shift = 2 * ndtr(-centre / spread)  # too high where replications are very few
+    return np.asarray(1 - (1 - chances) * (1 - 2 * TAIL) / (1 - max(at_no_shift, 2 * TAIL)))

@@ -1,0 +1,99 @@
+"""What one of a group's wagers can win, in a few sizes that keep the rarest prizes apart."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from math import floor, log2
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.scenario.long_run import placings
+from casino.scenario.model import Choice
+
+# A machine that is too large to count is taken to pay these prizes, in stakes, and each to make up
+# this share of its return. It is an assumption, on the wild side of the bundled machines.
+UNCOUNTED = {2: 0.3, 8: 0.3, 30: 0.22, 120: 0.12, 500: 0.045, 2000: 0.015}
+Results = list[tuple[float, float]]  # in stakes, each with its chance
+_KNOWN: WeakKeyDictionary[Playable, dict[str, Results]] = WeakKeyDictionary()
+
+
+class Prizes(NamedTuple):
+    """The net results of a wager, in units of the round's stake, and their chances."""
+
+    nets: tuple[float, ...]
+    chances: tuple[float, ...]
+    staked: float  # the mean wager, in the same units
+    edge: float
+    wagers_a_round: float
+
+
+def prizes_of(choice: Choice, stake: int) -> Prizes:
+    """The bets of a layout are taken one after another, as if they were independent."""
+    game = choice.pit.game
+    if choice.layouts:
+        placed = [(p.bet, p.per_round, p.stake / stake) for p in placings(choice, stake)]
+    else:
+        families: dict[str, tuple[Bet, float, float]] = {}
+        for bet, chance in choice.bets:  # the members of a family pay alike
+            first, before, _ = families.get(bet.family, (bet, 0.0, 1.0))
+            families[bet.family] = first, before + float(chance), 1.0
+        placed = list(families.values())
+    wagers = sum(rate for _, rate, _ in placed)
+    staked = sum(rate * size for _, rate, size in placed)
+    lost = sum(rate * size * float(bet.edge) for bet, rate, size in placed)
+    nets, chances = zip(
+        *_merged(
+            (net * size, chance * rate / wagers)
+            for bet, rate, size in placed
+            for net, chance in _nets(game, bet)
+        ),
+        strict=True,
+    )
+    return Prizes(nets, chances, staked / wagers, lost / staked if staked else 0.0, wagers)
+
+
+def _merged(results: Iterable[tuple[float, float]]) -> Results:
+    """Return these results in order, with those of about one size as their mean."""
+    chances, totals = defaultdict[object, float](float), defaultdict[object, float](float)
+    for net, chance in results:
+        alike = (net > 0, floor(2 * log2(abs(net)))) if net else None
+        chances[alike] += chance
+        totals[alike] += chance * net
+    return sorted((totals[alike] / chance, chance) for alike, chance in chances.items() if chance)
+
+
+def _nets(game: Playable, bet: Bet) -> Results:
+    """Return each net result of one unit, with its chance."""
+    known = _KNOWN.setdefault(game, {})
+    if bet.name not in known:
+        try:
+            backs = _returns(game, bet)
+        except TooLargeToCount:
+            backs = [(back, float(bet.rtp) * part / back) for back, part in UNCOUNTED.items()]
+            backs.append((0, max(0, 1 - sum(chance for _, chance in backs))))
+        total = sum(chance for _, chance in backs)
+        mean = sum(back * chance for back, chance in backs) / total
+        scale = float(bet.rtp) / mean if mean and game.style.machine else 1
+        known[bet.name] = _merged((back * scale - 1, chance / total) for back, chance in backs)
+    return known[bet.name]
+
+
+def _returns(game: Playable, bet: Bet) -> Results:
+    """A free spin's prizes count as if they came apart from the spin that won it."""
+    returns = game.returns(bet)
+    backs = [(float(back), float(chance)) for back, chance in returns.before_free_spins.items()]
+    if not returns.free_spin or not returns.free_spin.mean:
+        return backs
+    free = returns.free_spin.before_free_spins.items()
+    from_features = float(returns.mean) - sum(back * chance for back, chance in backs)
+    a_spin = float(sum(back * chance for back, chance in free))
+    backs += [(float(back), float(p) * from_features / a_spin) for back, p in free if back]
+    # A feature brings its prizes together. One further prize makes up for that in the variance.
+    squares = float(returns.variance + returns.mean**2) - sum(b**2 * p for b, p in backs)
+    features = float(sum(sum(part.values()) for part in returns.triggering.values()))
+    if squares > 0 and features:
+        prize = 4 * from_features / features
+        backs.append((prize, min(features, squares / prize**2)))
+    return backs
