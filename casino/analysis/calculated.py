@@ -2,34 +2,66 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.scenario.model import Case
+from casino.exact.visit_means import Calculated, MeanVisit, mean_visit
+from casino.scenario.model import Case, Group
+
+ROUGH = 0.01  # a calculation whose error may be over this share is no better than a sound sample
+MOST_ROUNDS = 1_000_000  # for which the mean earnings are listed
 
 
 class CalculatedGroup(NamedTuple):
     """Amounts are the house's, in cents a visit."""
 
-    pit: str
-    count: int
-    win: float
-    given_back: float  # in comps and rebates
-    accuracy: float
-    by_round: NDArray[np.float64]  # the win so far, from round 0
+    visit: MeanVisit
+    win: Calculated
+    given_back: Calculated  # in comps and rebates; NaN if they cannot be calculated
 
 
-def calculated_groups(case: Case) -> dict[str, CalculatedGroup]:
-    return {}
+def calculated_groups(case: Case, unsampled: Collection[str]) -> dict[str, CalculatedGroup]:
+    """Return all that can be calculated, provided that one of the `unsampled` groups can be.
+
+    The books are kept by table, so a pit is calculated for all of its groups or for none.
+    """
+    present = [group for group in case.groups if group.count or group.arrivals]
+    if not any(mean_visit(case, group) for group in present if group.name in unsampled):
+        return {}
+    visits = {group.name: mean_visit(case, group) for group in present}
+    left_out = _pits_of(group for group in present if not visits[group.name])
+    known = {name: visit for name, visit in visits.items() if visit}
+    rough = {v.pit for v in known.values() if v.loss.error > ROUGH * abs(v.loss.value)}
+    left_out |= rough - _pits_of(group for group in present if group.name in unsampled)
+    return {
+        name: CalculatedGroup(visit, visit.loss, _given_back(visit))
+        for name, visit in known.items()
+        if visit.pit not in left_out
+    }
 
 
-def mean_earnings(groups: list[CalculatedGroup]) -> NDArray[np.float64]:
-    """Return the house's mean win so far, once every player has had each round."""
-    rounds = max(len(each.by_round) for each in groups)
-    curves = [
-        each.count * np.pad(each.by_round, (0, rounds - len(each.by_round)), "edge")
-        for each in groups
-    ]
+def _pits_of(groups: Iterable[Group]) -> set[str]:
+    return {choice.pit.name for group in groups for choice in group.choices}
+
+
+def _given_back(visit: MeanVisit) -> Calculated:
+    if not (visit.comps and visit.rebate):
+        return Calculated(nan)
+    return Calculated(
+        visit.comps.value + visit.rebate.value, visit.comps.error + visit.rebate.error
+    )
+
+
+def mean_earnings(case: Case, groups: dict[str, CalculatedGroup]) -> NDArray[np.float64] | None:
+    """Return the house's mean win so far, once every player has had each round from 0."""
+    present = {group.name for group in case.groups if group.count}
+    if case.has_arrivals or not groups or groups.keys() != present:
+        return None
+    visits = [each.visit for each in groups.values()]
+    rounds = np.arange(min(MOST_ROUNDS, max(visit.rounds[-1] for visit in visits)) + 1)
+    curves = [v.visits * np.interp(rounds, v.rounds, v.loss_by_round) for v in visits]
     return np.asarray(np.sum(curves, axis=0))

@@ -33,8 +33,3 @@ def means_withheld(
         f"The mean win rests on {' and '.join(rare_outcomes)}, of which "
         f"{period_of(case).counted(count)} show too few. {withheld}."
     )
-
-
-def broke_house(case: Case, times: int) -> Iterator[str]:
-    if times:
-        yield f"The house went broke in {period_of(case).counted(times)}, which closed the floor."

@@ -1,4 +1,4 @@
-"""A case's means as they may be given: sampled where that holds, else calculated, else not at all."""
+"""A case's means to give: sampled where that holds, else calculated, else not at all."""
 
 from __future__ import annotations
 
@@ -50,23 +50,24 @@ class Means:
     @cached_property
     def calculated(self) -> dict[str, CalculatedGroup]:
         """By group. If any group's expected win cannot be sampled, it has all that can be."""
-        groups = ([group.name] for group in self.case.groups)
-        if all(self.trust.of(Measure.EXPECTED_WIN, groups=own).holds for own in [None, *groups]):
-            return {}
-        return calculated_groups(self.case)
+        names = [group.name for group in self.case.groups]
+        unsampled = [n for n in names if not self.trust.of(Measure.EXPECTED_WIN, groups=[n]).holds]
+        if not unsampled and not self.trust.of(Measure.EXPECTED_WIN).holds:
+            unsampled = names
+        return calculated_groups(self.case, unsampled)
 
     @cached_property
     def calculated_pits(self) -> set[str]:
-        return {each.pit for each in self.calculated.values()}
+        return {each.visit.pit for each in self.calculated.values()}
 
     def _calculated_at(self, pits: Names) -> list[CalculatedGroup]:
-        return [each for each in self.calculated.values() if pits is None or each.pit in pits]
+        return [g for g in self.calculated.values() if pits is None or g.visit.pit in pits]
 
     def is_calculated(self, pits: Names = None) -> bool:
         return bool(self._calculated_at(pits))
 
     def calculated_win(self, pits: Names = None) -> float:
-        return sum(each.count * each.win for each in self._calculated_at(pits))
+        return sum(each.visit.visits * each.win.value for each in self._calculated_at(pits))
 
     def expected_judgement(self, name: str, pits: Names = None) -> Judgement:
         """Judge one of EXPECTED_MEASURES. Calculated groups add only their accuracy."""
@@ -74,7 +75,9 @@ class Means:
         judgement = self.trust.of(EXPECTED_MEASURES[name], pits=pits, groups=sampled)
         if not (calculated := self._calculated_at(pits)):
             return judgement
-        accuracy = sum(each.count * each.accuracy for each in calculated)
+        accuracy = sum(each.visit.visits * each.win.error for each in calculated)
+        if name == "expected_profit":
+            accuracy += sum(each.visit.visits * each.given_back.error for each in calculated)
         return judgement._replace(allowance=judgement.allowance + accuracy, most=inf)
 
     def expected_sums(self, sums: Block, pits: Collection[str] | None = None) -> dict[str, Floats]:
@@ -86,7 +89,7 @@ class Means:
             profit = expected_profit(self.case, sums)
             return {"expected_win": sums["expected_cents"], "expected_profit": profit}
         win = self.calculated_win(pits)
-        given_back = sum(each.count * each.given_back for each in calculated)
+        given_back = sum(each.visit.visits * each.given_back.value for each in calculated)
         tables = sums["cost_cents"] - sums["comps_cents"] - sums["rebate_cents"]
         return {
             "expected_win": np.full(len(tables), win),
@@ -178,6 +181,8 @@ def totals(run: Run, case: int) -> Iterator[dict[str, Floats]]:
                 arrived_ms=WHOLE_VISITS,
             )
             found["expected_loss"] = _sums(visits, ["expected_cents"], days)["expected_cents"]
+        elif means.calculated and len(means.calculated) == len(means.case.groups):
+            sums["visits"][:] = sum(each.visit.visits for each in means.calculated.values())
         if "profit_cents" in run.corrected:
             sums["profit_cents"] *= nan
         yield found | {name: sums[column] for name, column in stored.items()}

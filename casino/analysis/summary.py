@@ -114,9 +114,6 @@ def summarise(run: Run, at: int) -> Summary:
     reserves, cut_off = reserve(run, at)
     rare_outcomes = _rare_outcomes(means)
     growth = _mean_of(run, means, "meter_cents") if case.jackpots else None
-    all_calculated = means.calculated and len(means.calculated) == sum(
-        bool(g.count) for g in case.groups
-    )
     return Summary(
         case=case,
         replications=days,
@@ -127,7 +124,7 @@ def summarise(run: Run, at: int) -> Summary:
         median_profit=median_profit(run, at),
         expected_result=-of_win.per(loss.bottom / days).expected(loss.estimate(days)),
         rare_outcomes=rare_outcomes,
-        mean_earnings=mean_earnings(list(means.calculated.values())) if all_calculated else None,
+        mean_earnings=mean_earnings(case, means.calculated),
         meter_growth=growth,
         liability=growth and _liability(case, growth),
         given_back=_given_back(run, means),
@@ -148,7 +145,6 @@ def summarise(run: Run, at: int) -> Summary:
             *run.old_rules,
             *cautions.few_replications(case, days),
             *cautions.means_withheld(case, days, rare_outcomes, of_win.holds),
-            *cautions.broke_house(case, times_broke),
         ],
     )
 

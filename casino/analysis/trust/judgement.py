@@ -24,7 +24,7 @@ SIZES, SIZES_A_DOUBLING, LARGEST_DOUBLING = 160, 2, 70
 
 # These two keep the coverage above 92% for a Poisson count, which is the hardest case.
 HARMLESS_SKEWNESS, STRETCH_PER_SKEWNESS = 0.25, 3.5
-MOST_MISSES = 0.075  # the share of runs that may miss the truth for want of the largest outcomes
+MOST_MISSES = 0.075  # the share of runs whose interval may miss the truth
 SELDOM_MISSED = 3  # with so many due, only one run in twenty sees none
 MOST_ALLOWANCE = 0.1  # as a share of the figure
 NO_SPREAD = 1e-5  # a spread that is this small a share of the figure is rounding error
@@ -88,22 +88,13 @@ def judge(outcomes: Outcomes, size: float, replications: int) -> Judgement:
     """
     if replications < 2:
         return Judgement()
-    due, totals, squares, cubes = _largest_first(outcomes * replications)
-    # A run that sees nothing of the largest sizes loses their total, and its spread is the rest's.
-    rest = np.append(np.cumsum(squares[::-1])[::-1][1:], 0)
-    due_so_far, missed = due.cumsum(), abs(totals.cumsum())
-    likely_seen = np.clip((due_so_far - 1) / due, 0, 1)  # all but the one largest outcome
-    variance = likely_seen @ squares
-    skewness = abs(likely_seen @ cubes) / variance**1.5 if variance > 1e-12 else 0.0
-    stretch = 1 + STRETCH_PER_SKEWNESS * max(0.0, min(1.0, float(skewness)) - HARMLESS_SKEWNESS)
-    rare = due_so_far < SELDOM_MISSED
-    shifts = missed[rare] / np.sqrt(np.maximum(rest[rare], (NO_SPREAD * missed[rare]) ** 2) + 1e-30)
-    misses = np.exp(-due_so_far[rare]) * _chance_of_missing(shifts, stretch, replications)
+    of_run = _largest_first(outcomes * replications)
     is_constant = outcomes[2].sum() <= (NO_SPREAD * size) ** 2
-    if misses.max(initial=0) <= MOST_MISSES and not is_constant:
+    stretch = 1.0 if is_constant else _stretch(of_run)
+    if not is_constant and _chance_of_missing(of_run, stretch, replications) <= MOST_MISSES:
         return Judgement(True, stretch, size=size)
     # Twice their worth, since the outcomes are known only roughly.
-    allowance = 2 * float(missed[rare].max(initial=0)) / replications
+    allowance = 2 * worth_of_the_unseen(outcomes, replications)
     if allowance > max(MOST_ALLOWANCE * size, 1e-3):
         return Judgement(False)
     return Judgement(True, stretch, allowance, may_be_constant=True, size=size)
@@ -119,14 +110,38 @@ def _largest_first(outcomes: Outcomes) -> Outcomes:
     return outcomes[:, outcomes[0] > 1e-30]
 
 
-def _chance_of_missing(shifts: Floats, stretch: float, replications: int) -> Floats:
-    """Return how often an interval misses a truth that is so many standard errors away."""
+def _stretch(outcomes: Outcomes) -> float:
+    """It goes by the skewness of a run's total, less the one largest outcome that is due."""
+    due, _, squares, cubes = outcomes
+    kept = np.clip((due.cumsum() - 1) / due, 0, 1)
+    variance = kept @ squares
+    skewness = float(abs(kept @ cubes) / variance**1.5) if variance > 1e-12 else 0.0
+    return 1 + STRETCH_PER_SKEWNESS * max(0.0, min(1.0, skewness) - HARMLESS_SKEWNESS)
+
+
+def _chance_of_missing(outcomes: Outcomes, stretch: float, replications: int) -> float:
+    """Return how often the stretched interval misses the true mean.
+
+    It takes each size in turn as the largest that a run sees. Such a run lacks the total of all
+    larger outcomes, and its interval is as wide as this size and the smaller ones make it.
+    """
     from scipy.special import ndtr, stdtrit
 
-    # The normal approximation to the noncentral t distribution.
+    due, totals, squares, _ = outcomes
+    some_seen = -np.expm1(-due)
+    is_largest = np.exp(-_sums_before(due)) * some_seen
+    smaller = _sums_before(squares[::-1])[::-1]
+    shift = totals * (1 / some_seen - 1) - _sums_before(totals)
+    error = np.sqrt(smaller + squares / some_seen)
+    noise = smaller + squares / some_seen * np.maximum(0, 1 - due * (1 / some_seen - 1))
+    # The spread of a small sample is itself uncertain, which Student's wider quantile allows for.
     freedom = replications - 1
-    reach = stretch * float(stdtrit(freedom, 1 - TAIL))
-    centre, spread = reach * (1 - 1 / (4 * freedom)), (1 + reach**2 / (2 * freedom)) ** 0.5
-    chances = ndtr((shifts - centre) / spread) + ndtr((-shifts - centre) / spread)
-    at_no_shift = 2 * ndtr(-centre / spread)  # too high where replications are very few
-    return np.asarray(1 - (1 - chances) * (1 - 2 * TAIL) / (1 - max(at_no_shift, 2 * TAIL)))
+    student, normal = (float(stdtrit(each, 1 - TAIL)) for each in (freedom, 1e9))
+    reach = stretch * student * error
+    spread = np.sqrt(noise + 1e-30) * student / normal
+    misses = ndtr((shift - reach) / spread) + ndtr((-shift - reach) / spread)
+    return float(is_largest @ misses + np.exp(-due.sum()))
+
+
+def _sums_before(values: Floats) -> Floats:
+    return np.append(0, values.cumsum()[:-1])

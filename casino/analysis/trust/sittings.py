@@ -150,7 +150,7 @@ def _wagers(walk: Walk, gains: Floats) -> _Steps:
 
 
 def _losing_runs(walk: Walk) -> tuple[Floats, Floats, Floats]:
-    """Return by a progression's level its stake, the loss so far, and the chance of peaking there."""
+    """Return by level the stake, the loss so far, and the chance that a run ends there."""
     growth, _, power = PROGRESSIONS[walk.strategy]
     nets, chances = np.array(walk.prizes.nets), np.array(walk.prizes.chances)
     climbs = min(0.999, (chances[nets < 0].sum() / max(chances[nets != 0].sum(), 1e-9)) ** power)
