@@ -208,7 +208,7 @@ def verdict(difference: Difference) -> str:
         text = "no difference seen"
     return (
         text
-        + " (but a few replications dominate, so this may mislead)" * difference.is_heavy_tailed
+        + " (but a few replications dominate, so this may mislead)" * difference.rests_on_rare_outcomes
     )
 
 
@@ -216,7 +216,7 @@ def comparison_table(differences: Sequence[Difference], case: int, period: Perio
     rows = []
     for each in (each for each in differences if each.case == case):
         show: Format = (lambda v: f"{v:,.2f}") if each.measure == "turned_away" else dollars
-        rows.append([MEASURES[each.measure], verdict(each), ranged(each.estimate, show)])
+        rows.append([MEASURES.get(each.measure, each.measure), verdict(each), ranged(each.estimate, show)])
     return TextTable(["For the house", "Verdict", f"Difference {period.each}"], rows, labels=2)
 
 
@@ -234,7 +234,7 @@ def best_case(facts: Facts) -> str:
     )
     lead += f", {ranged(best.expected_profit)} {best.period.each}"
     differences = [d for d in facts.differences(best.case.number) if d.measure == "expected_profit"]
-    rivals = [d for d in differences if not d.is_clear or d.is_heavy_tailed]
+    rivals = [d for d in differences if not d.is_clear or d.rests_on_rare_outcomes]
     standing = "and in that it is clearly ahead of every other case"
     if rivals:
         names = ", ".join(str(rival.case) for rival in rivals[:10]) + ", ..." * (len(rivals) > 10)

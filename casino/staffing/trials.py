@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.comparison import profit_on_theo
+from casino.analysis.expected import expected_profit
 from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.interrupts import ctrl_c_held
 from casino.batch.workers import WORKER_DIED, process_pool
@@ -75,7 +75,7 @@ class _Tally:
             np.add.at(self._turned_away, cell, block["is_in_vain"])
         elif table == "hours":
             pit = block["table"].map(lambda label: self._tables.get(label, -1))
-            profit = profit_on_theo(self._case, block)
+            profit = expected_profit(self._case, block)
             np.add.at(self._seat_ms, (day, pit, block["hour"] % HOURS_A_WEEK), block["seat_ms"])
             np.add.at(self._profit, (day, pit, block["hour"] % HOURS_A_WEEK), profit)
             sums = {

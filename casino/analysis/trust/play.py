@@ -154,9 +154,9 @@ def _plays(
         for share, repeats in (way for way in ways if way[0]):
             most_rounds = open_ms[pit.name] / _pace_ms(pit)
             like = (
-                pit.game, pit.min_bet, pit.max_bet, _pace_ms(pit), pit.jackpot, most_rounds, repeats,
-                choice.manner, tuple((bet.name, float(chance)) for bet, chance in choice.bets),
-                pit.name if choice.layout else "",
+                pit.game, pit.min_bet, pit.max_bet, _pace_ms(pit), pit.jackpot, most_rounds,
+                repeats, choice.manner, pit.name if choice.layout else "",
+                tuple((bet.name, float(chance)) for bet, chance in choice.bets),
             )  # fmt: skip
             if like not in known:
                 walks = list(_walks(case, group, choice, conduct, most_rounds, repeats))
