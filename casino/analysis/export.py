@@ -58,12 +58,15 @@ def _matrices(run: Run) -> Iterator[Matrix]:
 
 
 def _summary(run: Run) -> Worksheet:
-    headers = "case settings replications game wagers handle win win_low win_high expected_win"
+    headers = (
+        "case settings replications game wagers handle win win_low win_high "
+        "expected_win expected_win_low expected_win_high theoretical_win"
+    )
     rows: list[list[Cell]] = []
     for case in run.replications:
         summary = summarise(run, case)
         for name, game in (*summary.games.items(), ("all games", summary.total)):
-            dollars = [cents / 100 for cents in (game.handle, *game.win, game.theo)]
+            dollars = [cents / 100 for cents in (game.handle, *game.win, *game.expected, game.theo)]
             rows.append(
                 [
                     case,

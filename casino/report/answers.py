@@ -5,27 +5,42 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import isnan
 
-from casino.analysis.comparison import Difference
+from casino.analysis.comparison import COUNTS, Difference
 from casino.analysis.estimates import Estimate
 from casino.analysis.periods import REPLICATION, VISIT, Period
 from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.core.money import UNLIMITED
-from casino.report import players_side, side_by_side
+from casino.report import players_side, side_by_side, standing, sweep_headline
 from casino.report.facts import Facts
-from casino.report.phrases import Format, amount, ranged, share_of
+from casino.report.phrases import (
+    CUT_OFF,
+    NOT_GIVEN,
+    Format,
+    amount,
+    is_unsettled,
+    ranged,
+    settled,
+    share_of,
+)
 from casino.scenario.model import Case
 from casino.wording.amounts import counted, dollars, duration
 from casino.wording.text_table import TextTable
 
 EXPECTED_PROFIT = (
-    "Expected profit uses the expected win in place of the actual one. It usually settles sooner."
+    "An expected figure is the true mean, with the luck taken out, so it usually settles sooner."
 )
+# In the order of the table of differences.
 MEASURES: dict[str, str] = {
-    "profit": "Profit",
     "expected_profit": "Expected profit",
+    "profit": "Profit",
+    "expected_win": "Expected win",
     "win": "Win",
-    "turned_away": "Turn-aways",
+    "median_win": "Median win",
+    "turned_away": "Guests turned away",
+    "priced_out": "Guests priced out",
+    "expected_result": "Players' expected result a visit",
 }
+DAYS_FOR_NINE_IN_TEN = 20  # with fewer, the 5% and 95% points are the worst and the best
 GIVEN_BACK_NAMES = {
     "jackpot_cents": "Jackpots paid, which come out of the win",
     "comps_cents": "Comps, which are a cost",
@@ -50,24 +65,58 @@ def gloss(facts: Facts) -> str:
         meaning = "A replication is one visit by every player, until the last has left."
     else:
         meaning = "A replication lasts as long as its case says."
-    jackpots = ", less what it is due from a jackpot" * any(
-        s.case.jackpots for s in facts.summaries
-    )
-    return (
-        "Handle is the total staked. Win is what the house kept. Expected win is each bet as "
-        f"first placed, times its exact edge{jackpots}. {meaning}"
-    ) + " Ranges in brackets are 95% intervals." * (facts.summaries[0].replications > 1)
+    expected = "Expected win is the true mean of the win, with the luck taken out"
+    if any(summary.case.jackpots for summary in facts.summaries):
+        expected += ", less what goes on the jackpots' meters"
+    sentences = ["Handle is the total staked. Win is what the house kept.", f"{expected}.", meaning]
+    if any(summary.is_calculated for summary in facts.summaries):
+        sentences.append("Ranges in brackets are 95% intervals, or a calculated figure's accuracy.")
+    elif facts.is_batch:
+        sentences.append("Ranges in brackets are 95% intervals.")
+    return " ".join(sentences)
+
+
+def _expected_win(summary: Summary) -> str:
+    expected = summary.total.expected
+    played = [game for game in summary.games.values() if game.wagers]
+    if not (summary.is_calculated and all(game.is_calculated for game in played)):
+        return ranged(expected)
+    accuracy = max(1, expected.high - expected.value, expected.value - expected.low)
+    return f"{dollars(expected.value)} (calculated, to within {dollars(accuracy)})"
+
+
+def _range_of_wins(summary: Summary) -> tuple[str, str]:
+    """How many of the replications it holds, and the range."""
+    how_many, levels = "all", (0.0, 1.0)
+    if summary.replications >= DAYS_FOR_NINE_IN_TEN:
+        how_many, levels = "nine in ten", (0.05, 0.95)
+    low, high = (dollars(summary.win_quantiles[level].value) for level in levels)
+    return how_many, f"{low} to {high}"
 
 
 def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     """Names, values and intervals."""
-    figures = {"House win": ranged(summary.total.win), "Expected win": dollars(summary.total.theo)}
-    if has_costs(summary.case):
+    figures, period = {}, summary.period
+    if summary.replications == 1:
+        figures["House win"] = ranged(summary.total.win)
+    elif is_unsettled(summary):
+        how_many, wins = _range_of_wins(summary)
+        median = dollars(summary.median_win.value)
+        figures[f"Median win {period.each}"] = f"{median} ({how_many} from {wins})"
+    figures["Expected win"] = _expected_win(summary)
+    if summary.replications > 1 and not is_unsettled(summary):
+        figures["Mean win"] = ranged(summary.total.win)
+    if has_costs(summary.case) and summary.replications == 1:
         figures["Profit"] = ranged(summary.profit)
+    elif has_costs(summary.case):
+        figures["Expected profit"] = ranged(summary.expected_profit)
+    if summary.liability:
+        figures["Owed on jackpots at the close"] = ranged(summary.liability)
     if summary.replications > 1:
         figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
-    if not isnan((reserve := side_by_side.RESERVE.of(summary)).value):
-        figures[side_by_side.RESERVE.name] = ranged(reserve)
+    if standing.went_broke(summary):
+        figures["House broke"] = _share_of_periods(summary.house_broke, summary)
+    figures[side_by_side.RESERVE.name] = side_by_side.cell(side_by_side.RESERVE, summary)
     visits = counted(summary.visits, "visit")
     if summary.queues:
         figures["Turned away"] = share_of(summary.queues.turned_away, visits)
@@ -75,35 +124,77 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     if (priced_out := side_by_side.PRICED_OUT.of(summary)).value > 0:
         figures["Priced out"] = share_of(priced_out, visits)
     # The table of groups counts every visit, so its share can be much lower.
-    of_whom = ", of those who bet" * (summary.visits_with_a_bet < summary.visits)
+    of_whom = ", of those who bet" if summary.visits_with_a_bet < summary.visits else ""
     figures[f"Players broke{of_whom}"] = _share_broke(summary)
-    return [(name, *text.rstrip(")").partition(" (")[::2]) for name, text in figures.items()]
+    return [
+        (name, *text.rstrip(")").partition(" (")[::2])
+        for name, text in figures.items()
+        if text != NOT_GIVEN
+    ]
+
+
+def lead(summary: Summary) -> list[str]:
+    """The first sentences about a case: what the house earns, and whether it goes broke."""
+    if summary.replications == 1:
+        sentences = _one_replication(summary.total)
+    elif is_unsettled(summary):
+        sentences = _typical_and_true(summary)
+    else:
+        period = summary.period
+        sentences = [
+            f"Over {period.counted(summary.replications)} the house's expected win was "
+            f"{_expected_win(summary)} {period.each}, against a mean win of "
+            f"{ranged(summary.total.win)}."
+        ]
+    if standing.went_broke(summary):
+        sentences.append(
+            f"The house went broke in {standing.how_often_broke(summary)}, which closed the floor."
+        )
+    return sentences
+
+
+def _one_replication(total: GameSummary) -> list[str]:
+    verb = "won" if total.win.value >= 0 else "lost"
+    wagers = counted(int(total.wagers), "wager")
+    sentences = [f"The house {verb} {dollars(abs(total.win.value))} on {wagers}."]
+    if not isnan(expected := total.expected.value):
+        luck = ""
+        if total.luck_sd > 0:
+            luck = f", give or take {dollars(total.luck_sd)} (one standard deviation)"
+        sentences.append(
+            f"On the bets that were placed, its expected win was {dollars(expected)}{luck}."
+        )
+    return sentences
+
+
+def _typical_and_true(summary: Summary) -> list[str]:
+    period, median = summary.period, summary.median_win.value
+    how_many, wins = _range_of_wins(summary)
+    typical = (
+        f"In a typical {period.noun} the house {'won' if median >= 0 else 'lost'} "
+        f"{dollars(abs(median))}. That is the median of {period.counted(summary.replications)}, "
+        f"and in {how_many} of them its win was from {wins}."
+    )
+    if isnan(summary.total.expected.value):
+        return [typical, "No mean can be given; the caution below says why."]
+    return [typical, f"Its expected win, the true mean, is {_expected_win(summary)} {period.each}."]
 
 
 def headline(summary: Summary) -> list[str]:
-    total, days, period = summary.total, summary.replications, summary.period
-    if days == 1:
-        verb = "won" if total.win.value >= 0 else "lost"
-        luck = (
-            f", give or take {dollars(total.luck_sd)} (one standard deviation)"
-            if total.luck_sd > 0
-            else ""
-        )
-        sentences = [
-            f"The house {verb} {dollars(abs(total.win.value))} on "
-            f"{counted(int(total.wagers), 'wager')}.",
-            f"On the bets that were placed, its expected win was {dollars(total.theo)}{luck}.",
-        ]
-    else:
-        sentences = [
-            f"Over {period.counted(days)} the house's mean win was {ranged(total.win)} "
-            f"{period.each}, against an expected win of {dollars(total.theo)}.",
-            f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.",
-        ]
-    for column, estimate in summary.given_back.items():
-        sentences.append(f"{GIVEN_BACK_NAMES[column]}: {ranged(estimate)}.")
-    if has_costs(summary.case):
-        sentences.append(f"Profit after costs and tax: {ranged(summary.profit)}.")
+    sentences = lead(summary)
+    if summary.replications > 1:
+        sentences.append(f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.")
+    amounts = {GIVEN_BACK_NAMES[column]: each for column, each in summary.given_back.items()}
+    if summary.meter_growth:
+        amounts["Growth of the jackpots' meters, which comes off the profit"] = summary.meter_growth
+    amounts = {name: settled(seen, summary) for name, seen in amounts.items()}
+    if summary.liability:
+        amounts["Owed on the meters at the close"] = summary.liability
+    if has_costs(summary.case) and summary.replications > 1:
+        amounts["Expected profit after costs and tax"] = summary.expected_profit
+    if has_costs(summary.case) or summary.case.jackpots:
+        amounts["Profit after costs and tax"] = settled(summary.profit, summary)
+    sentences += [f"{name}: {ranged(e)}." for name, e in amounts.items() if not isnan(e.value)]
     if not isnan(summary.broke.value):
         sentences.append(f"Players who went broke: {_share_broke(summary)}.")
     return sentences
@@ -122,24 +213,24 @@ def has_costs(case: Case) -> bool:
 
 
 def games_table(summary: Summary) -> TextTable:
-    single = summary.replications == 1
-    has_luck = not isnan(summary.total.luck_sd)
-
     def row(name: str, game: GameSummary) -> list[str]:
-        cells = [
+        return [
             name,
             amount(game.wagers),
             dollars(game.handle),
-            ranged(game.win),
-            dollars(game.theo),
+            ranged(settled(game.win, summary)),
+            ranged(game.expected),
+            dollars(game.luck_sd),
         ]
-        return cells + [dollars(game.luck_sd)] * has_luck
 
     rows = [row(name, game) for name, game in summary.games.items()]
-    first = "Game" if single else f"Mean {summary.period.each}"
-    headers = [first, "Wagers", "Handle", "Win", "Expected win"]
-    total = [row("All games", summary.total)] * (len(rows) > 1)
-    return TextTable(headers + ["SD of win"] * has_luck, rows + total)
+    if len(rows) > 1:
+        rows.append(row("All games", summary.total))
+    first = "Game" if summary.replications == 1 else f"Mean {summary.period.each}"
+    # Rare outcomes can move the amount of play too, so here its means are only those of this run.
+    play = ["Wagers seen", "Handle seen"] if is_unsettled(summary) else ["Wagers", "Handle"]
+    headers = [first, *play, "Win", "Expected win", "SD of win"]
+    return TextTable(headers, rows).without_columns_of(NOT_GIVEN)
 
 
 def risk_table(summary: Summary) -> TextTable:
@@ -150,8 +241,12 @@ def risk_table(summary: Summary) -> TextTable:
         for level, estimate in summary.win_quantiles.items()
     ]
     for level, estimate in summary.reserve.items():
-        needs = f"needs {days_for(level):,} replications"
-        text = needs if isnan(estimate.value) else ranged(estimate)
+        if level in summary.reserves_cut_off:
+            text = CUT_OFF
+        elif summary.replications < days_for(level):
+            text = f"needs {days_for(level):,} replications"
+        else:
+            text = ranged(estimate)
         rows.append([f"Reserve for {level * 100:g}% of {period.plural}", text])
     if summary.case.house.bankroll != UNLIMITED:
         chance = _share_of_periods(summary.house_broke, summary)
@@ -197,61 +292,53 @@ def counters_table(summary: Summary) -> TextTable | None:
 
 def verdict(difference: Difference) -> str:
     value = difference.estimate.value
-    if not difference.estimate.has_interval:
+    if difference.replications == 1:
         return "one replication cannot tell; play more with --replications"
+    if difference.rests_on_rare_outcomes:
+        return "cannot tell: it rests on rare outcomes"
     if difference.is_clear:
-        words = ("more", "fewer") if difference.measure == "turned_away" else ("higher", "lower")
-        text = f"clearly {words[value < 0]}"
-    elif difference.needed:
-        text = f"no clear difference; about {difference.needed:,} replications would settle it"
-    else:
-        text = "no difference seen"
-    return (
-        text
-        + " (but a few replications dominate, so this may mislead)" * difference.rests_on_rare_outcomes
-    )
+        more, less = ("more", "fewer") if difference.measure in COUNTS else ("higher", "lower")
+        return f"clearly {less if value < 0 else more}"
+    if difference.needed:
+        return f"no clear difference; about {difference.needed:,} replications would settle it"
+    if isnan(value):
+        return "cannot tell"
+    return "no clear difference" if value else "no difference seen"
 
 
 def comparison_table(differences: Sequence[Difference], case: int, period: Period) -> TextTable:
+    own = {each.measure: each for each in differences if each.case == case}
+    if not any(each.rests_on_rare_outcomes for each in own.values()):
+        del own["median_win"]  # the means say more
     rows = []
-    for each in (each for each in differences if each.case == case):
-        show: Format = (lambda v: f"{v:,.2f}") if each.measure == "turned_away" else dollars
-        rows.append([MEASURES.get(each.measure, each.measure), verdict(each), ranged(each.estimate, show)])
-    return TextTable(["For the house", "Verdict", f"Difference {period.each}"], rows, labels=2)
+    for each in (own[measure] for measure in MEASURES if measure in own):
+        show: Format = (lambda v: f"{v:,.2f}") if each.measure in COUNTS else dollars
+        figure = ranged(each.estimate, show)
+        if each.rests_on_rare_outcomes and each.replications > 1:
+            figure = NOT_GIVEN
+        rows.append([MEASURES[each.measure], verdict(each), figure])
+    return TextTable(["Measure", "Verdict", f"Difference {period.each}"], rows, labels=2)
 
 
-def best_case(facts: Facts) -> str:
-    best = facts.best
-    if best.replications == 1:
-        wins = [summary.total.win.value for summary in facts.summaries]
-        return (
-            f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
-            f"{dollars(max(wins))}. {side_by_side.turn_aways_seen(facts.summaries)}"
-            "One replication a case cannot tell luck from a real difference."
-        )
-    lead = (
-        f"Case {best.case.number} ({best.case.label}) has the highest expected profit for the house"
+def flaws(*summaries: Summary) -> str:
+    """What a reader must know before taking one of these cases for the better."""
+    return " ".join(
+        f"Case {summary.case.number} is no sound choice: {standing.flaw(summary)}."
+        for summary in summaries
+        if not standing.is_sound(summary)
     )
-    lead += f", {ranged(best.expected_profit)} {best.period.each}"
-    differences = [d for d in facts.differences(best.case.number) if d.measure == "expected_profit"]
-    rivals = [d for d in differences if not d.is_clear or d.rests_on_rare_outcomes]
-    standing = "and in that it is clearly ahead of every other case"
-    if rivals:
-        names = ", ".join(str(rival.case) for rival in rivals[:10]) + ", ..." * (len(rivals) > 10)
-        standing = f"but is not clearly ahead of case{'s' * (len(rivals) > 1)} {names}"
-    return f"{lead}, {standing}. {side_by_side.trade_off(facts.summaries, best)}".strip()
 
 
 def overview(facts: Facts) -> list[str | TextTable]:
     """What the terminal and a notebook show of a run, before its cautions."""
     parts: list[str | TextTable | None] = []
     for summary in facts.shown:
-        parts += [summary.case.title, games_table(summary), "\n".join(headline(summary))]
+        parts += [summary.case.title, "\n".join(headline(summary)), games_table(summary)]
         parts += [risk_table(summary) if summary.replications > 1 else None, queue_table(summary)]
         groups = facts.groups(summary.case.number)
-        parts += [players_side.results_table(groups), players_side.bankrolls_table(groups)]
+        parts += [players_side.results_table(groups, summary), players_side.bankrolls_table(groups)]
         parts.append(counters_table(summary))
     if len(facts.summaries) > 1:
-        parts += [side_by_side.brief_table(facts.summaries), best_case(facts)]
-        parts.append(players_side.best_for_players(facts.summaries))
+        parts.append(side_by_side.brief_table(facts.summaries))
+        parts += [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
     return [part for part in parts if part]

@@ -8,8 +8,10 @@ from casino.analysis import courses
 from casino.analysis.comparison import Difference, compare
 from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
+from casino.analysis.ranking import Ranking, rank
 from casino.analysis.rounds import Curves, Day
 from casino.analysis.summary import Summary, summarise
+from casino.report.standing import is_sound
 from casino.store.reading import StoredRun
 
 MOST_CASES_SHOWN = 12
@@ -33,8 +35,22 @@ class Facts:
         return self.summaries[:MOST_CASES_SHOWN]
 
     @property
+    def is_batch(self) -> bool:
+        return self.summaries[0].replications > 1
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return rank(self.summaries)
+
+    @property
+    def ranked(self) -> list[Summary]:
+        """The highest comes first. Cases of one replication are not ranked, and stay in order."""
+        return list(self.ranking.order) if self.is_batch else self.summaries
+
+    @property
     def best(self) -> Summary:
-        return max(self.summaries, key=lambda summary: summary.expected_profit.value)
+        """The highest case that serves its guests and never went broke, if there is one."""
+        return next(filter(is_sound, self.ranked), self.ranked[0])
 
     @cached_property
     def period(self) -> Period:
@@ -63,7 +79,7 @@ class Facts:
     @cached_property
     def cautions(self) -> list[str]:
         """Each once, with those of the cases shown that it applies to."""
-        named = {summary.case.number for summary in (*self.shown, self.best)}
+        named = {summary.case.number for summary in (*self.shown, self.ranked[0], self.best)}
         cautions = list(self.common_cautions)
         for caution, of in self._cases_by_caution.items():
             numbers = [str(number) for number in of if number in named]

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from casino.analysis.film import film_of
 from casino.core.long_work import long_work
-from casino.report import answers, charts, players_side, plots, side_by_side, svg
+from casino.report import answers, charts, plots, side_by_side, svg, sweep_headline
 from casino.report.chapters import CHAPTERS
 from casino.report.facts import MOST_CASES_SHOWN, CaseFacts, Facts
 from casino.report.floor_plan import DrawnFloor
@@ -29,23 +29,25 @@ POINTS_A_LINE, POINTS_IN_A_LARGE_SWEEP = 700, 100
 
 def write_report(facts: Facts) -> Path:
     run, summaries = facts.run, facts.summaries
-    is_sweep, is_batch = len(summaries) > 1, summaries[0].replications > 1
-    ranked = sorted(summaries, key=lambda s: -s.expected_profit.value) if is_batch else summaries
+    is_sweep, is_batch, ranked = len(summaries) > 1, facts.is_batch, facts.ranked
+    winner, picked = sweep_headline.winner(facts), facts.best if is_batch else summaries[0]
+    ranked_by = side_by_side.ranked_by(summaries).name.lower() if is_batch else ""
     templates = _templates(len(summaries))
-    cases = [facts.of(summary.case.number) for summary in ranked]
+    in_turn = [picked, *(summary for summary in ranked if summary is not picked)]
+    cases = [facts.of(summary.case.number) for summary in in_turn]
     is_large = len(summaries) > MOST_CASES_SHOWN
     rows = ranked if is_large else summaries
     table = side_by_side.table(rows, side_by_side.measures(summaries))
-    picture = side_by_side.picture(summaries, facts.best if is_batch else None)
+    picture = side_by_side.picture(summaries, winner)
     first_screen = templates.get_template("first_screen.html").render(
         lead=_lead(facts),
         table=table if is_sweep else None,
         picture=picture,
         has_dots=is_large,
-        best=ranked[0].case.number if is_batch else None,
-        is_ranked=is_batch and rows is ranked,
+        best=winner.case.number if winner else None,
+        ranked_by=ranked_by,
         period=facts.period,
-        key_figures=answers.key_figures(ranked[0]),
+        key_figures=answers.key_figures(picked),
     )
     room = MOST_BYTES - _size(first_screen)
     details, pictures = _details(templates, cases, room - (MOST_BYTES - FOR_CHAPTERS))
@@ -63,9 +65,9 @@ def write_report(facts: Facts) -> Path:
             for number in sorted(details)
             if (own := facts.of(number))
         ],
-        picked=ranked[0].case.number,
+        picked=picked.case.number,
         left_out=len(summaries) - len(details),
-        is_batch=is_batch,
+        ranked_by=ranked_by,
         in_figures=MOST_CASES_SHOWN if is_large else 0,
         warnings=warnings_for(run.scenario),
     )
@@ -98,8 +100,8 @@ def _size(html: str) -> int:
 
 def _lead(facts: Facts) -> list[str]:
     if len(facts.summaries) > 1:
-        return [answers.best_case(facts), players_side.best_for_players(facts.summaries)]
-    return [" ".join(answers.headline(facts.summaries[0])[:2])]  # the key figures give the rest
+        return [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
+    return [" ".join(answers.lead(facts.summaries[0]))]  # the key figures give the rest
 
 
 def _details(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from math import isnan
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from casino.analysis.summary import GameSummary, Summary
 from casino.floor.stopping import REASONS
 from casino.reading.values import HOUR_MS
 from casino.report import plots
+from casino.report.phrases import settled
 from casino.report.plots import COLOURS, Mark, Plot, Scale, Values, colour
 from casino.scenario.model import Case
 
@@ -59,22 +61,36 @@ def rounds_scale(last: int) -> Scale:
 
 
 def win_by_game(summary: Summary) -> list[Plot]:
+    def actual(game: GameSummary) -> Estimate:
+        return settled(game.win, summary)
+
+    def expected(game: GameSummary) -> Estimate:
+        """For one replication, its ends are one standard deviation of luck away."""
+        if summary.replications > 1:
+            return game.expected
+        value = game.expected.value
+        return Estimate(value, value - game.luck_sd, value + game.luck_sd)
+
     def plot(games: dict[str, GameSummary]) -> Plot:
-        at = np.arange(len(games))
-        win, low, high = np.array([game.win for game in games.values()]).T / 100
-        theo, luck = np.array([(game.theo, game.luck_sd) for game in games.values()]).T / 100
-        marks = [
-            plots.bars(0, at - 0.35, win, at - 0.01, colour(0), "actual"),
-            plots.bars(0, at + 0.01, theo, at + 0.35, colour(1), "expected"),
-            plots.rules(low, at - 0.18, high, at - 0.18),
-            plots.rules(theo - luck, at + 0.18, theo + luck, at + 0.18),
-            plots.rules(0, -0.6, 0, len(games) - 0.4),
-        ]
+        marks = []
+        for index, (name, of) in enumerate({"actual": actual, "expected": expected}.items()):
+            figures = np.array([of(game) for game in games.values()], float) / 100
+            known = np.flatnonzero(~np.isnan(figures[:, 0]))
+            (values, lows, highs), at = figures[known].T, known - 0.18 + 0.36 * index
+            if len(known):
+                marks.append(plots.bars(0, at - 0.17, values, at + 0.17, colour(index), name))
+                marks.append(plots.rules(lows, at, highs, at))
+        marks.append(plots.rules(0, -0.6, 0, len(games) - 0.4))
         label = f"House win {summary.period.each} ($)"
         x = plots.amounts(label, [mark.x for mark in marks], steps=4)
         return Plot("Win by game", x, plots.names("Game", list(games)), marks)
 
-    return in_parts(summary.games, plot)
+    drawn = {
+        name: game
+        for name, game in summary.games.items()
+        if not (isnan(actual(game).value) and isnan(game.expected.value))
+    }
+    return in_parts(drawn, plot)
 
 
 def group_money(totals: Mapping[str, Curve], x: Scale) -> list[Plot]:
@@ -115,6 +131,13 @@ def group_courses(
 def house_curve(curve: Curve, x: Scale) -> Plot:
     marks = [plots.line(curve.x, curve.y / 100, HOUSE)._replace(dash=0)]
     return _of_dollars("The house's win so far", x, "Cumulative house win ($)", marks)
+
+
+def mean_earnings(cents: Values) -> Plot:
+    """`cents` is the calculated mean of the house's win so far, from round 0."""
+    marks = [plots.line(np.arange(len(cents)), cents / 100, 0)]
+    x = rounds_scale(len(cents) - 1)
+    return _of_dollars("The house's mean win so far, calculated", x, "Mean house win ($)", marks)
 
 
 def house_courses(steps: ArrayLike, cents: Values, x: Scale, one: Curve | None = None) -> Plot:

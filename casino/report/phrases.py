@@ -1,12 +1,15 @@
 """Estimates as people read them."""
 
 from collections.abc import Callable
-from math import isnan
+from math import isnan, nan
 
 from casino.analysis.estimates import Estimate
+from casino.analysis.summary import Summary
 from casino.wording.amounts import dollars, percent
 
 Format = Callable[[float], str]
+NOT_GIVEN = "n/a"
+CUT_OFF = "more than the bankroll"
 
 
 def share(value: float) -> str:
@@ -19,6 +22,8 @@ def amount(value: float) -> str:
 
 def ranged(estimate: Estimate, show: Format = dollars) -> str:
     value, low, high = estimate
+    if isnan(value):
+        return NOT_GIVEN
     if not estimate.has_interval or low == high:
         return show(value)
     if isnan(low) or isnan(high):
@@ -28,6 +33,18 @@ def ranged(estimate: Estimate, show: Format = dollars) -> str:
             else f"{show(value)} ({show(low)} or more)"
         )
     return f"{show(value)} ({show(low)} to {show(high)})"
+
+
+def settled(seen: Estimate, summary: Summary) -> Estimate:
+    """A mean of what was seen. It is not given where it rests on rare outcomes."""
+    if is_unsettled(summary) and seen.value and not seen.has_interval:
+        return Estimate(nan)
+    return seen
+
+
+def is_unsettled(summary: Summary) -> bool:
+    """Whether the mean win that was seen may be far from the true one, and so cannot lead."""
+    return summary.replications > 1 and bool(summary.rare_outcomes)
 
 
 def share_of(estimate: Estimate, whole: str) -> str:

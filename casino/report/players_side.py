@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import nan
 from typing import Any
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import END_LEVELS
 from casino.analysis.summary import Summary
-from casino.analysis.theo import why_theo_is_off
-from casino.report.phrases import amount, ranged, share
+from casino.report.phrases import NOT_GIVEN, amount, is_unsettled, ranged, settled, share
 from casino.wording.amounts import dollars
 from casino.wording.text_table import TextTable
 
 Groups = Mapping[str, Mapping[str, Any]]
-WIDE_GAP_IN_IDLE = 0.05  # between two cases' shares of visits without a bet
 GLOSS = (
     "A result is what a player leaves with, less what they brought. Every visit counts, also one "
-    "without a bet. SD is the standard deviation of one visit's result."
+    "without a bet. The expected result is the true mean, with the luck taken out. SD is the "
+    "standard deviation of one visit's result."
 )
 WORTH = {
     "Handle a visit": "mean_handle_cents",
-    "Expected win a visit": "mean_theo_cents",
+    "Expected win a visit": "mean_expected_cents",
+    "Theoretical win a visit": "mean_theo_cents",
     "Comps a visit": "mean_comps_cents",
     "Rebate a visit": "mean_rebate_cents",
     "Turned away": "turned_away",
@@ -39,37 +40,50 @@ def _chance(estimate: Estimate) -> str:
     return ranged(estimate, share)
 
 
-def results_table(groups: Groups) -> TextTable | None:
+def results_table(groups: Groups, summary: Summary) -> TextTable | None:
+    """One replication shows how the players did, and a batch what they can expect."""
+    heading, key = "Mean result", "mean_net_cents"
+    if summary.replications > 1:
+        heading, key = "Expected result", "expected_net_cents"
+
+    def spread(own: Mapping[str, Any]) -> float:
+        """Rare outcomes that decide the mean decide the standard deviation all the more."""
+        if is_unsettled(summary) and not own["mean_net_cents"].has_interval:
+            return nan
+        return own["sd_net_cents"]
+
     rows = [
         [
             name,
-            ranged(own["mean_net_cents"]),
-            dollars(own["sd_net_cents"]),
+            ranged(own[key]),
+            dollars(spread(own)),
             _chance(own["ahead"]),
             _chance(own["broke"]),
             amount(own["median_rounds"]),
         ]
         for name, own in _visited(groups).items()
     ]
-    headers = ["Players' side", "Mean result", "SD", "Ahead", "Broke", "Median rounds"]
-    return TextTable(headers, rows) if rows else None
+    headers = ["Players' side", heading, "SD", "Ahead", "Broke", "Median rounds"]
+    return TextTable(headers, rows).without_columns_of(NOT_GIVEN) if rows else None
 
 
 def worth_table(groups: Groups, summary: Summary) -> TextTable | None:
-    """The same groups from the house's side. A run in format 1 has only some of the figures."""
+    """The same groups from the house's side."""
     visited = _visited(groups)
     columns = {
-        name: key
-        for name, key in WORTH.items()
-        if any(key in own and own[key].value for own in visited.values())
+        name: key for name, key in WORTH.items() if any(own[key].value for own in visited.values())
     }
+
+    def cell(estimate: Estimate, key: str) -> str:
+        return ranged(settled(estimate, summary)) if key.endswith("_cents") else _chance(estimate)
+
     rows = [
-        [name, ranged(own["visits"], amount)]
-        + [ranged(own[k]) if k.endswith("_cents") else _chance(own[k]) for k in columns.values()]
+        [name, ranged(own["visits"], amount), *(cell(own[key], key) for key in columns.values())]
         for name, own in visited.items()
     ]
     visits = "Visits" if summary.replications == 1 else f"Visits {summary.period.each}"
-    return TextTable(["House's side", visits, *columns], rows) if rows else None
+    table = TextTable(["House's side", visits, *columns], rows)
+    return table.without_columns_of(NOT_GIVEN) if rows else None
 
 
 def bankrolls_table(groups: Groups) -> TextTable | None:
@@ -79,25 +93,3 @@ def bankrolls_table(groups: Groups) -> TextTable | None:
     ]
     headers = ["Final bankroll", *("Median" if n == 50 else f"{n}% point" for n in END_LEVELS)]
     return TextTable(headers, rows) if rows else None
-
-
-def _without_a_bet(summary: Summary) -> float:
-    return 1 - summary.visits_with_a_bet / summary.visits
-
-
-def best_for_players(summaries: list[Summary]) -> str:
-    """By the expected win, since the real one has much more luck in it."""
-    losses = {s.total.theo * s.replications / s.visits: s for s in reversed(summaries) if s.visits}
-    is_off = any(why_theo_is_off(summary.case) for summary in summaries)
-    if len(losses) < 2 or summaries[0].replications == 1 or is_off:
-        return ""
-    best, loss = losses[min(losses)], min(losses)
-    case, noun = best.case, "loss" if loss >= 0 else "gain"
-    # Who never gets to bet loses nothing, which is hardly doing well.
-    idle, but = _without_a_bet(best), ""
-    if idle > min(map(_without_a_bet, losses.values())) + WIDE_GAP_IN_IDLE:
-        but = f" But {share(idle)} of visits there end without a bet."
-    return (
-        f"The house's gain is the players' loss: they do best in case {case.number} "
-        f"({case.label}), with an expected {noun} of {dollars(abs(loss))} a visit.{but}"
-    )

@@ -1,24 +1,25 @@
-"""All the cases of a sweep in one table and one picture, and what the best of them costs."""
+"""All the cases of a sweep in one table and one picture."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import isnan
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from casino.analysis.estimates import Estimate
-from casino.analysis.summary import Summary
+from casino.analysis.ranking import rank
+from casino.analysis.summary import Summary, days_for
 from casino.report import plots
 from casino.report.facts import MOST_CASES_SHOWN
-from casino.report.phrases import Format, ranged, share
+from casino.report.phrases import CUT_OFF, NOT_GIVEN, Format, is_unsettled, ranged, settled, share
 from casino.report.plots import Picture, Plot, Scale, Values
+from casino.report.standing import went_broke
 from casino.wording.amounts import dollars, duration
 from casino.wording.text_table import TextTable
 
 RESERVE_LEVEL = 0.99
-WIDE_GAP = 1.2  # between two reserves
 
 
 class Measure(NamedTuple):
@@ -50,12 +51,22 @@ def _shares(values: Sequence[Values]) -> Scale:
     return plots.shares("Share of visits", values)
 
 
+def _shares_of_replications(values: Sequence[Values]) -> Scale:
+    return plots.shares("Share of replications", values)
+
+
+def _deepest_loss(summary: Summary) -> Estimate:
+    return Estimate(nan if went_broke(summary) else summary.deepest_loss)
+
+
 def _waits(values: Sequence[Values]) -> Scale:
     return plots.durations("Wait", values)
 
 
-PROFIT = Measure("Profit", lambda s: s.profit, dollars, 100, _dollars)
+PROFIT = Measure("Profit", lambda s: settled(s.profit, s), dollars, 100, _dollars)
 EXPECTED = Measure("Expected profit", lambda s: s.expected_profit, dollars, 100, _dollars)
+MEDIAN = Measure("Median win", lambda s: s.median_win, dollars, 100, _dollars)
+BROKE = Measure("House broke", lambda s: s.house_broke, share, 1, _shares_of_replications)
 TURNED_AWAY = Measure(
     "Turned away", _of_queues("turned_away"), share, 1, _shares, "turns away {} of its guests", 0.01
 )
@@ -70,44 +81,64 @@ RESERVE = Measure(
     f"Reserve for {RESERVE_LEVEL:.0%}", lambda s: s.reserve[RESERVE_LEVEL], dollars, 100, _dollars,
     "needs a reserve of {}",
 )  # fmt: skip
-DEEPEST = Measure("Deepest loss seen", lambda s: Estimate(s.deepest_loss), dollars, 100, _dollars)
+DEEPEST = Measure("Deepest loss seen", _deepest_loss, dollars, 100, _dollars)
 
 
 def measures(summaries: Sequence[Summary]) -> list[Measure]:
-    """Those on seats apply only where someone could be turned away."""
+    """Those that apply to these cases. The last is the measure of risk."""
     has_queues = any(summary.queues for summary in summaries)
-    prices_out = any(PRICED_OUT.of(summary).value > 0 for summary in summaries)
-    risk = DEEPEST if isnan(RESERVE.of(summaries[0]).value) else RESERVE
-    seats = [TURNED_AWAY] * has_queues + [PRICED_OUT] * prices_out + [WAIT] * has_queues
-    return [PROFIT, EXPECTED, *seats, risk]
+    applies = {
+        EXPECTED: True,
+        PROFIT: True,
+        MEDIAN: any(map(is_unsettled, summaries)),
+        TURNED_AWAY: has_queues,
+        PRICED_OUT: any(PRICED_OUT.of(summary).value > 0 for summary in summaries),
+        WAIT: has_queues,
+        BROKE: any(map(went_broke, summaries)),
+    }
+    risk = RESERVE if summaries[0].replications >= days_for(RESERVE_LEVEL) else DEEPEST
+    return [*filter(applies.get, applies), risk]
 
 
-def _cell(measure: Measure, summary: Summary) -> str:
+def ranked_by(summaries: Sequence[Summary]) -> Measure:
+    return EXPECTED if rank(summaries).measure == "expected_profit" else MEDIAN
+
+
+def cell(measure: Measure, summary: Summary) -> str:
     estimate = measure.of(summary)
-    return (
-        "none" if measure.show is share and not estimate.value else ranged(estimate, measure.show)
-    )
+    if measure is RESERVE and RESERVE_LEVEL in summary.reserves_cut_off:
+        return CUT_OFF
+    if measure is DEEPEST and went_broke(summary):
+        return CUT_OFF
+    if measure.show is share and not estimate.value:
+        return "none"
+    return ranged(estimate, measure.show)
 
 
 def brief_table(summaries: Sequence[Summary]) -> TextTable:
     """Narrow enough for a terminal."""
-    return table(
-        summaries, [m for m in measures(summaries) if m in (PROFIT, EXPECTED, TURNED_AWAY)]
-    )
+    shown = measures(summaries)
+    brief = (EXPECTED, MEDIAN if MEDIAN in shown else PROFIT, TURNED_AWAY, BROKE)
+    return table(summaries, [measure for measure in shown if measure in brief])
 
 
 def table(summaries: Sequence[Summary], shown: Sequence[Measure]) -> TextTable:
-    rows = [[str(s.case.number), s.case.label, *(_cell(m, s) for m in shown)] for s in summaries]
-    return TextTable(["Case", "What was varied", *(m.name for m in shown)], rows, labels=2)
+    rows = [[str(s.case.number), s.case.label, *(cell(m, s) for m in shown)] for s in summaries]
+    headers = ["Case", "What was varied", *(measure.name for measure in shown)]
+    return TextTable(headers, rows, labels=2).without_columns_of(NOT_GIVEN)
 
 
 def picture(summaries: Sequence[Summary], best: Summary | None) -> Picture:
-    profit = EXPECTED if best else PROFIT
-    others = [measure for measure in measures(summaries) if measure not in (PROFIT, EXPECTED)]
+    """`best` is marked, if there is one."""
+    gain = ranked_by(summaries) if summaries[0].replications > 1 else PROFIT
+    *costs, risk = (m for m in measures(summaries) if m not in (EXPECTED, PROFIT, MEDIAN))
+    # A risk that the bankroll cut off has no figure, and its missing bar would look like none.
+    if not any(isnan(risk.of(summary).value) for summary in summaries):
+        costs.append(risk)
     if len(summaries) > MOST_CASES_SHOWN:
-        drawn = [_dots(profit, measure, summaries, best) for measure in others]
+        drawn = [_dots(gain, measure, summaries, best) for measure in costs]
     else:
-        drawn = [_bars(measure, summaries, best) for measure in (profit, *others)]
+        drawn = [_bars(measure, summaries, best) for measure in (gain, *costs)]
     return Picture("cases", "The cases side by side", drawn)
 
 
@@ -141,73 +172,3 @@ def _bars(measure: Measure, summaries: Sequence[Summary], best: Summary | None) 
     lows, highs = (np.where(np.isnan(end) | (values == 0), values, end) for end in (lows, highs))
     marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
     return Plot(measure.name, x, measure.scale([values, lows, highs]), marks)
-
-
-def trade_off(summaries: Sequence[Summary], best: Summary) -> str:
-    """What the case with the highest expected profit does worse than others."""
-    costs = [measure for measure in measures(summaries) if measure.clause]
-    by_rival: dict[int, list[Measure]] = {}
-    for measure in costs:
-        better = [at for at, s in enumerate(summaries) if _is_clearly_better(measure, s, best)]
-        if better:
-            at = min(better, key=lambda at: _rank(measure, summaries[at]))
-            by_rival.setdefault(at, []).append(measure)
-    sentences: list[str] = []
-    for at, worse in by_rival.items():
-        rival = summaries[at]
-        ours = " and ".join(m.clause.format(m.show(m.of(best).value)) for m in worse)
-        theirs = " and ".join(_cell(m, rival).partition(" (")[0] for m in worse)
-        gap = dollars(best.expected_profit.value - rival.expected_profit.value)
-        sentences.append(
-            f"{'It also' if sentences else 'The trade-off: it'} {ours}, against {theirs} in case "
-            f"{rival.case.number} ({rival.case.label}), which is expected to earn {gap} less."
-        )
-    said = {measure for worse in by_rival.values() for measure in worse}
-    if TURNED_AWAY not in said and (turned_away := TURNED_AWAY.of(best).value) > 0:
-        clause = TURNED_AWAY.clause.format(share(turned_away))
-        sentences.append(f"It {clause}, and no other case clearly does much better.")
-    if RESERVE not in said:
-        sentences.append(_doubtful_risk(summaries, best))
-    return " ".join(filter(None, sentences))
-
-
-def _doubtful_risk(summaries: Sequence[Summary], best: Summary) -> str:
-    """A reserve takes many replications to settle, so a wide gap is told even if it is unclear."""
-    risk = measures(summaries)[-1]
-    safest = min(summaries, key=lambda summary: _rank(risk, summary))
-    ours, theirs = risk.of(best).value, risk.of(safest).value
-    if ours <= WIDE_GAP * theirs:
-        return ""
-    return (
-        f"It may carry more risk: its {risk.name.lower()} is {dollars(ours)}, against "
-        f"{dollars(theirs)} in case {safest.case.number}, though that could be luck."
-    )
-
-
-def _rank(measure: Measure, summary: Summary) -> tuple[float, float]:
-    return measure.of(summary).value, -summary.expected_profit.value
-
-
-def _is_clearly_better(measure: Measure, rival: Summary, best: Summary) -> bool:
-    """The two intervals do not meet. A share of 0 has an interval only from having few days."""
-    if measure in (TURNED_AWAY, WAIT) and _only_prices_out(rival, best):
-        return False
-    theirs, ours = measure.of(rival), measure.of(best)
-    is_apart = theirs.high < ours.low or (theirs.value == 0 and ours.low > 0)
-    return is_apart and ours.value - theirs.value >= measure.worth_saying
-
-
-def _only_prices_out(rival: Summary, best: Summary) -> bool:
-    """Short queues are no merit in a case that has them by sending even more guests home."""
-    priced_out, turned_away = (
-        measure.of(rival).value - measure.of(best).value for measure in (PRICED_OUT, TURNED_AWAY)
-    )
-    return priced_out >= PRICED_OUT.worth_saying and priced_out + turned_away >= 0
-
-
-def turn_aways_seen(summaries: Sequence[Summary]) -> str:
-    """For cases of one replication, which cannot be ranked."""
-    seen = [value for s in summaries if not isnan(value := TURNED_AWAY.of(s).value)]
-    if not any(seen):
-        return ""
-    return f"They turned away from {share(min(seen))} to {share(max(seen))} of their guests. "

@@ -9,6 +9,16 @@ class TextTable(NamedTuple):
     rows: Sequence[Sequence[str]]
     labels: int = 1  # how many columns at the left hold words; the rest hold numbers
 
+    def without_columns_of(self, blank: str) -> "TextTable":
+        """The table less each column of numbers that holds nothing but `blank`."""
+        kept = [
+            at
+            for at in range(len(self.headers))
+            if at < self.labels or any(row[at] != blank for row in self.rows)
+        ]
+        headers, *rows = ([line[at] for at in kept] for line in (self.headers, *self.rows))
+        return TextTable(headers, rows, self.labels)
+
     def __str__(self) -> str:
         lines = [self.headers, *self.rows]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -64,6 +64,10 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
     pictures = [Picture("house_earnings", "House earnings", by_round or by_clock)]
     if by_round and by_clock:
         pictures.append(Picture("house_earnings_by_hour", "House earnings by hour", by_clock))
+    if (mean := facts.summary.mean_earnings) is not None and len(mean) > 1:
+        title = "Mean house earnings, calculated"
+        pictures.append(Picture("mean_earnings", title, [panels.mean_earnings(mean)]))
+        text += " The calculated mean also counts the outcomes that are too rare to have been seen."
     return Chapter("House earnings", text, pictures) if by_round or by_clock else None
 
 

@@ -18,7 +18,7 @@ def groups(facts: CaseFacts) -> Chapter | None:
     figures = facts.of_run.groups(facts.case.number)
     tables = [
         players_side.worth_table(figures, facts.summary),
-        players_side.results_table(figures),
+        players_side.results_table(figures, facts.summary),
         players_side.bankrolls_table(figures),
     ]
     return Chapter("Results by group of guests", players_side.GLOSS, tables=tables)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from math import isnan
+
 import numpy as np
 
 from casino.analysis.statement import statement as lines_of
 from casino.report import answers, panels
 from casino.report.chapters.chapter import Chapter
 from casino.report.facts import CaseFacts
-from casino.report.phrases import ranged, share
+from casino.report.phrases import is_unsettled, ranged, share
 from casino.report.plots import Picture
 from casino.wording.text_table import TextTable
 
@@ -18,6 +20,7 @@ LINES = {
     "payouts": "Paid to players",
     "jackpots": "Jackpots paid",
     "win": "Win",
+    "meters": "Growth of the jackpots' meters",
     "tables": "Cost of open tables",
     "comps": "Comps",
     "rebates": "Loss rebates",
@@ -37,9 +40,10 @@ def comparison(facts: CaseFacts) -> Chapter | None:
         else "The cases have independent random draws."
     )
     differences = facts.of_run.differences(base.number)
+    flaws = answers.flaws(facts.of_run.summaries[0], facts.summary)
     return Chapter(
         f"Against case {base.number}",
-        f"This case less case {base.number} ({base.label}). {pairing}",
+        f"This case less case {base.number} ({base.label}). {pairing} {flaws}".strip(),
         tables=[answers.comparison_table(differences, facts.case.number, facts.of_run.period)],
     )
 
@@ -57,18 +61,36 @@ def statement(facts: CaseFacts) -> Chapter | None:
         for name, cents in lines.items()
         if name in TOTALS or cents.value
     ]
-    each = f"Mean {facts.summary.period.each}" if facts.summary.replications > 1 else "Amount"
+    summary, period = facts.summary, facts.summary.period
+    each = f"Mean {period.each}" if summary.replications > 1 else "Amount"
     text = "The win is the handle less what was paid out. The profit is the win less costs and tax."
-    if not answers.has_costs(facts.case):
+    if summary.liability and not isnan(summary.liability.value):
+        on_average = ", on average" if summary.replications > 1 else ""
+        text += (
+            " Money on a jackpot's meter is owed to the players, so its growth comes off too. At "
+            f"the close the house owed {ranged(summary.liability)} on the meters{on_average}."
+        )
+    elif not (answers.has_costs(facts.case) or facts.case.jackpots):
         text += " This scenario gives none, so the two are the same."
+    if is_unsettled(summary):
+        each = f"Seen in this run, {period.each}"
+        text += (
+            f" These are only the books of the {period.plural} that were played. They rest on rare "
+            "outcomes, and so are not what the house earns in the long run."
+        )
+    if not isnan(summary.expected_profit.value):
+        rows.append(["Expected profit, with the luck taken out", ranged(summary.expected_profit), ""])
     table = TextTable(["For the house", each, "Of the handle"], rows)
     return Chapter("From win to profit", text, tables=[table])
 
 
 def games(facts: CaseFacts) -> Chapter | None:
     summary = facts.summary
-    text = "The expected win is each bet as first placed, times its edge."
-    text += " It allows for the jackpots." * bool(facts.case.jackpots)
+    text = "The expected win is the true mean of the win, with the luck taken out."
+    if facts.case.jackpots:
+        text += " What goes on a jackpot's meter has been taken off it."
+    if is_unsettled(summary):
+        text += " An actual mean that rests on rare outcomes is not given."
     if summary.replications > 1:
         text += " Thin lines show 95% intervals."
     elif summary.total.luck_sd > 0:

@@ -8,13 +8,12 @@ from math import isnan
 from casino.analysis import pits
 from casino.analysis.estimates import Estimate
 from casino.analysis.queues import waits_by_hour
-from casino.analysis.theo import why_theo_is_off
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.report import answers, panels
 from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
 from casino.report.clock import moment
 from casino.report.facts import CaseFacts
-from casino.report.phrases import Format, ranged, share
+from casino.report.phrases import NOT_GIVEN, Format, ranged, settled, share
 from casino.report.plots import Picture
 from casino.scenario.model import Case
 from casino.wording.amounts import clock, counted, dollars
@@ -23,8 +22,8 @@ from casino.wording.text_table import TextTable
 # With fewer replications than this, a band shows how few they are, and nothing of the floor.
 DAYS_FOR_A_BAND = 5
 MOST_STEPS = pits.HOURS_A_WEEK
-MOST_CELLS, MOST_DAYS = 5040, 2000  # thirty pits for a week; more days would change no shade
-FEWEST_DAYS, MOST_ROWS = 30, 500
+MOST_CELLS = 5040  # thirty pits for a week
+MOST_ROWS = 500
 
 
 def by_hour(facts: CaseFacts) -> Chapter | None:
@@ -32,29 +31,29 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
     played = pits.hours_played(facts.run, case)
     if played < 2 or not facts.summary.total.handle:
         return None
-    weeks = -(-played // pits.HOURS_A_WEEK)  # each of which counts as much as a replication
-    days = held[: max(FEWEST_DAYS, MOST_DAYS // weeks)]
-    hours = pits.pit_hours(facts.run, case, days, MOST_CELLS)
+    hours = pits.pit_hours(facts.run, case, held, MOST_CELLS)
     text = "A pit is all the tables of one kind. A blank cell means that none of them was open."
     if len(held) > 1:
-        which = "all" if len(days) == len(held) else "the first"
-        text += f" Cells are means over {which} {len(days):,} replications."
-        text += " Point at one for its 95% interval."
+        text += f" Cells are means over all {len(held):,} replications."
+        text += " Point at one for its 95% interval, where one holds."
     if played > pits.HOURS_A_WEEK:
         text += " Each hour of the week is the mean over the weeks that were played."
     if len(hours) < len(case.pits):
         text += f" There is room for the first {len(hours):,} of {len(case.pits):,} pits."
-    if why_theo_is_off(case):
-        text += " The profits here rest on the expected win, so mind the cautions about it above."
-    taken, profit = (
-        {pit: [cell and cell[measure] for cell in cells] for pit, cells in hours.items()}
-        for measure in range(len(pits.PitHour._fields))
-    )
-    largest = max((abs(c.value) for cells in profit.values() for c in cells if c), default=0)
-    grids = [
-        _grid(case, "Seats taken (%)", taken, 1, lambda value: f"{value * 100:.0f}", share),
-        _grid(case, "Expected profit ($)", profit, largest, _few_digits, dollars),
-    ]
+    taken = {pit: [cell.occupancy if cell else None for cell in cells] for pit, cells in hours.items()}
+    profit = {
+        pit: [cell.expected_profit if cell else None for cell in cells]
+        for pit, cells in hours.items()
+        if not any(cell and isnan(cell.expected_profit.value) for cell in cells)
+    }
+    grids = [_grid(case, "Seats taken (%)", taken, 1, lambda value: f"{value * 100:.0f}", share)]
+    if cents := [cell.value for cells in profit.values() for cell in cells if cell]:
+        largest = max(map(abs, cents))
+        grid = _grid(case, "Expected profit ($)", profit, largest, _few_digits, dollars)
+        total = f"The cells add up to {dollars(sum(cents))}."
+        grids.append(grid._replace(note=f"{total} {grid.note}".strip()))
+    if len(profit) < len(hours):
+        text += " A pit whose mean rests on rare outcomes has no expected profit by the hour."
     return Chapter("Pit by hour", text, grids=grids)
 
 
@@ -130,8 +129,9 @@ def totals(facts: CaseFacts) -> Chapter | None:
             name,
             ranged(of["occupancy"].without_bound(), share),
             dollars(of["drop_cents"].value),
-            ranged(of["hold"], share),
-            ranged(of["profit_cents"]),
+            ranged(settled(of["hold"], facts.summary), share),
+            ranged(settled(of["profit_cents"], facts.summary)),
+            ranged(of["expected_profit_cents"]),
         ]
         for name, of in pits.pit_figures(facts.run, facts.case.number).items()
     ]
@@ -143,5 +143,6 @@ def totals(facts: CaseFacts) -> Chapter | None:
         text += " Guests who move bring their chips along, so a pit can hold more than its drop."
     if len(rows) > MOST_ROWS:
         text += f" These are the first {MOST_ROWS} of {len(rows):,} pits; `tables()` has them all."
-    table = TextTable(["Pit", "Occupancy", "Drop", "Hold", "Profit"], rows[:MOST_ROWS])
+    headers = ["Pit", "Occupancy", "Drop", "Hold", "Profit", "Expected profit"]
+    table = TextTable(headers, rows[:MOST_ROWS]).without_columns_of(NOT_GIVEN)
     return Chapter("Each pit in all", text, tables=[table])

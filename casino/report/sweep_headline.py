@@ -1,0 +1,225 @@
+"""The headline of a sweep: which case is best for the house, at what cost, and for the players."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import isnan
+
+from casino.analysis.summary import Summary
+from casino.report import side_by_side, standing
+from casino.report.facts import Facts
+from casino.report.phrases import ranged, share
+from casino.report.side_by_side import (
+    EXPECTED,
+    PRICED_OUT,
+    RESERVE,
+    TURNED_AWAY,
+    WAIT,
+    Measure,
+)
+from casino.wording.amounts import dollars
+
+MOST_NAMED = 10
+WIDE_GAP = 1.2  # between two reserves
+
+
+def _named(summary: Summary) -> str:
+    return f"{summary.case.number} ({summary.case.label})"
+
+
+def _cases(summaries: Sequence[Summary]) -> str:
+    """Such as "case 2" or "cases 0, 1 and 3"."""
+    numbers = [str(number) for number in sorted(each.case.number for each in summaries)]
+    if len(numbers) == 1:
+        return f"case {numbers[0]}"
+    if len(numbers) > MOST_NAMED:
+        numbers[MOST_NAMED - 1 :] = [f"{len(numbers) - MOST_NAMED + 1:,} more"]
+    return f"cases {', '.join(numbers[:-1])} and {numbers[-1]}"
+
+
+def _level_with(
+    facts: Facts, first: Summary, others: Sequence[Summary], measure: str
+) -> list[Summary]:
+    """Those of the others that `first` is not clearly ahead of."""
+    differences = facts.differences(first.case.number)
+    behind = {d.case for d in differences if d.measure == measure and d.estimate.high < 0}
+    return [each for each in others if each is not first and each.case.number not in behind]
+
+
+def _sound(facts: Facts) -> list[Summary]:
+    """The best comes first."""
+    return [summary for summary in facts.ranked if standing.is_sound(summary)]
+
+
+def winner(facts: Facts) -> Summary | None:
+    """The case that is sound, and that is clearly ahead of every other in expected profit."""
+    if not facts.is_batch or len(facts.summaries) < 2:
+        return None
+    first = facts.ranked[0]
+    if side_by_side.ranked_by(facts.summaries) is not EXPECTED or not standing.is_sound(first):
+        return None
+    return None if _level_with(facts, first, facts.ranked, facts.ranking.measure) else first
+
+
+def for_the_house(facts: Facts) -> str:
+    sentences = _ranking(facts) if facts.is_batch else _one_replication(facts.summaries)
+    return " ".join(filter(None, sentences))
+
+
+def _one_replication(summaries: Sequence[Summary]) -> list[str]:
+    wins = [summary.total.win.value for summary in summaries]
+    sentences = [
+        f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
+        f"{dollars(max(wins))}."
+    ]
+    shares = [value for s in summaries if not isnan(value := TURNED_AWAY.of(s).value)]
+    if any(shares):
+        sentences.append(
+            f"They turned away from {share(min(shares))} to {share(max(shares))} of their guests."
+        )
+    if broke := list(filter(standing.went_broke, summaries)):
+        sentences.append(f"The house went broke in {_cases(broke)}.")
+    return [*sentences, "One replication a case cannot tell luck from a real difference."]
+
+
+def _ranking(facts: Facts) -> list[str]:
+    measure, first, sound = side_by_side.ranked_by(facts.summaries), facts.ranked[0], _sound(facts)
+    name, sentences = measure.name.lower(), []
+
+    def figure(summary: Summary) -> str:
+        return f"{ranged(measure.of(summary))} {summary.period.each}"
+
+    if measure is not EXPECTED:
+        sentences.append(
+            "Not every case has a mean that can be trusted, so they are compared by the median "
+            "win. That is before costs, and does not say which earns most in the long run."
+        )
+    if not standing.is_sound(first):
+        sentences.append(
+            f"Case {_named(first)} has the highest {name}, {figure(first)}, but "
+            f"{standing.flaw(first)}."
+        )
+    if not sound:
+        return [*sentences, _none_is_sound(facts.summaries)]
+    best = sound[0]
+    if len(sound) == 1 and best is not first:
+        sentences.append(
+            f"Only case {_named(best)} serves its guests and never went broke. Its {name} is "
+            f"{figure(best)}."
+        )
+    else:
+        rivals = facts.ranked if best is first else sound
+        level = _level_with(facts, best, rivals, facts.ranking.measure)
+        among = "" if best is first else "Of those that serve their guests and never went broke, "
+        if level:
+            verdict = (
+                f"no case is clearly ahead in {name}: this run cannot tell apart "
+                f"{_cases([best, *level])}. Case {_named(best)} has {figure(best)}."
+            )
+        else:
+            verdict = (
+                f"case {_named(best)} has the highest {name} for the house, {figure(best)}, and "
+                "in that it is clearly ahead of every other case."
+            )
+        sentences.append(among + verdict if among else verdict[0].upper() + verdict[1:])
+    sentences += _trade_off(facts.summaries, best, measure)
+    if broke := [s for s in facts.summaries if standing.went_broke(s) and s is not first]:
+        sentences.append(f"The house went broke at times in {_cases(broke)}.")
+    return sentences
+
+
+def _none_is_sound(summaries: Sequence[Summary]) -> str:
+    busy = [summary for summary in summaries if not standing.is_empty(summary)]
+    if not busy:
+        return "No case can be recommended, since in each of them few guests or none place a bet."
+    safest = min(busy, key=lambda summary: summary.house_broke.value)
+    return (
+        "No case can be recommended, since the house went broke in every one that serves its "
+        f"guests. It did so least often in case {_named(safest)}: in "
+        f"{standing.how_often_broke(safest)}."
+    )
+
+
+def _trade_off(summaries: Sequence[Summary], best: Summary, gain: Measure) -> list[str]:
+    """What the best case does worse than others that are sound and serve as many guests."""
+    rivals = [s for s in summaries if standing.is_sound(s) and not standing.serves_fewer(s, best)]
+    measures = side_by_side.measures(summaries)
+
+    def least(measure: Measure, among: Sequence[Summary]) -> Summary:
+        return min(among, key=lambda s: (measure.of(s).value, -gain.of(s).value))
+
+    by_rival: dict[int, tuple[Summary, list[Measure]]] = {}
+    for measure in (measure for measure in measures if measure.clause):
+        if better := [s for s in rivals if _is_clearly_better(measure, s, best)]:
+            rival = least(measure, better)
+            by_rival.setdefault(rival.case.number, (rival, []))[1].append(measure)
+    sentences: list[str] = []
+    for rival, worse in by_rival.values():
+        ours = " and ".join(m.clause.format(m.show(m.of(best).value)) for m in worse)
+        theirs = " and ".join(side_by_side.cell(m, rival).partition(" (")[0] for m in worse)
+        gap = dollars(gain.of(best).value - gain.of(rival).value)
+        less = "which is expected to earn" if gain is EXPECTED else "whose median win is"
+        sentences.append(
+            f"{'It also' if sentences else 'The trade-off: it'} {ours}, against {theirs} in case "
+            f"{_named(rival)}, {less} {gap} less."
+        )
+    said = {measure for _, worse in by_rival.values() for measure in worse}
+    unsaid = [m for m in (TURNED_AWAY, PRICED_OUT) if m not in said and m.of(best).value > 0]
+    if unsaid:
+        clauses = " and ".join(m.clause.format(share(m.of(best).value)) for m in unsaid)
+        sentences.append(f"It {clauses}.")
+    # A reserve takes many replications to settle, so a wide gap is told even if it is unclear.
+    risk = measures[-1]
+    safest = least(risk, rivals)
+    our_risk, their_risk = risk.of(best).value, risk.of(safest).value
+    if RESERVE not in said and our_risk > WIDE_GAP * their_risk:
+        sentences.append(
+            f"It may carry more risk: its {risk.name.lower()} is {dollars(our_risk)}, against "
+            f"{dollars(their_risk)} in case {safest.case.number}, though that could be luck."
+        )
+    return sentences
+
+
+def _is_clearly_better(measure: Measure, rival: Summary, best: Summary) -> bool:
+    """The two intervals do not meet. A share of 0 has an interval only from having few days."""
+    if measure in (TURNED_AWAY, WAIT) and _only_prices_out(rival, best):
+        return False
+    theirs, ours = measure.of(rival), measure.of(best)
+    is_apart = theirs.high < ours.low or (theirs.value == 0 and ours.low > 0)
+    return is_apart and ours.value - theirs.value >= measure.worth_saying
+
+
+def _only_prices_out(rival: Summary, best: Summary) -> bool:
+    """Short queues are no merit in a case that has them by sending even more guests home."""
+    priced_out, turned_away = (
+        measure.of(rival).value - measure.of(best).value for measure in (PRICED_OUT, TURNED_AWAY)
+    )
+    return priced_out >= PRICED_OUT.worth_saying and priced_out + turned_away >= 0
+
+
+def for_the_players(facts: Facts) -> str:
+    """Nothing is said without a true mean: by its median, a martingale would look like a winner."""
+    sound = [summary for summary in facts.summaries if standing.is_sound(summary)]
+    if not facts.is_batch or not sound:
+        return ""
+    busiest = max(sound, key=standing.served)
+    fair = [summary for summary in sound if not standing.serves_fewer(summary, busiest)]
+    if len(fair) < 2 or any(isnan(summary.expected_result.value) for summary in fair):
+        return ""
+    best = max(fair, key=lambda summary: summary.expected_result.value)
+    result = best.expected_result.value
+    figure = f"an expected {'gain' if result > 0 else 'loss'} of {dollars(abs(result))} a visit"
+    if level := _level_with(facts, best, fair, "expected_result"):
+        text = (
+            f"For the players no case is clearly best: this run cannot tell apart "
+            f"{_cases([best, *level])}. In case {best.case.number} they have {figure}."
+        )
+    else:
+        text = f"The players do best in case {_named(best)}, with {figure}."
+    compared = {summary.case.number for summary in fair}
+    if left_out := [s for s in facts.summaries if s.case.number not in compared]:
+        text += (
+            f" That leaves out {_cases(left_out)}, where fewer of them get to bet or the house "
+            "went broke."
+        )
+    return text
