@@ -13,7 +13,7 @@ from casino.report.facts import CaseFacts
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
 from casino.scenario.code import NOTED_KEYS
-from casino.scenario.model import Pit
+from casino.scenario.model import Case, Pit
 from casino.wording.amounts import counted, duration
 from casino.wording.text_table import TextTable
 
@@ -62,6 +62,16 @@ def _usual(pit: Pit, stated: Mapping[str, Any]) -> list[str]:
     return [phrase for key, phrase in usual.items() if key not in map(fold, stated)]
 
 
+def _warm_up(case: Case) -> str:
+    if case.warm_up_ms:
+        return (
+            f" The floor was first played for a warm-up of {duration(case.warm_up_ms)}, so it "
+            "starts with guests on it. What those guests bet from then on counts, but figures "
+            "about whole visits leave them out."
+        )
+    return " There is no warm-up, so the floor starts empty." if case.has_arrivals else ""
+
+
 def assumptions(facts: CaseFacts) -> Chapter:
     case = facts.case
     parts = {fold(key): _as_written(value) for key, value in case.definition.items()}
@@ -90,7 +100,8 @@ def assumptions(facts: CaseFacts) -> Chapter:
     rows += [row for some in (tables, groups, others) for row in some[:MOST_ROWS]]
     text = (
         "A game's edge follows from its rules. The rest is assumed, and the results are only as "
-        "good as these assumptions. A long value is cut short; manifest.json has all of them."
+        f"good as these assumptions.{_warm_up(case)} A long value is cut short; manifest.json "
+        "has all of them."
     )
     if hidden := sum(len(some[MOST_ROWS:]) for some in (tables, groups, others)):
         text += f" It also has the {counted(hidden, 'further row')} that did not fit here."
