@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from casino.analysis import comparison
 from casino.analysis.export import export as write_files
 from casino.analysis.periods import common_period
 from casino.cli import output
@@ -24,8 +23,8 @@ def report(folder: Path, as_json: bool) -> None:
 
 
 def compare(folder: Path, base: int, as_json: bool) -> None:
-    run = open_run(folder)
-    differences, scenario = comparison.compare(run, base), run.scenario
+    facts = Facts(open_run(folder))
+    differences, scenario = facts.differences(base), facts.run.scenario
     others = [case for case in scenario.cases if case.number != base]
     if as_json:
         cases = {
@@ -48,7 +47,8 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
     for case in others:
         period = common_period([scenario.cases[base], case])
         parts += [case.title, answers.comparison_table(differences, case.number, period)]
-    if len({case.duration_ms for case in scenario.cases}) > 1:
+    parts.append(answers.flaws(*facts.summaries))
+    if not facts.has_one_duration:
         parts.append(f"Caution: {UNEQUAL_DURATIONS}")
     output.show(*parts, answers.EXPECTED_PROFIT)
 

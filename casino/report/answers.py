@@ -35,7 +35,7 @@ MEASURES: dict[str, str] = {
     "profit": "Profit",
     "expected_win": "Expected win",
     "win": "Win",
-    "median_win": "Median win",
+    "median_profit": "Median profit",
     "turned_away": "Guests turned away",
     "priced_out": "Guests priced out",
     "expected_result": "Players' expected result a visit",
@@ -104,12 +104,12 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
         median = dollars(summary.median_win.value)
         figures[f"Median win {period.each}"] = f"{median} ({how_many} from {wins})"
     figures["Expected win"] = _expected_win(summary)
-    if summary.replications > 1 and not is_unsettled(summary):
-        figures["Mean win"] = ranged(summary.total.win)
-    if has_costs(summary.case) and summary.replications == 1:
-        figures["Profit"] = ranged(summary.profit)
-    elif has_costs(summary.case):
+    if summary.replications > 1 and has_costs(summary.case):
         figures["Expected profit"] = ranged(summary.expected_profit)
+    if has_costs(summary.case) or summary.case.jackpots:
+        figures["Profit"] = ranged(settled(summary.profit, summary))
+    elif summary.replications > 1:
+        figures["Mean win"] = ranged(settled(summary.total.win, summary))
     if summary.liability:
         figures["Owed on jackpots at the close"] = ranged(summary.liability)
     if summary.replications > 1:
@@ -140,12 +140,7 @@ def lead(summary: Summary) -> list[str]:
     elif is_unsettled(summary):
         sentences = _typical_and_true(summary)
     else:
-        period = summary.period
-        sentences = [
-            f"Over {period.counted(summary.replications)} the house's expected win was "
-            f"{_expected_win(summary)} {period.each}, against a mean win of "
-            f"{ranged(summary.total.win)}."
-        ]
+        sentences = [_expected_and_seen(summary)]
     if standing.went_broke(summary):
         sentences.append(
             f"The house went broke in {standing.how_often_broke(summary)}, which closed the floor."
@@ -167,6 +162,17 @@ def _one_replication(total: GameSummary) -> list[str]:
     return sentences
 
 
+def _expected_and_seen(summary: Summary) -> str:
+    period, seen = summary.period, settled(summary.total.win, summary)
+    text = (
+        f"Over {period.counted(summary.replications)} the house's expected win was "
+        f"{_expected_win(summary)} {period.each}"
+    )
+    if summary.case.jackpots:  # the win itself still holds money that is owed
+        return f"{text}, after what goes on the jackpots' meters."
+    return f"{text}." if isnan(seen.value) else f"{text}, against a mean win of {ranged(seen)}."
+
+
 def _typical_and_true(summary: Summary) -> list[str]:
     period, median = summary.period, summary.median_win.value
     how_many, wins = _range_of_wins(summary)
@@ -180,16 +186,29 @@ def _typical_and_true(summary: Summary) -> list[str]:
     return [typical, f"Its expected win, the true mean, is {_expected_win(summary)} {period.each}."]
 
 
+def meters(summary: Summary) -> str:
+    """What the jackpots' meters did in this run, if there are any."""
+    growth, liability = summary.meter_growth, summary.liability
+    if not (growth and liability) or isnan(growth.value):
+        return ""
+    when = "In this run" if summary.replications == 1 else "On average in this run"
+    return (
+        f"{when} the jackpots' meters {'grew' if growth.value >= 0 else 'fell'} by "
+        f"{dollars(abs(growth.value))}, and showed {dollars(liability.value)} at the close. The "
+        "house owes that, so their growth comes off its profit."
+    )
+
+
 def headline(summary: Summary) -> list[str]:
     sentences = lead(summary)
     if summary.replications > 1:
         sentences.append(f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.")
-    amounts = {GIVEN_BACK_NAMES[column]: each for column, each in summary.given_back.items()}
-    if summary.meter_growth:
-        amounts["Growth of the jackpots' meters, which comes off the profit"] = summary.meter_growth
-    amounts = {name: settled(seen, summary) for name, seen in amounts.items()}
-    if summary.liability:
-        amounts["Owed on the meters at the close"] = summary.liability
+    if owed := meters(summary):
+        sentences.append(owed)
+    amounts = {
+        GIVEN_BACK_NAMES[column]: settled(seen, summary)
+        for column, seen in summary.given_back.items()
+    }
     if has_costs(summary.case) and summary.replications > 1:
         amounts["Expected profit after costs and tax"] = summary.expected_profit
     if has_costs(summary.case) or summary.case.jackpots:
@@ -204,7 +223,9 @@ def _losing(summary: Summary) -> str:
     chance = f"Chance of a losing {summary.period.noun}"
     if summary.period == VISIT:  # that would be read as the player's loss
         chance = "Chance that the house loses on a visit"
-    return chance + ", before costs" * has_costs(summary.case)
+    if summary.case.jackpots:
+        return f"{chance}, before costs and meters"
+    return f"{chance}, before costs" if has_costs(summary.case) else chance
 
 
 def has_costs(case: Case) -> bool:
@@ -309,7 +330,7 @@ def verdict(difference: Difference) -> str:
 def comparison_table(differences: Sequence[Difference], case: int, period: Period) -> TextTable:
     own = {each.measure: each for each in differences if each.case == case}
     if not any(each.rests_on_rare_outcomes for each in own.values()):
-        del own["median_win"]  # the means say more
+        del own["median_profit"]  # the means say more
     rows = []
     for each in (own[measure] for measure in MEASURES if measure in own):
         show: Format = (lambda v: f"{v:,.2f}") if each.measure in COUNTS else dollars
@@ -322,7 +343,7 @@ def comparison_table(differences: Sequence[Difference], case: int, period: Perio
 
 def flaws(*summaries: Summary) -> str:
     """What a reader must know before taking one of these cases for the better."""
-    return " ".join(
+    return "\n".join(
         f"Case {summary.case.number} is no sound choice: {standing.flaw(summary)}."
         for summary in summaries
         if not standing.is_sound(summary)

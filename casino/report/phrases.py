@@ -36,10 +36,8 @@ def ranged(estimate: Estimate, show: Format = dollars) -> str:
 
 
 def settled(seen: Estimate, summary: Summary) -> Estimate:
-    """A mean of what was seen. It is not given where it rests on rare outcomes."""
-    if is_unsettled(summary) and seen.value and not seen.has_interval:
-        return Estimate(nan)
-    return seen
+    """A batch's mean of what was seen is given only if an interval holds for it."""
+    return seen if seen.has_interval or summary.replications == 1 else Estimate(nan)
 
 
 def is_unsettled(summary: Summary) -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from math import nan
+from math import isnan, nan
 from typing import Any
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import END_LEVELS
 from casino.analysis.summary import Summary
-from casino.report.phrases import NOT_GIVEN, amount, is_unsettled, ranged, settled, share
+from casino.report.phrases import NOT_GIVEN, amount, ranged, settled, share
 from casino.wording.amounts import dollars
 from casino.wording.text_table import TextTable
 
@@ -48,9 +48,7 @@ def results_table(groups: Groups, summary: Summary) -> TextTable | None:
 
     def spread(own: Mapping[str, Any]) -> float:
         """Rare outcomes that decide the mean decide the standard deviation all the more."""
-        if is_unsettled(summary) and not own["mean_net_cents"].has_interval:
-            return nan
-        return own["sd_net_cents"]
+        return nan if isnan(settled(own["mean_net_cents"], summary).value) else own["sd_net_cents"]
 
     rows = [
         [

@@ -56,7 +56,8 @@ def _shares_of_replications(values: Sequence[Values]) -> Scale:
 
 
 def _deepest_loss(summary: Summary) -> Estimate:
-    return Estimate(nan if went_broke(summary) else summary.deepest_loss)
+    """It is known only if the house is known never to have gone broke."""
+    return Estimate(summary.deepest_loss if summary.house_broke.value == 0 else nan)
 
 
 def _waits(values: Sequence[Values]) -> Scale:
@@ -65,7 +66,7 @@ def _waits(values: Sequence[Values]) -> Scale:
 
 PROFIT = Measure("Profit", lambda s: settled(s.profit, s), dollars, 100, _dollars)
 EXPECTED = Measure("Expected profit", lambda s: s.expected_profit, dollars, 100, _dollars)
-MEDIAN = Measure("Median win", lambda s: s.median_win, dollars, 100, _dollars)
+MEDIAN = Measure("Median profit", lambda s: s.median_profit, dollars, 100, _dollars)
 BROKE = Measure("House broke", lambda s: s.house_broke, share, 1, _shares_of_replications)
 TURNED_AWAY = Measure(
     "Turned away", _of_queues("turned_away"), share, 1, _shares, "turns away {} of its guests", 0.01

@@ -89,10 +89,12 @@ def _ranking(facts: Facts) -> list[str]:
     def figure(summary: Summary) -> str:
         return f"{ranged(measure.of(summary))} {summary.period.each}"
 
+    if any(isnan(measure.of(summary).value) for summary in facts.summaries):
+        return ["The cases cannot be ranked, since not all have a profit that can be trusted."]
     if measure is not EXPECTED:
         sentences.append(
             "Not every case has a mean that can be trusted, so they are compared by the median "
-            "win. That is before costs, and does not say which earns most in the long run."
+            "profit, which does not say which earns most in the long run."
         )
     if not standing.is_sound(first):
         sentences.append(
@@ -158,7 +160,7 @@ def _trade_off(summaries: Sequence[Summary], best: Summary, gain: Measure) -> li
         ours = " and ".join(m.clause.format(m.show(m.of(best).value)) for m in worse)
         theirs = " and ".join(side_by_side.cell(m, rival).partition(" (")[0] for m in worse)
         gap = dollars(gain.of(best).value - gain.of(rival).value)
-        less = "which is expected to earn" if gain is EXPECTED else "whose median win is"
+        less = "which is expected to earn" if gain is EXPECTED else "whose median profit is"
         sentences.append(
             f"{'It also' if sentences else 'The trade-off: it'} {ours}, against {theirs} in case "
             f"{_named(rival)}, {less} {gap} less."

@@ -10,7 +10,7 @@ from casino.analysis.statement import statement as lines_of
 from casino.report import answers, panels
 from casino.report.chapters.chapter import Chapter
 from casino.report.facts import CaseFacts
-from casino.report.phrases import is_unsettled, ranged, share
+from casino.report.phrases import is_unsettled, ranged, settled, share
 from casino.report.plots import Picture
 from casino.wording.text_table import TextTable
 
@@ -64,22 +64,20 @@ def statement(facts: CaseFacts) -> Chapter | None:
     summary, period = facts.summary, facts.summary.period
     each = f"Mean {period.each}" if summary.replications > 1 else "Amount"
     text = "The win is the handle less what was paid out. The profit is the win less costs and tax."
-    if summary.liability and not isnan(summary.liability.value):
-        on_average = ", on average" if summary.replications > 1 else ""
-        text += (
-            " Money on a jackpot's meter is owed to the players, so its growth comes off too. At "
-            f"the close the house owed {ranged(summary.liability)} on the meters{on_average}."
-        )
+    if owed := answers.meters(summary):
+        text += f" {owed}"
     elif not (answers.has_costs(facts.case) or facts.case.jackpots):
         text += " This scenario gives none, so the two are the same."
-    if is_unsettled(summary):
+    if any(line.value and isnan(settled(line, summary).value) for line in lines.values()):
         each = f"Seen in this run, {period.each}"
         text += (
-            f" These are only the books of the {period.plural} that were played. They rest on rare "
-            "outcomes, and so are not what the house earns in the long run."
+            f" These are only the books of the {period.plural} that were played. A line with no "
+            "interval may be far from its mean in the long run."
         )
     if not isnan(summary.expected_profit.value):
-        rows.append(["Expected profit, with the luck taken out", ranged(summary.expected_profit), ""])
+        rows.append(
+            ["Expected profit, with the luck taken out", ranged(summary.expected_profit), ""]
+        )
     table = TextTable(["For the house", each, "Of the handle"], rows)
     return Chapter("From win to profit", text, tables=[table])
 

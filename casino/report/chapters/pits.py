@@ -40,7 +40,9 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
         text += " Each hour of the week is the mean over the weeks that were played."
     if len(hours) < len(case.pits):
         text += f" There is room for the first {len(hours):,} of {len(case.pits):,} pits."
-    taken = {pit: [cell.occupancy if cell else None for cell in cells] for pit, cells in hours.items()}
+    taken = {
+        pit: [cell.occupancy if cell else None for cell in cells] for pit, cells in hours.items()
+    }
     profit = {
         pit: [cell.expected_profit if cell else None for cell in cells]
         for pit, cells in hours.items()
