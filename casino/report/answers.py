@@ -85,6 +85,11 @@ def _expected_win(summary: Summary) -> str:
     return f"{dollars(expected.value)} (calculated, to within {dollars(accuracy)})"
 
 
+def _leads_with_the_median(summary: Summary) -> bool:
+    """Whether even the expected win rests on rare outcomes, so that no day played is like it."""
+    return is_unsettled(summary) and (summary.is_calculated or isnan(summary.total.expected.value))
+
+
 def _range_of_wins(summary: Summary) -> tuple[str, str]:
     """How many of the replications it holds, and the range."""
     how_many, levels = "all", (0.0, 1.0)
@@ -99,7 +104,7 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     figures, period = {}, summary.period
     if summary.replications == 1:
         figures["House win"] = ranged(summary.total.win)
-    elif is_unsettled(summary):
+    elif _leads_with_the_median(summary):
         how_many, wins = _range_of_wins(summary)
         median = dollars(summary.median_win.value)
         figures[f"Median win {period.each}"] = f"{median} ({how_many} from {wins})"
@@ -137,10 +142,12 @@ def lead(summary: Summary) -> list[str]:
     """The first sentences about a case: what the house earns, and whether it goes broke."""
     if summary.replications == 1:
         sentences = _one_replication(summary.total)
-    elif is_unsettled(summary):
-        sentences = _typical_and_true(summary)
+    elif _leads_with_the_median(summary):
+        sentences = [_typical(summary), _true_mean(summary)]
     else:
         sentences = [_expected_and_seen(summary)]
+        if is_unsettled(summary) and not summary.case.jackpots:
+            sentences.append(_typical(summary))
     if standing.went_broke(summary):
         sentences.append(
             f"The house went broke in {standing.how_often_broke(summary)}, which closed the floor."
@@ -173,17 +180,21 @@ def _expected_and_seen(summary: Summary) -> str:
     return f"{text}." if isnan(seen.value) else f"{text}, against a mean win of {ranged(seen)}."
 
 
-def _typical_and_true(summary: Summary) -> list[str]:
+def _typical(summary: Summary) -> str:
     period, median = summary.period, summary.median_win.value
     how_many, wins = _range_of_wins(summary)
-    typical = (
+    owed = ", before what went on the jackpots' meters" if summary.case.jackpots else ""
+    return (
         f"In a typical {period.noun} the house {'won' if median >= 0 else 'lost'} "
-        f"{dollars(abs(median))}. That is the median of {period.counted(summary.replications)}, "
-        f"and in {how_many} of them its win was from {wins}."
+        f"{dollars(abs(median))}{owed}. That is the median of "
+        f"{period.counted(summary.replications)}; in {how_many} its win was from {wins}."
     )
+
+
+def _true_mean(summary: Summary) -> str:
     if isnan(summary.total.expected.value):
-        return [typical, "No mean can be given; the caution below says why."]
-    return [typical, f"Its expected win, the true mean, is {_expected_win(summary)} {period.each}."]
+        return "No mean can be given; the caution below says why."
+    return f"Its expected win, the true mean, is {_expected_win(summary)} {summary.period.each}."
 
 
 def meters(summary: Summary) -> str:

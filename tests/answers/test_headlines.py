@@ -89,7 +89,9 @@ def test_a_higher_cap_is_better_for_the_house_and_worse_for_the_players(run, cli
     for text in views(results):
         assert re.search(r"Case 3 \([^)]*4,000 rounds\) has the highest expected profit", text)
         assert re.search(r"The players do best in case 0 \([^)]*1,000 rounds", text)
-    gains = re.findall(f"Expected profit +clearly higher +({AMOUNT})", cli("compare", results.path).out)
+    gains = re.findall(
+        f"Expected profit +clearly higher +({AMOUNT})", cli("compare", results.path).out
+    )
     true_gains = [CLASSIC_DAYS[cap] - CLASSIC_DAYS[1000] for cap in (2000, 3000, 4000)]
     assert list(map(in_dollars, gains)) == pytest.approx(true_gains, rel=0.01)
 
@@ -130,7 +132,9 @@ def test_a_broken_case_gives_way_to_a_sound_one(run):
 
 
 def test_a_reserve_that_the_bankroll_cut_off_has_no_figure(run):
-    scenario = one_table("european_roulette", bankroll=10**5, stake=100, rounds=500, bets="straight")
+    scenario = one_table(
+        "european_roulette", bankroll=10**5, stake=100, rounds=500, bets="straight"
+    )
     results = run(scenario | {"house": {"bankroll": 5000}}, replications=200)
     for text in views(results):
         assert re.search(r"Reserve for 99%( of visits)? more than the bankroll", text)
@@ -213,6 +217,8 @@ def test_the_grid_adds_up_to_the_expected_profit(warmed):
 def test_the_export_has_the_expected_win_and_no_hold_where_nobody_played(run, cli):
     results = run(one_table("prime", {"count": 2}, rounds=9) | {"duration": "1h"}, replications=40)
     assert cli("export", results.path, "--to", "csv", "--out", ".").status == 0
-    hours, summary = (pd.read_csv(f"{name}.csv", keep_default_na=False) for name in ("hours", "summary"))
+    hours, summary = (
+        pd.read_csv(f"{name}.csv", keep_default_na=False) for name in ("hours", "summary")
+    )
     assert set(hours.hold[hours.handle_cents == 0]) == {""}
     assert list(summary.expected_win) == pytest.approx([9 * 10 * 3 / 169] * 2)

@@ -75,11 +75,12 @@ def test_the_statement_adds_up_line_by_line(results):
         "payouts": -wagers.payout_cents[~is_jackpot].sum() / 6,
         "jackpots": -wagers.payout_cents[is_jackpot].sum() / 6,
         "win": (visits.start_cents - visits.end_cents).sum() / 6,
+        "meters": -results.runs().meter_cents.mean(),
         "tables": -30_00 * (2 + 3 * 2 + 1),
         "comps": -visits.comps_cents.sum() / 6,
         "rebates": -visits.rebate_cents.sum() / 6,
         "tax": -results.runs().tax_cents.mean(),
-        "profit": sum(lines[name] for name in ("win", "tables", "comps", "rebates", "tax")),
+        "profit": sum(lines[name] for name in ("win", "meters", "tables", "comps", "rebates", "tax")),
     })  # fmt: skip
     assert all(lines.values())
 
@@ -92,7 +93,8 @@ def test_the_grid_of_pit_by_hour(results, case):
     assert set(cells) == set(open_hours.index) and grid["wheel"][4] is grid["primes"][0] is None
     for key, of in open_hours.iterrows():
         assert cells[key].occupancy.value == pytest.approx(of.seat_ms / of.open_ms / 2)
-        profit = (0.9 * of.theo_cents - of.cost_cents) / 6
+        costs = of.cost_cents - of.rebate_cents + of.expected_rebate_cents
+        profit = (0.9 * of.expected_cents - costs) / 6
         assert cells[key].expected_profit.value == pytest.approx(profit)
     shown = pits.by_hour(results._facts.of(0)).grids[0]
     assert list(shown.clocks) == ["22:00", "23:00", "00:00", "01:00", "02:00", "03:00"]
@@ -271,10 +273,10 @@ def test_the_page_says_why_a_day_without_a_wager_has_no_floor(run):
     assert "Nobody placed a bet in replication 0, so there is no floor to watch." in page
 
 
-def test_a_case_is_not_best_for_players_in_silence_if_they_cannot_bet(run):
+def test_a_case_is_not_best_for_players_if_they_cannot_bet(run):
     scenario = one_table("prime", count=3, rounds=5) | {"sweep": {"tables.t.min_bet": [10, 50]}}
     text = repr(run(scenario, replications=5))
-    assert "they do best in case 1" in text and "But 100.0% of visits there end without a" in text
+    assert "Case 0 (t: $10 minimum) has the highest" in text and "do best" not in text
 
 
 def test_the_assumptions_name_a_function_without_its_hash(run):
