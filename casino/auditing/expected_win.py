@@ -13,34 +13,31 @@ import numpy as np
 from casino.analysis.luck import BetCodes
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Floats, Ints, Rows
+from casino.games.blackjack.game import HandBet
 from casino.games.lasting import LastingBet
 from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
 from casino.scenario.model import Case, Pit
 
-# How far card luck may leave the expected win from the theoretical win, in first bets. The drift is
-# for each wager, and allows for a count or a short pocket. A hand's reach is the most that it can
-# win or lose, and adds up as a spread does. It is many times the real spread, so that luck alone
-# cannot fail an audit.
-DRIFT, HAND_REACH = 0.2, 8.5
+# A wager's reach is how far the cards may leave its expected win from its theoretical win, as a
+# multiple of all that was staked. It is many times the usual gap, so that luck cannot fail an audit.
+HAND_REACH, ODD_PLAY_REACH = 6.0, 18.0
+# Reaches add up as spreads do, but for this share of each. It allows for a count or a short pocket.
+DRIFT = 1 / 30
 
 
 class Expected(NamedTuple):
-    """Arrays by wager. The last two are 0 unless card luck was taken out."""
+    """Arrays by wager, in cents."""
 
     cents: Floats
-    drift: Floats
-    reach: Floats
-
-    @classmethod
-    def exactly(cls, cents: Floats) -> Expected:
-        return cls(cents, *np.zeros((2, len(cents))))
+    reach: Floats  # 0 unless card luck was taken out
 
 
 def _reach(case: Case, game: str, bet: Bet) -> float:
-    """In first bets, where card luck is taken out, and otherwise 0. A side bet can pay more."""
     if case.luck_removal(game, bet.name) != BY_RESULT or case.games[game].return_error:
         return 0.0
-    return max(HAND_REACH, max(bet.returns) / bet.denominator)
+    if isinstance(bet, HandBet):
+        return ODD_PLAY_REACH if bet.way.mistakes or bet.way.chart else HAND_REACH
+    return max(bet.returns) / bet.denominator
 
 
 class ExpectedWins:
@@ -61,27 +58,24 @@ class ExpectedWins:
         if self._by_real_win.any():
             win = wagers["stake_cents"] - wagers["payout_cents"]
             cents = np.where(self._by_real_win[bets], win, cents)
-        if not self._reaches.any():
-            return Expected.exactly(cents)
-        reach = self._reaches[bets]
-        return Expected(cents, initial * (DRIFT * (reach > 0)), initial * reach)
+        return Expected(cents, wagers["stake_cents"] * self._reaches[bets])
 
 
 class ExpectedSums:
     """What the log gives for each of some accounts, such as visits."""
 
     def __init__(self, accounts: int) -> None:
-        self.cents, self._drifts, self._squares = np.zeros((3, accounts))
+        self.cents, self._reaches, self._squares = np.zeros((3, accounts))
 
     def add(self, accounts: Ints, expected: Expected) -> None:
         np.add.at(self.cents, accounts, expected.cents)
         if expected.reach.any():
-            np.add.at(self._drifts, accounts, expected.drift)
+            np.add.at(self._reaches, accounts, expected.reach)
             np.add.at(self._squares, accounts, expected.reach**2)
 
     def leeway(self, accounts: Ints | slice = slice(None)) -> Floats:
         """How far from `cents` an honest figure can lie."""
-        return self._drifts[accounts] + np.sqrt(self._squares[accounts])
+        return DRIFT * self._reaches[accounts] + np.sqrt(self._squares[accounts])
 
 
 class _Terms(NamedTuple):
@@ -118,7 +112,7 @@ def _terms_at(case: Case, pit: Pit) -> _Terms:
         is_plain=removals == {BY_EDGE} and not (gives_up_bets or pit.jackpot),
         rounds_payouts=BY_ROUNDING in removals,
         is_simulated=game.return_error > 0,
-        cards_leeway=DRIFT + reach if reach else 0.0,
+        cards_leeway=(1 + DRIFT) * reach,
         gives_up_bets=gives_up_bets,
     )
     if not (jackpot := pit.jackpot):

@@ -192,7 +192,7 @@ class WagersAudit:
                 self._events.sittings,
                 map(np.array, zip(*given_up, strict=True)),
             )
-            expected = Expected.exactly(cents)
+            expected = Expected(cents, np.zeros_like(cents))
             where = seats.day[sitting], seats.table[sitting], seats.sat[sitting]
             self._expected.add(seats.visit[sitting], expected)
             self.expected_by_page.add(self._books.page_ending(*where, time), expected)
