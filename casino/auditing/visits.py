@@ -69,6 +69,7 @@ class Visits:
                 is_refused & ~never_sat & must_stay,
                 "they sat down, which their reason for leaving denies",
             ),
+            never((rows["waited_ms"] < 0) | (rows["cashier_ms"] < 0), "a wait is negative"),
             never(sat + rows["cashier_ms"] > rows["left_ms"], "their waits outlast their visit"),
         )
         self._check_figures(rows, group, table, may_move)
