@@ -175,7 +175,7 @@ class Luck:
         return (self.win - self.expected) / self.sd if self.sd > 1e-6 else nan
 
     @property
-    def z_for_jackpots(self) -> float:
+    def z_for_large_payouts(self) -> float:
         """z as Bernstein's inequality shrinks it, since one large payout can give a large z."""
         gap, swing = abs(self.win - self.expected), self._largest_swing * self.wagers / self.rounds
         return gap / sqrt(self._variance + swing * gap / 3)

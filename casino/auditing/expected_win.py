@@ -19,7 +19,7 @@ from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
 from casino.scenario.model import Case, Pit
 
 # A wager's reach is how far the cards may leave its expected win from its theoretical win, as a
-# multiple of all that was staked. It is many times the usual gap, so that luck cannot fail an audit.
+# multiple of all that was staked. It is many times the usual gap, so luck cannot fail an audit.
 HAND_REACH, ODD_PLAY_REACH = 6.0, 18.0
 # Reaches add up as spreads do, but for this share of each. It allows for a count or a short pocket.
 DRIFT = 1 / 30

@@ -12,6 +12,8 @@ import pyarrow.parquet as pq
 
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
+from casino.analysis.means import means_of
+from casino.analysis.trust import Measure
 from casino.auditing.replications import CaseAudit, Coverage
 from casino.auditing.rows import ShardFiles
 from casino.core.errors import RunError
@@ -19,6 +21,8 @@ from casino.scenario.model import Case
 from casino.store.manifest import Part
 from casino.store.reading import IncompleteRun, StoredRun
 from casino.store.tables import SCHEMAS
+
+UNLIKELY_Z = 4
 
 
 @dataclass
@@ -32,6 +36,8 @@ class Audit:
     luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
     # By case: each replication's win, less its meters' growth and its expected win.
     gaps: dict[int, Moments] = field(default_factory=dict)
+    # Of the cases whose z-score over those is unlikely, the ones in which rare outcomes explain it.
+    heavy_tailed: set[int] = field(default_factory=set)
 
     @property
     def wagers(self) -> int:
@@ -49,7 +55,7 @@ def audit(path: Path) -> Audit:
             auditor = CaseAudit(run.scenario.cases[case], found.coverage)
             while shards:  # let go of each, since it holds the last rows that it read
                 auditor.check(shards.pop(0))
-            _add_luck(found, run.scenario.cases[case], auditor)
+            _add_luck(found, run, run.scenario.cases[case], auditor)
     except (RunError, IncompleteRun) as error:
         found.fault = str(error)
     except pa.ArrowException as error:
@@ -57,16 +63,21 @@ def audit(path: Path) -> Audit:
     return found
 
 
-def _add_luck(found: Audit, case: Case, auditor: CaseAudit) -> None:
+def _add_luck(found: Audit, run: StoredRun, case: Case, auditor: CaseAudit) -> None:
     """An expected win that was only derived cannot test the luck, unless it is the theoretical."""
     tested = set(case.games)
     if "expected_cents" in found.skipped:
         tested = auditor.bounds.theo_is_expected()
     games = auditor.luck.finish().items()
     found.luck[case.number] = {name: luck for name, luck in games if luck.wagers and name in tested}
-    if tested == set(case.games):
-        found.gaps[case.number] = auditor.gaps
     found.untested |= set(case.games) - tested
+    if tested != set(case.games):
+        return
+    found.gaps[case.number] = auditor.gaps
+    if abs(auditor.gaps.z) > UNLIKELY_Z:  # only then is it worth the time of judging
+        judgement = means_of(run, case.number).trust.of(Measure.WIN)
+        if not judgement.holds or judgement.allowance or judgement.stretch > 1:
+            found.heavy_tailed.add(case.number)
 
 
 def _check_parts(run: StoredRun) -> None:

@@ -11,12 +11,14 @@ from casino.analysis.cautions import FEW_REPLICATIONS
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
 from casino.auditing.replications import Coverage
-from casino.auditing.run import Audit, audit
+from casino.auditing.run import UNLIKELY_Z, Audit, audit
 from casino.questions.answer import Answer
 from casino.wording.amounts import counted, dollars, percent
 from casino.wording.text_table import TextTable
 
-UNLIKELY_Z = 4
+# The z-score over replications takes its spread from the sample. A run that is short of large
+# payouts has too small a spread as well, so even a slight skew can take it far beyond 4.
+UNLIKELY_Z_OVER_DAYS = 8
 
 
 def answer(folder: Path) -> Answer:
@@ -95,9 +97,18 @@ def _remark(luck: Luck) -> str:
         return f"a few wagers dominate the variance ({cause}), so z can mislead"
     if not abs(luck.z) > UNLIKELY_Z:
         return ""
-    if luck.z_for_jackpots > UNLIKELY_Z:
+    if luck.z_for_large_payouts > UNLIKELY_Z:
         return "this far from expectation is very unlikely"
     return "single payouts are so large here that such a z can be luck"
+
+
+def _remark_over_days(found: Audit, case: int) -> str:
+    gap = found.gaps[case]
+    if case in found.heavy_tailed:
+        return "the mean win here rests on rare outcomes, so an honest run can give such a z"
+    if abs(gap.z) > UNLIKELY_Z_OVER_DAYS:
+        return "this far from expectation is very unlikely"
+    return "a few of them dominate the variance" if gap.dominance else ""
 
 
 def _remarks(found: Audit) -> Iterator[str]:
@@ -110,9 +121,10 @@ def _remarks(found: Audit) -> Iterator[str]:
     if found.has_jackpots and _games(found):
         yield "The win above is less the growth of the meters, as the expected win is."
     for case, gap in _days(found).items():
-        doubt = ", but a few of them dominate the variance" if gap.dominance else ""
+        remark = _remark_over_days(found, case)
+        ending = f"; {remark}." if remark else "."
         days = counted(gap.count, "replication")
-        yield f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{doubt}."
+        yield f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{ending}"
 
 
 def _as_json(found: Audit) -> dict[str, Any]:
@@ -131,4 +143,5 @@ def _as_json(found: Audit) -> dict[str, Any]:
         "skipped": dict(found.skipped),
         "games": games,
         "z_over_days": {case: gap.z for case, gap in _days(found).items()},
+        "remark_over_days": {case: _remark_over_days(found, case) for case in _days(found)},
     }

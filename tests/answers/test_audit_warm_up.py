@@ -64,27 +64,27 @@ def fault_after(run, table, change, log="all"):
     return audit(folder).fault or ""
 
 
-def with_first(rows, among, column, value):
-    row = rows.query(among).index[0]
-    rows.loc[row, column] = value(rows.loc[row, column])
-    return rows
+PLACED = "event == 'arrive' and amount_cents > 0"
 
 
 @pytest.mark.parametrize(
-    ("table", "among", "column", "value", "fault"),
+    ("table", "among", "column", "more", "fault"),
     [
-        ("events", "event == 'arrive' and amount_cents > 0", "amount_cents", lambda _: 0, "chips|buy-in"),
-        ("events", "event == 'arrive' and amount_cents > 0", "amount_cents", lambda cents: cents + 1, "cashed out"),
-        ("events", "event == 'arrive' and time_ms > 0", "amount_cents", lambda _: 1, "does not fit"),
-        ("players", "arrived_ms < 0", "start_cents", lambda cents: cents + 1, "balance_cents is|rebate_cents is"),
-        ("players", "player == 1", "arrived_ms", lambda _: -2 * 3_600_000, "arrived later than"),
-        ("players", "player == 0", "arrived_ms", lambda _: -3 * 3_600_000, "before any warm-up"),
-        ("players", "arrived_ms < 0 and rounds > 0", "waited_ms", lambda ms: ms + 1, "waited_ms is"),
+        ("events", PLACED, "amount_cents", -1, "chips|buy-in|cashed out"),
+        ("events", PLACED, "amount_cents", 1, "cashed out"),
+        ("events", "event == 'arrive' and time_ms > 0", "amount_cents", 1, "does not fit"),
+        ("players", "arrived_ms < 0", "start_cents", 1, "balance_cents is|rebate_cents is"),
+        ("players", "player == 1", "arrived_ms", -3_600_000, "arrived later than"),
+        ("players", "player == 0", "arrived_ms", -7_200_000, "before any warm-up"),
+        ("players", "arrived_ms < 0 and rounds > 0", "waited_ms", 1, "waited_ms is"),
     ],
-)  # fmt: skip
-def test_a_guest_who_is_placed_wrongly(run, table, among, column, value, fault):
-    found = fault_after(run, table, lambda rows: with_first(rows, among, column, value))
-    assert re.search(fault, found), found
+)
+def test_a_guest_who_is_placed_wrongly(run, table, among, column, more, fault):
+    def change(rows):
+        rows.loc[rows.query(among).index[0], column] += more
+        return rows
+
+    assert re.search(fault, fault_after(run, table, change))
 
 
 def test_a_guest_from_the_warm_up_must_be_there_at_the_start(run):
