@@ -13,7 +13,7 @@ from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case, Pit, Scenario
 from casino.scenario.workload import pit_workloads, workload
 from casino.wording import roughly
-from casino.wording.amounts import counted
+from casino.wording.amounts import counted, duration
 
 LONG_S = 600
 LARGE_BYTES = 500_000_000
@@ -31,7 +31,7 @@ SPIN_S, LOGGED_STOPS_S = 5e-8, 3e-6
 class Forecast(NamedTuple):
     """Of all cases and replications together."""
 
-    wagers: float
+    wagers: float  # without those of a warm-up, which count only in the seconds
     logged_wagers: float
     log_bytes: float  # `wagers` and `events`
     total_bytes: float
@@ -60,9 +60,12 @@ def forecast(scenario: Scenario, stretches: list[Stretch], workers: int) -> Fore
 
 
 def _replication_seconds(scenario: Scenario, stretch: Stretch) -> float:
-    shard, pits = stretch.shard, pit_workloads(scenario.cases[stretch.shard.case])
-    spins = sum(each.wagers for each in pits if isinstance(each.pit.game, Machine))
-    return stretch.seconds / shard.size + spins * (SPIN_S + LOGGED_STOPS_S * shard.logged)
+    shard, case = stretch.shard, scenario.cases[stretch.shard.case]
+    spins = sum(each.wagers for each in pit_workloads(case) if isinstance(each.pit.game, Machine))
+    spin_s = SPIN_S * case.played_ms / case.duration_ms  # a warm-up is played, but never logged
+    if shard.logged:
+        spin_s += LOGGED_STOPS_S
+    return stretch.seconds / shard.size + spins * spin_s
 
 
 def _log_bytes(case: Case) -> float:
@@ -118,6 +121,11 @@ def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
         yield f"It has {counted(replications, 'replication')} in all: ask for fewer"
     else:
         yield f"{where}: shorten 'rounds', 'stay' or 'duration'"
+    if case.warm_up_ms > case.duration_ms:
+        yield (
+            f"Most of the time goes on a warm-up of {duration(case.warm_up_ms)}: set a shorter "
+            "'warm_up', or give the guests a 'stay'"
+        )
     if job.log_bytes > job.total_bytes / 2:
         yield (
             f"With --log 0 (log=0 in a program) it keeps no row for each wager, and writes "

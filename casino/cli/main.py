@@ -248,6 +248,8 @@ def staff(
     with watching() as watcher:
         found = answer(question, out, watcher)
     give(found, json)
+    if not found["meets_limit"]:
+        raise RunError("the roster does not meet the limit on turn-aways")
 
 
 @app.command()

@@ -18,13 +18,13 @@ from casino.core.money import UNLIMITED
 from casino.engines import costs
 from casino.reading import values
 from casino.reading.tree import Node, option
-from casino.reading.values import DAY_MS, HOUR_MS
+from casino.reading.values import HOUR_MS
 from casino.scenario.amounts import stated_share
 from casino.scenario.loading import Source, given_settings, load_scenario
 from casino.scenario.model import Case, Pit, Scenario
 from casino.scenario.overrides import Setting
 from casino.staffing.search import Search, usual_trials
-from casino.staffing.trials import Counts, Floats, Trial, playing, roster_hours
+from casino.staffing.trials import Counts, Floats, Trial, names_days, playing, roster_hours
 
 # Unless told, a search takes about this long on one core, by `costs`.
 BUDGET_S = 100
@@ -109,8 +109,7 @@ def find_roster(question: Question, watcher: Watcher) -> Staffing:
         counts, fresh = search.roster(), search.new_draws(FRESH_TIMES)
         before, after = play(None, fresh), play(counts, fresh)
 
-    with_day = case.duration_ms > DAY_MS or case.opening.day is not None
-    times = [case.opening.time(hour * HOUR_MS, with_day) for hour in range(most.shape[1])]
+    times = [case.opening.time(hour * HOUR_MS, names_days(case)) for hour in range(most.shape[1])]
     hours = {
         (pit, at): Hour(names[pit], times[at], _share(after, np.s_[:, pit, at : at + 1]))
         for pit, at in np.ndindex(most.shape)

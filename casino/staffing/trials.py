@@ -19,10 +19,10 @@ from casino.batch.interrupts import ctrl_c_held
 from casino.batch.workers import WORKER_DIED, process_pool
 from casino.core.errors import RunError
 from casino.engines.rows import Tick, no_tick
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
 from casino.scenario.model import Case
 from casino.scenario.schedules import Schedule
-from casino.store.tables import Block
+from casino.store.tables import Block, select
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
@@ -47,9 +47,15 @@ def roster_hours(case: Case) -> int:
     return min(-(-case.duration_ms // HOUR_MS), HOURS_A_WEEK)
 
 
-def as_schedule(counts: Counts, duration_ms: int) -> Schedule[int]:
+def names_days(case: Case) -> bool:
+    """Whether the roster is written with weekdays. If not, it comes round each day."""
+    return case.duration_ms > DAY_MS or case.opening.day is not None
+
+
+def as_schedule(counts: Counts, case: Case) -> Schedule[int]:
+    """What `count` makes of the written roster, in the hours of a warm-up too."""
     steps = tuple((hour * HOUR_MS, count) for hour, count in enumerate(counts.tolist()))
-    return Schedule(steps, WEEK_MS).simplified(duration_ms)
+    return Schedule(steps, WEEK_MS if names_days(case) else DAY_MS)
 
 
 class _Tally:
@@ -66,6 +72,8 @@ class _Tally:
         self._totals = np.zeros((len(TOTALS), len(replications)))
 
     def add(self, table: str, block: Block) -> None:
+        if table == "searches":  # one that began in the warm-up belongs to no hour of the roster
+            block = select(block, block["began_ms"] >= 0)
         day, sums = block["replication"] - self._first, {}
         if table == "searches":
             # A player may be moved from a closed table in the very instant that the floor closes.
@@ -83,7 +91,7 @@ class _Tally:
                 "table_hours": block["open_ms"] / HOUR_MS * (pit >= 0),
             }
         elif table == "players":
-            sat = block["sittings"] > 0
+            sat = (block["sittings"] > 0) & (block["arrived_ms"] >= 0)
             sums = {"sat": sat, "waited_ms": block["waited_ms"] * sat}
         else:
             sums = {name: block[name] for name in ("visits", "turned_away")}
@@ -120,7 +128,7 @@ def playing(
 
     def play(counts: Counts | None, replications: range) -> Trial:
         named = zip(staffed, () if counts is None else counts, strict=False)
-        trial = case.with_counts({name: as_schedule(row, case.duration_ms) for name, row in named})
+        trial = case.with_counts({name: as_schedule(row, case) for name, row in named})
         if not pool:
             return _play(trial, staffed, replications, engine, tick)
         cuts = sorted({len(replications) * at // workers for at in range(workers + 1)})

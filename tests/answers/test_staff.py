@@ -2,10 +2,14 @@ import json
 from math import factorial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import prizes
 
 import casino
+from casino.scenario.loading import given_settings, load_scenario, typed_settings
+from casino.scenario.warm_up import hours_before
+from casino.staffing.trials import as_schedule, playing
 
 
 def erlang_b(load, seats):
@@ -68,13 +72,15 @@ def test_it_says_when_no_roster_can_meet_the_limit(staff):
     finished = staff(steady(count=5), "--replications", 50)
     assert "No roster can meet the limit of 2%. In 4 hours" in finished.out
     assert " 5! 5! 5! 5!" in finished.out
-    assert not staff(steady(count=5), "--replications", 50, "--json").json["meets_limit"]
+    assert finished.status == 1 and "does not meet the limit" in finished.err
+    as_json = staff(steady(count=5), "--replications", 50, "--json")
+    assert as_json.status == 1 and not json.loads(as_json.out)["meets_limit"]
 
 
 def test_a_guest_who_finds_the_game_closed_is_turned_away(staff):
     scenario = steady()
     scenario["tables"]["t"]["closes"] = "03:00"
-    found = staff(scenario, "--replications", 50, "--json").json
+    found = json.loads(staff(scenario, "--replications", 50, "--json").out)
     assert [(hour["time"], hour["turned_away"]["value"]) for hour in found["out_of_reach"]] == [
         ("03:00", 1)
     ]
@@ -125,3 +131,71 @@ def test_a_pit_that_only_costs_is_closed_once_nobody_comes(staff):
     scenario = steady(arrivals={"00:00": "6/h", "02:00": "0/h"}, stay="90min")
     roster = staff(scenario, "--replications", 40, "--json").json["roster"]["t"]
     assert roster["01:00"] > 9 and roster["02:00"] == roster["03:00"] == 0
+
+
+def test_a_pit_that_card_counters_beat_is_closed(staff):
+    counting = {"strategy": "hi_lo", "base": 100, "ramp": {1: 2, 2: 4, 3: 8, 4: 12}}
+    scenario = {
+        "opens": "Fri 18:00",
+        "duration": "4h",
+        "tables": {
+            "bj": {"game": "blackjack", "count": 4, "min_bet": 100, "cost_per_hour": 40},
+            "slots": {"game": "jacks_or_better", "count": 40, "min_bet": 1},
+        },
+        "players": {
+            "counters": {
+                "arrivals": "6/h",
+                "table": {"bj": 99, "slots": 1},
+                "bankroll": 200000,
+                "stake": 1,
+                "at": {"bj": {"play": "hi_lo", "stake": counting}},
+                "stay": "2h",
+                "patience": "5min",
+            }
+        },
+    }
+    found = staff(scenario, "--replications", 200, "--json").json
+    assert set(found["roster"]["bj"].values()) == {0}
+    # Closed, it sends guests to the machines for 36 hours in all, at 600 hands of $1 an hour.
+    for figures, cents in (("with_roster", 36 * 600 * 0.4561), ("as_given", -650_000)):
+        value, low, high = found[figures]["expected_profit_cents"].values()
+        assert abs(value - cents) < high - low < abs(cents) / 2
+
+
+@pytest.mark.parametrize("suffix", ["csv", "yaml"])
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"opens": "06:00", "duration": "1d"},
+        {"opens": "Sat 06:00", "duration": "1d"},
+        {"opens": "22:00", "duration": "5h", "warm_up": "22h"},
+    ],
+)
+def test_a_warm_up_plays_the_roster_as_it_is_read_back(staff, times, suffix):
+    arrivals = {"06:00": "2/h", "22:00": "20/h", "01:00": "8/h"}
+    scenario = steady(arrivals=arrivals, stay="40min") | times
+    finished = staff(scenario, "--replications", 4, "--json", "--out", f"roster.{suffix}")
+    counts = np.array(list(json.loads(finished.out)["roster"]["t"].values()))
+    (case,) = load_scenario("floor.yaml").cases
+    tried = case.with_counts({"t": as_schedule(counts, case)})
+    if suffix == "csv":
+        (read,) = load_scenario("floor.yaml", typed_settings(["tables.t.count=roster.csv"])).cases
+    else:
+        (read,) = load_scenario("roster.yaml").cases
+    assert case.warm_up_ms and len(set(counts)) > 1
+    assert hours_before(tried).pits[0].counts == hours_before(read).pits[0].counts
+    assert tried.pits[0].counts == read.pits[0].counts
+
+
+def test_guests_from_the_warm_up_are_left_out_of_the_figures_about_visits(run):
+    scenario = steady(count=3, patience="30min") | {"duration": "1h", "warm_up": "2h"}
+    (case,) = load_scenario(scenario, given_settings({"seed": 1})).cases
+    with playing(case, ["t"], "simpy_floor", 1, lambda done: None) as play:
+        trial = play(None, range(3))
+    everyone = run(scenario, replications=3).players()
+    guests = everyone[everyone.arrived_ms >= 0]
+    seated = guests[guests.sittings > 0]
+    assert everyone[everyone.arrived_ms < 0].waited_ms.sum() > 0
+    assert trial.total("visits").sum() == trial.seekers.sum() == len(guests)
+    assert trial.total("sat").sum() == len(seated)
+    assert trial.total("waited_ms").sum() == seated.waited_ms.sum()
