@@ -69,7 +69,7 @@ def test_rows_name_their_cases_only_where_cases_differ(check):
     answer = check(scenario, "--json").json
     assert answer["bets"][0] == {
         "group": "p", "table": "t", "game": "american_roulette", "bet": "red", "edge": "1/19",
-        "cases": [0, 1],
+        "holds": "", "cases": [0, 1],
     }  # fmt: skip
     assert [case["estimated_wagers"] for case in answer["by_case"]] == [5, 7, 5, 7]
     assert (answer["cases"], answer["estimate"]["wagers"]) == (4, 24)
