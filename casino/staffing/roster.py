@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from casino.analysis.estimates import Estimate, Moments, Ratio
-from casino.analysis.theo import why_theo_is_off
+from casino.analysis.trust import Measure, Trust, conducts_in
+from casino.analysis.trust.play import Conduct
 from casino.batch.request import MOST_WORKERS
 from casino.batch.shards import WORTH_WORKERS_S, core_count
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError, Where
 from casino.core.money import UNLIMITED
 from casino.engines import costs
+from casino.engines.rows import no_tick
 from casino.reading import values
 from casino.reading.tree import Node, option
 from casino.reading.values import HOUR_MS
@@ -24,13 +26,24 @@ from casino.scenario.loading import Source, given_settings, load_scenario
 from casino.scenario.model import Case, Pit, Scenario
 from casino.scenario.overrides import Setting
 from casino.staffing.search import Search, usual_trials
-from casino.staffing.trials import Counts, Floats, Trial, names_days, playing, roster_hours
+from casino.staffing.trials import (
+    Counts,
+    Floats,
+    Trial,
+    names_days,
+    playing,
+    roster_hours,
+    with_roster,
+)
+from casino.store.manifest import Shard
+from casino.store.reading import RunInMemory
 
 # Unless told, a search takes about this long on one core, by `costs`.
 BUDGET_S = 100
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 4, 1000  # for each trial, unless told
 MOST_CELLS = 20_000_000  # replications times pits times hours
 FRESH_TIMES = 2  # the last two trials are this much longer
+WATCHED_REPLICATIONS = 50  # at most, to see how a user's code stakes
 
 
 @dataclass(frozen=True)
@@ -46,7 +59,7 @@ class Question:
 
 
 class Figures(NamedTuple):
-    """Means a replication."""
+    """Means a replication. A figure or an interval that rests on rare outcomes is NaN."""
 
     expected_profit_cents: Estimate
     profit_cents: Estimate
@@ -104,11 +117,16 @@ def find_roster(question: Question, watcher: Watcher) -> Staffing:
     engine = _engine(case, size * trials, watcher)
 
     watcher.begin(0, size * trials)
+    conducts = _conducts(scenario, min(size, WATCHED_REPLICATIONS))
+    of_search = Trust(with_roster(case, names, most), size, conducts)
+    trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
     with playing(case, names, engine, workers, watcher.tick) as play:
         search = Search(play, most, limit, size)
-        counts, fresh = search.roster(), search.new_draws(FRESH_TIMES)
+        counts, fresh = search.roster(trusts_profit), search.new_draws(FRESH_TIMES)
         before, after = play(None, fresh), play(counts, fresh)
 
+    as_given = Trust(case, len(fresh), conducts)
+    rostered = Trust(with_roster(case, names, counts), len(fresh), conducts)
     times = [case.opening.time(hour * HOUR_MS, names_days(case)) for hour in range(most.shape[1])]
     hours = {
         (pit, at): Hour(names[pit], times[at], _share(after, np.s_[:, pit, at : at + 1]))
@@ -126,9 +144,9 @@ def find_roster(question: Question, watcher: Watcher) -> Staffing:
         },
         search_replications=size,
         replications=len(fresh),
-        as_given=_figures(before),
-        with_roster=_figures(after),
-        gain=_differences(after, before),
+        as_given=_figures(before, as_given),
+        with_roster=_figures(after, rostered),
+        gain=_differences(after, before, rostered, as_given),
         turned_away={
             name: (_share(before, np.s_[:, pit]), _share(after, np.s_[:, pit]))
             for pit, name in enumerate(names)
@@ -136,7 +154,7 @@ def find_roster(question: Question, watcher: Watcher) -> Staffing:
         hours=list(hours.values()),
         over_limit=[hours[cell] for cell in sorted(over - hopeless)],
         out_of_reach=[hours[cell] for cell in sorted(hopeless)],
-        cautions=why_theo_is_off(case),
+        cautions=list(_cautions(of_search, as_given, rostered)),
     )
 
 
@@ -194,10 +212,43 @@ def _engine(case: Case, replications: int, watcher: Watcher) -> str:
     return "calendar"
 
 
-def _mean(amounts: Floats) -> Estimate:
+def _conducts(scenario: Scenario, replications: int) -> dict[str, Conduct]:
+    """Only play can show how a user's code stakes, and whom it admits."""
+    (case,) = scenario.cases
+    if not case.codes:
+        return {}
+    from casino.engines.simpy_floor.engine import play
+
+    run = RunInMemory(scenario, Shard(0, 0, replications, "events", False))
+    play(case, range(replications), False, run, no_tick)
+    return conducts_in(run, case)
+
+
+def _cautions(of_search: Trust, as_given: Trust, rostered: Trust) -> Iterator[str]:
+    def rare(measure: Measure, *trusts: Trust) -> str:
+        doubted = (trust for trust in trusts if not trust.of(measure).holds)
+        causes = (cause for trust in doubted for cause in trust.rare_outcomes(measure))
+        return " and ".join(dict.fromkeys(causes))
+
+    if causes := rare(Measure.EXPECTED_PROFIT, of_search):
+        yield (
+            f"The expected profit rests on {causes}, of which a trial shows too few. So the roster "
+            "has the fewest tables that meet the limit, whatever more of them might earn."
+        )
+    if causes := rare(Measure.EXPECTED_PROFIT, as_given, rostered):
+        yield f"No expected profit is given where it rests on {causes}."
+    elif causes := rare(Measure.WIN, as_given, rostered):
+        yield f"The profit that was seen has no interval where it rests on {causes}."
+
+
+def _moments(amounts: Floats) -> Moments:
     moments = Moments()
     moments.add(amounts)
-    return moments.estimate
+    return moments
+
+
+def _mean(amounts: Floats) -> Estimate:
+    return _moments(amounts).estimate
 
 
 def _ratio(tops: Floats, bottoms: Floats) -> Ratio:
@@ -211,21 +262,23 @@ def _share(trial: Trial, cells: tuple[slice | int, ...]) -> Estimate:
     return _ratio(away, seekers).share(len(away))
 
 
-def _figures(trial: Trial) -> Figures:
+def _figures(trial: Trial, trust: Trust) -> Figures:
     of, days = trial.total, len(trial.totals)
     wait = _ratio(of("waited_ms"), of("sat")).estimate(days)
     return Figures(
-        _mean(of("expected_profit")),
-        _mean(of("profit")),
+        trust.of(Measure.EXPECTED_PROFIT).expected(_mean(of("expected_profit"))),
+        trust.of(Measure.WIN).seen(_mean(of("profit"))),
         _mean(of("table_hours")),
         _ratio(of("turned_away"), of("visits")).share(days),
         wait.not_below_zero(),
     )
 
 
-def _differences(after: Trial, before: Trial) -> Figures:
+def _differences(after: Trial, before: Trial, rostered: Trust, as_given: Trust) -> Figures:
     def of_sums(name: str) -> Estimate:
-        return _mean(after.total(name) - before.total(name))
+        gaps = _moments(after.total(name) - before.total(name))
+        # Two sound means may still differ only on rare days, which the scenario does not show.
+        return Estimate(gaps.mean) if gaps.dominance else gaps.estimate
 
     def of_ratios(top: str, bottom: str) -> Estimate:
         def linearised(trial: Trial) -> Floats:
@@ -236,9 +289,13 @@ def _differences(after: Trial, before: Trial) -> Figures:
 
         return _mean(linearised(after) - linearised(before))
 
+    expected, seen = (
+        rostered.of(measure).beside(as_given.of(measure))
+        for measure in (Measure.EXPECTED_PROFIT, Measure.WIN)
+    )
     return Figures(
-        of_sums("expected_profit"),
-        of_sums("profit"),
+        expected.expected(of_sums("expected_profit")),
+        seen.seen(of_sums("profit")),
         of_sums("table_hours"),
         of_ratios("turned_away", "visits"),
         of_ratios("waited_ms", "sat"),

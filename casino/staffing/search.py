@@ -68,9 +68,10 @@ class Search:
         firsts = [next(self._firsts) for _ in range(times)]
         return range(firsts[0], firsts[-1] + self._size)
 
-    def roster(self) -> Counts:
+    def roster(self, trusts_profit: bool) -> Counts:
+        """Where the trials cannot tell the expected profit, step 3 would only follow luck."""
         fewest = self._fewest()
-        counts = self._most_profitable(fewest)
+        counts = self._most_profitable(fewest) if trusts_profit else fewest
         for _ in range(MOST_MENDINGS):
             self._try(counts, self.new_draws())
             if not (is_short := ~self._is_enough(counts) & (counts < self._most)).any():

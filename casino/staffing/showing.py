@@ -70,12 +70,20 @@ def _verdict(staffing: Staffing) -> list[str]:
     if lines:
         return lines
     above = sum(hour.turned_away.value > staffing.max_turnaway for hour in staffing.hours)
-    doubt = (
-        f" In {above:,} of {len(staffing.hours):,} it was over by a margin that luck could give."
-    )
-    return [
-        f"On the fresh draws, no hour was clearly over the limit of {limit}." + doubt * bool(above)
-    ]
+    line = f"On the fresh draws, no hour was clearly over the limit of {limit}."
+    if above:
+        hours_in_all = len(staffing.hours)
+        line += f" In {above:,} of {hours_in_all:,} it was over by a margin that luck could give."
+    return [line]
+
+
+def _gain_in_words(gain: Estimate, each: str) -> str:
+    if isnan(gain.value):
+        return "These draws cannot tell what the roster does to the expected profit."
+    if not gain.has_interval:
+        return f"On these draws, the roster changed the expected profit by {ranged(gain)} {each}."
+    verb = "raises" if gain.low > 0 else "lowers" if gain.high < 0 else "does not clearly change"
+    return f"The roster {verb} the expected profit: {ranged(gain)} {each}."
 
 
 def _pit_share(estimate: Estimate) -> str:
@@ -95,7 +103,6 @@ def parts(staffing: Staffing) -> list[str | TextTable]:
     for at, figures in enumerate(columns[:2], 1):
         rows[3][at] = _pit_share(figures.turned_away)
     pits = [[name, *map(_pit_share, both)] for name, both in staffing.turned_away.items()]
-    verb = "raises" if gain.low > 0 else "lowers" if gain.high < 0 else "does not clearly change"
     cautions = [f"Caution: {caution}" for caution in staffing.cautions]
     return [
         f"{scenario.name}: a roster for {', '.join(staffing.roster)}, seed {scenario.seed}",
@@ -103,13 +110,13 @@ def parts(staffing: Staffing) -> list[str | TextTable]:
         TextTable([f"Mean {period.each}", "As given", "With the roster", "Difference"], rows),
         TextTable(["Turned away at", "As given", "With the roster"], pits),
         "\n".join([
-            f"The roster {verb} the expected profit: {ranged(gain)} {period.each}.",
+            _gain_in_words(gain, period.each),
             *_verdict(staffing),
             *cautions,
         ]),
         f"Each trial of the search played {period.counted(staffing.search_replications)}. The "
         f"figures are from {staffing.replications:,} others, the same for both columns. Expected "
-        "profit uses the expected win. Ranges in brackets are 95% intervals.",
+        "profit is the profit with its luck taken out. Ranges in brackets are 95% intervals.",
     ]  # fmt: skip
 
 

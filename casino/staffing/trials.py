@@ -58,6 +58,11 @@ def as_schedule(counts: Counts, case: Case) -> Schedule[int]:
     return Schedule(steps, WEEK_MS if names_days(case) else DAY_MS)
 
 
+def with_roster(case: Case, staffed: Sequence[str], counts: Counts) -> Case:
+    rows = zip(staffed, counts, strict=True)
+    return case.with_counts({name: as_schedule(row, case) for name, row in rows})
+
+
 class _Tally:
     """Takes an engine's rows in place of a folder."""
 
@@ -127,8 +132,7 @@ def playing(
     pool = process_pool(workers) if workers > 1 else None
 
     def play(counts: Counts | None, replications: range) -> Trial:
-        named = zip(staffed, () if counts is None else counts, strict=False)
-        trial = case.with_counts({name: as_schedule(row, case) for name, row in named})
+        trial = case if counts is None else with_roster(case, staffed, counts)
         if not pool:
             return _play(trial, staffed, replications, engine, tick)
         cuts = sorted({len(replications) * at // workers for at in range(workers + 1)})

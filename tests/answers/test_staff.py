@@ -199,3 +199,15 @@ def test_guests_from_the_warm_up_are_left_out_of_the_figures_about_visits(run):
     assert trial.total("visits").sum() == trial.seekers.sum() == len(guests)
     assert trial.total("sat").sum() == len(seated)
     assert trial.total("waited_ms").sum() == seated.waited_ms.sum()
+
+
+def test_a_profit_that_rests_on_rare_outcomes_is_neither_given_nor_followed(staff):
+    snowballing = {"strategy": "fraction", "share": "50%"}
+    scenario = steady(game=prizes(x4="24%"), stake=snowballing, bankroll=1000, stay="1h")
+    scenario["players"]["p"]["arrivals"] = "5/h"
+    found = staff(scenario, "--replications", 20, "--json").json
+    for figures in ("as_given", "with_roster", "gain"):
+        assert found[figures]["expected_profit_cents"]["value"] is None
+        assert found[figures]["profit_cents"]["low"] is None
+    assert "snowball" in found["cautions"][0] and "fewest tables" in found["cautions"][0]
+    assert "cannot tell what the roster does" in staff(scenario, "--replications", 20).out
