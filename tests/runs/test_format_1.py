@@ -26,7 +26,9 @@ def test_it_opens_whole():
 
 
 def test_its_seed_still_gives_the_golden_log(run):
-    again = run(DATA / "format_1.yaml", seed=None)
+    """Its list of pits then had equal weights."""
+    weights = dict.fromkeys(["dice", "slots", "reels", "video", "cards"], 1)
+    again = run(DATA / "format_1.yaml", seed=None, set={"players.regulars.table": weights})
     pd.testing.assert_frame_equal(again.wagers()[list(GOLDEN)], GOLDEN)
     for table in TABLES:
         old, new = (pd.read_parquet(folder / table) for folder in (STORED, again.path))
