@@ -261,7 +261,8 @@ def games_table(summary: Summary) -> TextTable:
     first = "Game" if summary.replications == 1 else f"Mean {summary.period.each}"
     # Rare outcomes can move the amount of play too, so here its means are only those of this run.
     play = ["Wagers seen", "Handle seen"] if is_unsettled(summary) else ["Wagers", "Handle"]
-    headers = [first, *play, "Win", "Expected win", "SD of win"]
+    win = "Win, before meters" if summary.case.jackpots else "Win"
+    headers = [first, *play, win, "Expected win", "SD of win"]
     return TextTable(headers, rows).without_columns_of(NOT_GIVEN)
 
 

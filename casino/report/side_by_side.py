@@ -170,6 +170,8 @@ def _bars(measure: Measure, summaries: Sequence[Summary], best: Summary | None) 
         plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))
         for at, own in enumerate((~is_best, is_best))
     ]
-    lows, highs = (np.where(np.isnan(end) | (values == 0), values, end) for end in (lows, highs))
+    # An interval with an open end has no line, since any line would seem to end somewhere.
+    has_line = ~np.isnan(lows + highs) & (values != 0)
+    lows, highs = (np.where(has_line, end, np.nan) for end in (lows, highs))
     marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
     return Plot(measure.name, x, measure.scale([values, lows, highs]), marks)

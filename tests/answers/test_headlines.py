@@ -43,7 +43,7 @@ JACKPOT = {
     "games": {"base": {"kind": "prizes", "stake": 3, "prizes": {6: "35%", 15: "5%"}}},
     "jackpots": {"grand": {"seed": 10000, "contribution": "5%", "chance": "1 in 2000000"}},
     "tables": {"linked": {"game": "base", "count": 20, "jackpot": "grand"}},
-    "players": {"guests": {"arrivals": "1/h", "bankroll": 1000, "stake": 3, "stay": "1h"}},
+    "players": {"guests": {"arrivals": "3/h", "bankroll": 1000, "stake": 3, "stay": "1h"}},
 }
 
 
@@ -77,6 +77,7 @@ def test_the_classic_day_leads_with_a_typical_day_and_the_true_mean(cli):
         assert "typical" in text and "calculated" in text
         assert abs(mean - CLASSIC_DAYS[1000]) <= accuracy + 5 and accuracy < 1000
         assert f"{wins.mean():,.0f}" not in text and not re.search(r"(?i)\bnan\b", text)
+    assert f"{wins.mean():,.0f}" not in as_text(results.report().read_text())
     loss = re.search(f"roulette_players +({AMOUNT})", terminal)[1]
     assert in_dollars(loss) == pytest.approx(-5646, rel=0.005)
     pictures = course.house_earnings(results._facts.of(0)).pictures
@@ -172,7 +173,7 @@ def test_compare_shows_guests_priced_out_and_the_players_side(run, cli):
 
 
 def test_a_jackpots_meter_is_owed(run):
-    results = run(JACKPOT, replications=30)
+    results = run(JACKPOT, replications=100)
     growth, win = results.runs()[["meter_cents", "win_cents"]].mean() / 100
     for text in views(results):
         assert in_dollars(re.search(AMOUNT, text)[0]) < 0 < win

@@ -80,7 +80,7 @@ def test_the_statement_adds_up_line_by_line(results):
         "comps": -visits.comps_cents.sum() / 6,
         "rebates": -visits.rebate_cents.sum() / 6,
         "tax": -results.runs().tax_cents.mean(),
-        "profit": sum(lines[name] for name in ("win", "meters", "tables", "comps", "rebates", "tax")),
+        "profit": sum(lines[name] for name in "win meters tables comps rebates tax".split()),
     })  # fmt: skip
     assert all(lines.values())
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from math import isnan
 
 import numpy as np
 
+from casino.analysis.estimates import Estimate
 from casino.analysis.statement import statement as lines_of
+from casino.analysis.summary import Summary
 from casino.report import answers, panels
 from casino.report.chapters.chapter import Chapter
 from casino.report.facts import CaseFacts
@@ -28,6 +31,7 @@ LINES = {
     "profit": "Profit",
 }
 TOTALS = ("handle", "win", "profit")
+INDENT = "\u2003"
 
 
 def comparison(facts: CaseFacts) -> Chapter | None:
@@ -49,44 +53,67 @@ def comparison(facts: CaseFacts) -> Chapter | None:
 
 
 def statement(facts: CaseFacts) -> Chapter | None:
-    lines = lines_of(facts.run, facts.case.number)
-    if not (handle := lines["handle"].value) and not lines["profit"].value:
+    summary, lines = facts.summary, lines_of(facts.run, facts.case.number)
+    if not lines["handle"].value and not lines["profit"].value:
         return None
+    if isnan(settled(lines["profit"], summary).value):
+        text = (
+            "The profit that was seen in this run cannot be trusted as a mean, so it is left out."
+        )
+        table = _expected_books(summary, lines["tables"])
+    else:
+        text = (
+            "The win is the handle less what was paid out. The profit is the win less costs and "
+            "tax."
+        )
+        if not (answers.has_costs(facts.case) or facts.case.jackpots):
+            text += " This scenario gives none, so the two are the same."
+        if any(line.value and isnan(settled(line, summary).value) for line in lines.values()):
+            text += " A line with no interval is only what this run saw."
+        table = _books(summary, lines)
+    return Chapter(
+        "From win to profit", f"{text} {answers.meters(summary)}".strip(), tables=[table]
+    )
+
+
+def _books(summary: Summary, lines: Mapping[str, Estimate]) -> TextTable:
+    handle = lines["handle"].value
     rows = [
         [
-            LINES[name] if name in TOTALS else f"\u2003{LINES[name]}",
+            LINES[name] if name in TOTALS else INDENT + LINES[name],
             ranged(cents),
             share(cents.value / handle if handle else np.nan),
         ]
         for name, cents in lines.items()
         if name in TOTALS or cents.value
     ]
-    summary, period = facts.summary, facts.summary.period
-    each = f"Mean {period.each}" if summary.replications > 1 else "Amount"
-    text = "The win is the handle less what was paid out. The profit is the win less costs and tax."
-    if owed := answers.meters(summary):
-        text += f" {owed}"
-    elif not (answers.has_costs(facts.case) or facts.case.jackpots):
-        text += " This scenario gives none, so the two are the same."
-    if any(line.value and isnan(settled(line, summary).value) for line in lines.values()):
-        each = f"Seen in this run, {period.each}"
-        text += (
-            f" These are only the books of the {period.plural} that were played. A line with no "
-            "interval may be far from its mean in the long run."
-        )
     if not isnan(summary.expected_profit.value):
         rows.append(
             ["Expected profit, with the luck taken out", ranged(summary.expected_profit), ""]
         )
-    table = TextTable(["For the house", each, "Of the handle"], rows)
-    return Chapter("From win to profit", text, tables=[table])
+    each = f"Mean {summary.period.each}" if summary.replications > 1 else "Amount"
+    return TextTable(["For the house", each, "Of the handle"], rows)
+
+
+def _expected_books(summary: Summary, tables: Estimate) -> TextTable | None:
+    win, profit = summary.total.expected, summary.expected_profit
+    if isnan(profit.value):
+        return None
+    others = Estimate(profit.value - win.value - tables.value)
+    costs = {LINES["tables"]: tables, "Comps, rebates and tax": others}
+    rows = [
+        ["Expected win", ranged(win)],
+        *([INDENT + name, ranged(cents)] for name, cents in costs.items() if abs(cents.value) >= 1),
+        ["Expected profit", ranged(profit)],
+    ]
+    return TextTable(["For the house", f"Mean {summary.period.each}"], rows)
 
 
 def games(facts: CaseFacts) -> Chapter | None:
     summary = facts.summary
     text = "The expected win is the true mean of the win, with the luck taken out."
     if facts.case.jackpots:
-        text += " What goes on a jackpot's meter has been taken off it."
+        text += " What goes on a jackpot's meter comes off it, but not off the actual win."
     if is_unsettled(summary):
         text += " An actual mean that rests on rare outcomes is not given."
     if summary.replications > 1:

@@ -55,7 +55,10 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
         total = f"The cells add up to {dollars(sum(cents))}."
         grids.append(grid._replace(note=f"{total} {grid.note}".strip()))
     if len(profit) < len(hours):
-        text += " A pit whose mean rests on rare outcomes has no expected profit by the hour."
+        text += (
+            " A pit whose mean is calculated, or rests on rare outcomes, has no expected profit by "
+            "the hour."
+        )
     return Chapter("Pit by hour", text, grids=grids)
 
 
@@ -130,7 +133,7 @@ def totals(facts: CaseFacts) -> Chapter | None:
         [
             name,
             ranged(of["occupancy"].without_bound(), share),
-            dollars(of["drop_cents"].value),
+            dollars(settled(of["drop_cents"], facts.summary).value),
             ranged(settled(of["hold"], facts.summary), share),
             ranged(settled(of["profit_cents"], facts.summary)),
             ranged(of["expected_profit_cents"]),
