@@ -244,26 +244,22 @@ def has_costs(case: Case) -> bool:
     return bool(case.house.tax or gives_back or any(pit.cost_per_hour for pit in case.pits))
 
 
-def games_table(summary: Summary) -> TextTable:
+def games_table(summary: Summary) -> TextTable | None:
     def row(name: str, game: GameSummary) -> list[str]:
-        return [
-            name,
-            amount(game.wagers),
-            dollars(game.handle),
-            ranged(settled(game.win, summary)),
-            ranged(game.expected),
-            dollars(game.luck_sd),
-        ]
+        seen, play = settled(game.win, summary), [amount(game.wagers), dollars(game.handle)]
+        # If no sample could give the expected win, none can give the amount of play behind it.
+        if isnan(seen.value) and (game.is_calculated or isnan(game.expected.value)):
+            play = [NOT_GIVEN, NOT_GIVEN]
+        return [name, *play, ranged(seen), ranged(game.expected), dollars(game.luck_sd)]
 
     rows = [row(name, game) for name, game in summary.games.items()]
     if len(rows) > 1:
         rows.append(row("All games", summary.total))
     first = "Game" if summary.replications == 1 else f"Mean {summary.period.each}"
-    # Rare outcomes can move the amount of play too, so here its means are only those of this run.
-    play = ["Wagers seen", "Handle seen"] if is_unsettled(summary) else ["Wagers", "Handle"]
     win = "Win, before meters" if summary.case.jackpots else "Win"
-    headers = [first, *play, win, "Expected win", "SD of win"]
-    return TextTable(headers, rows).without_columns_of(NOT_GIVEN)
+    headers = [first, "Wagers", "Handle", win, "Expected win", "SD of win"]
+    table = TextTable(headers, rows).without_columns_of(NOT_GIVEN)
+    return table if len(table.headers) > 1 else None
 
 
 def risk_table(summary: Summary) -> TextTable:
