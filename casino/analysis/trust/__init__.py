@@ -64,7 +64,7 @@ class Trust:
         `share` is the part of their play that the figure covers, such as one hour of a day.
         """
         plays = self._plays(pits, groups)
-        like = measure, share, *((id(p.each), p.count, p.fixed_share) for p in plays)
+        like = measure, share, *((id(p.each), p.sittings, p.fixed_share) for p in plays)
         if like not in self._known:
             outcomes = sum((play.outcomes(measure) for play in plays), np.zeros((4, SIZES)))
             size = sum(play.size(measure) for play in plays)
@@ -85,7 +85,7 @@ class Trust:
 
     def _cause(self, play: Play, measure: Measure) -> str:
         group, pit, manner = play.group, play.choice.pit, play.choice.manner
-        sittings, conduct = play.count * self._replications, self._conducts.get(group.name)
+        sittings, conduct = play.sittings * self._replications, self._conducts.get(group.name)
         if group.behaviour and conduct and conduct.raises_stakes:
             return f"the largest stakes that the behaviour of {group.name} may reach"
         if manner.strategy == FRACTION:

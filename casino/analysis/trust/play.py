@@ -65,8 +65,8 @@ class Play(NamedTuple):
     group: Group
     choice: Choice
     each: Sittings
-    count: float  # a replication
-    fixed_share: float  # how far that count is the same in every replication
+    sittings: float  # a replication
+    fixed_share: float  # how far that number is the same in every replication
     jackpot_prize: float = 0.0
 
     def outcomes(self, measure: Measure) -> Outcomes:
@@ -74,12 +74,12 @@ class Play(NamedTuple):
         outcomes = self.fixed_share * swings + (1 - self.fixed_share) * whole
         if self.jackpot_prize and measure in (Measure.WIN, Measure.JACKPOTS):
             outcomes += outcomes_of(np.array([-self.jackpot_prize]), np.array([self.each.jackpots]))
-        return np.asarray(self.count * outcomes)
+        return np.asarray(self.sittings * outcomes)
 
     def size(self, measure: Measure) -> float:
         if measure == Measure.JACKPOTS:
-            return self.count * self.each.jackpots * self.jackpot_prize
-        return self.count * float(self.each.sizes[measure])
+            return self.sittings * self.each.jackpots * self.jackpot_prize
+        return self.sittings * float(self.each.sizes[measure])
 
 
 def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
@@ -91,13 +91,15 @@ def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
     ]
     wanted = dict.fromkeys(open_ms, 0.0)
     for play in plays:
-        wanted[play.choice.pit.name] += play.count * play.each.wagers / _wagers_a_round(play.choice)
+        wanted[play.choice.pit.name] += (
+            play.sittings * play.each.wagers / _wagers_a_round(play.choice)
+        )
 
     def seated(play: Play) -> Play:
         """A pit that is full turns the rest away."""
         pit = play.choice.pit
         room = open_ms[pit.name] * pit.most_tables * pit.seats / _pace_ms(pit)
-        return play._replace(count=play.count * min(1, room / max(wanted[pit.name], 1e-9)))
+        return play._replace(sittings=play.sittings * min(1, room / max(wanted[pit.name], 1e-9)))
 
     plays = list(map(seated, plays))
     prizes = {jackpot: _usual_prize(jackpot, plays) for jackpot in case.jackpots}
@@ -112,8 +114,10 @@ def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
 def _usual_prize(jackpot: Progressive, plays: list[Play]) -> float:
     """The meter has grown since the last hit or, if hits are few, for half of the period."""
     feeding = [play for play in plays if play.choice.pit.jackpot == jackpot]
-    hits = sum(play.count * play.each.jackpots for play in feeding)
-    return jackpot.meter + sum(play.count * play.each.meter_growth for play in feeding) / (2 + hits)
+    hits = sum(play.sittings * play.each.jackpots for play in feeding)
+    return jackpot.meter + sum(play.sittings * play.each.meter_growth for play in feeding) / (
+        2 + hits
+    )
 
 
 def _wagers_a_round(choice: Choice) -> float:

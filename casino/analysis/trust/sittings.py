@@ -12,6 +12,7 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from casino.analysis.trust.judgement import Floats
 from casino.analysis.trust.prizes import Prizes
@@ -27,6 +28,7 @@ from casino.floor.strategies import (
 )
 from casino.scenario.visit_length import PAROLI_UNITS
 
+Flags = NDArray[np.bool_]
 SPACING = 0.3  # between points of the grid, as a share of their distance from the start
 MOST_WAGERS = 2**30  # it stands for no limit
 MOST_GROWTH = 1e7  # a balance that grows so many times over is followed no further
@@ -179,14 +181,14 @@ def _cycles(walk: Walk, gains: Floats) -> _Steps:
     )
 
 
-def _with_last_run(walk: Walk, win: Amounts, is_over: Floats) -> Amounts:
+def _with_last_run(walk: Walk, win: Amounts, is_over: Flags) -> Amounts:
     """Time may run out in the middle of a run of losses."""
     _, lost, peaks = _losing_runs(walk)
-    cents = np.minimum(win.cents[:, None] + np.outer(~is_over.astype(bool), lost), walk.to_lose)
+    cents = np.minimum(win.cents[:, None] + np.outer(~is_over, lost), walk.to_lose)
     return Amounts(cents.ravel(), np.outer(win.chances, peaks).ravel())
 
 
-def _matrices(gains: Floats, steps: _Steps, is_over: Floats) -> Floats:
+def _matrices(gains: Floats, steps: _Steps, is_over: Flags) -> Floats:
     """Return the chance of each move, and that chance times the handle and times its square."""
     size, here = len(gains), np.arange(len(gains))
     gaps = np.diff(gains)
@@ -228,7 +230,7 @@ def _then(first: Floats, second: Floats) -> Floats:
 
 
 def _endings(
-    step: Floats, start: Floats, is_over: Floats, lengths: dict[int, float]
+    step: Floats, start: Flags, is_over: Flags, lengths: dict[int, float]
 ) -> tuple[Floats, float]:
     """Return the sittings that end in each span of time, and the mean number of steps.
 

@@ -1,0 +1,175 @@
+"""The check of coverage: how often an interval holds a truth that is known apart from the simulator.
+
+Usage: python benchmarks/intervals.py [--runs N] [--sizes N,N] [NAME ...]
+
+It exits with 1 if any figure's intervals fall short, or if one has an impossible end.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from math import isnan
+
+import numpy as np
+from known_truths import KNOWN, Known
+from scipy.stats import binom
+
+from casino.analysis.comparison import compare
+from casino.analysis.estimates import Estimate
+from casino.analysis.groups import group_figures
+from casino.analysis.pits import pit_figures
+from casino.analysis.queues import waits_by_hour
+from casino.analysis.summary import summarise
+from casino.engines.calendar.engine import play
+from casino.scenario.loading import load_scenario
+from casino.scenario.model import Scenario
+from casino.store.filters import Filters
+from casino.store.manifest import Shard
+from casino.store.reading import Run, RunInMemory
+from casino.store.tables import Block
+
+SIZES = (20, 200, 2000)  # replications in a run
+LEAST_COVERAGE = 0.9
+# Coverage is itself measured with error. It falls short if luck would so seldom make it look so bad.
+BAD_LUCK = 0.01
+MOST_WAGERS = 20_000_000  # for one scenario at one size, unless that leaves too few runs
+FEWEST_RUNS = 20
+SHARES = ("broke", "losing", "turned_away", "occupancy", "ahead", "priced_out", "waited")
+NEVER_NEGATIVE = (*SHARES, "visits", "handle", "rebate", "jackpot", "liability", "wait_ms", "drop")
+
+
+class Played(Run):
+    """Some replications of every case, in memory. Each has its own streams, like another seed."""
+
+    def __init__(self, scenario: Scenario, first: int, size: int) -> None:
+        self._scenario = scenario
+        self.shards = [Shard(case.number, first, size, "fast", False) for case in scenario.cases]
+        self._cases = [RunInMemory(scenario, shard) for shard in self.shards]
+        for case, rows in zip(scenario.cases, self._cases, strict=True):
+            play(case, range(first, first + size), False, rows)
+
+    @property
+    def scenario(self) -> Scenario:
+        return self._scenario
+
+    def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
+        (case,) = filters["case"]
+        return self._cases[case]._blocks(table, columns, filters)
+
+
+def figures_of(run: Run, wanted: Collection[str]) -> dict[str, Estimate]:
+    """Return the figures that users see, in dollars, from the reducers that `wanted` needs."""
+    if len(run.replications) > 1:
+        found = {f"compare.{each.key}": each.estimate for each in compare(run)}
+    else:
+        summary = summarise(run, 0)
+        found = {
+            "win_cents": summary.total.win,
+            "expected_win_cents": summary.total.expected,
+            "median_win_cents": summary.median_win,
+            "profit_cents": summary.profit,
+            "expected_profit_cents": summary.expected_profit,
+            "expected_result_cents": summary.expected_result,
+            "reserve_99_cents": summary.reserve[0.99],
+            "liability_cents": summary.liability,
+            "losing": summary.losing,
+            "broke": summary.broke,
+            **summary.given_back,
+            **(vars(summary.queues) if summary.queues else {}),
+        }
+        if "first_hour_wait_ms" in wanted:
+            found["first_hour_wait_ms"] = waits_by_hour(run, 0, 2, 1)[0]
+        if any("." in name for name in wanted):
+            for owner, own in (pit_figures(run, 0) | group_figures(run, 0)).items():
+                found |= {f"{owner}.{name}": each for name, each in own.items()}
+    return {
+        name.removesuffix("_cents"): each.times(0.01) if name.endswith("_cents") else each
+        for name, each in found.items()
+        if isinstance(each, Estimate)
+    }
+
+
+def is_impossible(name: str, estimate: Estimate) -> bool:
+    value, low, high = estimate
+    if low > value or high < value:
+        return True
+    if name.startswith("compare."):
+        return False
+    return (name.endswith(NEVER_NEGATIVE) and low < 0) or (name.endswith(SHARES) and high > 1)
+
+
+@dataclass
+class Coverage:
+    """Of one scenario at one size. The counts are by figure."""
+
+    runs: int
+    given: Counter[str] = field(default_factory=Counter)
+    held: Counter[str] = field(default_factory=Counter)
+    impossible: set[str] = field(default_factory=set)
+
+    @property
+    def faults(self) -> list[str]:
+        short = [
+            f"{name} held in {self.held[name]} of {given}"
+            for name, given in self.given.items()
+            if binom.cdf(self.held[name], given, LEAST_COVERAGE) < BAD_LUCK
+        ]
+        return short + [f"{name} has an impossible end" for name in sorted(self.impossible)]
+
+    def __str__(self) -> str:
+        often = [name for name, given in self.given.items() if given >= self.runs / 2]
+        if not often:
+            return "none given"
+        worst = min(often, key=lambda name: self.held[name] / self.given[name])
+        return f"{self.held[worst] / self.given[worst]:.1%} of {self.given[worst]} ({worst})"
+
+
+def coverage(known: Known, size: int, runs: int, seed: int = 1) -> Coverage:
+    scenario, found = load_scenario(known.scenario, seed=seed), Coverage(runs)
+    for first in range(0, runs * size, size):
+        figures = figures_of(Played(scenario, first, size), known.truths)
+        found.impossible |= {name for name, each in figures.items() if is_impossible(name, each)}
+        for name, truth in known.truths.items():
+            _, low, high = figures[name]
+            if not (isnan(low) and isnan(high)):
+                slack = known.accuracy + 1e-9 * abs(truth)
+                found.given[name] += 1
+                found.held[name] += not (truth + slack < low or truth - slack > high)
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"of {', '.join(KNOWN)}".replace("%", "%%")
+    )
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--sizes", default=",".join(map(str, SIZES)))
+    arguments, faults = parser.parse_args(), []
+    warnings.simplefilter("ignore", UserWarning)  # the scenarios are odd on purpose
+    totals: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(2, int))
+    print("The figure whose intervals held least often, by replications in a run:")
+    for name in arguments.names or KNOWN:
+        known, cells = KNOWN[name](), []
+        for seed, size in enumerate(map(int, arguments.sizes.split(",")), 1):
+            affordable = MOST_WAGERS * arguments.runs // (200 * size * known.wagers)
+            found = coverage(known, size, min(arguments.runs, max(FEWEST_RUNS, affordable)), seed)
+            totals[size] += found.held.total(), found.given.total()
+            cells.append(f"{size}: {found!s:<38}")
+            faults += [f"{name}, {size} replications: {fault}" for fault in found.faults]
+        print(f"{name:<28}", *cells, flush=True)
+    for size, (held, given) in totals.items():
+        print(
+            f"With {size:,} replications, {held / max(1, given):.1%} of {given:,} intervals held."
+        )
+    print(*faults or ["No figure fell short, and no end was impossible."], sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
