@@ -130,7 +130,7 @@ class Coverage:
 
 
 def coverage(known: Known, size: int, runs: int, seed: int = 1) -> Coverage:
-    scenario, found = load_scenario(known.scenario, seed=seed), Coverage(runs)
+    scenario, found = load_scenario(known.scenario, default_seed=seed), Coverage(runs)
     for first in range(0, runs * size, size):
         figures = figures_of(Played(scenario, first, size), known.truths)
         found.impossible |= {name for name, each in figures.items() if is_impossible(name, each)}

@@ -53,7 +53,7 @@ class Sittings(NamedTuple):
     """One sitting of a group at a pit. The arrays are by `Measure`."""
 
     whole: Outcomes  # where the number of sittings is random
-    swings: Outcomes  # about their mean, where that number is fixed
+    swings: Outcomes  # about the usual one, where that number is fixed
     sizes: Floats
     wagers: float
     top_prizes: float  # how many are won, if they are over two stakes
@@ -281,7 +281,7 @@ def _sittings(group: Group, choice: Choice, walks: list[tuple[Walk, float]]) -> 
     for measure, amounts in parts.items():
         for each in (each for each in amounts if each.cents.any()):
             whole[measure] += outcomes_of(*each)
-            swings[measure] += outcomes_of(each.cents - each.mean, each.chances)
+            swings[measure] += outcomes_of(each.cents - each.usual, each.chances)
     mean_win = abs(edge) * handle.mean
     sizes = [mean_win, mean_win, mean_win, handle.mean, rebate.mean]
     top_prizes = wagers * prizes.chances[-1] if prizes.nets[-1] > 2 * prizes.staked else inf

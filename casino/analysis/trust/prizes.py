@@ -28,6 +28,12 @@ class Prizes(NamedTuple):
     edge: float
     wagers_a_round: float
 
+    @property
+    def wins_and_losses(self) -> tuple[float, float]:
+        """The chance of each."""
+        results = list(zip(self.nets, self.chances, strict=True))
+        return sum(p for net, p in results if net > 0), sum(p for net, p in results if net < 0)
+
 
 def prizes_of(choice: Choice, stake: int) -> Prizes:
     """The bets of a layout are taken one after another, as if they were independent."""

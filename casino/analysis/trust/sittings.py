@@ -35,11 +35,22 @@ MOST_GROWTH = 1e7  # a balance that grows so many times over is followed no furt
 LONGEST_RUN = 60  # of losses, in a progression
 NEGLIGIBLE = 1e-18
 GOLDEN = (1 + sqrt(5)) / 2
-# By progression: how its stake grows after a loss; how many stakes it has won when it is back at
-# the first level; and the power of the chance of a loss that is its chance of climbing a level.
-PROGRESSIONS = {MARTINGALE: (2.0, 1.0, 1.0), FIBONACCI: (GOLDEN, GOLDEN, 0.58)}
+SETTLING_WAGERS = 200  # after which a progression's levels are as likely as they will ever be
 NORMAL_POINTS = np.arange(-2.0, 7.0)
 NORMAL_WEIGHTS = np.exp(-(NORMAL_POINTS**2) / 2) / np.exp(-(NORMAL_POINTS**2) / 2).sum()
+
+
+class _Progression(NamedTuple):
+    first: float  # the stake at level n is about first * growth ** n units
+    growth: float
+    levels_back: int  # after a win
+    stakes_won: float  # on the way back to the first level, in units of the highest
+
+
+PROGRESSIONS = {
+    MARTINGALE: _Progression(1, 2, LONGEST_RUN, 1),
+    FIBONACCI: _Progression(GOLDEN / sqrt(5), GOLDEN, 2, GOLDEN),
+}
 
 
 class Walk(NamedTuple):
@@ -65,6 +76,13 @@ class Amounts(NamedTuple):
     def mean(self) -> float:
         return float(self.cents @ self.chances)
 
+    @property
+    def usual(self) -> float:
+        """The mean of the middle half, around which a sample lies when it lacks the rare ones."""
+        order = self.cents.argsort()
+        weights = np.diff(self.chances[order].cumsum().clip(0.25, 0.75), prepend=0.25)
+        return float(self.cents[order] @ weights / weights.sum())
+
 
 class Sitting(NamedTuple):
     win: Amounts  # the house's
@@ -83,6 +101,8 @@ class _Steps(NamedTuple):
 
 @lru_cache(2000)  # the cases of a sweep, and like pits, have most guests in common
 def sitting_of(walk: Walk) -> Sitting:
+    if _climbs_to_the_pocket(walk):  # where it stakes about this share, whatever it has won
+        walk = walk._replace(strategy=FRACTION, share=1 - 1 / GOLDEN)
     gains = _grid(walk)
     is_over = (gains <= -walk.to_lose) | (gains >= _goal(walk))
     steps = _cycles(walk, gains) if walk.strategy in PROGRESSIONS else _wagers(walk, gains)
@@ -95,6 +115,14 @@ def sitting_of(walk: Walk) -> Sitting:
     if walk.strategy in PROGRESSIONS:
         win = _with_last_run(walk, win, is_over)
     return Sitting(win, _handles(endings), mean_steps * steps.wagers)
+
+
+def _climbs_to_the_pocket(walk: Walk) -> bool:
+    """At long odds, wins are too few to bring a Fibonacci player's level back down."""
+    wins, losses = walk.prizes.wins_and_losses
+    levels = min(LONGEST_RUN, (losses - 2 * wins) * walk.lengths[-1][0])
+    highest = min(walk.most, walk.unit * GOLDEN**levels)
+    return walk.strategy == FIBONACCI and levels > 0 and 10 * highest > walk.to_lose
 
 
 def _goal(walk: Walk) -> float:
@@ -112,8 +140,10 @@ def _stakes(walk: Walk, gains: Floats) -> Floats:
         wanted *= PAROLI_UNITS
     elif walk.strategy == DALEMBERT:
         # Each win gains a unit, and being at level n has cost n * n / 2 of them.
-        wins = min(walk.lengths[-1][0] / 4, walk.to_lose / walk.unit)
-        wanted *= 1 + np.sqrt(np.maximum(0, wins - 2 * gains / walk.unit))
+        (wins, losses), halfway = walk.prizes.wins_and_losses, walk.lengths[-1][0] / 2
+        level_squared = max(halfway / 2, (max(0, losses - wins) * halfway) ** 2)
+        level_squared = min(level_squared, walk.to_lose / walk.unit)
+        wanted *= 1 + np.sqrt(np.maximum(0, level_squared - 2 * gains / walk.unit))
     pocket = (walk.bankroll + gains) / max(1, -walk.prizes.nets[0])
     return np.minimum(wanted.clip(walk.least, walk.most), pocket)
 
@@ -151,20 +181,25 @@ def _wagers(walk: Walk, gains: Floats) -> _Steps:
     )
 
 
-def _losing_runs(walk: Walk) -> tuple[Floats, Floats, Floats]:
-    """Return by level the stake, the loss so far, and the chance that a run ends there."""
-    growth, _, power = PROGRESSIONS[walk.strategy]
-    nets, chances = np.array(walk.prizes.nets), np.array(walk.prizes.chances)
-    climbs = min(0.999, (chances[nets < 0].sum() / max(chances[nets != 0].sum(), 1e-9)) ** power)
-    levels = np.arange(int(min(LONGEST_RUN, walk.lengths[-1][0])) + 1)
-    stakes = np.minimum(walk.unit * growth**levels, walk.most)
-    reached = climbs**levels
-    return stakes, stakes.cumsum() - stakes, reached - np.append(reached[1:], 0)
+def _losing_runs(walk: Walk) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return by level the stake, the loss so far, and its chance at any time and at the end."""
+    progression, (wins, losses) = PROGRESSIONS[walk.strategy], walk.prizes.wins_and_losses
+    wagers = max(1, round(min(SETTLING_WAGERS, walk.lengths[-1][0])))
+    levels = np.arange(min(LONGEST_RUN, wagers) + 1)
+    moves = np.eye(len(levels)) * max(0, 1 - wins - losses)
+    moves[levels, np.minimum(levels + 1, levels[-1])] += losses
+    moves[levels, np.maximum(levels - progression.levels_back, 0)] += wins
+    chances = [np.eye(len(levels))[0]]
+    for _ in range(wagers):
+        chances.append(chances[-1] @ moves)
+    units = np.maximum(1, progression.first * progression.growth**levels.astype(float))
+    stakes = np.minimum(walk.unit * units, walk.most)
+    return stakes, stakes.cumsum() - stakes, np.mean(chances, axis=0), chances[-1]
 
 
 def _cycles(walk: Walk, gains: Floats) -> _Steps:
     """A cycle is a run of losses and then the win that ends it, if the money lasts so long."""
-    stakes, lost, peaks = _losing_runs(walk)
+    stakes, lost, peaks, _ = _losing_runs(walk)
     nets, chances = np.array(walk.prizes.nets), np.array(walk.prizes.chances)
     if not (nets > 0).any():
         return _wagers(walk, gains)
@@ -172,20 +207,20 @@ def _cycles(walk: Walk, gains: Floats) -> _Steps:
     room = (gains + walk.to_lose)[:, None]
     spent = np.minimum(lost, room)
     last = np.minimum(stakes, room - spent)
-    results = last[..., None] * wins * PROGRESSIONS[walk.strategy][1] - spent[..., None]
+    results = last[..., None] * wins * PROGRESSIONS[walk.strategy].stakes_won - spent[..., None]
     return _Steps(
         results.reshape(len(gains), -1),
         (spent + last).repeat(len(wins), axis=1) * walk.prizes.staked,
         np.outer(peaks, of_wins).ravel(),
-        float(peaks @ np.arange(1, len(peaks) + 1)),
+        float(np.average(np.arange(1, len(peaks) + 1), weights=peaks * (lost < walk.to_lose))),
     )
 
 
 def _with_last_run(walk: Walk, win: Amounts, is_over: Flags) -> Amounts:
     """Time may run out in the middle of a run of losses."""
-    _, lost, peaks = _losing_runs(walk)
+    _, lost, _, at_the_end = _losing_runs(walk)
     cents = np.minimum(win.cents[:, None] + np.outer(~is_over, lost), walk.to_lose)
-    return Amounts(cents.ravel(), np.outer(win.chances, peaks).ravel())
+    return Amounts(cents.ravel(), np.outer(win.chances, at_the_end).ravel())
 
 
 def _matrices(gains: Floats, steps: _Steps, is_over: Flags) -> Floats:
