@@ -13,7 +13,7 @@ import numpy as np
 
 from casino.analysis.trust.judgement import Floats, Outcomes, outcomes_of
 from casino.analysis.trust.prizes import prizes_of
-from casino.analysis.trust.sittings import MOST_WAGERS, Amounts, Walk, sitting_of
+from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, Walk, sitting_of
 from casino.core.money import UNLIMITED
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
 from casino.floor.stopping import PLAYING, door_reason
@@ -27,6 +27,8 @@ from casino.scenario.model import Case, Choice, Group, Pit, Progressive
 # table. It is on the low side, since noise can hide a rare outcome.
 LUCK_LEFT = 0.05
 STEADY_STAKES = 2  # a behaviour whose visits' mean stakes differ by less does not raise its stakes
+# A progression is followed more roughly than other play, so only this share of it is counted on.
+PROGRESSION_MARGIN = 0.5
 MOST_POINTS = 12
 
 
@@ -74,6 +76,8 @@ class Play(NamedTuple):
         outcomes = self.fixed_share * swings + (1 - self.fixed_share) * whole
         if self.jackpot_prize and measure in (Measure.WIN, Measure.JACKPOTS):
             outcomes += outcomes_of(np.array([-self.jackpot_prize]), np.array([self.each.jackpots]))
+        if self.choice.manner.strategy in PROGRESSIONS:
+            outcomes *= PROGRESSION_MARGIN
         return np.asarray(self.sittings * outcomes)
 
     def size(self, measure: Measure) -> float:

@@ -192,7 +192,7 @@ def _losing_runs(walk: Walk) -> tuple[Floats, Floats, Floats, Floats]:
     chances = [np.eye(len(levels))[0]]
     for _ in range(wagers):
         chances.append(chances[-1] @ moves)
-    units = np.maximum(1, progression.first * progression.growth**levels.astype(float))
+    units = np.maximum(1, progression.first * progression.growth ** levels.astype(float))
     stakes = np.minimum(walk.unit * units, walk.most)
     return stakes, stakes.cumsum() - stakes, np.mean(chances, axis=0), chances[-1]
 
