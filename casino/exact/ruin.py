@@ -1,4 +1,4 @@
-"""The exact odds of how a visit ends, from the Markov chain of a player's balance and strategy."""
+"""The odds of how a visit ends, from the Markov chain of a player's balance and strategy."""
 
 from __future__ import annotations
 
@@ -6,106 +6,89 @@ from contextlib import suppress
 from dataclasses import replace
 from math import gcd
 
+import numpy as np
+
 from casino.core.money import UNLIMITED
 from casino.exact.chains import bounded, stepping, until_broke
-from casino.exact.chains.chain import ENDINGS, MOST_STATES, Chain, never_ends
-from casino.exact.chains.chain import NotExact as NotExact
+from casino.exact.chains.chain import ENDINGS, MOST_STATES, UNDERFLOW, Accuracy, Chain
 from casino.exact.chains.chain import Ruin as Ruin
 from casino.exact.chains.layout_chain import LayoutChain
-from casino.floor.stopping import CLOSING, PLAYING, ROUNDS, Reason, limit_reason
+from casino.exact.independence import check_play, limits_of, players_of, sitting_limits
+from casino.exact.refusal import NotExact as NotExact
+from casino.exact.refusal import never_ends
+from casino.exact.walks import refining
+from casino.exact.walks.cohorts import Players
+from casino.exact.walks.limits import Limits
+from casino.exact.walks.refining import FIRST_ENDING, Solution
+from casino.exact.walks.walk import Reading
+from casino.floor.stopping import REASONS
 from casino.floor.strategies import FLAT
-from casino.scenario.long_run import lasts
 from casino.scenario.model import NO_LIMIT, Case, Group
 
-
-def assumptions(case: Case) -> list[str]:
-    notes = []
-    if any(group.arrivals for group in case.groups):
-        notes.append("arriving players are taken to find a seat, and to finish before closing")
-    if case.house.bankroll != UNLIMITED:
-        notes.append("the house is taken never to go broke")
-    return notes
+EXACT_WORK = 3e9  # far more than a run's summary spends, since here it is the whole question
 
 
 def solve(case: Case, group: Group) -> Ruin:
-    traits, choice = group.traits, group.choices[0]
-    pit, manner = choice.pit, choice.manner
-    if group.behaviour or case.processes:
-        raise NotExact("your own code has a say in it")
-    if group.moves:
-        raise NotExact("they go from game to game")
-    if not (manner.base.is_fixed and manner.share.is_fixed):
-        raise NotExact("the stake is random")
-    rules = traits.goal, traits.win_goal.amount, traits.stop_loss.amount, manner.stay
-    if not all(rule.is_fixed for rule in (*rules, traits.priced_out_at)):
-        raise NotExact("a stop rule is random")
-    if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.is_fixed:
-        raise NotExact("a win_goal with a random bankroll gives each of them another goal")
-    if group.count and group.arrivals:
-        raise NotExact("some are there from the start and others arrive, with less time left")
-    if len(group.choices) > 1:
-        raise NotExact("they choose among tables")
-    if pit.has_schedule:
-        raise NotExact("their table follows a schedule")
-    if pit.jackpot:
-        raise NotExact("their table has a jackpot, whose meter depends on all who play")
-    if pit.game.has_decisions:
-        raise NotExact(
-            "a hand of blackjack depends on the shoe, and on the money left to double or split"
-        )
-    if pit.game.bets_last:
-        for bet in (bet for bet, _ in choice.bets if lasts(bet)):
-            raise NotExact(
-                f"{bet.logged_name} can stay on the layout for several rounds, and casino ruin "
-                "follows only bets that one round resolves"
-            )
-    if not (bankrolls := traits.bankroll.chances(MOST_STATES)):
-        raise NotExact("the bankroll is random, with too many states")
-    found = _solve_chain(group, bankrolls, *_time_limit(case, group))
+    check_play(case, group)
+    players = players_of(case, group)
+    try:
+        return _within(group, players, limits_of(case, group))
+    except NotExact:
+        if group.count or not group.arrivals:
+            raise
+    found = _within(group, players, sitting_limits(case, group, UNLIMITED, joins_late=True))
+    pit = group.choices[0].pit
     open_ms = max(closes - opens for opens, closes in pit.shifts)
-    if group.arrivals and found.mean_rounds * max(pit.paces.values()) > open_ms / 4:
+    if found.mean_rounds * max(pit.paces.values()) > open_ms / 4:
         raise NotExact("closing time would cut many of their visits short")
-    return found
+    return replace(found, assumes_a_seat=True)
 
 
-def _time_limit(case: Case, group: Group) -> tuple[int, Reason]:
-    """The most rounds that a visit has, and the reason that it ends after that many."""
-    pit, stay = group.choices[0].pit, group.choices[0].manner.stay.typical
-    shift = pit.shifts[0]
-    open_ms = (
-        UNLIMITED
-        if group.arrivals or shift.closes_ms == UNLIMITED
-        else shift.closes_ms - shift.opens_ms
+def _within(group: Group, players: Players, limits: Limits) -> Ruin:
+    is_plain = players.house == UNLIMITED and _has_fixed_rules(group)
+    bankrolls = group.traits.bankroll.chances(MOST_STATES)
+    if limits.most_rounds == UNLIMITED and is_plain and bankrolls:
+        with suppress(NotExact):
+            return _solve_chain(group, bankrolls)
+    return _ruin_of(refining.solve(players, limits, EXACT_WORK))
+
+
+def _has_fixed_rules(group: Group) -> bool:
+    """Whether all of the group have the same stake and the same goal."""
+    traits, manner = group.traits, group.choices[0].manner
+    if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.is_fixed:
+        return False
+    rules = traits.goal, traits.win_goal.amount, traits.stop_loss.amount, traits.priced_out_at
+    return all(rule.is_fixed for rule in (*rules, manner.base, manner.share))
+
+
+def _ruin_of(found: Solution) -> Ruin:
+    figures, errors = found.figures.tolist(), found.errors.tolist()
+    rows = {
+        reason: at for at, reason in enumerate(REASONS, FIRST_ENDING) if figures[at] > UNDERFLOW
+    }
+    accuracy = Accuracy(
+        {reason: errors[at] for reason, at in rows.items()},
+        errors[Reading.ROUNDS],
+        errors[Reading.LOSS],
     )
-    others = [g for g in case.groups if any(choice.pit is pit for choice in g.choices)]
-    is_crowded = sum(g.count for g in others) > pit.most_tables * pit.seats
-    is_crowded |= any(other.moves for other in others)
-    if not pit.most_tables or (
-        group.traits.patience.span[0] < shift.opens_ms and not group.arrivals
-    ):
-        raise NotExact("they may never get a seat")
-    if is_crowded and (open_ms != UNLIMITED or group.traits.patience.span[0] != UNLIMITED):
-        raise NotExact("they may have to queue for a seat")
-    time_ms, paces = min(stay, open_ms), set(pit.paces.values())
-    if time_ms == UNLIMITED or (group.rounds * max(paces) <= time_ms and not case.house.service):
-        return group.rounds, ROUNDS
-    shares_rounds = pit.seats > 1 and (group.arrivals or is_crowded)
-    if len(paces) > 1 or case.house.service or shares_rounds:
-        raise NotExact("the number of rounds in their time depends on the other players")
-    (pace,) = paces
-    rounds = min(group.rounds, -(-time_ms // pace))
-    reason = limit_reason(group.rounds - rounds, stay - rounds * pace)
-    return rounds, CLOSING if reason == PLAYING else reason
+    half_gone = np.flatnonzero(1 - found.by_round()[:, 1] >= stepping.HALF)
+    return Ruin(
+        ends={reason: min(figures[at], 1.0) for reason, at in rows.items()},
+        mean_rounds=figures[Reading.ROUNDS],
+        mean_net_cents=0 - figures[Reading.LOSS],
+        median_rounds=int(half_gone[0]) if len(half_gone) else None,
+        median_is_exact=len(half_gone) > 0 and not any(errors),
+        accuracy=accuracy if any(errors) else None,
+    )
 
 
-def _solve_chain(
-    group: Group, bankrolls: dict[int, float], most_rounds: int, last_reason: Reason
-) -> Ruin:
+def _solve_chain(group: Group, bankrolls: dict[int, float]) -> Ruin:
     """Choose the method, and refuse at once what is plainly too large for it."""
     new_chain = LayoutChain if group.choices[0].layout else Chain
     chain = new_chain(group, bankrolls)
-    if most_rounds != UNLIMITED or len(chain) == ENDINGS:
-        return stepping.solve(chain, most_rounds, last_reason)
+    if len(chain) == ENDINGS:  # nobody sits down
+        return chain.outcome(chain.start(), 0, 0, is_exact=True)
     if group.choices[0].manner.strategy == FLAT:
         stake = chain.flat_stake()
         results = chain.net_results(stake)

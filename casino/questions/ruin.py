@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 from casino.batch.watcher import Watcher
@@ -14,8 +15,11 @@ from casino.scenario.overrides import Setting
 from casino.wording.amounts import dollars, percent
 from casino.wording.text_table import TextTable
 
+ASSUMED_SEAT = "arriving players are taken to find a seat, and to finish before closing"
 
-def _ruin_of(case: Case) -> dict[str, dict[str, Any]]:
+
+def _ruin_of(case: Case, assumed: set[str]) -> dict[str, dict[str, Any]]:
+    """Adds to `assumed` whatever an answer takes for granted."""
     from casino.exact.ruin import NotExact, solve
 
     groups: dict[str, dict[str, Any]] = {}
@@ -25,16 +29,45 @@ def _ruin_of(case: Case) -> dict[str, dict[str, Any]]:
         except NotExact as error:
             advice = "Simulate it instead, with casino run and --replications"
             groups[group.name] = {"unavailable": f"no exact answer, because {error}. {advice}"}
-        else:
-            net = found.mean_net_cents / 100
-            groups[group.name] = {
-                "ends": found.ends,
-                "mean_rounds": found.mean_rounds,
-                "median_rounds": found.median_rounds,
-                "median_is_exact": found.median_is_exact,
-                "mean_net": net,
+            continue
+        groups[group.name] = {
+            "ends": found.ends,
+            "mean_rounds": found.mean_rounds,
+            "median_rounds": found.median_rounds,
+            "median_is_exact": found.median_is_exact,
+            "mean_net": found.mean_net_cents / 100,
+        }
+        if found.accuracy:
+            groups[group.name]["accuracy"] = {
+                "ends": found.accuracy.ends,
+                "mean_rounds": found.accuracy.mean_rounds,
+                "mean_net": found.accuracy.mean_net_cents / 100,
             }
+        if found.assumes_a_seat:
+            assumed.add(ASSUMED_SEAT)
     return groups
+
+
+def _figures(group: dict[str, Any], reasons: list[str]) -> list[str]:
+    ends, rounds, net = (
+        group["ends"],
+        f"{group['mean_rounds']:,.2f}",
+        dollars(group["mean_net"] * 100),
+    )
+    if "accuracy" not in group:
+        return [*(percent(ends.get(reason, 0), 4) for reason in reasons), rounds, net]
+    # Each accuracy is rounded up, and so covers the rounding of its figure too.
+    accuracy, cells = group["accuracy"], []
+    for reason in reasons:
+        cells.append(percent(ends.get(reason, 0), 2))
+        if reason in ends:
+            cells[-1] += f" ± {percent(ceil(accuracy['ends'][reason] * 10**4 + 0.5) / 10**4, 2)}"
+    rounding = 0.5 if "." in net else 50
+    return [
+        *cells,
+        f"{rounds} ± {ceil(accuracy['mean_rounds'] * 100 + 0.5) / 100:,.2f}",
+        f"{net} ± {dollars(ceil(accuracy['mean_net'] * 100 + rounding))}",
+    ]
 
 
 def _median(group: dict[str, Any]) -> str:
@@ -46,16 +79,14 @@ def _median(group: dict[str, Any]) -> str:
 def answer(
     source: Source, settings: Sequence[Setting], allow_python: bool, watcher: Watcher
 ) -> Answer:
-    from casino.exact.ruin import assumptions
-
     cases = load_scenario(source, settings, allow_python).cases
-    found = [_ruin_of(case) for case in cases]
+    assumed: set[str] = set()
+    found = [_ruin_of(case, assumed) for case in cases]
     if not any("ends" in group for groups in found for group in groups.values()):
         lines = (
             f"{name}: {group['unavailable']}" for groups in found for name, group in groups.items()
         )
         raise ScenarioError("\n".join(dict.fromkeys(lines)))
-    assumed = list(dict.fromkeys(text for case in cases for text in assumptions(case)))
     for assumption in assumed:
         watcher.note(assumption)
     for name in dict.fromkeys(
@@ -66,7 +97,7 @@ def answer(
         {"case": case.number, "settings": dict(case.settings), "groups": groups}
         for case, groups in zip(cases, found, strict=True)
     ]
-    more = {"cases": by_case if len(cases) > 1 else [], "assumptions": assumed}
+    more = {"cases": by_case if len(cases) > 1 else [], "assumptions": sorted(assumed)}
     content = {"groups": found[0], **{key: each for key, each in more.items() if each}}
     return Answer(content, _parts(cases, found))
 
@@ -78,16 +109,7 @@ def _parts(cases: Sequence[Case], found: list[dict[str, dict[str, Any]]]) -> Par
         reasons = list(
             dict.fromkeys(reason for group in solved.values() for reason in group["ends"])
         )
-        rows = [
-            [
-                name,
-                *(percent(g["ends"].get(r, 0), 4) for r in reasons),
-                f"{g['mean_rounds']:,.2f}",
-                dollars(g["mean_net"] * 100),
-                _median(g),
-            ]
-            for name, g in solved.items()
-        ]
+        rows = [[name, *_figures(g, reasons), _median(g)] for name, g in solved.items()]
         figures = ["Mean rounds", "Mean result", "Median rounds"]
         table = TextTable(["Group", *(f"Ends: {r}" for r in reasons), *figures], rows)
         unsolved = "\n".join(

@@ -1,1 +1,1 @@
-"""The Markov chain of a visit, and the three ways in which `casino ruin` solves one."""
+"""Exact answers, medians included, for a visit that has no limit on its rounds or its time."""

@@ -9,12 +9,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from casino.core.money import UNLIMITED
 from casino.exact.chains import factoring, stepping
 from casino.exact.chains.chain import ENDINGS, Chain, Floats, Ruin
 from casino.exact.chains.inversion import AGREEMENT, gap
 from casino.exact.chains.stepping import HALF
-from casino.floor.stopping import ROUNDS
 from casino.floor.strategies import FLAT
 
 Solver = Callable[[Floats], Floats]
@@ -32,8 +30,8 @@ def solve(chain: Chain) -> Ruin:
     # With a flat stake all states are alike, so none is cheaper to eliminate than another.
     factor = factoring.banded if chain.staking.strategy == FLAT else factoring.thinned
     factors = factor(staying[order][:, order])
-    if not factors:  # moves that go far make short visits, which can be followed to their end
-        return stepping.solve(chain, UNLIMITED, ROUNDS)
+    if not factors:
+        raise chain.too_large()
     back = np.argsort(order)
 
     def solver(chances: Floats) -> Floats:

@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
-from casino.exact.refusal import NotExact as NotExact
-from casino.exact.refusal import never_ends as never_ends
+from casino.exact.refusal import NotExact, never_ends
+from casino.exact.walks.betting import returns_of
 from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
 from casino.floor.strategies import BOLD, Staking, flat_stake, next_level, next_stake, set_limits
-from casino.games.playable import TooLargeToCount
 from casino.games.rounds import Payoff
 from casino.scenario.long_run import plan_of
 from casino.scenario.model import Choice, Group
@@ -29,6 +29,14 @@ Floats = NDArray[np.float64]
 Position = tuple[int, int, int]  # the lowest balance allowed, the balance, and the strategy's level
 
 
+class Accuracy(NamedTuple):
+    """How far each figure of a `Ruin` may be from the truth."""
+
+    ends: dict[str, float]
+    mean_rounds: float
+    mean_net_cents: float
+
+
 @dataclass(frozen=True)
 class Ruin:
     ends: dict[str, float]
@@ -36,6 +44,8 @@ class Ruin:
     mean_net_cents: float
     median_rounds: int | None  # None where it would take too long to find
     median_is_exact: bool
+    accuracy: Accuracy | None = None  # None where the figures are exact
+    assumes_a_seat: bool = False  # for each guest, who also finishes before closing
 
 
 class Chain:
@@ -151,10 +161,7 @@ def _wagers(choice: Choice, is_bold: bool) -> list[tuple[Payoff, dict[int, Fract
     """The chance of each amount returned. Bets that call for the same stake are pooled."""
     wagers: dict[tuple[int, int], dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     for bet, placed in choice.bets:
-        try:
-            returns = choice.pit.game.returns(bet)
-        except TooLargeToCount:
-            raise NotExact("the machine has too many states to count") from None
+        returns = returns_of(choice.pit.game, bet)
         if returns.has_free_spins:
             raise NotExact("free spins give too many states")
         for amount, chance in returns.plain.items():

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from casino.exact.chains.chain import Floats, never_ends
+from casino.exact.chains.chain import Floats
+from casino.exact.refusal import never_ends
 
 MOST_ENTRIES, MOST_PRODUCTS = 2 * 10**7, 6 * 10**9  # in a band's factors, and to make them
 MOST_THINNING, THINNING_A_STEP = 2 * 10**7, 50_000  # entries handled

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.linalg import hankel
 
-from casino.exact.chains.chain import NotExact
+from casino.exact.refusal import NotExact
 
 Complexes = NDArray[np.complex128]
 DECAY = 32  # the terms of a series that are left out are below exp(-DECAY), or 1e-14

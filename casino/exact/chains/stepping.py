@@ -1,4 +1,4 @@
-"""Follows a chain round by round."""
+"""Follows a chain round by round, until half of the visits have ended."""
 
 from __future__ import annotations
 
@@ -7,8 +7,7 @@ from math import inf
 
 import numpy as np
 
-from casino.exact.chains.chain import ENDINGS, MOST_STATES, Chain, Floats, NotExact, Ruin
-from casino.floor.stopping import Reason
+from casino.exact.chains.chain import ENDINGS, Chain, Floats
 
 # Work is counted in moves followed, at a nanosecond or two each.
 MOST_WORK, WORK_A_ROUND = 10**9, 3000
@@ -33,21 +32,6 @@ def spreads(chain: Chain, most_work: float) -> Iterator[Floats]:
             moves, sources = chain.moves(), np.array(chain.sources, np.intp)
         now = moves @ now[sources]
         work += len(chain.targets) + WORK_A_ROUND
-
-
-def solve(chain: Chain, most_rounds: int, last_reason: Reason) -> Ruin:
-    visits, median = np.zeros(ENDINGS + MOST_STATES), None
-    for rounds, now in enumerate(spreads(chain, MOST_WORK)):
-        playing = now[ENDINGS:].sum()
-        if rounds == most_rounds or playing < NEGLIGIBLE * len(now):
-            visits[:ENDINGS] += now[:ENDINGS]
-            visits[last_reason] += playing if rounds == most_rounds else 0
-            median = rounds if median is None else median
-            return chain.outcome(visits, visits[ENDINGS:].sum(), median, is_exact=True)
-        if median is None and 1 - playing >= HALF:
-            median = rounds
-        visits[: len(now)] += now
-    raise NotExact("there are too many states and rounds")
 
 
 def median(chain: Chain, mean: float = inf) -> int | None:

@@ -14,9 +14,10 @@ from math import gcd
 import numpy as np
 from scipy import sparse
 
-from casino.exact.chains.chain import ENDINGS, MOST_MOVES, Chain, NotExact, Ruin
+from casino.exact.chains.chain import ENDINGS, MOST_MOVES, Chain, Ruin
 from casino.exact.chains.inversion import median_of
 from casino.exact.chains.leaps import Complexes, Leaps
+from casino.exact.refusal import NotExact, no_edge
 
 MOST_WORK = 1.5e9  # roughly nanoseconds
 WORK_A_MOVE, WORK_A_PASS = 12, 20_000
@@ -28,10 +29,7 @@ def solve(chain: Chain, stake: int) -> Ruin:
     results = chain.net_results(stake)
     drift = sum(net * chance for net, chance in results.items())
     if drift >= 0:
-        raise NotExact(
-            "the house has no edge on their bets, so without a 'goal' or 'rounds' the mean visit "
-            "is endless"
-        )
+        raise no_edge()
     return _Leaping(chain, stake, results).solve(float(drift))
 
 

@@ -187,7 +187,7 @@ def _amounts(returns: Returns) -> dict[int, Fraction] | dict[int, float]:
     is_real = chances > 1e-12  # and not what the transform's rounding left
     amounts, chances = amounts[is_real], chances[is_real]
     rest = max(1 - chances.sum(), 1e-12)
-    rest_amount = (float(returns.mean) * returns.denominator - amounts @ chances) / rest
+    rest_amount = float((float(returns.mean) * returns.denominator - amounts @ chances) / rest)
     found = dict(zip(amounts.astype(int).tolist(), chances.tolist(), strict=True))
     last = max(round(rest_amount), 0)
     return found | {last: found.get(last, 0) + rest}
@@ -207,7 +207,7 @@ def _merged(pool: Pool, resolution: int) -> tuple[Floats, Floats]:
     below = places.astype(int)
     shares = np.bincount(below, chances * (1 - places + below), len(kept) + 1)
     shares += np.bincount(below + 1, chances * (places - below), len(kept) + 1)
-    return kept, shares[:-1]
+    return kept, shares[:-1].astype(float)
 
 
 class LayoutBetting(Betting):

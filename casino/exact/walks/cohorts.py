@@ -155,4 +155,5 @@ class Players:
         lines = [line for line in (cohort.lowest, cohort.ceiling) if line <= TOP]
         odd = np.min([(starts - line) % step for line in lines], axis=0)
         starts, which = np.unique(starts - odd, return_inverse=True)
-        return cohort._replace(starts=starts, chances=np.bincount(which, cohort.chances))
+        chances = np.bincount(which, cohort.chances).astype(float)
+        return cohort._replace(starts=starts, chances=chances)

@@ -7,7 +7,7 @@ there apart.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import gcd, log, log1p
 
@@ -36,14 +36,15 @@ class Grid:
         )
         self._lost = np.zeros((1, len(cohorts)), np.int64)  # by level and cohort
 
-    def neighbours(self, cohorts: Ints, levels: Ints, balances: Floats) -> tuple[Floats, Floats]:
-        """The points at or below, and above, each of these balances."""
+    def neighbours(self, cohorts: Ints, levels: Ints, balances: Floats) -> tuple[Floats, Ints]:
+        """Two rows: the points at or below these balances, and those above. Each comes with a
+        number that no point of another cohort or level has."""
         while len(self._lost) <= levels.max(initial=0):
             self._add_level()
         shifts = cohorts * SPAN + self._lost[levels, cohorts]
         above = self._points.searchsorted(balances.astype(np.int64) + shifts, "right")
-        below, beyond = self._points[above - 1] - shifts, self._points[above] - shifts
-        return below.astype(float), beyond.astype(float)
+        both = np.stack([above - 1, above])
+        return (self._points[both] - shifts).astype(float), both + levels * len(self._points)
 
     def _add_level(self) -> None:
         lost = self._lost[-1]
@@ -55,30 +56,55 @@ class Grid:
 
 
 def _points(betting: Betting, cohort: Cohort, resolution: int) -> Ints:
-    staking, starts = cohort.staking, cohort.starts.astype(np.int64)
+    staking, starts = cohort.staking, cohort.starts
     has_usual_stake = staking.strategy not in (FRACTION, BOLD)
     usual = betting.round([(staking, 0, TOP if has_usual_stake else cohort.lowest)], resolution)
-    marks = {cohort.lowest, *(starts.tolist() if len(starts) <= FEW_STARTS else ())}
+    marks = {cohort.lowest, *(map(int, starts) if len(starts) <= FEW_STARTS else ())}
     if cohort.ceiling <= TOP:
         marks.add(cohort.ceiling)
     # The points at a mark are as far apart as if they were this far from it.
     if staking.strategy == FRACTION:
-        margins = {mark: float(mark) for mark in marks}
+        brinks = {cohort.ceiling, cohort.lowest} - {staking.least}
+        margins = {mark: max(mark, 1) / (16 if mark in brinks else 1) for mark in marks}
     elif staking.strategy == BOLD:
         margins = dict.fromkeys(marks, min(cohort.ceiling, TOP) / 8)
     else:
         margins = dict.fromkeys(marks, 4 * max(float(usual.handles[0]), 1))
     wanted = _spaced(margins, float(starts.max()), resolution)
-    # Most balances differ by whole steps, and a visit may end just as one is used up. Points off
-    # those steps would blur that at every resolution alike, so that no comparison would show it.
+    gaps, is_free = np.gradient(wanted), np.zeros(len(wanted), bool)
+    if staking.strategy == FRACTION:  # between the table's limits, it moves by no fixed step
+        stakes = wanted * betting.manner.share.typical / staking.whole
+        is_free = (2 * staking.least < stakes) & (stakes < staking.most)
     step = gcd(*map(int, usual.nets[0])) or 1
-    limits = (limit for limit in (staking.least, staking.most) if limit <= TOP)
+    stepped = _on_steps(cohort, step, wanted[~is_free], gaps[~is_free])
+    points = np.concatenate([[0, SPAN - 1, *marks], wanted[is_free].round(), *stepped])
+    return np.unique(points.astype(np.int64).clip(0, SPAN - 1))
+
+
+def _on_steps(cohort: Cohort, step: int, wanted: Floats, gaps: Floats) -> Iterator[Floats]:
+    """Most balances differ by whole steps, and a visit may end just as one is used up.
+
+    Points off those steps would blur that at every resolution alike, so that no comparison of
+    grids would show it.
+    """
+
+    def nearest(origin: int, size: int, widest_gap: float) -> Floats:
+        return origin + np.round((wanted[gaps < widest_gap] - origin) / size) * size
+
+    staking, starts = cohort.staking, cohort.starts.astype(np.int64)
+    limits = [limit for limit in (staking.least, staking.most) if limit <= TOP]
     small_step = gcd(step, int(np.gcd.reduce(starts)), *limits)
-    origin = int(starts[cohort.chances.argmax()]) if len(starts) <= FEW_STARTS else cohort.lowest
-    gaps, points = np.gradient(wanted), [np.array([0, SPAN - 1, *marks], float)]
-    for size, larger in ((step, np.inf), (small_step, step), (1, small_step)):
-        points.append(origin + np.round((wanted[gaps < larger] - origin) / size) * size)
-    return np.unique(np.concatenate(points).astype(np.int64).clip(0, SPAN - 1))
+    start = int(starts[cohort.chances.argmax()]) if len(starts) <= FEW_STARTS else cohort.lowest
+    yield nearest(start, step, np.inf)
+    yield nearest(start, small_step, step)
+    yield nearest(start, 1, small_step)
+    if staking.strategy in (FRACTION, BOLD) and staking.most <= TOP:
+        yield nearest(start, max(staking.most, 1), staking.most)
+    # A cent less than a whole number of steps from either end can mean a round less, or more.
+    for end in (cohort.lowest, cohort.ceiling):
+        if end <= TOP:
+            yield (brinks := nearest(end, step, step / 2))
+            yield brinks - 1
 
 
 def _spaced(margins: dict[int, float], richest: float, resolution: int) -> Floats:

@@ -23,9 +23,11 @@ from casino.floor.stopping import CLOSING, PLAYING, REASONS
 FIRST_ENDING = Reading.BROKE
 # Each is about twice the last. They share no factor, so their grids do not err alike.
 RESOLUTIONS = 13, 27, 55, 109, 223, 449, 907, 1811, 3623, 7247
-MOST_WORK, EXACT_WORK = 2e9, 2e8  # roughly nanoseconds
+MOST_WORK, EXACT_WORK = 2e9, 1.2e8  # roughly nanoseconds
 MANY_ROUNDS = 60_000  # a longer limit is tried only briefly, in case all have left long before it
-CLOSE_ENOUGH, TOO_ROUGH = 3e-4, 0.25  # errors, as shares of a figure
+# Errors, as shares of a figure. No grid is trusted further than the first.
+LEAST_ERROR, CLOSE_ENOUGH, TOO_ROUGH = 1e-4, 1e-3, 0.25
+SURE_RESOLUTION = 200  # coarser grids may all miss the same thing, so they serve only at need
 SAMPLES, SAMPLE_SIZES = 8, (8, 21, 55, 144)
 STANDARD_ERRORS = 4.1  # Student's t for eight samples, at 99.5%
 ROUNDS_DRAWN = 4096  # of a visit that has no limit
@@ -43,6 +45,7 @@ class Solution(NamedTuple):
         """The largest error, as a share of its figure or, for a chance, of certainty."""
         sizes = np.maximum(abs(self.figures), 1)
         sizes[Reading.LOSS] = max(sizes[Reading.LOSS], self.figures[Reading.HANDLE] / 1000)
+        sizes[[Reading.ROUNDS, Reading.WAGERS]] *= 5  # they matter less than the money
         return float((self.errors / sizes).max())
 
 
@@ -65,7 +68,7 @@ def solve(players: Players, limits: Limits, exact_work: float = EXACT_WORK) -> S
         raise NotExact("their mean winnings are too large to calculate with")
     if found.roughness > TOO_ROUGH:
         raise NotExact("there are too many states and rounds to calculate it closely enough")
-    return found._replace(errors=found.errors + limits.chance_of_a_queue * abs(found.figures))
+    return found._replace(errors=found.errors + limits.chance_of_a_queue * _sizes(found.figures))
 
 
 @lru_cache(4)
@@ -106,8 +109,7 @@ def _from_samples(players: Players, limits: Limits, size: int, work_each: float)
     errors = np.mean([each.errors for each in samples], axis=0)
     errors += STANDARD_ERRORS * spread / SAMPLES**0.5
     # A kind of player as rare as this may be in none of the samples.
-    unseen = 1 / (size * SAMPLES)
-    errors += unseen * np.append(abs(figures[:FIRST_ENDING]), figures[FIRST_ENDING:] > 0)
+    errors += _sizes(figures) / (size * SAMPLES)
 
     def by_round() -> Floats:
         courses = [each.by_round() for each in samples]
@@ -136,7 +138,8 @@ class _Walks(NamedTuple):
         tried: list[Solution] = []
         found, work = None, 0.0
         for resolution in RESOLUTIONS:
-            if found and (self._is_done(found, tried, close_enough, most_work - work)):
+            is_sure = resolution > 2 * SURE_RESOLUTION or close_enough > CLOSE_ENOUGH
+            if found and _is_done(found, tried, close_enough if is_sure else 0, most_work - work):
                 break
             # Three grids are needed, so the first two must leave room for the third.
             room = (most_work - work) / max(1, 3 - len(tried))
@@ -150,12 +153,6 @@ class _Walks(NamedTuple):
         if not found:
             raise OutOfWork
         return found._replace(work=work + exact_work)
-
-    @staticmethod
-    def _is_done(found: Solution, tried: list[Solution], close_enough: float, left: float) -> bool:
-        grid_error = found._replace(errors=found.errors - tried[-1].errors)
-        growth = max(1.5, tried[-1].work / max(tried[-2].work, 1))
-        return grid_error.roughness < close_enough or growth * tried[-1].work > left
 
     def _check_that_visits_end(self) -> bool:
         """Of visits with no limit. Says whether a goal bounds every balance."""
@@ -179,10 +176,10 @@ class _Walks(NamedTuple):
         if limits.most_rounds == UNLIMITED:
             totals, work = walk.whole_visit(most_work)
             figures = self._figures(totals)
-            weight = self.cohorts.at_the_door.sum() + sum(c.chances.sum() for c in self.cohorts[0])
-            if not abs(figures[FIRST_ENDING:].sum() - weight) < 1e-6:
+            seated = sum(each.chances.sum() for each in self.cohorts.seated)
+            if not abs(totals[FIRST_ENDING:].sum() - seated) < 1e-6:
                 raise never_ends()
-            errors = self.cohorts.error * abs(figures)
+            errors = self.cohorts.error * _sizes(figures)
             return Solution(figures, errors, work, lambda: self._early_rounds(resolution))
         readings, work = walk.follow(limits.most_rounds + 1, most_work)
         figures = soonest = self._within_limits(readings, waits=False)
@@ -190,7 +187,7 @@ class _Walks(NamedTuple):
         if limits.may_wait:
             figures = (soonest + self._within_limits(readings, waits=True)) / 2
             course = (course + _course(readings, limits, waits=True)) / 2
-        errors = abs(figures - soonest) + self.cohorts.error * abs(figures)
+        errors = abs(figures - soonest) + self.cohorts.error * _sizes(figures)
         return Solution(figures, errors, work, lambda: course)
 
     def _within_limits(self, readings: Floats, waits: bool) -> Floats:
@@ -217,7 +214,7 @@ class _Walks(NamedTuple):
         walk, readings = Walk(self.players, self.cohorts, resolution), np.zeros((0, len(Reading)))
         with suppress(OutOfWork):
             for rounds in (ROUNDS_DRAWN >> halvings for halvings in range(10, -1, -1)):
-                readings, _ = walk.follow(rounds, EXACT_WORK)
+                readings, _ = walk.follow(rounds, MOST_WORK / 4)
         return _course(readings, self.limits)
 
 
@@ -229,8 +226,20 @@ def _course(readings: Floats, limits: Limits, waits: bool = False) -> Floats:
     return np.column_stack([losses, counted[:, Reading.ROUNDS]])
 
 
+def _is_done(found: Solution, tried: list[Solution], close_enough: float, work_left: float) -> bool:
+    """Whether a finer grid is not needed, or would probably take too long."""
+    grid_error = found._replace(errors=found.errors - tried[-1].errors)
+    growth = max(1.5, tried[-1].work / max(tried[-2].work, 1))
+    return grid_error.roughness < close_enough or growth * tried[-1].work > work_left
+
+
+def _sizes(figures: Floats) -> Floats:
+    """What a share of the players can add to each figure. For a chance, that is the whole share."""
+    return np.append(abs(figures[:FIRST_ENDING]), figures[FIRST_ENDING:] > 0)
+
+
 def _with_grid_error(coarse: Solution, middle: Solution, fine: Solution) -> Solution:
     """A finer grid at least halves the error, on average. Two may agree by luck; three seldom."""
     last, earlier = abs(fine.figures - middle.figures), abs(middle.figures - coarse.figures)
-    rounding = 1e-9 * abs(fine.figures)
-    return fine._replace(errors=fine.errors + np.maximum(3 * last, 1.5 * earlier) + rounding)
+    errors = np.maximum(4 * last, 2 * earlier) + LEAST_ERROR * abs(fine.figures)
+    return fine._replace(errors=fine.errors + errors)

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from casino.core.money import UNLIMITED
 from casino.exact.chains import factoring
 from casino.exact.refusal import no_edge
 from casino.exact.walks.betting import EXACT, Round
@@ -42,6 +43,7 @@ ENDINGS = {
 }
 # A state is left out while its chance, times its balance and a dollar, is below this many cents.
 NEGLIGIBLE = 1e-13
+MOST_STATES, MOST_MOVES = 250_000, 5_000_000  # which bound the memory
 # Work is counted in moves followed, at a nanosecond or two each.
 WORK_A_ROUND, WORK_A_BATCH, WORK_A_STATE, WORK_A_NEW_MOVE = 12_000, 200_000, 2000, 120
 WORK_A_COHORT, WORK_A_POINT = 200_000, 1000  # to lay out a grid; the second is by resolution
@@ -131,13 +133,16 @@ class Walk:
             while len(self._waiting):
                 self._expand(np.ones(len(self._waiting), bool), most_work)
             self._matrix = self._moves()
-            self._whole = self._solve(), self._work
+            self._now = np.pad(self._now, (0, len(self._keys.items) - len(self._now)))
+            if (totals := self._solve()) is None:  # moves that go far make short visits
+                totals = self.follow(UNLIMITED, most_work)[0].sum(axis=0)
+            self._whole = totals, self._work
         if self._whole[1] > most_work:
             raise OutOfWork
         return self._whole
 
-    def _solve(self) -> Floats:
-        """The mean number of times that each state is reached is the root of a linear system."""
+    def _solve(self) -> Floats | None:
+        """A linear system gives how often each state is reached. None if that is too much work."""
         sources = self._sources.items[1:]
         keys = self._keys.items[sources]
         order = np.lexsort((keys.imag, keys.real, keys.imag % len(self._lowest)))
@@ -147,9 +152,9 @@ class Walk:
         # This is 1 less the chance of staying put, without the rounding of that subtraction.
         leaving = moves.sum(axis=0) + columns[Reading.BROKE : SURPLUS].sum(axis=0)
         if not (factors := factoring.thinned((sparse.diags_array(leaving) - moves).tocsc())):
-            raise OutOfWork
+            return None
         self._work += 100 * factors.entries
-        start = np.append(self._start, np.zeros(len(self._keys.items) - len(self._start)))
+        start = np.pad(self._start, (0, len(self._keys.items) - len(self._start)))
         totals = columns[:FIRST_STATE] @ factors.solve(start[states])
         if totals[SURPLUS] > 0:  # all of it is lost in the end, at the rate of the richest state
             richest = columns[:SURPLUS, [int(keys.real[order].argmax())]].toarray()[:, 0]
@@ -172,7 +177,8 @@ class Walk:
         chances = np.concatenate([each.chances for each in seated])
         states, shares, _ = self._place(cohorts, np.zeros_like(cohorts), starts)
         self._work += WORK_A_NEW_MOVE * len(starts)
-        return np.bincount(states.ravel(), (shares * chances).ravel(), len(self._keys.items))
+        start = np.bincount(states.ravel(), (shares * chances).ravel(), len(self._keys.items))
+        return start.astype(float)
 
     def _link_surplus(self) -> None:
         staking = self.cohorts.seated[0].staking
@@ -189,7 +195,8 @@ class Walk:
         sources, seated = self._waiting[chosen], self.cohorts.seated
         moves = self._width * (2 if self._grid else 1)
         work = self._work + WORK_A_BATCH + len(sources) * (WORK_A_STATE + WORK_A_NEW_MOVE * moves)
-        if work > most_work:
+        is_too_large = len(self._targets.items) + len(sources) * moves > MOST_MOVES
+        if work > most_work or is_too_large or len(self._sources.items) > MOST_STATES:
             raise OutOfWork
         self._work, self._waiting = work, self._waiting[~chosen]
         keys = self._keys.items[sources]
@@ -238,22 +245,32 @@ class Walk:
 
     def _place(self, cohorts: Ints, levels: Ints, balances: Floats) -> tuple[Ints, Floats, Floats]:
         """The two states that stand for each balance, their shares of it, and their balances."""
-        points, shares = np.stack([balances, balances]), np.zeros((2, len(balances)))
-        if self._grid:
-            below, above = self._grid.neighbours(cohorts, levels, balances)
-            points[0] = np.maximum(below, self._lowest[cohorts])
-            points[1] = np.minimum(above, np.minimum(self._ceilings[cohorts] - 1, TOP))
-            shares[1] = (balances - points[0]) / np.maximum(points[1] - points[0], 1)
-        shares[0] = 1 - shares[1]
-        keys = (points + 1j * (levels * len(self._lowest) + cohorts))[shares > 0].tolist()
-        numbers, known = self._numbers, len(self._numbers)
+        rungs = 1j * (levels * len(self._lowest) + cohorts)
+        shares = np.zeros((2, len(balances)))
         states = np.zeros(shares.shape, np.int64)
-        states[shares > 0] = [numbers.setdefault(key, len(numbers)) for key in keys]
+        if not self._grid:
+            states[0], shares[0] = self._number(balances + rungs), 1
+            return states, shares, np.stack([balances, balances])
+        points, names = self._grid.neighbours(cohorts, levels, balances)
+        points = points.clip(self._lowest[cohorts], np.minimum(self._ceilings - 1, TOP)[cohorts])
+        shares[1] = (balances - points[0]) / np.maximum(points[1] - points[0], 1)
+        shares[0] = 1 - shares[1]
+        is_used = shares > 0
+        distinct, which = np.unique(names[is_used], return_inverse=True)
+        keys = np.empty(len(distinct), complex)
+        keys[which] = (points + rungs)[is_used]
+        states[is_used] = self._number(keys)[which]
+        return states, shares, points
+
+    def _number(self, keys: NDArray[np.inexact]) -> Ints:
+        """States are numbered as they are found."""
+        numbers, known = self._numbers, len(self._numbers)
+        states = [numbers.setdefault(key, len(numbers)) for key in keys.tolist()]
         new = np.array(list(islice(reversed(numbers), len(numbers) - known))[::-1], complex)
         self._keys.extend(new)
         self._worths.extend(new.real + 100)
         self._waiting = np.append(self._waiting, np.arange(known, len(numbers)))
-        return states, shares, points
+        return np.array(states, np.int64)
 
     def _link(self, sources: Ints, targets: Ints, chances: Floats) -> None:
         kept = chances != 0
