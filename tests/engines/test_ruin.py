@@ -77,11 +77,12 @@ def test_each_strategy_exactly_and_in_simulation(run, name):
 
 
 def test_ruin_points_to_simulation(cli, write):
-    refused = cli("ruin", "classic")
+    refused = cli("ruin", write("craps.yaml", json.dumps(one_table("craps", rounds=3))))
     assert refused.status == 2
-    assert all(words in refused.err for words in ("stake is random", "too many states", "Simulate"))
+    assert all(words in refused.err for words in ("can stay on the layout", "Simulate"))
     mixed = one_table("prime", rounds=3)
-    mixed["players"]["q"] = {**mixed["players"]["p"], "stake": {"uniform": [1, 9]}}
+    mixed["tables"]["dice"] = {"game": "craps"}
+    mixed["players"] = {n: {**mixed["players"]["p"], "table": t} for n, t in ("pt", ("q", "dice"))}
     groups = cli("ruin", write("s.yaml", json.dumps(mixed)), "--json").json["groups"]
     assert (groups["p"]["mean_rounds"], list(groups["q"])) == (pytest.approx(3), ["unavailable"])
 
@@ -89,10 +90,10 @@ def test_ruin_points_to_simulation(cli, write):
 @pytest.mark.parametrize(
     "players", [{"count": 2, "goal": 1100}, {"count": 0, "goal": 1100}, {"count": 0, "stake": 0}]
 )
-def test_no_exact_answer_where_closing_time_matters(players):
-    scenario = one_table("european_roulette", arrivals="1/h", bets=["red", "dozen"], **players)
+def test_no_exact_answer_where_closing_time_and_seats_matter(players):
+    scenario = one_table("european_roulette", arrivals="60/h", bets=["red", "dozen"], **players)
     case = load_scenario(scenario | {"duration": "10min"}).cases[0]
-    with pytest.raises(NotExact, match="closing|less time"):
+    with pytest.raises(NotExact, match="closing|queue"):
         solve(case, case.groups[0])
 
 
@@ -208,16 +209,21 @@ def test_a_far_goal_on_a_machine_with_a_jackpot():
 
 
 @pytest.mark.parametrize(
-    ("game", "players", "cause"),
+    ("game", "players", "edge"),
     [
-        (prizes(x2="40%"), {"stake": {"strategy": "martingale", "base": 1}}, "'goal' would bound"),
-        ("orchard", {"goal": 10**6}, "too many states"),
+        (prizes(x2="40%"), {"stake": {"strategy": "martingale", "base": 1}}, None),
+        (prizes(x3="30%"), {"goal": 10**6}, 0.1),
     ],
 )
-def test_a_hopeless_problem_is_refused_before_any_work(monkeypatch, game, players, cause):
+def test_a_chain_that_is_plainly_too_large_goes_straight_to_a_grid(
+    monkeypatch, game, players, edge
+):
     monkeypatch.delattr(Chain, "expand")
-    with pytest.raises(NotExact, match=cause):
-        solved(game, **players)
+    found = solved(game, bankroll=50, **players)
+    assert found.accuracy and found.ends["broke"] == pytest.approx(1)
+    assert abs(found.mean_net_cents + 5000) <= found.accuracy.mean_net_cents < 50
+    if edge:
+        assert abs(found.mean_rounds - 50 / edge) <= found.accuracy.mean_rounds
 
 
 def test_a_median_says_how_good_it_is(cli, write, monkeypatch):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from fractions import Fraction
+from functools import lru_cache
 from math import ceil, lcm, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from casino.core.random_values import RandomValue
 from casino.exact.refusal import NotExact
 from casino.exact.walks.random_values import Floats, Ints, representatives
 from casino.floor.layouts import level_after, plan_bets, set_layout_limits, set_stake
@@ -43,7 +44,8 @@ class Round(NamedTuple):
 class Betting(ABC):
     """A group's way of betting at one pit. Two that compare equal give the same rounds."""
 
-    def __init__(self, choice: Choice, odds: Hashable) -> None:
+    def __init__(self, choice: Choice, odds: Hashable, work: int) -> None:
+        self._work = work  # roughly the nanoseconds that the floor's steps take, for one share
         self.choice, pit = choice, choice.pit
         self.manner = manner = choice.manner
         self.has_levels = manner.strategy >= MARTINGALE
@@ -59,6 +61,9 @@ class Betting(ABC):
     @property
     def can_be_exact(self) -> bool:
         return self.manner.share.chances(MOST_SHARES) is not None
+
+    def work_a_state(self, resolution: int) -> int:
+        return self._work * len(self._shares(resolution))
 
     def staking(self, plan: Plan) -> Staking:
         staking = Staking(strategy=plan.strategy, goal=plan.goal, whole=self.manner.whole)
@@ -85,8 +90,7 @@ class Betting(ABC):
         )
 
     def _shares(self, resolution: int) -> dict[int, float]:
-        share = self.manner.share
-        return share.chances(MOST_SHARES) or representatives(share, ceil(sqrt(resolution) / 2) + 1)
+        return _shares(self.manner.share, ceil(sqrt(resolution) / 2) + 1)
 
     def _levels(self, states: Sequence[State], nets: Floats, steps: list[tuple[int, int]]) -> Ints:
         """`steps` has the level after a loss and after a win. A push leaves it as it was."""
@@ -101,6 +105,11 @@ class Betting(ABC):
     @abstractmethod
     def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[Round]:
         """The round with this share, in parts whose chances add up to 1."""
+
+
+@lru_cache(100)
+def _shares(share: RandomValue, count: int) -> dict[int, float]:
+    return share.chances(MOST_SHARES) or representatives(share, count)
 
 
 def betting_of(choice: Choice) -> Betting:
@@ -131,10 +140,12 @@ class SingleBetting(Betting):
         per = lcm(*(bet.denominator for bet, _ in choice.bets))
         pools: dict[int, dict[float, float]] = defaultdict(lambda: defaultdict(float))
         for bet, placed in choice.bets:
-            returns, factor = returns_of(choice.pit.game, bet), per // bet.denominator
+            game, factor = choice.pit.game, per // bet.denominator
+            returns = returns_of(game, bet)
             self._has_features |= returns.has_free_spins
+            amounts = _with_features(game, bet.name) if returns.has_free_spins else returns.plain
             pool = pools[bet.least_win * factor if choice.manner.strategy == BOLD else 1]
-            for amount, chance in _amounts(returns).items():
+            for amount, chance in amounts.items():
                 if chance:
                     pool[amount * factor] += float(placed) * float(chance)
         self._pools = tuple(
@@ -142,7 +153,7 @@ class SingleBetting(Betting):
             for least_win, pool in pools.items()
         )
         self._merged: dict[tuple[int, int], tuple[Floats, Floats]] = {}
-        super().__init__(choice, self._pools)
+        super().__init__(choice, self._pools, work=2000 * len(self._pools))
 
     @property
     def can_be_exact(self) -> bool:
@@ -175,10 +186,10 @@ def _nets(stakes: Floats, amounts: Floats, denominator: int) -> Floats:
     return np.floor(np.outer(stakes, amounts) / denominator) - stakes[:, None]
 
 
-def _amounts(returns: Returns) -> dict[int, Fraction] | dict[int, float]:
+@lru_cache(16)
+def _with_features(game: Playable, bet: str) -> dict[int, float]:
     """The chance of each amount, free spins included. Their rarest totals stand at their mean."""
-    if not returns.has_free_spins:
-        return returns.plain
+    returns = game.returns(next(each for each in game.bets if each.name == bet))
     stakes = max(FEATURE_STAKES, 2 * ceil(returns.top[0]))
     if not (counted := returns.total_chances(1, stakes, MOST_FEATURE_CELLS)):
         raise NotExact("free spins give too many states")
@@ -226,7 +237,7 @@ class LayoutBetting(Betting):
         self._amounts = np.array(list(weights), float).T
         self._chances = np.array([weight / table.total for weight in weights.values()])
         written = tuple((e.name, e.bets[0].denominator, e.cents, e.multiple) for e in entries)
-        super().__init__(choice, (tuple(weights.items()), written))
+        super().__init__(choice, (tuple(weights.items()), written), work=5000 * (len(entries) + 1))
 
     def _set_limits(self, staking: Staking, base: int) -> None:
         set_layout_limits(staking, base, self.choice.pit.min_bet)

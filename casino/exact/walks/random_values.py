@@ -30,7 +30,7 @@ def quantiles(value: RandomValue, shares: Floats) -> Floats:
         factors = np.exp(value.sigma * ndtri(shares))
     else:
         return value.amount + np.minimum(shares * value.count // 1, value.count - 1) * value.step
-    return np.floor(value.amount * factors + 0.5).clip(1, MAX_CENTS)
+    return _whole(value.amount * factors)
 
 
 def chances_above(value: RandomValue, limits: Floats) -> Floats:
@@ -49,10 +49,28 @@ def chances_above(value: RandomValue, limits: Floats) -> Floats:
 
 
 def weighted_draws(value: RandomValue, shares: Floats) -> tuple[Floats, Floats]:
-    """Draws and their weights, from evenly spread shares. A long tail gets more, lighter draws."""
-    if value.distribution not in (EXPONENTIAL, LOGNORMAL):
-        return quantiles(value, shares), np.ones(len(shares))
-    return quantiles(value, shares * (2 - shares) * (1 - 1e-15)), 2 * (1 - shares)
+    """Draws and their weights, from evenly spread shares.
+
+    A mean may rest on a few rich players, so rare values get more draws, and lighter ones.
+    """
+    if value.distribution == CHOICE:
+        options, totals = _options(value)
+        chances = np.diff(totals, prepend=0)
+        drawn = (chances + 1 / len(options)) / 2
+        picks = drawn.cumsum()[:-1].searchsorted(shares)
+        return options[picks], (chances / drawn)[picks]
+    if value.distribution == EXPONENTIAL:
+        return quantiles(value, shares * (2 - shares) * (1 - 1e-15)), 2 * (1 - shares)
+    if value.distribution == LOGNORMAL:
+        plain, width = ndtri(shares.clip(1e-15, 1 - 1e-15)), 1.2 + value.sigma / 4
+        scores = value.sigma / 2 + width * plain
+        draws = _whole(value.amount * np.exp(value.sigma * scores.clip(max=value.sigma + 5.5)))
+        return draws, width * np.exp((plain**2 - scores**2) / 2)
+    return quantiles(value, shares), np.ones(len(shares))
+
+
+def _whole(amounts: Floats) -> Floats:
+    return np.floor(amounts + 0.5).clip(1, MAX_CENTS)
 
 
 def representatives(value: RandomValue, count: int) -> dict[int, float]:
@@ -62,5 +80,5 @@ def representatives(value: RandomValue, count: int) -> dict[int, float]:
     points, weights = np.polynomial.legendre.leggauss(count)
     draws, factors = weighted_draws(value, (points + 1) / 2)
     distinct, which = np.unique(draws.astype(np.int64), return_inverse=True)
-    totals = np.bincount(which, weights * factors / 2)
+    totals = np.bincount(which, weights * factors) / (weights @ factors)
     return dict(zip(distinct.tolist(), totals.tolist(), strict=True))

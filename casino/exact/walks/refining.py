@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from math import inf
 from threading import Lock
 from typing import NamedTuple
 
@@ -27,8 +28,9 @@ MOST_WORK, EXACT_WORK = 2e9, 1.2e8  # roughly nanoseconds
 MANY_ROUNDS = 60_000  # a longer limit is tried only briefly, in case all have left long before it
 # Errors, as shares of a figure. No grid is trusted further than the first.
 LEAST_ERROR, CLOSE_ENOUGH, TOO_ROUGH = 1e-4, 1e-3, 0.25
-SURE_RESOLUTION = 200  # coarser grids may all miss the same thing, so they serve only at need
-SAMPLES, SAMPLE_SIZES = 8, (8, 21, 55, 144)
+SURE_RESOLUTION = 200  # coarser grids may all miss the same thing, so they are trusted less
+SAMPLES, SAMPLE_SIZES = 8, (3, 5, 8, 13, 21, 34, 55, 89, 144, 233)
+PILOT_COHORTS, PILOT_RESOLUTIONS = 4, (7, *RESOLUTIONS[:4])
 STANDARD_ERRORS = 4.1  # Student's t for eight samples, at 99.5%
 ROUNDS_DRAWN = 4096  # of a visit that has no limit
 
@@ -59,9 +61,9 @@ def solve(players: Players, limits: Limits, exact_work: float = EXACT_WORK) -> S
         try:
             if cohorts := players.every_cohort():
                 walks = _Walks(players, cohorts, _walks_of(players), limits)
-                found = walks.solve(exact_work, most_work, CLOSE_ENOUGH)
+                found = walks.solve(exact_work, most_work)
             else:
-                found = _sampled(players, limits, most_work)
+                found = _sampled(players, limits, 1.5 * most_work)
         except OutOfWork:
             raise NotExact("there are too many states and rounds") from None
     if not (abs(found.figures) < 1e30).all():
@@ -78,29 +80,35 @@ def _walks_of(players: Players) -> dict[int, Walk]:
 
 
 def _sampled(players: Players, limits: Limits, most_work: float) -> Solution:
-    """Takes larger samples of the cohorts for as long as the work allows."""
-    found, work = None, 0.0
-    for size in SAMPLE_SIZES:
-        if found and (found.roughness < CLOSE_ENOUGH or work + 2.6 * found.work > most_work):
+    """Where the cohorts are too many, samples of them stand for all, and differ by their error.
+
+    That error is far larger than a grid's. So a small pilot measures the grid's, and the rest of
+    the work goes on large samples, all on the pilot's last grid but one.
+    """
+    for size in SAMPLE_SIZES:  # some of a sample may never sit down
+        pilot = _Walks(players, players.sample(size, seed=0), {}, limits)
+        if len(pilot.cohorts.seated) >= PILOT_COHORTS:
             break
-        try:
-            found = _from_samples(players, limits, size, (most_work - work) / SAMPLES)
-        except OutOfWork:
-            if not found:
-                raise
-            break
-        work += found.work
-    assert found
-    return found
+    pilot.check_that_visits_end()
+    tried = pilot.refine(PILOT_RESOLUTIONS, most_work / 2, enough_work=most_work / 6)
+    resolution, used = PILOT_RESOLUTIONS[len(tried) - 2], tried[-2]
+    grid_errors = _grid_errors(*tried[-3:]) + abs(tried[-1].figures - used.figures)
+    work_each = (most_work - sum(each.work for each in tried)) / SAMPLES
+    work_a_cohort = used.work / max(1, len(pilot.cohorts.seated))
+    sizes = [size for size in SAMPLE_SIZES if size * work_a_cohort <= work_each]
+    for size in sizes[::-2][:2]:  # the second is in case the pilot was unusually cheap
+        with suppress(OutOfWork):
+            samples = []
+            for seed in range(SAMPLES):
+                walks = _Walks(players, players.sample(size, seed), {}, limits)
+                samples.append(walks.at(resolution, 1.5 * work_each))
+            found = _pooled(samples, size)
+            shares = grid_errors / np.maximum(_sizes(used.figures), 1)
+            return found._replace(errors=found.errors + shares * _sizes(found.figures))
+    raise OutOfWork
 
 
-def _from_samples(players: Players, limits: Limits, size: int, work_each: float) -> Solution:
-    samples, exact_work = [], work_each / 3
-    for seed in range(SAMPLES):
-        walks = _Walks(players, players.sample(size, seed), {}, limits)
-        samples.append(walks.solve(exact_work, work_each, close_enough=0.3 / size))
-        if samples[-1].errors.any():  # then the others would not be exact either
-            exact_work = 0
+def _pooled(samples: list[Solution], size: int) -> Solution:
     # A sample's weights add up to 1 only on average.
     weights = np.array([each.figures[FIRST_ENDING:].sum() for each in samples])
     each_figures = np.array([each.figures for each in samples])
@@ -128,44 +136,53 @@ class _Walks(NamedTuple):
     known: dict[int, Walk]
     limits: Limits
 
-    def solve(self, exact_work: float, most_work: float, close_enough: float) -> Solution:
-        is_bounded = self.limits.most_rounds != UNLIMITED or self._check_that_visits_end()
+    def solve(self, exact_work: float, most_work: float) -> Solution:
+        self.check_that_visits_end()
+        has_goals = all(each.ceiling <= TOP for each in self.cohorts.seated)
+        is_bounded = has_goals or self.limits.most_rounds != UNLIMITED
         if exact_work and is_bounded and self.players.betting.can_be_exact:
             with suppress(OutOfWork):
-                return self._at(EXACT, exact_work)
-        else:
-            exact_work = 0
-        tried: list[Solution] = []
-        found, work = None, 0.0
-        for resolution in RESOLUTIONS:
-            is_sure = resolution > 2 * SURE_RESOLUTION or close_enough > CLOSE_ENOUGH
-            if found and _is_done(found, tried, close_enough if is_sure else 0, most_work - work):
-                break
-            # Three grids are needed, so the first two must leave room for the third.
-            room = (most_work - work) / max(1, 3 - len(tried))
-            try:
-                tried.append(self._at(resolution, room))
-            except OutOfWork:
-                break
-            work += tried[-1].work
-            if len(tried) >= 3:
-                found = _with_grid_error(*tried[-3:])
-        if not found:
-            raise OutOfWork
-        return found._replace(work=work + exact_work)
+                return self.at(EXACT, exact_work)
+        tried = self.refine(RESOLUTIONS, most_work)
+        errors = _grid_errors(*tried[-3:])
+        if RESOLUTIONS[len(tried) - 1] < SURE_RESOLUTION:
+            errors *= 2
+        return tried[-1]._replace(errors=tried[-1].errors + errors)
 
-    def _check_that_visits_end(self) -> bool:
-        """Of visits with no limit. Says whether a goal bounds every balance."""
-        boundless = [each for each in self.cohorts.seated if each.ceiling > TOP]
-        for cohort in boundless:
+    def refine(
+        self, resolutions: Sequence[int], most_work: float, enough_work: float = inf
+    ) -> list[Solution]:
+        """On three grids or more, until a finer one is not needed or would take too long."""
+        tried: list[Solution] = []
+        for resolution in resolutions:
+            work = sum(each.work for each in tried)
+            try:  # the first two must leave room for the third
+                tried.append(self.at(resolution, (most_work - work) / max(1, 3 - len(tried))))
+            except OutOfWork:
+                if len(tried) < 3:
+                    raise
+                break
+            if len(tried) >= 3:
+                last = tried[-1]._replace(errors=_grid_errors(*tried[-3:]))
+                next_work = last.work * max(1.5, last.work / max(tried[-2].work, 1))
+                if work + last.work + next_work > min(most_work, enough_work):
+                    break
+                if resolution >= SURE_RESOLUTION and last.roughness < CLOSE_ENOUGH:
+                    break
+        return tried
+
+    def check_that_visits_end(self) -> None:
+        """With no limit and no goal, only the house's edge can end them."""
+        if self.limits.most_rounds != UNLIMITED:
+            return
+        for cohort in (each for each in self.cohorts.seated if each.ceiling > TOP):
             played = self.players.betting.round([(cohort.staking, 0, TOP)], RESOLUTIONS[0])
             if not played.nets.any():
                 raise never_ends()
             if played.nets[0] @ played.chances > -1e-9 * played.handles[0]:
                 raise no_edge()
-        return not boundless
 
-    def _at(self, resolution: int, most_work: float) -> Solution:
+    def at(self, resolution: int, most_work: float) -> Solution:
         """Its errors are all but that of the grid."""
         limits = self.limits
         # A walk that has every state at once would count its work by round differently.
@@ -226,20 +243,12 @@ def _course(readings: Floats, limits: Limits, waits: bool = False) -> Floats:
     return np.column_stack([losses, counted[:, Reading.ROUNDS]])
 
 
-def _is_done(found: Solution, tried: list[Solution], close_enough: float, work_left: float) -> bool:
-    """Whether a finer grid is not needed, or would probably take too long."""
-    grid_error = found._replace(errors=found.errors - tried[-1].errors)
-    growth = max(1.5, tried[-1].work / max(tried[-2].work, 1))
-    return grid_error.roughness < close_enough or growth * tried[-1].work > work_left
-
-
 def _sizes(figures: Floats) -> Floats:
     """What a share of the players can add to each figure. For a chance, that is the whole share."""
     return np.append(abs(figures[:FIRST_ENDING]), figures[FIRST_ENDING:] > 0)
 
 
-def _with_grid_error(coarse: Solution, middle: Solution, fine: Solution) -> Solution:
-    """A finer grid at least halves the error, on average. Two may agree by luck; three seldom."""
+def _grid_errors(coarse: Solution, middle: Solution, fine: Solution) -> Floats:
+    """Of the finest. Each grid about halves the error, or better; two may agree by luck."""
     last, earlier = abs(fine.figures - middle.figures), abs(middle.figures - coarse.figures)
-    errors = np.maximum(4 * last, 2 * earlier) + LEAST_ERROR * abs(fine.figures)
-    return fine._replace(errors=fine.errors + errors)
+    return np.maximum(4 * last, 2 * earlier) + LEAST_ERROR * _sizes(fine.figures)

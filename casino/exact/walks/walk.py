@@ -45,8 +45,8 @@ ENDINGS = {
 NEGLIGIBLE = 1e-13
 MOST_STATES, MOST_MOVES = 250_000, 5_000_000  # which bound the memory
 # Work is counted in moves followed, at a nanosecond or two each.
-WORK_A_ROUND, WORK_A_BATCH, WORK_A_STATE, WORK_A_NEW_MOVE = 12_000, 200_000, 2000, 120
-WORK_A_COHORT, WORK_A_POINT = 200_000, 1000  # to lay out a grid; the second is by resolution
+WORK_A_ROUND, WORK_A_BATCH, WORK_A_NEW_MOVE = 12_000, 300_000, 120
+WORK_A_COHORT, WORK_A_POINT = 400_000, 2000  # to lay out a grid; the second is by resolution
 
 
 class OutOfWork(Exception):
@@ -194,7 +194,8 @@ class Walk:
         """Give their moves to the waiting states that are chosen."""
         sources, seated = self._waiting[chosen], self.cohorts.seated
         moves = self._width * (2 if self._grid else 1)
-        work = self._work + WORK_A_BATCH + len(sources) * (WORK_A_STATE + WORK_A_NEW_MOVE * moves)
+        each = self._players.betting.work_a_state(self._resolution) + WORK_A_NEW_MOVE * moves
+        work = self._work + WORK_A_BATCH + len(sources) * each
         is_too_large = len(self._targets.items) + len(sources) * moves > MOST_MOVES
         if work > most_work or is_too_large or len(self._sources.items) > MOST_STATES:
             raise OutOfWork
