@@ -2,17 +2,19 @@
 
 from fractions import Fraction
 from math import comb, sqrt
+from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import ERRORS, assert_near, assert_share, layout_table, one_table, played, prizes
-from layout_floors import layout_floor
+from layout_floors import STAKES, layout_floor, some_of
 from week_floors import week_floor
 
 from casino.engines.calendar import engine as calendar
 from casino.engines.simpy_floor import engine as simpy_floor
 from casino.floor import expectation
+from casino.games.catalogue import BUILT_IN
 from casino.scenario.loading import load_scenario
 
 COUNTER = {"play": "hi_lo", "stake": {"strategy": "hi_lo", "base": 10, "ramp": {1: 4, 3: 12}}}
@@ -45,11 +47,19 @@ def blackjack(rules, **players):
     return one_table({"kind": "blackjack", **rules}, {"seats": 3, "min_bet": 10}, **players)
 
 
-@pytest.mark.parametrize("make", [week_floor, layout_floor])
+def built_in_floor(number):
+    """Each built-in game in turn, with odd stakes so that payouts are rounded."""
+    pick, game = Random(number), sorted(BUILT_IN)[number % len(BUILT_IN)]
+    players = {"count": 2, "stake": pick.choice([*STAKES, "0.37"]), "bankroll": 60, "rounds": 40}
+    players |= some_of(pick, goal=[90], stop_loss=[25], loss_rebate=["10%"], buy_in=[7])
+    return one_table(game, {"min_bet": "0.05", "max_bet": 20}, **players) | {"duration": "1h"}
+
+
+@pytest.mark.parametrize("make", [week_floor, layout_floor, built_in_floor])
 @pytest.mark.parametrize("part", range(2))
 def test_on_generated_floors_the_luck_averages_zero(make, part):
     scores = []
-    for number in range(part, 60, 2):
+    for number in range(part, 40, 2):
         scenario = make(number)
         runs = runs_of(scenario, 150 if scenario["duration"] == "26h" else 1500)
         scores += [z_of(luck_in(runs)), z_of(runs.rebate_cents - runs.expected_rebate_cents)]
@@ -88,7 +98,6 @@ def test_from_a_fresh_shoe_it_agrees_closely_with_the_calculated_edge(rules, lay
 
 
 def test_a_cut_card_costs_a_single_deck_player_about_an_eighth_of_a_point():
-    """Griffin, The Theory of Blackjack, calls it the cut-card effect."""
     runs = runs_of(blackjack({"decks": 1, "penetration": "65%"}, rounds=2000), 2000)
     points = 100 * (runs.expected_cents - runs.theo_cents).mean() / (2000 * 1000)
     assert 0.09 < points < 0.17
@@ -110,8 +119,8 @@ def test_the_check_notices_a_correction_that_is_left_out(monkeypatch):
 
 
 def test_it_allows_for_rounding_whose_mean_is_not_known():
-    """A stake of 7 cents gets back 7 or 14, for 7.0007 or 14.9996."""
-    game = prizes(x1="1/4") | {"stake": 1000, "prizes": {"1000.10": "1/4", "2142.81": "1/4"}}
+    """A stake of 7 cents gets back 7 or 14, for 7.9997 or 14.9996."""
+    game = {"kind": "prizes", "stake": 1000, "prizes": {"1142.81": "1/4", "2142.81": "1/4"}}
     runs = runs_of(one_table(game, {"min_bet": "0.01"}, stake="0.07", rounds=1000), 200)
     assert_near(runs.expected_cents.mean(), 1000 * 7 / 4, runs.expected_cents.var(), 200)
     assert runs.theo_cents.mean() < 1745

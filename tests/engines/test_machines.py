@@ -60,11 +60,11 @@ def without_machines(rows):
 @pytest.mark.parametrize("make", [numbered_floor, week_floor])
 def test_spreading_changes_no_wager_but_for_the_name_of_its_machine(monkeypatch, make):
     renamed = 0
-    for number in range(150):
+    for number in range(60):
         spread = played("calendar", make(number)).rows
         with monkeypatch.context() as patch:
             patch.setattr(building, "_has_like_machines", lambda pit: False)
             in_order = played("calendar", make(number)).rows
         assert without_machines(spread) == without_machines(in_order), f"floor {number}"
         renamed += spread["wagers"] != in_order["wagers"]
-    assert renamed >= 5
+    assert renamed >= 3

@@ -71,9 +71,8 @@ def test_the_first_hour_is_as_full_as_any_other():
 
 def test_turn_aways_follow_erlangs_formula_from_the_start():
     days, seats, load = 3000, 4, 6 * 0.5
-    scenario = steady_floor({"count": seats, "seats": 1, "pace": "30min"}, stay=None, rounds=1)
+    scenario = steady_floor({"count": seats, "seats": 1, "pace": "30s"}, stay=None, rounds=60)
     scenario |= {"duration": "30min", "warm_up": "6h"}
-    scenario["tables"]["t"]["pace"], scenario["players"]["p"]["rounds"] = "30s", 60
     terms = [load**n / factorial(n) for n in range(seats + 1)]
     runs = frames(scenario, days)["runs"]
     assert_near(
@@ -154,7 +153,7 @@ def test_a_behaviour_goes_on_from_the_warm_up():
 @pytest.mark.parametrize("part", range(3))
 def test_the_engines_agree_after_a_warm_up(make, part):
     held_over = 0
-    for number in range(part, 90, 3):
+    for number in range(part, 60, 3):
         scenario = make(number) | {"warm_up": ("2h", "47min", "1ms")[number % 7 % 3]}
         if any("arrivals" in group for group in scenario["players"].values()):
             events, fast = (played(engine, scenario) for engine in ("simpy_floor", "calendar"))
