@@ -9,6 +9,7 @@ import json
 import random
 import tempfile
 import warnings
+from math import nan
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -202,7 +203,8 @@ def released_floors():
 def digest(table, rows):
     """Of a table's rows, given as dicts."""
     names = ["case", "replication", *COLUMNS[table].split()]
-    text = json.dumps([[row[name] for name in names] for row in rows])
+    # Format 1 had NaN where there is no hold.
+    text = json.dumps([[nan if row[n] is None else row[n] for n in names] for row in rows])
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 

@@ -25,6 +25,7 @@ def sit_or_queue(floor: Floor, player: Player) -> None:
         return
     _take_tickets(floor, player)
     if not player.tickets:
+        _give_up(floor, player, False)
         return
     player.found_closed = True  # until a look shows otherwise
     player.is_out_of_patience = player.plan.patience_ms == 0

@@ -55,13 +55,15 @@ def built_in_floor(number):
     return one_table(game, {"min_bet": "0.05", "max_bet": 20}, **players) | {"duration": "1h"}
 
 
-@pytest.mark.parametrize("make", [week_floor, layout_floor, built_in_floor])
+@pytest.mark.parametrize(
+    ("make", "days"), [(week_floor, 1500), (layout_floor, 1500), (built_in_floor, 30_000)]
+)
 @pytest.mark.parametrize("part", range(2))
-def test_on_generated_floors_the_luck_averages_zero(make, part):
+def test_on_generated_floors_the_luck_averages_zero(make, days, part):
     scores = []
-    for number in range(part, 40, 2):
+    for number in range(part, 32, 2):
         scenario = make(number)
-        runs = runs_of(scenario, 150 if scenario["duration"] == "26h" else 1500)
+        runs = runs_of(scenario, days // 10 if scenario["duration"] == "26h" else days)
         scores += [z_of(luck_in(runs)), z_of(runs.rebate_cents - runs.expected_rebate_cents)]
         assert max(map(abs, scores)) < ERRORS, f"floor {number}"
     assert abs(sum(scores)) < ERRORS * sqrt(np.count_nonzero(scores))

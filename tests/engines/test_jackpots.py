@@ -34,7 +34,9 @@ def test_jackpots_paid_and_meters_left_are_the_seeds_and_the_contributions(run):
         assert (paid.stake_cents == 0).all() and {name[0] for name in paid.table} == {"a", "b"}
         assert (wagers.player[paid.index - 1].to_numpy() == paid.player).all()
         day = results.runs(replication=replication).iloc[0]
-        assert day.jackpot_cents == paid.payout_cents.sum() == -day.win_cents == -day.lowest_cents
+        assert day.jackpot_cents == paid.payout_cents.sum() == -day.win_cents
+        assert day.meter_cents == left - 5000
+        assert day.lowest_cents == day.win_cents - day.meter_cents
     assert audit(results.path).fault is None
 
 
