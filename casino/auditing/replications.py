@@ -109,10 +109,8 @@ class CaseAudit:
             plan, events.last_stood(), visits.by_day["ended_ms"], events.house_broke_at
         )
         books = Books(plan, batch, closes, roster)
-        log, jackpots = (
-            WagersAudit(plan, batch, events, books, limits),
-            JackpotsAudit(plan, batch.days),
-        )
+        log = WagersAudit(plan, batch, events, books, limits)
+        jackpots = JackpotsAudit(plan, batch.days)
         layouts = LayoutsAudit(plan, batch, events, books, limits)
         for rows in jackpots.wagers(batch.read("wagers")):
             self._check_wagers(rows, log, layouts, jackpots)

@@ -31,12 +31,12 @@ class Audit:
     parts: int = 0
     has_jackpots: bool = False
     skipped: Mapping[str, str] = field(default_factory=dict)  # of an older run: why, by column
-    untested: set[str] = field(default_factory=set)  # the games that so get no z-score
+    untested: set[str] = field(default_factory=set)  # its games that can have no z-score
     coverage: Coverage = field(default_factory=Coverage)
     luck: dict[int, dict[str, Luck]] = field(default_factory=dict)  # by case and game
     # By case: each replication's win, less its meters' growth and its expected win.
     gaps: dict[int, Moments] = field(default_factory=dict)
-    # Of the cases whose z-score over those is unlikely, the ones in which rare outcomes explain it.
+    # The cases whose gaps have a large z-score, which the scenario's rare outcomes can explain.
     heavy_tailed: set[int] = field(default_factory=set)
 
     @property

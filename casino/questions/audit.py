@@ -87,7 +87,8 @@ def _table(found: Audit) -> TextTable | str:
         amounts = map(dollars, (luck.win, luck.expected, luck.sd))
         z = "n/a" if isnan(luck.z) else f"{luck.z:+.2f}"
         rows.append([str(case), game, f"{luck.wagers:,}", *amounts, z])
-    headers = ["Case", "Game", "Wagers", "Win", "Expected win", "SD", "z-score"]
+    # Not "Expected win": a summary's may be calculated, and so take in wagers that never came.
+    headers = ["Case", "Game", "Wagers", "Win", "Expected on them", "SD", "z-score"]
     return TextTable(headers, rows, labels=2) if rows else ""
 
 
@@ -119,7 +120,7 @@ def _remarks(found: Audit) -> Iterator[str]:
         games = ", ".join(sorted(found.untested))
         yield f"There is no z-score for {games}, as the run has no stored expected win."
     if found.has_jackpots and _games(found):
-        yield "The win above is less the growth of the meters, as the expected win is."
+        yield "The amounts above are net of the growth of the meters."
     for case, gap in _days(found).items():
         remark = _remark_over_days(found, case)
         ending = f"; {remark}." if remark else "."
