@@ -58,6 +58,12 @@ def _share_broke(summary: Summary) -> str:
     return share_of(summary.broke, whole)
 
 
+def meaning_of_expected_win(summary: Summary) -> str:
+    if summary.replications == 1:  # on another day, other bets would have been placed
+        return "what the bets that were placed win on average"
+    return "the true mean of the win, with the luck taken out"
+
+
 def gloss(facts: Facts) -> str:
     if facts.period != REPLICATION:
         meaning = f"A replication is one {facts.period.noun}."
@@ -65,7 +71,7 @@ def gloss(facts: Facts) -> str:
         meaning = "A replication is one visit by every player, until the last has left."
     else:
         meaning = "A replication lasts as long as its case says."
-    expected = "Expected win is the true mean of the win, with the luck taken out"
+    expected = f"Expected win is {meaning_of_expected_win(facts.summaries[0])}"
     if any(summary.case.jackpots for summary in facts.summaries):
         expected += ", less what goes on the jackpots' meters"
     sentences = ["Handle is the total staked. Win is what the house kept.", f"{expected}.", meaning]

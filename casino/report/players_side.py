@@ -16,8 +16,8 @@ from casino.wording.text_table import TextTable
 Groups = Mapping[str, Mapping[str, Any]]
 GLOSS = (
     "A result is what a player leaves with, less what they brought. Every visit counts, also one "
-    "without a bet. The expected result is the true mean, with the luck taken out. SD is the "
-    "standard deviation of one visit's result."
+    "without a bet. An expected figure has the luck taken out. SD is the standard deviation of "
+    "one visit's result."
 )
 WORTH = {
     "Handle a visit": "mean_handle_cents",

@@ -89,7 +89,7 @@ def measures(summaries: Sequence[Summary]) -> list[Measure]:
     """Those that apply to these cases. The last is the measure of risk."""
     has_queues = any(summary.queues for summary in summaries)
     applies = {
-        EXPECTED: True,
+        EXPECTED: summaries[0].replications > 1,
         PROFIT: True,
         MEDIAN: any(map(is_unsettled, summaries)),
         TURNED_AWAY: has_queues,

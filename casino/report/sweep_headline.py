@@ -219,9 +219,11 @@ def for_the_players(facts: Facts) -> str:
     else:
         text = f"The players do best in case {_named(best)}, with {figure}."
     compared = {summary.case.number for summary in fair}
-    if left_out := [s for s in facts.summaries if s.case.number not in compared]:
-        text += (
-            f" That leaves out {_cases(left_out)}, where fewer of them get to bet or the house "
-            "went broke."
-        )
+    left_out = [summary for summary in facts.summaries if summary.case.number not in compared]
+    reasons = dict.fromkeys(
+        "the house went broke" if standing.went_broke(summary) else "fewer of them get to bet"
+        for summary in left_out
+    )
+    if left_out:
+        text += f" That leaves out {_cases(left_out)}, where {' or '.join(reasons)}."
     return text

@@ -87,7 +87,7 @@ def _books(summary: Summary, lines: Mapping[str, Estimate]) -> TextTable:
         for name, cents in lines.items()
         if name in TOTALS or cents.value
     ]
-    if not isnan(summary.expected_profit.value):
+    if summary.replications > 1 and not isnan(summary.expected_profit.value):
         rows.append(
             ["Expected profit, with the luck taken out", ranged(summary.expected_profit), ""]
         )
@@ -111,7 +111,7 @@ def _expected_books(summary: Summary, tables: Estimate) -> TextTable | None:
 
 def games(facts: CaseFacts) -> Chapter | None:
     summary = facts.summary
-    text = "The expected win is the true mean of the win, with the luck taken out."
+    text = f"The expected win is {answers.meaning_of_expected_win(summary)}."
     if facts.case.jackpots:
         text += " What goes on a jackpot's meter comes off it, but not off the actual win."
     if is_unsettled(summary):
