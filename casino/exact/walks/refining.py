@@ -27,7 +27,7 @@ RESOLUTIONS = 13, 27, 55, 109, 223, 449, 907, 1811, 3623, 7247
 MOST_WORK, EXACT_WORK = 2e9, 1.2e8  # roughly nanoseconds
 MANY_ROUNDS = 60_000  # a longer limit is tried only briefly, in case all have left long before it
 # Errors, as shares of a figure. No grid is trusted further than the first.
-LEAST_ERROR, CLOSE_ENOUGH, TOO_ROUGH = 1e-4, 1e-3, 0.25
+LEAST_ERROR, CLOSE_ENOUGH, TOO_ROUGH = 2e-4, 1e-3, 0.25
 SURE_RESOLUTION = 200  # coarser grids may all miss the same thing, so they are trusted less
 SAMPLES, SAMPLE_SIZES = 8, (3, 5, 8, 13, 21, 34, 55, 89, 144, 233)
 PILOT_COHORTS, PILOT_RESOLUTIONS = 4, (7, *RESOLUTIONS[:4])
