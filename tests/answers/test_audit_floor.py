@@ -52,7 +52,8 @@ def evening(**players):
 def reopening(closes):
     """The table opens again at 00:45 on the second day, while a long round may be under way."""
     table = {"count": 1, "opens": "00:45", "closes": closes, "pace": "50min", "seats": 9}
-    return wheel(table, duration="27h", arrivals="4/h", rounds=3, buy_in=20)
+    # Without a log, a guest from a warm-up would leave the drop only loosely bounded.
+    return wheel(table, duration="27h", arrivals="4/h", rounds=3, buy_in=20) | {"warm_up": "0s"}
 
 
 @logged_or_not
