@@ -50,7 +50,7 @@ def test_the_folder_is_plain_parquet(run, log):
     folder = run("classic", set=SHORT, replications=3, log=log, seed=2**70).path
     manifest = json.loads((folder / "manifest.json").read_text())
     assert (manifest["format_version"], manifest["status"], manifest["seed"]) == (
-        2,
+        3,
         "complete",
         str(2**70),
     )

@@ -224,7 +224,7 @@ def test_a_stray_part_a_damaged_manifest_and_a_newer_format(cli):
     manifest = Path("run/manifest.json")
     text = manifest.read_text()
     manifest.write_text(text.replace('"format_version": 3', '"format_version": 4'))
-    with pytest.raises(casino.ScenarioError, match="format version 3, which is newer"):
+    with pytest.raises(casino.ScenarioError, match="format version 4, which is newer"):
         casino.load("run")
     manifest.write_text(text[:200])
     assert "manifest is damaged" in cli("report", "run").err
