@@ -1,4 +1,4 @@
-"""The check of coverage: how often an interval holds a truth that is known apart from the simulator.
+"""The check of coverage: how often intervals hold truths that are known apart from the simulator.
 
 Usage: python benchmarks/intervals.py [--runs N] [--sizes N,N] [NAME ...]
 
@@ -31,27 +31,27 @@ from casino.scenario.model import Scenario
 from casino.store.filters import Filters
 from casino.store.manifest import Shard
 from casino.store.reading import Run, RunInMemory
-from casino.store.tables import Block
+from casino.store.tables import Block, select
 
 SIZES = (20, 200, 2000)  # replications in a run
 LEAST_COVERAGE = 0.9
-# Coverage is itself measured with error. It falls short if luck would so seldom make it look so bad.
+# Coverage is measured with error. It falls short if luck would so seldom make it look so bad.
 BAD_LUCK = 0.01
-MOST_WAGERS = 20_000_000  # for one scenario at one size, unless that leaves too few runs
+MOST_WAGERS = 100_000  # for each run asked for. A longer scenario gets fewer runs, down to these
 FEWEST_RUNS = 20
+REPLICATIONS_AT_ONCE = 10_000
 SHARES = ("broke", "losing", "turned_away", "occupancy", "ahead", "priced_out", "waited")
 NEVER_NEGATIVE = (*SHARES, "visits", "handle", "rebate", "jackpot", "liability", "wait_ms", "drop")
 
 
 class Played(Run):
-    """Some replications of every case, in memory. Each has its own streams, like another seed."""
+    """Some replications of every case, cut from a longer run in memory."""
 
-    def __init__(self, scenario: Scenario, first: int, size: int) -> None:
-        self._scenario = scenario
-        self.shards = [Shard(case.number, first, size, "fast", False) for case in scenario.cases]
-        self._cases = [RunInMemory(scenario, shard) for shard in self.shards]
-        for case, rows in zip(scenario.cases, self._cases, strict=True):
-            play(case, range(first, first + size), False, rows)
+    def __init__(self, scenario: Scenario, whole: list[RunInMemory], days: range) -> None:
+        self._scenario, self._whole, self._days = scenario, whole, days
+        self.shards = [
+            Shard(c.number, days.start, len(days), "fast", False) for c in scenario.cases
+        ]
 
     @property
     def scenario(self) -> Scenario:
@@ -59,7 +59,23 @@ class Played(Run):
 
     def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
         (case,) = filters["case"]
-        return self._cases[case]._blocks(table, columns, filters)
+        for block in self._whole[case]._blocks(table, [*columns, "replication"], filters):
+            first, end = block["replication"].searchsorted([self._days.start, self._days.stop])
+            if first < end:
+                yield select(block, slice(first, end))
+
+
+def runs_of(scenario: Scenario, size: int, runs: int) -> Iterator[Played]:
+    """Every replication has streams of its own, so these are as independent as other seeds."""
+    everything, at_once = range(runs * size), size * -(-REPLICATIONS_AT_ONCE // size)
+    for days in (everything[first : first + at_once] for first in everything[::at_once]):
+        whole = []
+        for case in scenario.cases:
+            shard = Shard(case.number, days.start, len(days), "fast", False)
+            whole.append(RunInMemory(scenario, shard))
+            play(case, days, False, whole[-1])
+        for first in days[::size]:
+            yield Played(scenario, whole, range(first, first + size))
 
 
 def figures_of(run: Run, wanted: Collection[str]) -> dict[str, Estimate]:
@@ -131,8 +147,8 @@ class Coverage:
 
 def coverage(known: Known, size: int, runs: int, seed: int = 1) -> Coverage:
     scenario, found = load_scenario(known.scenario, default_seed=seed), Coverage(runs)
-    for first in range(0, runs * size, size):
-        figures = figures_of(Played(scenario, first, size), known.truths)
+    for run in runs_of(scenario, size, runs):
+        figures = figures_of(run, known.truths)
         found.impossible |= {name for name, each in figures.items() if is_impossible(name, each)}
         for name, truth in known.truths.items():
             _, low, high = figures[name]
@@ -157,7 +173,7 @@ def main() -> int:
     for name in arguments.names or KNOWN:
         known, cells = KNOWN[name](), []
         for seed, size in enumerate(map(int, arguments.sizes.split(",")), 1):
-            affordable = MOST_WAGERS * arguments.runs // (200 * size * known.wagers)
+            affordable = MOST_WAGERS * arguments.runs // (size * known.wagers)
             found = coverage(known, size, min(arguments.runs, max(FEWEST_RUNS, affordable)), seed)
             totals[size] += found.held.total(), found.given.total()
             cells.append(f"{size}: {found!s:<38}")

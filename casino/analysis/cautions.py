@@ -22,14 +22,16 @@ def few_replications(case: Case, count: int) -> Iterator[str]:
 
 
 def means_withheld(
-    case: Case, count: int, rare_outcomes: Sequence[str], has_expected_win: bool
+    case: Case, count: int, rare_outcomes: Sequence[str], has_interval: bool, has_expected_win: bool
 ) -> Iterator[str]:
-    if not rare_outcomes:
-        return
-    withheld = "So the win that was seen has no interval"
+    withheld = []
+    if not has_interval:
+        withheld.append("the win that was seen has no interval")
     if not has_expected_win:
-        withheld += ", and no expected win is given"
-    yield (
-        f"The mean win rests on {' and '.join(rare_outcomes)}, of which "
-        f"{period_of(case).counted(count)} show too few. {withheld}."
-    )
+        withheld.append("no expected win is given")
+    if withheld:
+        yield (
+            f"The {'expected' if has_interval else 'mean'} win rests on "
+            f"{' and '.join(rare_outcomes)}, of which {period_of(case).counted(count)} show too "
+            f"few. So {', and '.join(withheld)}."
+        )

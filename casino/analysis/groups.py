@@ -25,7 +25,7 @@ def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
     """Means and shares are over all of a group's visits, also those without a bet."""
     names = [group.name for group in run.scenario.cases[case].groups]
     nets, rounds = [Moments() for _ in names], [Counter[int]() for _ in names]
-    ends = [Spread() for _ in names]
+    ends = [Spread(group.traits.bankroll.span[0]) for group in run.scenario.cases[case].groups]
 
     def measure(block: Block) -> Measured:
         group, net = block["group"].map(names.index), block["end_cents"] - block["start_cents"]

@@ -59,13 +59,17 @@ def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
 
 
 class Spread:
-    """Quantiles in one pass. Each is a value that was seen, within a thousandth of the true one."""
+    """Quantiles in one pass. Each is a value that was seen, and is close to the true one.
 
-    def __init__(self) -> None:
-        self._counts, self._least = Counter[int](), dict[int, int]()
+    The gap is under a thousandth of its distance from 0 or from `usual`, whichever is nearer.
+    """
+
+    def __init__(self, usual: int = 0) -> None:
+        self._counts, self._least, self._usual = Counter[int](), dict[int, int](), usual
 
     def add(self, values: NDArray[np.int64]) -> None:
-        bins = _bins(values)
+        is_near = values > self._usual // 2
+        bins = _bins(values - self._usual * is_near) + 2 * MIDDLE * is_near
         first = int(bins.min())
         counts = np.bincount(bins - first)
         least = np.full(len(counts), values.max())

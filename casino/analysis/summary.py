@@ -144,7 +144,9 @@ def summarise(run: Run, at: int) -> Summary:
         cautions=[
             *run.old_rules,
             *cautions.few_replications(case, days),
-            *cautions.means_withheld(case, days, rare_outcomes, of_win.holds),
+            *cautions.means_withheld(
+                case, days, rare_outcomes, means.trust.of(Measure.WIN).holds, of_win.holds
+            ),
         ],
     )
 

@@ -64,7 +64,8 @@ def test_win_per_unit_per_day(results, run):
 
 
 def test_results_by_group(results):
-    visits = results.players().assign(net=lambda v: (v.end_cents - v.start_cents) / 100)
+    visits = results.players().query("arrived_ms >= 0")  # the rest came during the warm-up
+    visits = visits.assign(net=lambda v: (v.end_cents - v.start_cents) / 100)
     by_group, found = visits.groupby(["case", "group"]), results.groups()
     expected = {
         "visits": by_group.size() / 3,

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import assert_share, one_table, prizes
+from helpers import assert_share, one_table
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -9,6 +9,7 @@ from casino.analysis import estimates, rounds
 from casino.analysis.comparison import compare
 from casino.analysis.quantiles import quantiles
 from casino.store import reading
+from casino.store.manifest import Shard
 
 
 @given(
@@ -45,9 +46,8 @@ def test_the_summary_against_pandas(run, monkeypatch):
     results = run("classic", replications=200, set={"players.*.rounds": 200})
     (summary,), runs, visits = results._facts.summaries, results.runs(), results.players()
     row = results.summary().loc[0]
-    assert (row.win, row.expected_win) == pytest.approx(
-        (runs.win_cents.mean() / 100, runs.theo_cents.mean() / 100)
-    )
+    assert row.win == pytest.approx(runs.win_cents.mean() / 100)
+    assert row.median_win == runs.win_cents.quantile(0.5, interpolation="lower") / 100
     assert row.losing_day == (runs.win_cents < 0).mean()
     assert row.reserve_99 == -runs.lowest_cents.sort_values().iloc[2] / 100
     broke = (visits.reason == "broke").groupby(visits.replication).mean()
@@ -56,15 +56,6 @@ def test_the_summary_against_pandas(run, monkeypatch):
     assert summary.games["classic_slots"].win[1:] == pytest.approx(
         stats.ttest_1samp(slots, 0).confidence_interval()
     )
-
-
-def test_the_summary_says_when_it_may_mislead(cli, run):
-    wild = cli("run", "classic", "--seed", 1, "--replications", 20_000, "--no-report").out
-    assert "A few replications dominate" in wild and "top prize" not in wild
-    assert "top prize of classic_slots" in repr(run("classic"))
-    assert not run(one_table("prime", rounds=100), replications=500)._facts.cautions
-    unseen = run(one_table(prizes(x1="50%", x400000="1e-6"), rounds=50), replications=100)
-    assert "three standard errors from the expected win" in repr(unseen)
 
 
 def test_the_luck_of_one_day_counts_players_who_share_a_ball(run):
@@ -79,16 +70,19 @@ def test_the_luck_of_one_day_counts_players_who_share_a_ball(run):
     )  # only a zero moves the house
 
 
-class Days:
+class Days(reading.Run):
     """Some of a run's replications, as if they were the whole run."""
 
     def __init__(self, run, first, size):
         self.run, self.span = run, range(first, first + size)
-        self.scenario, self.require = run.scenario, run.require
-        self.replications = dict.fromkeys(run.replications, size)
+        self.shards = [Shard(case, first, size, "fast", False) for case in run.replications]
 
-    def scan(self, table, columns, case, replication):
-        return self.run.scan(table, columns, case, replication=self.span)
+    @property
+    def scenario(self):
+        return self.run.scenario
+
+    def _blocks(self, table, columns, filters):
+        return self.run.read(table, columns, {**filters, "replication": self.span})
 
 
 @pytest.mark.parametrize("paired", [True, False])

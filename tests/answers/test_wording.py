@@ -81,29 +81,26 @@ def test_full_tables_get_no_band_that_reaches_far_down(run, replications, count)
 
 
 def test_flat_stakes_until_broke_leave_the_mean_win_alone(run):
-    results = run(one_table(JACKPOT_SLOT, bankroll=20, stake=1), replications=300)
-    assert set(results.runs().win_cents) == {20_00}
-    assert "the handle and the expected win are rough" in cautions(results)
-    assert not re.search("stakes|mislead|too narrow", cautions(results).split("top prize")[0])
-    unseen = one_table(prizes(x2="25%", x400000="1e-6"), bankroll=20, stake=1)
-    text = cautions(run(unseen, replications=100))
-    assert "it is the expected win that is off" in text and "too narrow" not in text
-    text = cautions(run(unseen, replications=100, set={"players.p.rounds": 10_000}))
-    assert "Every player went broke" in text and "too narrow" not in text
+    scenario = one_table(JACKPOT_SLOT, {"seats": 1}, count=2, bankroll=20, stake=1)
+    results = run(scenario, replications=100)
+    assert set(results.runs().win_cents) == {40_00}
+    row = results.summary().loc[0]
+    assert (row.win_low, row.win_high) == pytest.approx((40, 40))
+    assert "win that was seen has no interval" not in cautions(results)
 
 
-def test_stakes_that_compound_still_get_their_caution(run):
+def test_stakes_that_compound_are_named(run):
     stake = {"strategy": "fraction", "share": "20%"}
-    scenario = one_table("european_roulette", stake=stake, bets="straight", rounds=1000)
+    scenario = one_table("european_roulette", stake=stake, bets="straight", rounds=100)
     text = cautions(run(scenario, replications=100))
-    assert "Stakes here grow" in text and "can mislead" in text
+    assert "whose stakes snowball" in text and "has no interval" in text
 
 
 def test_a_progression_that_never_failed_is_not_blamed_on_payouts(run):
     stake = {"strategy": "martingale", "base": 1}
     scenario = one_table("european_roulette", stake=stake, bets="red", bankroll=65535, goal=65536)
     text = cautions(run(scenario, replications=100))
-    assert "very large losses" in text and "too low" in text and "payouts" not in text
+    assert "the longest losing runs of p" in text and "prize" not in text
 
 
 def moments(values):
@@ -122,21 +119,13 @@ def test_a_heavy_tail_is_seldom_seen_where_there_is_none():
     assert heavy_tail([spiked], 0) and not heavy_tail([spiked, wide], 0)
 
 
-def test_the_reserve_is_called_low_only_if_the_house_going_broke_cut_it(run):
-    scenario = one_table("prime", rounds=30)
-    worst = -run(scenario, replications=200).runs().lowest_cents.sort_values().to_numpy() / 100
-    for bankroll, is_cut in ((worst[2], False), (worst[20], True)):
-        text = cautions(run(scenario | {"house": {"bankroll": bankroll}}, replications=200))
-        assert "went broke" in text and ("lower bound" in text) == is_cut
-
-
 def test_the_top_prize_is_that_of_the_bets_that_were_placed(run):
     def warns(long_shots):
-        scenario = one_table("european_roulette", bets="red", rounds=1000, bankroll=10**5)
+        scenario = one_table("european_roulette", bets="red", rounds=2, bankroll=10**5)
         scenario["players"]["q"] = {**scenario["players"]["p"], "bets": "straight", **long_shots}
-        return "top prize" in cautions(run(scenario))
+        return "top prize" in cautions(run(scenario, replications=30))
 
-    assert warns({"rounds": 110}) and not warns({"rounds": 112})  # three are due in 111
+    assert warns({"rounds": 1}) and not warns({"rounds": 20})  # 0.8 are due, and 16
     assert not warns({"count": 0})
 
 

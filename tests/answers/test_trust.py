@@ -1,0 +1,185 @@
+"""Which means are given, as judged from the scenario."""
+
+from importlib import import_module
+
+import numpy as np
+import pytest
+from helpers import ROOT, one_table, prizes
+
+from casino.analysis import trust
+from casino.analysis.estimates import Estimate, Ratio
+from casino.analysis.ranking import rank
+from casino.analysis.trust import Judgement, Measure, Trust
+from casino.analysis.trust.play import plays_of
+from casino.scenario.loading import load_scenario
+
+LOTTERY = prizes(x2="25%", x400000="1e-6")
+SNOWBALL = {"strategy": "fraction", "share": "30%"}
+
+
+@pytest.fixture
+def check(monkeypatch):
+    """The check of coverage."""
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    return import_module("intervals")
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [
+        ("flat stakes", 200),
+        ("ruin, far goal", 200),
+        ("top prize, 1 in 2,500", 20),
+        ("top prize, 1 in 2,500", 200),
+        ("martingale, $255", 20),
+        ("15% of the balance, sampled", 200),
+        ("whale among groups", 20),
+        ("jackpot", 200),
+        ("rebate", 20),
+        ("Erlang B, 7 seats", 20),
+    ],
+)
+def test_intervals_hold_known_truths(check, name, size):
+    found = check.coverage(check.KNOWN[name](), size, runs=50)
+    assert found.given.total() >= 50 and not found.faults
+
+
+def test_the_check_of_coverage_catches_a_mean_that_is_always_trusted(check, monkeypatch):
+    monkeypatch.setattr(trust, "judge", lambda *_: Judgement())
+    found = check.coverage(check.KNOWN["top prize, 1 in 2,500"](), 20, runs=30)
+    assert any(fault.startswith("win held in") for fault in found.faults)
+
+
+def test_the_check_of_coverage_catches_an_impossible_end(check, monkeypatch):
+    monkeypatch.setattr(Estimate, "not_below_zero", lambda estimate: estimate)
+    found = check.coverage(check.KNOWN["whale among groups"](), 20, runs=30)
+    assert "whales.visits has an impossible end" in found.faults
+
+
+@pytest.mark.parametrize(
+    ("name", "error"),
+    [
+        ("ruin, far goal", 0.01),
+        ("30% of the balance", 0.05),
+        ("martingale", 0.3),
+        ("Fibonacci", 0.4),
+        ("d'Alembert", 0.4),
+    ],
+)
+def test_the_rough_sittings_have_about_the_true_handle(check, name, error):
+    known = check.KNOWN[name]()
+    (play,) = plays_of(load_scenario(known.scenario).cases[0], {})
+    assert play.size(Measure.HANDLE) == pytest.approx(100 * known.truths["t.handle"], rel=error)
+
+
+@pytest.mark.parametrize(
+    "name", ["friday_night", "saturday", "regional_week", "craps_table", "card_counter"]
+)
+def test_ordinary_floors_keep_their_expected_win(name):
+    for case in load_scenario(name).cases:
+        for replications in (3, 20, 2000):
+            judged = Trust(case, replications)
+            assert (
+                judged.of(Measure.EXPECTED_WIN).holds and judged.of(Measure.EXPECTED_PROFIT).holds
+            )
+
+
+def test_a_rare_prize_spoils_only_the_real_win_of_its_own_pit(run):
+    scenario = one_table(LOTTERY, stake=1, rounds=50, table="t")
+    scenario["tables"]["wheel"] = {"game": "american_roulette"}
+    scenario["players"]["q"] = scenario["players"]["p"] | {"table": "wheel", "bets": "red"}
+    results = run(scenario, replications=100)
+    row, tables, groups = results.summary().loc[0], results.tables().loc[0], results.groups().loc[0]
+    assert np.isnan(row.win_low) and "the top prizes of own" in row.cautions
+    assert (row.expected_win_low, row.expected_win_high) == pytest.approx([5 + 50 / 19] * 2)
+    assert tables.win_low.isna().to_dict() == {"t": True, "wheel": False}
+    assert groups.mean_net_low.isna().to_dict() == {"p": True, "q": False}
+
+
+def test_a_mean_that_cannot_be_calculated_is_not_given_and_ranks_no_case(run, cli):
+    scenario = one_table("american_roulette", {"seats": 1}, count=2, stake=SNOWBALL, rounds=200)
+    results = run(scenario | {"sweep": {"tables.t.max_bet": [20, 10**9]}}, replications=30)
+    summary = results.summary()
+    assert summary.expected_win.isna().tolist() == summary.win_low.isna().tolist() == [False, True]
+    assert summary.median_win_low.notna().all() and "no expected win" in summary.cautions[1]
+    assert rank(results._facts.summaries).measure == "median_profit"
+    (case,) = cli("compare", results.path, "--json").json["cases"]
+    assert case["expected_profit_cents"]["value"] is None and not case["win_cents"]["clear"]
+    assert case["median_profit_cents"]["low"] is not None
+
+
+def test_a_calculated_pit_joins_those_that_are_sampled(run):
+    scenario = one_table(
+        "american_roulette", {"cost_per_hour": 10}, stake=SNOWBALL, bets="red", rounds=60,
+        bankroll=10**6, table="t", comps="10%",
+    ) | {"duration": "2h", "house": {"tax": "20%"}}  # fmt: skip
+    scenario["tables"]["cards"] = {"game": "blackjack"}
+    scenario["players"]["q"] = {"count": 1, "bankroll": 1000, "stake": 10, "table": "cards"}
+    results = run(scenario, replications=30)
+    row, (summary,) = results.summary().loc[0], results._facts.summaries
+    wheel = 10**6 * (1 - (1 - 0.3 / 19) ** 60)
+    cards = results.hours(pit="cards").expected_cents.sum() / 3000
+    assert [game.is_calculated for game in summary.games.values()] == [True, False]
+    assert row.expected_win == pytest.approx(
+        summary.games["american_roulette"].expected.value / 100 + cards
+    )
+    assert row.expected_win_low < wheel + cards < row.expected_win_high < 1.02 * wheel
+    assert row.expected_profit == pytest.approx(0.7 * (row.expected_win - cards) + 0.8 * cards - 20)
+    assert results.tables().expected_profit.sum() == pytest.approx(row.expected_profit)
+
+
+def steady(player):
+    for _ in range(30):
+        yield 100
+
+
+def doubling(player):
+    stake = 100
+    for _ in range(30):
+        before = player.balance_cents
+        yield stake
+        stake = 100 if player.balance_cents > before else 2 * stake
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "most", "is_given"),
+    [(steady, 10**9, True), (doubling, 10**9, False), (doubling, 8, True)],
+)
+def test_a_behaviour_loses_its_mean_only_if_nothing_bounds_its_stakes(
+    run, behaviour, most, is_given
+):
+    scenario = one_table("american_roulette", {"max_bet": most}, bankroll=10**6, bets="red")
+    scenario["players"]["p"]["behaviour"] = behaviour
+    row = run(scenario, replications=60).summary().loc[0]
+    assert row[["expected_win", "win_low"]].notna().tolist() == [is_given] * 2
+
+
+def test_what_happened_not_to_vary_has_no_interval_without_width(run):
+    # One visit in a hundred goes broke early, and so stakes less than the rest.
+    results = run(one_table("american_roulette", stake=1, bankroll=19, rounds=40), replications=5)
+    row = results.summary().loc[0]
+    assert results.runs().expected_cents.nunique() == 1
+    assert row.expected_win_low < row.expected_win < row.expected_win_high
+    quiet = one_table("prime", count=0, arrivals="1/h", rounds=1) | {"duration": "2h"}
+    waits = run(quiet, replications=5).queues().loc[0]
+    assert waits.mean_wait_ms == 0 and waits[["mean_wait_ms_high", "wait_95_ms_high"]].isna().all()
+    half = Ratio()
+    half.add(np.ones(3), np.full(3, 2.0))
+    assert half.share(3).low < 0.2 and half.share(3).high > 0.8
+
+
+def test_compare_gives_guests_priced_out_and_the_players_side(run):
+    scenario = one_table("american_roulette", count=0, arrivals="5/h", bets="red", rounds=2)
+    scenario |= {"duration": "2h", "sweep": {"tables.t.min_bet": [10, 100]}}
+    results = run(scenario, replications=30)
+    compared, visits = results.compare().loc[1], results.players(case=0)
+    assert compared.difference.priced_out == pytest.approx(len(visits) / 30)
+    assert compared.verdict.priced_out == "clearly more"
+    assert compared.difference.expected_result == pytest.approx(visits.expected_cents.mean() / 100)
+
+
+def test_a_cost_alone_gives_an_exact_difference(run):
+    scenario = one_table(LOTTERY, rounds=5) | {"duration": "2h"}
+    results = run(scenario | {"sweep": {"tables.t.cost_per_hour": [0, 7]}}, replications=5)
+    gap = results.compare().loc[1, "profit"]
+    assert (gap.difference_low, gap.difference_high) == (-14, -14)
