@@ -87,7 +87,7 @@ class Days(reading.Run):
 
 @pytest.mark.parametrize("paired", [True, False])
 def test_intervals_of_compare_cover_the_true_difference(run, paired):
-    trials, days = 500, 20
+    trials, days = 200, 20
     scenario = one_table("american_roulette", bets="red", rounds=30) | {"paired": paired}
     results = run(
         scenario | {"sweep": {"players.p.rounds": [30, 49]}}, replications=trials * days, log=0

@@ -81,7 +81,9 @@ def test_a_jackpots_meter_is_owed(run):
     results = run(scenario, replications=100)
     row, (summary,) = results.summary().loc[0], results._facts.summaries
     assert_holds(row, "expected_win", -216, width=8)  # 72 visits of 600 spins, at half a cent each
-    assert np.isnan(row.win_low) and summary.rare_outcomes == ["the jackpot grand"]
+    assert row.profit < 0 < row.win
+    few = run(scenario, replications=20)._facts.summaries[0]
+    assert few.rare_outcomes == ["the jackpot grand"] and not few.total.win.has_interval
     assert summary.liability.value == pytest.approx(1_000_000 + results.runs().meter_cents.mean())
     lines = {name: each.value for name, each in statement(results._run, 0).items()}
     assert lines["meters"] < 0 and lines["profit"] == pytest.approx(lines["win"] + lines["meters"])
@@ -105,14 +107,14 @@ def test_a_cut_card_shows_in_the_expected_profit(run):
     scenario = one_table(game, {"min_bet": 25}, bankroll=50_000, stake=25, rounds=2000)
     results = run(scenario | {"sweep": {"games.own.penetration": ["0%", "65%"]}}, replications=600)
     gain = results.compare().loc[1, "expected_profit"]
-    assert 45 < gain.difference_low and gain.difference_high < 117
+    assert gain.difference_low > 45 and gain.difference_high < 117
     assert rank(results._facts.summaries).order[0].case.number == 1
 
 
 def test_players_without_the_money_to_double_lose_more(run):
     scenario = one_table("blackjack", {"min_bet": 25}, bankroll=50, stake=25, rounds=50)
     row = run(scenario, replications=20_000).summary().loc[0]
-    assert 2.07 < row.expected_win_low and row.expected_win_high < 3.47
+    assert row.expected_win_low > 2.07 and row.expected_win_high < 3.47
 
 
 def test_a_dont_bet_that_is_taken_down_counts(run):

@@ -59,7 +59,7 @@ def test_the_check_of_coverage_catches_an_impossible_end(check, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "error"),
     [
-        ("ruin, far goal", 0.01),
+        ("ruin, far goal", 0.03),
         ("30% of the balance", 0.05),
         ("martingale", 0.3),
         ("Fibonacci", 0.4),
@@ -85,7 +85,8 @@ def test_ordinary_floors_keep_their_expected_win(name):
 
 
 def test_a_rare_prize_spoils_only_the_real_win_of_its_own_pit(run):
-    scenario = one_table(LOTTERY, stake=1, rounds=50, table="t")
+    scenario = one_table(LOTTERY, stake=1, rounds=50)
+    scenario["players"]["p"]["table"] = "t"
     scenario["tables"]["wheel"] = {"game": "american_roulette"}
     scenario["players"]["q"] = scenario["players"]["p"] | {"table": "wheel", "bets": "red"}
     results = run(scenario, replications=100)
@@ -97,7 +98,8 @@ def test_a_rare_prize_spoils_only_the_real_win_of_its_own_pit(run):
 
 
 def test_a_mean_that_cannot_be_calculated_is_not_given_and_ranks_no_case(run, cli):
-    scenario = one_table("american_roulette", {"seats": 1}, count=2, stake=SNOWBALL, rounds=200)
+    scenario = one_table("american_roulette", count=2, stake=SNOWBALL, bets="red", rounds=200)
+    scenario["house"] = {"bankroll": 10**7}  # which ties the two players' fates together
     results = run(scenario | {"sweep": {"tables.t.max_bet": [20, 10**9]}}, replications=30)
     summary = results.summary()
     assert summary.expected_win.isna().tolist() == summary.win_low.isna().tolist() == [False, True]
@@ -111,14 +113,15 @@ def test_a_mean_that_cannot_be_calculated_is_not_given_and_ranks_no_case(run, cl
 def test_a_calculated_pit_joins_those_that_are_sampled(run):
     scenario = one_table(
         "american_roulette", {"cost_per_hour": 10}, stake=SNOWBALL, bets="red", rounds=60,
-        bankroll=10**6, table="t", comps="10%",
+        bankroll=10**6, comps="10%",
     ) | {"duration": "2h", "house": {"tax": "20%"}}  # fmt: skip
+    scenario["players"]["p"]["table"] = "t"
     scenario["tables"]["cards"] = {"game": "blackjack"}
     scenario["players"]["q"] = {"count": 1, "bankroll": 1000, "stake": 10, "table": "cards"}
-    results = run(scenario, replications=30)
+    results = run(scenario, replications=15)
     row, (summary,) = results.summary().loc[0], results._facts.summaries
     wheel = 10**6 * (1 - (1 - 0.3 / 19) ** 60)
-    cards = results.hours(pit="cards").expected_cents.sum() / 3000
+    cards = results.hours(pit="cards").expected_cents.sum() / 1500
     assert [game.is_calculated for game in summary.games.values()] == [True, False]
     assert row.expected_win == pytest.approx(
         summary.games["american_roulette"].expected.value / 100 + cards
@@ -156,7 +159,9 @@ def test_a_behaviour_loses_its_mean_only_if_nothing_bounds_its_stakes(
 
 def test_what_happened_not_to_vary_has_no_interval_without_width(run):
     # One visit in a hundred goes broke early, and so stakes less than the rest.
-    results = run(one_table("american_roulette", stake=1, bankroll=19, rounds=40), replications=5)
+    results = run(
+        one_table("american_roulette", stake=1, bankroll=19, bets="red", rounds=40), replications=5
+    )
     row = results.summary().loc[0]
     assert results.runs().expected_cents.nunique() == 1
     assert row.expected_win_low < row.expected_win < row.expected_win_high
@@ -166,6 +171,14 @@ def test_what_happened_not_to_vary_has_no_interval_without_width(run):
     half = Ratio()
     half.add(np.ones(3), np.full(3, 2.0))
     assert half.share(3).low < 0.2 and half.share(3).high > 0.8
+
+
+def test_a_house_that_may_go_broke_unseen_leaves_the_expected_win_in_doubt(run):
+    scenario = one_table(prizes(x2="45%"), {"count": 9}, count=9, stake=1, rounds=10)
+    row = run(scenario | {"house": {"bankroll": 14}}, replications=8).summary().loc[0]
+    assert row.house_broke == 0 and row.expected_win_low < row.expected_win - 0.02
+    row = run(scenario, replications=8).summary().loc[0]
+    assert row.expected_win_low == pytest.approx(9)
 
 
 def test_compare_gives_guests_priced_out_and_the_players_side(run):

@@ -193,13 +193,13 @@ def test_the_luck_figures_are_the_real_mean_and_spread(run, game, layout):
     )
 
 
-def test_a_caution_names_the_dont_bets_that_are_given_up(run):
+def test_the_expected_win_counts_the_dont_bets_that_are_given_up(run):
     results = run(
         layout_table("craps", {"dont_pass": 10}, rounds=2), replications=3000, engine="fast"
     )
-    assert "take down dont_pass bets that have a point" in repr(results)
     summary = results.summary().iloc[0]
-    assert summary.expected_win < summary.expected_profit_low < summary.profit
+    assert results.runs().theo_cents.mean() / 100 < summary.expected_win_low
+    assert summary.win_low < summary.expected_win < summary.win_high
     assert abs(audit(results.path).gaps[0].z) < 4
 
 

@@ -175,7 +175,9 @@ def test_players_who_cannot_double_are_not_held_to_the_exact_edge(run):
     results = run(
         one_table("blackjack", count=7, bankroll=10, rounds=1), replications=40, engine="events"
     )
-    assert "often cannot" in repr(results)
+    assert results.summary().expected_win[0] != pytest.approx(
+        results.runs().theo_cents.mean() / 100
+    )
     assert abs(audit(results.path).gaps[0].z) < 4
 
 

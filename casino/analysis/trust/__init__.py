@@ -13,8 +13,9 @@ from copy import copy
 
 import numpy as np
 
-from casino.analysis.trust.judgement import SIZES, Judgement, judge, worth_of_the_unseen
+from casino.analysis.trust.judgement import SIZES, Judgement, judge, outcomes_of, worth_of_the_unseen
 from casino.analysis.trust.play import Conduct, Measure, Play, plays_of
+from casino.core.money import UNLIMITED
 from casino.floor.strategies import DALEMBERT, FIBONACCI, FRACTION, MARTINGALE
 from casino.scenario.model import Case
 from casino.store.reading import Run
@@ -23,6 +24,7 @@ __all__ = ["Judgement", "Measure", "Names", "Trust", "conducts_in"]
 
 FEW = 10  # of visits or of prizes, in a whole run
 WINNINGS = (Measure.WIN, Measure.EXPECTED_WIN, Measure.EXPECTED_PROFIT)
+BY_VOLUME = (Measure.EXPECTED_WIN, Measure.EXPECTED_PROFIT, Measure.HANDLE)
 Names = Collection[str] | None
 
 
@@ -34,6 +36,7 @@ class Trust:
         self._by_pit: dict[str, list[Play]] = defaultdict(list)
         for play in plays_of(case, self._conducts) if replications > 1 else ():
             self._by_pit[play.choice.pit.name].append(play)
+        self._breaks = _chance_of_breaking(case, self._plays(None, None))
         self._most_brought = {
             group.name: np.inf
             if group.arrivals or case.processes
@@ -68,6 +71,8 @@ class Trust:
         if like not in self._known:
             outcomes = sum((play.outcomes(measure) for play in plays), np.zeros((4, SIZES)))
             size = sum(play.size(measure) for play in plays)
+            if self._breaks and measure in BY_VOLUME:  # the floor then closes, about halfway
+                outcomes += outcomes_of(np.array([-size / 2]), np.array([self._breaks]))
             self._known[like] = judge(outcomes * share, size * share, self._replications)
         if measure not in WINNINGS or not plays:
             return self._known[like]
@@ -102,6 +107,22 @@ class Trust:
         if not manner.base.is_fixed:
             return f"the highest stakes among {group.name}"
         return f"the longest and luckiest visits of {group.name}"
+
+
+def _chance_of_breaking(case: Case, plays: list[Play]) -> float:
+    """Return the chance that many players break the house together, taking its win as a diffusion.
+
+    One player who wins its whole bankroll is already among the endings of a sitting.
+    """
+    if case.house.bankroll == UNLIMITED or sum(play.sittings for play in plays) <= 1:
+        return 0.0
+    from scipy.special import log_ndtr
+
+    bankroll, mean = case.house.bankroll, sum(play.size(Measure.WIN) for play in plays)
+    sd = sum(float(play.outcomes(Measure.WIN)[2].sum()) for play in plays) ** 0.5 or 1e-9
+    ends_broke = log_ndtr(-(bankroll + mean) / sd)
+    would_recover = log_ndtr((mean - bankroll) / sd) - 2 * mean * bankroll / sd**2
+    return min(1.0, float(np.exp(ends_broke) + np.exp(would_recover)))
 
 
 def conducts_in(run: Run, case: Case) -> dict[str, Conduct]:

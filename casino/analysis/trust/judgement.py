@@ -26,6 +26,7 @@ SIZES, SIZES_A_DOUBLING, LARGEST_DOUBLING = 160, 2, 70
 HARMLESS_SKEWNESS, STRETCH_PER_SKEWNESS = 0.25, 3.5
 MOST_MISSES = 0.075  # the share of runs whose interval may miss the truth
 SELDOM_MISSED = 3  # with so many due, only one run in twenty sees none
+A_HANDFUL = 8  # of replications
 MOST_ALLOWANCE = 0.1  # as a share of the figure
 NO_SPREAD = 1e-5  # a spread that is this small a share of the figure is rounding error
 
@@ -88,6 +89,8 @@ def judge(outcomes: Outcomes, size: float, replications: int) -> Judgement:
     """
     if replications < 2:
         return Judgement()
+    if replications < A_HANDFUL and not judge(outcomes, size, A_HANDFUL).holds:
+        return Judgement(False)  # an interval could hold only by being uselessly wide
     of_run = _largest_first(outcomes * replications)
     is_constant = outcomes[2].sum() <= (NO_SPREAD * size) ** 2
     stretch = 1.0 if is_constant else _stretch(of_run)
