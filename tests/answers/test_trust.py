@@ -4,15 +4,19 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+from floors import numbered_floor
 from helpers import ROOT, one_table, prizes
+from layout_floors import layout_floor
+from week_floors import week_floor
 
-from casino.analysis import trust
+from casino.analysis import means, trust
 from casino.analysis.estimates import Estimate, Ratio
 from casino.analysis.ranking import rank
 from casino.analysis.trust import Judgement, Measure, Trust
 from casino.analysis.trust.play import plays_of
 from casino.scenario.loading import load_scenario
 
+FLOORS = 15
 LOTTERY = prizes(x2="25%", x400000="1e-6")
 SNOWBALL = {"strategy": "fraction", "share": "30%"}
 
@@ -196,3 +200,16 @@ def test_a_cost_alone_gives_an_exact_difference(run):
     results = run(scenario | {"sweep": {"tables.t.cost_per_hour": [0, 7]}}, replications=5)
     gap = results.compare().loc[1, "profit"]
     assert (gap.difference_low, gap.difference_high) == (-14, -14)
+
+
+@pytest.mark.parametrize("make", [numbered_floor, week_floor, layout_floor])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_generated_floors_are_judged_and_get_no_impossible_end(check, make, monkeypatch):
+    monkeypatch.setattr(means, "calculated_groups", lambda *_: {})  # which would take seconds
+    given = 0
+    for number in range(FLOORS):
+        (played,) = check.runs_of(load_scenario(make(number)), 10, 1)
+        figures = check.figures_of(played, ["every.pit"])
+        assert not [name for name, each in figures.items() if check.is_impossible(name, each)]
+        given += figures["expected_win"].has_interval
+    assert given >= FLOORS / 2

@@ -13,7 +13,13 @@ from copy import copy
 
 import numpy as np
 
-from casino.analysis.trust.judgement import SIZES, Judgement, judge, outcomes_of, worth_of_the_unseen
+from casino.analysis.trust.judgement import (
+    SIZES,
+    Judgement,
+    judge,
+    outcomes_of,
+    worth_of_the_unseen,
+)
 from casino.analysis.trust.play import Conduct, Measure, Play, plays_of
 from casino.core.money import UNLIMITED
 from casino.floor.strategies import DALEMBERT, FIBONACCI, FRACTION, MARTINGALE
