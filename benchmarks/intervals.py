@@ -31,17 +31,23 @@ from casino.scenario.model import Scenario
 from casino.store.filters import Filters
 from casino.store.manifest import Shard
 from casino.store.reading import Run, RunInMemory
-from casino.store.tables import Block, select
+from casino.store.tables import Block, block_rows, select
 
 SIZES = (20, 200, 2000)  # replications in a run
 LEAST_COVERAGE = 0.9
 # Coverage is measured with error. It falls short if luck would so seldom make it look so bad.
 BAD_LUCK = 0.01
 MOST_WAGERS = 100_000  # for each run asked for. A longer scenario gets fewer runs, down to these
-FEWEST_RUNS = 20
+FEWEST_RUNS = 50
 REPLICATIONS_AT_ONCE = 10_000
 SHARES = ("broke", "losing", "turned_away", "occupancy", "ahead", "priced_out", "waited")
 NEVER_NEGATIVE = (*SHARES, "visits", "handle", "rebate", "jackpot", "liability", "wait_ms", "drop")
+
+
+class Kept(RunInMemory):
+    def add(self, table: str, block: Block) -> None:
+        """An engine uses a block's memory again, so the rows are copied."""
+        super().add(table, select(block, np.arange(block_rows(block))))
 
 
 class Played(Run):
@@ -72,7 +78,7 @@ def runs_of(scenario: Scenario, size: int, runs: int) -> Iterator[Played]:
         whole = []
         for case in scenario.cases:
             shard = Shard(case.number, days.start, len(days), "fast", False)
-            whole.append(RunInMemory(scenario, shard))
+            whole.append(Kept(scenario, shard))
             play(case, days, False, whole[-1])
         for first in days[::size]:
             yield Played(scenario, whole, range(first, first + size))
