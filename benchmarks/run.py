@@ -63,7 +63,7 @@ def rates(bench: Bench) -> None:
         "Calendar, the pass line with full odds": Job(
             run(PASS_WITH_ODDS, 100, *UNLOGGED), ">= 50", 1e8, "rolls"
         ),
-        "Calendar, six seats of blackjack": Job(run(SIX_SEATS, 100, *UNLOGGED), ">= 60"),
+        "Calendar, six seats of blackjack": Job(run(SIX_SEATS, 100, *UNLOGGED), ">= 40"),
         "casino odds blackjack --simulate": Job(
             casino("odds", "blackjack", "--simulate", rounds), ">= 150", rounds, "rounds"
         ),

@@ -96,13 +96,7 @@ class _Terms(NamedTuple):
 
 def _terms_at(case: Case, pit: Pit) -> _Terms:
     game = pit.game
-    bets = [
-        bet
-        for group in case.groups
-        for choice in group.choices
-        if choice.pit.name == pit.name
-        for bet in group.possible_bets(choice)
-    ]
+    bets = case.bets_at(pit)
     if not bets:
         return _Terms()
     removals = {case.luck_removal(game.name, bet.name) for bet in bets}

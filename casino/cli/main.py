@@ -206,7 +206,7 @@ def ruin(
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
-    """Show the exact odds of how each group's visit ends."""
+    """Calculate the odds of how each group's visit ends."""
     from casino.questions.ruin import answer
 
     with watching() as watcher:

@@ -293,6 +293,16 @@ class Case:
             for bet in group.possible_bets(choice)
         }
 
+    def bets_at(self, pit: Pit) -> list[Bet]:
+        """Every bet that someone may place at the pit."""
+        return [
+            bet
+            for group in self.groups
+            for choice in group.choices
+            if choice.pit.name == pit.name
+            for bet in group.possible_bets(choice)
+        ]
+
     @cached_property
     def onward_pits(self) -> set[str]:
         """Those to which some group's `then` leads, or its behaviour may."""

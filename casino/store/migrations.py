@@ -197,13 +197,7 @@ class _Terms(NamedTuple):
 
 def _terms(case: Case, pit: Pit) -> _Terms:
     game, jackpot = pit.game, pit.jackpot
-    bets = [
-        bet
-        for group in case.groups
-        for choice in group.choices
-        if choice.pit.name == pit.name
-        for bet in group.possible_bets(choice)
-    ]
+    bets = case.bets_at(pit)
     # These can be taken down at a stage at which they are worth more than when they were put down.
     may_be_given_up = any(
         isinstance(bet, LastingBet) and len(bet.stages) > 1 and not bet.terms.is_contract
