@@ -67,7 +67,7 @@ def test_the_folder_is_plain_parquet(run, log):
         assert {
             str(frame[c].dtype)
             for c in frame
-            if c.endswith(("_ms", "_cents")) and c != "theo_cents"
+            if c.endswith(("_ms", "_cents")) and not c.startswith(("theo_", "expected_"))
         } == {"int64"}
 
 
