@@ -219,7 +219,9 @@ def test_machines_are_shown_by_bank_on_a_large_floor(visit, run):
     results = run(one_table("classic_slots", table, count=250, rounds=3, stake=100))
     seats = seats_shown(visit(results))
     assert len(seats) == 7 and sum(taken for taken, _ in seats) == 250
-    assert [marks for _, marks in seats[:2]] == [50, 13]  # a mark for each four machines
+    machines = results.players().table.str.removeprefix("t-").astype(int)
+    taken = [machines.between(first, first + 199).sum() for first in (1, 201)]
+    assert seats[:2] == [[count, -(-count // 4)] for count in taken]  # a mark for four machines
 
 
 def test_a_sweep_too_large_for_the_page_says_what_is_left_out(visit, run, monkeypatch):
