@@ -28,6 +28,8 @@ MEASURES = (*MEANS, "median_profit")
 COUNTS = ("turned_away", "priced_out")  # of players; the other measures are in cents
 # A true difference of this many standard errors shows at the 5% level four times in five.
 ERRORS_TO_SETTLE = 1.96 + 0.84
+# A difference whose standard error is below this share of it does not come from a few days.
+WELL_SETTLED = 0.1
 # Keys that change what the house keeps, and not how anyone plays.
 BOOKKEEPING = ("cost_per_hour", "tax", "comps")
 
@@ -126,7 +128,8 @@ def _difference(
     is_expected = measure.startswith("expected_")
     estimate = judgement.expected(estimate) if is_expected else judgement.seen(estimate)
     # Two sound means may still differ only on rare days, which the scenario does not show.
-    is_rare = not judgement.holds or heavy_tail(samples, mean) is not None
+    is_unsettled = sqrt(variance / days) > WELL_SETTLED * abs(mean)
+    is_rare = not judgement.holds or (is_unsettled and heavy_tail(samples, mean) is not None)
     if is_rare:
         estimate = Estimate(estimate.value)
     needed = None

@@ -78,7 +78,7 @@ class Means:
         accuracy = sum(each.visit.visits * each.win.error for each in calculated)
         if name == "expected_profit":
             accuracy += sum(each.visit.visits * each.given_back.error for each in calculated)
-        return judgement._replace(allowance=judgement.allowance + accuracy, most=inf)
+        return judgement._replace(allowance=judgement.allowance + accuracy, most=inf, least=-inf)
 
     def expected_sums(self, sums: Block, pits: Collection[str] | None = None) -> dict[str, Floats]:
         """Return EXPECTED_MEASURES by replication, from its sums of EXPECTED_COLUMNS at some pits.

@@ -147,7 +147,7 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
 def lead(summary: Summary) -> list[str]:
     """The first sentences about a case: what the house earns, and whether it goes broke."""
     if summary.replications == 1:
-        sentences = _one_replication(summary.total)
+        sentences = _one_replication(summary)
     elif _leads_with_the_median(summary):
         sentences = [_typical(summary), _true_mean(summary)]
     else:
@@ -161,7 +161,8 @@ def lead(summary: Summary) -> list[str]:
     return sentences
 
 
-def _one_replication(total: GameSummary) -> list[str]:
+def _one_replication(summary: Summary) -> list[str]:
+    total = summary.total
     verb = "won" if total.win.value >= 0 else "lost"
     wagers = counted(int(total.wagers), "wager")
     sentences = [f"The house {verb} {dollars(abs(total.win.value))} on {wagers}."]
@@ -171,6 +172,11 @@ def _one_replication(total: GameSummary) -> list[str]:
             luck = f", give or take {dollars(total.luck_sd)} (one standard deviation)"
         sentences.append(
             f"On the bets that were placed, its expected win was {dollars(expected)}{luck}."
+        )
+    if simulated := [name for name, game in summary.case.games.items() if game.return_error]:
+        sentences.append(
+            f"The return of {' and '.join(simulated)} is simulated, so its real win stands in for "
+            "an expected one."
         )
     return sentences
 

@@ -24,7 +24,7 @@ def ranged(estimate: Estimate, show: Format = dollars) -> str:
     value, low, high = estimate
     if isnan(value):
         return NOT_GIVEN
-    if not estimate.has_interval or low == high:
+    if not estimate.has_interval or (low <= high and show(low) == show(high)):
         return show(value)
     if isnan(low) or isnan(high):
         return (

@@ -16,7 +16,8 @@ from casino.wording.text_table import TextTable
 Groups = Mapping[str, Mapping[str, Any]]
 GLOSS = (
     "A result is what a player leaves with, less what they brought. Every visit counts, also one "
-    "without a bet. An expected figure has the luck taken out. SD is the standard deviation of "
+    "without a bet. An expected figure has the luck taken out. With a jackpot it is a long-run "
+    "one, which counts what goes on the meter as the players'. SD is the standard deviation of "
     "one visit's result."
 )
 WORTH = {
@@ -45,6 +46,8 @@ def results_table(groups: Groups, summary: Summary) -> TextTable | None:
     heading, key = "Mean result", "mean_net_cents"
     if summary.replications > 1:
         heading, key = "Expected result", "expected_net_cents"
+        if summary.case.jackpots:  # what goes on a meter is the players', whenever it is won
+            heading = "Long-run result"
 
     def spread(own: Mapping[str, Any]) -> float:
         """Rare outcomes that decide the mean decide the standard deviation all the more."""

@@ -119,9 +119,10 @@ def _ranking(facts: Facts) -> list[str]:
                 f"{_cases([best, *level])}. Case {_named(best)} has {figure(best)}."
             )
         else:
+            others = "every other case" if best is first else "the rest of them"
             verdict = (
                 f"case {_named(best)} has the highest {name} for the house, {figure(best)}, and "
-                "in that it is clearly ahead of every other case."
+                f"in that it is clearly ahead of {others}."
             )
         sentences.append(among + verdict if among else verdict[0].upper() + verdict[1:])
     sentences += _trade_off(facts.summaries, best, measure)
@@ -211,6 +212,8 @@ def for_the_players(facts: Facts) -> str:
     best = max(fair, key=lambda summary: summary.expected_result.value)
     result = best.expected_result.value
     figure = f"an expected {'gain' if result > 0 else 'loss'} of {dollars(abs(result))} a visit"
+    if any(group.comps or group.loss_rebate for each in fair for group in each.case.groups):
+        figure += ", before comps and rebates"
     if level := _level_with(facts, best, fair, "expected_result"):
         text = (
             f"For the players no case is clearly best: this run cannot tell apart "

@@ -79,4 +79,6 @@ def test_results_by_group(results):
     }
     for column, values in expected.items():
         assert found[column].to_dict() == pytest.approx(values.to_dict()), column
-    assert (found.mean_net_low < found.mean_net).all()
+    rollers = found.xs("rollers", level="group")  # three days show too few of the spinners' prizes
+    assert (rollers.mean_net_low < rollers.mean_net).all()
+    assert (found.expected_net_low < found.expected_net).all()

@@ -213,3 +213,32 @@ def test_generated_floors_are_judged_and_get_no_impossible_end(check, make, monk
         assert not [name for name, each in figures.items() if check.is_impossible(name, each)]
         given += figures["expected_win"].has_interval
     assert given >= FLOORS / 2
+
+
+def doublers(**table):
+    stake = {"strategy": "martingale", "base": 1}
+    guests = {"count": None, "arrivals": "10/h", "bets": "red", "stay": "1h", "patience": "5min"}
+    scenario = one_table("american_roulette", table, bankroll=10**6, stake=stake, **guests)
+    return scenario | {"duration": "4h"}
+
+
+@pytest.mark.parametrize("replications", [20, 50, 200, 1000])
+def test_a_martingale_has_no_mean_until_its_longest_runs_are_due(replications):
+    """Each of its 20 doublings adds as much to the mean, and 50 days see about 15 of them."""
+    deep, limited = (load_scenario(doublers(max_bet=most)).cases[0] for most in (None, 100))
+    assert not Trust(deep, replications).of(Measure.EXPECTED_WIN).holds
+    assert Trust(limited, replications).of(Measure.EXPECTED_WIN).holds
+
+
+def test_an_expected_win_is_never_negative_where_every_bet_has_an_edge():
+    judgement = Trust(load_scenario(doublers(max_bet=100)).cases[0], 20).of(Measure.EXPECTED_WIN)
+    assert judgement.expected(Estimate(5, -10, 20)).low == 0
+
+
+def test_one_quiet_night_does_not_hide_a_plain_difference(run):
+    guests = {"count": None, "arrivals": "10/h", "bankroll": 200, "stay": "1h", "patience": "5min"}
+    scenario = one_table("american_roulette", {"min_bet": 10}, bets="red", **guests)
+    scenario |= {"duration": "2h", "sweep": {"tables.t.min_bet": [10, 100]}}
+    for seed in range(12):
+        gap = run(scenario, seed=seed, replications=30, log=0).compare().loc[1, "expected_profit"]
+        assert gap.difference_high < -200

@@ -136,8 +136,8 @@ def test_a_counter_gains_about_what_the_reference_found(run):
         (sd.value / win.value) ** 2
     )
     shown, summary = repr(results), results.summary().iloc[0]
-    assert "Rounds to overcome" in shown and "that of a flat bettor" in shown
-    assert summary.expected_profit_high < 0 < summary.expected_win
+    assert "Rounds to overcome" in shown
+    assert summary.expected_win_high < 0 < results.runs().theo_cents.mean()
 
 
 def test_the_command_shows_the_edge_at_each_count(cli):

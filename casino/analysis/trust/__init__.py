@@ -18,6 +18,7 @@ from casino.analysis.trust.judgement import (
     Judgement,
     judge,
     outcomes_of,
+    with_losing_runs,
     worth_of_the_unseen,
 )
 from casino.analysis.trust.play import Conduct, Measure, Play, plays_of
@@ -79,7 +80,13 @@ class Trust:
             size = sum(play.size(measure) for play in plays)
             if self._breaks and measure in BY_VOLUME:  # the floor then closes, about halfway
                 outcomes += outcomes_of(np.array([-size / 2]), np.array([self._breaks]))
-            self._known[like] = judge(outcomes * share, size * share, self._replications)
+            judgement = judge(outcomes * share, size * share, self._replications)
+            if measure in BY_VOLUME and plays:
+                runs = np.sum([play.losing_runs(measure) for play in plays], axis=0)
+                judgement = with_losing_runs(judgement, runs * share, self._replications)
+            if measure == Measure.EXPECTED_WIN and all(play.favours_the_house for play in plays):
+                judgement = judgement._replace(least=0)
+            self._known[like] = judgement
         if measure not in WINNINGS or not plays:
             return self._known[like]
         brought = {play.group.name: self._most_brought[play.group.name] for play in plays}

@@ -46,6 +46,7 @@ class Judgement(NamedTuple):
     may_be_constant: bool = False  # the scenario explains why every replication could be the same
     size: float = 0.0  # about how large the mean is
     most: float = inf  # that it can be
+    least: float = -inf
 
     def seen(self, estimate: Estimate) -> Estimate:
         """Return a mean of what was seen, with an interval only if one holds."""
@@ -54,7 +55,8 @@ class Judgement(NamedTuple):
             return Estimate(value)
         if self.stretch != 1:
             low, high = value - (value - low) * self.stretch, value + (high - value) * self.stretch
-        return Estimate(value, low - self.allowance, high + self.allowance).at_most(self.most)
+        widened = Estimate(value, low - self.allowance, high + self.allowance)
+        return widened.at_most(self.most).at_least(self.least)
 
     def expected(self, estimate: Estimate) -> Estimate:
         """Return an estimate of the true mean, or no figure at all if it cannot be trusted."""
@@ -65,7 +67,10 @@ class Judgement(NamedTuple):
         if not units > 0:
             return self._replace(allowance=0.0, most=inf)
         return self._replace(
-            allowance=self.allowance / units, size=self.size / units, most=self.most / units
+            allowance=self.allowance / units,
+            size=self.size / units,
+            most=self.most / units,
+            least=self.least / units,
         )
 
     def in_step(self, value: float) -> Judgement:
@@ -101,6 +106,18 @@ def judge(outcomes: Outcomes, size: float, replications: int) -> Judgement:
     if allowance > max(MOST_ALLOWANCE * size, 1e-3):
         return Judgement(False)
     return Judgement(True, stretch, allowance, may_be_constant=True, size=size)
+
+
+def with_losing_runs(judgement: Judgement, runs: Outcomes, replications: int) -> Judgement:
+    """Allow for the losing runs of a progression that are too long to have been seen.
+
+    Each doubling of the stake adds as much to the mean handle as the one before, so nothing in a
+    sample hints at those that are missing.
+    """
+    allowance = worth_of_the_unseen(runs, replications)
+    if 2 * allowance > max(MOST_ALLOWANCE * judgement.size, 1e-3):
+        return Judgement(False)
+    return judgement._replace(allowance=max(judgement.allowance, allowance))
 
 
 def worth_of_the_unseen(outcomes: Outcomes, replications: int) -> float:

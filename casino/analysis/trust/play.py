@@ -56,6 +56,7 @@ class Sittings(NamedTuple):
 
     whole: Outcomes  # where the number of sittings is random
     swings: Outcomes  # about the usual one, where that number is fixed
+    runs: Outcomes  # the handles of a progression's losing runs
     sizes: Floats
     wagers: float
     top_prizes: float  # how many are won, if they are over two stakes
@@ -79,6 +80,17 @@ class Play(NamedTuple):
         if self.choice.manner.strategy in PROGRESSIONS:
             outcomes *= PROGRESSION_MARGIN
         return np.asarray(self.sittings * outcomes)
+
+    def losing_runs(self, measure: Measure) -> Outcomes:
+        """Return what a progression's runs add to a measure that moves with the handle."""
+        per_handle = self.each.sizes[measure] / max(self.each.sizes[Measure.HANDLE], 1e-9)
+        return np.asarray(self.sittings * self.each.runs * per_handle ** np.arange(4)[:, None])
+
+    @property
+    def favours_the_house(self) -> bool:
+        """Whether no wager can have an expected win below zero."""
+        pit, bets = self.choice.pit, self.group.possible_bets(self.choice)
+        return pit.game.has_exact_edges and not pit.jackpot and all(bet.edge >= 0 for bet in bets)
 
     def size(self, measure: Measure) -> float:
         if measure == Measure.JACKPOTS:
@@ -289,7 +301,10 @@ def _sittings(group: Group, choice: Choice, walks: list[tuple[Walk, float]]) -> 
     mean_win = abs(edge) * handle.mean
     sizes = [mean_win, mean_win, mean_win, handle.mean, rebate.mean]
     top_prizes = wagers * prizes.chances[-1] if prizes.nets[-1] > 2 * prizes.staked else inf
-    return Sittings(whole, swings, np.array(sizes), wagers, top_prizes, jackpots, growth)
+    runs = np.sum(
+        [outcomes_of(*each.runs) * share for each, share in zip(sittings, shares, strict=True)], 0
+    )
+    return Sittings(whole, swings, runs, np.array(sizes), wagers, top_prizes, jackpots, growth)
 
 
 def _pooled(amounts: list[Amounts], shares: list[float]) -> Amounts:

@@ -88,6 +88,7 @@ class Sitting(NamedTuple):
     win: Amounts  # the house's
     handle: Amounts
     wagers: float
+    runs: Amounts  # of a progression: the handle of each length of losing run, and how many come
 
 
 class _Steps(NamedTuple):
@@ -112,9 +113,11 @@ def sitting_of(walk: Walk) -> Sitting:
         lengths[length] = lengths.get(length, 0) + chance
     endings, mean_steps = _endings(_matrices(gains, steps, is_over), gains == 0, is_over, lengths)
     win = Amounts(-gains, endings[:, 0].sum(axis=0))
+    runs = Amounts(np.zeros(0), np.zeros(0))
     if walk.strategy in PROGRESSIONS:
         win = _with_last_run(walk, win, is_over)
-    return Sitting(win, _handles(endings), mean_steps * steps.wagers)
+        runs = Amounts(steps.handles[gains == 0][0], steps.chances * mean_steps)
+    return Sitting(win, _handles(endings), mean_steps * steps.wagers, runs)
 
 
 def _climbs_to_the_pocket(walk: Walk) -> bool:
