@@ -6,6 +6,7 @@ UNPACKED_BYTES = 10_000_000  # of a workbook, which is a zip file
 WORKBOOK_CELLS = 500_000  # in one sheet, up to the last of each row
 WORKSHEETS = 20  # that are looked through for a table
 COLUMNS = 50
+ROWS_ABOVE = 100  # of titles and remarks, over a sheet's header
 NESTING = 60
 WRITTEN_VALUES = 15_000  # lines and items in one YAML file
 EXPANDED_VALUES = 500_000  # with every alias written out

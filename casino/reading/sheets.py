@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from casino.core.errors import ScenarioError, Where, quote
@@ -34,6 +36,46 @@ class Sheet(NamedTuple):
     delimiter: str  # empty for a workbook
     title_rows: list[Row]  # the titles again, each under the column that it stands in
     merged: dict[tuple[int, int], str]  # by line and column, the merged range that starts there
+
+
+class Table(NamedTuple):
+    """A header and the rows under it."""
+
+    titles: Row  # all empty where there is no header
+    rows: list[Row]
+    above: list[Node]  # the text of each line above the header, and of each comment
+
+
+def find_table(
+    sheet: Sheet, is_header: Callable[[Row], bool], is_body: Callable[[Row], bool]
+) -> Table:
+    """The table under whatever titles and remarks the sheet begins with.
+
+    The header is the last row that `is_header` before the first that `is_body`. A row that is both
+    counts as a header. Without a header, the table starts at the sheet's first row of several
+    cells, so that a faulty first row is never passed over as a title.
+    """
+    header = None
+    for at, row in enumerate(sheet.rows[: limits.ROWS_ABOVE]):
+        if is_header(row):
+            header = at
+        elif is_body(row):
+            break
+    if header is None:
+        titles = [replace(cell, value="") for cell in sheet.rows[0]]
+        return Table(titles, sheet.rows, [*sheet.titles, *sheet.comments])
+    titles = sheet.rows[header]
+    rows = sheet.rows[header + 1 :]
+    used = [at for at, title in enumerate(titles) if title.value or any(r[at].value for r in rows)]
+    if len(used) < len(titles):
+        titles, *rows = ([row[at] for at in used] for row in (titles, *rows))
+    above = [replace(row[0], value=line_of(row)) for row in sheet.rows[:header]]
+    return Table(titles, rows, [*sheet.titles, *above, *sheet.comments])
+
+
+def line_of(row: Row) -> str:
+    """A row as one text, in which merged cells count once."""
+    return " ".join(text for text, _ in groupby(str(cell.value) for cell in row if cell.value))
 
 
 def names_a_sheet(node: Node) -> bool:
