@@ -41,8 +41,11 @@ class FollowedTable:
         bet = self.game.named[name]
         if move == "put_down":
             self._bets.append(_Down(player, bet, stake))
-        else:
-            self._bets.remove(next(b for b in self._bets if b.player == player and b.bet is bet))
+            return
+        own = [down for down in self._bets if down.player == player and down.bet is bet]
+        down = next((each for each in own if each.stake == stake), own[0])
+        down.stake -= stake
+        self._bets = [each for each in self._bets if each.stake]
 
     def play(self, outcome: str) -> float:
         """Gives the round's variance, as it stood before the outcome was known."""

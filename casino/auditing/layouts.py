@@ -221,13 +221,18 @@ class LayoutsAudit:
         )
         row.require(table_round == table.rounds + 1, "table_round is not the table's next round")
         if move == "take_down":
+            # Only a behaviour takes down a part of a bet, or bets on after taking one down.
+            has_behaviour = self._plan.case.groups[self._sittings.group[sitting]].behaviour
             found = [bet for bet in seat.down if (bet.name, bet.stake) == (name, stake)]
+            if has_behaviour and not found:
+                found = [bet for bet in seat.down if bet.name == name and 0 < stake < bet.stake]
             row.require(found, "the player has no such bet on the layout")
             row.require(table.referee.may_come_down(found[0]), "this bet must be played out")
-            seat.down.remove(found[0])
+            found[0].stake -= stake
+            seat.down = [bet for bet in seat.down if bet.stake]
             if gain := table.referee.worth_gained(found[0]):
                 self.given_up.append((sitting, time, stake * gain))
-            seat.is_leaving = True
+            seat.is_leaving = not has_behaviour
             return
         bet = Standing(name, stake)
         refusal = table.referee.refusal(bet, seat.down, max_bet)

@@ -39,10 +39,10 @@ def note_settled(player: Player, bet: GameBet, spot: Spot) -> None:
 
 
 @portable
-def note_taken_down(player: Player, bet: GameBet, spot: Spot) -> None:
+def note_taken_down(player: Player, bet: GameBet, spot: Spot, cents: int) -> None:
     """A player who takes a bet down gives up whatever it had gained in worth since it went down."""
     if spot.stage:
-        expected = spot.stake * bet.gains[spot.stage]
+        expected = cents * bet.gains[spot.stage]
         correct(player, expected)
         player.rebate_luck -= spot.rebate_odds * expected
 

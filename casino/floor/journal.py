@@ -8,7 +8,7 @@ from enum import IntEnum
 from casino.core.money import CENT_PARTS
 from casino.core.records import inlined, portable
 from casino.floor.jackpots import Jackpot
-from casino.floor.layouts import GameBet, Stack
+from casino.floor.layouts import GameBet
 from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, PitState, Player, Table
 from casino.games.rounds import Spot
 
@@ -82,13 +82,13 @@ def note_round(floor: Floor, table: Table) -> None:
 
 
 @inlined
-def note_move(floor: Floor, player: Player, move: Move, stack: Stack) -> None:
+def note_move(floor: Floor, player: Player, move: Move, bet: GameBet, cents: int) -> None:
     layouts, table = floor.journal.layouts, player.table
     if layouts and table.pit.bets_last and not floor.is_warming_up:
         floor.journal.room -= 1
         layouts.write((
             floor.replication, floor.now, table.number, table.rounds + 1, player.number, move,
-            stack.bet.number, stack.spot.stake,
+            bet.number, cents,
         ))  # fmt: skip
 
 

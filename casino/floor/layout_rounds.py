@@ -9,7 +9,7 @@ from casino.core.random_values import FIXED, draw
 from casino.core.records import inlined, portable
 from casino.floor import expectation, ledger
 from casino.floor.journal import PUT_DOWN, TAKE_DOWN, note_move
-from casino.floor.layouts import Spread, level_after, plan_bets, set_stake
+from casino.floor.layouts import Spread, Stack, level_after, plan_bets, set_stake
 from casino.floor.state import Floor, Player
 from casino.floor.stopping import (
     BROKE,
@@ -46,18 +46,25 @@ def stays_on(floor: Floor, player: Player) -> bool:
         player.leaving_for = _reason_to_leave(floor, player)
         if player.leaving_for == PLAYING:
             return True
-        _take_down(floor, player)
+        _take_down_all(floor, player)
     return player.spread.staked > 0
 
 
 @portable
-def _take_down(floor: Floor, player: Player) -> None:
+def _take_down_all(floor: Floor, player: Player) -> None:
     for stack in player.spread.stacks:
         if stack.is_down and not stack.bet.terms.is_contract:
-            stack.is_down = False
-            player.spread.staked -= stack.spot.stake
-            expectation.note_taken_down(player, stack.bet, stack.spot)
-            note_move(floor, player, TAKE_DOWN, stack)
+            take_down(floor, player, stack, stack.spot.stake)
+
+
+@portable
+def take_down(floor: Floor, player: Player, stack: Stack, cents: int) -> None:
+    """Take a bet off the layout, or only so much of it."""
+    player.spread.staked -= cents
+    expectation.note_taken_down(player, stack.bet, stack.spot, cents)
+    note_move(floor, player, TAKE_DOWN, stack.bet, cents)
+    stack.spot.stake -= cents
+    stack.is_down = stack.spot.stake > 0
 
 
 @portable
@@ -109,7 +116,7 @@ def _put_down(floor: Floor, player: Player) -> None:
             spread.staked += stack.spot.stake
             if player.has_rebate:
                 expectation.weigh_for_rebate(floor, player, stack.bet, stack.spot)
-            note_move(floor, player, PUT_DOWN, stack)
+            note_move(floor, player, PUT_DOWN, stack.bet, stack.spot.stake)
 
 
 @inlined

@@ -116,7 +116,7 @@ def test_a_bet_that_is_taken_down_gives_up_its_worth():
 
 
 def test_the_check_notices_a_correction_that_is_left_out(monkeypatch):
-    monkeypatch.setattr(expectation, "note_taken_down", lambda player, bet, spot: None)
+    monkeypatch.setattr(expectation, "note_taken_down", lambda *_: None)
     assert z_of(luck_in(runs_of(dont_pass_for_one_roll(), 1000, simpy_floor))) > ERRORS
 
 

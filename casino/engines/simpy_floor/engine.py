@@ -26,6 +26,8 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
             if floor.warm_up:
                 _run(floor, floor.warm_up, writer, meter)
             _run(floor, floor.period, writer, meter)
+            if floor.host:
+                floor.host.end_replication()
             note_run(floor)
             meter.at(floor.replication + 1, 0, 0)
     writer.write(everything=True)

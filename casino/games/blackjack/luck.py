@@ -16,7 +16,7 @@ from casino.games.blackjack.worths import BUST, NATURAL, WORTH_PARTS
 from casino.games.rounds import Spot
 
 
-@portable
+@inlined
 def weigh(shoe: Shoe, spot: Spot, row: int, card: int, cents: int) -> None:
     """Add a card's luck on a bet of so many cents, by a row of the hand's table of worths."""
     if not is_tracked(shoe):
@@ -28,7 +28,7 @@ def weigh(shoe: Shoe, spot: Spot, row: int, card: int, cents: int) -> None:
     spot.luck += lead / (shoe.drawn_from * WORTH_PARTS) * cents
 
 
-@portable
+@inlined
 def weigh_upcard(shoe: Shoe, spot: Spot | None, up: int) -> None:
     while spot and is_tracked(shoe):
         first = spot.bettor.cards[0]
@@ -63,7 +63,7 @@ def weigh_hole_card(shoe: Shoe, spot: Spot, up: int, hole: int) -> None:
     weigh(shoe, spot, row, hole, spot.stake)
 
 
-@portable
+@inlined
 def weigh_dealers_card(
     shoe: Shoe, spot: Spot | None, hard: int, has_ace: bool, is_second: bool, card: int
 ) -> None:

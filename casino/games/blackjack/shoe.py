@@ -43,7 +43,7 @@ def is_tracked(shoe: Shoe) -> bool:
     return len(shoe.cards_left) > 0
 
 
-@portable
+@inlined
 def _put_back_all(shoe: Shoe) -> None:
     decks = max(1, len(shoe.cards) // CARDS)  # infinite decks are one from which nothing is taken
     for card in range(len(shoe.cards_left)):

@@ -16,6 +16,7 @@ from casino.core.streams import StreamKey
 from casino.games.counting.branches import Rule, TooManyBranches
 from casino.games.counting.pay_table import Pays, PayTable, play_rule, table_of, tabulate
 from casino.games.kind import Kind
+from casino.games.own.memory import refuse_memory, refusing_global_randomness
 from casino.games.own.sampled import OnlyPlayable, SampledGame
 from casino.games.own.watchdog import Watchdog
 from casino.games.playable import Bet, Style, Tick
@@ -53,7 +54,10 @@ class Game:
         try:
             with _blamed(where), Watchdog() as watchdog:
                 rule, bets = self._watched(watchdog)
-                return tabulate(self._name, rule, bets, Style(shared=self._shared), play)
+                with refusing_global_randomness():
+                    table = tabulate(self._name, rule, bets, Style(shared=self._shared), play)
+                refuse_memory(self._rule, rule)
+                return table
         except ScenarioError as error:
             if not isinstance(error.__cause__, TooManyBranches):
                 raise

@@ -8,13 +8,21 @@ from functools import partial
 from itertools import starmap
 from typing import Any
 
-from casino.core.errors import RunError, quote, suggest
+from casino.core.errors import RunError, Where, quote, suggest
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.streams import numpy_generator
 from casino.engines.building import BetRecords
 from casino.engines.simpy_floor.hosting.betting import Betting, whole_cents
-from casino.engines.simpy_floor.hosting.faults import LOOPS, Mistake, fault, paused_at, watched
+from casino.engines.simpy_floor.hosting.faults import (
+    LOOPS,
+    Mistake,
+    fault,
+    paused_at,
+    users_line,
+    watched,
+)
+from casino.engines.simpy_floor.hosting.standing_bets import StandingBets
 from casino.engines.simpy_floor.hosting.views import Move, PlayerView, Result, Wager
 from casino.floor import layout_rounds, rounds
 from casino.floor.layouts import GameBet, Stack
@@ -34,6 +42,7 @@ class Behaviours:
 
     def __init__(self, case: Case, floor: Floor, watchdog: Watchdog) -> None:
         self.case, self.floor, self.watchdog = case, floor, watchdog
+        self.shared: dict[Any, Any] = {}  # among all of a replication's behaviours and processes
         self.pit_names = [pit.name for pit in case.pits]
         self.bet_names = [bet.logged_name for bet in case.bets.values()]
         records = BetRecords(case, floor.jackpots)
@@ -63,6 +72,8 @@ class Visit:
         self._picked: Entries = ()  # of the group's `bets`, until it is resolved
         self._names: list[str] = []  # of the bet on each of the player's stacks
         self._in_play: list[Stack] = []
+        self._standing = StandingBets(host.floor, player)
+        self._moves_made: list[tuple[Move, Where | None]] = []  # and not yet yielded
         self._balance = self._idle_rounds = self._moves = self._moved_ms = 0
 
     def consult(self) -> None:
@@ -110,17 +121,23 @@ class Visit:
 
     def _send(self) -> object:
         reply, self._reply = self._reply, None
-        return self._resume(reply)
+        request = self._resume(reply)
+        if self._moves_made:
+            self._moves_made = [made for made in self._moves_made if made[0] is not request]
+        return request
 
     def _start(self, reply: Result | None) -> object:
         host, player, code = self._host, self._player, self._group.behaviour
         assert code
         key = host.case.key(self._group.name, "behaviour")
         random = partial(numpy_generator, key, self._floor.replication, player.index)
-        view = PlayerView(self._floor, player, host.pit_names, random)
+        view = PlayerView(self._floor, player, host.pit_names, random, host.shared, self._note_move)
         self._generator = generator = watched(host.watchdog)(partial(code.start, view))
         self._resume = host.watchdog.watch(generator.send, LOOPS)
         return self._resume(reply)
+
+    def _note_move(self, move: Move) -> None:
+        self._moves_made.append((move, users_line()))
 
     def _stand_up(self) -> None:
         self._player.deadline_ms, self._player.cut_short = self._floor.now, CHOSE
@@ -141,12 +158,16 @@ class Visit:
     def _set_up(self, betting: Betting, request: int | Entries) -> None:
         player = self._player
         if not isinstance(request, int):
-            self._names = betting.lay_out(player, request, 1, self._names)
+            self._lay_out(betting, request, 1)
         elif betting.preference.layouts:
             self._picked = self._picked or betting.pick(player)
-            self._names = betting.lay_out(player, self._picked, request, self._names)
+            self._lay_out(betting, self._picked, request)
         else:
             betting.stake(player, request)
+
+    def _lay_out(self, betting: Betting, entries: Entries, stake: int) -> None:
+        entries = self._standing.change(self._names, entries, stake)
+        self._names = betting.lay_out(self._player, entries, stake, self._names)
 
     def note_bets(self) -> None:
         """They are down, and the round begins."""
@@ -195,11 +216,14 @@ class Visit:
                 self._generator.close()
         except (Exception, SystemExit) as error:
             raise self._fault(error) from error
+        if self._moves_made:
+            cause = "this move was never yielded, so nobody moved; write 'yield player.move(...)'"
+            raise self._fault(Mistake(cause), self._moves_made[0][1])
 
-    def _fault(self, error: BaseException) -> RunError:
+    def _fault(self, error: BaseException, where: Where | None = None) -> RunError:
         assert self._group.behaviour
         whose, paused = (
             f"player {self._player.number} of {self._group.name}",
-            paused_at(self._generator),
+            where or paused_at(self._generator),
         )
         return fault(self._host.case, self._floor, self._group.behaviour, whose, error, paused)

@@ -40,7 +40,7 @@ class Betting:
         self._find = lru_cache(4096)(partial(find_layout_bet, choice.pit.game))
 
     def entries(self, bets: Mapping[object, object]) -> Entries:
-        """Checks what a behaviour has yielded. A bet of nothing is left out."""
+        """Checks what a behaviour has yielded. A bet of nothing stays in, to be taken down."""
         entries: dict[str, Entry] = {}
         for name, amount in bets.items():
             try:
@@ -58,7 +58,7 @@ class Betting:
             raise Mistake(f"{self.choice.pit.name} is a machine, which takes one bet a spin")
         if game.has_decisions and wanted and "hand" not in wanted:
             raise Mistake(f"{next(iter(wanted))} is a side bet, so it needs a hand beside it")
-        return tuple(sorted(wanted.values(), key=lambda entry: entry.name != "hand"))
+        return tuple(sorted(entries.values(), key=lambda entry: entry.name != "hand"))
 
     def pick(self, player: Player) -> Entries:
         """One of the group's `bets`, or its `layout`, where a round's bets are a layout."""
@@ -78,7 +78,8 @@ class Betting:
         standing = defaultdict[str, list[Stack]](list)
         for name, stack in zip(names, spread.stacks, strict=False):
             standing[name].append(stack)
-        entries = self._with_those_down(entries, standing)
+        wanted = tuple(entry for entry in entries if entry.cents or entry.multiple)
+        entries = self._with_those_down(wanted, standing)
         spread.layout = layout_record(self.choice.pit, entries, self._game_bet)
         names = place_names(entries)
         spread.layout.min_total, spread.layout.max_bet = pit.min_bet, pit.max_bet

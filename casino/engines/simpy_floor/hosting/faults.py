@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
+import traceback
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -10,7 +12,7 @@ from casino.core.errors import RunError, Where
 from casino.floor.state import Floor
 from casino.floor.warm_up import clock_ms
 from casino.games.own.watchdog import Watchdog
-from casino.reading.functions import last_line_of_users
+from casino.reading.functions import is_users, last_line_of_users
 from casino.reading.values import WEEK_MS
 from casino.scenario.code import Code
 from casino.scenario.model import Case
@@ -37,6 +39,14 @@ def paused_at(generator: Generator[Any, Any, Any] | None) -> Where | None:
         generator = inner
     frame = getattr(generator, "gi_frame", None)
     return Where(frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+
+def users_line() -> Where | None:
+    """The line of the user's code that is running."""
+    for frame, line in traceback.walk_stack(inspect.currentframe()):
+        if is_users(frame.f_code.co_filename):
+            return Where(frame.f_code.co_filename, line)
+    return None
 
 
 def fault(

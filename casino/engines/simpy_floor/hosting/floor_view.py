@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 import simpy
@@ -115,7 +116,7 @@ class Pits(Mapping[str, PitView]):
 class FloorView:
     """The argument of a process. A process acts first in its instant, before any round ends."""
 
-    __slots__ = ("_admit", "_case", "_env", "_floor", "_note", "_pits", "_random")
+    __slots__ = ("_admit", "_case", "_env", "_floor", "_note", "_pits", "_random", "_shared")
 
     def __init__(
         self,
@@ -126,7 +127,9 @@ class FloorView:
         random: np.random.Generator,
         admit: Callable[[GroupState], None],
         note: Callable[[str, float], None],
+        shared: dict[Any, Any],
     ) -> None:
+        self._shared = shared
         self._case, self._floor, self._env, self._pits = case, floor, env, pits
         self._random, self._admit, self._note = random, admit, note
 
@@ -148,6 +151,11 @@ class FloorView:
     def random(self) -> np.random.Generator:
         """This process's own. The seed fixes it, and using it changes no other draw."""
         return self._random
+
+    @property
+    def shared(self) -> dict[Any, Any]:
+        """For what processes and behaviours tell each other. It starts each replication empty."""
+        return self._shared
 
     def wait(self, duration: str) -> simpy.Event:
         """Yield this to sleep for a time such as "5min"."""

@@ -20,6 +20,7 @@ class Host(Watchdog):
         self._case, self._floor, self._record_names = case, floor, record_names
         self._behaviours = Behaviours(case, floor, self)
         self.visits: dict[Player, Visit] = {}  # of those with a behaviour
+        self._processes: Processes | None = None
 
     def welcome(self, player: Player) -> None:
         if self._case.groups[player.group.number].behaviour:
@@ -32,6 +33,13 @@ class Host(Watchdog):
             self.visits.pop(player).end()
 
     def start_processes(self, admit: Callable[[GroupState], None]) -> Processes | None:
-        if not self._case.processes:
-            return None
-        return Processes(self._case, self._floor, self, admit, self._record_names)
+        if self._case.processes:
+            self._processes = Processes(
+                self._case, self._floor, self, admit, self._record_names, self._behaviours.shared
+            )
+        return self._processes
+
+    def end_replication(self) -> None:
+        if self._processes:
+            self._processes.finish()
+        self._behaviours.shared = {}

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Generator
 from functools import partial
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import simpy
 from simpy.core import Infinity, SimTime
@@ -17,7 +17,7 @@ from simpy.events import NORMAL, EventPriority
 
 from casino.core.errors import RunError, Where
 from casino.core.streams import numpy_generator
-from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, watched
+from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, users_line, watched
 from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitView
 from casino.floor import pits
 from casino.floor.books import Book
@@ -31,11 +31,45 @@ MOST_EVENTS_AT_ONCE = 100_000
 Process = Generator[Any, Any, Any]
 
 
+class _Made(NamedTuple):
+    """Where a user's code made a timeout."""
+
+    code: Code
+    process: Process | None
+    where: Where | None
+    callbacks: list[Any]  # SimPy drops its own hold on these as the timeout ends
+
+
+class _Timeout(simpy.Timeout):
+    env: _Environment
+
+    @property
+    def processed(self) -> bool:
+        """Asking whether the time is up is a use of it too."""
+        self.env.unused.pop(self, None)
+        return super().processed
+
+
 class _Environment(simpy.Environment):
     """It stops a process that never lets time pass, at the line where that asks for its event."""
 
     events_this_instant = 0
     adopt: Callable[[Process], Process]  # wraps each process that a user's code starts
+    running: Callable[[], tuple[Code, Process | None]]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.unused: dict[simpy.Event, _Made] = {}
+
+    def timeout(self, delay: SimTime = 0, value: Any = None) -> simpy.Timeout:
+        event = _Timeout(self, delay, value)
+        self.unused[event] = _Made(*self.running(), users_line(), event.callbacks)
+        return event
+
+    def note_yielded(self, event: simpy.Event) -> None:
+        self.unused.pop(event, None)
+        for part in getattr(event, "_events", ()):  # of `a | b` or `a & b`
+            self.note_yielded(part)
 
     def process(self, generator: Process) -> simpy.Process:
         if not isinstance(generator, Generator):
@@ -61,11 +95,13 @@ class Processes:
         watchdog: Watchdog,
         admit: Callable[[GroupState], None],
         record_names: dict[str, int],
+        shared: dict[Any, Any],
     ) -> None:
         self._case, self._floor, self._record_names = case, floor, record_names
         self._env, self._step = _Environment(), watched(watchdog)
         self._asked = defaultdict[int, dict[str, int]](dict)  # by pit: the changes to make
         self._env.adopt = lambda child: self._run(self._latest[0], child)
+        self._env.running = lambda: self._latest
         # The last to have had its turn, and by pit the last to have asked for a change.
         self._latest: tuple[Code, Process | None] = case.processes[0], None
         self._askers: dict[int, tuple[Code, Where | None]] = {}
@@ -78,7 +114,7 @@ class Processes:
             uses[code.name] += 1
             key = case.key(code.name, "process")
             random = numpy_generator(key, floor.replication, uses[code.name])
-            view = FloorView(case, floor, self._env, views, random, admit, self._note)
+            view = FloorView(case, floor, self._env, views, random, admit, self._note, shared)
             simpy.Process(self._env, self._start(code, view))
 
     def _changes(self, pit: int, is_asking: bool) -> dict[str, int]:
@@ -103,6 +139,7 @@ class Processes:
                 cause = f'yield an event, such as floor.wait("5min"), not {event!r:.60}'
                 resume = partial(generator.throw, Mistake(cause))
                 continue
+            self._env.note_yielded(event)
             try:
                 resume = partial(generator.send, (yield event))
             except Exception as error:  # such as an interrupt, which is the process's to catch
@@ -131,6 +168,14 @@ class Processes:
             except Mistake as error:
                 raise self._fault(error, *self._askers[number]) from None
         self._asked.clear()
+
+    def finish(self) -> None:
+        """Refuse a wait that nobody waited for, unless its process may still have meant to."""
+        for event, made in self._env.unused.items():
+            has_ended = not getattr(made.process, "gi_frame", None)
+            if not made.callbacks and (has_ended or event.callbacks is None):
+                cause = "this wait was never yielded, so no time passed; write 'yield' before it"
+                raise self._fault(Mistake(cause), made.code, made.where)
 
     def _change(self, pit: PitState, asked: dict[str, int]) -> None:
         least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)

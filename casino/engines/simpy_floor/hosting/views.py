@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Move(NamedTuple):
 class PlayerView:
     """The argument of a behaviour. Nothing on it can be set."""
 
-    __slots__ = ("_floor", "_names", "_new_random", "_player", "_random")
+    __slots__ = ("_floor", "_names", "_new_random", "_note_move", "_player", "_random", "_shared")
 
     def __init__(
         self,
@@ -42,7 +42,10 @@ class PlayerView:
         player: Player,
         names: list[str],
         new_random: Callable[[], np.random.Generator],
+        shared: dict[Any, Any],
+        note_move: Callable[[Move], None],
     ) -> None:
+        self._shared, self._note_move = shared, note_move
         self._floor, self._player, self._names, self._new_random = floor, player, names, new_random
         self._random: np.random.Generator | None = None
 
@@ -76,6 +79,13 @@ class PlayerView:
         self._random = self._random or self._new_random()
         return self._random
 
+    @property
+    def shared(self) -> dict[Any, Any]:
+        """The same dict as `floor.shared`. It is empty as each replication begins."""
+        return self._shared
+
     def move(self, table: str) -> Move:
         """Yield this to stand up and look for a seat there."""
-        return Move(table)
+        move = Move(table)
+        self._note_move(move)
+        return move

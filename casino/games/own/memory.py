@@ -1,0 +1,96 @@
+"""Catches a rule that remembers earlier rounds, or that takes randomness from elsewhere.
+
+Exact odds come from playing each branch of a rule once, so they would be wrong for such a rule.
+"""
+
+from __future__ import annotations
+
+import inspect
+import os
+import pickle
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+import cloudpickle
+import numpy as np
+
+from casino.core.errors import ScenarioError
+from casino.core.streams import Stream, stream_key
+from casino.games.counting.branches import Rule
+from casino.games.counting.chance import RealChance
+from casino.reading.functions import is_users
+
+TRIAL_ROUNDS = 2000
+OUTSIDE_SOURCES = (os.urandom, time.time, time.time_ns, time.perf_counter, time.monotonic)
+ADVICE = "a rule takes all its randomness from `chance`, and remembers nothing between rounds"
+
+
+@contextmanager
+def refusing_global_randomness() -> Iterator[None]:
+    """This notices a draw on any branch, however rarely that branch comes."""
+    before = _global_generators()
+    yield
+    if _global_generators() != before:
+        raise ScenarioError(f"the game draws from `random` or `numpy.random`: {ADVICE}")
+
+
+def _global_generators() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
+
+
+def refuse_memory(rule: Rule, watched: Rule) -> None:
+    """Play some rounds twice over. `watched` is the rule, stopped if it loops for ever.
+
+    Every branch has been played before this, so a mere store of worked-out values no longer grows.
+    """
+    key = stream_key(0, "rule", "trial")
+    first, second = RealChance(Stream(key)), RealChance(Stream(key))
+    before = _reachable_state(rule)
+    with _refusing_outside_sources():
+        watched(RealChance(Stream(key)))
+    for _ in range(TRIAL_ROUNDS):
+        if watched(first) != watched(second):
+            raise ScenarioError(f"the same draws gave two outcomes: {ADVICE}")
+    for name, value in _reachable_state(rule).items():
+        if value != before.get(name):
+            raise ScenarioError(f"`{name}` changes from round to round: {ADVICE}")
+
+
+@contextmanager
+def _refusing_outside_sources() -> Iterator[None]:
+    used: list[str] = []
+
+    def note_call(frame: FrameType, event: str, called: object) -> None:
+        if event == "c_call" and called in OUTSIDE_SOURCES:
+            used.append(getattr(called, "__name__", ""))
+
+    usual = sys.getprofile()
+    sys.setprofile(note_call)
+    try:
+        yield
+    finally:
+        sys.setprofile(usual)
+    if used:
+        raise ScenarioError(f"the rule calls `{used[0]}`, which no seed can repeat: {ADVICE}")
+
+
+def _reachable_state(rule: Rule) -> dict[str, bytes]:
+    """Each value outside the rule that it names, directly or through the user's other functions."""
+    state: dict[str, bytes] = {}
+    waiting: list[tuple[str, object]] = [(getattr(rule, "__name__", "the rule"), rule)]
+    followed: set[Callable[..., object]] = set()
+    while waiting:
+        name, value = waiting.pop()
+        if not inspect.isfunction(value):
+            with suppress(Exception):  # what cannot be pickled still shows in the outcomes
+                state[name] = state.get(name, b"") + cloudpickle.dumps(value)
+        elif value not in followed and is_users(value.__code__.co_filename):
+            followed.add(value)
+            named = inspect.getclosurevars(value)
+            waiting += [*named.globals.items(), *named.nonlocals.items()]
+            waiting.append((name, (value.__defaults__, vars(value))))
+    return state
