@@ -5,9 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
 
 from casino.core.errors import ScenarioError, Where
+from casino.reading import limits
 from casino.reading.text import read_text
 from casino.reading.tree import Node
 
@@ -23,16 +23,27 @@ def read_csv(named_by: Node) -> tuple[Lines, str]:
     else:
         delimiter = _delimiter(text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines, cells, file = Lines(), 0, str(named_by.path)
     try:
-        return [(reader.line_num, [cell.strip() for cell in row]) for row in reader], delimiter
+        for row in filter(any, reader):
+            lines.append((reader.line_num, [cell.strip() for cell in row]))
+            cells += len(row)
+            check_size(len(lines), cells, Where(file, reader.line_num))
     except (csv.Error, ValueError) as error:
-        where = Where(str(named_by.path), reader.line_num)
-        raise ScenarioError(f"not valid CSV: {error}", where) from None
+        raise ScenarioError(f"not valid CSV: {error}", Where(file, reader.line_num)) from None
+    return lines, delimiter
+
+
+def check_size(rows: int, cells: int, where: Where) -> None:
+    if rows > limits.SHEET_ROWS:
+        raise ScenarioError(f"too many rows: the limit is {limits.SHEET_ROWS:,}", where)
+    if cells > limits.SHEET_CELLS:
+        raise ScenarioError(f"too many cells: the limit is {limits.SHEET_CELLS:,}", where)
 
 
 def _delimiter(text: str) -> str:
-    """The mark that most lines hold. A comma loses ties, since it may be a decimal comma."""
-    lines = re.sub('"[^"\n]*"', "", text).split("\n")
-    counts = Counter(mark for line in lines for mark in DELIMITERS if mark in line.strip(" "))
+    """The mark that most early lines hold. A comma loses ties, since it may be a decimal comma."""
+    lines = re.sub('"[^"\n]*"', "", text[:100_000]).split("\n")
+    counts = {mark: sum(mark in line for line in lines) for mark in DELIMITERS}
     best = max(reversed(DELIMITERS), key=lambda mark: counts[mark] - 1.5 * (mark == ","))
     return best if counts[best] else ","

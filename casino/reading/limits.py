@@ -1,15 +1,17 @@
 """Bounds on input. Each is far above real use, and turns a hang into a prompt refusal."""
 
-FILE_BYTES = 500_000
-WORKBOOK_BYTES = 2_000_000
-UNPACKED_BYTES = 10_000_000  # of a workbook, which is a zip file
-WORKBOOK_CELLS = 500_000  # in one sheet, up to the last of each row
-WORKSHEETS = 20  # that are looked through for a table
+FILE_BYTES = 20_000_000  # of text
+SCRIPT_CHARACTERS = 500_000  # of a bridge script
+WORKBOOK_BYTES = 100_000_000
+UNPACKED_BYTES = 1_000_000_000  # of a workbook, which is a zip file
+PART_BYTES = 100_000_000  # unpacked, of the sheet that is read, and of a workbook's shared text
+SHEET_ROWS = 200_000
+SHEET_CELLS = 2_000_000  # up to the last of each row
 COLUMNS = 50
 ROWS_ABOVE = 100  # of titles and remarks, over a sheet's header
 NESTING = 60
-WRITTEN_VALUES = 15_000  # lines and items in one YAML file
-EXPANDED_VALUES = 500_000  # with every alias written out
+WRITTEN_VALUES = 150_000  # lines and items in one YAML file
+EXPANDED_VALUES = 1_000_000  # with every alias written out
 NUMBER_DIGITS = 60  # also bounds an exponent
 NAME_LENGTH = 200
 PLAYERS = 100_000  # present from the start

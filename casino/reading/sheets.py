@@ -12,7 +12,7 @@ from typing import NamedTuple
 from casino.core.errors import ScenarioError, Where, quote
 from casino.core.names import fold
 from casino.reading import limits
-from casino.reading.csv_files import Lines, read_csv
+from casino.reading.csv_files import Lines, check_size, read_csv
 from casino.reading.notes import warn
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
@@ -21,9 +21,10 @@ from casino.reading.workbooks import Merge, Workbook
 Row = list[Node]
 FILE_KEYS = {
     "file": Key("A .csv or .xlsx file", required=True),
-    "sheet": Key("Which of a workbook's sheets (the first that holds a table)"),
+    "sheet": Key("Which of a workbook's sheets (the only one that holds a table)"),
 }
 WORKBOOKS, UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
+COMMENT = ("# ", "##")
 NOTES_TITLE = re.compile(r"(note|comment|remark|description)s?")
 
 
@@ -35,7 +36,6 @@ class Sheet(NamedTuple):
     comments: list[Node]
     delimiter: str  # empty for a workbook
     title_rows: list[Row]  # the titles again, each under the column that it stands in
-    merged: dict[tuple[int, int], str]  # by line and column, the merged range that starts there
 
 
 class Table(NamedTuple):
@@ -94,86 +94,88 @@ def opened(node: Node, keys: Mapping[str, Key]) -> Iterator[tuple[Sheet, Section
         if suffix in UNREADABLE:
             raise file.error(f"a {suffix} file cannot be read; save it as .xlsx or .csv")
         if suffix in WORKBOOKS:
-            with _worksheet(Workbook(file), section) as sheet:
-                yield sheet, section
+            book = Workbook(file)
+            name = _worksheet(book, section)
+            lines, merges = book.read(name)
+            yield _tidied(lines, "", book.place(name), merges), section
         elif "sheet" in section:
             raise section["sheet"].error("only an .xlsx file has sheets")
         else:
             yield _tidied(*read_csv(file), str(file.path)), section
 
 
-@contextmanager
-def _worksheet(book: Workbook, section: Section) -> Iterator[Sheet]:
+def _worksheet(book: Workbook, section: Section) -> str:
     if "sheet" in section:
-        yield _sheet_of(book, section["sheet"].one_of({name: name for name in book.names}, "sheet"))
-        return
+        return section["sheet"].one_of({name: name for name in book.names}, "sheet")
     if not book.visible:
         raise ScenarioError("the workbook shows no sheet; name one under 'sheet'", Where(book.file))
-    if len(book.visible) > limits.WORKSHEETS:
-        raise ScenarioError(
-            "the workbook has many sheets; name one under 'sheet'", Where(book.file)
-        )
     # Text in a single column, such as a page of notes, is not a table.
-    widths = {name: _widest(book, name) for name in book.visible}
-    name = max(book.visible, key=lambda name: min(widths[name], 2))
-    if not (others := [other for other in book.visible if other != name and widths[other]]):
-        yield _sheet_of(book, name)
-        return
-    remark = (
-        f"the sheet {quote(name)} was read, and not {', '.join(map(quote, others))}; "
-        "to choose, write {file: ..., sheet: NAME}"
-    )
-    try:
-        yield _sheet_of(book, name)
-    except ScenarioError as error:
+    widths = {name: min(book.width(name), 2) for name in book.visible}
+    widest = max(widths.values())
+    first, *others = (name for name in book.visible if widths[name] == widest)
+    if others and widest:
+        names = ", ".join(map(quote, [first, *others][:10]))
         raise ScenarioError(
-            [*error.problems, *ScenarioError(remark, Where(book.file)).problems]
-        ) from None
-    warn(Where(book.file), remark)
-
-
-def _sheet_of(book: Workbook, name: str) -> Sheet:
-    return _tidied(book.lines(name), "", book.place(name), book.merges(name))
-
-
-def _widest(book: Workbook, sheet: str) -> int:
-    """How many cells its fullest row has. A sheet with faults is taken to hold a table."""
-    try:
-        return max((sum(map(bool, row)) for _, row in book.lines(sheet)), default=0)
-    except ScenarioError:
-        return 2
+            f"the workbook has several sheets ({names}); to choose one, write "
+            f"{{file: {section['file'].text}, sheet: {first}}}",
+            Where(book.file),
+        )
+    return first
 
 
 def _tidied(lines: Lines, delimiter: str, file: str, merges: Sequence[Merge] = ()) -> Sheet:
     def as_text(some: Lines) -> list[Node]:
         return [Node(" ".join(row).strip(), Where(file, line)) for line, row in some]
 
+    def as_row(line: int, row: list[str]) -> Row:
+        where = Where(file, line)
+        return [Node(row[at] if at < len(row) else "", where) for at in used]
+
     lines = [(line, row) for line, row in lines if any(row)]
-    comments = [(line, row) for line, row in lines if re.match("# |##", row[0])]
-    lines = [(line, row) for line, row in lines if not re.match("# |##", row[0])]
+    comments = [(line, row) for line, row in lines if row[0].startswith(COMMENT)]
+    lines = [(line, row) for line, row in lines if not row[0].startswith(COMMENT)]
     # A title fills one cell of its row, where the table fills several.
     first = next((at for at, (_, row) in enumerate(lines) if sum(map(bool, row)) > 1), 0)
-    titles, lines = lines[:first], lines[first:]
-    if not lines:
+    titles, body = lines[:first], lines[first:]
+    if not body:
         raise ScenarioError("the file has no rows", Where(file, 1))
-    used = sorted({at for _, row in lines for at, cell in enumerate(row) if cell})
+    used = sorted({at for _, row in body for at, cell in enumerate(row) if cell})
+    top = Where(file, body[0][0])
     if len(used) > limits.COLUMNS:
         raise ScenarioError(
             f"too many columns: the limit is {limits.COLUMNS}. Times and stops run down a column, "
             "not along a row",
-            Where(file, lines[0][0]),
+            top,
         )
-    rows = [
-        [Node(row[at] if at < len(row) else "", Where(file, line)) for at in used]
-        for line, row in (*titles, *lines)
+    check_size(len(body), len(body) * len(used), top)
+    if merges:
+        body = _with_merges_filled(lines, top, used, merges)
+    rows = [as_row(line, row) for line, row in (*titles, *body)]
+    return Sheet(rows[first:], as_text(titles), as_text(comments), delimiter, rows[:first])
+
+
+def _with_merges_filled(
+    lines: Lines, top: Where, used: list[int], merges: Sequence[Merge]
+) -> Lines:
+    """The lines from `top` down, with a merged range's value in each of its cells.
+
+    A column that only widens its neighbour is not among those `used`, and stays empty.
+    """
+    rows = {line: dict(enumerate(row)) for line, row in lines}
+    filled = 0
+    for merge in merges:
+        if text := rows.get(merge.lines[0], {}).get(merge.columns[0]):
+            cells = {at: text for at in used if at in merge.columns}
+            filled += len(merge.lines) * len(cells)
+            check_size(len(merge.lines), filled, top._replace(line=merge.lines[0]))
+            for line in merge.lines if cells else ():
+                rows.setdefault(line, {}).update(cells)
+    check_size(len(rows), len(rows) * used[-1], top)
+    return [
+        (line, [rows[line].get(at, "") for at in range(used[-1] + 1)])
+        for line in sorted(rows)
+        if line >= top.line
     ]
-    merged = {
-        (merge.line, column): merge.name
-        for merge in merges
-        for column, at in enumerate(used)
-        if at in merge.columns
-    }
-    return Sheet(rows[first:], as_text(titles), as_text(comments), delimiter, rows[:first], merged)
 
 
 def words(cell: Node) -> str:

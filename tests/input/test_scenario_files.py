@@ -117,11 +117,11 @@ ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 @pytest.mark.parametrize(
     "text",
     [
-        CLEAN + "#" * 600_000,
+        CLEAN + "#" * 20_000_000,
         "a: " + "[" * 100_000,
         "".join(" " * depth + "a:\n" for depth in range(200)),
         ALIASES,
-        "a: [" + "1, " * 20_000 + "]",
+        "a: [" + "1, " * 200_000 + "]",
         CLEAN.replace("arrivals: 20/h", "count: 1e9"),
         CLEAN.replace("20/h", "1e12/h"),
         CLEAN.replace("pace: 45s", "count: 1e9"),

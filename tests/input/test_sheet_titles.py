@@ -252,30 +252,6 @@ def test_a_range_of_stops_counts_as_so_many(machine, content):
     assert machine(content).bets[0].rtp == 9 * Fraction(1, 6) * Fraction(2, 6)
 
 
-@pytest.mark.parametrize(
-    ("content", "warning"),
-    [
-        ("Reel 1,Reel 2,Bonus|bar,bar,x|blank,blank,y", "line 1: the column 'Bonus' was not read"),
-        ("Reel 2,Reel 3|bar,bar|blank,blank", "line 1: there is no reel 1"),
-        ("Left,Right|bar,bar|blank,blank", "'Left', 'Right' were read as the titles"),
-        ("Stop,Reel 1,Reel 2|1,bar,bar|5,blank,blank", "line 3: .*do not count up by one"),
-        ("bar|bar,bar|blank,blank", "line 1: 'bar' stands above the table"),
-    ],
-)
-def test_what_a_sheet_of_strips_leaves_unread_is_named(machine, content, warning):
-    game = machine(content)
-    assert game.base.strips == [["bar", "blank"]] * 2
-    assert any(re.search(warning, text) for text in game.warnings), game.warnings
-
-
-@pytest.mark.parametrize("padding", ["-", "--", "\u2014", "n/a"])
-def test_what_may_be_padding_under_a_reel_is_named(machine, padding):
-    game = machine(f"Reel 1,Reel 2|bar,bar|-,blank|blank,{padding}|bar,{padding}")
-    assert [len(strip) for strip in game.base.strips] == [4, 4]
-    (warning,) = [text for text in game.warnings if "padding" in text]
-    assert f"line 4: reel 2 ends in '{padding}'" in warning and "4 rows and not 2" in warning
-
-
 def test_a_symbol_may_look_like_a_reels_title(machine):
     assert machine("Reel 1,Reel 2|r1,bar|bar,x").base.strips == [["r1", "bar"], ["bar", "x"]]
 

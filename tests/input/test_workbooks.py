@@ -1,14 +1,19 @@
+import re
 import zipfile
 from datetime import date, datetime, time, timedelta
 
 import openpyxl
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 import casino
 from casino.games.catalogue import load_game
-from casino.reading import limits
+from casino.reading import limits, sheets
+from casino.reading.tree import from_python
 from casino.scenario.loading import load_scenario
+from casino.scenario.table_sheets import with_tables_inline
 
+SHEET = "xl/worksheets/sheet1.xml"
 HEADER = ["Time", "Arrivals per hour"]
 EVENING = [HEADER, [time(19), 10], [time(20), 1.125]]
 
@@ -55,10 +60,11 @@ def test_real_cells_give_the_rates(book, rows):
     assert read(book(May=rows)) == ([(0, 10), (1, 1.125)], "")
 
 
-def test_of_several_sheets_the_first_table_is_read_unless_one_is_named(book):
+def test_of_several_tables_one_must_be_named(book):
+    assert read(book(Notes=[["Counted by hand"]], May=EVENING, Empty=[]))[0][0] == (0, 10)
     file = book(Notes=[["Counted by hand"]], May=EVENING, June=[HEADER, [time(19), 7]], Empty=[])
-    rates, warnings = read(file)
-    assert rates[0] == (0, 10) and "'May' was read, and not 'Notes', 'June';" in warnings
+    with pytest.raises(casino.ScenarioError, match=r"sheets \('May', 'June'\).*sheet: May}"):
+        read(file)
     assert read({"file": file, "sheet": "june", "per": "30min"}) == ([(0, 14)], "")
     with pytest.raises(casino.ScenarioError, match="unknown sheet 'Jun'; did you mean 'June'"):
         read({"file": file, "sheet": "Jun"})
@@ -75,7 +81,7 @@ def test_of_several_sheets_the_first_table_is_read_unless_one_is_named(book):
 )
 def test_a_faulty_cell_is_named_with_its_sheet_and_row(book, cell, message):
     with pytest.raises(casino.ScenarioError, match=f"door.xlsx, sheet 'May', line 3: {message}"):
-        read(book(May=[*EVENING[:2], [time(20), cell]], June=EVENING))
+        read(book(May=[*EVENING[:2], [time(20), cell]], Notes=[["By hand"]]))
 
 
 def test_strips_from_two_sheets_of_one_workbook(book):
@@ -128,18 +134,109 @@ def test_pm_in_a_number_format_is_honoured(book):
     assert read(formatted(book(May=[HEADER, [time(7), 10]]), A2='h:mm "PM"')) == ([(0, 10)], "")
 
 
-@pytest.mark.parametrize(("cells", "line"), [("C4:C5", 4), ("B5:C5", 5), ("B3:B4", 3)])
-def test_merged_stops_are_refused(book, cells, line):
-    rows = [["Mine"], ["Reel 1", "Reel 2"], ["bar", "bar"], ["x", "x"], ["bar", "x"]]
-    workbook = openpyxl.load_workbook(file := book(Base=[[None, *row] for row in rows]))
+def merged(file, *ranges):
+    workbook = openpyxl.load_workbook(file)
+    for cells in ranges:
+        workbook.active.merge_cells(cells)
+    workbook.save(file)
+    return file
+
+
+def cells_of(file):
+    with sheets.opened(from_python(file, "test"), {}) as (sheet, _):
+        return [[cell.value for cell in row] for row in sheet.rows]
+
+
+@pytest.mark.parametrize(
+    ("cells", "strips"),
+    [
+        ("B1:C1", ["bar x bar", "bar y z"]),
+        ("C4:C5", ["bar x bar", "bar y y"]),
+        ("B5:C5", ["bar x bar", "bar y bar"]),
+        ("B3:C4", ["bar bar bar", "bar bar z"]),
+        ("B5:B7", ["bar x bar bar bar", "bar y z"]),
+    ],
+)
+def test_a_merged_symbol_is_on_each_of_its_stops(book, cells, strips):
+    rows = [["Mine"], ["Reel 1", "Reel 2"], ["bar", "bar"], ["x", "y"], ["bar", "z"]]
+    file = merged(book(Base=[[None, *row] for row in rows]), cells)
     game = {"kind": "reels", "strips": file, "patterns": [{"match": ["bar", "bar"], "pays": [2]}]}
-    workbook.active.merge_cells("B1:C1")
+    assert load_game(game).base.strips == [strip.split() for strip in strips]
+
+
+def test_pits_share_a_merged_minimum_and_cost(book):
+    header = ["name", "game", "count", "min bet", "cost per hour"]
+    rows = [header, ["wheels", "european_roulette", 2, 25, 45], ["cards", "baccarat", 3]]
+    file = merged(book(Pits=rows), "D2:D3", "E2:E3")
+    pits = with_tables_inline(from_python(file, "test")).plain()
+    assert (pits["cards"]["min_bet"], pits["cards"]["cost_per_hour"]) == ("25", "45")
+
+
+def test_a_column_that_only_widens_another_is_dropped(book):
+    file = merged(book(May=[["time", None, "rate"], ["19:00", None, 5]]), "A1:B1", "A2:B2")
+    assert cells_of(file) == [["time", "rate"], ["19:00", "5"]]
+
+
+def edited(file, part, old, new):
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts[part], count = re.subn(old.encode(), new.encode(), parts[part])
+    assert count
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return file
+
+
+def test_a_vast_merged_range_is_refused(book):
+    merge = '</sheetData><mergeCells><mergeCell ref="B3:XFD1048576"/></mergeCells>'
+    with pytest.raises(casino.ScenarioError, match="line 3: too many rows"):
+        read(edited(book(May=EVENING), SHEET, "</sheetData>", merge))
+
+
+def test_a_formula_counts_only_once_it_has_been_calculated(book):
+    def saved_as(result):
+        file = book(May=[*EVENING[:2], [time(20), "=B2*2"]])
+        return edited(file, SHEET, "</f><v ?/?>(</v>)?", f"</f><v>{result}</v>")
+
+    with pytest.raises(casino.ScenarioError, match="line 3: the cell B3 has a formula but no"):
+        read(saved_as(0))
+    assert read(saved_as(20))[0] == [(0, 10), (1, 20)]
+    calculated = edited(saved_as(0), "xl/workbook.xml", ' fullCalcOnLoad="1"', "")
+    assert read(calculated)[0] == [(0, 10), (1, 0)]
+
+
+@pytest.mark.parametrize("epoch", [WINDOWS_EPOCH, MAC_EPOCH])
+@pytest.mark.parametrize(
+    ("number_format", "hours"), [("h:mm", [23, 0, 1]), ("[h]:mm", [23, 24, 25])]
+)
+def test_times_past_midnight_are_not_dates(book, epoch, number_format, hours):
+    workbook = openpyxl.load_workbook(file := book(May=[[hour / 24, 1] for hour in (23, 24, 25)]))
+    workbook.epoch = epoch
+    for cell in workbook.active["A"]:
+        cell.number_format = number_format
     workbook.save(file)
-    assert [len(strip) for strip in load_game(game).base.strips] == [3, 3]
-    workbook.active.merge_cells(cells)
-    workbook.save(file)
-    with pytest.raises(casino.ScenarioError, match=f"line {line}: the cells {cells} are merged"):
-        load_game(game)
+    assert [row[0] for row in cells_of(file)] == [f"{hour:02d}:00:00" for hour in hours]
+
+
+def test_a_large_picture_does_not_count_against_a_small_sheet(book):
+    with zipfile.ZipFile(file := book(May=EVENING), "a") as archive:
+        archive.writestr("xl/media/image1.png", bytes(50_000_000))
+    assert read(file) == ([(0, 10), (1, 1.125)], "")
+
+
+def test_a_year_of_quarter_hours_is_within_the_limits(write):
+    times = [datetime(2024, 1, 1) + timedelta(minutes=15 * n) for n in range(366 * 96)]
+    cells = cells_of(write("year.csv", "".join(f"{at},12\n" for at in times)))
+    assert len(cells) == 35_136 and cells[-1] == ["2024-12-31 23:45:00", "12"]
+
+
+@pytest.mark.parametrize(("limit", "noun"), [("SHEET_ROWS", "rows"), ("SHEET_CELLS", "cells")])
+def test_a_sheet_past_a_limit(book, write, monkeypatch, limit, noun):
+    monkeypatch.setattr(limits, limit, 2)
+    for file in (book(May=EVENING), write("door.csv", "time,rate\n19:00,1\n20:00,2")):
+        with pytest.raises(casino.ScenarioError, match=f"too many {noun}: the limit is 2"):
+            read(file)
 
 
 def test_what_is_no_workbook_or_is_too_large(book, write, monkeypatch):
@@ -147,10 +244,10 @@ def test_what_is_no_workbook_or_is_too_large(book, write, monkeypatch):
         read(write("text.xlsx", "time,rate\n19:00,1"))
     with pytest.raises(casino.ScenarioError, match="save it as .xlsx or .csv"):
         read(write("old.xls", b"\xd0\xcf"))
-    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 5)
-    with pytest.raises(casino.ScenarioError, match="line 2: too many cells"):
-        read(file := book(May=EVENING))
-    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("padding", bytes(limits.UNPACKED_BYTES))
+    monkeypatch.setattr(limits, "PART_BYTES", 20_000)
+    with pytest.raises(casino.ScenarioError, match="'May' is too large: the limit is .* unpacked"):
+        read(book(May=EVENING * 200))
+    with zipfile.ZipFile(file := book(May=EVENING), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(20_001))
     with pytest.raises(casino.ScenarioError, match="too large: the limit is .* unpacked"):
         read(file)

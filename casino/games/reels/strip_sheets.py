@@ -3,37 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from itertools import pairwise
 
 from casino.core.errors import quote
 from casino.core.names import fold
 from casino.reading import limits, sheets
-from casino.reading.notes import warn
 from casino.reading.section import Key, Section
-from casino.reading.sheets import NOTES_TITLE, Row, Sheet, column_name, words
+from casino.reading.sheets import NOTES_TITLE, Row, Sheet, Table, column_name, words
 from casino.reading.tree import Node, gather
 
 SHEET_KEYS = {"column": Key("The reels' titles, in order (those such as Reel 1)", "values")}
-REEL_TITLE = re.compile(r"(?:reel|strip|r)[\s_#.-]*(\d{1,3})")
+REEL_TITLE = re.compile(r"(?:\w+[ _])?(?:reel|strip|wheel|column|r)[\s_#.-]*(\d{1,3})(?: ?\(.*\))?")
 WHICH_REEL = re.compile(r"reels?( ?(#|no\.?|number|id))?")
+PLACE_TITLE = re.compile(r"(left|middle|cent(?:er|re)|right)(?: reel)?")
 STOP_TITLE = re.compile(
-    r"((virtual |reel )?(stop|position|pos)s?( ?(#|no\.?|numbers?|range))?|#|no\.?|index|)"
+    r"(virtual |reel )?(stop|position|pos)s?( ?(#|no\.?|numbers?|range))?|#|no\.?|index|row"
 )
 WEIGHT_TITLE = re.compile(
     r"\b(weights?|wt|counts?|qty|quantity|freq(uency)?|copies|repeats?|times)\b"
 )
-STOPS = re.compile(r"(\d{1,9})(?: ?(?:[-\u2013\u2014]|to|\.\.) ?(\d{1,9}))?")
-PADDING = re.compile(r"[-\u2010-\u2015\u2212_.\u00b7\u2026 ]+|n/?a|nan|null|none")
+STOPS = re.compile(r"(\d{1,9})(?:[.,]0+)?(?: ?(?:[-\u2013\u2014]|to|\.\.) ?(\d{1,9}))?")
+PADDING = re.compile(r"[-\u2010-\u2015\u2212_.\u00b7\u2026 ]+|#?n/?a|nan|null|none|empty|0")
 ADVICE = "title the reels Reel 1, Reel 2..., or name them, as in {file: ..., column: [A, B, C]}"
-
-
-class StripTable(NamedTuple):
-    titles: Row
-    rows: list[Row]
-    reels: list[int]  # their columns, in order
 
 
 def with_strips_inline(game: Node, whole: Node | None = None) -> Node:
@@ -66,49 +59,110 @@ def _symbols_named(node: Node) -> Iterator[str]:
 
 def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Node]]:
     if "column" in form:
-        table = _named_table(sheet.rows, form["column"])
+        table, reels = _named_reels(sheet, form["column"])
     else:
         _refuse_reels_in_rows(sheet.rows, symbols)
-        table = _titled_table(sheet.rows, symbols) or _untitled_table(sheet.rows, symbols)
-    titles, rows, reels = table
+        table, reels = _found_reels(sheet, symbols)
+    titles, rows, _ = table
     if not rows:
         raise titles[0].error("the file has a header, but no stops")
     if len(reels) > limits.REELS:
         raise titles[0].error(
             f"too many reels: the limit is {limits.REELS}. A reel is a column, not a row"
         )
-    _refuse_merged(table, sheet)
-    above = [cell for row in sheet.rows[: -len(rows)] if row is not titles for cell in row]
-    for cell in (*sheet.titles, *above):
-        if fold(str(cell.value)) in symbols:
-            warn(
-                cell.where,
-                f"{quote(cell.text)} stands above the table, so it was not read as a stop",
-            )
     others = [at for at in range(len(titles)) if at not in reels]
-    stop_columns = [
-        at for at in others if STOP_TITLE.fullmatch(words(titles[at])) or _numbers_stops(rows, at)
-    ]
+    stop_columns = [at for at in others if _numbers_stops(table, at, symbols)]
     if "column" not in form:
-        _refuse_weights(table, others)
-        sheets.warn_of_unread(titles, rows, {*reels, *stop_columns}, f"remove it, or {ADVICE}")
+        _refuse_unread(table, [at for at in others if at not in stop_columns], reels, symbols)
     _refuse_footer([rows[-1][at] for at in reels], rows[:-1], symbols)
-    for column in reels:
-        _warn_of_padding(table, column, symbols)
-    return [
-        _reel(table, column, _repeats(table, _stops_of(column, stop_columns))) for column in reels
-    ]
+    strips = []
+    for number, column in enumerate(reels, start=1):
+        cells = _stops(rows, column, number, symbols)
+        # Where each reel has stop numbers of its own, they stand before it.
+        before = [at for at in stop_columns if at < column] or stop_columns[:1]
+        repeats = _repeats(table, before[-1], len(cells)) if before else [1] * len(cells)
+        strips.append([c for c, times in zip(cells, repeats, strict=True) for _ in range(times)])
+    return strips
+
+
+def _texts(row: Iterable[Node]) -> list[str]:
+    return [fold(str(cell.value)) for cell in row]
+
+
+def _named_reels(sheet: Sheet, wanted: Node) -> tuple[Table, list[int]]:
+    first = words(wanted.items[0])
+    header = next((row for row in sheet.rows if first in map(words, row)), None)
+    table = _table_under(sheet, lambda row: row is header)
+    if first not in map(words, table.titles):
+        raise wanted.error(f"no column is titled {quote(wanted.items[0].text)}")
+    return table, gather(lambda title: sheets.find_column(title, table.titles), wanted.items)
+
+
+def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[Table, list[int]]:
+    """The table, and the reels' columns in order."""
+    table = _table_under(sheet, lambda row: bool(_titled_reels(row, symbols)))
+    if not (reels := _titled_reels(table.titles, symbols)):
+        _refuse_unclear_top(table, symbols)
+        return table, list(range(len(table.titles)))
+    headers = [row[0] for row in sheet.rows if _titled_reels(row, symbols)]
+    for above, cell in pairwise(headers):
+        if cell.where.line > above.where.line + 1:
+            raise cell.error("a second header: a file holds one set of strips")
+    return table, reels
+
+
+def _table_under(sheet: Sheet, is_header: Callable[[Row], bool]) -> Table:
+    """Any text can be a symbol, so only the header shows where the stops begin."""
+    return sheets.find_table(sheet, is_header, is_body=lambda row: False)
+
+
+def _titled_reels(row: Row, symbols: set[str]) -> list[int]:
+    texts = _texts(row)
+    is_numbered = texts[1:] == [str(number) for number in range(1, max(len(texts), 2))]
+    if is_numbered and (not texts[0] or STOP_TITLE.fullmatch(texts[0])):
+        return list(range(1, len(texts)))
+    titles = {at: text for at, text in enumerate(texts) if text not in symbols}
+    places = [at for at, text in titles.items() if PLACE_TITLE.fullmatch(text)]
+    if places and "left" in texts[places[0]] and "right" in texts[places[-1]]:
+        return places
+    numbers = {at: int(m[1]) for at, text in titles.items() if (m := REEL_TITLE.fullmatch(text))}
+    if len(numbers) < min(2, len(row)):
+        return []
+    if len(set(numbers.values())) < len(numbers):
+        raise row[0].error(f"two columns have the same reel's number; {ADVICE}")
+    if missing := set(range(1, max(numbers.values()))) - set(numbers.values()):
+        raise row[0].error(f"there is no reel {min(missing)} in the header; {ADVICE}")
+    return sorted(numbers, key=numbers.__getitem__)
+
+
+def _refuse_unclear_top(table: Table, symbols: set[str]) -> None:
+    """With no header, every column must plainly be a reel, from its first row down."""
+    first = [text for text in _texts(table.rows[0]) if text]
+    known = symbols | {text for row in table.rows[1:] for text in _texts(row)}
+    for line in (line for line in table.above if fold(line.text) in known):
+        raise line.error(f"{quote(line.text)} could be a title or a stop; {ADVICE}")
+    is_numbered = len(first) > 2 and first == [str(reel + 1) for reel in range(len(first))]
+    if is_numbered or len(set(first) - known) * 2 > len(first):
+        raise table.rows[0][0].error(f"this row could be a header or symbols; {ADVICE}")
+    if len(table.titles) <= limits.REELS:
+        for at, column in enumerate(zip(*table.rows, strict=True)):
+            if symbols.isdisjoint(_texts(column)) or _numbers_stops(table, at, symbols):
+                raise column[0].error(f"column {at + 1} may not be a reel; {ADVICE}")
 
 
 def _refuse_reels_in_rows(rows: list[Row], symbols: set[str]) -> None:
     """A column that says which reel each row is for means that the reels are not columns."""
+
+    def reel_titles(texts: Iterable[str]) -> list[str]:
+        return [text for text in texts if REEL_TITLE.fullmatch(text) and text not in symbols]
+
     texts = [_texts(row) for row in rows]
-    if len(rows[0]) < 2 or any(_reel_titles(row, symbols)[1:] for row in texts[:10]):
+    if len(rows[0]) < 2 or any(reel_titles(row)[1:] for row in texts[: limits.ROWS_ABOVE]):
         return
     for at, column in enumerate(zip(*texts, strict=True)):
         top = next((n for n, text in enumerate(column[:10]) if WHICH_REEL.fullmatch(text)), None)
         if top is None:
-            labels = _reel_titles(column, symbols)
+            labels = reel_titles(column)
             is_labels = len(labels) >= sum(map(bool, column)) - 1
         else:
             labels = [text for text in column[top + 1 :] if text]
@@ -123,209 +177,85 @@ def _refuse_reels_in_rows(rows: list[Row], symbols: set[str]) -> None:
             )
 
 
-def _reel_titles(texts: Iterable[str], symbols: set[str]) -> list[str]:
-    return [text for text in texts if REEL_TITLE.fullmatch(text) and text not in symbols]
+def _numbers_stops(table: Table, at: int, symbols: set[str]) -> bool:
+    """Without a title that says so, only the first column can, with new numbers on each row."""
+    if STOP_TITLE.fullmatch(words(table.titles[at])):
+        return True
+    if at > 0 or WEIGHT_TITLE.search(words(table.titles[at])):
+        return False
+    cells = [words(row[at]) for row in table.rows]
+    is_numbers = all(map(STOPS.fullmatch, cells)) and not set(cells) <= symbols
+    return is_numbers and len(set(cells)) == len(cells) > 1
 
 
-def _refuse_merged(table: StripTable, sheet: Sheet) -> None:
-    for row in table.rows:
-        for at in table.reels:
-            if row[at].value and (name := sheet.merged.get((row[at].where.line, at))):
-                raise row[at].error(
-                    f"the cells {name} are merged; unmerge them, and give each stop a cell"
-                )
-
-
-def _warn_of_padding(table: StripTable, column: int, symbols: set[str]) -> None:
-    """A dash may be a blank stop, or only fill the space under a short reel."""
-    cells = [row[column] for row in table.rows if row[column].value]
-    last = list(takewhile(lambda cell: _is_padding(cell, symbols), reversed(cells)))
-    if last:
-        warn(
-            last[-1].where,
-            f"reel {table.reels.index(column) + 1} ends in {quote(last[-1].text)}, which was read "
-            f"as a stop, so the reel has {len(cells)} rows and not {len(cells) - len(last)}; "
-            "leave padding empty, and write a blank stop as blank",
-        )
-
-
-def _is_padding(cell: Node, symbols: set[str]) -> bool:
-    return bool(PADDING.fullmatch(fold(cell.text))) and fold(cell.text) not in symbols
-
-
-def _reel(table: StripTable, column: int, repeats: list[int]) -> list[Node]:
-    cells = [row[column] for row in table.rows]
-    if not any(cell.value for cell in cells):
-        raise cells[0].error(f"reel {table.reels.index(column) + 1} has a title, but no stops")
-    while not cells[-1].value:
-        cells.pop()
-    for cell in cells:
-        if not cell.value:
-            raise cell.error(
-                "a cell is empty in the middle of a reel. Give a blank stop a name, such as "
-                "blank, and keep totals and notes out of the columns"
-            )
-    return [cell for cell, times in zip(cells, repeats, strict=False) for _ in range(times)]
-
-
-def _stops_of(reel: int, stop_columns: list[int]) -> int | None:
-    """Where each reel has stop numbers of its own, they stand before it."""
-    return max((at for at in stop_columns if at < reel), default=next(iter(stop_columns), None))
-
-
-def _repeats(table: StripTable, column: int | None) -> list[int]:
-    """How many stops each row stands for: `3-6` is four."""
-    if column is None:
-        return [1] * len(table.rows)
-    cells = [row[column] for row in table.rows]
-    if not any(re.search(r"\d ?([-\u2013\u2014/]|to|\.\.)", words(cell)) for cell in cells):
-        _check_counts_up(table, column)
-        return [1] * len(table.rows)
-    repeats, expected, total = list[int](), None, 0
-    for cell in cells[: max(at for at, cell in enumerate(cells) if cell.value) + 1]:
-        stops = STOPS.fullmatch(words(cell))
-        if not stops or (last := int(stops[2] or stops[1])) < (first := int(stops[1])):
-            raise cell.error(f"{quote(cell.text)} is not a stop's number, or a range such as 3-6")
-        if expected not in (None, first):
-            raise cell.error(f"the stops should go on with {expected}, not {first}")
-        repeats.append(last - first + 1)
-        expected, total = last + 1, total + repeats[-1]
-        if total > limits.STOPS:
-            raise cell.error(f"too many stops: the limit is {limits.STOPS:,}")
-    return repeats + [1] * (len(cells) - len(repeats))
-
-
-def _check_counts_up(table: StripTable, column: int) -> None:
-    """Numbers that jump may stand for several stops each."""
-    cells = [row[column] for row in table.rows if row[column].value]
-    for before, cell in pairwise(cells):
-        last, number = (re.sub(r"[.,]0+$", "", each.text) for each in (before, cell))
-        are_numbers = all(map(STOPS.fullmatch, (last, number)))
-        if not are_numbers or int(number) != int(last) + 1:
-            if are_numbers and words(table.titles[column]) == "stops":
-                raise _weights_refused(table, column)
-            name = column_name(table.titles, column)
-            warn(cell.where, f"the cells of {name} do not count up by one; each row is one stop")
-            return
-
-
-def _numbers_stops(rows: list[Row], at: int) -> bool:
-    """Whether a column without a known title has a different stop, or range, on each row."""
-    cells = [words(row[at]) for row in rows]
-    return (
-        len(rows) > 2
-        and all(map(STOPS.fullmatch, cells))
-        and len(set(cells)) == len(rows)
-        and at == 0
-    )
-
-
-def _refuse_weights(table: StripTable, others: list[int]) -> None:
-    are_counts = all(
-        str(row[at].value or 0).isdecimal() for row in table.rows for at in table.reels
-    )
-    for at in others:
-        title = words(table.titles[at])
-        is_all_ones = all(row[at].value in ("1", "") for row in table.rows)
-        if (WEIGHT_TITLE.search(title) and not is_all_ones) or (
-            title in ("symbol", "symbols") and are_counts
-        ):
+def _refuse_unread(table: Table, unread: list[int], reels: list[int], symbols: set[str]) -> None:
+    """Remarks beside the reels change nothing, but symbols or numbers might."""
+    are_counts = all(str(row[at].value or 0).isdecimal() for row in table.rows for at in reels)
+    for at in unread:
+        title, cells = words(table.titles[at]), set(_texts(row[at] for row in table.rows)) - {""}
+        if NOTES_TITLE.fullmatch(title) or cells <= {"1"}:
+            continue
+        if WEIGHT_TITLE.search(title) or (are_counts and cells & symbols):
             raise _weights_refused(table, at)
+        if cells & symbols or any(re.fullmatch(r"[\d.,% ]+", cell) for cell in cells):
+            cause = f"{column_name(table.titles, at)} may hold a reel or weights"
+            raise table.titles[at].error(f"{cause}; remove it, or {ADVICE}")
 
 
-def _weights_refused(table: StripTable, at: int) -> Exception:
+def _weights_refused(table: Table, at: int) -> Exception:
     return table.titles[at].error(
         f"{column_name(table.titles, at)} gives a row several stops, but a sheet lists stops in "
         "order. Give ranges such as 3-6 under 'Stop', or write each reel as symbol: weight"
     )
 
 
-def _texts(row: Row) -> list[str]:
-    return [fold(str(cell.value)) for cell in row]
-
-
-def _named_table(rows: list[Row], wanted: Node) -> StripTable:
-    first = words(wanted.items[0])
-    at = next((at for at, row in enumerate(rows[:10]) if first in map(words, row)), None)
-    if at is None:
-        raise wanted.error(f"no column is titled {quote(wanted.items[0].text)}")
-    reels = gather(lambda title: sheets.find_column(title, rows[at]), wanted.items)
-    return StripTable(rows[at], rows[at + 1 :], reels)
-
-
-def _titled_table(rows: list[Row], symbols: set[str]) -> StripTable | None:
-    for at, row in enumerate(rows[:10]):
-        if titled := _titled_reels(row, symbols):
-            for later in rows[at + 1 :]:
-                if _titled_reels(later, symbols) and REEL_TITLE.fullmatch(_texts(later)[titled[0]]):
-                    raise later[0].error("a second header: a file holds one set of strips")
-            first = REEL_TITLE.fullmatch(_texts(row)[titled[0]])
-            if first and int(first[1]) > 1:
-                cause = f"there is no reel 1, so {quote(row[titled[0]].text)} was read as the first"
-                warn(row[0].where, f"{cause}; {ADVICE}")
-            return StripTable(row, rows[at + 1 :], titled)
-    return None
-
-
-def _untitled_table(rows: list[Row], symbols: set[str]) -> StripTable:
-    """Without titles such as Reel 1, the columns are the reels from left to right."""
-    named = [text for text in _texts(rows[0]) if text]
-    strangers = set(named) - symbols - {text for row in rows[1:] for text in _texts(row)}
-    is_numbered = len(named) > 2 and named == [str(reel + 1) for reel in range(len(named))]
-    titles = [replace(cell, value="") for cell in rows[0]]
-    if len(strangers) == len(named) and len(rows) > 1:
-        titles, rows = rows[0], rows[1:]
-    elif is_numbered or len(strangers) * 2 > len(named):
-        raise rows[0][0].error(
-            "this row could be a header or symbols. Add a header such as Reel 1, Reel 2"
-        )
-    has_stops = _numbers_stops(rows, 0) and not {_texts(row)[0] for row in rows} <= symbols
-    reels = [
-        at
-        for at, title in enumerate(map(words, titles))
-        if not (at == 0 and has_stops)
-        and not (
-            title
-            and (
-                STOP_TITLE.fullmatch(title)
-                or NOTES_TITLE.fullmatch(title)
-                or WEIGHT_TITLE.search(title)
-            )
-        )
-    ]
-    if not reels:
-        raise rows[0][0].error(f"no column holds a reel; {ADVICE}")
-    if any(titles[at].value for at in reels):
-        read = ", ".join(quote(str(titles[at].value)) for at in reels)
-        warn(titles[0].where, f"{read} were read as the titles of the reels, in order; {ADVICE}")
-    elif has_stops:
-        warn(rows[0][0].where, f"column 1 was read as the numbers of the stops; {ADVICE}")
-    return StripTable(titles, rows, reels)
-
-
-def _titled_reels(row: Row, symbols: set[str]) -> list[int]:
-    texts = _texts(row)
-    if texts[0] in ("stop", "position", "#", "") and texts[1:] == [
-        str(n) for n in range(1, len(texts))
-    ]:
-        return list(range(1, len(texts)))
-    titles = {
-        at: REEL_TITLE.fullmatch(text) for at, text in enumerate(texts) if text not in symbols
-    }
-    numbers = {at: int(title[1]) for at, title in titles.items() if title}
-    if len(numbers) < min(2, len(row)):
-        return []
-    if len(set(numbers.values())) < len(numbers):
-        raise row[0].error(
-            "two columns have the same reel's number: a file holds one set of strips"
-        )
-    if max(numbers.values()) - min(numbers.values()) >= len(numbers):
-        raise row[0].error("a reel's number is missing from the header")
-    return sorted(numbers, key=numbers.__getitem__)
-
-
 def _refuse_footer(last: Row, above: list[Row], symbols: set[str]) -> None:
-    texts = {text for text in _texts(last) if text}
-    is_strange = not texts & (symbols | {text for row in above for text in _texts(row)})
-    if above and is_strange and any(re.search(r"^\d+$|[ :]|total", text) for text in texts):
+    texts = [text for text in _texts(last) if text]
+    known = symbols | {"blank"} | {text for row in above for text in _texts(row)}
+    is_note = any(re.search(r"^\d+$|[ :]|total", text) for text in texts)
+    if above and known.isdisjoint(texts) and (is_note or len(texts) == 1 < len(last)):
         raise last[0].error("this last row looks like totals or a note, not stops; remove it")
+
+
+def _stops(rows: list[Row], column: int, number: int, symbols: set[str]) -> list[Node]:
+    """The cells of reel `number`, down to its last."""
+    cells = [row[column] for row in rows]
+    while cells and not cells[-1].value:
+        cells.pop()
+    if not cells:
+        raise rows[0][column].error(f"reel {number} has a title, but no stops")
+    for cell in (cell for cell in cells if not cell.value):
+        raise cell.error(
+            "a cell is empty in the middle of a reel. Give a blank stop a name, such as "
+            "blank, and keep totals and notes out of the columns"
+        )
+    last = fold(cells[-1].text)
+    if PADDING.fullmatch(last) and last not in symbols:
+        raise cells[-1].error(
+            f"reel {number} ends in {quote(cells[-1].text)}, which may be a blank stop or only "
+            "padding; leave padding empty, and write a blank stop as blank"
+        )
+    return cells
+
+
+def _repeats(table: Table, column: int, rows: int) -> list[int]:
+    """How many stops each of the first `rows` stands for: `3-6` is four."""
+    repeats, expected, total = list[int](), None, 0
+    for cell in (row[column] for row in table.rows[:rows]):
+        stops = STOPS.fullmatch(words(cell))
+        if not stops or (last := int(stops[2] or stops[1])) < (first := int(stops[1])):
+            raise cell.error(
+                f"{quote(str(cell.value))} is not a stop's number, or a range such as 3-6"
+            )
+        if expected not in (None, first):
+            if words(table.titles[column]) == "stops" and not stops[2]:
+                raise _weights_refused(table, column)
+            raise cell.error(
+                f"the stops should go on with {expected}, not {first}; give each stop a row, or "
+                "give a row a range such as 3-6"
+            )
+        repeats.append(last - first + 1)
+        expected, total = last + 1, total + repeats[-1]
+        if total > limits.STOPS:
+            raise cell.error(f"too many stops: the limit is {limits.STOPS:,}")
+    return repeats
