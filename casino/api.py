@@ -123,12 +123,13 @@ def odds(
     against: File | Mapping[str, Any] | Game | None = None,
     stake: str | float | None = None,
     plot_average: File | None = None,
+    overwrite: bool = False,
 ) -> odds_question.AnsweredOdds:
     """A game's exact odds. The keywords are the options of `casino odds`."""
     question = odds_question.Question(
         game, simulate, seed, bet, plays, observed, target_edge, outcome, play,
         _path(plot), _path(par), _path(chart), allow_python, given_settings(set or {}), against,
-        stake, _path(plot_average),
+        stake, _path(plot_average), overwrite,
     )  # fmt: skip
     return odds_question.answer(question, _Warner())[1]
 
@@ -141,11 +142,12 @@ def tune(
     out: File | None = None,
     seed: int = 0,
     set: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
 ) -> Answer:
     """Change a slot machine's strips to reach a return. `definition` is the new game."""
     kept = [keep] if isinstance(keep, str) else list(map(str, keep))
     question = tune_question.Question(game, target, kept, seed, given_settings(set or {}))
-    return tune_question.answer(question, _path(out), _Warner())
+    return tune_question.answer(question, _path(out), overwrite, _Warner())
 
 
 def bridge_odds(
@@ -161,6 +163,7 @@ def bridge_odds(
     makes: str | None = None,
     boards: int | None = None,
     plot: File | None = None,
+    overwrite: bool = False,
 ) -> Answer:
     """The chance that a deal meets a condition, as `casino bridge odds` gives it."""
     from casino.questions import bridge
@@ -169,7 +172,7 @@ def bridge_odds(
     question = bridge.Question(
         condition, hands, seed, boards, makes, () if given is None else [given]
     )
-    return bridge.odds(question, simulate, _path(plot), _Warner())
+    return bridge.odds(question, simulate, _path(plot), overwrite, _Warner())
 
 
 def bridge_deal(
@@ -183,13 +186,14 @@ def bridge_deal(
     west: str | None = None,
     seed: int | None = None,
     makes: str | None = None,
+    overwrite: bool = False,
 ) -> Answer:
     """Boards that meet a condition, as `casino bridge deal` deals them."""
     from casino.questions import bridge
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     return bridge.deal(
-        bridge.Question(condition, hands, seed, boards, makes), _path(pbn), _Warner()
+        bridge.Question(condition, hands, seed, boards, makes), _path(pbn), overwrite, _Warner()
     )
 
 
@@ -218,13 +222,14 @@ def staff(
     set: Mapping[str, Any] | None = None,
     workers: int | None = None,
     allow_python: bool = False,
+    overwrite: bool = False,
 ) -> Answer:
     """How many tables to open in each hour, as `casino staff` finds it."""
     tables, settings = [table] if isinstance(table, str) else table, given_settings(set or {})
     question = staff_question.Question(
         scenario, max_turnaway, tables, seed, replications, settings, workers, allow_python
     )
-    return staff_question.answer(question, _path(out), _Warner())
+    return staff_question.answer(question, _path(out), overwrite, _Warner())
 
 
 def audit(run: File | Results) -> Answer:
@@ -250,10 +255,12 @@ def replay(
     return Results(Facts(again))
 
 
-def export(run: File | Results, to: str, out: File | None = None) -> list[Path]:
+def export(
+    run: File | Results, to: str, out: File | None = None, *, overwrite: bool = False
+) -> list[Path]:
     """Write a run's matrices and summaries as "csv", "xlsx" or "mat", and give the files."""
     stored = _stored(run)
-    files, notes = write_files(stored, to, _path(out) or stored.path / EXPORT)
+    files, notes = write_files(stored, to, _path(out) or stored.path / EXPORT, overwrite)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return files

@@ -252,11 +252,11 @@ class Results:
             verdict=list(map(answers.verdict, differences))
         )
 
-    def report(self) -> Path:
+    def report(self, *, overwrite: bool = False) -> Path:
         """Write report.html and its figures, and give the page's path."""
         from casino.report.page import write_report
 
-        return write_report(self._facts)
+        return write_report(self._facts, overwrite)
 
     def _plot(self, name: str, needs: str) -> Figure:
         from casino.report import charts, png

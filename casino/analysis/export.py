@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, chain, count
 from math import ceil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +17,13 @@ from casino.analysis.rounds import Day
 from casino.analysis.summary import summarise
 from casino.core.errors import ScenarioError
 from casino.core.names import file_name
-from casino.store.files import refuse_open
-from casino.store.reading import Run
+from casino.store.outputs import Outputs, writing_outputs
+from casino.store.reading import Run, StoredRun
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 from casino.store.tables import Labels
 
 TABLES = ("runs", "players", "hours")
+HOUSE = "house_earnings"
 # Windows takes a file with such a name for a device, whatever its ending.
 DEVICES = {
     "con",
@@ -34,7 +34,6 @@ DEVICES = {
 }
 MAT_VARIABLE_BYTES = 2**31  # before compression
 MAT_HEADER_BYTES = 56  # of each array, and so of each text in a column
-Written = tuple[list[Path], list[str]]  # files, and notes
 
 
 class Matrix(NamedTuple):
@@ -44,17 +43,21 @@ class Matrix(NamedTuple):
     dollars: NDArray[np.float64]  # by round
 
 
+def _logged_cases(run: Run) -> Iterator[tuple[int, str]]:
+    """Each case that has matrices, and the suffix of their names."""
+    for at, case in enumerate(run.replications):
+        if run.logged(case):
+            yield case, f"_case{case}" if at else ""
+
+
 def _matrices(run: Run) -> Iterator[Matrix]:
     """Those of each case's first logged replication."""
-    for at, case in enumerate(run.replications):
-        if logged := run.logged(case):
-            day, suffix = Day(run, case, logged[0]), f"_case{case}" if at else ""
-            yield Matrix(
-                "house_earnings", suffix, ["house_earnings"], day.house_earnings()[:, None] / 100
-            )
-            for group in day.case.groups:
-                players, cents = day.balances(group)
-                yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
+    for case, suffix in _logged_cases(run):
+        day = Day(run, case, run.logged(case)[0])
+        yield Matrix(HOUSE, suffix, [HOUSE], day.house_earnings()[:, None] / 100)
+        for group in day.case.groups:
+            players, cents = day.balances(group)
+            yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
 
 
 def _summary(run: Run) -> Worksheet:
@@ -86,10 +89,22 @@ def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
             yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
 
 
+def _sheet_tables(run: Run) -> tuple[str, ...]:
+    has_records = any(case.processes for case in run.scenario.cases)
+    return (*TABLES, "records") if has_records else TABLES
+
+
+def _sheet_names(run: Run) -> Iterator[str]:
+    """The names of `_sheets`, in their order, without the work of filling them."""
+    yield from ("summary", *_sheet_tables(run))
+    for case, suffix in _logged_cases(run):
+        groups = [group.name for group in run.scenario.cases[case].groups]
+        yield from (file_name(name) + suffix for name in (HOUSE, *groups))
+
+
 def _sheets(run: Run) -> Iterator[Worksheet]:
     yield _summary(run)
-    has_records = any(case.processes for case in run.scenario.cases)
-    for table in (*TABLES, *["records"] * has_records):
+    for table in _sheet_tables(run):
         blocks = (
             zip(*(column.tolist() for column in block), strict=True)
             for block in _columns(run, table)
@@ -107,21 +122,16 @@ def _unused(name: str, taken: set[str]) -> str:
     return free
 
 
-def _one_file(run: Run, folder: Path, suffix: str) -> Path:
-    return folder / (_unused(file_name(run.scenario.name), set(DEVICES)) + suffix)
+def _to_csv(run: Run, files: list[Path], outputs: Outputs) -> list[str]:
+    for file, (_, headers, rows) in zip(files, _sheets(run), strict=True):
+        with outputs.draft(file) as draft:
+            write_csv(draft, chain([headers], rows))
+    return []
 
 
-def _to_csv(run: Run, folder: Path) -> Written:
-    files, taken = [], set(DEVICES)
-    for name, headers, rows in _sheets(run):
-        files.append(folder / f"{_unused(name, taken)}.csv")
-        write_csv(files[-1], chain([headers], rows))
-    return files, []
-
-
-def _to_xlsx(run: Run, folder: Path) -> Written:
-    file = _one_file(run, folder, ".xlsx")
-    return [file], write_workbook(file, _sheets(run))
+def _to_xlsx(run: Run, files: list[Path], outputs: Outputs) -> list[str]:
+    with outputs.draft(files[0]) as draft:
+        return write_workbook(draft, _sheets(run))
 
 
 def _mat_sizes(run: Run, table: str) -> Iterator[int]:
@@ -148,7 +158,12 @@ def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
         )
 
 
-def _to_mat(run: Run, folder: Path) -> Written:
+def _to_mat(run: Run, files: list[Path], outputs: Outputs) -> list[str]:
+    with outputs.draft(files[0]) as draft:
+        return _write_mat(run, draft)
+
+
+def _write_mat(run: Run, file: Path) -> list[str]:
     from scipy.io import savemat
 
     for table in TABLES:
@@ -172,27 +187,28 @@ def _to_mat(run: Run, folder: Path) -> Written:
         variables[
             _unused((camel if camel[:1].isalpha() else f"Group{camel}")[:45] + suffix, taken)
         ] = dollars
-    file = _one_file(run, folder, ".mat")
     savemat(file, variables, oned_as="column", do_compression=True, long_field_names=True)
-    return [file], notes
+    return notes
 
 
-FORMATS: dict[str, Callable[[Run, Path], Written]] = {
+# Each writes its files, and gives notes on them.
+FORMATS: dict[str, Callable[[Run, list[Path], Outputs], list[str]]] = {
     "csv": _to_csv,
     "xlsx": _to_xlsx,
     "mat": _to_mat,
 }
 
 
-def export(run: Run, to: str, folder: Path) -> Written:
-    if to.lower() not in FORMATS:
+def export(run: StoredRun, to: str, folder: Path, overwrite: bool) -> tuple[list[Path], list[str]]:
+    """Gives the files, and notes on them."""
+    if (ending := to.lower()) not in FORMATS:
         raise ScenarioError(f"cannot export to {to!r}; choose from {', '.join(FORMATS)}")
-    folder.mkdir(parents=True, exist_ok=True)
-    # Files appear only once all are whole, so a failure leaves none that is cut short.
-    with TemporaryDirectory(dir=folder, prefix=".") as drafts:
-        files, notes = FORMATS[to.lower()](run, Path(drafts))
-        refuse_open(folder / file.name for file in files)
-        files = [file.replace(folder / file.name) for file in files]
+    names = _sheet_names(run) if ending == "csv" else [file_name(run.scenario.name)]
+    taken = set(DEVICES)
+    files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
+    advice = "Choose another --out, or add --overwrite to replace it"
+    with writing_outputs(files, overwrite, run=run.path, advice=advice) as outputs:
+        notes = FORMATS[ending](run, files, outputs)
     if not any(shard.logged for shard in run.shards):
         notes.append("no replication was logged, so there are no matrices; see `casino replay`")
     return files, notes

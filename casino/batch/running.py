@@ -23,8 +23,10 @@ from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
+from casino.reading.inputs import hearing_inputs
 from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
+from casino.store.files import is_same_file
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard
 from casino.store.migrations import refuse_old_rules
@@ -53,7 +55,9 @@ def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -
 
 
 def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
-    scenario = request.scenario()
+    inputs: list[Path] = []
+    with hearing_inputs(inputs.append):
+        scenario = request.scenario()
     log = request.logged(scenario)
     for warning in scenario.warnings:
         watcher.warn(warning)
@@ -73,7 +77,9 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
         manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
         manifest.code_files = {c.sha256: c.path for case in scenario.cases for c in case.codes}
         out = request.out or new_folder(scenario.name)
-        folder = stack.enter_context(writing(out, manifest, request.resume, request.overwrite))
+        folder = stack.enter_context(
+            writing(out, manifest, request.resume, request.overwrite, inputs)
+        )
         if not request.scheduler:
             _note_compiling(scenario, [folder.manifest.shards[n] for n in folder.pending], watcher)
         sizes = [shard.size for shard in folder.manifest.shards]
@@ -105,7 +111,7 @@ def replay(
     """Play one replication again, with its full log, and check that it is the same."""
     run.require(case, replication)
     refuse_old_rules(run.manifest, run.path, "replay")
-    if out and out.resolve() == run.path.resolve():
+    if out and is_same_file(out, run.path):
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
     scenario = with_code(run, case, code, allow_python)
     out = out or new_folder(f"{scenario.name}-replay")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from casino.cli.options import Json, Seed, give, watching
+from casino.cli.options import Json, OverwriteFiles, Seed, give, watching
 
 app = typer.Typer(no_args_is_help=True, help="The odds of bridge hands, and boards to practise on.")
 
@@ -39,6 +39,7 @@ def odds(
         str | None, Option(metavar="N", help="Deals to play for --makes. [default: 200]")
     ] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw exact beside dealt.")] = None,
+    overwrite: OverwriteFiles = False,
     json: Json = False,
 ) -> None:
     """Show the chance that a deal meets a condition."""
@@ -47,7 +48,7 @@ def odds(
     hands = {"north": north, "east": east, "south": south, "west": west}
     with watching() as watcher:
         question = bridge.Question(condition, hands, seed, boards, makes, given or ())
-        found = bridge.odds(question, simulate, plot, watcher)
+        found = bridge.odds(question, simulate, plot, overwrite, watcher)
     give(found, json)
 
 
@@ -62,6 +63,7 @@ def deal(
     west: Hand = None,
     seed: Seed = None,
     makes: Makes = None,
+    overwrite: OverwriteFiles = False,
     json: Json = False,
 ) -> None:
     """Deal boards that meet a condition."""
@@ -69,5 +71,7 @@ def deal(
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     with watching() as watcher:
-        found = bridge.deal(bridge.Question(condition, hands, seed, boards, makes), pbn, watcher)
+        found = bridge.deal(
+            bridge.Question(condition, hands, seed, boards, makes), pbn, overwrite, watcher
+        )
     give(found, json)

@@ -20,6 +20,7 @@ from casino.cli.options import (
     NoReport,
     Out,
     Overwrite,
+    OverwriteFiles,
     ScenarioName,
     Seed,
     Settings,
@@ -164,6 +165,7 @@ def odds(
     against: Annotated[
         str | None, Option(metavar="GAME", help="Show how the figures differ from this game's.")
     ] = None,
+    overwrite: OverwriteFiles = False,
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
@@ -172,7 +174,7 @@ def odds(
 
     asked = bet, plays, observed, target_edge, outcome, play, plot, par, chart
     with watching() as watcher:
-        more = typed(settings), against, stake, plot_average
+        more = typed(settings), against, stake, plot_average, overwrite
         question = Question(game, simulate, seed, *asked, allow_python, *more)
         found, _ = answer(question, watcher)
     give(found, json)
@@ -189,13 +191,15 @@ def tune(
     ] = None,
     seed: Annotated[str, Option(metavar="N", help="Another seed changes other stops.")] = "0",
     settings: GameSettings = None,
+    overwrite: OverwriteFiles = False,
     json: Json = False,
 ) -> None:
     """Change a few of a slot machine's stops, to reach a return."""
     from casino.questions.tune import Question, answer
 
     with watching() as watcher:
-        found = answer(Question(game, target, keep or [], seed, typed(settings)), out, watcher)
+        question = Question(game, target, keep or [], seed, typed(settings))
+        found = answer(question, out, overwrite, watcher)
     give(found, json)
 
 
@@ -235,6 +239,7 @@ def staff(
     ] = None,
     settings: Settings = None,
     workers: Workers = None,
+    overwrite: OverwriteFiles = False,
     allow_python: AllowPython = False,
     json: Json = False,
 ) -> None:
@@ -246,18 +251,18 @@ def staff(
         allow_python,
     )  # fmt: skip
     with watching() as watcher:
-        found = answer(question, out, watcher)
+        found = answer(question, out, overwrite, watcher)
     give(found, json)
     if not found["meets_limit"]:
         raise RunError("the roster does not meet the limit on turn-aways")
 
 
 @app.command()
-def report(folder: Folder, json: Json = False) -> None:
+def report(folder: Folder, overwrite: OverwriteFiles = False, json: Json = False) -> None:
     """Write a run's report.html again."""
     from casino.cli import stored
 
-    stored.report(folder, json)
+    stored.report(folder, overwrite, json)
 
 
 @app.command()
@@ -312,12 +317,13 @@ def export(
     folder: Folder,
     to: Annotated[str, Option(metavar="csv|xlsx|mat", help="The format.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: the run's export/]")] = None,
+    overwrite: OverwriteFiles = False,
     json: Json = False,
 ) -> None:
     """Write a run's matrices and summaries for other programs."""
     from casino.cli import stored
 
-    stored.export(folder, to, out, json)
+    stored.export(folder, to, out, overwrite, json)
 
 
 @app.command()

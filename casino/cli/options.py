@@ -26,6 +26,9 @@ Seed = Annotated[
 Workers = Annotated[int | None, Option(metavar="N", help="[default: all cores, for a large job]")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="[default: a new folder under outputs/]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in --out.")]
+OverwriteFiles = Annotated[
+    bool, Option("--overwrite", help="Replace even a file that is yours, or that you changed.")
+]
 NoReport = Annotated[bool, Option("--no-report", help="Write no report.html and no figures.")]
 AllowPython = Annotated[bool, Option("--allow-python", help="Let the files run their Python code.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,19 @@ from casino.cli import output
 from casino.cli.watching import ShownWatcher
 from casino.report import answers
 from casino.report.facts import Facts
-from casino.store.folder import FIGURES
+from casino.store.folder import FIGURES, left_over
+from casino.store.manifest import is_run
+from casino.store.outputs import writing_outputs
 from casino.store.reading import StoredRun
 from casino.wording.amounts import counted
 
 
 def run(request: Request, with_report: bool, as_json: bool) -> None:
-    with ShownWatcher() as watcher:
+    is_reused = request.resume or request.overwrite
+    checked = _report_checked(request.out, request.overwrite, with_report and is_reused)
+    with checked, ShownWatcher() as watcher:
         stored = running.run_scenario(request, watcher)
-    _conclude(stored, with_report, as_json)
+    _conclude(stored, with_report, request.overwrite, as_json)
 
 
 def replay(
@@ -34,14 +39,26 @@ def replay(
     with_report: bool,
     as_json: bool,
 ) -> None:
-    with ShownWatcher() as watcher:
+    with _report_checked(out, overwrite, with_report and overwrite), ShownWatcher() as watcher:
         again = running.replay(
             StoredRun(folder), case, replication, out, overwrite, watcher, code, allow_python
         )
-    _conclude(again, with_report, as_json)
+    _conclude(again, with_report, overwrite, as_json)
 
 
-def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:
+def _report_checked(
+    out: Path | None, overwrite: bool, is_needed: bool
+) -> AbstractContextManager[object]:
+    """Before a run is played into an earlier run's folder, see that its report can be written."""
+    if not (is_needed and out and is_run(out)):
+        return nullcontext()
+    from casino.report.page import report_files
+
+    advice = "Rename it, or add --no-report"
+    return writing_outputs(report_files(out), overwrite, run=out, advice=advice)
+
+
+def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool) -> None:
     facts, scenario, report = Facts(run), run.scenario, None
     if not as_json:
         size = counted(facts.summaries[0].replications, "replication")
@@ -57,7 +74,9 @@ def _conclude(run: StoredRun, with_report: bool, as_json: bool) -> None:
     if with_report:
         from casino.report.page import write_report
 
-        report = write_report(facts)
+        report = write_report(facts, overwrite)
+    if overwrite and (kept := left_over(run.path)):
+        output.note(f"kept, though not made from this run: {', '.join(map(str, kept))}")
     if as_json:
         cases = [_as_json(s) | {"groups": facts.groups(s.case.number)} for s in facts.summaries]
         output.show_json({

@@ -15,10 +15,10 @@ from casino.wording.amounts import counted
 from casino.wording.text_table import TextTable
 
 
-def report(folder: Path, as_json: bool) -> None:
+def report(folder: Path, overwrite: bool, as_json: bool) -> None:
     from casino.report.page import write_report
 
-    page = write_report(Facts(open_run(folder)))
+    page = write_report(Facts(open_run(folder)), overwrite)
     output.show_json({"report": str(page)}) if as_json else print(f"Report: {page}")
 
 
@@ -53,8 +53,8 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
     output.show(*parts, answers.EXPECTED_PROFIT)
 
 
-def export(folder: Path, to: str, out: Path | None, as_json: bool) -> None:
-    files, notes = write_files(open_run(folder), to, out or folder / EXPORT)
+def export(folder: Path, to: str, out: Path | None, overwrite: bool, as_json: bool) -> None:
+    files, notes = write_files(open_run(folder), to, out or folder / EXPORT, overwrite)
     for note in notes:
         output.note(note)
     names = list(map(str, files))

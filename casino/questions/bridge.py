@@ -33,7 +33,7 @@ from casino.questions.bridge_actions import Piece, Tally, shares
 from casino.questions.stages import shown_stage
 from casino.reading import values
 from casino.reading.tree import option
-from casino.store.files import refuse_foreign
+from casino.store.outputs import PICTURE_ENDINGS, Outputs, require_ending, writing_outputs
 from casino.wording.amounts import counted, one_in, percent
 from casino.wording.text_table import TextTable
 
@@ -117,7 +117,17 @@ def _tell(script: Script, watcher: Watcher) -> None:
         watcher.note(f"print actions are ignored ({names}); `casino bridge deal` shows boards")
 
 
-def odds(question: Question, simulate: Typed, plot: Path | None, watcher: Watcher) -> Answer:
+def odds(
+    question: Question, simulate: Typed, plot: Path | None, overwrite: bool, watcher: Watcher
+) -> Answer:
+    require_ending(plot, "a figure", PICTURE_ENDINGS)
+    with writing_outputs([plot], overwrite, [question.condition, *question.given]) as outputs:
+        return _odds(question, simulate, plot, outputs, watcher)
+
+
+def _odds(
+    question: Question, simulate: Typed, plot: Path | None, outputs: Outputs, watcher: Watcher
+) -> Answer:
     asked = Asked(question, watcher)
     script, tallies = asked.script, [Tally(asked.terms, each) for each in asked.script.actions]
     if script.condition is None and not (tallies or asked.contract):
@@ -156,7 +166,8 @@ def odds(question: Question, simulate: Typed, plot: Path | None, watcher: Watche
     if plot:
         from casino.report.bridge_chart import plot_bridge
 
-        plot_bridge(content, plot)
+        with outputs.draft(plot) as draft:
+            plot_bridge(content, draft)
         parts.append(f"Figure: {plot}")
     return Answer(content, parts)
 
@@ -194,9 +205,12 @@ def _how_dealt(asked: Asked, deals: int, trials: int, met: int) -> str:
     )
 
 
-def deal(question: Question, pbn: Path | None, watcher: Watcher) -> Answer:
-    if pbn:
-        refuse_foreign(pbn, boards.PBN_HEADER, "bridge deal")
+def deal(question: Question, pbn: Path | None, overwrite: bool, watcher: Watcher) -> Answer:
+    with writing_outputs([pbn], overwrite, [question.condition]) as outputs:
+        return _boards(question, pbn, outputs, watcher)
+
+
+def _boards(question: Question, pbn: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
     asked = Asked(question, watcher)
     if asked.script.actions:
         watcher.note("average and frequency are ignored here; `casino bridge odds` gives them")
@@ -207,8 +221,8 @@ def deal(question: Question, pbn: Path | None, watcher: Watcher) -> Answer:
     content: dict[str, Any] = {"boards": found, "seed": asked.seed, "seed_text": str(asked.seed)}
     parts: Parts = [f"{counted(len(found), 'board')}, seed {asked.seed}"]
     if pbn:
-        pbn.parent.mkdir(parents=True, exist_ok=True)
-        pbn.write_text(boards.pbn_text(found, asked.seed), "ascii", newline="\r\n")
+        with outputs.draft(pbn) as draft:
+            draft.write_text(boards.pbn_text(found, asked.seed), "ascii", newline="\r\n")
         parts.append(f"PBN: {pbn}")
     else:
         rows = [[str(n), dealer, vul, *hands[2:].split()] for n, dealer, vul, hands in found]

@@ -34,6 +34,13 @@ from casino.reading.notes import collecting_warnings
 from casino.reading.tree import from_python, option
 from casino.scenario.overrides import Setting
 from casino.scenario.warnings import game_warnings
+from casino.store.outputs import (
+    ANOTHER_NAME,
+    PICTURE_ENDINGS,
+    Outputs,
+    require_ending,
+    writing_outputs,
+)
 from casino.wording.amounts import counted, exact_dollars, number, one_in, percent
 from casino.wording.text_table import TextTable
 
@@ -71,6 +78,7 @@ class Question:
     against: object
     stake: Typed
     plot_average: Path | None
+    overwrite: bool
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,6 +102,20 @@ class AnsweredOdds(Odds):
 
 def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     """For the command, and for a program."""
+    require_ending(question.par, "a PAR sheet", (".xlsx", ".csv"))
+    require_ending(question.chart, "a chart", (".csv", ".xlsx", *PICTURE_ENDINGS))
+    for figure in (question.plot, question.plot_average):
+        require_ending(figure, "a figure", PICTURE_ENDINGS)
+    targets = [question.par, question.chart, question.plot, question.plot_average]
+    sources = [question.game, question.play, question.against]
+    advice = ANOTHER_NAME
+    if question.chart:
+        advice += ". --chart writes a chart; to play by your own, use --play"
+    with writing_outputs(targets, question.overwrite, sources, advice=advice) as outputs:
+        return _answer(question, outputs, watcher)
+
+
+def _answer(question: Question, outputs: Outputs, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     simulate = option("--simulate", question.simulate, values.whole(0, exact.MOST_PLAYS))
     seed = option("--seed", question.seed, values.seed)
     plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
@@ -135,7 +157,8 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
         asked.append(_observed(game, listed, plays, observed))
     if edge is not None:
         asked.append(_target(game, listed, edge, question.outcome))
-    asked += [({}, [line]) for line in _write_files(question, game, way, listed, odds, stake)]
+    written = _write_files(question, outputs, game, way, listed, odds, stake)
+    asked += [({}, [line]) for line in written]
     content, parts = _joined(asked)
     return Answer(*_joined(pieces + asked)), AnsweredOdds(
         **vars(odds), _parts=describe_simulation(game, odds) + parts, **plain(content)
@@ -236,29 +259,39 @@ def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
 
 
 def _write_files(
-    question: Question, game: Playable, way: Way, listed: Listed, odds: Odds, stake: int | None
+    question: Question,
+    outputs: Outputs,
+    game: Playable,
+    way: Way,
+    listed: Listed,
+    odds: Odds,
+    stake: int | None,
 ) -> Iterator[str]:
     if question.par:
         from casino.exact.slots.par import write_par
 
-        write_par(game, odds, question.par)
+        with outputs.draft(question.par) as draft:
+            write_par(game, odds, draft)
         yield f"PAR sheet: {question.par}"
     if question.plot:
         from casino.report.odds_chart import plot_odds
 
-        plot_odds(game, listed, odds, stake, question.plot)
+        with outputs.draft(question.plot) as draft:
+            plot_odds(game, listed, odds, stake, draft)
         yield f"Figure: {question.plot}"
     if question.plot_average and odds.simulated:
         from casino.report.average_chart import plot_average
 
-        plot_average(odds, odds.simulated, stake, question.plot_average)
+        with outputs.draft(question.plot_average) as draft:
+            plot_average(odds, odds.simulated, stake, draft)
         yield f"Figure: {question.plot_average}"
     if question.chart and isinstance(game, Blackjack):
         from casino.report.blackjack_chart import write_chart
 
         how, rules = blackjack_odds.way_in_words(way), blackjack_odds.rules_in_words(game)
         title = f"{game.name}, {how}: {rules}"
-        write_chart(chart_of(game.stated, way), title, question.chart)
+        with outputs.draft(question.chart) as draft:
+            write_chart(chart_of(game.stated, way), title, draft)
         yield f"Chart: {question.chart}" + " (basic strategy, without the index plays)" * way.counts
 
 

@@ -10,14 +10,17 @@ from casino.questions.answer import Answer
 from casino.staffing import files, showing
 from casino.staffing.roster import Question as Question
 from casino.staffing.roster import find_roster
+from casino.store.outputs import require_ending, writing_outputs
 
 
-def answer(question: Question, out: Path | None, watcher: Watcher) -> Answer:
+def answer(question: Question, out: Path | None, overwrite: bool, watcher: Watcher) -> Answer:
+    require_ending(out, "a roster", files.ENDINGS)
+    with writing_outputs([out], overwrite, [question.source]) as outputs:
+        staffing = find_roster(question, watcher)
+        found = Answer(showing.as_json(staffing), showing.parts(staffing))
+        if out:
+            with outputs.draft(out) as draft:
+                files.write_roster(staffing, draft, json.dumps(found, indent=1))
     if out:
-        files.check_target(out, str(question.source))
-    staffing = find_roster(question, watcher)
-    found = Answer(showing.as_json(staffing), showing.parts(staffing))
-    if out:
-        files.write_roster(staffing, out, json.dumps(found, indent=1))
         watcher.note(f"wrote the roster to {out}")
     return found

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from casino.batch.watcher import Watcher
-from casino.core.errors import RunError, ScenarioError, quote
+from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold
 from casino.exact.slots.tuning import TOLERANCE, tune
 from casino.games.reels.machines import Machine
@@ -22,12 +22,10 @@ from casino.questions.games import game_with
 from casino.reading import limits, values
 from casino.reading.tree import option
 from casino.scenario.overrides import Setting
-from casino.store.files import refuse_foreign
+from casino.store.outputs import Outputs, require_ending, writing_outputs
 from casino.store.yaml_text import yaml_text
 from casino.wording.amounts import counted, one_in, percent
 from casino.wording.text_table import TextTable
-
-MARK = "# Written by casino tune"
 
 
 class Question(NamedTuple):
@@ -38,11 +36,15 @@ class Question(NamedTuple):
     settings: Sequence[Setting]
 
 
-def answer(question: Question, out: Path | None, watcher: Watcher) -> Answer:
+def answer(question: Question, out: Path | None, overwrite: bool, watcher: Watcher) -> Answer:
+    require_ending(out, "a game file", (".yaml", ".yml"))
+    with writing_outputs([out], overwrite, [question.game]) as outputs:
+        return _answer(question, out, outputs, watcher)
+
+
+def _answer(question: Question, out: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
     target = option("--return", question.target, values.payback)
     seed = option("--seed", question.seed, values.seed)
-    if out:
-        _check_out(out)
     game = _tunable(game_with(question.game, question.settings, allow_python=False))
     for warning in game.warnings:
         watcher.warn(f"{game.name}: {warning}")
@@ -72,9 +74,8 @@ def answer(question: Question, out: Path | None, watcher: Watcher) -> Answer:
         _figures(game, tuned),
     ]
     if out:
-        header = f"{MARK}: a return of {percent(rtp, 4)}; {summary}.\n"
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(header + yaml_text(definition), "utf-8")
+        header = f"# Written by casino tune: a return of {percent(rtp, 4)}; {summary}.\n"
+        outputs.write(out, (header + yaml_text(definition)).encode())
         parts.append(f"Game file: {out}")
     content = {"game": game.name, "target": str(target), "seed": seed, "bet": game.bets[-1].name}
     content |= {"rtp_before": str(game.bets[-1].rtp), "rtp": str(rtp), "stops": stops}
@@ -83,12 +84,6 @@ def answer(question: Question, out: Path | None, watcher: Watcher) -> Answer:
 
 def _names(text: str, game: Machine) -> list[str]:
     return [text] if fold(text) in game.base.symbols else re.split(r"[,\s]+", text.strip(", "))
-
-
-def _check_out(out: Path) -> None:
-    if fold(out.suffix) not in (".yaml", ".yml"):
-        raise ScenarioError(f"a game file is written as .yaml, not as {quote(out.name)}")
-    refuse_foreign(out, MARK, "tune")
 
 
 def _tunable(game: object) -> Machine:

@@ -2,48 +2,25 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from pathlib import Path
 from textwrap import fill
 
-from casino.core.errors import ScenarioError, Where
-from casino.games.blackjack.chart_sheets import LEGEND, chart_rows, with_chart_inline
+from casino.games.blackjack.chart_sheets import LEGEND, chart_rows
 from casino.games.blackjack.charts import Chart
-from casino.reading.tree import Node
-from casino.store.files import refuse_open
 from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
 
-SHEETS, PICTURES = (".csv", ".xlsx"), (".png", ".svg", ".pdf")
 # By the first letter of a code, from Okabe and Ito's colours.
 FILLS = {"H": "#FFFFFF", "S": "#F0E442", "D": "#56B4E9", "P": "#5CC8A8", "R": "#E8A0C4"}
 
 
 def write_chart(chart: Chart, title: str, path: Path) -> None:
     suffix, (header, *rows) = path.suffix.lower(), chart_rows(chart)
-    if suffix not in SHEETS + PICTURES:
-        raise ScenarioError(
-            f"cannot write a chart as {path.name!r}; use {', '.join(SHEETS + PICTURES)}"
-        )
-    refuse_open([path])
-    if suffix in SHEETS and path.exists() and path.stat().st_size and not _holds(path, rows):
-        raise ScenarioError(
-            f"{path} exists and holds something else, so it is left alone. --chart writes a chart; "
-            "to play by your own, use --play"
-        )
-    path.parent.mkdir(parents=True, exist_ok=True)
     if suffix == ".csv":
         write_csv(path, [header, *rows])
     elif suffix == ".xlsx":
         write_workbook(path, [Worksheet("chart", header, rows)])
     else:
         _draw(header, rows, title, path)
-
-
-def _holds(path: Path, rows: list[list[str]]) -> bool:
-    with suppress(ScenarioError):
-        found = with_chart_inline(Node(str(path), Where("--chart"))).plain()
-        return found == {hand: codes for hand, *codes in rows}
-    return False
 
 
 def _draw(header: list[str], rows: list[list[str]], title: str, path: Path) -> None:

@@ -20,7 +20,6 @@ from matplotlib.font_manager import fontManager
 from matplotlib.image import imsave
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from casino.core.errors import ScenarioError
 from casino.report.plots import short
 
 DASHES = ("-", "--", ":", "-.")
@@ -171,8 +170,5 @@ def _compressed(pixels: memoryview) -> bytes:
 
 
 def save(chart: Chart, path: Path) -> None:
-    if path.suffix[1:].lower() not in FigureCanvasAgg.get_supported_filetypes():
-        raise ScenarioError(f"cannot write a figure as {path.name!r}; use .png, .svg or .pdf")
-    path.parent.mkdir(parents=True, exist_ok=True)
     with _styled():
         draw(chart).savefig(path)

@@ -19,15 +19,41 @@ from casino.report.plots import Picture
 from casino.report.png import charts_of
 from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
-from casino.store.manifest import write_atomically
+from casino.store.outputs import writing_outputs
 from casino.wording.amounts import counted, duration, exact_dollars
 
 # The page stays under 5 MB. The cases' chapters may take this much, and their films the rest.
 MOST_BYTES, FOR_CHAPTERS, FOR_ONE_FILM = 4_800_000, 3_600_000, 1_500_000
 POINTS_A_LINE, POINTS_IN_A_LARGE_SWEEP = 700, 100
+# The name of every `Picture`. They are listed so that their files can be checked before any work.
+FIGURE_NAMES = (
+    "cases", "customers_pov", "daily_results", "endings", "group_results", "house_earnings",
+    "house_earnings_by_hour", "mean_earnings", "occupancy", "waits", "win_by_game", "win_rate",
+)  # fmt: skip
 
 
-def write_report(facts: Facts) -> Path:
+def report_files(folder: Path) -> list[Path]:
+    """Every file that a report may write."""
+    return [folder / REPORT, *(_figure_file(folder, name) for name in FIGURE_NAMES)]
+
+
+def _figure_file(folder: Path, name: str) -> Path:
+    return folder / FIGURES / f"{name}.png"
+
+
+def write_report(facts: Facts, overwrite: bool) -> Path:
+    folder, advice = facts.run.path, "Rename it, or add --overwrite to replace it"
+    with writing_outputs(report_files(folder), overwrite, run=folder, advice=advice) as outputs:
+        page, pictures = _page(facts)
+        named = charts_of(pictures)
+        for name, png in zip(named, charts.as_pngs(named.values()), strict=True):
+            outputs.write(_figure_file(folder, name), png)
+        outputs.write(folder / REPORT, page.encode())
+    return folder / REPORT
+
+
+def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
+    """The page, and the pictures that the PNG files show."""
     run, summaries = facts.run, facts.summaries
     is_sweep, is_batch, ranked = len(summaries) > 1, facts.is_batch, facts.ranked
     winner, picked = sweep_headline.winner(facts), facts.best if is_batch else summaries[0]
@@ -71,9 +97,7 @@ def write_report(facts: Facts) -> Path:
         in_figures=MOST_CASES_SHOWN if is_large else 0,
         warnings=warnings_for(run.scenario),
     )
-    _write_figures(run.path / FIGURES, [(None, picture)] * is_sweep + pictures)
-    write_atomically(run.path / REPORT, page.encode())
-    return run.path / REPORT
+    return page, [(None, picture), *pictures] if is_sweep else pictures
 
 
 def _templates(cases: int) -> Environment:
@@ -140,10 +164,3 @@ def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> di
             floors[facts.case.number] = Markup(html)
             advance(1)
     return floors
-
-
-def _write_figures(folder: Path, pictures: Sequence[tuple[CaseFacts | None, Picture]]) -> None:
-    folder.mkdir(exist_ok=True)
-    named = charts_of(pictures)
-    for name, png in zip(named, charts.as_pngs(named.values()), strict=True):
-        write_atomically(folder / f"{name}.png", png)

@@ -6,25 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from casino.core.errors import ScenarioError
 from casino.scenario.loading import stored_form
 from casino.staffing.roster import Staffing
 from casino.staffing.showing import grid, marked
-from casino.store.files import refuse_open
+from casino.store.outputs import PICTURE_ENDINGS
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 
-PICTURES, SCENARIOS = (".png", ".svg", ".pdf"), (".yaml", ".yml")
-SUFFIXES = (".csv", ".xlsx", ".json", *SCENARIOS, *PICTURES)
-
-
-def check_target(path: Path, source: str) -> None:
-    """Before the search, which is long."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise ScenarioError(f"cannot write a roster as {path.name!r}; use {', '.join(SUFFIXES)}")
-    if path.exists() and Path(source).exists() and path.samefile(source):
-        raise ScenarioError(f"{path} is the scenario itself; give --out another name")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    refuse_open([path])
+SCENARIOS = (".yaml", ".yml")
+ENDINGS = (".csv", ".xlsx", ".json", *SCENARIOS, *PICTURE_ENDINGS)
 
 
 def write_roster(staffing: Staffing, path: Path, json_text: str) -> None:

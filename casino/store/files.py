@@ -1,11 +1,25 @@
-"""What Windows and macOS do to files: they add their own, and Windows holds those that are open."""
+"""What systems do to files: they give one several names, add their own, and hold those in use."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from casino.core.errors import ScenarioError
+LOCK, WORK, RECORD = ".lock", ".work", ".written"  # a run folder's hidden files
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, it takes a link that leads in a circle."""
+    return Path(os.path.realpath(path))
+
+
+def is_same_file(first: Path, second: Path) -> bool:
+    """Whether both exist and are one file, by whatever path, link or letter case."""
+    try:
+        return real_path(first).samefile(real_path(second))
+    except (OSError, ValueError):
+        return False
 
 
 def is_clutter(file: Path) -> bool:
@@ -29,14 +43,3 @@ def refuse_open(files: Iterable[Path]) -> None:
                 f"cannot replace {file}: it is open in another program, or is protected. "
                 "Close it and try again"
             ) from None
-
-
-def refuse_foreign(file: Path, header: str, command: str) -> None:
-    """A command replaces only a file that starts as its own do."""
-    refuse_open([file])
-    if file.exists() and file.stat().st_size:
-        with file.open(encoding="ascii", errors="replace") as text:
-            if text.read(len(header)) != header:
-                raise ScenarioError(
-                    f"{file} exists and was not written by casino {command}, so it is left alone"
-                )

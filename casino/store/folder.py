@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +16,16 @@ from filelock import FileLock, Timeout
 
 from casino.core.errors import ScenarioError
 from casino.core.version import SAME_ROWS_AS
-from casino.store.files import is_clutter, part_files, refuse_open
+from casino.store.files import (
+    LOCK,
+    RECORD,
+    WORK,
+    is_clutter,
+    is_same_file,
+    part_files,
+    real_path,
+    refuse_open,
+)
 from casino.store.manifest import (
     FILE_NAME,
     Manifest,
@@ -29,9 +39,10 @@ from casino.store.manifest import (
 from casino.store.migrations import in_format, migrated
 from casino.store.parts import PartWriter
 from casino.store.tables import FORMAT_VERSION, SCHEMAS, schemas_of
+from casino.store.written import is_as_written
 
-LOCK, WORK = ".lock", ".work"
 REPORT, FIGURES, EXPORT = "report.html", "figures", "export"
+PART_NAME = r"(\d{6,}-\d{6,}|empty)\.parquet"
 
 
 class RunFolder:
@@ -87,38 +98,105 @@ class RunFolder:
 
 
 @contextmanager
-def writing(path: Path, manifest: Manifest, resume: bool, overwrite: bool) -> Iterator[RunFolder]:
+def writing(
+    path: Path, manifest: Manifest, resume: bool, overwrite: bool, inputs: Collection[Path] = ()
+) -> Iterator[RunFolder]:
+    """`inputs` are the files that the command has read, none of which is removed."""
     _refuse_foreign(path)
     path.mkdir(parents=True, exist_ok=True)
+    with _locked(path):
+        try:
+            try:
+                folder = _prepared(path, manifest, resume, overwrite, inputs)
+            except OSError as error:
+                go_on = "repeat the command" if overwrite else manifest.resume_command(path)
+                raise type(error)(
+                    f"{_in_words(error, path)}\nNothing was played. Once that is put right: {go_on}"
+                ) from error
+            yield folder
+        except OSError as error:
+            if error.errno and not error.filename:
+                error.filename = str(path)
+            raise
+        finally:
+            shutil.rmtree(path / WORK / "staging", ignore_errors=True)  # frees a full disk
+
+
+def _in_words(error: Exception, path: Path) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename2 or error.filename or path}: {error.strerror}"
+    return str(error)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
     lock = FileLock(path / LOCK)
     try:
         lock.acquire(timeout=0)
     except Timeout:
         raise ScenarioError(f"another run is writing to {path}; wait for it to end") from None
+    except (OSError, NotImplementedError) as error:  # the latter on a disk that has no locks
+        raise OSError(
+            f"cannot lock {path} against other runs: {getattr(error, 'strerror', None) or error}\n"
+            "Nothing was played. Repeat the command once that is put right, or with --out on "
+            "another disk. To --resume a run there, copy its folder first"
+        ) from error
     try:
-        finished: dict[int, list[Part]] = {}
-        if is_run(path) and resume:
-            earlier = read_manifest(path)
-            _refuse_changes(path, earlier, manifest)
-            finished = _intact_shards(path, earlier)
-            manifest = replace(earlier, complete=False, parts=[])
-            refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
-        elif is_run(path) and not overwrite:
-            raise ScenarioError(
-                f"{path} already holds a run. Choose another --out, add --resume to finish it, "
-                "or add --overwrite to replace it"
-            )
-        else:
-            made = [path / REPORT, *(path / FIGURES).rglob("*"), *(path / EXPORT).rglob("*")]
-            refuse_open([path / FILE_NAME, *_stale_parts(path, {}), *made])
-            for name in (WORK, REPORT, FIGURES, EXPORT):
-                _remove(path / name)
-        yield RunFolder(path, manifest, finished)
+        yield
     finally:
-        shutil.rmtree(path / WORK / "staging", ignore_errors=True)  # frees a full disk
         with suppress(OSError):
             (path / LOCK).unlink()
         lock.release()
+
+
+def _prepared(
+    path: Path, manifest: Manifest, resume: bool, overwrite: bool, inputs: Collection[Path]
+) -> RunFolder:
+    if is_run(path) and not (resume or overwrite):
+        raise ScenarioError(
+            f"{path} already holds a run. Choose another --out, add --resume to finish it, "
+            "or add --overwrite to replace it"
+        )
+    for file in sorted(_stale_parts(path, {})):
+        if not re.fullmatch(PART_NAME, file.name):
+            raise ScenarioError(
+                f"{file} is not a part of this run, and would be counted; move it out"
+            )
+    if is_run(path) and resume:
+        earlier = read_manifest(path)
+        _refuse_changes(path, earlier, manifest)
+        finished = _intact_shards(path, earlier)
+        refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
+        return RunFolder(path, replace(earlier, complete=False, parts=[]), finished)
+    _clear(path, inputs)
+    return RunFolder(path, manifest, {})
+
+
+def _clear(path: Path, inputs: Collection[Path]) -> None:
+    """Remove what the product made from the earlier run, and nothing else."""
+    made = [
+        file
+        for file in _report_and_exports(path)
+        if is_as_written(file, path)
+        and not file.is_symlink()
+        and not any(is_same_file(file, source) for source in inputs)
+    ]
+    refuse_open([path / FILE_NAME, *_stale_parts(path, {}), *made])
+    for file in (*made, path / RECORD, path / WORK):
+        _remove(file)
+    for name in (FIGURES, EXPORT):
+        with suppress(OSError):  # it still holds something of the user's
+            (path / name).rmdir()
+
+
+def _report_and_exports(path: Path) -> list[Path]:
+    files = [path / REPORT, *(path / FIGURES).rglob("*"), *(path / EXPORT).rglob("*")]
+    return sorted(file for file in files if file.is_file() and not is_clutter(file))
+
+
+def left_over(path: Path) -> list[Path]:
+    """The files among a run's report and exports that are not known to be made from it."""
+    return [file for file in _report_and_exports(path) if not is_as_written(file, path)]
 
 
 def _stale_parts(path: Path, finished: dict[int, list[Part]]) -> set[Path]:
@@ -127,19 +205,25 @@ def _stale_parts(path: Path, finished: dict[int, list[Part]]) -> set[Path]:
 
 
 def _refuse_foreign(path: Path) -> None:
-    for above in path.absolute().parents:
+    for above in real_path(path).parents:
         if above.name in (*SCHEMAS, FIGURES, EXPORT) and is_run(above.parent):
             raise ScenarioError(f"{path} lies within the files of a run; choose another --out")
     if not path.exists() or is_run(path):
         return
-    leftovers = (LOCK, WORK, ".manifest.json.")
-    if not path.is_dir() or not all(
-        file.name.startswith(leftovers) or is_clutter(file) for file in path.iterdir()
-    ):
+    if not path.is_dir() or not all(map(_is_from_a_false_start, path.iterdir())):
         raise ScenarioError(
             f"{path} exists and is not a run folder, so nothing in it is touched; choose "
             "another --out"
         )
+
+
+def _is_from_a_false_start(file: Path) -> bool:
+    """Whether a run that was stopped before it had a manifest may have left it, or the system."""
+    if file.name == WORK:
+        return file.is_dir() and all(each.is_dir() for each in file.rglob("*"))
+    if file.name == LOCK:
+        return file.is_file() and not file.stat().st_size
+    return is_clutter(file) or bool(re.fullmatch(rf"\.{FILE_NAME}\.\d+\.draft", file.name))
 
 
 def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:

@@ -141,14 +141,17 @@ def write_atomically(path: Path, data: bytes) -> None:
     refuse_open([path])
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        draft.write_bytes(data)
+        sync_file(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def sync_file(file: Path) -> None:
+    with file.open("rb+") as opened:
+        _sync(opened.fileno(), file.parent)
 
 
 def sync_folder(folder: Path) -> None:
@@ -156,6 +159,13 @@ def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         handle = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(handle)
+            _sync(handle, folder)
         finally:
             os.close(handle)
+
+
+def _sync(handle: int, folder: Path) -> None:
+    try:
+        os.fsync(handle)
+    except OSError as error:
+        raise OSError(f"cannot sync {folder} to its disk: {error.strerror or error}") from error

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -10,7 +9,7 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from casino.store.manifest import Part, file_hash
+from casino.store.manifest import Part, file_hash, sync_file
 from casino.store.tables import SCHEMAS, Block, block_rows, to_arrow, written_schema
 
 PART_ROWS = 2_000_000
@@ -77,6 +76,5 @@ class PartWriter:
         writer.close()
         writer.where.close()
         file = self._staging / path
-        with file.open("rb+") as written:
-            os.fsync(written.fileno())
+        sync_file(file)
         self.parts.append(Part(path, self._shard, rows, file.stat().st_size, file_hash(file)))

@@ -74,8 +74,8 @@ def test_names_that_excel_and_windows_would_garble_or_refuse(run, cli):
     assert openpyxl.load_workbook("Con_2.xlsx").sheetnames[-3:] == ["History_", "Gäste", "aux"]
 
 
-def test_a_par_sheet_has_a_byte_order_mark_and_replaces_one_with_or_without(cli, write):
-    file = write("par.csv", "Summary,,\n")
+def test_a_par_sheet_has_a_byte_order_mark(cli):
+    file = Path("par.csv")
     for _ in range(2):
         assert cli("odds", "orchard", "--par", file).status == 0
         assert file.read_bytes().startswith(BOM_UTF8 + b"Summary,")

@@ -115,7 +115,7 @@ def test_the_roster_as_a_file(staff, cli, suffix):
         (["--max-turnaway", "2"], "write it as 2%"),
         (["--table", "u"], "unknown table 'u'"),
         (["--out", "roster.doc"], "cannot write a roster"),
-        (["--out", "floor.yaml"], "is the scenario itself"),
+        (["--out", "floor.yaml"], "floor.yaml is an input of this command"),
         (
             ["--set", "duration=none", "--set", "players.p={count: 1, stake: 0, rounds: 1}"],
             "needs a 'duration'",

@@ -119,15 +119,15 @@ def contents(folder):
     [
         "manifest.json",
         "report.html",
-        "figures/a.png",
-        "export/a.xlsx",
+        "figures/house_earnings.png",
+        "export/classic.xlsx",
         "runs/000000-000000.parquet",
     ],
 )
-def test_overwrite_changes_nothing_while_a_file_is_open(cli, write, name):
+def test_overwrite_changes_nothing_while_a_file_is_open(cli, name):
     cli(*SMALL, "--seed", 1, "--out", "run")
-    for made in ("report.html", "figures/a.png", "export/a.xlsx"):
-        write(f"run/{made}", "made from the run")
+    casino.load("run").report()
+    casino.export("run", "xlsx")
     before, again = contents("run"), [*SMALL, "--seed", 2, "--out", "run", "--overwrite"]
     with held_open(file := Path("run", name)):
         refused = cli(*again)
@@ -147,9 +147,9 @@ def test_export_changes_nothing_while_a_file_is_open(cli):
     assert contents("sheets") == before
 
 
-def test_a_report_names_the_open_file_and_not_its_draft(cli, write):
+def test_a_report_names_the_open_file_and_not_its_draft(cli):
     cli(*SMALL, "--out", "run")
-    with held_open(write("run/report.html", "old")):
+    with held_open(casino.load("run").report()):
         refused = cli("report", "run")
     assert "report.html: it is open" in refused.err and "draft" not in refused.err
 

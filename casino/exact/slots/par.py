@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import zipfile
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +23,6 @@ from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.stated import Strips
 from casino.games.reels.video import VideoMachine
 from casino.games.video_poker.definition import VideoPoker
-from casino.store.files import refuse_open
 from casino.store.spreadsheets import (
     Amount,
     Cell,
@@ -82,30 +79,13 @@ def par_sheets(game: Playable, odds: Odds) -> list[Worksheet]:
 
 
 def write_par(game: Playable, odds: Odds, path: Path) -> None:
-    if path.suffix.lower() not in (".xlsx", ".csv"):
-        raise ScenarioError(f"a PAR sheet is written as .xlsx or .csv, not as {path.name!r}")
-    refuse_open([path])
-    if path.exists() and path.stat().st_size and not _is_par_sheet(path):
-        raise ScenarioError(f"{path} exists and is not a PAR sheet, so it is left alone")
     sheets = par_sheets(game, odds)
-    path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() == ".xlsx":
         write_workbook(path, sheets)
         return
     rows = [list(row) for sheet in sheets for row in ([sheet.name], sheet.headers, *sheet.rows, [])]
     width = max(map(len, rows))
     write_csv(path, (row + [""] * (width - len(row)) for row in rows))
-
-
-def _is_par_sheet(path: Path) -> bool:
-    """A machine's own strips are likely to have just the name that its PAR sheet would get."""
-    if not zipfile.is_zipfile(path):
-        return path.read_bytes().removeprefix(BOM_UTF8).startswith(b"Summary,")
-    with zipfile.ZipFile(path) as book, suppress(KeyError):
-        return all(
-            name in book.read("xl/workbook.xml") for name in (b'"Combinations"', b'"Volatility"')
-        )
-    return False
 
 
 def _counted(game: Playable, bet: Bet) -> Returns | None:

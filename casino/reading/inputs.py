@@ -1,0 +1,24 @@
+"""Tells whoever writes a command's files which files that command reads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+Listener = Callable[[Path], None]
+_LISTENERS: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
+
+
+@contextmanager
+def hearing_inputs(listener: Listener) -> Iterator[None]:
+    token = _LISTENERS.set((*_LISTENERS.get(), listener))
+    try:
+        yield
+    finally:
+        _LISTENERS.reset(token)
+
+
+def note_input(path: Path) -> None:
+    """Every reader calls this before it opens a user's file, which is then never replaced."""
+    for listener in _LISTENERS.get():
+        listener(path)

@@ -1,0 +1,167 @@
+"""Puts a command's output files in place, and never at the cost of a file of the user's."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from casino.core.errors import Problem, ScenarioError, Where, quote
+from casino.reading.inputs import hearing_inputs
+from casino.store import written
+from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refuse_open
+from casino.store.manifest import FILE_NAME, is_run, sync_file, sync_folder
+from casino.store.tables import SCHEMAS
+
+PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps", ".ps", ".tif", ".tiff", ".webp")
+ANOTHER_NAME = "Choose another name, or add --overwrite to replace it"
+
+
+class Outputs:
+    """The files that one command writes. It comes from `writing_outputs`."""
+
+    def __init__(
+        self, targets: list[Path], overwrite: bool, run: Path | None, advice: str, stack: ExitStack
+    ) -> None:
+        self._targets, self._overwrite, self._run, self._advice = targets, overwrite, run, advice
+        self._stack = stack
+        self._inputs: set[Path] = set()
+        self._drafts: dict[Path, Path] = {}  # by target
+
+    @contextmanager
+    def draft(self, target: Path) -> Iterator[Path]:
+        """Where to write what is to become the target. It has the same name, in a hidden folder."""
+        if target not in self._targets:
+            raise ValueError(f"{target} was not checked before the work began")
+        with _naming(target):
+            folder = real_path(target).parent
+            folder.mkdir(parents=True, exist_ok=True)
+            hidden = self._stack.enter_context(TemporaryDirectory(dir=folder, prefix=".draft-"))
+            draft = Path(hidden, target.name)
+            yield draft
+            sync_file(draft)
+        self._drafts[target] = draft
+
+    def write(self, target: Path, content: bytes) -> None:
+        with self.draft(target) as draft:
+            draft.write_bytes(content)
+
+    def _protect(self, source: Path) -> None:
+        self._inputs.add(source)
+        self._refuse_inputs([source])
+
+    def _refuse_inputs(self, sources: Iterable[Path]) -> None:
+        for source in sources:
+            for target in self._targets:
+                if is_same_file(source, target):
+                    raise ScenarioError(
+                        f"{target} is an input of this command, so it is left alone, even with "
+                        "--overwrite. Choose another name for the output"
+                    )
+
+    def _check(self, targets: Sequence[Path]) -> None:
+        self._refuse_inputs(self._inputs)
+        places: set[str] = set()
+        for target in targets:
+            # Names that differ only in case are one file on Windows and macOS.
+            if (place := str(real_path(target)).casefold()) in places:
+                raise ScenarioError(f"{target} is named for two outputs; give each its own name")
+            places.add(place)
+            _refuse_unfit(target)
+        if not self._overwrite:
+            self._refuse_foreign(targets)
+        for target in targets:
+            _refuse_unwritable(target)
+        refuse_open(map(real_path, targets))
+
+    def _refuse_foreign(self, targets: Sequence[Path]) -> None:
+        cause = "exists, and is not known to be as casino-sim wrote it, so it is left alone"
+        problems = [
+            Problem(Where(), f"{target} {cause}. {self._advice}")
+            for target in targets
+            if target.exists() and not written.is_as_written(target, self._run)
+        ]
+        if problems:
+            raise ScenarioError(problems)
+
+    def _publish(self) -> None:
+        self._check(list(self._drafts))  # again, since the work may have taken hours
+        for target, draft in self._drafts.items():
+            written.remember(target, draft, self._run)
+            with _naming(target):
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(real_path(target))  # so that a link stays a link
+        for folder in {real_path(target).parent for target in self._drafts}:
+            sync_folder(folder)
+
+
+@contextmanager
+def writing_outputs(
+    targets: Iterable[Path | None],
+    overwrite: bool,
+    sources: Iterable[object] = (),
+    run: Path | None = None,
+    advice: str = ANOTHER_NAME,
+) -> Iterator[Outputs]:
+    """Check the targets, let the work be done, and then put all that it wrote in place.
+
+    No file that is read meanwhile can be a target. `sources` are the command's arguments that may
+    name such files, which are then refused at once. `run` is the folder that the files are made
+    from, if any, and `advice` ends the refusal of a file that only --overwrite would replace.
+    """
+    named = [target for target in targets if target]
+    with ExitStack() as stack:
+        outputs = Outputs(named, overwrite, run, advice, stack)
+        for source in sources:
+            if isinstance(source, str | os.PathLike):
+                outputs._protect(Path(source))
+        outputs._check(named)
+        with hearing_inputs(outputs._protect):
+            yield outputs
+        outputs._publish()
+
+
+def require_ending(target: Path | None, noun: str, endings: Sequence[str]) -> None:
+    if target and target.suffix.lower() not in endings:
+        raise ScenarioError(
+            f"cannot write {noun} as {quote(target.name)}; use {', '.join(endings)}"
+        )
+
+
+def _refuse_unfit(target: Path) -> None:
+    place = real_path(target)
+    if os.path.lexists(place) and not place.is_file():
+        kind = "a folder" if place.is_dir() else "not an ordinary file"
+        raise ScenarioError(f"{target} is {kind}, so it is left alone. Choose another name")
+    for above in (place, *place.parents):
+        is_stored_name = above.name.casefold() in (*SCHEMAS, FILE_NAME, RECORD, LOCK, WORK)
+        if is_stored_name and is_run(above.parent):
+            raise ScenarioError(
+                f"{target} lies within the stored files of the run in {above.parent}, which are "
+                "left alone, even with --overwrite. Choose another place"
+            )
+
+
+def _refuse_unwritable(target: Path) -> None:
+    place = real_path(target)
+    folder = next(above for above in place.parents if above.exists())
+    if not folder.is_dir():
+        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(target))
+    if not os.access(folder, os.W_OK) or (place.exists() and not os.access(place, os.W_OK)):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(target))
+
+
+@contextmanager
+def _naming(target: Path) -> Iterator[None]:
+    """A system error names the user's file, rather than its draft or nothing."""
+    try:
+        yield
+    except OSError as error:
+        if not error.errno:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
