@@ -205,12 +205,13 @@ def _stale_parts(path: Path, finished: dict[int, list[Part]]) -> set[Path]:
 
 
 def _refuse_foreign(path: Path) -> None:
-    for above in real_path(path).parents:
-        if above.name in (*SCHEMAS, FIGURES, EXPORT) and is_run(above.parent):
+    place = real_path(path)  # a path through a folder that is yet to be made may lead anywhere
+    for above in place.parents:
+        if above.name.casefold() in (*SCHEMAS, FIGURES, EXPORT, WORK) and is_run(above.parent):
             raise ScenarioError(f"{path} lies within the files of a run; choose another --out")
-    if not path.exists() or is_run(path):
+    if not place.exists() or is_run(place):
         return
-    if not path.is_dir() or not all(map(_is_from_a_false_start, path.iterdir())):
+    if not place.is_dir() or not all(map(_is_from_a_false_start, place.iterdir())):
         raise ScenarioError(
             f"{path} exists and is not a run folder, so nothing in it is touched; choose "
             "another --out"

@@ -83,7 +83,7 @@ class Outputs:
         problems = [
             Problem(Where(), f"{target} {cause}. {self._advice}")
             for target in targets
-            if target.exists() and not written.is_as_written(target, self._run)
+            if real_path(target).exists() and not written.is_as_written(target, self._run)
         ]
         if problems:
             raise ScenarioError(problems)
@@ -92,10 +92,11 @@ class Outputs:
         self._check(list(self._drafts))  # again, since the work may have taken hours
         for target, draft in self._drafts.items():
             written.remember(target, draft, self._run)
+            place = real_path(target)  # so that a link stays a link
             with _naming(target):
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(real_path(target))  # so that a link stays a link
+                if place.exists():
+                    shutil.copymode(place, draft)
+                draft.replace(place)
         for folder in {real_path(target).parent for target in self._drafts}:
             sync_folder(folder)
 

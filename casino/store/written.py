@@ -20,7 +20,7 @@ def is_as_written(file: Path, run: Path | None) -> bool:
     """Whether the product wrote the file in this place, and nobody has changed it since."""
     try:
         record, name = _record_of(file, run)
-        return _line(name, file) in record.read_bytes()
+        return _line(name, real_path(file)) in record.read_bytes()
     except (OSError, RuntimeError):  # the latter if the user has no home folder
         return False
 

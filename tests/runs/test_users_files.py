@@ -28,7 +28,7 @@ tables: {t: {game: prime, count: 2}}
 players: {guests: {arrivals: guests.csv, bankroll: 100, stake: 5, rounds: 3}}
 """,
     "guests.csv": "time,arrivals per hour\n00:00,6\n12:00,6\n",
-    "machine.yaml": "kind: reels\nstrips: reels.csv\npays: {a a a: 7}\n",
+    "machine.yaml": "kind: reels\nstrips: reels.csv\npatterns: [{match: [a, a, a], pays: [7]}]\n",
     "reels.csv": "Reel 1,Reel 2,Reel 3\n" + "a,a,a\nb,b,b\n" * 2,
     "deal.dl": "hcp(north) >= 15\n",
 }
@@ -107,6 +107,32 @@ def test_no_command_changes_a_file_that_it_did_not_write(project, cli, command, 
         else:
             assert finished.status == 2, (path, finished.err)
             assert contents() == before
+
+
+@posix
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run floor.yaml --workers 1 --no-report --overwrite",
+        "run floor.yaml --workers 1 --no-report --resume",
+        "replay day --replication 0 --no-report --overwrite",
+        "export day --to csv",
+    ],
+)
+def test_no_command_changes_a_folder_that_it_did_not_write(project, cli, write, command):
+    chance = random.Random(command)
+    assert cli(*RUN, "--no-report").status == 0
+    for name in ("manifest.json", "runs.csv", "report.html", "runs/000000-000000.parquet"):
+        write(f"site/{name}", "mine")
+    folders = [".", "site", "day/runs", "day/wagers/more"]
+    before = contents()
+    for turn in range(30):
+        folder, link = Path(chance.choice(folders)), Path(f"link{turn}")
+        link.symlink_to(folder)
+        out = chance.choice([folder, folder.absolute(), link, Path(f"new{turn}", "..", folder)])
+        assert cli(*command.split(), "--out", out).status == 2, out
+        link.unlink()
+        assert contents() == before
 
 
 @pytest.mark.parametrize(("command", "endings", "inputs"), WRITERS, ids=[w[0] for w in WRITERS])
