@@ -32,6 +32,7 @@ from casino.questions.stages import shown_stage
 from casino.reading import values
 from casino.reading.notes import collecting_warnings
 from casino.reading.tree import from_python, option
+from casino.reading.yaml_files import parse_value
 from casino.scenario.overrides import Setting
 from casino.scenario.warnings import game_warnings
 from casino.store.outputs import (
@@ -241,6 +242,8 @@ def _against(
 def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
     if isinstance(game, Blackjack):
         given = None if question.play is None else from_python(question.play, "--play")
+        if given and given.is_text and given.text.startswith("{"):
+            given = parse_value(given.text, "--play")
         with collecting_warnings() as warnings:
             way = read_way(
                 given,

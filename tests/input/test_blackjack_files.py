@@ -89,7 +89,11 @@ def test_a_run_keeps_its_chart_and_plays_by_it(cli, run, write):
         ("13-16,", "12-16,", "line 8: the chart has two rows for hard 12"),
         ("13-16,", "stiffs,", "line 8: 'stiffs' is no hand"),
         ("S,Ds,Ds", "S,d,Ds", "both D and d, which is ambiguous"),
-        ("Soft totals,2,3", "Soft totals,3,2", "line 10: this heading has other columns"),
+        (
+            "Soft totals,2,3",
+            "Soft totals,3,3",
+            "line 10: the chart has no column for the dealer's 2",
+        ),
         ("9,T,A", "9,T,B", "no column for the dealer's A"),
     ],
 )

@@ -90,7 +90,9 @@ def parse(text: str, where: Where, beside: Script | None = None, has_lines: bool
     if beside:
         script = Script(beside.terms, known=beside.known, variables=dict(beside.variables))
     if len(text) > limits.SCRIPT_CHARACTERS:
-        raise ScenarioError(f"too long: the limit is {limits.SCRIPT_CHARACTERS:,} characters", where)
+        raise ScenarioError(
+            f"too long: the limit is {limits.SCRIPT_CHARACTERS:,} characters", where
+        )
     text = re.sub("[\u201c\u201d]", '"', tidy(text, where.file))
     builder = Builder(script, where, has_lines)
     try:

@@ -61,7 +61,6 @@ def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Nod
     if "column" in form:
         table, reels = _named_reels(sheet, form["column"])
     else:
-        _refuse_reels_in_rows(sheet.rows, symbols)
         table, reels = _found_reels(sheet, symbols)
     titles, rows, _ = table
     if not rows:
@@ -101,6 +100,7 @@ def _named_reels(sheet: Sheet, wanted: Node) -> tuple[Table, list[int]]:
 def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[Table, list[int]]:
     """The table, and the reels' columns in order."""
     table = _table_under(sheet, lambda row: bool(_titled_reels(row, symbols)))
+    _refuse_reels_in_rows(table, symbols)
     if not (reels := _titled_reels(table.titles, symbols)):
         _refuse_unclear_top(table, symbols)
         return table, list(range(len(table.titles)))
@@ -150,30 +150,16 @@ def _refuse_unclear_top(table: Table, symbols: set[str]) -> None:
                 raise column[0].error(f"column {at + 1} may not be a reel; {ADVICE}")
 
 
-def _refuse_reels_in_rows(rows: list[Row], symbols: set[str]) -> None:
+def _refuse_reels_in_rows(table: Table, symbols: set[str]) -> None:
     """A column that says which reel each row is for means that the reels are not columns."""
-
-    def reel_titles(texts: Iterable[str]) -> list[str]:
-        return [text for text in texts if REEL_TITLE.fullmatch(text) and text not in symbols]
-
-    texts = [_texts(row) for row in rows]
-    if len(rows[0]) < 2 or any(reel_titles(row)[1:] for row in texts[: limits.ROWS_ABOVE]):
-        return
-    for at, column in enumerate(zip(*texts, strict=True)):
-        top = next((n for n, text in enumerate(column[:10]) if WHICH_REEL.fullmatch(text)), None)
-        if top is None:
-            labels = reel_titles(column)
-            is_labels = len(labels) >= sum(map(bool, column)) - 1
-        else:
-            labels = [text for text in column[top + 1 :] if text]
-            is_labels = not set(labels) & symbols and (
-                "symbol" in texts[top] or all(re.search(r"\d$", text) for text in labels)
-            )
-        if is_labels and len(set(labels)) > 1:
-            each = "reel" if len(labels) == len(set(labels)) else "stop of each reel"
-            raise rows[top or 0][at].error(
-                f"this sheet has a row for each {each}; give each reel a column, titled Reel 1, "
-                "Reel 2..., with its stops down the rows"
+    for column in zip(*table.rows, strict=True):
+        texts = [text for text in _texts(column) if text]
+        labels = set(filter(REEL_TITLE.fullmatch, texts)) - symbols
+        is_labels = len(labels) > 1 and len(set(texts) - labels) <= 1
+        if is_labels or any(map(WHICH_REEL.fullmatch, texts[:1])):
+            raise (table.titles[0] if table.titles[0].value else column[0]).error(
+                "this sheet has a row for each reel, or a row for each stop of each reel; give "
+                "each reel a column, titled Reel 1, Reel 2..., with its stops down the rows"
             )
 
 
