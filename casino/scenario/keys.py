@@ -67,7 +67,7 @@ TABLE = {
 GROUP = {
     "count": Key("How many are present from the start"),
     "arrivals": Key(
-        "A rate such as 40/h, time: rate, a .csv or .xlsx file, or {file, sheet, column, per}",
+        "A rate such as 40/h, time: rate, a sheet, or {file, sheet, column, per, times}",
         "schedule",
     ),
     "table": Key(

@@ -3,289 +3,222 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
 from casino.core.errors import quote
-from casino.reading import sheets, values, weekdays
+from casino.reading import sheets, weekdays
 from casino.reading.notes import warn
-from casino.reading.section import Section
-from casino.reading.sheets import Row, Sheet, words
-from casino.reading.tree import Node, gather
+from casino.reading.section import Key, Section
+from casino.reading.sheets import Row, Sheet, Table, words
+from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
-from casino.scenario.sheet_times import DATE, DAY, Times, is_time, is_time_title
+from casino.scenario.sheet_periods import Times
+from casino.scenario.sheet_times import WHOLE_DAY, Day, is_time, read_days, time_role
+from casino.scenario.sheet_units import PER, refuse_scale
 from casino.wording.amounts import exact_clock, weekday
 
-NUMBER = re.compile(r"[-+.,]?\d")
-BARE_NUMBER = re.compile(r"[-+.,]?\d[\d.,: ]*(/.*)?")
-MOST_ROWS_ABOVE = 20
-EVERY_DAY = ("", "daily", "every day", "all", "all days")
+SHEET_KEYS = {
+    "column": Key("The title of the column of values (the one whose title says so)"),
+    "times": Key("Whether each time is the start or the end of its row (what the title says)"),
+}
+NUMBER = re.compile(r"\$? ?[-+]?[.,]?\d[\d.,]*( ?[$%]| ?(/|per) ?\d*[a-z]+)?")
+TOTAL = re.compile(r"(grand )?totals?:?|sum")
+UNDER_TIME = r"-*|\W?(hh?:mm|yyyy).*|\(.*"  # the first cell of a header's second line
+# A column that has such a title, or such cells, changes what the values mean.
+QUALIFYING_TITLE = re.compile(r"units?|per|scale|minutes?|pit|date|day")
+QUALIFIER = re.compile(rf"([a-z]+ ?)?{PER}|[ap]\.?m\.?")
 
 
 class Cell(NamedTuple):
-    """One value of the sheet, and when it holds."""
+    """One value of the sheet, and when it holds, from the midnight that begins its day."""
 
     node: Node
-    row: int
-    days: tuple[int, ...]  # with none, it is every day
+    day: Day
+    start_ms: int
+    end_ms: int | None
 
 
 class Timetable:
-    """A sheet's rows of times. `day_columns` are those that have a weekday as their title."""
+    """A sheet's rows of times. `day_columns` are those that have a day as their title."""
 
-    def __init__(self, sheet: Sheet, form: Section) -> None:
-        self.titles, self.headings, self.rows = _split(sheet)
-        notes = [*self.headings, *sheet.comments]
-        self.times = Times(self.titles, self.rows, notes, settled="column" in form)
-        self._form = form
-        by_day = [at for at in self.others if DAY.fullmatch(words(self.titles[at]))]
+    def __init__(self, sheet: Sheet, form: Section, opening: Opening) -> None:
+        self.titles, self.rows, self.remarks = table = _table_of(sheet)
+        for remark in self.remarks:
+            refuse_scale(remark)
+        roles = {"start": "start", "end": "end"}
+        role = form["times"].one_of(roles, "kind of time") if "times" in form else None
+        self.times = Times(table, role, opening)
+        self._form, self._opening = form, opening
+        self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
+        by_day = [at for at in self.others if WHOLE_DAY.fullmatch(words(self.titles[at]))]
         self.day_columns = by_day if len(by_day) > 1 and "column" not in form else []
+        for at in self.others[1:] if "column" not in form else ():
+            self._refuse_cut_number(at, sheet.delimiter)
 
-    @property
-    def others(self) -> list[int]:
-        """The columns that do not hold the times."""
-        return [at for at in range(len(self.titles)) if at not in self.times.columns]
+    def _refuse_cut_number(self, at: int, delimiter: str) -> None:
+        """Bare digits under no title, or among notes, may be the rest of the number before."""
+        title = words(self.titles[at])
+        cut = [row[at] for row in self.rows if str(row[at].value).isdecimal()]
+        if cut and (not title or (delimiter == "," and sheets.NOTES_TITLE.fullmatch(title))):
+            raise cut[0].error(
+                "expected one column of values beside the times. Title each column, and in a file "
+                "divided by commas, write decimals with a point and no thousands comma"
+            )
+
+    def holds_numbers(self, at: int) -> bool:
+        return any(_is_number(row[at]) for row in self.rows)
 
     def named_column(self) -> int:
         if (column := sheets.find_column(self._form["column"], self.titles)) not in self.others:
             raise self._form["column"].error("that column holds the times, not the values")
         return column
 
-    def cells(self, columns: list[int], opening: Opening, is_one_day: bool) -> list[Cell]:
-        """`columns` is one, or else `day_columns`. One day's times come round daily."""
-        rows, labels = self.rows, [period.day for period in self.times.periods]
-        if self.day_columns:
-            if any(labels):
-                raise rows[0][0].error("both the rows and the columns name days; keep one of them")
-            self._refuse_misspelt_day()
-            days = _days_of([self.titles[at] for at in columns])
-            cells = [
-                Cell(row[at], number, own)
-                for at, own in zip(columns, days, strict=True)
-                for number, row in enumerate(rows)
-            ]
-        elif is_one_day:
-            if opening.duration_ms > DAY_MS and labels[0]:
-                cause = f"the values for {quote(labels[0])} are used on every day of the run"
-                warn(rows[0][0].where, cause)
-            return [Cell(row[columns[0]], number, ()) for number, row in enumerate(rows)]
-        else:
-            days = _days_of(
-                [replace(row[0], value=day) for row, day in zip(rows, labels, strict=True)]
-            )
-            cells = [Cell(row[columns[0]], n, days[n]) for n, row in enumerate(rows)]
-        self._remark_on_days(cells)
-        return cells
-
-    def _refuse_misspelt_day(self) -> None:
-        """It would otherwise be only a column that is not read."""
-        first, last = self.day_columns[0], self.day_columns[-1]
-        for at in set(self.others) - set(self.day_columns) if len(self.day_columns) < 7 else ():
-            is_known = re.match("$|total|sum|note|comment", words(self.titles[at]))
-            if first - 1 <= at <= last + 1 and not is_known:
-                self.titles[at].read(weekdays.weekday)
-
-    def _remark_on_days(self, cells: list[Cell]) -> None:
-        periods = self.times.periods
-        for before, cell in pairwise(cells):
-            is_earlier = periods[cell.row].start_ms < periods[before.row].start_ms
-            if cell.days and cell.days == before.days and is_earlier:
-                day, time = weekday(cell.days[0] * DAY_MS), exact_clock(periods[cell.row].start_ms)
-                warn(
-                    cell.node.where,
-                    f"{time} follows a later time, and was read as early on {day} itself, not as "
-                    "the night after it. A day runs from midnight, so move such values to the next",
+    def check_unread(self, columns: list[int]) -> None:
+        """Refuses any other column that may change what is read from these."""
+        for at in (at for at in self.others if at not in columns and "per" not in self._form):
+            title = self.titles[at]
+            if len(columns) > 1 and self.holds_numbers(at) and not TOTAL.fullmatch(words(title)):
+                title.read(weekdays.weekday)
+            cells = {str(row[at].value).casefold() for row in self.rows}
+            if QUALIFYING_TITLE.fullmatch(words(title)) or all(map(QUALIFIER.fullmatch, cells)):
+                raise title.error(
+                    f"{sheets.column_name(self.titles, at)} may change what the rows mean; remove "
+                    "it, and write each time and value in full, as in 19:15 and 40/h"
                 )
-                break
-        left_out = set(range(7)).difference(*(cell.days or range(7) for cell in cells))
-        if left_out and periods[0].end_ms is None:
-            names = ", ".join(weekday(day * DAY_MS) for day in sorted(left_out))
-            warn(
-                cells[0].node.where, f"the sheet has nothing for {names}, so the value before holds"
+
+    def cells(self, columns: list[int], joins_weekdays: bool) -> list[Cell]:
+        """`columns` is one, or else one for each day. One day's times come round daily.
+
+        With `joins_weekdays`, a night that names two weekdays is one day too.
+        """
+        periods, labels = self.times.periods, dict[str, Node]()
+        if len(columns) > 1 and any(period.day for period in periods):
+            raise self.rows[0][0].error("both the rows and the columns name days; keep one of them")
+        written = []
+        for at in columns:
+            title = words(self.titles[at]).removesuffix(" 00:00:00") if len(columns) > 1 else ""
+            for row, period in zip(self.rows, periods, strict=True):
+                labels.setdefault(title or period.day, self.titles[at] if title else row[at])
+                written.append((row[at], title or period.day, period))
+        meanings = read_days(labels)
+        for days in meanings:
+            cells = [Cell(node, days[day], *period[1:]) for node, day, period in written]
+            may_join = joins_weekdays or len(days) == 1 or cells[0].day.date
+            if len(columns) == 1 and may_join and _is_one_day(cells):
+                if self._opening.duration_ms > DAY_MS and cells[0].day.weekdays:
+                    warn(cells[0].node.where, f"{quote(written[0][1])} is used for every day")
+                return [cell._replace(day=Day(())) for cell in cells]
+        if len(meanings) > 1:
+            text = next(text for text in labels if meanings[0][text] != meanings[1][text])
+            raise labels[text].error(
+                f"the weekday of {quote(text)} is unclear; write a weekday, or a date as 2025-05-03"
             )
+        return cells
 
     def by_time(self, cells: list[Cell], between: str | None) -> dict[str, Node]:
         """The schedule written out. `between` holds where rows end and leave a gap."""
-        is_weekly = any(cell.days for cell in cells)
+        is_weekly = any(cell.day.weekdays for cell in cells)
         period_ms = WEEK_MS if is_weekly else DAY_MS
 
         def key(ms: int) -> str:
-            return f"{weekday(ms)} " * is_weekly + exact_clock(ms)
+            return f"{weekday(ms)} {exact_clock(ms)}" if is_weekly else exact_clock(ms)
 
         starts: dict[int, Cell] = {}
-        for ms, cell in self._starts(cells, is_weekly):
-            if ms in starts and bool(starts[ms].days) == bool(cell.days):
-                overlaps = "the schedule overlaps itself: " * is_weekly
-                raise cell.node.error(f"{overlaps}duplicate time {quote(key(ms))}")
-            if ms not in starts or cell.days:  # a named day beats every day
-                starts[ms] = cell
-        following = dict(pairwise([*sorted(starts), min(starts) + period_ms]))
-        ends: dict[str, Node] = {}
-        for ms, cell in starts.items():
-            _, start_ms, end_ms = self.times.periods[cell.row]
-            if end_ms is None:
-                continue
-            ends_ms = ms + ((end_ms - start_ms) % DAY_MS or DAY_MS * is_weekly)
-            if ends_ms > following[ms]:
-                cause = "this row ends after the next one on the clock has begun"
-                raise cell.node.error(
-                    f"the schedule overlaps itself: {cause}" if is_weekly else cause
-                )
-            if between is not None:
-                ends[key(ends_ms)] = replace(cell.node, value=between, key=key(ends_ms))
-            elif ms < ends_ms < following[ms]:
-                raise cell.node.error(f"no row says what holds from {key(ends_ms)}; add one")
-        column = self.times.start_column
-        return ends | {
-            key(ms): replace(
-                cell.node,
-                key=key(ms) if is_weekly else _as_written(self.rows[cell.row][column], ms),
-            )
-            for ms, cell in starts.items()
-        }
-
-    def _starts(self, cells: list[Cell], is_weekly: bool) -> Iterator[tuple[int, Cell]]:
-        is_dated_by_end = self.times.is_dated_by_end
         for cell in cells:
-            _, start_ms, end_ms = self.times.periods[cell.row]
-            text = words(self.rows[cell.row][self.times.start_column])
-            is_24 = bool(re.search(r"(^|[ t])24(:00)*$", text))
-            if (
-                is_dated_by_end and end_ms is not None
-            ):  # a row that ends at 00:00 began the day before
-                start_ms -= DAY_MS * (end_ms <= start_ms and not is_24)
-            elif end_ms is None:
-                start_ms += DAY_MS * is_24
-            for day in cell.days or range(7 if is_weekly else 1):
-                yield (day * DAY_MS + start_ms) % (WEEK_MS if is_weekly else DAY_MS), cell
+            for day in cell.day.weekdays or range(period_ms // DAY_MS):
+                ms = (day * DAY_MS + cell.start_ms) % period_ms
+                if ms in starts and bool(starts[ms].day.weekdays) == bool(cell.day.weekdays):
+                    raise cell.node.error(f"duplicate time {quote(key(ms))}")
+                if ms not in starts or cell.day.weekdays:  # a named day beats every day
+                    starts[ms] = cell
+        steps: dict[str, Node] = {}
+        following = dict(pairwise([*sorted(starts), min(starts) + period_ms]))
+        for ms, cell in starts.items():
+            next_ms = following[ms]
+            steps[key(ms)] = replace(cell.node, key=key(ms))
+            if cell.end_ms is None:
+                self._refuse_missing_day(cell, ms, next_ms)
+            elif (end_ms := ms + cell.end_ms - cell.start_ms) > next_ms:
+                raise cell.node.error("this row ends after the next one on the clock has begun")
+            elif end_ms < next_ms:
+                if between is None:
+                    raise cell.node.error(f"no row says what holds from {key(end_ms)}; add one")
+                steps[key(end_ms)] = replace(cell.node, value=between, key=key(end_ms))
+        return steps
 
-
-def _days_of(labels: list[Node]) -> list[tuple[int, ...]]:
-    dates: set[date] = set()
-
-    def days(label: Node) -> tuple[int, ...]:
-        text = words(label)
-        if text in EVERY_DAY:
-            return ()
-        if not (dated := re.search(DATE, text)):
-            return label.read(weekdays.days)
-        if day := _date(dated[0]):
-            dates.add(day)
-            return (day.weekday(),)
-        if not dated.start():
-            raise label.error(
-                f"the weekday of {quote(text)} is unclear; write a weekday, or a date as 2025-05-03"
+    def _refuse_missing_day(self, cell: Cell, ms: int, next_ms: int) -> None:
+        """A value holds until the next row, but the run may not meet it on a day with no rows."""
+        midnight_ms = (ms // DAY_MS + 1) * DAY_MS
+        since_ms = (self._opening.week_ms - midnight_ms) % WEEK_MS
+        is_met = since_ms < next_ms - midnight_ms or since_ms + self._opening.duration_ms > WEEK_MS
+        if is_met and next_ms - midnight_ms >= DAY_MS and re.match("[$0.]*[1-9]", cell.node.text):
+            raise cell.node.error(
+                f"the sheet has nothing for {weekday(midnight_ms)}, so this value would go on "
+                f"until {weekday(next_ms)} {exact_clock(next_ms)}; add a row that ends it, or "
+                "open the floor on the sheet's days only"
             )
-        return (weekdays.weekday(text[: dated.start()].strip(" ,")),)
-
-    found = gather(days, labels)
-    if dates and (max(dates) - min(dates)).days >= 7 + (len(dates) > 7):  # it may end on a morning
-        raise labels[-1].error("a schedule comes round each week, so a sheet holds at most 7 days")
-    return found
 
 
-def _date(text: str) -> date | None:
-    """Only with the year first, since 03/05 may be in March or in May."""
-    with suppress(ValueError):
-        if re.match(r"\d{4}", text):
-            return date(*map(int, re.split("[-/]", text)))
-    return None
+def span_ms(cells: list[Cell]) -> int:
+    """From the first dated value to the last."""
+    times = [c.day.date.toordinal() * DAY_MS + c.start_ms for c in cells if c.day.date]
+    return max(times, default=0) - min(times, default=0)
 
 
-def _split(sheet: Sheet) -> tuple[Row, list[Node], list[Row]]:
-    """Each column's title, what else stands above the table, and the rows of times."""
-    rows = list(map(_with_plain_dates, sheet.rows))
-    first = _first_timed_row(rows)
-    _refuse_times_across(rows[first:])
-    # A row above that holds a number is a faulty row, unless it titles the times.
-    while first and has_number(rows[first - 1]) and not any(map(is_time_title, rows[first - 1])):
-        first -= 1
-    if not first:
-        for title in filter(is_time, sheet.titles):
-            raise title.error("this time has no value")
-        if not any(map(is_time, rows[0])) and not re.search(r"\d", str(rows[0][0].value)):
-            raise rows[0][0].error(
-                f"{quote(str(rows[0][0].value))} is not a time of day; if this row is the header, "
-                "title the times 'time'"
-            )
-        return [replace(cell, value="") for cell in rows[0]], sheet.titles, rows
-    # A header may have a second line, such as one of units, as full as its first.
-    top = first - 1
-    if top and all(map(is_text, rows[top - 1])) and _is_second_line(rows[top]):
-        top -= 1
-    titles = [
-        replace(cells[0], value=" ".join(str(cell.value) for cell in cells).strip())
-        for cells in zip(*rows[top:first], strict=True)
+def _is_one_day(cells: list[Cell]) -> bool:
+    """One day's times may run on past midnight."""
+    days = {cell.day for cell in cells}
+    if any(len(day.weekdays) != 1 for day in days):
+        return days == {Day(())}
+    (first,) = cells[0].day.weekdays
+    times = [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
+    return len(days) == 1 or max(span_ms(cells), max(times) - min(times)) < DAY_MS
+
+
+def _table_of(sheet: Sheet) -> Table:
+    """Without repeated headers and totals. Lines of text under the table count as remarks."""
+    titles, rows, remarks = sheets.find_table(sheet, _titles_times, _is_body)
+    if not any(title.value for title in titles):
+        titles, rows, remarks = sheets.find_table(sheet, _is_text, _is_body)
+    header = [title.value for title in titles]
+    rows = [
+        row
+        for row in rows
+        if [cell.value for cell in row] != header
+        and not TOTAL.fullmatch(str(row[0].value).casefold())
     ]
-    above = [
-        replace(row[0], value=" ".join(str(c.value) for c in row).strip()) for row in rows[:top]
-    ]
-    repeats = [[cell.value for cell in row] for row in rows[top:first]]
-    body = [row for row in rows[first:] if [cell.value for cell in row] not in repeats]
-    return titles, [*sheet.titles, *above], body
+    if rows and _is_text(rows[0]) and re.fullmatch(UNDER_TIME, words(rows[0][0])):
+        pairs = zip(titles, rows.pop(0), strict=True)
+        titles = [replace(top, value=f"{top.value} {u.value}".strip(" -")) for top, u in pairs]
+    while rows and _is_remark(rows[-1]):
+        remarks = [*remarks, rows.pop()[0]]
+    if not rows:
+        raise titles[0].error("the file has a header, but no rows of times")
+    for line in filter(is_time, remarks if not any(header) else ()):
+        raise line.error("this time has no value")
+    return Table(titles, rows, remarks)
 
 
-def _with_plain_dates(row: Row) -> Row:
-    """A workbook may give the dates in a header as their midnights."""
-    if not is_time_title(row[0]):
-        return row
-    return [
-        replace(cell, value=re.sub(rf"^({DATE}) 00:00:00$", r"\1", str(cell.value))) for cell in row
-    ]
+def _is_number(cell: Node) -> bool:
+    return bool(NUMBER.fullmatch(str(cell.value)))
 
 
-def is_text(cell: Node) -> bool:
-    return bool(cell.value) and not re.match(r"\d+[-/.:]\d", str(cell.value))
+def _is_body(row: Row) -> bool:
+    numbers = sum(map(_is_number, row))
+    return numbers > 1 or (numbers == 1 and any(map(is_time, row)))
 
 
-def has_number(row: Row) -> bool:
-    return any(BARE_NUMBER.fullmatch(str(cell.value)) for cell in row)
+def _is_text(row: Row) -> bool:
+    return not any(_is_number(cell) or is_time(cell) for cell in row)
 
 
-def _is_second_line(row: Row) -> bool:
-    return not row[0].value or any(re.search(r"h:mm|^[(\[]|^per |^/", words(cell)) for cell in row)
+def _titles_times(row: Row) -> bool:
+    return bool(time_role(row[0])) or (any(map(time_role, row)) and not _is_body(row))
 
 
-def _is_stamp(rows: list[Row], at: int) -> bool:
-    """Whether a row such as `Exported, 2025-05-03 08:15` stands above a header."""
-    if is_time(rows[at][0]) or has_number([cell for cell in rows[at] if not is_time(cell)]):
-        return False
-    for row in rows[at + 1 : at + MOST_ROWS_ABOVE]:
-        if is_time(row[0]):
-            break
-        if sum(map(is_text, row)) > 1 and not has_number(row) and not any(map(is_time, row)):
-            return True
-    return False
-
-
-def _refuse_times_across(rows: list[Row]) -> None:
-    is_across = len(rows[0]) > 2 and all(map(is_time, rows[0][1:]))
-    if is_across and len(rows) > 1 and not any(is_time(cell) for row in rows[1:] for cell in row):
-        raise rows[0][0].error("the times run along a row; give each time a row of its own")
-
-
-def _first_timed_row(rows: list[Row]) -> int:
-    for at, row in enumerate(rows):
-        is_timed = any(map(is_time, row)) or (at and any(map(is_time, row, rows[at - 1])))
-        if is_timed and not (at < MOST_ROWS_ABOVE and _is_stamp(rows, at)):
-            return at
-    if len(rows) == 1 and any(map(is_time_title, rows[0])):
-        raise rows[0][0].error("the file has a header, but no rows of times")
-    wrong = next((r for r in rows if any(NUMBER.match(str(c.value)) for c in r)), rows[0])
-    raise wrong[0].error(
-        f"{quote(str(wrong[0].value))} is not a time of day: expected rows of a time and a value, "
-        "such as 18:00,15/h. Whole hours need the title 'hour' or 'hour ending'"
-    )
-
-
-def _as_written(cell: Node, ms: int) -> str:
-    """A run's stored scenario keeps the user's spelling of a plain time."""
-    try:
-        return cell.text if values.clock(cell.text) == ms else exact_clock(ms)
-    except ValueError:
-        return exact_clock(ms)
+def _is_remark(row: Row) -> bool:
+    is_alone = row[0].value == sheets.line_of(row)
+    return is_alone and not is_time(row[0]) and bool(re.search("[a-z]{4}", words(row[0])))

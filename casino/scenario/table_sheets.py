@@ -8,16 +8,16 @@ from dataclasses import replace
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.reading import sheets
-from casino.reading.notes import warn
-from casino.reading.section import Key, Section
+from casino.reading.section import Section
 from casino.reading.sheets import Row, Sheet, words
 from casino.reading.tree import Node, gather
+from casino.reading.values import WEEK_MS
 from casino.reading.yaml_files import parse_value
 from casino.scenario import keys
-from casino.scenario.schedule_sheets import NUMBER, Timetable
+from casino.scenario.schedule_sheets import SHEET_KEYS, TOTAL, Timetable, span_ms
 from casino.scenario.schedules import Opening
+from casino.scenario.sheet_units import refuse_scale
 
-SHEET_KEYS = {"column": Key("The title of the column of values (the one whose title says so)")}
 # The titles by which a key's column is known, in a sheet that has several.
 TITLES = {
     "count": r"count|(number of |open )?tables( open)?",
@@ -38,46 +38,47 @@ def with_schedules_inline(table: Node, opening: Opening) -> Node:
 
 
 def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening) -> dict[str, Node]:
-    table = Timetable(sheet, form)
-    columns = table.day_columns or [
-        table.named_column() if "column" in form else _column(table, key, pit)
-    ]
-    labels = {period.day for period in table.times.periods}
-    # "Fri 18:00" and "Sat 04:00" are a weekly shift, but two dates may be one night's.
-    is_one_day = table.times.is_one_day and (len(labels) == 1 or any(map(_has_digit, labels)))
-    cells = table.cells(columns, opening, is_one_day)
+    table = Timetable(sheet, form, opening)
+    columns = [table.named_column()] if "column" in form else _value_columns(table, key, pit)
+    if "column" in form:
+        refuse_scale(table.titles[columns[0]])
+    if not _names(table.titles[columns[0]], pit):  # or else the other columns are other pits
+        table.check_unread(columns)
+    # "Fri 18:00" and "Sat 04:00" are a weekly shift, though two dates may be one night's.
+    cells = table.cells(columns, joins_weekdays=False)
+    if span_ms(cells) >= WEEK_MS:
+        raise cells[-1].node.error(
+            "a schedule comes round each week, so a sheet holds at most 7 days"
+        )
     # Other columns of numbers are usual, as one sheet can serve several keys and pits.
-    numeric = {at for at in table.others if NUMBER.match(str(table.rows[0][at].value).lstrip("$ "))}
-    read = table.times.columns | set(columns) | (set() if table.day_columns else numeric)
+    read = {*table.times.columns, *columns, *filter(table.holds_numbers, table.others)}
     sheets.warn_of_unread(table.titles, table.rows, read, "all of its rows count alike")
     cells = gather(lambda cell: cell._replace(node=_number(cell.node, sheet)), cells)
     return table.by_time(cells, "0" if key == "count" else None)
 
 
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
-def _column(table: Timetable, key: str, pit: str) -> int:
-    titles = {at: words(table.titles[at]) for at in table.others}
-    titles = {at: title for at, title in titles.items() if not sheets.NOTES_TITLE.fullmatch(title)}
-    own = [at for at, title in titles.items() if title == words(Node(pit, table.titles[0].where))]
-    keyed = [at for at, title in titles.items() if re.fullmatch(TITLES[key], _bare(title))]
-    for candidates in (own, keyed) if key == "count" else (keyed,):
+def _value_columns(table: Timetable, key: str, pit: str) -> list[int]:
+    titles, others = table.titles, table.others
+    own = [at for at in others if _names(titles[at], pit)]
+    own = own or [at for at in others if words(titles[at]) == words(replace(titles[at], value=pit))]
+    keyed = [at for at in others if re.fullmatch(TITLES[key], _bare(words(titles[at])))]
+    plain = [at for at in others if words(titles[at]) in ("", "value") and table.holds_numbers(at)]
+    if key == "count" and len(own) == 1:
+        return own
+    if table.day_columns:
+        return table.day_columns
+    for candidates in (keyed, plain):
         if len(candidates) == 1:
-            return candidates[0]
-    others = [
-        at for at in own or titles if not re.fullmatch("|".join(TITLES.values()), _bare(titles[at]))
-    ]
-    if len(others) == len(own or titles) == 1:
-        if (title := titles[others[0]]) not in ("", "value"):
-            cause = f"the column {quote(title)} was read as the {key} of {pit}"
-            warn(table.titles[others[0]].where, f"{cause}; title it '{key}' if so")
-        return others[0]
-    raise table.titles[0].error(
+            return candidates
+    raise titles[0].error(
         f"expected one column for {key} beside the times. Title it '{key}', or name it, as in "
         "{file: ..., column: ...}. Columns for days have titles such as Mon-Fri and Sat"
     )
+
+
+def _names(title: Node, pit: str) -> bool:
+    """In a CSV file, an apostrophe keeps a name such as `+18 room` from being a formula."""
+    return fold(str(title.value)) in (fold(pit), f"'{fold(pit)}")
 
 
 def _bare(title: str) -> str:
@@ -97,7 +98,14 @@ def with_tables_inline(node: Node) -> Node:
     if not sheets.names_a_sheet(node):
         return node
     with sheets.opened(node, {}) as (sheet, form):
-        titles, *rows = sheet.rows
+        header = next((row for row in sheet.rows if _is_header(row)), None)
+        if header is None:
+            raise sheet.rows[0][0].error("the sheet needs a column 'name' and a column 'game'")
+        # A pit's row looks like any remark, so the table starts at the first header.
+        titles, rows, remarks = sheets.find_table(sheet, lambda row: row is header, lambda _: False)
+        rows = [row for row in rows if not _is_header(row) and not TOTAL.fullmatch(words(row[0]))]
+        for remark in remarks:
+            refuse_scale(remark)
         columns, entries = _columns(titles, rows), dict[str, Node]()
         if not rows:
             raise titles[0].error("the file has a header, but no rows of tables")
@@ -121,6 +129,10 @@ def with_tables_inline(node: Node) -> Node:
         return replace(node, value=entries)
 
 
+def _is_header(row: Row) -> bool:
+    return {"name", "game"} <= {fold(str(cell.value)) for cell in row}
+
+
 def _columns(titles: Row, rows: list[Row]) -> dict[str, int]:
     columns: dict[str, int] = {}
 
@@ -140,8 +152,6 @@ def _columns(titles: Row, rows: list[Row]) -> dict[str, int]:
             raise title.error(f"unknown column {quote(title.text)}; {hint}")
 
     gather(add, range(len(titles)))
-    if "name" not in columns:
-        raise titles[0].error("the sheet needs a column 'name', with a name for each kind of table")
     return columns
 
 
@@ -150,6 +160,12 @@ def _value(cell: Node, key: str, name: str, sheet: Sheet) -> Node:
     cell = replace(cell, key=key, where=cell.where._replace(path=f"{name}.{key}"))
     if cell.text.startswith("{"):
         return _placed(parse_value(cell.text, str(cell.where)), cell, key)
+    if key == "pace" and (parts := re.fullmatch(r"(\d+):(\d\d):(\d\d)", cell.text)):
+        hours, minutes, seconds = map(int, parts.groups())
+        # A spreadsheet takes 0:45 for 45 minutes.
+        if hours or (minutes >= 5 and not seconds):
+            raise cell.error(f"the pace {quote(cell.text)} is ambiguous; write it as 45s or 5min")
+        return replace(cell, value=f"{60 * minutes + seconds}s")
     return _number(cell, sheet) if key in AMOUNTS else cell
 
 

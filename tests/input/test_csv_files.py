@@ -90,7 +90,7 @@ def test_arrivals_as_spreadsheets_save_them(write, content):
             "line 3: expected one column",
         ),
         ("door.csv", RATES.replace("40", "many"), "line 3: 'many' is not a number"),
-        ("door.csv", RATES.replace("20:00", "25:00"), "line 3: '25:00' is not a time"),
+        ("door.csv", RATES.replace("20:00", "52:00"), "line 3: '52:00' is not a time"),
         ("door.csv", RATES.replace("18:00", "18.00"), "line 2: '18.00' is not a time"),
         ("door.csv", RATES.replace("20:00", "18:00"), "line 3: duplicate time"),
         ("door.csv", RATES.replace("15.5", "15,5"), "line 2: .*decimals with a point"),

@@ -1,4 +1,4 @@
-"""A column is used for what its title says, and whatever is left unread is named."""
+"""A column is used for what its title says, and a title that leaves a doubt is refused."""
 
 import re
 from fractions import Fraction
@@ -63,11 +63,19 @@ def read(write):
         ("Exported,2025-05-03 08:15|Rows,2|hour,rate|19,10|20,20", {0: 10, 60: 20}),
         ("2025-05-03 08:15|time,rate|19:00,10|20:00,20", {0: 10, 60: 20}),
         ("time,arrivals_15m|19:00-19:14,1|19:15-19:29,2", {0: 4, 15: 8, 30: 0}),
-        ("time,rate|19:00-19:01,1|19:02-19:03,2", {0: 1, 2: 2, 4: 0}),
+        ("end,arrivals|,count|20:00,1|21:00,2", {0: 1, 60: 2, 120: 0}),
+        ("hour,arrivals per hour|,-|19.0,1|20.0,2", {0: 1, 60: 2}),
+        ("Friday arrivals per minute|time,rate|19:00,1", {0: 60}),
+        ("Main entrance, guests per 15 min|time,guests|19:00,1|19:15,2", {0: 4, 15: 8}),
+        ("Open 24 hours a day|time,rate|19:00,10|19:15,20", {0: 10, 15: 20}),
+        ("# exponential interarrival times|time,rate|19:00,10|19:15,20", {0: 10, 15: 20}),
+        ("# about 300 guests per day|time,arrivals per hour|19:00,10", {0: 10}),
+        ("time,guests|19:00,10|20:00,20|Total,30|Counted by hand", {0: 10, 60: 20}),
+        ("time,guests|19:00,10/h|19:15,0|19:30,1/min", {0: 10, 15: 0, 30: 60}),
+        ("time,rate|3 May 2024 19:00,10|4 May 2024 01:00,20", {0: 10, 360: 20}),
         ("time,rate|19:00-19:04,1|19:04-19:10,2", {0: 1, 4: 2, 10: 0}),
         ("from,to,rate|19:00,19:59,1|21:00,21:59:59,2", {0: 1, 60: 0, 120: 2, 180: 0}),
         ("time,rate|19:00:00-20:00,1", {0: 1, 60: 0}),
-        ("end,rate|19:14,1|19:29,2", {0: 1, 15: 2, 30: 0}),
         ("time,arrivals per hour,notes|19:00,10,quiet|20:00,20,2 coaches", {0: 10, 60: 20}),
     ],
 )
@@ -86,31 +94,9 @@ def test_what_a_title_says_is_honoured(read, content, expected):
         ),
         ("time,rate,weather|19:00,10,rain", {0: 10}, "'weather' was not read", "column: Rate"),
         ("time,guests,win rate|19:00,10,3", {0: 10}, "'win rate' was not read", "column: guests"),
-        (
-            "Zeit,Besucher|19:00,10",
-            {0: 10},
-            "'Besucher' is not understood.*per hour",
-            "column: besucher",
-        ),
-        ("time,cumulative arrivals|19:00,10", {0: 10}, "not understood", "per: 1h"),
-        ("time,arrivals|19:00,10|19:15,14", {0: 10, 15: 14}, "15.0 min long.*per hour", "per: h"),
-        (
-            "von,bis,rate|19:00,20:00,10",
-            {0: 10, 60: 0},
-            "'bis' was read as the time at which",
-            "column: 3",
-        ),
-        (
-            "# rent is 500 per day|time,rate|19:00,10",
-            {0: 10},
-            "line 1: .*not taken as the unit",
-            "per: 1h",
-        ),
     ],
 )
-def test_a_warning_says_what_was_done_and_the_long_form_settles_it(
-    read, content, expected, warning, settled
-):
+def test_an_unread_column_is_named_unless_one_is_chosen(read, content, expected, warning, settled):
     rates, warnings = read(content)
     assert rates == expected and re.search(warning, warnings), warnings
     assert read(content, f"{{file: door.csv, {settled}}}") == (expected, "")
@@ -139,47 +125,50 @@ def test_a_warning_says_what_was_done_and_the_long_form_settles_it(
 )
 @pytest.mark.parametrize(("later", "minutes"), [("20:00", 60), ("19:15", 15)])
 def test_a_period_in_a_title_is_no_unit(read, title, later, minutes):
-    rates, warnings = read(f"time,{title}|19:00,10|{later},20")
-    assert rates == {0: 10, minutes: 20}
-    assert f"{title!r} is not understood, so the column was read as arrivals per hour" in warnings
+    content = f"time,{title}|19:00,10|{later},20"
+    with pytest.raises(casino.ScenarioError, match="line 1: the title .* is not known.*per: 1h"):
+        read(content)
+    assert read(content, "{file: door.csv, per: 1h}") == ({0: 10, minutes: 20}, "")
 
 
 @pytest.mark.parametrize(
-    ("above", "warning"),
+    ("content", "message", "keys", "expected"),
     [
-        ("# about 300 guests per day", "not taken as the unit"),
-        ("# about 20 guests per 15 min", "not taken as the unit"),
-        ("# rates every 15 min", "not taken as the unit"),
-        ("# exponential interarrival times", "not taken as the unit"),
-        ("24 hour arrivals", "not taken as the unit"),
-        ("Average visitors per day by hour", "not taken as the unit"),
-        ("Open 24 hours a day", "not taken as the unit"),
-        (",Cumulative", "running totals"),
-        ("Period,Cumulative", "running totals"),
-        ("# in thousands", "scale that was not applied"),
-        (",Kumuliert", "'Kumuliert' stands above the title of the rates"),
-        ("# times are end times", "end times, but each time was read as the start"),
-        ("Guests in the preceding period", "end times, but each time was read as the start"),
+        ("time,Besucher|19:00,10", "'Besucher' is not known", "column: besucher", {0: 10}),
+        ("Zeit,rate|19:00,10", "'Zeit' is not known.*times: end", "times: start", {0: 10}),
+        ("HE,rate|20:00,1|21:00,2", "'HE' is not known", "times: end", {0: 1, 60: 2, 120: 0}),
+        ("Time rounded to hour,rate|19:00,1", "is not known", "times: start", {0: 1}),
+        ("time,arrivals|19:00,1|19:15,2", "not an hour long", "per: 15min", {0: 4, 15: 8}),
+        ("time,guests|19:00-21:00,4", "not an hour long", "per: 2h", {0: 2, 120: 0}),
+        ("time,guests|19:00,4|21:00,4|23:00,4", "an hour", "per: 2h", {0: 2, 120: 2, 240: 2}),
+        ("# rent is 500 per day|time,rate|19:00,10", "may give the unit", "per: 1h", {0: 10}),
+        ("# rates every 15 min|time,rate|19:00,10", "may give the unit", "per: 1h", {0: 10}),
+        ("Visitors per day by hour|time,rate|19:00,10", "may give the unit", "per: 1h", {0: 10}),
+        ("# gaps, roughly|19:00,10", "may give the unit", "per: 1h", {0: 10}),
+        ("# times are end times|time,rate|19:00,1", "end times", "times: start", {0: 1}),
+        ("In the preceding period|time,rate|19:00,1", "end times", "times: start", {0: 1}),
     ],
 )
-def test_a_remark_changes_nothing_and_is_named(read, above, warning):
-    rates, warnings = read(f"{above}|time,rate|19:00,10|19:15,20")
-    assert rates == {0: 10, 15: 20} and re.search(f"line 1: .*{warning}", warnings), warnings
+def test_a_doubt_is_refused_until_a_key_settles_it(read, content, message, keys, expected):
+    with pytest.raises(casino.ScenarioError, match=f"door.csv, line 1: .*{message}"):
+        read(content)
+    assert read(content, f"{{file: door.csv, {keys}}}") == (expected, "")
 
 
 @pytest.mark.parametrize(
-    ("content", "expected", "warning"),
+    "content",
     [
-        ("Friday arrivals per minute|time,rate|19:00,1", {0: 60}, "was taken as the unit"),
-        ("HE,rate|19:00,1|20:00,2", {0: 1, 60: 2}, "'HE' is not understood.*as the start"),
-        ("Time rounded to hour,rate|19:00,1|20:00,2", {0: 1, 60: 2}, "as the start"),
-        ("time,rate|12:00,1|1:00,2", {0: 1, 360: 2, 1020: 1}, "line 3: '1:00' .*the morning"),
-        ("# all PM|time,rate|7:00,1", {0: 1, 720: 1}, "line 1: '7:00' was read as the morning"),
+        ",Cumulative|time,rate|19:00,10",
+        "Period,Cumulative|time,rate|19:00,10",
+        "# in thousands|time,rate|19:00,10",
+        "time,cumulative arrivals|19:00,10",
+        "time,arrivals (00s)|19:00,10",
+        "time,rate|19:00,10|Figures are in hundreds",
     ],
 )
-def test_a_doubtful_reading_is_told(read, content, expected, warning):
-    rates, warnings = read(content)
-    assert rates == expected and re.search(warning, warnings), warnings
+def test_no_key_settles_a_scale_or_a_running_total(read, content):
+    with pytest.raises(casino.ScenarioError, match="speaks of a scale or of running totals"):
+        read(content, "{file: door.csv, column: 2, per: 1h}")
 
 
 def test_the_long_form_says_outright_what_to_read(read):
@@ -190,19 +179,26 @@ def test_the_long_form_says_outright_what_to_read(read):
 
 
 def test_one_days_rates_on_a_longer_run_are_remarked_on(read):
-    assert "'fri' are used on every day" in read("time,rate|Fri 19:00,10", duration="7d")[1]
+    assert "'fri' is used for every day" in read("time,rate|Fri 19:00,10", duration="7d")[1]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("time,rate|2024-05-03 19:00,10|2024-05-10 09:00,20", "line 3: .*at most 7 days"),
+        ("time,rate|12:00,1|1:00,2", "line 3: '1:00' may be on the 12-hour clock"),
+        ("time,rate|7:00,1|8:00,2", "line 2: '7:00' may be on the 12-hour clock"),
+        ("time,half,rate|6:00,PM,1|8:00,PM,2", "line 2: '6:00' may be on the 12-hour clock"),
+        ("date,time,rate|45780,19:00,1|45781,20:00,2", "line 1: the column 'date' may change"),
+        ("von,bis,rate|19:00,20:00,10", "line 1: the title 'von' is not known"),
         ("time,interarrival|19:00,360", "line 2: this gap has no unit"),
         ("time,gap (s)|19:00,0", "line 2: a gap .* above zero"),
-        ("time,arrivals per shift|19:00,3", "line 1: the unit in 'arrivals per shift' is unclear"),
-        ("time,arrivals (min)|19:00,3", "line 1: the unit .* is unclear"),
+        ("time,arrivals per shift|19:00,3", "line 1: the title 'arrivals per shift' is not known"),
+        ("time,arrivals (min)|19:00,3", "line 1: the title .* is not known"),
         ("# arrivals per minute|time,arrivals per hour|19:00,3", "line 1: .*does not agree"),
-        ("time,arrivals,unit|19:00,3,per minute", "line 2: the column 'unit' gives units"),
+        (
+            "time,arrivals,unit|19:00,3,per minute",
+            "line 1: the column 'unit' may change what the rows",
+        ),
         ("start,end,rate|19:00,21:00,10|20:00,22:00,20", "line 2: this row ends after the next"),
         ("until,rate|20:00,1|21:00,2|23:00,3", "line 1: .*not evenly spaced"),
         ("time,rate|19,10|20,20|21,30", "line 2: '19' is not a time.*the title 'hour'"),
@@ -216,13 +212,13 @@ def test_one_days_rates_on_a_longer_run_are_remarked_on(read):
         ("time,rate|2025-05-03 19:00-05:00,1|2025-05-03 20:00-05:00,1", "line 2: .*UTC offset"),
         ("time,rate|2025-05-03T19:00:00.000Z,1", "line 2: .*UTC offset"),
         ("time,1/\u03bb|19:00,6", "line 2: this gap has no unit"),
-        ("time,mean gap per hour|19:00,6", "line 2: this gap has no unit"),
-        ("time,gap (7-day avg)|19:00,6", "line 2: this gap has no unit"),
-        ("time,arrivals_15m|19:00,1|20:00,2", "line 1: the unit .* is unclear"),
-        ("hour,minute,rate|19,0,1|19,15,2", "line 1: the column 'minute' holds a part of the time"),
-        ("time,19:00,20:00|rate,1,2", "line 1: the times run along a row"),
+        ("time,mean gap per hour|19:00,6", "line 1: the title .* is not known"),
+        ("time,gap (7-day avg)|19:00,6", "line 1: the title .* is not known"),
+        ("time,arrivals_15m|19:00,1|20:00,2", "line 1: the title .* is not known"),
+        ("hour,minute,rate|19,0,1|19,15,2", "line 1: the column 'minute' may change what the rows"),
+        ("time,19:00,20:00|rate,1,2", "line 2: .*expected a row for each time"),
         ("time,rate", "line 1: the file has a header, but no rows"),
-        ("Zeit,2025|19:00,1", "line 1: .*if this row is the header"),
+        ("Zeit,2025|19:00,1", "line 1: 'Zeit' is not a time of day"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_at_its_first_line(read, content, message):

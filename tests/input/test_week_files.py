@@ -1,6 +1,5 @@
 """Schedules, their sheets, an inventory of tables, and the keys of movers and jackpots."""
 
-import re
 from datetime import time
 
 import openpyxl
@@ -189,11 +188,11 @@ def test_a_workbook_with_a_column_for_each_day(tmp_path):
     [
         (
             "day,time,count|Fri,18:00,1|Sat,10:00,1|Fri,18:00,2",
-            "line 4: the schedule overlaps itself",
+            "line 4: duplicate time 'Fri 18:00'",
         ),
         (
             "day,from,to,count|Fri,18:00,04:00,1|Sat,02:00,09:00,2",
-            "line 2: the schedule overlaps itself",
+            "line 2: this row ends after the next one",
         ),
         ("day,time,count|Fri,18:00,1|Sta,19:00,2", "line 3: unknown weekday 'sta'"),
         ("time,count|Fri 18:00,1|Sta 19:00,2", "line 3: unknown weekday 'sta'"),
@@ -203,6 +202,12 @@ def test_a_workbook_with_a_column_for_each_day(tmp_path):
             "date,time,count|03/05/2025,18:00,1|04/05/2025,19:00,2",
             "the weekday of '03/05/2025' is unclear",
         ),
+        ("time,Fri,Sat|18:00,1,2", "nothing for Sun, so this value would go on until Fri 18:00"),
+        ("pit,time,tables|a,10:00,1|b,12:00,7", "the column 'pit' may change what the rows mean"),
+        ("time,blackjack|10:00,1|12:00,7", "expected one column for count"),
+        ("day,time,count|Fri,18:00,1|Fri,02:00,2|Sat,18:00,0", "line 3: .*or in the night after"),
+        ("time,count|2024-05-03 19:00,1|2024-05-10 19:00,2", "line 3: .*at most 7 days"),
+        ("time,count|13/05/2024 19:00,1|05/14/2024 19:00,2", "line 3: '05/14/2024' is no date"),
         ("time,min bet|18:00,5", "expected one column for count"),
         ("time,Minimum ($)|18:00,5", "expected one column for count"),
         ("time,count|18:00,2.5", "line 2: '2.5' is not a whole number"),
@@ -213,17 +218,9 @@ def test_a_faulty_sheet(sheet, content, message):
         load({"count": sheet(content)})
 
 
-@pytest.mark.parametrize(
-    ("content", "warning"),
-    [
-        ("time,Fri,Sat|18:00,1,2", "nothing for Mon, Tue, Wed, Thu, Sun"),
-        ("pit,time,tables|a,10:00,1|b,12:00,7", "the column 'pit' was not read"),
-        ("time,blackjack|10:00,1|12:00,7", "was read as the count of t"),
-        ("time,Mon-Thu,Fri-Sun|18:00,1,2|02:00,0,1", "line 3: 02:00 .* early on Mon itself"),
-    ],
-)
-def test_a_doubtful_sheet(sheet, content, warning):
-    assert re.search(warning, "\n".join(load({"count": sheet(content)}).warnings))
+def test_times_past_midnight_are_the_night_after_their_day(sheet):
+    (pit,) = load({"count": sheet("time,Mon-Fri,Sat-Sun|18:00,1,2|02:00,0,3")}).cases[0].pits
+    assert [pit.counts.at((24 * day + 3) * HOUR) for day in range(7)] == [3, 0, 0, 0, 0, 0, 3]
 
 
 INVENTORY = (
@@ -260,6 +257,8 @@ def _inventory(sheet, content=INVENTORY):
     ("content", "message"),
     [
         ("name,game,cout|wheels,prime,2", "line 1: unknown column 'cout'; did you mean 'count'"),
+        ("name,game,pace|wheels,prime,00:45:00", "line 2: .*'00:45:00' is ambiguous"),
+        ("Costs in thousands|name,game|wheels,prime", "line 1: .*speaks of a scale"),
         ("game,count|prime,2", "needs a column 'name'"),
         ("name,game|wheels,prime|Wheels,prime", "line 3: duplicate name"),
         ("name,game,count|wheels,prime,two|slots,prime,1", "line 2: wheels.count: 'two' is not"),
