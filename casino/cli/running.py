@@ -18,6 +18,7 @@ from casino.store.manifest import is_run
 from casino.store.outputs import writing_outputs
 from casino.store.reading import StoredRun
 from casino.wording.amounts import counted
+from casino.wording.commands import quoted
 
 
 def run(request: Request, with_report: bool, as_json: bool) -> None:
@@ -74,7 +75,11 @@ def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool)
     if with_report:
         from casino.report.page import write_report
 
-        report = write_report(facts, overwrite)
+        try:
+            report = write_report(facts, overwrite)
+        except (KeyboardInterrupt, OSError):
+            output.note(f"the run is stored. To go on: casino report {quoted(str(run.path))}")
+            raise
     if overwrite and (kept := left_over(run.path)):
         output.note(f"kept, though not made from this run: {', '.join(map(str, kept))}")
     if as_json:

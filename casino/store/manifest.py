@@ -142,16 +142,17 @@ def write_atomically(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         draft.write_bytes(data)
-        sync_file(draft)
+        sync_file(draft, path.parent)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
-def sync_file(file: Path) -> None:
+def sync_file(file: Path, folder: Path) -> None:
+    """`folder` is the one that an error names."""
     with file.open("rb+") as opened:
-        _sync(opened.fileno(), file.parent)
+        _sync(opened.fileno(), folder)
 
 
 def sync_folder(folder: Path) -> None:

@@ -37,13 +37,13 @@ class Outputs:
         """Where to write what is to become the target. It has the same name, in a hidden folder."""
         if target not in self._targets:
             raise ValueError(f"{target} was not checked before the work began")
-        with _naming(target):
+        with _explaining(target):
             folder = real_path(target).parent
             folder.mkdir(parents=True, exist_ok=True)
             hidden = self._stack.enter_context(TemporaryDirectory(dir=folder, prefix=".draft-"))
             draft = Path(hidden, target.name)
             yield draft
-            sync_file(draft)
+            sync_file(draft, target.parent)
         self._drafts[target] = draft
 
     def write(self, target: Path, content: bytes) -> None:
@@ -93,12 +93,13 @@ class Outputs:
         for target, draft in self._drafts.items():
             written.remember(target, draft, self._run)
             place = real_path(target)  # so that a link stays a link
-            with _naming(target):
+            with _explaining(target):
                 if place.exists():
                     shutil.copymode(place, draft)
                 draft.replace(place)
         for folder in {real_path(target).parent for target in self._drafts}:
-            sync_folder(folder)
+            with _explaining(folder):
+                sync_folder(folder)
 
 
 @contextmanager
@@ -158,11 +159,10 @@ def _refuse_unwritable(target: Path) -> None:
 
 
 @contextmanager
-def _naming(target: Path) -> Iterator[None]:
-    """A system error names the user's file, rather than its draft or nothing."""
+def _explaining(target: Path) -> Iterator[None]:
+    """A system error names the user's file, rather than its draft, and says how to go on."""
     try:
         yield
     except OSError as error:
-        if not error.errno:
-            raise
-        raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
+        cause = f"{target}: {os.strerror(error.errno)}" if error.errno else str(error)
+        raise type(error)(f"{cause}\nOnce that is put right, write it again") from error

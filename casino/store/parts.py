@@ -76,5 +76,5 @@ class PartWriter:
         writer.close()
         writer.where.close()
         file = self._staging / path
-        sync_file(file)
+        sync_file(file, self._staging)
         self.parts.append(Part(path, self._shard, rows, file.stat().st_size, file_hash(file)))

@@ -17,7 +17,7 @@ import casino
 from casino.analysis import export
 from casino.questions import staff
 from casino.report.page import FIGURE_NAMES
-from casino.store.outputs import writing_outputs
+from casino.store.outputs import Outputs, writing_outputs
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and permissions")
 
@@ -340,3 +340,21 @@ def test_a_folder_that_cannot_be_synced(project, cli, monkeypatch, syncs_that_wo
     assert cli(*hint.split(), "--no-report").status == 0
     cli(*RUN[:-1], "whole", "--no-report")
     same_rows("day", "whole")
+
+
+def test_an_output_that_cannot_be_synced(project, cli, monkeypatch):
+    cli(*RUN, "--no-report")
+    before = contents()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", failing(errno.EIO))
+        failed = cli("export", "day", "--to", "csv", "--out", "sheets")
+    assert failed.status == 1 and contents() == before
+    assert f"cannot sync sheets to its disk: {os.strerror(errno.EIO)}" in failed.err
+
+
+def test_a_run_whose_report_fails_says_how_to_write_it(project, cli, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Outputs, "write", failing(errno.ENOSPC))
+        failed = cli(*RUN)
+    assert failed.status == 1 and "To go on: casino report day" in failed.err
+    assert cli("report", "day").status == 0
