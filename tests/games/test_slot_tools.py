@@ -20,6 +20,11 @@ TWO_REELS = {
 }  # fmt: skip
 
 
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def test_what_one_changed_pay_does():
     against = casino.odds(TWO_REELS, set={"pays.a.2": 5}).against
     assert against["bets"]["spin"]["rtp"]["change"] == str(Fraction(2, 16) * Fraction(17, 16))
