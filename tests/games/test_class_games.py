@@ -242,9 +242,15 @@ def test_a_stake_other_than_the_cost_says_that_prizes_grow_with_it(cli):
     assert "multiplied" not in cli("odds", booth, "--stake", 2).out
 
 
-def test_sixteen_prizes_are_plotted_in_dollars(monkeypatch):
+def test_sixteen_prizes_are_plotted_in_dollars(monkeypatch, tmp_path):
     charts = []
-    monkeypatch.setattr(odds_chart, "save", lambda chart, path: charts.append(chart))
+
+    def save(chart, path):
+        charts.append(chart)
+        path.touch()
+
+    monkeypatch.setattr(odds_chart, "save", save)
+    monkeypatch.chdir(tmp_path)
     cases = [{"when": total, "pays": f"${total}"} for total in range(3, 19)]
     draw = {"take": 3, "score": "sum", "cases": cases}
     casino.odds({"kind": "draws", "cost": 11, "bag": "die", "draw": draw}, plot="p.png")
