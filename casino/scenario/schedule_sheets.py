@@ -221,4 +221,4 @@ def _titles_times(row: Row) -> bool:
 
 def _is_remark(row: Row) -> bool:
     is_alone = row[0].value == sheets.line_of(row)
-    return is_alone and not is_time(row[0]) and bool(re.search("[a-z]{4}", words(row[0])))
+    return is_alone and not is_time(row[0]) and not re.match(r"(\w+ )?\d+:|\d", words(row[0]))

@@ -15,7 +15,7 @@ from casino.scenario.sheet_times import Period, is_time, parse_period, time_role
 
 DAY_TITLE = re.compile(r"week ?day|day( of( the)? week)?|dow|date")
 SAYS_ENDING = re.compile(
-    r"\b(times?|timestamps?|hours?|periods?|intervals?)\b.*\bend(s|ed|ing)?\b"
+    r"\b(times?|timestamps?|hours?|periods?|intervals?)\b.*\bend(s|ed|ing)?\b(?! \d)"
     r"|\bend(ing)? (times?|of)\b|\b(preceding|previous|prior) (hour|period|interval|\d+ ?min)"
 )
 SAYS_PM = re.compile(r"(?<![\w.])(?<!\d )p\.?m\b")
@@ -129,11 +129,13 @@ class Times:
             return
         mornings = [(cell, each) for cell, each in bare if HOUR_MS <= each.start_ms < NOON_MS]
         says_pm = any(SAYS_PM.search(words(text)) for text in (titles[at], *above, *rows[0]))
+        # For a floor that opens at 19:00, a row for 7:00 may mean its opening.
         opens_ms, _, duration_ms = self._opening
+        is_evening = duration_ms < DAY_MS and all(each.start_ms >= HOUR_MS for each in periods)
         doubtful = [
             cell
             for cell, period in mornings
-            if says_pm or (duration_ms < DAY_MS and period.start_ms + NOON_MS == opens_ms)
+            if says_pm or (is_evening and period.start_ms + NOON_MS == opens_ms)
         ]
         doubtful += [
             cell

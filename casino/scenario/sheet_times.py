@@ -39,8 +39,12 @@ HAS_ZONE = "has a time zone or UTC offset; give the floor's local time without o
 STARTS = r"\b(start(s|ing)?|from|begin(s|ning)?|opens?)\b"
 ENDS = r"\b(end(s|ed|ing)?|to|until|till|through|finish|stop|closes?)\b"
 HOURS = r"\b(hours?|hr)\b"
-TIMES = rf"{STARTS}|{ENDS}|{HOURS}|\b(time(stamp)?|clock|period|interval|slot|when|date(time)?)\b"
-FILLERS = r"\b(of|the|day|at|and|local|arrival|shift|half|range|stamp|hh?|mm|ss|[ap]\.?m|12|24h?)\b"
+CLOCKS = r"\b(times?|timestamp|t|clock|period|interval|slot|window|bin|when|date(time)?)\b"
+TIMES = f"{STARTS}|{ENDS}|{HOURS}|{CLOCKS}"
+FILLERS = (
+    r"\b(of|the|day|at|and|local|arrivals?|shift|half|hourly|range|stamp|hh?|mm|ss|[ap]\.?m"
+    r"|(12|24) ?h?)\b"
+)
 
 
 class UnusableTime(ValueError):

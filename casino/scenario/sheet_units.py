@@ -15,7 +15,7 @@ from casino.reading.weekdays import WEEKDAY
 
 UNIT = "|".join(sorted(values.UNITS_MS, key=len, reverse=True))
 AMOUNT = r"\d+(?:\.\d+)?[- ]?"
-PER = rf"(?:\b(?:per|each|every|an?(?! day)) |/ ?)((?:{AMOUNT})?(?:{UNIT}))\b"
+PER = rf"(?:\b(?:per|each|every|an?(?! day)) |(?:\b1)?/ ?)((?:{AMOUNT})?(?:{UNIT}))\b"
 LENGTH = rf"(?<![\d.:])({AMOUNT}(?:{UNIT}))\b"
 SPELT_OUT = {
     r"(per |every )?half[- ](an )?hour(ly)?": "per 30min",
@@ -64,11 +64,13 @@ def read_unit(cell: Node, row_ms: int | None) -> Unit:
         is_known = len(times) < 2 and _has_only(text, f"{GAPS}|{UNIT}")
         return Unit(times[0] if times else "", True, is_known)
     per = re.search(PER, text)
-    if not (found := per or re.search(LENGTH, text)):
+    if not (found := per or re.search(LENGTH, text) or re.search(r"\b(h|hr|hour)\)?$", text)):
         return Unit("", False, _has_only(text) and bool(re.search(rf"\b({COUNTED})\b", text)))
     time = found[1].replace("-", " ")
-    # A length without "per" may be a period of averaging, unless the rows are just as long.
-    is_count = length_ms(time) == row_ms and not re.search(rf"{RATES}|mean|av(era)?g", text)
+    # A length without "per" may be a period of averaging, unless it is a row's or an hour.
+    is_count = length_ms(time) in (row_ms, HOUR_MS) and not re.search(
+        rf"{RATES}|mean|av(era)?g", text
+    )
     is_spacing = re.search(rf"{RATES} (every|each)|(every|each) day", text)
     is_known = _has_only(text.replace(found[0], " ", 1)) and not is_spacing
     return Unit(time, False, is_known and bool(per or is_count))
