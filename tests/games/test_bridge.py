@@ -328,12 +328,7 @@ def test_double_dummy_on_a_deal_whose_result_is_plain(contract, made):
 
 def test_the_plot_of_tricks_leaves_no_number_out(monkeypatch):
     charts, axes = [], Figure().subplots()
-
-    def save(chart, path):
-        charts.append(chart)
-        path.touch()
-
-    monkeypatch.setattr(bridge_chart, "save", save)
+    monkeypatch.setattr(bridge_chart, "save", lambda chart, path: charts.append(chart))
     makes = {"contract": "6NT by South", "boards": 5, "tricks": {"9": 1, "12": 4}}
     bridge_chart.plot_bridge({"actions": [], "deals": 0, "makes": makes}, Path("p.png"))
     charts[0].panels[0].draw(axes)
