@@ -51,6 +51,13 @@ LAYOUTS = {
     "remarks": [["My chart", "", "six decks"], ["Late surrender"], *PLAIN, ["Dealer stands on 17"]],
     "legend": [*PLAIN, ["H", "Hit"], ["D = double, otherwise hit; Ds = double, otherwise stand"]],
     "legend beside": [HEADER, [*PLAIN[1], "", "S", "Stand"], *PLAIN[2:]],
+    "legend above": [["H", "Hit", "S", "Stand", "P", "Split"], *PLAIN],
+    "ace as 11": [
+        [*HEADER[:10], "11"],
+        *part(HARD),
+        *part({**SOFT, 21: SOFT[20]}, lambda n: f"A, {n - 11}"),
+        *part(PAIRS, lambda n: f"{n}{n}".replace("A", "11")),
+    ],
     "Sr": [HEADER, *named(R="Sr")],
     "only D": [HEADER, *named(d="D")],
     "words": [["Player", *NAMES], *named(**WORDS, R="Surrender")],

@@ -10,6 +10,7 @@ import casino
 from casino.games.catalogue import load_game
 from casino.reading import limits, sheets
 from casino.reading.tree import from_python
+from casino.reading.yaml_files import read_yaml
 from casino.scenario.loading import load_scenario
 from casino.scenario.table_sheets import with_tables_inline
 
@@ -231,12 +232,19 @@ def test_a_year_of_quarter_hours_is_within_the_limits(write):
     assert len(cells) == 35_136 and cells[-1] == ["2024-12-31 23:45:00", "12"]
 
 
+def test_five_thousand_machines_are_within_the_limits(write):
+    machine = "  machine_{}:\n    game: orchard\n    min_bet: 1\n    max_bet: 5  # {}\n"
+    text = "tables:\n" + "".join(machine.format(n, "by the door " * 5) for n in range(5000))
+    assert len(read_yaml(write("floor.yaml", text), []).entries["tables"].entries) == 5000
+
+
 @pytest.mark.parametrize(("limit", "noun"), [("SHEET_ROWS", "rows"), ("SHEET_CELLS", "cells")])
 def test_a_sheet_past_a_limit(book, write, monkeypatch, limit, noun):
     monkeypatch.setattr(limits, limit, 2)
     for file in (book(May=EVENING), write("door.csv", "time,rate\n19:00,1\n20:00,2")):
-        with pytest.raises(casino.ScenarioError, match=f"too many {noun}: the limit is 2"):
+        with pytest.raises(casino.ScenarioError, match=f"too many {noun}: the limit is 2") as error:
             read(file)
+        assert str(error.value).count(file.name) == 1
 
 
 def test_what_is_no_workbook_or_is_too_large(book, write, monkeypatch):

@@ -138,7 +138,7 @@ def _is_header(cells: sheets.Row) -> bool:
 
 
 def _has_plays(cells: sheets.Row) -> bool:
-    return sum(_short(cell) in SPELLINGS for cell in cells) > 2
+    return sum(_short(cell) in SPELLINGS for cell in cells) >= len(UPCARDS)
 
 
 def _entries(table: sheets.Table) -> Iterator[tuple[str, Node]]:
@@ -249,7 +249,7 @@ def _rows(label: str) -> list[Row]:
         return [row]
     # Such as A2-A3, A,8-10 or A,8+.
     if aces := re.fullmatch(r"a[, -]?([2-9])(?: ?(?:-|to) ?(?:a[, -]?)?([2-9]|10)| ?\+)", text):
-        text = f"soft {11 + int(aces[1])}-{11 + int(aces[2] or 10)}"
+        text = f"soft {11 + int(aces[1])}-{11 + int(aces[2] or 9)}"
     if named := re.fullmatch(r"(hard|soft|h|s)[ _]?(.+)|(\d+) ?(hard|soft|h|s)", text):
         word, text = named[1] or named[4], named[2] or named[3]
     kind, lowest = ("soft", 12) if named and word.startswith("s") else ("hard", 1)
@@ -305,7 +305,7 @@ def _codes(entries: Iterable[Node]) -> dict[Cell, str]:
             for up, cell in zip(UPCARDS, cells, strict=True):
                 codes[row, up] = _code(cell, row, up)
         # Some published charts give D and d different meanings.
-        letters = {cell.text for cell in cells} & set("DdRrPp") - written
+        letters = {cell.text for cell in cells if not entry.is_text} & set("DdRrPp") - written
         written.update(letters)
         for letter in (letter for letter in letters if letter.swapcase() in written):
             both = f"{letter.upper()} and {letter.lower()}"
