@@ -35,7 +35,6 @@ class Sheet(NamedTuple):
     titles: list[Node]
     comments: list[Node]
     delimiter: str  # empty for a workbook
-    title_rows: list[Row]  # the titles again, each under the column that it stands in
 
 
 class Table(NamedTuple):
@@ -150,8 +149,8 @@ def _tidied(lines: Lines, delimiter: str, file: str, merges: Sequence[Merge] = (
     check_size(len(body), len(body) * len(used), top)
     if merges:
         body = _with_merges_filled(lines, top, used, merges)
-    rows = [as_row(line, row) for line, row in (*titles, *body)]
-    return Sheet(rows[first:], as_text(titles), as_text(comments), delimiter, rows[:first])
+    rows = [as_row(line, row) for line, row in body]
+    return Sheet(rows, as_text(titles), as_text(comments), delimiter)
 
 
 def _with_merges_filled(
