@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import pickle
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from casino.batch.dispatch import Played, dispatch, sending_news
+from casino.batch.dispatch import Played, WorkLost, dispatch, sending_news
 from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 CONNECT_S, WAIT_FOR_WORKERS_S = 10, 60
+# A worker's threads would share the classes and modules of a user's code, so they take turns.
+_USERS_CODE = threading.Lock()
 
 
 @contextmanager
@@ -49,7 +53,7 @@ def thread_count(client: Client) -> int:
     deadline = time.monotonic() + WAIT_FOR_WORKERS_S
     while not (threads := client.nthreads()):
         if time.monotonic() > deadline:
-            raise RunError(f"the cluster has had no workers for {WAIT_FOR_WORKERS_S} s")
+            raise WorkLost(f"the cluster has had no workers for {WAIT_FOR_WORKERS_S} s")
         time.sleep(0.2)
     for worker, found in client.run(version, "casino-sim", on_error="return").items():
         if found != __version__ and not isinstance(found, OSError):  # that is a worker just lost
@@ -58,7 +62,12 @@ def thread_count(client: Client) -> int:
     return sum(threads.values())
 
 
-def play_and_return(task: bytes) -> list[tuple[Part, bytes]]:
+def play_and_return(task: bytes, has_code: bool) -> list[tuple[Part, bytes]]:
+    with _USERS_CODE if has_code else nullcontext():
+        return _play_task(task)
+
+
+def _play_task(task: bytes) -> list[tuple[Part, bytes]]:
     from distributed import get_worker
 
     case, number, shard, topic = pickle.loads(task)
@@ -74,7 +83,7 @@ def play_on_cluster(scenario: Scenario, folder: RunFolder, tick: Tick, client: C
     try:
         dispatch(scenario, folder, tick, _Cluster(folder, client))
     except (CancelledError, KilledWorker) as error:
-        raise RunError(f"the cluster lost a shard: {error}") from None
+        raise WorkLost(f"the cluster lost a shard: {error}") from None
 
 
 class _Cluster:
@@ -100,7 +109,10 @@ class _Cluster:
         # Dask gives the old result for a key that it has seen, so the key says everything.
         key = "-".join(map(str, ("casino", self._fingerprint, number, *shard)))
         task = pickle.dumps((case, number, shard, self._topic))
-        self._running[self._client.submit(play_and_return, task, key=key)] = number
+        if case.codes:  # whose globals are not in the fingerprint
+            key += f"-{hashlib.sha256(task).hexdigest()}"
+        future = self._client.submit(play_and_return, task, bool(case.codes), key=key)
+        self._running[future] = number
 
     def collect(self) -> Iterator[Played]:
         for future in _await_some(self._running):

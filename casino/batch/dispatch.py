@@ -9,12 +9,17 @@ from pathlib import Path
 from typing import Protocol
 
 from casino.batch.shards import Tick
+from casino.core.errors import RunError
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
 
 Played = tuple[int, Path, list[Part]]  # a shard's number, its staging folder and its parts
 NEWS_EVERY_S = 0.5
+
+
+class WorkLost(RunError):
+    """A worker or the cluster went away with a shard. The run can be resumed."""
 
 
 class Workers(Protocol):

@@ -5,12 +5,20 @@ from __future__ import annotations
 import time
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from casino.batch import cluster
+from casino.batch.dispatch import WorkLost
 from casino.batch.forecast import forecast, size_warnings
 from casino.batch.request import Request
+from casino.batch.second_play import (
+    COMPARED,
+    check_before_finishing,
+    check_before_resuming,
+    refuse_changed_play,
+)
 from casino.batch.shards import (
     compiling_seconds,
     cut_shards,
@@ -18,17 +26,17 @@ from casino.batch.shards import (
     plan_stretches,
     why_not_compiled,
 )
-from casino.batch.stored_code import Given, with_code
+from casino.batch.stored_code import Given, note_code, refuse_changed_files, with_code
 from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
 from casino.reading.inputs import hearing_inputs
 from casino.scenario.loading import stored_form
-from casino.scenario.model import Scenario
+from casino.scenario.model import Case, Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import writing
-from casino.store.manifest import Manifest, Shard
+from casino.store.manifest import Manifest, Shard, is_run, read_manifest
 from casino.store.migrations import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.wording.commands import quoted
@@ -75,10 +83,13 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
                 watcher.warn(warning)
         shards = cut_shards(stretches, workers)
         manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
-        manifest.code_files = {c.sha256: c.path for case in scenario.cases for c in case.codes}
+        note_code(scenario, manifest)
         out = request.out or new_folder(scenario.name)
+        if request.resume and is_run(out):
+            refuse_changed_files(scenario, read_manifest(out), out)
+        check = partial(check_before_resuming, scenario, out)
         folder = stack.enter_context(
-            writing(out, manifest, request.resume, request.overwrite, inputs)
+            writing(out, manifest, request.resume, request.overwrite, inputs, check)
         )
         if not request.scheduler:
             _note_compiling(scenario, [folder.manifest.shards[n] for n in folder.pending], watcher)
@@ -91,11 +102,27 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
                 play_on_workers(scenario, folder, watcher.tick, workers)
             else:
                 play_here(scenario, folder, watcher.tick)
+            if not folder.manifest.is_lone:
+                check_before_finishing(scenario, out, folder.manifest, folder.finished)
             folder.finish()
+        except WorkLost as error:
+            raise RunError(
+                f"the run in {out} stopped because {error}. Finished shards are kept. "
+                f"To go on: {manifest.resume_command(out)}"
+            ) from None
         except (KeyboardInterrupt, OSError):
             watcher.note(f"finished shards are kept. To go on: {manifest.resume_command(out)}")
             raise
     return StoredRun(out, scenario)
+
+
+def _check_before_replaying(run: StoredRun, case: Case, replication: int) -> None:
+    one = range(replication, replication + 1)
+    filters = {"case": range(case.number, case.number + 1), "replication": one}
+    parts = [part for table in COMPARED for part in run.parts(table, filters)]
+    for part in parts:
+        run.verified(part)
+    refuse_changed_play("replay", case, one, run.path, parts)
 
 
 def replay(
@@ -114,14 +141,15 @@ def replay(
     if out and is_same_file(out, run.path):
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
     scenario = with_code(run, case, code, allow_python)
+    if scenario.cases[case].codes:
+        _check_before_replaying(run, scenario.cases[case], replication)
     out = out or new_folder(f"{scenario.name}-replay")
     alone = replace(scenario, cases=(scenario.cases[case],), replications=1)
     shards = [plan_stretches(alone, 1, "auto", 1)[0].shard._replace(first=replication)]
     source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
-    manifest = Manifest(
-        run.manifest.stored_scenario, 1, shards, command, code_files=run.manifest.code_files
-    )
+    manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
+    manifest.code_files, manifest.code_imports = run.manifest.code_files, run.manifest.code_imports
     with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
         _note_compiling(scenario, shards, watcher)
         watcher.begin(0, 1)
@@ -133,13 +161,8 @@ def replay(
             next(r.column("runs", column, case, replication=replication)) for r in (run, again)
         )
         if first[0] != second[0]:
-            cause = (
+            raise RunError(
                 f"the replay in {out} differs from the stored run: {column} is {second[0]}, not "
                 f"{first[0]}. The run was made by casino-sim {run.manifest.version}"
             )
-            if scenario.cases[case].codes:
-                cause += (
-                    ". Its Python code may have changed, or may use randomness or memory of its own"
-                )
-            raise RunError(cause)
     return again

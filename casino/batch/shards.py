@@ -12,6 +12,7 @@ from casino.core.errors import ScenarioError
 from casino.engines import costs
 from casino.engines.rows import Tick as Tick
 from casino.engines.rows import no_tick
+from casino.scenario.code import left_as_found
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Part, Shard
 from casino.store.parts import PartWriter
@@ -117,6 +118,12 @@ def compiling_seconds(scenario: Scenario, shards: list[Shard]) -> float:
 def play_shard(
     case: Case, number: int, shard: Shard, staging: Path, tick: Tick = no_tick
 ) -> list[Part]:
+    """Play a shard, and leave users' code as it was, for whichever shard comes next."""
+    with left_as_found(case.codes):
+        return write_shard(case, number, shard, staging, tick)
+
+
+def write_shard(case: Case, number: int, shard: Shard, staging: Path, tick: Tick) -> list[Part]:
     with PartWriter(staging, number) as writer:
         if shard.engine == "events":
             from casino.engines.simpy_floor import engine as simpy_floor

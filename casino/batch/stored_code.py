@@ -1,4 +1,4 @@
-"""Finds the code of a stored run again, so that it can be replayed."""
+"""Finds the code of a stored run again, and refuses code whose files have changed."""
 
 from __future__ import annotations
 
@@ -8,13 +8,22 @@ from pathlib import Path
 
 from casino.core.errors import ScenarioError, Where
 from casino.reading.tree import Node, function_name
-from casino.scenario.code import Code, Found, Loader, hash_of
-from casino.scenario.fingerprints import fingerprint
+from casino.scenario.code import Code, Found, Loader, from_program
+from casino.scenario.code_files import changed_file, hash_of
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
+from casino.store.manifest import Manifest
 from casino.store.reading import StoredRun
 
 Given = Sequence[str | os.PathLike[str] | Callable[..., object]]  # files, and functions
+
+
+def note_code(scenario: Scenario, manifest: Manifest) -> None:
+    """Write down where the scenario's code is, and the files that it imports."""
+    for code in (code for case in scenario.cases for code in case.codes):
+        manifest.code_files[code.sha256] = code.path
+        if code.imports:
+            manifest.code_imports.setdefault(code.sha256, {}).update(code.imports)
 
 
 def with_code(run: StoredRun, case: int, given: Given, allow_python: bool) -> Scenario:
@@ -27,20 +36,47 @@ def with_code(run: StoredRun, case: int, given: Given, allow_python: bool) -> Sc
     return restore(run.manifest.stored_scenario, str(run.path), known)
 
 
+def refuse_changed_files(scenario: Scenario, earlier: Manifest, folder: Path) -> None:
+    """Refuse to resume with code that has changed, and name the file that has."""
+    hash_by_path = {path: sha256 for sha256, path in earlier.code_files.items() if path}
+    for code in (code for case in scenario.cases for code in case.codes):
+        is_known = code.sha256 in earlier.code_files
+        then = code.sha256 if is_known else hash_by_path.get(code.path, "")
+        changed = _changed_import(earlier.code_imports.get(then, {}), code.imports)
+        if not changed and not is_known and earlier.code_files:
+            changed = code.path or f"the function {code.name}"
+        if changed:
+            raise ScenarioError(
+                f"cannot resume {folder}: it was started with other Python code, and {changed} "
+                "has changed since. Put that back as it was, or run afresh with --overwrite"
+            )
+
+
+def _changed_import(then: dict[str, str], now: dict[str, str]) -> str | None:
+    return next((name for name in then if now.get(name, then[name]) != then[name]), None)
+
+
 def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Found:
-    changed = []
+    changed, imports = [], run.manifest.code_imports.get(code.sha256, {})
     for function in filter(callable, given):
         if function_name(function) == code.name:
-            if fingerprint(function).sha256 == code.sha256:
-                return Found(function, code.sha256)  # type: ignore[arg-type]
-            changed.append(f"the function {code.name}")
+            found = from_program(function)  # type: ignore[arg-type]
+            if name := _changed_import(imports, found.imports):
+                changed.append(name)
+            elif found.sha256 != code.sha256:
+                changed.append(f"the function {code.name}")
+            else:
+                return found
     stored = run.manifest.code_files.get(code.sha256)
     files = [Path(each) for each in given if not callable(each)]
     for file in files or ([Path(stored)] if stored and os.path.isfile(stored) else []):
-        if hash_of(file, Where("--code")) == code.sha256:
+        if imported := changed_file(file.parent, imports):
+            changed.append(str(imported))
+        elif hash_of(file, Where("--code")) != code.sha256:
+            changed.append(str(file))
+        else:
             where = Where(f"the replay needs {code.name} from {file}")
             return loader.from_file(Node(str(file), where), Node(code.name, where))
-        changed.append(str(file))
     if changed:
         raise ScenarioError(
             f"cannot replay {run.path}: {changed[0]} has changed since the run, so it might play "

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import pickle
+import re
 import signal
 import threading
 import time
@@ -12,10 +14,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from casino.batch.dispatch import NEWS_EVERY_S, Played, dispatch, sending_news
+from casino.batch.dispatch import NEWS_EVERY_S, Played, WorkLost, dispatch, sending_news
 from casino.batch.interrupts import ctrl_c_held
-from casino.batch.shards import Tick, play_shard
-from casino.core.errors import RunError
+from casino.batch.shards import Tick, play_shard, write_shard
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
@@ -30,16 +31,32 @@ NEWS = "news"  # a file in a shard's staging folder: its replications done so fa
 def play_here(scenario: Scenario, folder: RunFolder, tick: Tick) -> None:
     for number in folder.pending:
         shard, staging = folder.manifest.shards[number], folder.new_staging()
-        parts = play_shard(scenario.cases[shard.case], number, shard, staging, tick)
-        folder.publish(number, staging, parts)
+        case = scenario.cases[shard.case]
+        # No replication follows a lone one, so a program may keep what its functions collect.
+        is_kept = folder.manifest.is_lone and not any(code.path for code in case.codes)
+        play = write_shard if is_kept else play_shard
+        folder.publish(number, staging, play(case, number, shard, staging, tick))
 
 
 def play_on_workers(scenario: Scenario, folder: RunFolder, tick: Tick, workers: int) -> None:
     try:
         with closing(_Processes(folder, workers)) as processes:
             dispatch(scenario, folder, tick, processes)
-    except BrokenExecutor:
-        raise RunError(WORKER_DIED) from None
+    except BrokenExecutor as error:
+        raise WorkLost(_cause_of_death(error)) from None
+
+
+def _cause_of_death(error: BrokenExecutor) -> str:
+    """Loky gives a worker's exit code only within its message, as in `{SIGKILL(-9)}`."""
+    found = re.search(r"\{(\w+)\((-?\d+)\)", str(error))
+    if not found:
+        return WORKER_DIED
+    name, status = found.groups()
+    if name == "SIGKILL":
+        return "a worker process was killed (SIGKILL), perhaps for lack of memory"
+    if name.startswith("SIG"):
+        return f"a worker process was killed ({name})"
+    return f"a worker process exited with status {status}"
 
 
 def process_pool(count: int) -> ProcessPoolExecutor:
@@ -59,8 +76,10 @@ class _Processes:
 
     def submit(self, case: Case, number: int, shard: Shard) -> None:
         staging = self._folder.new_staging()
+        # The pool would pickle it in another thread, and hide why some code cannot be sent.
+        sent = pickle.dumps(case)
         with ctrl_c_held():
-            future = self._pool.submit(_play_with_news, case, number, shard, staging)
+            future = self._pool.submit(_play_with_news, sent, number, shard, staging)
         self._running[future] = number, staging
 
     def collect(self) -> Iterator[Played]:
@@ -78,9 +97,9 @@ class _Processes:
         self._pool.shutdown(kill_workers=bool(self._running))
 
 
-def _play_with_news(case: Case, number: int, shard: Shard, staging: Path) -> list[Part]:
+def _play_with_news(case: bytes, number: int, shard: Shard, staging: Path) -> list[Part]:
     tick = sending_news(lambda done: (staging / NEWS).write_bytes(b"%.24f" % done))
-    return play_shard(case, number, shard, staging, tick)
+    return play_shard(pickle.loads(case), number, shard, staging, tick)
 
 
 def _start_worker(parent: int) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+import sys
 import sysconfig
 import traceback
 from collections.abc import Callable
@@ -22,6 +23,7 @@ LIBRARIES = (
     "<frozen",
 )
 BUNDLED = str(Path(__file__).parents[1] / "scenario" / "bundled")
+IMMUTABLE_TYPE = 1 << 8  # the flag of a class that is written in C
 
 
 def is_users(file: str) -> bool:
@@ -31,8 +33,18 @@ def is_users(file: str) -> bool:
 
 
 def is_users_module(module: object) -> bool:
-    file = getattr(module, "__file__", None)
+    names = getattr(module, "__dict__", {})
+    # A package without an __init__.py has only folders.
+    file = names.get("__file__") or next(iter(names.get("__path__") or ()), None)
     return bool(file and is_users(file))
+
+
+def is_users_class(kind: type) -> bool:
+    """Whether it was defined in a user's module, in a notebook, or in a file that was run."""
+    is_written_in_python = not kind.__flags__ & IMMUTABLE_TYPE
+    module = sys.modules.get(kind.__module__)
+    is_at_home = module is None or kind.__module__ == "__main__" or is_users_module(module)
+    return is_written_in_python and is_at_home
 
 
 def last_line_of_users(error: BaseException) -> Where | None:

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import hashlib
 import inspect
-import pickle
-import re
-import runpy
-import sys
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from casino.core.errors import RunError, ScenarioError, Where, quote, suggest
+import numpy as np
+
+from casino.core.errors import ScenarioError, Where, quote, suggest
 from casino.core.names import fold
 from casino.reading import functions, values
-from casino.reading.notes import is_stored_run, warn
-from casino.reading.text import read_text
+from casino.reading.notes import is_stored_run
 from casino.reading.tree import Node, gather
+from casino.scenario.code_files import CodeFolder, hash_of, hashes_below
 from casino.scenario.fingerprints import fingerprint
+from casino.scenario.memory import RANDOM_GENERATORS, USE_OUR_RANDOM, Memory
 
 Function = Callable[..., Generator[Any, Any, Any]]
 NOTED_KEYS = ("sha256", "may_move", "may_open")  # by a run, and not by the user
@@ -34,6 +33,7 @@ NEEDS_LEAVE = (
 class Found(NamedTuple):
     function: Function
     sha256: str  # of its file, or of itself if it was given in a program
+    imports: dict[str, str]  # the hash of each file that it imports from its folder or below
     path: str = ""
 
 
@@ -48,6 +48,7 @@ class Code:
     function: Function | None = None
     arguments: dict[str, object] = field(default_factory=dict)
     path: str = ""
+    imports: dict[str, str] = field(default_factory=dict)  # as in `Found`
 
     def start(self, view: object) -> Generator[Any, Any, Any]:
         """Each start has its own copy of the arguments, and of any object that is called.
@@ -63,28 +64,37 @@ class Code:
 
     @property
     def where(self) -> Where:
-        code = getattr(getattr(self.function, "func", self.function), "__code__", None)
-        return Where(code.co_filename, code.co_firstlineno) if code else Where(self.name)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """For a worker, which may have no way to import the function, as from a notebook."""
-        import cloudpickle
-
-        modules = fingerprint(self.function).modules
-        try:
-            for module in modules:
-                cloudpickle.register_pickle_by_value(module)
-            return _unpacked, (cloudpickle.dumps(vars(self)),)
-        except (pickle.PicklingError, TypeError) as error:
-            cause = f"{self.name} cannot be sent to a worker ({error}); use one worker"
-            raise RunError(f"{self.where}: {cause}") from None
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
+        return _where(self.function) or Where(self.name)
 
 
-def _unpacked(data: bytes) -> Code:
-    return Code(**pickle.loads(data))
+def _where(function: object) -> Where | None:
+    function = getattr(function, "func", function)  # of a `functools.partial`
+    code = getattr(function, "__code__", None)
+    return Where(code.co_filename, code.co_firstlineno) if code else None
+
+
+def memory_of(codes: Iterable[Code]) -> Memory:
+    return Memory(((code.function, code.arguments), code.where) for code in codes)
+
+
+@contextmanager
+def left_as_found(codes: Iterable[Code]) -> Iterator[None]:
+    """Undo what the code changes within the block, or refuse if that cannot be done."""
+    memory = memory_of(codes)
+    try:
+        yield
+    finally:
+        memory.restore()
+    memory.refuse_lasting_changes()
+
+
+def from_program(function: Function) -> Found:
+    """The function's own file does not count, since a program also holds much else."""
+    file = Path((_where(function) or Where()).file)
+    folder = file.parent if file.is_file() else Path()
+    imports = hashes_below(folder, Memory([(function, Where())]).modules.values())
+    imports.pop(file.name, None)
+    return Found(function, fingerprint(function).sha256, imports)
 
 
 class Loader:
@@ -94,7 +104,7 @@ class Loader:
         self, allow_python: bool, known: dict[tuple[str, str], Found] | None = None
     ) -> None:
         self._allow_python, self._known = allow_python, known or {}
-        self._files: dict[Path, dict[str, Any]] = {}
+        self._folders: dict[Path, CodeFolder] = {}
 
     def read(self, node: Node) -> tuple[Code, Any]:
         """Also gives the definition that a run stores."""
@@ -110,16 +120,14 @@ class Loader:
             if not (found := self._known.get((sha256, name))):
                 return Code(name, sha256, may_move, may_open), node.plain()
         elif given := node.code or named.code:
-            found = Found(given, fingerprint(given).sha256)
+            found = from_program(given)
         elif "file" not in entries:
             raise node.error("'file' is missing")
         else:
             found = self.from_file(entries["file"], named)
         seen = fingerprint(found.function)
-        if seen.draws_for_itself:
-            cause = "seems to use a shared random generator, which no seed fixes"
-            warn(node.where, f"{name} {cause}; use player.random or floor.random")
         arguments = _arguments(node, name, found.function)
+        _refuse_copied_generators(node, name, found.function, arguments)
         code = Code(
             name,
             found.sha256,
@@ -128,6 +136,7 @@ class Loader:
             found.function,
             arguments,
             found.path,
+            found.imports,
         )
         stored = {
             entry.key: entry.plain() for key, entry in entries.items() if key not in OWN_KEYS[1:]
@@ -143,49 +152,38 @@ class Loader:
         if not self._allow_python:
             raise file.error(NEEDS_LEAVE)
         sha256, path = hash_of(file.path, file.where), file.path
-        if path not in self._files:
-            try:
-                self._files[path] = _run_file(path)
-            except (Exception, SystemExit) as error:
-                where = functions.last_line_of_users(error) or Where(str(path))
-                raise ScenarioError(f"{type(error).__name__}: {error}", where) from error
-        defined = {name: each for name, each in self._files[path].items() if callable(each)}
+        folder = self._folders.setdefault(path.parent.resolve(), CodeFolder(path.parent))
+        try:
+            names = folder.run(path)
+            folder.import_ahead(names.get(function.text))
+        except (Exception, SystemExit) as error:
+            where = functions.last_line_of_users(error) or Where(str(path))
+            raise ScenarioError(f"{type(error).__name__}: {error}", where) from error
+        defined = {name: each for name, each in names.items() if callable(each)}
         if function.text not in defined:
             hint = suggest(function.text, defined)
             raise function.error(f"{path.name} has no function {quote(function.text)}; {hint}")
-        return Found(defined[function.text], sha256, str(path.resolve()))
+        imports = hashes_below(path.parent, folder.modules.values())
+        return Found(defined[function.text], sha256, imports, str(path.resolve()))
 
 
-def hash_of(path: Path, named_at: Where) -> str:
-    """Of its text and that of the files beside it that it imports. Line ends do not count."""
-    digest = hashlib.sha256()
-    for text in _texts(path, named_at).values():
-        digest.update(text.encode())
-    return digest.hexdigest()
-
-
-def _texts(path: Path, named_at: Where) -> dict[Path, str]:
-    texts, waiting = dict[Path, str](), [path]
-    while waiting:
-        if (file := waiting.pop()) not in texts:
-            texts[file] = read_text(file, named_at)
-            lines = re.findall(r"(?m)^\s*(?:from\s+(\w+)|import\s+([\w, ]+))", texts[file])
-            names = re.findall(r"\w+", " ".join(" ".join(line) for line in lines))
-            waiting += filter(Path.is_file, (path.with_name(f"{name}.py") for name in names))
-    return texts
-
-
-def _run_file(path: Path) -> dict[str, Any]:
-    """It can import the files beside it. They are read afresh, as they were for the hash."""
-    beside = [file.stem for file in list(_texts(path, Where(str(path))))[1:]]
-    for name in beside:
-        if functions.is_users_module(sys.modules.get(name)):
-            del sys.modules[name]
-    sys.path.insert(0, str(path.parent))
+def _refuse_copied_generators(
+    node: Node, name: str, function: Function, arguments: dict[str, object]
+) -> None:
+    """`Code.start` would copy such a generator, and every visit would make the same draws."""
+    # SciPy's distributions hold NumPy's shared generator even when they are drawn from by another.
+    shared = np.random.get_bit_generator()
+    copies: dict[int, Any] = {id(shared): shared}
     try:
-        return runpy.run_path(str(path))
-    finally:
-        sys.path.remove(str(path.parent))
+        deepcopy((function, arguments), copies)
+    except TypeError as error:
+        raise node.error(f"each visit needs a copy of what {name} is given: {error}") from None
+    for copy in copies.values():
+        if isinstance(copy, RANDOM_GENERATORS) and getattr(copy, "_bit_generator", 0) is not shared:
+            raise node.error(
+                f"{name} is given a random generator, whose draws every visit would repeat. "
+                f"{USE_OUR_RANDOM}"
+            )
 
 
 def _arguments(node: Node, name: str, function: Function) -> dict[str, object]:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import dis
 import hashlib
 import inspect
-import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from random import Random
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import NamedTuple
 
@@ -18,15 +16,12 @@ import numpy as np
 from casino.reading.functions import is_users, is_users_module
 
 CONSTANTS = (int, float, str, bytes, Fraction, type(None))
-GENERATORS = (Random, np.random.Generator, np.random.RandomState)
 
 
 class Fingerprint(NamedTuple):
     sha256: str
     names: frozenset[str]  # of all that it looks up, such as attributes
-    draws_for_itself: bool  # from Python's or NumPy's shared generator, which no seed fixes
     sets_count: bool  # it may assign to an attribute of that name
-    modules: list[ModuleType]  # the user's own, from which it takes anything
 
 
 def fingerprint(function: object) -> Fingerprint:
@@ -37,19 +32,13 @@ def fingerprint(function: object) -> Fingerprint:
     """
     walk = _Walk()
     text = "\n".join(walk.parts(function, ()))
-    return Fingerprint(
-        hashlib.sha256(text.encode()).hexdigest(),
-        frozenset(walk.names),
-        walk.draws,
-        walk.sets_count,
-        list(walk.modules.values()),
-    )
+    sha256 = hashlib.sha256(text.encode()).hexdigest()
+    return Fingerprint(sha256, frozenset(walk.names), walk.sets_count)
 
 
 class _Walk:
     def __init__(self) -> None:
-        self.names, self._seen, self.draws = set[str](), list[object](), False
-        self.sets_count, self.modules = False, dict[str, ModuleType]()
+        self.names, self._seen, self.sets_count = set[str](), list[object](), False
 
     def parts(self, value: object, names: tuple[str, ...]) -> Iterator[str]:
         """`names` are those that the code which holds the value looks up."""
@@ -69,9 +58,6 @@ class _Walk:
         return tuple(_names_in(code)) if code else ()
 
     def _held_by(self, value: object, names: tuple[str, ...]) -> tuple[object, ...]:
-        owner = getattr(value, "__self__", None)
-        self.draws |= any(isinstance(each, GENERATORS) for each in (owner, value))
-        self._note_module(value if isinstance(value, ModuleType) else inspect.getmodule(value))
         if isinstance(value, CodeType):
             steps = {
                 (step.opname, step.argval)
@@ -85,7 +71,6 @@ class _Walk:
         if isinstance(value, MethodType):
             return value.__func__, value.__self__
         if isinstance(value, ModuleType):
-            self.draws |= value.__name__ in ("random", "numpy.random")
             is_own = is_users_module(value)
             return tuple(vars(value).get(name) for name in names) if is_own else ()
         if isinstance(value, FunctionType):
@@ -96,11 +81,6 @@ class _Walk:
         is_own = any(is_users(method.__code__.co_filename) for method in methods)
         attributes = {} if kind is value else getattr(value, "__dict__", {})
         return (*methods, _frozen(attributes)) if is_own else ()
-
-    def _note_module(self, module: ModuleType | None) -> None:
-        is_loaded = module and sys.modules.get(module.__name__) is module
-        if module and is_loaded and is_users_module(module):
-            self.modules[module.__name__] = module
 
     def _held_by_function(self, function: FunctionType) -> tuple[object, ...]:
         if not is_users(function.__code__.co_filename):

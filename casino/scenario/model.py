@@ -17,6 +17,7 @@ from casino.floor.strategies import FLAT
 from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
+from casino.scenario.parcels import Parcel
 from casino.scenario.schedules import DailyHours, Opening, Schedule
 
 
@@ -339,8 +340,9 @@ class Case:
             each.only_stake and each.only_stake % bet.denominator == 0 for each in choices
         )
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
+    def __getstate__(self) -> object:
+        state = {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
+        return Parcel(state, self.codes) if self.codes else state
 
     @property
     def title(self) -> str:

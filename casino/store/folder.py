@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -43,6 +43,7 @@ from casino.store.written import is_as_written
 
 REPORT, FIGURES, EXPORT = "report.html", "figures", "export"
 PART_NAME = r"(\d{6,}-\d{6,}|empty)\.parquet"
+Check = Callable[[Manifest, dict[int, list[Part]]], None]
 
 
 class RunFolder:
@@ -99,15 +100,23 @@ class RunFolder:
 
 @contextmanager
 def writing(
-    path: Path, manifest: Manifest, resume: bool, overwrite: bool, inputs: Collection[Path] = ()
+    path: Path,
+    manifest: Manifest,
+    resume: bool,
+    overwrite: bool,
+    inputs: Collection[Path] = (),
+    check: Check | None = None,
 ) -> Iterator[RunFolder]:
-    """`inputs` are the files that the command has read, none of which is removed."""
+    """`inputs` are the files that the command has read, none of which is removed.
+
+    `check` sees the finished shards of a run to be resumed, before anything in it is changed.
+    """
     _refuse_foreign(path)
     path.mkdir(parents=True, exist_ok=True)
     with _locked(path):
         try:
             try:
-                folder = _prepared(path, manifest, resume, overwrite, inputs)
+                folder = _prepared(path, manifest, resume, overwrite, inputs, check)
             except OSError as error:
                 go_on = "repeat the command" if overwrite else manifest.resume_command(path)
                 raise type(error)(
@@ -150,7 +159,12 @@ def _locked(path: Path) -> Iterator[None]:
 
 
 def _prepared(
-    path: Path, manifest: Manifest, resume: bool, overwrite: bool, inputs: Collection[Path]
+    path: Path,
+    manifest: Manifest,
+    resume: bool,
+    overwrite: bool,
+    inputs: Collection[Path],
+    check: Check | None,
 ) -> RunFolder:
     if is_run(path) and not (resume or overwrite):
         raise ScenarioError(
@@ -166,6 +180,8 @@ def _prepared(
         earlier = read_manifest(path)
         _refuse_changes(path, earlier, manifest)
         finished = _intact_shards(path, earlier)
+        if check:
+            check(earlier, finished)
         refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
         return RunFolder(path, replace(earlier, complete=False, parts=[]), finished)
     _clear(path, inputs)

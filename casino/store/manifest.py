@@ -58,6 +58,8 @@ class Manifest:
     format_version: int = FORMAT_VERSION
     # By hash: where the user's code was, or nothing for a function that a program gave.
     code_files: dict[str, str] = field(default_factory=dict)
+    # By the same hash: each file that the code imports from its folder or below, with its hash.
+    code_imports: dict[str, dict[str, str]] = field(default_factory=dict)
     # Of an older run, once migrated: each column that was only derived, or whose rule has since
     # been corrected, with the reason. A name means that column of every table, unless it has a dot.
     corrected: dict[str, str] = field(default_factory=dict)
@@ -67,6 +69,11 @@ class Manifest:
         """The same for two runs that ask for the same rows."""
         inputs = json.dumps([self.stored_scenario, self.log])
         return hashlib.sha256(inputs.encode()).hexdigest()
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether the run is of one replication in all."""
+        return len(self.shards) == 1 and self.shards[0].size == 1
 
     def resume_command(self, folder: Path) -> str:
         if not self.command.startswith("casino run "):
@@ -83,6 +90,7 @@ class Manifest:
             "log": self.log,
             **self.stored_scenario,
             **({"code_files": self.code_files} if self.code_files else {}),
+            **({"code_imports": self.code_imports} if self.code_imports else {}),
             "shards": [shard._asdict() for shard in self.shards],
             "parts": [part._asdict() for part in self.parts],
         }
@@ -122,6 +130,7 @@ def read_manifest(folder: Path) -> Manifest:
             version=content["package_version"],
             format_version=version,
             code_files=dict(content.get("code_files", {})),
+            code_imports=dict(content.get("code_imports", {})),
         )
     except ScenarioError:
         raise

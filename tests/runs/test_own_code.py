@@ -235,10 +235,10 @@ def test_a_replay_needs_the_same_function(run, tmp_path):
             replay(results.path, code=from_a_notebook(CELL.replace(old, new)))
 
 
-def test_a_shared_generator_is_warned_of():
+def test_a_shared_generator_is_refused_even_in_one_replication(run):
     f = from_a_notebook("import random\ndef f(player): yield random.randint(1, 9)")
-    with pytest.warns(UserWarning, match="which no seed fixes"):
-        casino.check(one_table("prime", behaviour=f))
+    with pytest.raises(casino.ScenarioError, match="which the run's seed does not fix"):
+        run(one_table("prime", behaviour=f))
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
     floor.host = Host(case, floor, writer.record_names) if case.codes else None
     with naming_overflow(case, lambda: floor.replication), floor.host or nullcontext():
         for floor.replication in replications:
+            if floor.host:
+                floor.host.begin_replication()
             if floor.warm_up:
                 _run(floor, floor.warm_up, writer, meter)
             _run(floor, floor.period, writer, meter)

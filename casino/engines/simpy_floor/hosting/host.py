@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from casino.engines.simpy_floor.hosting.behaviours import Behaviours, Visit
 from casino.engines.simpy_floor.hosting.processes import Processes
 from casino.floor.state import Floor, GroupState, Player
 from casino.games.own.watchdog import Watchdog
 from casino.games.rounds import Bettor
+from casino.scenario.code import memory_of
 from casino.scenario.model import Case
 
 
@@ -21,6 +23,20 @@ class Host(Watchdog):
         self._behaviours = Behaviours(case, floor, self)
         self.visits: dict[Player, Visit] = {}  # of those with a behaviour
         self._processes: Processes | None = None
+        self._memory, self._begun = memory_of(case.codes), 0
+
+    def __exit__(self, *failure: Any) -> None:
+        super().__exit__(*failure)
+        if not any(failure):
+            self._memory.refuse_own_randomness()
+
+    def begin_replication(self) -> None:
+        """Make the code forget the replications before this one."""
+        self._memory.restore()
+        # This check reads all of a large table, so it is made after 1, 2, 4, 8... replications.
+        if self._begun.bit_count() == 1:
+            self._memory.refuse_lasting_changes()
+        self._begun += 1
 
     def welcome(self, player: Player) -> None:
         if self._case.groups[player.group.number].behaviour:

@@ -104,6 +104,7 @@ class Processes:
         self._env.running = lambda: self._latest
         # The last to have had its turn, and by pit the last to have asked for a change.
         self._latest: tuple[Code, Process | None] = case.processes[0], None
+        self._unfinished: dict[Process, Code] = {}
         self._askers: dict[int, tuple[Code, Where | None]] = {}
         views = Pits({
             pit.name: PitView(floor, state, partial(self._changes, state.number))
@@ -129,11 +130,13 @@ class Processes:
     def _run(self, code: Code, generator: Process) -> Process:
         """As `yield from`, but it knows whose turn it is, and checks what is yielded."""
         resume: Callable[[], object] = generator.__next__
+        self._unfinished[generator] = code
         while True:
             self._latest = code, generator
             try:
                 event = resume()
             except StopIteration as stop:
+                del self._unfinished[generator]
                 return stop.value
             if not isinstance(event, simpy.Event):
                 cause = f'yield an event, such as floor.wait("5min"), not {event!r:.60}'
@@ -176,6 +179,12 @@ class Processes:
             if not made.callbacks and (has_ended or event.callbacks is None):
                 cause = "this wait was never yielded, so no time passed; write 'yield' before it"
                 raise self._fault(Mistake(cause), made.code, made.where)
+        # Left to the garbage collector, a `finally` block would run in some later replication.
+        for generator, code in list(self._unfinished.items()):
+            try:
+                self._step(generator.close)
+            except (Exception, SystemExit) as error:
+                raise self._fault(error, code, paused_at(generator)) from error
 
     def _change(self, pit: PitState, asked: dict[str, int]) -> None:
         least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)
