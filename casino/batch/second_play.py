@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import pyarrow.compute as pc
+import numpy as np
 import pyarrow.parquet as pq
 
-from casino.batch.shards import play_shard
-from casino.core.errors import ScenarioError
+from casino.batch.shards import Tick, play_shard, write_shard
+from casino.core.errors import RunError, ScenarioError
+from casino.scenario.code import memory_of
 from casino.scenario.memory import USE_OUR_RANDOM
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Manifest, Part, Shard
@@ -78,6 +80,25 @@ def check_before_finishing(
             )
 
 
+def play_keeping_notes(
+    case: Case, number: int, shard: Shard, staging: Path, tick: Tick
+) -> list[Part]:
+    """As `play_shard`, but a program keeps what its functions have collected, as in a list.
+
+    Their changes are undone all the same if they would make the next run play differently.
+    """
+    before, is_harmless = memory_of(case.codes), False
+    try:
+        parts = write_shard(case, number, shard, staging, tick)
+        with suppress(RunError, ScenarioError):  # code that fails a second time has been harmed
+            is_unchanged = before.is_same_as(memory_of(case.codes))
+            is_harmless = is_unchanged or not _difference(case, shard.replications, staging, parts)
+    finally:
+        if not is_harmless:
+            before.restore()
+    return parts
+
+
 def _names(case: Case) -> str:
     return f"your code ({', '.join(dict.fromkeys(code.name for code in case.codes))})"
 
@@ -116,14 +137,15 @@ def _rows(folder: Path, parts: list[Part], table: str, replications: range) -> l
     for part in (part for part in parts if part.table == table):
         with pq.ParquetFile(folder / part.path) as file:
             for batch in file.iter_batches(columns=["replication", *COMPARED[table]]):
-                numbers = batch["replication"]
-                is_wanted = pc.and_(
-                    pc.greater_equal(numbers, replications.start),
-                    pc.less(numbers, replications.stop),
+                numbers = np.from_dlpack(batch["replication"])
+                (wanted,) = np.nonzero(
+                    (numbers >= replications.start) & (numbers < replications.stop)
                 )
-                columns = batch.filter(is_wanted).to_pydict()
+                if not len(wanted):
+                    continue
+                columns = batch[wanted[0] : wanted[-1] + 1].to_pydict()
                 named = (columns[name] for name in ("replication", *COMPARED[table]))
-                rows += zip(*named, strict=True)
+                rows += (row for row in zip(*named, strict=True) if row[0] in replications)
     if table == "records":  # already in order. A missing value is NaN or null, by the format
         return [(*row[:-1], _or_none(row[-1])) for row in rows]
     return sorted(rows)

@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING
 
 from casino.batch.dispatch import NEWS_EVERY_S, Played, WorkLost, dispatch, sending_news
 from casino.batch.interrupts import ctrl_c_held
-from casino.batch.shards import Tick, play_shard, write_shard
+from casino.batch.second_play import play_keeping_notes
+from casino.batch.shards import Tick, play_shard
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
@@ -32,9 +33,8 @@ def play_here(scenario: Scenario, folder: RunFolder, tick: Tick) -> None:
     for number in folder.pending:
         shard, staging = folder.manifest.shards[number], folder.new_staging()
         case = scenario.cases[shard.case]
-        # No replication follows a lone one, so a program may keep what its functions collect.
-        is_kept = folder.manifest.is_lone and not any(code.path for code in case.codes)
-        play = write_shard if is_kept else play_shard
+        is_from_program = bool(case.codes) and not any(code.path for code in case.codes)
+        play = play_keeping_notes if is_from_program and folder.manifest.is_lone else play_shard
         folder.publish(number, staging, play(case, number, shard, staging, tick))
 
 

@@ -172,7 +172,7 @@ def _refuse_copied_generators(
 ) -> None:
     """`Code.start` would copy such a generator, and every visit would make the same draws."""
     # SciPy's distributions hold NumPy's shared generator even when they are drawn from by another.
-    shared = np.random.get_bit_generator()
+    shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
     copies: dict[int, Any] = {id(shared): shared}
     try:
         deepcopy((function, arguments), copies)

@@ -70,6 +70,8 @@ class Memory:
         self.whole_modules: list[ModuleType] = []  # those that they hold as values
         self.late_imports: set[str] = set()  # the modules that they import as they run
         self._undo: list[Callable[[], object]] = []
+        self._held: list[object] = []  # every value that was reached, in order
+        self._buffers: list[bytes] = []  # the contents of every array
         self._generators: list[_Watched] = []
         self._others: list[_Watched] = []
         self._waiting = [(function, _Place("", where)) for function, where in functions]
@@ -92,6 +94,10 @@ class Memory:
             for name in sys.modules.keys() - self._loaded:
                 if is_users_module(sys.modules[name]):
                     del sys.modules[name]
+
+    def is_same_as(self, other: Memory) -> bool:
+        """Whether all that `restore` puts back is alike in the two."""
+        return _are_same(self._held, other._held) and self._buffers == other._buffers
 
     def refuse_own_randomness(self) -> None:
         """Refuse if a generator has been drawn from. Put back, it would repeat its draws."""
@@ -116,6 +122,8 @@ class Memory:
                 )
 
     def _follow(self, values: Iterable[object], place: _Place) -> None:
+        values = list(values)
+        self._held += values
         self._waiting += [(value, place) for value in values if type(value) not in CONSTANTS]
 
     def _follow_named(self, values: Mapping[str, object], place: _Place) -> None:
@@ -197,9 +205,11 @@ class Memory:
             self._follow(value, place)
         elif isinstance(value, bytearray | array):
             self._undo.append(partial(operator.setitem, value, slice(None), value[:]))
+            self._buffers.append(bytes(value))
         elif isinstance(value, np.ndarray):
             if value.flags.writeable:
                 self._undo.append(partial(np.copyto, value, value.copy()))
+                self._buffers.append(value.tobytes())
             if value.dtype == object:
                 self._follow(value.flat, place)
         else:

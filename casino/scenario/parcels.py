@@ -64,7 +64,7 @@ class _GlobalsOf:
         return vars, (self._module,)
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):
     """Also sends modules that import each other, and cached functions."""
 
     def reducer_override(self, value: Any) -> Any:

@@ -129,6 +129,15 @@ def test_a_notebooks_functions_share_their_globals_on_workers(run):
     same_rows(here.path, there.path)
 
 
+def test_a_lone_replication_leaves_notes_but_nothing_that_alters_the_next_run(run):
+    noting = cell("seen = []\ndef f(player):\n    seen.append(player.number)\n    yield 100")
+    run(one_table("prime", count=2, behaviour=noting["f"]))
+    assert noting["seen"] == [0, 1]
+    for kind in "global", "array", "class":
+        scenario = one_table("prime", count=2, behaviour=cell(COUNTERS[kind] + BUMPING)["f"])
+        assert [handles(run(scenario).path) for _ in range(2)] == [[100 + 200]] * 2
+
+
 def test_a_process_that_is_cut_off_ends_within_its_replication(play, write):
     lifted = "\n    try: yield floor.wait('9h')\n    finally: floor.record('ended', 1)\ndef guest"
     write("own.py", CAPPED.replace("\ndef guest", lifted))
