@@ -63,7 +63,9 @@ def process_pool(count: int) -> ProcessPoolExecutor:
     # Loky starts fresh interpreters, and unlike multiprocessing needs no `__main__` guard.
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+    # Otherwise each worker would have its own order for a set of names in a user's code.
+    env = {"PYTHONHASHSEED": "0"}
+    return ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=env)
 
 
 class _Processes:

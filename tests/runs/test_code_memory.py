@@ -130,9 +130,9 @@ def test_a_notebooks_functions_share_their_globals_on_workers(run):
 
 
 def test_a_lone_replication_leaves_notes_but_nothing_that_alters_the_next_run(run):
-    noting = cell("seen = []\ndef f(player):\n    seen.append(player.number)\n    yield 100")
+    noting = cell("seen = []\ndef f(player):\n    seen.append(player.rounds)\n    yield 100")
     run(one_table("prime", count=2, behaviour=noting["f"]))
-    assert noting["seen"] == [0, 1]
+    assert noting["seen"] == [0, 0]
     for kind in "global", "array", "class":
         scenario = one_table("prime", count=2, behaviour=cell(COUNTERS[kind] + BUMPING)["f"])
         assert [handles(run(scenario).path) for _ in range(2)] == [[100 + 200]] * 2
