@@ -120,6 +120,8 @@ class LayoutsAudit:
                 seat.chips.stake(row, table_round, time, 0, initial, min_bet)
                 row.require(initial <= max_bet, "the stake is above the table's maximum")
             bought[at] = seat.chips.settle(row, time, stake, payout + jackpot)
+        if len(own):
+            self._let_go(before_ms=int(wagers["time_ms"][own[-1]]))
         return bets, bought
 
     def finish(self) -> None:
@@ -183,12 +185,17 @@ class LayoutsAudit:
             return
         for table in self._tables.values():
             self._require_wagers(table)
-        for seat in self._seats.values():
+        self._let_go(before_ms=UNLIMITED)
+        self._day, self._seats, self._tables = day, {}, {}
+
+    def _let_go(self, before_ms: int) -> None:
+        """Of the sittings that have ended, since each holds the whole block of its last row."""
+        for sitting in [each for each in self._seats if self._sittings.stood[each] < before_ms]:
+            seat = self._seats.pop(sitting)
             seat.chips.end_betting()
             if seat.down and seat.chips.betting:
                 fault = f"{seat.down[0].name} was still on the layout when the player left"
                 seat.chips.betting.row.require(False, fault)
-        self._day, self._seats, self._tables = day, {}, {}
 
     def _seat(self, sitting: int) -> Seat:
         if sitting not in self._seats:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from casino.core.errors import RunError
+from casino.core.long_work import Advance
 from casino.store.manifest import Part, Shard
 from casino.store.reading import StoredRun
 from casino.store.tables import SCHEMAS, Block, block_rows, select
@@ -103,8 +104,8 @@ def never(bad: Flags, fault: str) -> Check:
 
 
 class ShardFiles:
-    def __init__(self, run: StoredRun, shard: Shard, parts: list[Part]) -> None:
-        self.run, self.shard, self._parts = run, shard, parts
+    def __init__(self, run: StoredRun, shard: Shard, parts: list[Part], advance: Advance) -> None:
+        self.run, self.shard, self._parts, self._advance = run, shard, parts, advance
         # A table may be read more than once. Each pass goes on from where it stopped.
         self._passes: dict[tuple[str, str], tuple[Iterator[Rows], Rows | None]] = {}
 
@@ -124,6 +125,8 @@ class ShardFiles:
             # Noted first, since a reader may stop before the end.
             self._passes[table, purpose] = blocks, rows
             if wanted:
+                if not purpose:  # each row counts once, in its main pass
+                    self._advance(len(wanted))
                 yield wanted
             if rows:
                 return

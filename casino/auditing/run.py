@@ -17,6 +17,7 @@ from casino.analysis.trust import Measure
 from casino.auditing.replications import CaseAudit, Coverage
 from casino.auditing.rows import ShardFiles
 from casino.core.errors import RunError
+from casino.core.long_work import Advance, long_work
 from casino.scenario.model import Case
 from casino.store.manifest import Part
 from casino.store.reading import IncompleteRun, StoredRun
@@ -51,11 +52,13 @@ def audit(path: Path) -> Audit:
         _check_parts(run)
         found.has_jackpots = any(case.jackpots for case in run.scenario.cases)
         found.parts, found.skipped = len(run.manifest.parts), run.corrected
-        for case, shards in _shards_by_case(run).items():
-            auditor = CaseAudit(run.scenario.cases[case], found.coverage)
-            while shards:  # let go of each, since it holds the last rows that it read
-                auditor.check(shards.pop(0))
-            _add_luck(found, run, run.scenario.cases[case], auditor)
+        rows = sum(part.rows for part in run.manifest.parts if part.table != "records")
+        with long_work("rows audited", rows) as advance:
+            for case, shards in _shards_by_case(run, advance).items():
+                auditor = CaseAudit(run.scenario.cases[case], found.coverage)
+                while shards:  # let go of each, since it holds the last rows that it read
+                    auditor.check(shards.pop(0))
+                _add_luck(found, run, run.scenario.cases[case], auditor)
     except (RunError, IncompleteRun) as error:
         found.fault = str(error)
     except pa.ArrowException as error:
@@ -82,24 +85,28 @@ def _add_luck(found: Audit, run: StoredRun, case: Case, auditor: CaseAudit) -> N
 
 def _check_parts(run: StoredRun) -> None:
     run.check_files(sizes=False)
-    for part in run.manifest.parts:
-        about = pq.read_metadata(file := run.verified(part))
-        if about.num_rows != part.rows:
-            raise RunError(
-                f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}"
-            )
-        found, due = set(pq.read_schema(file).names), set(run.stored_schema(part.table).names)
-        if missing := due - found:
-            raise RunError(f"{file} lacks the column {min(missing)}")
-        if later := found.intersection(SCHEMAS[part.table].names) - due:
-            raise RunError(f"{file} has the column {min(later)}, which this run's format lacks")
+    with long_work("files checked", len(run.manifest.parts)) as advance:
+        for part in run.manifest.parts:
+            _check_part(run, part)
+            advance(1)
 
 
-def _shards_by_case(run: StoredRun) -> dict[int, list[ShardFiles]]:
+def _check_part(run: StoredRun, part: Part) -> None:
+    about = pq.read_metadata(file := run.verified(part))
+    if about.num_rows != part.rows:
+        raise RunError(f"{file} has {about.num_rows:,} rows, but the manifest says {part.rows:,}")
+    found, due = set(pq.read_schema(file).names), set(run.stored_schema(part.table).names)
+    if missing := due - found:
+        raise RunError(f"{file} lacks the column {min(missing)}")
+    if later := found.intersection(SCHEMAS[part.table].names) - due:
+        raise RunError(f"{file} has the column {min(later)}, which this run's format lacks")
+
+
+def _shards_by_case(run: StoredRun, advance: Advance) -> dict[int, list[ShardFiles]]:
     parts: dict[int, list[Part]] = defaultdict(list)
     for part in run.manifest.parts:
         parts[part.shard].append(part)
     cases: dict[int, list[ShardFiles]] = defaultdict(list)
     for number, shard in enumerate(run.shards):
-        cases[shard.case].append(ShardFiles(run, shard, parts[number]))
+        cases[shard.case].append(ShardFiles(run, shard, parts[number], advance))
     return cases
