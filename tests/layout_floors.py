@@ -65,7 +65,7 @@ def _group(pick, game, tables):
         group["layout"] = _layout(pick, game)
     else:
         group["bets"] = pick.sample(BETS[game], 2)
-    return group | some_of(
+    group |= some_of(
         pick,
         buy_in=[5, 20, {"uniform": [3, 30]}],
         patience=["0s", "10min"],
@@ -74,6 +74,26 @@ def _group(pick, game, tables):
         stop_loss=[8, 40],
         stay=["1min", "17min", {"exponential": "30min"}],
     )
+    if isinstance(group["bankroll"], int) and "goal" in group:
+        group["goal"] = max(group["goal"], group["bankroll"])  # a lower one is refused
+    return _with_plain_layout(group) if "layout" in group else group
+
+
+def follows_stake(keys):
+    return "layout" not in keys or "x'" in str(keys["layout"]).replace("'max'", "")
+
+
+def _with_plain_layout(group):
+    """The same play, without the spellings that are refused as doubtful."""
+    layout = group["layout"]
+    for odds in [bet for bet in layout if bet.endswith("_odds") and layout[bet] == "2x"]:
+        if group["stake"] == 5 and not follows_stake(
+            {"layout": layout[odds.removesuffix("_odds")]}
+        ):
+            layout[odds] = 10
+    if not follows_stake(group):
+        del group["stake"]
+    return group
 
 
 def layout_floor(number):

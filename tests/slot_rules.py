@@ -191,6 +191,7 @@ def machines(draw):
     screens = {"symbols": st.sampled_from(["a", "ab", "aw"]).map(list), "multiplier": st.just(3)}
     machine = {
         "kind": "reels",
+        "pay_best": True,
         "rows": rows,
         "strips": strips(),
         "lines": "ways" if is_ways else draw(st.lists(line, min_size=1, max_size=3)),

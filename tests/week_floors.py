@@ -8,6 +8,10 @@ from random import Random
 import floors
 import layout_floors
 
+from casino.reading.tree import from_python
+from casino.reading.values import HOUR_MS
+from casino.scenario.schedules import Opening, read_schedule
+
 GAMES = {**floors.GAMES, **layout_floors.GAMES, "cards": {"kind": "blackjack", "decks": "infinite"}}
 BETTING = {
     "french": [{"bets": ["red", "straight"]}, {"layout": {"red": "1x", "dozen:2": 3}}],
@@ -44,6 +48,29 @@ def _table(pick, game, has_duration):
     return table | hours | layout_floors.some_of(pick, jackpot=jackpots, cost_per_hour=["45.50"])
 
 
+def _drop_idle_keys(group):
+    """They would be refused."""
+    played = [*group["table"], *(name for name, weight in group.get("then", {}).items() if weight)]
+    group["at"] = {name: keys for name, keys in group["at"].items() if name in played}
+    if not any(
+        layout_floors.follows_stake(keys) and "stake" not in keys for keys in group["at"].values()
+    ):
+        del group["stake"]
+    for keys in group["at"].values():
+        if not layout_floors.follows_stake(keys):
+            keys.pop("stake", None)
+
+
+def _rates(pick):
+    """With the rate that holds at the opening written out, as it must be."""
+    rates = _schedule(pick, "0/h", "4/h", "15/h")
+    if isinstance(rates, dict) and "Sun 23:00" not in rates:
+        opening = Opening(23 * HOUR_MS, 6, HOUR_MS)
+        held = read_schedule(from_python(rates, "floor"), str, opening).at(0)
+        rates["Sun 23:00" if any(time[0].isalpha() for time in rates) else "23:00"] = held
+    return rates
+
+
 def _group(pick, tables, has_duration):
     names = list(tables)
     group = {
@@ -61,9 +88,10 @@ def _group(pick, tables, has_duration):
         },
     }
     if has_duration:
-        group["arrivals"] = _schedule(pick, "0/h", "4/h", "15/h")
+        group["arrivals"] = _rates(pick)
     if pick.random() < 0.7:
         group["then"] = {name: pick.randint(0, 3) for name in names} | {"leave": 1}
+    _drop_idle_keys(group)
     return group | layout_floors.some_of(
         pick,
         buy_in=[5, 20, {"uniform": [3, 30]}],

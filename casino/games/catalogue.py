@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from os.path import isfile
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
-from casino.core.names import fold
+from casino.core.names import fold, fold_keyword
 from casino.games.blackjack import game as blackjack
 from casino.games.bridge import slam
 from casino.games.kind import Kind
@@ -71,7 +71,7 @@ class Catalogue:
             return replace(from_python({"kind": name}, node.where.file), where=node.where)
         path = FILES.get(name, node.path)
         if name not in FILES and not path.suffix and "/" not in name and not isfile(path):
-            raise node.error(f"unknown game {quote(node.text)}; {suggest(name, BUILT_IN)}")
+            raise node.error(f"unknown game {quote(node.text)}; {suggest_game(name)}")
         if fold(path.suffix) == ".py":
             return python.naming(node)
         if path not in self._files:
@@ -111,6 +111,17 @@ class Catalogue:
                 return game, node.plain()
         except ScenarioError as error:
             raise ScenarioError(map(partial(_placed, node), error.problems)) from None
+
+
+def suggest_game(name: str, own: Iterable[str] = ()) -> str:
+    """The end of a message about an unknown game. A kind stands for its built-in games."""
+    if (kind := fold_keyword(name)) not in KINDS:
+        return suggest(name, [*own, *BUILT_IN])
+    games = [
+        game for game, file in FILES.items() if read_yaml(file, []).entries["kind"].text == kind
+    ]
+    built_in = f"choose from {', '.join(games)}, or " if games else ""
+    return f"that is a kind of game; {built_in}define one with 'kind: {kind}'"
 
 
 def _placed(node: Node, problem: Problem) -> Problem:

@@ -20,7 +20,6 @@ from casino.core.streams import StreamKey
 from casino.games.counting.decimals import complement
 from casino.games.counting.returns import Returns
 from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
-from casino.reading.notes import is_stored_run
 
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
@@ -216,7 +215,7 @@ class Playable(ABC):
 
 
 def _parts(member: str) -> list[str]:
-    """A dash between two parts divides them. Any other is a minus, but not in a stored run."""
-    sign = "" if is_stored_run() else r"(?:(?<![^-\u2013/,]) *[-\u2013])?"
+    """A dash between two parts divides them. Any other is a minus."""
+    sign = r"(?:(?<![^-\u2013/,]) *[-\u2013])?"
     parts = re.findall(rf"{sign}[^-\u2013/, ]+", fold(member))
     return sorted(part.strip().replace("\u2013", "-") for part in parts)

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from casino.core.errors import Problem, Where
 
 _WARNINGS: ContextVar[list[str]] = ContextVar("warnings")
+_DOUBTS: ContextVar[dict[str, Problem]] = ContextVar("doubts")
 _IS_STORED = ContextVar("is_stored", default=False)
 
 
@@ -21,6 +22,21 @@ def collecting_warnings() -> Iterator[list[str]]:
 
 def warn(where: Where, text: str) -> None:
     _WARNINGS.get([]).append(str(Problem(where, text)))
+
+
+@contextmanager
+def collecting_doubts() -> Iterator[dict[str, Problem]]:
+    """Those of one case, by their causes."""
+    token = _DOUBTS.set({})
+    try:
+        yield _DOUBTS.get()
+    finally:
+        _DOUBTS.reset(token)
+
+
+def doubt(where: Where, cause: str) -> None:
+    """For a key that does nothing in this case. It is refused if that is so in every case."""
+    _DOUBTS.get({})[cause] = Problem(where, cause)
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from typing import NamedTuple, Self, TypeVar
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold
-from casino.reading.notes import warn
 from casino.reading.tree import Node, Value
 
 Default = TypeVar("Default")
@@ -58,6 +57,7 @@ class Section:
         self._keys = keys
         self._entries: dict[str, Node] = {}
         self._told: dict[str, str] = {}
+        self._needless: set[str] = set()
         hints = ""
         for key, entry in node.entries.items():
             if key not in keys:
@@ -84,17 +84,28 @@ class Section:
             self.problems += error.problems
         elif error:
             return
-        if self.problems:
-            raise ScenarioError(self.problems) from None
+        if problems := self.problems or list(self._misleading_words()):
+            raise ScenarioError(problems) from None
+
+    def _misleading_words(self) -> Iterator[Problem]:
+        """`none` and `unlimited` stand for a key's default only where they are true of it."""
         for key, entry in self.node.entries.items():
-            if key not in self and entry.is_absent and self._misleads(key, fold(entry.text)):
-                taken = self._told.get(key) or self._keys[key].default_in_words
-                warn(
-                    entry.where, f"{quote(entry.text)} leaves {quote(key)} at its default: {taken}"
+            if key in self or not entry.is_absent or key in self._needless:
+                continue
+            word, about = fold(entry.text), self._keys[key]
+            if (key in self._told and word == "none") or about.misleads(word):
+                default = self._told.get(key) or about.default_in_words
+                spelling = about.default_is[0] if about.default_is else "null"
+                yield Problem(
+                    entry.where,
+                    f"{quote(entry.text)} is not a value of {quote(key)}, nor true of its default: "
+                    f"{default}. Write the value that you mean, or {quote(spelling)} for that "
+                    "default",
                 )
 
-    def _misleads(self, key: str, word: str) -> bool:
-        return (key in self._told and word == "none") or self._keys[key].misleads(word)
+    def allow_none(self, *keys: str) -> None:
+        """For keys whose place another key has taken, so that their defaults do not apply."""
+        self._needless.update(keys)
 
     def tell_default(self, key: str, text: str) -> None:
         """What a default that depends on context has come to, where that is not nothing."""

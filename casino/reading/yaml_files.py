@@ -160,6 +160,12 @@ class _Parser:
     def _mapping(self, keys: list[Node], values: list[Node]) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         merged: dict[str, Node] = {}
+        for second in [key for key in keys if key.text == "<<"][1:]:
+            cause = (
+                "a mapping has only one '<<'. To merge several, write '<<: [*first, *second]'; "
+                "where they differ, the first in the list wins"
+            )
+            self.problems.append(Problem(second.where, cause))
         for key, value in zip(keys, values, strict=True):
             where = key.where._replace(path=child_path(key.where.path, key.text))
             if key.text == "<<":

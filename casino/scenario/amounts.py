@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import lcm
 
-from casino.core.errors import quote
+from casino.core.errors import ScenarioError, quote
 from casino.core.money import BILLION, MAX_RATIO_SIZE, MILLION
 from casino.core.random_values import RandomValue
 from casino.floor.stopping import MOST_MULTIPLE, Margin
@@ -14,8 +14,10 @@ from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
+from casino.wording.amounts import number
 
 MOST_SIGMA = 10
+ROUNDING = Fraction(1, 100)  # by which percentages may miss their total, as three of 33% do
 
 
 def read_random(node: Node, parse: Callable[[str], int], round_step: int = 1) -> RandomValue:
@@ -39,6 +41,7 @@ def read_random(node: Node, parse: Callable[[str], int], round_step: int = 1) ->
             return _read_lognormal(section["lognormal"], parse)
         if "choice" in section:
             weights = section["choice"].read_mapping(parse, lambda entry: entry.read(values.ratio))
+            _check_percentages(section["choice"])
             if not any(weights.values()):
                 raise section["choice"].error("at least one weight must be above zero")
             return RandomValue.choice(
@@ -133,7 +136,7 @@ def read_share(node: Node) -> tuple[RandomValue, int]:
     return read_random(node, lambda text: int(values.probability(text) * whole)), whole
 
 
-def read_weighted(node: Node) -> list[tuple[Node, Fraction]]:
+def read_weighted(node: Node, advice: str = "") -> list[tuple[Node, Fraction]]:
     """A name, a list of equally likely names, or name: weight. Weights of zero are kept."""
     if not node.is_mapping:
         return [(item, Fraction(1)) for item in node.items]
@@ -143,4 +146,20 @@ def read_weighted(node: Node) -> list[tuple[Node, Fraction]]:
     )
     if not any(weight for _, weight in weighted):
         raise node.error("at least one weight must be above zero")
+    _check_percentages(node, advice)
     return weighted
+
+
+def _check_percentages(node: Node, advice: str = "") -> None:
+    """Weights are scaled to their total, which percentages that miss 100% do not ask for."""
+    weights = node.entries.values()
+    total = sum(entry.read(values.ratio) for entry in weights)
+    if any(entry.text.endswith("%") for entry in weights) and abs(total - 1) > ROUNDING:
+        raise wrong_total(node, total, advice)
+
+
+def wrong_total(node: Node, total: Fraction | int, advice: str) -> ScenarioError:
+    return node.error(
+        f"these shares add up to {number(100 * total)}%. Make them add up to 100%{advice}, or "
+        "write plain weights, such as 1 and 3"
+    )

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from casino.core.errors import Problem, ScenarioError, quote, suggest
+from casino.core.errors import Problem, ScenarioError, quote
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.names import fold
 from casino.games.blackjack.chart_sheets import with_chart_inline
-from casino.games.catalogue import BUILT_IN, Catalogue
+from casino.games.catalogue import BUILT_IN, Catalogue, suggest_game
 from casino.games.playable import Playable
 from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
@@ -130,7 +130,7 @@ class _Games:
         name = fold(node.text)
         if name not in self._games:
             if name not in BUILT_IN:
-                hint = suggest(name, [*self._games, *BUILT_IN])
+                hint = suggest_game(name, self._games)
                 hint = "name a game file under 'games'" if "." in name else hint
                 raise node.error(f"unknown game {quote(node.text)}; {hint}")
             self._add(name, node)

@@ -16,33 +16,30 @@ from casino.floor.state import Manner
 from casino.floor.strategies import FLAT, HI_LO, STRATEGIES, Strategy
 from casino.games.playable import Bet
 from casino.reading import limits, values
-from casino.reading.notes import warn
+from casino.reading.notes import doubt, warn
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
 from casino.scenario.amounts import (
+    ROUNDING,
     read_duration,
     read_money,
     read_positive_money,
     read_share,
     read_weighted,
+    wrong_total,
 )
 from casino.scenario.code import Code
 from casino.scenario.layouts import odds_without_line, read_layout
 from casino.scenario.long_run import shares_of_wagers
 from casino.scenario.model import NO_LIMIT, Choice, Entries, Pit
 from casino.scenario.playing import as_played, read_ramp, refuse_unused_play
-from casino.wording.amounts import number
 
 LEAVE = "leave"
 _rounds = values.whole(0, limits.ROUNDS)
 WeightedBets = list[tuple[list[Bet], Fraction]]
 Betting = tuple[tuple[tuple[Bet, Fraction], ...], Entries]  # as a `Choice` holds them
 NOTHING = RandomValue.fixed(0)
-UNUSED_STAKE = (
-    "'stake' has no effect, since every amount of the layout is fixed; write an amount as a "
-    "multiple, such as 1x, to have it follow the stake"
-)
 
 
 class Stake(NamedTuple):
@@ -93,8 +90,15 @@ def read_choices(
         for entry in section.get("at", lambda node: list(node.entries.values()), []):
             name = Node(entry.key, entry.where).one_of({name: name for name in pits}, "table")
             at[name] = stack.enter_context(Section(entry, keys.AT))
-            if name not in played and not behaviour:
-                warn(entry.where, f"this has no effect, as no 'table' or 'then' leads to {name}")
+            if name not in first | then and not behaviour:
+                doubt(
+                    entry.where,
+                    f"'at' has no effect for {section.node.key}, as no 'table' or 'then' leads to "
+                    f"{name}; name it in one of them, or remove this entry",
+                )
+        for each in (section, *at.values()):
+            if behaviour or "layout" in each:
+                each.allow_none("bets", "stake")
         # A behaviour may move to pits that neither `table` nor `then` names.
         others = [*at, *(pits if behaviour.may_move else ())] if behaviour else []
         chosen = [pit for name in dict.fromkeys(played + others) if (pit := pits[name])]
@@ -113,8 +117,8 @@ def read_choices(
     return tuple(choices), leaves, stated
 
 
-def _read_weights(node: Node, names: list[str]) -> dict[str, Fraction]:
-    weighted, known = read_weighted(node), {name: name for name in names}
+def _read_weights(node: Node, names: list[str], advice: str = "") -> dict[str, Fraction]:
+    weighted, known = read_weighted(node, advice), {name: name for name in names}
     named = gather(lambda item: item[0].one_of(known, "table"), weighted)
     weights: dict[str, Fraction] = defaultdict(Fraction)
     for name, (_, weight) in zip(named, weighted, strict=True):
@@ -127,14 +131,13 @@ def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
         raise node.error(
             f"a table is called {quote(LEAVE)}, which here means going home; rename it"
         )
-    weights = _read_weights(node, [*names, LEAVE])
+    advice = f" with the share who go home under '{LEAVE}'"
+    weights = _read_weights(node, [*names, LEAVE], advice)
     are_shares = node.is_mapping and all(weight < 1 for weight in weights.values())
-    if are_shares and (total := sum(weights.values())) != 1:
-        warn(
-            node.where,
-            f"these add up to {number(100 * total)}%, and were scaled to 100%; "
-            f"those who go home need a share of their own, under '{LEAVE}'",
-        )
+    # Without `leave`, even a share that is missed by 1% may be meant for those who go home.
+    slack = ROUNDING if LEAVE in weights else 0
+    if are_shares and abs((total := sum(weights.values())) - 1) > slack:
+        raise wrong_total(node, total, advice)
     return weights
 
 
@@ -176,8 +179,15 @@ def _read_manners(
         staked = list(filter(follows_stake, pits))
         usual = min((pit.min_bet for pit in staked), default=1)
         stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
+        for pit in staked:
+            _doubt_odds_multiples(stated.holder(pit, "bets", "layout"), betting[pit.name][1], stake)
         if "stake" in section and not staked:
-            warn(section["stake"].where, UNUSED_STAKE)
+            doubt(
+                section["stake"].where,
+                f"'stake' has no effect for {stated.group.node.key} at {pits[0].name}, since every "
+                "amount of the layout is fixed; remove it, or write an amount as a multiple, such "
+                "as 1x, to have it follow the stake",
+            )
         if "stake" not in section and not (
             usual or section.problems or "behaviour" in stated.group
         ):
@@ -197,6 +207,26 @@ def _read_manners(
         )
         for pit in chosen
     }
+
+
+def _doubt_odds_multiples(section: Section, layout: Entries, stake: Stake) -> None:
+    """At a craps table, "2x odds" means twice the line bet. Here it would be twice the stake."""
+    entries = {entry.name: entry for entry in layout}
+    is_steady = stake.strategy == FLAT and stake.base.is_fixed
+    for odds in (entry for entry in layout if entry.line and entry.multiple):
+        line = entries[odds.line]
+        if line.multiple == 1 or (is_steady and line.cents == stake.base.span[0]):
+            continue
+        if line.multiple or not is_steady:  # whoever wrote this knows what a multiple is of
+            cause = f"{odds.name} is a multiple of the group's stake, and not of {line.name}"
+            warn(section["layout"].where, cause)
+        else:
+            doubt(
+                section["layout"].where,
+                f"the multiple on {odds.name} is of the group's stake, and not of the amount on "
+                f"{odds.line}; write both as amounts, or write '{odds.line}: 1x' and give its "
+                "amount as the 'stake'",
+            )
 
 
 def check_manner(section: Section) -> None:

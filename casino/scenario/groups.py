@@ -13,7 +13,7 @@ from casino.floor.state import Traits
 from casino.floor.stopping import MOST_MULTIPLE, Margin
 from casino.floor.strategies import BOLD, FLAT, HI_LO, least_stake
 from casino.reading import limits, values
-from casino.reading.notes import is_stored_run, warn
+from casino.reading.notes import doubt, warn
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import layout_checks
@@ -26,12 +26,12 @@ from casino.scenario.amounts import (
     read_random,
     stated_share,
 )
-from casino.scenario.arrivals import expected_arrivals
+from casino.scenario.arrivals import expected_arrivals, read_arrivals
 from casino.scenario.choices import NOTHING, Keys, check_manner, read_choices
 from casino.scenario.code import Code
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
-from casino.scenario.schedules import Opening, read_schedule
+from casino.scenario.schedules import Opening
 
 
 def read_group(
@@ -65,9 +65,7 @@ def read_group(
     group = Group(
         name=name,
         count=section.value("count", values.whole(0, limits.PLAYERS), 0),
-        arrivals=section.get(
-            "arrivals", lambda node: read_schedule(node, values.rate, opening), None
-        ),
+        arrivals=section.get("arrivals", lambda node: read_arrivals(node, opening), None),
         choices=choices,
         leaves=leaves,
         traits=traits,
@@ -79,13 +77,19 @@ def read_group(
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
         _check_complete(stated, group, has_processes)
+    if not section.problems and "goal" in section and traits.bankroll.span[0] > traits.goal.span[1]:
+        doubt(
+            section["goal"].where,
+            f"all of {name} come in with more than their goal, and never bet. 'goal' is the "
+            "balance at which to stop; for a gain, write 'win_goal'",
+        )
     if not section.problems:
         _check_ends(section, group, opening.duration_ms)
     return group
 
 
 def _goal(text: str) -> int:
-    if text.lstrip("$ ").startswith("+") and not is_stored_run():
+    if text.lstrip("$ ").startswith("+"):
         raise ValueError(
             f"{quote(text)} reads as a gain, but 'goal' is the balance at which to stop; for a "
             "gain, write 'win_goal'"

@@ -1,4 +1,4 @@
-"""Faults and doubts in a layout that show only beside its table and its group."""
+"""Faults and oddities in a layout that show only beside its table and its group."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from casino.scenario.long_run import (
     usual_stake_of,
 )
 from casino.scenario.model import Choice, Group, place_names
-from casino.wording.amounts import dollars, number, percent
+from casino.wording.amounts import dollars, percent
 
 
 def faults(choice: Choice) -> Iterator[str]:
@@ -74,7 +74,7 @@ def why_endless(group: Group, choice: Choice) -> str:
     return ""
 
 
-def doubts(group: Group, choice: Choice) -> Iterator[str]:
+def remarks(group: Group, choice: Choice) -> Iterator[str]:
     """For warnings. A stake that varies has no one amount to speak of."""
     is_known = choice.manner.base.is_fixed and choice.manner.strategy.parameter == "base"
     if not is_known:
@@ -86,11 +86,10 @@ def doubts(group: Group, choice: Choice) -> Iterator[str]:
         return
     if (usual := usual_stake_of(choice, typical_stake(group, choice))) < pit.min_bet:
         raised = [f"{e.bet.logged_name} to {dollars(e.amount)}" for e in placed if not e.bet.backs]
+        more = ", ..." if len(raised) > 5 else ""
         yield (
             f"the layout first puts down {dollars(usual)}, which is below the minimum of "
-            f"{pit.name}, so it is raised in proportion: {', '.join(raised[:5])}"
-            + ", ..."
-            * (len(raised) > 5)
+            f"{pit.name}, so it is raised in proportion: {', '.join(raised[:5])}{more}"
         )
     for each in placed:
         if each.stake < each.amount != UNLIMITED or not each.stake:
@@ -106,7 +105,6 @@ def doubts(group: Group, choice: Choice) -> Iterator[str]:
             f"the layout can come to {dollars(fullest_total(placed))}, so its later bets are cut "
             f"to fit the max_total of {pit.name}, {dollars(pit.max_total)}"
         )
-    yield from _of_odds_multiples(group, choice)
 
 
 def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
@@ -117,18 +115,6 @@ def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
             f"down to a cent, which raises its edge from {percent(each.bet.edge, 3)} to "
             f"{percent(edge, 3)}"
         )
-
-
-def _of_odds_multiples(group: Group, choice: Choice) -> Iterator[str]:
-    """At a craps table, "2x odds" means twice the line bet."""
-    stake, named = typical_stake(group, choice), {entry.name: entry for entry in choice.layout}
-    for odds in (entry for entry in choice.layout if entry.line and entry.multiple):
-        line = named[odds.line]
-        if (on_line := line.cents or int(line.multiple * stake)) != stake:
-            yield (
-                f"{odds.name}: {number(odds.multiple)}x is a multiple of the group's stake, "
-                f"{dollars(stake)}, and not of the {dollars(on_line)} on {line.name}"
-            )
 
 
 def largest_win(choice: Choice, stake: int) -> int:

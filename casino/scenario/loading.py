@@ -13,7 +13,7 @@ from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
-from casino.reading.notes import collecting_warnings, reading_stored_run
+from casino.reading.notes import collecting_doubts, collecting_warnings, reading_stored_run, warn
 from casino.reading.section import Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import parse_value, read_yaml
@@ -99,8 +99,10 @@ def _read(
         paired = section.parse("paired", values.boolean)
         sweeps = section.get("sweep", lambda node: sweep_cases(node, fixed), [()])
         cases: list[Case] = []
+        doubts: list[dict[str, Problem]] = []
         for number, swept in enumerate(sweeps):
-            with section.noting():
+            with section.noting(), collecting_doubts() as found:
+                doubts.append(found)
                 tree = root
                 # Where both reach one value, what the user typed wins over the file's sweep.
                 for setting in (*swept, *(s for s in fixed if any(map(s.overlaps, swept)))):
@@ -111,9 +113,22 @@ def _read(
                         tree, catalogue, loader, number, settings, _seed(seed, paired, number)
                     )
                 )
+        if not section.problems:
+            section.problems += _in_every_case(doubts)
         name = section.value("name", values.name, stem)
         replications = section.parse("replications", values.whole(1, limits.REPLICATIONS))
         return Scenario(name, seed, replications, paired, tuple(cases))
+
+
+def _in_every_case(doubts: list[dict[str, Problem]]) -> list[Problem]:
+    """The others are only warned of, since a sweep may well leave a key idle in some cases."""
+    shared = []
+    for cause, problem in {c: p for found in doubts for c, p in found.items()}.items():
+        if all(cause in found for found in doubts):
+            shared.append(problem)
+        else:
+            warn(problem.where, f"in some cases, {cause}")
+    return shared
 
 
 def _seed(seed: int, paired: bool, case: int) -> str:

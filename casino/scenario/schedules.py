@@ -13,10 +13,9 @@ from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.floor.state import Shift
 from casino.reading import weekdays
-from casino.reading.notes import warn
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, WEEK_MS
-from casino.wording.amounts import WEEKDAYS, clock, exact_clock, weekday
+from casino.wording.amounts import clock, exact_clock, weekday
 
 Value = TypeVar("Value")
 
@@ -125,12 +124,27 @@ def read_schedule(node: Node, parse: Callable[[str], Value], opening: Opening) -
     gather(add, stated)
     if not named:
         return _from_opening(daily, opening.clock_ms, DAY_MS)
-    if opening.day is None:
-        cause = "this schedule names weekdays, but 'opens' does not, so the floor opens on a Monday"
-        warn(node.where, f"{cause}; write 'opens: {WEEKDAYS[0]} {clock(opening.clock_ms)}' if so")
+    if opening.day is None and not _suits_monday(list(named), opening):
+        raise node.error(
+            "this schedule names weekdays, but the floor's 'opens' does not; give it the day on "
+            f"which play begins, as in 'opens: {weekday(next(iter(named)))} "
+            f"{clock(opening.clock_ms)}'"
+        )
     week = {day * DAY_MS + ms: value for day in range(7) for ms, value in daily.items()}
     week |= {week_ms: value for week_ms, (_, value) in named.items()}
     return _from_opening(week, opening.week_ms, WEEK_MS).simplified()
+
+
+def _suits_monday(times: list[int], opening: Opening) -> bool:
+    """Whether a floor that names no day may safely open on a Monday, given these times of week.
+
+    Whole weeks hold every day equally often. Any other schedule must begin at that opening and end
+    before the closing, as a roster does.
+    """
+    if opening.duration_ms != UNLIMITED and opening.duration_ms % WEEK_MS == 0:
+        return True
+    waits = [(ms - opening.week_ms) % WEEK_MS for ms in times]
+    return min(waits) == 0 and max(waits) <= opening.duration_ms
 
 
 def _from_opening(by_clock: dict[int, Value], opens_ms: int, period_ms: int) -> Schedule[Value]:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
+from casino.core.errors import quote
 from casino.core.money import UNLIMITED
+from casino.core.names import fold
 from casino.games.playable import Playable, Style
 from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
@@ -16,6 +19,7 @@ from casino.scenario.schedules import DailyHours, Opening, Schedule, read_schedu
 from casino.wording.amounts import clock, dollars, duration
 
 MOST_COST_PER_HOUR = 10**9
+NEXT_DAY = "next day"
 
 
 def read_pit(
@@ -117,6 +121,26 @@ def _daily_time(text: str) -> int:
     return moment.clock_ms
 
 
+def _wait_to_open(opening: Opening, has_closing_time: bool, text: str) -> int:
+    """From the floor's opening to the table's."""
+    time = fold(text).removeprefix(NEXT_DAY).strip()
+    clock_ms, says_next_day = _daily_time(time), time != fold(text)
+    wait_ms, is_earlier = (clock_ms - opening.clock_ms) % DAY_MS, clock_ms < opening.clock_ms
+    if says_next_day and (has_closing_time or not is_earlier):
+        raise ValueError(
+            f"{quote(NEXT_DAY)} is only for a table with no 'closes', and a time earlier than the "
+            f"floor's {clock(opening.clock_ms)}; write 'opens: {time}'"
+        )
+    is_in_doubt = is_earlier and DAY_MS // 2 < wait_ms < opening.duration_ms
+    if is_in_doubt and not (says_next_day or has_closing_time):
+        raise ValueError(
+            f"{time} is before the floor opens, at {clock(opening.clock_ms)}. If the table is open "
+            f"from the start, drop its 'opens'; if it stays shut for {duration(wait_ms)}, write "
+            f"'opens: {NEXT_DAY} {time}'"
+        )
+    return wait_ms
+
+
 def _pace(text: str) -> int:
     """The time of a round, or rounds an hour."""
     if "/" in text or " per " in text:
@@ -136,8 +160,8 @@ def _read_paces(node: Node) -> dict[int, int]:
 
 
 def _read_hours(section: Section, opening: Opening) -> DailyHours:
-    opens = (section.value("opens", _daily_time, opening.clock_ms) - opening.clock_ms) % DAY_MS
     closes = section.value("closes", _daily_time, None)
+    opens = section.value("opens", partial(_wait_to_open, opening, "closes" in section), 0)
     length = UNLIMITED if closes is None else (closes - opening.clock_ms - opens) % DAY_MS or DAY_MS
     hours = DailyHours(opens, length)
     if not hours.shifts(0, opening.duration_ms):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import ceil, exp, inf
 
 from casino.core.money import UNLIMITED
+from casino.core.names import fold
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
 from casino.floor.state import Shift
 from casino.reading import limits, values
@@ -23,6 +24,9 @@ TIMES_TO_FILL = 6
 def read_warm_up(section: Section, groups: tuple[Group, ...], duration_ms: int) -> int:
     """Problems are left in `section`."""
     if "warm_up" not in section:
+        written = section.node.entries.get("warm_up")
+        if written and fold(written.text) == "none":
+            return 0
         return _time_to_fill(groups, duration_ms) if _never_closes(groups, duration_ms) else 0
     warm_up_ms = section.value("warm_up", values.duration, 0)
     if warm_up_ms and not section.problems and not any(group.arrivals for group in groups):

@@ -1,4 +1,4 @@
-"""What is legal in a scenario, but may not be what its author meant."""
+"""What was read rightly in a scenario, but is unusual enough to be pointed out."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 from casino.core.money import CENT_PARTS, MAX_CENTS, MILLION, UNLIMITED, breakage_of
-from casino.core.names import fold
 from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import is_priced_out
@@ -15,7 +14,6 @@ from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.blackjack.game import Blackjack
 from casino.games.counting.decimals import Decimal
 from casino.games.playable import Bet, Playable, TooLargeToCount
-from casino.reading import values, weekdays
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
@@ -82,7 +80,6 @@ def _of_case(case: Case) -> Iterator[str]:
             f"cannot cover with its bankroll of {dollars(case.house.bankroll)}"
         )
     for group in case.groups:
-        yield from _of_arrivals(case, group)
         if (share := _share_at_goal(group.traits.bankroll, group.traits.goal)) >= MANY:
             who = "all" if share == 1 else f"about {percent(share, 0)}"
             yield (
@@ -103,33 +100,11 @@ def _of_case(case: Case) -> Iterator[str]:
 def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
     opens_ms, closes_ms = pit.shifts[0]
     if opens_ms > DAY_MS // 2 and case.opening.clock_ms + opens_ms >= DAY_MS:
-        yield (
-            f"{pit.name} first opens the next day, {duration(opens_ms)} after the floor. If it "
-            "should be open from the start, give it a 'closes' time, or drop its 'opens'"
-        )
+        yield f"{pit.name} first opens the next day, {duration(opens_ms)} after the floor"
     if pit.cost_per_hour and closes_ms == UNLIMITED:
         yield (
             f"{pit.name} has no closing time, so a table costs money only until its "
             "last player leaves"
-        )
-
-
-def _of_arrivals(case: Case, group: Group) -> Iterator[str]:
-    written = {fold(name): keys for name, keys in case.definition["players"].items()}
-    rates = written[fold(group.name)].get("arrivals")
-    if not group.arrivals or not isinstance(rates, dict):
-        return
-    moments, opening = list(map(weekdays.moment, rates)), case.opening
-    per_hour = float(group.arrivals.at(0) * values.HOUR_MS)
-    is_weekly = any(days for days, _ in moments)
-    today = [ms for days, ms in moments if not days or (opening.day or 0) in days]
-    # A week's schedule is not written for one opening, so any earlier time of that day will do.
-    is_meant = is_weekly and (not per_hour or any(ms < opening.clock_ms for ms in today))
-    if opening.clock_ms not in today and not is_meant:
-        yield (
-            f"{group.name}: no arrival rate is given for the opening at "
-            f"{opening.time(0, is_weekly)}, so the one before it on the clock holds "
-            f"({per_hour:g}/h)"
         )
 
 
@@ -156,7 +131,7 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
         if not when:
             return
     if choice.layouts:
-        yield from (f"{group.name}: {doubt}" for doubt in layout_checks.doubts(group, choice))
+        yield from (f"{group.name}: {text}" for text in layout_checks.remarks(group, choice))
         return
     stake = flat_stake(usual, pit.min_bet, pit.max_bet)
     is_steady = strategy == FLAT and base.is_fixed

@@ -25,6 +25,7 @@ from casino.games.playable import BY_EDGE
 from casino.scenario.loading import restore, stored_form
 from casino.scenario.model import Case, Pit, Scenario
 from casino.store.manifest import FILE_NAME, Manifest, Part, file_hash
+from casino.store.old_spellings import respelt
 from casino.store.parts import parquet_writer
 from casino.store.tables import FORMAT_VERSION, SCHEMAS, Block, block_rows, schemas_of
 
@@ -54,9 +55,17 @@ def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario]:
             case | {"differs": _with_equal_weights(case["differs"])} for case in written["cases"]
         ],
     }
-    scenario = restore(with_defaults, str(folder / FILE_NAME))
+    scenario = _restored(with_defaults, folder)
     corrected = _corrected(scenario, stored.format_version)
     return replace(stored, stored_scenario=stored_form(scenario), corrected=corrected), scenario
+
+
+def _restored(written: Mapping[str, Any], folder: Path) -> Scenario:
+    """It is respelt only if it must be, so that its file still matches it for `--resume`."""
+    try:
+        return restore(written, str(folder / FILE_NAME))
+    except ScenarioError:
+        return restore(respelt(written), str(folder / FILE_NAME))
 
 
 def _with_equal_weights(case: Mapping[str, Any]) -> dict[str, Any]:
@@ -114,7 +123,7 @@ def as_first_played(scenario: Scenario, stored: Manifest, folder: Path) -> Scena
         return scenario
     manifest, then = migrated(stored, folder)
     refuse_old_rules(manifest, folder, "resume")
-    as_read_today = restore(stored.stored_scenario, str(folder / FILE_NAME))
+    as_read_today = _restored(stored.stored_scenario, folder)
     if stored_form(scenario) != stored_form(as_read_today):
         return scenario
     cases = tuple(map(_with_code_of, scenario.cases, then.cases))

@@ -224,11 +224,6 @@ def test_files_as_students_type_them(old, new, message, cli):
     assert message in finished.err + finished.out
 
 
-def test_a_comparison_says_which_cards_it_leaves_out():
-    with pytest.warns(UserWarning, match="leaves out A/J/Q/K"):
-        assert chance_of(">= 9", bag="cards") == Fraction(2, 13)
-
-
 def test_the_prime_game_as_a_student_hands_it_in(cli):
     shown = " ".join(cli("odds", "prime", "--stake", "$10").out.split())
     for text in ("+$50 3/169", "+$10 74/169", "-$10 92/169", "-$0.178", "$11.94"):

@@ -6,7 +6,7 @@ from helpers import one_table, prizes
 import casino
 from casino.games.catalogue import load_game
 from casino.reading.text import read_text
-from casino.scenario.loading import load_scenario, restore, stored_form
+from casino.scenario.loading import load_scenario
 
 
 def warnings_of(scenario):
@@ -41,15 +41,8 @@ def test_a_goal_with_a_plus_is_refused(goal):
         load_scenario(one_table("prime", goal=goal))
 
 
-def test_a_stored_run_is_read_as_it_was_when_it_ran():
-    stored = stored_form(load_scenario(one_table("european_roulette")))
-    stored["scenario"]["players"]["p"] |= {"goal": "+2000", "bets": "straight:-1"}
-    (group,) = restore(stored, "manifest.json").cases[0].groups
-    assert (group.traits.goal.typical, group.choices[0].bets[0][0].name) == (200_000, "straight:1")
-
-
 def test_players_who_start_at_their_goal_are_warned_of():
-    assert "p: all of them come in with their goal" in warnings_of(one_table("prime", goal=200))
+    assert "p: all of them come in with their goal" in warnings_of(one_table("prime", goal=1000))
     quarter = warnings_of(one_table("prime", bankroll={"uniform": [1, 400]}, goal=301))
     assert any(f"about {share}% of them" in quarter for share in range(22, 29))
     assert not warnings_of(one_table("prime", bankroll={"uniform": [1, 400]}, goal=399))
@@ -58,20 +51,22 @@ def test_players_who_start_at_their_goal_are_warned_of():
 @pytest.mark.parametrize(
     ("scenario", "taken"),
     [
-        (one_table("prime", patience="none"), "'patience' at its default: until closing"),
+        (one_table("prime", patience="none"), "default: until closing. Write the value that you"),
         (one_table("prime") | {"house": {"cashiers": "none"}}, "as many as needed"),
         (
             one_table("prime") | {"house": {"bankroll": "None"}},
-            "'bankroll' at its default: unlimited",
+            "'bankroll', nor true of its default: unlimited",
         ),
         (one_table("baccarat", {"seats": "unlimited"}), "the game's usual, 7"),
-        (one_table("prime", {"count": "none"}), "'count' at its default: 1"),
+        (one_table("prime", {"count": "none"}), "'count', nor true of its default: 1"),
         (one_table(prizes(x1="1/2"), {"min_bet": "none"}), "the game's stake, $1"),
         (one_table({"kind": "bridge", "pays": "none"}), "135 to 1"),
     ],
 )
-def test_a_word_that_says_otherwise_than_the_default_is_warned_of(scenario, taken):
-    assert taken in warnings_of(scenario)
+def test_a_word_that_says_otherwise_than_the_default_is_refused(scenario, taken):
+    with pytest.raises(casino.ScenarioError) as refusal:
+        load_scenario(scenario)
+    assert taken in str(refusal.value)
 
 
 def test_a_word_that_describes_the_default_is_not():

@@ -180,7 +180,7 @@ def test_paired_cases_share_their_draws(run, paired):
 @pytest.mark.parametrize(
     ("settings", "warning"),
     [
-        (["opens=18:00", "tables.slots.opens=17:00"], "slots first opens the next day"),
+        (["opens=18:00", "tables.slots.opens=next day 17:00"], "slots first opens the next day"),
         (["tables.slots.cost_per_hour=5"], "only until its last player leaves"),
         ([], "double favours the player"),
         (["house.bankroll=1000"], "can cost the house $249,900, a payout that it cannot cover"),

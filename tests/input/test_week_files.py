@@ -108,12 +108,6 @@ def test_guests_without_leave_may_play_until_they_are_broke():
 @pytest.mark.parametrize(
     ("keys", "warning"),
     [
-        (
-            {"table": {"count": {"Fri 18:00": 2, "Sat 04:00": 1}}, "top": {"opens": "18:00"}},
-            "opens on a Monday",
-        ),
-        ({"then": {"t": "25%"}, "stay": "1h"}, "add up to 25%"),
-        ({"then": {"t": 0.3}, "stay": "1h"}, "add up to 30%"),
         ({"then": {"t": 1, "leave": 1}}, "only when their table closes"),
         ({"table": {"min_bet": {"04:00": 5, "18:00": 50}}}, "priced out of t for part of the time"),
     ],

@@ -6,15 +6,15 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import lcm
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.games.counting.chance import DECK
 from casino.games.own import cards
-from casino.games.own.comparisons import number_test
+from casino.games.own.comparisons import is_equality, is_negation, number_test
 from casino.reading import limits, values
-from casino.reading.notes import warn
 from casino.reading.tree import Node
 
 WHOLE = re.compile(r"-?\d{1,9}", re.ASCII)
@@ -35,6 +35,11 @@ class Source:
     kind: str  # one of `NAMED`, `spinner` or `bag`
     copies: dict[str, int]
 
+    @property
+    def is_replaced(self) -> bool:
+        """Whether what is drawn goes back, where the game does not say."""
+        return self.kind in ("die", *ALWAYS_REPLACED)
+
     def face(self, item: str) -> str:
         """What counts as a number, or as alike: a card's rank."""
         return cards.rank_of(item) if self.kind == "cards" else item
@@ -48,21 +53,46 @@ class Source:
 
     def items(self, node: Node) -> frozenset[str]:
         """Those that a list of names, ranges and words stands for."""
-        known = {fold(item): item for item in self.copies}
-        found = (
-            [known[fold(w)]] if fold(w) in known else self._meant(w, node) for w in expand(node)
-        )
-        return frozenset(item for items in found for item in items)
+        known, words = {fold(item): item for item in self.copies}, expand(node)
+        found = {w: [known[fold(w)]] if fold(w) in known else self._meant(w, node) for w in words}
+        items = frozenset(item for items in found.values() for item in items)
+        # A list that names any item which is no number has said which of those count.
+        if items <= self._numbers.keys():
+            for word in (word for word in found if fold(word) not in known):
+                self._refuse_open_question(word, node)
+        return items
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {i: int(self.face(i)) for i in self.copies if WHOLE.fullmatch(self.face(i))}
+
+    def faces_that_fit(self, word: str) -> list[str] | None:
+        """The numbers that a word such as `even` picks out; or None, if it is no such word."""
+        test = number_test(word)
+        if not test or not self._numbers or fold(word) in map(fold, self.copies):
+            return None
+        return list(dict.fromkeys(self.face(i) for i, n in self._numbers.items() if test(n)))
+
+    def _refuse_open_question(self, word: str, node: Node) -> None:
+        """Whether a king is `>= 10`, or a joker is `not 7`, is for the game's author to say."""
+        if (fitting := self.faces_that_fit(word)) is None or is_equality(word):
+            return
+        rest = list(dict.fromkeys(self.face(i) for i in self.copies if i not in self._numbers))
+        if not is_negation(word):
+            rest = [face for face in rest if fold(face) in cards.RANK_WORDS]
+        if rest:
+            numbers = fitting if len(fitting) <= 13 else [*fitting[:3], "..."]
+            raise node.error(
+                f"{quote(word)} does not say whether {', '.join(rest[:13])} count. List all that "
+                f"do: [{', '.join(numbers)}] for the numbers alone, or "
+                f"[{', '.join([*numbers, *rest[:13]])}] with the others"
+            )
 
     def _meant(self, word: str, node: Node) -> list[str]:
         if self.kind == "cards" and (named := cards.named(word)):
             return named
-        numbers = {i: int(self.face(i)) for i in self.copies if WHOLE.fullmatch(self.face(i))}
-        if numbers and (test := number_test(word)):
-            if rest := list(dict.fromkeys(self.face(i) for i in self.copies if i not in numbers)):
-                cause = f"{quote(word)} is about numbers, so it leaves out {self.label(rest[:20])}"
-                warn(node.where, f"{cause}; list beside it any that should count")
-            return [item for item, number in numbers.items() if test(number)]
+        if self._numbers and (test := number_test(word)):
+            return [item for item, number in self._numbers.items() if test(number)]
         hint = suggest(word, [*cards.WORDS] if self.kind == "cards" else self.copies)
         if self.kind == "deck" and cards.named(word):
             hint = "for suits and names of cards, use 'bag: cards'"

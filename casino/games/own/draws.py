@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from casino.core.errors import quote, suggest
+from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.long_work import long_work
 from casino.core.names import fold, fold_keyword
 from casino.games.counting.branches import MOST_BRANCHES
@@ -38,10 +39,15 @@ DRAW_KEYS = {
 }
 CASE_KEYS = {
     "when": Key("Scores, ranges such as 2..5, '>= 10', even, odd, or other", "values", True),
-    "pays": Key("Such as 3 to 1, 4 for 1, push or lose; or with a cost, a prize such as $25"),
+    "pays": Key(
+        "Such as 3 to 1, 4 for 1, push or lose; with a cost, a prize such as $25; or with none, a "
+        "gain or loss such as -$2"
+    ),
     "draw": Key("A further draw, in place of pays", "draw"),
     "again": Key("Make this draw again, in place of pays", default="false"),
 }
+MINUS = "[-\u2212\u2013]"
+LOSS = rf"{MINUS} ?\$|\$ ?{MINUS}|{MINUS}.*\$$"
 BAG_NOUNS = {"bag": "the bag", "cards": "the cards"}
 
 
@@ -49,7 +55,7 @@ BAG_NOUNS = {"bag": "the bag", "cards": "the cards"}
 class Context:
     """What a draw takes over from those before it."""
 
-    cost: int
+    read_pays: Callable[[str], str]
     source: Source | None = None
     replace: bool = False
 
@@ -57,13 +63,13 @@ class Context:
         source, replace = self.source, self.replace
         if "bag" in section:
             source = read_bag(section["bag"])
-            replace = source.kind in ("die", *ALWAYS_REPLACED)
+            replace = source.is_replaced
         replace = section.value("replace", values.boolean, replace)
         if source and source.kind in ALWAYS_REPLACED and not replace:
             section.complain("replace", f"a {source.kind} is never used up; leave 'replace' out")
         if "replace" in section and not source:
             section.complain("replace", "'replace' goes beside the 'bag' that it is about")
-        return Context(self.cost, source, replace)
+        return Context(self.read_pays, source, replace)
 
 
 def _read_score(node: Node, source: Source) -> tuple[str, dict[str, int]]:
@@ -137,8 +143,43 @@ def _pays(cost: int, text: str) -> str:
     if "$" not in text:
         return read_pays(text)
     if not cost:
-        raise ValueError("a prize in dollars needs the price of a play, as in 'cost: $5'")
+        raise ValueError(
+            "a prize in dollars needs the price of a play, as in 'cost: $5'. If there is none, "
+            "write what the player loses with a minus, as in 'pays: -$5'"
+        )
     return pays_text(Fraction(values.money(text), cost))
+
+
+def _gain(text: str) -> int:
+    """Cents, from such as `$12`, `+$12` or `-$2`."""
+    if re.match(LOSS, text):
+        return -values.money(re.sub(MINUS, "", text, count=1))
+    return values.money(text.removeprefix("+"))
+
+
+def _largest_loss(draw: Node) -> int:
+    """Among the pays of a draw and of those that follow it. Faults are left for their reader."""
+    losses = [0]
+    with suppress(ScenarioError):
+        for case in draw.entries.get("cases", Node([], draw.where)).items:
+            with suppress(ScenarioError):
+                if further := case.entries.get("draw"):
+                    losses.append(_largest_loss(further))
+                if (pays := case.entries.get("pays")) and re.match(LOSS, pays.text):
+                    losses.append(-pays.read(_gain))
+    return max(losses)
+
+
+def _net_pays(stake: int, text: str) -> str:
+    """In a game of gains and losses, whose stake is the most that a play can lose."""
+    if fold(text) in ("push", "0"):
+        return read_pays("push")
+    if "$" not in text:
+        raise ValueError(
+            f"{quote(text)} has no amount, in a game with no 'cost' whose other pays are gains and "
+            "losses; write one such as +$12, -$2 or $0"
+        )
+    return pays_text(Fraction(stake + _gain(text), stake))
 
 
 def _read_case(node: Node, context: Context, source: Source, score: str) -> Ruling:
@@ -150,7 +191,7 @@ def _read_case(node: Node, context: Context, source: Source, score: str) -> Ruli
             )
         when = section.get("when", lambda when: _read_when(when, source, score), None)
         further = section.get("draw", lambda draw: _read_draw(draw, context), None)
-        pays = section.value("pays", partial(_pays, context.cost), "lose")
+        pays = section.value("pays", context.read_pays, "lose")
         return Ruling(node, when, None if again else further or pays)
 
 
@@ -179,7 +220,10 @@ def build(name: str, section: Section) -> PayTable:
     if (cost := section.value("cost", values.money, None)) == 0:
         section.complain("cost", "the cost must be above zero")
     shared = section.parse("shared", values.boolean)
-    context = Context(cost or int("cost" in section)).with_bag(section)
+    if "cost" not in section and (cost := _largest_loss(section["draw"])):
+        context = Context(partial(_net_pays, cost)).with_bag(section)
+    else:
+        context = Context(partial(_pays, cost or int("cost" in section))).with_bag(section)
     rule = StagedRule(_read_draw(section["draw"], context))
     style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0)
     with long_work("allowed branches followed", MOST_BRANCHES) as tick:
@@ -195,10 +239,13 @@ def build(name: str, section: Section) -> PayTable:
         for replace in (True, False)
         if (kinds := [s.source.kind for s in rule.first.stages() if s.replace == replace])
     }
-    if rule.first.empties():
-        table.warnings = (
-            "a draw empties the bag, so what it takes is certain. If each item should go back "
-            "before the next is taken, as with coins or dice, add 'replace: true'",
+    places = [section.node, *(stage.node for stage in rule.first.stages())]
+    if rule.first.empties() and not any("replace" in place.entries for place in places):
+        section.complain(
+            "bag",
+            "a draw empties the bag, so what it takes is certain. Beside 'bag', write 'replace: "
+            "true' if each item goes back before the next is taken, as with coins or dice, or "
+            "else 'replace: false'",
         )
     return table
 

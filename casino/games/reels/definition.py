@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
+from operator import lt
 from typing import NamedTuple
 
 from casino.core.errors import quote
@@ -13,6 +15,7 @@ from casino.games.reels.pays import parts_for, pay
 from casino.games.reels.stated import OneLineRules, Pattern, Strips
 from casino.games.reels.strips import STRIPS, idle_symbols, read_strips, spellings, symbols_on
 from casino.games.reels.video_definition import VIDEO_KEYS, read_video
+from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
 
@@ -20,6 +23,9 @@ ONE_LINE_KEYS = {
     "patterns": Key("One line: what pays. Only the best match does", "patterns"),
     "groups": Key("One line: name: symbols, for use in a match", "mapping"),
 }
+PAY_BEST = Key(
+    "Whether a win may be paid as a shorter run or a looser pattern that pays more", default="false"
+)
 PATTERN_KEYS = {
     "match": Key("For each reel a symbol, a group or any", "values", True),
     "pays": Key("Credits handed back, for each number of coins", "values", True),
@@ -83,6 +89,11 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
 
     coins: dict[str, int] = {}
     written = gather(read_pattern, section["patterns"].items)
+    if not section.parse("pay_best", values.boolean):
+        gather(
+            partial(_refuse_if_outbid, written),
+            zip(written, section["patterns"].items, strict=True),
+        )
     parts = parts_for(amount for pattern in written for amount in pattern.pays)
     patterns = [
         Pattern(title, match, tuple(int(amount * parts) for amount in pays))
@@ -94,4 +105,20 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     return machine
 
 
-KIND = Kind(build, {"strips": Key(STRIPS, "any", True), **ONE_LINE_KEYS, **VIDEO_KEYS})
+def _refuse_if_outbid(patterns: list[WrittenPattern], entry: tuple[WrittenPattern, Node]) -> None:
+    """A pay is never paid if a looser pattern, which matches whenever it does, pays more."""
+    pattern, node = entry
+    for other in patterns:
+        places = zip(pattern.match, other.match, strict=True)
+        is_looser = all(wide is None or (own is not None and own <= wide) for own, wide in places)
+        if is_looser and any(map(lt, pattern.pays, other.pays)):
+            raise node.error(
+                f"{quote(pattern.name)} pays less than {quote(other.name)}, which matches too and "
+                "would be paid in its place. If that is meant, add 'pay_best: true'; if not, "
+                "narrow the other pattern with a group"
+            )
+
+
+KIND = Kind(
+    build, {"strips": Key(STRIPS, "any", True), "pay_best": PAY_BEST, **ONE_LINE_KEYS, **VIDEO_KEYS}
+)

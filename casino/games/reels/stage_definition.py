@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import pairwise
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
@@ -67,6 +68,7 @@ class StageReader:
         free_strips = section.get("free_spins", lambda node: _free_strips(node, strips), strips)
         self.shown = {stop for strip in (*strips, *free_strips) for stop in strip}
         self.symbol = symbols_on(self.shown)
+        self._pays_best = section.parse("pay_best", values.boolean)
         if any("+" in stop for stop in self.shown):
             section.complain("strips", "a stop with two symbols is only for a one-line machine")
         base = self._read_symbols(section, Written(strips))
@@ -141,7 +143,20 @@ class StageReader:
                 )
 
     def _read_pays(self, node: Node) -> WrittenPays:
-        return node.read_mapping(self.symbol, lambda runs: _read_counts(runs, self._reels))
+        return node.read_mapping(self.symbol, self._read_runs)
+
+    def _read_runs(self, node: Node) -> dict[int, Fraction]:
+        pays = _read_counts(node, self._reels)
+        if self._is_ways or self._pays_best:
+            return pays
+        for shorter, longer in pairwise(sorted(pays)):
+            if pays[longer] < pays[shorter]:
+                raise node.error(
+                    f"a run of {longer} {node.key} pays less than a run of {shorter}, as which a "
+                    "line would pay it. If that is meant, add 'pay_best: true'. If each length has "
+                    "its own pay, use 'lines: ways', or 'patterns' that name what ends the run"
+                )
+        return pays
 
     def _read_wilds(self, node: Node) -> list[Wild]:
         def read(item: Node) -> tuple[str, Wild]:

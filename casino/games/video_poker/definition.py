@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from casino.core.errors import quote, suggest
+from casino.core.errors import Problem, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.counting.pay_table import LOSE, PayTable
 from casino.games.kind import Kind
@@ -15,7 +15,6 @@ from casino.games.video_poker.dealing import play
 from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS
 from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays
 from casino.reading import values
-from casino.reading.notes import warn
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
 
@@ -77,9 +76,14 @@ def build(name: str, section: Section) -> VideoPoker:
         deuces_wild = section.get("wild", lambda node: node.one_of(WILDS, "wild card"), None)
     pays = _read_pays(section["pays"], deuces_wild)
     game = VideoPoker(name, pays, bool(deuces_wild))
-    for hand, entry in zip(pays, section["pays"].entries.values(), strict=True):
-        if pays[hand] and hand not in game.outcomes:
-            warn(entry.where, f"{hand} is never paid; do the same cards pay more as another hand?")
+    if not section.parse("pay_best", values.boolean):
+        for hand, entry in zip(pays, section["pays"].entries.values(), strict=True):
+            if pays[hand] and hand not in game.outcomes:
+                cause = (
+                    f"{hand} is never paid, as the same cards pay as much or more as another hand; "
+                    "mend its pay, or add 'pay_best: true' if that is meant"
+                )
+                section.problems.append(Problem(entry.where, cause))
     return game
 
 
@@ -88,5 +92,6 @@ KIND = Kind(
     {
         "pays": Key("Hand: amount for 1. Any other hand loses", "mapping", required=True),
         "wild": Key("The wild cards: none or deuces", default="none", default_is=("none",)),
+        "pay_best": Key("Whether a hand may always be paid as one that pays more", default="false"),
     },
 )
