@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from layout_floors import follows_stake
 
 from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
@@ -37,6 +38,8 @@ def one_table(game, table=None, **players):
         "tables": {"t": {"game": game if isinstance(game, str) else "own", **(table or {})}},
         "players": {"p": {"count": 1, "bankroll": 1000, "stake": 10, **players}},
     }
+    if "stake" not in players and not follows_stake(players):
+        del scenario["players"]["p"]["stake"]  # it would be refused as idle
     return scenario if isinstance(game, str) else {"games": {"own": game}, **scenario}
 
 
@@ -112,7 +115,7 @@ def scripted(monkeypatch, scenario, outcomes):
 def layout_table(game, layout, table=None, **players):
     scenario = one_table(game, table, layout=layout, **players)
     if "stake" not in players:
-        del scenario["players"]["p"]["stake"]
+        scenario["players"]["p"].pop("stake", None)
     return scenario
 
 

@@ -1,5 +1,6 @@
 """Floors with layouts, craps and en prison, each fixed by its number. Many events coincide."""
 
+import re
 from random import Random
 
 GAMES = {
@@ -80,7 +81,8 @@ def _group(pick, game, tables):
 
 
 def follows_stake(keys):
-    return "layout" not in keys or "x'" in str(keys["layout"]).replace("'max'", "")
+    """Whether a group has no layout, or one with a multiple such as 2x."""
+    return not keys.get("layout") or bool(re.search(r"(?<![a-z])x\b", str(keys["layout"])))
 
 
 def _with_plain_layout(group):

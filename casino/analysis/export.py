@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, chain, count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count, islice
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.rounds import Day
-from casino.analysis.summary import summarise
+from casino.analysis.summary import summarise_all
 from casino.core.errors import ScenarioError
+from casino.core.long_work import long_work
 from casino.core.names import file_name
 from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
@@ -32,6 +33,7 @@ DEVICES = {
     "nul",
     *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
 }
+ROWS_A_STEP = 10  # few, as a row of balances may have thousands of cells
 MAT_VARIABLE_BYTES = 2**31  # before compression
 MAT_HEADER_BYTES = 56  # of each array, and so of each text in a column
 
@@ -66,8 +68,7 @@ def _summary(run: Run) -> Worksheet:
         "expected_win expected_win_low expected_win_high theoretical_win"
     )
     rows: list[list[Cell]] = []
-    for case in run.replications:
-        summary = summarise(run, case)
+    for case, summary in zip(run.replications, summarise_all(run), strict=True):
         for name, game in (*summary.games.items(), ("all games", summary.total)):
             dollars = [cents / 100 for cents in (game.handle, *game.win, *game.expected, game.theo)]
             rows.append(
@@ -89,6 +90,16 @@ def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
             yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
 
 
+def _with_progress(
+    name: str, rows: Iterable[Sequence[Cell]], total: int
+) -> Iterator[Sequence[Cell]]:
+    rest = iter(rows)
+    with long_work(f"rows of {name} exported", total) as advance:
+        while some := list(islice(rest, ROWS_A_STEP)):
+            yield from some
+            advance(len(some))
+
+
 def _sheet_tables(run: Run) -> tuple[str, ...]:
     has_records = any(case.processes for case in run.scenario.cases)
     return (*TABLES, "records") if has_records else TABLES
@@ -102,17 +113,21 @@ def _sheet_names(run: Run) -> Iterator[str]:
         yield from (file_name(name) + suffix for name in (HOUSE, *groups))
 
 
-def _sheets(run: Run) -> Iterator[Worksheet]:
+def _sheets(run: StoredRun) -> Iterator[Worksheet]:
     yield _summary(run)
     for table in _sheet_tables(run):
         blocks = (
             zip(*(column.tolist() for column in block), strict=True)
             for block in _columns(run, table)
         )
-        yield Worksheet(table, run.schema(table).names, chain.from_iterable(blocks))
+        total = sum(part.rows for part in run.parts(table, {}))
+        stored = _with_progress(table, chain.from_iterable(blocks), total)
+        yield Worksheet(table, run.schema(table).names, stored)
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
-        yield Worksheet(file_name(name) + suffix, ["round", *headers], rows)
+        yield Worksheet(
+            file_name(name) + suffix, ["round", *headers], _with_progress(name, rows, len(dollars))
+        )
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -122,15 +137,15 @@ def _unused(name: str, taken: set[str]) -> str:
     return free
 
 
-def _to_csv(run: Run, files: list[Path], outputs: Outputs) -> list[str]:
+def _to_csv(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
     for file, (_, headers, rows) in zip(files, _sheets(run), strict=True):
         with outputs.draft(file) as draft:
             write_csv(draft, chain([headers], rows))
     return []
 
 
-def _to_xlsx(run: Run, files: list[Path], outputs: Outputs) -> list[str]:
-    with outputs.draft(files[0]) as draft:
+def _to_xlsx(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
+    with outputs.draft(files[0]) as draft, long_work("workbooks written", 1):
         return write_workbook(draft, _sheets(run))
 
 
@@ -158,8 +173,8 @@ def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
         )
 
 
-def _to_mat(run: Run, files: list[Path], outputs: Outputs) -> list[str]:
-    with outputs.draft(files[0]) as draft:
+def _to_mat(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
+    with outputs.draft(files[0]) as draft, long_work("MATLAB files written", 1):
         return _write_mat(run, draft)
 
 
@@ -187,12 +202,17 @@ def _write_mat(run: Run, file: Path) -> list[str]:
         variables[
             _unused((camel if camel[:1].isalpha() else f"Group{camel}")[:45] + suffix, taken)
         ] = dollars
-    savemat(file, variables, oned_as="column", do_compression=True, long_field_names=True)
+    with file.open("wb") as out, long_work("variables written", len(variables)) as advance:
+        for name, value in variables.items():
+            savemat(
+                out, {name: value}, oned_as="column", do_compression=True, long_field_names=True
+            )
+            advance(1)
     return notes
 
 
 # Each writes its files, and gives notes on them.
-FORMATS: dict[str, Callable[[Run, list[Path], Outputs], list[str]]] = {
+FORMATS: dict[str, Callable[[StoredRun, list[Path], Outputs], list[str]]] = {
     "csv": _to_csv,
     "xlsx": _to_xlsx,
     "mat": _to_mat,

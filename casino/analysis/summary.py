@@ -19,6 +19,7 @@ from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
 from casino.analysis.trust import Measure
+from casino.core.long_work import long_work
 from casino.core.money import UNLIMITED
 from casino.floor.stopping import BROKE, REASONS
 from casino.scenario.model import Case
@@ -87,6 +88,15 @@ class Summary:
     @property
     def visits(self) -> int:
         return sum(ends.total() for ends in self.endings.values())
+
+
+def summarise_all(run: Run) -> list[Summary]:
+    summaries = []
+    with long_work("cases summed up", len(run.replications)) as advance:
+        for case in run.replications:
+            summaries.append(summarise(run, case))
+            advance(1)
+    return summaries
 
 
 def summarise(run: Run, at: int) -> Summary:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,8 @@ from casino.wording.amounts import duration
 LINE_EVERY_S = 10
 FIRST_LINE_S = 3
 LONG_S = 1
+_TURN = threading.RLock()
+_UNDER_WAY: list[threading.Event] = []  # the end of each piece of long work, the innermost last
 
 
 class Progress:
@@ -66,6 +69,8 @@ class Progress:
         )
         if not sys.stderr.isatty():
             left = f", about {duration(1000 * left_s)} left" if left_s else ""
+            if not self._done and (elapsed_s := self._bar.tasks[0].elapsed or 0) >= 1:
+                left = f", after {duration(1000 * elapsed_s)}"
             print(self._so_far() + left, file=sys.stderr)
 
     def _so_far(self) -> str:
@@ -76,19 +81,36 @@ class Progress:
 
 @contextmanager
 def when_long(noun: str, total: float, at_once: bool) -> Iterator[Advance]:
-    """Shows nothing unless the work outlasts a moment."""
+    """Shows nothing unless the work outlasts a moment, and then speaks even within a slow step."""
     began, done, shown = time.monotonic(), 0.0, list[Progress]()
+    has_ended = threading.Event()
 
     def advance(amount: float) -> None:
         nonlocal done
-        done += amount
-        if shown:
-            shown[0].advance(amount)
-        elif at_once or time.monotonic() >= began + LONG_S:
-            shown.append(stack.enter_context(Progress(noun, is_brisk=True)))
-            shown[0].begin(min(done, total), total)
-            shown[0].write_line()
+        with _TURN:
+            done += amount
+            if shown:
+                shown[0].advance(amount)
+            elif at_once or time.monotonic() >= began + LONG_S:
+                shown.append(stack.enter_context(Progress(noun, is_brisk=True)))
+                shown[0].begin(min(done, total), total)
+                shown[0].write_line()
+
+    def keep_showing() -> None:
+        while not has_ended.wait(FIRST_LINE_S):
+            with _TURN:
+                # Work within this work speaks for both, and bars must end in reverse order.
+                if _UNDER_WAY[-1:] == [has_ended]:
+                    advance(0)
 
     with ExitStack() as stack:
         advance(0)
-        yield advance
+        with _TURN:
+            _UNDER_WAY.append(has_ended)
+        threading.Thread(target=keep_showing, daemon=True).start()
+        try:
+            yield advance
+        finally:
+            with _TURN:
+                _UNDER_WAY.remove(has_ended)
+                has_ended.set()

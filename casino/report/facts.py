@@ -10,7 +10,7 @@ from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
 from casino.analysis.ranking import Ranking, rank
 from casino.analysis.rounds import Curves, Day
-from casino.analysis.summary import Summary, summarise
+from casino.analysis.summary import Summary, summarise_all
 from casino.report.standing import is_sound
 from casino.store.reading import StoredRun
 
@@ -27,7 +27,7 @@ class Facts:
 
     @cached_property
     def summaries(self) -> list[Summary]:
-        return [summarise(self.run, case) for case in self.run.replications]
+        return summarise_all(self.run)
 
     @property
     def shown(self) -> list[Summary]:

@@ -44,10 +44,12 @@ def _figure_file(folder: Path, name: str) -> Path:
 def write_report(facts: Facts, overwrite: bool) -> Path:
     folder, advice = facts.run.path, "Rename it, or add --overwrite to replace it"
     with writing_outputs(report_files(folder), overwrite, run=folder, advice=advice) as outputs:
-        page, pictures = _page(facts)
-        named = charts_of(pictures)
-        for name, png in zip(named, charts.as_pngs(named.values()), strict=True):
-            outputs.write(_figure_file(folder, name), png)
+        with long_work("stages of the report", 2) as advance:
+            page, pictures = _page(facts)
+            advance(1)
+            named = charts_of(pictures)
+            for name, png in zip(named, charts.as_pngs(named.values()), strict=True):
+                outputs.write(_figure_file(folder, name), png)
         outputs.write(folder / REPORT, page.encode())
     return folder / REPORT
 

@@ -88,7 +88,7 @@ def test_the_most_alike_against_brute_force(copies, take, replace):
         (["one pair", "3 of a kind"], {"bag": "cards", "take": 3, "score": "hand"}, "3796/22100"),
         ("odd", {"bag": "1..9"}, "5/9"),
         ("even", {"bag": ["even", 2, 4, 5]}, "1/4"),  # an item's own name comes first
-        ("even", {"bag": "cards"}, "5/13"),
+        (["even", "queen"], {"bag": "cards"}, "6/13"),
         (["face", "Hearts"], {"bag": "cards"}, "22/52"),
         (["queen of spades", "red ace", "10C", "2..3"], {"bag": "cards"}, "12/52"),
         (2, {"bag": "cards", "take": 2, "score": {"count": "black"}}, "25/102"),

@@ -222,11 +222,12 @@ def test_errors(cli, write, text, line, cause):
     assert f"bad.yaml, line {line}" in finished.err and cause in finished.err
 
 
-def test_a_hand_that_is_never_paid_gets_a_warning():
+def test_a_hand_that_is_never_paid_is_refused_unless_that_is_meant():
     pays = {"four_aces": 20, "four_of_a_kind": "24 to 1"}
-    game = load_game({"kind": "video_poker", "pays": pays})
+    with pytest.raises(casino.ScenarioError, match="four_aces is never paid"):
+        load_game({"kind": "video_poker", "pays": pays})
+    game = load_game({"kind": "video_poker", "pays": pays, "pay_best": True})
     assert (game.outcomes, game.bets[0].returns) == (("four_of_a_kind", "nothing"), (25, 0))
-    assert "four_aces is never paid" in game.warnings[0]
 
 
 def test_target_edge_is_refused(cli):

@@ -55,7 +55,7 @@ SPELLINGS = {
         floor(arrivals={"18:00": "6/h", "19:00": "2/h", "20:00": "6/h"}, top=EVENING),
     ),
     "signs": (floor(goal="+1020", bets="split:-1--2"), floor(goal=1020, bets="split:1-2")),
-    "idle": (floor(layout={"red": 5}), floor(layout={"red": 5}, stake=None)),
+    "idle": (floor(layout={"red": 5}, stake=10), floor(layout={"red": 5})),
     "cards": (draws(">= 7"), draws("7..10")),
     "empties": (emptied(), emptied(replace=False)),
     "runs": (

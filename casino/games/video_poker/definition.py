@@ -76,7 +76,7 @@ def build(name: str, section: Section) -> VideoPoker:
         deuces_wild = section.get("wild", lambda node: node.one_of(WILDS, "wild card"), None)
     pays = _read_pays(section["pays"], deuces_wild)
     game = VideoPoker(name, pays, bool(deuces_wild))
-    if not section.parse("pay_best", values.boolean):
+    if not section.parse("pay_best", values.boolean) and not section.problems:
         for hand, entry in zip(pays, section["pays"].entries.values(), strict=True):
             if pays[hand] and hand not in game.outcomes:
                 cause = (

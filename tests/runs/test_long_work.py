@@ -1,0 +1,93 @@
+"""The audit and the exports say how far they have got, and a lost worker how to go on."""
+
+import gc
+import threading
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+from helpers import layout_table, one_table
+
+import casino
+from casino.analysis.export import export
+from casino.auditing.layouts import LayoutsAudit, Seat
+from casino.auditing.run import audit
+from casino.batch import running
+from casino.batch.dispatch import WorkerLost
+from casino.cli import progress
+from casino.core.long_work import showing_long_work
+from casino.store.reading import open_run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    floor = one_table("prime", count=3, rounds=25)
+    casino.run(floor, seed=1, replications=4, out=tmp_path / "run", workers=1, engine="events")
+    return tmp_path / "run"
+
+
+def progress_of(work):
+    """By noun: what was done, and the total."""
+    done, totals = Counter(), {}
+
+    @contextmanager
+    def display(noun, total, at_once):
+        totals[noun] = total
+        yield lambda amount: done.update({noun: amount})
+
+    with showing_long_work(display):
+        work()
+    return {noun: (done[noun], total) for noun, total in totals.items()}
+
+
+def test_the_audit_counts_each_row_once(folder):
+    rows = sum(part.rows for part in open_run(folder).manifest.parts)
+    assert progress_of(lambda: audit(folder))["rows audited"] == (rows, rows)
+
+
+@pytest.mark.parametrize(
+    ("to", "noun", "total"),
+    [
+        ("csv", "rows of players exported", 12),
+        ("xlsx", "rows of p exported", 26),
+        ("mat", "variables written", 5),
+    ],
+)
+def test_an_export_counts_to_its_end(folder, tmp_path, to, noun, total):
+    shown = progress_of(lambda: export(open_run(folder), to, tmp_path / "out", False))
+    assert shown[noun] == (total, total)
+
+
+def test_work_is_shown_within_one_slow_step(monkeypatch):
+    has_spoken = threading.Event()
+    monkeypatch.setattr(progress, "FIRST_LINE_S", 0.01)
+    monkeypatch.setattr(progress, "LONG_S", 0.005)
+    monkeypatch.setattr(progress.Progress, "write_line", lambda self: has_spoken.set())
+    with progress.when_long("steps", 1, at_once=False):
+        assert has_spoken.wait(60)
+
+
+def test_the_audit_lets_go_of_sittings_that_have_ended(tmp_path, monkeypatch):
+    floor = layout_table("european_roulette", {"red": 5}, arrivals="30/h", rounds=2)
+    results = casino.run(
+        floor | {"duration": "5h"}, seed=1, out=tmp_path / "run", workers=1, engine="events"
+    )
+    held, finish = [], LayoutsAudit.finish
+
+    def counting(self):
+        held.append(sum(isinstance(each, Seat) for each in gc.get_objects()))
+        finish(self)
+
+    monkeypatch.setattr(LayoutsAudit, "finish", counting)
+    gc.collect()
+    assert audit(tmp_path / "run").fault is None
+    assert len(results.players()) > 100 and 0 < held[0] < 20
+
+
+def test_a_lost_worker_says_how_to_resume(cli, monkeypatch):
+    def die(*_):
+        raise WorkerLost("a worker process died")
+
+    monkeypatch.setattr(running, "play_here", die)
+    stopped = cli("run", "classic", "--workers", 1, "--out", "day")
+    assert stopped.status == 1 and "--out day --resume" in stopped.err
