@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from helpers import DATA, assert_near, assert_share, one_table
 
+from casino.core.errors import ScenarioError
 from casino.core.streams import stream_key
 from casino.games.catalogue import load_game
 from casino.games.video_poker import strategy
@@ -224,7 +225,7 @@ def test_errors(cli, write, text, line, cause):
 
 def test_a_hand_that_is_never_paid_is_refused_unless_that_is_meant():
     pays = {"four_aces": 20, "four_of_a_kind": "24 to 1"}
-    with pytest.raises(casino.ScenarioError, match="four_aces is never paid"):
+    with pytest.raises(ScenarioError, match="four_aces is never paid"):
         load_game({"kind": "video_poker", "pays": pays})
     game = load_game({"kind": "video_poker", "pays": pays, "pay_best": True})
     assert (game.outcomes, game.bets[0].returns) == (("four_of_a_kind", "nothing"), (25, 0))
