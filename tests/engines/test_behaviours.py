@@ -25,7 +25,7 @@ def rows_of(scenario):
 
 def hosted(game, behaviour, table=None, **players):
     scenario = one_table(game, table, behaviour=behaviour, **players)
-    del scenario["players"]["p"]["stake"]
+    scenario["players"]["p"].pop("stake", None)
     return scenario
 
 

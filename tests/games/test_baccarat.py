@@ -73,7 +73,6 @@ def test_real_deals_agree_with_the_count():
 def test_a_dragon_pushes_the_banker_and_shows_in_the_log(run):
     layout = {"banker": 10, "dragon_7": 1}
     scenario = one_table(EZ, {"min_bet": 1}, layout=layout, rounds=300)
-    del scenario["players"]["p"]["stake"]
     results = run(scenario, log="all", engine="events")
     wagers = results.wagers()
     dragons = wagers[wagers.outcome.astype(str).str.endswith("dragon 7")]

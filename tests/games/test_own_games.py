@@ -212,21 +212,21 @@ def test_a_python_file_is_a_game(cli, write, tmp_path):
     assert "needs a value for 'sides'" in cli("odds", "needy.py", "--allow-python").err
 
 
-@pytest.mark.parametrize(("replace", "hit_rate"), [(None, "1"), (True, "1/2")])
+@pytest.mark.parametrize(("replace", "hit_rate"), [(False, "1"), (True, "1/2")])
 def test_odds_say_whether_items_go_back(cli, write, replace, hit_rate):
     cases = [{"when": [1], "pays": "1 to 2"}, LOSE]
     game = draws(cases, ["heads", "tails"], replace, take=2, score={"count": ["heads"]})
     file = write("coins.yaml", json.dumps(game))
     shown, content = cli("odds", file), cli("odds", file, "--json").json
     assert ("with replacement" if replace else "without replacement") in shown.out
-    assert ("empties the bag" in shown.err) == (not replace)
     assert (content["replace"], content["bets"]["play"]["hit_rate"]) == (bool(replace), hit_rate)
 
 
-@pytest.mark.parametrize(("bag", "is_emptied"), [("1..2", True), ("1..3", False)])
-def test_a_later_draw_may_empty_the_bag(bag, is_emptied):
-    game = load_game(draws([{"when": [1], "draw": {"cases": [LOSE]}}, LOSE], bag))
-    assert bool(game.warnings) == is_emptied
+def test_a_later_draw_may_empty_the_bag():
+    cases = [{"when": [1], "draw": {"cases": [LOSE]}}, LOSE]
+    assert not load_game(draws(cases, "1..3")).warnings
+    with pytest.raises(casino.ScenarioError, match="empties the bag"):
+        load_game(draws(cases, "1..2"))
 
 
 def test_an_item_may_look_like_a_comparison():

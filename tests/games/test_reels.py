@@ -72,6 +72,7 @@ def video_machines(draw):
         "strips": strips,
         "lines": draw(st.just("ways") | st.lists(line, min_size=1, max_size=4)),
         "cost": draw(st.integers(1, 7)),
+        "pay_best": True,
         "pays": draw(st.dictionaries(st.sampled_from("abw"), runs, min_size=1)),
         "wild": {"symbol": "w", "multiplier": draw(st.integers(1, 3))},
         "scatter": {"symbol": "s", "pays": draw(runs)},
@@ -120,9 +121,8 @@ def test_video_machines_against_brute_force(machine):
 def test_one_line_machines_against_brute_force(weights, patterns):
     assume(set("abc") <= set("".join(stop for reel in weights for stop in reel)))
     listed = [{"match": match, "pays": pays} for match, pays in patterns]
-    game = load_game(
-        {"kind": "reels", "strips": weights, "groups": {"ab": ["a", "b"]}, "patterns": listed}
-    )
+    machine = {"kind": "reels", "strips": weights, "groups": {"ab": ["a", "b"]}, "patterns": listed}
+    game = load_game(machine | {"pay_best": True})
     strips = [list(Counter(reel).elements()) for reel in weights]
 
     def credits(stops, coin):

@@ -240,7 +240,8 @@ def build(name: str, section: Section) -> PayTable:
         if (kinds := [s.source.kind for s in rule.first.stages() if s.replace == replace])
     }
     places = [section.node, *(stage.node for stage in rule.first.stages())]
-    if rule.first.empties() and not any("replace" in place.entries for place in places):
+    written = (place.entries.get("replace") for place in places)
+    if rule.first.empties() and not any(each and not each.is_absent for each in written):
         section.complain(
             "bag",
             "a draw empties the bag, so what it takes is certain. Beside 'bag', write 'replace: "
