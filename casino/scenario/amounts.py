@@ -153,12 +153,12 @@ def read_weighted(node: Node, advice: str = "") -> list[tuple[Node, Fraction]]:
 def _check_percentages(node: Node, advice: str = "") -> None:
     """Weights are scaled to their total, which percentages that miss 100% do not ask for."""
     weights = node.entries.values()
-    total = sum(entry.read(values.ratio) for entry in weights)
+    total = sum((entry.read(values.ratio) for entry in weights), Fraction())
     if any(entry.text.endswith("%") for entry in weights) and abs(total - 1) > ROUNDING:
         raise wrong_total(node, total, advice)
 
 
-def wrong_total(node: Node, total: Fraction | int, advice: str) -> ScenarioError:
+def wrong_total(node: Node, total: Fraction, advice: str) -> ScenarioError:
     return node.error(
         f"these shares add up to {number(100 * total)}%. Make them add up to 100%{advice}, or "
         "write plain weights, such as 1 and 3"

@@ -135,8 +135,8 @@ def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
     weights = _read_weights(node, [*names, LEAVE], advice)
     are_shares = node.is_mapping and all(weight < 1 for weight in weights.values())
     # Without `leave`, even a share that is missed by 1% may be meant for those who go home.
-    slack = ROUNDING if LEAVE in weights else 0
-    if are_shares and abs((total := sum(weights.values())) - 1) > slack:
+    slack = ROUNDING if LEAVE in weights else Fraction()
+    if are_shares and abs((total := sum(weights.values(), Fraction())) - 1) > slack:
         raise wrong_total(node, total, advice)
     return weights
 
