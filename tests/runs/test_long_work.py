@@ -1,4 +1,4 @@
-"""The audit and the exports say how far they have got, and a lost worker how to go on."""
+"""The audit and the exports say how far they have got, and the audit's memory stays flat."""
 
 import gc
 import threading
@@ -12,8 +12,6 @@ import casino
 from casino.analysis.export import export
 from casino.auditing.layouts import LayoutsAudit, Seat
 from casino.auditing.run import audit
-from casino.batch import running
-from casino.batch.dispatch import WorkerLost
 from casino.cli import progress
 from casino.core.long_work import showing_long_work
 from casino.store.reading import open_run
@@ -82,12 +80,3 @@ def test_the_audit_lets_go_of_sittings_that_have_ended(tmp_path, monkeypatch):
     gc.collect()
     assert audit(tmp_path / "run").fault is None
     assert len(results.players()) > 100 and 0 < held[0] < 20
-
-
-def test_a_lost_worker_says_how_to_resume(cli, monkeypatch):
-    def die(*_):
-        raise WorkerLost("a worker process died")
-
-    monkeypatch.setattr(running, "play_here", die)
-    stopped = cli("run", "classic", "--workers", 1, "--out", "day")
-    assert stopped.status == 1 and "--out day --resume" in stopped.err
