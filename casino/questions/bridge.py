@@ -23,7 +23,7 @@ from casino.core.tallies import block_sizes
 from casino.games.bridge import boards, cards
 from casino.games.bridge.boards import Board, Contract
 from casino.games.bridge.cards import HAND_SIZE, SEATS, Hands
-from casino.games.bridge.counting import MOST_WORK, count_deals
+from casino.games.bridge.counting import QUICK_WORK, count_deals
 from casino.games.bridge.dealing import BLOCK, Dealer, Deals
 from casino.games.bridge.scripts import MOST_DEALS, Script, read_script
 from casino.games.bridge.terms import MOST_VALUE
@@ -60,19 +60,18 @@ class Asked:
 
     def __init__(self, question: Question, watcher: Watcher) -> None:
         seed = option("--seed", question.seed, values.seed)
-        self.seed = fresh_seed() if seed is None else seed
         self.contract = option("--makes", question.makes, boards.read_contract)
         self.script = script = read_script(fspath(question.condition), Where("the condition"))
+        seed = script.seed if seed is None else seed
+        self.seed = fresh_seed() if seed is None else seed
         self.terms, self.known = script.terms, script.known
         self.given: int | None = None
         for source in question.given:
             given = read_script(fspath(source), Where("--given"), replace(script, known=self.known))
-            if given.actions:
-                raise ScenarioError("--given takes a condition; put actions in the main script")
+            _refuse_settings(given)
             self.known = given.known
             if given.condition is not None:
                 self.given = self._with_given(given.condition)
-            script.warnings += given.warnings
         for seat, name in enumerate(SEATS):
             add = partial(cards.with_hand, self.known, seat)
             self.known = option(f"--{name}", question.hands.get(name), add) or self.known
@@ -87,7 +86,7 @@ class Asked:
     def dealer(self, purpose: str) -> Dealer:
         return Dealer(self.terms, self.known, stream_key(self.seed, "bridge", purpose))
 
-    def counted(self, term: int, given: int | None, most_work: int = MOST_WORK) -> Counter[int]:
+    def counted(self, term: int, given: int | None, most_work: int = QUICK_WORK) -> Counter[int]:
         """The term's values, on the deals that meet what is given."""
         if given is not None:
             term = self.terms.apply("?", given, term, self.terms.number(NOT_GIVEN))
@@ -109,9 +108,21 @@ class Asked:
         )
 
 
+def _refuse_settings(given: Script) -> None:
+    """What is given only narrows the deals, so anything else in it would be ignored."""
+    found = {
+        **dict.fromkeys(given.limits, True),
+        "action": bool(given.actions),
+        "seed": given.seed is not None,
+        "dealer": given.dealer is not None,
+        "vulnerable": given.vulnerable is not None,
+    }
+    for word, is_there in found.items():
+        if is_there:
+            raise ScenarioError(f"--given takes a condition; put '{word}' in the main script")
+
+
 def _tell(script: Script, watcher: Watcher) -> None:
-    for warning in script.warnings:
-        watcher.warn(warning)
     if script.prints:
         names = ", ".join(dict.fromkeys(script.prints))
         watcher.note(f"print actions are ignored ({names}); `casino bridge deal` shows boards")
@@ -141,9 +152,9 @@ def _odds(
     except TooLargeToCount as error:
         lead, deals = f"There is no exact figure, as {error}. This one is simulated.", deals or None
     deals = script.limits.get("generate", DEALS) if deals is None else deals
-    for tally in tallies:
+    for tally in tallies if exact is not None else ():
         with suppress(TooLargeToCount):
-            tally.exact = asked.counted(tally.term, asked.both, MOST_WORK // len(tallies))
+            tally.exact = asked.counted(tally.term, asked.both, QUICK_WORK // len(tallies))
     trials, met = _deal(asked, deals, tallies, watcher)
     if exact is None and not trials:
         raise RunError(f"what is --given is too rare: none of {deals:,} deals met it")
@@ -154,7 +165,12 @@ def _odds(
         **{"deals": deals, "given": trials, "met": met},
         **{"seed": asked.seed, "seed_text": str(asked.seed)},
     }
-    parts: Parts = [asked.known_cards(), lead, _chances(exact, dealt if trials else None)]
+    parts: Parts = [
+        script.title,
+        asked.known_cards(),
+        lead,
+        _chances(exact, dealt if trials else None),
+    ]
     parts.append(_how_dealt(asked, deals, trials, met))
     answers = [tally.answer() for tally in tallies]
     content["actions"] = [own for own, _ in answers]
@@ -219,7 +235,7 @@ def _boards(question: Question, pbn: Path | None, outputs: Outputs, watcher: Wat
         raise ScenarioError(f"'produce' asks for too many boards: the limit is {MOST_BOARDS:,}")
     found = _find_boards(asked, wanted, watcher)
     content: dict[str, Any] = {"boards": found, "seed": asked.seed, "seed_text": str(asked.seed)}
-    parts: Parts = [f"{counted(len(found), 'board')}, seed {asked.seed}"]
+    parts: Parts = [asked.script.title, f"{counted(len(found), 'board')}, seed {asked.seed}"]
     if pbn:
         with outputs.draft(pbn) as draft:
             draft.write_text(boards.pbn_text(found, asked.seed), "ascii", newline="\r\n")

@@ -17,6 +17,8 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import casino
+from casino.core.errors import Where
+from casino.games.bridge.scripts import spelled_out
 from casino.questions import bridge
 from casino.report import bridge_chart
 
@@ -126,7 +128,8 @@ def joined(draw, parts):
 @settings(max_examples=60)
 @given(*[st.recursive(counts(), joined, max_leaves=8)] * 2)
 def test_random_expressions_against_brute_force(condition, measure):
-    script = f"condition {condition[0]} action average {measure[0]}"
+    """Many of them are doubtful, so this also shows that spelling one out keeps its meaning."""
+    script = spelled_out(f"condition {condition[0]} action average {measure[0]}", Where("test"))
     found = casino.bridge_odds(script, **KNOWN, simulate=20_000, seed=1)
     met = [measure[1](deal) for deal in ENDINGS if condition[1](deal)]
     assert Fraction(found.exact) == Fraction(len(met), len(ENDINGS))
@@ -139,7 +142,7 @@ def test_random_expressions_against_brute_force(condition, measure):
 
 
 def test_given_and_known_hands():
-    found = casino.bridge_odds("hascard(east, KH)", given="spades(east) == 13 - 1", simulate=0)
+    found = casino.bridge_odds("hascard(east, KH)", given="spades(east) == 12", simulate=0)
     assert (found.exact, found.simulated) == ("1/39", None)
     fit = casino.bridge_odds("spades(north) == 3", south="AQ542.KJ8.T32.K7", given="hcp(south) > 9")
     assert Fraction(fit.exact) == Fraction(comb(8, 3) * comb(31, 10), comb(39, 13))
@@ -169,7 +172,8 @@ def test_every_given_counts(cli):
     ],
 )
 def test_operators_are_as_in_c(text, value):
-    (found,) = casino.bridge_odds(f"action average {text}", simulate=10).actions
+    script = spelled_out(f"action average {text}", Where("test"))
+    (found,) = casino.bridge_odds(script, simulate=10).actions
     assert (found["exact"], found["simulated"]["value"]) == (str(value), value)
 
 
@@ -207,11 +211,11 @@ def test_frequencies_agree_with_dealer(script):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("generate 5\ncccc(north) > 1200", "line 2: 'cccc' is a word of dealer's that is not"),
-        ("pointcount 4 3 2 1\n1", "line 1: 'pointcount' is a word"),
+        ("generate 5\ntricks(north, spades) > 9", "line 2: 'tricks' is a word of dealer's that is"),
+        ("altcount 0 4 3 2 1\n1", "line 1: 'altcount' is a word"),
         ("1\nand\nHCP(north) > 1", "line 3: unknown word 'HCP'; did you mean 'hcp'"),
         ("1\n\nhcp(nort) > 1", "line 3: 'nort' cannot stand here, at column 5; expected a seat"),
-        ("1\nhcp(north) = 10", "to compare, write =="),
+        ("hcp(north) = 10", "to compare, write =="),
         ("(hcp(north) > 10", "ends too soon"),
         ("hascard(north, SA)", "its rank first"),
         ("shape(north, 443)", "four digits"),
@@ -244,30 +248,14 @@ def test_the_looser_forms_that_dealer_reads():
     assert exact('hascard(east, AS) action printes("a\n"), average hcp(east),') == "1/4"
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("hcp(north) == 15 or 16", "without a comparison"),
-        ("spades(north) and hearts(north) >= 4", "without a comparison"),
-        ("hcp(north)", "without a comparison"),
-        ("hcp(north) == 15-17", "compares with -2"),
-        ("aces(north) and hascard(south, KS) and hcp(north) - hcp(south) > -2", ""),
-    ],
-)
-def test_english_that_means_something_else_in_c(text, warning, cli):
-    said = cli("bridge", "odds", text, "--simulate", 0).err
-    assert warning in said and ("warning" in said) == bool(warning)
-
-
-def test_notes_and_warnings(cli):
-    script = (
-        '15 <= hcp(north) <= 17\nspades(north) > 4\naction printes "a", 1, \\n, print(east, west)'
-    )
+def test_notes_and_refusals(cli):
+    script = 'spades(north) > 4\naction printes "a", 1, \\n, print(east, west)'
     said = cli("bridge", "odds", script, "--simulate", 10).err
     assert "print actions are ignored (printes, print)" in said
-    assert "for a range, write two" in said and "line 2: this condition replaces" in said
     assert "cannot read" in cli("bridge", "odds", "missing.dl").err
-    assert "no deal meets" in cli("bridge", "odds", "aces(east)", "--given", "hcp(east) > 37").err
+    assert (
+        "no deal meets" in cli("bridge", "odds", "aces(east) > 0", "--given", "hcp(east) > 37").err
+    )
     four = cli("bridge", "odds", " and ".join(f"aces({s}) == 1" for s in SEATS), "--plot", "p.png")
     assert "no exact figure, as it concerns more than two" in four.out
 

@@ -35,6 +35,8 @@ class Bounds:
         self.leaves = [at for at in self.used if not terms[at].operands]
         words = word_blocks(stream_key(0, "bridge", "bounds"))(3 * len(self.used))
         self._salts = dict(zip(self.used, words.reshape(-1, 3), strict=True))
+        # What a fingerprint gains for each 1 that is added to an open leaf.
+        self.leaf_salts = np.array([self._salts[at][2] for at in self.leaves])
 
     def spans(self, leaves: Sequence[Span]) -> dict[int, Span]:
         spans = dict(zip(self.leaves, leaves, strict=True))

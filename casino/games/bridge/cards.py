@@ -13,6 +13,7 @@ import numpy as np
 
 from casino.core.errors import quote
 from casino.core.streams import Words
+from casino.games.bridge import evaluation
 
 SEATS = ("north", "east", "south", "west")
 SUITS = ("spades", "hearts", "diamonds", "clubs")
@@ -25,17 +26,21 @@ NO_CARDS: Hands = (0, 0, 0, 0)
 # What each rank is worth. A rank by itself is the count of that one card.
 WORTHS: dict[str, dict[str, int]] = {
     "length": dict.fromkeys(RANKS, 1),
-    "hcp": {"A": 4, "K": 3, "Q": 2, "J": 1},
+    "hcp": evaluation.HONOUR_POINTS,
     "controls": {"A": 2, "K": 1},
     **{f"top{count}": dict.fromkeys(RANKS[-count:], 1) for count in range(2, 6)},
     **{rank: {rank: 1} for rank in RANKS},
 }
 LOSERS = "losers"
+EVALUATIONS = {"quality": evaluation.quality, "cccc": evaluation.suit_value}
+NEED_LENGTH = {"length", LOSERS, *EVALUATIONS}  # the counts in which small cards matter
 
 
 @cache
 def count_table(count: str) -> Words:
     """By holding."""
+    if count in EVALUATIONS:
+        return np.array([EVALUATIONS[count](_ranks(each)) for each in range(WHOLE_SUIT + 1)])
     holdings = np.arange(WHOLE_SUIT + 1)
     has = {rank: holdings >> at & 1 for at, rank in enumerate(RANKS)}
     if count != LOSERS:
@@ -46,6 +51,8 @@ def count_table(count: str) -> Words:
 
 
 def ranks_told_apart(count: str) -> str:
+    if count in EVALUATIONS:
+        return evaluation.TOLD_APART
     return {"length": "", LOSERS: "AKQ"}.get(count, "".join(WORTHS.get(count, ())))
 
 
@@ -83,7 +90,8 @@ def with_hand(hands: Hands, seat: int, text: str) -> Hands:
 
 
 def hand_text(hand: int) -> str:
-    return ".".join(
-        "".join(RANKS[at] for at in reversed(range(len(RANKS))) if holding(hand, suit) >> at & 1)
-        for suit in range(len(SUITS))
-    )
+    return ".".join(_ranks(holding(hand, suit)) for suit in range(len(SUITS)))
+
+
+def _ranks(held: int) -> str:
+    return "".join(RANKS[at] for at in reversed(range(len(RANKS))) if held >> at & 1)

@@ -20,17 +20,21 @@ from casino.core.long_work import long_work
 from casino.core.streams import Words, stream_key, word_blocks
 from casino.core.tallies import added_up
 from casino.games.bridge.bounds import Bounds, Span
-from casino.games.bridge.cards import HAND_SIZE, PACK, Hands
+from casino.games.bridge.cards import HAND_SIZE, NEED_LENGTH, PACK, Hands
 from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
-from casino.games.bridge.terms import Shape, Terms
+from casino.games.bridge.terms import Shape, Term, Terms
 from casino.games.playable import TooLargeToCount
 
-# Work is counted in pairs of a state and a split, each of which takes about 10 ns.
-MOST_WORK = 4 * 10**9
+# Work is counted in pairs of a state and a split, each of which takes 10 to 30 ns. A step is paid
+# for before it is taken, so a count that is too large is given up early.
+QUICK_WORK = 3 * 10**8  # for a question, which random deals can answer instead
+MOST_WORK = 4 * 10**9  # for a bet, which needs its exact chance
+CALL_WORK = 400  # of working out one term, however few the states
 MOST_STATES = 2**22
 CELLS_AT_ONCE = 2**21
 LIMB_BITS = 21  # a count of deals is too large for one word, and is added up in three parts
 LENGTHS = HAND_SIZE + 1
+CLUBS = 3
 TOO_MANY_HANDS = "it concerns more than two unknown hands"
 TOO_MUCH = "it asks about too many things at once"
 
@@ -44,7 +48,7 @@ class States(NamedTuple):
         return States(self.taken[:, rows], self.sums[:, rows], self.ways[rows])
 
 
-def count_deals(terms: Terms, root: int, known: Hands, most_work: int = MOST_WORK) -> Counter[int]:
+def count_deals(terms: Terms, root: int, known: Hands, most_work: int) -> Counter[int]:
     """By the root's value: a number in proportion to the deals. Raises `TooLargeToCount`."""
     if not (seating := seating_for(terms.seats_of(root), known)):
         raise TooLargeToCount(TOO_MANY_HANDS)
@@ -54,9 +58,9 @@ def count_deals(terms: Terms, root: int, known: Hands, most_work: int = MOST_WOR
 class Counting:
     def __init__(self, terms: Terms, root: int, seating: Seating, most_work: int) -> None:
         self._bounds, self._seating, self._work_left = Bounds(terms, root), seating, most_work
-        self._leaves = [terms[at] for at in self._bounds.leaves]
+        self._leaves = _without_club_lengths([terms[at] for at in self._bounds.leaves])
         self._suits = [split_suit(suit, self._leaves, seating) for suit in range(4)]
-        self._salts = word_blocks(stream_key(0, "bridge", "states"))(2 + len(self._leaves))
+        self._salts = word_blocks(stream_key(0, "bridge", "states"))(2)
         self._cards_left = (PACK - sum(seating.known)).bit_count()
         self._found: Counter[int] = Counter()
         adds = [np.concatenate([each.adds for each in suit.splits]) for suit in self._suits]
@@ -85,7 +89,11 @@ class Counting:
 
         groups = [(each, self._open(states, suit, each)) for each in self._suits[suit].splits]
         pairs = sum(len(rows) * len(each.ways) for each, rows in groups)
-        self._spend(pairs * (len(self._bounds.used) / 4 if suit == 3 else 1))
+        if suit == 3:
+            calls = sum(len(each.ways) for each, rows in groups if len(rows))
+            self._spend((pairs / 4 + calls * CALL_WORK) * len(self._bounds.used))
+        else:
+            self._spend(pairs)
         room = min(pairs, MOST_STATES) * (suit < 3)
         table = np.zeros(SLOT << (2 * room - 1).bit_length(), np.int64)
         firsts = np.cumsum([0, *(len(each.ways) for each, _ in groups)])
@@ -96,9 +104,10 @@ class Counting:
                     if suit == 3:
                         self._finish(own, each)
                     else:
-                        keys = self._salts @ np.concatenate([own.taken, own.sums])
+                        keys = self._keys(own, suit, self._still(suit, each))
                         origins = first + np.arange(len(each.ways))
-                        splits = np.column_stack([each.adds @ self._salts[2:], each.ways, origins])
+                        added = each.adds @ self._bounds.leaf_salts
+                        splits = np.column_stack([added, each.ways, origins])
                         ways = np.ascontiguousarray(own.ways)
                         room = merge_pairs(keys, ways, rows[part] * firsts[-1], splits, table, room)
                     if room < 0:
@@ -138,11 +147,20 @@ class Counting:
                 )
         return spans
 
+    def _still(self, suit: int, splits: Splits) -> Words:
+        """The least and the most that these splits and the later suits can add to each leaf."""
+        return self._later[suit] + [splits.adds.min(axis=0), splits.adds.max(axis=0)]
+
+    def _keys(self, states: States, suit: int, still: Words) -> Words:
+        """Equal for states that can be merged."""
+        left = self._bounds.fingerprints(self._spans(states, suit, still), states.sums)
+        return self._salts @ states.taken + left
+
     def _open(self, states: States, suit: int, splits: Splits) -> Words:
         """The states that these lengths fit, less those that the lengths alone settle."""
         wanted = (np.array(self._seating.wanted) - splits.taken)[:, None] - states.taken
         rows = np.flatnonzero((wanted.min(axis=0) >= 0) & (wanted.sum(axis=0) <= self._cards_left))
-        still = self._later[suit] + [splits.adds.min(axis=0), splits.adds.max(axis=0)]
+        still = self._still(suit, splits)
         is_open = np.ones(len(rows), bool)
         for part in self._parts(len(rows)):
             own = self._with_lengths(states.where(rows[part]), suit, splits)
@@ -179,14 +197,30 @@ class Counting:
         if not len(states.ways):
             return states
         self._spend(len(states.ways) * (10 + len(self._bounds.used)))
-        keys = self._salts[:2] @ states.taken
-        for part in self._parts(len(keys)):
-            own = states.where(part)
-            keys[part] += self._bounds.fingerprints(
-                self._spans(own, suit, self._later[suit]), own.sums
-            )
+        parts = map(states.where, self._parts(len(states.ways)))
+        keys = np.concatenate([self._keys(part, suit, self._later[suit]) for part in parts])
         _, rows, ways = added_up(keys, states.ways)
         return states.where(rows)._replace(ways=ways)
+
+
+def _without_club_lengths(leaves: list[Term]) -> list[Term]:
+    """Count a hand's clubs as 13 less its other cards, if those are counted anyway.
+
+    A question about lengths is then settled a suit sooner, before the states are most numerous.
+    """
+    measured = {c.suit for leaf in leaves for c, _ in leaf.counts if c.name in NEED_LENGTH}
+    if len(measured) < 4 and not any(leaf.operator == "shape" for leaf in leaves):
+        return leaves
+    rewritten = []
+    for leaf in leaves:
+        counts, number = Counter(dict(leaf.counts)), leaf.number
+        for count, times in leaf.counts:
+            if count.name == "length" and count.suit == CLUBS:
+                number += HAND_SIZE * times
+                counts.subtract({count._replace(suit=suit): times for suit in range(4)})
+        kept = tuple((count, times) for count, times in counts.items() if times)
+        rewritten.append(leaf._replace(number=number, counts=kept))
+    return rewritten
 
 
 class ShapeStep(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise, permutations, product
@@ -13,24 +13,46 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
-from casino.games.bridge import cards
-from casino.games.bridge.cards import HAND_SIZE, SEATS, SUIT_LETTERS, SUITS, Hands
-from casino.games.bridge.terms import COMPARISONS, Count, Shape, Terms
-from casino.reading import limits
+from casino.core.errors import ScenarioError, Where, quote, suggest
+from casino.games.bridge import cards, evaluation
+from casino.games.bridge.cards import HAND_SIZE, RANKS, SEATS, SUIT_LETTERS, SUITS, Hands
+from casino.games.bridge.doubts import Doubt, Doubts, Pattern, Written
+from casino.games.bridge.terms import Count, Shape, Terms
+from casino.reading import limits, values
 from casino.reading.text import read_text, tidy
 
 MOST_DEALS = 10**12
 MOST_CELLS = 2000  # in one frequency table
 COUNTS = {
     **{name: name for name in ("hcp", "controls", "losers", "top2", "top3", "top4", "top5")},
+    "quality": "quality",
     **{"aces": "A", "kings": "K", "queens": "Q", "jacks": "J", "tens": "T"},
 }
-WORDS = (*COUNTS, *SUITS, "shape", "hascard", "and", "or", "not", "condition", "predeal", "action")
+WORDS = (
+    *COUNTS,
+    *SUITS,
+    "cccc",
+    "shape",
+    "hascard",
+    "and",
+    "or",
+    "not",
+    "condition",
+    "predeal",
+    "action",
+)
 # Words of `dealer` that have no counterpart here.
-LACKING = r"pointcount|altcount|pt\d|c13|cccc|quality|tricks?|score|imps?|rnd|evalcontract"
+LACKING = r"altcount|pt\d|c13|tricks?|score|imps?|rnd|evalcontract"
+USES = {
+    "title": 'title "Weak twos"',
+    "seed": "seed 5",
+    "pointcount": "pointcount 6 4 2 1",
+    "cccc": "cccc(north)",
+    "quality": "quality(north, spades)",
+}
 VULNERABILITIES = {"none": "None", "ns": "NS", "ew": "EW", "all": "All", "both": "All"}
 SHAPES = [(*rest, HAND_SIZE - sum(rest)) for rest in product(range(14), repeat=3) if sum(rest) < 14]
+FLAT_SHAPES = frozenset(permutations((4, 3, 3, 3)))
 
 
 class Axis(NamedTuple):
@@ -58,17 +80,11 @@ class Script:
     dealer: int | None = None
     vulnerable: str | None = None  # as PBN has it
     actions: list[Average | Frequency] = field(default_factory=list)
-    variables: dict[str, int] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    variables: dict[str, Written] = field(default_factory=dict)
+    title: str = ""
+    seed: int | None = None
+    points: dict[str, int] | None = None  # what `hcp` adds up; set by `pointcount` or its first use
     prints: list[str] = field(default_factory=list)  # the print actions, which are ignored
-
-
-class Written(NamedTuple):
-    """An expression."""
-
-    term: int
-    first: Token
-    operator: str = ""  # the one applied last, unless it is in brackets
 
 
 def file_named(text: str, folder: Path = Path()) -> Path | None:
@@ -79,7 +95,7 @@ def file_named(text: str, folder: Path = Path()) -> Path | None:
 
 
 def read_script(source: str, where: Where, beside: Script | None = None) -> Script:
-    """`source` is text, or names a file. It may use the variables of a script `beside` it."""
+    """`source` is text, or names a file. It shares the names and points of a script `beside` it."""
     if path := file_named(source):
         return parse(read_text(path, where), Where(str(path)), beside, has_lines=True)
     return parse(source, where, beside, has_lines="\n" in source.strip())
@@ -88,18 +104,34 @@ def read_script(source: str, where: Where, beside: Script | None = None) -> Scri
 def parse(text: str, where: Where, beside: Script | None = None, has_lines: bool = False) -> Script:
     script = Script()
     if beside:
-        script = Script(beside.terms, known=beside.known, variables=dict(beside.variables))
+        script = Script(beside.terms, known=beside.known, points=beside.points)
+        script.variables.update(beside.variables)
     if len(text) > limits.SCRIPT_CHARACTERS:
         raise ScenarioError(
             f"too long: the limit is {limits.SCRIPT_CHARACTERS:,} characters", where
         )
-    text = re.sub("[\u201c\u201d]", '"', tidy(text, where.file))
-    builder = Builder(script, where, has_lines)
+    builder = Builder(script, _tidied(text, where), where, has_lines)
     try:
-        Lark.open("dealer.lark", __file__, parser="lalr", transformer=builder).parse(text)
-    except UnexpectedInput as error:
-        raise ScenarioError(_cause(error, text), builder.place(error.line)) from None
+        builder.read()
+    except Doubt as doubt:
+        raise ScenarioError(str(doubt), builder.place(doubt.shown_at)) from None
     return script
+
+
+def spelled_out(text: str, where: Where) -> str:
+    """The script, with each doubtful part replaced by a plain form of what `dealer` makes of it."""
+    while True:
+        tidied = _tidied(text, where)
+        try:
+            Builder(Script(), tidied, where, has_lines=False).read()
+        except Doubt as doubt:
+            text = f"{tidied[: doubt.start]} {doubt.literal} {tidied[doubt.end :]}"
+        else:
+            return text
+
+
+def _tidied(text: str, where: Where) -> str:
+    return re.sub("[\u201c\u201d]", '"', tidy(text, where.file))
 
 
 def _cause(error: UnexpectedInput, text: str) -> str:
@@ -127,7 +159,7 @@ def _cause(error: UnexpectedInput, text: str) -> str:
         "\u2265": "; write >=",
         "\u2264": "; write <=",
         **dict.fromkeys("<>", "; write each comparison in full, with its own left side"),
-        **dict.fromkeys(["or", "and"], "; join shapes with +" * ("PATTERN" in expected)),
+        **dict.fromkeys(["or", "and"], "; join shapes with +" if "PATTERN" in expected else ""),
         "&": "; write && or and",
         "|": "; write || or or",
     }.get(word, f"; expected {wanted[0]}" if wanted else "")
@@ -144,25 +176,60 @@ def _lacking(word: str) -> str:
 class Builder(Transformer[Token, None]):
     """Has a method for each rule of dealer.lark. They are called in the order of the text."""
 
-    def __init__(self, script: Script, where: Where, has_lines: bool) -> None:
+    def __init__(self, script: Script, text: str, where: Where, has_lines: bool) -> None:
         super().__init__()
         self._script, self._terms, self._where = script, script.terms, where
-        self._has_lines = has_lines
+        self._text, self._has_lines = text, has_lines
+        self._doubts = Doubts(script.terms, text)
+        self._condition_at: tuple[int, int] | None = None
+        self._last_condition: Written | None = None
 
-    def place(self, line: int | None) -> Where:
-        return self._where._replace(line=max(1, line or 1)) if self._has_lines else self._where
+    def read(self) -> None:
+        """Fill in the script. Raises `ScenarioError` or `Doubt`."""
+        try:
+            Lark.open("dealer.lark", __file__, parser="lalr", transformer=self).parse(self._text)
+        except UnexpectedInput as error:
+            raise ScenarioError(
+                _cause(error, self._text), self.place(error.pos_in_stream)
+            ) from None
+
+    def place(self, position: int | None) -> Where:
+        if not self._has_lines:
+            return self._where
+        return self._where._replace(line=1 + self._text.count("\n", 0, position))
 
     @contextmanager
-    def _at(self, token: Token) -> Iterator[None]:
+    def _at(self, part: Token | Written) -> Iterator[None]:
         try:
             yield
         except ValueError as error:
-            raise ScenarioError(str(error), self.place(token.line)) from None
-
-    def _warn(self, token: Token, text: str) -> None:
-        self._script.warnings.append(str(Problem(self.place(token.line), text)))
+            raise ScenarioError(str(error), self.place(_extent(part, part)[0])) from None
 
     # Statements
+
+    def start(self, *statements: None) -> None:
+        """The condition is judged last, since a slip in what follows may have cut it short."""
+        if self._last_condition:
+            self._doubts.check_truth(self._last_condition)
+
+    def title(self, text: Token) -> None:
+        self._script.title = " ".join(text[1:-1].split())
+
+    def seed(self, number: Token) -> None:
+        with self._at(number):
+            self._script.seed = values.seed(str(number))
+
+    def pointcount(self, word: Token, *numbers: Token) -> None:
+        with self._at(word):
+            if self._script.points is not None:
+                raise ValueError(
+                    "'pointcount' holds for the whole script: give it once, before any hcp"
+                )
+            if len(numbers) > len(RANKS):
+                raise ValueError(
+                    f"'pointcount' takes up to {len(RANKS)} numbers, from the ace down"
+                )
+        self._script.points = dict(zip(reversed(RANKS), map(self.bound, numbers), strict=False))
 
     def limit(self, word: Token, number: Token) -> None:
         with self._at(word):
@@ -190,34 +257,28 @@ class Builder(Transformer[Token, None]):
             asked = f"{suit}({seat}){''.join(rest)}"
             raise ValueError(f"'predeal' takes only cards; put {asked} in the condition or --given")
 
-    def condition(self, written: Written) -> None:
-        if self._script.condition is not None:
-            cause = "this condition replaces the one before it; to ask for both, join them"
-            self._warn(written.first, f"{cause} with 'and'")
-        self._script.condition = self._as_truth(written).term
-
-    def _as_truth(self, written: Written) -> Written:
-        """C takes `hcp(north) == 15 or 16` as always true, which nobody means."""
-        term = self._terms[written.term]
-        is_amount = any(count.name in ("hcp", "length") for count, _ in term.counts)
-        if term.operator == "sum" and (is_amount or (not term.counts and term.number > 1)):
-            cause = "a number stands here without a comparison, so it is true unless it is 0"
-            example = "hcp(north) == 15 or hcp(north) == 16"
-            self._warn(written.first, f"{cause}; write each comparison in full, as in {example}")
-        return written
+    def condition(self, *parts: Any) -> None:
+        written = parts[-1]
+        if self._condition_at:
+            first_line = self.place(self._condition_at[0]).line
+            earlier = f"the one on line {first_line}" if first_line else "the one before it"
+            cause = f"this condition would replace {earlier}; join them with 'and', or delete one"
+            raise Doubt(cause, *self._condition_at, "", shown_at=written.start)
+        self._script.condition, self._condition_at = written.term, _extent(parts[0], written)
+        self._last_condition = written
 
     def definition(self, name: Token, written: Written) -> None:
         with self._at(name):
             if name in self._script.variables:
                 raise ValueError(f"{quote(str(name))} is defined twice; to compare, write ==")
-        self._script.variables[str(name)] = written.term
+        self._script.variables[str(name)] = written
 
     # Actions
 
     def average(self, title: Token | None, written: Written) -> None:
         self._script.actions.append(Average(self._title(title), written.term))
 
-    def frequency(self, title: Token | None, *axes: tuple[Token, Axis]) -> None:
+    def frequency(self, title: Token | None, *axes: tuple[Written, Axis]) -> None:
         cells = 1
         for first, axis in axes:
             with self._at(first):
@@ -231,8 +292,8 @@ class Builder(Transformer[Token, None]):
             title[1:-1].replace("\n", " ") if title else f"action {len(self._script.actions) + 1}"
         )
 
-    def axis(self, written: Written, low: int, high: int) -> tuple[Token, Axis]:
-        return written.first, Axis(written.term, low, high)
+    def axis(self, written: Written, low: int, high: int) -> tuple[Written, Axis]:
+        return written, Axis(written.term, low, high)
 
     def bound(self, *tokens: Token) -> int:
         return self._terms[self.number(tokens[-1]).term].number * (-1 if tokens[1:] else 1)
@@ -245,99 +306,132 @@ class Builder(Transformer[Token, None]):
 
     def actions(self, *items: Any) -> None:
         for item in (each[0] for each in items if each and "printes" not in self._script.prints):
-            with self._at(item.first if isinstance(item, Written) else item):
+            with self._at(item):
                 raise ValueError("an action is average, frequency or one that prints")
 
     # Expressions
 
     def number(self, digits: Token) -> Written:
         with self._at(digits):
-            return Written(self._terms.number(int(digits.lstrip("0")[:20] or 0)), digits)
+            value = int(digits.lstrip("0")[:20] or 0)
+            term = self._terms.number(value)
+        return Written(term, *_extent(digits, digits), is_numeral=True, numerals=(value,))
 
     def variable(self, name: Token) -> Written:
         with self._at(name):
-            if name in self._script.variables:
-                return Written(self._script.variables[name], name)
+            if named := self._script.variables.get(name):
+                return Written(named.term, *_extent(name, name), numerals=named.numerals)
             if re.fullmatch(LACKING, name):
                 raise ValueError(_lacking(name))
+            if name in USES:
+                raise ValueError(f"'{name}' is written as in {USES[name]}")
             hint = suggest(name, [*WORDS, *self._script.variables])
             raise ValueError(f"unknown word {quote(str(name))}; {hint}")
 
-    def bracketed(self, written: Written) -> Written:
-        return written._replace(operator="")
+    def bracketed(self, opening: Token, written: Written, closing: Token) -> Written:
+        start, end = _extent(opening, closing)
+        return written._replace(start=start, end=end, operator="")
 
-    def _sum(self, first: Token, seat: Token, suits: list[int], name: str) -> Written:
-        with self._at(first):
-            return Written(self._terms.sum({Count(_seat(seat), s, name): 1 for s in suits}), first)
+    def _sum(
+        self, call: tuple[Token, ...], suits: Sequence[int], worths: dict[str, int]
+    ) -> Written:
+        """`call` has every token of a call such as `hcp(north)`, whose third is always the seat."""
+        seat = _seat(call[2])
+        counts = {Count(seat, suit, name): n for suit in suits for name, n in worths.items()}
+        with self._at(call[0]):
+            return Written(self._terms.sum(counts), *_extent(call[0], call[-1]))
 
-    def length(self, suit: Token, seat: Token) -> Written:
-        return self._sum(suit, seat, [_suit(suit)], "length")
+    def length(self, *call: Token) -> Written:
+        return self._sum(call, [_suit(call[0])], {"length": 1})
 
-    def count(self, word: Token, seat: Token, suit: Token | None) -> Written:
-        name = COUNTS.get(word.removesuffix("s")) or COUNTS[word.removesuffix("s") + "s"]
-        return self._sum(word, seat, [_suit(suit)] if suit else [0, 1, 2, 3], name)
+    def count(self, *call: Token) -> Written:
+        word = call[0].removesuffix("s")
+        worths = {COUNTS.get(word) or COUNTS[word + "s"]: 1}
+        if word == "hcp":
+            worths = self._script.points = self._script.points or worths
+        suits = [_suit(each) for each in call if each.type == "SUIT"]
+        return self._sum(call, suits or range(len(SUITS)), worths)
 
-    def hascard(self, seat: Token, card: Token) -> Written:
-        rank, suit = card[:-1].upper().replace("10", "T"), card[-1].upper()
-        return self._sum(card, seat, [SUIT_LETTERS.index(suit)], rank)
+    def cccc(self, *call: Token) -> Written:
+        suits, terms = self._sum(call, range(len(SUITS)), {"cccc": 1}), self._terms
+        with self._at(suits):
+            losses = map(terms.number, (evaluation.FLAT_HAND, evaluation.FIRST_DOUBLETON))
+            loss = terms.apply("?", terms.shape(_seat(call[2]), FLAT_SHAPES), *losses)
+            return suits._replace(term=terms.apply("-", suits.term, loss))
 
-    def shape(self, seat: Token, shapes: frozenset[Shape]) -> Written:
-        with self._at(seat):
-            return Written(self._terms.shape(_seat(seat), shapes), seat)
+    def hascard(self, *call: Token) -> Written:
+        card = call[-2].upper().replace("10", "T")
+        return self._sum(call, [SUIT_LETTERS.index(card[1])], {card[0]: 1})
 
-    def shapes(self, *parts: Token | frozenset[Shape]) -> frozenset[Shape]:
-        """A comma, or no sign at all, adds as `+` does."""
+    def shape(self, *call: Any) -> Written:
+        word, _, seat, comma, patterns, closing = call
+        self._doubts.check_shapes(patterns, comma.end_pos, closing.start_pos)
         found = frozenset[Shape]()
-        for before, part in pairwise(("+", *parts)):
-            if isinstance(part, frozenset):
-                found = found - part if before == "-" else found | part
-        return found
+        for each in patterns:
+            found = found - each.shapes if each.sign == "-" else found | each.shapes
+        with self._at(word):
+            return Written(self._terms.shape(_seat(seat), found), *_extent(word, closing))
 
-    def pattern(self, *tokens: Token) -> frozenset[Shape]:
+    def shapes(self, *parts: Token | Pattern) -> list[Pattern]:
+        """A comma, or no sign at all, adds as `+` does."""
+        return [
+            part._replace(sign="-") if before == "-" else part
+            for before, part in pairwise(("+", *parts))
+            if isinstance(part, Pattern)
+        ]
+
+    def pattern(self, *tokens: Token) -> Pattern:
         written = tuple(None if mark in "xX" else int(mark) for mark in tokens[-1])
+        in_any_order = len(tokens) > 1
         found = frozenset(
             shape
-            for order in (set(permutations(written)) if tokens[1:] else [written])
+            for order in (set(permutations(written)) if in_any_order else [written])
             for shape in SHAPES
             if all(wanted in (None, n) for wanted, n in zip(order, shape, strict=True))
         )
-        if not found:
-            self._warn(tokens[-1], f"no hand of {HAND_SIZE} cards has the shape {tokens[-1]}")
-        return found
+        return Pattern(str(tokens[-1]), in_any_order, found)
 
     def _apply(self, operator: str, *operands: Written) -> Written:
-        with self._at(operands[-1].first):
+        with self._at(operands[-1]):
             term = self._terms.apply(operator, *(each.term for each in operands))
-        return Written(term, operands[0].first, operator)
+        return Written(term, *_extent(operands[0], operands[-1]), operator, operands)
 
     def binary(self, left: Written, operator: Token, right: Written) -> Written:
-        if operator in COMPARISONS and left.operator in COMPARISONS:
-            cause = "this compares the 0 or 1 of another comparison; for a range, write two"
-            self._warn(operator, f"{cause} and join them with 'and'")
-        if operator in COMPARISONS and left.operator == "not":
-            self._warn(operator, "'not' applies before the comparison; put that in brackets")
-        value = self._terms[right.term]
-        is_span = right.operator == "-" and not value.counts and value.number < 0
-        if operator in COMPARISONS and is_span:
-            cause = f"this subtracts, and so compares with {value.number}; for a range, write two"
-            self._warn(operator, f"{cause} comparisons and join them with 'and'")
-        return self._apply(str(operator), left, right)
+        written = self._apply(str(operator), left, right)
+        self._doubts.check_binary(written)
+        is_typed = right.is_numeral and (left.is_numeral or left.operator in ("-", "/"))
+        if operator in ("-", "/") and is_typed and left.numerals:
+            return written._replace(numerals=left.numerals + right.numerals)
+        return written
 
-    def negative(self, written: Written) -> Written:
-        zero = Written(self._terms.number(0), written.first)
-        return self.bracketed(self._apply("-", zero, written))
+    def negative(self, sign: Token, written: Written) -> Written:
+        zero = Written(self._terms.number(0), *_extent(sign, sign))
+        return self._apply("-", zero, written)._replace(operator="")
 
-    def not_(self, written: Written) -> Written:
-        return self._apply("not", written)
+    def not_(self, word: Token, written: Written) -> Written:
+        return self._apply("not", written)._replace(start=_extent(word, word)[0])
 
     def and_(self, left: Written, right: Written) -> Written:
-        return self._apply("and", self._as_truth(left), self._as_truth(right))
+        return self._joined("and", left, right)
 
     def or_(self, left: Written, right: Written) -> Written:
-        return self._apply("or", self._as_truth(left), self._as_truth(right))
+        return self._joined("or", left, right)
 
-    def choice(self, *operands: Written) -> Written:
-        return self._apply("?", *operands)
+    def _joined(self, operator: str, *operands: Written) -> Written:
+        for each in operands:
+            self._doubts.check_truth(each, is_joined=True)
+        return self._apply(operator, *operands)
+
+    def choice(self, test: Written, then: Written, otherwise: Written) -> Written:
+        self._doubts.check_choice(test, otherwise)
+        return self._apply("?", test, then, otherwise)
+
+
+def _extent(first: Token | Written, last: Token | Written) -> tuple[int, int]:
+    """Where the first starts and the last ends, in the text."""
+    start = first.start if isinstance(first, Written) else first.start_pos
+    end = last.end if isinstance(last, Written) else last.end_pos
+    return start or 0, end or 0
 
 
 def _seat(word: str) -> int:

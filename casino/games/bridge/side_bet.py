@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from casino.core.streams import StreamKey
 from casino.core.tallies import block_sizes
-from casino.games.bridge.counting import count_deals
+from casino.games.bridge.counting import MOST_WORK, count_deals
 from casino.games.bridge.scripts import parse
 from casino.games.counting.pay_table import PayTable, table_of
 from casino.games.playable import Style, Tick, TooLargeToCount
@@ -21,7 +21,8 @@ def table_for(name: str, when: Node, pays: str, style: Style) -> PayTable:
     if (condition := script.condition) is None:
         raise when.error("there is no condition here, such as hcp(north) >= 20")
     try:
-        counts = count_deals(script.terms, script.terms.apply("not", condition), script.known)
+        unmet = script.terms.apply("not", condition)
+        counts = count_deals(script.terms, unmet, script.known, MOST_WORK)
     except TooLargeToCount as error:
         raise when.error(f"a bet needs an exact chance, and this has none: {error}") from None
     if not counts[0]:
@@ -37,6 +38,4 @@ def table_for(name: str, when: Node, pays: str, style: Style) -> PayTable:
         return +Counter({MET: met, NOT_MET: deals - met})
 
     chances = {(MET, NOT_MET)[n]: Fraction(counts[n], counts.total()) for n in sorted(counts)}
-    table = table_of(name, chances, {"slam": {MET: pays}}, style, play)
-    table.warnings = tuple(script.warnings)
-    return table
+    return table_of(name, chances, {"slam": {MET: pays}}, style, play)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.core.streams import Words
+from casino.core.streams import Words, stream_key, word_blocks
+from casino.core.tallies import added_up
 from casino.games.bridge import cards
 from casino.games.bridge.cards import HAND_SIZE, RANKS, Hands, count_table
 from casino.games.bridge.terms import Term
@@ -56,7 +57,7 @@ def split_suit(suit: int, leaves: Sequence[Term], seating: Seating) -> Suit:
     told_apart = "".join(map(cards.ranks_told_apart, names))
     marked = [at for at in unknown if RANKS[at] in told_apart]
     has_shape = any(leaf.operator == "shape" for leaf in leaves)
-    is_long = has_shape or names & {"length", cards.LOSERS}
+    is_long = has_shape or names & cards.NEED_LENGTH
     small = [at for at in unknown if at not in marked] if is_long else []
     holdings, ways = _holdings(marked, small, seating)
     taken = count_table("length")[holdings[:2]]
@@ -68,13 +69,14 @@ def split_suit(suit: int, leaves: Sequence[Term], seating: Seating) -> Suit:
     for at, leaf in enumerate(leaves):
         for (seat, _, name), times in (each for each in leaf.counts if each[0].suit == suit):
             adds[:, at] += times * count_table(name)[by_seat[seat]]
+    salts = word_blocks(stream_key(0, "bridge", "splits"))(2 + len(leaves))
+    _, distinct, sums = added_up(salts[:2] @ taken + adds @ salts[2:], ways)
     found = []
-    for one, two in np.unique(taken, axis=1).T.tolist():
-        rows = np.flatnonzero((taken[0] == one) & (taken[1] == two))
-        distinct, group = np.unique(adds[rows], axis=0, return_inverse=True)
+    for one, two in np.unique(taken[:, distinct], axis=1).T.tolist():
+        is_own = (taken[0, distinct] == one) & (taken[1, distinct] == two)
+        rows = distinct[is_own]
         lengths = {seat: int(own[rows[0]]).bit_count() for seat, own in enumerate(by_seat)}
-        sums = np.bincount(group.ravel(), ways[rows]).astype(np.int64)
-        found.append(Splits((one, two), lengths, distinct, sums))
+        found.append(Splits((one, two), lengths, adds[rows], sums[is_own]))
     return Suit(found, len(marked) + len(small))
 
 

@@ -37,11 +37,20 @@ class Terms:
 
     def __init__(self) -> None:
         self.terms: list[Term] = []
-        self._sizes: list[int] = []  # no value is further from 0
+        self._sizes: list[int] = []
         self._positions: dict[Term, int] = {}
 
     def __getitem__(self, position: int) -> Term:
         return self.terms[position]
+
+    def size(self, position: int) -> int:
+        """No value of the term is further from 0."""
+        return self._sizes[position]
+
+    def constant(self, position: int) -> int | None:
+        """The term's value, if it is a plain number."""
+        term = self[position]
+        return term.number if term.operator == "sum" and not term.counts else None
 
     def _add(self, term: Term, size: int) -> int:
         if term not in self._positions:
@@ -68,6 +77,12 @@ class Terms:
     def apply(self, operator: str, *operands: int) -> int:
         """Sums are merged, so that counting can follow a pair's total and not each hand's."""
         terms, sizes = [self[at] for at in operands], [self._sizes[at] for at in operands]
+        if operator in ("not", "and", "or") and (switch := self.constant(operands[0])) is not None:
+            # What a switch turns off need not be counted, nor the hands that it names.
+            if operator == "not":
+                return self.number(int(not switch))
+            if bool(switch) == (operator == "or"):
+                return self.number(int(bool(switch)))
         if len(terms) == 2 and all(term.operator == "sum" for term in terms):
             left, right = terms
             if operator in ("+", "-"):
@@ -77,8 +92,15 @@ class Terms:
                 return self._mix((scaled, factor.number))
             if operator in COMPARISONS and left.counts and right.counts:
                 return self.apply(operator, self.apply("-", *operands), self.number(0))
-        size = {"+": sum(sizes), "-": sum(sizes), "*": sizes[0] * sizes[-1]}.get(operator, 1)
-        return self._add(Term(operator, operands), max(sizes) if operator in "/%?" else size)
+        if operator in ("+", "-"):
+            size = sum(sizes)
+        elif operator == "*":
+            size = sizes[0] * sizes[1]
+        elif operator in ("/", "%"):
+            size = sizes[0]
+        else:
+            size = max(sizes[1:]) if operator == "?" else 1
+        return self._add(Term(operator, operands), size)
 
     def _mix(self, *multiples: tuple[Term, int]) -> int:
         counts: Counter[Count] = Counter()
