@@ -155,6 +155,10 @@ def test_pointcount(cli):
     both = Fraction(comb(48, 9), comb(48, 9) + 4 * comb(48, 10))
     assert exact("pointcount 1 hcp(north) == 4", given="hcp(north) >= 3") == both
     assert "before any hcp" in cli("bridge", "odds", "x = hcp(north) pointcount 1 x > 1").err
+    assert (
+        "in the main script"
+        in cli("bridge", "odds", "1", "--given", "pointcount 1 hcp(east) > 1").err
+    )
     assert "up to 13 numbers" in cli("bridge", "odds", "pointcount" + " 1" * 14).err
 
 

@@ -139,12 +139,11 @@ class Doubts:
         is_negative = side.operator == "-" and (self._constant(side) or 0) < 0
         if len(side.numerals) < 2 and not is_negative:
             return
-        ends = side.numerals or tuple(map(self._shown, side.operands))
-        low, high = (min(side.numerals), max(side.numerals)) if side.numerals else ends
+        ends = side.numerals or [self._constant(each) or 0 for each in side.operands]
         subject = self._shown(other)
         cause = f"{self._shown(side)} would be worked out as arithmetic"
-        advice = f"for a range, write {subject} >= {low} and {subject} <= {high}"
-        if max(side.numerals, default=HAND_SIZE) < HAND_SIZE and ends[0] >= ends[1]:
+        advice = f"for a range, write {subject} >= {min(ends)} and {subject} <= {max(ends)}"
+        if ends[0] >= ends[1] and max(ends) < 10 and sum(ends) <= HAND_SIZE:
             lengths = "".join(map(str, ends[:4])).ljust(4, "x")
             advice += f"; for the lengths of suits, a shape such as shape(north, {lengths})"
         raise self._doubt(f"{cause}; {advice}; for arithmetic, its result", side, "({} + 0)")

@@ -51,6 +51,7 @@ USES = {
     "quality": "quality(north, spades)",
 }
 VULNERABILITIES = {"none": "None", "ns": "NS", "ew": "EW", "all": "All", "both": "All"}
+USUAL_POINTS = {"hcp": 1}  # as multiples of counts, like the ranks of a `pointcount`
 SHAPES = [(*rest, HAND_SIZE - sum(rest)) for rest in product(range(14), repeat=3) if sum(rest) < 14]
 FLAT_SHAPES = frozenset(permutations((4, 3, 3, 3)))
 
@@ -104,7 +105,7 @@ def read_script(source: str, where: Where, beside: Script | None = None) -> Scri
 def parse(text: str, where: Where, beside: Script | None = None, has_lines: bool = False) -> Script:
     script = Script()
     if beside:
-        script = Script(beside.terms, known=beside.known, points=beside.points)
+        script = Script(beside.terms, known=beside.known, points=beside.points or USUAL_POINTS)
         script.variables.update(beside.variables)
     if len(text) > limits.SCRIPT_CHARACTERS:
         raise ScenarioError(
@@ -222,9 +223,7 @@ class Builder(Transformer[Token, None]):
     def pointcount(self, word: Token, *numbers: Token) -> None:
         with self._at(word):
             if self._script.points is not None:
-                raise ValueError(
-                    "'pointcount' holds for the whole script: give it once, before any hcp"
-                )
+                raise ValueError("'pointcount' comes once, in the main script, before any hcp")
             if len(numbers) > len(RANKS):
                 raise ValueError(
                     f"'pointcount' takes up to {len(RANKS)} numbers, from the ace down"
@@ -348,7 +347,7 @@ class Builder(Transformer[Token, None]):
         word = call[0].removesuffix("s")
         worths = {COUNTS.get(word) or COUNTS[word + "s"]: 1}
         if word == "hcp":
-            worths = self._script.points = self._script.points or worths
+            worths = self._script.points = self._script.points or USUAL_POINTS
         suits = [_suit(each) for each in call if each.type == "SUIT"]
         return self._sum(call, suits or range(len(SUITS)), worths)
 
