@@ -63,6 +63,9 @@ class Doubts:
     def _constant(self, written: Written) -> int | None:
         return self._terms.constant(written.term)
 
+    def _counted(self, written: Written) -> set[str]:
+        return {count.name for count, _ in self._terms[written.term].counts}
+
     def check_truth(self, written: Written, is_joined: bool = False) -> None:
         """A name for 0 or 1 is a switch, but a bare 0 or 1 beside `and` or `or` is a slip."""
         if self._terms.size(written.term) <= 1 and not (is_joined and written.is_numeral):
@@ -87,6 +90,8 @@ class Doubts:
                 continue
             (left, right), operator = comparison.operands, comparison.operator
             if is_constant and (first is number or operator not in ("==", "!=")):
+                continue
+            if not is_constant and self._counted(number) != self._counted(left):
                 continue
             if is_constant:
                 word = "or" if operator == "==" else "and"
