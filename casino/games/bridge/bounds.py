@@ -23,6 +23,8 @@ class Span(NamedTuple):
 
     @property
     def truth(self) -> Span:
+        if np.result_type(self.low, self.high) == np.bool_:
+            return self
         is_true = np.greater(self.low, 0) | np.less(self.high, 0)
         return Span(is_true, np.not_equal(self.low, 0) | np.not_equal(self.high, 0))
 
