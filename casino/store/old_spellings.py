@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
-from casino.core.errors import ScenarioError
+from casino.core.errors import ScenarioError, Where
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.games.own.bags import Source, read_bag
@@ -55,6 +55,7 @@ def _respelt_case(stored: Definition) -> Definition:
         _drop_signs,
         _spell_out_draws,
         _pay_best,
+        _spell_out_conditions,
     ):
         step(case)
     return case
@@ -207,6 +208,15 @@ def _spell_out_draws(case: Definition) -> None:
 
     for game in _games(case, "draws"):
         spell_out(game, None)
+
+
+def _spell_out_conditions(case: Definition) -> None:
+    """A bridge bet's condition, such as `15 <= hcp(north) <= 17`, was taken literally."""
+    from casino.games.bridge.scripts import spelled_out  # Lark is slow to import
+
+    for game in _games(case, "bridge"):
+        if condition := _get(game, "when"):
+            _put(game, "when", spelled_out(condition, Where("the stored scenario")))
 
 
 def _pay_best(case: Definition) -> None:
