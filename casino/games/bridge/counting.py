@@ -25,10 +25,11 @@ from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
 from casino.games.bridge.terms import Shape, Term, Terms
 from casino.games.playable import TooLargeToCount
 
-# Work is counted in pairs of a state and a split, each of which takes 10 to 30 ns. A step is paid
-# for before it is taken, so a count that is too large is given up early.
+# Work is counted in units of about 15 ns. A step is paid for before it is taken, so a count that
+# is too large is given up early.
 QUICK_WORK = 3 * 10**8  # for a question, which random deals can answer instead
-MOST_WORK = 4 * 10**9  # for a bet, which needs its exact chance
+MOST_WORK = 6 * 10**9  # for a bet, which needs its exact chance
+PAIR_WORK = 1.5  # of merging one pair of a state and a split
 CALL_WORK = 400  # of working out one term, however few the states
 MOST_STATES = 2**22
 CELLS_AT_ONCE = 2**21
@@ -93,7 +94,7 @@ class Counting:
             calls = sum(len(each.ways) for each, rows in groups if len(rows))
             self._spend((pairs / 4 + calls * CALL_WORK) * len(self._bounds.used))
         else:
-            self._spend(pairs)
+            self._spend(pairs * PAIR_WORK)
         room = min(pairs, MOST_STATES) * (suit < 3)
         table = np.zeros(SLOT << (2 * room - 1).bit_length(), np.int64)
         firsts = np.cumsum([0, *(len(each.ways) for each, _ in groups)])
