@@ -59,7 +59,7 @@ LAYOUTS = {
         *part(PAIRS, lambda n: f"{n}{n}".replace("A", "11")),
     ],
     "Sr": [HEADER, *named(R="Sr")],
-    "only D": [HEADER, *named(d="D")],
+    "only Double": [HEADER, *named(D="Double", d="Double")],
     "words": [["Player", *NAMES], *named(**WORDS, R="Surrender")],
     "8 to 17": [HEADER, *part({n: HARD[n] for n in range(17, 7, -1)}), *CARDS[:7], *CARDS[8:]],
     "2 to 21": [HEADER, *part({2: HARD[4], 3: HARD[4], **HARD, 21: HARD[20]}), *CARDS],
@@ -150,8 +150,9 @@ def test_merged_plays_fill_their_cells():
     assert read(file) == CHART
 
 
-def test_a_plain_double_hits_soft_18_if_the_chart_says_so():
-    assert read(as_csv([*LAYOUTS["only D"], ["D = double, or else hit"]]))["soft 18"][1] == "D"
+def test_the_code_for_a_double_falls_back_on_a_hit():
+    assert read(as_csv([HEADER, *named(d="D")]))["soft 18"][1] == "D"
+    assert read(as_csv([*LAYOUTS["only Double"], ["D = double, or else hit"]]))["soft 18"][1] == "D"
     assert read(as_csv([HEADER, *named(D="Dh", d="D")]))["soft 18"][1] == "D"
 
 

@@ -100,10 +100,13 @@ def with_chart_inline(node: Node) -> Node:
     surrenders = [entry for kind, entry in entries if kind == "surrender"]
     plays = [entry for kind, entry in entries if kind != "surrender"]
     codes = _codes(plays)
-    # A chart that never says what to do instead of a double or a surrender does not mean to hit 18.
+    # The codes D and R fall back on a hit. A bare word such as "Double" does not mean to hit 18.
+    written = {fold(str(cell.value)) for entry in plays for cell in entry.items}
     stated = _legend(table) | {_short(cell) for entry in plays for cell in entry.items}
     for (row, up), code in codes.items():
-        if code in ("D", "R") and not any(re.match(f"{fold(code)}.", other) for other in stated):
+        if code not in ("D", "R") or fold(code) in written:
+            continue
+        if not any(re.match(f"{fold(code)}.", other) for other in stated):
             if code == "R" and row == Row("pair", 8):
                 codes[row, up] = "Rp"
             elif row.as_total.number >= (18 if row.kind == "soft" else 17):
