@@ -26,11 +26,11 @@ def _refuse_left_over_rate(entries: list[Node], opening: Opening) -> None:
         [day * DAY_MS + moment.clock_ms for day in moment.days or range(7)] for moment in moments
     ]
     ages = [min((opening.week_ms - ms) % WEEK_MS for ms in own) for own in times]
-    if not (age := min(ages)):
+    if (age := min(ages)) <= DAY_MS // 2:  # a rate that began a few hours before is meant to hold
         return
     first_comes = min((ms - opening.week_ms) % WEEK_MS for ms in times[0])
     wraps = ages[-1] == age and first_comes < opening.duration_ms
-    is_of_yesterday = not is_weekly and age > max(opening.clock_ms, DAY_MS // 2)
+    is_of_yesterday = not is_weekly and age > opening.clock_ms
     if wraps or is_of_yesterday:
         entry, time = entries[ages.index(age)], opening.time(0, is_weekly)
         raise entry.error(

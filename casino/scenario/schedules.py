@@ -13,6 +13,7 @@ from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.floor.state import Shift
 from casino.reading import weekdays
+from casino.reading.notes import warn
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.wording.amounts import clock, exact_clock, weekday
@@ -124,27 +125,25 @@ def read_schedule(node: Node, parse: Callable[[str], Value], opening: Opening) -
     gather(add, stated)
     if not named:
         return _from_opening(daily, opening.clock_ms, DAY_MS)
-    if opening.day is None and not _suits_monday(list(named), opening):
-        raise node.error(
-            "this schedule names weekdays, but the floor's 'opens' does not; give it the day on "
-            f"which play begins, as in 'opens: {weekday(next(iter(named)))} "
-            f"{clock(opening.clock_ms)}'"
-        )
+    if opening.day is None:
+        _check_monday(node, list(named), opening)
     week = {day * DAY_MS + ms: value for day in range(7) for ms, value in daily.items()}
     week |= {week_ms: value for week_ms, (_, value) in named.items()}
     return _from_opening(week, opening.week_ms, WEEK_MS).simplified()
 
 
-def _suits_monday(times: list[int], opening: Opening) -> bool:
-    """Whether a floor that names no day may safely open on a Monday, given these times of week.
-
-    Whole weeks hold every day equally often. Any other schedule must begin at that opening and end
-    before the closing, as a roster does.
-    """
+def _check_monday(node: Node, times: list[int], opening: Opening) -> None:
+    """A floor that names no day opens on a Monday, which a schedule for other days cannot mean."""
     if opening.duration_ms != UNLIMITED and opening.duration_ms % WEEK_MS == 0:
-        return True
-    waits = [(ms - opening.week_ms) % WEEK_MS for ms in times]
-    return min(waits) == 0 and max(waits) <= opening.duration_ms
+        return  # whole weeks hold every day equally often
+    cause = "this schedule names weekdays, but the floor's 'opens' does not"
+    if min(times) >= DAY_MS:
+        raise node.error(
+            f"{cause}; give it the day on which play begins, as in 'opens: {weekday(times[0])} "
+            f"{clock(opening.clock_ms)}'"
+        )
+    if any((ms - opening.week_ms) % WEEK_MS > opening.duration_ms for ms in times):
+        warn(node.where, f"{cause}, so the floor opens on a Monday and plays only a part of it")
 
 
 def _from_opening(by_clock: dict[int, Value], opens_ms: int, period_ms: int) -> Schedule[Value]:

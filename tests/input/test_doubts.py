@@ -74,7 +74,8 @@ def test_a_schedule_of_weekdays_needs_the_floors_day():
 def test_a_roster_that_begins_on_monday_needs_no_day():
     scenario = one_table(WHEEL, {"count": {"Mon 18:00": 1, "Tue 18:00": 2}}) | EVENING
     assert case_of(scenario | {"duration": "2d"}).pits[0].counts.at(24 * HOUR) == 2
-    assert "names weekdays" in refusal(scenario)
+    assert not load_scenario(scenario | {"duration": "2d"}).warnings
+    assert "plays only a part" in load_scenario(scenario).warnings[0]
 
 
 def test_a_table_that_opens_just_before_the_floor():
@@ -104,6 +105,7 @@ def test_a_rate_left_over_from_the_night_before(times):
     ("rates", "duration", "first"),
     [
         ({"06:00": "5/h", "17:00": "9/h"}, "6h", 9),
+        ({"00:00": "2/h", "08:00": "4/h", "17:00": "8/h"}, "8h", 8),
         ({"19:00": "5/h", "23:00": "0/h"}, "6h", 0),
         ({"19:00": "5/h", "21:00": "9/h"}, "1d", 9),
     ],

@@ -29,7 +29,7 @@ def emptied(**keys):
     return draws(1, bag=["a", "b"], draw={"take": 2, "score": {"count": "a"}}, **keys)
 
 
-FRIDAYS = {"Mon 10:00": "3/h", "Fri 18:00": "40/h"}
+FRIDAYS = {"Tue 10:00": "3/h", "Fri 18:00": "40/h"}
 # What was stored, and what it meant.
 SPELLINGS = {
     "none": (
