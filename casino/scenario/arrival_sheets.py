@@ -88,6 +88,8 @@ def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit
             f"the title {quote(title.text)} is not known. If the column counts arrivals, give it a "
             f"title such as 'arrivals per hour', or {SETTLE_UNIT}"
         )
+    if not any(each.value for each in table.titles):
+        sheet_units.refuse_other_subject(table.remarks)
     if re.search(RATES, words(title)) or (table.times.is_hourly and not is_record):
         usual = "h"
     else:

@@ -30,6 +30,9 @@ UNDER_TIME = r"-*|\W?(hh?:mm|yyyy).*|\(.*"  # the first cell of a header's secon
 # A column that has such a title, or such cells, changes what the values mean.
 QUALIFYING_TITLE = re.compile(r"units?|per|scale|minutes?|pit|date|day")
 QUALIFIER = re.compile(rf"([a-z]+ ?)?{PER}|[ap]\.?m\.?")
+CLOCK_TIME = re.compile(r"\b(\d\d?:\d\d|\d\d? ?[ap]m|midnight|noon)\b")
+DATE = re.compile(r"\b(19|20)\d\d\b")  # the time in a dated remark says when the sheet was made
+END_TIMES = re.compile(r"\b(hour|period|interval|time)s? end")
 
 
 class Cell(NamedTuple):
@@ -55,8 +58,21 @@ class Timetable:
         self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
         by_day = [at for at in self.others if WHOLE_DAY.fullmatch(words(self.titles[at]))]
         self.day_columns = by_day if len(by_day) > 1 and "column" not in form else []
+        for at in self.others:
+            self._refuse_meaning_in_notes(at)
         for at in self.others[1:] if "column" not in form else ():
             self._refuse_cut_number(at, sheet.delimiter)
+
+    def _refuse_meaning_in_notes(self, at: int) -> None:
+        """Words that would be refused above the table are no safer beside a row."""
+        notes = {str(row[at].value): row[at] for row in self.rows}
+        for note in (cell for cell in notes.values() if cell.value and not _is_number(cell)):
+            refuse_scale(note)
+            if "times" not in self._form and END_TIMES.search(words(note)):
+                raise note.error(
+                    f"{quote(note.text)} may say that the times are ends; give 'times: start' or "
+                    "'times: end', as in {file: ..., times: end}"
+                )
 
     def _refuse_cut_number(self, at: int, delimiter: str) -> None:
         """Bare digits under no title, or among notes, may be the rest of the number before."""
@@ -194,11 +210,18 @@ def _table_of(sheet: Sheet) -> Table:
         pairs = zip(titles, rows.pop(0), strict=True)
         titles = [replace(top, value=f"{top.value} {u.value}".strip(" -")) for top, u in pairs]
     while rows and _is_remark(rows[-1]):
-        remarks = [*remarks, rows.pop()[0]]
+        remark = rows.pop()[0]
+        if CLOCK_TIME.search(words(remark)) and not DATE.search(words(remark)):
+            raise remark.error(
+                f"{quote(remark.text)} names a time, but is no row of the table; write the time "
+                "and its value in their own columns, or remove the line"
+            )
+        remarks = [*remarks, remark]
     if not rows:
         raise titles[0].error("the file has a header, but no rows of times")
-    for line in filter(is_time, remarks if not any(header) else ()):
-        raise line.error("this time has no value")
+    for line in remarks if not any(header) else ():
+        if is_time(line) or CLOCK_TIME.match(words(line)):
+            raise line.error("this time has no value in a column of its own")
     return Table(titles, rows, remarks)
 
 

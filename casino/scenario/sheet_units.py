@@ -10,7 +10,7 @@ from casino.core.errors import quote
 from casino.reading import values
 from casino.reading.sheets import words
 from casino.reading.tree import Node
-from casino.reading.values import HOUR_MS
+from casino.reading.values import DAY_MS, HOUR_MS
 from casino.reading.weekdays import WEEKDAY
 
 UNIT = "|".join(sorted(values.UNITS_MS, key=len, reverse=True))
@@ -88,10 +88,20 @@ def refuse_scale(text: Node) -> None:
         )
 
 
+def refuse_other_subject(remarks: list[Node]) -> None:
+    """In a sheet with no header, the lines above the rows are all that says what they count."""
+    if remarks and not any(re.search(rf"\b({COUNTED}|{GAPS})\b", words(r)) for r in remarks):
+        raise remarks[0].error(
+            f"{quote(remarks[0].text)} does not say that the rows count arrivals. If they do, add "
+            f"the header 'time,arrivals per hour', or {SETTLE_UNIT}"
+        )
+
+
 def unit_in_remarks(own: Unit, remarks: list[Node], row_ms: int | None, usual: str) -> Unit:
     """The remarks may give the unit that a title lacks. If none does, it is the `usual` one."""
     said = [read_unit(remark, row_ms) for remark in remarks]
-    plain = [unit for unit in said if unit.is_known and unit.time]
+    # "Per day" above a day's rows may as well mean that they are those of an average day.
+    plain = [u for u in said if u.is_known and u.time and length_ms(u.time) < DAY_MS]
     if not usual:  # "per 15 min", over rows of that length, is plain among any other words
         pers = (unit for unit, r in zip(said, remarks, strict=True) if " per " in words(r))
         plain += [unit for unit in pers if length_ms(unit.time) == row_ms]

@@ -286,3 +286,21 @@ def test_the_long_form_names_the_reels(machine):
 def test_stops_that_would_be_miscounted_are_refused(machine, content, message):
     with pytest.raises(casino.ScenarioError, match=f"reels.csv, {message}"):
         machine(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("time,arrivals\n19:00,10\n20:00,20\nClosed from 23:00", "line 4: .* names a time"),
+        ("time,arrivals\n19:00,10\n20:00,20\nMidnight: 0", "line 4: .* names a time"),
+        ("19:00 400\n20:00,20\n21:00,30", "line 1: this time has no value"),
+        ("time,arrivals,remarks\n19:00,10,running total\n20:00,30,", "line 2: .* running totals"),
+        ("time,arrivals,\n19:00,1,hundred\n20:00,3,hundred", "speaks of a scale"),
+        ("time,arrivals,notes\n19:00,10,hour ending\n20:00,30,", "line 2: .* times are ends"),
+        ("Arrivals per day\ntime,arrivals\n19:00,10\n20:00,30", "line 1: .* may give the unit"),
+        ("Revenue in dollars\n19:00,10\n20:00,30", "line 1: .* does not say that the rows count"),
+    ],
+)
+def test_words_around_the_rows_that_change_their_meaning_are_refused(read, content, cause):
+    with pytest.raises(casino.ScenarioError, match=cause):
+        read(content)
