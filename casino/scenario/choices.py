@@ -181,7 +181,8 @@ def _read_manners(
         stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
         for pit in staked:
             _doubt_odds_multiples(stated.holder(pit, "bets", "layout"), betting[pit.name][1], stake)
-        if "stake" in section and not staked:
+        # Beside a behaviour, a stake also says that a high minimum can price the group out.
+        if "stake" in section and not staked and "behaviour" not in stated.group:
             doubt(
                 section["stake"].where,
                 f"'stake' has no effect for {stated.group.node.key} at {pits[0].name}, since every "
