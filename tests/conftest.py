@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import DATA
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 import casino
 from casino.cli.main import main
@@ -19,6 +20,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever of our modules have been imported, so even seeded
+# examples would depend on the order of the tests. No setting turns that off.
+providers.is_local_module_file = lambda path: False
 
 
 @pytest.fixture(scope="session")
