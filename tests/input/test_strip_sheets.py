@@ -58,9 +58,18 @@ def test_a_dash_within_a_reel_is_a_stop(machine):
         ("bar|bar,bar|blank,blank", "line 1: 'bar' could be a title or a stop"),
         ("1,bar,bar|2,blank,blank|3,bar,x", "line 1: column 1 may not be a reel"),
         ("bar,bar,2|blank,blank,2", "line 1: column 3 may not be a reel"),
+        ("R1,R2|bar,bar|bar.,blank|blank,bar", "line 3: 'bar.' looks like 'bar'"),
+        ("R1,R2|bar,\uff22\uff21\uff32|blank,bar", "line 2: '.*' looks like 'bar'"),
         ("R1,R2|bar,bar|blank,blank|Approved", "line 4: this last row looks like totals or a note"),
     ],
 )
 def test_what_could_mean_two_things_is_refused(machine, content, message):
     with pytest.raises(casino.ScenarioError, match=f"reels.csv, {message}"):
         machine(content)
+
+
+def test_a_wild_may_look_like_another_symbol(write):
+    strips = write("reels.csv", "R1,R2\nbar,bar*\nblank,bar\n")
+    game = {"kind": "reels", "rows": 1, "lines": [[1, 1]], "pays": {"bar": {2: 1}}}
+    game["wild"] = {"symbol": "bar*"}
+    assert load_game(game | {"strips": strips}).bets[0].rtp == Fraction(1, 2)

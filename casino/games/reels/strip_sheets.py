@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -77,6 +78,7 @@ def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Nod
     strips = []
     for number, column in enumerate(reels, start=1):
         cells = _stops(rows, column, number, symbols)
+        _refuse_misspelt(cells, symbols)
         # Where each reel has stop numbers of its own, they stand before it.
         before = [at for at in stop_columns if at < column] or stop_columns[:1]
         repeats = _repeats(table, before[-1], len(cells)) if before else [1] * len(cells)
@@ -222,6 +224,21 @@ def _stops(rows: list[Row], column: int, number: int, symbols: set[str]) -> list
             "padding; leave padding empty, and write a blank stop as blank"
         )
     return cells
+
+
+def _refuse_misspelt(cells: list[Node], symbols: set[str]) -> None:
+    """A stray mark, as in `bar.`, would make a stop a symbol of its own that pays nothing."""
+
+    def letters(name: str) -> str:
+        return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name))
+
+    named = {letters(symbol): symbol for symbol in sorted(symbols) if letters(symbol)}
+    for cell in cells:
+        if (name := fold(cell.text)) not in symbols and letters(name) in named:
+            raise cell.error(
+                f"{quote(cell.text)} looks like {quote(named[letters(name)])}, but would pay "
+                "nothing; spell them alike, or give it a name of its own"
+            )
 
 
 def _repeats(table: Table, column: int, rows: int) -> list[int]:
