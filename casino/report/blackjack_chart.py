@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from textwrap import fill
 
-from casino.games.blackjack.chart_sheets import LEGEND, chart_rows
-from casino.games.blackjack.charts import Chart
+from casino.games.blackjack.chart_notation import LEGEND, code_of
+from casino.games.blackjack.charts import ROWS, UPCARDS, Chart, card_name
 from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
 
 # By the first letter of a code, from Okabe and Ito's colours.
@@ -14,7 +14,8 @@ FILLS = {"H": "#FFFFFF", "S": "#F0E442", "D": "#56B4E9", "P": "#5CC8A8", "R": "#
 
 
 def write_chart(chart: Chart, title: str, path: Path) -> None:
-    suffix, (header, *rows) = path.suffix.lower(), chart_rows(chart)
+    suffix, header = path.suffix.lower(), ["hand", *map(card_name, UPCARDS)]
+    rows = [[str(row), *(code_of(chart[row, up]) for up in UPCARDS)] for row in ROWS]
     if suffix == ".csv":
         write_csv(path, [header, *rows])
     elif suffix == ".xlsx":

@@ -55,6 +55,7 @@ def _respelt_case(stored: Definition) -> Definition:
         _drop_signs,
         _spell_out_draws,
         _pay_best,
+        _capitalise_plays,
         _spell_out_conditions,
     ):
         step(case)
@@ -114,6 +115,13 @@ def _write_defaults_as_null(case: Definition) -> None:
 def _bettors(case: Definition) -> list[Definition]:
     """The groups, and what each says under `at`."""
     return [each for group in _named(case, "players") for each in (group, *_named(group, "at"))]
+
+
+def _capitalise_plays(case: Definition) -> None:
+    """In a chart's row that was typed as one text, `d` stood for `D` even beside a `D`."""
+    for chart in (_get(bettor, "play") for bettor in _bettors(case)):
+        for hand, plays in chart.items() if isinstance(chart, dict) else ():
+            chart[hand] = list(map(str.upper, plays.split() if isinstance(plays, str) else plays))
 
 
 def _name_monday(case: Definition) -> None:

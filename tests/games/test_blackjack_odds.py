@@ -10,7 +10,7 @@ from helpers import DATA, ERRORS, assert_near, one_table
 import casino
 from casino.auditing.run import audit
 from casino.exact.odds import find_odds
-from casino.games.blackjack.chart_sheets import code_of
+from casino.games.blackjack.chart_notation import code_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, UPCARDS
 from casino.games.blackjack.game import Way, chart_of
 from casino.games.catalogue import load_game

@@ -86,7 +86,7 @@ def test_a_run_keeps_its_chart_and_plays_by_it(cli, run, write):
         ("12,H,H,S,S,S", "12,H,X,S,S,S", "line 7: 'X' is no play"),
         ("17+,S,S", "17+,H,S", "21 always stands"),
         ("12,H,H,S,S,S,H,H,H,H,H\n", "", "the chart is missing hard 12"),
-        ("13-16,", "12-16,", "line 8: the chart has two rows for hard 12"),
+        ("13-16,", "12-16,", "line 8: hard 12 against 2 has two plays, H and S"),
         ("13-16,", "stiffs,", "line 8: 'stiffs' is no hand"),
         ("S,Ds,Ds", "S,d,Ds", "both D and d, which is ambiguous"),
         (

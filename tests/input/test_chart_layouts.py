@@ -9,6 +9,7 @@ import pytest
 from casino import ScenarioError
 from casino.games.blackjack.chart_sheets import with_chart_inline
 from casino.reading.tree import from_python
+from casino.store.old_spellings import respelt
 
 UPCARDS = [*"23456789", "10", "A"]
 # The usual chart for six decks, with late surrender. A small d doubles, or else stands.
@@ -46,12 +47,40 @@ CARDS = [*part(SOFT, lambda n: f"A{n - 11}"), *part(PAIRS, "{0}{0}".format)]
 WORDS = {"H": "Hit", "S": "stand", "P": "Split", "D": "double down/hit", "d": "Double or stand"}
 NAMES = ["Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Ace"]
 SIDES = [[["", *UPCARDS], *part(rows), *[[""] * 11] * 9] for rows in KINDS.values()]
+KEY = ["H", "Hit", "S", "Stand", "P", "Split", "D", "Double", "R", "Surrender"]
+NUMBERS = {code: str(number) for number, code in enumerate("SHDdPR")}
+LIST = [[hand, *cell] for hand, codes in CHART.items() for cell in zip(UPCARDS, codes, strict=True)]
 LAYOUTS = {
     "plain": PLAIN,
     "remarks": [["My chart", "", "six decks"], ["Late surrender"], *PLAIN, ["Dealer stands on 17"]],
     "legend": [*PLAIN, ["H", "Hit"], ["D = double, otherwise hit; Ds = double, otherwise stand"]],
     "legend beside": [HEADER, [*PLAIN[1], "", "S", "Stand"], *PLAIN[2:]],
-    "legend above": [["H", "Hit", "S", "Stand", "P", "Split"], *PLAIN],
+    "legend above": [KEY, *PLAIN],
+    "legend below": [*PLAIN, KEY],
+    "own codes": [HEADER, *named(R="X", d="B"), ["X", "Surrender"], ["B", "Double, else stand"]],
+    "numbers": [
+        ["0 = stand, 1 = hit, 2 = double/hit, 3 = double/stand", "4: split", "5: surrender."],
+        HEADER,
+        *named(**NUMBERS),
+    ],
+    "list": [["hand", "upcard", "play"], *LIST],
+    "list by upcard": [
+        ["My chart"],
+        ["Dealer's card", "Action", "Player"],
+        *sorted([up, play, hand] for hand, up, play in LIST),
+        ["", "", "Dealer stands on soft 17"],
+    ],
+    "list with kinds": [
+        ["", "HandType", "PlayerTotal", "DealerCard", "EV_Hit", "BestMove", "Notes"],
+        *([str(n), *row[0].split(), row[1], "-0.25", row[2], "ok"] for n, row in enumerate(LIST)),
+    ],
+    "list with flags": [
+        ["total", "is_soft", "pair", "dealer_up", "action"],
+        *(
+            [hand.split()[1], str("soft" in hand), str(int("pair" in hand)), up, play]
+            for hand, up, play in LIST
+        ),
+    ],
     "ace as 11": [
         [*HEADER[:10], "11"],
         *part(HARD),
@@ -143,6 +172,58 @@ def test_play_names_a_worksheet(cli, surrender, against_ten, edge):
     assert float(found) == pytest.approx(edge, abs=5e-6)
 
 
+def test_each_kind_of_hand_may_have_a_worksheet():
+    parts = {
+        "Key": [["X", "Surrender"], ["H", "Hit"]],
+        "Splits": [HEADER, *part(PAIRS)],
+        "SoftTotals": list(zip(HEADER, *part(SOFT), strict=True)),
+        "Hard": [HEADER, *part(HARD, R="H")],
+        "Surrender": [HEADER, *part({15: HARD[15], 16: HARD[16]}, R="X", H="", S="")],
+        "Empty": [],
+    }
+    assert read(as_workbook(**parts)) == CHART
+    assert list(read({"file": "chart.xlsx", "sheet": "Hard"})) == [f"hard {n}" for n in HARD]
+    with pytest.raises(ScenarioError, match="'Counting', line 2: hard 12 against 2 has two plays"):
+        read(as_workbook(**parts, Counting=[HEADER, ["12", *"SSSSSHHHHH"]]))
+    with pytest.raises(ScenarioError, match="'Surrender', line 1: no row names the dealer's"):
+        read(as_workbook(**parts | {"Surrender": [["16", "against 9, 10 and A"]]}))
+
+
+def test_a_scenario_may_say_what_the_codes_mean():
+    codes = {number: code.replace("d", "Ds") for code, number in NUMBERS.items()}
+    assert read({"file": as_csv([HEADER, *named(**NUMBERS)]), "codes": codes}) == CHART
+    file = as_csv([["S = split, T = stand"], HEADER, *named(P="S", S="T")])
+    assert read({"file": file, "codes": {"S": "split"}}) == CHART
+
+
+def test_hard_totals_alone_are_not_a_chart(cli):
+    finished = cli("odds", "blackjack", "--play", as_csv([HEADER, *part(HARD)]))
+    assert finished.status == 2 and "is missing soft 13" in finished.err
+    assert "missing: by_total" in finished.err
+
+
+def test_missing_hands_may_go_by_their_totals():
+    unsplit = {f"pair {card}": ["-"] * 10 for card in PAIRS}
+    soft = {f"soft {total}": CHART[f"hard {total}"] for total in range(12, 21)}
+    form = {"file": as_csv([HEADER, *part(HARD)]), "missing": "by_total"}
+    assert read(form) == CHART | soft | unsplit
+    as_csv([row for row in PLAIN if "pair" not in row[0] or row[0] == "pair 8"])
+    assert read(form) == CHART | unsplit | {"pair 8": ["P"] * 10}
+
+
+def test_a_typed_chart_may_not_have_two_cases_of_a_code(cli):
+    finished = cli("odds", "blackjack", "--play", "{soft 18: S d d d D S S H H H}")
+    assert finished.status == 2 and "both D and d" in finished.err
+
+
+def test_an_older_run_with_two_cases_of_a_code_keeps_its_plays():
+    def case(row):
+        return {"players": {"p": {"play": {"soft 18": row}, "at": {"t": {"play": {"9": row}}}}}}
+
+    stored = {"scenario": case("d D Ds h"), "cases": [{"differs": {}}]}
+    assert respelt(stored)["scenario"] == case(["D", "D", "DS", "H"])
+
+
 def test_merged_plays_fill_their_cells():
     workbook = openpyxl.load_workbook(file := as_workbook(Chart=PLAIN))
     workbook.active.merge_cells("B2:K6")
@@ -171,14 +252,24 @@ def test_rows_are_not_made_up_beyond_one_that_is_unusual():
     ("rows", "message"),
     [
         (PLAIN[1:], "line 1: no row names the dealer's upcards"),
-        ([[*HEADER, "K"], ["9", *"H" * 10, "S"]], "line 2: two columns for the dealer's 10 differ"),
+        ([[*HEADER, "K"], ["9", *"H" * 10, "S"]], "line 2: hard 9 against 10 has two plays"),
         ([HEADER, ["9", *"H" * 11]], "line 2: the play 'H' stands under no upcard"),
         ([HEADER, ["9", *"0" * 10]], "line 2: '0' is no play"),
         ([HEADER, ["", *"H" * 10]], "line 2: this row has plays, but names no hand"),
         ([HEADER, ["Soft"], ["7", *"H" * 10]], "line 3: 'soft 7' is no hand"),
-        ([HEADER, *part(HARD), *part(SOFT)], "line 19: the chart has two rows for hard 13"),
+        ([HEADER, *part(HARD), *part(SOFT)], "line 19: hard 13 against 2 has two plays"),
         ([["S = split"], *PLAIN], "line 1: this legend gives S another meaning"),
         ([*PLAIN, ["D", "Double if you may, else stand"]], "line 37: this legend gives D another"),
+        ([*zip(*PLAIN, strict=True), ["S = split", *[""] * 35]], "line 12: this legend gives S"),
+        ([["X = split"], ["X = hit"], *PLAIN], "line 2: this legend gives X another meaning"),
+        ([["X = split if you may double"], HEADER, *named(P="X")], "line 28: 'X' is no play"),
+        ([HEADER, ["15", *"SSSSSHHHXH"]], "line 2: 'X' is no play.*codes: {X: Rs"),
+        ([HEADER, ["A", "7", *"H" * 10]], "line 2: .* a hand with a comma needs quotes"),
+        ([["hand", "upcard", "play"], *LIST[1:]], "line 10: hard 4 has no play against .* 2"),
+        ([["hand", "upcard", "play"], *LIST, ["9", "2", "D"]], "line 352: hard 9 against 2 has"),
+        ([["hand", "upcard", "play"], ["9", "12", "D"]], "line 2: '12' is no upcard"),
+        ([["hand", "up", "play", "count"], ["9", "2", "D", "1"]], "line 1: the column 'count'"),
+        ([["kind", "hand", "up", "play"], ["odd", "9", "2", "D"]], "line 2: unknown kind of hand"),
         ([*PLAIN, ["Surrender"], ["16", *"H" * 10]], "line 38: under Surrender, write R or"),
     ],
 )
