@@ -9,7 +9,7 @@ import floors
 import layout_floors
 
 from casino.reading.tree import from_python
-from casino.reading.values import HOUR_MS
+from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.schedules import Opening, read_schedule
 
 GAMES = {**floors.GAMES, **layout_floors.GAMES, "cards": {"kind": "blackjack", "decks": "infinite"}}
@@ -29,9 +29,15 @@ TIMES = ["Sun 23:00", "23:10", "Sun 23:11", "23:40", "Sun-Mon 00:00", "Mon 00:20
 
 
 def _schedule(pick, *values):
+    """With the value that holds at the opening written out, as it must be."""
     if pick.random() < 0.4:
         return pick.choice(values)
-    return {time: pick.choice(values) for time in pick.sample(TIMES, pick.randint(2, 7))}
+    steps = {time: pick.choice(values) for time in pick.sample(TIMES, pick.randint(2, 7))}
+    if "Sun 23:00" not in steps:
+        never_shut = Opening(23 * HOUR_MS, 6, WEEK_MS)
+        held = read_schedule(from_python(steps, "floor"), str, never_shut).at(0)
+        steps["Sun 23:00" if any(time[0].isalpha() for time in steps) else "23:00"] = held
+    return steps
 
 
 def _table(pick, game, has_duration):
@@ -61,16 +67,6 @@ def _drop_idle_keys(group):
             keys.pop("stake", None)
 
 
-def _rates(pick):
-    """With the rate that holds at the opening written out, as it must be."""
-    rates = _schedule(pick, "0/h", "4/h", "15/h")
-    if isinstance(rates, dict) and "Sun 23:00" not in rates:
-        opening = Opening(23 * HOUR_MS, 6, HOUR_MS)
-        held = read_schedule(from_python(rates, "floor"), str, opening).at(0)
-        rates["Sun 23:00" if any(time[0].isalpha() for time in rates) else "23:00"] = held
-    return rates
-
-
 def _group(pick, tables, has_duration):
     names = list(tables)
     group = {
@@ -88,7 +84,7 @@ def _group(pick, tables, has_duration):
         },
     }
     if has_duration:
-        group["arrivals"] = _rates(pick)
+        group["arrivals"] = _schedule(pick, "0/h", "4/h", "15/h")
     if pick.random() < 0.7:
         group["then"] = {name: pick.randint(0, 3) for name in names} | {"leave": 1}
     _drop_idle_keys(group)

@@ -13,7 +13,6 @@ from casino.core.errors import ScenarioError, Where, quote
 from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.csv_files import Lines, check_size, read_csv
-from casino.reading.notes import warn
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
 from casino.reading.workbooks import Merge, Workbook
@@ -199,21 +198,6 @@ def find_column(wanted: Node, titles: Row) -> int:
         if found
         else wanted.one_of(numbers if wanted.text.isdecimal() else by_title or numbers, "column")
     )
-
-
-def warn_of_unread(titles: Row, rows: list[Row], read: set[int], advice: str) -> None:
-    """Notes and row numbers cannot change a result."""
-    for at, title in enumerate(titles):
-        cells = [str(row[at].value) for row in rows]
-        counts_rows = len(rows) > 2 and cells == [str(number + 1) for number in range(len(rows))]
-        if (
-            at not in read
-            and any(cells)
-            and not counts_rows
-            and not NOTES_TITLE.fullmatch(words(title))
-        ):
-            where = title.where if title.value else next(r[at] for r in rows if r[at].value).where
-            warn(where, f"{column_name(titles, at)} was not read; {advice}")
 
 
 def with_decimal_point(cell: Node, delimiter: str) -> str:

@@ -14,16 +14,18 @@ from casino.reading.section import Key, Section
 from casino.reading.sheets import words
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
-from casino.scenario import schedule_sheets, sheet_units
+from casino.scenario import schedule_sheets
 from casino.scenario.schedule_sheets import Cell, Timetable, span_ms
 from casino.scenario.schedules import Opening
+from casino.scenario.sheet_remarks import SETTLE_UNIT, with_remarks
 from casino.scenario.sheet_times import Day
-from casino.scenario.sheet_units import RATES, SETTLE_UNIT, Unit, read_unit
+from casino.scenario.sheet_units import ARRIVALS, GAPS, RATES, UNIT, Unit, read_unit
 from casino.wording.amounts import exact_clock
 
 SHEET_KEYS = schedule_sheets.SHEET_KEYS | {
     "per": Key("The time that each number is for (what the title says)")
 }
+HINT_OF_UNIT = re.compile(rf"{GAPS}|(?<![a-z])(per|hourly|daily|weekly|{UNIT})\b|/")
 # Clocks go forward and back early on a Sunday, so a record may lack or repeat these times.
 CLOCK_CHANGE = range(6 * DAY_MS, 6 * DAY_MS + 4 * HOUR_MS)
 
@@ -34,12 +36,11 @@ def with_rates_inline(node: Node, opening: Opening) -> Node:
         return node
     with sheets.opened(node, SHEET_KEYS) as (sheet, form):
         table = Timetable(sheet, form, opening)
-        columns = table.day_columns or [_rate_column(table, form)]
-        table.check_unread(columns)
+        columns = _rate_columns(table)
         cells = table.cells(columns, joins_weekdays=True)
         is_record = span_ms(cells) >= WEEK_MS
         title = table.titles[columns[0]]
-        if table.day_columns:
+        if len(columns) > 1:
             title = replace(title, value="")
         unit = _unit(title, table, form, is_record)
         rates: dict[str, str] = {}  # a long record repeats its numbers
@@ -52,55 +53,51 @@ def with_rates_inline(node: Node, opening: Opening) -> Node:
         # In a record, an empty cell was not counted.
         counted = gather(with_rate, (cell for cell in cells if cell.node.value or not is_record))
         cells = _weekly_means(cells, counted, table.times.row_ms) if is_record else counted
-        if "column" not in form and not table.day_columns:
-            read = table.times.columns | set(columns)
-            sheets.warn_of_unread(table.titles, table.rows, read, "to choose, give 'column'")
         return replace(node, value=table.by_time(cells, "0/h"))
 
 
-def _rate_column(table: Timetable, form: Section) -> int:
-    if "column" in form:
-        return table.named_column()
-    titles, others = table.titles, table.others
-    known = [at for at in others if read_unit(titles[at], table.times.row_ms).is_known]
-    rates = [at for at in known if re.search(RATES, words(titles[at]))]
-    for candidates in (rates, known, list(filter(table.holds_numbers, others)), others):
-        if len(candidates) == 1:
-            return candidates[0]
-    raise titles[0].error(
-        "expected one column of rates beside the times. Title it 'arrivals per hour', or name it, "
-        "as in {file: ..., column: ...}"
-    )
+def _rate_columns(table: Timetable) -> list[int]:
+    units = {at: _unit_of(table.titles[at], table) for at in table.others}
+    known = [at for at, unit in units.items() if unit]
+    rates = [at for at in known if re.search(RATES, words(table.titles[at]))]
+    columns = table.choose("arrivals per hour", rates, known, table.numbers, table.others)
+    # Beside a title that gives its own unit, a column of words is one of notes.
+    unit = units[columns[0]]
+    notes = [at for at in table.others if at not in table.numbers] if unit and unit.time else []
+    table.refuse_unread(columns, harmless=notes)
+    return columns
+
+
+def _unit_of(title: Node, table: Timetable) -> Unit | None:
+    """It is None unless the title is understood, and speaks of arrivals or of a unit."""
+    unit = read_unit(words(title), table.times.row_ms)
+    return unit if unit != Unit() or re.search(ARRIVALS, words(title)) else None
 
 
 def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit:
     """Its `time` is empty if a number may as well be its row's count as an hourly rate."""
-    row_ms = table.times.row_ms
-    sheet_units.refuse_scale(title)
-    own = read_unit(title, row_ms)
+    own, row_ms = _unit_of(title, table), table.times.row_ms
     if "per" in form:
-        if own.is_gap and own.is_known:
+        if own and own.is_gap:
             raise form["per"].error(f"{quote(title.text)} is a column of gaps, which have no 'per'")
-        return Unit(form["per"].read(_period), is_gap=False)
-    hints_at_unit = own.time or own.is_gap or re.search(sheet_units.HINT, words(title))
-    if title.value and not own.is_known and (hints_at_unit or "column" not in form):
+        return form["per"].read(_per)
+    if title.value and not own and ("column" not in form or HINT_OF_UNIT.search(words(title))):
         raise title.error(
             f"the title {quote(title.text)} is not known. If the column counts arrivals, give it a "
             f"title such as 'arrivals per hour', or {SETTLE_UNIT}"
         )
-    if not any(each.value for each in table.titles):
-        sheet_units.refuse_other_subject(table.remarks)
+    unit = with_remarks(own or Unit(), bool(title.value), table.remarks, row_ms)
+    if unit.time or unit.is_gap:
+        return unit
     if re.search(RATES, words(title)) or (table.times.is_hourly and not is_record):
-        usual = "h"
-    else:
-        usual = f"{row_ms // 1000}s" if is_record and row_ms else ""
-    return sheet_units.unit_in_remarks(own, table.remarks, row_ms, usual)
+        return Unit("h")
+    return Unit(f"{row_ms // 1000}s") if is_record and row_ms else unit
 
 
-def _period(text: str) -> str:
-    if not sheet_units.length_ms(text.casefold()):
+def _per(text: str) -> Unit:
+    if not (unit := Unit(text.casefold())).time_ms:
         raise ValueError(f"{quote(text)} is not a length of time, such as 15min or 1h")
-    return text
+    return unit
 
 
 def _rate(cell: Node, title: Node, unit: Unit, delimiter: str) -> str:

@@ -26,12 +26,12 @@ from casino.scenario.amounts import (
     read_random,
     stated_share,
 )
-from casino.scenario.arrivals import expected_arrivals, read_arrivals
+from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.choices import NOTHING, Keys, check_manner, read_choices
 from casino.scenario.code import Code
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
-from casino.scenario.schedules import Opening
+from casino.scenario.schedules import Opening, read_schedule
 
 
 def read_group(
@@ -65,7 +65,9 @@ def read_group(
     group = Group(
         name=name,
         count=section.value("count", values.whole(0, limits.PLAYERS), 0),
-        arrivals=section.get("arrivals", lambda node: read_arrivals(node, opening), None),
+        arrivals=section.get(
+            "arrivals", lambda node: read_schedule(node, values.rate, opening), None
+        ),
         choices=choices,
         leaves=leaves,
         traits=traits,

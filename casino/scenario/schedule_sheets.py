@@ -9,30 +9,30 @@ from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.reading import sheets, weekdays
-from casino.reading.notes import warn
 from casino.reading.section import Key, Section
 from casino.reading.sheets import Row, Sheet, Table, words
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
-from casino.scenario.sheet_periods import Times
-from casino.scenario.sheet_times import WHOLE_DAY, Day, is_time, read_days, time_role
-from casino.scenario.sheet_units import PER, refuse_scale
+from casino.scenario.sheet_periods import SAYS_ENDING, Times, time_role
+from casino.scenario.sheet_remarks import refuse_scale
+from casino.scenario.sheet_times import WHOLE_DAY, Day, is_time, read_days
+from casino.scenario.sheet_units import PER
 from casino.wording.amounts import exact_clock, weekday
 
 SHEET_KEYS = {
     "column": Key("The title of the column of values (the one whose title says so)"),
     "times": Key("Whether each time is the start or the end of its row (what the title says)"),
 }
-NUMBER = re.compile(r"\$? ?[-+]?[.,]?\d[\d.,]*( ?[$%]| ?(/|per) ?\d*[a-z]+)?")
+NUMBER = re.compile(r"\$? ?[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?( ?[$%]| ?(/|per) ?\d*[a-z]+)?")
 TOTAL = re.compile(r"(grand )?totals?:?|sum")
 UNDER_TIME = r"-*|\W?(hh?:mm|yyyy).*|\(.*"  # the first cell of a header's second line
 # A column that has such a title, or such cells, changes what the values mean.
-QUALIFYING_TITLE = re.compile(r"units?|per|scale|minutes?|pit|date|day")
+QUALIFYING_TITLE = re.compile(r"units?|per|scale|minutes?|pit|game|date|day")
 QUALIFIER = re.compile(rf"([a-z]+ ?)?{PER}|[ap]\.?m\.?")
 CLOCK_TIME = re.compile(r"\b(\d\d?:\d\d|\d\d? ?[ap]m|midnight|noon)\b")
 DATE = re.compile(r"\b(19|20)\d\d\b")  # the time in a dated remark says when the sheet was made
-END_TIMES = re.compile(r"\b(hour|period|interval|time)s? end")
+HARMLESS_TITLE = re.compile(f"{sheets.NOTES_TITLE.pattern}|{TOTAL.pattern}|shift")
 
 
 class Cell(NamedTuple):
@@ -45,7 +45,7 @@ class Cell(NamedTuple):
 
 
 class Timetable:
-    """A sheet's rows of times. `day_columns` are those that have a day as their title."""
+    """A sheet's rows of times. Of its `others` columns, those in `numbers` hold some number."""
 
     def __init__(self, sheet: Sheet, form: Section, opening: Opening) -> None:
         self.titles, self.rows, self.remarks = table = _table_of(sheet)
@@ -56,8 +56,7 @@ class Timetable:
         self.times = Times(table, role, opening)
         self._form, self._opening = form, opening
         self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
-        by_day = [at for at in self.others if WHOLE_DAY.fullmatch(words(self.titles[at]))]
-        self.day_columns = by_day if len(by_day) > 1 and "column" not in form else []
+        self.numbers = [at for at in self.others if any(_is_number(row[at]) for row in self.rows)]
         for at in self.others:
             self._refuse_meaning_in_notes(at)
         for at in self.others[1:] if "column" not in form else ():
@@ -68,7 +67,7 @@ class Timetable:
         notes = {str(row[at].value): row[at] for row in self.rows}
         for note in (cell for cell in notes.values() if cell.value and not _is_number(cell)):
             refuse_scale(note)
-            if "times" not in self._form and END_TIMES.search(words(note)):
+            if "times" not in self._form and SAYS_ENDING.search(words(note)):
                 raise note.error(
                     f"{quote(note.text)} may say that the times are ends; give 'times: start' or "
                     "'times: end', as in {file: ..., times: end}"
@@ -84,29 +83,52 @@ class Timetable:
                 "divided by commas, write decimals with a point and no thousands comma"
             )
 
-    def holds_numbers(self, at: int) -> bool:
-        return any(_is_number(row[at]) for row in self.rows)
+    def choose(self, usual_title: str, *candidates: list[int]) -> list[int]:
+        """The column that is named, or one for each day, or the first of `candidates` with one."""
+        if "column" in self._form:
+            columns = [sheets.find_column(self._form["column"], self.titles)]
+            if columns[0] not in self.others:
+                raise self._form["column"].error("that column holds the times, not the values")
+        else:
+            columns = [at for at in self.others if WHOLE_DAY.fullmatch(words(self.titles[at]))]
+            if len(columns) < 2:
+                columns = next((each for each in candidates if len(each) == 1), [])
+        if not columns:
+            raise self.titles[0].error(
+                f"expected one column for {usual_title} beside the times. Give it that title, or "
+                "name it, as in {file: ..., column: ...}. Columns for days have titles such as "
+                "Mon-Fri and Sat"
+            )
+        refuse_scale(self.titles[columns[0]])
+        return columns
 
-    def named_column(self) -> int:
-        if (column := sheets.find_column(self._form["column"], self.titles)) not in self.others:
-            raise self._form["column"].error("that column holds the times, not the values")
-        return column
-
-    def check_unread(self, columns: list[int]) -> None:
-        """Refuses any other column that may change what is read from these."""
-        for at in (at for at in self.others if at not in columns and "per" not in self._form):
-            title = self.titles[at]
-            if len(columns) > 1 and self.holds_numbers(at) and not TOTAL.fullmatch(words(title)):
-                title.read(weekdays.weekday)
-            cells = {str(row[at].value).casefold() for row in self.rows}
-            if QUALIFYING_TITLE.fullmatch(words(title)) or all(map(QUALIFIER.fullmatch, cells)):
+    def refuse_unread(self, columns: list[int], harmless: list[int]) -> None:
+        """Refuses any other column that may have been meant, or may change what these mean."""
+        row_numbers = [str(number + 1) for number in range(len(self.rows))]
+        for at in (at for at in self.others if at not in columns):
+            title, name = self.titles[at], sheets.column_name(self.titles, at)
+            cells = [str(row[at].value).casefold() for row in self.rows]
+            qualifies = QUALIFYING_TITLE.fullmatch(words(title)) or all(
+                map(QUALIFIER.fullmatch, cells)
+            )
+            if qualifies and "per" not in self._form:
                 raise title.error(
-                    f"{sheets.column_name(self.titles, at)} may change what the rows mean; remove "
-                    "it, and write each time and value in full, as in 19:15 and 40/h"
+                    f"{name} may change what the rows mean; remove it, and write each time and "
+                    "value in full, as in 2025-05-03 19:15 and 40/h"
+                )
+            is_idle = not any(cells) or (len(cells) > 2 and cells == row_numbers)
+            if is_idle or HARMLESS_TITLE.fullmatch(words(title)) or "column" in self._form:
+                continue
+            if len(columns) > 1 and at in self.numbers:
+                title.read(weekdays.weekday)
+            if at not in harmless:
+                raise title.error(
+                    f"{name} would not be read. If it does not matter, title it 'notes', or name "
+                    "the one that does, as in {file: ..., column: ...}"
                 )
 
     def cells(self, columns: list[int], joins_weekdays: bool) -> list[Cell]:
-        """`columns` is one, or else one for each day. One day's times come round daily.
+        """`columns` is one, or else one for each day. One day's times need no weekday.
 
         With `joins_weekdays`, a night that names two weekdays is one day too.
         """
@@ -124,8 +146,8 @@ class Timetable:
             cells = [Cell(node, days[day], *period[1:]) for node, day, period in written]
             may_join = joins_weekdays or len(days) == 1 or cells[0].day.date
             if len(columns) == 1 and may_join and _is_one_day(cells):
-                if self._opening.duration_ms > DAY_MS and cells[0].day.weekdays:
-                    warn(cells[0].node.where, f"{quote(written[0][1])} is used for every day")
+                if cells[0].day.weekdays:
+                    self._refuse_other_days(cells, written[0][1])
                 return [cell._replace(day=Day(())) for cell in cells]
         if len(meanings) > 1:
             text = next(text for text in labels if meanings[0][text] != meanings[1][text])
@@ -133,6 +155,19 @@ class Timetable:
                 f"the weekday of {quote(text)} is unclear; write a weekday, or a date as 2025-05-03"
             )
         return cells
+
+    def _refuse_other_days(self, cells: list[Cell], day: str) -> None:
+        """The rows of one named day say nothing of any other."""
+        clock_ms, opening_day, duration_ms = self._opening
+        times = _since_first_midnight(cells)
+        days_later = 0 if opening_day is None else (opening_day - cells[0].day.weekdays[0]) % 7
+        opens_ms = days_later * DAY_MS + clock_ms
+        comes_round = duration_ms > DAY_MS or opens_ms + duration_ms > min(times) + DAY_MS
+        if comes_round or (days_later and opens_ms > max(times)):
+            raise cells[0].node.error(
+                f"the sheet has only {quote(day)}, but the floor is open on another day. To use "
+                "these rows every day, remove the day from them; otherwise add rows for the others"
+            )
 
     def by_time(self, cells: list[Cell], between: str | None) -> dict[str, Node]:
         """The schedule written out. `between` holds where rows end and leave a gap."""
@@ -189,9 +224,13 @@ def _is_one_day(cells: list[Cell]) -> bool:
     days = {cell.day for cell in cells}
     if any(len(day.weekdays) != 1 for day in days):
         return days == {Day(())}
-    (first,) = cells[0].day.weekdays
-    times = [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
+    times = _since_first_midnight(cells)
     return len(days) == 1 or max(span_ms(cells), max(times) - min(times)) < DAY_MS
+
+
+def _since_first_midnight(cells: list[Cell]) -> list[int]:
+    first = cells[0].day.weekdays[0]
+    return [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
 
 
 def _table_of(sheet: Sheet) -> Table:

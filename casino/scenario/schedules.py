@@ -104,8 +104,10 @@ class Schedule(Generic[Value]):
         return Schedule((self.steps[0], *changes.items()), self.period_ms if changes else DAY_MS)
 
 
-def read_schedule(node: Node, parse: Callable[[str], Value], opening: Opening) -> Schedule[Value]:
-    """One value, or a mapping from times to values."""
+def read_schedule(
+    node: Node, parse: Callable[[str], Value], opening: Opening, needed_ms: int = 0
+) -> Schedule[Value]:
+    """One value, or a mapping from times to values. None is used before `needed_ms` of the run."""
     if not node.is_mapping:
         return Schedule.steady(node.read(parse))
     stated = node.read_mapping(weekdays.moment, lambda entry: (entry, entry.read(parse)))
@@ -123,27 +125,72 @@ def read_schedule(node: Node, parse: Callable[[str], Value], opening: Opening) -
             named[week_ms] = stated[moment]
 
     gather(add, stated)
-    if not named:
-        return _from_opening(daily, opening.clock_ms, DAY_MS)
-    if opening.day is None:
-        _check_monday(node, list(named), opening)
-    week = {day * DAY_MS + ms: value for day in range(7) for ms, value in daily.items()}
-    week |= {week_ms: value for week_ms, (_, value) in named.items()}
-    return _from_opening(week, opening.week_ms, WEEK_MS).simplified()
+    if named:
+        week = {day * DAY_MS + ms: value for day in range(7) for ms, value in daily.items()}
+        week |= {week_ms: value for week_ms, (_, value) in named.items()}
+        if opening.day is None:
+            _check_monday(node, list(named), week, opening)
+        schedule = _from_opening(week, opening.week_ms, WEEK_MS).simplified()
+    else:
+        schedule = _from_opening(daily, opening.clock_ms, DAY_MS)
+    if schedule.at(0) and opening.duration_ms < DAY_MS:
+        entries = {moment: entry for moment, (entry, _) in stated.items()}
+        _refuse_left_over(entries, opening, needed_ms)
+    return schedule
 
 
-def _check_monday(node: Node, times: list[int], opening: Opening) -> None:
-    """A floor that names no day opens on a Monday, which a schedule for other days cannot mean."""
+def _check_monday(node: Node, named: list[int], week: dict[int, Value], opening: Opening) -> None:
+    """A floor that names no day opens on a Monday. That will not do if another may be meant."""
     if opening.duration_ms != UNLIMITED and opening.duration_ms % WEEK_MS == 0:
         return  # whole weeks hold every day equally often
     cause = "this schedule names weekdays, but the floor's 'opens' does not"
-    if min(times) >= DAY_MS:
-        raise node.error(
-            f"{cause}; give it the day on which play begins, as in 'opens: {weekday(times[0])} "
-            f"{clock(opening.clock_ms)}'"
+    if min(named) < DAY_MS:
+        if all((ms - opening.week_ms) % WEEK_MS <= opening.duration_ms for ms in named):
+            return  # the whole schedule is played
+        runs = [
+            _from_opening(week, opens_ms, WEEK_MS).simplified(opening.duration_ms)
+            for opens_ms in range(opening.clock_ms, WEEK_MS, DAY_MS)
+        ]
+        if all(runs[ms // DAY_MS] == runs[0] for ms in named):
+            return  # every day that it names gives the same run
+        if runs.count(runs[0]) > len(runs) / 2:
+            warn(node.where, f"{cause}, so it opens on a Monday, which is like most of its days")
+            return
+    raise node.error(
+        f"{cause}; give it the day on which play begins, as in 'opens: {weekday(named[0])} "
+        f"{clock(opening.clock_ms)}'"
+    )
+
+
+def _refuse_left_over(
+    entries: dict[weekdays.Moment, Node], opening: Opening, needed_ms: int
+) -> None:
+    """A floor that has been shut should not open with the value on which its last night ended."""
+    times = {
+        moment: [day * DAY_MS + moment.clock_ms for day in moment.days or range(7)]
+        for moment in entries
+    }
+    waits = [min((ms - opening.week_ms) % WEEK_MS for ms in own) for own in times.values()]
+    if min(waits) <= needed_ms:
+        return
+    ages = {each: min((opening.week_ms - ms) % WEEK_MS for ms in times[each]) for each in entries}
+    held = min(reversed(ages), key=ages.__getitem__)
+    age = ages[held]
+    is_stale = age > DAY_MS // 2  # a value that began a few hours before is meant to hold
+    began_while_open = DAY_MS - age < opening.duration_ms
+    is_last_nights = opening.clock_ms < age < DAY_MS and (
+        began_while_open or (is_stale and not held.days)
+    )
+    # The schedule starts during the run, and its end has come round to the opening.
+    is_the_end = held == list(entries)[-1] and waits[0] < opening.duration_ms
+    is_last_weeks = age > opening.week_ms and min(waits) < opening.duration_ms
+    if is_last_nights or (is_stale and (is_the_end or is_last_weeks)):
+        time = opening.time(0, with_day=any(moment.days for moment in entries))
+        raise entries[held].error(
+            f"no value is given for the opening at {time}, so the one of "
+            f"{quote(entries[held].key)} would be left over from before the floor opened; give "
+            f"one for {time}"
         )
-    if any((ms - opening.week_ms) % WEEK_MS > opening.duration_ms for ms in times):
-        warn(node.where, f"{cause}, so the floor opens on a Monday and plays only a part of it")
 
 
 def _from_opening(by_clock: dict[int, Value], opens_ms: int, period_ms: int) -> Schedule[Value]:

@@ -11,7 +11,18 @@ from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario import sheet_times
 from casino.scenario.schedules import Opening
-from casino.scenario.sheet_times import Period, is_time, parse_period, time_role
+from casino.scenario.sheet_times import Period, is_time, parse_period
+
+# A column of times has a title made of these words alone.
+STARTS = r"\b(start(s|ing)?|from|begin(s|ning)?|opens?)\b"
+ENDS = r"\b(end(s|ed|ing)?|to|until|till|through|finish|stop|closes?)\b"
+HOURS = r"\b(hours?|hr)\b"
+CLOCKS = r"\b(times?|timestamp|t|clock|period|interval|slot|window|bin|when|date(time)?)\b"
+TIMES = f"{STARTS}|{ENDS}|{HOURS}|{CLOCKS}"
+FILLERS = (
+    r"\b(of|the|day|at|and|local|arrivals?|shift|half|hourly|range|stamp|hh?|mm|ss|[ap]\.?m"
+    r"|(12|24) ?h?)\b"
+)
 
 DAY_TITLE = re.compile(r"week ?day|day( of( the)? week)?|dow|date")
 SAYS_ENDING = re.compile(
@@ -89,7 +100,7 @@ class Times:
         if not roles:
             title = titles[timed[0]]
             raise title.error(f"the title {quote(str(title.value))} is not known; {SETTLE_TIMES}")
-        if "end" not in roles and not re.search(sheet_times.STARTS, words(titles[roles["start"]])):
+        if "end" not in roles and not re.search(STARTS, words(titles[roles["start"]])):
             for remark in above:
                 if SAYS_ENDING.search(words(remark)) or re.search(r"\bHE\b", remark.text):
                     raise remark.error(f"{quote(remark.text)} speaks of end times; {SETTLE_TIMES}")
@@ -168,8 +179,16 @@ class Times:
         return found
 
 
+def time_role(title: Node) -> str | None:
+    """Whether a column with this title holds each row's `start` or its `end`, if either."""
+    text = words(title)
+    if not re.search(TIMES, text) or re.sub(rf"{TIMES}|{FILLERS}|\W", "", text):
+        return None
+    return "end" if re.search(ENDS, text) and not re.search(STARTS, text) else "start"
+
+
 def _counts_hours(title: Node) -> bool:
-    return bool(time_role(title) and re.search(sheet_times.HOURS, words(title)))
+    return bool(time_role(title) and re.search(HOURS, words(title)))
 
 
 def _gaps_ms(periods: list[Period]) -> list[int]:

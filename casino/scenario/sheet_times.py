@@ -1,4 +1,4 @@
-"""The spellings of times, days and dates in a sheet, and the titles of their columns."""
+"""The spellings of times, days and dates in a sheet."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.reading import values, weekdays
-from casino.reading.sheets import words
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS
 from casino.reading.weekdays import DAYS, WEEKDAY
 
-MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
 DATE = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]{MONTH}[-/. ]\d{{2,4}}"
     rf"|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})"
@@ -35,17 +37,6 @@ ZONE = re.compile(
 )
 HAS_ZONE = "has a time zone or UTC offset; give the floor's local time without one"
 
-# A column of times has a title made of these words alone.
-STARTS = r"\b(start(s|ing)?|from|begin(s|ning)?|opens?)\b"
-ENDS = r"\b(end(s|ed|ing)?|to|until|till|through|finish|stop|closes?)\b"
-HOURS = r"\b(hours?|hr)\b"
-CLOCKS = r"\b(times?|timestamp|t|clock|period|interval|slot|window|bin|when|date(time)?)\b"
-TIMES = f"{STARTS}|{ENDS}|{HOURS}|{CLOCKS}"
-FILLERS = (
-    r"\b(of|the|day|at|and|local|arrivals?|shift|half|hourly|range|stamp|hh?|mm|ss|[ap]\.?m"
-    r"|(12|24) ?h?)\b"
-)
-
 
 class UnusableTime(ValueError):
     """The text is a time, but does not say which on the floor's clock."""
@@ -62,14 +53,6 @@ class Period(NamedTuple):
 class Day(NamedTuple):
     weekdays: tuple[int, ...]  # with none, it is every day
     date: date | None = None
-
-
-def time_role(title: Node) -> str | None:
-    """Whether a column with this title holds each row's `start` or its `end`, if either."""
-    text = words(title)
-    if not re.search(TIMES, text) or re.sub(rf"{TIMES}|{FILLERS}|\W", "", text):
-        return None
-    return "end" if re.search(ENDS, text) and not re.search(STARTS, text) else "start"
 
 
 def parse_period(text: str, bare_hours: bool = False) -> Period:

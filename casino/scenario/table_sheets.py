@@ -16,7 +16,7 @@ from casino.reading.yaml_files import parse_value
 from casino.scenario import keys
 from casino.scenario.schedule_sheets import SHEET_KEYS, TOTAL, Timetable, span_ms
 from casino.scenario.schedules import Opening
-from casino.scenario.sheet_units import refuse_scale
+from casino.scenario.sheet_remarks import refuse_scale
 
 # The titles by which a key's column is known, in a sheet that has several.
 TITLES = {
@@ -39,41 +39,29 @@ def with_schedules_inline(table: Node, opening: Opening) -> Node:
 
 def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening) -> dict[str, Node]:
     table = Timetable(sheet, form, opening)
-    columns = [table.named_column()] if "column" in form else _value_columns(table, key, pit)
-    if "column" in form:
-        refuse_scale(table.titles[columns[0]])
-    if not _names(table.titles[columns[0]], pit):  # or else the other columns are other pits
-        table.check_unread(columns)
+    columns = _value_columns(table, form, key, pit)
     # "Fri 18:00" and "Sat 04:00" are a weekly shift, though two dates may be one night's.
     cells = table.cells(columns, joins_weekdays=False)
     if span_ms(cells) >= WEEK_MS:
         raise cells[-1].node.error(
             "a schedule comes round each week, so a sheet holds at most 7 days"
         )
-    # Other columns of numbers are usual, as one sheet can serve several keys and pits.
-    read = {*table.times.columns, *columns, *filter(table.holds_numbers, table.others)}
-    sheets.warn_of_unread(table.titles, table.rows, read, "all of its rows count alike")
     cells = gather(lambda cell: cell._replace(node=_number(cell.node, sheet)), cells)
     return table.by_time(cells, "0" if key == "count" else None)
 
 
-def _value_columns(table: Timetable, key: str, pit: str) -> list[int]:
+def _value_columns(table: Timetable, form: Section, key: str, pit: str) -> list[int]:
+    """Other columns of numbers are usual, as one sheet can serve several keys and pits."""
     titles, others = table.titles, table.others
     own = [at for at in others if _names(titles[at], pit)]
     own = own or [at for at in others if words(titles[at]) == words(replace(titles[at], value=pit))]
     keyed = [at for at in others if re.fullmatch(TITLES[key], _bare(words(titles[at])))]
-    plain = [at for at in others if words(titles[at]) in ("", "value") and table.holds_numbers(at)]
-    if key == "count" and len(own) == 1:
-        return own
-    if table.day_columns:
-        return table.day_columns
-    for candidates in (keyed, plain):
-        if len(candidates) == 1:
-            return candidates
-    raise titles[0].error(
-        f"expected one column for {key} beside the times. Title it '{key}', or name it, as in "
-        "{file: ..., column: ...}. Columns for days have titles such as Mon-Fri and Sat"
-    )
+    plain = [at for at in table.numbers if words(titles[at]) in ("", "value")]
+    is_own = key == "count" and len(own) == 1 and "column" not in form
+    columns = own if is_own else table.choose(key, keyed, plain)
+    # Beside a pit's own column, the other numbers are other pits', whatever they are called.
+    table.refuse_unread(table.numbers if columns == own else columns, harmless=table.numbers)
+    return columns
 
 
 def _names(title: Node, pit: str) -> bool:
@@ -103,7 +91,7 @@ def with_tables_inline(node: Node) -> Node:
             raise sheet.rows[0][0].error("the sheet needs a column 'name' and a column 'game'")
         # A pit's row looks like any remark, so the table starts at the first header.
         titles, rows, remarks = sheets.find_table(sheet, lambda row: row is header, lambda _: False)
-        rows = [row for row in rows if not _is_header(row) and not TOTAL.fullmatch(words(row[0]))]
+        rows = list(filter(_is_pit, rows))
         for remark in remarks:
             refuse_scale(remark)
         columns, entries = _columns(titles, rows), dict[str, Node]()
@@ -131,6 +119,12 @@ def with_tables_inline(node: Node) -> Node:
 
 def _is_header(row: Row) -> bool:
     return {"name", "game"} <= {fold(str(cell.value)) for cell in row}
+
+
+def _is_pit(row: Row) -> bool:
+    """It is no second header, no total, and no row of units such as `$`."""
+    is_units = all(cell.value in ("", "-", "$") for cell in row)
+    return not (is_units or _is_header(row) or TOTAL.fullmatch(words(row[0])))
 
 
 def _columns(titles: Row, rows: list[Row]) -> dict[str, int]:

@@ -35,11 +35,15 @@ def read_pit(
     game = section.get("game", find_game, None)
     style = game.style if game else Style()
     seats = section.value("seats", values.whole(1, limits.SEATS), style.seats)
-    min_bets, max_bets, max_total = _read_limits(section, style, opening)
+    hours = _read_hours(section, opening)
+    opens_ms = min((shift.opens_ms for shift in hours.shifts(0, opening.duration_ms)), default=0)
+    counts = section.read("count", lambda node: _read_counts(node, opening, opens_ms))
+    first_table_ms = min((ms for ms, count in counts.steps if count), default=0)
+    needed_ms = max(opens_ms, first_table_ms)
+    min_bets, max_bets, max_total = _read_limits(section, style, opening, needed_ms)
     cost = section.parse("cost_per_hour", values.money)
     if cost > MOST_COST_PER_HOUR:
         section.complain("cost_per_hour", f"too large: the limit is {dollars(MOST_COST_PER_HOUR)}")
-    counts = section.read("count", lambda node: _read_counts(node, opening))
     jackpot = section.get("jackpot", lambda node: node.one_of(progressives, "jackpot"), None)
     if game and jackpot and (refusal := jackpots.refusal(jackpot, game)):
         section.complain("jackpot", refusal)
@@ -51,7 +55,7 @@ def read_pit(
     section.tell_default("pace", f"the game's usual, {duration(style.pace_ms)} a round")
     if style.price_cents:
         section.tell_default("min_bet", f"the game's stake, {dollars(style.price_cents)}")
-    week = PitWeek(counts, min_bets, max_bets, _read_hours(section, opening))
+    week = PitWeek(counts, min_bets, max_bets, hours)
     if not game:
         return None
     return Pit(
@@ -70,8 +74,8 @@ def read_pit(
     )
 
 
-def _read_counts(node: Node, opening: Opening) -> Schedule[int]:
-    week = read_schedule(node, values.whole(0, limits.TABLES), opening)
+def _read_counts(node: Node, opening: Opening, needed_ms: int) -> Schedule[int]:
+    week = read_schedule(node, values.whole(0, limits.TABLES), opening, needed_ms)
     counts = week.simplified(opening.duration_ms)
     if not counts.is_steady and opening.duration_ms == UNLIMITED:
         raise node.error("tables would open and close for ever; give the floor a 'duration'")
@@ -83,12 +87,12 @@ def _read_counts(node: Node, opening: Opening) -> Schedule[int]:
 
 
 def _read_limits(
-    section: Section, style: Style, opening: Opening
+    section: Section, style: Style, opening: Opening, needed_ms: int
 ) -> tuple[Schedule[int], Schedule[int], int]:
     """A faulty maximum is dropped, so that the players' stakes are not blamed as well."""
 
     def read(node: Node) -> Schedule[int]:
-        return read_schedule(node, values.money, opening)
+        return read_schedule(node, values.money, opening, needed_ms)
 
     unlimited = Schedule.steady(UNLIMITED)
     max_bets = section.get("max_bet", read, unlimited)

@@ -19,7 +19,6 @@ from casino.games.own.bags import Source, read_bag
 from casino.reading import values, weekdays
 from casino.reading.tree import ABSENT, from_python
 from casino.scenario import keys
-from casino.scenario.arrivals import read_arrivals
 from casino.scenario.schedules import Opening, read_schedule
 from casino.scenario.tables import NEXT_DAY
 
@@ -50,7 +49,7 @@ def _respelt_case(stored: Definition) -> Definition:
         _write_defaults_as_null,
         _name_monday,
         _say_next_day,
-        _give_opening_rates,
+        _give_opening_values,
         _write_plain_weights,
         _drop_signs,
         _spell_out_draws,
@@ -124,11 +123,15 @@ def _capitalise_plays(case: Definition) -> None:
             chart[hand] = list(map(str.upper, plays.split() if isinstance(plays, str) else plays))
 
 
+def _schedules(case: Definition) -> list[Definition]:
+    owners = [*_named(case, "tables"), *_named(case, "players")]
+    stated = [_get(owner, key) for owner in owners for key in SCHEDULED_KEYS]
+    return [schedule for schedule in stated if isinstance(schedule, dict)]
+
+
 def _name_monday(case: Definition) -> None:
     """A floor whose `opens` named no weekday opened on a Monday."""
-    owners = [*_named(case, "tables"), *_named(case, "players")]
-    schedules = [_get(owner, key) for owner in owners for key in SCHEDULED_KEYS]
-    times = [time for schedule in schedules if isinstance(schedule, dict) for time in schedule]
+    times = [time for schedule in _schedules(case) for time in schedule]
     opening = _opening(case)
     if opening.day is None and any(weekdays.moment(time).days for time in times):
         case["opens"] = opening.time(0)
@@ -142,19 +145,17 @@ def _say_next_day(case: Definition) -> None:
             _put(table, "opens", f"{NEXT_DAY} {opens}")
 
 
-def _give_opening_rates(case: Definition) -> None:
-    """Where no arrival rate was given for the opening, the one before it on the clock held."""
+def _give_opening_values(case: Definition) -> None:
+    """Where a schedule gave no value for the opening, the one before it on the clock held."""
     opening = _opening(case)
-    for group in _named(case, "players"):
-        if isinstance(rates := _get(group, "arrivals"), dict):
-            node = from_python(rates, "arrivals", float("inf"))
-            try:
-                read_arrivals(node, opening)
-            except ScenarioError:
-                rate = read_schedule(node, values.rate, opening).at(0)
-                is_weekly = any(weekdays.moment(time).days for time in rates)
-                written = next(text for text in rates.values() if values.rate(text) == rate)
-                rates[opening.time(0, is_weekly)] = written
+    never_shut = opening._replace(duration_ms=values.WEEK_MS)
+    for schedule in _schedules(case):
+        node = from_python(schedule, "schedule", float("inf"))
+        try:
+            read_schedule(node, str, opening)
+        except ScenarioError:
+            is_weekly = any(weekdays.moment(time).days for time in schedule)
+            schedule[opening.time(0, is_weekly)] = read_schedule(node, str, never_shut).at(0)
 
 
 def _write_plain_weights(case: Definition) -> None:

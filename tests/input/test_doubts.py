@@ -75,7 +75,7 @@ def test_a_roster_that_begins_on_monday_needs_no_day():
     scenario = one_table(WHEEL, {"count": {"Mon 18:00": 1, "Tue 18:00": 2}}) | EVENING
     assert case_of(scenario | {"duration": "2d"}).pits[0].counts.at(24 * HOUR) == 2
     assert not load_scenario(scenario | {"duration": "2d"}).warnings
-    assert "plays only a part" in load_scenario(scenario).warnings[0]
+    assert "as in 'opens: Mon 18:00'" in refusal(scenario)
 
 
 def test_a_table_that_opens_just_before_the_floor():
@@ -98,7 +98,7 @@ def test_a_table_that_opens_just_before_the_floor():
 )
 def test_a_rate_left_over_from_the_night_before(times):
     floor = one_table(WHEEL, arrivals=dict.fromkeys(times, "40/h")) | EVENING
-    assert "no arrival rate is given for the opening" in refusal(floor | {"opens": "Fri 18:00"})
+    assert "no value is given for the opening" in refusal(floor | {"opens": "Fri 18:00"})
 
 
 @pytest.mark.parametrize(

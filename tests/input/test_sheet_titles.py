@@ -1,6 +1,5 @@
 """A column is used for what its title says, and a title that leaves a doubt is refused."""
 
-import re
 from fractions import Fraction
 
 import pytest
@@ -45,7 +44,7 @@ def read(write):
         ("time,arrivals|,(per minute)|19:00,1|20:00,2", {0: 60, 60: 120}),
         ("Door counts per 30 min|time,arrivals|19:00,10|19:30,20", {0: 20, 30: 40}),
         ("Open 8 hours|time,arrivals|19:00,10|20:00,20", {0: 10, 60: 20}),
-        ("# dealers cost 45 an hour|time,rate|19:00,10", {0: 10}),
+        ("# dealers cost 45 an hour|time,arrivals per hour|19:00,10", {0: 10}),
         ("time,interarrival (s)|19:00,360|20:00,180", {0: 10, 60: 20}),
         ("time,minutes between arrivals|19:00,6|20:00,2.5", {0: 10, 60: 24}),
         ("time,mean gap|19:00,6min|20:00,0:03:00", {0: 10, 60: 20}),
@@ -87,21 +86,28 @@ def test_what_a_title_says_is_honoured(read, content, expected):
 
 
 @pytest.mark.parametrize(
-    ("content", "expected", "warning", "settled"),
+    ("content", "expected", "message", "settled"),
     [
         (
             "time,rate,mean stay|19:00,10,0:45|20:00,20,0:50",
             {0: 10, 60: 20},
-            "line 1: the column 'mean stay' was not read",
+            "line 1: the column 'mean stay' would not be read",
             "column: rate",
         ),
-        ("time,rate,weather|19:00,10,rain", {0: 10}, "'weather' was not read", "column: Rate"),
-        ("time,guests,win rate|19:00,10,3", {0: 10}, "'win rate' was not read", "column: guests"),
+        ("time,rate,weather|19:00,10,rain", {0: 10}, "'weather' would not be read", "column: Rate"),
+        (
+            "time,guests,win rate|19:00,10,3",
+            {0: 10},
+            "'win rate' would not be read",
+            "column: guests",
+        ),
     ],
 )
-def test_an_unread_column_is_named_unless_one_is_chosen(read, content, expected, warning, settled):
-    rates, warnings = read(content)
-    assert rates == expected and re.search(warning, warnings), warnings
+def test_an_unread_column_is_refused_unless_one_is_chosen(
+    read, content, expected, message, settled
+):
+    with pytest.raises(casino.ScenarioError, match=message):
+        read(content)
     assert read(content, f"{{file: door.csv, {settled}}}") == (expected, "")
 
 
@@ -179,10 +185,6 @@ def test_the_long_form_says_outright_what_to_read(read):
     assert read(content, "{file: door.csv, column: Sat, per: 15min}") == ({0: 40, 60: 80}, "")
     with pytest.raises(casino.ScenarioError, match="unknown column 'Sta'; did you mean 'Sat'"):
         read(content, "{file: door.csv, column: Sta}")
-
-
-def test_one_days_rates_on_a_longer_run_are_remarked_on(read):
-    assert "'fri' is used for every day" in read("time,rate|Fri 19:00,10", duration="7d")[1]
 
 
 @pytest.mark.parametrize(
@@ -298,7 +300,7 @@ def test_stops_that_would_be_miscounted_are_refused(machine, content, message):
         ("time,arrivals,\n19:00,1,hundred\n20:00,3,hundred", "speaks of a scale"),
         ("time,arrivals,notes\n19:00,10,hour ending\n20:00,30,", "line 2: .* times are ends"),
         ("Arrivals per day\ntime,arrivals\n19:00,10\n20:00,30", "line 1: .* may give the unit"),
-        ("Revenue in dollars\n19:00,10\n20:00,30", "line 1: .* does not say that the rows count"),
+        ("Revenue in dollars\n19:00,10\n20:00,30", "line 1: .* is not understood"),
     ],
 )
 def test_words_around_the_rows_that_change_their_meaning_are_refused(read, content, cause):

@@ -30,6 +30,7 @@ def emptied(**keys):
 
 
 FRIDAYS = {"Tue 10:00": "3/h", "Fri 18:00": "40/h"}
+MONDAYS = {"Mon 18:00": "3/h", "Tue 18:00": "40/h"}
 # What was stored, and what it meant.
 SPELLINGS = {
     "none": (
@@ -53,6 +54,23 @@ SPELLINGS = {
     "left over": (
         floor(arrivals={"19:00": "2/h", "20:00": "6/h"}, top=EVENING),
         floor(arrivals={"18:00": "6/h", "19:00": "2/h", "20:00": "6/h"}, top=EVENING),
+    ),
+    "left-over tables": (
+        floor(
+            table={"count": {"19:00": 1, "20:00": 2}, "min_bet": {"19:00": 5, "20:00": 20}},
+            top=EVENING,
+        ),
+        floor(
+            table={
+                "count": {"18:00": 2, "19:00": 1, "20:00": 2},
+                "min_bet": {"18:00": 20, "19:00": 5, "20:00": 20},
+            },
+            top=EVENING,
+        ),
+    ),
+    "part of a week": (
+        floor(arrivals=MONDAYS, top=EVENING),
+        floor(arrivals=MONDAYS, top=EVENING | {"opens": "Mon 18:00"}),
     ),
     "signs": (floor(goal="+1020", bets="split:-1--2"), floor(goal=1020, bets="split:1-2")),
     "idle": (floor(layout={"red": 5}, stake=10), floor(layout={"red": 5})),
