@@ -40,7 +40,7 @@ def with_rates_inline(node: Node, opening: Opening) -> Node:
         cells = table.cells(columns, joins_weekdays=True)
         is_record = span_ms(cells) >= WEEK_MS
         title = table.titles[columns[0]]
-        if len(columns) > 1:
+        if len(columns) > 1:  # these titles are days, and say nothing of the numbers
             title = replace(title, value="")
         unit = _unit(title, table, form, is_record)
         rates: dict[str, str] = {}  # a long record repeats its numbers
@@ -80,7 +80,9 @@ def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit
     if "per" in form:
         if own and own.is_gap:
             raise form["per"].error(f"{quote(title.text)} is a column of gaps, which have no 'per'")
-        return form["per"].read(_per)
+        if not (unit := Unit(form["per"].text.casefold())).time_ms:
+            raise form["per"].error(f"{quote(unit.time)} is not a length of time, such as 15min")
+        return unit
     if title.value and not own and ("column" not in form or HINT_OF_UNIT.search(words(title))):
         raise title.error(
             f"the title {quote(title.text)} is not known. If the column counts arrivals, give it a "
@@ -92,12 +94,6 @@ def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit
     if re.search(RATES, words(title)) or (table.times.is_hourly and not is_record):
         return Unit("h")
     return Unit(f"{row_ms // 1000}s") if is_record and row_ms else unit
-
-
-def _per(text: str) -> Unit:
-    if not (unit := Unit(text.casefold())).time_ms:
-        raise ValueError(f"{quote(text)} is not a length of time, such as 15min or 1h")
-    return unit
 
 
 def _rate(cell: Node, title: Node, unit: Unit, delimiter: str) -> str:

@@ -14,7 +14,7 @@ from casino.reading.sheets import Row, Sheet, Table, words
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
-from casino.scenario.sheet_periods import SAYS_ENDING, Times, time_role
+from casino.scenario.sheet_periods import Times, time_role
 from casino.scenario.sheet_remarks import refuse_scale
 from casino.scenario.sheet_times import WHOLE_DAY, Day, is_time, read_days
 from casino.scenario.sheet_units import PER
@@ -48,30 +48,20 @@ class Timetable:
     """A sheet's rows of times. Of its `others` columns, those in `numbers` hold some number."""
 
     def __init__(self, sheet: Sheet, form: Section, opening: Opening) -> None:
-        self.titles, self.rows, self.remarks = table = _table_of(sheet)
-        for remark in self.remarks:
-            refuse_scale(remark)
+        self.titles, self.rows, self.remarks = _table_of(sheet)
+        # Words that would be refused above the table are no safer beside a row.
+        notes = {str(cell.value): cell for row in self.rows for cell in row if _has_word(cell)}
+        asides = [*self.remarks, *notes.values()]
+        for aside in asides:
+            refuse_scale(aside)
         roles = {"start": "start", "end": "end"}
         role = form["times"].one_of(roles, "kind of time") if "times" in form else None
-        self.times = Times(table, role, opening)
+        self.times = Times(Table(self.titles, self.rows, asides), role, opening)
         self._form, self._opening = form, opening
         self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
         self.numbers = [at for at in self.others if any(_is_number(row[at]) for row in self.rows)]
-        for at in self.others:
-            self._refuse_meaning_in_notes(at)
         for at in self.others[1:] if "column" not in form else ():
             self._refuse_cut_number(at, sheet.delimiter)
-
-    def _refuse_meaning_in_notes(self, at: int) -> None:
-        """Words that would be refused above the table are no safer beside a row."""
-        notes = {str(row[at].value): row[at] for row in self.rows}
-        for note in (cell for cell in notes.values() if cell.value and not _is_number(cell)):
-            refuse_scale(note)
-            if "times" not in self._form and SAYS_ENDING.search(words(note)):
-                raise note.error(
-                    f"{quote(note.text)} may say that the times are ends; give 'times: start' or "
-                    "'times: end', as in {file: ..., times: end}"
-                )
 
     def _refuse_cut_number(self, at: int, delimiter: str) -> None:
         """Bare digits under no title, or among notes, may be the rest of the number before."""
@@ -108,10 +98,8 @@ class Timetable:
         for at in (at for at in self.others if at not in columns):
             title, name = self.titles[at], sheets.column_name(self.titles, at)
             cells = [str(row[at].value).casefold() for row in self.rows]
-            qualifies = QUALIFYING_TITLE.fullmatch(words(title)) or all(
-                map(QUALIFIER.fullmatch, cells)
-            )
-            if qualifies and "per" not in self._form:
+            has_units = all(map(QUALIFIER.fullmatch, cells))
+            if (has_units or QUALIFYING_TITLE.fullmatch(words(title))) and "per" not in self._form:
                 raise title.error(
                     f"{name} may change what the rows mean; remove it, and write each time and "
                     "value in full, as in 2025-05-03 19:15 and 40/h"
@@ -266,6 +254,10 @@ def _table_of(sheet: Sheet) -> Table:
 
 def _is_number(cell: Node) -> bool:
     return bool(NUMBER.fullmatch(str(cell.value)))
+
+
+def _has_word(cell: Node) -> bool:
+    return bool(re.search(r"[^\W\d]{2}|[^ -~]", str(cell.value))) and not _is_number(cell)
 
 
 def _is_body(row: Row) -> bool:

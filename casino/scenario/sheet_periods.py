@@ -26,7 +26,7 @@ FILLERS = (
 
 DAY_TITLE = re.compile(r"week ?day|day( of( the)? week)?|dow|date")
 SAYS_ENDING = re.compile(
-    r"\b(times?|timestamps?|hours?|periods?|intervals?)\b.*\bend(s|ed|ing)?\b(?! \d)"
+    r"\b(times?|timestamps?|hours?|periods?|intervals?)\b.{,80}\bend(s|ed|ing)?\b(?! \d)"
     r"|\bend(ing)? (times?|of)\b|\b(preceding|previous|prior) (hour|period|interval|\d+ ?min)"
 )
 SAYS_PM = re.compile(r"(?<![\w.])(?<!\d )p\.?m\b")

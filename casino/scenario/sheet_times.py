@@ -105,29 +105,25 @@ def is_time(cell: Node) -> bool:
 
 def read_days(labels: dict[str, Node]) -> list[dict[str, Day]]:
     """Each meaning that the labels can have together, since 03/05 may be in March or in May."""
-    dated = {text: cell for text, cell in labels.items() if re.search(DATE, text)}
-    named = {
-        text: Day(() if text in EVERY_DAY else Node(text, cell.where).read(weekdays.days))
-        for text, cell in labels.items()
-        if text not in dated
-    }
-    meanings: list[dict[str, Day]] = []
-    furthest = 0
+    attempts: list[dict[str, Day]] = []
     for date_format in DATE_FORMATS:
-        days = dict(named)
+        days = {}
         with suppress(ValueError):
-            for text in dated:
-                days[text] = _dated_day(text, date_format)
-            if days not in meanings:
-                meanings.append(days)
-        furthest = max(furthest, len(days) - len(named))
-    if not meanings:
-        text, cell = list(dated.items())[furthest]
-        raise cell.error(f"{quote(text)} is no date like those before it; write it as 2025-05-03")
-    return meanings
+            for text in labels:
+                days[text] = _day(text, date_format)
+        if days not in attempts:
+            attempts.append(days)
+    if meanings := [days for days in attempts if len(days) == len(labels)]:
+        return meanings
+    text, cell = list(labels.items())[max(map(len, attempts))]
+    if not re.search(DATE, text):
+        Node(text, cell.where).read(weekdays.days)  # which says what is wrong with the weekday
+    raise cell.error(f"{quote(text)} is no date like those before it; write it as 2025-05-03")
 
 
-def _dated_day(text: str, date_format: str) -> Day:
+def _day(text: str, date_format: str) -> Day:
+    if not re.search(DATE, text):
+        return Day(() if text in EVERY_DAY else weekdays.days(text))
     name, digits, _ = re.split(f"({DATE})", text, maxsplit=1)
     day = datetime.strptime(re.sub("[-/., ]+", " ", digits), date_format).date()
     if name and weekdays.weekday(name.strip(" ,")) != day.weekday():

@@ -53,7 +53,8 @@ def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening)
 def _value_columns(table: Timetable, form: Section, key: str, pit: str) -> list[int]:
     """Other columns of numbers are usual, as one sheet can serve several keys and pits."""
     titles, others = table.titles, table.others
-    own = [at for at in others if _names(titles[at], pit)]
+    # In a CSV file, an apostrophe keeps a name such as `+18 room` from being a formula.
+    own = [at for at in others if fold(str(titles[at].value)) in (fold(pit), f"'{fold(pit)}")]
     own = own or [at for at in others if words(titles[at]) == words(replace(titles[at], value=pit))]
     keyed = [at for at in others if re.fullmatch(TITLES[key], _bare(words(titles[at])))]
     plain = [at for at in table.numbers if words(titles[at]) in ("", "value")]
@@ -62,11 +63,6 @@ def _value_columns(table: Timetable, form: Section, key: str, pit: str) -> list[
     # Beside a pit's own column, the other numbers are other pits', whatever they are called.
     table.refuse_unread(table.numbers if columns == own else columns, harmless=table.numbers)
     return columns
-
-
-def _names(title: Node, pit: str) -> bool:
-    """In a CSV file, an apostrophe keeps a name such as `+18 room` from being a formula."""
-    return fold(str(title.value)) in (fold(pit), f"'{fold(pit)}")
 
 
 def _bare(title: str) -> str:

@@ -298,7 +298,7 @@ def test_stops_that_would_be_miscounted_are_refused(machine, content, message):
         ("19:00 400\n20:00,20\n21:00,30", "line 1: this time has no value"),
         ("time,arrivals,remarks\n19:00,10,running total\n20:00,30,", "line 2: .* running totals"),
         ("time,arrivals,\n19:00,1,hundred\n20:00,3,hundred", "speaks of a scale"),
-        ("time,arrivals,notes\n19:00,10,hour ending\n20:00,30,", "line 2: .* times are ends"),
+        ("time,arrivals,notes\n19:00,10,hour ending\n20:00,30,", "line 2: .* speaks of end times"),
         ("Arrivals per day\ntime,arrivals\n19:00,10\n20:00,30", "line 1: .* may give the unit"),
         ("Revenue in dollars\n19:00,10\n20:00,30", "line 1: .* is not understood"),
     ],
