@@ -118,9 +118,9 @@ def _is_header(row: Row) -> bool:
 
 
 def _is_pit(row: Row) -> bool:
-    """It is no second header, no total, and no row of units such as `$`."""
-    is_units = all(cell.value in ("", "-", "$") for cell in row)
-    return not (is_units or _is_header(row) or TOTAL.fullmatch(words(row[0])))
+    """It is no second header, no total, and no row of bare marks such as `$`."""
+    is_marks = all(cell.value in ("", "-", "$", "```") for cell in row)
+    return not (is_marks or _is_header(row) or TOTAL.fullmatch(words(row[0])))
 
 
 def _columns(titles: Row, rows: list[Row]) -> dict[str, int]:

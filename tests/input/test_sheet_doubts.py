@@ -179,6 +179,6 @@ def test_a_week_needs_the_floors_day_unless_monday_is_like_the_others(sheet):
 
 
 def test_an_inventory_with_a_row_of_units(sheet):
-    tables = sheet(f"Thousand Oaks Casino|name,game,count,min bet|,,-,$|t,{WHEEL},2,5")
+    tables = sheet(f"Thousand Oaks Casino|name,game,count,min bet|,,-,$|t,{WHEEL},2,5|```")
     (pit,) = load_scenario(one_table(WHEEL) | {"tables": tables}).cases[0].pits
     assert (pit.most_tables, pit.min_bets.values) == (2, [500])
