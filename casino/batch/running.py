@@ -39,6 +39,7 @@ from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard, is_run, read_manifest
 from casino.store.migrations import refuse_old_rules
 from casino.store.reading import StoredRun
+from casino.store.sources import marks_of
 from casino.wording.commands import quoted
 
 
@@ -85,6 +86,7 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
         manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
         note_code(scenario, manifest)
         out = request.out or new_folder(scenario.name)
+        manifest.sources = marks_of(inputs, out)
         if request.resume and is_run(out):
             refuse_changed_files(scenario, read_manifest(out), out)
         check = partial(check_before_resuming, scenario, out)
@@ -150,6 +152,7 @@ def replay(
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
     manifest.code_files, manifest.code_imports = run.manifest.code_files, run.manifest.code_imports
+    manifest.sources = run.manifest.sources
     with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
         _note_compiling(scenario, shards, watcher)
         watcher.begin(0, 1)

@@ -183,7 +183,10 @@ def _prepared(
         if check:
             check(earlier, finished)
         refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
-        return RunFolder(path, replace(earlier, complete=False, parts=[]), finished)
+        sources = earlier.sources | manifest.sources
+        return RunFolder(
+            path, replace(earlier, complete=False, parts=[], sources=sources), finished
+        )
     _clear(path, inputs)
     return RunFolder(path, manifest, {})
 

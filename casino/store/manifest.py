@@ -60,6 +60,8 @@ class Manifest:
     code_files: dict[str, str] = field(default_factory=dict)
     # By the same hash: each file that the code imports from its folder or below, with its hash.
     code_imports: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The marks of the files that the run was made from. See `casino.store.sources`.
+    sources: set[str] = field(default_factory=set)
     # Of an older run, once migrated: each column that was only derived, or whose rule has since
     # been corrected, with the reason. A name means that column of every table, unless it has a dot.
     corrected: dict[str, str] = field(default_factory=dict)
@@ -91,6 +93,7 @@ class Manifest:
             **self.stored_scenario,
             **({"code_files": self.code_files} if self.code_files else {}),
             **({"code_imports": self.code_imports} if self.code_imports else {}),
+            **({"sources": sorted(self.sources)} if self.sources else {}),
             "shards": [shard._asdict() for shard in self.shards],
             "parts": [part._asdict() for part in self.parts],
         }
@@ -131,6 +134,7 @@ def read_manifest(folder: Path) -> Manifest:
             format_version=version,
             code_files=dict(content.get("code_files", {})),
             code_imports=dict(content.get("code_imports", {})),
+            sources=set(content.get("sources", ())),
         )
     except ScenarioError:
         raise
@@ -144,6 +148,10 @@ def read_manifest(folder: Path) -> Manifest:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()
 
 
 def write_atomically(path: Path, data: bytes) -> None:

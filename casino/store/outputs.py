@@ -14,7 +14,8 @@ from casino.core.errors import Problem, ScenarioError, Where, quote
 from casino.reading.inputs import hearing_inputs
 from casino.store import written
 from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refuse_open
-from casino.store.manifest import FILE_NAME, is_run, sync_file, sync_folder
+from casino.store.manifest import FILE_NAME, is_run, read_manifest, sync_file, sync_folder
+from casino.store.sources import marks_of
 from casino.store.tables import SCHEMAS
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps", ".ps", ".tif", ".tiff", ".webp")
@@ -72,19 +73,42 @@ class Outputs:
                 raise ScenarioError(f"{target} is named for two outputs; give each its own name")
             places.add(place)
             _refuse_unfit(target)
+        self._refuse_sources(targets)
         if not self._overwrite:
             self._refuse_foreign(targets)
         for target in targets:
             _refuse_unwritable(target)
         refuse_open(map(real_path, targets))
 
+    def _refuse_sources(self, targets: Sequence[Path]) -> None:
+        if not self._run:
+            return
+        try:
+            sources = read_manifest(self._run).sources
+        except ScenarioError:  # a damaged run can still be replaced
+            return
+        for target in targets:
+            if sources and sources & marks_of([target], self._run):
+                raise ScenarioError(
+                    f"{target} is one of the files that the run in {self._run} was made from, or a "
+                    "copy of one, so it is left alone, even with --overwrite. Choose another place "
+                    "for the output"
+                )
+
     def _refuse_foreign(self, targets: Sequence[Path]) -> None:
         cause = "exists, and is not known to be as casino-sim wrote it, so it is left alone"
-        problems = [
-            Problem(Where(), f"{target} {cause}. {self._advice}")
+        foreign = [
+            target
             for target in targets
             if real_path(target).exists() and not written.is_as_written(target, self._run)
         ]
+        problems = [Problem(Where(), f"{target} {cause}. {self._advice}") for target in foreign]
+        if foreign and (release := written.release_without_record(foreign[0], self._run)):
+            why = (
+                f"casino-sim {release} made this run, and kept no record of the files that it "
+                "wrote, so they cannot be told from yours. Once replaced, a file is known"
+            )
+            problems.append(Problem(Where(), why))
         if problems:
             raise ScenarioError(problems)
 
@@ -114,7 +138,8 @@ def writing_outputs(
 
     No file that is read meanwhile can be a target. `sources` are the command's arguments that may
     name such files, which are then refused at once. `run` is the folder that the files are made
-    from, if any, and `advice` ends the refusal of a file that only --overwrite would replace.
+    from, if any, whose own sources are as safe. `advice` ends the refusal of a file that only
+    --overwrite would replace.
     """
     named = [target for target in targets if target]
     with ExitStack() as stack:

@@ -7,13 +7,15 @@ record is in the user's cache. A record that is lost or damaged can only make a 
 
 from __future__ import annotations
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
+from casino.core.errors import ScenarioError
 from casino.store.files import RECORD, real_path
-from casino.store.manifest import file_hash
+from casino.store.manifest import file_hash, read_manifest, text_hash
+
+FIRST_FORMAT_WITH_A_RECORD = 3
 
 
 def is_as_written(file: Path, run: Path | None) -> bool:
@@ -23,6 +25,15 @@ def is_as_written(file: Path, run: Path | None) -> bool:
         return _line(name, real_path(file)) in record.read_bytes()
     except (OSError, RuntimeError):  # the latter if the user has no home folder
         return False
+
+
+def release_without_record(file: Path, run: Path | None) -> str | None:
+    """The release that made the run, if the file lies in it and that release kept no record."""
+    if run and real_path(file).is_relative_to(real_path(run)):
+        with suppress(ScenarioError):
+            if (manifest := read_manifest(run)).format_version < FIRST_FORMAT_WITH_A_RECORD:
+                return manifest.version
+    return None
 
 
 def remember(file: Path, draft: Path, run: Path | None) -> None:
@@ -46,12 +57,8 @@ def _record_of(file: Path, run: Path | None) -> tuple[Path, str]:
     if run and file.is_relative_to(real_path(run)):
         return run / RECORD, file.relative_to(real_path(run)).as_posix()
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "casino-sim" / "written" / _text_hash(str(file.parent)), file.name
+    return cache / "casino-sim" / "written" / text_hash(str(file.parent)), file.name
 
 
 def _line(name: str, content: Path) -> bytes:
-    return f"{_text_hash(name + file_hash(content))}\n".encode()
-
-
-def _text_hash(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()
+    return f"{text_hash(name + file_hash(content))}\n".encode()

@@ -1,6 +1,7 @@
 """No command changes a file that it did not write, unless it is told to, and never an input."""
 
 import errno
+import json
 import os
 import random
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from helpers import ROOT, same_rows
+from helpers import DATA, ROOT, same_rows
 
 import casino
 from casino.analysis import export
@@ -152,10 +153,11 @@ def test_its_own_file_is_replaced_until_somebody_changes_it(project, cli, comman
 
 
 @pytest.mark.parametrize(
-    ("to", "name"), [("csv", "guests.csv"), ("xlsx", "floor.xlsx"), ("mat", "floor.mat")]
+    ("to", "name"), [("csv", "players.csv"), ("xlsx", "floor.xlsx"), ("mat", "floor.mat")]
 )
 def test_an_export_beside_the_scenario(project, cli, write, to, name):
     cli(*RUN, "--no-report")
+    Path("guests.csv").unlink()  # a source would be refused even with --overwrite
     write(name, "mine")
     before = contents()
     refused = cli("export", "day", "--to", to, "--out", ".")
@@ -167,6 +169,51 @@ def test_an_export_beside_the_scenario(project, cli, write, to, name):
     assert changed(before) == {Path(name).resolve()}
     assert set(contents()) == {*before, *files}
     assert casino.export("day", to, ".") == files
+
+
+@pytest.mark.parametrize("since", ["nothing", "edited", "run moved", "all moved", "replayed"])
+def test_an_export_never_replaces_what_its_run_was_made_from(cli, write, tmp_path, since):
+    for name in ("floor.yaml", "guests.csv"):
+        write(f"study/{name}", INPUTS[name])
+    folder, run = Path("study"), Path("study/day")
+    assert cli("run", tmp_path / "study/floor.yaml", "--out", run, "--no-report").status == 0
+    assert tmp_path.name not in str(json.loads((run / "manifest.json").read_text())["sources"])
+    if since == "run moved":
+        run = run.rename("day")
+    elif since == "all moved":
+        folder, run = folder.rename("moved"), Path("moved/day")
+    elif since == "replayed":
+        run = casino.replay(run, 0, out="again").path
+    if since != "nothing":
+        write(folder / "guests.csv", INPUTS["guests.csv"] + "13:00,9\n")
+    before = contents()
+    for flags in ([], ["--overwrite"]):
+        refused = cli("export", run, "--to", "csv", "--out", folder, *flags)
+        assert refused.status == 2 and "guests.csv is one of the files that the run" in refused.err
+    assert contents() == before
+
+
+def test_a_source_is_known_by_its_content_and_not_by_its_name(project, cli, write):
+    cli(*RUN, "--no-report")
+    write("copy/guests.csv", INPUTS["guests.csv"])
+    write("other/guests.csv", "mine")
+    for folder, status in [("copy", 2), ("other", 0)]:
+        assert cli("export", "day", "--to", "csv", "--out", folder, "--overwrite").status == status
+
+
+def test_where_the_sources_lie_is_no_part_of_a_runs_identity(project, cli):
+    cli(*RUN, "--no-report")
+    Path("guests.csv").rename("door.csv")
+    moved = ["--set", "players.guests.arrivals=door.csv"]
+    assert cli(*RUN, *moved, "--no-report", "--resume").status == 0
+
+
+def test_the_report_of_an_earlier_release_needs_overwrite_once(cli, write):
+    shutil.copytree(DATA / "run_format_2", "old")
+    write("old/report.html", "as it was written then")
+    refused = cli("report", "old")
+    assert refused.status == 2 and "made this run, and kept no record" in refused.err
+    assert cli("report", "old", "--overwrite").status == cli("report", "old").status == 0
 
 
 def test_the_roster_that_a_scenario_reads_is_not_replaced_by_the_next(project, cli):

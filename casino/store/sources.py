@@ -1,0 +1,27 @@
+"""Knows again the files that a run was made from, without a path of the user's in the run.
+
+A file has up to three *marks*, each a hash. That of its content finds it after a move, that of its
+place after an edit, and that of the way to it from the run after both, if the two moved together.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from casino.store.files import real_path
+from casino.store.manifest import file_hash, text_hash
+
+
+def marks_of(files: Iterable[Path], run: Path) -> set[str]:
+    """What is not an ordinary file, such as a pipe, has none."""
+    marks: set[str] = set()
+    for file in filter(os.path.isfile, set(map(real_path, files))):
+        marks.add(text_hash(str(file)))
+        with suppress(OSError):
+            marks.add(file_hash(file))
+        with suppress(ValueError):  # on Windows, no way leads to another drive
+            marks.add(text_hash(Path(os.path.relpath(file, real_path(run))).as_posix()))
+    return marks
