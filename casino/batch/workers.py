@@ -25,7 +25,6 @@ from casino.store.manifest import Part, Shard
 if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
 
-WORKER_DIED = "a worker process died, perhaps for lack of memory"
 NEWS = "news"  # a file in a shard's staging folder: its replications done so far
 
 
@@ -43,14 +42,14 @@ def play_on_workers(scenario: Scenario, folder: RunFolder, tick: Tick, workers: 
         with closing(_Processes(folder, workers)) as processes:
             dispatch(scenario, folder, tick, processes)
     except BrokenExecutor as error:
-        raise WorkLost(_cause_of_death(error)) from None
+        raise WorkLost(cause_of_death(error)) from None
 
 
-def _cause_of_death(error: BrokenExecutor) -> str:
+def cause_of_death(error: BrokenExecutor) -> str:
     """Loky gives a worker's exit code only within its message, as in `{SIGKILL(-9)}`."""
     found = re.search(r"\{(\w+)\((-?\d+)\)", str(error))
     if not found:
-        return WORKER_DIED
+        return "a worker process died, perhaps for lack of memory"
     name, status = found.groups()
     if name == "SIGKILL":
         return "a worker process was killed (SIGKILL), perhaps for lack of memory"

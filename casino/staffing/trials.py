@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from casino.analysis.expected import expected_profit
 from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.interrupts import ctrl_c_held
-from casino.batch.workers import WORKER_DIED, process_pool
+from casino.batch.workers import cause_of_death, process_pool
 from casino.core.errors import RunError
 from casino.engines.rows import Tick, no_tick
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
@@ -151,8 +151,11 @@ def playing(
 
     try:
         yield play
-    except BrokenExecutor:
-        raise RunError(WORKER_DIED) from None
+    except BrokenExecutor as error:
+        raise RunError(
+            f"the search for a roster stopped because {cause_of_death(error)}. Nothing was "
+            "written. Repeat the command, with fewer --workers if memory is short"
+        ) from None
     finally:
         if pool:
             pool.shutdown(kill_workers=True)

@@ -128,8 +128,18 @@ def test_what_is_made_and_never_yielded_is_an_error_at_its_line(code):
     if code is forgets_a_move:
         scenario = one_table("european_roulette", behaviour=code, rounds=3)
     line = code.__code__.co_firstlineno + 1
-    with pytest.raises(casino.RunError, match=rf"mistakes.py, line {line}: this \w+ was never"):
+    said = rf"mistakes.py, line {line}: this \w+ was never .*, 0 ms after opening"
+    with pytest.raises(casino.RunError, match=said):
         rows_of(scenario)
+
+
+def test_a_forgotten_wait_is_dated_by_when_it_was_made():
+    def forgets_later(floor):
+        yield floor.wait("10min")
+        floor.wait("5min")
+
+    with pytest.raises(casino.RunError, match="at 00:10.*, 600,000 ms after opening"):
+        rows_of(with_process(forgets_later))
 
 
 def test_a_move_may_come_too_late_to_be_made():

@@ -1,6 +1,7 @@
 """A user's code gives the same rows however a run is cut, and a change to it is noticed."""
 
 import json
+import os
 import pickle
 from functools import partial
 from pathlib import Path
@@ -238,18 +239,21 @@ def test_a_changed_global_is_shown_by_playing_again(tmp_path):
     assert not (tmp_path / "again").exists()
 
 
-def test_a_killed_worker_says_how_to_resume(play, write):
+def test_a_killed_worker_says_how_to_resume(play, write, cli):
     fatal = write("fatal", "")
     write(
         "own.py",
         f"import os\ndef f(player):\n    if os.path.exists({str(fatal.resolve())!r}):\n"
-        "        os.kill(os.getpid(), 9)\n    yield 100",
+        f"        if os.getpid() != {os.getpid()}: os.kill(os.getpid(), 9)\n    yield 100",
     )
     write("s.yaml", FLOOR)
     finished = play("r", "--replications", 4, "--workers", 2)
     assert finished.status == 1
     assert "the run in r stopped because a worker process was killed (SIGKILL)" in finished.err
     assert "--allow-python --out r --resume" in finished.err
+    options = ["--set", "duration=1h", "--workers", 2, "--allow-python", "--out", "roster.csv"]
+    staffed = cli("staff", "s.yaml", *options)
+    assert staffed.status == 1 and "a worker process was killed (SIGKILL)" in staffed.err
     fatal.unlink()
     assert play("r", "--replications", 4, "--workers", 1, "--resume").status == 0
     assert handles("r") == [200] * 4

@@ -28,6 +28,7 @@ from casino.floor import layout_rounds, rounds
 from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Floor, GroupState, Player
 from casino.floor.stopping import CHOSE, PLAYING
+from casino.floor.warm_up import clock_ms
 from casino.games.own.watchdog import Watchdog
 from casino.games.rounds import Spot
 from casino.scenario.model import Case, Entries
@@ -73,7 +74,7 @@ class Visit:
         self._names: list[str] = []  # of the bet on each of the player's stacks
         self._in_play: list[Stack] = []
         self._standing = StandingBets(host.floor, player)
-        self._moves_made: list[tuple[Move, Where | None]] = []  # and not yet yielded
+        self._moves_made: list[tuple[Move, Where | None, int]] = []  # and not yet yielded
         self._balance = self._idle_rounds = self._moves = self._moved_ms = 0
 
     def consult(self) -> None:
@@ -137,7 +138,7 @@ class Visit:
         return self._resume(reply)
 
     def _note_move(self, move: Move) -> None:
-        self._moves_made.append((move, users_line()))
+        self._moves_made.append((move, users_line(), clock_ms(self._floor)))
 
     def _stand_up(self) -> None:
         self._player.deadline_ms, self._player.cut_short = self._floor.now, CHOSE
@@ -218,12 +219,16 @@ class Visit:
             raise self._fault(error) from error
         if self._moves_made:
             cause = "this move was never yielded, so nobody moved; write 'yield player.move(...)'"
-            raise self._fault(Mistake(cause), self._moves_made[0][1])
+            _, where, made_ms = self._moves_made[0]
+            raise self._fault(Mistake(cause), where, made_ms)
 
-    def _fault(self, error: BaseException, where: Where | None = None) -> RunError:
+    def _fault(
+        self, error: BaseException, where: Where | None = None, made_ms: int | None = None
+    ) -> RunError:
         assert self._group.behaviour
         whose, paused = (
             f"player {self._player.number} of {self._group.name}",
             where or paused_at(self._generator),
         )
-        return fault(self._host.case, self._floor, self._group.behaviour, whose, error, paused)
+        case, code = self._host.case, self._group.behaviour
+        return fault(case, self._floor, code, whose, error, paused, made_ms)

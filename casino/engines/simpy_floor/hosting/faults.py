@@ -50,11 +50,18 @@ def users_line() -> Where | None:
 
 
 def fault(
-    case: Case, floor: Floor, code: Code, whose: str, error: BaseException, paused: Where | None
+    case: Case,
+    floor: Floor,
+    code: Code,
+    whose: str,
+    error: BaseException,
+    paused: Where | None,
+    made_ms: int | None = None,
 ) -> RunError:
+    """`made_ms` is the clock's time at a mistake that came to light only later."""
     where = last_line_of_users(error) or paused or code.where
     kind = "" if isinstance(error, Mistake) or LOOPS in str(error) else f"{type(error).__name__}: "
-    now_ms = clock_ms(floor)
+    now_ms = clock_ms(floor) if made_ms is None else made_ms
     week_ms = (case.opening.week_ms + now_ms) % WEEK_MS
     when = f"{now_ms:,} ms after opening" if now_ms >= 0 else "during the warm-up"
     time = f"{weekday(week_ms)} " * (case.opening.day is not None) + exact_clock(week_ms)

@@ -22,6 +22,7 @@ from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitVi
 from casino.floor import pits
 from casino.floor.books import Book
 from casino.floor.state import Floor, GroupState, PitState
+from casino.floor.warm_up import clock_ms
 from casino.games.own.watchdog import Watchdog
 from casino.scenario.code import Code
 from casino.scenario.model import Case
@@ -32,10 +33,11 @@ Process = Generator[Any, Any, Any]
 
 
 class _Made(NamedTuple):
-    """Where a user's code made a timeout."""
+    """Where and when a user's code made a timeout."""
 
     code: Code
     process: Process | None
+    clock_ms: int
     where: Where | None
     callbacks: list[Any]  # SimPy drops its own hold on these as the timeout ends
 
@@ -55,7 +57,7 @@ class _Environment(simpy.Environment):
 
     events_this_instant = 0
     adopt: Callable[[Process], Process]  # wraps each process that a user's code starts
-    running: Callable[[], tuple[Code, Process | None]]
+    running: Callable[[], tuple[Code, Process | None, int]]  # and the time on the floor's clock
 
     def __init__(self) -> None:
         super().__init__()
@@ -101,7 +103,7 @@ class Processes:
         self._env, self._step = _Environment(), watched(watchdog)
         self._asked = defaultdict[int, dict[str, int]](dict)  # by pit: the changes to make
         self._env.adopt = lambda child: self._run(self._latest[0], child)
-        self._env.running = lambda: self._latest
+        self._env.running = lambda: (*self._latest, clock_ms(floor))
         # The last to have had its turn, and by pit the last to have asked for a change.
         self._latest: tuple[Code, Process | None] = case.processes[0], None
         self._unfinished: dict[Process, Code] = {}
@@ -178,7 +180,7 @@ class Processes:
             has_ended = not getattr(made.process, "gi_frame", None)
             if not made.callbacks and (has_ended or event.callbacks is None):
                 cause = "this wait was never yielded, so no time passed; write 'yield' before it"
-                raise self._fault(Mistake(cause), made.code, made.where)
+                raise self._fault(Mistake(cause), made.code, made.where, made.clock_ms)
         # Left to the garbage collector, a `finally` block would run in some later replication.
         for generator, code in list(self._unfinished.items()):
             try:
@@ -202,5 +204,8 @@ class Processes:
             pits.set_count(self._floor, pit, asked["count"])
         pits.set_limits(self._floor, pit, least, most)
 
-    def _fault(self, error: BaseException, code: Code, paused: Where | None) -> RunError:
-        return fault(self._case, self._floor, code, f"the process {code.name}", error, paused)
+    def _fault(
+        self, error: BaseException, code: Code, paused: Where | None, made_ms: int | None = None
+    ) -> RunError:
+        whose = f"the process {code.name}"
+        return fault(self._case, self._floor, code, whose, error, paused, made_ms)
