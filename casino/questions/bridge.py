@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +22,7 @@ from casino.core.tallies import block_sizes
 from casino.games.bridge import boards, cards
 from casino.games.bridge.boards import Board, Contract
 from casino.games.bridge.cards import HAND_SIZE, SEATS, Hands
-from casino.games.bridge.counting import QUICK_WORK, count_deals
+from casino.games.bridge.counting import QUICK_WORK, Counted, count_deals
 from casino.games.bridge.dealing import BLOCK, Dealer, Deals
 from casino.games.bridge.scripts import MOST_DEALS, Script, read_script
 from casino.games.bridge.terms import MOST_VALUE
@@ -86,18 +85,20 @@ class Asked:
     def dealer(self, purpose: str) -> Dealer:
         return Dealer(self.terms, self.known, stream_key(self.seed, "bridge", purpose))
 
-    def counted(self, term: int, given: int | None, most_work: int = QUICK_WORK) -> Counter[int]:
+    def counted(self, term: int, given: int | None, most_work: int = QUICK_WORK) -> Counted:
         """The term's values, on the deals that meet what is given."""
         if given is not None:
             term = self.terms.apply("?", given, term, self.terms.number(NOT_GIVEN))
-        counts = count_deals(self.terms, term, self.known, most_work)
-        del counts[NOT_GIVEN]
-        return counts
+        found = count_deals(self.terms, term, self.known, most_work)
+        del found.counts[NOT_GIVEN]
+        return found
 
-    def chance(self, condition: int, given: int | None) -> Fraction:
-        if not (counts := self.counted(self.terms.apply("not", condition), given)):
+    def chance(self, condition: int, given: int | None) -> tuple[Fraction, int]:
+        """Also gives the work that counting it took."""
+        counts, work = self.counted(self.terms.apply("not", condition), given)
+        if not counts:
             raise ScenarioError("no deal meets what is --given")
-        return Fraction(counts[0], counts.total())
+        return Fraction(counts[0], counts.total()), work
 
     def known_cards(self) -> str:
         held = [(seat.title(), hand) for seat, hand in zip(SEATS, self.known, strict=True) if hand]
@@ -146,15 +147,17 @@ def _odds(
     if asked.boards and not asked.contract:
         raise ScenarioError("--boards goes with --makes; --simulate sets the number of deals")
     deals = option("--simulate", simulate, values.whole(0, MOST_DEALS))
-    exact, lead = None, ""
+    exact, work, lead = None, 0, ""
     try:
-        exact = asked.chance(asked.condition, asked.given)
+        exact, work = asked.chance(asked.condition, asked.given)
     except TooLargeToCount as error:
         lead, deals = f"There is no exact figure, as {error}. This one is simulated.", deals or None
     deals = script.limits.get("generate", DEALS) if deals is None else deals
-    for tally in tallies if exact is not None else ():
-        with suppress(TooLargeToCount):
-            tally.exact = asked.counted(tally.term, asked.both, QUICK_WORK // len(tallies))
+    # An action's count repeats that of the condition, so it is not begun with less work to spare.
+    if exact is not None and tallies and work <= (share := QUICK_WORK // len(tallies)):
+        for tally in tallies:
+            with suppress(TooLargeToCount):
+                tally.exact = asked.counted(tally.term, asked.both, share).counts
     trials, met = _deal(asked, deals, tallies, watcher)
     if exact is None and not trials:
         raise RunError(f"what is --given is too rare: none of {deals:,} deals met it")
@@ -274,7 +277,7 @@ def _refuse_rare(asked: Asked, wanted: int, found: int, dealt: int) -> None:
     if found / dealt * MOST_DEALT_FOR_BOARDS >= wanted:
         return
     try:
-        chance = float(asked.chance(asked.both, None))
+        chance = float(asked.chance(asked.both, None)[0])
         rarity = f"its chance is {one_in(chance)}"
     except TooLargeToCount:
         chance = proportion(found, dealt).high if dealt > FIRST_LOOK else 1

@@ -14,7 +14,9 @@ from helpers import assert_share
 import casino
 from casino.core.errors import ScenarioError, Where
 from casino.games.bridge import cards, counting
-from casino.games.bridge.scripts import spelled_out
+from casino.games.bridge.scripts import parse, spelled_out
+from casino.games.playable import TooLargeToCount
+from casino.questions import bridge
 
 DEALER = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")
 needs_dealer = pytest.mark.skipif(not DEALER, reason="the program dealer is not installed")
@@ -255,3 +257,40 @@ def test_a_count_that_is_too_large_is_given_up_before_its_long_step(monkeypatch)
     found = casino.bridge_odds(f"{script} and spades(north) > 4 and hearts(south) > 3", seed=1)
     assert found.exact is None and found.met
     assert 0 < sum(begun) < 10**7
+
+
+TWO_HANDS = "hcp(north) * hcp(south) > 150 and controls(north) + controls(south) > 7"
+
+
+def counted(text, most_work):
+    script = parse(text, Where())
+    return counting.count_deals(script.terms, script.condition, script.known, most_work)
+
+
+def test_a_rehearsal_changes_no_count_and_gives_up_what_is_too_large(monkeypatch):
+    plain, begun, long_work = counted(TWO_HANDS, counting.QUICK_WORK), [], counting.long_work
+
+    def noted(noun, pairs):
+        begun.append(pairs)
+        return long_work(noun, pairs)
+
+    def pairs_before_giving_up():
+        begun.clear()
+        with pytest.raises(TooLargeToCount):
+            counted(TWO_HANDS, plain.work // 2)
+        return sum(begun)
+
+    monkeypatch.setattr(counting, "long_work", noted)
+    unrehearsed = pairs_before_giving_up()
+    monkeypatch.setattr(counting, "QUICK_WORK", plain.work // 100)
+    monkeypatch.setattr(counting, "REHEARSAL_WORK", plain.work // 50)
+    assert counted(TWO_HANDS, plain.work) == plain
+    assert pairs_before_giving_up() < unrehearsed / 2
+
+
+def test_actions_are_not_counted_after_a_condition_that_took_all_their_share(monkeypatch):
+    script = f"condition {TWO_HANDS} action average aces(north)"
+    begun, count_deals = [], bridge.count_deals
+    monkeypatch.setattr(bridge, "count_deals", lambda *a: begun.append(a) or count_deals(*a))
+    monkeypatch.setattr(bridge, "QUICK_WORK", 1000)
+    assert casino.bridge_odds(script, simulate=1000, seed=1).exact and len(begun) == 1

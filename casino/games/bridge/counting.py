@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from functools import cache
-from math import comb
+from math import ceil, comb
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ from casino.games.playable import TooLargeToCount
 # is too large is given up early.
 QUICK_WORK = 3 * 10**8  # for a question, which random deals can answer instead
 MOST_WORK = 6 * 10**9  # for a bet, which needs its exact chance
+REHEARSAL_WORK = 10**8  # for each suit of the rehearsal that comes before a long count
 PAIR_WORK = 1.5  # of merging one pair of a state and a split
 CALL_WORK = 400  # of working out one term, however few the states
 MOST_STATES = 2**22
@@ -49,8 +51,13 @@ class States(NamedTuple):
         return States(self.taken[:, rows], self.sums[:, rows], self.ways[rows])
 
 
-def count_deals(terms: Terms, root: int, known: Hands, most_work: int) -> Counter[int]:
-    """By the root's value: a number in proportion to the deals. Raises `TooLargeToCount`."""
+class Counted(NamedTuple):
+    counts: Counter[int]  # by the root's value: a number in proportion to the deals
+    work: int
+
+
+def count_deals(terms: Terms, root: int, known: Hands, most_work: int) -> Counted:
+    """Raises `TooLargeToCount`."""
     if not (seating := seating_for(terms.seats_of(root), known)):
         raise TooLargeToCount(TOO_MANY_HANDS)
     return Counting(terms, root, seating, most_work).count()
@@ -58,7 +65,9 @@ def count_deals(terms: Terms, root: int, known: Hands, most_work: int) -> Counte
 
 class Counting:
     def __init__(self, terms: Terms, root: int, seating: Seating, most_work: int) -> None:
-        self._bounds, self._seating, self._work_left = Bounds(terms, root), seating, most_work
+        self._bounds, self._seating = Bounds(terms, root), seating
+        self._most_work, self._work = most_work, 0
+        self._stride = 1  # a rehearsal plays only one of so many states
         self._leaves = _without_club_lengths([terms[at] for at in self._bounds.leaves])
         self._suits = [split_suit(suit, self._leaves, seating) for suit in range(4)]
         self._salts = word_blocks(stream_key(0, "bridge", "states"))(2)
@@ -68,20 +77,46 @@ class Counting:
         ends = np.array([[own.min(axis=0), own.max(axis=0)] for own in adds])
         self._later = [ends[suit + 1 :].sum(axis=0) for suit in range(4)]  # what suits can yet add
 
-    def count(self) -> Counter[int]:
+    def count(self) -> Counted:
         firsts = [[leaf.number * (leaf.operator == "sum")] for leaf in self._leaves]
         states = States(np.zeros((2, 1), np.int64), np.array(firsts), np.ones(1, np.int64))
+        needs_rehearsal = self._most_work > QUICK_WORK
         for suit in range(4):
-            self._cards_left -= self._suits[suit].cards
-            self._spend(
-                len(states.ways) * len(self._suits[suit].splits) * len(self._bounds.used) / 8
-            )
-            states = self._merged(self._deal(states, suit), suit)
-        return +self._found
+            if needs_rehearsal and self._estimated_work(states, suit) > QUICK_WORK:
+                copy(self)._rehearse(states, suit)
+                needs_rehearsal = False
+            states = self._step(states, suit)
+        return Counted(+self._found, self._work)
+
+    def _rehearse(self, states: States, first_suit: int) -> None:
+        """Finish the count with a sample of the states, so as to give up within seconds.
+
+        Each suit is charged for all the states that it was given. A sample leads to fewer states
+        than the whole does, so a count that the rehearsal cannot afford is truly too large.
+        """
+        self._found = Counter()
+        for suit in range(first_suit, 4):
+            self._stride = max(1, ceil(self._estimated_work(states, suit) / REHEARSAL_WORK))
+            states = self._step(states.where(slice(None, None, self._stride)), suit)
+
+    def _estimated_work(self, states: States, suit: int) -> float:
+        """Of a suit, if every state is still open after any lengths."""
+        splits = sum(len(each.ways) for each in self._suits[suit].splits)
+        pair_work = PAIR_WORK if suit < 3 else len(self._bounds.used) / 4
+        return len(states.ways) * (self._opening_work(suit) + splits * pair_work)
+
+    def _opening_work(self, suit: int) -> float:
+        """Of trying one state with each of a suit's lengths."""
+        return len(self._suits[suit].splits) * len(self._bounds.used) / 8
+
+    def _step(self, states: States, suit: int) -> States:
+        self._cards_left -= self._suits[suit].cards
+        self._spend(len(states.ways) * self._stride * self._opening_work(suit))
+        return self._merged(self._deal(states, suit), suit)
 
     def _spend(self, work: float) -> None:
-        self._work_left -= int(work)
-        if self._work_left < 0:
+        self._work += int(work)
+        if self._work > self._most_work:
             raise TooLargeToCount(TOO_MUCH)
 
     def _deal(self, states: States, suit: int) -> States:
@@ -92,9 +127,9 @@ class Counting:
         pairs = sum(len(rows) * len(each.ways) for each, rows in groups)
         if suit == 3:
             calls = sum(len(each.ways) for each, rows in groups if len(rows))
-            self._spend((pairs / 4 + calls * CALL_WORK) * len(self._bounds.used))
+            self._spend((pairs * self._stride / 4 + calls * CALL_WORK) * len(self._bounds.used))
         else:
-            self._spend(pairs * PAIR_WORK)
+            self._spend(pairs * self._stride * PAIR_WORK)
         room = min(pairs, MOST_STATES) * (suit < 3)
         table = np.zeros(SLOT << (2 * room - 1).bit_length(), np.int64)
         firsts = np.cumsum([0, *(len(each.ways) for each, _ in groups)])

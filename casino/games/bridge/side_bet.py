@@ -22,7 +22,7 @@ def table_for(name: str, when: Node, pays: str, style: Style) -> PayTable:
         raise when.error("there is no condition here, such as hcp(north) >= 20")
     try:
         unmet = script.terms.apply("not", condition)
-        counts = count_deals(script.terms, unmet, script.known, MOST_WORK)
+        counts = count_deals(script.terms, unmet, script.known, MOST_WORK).counts
     except TooLargeToCount as error:
         raise when.error(f"a bet needs an exact chance, and this has none: {error}") from None
     if not counts[0]:
