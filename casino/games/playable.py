@@ -55,6 +55,7 @@ class Style:
     slower_paces_ms: tuple[int, ...] = ()  # with two seats taken, with three, and so on
     machine: bool = False  # hold is measured against coin-in, not drop
     price_cents: int = 0  # the stake for which prizes are stated
+    states_net: bool = False  # whether they are stated as gains and losses, and not as prizes
     outcome_noun: str = "outcome"
 
 

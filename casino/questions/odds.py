@@ -361,9 +361,9 @@ def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None)
     ]
     content = {"bet": found.bet, "edge": str(edge), "outcomes": found.outcomes, "pays": pays}
     if price := game.style.price_cents:
-        return {"target_edge": content | {"prize": str(found.returned * price / 100)}}, [
-            _target_prize(found, edge, outcomes, price)
-        ]
+        left_out = price if game.style.states_net else 0  # a gain is stated without the stake
+        content["prize"] = str((found.returned * price - left_out) / 100)
+        return {"target_edge": content}, [_target_prize(found, edge, outcomes, price, left_out)]
     if net.denominator > 1 and net > 0:
         lines.append(f"That is about {number(net)} to 1.")
         lines += [
@@ -374,13 +374,17 @@ def _target(game: Playable, listed: Listed, edge: Fraction, outcome: str | None)
     return {"target_edge": content}, ["\n".join(lines)]
 
 
-def _target_prize(found: TargetPay, edge: Fraction, outcomes: str, price: int) -> str:
-    prize = found.returned * price
+def _target_prize(
+    found: TargetPay, edge: Fraction, outcomes: str, price: int, left_out: int
+) -> str:
+    prize = found.returned * price - left_out
     lines = [
         f"For an edge of {percent(edge)} at {exact_dollars(price)} a play, the outcome {outcomes} "
         f"must pay {'about ' * (prize.denominator > 1)}{exact_dollars(prize)}."
     ]
     for dollars in (floor(prize / 100), ceil(prize / 100)) if prize % 100 else ():
-        near = found.edge_at(Fraction(100 * dollars, price))
-        lines.append(f"With a prize of ${dollars:,} the edge is {percent(near, 3)}.")
+        near = found.edge_at(Fraction(100 * dollars + left_out, price))
+        lines.append(
+            f"With a prize of {exact_dollars(100 * dollars)} the edge is {percent(near, 3)}."
+        )
     return "\n".join(lines)

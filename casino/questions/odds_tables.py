@@ -91,7 +91,7 @@ def _outcomes(game: Playable, members: list[Bet], odds: Odds) -> TextTable | str
             for amount in dict.fromkeys(bet.returns)
         )
         rows = [[row[0], pay, *row[1:]] for row, pay in zip(rows, pays, strict=True)]
-        headers.insert(1, "Pays")
+        headers.insert(1, "Net result" if game.style.states_net else "Pays")
     return TextTable(headers, rows) if len(rows) <= MOST_ROWS else ""
 
 
@@ -107,6 +107,9 @@ def _some(outcomes: list[str]) -> str:
 
 
 def _pay_text(game: Playable, returned: Fraction) -> str:
+    if game.style.states_net:
+        net = (returned - 1) * game.style.price_cents
+        return f"+{exact_dollars(net)}" if net > 0 else exact_dollars(net)
     if returned and game.style.price_cents:
         return exact_dollars(returned * game.style.price_cents)
     if returned in (0, 1):

@@ -225,7 +225,8 @@ def build(name: str, section: Section) -> PayTable:
     else:
         context = Context(partial(_pays, cost or int("cost" in section))).with_bag(section)
     rule = StagedRule(_read_draw(section["draw"], context))
-    style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0)
+    states_net = bool(cost) and "cost" not in section
+    style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0, states_net=states_net)
     with long_work("allowed branches followed", MOST_BRANCHES) as tick:
 
         def count(chance: Chance) -> str:
