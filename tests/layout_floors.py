@@ -46,7 +46,7 @@ def _layout(pick, game):
         if "come" in line:
             layout[line] = {"stake": layout[line], "most": pick.choice([1, 2, 7])}
         if pick.random() < 0.7:
-            layout[f"{line}_odds"] = pick.choice(["max", "max", 15, "2x"])
+            layout[f"{line}_odds"] = pick.choice(["max", "max", 15, "2x stake"])
     return layout
 
 
@@ -75,8 +75,8 @@ def _group(pick, game, tables):
         stop_loss=[8, 40],
         stay=["1min", "17min", {"exponential": "30min"}],
     )
-    if isinstance(group["bankroll"], int) and "goal" in group:
-        group["goal"] = max(group["goal"], group["bankroll"])  # a lower one is refused
+    if group.get("goal") == 90 and group["bankroll"] == 400:
+        group |= {"goal": 500, "win_goal": 0}  # they leave at once, but such a goal is refused
     return _with_plain_layout(group) if "layout" in group else group
 
 
@@ -87,12 +87,6 @@ def follows_stake(keys):
 
 def _with_plain_layout(group):
     """The same play, without the spellings that are refused as doubtful."""
-    layout = group["layout"]
-    for odds in [bet for bet in layout if bet.endswith("_odds") and layout[bet] == "2x"]:
-        if group["stake"] == 5 and not follows_stake(
-            {"layout": layout[odds.removesuffix("_odds")]}
-        ):
-            layout[odds] = 10
     if not follows_stake(group):
         del group["stake"]
     return group

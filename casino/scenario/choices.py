@@ -16,7 +16,7 @@ from casino.floor.state import Manner
 from casino.floor.strategies import FLAT, HI_LO, STRATEGIES, Strategy
 from casino.games.playable import Bet
 from casino.reading import limits, values
-from casino.reading.notes import doubt, warn
+from casino.reading.notes import doubt
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
@@ -216,17 +216,15 @@ def _doubt_odds_multiples(section: Section, layout: Entries, stake: Stake) -> No
     is_steady = stake.strategy == FLAT and stake.base.is_fixed
     for odds in (entry for entry in layout if entry.line and entry.multiple):
         line = entries[odds.line]
-        if line.multiple == 1 or (is_steady and line.cents == stake.base.span[0]):
+        if odds.names_stake or line.multiple == 1:
             continue
-        if line.multiple or not is_steady:  # whoever wrote this knows what a multiple is of
-            cause = f"{odds.name} is a multiple of the group's stake, and not of {line.name}"
-            warn(section["layout"].where, cause)
-        else:
+        if not (is_steady and line.cents == stake.base.span[0]):
             doubt(
                 section["layout"].where,
-                f"the multiple on {odds.name} is of the group's stake, and not of the amount on "
-                f"{odds.line}; write both as amounts, or write '{odds.line}: 1x' and give its "
-                "amount as the 'stake'",
+                f"the multiple on {odds.name} would be of the group's stake, and not of the amount "
+                f"on {odds.line}. For odds that follow the line bet, write both as amounts, or "
+                f"write '{odds.line}: 1x' and give its amount as the 'stake'. For a multiple of "
+                f"the stake, write '{odds.name}: {odds.multiple}x stake'",
             )
 
 

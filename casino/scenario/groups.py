@@ -13,7 +13,7 @@ from casino.floor.state import Traits
 from casino.floor.stopping import MOST_MULTIPLE, Margin
 from casino.floor.strategies import BOLD, FLAT, HI_LO, least_stake
 from casino.reading import limits, values
-from casino.reading.notes import doubt, warn
+from casino.reading.notes import doubt
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import layout_checks
@@ -79,14 +79,20 @@ def read_group(
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
         _check_complete(stated, group, has_processes)
-    if not section.problems and "goal" in section and traits.bankroll.span[0] > traits.goal.span[1]:
+    if (
+        not section.problems
+        and "goal" in section
+        and traits.bankroll.span[0] >= traits.goal.span[1]
+    ):
         doubt(
             section["goal"].where,
-            f"all of {name} come in with more than their goal, and never bet. 'goal' is the "
+            f"all of {name} come in with their goal reached, and never bet. 'goal' is the "
             "balance at which to stop; for a gain, write 'win_goal'",
         )
     if not section.problems:
         _check_ends(section, group, opening.duration_ms)
+    if not section.problems and not has_processes:  # a process may close any pit
+        _doubt_then(section, group, opening.duration_ms)
     return group
 
 
@@ -178,6 +184,17 @@ def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
             f"these guests can never leave: 'then' has no weight for 'leave', and {whys[0]}. Add "
             "'leave', or give the floor a 'duration'",
         )
-    if "then" in section and group.moves and all(choice.has_no_limit for choice in group.choices):
-        cause = "with no 'stay' or 'rounds', they move on only when their table closes"
-        warn(section["then"].where, cause)
+
+
+def _doubt_then(section: Section, group: Group, duration_ms: int) -> None:
+    """`then` is drawn only as a sitting ends by time, by rounds or by the closing of its pit."""
+    firsts = [choice for choice in group.choices if choice.weight or group.wanders]
+    if any(choice.onward for choice in group.choices) and all(
+        choice.has_no_limit and not choice.pit.closes_before(duration_ms) for choice in firsts
+    ):
+        doubt(
+            section["then"].where,
+            f"'then' has no effect for {group.name}, who would never move on from "
+            f"{firsts[0].pit.name}: they have no 'stay' or 'rounds' there, and it does not close "
+            "before the floor. Give one of those, or remove 'then'",
+        )

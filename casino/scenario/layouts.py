@@ -88,11 +88,11 @@ def _amount(bets: tuple[Bet, ...], text: str) -> Entry:
         return Entry(bets, cents=UNLIMITED)
     if fold(text) == "none":
         return Entry(bets)
-    if times := re.fullmatch(r"(.*?) ?[x\u00d7]", fold(text)):
+    if times := re.fullmatch(r"(.*?) ?[x\u00d7]([ _]?stake)?", fold(text)):
         multiple = values.ratio(times[1], AMOUNT) if times[1] else Fraction(1)
         if max(multiple.numerator, multiple.denominator) > limits.MULTIPLE:
             raise ValueError(f"{quote(text)} is too large, or too finely divided")
-        return Entry(bets, multiple=multiple)
+        return Entry(bets, multiple=multiple, names_stake=bool(times[2]))
     if not re.search(r"\d", text) or re.match("[x\u00d7]", fold(text)):
         raise ValueError(f"expected {AMOUNT}, not {quote(text)}")
     return Entry(bets, cents=values.money(text))

@@ -93,6 +93,12 @@ class Pit:
         labels = [f"{self.name}-{number}" for number in range(1, self.all_tables + 1)]
         return [self.name, *labels[1:]] if labels and self.counts.at(0) <= 1 else labels
 
+    def closes_before(self, end_ms: int) -> bool:
+        """Whether it is ever left with no open table, after it has had one."""
+        spans = list(self.open_spans())
+        starts = {start for start, _, _ in spans}
+        return any(end < end_ms and end not in starts for _, end, _ in spans)
+
     def open_spans(self) -> Iterator[tuple[int, int, int]]:
         """Each stretch of time in which tables are open: its start, its end, and how many."""
         if self.counts.is_steady:
@@ -115,6 +121,7 @@ class Entry(NamedTuple):
     cents: int = 0  # UNLIMITED for the most odds allowed
     multiple: Fraction = Fraction()
     most: int = 1
+    names_stake: bool = False  # whether the multiple is spelt out, as in `2x stake`
 
     @property
     def name(self) -> str:

@@ -22,7 +22,7 @@ from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.scenario.playing import counts_cards
 from casino.wording.amounts import dollars, duration, number, percent
 
-MOST_CASES_NAMED = 8
+MOST_NAMED = 8
 MANY = 0.05  # of a group's players
 SAMPLED_PLAYERS = 2000
 
@@ -42,8 +42,12 @@ def warnings_for(scenario: Scenario) -> tuple[str, ...]:
 def _named(cases: list[Case]) -> str:
     if len(cases) == 1:
         return f"case {cases[0].number} ({cases[0].label})"
-    more = f" and {len(cases) - MOST_CASES_NAMED} more" if len(cases) > MOST_CASES_NAMED else ""
-    return "cases " + ", ".join(str(case.number) for case in cases[:MOST_CASES_NAMED]) + more
+    return f"cases {_first_few([str(case.number) for case in cases])}"
+
+
+def _first_few(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
 
 
 def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
@@ -71,7 +75,8 @@ def _of_case(case: Case) -> Iterator[str]:
                 f"{percent(1.96 * game.return_error)} (95%)"
             )
     used = {choice.pit.name for group in case.groups for choice in group.choices}
-    yield from (f"nobody plays at {pit.name}" for pit in case.pits if pit.name not in used)
+    if idle := [pit.name for pit in case.pits if pit.name not in used]:
+        yield f"nobody plays at {_first_few(idle)}"
     for pit in case.pits:
         yield from _of_hours(case, pit)
     for jackpot in (each for each in case.jackpots if each.seed > case.house.bankroll):

@@ -170,10 +170,11 @@ def _one_case(question: Question, watcher: Watcher) -> Scenario:
         *given_settings({} if question.seed is None else {"seed": question.seed}),
     ]
     scenario = load_scenario(question.source, settings, question.allow_python)
-    if scenario.cases[0].settings:
-        watcher.warn("the sweep is left out; to staff one of its cases, give its values with --set")
-        settings += given_settings({"sweep": None})
-        scenario = load_scenario(question.source, settings, question.allow_python)
+    if swept := scenario.cases[0].settings:
+        raise ScenarioError(
+            f"a roster is for one case, but the scenario sweeps {', '.join(swept)}. Give each a "
+            "value with --set PATH=VALUE, or add --set sweep=null for the values outside the sweep"
+        )
     for warning in scenario.warnings:
         watcher.warn(warning)
     for code in (code for code in scenario.cases[0].processes if code.may_open):

@@ -95,7 +95,7 @@ def independent_players(draw):
                 "rounds": draw(st.sampled_from([300, 40, 1500, 1, 0])),
                 "goal": 1000
                 if stake == {"strategy": "bold"}
-                else draw(st.none() | dollars(900, 1500)),
+                else draw(st.none() | dollars(901, 1500)),
                 "stop_loss": draw(st.none() | dollars(20, 300)),
                 "buy_in": draw(st.none() | dollars(5, 100)),
                 "stay": draw(st.sampled_from([None, None, "1h", "0s", {"exponential": "40min"}])),

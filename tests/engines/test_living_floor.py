@@ -142,7 +142,7 @@ def test_choice_by_weight_free_seats_and_pocket(run):
         ({"bankroll": 9}, "broke", 0),
         ({"bankroll": 35}, "broke", 3),
         ({"stop_loss": 25}, "stop_loss", 3),
-        ({"goal": 1000}, "goal", 0),
+        ({"win_goal": 0}, "goal", 0),
         ({"stay": "13s"}, "stay", 3),
     ],
 )

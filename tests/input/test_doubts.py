@@ -1,9 +1,11 @@
 """Input that could be read in two ways is read as it was meant, or refused with what to write."""
 
+import json
+import re
 from fractions import Fraction
 
 import pytest
-from helpers import one_table
+from helpers import one_table, rows_of
 
 import casino
 from casino.games.catalogue import load_game
@@ -121,6 +123,14 @@ def test_a_rate_that_rightly_holds_at_the_opening(rates, duration, first):
         (two_pits(at={"u": {"stake": 5}}), "no 'table' or 'then' leads to u"),
         (two_pits(layout={"red": 5}), "'stake' has no effect"),
         (two_pits(goal=200), "for a gain, write 'win_goal'"),
+        (two_pits(goal=1000), "for a gain, write 'win_goal'"),
+        (two_pits(then="u", stay=None) | EVENING, "never move on from t"),
+        (two_pits(then="u", stay=None, at={"u": {"rounds": 5}}), "never move on from t"),
+        (one_table("craps", layout={"pass": "2x", "pass_odds": "2x"}), "'pass_odds: 2x stake'"),
+        (
+            one_table("craps", layout={"pass": 10, "pass_odds": "3x"}, stake={"uniform": [5, 15]}),
+            "'pass_odds: 3x stake'",
+        ),
         (one_table("craps", layout={"pass": 25, "pass_odds": "2x"}), "write both as amounts"),
     ],
 )
@@ -139,6 +149,47 @@ def test_a_key_that_does_not_do_what_it_says(scenario, cause):
 def test_a_sweep_may_leave_a_key_idle_in_some_cases(keys, path, options):
     scenario = load_scenario(two_pits(**keys) | {"sweep": {f"players.p.{path}": options}})
     assert len(scenario.cases) == 2 and "in some cases" in scenario.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "moves"),
+    [
+        ({"closes": "20:00"}, True),
+        ({"count": {"18:00": 1, "20:00": 0}}, True),
+        ({"count": {"18:00": 2, "20:00": 1}}, False),
+        ({"closes": "00:00"}, False),
+        ({"opens": "19:00"}, False),
+    ],
+)
+def test_guests_with_no_stay_move_on_only_if_their_pit_closes(table, moves):
+    scenario = two_pits(then="u", stay=None, bankroll=100_000) | EVENING
+    scenario["tables"]["t"] |= table
+    if moves:
+        assert not load_scenario(scenario).warnings
+        assert [visit["sittings"] for visit in rows_of(scenario)["players"]] == [2]
+    else:
+        assert "'then' has no effect" in refusal(scenario)
+
+
+def test_odds_that_are_a_multiple_of_the_stake_say_so():
+    layout = {"pass": 25, "pass_odds": "2x stake"}
+    wagers = rows_of(one_table("craps", layout=layout, rounds=40) | {"seed": 1})["wagers"]
+    assert {wager["stake_cents"] for wager in wagers} == {2500, 2000}
+
+
+def test_idle_pits_share_one_warning():
+    scenario = two_pits()
+    scenario["tables"] |= {f"v{n}": {"game": WHEEL} for n in range(20)}
+    (warning,) = load_scenario(scenario).warnings
+    assert warning == "nobody plays at u, v0, v1, v2, v3, v4, v5, v6 and 13 more"
+
+
+def test_a_roster_is_for_one_case_of_a_sweep():
+    scenario = one_table(WHEEL, arrivals="3/h", rounds=2) | EVENING
+    scenario["sweep"] = {"players.p.stake": [5, 20]}
+    assert "sweeps players.p.stake" in refusal(scenario, casino.staff)
+    for settings in ({"players.p.stake": 20}, {"sweep": None}):
+        assert casino.staff(scenario, set=settings, replications=2, workers=1, seed=1)
 
 
 def test_a_sweep_of_an_idle_key_is_refused():
@@ -208,6 +259,13 @@ def gains(win, loss):
 def test_gains_and_losses_need_no_cost(win, loss):
     game = load_game(gains(win, loss))
     assert (game.bets[0].rtp - 1) * game.style.price_cents == Fraction(100, 3)
+
+
+def test_gains_and_losses_are_shown_as_they_were_written(cli, write):
+    write("game.json", json.dumps(gains("$12", "-$2")))
+    shown = cli("odds", "game.json", "--target-edge", "0%").out
+    assert re.search(r"Net result .*\n1/2/3/4/5 +-\$2 .*\n6 +\+\$12 ", shown)
+    assert "the outcome 6 must pay $10." in shown  # five losses of $2 for each win
 
 
 def test_the_stake_is_the_largest_loss_of_any_stage():

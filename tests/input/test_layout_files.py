@@ -84,7 +84,6 @@ def test_bets_that_cancel_out_need_an_end():
         ("craps", "", "layout: {pass: 10, pass_odds: 35}", "cut to $30 on the 4"),
         ("craps", "max_total: 40", "layout: {pass: 10, pass_odds: max}", "can come to $60"),
         ("craps", "min_bet: 10", "layout: {come: 25, hard 8: 4}", "come to $62.50, hard:8 to $10"),
-        ("craps", "min_bet: 10", "layout: {pass: 2x, pass_odds: 2x}", "stake, and not of pass"),
         (WHEEL, "max_bet: 5", "layout: {red: 10}", "red is cut to $5"),
         (WHEEL, "min_bet: 25", "layout: {red: 5, odd: 3}", "their stake of $8"),
     ],

@@ -41,8 +41,9 @@ def test_a_goal_with_a_plus_is_refused(goal):
         load_scenario(one_table("prime", goal=goal))
 
 
-def test_players_who_start_at_their_goal_are_warned_of():
-    assert "p: all of them come in with their goal" in warnings_of(one_table("prime", goal=1000))
+def test_players_who_start_at_their_goal():
+    with pytest.raises(casino.ScenarioError, match="all of p come in with their goal reached"):
+        load_scenario(one_table("prime", goal=1000))
     quarter = warnings_of(one_table("prime", bankroll={"uniform": [1, 400]}, goal=301))
     assert any(f"about {share}% of them" in quarter for share in range(22, 29))
     assert not warnings_of(one_table("prime", bankroll={"uniform": [1, 400]}, goal=399))

@@ -108,7 +108,6 @@ def test_guests_without_leave_may_play_until_they_are_broke():
 @pytest.mark.parametrize(
     ("keys", "warning"),
     [
-        ({"then": {"t": 1, "leave": 1}}, "only when their table closes"),
         ({"table": {"min_bet": {"04:00": 5, "18:00": 50}}}, "priced out of t for part of the time"),
     ],
 )
