@@ -13,6 +13,7 @@ from math import nan
 from pathlib import Path
 
 import pyarrow.parquet as pq
+from layout_floors import nearly_always
 
 NUMBERED_FLOORS = 400
 REPLICATIONS = 2
@@ -131,7 +132,7 @@ class Maker:
             "patience": pick(None, self.time(1, 2, 3, 6), self.time(0, 2, 4)),
         }
         if group["goal"] == 300 and group["bankroll"] == 400:
-            group |= {"goal": None, "win_goal": 0}  # they leave at once, but such a goal is refused
+            group["goal"] = nearly_always(300)
         if duration and pick(1, 1, 0):
             by_clock = {"00:00": "4/h", "01:00": "25/h", "02:00": "0/h", "20:00": "2/h"}
             brief, usual = ("300/s", "1500/s"), ("1/h", "9/h", by_clock)

@@ -39,6 +39,11 @@ def some_of(pick, **options):
     return {key: pick.choice(values) for key, values in options.items() if pick.random() < 0.4}
 
 
+def nearly_always(goal):
+    """A goal that is below the bankroll is refused, unless some guest might have a higher one."""
+    return {"choice": {goal: 999_999, 5000: 1}}
+
+
 def _layout(pick, game):
     bets = BETS[game][: pick.choice([4, 99])]
     layout = {bet: pick.choice(AMOUNTS) for bet in pick.sample(bets, pick.randint(1, 3))}
@@ -76,7 +81,7 @@ def _group(pick, game, tables):
         stay=["1min", "17min", {"exponential": "30min"}],
     )
     if group.get("goal") == 90 and group["bankroll"] == 400:
-        group |= {"goal": 500, "win_goal": 0}  # they leave at once, but such a goal is refused
+        group["goal"] = nearly_always(90)
     return _with_plain_layout(group) if "layout" in group else group
 
 

@@ -3,6 +3,7 @@ from math import exp
 
 import pytest
 from helpers import Collected, assert_near, assert_share, one_table, prizes
+from layout_floors import nearly_always
 
 import casino
 from casino.auditing.run import audit
@@ -142,7 +143,7 @@ def test_choice_by_weight_free_seats_and_pocket(run):
         ({"bankroll": 9}, "broke", 0),
         ({"bankroll": 35}, "broke", 3),
         ({"stop_loss": 25}, "stop_loss", 3),
-        ({"win_goal": 0}, "goal", 0),
+        ({"goal": nearly_always(1000)}, "goal", 0),
         ({"stay": "13s"}, "stay", 3),
     ],
 )

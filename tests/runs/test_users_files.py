@@ -156,8 +156,8 @@ def test_its_own_file_is_replaced_until_somebody_changes_it(project, cli, comman
     ("to", "name"), [("csv", "players.csv"), ("xlsx", "floor.xlsx"), ("mat", "floor.mat")]
 )
 def test_an_export_beside_the_scenario(project, cli, write, to, name):
-    cli(*RUN, "--no-report")
-    Path("guests.csv").unlink()  # a source would be refused even with --overwrite
+    Path("guests.csv").rename("door.csv")  # a source would be refused even with --overwrite
+    cli(*RUN, "--no-report", "--set", "players.guests.arrivals=door.csv")
     write(name, "mine")
     before = contents()
     refused = cli("export", "day", "--to", to, "--out", ".")
