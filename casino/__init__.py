@@ -21,7 +21,7 @@ if TYPE_CHECKING:
         tune,
     )
     from casino.games.counting.chance import Chance
-    from casino.games.own.python_games import Game
+    from casino.games.pay_tables.own.python_games import Game
     from casino.results import Results
 
 __all__ = [
@@ -46,7 +46,11 @@ __all__ = [
 ]
 
 # These load on first use, so that `casino --help` waits for no heavy library.
-_HOMES = {"Chance": "games.counting.chance", "Game": "games.own.python_games", "Results": "results"}
+_HOMES = {
+    "Chance": "games.counting.chance",
+    "Game": "games.pay_tables.own.python_games",
+    "Results": "results",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -16,19 +16,19 @@ from numpy.typing import NDArray
 
 from casino.analysis.export import export as write_files
 from casino.analysis.rounds import Day
+from casino.answers import audit as audit_question
+from casino.answers import check as check_question
+from casino.answers import odds as odds_question
+from casino.answers import ruin as ruin_question
+from casino.answers import staff as staff_question
+from casino.answers import tune as tune_question
+from casino.answers.answer import Answer
 from casino.batch import running
 from casino.batch.request import Request
 from casino.batch.stored_code import Given
 from casino.batch.watcher import Watcher
 from casino.engines.simpy_floor import engine as simpy_floor
-from casino.games.own.python_games import Game
-from casino.questions import audit as audit_question
-from casino.questions import check as check_question
-from casino.questions import odds as odds_question
-from casino.questions import ruin as ruin_question
-from casino.questions import staff as staff_question
-from casino.questions import tune as tune_question
-from casino.questions.answer import Answer
+from casino.games.pay_tables.own.python_games import Game
 from casino.report.facts import Facts
 from casino.results import Results
 from casino.scenario.examples import bundled
@@ -166,7 +166,7 @@ def bridge_odds(
     overwrite: bool = False,
 ) -> Answer:
     """The chance that a deal meets a condition, as `casino bridge odds` gives it."""
-    from casino.questions import bridge
+    from casino.answers import bridge
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     question = bridge.Question(
@@ -189,7 +189,7 @@ def bridge_deal(
     overwrite: bool = False,
 ) -> Answer:
     """Boards that meet a condition, as `casino bridge deal` deals them."""
-    from casino.questions import bridge
+    from casino.answers import bridge
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     return bridge.deal(

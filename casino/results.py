@@ -15,8 +15,8 @@ from casino.analysis.groups import group_figures
 from casino.analysis.labels import LabelMakers, hour_labels, sweep_labels, with_labels
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
+from casino.answers.answer import as_html, as_text
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.questions.answer import as_html, as_text
 from casino.reading import values
 from casino.reading.tree import option
 from casino.report import answers

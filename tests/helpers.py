@@ -11,7 +11,8 @@ from layout_floors import follows_stake
 
 from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
-from casino.games import lasting, rounds
+from casino.games import rounds
+from casino.games.lasting import game as lasting
 from casino.games.rounds import Spot
 from casino.scenario.loading import load_scenario
 from casino.store.tables import SCHEMAS, to_arrow

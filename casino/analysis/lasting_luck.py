@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.games.lasting import LastingBet, LastingGame
+from casino.games.lasting.game import LastingBet, LastingGame
 from casino.store.tables import Block, row_tuples
 
 ROUND_COLUMNS = "replication time_ms table outcome"

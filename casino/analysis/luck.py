@@ -13,8 +13,8 @@ from casino.analysis.lasting_luck import FollowedTable, in_order
 from casino.core.money import CENT_PARTS
 from casino.games.blackjack.game import Blackjack
 from casino.games.counting.pay_table import PayTable
-from casino.games.lasting import LastingGame
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.family import Bet, Playable, TooLargeToCount
+from casino.games.lasting.game import LastingGame
 from casino.scenario.model import Case
 from casino.store.tables import Block, Labels
 

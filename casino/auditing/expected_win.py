@@ -14,8 +14,8 @@ from casino.analysis.luck import BetCodes
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Floats, Ints, Rows
 from casino.games.blackjack.game import HandBet
-from casino.games.lasting import LastingBet
-from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
+from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
+from casino.games.lasting.game import LastingBet
 from casino.scenario.model import Case, Pit
 
 # A wager's reach is how far the cards may leave its expected win from its theoretical win, as a

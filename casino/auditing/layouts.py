@@ -26,7 +26,7 @@ from casino.auditing.rows import Batch, Ints, Rows, never
 from casino.auditing.sums import RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
-from casino.games.lasting import LastingGame
+from casino.games.lasting.game import LastingGame
 from casino.store.tables import row_tuples, select
 
 # The order of things within an instant. Wagers come just after their round.

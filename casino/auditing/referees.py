@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from casino.games.lasting import LastingGame
-from casino.games.tables.craps import Craps, HouseRules
+from casino.games.lasting.craps import Craps, HouseRules
+from casino.games.lasting.game import LastingGame
 from casino.reading import values
 
 LOST, PUSHED, WON = Fraction(0), Fraction(1), Fraction(2)

@@ -43,7 +43,7 @@ def odds(
     json: Json = False,
 ) -> None:
     """Show the chance that a deal meets a condition."""
-    from casino.questions import bridge
+    from casino.answers import bridge
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     with watching() as watcher:
@@ -67,7 +67,7 @@ def deal(
     json: Json = False,
 ) -> None:
     """Deal boards that meet a condition."""
-    from casino.questions import bridge
+    from casino.answers import bridge
 
     hands = {"north": north, "east": east, "south": south, "west": west}
     with watching() as watcher:

@@ -110,7 +110,7 @@ def check(
     json: Json = False,
 ) -> None:
     """Check a scenario, show what was read, and estimate the job."""
-    from casino.questions.check import answer
+    from casino.answers.check import answer
 
     with watching() as watcher:
         found = answer(scenario, typed(settings), allow_python, watcher)
@@ -170,7 +170,7 @@ def odds(
     json: Json = False,
 ) -> None:
     """Show a game's exact odds."""
-    from casino.questions.odds import Question, answer
+    from casino.answers.odds import Question, answer
 
     asked = bet, plays, observed, target_edge, outcome, play, plot, par, chart
     with watching() as watcher:
@@ -195,7 +195,7 @@ def tune(
     json: Json = False,
 ) -> None:
     """Change a few of a slot machine's stops, to reach a return."""
-    from casino.questions.tune import Question, answer
+    from casino.answers.tune import Question, answer
 
     with watching() as watcher:
         question = Question(game, target, keep or [], seed, typed(settings))
@@ -211,7 +211,7 @@ def ruin(
     json: Json = False,
 ) -> None:
     """Calculate the odds of how each group's visit ends."""
-    from casino.questions.ruin import answer
+    from casino.answers.ruin import answer
 
     with watching() as watcher:
         found = answer(scenario, typed(settings), allow_python, watcher)
@@ -244,7 +244,7 @@ def staff(
     json: Json = False,
 ) -> None:
     """Find how many tables to open in each hour."""
-    from casino.questions.staff import Question, answer
+    from casino.answers.staff import Question, answer
 
     question = Question(
         scenario, max_turnaway, tables or [], seed, replications, typed(settings), workers,
@@ -280,7 +280,7 @@ def compare(
 @app.command()
 def audit(folder: Folder, json: Json = False) -> None:
     """Recheck every part, payout and balance of a run."""
-    from casino.questions.audit import answer
+    from casino.answers.audit import answer
 
     found = answer(folder)
     if json or found["ok"]:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:  # they load when a command needs them, so that --help is quick
+    from casino.answers.answer import Answer
     from casino.cli.watching import ShownWatcher
-    from casino.questions.answer import Answer
     from casino.scenario.overrides import Setting
 
 ScenarioName = Annotated[str, Argument(help="A scenario file, or the name of a bundled one.")]

@@ -8,7 +8,7 @@ import sys
 import textwrap
 from collections.abc import Mapping
 
-from casino.questions.answer import Answer, parts_of, plain
+from casino.answers.answer import Answer, parts_of, plain
 from casino.wording.text_table import TextTable
 
 

@@ -34,7 +34,7 @@ from casino.floor.state import (
     Table,
     Vacancies,
 )
-from casino.games.playable import Bet, Playable
+from casino.games.family import Bet, Playable
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.layouts import layout_record
 from casino.scenario.model import Case, Choice, Group, Pit, Progressive

@@ -10,8 +10,8 @@ import numpy as np
 
 from casino.core.streams import Words, word_limits
 from casino.core.tallies import block_sizes, counts_of
-from casino.games.lasting import LastingGame
-from casino.games.playable import Bet, Tick
+from casino.games.family import Bet, Tick
+from casino.games.lasting.game import LastingGame
 
 BETS_AT_ONCE = 250_000
 

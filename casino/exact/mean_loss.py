@@ -8,7 +8,7 @@ import numpy as np
 
 from casino.core.money import UNLIMITED, scale
 from casino.floor.layouts import Spread, plan_bets
-from casino.games.lasting import LastingGame
+from casino.games.lasting.game import LastingGame
 from casino.scenario.flat_stakes import seated_bases
 from casino.scenario.long_run import is_cut, lasts, loss_a_round, placings, spread_of
 from casino.scenario.model import Choice, Group

@@ -22,8 +22,8 @@ from casino.games.blackjack.game import Blackjack, HandBet, SideBet
 from casino.games.counting.decimals import complement, decimal
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
-from casino.games.lasting import LastingGame
-from casino.games.playable import Bet, Playable, Tick, TooLargeToCount, unwatched
+from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
+from casino.games.lasting.game import LastingGame
 from casino.wording.amounts import number, one_in, percent
 from casino.wording.text_table import TextTable
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
 from casino.games.counting.pay_table import PayTable
-from casino.games.playable import Bet, Playable
+from casino.games.family import Bet, Playable
 from casino.games.reels.machines import OneLineMachine
 from casino.games.video_poker.definition import VideoPoker
 from casino.wording.amounts import percent

@@ -11,7 +11,7 @@ from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of
 from casino.core.records import inlined, portable
 from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
-from casino.games.playable import BY_RESULT, BY_ROUNDING
+from casino.games.family import BY_RESULT, BY_ROUNDING
 from casino.games.rounds import Spot
 
 

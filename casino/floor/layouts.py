@@ -12,7 +12,7 @@ from casino.core.money import MAX_CENTS, UNLIMITED, scale, scale_up
 from casino.core.records import inlined, portable, record
 from casino.floor.jackpots import Jackpot
 from casino.floor.strategies import BOLD, HI_LO, MARTINGALE, Staking, stepped_level, wanted_stake
-from casino.games.playable import BY_EDGE, LuckRemoval
+from casino.games.family import BY_EDGE, LuckRemoval
 from casino.games.rounds import Bettor, Payoff, Spot, Terms
 
 NO_LINE = -1

@@ -13,7 +13,7 @@ from casino.floor.jackpots import Jackpot, meter
 from casino.floor.journal import BUY_IN, CASH_OUT, note, note_jackpot, note_wager, theo_of
 from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
-from casino.games.playable import BY_EDGE
+from casino.games.family import BY_EDGE
 from casino.games.rounds import Spot
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from casino.games.playable import Playable
+from casino.games.family import Playable
 from casino.reading.section import Key, Section
 
 

@@ -85,7 +85,7 @@ class Spot:
     payoff: Payoff = field(init=False)
     stake: int = 0
     added: int = 0  # to the stake during the round, as by a double
-    stage: int = 0  # of a bet that lasts; see `games.lasting`
+    stage: int = 0  # of a bet that lasts; see `games.lasting.game`
     payout: int = 0
     returned: int = 0  # the payout in parts of the stake, where one result settles every bet
     outcome: int = 0  # for `Playable.outcome_text`

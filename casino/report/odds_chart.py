@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 
 from casino.analysis.estimates import proportion
 from casino.exact.odds import Odds, is_told_by_pays, returns_of
-from casino.games.playable import Bet, Playable
+from casino.games.family import Bet, Playable
 from casino.report.charts import Chart, Panel, as_percent, save, text
 from casino.report.plots import colour
 from casino.wording.amounts import exact_dollars, number

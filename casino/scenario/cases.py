@@ -12,7 +12,7 @@ from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.names import fold
 from casino.games.blackjack.chart_sheets import with_chart_inline
 from casino.games.catalogue import BUILT_IN, Catalogue, suggest_game
-from casino.games.playable import Playable
+from casino.games.family import Playable
 from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather

@@ -14,7 +14,7 @@ from casino.core.names import fold
 from casino.core.random_values import RandomValue
 from casino.floor.state import Manner
 from casino.floor.strategies import FLAT, HI_LO, STRATEGIES, Strategy
-from casino.games.playable import Bet
+from casino.games.family import Bet
 from casino.reading import limits, values
 from casino.reading.notes import doubt
 from casino.reading.section import Section

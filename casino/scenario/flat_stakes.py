@@ -16,7 +16,7 @@ from casino.core.money import MAX_CENTS
 from casino.core.random_values import EXPONENTIAL, UNIFORM, RandomValue
 from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, flat_stake
-from casino.games.playable import Bet
+from casino.games.family import Bet
 from casino.reading.values import WEEK_MS
 from casino.scenario.long_run import is_cut, placings, plan_of
 from casino.scenario.model import Choice, Group

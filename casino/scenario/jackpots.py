@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from casino.games.playable import Playable, TooLargeToCount
+from casino.games.family import Playable, TooLargeToCount
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node

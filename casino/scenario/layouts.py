@@ -11,7 +11,7 @@ from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.floor.layouts import GameBet, Layout, Place
-from casino.games.playable import Bet, Playable
+from casino.games.family import Bet, Playable
 from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather

@@ -15,8 +15,8 @@ from casino.floor.layouts import Spread, Stack, amount_of, plan_bets, usual_stak
 from casino.floor.stopping import Plan, lower_goal, margin_cents
 from casino.floor.strategies import FRACTION
 from casino.games.counting.pay_table import PayTable
-from casino.games.lasting import LastingGame
-from casino.games.playable import Bet, Playable
+from casino.games.family import Bet, Playable
+from casino.games.lasting.game import LastingGame
 from casino.scenario.layouts import layout_record
 from casino.scenario.model import Choice, Entries, Group, Pit
 

@@ -14,7 +14,7 @@ from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
 from casino.floor.state import Manner, Shift, Traits
 from casino.floor.strategies import FLAT
-from casino.games.playable import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
+from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
 from casino.scenario.parcels import Parcel

@@ -9,7 +9,7 @@ from casino.core.errors import quote
 from casino.floor.strategies import HI_LO, RAMP_COUNTS, RAMP_WHOLE
 from casino.games.blackjack.game import HAND, Blackjack, HandBet
 from casino.games.blackjack.ways import read_way
-from casino.games.playable import Bet
+from casino.games.family import Bet
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node

@@ -8,10 +8,10 @@ from typing import Any
 
 from casino.floor.strategies import STRATEGIES
 from casino.games.catalogue import BUILT_IN, KIND_KEY, KINDS
-from casino.games.own import draws
+from casino.games.pay_tables import roulette
+from casino.games.pay_tables.own import draws
 from casino.games.reels import definition as reels
 from casino.games.reels import stage_definition, video_definition
-from casino.games.tables import roulette
 from casino.reading.section import Key
 from casino.reading.sheets import FILE_KEYS
 from casino.scenario import keys

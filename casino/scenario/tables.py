@@ -8,7 +8,7 @@ from functools import partial
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
-from casino.games.playable import Playable, Style
+from casino.games.family import Playable, Style
 from casino.reading import limits, values, weekdays
 from casino.reading.section import Section
 from casino.reading.tree import Node

@@ -22,7 +22,7 @@ from casino.floor.strategies import (
     Strategy,
     least_stake,
 )
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.scenario.long_run import placings
 from casino.scenario.model import Choice
 

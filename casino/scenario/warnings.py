@@ -13,7 +13,7 @@ from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.blackjack.game import Blackjack
 from casino.games.counting.decimals import Decimal
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes

@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 
 from casino.core.errors import ScenarioError
 from casino.core.names import fold
-from casino.games.lasting import LastingBet
-from casino.games.playable import BY_EDGE
+from casino.games.family import BY_EDGE
+from casino.games.lasting.game import LastingBet
 from casino.scenario.loading import restore, stored_form
 from casino.scenario.model import Case, Pit, Scenario
 from casino.store.manifest import FILE_NAME, Manifest, Part, file_hash

@@ -15,7 +15,7 @@ from typing import Any
 from casino.core.errors import ScenarioError, Where
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
-from casino.games.own.bags import Source, read_bag
+from casino.games.pay_tables.own.bags import Source, read_bag
 from casino.reading import values, weekdays
 from casino.reading.tree import ABSENT, from_python
 from casino.scenario import keys

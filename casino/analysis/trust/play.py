@@ -18,7 +18,7 @@ from casino.core.money import UNLIMITED
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
 from casino.floor.stopping import PLAYING, door_reason
 from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
-from casino.games.playable import TooLargeToCount
+from casino.games.family import TooLargeToCount
 from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.long_run import plan_of
 from casino.scenario.model import Case, Choice, Group, Pit, Progressive

@@ -8,7 +8,7 @@ from math import floor, log2
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.scenario.long_run import placings
 from casino.scenario.model import Choice
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from casino.core.money import UNLIMITED
-from casino.games.playable import BY_EDGE
+from casino.games.family import BY_EDGE
 from casino.scenario.model import Case, Group, Pit
 
 

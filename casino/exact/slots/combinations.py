@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from casino.games.counting.pay_table import PayTable
-from casino.games.playable import Bet, Playable
+from casino.games.family import Bet, Playable
 from casino.games.reels.lanes import Run
 from casino.games.reels.machines import OneLineMachine
 from casino.games.reels.stages import StageTables, listed_count

@@ -18,7 +18,7 @@ from casino.exact.slots.rules_in_words import game_hash, rules_in_words
 from casino.exact.slots.win_sizes import exact_sizes, sizes_of
 from casino.games.counting.decimals import Decimal
 from casino.games.counting.returns import Returns
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.stated import Strips
 from casino.games.reels.video import VideoMachine

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from fractions import Fraction
 
 from casino.games.counting.pay_table import PayTable
-from casino.games.playable import Playable
+from casino.games.family import Playable
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.stated import Combining, Direction, Stage
 from casino.games.reels.video import VideoMachine

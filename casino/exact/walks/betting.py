@@ -19,8 +19,8 @@ from casino.floor.stopping import Plan
 from casino.floor.strategies import BOLD, MARTINGALE, Staking, next_level, next_stake, set_limits
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
-from casino.games.lasting import LastingGame
-from casino.games.playable import Bet, Playable, TooLargeToCount
+from casino.games.family import Bet, Playable, TooLargeToCount
+from casino.games.lasting.game import LastingGame
 from casino.games.rounds import Payoff
 from casino.scenario.long_run import spread_of
 from casino.scenario.model import Choice

@@ -26,8 +26,8 @@ from casino.games.blackjack.shoe import Shoe
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.counting.decimals import decimal
 from casino.games.counting.returns import Returns
+from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.kind import Kind
-from casino.games.playable import Bet, Playable, Style, Tick, unwatched
 from casino.games.rounds import Habits, Payoff
 from casino.reading import values
 from casino.reading.section import Section

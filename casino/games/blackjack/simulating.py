@@ -14,7 +14,7 @@ from casino.games.blackjack.dealing import BlackjackRules
 from casino.games.blackjack.game import Blackjack, HandBet
 from casino.games.blackjack.hands import Ints
 from casino.games.blackjack.side_bets import NAMES, RETURNS, side_result
-from casino.games.playable import WORTH_COMPILING, Tick
+from casino.games.family import WORTH_COMPILING, Tick
 from casino.games.rounds import MOST_HANDS, Bettor, Spot
 
 ROUNDS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel

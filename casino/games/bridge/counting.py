@@ -24,7 +24,7 @@ from casino.games.bridge.bounds import Bounds, Span
 from casino.games.bridge.cards import HAND_SIZE, NEED_LENGTH, PACK, Hands
 from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
 from casino.games.bridge.terms import Shape, Term, Terms
-from casino.games.playable import TooLargeToCount
+from casino.games.family import TooLargeToCount
 
 # Work is counted in units of about 15 ns. A step is paid for before it is taken, so a count that
 # is too large is given up early.

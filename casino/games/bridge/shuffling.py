@@ -7,7 +7,7 @@ from casino.core.compiled.memory import Memory
 from casino.core.compiled.streams import CompiledStream, step
 from casino.core.streams import Stream, StreamKey, Words, below
 from casino.core.tallies import block_sizes
-from casino.games.playable import Tick
+from casino.games.family import Tick
 
 DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 

@@ -10,7 +10,7 @@ from casino.core.tallies import block_sizes
 from casino.games.bridge.counting import MOST_WORK, count_deals
 from casino.games.bridge.scripts import parse
 from casino.games.counting.pay_table import PayTable, table_of
-from casino.games.playable import Style, Tick, TooLargeToCount
+from casino.games.family import Style, Tick, TooLargeToCount
 from casino.reading.tree import Node
 
 MET, NOT_MET = "met", "not met"

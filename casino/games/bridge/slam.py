@@ -7,8 +7,8 @@ from casino.core.errors import Where
 from casino.core.streams import StreamKey
 from casino.games.counting.chance import RANKS, Chance
 from casino.games.counting.pay_table import PayTable, play_rule, read_pays, tabulate
+from casino.games.family import WORTH_COMPILING, Style, Tick
 from casino.games.kind import Kind
-from casino.games.playable import WORTH_COMPILING, Style, Tick
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text

@@ -18,7 +18,7 @@ from casino.core.tallies import block_sizes
 from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import Item, RealChance
 from casino.games.counting.returns import Returns
-from casino.games.playable import Bet, Playable, Style, Tick, unwatched
+from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
 

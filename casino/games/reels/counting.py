@@ -20,7 +20,7 @@ from casino.core.errors import RunError
 from casino.core.long_work import long_work
 from casino.core.streams import Words, stream_key, word_blocks
 from casino.core.tallies import added_up
-from casino.games.playable import TooLargeToCount
+from casino.games.family import TooLargeToCount
 from casino.games.reels.reel_set import Reel
 from casino.games.reels.stages import StageTables, Tally
 

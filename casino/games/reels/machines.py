@@ -13,7 +13,7 @@ from casino.core.errors import RunError, ScenarioError
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.streams import StreamKey
 from casino.games.counting.returns import Chances, Returns
-from casino.games.playable import MACHINE, Bet, Playable, Tick, unwatched
+from casino.games.family import MACHINE, Bet, Playable, Tick, unwatched
 from casino.games.reels.flattening import flatten
 from casino.games.reels.lanes import Patterns
 from casino.games.reels.reel_set import ReelSet

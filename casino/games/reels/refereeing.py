@@ -12,7 +12,7 @@ import numpy as np
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words
 from casino.games.counting.pay_table import count_plays
-from casino.games.playable import Tick
+from casino.games.family import Tick
 from casino.games.reels.referee import Referee, best_pattern, read_wager, referee_for
 from casino.games.reels.simulating import count_compiled
 from casino.games.reels.stated import Direction, OneLineRules, VideoRules

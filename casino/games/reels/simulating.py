@@ -10,7 +10,7 @@ import numpy as np
 
 from casino.core.streams import Stream, StreamKey, Words, word_blocks
 from casino.core.tallies import block_sizes, counts_of
-from casino.games.playable import Tick
+from casino.games.family import Tick
 from casino.games.reels.stated import Strips
 
 BLOCK = 500_000  # wagers, from a stream of their own

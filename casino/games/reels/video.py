@@ -14,7 +14,7 @@ from casino.core.streams import StreamKey, stream_key
 from casino.games.counting.capping import capped
 from casino.games.counting.decimals import decimal
 from casino.games.counting.returns import Chances, Returns
-from casino.games.playable import Bet, Tick, TooLargeToCount, unwatched
+from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
 from casino.games.reels import counting, refereeing
 from casino.games.reels.flattening import flatten_stage
 from casino.games.reels.machines import Machine

@@ -8,7 +8,7 @@ import numpy as np
 
 from casino.core.streams import StreamKey, Words, word_blocks
 from casino.core.tallies import block_sizes
-from casino.games.playable import Tick
+from casino.games.family import Tick
 from casino.games.video_poker.deals import DECK, HAND, RANKS, SUITS, Numbers
 from casino.games.video_poker.hands import DEUCE
 from casino.games.video_poker.referee import Card, final_hand

@@ -9,8 +9,8 @@ from functools import partial
 from casino.core.errors import Problem, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.counting.pay_table import LOSE, PayTable
+from casino.games.family import MACHINE
 from casino.games.kind import Kind
-from casino.games.playable import MACHINE
 from casino.games.video_poker.dealing import play
 from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS
 from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays

@@ -29,7 +29,7 @@ from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Floor, GroupState, Player
 from casino.floor.stopping import CHOSE, PLAYING
 from casino.floor.warm_up import clock_ms
-from casino.games.own.watchdog import Watchdog
+from casino.games.counting.watchdog import Watchdog
 from casino.games.rounds import Spot
 from casino.scenario.model import Case, Entries
 

@@ -16,7 +16,7 @@ from casino.engines.simpy_floor.hosting.faults import Mistake
 from casino.floor import visits
 from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Player, Preference
-from casino.games.playable import Bet
+from casino.games.family import Bet
 from casino.games.rounds import Spot
 from casino.scenario.layouts import find_layout_bet, layout_record, odds_without_line
 from casino.scenario.model import Choice, Entries, Entry, place_names

@@ -11,7 +11,7 @@ from typing import Any
 from casino.core.errors import RunError, Where
 from casino.floor.state import Floor
 from casino.floor.warm_up import clock_ms
-from casino.games.own.watchdog import Watchdog
+from casino.games.counting.watchdog import Watchdog
 from casino.reading.functions import is_users, last_line_of_users
 from casino.reading.values import WEEK_MS
 from casino.scenario.code import Code

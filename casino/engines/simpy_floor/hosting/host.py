@@ -8,7 +8,7 @@ from typing import Any
 from casino.engines.simpy_floor.hosting.behaviours import Behaviours, Visit
 from casino.engines.simpy_floor.hosting.processes import Processes
 from casino.floor.state import Floor, GroupState, Player
-from casino.games.own.watchdog import Watchdog
+from casino.games.counting.watchdog import Watchdog
 from casino.games.rounds import Bettor
 from casino.scenario.code import memory_of
 from casino.scenario.model import Case

@@ -23,7 +23,7 @@ from casino.floor import pits
 from casino.floor.books import Book
 from casino.floor.state import Floor, GroupState, PitState
 from casino.floor.warm_up import clock_ms
-from casino.games.own.watchdog import Watchdog
+from casino.games.counting.watchdog import Watchdog
 from casino.scenario.code import Code
 from casino.scenario.model import Case
 from casino.wording.amounts import dollars

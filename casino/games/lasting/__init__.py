@@ -1,0 +1,1 @@
+"""Games whose bets can stay down from one round to the next: craps and en prison roulette."""

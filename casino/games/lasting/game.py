@@ -1,0 +1,206 @@
+"""Games whose bets can stay on the layout for several rounds, such as craps.
+
+The table is in a *phase*, such as its point, and each bet is at a *stage*, such as a come bet's
+own point. Both are numbered from 0, where they begin. A game states in plain Python what a round
+does to each. That rule is tabulated once, and the floor and the exact odds both follow the table.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from typing import NamedTuple
+
+from casino.core.errors import ScenarioError, quote
+from casino.core.logs import Log
+from casino.core.money import MAX_RATIO_SIZE, scale
+from casino.core.pickers import Picker, pick, picker_for
+from casino.core.records import record
+from casino.core.streams import Stream, StreamKey
+from casino.games.counting.pay_table import PayTable
+from casino.games.counting.returns import Returns
+from casino.games.family import Bet, Playable, Tick, unwatched
+from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
+
+PUSH = Fraction(1)
+
+
+class Stays(NamedTuple):
+    """The bet is not resolved, and is now at this stage."""
+
+    stage: int = 0
+
+
+Verdict = Fraction | Stays  # a fraction is what each unit staked gets back
+
+
+class BetRule(NamedTuple):
+    judge: Callable[[int, str], Verdict]  # from the bet's stage and the round's outcome
+    terms: Terms = PLAIN_TERMS
+    stages: int = 1
+    off_in: tuple[int, ...] = ()  # the phases in which it neither wins nor loses
+    backs: tuple[str, int] | None = None  # of odds: their line bet, and its stage
+
+
+@dataclass(frozen=True, kw_only=True)
+class LastingBet(Bet):
+    """`returns` is by stage, phase and result. Where the bet stays it holds `~stage`."""
+
+    stages: tuple[Returns, ...]  # what it hands back in the end, from each stage
+    mean_rounds: Fraction  # in which it works, until it is resolved
+    working_phase: int
+
+    @property
+    def rounds_to_resolve(self) -> float:
+        return float(self.mean_rounds)
+
+    @property
+    def gains(self) -> tuple[float, ...]:
+        return tuple(float(stage.mean - self.rtp) for stage in self.stages)
+
+
+@record
+class LastingRules(Rules):
+    picker: Picker
+    next_phases: Sequence[int]  # by phase and result
+    phases: int
+    results: int
+
+
+def play_lasting(
+    rules: LastingRules, spots: Spot | None, stream: Stream, draws: Log | None
+) -> None:
+    result = pick(rules.picker, stream.word())
+    now, each_stage = rules.phase * rules.results + result, rules.phases * rules.results
+    while spots:
+        returned = spots.payoff.returns[spots.stage * each_stage + now]
+        if returned < 0:
+            spots.stage, spots.payout = ~returned, STAYS
+        else:
+            spots.returned = returned
+            spots.payout = scale(spots.stake, returned, spots.payoff.denominator)
+        spots.outcome = result
+        spots = spots.next
+    rules.phase, rules.outcome = rules.next_phases[now], result
+
+
+class LastingGame(Playable):
+    """`table` gives the outcomes, and the bets that have no rule in `rules`."""
+
+    bets_last = True
+    bets: tuple[LastingBet, ...]
+
+    def __init__(
+        self,
+        table: PayTable,
+        rules: Mapping[str, BetRule | None],
+        phases: int = 1,
+        next_phase: Callable[[int, str], int] = lambda phase, outcome: 0,
+    ) -> None:
+        self.name, self.style, self.table, self.phases = table.name, table.style, table, phases
+        self.chances = list(table.chances.values())
+        self.next_phases = [next_phase(at, each) for at in range(phases) for each in table.outcomes]
+        plain = {bet.name: bet for bet in table.bets}
+        self.bets = tuple(
+            self._tabulated(name, rule or self._one_round(plain[name]))
+            for name, rule in rules.items()
+        )
+
+    def _one_round(self, bet: Bet) -> BetRule:
+        back = dict(zip(self.table.outcomes, bet.returns, strict=True))
+        return BetRule(lambda _, outcome: Fraction(back[outcome], bet.denominator))
+
+    def _tabulated(self, name: str, rule: BetRule) -> LastingBet:
+        working = [
+            [rule.judge(stage, outcome) for outcome in self.table.outcomes]
+            for stage in range(rule.stages)
+        ]
+        per = lcm(*{v.denominator for row in working for v in row if not isinstance(v, Stays)})
+        amounts: list[int] = []
+        for stage, row in enumerate(working):
+            on = [
+                ~v.stage if isinstance(v, Stays) else v.numerator * per // v.denominator
+                for v in row
+            ]
+            # A bet that is off stays as it is, except that odds come back as their line bet ends.
+            off = [per if rule.backs and amount >= 0 else ~stage for amount in on]
+            for phase in range(self.phases):
+                amounts += off if phase in rule.off_in else on
+        if max(*amounts, per) * per >= MAX_RATIO_SIZE:
+            raise ScenarioError(f"the pays of {quote(name)} are too large, or too finely divided")
+        ends = [self._followed(working, stage) for stage in range(rule.stages)]
+        stages = tuple(
+            Returns(per, {int(back * per): chance for back, chance in backs.items()})
+            for backs, _ in ends
+        )
+        return LastingBet(
+            name, tuple(amounts), per, stages[0].mean, rule.terms, rule.backs,
+            stages=stages, mean_rounds=ends[0][1],
+            working_phase=min(set(range(self.phases)) - set(rule.off_in)),
+        )  # fmt: skip
+
+    def _followed(
+        self, verdicts: list[list[Verdict]], stage: int
+    ) -> tuple[dict[Fraction, Fraction], Fraction]:
+        """The chance of each return from this stage on, and the mean number of rounds to it.
+
+        A bet may stay at its stage, but never goes back to an earlier one.
+        """
+        weights: Counter[Verdict] = Counter()
+        for verdict, weight in zip(verdicts[stage], self.table.weights, strict=True):
+            weights[verdict] += weight
+        moves = {verdict: Fraction(weight, self.table.total) for verdict, weight in weights.items()}
+        moves_on = 1 - moves.pop(Stays(stage), Fraction())
+        backs: dict[Fraction, Fraction] = defaultdict(Fraction)
+        rounds = 1 / moves_on
+        for verdict, chance in moves.items():
+            later, more = (
+                self._followed(verdicts, verdict.stage)
+                if isinstance(verdict, Stays)
+                else ({verdict: Fraction(1)}, Fraction())
+            )
+            rounds += chance / moves_on * more
+            for back, then in later.items():
+                backs[back] += chance / moves_on * then
+        return backs, rounds
+
+    def moves(self, bet: Bet, stage: int, phase: int) -> Sequence[int]:
+        """The part of `bet.returns` for one round, by result."""
+        first = (stage * self.phases + phase) * len(self.chances)
+        return bet.returns[first : first + len(self.chances)]
+
+    def phase_after(self, phase: int, result: int) -> int:
+        return self.next_phases[phase * len(self.chances) + result]
+
+    @cached_property
+    def named(self) -> dict[str, LastingBet]:
+        return {bet.name: bet for bet in self.bets}
+
+    @cached_property
+    def _picker(self) -> Picker:
+        return picker_for(self.table.weights)
+
+    def rules(self) -> LastingRules:
+        return LastingRules(
+            play=play_lasting,
+            picker=self._picker,
+            next_phases=self.next_phases,
+            phases=self.phases,
+            results=len(self.chances),
+        )
+
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        return self.table.outcome_text(outcome, draws)
+
+    def result_of(self, outcome: str) -> int | None:
+        return self.table.result_of(outcome)
+
+    def returns(self, bet: Bet) -> Returns:
+        return self.named[bet.name].stages[0]
+
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        return self.table.play(plays, key, tick)

@@ -1,0 +1,53 @@
+"""A game in Python that cannot be counted, known only from playing it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from math import inf
+
+from casino.core.errors import ScenarioError
+from casino.core.streams import StreamKey
+from casino.games.counting.pay_table import PayTable
+from casino.games.counting.returns import Returns
+from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
+from casino.games.rounds import Rules
+
+PLAYS = 100_000
+
+
+class SampledGame(Playable):
+    """`seen` has the outcomes that came up, and how often. It is never put on a floor."""
+
+    return_error = inf
+
+    def __init__(self, seen: PayTable, plays: int) -> None:
+        self._plays = plays
+        self.name, self.style, self.bets, self._seen = seen.name, seen.style, seen.bets, seen
+
+    @property
+    def plays_for_estimate(self) -> int:
+        return self._plays
+
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        return Counter(
+            {at: n * plays // self._seen.total for at, n in enumerate(self._seen.weights)}
+        )
+
+    def returns(self, bet: Bet) -> Returns:
+        raise TooLargeToCount(f"{self.name} has no exact odds")
+
+    def rules(self) -> Rules:
+        raise TooLargeToCount(f"{self.name} has no exact odds, which a table needs")
+
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        return self._seen.outcome_text(outcome, draws)
+
+    def result_of(self, outcome: str) -> int | None:
+        return self._seen.result_of(outcome)
+
+
+class OnlyPlayable(ScenarioError):
+    """The game is sound, but cannot be counted. `sample` plays it instead."""
+
+    sample: Callable[[int, StreamKey, Tick], SampledGame]

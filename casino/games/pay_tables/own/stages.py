@@ -1,0 +1,299 @@
+"""Plays a game that is written as stages of draws."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from math import comb
+
+from casino.core.errors import Problem, ScenarioError, quote
+from casino.games.counting.branches import (
+    MOST_SUMMING_STEPS,
+    TooManyBranches,
+    outcome_chances,
+    too_many_branches,
+)
+from casino.games.counting.chance import Bag, Chance
+from casino.games.counting.pay_table import LOSE, pays_text
+from casino.games.pay_tables.own import cards
+from casino.games.pay_tables.own.bags import Source
+from casino.reading.tree import Node
+
+ITEM, SUM, SAME, HAND = "item", "sum", "same", "hand"
+MOST_REDRAWS = 100_000  # that are followed, where what is drawn stays out before `again`
+Items = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Ruling:
+    node: Node
+    fits: Callable[[str], bool] | None  # a score. None stands for `other`
+    then: str | Draw | None  # pays or a further draw; or None, to draw again
+    happens: bool = False
+
+
+@dataclass(eq=False)
+class Draw:
+    node: Node
+    source: Source
+    replace: bool
+    take: int
+    score: str
+    worths: Mapping[str, int]  # by item, for a sum
+    cases: list[Ruling]
+    unmatched: list[str] = field(default_factory=list)
+
+    @property
+    def later(self) -> list[Draw]:
+        return [case.then for case in self.cases if isinstance(case.then, Draw)]
+
+    @property
+    def repeats(self) -> bool:
+        return any(case.then is None for case in self.cases)
+
+    @property
+    def shares_bag(self) -> bool:
+        """With a later draw."""
+        return any(draw.source is self.source for draw in self.later)
+
+    def stages(self) -> Iterator[Draw]:
+        yield self
+        for draw in self.later:
+            yield from draw.stages()
+
+    def empties(self, held: int = 0) -> bool:
+        """Whether this draw or a later one takes all that is left, and none of it goes back."""
+        held = held or sum(self.source.copies.values())
+        left = held if self.replace else held - self.take
+        return not left or any(d.empties(left * (d.source is self.source)) for d in self.later)
+
+    def case_for(self, score: str) -> Ruling | None:
+        return next((case for case in self.cases if not case.fits or case.fits(score)), None)
+
+    def says_again(self, score: str) -> bool:
+        if (case := self.case_for(score)) and not case.then:
+            case.happens = True
+            return True
+        return False
+
+    def score_of(self, items: Sequence[str]) -> str:
+        if self.score == SUM:
+            return str(sum(self.worths[item] for item in items))
+        if self.score == SAME:
+            return str(max(Counter(map(self.source.face, items)).values()))
+        return cards.hand_of(items) if self.score == HAND else items[0]
+
+    def view(self, item: str) -> object:
+        """All that this draw can tell of an item."""
+        if self.score == ITEM:
+            return tuple(bool(case.fits and case.fits(item)) for case in self.cases)
+        return {SUM: self.worths.get(item), SAME: self.source.face(item)}.get(self.score, item)
+
+    def card_labels(self) -> dict[str, str]:
+        """By what this draw asks alone: an ace is `A`, even if the next draw asks for a suit."""
+        pack, alike = self.source.copies, dict[object, list[str]]()
+        cases = {card: self.case_for(card) for card in pack} if self.score == ITEM else {}
+        for card, case in cases.items():
+            # The cards of one case share a name, if there are words for them.
+            has_words = cards.described([other for other in pack if cases[other] is case])
+            alike.setdefault(case if has_words else self.view(card), []).append(card)
+        return {
+            c: label for own in alike.values() for label in [self.source.label(own)] for c in own
+        }
+
+
+class Holder:
+    """One bag in the round under way."""
+
+    def __init__(self, chance: Chance, source: Source, copies: dict[str, int]) -> None:
+        self._chance, self.source, self._copies = chance, source, copies
+        self.gone: list[str] = []
+        self._bag: tuple[bool, Bag[str]] | None = None
+
+    @property
+    def left(self) -> dict[str, int]:
+        return dict(Counter(self._copies) - Counter(self.gone)) if self.gone else self._copies
+
+    def remove(self, items: Items) -> None:
+        """Take them out without a draw."""
+        self.gone += items
+        self._bag = None
+
+    def bag(self, replace: bool) -> Bag[str]:
+        if not self._bag or self._bag[0] != replace:
+            self._bag = replace, self._chance.bag(self.left, replace)
+        return self._bag[1]
+
+
+class StagedRule:
+    """Plays on classes of items: those that no stage tells apart count as one."""
+
+    def __init__(self, first: Draw) -> None:
+        self.first, stages = first, list(first.stages())
+        self._copies: dict[Source, dict[str, int]] = {}
+        self._labels: dict[Draw, dict[str, str]] = {}
+        for source in dict.fromkeys(stage.source for stage in stages):
+            own, classes = [s for s in stages if s.source is source], dict[object, list[str]]()
+            for item in source.copies:
+                classes.setdefault(tuple(stage.view(item) for stage in own), []).append(item)
+            self._copies[source] = {
+                c[0]: sum(map(source.copies.__getitem__, c)) for c in classes.values()
+            }
+            labels = {c[0]: source.label(c) for c in classes.values()}
+            for stage in own:
+                self._labels[stage] = stage.card_labels() if source.kind == "cards" else labels
+        # Where the items themselves matter later, since they stay out.
+        self._is_followed = {s: not s.replace and (s.repeats or s.shares_bag) for s in stages}
+        self._chances: dict[tuple[Draw, Items], dict[str, Fraction | int]] = {}
+        self._endings: dict[tuple[Draw, Items], dict[tuple[str, Items], Fraction]] = {}
+        self.pays: dict[str, str] = {}
+
+    def play(self, chance: Chance) -> str:
+        """With every draw really made."""
+        return self._round(chance, self._drawn)
+
+    def count(self, chance: Chance) -> str:
+        """For following every branch. A loop or a large hand is one draw, of a known chance."""
+        return self._round(chance, partial(self._counted, chance))
+
+    def _round(self, chance: Chance, score_of: Callable[[Draw, Holder], str]) -> str:
+        stage: str | Draw = self.first
+        seen, holder = [], None
+        while isinstance(stage, Draw):
+            if not holder or holder.source is not stage.source:
+                holder = Holder(chance, stage.source, self._copies[stage.source])
+            try:
+                score = score_of(stage, holder)
+            except ScenarioError as error:
+                raise stage.node.entries.get("take", stage.node).error(str(error)) from None
+            label = self._labels[stage][score] if stage.score == ITEM else score
+            if case := stage.case_for(score):
+                case.happens = True
+            else:
+                stage.unmatched.append(label)
+            if not case or case.then:
+                seen.append(label)
+                stage = case.then if case and case.then else "lose"
+        if self.pays.setdefault(outcome := ", ".join(seen), stage) != stage:
+            raise ScenarioError(f"two outcomes are both written {quote(outcome)}; rename an item")
+        return outcome
+
+    def _drawn(self, stage: Draw, holder: Holder) -> str:
+        bag = holder.bag(stage.replace)
+        if stage.score == SUM and not self._is_followed[stage]:
+            return str(bag.total(stage.take, stage.worths.__getitem__))
+        items = (bag.draw(),) if stage.score == ITEM else bag.take(stage.take)
+        holder.gone += () if stage.replace else items
+        return stage.score_of(items)
+
+    def _counted(self, chance: Chance, stage: Draw, holder: Holder) -> str:
+        is_followed = self._is_followed[stage]
+        if not stage.repeats and (is_followed or stage.score not in (SAME, HAND)):
+            return self._drawn(stage, holder)
+        key = stage, tuple(sorted(holder.gone))
+        # Single items that are thrown away do not change which of the others comes first.
+        if is_followed and (stage.shares_bag or stage.take > 1):
+            if key not in self._endings:
+                self._endings[key] = _endings(stage, holder.left)
+            score, gone = chance.pick(self._endings[key])
+            holder.remove(gone)
+            return score
+        if key not in self._chances:
+            self._chances[key] = self._final_scores(stage, holder.left)
+        return chance.pick(self._chances[key])
+
+    def _final_scores(self, stage: Draw, left: dict[str, int]) -> dict[str, Fraction | int]:
+        """Each score's weight. Those that are drawn again share theirs out among the rest."""
+        if stage.take > (held := sum(left.values())) and not (stage.replace and held):
+            raise ScenarioError(f"takes {stage.take:,} from a bag that holds only {held:,} items")
+        weights: Mapping[str, Fraction | int]
+        if stage.score == HAND:
+            weights = cards.hand_counts(left, stage.take)
+        elif stage.score == SAME:
+            faces: Counter[str] = Counter()
+            for item, copies in left.items():
+                faces[stage.source.face(item)] += copies
+            weights = _alike_counts(list(faces.values()), stage.take, stage.replace)
+        else:
+            weights = outcome_chances(lambda c: self._drawn(stage, Holder(c, stage.source, left)))
+        final = {score: weight for score, weight in weights.items() if not stage.says_again(score)}
+        if not final:
+            raise ScenarioError("every result of this draw says 'again', so it never ends")
+        return final
+
+    def problems(self) -> Iterator[Problem]:
+        for stage in self.first.stages():
+            if stage.unmatched:
+                scores = ", ".join(list(dict.fromkeys(stage.unmatched))[:12])
+                cause = f"no case covers a draw of {scores}; add one, or end with 'when: other'"
+                yield Problem(stage.node.entries["cases"].where, cause)
+            if stage is self.first or any(case.happens for case in stage.cases):
+                for case in stage.cases:
+                    is_safety_net = case.fits is None and case.then == pays_text(LOSE)
+                    if not case.happens and not is_safety_net:
+                        yield Problem(case.node.where, "this case can never happen")
+
+
+def _endings(stage: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fraction]:
+    """Of a draw that repeats from an emptying bag: the score that counts, and all that has gone.
+
+    The order in which items went does not matter, so such paths are followed as one.
+    """
+    endings: dict[tuple[str, Items], Fraction] = defaultdict(Fraction)
+    waiting: dict[Items, Fraction] = {(): Fraction(1)}
+    # With several items, `replace` would also change the draw itself.
+    followed, advice = 0, "give that case a pay" + ", or add 'replace: true'" * (stage.take == 1)
+    while waiting:
+        later: dict[Items, Fraction] = defaultdict(Fraction)
+        for at, (gone, before) in enumerate(waiting.items()):
+            left = dict(Counter(held) - Counter(gone))
+            if gone and sum(left.values()) < stage.take:
+                raise ScenarioError(
+                    f"the bag can run out, as what is drawn stays out before 'again'; {advice}"
+                )
+            draws = _takes(left, stage.take)
+            if not draws or followed + len(draws) * (len(waiting) - at) > MOST_REDRAWS:
+                raise ScenarioError(
+                    "there are too many ways to count, as what is drawn stays out before 'again'; "
+                    + advice
+                )
+            followed += len(draws)
+            for items, share in draws.items():
+                score, after = stage.score_of(items), tuple(sorted(gone + items))
+                if stage.says_again(score):
+                    later[after] += before * share
+                else:
+                    endings[score, after if stage.shares_bag else ()] += before * share
+        waiting = later
+    return endings
+
+
+def _takes(left: dict[str, int], take: int) -> dict[Items, Fraction]:
+    """The chance of each handful; or nothing, if they are too many."""
+    try:
+        return outcome_chances(lambda chance: chance.bag(left).take(take))
+    except TooManyBranches:
+        return {}
+
+
+def _alike_counts(copies: list[int], take: int, replace: bool) -> dict[str, int]:
+    """The ways to draw, by the most items that are alike."""
+    if len(copies) * take**3 > 6 * MOST_SUMMING_STEPS * 10:
+        raise too_many_branches()
+    at_most = [0]
+    for most in range(1, take + 1):
+        ways = [1] + [0] * take  # by the items drawn so far
+        for held in copies:
+            ways = [
+                sum(
+                    ways[size - n] * (comb(size, n) * held**n if replace else comb(held, n))
+                    for n in range(min(most, size) + 1)
+                )
+                for size in range(take + 1)
+            ]
+        at_most.append(ways[take])
+    exactly = (at_most[n] - at_most[n - 1] for n in range(1, take + 1))
+    return {str(most): ways for most, ways in enumerate(exactly, 1) if ways}
