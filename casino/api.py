@@ -206,7 +206,7 @@ def check(
 
 def ruin(
     scenario: Source, *, set: Mapping[str, Any] | None = None, allow_python: bool = False
-) -> Answer:
+) -> ruin_question.RuinAnswer:
     """The calculated odds of how each group's visit ends, as `casino ruin` gives them."""
     return ruin_question.answer(scenario, given_settings(set or {}), allow_python, _Warner())
 

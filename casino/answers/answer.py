@@ -1,44 +1,73 @@
-"""An answer as data, and as people read it."""
+"""The base of every answer, from which come its JSON, text, HTML and DataFrame."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any, dataclass_transform
 
 from casino.wording.text_table import TextTable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Parts = list[str | TextTable]
 
 
+def not_in_json() -> Any:
+    """Declare a field that the text or the frame needs, and that is no key of the JSON."""
+    return field(metadata={"in_json": False})
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(not_in_json,))
 class Answer(dict[str, Any]):
-    """What a command prints with `--json`, as a dict. It shows itself as the command would."""
+    """The dict that a command prints with `--json`, with a typed attribute for each key.
 
-    def __init__(
-        self, content: Mapping[str, object], parts: Iterable[str | TextTable] = ()
-    ) -> None:
+    A subclass is a dataclass, with no decorator, and `ruin.RuinAnswer` is the one to copy. Its
+    fields are the keys, in order. A field whose default is None is left out of the dict while it
+    is None. Make nested parts TypedDicts and lists, so that an attribute equals its key's value.
+    """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, kw_only=True, repr=False, eq=False)
+
+    def __post_init__(self) -> None:
+        for name, declared in vars(type(self))["__dataclass_fields__"].items():
+            value = getattr(self, name)
+            is_absent = value is None and declared.default is None
+            if declared.metadata.get("in_json", True) and not is_absent:
+                self[name] = plain(value)
+
+    # The untyped use, which goes once every answer is a subclass.
+    def __init__(self, content: Mapping[str, object], parts: Iterable[str | TextTable]) -> None:
         super().__init__(plain(dict(content)))
-        self._parts = [part for part in parts if part]
+        vars(self).update(self, _parts=list(parts))
 
-    def __getattr__(self, key: str) -> Any:
-        if key not in self:
-            raise AttributeError(key)
-        return self[key]
+    def text_parts(self) -> Parts:
+        """Return the paragraphs and tables that the command prints. Empty ones are skipped."""
+        return vars(self)["_parts"]
+
+    def frame_rows(self) -> Iterable[Mapping[str, object]]:
+        """Return the rows of the main table, each as a mapping from column to plain value."""
+        raise NotImplementedError
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the answer's main table, with numbers as numbers."""
+        import pandas as pd  # slow to import, and no command needs it
+
+        return pd.DataFrame(list(self.frame_rows()))
 
     def __repr__(self) -> str:
-        return as_text(self._parts) or super().__repr__()
+        return as_text(self.text_parts())
 
-    def _repr_html_(self) -> str | None:
-        return as_html(self._parts) if self._parts else None
-
-
-def parts_of(answer: Answer) -> Parts:
-    return answer._parts
+    def _repr_html_(self) -> str:
+        return as_html(self.text_parts())
 
 
 def plain(value: object) -> Any:
-    """As JSON holds it. That has no NaN, so a figure that is not known is None."""
+    """Return the value as JSON holds it. JSON has no NaN, so an unknown figure becomes None."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):

@@ -1,12 +1,12 @@
-"""`casino ruin`."""
+"""`casino ruin`: the calculated odds of how each group's visit ends."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
-from typing import Any
+from typing import Any, TypedDict
 
-from casino.answers.answer import Answer, Parts
+from casino.answers.answer import Answer, Parts, not_in_json
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.scenario.loading import Source, load_scenario
@@ -18,11 +18,92 @@ from casino.wording.text_table import TextTable
 ASSUMED_SEAT = "arriving players are taken to find a seat, and to finish before closing"
 
 
-def _ruin_of(case: Case, assumed: set[str]) -> dict[str, dict[str, Any]]:
-    """Adds to `assumed` whatever an answer takes for granted."""
+class RuinAccuracy(TypedDict):
+    """How far each figure may be from the truth."""
+
+    ends: dict[str, float]
+    mean_rounds: float
+    mean_net: float
+
+
+class GroupRuin(TypedDict, total=False):
+    """A group's figures, with money in dollars, or else only `unavailable`, which says why not."""
+
+    ends: dict[str, float]  # the chance of each reason for leaving
+    mean_rounds: float
+    median_rounds: int | None  # None if it would take too long to calculate
+    median_is_exact: bool
+    mean_net: float
+    accuracy: RuinAccuracy  # absent if the figures are exact
+    unavailable: str
+
+
+class CaseRuin(TypedDict):
+    case: int
+    settings: dict[str, Any]
+    groups: dict[str, GroupRuin]
+
+
+class RuinAnswer(Answer):
+    """How each group's visit ends. `groups` is the first case's, and a sweep also has `cases`."""
+
+    groups: dict[str, GroupRuin]
+    cases: list[CaseRuin] | None = None
+    assumptions: list[str] | None = None
+    titles: list[str] = not_in_json()
+
+    def text_parts(self) -> Parts:
+        parts: Parts = []
+        for title, case in zip(self.titles, self._every_case(), strict=True):
+            parts += [title, _table(case["groups"]), "\n".join(_refusals(case["groups"]))]
+        return parts
+
+    def frame_rows(self) -> Iterator[dict[str, object]]:
+        """Yield a row for each case and group."""
+        reasons = _reasons([g for case in self._every_case() for g in case["groups"].values()])
+        for case in self._every_case():
+            for name, group in case["groups"].items():
+                row: dict[str, object] = {"case": case["case"], "group": name}
+                if "ends" in group:
+                    row |= {f"ends_{reason}": group["ends"].get(reason, 0.0) for reason in reasons}
+                yield row | {key: v for key, v in group.items() if key not in ("ends", "accuracy")}
+
+    def _every_case(self) -> list[CaseRuin]:
+        return self.cases or [CaseRuin(case=0, settings={}, groups=self.groups)]
+
+
+def answer(
+    source: Source, settings: Sequence[Setting], allow_python: bool, watcher: Watcher
+) -> RuinAnswer:
+    """Solve every group of every case. Raise ScenarioError if none can be solved."""
+    cases = load_scenario(source, settings, allow_python).cases
+    assumed: set[str] = set()
+    solved = [
+        CaseRuin(case=case.number, settings=dict(case.settings), groups=_solve(case, assumed))
+        for case in cases
+    ]
+    groups = [(name, group) for case in solved for name, group in case["groups"].items()]
+    if not any("ends" in group for _, group in groups):
+        refusals = (line for case in solved for line in _refusals(case["groups"]))
+        raise ScenarioError("\n".join(dict.fromkeys(refusals)))
+    for assumption in assumed:
+        watcher.note(assumption)
+    slow = [name for name, group in groups if "ends" in group and group["median_rounds"] is None]
+    for name in dict.fromkeys(slow):
+        watcher.note(f"{name}: the median would take too long to calculate; casino run can give it")
+    return RuinAnswer(
+        groups=solved[0]["groups"],
+        cases=solved if len(cases) > 1 else None,
+        assumptions=sorted(assumed) or None,
+        titles=[case.title for case in cases],
+    )
+
+
+def _solve(case: Case, assumed: set[str]) -> dict[str, GroupRuin]:
+    """Return each group's figures, and add to `assumed` whatever they take for granted."""
     from casino.exact.ruin import NotExact, solve
 
-    groups: dict[str, dict[str, Any]] = {}
+    groups: dict[str, GroupRuin] = {}
     for group in case.groups:
         try:
             found = solve(case, group)
@@ -48,12 +129,24 @@ def _ruin_of(case: Case, assumed: set[str]) -> dict[str, dict[str, Any]]:
     return groups
 
 
-def _figures(group: dict[str, Any], reasons: list[str]) -> list[str]:
-    ends, rounds, net = (
-        group["ends"],
-        f"{group['mean_rounds']:,.2f}",
-        dollars(group["mean_net"] * 100),
-    )
+def _refusals(groups: dict[str, GroupRuin]) -> list[str]:
+    return [f"{name}: {g['unavailable']}" for name, g in groups.items() if "unavailable" in g]
+
+
+def _reasons(groups: list[GroupRuin]) -> list[str]:
+    return list(dict.fromkeys(reason for group in groups for reason in group.get("ends", ())))
+
+
+def _table(groups: dict[str, GroupRuin]) -> TextTable | str:
+    reasons = _reasons(list(groups.values()))
+    rows = [[name, *_figures(g, reasons), _median(g)] for name, g in groups.items() if "ends" in g]
+    figures = ["Mean rounds", "Mean result", "Median rounds"]
+    return TextTable(["Group", *(f"Ends: {r}" for r in reasons), *figures], rows) if rows else ""
+
+
+def _figures(group: GroupRuin, reasons: list[str]) -> list[str]:
+    ends = group["ends"]
+    rounds, net = f"{group['mean_rounds']:,.2f}", dollars(group["mean_net"] * 100)
     if "accuracy" not in group:
         return [*(percent(ends.get(reason, 0), 4) for reason in reasons), rounds, net]
     # Each accuracy is rounded up, and so covers the rounding of its figure too.
@@ -70,50 +163,7 @@ def _figures(group: dict[str, Any], reasons: list[str]) -> list[str]:
     ]
 
 
-def _median(group: dict[str, Any]) -> str:
+def _median(group: GroupRuin) -> str:
     if (median := group["median_rounds"]) is None:
         return "n/a"
     return f"{median:,}" if group["median_is_exact"] else f"about {median:,}"
-
-
-def answer(
-    source: Source, settings: Sequence[Setting], allow_python: bool, watcher: Watcher
-) -> Answer:
-    cases = load_scenario(source, settings, allow_python).cases
-    assumed: set[str] = set()
-    found = [_ruin_of(case, assumed) for case in cases]
-    if not any("ends" in group for groups in found for group in groups.values()):
-        lines = (
-            f"{name}: {group['unavailable']}" for groups in found for name, group in groups.items()
-        )
-        raise ScenarioError("\n".join(dict.fromkeys(lines)))
-    for assumption in assumed:
-        watcher.note(assumption)
-    for name in dict.fromkeys(
-        name for groups in found for name in groups if groups[name].get("median_rounds", 0) is None
-    ):
-        watcher.note(f"{name}: the median would take too long to calculate; casino run can give it")
-    by_case = [
-        {"case": case.number, "settings": dict(case.settings), "groups": groups}
-        for case, groups in zip(cases, found, strict=True)
-    ]
-    more = {"cases": by_case if len(cases) > 1 else [], "assumptions": sorted(assumed)}
-    content = {"groups": found[0], **{key: each for key, each in more.items() if each}}
-    return Answer(content, _parts(cases, found))
-
-
-def _parts(cases: Sequence[Case], found: list[dict[str, dict[str, Any]]]) -> Parts:
-    parts: Parts = []
-    for case, groups in zip(cases, found, strict=True):
-        solved = {name: group for name, group in groups.items() if "ends" in group}
-        reasons = list(
-            dict.fromkeys(reason for group in solved.values() for reason in group["ends"])
-        )
-        rows = [[name, *_figures(g, reasons), _median(g)] for name, g in solved.items()]
-        figures = ["Mean rounds", "Mean result", "Median rounds"]
-        table = TextTable(["Group", *(f"Ends: {r}" for r in reasons), *figures], rows)
-        unsolved = "\n".join(
-            f"{name}: {g['unavailable']}" for name, g in groups.items() if name not in solved
-        )
-        parts += [case.title, table if rows else "", unsolved]
-    return parts

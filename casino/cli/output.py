@@ -8,7 +8,7 @@ import sys
 import textwrap
 from collections.abc import Mapping
 
-from casino.answers.answer import Answer, parts_of, plain
+from casino.answers.answer import Answer, plain
 from casino.wording.text_table import TextTable
 
 
@@ -22,7 +22,10 @@ def show(*parts: str | TextTable) -> None:
 
 
 def give(answer: Answer, as_json: bool) -> None:
-    show_json(answer) if as_json else show(*parts_of(answer))
+    if as_json:
+        show_json(answer)
+    else:
+        show(*answer.text_parts())
 
 
 def _wrapped(text: str) -> str:
