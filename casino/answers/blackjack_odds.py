@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from casino.exact.odds import BlackjackSimulation, Odds
-from casino.games.blackjack.game import Blackjack, Way
+from casino.games.blackjack.game import Blackjack, PlayingStrategy
 from casino.games.blackjack.house import INFINITE
 from casino.games.blackjack.simulating import HIGHEST_COUNT
 from casino.wording.amounts import counted, percent
@@ -33,11 +33,11 @@ def rules_in_words(game: Blackjack) -> str:
     ])  # fmt: skip
 
 
-def way_in_words(way: Way) -> str:
+def way_in_words(way: PlayingStrategy) -> str:
     return STYLE_NAMES.get(way.style, f"the {way.style}")
 
 
-def notes(game: Blackjack, way: Way, odds: Odds) -> list[str | TextTable]:
+def notes(game: Blackjack, way: PlayingStrategy, odds: Odds) -> list[str | TextTable]:
     lines = [
         f"Rules: {rules_in_words(game)}.",
         f"The exact figures are for {way_in_words(way)} on a fresh shoe, per initial bet. A hand "

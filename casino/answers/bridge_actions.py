@@ -14,7 +14,7 @@ from casino.answers.answer import Parts
 from casino.core.streams import Words
 from casino.core.tallies import counts_of
 from casino.games.bridge.scripts import Average, Axis, Frequency
-from casino.games.bridge.terms import Terms
+from casino.games.bridge.terms import TermList
 from casino.wording.amounts import percent
 from casino.wording.text_table import TextTable
 
@@ -24,7 +24,7 @@ Piece = tuple[dict[str, Any], Parts]
 class Tally:
     """Of one action: how often its term had each value. A frequency's term numbers its cells."""
 
-    def __init__(self, terms: Terms, action: Average | Frequency) -> None:
+    def __init__(self, terms: TermList, action: Average | Frequency) -> None:
         self.action, self.dealt = action, Counter[int]()
         self.exact: Counter[int] | None = None
         self.term = action.term if isinstance(action, Average) else _cell(terms, action.axes)
@@ -85,7 +85,7 @@ def _labels(axis: Axis) -> list[str]:
     return [f"under {axis.low}", *map(str, range(axis.low, axis.high + 1)), f"over {axis.high}"]
 
 
-def _cell(terms: Terms, axes: tuple[Axis, ...]) -> int:
+def _cell(terms: TermList, axes: tuple[Axis, ...]) -> int:
     apply: Callable[..., int] = terms.apply
     number, cell = terms.number, terms.number(0)
     for term, low, high in axes:

@@ -10,7 +10,7 @@ from typing import Any
 
 from casino.answers.answer import Parts
 from casino.exact.odds import Odds, estimates, returns_of
-from casino.games.counting.decimals import Decimal, decimal
+from casino.games.counting.approximations import Approximation, approximate
 from casino.games.family import Bet, Playable
 from casino.wording.amounts import counted, exact_dollars
 from casino.wording.text_table import TextTable
@@ -36,7 +36,7 @@ def in_dollars(
         mean = sum(net * p for net, p in nets.items()) if nets else (returns.mean - 1) * stake
         spread = sum((net - mean) ** 2 * p for net, p in nets.items())
         variance = spread if nets else returns.variance * stake**2
-        exactly = decimal if isinstance(odds.bets[name].edge, Decimal) else Fraction
+        exactly = approximate if isinstance(odds.bets[name].edge, Approximation) else Fraction
         mean, variance = exactly(mean), exactly(variance)
         results = [{"net": float(net), "probability": str(exactly(p))} for net, p in nets.items()]
         content[name] = {"mean": str(mean), "variance": str(variance), "sd": sqrt(variance)}
@@ -72,7 +72,7 @@ def _working(nets: Mapping[Fraction, Fraction], mean: Fraction, variance: Fracti
     rows = [
         [
             "+" * (net > 0) + exact_dollars(net * 100),
-            "" if isinstance(mean, Decimal) else str(chance),
+            "" if isinstance(mean, Approximation) else str(chance),
             f"{float(chance):.4f}" if chance >= 0.001 else f"{float(chance):.3g}",
             f"{float(net * chance):,.4f}",
             f"{float((net - mean) ** 2 * chance):,.4f}",
@@ -84,7 +84,7 @@ def _working(nets: Mapping[Fraction, Fraction], mean: Fraction, variance: Fracti
 
 
 def _conclusions(mean: Fraction, variance: Fraction, plays: int | None) -> list[str]:
-    is_short = not isinstance(mean, Decimal) and mean.denominator > 1 and len(str(mean)) < 25
+    is_short = not isinstance(mean, Approximation) and mean.denominator > 1 and len(str(mean)) < 25
     lines = [
         f"Mean (expected value): {_money(mean, 3)} a play" + f", or exactly {mean}" * is_short,
         f"Standard deviation: the square root of {float(variance):,.4f}, which is "

@@ -23,7 +23,7 @@ from casino.exact import odds as exact
 from casino.exact import totals
 from casino.exact.odds import Odds
 from casino.exact.target_edge import TargetPay, target_pay
-from casino.games.blackjack.game import HAND, Blackjack, Way, chart_of
+from casino.games.blackjack.game import HAND, Blackjack, PlayingStrategy, chart_of
 from casino.games.blackjack.ways import read_way
 from casino.games.counting.pay_table import PayTable
 from casino.games.family import Playable
@@ -196,7 +196,7 @@ def _replacement(bags: Mapping[bool, Sequence[str]]) -> Piece:
     return {}, ["\n".join(lines)]
 
 
-def _bets(game: Playable, question: Question, watcher: Watcher) -> tuple[Listed, Way]:
+def _bets(game: Playable, question: Question, watcher: Watcher) -> tuple[Listed, PlayingStrategy]:
     game.take_time()
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
     way = _way(game, question, watcher)
@@ -239,7 +239,7 @@ def _against(
     yield differences.compare(differences.Side(other, theirs), differences.Side(game, odds), title)
 
 
-def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
+def _way(game: Playable, question: Question, watcher: Watcher) -> PlayingStrategy:
     if isinstance(game, Blackjack):
         given = None if question.play is None else from_python(question.play, "--play")
         if given and given.is_text and given.text.startswith("{"):
@@ -258,14 +258,14 @@ def _way(game: Playable, question: Question, watcher: Watcher) -> Way:
         raise ScenarioError(
             f"{name} is for blackjack: a player has no decisions to set at {game.name}"
         )
-    return Way()
+    return PlayingStrategy()
 
 
 def _write_files(
     question: Question,
     outputs: Outputs,
     game: Playable,
-    way: Way,
+    way: PlayingStrategy,
     listed: Listed,
     odds: Odds,
     stake: int | None,

@@ -8,7 +8,7 @@ from math import nan
 from casino.answers.answer import Parts
 from casino.exact import odds as exact
 from casino.exact.odds import Odds, Simulation
-from casino.games.counting.decimals import Decimal
+from casino.games.counting.approximations import Approximation
 from casino.games.family import Bet, Playable
 from casino.games.reels.video import VideoMachine
 from casino.wording.amounts import exact_dollars, number, one_in, percent
@@ -27,7 +27,9 @@ def describe(game: Playable, listed: Listed, odds: Odds, stake: int | None) -> P
     long = {
         name: bet.edge
         for name, bet in odds.bets.items()
-        if bet.edge and not exact.short_fraction(bet.edge) and not isinstance(bet.edge, Decimal)
+        if bet.edge
+        and not exact.short_fraction(bet.edge)
+        and not isinstance(bet.edge, Approximation)
     }
     parts: Parts = [
         exact.odds_table(odds),
@@ -41,7 +43,7 @@ def describe(game: Playable, listed: Listed, odds: Odds, stake: int | None) -> P
             "Edge, hit rate and SD include the free spins. The top payout and the distribution "
             "are of one paid spin."
         )
-    if isinstance(game, VideoMachine) and isinstance(odds.bets["spin"].rtp, Decimal):
+    if isinstance(game, VideoMachine) and isinstance(odds.bets["spin"].rtp, Approximation):
         parts.append(
             "With max_win and free spins, the return and the SD are worked out in floating point, "
             "to about eight decimals and five."

@@ -36,7 +36,7 @@ def _reach(case: Case, game: str, bet: Bet) -> float:
     if case.luck_removal(game, bet.name) != BY_RESULT or case.games[game].return_error:
         return 0.0
     if isinstance(bet, HandBet):
-        return ODD_PLAY_REACH if bet.way.mistakes or bet.way.chart else HAND_REACH
+        return ODD_PLAY_REACH if bet.strategy.mistakes or bet.strategy.chart else HAND_REACH
     return max(bet.returns) / bet.denominator
 
 

@@ -19,7 +19,7 @@ from casino.exact import totals
 from casino.exact.lasting_odds import play_out
 from casino.games.blackjack import side_bets, simulating
 from casino.games.blackjack.game import Blackjack, HandBet, SideBet
-from casino.games.counting.decimals import complement, decimal
+from casino.games.counting.approximations import approximate, complement
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
@@ -194,9 +194,9 @@ def _find_blackjack_odds(
         bets[name] = replace(
             found,
             edge=hand.edge,
-            hit_rate=decimal(found.hit_rate or 0),
-            top_chance=decimal(found.top_chance or 0),
-            distribution={back: decimal(chance) for back, chance in found.distribution.items()},
+            hit_rate=approximate(found.hit_rate or 0),
+            top_chance=approximate(found.top_chance or 0),
+            distribution={back: approximate(chance) for back, chance in found.distribution.items()},
         )
     if not plays:
         return Odds(game.name, bets, {})

@@ -17,7 +17,7 @@ from casino.core.logs import Log
 from casino.core.money import CENT_PARTS
 from casino.core.names import fold, fold_keyword
 from casino.core.streams import StreamKey
-from casino.games.counting.decimals import complement
+from casino.games.counting.approximations import complement
 from casino.games.counting.returns import Returns
 from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
 

@@ -63,7 +63,7 @@ def as_played(choice: Choice, group: Section, playing: Section, betting: Section
 
 def counts_cards(choice: Choice) -> bool:
     """For their stakes, for their plays, or for both."""
-    plays_by_count = any(isinstance(bet, HandBet) and bet.way.counts for bet, _ in choice.bets)
+    plays_by_count = any(isinstance(bet, HandBet) and bet.strategy.counts for bet, _ in choice.bets)
     return plays_by_count or choice.manner.strategy == HI_LO
 
 

@@ -11,7 +11,7 @@ from casino.games.catalogue import BUILT_IN, KIND_KEY, KINDS
 from casino.games.pay_tables import roulette
 from casino.games.pay_tables.own import draws
 from casino.games.reels import definition as reels
-from casino.games.reels import stage_definition, video_definition
+from casino.games.reels import mode_definition, video_definition
 from casino.reading.section import Key
 from casino.reading.sheets import FILE_KEYS
 from casino.scenario import keys
@@ -96,9 +96,9 @@ def json_schema() -> Schema:
             "cases": _list(_section(draws.CASE_KEYS)),
             "score": _either(value, {"type": "object", "properties": {"count": _shape("values")}}),
             "patterns": _list(_section(reels.PATTERN_KEYS)),
-            "wild": _one_or_more(_section(stage_definition.WILD_KEYS)),
-            "scatter": _one_or_more(_section(stage_definition.SCATTER_KEYS)),
-            "free_spins": _section(stage_definition.FREE_SPINS_KEYS),
+            "wild": _one_or_more(_section(mode_definition.WILD_KEYS)),
+            "scatter": _one_or_more(_section(mode_definition.SCATTER_KEYS)),
+            "free_spins": _section(mode_definition.FREE_SPINS_KEYS),
             "full_screen": _section(video_definition.FULL_SCREEN_KEYS),
         },
     }

@@ -12,7 +12,7 @@ from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.blackjack.game import Blackjack
-from casino.games.counting.decimals import Decimal
+from casino.games.counting.approximations import Approximation
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
@@ -60,7 +60,7 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
         name = family if len(members) > 1 else members[0].logged_name
         effect = "favours the player" if rtp > 1 else "gives the house no edge"
         exact = members[0].edge
-        edge = percent(exact, 3) if isinstance(exact, Decimal) else exact
+        edge = percent(exact, 3) if isinstance(exact, Approximation) else exact
         yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {edge})"
 
 

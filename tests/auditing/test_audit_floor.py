@@ -9,7 +9,7 @@ from helpers import one_table, rewrite
 
 from casino.auditing import replications
 from casino.auditing.run import audit
-from casino.games.reels import lanes
+from casino.games.reels import pay_rules
 from casino.store import reading
 
 MINUTE = 60_000
@@ -192,12 +192,12 @@ def test_a_house_that_stays_open_though_broke(run):
 
 def test_a_wrong_wild_rule(run, monkeypatch):
     """The audit runs while the fault is still there, as it would with a faulty release."""
-    honest = lanes.Lines.worths
+    honest = pay_rules.Lines.worths
 
     def forgets_the_wild(self, symbol, track):
         return dict.fromkeys(honest(self, symbol, track), 1)
 
-    monkeypatch.setattr(lanes.Lines, "worths", forgets_the_wild)
+    monkeypatch.setattr(pay_rules.Lines, "worths", forgets_the_wild)
     game = {
         "kind": "reels", "rows": 1, "strips": [list("awx")] * 3, "lines": [[1, 1, 1]],
         "pays": {"a": {3: 2}}, "wild": {"symbol": "w", "multiplier": 3},

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from casino.games.counting.pay_table import PayTable
 from casino.games.family import Bet, Playable
-from casino.games.reels.lanes import Run
 from casino.games.reels.machines import OneLineMachine
-from casino.games.reels.stages import StageTables, listed_count
-from casino.games.reels.stated import Pattern, Stage
+from casino.games.reels.modes import ModeTables, listed_count
+from casino.games.reels.pay_rules import PayingRun
+from casino.games.reels.stated import GameMode, Pattern
 from casino.games.reels.video import MeanSpin, VideoMachine
 from casino.games.video_poker.definition import VideoPoker
 
@@ -60,9 +60,9 @@ def _of_one_line(game: OneLineMachine, bet: Bet) -> Iterator[Combination]:
 
 def _of_video(game: VideoMachine) -> Iterator[Combination]:
     rules = game.stated
-    yield from _of_stage(game, game.base, rules.base, game.paid_spin)
+    yield from _of_mode(game, game.base, rules.base, game.paid_spin)
     if rules.free and game.has_exact_means:
-        for each in _of_stage(game, game.free, rules.free, game.free_spin):
+        for each in _of_mode(game, game.free, rules.free, game.free_spin):
             returned = each.returned * game.free_spins_a_wager
             yield each._replace(part=f"feature {each.part}", returned=returned)
     rtp, first = game.bets[0].rtp, Fraction(game.base.credits, game.base.cycle * game.cost)
@@ -73,8 +73,8 @@ def _of_video(game: VideoMachine) -> Iterator[Combination]:
         yield Combination("max_win", name, rtp - game.uncapped_return)
 
 
-def _of_stage(
-    game: VideoMachine, tables: StageTables, stage: Stage, mean: MeanSpin
+def _of_mode(
+    game: VideoMachine, tables: ModeTables, mode: GameMode, mean: MeanSpin
 ) -> Iterator[Combination]:
     rules, staked = game.stated, tables.cycle * game.cost
 
@@ -82,17 +82,17 @@ def _of_stage(
         credits, chance = Fraction(pay, rules.parts), Fraction(hits, tables.cycle * lines)
         return Combination(part, name, Fraction(hits * pay, staked), hits, credits, chance)
 
-    runs, symbols = Counter[Run](), list(stage.pays)
+    runs, symbols = Counter[PayingRun](), list(mode.pays)
     for win, hits in tables.hits.items():
         for run in win.runs:
             runs[run._replace(start=0)] += hits
     for run in sorted(runs, key=lambda run: (symbols.index(run.symbol), -run.length, run.paid)):
         name = f"{run.length} {game.spelt(run.symbol)}"
         found = row("lines", name, runs[run], run.paid, len(rules.lines) or 1)
-        yield found._replace(variant=_variant(game, stage, run))
+        yield found._replace(variant=_variant(game, mode, run))
     for scatter in tables.scatters:
         noun = game.spelt(scatter.symbol) if tables.scatters[1:] else "scatters"
-        spins = (stage.spins or rules.base.spins) if scatter.symbol == stage.trigger else {}
+        spins = (mode.spins or rules.base.spins) if scatter.symbol == mode.trigger else {}
         for count, hits in sorted(tables.symbol_hits(scatter.symbol).items(), reverse=True):
             if scatter.pays[count] or listed_count(spins, count):
                 yield row("scatters", f"{count} {noun}", hits, scatter.pays[count])
@@ -104,12 +104,12 @@ def _of_stage(
         yield Combination("cascades", "all later windows", later)
 
 
-def _variant(game: VideoMachine, stage: Stage, run: Run) -> str:
+def _variant(game: VideoMachine, mode: GameMode, run: PayingRun) -> str:
     if not game.stated.lines:
         return f"times {run.times}"
     if run.times == 1:
         return ""
-    is_the_only_one = {wild.multiplier for wild in stage.wilds} <= {1, run.times}
+    is_the_only_one = {wild.multiplier for wild in mode.wilds} <= {1, run.times}
     return "with wild" + f" times {run.times}" * (
         bool(game.stated.combining) or not is_the_only_one
     )

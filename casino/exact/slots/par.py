@@ -16,7 +16,7 @@ from casino.exact.odds import Odds, estimates
 from casino.exact.slots.combinations import combinations
 from casino.exact.slots.rules_in_words import game_hash, rules_in_words
 from casino.exact.slots.win_sizes import exact_sizes, sizes_of
-from casino.games.counting.decimals import Decimal
+from casino.games.counting.approximations import Approximation
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.games.reels.machines import Machine, OneLineMachine
@@ -104,7 +104,7 @@ def _about(game: Playable) -> Rows:
 def _summary(game: Playable, bet: Bet, odds: Odds) -> Rows:
     for name, kind, value in _figures(game, bet):
         # A spreadsheet would read 1/8 in a CSV file as a date; with spaces it stays text.
-        is_exact = isinstance(value, Fraction) and not isinstance(value, Decimal)
+        is_exact = isinstance(value, Fraction) and not isinstance(value, Approximation)
         yield [name, kind(value), str(value).replace("/", " / ") if is_exact else ""]
     for key, (value, low, high) in (
         estimates(odds, bet.name).items() if bet.name in odds.bets else ()
@@ -139,7 +139,7 @@ def _video_figures(game: VideoMachine, bet: Bet) -> Figures:
         if not each.part.startswith("feature"):
             parts[each.part] = parts.get(each.part, Fraction()) + each.returned
     for part, returned in parts.items():
-        is_rough = isinstance(bet.rtp, Decimal) and part == "max_win"
+        is_rough = isinstance(bet.rtp, Approximation) and part == "max_win"
         if game.return_error and (is_rough or (part == "cascades" and not game.has_exact_means)):
             yield f"Return from {part} (simulated)", Percent, float(returned)
         else:
@@ -193,11 +193,11 @@ def _pays(game: Machine) -> Rows:
                 yield [bet.name, name, _amount(Fraction(pays[at], game.stated.parts)), "credits"]
     if isinstance(game, VideoMachine):
         rules, base = game.stated, game.stated.base
-        for part, stage in zip(game.strip_sets, rules.stages, strict=True):
-            if stage is base or (stage.pays, stage.scatters) != (base.pays, base.scatters):
+        for part, mode in zip(game.strip_sets, rules.modes, strict=True):
+            if mode is base or (mode.pays, mode.scatters) != (base.pays, base.scatters):
                 kinds = (
-                    (stage.pays, rules.parts, "credits"),
-                    (stage.scatters, rules.cost, "total bets"),
+                    (mode.pays, rules.parts, "credits"),
+                    (mode.scatters, rules.cost, "total bets"),
                 )
                 yield from (
                     [part, f"{count} {game.spelt(symbol)}", _amount(Fraction(pay, per)), unit]

@@ -11,7 +11,7 @@ from fractions import Fraction
 from casino.games.counting.pay_table import PayTable
 from casino.games.family import Playable
 from casino.games.reels.machines import Machine, OneLineMachine
-from casino.games.reels.stated import Combining, Direction, Stage
+from casino.games.reels.stated import Combining, Direction, GameMode
 from casino.games.reels.video import VideoMachine
 from casino.games.video_poker.definition import VideoPoker
 from casino.wording.amounts import counted, number
@@ -67,7 +67,7 @@ def _of_video(game: VideoMachine) -> Iterator[Rule]:
     else:
         yield "Ways", "Each symbol pays its longest paying run, times the ways to make it."
     yield "Direction", DIRECTIONS[rules.direction]
-    base = list(_of_stage(game, rules.base))
+    base = list(_of_mode(game, rules.base))
     yield from base
     if rules.full_screen:
         symbols = " or ".join(map(game.spelt, rules.full_screen))
@@ -77,7 +77,7 @@ def _of_video(game: VideoMachine) -> Iterator[Rule]:
         yield "Cascade", "Paying cells go, the stops above drop in, and the window pays again."
     if rules.free:
         yield from _of_feature(game, rules.free)
-        if (own := list(_of_stage(game, rules.free))) != base:
+        if (own := list(_of_mode(game, rules.free))) != base:
             own = own or [("Wild", "There is no wild and no scatter.")]
             yield from ((f"{topic} in free spins", text) for topic, text in own)
     if rules.max_win:
@@ -85,21 +85,21 @@ def _of_video(game: VideoMachine) -> Iterator[Rule]:
         yield "Largest win", f"{most} total bets a wager, free spins included."
 
 
-def _of_stage(game: VideoMachine, stage: Stage) -> Iterator[Rule]:
-    for wild in stage.wilds:
+def _of_mode(game: VideoMachine, mode: GameMode) -> Iterator[Rule]:
+    for wild in mode.wilds:
         text = f"{game.spelt(wild.symbol)} stands in for any symbol that pays on a run."
         text += f" It multiplies such a win by {wild.multiplier}." * (wild.multiplier > 1)
         yield "Wild", text + " It fills its reel, once scatters are counted." * wild.expands
-    if stage.wilds:
-        first = game.spelt(stage.wilds[0].symbol)
-        multiplies = any(wild.multiplier > 1 for wild in stage.wilds)
+    if mode.wilds:
+        first = game.spelt(mode.wilds[0].symbol)
+        multiplies = any(wild.multiplier > 1 for wild in mode.wilds)
         text = f"Wilds alone pay only as {first}, or as their own kind, and are not multiplied."
         yield "Wild", f"{COMBININGS[game.stated.combining]} " * multiplies + text
-    for symbol in map(game.spelt, stage.scatters):
+    for symbol in map(game.spelt, mode.scatters):
         yield "Scatter", f"{symbol} counts anywhere. A count not listed pays as the next lower one."
 
 
-def _of_feature(game: VideoMachine, free: Stage) -> Iterator[Rule]:
+def _of_feature(game: VideoMachine, free: GameMode) -> Iterator[Rule]:
     def awards(trigger: str, spins: Mapping[int, int]) -> str:
         listed = ", ".join(f"{won} for {count} or more" for count, won in sorted(spins.items()))
         return f"{game.spelt(trigger)} wins spins: {listed}."

@@ -1,6 +1,6 @@
 """Changes a few stops of a machine, until its return is the one wanted.
 
-With the other reels as they are, the lanes' return is a sum over one reel's windows. So one pass
+With the other reels as they are, the lines' return is a sum over one reel's windows. So one pass
 forward and one back through the pay tables give the effect of every possible change at once. The
 search takes the change that comes nearest, looking two ahead. Rules outside those tables, such as
 a cascade, are met by working out the true return and searching on from there.
@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 from casino.core.long_work import long_work
 from casino.core.streams import Words
 from casino.games.reels.machines import Machine, OneLineMachine
+from casino.games.reels.modes import ModeTables
 from casino.games.reels.reel_set import Reel, ReelSet
-from casino.games.reels.stages import StageTables
 from casino.games.reels.stated import Strips
 from casino.games.reels.video import VideoMachine
 
@@ -34,7 +34,7 @@ MANY = 40  # with more changes than this still to make, several are made in one 
 
 
 class Part(NamedTuple):
-    """The lanes of a stage that spins the base game's strips."""
+    """The lines of a mode that spins the base game's strips."""
 
     tables: ReelSet
     values: Floats  # by win: what it adds to the return
@@ -90,9 +90,9 @@ def _parts(game: Machine) -> list[Part]:
         bet = game.bets[-1]
         return [Part(game.base, np.array(bet.returns)[game.base.values] / bet.denominator)]
     rules, parts = game.stated, []
-    for stage, spins in zip(rules.stages, (Fraction(1), game.free_spins_a_wager), strict=False):
-        if stage.strips is rules.base.strips:
-            tables = StageTables(rules, stage, any_order=True)
+    for mode, spins in zip(rules.modes, (Fraction(1), game.free_spins_a_wager), strict=False):
+        if mode.strips is rules.base.strips:
+            tables = ModeTables(rules, mode, any_order=True)
             parts.append(Part(tables, tables.values * float(spins) / game.cost))
     return parts
 
@@ -105,12 +105,12 @@ class Search:
 
     def __init__(self, game: Machine, kept: Collection[str], random: Random) -> None:
         self._parts, self._random, self._symbols = _parts(game), random, game.base.symbols
-        stages = game.stated.stages if isinstance(game, VideoMachine) else ()
-        fixed = set(kept).union(*(stage.scatters for stage in stages))
+        modes = game.stated.modes if isinstance(game, VideoMachine) else ()
+        fixed = set(kept).union(*(mode.scatters for mode in modes))
         self._is_free = np.array([fixed.isdisjoint(each.split("+")) for each in self._symbols])
 
     def shifted(self, given: Strips, gap: float, jolts: bool) -> tuple[Strips, bool]:
-        """Strips whose lanes return `gap` more, and whether no change led further that way.
+        """Strips whose lines return `gap` more, and whether no change led further that way.
 
         A jolt is one random change at the start, so that a second search takes another path.
         """
@@ -164,7 +164,7 @@ class Search:
         return np.array(found, np.int64).reshape(-1, 3)
 
     def _worths(self, strips: list[Words]) -> tuple[float, list[list[Floats]]]:
-        """The lanes' return; and by part, reel, lane and column, what it is given that column."""
+        """The lines' return; and by part, reel, line and column, what it is given that column."""
         found = [_worths_of(part, strips) for part in self._parts]
         return sum(total for total, _ in found), [worths for _, worths in found]
 
@@ -186,17 +186,17 @@ class Search:
 
 
 def _summer(reel: Reel, worths: Floats) -> Callable[[Words], Floats]:
-    """Gives what each of some windows is worth, over all lanes."""
+    """Gives what each of some windows is worth, over all lines."""
     return lambda cells: worths[np.arange(len(worths)), reel.columns_of(cells)].sum(axis=1)
 
 
 def _worths_of(part: Part, strips: list[Words]) -> tuple[float, list[Floats]]:
-    reels, lanes = part.tables.reels, np.arange(part.tables.lanes)
-    chances = []  # by reel, lane and column
+    reels, lines = part.tables.reels, np.arange(part.tables.line_count)
+    chances = []  # by reel, line and column
     for reel, strip in zip(reels, strips, strict=True):
-        chances.append(np.zeros((len(lanes), len(reel.sights))))
-        np.add.at(chances[-1], (lanes, reel.columns_of(reel.windows_of(strip))), 1 / len(strip))
-    ahead = [np.broadcast_to(part.values, (len(lanes), len(part.values)))]  # by lane and state
+        chances.append(np.zeros((len(lines), len(reel.symbol_codes))))
+        np.add.at(chances[-1], (lines, reel.columns_of(reel.views_of(strip))), 1 / len(strip))
+    ahead = [np.broadcast_to(part.values, (len(lines), len(part.values)))]  # by line and state
     for reel, chance in zip(reels[::-1], chances[::-1], strict=True):
         ahead.insert(0, np.einsum("lsc,lc->ls", ahead[0][:, reel.follow], chance))
     reached, worths = np.eye(len(reels[0].follow))[part.tables.starts], []
@@ -204,7 +204,7 @@ def _worths_of(part: Part, strips: list[Words]) -> tuple[float, list[Floats]]:
     for reel, chance, later in zip(reels, chances, ahead[1:], strict=True):
         worths.append(np.einsum("ls,lsc->lc", reached, later[:, reel.follow]))
         flows, reached = reached[:, :, None] * chance[:, None, :], np.zeros(later.shape)
-        np.add.at(reached, (lanes[:, None, None], reel.follow), flows)
+        np.add.at(reached, (lines[:, None, None], reel.follow), flows)
     return total, worths
 
 

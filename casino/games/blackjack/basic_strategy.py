@@ -21,21 +21,21 @@ from casino.games.blackjack.charts import (
     UPCARDS,
     Cell,
     Chart,
-    Play,
+    ChartPlay,
+    ChartRow,
     Plays,
-    Row,
 )
 from casino.games.blackjack.hands import NATURAL, OUTCOMES, Floats, all_hands
 from casino.games.blackjack.house import HouseRules
-from casino.games.blackjack.results import Against, Opening, Split, allowed_plays, openings
+from casino.games.blackjack.results import Against, OpeningHand, Split, allowed_plays, openings
 
 PASSES = 3
 TIE_BREAK = 1e-9  # the weight of hands that the chart never brings to a cell
 # A row comes after all those that another card can lead to.
 TOTALS = (
-    *(Row("hard", total) for total in range(20, 10, -1)),
-    *(Row("soft", total) for total in range(20, 11, -1)),
-    *(Row("hard", total) for total in range(10, 3, -1)),
+    *(ChartRow("hard", total) for total in range(20, 10, -1)),
+    *(ChartRow("soft", total) for total in range(20, 11, -1)),
+    *(ChartRow("hard", total) for total in range(10, 3, -1)),
 )
 
 
@@ -68,7 +68,7 @@ class _Column:
         self._shoe = player.shoe
         dealer, self._next = self._shoe.dealer(every), self._shoe.next_card(every)
         self._at_stake = dealer @ player.counted
-        self._worth = np.zeros((len(Play), hands.bust))
+        self._worth = np.zeros((len(ChartPlay), hands.bust))
         self._worth[STAND] = (dealer * (1 + OUTCOMES[hands.totals])).sum(axis=1)
         self._worth[DOUBLE] = 2 * self._after_a_card(every, self._worth[STAND]) - self._at_stake
         self._worth[SURRENDER] = (1 - dealer[:, NATURAL]) / 2
@@ -76,7 +76,9 @@ class _Column:
         self._ever_held = self._held()
 
     def _player(self) -> Against:
-        chart = {cell: tuple(dict.fromkeys([*plays, *Play])) for cell, plays in self.chart.items()}
+        chart = {
+            cell: tuple(dict.fromkeys([*plays, *ChartPlay])) for cell, plays in self.chart.items()
+        }
         return Against(self._rules, chart, 0, self._up)
 
     def _after_a_card(self, hands: np.ndarray, worth: Floats) -> Floats:
@@ -109,15 +111,19 @@ class _Column:
         for row in (row for row in ROWS if row.kind == "pair"):
             self.chart[row, self._up] = self.chart[row.as_total, self._up]
 
-    def _first_worths(self, dealt: list[Opening], weights: list[float]) -> dict[Play, float]:
+    def _first_worths(
+        self, dealt: list[OpeningHand], weights: list[float]
+    ) -> dict[ChartPlay, float]:
         worths = self._worth[:, [each.hand for each in dealt]] @ np.array(weights)
         allowed = allowed_plays(self._rules, dealt[0], False, False)
         return {play: float(worths[play]) for play in sorted(allowed)}
 
-    def _choose(self, row: Row, first: dict[Play, float], later: dict[Play, float]) -> None:
+    def _choose(
+        self, row: ChartRow, first: dict[ChartPlay, float], later: dict[ChartPlay, float]
+    ) -> None:
         """From each play's worth on the first two cards, and that of the two left after them."""
 
-        def best_with(fallback: Play) -> Play:
+        def best_with(fallback: ChartPlay) -> ChartPlay:
             others = (play for play in first if play not in later)
             return max([fallback, *others], key=first.__getitem__)
 

@@ -29,7 +29,7 @@ FLAGS = ["soft", "pair"]  # columns of true and false
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-class Entry(NamedTuple):
+class ChartEntry(NamedTuple):
     """What every layout comes down to: the play for a hand against an upcard."""
 
     kind: str  # from a heading: hard, soft, pair, surrender or nothing
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     play: Node
 
 
-def entries_in(sheet: Sheet, kind: str) -> list[Entry]:
+def entries_in(sheet: Sheet, kind: str) -> list[ChartEntry]:
     """A list of plays, or a grid whose upcards run along a row or down the first column."""
     turned = sheet._replace(rows=[list(column) for column in zip(*sheet.rows, strict=True)])
     for way_up, is_header, read in (
@@ -64,7 +64,7 @@ def _titles_a_list(cells: Row) -> bool:
     return all(roles.count(role) == 1 for role in ("hand", "upcard", "play"))
 
 
-def _list_entries(table: Table, kind: str) -> Iterator[Entry]:
+def _list_entries(table: Table, kind: str) -> Iterator[ChartEntry]:
     roles = [_role(title) for title in table.titles]
     for at, title in enumerate(table.titles):
         # Row numbers and the plays' expected values change nothing, but a count or a rule would.
@@ -84,7 +84,7 @@ def _list_entries(table: Table, kind: str) -> Iterator[Entry]:
         stated = [flag for flag in FLAGS if flag in cells and cells[flag].one_of(TRUTHS, "answer")]
         if "kind" in cells:
             stated += kinds(words(cells["kind"])) or [cells["kind"].one_of(KINDS, "kind of hand")]
-        yield Entry(stated[-1] if stated else kind, cells["hand"], up, cells["play"])
+        yield ChartEntry(stated[-1] if stated else kind, cells["hand"], up, cells["play"])
 
 
 def _names_upcards(cells: Row) -> bool:
@@ -111,7 +111,7 @@ def _has_plays(cells: Row) -> bool:
     return len(plays) > max(5, len(set(map(str, plays))))
 
 
-def _grid_entries(table: Table, sheet_kind: str) -> Iterator[Entry]:
+def _grid_entries(table: Table, sheet_kind: str) -> Iterator[ChartEntry]:
     """Parts may stand side by side or under one another. A heading holds until the next."""
     runs = groupby(range(1, len(table.titles)), lambda at: bool(upcard(words(table.titles[at]))))
     parts = [list(columns) for is_upcards, columns in runs if is_upcards]
@@ -139,5 +139,5 @@ def _grid_entries(table: Table, sheet_kind: str) -> Iterator[Entry]:
                         f"the play {quote(beside[0].text)} stands under no upcard; in a CSV "
                         'file, a hand with a comma needs quotes, as in "A,7"'
                     )
-                yield from (Entry(kind, hand, up, cells[at]) for at, up in upcards.items())
+                yield from (ChartEntry(kind, hand, up, cells[at]) for at, up in upcards.items())
         start = end

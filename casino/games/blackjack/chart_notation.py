@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 
 from casino.core.names import fold
-from casino.games.blackjack.charts import ACE, TEN, Play, Plays, Row
+from casino.games.blackjack.charts import ACE, TEN, ChartPlay, ChartRow, Plays
 
 CODES: dict[str, Plays] = {
-    "H": (Play.HIT,),
-    "S": (Play.STAND,),
-    "D": (Play.DOUBLE, Play.HIT),
-    "Ds": (Play.DOUBLE, Play.STAND),
-    "P": (Play.SPLIT,),
-    "R": (Play.SURRENDER, Play.HIT),
-    "Rs": (Play.SURRENDER, Play.STAND),
-    "Rp": (Play.SURRENDER, Play.SPLIT),
+    "H": (ChartPlay.HIT,),
+    "S": (ChartPlay.STAND,),
+    "D": (ChartPlay.DOUBLE, ChartPlay.HIT),
+    "Ds": (ChartPlay.DOUBLE, ChartPlay.STAND),
+    "P": (ChartPlay.SPLIT,),
+    "R": (ChartPlay.SURRENDER, ChartPlay.HIT),
+    "Rs": (ChartPlay.SURRENDER, ChartPlay.STAND),
+    "Rp": (ChartPlay.SURRENDER, ChartPlay.SPLIT),
 }
 IF_DOUBLES_FOLLOW, AS_TOTAL = "Ph", "-"  # only for pairs
 # A play in words is shortened before it is looked up, so that "double down/stand" is Ds.
@@ -73,11 +73,11 @@ def with_kind(label: str, kind: str) -> str:
     return f"{kind} {label}" if kind in ("soft", "pair") and is_bare and not is_marked else label
 
 
-def hands(label: str) -> list[Row]:
+def hands(label: str) -> list[ChartRow]:
     """The rows that a label covers, if any. These may include 21, and totals that nobody holds."""
     text = fold(label).replace("\u2013", "-")
     if pair := re.fullmatch(rf"(?:pairs?[ _]?(?:of )?|p ?){CARD}(?:'?s|[, -]\1)?", text):
-        return [Row("pair", CARDS[pair[1]])]
+        return [ChartRow("pair", CARDS[pair[1]])]
     if row := _two_cards(text):
         return [row]
     # Such as A2-A3, A,8-10 or A,8+.
@@ -89,16 +89,16 @@ def hands(label: str) -> list[Row]:
     text = re.sub(AT_MOST, rf"{lowest}-\1\2", re.sub(AT_LEAST, r"\1\2-21", text))
     span = re.fullmatch(r"(\d\d?)(?: ?(?:-|\.\.|to) ?(\d\d?))?", text)
     if span and lowest <= int(span[1]) <= int(span[2] or span[1]) <= 21:
-        return [Row(kind, total) for total in range(int(span[1]), int(span[2] or span[1]) + 1)]
+        return [ChartRow(kind, total) for total in range(int(span[1]), int(span[2] or span[1]) + 1)]
     return []
 
 
-def _two_cards(text: str) -> Row | None:
+def _two_cards(text: str) -> ChartRow | None:
     """Such as A,7 or 8-8 or TT. Two bare digits that differ, and 11, are a total."""
     match = re.fullmatch(rf"{CARD} ?[,/+& -]? ?{CARD}", text)
     if not match or text == "11" or (text.isdigit() and match[1] != match[2]):
         return None
     low, high = sorted(CARDS[card] for card in match.groups())
     if low == high:
-        return Row("pair", low)
-    return Row("soft", 11 + high) if low == ACE and "a" in text else None
+        return ChartRow("pair", low)
+    return ChartRow("soft", 11 + high) if low == ACE and "a" in text else None

@@ -9,9 +9,9 @@ from dataclasses import replace
 from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
 from casino.games.blackjack import chart_notation as notation
-from casino.games.blackjack.chart_layouts import Entry, entries_in
+from casino.games.blackjack.chart_layouts import ChartEntry, entries_in
 from casino.games.blackjack.chart_notation import AS_TOTAL, CODES, LEGEND, SPELLINGS, initials
-from casino.games.blackjack.charts import ACE, ROWS, TEN, UPCARDS, Cell, Chart, Row, card_name
+from casino.games.blackjack.charts import ACE, ROWS, TEN, UPCARDS, Cell, Chart, ChartRow, card_name
 from casino.games.blackjack.house import HouseRules
 from casino.reading import sheets
 from casino.reading.section import Key
@@ -24,14 +24,14 @@ SHEET_KEYS = {
 }
 # Charts stop at the row from which the play never changes. By that row: the play, and those beyond.
 LAST_ROWS = {
-    Row("hard", 8): ("H", range(4, 8)),
-    Row("hard", 17): ("S", range(18, 21)),
-    Row("soft", 19): ("S", range(20, 21)),
+    ChartRow("hard", 8): ("H", range(4, 8)),
+    ChartRow("hard", 17): ("S", range(18, 21)),
+    ChartRow("soft", 19): ("S", range(20, 21)),
 }
 # The first two can be held only as pairs, and the others are not worth splitting.
 OPTIONAL_ROWS = {
-    **dict.fromkeys((Row("hard", 4), Row("soft", 12)), "H"),
-    **dict.fromkeys((Row("pair", 5), Row("pair", TEN)), AS_TOTAL),
+    **dict.fromkeys((ChartRow("hard", 4), ChartRow("soft", 12)), "H"),
+    **dict.fromkeys((ChartRow("pair", 5), ChartRow("pair", TEN)), AS_TOTAL),
 }
 # The first finds a code however freely it is explained. The second finds one that is only a play.
 EXPLANATION = re.compile(
@@ -48,7 +48,7 @@ def with_chart_inline(node: Node) -> Node:
     """A sheet becomes a mapping from each hand to its ten codes, so a stored run needs no file."""
     if not sheets.names_a_sheet(node):
         return node
-    entries, remarks = list[Entry](), list[Node]()
+    entries, remarks = list[ChartEntry](), list[Node]()
     for kind, part in _worksheets(node):
         with sheets.opened(part, SHEET_KEYS) as (sheet, form):
             stated = form["codes"].entries if "codes" in form else {}
@@ -88,7 +88,7 @@ def _worksheets(node: Node) -> list[tuple[str, Node]]:
     return parts if {"hard", "soft", "pair"} <= {kind for kind, _ in parts} else [("", node)]
 
 
-def _remarks(sheet: sheets.Sheet, entries: list[Entry]) -> list[Node]:
+def _remarks(sheet: sheets.Sheet, entries: list[ChartEntry]) -> list[Node]:
     """The text of each line, without its hands and plays."""
     read = {id(cell) for entry in entries for cell in (entry.hand, entry.play)}
     rests = ([cell for cell in row if id(cell) not in read] for row in sheet.rows)
@@ -118,19 +118,21 @@ def _legend(remarks: list[Node], stated: dict[str, str]) -> tuple[dict[str, str]
     return own | stated, explained
 
 
-def _settle_bare_words(codes: dict[Cell, str], plays: list[Entry], explained: set[str]) -> None:
+def _settle_bare_words(
+    codes: dict[Cell, str], plays: list[ChartEntry], explained: set[str]
+) -> None:
     """The codes D and R fall back on a hit, but a bare "Double" does not mean to hit soft 18."""
     written = {fold(entry.play.text) for entry in plays}
     spelt = explained | set(map(initials, written))
     bare = [c for c in "DR" if fold(c) not in written and not any(s[:-1] == fold(c) for s in spelt)]
     for (row, up), code in codes.items():
-        if code in bare and (code, row) == ("R", Row("pair", 8)):
+        if code in bare and (code, row) == ("R", ChartRow("pair", 8)):
             codes[row, up] = "Rp"
         elif code in bare and row.as_total.number >= (18 if row.kind == "soft" else 17):
             codes[row, up] = f"{code}s"
 
 
-def _add_surrenders(codes: dict[Cell, str], entries: list[Entry]) -> None:
+def _add_surrenders(codes: dict[Cell, str], entries: list[ChartEntry]) -> None:
     """A part headed Surrender marks the cells in which a surrender comes before the other play."""
     others = dict(codes)
     for row, up, cell in _cells(entries):
@@ -148,10 +150,10 @@ def _by_totals(codes: dict[Cell, str]) -> dict[Cell, str]:
     if any(row.kind == "soft" for row, _ in codes):
         return pairs
     hard = [(row, up) for row, up in codes if row.kind == "hard"]
-    return pairs | {(Row("soft", row.number), up): codes[row, up] for row, up in hard}
+    return pairs | {(ChartRow("soft", row.number), up): codes[row, up] for row, up in hard}
 
 
-def _cells(entries: Iterable[Entry]) -> Iterator[tuple[Row, int, Node]]:
+def _cells(entries: Iterable[ChartEntry]) -> Iterator[tuple[ChartRow, int, Node]]:
     for kind, hand, up, play in entries:
         label = notation.with_kind(hand.text, kind)
         if not (rows := notation.hands(label)):
@@ -160,7 +162,7 @@ def _cells(entries: Iterable[Entry]) -> Iterator[tuple[Row, int, Node]]:
         yield from ((row, up, play) for row in rows)
 
 
-def _code(row: Row, up: int, cell: Node) -> str:
+def _code(row: ChartRow, up: int, cell: Node) -> str:
     place = f"{row} against {card_name(up)}"
     if not cell.value:
         raise cell.error(f"the cell for {place} is missing")
@@ -176,9 +178,9 @@ def _code(row: Row, up: int, cell: Node) -> str:
     return code
 
 
-def _codes(entries: list[Entry]) -> dict[Cell, str]:
+def _codes(entries: list[ChartEntry]) -> dict[Cell, str]:
     """The one check that every layout goes through. Each row that it gives is whole."""
-    codes, written, places = dict[Cell, str](), set[str](), dict[Row, Node]()
+    codes, written, places = dict[Cell, str](), set[str](), dict[ChartRow, Node]()
     for row, up, cell in _cells(entries):
         code = _code(row, up, cell)
         if codes.setdefault((row, up), code) != code:
@@ -197,17 +199,17 @@ def _codes(entries: list[Entry]) -> dict[Cell, str]:
             raise cell.error(f"{row} has no play against the dealer's {card_name(up)}")
     for last, (code, beyond) in LAST_ROWS.items():
         if all(codes.get((last, up), "").upper().endswith(code) for up in UPCARDS):
-            codes = {(Row(last.kind, n), up): code for n in beyond for up in UPCARDS} | codes
+            codes = {(ChartRow(last.kind, n), up): code for n in beyond for up in UPCARDS} | codes
     return codes
 
 
-def _mapping_entries(node: Node) -> Iterator[Entry]:
+def _mapping_entries(node: Node) -> Iterator[ChartEntry]:
     for row in node.entries.values():
         cells = [replace(row, value=c) for c in row.text.split()] if row.is_text else row.items
         if len(cells) != len(UPCARDS):
             raise row.error("give ten plays, for the dealer's 2 to 10 and A")
         for up, cell in zip(UPCARDS, cells, strict=True):
-            yield Entry("", replace(row, value=row.key), up, cell)
+            yield ChartEntry("", replace(row, value=row.key), up, cell)
 
 
 def read_chart(node: Node, rules: HouseRules) -> Chart:

@@ -16,14 +16,14 @@ ACE, TEN = 1, 10
 UPCARDS = (*range(2, 11), ACE)
 
 
-class Play(IntEnum):
+class ChartPlay(IntEnum):
     STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
 
 
-STAND, HIT, DOUBLE, SPLIT, SURRENDER = Play
+STAND, HIT, DOUBLE, SPLIT, SURRENDER = ChartPlay
 
 
-class Row(NamedTuple):
+class ChartRow(NamedTuple):
     kind: str  # hard, soft or pair
     number: int  # the total, or the value of each card of a pair
 
@@ -31,21 +31,21 @@ class Row(NamedTuple):
         return f"{self.kind} {card_name(self.number) if self.kind == 'pair' else self.number}"
 
     @property
-    def as_total(self) -> Row:
+    def as_total(self) -> ChartRow:
         """The row that a pair belongs to if it is not split."""
         if self.kind != "pair":
             return self
-        return Row("soft", 12) if self.number == ACE else Row("hard", 2 * self.number)
+        return ChartRow("soft", 12) if self.number == ACE else ChartRow("hard", 2 * self.number)
 
 
 # Nobody decides anything with 21.
 ROWS = (
-    *(Row("hard", total) for total in range(4, 21)),
-    *(Row("soft", total) for total in range(12, 21)),
-    *(Row("pair", value) for value in UPCARDS),
+    *(ChartRow("hard", total) for total in range(4, 21)),
+    *(ChartRow("soft", total) for total in range(12, 21)),
+    *(ChartRow("pair", value) for value in UPCARDS),
 )
-Cell = tuple[Row, int]  # and the upcard
-Plays = tuple[Play, ...]
+Cell = tuple[ChartRow, int]  # and the upcard
+Plays = tuple[ChartPlay, ...]
 Chart = Mapping[Cell, Plays]
 
 
@@ -56,19 +56,21 @@ def card_name(value: int) -> str:
 def filled_out(chart: Chart, ranked: Chart) -> dict[Cell, Plays]:
     """Every play in every cell. Those that the chart does not name follow as `ranked` has them."""
     return {
-        (row, up): tuple(dict.fromkeys([*_with_fallback(chart, row, up), *ranked[row, up], *Play]))
+        (row, up): tuple(
+            dict.fromkeys([*_with_fallback(chart, row, up), *ranked[row, up], *ChartPlay])
+        )
         for row, up in ranked
     }
 
 
-def _with_fallback(chart: Chart, row: Row, up: int) -> Plays:
+def _with_fallback(chart: Chart, row: ChartRow, up: int) -> Plays:
     plays = chart[row, up]
     return plays if {STAND, HIT} & set(plays) else (*plays, *chart[row.as_total, up])
 
 
 def mimic_dealer(rules: HouseRules) -> Chart:
-    def play(row: Row) -> Play:
-        is_short = row.number < 17 or (row == Row("soft", 17) and rules.hits_soft_17)
+    def play(row: ChartRow) -> ChartPlay:
+        is_short = row.number < 17 or (row == ChartRow("soft", 17) and rules.hits_soft_17)
         return HIT if is_short else STAND
 
     return {(row, up): (play(row.as_total),) for row in ROWS for up in UPCARDS}
@@ -77,7 +79,7 @@ def mimic_dealer(rules: HouseRules) -> Chart:
 def never_bust(basic: Chart) -> Chart:
     """As basic strategy, but it never draws to a hard 12 or more."""
 
-    def plays(row: Row, up: int) -> Plays:
+    def plays(row: ChartRow, up: int) -> Plays:
         if row.as_total.kind == "soft" or row.as_total.number < 12:
             return basic[row, up]
         return (*(play for play in basic[row, up] if play in (SPLIT, SURRENDER)), STAND)
@@ -99,10 +101,10 @@ INDEX_COUNTS = range(-3, 6)  # beyond these, no play changes
 def with_index_plays(basic: Chart, true_count: int, rules: HouseRules) -> Chart:
     """A split or a surrender that basic strategy prefers still comes first."""
 
-    def plays(row: Row, up: int) -> Plays:
+    def plays(row: ChartRow, up: int) -> Plays:
         first = tuple(play for play in basic[row, up] if play in (SPLIT, SURRENDER))
         kind, total = row.as_total
-        if row == Row("pair", TEN) and up in SPLITS_TENS_FROM:
+        if row == ChartRow("pair", TEN) and up in SPLITS_TENS_FROM:
             return (SPLIT, STAND) if true_count >= SPLITS_TENS_FROM[up] else (STAND,)
         if kind == "hard" and (total, up) in STANDS_FROM:
             return (*first, STAND if true_count >= STANDS_FROM[total, up] else HIT)

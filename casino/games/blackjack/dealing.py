@@ -9,7 +9,7 @@ from casino.core.streams import Stream
 from casino.games.blackjack import luck, worths
 from casino.games.blackjack import shoe as shoes
 from casino.games.blackjack.cards import CARDS, value_of
-from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, Row
+from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, ChartRow
 from casino.games.blackjack.shoe import Shoe, draw, show, true_count
 from casino.games.blackjack.side_bets import side_result
 from casino.games.blackjack.worths import GAVE_UP, NATURAL, best_total
@@ -19,8 +19,8 @@ from casino.games.rounds import Bettor, Habits, Rules, Spot
 DOUBLED, SURRENDERED, INSURED, NEXT_HAND, DEALER, END = range(CARDS, CARDS + 6)
 PLAY_BITS = 3  # a cell of `Habits.cells` lists its plays from the lowest bits up
 # Where a hard or soft total of 0 would stand in `ROWS`, and the pair of twos.
-HARD_ROWS, SOFT_ROWS = (ROWS.index(Row(kind, 12)) - 12 for kind in ("hard", "soft"))
-PAIR_ROWS, CHART_ROWS = ROWS.index(Row("pair", 2)), len(ROWS)
+HARD_ROWS, SOFT_ROWS = (ROWS.index(ChartRow(kind, 12)) - 12 for kind in ("hard", "soft"))
+PAIR_ROWS, CHART_ROWS = ROWS.index(ChartRow("pair", 2)), len(ROWS)
 
 
 @record

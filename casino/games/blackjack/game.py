@@ -21,10 +21,10 @@ from casino.games.blackjack.cards import CARD_NAMES, CARDS
 from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, UPCARDS, Cell, Chart, Plays
 from casino.games.blackjack.hands import ENDINGS, Floats
 from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
-from casino.games.blackjack.results import Results, results_of
+from casino.games.blackjack.results import HandResults, results_of
 from casino.games.blackjack.shoe import Shoe
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
-from casino.games.counting.decimals import decimal
+from casino.games.counting.approximations import approximate
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.kind import Kind
@@ -42,7 +42,7 @@ CARDS_A_HAND = 6.5  # a shoe must hold this many for each seat and the dealer
 WORDS = {dealing.DOUBLED: " double", dealing.SURRENDERED: " surrender", dealing.NEXT_HAND: " / "}
 
 
-class Way(NamedTuple):
+class PlayingStrategy(NamedTuple):
     """How a player plays their hand."""
 
     style: str = "basic"  # one of `STYLES`, or else the name of a chart
@@ -71,12 +71,12 @@ class HandReturns(Returns):
 
 @dataclass(frozen=True, kw_only=True)
 class HandBet(Bet):
-    """The hand as one way of playing has it. A counter's odds are those of basic strategy."""
+    """The hand as one strategy has it. A counter's odds are those of basic strategy."""
 
-    way: Way
+    strategy: PlayingStrategy
     distribution: HandReturns = field(compare=False)
     habits: Habits = field(compare=False)
-    shared: Floats = field(compare=False)  # `Results.shared`
+    shared: Floats = field(compare=False)  # `HandResults.shared`
 
     @property
     def logged_name(self) -> str:
@@ -100,27 +100,27 @@ class SideBet(Bet):
         )
 
 
-def chart_of(rules: HouseRules, way: Way) -> Chart:
+def chart_of(rules: HouseRules, strategy: PlayingStrategy) -> Chart:
     """A counter's is that of basic strategy, from which the index plays depart."""
     basic = basic_strategy(rules).chart
-    if way.chart:
-        return dict(way.chart)
-    if way.style == "mimic_dealer":
+    if strategy.chart:
+        return dict(strategy.chart)
+    if strategy.style == "mimic_dealer":
         return charts.mimic_dealer(rules)
-    return charts.never_bust(basic) if way.style == "never_bust" else basic
+    return charts.never_bust(basic) if strategy.style == "never_bust" else basic
 
 
 @lru_cache(100)  # the cases of a sweep, and its groups, have most of these in common
-def _results(rules: HouseRules, way: Way) -> Results:
-    chart = charts.filled_out(chart_of(rules, way), basic_strategy(rules).ranked)
-    return results_of(rules, chart, float(way.mistakes))
+def _results(rules: HouseRules, strategy: PlayingStrategy) -> HandResults:
+    chart = charts.filled_out(chart_of(rules, strategy), basic_strategy(rules).ranked)
+    return results_of(rules, chart, float(strategy.mistakes))
 
 
 @lru_cache(100)
-def _habits(rules: HouseRules, way: Way) -> Habits:
-    chart, ranked = chart_of(rules, way), basic_strategy(rules).ranked
+def _habits(rules: HouseRules, strategy: PlayingStrategy) -> Habits:
+    chart, ranked = chart_of(rules, strategy), basic_strategy(rules).ranked
     by_count = [
-        charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if way.counts
+        charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if strategy.counts
     ]
     cells = [
         sum(play << dealing.PLAY_BITS * at for at, play in enumerate(filled[row, up]))
@@ -133,7 +133,7 @@ def _habits(rules: HouseRules, way: Way) -> Habits:
         counts=len(by_count),
         lowest_count=INDEX_COUNTS[0],
         insures_from=charts.INSURES_FROM,
-        mistakes=round(way.mistakes * BILLION),
+        mistakes=round(strategy.mistakes * BILLION),
         worths=hand_worths(rules, charts.filled_out(chart, ranked)),
     )
 
@@ -147,23 +147,32 @@ class Blackjack(Playable):
         paces = tuple(round(HOUR_MS / rounds) for rounds in ROUNDS_AN_HOUR)
         self.name, self.style = name, Style(seats=7, pace_ms=paces[0], slower_paces_ms=paces[1:])
         self.stated, self.penetration, self._is_cut_given = stated, penetration, is_cut_given
-        self.bets = (self.hand(Way()), *map(self._side_bet, side_bets.NAMES))
+        self.bets = (self.hand(PlayingStrategy()), *map(self._side_bet, side_bets.NAMES))
 
     def _side_bet(self, number: int) -> SideBet:
         rtp = side_bets.side_returns(number, self.stated.decks).mean
         return SideBet(side_bets.NAMES[number], side_bets.RETURNS[number], 1, rtp, number=number)
 
-    def hand(self, way: Way) -> HandBet:
-        results = _results(self.stated, way._replace(style="basic") if way.counts else way)
-        per, rtp = lcm(2, self.stated.natural_pays.denominator), decimal(1 + results.mean)
-        chances = {int((1 + net) * per): decimal(p) for net, p in results.chances.items()}
+    def hand(self, strategy: PlayingStrategy) -> HandBet:
+        results = _results(
+            self.stated, strategy._replace(style="basic") if strategy.counts else strategy
+        )
+        per, rtp = lcm(2, self.stated.natural_pays.denominator), approximate(1 + results.mean)
+        chances = {int((1 + net) * per): approximate(p) for net, p in results.chances.items()}
         returns = HandReturns(per, {back: p for back, p in chances.items() if p}, exact_mean=rtp)
-        mistakes = f" with mistakes {way.mistakes}" * bool(way.mistakes)
-        name = HAND if way == Way() else f"{HAND}:{way.style}{mistakes}"
+        name = HAND if strategy == PlayingStrategy() else f"{HAND}:{strategy.style}"
+        if strategy.mistakes:
+            name += f" with mistakes {strategy.mistakes}"
         return HandBet(
-            name, [amount for amount in returns.plain if amount >= 0], per, rtp,
-            way=way, distribution=returns, habits=_habits(self.stated, way), shared=results.shared,
-        )  # fmt: skip
+            name=name,
+            returns=[amount for amount in returns.plain if amount >= 0],
+            denominator=per,
+            rtp=rtp,
+            strategy=strategy,
+            distribution=returns,
+            habits=_habits(self.stated, strategy),
+            shared=results.shared,
+        )
 
     @property
     def carries_over(self) -> bool:

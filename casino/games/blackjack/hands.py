@@ -92,7 +92,7 @@ def _factors(up: int, hits_soft_17: bool) -> tuple[Ints, Ints, Floats, Floats]:
     return columns, earlier, np.where(drawn[:, columns] > earlier, signs, 0.0).T, endings
 
 
-class Shoe:
+class FreshShoe:
     """A fresh shoe, less the dealer's upcard and any cards of other split hands."""
 
     def __init__(

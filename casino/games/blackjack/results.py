@@ -28,18 +28,26 @@ from casino.games.blackjack.charts import (
     TEN,
     UPCARDS,
     Chart,
-    Play,
-    Row,
+    ChartPlay,
+    ChartRow,
 )
-from casino.games.blackjack.hands import DECK, ENDINGS, NATURAL, OUTCOMES, Floats, Shoe, all_hands
+from casino.games.blackjack.hands import (
+    DECK,
+    ENDINGS,
+    NATURAL,
+    OUTCOMES,
+    Floats,
+    FreshShoe,
+    all_hands,
+)
 from casino.games.blackjack.house import HouseRules
 
 NETS = np.arange(-2, 3)  # of one hand that is played out, in initial bets
 NEGLIGIBLE = 1e-12  # the chance of a hand that is followed no further
-Decision = Mapping[Play, float]  # the chance of each play
+Decision = Mapping[ChartPlay, float]  # the chance of each play
 
 
-class Results(NamedTuple):
+class HandResults(NamedTuple):
     """In initial bets."""
 
     mean: float
@@ -49,7 +57,7 @@ class Results(NamedTuple):
     shared: Floats
 
 
-class Opening(NamedTuple):
+class OpeningHand(NamedTuple):
     """Two cards, and their chance."""
 
     first: int
@@ -65,26 +73,30 @@ class Opening(NamedTuple):
         return {self.first, self.second} == {ACE, TEN}
 
     @property
-    def row(self) -> Row:
+    def row(self) -> ChartRow:
         return _two_cards(self.first, self.second)[1]
 
 
 @cache
-def _two_cards(first: int, second: int) -> tuple[int, Row]:
+def _two_cards(first: int, second: int) -> tuple[int, ChartRow]:
     hands = all_hands()
     hand = hands.of_two(first, second)
-    total = Row("soft" if hands.is_soft[hand] else "hard", int(hands.totals[hand]))
-    return hand, Row("pair", first) if first == second else total
+    total = ChartRow("soft" if hands.is_soft[hand] else "hard", int(hands.totals[hand]))
+    return hand, ChartRow("pair", first) if first == second else total
 
 
-def openings(shoe: Shoe) -> Iterator[Opening]:
+def openings(shoe: FreshShoe) -> Iterator[OpeningHand]:
     first = shoe.next_card(np.array([0]))[0]
     second = shoe.next_card(all_hands().children[0])
     for low, high in combinations_with_replacement(range(10), 2):
-        yield Opening(low + 1, high + 1, first[low] * second[low, high] * (1 if low == high else 2))
+        yield OpeningHand(
+            low + 1, high + 1, first[low] * second[low, high] * (1 if low == high else 2)
+        )
 
 
-def allowed_plays(rules: HouseRules, opening: Opening, is_split: bool, has_room: bool) -> set[Play]:
+def allowed_plays(
+    rules: HouseRules, opening: OpeningHand, is_split: bool, has_room: bool
+) -> set[ChartPlay]:
     """`has_room` is whether there may be another hand."""
     if opening.is_21:
         return {STAND}
@@ -104,7 +116,7 @@ class Against:
 
     def __init__(self, rules: HouseRules, chart: Chart, mistakes: float, up: int) -> None:
         self.rules, self._chart, self._mistakes, self.up = rules, chart, mistakes, up
-        self.shoe, hands = Shoe(rules, up), all_hands()
+        self.shoe, hands = FreshShoe(rules, up), all_hands()
         # With a peek, a natural ends the round, so the plays count only against other endings.
         self.counted = (np.arange(ENDINGS) != NATURAL) | (not rules.peeks)
         hits = np.zeros((2, 22))
@@ -112,16 +124,16 @@ class Against:
             hits[int(row.kind == "soft"), row.number] = self._decide(row, {STAND, HIT}).get(HIT, 0)
         self._hits = hits[hands.is_soft.astype(int), hands.totals]
 
-    def _decide(self, row: Row, allowed: set[Play]) -> Decision:
+    def _decide(self, row: ChartRow, allowed: set[ChartPlay]) -> Decision:
         if len(allowed) == 1:
             return {STAND: 1}
         plays = [play for play in self._chart[row, self.up] if play in allowed]
         return {plays[0]: 1 - self._mistakes, plays[1]: self._mistakes}
 
-    def decision(self, opening: Opening, is_split: bool, has_room: bool) -> Decision:
+    def decision(self, opening: OpeningHand, is_split: bool, has_room: bool) -> Decision:
         return self._decide(opening.row, allowed_plays(self.rules, opening, is_split, has_room))
 
-    def reach(self, shoe: Shoe, hitting: Floats) -> tuple[Floats, Floats]:
+    def reach(self, shoe: FreshShoe, hitting: Floats) -> tuple[Floats, Floats]:
         """From the chance of hitting each opening: that of reaching each hand, and of standing."""
         hands = all_hands()
         reached = np.zeros(hands.bust)
@@ -131,14 +143,14 @@ class Against:
             hitting = drawn * self._hits
         return reached, reached * (1 - self._hits)
 
-    def _drawn(self, shoe: Shoe, now: np.ndarray, chances: Floats) -> Floats:
+    def _drawn(self, shoe: FreshShoe, now: np.ndarray, chances: Floats) -> Floats:
         """The chance of each hand after one more card, short of busting."""
         hands, flows = all_hands(), shoe.next_card(now) * chances[:, None]
         return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1].astype(
             float
         )
 
-    def played_out(self, shoe: Shoe, first: Floats) -> Floats:
+    def played_out(self, shoe: FreshShoe, first: Floats) -> Floats:
         """`first` has the chance of each play on each opening hand.
 
         Gives the chance of each of the dealer's endings with each of `NETS`.
@@ -167,18 +179,18 @@ class Split:
     """One pair, split against one upcard."""
 
     def __init__(self, player: Against, value: int) -> None:
-        self._player, self._pair = player, Opening(value, value, 1)
+        self._player, self._pair = player, OpeningHand(value, value, 1)
         self._resplits = player.decision(self._pair, True, True).get(SPLIT, 0)
-        self._shoe = cache(lambda others: Shoe(player.rules, player.up, value, others))
+        self._shoe = cache(lambda others: FreshShoe(player.rules, player.up, value, others))
         self._one_hand = cache(self._play_one_hand)
 
     def _play_one_hand(self, others: int, has_room: bool) -> Floats:
         """With that many more of the pair's cards gone. It leaves out a resplit."""
         value, shoe, hands = self._pair.first, self._shoe(others), all_hands()
-        first = np.zeros((len(Play), hands.bust))
+        first = np.zeros((len(ChartPlay), hands.bust))
         seconds = shoe.next_card(hands.children[0, value - 1 : value])[0]
         for second, chance in enumerate(seconds.tolist(), 1):
-            opening = Opening(value, second, chance)
+            opening = OpeningHand(value, second, chance)
             for play, share in self._player.decision(opening, True, has_room).items():
                 first[play, opening.hand] = chance * share
         return self._player.played_out(shoe, first)
@@ -241,7 +253,7 @@ def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, 
     """The mean, and for each net result its chance together with each of the dealer's endings."""
     shoe, is_natural = player.shoe, np.arange(ENDINGS) == NATURAL
     found: dict[Fraction, Floats] = defaultdict(lambda: np.zeros(ENDINGS))
-    first, splits = np.zeros((len(Play), all_hands().bust)), list[tuple[int, float]]()
+    first, splits = np.zeros((len(ChartPlay), all_hands().bust)), list[tuple[int, float]]()
     for opening in openings(shoe):
         dealer = opening.chance * shoe.dealer(np.array([opening.hand]))[0]
         if opening.is_21:
@@ -268,7 +280,7 @@ def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, 
     return mean, found
 
 
-def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> Results:
+def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> HandResults:
     """The chart must be `filled_out`."""
     mean, chances = 0.0, defaultdict[Fraction, float](float)
     endings, sums = np.zeros((2, len(UPCARDS), ENDINGS))
@@ -282,4 +294,4 @@ def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> Results:
             sums[at] += share * float(net) * joint
     shared = (sums - mean * endings) / np.sqrt(endings.clip(1e-300))
     likely = {net: chance for net, chance in sorted(chances.items()) if chance > 1e-13}
-    return Results(float(mean), likely, shared.ravel())
+    return HandResults(float(mean), likely, shared.ravel())

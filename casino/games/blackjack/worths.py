@@ -25,8 +25,8 @@ from casino.games.blackjack.charts import (
     SURRENDER,
     TEN,
     Chart,
-    Play,
-    Row,
+    ChartPlay,
+    ChartRow,
 )
 from casino.games.blackjack.hands import Floats
 from casino.games.blackjack.house import HouseRules
@@ -145,7 +145,7 @@ class _Player:
         if self._rules.surrender:
             worths[SURRENDER] = self._finished[GAVE_UP]
         if first == second:
-            row = Row("pair", first)
+            row = ChartRow("pair", first)
         if first == second and self._rules.split_hands > 1:
             hands = np.array([self.after_split(first, card) for card in VALUES])
             worths[SPLIT] = 2 * CHANCES @ hands
@@ -163,7 +163,7 @@ class _Player:
             return self.standing(hard, has_ace)  # or else it is no hand that anyone can hold
         return self._by_chart(_row(hard, has_ace), self._choices(hard, has_ace, may_double=False))
 
-    def _choices(self, hard: int, has_ace: bool, may_double: bool) -> dict[Play, Floats]:
+    def _choices(self, hard: int, has_ace: bool, may_double: bool) -> dict[ChartPlay, Floats]:
         hands = _hit(hard, has_ace)
         worths = {
             STAND: self.standing(hard, has_ace),
@@ -173,14 +173,14 @@ class _Player:
             worths[DOUBLE] = 2 * CHANCES @ np.array([self.standing(*hand) for hand in hands])
         return worths
 
-    def _by_chart(self, row: Row, worths: dict[Play, Floats]) -> Floats:
+    def _by_chart(self, row: ChartRow, worths: dict[ChartPlay, Floats]) -> Floats:
         plays = {up: next(p for p in self._chart[row, up] if p in worths) for up in VALUES}
         return np.concatenate([worths[plays[up]].reshape(10, -1)[up - 1] for up in VALUES])
 
 
-def _row(hard: int, has_ace: bool) -> Row:
+def _row(hard: int, has_ace: bool) -> ChartRow:
     total = best_total(hard, has_ace)
-    return Row("soft" if total > hard else "hard", total)
+    return ChartRow("soft" if total > hard else "hard", total)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.core.streams import Words, stream_key, word_blocks
-from casino.games.bridge.terms import MOST_VALUE, Terms
+from casino.games.bridge.terms import MOST_VALUE, TermList
 
 
 class Span(NamedTuple):
@@ -32,7 +32,7 @@ class Span(NamedTuple):
 class Bounds:
     """The *leaves* are the sums and shapes under a root."""
 
-    def __init__(self, terms: Terms, root: int) -> None:
+    def __init__(self, terms: TermList, root: int) -> None:
         self._terms, self._root, self.used = terms, root, terms.used_by(root)
         self.leaves = [at for at in self.used if not terms[at].operands]
         words = word_blocks(stream_key(0, "bridge", "bounds"))(3 * len(self.used))

@@ -23,7 +23,7 @@ from casino.core.tallies import added_up
 from casino.games.bridge.bounds import Bounds, Span
 from casino.games.bridge.cards import HAND_SIZE, NEED_LENGTH, PACK, Hands
 from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
-from casino.games.bridge.terms import Shape, Term, Terms
+from casino.games.bridge.terms import Shape, Term, TermList
 from casino.games.family import TooLargeToCount
 
 # Work is counted in units of about 15 ns. A step is paid for before it is taken, so a count that
@@ -56,7 +56,7 @@ class Counted(NamedTuple):
     work: int
 
 
-def count_deals(terms: Terms, root: int, known: Hands, most_work: int) -> Counted:
+def count_deals(terms: TermList, root: int, known: Hands, most_work: int) -> Counted:
     """Raises `TooLargeToCount`."""
     if not (seating := seating_for(terms.seats_of(root), known)):
         raise TooLargeToCount(TOO_MANY_HANDS)
@@ -64,7 +64,7 @@ def count_deals(terms: Terms, root: int, known: Hands, most_work: int) -> Counte
 
 
 class Counting:
-    def __init__(self, terms: Terms, root: int, seating: Seating, most_work: int) -> None:
+    def __init__(self, terms: TermList, root: int, seating: Seating, most_work: int) -> None:
         self._bounds, self._seating = Bounds(terms, root), seating
         self._most_work, self._work = most_work, 0
         self._stride = 1  # a rehearsal plays only one of so many states

@@ -17,7 +17,7 @@ from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, StreamKey, Words
 from casino.games.bridge.cards import HAND_SIZE, PACK, SEATS, Hands, count_table
 from casino.games.bridge.kernels import add_counts, deal_cards
-from casino.games.bridge.terms import Count, Term, Terms
+from casino.games.bridge.terms import SuitCount, Term, TermList
 
 BLOCK = 50_000  # deals, which fit the processor's cache
 LENGTHS = HAND_SIZE + 1
@@ -31,7 +31,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 
 
 class Dealer:
-    def __init__(self, terms: Terms, known: Hands, key: StreamKey) -> None:
+    def __init__(self, terms: TermList, known: Hands, key: StreamKey) -> None:
         self.terms, self.known, self._key = terms, known, key
         self._stream, self._calls = Memory().copy(Stream()), count()
         self.tables = cache(_tables)
@@ -96,7 +96,7 @@ class Deals:
 
     def _counted(self, term: Term) -> Words | int:
         if term.operator == "shape":
-            lengths = ((Count(term.number, suit, "length"), LENGTHS**suit) for suit in range(3))
+            lengths = ((SuitCount(term.number, suit, "length"), LENGTHS**suit) for suit in range(3))
             codes = self._counted(Term("sum", counts=tuple(lengths)))
             return self._dealer.shape_table(term).take(codes)
         if not term.counts:
@@ -117,7 +117,7 @@ def _faults(operator: str, operands: list[Any], faults: list[Any]) -> Any:
     return faults[0] | faults[-1] | (operator in "/%" and np.equal(operands[1], 0))
 
 
-def _tables(counts: tuple[tuple[Count, int], ...]) -> dict[int, Words]:
+def _tables(counts: tuple[tuple[SuitCount, int], ...]) -> dict[int, Words]:
     """For each seat: what each holding of each suit adds."""
     tables: dict[int, Words] = {}
     for (seat, suit, name), times in counts:

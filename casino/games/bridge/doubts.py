@@ -5,25 +5,25 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from casino.games.bridge.cards import HAND_SIZE
-from casino.games.bridge.terms import COMPARISONS, Shape, Terms
+from casino.games.bridge.terms import COMPARISONS, Shape, TermList
 
 IN_FULL = "write each comparison in full"
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
-class Written(NamedTuple):
+class Expression(NamedTuple):
     """An expression, and where it stands in the text."""
 
     term: int
     start: int
     end: int
     operator: str = ""  # the one applied last, unless it is in brackets
-    operands: tuple[Written, ...] = ()
+    operands: tuple[Expression, ...] = ()
     is_numeral: bool = False  # it is a number in digits, and not a name for one
     numerals: tuple[int, ...] = ()  # if it is only such numbers with `-` or `/` between them
 
 
-class Pattern(NamedTuple):
+class ShapePattern(NamedTuple):
     """One item in the list of a `shape`."""
 
     lengths: str
@@ -47,26 +47,26 @@ class Doubt(Exception):
 class Doubts:
     """Its checks are called in the order of the text, and raise `Doubt`."""
 
-    def __init__(self, terms: Terms, text: str) -> None:
+    def __init__(self, terms: TermList, text: str) -> None:
         self._terms, self._text = terms, text
-        self._comparisons: list[Written] = []
+        self._comparisons: list[Expression] = []
 
-    def _source(self, written: Written) -> str:
+    def _source(self, written: Expression) -> str:
         return self._text[written.start : written.end]
 
-    def _shown(self, written: Written) -> str:
+    def _shown(self, written: Expression) -> str:
         return " ".join(self._source(written).split())
 
-    def _doubt(self, cause: str, written: Written, literal: str = "({})") -> Doubt:
+    def _doubt(self, cause: str, written: Expression, literal: str = "({})") -> Doubt:
         return Doubt(cause, written.start, written.end, literal.format(self._source(written)))
 
-    def _constant(self, written: Written) -> int | None:
+    def _constant(self, written: Expression) -> int | None:
         return self._terms.constant(written.term)
 
-    def _counted(self, written: Written) -> set[str]:
+    def _counted(self, written: Expression) -> set[str]:
         return {count.name for count, _ in self._terms[written.term].counts}
 
-    def check_truth(self, written: Written, is_joined: bool = False) -> None:
+    def check_truth(self, written: Expression, is_joined: bool = False) -> None:
         """A name for 0 or 1 is a switch, but a bare 0 or 1 beside `and` or `or` is a slip."""
         if self._terms.size(written.term) <= 1 and not (is_joined and written.is_numeral):
             return
@@ -80,7 +80,7 @@ class Doubts:
             advice = f"{IN_FULL}, as in hcp(north) == 15 or hcp(north) == 16"
         raise self._doubt(f"{cause}; {advice}", written, "(({}) != 0)")
 
-    def _completed(self, number: Written) -> str | None:
+    def _completed(self, number: Expression) -> str | None:
         """The number and the comparison that is joined to it, each with both of its sides."""
         shown, is_constant = self._shown(number), self._constant(number) is not None
         for comparison in reversed(self._comparisons):
@@ -104,7 +104,7 @@ class Doubts:
             return f"{self._shown(comparison)} {word} {completed}"
         return None
 
-    def check_binary(self, whole: Written) -> None:
+    def check_binary(self, whole: Expression) -> None:
         left, right = whole.operands
         if left.operator == "not":
             denied = self._shown(left.operands[0])
@@ -123,7 +123,7 @@ class Doubts:
                 self._check_reach(whole, side, other)
             self._comparisons.append(whole)
 
-    def _check_chain(self, whole: Written) -> None:
+    def _check_chain(self, whole: Expression) -> None:
         left, right = whole.operands
         if left.operator in COMPARISONS:
             inner, links = left, (left.operator, whole.operator)
@@ -139,7 +139,7 @@ class Doubts:
         meant = f"{middle} {REVERSED[links[0]]} {first} and {middle} {links[1]} {last}"
         raise self._doubt(f"{cause}; {IN_FULL}: {meant}", inner)
 
-    def _check_range(self, side: Written, other: Written) -> None:
+    def _check_range(self, side: Expression, other: Expression) -> None:
         """Bridge players write 15-17 for a range, 5-4 for two suits, and 4/5 for either."""
         is_negative = side.operator == "-" and (self._constant(side) or 0) < 0
         if len(side.numerals) < 2 and not is_negative:
@@ -153,7 +153,7 @@ class Doubts:
             advice += f"; for the lengths of suits, a shape such as shape(north, {lengths})"
         raise self._doubt(f"{cause}; {advice}; for arithmetic, its result", side, "({} + 0)")
 
-    def _check_reach(self, whole: Written, truth: Written, number: Written) -> None:
+    def _check_reach(self, whole: Expression, truth: Expression, number: Expression) -> None:
         """As in `(spades(north) == hearts(north)) == 4`, whose result no card can change."""
         value = self._constant(number) or 0
         if abs(value) <= 1 or self._terms.size(truth.term) > 1 or self._constant(truth) is not None:
@@ -166,13 +166,13 @@ class Doubts:
         cause = f"{self._shown(truth)} is only ever 0 or 1, so it cannot be compared with {value}"
         raise self._doubt(f"{cause}; {IN_FULL}", whole, "(1 != 0)" if holds else "(0 != 0)")
 
-    def check_choice(self, test: Written, otherwise: Written) -> None:
+    def check_choice(self, test: Expression, otherwise: Expression) -> None:
         if otherwise.operator in COMPARISONS and all(n.is_numeral for n in otherwise.operands):
             cause = f"all of {self._shown(otherwise)} would be the last part of a ? b : c"
             raise self._doubt(f"{cause}; put (a ? b : c) in brackets", otherwise)
         self.check_truth(test)
 
-    def check_shapes(self, patterns: list[Pattern], start: int, end: int) -> None:
+    def check_shapes(self, patterns: list[ShapePattern], start: int, end: int) -> None:
         """The list of patterns runs from `start` to `end`."""
         possible = "".join(f" {each.sign} {each}" for each in patterns if each.shapes)
         literal = f"xxxx - xxxx{possible}"

@@ -16,8 +16,8 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from casino.core.errors import ScenarioError, Where, quote, suggest
 from casino.games.bridge import cards, evaluation
 from casino.games.bridge.cards import HAND_SIZE, RANKS, SEATS, SUIT_LETTERS, SUITS, Hands
-from casino.games.bridge.doubts import Doubt, Doubts, Pattern, Written
-from casino.games.bridge.terms import Count, Shape, Terms
+from casino.games.bridge.doubts import Doubt, Doubts, Expression, ShapePattern
+from casino.games.bridge.terms import Shape, SuitCount, TermList
 from casino.reading import limits, values
 from casino.reading.text import read_text, tidy
 
@@ -74,14 +74,14 @@ class Frequency(NamedTuple):
 
 @dataclass
 class Script:
-    terms: Terms = field(default_factory=Terms)
+    terms: TermList = field(default_factory=TermList)
     condition: int | None = None  # every deal meets a script without one
     known: Hands = cards.NO_CARDS
     limits: dict[str, int] = field(default_factory=dict)  # `generate` and `produce`
     dealer: int | None = None
     vulnerable: str | None = None  # as PBN has it
     actions: list[Average | Frequency] = field(default_factory=list)
-    variables: dict[str, Written] = field(default_factory=dict)
+    variables: dict[str, Expression] = field(default_factory=dict)
     title: str = ""
     seed: int | None = None
     points: dict[str, int] | None = None  # what `hcp` adds up; set by `pointcount` or its first use
@@ -183,7 +183,7 @@ class Builder(Transformer[Token, None]):
         self._text, self._has_lines = text, has_lines
         self._doubts = Doubts(script.terms, text)
         self._condition_at: tuple[int, int] | None = None
-        self._last_condition: Written | None = None
+        self._last_condition: Expression | None = None
 
     def read(self) -> None:
         """Fill in the script. Raises `ScenarioError` or `Doubt`."""
@@ -200,7 +200,7 @@ class Builder(Transformer[Token, None]):
         return self._where._replace(line=1 + self._text.count("\n", 0, position))
 
     @contextmanager
-    def _at(self, part: Token | Written) -> Iterator[None]:
+    def _at(self, part: Token | Expression) -> Iterator[None]:
         try:
             yield
         except ValueError as error:
@@ -266,7 +266,7 @@ class Builder(Transformer[Token, None]):
         self._script.condition, self._condition_at = written.term, _extent(parts[0], written)
         self._last_condition = written
 
-    def definition(self, name: Token, written: Written) -> None:
+    def definition(self, name: Token, written: Expression) -> None:
         with self._at(name):
             if name in self._script.variables:
                 raise ValueError(f"{quote(str(name))} is defined twice; to compare, write ==")
@@ -274,10 +274,10 @@ class Builder(Transformer[Token, None]):
 
     # Actions
 
-    def average(self, title: Token | None, written: Written) -> None:
+    def average(self, title: Token | None, written: Expression) -> None:
         self._script.actions.append(Average(self._title(title), written.term))
 
-    def frequency(self, title: Token | None, *axes: tuple[Written, Axis]) -> None:
+    def frequency(self, title: Token | None, *axes: tuple[Expression, Axis]) -> None:
         cells = 1
         for first, axis in axes:
             with self._at(first):
@@ -291,7 +291,7 @@ class Builder(Transformer[Token, None]):
             title[1:-1].replace("\n", " ") if title else f"action {len(self._script.actions) + 1}"
         )
 
-    def axis(self, written: Written, low: int, high: int) -> tuple[Written, Axis]:
+    def axis(self, written: Expression, low: int, high: int) -> tuple[Expression, Axis]:
         return written, Axis(written.term, low, high)
 
     def bound(self, *tokens: Token) -> int:
@@ -310,16 +310,16 @@ class Builder(Transformer[Token, None]):
 
     # Expressions
 
-    def number(self, digits: Token) -> Written:
+    def number(self, digits: Token) -> Expression:
         with self._at(digits):
             value = int(digits.lstrip("0")[:20] or 0)
             term = self._terms.number(value)
-        return Written(term, *_extent(digits, digits), is_numeral=True, numerals=(value,))
+        return Expression(term, *_extent(digits, digits), is_numeral=True, numerals=(value,))
 
-    def variable(self, name: Token) -> Written:
+    def variable(self, name: Token) -> Expression:
         with self._at(name):
             if named := self._script.variables.get(name):
-                return Written(named.term, *_extent(name, name), numerals=named.numerals)
+                return Expression(named.term, *_extent(name, name), numerals=named.numerals)
             if re.fullmatch(LACKING, name):
                 raise ValueError(_lacking(name))
             if name in USES:
@@ -327,23 +327,23 @@ class Builder(Transformer[Token, None]):
             hint = suggest(name, [*WORDS, *self._script.variables])
             raise ValueError(f"unknown word {quote(str(name))}; {hint}")
 
-    def bracketed(self, opening: Token, written: Written, closing: Token) -> Written:
+    def bracketed(self, opening: Token, written: Expression, closing: Token) -> Expression:
         start, end = _extent(opening, closing)
         return written._replace(start=start, end=end, operator="")
 
     def _sum(
         self, call: tuple[Token, ...], suits: Sequence[int], worths: dict[str, int]
-    ) -> Written:
+    ) -> Expression:
         """`call` has every token of a call such as `hcp(north)`, whose third is always the seat."""
         seat = _seat(call[2])
-        counts = {Count(seat, suit, name): n for suit in suits for name, n in worths.items()}
+        counts = {SuitCount(seat, suit, name): n for suit in suits for name, n in worths.items()}
         with self._at(call[0]):
-            return Written(self._terms.sum(counts), *_extent(call[0], call[-1]))
+            return Expression(self._terms.sum(counts), *_extent(call[0], call[-1]))
 
-    def length(self, *call: Token) -> Written:
+    def length(self, *call: Token) -> Expression:
         return self._sum(call, [_suit(call[0])], {"length": 1})
 
-    def count(self, *call: Token) -> Written:
+    def count(self, *call: Token) -> Expression:
         word = call[0].removesuffix("s")
         worths = {COUNTS.get(word) or COUNTS[word + "s"]: 1}
         if word == "hcp":
@@ -351,35 +351,35 @@ class Builder(Transformer[Token, None]):
         suits = [_suit(each) for each in call if each.type == "SUIT"]
         return self._sum(call, suits or range(len(SUITS)), worths)
 
-    def cccc(self, *call: Token) -> Written:
+    def cccc(self, *call: Token) -> Expression:
         suits, terms = self._sum(call, range(len(SUITS)), {"cccc": 1}), self._terms
         with self._at(suits):
             losses = map(terms.number, (evaluation.FLAT_HAND, evaluation.FIRST_DOUBLETON))
             loss = terms.apply("?", terms.shape(_seat(call[2]), FLAT_SHAPES), *losses)
             return suits._replace(term=terms.apply("-", suits.term, loss))
 
-    def hascard(self, *call: Token) -> Written:
+    def hascard(self, *call: Token) -> Expression:
         card = call[-2].upper().replace("10", "T")
         return self._sum(call, [SUIT_LETTERS.index(card[1])], {card[0]: 1})
 
-    def shape(self, *call: Any) -> Written:
+    def shape(self, *call: Any) -> Expression:
         word, _, seat, comma, patterns, closing = call
         self._doubts.check_shapes(patterns, comma.end_pos, closing.start_pos)
         found = frozenset[Shape]()
         for each in patterns:
             found = found - each.shapes if each.sign == "-" else found | each.shapes
         with self._at(word):
-            return Written(self._terms.shape(_seat(seat), found), *_extent(word, closing))
+            return Expression(self._terms.shape(_seat(seat), found), *_extent(word, closing))
 
-    def shapes(self, *parts: Token | Pattern) -> list[Pattern]:
+    def shapes(self, *parts: Token | ShapePattern) -> list[ShapePattern]:
         """A comma, or no sign at all, adds as `+` does."""
         return [
             part._replace(sign="-") if before == "-" else part
             for before, part in pairwise(("+", *parts))
-            if isinstance(part, Pattern)
+            if isinstance(part, ShapePattern)
         ]
 
-    def pattern(self, *tokens: Token) -> Pattern:
+    def pattern(self, *tokens: Token) -> ShapePattern:
         written = tuple(None if mark in "xX" else int(mark) for mark in tokens[-1])
         in_any_order = len(tokens) > 1
         found = frozenset(
@@ -388,14 +388,14 @@ class Builder(Transformer[Token, None]):
             for shape in SHAPES
             if all(wanted in (None, n) for wanted, n in zip(order, shape, strict=True))
         )
-        return Pattern(str(tokens[-1]), in_any_order, found)
+        return ShapePattern(str(tokens[-1]), in_any_order, found)
 
-    def _apply(self, operator: str, *operands: Written) -> Written:
+    def _apply(self, operator: str, *operands: Expression) -> Expression:
         with self._at(operands[-1]):
             term = self._terms.apply(operator, *(each.term for each in operands))
-        return Written(term, *_extent(operands[0], operands[-1]), operator, operands)
+        return Expression(term, *_extent(operands[0], operands[-1]), operator, operands)
 
-    def binary(self, left: Written, operator: Token, right: Written) -> Written:
+    def binary(self, left: Expression, operator: Token, right: Expression) -> Expression:
         written = self._apply(str(operator), left, right)
         self._doubts.check_binary(written)
         is_typed = right.is_numeral and (left.is_numeral or left.operator in ("-", "/"))
@@ -403,33 +403,33 @@ class Builder(Transformer[Token, None]):
             return written._replace(numerals=left.numerals + right.numerals)
         return written
 
-    def negative(self, sign: Token, written: Written) -> Written:
-        zero = Written(self._terms.number(0), *_extent(sign, sign))
+    def negative(self, sign: Token, written: Expression) -> Expression:
+        zero = Expression(self._terms.number(0), *_extent(sign, sign))
         return self._apply("-", zero, written)._replace(operator="")
 
-    def not_(self, word: Token, written: Written) -> Written:
+    def not_(self, word: Token, written: Expression) -> Expression:
         return self._apply("not", written)._replace(start=_extent(word, word)[0])
 
-    def and_(self, left: Written, right: Written) -> Written:
+    def and_(self, left: Expression, right: Expression) -> Expression:
         return self._joined("and", left, right)
 
-    def or_(self, left: Written, right: Written) -> Written:
+    def or_(self, left: Expression, right: Expression) -> Expression:
         return self._joined("or", left, right)
 
-    def _joined(self, operator: str, *operands: Written) -> Written:
+    def _joined(self, operator: str, *operands: Expression) -> Expression:
         for each in operands:
             self._doubts.check_truth(each, is_joined=True)
         return self._apply(operator, *operands)
 
-    def choice(self, test: Written, then: Written, otherwise: Written) -> Written:
+    def choice(self, test: Expression, then: Expression, otherwise: Expression) -> Expression:
         self._doubts.check_choice(test, otherwise)
         return self._apply("?", test, then, otherwise)
 
 
-def _extent(first: Token | Written, last: Token | Written) -> tuple[int, int]:
+def _extent(first: Token | Expression, last: Token | Expression) -> tuple[int, int]:
     """Where the first starts and the last ends, in the text."""
-    start = first.start if isinstance(first, Written) else first.start_pos
-    end = last.end if isinstance(last, Written) else last.end_pos
+    start = first.start if isinstance(first, Expression) else first.start_pos
+    end = last.end if isinstance(last, Expression) else last.end_pos
     return start or 0, end or 0
 
 

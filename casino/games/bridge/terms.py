@@ -13,7 +13,7 @@ COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 Shape = tuple[int, ...]  # a hand's length in each suit
 
 
-class Count(NamedTuple):
+class SuitCount(NamedTuple):
     seat: int
     suit: int
     name: str  # for `cards.count_table`
@@ -28,11 +28,11 @@ class Term(NamedTuple):
     operator: str
     operands: tuple[int, ...] = ()
     number: int = 0  # of a sum; or the seat of a shape
-    counts: tuple[tuple[Count, int], ...] = ()
+    counts: tuple[tuple[SuitCount, int], ...] = ()
     shapes: frozenset[Shape] = frozenset()
 
 
-class Terms:
+class TermList:
     """Its methods give a term's position, and raise ValueError."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Terms:
             self._sizes.append(size)
         return self._positions[term]
 
-    def sum(self, counts: dict[Count, int], number: int = 0) -> int:
+    def sum(self, counts: dict[SuitCount, int], number: int = 0) -> int:
         kept = tuple(sorted((count, times) for count, times in counts.items() if times))
         size = sum(abs(times) * int(count_table(count.name).max()) for count, times in kept)
         return self._add(Term("sum", number=number, counts=kept), size + abs(number))
@@ -103,7 +103,7 @@ class Terms:
         return self._add(Term(operator, operands), size)
 
     def _mix(self, *multiples: tuple[Term, int]) -> int:
-        counts: Counter[Count] = Counter()
+        counts: Counter[SuitCount] = Counter()
         for term, factor in multiples:
             counts.update({count: times * factor for count, times in term.counts})
         return self.sum(counts, sum(term.number * factor for term, factor in multiples))

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.games.counting.decimals import decimal
+from casino.games.counting.approximations import approximate
 from casino.games.counting.returns import Chances, Returns
 
 MOST_STEPS = 1_000_000  # between nothing and the cap
@@ -42,7 +42,7 @@ class CappedReturns(Returns):
 
     @cached_property
     def mean(self) -> Fraction:
-        return decimal(self._moment(1, ()))
+        return approximate(self._moment(1, ()))
 
     @property
     def hit_rate_is_exact(self) -> bool:

@@ -41,7 +41,7 @@ BANKER_DRAWS = {
 }
 
 
-class HouseRules(NamedTuple):
+class BaccaratRules(NamedTuple):
     decks: int
     pays: dict[str, Fraction]  # what each bet hands back on a win
     ez: bool
@@ -61,7 +61,7 @@ class Coup(NamedTuple):
         return f"{totals}, {self.ez_win}" if self.ez_win else totals
 
 
-class Hand(NamedTuple):
+class FirstCards(NamedTuple):
     cards: tuple[int, ...]
     total: int
     is_pair: bool
@@ -73,10 +73,10 @@ def _shoe(decks: int) -> dict[int, int]:
     return {0: 16 * decks} | dict.fromkeys(range(1, 10), 4 * decks)
 
 
-def _two_cards(shoe: Bag[int], tens: Bag[str]) -> Hand:
+def _two_cards(shoe: Bag[int], tens: Bag[str]) -> FirstCards:
     cards = shoe.take(2)
     ranks = tens.take(2) if cards == (0, 0) else cards
-    return Hand(cards, sum(cards) % 10, ranks[0] == ranks[1])
+    return FirstCards(cards, sum(cards) % 10, ranks[0] == ranks[1])
 
 
 def _third_cards(shoe: Bag[int], player: int, banker: int) -> tuple[tuple[int, ...], int, int]:
@@ -92,12 +92,12 @@ def _third_cards(shoe: Bag[int], player: int, banker: int) -> tuple[tuple[int, .
     return tuple(drawn), player, banker
 
 
-def _opening(shoe: Bag[int], chance: Chance, decks: int) -> tuple[Hand, Hand]:
+def _opening(shoe: Bag[int], chance: Chance, decks: int) -> tuple[FirstCards, FirstCards]:
     tens = chance.bag(dict.fromkeys(("10", "J", "Q", "K"), 4 * decks))
     return _two_cards(shoe, tens), _two_cards(shoe, tens)
 
 
-def _ez_win(player: Hand, banker: Hand, player_total: int, banker_total: int) -> str:
+def _ez_win(player: FirstCards, banker: FirstCards, player_total: int, banker_total: int) -> str:
     """Two cards that make 7 or 8 never draw, so such a total has three only if it is new."""
     if player_total < banker_total == 7 != banker.total:
         return DRAGON
@@ -142,7 +142,7 @@ def coup_chances(decks: int = DECKS, ez: bool = False) -> dict[Coup, Fraction]:
 
 
 class Baccarat(PayTable):
-    def __init__(self, name: str, house: HouseRules) -> None:
+    def __init__(self, name: str, house: BaccaratRules) -> None:
         chances = coup_chances(house.decks, house.ez)
         total = lcm(*(chance.denominator for chance in chances.values()))
         super().__init__(
@@ -161,7 +161,7 @@ class Baccarat(PayTable):
         return super().find_bets(text)
 
 
-def _returned(house: HouseRules, bet: str, coup: Coup) -> Fraction:
+def _returned(house: BaccaratRules, bet: str, coup: Coup) -> Fraction:
     pays, is_tie = house.pays[bet], coup.player == coup.banker
     wins = {
         "banker": coup.banker > coup.player,
@@ -209,7 +209,7 @@ def build(name: str, section: Section) -> Baccarat:
         pays["banker"] -= commission
         if "banker" in stated and "commission" in section:
             section.complain("commission", "'pays' already says what banker pays: drop one of them")
-    return Baccarat(name, HouseRules(decks, pays | stated, ez, commission == "half_on_6"))
+    return Baccarat(name, BaccaratRules(decks, pays | stated, ez, commission == "half_on_6"))
 
 
 KIND = Kind(

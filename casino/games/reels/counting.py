@@ -1,11 +1,11 @@
-"""Counts a whole cycle of spins exactly, with all lanes together, without visiting each spin.
+"""Counts a whole cycle of spins exactly, with all lines together, without visiting each spin.
 
 After each reel, partial spins are merged if they will pay alike whatever the other reels show. Most
-lanes have lost by the third reel, so a billion spins come down to some thousands.
+lines have lost by the third reel, so a billion spins come down to some thousands.
 
 Spins that will pay alike are found by a *fingerprint*: a sum of all their future pays, with random
 64-bit weights. Two that differ get the same one about as rarely as a memory fails, and the total
-is checked against the sum of the lanes' own.
+is checked against the sum of the lines' own.
 """
 
 from __future__ import annotations
@@ -21,67 +21,67 @@ from casino.core.long_work import long_work
 from casino.core.streams import Words, stream_key, word_blocks
 from casino.core.tallies import added_up
 from casino.games.family import TooLargeToCount
+from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.reel_set import Reel
-from casino.games.reels.stages import StageTables, Tally
 
 # Work is counted in partial spins, each of which takes about 50 ns.
 QUICK, PATIENT, THOROUGH = 20_000_000, 100_000_000, 600_000_000
 AT_ONCE = 1_000_000
-LANES_A_SPIN = 60  # that take as long to follow as a partial spin takes to merge
-MOST_CELLS = 150_000_000  # of lanes' states, in one table
+LINES_A_SPIN = 60  # that take as long to follow as a partial spin takes to merge
+MOST_CELLS = 150_000_000  # of lines' states, in one table
 MOST_SPINS = 8_000_000  # that are told apart after one reel
 
 
 class Spins(NamedTuple):
     """Partial spins."""
 
-    states: Words  # by spin and lane
+    states: Words  # by spin and line
     scatter_codes: Words
     weights: Words
 
 
-def count_spins(stage: StageTables, most_work: int) -> Tally:
-    codes, rows = len(stage.scatter_pays), sum(len(reel.follow) for reel in stage.reels)
-    if (stage.top + 1) * codes >= 2**63 or rows * stage.lanes > min(MOST_CELLS // 4, most_work):
+def count_spins(mode: ModeTables, most_work: int) -> Tally:
+    codes, rows = len(mode.scatter_pays), sum(len(reel.follow) for reel in mode.reels)
+    if (mode.top + 1) * codes >= 2**63 or rows * mode.line_count > min(MOST_CELLS // 4, most_work):
         raise _too_large()
-    spins = Spins(stage.starts[None, :], np.zeros(1, np.int64), np.ones(1, stage.count_type))
-    windows, growth = [len(reel.cells) for reel in stage.reels], 1.0
-    for at, (futures, code_weight) in enumerate(_fingerprints(stage, codes)):
-        reel, before, is_last = stage.reels[at], len(spins.weights), at + 1 == len(windows)
-        cost = 1 + np.count_nonzero(spins.states) / before / LANES_A_SPIN
+    spins = Spins(mode.starts[None, :], np.zeros(1, np.int64), np.ones(1, mode.count_type))
+    windows, growth = [len(reel.cells) for reel in mode.reels], 1.0
+    for at, (futures, code_weight) in enumerate(_fingerprints(mode, codes)):
+        reel, before, is_last = mode.reels[at], len(spins.weights), at + 1 == len(windows)
+        cost = 1 + np.count_nonzero(spins.states) / before / LINES_A_SPIN
         # A step of many seconds is begun only if the rest would fit too, growing as the last did.
         rest = [before * growth**later * n * cost for later, n in enumerate(windows[at:])]
         if rest[0] > QUICK and sum(rest[: None if most_work == THOROUGH else 1]) > most_work:
             raise _too_large()
-        shown = stage.scatter_marks[reel.cells].sum(axis=1)
+        shown = mode.scatter_marks[reel.cells].sum(axis=1)
         with long_work(f"partial spins counted on reel {at + 1}", before * windows[at]) as tick:
             keys, picked, weights = _merge(spins, reel, futures, shown, code_weight, tick)
         if not is_last:
-            if len(keys) * stage.lanes > min(MOST_CELLS, 2 * most_work):
+            if len(keys) * mode.line_count > min(MOST_CELLS, 2 * most_work):
                 raise _too_large()
             spin, window = np.divmod(picked, windows[at])
             states = _followed(reel, spins.states, spin, window)
             spins = Spins(states, spins.scatter_codes[spin] + shown[window], weights)
             growth = max(1, len(keys) / before)
     pairs = (divmod(key, codes) for key in keys.tolist())
-    return _tally(stage, Counter(dict(zip(pairs, weights.tolist(), strict=True))))
+    return _tally(mode, Counter(dict(zip(pairs, weights.tolist(), strict=True))))
 
 
-def _fingerprints(stage: StageTables, codes: int) -> list[tuple[Words, int]]:
-    """For after each reel: by lane and state, and of one step of the scatter code.
+def _fingerprints(mode: ModeTables, codes: int) -> list[tuple[Words, int]]:
+    """For after each reel: by line and state, and of one step of the scatter code.
 
     After the last reel, a fingerprint is the result itself.
     """
     words = word_blocks(stream_key(0, "reels", "fingerprints"))
-    futures = np.broadcast_to(stage.values * codes, (stage.lanes, len(stage.values)))
+    futures = np.broadcast_to(mode.values * codes, (mode.line_count, len(mode.values)))
     found = [(futures, 1)]
-    with long_work("reels made ready to count", len(stage.reels) - 1) as tick:
-        for reel in reversed(stage.reels[1:]):
+    with long_work("reels made ready to count", len(mode.reels) - 1) as tick:
+        for reel in reversed(mode.reels[1:]):
             weights = reel.by_column(words(len(reel.cells)))
-            later, futures = futures, np.zeros((stage.lanes, len(reel.follow)), np.int64)
+            later, futures = futures, np.zeros((mode.line_count, len(reel.follow)), np.int64)
             for column, after in enumerate(reel.follow.T):
                 futures += later[:, after] * weights[:, [column]]
-                tick(1 / len(reel.sights))
+                tick(1 / len(reel.symbol_codes))
             found.append((futures, int(words(1)[0])))
     return found[::-1]
 
@@ -96,12 +96,12 @@ def _merge(
 ) -> tuple[Words, Words, Words]:
     """Each distinct fingerprint, one pair of a spin and a window that has it, and its weight."""
     windows, parts = len(reel.cells), list[tuple[Words, Words, Words]]()
-    lanes = spins.states.shape[1]
-    size = max(1, AT_ONCE // max(lanes, windows * (1 + lanes // LANES_A_SPIN)))
+    lines = spins.states.shape[1]
+    size = max(1, AT_ONCE // max(lines, windows * (1 + lines // LINES_A_SPIN)))
     for first in range(0, len(spins.weights), size):
         states, codes, weights = (column[first : first + size] for column in spins)
-        holds, lane, state = _open_lanes(states, len(reel.follow))
-        worths = futures[lane[:, None], reel.follow[state[:, None], reel.seen.T[lane]]]
+        holds, line, state = _open_lines(states, len(reel.follow))
+        worths = futures[line[:, None], reel.follow[state[:, None], reel.seen.T[line]]]
         keys = holds @ worths + (codes[:, None] + shown) * code_weight
         stops = reel.stops.astype(weights.dtype)
         keys, picked, weights = added_up(keys.ravel(), np.outer(weights, stops).ravel())
@@ -112,27 +112,27 @@ def _merge(
     return _joined(parts)
 
 
-def _open_lanes(states: Words, kinds: int) -> tuple[Any, Words, Words]:
-    """A sparse matrix of which spin has which lane in which state, and its columns' meanings."""
+def _open_lines(states: Words, kinds: int) -> tuple[Any, Words, Words]:
+    """A sparse matrix of which spin has which line in which state, and its columns' meanings."""
     from scipy.sparse import csr_array
 
-    cells, lanes = np.flatnonzero(states > 0), states.shape[1]
-    pairs = cells % lanes * kinds + states.ravel()[cells]
+    cells, lines = np.flatnonzero(states > 0), states.shape[1]
+    pairs = cells % lines * kinds + states.ravel()[cells]
     is_used = np.bincount(pairs, minlength=1) > 0
     columns, rows = (
         is_used.cumsum()[pairs] - 1,
-        cells.searchsorted(np.arange(len(states) + 1) * lanes),
+        cells.searchsorted(np.arange(len(states) + 1) * lines),
     )
     holds = csr_array((np.ones_like(columns), columns, rows), (len(states), int(is_used.sum())))
     return holds, *np.divmod(np.flatnonzero(is_used), kinds)
 
 
 def _followed(reel: Reel, states: Words, spin: Words, window: Words) -> Words:
-    """The lanes' states after the reel, for these pairs of a spin and a window."""
+    """The lines' states after the reel, for these pairs of a spin and a window."""
     follow = reel.follow.astype(np.min_scalar_type(reel.follow.max())).ravel()
     after, size = np.empty((len(spin), states.shape[1]), follow.dtype), 1000
     for part in (slice(first, first + size) for first in range(0, len(spin), size)):
-        rows = states[spin[part]].astype(np.intp) * len(reel.sights)
+        rows = states[spin[part]].astype(np.intp) * len(reel.symbol_codes)
         after[part] = follow.take(rows + reel.seen[window[part]])
     return after
 
@@ -145,15 +145,15 @@ def _joined(parts: list[tuple[Words, Words, Words]]) -> tuple[Words, Words, Word
     return keys, picked[at], weights
 
 
-def _tally(stage: StageTables, spins: Counter[tuple[int, int]]) -> Tally:
-    """`spins` is by what the lanes pay, and the scatter code."""
-    for _, hits, credits, code in stage.full_screens:
+def _tally(mode: ModeTables, spins: Counter[tuple[int, int]]) -> Tally:
+    """`spins` is by what the lines pay, and the scatter code."""
+    for _, hits, credits, code in mode.full_screens:
         spins[credits, code] -= hits
-        spins[credits * stage.rules.full_screen_multiplier, code] += hits
-    pays, triggers, tally = stage.scatter_pays.tolist(), stage.triggers.tolist(), Tally()
+        spins[credits * mode.rules.full_screen_multiplier, code] += hits
+    pays, triggers, tally = mode.scatter_pays.tolist(), mode.triggers.tolist(), Tally()
     for (credits, code), hits in (+spins).items():
         tally[credits + pays[code], triggers[code]] += hits
-    if sum(credits * hits for (credits, _), hits in tally.items()) != stage.credits:
+    if sum(credits * hits for (credits, _), hits in tally.items()) != mode.credits:
         raise RunError("two ways of counting this machine disagree; please report it")
     return tally
 

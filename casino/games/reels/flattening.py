@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from casino.core.streams import Words
-from casino.games.reels.lanes import Win
+from casino.games.reels.modes import ModeTables
+from casino.games.reels.pay_rules import Win
 from casino.games.reels.reel_set import ReelSet
 from casino.games.reels.spinning import (
     BIT_PRIME,
@@ -14,34 +15,35 @@ from casino.games.reels.spinning import (
     SpinningReel,
     SpinningReels,
 )
-from casino.games.reels.stages import StageTables
 
 BIT_NUMBERS = {2**bit % BIT_PRIME: bit for bit in range(MASK_BITS)}
 
 
 def flatten(reel_set: ReelSet) -> SpinningReels:
-    """Lanes alone, as on a one-line machine."""
+    """Lines alone, as on a one-line machine."""
     return _flat(reel_set, np.zeros(len(reel_set.symbols), np.int64))
 
 
-def flatten_stage(stage: StageTables) -> SpinningReels:
-    flat, rules = _flat(stage, stage.scatter_marks), stage.rules
-    flat.scatter_pays, flat.triggers = stage.scatter_pays.tolist(), stage.triggers.tolist()
+def flatten_mode(mode: ModeTables) -> SpinningReels:
+    flat, rules = _flat(mode, mode.scatter_marks), mode.rules
+    flat.scatter_pays, flat.triggers = mode.scatter_pays.tolist(), mode.triggers.tolist()
     flat.cascades, flat.reads_cells = rules.cascade, rules.cascade or bool(rules.full_screen)
     flat.screen_multipliers = [
         rules.full_screen_multiplier if symbol in rules.full_screen else 1
-        for symbol in stage.symbols
+        for symbol in mode.symbols
     ]
-    for reel, spinning in zip(stage.reels, flat.reels, strict=True):
+    for reel, spinning in zip(mode.reels, flat.reels, strict=True):
         spinning.strip = reel.strip.tolist() if flat.reads_cells else []
         if rules.cascade:
             spinning.marks = reel.marks.ravel().tolist()
-            spinning.columns = reel.sights.searchsorted(np.arange(reel.sights[-1] + 1)).tolist()
-    bits = {each.symbol: 1 << at for at, each in enumerate(stage.scatters)}
-    codes, paying = np.arange(len(stage.triggers)), np.zeros_like(stage.triggers)
-    for each in stage.scatters:
+            spinning.columns = reel.symbol_codes.searchsorted(
+                np.arange(reel.symbol_codes[-1] + 1)
+            ).tolist()
+    bits = {each.symbol: 1 << at for at, each in enumerate(mode.scatters)}
+    codes, paying = np.arange(len(mode.triggers)), np.zeros_like(mode.triggers)
+    for each in mode.scatters:
         paying += bits[each.symbol] * (np.array(each.pays)[each.count_in(codes)] > 0)
-    flat.scatter_bits = [bits.get(symbol, 0) for symbol in stage.symbols]
+    flat.scatter_bits = [bits.get(symbol, 0) for symbol in mode.symbols]
     flat.paying_scatters = paying.tolist()
     return flat
 
@@ -73,28 +75,31 @@ def _flat(reel_set: ReelSet, scatter_marks: Words) -> SpinningReels:
 
 
 def _masks(reel_set: ReelSet, at: int) -> Words:
-    """By window and way to win: the lanes that can still win so."""
+    """By window and way to win: the lines that can still win so."""
     reel, families = reel_set.reels[at], reel_set.first_states[1:]
     hopes = np.array(
-        [[reel_set.rule.hopes(start, at, s) for s in reel.sights.tolist()] for start in families]
+        [
+            [reel_set.rule.hopes(start, at, s) for s in reel.symbol_codes.tolist()]
+            for start in families
+        ]
     )
     if at >= MASKED_REELS:
         return np.zeros((len(reel.cells), hopes.shape[2]), np.int64)
-    bits = 1 << np.arange(reel_set.lanes) % MASK_BITS
+    bits = 1 << np.arange(reel_set.line_count) % MASK_BITS
     by_way = (way[reel_set.starts - 1, reel.seen] * bits for way in hopes.transpose(2, 0, 1))
-    return np.column_stack([np.bitwise_or.reduce(lanes, axis=1) for lanes in by_way])
+    return np.column_stack([np.bitwise_or.reduce(lines, axis=1) for lines in by_way])
 
 
 def _states(reel_set: ReelSet) -> tuple[list[int], list[int]]:
-    """They are laid out from the wins back. A lane that has lost is at 0, and leads there."""
-    widest = max(len(reel.sights) for reel in reel_set.reels)
+    """They are laid out from the wins back. A line that has lost is at 0, and leads there."""
+    widest = max(len(reel.symbol_codes) for reel in reel_set.reels)
     wins = np.array([[win.value, _paying_reels(win)] for win in reel_set.wins])
     parts = [np.zeros(widest, np.int64), wins.ravel()]
     positions = widest + 2 * np.arange(len(wins))
     for reel in reversed(reel_set.reels):
         positions[0], used = 0, sum(map(len, parts))
         parts.append(positions[reel.follow].ravel())
-        positions = used + len(reel.sights) * np.arange(len(reel.follow))
+        positions = used + len(reel.symbol_codes) * np.arange(len(reel.follow))
     return np.concatenate(parts).tolist(), positions[reel_set.starts].tolist()
 
 

@@ -15,7 +15,7 @@ from casino.core.streams import StreamKey
 from casino.games.counting.returns import Chances, Returns
 from casino.games.family import MACHINE, Bet, Playable, Tick, unwatched
 from casino.games.reels.flattening import flatten
-from casino.games.reels.lanes import Patterns
+from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
 from casino.games.reels.referee import best_pattern
 from casino.games.reels.simulating import count_lines

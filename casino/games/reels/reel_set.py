@@ -16,56 +16,56 @@ from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.streams import Words
 from casino.core.tallies import added_up
-from casino.games.reels.lanes import NO_WIN, LaneRule, Win
+from casino.games.reels.pay_rules import NO_WIN, PayRule, Win
 from casino.games.reels.stated import Strips
 from casino.reading import limits
 
 
 class Reel:
-    """One strip. A *column* is a position in `sights`, and a window is a row of `cells`."""
+    """One strip. A *column* is a position in `symbol_codes`, and a window is a row of `cells`."""
 
-    sights: Words  # all that the reel can give a lane, in order
-    follow: Words  # by a lane's state and column: its state on the next reel. 0 is one that lost
+    symbol_codes: Words  # all that the reel can give a line, in order
+    follow: Words  # by a line's state and column: its state on the next reel. 0 is one that lost
 
     def __init__(self, strip: Words, marks: Words, expanding: Sequence[int]) -> None:
         self.strip, self.marks, self._expanding = strip, marks, expanding
         self.rows = marks.shape[1]
         self.cells, windows, self.stops = np.unique(
-            self.windows_of(strip), axis=0, return_inverse=True, return_counts=True
+            self.views_of(strip), axis=0, return_inverse=True, return_counts=True
         )
         self.windows = windows.ravel()  # by stop
         if len(self.cells) * len(marks) > limits.WINDOWS_BY_LINES:
             raise too_large("different windows for so many lines")
 
-    def windows_of(self, strip: Words) -> Words:
+    def views_of(self, strip: Words) -> Words:
         """By stop and row."""
         return strip[(np.arange(len(strip))[:, None] + np.arange(self.rows)) % len(strip)]
 
-    def sights_of(self, cells: Words) -> Words:
-        """By window and lane."""
+    def symbol_codes_of(self, cells: Words) -> Words:
+        """By window and line."""
         for wild in self._expanding:
             cells = np.where((cells == wild).any(axis=1, keepdims=True), wild, cells)
         by_row = self.marks.transpose(1, 2, 0)
         return reduce(np.add, (by_row[row][cells[:, row]] for row in range(self.rows)))
 
-    def every_sight(self, lane: int) -> set[int]:
+    def every_symbol_code(self, line: int) -> set[int]:
         """If the reel's symbols could come in any order."""
         sums = {0}
-        for marks in self.marks[lane][:, np.unique(self.strip)].tolist():
+        for marks in self.marks[line][:, np.unique(self.strip)].tolist():
             sums = {so_far + mark for so_far in sums for mark in set(marks)}
         return sums
 
     def columns_of(self, cells: Words) -> Words:
-        return self.sights.searchsorted(self.sights_of(cells))
+        return self.symbol_codes.searchsorted(self.symbol_codes_of(cells))
 
     @cached_property
     def seen(self) -> Words:
-        """By window and lane: a column."""
+        """By window and line: a column."""
         return self.columns_of(self.cells)
 
     def by_column(self, weights: NDArray[np.generic]) -> NDArray[np.generic]:
-        """By lane and column: the sum of a weight that each window has."""
-        sums = np.zeros((len(self.marks), len(self.sights)), weights.dtype)
+        """By line and column: the sum of a weight that each window has."""
+        sums = np.zeros((len(self.marks), len(self.symbol_codes)), weights.dtype)
         np.add.at(sums, (np.arange(len(self.marks)), self.seen), weights[:, None])
         return sums
 
@@ -75,15 +75,15 @@ class ReelSet:
 
     def __init__(
         self,
-        rule: LaneRule,
+        rule: PayRule,
         strips: Strips,
         expanding: Collection[str] = (),
         any_order: bool = False,
     ) -> None:
-        self.rule, self.strips, self.lanes = rule, strips, len(rule.starts)
+        self.rule, self.strips, self.line_count = rule, strips, len(rule.starts)
         self.cycle = prod(len(strip) for strip in strips)
         self.symbols = sorted({symbol for strip in strips for symbol in strip})
-        if len(self.symbols) * self.lanes > limits.WINDOWS_BY_LINES:
+        if len(self.symbols) * self.line_count > limits.WINDOWS_BY_LINES:
             raise too_large("different symbols for so many lines")
         numbers = {symbol: at for at, symbol in enumerate(self.symbols)}
         wilds = [numbers[wild] for wild in expanding if wild in numbers]
@@ -99,25 +99,28 @@ class ReelSet:
         self.values = np.array([win.value for win in self.wins])
 
     def _tabulate(self, any_order: bool) -> list[Win]:
-        """Lanes that start alike are a *family*, and share their states."""
+        """Lines that start alike are a *family*, and share their states."""
         states, steps = self.first_states, 0
         families = {start: [start] for start in range(1, len(states))}
         with long_work("reels of a set of strips worked out", len(self.reels)) as tick:
             for at, reel in enumerate(self.reels):
-                sights = self._sights(reel, any_order)
-                reel.sights = np.unique(np.concatenate(list(sights.values())))
-                steps += sum(len(own) * len(sights[start]) for start, own in families.items())
+                symbol_codes = self._symbol_codes(reel, any_order)
+                reel.symbol_codes = np.unique(np.concatenate(list(symbol_codes.values())))
+                steps += sum(len(own) * len(symbol_codes[start]) for start, own in families.items())
                 if steps > limits.PAY_STEPS:
                     raise too_large("different windows and wins")
-                reel.follow = np.zeros((len(states), len(reel.sights)), np.int64)
+                reel.follow = np.zeros((len(states), len(reel.symbol_codes)), np.int64)
                 later: dict[Hashable, int] = {NO_WIN: 0}
                 for number, state in enumerate(states):
-                    if isinstance(state, Win):  # a settled lane stays as it is
+                    if isinstance(state, Win):  # a settled line stays as it is
                         reel.follow[number] = later.setdefault(state, len(later))
                 for start, own in families.items():
-                    columns, reached = reel.sights.searchsorted(sights[start]), dict[int, object]()
+                    columns, reached = (
+                        reel.symbol_codes.searchsorted(symbol_codes[start]),
+                        dict[int, object](),
+                    )
                     for number in own:
-                        after = [self.rule.step(states[number], at, s) for s in sights[start]]
+                        after = [self.rule.step(states[number], at, s) for s in symbol_codes[start]]
                         numbers = [later.setdefault(state, len(later)) for state in after]
                         reel.follow[number, columns] = numbers
                         reached.update(zip(numbers, after, strict=True))
@@ -126,13 +129,15 @@ class ReelSet:
                 states = list(later)
         return [state for state in states if isinstance(state, Win)]
 
-    def _sights(self, reel: Reel, any_order: bool) -> dict[int, list[int]]:
+    def _symbol_codes(self, reel: Reel, any_order: bool) -> dict[int, list[int]]:
         """By family."""
-        shown, found = reel.sights_of(reel.cells), {}
+        shown, found = reel.symbol_codes_of(reel.cells), {}
         for start in range(1, len(self.first_states)):
-            lanes = np.flatnonzero(self.starts == start)
-            sights = reel.every_sight(lanes[0]) if any_order else shown[:, lanes].ravel().tolist()
-            found[start] = sorted(set(sights))
+            lines = np.flatnonzero(self.starts == start)
+            symbol_codes = (
+                reel.every_symbol_code(lines[0]) if any_order else shown[:, lines].ravel().tolist()
+            )
+            found[start] = sorted(set(symbol_codes))
         return found
 
     @property
@@ -142,15 +147,15 @@ class ReelSet:
 
     @cached_property
     def hits(self) -> Counter[Win]:
-        """How often each win comes in one cycle, over all lanes."""
+        """How often each win comes in one cycle, over all lines."""
         stops = [reel.by_column(reel.stops).tolist() for reel in self.reels]
         alike = Counter(
-            (start, *(tuple(of_reel[lane]) for of_reel in stops))
-            for lane, start in enumerate(self.starts.tolist())
+            (start, *(tuple(of_reel[line]) for of_reel in stops))
+            for line, start in enumerate(self.starts.tolist())
         )
         hits: Counter[Win] = Counter()
         with long_work("kinds of line summed", len(alike)) as tick:
-            for (start, *columns), lanes in alike.items():
+            for (start, *columns), lines in alike.items():
                 states, ways = np.array([start]), np.ones(1, self.count_type)
                 for reel, weights in zip(self.reels, map(np.array, columns), strict=True):
                     seen = np.flatnonzero(weights)
@@ -158,13 +163,13 @@ class ReelSet:
                     more = np.outer(ways, weights[seen].astype(ways.dtype)).ravel()
                     states, _, ways = added_up(after, more)
                 for state, count in zip(states.tolist(), ways.tolist(), strict=True):
-                    hits[self.wins[state]] += count * lanes
+                    hits[self.wins[state]] += count * lines
                 tick(1)
         del hits[NO_WIN]
         return hits
 
     def credits_of(self, windows: Sequence[int]) -> int:
-        """What all lanes pay on one spin."""
+        """What all lines pay on one spin."""
         states = self.starts
         for reel, window in zip(self.reels, windows, strict=True):
             states = reel.follow[states, reel.seen[window]]

@@ -15,8 +15,8 @@ from casino.games.reels.stated import (
     MOST_WINDOWS,
     Combining,
     Direction,
+    GameMode,
     OneLineRules,
-    Stage,
     VideoRules,
 )
 
@@ -346,19 +346,19 @@ def referee_for(rules: VideoRules) -> Referee:
     )
 
 
-def _screen(rules: VideoRules, stage: Stage) -> Screen:
-    counts, wilds = range(rules.rows * rules.reels + 1), {w.symbol: w for w in stage.wilds}
+def _screen(rules: VideoRules, mode: GameMode) -> Screen:
+    counts, wilds = range(rules.rows * rules.reels + 1), {w.symbol: w for w in mode.wilds}
 
     def symbol(name: str) -> Symbol:
-        wild, scatter_pays = wilds.get(name), {0: 0, **stage.scatters.get(name, {})}
+        wild, scatter_pays = wilds.get(name), {0: 0, **mode.scatters.get(name, {})}
         return Symbol(
-            pays=[stage.pays.get(name, {}).get(n, 0) for n in range(rules.reels + 1)],
+            pays=[mode.pays.get(name, {}).get(n, 0) for n in range(rules.reels + 1)],
             scatter_pays=[scatter_pays.get(n, -1) for n in counts],
             feature_multipliers=[
-                1 if (name, n) in stage.not_multiplied else stage.multiplier for n in counts
+                1 if (name, n) in mode.not_multiplied else mode.multiplier for n in counts
             ],
             is_wild=bool(wild),
-            is_first_wild=bool(wild) and wild == stage.wilds[0],
+            is_first_wild=bool(wild) and wild == mode.wilds[0],
             multiplier=wild.multiplier if wild else 1,
             expands=wild.expands if wild else False,
             screen_multiplier=rules.full_screen_multiplier if name in rules.full_screen else 1,
@@ -369,11 +369,11 @@ def _screen(rules: VideoRules, stage: Stage) -> Screen:
         shown, for_lines = ([stops[0]] * rules.rows for _ in range(2))
         return Column(strip=stops, shown=shown, for_lines=for_lines, has_paid=[0] * rules.rows)
 
-    named = {name: symbol(name) for name in set(stage.pays).union(stage.scatters, *stage.strips)}
+    named = {name: symbol(name) for name in set(mode.pays).union(mode.scatters, *mode.strips)}
     return Screen(
-        columns=[column(strip) for strip in stage.strips],
-        paying=[named[name] for name in stage.pays],
-        scatters=[named[name] for name in stage.scatters],
-        trigger=named.get(stage.trigger),
-        spins=[{0: 0, **stage.spins}.get(n, -1) for n in counts],
+        columns=[column(strip) for strip in mode.strips],
+        paying=[named[name] for name in mode.pays],
+        scatters=[named[name] for name in mode.scatters],
+        trigger=named.get(mode.trigger),
+        spins=[{0: 0, **mode.spins}.get(n, -1) for n in counts],
     )

@@ -11,13 +11,13 @@ from casino.core.long_work import long_work
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words, stream_key
 from casino.core.tallies import counts_of
-from casino.games.reels.flattening import flatten_stage
+from casino.games.reels.flattening import flatten_mode
+from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.simulating import short_calls
 from casino.games.reels.spinning import SpinningReels, pay_spin
-from casino.games.reels.stages import StageTables, Tally
 from casino.games.reels.stated import MOST_WINDOWS, Direction
 
-# Work is counted in lanes read, each of which takes about 8 ns when compiled.
+# Work is counted in lines read, each of which takes about 8 ns when compiled.
 MOST_WORK = 8 * 10**9
 WORK_IN_PYTHON = 10**5
 SAMPLE, SAMPLE_WORK = 100_000, 10**8
@@ -69,32 +69,32 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
     return noted
 
 
-def scan_cycle(stage: StageTables) -> Scanned:
-    identity = repr((stage.rules, stage.stage))
+def scan_cycle(mode: ModeTables) -> Scanned:
+    identity = repr((mode.rules, mode.mode))
     if identity not in _SCANNED:
         if len(_SCANNED) == REMEMBERED:
             _SCANNED.clear()
-        _SCANNED[identity] = _scan(stage)
+        _SCANNED[identity] = _scan(mode)
     return _SCANNED[identity]
 
 
-def work_a_window(stage: StageTables) -> float:
-    return stage.lanes * max(1, stage.rules.rows * stage.rules.reels / 15)
+def work_a_window(mode: ModeTables) -> float:
+    return mode.line_count * max(1, mode.rules.rows * mode.rules.reels / 15)
 
 
-def _scan(stage: StageTables) -> Scanned:
-    guess = 3 * work_a_window(stage)
-    sample = _play(stage, min(stage.cycle, SAMPLE, int(SAMPLE_WORK / guess)), guess)
-    if sample.is_whole or sample.work_a_spin * stage.cycle > MOST_WORK:
+def _scan(mode: ModeTables) -> Scanned:
+    guess = 3 * work_a_window(mode)
+    sample = _play(mode, min(mode.cycle, SAMPLE, int(SAMPLE_WORK / guess)), guess)
+    if sample.is_whole or sample.work_a_spin * mode.cycle > MOST_WORK:
         return sample
-    return _play(stage, stage.cycle, sample.work_a_spin)
+    return _play(mode, mode.cycle, sample.work_a_spin)
 
 
-def _play(stage: StageTables, spins: int, work_a_spin: float) -> Scanned:
-    is_sample, is_short = spins < stage.cycle, spins * work_a_spin < WORK_IN_PYTHON
+def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
+    is_sample, is_short = spins < mode.cycle, spins * work_a_spin < WORK_IN_PYTHON
     scan = Scan(
-        reel_set=flatten_stage(stage),
-        stops=[0] * len(stage.reels),
+        reel_set=flatten_mode(mode),
+        stops=[0] * len(mode.reels),
         stream=Stream(),
         is_sample=is_sample,
     )
@@ -112,8 +112,8 @@ def _play(stage: StageTables, spins: int, work_a_spin: float) -> Scanned:
                 tally[divmod(result, COUNTS)] += times
             tally[0, 0] += len(results) - int(noted)
             tick(len(results))
-    first_window = 2 if stage.rules.direction == Direction.LEFT else stage.lanes / 2
-    return Scanned(+tally, not is_sample, first_window + work_a_window(stage) * windows() / spins)
+    first_window = 2 if mode.rules.direction == Direction.LEFT else mode.line_count / 2
+    return Scanned(+tally, not is_sample, first_window + work_a_window(mode) * windows() / spins)
 
 
 Player = tuple[Callable[[StreamKey, int, Words], int], Callable[[], int]]

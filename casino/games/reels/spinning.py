@@ -10,14 +10,14 @@ from casino.core.streams import Stream
 from casino.games.reels.stated import MOST_WINDOWS
 from casino.games.rounds import Rules, Spot, resolve
 
-MASK_BITS = 62  # further lanes share these bits, which only makes the masks less strict
+MASK_BITS = 62  # further lines share these bits, which only makes the masks less strict
 MASKED_REELS = 3
 # The powers of two up to 2**65 leave different remainders by 67, which finds a bit by look-up.
 BIT_PRIME = 67
 END_OF_STOPS = 0  # stops are logged from 1
 
 
-class Stops(Protocol):
+class StopSource(Protocol):
     def below(self, bound: int) -> int: ...
 
 
@@ -30,8 +30,8 @@ class SpinningReel:
     strip: list[int]
     cells: list[int]  # by row: its symbol
     going: int = 0  # a bit for each row whose cell has paid
-    marks: list[int]  # by lane, row and symbol
-    columns: list[int]  # by sight
+    marks: list[int]  # by line, row and symbol
+    columns: list[int]  # by symbol_code
 
 
 @record
@@ -39,14 +39,14 @@ class SpinningReels:
     """A `ReelSet` in flat tables."""
 
     reels: list[SpinningReel]
-    # For each window: its column for each lane, then the masks, then its scatter code. A mask has
-    # a bit for each lane that can still win in some one way.
+    # For each window: its column for each line, then the masks, then its scatter code. A mask has
+    # a bit for each line that can still win in some one way.
     windows: list[int]
     masks: int  # how many a window has
     # For each state, by column: the position of the next. After the last reel, a state is a win:
     # its value, and then a bit for each reel that it pays on.
     states: list[int]
-    starts: list[int]  # by lane: a position in `states`
+    starts: list[int]  # by line: a position in `states`
     bit_numbers: list[int]  # by a bit's remainder
     # By scatter code
     scatter_pays: list[int]
@@ -79,7 +79,7 @@ def play_reels(rules: ReelRules, spots: Spot | None, stream: Stream, draws: Log 
 
 
 @inlined
-def wager(rules: ReelRules, source: Stops, draws: Log | None) -> int:
+def wager(rules: ReelRules, source: StopSource, draws: Log | None) -> int:
     """The wager's result."""
     reel_set, spins_won, total, left = rules.base, rules.free_spins, 0, 1
     while left > 0:
@@ -103,34 +103,34 @@ def pay_spin(reel_set: SpinningReels) -> int:
         reel.shown = reel.window_at[reel.stop]
         code += reel_set.windows[reel.shown + code_at]
     reel_set.trigger_count = reel_set.triggers[code]
-    lanes, scatters = _lane_wins(reel_set), reel_set.scatter_pays[code]
-    if reel_set.reads_cells and lanes + scatters:
+    lines, scatters = _line_wins(reel_set), reel_set.scatter_pays[code]
+    if reel_set.reads_cells and lines + scatters:
         _show_cells(reel_set)
         if reel_set.cascades:
             return _cascade(reel_set)
-        lanes *= _screen_multiplier(reel_set)
-    return lanes + scatters
+        lines *= _screen_multiplier(reel_set)
+    return lines + scatters
 
 
 @inlined
-def _lane_wins(reel_set: SpinningReels) -> int:
+def _line_wins(reel_set: SpinningReels) -> int:
     reels, windows, states = reel_set.reels, reel_set.windows, reel_set.states
-    lanes, last = len(reel_set.starts), len(reels) - 1
-    # Only the lanes that the first three reels leave open are followed.
+    lines, last = len(reel_set.starts), len(reels) - 1
+    # Only the lines that the first three reels leave open are followed.
     first, second, third = reels[0].shown, reels[min(1, last)].shown, reels[min(2, last)].shown
     hopeful = value = 0
-    for at in range(lanes, lanes + reel_set.masks):
+    for at in range(lines, lines + reel_set.masks):
         hopeful |= windows[first + at] & windows[second + at] & windows[third + at]
     while hopeful:
         bit = hopeful & -hopeful
         hopeful ^= bit
-        lane = reel_set.bit_numbers[bit % BIT_PRIME]
-        while lane < lanes:
-            state = reel_set.starts[lane]
+        line = reel_set.bit_numbers[bit % BIT_PRIME]
+        while line < lines:
+            state = reel_set.starts[line]
             for reel in reels:
-                state = states[state + windows[reel.shown + lane]]
+                state = states[state + windows[reel.shown + line]]
             value += states[state]
-            lane += MASK_BITS
+            line += MASK_BITS
     return value
 
 
@@ -156,7 +156,7 @@ def _cascade(reel_set: SpinningReels) -> int:
     total = reel_set.windows_shown = 0
     while reel_set.windows_shown < MOST_WINDOWS:
         reel_set.windows_shown += 1
-        won = _mark_lanes(reel_set) * _screen_multiplier(reel_set) + _mark_scatters(reel_set)
+        won = _mark_lines(reel_set) * _screen_multiplier(reel_set) + _mark_scatters(reel_set)
         if not won:
             break
         total += won
@@ -166,17 +166,17 @@ def _cascade(reel_set: SpinningReels) -> int:
 
 
 @inlined
-def _mark_lanes(reel_set: SpinningReels) -> int:
-    """What the lanes pay in a window that need not be on the strips. Their cells are to go."""
+def _mark_lines(reel_set: SpinningReels) -> int:
+    """What the lines pay in a window that need not be on the strips. Their cells are to go."""
     states, symbols, won = reel_set.states, len(reel_set.scatter_marks), 0
     rows = len(reel_set.reels[0].cells)
-    for lane in range(len(reel_set.starts)):
-        state, first = reel_set.starts[lane], lane * rows * symbols
+    for line in range(len(reel_set.starts)):
+        state, first = reel_set.starts[line], line * rows * symbols
         for reel in reel_set.reels:
-            sight = 0
+            symbol_code = 0
             for row in range(rows):
-                sight += reel.marks[first + row * symbols + reel.cells[row]]
-            state = states[state + reel.columns[sight]]
+                symbol_code += reel.marks[first + row * symbols + reel.cells[row]]
+            state = states[state + reel.columns[symbol_code]]
             if not state:
                 break
         if state:

@@ -42,7 +42,7 @@ class Wild(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stage:
+class GameMode:
     """The rules of the base game, or those of its free spins."""
 
     strips: Strips
@@ -52,7 +52,7 @@ class Stage:
     trigger: str = ""  # the scatter that wins free spins
     multiplier: int = 1
     not_multiplied: frozenset[tuple[str, int]] = frozenset()  # symbols and lengths
-    # By the count of the trigger. Stages that differ only in this pay alike, and are counted once.
+    # By the count of the trigger. Modes that differ only in this pay alike, and are counted once.
     spins: Mapping[int, int] = field(default_factory=dict, compare=False)
 
 
@@ -64,8 +64,8 @@ class VideoRules:
     lines: Sequence[Sequence[int]]  # rows, from 0. A ways machine has none
     parts: int
     cost: int
-    base: Stage
-    free: Stage | None
+    base: GameMode
+    free: GameMode | None
     direction: Direction
     combining: Combining
     full_screen: Sequence[str]
@@ -78,5 +78,5 @@ class VideoRules:
         return len(self.base.strips)
 
     @property
-    def stages(self) -> tuple[Stage, ...]:
+    def modes(self) -> tuple[GameMode, ...]:
         return (self.base, self.free) if self.free else (self.base,)

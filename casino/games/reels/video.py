@@ -11,17 +11,17 @@ from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.streams import StreamKey, stream_key
+from casino.games.counting.approximations import approximate
 from casino.games.counting.capping import capped
-from casino.games.counting.decimals import decimal
 from casino.games.counting.returns import Chances, Returns
 from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
 from casino.games.reels import counting, refereeing
-from casino.games.reels.flattening import flatten_stage
+from casino.games.reels.flattening import flatten_mode
 from casino.games.reels.machines import Machine
+from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.scanning import COUNTS, Scanned, scan_cycle, work_a_window
 from casino.games.reels.simulating import count_compiled
 from casino.games.reels.spinning import ReelRules, play_reels
-from casino.games.reels.stages import StageTables, Tally
 from casino.games.reels.stated import Strips, VideoRules
 
 # Room for a feature, or a cascade, that wins the top award this many times over.
@@ -43,21 +43,21 @@ class MeanSpin(NamedTuple):
 class VideoMachine(Machine):
     """A round's result is what it wins, in parts of a credit."""
 
-    base: StageTables
+    base: ModeTables
     stated: VideoRules
 
     def __init__(self, name: str, stated: VideoRules) -> None:
         self.name, self.stated, self.cost = name, stated, stated.cost
-        self.base = self.free = StageTables(stated, stated.base)
+        self.base = self.free = ModeTables(stated, stated.base)
         if stated.free and stated.free != stated.base:
-            self.free = StageTables(stated, stated.free)
+            self.free = ModeTables(stated, stated.free)
         top = max(self.base.top, self.free.top)
         if top * max(self.cost, COUNTS * stated.cascade) * HEADROOM >= MAX_RATIO_SIZE:
             raise ScenarioError("the pays are too large to store")
         self._free_spins = self.base.spins_won(stated.base)
         self._more_free_spins = self.free.spins_won(stated.free or stated.base)
-        self._scans: dict[StageTables, Scanned] = {
-            stage: scan_cycle(stage) for stage in (self.base, self.free) if stated.cascade
+        self._scans: dict[ModeTables, Scanned] = {
+            mode: scan_cycle(mode) for mode in (self.base, self.free) if stated.cascade
         }
         self.paid_spin = self._mean_spin(self.base, self._free_spins)
         self.free_spin = self._mean_spin(self.free, self._more_free_spins)
@@ -76,11 +76,11 @@ class VideoMachine(Machine):
         return super().strip_sets | ({"free spins": free.strips} if free else {})
 
     def rules(self) -> ReelRules:
-        base = flatten_stage(self.base)
+        base = flatten_mode(self.base)
         return ReelRules(
             play=play_reels,
             base=base,
-            free=base if self.free is self.base else flatten_stage(self.free),
+            free=base if self.free is self.base else flatten_mode(self.free),
             free_spins=self._free_spins,
             more_free_spins=self._more_free_spins,
             max_win=self.stated.max_win or UNLIMITED,
@@ -96,14 +96,14 @@ class VideoMachine(Machine):
         """Whether `paid_spin` and `free_spin` are of the whole cycle."""
         return all(scanned.is_whole for scanned in self._scans.values())
 
-    def _mean_spin(self, stage: StageTables, spins_won: list[int]) -> MeanSpin:
+    def _mean_spin(self, mode: ModeTables, spins_won: list[int]) -> MeanSpin:
         credits, triggers = 0, Counter[int]()
-        if stage in self._scans:
-            for (paid, count), hits in self._scans[stage].tally.items():
+        if mode in self._scans:
+            for (paid, count), hits in self._scans[mode].tally.items():
                 credits += paid * hits
                 triggers[count] += hits
         else:
-            credits, triggers = stage.credits, stage.symbol_hits(stage.stage.trigger)
+            credits, triggers = mode.credits, mode.symbol_hits(mode.mode.trigger)
         won, spins = [(spins_won[n], hits) for n, hits in triggers.items()], triggers.total()
         return MeanSpin(
             Fraction(credits, self.cost * spins),
@@ -153,7 +153,7 @@ class VideoMachine(Machine):
         mean = sum(won * times for won, times in results.items()) / wagers
         squares = sum((won - mean) ** 2 * times for won, times in results.items())
         self.return_error = sqrt(squares / (wagers - 1) / wagers) / self.cost
-        return decimal(mean / self.cost)
+        return approximate(mean / self.cost)
 
     # The distribution
 
@@ -200,12 +200,12 @@ class VideoMachine(Machine):
             raise TooLargeToCount("this machine has too many possible wins below its max_win")
         return cut
 
-    def _tally(self, stage: StageTables) -> Tally:
+    def _tally(self, mode: ModeTables) -> Tally:
         if not self.has_exact_means:
             raise TooLargeToCount("this machine's cycle is too large to scan for its cascades")
-        if stage in self._scans:
-            return self._scans[stage].tally
-        return counting.count_spins(stage, self._tried)
+        if mode in self._scans:
+            return self._scans[mode].tally
+        return counting.count_spins(mode, self._tried)
 
 
 def _round_count(wagers: float | Fraction) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from fractions import Fraction
 
 from casino.core.errors import ScenarioError, quote
+from casino.games.reels.mode_definition import ModeReader, positive
 from casino.games.reels.pays import parts_for, pay
-from casino.games.reels.stage_definition import StageReader, positive
 from casino.games.reels.stated import Combining, Direction, Strips, VideoRules
 from casino.games.reels.strips import SymbolParser, idle_symbols, spellings
 from casino.games.reels.video import EndlessFeature, VideoMachine
@@ -55,7 +55,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     cascade = section.parse("cascade", values.boolean)
     if cascade and rows == 1 and any(reel.is_mapping for reel in section["strips"].items):
         section.complain("cascade", "'cascade' needs the order of stops, which weights do not give")
-    reader = StageReader(section, strips, rows, is_ways=lines == [], cascade=cascade)
+    reader = ModeReader(section, strips, rows, is_ways=lines == [], cascade=cascade)
     direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
     combining = section.read("wild_multipliers", lambda node: node.one_of(COMBININGS, "rule"))
     if "wild_multipliers" in section and not section.problems and not reader.has_wilds:
@@ -68,7 +68,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     if section.problems:
         raise ScenarioError([])
     parts = parts_for([*reader.amounts(cost), *([max_win * cost] if max_win else [])])
-    base, free = reader.stages(cost, parts)
+    base, free = reader.modes(cost, parts)
     rules = VideoRules(
         rows=rows,
         lines=lines or [],

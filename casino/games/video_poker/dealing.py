@@ -12,13 +12,13 @@ from casino.games.family import Tick
 from casino.games.video_poker.deals import DECK, HAND, RANKS, SUITS, Numbers
 from casino.games.video_poker.hands import DEUCE
 from casino.games.video_poker.referee import Card, final_hand
-from casino.games.video_poker.strategy import Strategy
+from casino.games.video_poker.strategy import HoldStrategy
 
 HANDS_AT_ONCE = 200_000
 
 
 def play(
-    strategy: Strategy,
+    strategy: HoldStrategy,
     pays: Mapping[str, Fraction],
     deuces_wild: bool,
     plays: int,

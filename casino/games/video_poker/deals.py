@@ -18,7 +18,7 @@ HOLDS = range(1 << HAND)
 ONE_SUIT = (1 << RANKS) - 1
 
 
-class Deals(NamedTuple):
+class DistinctDeals(NamedTuple):
     patterns: Numbers  # in rising order
     cards: Numbers  # five rows, with a column for each deal
     copies: Numbers  # how many of the 2,598,960 real deals each stands for
@@ -62,7 +62,7 @@ def _copies(patterns: Numbers) -> Numbers:
 
 
 @cache
-def all_deals() -> Deals:
+def all_deals() -> DistinctDeals:
     by_size: list[Numbers] = [np.zeros(1, np.int64)]
     for _ in range(HAND):
         by_size.append(_with_one_more_card(by_size[-1]))
@@ -74,4 +74,4 @@ def all_deals() -> Deals:
         kept = singles[[at for at in range(HAND) if hold >> at & 1]]
         held[hold] = firsts[len(kept)] + by_size[len(kept)].searchsorted(pattern_of(kept.sum(0)))
     cards = np.bitwise_count(singles - 1).astype(np.int64)
-    return Deals(patterns, cards, _copies(patterns), held)
+    return DistinctDeals(patterns, cards, _copies(patterns), held)

@@ -15,7 +15,7 @@ from casino.games.video_poker.deals import (
     HOLDS,
     ONE_SUIT,
     RANKS,
-    Deals,
+    DistinctDeals,
     Numbers,
     all_deals,
     pattern_of,
@@ -30,7 +30,7 @@ DEALS_AT_ONCE = 4096  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
-class Strategy:
+class HoldStrategy:
     holds: NDArray[np.uint8]  # for each of `all_deals()`
     counts: dict[str, int]  # of each final hand that comes, out of 2,598,960 * COMMON_DRAWS
 
@@ -49,12 +49,12 @@ def whole_pays(pays: Mapping[str, Fraction]) -> list[int]:
     return [int(pay * common) for pay in pays.values()]
 
 
-def best_strategy(pays: Mapping[str, Fraction], deuces_wild: bool) -> Strategy:
+def best_strategy(pays: Mapping[str, Fraction], deuces_wild: bool) -> HoldStrategy:
     return _count(tuple((hand, pays[hand]) for hand in HANDS if hand in pays), deuces_wild)
 
 
 @lru_cache
-def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> Strategy:
+def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> HoldStrategy:
     deals, pays = all_deals(), dict(listed)
     hands = [*pays, NOTHING]
     containing = _hands_containing(deals, paid_as(deals.cards, pays, deuces_wild), len(hands))
@@ -66,7 +66,7 @@ def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> Strat
         holds.append(best)
         counts += ways @ deals.copies[block]
     coming = {hand: n for hand, n in zip(hands, counts.tolist(), strict=True) if n}
-    return Strategy(np.concatenate(holds).astype(np.uint8), coming)
+    return HoldStrategy(np.concatenate(holds).astype(np.uint8), coming)
 
 
 def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Numbers, Numbers]:
@@ -89,7 +89,7 @@ def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Num
     return is_best.argmax(0), ways
 
 
-def _hands_containing(deals: Deals, paid: Numbers, kinds: int) -> Numbers:
+def _hands_containing(deals: DistinctDeals, paid: Numbers, kinds: int) -> Numbers:
     """For each kind of final hand and each pattern of held cards: how many such hands hold them."""
     patterns = int(deals.held.max()) + 1
     containing = np.zeros((kinds, patterns), np.int32)

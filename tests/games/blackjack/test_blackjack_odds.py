@@ -12,7 +12,7 @@ from casino.auditing.run import audit
 from casino.exact.odds import find_odds
 from casino.games.blackjack.chart_notation import code_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, UPCARDS
-from casino.games.blackjack.game import Way, chart_of
+from casino.games.blackjack.game import PlayingStrategy, chart_of
 from casino.games.catalogue import load_game
 
 FIGURES = json.loads((DATA / "blackjack.json").read_text())
@@ -51,7 +51,7 @@ def test_a_real_shoe_lies_between_the_two_figures(rules, with_the_chart, at_best
 def test_the_published_chart_gives_the_published_edge(rules, edge, _):
     """So resplits are exact, even from a single deck."""
     chart = published_chart(rules["soft_17"], rules["double_after_split"])
-    found = blackjack(**rules).hand(Way("published", tuple(chart.items())))
+    found = blackjack(**rules).hand(PlayingStrategy("published", tuple(chart.items())))
     assert 100 * float(found.edge) == pytest.approx(edge, abs=2e-6)
 
 
@@ -61,7 +61,7 @@ def test_the_published_chart_gives_the_published_edge(rules, edge, _):
 )
 def test_the_chart_cell_by_cell(decks, soft_17, splits_double):
     game = blackjack(decks=decks, soft_17=soft_17, surrender=True, double_after_split=splits_double)
-    ours, theirs = chart_of(game.stated, Way()), published_chart(soft_17, splits_double)
+    ours, theirs = chart_of(game.stated, PlayingStrategy()), published_chart(soft_17, splits_double)
     differences = {
         (str(row), up): code_of(ours[row, up])
         for row, up in theirs
@@ -86,13 +86,19 @@ def test_the_side_bets(decks, pairs, three):
 @pytest.mark.parametrize(
     ("rules", "way"),
     [
-        ({"decks": 1, "soft_17": "hit", "surrender": True, "resplit_aces": True}, Way()),
+        (
+            {"decks": 1, "soft_17": "hit", "surrender": True, "resplit_aces": True},
+            PlayingStrategy(),
+        ),
         (
             {"decks": 1, "hole_card": "european", "surrender": True, "double": "10..11"},
-            Way(mistakes=Fraction(1, 2)),
+            PlayingStrategy(mistakes=Fraction(1, 2)),
         ),
-        ({"decks": "infinite", "blackjack_pays": "6 to 5", "split_hands": 2}, Way("never_bust")),
-        ({"decks": "infinite", "soft_17": "hit"}, Way("mimic_dealer")),
+        (
+            {"decks": "infinite", "blackjack_pays": "6 to 5", "split_hands": 2},
+            PlayingStrategy("never_bust"),
+        ),
+        ({"decks": "infinite", "soft_17": "hit"}, PlayingStrategy("mimic_dealer")),
     ],
 )
 def test_real_dealing_from_fresh_shoes_gives_the_exact_odds(rules, way):

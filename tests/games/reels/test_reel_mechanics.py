@@ -11,7 +11,7 @@ from slot_rules import Endless, Stage, chances_of, machines, wager_figures
 import casino
 from casino.auditing.run import audit
 from casino.games.catalogue import load_game
-from casino.games.reels import counting, lanes, refereeing, scanning, video
+from casino.games.reels import counting, pay_rules, refereeing, scanning, video
 from casino.games.reels.refereeing import OutcomeReader
 
 
@@ -145,22 +145,22 @@ def test_a_planted_fault_makes_the_simulation_disagree(name, monkeypatch):
         return abs(seen.edge - odds.bets["spin"].edge) / seen.se
 
     assert errors_apart() < 4
-    right = lanes.Runs._longer
+    right = pay_rules.Runs._longer
     faults = {
         "_combined": lambda self, so_far, multiplier: so_far,
         "_may_start": lambda self, reel: reel == 0,
         "_longer": lambda self, path, shown: None if shown == "v" else right(self, path, shown),
     }
-    monkeypatch.setattr(lanes.Runs, name, faults[name])
+    monkeypatch.setattr(pay_rules.Runs, name, faults[name])
     assert errors_apart() > 6
 
 
 def test_a_planted_fault_on_one_line_makes_the_simulation_disagree(monkeypatch):
-    right = lanes.Patterns.step
+    right = pay_rules.Patterns.step
     monkeypatch.setattr(
-        lanes.Patterns,
+        pay_rules.Patterns,
         "step",
-        lambda self, state, reel, sight: right(self, state[:-1], reel, sight),
+        lambda self, state, reel, code: right(self, state[:-1], reel, code),
     )
     with pytest.raises(casino.RunError, match="pays what no counted line does"):
         casino.odds("orchard", simulate=200_000, seed=1)

@@ -1,4 +1,4 @@
-"""Reads a game that is written as stages of draws."""
+"""Reads a game that is written as a series of draws."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from casino.games.kind import Kind
 from casino.games.pay_tables.own import cards
 from casino.games.pay_tables.own.bags import ALWAYS_REPLACED, WHOLE, Source, expand, read_bag
 from casino.games.pay_tables.own.comparisons import number_test, refuse_two_ends
-from casino.games.pay_tables.own.stages import HAND, ITEM, SAME, SUM, Draw, Ruling, StagedRule
+from casino.games.pay_tables.own.draw_rule import HAND, ITEM, SAME, SUM, Draw, DrawRule, Ruling
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
@@ -224,7 +224,7 @@ def build(name: str, section: Section) -> PayTable:
         context = Context(partial(_net_pays, cost)).with_bag(section)
     else:
         context = Context(partial(_pays, cost or int("cost" in section))).with_bag(section)
-    rule = StagedRule(_read_draw(section["draw"], context))
+    rule = DrawRule(_read_draw(section["draw"], context))
     states_net = bool(cost) and "cost" not in section
     style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0, states_net=states_net)
     with long_work("allowed branches followed", MOST_BRANCHES) as tick:
@@ -238,9 +238,9 @@ def build(name: str, section: Section) -> PayTable:
     table.replaces = {
         replace: list(dict.fromkeys(BAG_NOUNS.get(kind, f"the {kind}") for kind in kinds))
         for replace in (True, False)
-        if (kinds := [s.source.kind for s in rule.first.stages() if s.replace == replace])
+        if (kinds := [s.source.kind for s in rule.first.with_later() if s.replace == replace])
     }
-    places = [section.node, *(stage.node for stage in rule.first.stages())]
+    places = [section.node, *(draw.node for draw in rule.first.with_later())]
     written = (place.entries.get("replace") for place in places)
     if rule.first.empties() and not any(each and not each.is_absent for each in written):
         section.complain(

@@ -1,4 +1,4 @@
-"""The tables of a video machine's base game, or of its free spins: lanes, scatters and screens."""
+"""The tables of a video machine's base game, or of its free spins: lines, scatters and screens."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from casino.core.errors import ScenarioError
-from casino.games.reels.lanes import Lines, Ways
+from casino.games.reels.pay_rules import Lines, Ways
 from casino.games.reels.reel_set import ReelSet, too_large
-from casino.games.reels.stated import Stage, VideoRules
+from casino.games.reels.stated import GameMode, VideoRules
 from casino.reading import limits
 
 # The number of spins with each pay, and each count of the scatter that wins free spins.
@@ -39,19 +39,19 @@ class ScatterTable(NamedTuple):
 class FullScreen(NamedTuple):
     symbol: str
     hits: int
-    credits: int  # of the lanes, before the screen's multiplier
+    credits: int  # of the lines, before the screen's multiplier
     scatter_code: int
 
 
-class StageTables(ReelSet):
-    def __init__(self, rules: VideoRules, stage: Stage, any_order: bool = False) -> None:
-        rule = (Lines if rules.lines else Ways)(rules, stage)
-        expanding = [wild.symbol for wild in stage.wilds if wild.expands]
-        super().__init__(rule, stage.strips, expanding, any_order or rules.cascade)
-        self.rules, self.stage = rules, stage
+class ModeTables(ReelSet):
+    def __init__(self, rules: VideoRules, mode: GameMode, any_order: bool = False) -> None:
+        rule = (Lines if rules.lines else Ways)(rules, mode)
+        expanding = [wild.symbol for wild in mode.wilds if wild.expands]
+        super().__init__(rule, mode.strips, expanding, any_order or rules.cascade)
+        self.rules, self.mode = rules, mode
         self.scatters: list[ScatterTable] = []
         codes = 1
-        for symbol in stage.scatters:
+        for symbol in mode.scatters:
             pays = [self._scatter_pay(symbol, n) for n in range(self.most_shown(symbol) + 1)]
             self.scatters.append(ScatterTable(symbol, codes, pays))
             codes *= len(pays)
@@ -66,7 +66,7 @@ class StageTables(ReelSet):
         for each in self.scatters:
             counts = each.count_in(np.arange(codes))
             self.scatter_pays += np.array(each.pays)[counts]
-            self.triggers += counts * (each.symbol == stage.trigger)
+            self.triggers += counts * (each.symbol == mode.trigger)
 
     def most_shown(self, symbol: str) -> int:
         """In one window."""
@@ -78,21 +78,21 @@ class StageTables(ReelSet):
         return int(sum(by_reel))
 
     def _scatter_pay(self, symbol: str, count: int) -> int:
-        pays, stage = self.stage.scatters[symbol], self.stage
+        pays, mode = self.mode.scatters[symbol], self.mode
         listed = listed_count(pays, count)
-        is_plain = (symbol, listed) in stage.not_multiplied
-        return pays.get(listed, 0) * (1 if is_plain else stage.multiplier)
+        is_plain = (symbol, listed) in mode.not_multiplied
+        return pays.get(listed, 0) * (1 if is_plain else mode.multiplier)
 
-    def spins_won(self, stage: Stage) -> list[int]:
+    def spins_won(self, mode: GameMode) -> list[int]:
         """By the count of the trigger."""
         counts = range(self.triggers.max() + 1)
-        return [stage.spins.get(listed_count(stage.spins, count), 0) for count in counts]
+        return [mode.spins.get(listed_count(mode.spins, count), 0) for count in counts]
 
     @property
     def top(self) -> int:
         """No window pays more."""
-        lanes = int(self.values.max()) * self.lanes * self.rules.full_screen_multiplier
-        return lanes + int(self.scatter_pays.max())
+        lines = int(self.values.max()) * self.line_count * self.rules.full_screen_multiplier
+        return lines + int(self.scatter_pays.max())
 
     def symbol_hits(self, symbol: str) -> Counter[int]:
         """How often in a cycle the first window shows so many of a symbol."""
@@ -114,7 +114,7 @@ class StageTables(ReelSet):
     # What the first windows of one cycle pay
 
     @property
-    def lane_credits(self) -> int:
+    def line_credits(self) -> int:
         return sum(win.value * hits for win, hits in self.hits.items())
 
     @property
@@ -132,4 +132,4 @@ class StageTables(ReelSet):
 
     @property
     def credits(self) -> int:
-        return self.lane_credits + self.full_screen_credits + self.scatter_credits
+        return self.line_credits + self.full_screen_credits + self.scatter_credits

@@ -10,7 +10,7 @@ from itertools import pairwise
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.games.reels.pays import pay
-from casino.games.reels.stated import Pays, Stage, Strips, Wild
+from casino.games.reels.stated import GameMode, Pays, Strips, Wild
 from casino.games.reels.strips import STRIPS, read_strips, symbols_on
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
@@ -45,8 +45,8 @@ WrittenPays = dict[str, dict[int, Fraction]]
 
 
 @dataclass(frozen=True)
-class Written:
-    """A `Stage` whose pays are still in credits, and those of its scatters in total bets."""
+class WrittenMode:
+    """A `GameMode` whose pays are still in credits, and those of its scatters in total bets."""
 
     strips: Strips
     pays: WrittenPays = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Written:
     spins: dict[int, int] = field(default_factory=dict)
 
 
-class StageReader:
+class ModeReader:
     """Its problems are noted in the section."""
 
     def __init__(
@@ -71,7 +71,7 @@ class StageReader:
         self._pays_best = section.parse("pay_best", values.boolean)
         if any("+" in stop for stop in self.shown):
             section.complain("strips", "a stop with two symbols is only for a one-line machine")
-        base = self._read_symbols(section, Written(strips))
+        base = self._read_symbols(section, WrittenMode(strips))
         if "free_spins" in section and "scatter" not in section:
             section.complain("free_spins", "free spins need a 'scatter' to trigger them")
         self._written = section.get(
@@ -80,7 +80,7 @@ class StageReader:
 
     @property
     def has_wilds(self) -> bool:
-        return any(stage.wilds for stage in self._written)
+        return any(mode.wilds for mode in self._written)
 
     @property
     def used(self) -> set[str]:
@@ -89,22 +89,22 @@ class StageReader:
 
     def amounts(self, cost: int) -> Iterator[Fraction]:
         """Every pay, in credits."""
-        for stage in self._written:
-            for pays, credits in ((stage.pays, 1), (stage.scatters, cost)):
+        for mode in self._written:
+            for pays, credits in ((mode.pays, 1), (mode.scatters, cost)):
                 yield from (amount * credits for own in pays.values() for amount in own.values())
 
-    def stages(self, cost: int, parts: int) -> tuple[Stage, Stage | None]:
+    def modes(self, cost: int, parts: int) -> tuple[GameMode, GameMode | None]:
         def scaled(pays: WrittenPays, by: int) -> Pays:
             return {name: {n: int(a * by) for n, a in own.items()} for name, own in pays.items()}
 
-        def stage(each: Written) -> Stage:
+        def mode(each: WrittenMode) -> GameMode:
             pays, scatters = scaled(each.pays, parts), scaled(each.scatters, cost * parts)
-            return Stage(**{**vars(each), "pays": pays, "scatters": scatters})
+            return GameMode(**{**vars(each), "pays": pays, "scatters": scatters})
 
-        base, *free = map(stage, self._written)
+        base, *free = map(mode, self._written)
         return base, next(iter(free), None)
 
-    def _read_symbols(self, section: Section, given: Written) -> Written:
+    def _read_symbols(self, section: Section, given: WrittenMode) -> WrittenMode:
         """`given` has what holds where the section is silent."""
 
         def own(key: str, read: Callable[[Node], Value], nothing: Value, usual: Value) -> Value:
@@ -115,25 +115,25 @@ class StageReader:
         pays = section.get("pays", self._read_pays, given.pays)
         wilds = own("wild", self._read_wilds, [], given.wilds)
         scatters = own("scatter", self._read_scatters, {}, given.scatters)
-        stage = replace(given, pays=pays, wilds=wilds, scatters=scatters)
+        mode = replace(given, pays=pays, wilds=wilds, scatters=scatters)
         inherited = set(self._clashes(given)) if given.pays and not section.problems else set()
-        for key, cause in self._clashes(stage):
+        for key, cause in self._clashes(mode):
             if (key, cause) not in inherited:
                 section.complain(key, cause)
-        return stage
+        return mode
 
-    def _clashes(self, stage: Written) -> Iterator[tuple[str, str]]:
+    def _clashes(self, mode: WrittenMode) -> Iterator[tuple[str, str]]:
         """Combinations that have no defined meaning, each with the key to blame."""
-        wilds = [wild.symbol for wild in stage.wilds]
-        for symbol in stage.scatters.keys() & stage.pays.keys() - set(wilds):
+        wilds = [wild.symbol for wild in mode.wilds]
+        for symbol in mode.scatters.keys() & mode.pays.keys() - set(wilds):
             yield "scatter", f"the 'scatter' {symbol} cannot be under 'pays' too, unless it is wild"
-        for symbol in stage.pays.keys() & wilds[1:] if self._is_ways else ():
+        for symbol in mode.pays.keys() & wilds[1:] if self._is_ways else ():
             cause = f"with 'ways', only the first 'wild' can be under 'pays', and {symbol} is not"
             yield "wild", f"{cause} the first"
-        expanding = {wild.symbol for wild in stage.wilds if wild.expands}
+        expanding = {wild.symbol for wild in mode.wilds if wild.expands}
         if expanding and self._cascade:
             yield "wild", "'expands' cannot go with 'cascade': it leaves open which cells go"
-        for reel, strip in enumerate(stage.strips if len(expanding) > 1 else (), 1):
+        for reel, strip in enumerate(mode.strips if len(expanding) > 1 else (), 1):
             wrapped = [*strip, *strip[: self._rows]]
             windows = (wrapped[stop : stop + self._rows] for stop in range(len(strip)))
             if any(len(expanding.intersection(window)) > 1 for window in windows):
@@ -176,7 +176,7 @@ class StageReader:
 
         return _one_or_more(node, read, limits.SCATTERS)
 
-    def _read_feature(self, node: Node, base: Written, strips: Strips) -> list[Written]:
+    def _read_feature(self, node: Node, base: WrittenMode, strips: Strips) -> list[WrittenMode]:
         with Section(node, FREE_SPINS_KEYS) as feature:
             free = self._read_symbols(feature, replace(base, strips=strips))
             spins, more = _read_spins(feature)
@@ -201,7 +201,7 @@ class StageReader:
                 ),
             ]
 
-    def _read_plain(self, node: Node, free: Written) -> frozenset[tuple[str, int]]:
+    def _read_plain(self, node: Node, free: WrittenMode) -> frozenset[tuple[str, int]]:
         def read(entry: Node) -> list[int]:
             symbol = self.symbol(entry.key)
             paying = {*free.pays.get(symbol, ()), *free.scatters.get(symbol, ())}

@@ -1,9 +1,10 @@
 """The pay rules of slot machines, each written as a reader that moves from reel to reel.
 
-A *lane* is one thing that can win on a spin: a pay line, or a ways machine's symbol. Its rule gives
-a *mark* to each cell that matters to it, and the sum of a reel's marks is its *sight* of that reel.
-Each sight changes the lane's state, until it settles as a `Win`. Spinning, counting and tuning all
-run on the table of those states, so each rule stands only here and in the referee.
+A *line* is a pay line. A ways machine has one for each paying symbol, which covers every row. A
+rule gives a *mark* to each cell that matters to a line, and the sum of a reel's marks is the line's
+*symbol code* on that reel. Each code changes the line's state, until it settles as a `Win`.
+Spinning, counting and tuning all run on the table of those states, so each rule stands only here
+and in the referee.
 """
 
 from __future__ import annotations
@@ -16,10 +17,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from casino.core.streams import Words
-from casino.games.reels.stated import Combining, Direction, Pattern, Stage, VideoRules
+from casino.games.reels.stated import Combining, Direction, GameMode, Pattern, VideoRules
 
 
-class Run(NamedTuple):
+class PayingRun(NamedTuple):
     symbol: str
     length: int
     times: int  # its wilds' multiplier; on a ways machine, the sum of that over the ways
@@ -30,25 +31,25 @@ class Run(NamedTuple):
 
 class Win(NamedTuple):
     value: int  # what it pays; on a one-line machine, the position in `Patterns.awards`
-    runs: tuple[Run, ...] = ()
+    runs: tuple[PayingRun, ...] = ()
 
 
 NO_WIN = Win(0)
 
 
-class LaneRule(Protocol):
+class PayRule(Protocol):
     @property
     def starts(self) -> Sequence[Hashable]:
-        """Each lane's first state."""
+        """Each line's first state."""
 
     def marks(self, reel: int, symbols: Sequence[str]) -> Words:
-        """By lane, row and symbol."""
+        """By line, row and symbol."""
 
-    def step(self, state: Any, reel: int, sight: int) -> Hashable:
+    def step(self, state: Any, reel: int, code: int) -> Hashable:
         """The next state, which is a `Win` once nothing more can change, or on the last reel."""
 
-    def hopes(self, start: Any, reel: int, sight: int) -> list[bool]:
-        """For each way to win, whether this reel leaves it open. Spinning skips hopeless lanes."""
+    def hopes(self, start: Any, reel: int, code: int) -> list[bool]:
+        """For each way to win, whether this reel leaves it open. Spinning skips hopeless lines."""
 
 
 class Path(NamedTuple):
@@ -58,12 +59,12 @@ class Path(NamedTuple):
     multiplier: int = 1
 
 
-class Reading(NamedTuple):
-    """A lane's state."""
+class LineState(NamedTuple):
+    """A line's state."""
 
-    symbol: str = ""  # of a ways lane
+    symbol: str = ""  # of a ways line
     tracks: tuple[tuple[int, Any], ...] = ()  # runs that may yet grow, each with its first reel
-    best: Run | None = None
+    best: PayingRun | None = None
 
 
 class Runs(ABC):
@@ -71,14 +72,14 @@ class Runs(ABC):
 
     new_track: Hashable
 
-    def __init__(self, rules: VideoRules, stage: Stage) -> None:
-        self.rules, self.stage, self.pays = rules, stage, stage.pays
-        self.wilds = {wild.symbol: wild.multiplier for wild in stage.wilds}
+    def __init__(self, rules: VideoRules, mode: GameMode) -> None:
+        self.rules, self.mode, self.pays = rules, mode, mode.pays
+        self.wilds = {wild.symbol: wild.multiplier for wild in mode.wilds}
         self.first_wild = next(iter(self.wilds), "")
         self._shortest = min(min(lengths) for lengths in self.pays.values())
 
     @abstractmethod
-    def extended(self, symbol: str, track: Any, sight: int) -> Hashable:
+    def extended(self, symbol: str, track: Any, code: int) -> Hashable:
         """The track after one more reel, or nothing if its run has ended."""
 
     @abstractmethod
@@ -86,21 +87,21 @@ class Runs(ABC):
         """The symbols as which the track can be read, and how many times each one's pay counts."""
 
     @abstractmethod
-    def rank(self, run: Run) -> tuple[int, ...]:
-        """Of two readings of a lane, the higher is paid."""
+    def rank(self, run: PayingRun) -> tuple[int, ...]:
+        """Of two readings of a line, the higher is paid."""
 
-    def step(self, state: Reading, reel: int, sight: int) -> Hashable:
+    def step(self, state: LineState, reel: int, code: int) -> Hashable:
         symbol, tracks, best = state
         if self._may_start(reel):
             tracks += ((reel, self.new_track),)
-        grown = ((start, self.extended(symbol, track, sight)) for start, track in tracks)
+        grown = ((start, self.extended(symbol, track, code)) for start, track in tracks)
         tracks = tuple((start, track) for start, track in grown if track)
         if self.rules.direction != Direction.BOTH:
             best = self._best(symbol, tracks, reel, best)
         elif tracks and tracks[0][0] == 0:
             best = self._best(symbol, tracks[:1], reel, best)
         if reel + 1 < self.rules.reels and (tracks or self._may_start(reel + 1)):
-            return Reading(symbol, tracks, best)
+            return LineState(symbol, tracks, best)
         runs = [best]
         if self.rules.direction == Direction.BOTH:
             is_full = bool(tracks) and tracks[0][0] == 0  # then it pays once
@@ -114,16 +115,18 @@ class Runs(ABC):
         return reel == 0 or (self.rules.direction != Direction.LEFT and has_room)
 
     def _best(
-        self, lane: str, tracks: Sequence[tuple[int, Any]], reel: int, best: Run | None
-    ) -> Run | None:
+        self, line: str, tracks: Sequence[tuple[int, Any]], reel: int, best: PayingRun | None
+    ) -> PayingRun | None:
         """Of `best`, and the runs that end on this reel."""
         for start, track in tracks:
             length = reel + 1 - start
-            for symbol, times in self.worths(lane, track).items():
+            for symbol, times in self.worths(line, track).items():
                 if credits := self.pays.get(symbol, {}).get(length, 0) * times:
-                    is_plain = (symbol, length) in self.stage.not_multiplied
-                    paid = credits if is_plain else credits * self.stage.multiplier
-                    run = Run(symbol, length, times, credits, paid, start * self.rules.cascade)
+                    is_plain = (symbol, length) in self.mode.not_multiplied
+                    paid = credits if is_plain else credits * self.mode.multiplier
+                    run = PayingRun(
+                        symbol, length, times, credits, paid, start * self.rules.cascade
+                    )
                     best = run if not best or self.rank(run) > self.rank(best) else best
         return best
 
@@ -147,13 +150,13 @@ class Runs(ABC):
 
 
 class Lines(Runs):
-    """A track is a `Path`, and a sight is a position in `_named`."""
+    """A track is a `Path`, and a code is a position in `_named`."""
 
     new_track = Path()
 
-    def __init__(self, rules: VideoRules, stage: Stage) -> None:
-        super().__init__(rules, stage)
-        self.starts = [Reading()] * len(rules.lines)
+    def __init__(self, rules: VideoRules, mode: GameMode) -> None:
+        super().__init__(rules, mode)
+        self.starts = [LineState()] * len(rules.lines)
         self._named = ["", *{**self.pays, **self.wilds}]
 
     def marks(self, reel: int, symbols: Sequence[str]) -> Words:
@@ -161,19 +164,19 @@ class Lines(Runs):
         crossed = np.eye(self.rules.rows, dtype=int)[[line[reel] for line in self.rules.lines]]
         return crossed[:, :, None] * [numbers.get(symbol, 0) for symbol in symbols]
 
-    def extended(self, symbol: str, track: Path, sight: int) -> Hashable:
-        return sight and self._longer(track, self._named[sight])
+    def extended(self, symbol: str, track: Path, code: int) -> Hashable:
+        return code and self._longer(track, self._named[code])
 
     def worths(self, symbol: str, track: Path) -> dict[str, int]:
         if track.symbol in self.wilds:  # wilds alone pay only as wilds
             return {self.first_wild: 1, track.symbol: 1}
         return {track.symbol: track.multiplier}
 
-    def rank(self, run: Run) -> tuple[int, ...]:
+    def rank(self, run: PayingRun) -> tuple[int, ...]:
         return run.credits, run.paid, run.length
 
-    def hopes(self, start: Reading, reel: int, sight: int) -> list[bool]:
-        shown = self._named[sight]
+    def hopes(self, start: LineState, reel: int, code: int) -> list[bool]:
+        shown = self._named[code]
         return [
             shown == symbol or shown in self.wilds or not self._is_needed(symbol, reel)
             for symbol in self.pays
@@ -181,13 +184,13 @@ class Lines(Runs):
 
 
 class Ways(Runs):
-    """A track counts the paths of each kind. A sight has a digit for each symbol that it counts."""
+    """A track counts the paths of each kind. A code has a digit for each symbol that it counts."""
 
     new_track = frozenset([(Path(), 1)])
 
-    def __init__(self, rules: VideoRules, stage: Stage) -> None:
-        super().__init__(rules, stage)
-        self.starts = [Reading(symbol) for symbol in self.pays]
+    def __init__(self, rules: VideoRules, mode: GameMode) -> None:
+        super().__init__(rules, mode)
+        self.starts = [LineState(symbol) for symbol in self.pays]
         self._radix = rules.rows + 1
 
     def _digits(self, symbol: str) -> dict[str, int]:
@@ -195,13 +198,13 @@ class Ways(Runs):
         return {each: self._radix**at for at, each in enumerate(counted)}
 
     def marks(self, reel: int, symbols: Sequence[str]) -> Words:
-        by_lane = [[digits.get(s, 0) for s in symbols] for digits in map(self._digits, self.pays)]
-        return np.array(by_lane)[:, None, :].repeat(self.rules.rows, axis=1)
+        by_line = [[digits.get(s, 0) for s in symbols] for digits in map(self._digits, self.pays)]
+        return np.array(by_line)[:, None, :].repeat(self.rules.rows, axis=1)
 
-    def extended(self, symbol: str, track: frozenset[tuple[Path, int]], sight: int) -> Hashable:
+    def extended(self, symbol: str, track: frozenset[tuple[Path, int]], code: int) -> Hashable:
         paths: Counter[Path | None] = Counter()
         for shown, digit in self._digits(symbol).items():
-            if cells := sight // digit % self._radix:
+            if cells := code // digit % self._radix:
                 for path, ways in track:
                     paths[self._longer(path, shown)] += ways * cells
         return frozenset(paths.items())
@@ -211,11 +214,11 @@ class Ways(Runs):
             return {symbol: sum(ways for _, ways in track)}
         return {symbol: sum(n * path.multiplier for path, n in track if path.symbol == symbol)}
 
-    def rank(self, run: Run) -> tuple[int, ...]:
+    def rank(self, run: PayingRun) -> tuple[int, ...]:
         return run.length, run.credits
 
-    def hopes(self, start: Reading, reel: int, sight: int) -> list[bool]:
-        return [sight > 0 or not self._is_needed(start.symbol, reel)]
+    def hopes(self, start: LineState, reel: int, code: int) -> list[bool]:
+        return [code > 0 or not self._is_needed(start.symbol, reel)]
 
 
 class Patterns:
@@ -232,8 +235,8 @@ class Patterns:
         self._symbols = symbols
         return np.arange(len(symbols))[None, None, :]
 
-    def step(self, state: tuple[int, ...], reel: int, sight: int) -> Hashable:
-        faces = self._symbols[sight].split("+")
+    def step(self, state: tuple[int, ...], reel: int, code: int) -> Hashable:
+        faces = self._symbols[code].split("+")
         fits = {at: self.patterns[at].match[reel] for at in state}
         state = tuple(at for at, fit in fits.items() if fit is None or not fit.isdisjoint(faces))
         if not state:
@@ -247,5 +250,5 @@ class Patterns:
             self.awards.append(award)
         return Win(self.awards.index(award))
 
-    def hopes(self, start: Hashable, reel: int, sight: int) -> list[bool]:
+    def hopes(self, start: Hashable, reel: int, code: int) -> list[bool]:
         return [True]

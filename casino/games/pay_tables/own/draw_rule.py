@@ -1,4 +1,4 @@
-"""Plays a game that is written as stages of draws."""
+"""Plays a game that is written as a series of draws."""
 
 from __future__ import annotations
 
@@ -59,10 +59,10 @@ class Draw:
         """With a later draw."""
         return any(draw.source is self.source for draw in self.later)
 
-    def stages(self) -> Iterator[Draw]:
+    def with_later(self) -> Iterator[Draw]:
         yield self
         for draw in self.later:
-            yield from draw.stages()
+            yield from draw.with_later()
 
     def empties(self, held: int = 0) -> bool:
         """Whether this draw or a later one takes all that is left, and none of it goes back."""
@@ -128,25 +128,25 @@ class Holder:
         return self._bag[1]
 
 
-class StagedRule:
-    """Plays on classes of items: those that no stage tells apart count as one."""
+class DrawRule:
+    """Plays on classes of items: those that no draw tells apart count as one."""
 
     def __init__(self, first: Draw) -> None:
-        self.first, stages = first, list(first.stages())
+        self.first, draws = first, list(first.with_later())
         self._copies: dict[Source, dict[str, int]] = {}
         self._labels: dict[Draw, dict[str, str]] = {}
-        for source in dict.fromkeys(stage.source for stage in stages):
-            own, classes = [s for s in stages if s.source is source], dict[object, list[str]]()
+        for source in dict.fromkeys(draw.source for draw in draws):
+            own, classes = [s for s in draws if s.source is source], dict[object, list[str]]()
             for item in source.copies:
-                classes.setdefault(tuple(stage.view(item) for stage in own), []).append(item)
+                classes.setdefault(tuple(draw.view(item) for draw in own), []).append(item)
             self._copies[source] = {
                 c[0]: sum(map(source.copies.__getitem__, c)) for c in classes.values()
             }
             labels = {c[0]: source.label(c) for c in classes.values()}
-            for stage in own:
-                self._labels[stage] = stage.card_labels() if source.kind == "cards" else labels
+            for draw in own:
+                self._labels[draw] = draw.card_labels() if source.kind == "cards" else labels
         # Where the items themselves matter later, since they stay out.
-        self._is_followed = {s: not s.replace and (s.repeats or s.shares_bag) for s in stages}
+        self._is_followed = {s: not s.replace and (s.repeats or s.shares_bag) for s in draws}
         self._chances: dict[tuple[Draw, Items], dict[str, Fraction | int]] = {}
         self._endings: dict[tuple[Draw, Items], dict[tuple[str, Items], Fraction]] = {}
         self.pays: dict[str, str] = {}
@@ -160,84 +160,84 @@ class StagedRule:
         return self._round(chance, partial(self._counted, chance))
 
     def _round(self, chance: Chance, score_of: Callable[[Draw, Holder], str]) -> str:
-        stage: str | Draw = self.first
+        draw: str | Draw = self.first
         seen, holder = [], None
-        while isinstance(stage, Draw):
-            if not holder or holder.source is not stage.source:
-                holder = Holder(chance, stage.source, self._copies[stage.source])
+        while isinstance(draw, Draw):
+            if not holder or holder.source is not draw.source:
+                holder = Holder(chance, draw.source, self._copies[draw.source])
             try:
-                score = score_of(stage, holder)
+                score = score_of(draw, holder)
             except ScenarioError as error:
-                raise stage.node.entries.get("take", stage.node).error(str(error)) from None
-            label = self._labels[stage][score] if stage.score == ITEM else score
-            if case := stage.case_for(score):
+                raise draw.node.entries.get("take", draw.node).error(str(error)) from None
+            label = self._labels[draw][score] if draw.score == ITEM else score
+            if case := draw.case_for(score):
                 case.happens = True
             else:
-                stage.unmatched.append(label)
+                draw.unmatched.append(label)
             if not case or case.then:
                 seen.append(label)
-                stage = case.then if case and case.then else "lose"
-        if self.pays.setdefault(outcome := ", ".join(seen), stage) != stage:
+                draw = case.then if case and case.then else "lose"
+        if self.pays.setdefault(outcome := ", ".join(seen), draw) != draw:
             raise ScenarioError(f"two outcomes are both written {quote(outcome)}; rename an item")
         return outcome
 
-    def _drawn(self, stage: Draw, holder: Holder) -> str:
-        bag = holder.bag(stage.replace)
-        if stage.score == SUM and not self._is_followed[stage]:
-            return str(bag.total(stage.take, stage.worths.__getitem__))
-        items = (bag.draw(),) if stage.score == ITEM else bag.take(stage.take)
-        holder.gone += () if stage.replace else items
-        return stage.score_of(items)
+    def _drawn(self, draw: Draw, holder: Holder) -> str:
+        bag = holder.bag(draw.replace)
+        if draw.score == SUM and not self._is_followed[draw]:
+            return str(bag.total(draw.take, draw.worths.__getitem__))
+        items = (bag.draw(),) if draw.score == ITEM else bag.take(draw.take)
+        holder.gone += () if draw.replace else items
+        return draw.score_of(items)
 
-    def _counted(self, chance: Chance, stage: Draw, holder: Holder) -> str:
-        is_followed = self._is_followed[stage]
-        if not stage.repeats and (is_followed or stage.score not in (SAME, HAND)):
-            return self._drawn(stage, holder)
-        key = stage, tuple(sorted(holder.gone))
+    def _counted(self, chance: Chance, draw: Draw, holder: Holder) -> str:
+        is_followed = self._is_followed[draw]
+        if not draw.repeats and (is_followed or draw.score not in (SAME, HAND)):
+            return self._drawn(draw, holder)
+        key = draw, tuple(sorted(holder.gone))
         # Single items that are thrown away do not change which of the others comes first.
-        if is_followed and (stage.shares_bag or stage.take > 1):
+        if is_followed and (draw.shares_bag or draw.take > 1):
             if key not in self._endings:
-                self._endings[key] = _endings(stage, holder.left)
+                self._endings[key] = _endings(draw, holder.left)
             score, gone = chance.pick(self._endings[key])
             holder.remove(gone)
             return score
         if key not in self._chances:
-            self._chances[key] = self._final_scores(stage, holder.left)
+            self._chances[key] = self._final_scores(draw, holder.left)
         return chance.pick(self._chances[key])
 
-    def _final_scores(self, stage: Draw, left: dict[str, int]) -> dict[str, Fraction | int]:
+    def _final_scores(self, draw: Draw, left: dict[str, int]) -> dict[str, Fraction | int]:
         """Each score's weight. Those that are drawn again share theirs out among the rest."""
-        if stage.take > (held := sum(left.values())) and not (stage.replace and held):
-            raise ScenarioError(f"takes {stage.take:,} from a bag that holds only {held:,} items")
+        if draw.take > (held := sum(left.values())) and not (draw.replace and held):
+            raise ScenarioError(f"takes {draw.take:,} from a bag that holds only {held:,} items")
         weights: Mapping[str, Fraction | int]
-        if stage.score == HAND:
-            weights = cards.hand_counts(left, stage.take)
-        elif stage.score == SAME:
+        if draw.score == HAND:
+            weights = cards.hand_counts(left, draw.take)
+        elif draw.score == SAME:
             faces: Counter[str] = Counter()
             for item, copies in left.items():
-                faces[stage.source.face(item)] += copies
-            weights = _alike_counts(list(faces.values()), stage.take, stage.replace)
+                faces[draw.source.face(item)] += copies
+            weights = _alike_counts(list(faces.values()), draw.take, draw.replace)
         else:
-            weights = outcome_chances(lambda c: self._drawn(stage, Holder(c, stage.source, left)))
-        final = {score: weight for score, weight in weights.items() if not stage.says_again(score)}
+            weights = outcome_chances(lambda c: self._drawn(draw, Holder(c, draw.source, left)))
+        final = {score: weight for score, weight in weights.items() if not draw.says_again(score)}
         if not final:
             raise ScenarioError("every result of this draw says 'again', so it never ends")
         return final
 
     def problems(self) -> Iterator[Problem]:
-        for stage in self.first.stages():
-            if stage.unmatched:
-                scores = ", ".join(list(dict.fromkeys(stage.unmatched))[:12])
+        for draw in self.first.with_later():
+            if draw.unmatched:
+                scores = ", ".join(list(dict.fromkeys(draw.unmatched))[:12])
                 cause = f"no case covers a draw of {scores}; add one, or end with 'when: other'"
-                yield Problem(stage.node.entries["cases"].where, cause)
-            if stage is self.first or any(case.happens for case in stage.cases):
-                for case in stage.cases:
+                yield Problem(draw.node.entries["cases"].where, cause)
+            if draw is self.first or any(case.happens for case in draw.cases):
+                for case in draw.cases:
                     is_safety_net = case.fits is None and case.then == pays_text(LOSE)
                     if not case.happens and not is_safety_net:
                         yield Problem(case.node.where, "this case can never happen")
 
 
-def _endings(stage: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fraction]:
+def _endings(draw: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fraction]:
     """Of a draw that repeats from an emptying bag: the score that counts, and all that has gone.
 
     The order in which items went does not matter, so such paths are followed as one.
@@ -245,16 +245,16 @@ def _endings(stage: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fract
     endings: dict[tuple[str, Items], Fraction] = defaultdict(Fraction)
     waiting: dict[Items, Fraction] = {(): Fraction(1)}
     # With several items, `replace` would also change the draw itself.
-    followed, advice = 0, "give that case a pay" + ", or add 'replace: true'" * (stage.take == 1)
+    followed, advice = 0, "give that case a pay" + ", or add 'replace: true'" * (draw.take == 1)
     while waiting:
         later: dict[Items, Fraction] = defaultdict(Fraction)
         for at, (gone, before) in enumerate(waiting.items()):
             left = dict(Counter(held) - Counter(gone))
-            if gone and sum(left.values()) < stage.take:
+            if gone and sum(left.values()) < draw.take:
                 raise ScenarioError(
                     f"the bag can run out, as what is drawn stays out before 'again'; {advice}"
                 )
-            draws = _takes(left, stage.take)
+            draws = _takes(left, draw.take)
             if not draws or followed + len(draws) * (len(waiting) - at) > MOST_REDRAWS:
                 raise ScenarioError(
                     "there are too many ways to count, as what is drawn stays out before 'again'; "
@@ -262,11 +262,11 @@ def _endings(stage: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fract
                 )
             followed += len(draws)
             for items, share in draws.items():
-                score, after = stage.score_of(items), tuple(sorted(gone + items))
-                if stage.says_again(score):
+                score, after = draw.score_of(items), tuple(sorted(gone + items))
+                if draw.says_again(score):
                     later[after] += before * share
                 else:
-                    endings[score, after if stage.shares_bag else ()] += before * share
+                    endings[score, after if draw.shares_bag else ()] += before * share
         waiting = later
     return endings
 
