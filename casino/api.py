@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.export import export as write_files
 from casino.analysis.rounds import Day
 from casino.answers import audit as audit_question
 from casino.answers import check as check_question
@@ -23,13 +22,14 @@ from casino.answers import ruin as ruin_question
 from casino.answers import staff as staff_question
 from casino.answers import tune as tune_question
 from casino.answers.answer import Answer
+from casino.answers.export import export as write_files
+from casino.answers.summary.facts import Facts
 from casino.batch import running
 from casino.batch.request import Request
 from casino.batch.stored_code import Given
 from casino.batch.watcher import Watcher
 from casino.engines.simpy_floor import engine as simpy_floor
 from casino.games.pay_tables.own.python_games import Game
-from casino.report.facts import Facts
 from casino.results import Results
 from casino.scenario.examples import bundled
 from casino.scenario.loading import Source, given_settings

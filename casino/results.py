@@ -16,11 +16,11 @@ from casino.analysis.labels import LabelMakers, hour_labels, sweep_labels, with_
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.answers.answer import as_html, as_text
+from casino.answers.summary import one_case
+from casino.answers.summary.facts import Facts
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.reading import values
 from casino.reading.tree import option
-from casino.report import answers
-from casino.report.facts import Facts
 from casino.store.frames import Wanted, read_batches
 from casino.wording.amounts import counted
 from casino.wording.text_table import TextTable
@@ -249,7 +249,7 @@ class Results:
             for d in differences
         }
         return _frame(rows, "case", "measure").assign(
-            verdict=list(map(answers.verdict, differences))
+            verdict=list(map(one_case.verdict, differences))
         )
 
     def report(self, *, overwrite: bool = False) -> Path:
@@ -259,7 +259,8 @@ class Results:
         return write_report(self._facts, overwrite)
 
     def _plot(self, name: str, needs: str) -> Figure:
-        from casino.report import charts, png
+        from casino.figures import charts
+        from casino.report import png
         from casino.report.chapters import course, money
 
         make = {
@@ -291,7 +292,7 @@ class Results:
         parts: list[str | TextTable] = [
             f"{self._run.scenario.name}: {cases}, seed {self.seed}, in {self.path}"
         ]
-        return parts + answers.overview(self._facts) + list(self._facts.cautions)
+        return parts + one_case.overview(self._facts) + list(self._facts.cautions)
 
     def __repr__(self) -> str:
         return as_text(self._parts())

@@ -183,7 +183,7 @@ def _odds(
         content["makes"], said = _makes(_find_boards(asked, wanted, watcher), asked.contract)
         parts += said
     if plot:
-        from casino.report.bridge_chart import plot_bridge
+        from casino.figures.bridge_chart import plot_bridge
 
         with outputs.draft(plot) as draft:
             plot_bridge(content, draft)

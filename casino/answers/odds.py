@@ -277,19 +277,19 @@ def _write_files(
             write_par(game, odds, draft)
         yield f"PAR sheet: {question.par}"
     if question.plot:
-        from casino.report.odds_chart import plot_odds
+        from casino.figures.odds_chart import plot_odds
 
         with outputs.draft(question.plot) as draft:
             plot_odds(game, listed, odds, stake, draft)
         yield f"Figure: {question.plot}"
     if question.plot_average and odds.simulated:
-        from casino.report.average_chart import plot_average
+        from casino.figures.average_chart import plot_average
 
         with outputs.draft(question.plot_average) as draft:
             plot_average(odds, odds.simulated, stake, draft)
         yield f"Figure: {question.plot_average}"
     if question.chart and isinstance(game, Blackjack):
-        from casino.report.blackjack_chart import write_chart
+        from casino.figures.blackjack_chart import write_chart
 
         how, rules = blackjack_odds.way_in_words(way), blackjack_odds.rules_in_words(game)
         title = f"{game.name}, {how}: {rules}"

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from casino.analysis.summary import GameSummary, Summary
+from casino.answers.summary import one_case
+from casino.answers.summary.facts import Facts
 from casino.batch import running
 from casino.batch.request import Request as Request
 from casino.cli import output
 from casino.cli.watching import ShownWatcher
-from casino.report import answers
-from casino.report.facts import Facts
 from casino.store.folder import FIGURES, left_over
 from casino.store.manifest import is_run
 from casino.store.outputs import writing_outputs
@@ -67,9 +67,9 @@ def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool)
         cautions = "\n".join(f"Caution: {caution}" for caution in facts.cautions)
         output.show(
             f"{scenario.name}: {size}, seed {scenario.seed}",
-            *answers.overview(facts),
+            *one_case.overview(facts),
             cautions,
-            answers.gloss(facts),
+            one_case.gloss(facts),
         )
         print(f"\nTables (Parquet): {run.path}", flush=True)
     if with_report:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from casino.analysis.export import export as write_files
 from casino.analysis.periods import common_period
+from casino.answers.export import export as write_files
+from casino.answers.summary import one_case
+from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
 from casino.cli import output
-from casino.report import answers
-from casino.report.facts import UNEQUAL_DURATIONS, Facts
 from casino.store.folder import EXPORT
 from casino.store.reading import open_run
 from casino.wording.amounts import counted
@@ -34,7 +34,7 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
             verdict = {
                 "clear": each.is_clear,
                 "replications_needed": each.needed,
-                "verdict": answers.verdict(each),
+                "verdict": one_case.verdict(each),
             }
             cases[each.case][each.key] = each.estimate._asdict() | verdict
         output.show_json({"base": base, "paired": scenario.paired, "cases": list(cases.values())})
@@ -46,11 +46,11 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
     ]
     for case in others:
         period = common_period([scenario.cases[base], case])
-        parts += [case.title, answers.comparison_table(differences, case.number, period)]
-    parts.append(answers.flaws(*facts.summaries))
+        parts += [case.title, one_case.comparison_table(differences, case.number, period)]
+    parts.append(one_case.flaws(*facts.summaries))
     if not facts.has_one_duration:
         parts.append(f"Caution: {UNEQUAL_DURATIONS}")
-    output.show(*parts, answers.EXPECTED_PROFIT)
+    output.show(*parts, one_case.EXPECTED_PROFIT)
 
 
 def export(folder: Path, to: str, out: Path | None, overwrite: bool, as_json: bool) -> None:

@@ -1,1 +1,1 @@
-"""Answers in words, tables and figures, for the terminal, a notebook and report.html."""
+"""The page report.html, and the figures that go with it."""

@@ -10,12 +10,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from casino.analysis.film import film_of
+from casino.answers.summary import one_case, side_by_side, sweep_headline
+from casino.answers.summary.facts import MOST_CASES_SHOWN, CaseFacts, Facts
 from casino.core.long_work import long_work
-from casino.report import answers, charts, plots, side_by_side, svg, sweep_headline
+from casino.figures import charts, plots
+from casino.figures.plots import Picture
+from casino.report import cases_picture, svg
 from casino.report.chapters import CHAPTERS
-from casino.report.facts import MOST_CASES_SHOWN, CaseFacts, Facts
 from casino.report.floor_plan import DrawnFloor
-from casino.report.plots import Picture
 from casino.report.png import charts_of
 from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
@@ -65,8 +67,8 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     cases = [facts.of(summary.case.number) for summary in in_turn]
     is_large = len(summaries) > MOST_CASES_SHOWN
     rows = ranked if is_large else summaries
-    table = side_by_side.table(rows, side_by_side.measures(summaries))
-    picture = side_by_side.picture(summaries, winner)
+    table = side_by_side.table(rows, side_by_side.columns(summaries))
+    picture = cases_picture.picture(summaries, winner)
     first_screen = templates.get_template("first_screen.html").render(
         lead=_lead(facts),
         table=table if is_sweep else None,
@@ -75,7 +77,7 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         best=winner.case.number if winner else None,
         ranked_by=ranked_by,
         period=facts.period,
-        key_figures=answers.key_figures(picked),
+        key_figures=one_case.key_figures(picked),
     )
     room = MOST_BYTES - _size(first_screen)
     details, pictures = _details(templates, cases, room - (MOST_BYTES - FOR_CHAPTERS))
@@ -86,10 +88,10 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         size=f"{counted(len(summaries), 'case')}, {counted(ranked[0].replications, 'replication')}",
         first_screen=Markup(first_screen),
         cautions=facts.common_cautions,
-        gloss=answers.gloss(facts),
+        gloss=one_case.gloss(facts),
         is_sweep=is_sweep,
         cases=[
-            (own, answers.key_figures(own.summary), floors.get(number), details[number])
+            (own, one_case.key_figures(own.summary), floors.get(number), details[number])
             for number in sorted(details)
             if (own := facts.of(number))
         ],
@@ -127,7 +129,7 @@ def _size(html: str) -> int:
 def _lead(facts: Facts) -> list[str]:
     if len(facts.summaries) > 1:
         return [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
-    return [" ".join(answers.lead(facts.summaries[0]))]  # the key figures give the rest
+    return [" ".join(one_case.lead(facts.summaries[0]))]  # the key figures give the rest
 
 
 def _details(

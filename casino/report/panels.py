@@ -14,11 +14,11 @@ from casino.analysis.courses import MOST_GROUPS
 from casino.analysis.estimates import Estimate
 from casino.analysis.rounds import Curve, Curves, Day
 from casino.analysis.summary import GameSummary, Summary
+from casino.answers.phrases import settled
+from casino.figures import plots
+from casino.figures.plots import COLOURS, Mark, Plot, Scale, Values, colour
 from casino.floor.stopping import REASONS
 from casino.reading.values import HOUR_MS
-from casino.report import plots
-from casino.report.phrases import settled
-from casino.report.plots import COLOURS, Mark, Plot, Scale, Values, colour
 from casino.scenario.model import Case
 
 Item = TypeVar("Item")

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from casino.report.charts import DASHES, Chart, Panel, text
-from casino.report.facts import CaseFacts
-from casino.report.plots import Picture, Plot, pieces
+from casino.answers.summary.facts import CaseFacts
+from casino.figures.charts import DASHES, Chart, Panel, text
+from casino.figures.plots import Picture, Plot, pieces
 from casino.wording.amounts import counted
 
 MOST_PANELS = 24

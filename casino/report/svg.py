@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from casino.analysis.rounds import thin
-from casino.report.plots import Mark, Plot, Scale, pieces
+from casino.figures.plots import Mark, Plot, Scale, pieces
 
 # In the units of the drawing, which are about half a pixel, so that whole numbers will do.
 LETTER, TOP, RIGHT, BOTTOM, AXIS_LABEL = 14, 16, 44, 84, 52

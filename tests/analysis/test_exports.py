@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from scipy.io import loadmat, savemat
 
 import casino
-from casino.analysis import export
+from casino.answers import export
 from casino.store import reading, spreadsheets
 from casino.store.tables import from_arrow
 

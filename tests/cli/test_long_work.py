@@ -9,7 +9,7 @@ import pytest
 from helpers import layout_table, one_table
 
 import casino
-from casino.analysis.export import export
+from casino.answers.export import export
 from casino.auditing.layouts import LayoutsAudit, Seat
 from casino.auditing.run import audit
 from casino.cli import progress

@@ -9,7 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 import casino
-from casino.report import charts, png, side_by_side
+from casino.figures import charts
+from casino.report import cases_picture, png
 from casino.report.chapters import CHAPTERS
 
 RUNS = {"classic": 40, "round_caps": 1, "friday_night": 10}
@@ -44,7 +45,7 @@ def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
     cases = [facts.of(summary.case.number) for summary in facts.summaries]
     chapters = [(case, chapter) for case in cases for make in CHAPTERS if (chapter := make(case))]
     pictures = [(case, picture) for case, chapter in chapters for picture in chapter.pictures]
-    pictures.append((None, side_by_side.picture(facts.summaries, facts.best)))
+    pictures.append((None, cases_picture.picture(facts.summaries, facts.best)))
     for chart in png.charts_of(pictures).values():
         figure = charts.draw(chart)
         assert all(

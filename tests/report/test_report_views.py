@@ -10,9 +10,10 @@ import casino
 from casino.analysis import courses, film
 from casino.analysis.pits import pit_hours
 from casino.analysis.statement import statement
-from casino.report import plots, side_by_side
+from casino.answers.summary.facts import Facts
+from casino.figures import plots
+from casino.report import cases_picture
 from casino.report.chapters import course, pits
-from casino.report.facts import Facts
 from casino.report.floor_plan import DrawnFloor
 from casino.scenario.schedules import Opening
 
@@ -288,7 +289,7 @@ def test_many_cases_are_dots_of_profit_against_risk(run):
     scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 14))}}
     results = run(scenario, replications=4)
     summaries = Facts(results._run).summaries
-    (plot,) = side_by_side.picture(summaries, summaries[-1]).plots
+    (plot,) = cases_picture.picture(summaries, summaries[-1]).plots
     *lines, dots = plot.marks
     days = results.runs().groupby("case")
     assert dots.x == pytest.approx(-days.lowest_cents.min() / 100)

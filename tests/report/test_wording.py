@@ -8,7 +8,8 @@ from helpers import one_table, prizes
 
 from casino.analysis.estimates import Moments, heavy_tail
 from casino.auditing.run import audit
-from casino.report import charts, png
+from casino.figures import charts
+from casino.report import png
 from casino.report.chapters import pits
 
 JACKPOT_SLOT = prizes(x2="35%", x1000="1e-4")  # returns 80%

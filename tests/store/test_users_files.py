@@ -15,8 +15,7 @@ from filelock import FileLock
 from helpers import DATA, ROOT, same_rows
 
 import casino
-from casino.analysis import export
-from casino.answers import staff
+from casino.answers import export, staff
 from casino.report.page import FIGURE_NAMES
 from casino.store.outputs import Outputs, writing_outputs
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from casino.answers.summary.facts import CaseFacts
 from casino.report.chapters import assumptions, course, guests, money, pits
 from casino.report.chapters.chapter import Chapter
-from casino.report.facts import CaseFacts
 
 CHAPTERS: tuple[Callable[[CaseFacts], Chapter | None], ...] = (
     money.comparison,

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from casino.answers.summary.facts import CaseFacts
 from casino.core.names import fold
 from casino.reading.section import Key
 from casino.report.chapters.chapter import Chapter
-from casino.report.facts import CaseFacts
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
 from casino.scenario.code import NOTED_KEYS

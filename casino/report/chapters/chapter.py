@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from casino.report.plots import Picture
+from casino.figures.plots import Picture
 from casino.wording.text_table import TextTable
 
 SHADES = 5

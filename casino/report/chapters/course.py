@@ -5,11 +5,12 @@ from __future__ import annotations
 from casino.analysis import courses
 from casino.analysis.courses import Courses
 from casino.analysis.rounds import Day
-from casino.report import panels, plots
+from casino.answers.summary.facts import CaseFacts
+from casino.figures import plots
+from casino.figures.clock import moment
+from casino.figures.plots import Picture, Plot, Scale
+from casino.report import panels
 from casino.report.chapters.chapter import Chapter
-from casino.report.clock import moment
-from casino.report.facts import CaseFacts
-from casino.report.plots import Picture, Plot, Scale
 from casino.wording.amounts import dollars
 from casino.wording.text_table import TextTable
 

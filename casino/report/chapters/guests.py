@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from casino.analysis.queues import found_closed_by_group
-from casino.report import answers, panels, players_side
+from casino.answers.summary import one_case, players_side
+from casino.answers.summary.facts import CaseFacts
+from casino.figures.plots import Picture
+from casino.report import panels
 from casino.report.chapters.chapter import Chapter
-from casino.report.facts import CaseFacts
-from casino.report.plots import Picture
 from casino.wording.amounts import counted
 
 
@@ -52,5 +53,5 @@ def counters(facts: CaseFacts) -> Chapter | None:
         "These figures are from the counter's side. After the rounds in the last column, the "
         "expected gain equals one standard deviation, so the counter is ahead five times in six."
     )
-    table = answers.counters_table(facts.summary)
+    table = one_case.counters_table(facts.summary)
     return Chapter("Card counters", text, tables=[table]) if table else None

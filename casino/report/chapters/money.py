@@ -10,11 +10,12 @@ import numpy as np
 from casino.analysis.estimates import Estimate
 from casino.analysis.statement import statement as lines_of
 from casino.analysis.summary import Summary
-from casino.report import answers, panels
+from casino.answers.phrases import is_unsettled, ranged, settled, share
+from casino.answers.summary import one_case
+from casino.answers.summary.facts import CaseFacts
+from casino.figures.plots import Picture
+from casino.report import panels
 from casino.report.chapters.chapter import Chapter
-from casino.report.facts import CaseFacts
-from casino.report.phrases import is_unsettled, ranged, settled, share
-from casino.report.plots import Picture
 from casino.wording.text_table import TextTable
 
 DAYS_FOR_A_HISTOGRAM, HISTOGRAM_BINS = 10, 40
@@ -44,11 +45,11 @@ def comparison(facts: CaseFacts) -> Chapter | None:
         else "The cases have independent random draws."
     )
     differences = facts.of_run.differences(base.number)
-    flaws = answers.flaws(facts.of_run.summaries[0], facts.summary)
+    flaws = one_case.flaws(facts.of_run.summaries[0], facts.summary)
     return Chapter(
         f"Against case {base.number}",
         f"This case less case {base.number} ({base.label}). {pairing} {flaws}".strip(),
-        tables=[answers.comparison_table(differences, facts.case.number, facts.of_run.period)],
+        tables=[one_case.comparison_table(differences, facts.case.number, facts.of_run.period)],
     )
 
 
@@ -66,13 +67,13 @@ def statement(facts: CaseFacts) -> Chapter | None:
             "The win is the handle less what was paid out. The profit is the win less costs and "
             "tax."
         )
-        if not (answers.has_costs(facts.case) or facts.case.jackpots):
+        if not (one_case.has_costs(facts.case) or facts.case.jackpots):
             text += " This scenario gives none, so the two are the same."
         if any(line.value and isnan(settled(line, summary).value) for line in lines.values()):
             text += " A line with no interval is only what this run saw."
         table = _books(summary, lines)
     return Chapter(
-        "From win to profit", f"{text} {answers.meters(summary)}".strip(), tables=[table]
+        "From win to profit", f"{text} {one_case.meters(summary)}".strip(), tables=[table]
     )
 
 
@@ -111,7 +112,7 @@ def _expected_books(summary: Summary, tables: Estimate) -> TextTable | None:
 
 def games(facts: CaseFacts) -> Chapter | None:
     summary = facts.summary
-    text = f"The expected win is {answers.meaning_of_expected_win(summary)}."
+    text = f"The expected win is {one_case.meaning_of_expected_win(summary)}."
     if facts.case.jackpots:
         text += " What goes on a jackpot's meter comes off it, but not off the actual win."
     if is_unsettled(summary):
@@ -125,7 +126,7 @@ def games(facts: CaseFacts) -> Chapter | None:
         "Actual against expected win",
         text + panels.left_out(len(summary.games), "games"),
         [Picture("win_by_game", "Win by game", drawn)],
-        [answers.games_table(summary)],
+        [one_case.games_table(summary)],
     )
 
 
@@ -147,4 +148,4 @@ def daily_results(facts: CaseFacts) -> Chapter | None:
             text += " The figure leaves out up to 1% at each end; the table has the extremes."
     picture = Picture("daily_results", f"Results by {period.noun}", drawn)
     title = f"{picture.title}, and the reserve"
-    return Chapter(title, text, [picture], [answers.risk_table(summary)])
+    return Chapter(title, text, [picture], [one_case.risk_table(summary)])

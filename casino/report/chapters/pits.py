@@ -8,13 +8,14 @@ from math import isnan
 from casino.analysis import pits
 from casino.analysis.estimates import Estimate
 from casino.analysis.queues import waits_by_hour
+from casino.answers.phrases import NOT_GIVEN, Format, ranged, settled, share
+from casino.answers.summary import one_case
+from casino.answers.summary.facts import CaseFacts
+from casino.figures.clock import moment
+from casino.figures.plots import Picture
 from casino.reading.values import HOUR_MS, WEEK_MS
-from casino.report import answers, panels
+from casino.report import panels
 from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
-from casino.report.clock import moment
-from casino.report.facts import CaseFacts
-from casino.report.phrases import NOT_GIVEN, Format, ranged, settled, share
-from casino.report.plots import Picture
 from casino.scenario.model import Case
 from casino.wording.amounts import clock, counted, dollars
 from casino.wording.text_table import TextTable
@@ -122,12 +123,12 @@ def seats(facts: CaseFacts) -> Chapter | None:
             Picture("occupancy", "Occupancy by hour", taken),
             Picture("waits", "Waits by hour", waits),
         ],
-        [answers.queue_table(facts.summary)],
+        [one_case.queue_table(facts.summary)],
     )
 
 
 def totals(facts: CaseFacts) -> Chapter | None:
-    if not (facts.summary.queues or answers.has_costs(facts.case)):
+    if not (facts.summary.queues or one_case.has_costs(facts.case)):
         return None
     rows = [
         [

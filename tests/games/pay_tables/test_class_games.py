@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import casino
+from casino.figures import odds_chart
+from casino.figures.average_chart import running_totals
 from casino.games.pay_tables.own import cards
-from casino.report import odds_chart
-from casino.report.average_chart import running_totals
 
 LOSE = {"when": "other", "pays": "lose"}
 

@@ -27,7 +27,7 @@ def write_chart(chart: Chart, title: str, path: Path) -> None:
 def _draw(header: list[str], rows: list[list[str]], title: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    from casino.report.charts import text
+    from casino.figures.charts import text
 
     figure = Figure((11, 6.2), layout="constrained")
     for axes, kind in zip(figure.subplots(1, 3), ("hard", "soft", "pair"), strict=True):

@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 
 from casino.analysis.estimates import proportion
 from casino.exact.odds import Odds, is_told_by_pays, returns_of
+from casino.figures.charts import Chart, Panel, as_percent, save, text
+from casino.figures.plots import colour
 from casino.games.family import Bet, Playable
-from casino.report.charts import Chart, Panel, as_percent, save, text
-from casino.report.plots import colour
 from casino.wording.amounts import exact_dollars, number
 
 MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from casino.figures.clock import OVER_A_WEEK_MS, day_name, day_number
 from casino.reading.values import DAY_MS
-from casino.report.clock import OVER_A_WEEK_MS, day_name, day_number
 from casino.scenario.schedules import Opening
 from casino.wording.amounts import exact_clock
 

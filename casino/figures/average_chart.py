@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from casino.core.streams import numpy_generator, stream_key
 from casino.exact.odds import BetOdds, Odds, SimulatedBet, Simulation, Z
-from casino.report.charts import Chart, Panel, as_counts, as_dollars, save
-from casino.report.plots import INK, colour
+from casino.figures.charts import Chart, Panel, as_counts, as_dollars, save
+from casino.figures.plots import INK, colour
 
 POINTS = 600
 # The total is near enough to normal after this many plays for each unit of a play's kurtosis.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from casino.answers.staff_words import grid, marked
 from casino.scenario.loading import stored_form
 from casino.staffing.roster import Staffing
-from casino.staffing.showing import grid, marked
 from casino.store.outputs import PICTURE_ENDINGS
 from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
 
@@ -51,7 +51,7 @@ def _write_scenario(staffing: Staffing, path: Path) -> None:
 def _draw(staffing: Staffing, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    from casino.report.charts import text
+    from casino.figures.charts import text
 
     days, hours, times = grid(staffing, next(iter(staffing.roster)))
     over, pits = marked(staffing), len(staffing.roster)

@@ -9,7 +9,7 @@ from typing import Any
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import END_LEVELS
 from casino.analysis.summary import Summary
-from casino.report.phrases import NOT_GIVEN, amount, ranged, settled, share
+from casino.answers.phrases import NOT_GIVEN, amount, ranged, settled, share
 from casino.wording.amounts import dollars
 from casino.wording.text_table import TextTable
 

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from math import isnan
 
 from casino.analysis.summary import Summary
-from casino.report import side_by_side, standing
-from casino.report.facts import Facts
-from casino.report.phrases import ranged, share
-from casino.report.side_by_side import (
+from casino.answers.phrases import ranged, share
+from casino.answers.summary import side_by_side, standing
+from casino.answers.summary.facts import Facts
+from casino.answers.summary.side_by_side import (
     EXPECTED,
     PRICED_OUT,
     RESERVE,
     TURNED_AWAY,
     WAIT,
-    Measure,
+    SweepColumn,
 )
 from casino.wording.amounts import dollars
 
@@ -143,15 +143,15 @@ def _none_is_sound(summaries: Sequence[Summary]) -> str:
     )
 
 
-def _trade_off(summaries: Sequence[Summary], best: Summary, gain: Measure) -> list[str]:
+def _trade_off(summaries: Sequence[Summary], best: Summary, gain: SweepColumn) -> list[str]:
     """What the best case does worse than others that are sound and serve as many guests."""
     rivals = [s for s in summaries if standing.is_sound(s) and not standing.serves_fewer(s, best)]
-    measures = side_by_side.measures(summaries)
+    measures = side_by_side.columns(summaries)
 
-    def least(measure: Measure, among: Sequence[Summary]) -> Summary:
+    def least(measure: SweepColumn, among: Sequence[Summary]) -> Summary:
         return min(among, key=lambda s: (measure.of(s).value, -gain.of(s).value))
 
-    by_rival: dict[int, tuple[Summary, list[Measure]]] = {}
+    by_rival: dict[int, tuple[Summary, list[SweepColumn]]] = {}
     for measure in (measure for measure in measures if measure.clause):
         if better := [s for s in rivals if _is_clearly_better(measure, s, best)]:
             rival = least(measure, better)
@@ -183,7 +183,7 @@ def _trade_off(summaries: Sequence[Summary], best: Summary, gain: Measure) -> li
     return sentences
 
 
-def _is_clearly_better(measure: Measure, rival: Summary, best: Summary) -> bool:
+def _is_clearly_better(measure: SweepColumn, rival: Summary, best: Summary) -> bool:
     """The two intervals do not meet. A share of 0 has an interval only from having few days."""
     if measure in (TURNED_AWAY, WAIT) and _only_prices_out(rival, best):
         return False

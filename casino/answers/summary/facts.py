@@ -11,7 +11,7 @@ from casino.analysis.periods import Period, common_period
 from casino.analysis.ranking import Ranking, rank
 from casino.analysis.rounds import Curves, Day
 from casino.analysis.summary import Summary, summarise_all
-from casino.report.standing import is_sound
+from casino.answers.summary.standing import is_sound
 from casino.store.reading import StoredRun
 
 MOST_CASES_SHOWN = 12

@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from casino.report.charts import Chart, save
-from casino.report.odds_chart import chances_panel
+from casino.figures.charts import Chart, save
+from casino.figures.odds_chart import chances_panel
 from casino.wording.amounts import counted
 
 MOST_TABLES = 6

@@ -9,10 +9,7 @@ from casino.analysis.comparison import COUNTS, Difference
 from casino.analysis.estimates import Estimate
 from casino.analysis.periods import REPLICATION, VISIT, Period
 from casino.analysis.summary import GameSummary, Summary, days_for
-from casino.core.money import UNLIMITED
-from casino.report import players_side, side_by_side, standing, sweep_headline
-from casino.report.facts import Facts
-from casino.report.phrases import (
+from casino.answers.phrases import (
     CUT_OFF,
     NOT_GIVEN,
     Format,
@@ -22,6 +19,9 @@ from casino.report.phrases import (
     settled,
     share_of,
 )
+from casino.answers.summary import players_side, side_by_side, standing, sweep_headline
+from casino.answers.summary.facts import Facts
+from casino.core.money import UNLIMITED
 from casino.scenario.model import Case
 from casino.wording.amounts import counted, dollars, duration
 from casino.wording.text_table import TextTable

@@ -20,7 +20,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.image import imsave
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from casino.report.plots import short
+from casino.figures.plots import short
 
 DASHES = ("-", "--", ":", "-.")
 WIDTH, HEIGHT, TITLE_HEIGHT = 4.8, 3.5, 0.4  # of a panel, in inches

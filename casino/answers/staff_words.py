@@ -7,8 +7,8 @@ from math import isnan
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.periods import period_of
+from casino.answers.phrases import amount, ranged, share
 from casino.reading.values import DAY_MS, HOUR_MS
-from casino.report.phrases import amount, ranged, share
 from casino.staffing.roster import Hour, Staffing
 from casino.wording.amounts import clock, counted, dollars, duration, percent, weekday
 from casino.wording.text_table import TextTable

@@ -1,0 +1,1 @@
+"""Plots as plain data, and the Matplotlib figures that commands write."""
