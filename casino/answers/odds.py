@@ -24,7 +24,6 @@ from casino.exact import totals
 from casino.exact.odds import Odds
 from casino.exact.target_edge import TargetPay, target_pay
 from casino.games.blackjack.game import HAND, Blackjack, PlayingStrategy, chart_of
-from casino.games.blackjack.ways import read_way
 from casino.games.counting.pay_table import PayTable
 from casino.games.family import Playable
 from casino.games.pay_tables.own import sampled
@@ -245,12 +244,8 @@ def _way(game: Playable, question: Question, watcher: Watcher) -> PlayingStrateg
         if given and given.is_text and given.text.startswith("{"):
             given = parse_value(given.text, "--play")
         with collecting_warnings() as warnings:
-            way = read_way(
-                given,
-                game,
-                question.play if isinstance(question.play, str) else "your own",
-                Fraction(),
-            )
+            owner = question.play if isinstance(question.play, str) else "your own"
+            way = game.played_as(given, owner, Fraction()).strategy
         for warning in warnings:
             watcher.warn(warning)
         return way

@@ -8,7 +8,6 @@ from casino.core.money import UNLIMITED
 from casino.exact.refusal import NotExact
 from casino.exact.walks.betting import returns_of
 from casino.floor.strategies import FLAT
-from casino.scenario.long_run import lasts
 from casino.scenario.model import Case, Choice, Group
 
 SURENESS = 25  # a chance of going broke below exp(-SURENESS), or about 1e-11, is left out
@@ -28,11 +27,10 @@ def house_is_safe(case: Case) -> bool:
 
 def _is_plain(choice: Choice) -> bool:
     """Whether each round settles every bet by a known pay table."""
-    game, bets = choice.pit.game, [bet for bet, _ in choice.bets]
-    if game.has_decisions or (game.bets_last and any(map(lasts, bets))):
+    if choice.why_dependent:
         return False
     try:
-        return not any(returns_of(game, bet).has_free_spins for bet in bets)
+        return not any(returns_of(choice.pit.game, bet).has_free_spins for bet, _ in choice.bets)
     except NotExact:
         return False
 

@@ -17,7 +17,6 @@ from casino.exact.refusal import NotExact
 from casino.exact.walks.betting import betting_of
 from casino.exact.walks.cohorts import Players
 from casino.exact.walks.limits import Limits
-from casino.scenario.long_run import lasts
 from casino.scenario.model import NO_LIMIT, Case, Group, Pit
 
 RARE_QUEUE = 1e-4  # the chance that any guest of a replication finds every seat taken
@@ -37,15 +36,8 @@ def check_play(case: Case, group: Group) -> None:
         raise NotExact("their table follows a schedule")
     if pit.jackpot:
         raise NotExact("their table has a jackpot, whose meter depends on all who play")
-    if pit.game.has_decisions:
-        raise NotExact(
-            "a hand of blackjack depends on the shoe, and on the money left to double or split"
-        )
-    if pit.game.bets_last and (lasting := [bet for bet, _ in choice.bets if lasts(bet)]):
-        raise NotExact(
-            f"{lasting[0].logged_name} can stay on the layout for several rounds, and only bets "
-            "that one round resolves are followed"
-        )
+    if choice.why_dependent:
+        raise NotExact(choice.why_dependent)
     if not pit.most_tables:
         raise NotExact("they may never get a seat")
 

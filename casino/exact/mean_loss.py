@@ -8,10 +8,9 @@ import numpy as np
 
 from casino.core.money import UNLIMITED, scale
 from casino.floor.layouts import Spread, plan_bets
-from casino.games.lasting.game import LastingGame
 from casino.scenario.flat_stakes import seated_bases
-from casino.scenario.long_run import is_cut, lasts, loss_a_round, placings, spread_of
-from casino.scenario.model import Choice, Group
+from casino.scenario.long_run import is_cut, loss_a_round, placings, spread_of
+from casino.scenario.model import Choice, Group, place_names
 
 MOST_POSITIONS = 2000  # for all of a group's stakes together
 RESTART = 1e-9
@@ -35,7 +34,7 @@ def mean_loss_a_round(group: Group, choice: Choice) -> float | None:
     mean = 0.0
     for base, share in bases.items():
         placed = placings(choice, base)
-        if is_cut(choice, placed) and any(lasts(each.bet) for each in placed):
+        if is_cut(choice, placed) and any(each.bet.lasts for each in placed):
             loss = _loss_within_max_total(choice, base, MOST_POSITIONS // len(bases))
         else:
             loss = loss_a_round(choice, base)
@@ -48,24 +47,23 @@ def mean_loss_a_round(group: Group, choice: Choice) -> float | None:
 def _loss_within_max_total(choice: Choice, base: int, most_positions: int) -> float | None:
     """Each bet gets the room that the others leave, so the layout is one Markov chain."""
     game, spread = choice.pit.game, spread_of(choice.pit, choice.layout, base)
-    assert isinstance(game, LastingGame)
+    bets = {entry.name: entry.bets for entry in choice.layout}
+    offered = [bets[name] for name in place_names(choice.layout)]
     positions: list[Position] = [(0, (None,) * len(spread.stacks))]
-    numbers, chances = {positions[0]: 0}, list(map(float, game.chances))
+    numbers = {positions[0]: 0}
     moves, losses = np.zeros((most_positions, most_positions)), np.zeros(most_positions)
     for at, (phase, downs) in enumerate(positions):  # which grows as it goes
-        downs = _with_new_bets(spread, phase, downs)
-        for result, chance in enumerate(chances):
+        filled = _with_new_bets(spread, phase, downs)
+        placed = [(place, down) for place, down in enumerate(filled) if down]
+        stages = [(offered[place][down.bet], down.stage) for place, down in placed]
+        for chance, next_phase, returned in game.transitions(phase, stages):
             kept: list[Down | None] = [None] * len(downs)
-            for place, down in enumerate(downs):
-                if down:
-                    payoff = spread.layout.places[place].bets[down.bet].payoff
-                    cell = (down.stage * game.phases + phase) * len(chances) + result
-                    if (returned := payoff.returns[cell]) < 0:
-                        kept[place] = down._replace(stage=~returned)
-                    else:
-                        payout = scale(down.stake, returned, payoff.denominator)
-                        losses[at] += chance * (down.stake - payout)
-            after = game.phase_after(phase, result), tuple(kept)
+            for (place, down), (bet, _), back in zip(placed, stages, returned, strict=True):
+                if back < 0:
+                    kept[place] = down._replace(stage=~back)
+                else:
+                    losses[at] += chance * (down.stake - scale(down.stake, back, bet.denominator))
+            after = next_phase, tuple(kept)
             if after not in numbers:
                 if len(positions) == most_positions:
                     return None

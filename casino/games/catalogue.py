@@ -22,7 +22,6 @@ from casino.games.pay_tables.own import draws, prizes
 from casino.games.pay_tables.own import python_games as python
 from casino.games.pay_tables.own.sampled import OnlyPlayable
 from casino.games.reels import definition as reels
-from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.video_poker import definition as video_poker
 from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
@@ -53,7 +52,14 @@ KINDS: dict[str, Kind] = {
 # Built-in games that are data.
 FILES = {f.stem: f for f in sorted((Path(__file__).parent / "built_in").glob("[!.]*.yaml"))}
 BUILT_IN = sorted([*RULES, *FILES])
-KIND_KEY = {"kind": Key("The kind of game", required=True), "name": Key("A title, for people")}
+
+
+def common_keys() -> dict[str, Key]:
+    """Return the keys that a definition of any kind takes."""
+    return {
+        "kind": Key("The kind of game", required=True, examples=(*KINDS, "python")),
+        "name": Key("A title, for people"),
+    }
 
 
 class Catalogue:
@@ -101,17 +107,21 @@ class Catalogue:
             table = python.run_file(node)
             table.name = name
             return table, python.plain_definition(table)
-        if kind is reels.KIND:
-            node = with_strips_inline(node)
-        if kind is slam.KIND:
-            node = slam.with_condition_inline(node)
+        node = kind.inline(node)
         try:
-            with Section(node, KIND_KEY | dict(kind.keys)) as section:
+            with Section(node, {**common_keys(), **kind.keys}) as section:
                 game, title = kind.build(name, section), node.entries.get("name")
                 game.title = title.value if title and isinstance(title.value, str) else ""
                 return game, node.plain()
         except ScenarioError as error:
             raise ScenarioError(map(partial(_placed, node), error.problems)) from None
+
+
+def _with_files_inline(definition: Node) -> Node:
+    """Inline the files that a definition names. A faulty `kind` is left for `build` to refuse."""
+    stated = definition.entries.get("kind")
+    kind = KINDS.get(fold(str(stated.value))) if stated else None
+    return kind.inline(definition) if kind else definition
 
 
 def suggest_game(name: str, own: Iterable[str] = ()) -> str:
@@ -146,7 +156,7 @@ def load_game(
         with collecting_warnings() as warnings:
             catalogue = Catalogue(allow_python, problems)
             if edit:
-                node = edit(with_strips_inline(catalogue.definition(node)), catalogue)
+                node = edit(_with_files_inline(catalogue.definition(node)), catalogue)
             game, _ = catalogue.build(name, node)
         game.warnings += tuple(dict.fromkeys(warnings))
     except OnlyPlayable:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.logs import Log
@@ -20,6 +21,7 @@ from casino.core.streams import StreamKey
 from casino.games.counting.approximations import complement
 from casino.games.counting.returns import Returns
 from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
+from casino.reading.tree import Node
 
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
@@ -74,6 +76,16 @@ class Bet:
     backs: tuple[str, int] | None = None  # of odds: their line bet, and its stage
 
     @property
+    def lasts(self) -> bool:
+        """Return whether a round can leave the bet on the layout, unresolved."""
+        return False
+
+    @property
+    def counts_cards(self) -> bool:
+        """Return whether the player's decisions on this bet follow their count of the cards."""
+        return False
+
+    @property
     def rounds_to_resolve(self) -> float:
         """The mean number of rounds in which the bet is at risk."""
         return 1.0
@@ -113,6 +125,14 @@ class Bet:
         return Payoff(returns=returns, denominator=self.denominator, least_win=self.least_win)
 
 
+class Transition(NamedTuple):
+    """One thing that a round can do to a table whose bets last."""
+
+    chance: float
+    phase: int  # the table's, afterwards
+    returned: list[int]  # for each bet, as in `Bet.returns`, or `~stage` if it stays at that stage
+
+
 class Playable(ABC):
     """A round has a *result*, an integer that settles every bet, and an *outcome*, its log text."""
 
@@ -121,6 +141,9 @@ class Playable(ABC):
     style: Style
     bets: tuple[Bet, ...]
     warnings: tuple[str, ...] = ()
+    weights: Sequence[int] = ()  # of each result, if a round is one draw from a fixed list
+    main_bet = ""  # the bet on which players decide, and without which they may place no other
+    keeps_count = False  # whether `play` keeps each player's true count, by which `hi_lo` stakes
     bets_last = False  # whether a bet can stay on the layout from one round to the next
     has_decisions = False  # whether players act within a round, and may add to their bets
     return_error = 0.0  # the standard error of its return, where that is simulated
@@ -167,11 +190,41 @@ class Playable(ABC):
     @property
     def has_exact_edges(self) -> bool:
         """Whether each bet's edge is exact, and holds for every wager whatever came before it."""
-        return not (self.return_error or self.has_decisions)
+        return not (self.return_error or self.has_state)
+
+    @property
+    def carries_over(self) -> bool:
+        """Return whether one round can change the edge of the next."""
+        return self.has_state and not self.has_exact_edges
+
+    def why_dependent(self, bets: Sequence[Bet]) -> str:
+        """Return why rounds of these bets are not independent draws from `returns`, or "".
+
+        A visit is calculated only if there is no such reason. The words follow "because".
+        """
+        return f"a round of {self.name} depends on the rounds before it" if self.has_state else ""
+
+    def transitions(self, phase: int, down: Sequence[tuple[Bet, int]]) -> Iterator[Transition]:
+        """Yield all that a round can do to these bets, each at its stage. `bets_last` needs it."""
+        raise NotImplementedError
+
+    def played_as(self, play: Node | None, owner: str, mistakes: Fraction) -> Bet:
+        """Return the `main_bet` with the odds that it has under a group's `play` and `mistakes`."""
+        if play or mistakes:
+            raise ScenarioError(f"a player has no decisions to set at {self.name}")
+        return self.named[self.main_bet]
+
+    def inline_play(self, play: Node) -> Node:
+        """Return a group's `play` with the contents of any file in place of its name."""
+        return play
 
     def refusal_of(self, seats: int) -> str:
         """Why a table cannot have so many seats, or nothing."""
         return ""
+
+    @cached_property
+    def named(self) -> Mapping[str, Bet]:
+        return {bet.name: bet for bet in self.bets}
 
     @cached_property
     def families(self) -> dict[str, list[Bet]]:

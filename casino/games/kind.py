@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 
 from casino.games.family import Playable
 from casino.reading.section import Key, Section
+from casino.reading.shapes import Schema
+from casino.reading.tree import Node
 
 
 @dataclass(frozen=True)
 class Kind:
     build: Callable[[str, Section], Playable]  # from the game's name and its definition
     keys: Mapping[str, Key] = field(default_factory=dict)
+    shapes: Mapping[str, Schema] = field(default_factory=dict)  # of its own, that its keys name
+    # It puts the contents of any file that a definition names in place of the name.
+    inline: Callable[[Node], Node] = lambda definition: definition

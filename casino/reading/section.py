@@ -31,6 +31,7 @@ class Key(NamedTuple):
     # Of `none` and `unlimited`, those that describe the default. By itself, a key has `none` if its
     # default is nothing.
     default_is: tuple[str, ...] | None = None
+    examples: tuple[str, ...] = ()  # which an editor offers; other text is allowed too
 
     @property
     def description(self) -> str:

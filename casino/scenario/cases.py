@@ -10,7 +10,6 @@ from typing import Any
 from casino.core.errors import Problem, ScenarioError, quote
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.names import fold
-from casino.games.blackjack.chart_sheets import with_chart_inline
 from casino.games.catalogue import BUILT_IN, Catalogue, suggest_game
 from casino.games.family import Playable
 from casino.reading import limits, values, weekdays
@@ -181,7 +180,8 @@ def _read_groups(
         with section.noting():
             if arrivals := entry.entries.get("arrivals"):
                 entry = entry.with_entry("arrivals", with_rates_inline(arrivals, opening))
-            entry = _with_charts_inline(entry)
+            for game in {pit.game.name: pit.game for pit in pits.values() if pit}.values():
+                entry = _with_play_inline(entry, game)
             definitions[entry.key] = entry.plain()
             with Section(entry, keys.GROUP) as group:
                 behaviour, stored = group.get("behaviour", loader.read, (None, None))
@@ -193,12 +193,12 @@ def _read_groups(
     return tuple(groups), definitions
 
 
-def _with_charts_inline(entry: Node) -> Node:
-    """Of a group, or of one table under its `at`."""
+def _with_play_inline(entry: Node, game: Playable) -> Node:
+    """Inline any file that is named by the `play` of a group, or of a table under its `at`."""
     if play := entry.entries.get("play"):
-        entry = entry.with_entry("play", with_chart_inline(play))
+        entry = entry.with_entry("play", game.inline_play(play))
     if (at := entry.entries.get("at")) and at.is_mapping:
         for table in at.entries.values():
-            at = at.with_entry(table.key, _with_charts_inline(table))
+            at = at.with_entry(table.key, _with_play_inline(table, game))
         entry = entry.with_entry("at", at)
     return entry

@@ -129,7 +129,7 @@ def edge_with_jackpot(choice: Choice, bet: Bet, stake: float | None) -> Fraction
     """
     jackpot, game = choice.pit.jackpot, choice.pit.game
     assert jackpot
-    if game.has_decisions or (jackpot.seed and not stake):
+    if (game.has_state and not game.has_exact_edges) or (jackpot.seed and not stake):
         return None
     edge = bet.edge - jackpot.contribution
     if stake:

@@ -132,7 +132,7 @@ def _check_complete(stated: Keys, group: Group, has_processes: bool) -> None:
             stake_faults.append("a behaviour chooses the stakes, so there can be no strategy too")
         if manner.strategy == BOLD and not group.has_goal:
             stake_faults.append("bold play stakes what would reach the goal, so it needs a 'goal'")
-        if manner.strategy == HI_LO and not pit.game.has_decisions:
+        if manner.strategy == HI_LO and not pit.game.keeps_count:
             stake_faults.append(f"hi_lo counts the cards at blackjack, but {pit.name} has none")
         if _least_stake(choice) > min(pit.max_bets.values) == 0:
             stake_faults.append(f"{pit.name} has max_bet 0, so it takes only 'stake: 0'")

@@ -2,6 +2,7 @@
 
 from casino.floor.stopping import PRICED_OUT_MULTIPLE
 from casino.floor.strategies import STRATEGIES
+from casino.games.catalogue import BUILT_IN
 from casino.reading.section import Key
 
 # Which of the words for a default are true of it.
@@ -48,7 +49,7 @@ JACKPOT = {
     "won_by": Key("In place of chance: top_award"),
 }
 TABLE = {
-    "game": Key("A built-in game, or a name under games", required=True),
+    "game": Key("A built-in game, or a name under games", required=True, examples=tuple(BUILT_IN)),
     "count": Key("How many such tables there are, or a schedule", "schedule", default="1"),
     "seats": Key("Seats at each (the game's usual)"),
     "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
@@ -111,7 +112,7 @@ GROUP = {
 }
 AT = {key: GROUP[key] for key in ("stake", "bets", "layout", "play", "stay", "rounds")}
 STAKE = {
-    "strategy": Key(", ".join(STRATEGIES), required=True),
+    "strategy": Key(", ".join(STRATEGIES), required=True, examples=tuple(STRATEGIES)),
     "base": Key("The first stake of a progression", "random"),
     "share": Key("For fraction: the share of the balance, drawn each round", "random"),
     "ramp": Key("For hi_lo. True count: the multiple of the base from there up", "mapping"),

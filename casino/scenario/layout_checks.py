@@ -11,7 +11,6 @@ from casino.reading import limits
 from casino.scenario.long_run import (
     Placing,
     fullest_total,
-    lasts,
     loss_a_round,
     net_results,
     placings,
@@ -60,7 +59,7 @@ def _crowded_out(choice: Choice) -> Iterator[str]:
 
 def _is_one_draw(choice: Choice) -> bool:
     """Whether one result resolves every bet of the layout."""
-    return not choice.pit.game.has_decisions and not any(lasts(bet) for bet, _ in choice.bets)
+    return bool(choice.pit.game.weights) and not choice.why_dependent
 
 
 def why_endless(group: Group, choice: Choice) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,9 +14,7 @@ from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of, scale
 from casino.floor.layouts import Spread, Stack, amount_of, plan_bets, usual_stake, wanted_on
 from casino.floor.stopping import Plan, lower_goal, margin_cents
 from casino.floor.strategies import FRACTION
-from casino.games.counting.pay_table import PayTable
 from casino.games.family import Bet, Playable
-from casino.games.lasting.game import LastingGame
 from casino.scenario.layouts import layout_record
 from casino.scenario.model import Choice, Entries, Group, Pit
 
@@ -114,23 +112,23 @@ def _stake_on(spread: Spread, at: int, bet: Bet) -> int:
 
 
 @lru_cache(1000)
-def _rates(game: Playable, name: str, most: int) -> list[float]:
-    """By stage: how many bets reach it in a round, where `most` of them are kept going."""
-    if not isinstance(game, LastingGame):
-        return [1.0]
+def _rates(game: Playable, name: str, most: int) -> Mapping[int, float]:
+    """Return how many bets reach each stage in a round, if `most` of them are kept going."""
+    if not game.bets_last:
+        return {0: 1.0}
     bet, positions = game.named[name], list[Position]([(0, ())])
-    numbers, chances = {positions[0]: 0}, list(map(float, game.chances))
+    numbers = {positions[0]: 0}
     moves = defaultdict[tuple[int, int], float](float)
     arrivals = defaultdict[tuple[int, int], float](float)  # by position and stage
     for at, (phase, stages) in enumerate(positions):  # which grows as it goes
         if len(stages) < most and bet.terms.phases >> phase & 1:
             stages, arrivals[at, 0] = (*stages, 0), 1
-        rows = [(stage, game.moves(bet, stage, phase)) for stage in stages]
-        for result, chance in enumerate(chances):
-            kept = [(stage, ~row[result]) for stage, row in rows if row[result] < 0]
+        for chance, next_phase, returned in game.transitions(phase, [(bet, s) for s in stages]):
+            kept = [(old, ~back) for old, back in zip(stages, returned, strict=True) if back < 0]
             for old, new in kept:
-                arrivals[at, new] += chance * (new != old)
-            after = game.phase_after(phase, result), tuple(sorted(new for _, new in kept))
+                if new != old:
+                    arrivals[at, new] += chance
+            after = next_phase, tuple(sorted(new for _, new in kept))
             if after not in numbers:
                 numbers[after] = len(positions)
                 positions.append(after)
@@ -139,7 +137,8 @@ def _rates(game: Playable, name: str, most: int) -> list[float]:
     for cell, chance in moves.items():
         balance[cell] += chance
     balance[0] = 1  # one equation is spare, and gives way to the sum of the shares
-    shares, rates = np.linalg.solve(balance, np.eye(len(positions))[0]), [0.0] * len(bet.stages)
+    shares = np.linalg.solve(balance, np.eye(len(positions))[0])
+    rates = defaultdict[int, float](float)
     for (at, stage), count in arrivals.items():
         rates[stage] += float(shares[at]) * count
     return rates
@@ -154,7 +153,7 @@ def shares_of_wagers(pit: Pit, entries: Entries) -> tuple[tuple[Bet, Fraction], 
 def loss_a_round(choice: Choice, stake: int) -> float:
     """It allows for `max_total` only if each round resolves every bet."""
     placed = placings(choice, stake)
-    if choice.layout and not any(lasts(each.bet) for each in placed):
+    if choice.layout and not any(each.bet.lasts for each in placed):
         spread = spread_of(choice.pit, choice.layout, stake)
         plan_bets(spread, 0, UNLIMITED)
         stakes = (stack.spot.stake for stack in spread.stacks)
@@ -177,19 +176,13 @@ def is_cut(choice: Choice, placed: Iterable[Placing]) -> bool:
     return bool(choice.layout) and fullest_total(placed) > choice.pit.max_total
 
 
-def lasts(bet: Bet) -> bool:
-    return min(bet.returns) < 0
-
-
 def net_results(game: Playable, stakes: Iterable[tuple[Bet, int]]) -> dict[int, Fraction]:
     """The chance of each gain or loss in cents, on bets that one round resolves together."""
-    table = game.table if isinstance(game, LastingGame) else game
-    assert isinstance(table, PayTable)
-    nets = [0] * len(table.weights)
+    nets, total = [0] * len(game.weights), sum(game.weights)
     for bet, stake in stakes:
         for result in range(len(nets)):
             nets[result] += scale(stake, bet.returns[result], bet.denominator) - stake
     weights = defaultdict[int, int](int)
-    for net, weight in zip(nets, table.weights, strict=True):
+    for net, weight in zip(nets, game.weights, strict=True):
         weights[net] += weight
-    return {net: Fraction(weight, table.total) for net, weight in weights.items()}
+    return {net: Fraction(weight, total) for net, weight in weights.items()}

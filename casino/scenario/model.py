@@ -168,6 +168,11 @@ class Choice(NamedTuple):
         return pit.min_bet if is_fixed and pit.min_bets.is_steady else None
 
     @property
+    def why_dependent(self) -> str:
+        """Return why their rounds are not independent draws from a pay table, or ""."""
+        return self.pit.game.why_dependent([bet for bet, _ in self.bets])
+
+    @property
     def has_no_limit(self) -> bool:
         """On the rounds or the time of a sitting."""
         return (self.manner.rounds, self.manner.stay) == (UNLIMITED, NO_LIMIT)

@@ -1,4 +1,4 @@
-"""Reads how a group plays at blackjack: `play`, `mistakes`, and a counter's `ramp`."""
+"""Reads how a group decides within a round: `play`, `mistakes`, and a counter's `ramp`."""
 
 from __future__ import annotations
 
@@ -7,8 +7,6 @@ from fractions import Fraction
 
 from casino.core.errors import quote
 from casino.floor.strategies import HI_LO, RAMP_COUNTS, RAMP_WHOLE
-from casino.games.blackjack.game import HAND, Blackjack, HandBet
-from casino.games.blackjack.ways import read_way
 from casino.games.family import Bet
 from casino.reading import values
 from casino.reading.section import Section
@@ -24,7 +22,7 @@ def refuse_unused_play(
 ) -> None:
     """`shared` gives the pits at which each section's `play` holds."""
     for key, section, own in (("mistakes", group, pits), *(("play", *e) for e in shared.items())):
-        if key in section and not any(pit.game.has_decisions for pit in own):
+        if key in section and not any(pit.game.main_bet for pit in own):
             games = " or ".join(dict.fromkeys(pit.game.name for pit in own))
             section.complain(
                 key, f"'{key}' is for blackjack: a player has no decisions to set at {games}"
@@ -37,34 +35,33 @@ def _mistakes(text: str) -> Fraction:
 
 
 def as_played(choice: Choice, group: Section, playing: Section, betting: Section) -> Choice:
-    """The group's own hand, with its own odds, takes the place of the game's."""
-    game = choice.pit.game
-    if not isinstance(game, Blackjack):
+    """Return the choice with the game's main bet as this group plays it, and first on a layout."""
+    game, main = choice.pit.game, choice.pit.game.main_bet
+    if not main:
         return choice
-    names = [bet.name for bet, _ in choice.bets]
-    if HAND not in names or (len(names) > 1 and not choice.layout):
-        side = next(name for name in names if name != HAND)
+    sides = [bet.name for bet, _ in choice.bets if bet.name != main]
+    if sides and (len(sides) == len(choice.bets) or not choice.layout):
         raise betting["layout" if choice.layout else "bets"].error(
-            f"{side} is a side bet, so it needs a hand beside it: 'layout: {{hand: 25, {side}: 5}}'"
+            f"{sides[0]} is a side bet, so it needs a {main} beside it: "
+            f"'layout: {{{main}: 25, {sides[0]}: 5}}'"
         )
     play = playing.get("play", lambda node: node, None)
-    whose = group.node.key + f" at {choice.pit.name}" * (playing is not group)
-    hand = game.hand(read_way(play, game, whose, group.parse("mistakes", _mistakes)))
+    owner = group.node.key if playing is group else f"{group.node.key} at {choice.pit.name}"
+    played = game.played_as(play, owner, group.parse("mistakes", _mistakes))
 
     def own(bet: Bet) -> Bet:
-        return hand if bet.name == HAND else bet
+        return played if bet.name == main else bet
 
-    hand_first = sorted(choice.layout, key=lambda entry: entry.name != HAND)
+    main_first = sorted(choice.layout, key=lambda entry: entry.name != main)
     return choice._replace(
         bets=tuple((own(bet), share) for bet, share in choice.bets),
-        layout=tuple(entry._replace(bets=tuple(map(own, entry.bets))) for entry in hand_first),
+        layout=tuple(entry._replace(bets=tuple(map(own, entry.bets))) for entry in main_first),
     )
 
 
 def counts_cards(choice: Choice) -> bool:
-    """For their stakes, for their plays, or for both."""
-    plays_by_count = any(isinstance(bet, HandBet) and bet.strategy.counts for bet, _ in choice.bets)
-    return plays_by_count or choice.manner.strategy == HI_LO
+    """Return whether the group counts cards there, for their stakes or for their decisions."""
+    return choice.manner.strategy == HI_LO or any(bet.counts_cards for bet, _ in choice.bets)
 
 
 def read_ramp(node: Node) -> tuple[int, ...]:

@@ -11,7 +11,6 @@ from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
-from casino.games.blackjack.game import Blackjack
 from casino.games.counting.approximations import Approximation
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.reading.values import DAY_MS
@@ -93,7 +92,7 @@ def _of_case(case: Case) -> Iterator[str]:
             )
         for choice in () if group.behaviour else group.choices:  # whose stakes are not known
             game = choice.pit.game
-            if isinstance(game, Blackjack) and counts_cards(choice) and not game.carries_over:
+            if counts_cards(choice) and not game.carries_over:
                 yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
             yield from _of_stakes(group, choice)
             if choice.pit.jackpot:

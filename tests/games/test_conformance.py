@@ -9,7 +9,6 @@ from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wage
 from casino.auditing.run import audit
 from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
-from casino.scenario.long_run import lasts
 
 # Blackjack has no one result that settles a round, and so has tests of its own.
 SOURCES = [
@@ -30,11 +29,7 @@ def game(source):
 
 def one_round_families(game):
     """Bets that last have tests of their own."""
-    return {
-        name: bets
-        for name, bets in game.families.items()
-        if not game.bets_last or not lasts(bets[0])
-    }
+    return {name: bets for name, bets in game.families.items() if not bets[0].lasts}
 
 
 def test_chances_add_up_and_agree_with_each_bet(game):

@@ -17,10 +17,8 @@ from casino.exact.walks.random_values import Floats, Ints, representatives
 from casino.floor.layouts import level_after, plan_bets, set_layout_limits, set_stake
 from casino.floor.stopping import Plan
 from casino.floor.strategies import BOLD, MARTINGALE, Staking, next_level, next_stake, set_limits
-from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, TooLargeToCount
-from casino.games.lasting.game import LastingGame
 from casino.games.rounds import Payoff
 from casino.scenario.long_run import spread_of
 from casino.scenario.model import Choice
@@ -189,7 +187,7 @@ def _nets(stakes: Floats, amounts: Floats, denominator: int) -> Floats:
 @lru_cache(16)
 def _with_features(game: Playable, bet: str) -> dict[int, float]:
     """The chance of each amount, free spins included. Their rarest totals stand at their mean."""
-    returns = game.returns(next(each for each in game.bets if each.name == bet))
+    returns = game.returns(game.named[bet])
     stakes = max(FEATURE_STAKES, 2 * ceil(returns.top[0]))
     if not (counted := returns.total_chances(1, stakes, MOST_FEATURE_CELLS)):
         raise NotExact("free spins give too many states")
@@ -226,16 +224,16 @@ class LayoutBetting(Betting):
 
     def __init__(self, choice: Choice) -> None:
         game, entries = choice.pit.game, choice.layout
-        table = game.table if isinstance(game, LastingGame) else game
-        assert isinstance(table, PayTable)
+        if not (total := sum(game.weights)):
+            raise NotExact(f"it is not known how the bets of {game.name} win and lose together")
         self._spread = spread_of(choice.pit, entries, 1)
         self._bets = [entry.bets[0] for entry in entries]
         weights: dict[tuple[int, ...], int] = defaultdict(int)
-        for result, weight in enumerate(table.weights):
+        for result, weight in enumerate(game.weights):
             if weight:
                 weights[tuple(bet.returns[result] for bet in self._bets)] += weight
         self._amounts = np.array(list(weights), float).T
-        self._chances = np.array([weight / table.total for weight in weights.values()])
+        self._chances = np.array([weight / total for weight in weights.values()])
         written = tuple((e.name, e.bets[0].denominator, e.cents, e.multiple) for e in entries)
         super().__init__(choice, (tuple(weights.items()), written), work=5000 * (len(entries) + 1))
 

@@ -18,6 +18,7 @@ from casino.core.streams import StreamKey
 from casino.games.blackjack import charts, dealing, side_bets
 from casino.games.blackjack.basic_strategy import basic_strategy
 from casino.games.blackjack.cards import CARD_NAMES, CARDS
+from casino.games.blackjack.chart_sheets import read_chart, with_chart_inline
 from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, UPCARDS, Cell, Chart, Plays
 from casino.games.blackjack.hands import ENDINGS, Floats
 from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
@@ -31,6 +32,7 @@ from casino.games.kind import Kind
 from casino.games.rounds import Habits, Payoff
 from casino.reading import values
 from casino.reading.section import Section
+from casino.reading.tree import Node
 from casino.reading.values import HOUR_MS
 from casino.wording.amounts import counted
 
@@ -81,6 +83,10 @@ class HandBet(Bet):
     @property
     def logged_name(self) -> str:
         return HAND
+
+    @property
+    def counts_cards(self) -> bool:
+        return self.strategy.counts
 
     @cached_property
     def payoff(self) -> Payoff:
@@ -140,6 +146,7 @@ def _habits(rules: HouseRules, strategy: PlayingStrategy) -> Habits:
 
 class Blackjack(Playable):
     has_decisions = logs_draws = True
+    main_bet, keeps_count = HAND, True
 
     def __init__(
         self, name: str, stated: HouseRules, penetration: Fraction, is_cut_given: bool
@@ -174,9 +181,24 @@ class Blackjack(Playable):
             shared=results.shared,
         )
 
+    def played_as(self, play: Node | None, owner: str, mistakes: Fraction) -> HandBet:
+        """Read `play` as a named style, or as a chart, which is named after its `owner`."""
+        if play is None:
+            return self.hand(PlayingStrategy(mistakes=mistakes))
+        if (play := with_chart_inline(play)).is_mapping:
+            chart = tuple(read_chart(play, self.stated).items())
+            return self.hand(PlayingStrategy(f"chart of {owner}", chart, mistakes))
+        style = play.one_of({style: style for style in STYLES}, "way to play")
+        return self.hand(PlayingStrategy(style, mistakes=mistakes))
+
+    def inline_play(self, play: Node) -> Node:
+        return with_chart_inline(play)
+
+    def why_dependent(self, bets: Sequence[Bet]) -> str:
+        return "a hand of blackjack depends on the shoe, and on the money left to double or split"
+
     @property
     def carries_over(self) -> bool:
-        """Whether one round's cards change the next round's chances."""
         return self.stated.decks != INFINITE and self.penetration > 0
 
     def refusal_of(self, seats: int) -> str:

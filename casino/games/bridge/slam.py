@@ -76,4 +76,5 @@ KIND = Kind(
         "when": Key("A condition in dealer's language, or its file, in place of those two"),
         "pays": Key("What the slam bet pays", default="135 to 1"),
     },
+    inline=with_condition_inline,
 )

@@ -8,7 +8,7 @@ does to each. That rule is tabulated once, and the floor and the exact odds both
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -23,7 +23,7 @@ from casino.core.records import record
 from casino.core.streams import Stream, StreamKey
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Tick, unwatched
+from casino.games.family import Bet, Playable, Tick, Transition, unwatched
 from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
 
 PUSH = Fraction(1)
@@ -53,6 +53,10 @@ class LastingBet(Bet):
     stages: tuple[Returns, ...]  # what it hands back in the end, from each stage
     mean_rounds: Fraction  # in which it works, until it is resolved
     working_phase: int
+
+    @cached_property
+    def lasts(self) -> bool:
+        return min(self.returns) < 0
 
     @property
     def rounds_to_resolve(self) -> float:
@@ -91,7 +95,7 @@ def play_lasting(
 class LastingGame(Playable):
     """`table` gives the outcomes, and the bets that have no rule in `rules`."""
 
-    bets_last = True
+    bets_last = has_exact_edges = True
     bets: tuple[LastingBet, ...]
 
     def __init__(
@@ -102,7 +106,7 @@ class LastingGame(Playable):
         next_phase: Callable[[int, str], int] = lambda phase, outcome: 0,
     ) -> None:
         self.name, self.style, self.table, self.phases = table.name, table.style, table, phases
-        self.chances = list(table.chances.values())
+        self.weights, self.chances = table.weights, list(table.chances.values())
         self.next_phases = [next_phase(at, each) for at in range(phases) for each in table.outcomes]
         plain = {bet.name: bet for bet in table.bets}
         self.bets = tuple(
@@ -175,6 +179,20 @@ class LastingGame(Playable):
 
     def phase_after(self, phase: int, result: int) -> int:
         return self.next_phases[phase * len(self.chances) + result]
+
+    def transitions(self, phase: int, down: Sequence[tuple[Bet, int]]) -> Iterator[Transition]:
+        rows = [self.moves(bet, stage, phase) for bet, stage in down]
+        for result, chance in enumerate(self.chances):
+            returned = [row[result] for row in rows]
+            yield Transition(float(chance), self.phase_after(phase, result), returned)
+
+    def why_dependent(self, bets: Sequence[Bet]) -> str:
+        if lasting := [bet for bet in bets if bet.lasts]:
+            return (
+                f"{lasting[0].logged_name} can stay on the layout for several rounds, and only "
+                "bets that one round resolves are followed"
+            )
+        return ""
 
     @cached_property
     def named(self) -> dict[str, LastingBet]:

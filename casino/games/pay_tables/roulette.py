@@ -1,16 +1,13 @@
 """Real roulette, and the more generous wheel of the classic day."""
 
 from collections.abc import Iterable
-from fractions import Fraction
-from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from casino.games.counting.pay_table import LOSE, Pays, PayTable, read_pays, tabulate
+from casino.games.counting.pay_table import Pays, PayTable, read_pays, tabulate
 from casino.games.family import Playable, Style
 from casino.games.kind import Kind
-from casino.games.lasting.game import PUSH, BetRule, LastingGame, Stays, Verdict
-from casino.games.rounds import Terms
+from casino.games.lasting.prison import EnPrison
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
@@ -31,7 +28,6 @@ NET_PAYS = {
     **dict.fromkeys(EVEN_MONEY, 1),
 }
 Covers = Iterable[int | str]
-IN_PRISON = 1  # the stage of an even-money bet after a zero
 
 
 class Wheel(NamedTuple):
@@ -109,20 +105,6 @@ def _read_overrides(node: Node) -> dict[str, str]:
         }
 
 
-def en_prison(covers: Covers, back: Fraction, stage: int, pocket: str) -> Verdict:
-    if pocket in map(str, covers):
-        return PUSH if stage == IN_PRISON else back
-    return Stays(IN_PRISON) if int(pocket) == 0 and stage != IN_PRISON else LOSE
-
-
-def _with_prison(table: PayTable, pays: dict[str, str]) -> LastingGame:
-    rules: dict[str, BetRule | None] = dict.fromkeys(bet.name for bet in table.bets)
-    for bet, covers in EVEN_MONEY.items():
-        judge = partial(en_prison, covers, values.pays(pays[bet]))
-        rules[bet] = BetRule(judge, Terms(is_contract=True), stages=2)
-    return LastingGame(table, rules)
-
-
 def build(name: str, section: Section) -> Playable:
     wheel = section.read("wheel", lambda node: node.one_of(WHEELS, "wheel"))
     partage = section.parse("partage", values.boolean)
@@ -137,7 +119,7 @@ def build(name: str, section: Section) -> Playable:
         half_back = _paying(wheel.zeros, "1 for 2") if partage and bet in EVEN_MONEY else {}
         bets[bet] = half_back | _paying(covers, pays[bet.partition(":")[0]])
     table = _spin(name, wheel, bets, seats=6)
-    return _with_prison(table, pays) if prison else table
+    return EnPrison(table, EVEN_MONEY) if prison else table
 
 
 def build_classic(name: str, _section: Section) -> PayTable:
@@ -151,7 +133,9 @@ def build_classic(name: str, _section: Section) -> PayTable:
 KIND = Kind(
     build,
     {
-        "wheel": Key("single_zero, double_zero or triple_zero", default="single_zero"),
+        "wheel": Key(
+            "single_zero, double_zero or triple_zero", default="single_zero", examples=tuple(WHEELS)
+        ),
         "partage": Key("Whether even-money bets lose only half on a zero", default="false"),
         "prison": Key("Whether a zero holds even-money bets for one more spin", default="false"),
         "pays": Key("Bet family: pays, in place of the usual ones", "mapping"),

@@ -11,11 +11,13 @@ from casino.core.errors import quote
 from casino.core.names import fold
 from casino.games.kind import Kind
 from casino.games.reels.machines import Machine, OneLineMachine
+from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
 from casino.games.reels.pays import parts_for, pay
 from casino.games.reels.stated import OneLineRules, Pattern, Strips
+from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.reels.strips import STRIPS, idle_symbols, read_strips, spellings, symbols_on
-from casino.games.reels.video_definition import VIDEO_KEYS, read_video
-from casino.reading import values
+from casino.games.reels.video_definition import FULL_SCREEN_KEYS, VIDEO_KEYS, read_video
+from casino.reading import shapes, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
 
@@ -120,5 +122,14 @@ def _refuse_if_outbid(patterns: list[WrittenPattern], entry: tuple[WrittenPatter
 
 
 KIND = Kind(
-    build, {"strips": Key(STRIPS, "any", True), "pay_best": PAY_BEST, **ONE_LINE_KEYS, **VIDEO_KEYS}
+    build,
+    {"strips": Key(STRIPS, "any", True), "pay_best": PAY_BEST, **ONE_LINE_KEYS, **VIDEO_KEYS},
+    shapes={
+        "patterns": shapes.list_of(shapes.section(PATTERN_KEYS)),
+        "wild": shapes.one_or_more(shapes.section(WILD_KEYS)),
+        "scatter": shapes.one_or_more(shapes.section(SCATTER_KEYS)),
+        "free_spins": shapes.section(FREE_SPINS_KEYS),
+        "full_screen": shapes.section(FULL_SCREEN_KEYS),
+    },
+    inline=with_strips_inline,
 )

@@ -21,7 +21,7 @@ from casino.games.pay_tables.own import cards
 from casino.games.pay_tables.own.bags import ALWAYS_REPLACED, WHOLE, Source, expand, read_bag
 from casino.games.pay_tables.own.comparisons import number_test, refuse_two_ends
 from casino.games.pay_tables.own.draw_rule import HAND, ITEM, SAME, SUM, Draw, DrawRule, Ruling
-from casino.reading import limits, values
+from casino.reading import limits, shapes, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
 
@@ -259,5 +259,12 @@ KIND = Kind(
         "cost": Key("The price of a play, for prizes in dollars"),
         "shared": Key("Whether one draw serves the whole table", default="false"),
         "draw": Key("The first draw", "draw", True),
+    },
+    shapes={
+        "draw": shapes.section(DRAW_KEYS),
+        "cases": shapes.list_of(shapes.section(CASE_KEYS)),
+        "score": shapes.either(
+            shapes.ref("value"), {"type": "object", "properties": {"count": shapes.ref("values")}}
+        ),
     },
 )
