@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from casino.analysis.estimates import Estimate, around, proportion
 from casino.answers.answer import Answer, Parts
 from casino.answers.bridge_actions import Piece, Tally, shares
-from casino.answers.stages import shown_stage
+from casino.answers.progress import shown_progress
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError, Where
 from casino.core.long_work import long_work
@@ -195,7 +195,7 @@ def _deal(asked: Asked, deals: int, tallies: list[Tally], watcher: Watcher) -> t
     """How many met what is given, and how many of those the condition."""
     trials = met = 0
     dealer = asked.dealer("odds")
-    with shown_stage(watcher, "deals", deals) as tick:
+    with shown_progress(watcher, "deals", deals) as tick:
         for size in block_sizes(deals, BLOCK):
             block = Deals(dealer, size).keep(asked.given)
             trials += len(block)

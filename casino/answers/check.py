@@ -13,8 +13,6 @@ from casino.batch.shards import plan_job, why_not_compiled
 from casino.batch.watcher import Watcher
 from casino.exact.mean_loss import mean_loss_a_round
 from casino.exact.odds import short_fraction
-from casino.games.blackjack.game import Blackjack
-from casino.games.reels.machines import Machine
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
@@ -202,9 +200,8 @@ def _figure(value: float) -> str:
 
 def _reels(case: Case) -> Iterator[ReelsRow]:
     for name, game in case.games.items():
-        if isinstance(game, Machine):
-            for part, strips in game.strip_sets.items():
-                yield ReelsRow(name, part, tuple(map(len, strips)))
+        for part, strips in game.strip_sets.items():
+            yield ReelsRow(name, part, tuple(map(len, strips)))
 
 
 def _reel_cells(row: ReelsRow) -> list[str]:
@@ -317,8 +314,8 @@ def _losses(case: Case, group: Group, choice: Choice) -> dict[str, float]:
     game, holds = choice.pit.game, []
     if not choice.manner.base.is_fixed:
         holds.append("the mean over their stakes")
-    if isinstance(game, Blackjack) and game.carries_over:
-        holds.append("from a fresh shoe")
+    if game.odds_proviso:
+        holds.append(game.odds_proviso)
     steady = list(at_each_limit(choice, case.duration_ms))
     losses = [mean_loss_a_round(group, each) for each in steady]
     found = {}

@@ -20,8 +20,9 @@ from casino.core.long_work import long_work
 from casino.core.names import file_name
 from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
-from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
+from casino.store.spreadsheets import write_csv, write_workbook
 from casino.store.tables import Labels
+from casino.wording.worksheet import Cell, Worksheet
 
 TABLES = ("runs", "players", "hours")
 HOUSE = "house_earnings"

@@ -15,7 +15,7 @@ from casino.answers.answer import Answer, Parts, as_html, as_text, plain
 from casino.answers.dollars import in_dollars
 from casino.answers.games import game_with
 from casino.answers.odds_tables import Listed, describe, describe_simulation
-from casino.answers.stages import shown_stage
+from casino.answers.progress import shown_progress
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.core.streams import fresh_seed, stream_key
@@ -135,7 +135,7 @@ def _answer(question: Question, outputs: Outputs, watcher: Watcher) -> tuple[Ans
     listed, way = _bets(game, question, watcher)
     for warning in game_warnings(game, [bet for name in listed for bet in listed[name]]):
         watcher.warn(warning)
-    odds = exact.find_odds(game, listed, simulate, seed, partial(shown_stage, watcher))
+    odds = exact.find_odds(game, listed, simulate, seed, partial(shown_progress, watcher))
     is_exact = all(bet.sd is not None for bet in odds.bets.values())
     if plays and not is_exact:
         watcher.warn(
@@ -181,7 +181,7 @@ def _load(question: Question, simulate: int, seed: int, watcher: Watcher) -> Pla
         return game_with(question.game, question.settings, question.allow_python)
     except OnlyPlayable as game:
         plays = simulate or sampled.PLAYS
-        with shown_stage(watcher, "plays", plays) as tick:
+        with shown_progress(watcher, "plays", plays) as tick:
             return game.sample(plays, stream_key(seed, "odds", "draws"), tick)
 
 
@@ -233,7 +233,7 @@ def _against(
     else:
         return
     listed, _ = _bets(other, question, Watcher())
-    theirs = exact.find_odds(other, listed, 0, seed + 1, partial(shown_stage, watcher))
+    theirs = exact.find_odds(other, listed, 0, seed + 1, partial(shown_progress, watcher))
     title = other.name + " as written" * (question.against is None)
     yield differences.compare(differences.Side(other, theirs), differences.Side(game, odds), title)
 

@@ -10,7 +10,8 @@ from casino.answers.staff_words import grid, marked
 from casino.scenario.loading import stored_form
 from casino.staffing.roster import Staffing
 from casino.store.outputs import PICTURE_ENDINGS
-from casino.store.spreadsheets import Cell, Worksheet, write_csv, write_workbook
+from casino.store.spreadsheets import write_csv, write_workbook
+from casino.wording.worksheet import Cell, Worksheet
 
 SCENARIOS = (".yaml", ".yml")
 ENDINGS = (".csv", ".xlsx", ".json", *SCENARIOS, *PICTURE_ENDINGS)

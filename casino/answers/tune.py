@@ -15,9 +15,9 @@ from casino.answers.games import game_with
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold
-from casino.exact.slots.tuning import TOLERANCE, tune
 from casino.games.reels.machines import Machine
 from casino.games.reels.strips import symbols_on
+from casino.games.reels.tuning import TOLERANCE, tune
 from casino.games.reels.video import VideoMachine
 from casino.reading import limits, values
 from casino.reading.tree import option

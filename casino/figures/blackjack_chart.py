@@ -7,7 +7,8 @@ from textwrap import fill
 
 from casino.games.blackjack.chart_notation import LEGEND, code_of
 from casino.games.blackjack.charts import ROWS, UPCARDS, Chart, card_name
-from casino.store.spreadsheets import Worksheet, write_csv, write_workbook
+from casino.store.spreadsheets import write_csv, write_workbook
+from casino.wording.worksheet import Worksheet
 
 # By the first letter of a code, from Okabe and Ito's colours.
 FILLS = {"H": "#FFFFFF", "S": "#F0E442", "D": "#56B4E9", "P": "#5CC8A8", "R": "#E8A0C4"}

@@ -144,6 +144,7 @@ class Playable(ABC):
     weights: Sequence[int] = ()  # of each result, if a round is one draw from a fixed list
     main_bet = ""  # the bet on which players decide, and without which they may place no other
     keeps_count = False  # whether `play` keeps each player's true count, by which `hi_lo` stakes
+    odds_proviso = ""  # when its exact odds hold, if not always, such as "from a fresh shoe"
     bets_last = False  # whether a bet can stay on the layout from one round to the next
     has_decisions = False  # whether players act within a round, and may add to their bets
     return_error = 0.0  # the standard error of its return, where that is simulated
@@ -217,6 +218,11 @@ class Playable(ABC):
     def inline_play(self, play: Node) -> Node:
         """Return a group's `play` with the contents of any file in place of its name."""
         return play
+
+    @property
+    def strip_sets(self) -> Mapping[str, Sequence[Sequence[str]]]:
+        """Return the symbols on each reel, for each part of a game that spins any."""
+        return {}
 
     def refusal_of(self, seats: int) -> str:
         """Why a table cannot have so many seats, or nothing."""

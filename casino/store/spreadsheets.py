@@ -8,35 +8,15 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from casino.core.errors import ScenarioError
+from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet
 
 if TYPE_CHECKING:
     from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_NAME_LENGTH = 1_048_576, 16_384, 31
-Cell = str | float
-
-
-class Percent(float):
-    """A workbook shows each of these three in its own format. A CSV file has the plain number."""
-
-    shown_as = "0.0000%"
-
-
-class Amount(float):
-    shown_as = "#,##0.00##"
-
-
-class Count(int):
-    shown_as = "#,##0"
-
-
-class Worksheet(NamedTuple):
-    name: str
-    headers: Sequence[str]
-    rows: Iterable[Sequence[Cell]]
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:

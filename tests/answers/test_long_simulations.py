@@ -2,7 +2,6 @@ from itertools import count
 
 import pytest
 
-from casino.answers import stages
 from casino.cli import output, progress
 from casino.games.catalogue import load_game
 
@@ -30,7 +29,7 @@ def test_a_very_long_job_is_announced_at_its_start(cli, monkeypatch):
         print(warning)
         raise SystemExit(0)
 
-    monkeypatch.setattr(stages, "monotonic", count().__next__)  # so 2,000 plays take 2 s
+    monkeypatch.setattr("casino.answers.progress.monotonic", count().__next__)  # a second a tick
     monkeypatch.setattr(output, "warn", stop)
     assert "36,000,000 plays will take about 10.0 h" in cli("odds", "prime", "--simulate", 36e6).out
 

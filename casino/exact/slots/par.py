@@ -23,15 +23,8 @@ from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.stated import Strips
 from casino.games.reels.video import VideoMachine
 from casino.games.video_poker.definition import VideoPoker
-from casino.store.spreadsheets import (
-    Amount,
-    Cell,
-    Count,
-    Percent,
-    Worksheet,
-    write_csv,
-    write_workbook,
-)
+from casino.store.spreadsheets import write_csv, write_workbook
+from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet
 
 Z = 1.65  # the trade's usual figure: the band holds about 90% of results
 PLAYS = (1_000, 10_000, 100_000, 1_000_000, 10_000_000)

@@ -155,6 +155,8 @@ class Blackjack(Playable):
         self.name, self.style = name, Style(seats=7, pace_ms=paces[0], slower_paces_ms=paces[1:])
         self.stated, self.penetration, self._is_cut_given = stated, penetration, is_cut_given
         self.bets = (self.hand(PlayingStrategy()), *map(self._side_bet, side_bets.NAMES))
+        if self.carries_over:
+            self.odds_proviso = "from a fresh shoe"
 
     def _side_bet(self, number: int) -> SideBet:
         rtp = side_bets.side_returns(number, self.stated.decks).mean

@@ -12,7 +12,7 @@ TRIAL_S, VERY_LONG_S = 1, 600
 
 
 @contextmanager
-def shown_stage(watcher: Watcher, noun: str, total: int) -> Iterator[Tick]:
+def shown_progress(watcher: Watcher, noun: str, total: int) -> Iterator[Tick]:
     """Show a stage's progress, and warn if its first second says that it will take very long."""
     began: float | None = None
     timed, is_judged = 0, False
