@@ -9,6 +9,8 @@ from casino.core.version import __version__ as __version__
 if TYPE_CHECKING:
     from casino.api import (
         audit,
+        bridge_deal,
+        bridge_odds,
         check,
         classic_day,
         export,

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import os
+import inspect
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from functools import wraps
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from casino import options
 from casino.analysis.rounds import Day
 from casino.answers import audit as audit_question
 from casino.answers import check as check_question
@@ -25,19 +27,37 @@ from casino.answers.answer import Answer
 from casino.answers.export import export as write_files
 from casino.answers.summary.facts import Facts
 from casino.batch import running
-from casino.batch.request import Request
-from casino.batch.stored_code import Given
+from casino.batch.request import requested_scenario
 from casino.batch.watcher import Watcher
 from casino.engines.simpy_floor import engine as simpy_floor
-from casino.games.pay_tables.own.python_games import Game
+from casino.options import File
 from casino.results import Results
 from casino.scenario.examples import bundled
-from casino.scenario.loading import Source, given_settings
-from casino.store.folder import EXPORT
 from casino.store.manifest import Shard
 from casino.store.reading import RunInMemory, StoredRun, open_run
 
-File = str | os.PathLike[str]
+Keywords = ParamSpec("Keywords")
+Options = TypeVar("Options")
+Returned = TypeVar("Returned")
+
+
+def _taking(
+    declared: Callable[Keywords, Options],
+) -> Callable[[Callable[[Options], Returned]], Callable[Keywords, Returned]]:
+    """Return a decorator that gives a function the signature of a class of options."""
+
+    def decorate(function: Callable[[Options], Returned]) -> Callable[Keywords, Returned]:
+        @wraps(function)
+        def call(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Returned:
+            return function(declared(*arguments, **keywords))
+
+        # `help` and notebooks show this, so it leaves out what is only for the command line.
+        parameters = inspect.signature(declared).parameters.values()
+        plain = [each.replace(annotation=each.annotation.__origin__) for each in parameters]
+        vars(call)["__signature__"] = inspect.signature(function).replace(parameters=plain)
+        return call
+
+    return decorate
 
 
 class ClassicDay(NamedTuple):
@@ -56,7 +76,7 @@ def classic_day(
         "players.slot_players.rounds": slot_rounds,
         "players.roulette_players.rounds": roulette_rounds,
     }
-    scenario = Request(bundled()["classic"], seed=seed, settings=given_settings(rounds)).scenario()
+    scenario = requested_scenario(options.RunOptions(bundled()["classic"], seed=seed, set=rounds))
     stored = RunInMemory(scenario, Shard(0, 0, 1, "events", True))
     simpy_floor.play(scenario.cases[0], range(1), True, stored)
     day = Day(stored, 0, 0)
@@ -73,29 +93,12 @@ class _Warner(Watcher):
         warnings.warn(text, stacklevel=1 + len(list(ours)))  # so that it names the caller's line
 
 
-def run(
-    scenario: Source,
-    out: File | None = None,
-    *,
-    seed: int | None = None,
-    replications: int | None = None,
-    set: Mapping[str, Any] | None = None,
-    log: int | str = 1,
-    engine: str = "auto",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    allow_python: bool = False,
-) -> Results:
+@_taking(options.RunOptions)
+def run(request: options.RunOptions) -> Results:
     """Play a scenario (a path, a bundled name or a dict) into a folder, as `casino run` does.
 
     `set` maps paths to values. No report is written until `Results.report` is called.
     """
-    request = Request(
-        scenario, _path(out), seed, replications, given_settings(set or {}),
-        log, engine, workers, scheduler, resume, overwrite, allow_python,
-    )  # fmt: skip
     return Results(Facts(running.run_scenario(request, _Warner())))
 
 
@@ -104,171 +107,72 @@ def load(folder: File) -> Results:
     return Results(Facts(open_run(Path(folder))))
 
 
-def odds(
-    game: File | Mapping[str, Any] | Game,
-    *,
-    simulate: int = 0,
-    seed: int | None = None,
-    allow_python: bool = False,
-    bet: str | None = None,
-    plays: int | None = None,
-    observed: str | float | None = None,
-    target_edge: str | float | None = None,
-    outcome: str | None = None,
-    play: File | Mapping[str, Any] | None = None,
-    plot: File | None = None,
-    par: File | None = None,
-    chart: File | None = None,
-    set: Mapping[str, Any] | None = None,
-    against: File | Mapping[str, Any] | Game | None = None,
-    stake: str | float | None = None,
-    plot_average: File | None = None,
-    overwrite: bool = False,
-) -> odds_question.AnsweredOdds:
-    """A game's exact odds. The keywords are the options of `casino odds`."""
-    question = odds_question.Question(
-        game, simulate, seed, bet, plays, observed, target_edge, outcome, play,
-        _path(plot), _path(par), _path(chart), allow_python, given_settings(set or {}), against,
-        stake, _path(plot_average), overwrite,
-    )  # fmt: skip
+@_taking(options.OddsOptions)
+def odds(question: options.OddsOptions) -> odds_question.AnsweredOdds:
+    """Return a game's exact odds. The keywords are the options of `casino odds`."""
     return odds_question.answer(question, _Warner())[1]
 
 
-def tune(
-    game: File | Mapping[str, Any],
-    target: str | float,
-    *,
-    keep: str | Sequence[str] = (),
-    out: File | None = None,
-    seed: int = 0,
-    set: Mapping[str, Any] | None = None,
-    overwrite: bool = False,
-) -> Answer:
+@_taking(options.TuneOptions)
+def tune(question: options.TuneOptions) -> Answer:
     """Change a slot machine's strips to reach a return. `definition` is the new game."""
-    kept = [keep] if isinstance(keep, str) else list(map(str, keep))
-    question = tune_question.Question(game, target, kept, seed, given_settings(set or {}))
-    return tune_question.answer(question, _path(out), overwrite, _Warner())
+    return tune_question.answer(question, _Warner())
 
 
-def bridge_odds(
-    condition: File,
-    *,
-    given: File | None = None,
-    north: str | None = None,
-    east: str | None = None,
-    south: str | None = None,
-    west: str | None = None,
-    simulate: int | None = None,
-    seed: int | None = None,
-    makes: str | None = None,
-    boards: int | None = None,
-    plot: File | None = None,
-    overwrite: bool = False,
-) -> Answer:
-    """The chance that a deal meets a condition, as `casino bridge odds` gives it."""
+@_taking(options.BridgeOddsOptions)
+def bridge_odds(question: options.BridgeOddsOptions) -> Answer:
+    """Return the chance that a deal meets a condition, as `casino bridge odds` does."""
     from casino.answers import bridge
 
-    hands = {"north": north, "east": east, "south": south, "west": west}
-    question = bridge.Question(
-        condition, hands, seed, boards, makes, () if given is None else [given]
-    )
-    return bridge.odds(question, simulate, _path(plot), overwrite, _Warner())
+    return bridge.odds(question, _Warner())
 
 
-def bridge_deal(
-    condition: File = "",
-    *,
-    boards: int | None = None,
-    pbn: File | None = None,
-    north: str | None = None,
-    east: str | None = None,
-    south: str | None = None,
-    west: str | None = None,
-    seed: int | None = None,
-    makes: str | None = None,
-    overwrite: bool = False,
-) -> Answer:
-    """Boards that meet a condition, as `casino bridge deal` deals them."""
+@_taking(options.BridgeDealOptions)
+def bridge_deal(question: options.BridgeDealOptions) -> Answer:
+    """Deal boards that meet a condition, as `casino bridge deal` does."""
     from casino.answers import bridge
 
-    hands = {"north": north, "east": east, "south": south, "west": west}
-    return bridge.deal(
-        bridge.Question(condition, hands, seed, boards, makes), _path(pbn), overwrite, _Warner()
-    )
+    return bridge.deal(question, _Warner())
 
 
-def check(
-    scenario: Source, *, set: Mapping[str, Any] | None = None, allow_python: bool = False
-) -> Answer:
-    """What was read from a scenario, and an estimate of the job, as `casino check` gives them."""
-    return check_question.answer(scenario, given_settings(set or {}), allow_python, _Warner())
+@_taking(options.ScenarioOptions)
+def check(question: options.ScenarioOptions) -> Answer:
+    """Return what was read from a scenario and an estimate of the job, as `casino check` does."""
+    return check_question.answer(question, _Warner())
 
 
-def ruin(
-    scenario: Source, *, set: Mapping[str, Any] | None = None, allow_python: bool = False
-) -> ruin_question.RuinAnswer:
-    """The calculated odds of how each group's visit ends, as `casino ruin` gives them."""
-    return ruin_question.answer(scenario, given_settings(set or {}), allow_python, _Warner())
+@_taking(options.ScenarioOptions)
+def ruin(question: options.ScenarioOptions) -> Answer:
+    """Calculate the odds of how each group's visit ends, as `casino ruin` does."""
+    return ruin_question.answer(question, _Warner())
 
 
-def staff(
-    scenario: Source,
-    max_turnaway: str | float = "2%",
-    *,
-    table: str | Sequence[str] = (),
-    out: File | None = None,
-    seed: int | None = None,
-    replications: int | None = None,
-    set: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    allow_python: bool = False,
-    overwrite: bool = False,
-) -> Answer:
-    """How many tables to open in each hour, as `casino staff` finds it."""
-    tables, settings = [table] if isinstance(table, str) else table, given_settings(set or {})
-    question = staff_question.Question(
-        scenario, max_turnaway, tables, seed, replications, settings, workers, allow_python
-    )
-    return staff_question.answer(question, _path(out), overwrite, _Warner())
+@_taking(options.StaffOptions)
+def staff(question: options.StaffOptions) -> Answer:
+    """Find how many tables to open in each hour, as `casino staff` does."""
+    return staff_question.answer(question, _Warner())
 
 
-def audit(run: File | Results) -> Answer:
+@_taking(options.AuditOptions)
+def audit(question: options.AuditOptions) -> Answer:
     """Recheck a run. If it fails, `ok` is false and `fault` says where."""
-    return audit_question.answer(run.path if isinstance(run, Results) else Path(run))
+    return audit_question.answer(Path(question.run))
 
 
-def replay(
-    run: File | Results,
-    replication: int,
-    case: int = 0,
-    out: File | None = None,
-    *,
-    overwrite: bool = False,
-    code: File | Callable[..., object] | Given = (),
-    allow_python: bool = False,
-) -> Results:
+@_taking(options.ReplayOptions)
+def replay(request: options.ReplayOptions) -> Results:
     """Play one replication again, with its full log. `code` has the run's functions or files."""
-    given = [code] if isinstance(code, str | os.PathLike) or callable(code) else code
-    again = running.replay(
-        _stored(run), case, replication, _path(out), overwrite, _Warner(), given, allow_python
-    )
-    return Results(Facts(again))
+    return Results(Facts(running.replay(_stored(request.run), request, _Warner())))
 
 
-def export(
-    run: File | Results, to: str, out: File | None = None, *, overwrite: bool = False
-) -> list[Path]:
-    """Write a run's matrices and summaries as "csv", "xlsx" or "mat", and give the files."""
-    stored = _stored(run)
-    files, notes = write_files(stored, to, _path(out) or stored.path / EXPORT, overwrite)
+@_taking(options.ExportOptions)
+def export(request: options.ExportOptions) -> list[Path]:
+    """Write a run's matrices and summaries as "csv", "xlsx" or "mat", and return the files."""
+    files, notes = write_files(_stored(request.run), request)
     for note in notes:
-        warnings.warn(note, stacklevel=2)
+        _Warner().warn(note)
     return files
 
 
-def _stored(run: File | Results) -> StoredRun:
+def _stored(run: File) -> StoredRun:
     return run._run if isinstance(run, Results) else open_run(Path(run))
-
-
-def _path(file: File | None) -> Path | None:
-    return None if file is None else Path(file)

@@ -294,6 +294,9 @@ class Results:
         ]
         return parts + one_case.overview(self._facts) + list(self._facts.cautions)
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     def __repr__(self) -> str:
         return as_text(self._parts())
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import sqrt
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from statistics import fmean, variance
-from typing import Any, NamedTuple
+from typing import Any
 
 from casino.analysis.estimates import Estimate, around, proportion
 from casino.answers.answer import Answer, Parts
@@ -30,6 +30,7 @@ from casino.games.bridge.dealing import BLOCK, Dealer, Deals
 from casino.games.bridge.scripts import MOST_DEALS, Script, read_script
 from casino.games.bridge.terms import MOST_VALUE
 from casino.games.family import TooLargeToCount
+from casino.options import BridgeDealOptions, BridgeOddsOptions, File, as_list
 from casino.reading import values
 from casino.reading.tree import option
 from casino.store.outputs import PICTURE_ENDINGS, Outputs, require_ending, writing_outputs
@@ -41,23 +42,17 @@ MOST_DEALT_FOR_BOARDS = 3 * 10**9  # about a minute
 # After so many deals, look at whether the boards can be found in time.
 FIRST_LOOK, SECOND_LOOK = 10**6, 2 * 10**8
 NOT_GIVEN = -MOST_VALUE
-Typed = str | int | None
-Source = str | PathLike[str]
-
-
-class Question(NamedTuple):
-    condition: Source
-    hands: Mapping[str, str | None]  # by seat
-    seed: Typed
-    boards: Typed
-    makes: str | None
-    given: Sequence[Source] = ()  # all of these hold
 
 
 class Asked:
     """A question, once it is read."""
 
-    def __init__(self, question: Question, watcher: Watcher) -> None:
+    def __init__(
+        self,
+        question: BridgeOddsOptions | BridgeDealOptions,
+        watcher: Watcher,
+        givens: Sequence[File] = (),
+    ) -> None:
         seed = option("--seed", question.seed, values.seed)
         self.contract = option("--makes", question.makes, boards.read_contract)
         self.script = script = read_script(fspath(question.condition), Where("the condition"))
@@ -65,7 +60,7 @@ class Asked:
         self.seed = fresh_seed() if seed is None else seed
         self.terms, self.known = script.terms, script.known
         self.given: int | None = None
-        for source in question.given:
+        for source in givens:
             given = read_script(fspath(source), Where("--given"), replace(script, known=self.known))
             _refuse_settings(given)
             self.known = given.known
@@ -73,7 +68,7 @@ class Asked:
                 self.given = self._with_given(given.condition)
         for seat, name in enumerate(SEATS):
             add = partial(cards.with_hand, self.known, seat)
-            self.known = option(f"--{name}", question.hands.get(name), add) or self.known
+            self.known = option(f"--{name}", getattr(question, name), add) or self.known
         self.boards = option("--boards", question.boards, values.whole(1, MOST_BOARDS))
         self.condition = self.terms.number(1) if script.condition is None else script.condition
         self.both = self._with_given(self.condition)
@@ -129,24 +124,21 @@ def _tell(script: Script, watcher: Watcher) -> None:
         watcher.note(f"print actions are ignored ({names}); `casino bridge deal` shows boards")
 
 
-def odds(
-    question: Question, simulate: Typed, plot: Path | None, overwrite: bool, watcher: Watcher
-) -> Answer:
-    require_ending(plot, "a figure", PICTURE_ENDINGS)
-    with writing_outputs([plot], overwrite, [question.condition, *question.given]) as outputs:
-        return _odds(question, simulate, plot, outputs, watcher)
+def odds(question: BridgeOddsOptions, watcher: Watcher) -> Answer:
+    require_ending(question.plot, "a figure", PICTURE_ENDINGS)
+    sources = [question.condition, *as_list(question.given)]
+    with writing_outputs([question.plot], question.overwrite, sources) as outputs:
+        return _odds(question, outputs, watcher)
 
 
-def _odds(
-    question: Question, simulate: Typed, plot: Path | None, outputs: Outputs, watcher: Watcher
-) -> Answer:
-    asked = Asked(question, watcher)
+def _odds(question: BridgeOddsOptions, outputs: Outputs, watcher: Watcher) -> Answer:
+    asked = Asked(question, watcher, as_list(question.given))
     script, tallies = asked.script, [Tally(asked.terms, each) for each in asked.script.actions]
     if script.condition is None and not (tallies or asked.contract):
         raise ScenarioError("there is no condition here, such as 'hcp(north) >= 15'")
     if asked.boards and not asked.contract:
         raise ScenarioError("--boards goes with --makes; --simulate sets the number of deals")
-    deals = option("--simulate", simulate, values.whole(0, MOST_DEALS))
+    deals = option("--simulate", question.simulate, values.whole(0, MOST_DEALS))
     exact, work, lead = None, 0, ""
     try:
         exact, work = asked.chance(asked.condition, asked.given)
@@ -182,7 +174,7 @@ def _odds(
         wanted = asked.boards or min(script.limits.get("produce", SOLVED_BOARDS), MOST_BOARDS)
         content["makes"], said = _makes(_find_boards(asked, wanted, watcher), asked.contract)
         parts += said
-    if plot:
+    if plot := question.plot:
         from casino.figures.bridge_chart import plot_bridge
 
         with outputs.draft(plot) as draft:
@@ -224,13 +216,13 @@ def _how_dealt(asked: Asked, deals: int, trials: int, met: int) -> str:
     )
 
 
-def deal(question: Question, pbn: Path | None, overwrite: bool, watcher: Watcher) -> Answer:
-    with writing_outputs([pbn], overwrite, [question.condition]) as outputs:
-        return _boards(question, pbn, outputs, watcher)
+def deal(question: BridgeDealOptions, watcher: Watcher) -> Answer:
+    with writing_outputs([question.pbn], question.overwrite, [question.condition]) as outputs:
+        return _boards(question, outputs, watcher)
 
 
-def _boards(question: Question, pbn: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
-    asked = Asked(question, watcher)
+def _boards(question: BridgeDealOptions, outputs: Outputs, watcher: Watcher) -> Answer:
+    asked, pbn = Asked(question, watcher), question.pbn and Path(question.pbn)
     if asked.script.actions:
         watcher.note("average and frequency are ignored here; `casino bridge odds` gives them")
     wanted = asked.boards or asked.script.limits.get("produce", BOARDS)

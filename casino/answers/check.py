@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
@@ -13,12 +13,12 @@ from casino.batch.shards import plan_job, why_not_compiled
 from casino.batch.watcher import Watcher
 from casino.exact.mean_loss import mean_loss_a_round
 from casino.exact.odds import short_fraction
+from casino.options import ScenarioOptions
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
-from casino.scenario.loading import Source, load_scenario
+from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
-from casino.scenario.overrides import Setting
 from casino.scenario.playing import counts_cards
 from casino.scenario.workload import workload
 from casino.wording import roughly
@@ -79,10 +79,8 @@ class LayoutRow(NamedTuple):
 Row = TypeVar("Row", GroupRow, ReelsRow, ScheduleRow, JackpotRow, BetRow, LayoutRow)
 
 
-def answer(
-    source: Source, settings: Sequence[Setting], allow_python: bool, watcher: Watcher
-) -> Answer:
-    scenario = load_scenario(source, settings, allow_python)
+def answer(question: ScenarioOptions, watcher: Watcher) -> Answer:
+    scenario = load_scenario(question.scenario, given_settings(question.set), question.allow_python)
     job = forecast(scenario, *plan_job(scenario, 1, "auto", None))  # as `casino run` would play it
     warnings = [*scenario.warnings, *size_warnings(scenario, job, "auto")]
     for warning in warnings:

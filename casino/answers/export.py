@@ -18,6 +18,8 @@ from casino.analysis.summary import summarise_all
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
+from casino.options import ExportOptions
+from casino.store.folder import EXPORT
 from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
 from casino.store.spreadsheets import write_csv, write_workbook
@@ -220,15 +222,16 @@ FORMATS: dict[str, Callable[[StoredRun, list[Path], Outputs], list[str]]] = {
 }
 
 
-def export(run: StoredRun, to: str, folder: Path, overwrite: bool) -> tuple[list[Path], list[str]]:
+def export(run: StoredRun, request: ExportOptions) -> tuple[list[Path], list[str]]:
     """Gives the files, and notes on them."""
-    if (ending := to.lower()) not in FORMATS:
-        raise ScenarioError(f"cannot export to {to!r}; choose from {', '.join(FORMATS)}")
+    if (ending := request.to.lower()) not in FORMATS:
+        raise ScenarioError(f"cannot export to {request.to!r}; choose from {', '.join(FORMATS)}")
     names = _sheet_names(run) if ending == "csv" else [file_name(run.scenario.name)]
+    folder = run.path / EXPORT if request.out is None else Path(request.out)
     taken = set(DEVICES)
     files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
     advice = "Choose another --out, or add --overwrite to replace it"
-    with writing_outputs(files, overwrite, run=run.path, advice=advice) as outputs:
+    with writing_outputs(files, request.overwrite, run=run.path, advice=advice) as outputs:
         notes = FORMATS[ending](run, files, outputs)
     if not any(shard.logged for shard in run.shards):
         notes.append("no replication was logged, so there are no matrices; see `casino replay`")

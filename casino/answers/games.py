@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from casino.games.catalogue import Catalogue, load_game
 from casino.games.family import Playable
+from casino.options import Changes
 from casino.reading.tree import Node
-from casino.scenario.overrides import Setting, apply
+from casino.scenario.loading import given_settings
+from casino.scenario.overrides import apply
 
 
-def game_with(source: object, settings: Sequence[Setting], allow_python: bool) -> Playable:
+def game_with(source: object, changes: Changes, allow_python: bool) -> Playable:
+    settings = given_settings(changes)
+
     def edit(node: Node, catalogue: Catalogue) -> Node:
         for setting in settings:
             node = apply(node, setting, catalogue)

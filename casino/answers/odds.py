@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from math import ceil, floor
-from pathlib import Path
 from typing import Any
 
 from casino.answers import blackjack_odds, differences
@@ -28,11 +27,11 @@ from casino.games.counting.pay_table import PayTable
 from casino.games.family import Playable
 from casino.games.pay_tables.own import sampled
 from casino.games.pay_tables.own.sampled import OnlyPlayable
+from casino.options import OddsOptions
 from casino.reading import values
 from casino.reading.notes import collecting_warnings
 from casino.reading.tree import from_python, option
 from casino.reading.yaml_files import parse_value
-from casino.scenario.overrides import Setting
 from casino.scenario.warnings import game_warnings
 from casino.store.outputs import (
     ANOTHER_NAME,
@@ -56,31 +55,6 @@ NOT_EXACT = (
 Piece = tuple[Mapping[str, object], Parts]  # for JSON, and for people
 
 
-Typed = str | float | None  # an option, from a command or from a program
-
-
-@dataclass(frozen=True)
-class Question:
-    game: object
-    simulate: str | int
-    seed: Typed
-    bet: str | None
-    plays: Typed
-    observed: Typed
-    target_edge: Typed
-    outcome: str | None
-    play: object
-    plot: Path | None
-    par: Path | None
-    chart: Path | None
-    allow_python: bool
-    settings: Sequence[Setting]
-    against: object
-    stake: Typed
-    plot_average: Path | None
-    overwrite: bool
-
-
 @dataclass(frozen=True, repr=False)
 class AnsweredOdds(Odds):
     """Those after `_parts` are as `--json` has them, and are None where it has no such key."""
@@ -100,7 +74,7 @@ class AnsweredOdds(Odds):
         return as_html([self.game, exact.odds_table(self), *self._parts])
 
 
-def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
+def answer(question: OddsOptions, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
     """For the command, and for a program."""
     require_ending(question.par, "a PAR sheet", (".xlsx", ".csv"))
     require_ending(question.chart, "a chart", (".csv", ".xlsx", *PICTURE_ENDINGS))
@@ -115,7 +89,9 @@ def answer(question: Question, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
         return _answer(question, outputs, watcher)
 
 
-def _answer(question: Question, outputs: Outputs, watcher: Watcher) -> tuple[Answer, AnsweredOdds]:
+def _answer(
+    question: OddsOptions, outputs: Outputs, watcher: Watcher
+) -> tuple[Answer, AnsweredOdds]:
     simulate = option("--simulate", question.simulate, values.whole(0, exact.MOST_PLAYS))
     seed = option("--seed", question.seed, values.seed)
     plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
@@ -176,9 +152,9 @@ def _stake(text: str) -> int:
     return cents
 
 
-def _load(question: Question, simulate: int, seed: int, watcher: Watcher) -> Playable:
+def _load(question: OddsOptions, simulate: int, seed: int, watcher: Watcher) -> Playable:
     try:
-        return game_with(question.game, question.settings, question.allow_python)
+        return game_with(question.game, question.set, question.allow_python)
     except OnlyPlayable as game:
         plays = simulate or sampled.PLAYS
         with shown_progress(watcher, "plays", plays) as tick:
@@ -195,7 +171,9 @@ def _replacement(bags: Mapping[bool, Sequence[str]]) -> Piece:
     return {}, ["\n".join(lines)]
 
 
-def _bets(game: Playable, question: Question, watcher: Watcher) -> tuple[Listed, PlayingStrategy]:
+def _bets(
+    game: Playable, question: OddsOptions, watcher: Watcher
+) -> tuple[Listed, PlayingStrategy]:
     game.take_time()
     listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
     way = _way(game, question, watcher)
@@ -220,12 +198,12 @@ def _estimated(game: Playable, odds: Odds) -> Iterator[Piece]:
 
 
 def _against(
-    question: Question, game: Playable, odds: Odds, seed: int, watcher: Watcher
+    question: OddsOptions, game: Playable, odds: Odds, seed: int, watcher: Watcher
 ) -> Iterator[Piece]:
     """With `--set` alone, it is against the game as written, if that can be played."""
     if question.against is not None:
         other = game_with(question.against, (), question.allow_python)
-    elif question.settings:
+    elif question.set:
         try:
             other = game_with(question.game, (), question.allow_python)
         except ScenarioError:
@@ -238,7 +216,7 @@ def _against(
     yield differences.compare(differences.Side(other, theirs), differences.Side(game, odds), title)
 
 
-def _way(game: Playable, question: Question, watcher: Watcher) -> PlayingStrategy:
+def _way(game: Playable, question: OddsOptions, watcher: Watcher) -> PlayingStrategy:
     if isinstance(game, Blackjack):
         given = None if question.play is None else from_python(question.play, "--play")
         if given and given.is_text and given.text.startswith("{"):
@@ -257,7 +235,7 @@ def _way(game: Playable, question: Question, watcher: Watcher) -> PlayingStrateg
 
 
 def _write_files(
-    question: Question,
+    question: OddsOptions,
     outputs: Outputs,
     game: Playable,
     way: PlayingStrategy,

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import ceil
 from typing import Any, TypedDict
 
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
-from casino.scenario.loading import Source, load_scenario
+from casino.options import ScenarioOptions
+from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.model import Case
-from casino.scenario.overrides import Setting
 from casino.wording.amounts import dollars, percent
 from casino.wording.text_table import TextTable
 
@@ -72,11 +72,11 @@ class RuinAnswer(Answer):
         return self.cases or [CaseRuin(case=0, settings={}, groups=self.groups)]
 
 
-def answer(
-    source: Source, settings: Sequence[Setting], allow_python: bool, watcher: Watcher
-) -> RuinAnswer:
+def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
     """Solve every group of every case. Raise ScenarioError if none can be solved."""
-    cases = load_scenario(source, settings, allow_python).cases
+    cases = load_scenario(
+        question.scenario, given_settings(question.set), question.allow_python
+    ).cases
     assumed: set[str] = set()
     solved = [
         CaseRuin(case=case.number, settings=dict(case.settings), groups=_solve(case, assumed))

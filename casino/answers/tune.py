@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from casino.answers.answer import Answer, Parts
 from casino.answers.differences import changed_stops, stops_table
@@ -19,33 +18,26 @@ from casino.games.reels.machines import Machine
 from casino.games.reels.strips import symbols_on
 from casino.games.reels.tuning import TOLERANCE, tune
 from casino.games.reels.video import VideoMachine
+from casino.options import TuneOptions, as_list
 from casino.reading import limits, values
 from casino.reading.tree import option
-from casino.scenario.overrides import Setting
 from casino.store.outputs import Outputs, require_ending, writing_outputs
 from casino.store.yaml_text import yaml_text
 from casino.wording.amounts import counted, one_in, percent
 from casino.wording.text_table import TextTable
 
 
-class Question(NamedTuple):
-    game: object
-    target: str | float
-    keep: Sequence[str]
-    seed: str | int
-    settings: Sequence[Setting]
-
-
-def answer(question: Question, out: Path | None, overwrite: bool, watcher: Watcher) -> Answer:
+def answer(question: TuneOptions, watcher: Watcher) -> Answer:
+    out = None if question.out is None else Path(question.out)
     require_ending(out, "a game file", (".yaml", ".yml"))
-    with writing_outputs([out], overwrite, [question.game]) as outputs:
+    with writing_outputs([out], question.overwrite, [question.game]) as outputs:
         return _answer(question, out, outputs, watcher)
 
 
-def _answer(question: Question, out: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
+def _answer(question: TuneOptions, out: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
     target = option("--return", question.target, values.payback)
     seed = option("--seed", question.seed, values.seed)
-    game = _tunable(game_with(question.game, question.settings, allow_python=False))
+    game = _tunable(game_with(question.game, question.set, allow_python=False))
     for warning in game.warnings:
         watcher.warn(f"{game.name}: {warning}")
     if out and yaml_text(dict(game.definition)).count(",") > limits.WRITTEN_VALUES * 0.9:
@@ -53,7 +45,7 @@ def _answer(question: Question, out: Path | None, outputs: Outputs, watcher: Wat
             f"the new file would be too long to read: the limit is {limits.WRITTEN_VALUES:,} items"
         )
     symbol = symbols_on({face for each in game.base.symbols for face in each.split("+")})
-    names = (name for text in question.keep for name in _names(text, game))
+    names = (name for text in as_list(question.keep) for name in _names(str(text), game))
     kept = {option("--keep", name, symbol) for name in names}
     tuned, is_reached = tune(game, target, kept, seed)
     tuned.spellings, rtp = game.spellings, tuned.bets[-1].rtp

@@ -12,7 +12,7 @@ from pathlib import Path
 from casino.batch import cluster
 from casino.batch.dispatch import WorkLost
 from casino.batch.forecast import forecast, size_warnings
-from casino.batch.request import Request
+from casino.batch.request import logged_replications, repeating_command, requested_scenario
 from casino.batch.second_play import (
     COMPARED,
     check_before_finishing,
@@ -26,11 +26,12 @@ from casino.batch.shards import (
     plan_stretches,
     why_not_compiled,
 )
-from casino.batch.stored_code import Given, note_code, refuse_changed_files, with_code
+from casino.batch.stored_code import note_code, refuse_changed_files, with_code
 from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
+from casino.options import ReplayOptions, RunOptions, as_list
 from casino.reading.inputs import hearing_inputs
 from casino.scenario.loading import stored_form
 from casino.scenario.model import Case, Scenario
@@ -63,11 +64,11 @@ def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -
         )
 
 
-def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
+def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
     inputs: list[Path] = []
     with hearing_inputs(inputs.append):
-        scenario = request.scenario()
-    log = request.logged(scenario)
+        scenario = requested_scenario(request)
+    log = logged_replications(request, scenario)
     for warning in scenario.warnings:
         watcher.warn(warning)
     with ExitStack() as stack:
@@ -83,9 +84,11 @@ def run_scenario(request: Request, watcher: Watcher) -> StoredRun:
             for warning in size_warnings(scenario, job, request.engine):
                 watcher.warn(warning)
         shards = cut_shards(stretches, workers)
-        manifest = Manifest(stored_form(scenario), log, shards, request.command(scenario))
+        manifest = Manifest(
+            stored_form(scenario), log, shards, repeating_command(request, scenario)
+        )
         note_code(scenario, manifest)
-        out = request.out or new_folder(scenario.name)
+        out = new_folder(scenario.name) if request.out is None else Path(request.out)
         manifest.sources = marks_of(inputs, out)
         if request.resume and is_run(out):
             refuse_changed_files(scenario, read_manifest(out), out)
@@ -127,22 +130,15 @@ def _check_before_replaying(run: StoredRun, case: Case, replication: int) -> Non
     refuse_changed_play("replay", case, one, run.path, parts)
 
 
-def replay(
-    run: StoredRun,
-    case: int,
-    replication: int,
-    out: Path | None,
-    overwrite: bool,
-    watcher: Watcher,
-    code: Given = (),
-    allow_python: bool = False,
-) -> StoredRun:
+def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRun:
     """Play one replication again, with its full log, and check that it is the same."""
+    case, replication = request.case, request.replication
+    out = None if request.out is None else Path(request.out)
     run.require(case, replication)
     refuse_old_rules(run.manifest, run.path, "replay")
     if out and is_same_file(out, run.path):
         raise ScenarioError("a replay needs a folder of its own; choose another --out")
-    scenario = with_code(run, case, code, allow_python)
+    scenario = with_code(run, case, as_list(request.code), request.allow_python)
     if scenario.cases[case].codes:
         _check_before_replaying(run, scenario.cases[case], replication)
     out = out or new_folder(f"{scenario.name}-replay")
@@ -153,7 +149,7 @@ def replay(
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
     manifest.code_files, manifest.code_imports = run.manifest.code_files, run.manifest.code_imports
     manifest.sources = run.manifest.sources
-    with writing(out, manifest, resume=False, overwrite=overwrite) as folder:
+    with writing(out, manifest, resume=False, overwrite=request.overwrite) as folder:
         _note_compiling(scenario, shards, watcher)
         watcher.begin(0, 1)
         play_here(scenario, folder, watcher.tick)

@@ -10,9 +10,9 @@ from casino.analysis.summary import GameSummary, Summary
 from casino.answers.summary import one_case
 from casino.answers.summary.facts import Facts
 from casino.batch import running
-from casino.batch.request import Request as Request
 from casino.cli import output
 from casino.cli.watching import ShownWatcher
+from casino.options import File, ReplayOptions, RunOptions
 from casino.store.folder import FIGURES, left_over
 from casino.store.manifest import is_run
 from casino.store.outputs import writing_outputs
@@ -21,7 +21,7 @@ from casino.wording.amounts import counted
 from casino.wording.commands import quoted
 
 
-def run(request: Request, with_report: bool, as_json: bool) -> None:
+def run(request: RunOptions, with_report: bool, as_json: bool) -> None:
     is_reused = request.resume or request.overwrite
     checked = _report_checked(request.out, request.overwrite, with_report and is_reused)
     with checked, ShownWatcher() as watcher:
@@ -29,34 +29,23 @@ def run(request: Request, with_report: bool, as_json: bool) -> None:
     _conclude(stored, with_report, request.overwrite, as_json)
 
 
-def replay(
-    folder: Path,
-    case: int,
-    replication: int,
-    out: Path | None,
-    overwrite: bool,
-    code: list[Path],
-    allow_python: bool,
-    with_report: bool,
-    as_json: bool,
-) -> None:
-    with _report_checked(out, overwrite, with_report and overwrite), ShownWatcher() as watcher:
-        again = running.replay(
-            StoredRun(folder), case, replication, out, overwrite, watcher, code, allow_python
-        )
-    _conclude(again, with_report, overwrite, as_json)
+def replay(request: ReplayOptions, with_report: bool, as_json: bool) -> None:
+    checked = _report_checked(request.out, request.overwrite, with_report and request.overwrite)
+    with checked, ShownWatcher() as watcher:
+        again = running.replay(StoredRun(Path(request.run)), request, watcher)
+    _conclude(again, with_report, request.overwrite, as_json)
 
 
 def _report_checked(
-    out: Path | None, overwrite: bool, is_needed: bool
+    out: File | None, overwrite: bool, is_needed: bool
 ) -> AbstractContextManager[object]:
     """Before a run is played into an earlier run's folder, see that its report can be written."""
-    if not (is_needed and out and is_run(out)):
+    if not (is_needed and out and is_run(Path(out))):
         return nullcontext()
     from casino.report.page import report_files
 
     advice = "Rename it, or add --no-report"
-    return writing_outputs(report_files(out), overwrite, run=out, advice=advice)
+    return writing_outputs(report_files(Path(out)), overwrite, run=Path(out), advice=advice)
 
 
 def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool) -> None:

@@ -9,7 +9,7 @@ from casino.answers.export import export as write_files
 from casino.answers.summary import one_case
 from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
 from casino.cli import output
-from casino.store.folder import EXPORT
+from casino.options import ExportOptions
 from casino.store.reading import open_run
 from casino.wording.amounts import counted
 from casino.wording.text_table import TextTable
@@ -53,8 +53,8 @@ def compare(folder: Path, base: int, as_json: bool) -> None:
     output.show(*parts, one_case.EXPECTED_PROFIT)
 
 
-def export(folder: Path, to: str, out: Path | None, overwrite: bool, as_json: bool) -> None:
-    files, notes = write_files(open_run(folder), to, out or folder / EXPORT, overwrite)
+def export(request: ExportOptions, as_json: bool) -> None:
+    files, notes = write_files(open_run(Path(request.run)), request)
     for note in notes:
         output.note(note)
     names = list(map(str, files))

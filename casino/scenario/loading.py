@@ -12,6 +12,7 @@ from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
 from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
+from casino.options import Changes, as_list
 from casino.reading import limits, values
 from casino.reading.notes import collecting_doubts, collecting_warnings, reading_stored_run, warn
 from casino.reading.section import Section
@@ -24,25 +25,33 @@ from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
 from casino.scenario.overrides import Setting, apply, sweep_cases
 from casino.scenario.warnings import warnings_for
+from casino.wording.keywords import option_name
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def typed_setting(text: str) -> Setting:
-    """A `--set PATH=VALUE` option."""
+def _typed_setting(text: str) -> Setting:
     path, equals, value = text.partition("=")
-    source = f"--set {quote(text)}"
+    source = f"{option_name('set')} {quote(text)}"
     if not equals:
         raise ScenarioError("write PATH=VALUE, such as players.*.rounds=500", Where(source))
     return Setting(path.strip(), parse_value(value, source))
 
 
-def typed_settings(texts: list[str] | None) -> list[Setting]:
-    return [typed_setting(text) for text in texts or ()]
+def given_settings(given: Changes) -> list[Setting]:
+    """Read the option `set`, which has either values by path or texts such as `PATH=VALUE`."""
+    if isinstance(given, Mapping):
+        return [Setting(path, from_python(value, path)) for path, value in given.items()]
+    return [_typed_setting(str(text)) for text in as_list(given)]
 
 
-def given_settings(given: Mapping[str, Any]) -> list[Setting]:
-    return [Setting(path, from_python(value, path)) for path, value in given.items()]
+def option_settings(**given: object) -> list[Setting]:
+    """Return the settings made by options that are named after keys, such as `seed`."""
+    return [
+        Setting(key, from_python(value, option_name(key)))
+        for key, value in given.items()
+        if value is not None
+    ]
 
 
 def load_scenario(

@@ -18,13 +18,13 @@ from casino.core.errors import ScenarioError, Where
 from casino.core.money import UNLIMITED
 from casino.engines import costs
 from casino.engines.rows import no_tick
+from casino.options import StaffOptions, as_list
 from casino.reading import values
 from casino.reading.tree import Node, option
 from casino.reading.values import HOUR_MS
 from casino.scenario.amounts import stated_share
-from casino.scenario.loading import Source, given_settings, load_scenario
+from casino.scenario.loading import given_settings, load_scenario, option_settings
 from casino.scenario.model import Case, Pit, Scenario
-from casino.scenario.overrides import Setting
 from casino.staffing.search import Search, usual_trials
 from casino.staffing.trials import (
     Counts,
@@ -44,18 +44,6 @@ FEWEST_REPLICATIONS, MOST_REPLICATIONS = 4, 1000  # for each trial, unless told
 MOST_CELLS = 20_000_000  # replications times pits times hours
 FRESH_TIMES = 2  # the last two trials are this much longer
 WATCHED_REPLICATIONS = 50  # at most, to see how a user's code stakes
-
-
-@dataclass(frozen=True)
-class Question:
-    source: Source
-    max_turnaway: str | float
-    tables: Sequence[str] = ()
-    seed: int | str | None = None
-    replications: int | str | None = None
-    settings: Sequence[Setting] = ()
-    workers: int | None = None
-    allow_python: bool = False
 
 
 class Figures(NamedTuple):
@@ -97,12 +85,12 @@ class Staffing:
         return not (self.over_limit or self.out_of_reach)
 
 
-def find_roster(question: Question, watcher: Watcher) -> Staffing:
+def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
     limit = float(option("--max-turnaway", question.max_turnaway, _limit))
     option("workers", question.workers, values.whole(1, MOST_WORKERS))
     scenario = _one_case(question, watcher)
     (case,) = scenario.cases
-    pits = _staffed(case, question.tables)
+    pits = _staffed(case, as_list(question.table))
     names, most = [pit.name for pit in pits], np.array([_most(case, pit) for pit in pits])
     trials = usual_trials(most) + 2 * FRESH_TIMES
     each_s = costs.replication_seconds(
@@ -164,12 +152,9 @@ def _limit(text: str) -> float:
     return float(stated_share(text))
 
 
-def _one_case(question: Question, watcher: Watcher) -> Scenario:
-    settings = [
-        *question.settings,
-        *given_settings({} if question.seed is None else {"seed": question.seed}),
-    ]
-    scenario = load_scenario(question.source, settings, question.allow_python)
+def _one_case(question: StaffOptions, watcher: Watcher) -> Scenario:
+    settings = given_settings(question.set) + option_settings(seed=question.seed)
+    scenario = load_scenario(question.scenario, settings, question.allow_python)
     if swept := scenario.cases[0].settings:
         raise ScenarioError(
             f"a roster is for one case, but the scenario sweeps {', '.join(swept)}. Give each a "

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from casino.core.errors import Problem, ScenarioError, Where, quote
+from casino.options import File
 from casino.reading.inputs import hearing_inputs
 from casino.store import written
 from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refuse_open
@@ -34,9 +35,9 @@ class Outputs:
         self._drafts: dict[Path, Path] = {}  # by target
 
     @contextmanager
-    def draft(self, target: Path) -> Iterator[Path]:
+    def draft(self, file: File) -> Iterator[Path]:
         """Where to write what is to become the target. It has the same name, in a hidden folder."""
-        if target not in self._targets:
+        if (target := Path(file)) not in self._targets:
             raise ValueError(f"{target} was not checked before the work began")
         with _explaining(target):
             folder = real_path(target).parent
@@ -47,7 +48,7 @@ class Outputs:
             sync_file(draft, target.parent)
         self._drafts[target] = draft
 
-    def write(self, target: Path, content: bytes) -> None:
+    def write(self, target: File, content: bytes) -> None:
         with self.draft(target) as draft:
             draft.write_bytes(content)
 
@@ -128,7 +129,7 @@ class Outputs:
 
 @contextmanager
 def writing_outputs(
-    targets: Iterable[Path | None],
+    targets: Iterable[File | None],
     overwrite: bool,
     sources: Iterable[object] = (),
     run: Path | None = None,
@@ -141,7 +142,7 @@ def writing_outputs(
     from, if any, whose own sources are as safe. `advice` ends the refusal of a file that only
     --overwrite would replace.
     """
-    named = [target for target in targets if target]
+    named = [Path(target) for target in targets if target is not None]
     with ExitStack() as stack:
         outputs = Outputs(named, overwrite, run, advice, stack)
         for source in sources:
@@ -153,10 +154,10 @@ def writing_outputs(
         outputs._publish()
 
 
-def require_ending(target: Path | None, noun: str, endings: Sequence[str]) -> None:
-    if target and target.suffix.lower() not in endings:
+def require_ending(target: File | None, noun: str, endings: Sequence[str]) -> None:
+    if target is not None and Path(target).suffix.lower() not in endings:
         raise ScenarioError(
-            f"cannot write {noun} as {quote(target.name)}; use {', '.join(endings)}"
+            f"cannot write {noun} as {quote(Path(target).name)}; use {', '.join(endings)}"
         )
 
 

@@ -7,10 +7,10 @@ import pytest
 from helpers import one_table
 
 from casino.batch import cluster, workers
-from casino.batch.request import Request
 from casino.batch.running import Watcher, run_scenario
 from casino.cli import progress
 from casino.engines.meter import Meter
+from casino.options import RunOptions
 from casino.scenario.loading import load_scenario
 
 
@@ -28,7 +28,7 @@ def marathon(rounds, **players):
 
 def heard(tmp_path, scenario, **options):
     listener = Listener()
-    run_scenario(Request(scenario, tmp_path / "run", seed=1, **options), listener)
+    run_scenario(RunOptions(scenario, tmp_path / "run", seed=1, **options), listener)
     assert min(listener.ticks) > 0
     return list(accumulate(listener.ticks))
 

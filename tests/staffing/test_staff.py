@@ -7,7 +7,7 @@ import pytest
 from helpers import prizes
 
 import casino
-from casino.scenario.loading import given_settings, load_scenario, typed_settings
+from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.warm_up import hours_before
 from casino.staffing.trials import as_schedule, playing
 
@@ -179,7 +179,7 @@ def test_a_warm_up_plays_the_roster_as_it_is_read_back(staff, times, suffix):
     (case,) = load_scenario("floor.yaml").cases
     tried = case.with_counts({"t": as_schedule(counts, case)})
     if suffix == "csv":
-        (read,) = load_scenario("floor.yaml", typed_settings(["tables.t.count=roster.csv"])).cases
+        (read,) = load_scenario("floor.yaml", given_settings(["tables.t.count=roster.csv"])).cases
     else:
         (read,) = load_scenario("roster.yaml").cases
     assert case.warm_up_ms and len(set(counts)) > 1

@@ -1,0 +1,47 @@
+"""Names an option in a message as its user would type it: as a keyword, or as a flag.
+
+The name is chosen when the message is made, so no finished text is ever rewritten. A message that
+names an option must therefore not be a module's constant.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+RENAMED = {"target": "return"}  # `return` cannot be a keyword in Python
+
+
+@contextmanager
+def naming_flags(is_on_command_line: bool) -> Iterator[None]:
+    """Name flags in the messages that are made within the block, or else keywords."""
+    token = ON_COMMAND_LINE.set(is_on_command_line)
+    try:
+        yield
+    finally:
+        ON_COMMAND_LINE.reset(token)
+
+
+def flag_for(keyword: str) -> str:
+    return "--" + RENAMED.get(keyword, keyword).replace("_", "-")
+
+
+def option_name(keyword: str) -> str:
+    """Return `target_edge` or `--target-edge`, as the place of a fault."""
+    return flag_for(keyword) if ON_COMMAND_LINE.get() else keyword
+
+
+def mention(keyword: str, value: object = None) -> str:
+    """Return an option for use in a sentence, with the value to give it, if any.
+
+    In Python that is `'out'`, `overwrite=True` or `engine="fast"`, and on the command line
+    `--out`, `--overwrite` or `--engine fast`.
+    """
+    if ON_COMMAND_LINE.get():
+        return (
+            flag_for(keyword) if value is None or value is True else f"{flag_for(keyword)} {value}"
+        )
+    if value is None:
+        return f"'{keyword}'"
+    return f"{keyword}={json.dumps(value) if isinstance(value, str) else value}"
