@@ -25,7 +25,7 @@ from casino.answers import staff as staff_question
 from casino.answers import tune as tune_question
 from casino.answers.answer import Answer
 from casino.answers.export import export as write_files
-from casino.answers.summary.facts import Facts
+from casino.answers.summary.forms import RunSummary
 from casino.batch import running
 from casino.batch.request import requested_scenario
 from casino.batch.watcher import Watcher
@@ -99,12 +99,12 @@ def run(request: options.RunOptions) -> Results:
 
     `set` maps paths to values. No report is written until `Results.report` is called.
     """
-    return Results(Facts(running.run_scenario(request, _Warner())))
+    return Results(RunSummary(running.run_scenario(request, _Warner())))
 
 
 def load(folder: File) -> Results:
     """Open a stored run."""
-    return Results(Facts(open_run(Path(folder))))
+    return Results(RunSummary(open_run(Path(folder))))
 
 
 @_taking(options.OddsOptions)
@@ -162,7 +162,7 @@ def audit(question: options.AuditOptions) -> Answer:
 @_taking(options.ReplayOptions)
 def replay(request: options.ReplayOptions) -> Results:
     """Play one replication again, with its full log. `code` has the run's functions or files."""
-    return Results(Facts(running.replay(_stored(request.run), request, _Warner())))
+    return Results(RunSummary(running.replay(_stored(request.run), request, _Warner())))
 
 
 @_taking(options.ExportOptions)

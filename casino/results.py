@@ -2,56 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from casino.analysis import pits
-from casino.analysis.estimates import Estimate
-from casino.analysis.groups import group_figures
 from casino.analysis.labels import LabelMakers, hour_labels, sweep_labels, with_labels
-from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.answers.answer import as_html, as_text
-from casino.answers.summary import one_case
-from casino.answers.summary.facts import Facts
+from casino.answers.compare import answer as comparison
+from casino.answers.summary.forms import RunSummary
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.reading import values
 from casino.reading.tree import option
 from casino.store.frames import Wanted, read_batches
-from casino.wording.amounts import counted
-from casino.wording.text_table import TextTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Columns = Sequence[str] | None
 Duration = str | None
-Label = TypeVar("Label")
 
 
 def _ms(warm_up: Duration) -> int:
     return option("warm_up", warm_up, values.duration) or 0
-
-
-def _in_dollars(name: str, estimate: Estimate | float) -> dict[str, float]:
-    unit, name = 100 if name.endswith("_cents") else 1, name.removesuffix("_cents")
-    if not isinstance(estimate, Estimate):
-        return {name: estimate / unit}
-    return {
-        name + end: value / unit for end, value in zip(("", "_low", "_high"), estimate, strict=True)
-    }
-
-
-def _frame(rows: Mapping[Label, Mapping[str, Estimate | float]], *index: str) -> pd.DataFrame:
-    cells = [
-        {k: v for entry in row.items() for k, v in _in_dollars(*entry).items()}
-        for row in rows.values()
-    ]
-    return pd.DataFrame(cells, pd.Index(list(rows))).rename_axis(list(index))
 
 
 class Results:
@@ -63,7 +39,7 @@ class Results:
     that much of the start of each replication.
     """
 
-    def __init__(self, _facts: Facts) -> None:
+    def __init__(self, _facts: RunSummary) -> None:
         self._facts, self._run = _facts, _facts.run
 
     @property
@@ -181,29 +157,7 @@ class Results:
 
         A figure or an end that cannot be trusted is NaN, and `cautions` says why.
         """
-        rows = {
-            s.case.number: {
-                "expected_win_cents": s.total.expected,
-                "median_win_cents": s.median_win,
-                "win_cents": s.total.win,
-                "profit_cents": s.profit,
-                "expected_profit_cents": s.expected_profit,
-                "median_profit_cents": s.median_profit,
-                "losing_day": s.losing,
-                "players_broke": s.broke,
-                "house_broke": s.house_broke,
-                "reserve_99_cents": s.reserve[0.99],
-                "reserve_999_cents": s.reserve[0.999],
-            }
-            for s in self._facts.summaries
-        }
-        frame, summaries = _frame(rows, "case"), self._facts.summaries
-        frame.insert(0, "replications", [s.replications for s in summaries])
-        frame.insert(0, "settings", [s.case.settings_text for s in summaries])
-        return frame.assign(
-            calculated=[s.is_calculated for s in summaries],
-            cautions=[" ".join(s.cautions) for s in summaries],
-        )
+        return self._facts.to_frame()
 
     def mean_earnings(self, case: int = 0) -> pd.Series:
         """The house's mean cumulative win in dollars by round, where the mean is calculated."""
@@ -214,43 +168,22 @@ class Results:
 
     def tables(self, *, warm_up: Duration = None) -> pd.DataFrame:
         """By case and kind of table: occupancy, hold, win per unit per day, and other means."""
-        rows = {
-            (case, name): figures
-            for case in self._run.replications
-            for name, figures in pits.pit_figures(self._run, case, _ms(warm_up)).items()
-        }
-        return _frame(rows, "case", "table")
+        return self._facts.tables_frame(_ms(warm_up))
 
     def groups(self) -> pd.DataFrame:
         """By case and group of guests: their visits a replication, and how a visit goes."""
-        rows = {
-            (case, name): figures
-            for case in self._run.replications
-            for name, figures in group_figures(self._run, case).items()
-        }
-        return _frame(rows, "case", "group")
+        return self._facts.groups_frame()
 
     def queues(self, *, warm_up: Duration = None) -> pd.DataFrame:
         """By case: the shares of visits turned away, priced out or kept waiting, and the waits.
 
         `found_full` and `found_closed` add up to `turned_away`, in a run that tells them apart.
         """
-        rows = {}
-        for case in self._run.replications:
-            figures = vars(queues(self._run, case, _ms(warm_up)))
-            rows[case] = {name: each for name, each in figures.items() if each is not None}
-        return _frame(rows, "case")
+        return self._facts.queues_frame(_ms(warm_up))
 
     def compare(self, base: int = 0) -> pd.DataFrame:
         """Each case less the base case, as `casino compare` gives it."""
-        differences = self._facts.differences(base)
-        rows = {
-            (d.case, d.measure): {d.key.replace(d.measure, "difference"): d.estimate}
-            for d in differences
-        }
-        return _frame(rows, "case", "measure").assign(
-            verdict=list(map(one_case.verdict, differences))
-        )
+        return comparison(self._facts, base).to_frame()
 
     def report(self, *, overwrite: bool = False) -> Path:
         """Write report.html and its figures, and give the page's path."""
@@ -287,18 +220,11 @@ class Results:
         """The spread of the house's win over the replications, a panel for each case."""
         return self._plot("daily_results", "ten replications or more")
 
-    def _parts(self) -> list[str | TextTable]:
-        cases = counted(len(self._run.replications), "case")
-        parts: list[str | TextTable] = [
-            f"{self._run.scenario.name}: {cases}, seed {self.seed}, in {self.path}"
-        ]
-        return parts + one_case.overview(self._facts) + list(self._facts.cautions)
-
     def __fspath__(self) -> str:
         return str(self.path)
 
     def __repr__(self) -> str:
-        return as_text(self._parts())
+        return as_text(self._facts.notebook_parts())
 
     def _repr_html_(self) -> str:
-        return as_html(self._parts())
+        return as_html(self._facts.notebook_parts())

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.rounds import Day
-from casino.analysis.summary import summarise_all
+from casino.answers.summary.forms import RunSummary
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
@@ -65,26 +65,9 @@ def _matrices(run: Run) -> Iterator[Matrix]:
             yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
 
 
-def _summary(run: Run) -> Worksheet:
-    headers = (
-        "case settings replications game wagers handle win win_low win_high "
-        "expected_win expected_win_low expected_win_high theoretical_win"
-    )
-    rows: list[list[Cell]] = []
-    for case, summary in zip(run.replications, summarise_all(run), strict=True):
-        for name, game in (*summary.games.items(), ("all games", summary.total)):
-            dollars = [cents / 100 for cents in (game.handle, *game.win, *game.expected, game.theo)]
-            rows.append(
-                [
-                    case,
-                    summary.case.settings_text,
-                    summary.replications,
-                    name,
-                    game.wagers,
-                    *dollars,
-                ]
-            )
-    return Worksheet("summary", headers.split(), rows)
+def _summary(run: StoredRun) -> Worksheet:
+    rows = list(RunSummary(run).game_rows())
+    return Worksheet("summary", list(rows[0]), [list(row.values()) for row in rows])
 
 
 def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:

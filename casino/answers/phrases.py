@@ -52,3 +52,7 @@ def share_of(estimate: Estimate, whole: str) -> str:
     if estimate.value == 1:
         return "the only one" if whole.startswith("1 ") else f"all {whole}"
     return ranged(estimate, share)
+
+
+def share_of_periods(estimate: Estimate, summary: Summary) -> str:
+    return share_of(estimate, summary.period.counted(summary.replications))

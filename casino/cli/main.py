@@ -176,9 +176,13 @@ def examples(
     name: Annotated[str | None, Argument("The one to print.")] = None, json: Json = False
 ) -> None:
     """List the bundled scenarios and built-in games, or print one."""
-    from casino.cli.examples import answer
+    from casino.answers.examples import every_example, example_file
+    from casino.cli import output
 
-    answer(name, json)
+    if name and not json:
+        print(example_file(name).text, end="")  # as it is, never wrapped
+    else:
+        output.give(example_file(name) if name else every_example(), json)
 
 
 @command(bridge, "odds")

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
 
-from casino.analysis.summary import GameSummary, Summary
-from casino.answers.summary import one_case
-from casino.answers.summary.facts import Facts
+from casino.answers.summary.forms import RunSummary
 from casino.batch import running
 from casino.cli import output
 from casino.cli.watching import ShownWatcher
@@ -17,7 +14,6 @@ from casino.store.folder import FIGURES, left_over
 from casino.store.manifest import is_run
 from casino.store.outputs import writing_outputs
 from casino.store.reading import StoredRun
-from casino.wording.amounts import counted
 from casino.wording.commands import quoted
 
 
@@ -49,78 +45,21 @@ def _report_checked(
 
 
 def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool) -> None:
-    facts, scenario, report = Facts(run), run.scenario, None
+    summary, report = RunSummary(run), None
     if not as_json:
-        size = counted(facts.summaries[0].replications, "replication")
-        size += f" of {len(facts.summaries)} cases" * (len(facts.summaries) > 1)
-        cautions = "\n".join(f"Caution: {caution}" for caution in facts.cautions)
-        output.show(
-            f"{scenario.name}: {size}, seed {scenario.seed}",
-            *one_case.overview(facts),
-            cautions,
-            one_case.gloss(facts),
-        )
+        output.show(*summary.text_parts())
         print(f"\nTables (Parquet): {run.path}", flush=True)
     if with_report:
         from casino.report.page import write_report
 
         try:
-            report = write_report(facts, overwrite)
+            report = write_report(summary, overwrite)
         except (KeyboardInterrupt, OSError):
             output.note(f"the run is stored. To go on: casino report {quoted(str(run.path))}")
             raise
     if overwrite and (kept := left_over(run.path)):
         output.note(f"kept, though not made from this run: {', '.join(map(str, kept))}")
     if as_json:
-        cases = [_as_json(s) | {"groups": facts.groups(s.case.number)} for s in facts.summaries]
-        output.show_json({
-            "name": scenario.name, "seed": scenario.seed,
-            "seed_text": str(scenario.seed),  # JavaScript rounds a number of 20 digits
-            "out": str(run.path), "report": report and str(report),
-            "cases": cases,
-        })  # fmt: skip
+        output.show_json(summary.to_json(report))
     elif report:
         print(f"Figures (PNG):    {run.path / FIGURES}\nReport:           {report}")
-
-
-def _game_json(game: GameSummary) -> dict[str, Any]:
-    return {
-        "wagers": game.wagers,
-        "handle_cents": game.handle,
-        "win_cents": game.win,
-        "theo_cents": game.theo,
-        "expected_win_cents": game.expected,
-        "calculated": game.is_calculated,
-    }
-
-
-def _as_json(summary: Summary) -> dict[str, Any]:
-    return {
-        "case": summary.case.number,
-        "settings": dict(summary.case.settings),
-        "replications": summary.replications,
-        **_game_json(summary.total),
-        "games": {name: _game_json(game) for name, game in summary.games.items()},
-        "profit_cents": summary.profit,
-        "expected_profit_cents": summary.expected_profit,
-        "median_win_cents": summary.median_win,
-        "median_profit_cents": summary.median_profit,
-        "expected_result_cents": summary.expected_result,
-        "rare_outcomes": summary.rare_outcomes,
-        "meter_cents": summary.meter_growth,
-        "liability_cents": summary.liability,
-        **summary.given_back,
-        "win_quantiles_cents": summary.win_quantiles,
-        "reserve_cents": summary.reserve,
-        "reserves_cut_off": sorted(summary.reserves_cut_off),
-        "losing_day": summary.losing,
-        "players_broke": summary.broke,
-        "house_broke": summary.house_broke,
-        "endings": summary.endings,
-        "queues": summary.queues and vars(summary.queues),
-        "counters": {
-            name: {"win_cents_a_round": win, "sd_cents_a_round": sd, "rounds_to_overcome": rounds}
-            for name, (win, sd, rounds) in summary.counters.items()
-        },
-        "cautions": summary.cautions,
-    }

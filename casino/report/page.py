@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from casino.analysis.film import film_of
-from casino.answers.summary import one_case, side_by_side, sweep_headline
+from casino.answers.summary import headline, side_by_side, sweep_headline
 from casino.answers.summary.facts import MOST_CASES_SHOWN, CaseFacts, Facts
 from casino.core.long_work import long_work
 from casino.figures import charts, plots
@@ -77,7 +77,7 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         best=winner.case.number if winner else None,
         ranked_by=ranked_by,
         period=facts.period,
-        key_figures=one_case.key_figures(picked),
+        key_figures=headline.key_figures(picked),
     )
     room = MOST_BYTES - _size(first_screen)
     details, pictures = _details(templates, cases, room - (MOST_BYTES - FOR_CHAPTERS))
@@ -88,10 +88,10 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         size=f"{counted(len(summaries), 'case')}, {counted(ranked[0].replications, 'replication')}",
         first_screen=Markup(first_screen),
         cautions=facts.common_cautions,
-        gloss=one_case.gloss(facts),
+        gloss=headline.gloss(facts),
         is_sweep=is_sweep,
         cases=[
-            (own, one_case.key_figures(own.summary), floors.get(number), details[number])
+            (own, headline.key_figures(own.summary), floors.get(number), details[number])
             for number in sorted(details)
             if (own := facts.of(number))
         ],
@@ -129,7 +129,7 @@ def _size(html: str) -> int:
 def _lead(facts: Facts) -> list[str]:
     if len(facts.summaries) > 1:
         return [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
-    return [" ".join(one_case.lead(facts.summaries[0]))]  # the key figures give the rest
+    return [" ".join(headline.lead(facts.summaries[0]))]  # the key figures give the rest
 
 
 def _details(

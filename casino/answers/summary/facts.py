@@ -38,6 +38,10 @@ class Facts:
     def is_batch(self) -> bool:
         return self.summaries[0].replications > 1
 
+    @property
+    def is_sweep(self) -> bool:
+        return len(self.summaries) > 1
+
     @cached_property
     def ranking(self) -> Ranking:
         return rank(self.summaries)

@@ -50,3 +50,12 @@ def flaw(summary: Summary) -> str:
     if not summary.visits_with_a_bet:
         return "nobody placed a bet there"
     return f"only {summary.visits_with_a_bet:,} of its {counted(summary.visits, 'visit')} had a bet"
+
+
+def flaws(*summaries: Summary) -> str:
+    """Return what a reader must know before taking one of these cases for the better."""
+    return "\n".join(
+        f"Case {summary.case.number} is no sound choice: {flaw(summary)}."
+        for summary in summaries
+        if not is_sound(summary)
+    )

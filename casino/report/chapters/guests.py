@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 
 from casino.analysis.queues import found_closed_by_group
-from casino.answers.summary import one_case, players_side
+from casino.answers.summary import players_side
 from casino.answers.summary.facts import CaseFacts
+from casino.answers.summary.tables import counters_table
 from casino.figures.plots import Picture
 from casino.report import panels
 from casino.report.chapters.chapter import Chapter
@@ -53,5 +54,5 @@ def counters(facts: CaseFacts) -> Chapter | None:
         "These figures are from the counter's side. After the rounds in the last column, the "
         "expected gain equals one standard deviation, so the counter is ahead five times in six."
     )
-    table = one_case.counters_table(facts.summary)
+    table = counters_table(facts.summary)
     return Chapter("Card counters", text, tables=[table]) if table else None

@@ -10,9 +10,11 @@ import numpy as np
 from casino.analysis.estimates import Estimate
 from casino.analysis.statement import statement as lines_of
 from casino.analysis.summary import Summary
+from casino.answers.compare import comparison_table
 from casino.answers.phrases import is_unsettled, ranged, settled, share
-from casino.answers.summary import one_case
+from casino.answers.summary import headline, standing
 from casino.answers.summary.facts import CaseFacts
+from casino.answers.summary.tables import games_table, risk_table
 from casino.figures.plots import Picture
 from casino.report import panels
 from casino.report.chapters.chapter import Chapter
@@ -45,11 +47,11 @@ def comparison(facts: CaseFacts) -> Chapter | None:
         else "The cases have independent random draws."
     )
     differences = facts.of_run.differences(base.number)
-    flaws = one_case.flaws(facts.of_run.summaries[0], facts.summary)
+    flaws = standing.flaws(facts.of_run.summaries[0], facts.summary)
     return Chapter(
         f"Against case {base.number}",
         f"This case less case {base.number} ({base.label}). {pairing} {flaws}".strip(),
-        tables=[one_case.comparison_table(differences, facts.case.number, facts.of_run.period)],
+        tables=[comparison_table(differences, facts.case.number, facts.of_run.period)],
     )
 
 
@@ -67,13 +69,13 @@ def statement(facts: CaseFacts) -> Chapter | None:
             "The win is the handle less what was paid out. The profit is the win less costs and "
             "tax."
         )
-        if not (one_case.has_costs(facts.case) or facts.case.jackpots):
+        if not (headline.has_costs(facts.case) or facts.case.jackpots):
             text += " This scenario gives none, so the two are the same."
         if any(line.value and isnan(settled(line, summary).value) for line in lines.values()):
             text += " A line with no interval is only what this run saw."
         table = _books(summary, lines)
     return Chapter(
-        "From win to profit", f"{text} {one_case.meters(summary)}".strip(), tables=[table]
+        "From win to profit", f"{text} {headline.meters(summary)}".strip(), tables=[table]
     )
 
 
@@ -112,7 +114,7 @@ def _expected_books(summary: Summary, tables: Estimate) -> TextTable | None:
 
 def games(facts: CaseFacts) -> Chapter | None:
     summary = facts.summary
-    text = f"The expected win is {one_case.meaning_of_expected_win(summary)}."
+    text = f"The expected win is {headline.meaning_of_expected_win(summary)}."
     if facts.case.jackpots:
         text += " What goes on a jackpot's meter comes off it, but not off the actual win."
     if is_unsettled(summary):
@@ -126,7 +128,7 @@ def games(facts: CaseFacts) -> Chapter | None:
         "Actual against expected win",
         text + panels.left_out(len(summary.games), "games"),
         [Picture("win_by_game", "Win by game", drawn)],
-        [one_case.games_table(summary)],
+        [games_table(summary)],
     )
 
 
@@ -148,4 +150,4 @@ def daily_results(facts: CaseFacts) -> Chapter | None:
             text += " The figure leaves out up to 1% at each end; the table has the extremes."
     picture = Picture("daily_results", f"Results by {period.noun}", drawn)
     title = f"{picture.title}, and the reserve"
-    return Chapter(title, text, [picture], [one_case.risk_table(summary)])
+    return Chapter(title, text, [picture], [risk_table(summary)])

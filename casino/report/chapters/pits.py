@@ -9,8 +9,9 @@ from casino.analysis import pits
 from casino.analysis.estimates import Estimate
 from casino.analysis.queues import waits_by_hour
 from casino.answers.phrases import NOT_GIVEN, Format, ranged, settled, share
-from casino.answers.summary import one_case
+from casino.answers.summary import headline
 from casino.answers.summary.facts import CaseFacts
+from casino.answers.summary.tables import queue_table
 from casino.figures.clock import moment
 from casino.figures.plots import Picture
 from casino.reading.values import HOUR_MS, WEEK_MS
@@ -123,12 +124,12 @@ def seats(facts: CaseFacts) -> Chapter | None:
             Picture("occupancy", "Occupancy by hour", taken),
             Picture("waits", "Waits by hour", waits),
         ],
-        [one_case.queue_table(facts.summary)],
+        [queue_table(facts.summary)],
     )
 
 
 def totals(facts: CaseFacts) -> Chapter | None:
-    if not (facts.summary.queues or one_case.has_costs(facts.case)):
+    if not (facts.summary.queues or headline.has_costs(facts.case)):
         return None
     rows = [
         [

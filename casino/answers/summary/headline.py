@@ -1,55 +1,30 @@
-"""The figures of the reducers, put into sentences and tables."""
+"""What one case earned, in sentences and key figures."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from math import isnan
 
-from casino.analysis.comparison import COUNTS, Difference
-from casino.analysis.estimates import Estimate
-from casino.analysis.periods import REPLICATION, VISIT, Period
-from casino.analysis.summary import GameSummary, Summary, days_for
+from casino.analysis.periods import REPLICATION, VISIT
+from casino.analysis.summary import Summary
 from casino.answers.phrases import (
-    CUT_OFF,
     NOT_GIVEN,
-    Format,
-    amount,
     is_unsettled,
     ranged,
     settled,
     share_of,
+    share_of_periods,
 )
-from casino.answers.summary import players_side, side_by_side, standing, sweep_headline
+from casino.answers.summary import side_by_side, standing
 from casino.answers.summary.facts import Facts
-from casino.core.money import UNLIMITED
 from casino.scenario.model import Case
 from casino.wording.amounts import counted, dollars, duration
-from casino.wording.text_table import TextTable
 
-EXPECTED_PROFIT = (
-    "An expected figure is the true mean, with the luck taken out, so it usually settles sooner."
-)
-# In the order of the table of differences.
-MEASURES: dict[str, str] = {
-    "expected_profit": "Expected profit",
-    "profit": "Profit",
-    "expected_win": "Expected win",
-    "win": "Win",
-    "median_profit": "Median profit",
-    "turned_away": "Guests turned away",
-    "priced_out": "Guests priced out",
-    "expected_result": "Players' expected result a visit",
-}
 DAYS_FOR_NINE_IN_TEN = 20  # with fewer, the 5% and 95% points are the worst and the best
 GIVEN_BACK_NAMES = {
     "jackpot_cents": "Jackpots paid, which come out of the win",
     "comps_cents": "Comps, which are a cost",
     "rebate_cents": "Loss rebates, which are a cost",
 }
-
-
-def _share_of_periods(estimate: Estimate, summary: Summary) -> str:
-    return share_of(estimate, summary.period.counted(summary.replications))
 
 
 def _share_broke(summary: Summary) -> str:
@@ -124,9 +99,9 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     if summary.liability:
         figures["Owed on jackpots at the close"] = ranged(summary.liability)
     if summary.replications > 1:
-        figures[_losing(summary)] = _share_of_periods(summary.losing, summary)
+        figures[_losing(summary)] = share_of_periods(summary.losing, summary)
     if standing.went_broke(summary):
-        figures["House broke"] = _share_of_periods(summary.house_broke, summary)
+        figures["House broke"] = share_of_periods(summary.house_broke, summary)
     figures[side_by_side.RESERVE.name] = side_by_side.cell(side_by_side.RESERVE, summary)
     visits = counted(summary.visits, "visit")
     if summary.queues:
@@ -225,7 +200,7 @@ def meters(summary: Summary) -> str:
 def headline(summary: Summary) -> list[str]:
     sentences = lead(summary)
     if summary.replications > 1:
-        sentences.append(f"{_losing(summary)}: {_share_of_periods(summary.losing, summary)}.")
+        sentences.append(f"{_losing(summary)}: {share_of_periods(summary.losing, summary)}.")
     if owed := meters(summary):
         sentences.append(owed)
     amounts = {
@@ -254,132 +229,3 @@ def _losing(summary: Summary) -> str:
 def has_costs(case: Case) -> bool:
     gives_back = any(group.comps or group.loss_rebate for group in case.groups)
     return bool(case.house.tax or gives_back or any(pit.cost_per_hour for pit in case.pits))
-
-
-def games_table(summary: Summary) -> TextTable | None:
-    def row(name: str, game: GameSummary) -> list[str]:
-        seen, play = settled(game.win, summary), [amount(game.wagers), dollars(game.handle)]
-        # If no sample could give the expected win, none can give the amount of play behind it.
-        if isnan(seen.value) and (game.is_calculated or isnan(game.expected.value)):
-            play = [NOT_GIVEN, NOT_GIVEN]
-        return [name, *play, ranged(seen), ranged(game.expected), dollars(game.luck_sd)]
-
-    rows = [row(name, game) for name, game in summary.games.items()]
-    if len(rows) > 1:
-        rows.append(row("All games", summary.total))
-    first = "Game" if summary.replications == 1 else f"Mean {summary.period.each}"
-    win = "Win, before meters" if summary.case.jackpots else "Win"
-    headers = [first, "Wagers", "Handle", win, "Expected win", "SD of win"]
-    table = TextTable(headers, rows).without_columns_of(NOT_GIVEN)
-    return table if len(table.headers) > 1 else None
-
-
-def risk_table(summary: Summary) -> TextTable:
-    period = summary.period
-    names = {0: f"Worst {period.noun} seen", 0.5: "Median win", 1: f"Best {period.noun} seen"}
-    rows = [
-        [names.get(level, f"Win, {level:.0%} quantile"), ranged(estimate)]
-        for level, estimate in summary.win_quantiles.items()
-    ]
-    for level, estimate in summary.reserve.items():
-        if level in summary.reserves_cut_off:
-            text = CUT_OFF
-        elif summary.replications < days_for(level):
-            text = f"needs {days_for(level):,} replications"
-        else:
-            text = ranged(estimate)
-        rows.append([f"Reserve for {level * 100:g}% of {period.plural}", text])
-    if summary.case.house.bankroll != UNLIMITED:
-        chance = _share_of_periods(summary.house_broke, summary)
-        rows.append(["Chance that the house goes broke", chance])
-    return TextTable([f"The house in one {period.noun}", "Estimate"], rows)
-
-
-def queue_table(summary: Summary) -> TextTable | None:
-    if not (queues := summary.queues):
-        return None
-    full, closed, visits = queues.found_full, queues.found_closed, counted(summary.visits, "visit")
-    if full and closed:
-        shares = {"Turned away, game full": full, "Turned away, game closed": closed}
-        if full.value > 0 and closed.value > 0:
-            shares["Turned away in all"] = queues.turned_away
-    else:
-        shares = {"Turned away, game full or closed": queues.turned_away}
-    shares |= {"Priced out": queues.priced_out, "Waited, then sat": queues.waited}
-    rows = [
-        *([name, share_of(estimate, visits)] for name, estimate in shares.items()),
-        ["Mean wait of those who sat", ranged(queues.mean_wait_ms, duration)],
-        ["95th-percentile wait", ranged(queues.wait_95_ms, duration)],
-    ]
-    return TextTable(["Seats", "Estimate"], rows)
-
-
-def counters_table(summary: Summary) -> TextTable | None:
-    def rounds(value: float) -> str:
-        return f"{float(f'{value:.3g}'):,.0f}"
-
-    rows = [
-        [
-            name,
-            "n/a" if isnan(win.value) else ranged(Estimate(*(100 * each for each in win))),
-            "needs replications" if isnan(sd.value) else ranged(sd),
-            "n/a" if isnan(needed.value) else ranged(needed, rounds),
-        ]
-        for name, (win, sd, needed) in summary.counters.items()
-    ]
-    headers = ["Counter", "Their win in 100 rounds", "SD a round", "Rounds to overcome one SD"]
-    return TextTable(headers, rows) if rows else None
-
-
-def verdict(difference: Difference) -> str:
-    value = difference.estimate.value
-    if difference.replications == 1:
-        return "one replication cannot tell; play more with --replications"
-    if difference.rests_on_rare_outcomes:
-        return "cannot tell: it rests on rare outcomes"
-    if difference.is_clear:
-        more, less = ("more", "fewer") if difference.measure in COUNTS else ("higher", "lower")
-        return f"clearly {less if value < 0 else more}"
-    if difference.needed:
-        return f"no clear difference; about {difference.needed:,} replications would settle it"
-    if isnan(value):
-        return "cannot tell"
-    return "no clear difference" if value else "no difference seen"
-
-
-def comparison_table(differences: Sequence[Difference], case: int, period: Period) -> TextTable:
-    own = {each.measure: each for each in differences if each.case == case}
-    if not any(each.rests_on_rare_outcomes for each in own.values()):
-        del own["median_profit"]  # the means say more
-    rows = []
-    for each in (own[measure] for measure in MEASURES if measure in own):
-        show: Format = (lambda v: f"{v:,.2f}") if each.measure in COUNTS else dollars
-        figure = ranged(each.estimate, show)
-        if each.rests_on_rare_outcomes and each.replications > 1:
-            figure = NOT_GIVEN
-        rows.append([MEASURES[each.measure], verdict(each), figure])
-    return TextTable(["Measure", "Verdict", f"Difference {period.each}"], rows, labels=2)
-
-
-def flaws(*summaries: Summary) -> str:
-    """What a reader must know before taking one of these cases for the better."""
-    return "\n".join(
-        f"Case {summary.case.number} is no sound choice: {standing.flaw(summary)}."
-        for summary in summaries
-        if not standing.is_sound(summary)
-    )
-
-
-def overview(facts: Facts) -> list[str | TextTable]:
-    """What the terminal and a notebook show of a run, before its cautions."""
-    parts: list[str | TextTable | None] = []
-    for summary in facts.shown:
-        parts += [summary.case.title, "\n".join(headline(summary)), games_table(summary)]
-        parts += [risk_table(summary) if summary.replications > 1 else None, queue_table(summary)]
-        groups = facts.groups(summary.case.number)
-        parts += [players_side.results_table(groups, summary), players_side.bankrolls_table(groups)]
-        parts.append(counters_table(summary))
-    if len(facts.summaries) > 1:
-        parts.append(side_by_side.brief_table(facts.summaries))
-        parts += [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
-    return [part for part in parts if part]

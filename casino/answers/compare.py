@@ -1,0 +1,111 @@
+"""`casino compare`: each case of a sweep less a base case."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import isnan
+from typing import TYPE_CHECKING, Any
+
+from casino.analysis.comparison import COUNTS, Difference
+from casino.analysis.periods import Period, common_period
+from casino.answers.answer import Answer, Parts, not_in_json, plain
+from casino.answers.frames import frame_of
+from casino.answers.phrases import NOT_GIVEN, Format, ranged
+from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
+from casino.answers.summary.standing import flaws
+from casino.wording.amounts import counted, dollars
+from casino.wording.text_table import TextTable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# In the order of the table of differences.
+MEASURES = {
+    "expected_profit": "Expected profit",
+    "profit": "Profit",
+    "expected_win": "Expected win",
+    "win": "Win",
+    "median_profit": "Median profit",
+    "turned_away": "Guests turned away",
+    "priced_out": "Guests priced out",
+    "expected_result": "Players' expected result a visit",
+}
+
+
+class CompareAnswer(Answer):
+    base: int
+    paired: bool
+    cases: list[dict[str, Any]]  # `differences` by case, each under its `key`
+    differences: list[Difference] = not_in_json()
+    facts: Facts = not_in_json()
+
+    def text_parts(self) -> Parts:
+        scenario = self.facts.run.scenario
+        base, kind = scenario.cases[self.base], "paired" if self.paired else "unpaired"
+        parts: Parts = [
+            f"Each case less case {self.base} ({base.label}), over "
+            f"{counted(scenario.replications, 'replication')}, with {kind} 95% intervals."
+        ]
+        for case in scenario.cases:
+            if case is not base:
+                period = common_period([base, case])
+                parts += [case.title, comparison_table(self.differences, case.number, period)]
+        return [
+            *parts,
+            flaws(*self.facts.summaries),
+            "" if self.facts.has_one_duration else f"Caution: {UNEQUAL_DURATIONS}",
+            "An expected figure is the true mean, with the luck taken out, so it usually settles "
+            "sooner.",
+        ]
+
+    def to_frame(self) -> pd.DataFrame:
+        rows = {}
+        for each in self.differences:
+            column = "difference" if each.measure in COUNTS else "difference_cents"
+            rows[each.case, each.measure] = {column: each.estimate, "verdict": _verdict(each)}
+        return frame_of(rows, "case", "measure")
+
+
+def answer(facts: Facts, base: int) -> CompareAnswer:
+    differences, scenario = facts.differences(base), facts.run.scenario
+    cases = {c.number: {"case": c.number, "settings": dict(c.settings)} for c in scenario.cases}
+    for each in differences:
+        cases[each.case][each.key] = plain(each.estimate) | {
+            "clear": each.is_clear,
+            "replications_needed": each.needed,
+            "verdict": _verdict(each),
+        }
+    others = [case for number, case in cases.items() if number != base]
+    return CompareAnswer(
+        base=base, paired=scenario.paired, cases=others, differences=differences, facts=facts
+    )
+
+
+def _verdict(difference: Difference) -> str:
+    value = difference.estimate.value
+    if difference.replications == 1:
+        return "one replication cannot tell; play more with --replications"
+    if difference.rests_on_rare_outcomes:
+        return "cannot tell: it rests on rare outcomes"
+    if difference.is_clear:
+        more, less = ("more", "fewer") if difference.measure in COUNTS else ("higher", "lower")
+        return f"clearly {less if value < 0 else more}"
+    if difference.needed:
+        return f"no clear difference; about {difference.needed:,} replications would settle it"
+    if isnan(value):
+        return "cannot tell"
+    return "no clear difference" if value else "no difference seen"
+
+
+def comparison_table(differences: Sequence[Difference], case: int, period: Period) -> TextTable:
+    own = {each.measure: each for each in differences if each.case == case}
+    if not any(each.rests_on_rare_outcomes for each in own.values()):
+        del own["median_profit"]  # the means say more
+    rows = []
+    for each in (own[measure] for measure in MEASURES if measure in own):
+        show: Format = (lambda v: f"{v:,.2f}") if each.measure in COUNTS else dollars
+        figure = ranged(each.estimate, show)
+        if each.rests_on_rare_outcomes and each.replications > 1:
+            figure = NOT_GIVEN
+        rows.append([MEASURES[each.measure], _verdict(each), figure])
+    return TextTable(["Measure", "Verdict", f"Difference {period.each}"], rows, labels=2)

@@ -1,0 +1,176 @@
+"""A run's summary as text, as JSON and as frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from casino.analysis.pits import pit_figures
+from casino.analysis.queues import queues
+from casino.analysis.summary import GameSummary, Summary
+from casino.answers.answer import Parts
+from casino.answers.frames import as_columns, frame_of
+from casino.answers.summary import headline, players_side, side_by_side, sweep_headline, tables
+from casino.answers.summary.facts import Facts
+from casino.wording.amounts import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The keys of a case's JSON that are columns of `Results.summary()`.
+IN_THE_FRAME = (
+    "replications expected_win_cents median_win_cents win_cents profit_cents expected_profit_cents "
+    "median_profit_cents losing_day players_broke house_broke"
+)
+IN_AN_EXPORT = "wagers handle_cents win_cents expected_win_cents"
+
+
+class RunSummary(Facts):
+    """The answer of `casino run`.
+
+    Unlike an `Answer` it is no dict, since each form reads only the stored rows that it needs.
+    """
+
+    def text_parts(self) -> Parts:
+        size = counted(self.summaries[0].replications, "replication")
+        if self.is_sweep:
+            size += f" of {len(self.summaries)} cases"
+        return [
+            f"{self.run.scenario.name}: {size}, seed {self.run.scenario.seed}",
+            *self._overview(),
+            "\n".join(f"Caution: {caution}" for caution in self.cautions),
+            headline.gloss(self),
+        ]
+
+    def notebook_parts(self) -> Parts:
+        scenario, cases = self.run.scenario, counted(len(self.summaries), "case")
+        title = f"{scenario.name}: {cases}, seed {scenario.seed}, in {self.run.path}"
+        return [title, *self._overview(), *self.cautions]
+
+    def _overview(self) -> Parts:
+        parts = []
+        for summary in self.shown:
+            groups = self.groups(summary.case.number)
+            parts += [
+                summary.case.title,
+                "\n".join(headline.headline(summary)),
+                tables.games_table(summary),
+                tables.risk_table(summary) if self.is_batch else None,
+                tables.queue_table(summary),
+                players_side.results_table(groups, summary),
+                players_side.bankrolls_table(groups),
+                tables.counters_table(summary),
+            ]
+        if self.is_sweep:
+            parts.append(side_by_side.brief_table(self.summaries))
+            parts += [sweep_headline.for_the_house(self), sweep_headline.for_the_players(self)]
+        return [part for part in parts if part]
+
+    def to_json(self, report: Path | None) -> dict[str, Any]:
+        scenario = self.run.scenario
+        return {
+            "name": scenario.name,
+            "seed": scenario.seed,
+            "seed_text": str(scenario.seed),  # JavaScript rounds a number of 20 digits
+            "out": str(self.run.path),
+            "report": report and str(report),
+            "cases": [_of_case(s) | {"groups": self.groups(s.case.number)} for s in self.summaries],
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        return frame_of({s.case.number: _row(s) for s in self.summaries}, "case")
+
+    def tables_frame(self, warm_up_ms: int) -> pd.DataFrame:
+        rows = {
+            (case, name): figures
+            for case in self.run.replications
+            for name, figures in pit_figures(self.run, case, warm_up_ms).items()
+        }
+        return frame_of(rows, "case", "table")
+
+    def groups_frame(self) -> pd.DataFrame:
+        rows = {
+            (case, name): figures
+            for case in self.run.replications
+            for name, figures in self.groups(case).items()
+        }
+        return frame_of(rows, "case", "group")
+
+    def queues_frame(self, warm_up_ms: int) -> pd.DataFrame:
+        rows = {}
+        for case in self.run.replications:
+            figures = vars(queues(self.run, case, warm_up_ms))
+            rows[case] = {name: each for name, each in figures.items() if each is not None}
+        return frame_of(rows, "case")
+
+    def game_rows(self) -> Iterator[dict[str, Any]]:
+        """Yield the rows of an export's summary: each case's games, and then their total."""
+        for summary in self.summaries:
+            case = _of_case(summary)
+            for name, game in (*case["games"].items(), ("all games", case)):
+                row = {
+                    "case": case["case"],
+                    "settings": summary.case.settings_text,
+                    "replications": case["replications"],
+                    "game": name,
+                    **{key: game[key] for key in IN_AN_EXPORT.split()},
+                    "theoretical_win_cents": game["theo_cents"],
+                }
+                yield as_columns(row)
+
+
+def _row(summary: Summary) -> dict[str, Any]:
+    figures = _of_case(summary)
+    return {
+        "settings": summary.case.settings_text,
+        **{key: figures[key] for key in IN_THE_FRAME.split()},
+        "reserve_99_cents": summary.reserve[0.99],
+        "reserve_999_cents": summary.reserve[0.999],
+        "calculated": summary.is_calculated,
+        "cautions": " ".join(summary.cautions),
+    }
+
+
+def _of_game(game: GameSummary) -> dict[str, Any]:
+    return {
+        "wagers": game.wagers,
+        "handle_cents": game.handle,
+        "win_cents": game.win,
+        "theo_cents": game.theo,
+        "expected_win_cents": game.expected,
+        "calculated": game.is_calculated,
+    }
+
+
+def _of_case(summary: Summary) -> dict[str, Any]:
+    """Return a case's figures under the names that users see in the JSON, frames and exports."""
+    return {
+        "case": summary.case.number,
+        "settings": dict(summary.case.settings),
+        "replications": summary.replications,
+        **_of_game(summary.total),
+        "games": {name: _of_game(game) for name, game in summary.games.items()},
+        "profit_cents": summary.profit,
+        "expected_profit_cents": summary.expected_profit,
+        "median_win_cents": summary.median_win,
+        "median_profit_cents": summary.median_profit,
+        "expected_result_cents": summary.expected_result,
+        "rare_outcomes": summary.rare_outcomes,
+        "meter_cents": summary.meter_growth,
+        "liability_cents": summary.liability,
+        **summary.given_back,
+        "win_quantiles_cents": summary.win_quantiles,
+        "reserve_cents": summary.reserve,
+        "reserves_cut_off": sorted(summary.reserves_cut_off),
+        "losing_day": summary.losing,
+        "players_broke": summary.broke,
+        "house_broke": summary.house_broke,
+        "endings": summary.endings,
+        "queues": summary.queues and vars(summary.queues),
+        "counters": {
+            name: {"win_cents_a_round": win, "sd_cents_a_round": sd, "rounds_to_overcome": rounds}
+            for name, (win, sd, rounds) in summary.counters.items()
+        },
+        "cautions": summary.cautions,
+    }
