@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
+from heapq import merge
 from math import nan, sqrt
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
-from casino.analysis.lasting_luck import FollowedTable, in_order
 from casino.core.money import CENT_PARTS
-from casino.games.blackjack.game import Blackjack
-from casino.games.counting.pay_table import PayTable
 from casino.games.family import Bet, Playable, TooLargeToCount
-from casino.games.lasting.game import LastingGame
+from casino.games.luck import Spreads, TableLuck
 from casino.scenario.model import Case
-from casino.store.tables import Block, Labels
+from casino.store.tables import Block, Labels, row_tuples
 
 COLUMNS = (
     "replication table table_round game group player bet stake_cents payout_cents initial_cents"
 )
+ROUND_COLUMNS = "replication time_ms table outcome"
+MOVE_COLUMNS = "replication time_ms table player move bet stake_cents"
 CELLS_AT_ONCE, ROUNDS_AT_ONCE = 1_000_000, 10_000
 
 
@@ -75,11 +77,14 @@ class BetCodes:
         return np.array([self._codes.get(key, -1) for key in zip(*named, strict=True)])[rows]
 
 
-def _sds(game: Playable, bets: list[Bet]) -> NDArray[np.float64]:
-    try:
-        return np.array([game.returns(bet).sd for bet in bets])
-    except TooLargeToCount:
-        return np.full(len(bets), nan)
+def _spreads(game: Playable, bets: list[Bet], joins_bets: bool) -> Spreads:
+    """Return the bets' spreads, which are NaN where the game does not know them."""
+    with suppress(TooLargeToCount):
+        if not (joins_bets or game.has_state or game.has_decisions):
+            return Spreads(np.array([[game.returns(bet).sd] for bet in bets]))
+        if spreads := game.spreads(bets):
+            return spreads
+    return Spreads(np.full((len(bets), 1), nan))
 
 
 class Luck:
@@ -93,21 +98,8 @@ class Luck:
         self.is_shared, self._bets_last = game.style.shared, game.bets_last
         self.joins_bets = self.is_shared or has_layouts
         self._waiting: list[float] = []
-        # A round's variance is the squared length of the sum of its stakes times these rows.
-        self._spreads: NDArray[np.float64]
-        # What is left of each bet's variance, which it shares with no other.
-        self._own_variances = np.zeros(len(bets))
-        if self.joins_bets and isinstance(game, PayTable):
-            chances = np.array([weight / game.total for weight in game.weights])
-            gaps = np.array(
-                [np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets]
-            )
-            self._spreads = np.linalg.qr((gaps * np.sqrt(chances)).T).R.T
-        elif isinstance(game, Blackjack):
-            self._spreads = game.shared_spreads(bets)
-            self._own_variances = np.square(_sds(game, bets)) - np.square(self._spreads).sum(axis=1)
-        else:
-            self._spreads = _sds(game, bets)[:, None]
+        self._spreads, own_variances = _spreads(game, bets, self.joins_bets)
+        self._own_variances = np.broadcast_to(own_variances, len(bets))
         self._open_round: tuple[list[int], NDArray[np.float64]]
         self._open_round = [], np.zeros((0, self._spreads.shape[1]))
 
@@ -235,20 +227,20 @@ class LuckByGame:
 
     def follow(self, rounds: Iterable[Block], moves: Iterable[Block]) -> None:
         """Whole replications of `rounds` and `layouts`, which give the luck where bets last."""
-        tables: dict[str, FollowedTable] = {}
+        tables: dict[str, TableLuck] = {}
         current = None
-        for replication, _, label, *row in in_order(rounds, moves):
+        # A round that ends comes before the moves of that instant.
+        rows = row_tuples(rounds, ROUND_COLUMNS), row_tuples(moves, MOVE_COLUMNS)
+        for replication, _, label, *row in merge(*rows, key=itemgetter(0, 1)):
             if replication != current:
                 tables, current = {}, replication
+            game = self._pits[label].game
             if label not in tables:
-                game = self._pits[label].game
-                assert isinstance(game, LastingGame)
-                tables[label] = FollowedTable(game)
-            table = tables[label]
+                tables[label] = game.table_luck()
             if len(row) == 1:
-                self._games[table.game.name].add_round(table.play(*row))
+                self._games[game.name].add_round(tables[label].play(*row))
             else:
-                table.move(*row)
+                tables[label].move(*row)
 
     def _rounds(self, block: Block, rows: NDArray[np.int64], is_shared: bool) -> NDArray[np.int64]:
         table = block["table"].map(lambda label: self._tables.get(label, -1))

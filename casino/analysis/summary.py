@@ -12,7 +12,6 @@ from casino.analysis import cautions, luck
 from casino.analysis.calculated import mean_earnings
 from casino.analysis.counters import CounterFigures, counters
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication, proportion
-from casino.analysis.lasting_luck import MOVE_COLUMNS, ROUND_COLUMNS
 from casino.analysis.means import WHOLE_VISITS, Floats, Means, means_of, totals
 from casino.analysis.meters import Meters, is_jackpot
 from casino.analysis.periods import Period, period_of
@@ -259,8 +258,8 @@ def _luck_sds(run: Run, case: Case) -> dict[str, float]:
             )
         by_game.add(block, by_game.codes.of(block))
     by_game.follow(
-        run.scan("rounds", ROUND_COLUMNS, case.number),
-        run.scan("layouts", MOVE_COLUMNS, case.number),
+        run.scan("rounds", luck.ROUND_COLUMNS, case.number),
+        run.scan("layouts", luck.MOVE_COLUMNS, case.number),
     )
     games = by_game.finish().items()
     return defaultdict(

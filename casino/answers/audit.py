@@ -51,10 +51,10 @@ def _verdict(found: Audit) -> str:
             f"of {counted(covered.wagers, 'wager')} were rebuilt, and so was every figure of "
             "every hour, with its drop, cost and tax."
         )
-    if covered.has_card_luck and "expected_cents" not in found.skipped:
-        lines.append(
-            "The expected win at blackjack depends on the cards left in the shoe, which no log "
-            "holds. It was only checked to add up, and to lie near the theoretical win."
+    if "expected_cents" not in found.skipped:
+        lines += (
+            f"{why} It was only checked to add up, and to lie near the theoretical win."
+            for why in sorted(covered.hidden_luck)
         )
     if covered.unlogged:
         lines.append(_without_a_log(covered))

@@ -1,7 +1,7 @@
 """The expected win: rebuilt wager by wager from a log, and bounded row by row without one.
 
-At blackjack it turns on the cards that were left in the shoe, which no log holds. There it can only
-be held to lie near the theoretical win.
+Where it turns on luck that no log holds, such as the cards left in a shoe, it can only be held to
+lie near the theoretical win. A wager's *reach* is how near, as its referee's `luck_reach` gives it.
 """
 
 from __future__ import annotations
@@ -13,14 +13,9 @@ import numpy as np
 from casino.analysis.luck import BetCodes
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Floats, Ints, Rows
-from casino.games.blackjack.game import HandBet
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
-from casino.games.lasting.game import LastingBet
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Pit
 
-# A wager's reach is how far the cards may leave its expected win from its theoretical win, as a
-# multiple of all that was staked. It is many times the usual gap, so luck cannot fail an audit.
-HAND_REACH, ODD_PLAY_REACH = 6.0, 18.0
 # Reaches add up as spreads do, but for this share of each. It allows for a count or a short pocket.
 DRIFT = 1 / 30
 
@@ -29,24 +24,23 @@ class Expected(NamedTuple):
     """Arrays by wager, in cents."""
 
     cents: Floats
-    reach: Floats  # 0 unless card luck was taken out
+    reach: Floats  # 0 unless hidden luck was taken out
 
 
-def _reach(case: Case, game: str, bet: Bet) -> float:
-    if case.luck_removal(game, bet.name) != BY_RESULT or case.games[game].return_error:
+def _reach(plan: FloorPlan, game: str, bet: Bet) -> float:
+    if plan.case.luck_removal(game, bet.name) != BY_RESULT:
         return 0.0
-    if isinstance(bet, HandBet):
-        return ODD_PLAY_REACH if bet.strategy.mistakes or bet.strategy.chart else HAND_REACH
-    return max(bet.returns) / bet.denominator
+    return plan.referees[game].luck_reach(bet)
 
 
 class ExpectedWins:
-    def __init__(self, case: Case, codes: BetCodes) -> None:
+    def __init__(self, plan: FloorPlan, codes: BetCodes) -> None:
+        case = plan.case
         removals = np.array([case.luck_removal(*bet) for bet in case.bets], int)
-        is_simulated = np.array([case.games[game].return_error > 0 for game, _ in case.bets], bool)
+        self._reaches = np.array([_reach(plan, game, bet) for (game, _), bet in case.bets.items()])
         self._by_rounding = removals == BY_ROUNDING
-        self._by_real_win = (removals == BY_RESULT) & is_simulated
-        self._reaches = np.array([_reach(case, game, bet) for (game, _), bet in case.bets.items()])
+        self._by_real_win = (removals == BY_RESULT) & (self._reaches == 0)
+        self._referees = [plan.referees[game] for game in codes.games]
         self._edges = codes.edges
 
     def of(self, wagers: Rows, bets: Ints, theo: Floats) -> Expected:
@@ -59,6 +53,11 @@ class ExpectedWins:
             win = wagers["stake_cents"] - wagers["payout_cents"]
             cents = np.where(self._by_real_win[bets], win, cents)
         return Expected(cents, wagers["stake_cents"] * self._reaches[bets])
+
+    def hidden_luck(self, bets: Ints) -> set[str]:
+        """Return the referees' reasons why some of these bets' expected win is only bounded."""
+        bounded = np.unique(bets[self._reaches[bets] > 0])
+        return {self._referees[bet].hidden_luck for bet in bounded.tolist()}
 
 
 class ExpectedSums:
@@ -83,8 +82,8 @@ class _Terms(NamedTuple):
 
     is_plain: bool = True  # nothing can
     rounds_payouts: bool = False
-    is_simulated: bool = False
-    cards_leeway: float = 0.0  # as a share of the handle
+    is_real_win: bool = False
+    luck_leeway: float = 0.0  # as a share of the handle
     gives_up_bets: bool = False
     has_jackpot: bool = False
     least_edge: float = 0.0
@@ -94,19 +93,19 @@ class _Terms(NamedTuple):
     most_seed_due: float = 0.0
 
 
-def _terms_at(case: Case, pit: Pit) -> _Terms:
-    game = pit.game
+def _terms_at(plan: FloorPlan, pit: Pit) -> _Terms:
+    case, game = plan.case, pit.game
     bets = case.bets_at(pit)
     if not bets:
         return _Terms()
     removals = {case.luck_removal(game.name, bet.name) for bet in bets}
     gives_up_bets = any(map(_can_be_given_up, bets))
-    reach = max(_reach(case, game.name, bet) for bet in bets)
+    reach = max(_reach(plan, game.name, bet) for bet in bets)
     terms = _Terms(
         is_plain=removals == {BY_EDGE} and not (gives_up_bets or pit.jackpot),
         rounds_payouts=BY_ROUNDING in removals,
-        is_simulated=game.return_error > 0,
-        cards_leeway=(1 + DRIFT) * reach,
+        is_real_win=BY_RESULT in removals and not reach,
+        luck_leeway=(1 + DRIFT) * reach,
         gives_up_bets=gives_up_bets,
     )
     if not (jackpot := pit.jackpot):
@@ -125,7 +124,7 @@ def _terms_at(case: Case, pit: Pit) -> _Terms:
 
 def _can_be_given_up(bet: Bet) -> bool:
     """Whether it may be taken down once it has gained in worth, as a don't bet with a point may."""
-    return isinstance(bet, LastingBet) and len(bet.stages) > 1 and not bet.terms.is_contract
+    return len(bet.gains) > 1 and not bet.terms.is_contract
 
 
 class ExpectedBounds:
@@ -133,7 +132,7 @@ class ExpectedBounds:
 
     def __init__(self, plan: FloorPlan) -> None:
         self._plan, case = plan, plan.case
-        terms = {pit.name: _terms_at(case, pit) for pit in case.pits}
+        terms = {pit.name: _terms_at(plan, pit) for pit in case.pits}
         columns = [(name, type(default)) for name, default in _Terms._field_defaults.items()]
         # The last entry is for a guest who never sat down.
         self._by_pit = np.rec.fromrecords([*terms.values(), _Terms()], columns)
@@ -176,8 +175,8 @@ class ExpectedBounds:
         on_edges = [handle * terms.least_edge, handle * terms.most_edge + wagers]
         bounds = np.where(terms.has_jackpot, on_edges, bounds)
         bounds += either_way * wagers * terms.rounds_payouts
-        bounds += either_way * handle * terms.cards_leeway
-        bounds = np.where(terms.is_simulated, [least_win, most_win], bounds)
+        bounds += either_way * handle * terms.luck_leeway
+        bounds = np.where(terms.is_real_win, [least_win, most_win], bounds)
         # A meter shows whole cents, so each wager adds its share give or take a cent.
         bounds += either_way * wagers * terms.has_jackpot - handle * terms.contribution
         bounds -= wagers * np.array([terms.most_seed_due, terms.least_seed_due])

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from casino.auditing.rows import Flags, Ints
+from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
-from casino.games.reels.machines import Machine
+from casino.games.family import Playable
+from casino.games.referee import LayoutReferee, Referee
 from casino.scenario.model import Case, Pit
 
 TIME_BITS = 42  # enough for the opening time of any shift
@@ -22,11 +24,19 @@ def _has_roster(pit: Pit) -> bool:
     return bool(pit.spare) or not pit.counts.is_steady
 
 
+def _referee_of(game: Playable) -> Referee:
+    referee = game.referee()
+    if referee is None or game.bets_last != isinstance(referee, LayoutReferee):
+        raise RunError(f"{quote(game.name)} has no referee that can check its payouts")
+    return referee
+
+
 class FloorPlan:
     def __init__(self, case: Case) -> None:
         self.case, self.labels, pits = case, list(case.tables), list(case.tables.values())
         self.tables = {label: at for at, label in enumerate(case.tables)}
         self.games = {name: at for at, name in enumerate(case.games)}
+        self.referees = {name: _referee_of(game) for name, game in case.games.items()}
         self.groups = {group.name: at for at, group in enumerate(case.groups)}
         self.limits_change = bool(case.processes) or not all(
             pit.min_bets.is_steady and pit.max_bets.is_steady for pit in case.pits
@@ -61,7 +71,6 @@ class FloorPlan:
         self.pool = _pools(case, self.pit)
         self.is_machine = np.array([pit.game.style.machine for pit in pits], bool)
         self.is_shared = np.array([pit.game.style.shared for pit in pits], bool)
-        self.has_decisions = np.array([pit.game.has_decisions for pit in pits], bool)
         self.bets_last = np.array([pit.game.bets_last for pit in pits], bool)
 
         # By shift. Each table has its own, numbered table by table. Where the count changes, one
@@ -103,7 +112,7 @@ class FloorPlan:
         self.plays_only_machines = np.array(
             [all(c.pit.game.style.machine for c in group.choices) for group in case.groups]
         )
-        self.top_return = _top_returns(case)
+        self.top_return = _top_returns(case, self.referees)
         # By group and pit. The last column is for no table at all.
         self._has_layout = np.zeros((len(case.groups), len(case.pits) + 1), bool)
         for at, group in enumerate(case.groups):
@@ -137,13 +146,13 @@ def _pools(case: Case, pit_of: Ints) -> Ints:
     return pools
 
 
-def _top_returns(case: Case) -> Ints:
+def _top_returns(case: Case, referees: dict[str, Referee]) -> Ints:
     """By group and pit: no wager hands back more than this many stakes."""
     numbers = {pit.name: at for at, pit in enumerate(case.pits)}
     tops = np.full((len(case.groups), len(case.pits)), UNLIMITED)
     for at, group in enumerate(case.groups):
         for pit, bets in ((choice.pit, choice.bets) for choice in group.choices):
-            if not isinstance(pit.game, Machine) and not (pit.jackpot or group.behaviour):
-                top = max(-(-max(bet.returns) // bet.denominator) for bet, _ in bets)
+            if not (pit.jackpot or group.behaviour):
+                top = max(referees[pit.game.name].top_return(bet) for bet, _ in bets)
                 tops[at, numbers[pit.name]] = max(top, 1)
     return tops

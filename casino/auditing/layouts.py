@@ -21,12 +21,12 @@ from casino.auditing.events import Events, runs_backward
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.layout_chips import LayoutChips, Row
 from casino.auditing.limits import Limits
-from casino.auditing.referees import Referee, Standing, referee_at
 from casino.auditing.rows import Batch, Ints, Rows, never
 from casino.auditing.sums import RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
-from casino.games.lasting.game import LastingGame
+from casino.games.family import Bet
+from casino.games.referee import LayoutReferee, StandingBet
 from casino.store.tables import row_tuples, select
 
 # The order of things within an instant. Wagers come just after their round.
@@ -45,17 +45,25 @@ class Move(NamedTuple):
     max_bet: int
 
 
+class Due(NamedTuple):
+    """A bet that the referee has resolved, and for which the log must have a wager."""
+
+    bet: Bet
+    stake: int
+    back: Fraction  # in cents, before rounding
+
+
 @dataclass
 class Seat:
     chips: LayoutChips
-    down: list[Standing] = field(default_factory=list)
-    due: list[tuple[Standing, Fraction]] = field(default_factory=list)  # resolved, and its return
+    down: list[StandingBet] = field(default_factory=list)
+    due: list[Due] = field(default_factory=list)
     is_leaving: bool = False
 
 
 @dataclass
 class Table:
-    referee: Referee
+    referee: LayoutReferee
     seats: dict[int, Seat] = field(default_factory=dict)  # those with bets, by sitting
     rounds: int = 0
     ended: int = 0  # the last of them
@@ -209,9 +217,9 @@ class LayoutsAudit:
 
     def _table(self, number: int) -> Table:
         if number not in self._tables:
-            game = self._pits[number].game
-            assert isinstance(game, LastingGame)
-            self._tables[number] = Table(referee_at(game))
+            referee = self._pits[number].game.referee()
+            assert isinstance(referee, LayoutReferee)
+            self._tables[number] = Table(referee)
         return self._tables[number]
 
     def _buy(self, sitting: int, time: int, amount: int) -> None:
@@ -241,7 +249,7 @@ class LayoutsAudit:
                 self.given_up.append((sitting, time, stake * gain))
             seat.is_leaving = not has_behaviour
             return
-        bet = Standing(name, stake)
+        bet = StandingBet(name, stake)
         refusal = table.referee.refusal(bet, seat.down, max_bet)
         row.require(not refusal, refusal)
         row.require(not seat.is_leaving, "the player is leaving, and so places nothing new")
@@ -252,7 +260,8 @@ class LayoutsAudit:
 
     def _play(self, row: Row, time: int, number: int, began: int, outcome: str) -> None:
         row.require(number >= 0 and self._plan.bets_last[number], "no bet lasts at this table")
-        is_possible = self._pits[number].game.result_of(outcome) is not None
+        game, bets = self._pits[number].game, self._plan.case.bets
+        is_possible = game.result_of(outcome) is not None
         row.require(is_possible, f"the game cannot give the outcome {quote(outcome)}")
         table = self._table(number)
         row.require(table.ended <= began < time, "the round overlaps the last")
@@ -262,7 +271,7 @@ class LayoutsAudit:
             for bet in seat.down.copy():
                 if (back := table.referee.back(bet, outcome)) is not None:
                     seat.down.remove(bet)
-                    seat.due.append((bet, bet.stake * back))
+                    seat.due.append(Due(bets[game.name, bet.name], bet.stake, bet.stake * back))
         table.referee.end_round(outcome)
         table.rounds += 1
         table.ended, table.outcome, table.row = time, outcome, row
@@ -270,7 +279,7 @@ class LayoutsAudit:
     def _require_wagers(self, table: Table) -> None:
         for seat in table.seats.values():
             if seat.due and table.row:
-                name = seat.due[0][0].name
+                name = seat.due[0].bet.name
                 table.row.require(False, f"this round resolves a bet of {name} that has no wager")
 
     def _resolved(
@@ -280,13 +289,13 @@ class LayoutsAudit:
         table_round, name, outcome, stake, payout = wager
         is_last = (time, table_round, outcome) == (table.ended, table.rounds, table.outcome)
         row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
-        alike = [due for due in seat.due if (due[0].logged_name, due[0].stake) == (name, stake)]
+        alike = [due for due in seat.due if (due.bet.logged_name, due.stake) == (name, stake)]
         row.require(alike, f"the outcome {quote(outcome)} resolves no such bet of the player's")
-        due = next((each for each in alike if floor(each[1]) == payout), alike[0])
-        pays = floor(due[1])
+        due = next((each for each in alike if floor(each.back) == payout), alike[0])
+        pays = floor(due.back)
         row.require(
             pays == payout,
             f"payout_cents is {payout}, but the game pays {pays} on the outcome {quote(outcome)}",
         )
         seat.due.remove(due)
-        return due[0].name, due[1]
+        return due.bet.name, due.back

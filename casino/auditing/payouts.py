@@ -1,96 +1,109 @@
-"""Works out what each logged wager should have paid."""
+"""Has each game's referee work out what the logged wagers should have paid."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import itemgetter
 
 import numpy as np
 
-from casino.auditing import blackjack
-from casino.auditing.rows import Flags, Ints, Rows
+from casino.analysis.luck import BetCodes
+from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.rows import Batch, Flags, Ints, Rows
 from casino.auditing.sums import share_of
 from casino.core.errors import quote
-from casino.games.blackjack.game import Blackjack
-from casino.games.reels.machines import Machine
-from casino.games.reels.refereeing import OutcomeReader
-from casino.scenario.model import Case
+from casino.games.referee import LoggedWager, OutcomeReferee, Settlement, TableReferee
+from casino.store.tables import row_tuples
+
+IMPOSSIBLE = Settlement(-1)
 
 
-class Reading(NamedTuple):
-    """So much is handed back for so much of the initial bet. Blackjack needs the rest."""
-
-    back: int
-    per: int
-    staked: int = 1
-    is_insured: bool = False
-    insurance_wins: bool = False
-
-
-IMPOSSIBLE = Reading(-1, 1)
+def bets_of(wagers: Rows, codes: BetCodes) -> Ints:
+    """Return each wager's position in `Case.bets`, or raise RunError if it has none."""
+    bets, names = codes.of(wagers.block), wagers["bet"]
+    wagers.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
+    return bets
 
 
 class Payouts:
-    def __init__(self, case: Case) -> None:
-        self._games = case.games
-        self._bets = [(game, bet) for (game, _), bet in case.bets.items()]
-        self._lasts = np.array([case.games[game].bets_last for game, _ in case.bets])
+    def __init__(self, plan: FloorPlan, codes: BetCodes) -> None:
+        case, self._codes = plan.case, codes
+        # By bet.
+        self._games = [case.games[name] for name in codes.games]
+        self._referees = [plan.referees[name] for name in codes.games]
+        self._lasts = np.array([game.bets_last for game in self._games], bool)
+        self._is_followed = np.array([isinstance(r, TableReferee) for r in self._referees], bool)
         # Only a game whose top award wins a jackpot is asked for it.
         asked = {pit.game.name for pit in case.pits if pit.jackpot and not pit.jackpot.chance}
         tops = (
-            case.games[name].returns(bet).top[0] if name in asked else 0 for name, bet in self._bets
+            game.returns(bet).top[0] if game.name in asked else 0
+            for game, bet in zip(self._games, codes.bets, strict=True)
         )
         self._tops = np.array([top.as_integer_ratio() for top in tops]).T
-        self._referees = {
-            name: OutcomeReader(game.stated)
-            for name, game in case.games.items()
-            if isinstance(game, Machine)
-        }
 
-    def check(self, wagers: Rows, bets: Ints) -> Flags:
-        """`bets` gives each row's position in `Case.bets`. Gives those that won a top award.
+    def follow_tables(self, batch: Batch) -> Iterator[Settlement]:
+        """Yield the settlement of each wager that has a `TableReferee`, in the order of the log.
 
-        Each wager gains its `rounding`: the part of a cent that was taken off its payout.
+        It reads the log for itself, since a block may end in the middle of a round.
         """
-        outcome = wagers["outcome"]
+        for _, day in groupby(self._followed_wagers(batch), itemgetter(0)):
+            referees = {}
+            for (_, table, game, _), rows in groupby(day, itemgetter(0, 1, 2, 3)):
+                if (table, game) not in referees:
+                    referees[table, game] = game.referee()
+                wagers = [LoggedWager(*row[3:]) for row in rows]
+                for _, due in zip(wagers, referees[table, game].settle_round(wagers), strict=True):
+                    yield due or IMPOSSIBLE
+
+    def _followed_wagers(self, batch: Batch) -> Iterator[tuple]:
+        for rows in batch.read("wagers", "referees"):
+            bets = rows.block["code"] = self._codes.of(rows.block)
+            block = rows.only((bets >= 0) & self._is_followed[bets]).block
+            columns = "day table code table_round player initial_cents outcome"
+            for day, table, code, number, player, *rest in row_tuples([block], columns):
+                yield day, table, self._games[code], number, player, self._codes.bets[code], *rest
+
+    def check(self, wagers: Rows, bets: Ints, followed: Iterator[Settlement]) -> Flags:
+        """Check each stake and payout, and return which wagers won their game's top award.
+
+        `followed` is the batch's `follow_tables`. The rows gain two columns: `rounding`, the part
+        of a cent that was taken off the payout, and `shared_outcome`, a hash of the shared part.
+        """
+        outcome, initial = wagers["outcome"], wagers["initial_cents"]
         # Many wagers have the same bet and outcome, so each pair is read once.
         pairs, pair = np.unique(bets * len(outcome.names) + outcome.codes, return_inverse=True)
         numbers, codes = np.divmod(pairs, len(outcome.names))
-        readings = [
-            reading
-            for bet in np.unique(numbers).tolist()
-            for reading in self._read_all(bet, [outcome.names[c] for c in codes[numbers == bet]])
-        ]
-        back, per, staked, is_insured, insurance_wins = np.array(readings, np.int64)[pair].T
-        initial = wagers["initial_cents"]
-        insurance = initial // 2 * is_insured
-        due = share_of(initial, back, per) + 3 * insurance * insurance_wins
+        by_pair: list[Settlement] = []
+        shared: list[int] = []
+        for bet in np.unique(numbers).tolist():
+            texts = [outcome.names[code] for code in codes[numbers == bet].tolist()]
+            by_pair += self._settle(bet, texts)
+            shared += map(hash, map(self._referees[bet].shared_part, texts))
+        settlements = np.array(by_pair, np.int64)[pair]
+        if len(rows := np.flatnonzero(self._is_followed[bets])):
+            settlements[rows] = list(islice(followed, len(rows)))
+        back, per, staked, halves_staked, halves_back = settlements.T
+        stake = initial * staked + initial // 2 * halves_staked
+        due = share_of(initial, back, per) + initial // 2 * halves_back
         due = np.where(self._lasts[bets], wagers["payout_cents"], due)  # `layouts` rechecks those
         is_wrong, amounts = wagers.equal("payout_cents", due, "the game pays")
         wagers.require(
             (back < 0, lambda row: f"the game cannot give the outcome {quote(outcome.at(row))}"),
-            wagers.equal(
-                "stake_cents", initial * staked + insurance, "the initial bet and the play give"
-            ),
+            wagers.equal("stake_cents", stake, "the initial bet and the play give"),
             (is_wrong, lambda row: f"{amounts(row)} on the outcome {quote(outcome.at(row))}"),
         )
         wagers.block["rounding"] = (initial % per * (back % per) % per) / per
+        wagers.block["shared_outcome"] = np.array(shared)[pair]
         top_back, top_per = self._tops[:, bets]
         return back * top_per == top_back * per
 
-    def _read_all(self, number: int, outcomes: list[str]) -> list[Reading]:
-        name, bet = self._bets[number]
-        if not (referee := self._referees.get(name)):
-            return [self._read(number, outcome) for outcome in outcomes]
-        cost = referee.cost(bet.name)
-        return [Reading(credits, cost) for credits in referee.credits(outcomes, bet.name)]
-
-    def _read(self, number: int, outcome: str) -> Reading:
-        name, bet = self._bets[number]
-        game = self._games[name]
-        if isinstance(game, Blackjack):
-            if not (found := blackjack.settle(game.stated, bet.logged_name, outcome)):
-                return IMPOSSIBLE
-            return Reading(found.back.numerator, found.back.denominator, *found[1:])
-        if (result := game.result_of(outcome)) is None:
-            return IMPOSSIBLE
-        return Reading(0 if game.bets_last else bet.returns[result], bet.denominator)
+    def _settle(self, bet: int, outcomes: list[str]) -> list[Settlement]:
+        """Return each outcome's settlement, or a blank one where the outcome alone gives none."""
+        referee = self._referees[bet]
+        if isinstance(referee, OutcomeReferee):
+            return [due or IMPOSSIBLE for due in referee.settle(self._codes.bets[bet], outcomes)]
+        if self._lasts[bet]:
+            results = map(self._games[bet].result_of, outcomes)
+            return [IMPOSSIBLE if result is None else Settlement(0) for result in results]
+        return [Settlement(0)] * len(outcomes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,12 +18,11 @@ from casino.auditing.hours import Figures, HoursAudit, Logged
 from casino.auditing.jackpots import JackpotsAudit
 from casino.auditing.layouts import LayoutsAudit
 from casino.auditing.limits import Limits
-from casino.auditing.payouts import Payouts
+from casino.auditing.payouts import Payouts, bets_of
 from casino.auditing.roster import Roster
 from casino.auditing.rows import Batch, Flags, Ints, Rows, ShardFiles
 from casino.auditing.visits import Visits
 from casino.auditing.wagers import WagersAudit
-from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.scenario.model import Case
 
@@ -39,15 +38,17 @@ class Coverage:
     unlogged: int = 0
     drop_bounded: int = 0
     closing_bounded: int = 0
-    has_card_luck: bool = False  # whether some logged wager's expected win was only bounded
+    # Why some logged wagers' expected win was only bounded, in their referees' words.
+    hidden_luck: set[str] = field(default_factory=set)
 
 
 class CaseAudit:
     def __init__(self, case: Case, coverage: Coverage) -> None:
-        self._plan, self._payouts, self._coverage = FloorPlan(case), Payouts(case), coverage
+        self._plan, self._coverage = FloorPlan(case), coverage
         self._closed_games = ClosedGames(self._plan)
         self.luck, self.gaps = LuckByGame(case), Moments()
-        self._expected = ExpectedWins(case, self.luck.codes)
+        self._payouts = Payouts(self._plan, self.luck.codes)
+        self._expected = ExpectedWins(self._plan, self.luck.codes)
         self.bounds = ExpectedBounds(self._plan)
 
     def check(self, files: ShardFiles) -> None:
@@ -112,8 +113,11 @@ class CaseAudit:
         log = WagersAudit(plan, batch, events, books, limits)
         jackpots = JackpotsAudit(plan, batch.days)
         layouts = LayoutsAudit(plan, batch, events, books, limits)
+        followed = self._payouts.follow_tables(batch)
         for rows in jackpots.wagers(batch.read("wagers")):
-            self._check_wagers(rows, log, layouts, jackpots)
+            bets = bets_of(rows, self.luck.codes)
+            jackpots.check_top_awards(rows, self._payouts.check(rows, bets, followed))
+            self._check_wagers(rows, bets, log, layouts, jackpots)
         layouts.finish()
         log.finish(layouts.given_up)
         for rows in batch.read("rounds"):
@@ -141,11 +145,13 @@ class CaseAudit:
         return totals
 
     def _check_wagers(
-        self, rows: Rows, log: WagersAudit, layouts: LayoutsAudit, jackpots: JackpotsAudit
+        self,
+        rows: Rows,
+        bets: Ints,
+        log: WagersAudit,
+        layouts: LayoutsAudit,
+        jackpots: JackpotsAudit,
     ) -> None:
-        bets, names = self.luck.codes.of(rows.block), rows["bet"]
-        rows.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
-        jackpots.check_top_awards(rows, self._payouts.check(rows, bets))
         log.check_seats(rows)
         bets, bought = layouts.check(rows, bets)
         theo = self.luck.codes.theo(bets, rows["initial_cents"])
@@ -158,8 +164,7 @@ class CaseAudit:
         log.check(rows, theo, expected, bought)
         self.luck.add(rows.block, bets)
         self._coverage.wagers += len(rows)
-        if expected.reach.any():
-            self._coverage.has_card_luck = True
+        self._coverage.hidden_luck |= self._expected.hidden_luck(bets)
 
 
 def _read_runs(batch: Batch) -> list[Rows]:

@@ -160,12 +160,7 @@ class WagersAudit:
         rounds = np.where(plan.may_sit_out[table], np.maximum(rounds, rows["table_round"]), rounds)
         outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
         differs = above("outcome", outcome) != outcome
-        table_differs = differs
-        if plan.has_decisions.any():  # the seats share only the dealer's cards, which come last
-            dealer = rows["outcome"].map(lambda text: hash(text.rpartition(" v ")[2]))
-            table_differs = np.where(
-                plan.has_decisions[table], above("dealer", dealer) != dealer, differs
-            )
+        table_differs = above("shared", rows["shared_outcome"]) != rows["shared_outcome"]
         is_at_odds = (turn_goes_on & differs) | (goes_on & plan.is_shared[table] & table_differs)
         rows.require(
             rows.equal(

@@ -13,6 +13,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.logs import Log
 from casino.core.money import CENT_PARTS
@@ -20,6 +22,8 @@ from casino.core.names import fold, fold_keyword
 from casino.core.streams import StreamKey
 from casino.games.counting.approximations import complement
 from casino.games.counting.returns import Returns
+from casino.games.luck import Spreads, TableLuck
+from casino.games.referee import Referee, ResultReferee
 from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
 from casino.reading.tree import Node
 
@@ -174,6 +178,26 @@ class Playable(ABC):
     @abstractmethod
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         """How often each result came up when the rule itself was played with real draws."""
+
+    def referee(self) -> Referee | None:
+        """Return a new referee, with which the audit settles the logged wagers again.
+
+        A game with state or decisions must bring its own, or else the audit refuses its runs.
+        """
+        return None if self.has_state or self.has_decisions else ResultReferee(self)
+
+    def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
+        """Return how these bets vary together within a round, or None if that is not known.
+
+        With None, the game's luck is given no standard deviation and no z-score.
+        """
+        if self.has_state or self.has_decisions or (len(bets) > 1 and not self.style.machine):
+            return None
+        return Spreads(np.array([[self.returns(bet).sd] for bet in bets]))
+
+    def table_luck(self) -> TableLuck:
+        """Return a new follower of one table's luck. It replaces `spreads` where bets last."""
+        return TableLuck()
 
     def take_time(self) -> None:  # noqa: B027
         """From now on, `returns` may work for a minute. Until then it gives up at once instead."""

@@ -22,6 +22,7 @@ from casino.games.blackjack.chart_sheets import read_chart, with_chart_inline
 from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, UPCARDS, Cell, Chart, Plays
 from casino.games.blackjack.hands import ENDINGS, Floats
 from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
+from casino.games.blackjack.referee import BlackjackReferee
 from casino.games.blackjack.results import HandResults, results_of
 from casino.games.blackjack.shoe import Shoe
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
@@ -29,6 +30,7 @@ from casino.games.counting.approximations import approximate
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.kind import Kind
+from casino.games.luck import Spreads
 from casino.games.rounds import Habits, Payoff
 from casino.reading import values
 from casino.reading.section import Section
@@ -142,6 +144,10 @@ def _habits(rules: HouseRules, strategy: PlayingStrategy) -> Habits:
         mistakes=round(strategy.mistakes * BILLION),
         worths=hand_worths(rules, charts.filled_out(chart, ranked)),
     )
+
+
+def _plays_oddly(bet: Bet) -> bool:
+    return isinstance(bet, HandBet) and bool(bet.strategy.mistakes or bet.strategy.chart)
 
 
 class Blackjack(Playable):
@@ -260,10 +266,15 @@ class Blackjack(Playable):
         assert isinstance(bet, SideBet)
         return side_bets.side_returns(bet.number, self.stated.decks)
 
-    def shared_spreads(self, bets: Sequence[Bet]) -> Floats:
+    def referee(self) -> BlackjackReferee:
+        return BlackjackReferee(self.stated, _plays_oddly)
+
+    def spreads(self, bets: Sequence[Bet]) -> Spreads:
         """Seats win and lose together through the dealer's hand. Side bets hardly do."""
         blank = np.zeros(len(UPCARDS) * ENDINGS)
-        return np.array([bet.shared if isinstance(bet, HandBet) else blank for bet in bets])
+        shared = np.array([bet.shared if isinstance(bet, HandBet) else blank for bet in bets])
+        variances = np.square([self.returns(bet).sd for bet in bets])
+        return Spreads(shared, variances - np.square(shared).sum(axis=1))
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         raise ScenarioError(f"a round of {self.name} has no one result")

@@ -9,6 +9,8 @@ from functools import cache, partial
 from math import lcm
 from typing import Any
 
+import numpy as np
+
 from casino.core.errors import ScenarioError, quote
 from casino.core.money import MAX_RATIO_SIZE
 from casino.core.names import fold
@@ -19,6 +21,7 @@ from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import Item, RealChance
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched
+from casino.games.luck import Spreads
 from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
 
@@ -84,6 +87,13 @@ class PayTable(Playable):
             weights[amount] += weight
         chances = {amount: Fraction(weight, self.total) for amount, weight in weights.items()}
         return Returns(bet.denominator, chances)
+
+    def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
+        if self.has_state:
+            return None
+        chances = np.array([weight / self.total for weight in self.weights])
+        gaps = np.array([np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets])
+        return Spreads(np.linalg.qr((gaps * np.sqrt(chances)).T).R.T)
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         if not self._play:

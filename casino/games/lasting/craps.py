@@ -17,6 +17,7 @@ from casino.games.counting.pay_table import LOSE, Pays, PayTable, read_pays, tab
 from casino.games.family import Style
 from casino.games.kind import Kind
 from casino.games.lasting.game import PUSH, BetRule, LastingGame, Stays, Verdict
+from casino.games.lasting.referee import CrapsReferee
 from casino.games.rounds import Terms
 from casino.reading import values
 from casino.reading.section import Key, Section
@@ -56,6 +57,9 @@ class Craps(LastingGame):
         rules = dict[str, BetRule | None]([*_line_bets(stated), *_number_bets(stated)])
         rules |= dict.fromkeys(bet.name for bet in table.bets)
         super().__init__(table, rules, len(POINTS), next_point)
+
+    def referee(self) -> CrapsReferee:
+        return CrapsReferee(self.stated.odds, self.stated.field_12, self.stated.up_front)
 
 
 def roll(chance: Chance) -> tuple[int, int]:

@@ -24,6 +24,7 @@ from casino.core.streams import Stream, StreamKey
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Tick, Transition, unwatched
+from casino.games.lasting.luck import LastingLuck
 from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
 
 PUSH = Fraction(1)
@@ -219,6 +220,9 @@ class LastingGame(Playable):
 
     def returns(self, bet: Bet) -> Returns:
         return self.named[bet.name].stages[0]
+
+    def table_luck(self) -> LastingLuck:
+        return LastingLuck(self)
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return self.table.play(plays, key, tick)

@@ -6,6 +6,7 @@ from functools import partial
 
 from casino.games.counting.pay_table import LOSE, PayTable
 from casino.games.lasting.game import PUSH, BetRule, LastingGame, Stays, Verdict
+from casino.games.lasting.referee import PrisonReferee
 from casino.games.rounds import Terms
 
 IN_PRISON = 1  # the stage of an even-money bet after a zero
@@ -21,6 +22,9 @@ class EnPrison(LastingGame):
             judge = partial(en_prison, covers, Fraction(max(bet.returns), bet.denominator))
             rules[name] = BetRule(judge, Terms(is_contract=True), stages=2)
         super().__init__(wheel, rules)
+
+    def referee(self) -> PrisonReferee:
+        return PrisonReferee(self.table)
 
 
 def en_prison(covers: Collection[int], back: Fraction, stage: int, pocket: str) -> Verdict:

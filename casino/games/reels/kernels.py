@@ -3,8 +3,8 @@
 from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Memory as Memory
 from casino.core.streams import Stream, StreamKey, Words
-from casino.games.reels.referee import Referee, read_wager
-from casino.games.reels.refereeing import NO_LIMIT, Logged, read_logged
+from casino.games.reels.referee import VideoReferee, read_wager
+from casino.games.reels.refereeing import NO_LIMIT, LoggedStops, read_logged
 from casino.games.reels.scanning import Scan, scan_spins
 from casino.games.reels.spinning import ReelRules, wager
 
@@ -27,7 +27,7 @@ def spin_block(
 
 @Kernel
 def referee_block(
-    referee: Referee, stream: Stream, key: StreamKey, block: int, results: Words
+    referee: VideoReferee, stream: Stream, key: StreamKey, block: int, results: Words
 ) -> None:
     if block >= 0:
         stream.start(key, 0, block)
@@ -36,5 +36,5 @@ def referee_block(
 
 
 @Kernel
-def logged_block(referee: Referee, logged: Logged, spins: Words, results: Words) -> None:
+def logged_block(referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words) -> None:
     read_logged(referee, logged, spins, results)

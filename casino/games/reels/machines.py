@@ -18,6 +18,7 @@ from casino.games.reels.flattening import flatten
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
 from casino.games.reels.referee import best_pattern
+from casino.games.reels.refereeing import ReelsReferee
 from casino.games.reels.simulating import count_lines
 from casino.games.reels.spinning import END_OF_STOPS, ReelRules, play_reels, wager
 from casino.games.reels.stated import OneLineRules, Strips, VideoRules
@@ -65,6 +66,9 @@ class Machine(Playable):
         rules = self.rules()
         assert isinstance(rules, ReelRules)
         return rules
+
+    def referee(self) -> ReelsReferee:
+        return ReelsReferee(self.stated)
 
     def result_of(self, outcome: str) -> int | None:
         try:

@@ -87,7 +87,7 @@ class Run:
 
 
 @record
-class Referee:
+class VideoReferee:
     base: Screen
     free: Screen
     lines: list[int]  # one after another, each a row for each reel
@@ -101,7 +101,7 @@ class Referee:
 
 
 @portable
-def read_wager(referee: Referee, source: Stops, most_spins: int) -> int:
+def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
     """Free spins belong to the wager that won them."""
     screen, won, spins_left = referee.base, 0, 1
     for _ in range(most_spins):
@@ -127,7 +127,7 @@ def _listed(table: list[int], count: int) -> int:
 
 
 @portable
-def _read_spin(referee: Referee, screen: Screen) -> tuple[int, int]:
+def _read_spin(referee: VideoReferee, screen: Screen) -> tuple[int, int]:
     """What it pays, and the most triggers that any of its windows shows."""
     won = triggers = 0
     for _ in range(MOST_WINDOWS):
@@ -194,7 +194,7 @@ def _refill(column: Column) -> None:
 
 
 @portable
-def _read_runs(referee: Referee, screen: Screen) -> int:
+def _read_runs(referee: VideoReferee, screen: Screen) -> int:
     """Each line pays its best reading. With ways, each symbol does."""
     won, reels, symbols = 0, len(screen.columns), len(screen.paying)
     for line in range(len(referee.lines) // reels):
@@ -211,7 +211,7 @@ def _read_runs(referee: Referee, screen: Screen) -> int:
 
 
 @portable
-def _read_best(referee: Referee, screen: Screen, first_symbol: int, last_symbol: int) -> int:
+def _read_best(referee: VideoReferee, screen: Screen, first_symbol: int, last_symbol: int) -> int:
     """Try each of these symbols from each reel where it may start, at each length that pays."""
     left, right, reels, is_full = referee.left, referee.right, len(screen.columns), False
     left.length = left.credits = left.paid = right.length = right.credits = right.paid = 0
@@ -254,7 +254,7 @@ def _is_one_run(screen: Screen, first_symbol: int, last_symbol: int) -> bool:
 
 @portable
 def _try_run(
-    referee: Referee, screen: Screen, best: Run, symbol: Symbol, start: int, length: int
+    referee: VideoReferee, screen: Screen, best: Run, symbol: Symbol, start: int, length: int
 ) -> None:
     credits = symbol.pays[length] * _add_ways(referee, screen, symbol, start, start + length)
     paid = credits * symbol.feature_multipliers[length]
@@ -268,7 +268,7 @@ def _try_run(
 
 
 @portable
-def _add_ways(referee: Referee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
+def _add_ways(referee: VideoReferee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
     """The sum of the multipliers of every way to make the run. A line has just one way."""
     total = 0
     for reel in range(start, end):
@@ -304,7 +304,9 @@ def _alike(column: Column, cell: Symbol, first_row: int) -> int:
 
 
 @portable
-def _worth_of_way(referee: Referee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
+def _worth_of_way(
+    referee: VideoReferee, screen: Screen, symbol: Symbol, start: int, end: int
+) -> int:
     own, ways, highest, product, total = 0, 1, 1, 1, 0
     for reel in range(start, end):
         column = screen.columns[reel]
@@ -332,8 +334,8 @@ def _mark(screen: Screen, run: Run) -> None:
             column.has_paid[row] |= cell is run.symbol or cell.is_wild
 
 
-def referee_for(rules: VideoRules) -> Referee:
-    return Referee(
+def referee_for(rules: VideoRules) -> VideoReferee:
+    return VideoReferee(
         base=_screen(rules, rules.base),
         free=_screen(rules, rules.free or rules.base),
         lines=[row for line in rules.lines for row in line],

@@ -12,10 +12,11 @@ import numpy as np
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words
 from casino.games.counting.pay_table import count_plays
-from casino.games.family import Tick
-from casino.games.reels.referee import Referee, best_pattern, read_wager, referee_for
+from casino.games.family import Bet, Tick
+from casino.games.reels.referee import VideoReferee, best_pattern, read_wager, referee_for
 from casino.games.reels.simulating import count_compiled
 from casino.games.reels.stated import Direction, OneLineRules, VideoRules
+from casino.games.referee import OutcomeReferee, Settlement
 
 IMPOSSIBLE = -1
 NO_LIMIT = 2**62
@@ -25,7 +26,7 @@ ESTIMATE_WORK = 2_000_000_000
 
 
 @record
-class Logged:
+class LoggedStops:
     """Gives back the stops of logged outcomes."""
 
     stops: Sequence[int]  # from 1
@@ -43,7 +44,7 @@ class Logged:
 
 
 @portable
-def read_logged(referee: Referee, logged: Logged, spins: Words, results: Words) -> None:
+def read_logged(referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words) -> None:
     """`spins` says how many each wager has in the log."""
     for at in range(len(results)):
         end = logged.given + int(spins[at]) * len(referee.base.columns)
@@ -68,7 +69,7 @@ def simulate(rules: VideoRules, plays: int, key: StreamKey, tick: Tick) -> Count
     return count_compiled(referee_block, referee, plays, key, tick)
 
 
-class OutcomeReader:
+class ReelsReferee(OutcomeReferee):
     """An outcome gives the stops in the top row, such as `4-17-9`, then those of any free spins."""
 
     def __init__(self, rules: OneLineRules | VideoRules) -> None:
@@ -76,6 +77,10 @@ class OutcomeReader:
         reels = rules.reels if isinstance(rules, VideoRules) else len(rules.strips)
         spin = "-".join(["[0-9]{1,9}"] * reels)
         self._is_well_formed = re.compile(f"{spin}(?: {spin})*").fullmatch
+
+    def settle(self, bet: Bet, outcomes: Sequence[str]) -> list[Settlement | None]:
+        cost, wins = self.cost(bet.name), self.credits(outcomes, bet.name)
+        return [None if won == IMPOSSIBLE else Settlement(won, cost) for won in wins]
 
     def cost(self, bet: str) -> int:
         rules = self._rules
@@ -96,12 +101,14 @@ class OutcomeReader:
         results, referee = np.empty_like(spins), referee_for(rules)
         self._work += int(spins.sum()) * work_a_spin(rules)
         if self._work < WORK_IN_PYTHON:
-            read_logged(referee, Logged(stops=stops), spins, results)
+            read_logged(referee, LoggedStops(stops=stops), spins, results)
         else:
             from casino.games.reels.kernels import Memory, logged_block
 
             memory = Memory()
-            logged_block(memory.copy(referee), memory.copy(Logged(stops=stops)), spins, results)
+            logged_block(
+                memory.copy(referee), memory.copy(LoggedStops(stops=stops)), spins, results
+            )
         return list(results.tolist())
 
 

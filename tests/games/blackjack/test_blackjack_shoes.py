@@ -6,10 +6,9 @@ from random import Random
 import pytest
 from helpers import layout_table, one_table, played, rewrite
 
-from casino.auditing import blackjack as referee
 from casino.auditing.run import audit
 from casino.core.streams import Stream, stream_key
-from casino.games.blackjack import dealing
+from casino.games.blackjack import dealing, referee
 from casino.games.blackjack import shoe as shoes
 from casino.games.blackjack.cards import CARD_NAMES
 from casino.games.rounds import Bettor

@@ -4,14 +4,14 @@ import pytest
 from helpers import wagers_on_the_floor
 
 from casino.games.catalogue import load_game
-from casino.games.reels.refereeing import IMPOSSIBLE, OutcomeReader
+from casino.games.reels.refereeing import IMPOSSIBLE, ReelsReferee
 
 PAYS = {"a": {2: 1, 3: 5}, "b": {3: 7, 4: 20}, "w": {2: 3, 3: 50}}
 WILD = {"symbol": "w", "multiplier": 2}
 
 
 def referee(**definition):
-    return OutcomeReader(load_game({"kind": "reels", **definition}).stated)
+    return ReelsReferee(load_game({"kind": "reels", **definition}).stated)
 
 
 def read(machine, outcome, bet="spin"):
@@ -131,7 +131,7 @@ WAYS = {
 @pytest.mark.parametrize("source", ["orchard", "lighthouse", WAYS], ids=["one", "lines", "ways"])
 def test_it_agrees_with_the_spinning_code(source):
     game = load_game(source)
-    machine = OutcomeReader(game.stated)
+    machine = ReelsReferee(game.stated)
     for outcome, _ in wagers_on_the_floor(game, game.bets[0], 3000):
         result = game.result_of(outcome)
         for bet in game.bets:

@@ -12,7 +12,7 @@ import casino
 from casino.auditing.run import audit
 from casino.games.catalogue import load_game
 from casino.games.reels import counting, pay_rules, refereeing, scanning, video
-from casino.games.reels.refereeing import OutcomeReader
+from casino.games.reels.refereeing import ReelsReferee
 
 
 def logged(stops):
@@ -46,7 +46,7 @@ def test_random_combinations_against_brute_force(machine):
         total = won + sum(free[each][0] for each in extra)
         outcomes[" ".join(map(logged, [stops, *extra]))] = min(total, cap or total) * game.cost
     assert list(map(game.result_of, outcomes)) == list(outcomes.values())
-    assert OutcomeReader(game.stated).credits(list(outcomes), "spin") == list(outcomes.values())
+    assert ReelsReferee(game.stated).credits(list(outcomes), "spin") == list(outcomes.values())
 
 
 PAYS = {"a": {2: 1, 3: 5, 5: 40}, "b": {2: 2, 4: 20}, "w": {3: 30}}
@@ -60,7 +60,7 @@ def pay_of(window, above="x", **rules):
     usual = {"lines": [[1] * len(strips)], "pays": PAYS, "wild": TWO_WILDS, "cost": 1}
     game = load_game({"kind": "reels", "strips": strips, "rows": len(rows), **usual, **rules})
     outcome = logged([0] * len(strips))
-    assert OutcomeReader(game.stated).credits([outcome], "spin") == [game.result_of(outcome)]
+    assert ReelsReferee(game.stated).credits([outcome], "spin") == [game.result_of(outcome)]
     return Fraction(game.result_of(outcome), game.cost)
 
 

@@ -6,21 +6,17 @@ nothing on average, so the variance of the win is the sum of the rounds' varianc
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from heapq import merge
-from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.games.lasting.game import LastingBet, LastingGame
-from casino.store.tables import Block, row_tuples
+from casino.games.luck import TableLuck
 
-ROUND_COLUMNS = "replication time_ms table outcome"
-MOVE_COLUMNS = "replication time_ms table player move bet stake_cents"
+if TYPE_CHECKING:
+    from casino.games.lasting.game import LastingBet, LastingGame
 
 
 @dataclass
@@ -31,9 +27,7 @@ class _Down:
     stage: int = 0
 
 
-class FollowedTable:
-    """One table in one replication."""
-
+class LastingLuck(TableLuck):
     def __init__(self, game: LastingGame) -> None:
         self.game, self._phase, self._bets = game, 0, list[_Down]()
 
@@ -48,7 +42,6 @@ class FollowedTable:
         self._bets = [each for each in self._bets if each.stake]
 
     def play(self, outcome: str) -> float:
-        """Gives the round's variance, as it stood before the outcome was known."""
         game, result = self.game, self.game.result_of(outcome)
         assert result is not None
         spread, staying = np.zeros(len(game.chances)), []
@@ -63,7 +56,7 @@ class FollowedTable:
 
 @cache
 def _spread(game: LastingGame, name: str, stage: int, phase: int) -> NDArray[np.float64]:
-    """By result: the change in a unit's worth, times the square root of the result's chance."""
+    """Return each result's change in a unit's worth, times the square root of its chance."""
     bet = game.named[name]
     worths = [
         float(bet.stages[~moved].mean) if moved < 0 else moved / bet.denominator
@@ -71,10 +64,3 @@ def _spread(game: LastingGame, name: str, stage: int, phase: int) -> NDArray[np.
     ]
     changes = np.array(worths) - float(bet.stages[stage].mean)
     return changes * np.sqrt(np.array(game.chances, float))
-
-
-def in_order(rounds: Iterable[Block], moves: Iterable[Block]) -> Iterator[tuple[Any, ...]]:
-    """Rows of both. A round that ends comes before the moves of that instant."""
-    return merge(
-        row_tuples(rounds, ROUND_COLUMNS), row_tuples(moves, MOVE_COLUMNS), key=itemgetter(0, 1)
-    )

@@ -1,29 +1,46 @@
-"""The audit's own reading of blackjack: it settles a hand again from the cards in the log."""
+"""The referee of blackjack, which settles a hand again from the cards in the log."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from casino.games.blackjack.house import HouseRules
+from casino.games.family import Bet
+from casino.games.referee import OutcomeReferee, Settlement
 
 RANKS = "A23456789TJQK"
 _HAND = r"[A2-9TJQK][shdc](?: [A2-9TJQK][shdc])*"
 _PLAYED = rf"{_HAND}(?: double| surrender)?"
 OUTCOME = re.compile(rf"({_PLAYED}(?: / {_PLAYED})*)( insured)? v ({_HAND})")
+HAND_REACH, ODD_PLAY_REACH = 6.0, 18.0
 
 
-class Settlement(NamedTuple):
-    """In initial bets, apart from any insurance."""
+class BlackjackReferee(OutcomeReferee):
+    hidden_luck = (
+        "The expected win at blackjack depends on the cards left in the shoe, which no log holds."
+    )
 
-    back: Fraction
-    staked: int = 1
-    is_insured: bool = False
-    insurance_wins: bool = False
+    def __init__(self, rules: HouseRules, plays_oddly: Callable[[Bet], bool]) -> None:
+        """`plays_oddly` says whether a hand is played with mistakes, or by a user's chart."""
+        self._rules, self._plays_oddly = rules, plays_oddly
+
+    def settle(self, bet: Bet, outcomes: Sequence[str]) -> list[Settlement | None]:
+        return [settle(self._rules, bet.logged_name, outcome) for outcome in outcomes]
+
+    def shared_part(self, outcome: str) -> str:
+        """Return the dealer's cards."""
+        return outcome.rpartition(" v ")[2]
+
+    def luck_reach(self, bet: Bet) -> float:
+        if bet.logged_name != "hand":
+            return max(bet.returns) / bet.denominator
+        return ODD_PLAY_REACH if self._plays_oddly(bet) else HAND_REACH
 
 
-class Hand(NamedTuple):
+class LoggedHand(NamedTuple):
     cards: list[str]
     play: str = ""  # double or surrender
 
@@ -37,21 +54,18 @@ class Hand(NamedTuple):
 
     @property
     def total(self) -> int:
-        return sum(self.values) + 10 * self.is_soft
+        return sum(self.values) + (10 if self.is_soft else 0)
 
     @property
     def is_two_card_21(self) -> bool:
         return len(self.cards) == 2 and self.total == 21
 
-    def before_last_card(self) -> Hand:
-        return Hand(self.cards[:-1])
-
 
 def settle(rules: HouseRules, bet: str, outcome: str) -> Settlement | None:
-    """None if the rules do not allow such a round."""
+    """Return the bet's settlement, or None if the rules do not allow such a round."""
     if not (match := OUTCOME.fullmatch(outcome)):
         return None
-    hands, dealer = list(map(_hand, match[1].split(" / "))), Hand(match[3].split())
+    hands, dealer = list(map(_hand, match[1].split(" / "))), LoggedHand(match[3].split())
     is_insured = bool(match[2])
     if not (
         _are_lawful(rules, hands, dealer) and _dealt_lawfully(rules, hands, dealer, is_insured)
@@ -60,18 +74,21 @@ def settle(rules: HouseRules, bet: str, outcome: str) -> Settlement | None:
     if bet != "hand":
         # After a split, the second card of the deal is the first of the second hand.
         second = hands[1].cards[0] if len(hands) > 1 else hands[0].cards[1]
-        return Settlement(Fraction(_side_back(bet, hands[0].cards[0], second, dealer.cards[0])))
+        return Settlement(_side_back(bet, hands[0].cards[0], second, dealer.cards[0]))
     back = sum(_back(rules, hand, dealer, len(hands) > 1) for hand in hands)
     staked = sum(2 if hand.play == "double" else 1 for hand in hands)
-    return Settlement(Fraction(back), staked, is_insured, is_insured and dealer.is_two_card_21)
+    insurance_back = 3 if is_insured and dealer.is_two_card_21 else 0
+    return Settlement(back.numerator, back.denominator, staked, int(is_insured), insurance_back)
 
 
-def _hand(text: str) -> Hand:
+def _hand(text: str) -> LoggedHand:
     *cards, last = text.split()
-    return Hand(cards, last) if len(last) > 2 else Hand([*cards, last])
+    return LoggedHand(cards, last) if len(last) > 2 else LoggedHand([*cards, last])
 
 
-def _back(rules: HouseRules, hand: Hand, dealer: Hand, is_split: bool) -> Fraction | int:
+def _back(
+    rules: HouseRules, hand: LoggedHand, dealer: LoggedHand, is_split: bool
+) -> Fraction | int:
     if hand.is_two_card_21 and not is_split:
         return 1 if dealer.is_two_card_21 else 1 + rules.natural_pays
     if dealer.is_two_card_21 or hand.total > 21:
@@ -84,7 +101,7 @@ def _back(rules: HouseRules, hand: Hand, dealer: Hand, is_split: bool) -> Fracti
     return bet if hand.total == dealer.total else 0
 
 
-def _are_lawful(rules: HouseRules, hands: list[Hand], dealer: Hand) -> bool:
+def _are_lawful(rules: HouseRules, hands: list[LoggedHand], dealer: LoggedHand) -> bool:
     is_split, firsts = len(hands) > 1, {hand.values[0] for hand in hands}
     if len(hands) > rules.split_hands or len(firsts) > 1 or min(len(h.cards) for h in hands) < 2:
         return False
@@ -96,13 +113,13 @@ def _are_lawful(rules: HouseRules, hands: list[Hand], dealer: Hand) -> bool:
     return all(_is_lawful(rules, hand, is_split) for hand in hands)
 
 
-def _is_lawful(rules: HouseRules, hand: Hand, is_split: bool) -> bool:
-    if any(Hand(hand.cards[:held]).total >= 21 for held in range(2, len(hand.cards))):
+def _is_lawful(rules: HouseRules, hand: LoggedHand, is_split: bool) -> bool:
+    if any(LoggedHand(hand.cards[:held]).total >= 21 for held in range(2, len(hand.cards))):
         return False
     if hand.play == "surrender":
         return rules.surrender and not is_split and len(hand.cards) == 2 and hand.total < 21
     if hand.play == "double":
-        first_two = hand.before_last_card()
+        first_two = LoggedHand(hand.cards[:2])
         is_in_range = not first_two.is_soft and rules.doubles_from <= first_two.total <= 11
         return (
             len(hand.cards) == 3
@@ -112,13 +129,15 @@ def _is_lawful(rules: HouseRules, hand: Hand, is_split: bool) -> bool:
     return True
 
 
-def _dealt_lawfully(rules: HouseRules, hands: list[Hand], dealer: Hand, is_insured: bool) -> bool:
-    def must_draw(hand: Hand) -> bool:
+def _dealt_lawfully(
+    rules: HouseRules, hands: list[LoggedHand], dealer: LoggedHand, is_insured: bool
+) -> bool:
+    def must_draw(hand: LoggedHand) -> bool:
         return hand.total < 17 or (hand.total == 17 and hand.is_soft and rules.hits_soft_17)
 
     if is_insured and dealer.values[0] != 1:
         return False
-    if not all(must_draw(Hand(dealer.cards[:held])) for held in range(1, len(dealer.cards))):
+    if not all(must_draw(LoggedHand(dealer.cards[:held])) for held in range(1, len(dealer.cards))):
         return False
     if not must_draw(dealer):
         return True
@@ -128,14 +147,17 @@ def _dealt_lawfully(rules: HouseRules, hands: list[Hand], dealer: Hand, is_insur
         return False
     awaits_natural = is_insured or any(hand.total <= 21 for hand in hands)
     needs_two = rules.peeks or (awaits_natural and dealer.values[0] in (1, 10))
-    return 1 + needs_two <= len(dealer.cards) <= 2
+    return len(dealer.cards) == 2 if needs_two else len(dealer.cards) <= 2
 
 
 def _side_back(bet: str, first: str, second: str, up: str) -> int:
     if bet == "perfect_pairs":
         if first[0] != second[0]:
             return 0
-        return 26 if first == second else 13 if (first[1] in "hd") == (second[1] in "hd") else 7
+        if first == second:
+            return 26
+        is_one_colour = (first[1] in "hd") == (second[1] in "hd")
+        return 13 if is_one_colour else 7
     ranks, suits = ({card[at] for card in (first, second, up)} for at in (0, 1))
     is_straight = any(ranks == set(f"{RANKS}A"[low : low + 3]) for low in range(12))
     return 10 if is_straight or len(ranks) == 1 or len(suits) == 1 else 0
