@@ -1,29 +1,12 @@
-"""A card is a number from 0 to 51: its rank, from the ace at 0, times 4, plus its suit."""
+"""What a card counts for at blackjack."""
 
 from casino.core.records import inlined
-
-CARDS = 52
-CARD_NAMES = [rank + suit for rank in "A23456789TJQK" for suit in "schd"]
-
-
-@inlined
-def rank_of(card: int) -> int:
-    return card >> 2
-
-
-@inlined
-def suit_of(card: int) -> int:
-    return card & 3
-
-
-@inlined
-def is_red(card: int) -> bool:
-    return suit_of(card) >= 2
+from casino.games.cards.deck import rank_of
 
 
 @inlined
 def value_of(card: int) -> int:
-    """An ace is 1."""
+    """Return the card's value, which is 1 for an ace."""
     return min(rank_of(card) + 1, 10)
 
 

@@ -17,7 +17,6 @@ from casino.core.money import BILLION
 from casino.core.streams import StreamKey
 from casino.games.blackjack import charts, dealing, side_bets
 from casino.games.blackjack.basic_strategy import basic_strategy
-from casino.games.blackjack.cards import CARD_NAMES, CARDS
 from casino.games.blackjack.chart_sheets import read_chart, with_chart_inline
 from casino.games.blackjack.charts import INDEX_COUNTS, ROWS, UPCARDS, Cell, Chart, Plays
 from casino.games.blackjack.hands import ENDINGS, Floats
@@ -26,6 +25,7 @@ from casino.games.blackjack.referee import BlackjackReferee
 from casino.games.blackjack.results import HandResults, results_of
 from casino.games.blackjack.shoe import Shoe
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
+from casino.games.cards.deck import CARD_NAMES, CARDS
 from casino.games.counting.approximations import approximate
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched

@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from casino.core.records import inlined, portable
 from casino.games.blackjack import worths
-from casino.games.blackjack.cards import CARDS, rank_of, suit_of, value_of
+from casino.games.blackjack.cards import value_of
 from casino.games.blackjack.shoe import Shoe, is_tracked
 from casino.games.blackjack.side_bets import side_result
 from casino.games.blackjack.worths import BUST, NATURAL, WORTH_PARTS
+from casino.games.cards.deck import CARDS, rank_of, suit_of
 from casino.games.rounds import Spot
 
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
-from casino.games.blackjack.cards import CARDS, hi_lo, value_of
+from casino.games.blackjack.cards import hi_lo, value_of
+from casino.games.cards.deck import CARDS
 from casino.games.rounds import Bettor
 
 

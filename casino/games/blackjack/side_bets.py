@@ -8,9 +8,13 @@ from functools import cache
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 
+import numpy as np
+from numpy.typing import NDArray
+
 from casino.core.records import inlined
-from casino.games.blackjack.cards import CARDS, is_red, rank_of, suit_of
 from casino.games.blackjack.house import INFINITE
+from casino.games.cards.deck import CARDS, is_red, rank_of, suit_of
+from casino.games.cards.poker import PokerHands
 from casino.games.counting.returns import Returns
 
 PERFECT_PAIRS, THREE_CARDS = 1, 2  # for `Payoff.side_bet`
@@ -19,38 +23,30 @@ NAMES = {PERFECT_PAIRS: "perfect_pairs", THREE_CARDS: "21_plus_3"}
 RETURNS = {PERFECT_PAIRS: (0, 7, 13, 26), THREE_CARDS: (0, 10)}
 
 
+def _wins_in_mixed_suits() -> NDArray[np.bool_]:
+    """Return whether 21+3 wins without a flush, by the ranks of its three cards."""
+    can_be = PokerHands(4 * np.indices((13, 13, 13))).can_be
+    return can_be["straight"] | can_be["three_of_a_kind"]
+
+
+WINS_IN_MIXED_SUITS = _wins_in_mixed_suits()
+
+
 @inlined
 def side_result(side_bet: int, first: int, second: int, up: int) -> int:
-    if side_bet == PERFECT_PAIRS:
-        return _pair(first, second)
-    return int(_is_flush(first, second, up) or _is_straight_or_trips(first, second, up))
-
-
-@inlined
-def _pair(first: int, second: int) -> int:
-    """0 for none, 1 for one of mixed colours, 2 for one of one colour, 3 for one of one suit."""
+    """Return the position in the bet's `RETURNS` of what these cards pay."""
+    if side_bet == THREE_CARDS:
+        is_flush = suit_of(first) == suit_of(second) == suit_of(up)
+        return int(is_flush or WINS_IN_MIXED_SUITS[rank_of(first), rank_of(second), rank_of(up)])
     if rank_of(first) != rank_of(second):
         return 0
+    # A pair pays more if it is of one colour, and more again if it is of one suit.
     return 1 + (is_red(first) == is_red(second)) + (first == second)
-
-
-@inlined
-def _is_flush(first: int, second: int, up: int) -> bool:
-    return suit_of(first) == suit_of(second) == suit_of(up)
-
-
-@inlined
-def _is_straight_or_trips(first: int, second: int, up: int) -> bool:
-    a, b, c = rank_of(first), rank_of(second), rank_of(up)
-    low, high = min(a, b, c), max(a, b, c)
-    middle = a + b + c - low - high
-    is_ace_high = low == 0 and middle == 11 and high == 12
-    return low == high or (middle == low + 1 and high == low + 2) or is_ace_high
 
 
 @cache
 def side_returns(side_bet: int, decks: int) -> Returns:
-    """From a fresh shoe."""
+    """Return the side bet's odds from a fresh shoe."""
     ways: Counter[int] = Counter()
     size = 2 if side_bet == PERFECT_PAIRS else 3
     for cards in combinations_with_replacement(range(CARDS), size):

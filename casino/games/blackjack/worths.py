@@ -15,7 +15,6 @@ from itertools import accumulate, product
 import numpy as np
 
 from casino.core.records import inlined
-from casino.games.blackjack.cards import CARDS
 from casino.games.blackjack.charts import (
     ACE,
     DOUBLE,
@@ -31,6 +30,7 @@ from casino.games.blackjack.charts import (
 from casino.games.blackjack.hands import Floats
 from casino.games.blackjack.house import HouseRules
 from casino.games.blackjack.side_bets import RETURNS, side_result
+from casino.games.cards.deck import CARDS
 
 WORTH_PARTS = 2**16
 VALUES = range(ACE, TEN + 1)

@@ -14,10 +14,10 @@ import numpy as np
 from casino.core.errors import quote
 from casino.core.streams import Words
 from casino.games.bridge import evaluation
+from casino.games.cards.deck import RANK_LETTERS_ACE_HIGH, SUIT_NAMES, in_letters
 
 SEATS = ("north", "east", "south", "west")
-SUITS = ("spades", "hearts", "diamonds", "clubs")
-SUIT_LETTERS, RANKS = "SHDC", "23456789TJQKA"
+RANKS = RANK_LETTERS_ACE_HIGH  # by their bits in a holding
 SUIT_BITS, HAND_SIZE = 16, 13
 WHOLE_SUIT = 2 ** len(RANKS) - 1
 PACK = sum(WHOLE_SUIT << SUIT_BITS * suit for suit in range(4))
@@ -63,13 +63,13 @@ def holding(hand: int, suit: int) -> int:
 def with_cards(hands: Hands, seat: int, suit: int, ranks: str) -> Hands:
     """Raises ValueError."""
     hand = hands[seat]
-    for rank in ranks.upper().replace("10", "T"):
+    for rank in in_letters(ranks):
         if rank not in RANKS:
             small = "; name each small card, or leave it out to have it dealt" * (rank == "X")
             raise ValueError(f"{quote(rank)} is not a rank: use A K Q J T and 9 to 2{small}")
         card = 1 << SUIT_BITS * suit + RANKS.index(rank)
         if card & (hand | sum(hands)):
-            raise ValueError(f"the {rank} of {SUITS[suit]} is given out twice")
+            raise ValueError(f"the {rank} of {SUIT_NAMES[suit]} is given out twice")
         hand |= card
     if hand.bit_count() > HAND_SIZE:
         raise ValueError(f"{SEATS[seat]} is given more than {HAND_SIZE} cards")
@@ -79,7 +79,7 @@ def with_cards(hands: Hands, seat: int, suit: int, ranks: str) -> Hands:
 def with_hand(hands: Hands, seat: int, text: str) -> Hands:
     """`text` is as in PBN. Raises ValueError."""
     suits = re.sub(r"[\s-]", "", text).split(".") if "." in text else text.replace("-", ".").split()
-    if len(suits) != len(SUITS):
+    if len(suits) != len(SUIT_NAMES):
         raise ValueError(
             f"{quote(text)} is not a hand: write spades, hearts, diamonds and clubs with points "
             "between them, as in AQ542.KJ8.T32.K7"
@@ -90,7 +90,7 @@ def with_hand(hands: Hands, seat: int, text: str) -> Hands:
 
 
 def hand_text(hand: int) -> str:
-    return ".".join(_ranks(holding(hand, suit)) for suit in range(len(SUITS)))
+    return ".".join(_ranks(holding(hand, suit)) for suit in range(len(SUIT_NAMES)))
 
 
 def _ranks(held: int) -> str:

@@ -15,9 +15,10 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from casino.core.errors import ScenarioError, Where, quote, suggest
 from casino.games.bridge import cards, evaluation
-from casino.games.bridge.cards import HAND_SIZE, RANKS, SEATS, SUIT_LETTERS, SUITS, Hands
+from casino.games.bridge.cards import HAND_SIZE, RANKS, SEATS, Hands
 from casino.games.bridge.doubts import Doubt, Doubts, Expression, ShapePattern
 from casino.games.bridge.terms import Shape, SuitCount, TermList
+from casino.games.cards.deck import SUIT_LETTERS, SUIT_NAMES, in_letters
 from casino.reading import limits, values
 from casino.reading.text import read_text, tidy
 
@@ -30,7 +31,7 @@ COUNTS = {
 }
 WORDS = (
     *COUNTS,
-    *SUITS,
+    *SUIT_NAMES,
     "cccc",
     "shape",
     "hascard",
@@ -349,17 +350,17 @@ class Builder(Transformer[Token, None]):
         if word == "hcp":
             worths = self._script.points = self._script.points or USUAL_POINTS
         suits = [_suit(each) for each in call if each.type == "SUIT"]
-        return self._sum(call, suits or range(len(SUITS)), worths)
+        return self._sum(call, suits or range(len(SUIT_NAMES)), worths)
 
     def cccc(self, *call: Token) -> Expression:
-        suits, terms = self._sum(call, range(len(SUITS)), {"cccc": 1}), self._terms
+        suits, terms = self._sum(call, range(len(SUIT_NAMES)), {"cccc": 1}), self._terms
         with self._at(suits):
             losses = map(terms.number, (evaluation.FLAT_HAND, evaluation.FIRST_DOUBLETON))
             loss = terms.apply("?", terms.shape(_seat(call[2]), FLAT_SHAPES), *losses)
             return suits._replace(term=terms.apply("-", suits.term, loss))
 
     def hascard(self, *call: Token) -> Expression:
-        card = call[-2].upper().replace("10", "T")
+        card = in_letters(call[-2])
         return self._sum(call, [SUIT_LETTERS.index(card[1])], {card[0]: 1})
 
     def shape(self, *call: Any) -> Expression:
@@ -438,4 +439,4 @@ def _seat(word: str) -> int:
 
 
 def _suit(word: str) -> int:
-    return SUITS.index(word.removesuffix("s") + "s")
+    return SUIT_NAMES.index(word.removesuffix("s") + "s")

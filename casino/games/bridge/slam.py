@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from casino.core.errors import Where
 from casino.core.streams import StreamKey
-from casino.games.counting.chance import RANKS, Chance
+from casino.games.bridge.evaluation import HONOUR_POINTS
+from casino.games.cards.deck import RANK_INDICES
+from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, play_rule, read_pays, tabulate
 from casino.games.family import WORTH_COMPILING, Style, Tick
 from casino.games.kind import Kind
@@ -14,15 +16,14 @@ from casino.reading.section import Key, Section
 from casino.reading.text import read_text
 from casino.reading.tree import Node
 
-HONOURS = {"A": 4, "K": 3, "Q": 2, "J": 1}
-ALL_POINTS = 4 * sum(HONOURS.values())
+ALL_POINTS = 4 * sum(HONOUR_POINTS.values())
 PAIR_CARDS = 26
 STYLE = Style(seats=4, pace_ms=420_000, outcome_noun="North-South high-card points")
 SIDES = {"either": True, "north_south": False}
 
 
 def points(rank: object) -> int:
-    return HONOURS.get(str(rank), 0)
+    return HONOUR_POINTS.get(str(rank), 0)
 
 
 def rule(chance: Chance) -> int:
@@ -34,7 +35,7 @@ def play(deals: int, key: StreamKey, tick: Tick) -> Mapping:
         return play_rule(rule, deals, key, tick)
     from casino.games.bridge.shuffling import count_totals
 
-    return count_totals([points(rank) for rank in RANKS] * 4, PAIR_CARDS, deals, key, tick)
+    return count_totals([points(rank) for rank in RANK_INDICES] * 4, PAIR_CARDS, deals, key, tick)
 
 
 def with_condition_inline(game: Node) -> Node:

@@ -13,13 +13,13 @@ from typing import Any, Generic, TypeVar, cast
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, below, word_limits
+from casino.games.cards.deck import RANK_INDICES
 from casino.reading import limits, values
 
 Item = TypeVar("Item", bound=Hashable)
 Made = TypeVar("Made")
 Score = Callable[[Any], int]
-RANKS = ("A", 2, 3, 4, 5, 6, 7, 8, 9, 10, "J", "Q", "K")
-DECK = dict.fromkeys(RANKS, 4)
+DECK = dict.fromkeys(RANK_INDICES, 4)
 REMEMBERED = 8  # item lists
 
 
@@ -57,7 +57,7 @@ class Chance(ABC):
     # A rank is a number or a letter, and a union would make every rule narrow it.
     def deck(self, decks: int = 1, replace: bool = False) -> Bag[Any]:
         """A bag of the ranks "A", 2 to 10, "J", "Q" and "K", four of each to a deck."""
-        return self.bag(DECK if decks == 1 else dict.fromkeys(RANKS, 4 * decks), replace)
+        return self.bag(DECK if decks == 1 else dict.fromkeys(RANK_INDICES, 4 * decks), replace)
 
 
 def weights_of(items: Iterable[Item]) -> dict[Item, int | Fraction]:

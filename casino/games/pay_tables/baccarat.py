@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.core.names import fold_keyword
+from casino.games.cards.deck import RANKS, TEN
 from casino.games.counting.branches import outcome_chances
 from casino.games.counting.chance import Bag, Chance
 from casino.games.counting.pay_table import LOSE, PayTable, play_rule
@@ -73,7 +74,7 @@ def _shoe(decks: int) -> dict[int, int]:
     return {0: 16 * decks} | dict.fromkeys(range(1, 10), 4 * decks)
 
 
-def _two_cards(shoe: Bag[int], tens: Bag[str]) -> FirstCards:
+def _two_cards(shoe: Bag[int], tens: Bag[int]) -> FirstCards:
     cards = shoe.take(2)
     ranks = tens.take(2) if cards == (0, 0) else cards
     return FirstCards(cards, sum(cards) % 10, ranks[0] == ranks[1])
@@ -93,7 +94,7 @@ def _third_cards(shoe: Bag[int], player: int, banker: int) -> tuple[tuple[int, .
 
 
 def _opening(shoe: Bag[int], chance: Chance, decks: int) -> tuple[FirstCards, FirstCards]:
-    tens = chance.bag(dict.fromkeys(("10", "J", "Q", "K"), 4 * decks))
+    tens = chance.bag(dict.fromkeys(RANKS[TEN:], 4 * decks))
     return _two_cards(shoe, tens), _two_cards(shoe, tens)
 
 

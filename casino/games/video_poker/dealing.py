@@ -8,9 +8,10 @@ import numpy as np
 
 from casino.core.streams import StreamKey, Words, word_blocks
 from casino.core.tallies import block_sizes
+from casino.games.cards.deck import ACE, CARDS, RANKS, TWO, rank_of, suit_of
+from casino.games.cards.poker import Numbers
 from casino.games.family import Tick
-from casino.games.video_poker.deals import DECK, HAND, RANKS, SUITS, Numbers
-from casino.games.video_poker.hands import DEUCE
+from casino.games.video_poker.deals import CARD_AT, HAND
 from casino.games.video_poker.referee import Card, final_hand
 from casino.games.video_poker.strategy import HoldStrategy
 
@@ -37,21 +38,21 @@ def play(
 
 
 def _shuffled_tops(count: int, words: Callable[[int], Words]) -> Numbers:
-    """Each deck's top ten cards as a column, by Fisher-Yates. The bias is below 52 / 2**64."""
-    decks, each = np.tile(np.arange(DECK, dtype=np.int8), (count, 1)), np.arange(count)
+    """Return each shuffled deck's top ten cards as a column. The bias is below 52 / 2**64."""
+    decks, each = np.tile(CARD_AT.astype(np.int8), (count, 1)), np.arange(count)
     picks = words(count * 2 * HAND).view(np.uint64).reshape(count, -1)
     for place in range(2 * HAND):
-        at = place + (picks[:, place] % (DECK - place)).astype(np.int64)
+        at = place + (picks[:, place] % (CARDS - place)).astype(np.int64)
         decks[each, place], decks[each, at] = decks[each, at], decks[each, place]
     return decks[:, : 2 * HAND].T.astype(np.int64, order="C")
 
 
 def _alike(hands: Numbers, deuces_wild: bool) -> Iterator[tuple[list[Card], int]]:
-    """Hands with the same ranks, all suited or all not, are read once: one of each, and a count."""
-    suits, ranks = np.divmod(hands, RANKS)
-    is_wild = (ranks == DEUCE) & deuces_wild
-    suited = np.where(is_wild, SUITS, suits).min(0) == np.where(is_wild, 0, suits).max(0)
-    shapes = 2 * np.sort(ranks.T) @ RANKS ** np.arange(HAND) + suited
+    """Yield one hand, and a count, for all that have the same ranks and are suited or not."""
+    ranks, suits = np.divmod(hands, 4)
+    is_wild = (ranks == TWO) & deuces_wild
+    suited = np.where(is_wild, 4, suits).min(0) == np.where(is_wild, 0, suits).max(0)
+    shapes = 2 * np.sort(ranks.T) @ len(RANKS) ** np.arange(HAND) + suited
     _, firsts, counts = np.unique(shapes, return_index=True, return_counts=True)
     for cards, times in zip(hands.T[firsts].tolist(), counts.tolist(), strict=True):
-        yield [(card % RANKS + 2, card // RANKS) for card in cards], times
+        yield [(14 if rank_of(c) == ACE else rank_of(c) + 1, suit_of(c)) for c in cards], times

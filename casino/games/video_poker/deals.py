@@ -1,21 +1,24 @@
 """The 134,459 deals that differ by more than their suits, and the 32 holds of each.
 
-A card is `13 * suit + rank`, with ranks from 0 for a two to 12 for an ace. A set of cards is a
-number with a bit for each. Its *pattern* is that set with the suits sorted, so that sets which
-differ only by the names of their suits have one pattern. A hold has a bit for each card of a
-pattern, from the lowest.
+A set of cards is a number with 13 bits for each suit. Its *pattern* is that set with the suits
+sorted, so that sets which differ only by the names of their suits have one pattern. A hold has a
+bit for each card of a pattern, from the lowest.
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Numbers = NDArray[np.signedinteger[Any]]
-RANKS, SUITS, DECK, HAND = 13, 4, 52, 5
+from casino.games.cards.deck import CARDS, RANK_LETTERS_ACE_HIGH, SUIT_LETTERS, card_named
+from casino.games.cards.poker import Numbers
+
+HAND, SUIT_BITS = 5, 13
 HOLDS = range(1 << HAND)
-ONE_SUIT = (1 << RANKS) - 1
+ONE_SUIT = (1 << SUIT_BITS) - 1
+# The card of each bit. A deck is shuffled from this order too, so seeded deals depend on it.
+CARD_AT = np.array([card_named(r + suit) for suit in SUIT_LETTERS for r in RANK_LETTERS_ACE_HIGH])
+BIT_OF = CARD_AT.argsort()
 
 
 class DistinctDeals(NamedTuple):
@@ -27,25 +30,25 @@ class DistinctDeals(NamedTuple):
 
 
 def suits_of(sets: Numbers) -> list[Numbers]:
-    """The ranks in each suit, as bits."""
-    return [(sets >> RANKS * suit & ONE_SUIT).astype(np.int16) for suit in range(SUITS)]
+    """Return the ranks that the sets hold in each suit, as bits."""
+    return [(sets >> SUIT_BITS * suit & ONE_SUIT).astype(np.int16) for suit in range(4)]
 
 
 def pattern_of(sets: Numbers) -> Numbers:
     suits = suits_of(sets)
     for a, b in (0, 1), (2, 3), (0, 2), (1, 3), (1, 2):  # sorts any four, far sooner than np.sort
         suits[a], suits[b] = np.minimum(suits[a], suits[b]), np.maximum(suits[a], suits[b])
-    return np.sum([ranks.astype(np.int64) << RANKS * at for at, ranks in enumerate(suits)], axis=0)
+    return np.sum([own.astype(np.int64) << SUIT_BITS * at for at, own in enumerate(suits)], axis=0)
 
 
 def _with_one_more_card(patterns: Numbers) -> Numbers:
-    grown = patterns[:, None] | 1 << np.arange(DECK)
+    grown = patterns[:, None] | 1 << np.arange(CARDS)
     found = np.sort(pattern_of(grown[grown != patterns[:, None]]))
     return found[np.diff(found, prepend=0) > 0]
 
 
 def _single_cards(sets: Numbers) -> Numbers:
-    """Each card of sets of five, as a set of its own."""
+    """Return each card of sets of five as a set of its own."""
     rows = []
     for _ in range(HAND):
         rows.append(sets & -sets)
@@ -54,7 +57,7 @@ def _single_cards(sets: Numbers) -> Numbers:
 
 
 def _copies(patterns: Numbers) -> Numbers:
-    """The 24 ways to name the suits, less those that only swap suits with the same ranks."""
+    """Return the 24 ways to name the suits, less those that swap suits with the same ranks."""
     suits, copies = suits_of(patterns), np.full(len(patterns), 24)
     for at, ranks in enumerate(suits):
         copies //= 1 + sum(ranks == earlier for earlier in suits[:at])
@@ -73,5 +76,13 @@ def all_deals() -> DistinctDeals:
     for hold in HOLDS:
         kept = singles[[at for at in range(HAND) if hold >> at & 1]]
         held[hold] = firsts[len(kept)] + by_size[len(kept)].searchsorted(pattern_of(kept.sum(0)))
-    cards = np.bitwise_count(singles - 1).astype(np.int64)
-    return DistinctDeals(patterns, cards, _copies(patterns), held)
+    return DistinctDeals(patterns, CARD_AT[np.bitwise_count(singles - 1)], _copies(patterns), held)
+
+
+def locate(cards: Numbers) -> tuple[Numbers, Numbers]:
+    """Return the place in `all_deals()` of each column of cards, and each card's bit in a hold."""
+    bits = BIT_OF[cards]
+    sets = (1 << bits).sum(0)
+    # A pattern's cards are in order of the ranks that their suits hold.
+    order = (sets >> bits // SUIT_BITS * SUIT_BITS & ONE_SUIT) * CARDS + bits
+    return all_deals().patterns.searchsorted(pattern_of(sets)), (order[:, None] > order).sum(1)

@@ -39,7 +39,7 @@ class VideoPoker(PayTable):
 
 
 def _hand(deuces_wild: bool | None, text: str) -> str:
-    """`deuces_wild` is None where `wild` is itself at fault."""
+    """Return the hand that the text names. `deuces_wild` is None where `wild` is at fault."""
     hand = fold_keyword(text)
     if hand not in HANDS:
         raise ValueError(f"unknown hand {quote(text)}; {suggest(hand, HANDS)}")
@@ -51,7 +51,7 @@ def _hand(deuces_wild: bool | None, text: str) -> str:
 
 
 def _pay(text: str) -> Fraction:
-    """A bare number is for 1, as on every machine's glass."""
+    """Return what a pay hands back. A bare number is for 1, as on every machine's glass."""
     if re.search("to|for|:|push|lose", fold(text)):
         return values.pays(text)
     values.decimal(text.partition("/")[0], "an amount for 1, such as 9")

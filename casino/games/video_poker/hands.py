@@ -6,7 +6,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.games.video_poker.deals import HAND, RANKS, SUITS, Numbers
+from casino.games.cards.deck import ACE, FOUR, JACK, KING, QUEEN, TWO
+from casino.games.cards.poker import Numbers, PokerHands
 
 # From the top. This order breaks ties and is that of the outcomes, so seeded runs depend on it.
 HANDS = (
@@ -30,44 +31,29 @@ HANDS = (
 WILD_HANDS = ("four_deuces", "wild_royal", "five_of_a_kind")
 BONUS_HANDS = ("four_aces_with_2_to_4", "four_2_to_4_with_ace_to_4", "four_aces", "four_2_to_4")
 NOTHING = "nothing"
-DEUCE, FOUR, TEN, JACK, ACE = 0, 2, 8, 9, 12
-STRAIGHTS = [[ACE, *range(4)], *(list(range(low, low + HAND)) for low in range(TEN + 1))]
 
 
 def readings(cards: Numbers, deuces_wild: bool) -> dict[str, NDArray[np.bool_]]:
-    """For each hand, whether each column of `cards` can be read as it."""
-    suits, ranks = np.divmod(cards, RANKS)
-    is_natural = ranks != DEUCE if deuces_wild else np.full(ranks.shape, True)
-    wilds = HAND - is_natural.sum(0)
-    of_rank = np.array([((ranks == r) & is_natural).sum(0, np.int8) for r in range(RANKS)])
-    second, most = np.sort(of_rank, axis=0)[-2:]
-    flush = np.any([((suits == suit) | ~is_natural).all(0) for suit in range(SUITS)], axis=0)
-    runs = [(of_rank[run] > 0).sum(0) + wilds == HAND for run in STRAIGHTS]
-    straight, royal = np.any(runs, axis=0), runs[-1] & flush
-    low = of_rank[: FOUR + 1]
+    """Return, for each of `HANDS`, whether each column of `cards` can be read as it."""
+    hands = PokerHands(cards, TWO if deuces_wild else None)
+    of_rank, wilds = hands.of_rank, hands.wilds
+    low = of_rank[TWO : FOUR + 1]
     four_aces, four_low = of_rank[ACE] == 4, low.max(0) == 4
-    return {
-        "royal_flush": royal & (wilds == 0),
+    return hands.can_be | {
+        "royal_flush": hands.is_royal & (wilds == 0),
         "four_deuces": wilds == 4,
-        "wild_royal": royal & (wilds > 0),
-        "five_of_a_kind": most + wilds == 5,
-        "straight_flush": straight & flush,
+        "wild_royal": hands.is_royal & (wilds > 0),
+        "five_of_a_kind": hands.most_alike == 5,
         "four_aces_with_2_to_4": four_aces & low.any(0),
-        "four_2_to_4_with_ace_to_4": four_low & (low.sum(0) + of_rank[ACE] == HAND),
+        "four_2_to_4_with_ace_to_4": four_low & (low.sum(0) + of_rank[ACE] == 5),
         "four_aces": four_aces,
         "four_2_to_4": four_low,
-        "four_of_a_kind": most + wilds >= 4,
-        "full_house": np.minimum(most, 3) + np.minimum(second, 2) + wilds >= 5,
-        "flush": flush,
-        "straight": straight,
-        "three_of_a_kind": most + wilds >= 3,
-        "two_pair": np.minimum(most, 2) + np.minimum(second, 2) + wilds >= 4,
-        "jacks_or_better": of_rank[JACK:].max(0) + wilds >= 2,
+        "jacks_or_better": of_rank[[JACK, QUEEN, KING, ACE]].max(0) + wilds >= 2,
     }
 
 
 def paid_as(cards: Numbers, pays: Mapping[str, Fraction], deuces_wild: bool) -> Numbers:
-    """The place in `pays` of each column's best-paid reading, or `len(pays)` if it has none.
+    """Return the place in `pays` of each column's best-paid reading, or `len(pays)` for none.
 
     Of readings that pay the same, the earlier in `pays` is taken.
     """

@@ -9,20 +9,12 @@ from math import comb, lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.games.video_poker.deals import (
-    DECK,
-    HAND,
-    HOLDS,
-    ONE_SUIT,
-    RANKS,
-    DistinctDeals,
-    Numbers,
-    all_deals,
-    pattern_of,
-)
+from casino.games.cards.deck import CARDS
+from casino.games.cards.poker import Numbers
+from casino.games.video_poker.deals import HAND, HOLDS, DistinctDeals, all_deals, locate
 from casino.games.video_poker.hands import HANDS, NOTHING, paid_as
 
-DRAWS = [comb(DECK - HAND, HAND - hold.bit_count()) for hold in HOLDS]
+DRAWS = [comb(CARDS - HAND, HAND - hold.bit_count()) for hold in HOLDS]
 # The draws to each hold are scaled to this many, so that holds compare in whole numbers.
 COMMON_DRAWS = lcm(*DRAWS)
 LARGEST_PAY = 10**12  # times COMMON_DRAWS, it fits in 64 bits
@@ -35,13 +27,9 @@ class HoldStrategy:
     counts: dict[str, int]  # of each final hand that comes, out of 2,598,960 * COMMON_DRAWS
 
     def kept(self, cards: Numbers) -> NDArray[np.bool_]:
-        """Which cards to hold, in deals that are each a column of five."""
-        sets = (1 << cards).sum(0)
-        holds = self.holds[all_deals().patterns.searchsorted(pattern_of(sets))]
-        # A hold speaks of the pattern's cards, which are in order of their suit's ranks.
-        order = (sets >> cards // RANKS * RANKS & ONE_SUIT) * DECK + cards
-        places = (order[:, None] > order).sum(1)
-        return holds >> places & 1 == 1
+        """Return which cards to hold, in deals that are each a column of five."""
+        deals, places = locate(cards)
+        return self.holds[deals] >> places & 1 == 1
 
 
 def whole_pays(pays: Mapping[str, Fraction]) -> list[int]:
@@ -70,7 +58,7 @@ def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> HoldS
 
 
 def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Numbers, Numbers]:
-    """Each deal's best hold, and the ways in which that makes each final hand.
+    """Return each deal's best hold, and the ways in which that makes each final hand.
 
     Of the holds that return the most, take those with the most cards, and of those the likeliest to
     make the top hand, then the next, and so on. Any still left have the same chance of every hand.
@@ -90,7 +78,7 @@ def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Num
 
 
 def _hands_containing(deals: DistinctDeals, paid: Numbers, kinds: int) -> Numbers:
-    """For each kind of final hand and each pattern of held cards: how many such hands hold them."""
+    """Return how many final hands of each kind contain each pattern of held cards."""
     patterns = int(deals.held.max()) + 1
     containing = np.zeros((kinds, patterns), np.int32)
     for size in range(HAND + 1):
@@ -100,13 +88,13 @@ def _hands_containing(deals: DistinctDeals, paid: Numbers, kinds: int) -> Number
         found = np.bincount(cells.ravel(), np.tile(deals.copies, len(held)), kinds * width)
         found = found.astype(np.int64).reshape(kinds, width)
         # That counts every set of a pattern, and each set lies in the same number of hands.
-        sets = found.sum(0) // comb(DECK - size, HAND - size)
+        sets = found.sum(0) // comb(CARDS - size, HAND - size)
         containing[:, first : first + width] = found // sets
     return containing
 
 
 def _over_draws(held: Numbers, containing: Numbers) -> Numbers:
-    """From a sum over the hands that contain the held cards, the sum over each hold's draws.
+    """Turn a sum over the hands that contain the held cards into one over each hold's draws.
 
     A discard cannot come back, so the hands with one are taken out by inclusion and exclusion.
     """

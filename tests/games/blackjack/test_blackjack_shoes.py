@@ -10,7 +10,7 @@ from casino.auditing.run import audit
 from casino.core.streams import Stream, stream_key
 from casino.games.blackjack import dealing, referee
 from casino.games.blackjack import shoe as shoes
-from casino.games.blackjack.cards import CARD_NAMES
+from casino.games.cards.deck import CARD_NAMES
 from casino.games.rounds import Bettor
 from casino.scenario.loading import load_scenario
 

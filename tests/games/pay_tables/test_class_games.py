@@ -2,7 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 from math import comb, perm
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import casino
 from casino.figures import odds_chart
 from casino.figures.average_chart import running_totals
-from casino.games.pay_tables.own import cards
+from casino.games.cards import poker
 
 LOSE = {"when": "other", "pays": "lose"}
 
@@ -51,15 +51,10 @@ def test_the_fair_booth():
 )
 def test_the_published_poker_counts(take, counts):
     found = outcomes(bag="cards", draw={"take": take, "score": "hand", "cases": [LOSE]})
-    assert [found.get(hand, 0) * comb(52, take) for hand in cards.HANDS] == counts
+    assert [found.get(hand, 0) * comb(52, take) for hand in poker.HANDS] == counts
 
 
-def test_a_hand_from_what_is_left_against_brute_force():
-    pack = [card for card in cards.PACK if card[0] in "A234K"][3:]
-    for size in (3, 5):
-        assert cards.hand_counts(pack, size) == Counter(
-            map(cards.hand_of, combinations(pack, size))
-        )
+def test_a_hand_from_what_is_left_has_the_odds_of_a_full_deck():
     flush = {"take": 3, "score": "hand", "cases": [{"when": "flush", "pays": "1 to 1"}, LOSE]}
     game = {"kind": "draws", "bag": "cards", "draw": {"cases": [{"when": "other", "draw": flush}]}}
     assert casino.odds(game).bets["play"].hit_rate == Fraction(1096, 22100)

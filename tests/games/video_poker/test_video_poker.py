@@ -31,11 +31,11 @@ def rules_of(table):
 
 
 def numbers(text, suits="cdhs"):
-    return [13 * suits.index(suit) + "23456789TJQKA".index(rank) for rank, suit in text.split()]
+    return [4 * "A23456789TJQK".index(rank) + suits.index(suit) for rank, suit in text.split()]
 
 
 def refereed(cards, pays, wild):
-    return final_hand([(card % 13 + 2, card // 13) for card in cards], pays, wild)
+    return final_hand([((card // 4 - 1) % 13 + 2, card % 4) for card in cards], pays, wild)
 
 
 def both_readings(text, pays, wild):
@@ -127,8 +127,8 @@ def test_a_hand_pays_its_best_listed_reading():
 def test_the_counting_and_the_referee_agree_on_every_reading(wild):
     hands = []
     for ranks in combinations_with_replacement(range(13), 5):
-        suited = [13 * ranks[:at].count(rank) + rank for at, rank in enumerate(ranks)]
-        mixed = [13 * (at % 4) + rank for at, rank in enumerate(ranks)]
+        suited = [4 * rank + ranks[:at].count(rank) for at, rank in enumerate(ranks)]
+        mixed = [4 * rank + at % 4 for at, rank in enumerate(ranks)]
         hands += [suited, mixed] if len(set(ranks)) > 1 else []
     can_be = readings(np.array(hands).T, wild)
     for hand in set(HANDS) - set(BONUS_HANDS if wild else WILD_HANDS):

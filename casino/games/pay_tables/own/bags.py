@@ -11,8 +11,8 @@ from math import lcm
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
+from casino.games.cards import words
 from casino.games.counting.chance import DECK
-from casino.games.pay_tables.own import cards
 from casino.games.pay_tables.own.comparisons import is_equality, is_negation, number_test
 from casino.reading import limits, values
 from casino.reading.tree import Node
@@ -22,7 +22,7 @@ NAMED = {
     "deck": {str(rank): copies for rank, copies in DECK.items()},
     "die": dict.fromkeys("123456", 1),
     "coin": {"heads": 1, "tails": 1},
-    "cards": dict.fromkeys(cards.PACK, 1),
+    "cards": dict.fromkeys(words.PACK, 1),
 }
 copy_count = values.whole(1, limits.BAG_ITEMS)
 ALWAYS_REPLACED = ("coin", "spinner")
@@ -42,24 +42,25 @@ class Source:
 
     def face(self, item: str) -> str:
         """What counts as a number, or as alike: a card's rank."""
-        return cards.rank_of(item) if self.kind == "cards" else item
+        return words.index_of(item) if self.kind == "cards" else item
 
     def label(self, items: list[str]) -> str:
-        if self.kind == "cards" and (words := cards.described(items)):
-            return words
+        if self.kind == "cards" and (description := words.described(items)):
+            return description
         if self.kind == "cards" and len(rest := [c for c in self.copies if c not in items]) == 1:
             return f"not {rest[0]}"
         return "/".join(items) if len(items) <= 6 else f"{items[0]}/{items[1]}/.../{items[-1]}"
 
     def items(self, node: Node) -> frozenset[str]:
         """Those that a list of names, ranges and words stands for."""
-        known, words = {fold(item): item for item in self.copies}, expand(node)
-        found = {w: [known[fold(w)]] if fold(w) in known else self._meant(w, node) for w in words}
-        items = frozenset(item for items in found.values() for item in items)
+        known, written = {fold(item): item for item in self.copies}, expand(node)
+        phrases = [text for text in written if fold(text) not in known]
+        items = frozenset(known[fold(text)] for text in written if fold(text) in known)
+        items = items.union(*(self._meant(phrase, node) for phrase in phrases))
         # A list that names any item which is no number has said which of those count.
         if items <= self._numbers.keys():
-            for word in (word for word in found if fold(word) not in known):
-                self._refuse_open_question(word, node)
+            for phrase in phrases:
+                self._refuse_open_question(phrase, node)
         return items
 
     @cached_property
@@ -79,7 +80,7 @@ class Source:
             return
         rest = list(dict.fromkeys(self.face(i) for i in self.copies if i not in self._numbers))
         if not is_negation(word):
-            rest = [face for face in rest if fold(face) in cards.RANK_WORDS]
+            rest = [face for face in rest if fold(face) in words.RANK_WORDS]
         if rest:
             numbers = fitting if len(fitting) <= 13 else [*fitting[:3], "..."]
             raise node.error(
@@ -89,12 +90,13 @@ class Source:
             )
 
     def _meant(self, word: str, node: Node) -> list[str]:
-        if self.kind == "cards" and (named := cards.named(word)):
+        if self.kind == "cards" and (named := words.cards_meant(word)):
             return named
         if self._numbers and (test := number_test(word)):
             return [item for item, number in self._numbers.items() if test(number)]
-        hint = suggest(word, [*cards.WORDS] if self.kind == "cards" else self.copies)
-        if self.kind == "deck" and cards.named(word):
+        card_words = [*words.SUIT_WORDS, *words.RANK_WORDS]
+        hint = suggest(word, card_words if self.kind == "cards" else self.copies)
+        if self.kind == "deck" and words.cards_meant(word):
             hint = "for suits and names of cards, use 'bag: cards'"
         raise node.error(f"{quote(word)} is not in the bag, so it can never happen; {hint}")
 

@@ -10,6 +10,7 @@ from functools import partial
 from math import comb
 
 from casino.core.errors import Problem, ScenarioError, quote
+from casino.games.cards import poker, words
 from casino.games.counting.branches import (
     MOST_SUMMING_STEPS,
     TooManyBranches,
@@ -18,7 +19,6 @@ from casino.games.counting.branches import (
 )
 from casino.games.counting.chance import Bag, Chance
 from casino.games.counting.pay_table import LOSE, pays_text
-from casino.games.pay_tables.own import cards
 from casino.games.pay_tables.own.bags import Source
 from casino.reading.tree import Node
 
@@ -84,7 +84,9 @@ class Draw:
             return str(sum(self.worths[item] for item in items))
         if self.score == SAME:
             return str(max(Counter(map(self.source.face, items)).values()))
-        return cards.hand_of(items) if self.score == HAND else items[0]
+        if self.score == HAND:
+            return poker.best_hand([words.PACK[item] for item in items])
+        return items[0]
 
     def view(self, item: str) -> object:
         """All that this draw can tell of an item."""
@@ -98,7 +100,7 @@ class Draw:
         cases = {card: self.case_for(card) for card in pack} if self.score == ITEM else {}
         for card, case in cases.items():
             # The cards of one case share a name, if there are words for them.
-            has_words = cards.described([other for other in pack if cases[other] is case])
+            has_words = words.described([other for other in pack if cases[other] is case])
             alike.setdefault(case if has_words else self.view(card), []).append(card)
         return {
             c: label for own in alike.values() for label in [self.source.label(own)] for c in own
@@ -211,7 +213,7 @@ class DrawRule:
             raise ScenarioError(f"takes {draw.take:,} from a bag that holds only {held:,} items")
         weights: Mapping[str, Fraction | int]
         if draw.score == HAND:
-            weights = cards.hand_counts(left, draw.take)
+            weights = poker.hand_counts([words.PACK[item] for item in left], draw.take)
         elif draw.score == SAME:
             faces: Counter[str] = Counter()
             for item, copies in left.items():

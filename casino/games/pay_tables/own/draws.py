@@ -12,12 +12,12 @@ from functools import partial
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.long_work import long_work
 from casino.core.names import fold, fold_keyword
+from casino.games.cards import poker
 from casino.games.counting.branches import MOST_BRANCHES
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, pays_text, play_rule, read_pays, tabulate
 from casino.games.family import Style
 from casino.games.kind import Kind
-from casino.games.pay_tables.own import cards
 from casino.games.pay_tables.own.bags import ALWAYS_REPLACED, WHOLE, Source, expand, read_bag
 from casino.games.pay_tables.own.comparisons import number_test, refuse_two_ends
 from casino.games.pay_tables.own.draw_rule import HAND, ITEM, SAME, SUM, Draw, DrawRule, Ruling
@@ -45,6 +45,11 @@ CASE_KEYS = {
     ),
     "draw": Key("A further draw, in place of pays", "draw"),
     "again": Key("Make this draw again, in place of pays", default="false"),
+}
+# The nearest name to some of these is that of another hand.
+HAND_SPELLINGS = {
+    **{"one_pair": "pair", "1_pair": "pair", "2_pair": "two_pair", "two_pairs": "two_pair"},
+    **{"3_of_a_kind": "three_of_a_kind", "4_of_a_kind": "four_of_a_kind"},
 }
 MINUS = "[-\u2212\u2013]"
 LOSS = rf"{MINUS} ?\$|\$ ?{MINUS}|{MINUS}.*\$$"
@@ -118,8 +123,8 @@ def _hand(text: str) -> str:
     name = fold_keyword(text)
     if name == "royal_flush":
         raise ValueError("a royal flush is not told apart: it counts as a straight_flush")
-    if (name := cards.HAND_SPELLINGS.get(name, name)) not in cards.HANDS:
-        raise ValueError(f"unknown poker hand {quote(text)}; {suggest(name, cards.HANDS)}")
+    if (name := HAND_SPELLINGS.get(name, name)) not in poker.HANDS:
+        raise ValueError(f"unknown poker hand {quote(text)}; {suggest(name, poker.HANDS)}")
     return name
 
 
