@@ -35,6 +35,7 @@ from casino.results import Results
 from casino.scenario.examples import bundled
 from casino.store.manifest import Shard
 from casino.store.reading import RunInMemory, StoredRun, open_run
+from casino.wording.keywords import naming_flags
 
 Keywords = ParamSpec("Keywords")
 Options = TypeVar("Options")
@@ -49,7 +50,8 @@ def _taking(
     def decorate(function: Callable[[Options], Returned]) -> Callable[Keywords, Returned]:
         @wraps(function)
         def call(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Returned:
-            return function(declared(*arguments, **keywords))
+            with naming_flags(False):  # even in a user's file that a command is running
+                return function(declared(*arguments, **keywords))
 
         # `help` and notebooks show this, so it leaves out what is only for the command line.
         parameters = inspect.signature(declared).parameters.values()

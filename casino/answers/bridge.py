@@ -35,6 +35,7 @@ from casino.reading import values
 from casino.reading.tree import option
 from casino.store.outputs import PICTURE_ENDINGS, Outputs, require_ending, writing_outputs
 from casino.wording.amounts import counted, one_in, percent
+from casino.wording.keywords import command_name, mention, option_name
 from casino.wording.text_table import TextTable
 
 DEALS, BOARDS, SOLVED_BOARDS, MOST_BOARDS = 1_000_000, 16, 200, 100_000
@@ -53,23 +54,25 @@ class Asked:
         watcher: Watcher,
         givens: Sequence[File] = (),
     ) -> None:
-        seed = option("--seed", question.seed, values.seed)
-        self.contract = option("--makes", question.makes, boards.read_contract)
+        seed = option("seed", question.seed, values.seed)
+        self.contract = option("makes", question.makes, boards.read_contract)
         self.script = script = read_script(fspath(question.condition), Where("the condition"))
         seed = script.seed if seed is None else seed
         self.seed = fresh_seed() if seed is None else seed
         self.terms, self.known = script.terms, script.known
         self.given: int | None = None
         for source in givens:
-            given = read_script(fspath(source), Where("--given"), replace(script, known=self.known))
+            given = read_script(
+                fspath(source), Where(option_name("given")), replace(script, known=self.known)
+            )
             _refuse_settings(given)
             self.known = given.known
             if given.condition is not None:
                 self.given = self._with_given(given.condition)
         for seat, name in enumerate(SEATS):
             add = partial(cards.with_hand, self.known, seat)
-            self.known = option(f"--{name}", getattr(question, name), add) or self.known
-        self.boards = option("--boards", question.boards, values.whole(1, MOST_BOARDS))
+            self.known = option(name, getattr(question, name), add) or self.known
+        self.boards = option("boards", question.boards, values.whole(1, MOST_BOARDS))
         self.condition = self.terms.number(1) if script.condition is None else script.condition
         self.both = self._with_given(self.condition)
         _tell(script, watcher)
@@ -92,7 +95,7 @@ class Asked:
         """Also gives the work that counting it took."""
         counts, work = self.counted(self.terms.apply("not", condition), given)
         if not counts:
-            raise ScenarioError("no deal meets what is --given")
+            raise ScenarioError(f"no deal meets what is {mention('given')}")
         return Fraction(counts[0], counts.total()), work
 
     def known_cards(self) -> str:
@@ -115,13 +118,17 @@ def _refuse_settings(given: Script) -> None:
     }
     for word, is_there in found.items():
         if is_there:
-            raise ScenarioError(f"--given takes a condition; put '{word}' in the main script")
+            raise ScenarioError(
+                f"{mention('given')} takes a condition; put '{word}' in the main script"
+            )
 
 
 def _tell(script: Script, watcher: Watcher) -> None:
     if script.prints:
         names = ", ".join(dict.fromkeys(script.prints))
-        watcher.note(f"print actions are ignored ({names}); `casino bridge deal` shows boards")
+        watcher.note(
+            f"print actions are ignored ({names}); `{command_name('bridge_deal')}` shows boards"
+        )
 
 
 def odds(question: BridgeOddsOptions, watcher: Watcher) -> Answer:
@@ -137,8 +144,11 @@ def _odds(question: BridgeOddsOptions, outputs: Outputs, watcher: Watcher) -> An
     if script.condition is None and not (tallies or asked.contract):
         raise ScenarioError("there is no condition here, such as 'hcp(north) >= 15'")
     if asked.boards and not asked.contract:
-        raise ScenarioError("--boards goes with --makes; --simulate sets the number of deals")
-    deals = option("--simulate", question.simulate, values.whole(0, MOST_DEALS))
+        raise ScenarioError(
+            f"{mention('boards')} goes with {mention('makes')}; "
+            f"{mention('simulate')} sets the number of deals"
+        )
+    deals = option("simulate", question.simulate, values.whole(0, MOST_DEALS))
     exact, work, lead = None, 0, ""
     try:
         exact, work = asked.chance(asked.condition, asked.given)
@@ -152,7 +162,7 @@ def _odds(question: BridgeOddsOptions, outputs: Outputs, watcher: Watcher) -> An
                 tally.exact = asked.counted(tally.term, asked.both, share).counts
     trials, met = _deal(asked, deals, tallies, watcher)
     if exact is None and not trials:
-        raise RunError(f"what is --given is too rare: none of {deals:,} deals met it")
+        raise RunError(f"what is {mention('given')} is too rare: none of {deals:,} deals met it")
     dealt = proportion(met, trials)
     content: dict[str, Any] = {
         "exact": None if exact is None else str(exact),
@@ -224,7 +234,9 @@ def deal(question: BridgeDealOptions, watcher: Watcher) -> Answer:
 def _boards(question: BridgeDealOptions, outputs: Outputs, watcher: Watcher) -> Answer:
     asked, pbn = Asked(question, watcher), question.pbn and Path(question.pbn)
     if asked.script.actions:
-        watcher.note("average and frequency are ignored here; `casino bridge odds` gives them")
+        watcher.note(
+            f"average and frequency are ignored here; `{command_name('bridge_odds')}` gives them"
+        )
     wanted = asked.boards or asked.script.limits.get("produce", BOARDS)
     if wanted > MOST_BOARDS:
         raise ScenarioError(f"'produce' asks for too many boards: the limit is {MOST_BOARDS:,}")
@@ -279,7 +291,7 @@ def _refuse_rare(asked: Asked, wanted: int, found: int, dealt: int) -> None:
     if chance * MOST_DEALT_FOR_BOARDS < wanted:
         raise RunError(
             f"the condition is too rare to deal {counted(wanted, 'board')}: {rarity}. Loosen it, "
-            "ask for fewer boards, or fix some cards with predeal or --north"
+            f"ask for fewer boards, or fix some cards with predeal or {mention('north')}"
         )
 
 

@@ -24,6 +24,7 @@ from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
 from casino.store.spreadsheets import write_csv, write_workbook
 from casino.store.tables import Labels
+from casino.wording.keywords import command_name, mention
 from casino.wording.worksheet import Cell, Worksheet
 
 TABLES = ("runs", "players", "hours")
@@ -213,9 +214,11 @@ def export(run: StoredRun, request: ExportOptions) -> tuple[list[Path], list[str
     folder = run.path / EXPORT if request.out is None else Path(request.out)
     taken = set(DEVICES)
     files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
-    advice = "Choose another --out, or add --overwrite to replace it"
+    advice = f"Choose another {mention('out')}, or add {mention('overwrite', True)} to replace it"
     with writing_outputs(files, request.overwrite, run=run.path, advice=advice) as outputs:
         notes = FORMATS[ending](run, files, outputs)
     if not any(shard.logged for shard in run.shards):
-        notes.append("no replication was logged, so there are no matrices; see `casino replay`")
+        notes.append(
+            f"no replication was logged, so there are no matrices; see `{command_name('replay')}`"
+        )
     return files, notes

@@ -34,13 +34,14 @@ from casino.reading.tree import from_python, option
 from casino.reading.yaml_files import parse_value
 from casino.scenario.warnings import game_warnings
 from casino.store.outputs import (
-    ANOTHER_NAME,
     PICTURE_ENDINGS,
     Outputs,
+    another_name,
     require_ending,
     writing_outputs,
 )
 from casino.wording.amounts import counted, exact_dollars, number, one_in, percent
+from casino.wording.keywords import mention, option_name
 from casino.wording.text_table import TextTable
 
 MOST_PLOTTED = 10**9  # plays, that NumPy can put in order
@@ -82,9 +83,9 @@ def answer(question: OddsOptions, watcher: Watcher) -> tuple[Answer, AnsweredOdd
         require_ending(figure, "a figure", PICTURE_ENDINGS)
     targets = [question.par, question.chart, question.plot, question.plot_average]
     sources = [question.game, question.play, question.against]
-    advice = ANOTHER_NAME
+    advice = another_name()
     if question.chart:
-        advice += ". --chart writes a chart; to play by your own, use --play"
+        advice += f". {mention('chart')} writes a chart; to play by your own, use {mention('play')}"
     with writing_outputs(targets, question.overwrite, sources, advice=advice) as outputs:
         return _answer(question, outputs, watcher)
 
@@ -92,18 +93,23 @@ def answer(question: OddsOptions, watcher: Watcher) -> tuple[Answer, AnsweredOdd
 def _answer(
     question: OddsOptions, outputs: Outputs, watcher: Watcher
 ) -> tuple[Answer, AnsweredOdds]:
-    simulate = option("--simulate", question.simulate, values.whole(0, exact.MOST_PLAYS))
-    seed = option("--seed", question.seed, values.seed)
-    plays = option("--plays", question.plays, values.whole(1, exact.MOST_PLAYS))
-    edge = option("--target-edge", question.target_edge, values.signed(values.probability))
-    observed = option("--observed", question.observed, values.payback)
+    simulate = option("simulate", question.simulate, values.whole(0, exact.MOST_PLAYS))
+    seed = option("seed", question.seed, values.seed)
+    plays = option("plays", question.plays, values.whole(1, exact.MOST_PLAYS))
+    edge = option("target_edge", question.target_edge, values.signed(values.probability))
+    observed = option("observed", question.observed, values.payback)
     if observed is not None and not plays:
-        raise ScenarioError("--observed goes with --plays, the number of bets that it came from")
+        raise ScenarioError(
+            f"{mention('observed')} goes with {mention('plays')}, the number of bets that it "
+            "came from"
+        )
     if question.outcome is not None and edge is None:
-        raise ScenarioError("--outcome goes with --target-edge")
+        raise ScenarioError(f"{mention('outcome')} goes with {mention('target_edge')}")
     if question.plot_average and not 0 < simulate < MOST_PLOTTED:
-        raise ScenarioError("--plot-average draws a simulation: add --simulate, such as 1000")
-    stake = option("--stake", question.stake, _stake)
+        raise ScenarioError(
+            f"{mention('plot_average')} draws a simulation: add {mention('simulate')}, such as 1000"
+        )
+    stake = option("stake", question.stake, _stake)
     seed = fresh_seed() if seed is None else seed
     game = _load(question, simulate, seed, watcher)
     if not game.style.machine:
@@ -115,7 +121,8 @@ def _answer(
     is_exact = all(bet.sd is not None for bet in odds.bets.values())
     if plays and not is_exact:
         watcher.warn(
-            f"--plays needs exact odds, which {game.name} is too large for; it is left out"
+            f"{mention('plays')} needs exact odds, which {game.name} is too large for; "
+            "it is left out"
         )
         plays = None
     pieces: list[Piece] = [({}, [f"{game.name}: {'exact ' * is_exact}odds, per unit staked"])]
@@ -175,7 +182,7 @@ def _bets(
     game: Playable, question: OddsOptions, watcher: Watcher
 ) -> tuple[Listed, PlayingStrategy]:
     game.take_time()
-    listed = exact.listed_bets(game, option("--bet", question.bet, game.find_bets))
+    listed = exact.listed_bets(game, option("bet", question.bet, game.find_bets))
     way = _way(game, question, watcher)
     if isinstance(game, Blackjack) and HAND in listed:
         listed[HAND] = [game.hand(way)]
@@ -218,16 +225,17 @@ def _against(
 
 def _way(game: Playable, question: OddsOptions, watcher: Watcher) -> PlayingStrategy:
     if isinstance(game, Blackjack):
-        given = None if question.play is None else from_python(question.play, "--play")
+        given = None if question.play is None else from_python(question.play, option_name("play"))
         if given and given.is_text and given.text.startswith("{"):
-            given = parse_value(given.text, "--play")
+            given = parse_value(given.text, option_name("play"))
         with collecting_warnings() as warnings:
             owner = question.play if isinstance(question.play, str) else "your own"
             way = game.played_as(given, owner, Fraction()).strategy
         for warning in warnings:
             watcher.warn(warning)
         return way
-    for name in ("--play",) * (question.play is not None) + ("--chart",) * bool(question.chart):
+    if question.play is not None or question.chart:
+        name = mention("chart" if question.play is None else "play")
         raise ScenarioError(
             f"{name} is for blackjack: a player has no decisions to set at {game.name}"
         )

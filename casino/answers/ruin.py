@@ -13,6 +13,7 @@ from casino.options import ScenarioOptions
 from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.model import Case
 from casino.wording.amounts import dollars, percent
+from casino.wording.keywords import command_name, mention
 from casino.wording.text_table import TextTable
 
 ASSUMED_SEAT = "arriving players are taken to find a seat, and to finish before closing"
@@ -90,7 +91,10 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
         watcher.note(assumption)
     slow = [name for name, group in groups if "ends" in group and group["median_rounds"] is None]
     for name in dict.fromkeys(slow):
-        watcher.note(f"{name}: the median would take too long to calculate; casino run can give it")
+        watcher.note(
+            f"{name}: the median would take too long to calculate; "
+            f"{command_name('run')} can give it"
+        )
     return RuinAnswer(
         groups=solved[0]["groups"],
         cases=solved if len(cases) > 1 else None,
@@ -108,7 +112,9 @@ def _solve(case: Case, assumed: set[str]) -> dict[str, GroupRuin]:
         try:
             found = solve(case, group)
         except NotExact as error:
-            advice = "Simulate it instead, with casino run and --replications"
+            advice = (
+                f"Simulate it instead, with {command_name('run')} and {mention('replications')}"
+            )
             groups[group.name] = {"unavailable": f"no exact answer, because {error}. {advice}"}
             continue
         groups[group.name] = {

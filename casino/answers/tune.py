@@ -24,6 +24,7 @@ from casino.reading.tree import option
 from casino.store.outputs import Outputs, require_ending, writing_outputs
 from casino.store.yaml_text import yaml_text
 from casino.wording.amounts import counted, one_in, percent
+from casino.wording.keywords import command_name, mention
 from casino.wording.text_table import TextTable
 
 
@@ -35,8 +36,8 @@ def answer(question: TuneOptions, watcher: Watcher) -> Answer:
 
 
 def _answer(question: TuneOptions, out: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
-    target = option("--return", question.target, values.payback)
-    seed = option("--seed", question.seed, values.seed)
+    target = option("target", question.target, values.payback)
+    seed = option("seed", question.seed, values.seed)
     game = _tunable(game_with(question.game, question.set, allow_python=False))
     for warning in game.warnings:
         watcher.warn(f"{game.name}: {warning}")
@@ -46,7 +47,7 @@ def _answer(question: TuneOptions, out: Path | None, outputs: Outputs, watcher: 
         )
     symbol = symbols_on({face for each in game.base.symbols for face in each.split("+")})
     names = (name for text in as_list(question.keep) for name in _names(str(text), game))
-    kept = {option("--keep", name, symbol) for name in names}
+    kept = {option("keep", name, symbol) for name in names}
     tuned, is_reached = tune(game, target, kept, seed)
     tuned.spellings, rtp = game.spellings, tuned.bets[-1].rtp
     if not is_reached:
@@ -82,7 +83,7 @@ def _tunable(game: object) -> Machine:
     if not isinstance(game, Machine):
         raise ScenarioError(
             "tune changes the strips of a 'kind: reels' game, and this game has none; "
-            "try `casino odds --target-edge`"
+            f"try `{command_name('odds')}` with {mention('target_edge')}"
         )
     if game.return_error:
         raise ScenarioError(f"{game.name} is too large for an exact return, which tune needs")

@@ -21,6 +21,7 @@ from casino.core.version import __version__
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard, write_atomically
+from casino.wording.keywords import ON_COMMAND_LINE, mention, naming_flags
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -36,7 +37,7 @@ def connected(address: str) -> Iterator[Client]:
         from distributed import Client
     except ImportError:
         raise ScenarioError(
-            '--scheduler needs the extra "cluster": pip install ".[cluster]"'
+            f'{mention("scheduler")} needs the extra "cluster": pip install ".[cluster]"'
         ) from None
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
@@ -70,9 +71,9 @@ def play_and_return(task: bytes, has_code: bool) -> list[tuple[Part, bytes]]:
 def _play_task(task: bytes) -> list[tuple[Part, bytes]]:
     from distributed import get_worker
 
-    case, number, shard, topic = pickle.loads(task)
+    case, number, shard, topic, is_on_command_line = pickle.loads(task)
     tick = sending_news(lambda done: get_worker().log_event(topic, (number, done)))
-    with tempfile.TemporaryDirectory() as staging:
+    with tempfile.TemporaryDirectory() as staging, naming_flags(is_on_command_line):
         parts = play_shard(case, number, shard, Path(staging), tick)
         return [(part, Path(staging, part.path).read_bytes()) for part in parts]
 
@@ -108,7 +109,7 @@ class _Cluster:
     def submit(self, case: Case, number: int, shard: Shard) -> None:
         # Dask gives the old result for a key that it has seen, so the key says everything.
         key = "-".join(map(str, ("casino", self._fingerprint, number, *shard)))
-        task = pickle.dumps((case, number, shard, self._topic))
+        task = pickle.dumps((case, number, shard, self._topic, ON_COMMAND_LINE.get()))
         if case.codes:  # whose globals are not in the fingerprint
             key += f"-{hashlib.sha256(task).hexdigest()}"
         future = self._client.submit(play_and_return, task, bool(case.codes), key=key)

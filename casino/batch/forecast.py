@@ -14,6 +14,7 @@ from casino.scenario.model import Case, Pit, Scenario
 from casino.scenario.workload import pit_workloads, workload
 from casino.wording import roughly
 from casino.wording.amounts import counted, duration
+from casino.wording.keywords import mention
 
 LONG_S = 600
 LARGE_BYTES = 500_000_000
@@ -128,7 +129,7 @@ def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
         )
     if job.log_bytes > job.total_bytes / 2:
         yield (
-            f"With --log 0 (log=0 in a program) it keeps no row for each wager, and writes "
+            f"With {mention('log', 0)} it keeps no row for each wager, and writes "
             f"{roughly.size(job.total_bytes - job.log_bytes)}"
         )
     if engine == "events" and not case.codes:

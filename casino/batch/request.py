@@ -9,13 +9,13 @@ from pathlib import Path
 from casino.core.errors import ScenarioError
 from casino.options import RunOptions
 from casino.reading import limits, values
-from casino.reading.tree import option
+from casino.reading.tree import from_python, option
 from casino.scenario.loading import given_settings, load_scenario, option_settings
 from casino.scenario.model import Scenario
 from casino.store.manifest import is_run, read_manifest
 from casino.store.migrations import as_first_played
 from casino.wording.commands import command_line
-from casino.wording.keywords import mention
+from casino.wording.keywords import mention, option_name
 
 MOST_WORKERS = 1024
 
@@ -42,8 +42,8 @@ def logged_replications(request: RunOptions, scenario: Scenario) -> int:
     """Return how many replications of each case keep a full log."""
     if str(request.log).lower() == "all":
         return scenario.replications
-    wanted = option("log (a number, or all)", request.log, values.whole(0, limits.REPLICATIONS))
-    return min(scenario.replications, wanted)
+    wanted = from_python(request.log, f"{option_name('log')} (a number, or all)")
+    return min(scenario.replications, wanted.read(values.whole(0, limits.REPLICATIONS)))
 
 
 def repeating_command(request: RunOptions, scenario: Scenario) -> str:

@@ -42,6 +42,7 @@ from casino.store.migrations import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.store.sources import marks_of
 from casino.wording.commands import quoted
+from casino.wording.keywords import mention
 
 
 def new_folder(name: str) -> Path:
@@ -137,7 +138,7 @@ def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRu
     run.require(case, replication)
     refuse_old_rules(run.manifest, run.path, "replay")
     if out and is_same_file(out, run.path):
-        raise ScenarioError("a replay needs a folder of its own; choose another --out")
+        raise ScenarioError(f"a replay needs a folder of its own; choose another {mention('out')}")
     scenario = with_code(run, case, as_list(request.code), request.allow_python)
     if scenario.cases[case].codes:
         _check_before_replaying(run, scenario.cases[case], replication)

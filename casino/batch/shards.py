@@ -16,6 +16,7 @@ from casino.scenario.code import left_as_found
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Part, Shard
 from casino.store.parts import PartWriter
+from casino.wording.keywords import mention
 
 ENGINES = ("auto", "events", "fast")
 SHARD_S = 1.0
@@ -50,7 +51,7 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
     if engine not in ENGINES:
         raise ScenarioError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
     if engine == "fast" and (reason := why_not_compiled(scenario)):
-        raise ScenarioError(f"{reason}; leave out --engine fast")
+        raise ScenarioError(f"{reason}; leave out {mention('engine', 'fast')}")
     stretches: list[Stretch] = []
     options: dict[costs.Costs, list[tuple[Stretch, Stretch]]] = {}
     for case in scenario.cases:

@@ -14,6 +14,7 @@ from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
 from casino.store.manifest import Manifest
 from casino.store.reading import StoredRun
+from casino.wording.keywords import mention, option_name
 
 Given = Sequence[str | os.PathLike[str] | Callable[..., object]]  # files, and functions
 
@@ -48,7 +49,8 @@ def refuse_changed_files(scenario: Scenario, earlier: Manifest, folder: Path) ->
         if changed:
             raise ScenarioError(
                 f"cannot resume {folder}: it was started with other Python code, and {changed} "
-                "has changed since. Put that back as it was, or run afresh with --overwrite"
+                "has changed since. Put that back as it was, or run afresh with "
+                f"{mention('overwrite', True)}"
             )
 
 
@@ -72,7 +74,7 @@ def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Found:
     for file in files or ([Path(stored)] if stored and os.path.isfile(stored) else []):
         if imported := changed_file(file.parent, imports):
             changed.append(str(imported))
-        elif hash_of(file, Where("--code")) != code.sha256:
+        elif hash_of(file, Where(option_name("code"))) != code.sha256:
             changed.append(str(file))
         else:
             where = Where(f"the replay needs {code.name} from {file}")
@@ -84,7 +86,7 @@ def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Found:
         )
     if stored:
         raise ScenarioError(
-            f"the replay needs {code.name} from {stored}; name that file with --code"
+            f"the replay needs {code.name} from {stored}; name that file with {mention('code')}"
         )
     raise ScenarioError(
         f"the replay needs the function {code.name}, which was given in a program; pass it there, "

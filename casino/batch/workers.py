@@ -21,6 +21,7 @@ from casino.batch.shards import Tick, play_shard
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
+from casino.wording.keywords import ON_COMMAND_LINE
 
 if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
@@ -64,7 +65,8 @@ def process_pool(count: int) -> ProcessPoolExecutor:
 
     # Otherwise each worker would have its own order for a set of names in a user's code.
     env = {"PYTHONHASHSEED": "0"}
-    return ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=env)
+    given = os.getpid(), ON_COMMAND_LINE.get()
+    return ProcessPoolExecutor(count, initializer=_start_worker, initargs=given, env=env)
 
 
 class _Processes:
@@ -103,14 +105,15 @@ def _play_with_news(case: bytes, number: int, shard: Shard, staging: Path) -> li
     return play_shard(pickle.loads(case), number, shard, staging, tick)
 
 
-def _start_worker(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+def _start_worker(parent: int, is_on_command_line: bool) -> None:
+    """Name options as the parent does, leave Ctrl-C to it, and do not outlive it."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
+    ON_COMMAND_LINE.set(is_on_command_line)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

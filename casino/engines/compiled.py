@@ -13,6 +13,7 @@ from casino.engines.rows import RowWriter, naming_overflow, new_journal
 from casino.floor.journal import ROWS_AT_ONCE
 from casino.floor.state import Journal
 from casino.scenario.model import Case
+from casino.wording.keywords import mention
 
 MOST_DRAWS = 2**25  # memory that is never written costs nothing
 
@@ -50,5 +51,6 @@ def drive(
     except LogIsFull:
         raise RunError(
             f"one instant of case {case.number} has over {MOST_DRAWS:,} draws, too many for the "
-            "fast engine to log; use --engine events --overwrite"
+            f"fast engine to log; use {mention('engine', 'events')} and "
+            f"{mention('overwrite', True)}"
         ) from None

@@ -12,6 +12,7 @@ from casino.games.family import Bet, Playable
 from casino.games.reels.machines import OneLineMachine
 from casino.games.video_poker.definition import VideoPoker
 from casino.wording.amounts import percent
+from casino.wording.keywords import command_name, mention
 
 
 class TargetPay(NamedTuple):
@@ -49,11 +50,12 @@ def target_pay(game: Playable, bet: Bet, edge: Fraction, outcome: str | None) ->
 
 def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
     if game.return_error:
-        raise ScenarioError(f"--target-edge needs exact odds, and {game.name} has none")
+        raise ScenarioError(f"{mention('target_edge')} needs exact odds, and {game.name} has none")
     if isinstance(game, VideoPoker):
         raise ScenarioError(
             "in video poker a new pay changes the best holds, and so the chance of every hand, so "
-            "--target-edge cannot set it; change 'pays' and run `casino odds` again"
+            f"{mention('target_edge')} cannot set it; change 'pays' and run "
+            f"`{command_name('odds')}` again"
         )
     if isinstance(game, PayTable):
         return dict(enumerate(game.chances.items()))
@@ -63,10 +65,13 @@ def _results(game: Playable, bet: Bet) -> dict[int, tuple[str, Fraction]]:
         )
     if game.bets_last:
         raise ScenarioError(
-            f"--target-edge does not work at {game.name}, where bets can last several rounds"
+            f"{mention('target_edge')} does not work at {game.name}, where bets can last "
+            "several rounds"
         )
     if not isinstance(game, OneLineMachine):
-        raise ScenarioError("a video slot's wins overlap, so no one pay sets its edge; see --par")
+        raise ScenarioError(
+            f"a video slot's wins overlap, so no one pay sets its edge; see {mention('par')}"
+        )
     coins = game.bets.index(bet)
     return {
         award: (

@@ -27,6 +27,7 @@ from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import read_yaml
+from casino.wording.keywords import mention
 
 # Built-in games that are a rule in Python. Each is a kind too, so that it can take parameters.
 RULES: dict[str, Kind] = {
@@ -101,8 +102,8 @@ class Catalogue:
         if kind is None:
             if not self._allow_python:
                 raise node.entries["kind"].error(
-                    "this game runs Python code. If you trust its file, add --allow-python "
-                    "(allow_python=True in a program)"
+                    "this game runs Python code. If you trust its file, add "
+                    f"{mention('allow_python', True)}"
                 )
             table = python.run_file(node)
             table.name = name

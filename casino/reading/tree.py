@@ -17,6 +17,7 @@ from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
 from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.text import CONTROL
+from casino.wording.keywords import option_name
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -195,8 +196,8 @@ def option(name: str, value: None, parse: Callable[[str], Value]) -> None: ...
 @overload
 def option(name: str, value: str | float, parse: Callable[[str], Value]) -> Value: ...
 def option(name: str, value: str | float | None, parse: Callable[[str], Value]) -> Value | None:
-    """An option or argument, read with the same spellings and errors as a file's values."""
-    return None if value is None else from_python(value, name).read(parse)
+    """Read the option with this keyword, with the same spellings and errors as a file's values."""
+    return None if value is None else from_python(value, option_name(name)).read(parse)
 
 
 def _meant_by(value: float) -> str:

@@ -23,6 +23,7 @@ from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
 from casino.store.outputs import writing_outputs
 from casino.wording.amounts import counted, duration, exact_dollars
+from casino.wording.keywords import mention
 
 # The page stays under 5 MB. The cases' chapters may take this much, and their films the rest.
 MOST_BYTES, FOR_CHAPTERS, FOR_ONE_FILM = 4_800_000, 3_600_000, 1_500_000
@@ -44,7 +45,7 @@ def _figure_file(folder: Path, name: str) -> Path:
 
 
 def write_report(facts: Facts, overwrite: bool) -> Path:
-    folder, advice = facts.run.path, "Rename it, or add --overwrite to replace it"
+    folder, advice = facts.run.path, f"Rename it, or add {mention('overwrite', True)} to replace it"
     with writing_outputs(report_files(folder), overwrite, run=folder, advice=advice) as outputs:
         with long_work("stages of the report", 2) as advance:
             page, pictures = _page(facts)

@@ -20,14 +20,11 @@ from casino.reading.tree import Node, gather
 from casino.scenario.code_files import CodeFolder, hash_of, hashes_below
 from casino.scenario.fingerprints import fingerprint
 from casino.scenario.memory import RANDOM_GENERATORS, USE_OUR_RANDOM, Memory
+from casino.wording.keywords import mention
 
 Function = Callable[..., Generator[Any, Any, Any]]
 NOTED_KEYS = ("sha256", "may_move", "may_open")  # by a run, and not by the user
 OWN_KEYS = ("file", "function", *NOTED_KEYS)  # any other is a parameter
-NEEDS_LEAVE = (
-    "this runs Python code. If you trust its file, add --allow-python (allow_python=True in a "
-    "program)"
-)
 
 
 class Found(NamedTuple):
@@ -150,7 +147,9 @@ class Loader:
 
     def from_file(self, file: Node, function: Node) -> Found:
         if not self._allow_python:
-            raise file.error(NEEDS_LEAVE)
+            raise file.error(
+                f"this runs Python code. If you trust its file, add {mention('allow_python', True)}"
+            )
         sha256, path = hash_of(file.path, file.where), file.path
         folder = self._folders.setdefault(path.parent.resolve(), CodeFolder(path.parent))
         try:

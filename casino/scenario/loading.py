@@ -25,7 +25,7 @@ from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
 from casino.scenario.overrides import Setting, apply, sweep_cases
 from casino.scenario.warnings import warnings_for
-from casino.wording.keywords import option_name
+from casino.wording.keywords import command_name, option_name
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -99,7 +99,7 @@ def _read(
     default_seed: int | None,
 ) -> Scenario:
     if "kind" in root.entries and "tables" not in root.entries:
-        raise root.error("this is a game, not a scenario; try `casino odds` on it")
+        raise root.error(f"this is a game, not a scenario; try `{command_name('odds')}` on it")
     for setting in fixed:
         root = apply(root, setting, catalogue)
     with Section(root, keys.RUN | keys.CASE) as section:

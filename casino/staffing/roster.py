@@ -37,6 +37,7 @@ from casino.staffing.trials import (
 )
 from casino.store.manifest import Shard
 from casino.store.reading import RunInMemory
+from casino.wording.keywords import mention, option_name
 
 # Unless told, a search takes about this long on one core, by `costs`.
 BUDGET_S = 100
@@ -86,7 +87,7 @@ class Staffing:
 
 
 def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
-    limit = float(option("--max-turnaway", question.max_turnaway, _limit))
+    limit = float(option("max_turnaway", question.max_turnaway, _limit))
     option("workers", question.workers, values.whole(1, MOST_WORKERS))
     scenario = _one_case(question, watcher)
     (case,) = scenario.cases
@@ -96,7 +97,7 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
     each_s = costs.replication_seconds(
         case, costs.SIMPY_FLOOR if case.codes else costs.CALENDAR, False
     )
-    size = option("--replications", question.replications, values.whole(2, MOST_CELLS // most.size))
+    size = option("replications", question.replications, values.whole(2, MOST_CELLS // most.size))
     if size is None:
         size = min(int(BUDGET_S / each_s / trials), MOST_REPLICATIONS, MOST_CELLS // most.size)
         size = max(FEWEST_REPLICATIONS, size - size % 2)
@@ -158,7 +159,8 @@ def _one_case(question: StaffOptions, watcher: Watcher) -> Scenario:
     if swept := scenario.cases[0].settings:
         raise ScenarioError(
             f"a roster is for one case, but the scenario sweeps {', '.join(swept)}. Give each a "
-            "value with --set PATH=VALUE, or add --set sweep=null for the values outside the sweep"
+            f"value with {mention('set')}, or add {mention('set', {'sweep': None})} for the values "
+            "outside the sweep"
         )
     for warning in scenario.warnings:
         watcher.warn(warning)
@@ -174,7 +176,7 @@ def _one_case(question: StaffOptions, watcher: Watcher) -> Scenario:
 def _staffed(case: Case, wanted: Sequence[str]) -> list[Pit]:
     named = {pit.name: pit for pit in case.pits}
     if wanted:
-        chosen = [Node(name, Where("--table")).one_of(named, "table") for name in wanted]
+        chosen = [Node(name, Where(option_name("table"))).one_of(named, "table") for name in wanted]
         return [pit for pit in case.pits if any(pit is each for each in chosen)]
     return [pit for pit in case.pits if not pit.game.style.machine] or list(case.pits)
 

@@ -24,6 +24,7 @@ from casino.scenario.code import left_as_found
 from casino.scenario.model import Case
 from casino.scenario.schedules import Schedule
 from casino.store.tables import Block, select
+from casino.wording.keywords import mention
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
@@ -154,7 +155,7 @@ def playing(
     except BrokenExecutor as error:
         raise RunError(
             f"the search for a roster stopped because {cause_of_death(error)}. Nothing was "
-            "written. Repeat the command, with fewer --workers if memory is short"
+            f"written. Repeat the command, with fewer {mention('workers')} if memory is short"
         ) from None
     finally:
         if pool:

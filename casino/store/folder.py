@@ -40,6 +40,7 @@ from casino.store.migrations import in_format, migrated
 from casino.store.parts import PartWriter
 from casino.store.tables import FORMAT_VERSION, SCHEMAS, schemas_of
 from casino.store.written import is_as_written
+from casino.wording.keywords import mention
 
 REPORT, FIGURES, EXPORT = "report.html", "figures", "export"
 PART_NAME = r"(\d{6,}-\d{6,}|empty)\.parquet"
@@ -147,8 +148,9 @@ def _locked(path: Path) -> Iterator[None]:
     except (OSError, NotImplementedError) as error:  # the latter on a disk that has no locks
         raise OSError(
             f"cannot lock {path} against other runs: {getattr(error, 'strerror', None) or error}\n"
-            "Nothing was played. Repeat the command once that is put right, or with --out on "
-            "another disk. To --resume a run there, copy its folder first"
+            "Nothing was played. Repeat the command once that is put right, or with "
+            f"{mention('out')} on another disk. To {mention('resume')} a run there, "
+            "copy its folder first"
         ) from error
     try:
         yield
@@ -168,8 +170,9 @@ def _prepared(
 ) -> RunFolder:
     if is_run(path) and not (resume or overwrite):
         raise ScenarioError(
-            f"{path} already holds a run. Choose another --out, add --resume to finish it, "
-            "or add --overwrite to replace it"
+            f"{path} already holds a run. Choose another {mention('out')}, add "
+            f"{mention('resume', True)} to finish it, or add "
+            f"{mention('overwrite', True)} to replace it"
         )
     for file in sorted(_stale_parts(path, {})):
         if not re.fullmatch(PART_NAME, file.name):
@@ -227,13 +230,15 @@ def _refuse_foreign(path: Path) -> None:
     place = real_path(path)  # a path through a folder that is yet to be made may lead anywhere
     for above in place.parents:
         if above.name.casefold() in (*SCHEMAS, FIGURES, EXPORT, WORK) and is_run(above.parent):
-            raise ScenarioError(f"{path} lies within the files of a run; choose another --out")
+            raise ScenarioError(
+                f"{path} lies within the files of a run; choose another {mention('out')}"
+            )
     if not place.exists() or is_run(place):
         return
     if not place.is_dir() or not all(map(_is_from_a_false_start, place.iterdir())):
         raise ScenarioError(
             f"{path} exists and is not a run folder, so nothing in it is touched; choose "
-            "another --out"
+            f"another {mention('out')}"
         )
 
 
@@ -261,7 +266,7 @@ def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
     elif earlier.version not in SAME_ROWS_AS:
         change = f"casino-sim {earlier.version}"
     else:
-        change = "a different scenario, number of replications or --log"
+        change = f"a different scenario, number of replications or {mention('log')}"
     raise ScenarioError(
         f"cannot resume {path}: it was started with {change}. Its command was: {earlier.command}"
     )

@@ -15,6 +15,7 @@ from casino.core.version import __version__
 from casino.store.files import refuse_open
 from casino.store.tables import FORMAT_VERSION, schemas_of
 from casino.wording.commands import quoted, requoted
+from casino.wording.keywords import ON_COMMAND_LINE
 
 FILE_NAME = "manifest.json"
 FORMAT = "casino-sim run"
@@ -78,9 +79,13 @@ class Manifest:
         return len(self.shards) == 1 and self.shards[0].size == 1
 
     def resume_command(self, folder: Path) -> str:
-        if not self.command.startswith("casino run "):
-            return f"repeat {requoted(self.command)}"
-        return f"{requoted(self.command)} --out {quoted(str(folder))} --resume"
+        """Return how to finish the run that stopped in this folder."""
+        if self.command.startswith("casino replay "):
+            return f"repeat {requoted(self.command) if ON_COMMAND_LINE.get() else 'the replay'}"
+        if self.command.startswith("casino run ") and ON_COMMAND_LINE.get():
+            return f"{requoted(self.command)} --out {quoted(str(folder))} --resume"
+        call = self.command if self.command.startswith("casino.") else "the run"
+        return f"repeat {call} with out={str(folder)!r} and resume=True"
 
     def write(self, folder: Path) -> None:
         content = {

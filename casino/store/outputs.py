@@ -18,9 +18,14 @@ from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refu
 from casino.store.manifest import FILE_NAME, is_run, read_manifest, sync_file, sync_folder
 from casino.store.sources import marks_of
 from casino.store.tables import SCHEMAS
+from casino.wording.keywords import mention
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps", ".ps", ".tif", ".tiff", ".webp")
-ANOTHER_NAME = "Choose another name, or add --overwrite to replace it"
+
+
+def another_name() -> str:
+    """Return the usual advice for a file that is in the way."""
+    return f"Choose another name, or add {mention('overwrite', True)} to replace it"
 
 
 class Outputs:
@@ -62,7 +67,7 @@ class Outputs:
                 if is_same_file(source, target):
                     raise ScenarioError(
                         f"{target} is an input of this command, so it is left alone, even with "
-                        "--overwrite. Choose another name for the output"
+                        f"{mention('overwrite', True)}. Choose another name for the output"
                     )
 
     def _check(self, targets: Sequence[Path]) -> None:
@@ -92,8 +97,8 @@ class Outputs:
             if sources and sources & marks_of([target], self._run):
                 raise ScenarioError(
                     f"{target} is one of the files that the run in {self._run} was made from, or a "
-                    "copy of one, so it is left alone, even with --overwrite. Choose another place "
-                    "for the output"
+                    f"copy of one, so it is left alone, even with {mention('overwrite', True)}. "
+                    "Choose another place for the output"
                 )
 
     def _refuse_foreign(self, targets: Sequence[Path]) -> None:
@@ -133,7 +138,7 @@ def writing_outputs(
     overwrite: bool,
     sources: Iterable[object] = (),
     run: Path | None = None,
-    advice: str = ANOTHER_NAME,
+    advice: str = "",
 ) -> Iterator[Outputs]:
     """Check the targets, let the work be done, and then put all that it wrote in place.
 
@@ -144,7 +149,7 @@ def writing_outputs(
     """
     named = [Path(target) for target in targets if target is not None]
     with ExitStack() as stack:
-        outputs = Outputs(named, overwrite, run, advice, stack)
+        outputs = Outputs(named, overwrite, run, advice or another_name(), stack)
         for source in sources:
             if isinstance(source, str | os.PathLike):
                 outputs._protect(Path(source))
@@ -171,7 +176,7 @@ def _refuse_unfit(target: Path) -> None:
         if is_stored_name and is_run(above.parent):
             raise ScenarioError(
                 f"{target} lies within the stored files of the run in {above.parent}, which are "
-                "left alone, even with --overwrite. Choose another place"
+                f"left alone, even with {mention('overwrite', True)}. Choose another place"
             )
 
 

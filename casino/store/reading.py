@@ -21,6 +21,7 @@ from casino.store.files import part_files
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
 from casino.store.tables import FORMAT_VERSION, SCHEMAS, Block, block_rows, from_arrow, schemas_of
+from casino.wording.keywords import ON_COMMAND_LINE
 
 BLOCK_ROWS = 131_072
 
@@ -94,9 +95,11 @@ class Run(ABC):
             held = f"{shards[0].first} to {shards[-1].replications[-1]}"
             raise ScenarioError(f"this run has no replication {replication}; it has {held}")
         if logged and not shard.logged:
+            again = f"casino.replay(results, replication={replication}, case={case})"
+            if ON_COMMAND_LINE.get():
+                again = f"casino replay DIR --case {case} --replication {replication} --out NEW"
             raise ScenarioError(
-                f"replication {replication} of case {case} was not logged. To get its log: "
-                f"casino replay DIR --case {case} --replication {replication} --out NEW"
+                f"replication {replication} of case {case} was not logged. To get its log: {again}"
             )
 
     def held(self, case: int) -> range:

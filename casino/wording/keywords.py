@@ -35,13 +35,18 @@ def option_name(keyword: str) -> str:
 def mention(keyword: str, value: object = None) -> str:
     """Return an option for use in a sentence, with the value to give it, if any.
 
-    In Python that is `'out'`, `overwrite=True` or `engine="fast"`, and on the command line
+    In Python that is `'out'`, `overwrite=True` or `engine='fast'`, and on the command line
     `--out`, `--overwrite` or `--engine fast`.
     """
-    if ON_COMMAND_LINE.get():
-        return (
-            flag_for(keyword) if value is None or value is True else f"{flag_for(keyword)} {value}"
-        )
-    if value is None:
-        return f"'{keyword}'"
-    return f"{keyword}={json.dumps(value) if isinstance(value, str) else value}"
+    if not ON_COMMAND_LINE.get():
+        return f"'{keyword}'" if value is None else f"{keyword}={value!r}"
+    if value is None or value is True:
+        return flag_for(keyword)
+    if isinstance(value, dict):
+        value = " ".join(f"{path}={json.dumps(each)}" for path, each in value.items())
+    return f"{flag_for(keyword)} {value}"
+
+
+def command_name(name: str) -> str:
+    """Return `casino.bridge_deal` or `casino bridge deal`."""
+    return f"casino {name.replace('_', ' ')}" if ON_COMMAND_LINE.get() else f"casino.{name}"

@@ -31,7 +31,7 @@ def test_results_depend_on_neither_workers_nor_shards_nor_parts(run, monkeypatch
 def test_a_replay_is_the_replication_of_the_batch(run, cli):
     settings = {"sweep.players.*.rounds": [20, 50]}
     batch, logged = (run("round_caps", set=settings, replications=6, log=log) for log in (0, "all"))
-    with pytest.raises(casino.ScenarioError, match="not logged.*casino replay"):
+    with pytest.raises(casino.ScenarioError, match="not logged.*casino.replay"):
         batch.balances("slot_players", 1, 4)
     assert cli("replay", batch.path, "--replication", 4, "--case", 1, "--out", "day").status == 0
     day = casino.load("day")

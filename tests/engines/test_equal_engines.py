@@ -205,7 +205,7 @@ def test_a_saturday_is_the_same_to_the_cent(run):
 
 def test_too_many_draws_to_log_is_a_clear_error(run, monkeypatch):
     monkeypatch.setattr(compiled, "MOST_DRAWS", 1)
-    with pytest.raises(casino.RunError, match="use --engine events"):
+    with pytest.raises(casino.RunError, match="use engine='events' and overwrite=True"):
         run(one_table("lighthouse", {"count": 500}, count=500, rounds=1), engine="fast")
 
 

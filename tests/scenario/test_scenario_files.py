@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 import casino
 from casino.scenario.examples import bundled
-from casino.scenario.loading import load_scenario, typed_setting
+from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.schema import json_schema
 
 CLEAN = """\
@@ -141,7 +141,7 @@ def test_limits(write, text):
 
 def test_sweeps_and_settings():
     def rounds(*settings):
-        cases = load_scenario("round_caps", list(map(typed_setting, settings))).cases
+        cases = load_scenario("round_caps", given_settings(settings)).cases
         return [[group.rounds for group in case.groups] for case in cases]
 
     assert rounds() == [[n, n] for n in (1000, 2000, 3000, 4000)]
@@ -150,7 +150,7 @@ def test_sweeps_and_settings():
         [5, 100],
         [5, 200],
     ]
-    with pytest.raises(casino.ScenarioError, match="--set.*did you mean 'slot_players'"):
+    with pytest.raises(casino.ScenarioError, match="^set .*did you mean 'slot_players'"):
         rounds("players.slot_player.rounds=5")
     labels = [case.label for case in load_scenario("friday_night").cases]
     assert labels[1:3] == ["wheel: 3 tables, $25 minimum", "wheel: 4 tables, $10 minimum"]

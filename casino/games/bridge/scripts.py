@@ -21,6 +21,7 @@ from casino.games.bridge.terms import Shape, SuitCount, TermList
 from casino.games.cards.deck import SUIT_LETTERS, SUIT_NAMES, in_letters
 from casino.reading import limits, values
 from casino.reading.text import read_text, tidy
+from casino.wording.keywords import mention
 
 MOST_DEALS = 10**12
 MOST_CELLS = 2000  # in one frequency table
@@ -255,7 +256,9 @@ class Builder(Transformer[Token, None]):
     def known_length(self, suit: Token, seat: Token, *rest: Token) -> None:
         with self._at(suit):
             asked = f"{suit}({seat}){''.join(rest)}"
-            raise ValueError(f"'predeal' takes only cards; put {asked} in the condition or --given")
+            raise ValueError(
+                f"'predeal' takes only cards; put {asked} in the condition or {mention('given')}"
+            )
 
     def condition(self, *parts: Any) -> None:
         written = parts[-1]

@@ -278,7 +278,7 @@ def test_a_python_game_with_a_loop_is_simulated(run, tmp_path):
     assert odds.bets["rolls"].edge is None and "no exact figure" in repr(odds)
     assert_near(odds.simulated.bets["rolls"].edge, Fraction(1, 7), Fraction(30, 49), 30_000)
     assert_near(odds.stake["bets"]["rolls"]["estimated"]["mean"]["value"], -1, 30, 30_000)
-    with pytest.raises(casino.ScenarioError, match="`casino odds` can still simulate it"):
+    with pytest.raises(casino.ScenarioError, match="`casino.odds` can still simulate it"):
         run({**one_table("g", stake=1, rounds=5), "games": {"g": game}})
 
 

@@ -187,7 +187,7 @@ def test_a_cascade_too_large_to_scan_has_a_simulated_return(run, monkeypatch):
         (video, "MOST_WAGERS", 200_000),
     ):
         monkeypatch.setattr(module, name, value)
-    with pytest.warns(UserWarning, match="--plays needs exact odds"):
+    with pytest.warns(UserWarning, match="'plays' needs exact odds"):
         odds = casino.odds(CASCADE, seed=1, plays=10)
     assert (odds.bets["spin"].rtp, odds.bets["spin"].edge) == (None, None)
     assert_near(odds.estimated["spin"]["rtp"]["value"], exact.rtp, exact.sd**2, 200_000)

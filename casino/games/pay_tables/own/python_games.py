@@ -25,6 +25,7 @@ from casino.reading.functions import stated_type
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
 from casino.reading.tree import Node, Value, from_python
+from casino.wording.keywords import command_name
 
 MOST_WARNINGS = 10
 
@@ -62,7 +63,9 @@ class Game:
             if not isinstance(error.__cause__, TooManyBranches):
                 raise
             ((where, cause),) = error.problems
-            refusal = OnlyPlayable(f"{cause}. `casino odds` can still simulate it", where)
+            refusal = OnlyPlayable(
+                f"{cause}. `{command_name('odds')}` can still simulate it", where
+            )
             refusal.sample = partial(self._sample, where)
             raise refusal from None
 
