@@ -105,7 +105,8 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
 
 def _solve(case: Case, assumed: set[str]) -> dict[str, GroupRuin]:
     """Return each group's figures, and add to `assumed` whatever they take for granted."""
-    from casino.exact.ruin import NotExact, solve
+    from casino.exact.refusal import NotExact
+    from casino.exact.ruin import solve
 
     groups: dict[str, GroupRuin] = {}
     for group in case.groups:

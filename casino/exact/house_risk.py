@@ -26,7 +26,7 @@ def house_is_safe(case: Case) -> bool:
 
 
 def _is_plain(choice: Choice) -> bool:
-    """Whether each round settles every bet by a known pay table."""
+    """Return whether each round settles every bet by a known pay table."""
     if choice.why_dependent:
         return False
     try:
@@ -36,7 +36,7 @@ def _is_plain(choice: Choice) -> bool:
 
 
 def _most_staked(choice: Choice) -> float:
-    """On one bet, or a little more."""
+    """Return the most that they stake on one bet, or a little more."""
     pit, manner = choice.pit, choice.manner
     if manner.strategy != FLAT:
         return pit.max_bet
@@ -46,7 +46,7 @@ def _most_staked(choice: Choice) -> float:
 
 
 def _most_won(group: Group) -> float:
-    """By all of the group together, at any moment."""
+    """Return the most that all of the group together can be ahead at any moment."""
     if group.arrivals or len(group.choices) > 1:
         return np.inf
     (choice,), traits = group.choices, group.traits
@@ -62,18 +62,17 @@ def _most_won(group: Group) -> float:
 
 
 def _drifts_to_the_house(choice: Choice, bankroll: int) -> bool:
-    """Lundberg's inequality: if no round makes the mean of `exp(rate * winnings)` grow, then the
-    players ever win the bankroll with a chance below `exp(-rate * bankroll)`.
+    """Return whether Lundberg's inequality shows that these players will not win the bankroll.
 
-    At worst, all of the bets at a table win together.
+    If no round makes the mean of `exp(rate * winnings)` grow, they ever win it with a chance below
+    `exp(-rate * bankroll)`. At worst, all of the bets at a table win together.
     """
     game = choice.pit.game
     together = max(1, len(choice.layout)) * (choice.pit.seats if game.style.shared else 1)
     rate = SURENESS * _most_staked(choice) * together / max(bankroll, 1)
     for bet, _ in choice.bets:
-        multiples, chances = np.array(
-            list(returns_of(game, bet).before_free_spins.items()), float
-        ).T
+        returns = returns_of(game, bet).before_free_spins
+        multiples, chances = np.array(list(returns.items()), float).T
         if np.expm1(np.minimum(rate * (multiples - 1), 600)) @ chances > 0:
             return False
     return True

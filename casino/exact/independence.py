@@ -16,7 +16,7 @@ from casino.exact.house_risk import house_is_safe
 from casino.exact.refusal import NotExact
 from casino.exact.walks.betting import betting_of
 from casino.exact.walks.cohorts import Players
-from casino.exact.walks.limits import Limits
+from casino.exact.walks.limits import VisitLimits
 from casino.scenario.model import NO_LIMIT, Case, Group, Pit
 
 RARE_QUEUE = 1e-4  # the chance that any guest of a replication finds every seat taken
@@ -51,7 +51,7 @@ def players_of(case: Case, group: Group) -> Players:
     return Players(betting_of(group.choices[0]), group.traits, house)
 
 
-def limits_of(case: Case, group: Group) -> Limits:
+def limits_of(case: Case, group: Group) -> VisitLimits:
     choice = group.choices[0]
     pit, shift = choice.pit, choice.pit.shifts[0]
     open_ms = UNLIMITED if shift.closes_ms == UNLIMITED else shift.closes_ms - shift.opens_ms
@@ -67,17 +67,17 @@ def limits_of(case: Case, group: Group) -> Limits:
     return sitting_limits(case, group, open_ms, joins_late=is_crowded)
 
 
-def sitting_limits(case: Case, group: Group, open_ms: int, joins_late: bool) -> Limits:
-    """Of a player who has a seat, with so long until closing."""
+def sitting_limits(case: Case, group: Group, open_ms: int, joins_late: bool) -> VisitLimits:
+    """Return the limits on a player who has a seat, with `open_ms` until closing."""
     pit, stay = group.choices[0].pit, group.choices[0].manner.stay
     time_ms, slowest = min(stay.span[0], open_ms), max(pit.paces.values())
     shares_rounds = joins_late and pit.seats > 1
-    longest_ms = (group.rounds + shares_rounds) * slowest
+    longest_ms = (group.rounds + 1 if shares_rounds else group.rounds) * slowest
     if time_ms == UNLIMITED or (longest_ms <= time_ms and not case.house.service):
-        return Limits(group.rounds, count=group.count)
+        return VisitLimits(group.rounds, count=group.count)
     if shares_rounds:
         raise _time_is_shared()
-    return Limits(group.rounds, _steady_pace(case, pit), stay, open_ms, group.count)
+    return VisitLimits(group.rounds, _steady_pace(case, pit), stay, open_ms, group.count)
 
 
 def _time_is_shared() -> NotExact:
@@ -90,7 +90,7 @@ def _steady_pace(case: Case, pit: Pit) -> int:
     return max(pit.paces.values())
 
 
-def _with_arrivals(case: Case, group: Group, rivals: list[Group]) -> Limits:
+def _with_arrivals(case: Case, group: Group, rivals: list[Group]) -> VisitLimits:
     assert group.arrivals
     choice = group.choices[0]
     pit = choice.pit
@@ -106,7 +106,7 @@ def _with_arrivals(case: Case, group: Group, rivals: list[Group]) -> Limits:
     chance = guests * float(pdtrc(free - 1, seated)) if free > 0 else inf
     if chance > RARE_QUEUE:
         raise NotExact("they may have to queue for a seat")
-    return Limits(
+    return VisitLimits(
         rounds=group.rounds,
         pace_ms=pace_ms,
         stay=choice.manner.stay,
@@ -119,7 +119,7 @@ def _with_arrivals(case: Case, group: Group, rivals: list[Group]) -> Limits:
 
 
 def _arrivals(case: Case, group: Group) -> tuple[tuple[int, float], ...]:
-    """As `Limits.arrivals`."""
+    """Return the group's `VisitLimits.arrivals`."""
     totals = [(0, 0.0)]
     if group.arrivals:
         for start, end, rate in group.arrivals.spans(case.duration_ms):
@@ -128,7 +128,7 @@ def _arrivals(case: Case, group: Group) -> tuple[tuple[int, float], ...]:
 
 
 def _most_seated(case: Case, group: Group, pace_ms: int) -> float:
-    """The mean number of the group's arrivals who are seated at the busiest time, or more."""
+    """Return at least the mean number of the group's arrivals seated at the busiest time."""
     guests, choice = _arrivals(case, group)[-1][1], group.choices[0]
     is_simple = len(group.choices) == 1 and not (group.moves or choice.pit.game.bets_last)
     if not group.arrivals or not is_simple:

@@ -28,7 +28,7 @@ Position = tuple[int, tuple[Down | None, ...]]  # the table's phase, and each pl
 
 
 def mean_loss_a_round(group: Group, choice: Choice) -> float | None:
-    """In cents, over the guests who sit down. It is None where it cannot be worked out."""
+    """Return the mean in cents over the guests who sit down, or None if it is not known."""
     if not (bases := seated_bases(group, choice)):
         return None
     mean = 0.0
@@ -45,7 +45,7 @@ def mean_loss_a_round(group: Group, choice: Choice) -> float | None:
 
 
 def _loss_within_max_total(choice: Choice, base: int, most_positions: int) -> float | None:
-    """Each bet gets the room that the others leave, so the layout is one Markov chain."""
+    """Solve the layout as one Markov chain, since each bet gets the room that the others leave."""
     game, spread = choice.pit.game, spread_of(choice.pit, choice.layout, base)
     bets = {entry.name: entry.bets for entry in choice.layout}
     offered = [bets[name] for name in place_names(choice.layout)]
@@ -81,7 +81,7 @@ def _loss_within_max_total(choice: Choice, base: int, most_positions: int) -> fl
 def _with_new_bets(
     spread: Spread, phase: int, downs: tuple[Down | None, ...]
 ) -> tuple[Down | None, ...]:
-    """The layout once the player has put down what the floor's own rule lets them."""
+    """Return the layout once the player has put down what the floor's own rule lets them."""
     spread.staked = sum(down.stake for down in downs if down)
     for stack, down in zip(spread.stacks, downs, strict=True):
         stack.is_down = down is not None

@@ -10,17 +10,15 @@ import numpy as np
 
 from casino.core.money import UNLIMITED
 from casino.exact.chains import bounded, stepping, until_broke
-from casino.exact.chains.chain import ENDINGS, MOST_STATES, UNDERFLOW, Accuracy, Chain
-from casino.exact.chains.chain import Ruin as Ruin
+from casino.exact.chains.chain import ENDINGS, MOST_STATES, UNDERFLOW, Accuracy, Chain, Ruin
 from casino.exact.chains.layout_chain import LayoutChain
 from casino.exact.independence import check_play, limits_of, players_of, sitting_limits
-from casino.exact.refusal import NotExact as NotExact
-from casino.exact.refusal import never_ends
+from casino.exact.refusal import NotExact, never_ends
 from casino.exact.walks import refining
 from casino.exact.walks.cohorts import Players
-from casino.exact.walks.limits import Limits
+from casino.exact.walks.limits import VisitLimits
 from casino.exact.walks.refining import FIRST_ENDING, Solution
-from casino.exact.walks.walk import Reading
+from casino.exact.walks.walk import Gauge
 from casino.floor.stopping import REASONS
 from casino.floor.strategies import FLAT
 from casino.scenario.model import NO_LIMIT, Case, Group
@@ -29,6 +27,7 @@ EXACT_WORK = 3e9  # far more than a run's summary spends, since here it is the w
 
 
 def solve(case: Case, group: Group) -> Ruin:
+    """Return how the group's visits end, or raise `NotExact`."""
     check_play(case, group)
     players = players_of(case, group)
     try:
@@ -44,7 +43,7 @@ def solve(case: Case, group: Group) -> Ruin:
     return replace(found, assumes_a_seat=True)
 
 
-def _within(group: Group, players: Players, limits: Limits) -> Ruin:
+def _within(group: Group, players: Players, limits: VisitLimits) -> Ruin:
     is_plain = players.house == UNLIMITED and _has_fixed_rules(group)
     bankrolls = group.traits.bankroll.chances(MOST_STATES)
     if limits.most_rounds == UNLIMITED and is_plain and bankrolls:
@@ -54,7 +53,7 @@ def _within(group: Group, players: Players, limits: Limits) -> Ruin:
 
 
 def _has_fixed_rules(group: Group) -> bool:
-    """Whether all of the group have the same stake and the same goal."""
+    """Return whether all of the group have the same stake and the same goal."""
     traits, manner = group.traits, group.choices[0].manner
     if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.is_fixed:
         return False
@@ -69,14 +68,14 @@ def _ruin_of(found: Solution) -> Ruin:
     }
     accuracy = Accuracy(
         {reason: errors[at] for reason, at in rows.items()},
-        errors[Reading.ROUNDS],
-        errors[Reading.LOSS],
+        errors[Gauge.ROUNDS],
+        errors[Gauge.LOSS],
     )
     half_gone = np.flatnonzero(1 - found.by_round()[:, 1] >= stepping.HALF)
     return Ruin(
         ends={reason: min(figures[at], 1.0) for reason, at in rows.items()},
-        mean_rounds=figures[Reading.ROUNDS],
-        mean_net_cents=0 - figures[Reading.LOSS],
+        mean_rounds=figures[Gauge.ROUNDS],
+        mean_net_cents=0 - figures[Gauge.LOSS],  # which, unlike a minus, never gives -0.0
         median_rounds=int(half_gone[0]) if len(half_gone) else None,
         median_is_exact=len(half_gone) > 0 and not any(errors),
         accuracy=accuracy if any(errors) else None,
@@ -105,7 +104,7 @@ def _solve_chain(group: Group, bankrolls: dict[int, float]) -> Ruin:
 
 
 def _with_median(found: Ruin, chain: Chain) -> Ruin:
-    """Where the generating function was too costly, half of the visits may still end soon."""
+    """Step to the median, if the generating function was too costly and visits end soon."""
     with suppress(NotExact):
         if found.median_rounds is None:
             median = stepping.median(chain)

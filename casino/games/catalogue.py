@@ -72,7 +72,7 @@ class Catalogue:
         self._built: dict[str, tuple[Playable, Any]] = {}
 
     def definition(self, node: Node) -> Node:
-        """The mapping that a built-in name or the path of a game file stands for."""
+        """Return the mapping that a built-in name or the path of a game file stands for."""
         if node.is_mapping:
             return node
         if (name := fold(node.text)) in RULES:
@@ -87,7 +87,7 @@ class Catalogue:
         return self._files[path]
 
     def build(self, name: str, node: Node) -> tuple[Playable, Any]:
-        """The game, and a definition of it that needs no other file and no code."""
+        """Return the game, and a definition of it that needs no other file and no code."""
         node = self.definition(node)
         identity = json.dumps([name, str(node.folder), node.plain()])
         if identity not in self._built:
@@ -126,7 +126,7 @@ def _with_files_inline(definition: Node) -> Node:
 
 
 def suggest_game(name: str, own: Iterable[str] = ()) -> str:
-    """The end of a message about an unknown game. A kind stands for its built-in games."""
+    """Return the end of a message about an unknown game. A kind stands for its built-in games."""
     if (kind := fold_keyword(name)) not in KINDS:
         return suggest(name, [*own, *BUILT_IN])
     games = [
@@ -137,14 +137,14 @@ def suggest_game(name: str, own: Iterable[str] = ()) -> str:
 
 
 def _placed(node: Node, problem: Problem) -> Problem:
-    """A rule knows nothing of files, so its problems are laid at its definition."""
+    """Lay a problem at the game's definition if it has no place, since a rule knows no files."""
     return problem if problem.where.file else problem._replace(where=node.where)
 
 
 def load_game(
     source: Any, allow_python: bool = False, edit: Callable[[Node, Catalogue], Node] | None = None
 ) -> Playable:
-    """A game from a built-in name, a file, a dict or a `Game`. `edit` changes its definition."""
+    """Build a game from a built-in name, file, dict or `Game`. `edit` changes its definition."""
     if isinstance(source, python.Game):
         if edit:
             raise ScenarioError("a Game has no keys to set; change its code instead")

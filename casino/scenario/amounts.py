@@ -21,7 +21,7 @@ ROUNDING = Fraction(1, 100)  # by which percentages may miss their total, as thr
 
 
 def read_random(node: Node, parse: Callable[[str], int], round_step: int = 1) -> RandomValue:
-    """A uniform value moves in steps of `round_step` if both of its ends do."""
+    """Read a fixed or random value. A uniform one steps by `round_step` if both its ends do."""
     if not node.is_mapping:
         return RandomValue.fixed(node.read(parse))
     with Section(node, keys.RANDOM) as section:
@@ -32,9 +32,8 @@ def read_random(node: Node, parse: Callable[[str], int], round_step: int = 1) ->
             if len(ends) != 2 or ends[0] > ends[1]:
                 raise section["uniform"].error("give two values, the lower first")
             low, high = ends
-            return RandomValue.uniform(
-                low, high, 1 if low % round_step or high % round_step else round_step
-            )
+            step = 1 if low % round_step or high % round_step else round_step
+            return RandomValue.uniform(low, high, step)
         if "exponential" in section:
             return RandomValue.exponential(section["exponential"].read(parse))
         if "lognormal" in section:
@@ -44,9 +43,7 @@ def read_random(node: Node, parse: Callable[[str], int], round_step: int = 1) ->
             _check_percentages(section["choice"])
             if not any(weights.values()):
                 raise section["choice"].error("at least one weight must be above zero")
-            return RandomValue.choice(
-                {value: weight for value, weight in weights.items() if weight}
-            )
+            return RandomValue.choice({value: share for value, share in weights.items() if share})
         raise node.error(f"a random value needs one of {', '.join(keys.RANDOM)}")
 
 
@@ -71,7 +68,7 @@ def read_positive_money(node: Node) -> RandomValue:
 
 
 def millionths(text: str) -> int:
-    """Of a multiple, to the nearest one."""
+    """Read a multiple, such as 2.5x, to the nearest millionth."""
     parts = round(values.ratio(text.rstrip("xX\u00d7 "), "a multiple, such as 2.5") * MILLION)
     if not 0 < parts <= MOST_MULTIPLE:
         raise ValueError(f"{quote(text)} must be above zero, and at most {MILLION:,} times")
@@ -79,40 +76,32 @@ def millionths(text: str) -> int:
 
 
 def read_margin(node: Node) -> Margin:
-    """An amount or, with a % sign, a share of the bankroll."""
-    kinds = set[bool]()
+    """Read an amount or, with a % sign, a share of the bankroll."""
+    are_shares = set[bool]()
 
     def parse(text: str) -> int:
-        kinds.add(text.endswith("%"))
+        are_shares.add(text.endswith("%"))
         return millionths(text) if text.endswith("%") else values.money(text)
 
-    read_random(node, parse)
-    if len(kinds) > 1:
+    amount = read_random(node, parse)
+    if len(are_shares) > 1:
         raise node.error("give either amounts or percentages of the bankroll, not some of each")
-    return (
-        Margin(read_random(node, parse), True)
-        if True in kinds
-        else Margin(read_positive_money(node))
-    )
-
-
-def fine_share(text: str) -> Fraction:
-    """A share by which cents can be scaled exactly."""
-    share = values.probability(text)
-    if share.numerator * share.denominator >= MAX_RATIO_SIZE:
-        raise ValueError(f"{quote(text)} is too finely divided; use at most nine decimals")
-    return share
+    return Margin(amount, is_share=True) if any(are_shares) else Margin(read_positive_money(node))
 
 
 def refuse_bare_one(text: str) -> None:
-    """For a share where 1% is far likelier than 100%."""
+    """Refuse `1` as a share of which 1% is far likelier than 100%."""
     if text.strip() == "1":
         raise ValueError("1 is ambiguous as a share: write 1% or 100%")
 
 
 def stated_share(text: str) -> Fraction:
+    """Read a share by which cents can be scaled exactly."""
     refuse_bare_one(text)
-    return fine_share(text)
+    share = values.probability(text)
+    if share.numerator * share.denominator >= MAX_RATIO_SIZE:
+        raise ValueError(f"{quote(text)} is too finely divided; use at most nine decimals")
+    return share
 
 
 def read_duration(node: Node) -> RandomValue:
@@ -120,7 +109,7 @@ def read_duration(node: Node) -> RandomValue:
 
 
 def read_share(node: Node) -> tuple[RandomValue, int]:
-    """A share as whole parts, and how many parts make the whole: enough to be exact."""
+    """Read a share as whole parts, and return them with how many parts make the whole."""
     denominators = [1]
 
     def note_denominator(text: str) -> int:
@@ -137,7 +126,7 @@ def read_share(node: Node) -> tuple[RandomValue, int]:
 
 
 def read_weighted(node: Node, advice: str = "") -> list[tuple[Node, Fraction]]:
-    """A name, a list of equally likely names, or name: weight. Weights of zero are kept."""
+    """Read a name, a list of equally likely names, or name: weight. Weights of zero are kept."""
     if not node.is_mapping:
         return [(item, Fraction(1)) for item in node.items]
     weighted = gather(
@@ -151,7 +140,7 @@ def read_weighted(node: Node, advice: str = "") -> list[tuple[Node, Fraction]]:
 
 
 def _check_percentages(node: Node, advice: str = "") -> None:
-    """Weights are scaled to their total, which percentages that miss 100% do not ask for."""
+    """Refuse percentages that miss 100%, since weights would be scaled to their total."""
     weights = node.entries.values()
     total = sum((entry.read(values.ratio) for entry in weights), Fraction())
     if any(entry.text.endswith("%") for entry in weights) and abs(total - 1) > ROUNDING:

@@ -15,10 +15,10 @@ from casino.reading.sheets import words
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
 from casino.scenario import schedule_sheets
-from casino.scenario.schedule_sheets import Cell, Timetable, span_ms
+from casino.scenario.schedule_sheets import TimedValue, Timetable, span_ms
 from casino.scenario.schedules import Opening
 from casino.scenario.sheet_remarks import SETTLE_UNIT, with_remarks
-from casino.scenario.sheet_times import Day
+from casino.scenario.sheet_times import RowDay
 from casino.scenario.sheet_units import ARRIVALS, GAPS, RATES, UNIT, Unit, read_unit
 from casino.wording.amounts import exact_clock
 
@@ -31,7 +31,7 @@ CLOCK_CHANGE = range(6 * DAY_MS, 6 * DAY_MS + 4 * HOUR_MS)
 
 
 def with_rates_inline(node: Node, opening: Opening) -> Node:
-    """The mapping from time to rate, where `node` names a sheet."""
+    """Return `arrivals` as a mapping from time to rate, if `node` names a sheet."""
     if not sheets.names_a_sheet(node):
         return node
     with sheets.opened(node, SHEET_KEYS) as (sheet, form):
@@ -45,7 +45,7 @@ def with_rates_inline(node: Node, opening: Opening) -> Node:
         unit = _unit(title, table, form, is_record)
         rates: dict[str, str] = {}  # a long record repeats its numbers
 
-        def with_rate(cell: Cell) -> Cell:
+        def with_rate(cell: TimedValue) -> TimedValue:
             if (text := cell.node.text) not in rates:
                 rates[text] = _rate(cell.node, title, unit, sheet.delimiter)
             return cell._replace(node=Node(rates[text], cell.node.where))
@@ -69,13 +69,13 @@ def _rate_columns(table: Timetable) -> list[int]:
 
 
 def _unit_of(title: Node, table: Timetable) -> Unit | None:
-    """It is None unless the title is understood, and speaks of arrivals or of a unit."""
+    """Return a title's unit, or None unless it is understood and speaks of arrivals or a unit."""
     unit = read_unit(words(title), table.times.row_ms)
     return unit if unit != Unit() or re.search(ARRIVALS, words(title)) else None
 
 
 def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit:
-    """Its `time` is empty if a number may as well be its row's count as an hourly rate."""
+    """Return a column's unit, with no `time` if a number may be a row's count or an hourly rate."""
     own, row_ms = _unit_of(title, table), table.times.row_ms
     if "per" in form:
         if own and own.is_gap:
@@ -97,7 +97,7 @@ def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit
 
 
 def _rate(cell: Node, title: Node, unit: Unit, delimiter: str) -> str:
-    """A unit in the cell itself comes first."""
+    """Return a cell as the text of a rate. A unit in the cell itself beats the column's."""
     text = sheets.with_decimal_point(cell, delimiter)
     if not re.search(r"\d", text):
         raise cell.error(f"{quote(text)} is not a number; for no arrivals, write 0/h")
@@ -126,8 +126,10 @@ def _gap(cell: Node, text: str, unit: Unit) -> str:
     return text
 
 
-def _weekly_means(rows: list[Cell], counted: list[Cell], row_ms: int | None) -> list[Cell]:
-    """Each weekday and time gets the mean of its rows that are `counted`."""
+def _weekly_means(
+    rows: list[TimedValue], counted: list[TimedValue], row_ms: int | None
+) -> list[TimedValue]:
+    """Return, for each weekday and time, the mean of its rows that are `counted`."""
     rates = {text: values.rate(text) for text in {cell.node.text for cell in counted}}
     if not counted:
         raise rows[0].node.error("the value is missing")
@@ -140,13 +142,13 @@ def _weekly_means(rows: list[Cell], counted: list[Cell], row_ms: int | None) -> 
     for (ms, length_ms), nodes in by_time.items():
         mean = sum((rates[node.text] for node in nodes), Fraction(0)) * HOUR_MS / len(nodes)
         node = replace(nodes[0], value=f"{mean.numerator}/{mean.denominator}h")
-        day, start_ms = Day((ms // DAY_MS,)), ms % DAY_MS
-        means.append(Cell(node, day, start_ms, length_ms and start_ms + length_ms))
+        day, start_ms = RowDay((ms // DAY_MS,)), ms % DAY_MS
+        means.append(TimedValue(node, day, start_ms, start_ms + length_ms if length_ms else None))
     return means
 
 
-def _refuse_uneven_record(rows: list[Cell], has_zeros: bool) -> None:
-    """A time that a date lacks was not counted, unless the record may leave out its zeros."""
+def _refuse_uneven_record(rows: list[TimedValue], has_zeros: bool) -> None:
+    """Refuse a row with no date, a repeated time, and a gap that may stand for a zero."""
     seen: dict[int, Node] = {}  # by the time since a Monday
     for node, day, start_ms, _ in rows:
         if not day.date:

@@ -42,14 +42,14 @@ IN_DOLLARS = {
 
 
 def flow(value: Any) -> str:
-    """A value of a scenario on one line, as YAML would have it."""
+    """Return a value of a scenario on one line, as YAML would have it."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {flow(item)}" for key, item in value.items()) + "}"
     return value if isinstance(value, str) else "[" + ", ".join(map(flow, value)) + "]"
 
 
 def in_words(part: str, key: str, value: Any, is_machine: bool) -> str:
-    """One key under a part of the scenario, such as `min_bet` under `tables`, with its value."""
+    """Return a phrase for a key and its value under a part, such as `min_bet` under `tables`."""
     path, text = fold(f"{part}.{key}"), flow(value)
     with suppress(ValueError):  # a schedule, a random value or a word stays as it was written
         if path in COUNTED:
@@ -63,7 +63,7 @@ def in_words(part: str, key: str, value: Any, is_machine: bool) -> str:
 def case_label(
     settings: Mapping[str, Any], definition: Mapping[str, Any], machines: Collection[str]
 ) -> str:
-    """`machines` names the pits whose tables are machines."""
+    """Return a case's settings in words. `machines` names the pits whose tables are machines."""
     phrases: dict[str, list[str]] = {}
     for path, value in settings.items():
         part, _, rest = path.strip().partition(".")
@@ -78,7 +78,7 @@ def case_label(
 
 
 def _split_name(path: str, names: Collection[str]) -> tuple[str, str]:
-    """The name that a path starts with, which may hold dots, and the rest."""
+    """Split a path into the name that it starts with, which may hold dots, and the rest."""
     steps, known = path.split("."), {fold(name): name for name in names}
     for length in range(len(steps), 0, -1):
         if name := known.get(fold(".".join(steps[:length]))):

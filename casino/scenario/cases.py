@@ -50,7 +50,7 @@ def read_case(
         processes = section.get("processes", lambda node: _read_processes(node, loader), [])
         if any(code.may_open for code, _ in processes) and duration != UNLIMITED:
             spare = max(10, limits.SPARE_TABLES * 20 // max(20, len(pits)))
-            pits = {name: pit and replace(pit, spare=spare) for name, pit in pits.items()}
+            pits = {name: replace(pit, spare=spare) if pit else None for name, pit in pits.items()}
         _check_tables(section, pits)
         groups, players = _read_groups(section, pits, opening, loader)
         warm_up_ms = read_warm_up(section, groups, duration)
@@ -58,17 +58,31 @@ def read_case(
         hours = warm_up_ms // values.HOUR_MS  # the default is stored, so that it never changes
         definition.setdefault("warm_up", f"{hours}h" if hours else "0s")
         definition |= {"games": games.definitions, "tables": tables, "players": players}
-        definition |= {"processes": [stored for _, stored in processes]} if processes else {}
-        fed = {pit.jackpot.name for pit in pits.values() if pit and pit.jackpot}
-        for entry in [] if section.problems else _named(section, "jackpots"):
-            if (name := entry.key.strip()) not in fed:
-                cause = f"no table feeds the jackpot {quote(name)}; give some 'jackpot: {name}'"
-                section.problems.append(Problem(entry.where, cause))
+        if processes:
+            definition["processes"] = [stored for _, stored in processes]
+        if not section.problems:
+            _check_jackpots_are_fed(section, pits)
         return Case(
-            number, settings, seed, opening, house, tuple(filter(None, jackpots.values())),
-            tuple(filter(None, pits.values())), groups, definition,
-            tuple(code for code, _ in processes), warm_up_ms,
-        )  # fmt: skip
+            number=number,
+            settings=settings,
+            seed=seed,
+            opening=opening,
+            house=house,
+            jackpots=tuple(filter(None, jackpots.values())),
+            pits=tuple(filter(None, pits.values())),
+            groups=groups,
+            definition=definition,
+            processes=tuple(code for code, _ in processes),
+            warm_up_ms=warm_up_ms,
+        )
+
+
+def _check_jackpots_are_fed(section: Section, pits: dict[str, Pit | None]) -> None:
+    fed = {pit.jackpot.name for pit in pits.values() if pit and pit.jackpot}
+    for entry in _named(section, "jackpots"):
+        if (name := entry.key.strip()) not in fed:
+            cause = f"no table feeds the jackpot {quote(name)}; give some 'jackpot: {name}'"
+            section.problems.append(Problem(entry.where, cause))
 
 
 def _read_processes(node: Node, loader: Loader) -> list[tuple[Code, Any]]:

@@ -38,7 +38,7 @@ from casino.scenario.playing import as_played, read_ramp, refuse_unused_play
 LEAVE = "leave"
 _rounds = values.whole(0, limits.ROUNDS)
 WeightedBets = list[tuple[list[Bet], Fraction]]
-Betting = tuple[tuple[tuple[Bet, Fraction], ...], Entries]  # as a `Choice` holds them
+Wagering = tuple[tuple[tuple[Bet, Fraction], ...], Entries]  # as a `Choice` holds them
 NOTHING = RandomValue.fixed(0)
 
 
@@ -50,14 +50,14 @@ class Stake(NamedTuple):
     ramp: tuple[int, ...] = ()
 
 
-class Keys:
+class GroupKeys:
     """A group's keys, and those that its `at` puts in their place at some pits."""
 
     def __init__(self, group: Section, at: Mapping[str, Section]) -> None:
         self.group, self.at = group, at
 
     def holder(self, pit: Pit, *names: str) -> Section:
-        """The section that says what holds at the pit, for keys that replace each other."""
+        """Return the section that says what holds at the pit, of keys that replace each other."""
         own = self.at.get(pit.name)
         stated = own and any(name in own.node.entries for name in names)
         return own if own and stated else self.group
@@ -71,8 +71,8 @@ class Keys:
 
 def read_choices(
     section: Section, pits: Mapping[str, Pit | None], behaviour: Code | None
-) -> tuple[tuple[Choice, ...], Fraction, Keys]:
-    """Also gives the weight of leaving. A pit that had problems of its own is None."""
+) -> tuple[tuple[Choice, ...], Fraction, GroupKeys]:
+    """Return the choices, the weight of leaving, and the keys. A faulty one of `pits` is None."""
     if not pits:
         raise ScenarioError([])  # the cause is already noted
     first = section.get("table", lambda node: _read_weights(node, list(pits)), None)
@@ -100,17 +100,17 @@ def read_choices(
             if behaviour or "layout" in each:
                 each.allow_none("bets", "stake")
         # A behaviour may move to pits that neither `table` nor `then` names.
-        others = [*at, *(pits if behaviour.may_move else ())] if behaviour else []
+        others = list(at) if behaviour else []
+        if behaviour and behaviour.may_move:
+            others += pits
         chosen = [pit for name in dict.fromkeys(played + others) if (pit := pits[name])]
-        stated = Keys(section, at)
+        stated = GroupKeys(section, at)
         betting = _read_betting(stated, chosen, set(others) - set(played))
         manners = _read_manners(stated, chosen, betting)
         choices = []
         for pit in chosen:
-            weights = (each.get(pit.name, Fraction()) for each in (first, then))
-            choice = Choice(
-                pit, next(weights), next(weights), manners[pit.name], *betting[pit.name]
-            )
+            weight, onward = first.get(pit.name, Fraction()), then.get(pit.name, Fraction())
+            choice = Choice(pit, weight, onward, manners[pit.name], *betting[pit.name])
             holders = stated.holder(pit, "play"), stated.holder(pit, "bets", "layout")
             choices.append(as_played(choice, section, *holders))
         refuse_unused_play(section, chosen, stated.shared_out(chosen, "play"))
@@ -141,9 +141,9 @@ def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
     return weights
 
 
-def _read_betting(stated: Keys, chosen: list[Pit], others: set[str]) -> dict[str, Betting]:
-    """At the `others`, the group's `bets` hold only where the game offers them."""
-    found: dict[str, Betting] = {}
+def _read_betting(stated: GroupKeys, chosen: list[Pit], others: set[str]) -> dict[str, Wagering]:
+    """Read each pit's bets or layout. At the `others`, `bets` hold only if they are offered."""
+    found: dict[str, Wagering] = {}
     for pit in chosen:
         if pit.name in others and stated.holder(pit, "bets", "layout") is stated.group:
             found[pit.name] = _shared_out(_first_family(pit)), ()
@@ -168,13 +168,13 @@ def _read_betting(stated: Keys, chosen: list[Pit], others: set[str]) -> dict[str
 
 
 def _read_manners(
-    stated: Keys, chosen: list[Pit], betting: dict[str, Betting]
+    stated: GroupKeys, chosen: list[Pit], betting: dict[str, Wagering]
 ) -> dict[str, Manner]:
     def follows_stake(pit: Pit) -> bool:
         layout = betting[pit.name][1]
         return not layout or any(entry.multiple for entry in layout)
 
-    stakes = {}
+    stakes, has_behaviour = {}, "behaviour" in stated.group
     for section, pits in stated.shared_out(chosen, "stake").items():
         staked = list(filter(follows_stake, pits))
         usual = min((pit.min_bet for pit in staked), default=1)
@@ -182,16 +182,14 @@ def _read_manners(
         for pit in staked:
             _doubt_odds_multiples(stated.holder(pit, "bets", "layout"), betting[pit.name][1], stake)
         # Beside a behaviour, a stake also says that a high minimum can price the group out.
-        if "stake" in section and not staked and "behaviour" not in stated.group:
+        if "stake" in section and not staked and not has_behaviour:
             doubt(
                 section["stake"].where,
                 f"'stake' has no effect for {stated.group.node.key} at {pits[0].name}, since every "
                 "amount of the layout is fixed; remove it, or write an amount as a multiple, such "
                 "as 1x, to have it follow the stake",
             )
-        if "stake" not in section and not (
-            usual or section.problems or "behaviour" in stated.group
-        ):
+        if "stake" not in section and not (usual or section.problems or has_behaviour):
             cause = "'stake' is missing, and the table has no min_bet to use instead"
             if any(betting[pit.name][1] for pit in staked):
                 cause += (
@@ -211,14 +209,13 @@ def _read_manners(
 
 
 def _doubt_odds_multiples(section: Section, layout: Entries, stake: Stake) -> None:
-    """At a craps table, "2x odds" means twice the line bet. Here it would be twice the stake."""
+    """Doubt "2x odds", which at a table is twice the line bet, but here twice the stake."""
     entries = {entry.name: entry for entry in layout}
     is_steady = stake.strategy == FLAT and stake.base.is_fixed
     for odds in (entry for entry in layout if entry.line and entry.multiple):
         line = entries[odds.line]
-        if odds.names_stake or line.multiple == 1:
-            continue
-        if not (is_steady and line.cents == stake.base.span[0]):
+        line_is_the_stake = line.multiple == 1 or (is_steady and line.cents == stake.base.span[0])
+        if not (odds.names_stake or line_is_the_stake):
             doubt(
                 section["layout"].where,
                 f"the multiple on {odds.name} would be of the group's stake, and not of the amount "
@@ -229,7 +226,7 @@ def _doubt_odds_multiples(section: Section, layout: Entries, stake: Stake) -> No
 
 
 def check_manner(section: Section) -> None:
-    """A fault in these is told even where no pit has come to read them."""
+    """Note any fault in `stake`, `rounds` and `stay`, even where no pit has come to read them."""
     section.get("stake", _read_stake, None)
     section.value("rounds", _rounds, None)
     section.get("stay", read_duration, None)
@@ -255,7 +252,7 @@ def _first_family(pit: Pit) -> WeightedBets:
 
 
 def _read_bets(node: Node, pits: list[Pit]) -> dict[str, WeightedBets]:
-    """At each table, the group picks among those of its bets that the game there offers."""
+    """Return, for each pit, those of the group's `bets` that its game offers."""
     wanted: dict[str, WeightedBets] = {pit.name: [] for pit in pits}
 
     def add(entry: tuple[Node, Fraction]) -> None:
@@ -269,7 +266,8 @@ def _read_bets(node: Node, pits: list[Pit]) -> dict[str, WeightedBets]:
             else:
                 if members[0].backs:
                     raise item.error(odds_without_line(members[0]))
-                wanted[pit.name] += [(members, weight)] if weight else []
+                if weight:
+                    wanted[pit.name].append((members, weight))
         if len(refusals) == len(pits):
             raise ScenarioError(refusals)
 

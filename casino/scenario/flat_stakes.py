@@ -27,7 +27,7 @@ FAR_MEANS, FAR_SIGMAS = 20, 6  # beyond which a distribution adds nothing that s
 
 
 def at_each_limit(choice: Choice, duration_ms: int) -> Iterator[Choice]:
-    """The choice with its pit's limits held steady, for each pair of them that comes to hold."""
+    """Yield the choice with its pit's limits held steady, for each pair that comes to hold."""
     pit, until_ms = choice.pit, min(duration_ms, WEEK_MS)
     times = {0, *pit.min_bets.changes(until_ms), *pit.max_bets.changes(until_ms)}
     for least, most in sorted({(pit.min_bets.at(ms), pit.max_bets.at(ms)) for ms in times}):
@@ -36,7 +36,7 @@ def at_each_limit(choice: Choice, duration_ms: int) -> Iterator[Choice]:
 
 
 def seated_bases(group: Group, choice: Choice) -> dict[int, float] | None:
-    """The share of each base stake among the guests whom the pit's minimum does not price out.
+    """Return the share of each base stake among the guests whom the minimum does not price out.
 
     It is empty if all are priced out, and None if the scenario does not settle their stakes.
     """
@@ -53,7 +53,7 @@ def seated_bases(group: Group, choice: Choice) -> dict[int, float] | None:
 
 
 def _least_seated(group: Group, choice: Choice, multiple: int) -> int:
-    """The lowest base stake with which a guest sits down, if `priced_out_at` is this multiple."""
+    """Return the lowest base with which a guest sits down, if `priced_out_at` is this multiple."""
 
     def sits(base: int) -> bool:
         plan = plan_of(group, choice, MAX_CENTS, base)
@@ -65,7 +65,7 @@ def _least_seated(group: Group, choice: Choice, multiple: int) -> int:
 
 
 def _bands(value: RandomValue, least: int) -> dict[int, float]:
-    """The values from `least` up. Each band stands at its own mean, so the whole keeps its mean."""
+    """Cut the values from `least` up into bands, and return each one's weight at its own mean."""
     bands = defaultdict[int, float](float)
     if value.distribution == UNIFORM:
         values = range(value.amount, value.span[1] + 1, value.step)
@@ -92,7 +92,7 @@ def _bands(value: RandomValue, least: int) -> dict[int, float]:
 
 
 def _above(value: RandomValue, cents: float) -> tuple[float, float]:
-    """The chance that an exponential or lognormal value is higher, and that part of its mean."""
+    """Return the chance that an exponential or lognormal is higher, and that part of its mean."""
     if value.distribution == EXPONENTIAL:
         chance = exp(-cents / value.amount)
         return chance, chance * (cents + value.amount)
@@ -104,7 +104,7 @@ def _above(value: RandomValue, cents: float) -> tuple[float, float]:
 
 
 def mean_stakes(group: Group, choice: Choice) -> dict[str, float]:
-    """By bet, under steady limits. It is empty if the scenario does not settle them."""
+    """Return each bet's mean stake under steady limits, or {} if the scenario leaves it open."""
     pit, means = choice.pit, defaultdict[str, float](float)
     for base, share in (seated_bases(group, choice) or {}).items():
         if not choice.layouts:
@@ -121,11 +121,11 @@ def mean_stakes(group: Group, choice: Choice) -> dict[str, float]:
 
 
 def edge_with_jackpot(choice: Choice, bet: Bet, stake: float | None) -> Fraction | None:
-    """The house's edge in the long run, in which it pays out all that goes on the meter.
+    """Return the house's edge in the long run, in which it pays out all that goes on the meter.
 
     Each wager also costs it the chance of a new seed, which weighs more on a small stake. So the
-    edge is None if it needs a mean stake and has none. It is None too where players add to their
-    bets, since the meter takes its share of that as well.
+    edge is None if it needs a mean stake and has none. It is None too where play moves the edge, as
+    when players add to their bets, of which the meter takes its share as well.
     """
     jackpot, game = choice.pit.jackpot, choice.pit.game
     assert jackpot

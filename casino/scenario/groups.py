@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from casino.core.errors import Problem, quote
@@ -27,7 +27,7 @@ from casino.scenario.amounts import (
     stated_share,
 )
 from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.choices import NOTHING, Keys, check_manner, read_choices
+from casino.scenario.choices import NOTHING, GroupKeys, check_manner, read_choices
 from casino.scenario.code import Code
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
@@ -41,12 +41,12 @@ def read_group(
     behaviour: Code | None,
     has_processes: bool,
 ) -> Group:
-    """Problems are left in `section`. A pit that had problems of its own is None."""
+    """Return the group, and leave its problems in `section`. A faulty one of `pits` is None."""
     name = section.node.key
     with section.noting():
         name = section.node.read_key(values.name)
     choices: tuple[Choice, ...] = ()
-    leaves, stated = Fraction(1), Keys(section, {})
+    leaves, stated = Fraction(1), GroupKeys(section, {})
     with section.noting():
         choices, leaves, stated = read_choices(section, pits, behaviour)
     check_manner(section)
@@ -79,11 +79,8 @@ def read_group(
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
         _check_complete(stated, group, has_processes)
-    if (
-        not section.problems
-        and "goal" in section
-        and traits.bankroll.span[0] >= traits.goal.span[1]
-    ):
+    starts_at_goal = "goal" in section and traits.bankroll.span[0] >= traits.goal.span[1]
+    if starts_at_goal and not section.problems:
         doubt(
             section["goal"].where,
             f"all of {name} come in with their goal reached, and never bet. 'goal' is the "
@@ -118,27 +115,33 @@ def _read_multiple(node: Node) -> RandomValue:
     )
 
 
-def _check_complete(stated: Keys, group: Group, has_processes: bool) -> None:
+def _check_complete(stated: GroupKeys, group: Group, has_processes: bool) -> None:
     section = stated.group
     if "count" not in section and "arrivals" not in section and not has_processes:
         section.complain("count", "give 'count' (present from the start) or 'arrivals'")
     for choice in group.choices:
         pit, manner = choice.pit, choice.manner
-        faults = list(layout_checks.faults(choice)) if choice.layouts else []
         if "bankroll" not in section and (manner.strategy, manner.base) != (FLAT, NOTHING):
             section.complain("bankroll", "'bankroll' is missing; it needs an amount")
-        stake_faults = [] if choice.layout else faults
-        if group.behaviour and manner.strategy != FLAT:
-            stake_faults.append("a behaviour chooses the stakes, so there can be no strategy too")
-        if manner.strategy == BOLD and not group.has_goal:
-            stake_faults.append("bold play stakes what would reach the goal, so it needs a 'goal'")
-        if manner.strategy == HI_LO and not pit.game.keeps_count:
-            stake_faults.append(f"hi_lo counts the cards at blackjack, but {pit.name} has none")
-        if _least_stake(choice) > min(pit.max_bets.values) == 0:
-            stake_faults.append(f"{pit.name} has max_bet 0, so it takes only 'stake: 0'")
-        for key, causes in (("stake", stake_faults), ("layout", faults if choice.layout else [])):
+        for key, cause in _faults(group, choice):
             node = stated.holder(pit, key).node
-            section.problems += [Problem(node.entries.get(key, node).where, c) for c in causes]
+            section.problems.append(Problem(node.entries.get(key, node).where, cause))
+
+
+def _faults(group: Group, choice: Choice) -> Iterator[tuple[str, str]]:
+    """Yield the key and the cause of each fault in how the group bets at one pit."""
+    pit, strategy = choice.pit, choice.manner.strategy
+    if group.behaviour and strategy != FLAT:
+        yield "stake", "a behaviour chooses the stakes, so there can be no strategy too"
+    if strategy == BOLD and not group.has_goal:
+        yield "stake", "bold play stakes what would reach the goal, so it needs a 'goal'"
+    if strategy == HI_LO and not pit.game.keeps_count:
+        yield "stake", f"hi_lo counts the cards at blackjack, but {pit.name} has none"
+    if _least_stake(choice) and 0 in pit.max_bets.values:
+        yield "stake", f"{pit.name} has max_bet 0, so it takes only 'stake: 0'"
+    if choice.layouts:
+        for cause in layout_checks.faults(choice):
+            yield "layout" if choice.layout else "stake", cause
 
 
 def _least_stake(choice: Choice) -> int:
@@ -146,7 +149,7 @@ def _least_stake(choice: Choice) -> int:
 
 
 def _why_endless(group: Group, choice: Choice) -> str:
-    """Why money alone might never end their play there, or nothing if it would."""
+    """Return why money alone might never end their play there, or "" if it would."""
     if group.behaviour:
         return ""  # it can return
     if counts_cards(choice) and not group.has_goal:
@@ -167,7 +170,7 @@ def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
         section.complain("arrivals", "arrivals never end without a 'duration' for the floor")
     elif expected_arrivals(group.arrivals, duration_ms) > limits.ARRIVALS:
         section.complain("arrivals", f"too many players: the limit is {limits.ARRIVALS:,} arrivals")
-    open_ended = [c for c in group.choices if any(ms == UNLIMITED for _, ms in c.pit.shifts[-1:])]
+    open_ended = [c for c in group.choices if c.pit.is_open_ended]
     for choice in open_ended:
         if choice.has_no_limit and (why := _why_endless(group, choice)):
             cause = (
@@ -187,7 +190,7 @@ def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
 
 
 def _doubt_then(section: Section, group: Group, duration_ms: int) -> None:
-    """`then` is drawn only as a sitting ends by time, by rounds or by the closing of its pit."""
+    """Doubt a `then` that is never drawn, since no time, rounds or closing ends a sitting."""
     firsts = [choice for choice in group.choices if choice.weight or group.wanders]
     if any(choice.onward for choice in group.choices) and all(
         choice.has_no_limit and not choice.pit.closes_before(duration_ms) for choice in firsts

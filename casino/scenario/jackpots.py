@@ -37,12 +37,14 @@ def _chance(text: str) -> Fraction:
 
 
 def refusal(jackpot: Progressive, game: Playable) -> str:
-    """Why tables of this game cannot feed the jackpot, or nothing."""
+    """Return why tables of this game cannot feed the jackpot, or "" if they can."""
     if jackpot.chance:
         return ""
     try:
-        if game.style.shared or game.has_state:
+        if game.style.shared:
             why = "its players share each draw"
+        elif game.has_state:
+            why = "its awards depend on earlier rounds"
         elif any(game.returns(bet).has_free_spins for bet in game.bets):
             why = "its free spins can add up to any amount"
         else:

@@ -35,7 +35,7 @@ def faults(choice: Choice) -> Iterator[str]:
 
 
 def _crowded_out(choice: Choice) -> Iterator[str]:
-    """Bets that find no room in either phase, even at the group's lowest stake."""
+    """Yield a fault if a bet finds no room in either phase, even at the group's lowest stake."""
     pit = choice.pit
     spread = spread_of(pit, choice.layout, max(1, choice.manner.base.span[0]))
     names, wanted, placed = place_names(choice.layout), list[str](), set[str]()
@@ -58,12 +58,12 @@ def _crowded_out(choice: Choice) -> Iterator[str]:
 
 
 def _is_one_draw(choice: Choice) -> bool:
-    """Whether one result resolves every bet of the layout."""
+    """Return whether one draw from a pay table resolves every bet of the layout."""
     return bool(choice.pit.game.weights) and not choice.why_dependent
 
 
 def why_endless(group: Group, choice: Choice) -> str:
-    """Why money alone might never end a visit, or nothing if it would."""
+    """Return why money alone might never end a visit, or "" if it would."""
     placed = placings(choice, typical_stake(group, choice))
     stakes = [(each.bet, each.stake) for each in placed]
     if _is_one_draw(choice) and not any(net_results(choice.pit.game, stakes)):
@@ -74,16 +74,16 @@ def why_endless(group: Group, choice: Choice) -> str:
 
 
 def remarks(group: Group, choice: Choice) -> Iterator[str]:
-    """For warnings. A stake that varies has no one amount to speak of."""
-    is_known = choice.manner.base.is_fixed and choice.manner.strategy.parameter == "base"
-    if not is_known:
+    """Yield warnings of how the table changes the layout's amounts, if the stake is fixed."""
+    if not choice.manner.base.is_fixed or choice.manner.strategy.parameter != "base":
         return
-    pit, placed = choice.pit, placings(choice, typical_stake(group, choice))
+    pit, stake = choice.pit, typical_stake(group, choice)
+    placed = placings(choice, stake)
     for each in placed:
         yield from _of_rounding(choice, each)
     if not choice.layout:
         return
-    if (usual := usual_stake_of(choice, typical_stake(group, choice))) < pit.min_bet:
+    if (usual := usual_stake_of(choice, stake)) < pit.min_bet:
         raised = [f"{e.bet.logged_name} to {dollars(e.amount)}" for e in placed if not e.bet.backs]
         more = ", ..." if len(raised) > 5 else ""
         yield (
@@ -91,7 +91,7 @@ def remarks(group: Group, choice: Choice) -> Iterator[str]:
             f"{pit.name}, so it is raised in proportion: {', '.join(raised[:5])}{more}"
         )
     for each in placed:
-        if each.stake < each.amount != UNLIMITED or not each.stake:
+        if not each.stake or (each.amount != UNLIMITED and each.stake < each.amount):
             name, point = each.bet.logged_name, each.bet.name.partition(":")[2]
             if not each.bet.backs:
                 yield f"{name} is cut to {dollars(pit.max_bet)}, the max_bet of {pit.name}"
@@ -117,7 +117,7 @@ def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
 
 
 def largest_win(choice: Choice, stake: int) -> int:
-    """Of one player in one round, in cents. Bets that last count only one at a time."""
+    """Return the most cents that a player wins in a round. Bets that last count one at a time."""
     game, placed = choice.pit.game, placings(choice, stake)
     if choice.layout and _is_one_draw(choice):
         return max(net_results(game, [(each.bet, each.stake) for each in placed]))

@@ -22,7 +22,7 @@ AMOUNT = "an amount, a multiple of the stake such as 2x, or max for odds"
 
 
 def read_layout(node: Node, pit: Pit) -> Entries:
-    """A bet whose amount is 0 is left out."""
+    """Return the entries of a layout, but for those whose amount is 0."""
     if pit.game.style.machine:
         raise node.error(f"{pit.name} is a machine, which takes one bet a spin; use 'bets'")
     if not node.is_mapping:
@@ -58,8 +58,10 @@ def odds_without_line(odds: Bet) -> str:
 
 def find_layout_bet(game: Playable, text: str) -> tuple[Bet, ...]:
     spaced = re.fullmatch(r"([A-Za-z_]+) +(\d[\d-]*)", text.strip())  # such as "place 6"
-    is_member = spaced and fold(spaced[1]) in game.families
-    bets = game.find_bets(f"{spaced[1]}:{spaced[2]}" if spaced and is_member else text)
+    if spaced and fold(spaced[1]) in game.families:
+        bets = game.find_bets(f"{spaced[1]}:{spaced[2]}")
+    else:
+        bets = game.find_bets(text)
     if bets[0].backs and len(bets) == 1:
         raise ValueError(f"odds go on whichever point comes, so write {bets[0].family}")
     if len(bets) > 1 and not bets[0].backs:
@@ -120,10 +122,8 @@ def layout_record(
         if entry.line:
             places += [place(line=at) for at, name in enumerate(names) if name == entry.line]
         else:
-            places += [
-                place(is_first=entry in opening),
-                *[place(is_repeat=True)] * (entry.most - 1),
-            ]
+            places.append(place(is_first=entry in opening))
+            places += [place(is_repeat=True) for _ in range(entry.most - 1)]
     return Layout(
         places=places, min_total=pit.min_bet, max_bet=pit.max_bet, max_total=pit.max_total
     )

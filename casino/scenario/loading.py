@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -64,10 +64,8 @@ def load_scenario(
     try:
         with collecting_warnings() as warnings:
             root, stem = _open(source, problems)
-            catalogue = Catalogue(allow_python, problems)
-            scenario = _read(
-                root, stem, list(settings), catalogue, Loader(allow_python), default_seed
-            )
+            catalogue, loader = Catalogue(allow_python, problems), Loader(allow_python)
+            scenario = _read(root, stem, list(settings), catalogue, loader, default_seed)
     except ScenarioError as error:
         raise ScenarioError([*problems, *error.problems]) from None
     if problems:
@@ -117,11 +115,8 @@ def _read(
                 for setting in (*swept, *(s for s in fixed if any(map(s.overlaps, swept)))):
                     tree = apply(tree, setting, catalogue)
                 settings = {setting.path: setting.value.plain() for setting in swept}
-                cases.append(
-                    read_case(
-                        tree, catalogue, loader, number, settings, _seed(seed, paired, number)
-                    )
-                )
+                case_seed = _seed(seed, paired, number)
+                cases.append(read_case(tree, catalogue, loader, number, settings, case_seed))
         if not section.problems:
             section.problems += _in_every_case(doubts)
         name = section.value("name", values.name, stem)
@@ -130,7 +125,7 @@ def _read(
 
 
 def _in_every_case(doubts: list[dict[str, Problem]]) -> list[Problem]:
-    """The others are only warned of, since a sweep may well leave a key idle in some cases."""
+    """Return the doubts that all cases share, and warn of the rest: a sweep may idle a key."""
     shared = []
     for cause, problem in {c: p for found in doubts for c, p in found.items()}.items():
         if all(cause in found for found in doubts):
@@ -145,7 +140,7 @@ def _seed(seed: int, paired: bool, case: int) -> str:
 
 
 def stored_form(scenario: Scenario) -> dict[str, Any]:
-    """The scenario as JSON. Each case holds the top-level keys in which it differs from case 0."""
+    """Return the scenario as JSON. A case holds the top-level keys that differ from case 0's."""
     first = scenario.cases[0].definition
     return {
         "seed": str(scenario.seed),
@@ -173,21 +168,13 @@ def stored_form(scenario: Scenario) -> dict[str, Any]:
 def restore(
     stored: Mapping[str, Any], source: str, known: dict[tuple[str, str], Found] | None = None
 ) -> Scenario:
-    """The scenario of a stored run. It opens no other file, and runs no code."""
+    """Return the scenario of a stored run, without opening any other file or running any code."""
     loader = Loader(False, known)
     catalogue, base, seed = Catalogue(False, []), stored["scenario"], int(stored["seed"])
-
-    def cases() -> Iterable[Case]:
+    cases = []
+    with reading_stored_run():
         for number, case in enumerate(stored["cases"]):
             root = from_python(base | case["differs"], source, float("inf"))
-            yield read_case(
-                root,
-                catalogue,
-                loader,
-                number,
-                case["settings"],
-                _seed(seed, base["paired"], number),
-            )
-
-    with reading_stored_run():
-        return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases()))
+            case_seed = _seed(seed, base["paired"], number)
+            cases.append(read_case(root, catalogue, loader, number, case["settings"], case_seed))
+    return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases))

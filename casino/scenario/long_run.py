@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class Placing(NamedTuple):
     most_at_once: int
 
     def loss(self, game: Playable) -> float:
-        """The player's expected loss on one such bet, in cents."""
+        """Return the player's expected loss on one such bet, in cents."""
         parts = breakage_of(self.stake, self.bet.denominator, game.breakage(self.bet))
         return self.stake * float(self.bet.edge) + parts / CENT_PARTS
 
@@ -44,12 +45,12 @@ def typical_stake(group: Group, choice: Choice) -> int:
 
 
 def usual_stake_of(choice: Choice, base: int) -> int:
-    """As `Plan.usual_stake`."""
+    """Return the `Plan.usual_stake` of a guest with this base stake."""
     return usual_stake(layout_record(choice.pit, choice.layout), base) if choice.layout else base
 
 
 def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
-    """Of a guest whose other traits are typical."""
+    """Return the plan of a guest with this bankroll and base, whose other traits are typical."""
     traits, manner = group.traits, choice.manner
     gain, loss = (
         margin_cents(each, each.amount.typical, bankroll)
@@ -69,7 +70,7 @@ def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
 
 
 def spread_of(pit: Pit, entries: Entries, stake: int) -> Spread:
-    """An empty one, for a round with this stake."""
+    """Return a layout with nothing down yet, for a round with this stake."""
     spread = Spread(stake=stake)
     spread.layout = layout_record(pit, entries)
     spread.stacks = [Stack() for _ in spread.layout.places]
@@ -78,7 +79,7 @@ def spread_of(pit: Pit, entries: Entries, stake: int) -> Spread:
 
 
 def placings(choice: Choice, stake: int) -> list[Placing]:
-    """They take no account of `max_total`, or of a betting system's steps."""
+    """Return each bet that they place, taking no account of `max_total` or of a betting system."""
     layouts = [_placings(choice.pit, entries, stake) for entries in choice.layouts]
     if choice.layout:
         return layouts[0]
@@ -108,7 +109,7 @@ def _placings(pit: Pit, entries: Entries, stake: int) -> list[Placing]:
 
 def _stake_on(spread: Spread, at: int, bet: Bet) -> int:
     phases = bet.terms.phases
-    return wanted_on(spread, at, (phases & -phases).bit_length() - 1)  # the first that it allows
+    return wanted_on(spread, at, next(phase for phase in count() if phases >> phase & 1))
 
 
 @lru_cache(1000)
@@ -139,8 +140,8 @@ def _rates(game: Playable, name: str, most: int) -> Mapping[int, float]:
     balance[0] = 1  # one equation is spare, and gives way to the sum of the shares
     shares = np.linalg.solve(balance, np.eye(len(positions))[0])
     rates = defaultdict[int, float](float)
-    for (at, stage), count in arrivals.items():
-        rates[stage] += float(shares[at]) * count
+    for (at, stage), arrived in arrivals.items():
+        rates[stage] += float(shares[at]) * arrived
     return rates
 
 
@@ -151,7 +152,7 @@ def shares_of_wagers(pit: Pit, entries: Entries) -> tuple[tuple[Bet, Fraction], 
 
 
 def loss_a_round(choice: Choice, stake: int) -> float:
-    """It allows for `max_total` only if each round resolves every bet."""
+    """Return the mean loss in cents. It allows for `max_total` only if no bet lasts."""
     placed = placings(choice, stake)
     if choice.layout and not any(each.bet.lasts for each in placed):
         spread = spread_of(choice.pit, choice.layout, stake)
@@ -162,22 +163,23 @@ def loss_a_round(choice: Choice, stake: int) -> float:
 
 
 def fullest_total(placed: Iterable[Placing]) -> int:
-    """The most that these can have on the layout at once, or a little more."""
+    """Return the most that these can have on the layout at once, or a little more."""
     stakes = defaultdict[str, list[int]](list)
     counts = {}
     for each in placed:
         counts[each.bet.logged_name] = each.most_at_once
-        stakes[each.bet.logged_name] += [each.stake] * (1 if each.bet.backs else each.most_at_once)
-    return sum(sum(sorted(stakes[name])[-count:]) for name, count in counts.items())
+        copies = 1 if each.bet.backs else each.most_at_once  # each point has one bet of odds
+        stakes[each.bet.logged_name] += [each.stake] * copies
+    return sum(sum(sorted(stakes[name])[-most:]) for name, most in counts.items())
 
 
 def is_cut(choice: Choice, placed: Iterable[Placing]) -> bool:
-    """Whether the pit's `max_total` can leave a bet of the layout short."""
+    """Return whether the pit's `max_total` can leave a bet of the layout short."""
     return bool(choice.layout) and fullest_total(placed) > choice.pit.max_total
 
 
 def net_results(game: Playable, stakes: Iterable[tuple[Bet, int]]) -> dict[int, Fraction]:
-    """The chance of each gain or loss in cents, on bets that one round resolves together."""
+    """Return the chance of each gain or loss in cents, on bets that one draw resolves together."""
     nets, total = [0] * len(game.weights), sum(game.weights)
     for bet, stake in stakes:
         for result in range(len(nets)):

@@ -76,13 +76,17 @@ class Pit:
 
     @cached_property
     def min_bet(self) -> int:
-        """The lowest that it ever is."""
+        """Return the lowest that the minimum ever is."""
         return min(self.min_bets.values)
 
     @cached_property
     def max_bet(self) -> int:
-        """The highest that it ever is."""
+        """Return the highest that the maximum ever is."""
         return max(self.max_bets.values)
+
+    @property
+    def is_open_ended(self) -> bool:
+        return bool(self.shifts) and self.shifts[-1].closes_ms == UNLIMITED
 
     @property
     def has_schedule(self) -> bool:
@@ -94,20 +98,20 @@ class Pit:
         return [self.name, *labels[1:]] if labels and self.counts.at(0) <= 1 else labels
 
     def closes_before(self, end_ms: int) -> bool:
-        """Whether it is ever left with no open table, after it has had one."""
+        """Return whether the pit is left with no open table before this time, after having one."""
         spans = list(self.open_spans())
         starts = {start for start, _, _ in spans}
         return any(end < end_ms and end not in starts for _, end, _ in spans)
 
     def open_spans(self) -> Iterator[tuple[int, int, int]]:
-        """Each stretch of time in which tables are open: its start, its end, and how many."""
+        """Yield the start, end and number of tables of each stretch in which some are open."""
         if self.counts.is_steady:
             yield from ((*shift, self.most_tables) for shift in self.shifts if self.most_tables)
             return
         for start, end, count in self.counts.spans(self.shifts[-1].closes_ms):
             at = bisect_right(self.shifts, start, key=lambda shift: shift.closes_ms)
-            for opens, closes in self.shifts[at : at + 8] if count else ():  # a week's, at most
-                if opens < end:
+            for opens, closes in self.shifts[at : at + 8]:  # a week's, at most
+                if count and opens < end:
                     yield max(start, opens), min(end, closes), count
 
 
@@ -129,7 +133,7 @@ class Entry(NamedTuple):
 
     @property
     def line(self) -> str:
-        """The bet that these odds back, or nothing."""
+        """Return the name of the bet that these odds back, or "" if they are not odds."""
         return backs[0] if (backs := self.bets[0].backs) else ""
 
 
@@ -137,7 +141,7 @@ Entries = tuple[Entry, ...]
 
 
 def place_names(entries: Entries) -> list[str]:
-    """The bet on each place of a layout. Odds have as many places as their line bet."""
+    """Return the bet on each place of a layout. Odds have as many places as their line bet."""
     counts = {entry.name: entry.most for entry in entries}
     return [entry.name for entry in entries for _ in range(counts[entry.line or entry.name])]
 
@@ -154,14 +158,16 @@ class Choice(NamedTuple):
 
     @property
     def layouts(self) -> tuple[Entries, ...]:
-        """What they pick among. At a game with state, each of their `bets` is a layout of one."""
-        if self.layout or not self.pit.game.has_state:
-            return (self.layout,) if self.layout else ()
+        """Return the layouts that they pick among. At a game with state, each of `bets` is one."""
+        if self.layout:
+            return (self.layout,)
+        if not self.pit.game.has_state:
+            return ()
         return tuple((Entry((bet,), multiple=Fraction(1)),) for bet, _ in self.bets)
 
     @property
     def only_stake(self) -> int | None:
-        """A flat stake is always the same at the minimum, since it is never cut to the pocket."""
+        """Return the one stake that they ever make here, if any. None is cut below the minimum."""
         pit, manner = self.pit, self.manner
         is_least = manner.strategy == FLAT and manner.base.span[1] <= pit.min_bet
         is_fixed = is_least or pit.min_bet == pit.max_bet
@@ -174,7 +180,7 @@ class Choice(NamedTuple):
 
     @property
     def has_no_limit(self) -> bool:
-        """On the rounds or the time of a sitting."""
+        """Return whether neither rounds nor time limit a sitting."""
         return (self.manner.rounds, self.manner.stay) == (UNLIMITED, NO_LIMIT)
 
     @property
@@ -196,7 +202,7 @@ class Group:
     weighs_seats: bool = False  # a newcomer multiplies each pit's weight by its open seats
 
     def pull(self, choice: Choice) -> Fraction:
-        """A newcomer's weight for the pit, when all of its tables are open."""
+        """Return a newcomer's weight for the pit, when all of its tables are open."""
         if self.weighs_seats:
             return choice.weight * choice.pit.most_tables * choice.pit.seats
         return choice.weight
@@ -207,13 +213,14 @@ class Group:
 
     @property
     def wanders(self) -> bool:
-        """Whether their behaviour may take them to any of their pits."""
+        """Return whether their behaviour may take them to any of their pits."""
         has_more = not all(choice.weight or choice.onward for choice in self.choices)
         return bool(self.behaviour and (self.behaviour.may_move or has_more))
 
     def possible_bets(self, choice: Choice) -> list[Bet]:
-        """A behaviour may place any of the game's. The group's own come last, and so count."""
-        return [*choice.pit.game.bets * bool(self.behaviour), *(bet for bet, _ in choice.bets)]
+        """Return the group's bets, after all of the game's if a behaviour may place those too."""
+        own = [bet for bet, _ in choice.bets]
+        return [*choice.pit.game.bets, *own] if self.behaviour else own
 
     @property
     def has_goal(self) -> bool:
@@ -221,7 +228,7 @@ class Group:
 
     @property
     def rounds(self) -> int:
-        """The most that a visit can have, apart from bets that must be played out."""
+        """Return the most rounds of a visit, apart from those that play out its last bets."""
         return UNLIMITED if self.moves else max(each.manner.rounds for each in self.choices)
 
 
@@ -256,22 +263,22 @@ class Case:
 
     @property
     def played_ms(self) -> int:
-        """The duration and its warm-up."""
+        """Return the duration plus the warm-up."""
         return self.warm_up_ms + self.duration_ms
 
     @property
     def codes(self) -> list[Code]:
-        """The user's functions that it runs."""
+        """Return the user's functions that the case runs."""
         return [*(group.behaviour for group in self.groups if group.behaviour), *self.processes]
 
     @property
     def has_arrivals(self) -> bool:
-        """Whether anyone may come in after the opening."""
+        """Return whether anyone may come in after the opening."""
         may_admit = self.processes and self.duration_ms != UNLIMITED
         return bool(may_admit or any(group.arrivals for group in self.groups))
 
     def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
-        """The same case, with these counts at the pits that are named."""
+        """Return the same case with these counts at the pits that are named."""
         pits = {pit.name: pit for pit in self.pits}
         for name, schedule in counts.items():
             week = pits[name].week._replace(counts=schedule)
@@ -289,7 +296,7 @@ class Case:
 
     @cached_property
     def tables(self) -> dict[str, Pit]:
-        """Every single table, in the order that numbers them."""
+        """Return every single table's pit, in the order that numbers the tables."""
         return {label: pit for pit in self.pits for label in pit.labels}
 
     @cached_property
@@ -298,7 +305,7 @@ class Case:
 
     @cached_property
     def bets(self) -> dict[tuple[str, str], Bet]:
-        """Every bet that someone may place, by game and name."""
+        """Return every bet that someone may place, by game and name."""
         return {
             (choice.pit.game.name, bet.name): bet
             for group in self.groups
@@ -307,7 +314,7 @@ class Case:
         }
 
     def bets_at(self, pit: Pit) -> list[Bet]:
-        """Every bet that someone may place at the pit."""
+        """Return every bet that someone may place at the pit."""
         return [
             bet
             for group in self.groups
@@ -318,12 +325,12 @@ class Case:
 
     @cached_property
     def onward_pits(self) -> set[str]:
-        """Those to which some group's `then` leads, or its behaviour may."""
+        """Return the pits to which some group's `then` leads, or its behaviour may."""
         return {c.pit.name for g in self.groups for c in g.choices if c.onward or g.wanders}
 
     @cached_property
     def most_places(self) -> int:
-        """The most bets that any one player has on a layout at once."""
+        """Return the most bets that any one player has on a layout at once."""
         choices = (choice for group in self.groups for choice in group.choices)
         layouts = (each for choice in choices for each in choice.layouts)
         return max((len(place_names(each)) for each in layouts), default=0)
@@ -336,7 +343,7 @@ class Case:
         }
 
     def luck_removal(self, game: str, name: str) -> LuckRemoval:
-        """How the expected win is found for this entry of `bets`."""
+        """Return how the expected win is found for this entry of `bets`."""
         if not self.games[game].has_exact_edges:
             return BY_RESULT
         bet = self.bets[game, name]
@@ -344,7 +351,7 @@ class Case:
         return BY_EDGE if knows_rounding or not self._may_round(game, bet) else BY_ROUNDING
 
     def _may_round(self, game: str, bet: Bet) -> bool:
-        """Whether a payout can be rounded. A large machine is slow to say by how much."""
+        """Return whether a payout can be rounded. A large machine is slow to say by how much."""
         if self.codes or not self.games[game].style.machine:
             return True
         choices = (c for group in self.groups for c in group.choices if c.pit.game.name == game)
@@ -362,13 +369,13 @@ class Case:
 
     @property
     def label(self) -> str:
-        """What the sweep varied, in words."""
+        """Return what the sweep varied, in words."""
         machines = {pit.name for pit in self.pits if pit.game.style.machine}
         return case_label(self.settings, self.definition, machines)
 
     @property
     def settings_text(self) -> str:
-        """The same for frames and exports, where programs may depend on its form."""
+        """Return what the sweep varied, in the fixed form that frames and exports give it."""
         paths = [path.split(".") for path in self.settings]
         ends = [path[-1] for path in paths]
         names = [p[-1] if ends.count(p[-1]) == 1 else ".".join(p[-2:]) for p in paths]

@@ -56,7 +56,7 @@ def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:
 def _matches(
     node: Node, steps: list[str], above: tuple[str, ...], setting: Setting
 ) -> list[tuple[str, list[str]]]:
-    """The keys that the path leads through next, each with the steps that remain."""
+    """Return the keys that the path leads through next, each with the steps that remain."""
     if above == ("sweep",):
         return [(".".join(steps), [])]
     if steps[0] == "*" and node.entries:
@@ -72,7 +72,7 @@ def _matches(
 
 
 def sweep_cases(sweep: Node, fixed: list[Setting]) -> list[tuple[Setting, ...]]:
-    """The settings of each case. A path that `--set` fixes is no longer swept."""
+    """Return the settings of each case. A path that `--set` fixes is no longer swept."""
 
     def read(entry: Node) -> list[Setting]:
         if fold(entry.key.split(".")[0]) in keys.RUN:

@@ -20,8 +20,9 @@ MOST_RAMP_MULTIPLE = 10_000
 def refuse_unused_play(
     group: Section, pits: list[Pit], shared: Mapping[Section, list[Pit]]
 ) -> None:
-    """`shared` gives the pits at which each section's `play` holds."""
-    for key, section, own in (("mistakes", group, pits), *(("play", *e) for e in shared.items())):
+    """Refuse `play` and `mistakes` where nobody decides. `shared` has each section's pits."""
+    holders = [("mistakes", group, pits), *(("play", each, own) for each, own in shared.items())]
+    for key, section, own in holders:
         if key in section and not any(pit.game.main_bet for pit in own):
             games = " or ".join(dict.fromkeys(pit.game.name for pit in own))
             section.complain(
@@ -65,7 +66,7 @@ def counts_cards(choice: Choice) -> bool:
 
 
 def read_ramp(node: Node) -> tuple[int, ...]:
-    """For each of `RAMP_COUNTS`, the multiple of the base in parts of `RAMP_WHOLE`."""
+    """Return, for each of `RAMP_COUNTS`, the multiple of the base in parts of `RAMP_WHOLE`."""
     if not node.is_mapping:
         raise node.error("a ramp maps true counts to multiples of the base, such as {1: 2, 2: 4}")
     steps = node.read_mapping(_true_count, lambda entry: entry.read(_multiple))

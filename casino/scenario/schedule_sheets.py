@@ -16,7 +16,7 @@ from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
 from casino.scenario.sheet_periods import Times, time_role
 from casino.scenario.sheet_remarks import refuse_scale
-from casino.scenario.sheet_times import WHOLE_DAY, Day, is_time, read_days
+from casino.scenario.sheet_times import WHOLE_DAY, RowDay, is_time, read_days
 from casino.scenario.sheet_units import PER
 from casino.wording.amounts import exact_clock, weekday
 
@@ -31,15 +31,15 @@ UNDER_TIME = r"-*|\W?(hh?:mm|yyyy).*|\(.*"  # the first cell of a header's secon
 QUALIFYING_TITLE = re.compile(r"units?|per|scale|minutes?|pit|game|date|day")
 QUALIFIER = re.compile(rf"([a-z]+ ?)?{PER}|[ap]\.?m\.?")
 CLOCK_TIME = re.compile(r"\b(\d\d?:\d\d|\d\d? ?[ap]m|midnight|noon)\b")
-DATE = re.compile(r"\b(19|20)\d\d\b")  # the time in a dated remark says when the sheet was made
+YEAR = re.compile(r"\b(19|20)\d\d\b")  # the time in a dated remark says when the sheet was made
 HARMLESS_TITLE = re.compile(f"{sheets.NOTES_TITLE.pattern}|{TOTAL.pattern}|shift")
 
 
-class Cell(NamedTuple):
+class TimedValue(NamedTuple):
     """One value of the sheet, and when it holds, from the midnight that begins its day."""
 
     node: Node
-    day: Day
+    day: RowDay
     start_ms: int
     end_ms: int | None
 
@@ -60,11 +60,12 @@ class Timetable:
         self._form, self._opening = form, opening
         self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
         self.numbers = [at for at in self.others if any(_is_number(row[at]) for row in self.rows)]
-        for at in self.others[1:] if "column" not in form else ():
-            self._refuse_cut_number(at, sheet.delimiter)
+        if "column" not in form:
+            for at in self.others[1:]:
+                self._refuse_cut_number(at, sheet.delimiter)
 
     def _refuse_cut_number(self, at: int, delimiter: str) -> None:
-        """Bare digits under no title, or among notes, may be the rest of the number before."""
+        """Refuse bare digits with no title, or among notes: they may end the number before."""
         title = words(self.titles[at])
         cut = [row[at] for row in self.rows if str(row[at].value).isdecimal()]
         if cut and (not title or (delimiter == "," and sheets.NOTES_TITLE.fullmatch(title))):
@@ -74,7 +75,7 @@ class Timetable:
             )
 
     def choose(self, usual_title: str, *candidates: list[int]) -> list[int]:
-        """The column that is named, or one for each day, or the first of `candidates` with one."""
+        """Return the named column, or one for each day, or the first `candidates` with just one."""
         if "column" in self._form:
             columns = [sheets.find_column(self._form["column"], self.titles)]
             if columns[0] not in self.others:
@@ -93,9 +94,9 @@ class Timetable:
         return columns
 
     def refuse_unread(self, columns: list[int], harmless: list[int]) -> None:
-        """Refuses any other column that may have been meant, or may change what these mean."""
+        """Refuse any other column that may have been meant, or may change what these mean."""
         row_numbers = [str(number + 1) for number in range(len(self.rows))]
-        for at in (at for at in self.others if at not in columns):
+        for at in sorted(set(self.others) - set(columns)):
             title, name = self.titles[at], sheets.column_name(self.titles, at)
             cells = [str(row[at].value).casefold() for row in self.rows]
             has_units = all(map(QUALIFIER.fullmatch, cells))
@@ -108,17 +109,18 @@ class Timetable:
             if is_idle or HARMLESS_TITLE.fullmatch(words(title)) or "column" in self._form:
                 continue
             if len(columns) > 1 and at in self.numbers:
-                title.read(weekdays.weekday)
+                title.read(weekdays.weekday)  # which refuses a misspelt day
             if at not in harmless:
                 raise title.error(
                     f"{name} would not be read. If it does not matter, title it 'notes', or name "
                     "the one that does, as in {file: ..., column: ...}"
                 )
 
-    def cells(self, columns: list[int], joins_weekdays: bool) -> list[Cell]:
-        """`columns` is one, or else one for each day. One day's times need no weekday.
+    def cells(self, columns: list[int], joins_weekdays: bool) -> list[TimedValue]:
+        """Return the values of one column, or of one for each day, with their times.
 
-        With `joins_weekdays`, a night that names two weekdays is one day too.
+        The times of a single day lose their weekday. With `joins_weekdays`, a night that names two
+        weekdays is a single day too.
         """
         periods, labels = self.times.periods, dict[str, Node]()
         if len(columns) > 1 and any(period.day for period in periods):
@@ -131,12 +133,12 @@ class Timetable:
                 written.append((row[at], title or period.day, period))
         meanings = read_days(labels)
         for days in meanings:
-            cells = [Cell(node, days[day], *period[1:]) for node, day, period in written]
+            cells = [TimedValue(node, days[day], *period[1:]) for node, day, period in written]
             may_join = joins_weekdays or len(days) == 1 or cells[0].day.date
             if len(columns) == 1 and may_join and _is_one_day(cells):
                 if cells[0].day.weekdays:
                     self._refuse_other_days(cells, written[0][1])
-                return [cell._replace(day=Day(())) for cell in cells]
+                return [cell._replace(day=RowDay(())) for cell in cells]
         if len(meanings) > 1:
             text = next(text for text in labels if meanings[0][text] != meanings[1][text])
             raise labels[text].error(
@@ -144,8 +146,8 @@ class Timetable:
             )
         return cells
 
-    def _refuse_other_days(self, cells: list[Cell], day: str) -> None:
-        """The rows of one named day say nothing of any other."""
+    def _refuse_other_days(self, cells: list[TimedValue], day: str) -> None:
+        """Refuse the rows of one named day if the floor is open on any other."""
         clock_ms, opening_day, duration_ms = self._opening
         times = _since_first_midnight(cells)
         days_later = 0 if opening_day is None else (opening_day - cells[0].day.weekdays[0]) % 7
@@ -157,15 +159,15 @@ class Timetable:
                 "these rows every day, remove the day from them; otherwise add rows for the others"
             )
 
-    def by_time(self, cells: list[Cell], between: str | None) -> dict[str, Node]:
-        """The schedule written out. `between` holds where rows end and leave a gap."""
+    def by_time(self, cells: list[TimedValue], between: str | None) -> dict[str, Node]:
+        """Return the schedule written out. `between` holds in a gap between rows, if allowed."""
         is_weekly = any(cell.day.weekdays for cell in cells)
         period_ms = WEEK_MS if is_weekly else DAY_MS
 
         def key(ms: int) -> str:
             return f"{weekday(ms)} {exact_clock(ms)}" if is_weekly else exact_clock(ms)
 
-        starts: dict[int, Cell] = {}
+        starts: dict[int, TimedValue] = {}
         for cell in cells:
             for day in cell.day.weekdays or range(period_ms // DAY_MS):
                 ms = (day * DAY_MS + cell.start_ms) % period_ms
@@ -188,8 +190,8 @@ class Timetable:
                 steps[key(end_ms)] = replace(cell.node, value=between, key=key(end_ms))
         return steps
 
-    def _refuse_missing_day(self, cell: Cell, ms: int, next_ms: int) -> None:
-        """A value holds until the next row, but the run may not meet it on a day with no rows."""
+    def _refuse_missing_day(self, cell: TimedValue, ms: int, next_ms: int) -> None:
+        """Refuse a value that would hold, during the run, through a day that has no rows."""
         midnight_ms = (ms // DAY_MS + 1) * DAY_MS
         since_ms = (self._opening.week_ms - midnight_ms) % WEEK_MS
         is_met = since_ms < next_ms - midnight_ms or since_ms + self._opening.duration_ms > WEEK_MS
@@ -201,28 +203,28 @@ class Timetable:
             )
 
 
-def span_ms(cells: list[Cell]) -> int:
-    """From the first dated value to the last."""
+def span_ms(cells: list[TimedValue]) -> int:
+    """Return the time from the first dated value to the last."""
     times = [c.day.date.toordinal() * DAY_MS + c.start_ms for c in cells if c.day.date]
     return max(times, default=0) - min(times, default=0)
 
 
-def _is_one_day(cells: list[Cell]) -> bool:
-    """One day's times may run on past midnight."""
+def _is_one_day(cells: list[TimedValue]) -> bool:
+    """Return whether the cells are all of one day, whose times may run on past midnight."""
     days = {cell.day for cell in cells}
     if any(len(day.weekdays) != 1 for day in days):
-        return days == {Day(())}
+        return days == {RowDay(())}
     times = _since_first_midnight(cells)
     return len(days) == 1 or max(span_ms(cells), max(times) - min(times)) < DAY_MS
 
 
-def _since_first_midnight(cells: list[Cell]) -> list[int]:
+def _since_first_midnight(cells: list[TimedValue]) -> list[int]:
     first = cells[0].day.weekdays[0]
     return [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
 
 
 def _table_of(sheet: Sheet) -> Table:
-    """Without repeated headers and totals. Lines of text under the table count as remarks."""
+    """Return the table without repeated headers or totals. Text under it joins the remarks."""
     titles, rows, remarks = sheets.find_table(sheet, _titles_times, _is_body)
     if not any(title.value for title in titles):
         titles, rows, remarks = sheets.find_table(sheet, _is_text, _is_body)
@@ -238,7 +240,7 @@ def _table_of(sheet: Sheet) -> Table:
         titles = [replace(top, value=f"{top.value} {u.value}".strip(" -")) for top, u in pairs]
     while rows and _is_remark(rows[-1]):
         remark = rows.pop()[0]
-        if CLOCK_TIME.search(words(remark)) and not DATE.search(words(remark)):
+        if CLOCK_TIME.search(words(remark)) and not YEAR.search(words(remark)):
             raise remark.error(
                 f"{quote(remark.text)} names a time, but is no row of the table; write the time "
                 "and its value in their own columns, or remove the line"
@@ -246,8 +248,8 @@ def _table_of(sheet: Sheet) -> Table:
         remarks = [*remarks, remark]
     if not rows:
         raise titles[0].error("the file has a header, but no rows of times")
-    for line in remarks if not any(header) else ():
-        if is_time(line) or CLOCK_TIME.match(words(line)):
+    for line in remarks:
+        if not any(header) and (is_time(line) or CLOCK_TIME.match(words(line))):
             raise line.error("this time has no value in a column of its own")
     return Table(titles, rows, remarks)
 

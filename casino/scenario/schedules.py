@@ -33,8 +33,9 @@ class Opening(NamedTuple):
         return (self.day or 0) * DAY_MS + self.clock_ms
 
     def time(self, ms: int, with_day: bool = True) -> str:
-        """So long after the opening, as a schedule would spell it."""
-        return f"{weekday(self.week_ms + ms)} " * with_day + exact_clock(self.week_ms + ms)
+        """Return the time so long after the opening, as a schedule would spell it."""
+        time = exact_clock(self.week_ms + ms)
+        return f"{weekday(self.week_ms + ms)} {time}" if with_day else time
 
 
 class DailyHours(NamedTuple):
@@ -44,7 +45,7 @@ class DailyHours(NamedTuple):
     length_ms: int  # UNLIMITED if it has no closing time
 
     def shifts(self, from_ms: int, until_ms: int) -> list[Shift]:
-        """The stretches between these two times in which the pit is open."""
+        """Return the stretches between these two times in which the pit is open."""
         opens_ms, length_ms = self
         if length_ms == UNLIMITED:
             spans = [(opens_ms or from_ms, until_ms)]
@@ -81,7 +82,7 @@ class Schedule(Generic[Value]):
         return self.steps[bisect_right(self.steps, ms % self.period_ms, key=itemgetter(0)) - 1][1]
 
     def spans(self, until_ms: int) -> Iterator[tuple[int, int, Value]]:
-        """The start, end and value of each stretch of time."""
+        """Yield the start, end and value of each stretch of time."""
         ends = [*(start for start, _ in self.steps[1:]), self.period_ms]
         for cycle_ms in count(0, self.period_ms):
             for (start, value), end in zip(self.steps, ends, strict=True):
@@ -90,16 +91,16 @@ class Schedule(Generic[Value]):
                 yield cycle_ms + start, min(cycle_ms + end, until_ms), value
 
     def changes(self, until_ms: int) -> dict[int, Value]:
-        """The times after the opening at which the value changes, and what it becomes."""
+        """Return the times after the opening at which the value changes, and what it becomes."""
         runs = [next(run) for _, run in groupby(self.spans(until_ms), itemgetter(2))]
         return {start: value for start, _, value in runs[1:]}
 
     def earlier(self, ms: int) -> Schedule[Value]:
-        """The same schedule, for a floor that opens so much earlier."""
+        """Return the same schedule for a floor that opens so much earlier."""
         return _from_opening(dict(self.steps), -ms, self.period_ms)
 
     def simplified(self, duration_ms: int = WEEK_MS) -> Schedule[Value]:
-        """Without the steps that change nothing, or that never come."""
+        """Return the schedule without the steps that change nothing, or that never come."""
         changes = self.changes(min(duration_ms, self.period_ms))
         return Schedule((self.steps[0], *changes.items()), self.period_ms if changes else DAY_MS)
 
@@ -107,7 +108,7 @@ class Schedule(Generic[Value]):
 def read_schedule(
     node: Node, parse: Callable[[str], Value], opening: Opening, needed_ms: int = 0
 ) -> Schedule[Value]:
-    """One value, or a mapping from times to values. None is used before `needed_ms` of the run."""
+    """Read one value, or a mapping from times to values. None is used before `needed_ms`."""
     if not node.is_mapping:
         return Schedule.steady(node.read(parse))
     stated = node.read_mapping(weekdays.moment, lambda entry: (entry, entry.read(parse)))
@@ -140,7 +141,7 @@ def read_schedule(
 
 
 def _check_monday(node: Node, named: list[int], week: dict[int, Value], opening: Opening) -> None:
-    """A floor that names no day opens on a Monday. That will not do if another may be meant."""
+    """Refuse to open on a Monday by default if the schedule may mean another day."""
     if opening.duration_ms != UNLIMITED and opening.duration_ms % WEEK_MS == 0:
         return  # whole weeks hold every day equally often
     cause = "this schedule names weekdays, but the floor's 'opens' does not"
@@ -165,7 +166,7 @@ def _check_monday(node: Node, named: list[int], week: dict[int, Value], opening:
 def _refuse_left_over(
     entries: dict[weekdays.Moment, Node], opening: Opening, needed_ms: int
 ) -> None:
-    """A floor that has been shut should not open with the value on which its last night ended."""
+    """Refuse a schedule that would open the floor with the value on which its last night ended."""
     times = {
         moment: [day * DAY_MS + moment.clock_ms for day in moment.days or range(7)]
         for moment in entries
@@ -178,9 +179,8 @@ def _refuse_left_over(
     age = ages[held]
     is_stale = age > DAY_MS // 2  # a value that began a few hours before is meant to hold
     began_while_open = DAY_MS - age < opening.duration_ms
-    is_last_nights = opening.clock_ms < age < DAY_MS and (
-        began_while_open or (is_stale and not held.days)
-    )
+    began_yesterday = opening.clock_ms < age < DAY_MS
+    is_last_nights = began_yesterday and (began_while_open or (is_stale and not held.days))
     # The schedule starts during the run, and its end has come round to the opening.
     is_the_end = held == list(entries)[-1] and waits[0] < opening.duration_ms
     is_last_weeks = age > opening.week_ms and min(waits) < opening.duration_ms

@@ -11,7 +11,7 @@ from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario import sheet_times
 from casino.scenario.schedules import Opening
-from casino.scenario.sheet_times import Period, is_time, parse_period
+from casino.scenario.sheet_times import RowPeriod, is_time, parse_period
 
 # A column of times has a title made of these words alone.
 STARTS = r"\b(start(s|ing)?|from|begin(s|ning)?|opens?)\b"
@@ -36,14 +36,14 @@ SAMPLE = 20  # rows, by which a column's type is known
 
 
 class Times:
-    """`periods` has one for each row, and `columns` are those that were used to find them.
+    """The period of each row of a sheet, and the `columns` that were used to find them.
 
     `row_ms` is how long every row is, if they are alike. `is_hourly` holds unless some row
     plainly covers more or less than an hour.
     """
 
     def __init__(self, table: Table, role: str | None, opening: Opening) -> None:
-        """`role` is what the scenario says the times are, if it does: `start` or `end`."""
+        """Find the times. `role` is `start` or `end` if the scenario says which they are."""
         self._table, self._opening = table, opening
         self.columns: set[int] = set()
         day_columns = [at for at in range(len(table.titles)) if self._holds_days(at)]
@@ -62,14 +62,15 @@ class Times:
             if not step_ms:
                 cause = "the rows are not evenly spaced, so their ends do not say when they begin"
                 raise table.titles[first].error(f"{cause}; add a column 'start'")
-            periods = [Period(day, ms - step_ms, ms) for day, ms, _ in periods]
+            periods = [RowPeriod(day, ms - step_ms, ms) for day, ms, _ in periods]
         self.periods = _with_full_ends(periods)
-        # Times that are few and far between only mark where a value changes.
-        lengths = {gap for gap in gaps if gap <= HOUR_MS}
-        if has_ends := self.periods[0].end_ms is not None:
+        has_ends = self.periods[0].end_ms is not None
+        if has_ends:
             lengths = {(end_ms or 0) - start_ms for _, start_ms, end_ms in self.periods}
         elif step_ms and len(gaps) > 1:
             lengths = {step_ms}
+        else:  # times that are few and far between only mark where a value changes
+            lengths = {gap for gap in gaps if gap <= HOUR_MS}
         self.is_hourly = lengths <= {HOUR_MS}
         self.row_ms = min(lengths) if len(lengths) == 1 and (step_ms or has_ends) else None
 
@@ -81,7 +82,7 @@ class Times:
         return bool(first) and all(map(sheet_times.WHOLE_DAY.fullmatch, first))
 
     def _time_columns(self, day_columns: list[int], role: str | None) -> dict[str, int]:
-        """The column of each row's `start`, of its `end`, or of both."""
+        """Return the column of each row's `start`, of its `end`, or of both."""
         titles, rows, above = self._table
         others = [at for at in range(len(titles)) if at not in day_columns]
         timed = [at for at in others if any(is_time(row[at]) for row in rows[:SAMPLE])]
@@ -106,30 +107,31 @@ class Times:
                     raise remark.error(f"{quote(remark.text)} speaks of end times; {SETTLE_TIMES}")
         return roles
 
-    def _read(self, at: int) -> list[Period]:
+    def _read(self, at: int) -> list[RowPeriod]:
         self.columns.add(at)
         cells = [row[at] for row in self._table.rows]
         bare_hours = _counts_hours(self._table.titles[at])
         periods = gather(lambda cell: cell.read(lambda text: parse_period(text, bare_hours)), cells)
         starts, ends = {each.start_ms for each in periods}, {each.end_ms for each in periods}
         # Dated rows that all seem to end at 05:00 have an offset of -05:00.
-        if re.search(r"\d", periods[0].day) and len(starts) > len(ends) == 1 and None not in ends:
+        has_one_end = len(ends) == 1 and None not in ends
+        if re.search(r"\d", periods[0].day) and len(starts) > 1 and has_one_end:
             raise cells[0].error(f"{quote(cells[0].text)} {sheet_times.HAS_ZONE}")
         return periods
 
-    def _with_days(self, periods: list[Period], day_columns: list[int]) -> list[Period]:
-        """Of a weekday and a date, the date counts. An empty day is that of the row above."""
+    def _with_days(self, periods: list[RowPeriod], day_columns: list[int]) -> list[RowPeriod]:
+        """Give each period its day. A date beats a weekday, and a blank repeats the row above."""
         self.columns.update(day_columns)
         dated, day = [], ""
         for row, period in zip(self._table.rows, periods, strict=True):
             cells = [str(row[at].value).casefold().removesuffix(" 00:00:00") for at in day_columns]
             named = [text for text in (period.day, *cells) if text]
             day = max(named, key=lambda text: any(map(str.isdigit, text)), default=day)
-            dated.append(Period(day, period.start_ms, period.end_ms))
+            dated.append(RowPeriod(day, period.start_ms, period.end_ms))
         return dated
 
-    def _refuse_twelve_hour_clock(self, at: int, periods: list[Period]) -> None:
-        """A time with no AM or PM of its own is on the 24-hour clock, unless it seems not to be."""
+    def _refuse_twelve_hour_clock(self, at: int, periods: list[RowPeriod]) -> None:
+        """Refuse a time with no AM or PM of its own that seems not to be on the 24-hour clock."""
         titles, rows, above = self._table
         bare = [
             (row[at], period)
@@ -159,15 +161,15 @@ class Times:
                 "or PM, or on the 24-hour clock"
             )
 
-    def _with_nights(self, periods: list[Period]) -> list[Period]:
-        """Where one day's times run on past midnight, the last ones are on the day after."""
-        found: list[Period] = []
+    def _with_nights(self, periods: list[RowPeriod]) -> list[RowPeriod]:
+        """Move to the next day those of a day's times that run on past midnight."""
+        found: list[RowPeriod] = []
         for day, run in groupby(periods, lambda period: period.day):
             rows = list(run)
             turns = [at for at in range(1, len(rows)) if rows[at].start_ms < rows[at - 1].start_ms]
-            is_round = len(turns) == 1 and rows[-1].start_ms < rows[0].start_ms
-            if is_round and rows[turns[0]].start_ms < NOON_MS:
-                if day and len(rows) == 2 < len(periods):
+            passes_midnight = len(turns) == 1 and rows[-1].start_ms < rows[0].start_ms
+            if passes_midnight and rows[turns[0]].start_ms < NOON_MS:
+                if day and len(rows) == 2 and len(periods) > 2:
                     raise self._table.rows[len(found) + 1][0].error(
                         f"this time may be early on {quote(day)}, or in the night after it; put "
                         "the rows in order, each under the day on which it falls"
@@ -180,7 +182,7 @@ class Times:
 
 
 def time_role(title: Node) -> str | None:
-    """Whether a column with this title holds each row's `start` or its `end`, if either."""
+    """Return `start` or `end` if a column with this title holds that time of each row."""
     text = words(title)
     if not re.search(TIMES, text) or re.sub(rf"{TIMES}|{FILLERS}|\W", "", text):
         return None
@@ -191,14 +193,14 @@ def _counts_hours(title: Node) -> bool:
     return bool(time_role(title) and re.search(HOURS, words(title)))
 
 
-def _gaps_ms(periods: list[Period]) -> list[int]:
-    """Between the rows on the clock, shortest first. The longest leads to the next day."""
+def _gaps_ms(periods: list[RowPeriod]) -> list[int]:
+    """Return the gaps between the rows' clock times, shortest first, but for the overnight one."""
     clocks = sorted({period.start_ms % DAY_MS for period in periods})
     return sorted(later - ms for ms, later in pairwise([*clocks, clocks[0] + DAY_MS]))[:-1]
 
 
-def _with_full_ends(periods: list[Period]) -> list[Period]:
-    """Each end follows its start, and a range such as 19:00-19:14 includes its last minute."""
+def _with_full_ends(periods: list[RowPeriod]) -> list[RowPeriod]:
+    """Put each end after its start, and let a range such as 19:00-19:14 keep its last minute."""
     starts = {period.start_ms % DAY_MS for period in periods}
     found = []
     for day, start_ms, end_ms in periods:
@@ -207,5 +209,5 @@ def _with_full_ends(periods: list[Period]) -> list[Period]:
             if end_ms % DAY_MS not in starts and not (full_ms - start_ms) % (5 * MINUTE_MS):
                 end_ms = full_ms
             end_ms = start_ms + ((end_ms - start_ms) % DAY_MS or DAY_MS)
-        found.append(Period(day, start_ms, end_ms))
+        found.append(RowPeriod(day, start_ms, end_ms))
     return found

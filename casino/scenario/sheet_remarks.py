@@ -50,7 +50,7 @@ def refuse_scale(text: Node) -> None:
 
 
 def with_remarks(own: Unit, is_titled: bool, remarks: list[Node], row_ms: int | None) -> Unit:
-    """The unit of a column whose title says `own`. A line that may say otherwise is refused."""
+    """Return a column's unit, from its `own` and the remarks. Refuse any that may disagree."""
     unit = own
     for remark in remarks:
         said = _unit_of(remark, is_titled, row_ms) if len(remark.text) <= LONGEST else None
@@ -71,7 +71,11 @@ def with_remarks(own: Unit, is_titled: bool, remarks: list[Node], row_ms: int | 
 
 
 def _unit_of(remark: Node, is_titled: bool, row_ms: int | None) -> Unit | None:
-    """Over untitled numbers, a name such as `Revenue report` may be all that says what they are."""
+    """Return the unit that a remark gives, or None if it is not understood.
+
+    Names are passed over. But over untitled numbers, one such as `Revenue report` may be all that
+    says what they are.
+    """
 
     def unless_a_name(found: re.Match[str]) -> str:
         return found[0] if OF_THE_NUMBERS.search(found[0].casefold()) else " "
@@ -87,7 +91,7 @@ def _unit_of(remark: Node, is_titled: bool, row_ms: int | None) -> Unit | None:
 
 
 def _is_harmless(remark: Node, own: Unit) -> bool:
-    """A title that gives its own unit stands, unless a heading speaks of the numbers too."""
+    """Return whether a remark that is not understood leaves the column's meaning as it is."""
     if OF_THE_NUMBERS.search(words(remark)):
         return bool(own.time) and remark.text.startswith(COMMENT)
     return bool(own.time or ASIDE.match(words(remark)))

@@ -28,7 +28,7 @@ AMOUNTS = ("min_bet", "max_bet", "max_total", "cost_per_hour")
 
 
 def with_schedules_inline(table: Node, opening: Opening) -> Node:
-    """An entry under `tables`, with each sheet that it names written out."""
+    """Return an entry under `tables` with each sheet that it names written out."""
     for key in TITLES:
         if (node := table.entries.get(key)) and sheets.names_a_sheet(node):
             with sheets.opened(node, SHEET_KEYS) as (sheet, form):
@@ -51,7 +51,7 @@ def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening)
 
 
 def _value_columns(table: Timetable, form: Section, key: str, pit: str) -> list[int]:
-    """Other columns of numbers are usual, as one sheet can serve several keys and pits."""
+    """Return the columns of a pit's key, in a sheet that may serve several keys and pits."""
     titles, others = table.titles, table.others
     # In a CSV file, an apostrophe keeps a name such as `+18 room` from being a formula.
     own = [at for at in others if fold(str(titles[at].value)) in (fold(pit), f"'{fold(pit)}")]
@@ -66,19 +66,18 @@ def _value_columns(table: Timetable, form: Section, key: str, pit: str) -> list[
 
 
 def _bare(title: str) -> str:
-    """Without a unit of money, as in `Minimum ($)`."""
+    """Return a title without its unit of money, as in `Minimum ($)`."""
     return re.sub(r" ?[(\[]?(\$|\busd\b)[)\]]?", "", title)
 
 
 def _number(cell: Node, sheet: Sheet) -> Node:
-    sign, digits = cell.text[: cell.text.startswith("$")], cell.text.lstrip("$ ")
-    return replace(
-        cell, value=sign + sheets.with_decimal_point(replace(cell, value=digits), sheet.delimiter)
-    )
+    sign = "$" if cell.text.startswith("$") else ""
+    digits = replace(cell, value=cell.text.lstrip("$ "))
+    return replace(cell, value=sign + sheets.with_decimal_point(digits, sheet.delimiter))
 
 
 def with_tables_inline(node: Node) -> Node:
-    """The entries of `tables`, where `node` names a sheet with a row for each."""
+    """Return the entries of `tables`, written out if `node` names a sheet with a row for each."""
     if not sheets.names_a_sheet(node):
         return node
     with sheets.opened(node, {}) as (sheet, form):
@@ -93,6 +92,7 @@ def with_tables_inline(node: Node) -> Node:
         columns, entries = _columns(titles, rows), dict[str, Node]()
         if not rows:
             raise titles[0].error("the file has a header, but no rows of tables")
+        folder = form["file"].path.parent
 
         def add(row: Row) -> None:
             name = row[columns["name"]]
@@ -101,9 +101,7 @@ def with_tables_inline(node: Node) -> Node:
             if fold(name.text) in entries:
                 raise name.error(f"duplicate name: {quote(name.text)} is on an earlier row too")
             stated = {
-                key: _value(
-                    replace(row[at], folder=form["file"].path.parent), key, name.text, sheet
-                )
+                key: _value(replace(row[at], folder=folder), key, name.text, sheet)
                 for key, at in columns.items()
                 if key != "name" and row[at].value
             }
@@ -118,7 +116,7 @@ def _is_header(row: Row) -> bool:
 
 
 def _is_pit(row: Row) -> bool:
-    """It is no second header, no total, and no row of bare marks such as `$`."""
+    """Return False for a second header, a total, or a row of bare marks such as `$`."""
     is_marks = all(cell.value in ("", "-", "$", "```") for cell in row)
     return not (is_marks or _is_header(row) or TOTAL.fullmatch(words(row[0])))
 
@@ -146,7 +144,7 @@ def _columns(titles: Row, rows: list[Row]) -> dict[str, int]:
 
 
 def _value(cell: Node, key: str, name: str, sheet: Sheet) -> Node:
-    """A cell may hold a mapping too, such as a schedule."""
+    """Return a cell as the value of a pit's key. It may hold a mapping, such as a schedule."""
     cell = replace(cell, key=key, where=cell.where._replace(path=f"{name}.{key}"))
     if cell.text.startswith("{"):
         return _placed(parse_value(cell.text, str(cell.where)), cell, key)

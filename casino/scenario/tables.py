@@ -28,7 +28,7 @@ def read_pit(
     progressives: Mapping[str, Progressive | None],
     opening: Opening,
 ) -> Pit | None:
-    """Problems are left in `section`. Without a game there is no pit."""
+    """Return the pit, or None if it has no game. Problems are left in `section`."""
     name = section.node.key
     with section.noting():
         name = section.node.read_key(values.name)
@@ -55,7 +55,6 @@ def read_pit(
     section.tell_default("pace", f"the game's usual, {duration(style.pace_ms)} a round")
     if style.price_cents:
         section.tell_default("min_bet", f"the game's stake, {dollars(style.price_cents)}")
-    week = PitWeek(counts, min_bets, max_bets, hours)
     if not game:
         return None
     return Pit(
@@ -67,9 +66,9 @@ def read_pit(
         min_bets=min_bets.simplified(opening.duration_ms),
         max_bets=max_bets.simplified(opening.duration_ms),
         max_total=max_total,
-        shifts=tuple(week.hours.shifts(0, opening.duration_ms)),
+        shifts=tuple(hours.shifts(0, opening.duration_ms)),
         cost_per_hour=cost,
-        week=week,
+        week=PitWeek(counts, min_bets, max_bets, hours),
         jackpot=jackpot,
     )
 
@@ -89,7 +88,7 @@ def _read_counts(node: Node, opening: Opening, needed_ms: int) -> Schedule[int]:
 def _read_limits(
     section: Section, style: Style, opening: Opening, needed_ms: int
 ) -> tuple[Schedule[int], Schedule[int], int]:
-    """A faulty maximum is dropped, so that the players' stakes are not blamed as well."""
+    """Read `min_bet`, `max_bet` and `max_total`. Drop a faulty maximum, lest stakes be blamed."""
 
     def read(node: Node) -> Schedule[int]:
         return read_schedule(node, values.money, opening, needed_ms)
@@ -101,8 +100,8 @@ def _read_limits(
     )
     for ms in sorted({0, *min_bets.changes(WEEK_MS), *max_bets.changes(WEEK_MS)}):
         if (least := min_bets.at(ms)) > (most := max_bets.at(ms)):
-            is_weekly = WEEK_MS in (min_bets.period_ms, max_bets.period_ms)
-            when = f" at {opening.time(ms, is_weekly)}" * (len(min_bets.steps + max_bets.steps) > 2)
+            time = opening.time(ms, with_day=WEEK_MS in (min_bets.period_ms, max_bets.period_ms))
+            when = "" if min_bets.is_steady and max_bets.is_steady else f" at {time}"
             cause = f"min_bet {dollars(least)} is above max_bet {dollars(most)}"
             section.complain("min_bet", f"the minimum is above the maximum{when}: {cause}")
             max_bets = unlimited
@@ -126,7 +125,7 @@ def _daily_time(text: str) -> int:
 
 
 def _wait_to_open(opening: Opening, has_closing_time: bool, text: str) -> int:
-    """From the floor's opening to the table's."""
+    """Read a table's `opens` as the time from the floor's opening."""
     time = fold(text).removeprefix(NEXT_DAY).strip()
     clock_ms, says_next_day = _daily_time(time), time != fold(text)
     wait_ms, is_earlier = (clock_ms - opening.clock_ms) % DAY_MS, clock_ms < opening.clock_ms
@@ -146,7 +145,7 @@ def _wait_to_open(opening: Opening, has_closing_time: bool, text: str) -> int:
 
 
 def _pace(text: str) -> int:
-    """The time of a round, or rounds an hour."""
+    """Read the time of a round, which may be written as rounds an hour."""
     if "/" in text or " per " in text:
         per_ms = values.rate(text)
         ms = round(1 / per_ms) if per_ms else 0

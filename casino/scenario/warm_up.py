@@ -22,7 +22,7 @@ TIMES_TO_FILL = 6
 
 
 def read_warm_up(section: Section, groups: tuple[Group, ...], duration_ms: int) -> int:
-    """Problems are left in `section`."""
+    """Return the stated warm-up, or else the default. Problems are left in `section`."""
     if "warm_up" not in section:
         written = section.node.entries.get("warm_up")
         if written and fold(written.text) == "none":
@@ -37,7 +37,7 @@ def read_warm_up(section: Section, groups: tuple[Group, ...], duration_ms: int) 
 
 
 def _never_closes(groups: tuple[Group, ...], duration_ms: int) -> bool:
-    """Whether the floor runs for a day or longer, with guests arriving round the clock."""
+    """Return whether the floor runs for a day or longer, with arrivals round the clock."""
     doors = [group.arrivals for group in groups if group.arrivals]
     if not doors or not DAY_MS <= duration_ms < UNLIMITED:
         return False
@@ -46,7 +46,7 @@ def _never_closes(groups: tuple[Group, ...], duration_ms: int) -> bool:
 
 
 def _time_to_fill(groups: tuple[Group, ...], duration_ms: int) -> int:
-    """It is a week where only money ends a visit, and never more than a week or the duration."""
+    """Return whole hours, up to a week or the duration; a week if only money ends a visit."""
     longest_ms = max(_time_left(group) for group in groups if group.arrivals)
     if longest_ms == inf:
         return WEEK_MS
@@ -55,7 +55,7 @@ def _time_to_fill(groups: tuple[Group, ...], duration_ms: int) -> int:
 
 
 def _time_left(group: Group) -> float:
-    """Roughly the mean time that a guest who is present will still be there, erring long."""
+    """Return roughly the mean time that a guest who is present will stay on, erring long."""
     sitting_ms = max(map(_sitting_left, group.choices), default=0)
     patience = group.traits.patience
     if patience != NO_LIMIT:
@@ -82,7 +82,7 @@ def _sitting_left(choice: Choice) -> float:
 
 
 def _mean_left(time: RandomValue) -> float:
-    """What is left of such a time, on average, when it is found under way."""
+    """Return what is left of such a time, on average, when it is found under way."""
     if time.distribution == EXPONENTIAL:
         return time.amount
     if time.distribution == LOGNORMAL:
@@ -91,7 +91,7 @@ def _mean_left(time: RandomValue) -> float:
 
 
 def hours_before(case: Case) -> Case:
-    """The case as it is scheduled for its warm-up. Only its times and schedules are to be used."""
+    """Return the case as scheduled for its warm-up. Only its times and schedules may be used."""
     length_ms = case.warm_up_ms
     day, clock_ms = divmod((case.opening.week_ms - length_ms) % WEEK_MS, DAY_MS)
     groups = (
@@ -109,7 +109,7 @@ def hours_before(case: Case) -> Case:
 
 
 def _pit_before(pit: Pit, length_ms: int) -> Pit:
-    """It opens no more tables than the period ever does, since no others exist."""
+    """Return the pit in the warm-up, where it opens no more tables than the period ever does."""
     week = pit.week
     steps = tuple((ms, min(count, pit.most_tables)) for ms, count in week.counts.steps)
     counts, min_bets, max_bets = (

@@ -27,7 +27,7 @@ SAMPLED_PLAYERS = 2000
 
 
 def warnings_for(scenario: Scenario) -> tuple[str, ...]:
-    """One that is not true of every case names those of which it is."""
+    """Return the warnings. One that is not true of every case names those of which it is."""
     found: dict[str, list[Case]] = {}
     for case in scenario.cases:
         for text in dict.fromkeys(_of_case(case)):
@@ -90,15 +90,20 @@ def _of_case(case: Case) -> Iterator[str]:
                 f"{group.name}: {who} of them come in with their goal already reached, and never "
                 "bet; 'goal' is a balance, not a gain"
             )
-        for choice in () if group.behaviour else group.choices:  # whose stakes are not known
-            game = choice.pit.game
-            if counts_cards(choice) and not game.carries_over:
-                yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
-            yield from _of_stakes(group, choice)
-            if choice.pit.jackpot:
-                yield from _of_jackpot(case, group, choice)
-            if case.house.bankroll != UNLIMITED:
-                yield from _of_cover(case.house.bankroll, group, choice)
+        if not group.behaviour:  # whose stakes are not known
+            for choice in group.choices:
+                yield from _of_choice(case, group, choice)
+
+
+def _of_choice(case: Case, group: Group, choice: Choice) -> Iterator[str]:
+    game = choice.pit.game
+    if counts_cards(choice) and not game.carries_over:
+        yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
+    yield from _of_stakes(group, choice)
+    if choice.pit.jackpot:
+        yield from _of_jackpot(case, group, choice)
+    if case.house.bankroll != UNLIMITED:
+        yield from _of_cover(case.house.bankroll, group, choice)
 
 
 def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
@@ -124,20 +129,20 @@ def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
     pit, base, strategy = choice.pit, choice.manner.base, choice.manner.strategy
     keenest = plan_of(group, choice, MAX_CENTS, base.span[1])
-    usual, keenest.priced_out_at = keenest.usual_stake, group.traits.priced_out_at.span[1]
+    keenest.priced_out_at = group.traits.priced_out_at.span[1]
     if refused := [least for least in pit.min_bets.values if is_priced_out(keenest, least)]:
         when = "" if min(refused) == pit.min_bet else " for part of the time"
         yield (
             f"{group.name} are priced out of {pit.name}{when}: its minimum of "
             f"{dollars(min(refused))} is more than {number(keenest.priced_out_at / MILLION)} times "
-            f"their stake of {dollars(usual)}"
+            f"their stake of {dollars(keenest.usual_stake)}"
         )
         if not when:
             return
     if choice.layouts:
         yield from (f"{group.name}: {text}" for text in layout_checks.remarks(group, choice))
         return
-    stake = flat_stake(usual, pit.min_bet, pit.max_bet)
+    stake = flat_stake(keenest.usual_stake, pit.min_bet, pit.max_bet)
     is_steady = strategy == FLAT and base.is_fixed
     price = pit.game.style.price_cents
     if price and not (pit.min_bet == pit.max_bet == price or (is_steady and stake == price)):
@@ -145,7 +150,9 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
             f"{group.name}: the prizes of {pit.game.name} are stated for a stake of "
             f"{dollars(price)}, and are scaled for other stakes"
         )
-    for bet, _ in choice.bets if base.is_fixed and strategy != FRACTION else ():
+    if not base.is_fixed or strategy == FRACTION:
+        return
+    for bet, _ in choice.bets:
         # The rounding is asked for only if there can be any, since it may take some seconds.
         breakage = pit.game.breakage(bet) if stake % bet.denominator else [0]
         if parts := breakage_of(stake, bet.denominator, breakage):
@@ -157,7 +164,11 @@ def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
 
 
 def _of_jackpot(case: Case, group: Group, choice: Choice) -> Iterator[str]:
-    """At the lowest minimum, where the seed weighs most. A stake that varies goes by its first."""
+    """Warn of an edge that the jackpot takes away.
+
+    It is judged at the lowest minimum, where the seed weighs most. A stake that varies goes by its
+    first.
+    """
     steady = next(at_each_limit(choice, case.duration_ms))
     pit, stakes = steady.pit, mean_stakes(group, steady)
     first = flat_stake(typical_stake(group, choice), pit.min_bet, pit.max_bet)
@@ -189,15 +200,15 @@ def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
     except TooLargeToCount:
         yield f"{pit.game.name} is too large to count, so the house may not cover its top payout"
         return
-    loss, one = int(stake * (top - 1)), "one wager"
+    loss, cause = int(stake * (top - 1)), "one wager"
     if choice.layout:
         steady = base if is_flat else pit.max_bet
-        loss, one = layout_checks.largest_win(choice, min(steady, MAX_CENTS)), "one round"
-    together = loss * min(pit.seats, pit.seats if group.arrivals else group.count)
-    if loss > bankroll or (pit.game.style.shared and together > bankroll):
-        cause = one if loss > bankroll else "one round at a full table"
+        loss, cause = layout_checks.largest_win(choice, min(steady, MAX_CENTS)), "one round"
+    if loss <= bankroll and pit.game.style.shared:
+        players = pit.seats if group.arrivals else min(pit.seats, group.count)
+        loss, cause = loss * players, "one round at a full table"
+    if loss > bankroll:
         yield (
-            f"{group.name}: {cause} of {pit.name} can cost the house "
-            f"{dollars(loss if loss > bankroll else together)}, a payout that it cannot cover with "
-            f"its bankroll of {dollars(bankroll)}"
+            f"{group.name}: {cause} of {pit.name} can cost the house {dollars(loss)}, a payout "
+            f"that it cannot cover with its bankroll of {dollars(bankroll)}"
         )

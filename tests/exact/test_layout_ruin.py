@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 from helpers import assert_near, assert_share, layout_table, one_table
 
-from casino.exact.ruin import NotExact, solve
+from casino.exact.refusal import NotExact
+from casino.exact.ruin import solve
 from casino.scenario.loading import load_scenario
 
 WHEEL = "european_roulette"

@@ -9,7 +9,8 @@ from scipy.stats import binom
 import casino
 from casino.exact.chains import factoring, inversion, stepping
 from casino.exact.chains.chain import Chain
-from casino.exact.ruin import NotExact, solve
+from casino.exact.refusal import NotExact
+from casino.exact.ruin import solve
 from casino.scenario.loading import load_scenario
 
 TIMID = "gambler's ruin: 20 to 40, p = 18/38"

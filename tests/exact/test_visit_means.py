@@ -13,13 +13,22 @@ from scipy.stats import binom
 
 from casino.exact import ruin
 from casino.exact.independence import limits_of, players_of
-from casino.exact.visit_means import mean_visit, why_not
+from casino.exact.refusal import NotExact
+from casino.exact.visit_means import calculate_mean_visit, mean_visit
 from casino.exact.walks import cohorts, refining, walk
 from casino.scenario.loading import load_scenario
 
 WHEEL = "american_roulette"
 STRATEGIES = ["flat", "fraction", "bold", "martingale", "dalembert", "fibonacci", "paroli"]
 ODD_PRIZES = prizes(**{"x0.5": "20%", "x1": "10%", "x2.5": "15%", "x7.2": "5%"})
+
+
+def why_not(case, group):
+    try:
+        calculate_mean_visit(case, group)
+    except NotExact as refusal:
+        return str(refusal)
+    return ""
 
 
 def case_of(scenario):
@@ -205,7 +214,7 @@ def test_a_grid_is_as_accurate_as_it_says(monkeypatch, strategy, game, keys):
     exact = refining.solve(*problem, exact_work=ruin.EXACT_WORK)
     monkeypatch.setattr(refining, "MOST_WORK", 1e8)  # so that the grids are coarse
     rough = refining.solve(*problem, exact_work=0)
-    assert not exact.errors.any() and rough.errors[walk.Reading.LOSS] > 0
+    assert not exact.errors.any() and rough.errors[walk.Gauge.LOSS] > 0
     assert (abs(rough.figures - exact.figures) <= rough.errors + 1e-12).all()
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from casino.exact.chains import factoring, stepping
-from casino.exact.chains.chain import ENDINGS, Chain, Floats, Ruin
+from casino.exact.chains.chain import ENDINGS, Chain, Ruin
 from casino.exact.chains.inversion import AGREEMENT, gap
 from casino.exact.chains.stepping import HALF
+from casino.exact.walks.random_values import Floats
 from casino.floor.strategies import FLAT
 
 Solver = Callable[[Floats], Floats]
@@ -46,9 +47,9 @@ def solve(chain: Chain) -> Ruin:
 
 
 def _reduced_median(solver: Solver, start: Floats, mean: float, entries: int) -> int | None:
-    """Arnoldi's method makes a chain of a few dozen states that ends as the whole one does.
+    """Return the median of a chain of a few dozen states that ends as the whole one does.
 
-    The median is taken once a third more states no longer move it.
+    Arnoldi's method makes it. The median is taken once a third more states no longer move it.
     """
     most = min(MOST_REDUCED, int((2 * MOST_WORK / len(start)) ** 0.5), MOST_WORK // entries)
     basis, reduced = np.zeros((most + 1, len(start))), np.zeros((most + 1, most))
@@ -74,7 +75,7 @@ def _reduced_median(solver: Solver, start: Floats, mean: float, entries: int) ->
 
 
 def _halfway(visits: Floats, playing: Floats, mean: float) -> int | None:
-    """The median of a reduced chain, from its matrix of mean visits. None if it makes no sense."""
+    """Return a reduced chain's median from its matrix of mean visits, or None if it is unsound."""
     moves = np.eye(len(visits)) - np.linalg.inv(visits)
 
     def gone(rounds: int) -> float:

@@ -10,12 +10,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.exact.refusal import NotExact, never_ends
 from casino.exact.walks.betting import returns_of
+from casino.exact.walks.random_values import Floats
 from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
 from casino.floor.strategies import BOLD, Staking, flat_stake, next_level, next_stake, set_limits
 from casino.games.rounds import Payoff
@@ -25,7 +25,6 @@ from casino.scenario.model import Choice, Group
 MOST_STATES, MOST_MOVES = 200_000, 1_500_000
 ENDINGS = len(REASONS)
 UNDERFLOW = 1e-300  # a chance below this is what rounding left of a far smaller one
-Floats = NDArray[np.float64]
 Position = tuple[int, int, int]  # the lowest balance allowed, the balance, and the strategy's level
 
 
@@ -49,7 +48,7 @@ class Ruin:
 
 
 class Chain:
-    """States are numbered as they are found. The first `ENDINGS` are the reasons for leaving."""
+    """A visit's states, numbered as found. The first `ENDINGS` are the reasons for leaving."""
 
     def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
         (choice,) = group.choices
@@ -87,7 +86,7 @@ class Chain:
         return len(self.positions)
 
     def start(self) -> Floats:
-        """The chance of each state before the first round."""
+        """Return the chance of each state before the first round."""
         return np.bincount(list(self._starts), list(self._starts.values()), len(self)).astype(float)
 
     def _number(self, position: Position) -> int:
@@ -131,16 +130,16 @@ class Chain:
         self.link(source, targets, chances)
 
     def moves(self) -> sparse.csc_array:
-        """A column for each of `sources`, with the chance of each next state."""
+        """Return a column for each of `sources`, with the chance of each next state."""
         parts = np.array(self.chances), np.array(self.targets), np.array(self.firsts)
         return sparse.csc_array(parts, (len(self), len(self.sources)))
 
     def flat_stake(self) -> int:
-        """What a flat bettor stakes in a round, for as long as the pocket allows."""
+        """Return what a flat bettor stakes in a round, for as long as the pocket allows."""
         return flat_stake(self.staking.unit, self.staking.least, self.staking.most)
 
     def net_results(self, stake: int) -> dict[int, Fraction]:
-        """The chance of each gain or loss on this stake, in cents."""
+        """Return the chance of each gain or loss on this stake, in cents."""
         results: dict[int, Fraction] = defaultdict(Fraction)
         for payoff, amounts in self.wagers:
             for amount, chance in amounts.items():
@@ -148,7 +147,7 @@ class Chain:
         return {net: chance for net, chance in results.items() if chance}
 
     def outcome(self, visits: Floats, rounds: float, median: int | None, is_exact: bool) -> Ruin:
-        """`visits` is the mean number of times that each state is reached."""
+        """Return the answer, from the mean number of `visits` to each state."""
         ends = dict(zip(REASONS, visits[:ENDINGS].tolist(), strict=True))
         if not abs(sum(ends.values()) - 1) < 1e-6:
             raise never_ends()
@@ -158,7 +157,7 @@ class Chain:
 
 
 def _wagers(choice: Choice, is_bold: bool) -> list[tuple[Payoff, dict[int, Fraction]]]:
-    """The chance of each amount returned. Bets that call for the same stake are pooled."""
+    """Return the chance of each amount returned, pooling bets that call for the same stake."""
     wagers: dict[tuple[int, int], dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     for bet, placed in choice.bets:
         returns = returns_of(choice.pit.game, bet)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from casino.exact.chains.chain import Floats
 from casino.exact.refusal import never_ends
+from casino.exact.walks.random_values import Floats
 
 MOST_ENTRIES, MOST_PRODUCTS = 2 * 10**7, 6 * 10**9  # in a band's factors, and to make them
 MOST_THINNING, THINNING_A_STEP = 2 * 10**7, 50_000  # entries handled
@@ -35,7 +35,7 @@ def banded(matrix: sparse.csc_array) -> Factors | None:
 
 
 def _front(matrix: sparse.csr_array | sparse.csc_array) -> Floats:
-    """At each step of an elimination in order, the most later rows (or columns) that it touches."""
+    """Return the most later rows, or columns, that each step of an elimination in order touches."""
     size = matrix.shape[0]
     firsts = np.minimum.reduceat(matrix.indices, matrix.indptr[:-1])
     return np.bincount(firsts, minlength=size).cumsum() - np.arange(1.0, size + 1)
@@ -67,7 +67,7 @@ def thinned(matrix: sparse.csc_array, work_left: float = MOST_THINNING) -> Facto
 
 
 def _cheapest_apart(matrix: sparse.csc_array, costs: Floats) -> NDArray[np.bool_]:
-    """States that cost less to eliminate than any neighbour, so that no move joins two of them."""
+    """Mark the states that cost less to eliminate than any neighbour, so no move joins two."""
     ranks = costs + np.random.default_rng(0).random(len(costs))  # ties in order would leave few
     rows, columns = matrix.tocoo().coords
     goes = costs <= np.median(costs)

@@ -27,7 +27,7 @@ AGREEMENT = 1e-4  # between two estimates, as a share
 def median_of(
     generating: Generating, work: Callable[[float], float], mean: float
 ) -> tuple[int | None, bool]:
-    """The median if it can be afforded, and whether it is exact. `work` is that of one point."""
+    """Return the median, if it can be afforded, and whether it is exact. `work` is one point's."""
     horizon, points, work_left = ceil(2 * mean) + 1, FEW_POINTS, MOST_WORK  # Markov's inequality
     estimate = None
     while True:
@@ -60,12 +60,12 @@ def median_of(
 
 
 def gap(first: int, second: int) -> float:
-    """How far two medians differ, as a share. One round is no more than rounding."""
+    """Return how far two medians differ, as a share. One round is no more than rounding."""
     return max(0, abs(first - second) - 1) / max(first, second, 1)
 
 
 class _Circle:
-    """Resolves the rounds up to `horizon`."""
+    """A circle of points that resolves the rounds up to `horizon`."""
 
     def __init__(self, horizon: int, damping: float) -> None:
         self.horizon, self.damping = horizon, damping
@@ -91,6 +91,6 @@ class _Circle:
         return bisect_left(range(self.horizon + 1), share, key=gone)
 
     def tapered(self, terms: Complexes) -> Complexes:
-        """A series that is cut off sharply would ring. This smooths evenly to both sides."""
+        """Smooth a series evenly to both sides, since one that is cut off sharply would ring."""
         logs = self._logs(len(terms))
         return terms * np.exp(30 * (logs / logs[-1].imag) ** 6)

@@ -40,5 +40,5 @@ class LayoutChain(Chain):
         return sum(self._stakes(UNLIMITED))
 
     def net_results(self, stake: int) -> dict[int, Fraction]:
-        """Of the layout as far as `stake` covers it."""
+        """Return the chance of each gain or loss on as much of the layout as `stake` covers."""
         return self._results(self._stakes(max(stake, self.staking.least)))

@@ -24,20 +24,20 @@ DECAY = 32  # the terms of a series that are left out are below exp(-DECAY), or 
 
 class Leaps:
     def __init__(self, steps: Mapping[int, float], heights: Sequence[int]) -> None:
-        """`heights` are the starting points, in cells above the lowest one that is in play."""
+        """Start walks at these `heights`, in cells above the lowest one that is in play."""
         self._steps, self._chances = np.array(list(steps)), np.array(list(steps.values()))
         self._heights, self._height_of = np.unique(np.array(heights, int), return_inverse=True)
         self.depth = -min(steps)
 
     def work(self, radius: float) -> float:
-        """Roughly the nanoseconds that `landings` takes for each `z` of this size."""
+        """Return roughly the nanoseconds that `landings` takes for each `z` of this size."""
         if self.depth == 1:
             return 100 * len(self._heights) + 2000 * len(self._steps)
         renewals = (self._heights.max(initial=0) + 10_000.0) * (self.depth + 4) * 3
         return 200 * self._circle(radius)[1] + renewals + (len(self._heights) + 10) * self.depth**2
 
     def landings(self, zs: Complexes) -> Complexes:
-        """By start, by cells below the line (from 1), and by `z`. All `zs` are of one size."""
+        """Return chances by start, cells below the line (from 1), and `z`, all of one size."""
         if self.depth == 1:
             found = (self._one_down(zs) ** (self._heights[:, None] + 1))[:, None]
         else:
@@ -45,7 +45,7 @@ class Leaps:
         return found[self._height_of]
 
     def _one_down(self, zs: Complexes) -> Complexes:
-        """The one root of `x = z * E[x ** (step + 1)]` in the unit disc, by Newton's method."""
+        """Find the one root of `x = z * E[x ** (step + 1)]` in the unit disc by Newton's method."""
         if (zs == 1).all():
             return zs
         powers, x = self._steps[:, None] + 1, np.zeros_like(zs)
@@ -59,7 +59,7 @@ class Leaps:
         raise NotExact("the house's edge is too small to calculate with")
 
     def _circle(self, radius: float) -> tuple[float, float]:
-        """The log radius of a circle where `|z * E[x ** step]| < 1`, and the points it needs."""
+        """Return the log radius of a circle where `|z * E[x ** step]| < 1`, and its points."""
         tilts = np.geomspace(1e-9, 2, 300) / self.depth
         tilts = np.concatenate([-tilts, tilts])
         sizes = np.exp(np.minimum(np.outer(tilts, self._steps), 600)) @ self._chances
@@ -69,7 +69,7 @@ class Leaps:
         return (fitting.max() + fitting.min()) / 2, 2 * DECAY / np.ptp(fitting)
 
     def _ladders(self, zs: Complexes) -> Complexes:
-        """Spitzer's identity: `log(1 - ladder)` is the falling half of `log(1 - z * step)`."""
+        """Use Spitzer's identity: `log(1 - ladder)` is the falling half of `log(1 - z * step)`."""
         tilt, points = self._circle(abs(zs[0]))
         size, falls = fft.next_fast_len(int(points)), np.arange(1, self.depth + 1)
         tilted = self._chances * np.exp(tilt * self._steps)

@@ -7,7 +7,8 @@ from math import inf
 
 import numpy as np
 
-from casino.exact.chains.chain import ENDINGS, Chain, Floats
+from casino.exact.chains.chain import ENDINGS, Chain
+from casino.exact.walks.random_values import Floats
 
 # Work is counted in moves followed, at a nanosecond or two each.
 MOST_WORK, WORK_A_ROUND = 10**9, 3000
@@ -16,7 +17,7 @@ HALF = 0.5 - 1e-9  # an exact half must count, however it was rounded
 
 
 def spreads(chain: Chain, most_work: float) -> Iterator[Floats]:
-    """The chance of each state after 0, 1, 2... rounds, for as long as the work allows.
+    """Yield the chance of each state after 0, 1, 2... rounds, for as long as the work allows.
 
     An ending holds only those who left in that round. A state gets its moves once it matters.
     """
@@ -35,7 +36,7 @@ def spreads(chain: Chain, most_work: float) -> Iterator[Floats]:
 
 
 def median(chain: Chain, mean: float = inf) -> int | None:
-    """Where the mean says that the median is probably out of reach, this only has a short try."""
+    """Return the median, or None. It gets only a short try if the mean puts it out of reach."""
     is_near = mean * (len(chain.targets) + WORK_A_ROUND) < 4 * MOST_WORK
     gone, most_work = 0.0, 3 * MOST_WORK if is_near else MOST_WORK / 5
     for rounds, now in enumerate(spreads(chain, most_work)):

@@ -85,7 +85,7 @@ class _Leaping:
         return chain.outcome(visits, mean, *median_of(self._generating, self._work, mean))
 
     def _spreads(self, zs: Complexes, landings: Complexes) -> Iterator[Complexes]:
-        """The chance of each state, by `z`, after each further leap or cut stake."""
+        """Yield the chance of each state, by `z`, after each further leap or cut stake."""
         chances = np.outer(self.chain.chances, zs)
         chances[self.leap_moves] = landings
         now = np.outer(self.chain.start(), np.ones_like(zs))
@@ -98,7 +98,7 @@ class _Leaping:
         return self.leaps.work(radius) + self.passes * WORK_A_MOVE * (len(self.sources) + ENDINGS)
 
     def _generating(self, zs: Complexes) -> Complexes:
-        """The mean of `z ** rounds` over whole visits."""
+        """Return the mean of `z ** rounds` over whole visits."""
         parts = min(len(zs), 1 + int(len(zs) * self._work(abs(zs[0])) / WORK_AT_ONCE))
         return np.concatenate([self._ended(some) for some in np.array_split(zs, parts)])
 

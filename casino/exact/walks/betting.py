@@ -30,7 +30,7 @@ State = tuple[Staking, int, int]  # with the level and the balance
 
 
 class Round(NamedTuple):
-    """It has a row for each state, and a column for each thing that may happen."""
+    """What a round does, with a row for each state and a column for each thing that may happen."""
 
     chances: Floats  # the same for every row
     nets: Floats
@@ -39,7 +39,7 @@ class Round(NamedTuple):
     wagers: Floats  # likewise
 
 
-class Betting(ABC):
+class GroupBetting(ABC):
     """A group's way of betting at one pit. Two that compare equal give the same rounds."""
 
     def __init__(self, choice: Choice, odds: Hashable, work: int) -> None:
@@ -54,7 +54,7 @@ class Betting(ABC):
         return hash(self._key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Betting) and self._key == other._key
+        return isinstance(other, GroupBetting) and self._key == other._key
 
     @property
     def can_be_exact(self) -> bool:
@@ -91,7 +91,7 @@ class Betting(ABC):
         return _shares(self.manner.share, ceil(sqrt(resolution) / 2) + 1)
 
     def _levels(self, states: Sequence[State], nets: Floats, steps: list[tuple[int, int]]) -> Ints:
-        """`steps` has the level after a loss and after a win. A push leaves it as it was."""
+        """Return the next levels. `steps` has those after a loss and a win; a push changes none."""
         if not self.has_levels:
             return np.zeros(nets.shape, np.int64)
         before, after = np.array([[level] for _, level, _ in states]), np.array(steps)
@@ -102,7 +102,7 @@ class Betting(ABC):
 
     @abstractmethod
     def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[Round]:
-        """The round with this share, in parts whose chances add up to 1."""
+        """Yield the round with this share, in parts whose chances add up to 1."""
 
 
 @lru_cache(100)
@@ -110,7 +110,7 @@ def _shares(share: RandomValue, count: int) -> dict[int, float]:
     return share.chances(MOST_SHARES) or representatives(share, count)
 
 
-def betting_of(choice: Choice) -> Betting:
+def betting_of(choice: Choice) -> GroupBetting:
     return LayoutBetting(choice) if choice.layout else SingleBetting(choice)
 
 
@@ -130,7 +130,7 @@ class Pool(NamedTuple):
     chances: tuple[float, ...]
 
 
-class SingleBetting(Betting):
+class SingleBetting(GroupBetting):
     """One bet a round, picked from the group's `bets`."""
 
     def __init__(self, choice: Choice) -> None:
@@ -180,13 +180,13 @@ class SingleBetting(Betting):
 
 
 def _nets(stakes: Floats, amounts: Floats, denominator: int) -> Floats:
-    """Payouts are rounded down. Floats hold them to the cent up to 2 ** 53."""
+    """Return each stake's gain, with payouts rounded down. Floats are exact up to 2 ** 53."""
     return np.floor(np.outer(stakes, amounts) / denominator) - stakes[:, None]
 
 
 @lru_cache(16)
 def _with_features(game: Playable, bet: str) -> dict[int, float]:
-    """The chance of each amount, free spins included. Their rarest totals stand at their mean."""
+    """Return the chance of each amount, free spins included. The rarest stand at their mean."""
     returns = game.returns(game.named[bet])
     stakes = max(FEATURE_STAKES, 2 * ceil(returns.top[0]))
     if not (counted := returns.total_chances(1, stakes, MOST_FEATURE_CELLS)):
@@ -203,7 +203,7 @@ def _with_features(game: Playable, bet: str) -> dict[int, float]:
 
 
 def _merged(pool: Pool, resolution: int) -> tuple[Floats, Floats]:
-    """Of a long pay table, fewer amounts with the same mean and the same chance of a win."""
+    """Shorten a long pay table to fewer amounts with the same mean and chance of a win."""
     amounts, chances = np.array(pool.amounts, float), np.array(pool.chances)
     if resolution == EXACT or len(amounts) <= resolution:
         return amounts, chances
@@ -219,7 +219,7 @@ def _merged(pool: Pool, resolution: int) -> tuple[Floats, Floats]:
     return kept, shares[:-1].astype(float)
 
 
-class LayoutBetting(Betting):
+class LayoutBetting(GroupBetting):
     """Several bets, all of which each round resolves."""
 
     def __init__(self, choice: Choice) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.exact.refusal import NotExact
-from casino.exact.walks.betting import Betting
+from casino.exact.walks.betting import GroupBetting
 from casino.exact.walks.random_values import Floats, weighted_draws
 from casino.floor.state import Traits
 from casino.floor.stopping import (
@@ -54,7 +54,7 @@ class Cohorts(NamedTuple):
 class Players:
     """All that decides how a group plays, apart from the limits on rounds and time."""
 
-    betting: Betting
+    betting: GroupBetting
     traits: Traits
     house: int = UNLIMITED  # its bankroll, where one player alone can win that
     follows_shortfall: bool = False  # below the bankroll, on which a rebate is paid
@@ -67,7 +67,7 @@ class Players:
         return [traits.bankroll, base, *margins, traits.goal, traits.priced_out_at]
 
     def every_cohort(self) -> Cohorts | None:
-        """None if there are too many, so that they must be sampled."""
+        """Return every cohort, or None if there are so many that they must be sampled."""
         bankroll, _, win_goal, stop_loss, *_ = values = self._values
         has_margins = (win_goal, stop_loss) != (NO_LIMIT, NO_LIMIT) or self.house != UNLIMITED
         shares_rules = not (has_margins or self.follows_shortfall)
@@ -93,7 +93,7 @@ class Players:
         return cohorts
 
     def sample(self, size: int, seed: int) -> Cohorts:
-        """Evenly spread draws, shifted at random, so that samples differ by their true error."""
+        """Draw cohorts evenly, with a random shift, so that samples differ by their true error."""
         values = self._values
         random = [at for at, value in enumerate(values) if not value.is_fixed]
         steps = np.append(1 / size, IRRATIONALS)[: len(random)]
@@ -144,7 +144,7 @@ class Players:
             cohorts.seated.append(self._without_odd_money(cohort))
 
     def _without_odd_money(self, cohort: Cohort) -> Cohort:
-        """Where the stake never changes, money that is less than any step makes no difference."""
+        """Drop the money that is less than any step, which cannot matter under a steady stake."""
         staking, starts = cohort.staking, cohort.starts
         if staking.strategy != FLAT or len(starts) == 1:
             return cohort

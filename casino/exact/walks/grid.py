@@ -13,7 +13,7 @@ from math import gcd, log, log1p
 
 import numpy as np
 
-from casino.exact.walks.betting import Betting
+from casino.exact.walks.betting import GroupBetting
 from casino.exact.walks.cohorts import TOP, Cohort
 from casino.exact.walks.random_values import Floats, Ints
 from casino.floor.strategies import BOLD, FRACTION, PAROLI
@@ -23,13 +23,14 @@ FEW_STARTS = 4
 FAR = 4  # above all that matters the points thin out, and number this many times the resolution
 
 
-class Grid:
-    """A progression's points move down with the stakes that it has lost on the way to its level.
+class BalanceGrid:
+    """The points of each cohort at each level of its strategy.
 
-    So a run of losses leads from point to point, and never blurs how deep the pocket is.
+    A progression's points move down with the stakes that it has lost on the way to its level. So a
+    run of losses leads from point to point, and never blurs how deep the pocket is.
     """
 
-    def __init__(self, betting: Betting, cohorts: Sequence[Cohort], resolution: int) -> None:
+    def __init__(self, betting: GroupBetting, cohorts: Sequence[Cohort], resolution: int) -> None:
         self._betting, self._cohorts = betting, cohorts
         self._points = np.concatenate(
             [at * SPAN + _points(betting, each, resolution) for at, each in enumerate(cohorts)]
@@ -37,8 +38,10 @@ class Grid:
         self._lost = np.zeros((1, len(cohorts)), np.int64)  # by level and cohort
 
     def neighbours(self, cohorts: Ints, levels: Ints, balances: Floats) -> tuple[Floats, Ints]:
-        """Two rows: the points at or below these balances, and those above. Each comes with a
-        number that no point of another cohort or level has."""
+        """Return the points at or below these balances, and those above, as two rows.
+
+        Each comes with a number that no point of another cohort or level has.
+        """
         while len(self._lost) <= levels.max(initial=0):
             self._add_level()
         shifts = cohorts * SPAN + self._lost[levels, cohorts]
@@ -55,11 +58,13 @@ class Grid:
         self._lost = np.vstack([self._lost, lost])
 
 
-def _points(betting: Betting, cohort: Cohort, resolution: int) -> Ints:
+def _points(betting: GroupBetting, cohort: Cohort, resolution: int) -> Ints:
     staking, starts = cohort.staking, cohort.starts
     has_usual_stake = staking.strategy not in (FRACTION, BOLD)
     usual = betting.round([(staking, 0, TOP if has_usual_stake else cohort.lowest)], resolution)
-    marks = {cohort.lowest, *(map(int, starts) if len(starts) <= FEW_STARTS else ())}
+    marks = {cohort.lowest}
+    if len(starts) <= FEW_STARTS:
+        marks.update(map(int, starts))
     if cohort.ceiling <= TOP:
         marks.add(cohort.ceiling)
     # The points at a mark are as far apart as if they were this far from it.
@@ -82,10 +87,10 @@ def _points(betting: Betting, cohort: Cohort, resolution: int) -> Ints:
 
 
 def _on_steps(cohort: Cohort, step: int, wanted: Floats, gaps: Floats) -> Iterator[Floats]:
-    """Most balances differ by whole steps, and a visit may end just as one is used up.
+    """Yield the wanted points, moved onto the whole steps by which most balances differ.
 
-    Points off those steps would blur that at every resolution alike, so that no comparison of
-    grids would show it.
+    A visit may end just as a step is used up. Points off the steps would blur that at every
+    resolution alike, so that no comparison of grids would show it.
     """
 
     def nearest(origin: int, size: int, widest_gap: float) -> Floats:
@@ -103,12 +108,12 @@ def _on_steps(cohort: Cohort, step: int, wanted: Floats, gaps: Floats) -> Iterat
     # A cent less than a whole number of steps from either end can mean a round less, or more.
     for end in (cohort.lowest, cohort.ceiling):
         if end <= TOP:
-            yield (brinks := nearest(end, step, step / 2))
-            yield brinks - 1
+            brinks = nearest(end, step, step / 2)
+            yield from (brinks, brinks - 1)
 
 
 def _spaced(margins: dict[int, float], richest: float, resolution: int) -> Floats:
-    """Points that spread out from each mark, in rising order."""
+    """Return points that spread out from each mark, in rising order."""
 
     def away(mark: int, distance: float) -> Floats:
         count = log1p(distance / margins[mark]) * resolution

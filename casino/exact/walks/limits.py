@@ -16,8 +16,8 @@ RAREST_STAY = 1e-11  # stays that are longer than all but this share are cut the
 
 
 @dataclass(frozen=True)
-class Limits:
-    """None of them depends on how the player fares."""
+class VisitLimits:
+    """The limits on a visit, none of which depends on how the player fares."""
 
     rounds: int
     pace_ms: int = 1
@@ -38,12 +38,12 @@ class Limits:
         time_ms = self.open_ms
         if self.stay != NO_LIMIT:
             time_ms = min(time_ms, int(quantiles(self.stay, np.array([1 - RAREST_STAY]))[0]))
-        return (
-            self.rounds if time_ms == UNLIMITED else min(self.rounds, -(-time_ms // self.pace_ms))
-        )
+        if time_ms == UNLIMITED:
+            return self.rounds
+        return min(self.rounds, -(-time_ms // self.pace_ms))
 
     def chances(self, rounds: int, waits: bool = False) -> tuple[Floats, dict[Reason, Floats]]:
-        """After 0, 1, 2... rounds: the chance of being allowed another, and of each limit met."""
+        """Return the chance of another round, and of each limit, after 0, 1, 2... rounds."""
         played = np.arange(float(rounds))
         times = played * self.pace_ms
         is_open = (times < self.open_ms).astype(float)
@@ -62,7 +62,7 @@ class Limits:
     def _met(
         self, played: Floats, staying: Floats, is_open: Floats
     ) -> tuple[Floats, dict[Reason, Floats]]:
-        """Where several limits are met at once, the floor names the first of these."""
+        """Return the same from each limit's own chances. If several are met, the first counts."""
         stayed, was_open = np.append(1, staying)[:-1], np.append(1, is_open)[:-1]
         has_rounds = played < self.rounds
         return has_rounds * staying * is_open, {

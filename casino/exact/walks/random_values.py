@@ -14,13 +14,13 @@ Ints = NDArray[np.int64]
 
 
 def _options(value: RandomValue) -> tuple[Floats, Floats]:
-    """Those of a choice in rising order, and the chance of each or less."""
+    """Return a choice's options in rising order, and the chance of each or less."""
     options, chances = np.array(sorted((value.chances(0) or {}).items())).T
     return options, chances.cumsum()
 
 
 def quantiles(value: RandomValue, shares: Floats) -> Floats:
-    """The draws that have these shares of all draws below them."""
+    """Return the draws that have these shares of all draws below them."""
     if value.distribution == CHOICE:
         options, totals = _options(value)
         return options[totals[:-1].searchsorted(shares)]
@@ -34,7 +34,7 @@ def quantiles(value: RandomValue, shares: Floats) -> Floats:
 
 
 def chances_above(value: RandomValue, limits: Floats) -> Floats:
-    """The chance that a draw is above each of these whole numbers."""
+    """Return the chance that a draw is above each of these whole numbers."""
     if value.distribution == CHOICE:
         options, totals = _options(value)
         return np.append(1, 1 - totals / totals[-1])[options.searchsorted(limits, "right")]
@@ -49,7 +49,7 @@ def chances_above(value: RandomValue, limits: Floats) -> Floats:
 
 
 def weighted_draws(value: RandomValue, shares: Floats) -> tuple[Floats, Floats]:
-    """Draws and their weights, from evenly spread shares.
+    """Return draws and their weights, from evenly spread shares.
 
     A mean may rest on a few rich players, so rare values get more draws, and lighter ones.
     """
@@ -74,7 +74,7 @@ def _whole(amounts: Floats) -> Floats:
 
 
 def representatives(value: RandomValue, count: int) -> dict[int, float]:
-    """Every value with its chance or, if there are over `count`, that many to stand for them."""
+    """Return each value's chance or, if there are over `count`, that many to stand for them."""
     if chances := value.chances(count):
         return chances
     points, weights = np.polynomial.legendre.leggauss(count)

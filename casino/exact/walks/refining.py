@@ -15,13 +15,13 @@ from casino.core.money import UNLIMITED
 from casino.exact.refusal import NotExact, never_ends, no_edge
 from casino.exact.walks.betting import EXACT
 from casino.exact.walks.cohorts import TOP, Cohorts, Players
-from casino.exact.walks.limits import Limits
+from casino.exact.walks.limits import VisitLimits
 from casino.exact.walks.random_values import Floats
-from casino.exact.walks.walk import ENDINGS, OutOfWork, Reading, Walk
+from casino.exact.walks.walk import ENDINGS, BalanceWalk, Gauge, OutOfWork
 from casino.floor.stopping import CLOSING, PLAYING, REASONS
 
 # The figures of a visit are the first readings, and then the chance of each reason for leaving.
-FIRST_ENDING = Reading.BROKE
+FIRST_ENDING = Gauge.BROKE
 # Each is about twice the last. They share no factor, so their grids do not err alike.
 RESOLUTIONS = 13, 27, 55, 109, 223, 449, 907, 1811, 3623, 7247
 MOST_WORK, EXACT_WORK = 2e9, 1.2e8  # roughly nanoseconds
@@ -44,18 +44,18 @@ class Solution(NamedTuple):
 
     @property
     def roughness(self) -> float:
-        """The largest error, as a share of its figure or, for a chance, of certainty."""
+        """Return the largest error, as a share of its figure or, for a chance, of certainty."""
         sizes = np.maximum(abs(self.figures), 1)
-        sizes[Reading.LOSS] = max(sizes[Reading.LOSS], self.figures[Reading.HANDLE] / 1000)
-        sizes[[Reading.ROUNDS, Reading.WAGERS]] *= 5  # they matter less than the money
+        sizes[Gauge.LOSS] = max(sizes[Gauge.LOSS], self.figures[Gauge.HANDLE] / 1000)
+        sizes[[Gauge.ROUNDS, Gauge.WAGERS]] *= 5  # they matter less than the money
         return float((self.errors / sizes).max())
 
 
 _LOCK = Lock()  # walks are shared, and change as they go
 
 
-def solve(players: Players, limits: Limits, exact_work: float = EXACT_WORK) -> Solution:
-    """`exact_work` is what may be spent on following every balance, before a grid is tried."""
+def solve(players: Players, limits: VisitLimits, exact_work: float = EXACT_WORK) -> Solution:
+    """Return a visit's figures. Up to `exact_work` goes on following every balance, then grids."""
     most_work = MOST_WORK / 5 if MANY_ROUNDS < limits.most_rounds < UNLIMITED else MOST_WORK
     with _LOCK, np.errstate(over="ignore", invalid="ignore"):
         try:
@@ -74,16 +74,16 @@ def solve(players: Players, limits: Limits, exact_work: float = EXACT_WORK) -> S
 
 
 @lru_cache(4)
-def _walks_of(players: Players) -> dict[int, Walk]:
-    """By resolution. The cases of a sweep share them, if only their limits differ."""
+def _walks_of(players: Players) -> dict[int, BalanceWalk]:
+    """Return the walks by resolution, shared by all cases in which only the limits differ."""
     return {}
 
 
-def _sampled(players: Players, limits: Limits, most_work: float) -> Solution:
-    """Where the cohorts are too many, samples of them stand for all, and differ by their error.
+def _sampled(players: Players, limits: VisitLimits, most_work: float) -> Solution:
+    """Solve samples of the cohorts, which are too many to follow, and pool their figures.
 
-    That error is far larger than a grid's. So a small pilot measures the grid's, and the rest of
-    the work goes on large samples, all on the pilot's last grid but one.
+    The samples' error is far larger than a grid's. So a small pilot measures the grid's, and the
+    rest of the work goes on large samples, all on the pilot's last grid but one.
     """
     for size in SAMPLE_SIZES:  # some of a sample may never sit down
         pilot = _Walks(players, players.sample(size, seed=0), {}, limits)
@@ -96,7 +96,8 @@ def _sampled(players: Players, limits: Limits, most_work: float) -> Solution:
     work_each = (most_work - sum(each.work for each in tried)) / SAMPLES
     work_a_cohort = used.work / max(1, len(pilot.cohorts.seated))
     sizes = [size for size in SAMPLE_SIZES if size * work_a_cohort <= work_each]
-    for size in sizes[::-2][:2]:  # the second is in case the pilot was unusually cheap
+    # The largest is tried, and then a much smaller one, in case the pilot was unusually cheap.
+    for size in sizes[::-2][:2]:
         with suppress(OutOfWork):
             samples = []
             for seed in range(SAMPLES):
@@ -129,12 +130,12 @@ def _pooled(samples: list[Solution], size: int) -> Solution:
 
 
 class _Walks(NamedTuple):
-    """Of the same cohorts, at different resolutions."""
+    """The walks of the same cohorts at different resolutions."""
 
     players: Players
     cohorts: Cohorts
-    known: dict[int, Walk]
-    limits: Limits
+    known: dict[int, BalanceWalk]
+    limits: VisitLimits
 
     def solve(self, exact_work: float, most_work: float) -> Solution:
         self.check_that_visits_end()
@@ -152,7 +153,7 @@ class _Walks(NamedTuple):
     def refine(
         self, resolutions: Sequence[int], most_work: float, enough_work: float = inf
     ) -> list[Solution]:
-        """On three grids or more, until a finer one is not needed or would take too long."""
+        """Solve on three grids or more, until a finer one is not needed or would take too long."""
         tried: list[Solution] = []
         for resolution in resolutions:
             work = sum(each.work for each in tried)
@@ -172,7 +173,7 @@ class _Walks(NamedTuple):
         return tried
 
     def check_that_visits_end(self) -> None:
-        """With no limit and no goal, only the house's edge can end them."""
+        """Raise `NotExact` if a visit has no limit and no goal, and the house has no edge."""
         if self.limits.most_rounds != UNLIMITED:
             return
         for cohort in (each for each in self.cohorts.seated if each.ceiling > TOP):
@@ -183,12 +184,12 @@ class _Walks(NamedTuple):
                 raise no_edge()
 
     def at(self, resolution: int, most_work: float) -> Solution:
-        """Its errors are all but that of the grid."""
+        """Return the solution at one resolution, with every error but that of the grid."""
         limits = self.limits
         # A walk that has every state at once would count its work by round differently.
         key = -1 - resolution if limits.most_rounds == UNLIMITED else resolution
         if key not in self.known:
-            self.known[key] = Walk(self.players, self.cohorts, resolution)
+            self.known[key] = BalanceWalk(self.players, self.cohorts, resolution)
         walk = self.known[key]
         if limits.most_rounds == UNLIMITED:
             totals, work = walk.whole_visit(most_work)
@@ -211,11 +212,11 @@ class _Walks(NamedTuple):
         going_on, stops = self.limits.chances(len(readings), waits)
         counted = readings * going_on[:, None]
         # If the house goes broke just as a limit is met, the floor names the limit.
-        broke_it = np.append(0, readings[:, Reading.HOUSE_BROKE])[:-1]
-        counted[:, Reading.HOUSE_BROKE] = broke_it * going_on
+        broke_it = np.append(0, readings[:, Gauge.HOUSE_BROKE])[:-1]
+        counted[:, Gauge.HOUSE_BROKE] = broke_it * going_on
         figures = self._figures(counted.sum(axis=0))
         for reason, chances in stops.items():
-            figures[FIRST_ENDING + reason] += (readings[:, Reading.ROUNDS] + broke_it) @ chances
+            figures[FIRST_ENDING + reason] += (readings[:, Gauge.ROUNDS] + broke_it) @ chances
         return figures
 
     def _figures(self, totals: Floats) -> Floats:
@@ -227,28 +228,31 @@ class _Walks(NamedTuple):
         return figures
 
     def _early_rounds(self, resolution: int) -> Floats:
-        """As many as a short time allows, of a visit with no limit."""
-        walk, readings = Walk(self.players, self.cohorts, resolution), np.zeros((0, len(Reading)))
+        """Return `by_round` for as much of a visit with no limit as a short time allows."""
+        walk, readings = (
+            BalanceWalk(self.players, self.cohorts, resolution),
+            np.zeros((0, len(Gauge))),
+        )
         with suppress(OutOfWork):
             for rounds in (ROUNDS_DRAWN >> halvings for halvings in range(10, -1, -1)):
                 readings, _ = walk.follow(rounds, MOST_WORK / 4)
         return _course(readings, self.limits)
 
 
-def _course(readings: Floats, limits: Limits, waits: bool = False) -> Floats:
+def _course(readings: Floats, limits: VisitLimits, waits: bool = False) -> Floats:
     counted = readings * limits.chances(len(readings), waits)[0][:, None]
     if not len(counted):
         return np.zeros((1, 2))
-    losses = np.append(0, counted[:-1, Reading.LOSS].cumsum())
-    return np.column_stack([losses, counted[:, Reading.ROUNDS]])
+    losses = np.append(0, counted[:-1, Gauge.LOSS].cumsum())
+    return np.column_stack([losses, counted[:, Gauge.ROUNDS]])
 
 
 def _sizes(figures: Floats) -> Floats:
-    """What a share of the players can add to each figure. For a chance, that is the whole share."""
+    """Return what a share of the players can add to each figure: for a chance, the whole share."""
     return np.append(abs(figures[:FIRST_ENDING]), figures[FIRST_ENDING:] > 0)
 
 
 def _grid_errors(coarse: Solution, middle: Solution, fine: Solution) -> Floats:
-    """Of the finest. Each grid about halves the error, or better; two may agree by luck."""
+    """Return the finest grid's errors. Each grid about halves them, but two may agree by luck."""
     last, earlier = abs(fine.figures - middle.figures), abs(middle.figures - coarse.figures)
     return np.maximum(4 * last, 2 * earlier) + LEAST_ERROR * _sizes(fine.figures)

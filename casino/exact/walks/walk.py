@@ -1,7 +1,7 @@
 """Follows the chance of every state from round to round, and reads off what each round brings.
 
 A *state* is a cohort, a strategy's level and a balance. The matrix that moves the chances on has a
-first row for each `Reading`, so one product does both jobs. This is the backward recursion for a
+first row for each `Gauge`, so one product does both jobs. This is the backward recursion for a
 mean, transposed, which lets one pass serve every figure and every limit on rounds.
 """
 
@@ -20,12 +20,12 @@ from casino.exact.chains import factoring
 from casino.exact.refusal import no_edge
 from casino.exact.walks.betting import EXACT, Round
 from casino.exact.walks.cohorts import TOP, Cohorts, Players
-from casino.exact.walks.grid import Grid
+from casino.exact.walks.grid import BalanceGrid
 from casino.exact.walks.random_values import Floats, Ints
 from casino.floor import stopping
 
 
-class Reading(IntEnum):
+class Gauge(IntEnum):
     """What a round adds to a visit, on average. The last four are chances that it ends it."""
 
     ROUNDS, LOSS, HANDLE, WAGERS, SHORTFALL, BROKE, GOAL, STOP_LOSS, HOUSE_BROKE = range(9)
@@ -33,13 +33,13 @@ class Reading(IntEnum):
 
 # Money above `TOP` is kept in one state of its own, in units of `TOP`. So far from going broke,
 # it matters only through the stakes that it adds.
-SURPLUS = len(Reading)
+SURPLUS = len(Gauge)
 FIRST_STATE = SURPLUS + 1
 ENDINGS = {
-    stopping.BROKE: Reading.BROKE,
-    stopping.GOAL: Reading.GOAL,
-    stopping.STOP_LOSS: Reading.STOP_LOSS,
-    stopping.PLAYING: Reading.HOUSE_BROKE,  # nothing else ends a visit that money does not
+    stopping.BROKE: Gauge.BROKE,
+    stopping.GOAL: Gauge.GOAL,
+    stopping.STOP_LOSS: Gauge.STOP_LOSS,
+    stopping.PLAYING: Gauge.HOUSE_BROKE,  # nothing else ends a visit that money does not
 }
 # A state is left out while its chance, times its balance and a dollar, is below this many cents.
 NEGLIGIBLE = 1e-13
@@ -69,8 +69,8 @@ class Growing:
         self.items = self._room[:end]
 
 
-class Walk:
-    """It goes on from where it last stopped, so a longer visit costs only its further rounds."""
+class BalanceWalk:
+    """A walk that goes on from where it stopped, so a longer visit costs only the extra rounds."""
 
     def __init__(self, players: Players, cohorts: Cohorts, resolution: int) -> None:
         self.cohorts, self._players, self._resolution = cohorts, players, resolution
@@ -81,7 +81,7 @@ class Walk:
         self._grid = None
         self._work = 0.0
         if resolution != EXACT and seated:
-            self._grid = Grid(players.betting, seated, resolution)
+            self._grid = BalanceGrid(players.betting, seated, resolution)
             self._work += len(seated) * (WORK_A_COHORT + WORK_A_POINT * resolution)
         # A state's key is its balance, plus i times its level and cohort as one number.
         self._numbers: dict[complex, int] = {-1 - at: at for at in range(FIRST_STATE)}
@@ -101,10 +101,10 @@ class Walk:
         self._now, self._matrix = self._start, self._moves()
 
     def follow(self, rounds: int, most_work: float) -> tuple[Floats, float]:
-        """The readings of so many rounds, or of fewer if all have left, and the work they took."""
+        """Return the readings of so many rounds, or fewer if all have left, and their work."""
         while len(self._readings) < rounds and not self._is_over:
             self._play_round(most_work)
-        readings = np.array(self._readings[:rounds]).reshape(-1, len(Reading))
+        readings = np.array(self._readings[:rounds]).reshape(-1, len(Gauge))
         work = self._work_by_round[len(readings) - 1] if len(readings) else self._work
         if work > most_work:  # so that the answer never depends on what was asked before
             raise OutOfWork
@@ -126,9 +126,9 @@ class Walk:
             self._is_over = not (self._now * self._worths.items).sum() > NEGLIGIBLE
 
     def whole_visit(self, most_work: float) -> tuple[Floats, float]:
-        """The sum of the readings with no limit on rounds, and the work that it took."""
+        """Return the sum of the readings with no limit on rounds, and the work that it took."""
         if not self.cohorts.seated:
-            return np.zeros(len(Reading)), 0
+            return np.zeros(len(Gauge)), 0
         if self._whole is None:
             while len(self._waiting):
                 self._expand(np.ones(len(self._waiting), bool), most_work)
@@ -142,7 +142,7 @@ class Walk:
         return self._whole
 
     def _solve(self) -> Floats | None:
-        """A linear system gives how often each state is reached. None if that is too much work."""
+        """Return the readings' sum from a linear system, or None if that is too much work."""
         sources = self._sources.items[1:]
         keys = self._keys.items[sources]
         order = np.lexsort((keys.imag, keys.real, keys.imag % len(self._lowest)))
@@ -150,7 +150,7 @@ class Walk:
         moves = columns[states].tocsc()
         moves.setdiag(0)
         # This is 1 less the chance of staying put, without the rounding of that subtraction.
-        leaving = moves.sum(axis=0) + columns[Reading.BROKE : SURPLUS].sum(axis=0)
+        leaving = moves.sum(axis=0) + columns[Gauge.BROKE : SURPLUS].sum(axis=0)
         if not (factors := factoring.thinned((sparse.diags_array(leaving) - moves).tocsc())):
             return None
         self._work += 100 * factors.entries
@@ -158,15 +158,15 @@ class Walk:
         totals = columns[:FIRST_STATE] @ factors.solve(start[states])
         if totals[SURPLUS] > 0:  # all of it is lost in the end, at the rate of the richest state
             richest = columns[:SURPLUS, [int(keys.real[order].argmax())]].toarray()[:, 0]
-            if richest[Reading.LOSS] <= 0:
+            if richest[Gauge.LOSS] <= 0:
                 raise no_edge()
-            totals[: Reading.SHORTFALL] += (
-                richest[: Reading.SHORTFALL] * totals[SURPLUS] * TOP / richest[Reading.LOSS]
+            totals[: Gauge.SHORTFALL] += (
+                richest[: Gauge.SHORTFALL] * totals[SURPLUS] * TOP / richest[Gauge.LOSS]
             )
         return totals[:SURPLUS]
 
     def _moves(self) -> sparse.csc_array:
-        """A column for each of the sources, with its readings and its chance of each next state."""
+        """Return a column for each source, with its readings and the chance of each next state."""
         parts = self._chances.items, self._targets.items, self._firsts.items
         return sparse.csc_array(parts, (len(self._keys.items), len(self._sources.items)))
 
@@ -187,7 +187,7 @@ class Walk:
         )
         self._width = len(rich.chances)
         loss, handle = -np.diff(rich.nets @ rich.chances)[0], np.diff(rich.handles)[0]
-        targets = np.array([[Reading.LOSS, Reading.HANDLE, SURPLUS]])
+        targets = np.array([[Gauge.LOSS, Gauge.HANDLE, SURPLUS]])
         self._link(np.array([SURPLUS]), targets, np.array([[loss, handle, 1 - loss / TOP]]))
 
     def _expand(self, chosen: NDArray[np.bool_], most_work: float) -> None:
@@ -208,15 +208,15 @@ class Walk:
         self._link(sources, *self._columns(cohorts, keys.real, played))
 
     def _columns(self, cohorts: Ints, balances: Floats, played: Round) -> tuple[Ints, Floats]:
-        """For each state, the rows that its round leads to and what it adds to each."""
+        """Return, for each state, the rows that its round leads to and what it adds to each."""
         after = balances[:, None] + played.nets
         chances = np.broadcast_to(played.chances, after.shape)
         whose = np.broadcast_to(cohorts[:, None], after.shape)
         goes_on = (self._lowest[whose] <= after) & (after < self._ceilings[whose])
         readings = np.zeros((len(balances), FIRST_STATE))
-        readings[:, Reading.ROUNDS] = 1
-        readings[:, Reading.LOSS] = -(played.nets * played.chances).sum(axis=1)
-        readings[:, Reading.HANDLE], readings[:, Reading.WAGERS] = played.handles, played.wagers
+        readings[:, Gauge.ROUNDS] = 1
+        readings[:, Gauge.LOSS] = -(played.nets * played.chances).sum(axis=1)
+        readings[:, Gauge.HANDLE], readings[:, Gauge.WAGERS] = played.handles, played.wagers
         readings[:, SURPLUS] = (np.maximum(after / TOP - 1, 0) * chances * goes_on).sum(axis=1)
         ends = ~goes_on
         endings = self._endings(whose[ends], after[ends])
@@ -231,7 +231,7 @@ class Walk:
         if self._players.follows_shortfall:
             bankrolls = self._bankrolls[cohorts]
             shortfalls = (np.maximum(bankrolls[:, None] - placed, 0) * shares).sum(axis=(0, 2))
-            readings[:, Reading.SHORTFALL] = shortfalls - np.maximum(bankrolls - balances, 0)
+            readings[:, Gauge.SHORTFALL] = shortfalls - np.maximum(bankrolls - balances, 0)
         shares[0, ends] = 0
         rows = np.broadcast_to(np.arange(FIRST_STATE), readings.shape)
         return np.hstack([rows, *targets]), np.hstack([readings, *shares])
@@ -245,7 +245,7 @@ class Walk:
         return np.array(endings, np.int64)
 
     def _place(self, cohorts: Ints, levels: Ints, balances: Floats) -> tuple[Ints, Floats, Floats]:
-        """The two states that stand for each balance, their shares of it, and their balances."""
+        """Return the two states that stand for each balance, their shares, and their balances."""
         rungs = 1j * (levels * len(self._lowest) + cohorts)
         shares = np.zeros((2, len(balances)))
         states = np.zeros(shares.shape, np.int64)
@@ -264,7 +264,7 @@ class Walk:
         return states, shares, points
 
     def _number(self, keys: NDArray[np.inexact]) -> Ints:
-        """States are numbered as they are found."""
+        """Return the states with these keys, numbering new ones as they are found."""
         numbers, known = self._numbers, len(self._numbers)
         states = [numbers.setdefault(key, len(numbers)) for key in keys.tolist()]
         new = np.array(list(islice(reversed(numbers), len(numbers) - known))[::-1], complex)

@@ -34,7 +34,7 @@ MOST_ODDS = 1000
 def _mirrored(
     on_4: Fraction | int, on_5: Fraction | int, on_6: Fraction | int
 ) -> dict[int, Fraction]:
-    """Ten is as likely as four, nine as five, and eight as six."""
+    """Return a value for each point. Ten is as likely as four, nine as five, and eight as six."""
     return dict(zip(NUMBERS, map(Fraction, (on_4, on_5, on_6, on_6, on_5, on_4)), strict=True))
 
 
@@ -76,7 +76,7 @@ def next_point(phase: int, dice: str) -> int:
 
 
 def pass_line(stage: int, dice: str) -> Verdict:
-    """A come bet is the same, with a come-out of its own."""
+    """Judge a pass bet, or a come bet, which is the same with a come-out of its own."""
     rolled = total(dice)
     if stage == COME_OUT and rolled in NUMBERS:
         return Stays(POINTS.index(rolled))
@@ -95,7 +95,7 @@ def dont_pass(stage: int, dice: str) -> Verdict:
 
 
 def race(wins_on: int, loses_on: int, back: Fraction) -> Callable[[int, str], Verdict]:
-    """One total before another."""
+    """Return the judge of a bet that one total is rolled before another."""
     verdicts: dict[int, Verdict] = {wins_on: back, loses_on: LOSE}
     return lambda _, dice: verdicts.get(total(dice), Stays())
 
@@ -141,7 +141,7 @@ def _number_bets(house: HouseRules) -> Iterator[tuple[str, BetRule]]:
 
 
 def _less_commission(house: HouseRules, pays: Fraction, fee: Fraction) -> tuple[Fraction, Terms]:
-    """Paid up front, the fee is part of the stake."""
+    """Return what a win hands back, and the bet's terms. A fee up front is part of the stake."""
     if not house.up_front:
         return 1 + pays - fee, Terms()
     return (1 + pays) / (1 + fee), Terms(fee_parts=fee.numerator, fee_whole=fee.denominator)

@@ -49,7 +49,7 @@ class BetRule(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class LastingBet(Bet):
-    """`returns` is by stage, phase and result. Where the bet stays it holds `~stage`."""
+    """A bet whose `returns` go by stage, phase and result, and hold `~stage` where it stays."""
 
     stages: tuple[Returns, ...]  # what it hands back in the end, from each stage
     mean_rounds: Fraction  # in which it works, until it is resolved
@@ -94,7 +94,7 @@ def play_lasting(
 
 
 class LastingGame(Playable):
-    """`table` gives the outcomes, and the bets that have no rule in `rules`."""
+    """A game whose `table` gives the outcomes, and the bets that have no rule in `rules`."""
 
     bets_last = has_exact_edges = True
     bets: tuple[LastingBet, ...]
@@ -143,15 +143,21 @@ class LastingGame(Playable):
             for backs, _ in ends
         )
         return LastingBet(
-            name, tuple(amounts), per, stages[0].mean, rule.terms, rule.backs,
-            stages=stages, mean_rounds=ends[0][1],
+            name=name,
+            returns=tuple(amounts),
+            denominator=per,
+            rtp=stages[0].mean,
+            terms=rule.terms,
+            backs=rule.backs,
+            stages=stages,
+            mean_rounds=ends[0][1],
             working_phase=min(set(range(self.phases)) - set(rule.off_in)),
-        )  # fmt: skip
+        )
 
     def _followed(
         self, verdicts: list[list[Verdict]], stage: int
     ) -> tuple[dict[Fraction, Fraction], Fraction]:
-        """The chance of each return from this stage on, and the mean number of rounds to it.
+        """Return the chance of each return from this stage on, and the mean rounds until then.
 
         A bet may stay at its stage, but never goes back to an earlier one.
         """
@@ -163,18 +169,17 @@ class LastingGame(Playable):
         backs: dict[Fraction, Fraction] = defaultdict(Fraction)
         rounds = 1 / moves_on
         for verdict, chance in moves.items():
-            later, more = (
-                self._followed(verdicts, verdict.stage)
-                if isinstance(verdict, Stays)
-                else ({verdict: Fraction(1)}, Fraction())
-            )
+            if isinstance(verdict, Stays):
+                later, more = self._followed(verdicts, verdict.stage)
+            else:
+                later, more = {verdict: Fraction(1)}, Fraction()
             rounds += chance / moves_on * more
             for back, then in later.items():
                 backs[back] += chance / moves_on * then
         return backs, rounds
 
     def moves(self, bet: Bet, stage: int, phase: int) -> Sequence[int]:
-        """The part of `bet.returns` for one round, by result."""
+        """Return the part of `bet.returns` for one round, by result."""
         first = (stage * self.phases + phase) * len(self.chances)
         return bet.returns[first : first + len(self.chances)]
 
