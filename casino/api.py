@@ -138,19 +138,19 @@ def bridge_deal(question: options.BridgeDealOptions) -> Answer:
 
 
 @_taking(options.ScenarioOptions)
-def check(question: options.ScenarioOptions) -> Answer:
+def check(question: options.ScenarioOptions) -> check_question.CheckAnswer:
     """Return what was read from a scenario and an estimate of the job, as `casino check` does."""
     return check_question.answer(question, _Warner())
 
 
 @_taking(options.ScenarioOptions)
-def ruin(question: options.ScenarioOptions) -> Answer:
+def ruin(question: options.ScenarioOptions) -> ruin_question.RuinAnswer:
     """Calculate the odds of how each group's visit ends, as `casino ruin` does."""
     return ruin_question.answer(question, _Warner())
 
 
 @_taking(options.StaffOptions)
-def staff(question: options.StaffOptions) -> Answer:
+def staff(question: options.StaffOptions) -> staff_question.StaffAnswer:
     """Find how many tables to open in each hour, as `casino staff` does."""
     return staff_question.answer(question, _Warner())
 

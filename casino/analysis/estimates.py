@@ -100,9 +100,9 @@ class Moments:
         self.count, self.mean, self._squares = 0, 0.0, 0.0
         self._extremes: NDArray[np.float64] = np.zeros(0)
 
-    def add(self, block: NDArray[np.number]) -> None:
+    def add(self, block: NDArray[np.number]) -> Moments:
         if not len(block):
-            return
+            return self
         values = block.astype(float)
         self._merge(len(values), float(values.mean()), float(values.var()) * len(values))
         values = np.concatenate([values, self._extremes])
@@ -110,6 +110,7 @@ class Moments:
             values.partition([EXTREMES, -EXTREMES])
             values = np.concatenate([values[:EXTREMES], values[-EXTREMES:]])
         self._extremes = values
+        return self
 
     def _merge(self, count: int, mean: float, squares: float) -> None:
         total, gap = self.count + count, mean - self.mean
@@ -175,10 +176,11 @@ class Ratio:
     def __init__(self) -> None:
         self._sums, self._products = np.zeros(2), np.zeros((2, 2))
 
-    def add(self, tops: NDArray[np.float64], bottoms: NDArray[np.float64]) -> None:
+    def add(self, tops: NDArray[np.float64], bottoms: NDArray[np.float64]) -> Ratio:
         pair = np.array([tops, bottoms], float)
         self._sums += pair.sum(axis=1)
         self._products += np.einsum("an,bn->ab", pair, pair)
+        return self
 
     @property
     def bottom(self) -> float:

@@ -2,22 +2,42 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from casino.answers.staff_words import grid, marked
+from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.loading import stored_form
 from casino.staffing.roster import Staffing
 from casino.store.outputs import PICTURE_ENDINGS
 from casino.store.spreadsheets import write_csv, write_workbook
+from casino.wording.amounts import clock, weekday
 from casino.wording.worksheet import Cell, Worksheet
 
 SCENARIOS = (".yaml", ".yml")
 ENDINGS = (".csv", ".xlsx", ".json", *SCENARIOS, *PICTURE_ENDINGS)
 
 
-def write_roster(staffing: Staffing, path: Path, json_text: str) -> None:
+class RosterGrid:
+    """The times of a roster, with a row for each day and a column for each hour of the clock."""
+
+    def __init__(self, staffing: Staffing) -> None:
+        opening = staffing.scenario.cases[0].opening
+        times = list(next(iter(staffing.roster.values())))
+        self.times = [times[at : at + 24] for at in range(0, len(times), 24)]
+        self.clocks = [clock(opening.clock_ms + at * HOUR_MS) for at in range(len(self.times[0]))]
+        days = [weekday(opening.week_ms + at * DAY_MS) for at in range(len(self.times))]
+        self.days = days if " " in times[0] else [""]
+        self.over = {(h["table"], h["time"]) for h in staffing.over_limit + staffing.out_of_reach}
+
+    def mark(self, pit: str, time: str) -> str:
+        return "!" if (pit, time) in self.over else ""
+
+
+def write_roster(staffing: Staffing, path: Path, content: Mapping[str, object]) -> None:
+    """Write the kind of file that the path's ending names. A JSON file holds `content`."""
     suffix, roster = path.suffix.lower(), staffing.roster
     header = ["time", *roster]
     times = next(iter(roster.values()))
@@ -27,7 +47,7 @@ def write_roster(staffing: Staffing, path: Path, json_text: str) -> None:
     elif suffix == ".xlsx":
         write_workbook(path, [Worksheet("roster", header, rows)])
     elif suffix == ".json":
-        path.write_text(json_text + "\n", "utf-8")
+        path.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
     elif suffix in SCENARIOS:
         _write_scenario(staffing, path)
     else:
@@ -35,17 +55,15 @@ def write_roster(staffing: Staffing, path: Path, json_text: str) -> None:
 
 
 def _write_scenario(staffing: Staffing, path: Path) -> None:
-    """It needs no other file."""
+    """Write the scenario with the roster as its counts, so that it needs no other file."""
     from ruamel.yaml import YAML
 
     scenario = stored_form(staffing.scenario)["scenario"]
-    scenario["tables"] = {
-        name: {key: value for key, value in keys.items() if key.casefold() != "count"}
-        | {"count": staffing.roster[name.strip()]}
-        if name.strip() in staffing.roster
-        else keys
-        for name, keys in scenario["tables"].items()
-    }
+    tables = scenario["tables"] = dict(scenario["tables"])
+    for name, keys in tables.items():
+        if counts := staffing.roster.get(name.strip()):
+            others = {key: value for key, value in keys.items() if key.casefold() != "count"}
+            tables[name] = others | {"count": counts}
     YAML().dump(scenario, path)
 
 
@@ -54,18 +72,18 @@ def _draw(staffing: Staffing, path: Path) -> None:
 
     from casino.figures.charts import text
 
-    days, hours, times = grid(staffing, next(iter(staffing.roster)))
-    over, pits = marked(staffing), len(staffing.roster)
+    grid, pits = RosterGrid(staffing), len(staffing.roster)
+    days, hours = grid.days, grid.clocks
     size = max(7, 1.2 + 0.42 * len(hours)), 0.9 + pits * (0.9 + 0.32 * len(days))
     figure = Figure(size, layout="constrained")
     for axes, (pit, counts) in zip(
         figure.subplots(pits, squeeze=False)[:, 0], staffing.roster.items(), strict=True
     ):
         cells, most = np.full((len(days), len(hours)), np.nan), max(1, *counts.values())
-        for day, row in enumerate(times):
+        for day, row in enumerate(grid.times):
             for hour, time in enumerate(row):
                 cells[day, hour] = counts[time]
-                label = str(counts[time]) + "!" * ((pit, time) in over)
+                label = f"{counts[time]}{grid.mark(pit, time)}"
                 ink = "white" if counts[time] > 0.6 * most else "black"
                 axes.text(hour, day, label, ha="center", va="center", color=ink, fontsize=9)
         axes.imshow(cells, cmap="Blues", vmin=0, vmax=most, aspect="auto")
@@ -75,6 +93,8 @@ def _draw(staffing: Staffing, path: Path) -> None:
         axes.set_title(text(pit), loc="left", fontweight="bold")
     limit = f"{100 * staffing.max_turnaway:g}%"
     figure.suptitle(f"{text(staffing.scenario.name)}: tables open, for turn-aways of up to {limit}")
-    note = f"Each row is a day from {hours[0]}." + " A ! marks an hour over the limit." * bool(over)
+    note = f"Each row is a day from {hours[0]}."
+    if grid.over:
+        note += " A ! marks an hour over the limit."
     figure.supxlabel(note, fontsize=9)
     figure.savefig(path, dpi=130)

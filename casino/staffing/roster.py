@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, TypedDict, TypeVar
 
 import numpy as np
 
@@ -47,23 +47,31 @@ FRESH_TIMES = 2  # the last two trials are this much longer
 WATCHED_REPLICATIONS = 50  # at most, to see how a user's code stakes
 
 
-class Figures(NamedTuple):
-    """Means a replication. A figure or an interval that rests on rare outcomes is NaN."""
-
-    expected_profit_cents: Estimate
-    profit_cents: Estimate
-    table_hours: Estimate  # at the staffed pits
-    turned_away: Estimate  # a share of all visits
-    mean_wait_ms: Estimate
+Figure = TypeVar("Figure")  # an `Estimate`, or the dict that stands for one in JSON
 
 
-class Hour(NamedTuple):
+class RosterFigures(TypedDict, Generic[Figure]):
+    """Means a replication. A figure or an interval that rests on rare outcomes is not given."""
+
+    expected_profit_cents: Figure
+    profit_cents: Figure
+    table_hours: Figure  # at the staffed pits
+    turned_away: Figure  # a share of all visits
+    mean_wait_ms: Figure
+
+
+class RosterHour(TypedDict, Generic[Figure]):
     table: str
     time: str
-    turned_away: Estimate  # a share of those who looked for a seat there
+    turned_away: Figure  # a share of those who looked for a seat there
 
 
-@dataclass(frozen=True, repr=False)
+class PitTurnAways(TypedDict, Generic[Figure]):
+    as_given: Figure
+    with_roster: Figure
+
+
+@dataclass(frozen=True)
 class Staffing:
     """`roster` has a schedule for each pit, which its `count` takes as it stands."""
 
@@ -72,18 +80,14 @@ class Staffing:
     roster: dict[str, dict[str, int]]
     search_replications: int
     replications: int  # on fresh draws, from which come all the figures below
-    as_given: Figures
-    with_roster: Figures
-    gain: Figures  # the paired difference
-    turned_away: dict[str, tuple[Estimate, Estimate]]  # by pit: as given, and with the roster
-    hours: list[Hour]  # with the roster
-    over_limit: list[Hour]  # clearly so, although more tables could open
-    out_of_reach: list[Hour]  # over the limit with every table open
+    as_given: RosterFigures[Estimate]
+    with_roster: RosterFigures[Estimate]
+    gain: RosterFigures[Estimate]  # the paired difference
+    turned_away: dict[str, PitTurnAways[Estimate]]
+    hours: list[RosterHour[Estimate]]  # with the roster
+    over_limit: list[RosterHour[Estimate]]  # clearly so, although more tables could open
+    out_of_reach: list[RosterHour[Estimate]]  # over the limit with every table open
     cautions: list[str]
-
-    @property
-    def meets_limit(self) -> bool:
-        return not (self.over_limit or self.out_of_reach)
 
 
 def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
@@ -117,11 +121,11 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
     as_given = Trust(case, len(fresh), conducts)
     rostered = Trust(with_roster(case, names, counts), len(fresh), conducts)
     times = [case.opening.time(hour * HOUR_MS, names_days(case)) for hour in range(most.shape[1])]
-    hours = {
-        (pit, at): Hour(names[pit], times[at], _share(after, np.s_[:, pit, at : at + 1]))
-        for pit, at in np.ndindex(most.shape)
-    }
-    over = {cell for cell, hour in hours.items() if hour.turned_away.low > limit}
+    hours: dict[tuple[int, int], RosterHour[Estimate]] = {}
+    for pit, at in np.ndindex(most.shape):
+        share = _share(after, pit, slice(at, at + 1))
+        hours[pit, at] = {"table": names[pit], "time": times[at], "turned_away": share}
+    over = {cell for cell, hour in hours.items() if hour["turned_away"].low > limit}
     is_hopeless = search.out_of_reach()
     hopeless = {c for c in hours if counts[c] == most[c] and (c in over or is_hopeless[c])}
     return Staffing(
@@ -137,7 +141,7 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
         with_roster=_figures(after, rostered),
         gain=_differences(after, before, rostered, as_given),
         turned_away={
-            name: (_share(before, np.s_[:, pit]), _share(after, np.s_[:, pit]))
+            name: {"as_given": _share(before, pit), "with_roster": _share(after, pit)}
             for pit, name in enumerate(names)
         },
         hours=list(hours.values()),
@@ -164,9 +168,9 @@ def _one_case(question: StaffOptions, watcher: Watcher) -> Scenario:
         )
     for warning in scenario.warnings:
         watcher.warn(warning)
-    for code in (code for code in scenario.cases[0].processes if code.may_open):
+    if openers := [code.name for code in scenario.cases[0].processes if code.may_open]:
         raise ScenarioError(
-            f"the process {code.name} sets counts, and would overrule any roster; leave it out"
+            f"the process {openers[0]} sets counts, and would overrule any roster; leave it out"
         )
     if scenario.cases[0].duration_ms == UNLIMITED:
         raise ScenarioError("a roster goes by the hour, so the scenario needs a 'duration'")
@@ -182,7 +186,7 @@ def _staffed(case: Case, wanted: Sequence[str]) -> list[Pit]:
 
 
 def _most(case: Case, pit: Pit) -> Counts:
-    """By hour of the roster: its highest count, or 0 outside its own opening hours."""
+    """Return the pit's highest count for each hour of the roster, or 0 where it is closed."""
     most = np.zeros(roster_hours(case), np.int64)
     for opens_ms, closes_ms in pit.shifts:
         hours = np.arange(opens_ms // HOUR_MS, -(-closes_ms // HOUR_MS))
@@ -201,7 +205,7 @@ def _engine(case: Case, replications: int, watcher: Watcher) -> str:
 
 
 def _conducts(scenario: Scenario, replications: int) -> dict[str, Conduct]:
-    """Only play can show how a user's code stakes, and whom it admits."""
+    """Play a few replications, since only play shows how a user's code stakes and admits."""
     (case,) = scenario.cases
     if not case.codes:
         return {}
@@ -229,62 +233,48 @@ def _cautions(of_search: Trust, as_given: Trust, rostered: Trust) -> Iterator[st
         yield f"The profit that was seen has no interval where it rests on {causes}."
 
 
-def _moments(amounts: Floats) -> Moments:
-    moments = Moments()
-    moments.add(amounts)
-    return moments
+def _share(trial: Trial, pit: int, hours: slice = slice(None)) -> Estimate:
+    away, seekers = trial.turned_away[:, pit, hours], trial.seekers[:, pit, hours]
+    return Ratio().add(away.sum(axis=1), seekers.sum(axis=1)).share(len(away))
 
 
-def _mean(amounts: Floats) -> Estimate:
-    return _moments(amounts).estimate
-
-
-def _ratio(tops: Floats, bottoms: Floats) -> Ratio:
-    ratio = Ratio()
-    ratio.add(tops, bottoms)
-    return ratio
-
-
-def _share(trial: Trial, cells: tuple[slice | int, ...]) -> Estimate:
-    away, seekers = trial.turned_away[cells].sum(axis=1), trial.seekers[cells].sum(axis=1)
-    return _ratio(away, seekers).share(len(away))
-
-
-def _figures(trial: Trial, trust: Trust) -> Figures:
+def _figures(trial: Trial, trust: Trust) -> RosterFigures[Estimate]:
     of, days = trial.total, len(trial.totals)
-    wait = _ratio(of("waited_ms"), of("sat")).estimate(days)
-    return Figures(
-        trust.of(Measure.EXPECTED_PROFIT).expected(_mean(of("expected_profit"))),
-        trust.of(Measure.WIN).seen(_mean(of("profit"))),
-        _mean(of("table_hours")),
-        _ratio(of("turned_away"), of("visits")).share(days),
-        wait.not_below_zero(),
+    expected, seen = (Moments().add(of(name)).estimate for name in ("expected_profit", "profit"))
+    return RosterFigures(
+        expected_profit_cents=trust.of(Measure.EXPECTED_PROFIT).expected(expected),
+        profit_cents=trust.of(Measure.WIN).seen(seen),
+        table_hours=Moments().add(of("table_hours")).estimate,
+        turned_away=Ratio().add(of("turned_away"), of("visits")).share(days),
+        mean_wait_ms=Ratio().add(of("waited_ms"), of("sat")).estimate(days).not_below_zero(),
     )
 
 
-def _differences(after: Trial, before: Trial, rostered: Trust, as_given: Trust) -> Figures:
+def _differences(
+    after: Trial, before: Trial, rostered: Trust, as_given: Trust
+) -> RosterFigures[Estimate]:
     def of_sums(name: str) -> Estimate:
-        gaps = _moments(after.total(name) - before.total(name))
+        gaps = Moments().add(after.total(name) - before.total(name))
         # Two sound means may still differ only on rare days, which the scenario does not show.
         return Estimate(gaps.mean) if gaps.dominance else gaps.estimate
 
     def of_ratios(top: str, bottom: str) -> Estimate:
         def linearised(trial: Trial) -> Floats:
-            """Each replication's part in the ratio; their mean is the ratio itself."""
+            """Return each replication's part in the ratio. Their mean is the ratio itself."""
             tops, bottoms = trial.total(top), trial.total(bottom)
             ratio = tops.sum() / max(bottoms.sum(), 1)
             return np.asarray(ratio + (tops - ratio * bottoms) / max(bottoms.mean(), 1e-9))
 
-        return _mean(linearised(after) - linearised(before))
+        return Moments().add(linearised(after) - linearised(before)).estimate
 
     expected, seen = (
         rostered.of(measure).beside(as_given.of(measure))
         for measure in (Measure.EXPECTED_PROFIT, Measure.WIN)
     )
-    return Figures(
-        expected.expected(of_sums("expected_profit")),
-        seen.seen(of_sums("profit")),
-        of_sums("table_hours"),
-        of_ratios("turned_away", "visits"),
-        of_ratios("waited_ms", "sat"),
+    return RosterFigures(
+        expected_profit_cents=expected.expected(of_sums("expected_profit")),
+        profit_cents=seen.seen(of_sums("profit")),
+        table_hours=of_sums("table_hours"),
+        turned_away=of_ratios("turned_away", "visits"),
+        mean_wait_ms=of_ratios("waited_ms", "sat"),
     )

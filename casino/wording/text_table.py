@@ -9,6 +9,11 @@ class TextTable(NamedTuple):
     rows: Sequence[Sequence[str]]
     labels: int = 1  # how many columns at the left hold words; the rest hold numbers
 
+    @classmethod
+    def of(cls, rows: Sequence[dict[str, str]], labels: int = 1) -> "TextTable":
+        """Return the table of rows that each map the same headers to their cells."""
+        return cls(list(rows[0]), [list(row.values()) for row in rows], labels)
+
     def without_columns_of(self, blank: str) -> "TextTable":
         """The table less each column of numbers that holds nothing but `blank`."""
         kept = [
