@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import wraps
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,9 @@ from casino.scenario.examples import bundled
 from casino.store.manifest import Shard
 from casino.store.reading import RunInMemory, StoredRun, open_run
 from casino.wording.keywords import naming_flags
+
+if TYPE_CHECKING:  # bridge is slow to import
+    from casino.answers.bridge import BridgeDealAnswer, BridgeOddsAnswer
 
 Keywords = ParamSpec("Keywords")
 Options = TypeVar("Options")
@@ -122,7 +125,7 @@ def tune(question: options.TuneOptions) -> Answer:
 
 
 @_taking(options.BridgeOddsOptions)
-def bridge_odds(question: options.BridgeOddsOptions) -> Answer:
+def bridge_odds(question: options.BridgeOddsOptions) -> BridgeOddsAnswer:
     """Return the chance that a deal meets a condition, as `casino bridge odds` does."""
     from casino.answers import bridge
 
@@ -130,7 +133,7 @@ def bridge_odds(question: options.BridgeOddsOptions) -> Answer:
 
 
 @_taking(options.BridgeDealOptions)
-def bridge_deal(question: options.BridgeDealOptions) -> Answer:
+def bridge_deal(question: options.BridgeDealOptions) -> BridgeDealAnswer:
     """Deal boards that meet a condition, as `casino bridge deal` does."""
     from casino.answers import bridge
 

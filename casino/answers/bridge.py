@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from math import sqrt
+from math import nan, sqrt
 from os import fspath
 from pathlib import Path
 from statistics import fmean, variance
-from typing import Any
+from typing import TypedDict
 
-from casino.analysis.estimates import Estimate, around, proportion
-from casino.answers.answer import Answer, Parts
-from casino.answers.bridge_actions import Piece, Tally, shares
+from casino.analysis.estimates import around, proportion
+from casino.answers.answer import Answer, Parts, not_in_json, plain
+from casino.answers.bridge_actions import ActionFigures, Interval, Tally, shares
+from casino.answers.frames import as_columns
 from casino.answers.progress import shown_progress
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError, Where
@@ -33,7 +34,7 @@ from casino.games.family import TooLargeToCount
 from casino.options import BridgeDealOptions, BridgeOddsOptions, File, as_list
 from casino.reading import values
 from casino.reading.tree import option
-from casino.store.outputs import PICTURE_ENDINGS, Outputs, require_ending, writing_outputs
+from casino.store.outputs import PICTURE_ENDINGS, require_ending, writing_outputs
 from casino.wording.amounts import counted, one_in, percent
 from casino.wording.keywords import command_name, mention, option_name
 from casino.wording.text_table import TextTable
@@ -45,8 +46,88 @@ FIRST_LOOK, SECOND_LOOK = 10**6, 2 * 10**8
 NOT_GIVEN = -MOST_VALUE
 
 
-class Asked:
-    """A question, once it is read."""
+class Makes(Interval):
+    """The share of the boards on which a contract makes, double dummy."""
+
+    contract: str
+    boards: int
+    mean_tricks: Interval
+    tricks: dict[str, int]  # how many boards gave each number
+
+
+class DealtBoard(TypedDict):
+    number: int
+    dealer: str
+    vulnerable: str
+    deal: str  # as PBN has it
+
+
+class BridgeOddsAnswer(Answer):
+    """Of the `deals` that were shuffled, `given` met what is given, and `met` the condition too."""
+
+    exact: str | None  # a fraction, or None if the deals are too many to count
+    simulated: Interval | None
+    deals: int
+    given: int
+    met: int
+    seed: int
+    seed_text: str
+    actions: list[ActionFigures]
+    makes: Makes | None = None
+    asked: BridgeQuestion = not_in_json()
+    why_not_exact: str = not_in_json()
+    last_parts: Parts = not_in_json()
+
+    def text_parts(self) -> Parts:
+        rows, how_dealt = [], ""
+        if self.exact is not None:
+            exact = Fraction(self.exact)
+            rows.append(["Exact", percent(exact, 4), one_in(exact), self.exact])
+        if self.given:
+            dealt = proportion(self.met, self.given)
+            value, low, high = (percent(each, 4) for each in dealt)
+            interval = f"{low} to {high} (95%)" if dealt.has_interval else ""
+            rows.append(
+                ["Dealt", value, one_in(dealt.value) if self.met else "none seen", interval]
+            )
+        if self.deals:
+            how_dealt = f"Of {counted(self.deals, 'random deal')} (seed {self.seed}), "
+            if self.asked.given is not None:
+                how_dealt += f"{self.given:,} met what is given, and of those "
+            how_dealt += f"{self.met:,} met the condition."
+        lead = [self.asked.script.title, self.asked.known_cards(), self.why_not_exact]
+        return [*lead, TextTable(["", "Chance", "", ""], rows), how_dealt, *self.last_parts]
+
+    def frame_rows(self) -> Iterator[dict[str, object]]:
+        """Yield one row, with the exact chance and the simulated one."""
+        exact = nan if self.exact is None else float(Fraction(self.exact))
+        yield as_columns({"exact": exact, "simulated": proportion(self.met, self.given)})
+
+
+class BridgeDealAnswer(Answer):
+    boards: list[DealtBoard]
+    seed: int
+    seed_text: str
+    makes: Makes | None = None
+    pbn: str | None  # the file that was written
+    title: str = not_in_json()
+    makes_in_words: str = not_in_json()
+
+    def text_parts(self) -> Parts:
+        rows = [list(map(str, row.values())) for row in self.frame_rows()]
+        table = TextTable(["Board", "Dealer", "Vul", *map(str.title, SEATS)], rows, labels=7)
+        size = f"{counted(len(rows), 'board')}, seed {self.seed}"
+        return [self.title, size, f"PBN: {self.pbn}" if self.pbn else table, self.makes_in_words]
+
+    def frame_rows(self) -> Iterator[dict[str, object]]:
+        """Yield a row for each board, with a column for each seat's hand."""
+        for board in self.boards:
+            hands = zip(SEATS, board["deal"].removeprefix("N:").split(), strict=True)
+            yield {key: value for key, value in (*board.items(), *hands) if key != "deal"}
+
+
+class BridgeQuestion:
+    """A script and its options, once they are read. A condition is the number of its term."""
 
     def __init__(
         self,
@@ -75,7 +156,11 @@ class Asked:
         self.boards = option("boards", question.boards, values.whole(1, MOST_BOARDS))
         self.condition = self.terms.number(1) if script.condition is None else script.condition
         self.both = self._with_given(self.condition)
-        _tell(script, watcher)
+        if script.prints:
+            names = ", ".join(dict.fromkeys(script.prints))
+            watcher.note(
+                f"print actions are ignored ({names}); `{command_name('bridge_deal')}` shows boards"
+            )
 
     def _with_given(self, condition: int) -> int:
         return condition if self.given is None else self.terms.apply("and", self.given, condition)
@@ -84,7 +169,7 @@ class Asked:
         return Dealer(self.terms, self.known, stream_key(self.seed, "bridge", purpose))
 
     def counted(self, term: int, given: int | None, most_work: int = QUICK_WORK) -> Counted:
-        """The term's values, on the deals that meet what is given."""
+        """Count the term's values over the deals that meet what is given."""
         if given is not None:
             term = self.terms.apply("?", given, term, self.terms.number(NOT_GIVEN))
         found = count_deals(self.terms, term, self.known, most_work)
@@ -92,23 +177,24 @@ class Asked:
         return found
 
     def chance(self, condition: int, given: int | None) -> tuple[Fraction, int]:
-        """Also gives the work that counting it took."""
+        """Return the exact chance of a condition, and the work that counting it took."""
         counts, work = self.counted(self.terms.apply("not", condition), given)
         if not counts:
             raise ScenarioError(f"no deal meets what is {mention('given')}")
         return Fraction(counts[0], counts.total()), work
 
     def known_cards(self) -> str:
-        held = [(seat.title(), hand) for seat, hand in zip(SEATS, self.known, strict=True) if hand]
-        return "\n".join(
-            f"{seat} holds {cards.hand_text(hand)}"
-            + f", and {HAND_SIZE - hand.bit_count()} more to be dealt" * (hand.bit_count() < 13)
-            for seat, hand in held
-        )
+        lines = []
+        for seat, hand in zip(SEATS, self.known, strict=True):
+            if hand:
+                missing = HAND_SIZE - hand.bit_count()
+                rest = f", and {missing} more to be dealt" if missing else ""
+                lines.append(f"{seat.title()} holds {cards.hand_text(hand)}{rest}")
+        return "\n".join(lines)
 
 
 def _refuse_settings(given: Script) -> None:
-    """What is given only narrows the deals, so anything else in it would be ignored."""
+    """Refuse all but a condition in what is given, since anything else would be ignored."""
     found = {
         **dict.fromkeys(given.limits, True),
         "action": bool(given.actions),
@@ -123,23 +209,22 @@ def _refuse_settings(given: Script) -> None:
             )
 
 
-def _tell(script: Script, watcher: Watcher) -> None:
-    if script.prints:
-        names = ", ".join(dict.fromkeys(script.prints))
-        watcher.note(
-            f"print actions are ignored ({names}); `{command_name('bridge_deal')}` shows boards"
-        )
-
-
-def odds(question: BridgeOddsOptions, watcher: Watcher) -> Answer:
+def odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
     require_ending(question.plot, "a figure", PICTURE_ENDINGS)
     sources = [question.condition, *as_list(question.given)]
     with writing_outputs([question.plot], question.overwrite, sources) as outputs:
-        return _odds(question, outputs, watcher)
+        found = _odds(question, watcher)
+        if question.plot:
+            from casino.figures.bridge_chart import plot_bridge
+
+            with outputs.draft(question.plot) as draft:
+                plot_bridge(found, draft)
+            found.last_parts.append(f"Figure: {question.plot}")
+    return found
 
 
-def _odds(question: BridgeOddsOptions, outputs: Outputs, watcher: Watcher) -> Answer:
-    asked = Asked(question, watcher, as_list(question.given))
+def _odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
+    asked = BridgeQuestion(question, watcher, as_list(question.given))
     script, tallies = asked.script, [Tally(asked.terms, each) for each in asked.script.actions]
     if script.condition is None and not (tallies or asked.contract):
         raise ScenarioError("there is no condition here, such as 'hcp(north) >= 15'")
@@ -149,11 +234,12 @@ def _odds(question: BridgeOddsOptions, outputs: Outputs, watcher: Watcher) -> An
             f"{mention('simulate')} sets the number of deals"
         )
     deals = option("simulate", question.simulate, values.whole(0, MOST_DEALS))
-    exact, work, lead = None, 0, ""
+    exact, work, why_not_exact = None, 0, ""
     try:
         exact, work = asked.chance(asked.condition, asked.given)
     except TooLargeToCount as error:
-        lead, deals = f"There is no exact figure, as {error}. This one is simulated.", deals or None
+        why_not_exact = f"There is no exact figure, as {error}. This one is simulated."
+        deals = deals or None  # with no other figure, even 0 means the usual number
     deals = script.limits.get("generate", DEALS) if deals is None else deals
     # An action's count repeats that of the condition, so it is not begun with less work to spare.
     if exact is not None and tallies and work <= (share := QUICK_WORK // len(tallies)):
@@ -163,38 +249,31 @@ def _odds(question: BridgeOddsOptions, outputs: Outputs, watcher: Watcher) -> An
     trials, met = _deal(asked, deals, tallies, watcher)
     if exact is None and not trials:
         raise RunError(f"what is {mention('given')} is too rare: none of {deals:,} deals met it")
-    dealt = proportion(met, trials)
-    content: dict[str, Any] = {
-        "exact": None if exact is None else str(exact),
-        "simulated": dealt if trials else None,
-        **{"deals": deals, "given": trials, "met": met},
-        **{"seed": asked.seed, "seed_text": str(asked.seed)},
-    }
-    parts: Parts = [
-        script.title,
-        asked.known_cards(),
-        lead,
-        _chances(exact, dealt if trials else None),
-    ]
-    parts.append(_how_dealt(asked, deals, trials, met))
-    answers = [tally.answer() for tally in tallies]
-    content["actions"] = [own for own, _ in answers]
-    parts += [part for _, own in answers for part in own]
+    last_parts, makes = [part for tally in tallies for part in tally.text_parts()], None
     if asked.contract:
         wanted = asked.boards or min(script.limits.get("produce", SOLVED_BOARDS), MOST_BOARDS)
-        content["makes"], said = _makes(_find_boards(asked, wanted, watcher), asked.contract)
-        parts += said
-    if plot := question.plot:
-        from casino.figures.bridge_chart import plot_bridge
+        makes, in_words = _makes(_find_boards(asked, wanted, watcher), asked.contract)
+        last_parts.append(in_words)
+    return BridgeOddsAnswer(
+        exact=None if exact is None else str(exact),
+        simulated=plain(proportion(met, trials)) if trials else None,
+        deals=deals,
+        given=trials,
+        met=met,
+        seed=asked.seed,
+        seed_text=str(asked.seed),
+        actions=[tally.figures() for tally in tallies],
+        makes=makes,
+        asked=asked,
+        why_not_exact=why_not_exact,
+        last_parts=last_parts,
+    )
 
-        with outputs.draft(plot) as draft:
-            plot_bridge(content, draft)
-        parts.append(f"Figure: {plot}")
-    return Answer(content, parts)
 
-
-def _deal(asked: Asked, deals: int, tallies: list[Tally], watcher: Watcher) -> tuple[int, int]:
-    """How many met what is given, and how many of those the condition."""
+def _deal(
+    asked: BridgeQuestion, deals: int, tallies: list[Tally], watcher: Watcher
+) -> tuple[int, int]:
+    """Shuffle the deals. Return how many met what is given, and how many the condition too."""
     trials = met = 0
     dealer = asked.dealer("odds")
     with shown_progress(watcher, "deals", deals) as tick:
@@ -208,62 +287,41 @@ def _deal(asked: Asked, deals: int, tallies: list[Tally], watcher: Watcher) -> t
     return trials, met
 
 
-def _chances(exact: Fraction | None, dealt: Estimate | None) -> TextTable:
-    rows = [] if exact is None else [["Exact", percent(exact, 4), one_in(exact), str(exact)]]
-    if dealt:
-        interval = f"{percent(dealt.low, 4)} to {percent(dealt.high, 4)} (95%)" * dealt.has_interval
-        odds = one_in(dealt.value) if dealt.value else "none seen"
-        rows.append(["Dealt", percent(dealt.value, 4), odds, interval])
-    return TextTable(["", "Chance", "", ""], rows)
-
-
-def _how_dealt(asked: Asked, deals: int, trials: int, met: int) -> str:
-    if not deals:
-        return ""
-    given = f"{trials:,} met what is given, and of those " * (asked.given is not None)
-    return (
-        f"Of {counted(deals, 'random deal')} (seed {asked.seed}), {given}{met:,} met the condition."
+def deal(question: BridgeDealOptions, watcher: Watcher) -> BridgeDealAnswer:
+    with writing_outputs([question.pbn], question.overwrite, [question.condition]) as outputs:
+        asked = BridgeQuestion(question, watcher)
+        if asked.script.actions:
+            other = command_name("bridge_odds")
+            watcher.note(f"average and frequency are ignored here; `{other}` gives them")
+        wanted = asked.boards or asked.script.limits.get("produce", BOARDS)
+        if wanted > MOST_BOARDS:
+            raise ScenarioError(f"'produce' asks for too many boards: the limit is {MOST_BOARDS:,}")
+        found = _find_boards(asked, wanted, watcher)
+        if question.pbn:
+            with outputs.draft(question.pbn) as draft:
+                draft.write_text(boards.pbn_text(found, asked.seed), "ascii", newline="\r\n")
+        makes, in_words = _makes(found, asked.contract) if asked.contract else (None, "")
+    return BridgeDealAnswer(
+        boards=plain(found),
+        seed=asked.seed,
+        seed_text=str(asked.seed),
+        makes=makes,
+        pbn=str(Path(question.pbn)) if question.pbn else None,
+        title=asked.script.title,
+        makes_in_words=in_words,
     )
 
 
-def deal(question: BridgeDealOptions, watcher: Watcher) -> Answer:
-    with writing_outputs([question.pbn], question.overwrite, [question.condition]) as outputs:
-        return _boards(question, outputs, watcher)
-
-
-def _boards(question: BridgeDealOptions, outputs: Outputs, watcher: Watcher) -> Answer:
-    asked, pbn = Asked(question, watcher), question.pbn and Path(question.pbn)
-    if asked.script.actions:
-        watcher.note(
-            f"average and frequency are ignored here; `{command_name('bridge_odds')}` gives them"
-        )
-    wanted = asked.boards or asked.script.limits.get("produce", BOARDS)
-    if wanted > MOST_BOARDS:
-        raise ScenarioError(f"'produce' asks for too many boards: the limit is {MOST_BOARDS:,}")
-    found = _find_boards(asked, wanted, watcher)
-    content: dict[str, Any] = {"boards": found, "seed": asked.seed, "seed_text": str(asked.seed)}
-    parts: Parts = [asked.script.title, f"{counted(len(found), 'board')}, seed {asked.seed}"]
-    if pbn:
-        with outputs.draft(pbn) as draft:
-            draft.write_text(boards.pbn_text(found, asked.seed), "ascii", newline="\r\n")
-        parts.append(f"PBN: {pbn}")
-    else:
-        rows = [[str(n), dealer, vul, *hands[2:].split()] for n, dealer, vul, hands in found]
-        parts.append(TextTable(["Board", "Dealer", "Vul", *map(str.title, SEATS)], rows, labels=7))
-    if asked.contract:
-        content["makes"], said = _makes(found, asked.contract)
-        parts += said
-    return Answer(content | {"pbn": pbn and str(pbn)}, parts)
-
-
-def _find_boards(asked: Asked, wanted: int, watcher: Watcher) -> list[Board]:
-    script, dealer, found, dealt = asked.script, asked.dealer("boards"), list[Hands](), 0
+def _find_boards(asked: BridgeQuestion, wanted: int, watcher: Watcher) -> list[Board]:
+    script, dealer = asked.script, asked.dealer("boards")
+    found, dealt = list[Hands](), 0
     most = script.limits.get("generate", MOST_DEALS)
     with long_work("boards", wanted) as tick:
         while len(found) < wanted and dealt < most:
             size = min(BLOCK, most - dealt)
             more = Deals(dealer, size).keep(asked.both).whole()
-            found, dealt = found + more if more else found, dealt + size
+            found += more
+            dealt += size
             if dealt == FIRST_LOOK or dealt % SECOND_LOOK == 0:
                 _refuse_rare(asked, wanted, len(found), dealt)
             tick(len(more))
@@ -277,7 +335,8 @@ def _find_boards(asked: Asked, wanted: int, watcher: Watcher) -> list[Board]:
     return boards.boards_of(found[:wanted], script.dealer, script.vulnerable)
 
 
-def _refuse_rare(asked: Asked, wanted: int, found: int, dealt: int) -> None:
+def _refuse_rare(asked: BridgeQuestion, wanted: int, found: int, dealt: int) -> None:
+    """Raise an error if the boards cannot be found in about a minute."""
     if found / dealt * MOST_DEALT_FOR_BOARDS >= wanted:
         return
     try:
@@ -295,13 +354,15 @@ def _refuse_rare(asked: Asked, wanted: int, found: int, dealt: int) -> None:
         )
 
 
-def _makes(found: list[Board], contract: Contract) -> Piece:
+def _makes(found: list[Board], contract: Contract) -> tuple[Makes, str]:
+    """Play the boards double dummy, and return the result as figures and in words."""
     tricks, count = boards.tricks_taken(found, contract), len(found)
     share = proportion(sum(each >= contract.tricks for each in tricks), count)
     mean = around(fmean(tricks), sqrt(variance(tricks) / count) if count > 1 else 0, count - 1)
-    interval = f" ({mean.low:.2f} to {mean.high:.2f})" * mean.has_interval
-    content = {"contract": str(contract), "boards": count, **share._asdict(), "mean_tricks": mean}
-    return content | {"tricks": {str(n): tricks.count(n) for n in sorted(set(tricks))}}, [
+    figures = {"contract": str(contract), "boards": count, **share._asdict(), "mean_tricks": mean}
+    figures["tricks"] = {str(n): tricks.count(n) for n in sorted(set(tricks))}
+    interval = f" ({mean.low:.2f} to {mean.high:.2f})" if mean.has_interval else ""
+    return plain(figures), (
         f"{contract} makes on {shares(share, 1)} of {counted(count, 'such deal')}, double dummy. "
         f"Declarer takes {mean.value:.2f} tricks on average{interval}."
-    ]
+    )

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
 from math import nan, sqrt
-from typing import Any
+from typing import TypedDict
 
 from casino.analysis.estimates import Estimate, around, proportion
-from casino.answers.answer import Parts
+from casino.answers.answer import Parts, plain
 from casino.core.streams import Words
 from casino.core.tallies import counts_of
 from casino.games.bridge.scripts import Average, Axis, Frequency
@@ -18,63 +17,97 @@ from casino.games.bridge.terms import TermList
 from casino.wording.amounts import percent
 from casino.wording.text_table import TextTable
 
-Piece = tuple[dict[str, Any], Parts]
+
+class Interval(TypedDict):
+    """An estimate and the ends of its 95% interval. One that cannot be trusted is None."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class FrequencyCell(TypedDict):
+    values: list[str]
+    exact: str | None
+    deals: int
+    simulated: Interval
+
+
+class ActionFigures(TypedDict, total=False):
+    """An `average` has `simulated` and `exact`, and a `frequency` has `cells`."""
+
+    action: str
+    title: str
+    simulated: Interval
+    exact: str | None
+    cells: list[FrequencyCell]
 
 
 class Tally:
-    """Of one action: how often its term had each value. A frequency's term numbers its cells."""
+    """How often an action's term had each value. A frequency's term numbers its cells."""
 
     def __init__(self, terms: TermList, action: Average | Frequency) -> None:
-        self.action, self.dealt = action, Counter[int]()
-        self.exact: Counter[int] | None = None
+        self.action = action
         self.term = action.term if isinstance(action, Average) else _cell(terms, action.axes)
+        self.dealt = Counter[int]()
+        self.exact = Counter[int]()  # stays empty if the deals are too many to count
 
     def add(self, values: Words) -> None:
         self.dealt.update(counts_of(values))
 
-    def answer(self) -> Piece:
-        return self._average() if isinstance(self.action, Average) else self._frequency(self.action)
+    def figures(self) -> ActionFigures:
+        title = self.action.title
+        if isinstance(self.action, Frequency):
+            return ActionFigures(action="frequency", title=title, cells=self._cells(self.action))
+        exact = str(_mean(self.exact)) if self.exact else None
+        simulated = plain(self._dealt_mean())
+        return ActionFigures(action="average", title=title, simulated=simulated, exact=exact)
 
-    def _average(self) -> Piece:
-        exact, deals, dealt = self.exact and _mean(self.exact), self.dealt.total(), Estimate(nan)
-        if deals:
-            mean = float(_mean(self.dealt))
-            squares = sum((value - mean) ** 2 * times for value, times in self.dealt.items())
-            dealt = around(mean, sqrt(squares / max(1, deals - 1) / deals), deals - 1)
-        said = [f"exactly {float(exact):.6g}"] if isinstance(exact, Fraction) else []
-        if deals:
+    def text_parts(self) -> Parts:
+        if isinstance(self.action, Frequency):
+            return [f"Frequency of {self.action.title}", self._table(self.action)]
+        said = [f"exactly {float(_mean(self.exact)):.6g}"] if self.exact else []
+        if self.dealt.total():
+            mean, low, high = self._dealt_mean()
             # Deals that all agree give an interval of no width, which would claim too much.
-            interval = f" ({dealt.low:.5g} to {dealt.high:.5g})" * (dealt.low < dealt.high)
-            said.append(f"as dealt, {dealt.value:.5g}{interval}")
-        content: dict[str, Any] = {
-            "action": "average",
-            "title": self.action.title,
-            "simulated": dealt,
-        }
-        content["exact"] = str(exact) if isinstance(exact, Fraction) else None
-        return content, [
-            f"Average {self.action.title}: {'; '.join(said) or 'no deal to take it of'}"
+            interval = f" ({low:.5g} to {high:.5g})" if low < high else ""
+            said.append(f"as dealt, {mean:.5g}{interval}")
+        return [f"Average {self.action.title}: {'; '.join(said) or 'no deal to take it of'}"]
+
+    def _dealt_mean(self) -> Estimate:
+        if not (deals := self.dealt.total()):
+            return Estimate(nan)
+        mean = float(_mean(self.dealt))
+        squares = sum((value - mean) ** 2 * times for value, times in self.dealt.items())
+        return around(mean, sqrt(squares / max(1, deals - 1) / deals), deals - 1)
+
+    def _cells(self, action: Frequency) -> list[FrequencyCell]:
+        possible, deals = self.exact.total(), self.dealt.total()
+        return [
+            FrequencyCell(
+                values=list(labels),
+                exact=str(Fraction(self.exact[at], possible)) if possible else None,
+                deals=self.dealt[at],
+                simulated=plain(proportion(self.dealt[at], deals)),
+            )
+            for at, labels in enumerate(product(*map(_labels, action.axes)))
         ]
 
-    def _frequency(self, action: Frequency) -> Piece:
-        cells, rows, deals = [], [], self.dealt.total()
-        for at, labels in enumerate(product(*map(_labels, action.axes))):
-            exact = self.exact and Fraction(self.exact[at], self.exact.total())
-            share, times = proportion(self.dealt[at], deals), self.dealt[at]
-            text = str(exact) if self.exact else None
-            cells.append({"values": labels, "exact": text, "deals": times, "simulated": share})
-            if exact or times:
-                dealt = [f"{times:,}", shares(share, 3)] if deals else ["", ""]
-                rows.append([*labels, percent(float(exact or 0), 4) if text else "n/a", *dealt])
+    def _table(self, action: Frequency) -> TextTable | str:
+        rows, deals = [], self.dealt.total()
+        for cell in self._cells(action):
+            chance, times = Fraction(cell["exact"] or 0), cell["deals"]
+            if chance or times:
+                exact = percent(chance, 4) if cell["exact"] else "n/a"
+                dealt = [f"{times:,}", shares(proportion(times, deals), 3)] if deals else ["", ""]
+                rows.append([*cell["values"], exact, *dealt])
         names = ["Value"] if len(action.axes) == 1 else ["First", "Second"]
-        table = TextTable([*names, "Exact", "Deals", "As dealt"], rows, labels=len(names))
-        content = {"action": "frequency", "title": action.title, "cells": cells}
-        return content, [f"Frequency of {action.title}", table if rows else ""]
+        return TextTable([*names, "Exact", "Deals", "As dealt"], rows, len(names)) if rows else ""
 
 
 def shares(estimate: Estimate, digits: int) -> str:
     value, low, high = (percent(each, digits) for each in estimate)
-    return value + f" ({low} to {high})" * estimate.has_interval
+    return f"{value} ({low} to {high})" if estimate.has_interval else value
 
 
 def _mean(counts: Counter[int]) -> Fraction:
@@ -86,8 +119,9 @@ def _labels(axis: Axis) -> list[str]:
 
 
 def _cell(terms: TermList, axes: tuple[Axis, ...]) -> int:
-    apply: Callable[..., int] = terms.apply
-    number, cell = terms.number, terms.number(0)
+    """Return a term that numbers the cells of a frequency table, in the order of their labels."""
+    apply, number = terms.apply, terms.number
+    cell = number(0)
     for term, low, high in axes:
         within = apply("-", term, number(low - 1))
         within = apply("?", apply(">", term, number(high)), number(high - low + 2), within)
