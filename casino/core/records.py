@@ -9,9 +9,10 @@ calls only portable functions, and keeps every number within 64 bits. It also do
 which Numba misreads. Nothing here imports Numba.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, TypeVar, dataclass_transform
 
 Class = TypeVar("Class", bound=type)
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -25,12 +26,31 @@ def record(cls: Class) -> Class:
     return dataclass(slots=True, eq=False, repr=False, kw_only=True)(cls)  # type: ignore[return-value]
 
 
+class Resettable:
+    """A record that can be cleared for its next use, so that no field can be forgotten."""
+
+    __slots__ = ()
+    compiled_defaults: Sequence[int]  # only a kernel's copy has them; see `compiled.resetting`
+
+    def reset(self) -> None:
+        """Put back each field whose default is a number or None, and leave all the others."""
+        for name, default in defaults_of(type(self)):  # type: ignore[arg-type]
+            setattr(self, name, default)
+
+
+@cache
+def defaults_of(cls: Any) -> list[tuple[str, float | None]]:
+    """Return the fields that `reset` puts back, each with its default."""
+    return [(f.name, f.default) for f in fields(cls) if isinstance(f.default, int | float | None)]
+
+
 def portable(function: Function) -> Function:
+    """Let kernels call this function, which stays as it is in Python."""
     MARKED.append((function, False))
     return function
 
 
 def inlined(function: Function) -> Function:
-    """Like `portable`, for what every wager runs: it is compiled into each caller."""
+    """Mark a function as `portable`, and have it compiled into each of its callers."""
     MARKED.append((function, True))
     return function

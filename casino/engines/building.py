@@ -12,7 +12,7 @@ from casino.core.pickers import picker_for
 from casino.core.streams import word_limits
 from casino.floor.books import Book
 from casino.floor.jackpots import Jackpot
-from casino.floor.layouts import GameBet
+from casino.floor.layouts import GameBet, Spread, Stack
 from casino.floor.state import (
     NOT_WANTED,
     UNCHANGED,
@@ -45,7 +45,9 @@ MOST_VACANCIES = 32  # for a group; further minimums take turns with them
 WIDEST_SD_FOR_REBATES = 6.5  # in stakes. One number at roulette is just within it
 
 
-def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields: object) -> Engine:
+def build_floor(
+    engine: type[Engine], case: Case, journal: Journal, /, **own_fields: object
+) -> Engine:
     """`own_fields` are those that the engine adds to a `Floor`."""
     before = hours_before(case) if case.warm_up_ms else None
     pits = _pits(case, before or case)
@@ -63,7 +65,6 @@ def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
         jackpots=jackpots,
-        most_places=case.most_places,
         cashiers=case.house.cashiers,
         cashier_time=case.house.service,
         tax_parts=case.house.tax.numerator,
@@ -73,6 +74,13 @@ def build_floor(engine: type[Engine], case: Case, journal: Journal, **own_fields
         shortlist_numbers=[0] * len(longest),
         **own_fields,  # type: ignore[arg-type]
     )
+
+
+def blank_player(case: Case) -> Player:
+    """Return a record with room for any of the case's layouts, and for each family's state."""
+    player = Player(spread=Spread(stacks=[Stack() for _ in range(case.most_places)]))
+    player.game_states = [cls(stream=player.draws_stream) for cls in case.player_states]
+    return player
 
 
 def most_books(pit: Pit) -> int:
@@ -143,7 +151,7 @@ def _pits(case: Case, warm_up: Case) -> list[PitState]:
         state = PitState(
             number=len(states),
             bets_last=pit.game.bets_last,
-            has_decisions=pit.game.has_decisions,
+            state_number=case.player_states.index(pit.game.player_state),
             shares_draws=pit.game.style.shared,
             takes_movers=pit.name in case.onward_pits,
             tables_key=case.key(pit.name, "table"),
@@ -297,7 +305,7 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
         plans_key=key("plans", group.moves or has_random_plans),
         bets_key=key("bets", any(len(each.bets) + len(each.layouts) > 1 for each in everywhere)),
         shares_key=key("shares", not all(each.manner.share.is_fixed for each in everywhere)),
-        draws_key=key("draws", any(p.game.has_decisions or not p.game.style.shared for p in pits)),
+        draws_key=key("draws", any(p.game.has_state or not p.game.style.shared for p in pits)),
         jackpots_key=key("jackpots", any(pit.jackpot for pit in pits)),
         rates_repeat_ms=group.arrivals.period_ms if group.arrivals else 0,
         arrivals_key=case.key(group.name, "arrivals"),

@@ -43,7 +43,8 @@ def open_floor(floor: Floor, programme: Programme) -> None:
         pit.last_closes_ms = pit.shifts[len(pit.shifts) - 1].closes_ms if len(pit.tables) else 0
         for index in range(len(pit.tables)):
             table = pit.tables[index]
-            table.rounds = table.rules.phase = 0
+            table.rounds = 0
+            table.rules.reset()
             if pit.shares_draws:
                 table.stream.start(pit.tables_key, floor.replication, offset + index)
 

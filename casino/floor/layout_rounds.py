@@ -90,7 +90,8 @@ def take_bets(floor: Floor, player: Player) -> bool:
     if more:
         _put_down(floor, player)
     # There is no time for a cashier in the middle of a hand.
-    spread.bettor.spare = (ledger.chips_of(player) if floor.cashier_time else money) - spread.staked
+    within_reach = ledger.chips_of(player) if floor.cashier_time else money
+    spread.player_state.spare = within_reach - spread.staked
     return True
 
 
@@ -112,7 +113,7 @@ def _put_down(floor: Floor, player: Player) -> None:
         stack = spread.stacks[at]
         if stack.spot.stake and not stack.is_down:
             stack.is_down, stack.spot.payoff, stack.spot.stage = True, stack.bet.payoff, 0
-            stack.spot.added = 0
+            stack.spot.added, stack.spot.luck, stack.spot.player_state = 0, 0.0, spread.player_state
             spread.staked += stack.spot.stake
             if player.has_rebate:
                 expectation.weigh_for_rebate(floor, player, stack.bet, stack.spot)

@@ -13,7 +13,7 @@ from casino.core.records import inlined, portable, record
 from casino.floor.jackpots import Jackpot
 from casino.floor.strategies import BOLD, HI_LO, MARTINGALE, Staking, stepped_level, wanted_stake
 from casino.games.family import BY_EDGE, LuckRemoval
-from casino.games.rounds import Bettor, Payoff, Spot, Terms
+from casino.games.rounds import Payoff, PlayerState, Spot, Terms
 
 NO_LINE = -1
 
@@ -73,7 +73,7 @@ class Spread:
 
     layout: Layout = field(init=False)
     stacks: list[Stack] = field(default_factory=list)
-    bettor: Bettor = field(init=False)
+    player_state: PlayerState = field(init=False)  # for the game of this sitting
     staked: int = 0  # on the stacks that are down
     stake: int = 0  # the round's, of which amounts may be multiples
     usual: int = 0  # `usual_stake`, which decides whether amounts are raised
@@ -166,7 +166,7 @@ def plan_bets(spread: Spread, phase: int, money: int) -> int:
 def level_after(spread: Spread, staking: Staking, balance: int, net: int) -> int:
     """A betting system steps on the net result of a round that began with this balance."""
     if staking.strategy < MARTINGALE:
-        return spread.bettor.true_count if staking.strategy == HI_LO else 0
+        return spread.player_state.advantage if staking.strategy == HI_LO else 0
     return stepped_level(staking, net, _has_room_to_climb(spread, balance))
 
 

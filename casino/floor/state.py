@@ -13,10 +13,10 @@ from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey
 from casino.floor.books import Book, Totals
 from casino.floor.jackpots import Jackpot
-from casino.floor.layouts import GameBet, Layout, Spread, Stack
+from casino.floor.layouts import GameBet, Layout, Spread
 from casino.floor.stopping import CLOSING, PLAYING, Margin, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
-from casino.games.rounds import Bettor, Rules, Spot
+from casino.games.rounds import PlayerState, Rules, Spot
 
 NO_TABLE = NO_PLAYER = -1  # in the log
 NOT_WANTED = NOT_FREE = UNCHANGED = -1
@@ -126,6 +126,7 @@ class Player:
     has_picked: bool = False  # one of their `bets`, and it is not yet resolved
     spread: Spread = field(default_factory=Spread)
     leaving_for: Reason = PLAYING  # once they have decided, and are playing out their bets
+    game_states: Sequence[PlayerState] = ()
     # From sitting to sitting
     base_word: int = 0  # draws their stake at every pit
     stay_word: int = 0  # draws the length of the next sitting
@@ -161,16 +162,6 @@ class Player:
     early_rounds: int = 0  # played then
     next_early: Player | None = None
     previous_early: Player | None = None
-
-
-def blank_player(places: int) -> Player:
-    """With room for a layout of so many places."""
-    player = Player(spread=Spread(stacks=[Stack() for _ in range(places)]))
-    if places:
-        player.spread.bettor = Bettor(stream=player.draws_stream)
-        for stack in player.spread.stacks:
-            stack.spot.bettor = player.spread.bettor
-    return player
 
 
 @record
@@ -313,7 +304,7 @@ class PitState:
 
     number: int
     bets_last: bool
-    has_decisions: bool
+    state_number: int  # of its game's record, among each player's `game_states`
     shares_draws: bool  # one draw for the whole table, not one for each player
     takes_movers: bool  # some group's `then` leads here
     tables_key: StreamKey
@@ -399,7 +390,6 @@ class Floor:
     tables: list[Table]
     groups: list[GroupState]
     jackpots: list[Jackpot]
-    most_places: int  # in any layout
     cashiers: int
     cashier_time: RandomValue | None  # None if cashiers take no time
     tax_parts: int

@@ -116,8 +116,9 @@ def _prepare_to_bet(player: Player) -> None:
         staking.level = 0
     player.has_picked = player.needs_chips = player.is_displaced = False
     player.leaving_for, player.cut_short, player.moving_to = PLAYING, CLOSING, None
+    player.spread.player_state = player.game_states[preference.pit.state_number]
+    player.spread.player_state.reset()
     if player.has_layout:
-        player.spread.bettor.shuffles = -1
         edge = preference.layouts[0].places[0].bets[0].edge
     else:
         player.bet, player.spot.next = preference.bets[0], None

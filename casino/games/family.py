@@ -24,7 +24,7 @@ from casino.games.counting.approximations import complement
 from casino.games.counting.returns import Returns
 from casino.games.luck import Spreads, TableLuck
 from casino.games.referee import Referee, ResultReferee
-from casino.games.rounds import PLAIN_TERMS, Payoff, Rules, Terms
+from casino.games.rounds import PLAIN_TERMS, Payoff, PlayerState, Rules, Terms
 from casino.reading.tree import Node
 
 # Below this many plays, plain Python is done before a kernel has loaded.
@@ -151,6 +151,7 @@ class Playable(ABC):
     odds_proviso = ""  # when its exact odds hold, if not always, such as "from a fresh shoe"
     bets_last = False  # whether a bet can stay on the layout from one round to the next
     has_decisions = False  # whether players act within a round, and may add to their bets
+    player_state: type[PlayerState] = PlayerState  # a subclass, if it keeps more for each player
     return_error = 0.0  # the standard error of its return, where that is simulated
     logs_draws = False  # whether an outcome is a position in the log of draws
 
@@ -209,8 +210,11 @@ class Playable(ABC):
 
     @property
     def has_state(self) -> bool:
-        """Whether a table keeps anything from round to round, and its players with it."""
-        return self.bets_last or self.has_decisions
+        """Return whether a round needs more than its stakes and its draws.
+
+        A family whose only state is in its `Rules` must say so, with `has_state = True`.
+        """
+        return self.bets_last or self.has_decisions or self.player_state is not PlayerState
 
     @property
     def has_exact_edges(self) -> bool:

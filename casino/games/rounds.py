@@ -1,4 +1,9 @@
-"""The seam between the floor and the games: a table lays out spots, and its rules play a round."""
+"""The seam between the floor and the games: a table lays out spots, and its rules play a round.
+
+A family keeps whatever else it needs in subclasses: of `Rules` for a table, of `PlayerState` for a
+player, and of `Payoff` for a bet. To reach the last two in compiled code, it annotates its `play`
+with a subclass of `Spot` that only narrows the types of `payoff`, `player_state` and `next`.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +14,10 @@ from typing import Self
 from casino.core.logs import Log
 from casino.core.money import scale
 from casino.core.pickers import Picker, pick
-from casino.core.records import inlined, record
+from casino.core.records import Resettable, inlined, record
 from casino.core.streams import Stream
 
 STAYS = -1  # the payout of a spot that the round did not resolve
-MOST_HANDS = 8  # that one player can hold
 
 
 @record
@@ -33,38 +37,12 @@ PLAIN_TERMS = Terms()
 
 
 @record
-class Habits:
-    """How a player decides, in a game with decisions. The game gives the numbers their meaning."""
+class PlayerState(Resettable):
+    """What a game keeps for one player. The floor resets it each time that they sit down."""
 
-    cells: Sequence[int] = ()  # of a chart or, for a counter, of one for each count in turn
-    counts: int = 0  # how many such charts a counter has
-    lowest_count: int = 0
-    insures_from: int = 0
-    mistakes: int = 0  # in a billion decisions
-    worths: Sequence[int] = ()  # of the bet after each card, by which the card's luck is measured
-
-
-NO_HABITS = Habits()
-
-
-@record
-class Bettor:
-    """What a game with decisions keeps for one player."""
-
-    spare: int = 0  # the money that they can add to their bets in this round
-    stream: Stream = field(default_factory=Stream)  # for their mistakes
-    # What they have counted. The floor gives a newcomer a number of shuffles that no shoe has.
-    shuffles: int = -1
-    running_count: int = 0
-    seen: int = 0
-    true_count: int = 0
-    # The round under way: the cards first dealt, and for each hand its first card, total and bets
-    cards: list[int] = field(default_factory=lambda: [0, 0])
-    hands: int = 0
-    firsts: list[int] = field(default_factory=lambda: [0] * MOST_HANDS)
-    totals: list[int] = field(default_factory=lambda: [0] * MOST_HANDS)
-    bets: list[int] = field(default_factory=lambda: [0] * MOST_HANDS)
-    insurance: int = 0
+    stream: Stream  # the player's own, for any chance in their decisions
+    spare: int = 0  # set by the floor: the money that they can add to their bets in this round
+    advantage: int = 0  # set by the game: the index by which a ramp sizes their next stake
 
 
 @record
@@ -74,8 +52,6 @@ class Payoff:
     returns: Sequence[int]  # empty where the result is itself the return
     denominator: int
     least_win: int  # the smallest net win, over `denominator`
-    habits: Habits = NO_HABITS
-    side_bet: int = 0  # which one, in a game that has them
 
 
 @record
@@ -92,27 +68,30 @@ class Spot:
     luck: float = 0.0  # the player's, in cents, in a game that measures it. Its mean is zero
     rebate_odds: float = 0.0  # see `floor.expectation.weigh_for_rebate`
     next: Spot | None = None  # on the same round
-    bettor: Bettor = field(init=False)  # where it is part of a layout
+    player_state: PlayerState = field(init=False)  # only in a game that `has_state`
 
 
 @record
-class Rules:
+class Rules(Resettable):
     """A family of games subclasses this, and has a `play` that is compiled on its own.
 
     `play(rules, spots, stream, draws)` plays one round and resolves the spots. An outcome that one
-    number cannot hold goes into `draws`, which is None if nothing is logged. A game's state, such
-    as a point or a shoe, is kept here, and then each table has a record of its own.
+    number cannot hold goes into `draws`, which is None if nothing is logged.
+
+    If the game `has_state`, each table has a record of its own. A field with a default is state,
+    which the floor resets as it opens. A field without one is a setting, and is left alone.
     """
 
     play: Callable[[Self, Spot | None, Stream, Log | None], None]
-    picker: Picker | None = None  # where a round's result is one pick
-    phase: int = 0  # it is 0 as a replication begins
+    # Where a round's result is one pick. It is a setting, so it has no plain default.
+    picker: Picker | None = field(default_factory=lambda: None)
+    phase: int = 0  # which decides the bets that may be put down; see `Terms`
     outcome: int = 0  # of the last round, where that is one pick
 
 
 @inlined
 def resolve(spot: Spot | None, result: int, outcome: int) -> None:
-    """This spot and all after it, in a game where one result settles every bet."""
+    """Put a payout on this spot and all after it, in a game where one result settles every bet."""
     while spot:
         payoff = spot.payoff
         spot.returned = payoff.returns[result] if len(payoff.returns) else result

@@ -15,6 +15,7 @@ from casino.core.streams import StreamKey, stream_key
 from casino.floor.state import Manner, Shift, Traits
 from casino.floor.strategies import FLAT
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
+from casino.games.rounds import PlayerState
 from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
 from casino.scenario.parcels import Parcel
@@ -327,6 +328,11 @@ class Case:
     def onward_pits(self) -> set[str]:
         """Return the pits to which some group's `then` leads, or its behaviour may."""
         return {c.pit.name for g in self.groups for c in g.choices if c.onward or g.wanders}
+
+    @cached_property
+    def player_states(self) -> list[type[PlayerState]]:
+        """Return the classes of record that the floor's games keep for each player."""
+        return list(dict.fromkeys(pit.game.player_state for pit in self.pits))
 
     @cached_property
     def most_places(self) -> int:

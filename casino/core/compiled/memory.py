@@ -19,6 +19,7 @@ from casino.core.compiled.numba_types import (
     SequenceType,
     fields_of,
 )
+from casino.core.compiled.resetting import compiled_defaults
 from casino.core.streams import Words
 
 BLOCK_WORDS = 2**20
@@ -93,7 +94,10 @@ def _encoders_of(cls: type) -> tuple[int, list[tuple[str, Encoder]]]:
     """A record's size in words, and how to encode each field."""
     fields = fields_of(cls)
     size = sum(field.size for field in fields.values())
-    return size, [(name, _encoder_for(field.kind)) for name, field in fields.items()]
+    encoders = {name: _encoder_for(field.kind) for name, field in fields.items()}
+    if "compiled_defaults" in fields:
+        encoders["compiled_defaults"] = partial(_defaults, cls)
+    return size, list(encoders.items())
 
 
 def _encoder_for(kind: types.Type) -> Encoder:
@@ -116,6 +120,10 @@ def _record(memory: Memory, record: object, words: list[int]) -> None:
 
 def _float(memory: Memory, value: float, words: list[int]) -> None:
     words += struct.unpack("q", struct.pack("d", value))
+
+
+def _defaults(cls: type, memory: Memory, _: None, words: list[int]) -> None:
+    _sequence(memory, compiled_defaults(cls), words, _integer)
 
 
 def _sequence(memory: Memory, items: Sequence[object], words: list[int], encode: Encoder) -> None:

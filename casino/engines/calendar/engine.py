@@ -3,7 +3,7 @@
 from collections import Counter
 
 from casino.core.compiled.memory import Memory
-from casino.engines.building import build_floor
+from casino.engines.building import blank_player, build_floor
 from casino.engines.calendar.agenda import Entry
 from casino.engines.calendar.kernel import Need, play_calendar
 from casino.engines.calendar.state import Calendar, Supplies
@@ -11,7 +11,7 @@ from casino.engines.compiled import compiled_journal, drive
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, no_tick
 from casino.floor.journal import ROWS_AT_ONCE
-from casino.floor.state import Ticket, blank_player
+from casino.floor.state import Ticket
 from casino.scenario.model import Case
 
 FIRST_SUPPLY = 16
@@ -40,7 +40,7 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
         if need != Need.NOTHING:
             count = FIRST_SUPPLY + supplied[need] // (1 if need == Need.ENTRIES else 2)
             supplied[need] += count
-            supplies = memory.copy(_supplies(need, count, calendar.most_places))
+            supplies = memory.copy(_supplies(need, count, case))
         need = play_calendar(floor, supplies)
         return ROWS_AT_ONCE - kernel_journal.read("room")
 
@@ -48,9 +48,9 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
     drive(case, floor, advance, writer, Meter(case, replications, logged, tick))
 
 
-def _supplies(need: Need, count: int, places: int) -> Supplies:
+def _supplies(need: Need, count: int, case: Case) -> Supplies:
     if need == Need.PLAYERS:
-        return Supplies(players=[blank_player(places) for _ in range(count)])
+        return Supplies(players=[blank_player(case) for _ in range(count)])
     if need == Need.TICKETS:
         return Supplies(tickets=[Ticket() for _ in range(count)])
     return Supplies(entries=[Entry() for _ in range(count)])

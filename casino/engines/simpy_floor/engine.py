@@ -18,7 +18,8 @@ from casino.scenario.model import Case
 
 def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick = no_tick) -> None:
     journal = new_journal(case, logged, lambda name, kinds: Log(kinds))
-    floor, writer = build_floor(SimpyFloor, case, journal), RowWriter(case, "events", journal, sink)
+    floor = build_floor(SimpyFloor, case, journal, case=case)
+    writer = RowWriter(case, "events", journal, sink)
     meter, journal.room = Meter(case, replications, logged, tick), ROWS_AT_ONCE
     floor.host = Host(case, floor, writer.record_names) if case.codes else None
     with naming_overflow(case, lambda: floor.replication), floor.host or nullcontext():

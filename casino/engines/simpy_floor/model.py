@@ -20,22 +20,15 @@ import simpy
 
 from casino.core.money import UNLIMITED
 from casino.core.records import record
+from casino.engines.building import blank_player
 from casino.engines.simpy_floor.clock import Bell, in_phase
 from casino.engines.simpy_floor.hosting.host import Host
 from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits, warm_up
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Phase
-from casino.floor.state import (
-    Bank,
-    Floor,
-    GroupState,
-    PitState,
-    Player,
-    Programme,
-    Table,
-    blank_player,
-)
+from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Programme, Table
 from casino.reading.values import HOUR_MS
+from casino.scenario.model import Case
 
 Process = Generator[simpy.Event, object, None]
 
@@ -44,6 +37,7 @@ Process = Generator[simpy.Event, object, None]
 class SimpyFloor(Floor):
     """What SimPy adds to the floor's state, and how it answers what the steps ask of an engine."""
 
+    case: Case
     env: simpy.Environment = field(init=False)
     cashier_desks: simpy.Resource = field(init=False)
     bells: dict[Table | Bank, Bell] = field(default_factory=dict)  # each wakes an idle process
@@ -123,7 +117,7 @@ def door(floor: SimpyFloor, group: GroupState) -> Process:
 
 
 def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Process:
-    player = blank_player(floor.most_places)
+    player = blank_player(floor.case)
     player.is_invited = is_invited
     visits.arrive(floor, group, player)
     if floor.host:

@@ -2,14 +2,13 @@
 
 from casino.core.compiled.memory import Memory
 from casino.core.money import breakage_of, scale
-from casino.engines.building import build_floor
+from casino.engines.building import blank_player, build_floor
 from casino.engines.compiled import compiled_journal, drive
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, no_tick
 from casino.engines.windows.kernel import play_windows
 from casino.engines.windows.state import FlatPlay, PitWindow, Windows
 from casino.engines.windows.wagers import MODEST_CENTS
-from casino.floor.state import Player
 from casino.floor.strategies import FLAT, flat_stake, least_stake
 from casino.scenario.model import Case, Group
 
@@ -24,7 +23,7 @@ def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> N
         replication=replications.start,
         end=replications.stop,
         flat_plays=[_flat_play(case, group) for group in case.groups],
-        players=[Player() for _ in range(players)],
+        players=[blank_player(case) for _ in range(players)],
         left_ms=[0] * players,
     )
     windows.windows = [

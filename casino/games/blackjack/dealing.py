@@ -12,13 +12,14 @@ from casino.games.blackjack.cards import value_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, ChartRow
 from casino.games.blackjack.shoe import Shoe, draw, show, true_count
 from casino.games.blackjack.side_bets import side_result
+from casino.games.blackjack.state import BlackjackPlayer, BlackjackSpot, StrategyCard
 from casino.games.blackjack.worths import GAVE_UP, NATURAL, best_total
 from casino.games.cards.deck import CARDS
-from casino.games.rounds import Bettor, Habits, Rules, Spot
+from casino.games.rounds import Rules
 
 # In the log of draws, beside the cards.
 DOUBLED, SURRENDERED, INSURED, NEXT_HAND, DEALER, END = range(CARDS, CARDS + 6)
-PLAY_BITS = 3  # a cell of `Habits.cells` lists its plays from the lowest bits up
+PLAY_BITS = 3  # a cell of `StrategyCard.cells` lists its plays from the lowest bits up
 # Where a hard or soft total of 0 would stand in `ROWS`, and the pair of twos.
 HARD_ROWS, SOFT_ROWS = (ROWS.index(ChartRow(kind, 12)) - 12 for kind in ("hard", "soft"))
 PAIR_ROWS, CHART_ROWS = ROWS.index(ChartRow("pair", 2)), len(ROWS)
@@ -26,7 +27,7 @@ PAIR_ROWS, CHART_ROWS = ROWS.index(ChartRow("pair", 2)), len(ROWS)
 
 @record
 class BlackjackRules(Rules):
-    """`phase` is 0 until the first round, which brings new cards. `outcome` is the upcard."""
+    """One table's house rules and shoe. Its `outcome` is the upcard."""
 
     shoe: Shoe
     hits_soft_17: bool
@@ -38,6 +39,7 @@ class BlackjackRules(Rules):
     resplit_aces: bool
     surrender: bool
     peeks: bool
+    has_cards: bool = False  # the first round brings new ones
     # Of the round under way
     up: int = 0  # its value
     holding: int = 0  # `worths.holding_number`
@@ -46,13 +48,13 @@ class BlackjackRules(Rules):
 
 
 def play_blackjack(
-    rules: BlackjackRules, spots: Spot | None, stream: Stream, draws: Log | None
+    rules: BlackjackRules, spots: BlackjackSpot | None, stream: Stream, draws: Log | None
 ) -> None:
     """A player's side bets come after their hand."""
     shoe, spots = rules.shoe, _in_seat_order(spots)
-    if not rules.phase:
+    if not rules.has_cards:
         shoes.bring_new_cards(shoe)
-        rules.phase = 1
+        rules.has_cards = True
     shoes.begin_round(shoe, stream)
     _deal_first_cards(shoe, spots, stream)
     up = show(shoe, draw(shoe, stream))
@@ -70,7 +72,7 @@ def play_blackjack(
             outcome = draws.rows() if draws else 0
             _take_turn(rules, spot, is_over, stream, draws)
         else:
-            cards = spot.bettor.cards
+            cards = spot.player_state.cards
             result = side_result(spot.payoff.side_bet, cards[0], cards[1], up)
             spot.payout = scale(spot.stake, spot.payoff.returns[result], 1)
         spot.outcome, spot = outcome, spot.next
@@ -80,12 +82,12 @@ def play_blackjack(
     while spots:
         if not spots.payoff.side_bet:
             _pay(rules, spots, dealer)
-            shoes.remember_round(shoe, spots.bettor)
+            shoes.remember_round(shoe, spots.player_state)
         spots = spots.next
 
 
 @inlined
-def _in_seat_order(spots: Spot | None) -> Spot | None:
+def _in_seat_order(spots: BlackjackSpot | None) -> BlackjackSpot | None:
     """The floor links each spot in front of the last."""
     ordered = None
     while spots:
@@ -96,7 +98,7 @@ def _in_seat_order(spots: Spot | None) -> Spot | None:
 
 
 @inlined
-def _deal_to(shoe: Shoe, spot: Spot, row: int, stream: Stream) -> int:
+def _deal_to(shoe: Shoe, spot: BlackjackSpot, row: int, stream: Stream) -> int:
     """Deal a card face up to a player. `row` has the hand's worths after it."""
     card = show(shoe, draw(shoe, stream))
     luck.weigh(shoe, spot, row, card, spot.stake)
@@ -104,18 +106,18 @@ def _deal_to(shoe: Shoe, spot: Spot, row: int, stream: Stream) -> int:
 
 
 @inlined
-def _deal_first_cards(shoe: Shoe, spot: Spot | None, stream: Stream) -> None:
+def _deal_first_cards(shoe: Shoe, spot: BlackjackSpot | None, stream: Stream) -> None:
     while spot:
         spot.luck = 0.0
         if not spot.payoff.side_bet:
-            spot.bettor.cards[0] = _deal_to(shoe, spot, worths.FIRST_CARD, stream)
+            spot.player_state.cards[0] = _deal_to(shoe, spot, worths.FIRST_CARD, stream)
         spot = spot.next
 
 
 @inlined
-def _deal_second_cards(shoe: Shoe, spot: Spot | None, up: int, stream: Stream) -> None:
+def _deal_second_cards(shoe: Shoe, spot: BlackjackSpot | None, up: int, stream: Stream) -> None:
     while spot:
-        cards = spot.bettor.cards
+        cards = spot.player_state.cards
         if spot.payoff.side_bet:
             luck.weigh_side_bet(shoe, spot, up)
         else:
@@ -125,7 +127,9 @@ def _deal_second_cards(shoe: Shoe, spot: Spot | None, up: int, stream: Stream) -
 
 
 @inlined
-def _deal_hole_card(rules: BlackjackRules, spot: Spot | None, up: int, stream: Stream) -> int:
+def _deal_hole_card(
+    rules: BlackjackRules, spot: BlackjackSpot | None, up: int, stream: Stream
+) -> int:
     shoe = rules.shoe
     hole = draw(shoe, stream)
     while spot and shoes.is_tracked(shoe):
@@ -138,10 +142,10 @@ def _deal_hole_card(rules: BlackjackRules, spot: Spot | None, up: int, stream: S
 
 
 @inlined
-def _would_insure(rules: BlackjackRules, spot: Spot) -> bool:
-    bettor, habits = spot.bettor, spot.payoff.habits
-    may_insure = rules.up == 1 and habits.counts > 0 and 0 < spot.stake // 2 <= bettor.spare
-    return may_insure and true_count(rules.shoe, bettor) >= habits.insures_from
+def _would_insure(rules: BlackjackRules, spot: BlackjackSpot) -> bool:
+    player, strategy = spot.player_state, spot.payoff.strategy
+    may_insure = rules.up == 1 and strategy.counts > 0 and 0 < spot.stake // 2 <= player.spare
+    return may_insure and true_count(rules.shoe, player) >= strategy.insures_from
 
 
 @inlined
@@ -156,33 +160,33 @@ def _note(draws: Log | None, token: int) -> None:
 
 
 @inlined
-def _add_to_bet(spot: Spot, cents: int) -> None:
+def _add_to_bet(spot: BlackjackSpot, cents: int) -> None:
     spot.added += cents
-    spot.bettor.spare -= cents
+    spot.player_state.spare -= cents
 
 
 @inlined
 def _take_turn(
-    rules: BlackjackRules, spot: Spot, is_over: bool, stream: Stream, draws: Log | None
+    rules: BlackjackRules, spot: BlackjackSpot, is_over: bool, stream: Stream, draws: Log | None
 ) -> None:
-    bettor = spot.bettor
-    first, second = bettor.cards[0], bettor.cards[1]
-    spot.added = bettor.insurance = 0
+    player = spot.player_state
+    first, second = player.cards[0], player.cards[1]
+    spot.added = player.insurance = 0
     if _would_insure(rules, spot):
-        bettor.insurance, rules.awaits_hole_card = spot.stake // 2, True
-        _add_to_bet(spot, bettor.insurance)
+        player.insurance, rules.awaits_hole_card = spot.stake // 2, True
+        _add_to_bet(spot, player.insurance)
         _note(draws, INSURED)
-    bettor.hands, bettor.bets[0] = 1, 1
+    player.hands, player.bets[0] = 1, 1
     if is_over or _is_natural(first, second):
-        bettor.totals[0], rules.awaits_hole_card = (
+        player.totals[0], rules.awaits_hole_card = (
             NATURAL if _is_natural(first, second) else 0,
             True,
         )
         _note(draws, first)
         _note(draws, second)
     else:
-        bettor.firsts[0], at = first, 0
-        while at < bettor.hands:
+        player.firsts[0], at = first, 0
+        while at < player.hands:
             _play_hand(rules, spot, at, stream, draws)
             at += 1
     _note(draws, END)
@@ -190,17 +194,17 @@ def _take_turn(
 
 @inlined
 def _play_hand(
-    rules: BlackjackRules, spot: Spot, at: int, stream: Stream, draws: Log | None
+    rules: BlackjackRules, spot: BlackjackSpot, at: int, stream: Stream, draws: Log | None
 ) -> None:
     """A hand that is split off is played after all those before it."""
-    shoe, bettor = rules.shoe, spot.bettor
-    first = bettor.firsts[at]
+    shoe, player = rules.shoe, spot.player_state
+    first = player.firsts[at]
     split_row = worths.SPLIT_CARD + rules.holding * 10 + value_of(first) - 1
-    second = _deal_to(shoe, spot, split_row, stream) if at else bettor.cards[1]
+    second = _deal_to(shoe, spot, split_row, stream) if at else player.cards[1]
     play = _first_play(rules, spot, value_of(first), value_of(second))
     while play == SPLIT:
-        bettor.firsts[bettor.hands] = second
-        bettor.hands += 1
+        player.firsts[player.hands] = second
+        player.hands += 1
         _add_to_bet(spot, spot.stake)
         second = _deal_to(shoe, spot, split_row, stream)
         play = _first_play(rules, spot, value_of(first), value_of(second))
@@ -209,7 +213,7 @@ def _play_hand(
     _note(draws, first)
     _note(draws, second)
     hard, has_ace = value_of(first) + value_of(second), min(value_of(first), value_of(second)) == 1
-    bettor.bets[at] = 1
+    player.bets[at] = 1
     while play != STAND and play != SURRENDER:
         row = worths.DOUBLE_CARD if play == DOUBLE else worths.HIT_CARD
         row += rules.holding * worths.UNFINISHED_COUNT + worths.unfinished_number(hard, has_ace)
@@ -217,15 +221,15 @@ def _play_hand(
         _note(draws, card)
         hard, has_ace = hard + value_of(card), has_ace or value_of(card) == 1
         if play == DOUBLE:
-            bettor.bets[at] = 2
+            player.bets[at] = 2
             _add_to_bet(spot, spot.stake)
             _note(draws, DOUBLED)
         if play == DOUBLE or best_total(hard, has_ace) >= 21:
             break
         play = _decide(rules, spot, _row(hard, has_ace), 1 << STAND | 1 << HIT)
-    bettor.totals[at] = best_total(hard, has_ace)
+    player.totals[at] = best_total(hard, has_ace)
     if play == SURRENDER:
-        bettor.totals[at], rules.awaits_hole_card = GAVE_UP, True
+        player.totals[at], rules.awaits_hole_card = GAVE_UP, True
         _note(draws, SURRENDERED)
     elif hard <= 21:
         rules.has_live_hand = True
@@ -237,10 +241,10 @@ def _row(hard: int, has_ace: bool) -> int:
 
 
 @inlined
-def _first_play(rules: BlackjackRules, spot: Spot, first: int, second: int) -> int:
+def _first_play(rules: BlackjackRules, spot: BlackjackSpot, first: int, second: int) -> int:
     """On two cards of these values."""
-    hard, has_ace, hands = first + second, min(first, second) == 1, spot.bettor.hands
-    can_pay, allowed = spot.bettor.spare >= spot.stake, 1 << STAND
+    hard, has_ace, hands = first + second, min(first, second) == 1, spot.player_state.hands
+    can_pay, allowed = spot.player_state.spare >= spot.stake, 1 << STAND
     if first == second and can_pay and hands < rules.split_hands:
         allowed |= (first != 1 or hands == 1 or rules.resplit_aces) << SPLIT
     if best_total(hard, has_ace) < 21 and (hands == 1 or first != 1):  # split aces get one card
@@ -254,12 +258,12 @@ def _first_play(rules: BlackjackRules, spot: Spot, first: int, second: int) -> i
 
 
 @inlined
-def _decide(rules: BlackjackRules, spot: Spot, row: int, allowed: int) -> int:
+def _decide(rules: BlackjackRules, spot: BlackjackSpot, row: int, allowed: int) -> int:
     """The first play of the chart's cell that is allowed or, by mistake, the second."""
-    habits, bettor = spot.payoff.habits, spot.bettor
-    cell = (_chart_for(rules.shoe, habits, bettor) * CHART_ROWS + row) * 10 + rules.up - 1
-    plays = habits.cells[cell]
-    errs = habits.mistakes > 0 and bettor.stream.below(BILLION) < habits.mistakes
+    strategy, player = spot.payoff.strategy, spot.player_state
+    cell = (_chart_for(rules.shoe, strategy, player) * CHART_ROWS + row) * 10 + rules.up - 1
+    plays = strategy.cells[cell]
+    errs = strategy.mistakes > 0 and player.stream.below(BILLION) < strategy.mistakes
     while True:
         play = plays & (1 << PLAY_BITS) - 1
         if allowed >> play & 1:
@@ -270,15 +274,20 @@ def _decide(rules: BlackjackRules, spot: Spot, row: int, allowed: int) -> int:
 
 
 @inlined
-def _chart_for(shoe: Shoe, habits: Habits, bettor: Bettor) -> int:
-    if not habits.counts:
+def _chart_for(shoe: Shoe, strategy: StrategyCard, player: BlackjackPlayer) -> int:
+    if not strategy.counts:
         return 0
-    return min(max(true_count(shoe, bettor) - habits.lowest_count, 0), habits.counts - 1)
+    return min(max(true_count(shoe, player) - strategy.lowest_count, 0), strategy.counts - 1)
 
 
 @inlined
 def _play_dealer(
-    rules: BlackjackRules, spots: Spot | None, up: int, hole: int, stream: Stream, draws: Log | None
+    rules: BlackjackRules,
+    spots: BlackjackSpot | None,
+    up: int,
+    hole: int,
+    stream: Stream,
+    draws: Log | None,
 ) -> int:
     """Gives the dealer's total, or NATURAL."""
     shoe, hard, has_ace, cards = rules.shoe, rules.up, rules.up == 1, 1
@@ -303,26 +312,26 @@ def _play_dealer(
 
 
 @inlined
-def _pay(rules: BlackjackRules, spot: Spot, dealer: int) -> None:
-    bettor, stake = spot.bettor, spot.stake
-    if bettor.totals[0] == NATURAL:
+def _pay(rules: BlackjackRules, spot: BlackjackSpot, dealer: int) -> None:
+    player, stake = spot.player_state, spot.stake
+    if player.totals[0] == NATURAL:
         back = rules.natural_parts + rules.natural_whole
         spot.payout = stake if dealer == NATURAL else scale(stake, back, rules.natural_whole)
     elif dealer == NATURAL:
         spot.payout = 0
-    elif bettor.totals[0] == GAVE_UP:
+    elif player.totals[0] == GAVE_UP:
         spot.payout = stake // 2
     else:
-        spot.payout = scale(stake, _stakes_back(bettor, dealer), 1)
+        spot.payout = scale(stake, _stakes_back(player, dealer), 1)
     if dealer == NATURAL:
-        spot.payout = min(spot.payout + scale(bettor.insurance, 3, 1), MAX_TURNOVER_CENTS + 1)
+        spot.payout = min(spot.payout + scale(player.insurance, 3, 1), MAX_TURNOVER_CENTS + 1)
 
 
 @inlined
-def _stakes_back(bettor: Bettor, dealer: int) -> int:
+def _stakes_back(player: BlackjackPlayer, dealer: int) -> int:
     back = 0
-    for at in range(bettor.hands):
-        total = bettor.totals[at]
+    for at in range(player.hands):
+        total = player.totals[at]
         if total <= 21:
-            back += bettor.bets[at] * (2 if total > dealer or dealer > 21 else total == dealer)
+            back += player.bets[at] * (2 if total > dealer or dealer > 21 else total == dealer)
     return back

@@ -24,6 +24,7 @@ from casino.games.blackjack.house import INFINITE, KEYS, HouseRules, read_rules
 from casino.games.blackjack.referee import BlackjackReferee
 from casino.games.blackjack.results import HandResults, results_of
 from casino.games.blackjack.shoe import Shoe
+from casino.games.blackjack.state import BlackjackPayoff, BlackjackPlayer, StrategyCard
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.cards.deck import CARD_NAMES, CARDS
 from casino.games.counting.approximations import approximate
@@ -31,7 +32,6 @@ from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.kind import Kind
 from casino.games.luck import Spreads
-from casino.games.rounds import Habits, Payoff
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
@@ -79,7 +79,7 @@ class HandBet(Bet):
 
     strategy: PlayingStrategy
     distribution: HandReturns = field(compare=False)
-    habits: Habits = field(compare=False)
+    card: StrategyCard = field(compare=False)
     shared: Floats = field(compare=False)  # `HandResults.shared`
 
     @property
@@ -91,9 +91,10 @@ class HandBet(Bet):
         return self.strategy.counts
 
     @cached_property
-    def payoff(self) -> Payoff:
-        per = self.denominator
-        return Payoff(returns=(), denominator=per, least_win=self.least_win, habits=self.habits)
+    def payoff(self) -> BlackjackPayoff:
+        return BlackjackPayoff(
+            returns=(), denominator=self.denominator, least_win=self.least_win, strategy=self.card
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,10 +102,10 @@ class SideBet(Bet):
     number: int
 
     @cached_property
-    def payoff(self) -> Payoff:
-        habits = Habits(worths=side_bet_worths(self.number))
-        return Payoff(
-            returns=self.returns, denominator=1, least_win=1, habits=habits, side_bet=self.number
+    def payoff(self) -> BlackjackPayoff:
+        card = StrategyCard(worths=side_bet_worths(self.number))
+        return BlackjackPayoff(
+            returns=self.returns, denominator=1, least_win=1, strategy=card, side_bet=self.number
         )
 
 
@@ -125,7 +126,7 @@ def _results(rules: HouseRules, strategy: PlayingStrategy) -> HandResults:
 
 
 @lru_cache(100)
-def _habits(rules: HouseRules, strategy: PlayingStrategy) -> Habits:
+def _strategy_card(rules: HouseRules, strategy: PlayingStrategy) -> StrategyCard:
     chart, ranked = chart_of(rules, strategy), basic_strategy(rules).ranked
     by_count = [
         charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if strategy.counts
@@ -136,7 +137,7 @@ def _habits(rules: HouseRules, strategy: PlayingStrategy) -> Habits:
         for row in ROWS
         for up in range(1, 11)
     ]
-    return Habits(
+    return StrategyCard(
         cells=cells,
         counts=len(by_count),
         lowest_count=INDEX_COUNTS[0],
@@ -151,6 +152,7 @@ def _plays_oddly(bet: Bet) -> bool:
 
 
 class Blackjack(Playable):
+    player_state = BlackjackPlayer
     has_decisions = logs_draws = True
     main_bet, keeps_count = HAND, True
 
@@ -185,7 +187,7 @@ class Blackjack(Playable):
             rtp=rtp,
             strategy=strategy,
             distribution=returns,
-            habits=_habits(self.stated, strategy),
+            card=_strategy_card(self.stated, strategy),
             shared=results.shared,
         )
 
@@ -231,7 +233,7 @@ class Blackjack(Playable):
         if measures_luck:
             shoe.cards_left, shoe.values_left = [0] * CARDS, [0] * 10
         return dealing.BlackjackRules(
-            play=dealing.play_blackjack,
+            play=dealing.play_blackjack,  # type: ignore[arg-type]
             shoe=shoe,
             hits_soft_17=stated.hits_soft_17,
             natural_parts=stated.natural_pays.numerator,

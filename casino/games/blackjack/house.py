@@ -8,13 +8,13 @@ from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from casino.core.names import fold
-from casino.games.rounds import MOST_HANDS
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
 
 INFINITE = 0  # decks
 MOST_DECKS = 100
+MOST_HANDS = 8  # that one player can hold, by splitting
 ANY_TWO = 0  # as the lowest total that may be doubled
 Value = TypeVar("Value")
 

@@ -12,17 +12,17 @@ from casino.games.blackjack import worths
 from casino.games.blackjack.cards import value_of
 from casino.games.blackjack.shoe import Shoe, is_tracked
 from casino.games.blackjack.side_bets import side_result
+from casino.games.blackjack.state import BlackjackSpot
 from casino.games.blackjack.worths import BUST, NATURAL, WORTH_PARTS
 from casino.games.cards.deck import CARDS, rank_of, suit_of
-from casino.games.rounds import Spot
 
 
 @inlined
-def weigh(shoe: Shoe, spot: Spot, row: int, card: int, cents: int) -> None:
+def weigh(shoe: Shoe, spot: BlackjackSpot, row: int, card: int, cents: int) -> None:
     """Add a card's luck on a bet of so many cents, by a row of the hand's table of worths."""
     if not is_tracked(shoe):
         return
-    table, first = spot.payoff.habits.worths, 10 * row
+    table, first = spot.payoff.strategy.worths, 10 * row
     drawn, lead = table[first + value_of(card) - 1], 0
     for at in range(10):
         lead += shoe.values_left[at] * (drawn - table[first + at])
@@ -30,12 +30,12 @@ def weigh(shoe: Shoe, spot: Spot, row: int, card: int, cents: int) -> None:
 
 
 @inlined
-def weigh_upcard(shoe: Shoe, spot: Spot | None, up: int) -> None:
+def weigh_upcard(shoe: Shoe, spot: BlackjackSpot | None, up: int) -> None:
     while spot and is_tracked(shoe):
-        first = spot.bettor.cards[0]
+        first = spot.player_state.cards[0]
         if spot.payoff.side_bet:
             # Exchanging the suits makes the first card a spade.
-            table, row, suit = spot.payoff.habits.worths, rank_of(first) * CARDS, suit_of(first)
+            table, row, suit = spot.payoff.strategy.worths, rank_of(first) * CARDS, suit_of(first)
             drawn, lead = table[row + (up ^ suit)], 0
             for card in range(CARDS):
                 lead += shoe.cards_left[card] * (drawn - table[row + (card ^ suit)])
@@ -46,11 +46,11 @@ def weigh_upcard(shoe: Shoe, spot: Spot | None, up: int) -> None:
 
 
 @portable
-def weigh_side_bet(shoe: Shoe, spot: Spot, up: int) -> None:
+def weigh_side_bet(shoe: Shoe, spot: BlackjackSpot, up: int) -> None:
     """The player's second card settles it."""
     if not is_tracked(shoe):
         return
-    side_bet, back, cards = spot.payoff.side_bet, spot.payoff.returns, spot.bettor.cards
+    side_bet, back, cards = spot.payoff.side_bet, spot.payoff.returns, spot.player_state.cards
     drawn, lead = back[side_result(side_bet, cards[0], cards[1], up)], 0
     for card in range(CARDS):
         lead += shoe.cards_left[card] * (drawn - back[side_result(side_bet, cards[0], card, up)])
@@ -58,15 +58,18 @@ def weigh_side_bet(shoe: Shoe, spot: Spot, up: int) -> None:
 
 
 @inlined
-def weigh_hole_card(shoe: Shoe, spot: Spot, up: int, hole: int) -> None:
-    first, second = value_of(spot.bettor.cards[0]) - 1, value_of(spot.bettor.cards[1]) - 1
+def weigh_hole_card(shoe: Shoe, spot: BlackjackSpot, up: int, hole: int) -> None:
+    first, second = (
+        value_of(spot.player_state.cards[0]) - 1,
+        value_of(spot.player_state.cards[1]) - 1,
+    )
     row = worths.HOLE_CARD + (first * 10 + second) * 10 + value_of(up) - 1
     weigh(shoe, spot, row, hole, spot.stake)
 
 
 @inlined
 def weigh_dealers_card(
-    shoe: Shoe, spot: Spot | None, hard: int, has_ace: bool, is_second: bool, card: int
+    shoe: Shoe, spot: BlackjackSpot | None, hard: int, has_ace: bool, is_second: bool, card: int
 ) -> None:
     """For a card that the dealer draws to this total, once every player has finished."""
     if is_second:
@@ -75,12 +78,12 @@ def weigh_dealers_card(
         dealer = worths.unfinished_number(hard, has_ace)
         first_row = worths.DEALER_LATER_CARD + dealer * worths.FINISH_COUNT
     while spot and is_tracked(shoe):
-        bettor = spot.bettor
+        player = spot.player_state
         if not spot.payoff.side_bet:
-            for at in range(bettor.hands):
-                if bettor.totals[at] < BUST:
-                    row = first_row + bettor.totals[at] - NATURAL
-                    weigh(shoe, spot, row, card, spot.stake * bettor.bets[at])
-            if is_second and bettor.insurance:
-                weigh(shoe, spot, worths.INSURANCE, card, bettor.insurance)
+            for at in range(player.hands):
+                if player.totals[at] < BUST:
+                    row = first_row + player.totals[at] - NATURAL
+                    weigh(shoe, spot, row, card, spot.stake * player.bets[at])
+            if is_second and player.insurance:
+                weigh(shoe, spot, worths.INSURANCE, card, player.insurance)
         spot = spot.next

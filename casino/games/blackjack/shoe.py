@@ -9,8 +9,8 @@ from __future__ import annotations
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
 from casino.games.blackjack.cards import hi_lo, value_of
+from casino.games.blackjack.state import BlackjackPlayer
 from casino.games.cards.deck import CARDS
-from casino.games.rounds import Bettor
 
 
 @record
@@ -114,17 +114,17 @@ def end_round(shoe: Shoe) -> None:
 
 
 @inlined
-def true_count(shoe: Shoe, bettor: Bettor) -> int:
+def true_count(shoe: Shoe, player: BlackjackPlayer) -> int:
     """The running count over the decks that this player has not seen, rounded down."""
-    if bettor.shuffles != shoe.shuffles:
-        bettor.shuffles, bettor.running_count, bettor.seen = shoe.shuffles, 0, 0
-    unseen = len(shoe.cards) - bettor.seen - shoe.seen
-    return (bettor.running_count + shoe.running_count) * CARDS // unseen if unseen > 0 else 0
+    if player.shuffles != shoe.shuffles:
+        player.shuffles, player.running_count, player.seen = shoe.shuffles, 0, 0
+    unseen = len(shoe.cards) - player.seen - shoe.seen
+    return (player.running_count + shoe.running_count) * CARDS // unseen if unseen > 0 else 0
 
 
 @inlined
-def remember_round(shoe: Shoe, bettor: Bettor) -> None:
+def remember_round(shoe: Shoe, player: BlackjackPlayer) -> None:
     """After `end_round`. The next stake goes by this count."""
-    bettor.true_count = true_count(shoe, bettor)
-    bettor.running_count += shoe.running_count
-    bettor.seen += shoe.seen
+    player.advantage = true_count(shoe, player)
+    player.running_count += shoe.running_count
+    player.seen += shoe.seen

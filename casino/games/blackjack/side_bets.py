@@ -17,7 +17,7 @@ from casino.games.cards.deck import CARDS, is_red, rank_of, suit_of
 from casino.games.cards.poker import PokerHands
 from casino.games.counting.returns import Returns
 
-PERFECT_PAIRS, THREE_CARDS = 1, 2  # for `Payoff.side_bet`
+PERFECT_PAIRS, THREE_CARDS = 1, 2  # for `BlackjackPayoff.side_bet`
 NAMES = {PERFECT_PAIRS: "perfect_pairs", THREE_CARDS: "21_plus_3"}
 # What one unit gets back, by result.
 RETURNS = {PERFECT_PAIRS: (0, 7, 13, 26), THREE_CARDS: (0, 10)}

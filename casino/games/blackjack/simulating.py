@@ -13,9 +13,10 @@ from casino.core.tallies import block_sizes
 from casino.games.blackjack.dealing import BlackjackRules
 from casino.games.blackjack.game import Blackjack, HandBet
 from casino.games.blackjack.hands import Ints
+from casino.games.blackjack.house import MOST_HANDS
 from casino.games.blackjack.side_bets import NAMES, RETURNS, side_result
+from casino.games.blackjack.state import BlackjackPlayer, BlackjackSpot
 from casino.games.family import WORTH_COMPILING, Tick
-from casino.games.rounds import MOST_HANDS, Bettor, Spot
 
 ROUNDS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 HIGHEST_COUNT = 10  # true counts beyond this, either way, are tallied with it
@@ -26,7 +27,7 @@ SIDE_BETS, SIDE_RESULTS = len(NAMES), max(map(len, RETURNS.values()))
 @record
 class Trial:
     rules: BlackjackRules
-    spot: Spot
+    spot: BlackjackSpot
     stream: Stream
     key: StreamKey
     mistakes_key: StreamKey
@@ -43,18 +44,18 @@ class Tallies(NamedTuple):
 
 @portable
 def play_rounds(trial: Trial, rounds: int, is_first: bool) -> None:
-    rules, spot, bettor = trial.rules, trial.spot, trial.spot.bettor
+    rules, spot, player = trial.rules, trial.spot, trial.spot.player_state
     if is_first:
         trial.stream.start(trial.key, 0, 0)
-        bettor.stream.start(trial.mistakes_key, 0, 0)
+        player.stream.start(trial.mistakes_key, 0, 0)
     for _ in range(rounds):
-        count = min(max(bettor.true_count, -HIGHEST_COUNT), HIGHEST_COUNT) + HIGHEST_COUNT
-        bettor.spare = UNLIMITED
+        count = min(max(player.advantage, -HIGHEST_COUNT), HIGHEST_COUNT) + HIGHEST_COUNT
+        player.spare = UNLIMITED
         rules.play(rules, spot, trial.stream, None)
         net = spot.payout - spot.stake - spot.added
         trial.nets[count * trial.width + net + MOST_LOST * spot.stake] += 1
         for side in range(SIDE_BETS):
-            result = side_result(side + 1, bettor.cards[0], bettor.cards[1], rules.outcome)
+            result = side_result(side + 1, player.cards[0], player.cards[1], rules.outcome)
             trial.sides[side * SIDE_RESULTS + result] += 1
 
 
@@ -65,8 +66,8 @@ def tally(
     stake = hand.denominator  # so that nothing is rounded
     amounts = np.arange(-MOST_LOST * stake, max(MOST_LOST * stake, *hand.returns) + 1)
     nets = np.zeros((2 * HIGHEST_COUNT + 1, len(amounts)), np.int64)
-    sides, spot = np.zeros((SIDE_BETS, SIDE_RESULTS), np.int64), Spot(stake=stake)
-    spot.payoff, spot.bettor = hand.payoff, Bettor()
+    sides, spot = np.zeros((SIDE_BETS, SIDE_RESULTS), np.int64), BlackjackSpot(stake=stake)
+    spot.payoff, spot.player_state = hand.payoff, BlackjackPlayer(stream=Stream())
     trial = Trial(
         rules=game.rules(measures_luck=False), spot=spot, stream=Stream(),
         key=keys[0], mistakes_key=keys[1],

@@ -10,8 +10,8 @@ from casino.auditing.run import audit
 from casino.core.streams import Stream, stream_key
 from casino.games.blackjack import dealing, referee
 from casino.games.blackjack import shoe as shoes
+from casino.games.blackjack.state import BlackjackPlayer
 from casino.games.cards.deck import CARD_NAMES
-from casino.games.rounds import Bettor
 from casino.scenario.loading import load_scenario
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -183,14 +183,14 @@ def test_players_who_cannot_double_are_not_held_to_the_exact_edge(run):
 def test_a_newcomer_counts_only_from_sitting_down():
     shoe, early, late = (
         shoes.Shoe(cards=[0] * 52, cut=52, cards_left=[], values_left=[]),
-        Bettor(),
-        Bettor(),
+        BlackjackPlayer(stream=Stream()),
+        BlackjackPlayer(stream=Stream()),
     )
     for present in ([early], [early, late]):
         shoe.running_count, shoe.seen = 4, 13
-        for bettor in present:
-            shoes.remember_round(shoe, bettor)
-    assert (early.true_count, late.true_count) == (16, 5)
+        for player in present:
+            shoes.remember_round(shoe, player)
+    assert (early.advantage, late.advantage) == (16, 5)
 
 
 def test_the_discards_are_shuffled_in_when_the_cards_run_out():

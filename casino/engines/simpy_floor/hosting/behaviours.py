@@ -204,7 +204,7 @@ class Visit:
         game = self._host.case.pits[table.pit.number].game
         if settled and draws:
             return game.outcome_in(settled[0][1].outcome, draws)
-        is_seen = game.style.shared and not game.has_decisions
+        is_seen = game.style.shared and not game.logs_draws
         return game.outcome_text(table.rules.outcome, []) if is_seen else ""
 
     def end(self) -> None:

@@ -17,7 +17,6 @@ from casino.floor import visits
 from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Player, Preference
 from casino.games.family import Bet
-from casino.games.rounds import Spot
 from casino.scenario.layouts import find_layout_bet, layout_record, odds_without_line
 from casino.scenario.model import Choice, Entries, Entry, place_names
 
@@ -47,7 +46,7 @@ class Betting:
                 found = self._find(str(name))
             except ValueError as error:
                 raise Mistake(str(error)) from None
-            # The group's own hand at blackjack carries its way of playing.
+            # The group's own record of a bet carries their playing strategy.
             entry = _entry((self._own.get(found[0].name, found[0]), *found[1:]), amount)
             if entry.name in entries:
                 raise Mistake(f"the bet {entry.name} is there twice")
@@ -56,9 +55,10 @@ class Betting:
         game = self.choice.pit.game
         if game.style.machine and len(wanted) > 1:
             raise Mistake(f"{self.choice.pit.name} is a machine, which takes one bet a spin")
-        if game.has_decisions and wanted and "hand" not in wanted:
-            raise Mistake(f"{next(iter(wanted))} is a side bet, so it needs a hand beside it")
-        return tuple(sorted(entries.values(), key=lambda entry: entry.name != "hand"))
+        if game.main_bet and wanted and game.main_bet not in wanted:
+            side_bet = next(iter(wanted))
+            raise Mistake(f"{side_bet} is a side bet, so it needs a {game.main_bet} beside it")
+        return tuple(sorted(entries.values(), key=lambda entry: entry.name != game.main_bet))
 
     def pick(self, player: Player) -> Entries:
         """One of the group's `bets`, or its `layout`, where a round's bets are a layout."""
@@ -83,9 +83,7 @@ class Betting:
         spread.layout = layout_record(self.choice.pit, entries, self._game_bet)
         names = place_names(entries)
         spread.layout.min_total, spread.layout.max_bet = pit.min_bet, pit.max_bet
-        spread.stacks = [
-            standing[name].pop(0) if standing[name] else _new_stack(player) for name in names
-        ]
+        spread.stacks = [standing[name].pop(0) if standing[name] else Stack() for name in names]
         player.has_layout = player.has_picked = True
         visits.heed_limits(player)
         player.staking.unit = max(stake, 1)
@@ -114,9 +112,3 @@ def _entry(bets: tuple[Bet, ...], amount: object) -> Entry:
             raise Mistake(f"'most' can be only from 1 to {allowed} for {bets[0].logged_name}")
     is_most_odds = bets[0].backs and isinstance(amount, str) and amount == "max"
     return Entry(bets, UNLIMITED if is_most_odds else whole_cents(amount), most=int(most))
-
-
-def _new_stack(player: Player) -> Stack:
-    spot = Spot()
-    spot.bettor = player.spread.bettor
-    return Stack(spot=spot)

@@ -9,7 +9,6 @@ from casino.engines.simpy_floor.hosting.behaviours import Behaviours, Visit
 from casino.engines.simpy_floor.hosting.processes import Processes
 from casino.floor.state import Floor, GroupState, Player
 from casino.games.counting.watchdog import Watchdog
-from casino.games.rounds import Bettor
 from casino.scenario.code import memory_of
 from casino.scenario.model import Case
 
@@ -41,8 +40,6 @@ class Host(Watchdog):
     def welcome(self, player: Player) -> None:
         if self._case.groups[player.group.number].behaviour:
             player.has_behaviour, self.visits[player] = True, Visit(self._behaviours, player)
-            if not player.spread.stacks:
-                player.spread.bettor = Bettor(stream=player.draws_stream)
 
     def see_off(self, player: Player) -> None:
         if player.has_behaviour:
