@@ -13,7 +13,7 @@ from casino.reading.tree import from_python, option
 from casino.scenario.loading import given_settings, load_scenario, option_settings
 from casino.scenario.model import Scenario
 from casino.store.manifest import is_run, read_manifest
-from casino.store.migrations import as_first_played
+from casino.store.migrations.manifest import as_first_played
 from casino.wording.commands import command_line
 from casino.wording.keywords import mention, option_name
 

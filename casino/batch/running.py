@@ -38,7 +38,7 @@ from casino.scenario.model import Case, Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard, is_run, read_manifest
-from casino.store.migrations import refuse_old_rules
+from casino.store.migrations.manifest import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.store.sources import marks_of
 from casino.wording.commands import quoted

@@ -16,3 +16,5 @@ class Kind:
     shapes: Mapping[str, Schema] = field(default_factory=dict)  # of its own, that its keys name
     # It puts the contents of any file that a definition names in place of the name.
     inline: Callable[[Node], Node] = lambda definition: definition
+    # It rewrites a definition that would be refused as doubtful, to state its literal meaning.
+    spell_out: Callable[[Node], Node] = lambda definition: definition

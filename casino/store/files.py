@@ -10,12 +10,12 @@ LOCK, WORK, RECORD = ".lock", ".work", ".written"  # a run folder's hidden files
 
 
 def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, it takes a link that leads in a circle."""
+    """Resolve the path. Unlike `Path.resolve`, accept a link that leads in a circle."""
     return Path(os.path.realpath(path))
 
 
 def is_same_file(first: Path, second: Path) -> bool:
-    """Whether both exist and are one file, by whatever path, link or letter case."""
+    """Return whether both exist and are one file, by whatever path, link or letter case."""
     try:
         return real_path(first).samefile(real_path(second))
     except (OSError, ValueError):
@@ -23,7 +23,7 @@ def is_same_file(first: Path, second: Path) -> bool:
 
 
 def is_clutter(file: Path) -> bool:
-    """Whether Finder or Explorer left it there."""
+    """Return whether Finder or Explorer left the file there."""
     name = file.name.lower()
     return name.startswith("._") or name in (".ds_store", "thumbs.db", "desktop.ini")
 
@@ -33,7 +33,7 @@ def part_files(table: Path) -> set[Path]:
 
 
 def refuse_open(files: Iterable[Path]) -> None:
-    """Windows cannot replace a file that is open, so ask about all before changing any."""
+    """Raise PermissionError if a file cannot be replaced, as on Windows while it is open."""
     for file in sorted(files):
         try:
             if file.is_file():

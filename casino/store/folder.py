@@ -36,9 +36,10 @@ from casino.store.manifest import (
     sync_folder,
     write_atomically,
 )
-from casino.store.migrations import in_format, migrated
+from casino.store.migrations.columns import in_format, schemas_of
+from casino.store.migrations.manifest import migrated
 from casino.store.parts import PartWriter
-from casino.store.tables import FORMAT_VERSION, SCHEMAS, schemas_of
+from casino.store.tables import SCHEMAS
 from casino.store.written import is_as_written
 from casino.wording.keywords import mention
 
@@ -73,8 +74,7 @@ class RunFolder:
         return Path(tempfile.mkdtemp(dir=self.path / WORK / "staging")).absolute()
 
     def publish(self, shard: int, staging: Path, parts: list[Part]) -> None:
-        if (version := self.manifest.format_version) < FORMAT_VERSION:
-            parts = [in_format(version, staging, part) for part in parts]
+        parts = [in_format(self.manifest.format_version, staging, part) for part in parts]
         for part in parts:
             (staging / part.path).replace(self.path / part.path)
         for table in {part.table for part in parts}:
@@ -108,8 +108,9 @@ def writing(
     inputs: Collection[Path] = (),
     check: Check | None = None,
 ) -> Iterator[RunFolder]:
-    """`inputs` are the files that the command has read, none of which is removed.
+    """Lock the folder, and yield it ready for the shards that it lacks.
 
+    `inputs` are the files that the command has read, none of which is removed.
     `check` sees the finished shards of a run to be resumed, before anything in it is changed.
     """
     _refuse_foreign(path)
@@ -217,7 +218,7 @@ def _report_and_exports(path: Path) -> list[Path]:
 
 
 def left_over(path: Path) -> list[Path]:
-    """The files among a run's report and exports that are not known to be made from it."""
+    """Return the files among a run's report and exports that are not known to be made from it."""
     return [file for file in _report_and_exports(path) if not is_as_written(file, path)]
 
 
@@ -243,7 +244,7 @@ def _refuse_foreign(path: Path) -> None:
 
 
 def _is_from_a_false_start(file: Path) -> bool:
-    """Whether a run that was stopped before it had a manifest may have left it, or the system."""
+    """Return whether the system, or a run stopped before it had a manifest, may have left it."""
     if file.name == WORK:
         return file.is_dir() and all(each.is_dir() for each in file.rglob("*"))
     if file.name == LOCK:
@@ -252,8 +253,7 @@ def _is_from_a_false_start(file: Path) -> bool:
 
 
 def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
-    if earlier.format_version < FORMAT_VERSION:
-        earlier, _ = migrated(earlier, path)
+    earlier, _ = migrated(earlier, path)
     sizes = {sum(shard.size for shard in run.shards) for run in (earlier, wanted)}
     is_same_job = earlier.fingerprint == wanted.fingerprint and len(sizes) == 1  # not a replay
     if is_same_job and earlier.version in SAME_ROWS_AS:
@@ -277,7 +277,8 @@ def _intact_shards(path: Path, manifest: Manifest) -> dict[int, list[Part]]:
     for part in manifest.parts:
         claimed[part.shard].append(part)
     claimed.pop(-1, None)
-    for receipt in () if manifest.complete else (path / WORK / "receipts").glob("*.json"):
+    receipts = [] if manifest.complete else (path / WORK / "receipts").glob("*.json")
+    for receipt in receipts:
         with suppress(ValueError, TypeError):  # a damaged receipt only means playing it again
             claimed[int(receipt.stem)] = [Part(*part) for part in json.loads(receipt.read_bytes())]
     return {

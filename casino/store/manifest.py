@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from casino.core.errors import ScenarioError, Where
 from casino.core.version import __version__
 from casino.store.files import refuse_open
-from casino.store.tables import FORMAT_VERSION, schemas_of
+from casino.store.tables import FORMAT_VERSION, SCHEMAS
 from casino.wording.commands import quoted, requoted
 from casino.wording.keywords import ON_COMMAND_LINE
 
@@ -69,13 +69,13 @@ class Manifest:
 
     @property
     def fingerprint(self) -> str:
-        """The same for two runs that ask for the same rows."""
+        """Return a hash that is the same for any two runs that ask for the same rows."""
         inputs = json.dumps([self.stored_scenario, self.log])
         return hashlib.sha256(inputs.encode()).hexdigest()
 
     @property
     def is_lone(self) -> bool:
-        """Whether the run is of one replication in all."""
+        """Return whether the run is of one replication in all."""
         return len(self.shards) == 1 and self.shards[0].size == 1
 
     def resume_command(self, folder: Path) -> str:
@@ -126,7 +126,7 @@ def read_manifest(folder: Path) -> Manifest:
             raise ValueError(f"there is no format version {version}")
         parts = [Part(**part) for part in content["parts"]]
         for part in parts:
-            if not re.fullmatch(rf"({'|'.join(schemas_of(version))})/[\w-]+\.parquet", part.path):
+            if not re.fullmatch(rf"({'|'.join(SCHEMAS)})/[\w-]+\.parquet", part.path):
                 raise ValueError(f"no part can be called {part.path!r}")
         return Manifest(
             stored_scenario={key: content[key] for key in ("seed", "scenario", "cases")},
@@ -172,7 +172,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def sync_file(file: Path, folder: Path) -> None:
-    """`folder` is the one that an error names."""
+    """Flush the file to its disk, or raise an OSError that names the folder."""
     with file.open("rb+") as opened:
         _sync(opened.fileno(), folder)
 

@@ -16,6 +16,7 @@ from casino.reading.inputs import hearing_inputs
 from casino.store import written
 from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refuse_open
 from casino.store.manifest import FILE_NAME, is_run, read_manifest, sync_file, sync_folder
+from casino.store.migrations.manifest import why_unrecorded
 from casino.store.sources import marks_of
 from casino.store.tables import SCHEMAS
 from casino.wording.keywords import mention
@@ -41,7 +42,7 @@ class Outputs:
 
     @contextmanager
     def draft(self, file: File) -> Iterator[Path]:
-        """Where to write what is to become the target. It has the same name, in a hidden folder."""
+        """Yield the path at which to write the target: the same name, in a hidden folder."""
         if (target := Path(file)) not in self._targets:
             raise ValueError(f"{target} was not checked before the work began")
         with _explaining(target):
@@ -109,11 +110,7 @@ class Outputs:
             if real_path(target).exists() and not written.is_as_written(target, self._run)
         ]
         problems = [Problem(Where(), f"{target} {cause}. {self._advice}") for target in foreign]
-        if foreign and (release := written.release_without_record(foreign[0], self._run)):
-            why = (
-                f"casino-sim {release} made this run, and kept no record of the files that it "
-                "wrote, so they cannot be told from yours. Once replaced, a file is known"
-            )
+        if foreign and self._run and (why := why_unrecorded(foreign[0], self._run)):
             problems.append(Problem(Where(), why))
         if problems:
             raise ScenarioError(problems)
@@ -191,7 +188,7 @@ def _refuse_unwritable(target: Path) -> None:
 
 @contextmanager
 def _explaining(target: Path) -> Iterator[None]:
-    """A system error names the user's file, rather than its draft, and says how to go on."""
+    """Make a system error name the user's file rather than its draft, and say how to go on."""
     try:
         yield
     except OSError as error:

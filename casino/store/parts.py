@@ -16,7 +16,7 @@ PART_ROWS = 2_000_000
 
 
 def parquet_writer(file: object, stored: pa.Schema, given: pa.Schema) -> pq.ParquetWriter:
-    """It takes batches with the schema `given`, which are read back as `stored`."""
+    """Return a writer of batches with the schema `given`, which are read back as `stored`."""
     return pq.ParquetWriter(
         file,
         given,
@@ -33,7 +33,7 @@ def parquet_writer(file: object, stored: pa.Schema, given: pa.Schema) -> pq.Parq
 
 
 class PartWriter:
-    """Used in a `with` block, after which `parts` lists what was written."""
+    """The writer of one shard. After its `with` block, `parts` lists what was written."""
 
     def __init__(self, staging: Path, shard: int) -> None:
         self._staging, self._shard = staging, shard

@@ -16,11 +16,17 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError, ScenarioError
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
-from casino.store import migrations
 from casino.store.files import part_files
 from casino.store.filters import Filters, may_hold, passing
 from casino.store.manifest import FILE_NAME, Part, Shard, file_hash, read_manifest
-from casino.store.tables import FORMAT_VERSION, SCHEMAS, Block, block_rows, from_arrow, schemas_of
+from casino.store.migrations.columns import (
+    migrated_schema,
+    schemas_of,
+    source_columns,
+    with_new_columns,
+)
+from casino.store.migrations.manifest import migrated, old_rules
+from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow
 from casino.wording.keywords import ON_COMMAND_LINE
 
 BLOCK_ROWS = 131_072
@@ -37,24 +43,24 @@ class Run(ABC):
 
     @abstractmethod
     def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
-        """Blocks of the filters' cases, in order, which hold at least the rows that pass."""
+        """Yield blocks of the filters' cases, in order, which hold at least the rows that pass."""
 
     def schema(self, table: str) -> pa.Schema:
-        """The columns that this run has."""
+        """Return the columns that this run has."""
         return SCHEMAS[table]
 
     @property
     def corrected(self) -> Mapping[str, str]:
-        """As `Manifest.corrected`."""
+        """Return why each column that is derived, or follows a corrected rule, is not checked."""
         return {}
 
     @property
     def old_rules(self) -> list[str]:
-        """A sentence for each rule that the stored figures follow, and that has been corrected."""
-        return migrations.old_rules(self.corrected)
+        """Return a sentence for each corrected rule that the stored figures still follow."""
+        return old_rules(self.corrected)
 
     def read(self, table: str, columns: Sequence[str], filters: Filters) -> Iterator[Block]:
-        """The rows that pass, in stored order. No block is empty."""
+        """Yield the rows that pass, in stored order. No block is empty."""
         # A shard has one case, so that column need not be read.
         by_row = {name: allowed for name, allowed in filters.items() if name != "case"}
         for block in self._blocks(table, list(dict.fromkeys([*columns, *by_row])), filters):
@@ -62,7 +68,7 @@ class Run(ABC):
                 yield block
 
     def scan(self, table: str, columns: str, case: int, **within: int | range) -> Iterator[Block]:
-        """The case's rows in stored order, where each column in `within` has such a value."""
+        """Yield the case's rows in stored order, if each column in `within` has such a value."""
         spans = {
             name: span if isinstance(span, range) else range(span, span + 1)
             for name, span in {"case": case, **within}.items()
@@ -72,12 +78,12 @@ class Run(ABC):
     def column(
         self, table: str, name: str, case: int, **within: int | range
     ) -> Iterator[NDArray[np.int64]]:
-        """A column of whole numbers."""
+        """Yield a column of whole numbers, a block at a time."""
         return (block[name] for block in self.scan(table, name, case, **within))
 
     @cached_property
     def replications(self) -> dict[int, int]:
-        """How many replications each case holds here. A replay holds one, of one case."""
+        """Return how many replications each case holds here. A replay holds one, of one case."""
         counts: dict[int, int] = defaultdict(int)
         for shard in self.shards:
             counts[shard.case] += shard.size
@@ -103,17 +109,17 @@ class Run(ABC):
             )
 
     def held(self, case: int) -> range:
-        """The case's replications."""
+        """Return the case's replications that this run holds."""
         first = next(shard.first for shard in self.shards if shard.case == case)
         return range(first, first + self.replications[case])
 
     def logged(self, case: int) -> range:
-        """The replications that have a log. They are the first of those held."""
+        """Return the replications that have a log, which are the first of those held."""
         return self.held(case)[: sum(s.size for s in self.shards if s.case == case and s.logged)]
 
 
 class RunInMemory(Run):
-    """Takes an engine's rows in place of a folder."""
+    """A run that keeps an engine's rows in memory, in place of a folder."""
 
     def __init__(self, scenario: Scenario, shard: Shard) -> None:
         self._scenario, self.shards = scenario, [shard]
@@ -134,16 +140,15 @@ class StoredRun(Run):
     """A complete run folder. Each part is checked against its hash before it is read."""
 
     def __init__(self, path: Path, scenario: Scenario | None = None) -> None:
-        self.path, self.manifest, self._scenario = path, read_manifest(path), scenario
-        self.shards = self.manifest.shards
-        self._verified: set[Part] = set()
-        if not self.manifest.complete:
+        manifest = read_manifest(path)
+        if not manifest.complete:
             raise IncompleteRun(
                 f"the run in {path} is incomplete: it is still going, or it was stopped. "
-                f"To finish it: {self.manifest.resume_command(path)}"
+                f"To finish it: {manifest.resume_command(path)}"
             )
-        if self.manifest.format_version < FORMAT_VERSION:
-            self.manifest, self._scenario = migrations.migrated(self.manifest, path)
+        self.manifest, as_migrated = migrated(manifest, path)
+        self.path, self.shards, self._scenario = path, manifest.shards, as_migrated or scenario
+        self._verified: set[Part] = set()
 
     @property
     def scenario(self) -> Scenario:
@@ -156,14 +161,14 @@ class StoredRun(Run):
         return self.manifest.corrected
 
     def schema(self, table: str) -> pa.Schema:
-        return migrations.migrated_schema(table, self.manifest)
+        return migrated_schema(table, self.manifest)
 
     def stored_schema(self, table: str) -> pa.Schema:
-        """The columns that the table's files have. A table that its format lacks has no files."""
+        """Return the columns that the table's files have, or would have if there were any."""
         return schemas_of(self.manifest.format_version).get(table, SCHEMAS[table])
 
     def check_files(self, sizes: bool = True) -> None:
-        """The quick checks: every part is there, and nothing else is."""
+        """Raise RunError unless every part is there, and nothing else is. This check is quick."""
         for part in self.manifest.parts:
             file = self.path / part.path
             if not file.is_file():
@@ -172,9 +177,9 @@ class StoredRun(Run):
                 self.verified(part)
         listed = {self.path / part.path for part in self.manifest.parts}
         for table in SCHEMAS:
-            for file in part_files(self.path / table) - listed:
+            if strays := part_files(self.path / table) - listed:
                 raise RunError(
-                    f"{file} is not a part of this run, and would be counted; move it out"
+                    f"{min(strays)} is not a part of this run, and would be counted; move it out"
                 )
 
     def verified(self, part: Part) -> Path:
@@ -203,17 +208,17 @@ class StoredRun(Run):
             yield from self.part_blocks(part, columns, filters)
 
     def part_blocks(self, part: Part, columns: list[str], spans: Filters) -> Iterator[Block]:
-        """All the rows of each row group in which some row could pass."""
+        """Yield all the rows of each row group in which some row could pass."""
         stored = self.stored_schema(part.table).names
         if set(columns) <= set(stored):
             yield from self._stored_blocks(part, columns, spans)
             return
-        sources = migrations.source_columns(part.table, self.manifest.format_version)
+        sources = source_columns(part.table, self.manifest.format_version)
         read = [name for name in stored if name in columns or name in sources]
         case = self.scenario.cases[self.shards[part.shard].case]
         for block in self._stored_blocks(part, read, spans):
             hours = self._expected_hours(part.shard)
-            block = migrations.with_new_columns(part.table, block, self.manifest, case, hours)
+            block = with_new_columns(part.table, block, self.manifest, case, hours)
             yield {name: block[name] for name in columns}
 
     def _expected_hours(self, shard: int) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""Knows again the files that a run was made from, without a path of the user's in the run.
+"""Recognises the files that a run was made from, without a path of the user's in the run.
 
 A file has up to three *marks*, each a hash. That of its content finds it after a move, that of its
 place after an edit, and that of the way to it from the run after both, if the two moved together.
@@ -16,7 +16,7 @@ from casino.store.manifest import file_hash, text_hash
 
 
 def marks_of(files: Iterable[Path], run: Path) -> set[str]:
-    """What is not an ordinary file, such as a pipe, has none."""
+    """Return the marks of these files. What is not an ordinary file, such as a pipe, has none."""
     marks: set[str] = set()
     for file in filter(os.path.isfile, set(map(real_path, files))):
         marks.add(text_hash(str(file)))

@@ -26,14 +26,14 @@ def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def _csv_cell(value: Cell) -> Cell:
-    """A spreadsheet would run text that starts like a formula. An apostrophe stops that."""
+    """Blank a NaN, and put an apostrophe before text that a spreadsheet would run as a formula."""
     if isinstance(value, str):
         return "'" + value if value.startswith(("=", "+", "-", "@")) else value
     return "" if isinstance(value, float) and math.isnan(value) else value
 
 
 def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
-    """A table too long for one sheet goes on in further sheets. Gives a note on each such table."""
+    """Write the tables, and return a note on each that is too long for one sheet and goes on."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -86,7 +86,8 @@ def _width(value: Cell) -> int:
 
 def _free_title(name: str, taken: list[str]) -> str:
     plain = re.sub(r"[\[\]:*?/\\']", "_", name)
-    plain += "_" * (plain.lower() == "history")  # Excel keeps that name for itself
+    if plain.lower() == "history":  # Excel keeps that name for itself
+        plain += "_"
     endings = chain([""], (f" ({number})" for number in count(2)))
     titles = (plain[: SHEET_NAME_LENGTH - len(ending)] + ending for ending in endings)
     return next(title for title in titles if title.lower() not in map(str.lower, taken))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,60 +14,48 @@ from casino.reading.values import HOUR_MS
 TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.int64()}
 LABELS = pa.dictionary(pa.int32(), pa.string())
 
-
 FORMAT_VERSION = 3
 GIVEN_BACK = "comps_cents rebate_cents"
 EXPECTED = "expected_cents:float expected_rebate_cents:float"
-# After `case` and `replication`. A star marks a column that is worked out from the others, and a
-# bar the place where the next format version goes on.
+# A star marks a column that is worked out from the others.
 COLUMNS = {
     "wagers": "time_ms table:text table_round *game:text group:text player round bet:text "
-    "outcome:text stake_cents payout_cents balance_cents house_cents | initial_cents",
+    "outcome:text stake_cents payout_cents balance_cents house_cents initial_cents",
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
-    "end_cents rounds handle_cents reason:text "
-    f"| found_closed:bool sittings wagers theo_cents:float {GIVEN_BACK} | {EXPECTED}",
+    "end_cents rounds handle_cents reason:text found_closed:bool sittings wagers "
+    f"theo_cents:float {GIVEN_BACK} {EXPECTED}",
     "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
     "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
-    f"profit_cents | jackpot_cents {GIVEN_BACK} | {EXPECTED} meter_cents",
+    f"profit_cents jackpot_cents {GIVEN_BACK} {EXPECTED} meter_cents",
     "runs": "*engine:text wagers handle_cents drop_cents win_cents theo_cents:float lowest_cents "
     "cost_cents tax_cents profit_cents visits turned_away priced_out ended_ms house_broke:bool "
-    f"| found_closed jackpot_cents {GIVEN_BACK} | {EXPECTED} meter_cents",
-    "rounds": "| time_ms began_ms table:text table_round outcome:text",
-    "layouts": "| time_ms table:text table_round player move:text bet:text stake_cents",
-    "records": "| time_ms name:text value:float",
+    f"found_closed jackpot_cents {GIVEN_BACK} {EXPECTED} meter_cents",
+    "rounds": "time_ms began_ms table:text table_round outcome:text",
+    "layouts": "time_ms table:text table_round player move:text bet:text stake_cents",
+    "records": "time_ms name:text value:float",
 }
 LOGGED_TABLES = ("wagers", "events", "rounds", "layouts")  # only logged replications have rows
-# From format 3, these have null in the files where a block has NaN. Some readers take NaN for a
-# number that is greater than any other.
+# These have null in the files where a block has NaN. Some readers take NaN for a number that is
+# greater than any other.
 NULLABLE = ("hold", "value")
 
 
-def _columns(table: str, version: int = FORMAT_VERSION) -> list[tuple[str, pa.DataType]]:
-    """None at all, if that format has no such table."""
-    own = " ".join(COLUMNS[table].split("|")[:version]).split()
-    columns = (column.partition(":") for column in own and ["*case", "replication", *own])
-    return [(name, TYPES[kind]) for name, _, kind in columns]
+def _columns(table: str) -> list[str]:
+    return ["*case", "replication", *COLUMNS[table].split()]
 
 
-@cache
-def schemas_of(version: int) -> dict[str, pa.Schema]:
-    def field(name: str, kind: pa.DataType) -> pa.Field:
-        return pa.field(name, kind, nullable=version >= 3 and name in NULLABLE)
-
-    return {
-        table: pa.schema(field(name.lstrip("*"), kind) for name, kind in columns)
-        for table in COLUMNS
-        if (columns := _columns(table, version))
-    }
+def _field(column: str) -> pa.Field:
+    name, _, kind = column.lstrip("*").partition(":")
+    return pa.field(name, TYPES[kind], nullable=name in NULLABLE)
 
 
-SCHEMAS = schemas_of(FORMAT_VERSION)
+SCHEMAS = {table: pa.schema(map(_field, _columns(table))) for table in COLUMNS}
 
 
 def recorded_columns(table: str) -> list[str]:
-    """Those that a floor writes down."""
-    return [name for name, _ in _columns(table) if not name.startswith("*")]
+    """Return the columns that a floor writes down."""
+    return [column.partition(":")[0] for column in _columns(table) if not column.startswith("*")]
 
 
 class Labels(NamedTuple):
@@ -88,7 +75,7 @@ Block = dict[str, Any]  # column name: an array, or Labels
 
 
 def first_hour(warm_up_ms: int) -> int:
-    """An hour that starts within the warm-up is left out whole."""
+    """Return the first hour that does not start within the warm-up."""
     return -(-warm_up_ms // HOUR_MS)
 
 
@@ -107,7 +94,7 @@ def select(block: Block, rows: Any) -> Block:
 
 
 def row_tuples(blocks: Iterable[Block], columns: str) -> Iterator[tuple[Any, ...]]:
-    """These columns of each row, as plain Python values."""
+    """Yield these columns of each row, as plain Python values."""
     for block in blocks:
         named = (block[name] for name in columns.split())
         yield from zip(
@@ -117,12 +104,12 @@ def row_tuples(blocks: Iterable[Block], columns: str) -> Iterator[tuple[Any, ...
 
 
 def written_schema(table: str) -> pa.Schema:
-    """Text goes to Parquet as dictionaries, which is quick, and comes back as plain strings."""
+    """Return the table's schema with text as dictionaries, which are quick to write."""
     return pa.schema([f.with_type(LABELS) if f.type == pa.string() else f for f in SCHEMAS[table]])
 
 
 def to_arrow(table: str, block: Block) -> pa.RecordBatch:
-    """Built from buffers, since `pyarrow.array` would import pandas in every worker."""
+    """Build a batch from buffers, since `pyarrow.array` would import pandas in every worker."""
     schema = written_schema(table)
     return pa.RecordBatch.from_arrays(
         [_array(block[f.name], f.type, f.nullable) for f in schema], schema=schema

@@ -11,29 +11,17 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from casino.core.errors import ScenarioError
 from casino.store.files import RECORD, real_path
-from casino.store.manifest import file_hash, read_manifest, text_hash
-
-FIRST_FORMAT_WITH_A_RECORD = 3
+from casino.store.manifest import file_hash, text_hash
 
 
 def is_as_written(file: Path, run: Path | None) -> bool:
-    """Whether the product wrote the file in this place, and nobody has changed it since."""
+    """Return whether the product wrote the file in this place, and nobody has changed it since."""
     try:
         record, name = _record_of(file, run)
         return _line(name, real_path(file)) in record.read_bytes()
     except (OSError, RuntimeError):  # the latter if the user has no home folder
         return False
-
-
-def release_without_record(file: Path, run: Path | None) -> str | None:
-    """The release that made the run, if the file lies in it and that release kept no record."""
-    if run and real_path(file).is_relative_to(real_path(run)):
-        with suppress(ScenarioError):
-            if (manifest := read_manifest(run)).format_version < FIRST_FORMAT_WITH_A_RECORD:
-                return manifest.version
-    return None
 
 
 def remember(file: Path, draft: Path, run: Path | None) -> None:
@@ -52,7 +40,7 @@ def remember(file: Path, draft: Path, run: Path | None) -> None:
 
 
 def _record_of(file: Path, run: Path | None) -> tuple[Path, str]:
-    """The record that would list the file, and the file's name there."""
+    """Return the record that would list the file, and the file's name there."""
     file = real_path(file)
     if run and file.is_relative_to(real_path(run)):
         return run / RECORD, file.relative_to(real_path(run)).as_posix()

@@ -22,15 +22,14 @@ def yaml_text(definition: dict[str, Any]) -> str:
 
 
 def _styled(value: Any) -> Any:
-    """What holds only single values goes on one line."""
+    """Return the value, marked so that a collection of single values goes on one line."""
     if isinstance(value, str):
         return json.loads(value) if re.fullmatch(BARE, value) else value
     if isinstance(value, dict):
         styled: Any = CommentedMap((_styled(key), _styled(item)) for key, item in value.items())
     else:
         styled = CommentedSeq(map(_styled, value))
-    if all(
-        isinstance(item, str) for item in (value.values() if isinstance(value, dict) else value)
-    ):
+    items = value.values() if isinstance(value, dict) else value
+    if all(isinstance(item, str) for item in items):
         styled.fa.set_flow_style()
     return styled

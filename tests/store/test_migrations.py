@@ -12,7 +12,7 @@ from helpers import DATA, assert_near, same_rows
 
 import casino
 from casino.store.manifest import Part
-from casino.store.migrations import in_format
+from casino.store.migrations.columns import in_format, schemas_of
 from casino.store.reading import open_run
 from casino.store.tables import SCHEMAS
 
@@ -219,3 +219,9 @@ def test_an_old_run_resumes_with_its_code(cli, write):
     next(as_format_2("old").glob("wagers/*")).unlink()
     assert cli(*command, "--resume").status == 0
     assert list(casino.load("old").wagers().stake_cents) == [5, 5, 7, 7]
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_the_columns_of_each_format_are_those_of_its_stored_run(version):
+    files = (DATA / f"run_format_{version}").glob("*/*.parquet")
+    assert {file.parent.name: pq.read_schema(file) for file in files} == schemas_of(version)

@@ -10,8 +10,9 @@ import pytest
 from helpers import played
 
 import casino
+from casino.store.migrations.columns import schemas_of
 from casino.store.parts import PartWriter
-from casino.store.tables import SCHEMAS, TYPES, Labels, schemas_of
+from casino.store.tables import SCHEMAS, TYPES, Labels
 
 READERS = {
     "pyarrow": lambda table: pq.read_table(table).to_pydict(),

@@ -51,6 +51,14 @@ def with_condition_inline(game: Node) -> Node:
     return game.with_entry("when", replace(when, value=text))
 
 
+def with_condition_spelled_out(game: Node) -> Node:
+    from casino.games.bridge.scripts import spelled_out  # Lark is slow to import
+
+    if not (when := game.entries.get("when")) or when.is_absent:
+        return game
+    return game.with_entry("when", replace(when, value=spelled_out(when.text, when.where)))
+
+
 def build(name: str, section: Section) -> PayTable:
     needed = section.parse("points", values.whole(0, ALL_POINTS))
     either = section.read("side", lambda node: node.one_of(SIDES, "side"))
@@ -78,4 +86,5 @@ KIND = Kind(
         "pays": Key("What the slam bet pays", default="135 to 1"),
     },
     inline=with_condition_inline,
+    spell_out=with_condition_spelled_out,
 )

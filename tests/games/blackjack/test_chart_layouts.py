@@ -9,7 +9,7 @@ import pytest
 from casino import ScenarioError
 from casino.games.blackjack.chart_sheets import with_chart_inline
 from casino.reading.tree import from_python
-from casino.store.old_spellings import respelt
+from casino.store.migrations.spellings import respelt
 
 UPCARDS = [*"23456789", "10", "A"]
 # The usual chart for six decks, with late surrender. A small d doubles, or else stands.

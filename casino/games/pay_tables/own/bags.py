@@ -74,6 +74,14 @@ class Source:
             return None
         return list(dict.fromkeys(self.face(i) for i, n in self._numbers.items() if test(n)))
 
+    def as_numbers(self, node: Node) -> Node:
+        """Return a list of items in which each comparison is replaced by the numbers that fit."""
+        words: list[str] = []
+        for item in node.items:
+            faces = self.faces_that_fit(item.text)
+            words += [item.text] if faces is None else faces
+        return Node([Node(word, node.where) for word in words], node.where)
+
     def _refuse_open_question(self, word: str, node: Node) -> None:
         """Whether a king is `>= 10`, or a joker is `not 7`, is for the game's author to say."""
         if (fitting := self.faces_that_fit(word)) is None or is_equality(word):

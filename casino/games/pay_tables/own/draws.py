@@ -257,6 +257,27 @@ def build(name: str, section: Section) -> PayTable:
     return table
 
 
+def spell_out(draw: Node, source: Source | None = None) -> Node:
+    """Return a game or a draw with `replace` stated, and with numbers in place of comparisons."""
+    stated = {key: entry for key, entry in draw.entries.items() if not entry.is_absent}
+    if "bag" in stated:
+        source = read_bag(stated["bag"])
+        usual = Node(str(source.is_replaced).lower(), draw.where)
+        draw = draw.with_entry("replace", stated.get("replace", usual))
+    if "draw" in stated:
+        draw = draw.with_entry("draw", spell_out(stated["draw"], source))
+    if source and "cases" in stated:
+        score = stated.get("score", Node(ITEM, draw.where))
+        cases = [spell_out(case, source) for case in stated["cases"].items]
+        if score.is_mapping:
+            counted = source.as_numbers(score.entries["count"])
+            draw = draw.with_entry("score", score.with_entry("count", counted))
+        elif fold(score.text) == ITEM:
+            cases = [c.with_entry("when", source.as_numbers(c.entries["when"])) for c in cases]
+        draw = draw.with_entry("cases", Node(cases, draw.where))
+    return draw
+
+
 KIND = Kind(
     build,
     {
@@ -272,4 +293,5 @@ KIND = Kind(
             shapes.ref("value"), {"type": "object", "properties": {"count": shapes.ref("values")}}
         ),
     },
+    spell_out=spell_out,
 )

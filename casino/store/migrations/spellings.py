@@ -12,10 +12,10 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
-from casino.core.errors import ScenarioError, Where
+from casino.core.errors import ScenarioError
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
-from casino.games.pay_tables.own.bags import Source, read_bag
+from casino.games.catalogue import KINDS
 from casino.reading import values, weekdays
 from casino.reading.tree import ABSENT, from_python
 from casino.scenario import keys
@@ -29,7 +29,7 @@ SCHEDULED_KEYS = ("arrivals", "count", "min_bet", "max_bet")
 
 
 def respelt(stored: Mapping[str, Any]) -> Definition:
-    """A stored scenario with every step applied to each of its cases."""
+    """Return a stored scenario with every step applied to each of its cases."""
     base = stored["scenario"]
     first, *_ = cases = [_respelt_case(base | case["differs"]) for case in stored["cases"]]
     return {
@@ -52,17 +52,15 @@ def _respelt_case(stored: Definition) -> Definition:
         _give_opening_values,
         _write_plain_weights,
         _drop_signs,
-        _spell_out_draws,
-        _pay_best,
+        _spell_out_games,
         _capitalise_plays,
-        _spell_out_conditions,
     ):
         step(case)
     return case
 
 
 def _get(mapping: Any, key: str) -> Any:
-    """Keys are stored as they were written. A value that stands for the default gives None."""
+    """Return the value of a key however it is capitalised, or None if it has the default."""
     entries = mapping.items() if isinstance(mapping, dict) else ()
     value = next((value for written, value in entries if fold(written) == key), None)
     return None if isinstance(value, str) and fold(value) in ABSENT else value
@@ -76,12 +74,13 @@ def _named(mapping: Any, key: str) -> list[Definition]:
     return list((_get(mapping, key) or {}).values())
 
 
-def _games(case: Definition, kind: str) -> list[Definition]:
-    return [game for game in _named(case, "games") if fold(_get(game, "kind")) == kind]
+def _is_from_python(game: Definition) -> bool:
+    """Return whether the game is the stored table of a user's code, with names of their own."""
+    return _get(game, "returns") is not None
 
 
 def _entries(tree: Any, closed: tuple[str, ...]) -> Iterator[tuple[Definition, str]]:
-    """Each mapping and key in the tree, but for the `closed` keys and what is under them."""
+    """Yield each mapping and key in the tree, except the `closed` keys and what is under them."""
     if isinstance(tree, list):
         for item in tree:
             yield from _entries(item, closed)
@@ -98,8 +97,8 @@ def _opening(case: Definition) -> Opening:
 
 
 def _write_defaults_as_null(case: Definition) -> None:
-    """`none` and `unlimited` stood for any default, whether or not they were true of it."""
-    games = [game for game in _named(case, "games") if game not in _games(case, "pay_table")]
+    """Write `null` for `none` and `unlimited`, which used to stand for any default at all."""
+    games = [game for game in _named(case, "games") if not _is_from_python(game)]
     others = [each for key in ("jackpots", "tables", "players") for each in _named(case, key)]
     for mapping, key in _entries([case.get("house"), *games, *others], NAMING_KEYS):
         word = fold(mapping[key]) if isinstance(mapping[key], str) else ""
@@ -112,15 +111,17 @@ def _write_defaults_as_null(case: Definition) -> None:
 
 
 def _bettors(case: Definition) -> list[Definition]:
-    """The groups, and what each says under `at`."""
+    """Return the groups, and what each says under `at`."""
     return [each for group in _named(case, "players") for each in (group, *_named(group, "at"))]
 
 
 def _capitalise_plays(case: Definition) -> None:
-    """In a chart's row that was typed as one text, `d` stood for `D` even beside a `D`."""
-    for chart in (_get(bettor, "play") for bettor in _bettors(case)):
-        for hand, plays in chart.items() if isinstance(chart, dict) else ():
-            chart[hand] = list(map(str.upper, plays.split() if isinstance(plays, str) else plays))
+    """Capitalise the plays of a typed chart, in which `d` used to mean `D` even beside a `D`."""
+    for bettor in _bettors(case):
+        if isinstance(chart := _get(bettor, "play"), dict):
+            for hand, row in chart.items():
+                plays = row.split() if isinstance(row, str) else row
+                chart[hand] = [play.upper() for play in plays]
 
 
 def _schedules(case: Definition) -> list[Definition]:
@@ -130,7 +131,7 @@ def _schedules(case: Definition) -> list[Definition]:
 
 
 def _name_monday(case: Definition) -> None:
-    """A floor whose `opens` named no weekday opened on a Monday."""
+    """Name Monday in `opens`, since a floor that named no weekday used to open on one."""
     times = [time for schedule in _schedules(case) for time in schedule]
     opening = _opening(case)
     if opening.day is None and any(weekdays.moment(time).days for time in times):
@@ -138,7 +139,7 @@ def _name_monday(case: Definition) -> None:
 
 
 def _say_next_day(case: Definition) -> None:
-    """A table that opened earlier on the clock than the floor, and never closed, waited a night."""
+    """Write `next day` for a table that never closes, and opens earlier than the floor does."""
     for table in _named(case, "tables"):
         opens = _get(table, "opens")
         if opens and not _get(table, "closes") and values.clock(opens) < _opening(case).clock_ms:
@@ -146,7 +147,7 @@ def _say_next_day(case: Definition) -> None:
 
 
 def _give_opening_values(case: Definition) -> None:
-    """Where a schedule gave no value for the opening, the one before it on the clock held."""
+    """Give each schedule a value for the opening: the one before it on the clock, as it was."""
     opening = _opening(case)
     never_shut = opening._replace(duration_ms=values.WEEK_MS)
     for schedule in _schedules(case):
@@ -159,7 +160,7 @@ def _give_opening_values(case: Definition) -> None:
 
 
 def _write_plain_weights(case: Definition) -> None:
-    """Shares that did not add up to 100% were scaled, as weights are."""
+    """Scale shares to add up to 100%, as those that did not used to be scaled."""
     for mapping, key in _entries([case.get("house"), *_bettors(case)], ("behaviour", "at")):
         if fold(key) in ("table", "then", "bets", "choice") and isinstance(mapping[key], dict):
             weights = {name: values.ratio(text) for name, text in mapping[key].items()}
@@ -168,8 +169,9 @@ def _write_plain_weights(case: Definition) -> None:
 
 
 def _drop_signs(case: Definition) -> None:
-    """A plus before a `goal`, and a minus in a bet such as `straight:-1`, were passed over."""
-    stated = fold(json.dumps(_games(case, "pay_table"), ensure_ascii=False))
+    """Drop the signs that were passed over: a plus in a `goal`, and a minus as in `straight:-1`."""
+    own_games = list(filter(_is_from_python, _named(case, "games")))
+    stated = fold(json.dumps(own_games, ensure_ascii=False))
 
     def bet(name: str) -> str:
         family, colon, member = name.partition(":")
@@ -187,48 +189,16 @@ def _drop_signs(case: Definition) -> None:
             if isinstance(bets := _get(each, key), dict):
                 _put(each, key, {bet(name): value for name, value in bets.items()})
             elif bets:
-                _put(each, key, list(map(bet, _listed(bets))))
+                _put(each, key, list(map(bet, bets if isinstance(bets, list) else [bets])))
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _spell_out_draws(case: Definition) -> None:
-    """A comparison fitted only numbers, and a draw could empty its bag without a word on that."""
-
-    def numbers(words: Any, source: Source) -> list[str]:
-        fitting = ((word, source.faces_that_fit(word)) for word in _listed(words))
-        return [face for word, faces in fitting for face in ([word] if faces is None else faces)]
-
-    def spell_out(draw: Definition, source: Source | None) -> None:
-        if bag := _get(draw, "bag"):
-            source = read_bag(from_python(bag, "bag", float("inf")))
-            _put(draw, "replace", _get(draw, "replace") or str(source.is_replaced).lower())
-        score, rulings = _get(draw, "score") or "item", _get(draw, "cases") or []
-        if source and isinstance(score, dict):
-            _put(score, "count", numbers(next(iter(score.values())), source))
-        elif source and fold(score) == "item":
-            for ruling in rulings:
-                _put(ruling, "when", numbers(_get(ruling, "when") or "none", source))
-        for holder in (draw, *rulings):
-            if further := _get(holder, "draw"):
-                spell_out(further, source)
-
-    for game in _games(case, "draws"):
-        spell_out(game, None)
-
-
-def _spell_out_conditions(case: Definition) -> None:
-    """A bridge bet's condition, such as `15 <= hcp(north) <= 17`, was taken literally."""
-    from casino.games.bridge.scripts import spelled_out  # Lark is slow to import
-
-    for game in _games(case, "bridge"):
-        if condition := _get(game, "when"):
-            _put(game, "when", spelled_out(condition, Where("the stored scenario")))
-
-
-def _pay_best(case: Definition) -> None:
-    """Where a spin or a hand could be read in two ways, the one that paid more was always paid."""
-    for game in (*_games(case, "reels"), *_games(case, "video_poker")):
-        game["pay_best"] = "true"
+def _spell_out_games(case: Definition) -> None:
+    """Say outright how each game was read, where its kind now refuses to guess."""
+    for game in _named(case, "games"):
+        kind = KINDS[fold(_get(game, "kind"))]
+        spelt = kind.spell_out(from_python(game, "the stored scenario", float("inf")))
+        game.clear()
+        game.update({entry.key: entry.plain() for entry in spelt.entries.values()})
+        # Where a spin or a hand could be read in two ways, the better one was always paid.
+        if "pay_best" in kind.keys:
+            game["pay_best"] = "true"

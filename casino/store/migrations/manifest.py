@@ -1,0 +1,142 @@
+"""Brings an older run's manifest up to date.
+
+A default that has changed is written into the run's scenario. A column whose rule has been
+corrected is marked, and such a run is not played again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from casino.core.errors import ScenarioError
+from casino.core.names import fold
+from casino.scenario.loading import restore, stored_form
+from casino.scenario.model import Case, Scenario
+from casino.store.files import real_path
+from casino.store.manifest import FILE_NAME, Manifest, read_manifest
+from casino.store.migrations.spellings import respelt
+from casino.store.tables import FORMAT_VERSION
+
+# Why a stored column no longer follows the rule.
+METERS_WERE_PROFIT = (
+    "This run's format counted the money on a jackpot's meter as the house's own, so its stored "
+    "profit and tax are not those of today's rules."
+)
+BANKROLL_WENT_BY_WIN = (
+    "This run's format did not count meters or rebates against the house's bankroll, so it "
+    "understates the reserve and how often the house goes broke."
+)
+CORRECTED_RULES = METERS_WERE_PROFIT, BANKROLL_WENT_BY_WIN
+# Why a column cannot be checked, though no rule has changed.
+DERIVED = "This run's format did not store it, so it is derived from the stored figures."
+NOT_STORED = "This run's format did not store it, and it cannot always be derived."
+
+
+def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario | None]:
+    """Return the manifest as this release would write it, and its scenario if that was read."""
+    if stored.format_version == FORMAT_VERSION:
+        return stored, None
+    written = stored.stored_scenario
+    with_defaults = {
+        **written,
+        "scenario": _with_equal_weights(written["scenario"]) | {"warm_up": "0s"},
+        "cases": [
+            case | {"differs": _with_equal_weights(case["differs"])} for case in written["cases"]
+        ],
+    }
+    scenario = _restored(with_defaults, folder)
+    corrected = _corrected(scenario, stored.format_version)
+    return replace(stored, stored_scenario=stored_form(scenario), corrected=corrected), scenario
+
+
+def _restored(written: Mapping[str, Any], folder: Path) -> Scenario:
+    """Read a stored scenario. Respell it only if need be, so that its file can still resume it."""
+    try:
+        return restore(written, str(folder / FILE_NAME))
+    except ScenarioError:
+        return restore(respelt(written), str(folder / FILE_NAME))
+
+
+def _with_equal_weights(case: Mapping[str, Any]) -> dict[str, Any]:
+    """Write each list under `table` as equal weights, since seats used to make no difference."""
+
+    def weighted(key: str, value: Any) -> Any:
+        if fold(key) != "table" or not isinstance(value, list):
+            return value
+        names = list(map(fold, value))
+        return {name: str(names.count(name)) for name in names}
+
+    if not case.get("players"):
+        return dict(case)
+    groups = {
+        name: {key: weighted(key, value) for key, value in group.items()}
+        for name, group in case["players"].items()
+    }
+    return {**case, "players": groups}
+
+
+def _corrected(scenario: Scenario, version: int) -> dict[str, str]:
+    corrected = dict.fromkeys(["expected_cents", "expected_rebate_cents"], DERIVED)
+    if version == 1:
+        corrected |= dict.fromkeys(["found_closed", "players.theo_cents"], NOT_STORED)
+    has_jackpots = any(case.jackpots for case in scenario.cases)
+    if has_jackpots:
+        corrected["meter_cents"] = NOT_STORED
+        corrected |= dict.fromkeys(["profit_cents", "tax_cents"], METERS_WERE_PROFIT)
+    if has_jackpots or any(group.loss_rebate for case in scenario.cases for group in case.groups):
+        corrected |= dict.fromkeys(["lowest_cents", "house_broke"], BANKROLL_WENT_BY_WIN)
+    return corrected
+
+
+def old_rules(corrected: Mapping[str, str]) -> list[str]:
+    """Return a sentence for each rule that a run's stored figures follow, and today's do not."""
+    return [reason for reason in CORRECTED_RULES if reason in corrected.values()]
+
+
+def refuse_old_rules(manifest: Manifest, folder: Path, verb: str) -> None:
+    """Raise ScenarioError if the run followed a rule that has been corrected, and is not kept."""
+    if reasons := old_rules(manifest.corrected):
+        raise ScenarioError(
+            f"cannot {verb} {folder}: casino-sim {manifest.version} played it by rules that have "
+            f"since been corrected. {' '.join(reasons)} Run it afresh, into another folder: "
+            f"{manifest.command}"
+        )
+
+
+def as_first_played(scenario: Scenario, stored: Manifest, folder: Path) -> Scenario:
+    """Return the scenario with which to resume a run: the given one, with the run's own defaults.
+
+    A scenario that is not the run's own comes back as it is, and the folder then refuses it.
+    """
+    manifest, then = migrated(stored, folder)
+    if not then:
+        return scenario
+    refuse_old_rules(manifest, folder, "resume")
+    as_read_today = _restored(stored.stored_scenario, folder)
+    if stored_form(scenario) != stored_form(as_read_today):
+        return scenario
+    cases = tuple(map(_with_code_of, scenario.cases, then.cases))
+    return replace(scenario, cases=cases)
+
+
+def _with_code_of(loaded: Case, stored: Case) -> Case:
+    """Return the stored case with the user's functions, which it knows only by name."""
+    pairs = zip(stored.groups, loaded.groups, strict=True)
+    groups = tuple(replace(group, behaviour=same.behaviour) for group, same in pairs)
+    return replace(stored, groups=groups, processes=loaded.processes)
+
+
+def why_unrecorded(file: Path, run: Path) -> str:
+    """Return an explanation if the file lies in a run that is too old to record its reports."""
+    with suppress(ScenarioError):
+        manifest = read_manifest(run)
+        if manifest.format_version < 3 and real_path(file).is_relative_to(real_path(run)):
+            return (
+                f"casino-sim {manifest.version} made this run, and kept no record of the files "
+                "that it wrote, so they cannot be told from yours. Once replaced, a file is known"
+            )
+    return ""
