@@ -113,13 +113,13 @@ def load(folder: File) -> Results:
 
 
 @_taking(options.OddsOptions)
-def odds(question: options.OddsOptions) -> odds_question.AnsweredOdds:
+def odds(question: options.OddsOptions) -> odds_question.OddsAnswer:
     """Return a game's exact odds. The keywords are the options of `casino odds`."""
-    return odds_question.answer(question, _Warner())[1]
+    return odds_question.answer(question, _Warner())
 
 
 @_taking(options.TuneOptions)
-def tune(question: options.TuneOptions) -> Answer:
+def tune(question: options.TuneOptions) -> tune_question.TuneAnswer:
     """Change a slot machine's strips to reach a return. `definition` is the new game."""
     return tune_question.answer(question, _Warner())
 

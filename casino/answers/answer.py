@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
+from fractions import Fraction
 from html import escape
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
@@ -38,7 +39,7 @@ class Answer(dict[str, Any]):
             value = getattr(self, name)
             is_absent = value is None and declared.default is None
             if declared.metadata.get("in_json", True) and not is_absent:
-                self[name] = plain(value)
+                self[name.removesuffix("_")] = plain(value)  # as `return_` stands for `return`
 
     # The untyped use, which goes once every answer is a subclass.
     def __init__(self, content: Mapping[str, object], parts: Iterable[str | TextTable]) -> None:
@@ -70,8 +71,12 @@ def plain(value: object) -> Any:
     """Return the value as JSON holds it. JSON has no NaN, so an unknown figure becomes None."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
+    if isinstance(value, Fraction):
+        return str(value)
+    if is_dataclass(value) and not isinstance(value, Answer):
+        value = vars(value)
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

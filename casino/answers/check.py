@@ -14,12 +14,11 @@ from casino.answers.check_rows import Row, merged
 from casino.batch.forecast import forecast, size_warnings
 from casino.batch.shards import plan_job, why_not_compiled
 from casino.batch.watcher import Watcher
-from casino.exact.odds import short_fraction
 from casino.options import ScenarioOptions
 from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.workload import workload
 from casino.wording import roughly
-from casino.wording.amounts import counted, dollars, one_in, percent
+from casino.wording.amounts import counted, dollars, one_in, percent, short_fraction
 from casino.wording.text_table import TextTable
 
 MOST_PEAKS = MOST_STEPS = 3  # shown in a table

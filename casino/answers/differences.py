@@ -2,143 +2,138 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NotRequired, TypedDict
 
-from casino.answers.answer import Parts
+from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.odds_tables import FIGURES, figure_text
 from casino.core.errors import ScenarioError
-from casino.exact.odds import Odds, estimates
-from casino.exact.slots.combinations import combinations
-from casino.games.family import Bet, Playable
-from casino.games.reels.machines import Machine
-from casino.games.reels.video import VideoMachine
-from casino.wording.amounts import counted, percent
+from casino.games.design import ChangedStop, Combination
+from casino.games.odds import Odds
+from casino.wording.amounts import counted
 from casino.wording.text_table import TextTable
 
 MOST_STOPS_SHOWN = 20
-Figure = Fraction | float
-FIGURES = {"rtp": "Return", "hit_rate": "Hit rate", "sd": "SD", "trigger_rate": "Trigger rate"}
 
 
-class Side(NamedTuple):
-    game: Playable
-    odds: Odds
+class FigureChange(TypedDict):
+    before: Fraction | float
+    after: Fraction | float
+    change: Fraction | float
+    margin: NotRequired[float]  # half of the change's 95% interval, if it is simulated
 
 
-class ChangedStop(NamedTuple):
-    strips: str
-    reel: int  # from 1, as the stop is
-    stop: int
-    before: str
-    after: str
+CombinationChange = TypedDict(
+    "CombinationChange",
+    {"bet": str, "part": str, "name": str, "hits": FigureChange, "return": FigureChange},
+)
 
 
-def changed_stops(before: Playable, after: Playable) -> list[ChangedStop]:
-    """There are none unless the two have strips of the same lengths."""
-    if not (isinstance(before, Machine) and isinstance(after, Machine)):
-        return []
-    found = []
-    for part, strips in after.strip_sets.items():
-        old = before.strip_sets.get(part, ())
-        is_shared = part != "base game" and strips is after.base.strips
-        if not is_shared and list(map(len, old)) == list(map(len, strips)):
-            for reel, both in enumerate(zip(old, strips, strict=True), 1):
-                found += [
-                    ChangedStop(part, reel, stop, before.spelt(was), after.spelt(now))
-                    for stop, (was, now) in enumerate(zip(*both, strict=True), 1)
-                    if was != now
-                ]
-    return found
+class Against(Answer):
+    """What has changed since `game`, in the bets that the two games have in common."""
+
+    game: str
+    bets: dict[str, dict[str, FigureChange]]  # by bet and figure
+    stops: list[ChangedStop]
+    combinations: list[CombinationChange]
+    title: str = not_in_json()
+
+    def text_parts(self) -> Parts:
+        rows = []
+        for name, figures in self.bets.items():
+            for key, each in figures.items():
+                note = f"simulated, ±{figure_text(key, each['margin'])}" if "margin" in each else ""
+                rows.append([name, FIGURES[key], *_cells(key, each), note])
+        table = TextTable(["Bet", "Figure", "Before", "After", "Change", ""], rows, labels=2)
+        return [f"Against {self.title}", *stops_table(self.stops), table, self._combinations()]
+
+    def _combinations(self) -> TextTable | str:
+        rows = []
+        for each in self.combinations:
+            had, has = each["hits"]["before"], each["hits"]["after"]
+            hits = [f"{had:,}", f"{has:,}"] if had or has else ["", ""]
+            returns = _cells("rtp", each["return"])
+            rows.append([each["bet"], each["part"], each["name"], *hits, *returns])
+        headers = ["Bet", "Part", "Combination", "Hits before", "after", "Return before", "after"]
+        return TextTable([*headers, "Change"], rows, labels=3) if rows else ""
+
+
+def compare(before: Odds, after: Odds, title: str) -> Against:
+    """Raise ScenarioError if the games have no bet in common. `title` names the one before."""
+    if not (names := [name for name in after.bets if name in before.bets]):
+        raise ScenarioError(f"{after.game.name} and {title} have no bet in common to compare")
+    return Against(
+        game=before.game.name,
+        bets={name: _changed_figures(before, after, name) for name in names},
+        stops=after.changed_stops(before.game),
+        combinations=list(_changed_combinations(before, after)),
+        title=title,
+    )
 
 
 def stops_table(stops: list[ChangedStop]) -> Parts:
-    rows = [
-        [each.strips, str(each.reel), str(each.stop), each.before, each.after] for each in stops
-    ]
-    more = len(rows) - MOST_STOPS_SHOWN
-    return [
-        TextTable(["Strips", "Reel", "Stop", "Was", "Now"], rows[:MOST_STOPS_SHOWN])
-        if rows
-        else "",
-        f"And {counted(more, 'more stop')}; --json lists them all." if more > 0 else "",
-    ]
+    if not stops:
+        return []
+    rows = [list(map(str, stop)) for stop in stops[:MOST_STOPS_SHOWN]]
+    parts: Parts = [TextTable(["Strips", "Reel", "Stop", "Was", "Now"], rows)]
+    if more := len(stops) - len(rows):
+        parts.append(f"And {counted(more, 'more stop')}; --json lists them all.")
+    return parts
 
 
-def compare(before: Side, after: Side, title: str) -> tuple[dict[str, Any], Parts]:
-    if not (names := [name for name in after.odds.bets if name in before.odds.bets]):
-        raise ScenarioError(f"{after.game.name} and {title} have no bet in common to compare")
-    bets: dict[str, Any] = {name: {} for name in names}
-    rows = []
-    for name in names:
-        old, new = _figures(before, name), _figures(after, name)
-        for key in (key for key in FIGURES if key in old or key in new):
-            (was, was_error), (now, now_error) = (each.get(key, (0, 0)) for each in (old, new))
-            margin = (was_error**2 + now_error**2) ** 0.5
-            bets[name][key] = _change(was, now) | ({"margin": margin} if margin else {})
-            note = f"simulated, ±{shown(key, margin)}" if margin else ""
-            cells = shown(key, was), shown(key, now), _signed(key, now - was), note
-            rows.append([name, FIGURES[key], *cells])
-    stops, changed = changed_stops(before.game, after.game), list(_combinations(before, after))
-    content: dict[str, object] = {"game": before.game.name, "bets": bets, "stops": stops}
-    content["combinations"] = [each for each, _ in changed]
-    headers = ["Bet", "Part", "Combination", "Hits before", "after", "Return before", "after"]
-    return {"against": content}, [
-        f"Against {title}",
-        *stops_table(stops),
-        TextTable(["Bet", "Figure", "Before", "After", "Change", ""], rows, labels=2),
-        TextTable([*headers, "Change"], [row for _, row in changed], labels=3) if changed else "",
-    ]
+def _changed_figures(before: Odds, after: Odds, name: str) -> dict[str, FigureChange]:
+    old, new, changes = _figures(before, name), _figures(after, name), {}
+    for key in FIGURES:
+        if key in old or key in new:
+            (was, was_margin), (now, now_margin) = old.get(key, (0, 0)), new.get(key, (0, 0))
+            changes[key] = _change(was, now)
+            if margin := (was_margin**2 + now_margin**2) ** 0.5:
+                changes[key]["margin"] = margin
+    return changes
 
 
-def _figures(side: Side, name: str) -> dict[str, tuple[Figure, float]]:
-    """Each with its margin of error, which is 0 where it is exact."""
-    found = {
-        key: (value, high - value) for key, (value, _, high) in estimates(side.odds, name).items()
-    }
-    exact = {key: getattr(side.odds.bets[name], key, None) for key in FIGURES}
-    game = side.game
-    if isinstance(game, VideoMachine) and game.stated.free and game.has_exact_means:
-        exact["trigger_rate"] = game.paid_spin.trigger_chance
-    return {**found, **{key: (value, 0.0) for key, value in exact.items() if value is not None}}
+def _figures(odds: Odds, name: str) -> dict[str, tuple[Fraction | float, float]]:
+    """Return each of a bet's figures with its margin of error, which is 0 if it is exact."""
+    bet = odds.bets[name]
+    exact = zip(FIGURES, (bet.rtp, bet.hit_rate, bet.sd, odds.trigger_rate), strict=True)
+    found = {key: (value, 0.0) for key, value in exact if value is not None}
+    for key, seen in odds.estimates(name).items():
+        found[key] = seen["value"], seen["high"] - seen["value"]
+    return found
 
 
-def _combinations(before: Side, after: Side) -> Iterator[tuple[dict[str, Any], list[str]]]:
-    """Those that have changed: for JSON, and as a row."""
-    if not (before.game.style.machine and after.game.style.machine):
+def _changed_combinations(before: Odds, after: Odds) -> Iterator[CombinationChange]:
+    old_design, new_design = before.design(), after.design()
+    if not (old_design and new_design):
         return
-    old_bets = {bet.name: bet for bet in before.game.bets}
-    for bet in (b for b in after.game.bets if b.name in old_bets and b.name in after.odds.bets):
-        old, new = _by_name(before.game, old_bets[bet.name]), _by_name(after.game, bet)
-        for key in {**new, **old}:
-            (had, was), (has, now) = (each.get(key, (0, Fraction())) for each in (old, new))
+    never = 0, Fraction()
+    for bet in after.bets:
+        if bet not in old_design.combinations or bet not in new_design.combinations:
+            continue
+        old, new = _by_name(old_design.combinations[bet]), _by_name(new_design.combinations[bet])
+        for part, name in new | old:
+            (had, was), (has, now) = old.get((part, name), never), new.get((part, name), never)
             if (had, was) != (has, now):
-                named = dict(zip(("bet", "part", "name"), (bet.name, *key), strict=True))
-                content = {**named, "hits": _change(had, has), "return": _change(was, now)}
-                hits = (f"{n:,}" if had or has else "" for n in (had, has))
-                returns = shown("rtp", was), shown("rtp", now), _signed("rtp", now - was)
-                yield content, [bet.name, *key, *hits, *returns]
+                hits, returned = _change(had, has), _change(was, now)
+                yield {"bet": bet, "part": part, "name": name, "hits": hits, "return": returned}
 
 
-def _by_name(game: Playable, bet: Bet) -> dict[tuple[str, str], tuple[int, Fraction]]:
-    """Hits and return. A run's wins with wilds and without count together."""
+def _by_name(combinations: Sequence[Combination]) -> dict[tuple[str, str], tuple[int, Fraction]]:
+    """Return the hits and the return by part and name, with all variants added together."""
     sums: dict[tuple[str, str], tuple[int, Fraction]] = {}
-    for each in combinations(game, bet):
+    for each in combinations:
         hits, returned = sums.get((each.part, each.name), (0, Fraction()))
         sums[each.part, each.name] = hits + (each.hits or 0), returned + each.returned
     return sums
 
 
-def _change(was: Figure, now: Figure) -> dict[str, object]:
-    values = {"before": was, "after": now, "change": now - was}
-    return {key: str(v) if isinstance(v, Fraction) else v for key, v in values.items()}
+def _change(was: Fraction | float, now: Fraction | float) -> FigureChange:
+    return {"before": was, "after": now, "change": now - was}
 
 
-def shown(key: str, value: Figure) -> str:
-    return f"{value:,.4f}" if key == "sd" else percent(value, 4)
-
-
-def _signed(key: str, change: Figure) -> str:
-    if not change:
-        return "none"
-    return f"{change:+,.4f}" if key == "sd" else f"{float(change) * 100:+,.4f} points"
+def _cells(key: str, figure: FigureChange) -> list[str]:
+    cells = [figure_text(key, figure["before"]), figure_text(key, figure["after"])]
+    if not (change := float(figure["change"])):
+        return [*cells, "none"]
+    return [*cells, f"{change:+,.4f}" if key == "sd" else f"{change * 100:+,.4f} points"]

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
 from fractions import Fraction
 from math import floor, sqrt
-from typing import Any
+from typing import NamedTuple
 
-from casino.answers.answer import Parts
-from casino.exact.odds import Odds, estimates, returns_of
+from casino.answers.answer import Answer, Parts, not_in_json
 from casino.games.counting.approximations import Approximation, approximate
-from casino.games.family import Bet, Playable
+from casino.games.odds import Odds, SimulatedFigure
 from casino.wording.amounts import counted, exact_dollars
 from casino.wording.text_table import TextTable
 
@@ -19,101 +17,139 @@ MOST_ROWS, MOST_TABLES = 80, 3
 HEADERS = ["Net result, x", "Probability, P(x)", "", "x * P(x)", "(x - mean)^2 * P(x)"]
 
 
-def in_dollars(
-    game: Playable, listed: Mapping[str, list[Bet]], odds: Odds, cents: int, plays: int | None
-) -> tuple[dict[str, Any], Parts]:
-    content: dict[str, Any] = {}
-    parts: Parts = []
-    for name, members in listed.items():
-        title = f"{name}, for a stake of {exact_dollars(cents)}, from the player's side"
-        if odds.bets[name].sd is None:
-            content[name], lines = _simulated(odds, name, cents)
-            parts.append("\n".join([title, *lines]))
-            continue
-        returns = returns_of(game, members)
-        nets = {} if returns.has_free_spins else _nets(odds.bets[name].distribution, cents)
-        stake = Fraction(cents, 100)
-        mean = sum(net * p for net, p in nets.items()) if nets else (returns.mean - 1) * stake
-        spread = sum((net - mean) ** 2 * p for net, p in nets.items())
-        variance = spread if nets else returns.variance * stake**2
-        exactly = approximate if isinstance(odds.bets[name].edge, Approximation) else Fraction
-        mean, variance = exactly(mean), exactly(variance)
-        results = [{"net": float(net), "probability": str(exactly(p))} for net, p in nets.items()]
-        content[name] = {"mean": str(mean), "variance": str(variance), "sd": sqrt(variance)}
-        content[name]["results"] = results
-        lines = _conclusions(mean, variance, plays)
-        if nets and any(
-            (amount * cents).denominator > 1 for amount in odds.bets[name].distribution
-        ):
-            lines.append("Payouts are rounded down to a cent.")
-        if 0 < len(nets) <= MOST_ROWS and len(listed) <= MOST_TABLES:
-            parts += [title, _working(nets, mean, variance), "\n".join(lines)]
-        else:
-            parts.append("\n".join([title, *lines]))
-    if (price := game.style.price_cents) and price != cents and not game.style.machine:
-        parts.append(
-            f"A play costs {exact_dollars(price)}. For a stake of {exact_dollars(cents)}, every "
-            f"prize is multiplied by {Fraction(cents, price)}. To change only the price, "
-            "edit 'cost'."
+class NetResult(NamedTuple):
+    net: float
+    probability: Fraction
+
+
+class ExactDollars(NamedTuple):
+    mean: Fraction
+    variance: Fraction
+    sd: float
+    results: list[NetResult]  # none if the game has free spins
+
+
+class SimulatedDollars(NamedTuple):
+    mean: None
+    sd: None
+    estimated: dict[str, SimulatedFigure]  # those two
+
+
+class InDollars(Answer):
+    """The player's net result on each bet, for a stake of so many `dollars`."""
+
+    dollars: float
+    bets: dict[str, ExactDollars | SimulatedDollars]
+    odds: Odds = not_in_json()
+    cents: int = not_in_json()
+    plays: int | None = not_in_json()
+
+    def text_parts(self) -> Parts:
+        parts: Parts = []
+        stake, style = exact_dollars(self.cents), self.odds.game.style
+        for name, bet in self.bets.items():
+            title = f"{name}, for a stake of {stake}, from the player's side"
+            if isinstance(bet, SimulatedDollars):
+                parts.append(f"{title}\n{_estimates(bet)}")
+            elif 0 < len(bet.results) <= MOST_ROWS and len(self.bets) <= MOST_TABLES:
+                parts += [title, self._working(name, bet), self._conclusions(name, bet)]
+            else:
+                parts.append(f"{title}\n{self._conclusions(name, bet)}")
+        if style.price_cents not in (0, self.cents) and not style.machine:
+            parts.append(
+                f"A play costs {exact_dollars(style.price_cents)}. For a stake of {stake}, every "
+                f"prize is multiplied by {Fraction(self.cents, style.price_cents)}. To change only "
+                "the price, edit 'cost'."
+            )
+        if len(self.bets) > MOST_TABLES:
+            parts.append("Choose one with --bet to see its working.")
+        return parts
+
+    def _working(self, name: str, bet: ExactDollars) -> TextTable:
+        rows = [
+            [
+                f"+{exact_dollars(net * 100)}" if net > 0 else exact_dollars(net * 100),
+                "" if isinstance(bet.mean, Approximation) else str(chance),
+                f"{float(chance):.4f}" if chance >= 0.001 else f"{float(chance):.3g}",
+                f"{float(net * chance):,.4f}",
+                f"{float((net - bet.mean) ** 2 * chance):,.4f}",
+            ]
+            for net, chance in _nets(self.odds, name, self.cents).items()
+        ]
+        total = ["Total", "1", "1.0000", f"{float(bet.mean):,.4f}", f"{float(bet.variance):,.4f}"]
+        return TextTable(HEADERS, [*rows, total])
+
+    def _conclusions(self, name: str, bet: ExactDollars) -> str:
+        mean, variance, plays = bet.mean, bet.variance, self.plays
+        text = f"Mean (expected value): {_money(mean, 3)} a play"
+        if not isinstance(mean, Approximation) and mean.denominator > 1 and len(str(mean)) < 25:
+            text += f", or exactly {mean}"
+        text += (
+            f"\nStandard deviation: the square root of {float(variance):,.4f}, which is "
+            f"{_money(bet.sd, 2)}"
         )
-    if len(listed) > MOST_TABLES:
-        parts.append("Choose one with --bet to see its working.")
-    return {"stake": {"dollars": cents / 100, "bets": content}}, parts
+        if plays:
+            text += (
+                f"\nOver {counted(plays, 'play')}, the total has a mean of "
+                f"{_money(mean * plays, 2)} and a standard deviation of "
+                f"{_money(sqrt(variance * plays), 2)}"
+            )
+        amounts = self.odds.bets[name].distribution
+        if bet.results and any((amount * self.cents).denominator > 1 for amount in amounts):
+            text += "\nPayouts are rounded down to a cent."
+        return text
 
 
-def _nets(chances: Mapping[Fraction, Fraction], cents: int) -> dict[Fraction, Fraction]:
+def in_dollars(odds: Odds, cents: int, plays: int | None) -> InDollars:
+    bets = {
+        name: _simulated(odds, name, cents) if bet.sd is None else _exact(odds, name, cents)
+        for name, bet in odds.bets.items()
+    }
+    return InDollars(dollars=cents / 100, bets=bets, odds=odds, cents=cents, plays=plays)
+
+
+def _exact(odds: Odds, name: str, cents: int) -> ExactDollars:
+    returns, stake = odds.returns(name), Fraction(cents, 100)
+    if returns.has_free_spins:
+        nets, mean, variance = {}, (returns.mean - 1) * stake, returns.variance * stake**2
+    else:
+        nets = _nets(odds, name, cents)
+        mean = sum((net * chance for net, chance in nets.items()), Fraction())
+        variance = sum(((net - mean) ** 2 * chance for net, chance in nets.items()), Fraction())
+    marked = approximate if isinstance(odds.bets[name].edge, Approximation) else Fraction
+    results = [NetResult(float(net), marked(chance)) for net, chance in nets.items()]
+    return ExactDollars(marked(mean), marked(variance), sqrt(marked(variance)), results)
+
+
+def _nets(odds: Odds, name: str, cents: int) -> dict[Fraction, Fraction]:
+    """Return the chance of each net result in dollars, from the best. Payouts are rounded down."""
     nets: dict[Fraction, Fraction] = defaultdict(Fraction)
-    for amount, chance in sorted(chances.items(), reverse=True):
+    for amount, chance in sorted(odds.bets[name].distribution.items(), reverse=True):
         nets[Fraction(floor(amount * cents) - cents, 100)] += chance
     return nets
 
 
-def _working(nets: Mapping[Fraction, Fraction], mean: Fraction, variance: Fraction) -> TextTable:
-    rows = [
-        [
-            "+" * (net > 0) + exact_dollars(net * 100),
-            "" if isinstance(mean, Approximation) else str(chance),
-            f"{float(chance):.4f}" if chance >= 0.001 else f"{float(chance):.3g}",
-            f"{float(net * chance):,.4f}",
-            f"{float((net - mean) ** 2 * chance):,.4f}",
-        ]
-        for net, chance in nets.items()
-    ]
-    total = ["Total", "1", "1.0000", f"{float(mean):,.4f}", f"{float(variance):,.4f}"]
-    return TextTable(HEADERS, [*rows, total])
+def _simulated(odds: Odds, name: str, cents: int) -> SimulatedDollars:
+    def scaled(figure: SimulatedFigure, less: int) -> SimulatedFigure:
+        value, low, high = figure["value"] - less, figure["low"] - less, figure["high"] - less
+        return {"value": value * stake, "low": low * stake, "high": high * stake}
+
+    found, stake, known = odds.estimates(name), cents / 100, float(odds.bets[name].rtp or 0)
+    rtp = found.get("rtp", SimulatedFigure(value=known, low=known, high=known))
+    return SimulatedDollars(None, None, {"mean": scaled(rtp, 1), "sd": scaled(found["sd"], 0)})
 
 
-def _conclusions(mean: Fraction, variance: Fraction, plays: int | None) -> list[str]:
-    is_short = not isinstance(mean, Approximation) and mean.denominator > 1 and len(str(mean)) < 25
-    lines = [
-        f"Mean (expected value): {_money(mean, 3)} a play" + f", or exactly {mean}" * is_short,
-        f"Standard deviation: the square root of {float(variance):,.4f}, which is "
-        f"{_money(sqrt(variance), 2)}",
-    ]
-    if plays:
-        lines.append(
-            f"Over {counted(plays, 'play')}, the total has a mean of {_money(mean * plays, 2)} and "
-            f"a standard deviation of {_money(sqrt(variance * plays), 2)}"
-        )
-    return lines
-
-
-def _simulated(odds: Odds, name: str, cents: int) -> tuple[dict[str, Any], list[str]]:
-    found, stake = estimates(odds, name), cents / 100
-    rtp = found.get("rtp") or [float(odds.bets[name].rtp or 0)] * 3
-    figures = {
-        "Mean": [(each - 1) * stake for each in rtp],
-        "Standard deviation": [each * stake for each in found["sd"]],
-    }
-    lines = [
-        f"{noun}: {_money(value, 3)}"
-        + f" (simulated: {_money(low, 3)} to {_money(high, 3)})" * (low != high)
-        for noun, (value, low, high) in figures.items()
-    ]
-    mean, sd = (dict(zip(("value", "low", "high"), f, strict=True)) for f in figures.values())
-    return {"mean": None, "sd": None, "estimated": {"mean": mean, "sd": sd}}, lines
+def _estimates(bet: SimulatedDollars) -> str:
+    lines = []
+    for noun, seen in zip(("Mean", "Standard deviation"), bet.estimated.values(), strict=True):
+        lines.append(f"{noun}: {_money(seen['value'], 3)}")
+        if seen["low"] != seen["high"]:
+            lines[-1] += f" (simulated: {_money(seen['low'], 3)} to {_money(seen['high'], 3)})"
+    return "\n".join(lines)
 
 
 def _money(dollars: Fraction | float, digits: int) -> str:
-    digits += 2 * (0 < abs(float(dollars)) < 0.01)
-    return "-" * (dollars < 0) + f"${abs(float(dollars)):,.{digits}f}"
+    size = abs(float(dollars))
+    if 0 < size < 0.01:
+        digits += 2
+    return f"{'-' if dollars < 0 else ''}${size:,.{digits}f}"

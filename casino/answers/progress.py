@@ -13,7 +13,7 @@ TRIAL_S, VERY_LONG_S = 1, 600
 
 @contextmanager
 def shown_progress(watcher: Watcher, noun: str, total: int) -> Iterator[Tick]:
-    """Show a stage's progress, and warn if its first second says that it will take very long."""
+    """Show a simulation's progress, and warn if its first second shows that it will be long."""
     began: float | None = None
     timed, is_judged = 0, False
 
@@ -22,7 +22,9 @@ def shown_progress(watcher: Watcher, noun: str, total: int) -> Iterator[Tick]:
         watcher.tick(count)
         if began is None:
             began = monotonic()  # not sooner, since the first plays may wait for the compiler
-        elif not is_judged and (timed := timed + count) and monotonic() - began >= TRIAL_S:
+            return
+        timed += count
+        if timed and not is_judged and monotonic() - began >= TRIAL_S:
             is_judged, whole_s = True, (monotonic() - began) * total / timed
             if whole_s > VERY_LONG_S:
                 watcher.warn(

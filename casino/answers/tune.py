@@ -1,4 +1,4 @@
-"""`casino tune`."""
+"""`casino tune`: a slot machine with a few stops changed, to reach a return."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from casino.answers.answer import Answer, Parts
-from casino.answers.differences import changed_stops, stops_table
+from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.differences import stops_table
 from casino.answers.games import game_with
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold
+from casino.games.design import ChangedStop
 from casino.games.reels.machines import Machine
 from casino.games.reels.strips import symbols_on
 from casino.games.reels.tuning import TOLERANCE, tune
@@ -21,58 +22,92 @@ from casino.games.reels.video import VideoMachine
 from casino.options import TuneOptions, as_list
 from casino.reading import limits, values
 from casino.reading.tree import option
-from casino.store.outputs import Outputs, require_ending, writing_outputs
+from casino.store.outputs import require_ending, writing_outputs
 from casino.store.yaml_text import yaml_text
 from casino.wording.amounts import counted, one_in, percent
 from casino.wording.keywords import command_name, mention
 from casino.wording.text_table import TextTable
 
 
-def answer(question: TuneOptions, watcher: Watcher) -> Answer:
-    out = None if question.out is None else Path(question.out)
-    require_ending(out, "a game file", (".yaml", ".yml"))
-    with writing_outputs([out], question.overwrite, [question.game]) as outputs:
-        return _answer(question, out, outputs, watcher)
+class TuneAnswer(Answer):
+    """A machine with some `stops` changed. A return is a Fraction, and text under its key."""
+
+    game: str
+    target: Fraction
+    seed: int
+    bet: str
+    rtp_before: Fraction
+    rtp: Fraction
+    stops: list[ChangedStop]
+    definition: dict[str, Any]  # the new game, as its file would have it
+    file: str | None
+    before: Machine = not_in_json()
+    after: Machine = not_in_json()
+
+    def text_parts(self) -> Parts:
+        return [
+            f"{self.game} tuned to {percent(self.target)}: {self.extent()}",
+            *stops_table(self.stops),
+            _figures(self.before, self.after),
+            f"Game file: {self.file}" if self.file else "",
+        ]
+
+    def frame_rows(self) -> list[dict[str, object]]:
+        """Return a row for each changed stop."""
+        return [stop._asdict() for stop in self.stops]
+
+    def extent(self) -> str:
+        all_stops = sum(map(len, self.before.base.strips))
+        return f"{counted(len(self.stops), 'stop')} of {all_stops:,} changed, seed {self.seed}"
 
 
-def _answer(question: TuneOptions, out: Path | None, outputs: Outputs, watcher: Watcher) -> Answer:
+def answer(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
+    """Tune the machine, and write it to `out`. Raise RunError if the target is out of reach."""
+    require_ending(question.out, "a game file", (".yaml", ".yml"))
+    with writing_outputs([question.out], question.overwrite, [question.game]) as outputs:
+        found = _tuned(question, watcher)
+        if question.out:
+            summary = f"a return of {percent(found.rtp, 4)}; {found.extent()}"
+            text = f"# Written by casino tune: {summary}.\n{yaml_text(found.definition)}"
+            outputs.write(question.out, text.encode())
+        return found
+
+
+def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     target = option("target", question.target, values.payback)
     seed = option("seed", question.seed, values.seed)
     game = _tunable(game_with(question.game, question.set, allow_python=False))
     for warning in game.warnings:
         watcher.warn(f"{game.name}: {warning}")
-    if out and yaml_text(dict(game.definition)).count(",") > limits.WRITTEN_VALUES * 0.9:
+    if question.out and yaml_text(dict(game.definition)).count(",") > limits.WRITTEN_VALUES * 0.9:
         raise ScenarioError(
             f"the new file would be too long to read: the limit is {limits.WRITTEN_VALUES:,} items"
         )
     symbol = symbols_on({face for each in game.base.symbols for face in each.split("+")})
     names = (name for text in as_list(question.keep) for name in _names(str(text), game))
     kept = {option("keep", name, symbol) for name in names}
-    tuned, is_reached = tune(game, target, kept, seed)
-    tuned.spellings, rtp = game.spellings, tuned.bets[-1].rtp
-    if not is_reached:
+    tuned = tune(game, target, kept, seed)
+    if abs((rtp := tuned.bets[-1].rtp) - target) > TOLERANCE:
+        advice = "keeping fewer symbols, other pays" if kept else "other pays"
         raise RunError(
             f"a return of {percent(target)} cannot be reached by this search: the nearest found is "
             f"{percent(rtp, 3)}, and it must be within {float(TOLERANCE) * 100} points. Each reel "
             "keeps its length, its scatters and at least one of each of its symbols; try "
-            + "keeping fewer symbols, " * bool(kept)
-            + "other pays, or longer reels. Nothing was written"
+            f"{advice}, or longer reels. Nothing was written"
         )
-    stops, definition = changed_stops(game, tuned), _definition(game, tuned)
-    all_stops = sum(map(len, game.base.strips))
-    summary = f"{counted(len(stops), 'stop')} of {all_stops:,} changed, seed {seed}"
-    parts: Parts = [
-        f"{game.name} tuned to {percent(target)}: {summary}",
-        *stops_table(stops),
-        _figures(game, tuned),
-    ]
-    if out:
-        header = f"# Written by casino tune: a return of {percent(rtp, 4)}; {summary}.\n"
-        outputs.write(out, (header + yaml_text(definition)).encode())
-        parts.append(f"Game file: {out}")
-    content = {"game": game.name, "target": str(target), "seed": seed, "bet": game.bets[-1].name}
-    content |= {"rtp_before": str(game.bets[-1].rtp), "rtp": str(rtp), "stops": stops}
-    return Answer(content | {"definition": definition, "file": out and str(out)}, parts)
+    return TuneAnswer(
+        game=game.name,
+        target=target,
+        seed=seed,
+        bet=game.bets[-1].name,
+        rtp_before=game.bets[-1].rtp,
+        rtp=rtp,
+        stops=tuned.odds().changed_stops(game),
+        definition=_definition(game, tuned),
+        file=str(Path(question.out)) if question.out else None,
+        before=game,
+        after=tuned,
+    )
 
 
 def _names(text: str, game: Machine) -> list[str]:
@@ -96,7 +131,7 @@ def _tunable(game: object) -> Machine:
 
 
 def _definition(game: Machine, tuned: Machine) -> dict[str, Any]:
-    """A reel that was given as weights stays so."""
+    """Return the game's definition with the tuned strips. A reel given as weights stays so."""
     definition = dict(game.definition)
     key = next(key for key in definition if fold(key) == "strips")
     spelt = ([game.spelt(symbol) for symbol in strip] for strip in tuned.base.strips)

@@ -92,7 +92,7 @@ def odds(question: options.OddsOptions, json: Json = False) -> None:
     """Show a game's exact odds."""
     from casino.answers.odds import answer
 
-    _ask(lambda question, watcher: answer(question, watcher)[0], question, json)
+    _ask(answer, question, json)
 
 
 @command(app)

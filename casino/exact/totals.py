@@ -33,16 +33,16 @@ class Tail(NamedTuple):
 
 
 def at_most(returns: Returns, plays: int, stakes: Fraction) -> Tail:
-    """The chance that the plays hand back so many stakes in all, or fewer."""
+    """Return the chance that the plays hand back so many stakes in all, or fewer."""
     return _at_most(returns, plays, floor(stakes * returns.denominator))
 
 
-def below(returns: Returns, plays: int, stakes: Fraction) -> Tail:
+def below(returns: Returns, plays: int, stakes: Fraction | int) -> Tail:
     return _at_most(returns, plays, ceil(stakes * returns.denominator) - 1)
 
 
 def at_least(returns: Returns, plays: int, stakes: Fraction) -> Tail:
-    """One less the chance of `below` would lose the digits of a small chance."""
+    """Return the complement of `below`, keeping the digits of a small chance."""
     return _at_most(_negated(returns), plays, -ceil(stakes * returns.denominator))
 
 
@@ -82,7 +82,7 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
     margin = WRAPPED - lowest
 
     def reach(at: int) -> float:
-        """How far from the total the circle must go, either way, with this damping."""
+        """Return how far from the total the circle must go, either way, with this damping."""
         lower = (bounds[at + 1 :] + margin) / (DAMPINGS[at + 1 :] - DAMPINGS[at])
         downwards = lower.min(initial=last + 1 if has_least else inf)
         return float(max(1, margin / DAMPINGS[at], downwards))
@@ -103,12 +103,14 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
 
     shift = damping * last + 2j * np.pi * (turns * (last % points) % 1)
     terms = (np.exp(log_power(on_circle) + shift - lowest) / -np.expm1(exponents)).real
-    halves = 2 * terms.sum() - terms[0] - terms[-1] * is_exact  # the other half mirrors this one
+    halves = 2 * terms.sum() - terms[0]  # the other half of the circle mirrors this one
+    if is_exact:  # the halves meet at the last point too
+        halves -= terms[-1]
     return Tail(min(1.0, max(0.0, float(f"{exp(lowest) * halves / points:.9g}"))), is_exact)
 
 
 def _from_zero(returns: Returns, least: int) -> tuple[Returns, int]:
-    """The returns in steps above the least, and the size of a step."""
+    """Express the returns in steps above the least, and give the size of a step too."""
     spin = returns.free_spin
     free = spin.amounts if spin else []
     step = gcd(*(amount - least for amount in returns.amounts), *free) or 1
@@ -124,7 +126,7 @@ def _from_zero(returns: Returns, least: int) -> tuple[Returns, int]:
 
 
 def _sum_at(chances: Chances, exponents: Series) -> Series:
-    """A machine may have a million amounts, so those close together share their exponentials."""
+    """Evaluate a generating function. Near amounts share exponentials, as a million may come."""
     total, near = np.zeros(len(exponents), complex), np.exp(np.outer(range(NEAR), exponents))
     for block, amounts in groupby(sorted(chances), lambda amount: amount // NEAR):
         weights = {amount % NEAR: float(chances[amount]) for amount in amounts}

@@ -13,9 +13,9 @@ from matplotlib.ticker import FuncFormatter
 from numpy.typing import NDArray
 
 from casino.core.streams import numpy_generator, stream_key
-from casino.exact.odds import BetOdds, Odds, SimulatedBet, Simulation, Z
 from casino.figures.charts import Chart, Panel, as_counts, as_dollars, save
 from casino.figures.plots import INK, colour
+from casino.games.odds import BetOdds, Odds, SimulatedBet, Simulation, Z
 
 POINTS = 600
 # The total is near enough to normal after this many plays for each unit of a play's kurtosis.
@@ -25,7 +25,7 @@ Floats = NDArray[np.float64]
 
 
 def running_totals(simulated: Simulation, name: str) -> tuple[Floats, Floats]:
-    """Some numbers of plays, and the net result by then, in stakes.
+    """Return some numbers of plays, and the net result by then, in stakes.
 
     A simulation keeps only how often each result came. Every order of independent plays is as
     likely as any other, so they are put in a random one.
@@ -43,7 +43,7 @@ def running_totals(simulated: Simulation, name: str) -> tuple[Floats, Floats]:
 
 
 def plays_for_a_band(bet: BetOdds, seen: SimulatedBet) -> float:
-    """The fewest plays after which 1.96 standard deviations each way hold about 95% of totals.
+    """Return the fewest plays after which 1.96 SDs each way hold about 95% of totals.
 
     A sample cannot show the prizes that it missed, so a bet with no exact odds never has a band.
     """
@@ -61,7 +61,7 @@ def plays_for_a_band(bet: BetOdds, seen: SimulatedBet) -> float:
 
 
 def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Path) -> None:
-    """Of the first bet, from the player's side."""
+    """Draw the running mean and total of the first bet, from the player's side."""
     name, unit = next(iter(odds.bets)), (cents or 100) / 100
     bet, seen = odds.bets[name], simulated.bets[name]
     plays, totals = running_totals(simulated, name)
@@ -103,4 +103,4 @@ def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Pat
         Panel(title, "Plays (log scale)", f"Player's mean ({noun})", draw_mean, series),
         Panel("The total drifts", "Plays", f"Player's total ({noun})", draw_total, series),
     ]
-    save(Chart("", f"{odds.game}, {name}: {simulated.plays:,} plays", panels), path)
+    save(Chart("", f"{odds.game.name}, {name}: {simulated.plays:,} plays", panels), path)

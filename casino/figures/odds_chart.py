@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
-from math import floor
+from math import ceil, floor
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from casino.analysis.estimates import proportion
-from casino.exact.odds import Odds, is_told_by_pays, returns_of
 from casino.figures.charts import Chart, Panel, as_percent, save, text
 from casino.figures.plots import colour
-from casino.games.family import Bet, Playable
+from casino.games.odds import Odds
 from casino.wording.amounts import exact_dollars, number
 
-MOST_BARS, MOST_LABELS, MOST_BETS = 90, 12, 3
+MOST_BARS, MOST_LABELS, MOST_PANELS = 90, 12, 4
 MOST_PRIZES = 45  # in dollars, that each have a bar
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
 Weight = Fraction | float  # a chance or a count
@@ -29,6 +28,9 @@ def chances_panel(
     names, chances = list(exact), np.array([float(chance) for chance in exact.values()])
     is_numbered, is_exact = len(names) > MOST_LABELS, bool(chances.any() or not plays)
     is_steep = not is_numbered and chances.max() > 200 * chances[chances > 0].min(initial=1)
+    series = ["exact"] if is_exact else []
+    if plays:
+        series.append("simulated (95%)")
 
     def draw(axes: Axes) -> None:
         at = np.arange(len(names))
@@ -45,15 +47,16 @@ def chances_panel(
                 markersize=3,
                 color="black",
                 linewidth=1,
-                label=str(+is_exact),
+                label=str(len(series) - 1),
             )
             axes.set_xlim(-0.7, len(names) - 0.3)
-        shown = at[:: 5 * -(-len(names) // 45)] if is_numbered else at
-        is_crowded = len(shown) * (1 + max(len(names[n]) for n in shown)) > 40
+        shown = at[:: 5 * ceil(len(names) / 45)] if is_numbered else at
+        widest = max(len(names[n]) for n in shown)
+        is_crowded = len(shown) * (1 + widest) > 40
         axes.set_xticks(
             shown, [text(names[n], 18) for n in shown], fontsize=7 if is_crowded else 10
         )
-        if is_crowded and max(len(names[n]) for n in shown) > 6:
+        if is_crowded and widest > 6:
             axes.tick_params("x", labelrotation=90)
         if is_steep:
             axes.set_yscale("log")
@@ -61,8 +64,7 @@ def chances_panel(
             axes.set_ylim(bottom=0)
         as_percent(axes.yaxis)
 
-    series = ["exact"] * is_exact + ["simulated (95%)"] * bool(plays)
-    return Panel(title, x_label, "Chance" + " (log scale)" * bool(is_steep), draw, series)
+    return Panel(title, x_label, "Chance (log scale)" if is_steep else "Chance", draw, series)
 
 
 def _band(stakes: Fraction) -> str:
@@ -72,23 +74,20 @@ def _band(stakes: Fraction) -> str:
     return f"{BANDS[-1]}+" if at == len(BANDS) else f"{BANDS[at - 1]}-{BANDS[at]}"
 
 
-def _returns_panel(
-    game: Playable, odds: Odds, name: str, members: list[Bet], cents: int | None
-) -> Panel:
+def _returns_panel(odds: Odds, name: str, cents: int | None) -> Panel:
     bet, simulated = odds.bets[name], odds.simulated
     seen = simulated.bets[name].distribution if simulated else {}
     exact: Mapping[Fraction, Weight] = dict(bet.distribution) or dict.fromkeys(seen, 0)
-    if bet.distribution and (returns := returns_of(game, members)).has_free_spins:
+    if bet.distribution and (returns := odds.returns(name)).has_free_spins:
         step, chances = returns.total_chances(1, BANDS[-1]) or (Fraction(), np.zeros(0))
         exact = {step * at: chance for at, chance in enumerate(chances.tolist()) if chance > 1e-12}
         exact = {**exact, Fraction(BANDS[-1]): max(0, 1 - chances.sum())}
-    label: Callable[[Fraction], str] = _band if len(exact) > MOST_LABELS else number
-    x_label = "Handed back, in stakes"
-    if cents and len(exact) <= MOST_PRIZES:
-        label, x_label = (
-            lambda back: exact_dollars(floor(back * cents) - cents),
-            "Player's net result",
-        )
+    stake = cents if len(exact) <= MOST_PRIZES else None  # more prizes than that go in bands
+
+    def label(back: Fraction) -> str:
+        if stake:
+            return exact_dollars(floor(back * stake) - stake)
+        return _band(back) if len(exact) > MOST_LABELS else number(back)
 
     def by_label(weights: Mapping[Fraction, Weight]) -> dict[str, Weight]:
         sums: dict[str, Weight] = {}
@@ -96,27 +95,17 @@ def _returns_panel(
             sums[label(amount)] = sums.get(label(amount), 0) + weight
         return sums
 
-    return chances_panel(
-        f"Bet: {name}",
-        x_label,
-        by_label(exact),
-        by_label(seen),
-        simulated.plays if simulated else 0,
-    )
+    x_label = "Player's net result" if stake else "Handed back, in stakes"
+    plays = simulated.plays if simulated else 0
+    return chances_panel(f"Bet: {name}", x_label, by_label(exact), by_label(seen), plays)
 
 
-def plot_odds(
-    game: Playable, listed: dict[str, list[Bet]], odds: Odds, cents: int | None, path: Path
-) -> None:
-    simulated, drawn = odds.simulated, []
-    if 1 < len(odds.outcomes) <= MOST_BARS and not is_told_by_pays(game, odds):
-        counts, plays = (simulated.outcomes, simulated.plays) if simulated else ({}, 0)
-        noun = game.style.outcome_noun
-        drawn.append(
-            chances_panel("Outcomes", noun[0].upper() + noun[1:], odds.outcomes, counts, plays)
-        )
-    drawn += [
-        _returns_panel(game, odds, name, listed[name], cents)
-        for name in list(odds.bets)[: MOST_BETS + 1 - len(drawn)]
-    ]
-    save(Chart("", odds.game + (f", {simulated.plays:,} plays" if simulated else ""), drawn), path)
+def plot_odds(odds: Odds, cents: int | None, path: Path) -> None:
+    game, simulated, panels = odds.game, odds.simulated, []
+    counts, plays = (simulated.outcomes, simulated.plays) if simulated else ({}, 0)
+    if 1 < len(odds.outcomes) <= MOST_BARS and not odds.is_told_by_pays:
+        noun = game.style.outcome_noun[0].upper() + game.style.outcome_noun[1:]
+        panels.append(chances_panel("Outcomes", noun, odds.outcomes, counts, plays))
+    for name in list(odds.bets)[: MOST_PANELS - len(panels)]:
+        panels.append(_returns_panel(odds, name, cents))
+    save(Chart("", f"{game.name}, {plays:,} plays" if plays else game.name, panels), path)

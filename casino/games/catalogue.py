@@ -14,13 +14,12 @@ from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.blackjack import game as blackjack
 from casino.games.bridge import slam
-from casino.games.family import Playable
+from casino.games.family import OnlyPlayable, Playable
 from casino.games.kind import Kind
 from casino.games.lasting import craps
 from casino.games.pay_tables import baccarat, big_six, keno, prime, roulette, sic_bo
 from casino.games.pay_tables.own import draws, prizes
 from casino.games.pay_tables.own import python_games as python
-from casino.games.pay_tables.own.sampled import OnlyPlayable
 from casino.games.reels import definition as reels
 from casino.games.video_poker import definition as video_poker
 from casino.reading.notes import collecting_warnings

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from casino.games.referee import Referee, ResultReferee
 from casino.games.rounds import PLAIN_TERMS, Payoff, PlayerState, Rules, Terms
 from casino.reading.tree import Node
 
+if TYPE_CHECKING:
+    from casino.games.odds import Odds
+
 # Below this many plays, plain Python is done before a kernel has loaded.
 WORTH_COMPILING = 30_000
 Tick = Callable[[int], None]  # is told how many more plays are done
@@ -38,6 +41,12 @@ def unwatched(plays: int) -> None:
 
 class TooLargeToCount(ScenarioError):
     """Raised by `Playable.returns`. The game still has its edges, and can be played."""
+
+
+class OnlyPlayable(ScenarioError):
+    """Raised for a sound game that cannot be counted. `sample` plays it so many times instead."""
+
+    sample: Callable[[int, StreamKey, Tick], Playable]
 
 
 class LuckRemoval(IntEnum):
@@ -200,13 +209,14 @@ class Playable(ABC):
         """Return a new follower of one table's luck. It replaces `spreads` where bets last."""
         return TableLuck()
 
-    def take_time(self) -> None:  # noqa: B027
-        """From now on, `returns` may work for a minute. Until then it gives up at once instead."""
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        """Return the odds of `only` these bets, or of all, with `played` as the `main_bet`.
 
-    @property
-    def plays_for_estimate(self) -> int:
-        """How many to simulate unasked, if it is too large to count."""
-        return 100_000
+        A family with state, or with figures or words of its own, returns a subclass of `Odds`.
+        """
+        from casino.games.odds import Odds
+
+        return Odds(self, only, played)
 
     @property
     def has_state(self) -> bool:

@@ -46,6 +46,11 @@ def number(value: float | Fraction) -> str:
     return f"{float(value):,.4f}".rstrip("0").rstrip(".")
 
 
+def short_fraction(value: Fraction) -> str:
+    """Return the fraction, or nothing if it is too long for a table."""
+    return str(value) if len(str(value)) <= 13 else ""
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * bool(count != 1)
 

@@ -1,6 +1,7 @@
 """A table of values for a spreadsheet."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 Cell = str | float
@@ -18,6 +19,10 @@ class Amount(float):
 
 class Count(int):
     shown_as = "#,##0"
+
+
+def count_or_amount(value: Fraction) -> Count | Amount:
+    return Count(value) if value.denominator == 1 else Amount(value)
 
 
 class Worksheet(NamedTuple):

@@ -7,7 +7,6 @@ import pytest
 from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wagers_on_the_floor
 
 from casino.auditing.run import audit
-from casino.exact.odds import find_odds, listed_bets
 from casino.games.catalogue import BUILT_IN, load_game
 
 # Blackjack has no one result that settles a round, and so has tests of its own.
@@ -42,7 +41,8 @@ def test_chances_add_up_and_agree_with_each_bet(game):
 
 def test_real_play_agrees_with_the_exact_odds(game):
     plays = 20_000
-    odds = find_odds(game, listed_bets(game), plays, seed=1)
+    odds = game.odds()
+    odds.simulate(plays, seed=1)
     for name, exact in odds.bets.items():
         assert_near(odds.simulated.bets[name].edge, exact.edge, exact.sd**2, plays)
         assert_share(odds.simulated.bets[name].hit_rate * plays, plays, exact.hit_rate)

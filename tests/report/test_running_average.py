@@ -7,8 +7,8 @@ from helpers import prizes
 from scipy.stats import binom
 
 import casino
-from casino.exact.odds import BetOdds
 from casino.figures.average_chart import plays_for_a_band
+from casino.games.odds import BetOdds
 
 
 @pytest.mark.parametrize(("prize", "chance"), [(2, 0.48), (36, 0.025), (9000, 0.0001)])

@@ -32,6 +32,7 @@ from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.kind import Kind
 from casino.games.luck import Spreads
+from casino.games.odds import Odds
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
@@ -261,6 +262,11 @@ class Blackjack(Playable):
     def result_of(self, outcome: str) -> int | None:
         """No one number settles a hand. The audit reads the cards."""
         return None
+
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        from casino.games.blackjack.odds import BlackjackOdds
+
+        return BlackjackOdds(self, only, played)
 
     def returns(self, bet: Bet) -> Returns:
         if isinstance(bet, HandBet):

@@ -22,6 +22,7 @@ from casino.games.counting.chance import Item, RealChance
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Style, Tick, unwatched
 from casino.games.luck import Spreads
+from casino.games.odds import Odds
 from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
 
@@ -35,7 +36,8 @@ PLAYS_A_TICK = 2000
 class PayTable(Playable):
     """A round's result is the position of its outcome in `outcomes`."""
 
-    replaces: Mapping[bool, Sequence[str]] = {}  # its bags, by whether each item goes back at once
+    preface = ""  # what `casino odds` says of its draws
+    is_replaced: bool | None = None  # whether they go back in the bag, if all are alike in that
 
     def __init__(
         self,
@@ -87,6 +89,11 @@ class PayTable(Playable):
             weights[amount] += weight
         chances = {amount: Fraction(weight, self.total) for amount, weight in weights.items()}
         return Returns(bet.denominator, chances)
+
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        from casino.games.counting.table_odds import PayTableOdds
+
+        return PayTableOdds(self, only, played)
 
     def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
         if self.has_state:

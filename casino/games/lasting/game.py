@@ -25,6 +25,7 @@ from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Tick, Transition, unwatched
 from casino.games.lasting.luck import LastingLuck
+from casino.games.odds import Odds
 from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
 
 PUSH = Fraction(1)
@@ -222,6 +223,11 @@ class LastingGame(Playable):
 
     def result_of(self, outcome: str) -> int | None:
         return self.table.result_of(outcome)
+
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        from casino.games.lasting.odds import LastingOdds
+
+        return LastingOdds(self, only, played)
 
     def returns(self, bet: Bet) -> Returns:
         return self.named[bet.name].stages[0]

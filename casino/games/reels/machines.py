@@ -14,6 +14,7 @@ from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.streams import StreamKey
 from casino.games.counting.returns import Chances, Returns
 from casino.games.family import MACHINE, Bet, Playable, Tick, unwatched
+from casino.games.odds import Odds
 from casino.games.reels.flattening import flatten
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
@@ -110,6 +111,11 @@ class OneLineMachine(Machine):
             more_free_spins=[0],
             max_win=UNLIMITED,
         )
+
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        from casino.games.reels.odds import OneLineOdds
+
+        return OneLineOdds(self, only, played)
 
     def returns(self, bet: Bet) -> Returns:
         chances: Chances = defaultdict(Fraction)

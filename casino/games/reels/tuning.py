@@ -8,9 +8,10 @@ a cascade, are met by working out the true return and searching on from there.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -33,25 +34,20 @@ MOST_ROUNDS = 30
 MANY = 40  # with more changes than this still to make, several are made in one step
 
 
-class Part(NamedTuple):
+class TunedLines(NamedTuple):
     """The lines of a mode that spins the base game's strips."""
 
     tables: ReelSet
     values: Floats  # by win: what it adds to the return
 
 
-class Tuned(NamedTuple):
-    machine: Machine
-    is_reached: bool
-
-
-def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> Tuned:
-    """Of a machine with several bets, the last is tuned. It gives the nearest that it found."""
+def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> Machine:
+    """Return the machine found whose last bet is nearest the target, even if not near enough."""
 
     def miss(machine: Machine) -> Fraction:
         return abs(machine.bets[-1].rtp - target)
 
-    search, best = Search(game, kept, Random(seed)), game
+    search, best = StripSearch(game, kept, Random(seed)), game
     with long_work("rounds of tuning", MOST_ROUNDS) as tick:
         for done in range(MOST_ROUNDS):
             if miss(best) <= TOLERANCE:
@@ -63,11 +59,12 @@ def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> T
             if is_at_limit:
                 break
             tick(1)
-    return Tuned(best, miss(best) <= TOLERANCE)
+    best.spellings = game.spellings
+    return best
 
 
 def _leverage(game: Machine) -> float:
-    """About how much the return moves, for each point that the first window's does."""
+    """Estimate how much the return moves, for each point that the first window's does."""
     if not isinstance(game, VideoMachine) or not game.base.credits:
         return 1
     return float(game.paid_spin.returned * game.cost * game.base.cycle / game.base.credits)
@@ -85,19 +82,19 @@ def _with_strips(game: Machine, strips: Strips) -> Machine:
     )
 
 
-def _parts(game: Machine) -> list[Part]:
+def _parts(game: Machine) -> list[TunedLines]:
     if not isinstance(game, VideoMachine):
         bet = game.bets[-1]
-        return [Part(game.base, np.array(bet.returns)[game.base.values] / bet.denominator)]
+        return [TunedLines(game.base, np.array(bet.returns)[game.base.values] / bet.denominator)]
     rules, parts = game.stated, []
     for mode, spins in zip(rules.modes, (Fraction(1), game.free_spins_a_wager), strict=False):
         if mode.strips is rules.base.strips:
             tables = ModeTables(rules, mode, any_order=True)
-            parts.append(Part(tables, tables.values * float(spins) / game.cost))
+            parts.append(TunedLines(tables, tables.values * float(spins) / game.cost))
     return parts
 
 
-class Search:
+class StripSearch:
     """A *change* is a row of a reel, a stop and the symbol to put there.
 
     Scatters and kept symbols stay as they are, and each reel keeps the symbols that it has.
@@ -110,7 +107,7 @@ class Search:
         self._is_free = np.array([fixed.isdisjoint(each.split("+")) for each in self._symbols])
 
     def shifted(self, given: Strips, gap: float, jolts: bool) -> tuple[Strips, bool]:
-        """Strips whose lines return `gap` more, and whether no change led further that way.
+        """Return strips whose lines return `gap` more, and whether no change led further.
 
         A jolt is one random change at the start, so that a second search takes another path.
         """
@@ -128,12 +125,14 @@ class Search:
                 effects = self._effects(strips, changes, worths)
                 is_at_limit = not (effects * gap > 1e-12).any()
                 chosen = [] if is_at_limit else self._choose(effects, gap, jolts)
-                if not (made := sum(_make(strips, changed, *changes[at]) for at in chosen)):
+                made = [_make(strips, changed, *changes[at]) for at in chosen]
+                if not any(made):
                     break
-                jolts = jolts and not made
+                jolts = False
         return [[self._symbols[at] for at in strip] for strip in strips], is_at_limit
 
     def _choose(self, effects: Floats, gap: float, jolts: bool) -> list[int]:
+        """Return the positions of the changes to make next, given the effect of each."""
         misses = np.abs(gap - effects).round(12)  # so that equal changes tie, and the seed picks
         nearest = misses.argsort(kind="stable")
         if abs(gap) > MANY * abs(effects[nearest[0]]) > 0:
@@ -151,7 +150,7 @@ class Search:
         return [first] if min(after_two[first], misses[first]) < abs(gap) - 1e-9 else []
 
     def _changes(self, strips: list[Words], changed: list[NDArray[np.bool_]]) -> Words:
-        """In an order that the seed fixes. No stop is changed twice."""
+        """Return the changes to try, in an order that the seed fixes. No stop changes twice."""
         found = []
         for reel, strip in enumerate(strips):
             counts = np.bincount(strip, minlength=len(self._symbols))
@@ -160,11 +159,12 @@ class Search:
             pairs = len(stops) * len(symbols)
             for at in self._random.sample(range(pairs), min(pairs, MOST_TRIED)):
                 stop, symbol = stops[at // len(symbols)], symbols[at % len(symbols)]
-                found += [(reel, stop, symbol)] * int(strip[stop] != symbol)
+                if strip[stop] != symbol:
+                    found.append((reel, stop, symbol))
         return np.array(found, np.int64).reshape(-1, 3)
 
     def _worths(self, strips: list[Words]) -> tuple[float, list[list[Floats]]]:
-        """The lines' return; and by part, reel, line and column, what it is given that column."""
+        """Return the lines' mean pay, and its value given each part, reel, line and column."""
         found = [_worths_of(part, strips) for part in self._parts]
         return sum(total for total, _ in found), [worths for _, worths in found]
 
@@ -173,11 +173,8 @@ class Search:
         for part, of_part in zip(self._parts, worths, strict=True):
             for at, (reel, strip) in enumerate(zip(part.tables.reels, strips, strict=True)):
                 own = changes[:, 0] == at
-                stops, symbols, worth = (
-                    changes[own, 1:2],
-                    changes[own, 2:],
-                    _summer(reel, of_part[at]),
-                )
+                stops, symbols = changes[own, 1:2], changes[own, 2:]
+                worth = partial(_worth_of_views, reel, of_part[at])
                 for above in range(min(reel.rows, len(strip))):  # each window that shows the stop
                     shown = (stops - above + np.arange(reel.rows)) % len(strip)
                     after = np.where(shown == stops, symbols, strip[shown])
@@ -185,12 +182,12 @@ class Search:
         return effects
 
 
-def _summer(reel: Reel, worths: Floats) -> Callable[[Words], Floats]:
-    """Gives what each of some windows is worth, over all lines."""
-    return lambda cells: worths[np.arange(len(worths)), reel.columns_of(cells)].sum(axis=1)
+def _worth_of_views(reel: Reel, worths: Floats, views: Words) -> Floats:
+    """Return what each of some views of a reel is worth, over all lines."""
+    return np.asarray(worths[np.arange(len(worths)), reel.columns_of(views)].sum(axis=1))
 
 
-def _worths_of(part: Part, strips: list[Words]) -> tuple[float, list[Floats]]:
+def _worths_of(part: TunedLines, strips: list[Words]) -> tuple[float, list[Floats]]:
     reels, lines = part.tables.reels, np.arange(part.tables.line_count)
     chances = []  # by reel, line and column
     for reel, strip in zip(reels, strips, strict=True):
@@ -211,6 +208,7 @@ def _worths_of(part: Part, strips: list[Words]) -> tuple[float, list[Floats]]:
 def _make(
     strips: list[Words], changed: list[NDArray[np.bool_]], reel: int, stop: int, symbol: int
 ) -> bool:
+    """Make a change and return True, unless the stop has changed or has the last of its symbol."""
     strip = strips[reel]
     if changed[reel][stop] or np.count_nonzero(strip == strip[stop]) == 1:
         return False

@@ -15,6 +15,7 @@ from casino.games.counting.approximations import approximate
 from casino.games.counting.capping import capped
 from casino.games.counting.returns import Chances, Returns
 from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
+from casino.games.odds import Odds
 from casino.games.reels import counting, refereeing
 from casino.games.reels.flattening import flatten_mode
 from casino.games.reels.machines import Machine
@@ -89,6 +90,11 @@ class VideoMachine(Machine):
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return refereeing.simulate(self.stated, plays, key, tick)
 
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        from casino.games.reels.odds import VideoOdds
+
+        return VideoOdds(self, only, played)
+
     # The return
 
     @property
@@ -146,7 +152,7 @@ class VideoMachine(Machine):
             default=work_a_window(self.base) / 2,
         )
         work = (2 + spin) * float(1 + self.free_spins_a_wager)
-        wagers = _round_count(ESTIMATE_WORK / work)
+        wagers = round_count(ESTIMATE_WORK / work)
         key = stream_key(0, "reels", "return")
         with long_work("wagers simulated for the return", wagers, at_once=True) as tick:
             results = count_compiled(spin_block, self.rules(), wagers, key, tick)
@@ -158,6 +164,7 @@ class VideoMachine(Machine):
     # The distribution
 
     def take_time(self) -> None:
+        """Let `returns` work for up to a minute. Until this is called, it soon gives up."""
         self._most_work = counting.THOROUGH
 
     def returns(self, bet: Bet) -> Returns:
@@ -170,11 +177,6 @@ class VideoMachine(Machine):
         if self.cost > 1:
             self._count_once(max(self._most_work, counting.PATIENT))
         return super().breakage(bet)
-
-    @property
-    def plays_for_estimate(self) -> int:
-        work = refereeing.work_a_spin(self.stated) * (1 + self.free_spins_a_wager)
-        return _round_count(refereeing.ESTIMATE_WORK / work)
 
     def _count_once(self, most_work: int) -> Returns | TooLargeToCount:
         """Giving up takes time too, so that is remembered as well."""
@@ -208,7 +210,7 @@ class VideoMachine(Machine):
         return counting.count_spins(mode, self._tried)
 
 
-def _round_count(wagers: float | Fraction) -> int:
+def round_count(wagers: float | Fraction) -> int:
     return min(MOST_WAGERS, max(FEWEST_WAGERS, int(float(f"{float(wagers):.1g}"))))
 
 

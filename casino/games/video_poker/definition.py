@@ -9,10 +9,11 @@ from functools import partial
 from casino.core.errors import Problem, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.counting.pay_table import LOSE, PayTable
-from casino.games.family import MACHINE
+from casino.games.family import MACHINE, Bet
 from casino.games.kind import Kind
 from casino.games.video_poker.dealing import play
 from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS
+from casino.games.video_poker.odds import VideoPokerOdds
 from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays
 from casino.reading import values
 from casino.reading.section import Key, Section
@@ -36,6 +37,9 @@ class VideoPoker(PayTable):
             {"play": [pays.get(hand, LOSE) for hand in strategy.counts]},
             partial(play, strategy, pays, deuces_wild),
         )
+
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> VideoPokerOdds:
+        return VideoPokerOdds(self, only, played)
 
 
 def _hand(deuces_wild: bool | None, text: str) -> str:

@@ -9,7 +9,6 @@ from helpers import DATA, ERRORS, assert_near, one_table
 
 import casino
 from casino.auditing.run import audit
-from casino.exact.odds import find_odds
 from casino.games.blackjack.chart_notation import code_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, UPCARDS
 from casino.games.blackjack.game import PlayingStrategy, chart_of
@@ -103,8 +102,8 @@ def test_the_side_bets(decks, pairs, three):
 )
 def test_real_dealing_from_fresh_shoes_gives_the_exact_odds(rules, way):
     game, rounds = blackjack(penetration=0, **rules), 6_000_000
-    listed = {bet.name: [bet] for bet in (game.hand(way), *game.bets[1:])}
-    odds = find_odds(game, listed, rounds, seed=1)
+    odds = game.odds(played=game.hand(way))
+    odds.simulate(rounds, seed=1)
     for name, exact in odds.bets.items():
         seen = odds.simulated.bets[name]
         assert_near(seen.edge, exact.edge, exact.sd**2, rounds)

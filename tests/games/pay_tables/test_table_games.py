@@ -6,7 +6,7 @@ import pytest
 from helpers import GAMES
 
 import casino
-from casino.exact.odds import house_ahead
+from casino.exact.totals import below
 from casino.games.catalogue import load_game
 from casino.games.counting.branches import outcome_chances
 from casino.games.pay_tables import baccarat as punto_banco
@@ -162,7 +162,7 @@ def test_the_house_is_ahead_on_red_as_the_binomial_says(plays):
     ahead = sum(
         comb(plays, wins) * 9**wins * 10 ** (plays - wins) for wins in range((plays + 1) // 2)
     )
-    found, is_exact = house_ahead(game.returns(*game.find_bets("red")), plays)
+    found, is_exact = below(game.returns(*game.find_bets("red")), plays, stakes=plays)
     assert is_exact
     assert found == pytest.approx(ahead / 19**plays, abs=1e-7)
 

@@ -11,8 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import casino
-from casino.exact.odds import house_ahead
-from casino.exact.slots import par
+from casino.exact import par_sheet
 from casino.games.catalogue import load_game
 from casino.games.counting.returns import Returns
 
@@ -180,7 +179,7 @@ def test_free_spins_that_cannot_retrigger_against_brute_force():
         sum(cents * credits % 3 / 3 for credits in won) / 16**3 for cents in range(3)
     ]
     assert thirds.returns(thirds.bets[0]).breakage == pytest.approx(lost_to_rounding)
-    assert house_ahead(returns, 9)[0] == pytest.approx(house_ahead(brute, 9)[0])
+    assert totals.below(returns, 9, 9)[0] == pytest.approx(totals.below(brute, 9, 9)[0])
 
 
 @pytest.mark.parametrize("spins", [1, 3, 8])
@@ -287,11 +286,11 @@ def test_a_par_sheet_adds_up(name, cli):
 def test_volatility_against_published_examples(reference):
     hits = {0: 28111, 2: 2455, 5: 1536, 10: 559, 50: 99, 200: 7, 400: 1}
     sd = Returns(1, {back: Fraction(count, 32768) for back, count in hits.items()}).sd
-    assert par.volatility_index(sd) == pytest.approx(
+    assert par_sheet.volatility_index(sd) == pytest.approx(
         reference["slot volatility index, Kilby example"]
     )
     for plays in (1000, 100000):
-        low, high = par.band(0.926, 6.349285, plays)
+        low, high = par_sheet.band(0.926, 6.349285, plays)
         assert high - low == pytest.approx(
             reference[f"slot band full width, {plays} plays"], rel=1e-4
         )

@@ -53,7 +53,10 @@ HAND_SPELLINGS = {
 }
 MINUS = "[-\u2212\u2013]"
 LOSS = rf"{MINUS} ?\$|\$ ?{MINUS}|{MINUS}.*\$$"
-BAG_NOUNS = {"bag": "the bag", "cards": "the cards"}
+REPLACEMENT = {
+    True: "are with replacement: each item goes back before the next is taken.",
+    False: "are without replacement: an item stays out until the round ends.",
+}
 
 
 @dataclass(frozen=True)
@@ -240,11 +243,7 @@ def build(name: str, section: Section) -> PayTable:
 
         table = tabulate(name, count, {"play": rule.pays.get}, style, partial(play_rule, rule.play))
     section.problems += rule.problems()
-    table.replaces = {
-        replace: list(dict.fromkeys(BAG_NOUNS.get(kind, f"the {kind}") for kind in kinds))
-        for replace in (True, False)
-        if (kinds := [s.source.kind for s in rule.first.with_later() if s.replace == replace])
-    }
+    table.is_replaced, table.preface = _replacement(list(rule.first.with_later()))
     places = [section.node, *(draw.node for draw in rule.first.with_later())]
     written = (place.entries.get("replace") for place in places)
     if rule.first.empties() and not any(each and not each.is_absent for each in written):
@@ -276,6 +275,17 @@ def spell_out(draw: Node, source: Source | None = None) -> Node:
             cases = [c.with_entry("when", source.as_numbers(c.entries["when"])) for c in cases]
         draw = draw.with_entry("cases", Node(cases, draw.where))
     return draw
+
+
+def _replacement(draws: list[Draw]) -> tuple[bool | None, str]:
+    """Return whether the draws go back in the bag, or None if only some do, and that in words."""
+    if len({draw.replace for draw in draws}) == 1:
+        return draws[0].replace, f"Draws {REPLACEMENT[draws[0].replace]}"
+    lines = []
+    for replace, words in REPLACEMENT.items():
+        bags = dict.fromkeys(f"the {draw.source.kind}" for draw in draws if draw.replace == replace)
+        lines.append(f"Draws from {' and '.join(bags)} {words}")
+    return None, "\n".join(lines)
 
 
 KIND = Kind(

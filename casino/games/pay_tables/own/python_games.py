@@ -16,10 +16,10 @@ from casino.core.streams import StreamKey
 from casino.games.counting.branches import Rule, TooManyBranches
 from casino.games.counting.pay_table import Pays, PayTable, play_rule, table_of, tabulate
 from casino.games.counting.watchdog import Watchdog
-from casino.games.family import Bet, Style, Tick
+from casino.games.family import Bet, OnlyPlayable, Style, Tick
 from casino.games.kind import Kind
 from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
-from casino.games.pay_tables.own.sampled import OnlyPlayable, SampledGame
+from casino.games.pay_tables.own.sampled import SampledGame
 from casino.reading import limits, values
 from casino.reading.functions import stated_type
 from casino.reading.section import Key, Section
@@ -84,7 +84,7 @@ class Game:
             shares = {outcome: Fraction(times, plays) for outcome, times in seen.items()}
             asked = {name: p.get if isinstance(p, Mapping) else p for name, p in bets.items()}
             table = table_of(self._name, shares, asked, Style(), partial(play_rule, rule))
-        game = SampledGame(table, plays)
+        game = SampledGame(table)
         game.warnings = tuple(
             f"the bet {quote(name)} names {outcome!r}, which never came up"
             for name, pays in bets.items()

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from math import inf
 
-from casino.core.errors import ScenarioError
 from casino.core.streams import StreamKey
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
 from casino.games.rounds import Rules
-
-PLAYS = 100_000
 
 
 class SampledGame(Playable):
@@ -21,13 +17,8 @@ class SampledGame(Playable):
 
     return_error = inf
 
-    def __init__(self, seen: PayTable, plays: int) -> None:
-        self._plays = plays
+    def __init__(self, seen: PayTable) -> None:
         self.name, self.style, self.bets, self._seen = seen.name, seen.style, seen.bets, seen
-
-    @property
-    def plays_for_estimate(self) -> int:
-        return self._plays
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return Counter(
@@ -45,9 +36,3 @@ class SampledGame(Playable):
 
     def result_of(self, outcome: str) -> int | None:
         return self._seen.result_of(outcome)
-
-
-class OnlyPlayable(ScenarioError):
-    """The game is sound, but cannot be counted. `sample` plays it instead."""
-
-    sample: Callable[[int, StreamKey, Tick], SampledGame]

@@ -5,49 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
-from casino.games.counting.pay_table import PayTable
-from casino.games.family import Bet, Playable
+from casino.games.design import Combination
+from casino.games.family import Bet
 from casino.games.reels.machines import OneLineMachine
 from casino.games.reels.modes import ModeTables, listed_count
 from casino.games.reels.pay_rules import PayingRun
-from casino.games.reels.stated import GameMode, Pattern
+from casino.games.reels.stated import Combining, GameMode, Pattern
 from casino.games.reels.video import MeanSpin, VideoMachine
-from casino.games.video_poker.definition import VideoPoker
 
 
-class Combination(NamedTuple):
-    """A rule that adjusts the return as a whole has no hits, pay or chance."""
-
-    part: str
-    name: str
-    returned: Fraction  # for each unit staked
-    hits: int | None = None  # in one cycle, over all lines
-    pay: Fraction | None = None  # credits
-    chance: Fraction | None = None  # on one line
-    variant: str = ""  # such as "with wild"
-
-
-def combinations(game: Playable, bet: Bet) -> Iterator[Combination]:
-    if isinstance(game, PayTable):
-        yield from _of_pay_table(game, bet)
-    if isinstance(game, OneLineMachine):
-        yield from _of_one_line(game, bet)
-    if isinstance(game, VideoMachine):
-        yield from _of_video(game)
-
-
-def _of_pay_table(game: PayTable, bet: Bet) -> Iterator[Combination]:
-    rows = zip(game.chances.items(), game.weights, bet.returns, strict=True)
-    for (prize, chance), hits, amount in rows:
-        is_poker = isinstance(game, VideoPoker)
-        part, name = ("final hands", prize) if is_poker else ("prizes", f"prize {prize}")
-        if pay := Fraction(amount, bet.denominator):
-            yield Combination(part, name, chance * pay, hits, pay, chance)
-
-
-def _of_one_line(game: OneLineMachine, bet: Bet) -> Iterator[Combination]:
+def one_line_combinations(game: OneLineMachine, bet: Bet) -> Iterator[Combination]:
     coins, counted = game.bets.index(bet), Counter[Pattern | None]()
     for award, hits in game.award_hits.items():
         counted[game.awards[award][coins] if award else None] += hits
@@ -58,7 +26,7 @@ def _of_one_line(game: OneLineMachine, bet: Bet) -> Iterator[Combination]:
             yield Combination("lines", pattern.name, back, hits, credits, chance)
 
 
-def _of_video(game: VideoMachine) -> Iterator[Combination]:
+def video_combinations(game: VideoMachine) -> Iterator[Combination]:
     rules = game.stated
     yield from _of_mode(game, game.base, rules.base, game.paid_spin)
     if rules.free and game.has_exact_means:
@@ -69,7 +37,7 @@ def _of_video(game: VideoMachine) -> Iterator[Combination]:
     if not game.has_exact_means:
         yield Combination("cascades", "all after the first window (simulated)", rtp - first)
     elif rules.max_win:
-        name = "cut off" + " (simulated)" * bool(game.return_error)
+        name = "cut off (simulated)" if game.return_error else "cut off"
         yield Combination("max_win", name, rtp - game.uncapped_return)
 
 
@@ -91,7 +59,7 @@ def _of_mode(
         found = row("lines", name, runs[run], run.paid, len(rules.lines) or 1)
         yield found._replace(variant=_variant(game, mode, run))
     for scatter in tables.scatters:
-        noun = game.spelt(scatter.symbol) if tables.scatters[1:] else "scatters"
+        noun = game.spelt(scatter.symbol) if len(tables.scatters) > 1 else "scatters"
         spins = (mode.spins or rules.base.spins) if scatter.symbol == mode.trigger else {}
         for count, hits in sorted(tables.symbol_hits(scatter.symbol).items(), reverse=True):
             if scatter.pays[count] or listed_count(spins, count):
@@ -109,7 +77,7 @@ def _variant(game: VideoMachine, mode: GameMode, run: PayingRun) -> str:
         return f"times {run.times}"
     if run.times == 1:
         return ""
-    is_the_only_one = {wild.multiplier for wild in mode.wilds} <= {1, run.times}
-    return "with wild" + f" times {run.times}" * (
-        bool(game.stated.combining) or not is_the_only_one
-    )
+    has_one_multiplier = {wild.multiplier for wild in mode.wilds} <= {1, run.times}
+    if has_one_multiplier and game.stated.combining == Combining.HIGHEST:
+        return "with wild"
+    return f"with wild times {run.times}"

@@ -1,0 +1,197 @@
+"""The odds of reel machines, and the parts of a PAR sheet that only they have."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from fractions import Fraction
+from itertools import zip_longest
+from typing import NoReturn
+
+from casino.core.errors import ScenarioError
+from casino.games.counting.approximations import Approximation
+from casino.games.design import ChangedStop, Combination, MachineDesign, ParFigure
+from casino.games.family import Bet, Playable
+from casino.games.odds import Odds
+from casino.games.reels import refereeing
+from casino.games.reels.combinations import one_line_combinations, video_combinations
+from casino.games.reels.machines import Machine, OneLineMachine
+from casino.games.reels.rules_in_words import ONE_LINE_RULES, video_rules
+from casino.games.reels.stated import Strips
+from casino.games.reels.video import VideoMachine, round_count
+from casino.wording.keywords import mention
+from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
+
+Rows = list[list[Cell]]
+
+
+class ReelOdds(Odds):
+    game: Machine
+
+    def changed_stops(self, before: Playable) -> list[ChangedStop]:
+        """Compare each set of strips that has the same lengths in both machines."""
+        if not isinstance(before, Machine):
+            return []
+        found = []
+        for part, strips in self._own_strips().items():
+            old = before.strip_sets.get(part, ())
+            if list(map(len, old)) == list(map(len, strips)):
+                for reel, both in enumerate(zip(old, strips, strict=True), 1):
+                    found += [
+                        ChangedStop(part, reel, stop, before.spelt(was), self.game.spelt(now))
+                        for stop, (was, now) in enumerate(zip(*both, strict=True), 1)
+                        if was != now
+                    ]
+        return found
+
+    def _own_strips(self) -> dict[str, Strips]:
+        """Return the sets of strips, less any that free spins share with the base game."""
+        return {
+            part: strips
+            for part, strips in self.game.strip_sets.items()
+            if part == "base game" or strips is not self.game.base.strips
+        }
+
+    def _cycle_and_cost(self, bet: Bet) -> list[ParFigure]:
+        return [
+            ("Cycle (combinations of stops)", Count, self.game.base.cycle),
+            ("Cost of a spin, in credits", Count, bet.denominator // self.game.stated.parts),
+        ]
+
+    def _symbol_counts(self) -> Worksheet:
+        rows: Rows = []
+        for part, strips in self._own_strips().items():
+            counts = [Counter(strip) for strip in strips]
+            for symbol in sorted({symbol for count in counts for symbol in count}):
+                rows.append([part, self.game.spelt(symbol), *(Count(n[symbol]) for n in counts)])
+            rows.append([part, "All stops", *(Count(len(strip)) for strip in strips)])
+        return Worksheet("Symbol counts", ["Strips", "Symbol", *self._by_reel("Reel")], rows)
+
+    def _strips_and_pays(self, pays: Rows) -> list[Worksheet]:
+        stops: Rows = [
+            [part, stop, *map(self.game.spelt, symbols)]
+            for part, strips in self._own_strips().items()
+            for stop, symbols in enumerate(zip_longest(*strips, fillvalue=""), 1)
+        ]
+        return [
+            Worksheet("Strips", ["Strips", "Stop", *self._by_reel("Reel")], stops),
+            Worksheet("Pays", ["Part", "Combination", "Pay", "In"], pays),
+        ]
+
+    def _by_reel(self, header: str) -> list[str]:
+        return [f"{header} {at + 1}" for at in range(len(self.game.base.reels))]
+
+
+class OneLineOdds(ReelOdds):
+    game: OneLineMachine
+
+    def payable_outcomes(self, bet: Bet) -> dict[int, tuple[str, Fraction]]:
+        game, coins, found = self.game, self.game.bets.index(bet), {}
+        for award, hits in game.award_hits.items():
+            if hits:
+                name = game.awards[award][coins].name if award else "no win"
+                found[award] = name, Fraction(hits, game.base.cycle)
+        return found
+
+    def design(self) -> MachineDesign:
+        game, patterns = self.game, self.game.stated.patterns
+        pays: Rows = [
+            [bet.name, name, count_or_amount(Fraction(parts[at], game.stated.parts)), "credits"]
+            for at, bet in enumerate(game.bets)
+            for name, _, parts in patterns
+        ]
+        return MachineDesign(
+            stated=asdict(game.stated) | {"patterns": [(p.match, p.pays) for p in patterns]},
+            rules=ONE_LINE_RULES,
+            combinations={bet.name: list(one_line_combinations(game, bet)) for bet in game.bets},
+            figures={bet.name: self._cycle_and_cost(bet) for bet in game.bets},
+            after_summary=[self._symbol_counts()],
+            appendices=self._strips_and_pays(pays),
+        )
+
+
+class VideoOdds(ReelOdds):
+    game: VideoMachine
+
+    def __init__(self, game: VideoMachine, only: list[Bet] | None, played: Bet | None) -> None:
+        super().__init__(game, only, played)
+        game.take_time()
+        if game.stated.free and game.has_exact_means:
+            self.trigger_rate = game.paid_spin.trigger_chance
+
+    def plays_for_estimate(self) -> int:
+        work = refereeing.work_a_spin(self.game.stated) * (1 + self.game.free_spins_a_wager)
+        return round_count(refereeing.ESTIMATE_WORK / work)
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.game.free_spins_a_wager:
+            notes.append(
+                "Edge, hit rate and SD include the free spins. The top payout and the distribution "
+                "are of one paid spin."
+            )
+        if isinstance(self.bets["spin"].rtp, Approximation):
+            notes.append(
+                "With max_win and free spins, the return and the SD are worked out in floating "
+                "point, to about eight decimals and five."
+            )
+        return notes
+
+    def payable_outcomes(self, bet: Bet) -> NoReturn:
+        raise ScenarioError(
+            f"a video slot's wins overlap, so no one pay sets its edge; see {mention('par')}"
+        )
+
+    def design(self) -> MachineDesign:
+        game, (bet,) = self.game, self.game.bets
+        combinations = list(video_combinations(game))
+        appendices = self._strips_and_pays(self._pays())
+        if lines := game.stated.lines:
+            rows = [[number, *(row + 1 for row in line)] for number, line in enumerate(lines, 1)]
+            appendices.append(Worksheet("Lines", ["Line", *self._by_reel("Row on reel")], rows))
+        return MachineDesign(
+            stated=asdict(game.stated),
+            rules=list(video_rules(game)),
+            combinations={bet.name: combinations},
+            figures={bet.name: [*self._cycle_and_cost(bet), *self._par_figures(combinations)]},
+            after_summary=[self._symbol_counts()],
+            appendices=appendices,
+        )
+
+    def _par_figures(self, combinations: Sequence[Combination]) -> Iterator[ParFigure]:
+        game, parts = self.game, dict.fromkeys(("lines", "scatters"), Fraction())
+        for each in combinations:
+            if not each.part.startswith("feature"):
+                parts[each.part] = parts.get(each.part, Fraction()) + each.returned
+        for part, returned in parts.items():
+            is_rough = isinstance(game.bets[0].rtp, Approximation) and part == "max_win"
+            is_sampled = part == "cascades" and not game.has_exact_means
+            if game.return_error and (is_rough or is_sampled):
+                yield f"Return from {part} (simulated)", Percent, float(returned)
+            else:
+                yield f"Return from {part}", Percent, float(returned) if is_rough else returned
+        if game.has_exact_means:
+            yield "Return from the feature (free spins)", Percent, game.feature_return
+        if self.trigger_rate:
+            yield "Trigger rate", Percent, self.trigger_rate
+            yield "Trigger, one in", Amount, 1 / self.trigger_rate
+            yield "Mean feature length, in free spins", Amount, game.feature_length
+        if game.stated.free:
+            yield "Cycle of a free spin", Count, game.free.cycle
+
+    def _pays(self) -> Rows:
+        """Return the pays as the file states them, including any that can never be won."""
+        game, rules, base = self.game, self.game.stated, self.game.stated.base
+        rows: Rows = []
+        for part, mode in zip(game.strip_sets, rules.modes, strict=True):
+            if mode is not base and (mode.pays, mode.scatters) == (base.pays, base.scatters):
+                continue
+            kinds = (mode.pays, rules.parts, "credits"), (mode.scatters, rules.cost, "total bets")
+            rows += [
+                [part, f"{count} {game.spelt(symbol)}", count_or_amount(Fraction(pay, per)), unit]
+                for table, per, unit in kinds
+                for symbol, by_count in table.items()
+                for count, pay in sorted(by_count.items(), reverse=True)
+            ]
+        return rows
