@@ -52,7 +52,7 @@ class Answer(dict[str, Any]):
 
     def frame_rows(self) -> Iterable[Mapping[str, object]]:
         """Return the rows of the main table, each as a mapping from column to plain value."""
-        raise NotImplementedError
+        return [self]
 
     def to_frame(self) -> pd.DataFrame:
         """Return the answer's main table, with numbers as numbers."""
@@ -73,7 +73,9 @@ def plain(value: object) -> Any:
         value = value._asdict()
     if isinstance(value, Fraction):
         return str(value)
-    if is_dataclass(value) and not isinstance(value, Answer):
+    if isinstance(value, Answer):  # a part of another answer, which is plain already
+        return value
+    if is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}

@@ -30,7 +30,7 @@ CombinationChange = TypedDict(
 )
 
 
-class Against(Answer):
+class Differences(Answer):
     """What has changed since `game`, in the bets that the two games have in common."""
 
     game: str
@@ -59,11 +59,11 @@ class Against(Answer):
         return TextTable([*headers, "Change"], rows, labels=3) if rows else ""
 
 
-def compare(before: Odds, after: Odds, title: str) -> Against:
+def compare(before: Odds, after: Odds, title: str) -> Differences:
     """Raise ScenarioError if the games have no bet in common. `title` names the one before."""
     if not (names := [name for name in after.bets if name in before.bets]):
         raise ScenarioError(f"{after.game.name} and {title} have no bet in common to compare")
-    return Against(
+    return Differences(
         game=before.game.name,
         bets={name: _changed_figures(before, after, name) for name in names},
         stops=after.changed_stops(before.game),
@@ -75,7 +75,7 @@ def compare(before: Odds, after: Odds, title: str) -> Against:
 def stops_table(stops: list[ChangedStop]) -> Parts:
     if not stops:
         return []
-    rows = [list(map(str, stop)) for stop in stops[:MOST_STOPS_SHOWN]]
+    rows = [list(map(str, stop.values())) for stop in stops[:MOST_STOPS_SHOWN]]
     parts: Parts = [TextTable(["Strips", "Reel", "Stop", "Was", "Now"], rows)]
     if more := len(stops) - len(rows):
         parts.append(f"And {counted(more, 'more stop')}; --json lists them all.")

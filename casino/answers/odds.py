@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from casino.answers import odds_tables as tables
 from casino.answers.answer import Answer, Parts, not_in_json
-from casino.answers.differences import Against, compare
+from casino.answers.differences import Differences, compare
 from casino.answers.dollars import InDollars, in_dollars
 from casino.answers.flat_bets import HouseAhead, ObservedReturn, house_ahead, observed_return
 from casino.answers.games import game_with
@@ -22,7 +22,7 @@ from casino.core.streams import fresh_seed, stream_key
 from casino.exact.par_sheet import write_par
 from casino.figures.strategy_chart import write_chart
 from casino.games.family import Bet, OnlyPlayable, Playable
-from casino.games.odds import PLAYS_FOR_ESTIMATE, BetOdds, Odds, SimulatedFigure, Simulation
+from casino.games.odds import BetOdds, Odds, SimulatedFigure, Simulation
 from casino.options import OddsOptions
 from casino.reading import values
 from casino.reading.notes import collecting_warnings
@@ -52,7 +52,7 @@ class OddsAnswer(Answer):
     simulated: Simulation | None = None
     play: str | None = None
     estimated: dict[str, dict[str, SimulatedFigure]] | None = None  # by bet and figure
-    against: Against | None = None
+    against: Differences | None = None
     stake: InDollars | None = None
     house_ahead: HouseAhead | None = None
     observed: ObservedReturn | None = None
@@ -128,7 +128,7 @@ def answer(question: OddsOptions, watcher: Watcher) -> OddsAnswer:
             replace=odds.replace,
             game=game.name,
             bets=odds.bets,
-            outcomes=odds.outcomes,
+            outcomes=dict(odds.outcomes),
             simulated=odds.simulated,
             play=odds.play,
             estimated={name: own for name in odds.bets if (own := odds.estimates(name))} or None,
@@ -185,7 +185,7 @@ def _load(question: OddsOptions, simulate: int, seed: int, watcher: Watcher) -> 
     try:
         return game_with(question.game, question.set, question.allow_python)
     except OnlyPlayable as refusal:
-        plays = simulate or PLAYS_FOR_ESTIMATE
+        plays = simulate or Odds.plays_for_estimate
         with shown_progress(watcher, "plays", plays) as tick:
             return refusal.sample(plays, stream_key(seed, "odds", "draws"), tick)
 
@@ -214,7 +214,7 @@ def _played(game: Playable, play: object, watcher: Watcher) -> Bet | None:
     return bet
 
 
-def _against(question: OddsOptions, odds: Odds, seed: int, watcher: Watcher) -> Against | None:
+def _against(question: OddsOptions, odds: Odds, seed: int, watcher: Watcher) -> Differences | None:
     """Compare with `against`, or else with the game before `set`, if that can be played."""
     if question.against is not None:
         other = game_with(question.against, (), question.allow_python)

@@ -30,14 +30,14 @@ from casino.wording.text_table import TextTable
 
 
 class TuneAnswer(Answer):
-    """A machine with some `stops` changed. A return is a Fraction, and text under its key."""
+    """A machine with some `stops` changed. Each return is an exact fraction, such as "23/25"."""
 
     game: str
-    target: Fraction
+    target: str
     seed: int
     bet: str
-    rtp_before: Fraction
-    rtp: Fraction
+    rtp_before: str
+    rtp: str
     stops: list[ChangedStop]
     definition: dict[str, Any]  # the new game, as its file would have it
     file: str | None
@@ -46,15 +46,14 @@ class TuneAnswer(Answer):
 
     def text_parts(self) -> Parts:
         return [
-            f"{self.game} tuned to {percent(self.target)}: {self.extent()}",
+            f"{self.game} tuned to {percent(Fraction(self.target))}: {self.extent()}",
             *stops_table(self.stops),
             _figures(self.before, self.after),
             f"Game file: {self.file}" if self.file else "",
         ]
 
-    def frame_rows(self) -> list[dict[str, object]]:
-        """Return a row for each changed stop."""
-        return [stop._asdict() for stop in self.stops]
+    def frame_rows(self) -> list[ChangedStop]:
+        return self.stops
 
     def extent(self) -> str:
         all_stops = sum(map(len, self.before.base.strips))
@@ -67,7 +66,7 @@ def answer(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     with writing_outputs([question.out], question.overwrite, [question.game]) as outputs:
         found = _tuned(question, watcher)
         if question.out:
-            summary = f"a return of {percent(found.rtp, 4)}; {found.extent()}"
+            summary = f"a return of {percent(found.after.bets[-1].rtp, 4)}; {found.extent()}"
             text = f"# Written by casino tune: {summary}.\n{yaml_text(found.definition)}"
             outputs.write(question.out, text.encode())
         return found
@@ -97,11 +96,11 @@ def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
         )
     return TuneAnswer(
         game=game.name,
-        target=target,
+        target=str(target),
         seed=seed,
         bet=game.bets[-1].name,
-        rtp_before=game.bets[-1].rtp,
-        rtp=rtp,
+        rtp_before=str(game.bets[-1].rtp),
+        rtp=str(rtp),
         stops=tuned.odds().changed_stops(game),
         definition=_definition(game, tuned),
         file=str(Path(question.out)) if question.out else None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from casino.wording.worksheet import Amount, Count, Percent, Worksheet
 
@@ -31,7 +31,7 @@ class MachineDesign(NamedTuple):
     appendices: Sequence[Worksheet] = ()
 
 
-class ChangedStop(NamedTuple):
+class ChangedStop(TypedDict):
     strips: str
     reel: int  # from 1, as the stop is
     stop: int

@@ -24,7 +24,6 @@ from casino.wording.amounts import number, one_in, percent, short_fraction
 from casino.wording.text_table import TextTable
 
 PICKS_AT_ONCE = 1_000_000
-PLAYS_FOR_ESTIMATE = 100_000
 Z = 1.96
 Watch = Callable[[str, int], AbstractContextManager[Tick]]  # given what is counted, and how many
 
@@ -89,7 +88,10 @@ class Odds:
     """
 
     allows_for_state = False  # whether `figures` and `play_out` hold where rounds are dependent
+    plays_for_estimate = 100_000  # simulated unasked, if the game is too large to count
     plays_noun = "plays"
+    outcomes: Mapping[str, Fraction] = {}  # the chance of each result in order, if they are listed
+    replace: bool | None = None  # whether draws go back in the bag, if all are alike in that
     play: str | None = None  # the name of the player's strategy, if they decide anything
     trigger_rate: Fraction | None = None  # the exact chance of winning a feature, if it has one
     simulated: Simulation | None = None
@@ -104,16 +106,6 @@ class Odds:
     @cached_property
     def bets(self) -> dict[str, BetOdds]:
         return {name: self.figures(name) for name in self.members}
-
-    @cached_property
-    def outcomes(self) -> dict[str, Fraction]:
-        """Return the chance of each result, by its name and in order, if they are few enough."""
-        return {}
-
-    @property
-    def replace(self) -> bool | None:
-        """Return whether draws go back in the bag, or None unless the game has one such rule."""
-        return None
 
     @property
     def is_exact(self) -> bool:
@@ -149,12 +141,9 @@ class Odds:
     ) -> None:
         """Set `simulated`. With no plays, only a game that is too large to count is played."""
         if not self.is_exact and not plays:
-            plays = self.plays_for_estimate()
+            plays = self.plays_for_estimate
         if plays:
             self.simulated = self.play_out(plays, seed, watch)
-
-    def plays_for_estimate(self) -> int:
-        return PLAYS_FOR_ESTIMATE
 
     def play_out(self, plays: int, seed: int, watch: Watch) -> Simulation:
         """Play the game's rule with real draws, and settle every listed bet on each play."""

@@ -1,7 +1,6 @@
 """The odds of a game that is a pay table, whose outcomes can all be listed."""
 
 from fractions import Fraction
-from functools import cached_property
 
 from casino.games.counting.pay_table import PayTable
 from casino.games.design import Combination, MachineDesign, ParFigure
@@ -16,13 +15,9 @@ class PayTableOdds(Odds):
     play_in_words = "Each play draws one prize, with the chances under Combinations."
     part, combination_name = "prizes", "prize {}"
 
-    @property
-    def replace(self) -> bool | None:
-        return self.game.is_replaced
-
-    @cached_property
-    def outcomes(self) -> dict[str, Fraction]:
-        return self.game.chances
+    def __init__(self, game: PayTable, only: list[Bet] | None, played: Bet | None) -> None:
+        super().__init__(game, only, played)
+        self.outcomes, self.replace = game.chances, game.is_replaced
 
     def main_table(self) -> list[str | TextTable]:
         return [self.game.preface, *super().main_table()]

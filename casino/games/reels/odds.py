@@ -33,16 +33,18 @@ class ReelOdds(Odds):
         """Compare each set of strips that has the same lengths in both machines."""
         if not isinstance(before, Machine):
             return []
-        found = []
+        found: list[ChangedStop] = []
         for part, strips in self._own_strips().items():
             old = before.strip_sets.get(part, ())
-            if list(map(len, old)) == list(map(len, strips)):
-                for reel, both in enumerate(zip(old, strips, strict=True), 1):
-                    found += [
-                        ChangedStop(part, reel, stop, before.spelt(was), self.game.spelt(now))
-                        for stop, (was, now) in enumerate(zip(*both, strict=True), 1)
-                        if was != now
-                    ]
+            if list(map(len, old)) != list(map(len, strips)):
+                continue
+            for reel, both in enumerate(zip(old, strips, strict=True), 1):
+                for stop, (was, now) in enumerate(zip(*both, strict=True), 1):
+                    if was != now:
+                        was, now = before.spelt(was), self.game.spelt(now)
+                        found.append(
+                            ChangedStop(strips=part, reel=reel, stop=stop, before=was, after=now)
+                        )
         return found
 
     def _own_strips(self) -> dict[str, Strips]:
@@ -119,10 +121,8 @@ class VideoOdds(ReelOdds):
         game.take_time()
         if game.stated.free and game.has_exact_means:
             self.trigger_rate = game.paid_spin.trigger_chance
-
-    def plays_for_estimate(self) -> int:
-        work = refereeing.work_a_spin(self.game.stated) * (1 + self.game.free_spins_a_wager)
-        return round_count(refereeing.ESTIMATE_WORK / work)
+        work = refereeing.work_a_spin(game.stated) * (1 + game.free_spins_a_wager)
+        self.plays_for_estimate = round_count(refereeing.ESTIMATE_WORK / work)
 
     def notes(self) -> list[str]:
         notes = []

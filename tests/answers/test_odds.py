@@ -1,0 +1,104 @@
+"""`casino.odds` and `casino.tune` as typed answers, and the odds of a family with no hooks."""
+
+import json
+import pickle
+from collections import Counter
+from fractions import Fraction
+from random import Random
+
+import pytest
+from helpers import assert_near
+
+import casino
+from casino.games import catalogue
+from casino.games.counting.returns import Returns
+from casino.games.family import Bet, Playable, Style
+from casino.games.kind import Kind
+
+
+class Six(Playable):
+    """A six pays 4 to 1. The game has only what `Playable` demands."""
+
+    name, style = "six", Style()
+    bets = (Bet("six", (0, 0, 0, 0, 0, 5), 1, Fraction(5, 6)),)
+    rules = outcome_text = result_of = None
+
+    def returns(self, bet):
+        return Returns(1, {0: Fraction(5, 6), 5: Fraction(1, 6)})
+
+    def play(self, plays, key, tick):
+        return Counter(Random(1).choices(range(6), k=plays))
+
+
+class SixWithAPot(Six):
+    has_state = True
+
+
+@pytest.fixture
+def kind(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def kind(game):
+        monkeypatch.setitem(catalogue.KINDS, "six", Kind(lambda name, section: game()))
+        return {"kind": "six"}
+
+    return kind
+
+
+def test_a_family_with_no_hooks_has_true_odds(kind):
+    odds = casino.odds(kind(Six), simulate=5000, seed=1, plays=2, stake=6)
+    assert (odds.bets["six"].edge, odds.bets["six"].hit_rate) == (Fraction(1, 6), Fraction(1, 6))
+    assert_near(odds.simulated.bets["six"].edge, Fraction(1, 6), Fraction(125, 36), 5000)
+    assert odds.house_ahead.bets["six"]["chance"] == pytest.approx(25 / 36)
+    assert odds.stake.bets["six"].mean == -1 and "-$1.000 a play" in repr(odds)
+
+
+@pytest.mark.parametrize(
+    ("option", "refusal"),
+    [
+        ({"target_edge": "5%"}, "no one pay sets the edge of six"),
+        ({"par": "par.csv"}, "no PAR sheet"),
+        ({"chart": "chart.csv"}, "no decisions to set at six"),
+    ],
+)
+def test_what_needs_a_hook_is_refused(kind, option, refusal):
+    with pytest.raises(casino.ScenarioError, match=refusal):
+        casino.odds(kind(Six), **option)
+
+
+def test_a_family_with_state_and_no_odds_of_its_own_is_refused(kind):
+    with pytest.raises(casino.ScenarioError, match="depends on the rounds before it"):
+        casino.odds(kind(SixWithAPot))
+
+
+def test_the_answer_is_the_commands_json_and_text(cli):
+    options = {"bet": "pass", "simulate": 50, "seed": 1, "plays": 9, "observed": "50%", "stake": 5}
+    flags = [f"--{key}={value}" for key, value in options.items()]
+    odds = casino.odds("craps", against="craps", **options)
+    command = "odds", "craps", "--against=craps", *flags
+    assert odds == json.loads(json.dumps(odds)) == cli(*command, "--json").json
+    assert repr(odds) == repr(pickle.loads(pickle.dumps(odds))) == cli(*command).out.rstrip()
+    assert (odds.bets["pass"].edge, odds["bets"]["pass"]["edge"]) == (Fraction(7, 495), "7/495")
+
+
+def test_the_frame_has_a_row_of_numbers_for_each_bet():
+    frame = casino.odds("european_roulette", simulate=100, seed=1).to_frame().set_index("bet")
+    assert set(frame.dtypes.astype(str)) == {"float64"}
+    assert frame.edge.tolist() == pytest.approx([1 / 37] * len(frame))
+    assert frame.hit_rate["red"] == pytest.approx(18 / 37) and "simulated_se" in frame
+
+
+def test_a_tuned_machine_lists_its_stops():
+    tuned = casino.tune("orchard", "90%")
+    assert (tuned.rtp, tuned.stops) == (tuned["rtp"], tuned["stops"])
+    assert Fraction(tuned.rtp) == casino.odds(tuned.definition).bets["coins_3"].rtp
+    assert tuned.to_frame().to_dict("records") == tuned.stops != []
+
+
+def test_a_side_bet_is_simulated_beside_the_strategy_that_was_asked_for():
+    game = {"kind": "blackjack", "decks": "infinite"}
+    hand, side = (
+        casino.odds(game, bet=bet, play="never_bust", simulate=500, seed=1).simulated
+        for bet in ("hand", "perfect_pairs")
+    )
+    assert side.true_counts == hand.true_counts
