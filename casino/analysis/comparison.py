@@ -15,17 +15,8 @@ from casino.core.money import UNLIMITED
 from casino.scenario.model import Case
 from casino.store.reading import Run
 
-MEANS = (
-    "profit",
-    "expected_profit",
-    "win",
-    "expected_win",
-    "turned_away",
-    "priced_out",
-    "expected_result",
-)
-MEASURES = (*MEANS, "median_profit")
 COUNTS = ("turned_away", "priced_out")  # of players; the other measures are in cents
+MEANS = ("profit", "expected_profit", "win", "expected_win", *COUNTS, "expected_result")
 # A true difference of this many standard errors shows at the 5% level four times in five.
 ERRORS_TO_SETTLE = 1.96 + 0.84
 # A difference whose standard error is below this share of it does not come from a few days.
@@ -51,13 +42,11 @@ class Difference:
 
     @property
     def key(self) -> str:
-        """Its name with its unit, as in JSON."""
+        """Return the measure's name with its unit, as the JSON has it."""
         return self.measure if self.measure in COUNTS else f"{self.measure}_cents"
 
 
 class _Side:
-    """One of the two cases."""
-
     def __init__(self, run: Run, case: int) -> None:
         self._run, self._means = run, means_of(run, case)
         self.case, self.median_profit = self._means.case, median_profit(run, case)
@@ -120,7 +109,7 @@ def _play_alike(ours: Case, theirs: Case) -> bool:
 def _difference(
     case: int, measure: str, mean: float, samples: list[Moments], judgement: Judgement
 ) -> Difference:
-    """One sample of paired differences, or two independent ones by Welch's method."""
+    """Judge one sample of paired differences, or two independent ones by Welch's method."""
     days, variance = samples[0].count, sum(sample.variance for sample in samples)
     spread = sum(sample.variance**2 for sample in samples)
     freedom = (days - 1) * (variance**2 / spread if spread else 1)
@@ -133,11 +122,8 @@ def _difference(
     if is_rare:
         estimate = Estimate(estimate.value)
     needed = None
-    if (
-        estimate.low <= 0 <= estimate.high
-        and abs(mean) > judgement.allowance
-        and not isnan(variance)
-    ):
+    is_unclear = estimate.low <= 0 <= estimate.high
+    if is_unclear and abs(mean) > judgement.allowance and not isnan(variance):
         needed = max(days + 1, ceil(variance * (ERRORS_TO_SETTLE / mean) ** 2))
         unit = 10 ** max(0, len(str(needed)) - 2)
         needed = -(-needed // unit) * unit
@@ -145,7 +131,7 @@ def _difference(
 
 
 def _of_medians(ours: Estimate, theirs: Estimate) -> Estimate:
-    """The margins add as those of independent figures, which is cautious for paired cases."""
+    """Subtract two medians as if they were independent, which is cautious for paired cases."""
     gap = ours.value - theirs.value
     return Estimate(
         gap,

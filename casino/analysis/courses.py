@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from casino.store.tables import Block
 STEPS = 120
 MOST_LOGGED = 200  # more would hardly move a band, and each is a whole log to read
 MOST_GROUPS = 24
+Amounts = tuple[Block, NDArray[np.int64], NDArray[np.int64]]  # some rows, their times, their cents
 
 
 class Courses(NamedTuple):
@@ -29,21 +30,16 @@ class Courses(NamedTuple):
 
 
 def _group_numbers(case: Case, block: Block) -> NDArray[np.int64]:
-    """Those past MOST_GROUPS count together as one more, so that the house's win is whole."""
+    """Number each row's group. Those past MOST_GROUPS share one, so the house's win is whole."""
     numbers = {group.name: at for at, group in enumerate(case.groups[:MOST_GROUPS])}
     return block["group"].map(lambda name: numbers.get(name, MOST_GROUPS))
 
 
 def _courses(
-    case: Case,
-    days: range,
-    steps: NDArray[np.int64],
-    blocks: Iterable[Block],
-    when_and_win: Callable[[Block], tuple[NDArray[np.int64], NDArray[np.int64]]],
+    case: Case, days: range, steps: NDArray[np.int64], amounts: Iterable[Amounts]
 ) -> Courses:
     wins = np.zeros((len(days), min(len(case.groups), MOST_GROUPS + 1), len(steps)))
-    for block in blocks:
-        when, cents = when_and_win(block)
+    for block, when, cents in amounts:
         group = _group_numbers(case, block) if "group" in block else 0
         rows = (block["replication"] - days.start) * wins.shape[1] + group
         cells = rows * len(steps) + np.minimum(steps.searchsorted(when), len(steps) - 1)
@@ -58,49 +54,33 @@ def _steps_to_last(run: Run, case: Case, days: range, column: str) -> NDArray[np
 
 
 def of_wagers(run: Run, case: Case, days: range, by_round: bool) -> Courses:
-    """For logged replications."""
+    """Return the courses of logged replications, wager by wager."""
     when = "round" if by_round else "time_ms"
     columns = f"replication group {when} stake_cents payout_cents"
-    return _courses(
-        case,
-        days,
-        _steps_to_last(run, case, days, "rounds" if by_round else "left_ms"),
-        run.scan("wagers", columns, case.number, replication=days),
-        lambda block: (block[when], block["stake_cents"] - block["payout_cents"]),
-    )
+    blocks = run.scan("wagers", columns, case.number, replication=days)
+    steps = _steps_to_last(run, case, days, "rounds" if by_round else "left_ms")
+    wins = ((b, b[when], b["stake_cents"] - b["payout_cents"]) for b in blocks)
+    return _courses(case, days, steps, wins)
 
 
 def of_visits(run: Run, case: Case, days: range) -> Courses:
-    """It needs no log. A visit's whole result counts when the player leaves."""
+    """Return courses that need no log, in which a visit's result counts when the player leaves."""
     columns = "replication group left_ms start_cents end_cents"
-    return _courses(
-        case,
-        days,
-        _steps_to_last(run, case, days, "left_ms"),
-        run.scan("players", columns, case.number, replication=days),
-        lambda block: (block["left_ms"], block["start_cents"] - block["end_cents"]),
-    )
+    blocks = run.scan("players", columns, case.number, replication=days)
+    wins = ((b, b["left_ms"], b["start_cents"] - b["end_cents"]) for b in blocks)
+    return _courses(case, days, _steps_to_last(run, case, days, "left_ms"), wins)
 
 
 def of_hours(run: Run, case: Case, days: range) -> Courses:
-    """It needs no log, but it is right only for the house, and only on the hour."""
+    """Return courses that need no log, and are right only for the house and only on the hour."""
     hours = np.unique(np.linspace(0, hours_played(run, case), 2 * STEPS + 1).astype(np.int64))
-    return _courses(
-        case,
-        days,
-        hours * HOUR_MS,
-        run.scan("hours", "replication hour win_cents", case.number, replication=days),
-        lambda block: ((block["hour"] + 1) * HOUR_MS, block["win_cents"]),
-    )
+    blocks = run.scan("hours", "replication hour win_cents", case.number, replication=days)
+    wins = ((b, (b["hour"] + 1) * HOUR_MS, b["win_cents"]) for b in blocks)
+    return _courses(case, days, hours * HOUR_MS, wins)
 
 
 def bankrolls(run: Run, case: Case, days: range) -> NDArray[np.float64]:
-    """What each group brought, in cents, by replication and group."""
-    columns = "replication group start_cents"
-    return _courses(
-        case,
-        days,
-        np.zeros(1, np.int64),
-        run.scan("players", columns, case.number, replication=days),
-        lambda block: (0 * block["start_cents"], block["start_cents"]),
-    ).wins[..., 0]
+    """Return what each group brought, in cents, by replication and group."""
+    blocks = run.scan("players", "replication group start_cents", case.number, replication=days)
+    brought = ((b, np.zeros_like(b["start_cents"]), b["start_cents"]) for b in blocks)
+    return _courses(case, days, np.zeros(1, np.int64), brought).wins[..., 0]

@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
 
     @property
     def has_no_width(self) -> bool:
-        """Whether the values did not vary, but for rounding error."""
+        """Return whether the values did not vary, but for rounding error."""
         return self.high - self.low <= 1e-7 * abs(self.value)
 
     def __neg__(self) -> Estimate:
@@ -69,7 +69,7 @@ class Estimate(NamedTuple):
         return self._replace(high=self.high + margin * looseness).at_least(0)
 
     def without_bound(self) -> Estimate:
-        """Of a share. At 0 or 1 its interval says only how few the replications were."""
+        """Drop the interval of a share of 0 or 1, which says only how few the replications were."""
         return Estimate(self.value) if self.value in (0, 1) else self
 
 
@@ -83,7 +83,7 @@ def around(value: float, standard_error: float, freedom: float) -> Estimate:
 
 
 def proportion(hits: int, trials: int) -> Estimate:
-    """With the exact interval of Clopper and Pearson."""
+    """Return the share of hits, with the exact interval of Clopper and Pearson."""
     if trials < 2:
         return Estimate(hits / trials if trials else nan)
     from scipy.special import betaincinv
@@ -134,7 +134,7 @@ class Moments:
 
     @property
     def z(self) -> float:
-        """How many standard errors the mean lies from 0. Spreads of under a cent are rounding."""
+        """Return the mean in standard errors, or NaN if the spread is under a cent of rounding."""
         return self.mean / sqrt(self.variance / self.count) if self.variance > 1 else nan
 
     @property
@@ -152,7 +152,7 @@ class Dominance(NamedTuple):
 
 
 def dominance(largest: NDArray[np.float64], total: float, count: int) -> Dominance | None:
-    """The fewest terms that make up over half of a variance, if they are very few."""
+    """Return the fewest terms that make up over half of a variance, or None unless they are few."""
     if total <= 0 or count < 10:
         return None
     shares = np.cumsum(np.sort(largest)[::-1][: min(EXTREMES, 1 + count // 50)]) / total
@@ -161,7 +161,7 @@ def dominance(largest: NDArray[np.float64], total: float, count: int) -> Dominan
 
 
 def heavy_tail(samples: Sequence[Moments], mean: float) -> Dominance | None:
-    """The few values, if any, that leave a mean of one sample or a difference of two unsettled."""
+    """Return the few values, if any, that leave a mean or a difference of two means unsettled."""
     count, variance = samples[0].count, sum(sample.variance for sample in samples)
     if count < 2 or sqrt(variance / count) <= SETTLED * abs(mean):
         return None
@@ -196,7 +196,7 @@ class Ratio:
         return around(top / bottom, error, replications - 1)
 
     def share(self, replications: int) -> Estimate:
-        """For a ratio from 0 to 1. Having always seen the same is no proof that it must be so."""
+        """Estimate a ratio from 0 to 1. It has an interval even if it never varied."""
         seen = self.estimate(replications)
         if seen.has_no_width:  # so many replications might have gone any way, and not been seen
             unseen = proportion(0, replications).high
@@ -212,7 +212,7 @@ class Ratio:
 def by_replication(
     blocks: Iterable[Block], kinds: int, measure: Callable[[Block], Measured]
 ) -> Iterator[NDArray[np.float64]]:
-    """Sums by measure, kind and replication."""
+    """Yield sums by measure, kind and replication. No replication is split between two arrays."""
     held, held_replication = None, -1
     for block in blocks:
         kind, measures = measure(block)

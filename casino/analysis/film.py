@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.pits import tables_used
 from casino.reading.values import DAY_MS
 from casino.scenario.model import Case, Pit
 from casino.store.reading import Run
@@ -58,7 +59,7 @@ class Film:
         return len(self.house)
 
     def coarser(self) -> Film:
-        """With the next longer step. The last frame still shows the end."""
+        """Return the film at the next longer step. Its last frame still shows the end."""
         step_ms = next(step for step in _steps_ms() if step > self.step_ms)
         stride = step_ms // self.step_ms
         kept = np.minimum(np.arange(0, len(self) + stride - 1, stride), len(self) - 1)
@@ -72,17 +73,11 @@ def _steps_ms() -> Iterator[int]:
 
 
 def stations_of(run: Run, case: Case, replication: int) -> list[Station]:
-    used: set[str] = set()  # a user's process may have opened spare tables
-    hours = run.scan("hours", "table", case.number, replication=replication)
-    for block in hours if case.processes else ():
-        used.update(block["table"].names[code] for code in np.unique(block["table"].codes))
+    used = tables_used(run, case, replication=replication)
     is_large = sum(pit.most_tables for pit in case.pits) > MOST_ALONE
     stations = []
     for pit in case.pits:
-        labels = [
-            each for at, each in enumerate(pit.labels) if at < pit.most_tables or each in used
-        ]
-        size = 1
+        labels, size = used[pit.name], 1
         if is_large and (pit.game.style.machine or len(labels) > MOST_IN_A_PIT):
             sizes = (size * 10**zeros for zeros in count() for size in BANK_SIZES)
             size = next(size for size in sizes if 2 * len(labels) <= size * MOST_IN_A_PIT)
@@ -92,10 +87,6 @@ def stations_of(run: Run, case: Case, replication: int) -> list[Station]:
 
 def film_of(run: Run, case: Case, replication: int) -> Film:
     return _Camera(run, case, replication).film()
-
-
-def _is(block: Block, column: str, name: str) -> NDArray[np.bool_]:
-    return block[column].map(name.__eq__, bool)
 
 
 class _Camera:
@@ -141,32 +132,36 @@ class _Camera:
 
         for block in self._scan("events", "time_ms player table event amount_cents"):
             for event, change in (("sit", 1), ("stand", -1)):
-                rows = select(block, _is(block, "event", event))
+                rows = select(block, block["event"].among([event]))
                 groups, frames = self._group_of[rows["player"]], self._frame(rows["time_ms"])
                 np.add.at(seated, (self._stations_in(rows), groups, frames), change)
             count_waits(queue.served(block))
             house_events.append(select(block, block["player"] < 0))
         count_waits(queue.given_up())
+        open_tables, min_bets = self._tables_and_minimums(house_events)
+        house, wins = self._read_wagers()
         return Film(
-            self._step_ms,
-            self._ended_ms,
-            self._stations,
-            seated.cumsum(axis=-1, out=seated),
-            *self._tables_and_minimums(house_events),
-            waiting.cumsum(axis=-1),
-            turned_away,
-            *self._read_wagers(),
+            step_ms=self._step_ms,
+            ended_ms=self._ended_ms,
+            stations=self._stations,
+            seated=seated.cumsum(axis=-1, out=seated),
+            open_tables=open_tables,
+            min_bets=min_bets,
+            waiting=waiting.cumsum(axis=-1),
+            turned_away=turned_away,
+            house=house,
+            wins=wins,
         )
 
     def _read_visits(self) -> NDArray[np.int64]:
-        """Notes each player's group and wait, and gives the turn-aways."""
+        """Note each player's group and wait, and return the turn-aways so far at each frame."""
         numbers = {g.name: min(at, MOST_GROUPS - 1) for at, g in enumerate(self._case.groups)}
         turned_away = self._changes()
         for block in self._scan("players", "player group arrived_ms waited_ms left_ms reason"):
             self._group_of[block["player"]] = block["group"].map(numbers.get)
             self._waited_ms[block["player"]] = block["waited_ms"]
             # As in every figure about whole visits, those begun in the warm-up do not count.
-            is_turned_away = _is(block, "reason", "no_seat") & (block["arrived_ms"] >= 0)
+            is_turned_away = block["reason"].among(["no_seat"]) & (block["arrived_ms"] >= 0)
             left_ms = block["left_ms"][is_turned_away]
             np.add.at(turned_away, self._frame(left_ms), 1)
         return turned_away.cumsum()
@@ -190,9 +185,8 @@ class _Camera:
                 if event == "house_broke":
                     is_open[:, frame:] = False
                 elif event == "min_bet":
-                    min_bets[pits[self._case.tables[table].name], frame:] = block["amount_cents"][
-                        row
-                    ]
+                    pit_number = pits[self._case.tables[table].name]
+                    min_bets[pit_number, frame:] = block["amount_cents"][row]
                 elif (
                     event in ("open", "close") and table in self._station_of and frame < self._count
                 ):
@@ -214,7 +208,7 @@ class _Camera:
 
 
 def _in_shift(pit: Pit, times_ms: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """The opening and closing times take turns, so an odd number of them have passed."""
+    """Return whether the pit is open: an odd number of its openings and closings have passed."""
     return np.ravel(pit.shifts).searchsorted(times_ms, "right") % 2 == 1
 
 
@@ -225,16 +219,16 @@ class _Waits(NamedTuple):
 
 
 class _Queue:
-    """Pairs each `queue` event with the end of that wait."""
+    """The players who are waiting, for pairing each `queue` event with the end of that wait."""
 
     def __init__(self, waited_ms: NDArray[np.int64]) -> None:
         self._unseen_ms = waited_ms.copy()  # by player: the waiting that is not yet paired
         self._since_ms = np.full(len(waited_ms), -1)  # -1 for those who are not waiting
 
     def served(self, block: Block) -> _Waits:
-        """The waits that ended with a seat in this block of events."""
-        queues = _is(block, "event", "queue")
-        rows = np.flatnonzero(queues | _is(block, "event", "sit"))
+        """Return the waits that ended with a seat in this block of events."""
+        queues = block["event"].among(["queue"])
+        rows = np.flatnonzero(block["event"].among(["queue", "sit"]))
         rows = rows[block["player"][rows].argsort(kind="stable")]
         players, times_ms = block["player"][rows], block["time_ms"][rows]
         after = np.where(queues[rows], times_ms, -1)
@@ -246,7 +240,7 @@ class _Queue:
         return waits
 
     def given_up(self) -> _Waits:
-        """Giving up has no event, but it is a visit's last wait, and so is what is left over."""
+        """Return the waits given up. No event ends one, so it is the rest of a visit's waiting."""
         players = np.flatnonzero(self._since_ms >= 0)
         began_ms = self._since_ms[players]
         return _Waits(players, began_ms, began_ms + self._unseen_ms[players])

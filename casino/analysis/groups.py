@@ -8,7 +8,7 @@ import numpy as np
 
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
 from casino.analysis.means import WHOLE_VISITS, Means, means_of
-from casino.analysis.quantiles import Spread
+from casino.analysis.quantiles import QuantileSketch
 from casino.analysis.trust import Measure
 from casino.core.tallies import added_up
 from casino.scenario.model import Group
@@ -22,10 +22,12 @@ STORED = ("handle_cents", "theo_cents", "comps_cents", "rebate_cents", "sittings
 
 
 def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
-    """Means and shares are over all of a group's visits, also those without a bet."""
+    """Return each group's means and shares over all of its visits, also those without a bet."""
     names = [group.name for group in run.scenario.cases[case].groups]
     nets, rounds = [Moments() for _ in names], [Counter[int]() for _ in names]
-    ends = [Spread(group.traits.bankroll.span[0]) for group in run.scenario.cases[case].groups]
+    ends = [
+        QuantileSketch(group.traits.bankroll.span[0]) for group in run.scenario.cases[case].groups
+    ]
 
     def measure(block: Block) -> Measured:
         group, net = block["group"].map(names.index), block["end_cents"] - block["start_cents"]
@@ -36,18 +38,14 @@ def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
                 ends[at].add(block["end_cents"][rows])
                 seen, _, times = added_up(block["rounds"][rows], np.ones_like(rows))
                 rounds[at].update(dict(zip(seen.tolist(), times.tolist(), strict=True)))
-        broke, no_seat, priced_out = (
-            block["reason"].map(reason.__eq__, bool)
-            for reason in ("broke", "no_seat", "priced_out")
-        )
-        shares = net > 0, broke & (block["rounds"] > 0), no_seat, priced_out
+        reason = block["reason"]
+        broke = reason.among(["broke"]) & (block["rounds"] > 0)
+        shares = net > 0, broke, reason.among(["no_seat"]), reason.among(["priced_out"])
         return group, [None, net, *shares, *(block[name] for name in STORED)]
 
     columns = ["mean_net_cents", *SHARES, *(f"mean_{name}" for name in STORED)]
-    ratios, visits = (
-        [{name: Ratio() for name in columns} for _ in names],
-        [Moments() for _ in names],
-    )
+    ratios = [{name: Ratio() for name in columns} for _ in names]
+    visits = [Moments() for _ in names]
     read = " ".join(["replication group start_cents end_cents rounds reason", *STORED])
     blocks = run.scan("players", read, case, arrived_ms=WHOLE_VISITS)
     for counts, *sums in by_replication(blocks, len(names), measure):
@@ -70,15 +68,13 @@ def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
 def _estimates(
     means: Means, group: Group, visits: Moments, ratios: dict[str, Ratio]
 ) -> dict[str, Estimate]:
-    days, own = means.replications, [group.name]
+    days, own, richest = means.replications, [group.name], group.traits.bankroll.span[1]
     count = visits.pad(days).estimate
     if group.arrivals or means.case.processes:
         count = count.not_below_zero()
     seen = {name: ratio.estimate(days) for name, ratio in ratios.items()}
     of_win, of_expected = (
-        means.trust.of(measure, groups=own)
-        .per(count.value)
-        ._replace(most=group.traits.bankroll.span[1])
+        means.trust.of(measure, groups=own).per(count.value)._replace(most=richest)
         for measure in (Measure.WIN, Measure.EXPECTED_WIN)
     )
     expected = of_expected.expected(seen["mean_expected_cents"])

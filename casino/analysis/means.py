@@ -49,7 +49,7 @@ class Means:
 
     @cached_property
     def calculated(self) -> dict[str, CalculatedGroup]:
-        """By group. If any group's expected win cannot be sampled, it has all that can be."""
+        """Return every group that can be calculated, if any group's mean cannot be sampled."""
         names = [group.name for group in self.case.groups]
         unsampled = [n for n in names if not self.trust.of(Measure.EXPECTED_WIN, groups=[n]).holds]
         if not unsampled and not self.trust.of(Measure.EXPECTED_WIN).holds:
@@ -115,11 +115,8 @@ class Means:
             return of(Measure.JACKPOTS)
         by_handle = of(Measure.HANDLE).in_step(value)
         if column == "meter_cents":
-            return (
-                of(Measure.JACKPOTS).beside(by_handle)
-                if self.case.jackpots
-                else of(Measure.JACKPOTS)
-            )
+            of_jackpots = of(Measure.JACKPOTS)
+            return of_jackpots.beside(by_handle) if self.case.jackpots else of_jackpots
         has_comps = any(group.comps for group in self.case.groups)
         if column == "cost_cents":
             return of(Measure.REBATE).beside(by_handle if has_comps else Judgement())
@@ -147,7 +144,7 @@ _KNOWN: WeakKeyDictionary[Run, dict[int, Means]] = WeakKeyDictionary()
 
 
 def means_of(run: Run, case: int) -> Means:
-    """Every reducer of a run shares these, since a calculation may take a second."""
+    """Return the case's means. All reducers share them, since a calculation may take a second."""
     known = _KNOWN.setdefault(run, {})
     if case not in known:
         known[case] = Means(run, run.scenario.cases[case])
@@ -165,21 +162,13 @@ def totals(run: Run, case: int) -> Iterator[dict[str, Floats]]:
     columns = [*stored.values(), *EXPECTED_COLUMNS]
     for first in range(0, len(held), REPLICATIONS_AT_ONCE):
         days = held[first : first + REPLICATIONS_AT_ONCE]
-        sums = _sums(
-            run.scan("runs", " ".join(["replication", *columns]), case, replication=days),
-            columns,
-            days,
-        )
+        blocks = run.scan("runs", " ".join(["replication", *columns]), case, replication=days)
+        sums = _sums(blocks, columns, days)
         found = _expected(run, means, sums, days)
         found["expected_loss"] = found["expected_win"]
         if means.case.warm_up_ms:
-            visits = run.scan(
-                "players",
-                "replication expected_cents",
-                case,
-                replication=days,
-                arrived_ms=WHOLE_VISITS,
-            )
+            read = "replication expected_cents"
+            visits = run.scan("players", read, case, replication=days, arrived_ms=WHOLE_VISITS)
             found["expected_loss"] = _sums(visits, ["expected_cents"], days)["expected_cents"]
         elif means.calculated and len(means.calculated) == len(means.case.groups):
             sums["visits"][:] = sum(each.visit.visits for each in means.calculated.values())
@@ -193,14 +182,9 @@ def _expected(run: Run, means: Means, sums: Block, days: range) -> dict[str, Flo
     if len(calculated) in (0, len(case.pits)):
         return means.expected_sums(sums)
     labels = {label for label, pit in case.tables.items() if pit.name in calculated}
-    hours = run.scan(
-        "hours", " ".join(["replication table", *EXPECTED_COLUMNS]), case.number, replication=days
-    )
-    own = _sums(
-        (select(b, b["table"].map(labels.__contains__, bool)) for b in hours),
-        EXPECTED_COLUMNS,
-        days,
-    )
+    columns = " ".join(["replication table", *EXPECTED_COLUMNS])
+    hours = run.scan("hours", columns, case.number, replication=days)
+    own = _sums((select(b, b["table"].among(labels)) for b in hours), EXPECTED_COLUMNS, days)
     sampled = means.expected_sums({name: sums[name] - own[name] for name in own}, pits=())
     return {name: each + sampled[name] for name, each in means.expected_sums(own).items()}
 

@@ -13,9 +13,9 @@ Floats = NDArray[np.float64]
 
 
 def is_jackpot(case: Case, wagers: Block) -> NDArray[np.bool_]:
-    """The rows in which a jackpot is paid."""
+    """Return whether each row is the payment of a jackpot."""
     names = {jackpot.logged_name for jackpot in case.jackpots}
-    return wagers["bet"].map(names.__contains__, bool)
+    return wagers["bet"].among(names)
 
 
 class Meters:
@@ -37,11 +37,11 @@ class Meters:
                     self._odds[:, at, code] = jackpot.chance_on(game, bet), lead
 
     def fed_by(self, wagers: Block) -> Ints:
-        """Each row's jackpot, or -1."""
+        """Return the number of the jackpot that each row feeds, or -1."""
         return wagers["table"].map(lambda label: self._fed.get(label, -1))
 
     def follow(self, wagers: Block, resets: NDArray[np.bool_]) -> Ints:
-        """The meter once each row's stake is on it. It goes back to the seed after each reset."""
+        """Return the meter with each row's stake on it. A reset takes it back to the seed."""
         meters, fed = np.zeros(len(resets), np.int64), self.fed_by(wagers)
         for number, jackpot in enumerate(self._case.jackpots):
             if not len(rows := np.flatnonzero(fed == number)):
@@ -65,7 +65,7 @@ class Meters:
         return meters
 
     def luck(self, wagers: Block, bets: Ints, meters: Ints) -> tuple[Floats, Floats]:
-        """What each wager takes from its meter on average, and what that adds to its variance."""
+        """Return each wager's mean prize from its meter, and the variance that this adds."""
         chance, lead = self._odds[:, self.fed_by(wagers), bets]
         due = chance * meters
         return due, due * ((1 - chance) * meters + 2 * lead * wagers["stake_cents"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from math import nan
 from typing import NamedTuple
@@ -43,15 +43,14 @@ def _sums(
     step_of: Callable[[NDArray[np.int64]], NDArray[np.int64]] = np.zeros_like,
     **within: range,
 ) -> Iterator[NDArray[np.float64]]:
-    """Sums by column, pit, step of time and replication. `step_of` takes hours."""
+    """Yield sums by column, pit, step of time and replication. `step_of` maps hours to steps."""
     pits = run.scenario.cases[case].pits
     numbers = {label: at for at, pit in enumerate(pits) for label in pit.labels}
 
     def measure(block: Block) -> Measured:
         pit = block["table"].map(lambda label: numbers.get(label, 0))
-        return pit * steps + np.minimum(step_of(block["hour"]), steps - 1), [
-            block[column] for column in columns
-        ]
+        step = np.minimum(step_of(block["hour"]), steps - 1)
+        return pit * steps + step, [block[column] for column in columns]
 
     blocks = run.scan("hours", " ".join(["replication table hour", *columns]), case, **within)
     for sums in _gathered(by_replication(blocks, len(pits) * steps, measure)):
@@ -59,7 +58,7 @@ def _sums(
 
 
 def _gathered(parts: Iterator[NDArray[np.float64]]) -> Iterator[NDArray[np.float64]]:
-    """Joins the sums of many replications, since readers loop over the cells of each part."""
+    """Join the sums of many replications, since readers loop over the cells of each part."""
     held: list[NDArray[np.float64]] = []
     size = 0
     for part in parts:
@@ -72,7 +71,7 @@ def _gathered(parts: Iterator[NDArray[np.float64]]) -> Iterator[NDArray[np.float
 
 
 def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str, Estimate]]:
-    """By pit: occupancy, hold, and the mean a replication of each of SUMS and EXPECTED_MEASURES."""
+    """Return each pit's occupancy, hold, and mean of each of SUMS and EXPECTED_MEASURES."""
     means = means_of(run, case)
     pits, days = means.case.pits, means.replications
     columns = list(dict.fromkeys([*SUMS, *EXPECTED_COLUMNS, "seat_ms", "open_ms"]))
@@ -86,25 +85,21 @@ def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str,
             for name in (*SUMS, *EXPECTED_MEASURES):
                 moments[at][name].add(of[name])
             ratios[at][0].add(of["seat_ms"], of["open_ms"] * pit.seats)
-            ratios[at][1].add(
-                of["win_cents"], of["handle_cents" if pit.game.style.machine else "drop_cents"]
-            )
-    units, length = _units(run, case), _days_a_replication(run, case, warm_up_ms)
+            base = "handle_cents" if pit.game.style.machine else "drop_cents"
+            ratios[at][1].add(of["win_cents"], of[base])
+    tables, length = tables_used(run, means.case), _days_a_replication(run, case, warm_up_ms)
 
-    def figures(
-        pit: Pit, sums: dict[str, Moments], taken: Ratio, hold: Ratio
-    ) -> dict[str, Estimate]:
-        own = [pit.name]
+    def figures(at: int, pit: Pit) -> dict[str, Estimate]:
+        own, sums, (taken, hold) = [pit.name], moments[at], ratios[at]
         found = {name: means.seen(name, sums[name].pad(days).estimate, own) for name in SUMS}
         for name, measure in EXPECTED_MEASURES.items():
-            judgement = (
-                means.trust.of(measure, pits=own)
-                if warm_up_ms
-                else means.expected_judgement(name, own)
-            )
+            if warm_up_ms:
+                judgement = means.trust.of(measure, pits=own)
+            else:
+                judgement = means.expected_judgement(name, own)
             found[f"{name}_cents"] = judgement.expected(sums[name].pad(days).estimate)
         of_hold = means.trust.of(Measure.WIN, pits=own).per(hold.bottom / days)._replace(most=1)
-        unit_days = units[pit.name] * length or nan
+        unit_days = len(tables[pit.name]) * length or nan
         return {
             "occupancy": taken.share(days),
             "hold": of_hold.seen(hold.estimate(days)),
@@ -112,20 +107,20 @@ def pit_figures(run: Run, case: int, warm_up_ms: int = 0) -> dict[str, dict[str,
             "win_per_unit_per_day_cents": found["win_cents"].times(1 / unit_days),
         }
 
-    return {pit.name: figures(pit, moments[at], *ratios[at]) for at, pit in enumerate(pits)}
+    return {pit.name: figures(at, pit) for at, pit in enumerate(pits)}
 
 
-def _units(run: Run, case: int) -> Counter[str]:
-    """By pit: its tables, with any further ones that a user's process opened."""
-    stated = run.scenario.cases[case]
-    labels = {label for pit in stated.pits for label in pit.labels[: pit.most_tables]}
-    for block in run.scan("hours", "table", case) if stated.processes else ():
-        labels.update(block["table"].names[code] for code in np.unique(block["table"].codes))
-    return Counter(stated.tables[label].name for label in labels)
+def tables_used(run: Run, case: Case, **within: int) -> dict[str, list[str]]:
+    """Return the labels of each pit's tables, with any spare ones that a user's process opened."""
+    used = {label for pit in case.pits for label in pit.labels[: pit.most_tables]}
+    if case.processes:
+        for block in run.scan("hours", "table", case.number, **within):
+            used.update(block["table"].names[code] for code in np.unique(block["table"].codes))
+    return {pit.name: [label for label in pit.labels if label in used] for pit in case.pits}
 
 
 def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:
-    """An opening of under 24 hours is one day's."""
+    """Return the days in a replication. An opening of under 24 hours counts as one day."""
     length_ms: float = run.scenario.cases[case].duration_ms
     if length_ms == UNLIMITED:
         ends = run.column("runs", "ended_ms", case)
@@ -135,7 +130,7 @@ def _days_a_replication(run: Run, case: int, warm_up_ms: int) -> float:
 
 
 def hours_played(run: Run, case: Case) -> int:
-    """From the opening until the last table of any replication closed, or its last player left."""
+    """Return the hours until the last table of any replication closed, or its last player left."""
     ended = max(int(block.max()) for block in run.column("runs", "ended_ms", case.number))
     hours = max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
     # Tables can stay open, and cost money, after the last player has left.
@@ -151,7 +146,7 @@ class PitHour(NamedTuple):
 def pit_hours(
     run: Run, case: Case, days: range, most_cells: int
 ) -> dict[str, list[PitHour | None]]:
-    """By pit and hour from the opening; None where it was never open. It has as many pits as fit.
+    """Return as many pits as fit, by hour from the opening, with None where one was never open.
 
     Where a replication lasts over a week, each hour of the week is the mean of its occurrences.
     A pit's cells add up to its expected profit, and have none if that is not sampled.
@@ -166,7 +161,7 @@ def pit_hours(
     ):
         of = dict(zip(columns, sums, strict=True))
         profits = expected_profit(case, of) / weeks[:, None]
-        for cell, (taken, profit) in cells.items() if profits.size else ():
+        for cell, (taken, profit) in cells.items():
             taken.add(of["seat_ms"][cell], of["open_ms"][cell] * pits[cell[0]].seats)
             profit.add(profits[cell])
 
@@ -175,21 +170,14 @@ def pit_hours(
 
     def row(at: int, pit: Pit) -> Iterator[PitHour | None]:
         own, of_hours = [pit.name], [cells[at, hour] for hour in range(hours)]
-        is_sampled = trust.of(Measure.EXPECTED_PROFIT, pits=own).holds and not means.is_calculated(
-            own
-        )
+        holds = trust.of(Measure.EXPECTED_PROFIT, pits=own).holds
+        is_sampled = holds and not means.is_calculated(own)
         open_hours = max(1, sum(bool(taken.bottom) for taken, _ in of_hours))
         of_one_hour = trust.of(Measure.EXPECTED_PROFIT, pits=own, share=1 / open_hours)
         for taken, profit in of_hours:
-            if taken.bottom:
-                cents = (
-                    of_one_hour.seen(profit.pad(len(days)).estimate)
-                    if is_sampled
-                    else Estimate(nan)
-                )
-                yield PitHour(taken.share(len(days)).without_bound(), cents)
-            else:
-                yield None
+            mean = profit.pad(len(days)).estimate
+            cents = of_one_hour.seen(mean) if is_sampled else Estimate(nan)
+            yield PitHour(taken.share(len(days)).without_bound(), cents) if taken.bottom else None
 
     return {pit.name: list(row(at, pit)) for at, pit in enumerate(pits)}
 

@@ -19,15 +19,13 @@ MIDDLE = 65 << MANTISSA_BITS
 
 
 def _bins(values: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Bins in the order of their values, each a thousandth as wide as its values are large."""
-    sizes = (np.abs(values).astype(float).view(np.int64) >> 52 - MANTISSA_BITS) - (
-        1022 << MANTISSA_BITS
-    )
-    return MIDDLE + np.sign(values) * sizes
+    """Return each value's bin. The bins are in order, and a thousandth as wide as their values."""
+    leading_bits = np.abs(values).astype(float).view(np.int64) >> (52 - MANTISSA_BITS)
+    return MIDDLE + np.sign(values) * (leading_bits - (1022 << MANTISSA_BITS))
 
 
 def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
-    """The least value that each share of the values does not exceed.
+    """Return, for each level, the least value that that share of the values does not exceed.
 
     The intervals hold for any distribution of independent values. An end is NaN where it lies
     beyond all the values seen.
@@ -46,10 +44,8 @@ def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
     for values in scan():
         kept.update(counts_of(values[is_wanted[_bins(values)]]))
     ordered = sorted(kept)
-    kept_ends, skipped = (
-        np.cumsum([kept[value] for value in ordered]),
-        np.cumsum(counts * ~is_wanted),
-    )
+    kept_ends = np.cumsum([kept[value] for value in ordered])
+    skipped = np.cumsum(np.where(is_wanted, 0, counts))
     values_at = {
         rank: ordered[kept_ends.searchsorted(rank - skipped[at])] for rank, at in bins.items()
     }
@@ -58,7 +54,7 @@ def quantiles(scan: Scan, levels: Sequence[float]) -> dict[float, Estimate]:
     }
 
 
-class Spread:
+class QuantileSketch:
     """Quantiles in one pass. Each is a value that was seen, and is close to the true one.
 
     The gap is under a thousandth of its distance from 0 or from `usual`, whichever is nearer.
@@ -90,7 +86,7 @@ def _rank(level: float, size: int) -> int:
 
 
 def _ranks(level: float, size: int) -> tuple[int, int, int]:
-    """The ranks, from 1, of the quantile and of the ends of its interval."""
+    """Return the ranks, from 1, of the quantile and of the ends of its interval."""
     rank = _rank(level, size)
     if size < 2 or level in (0, 1):
         return rank, 0, 0

@@ -37,7 +37,9 @@ def _tells_apart(run: Run) -> bool:
 
 
 def _visits(run: Run, case: int, warm_up_ms: int, **within: range) -> Iterator[Block]:
-    columns = "replication table reason waited_ms" + " found_closed" * _tells_apart(run)
+    columns = "replication table reason waited_ms"
+    if _tells_apart(run):
+        columns += " found_closed"
     return run.scan("players", columns, case, arrived_ms=range(warm_up_ms, UNLIMITED), **within)
 
 
@@ -49,7 +51,7 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
     def measure(block: Block) -> Measured:
         seated, reason = _seated(block), block["reason"]
         waits = block["waited_ms"] * seated
-        refused = [reason.map(name.__eq__, bool) for name in ("no_seat", "priced_out")]
+        refused = [reason.among([name]) for name in ("no_seat", "priced_out")]
         found_closed = block.get("found_closed", np.zeros_like(seated))
         return 0, [None, seated, *refused, found_closed, waits > 0, waits]
 
@@ -64,12 +66,13 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         wait.add(waits, seated)
     days = run.replications[case]
     return Queues(
-        away.share(days),
-        priced.share(days),
-        waited.share(days),
-        wait.estimate(days).not_below_zero(),
-        _wait_95(run, case, warm_up_ms),
-        *((full.share(days), closed.share(days)) if _tells_apart(run) else ()),
+        turned_away=away.share(days),
+        priced_out=priced.share(days),
+        waited=waited.share(days),
+        mean_wait_ms=wait.estimate(days).not_below_zero(),
+        wait_95_ms=_wait_95(run, case, warm_up_ms),
+        found_full=full.share(days) if _tells_apart(run) else None,
+        found_closed=closed.share(days) if _tells_apart(run) else None,
     )
 
 
@@ -83,7 +86,7 @@ def found_closed_by_group(run: Run, case: int) -> Counter[str]:
 
 
 def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:
-    """Waits on one day go together, so the interval comes from the share over it on each day."""
+    """Estimate the 95% point. A day's waits go together, so daily shares give its interval."""
 
     def at(levels: list[float]) -> list[float]:
         found = quantiles(
@@ -91,12 +94,11 @@ def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:
         )
         return [found[level].value for level in levels]
 
+    def measure(block: Block) -> Measured:
+        return 0, [_seated(block) & (block["waited_ms"] <= wait), _seated(block)]
+
     (wait,), within = at([0.95]), Ratio()
-    for sums in by_replication(
-        _visits(run, case, warm_up_ms),
-        1,
-        lambda b: (0, [_seated(b) & (b["waited_ms"] <= wait), _seated(b)]),
-    ):
+    for sums in by_replication(_visits(run, case, warm_up_ms), 1, measure):
         within.add(*sums[:, 0])
     share = within.estimate(run.replications[case])
     if not share.has_interval or share.has_no_width:
@@ -106,7 +108,7 @@ def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:
 
 
 def waits_by_hour(run: Run, case: int, hours: int, hours_a_step: int) -> list[Estimate]:
-    """The mean wait, by the time of arrival."""
+    """Return the mean wait of those who arrived in each step of time."""
     steps = -(-hours // hours_a_step)
 
     def measure(block: Block) -> Measured:

@@ -29,7 +29,7 @@ class Curve(NamedTuple):
 
 
 def thin(x: NDArray[np.int64], y: NDArray[np.number], bucket: int) -> Curve:
-    """The ends, and the lowest and highest point of each `bucket` points, so spikes survive."""
+    """Keep the ends, and the lowest and highest of each `bucket` points, so that spikes survive."""
     padded = np.pad(y, (0, -len(y) % bucket), "edge").reshape(-1, bucket)
     starts = np.arange(len(padded)) * bucket
     kept = np.concatenate([[0, len(y) - 1], starts + padded.argmin(1), starts + padded.argmax(1)])
@@ -56,7 +56,7 @@ class Swing(NamedTuple):
 
 @dataclass
 class Curves:
-    """In cents. The rates are means a round, by group, between the rounds in `edges`."""
+    """Curves in cents. The rates are means a round, by group, between the rounds in `edges`."""
 
     totals: dict[str, Curve]
     house: Curve
@@ -69,13 +69,10 @@ class Day:
         run.require(case, replication, logged=True)
         self._run, self.case, self.replication = run, run.scenario.cases[case], replication
         self._numbers = {group.name: at for at, group in enumerate(self.case.groups)}
+        columns = "player group start_cents rounds"
         visits = [
-            np.array(
-                [b["player"], b["group"].map(self._numbers.get), b["start_cents"], b["rounds"]]
-            )
-            for b in run.scan(
-                "players", "player group start_cents rounds", case, replication=replication
-            )
+            [b["player"], b["group"].map(self._numbers.get), b["start_cents"], b["rounds"]]
+            for b in run.scan("players", columns, case, replication=replication)
         ]
         table = np.hstack([np.zeros((4, 0), np.int64), *visits])
         self._players, self._groups, self._starts, self._rounds = table[:, table[0].argsort()]
@@ -97,7 +94,7 @@ class Day:
         return self._groups == self._numbers[group.name]
 
     def last_round(self, group: Group | None = None, padding: int = CHART_PADDING) -> int:
-        """The cap on rounds, even if all stopped sooner, unless it is far beyond any visit."""
+        """Return the cap on rounds, or the longest visit if the cap is far beyond it."""
         if group is None:
             return max(self.last_round(each, padding) for each in self.case.groups)
         played = self._rounds[self._members(group)]
@@ -106,19 +103,17 @@ class Day:
         return max(group.rounds, longest) if is_near else longest  # bets may be played out past it
 
     def still_in(self, group: Group, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
-        """How many of the group played each of these rounds."""
+        """Return how many of the group played each of these rounds."""
         played = np.sort(self._rounds[self._members(group)])
         return len(played) - played.searchsorted(rounds)
 
     def balances(
         self, group: Group, last_round: int = 0
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The group's players, and their cents by round and player."""
+        """Return the group's players, and their cents by round and player."""
         members = self._members(group)
-        players, rows = (
-            self._players[members],
-            max(last_round, self.last_round(group, MATRIX_PADDING)) + 1,
-        )
+        players = self._players[members]
+        rows = max(last_round, self.last_round(group, MATRIX_PADDING)) + 1
         if rows * len(players) > MOST_CELLS:
             raise ScenarioError(
                 f"{group.name} would need a matrix of {rows:,} by {len(players):,}; "
@@ -134,7 +129,7 @@ class Day:
         return players, cents.cumsum(axis=0, out=cents)
 
     def house_earnings(self, last_round: int = 0) -> NDArray[np.int64]:
-        """The house's cumulative win in cents, once every player has had each round."""
+        """Return the house's cumulative win in cents, once every player has had each round."""
         cents = np.zeros(max(last_round, self.last_round(None, MATRIX_PADDING)) + 1, np.int64)
         for block in self._wagers("round stake_cents payout_cents"):
             np.add.at(cents, block["round"], block["stake_cents"] - block["payout_cents"])
@@ -166,15 +161,11 @@ class Day:
         rates /= np.diff(edges) if last else 1
         names = list(self._numbers)
         *totals, house = map(_joined, pieces)
-        return Curves(
-            dict(zip(names, totals, strict=True)),
-            house,
-            edges,
-            dict(zip(names, rates, strict=True)),
-        )
+        win_rates = dict(zip(names, rates, strict=True))
+        return Curves(dict(zip(names, totals, strict=True)), house, edges, win_rates)
 
     def house_by_time(self) -> Curve:
-        """The house's win at the end of each instant."""
+        """Return the house's cumulative win at the end of each instant."""
         pieces = [Curve(np.zeros(1, np.int64), np.zeros(1, np.int64))]
         bucket = max(1, self.wagers // CURVE_BUCKETS)
         for block in self._wagers("time_ms house_cents"):

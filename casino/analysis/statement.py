@@ -17,22 +17,10 @@ PAID_OUT = {
     "rebates": "rebate_cents",
     "tax": "tax_cents",
 }
-LINES = (
-    "handle",
-    "payouts",
-    "jackpots",
-    "win",
-    "meters",
-    "tables",
-    "comps",
-    "rebates",
-    "tax",
-    "profit",
-)
 
 
 def statement(run: Run, case: int) -> dict[str, Estimate]:
-    """Means a replication, in cents. What the house pays is negative, so the lines add up."""
+    """Return each line's mean in cents. What the house pays is negative, so the lines add up."""
     means, stored = means_of(run, case), [*TAKEN_IN.values(), *PAID_OUT.values()]
     sums: dict[str, Moments] = defaultdict(Moments)
     for block in run.scan("runs", " ".join([*stored, "cost_cents"]), case):
@@ -47,4 +35,4 @@ def statement(run: Run, case: int) -> dict[str, Estimate]:
     )
     lines["payouts"] = -of_handle.beside(of_win).seen(sums["payouts"].estimate).at_least(0)
     lines["tables"] = -sums["tables"].estimate.not_below_zero()
-    return {line: lines[line] for line in LINES}
+    return lines

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan, nan, sqrt
 
 import numpy as np
 
-from casino.analysis import cautions, luck
+from casino.analysis import luck
 from casino.analysis.calculated import mean_earnings
 from casino.analysis.counters import CounterFigures, counters
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication, proportion
@@ -27,6 +28,7 @@ from casino.store.tables import Block, select
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)
+FEW_REPLICATIONS = 30
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,8 @@ def summarise(run: Run, at: int) -> Summary:
     )
     broke, endings, anyone_waited = _endings(run, case)
     times_broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", at))
+    house_broke = Estimate(nan) if "house_broke" in run.corrected else proportion(times_broke, days)
     reserves, cut_off = reserve(run, at)
-    rare_outcomes = _rare_outcomes(means)
     growth = _mean_of(run, means, "meter_cents") if case.jackpots else None
     return Summary(
         case=case,
@@ -132,16 +134,14 @@ def summarise(run: Run, at: int) -> Summary:
         expected_profit=of_profit.expected(sums["expected_profit"].estimate),
         median_profit=median_profit(run, at),
         expected_result=-of_win.per(loss.bottom / days).expected(loss.estimate(days)),
-        rare_outcomes=rare_outcomes,
+        rare_outcomes=_rare_outcomes(means),
         mean_earnings=mean_earnings(case, means.calculated),
         meter_growth=growth,
         liability=growth and _liability(case, growth),
         given_back=_given_back(run, means),
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
         losing=proportion(losing, days),
-        house_broke=Estimate(nan)
-        if "house_broke" in run.corrected
-        else proportion(times_broke, days),
+        house_broke=house_broke,
         reserve=reserves,
         reserves_cut_off=cut_off,
         deepest_loss=max(-int(low.min()) for low in run.column("runs", "lowest_cents", at)),
@@ -150,14 +150,31 @@ def summarise(run: Run, at: int) -> Summary:
         endings=endings,
         queues=queues(run, at) if anyone_waited or case.has_arrivals else None,
         counters=counters(run, case),
-        cautions=[
-            *run.old_rules,
-            *cautions.few_replications(case, days),
-            *cautions.means_withheld(
-                case, days, rare_outcomes, means.trust.of(Measure.WIN).holds, of_win.holds
-            ),
-        ],
+        cautions=[*run.old_rules, *_cautions(means)],
     )
+
+
+def _cautions(means: Means) -> Iterator[str]:
+    """Yield what a reader must know beside the figures."""
+    period, days = period_of(means.case), means.replications
+    if days == 1:
+        yield (
+            f"One {period.noun} is one draw of luck. For means and risks, play more with "
+            "--replications."
+        )
+    elif days < FEW_REPLICATIONS:
+        yield f"Only {period.counted(days)} were played, so the intervals are themselves rough."
+    has_interval, withheld = means.trust.of(Measure.WIN).holds, []
+    if not has_interval:
+        withheld.append("the win that was seen has no interval")
+    if not means.expected_judgement("expected_win").holds:
+        withheld.append("no expected win is given")
+    if withheld:
+        yield (
+            f"The {'expected' if has_interval else 'mean'} win rests on "
+            f"{' and '.join(_rare_outcomes(means))}, of which {period.counted(days)} show too "
+            f"few. So {', and '.join(withheld)}."
+        )
 
 
 def _rare_outcomes(means: Means) -> list[str]:
@@ -190,7 +207,7 @@ def reserve(run: Run, case: int) -> tuple[dict[float, Estimate], set[float]]:
         levels,
     )
     cut_off = {level for level in levels if found[level].value == UNLIMITED}
-    for level in (level for level in levels if level not in cut_off):
+    for level in set(levels) - cut_off:
         reserves[level] = Estimate(*(nan if each == UNLIMITED else each for each in found[level]))
     return reserves, cut_off
 
@@ -211,9 +228,9 @@ def _games(run: Run, means: Means) -> dict[str, GameSummary]:
     def measure(block: Block) -> Measured:
         *seen, expected = (block[name] for name in measures)
         if not by_table:
-            return 0, [*seen, expected * bool(sampled)]
+            return 0, [*seen, expected if sampled else np.zeros_like(expected)]
         if means.calculated:
-            expected = expected * block["table"].map(sampled.__contains__, bool)
+            expected = expected * block["table"].among(sampled)
         return block["table"].map(lambda label: game_at.get(label, 0)), [*seen, expected]
 
     table, kind = ("hours", "table") if by_table else ("runs", "")
@@ -243,7 +260,7 @@ def _games(run: Run, means: Means) -> dict[str, GameSummary]:
 
 
 def _luck_sds(run: Run, case: Case) -> dict[str, float]:
-    """By game, for the one replication."""
+    """Return the standard deviation of each game's win in the one logged replication."""
     by_game, meters, from_jackpots = luck.LuckByGame(case), Meters(case), Counter[str]()
     for block in run.scan("wagers", luck.COLUMNS, case.number):
         if case.jackpots:
@@ -285,30 +302,29 @@ def _given_back(run: Run, means: Means) -> dict[str, Estimate]:
         "comps_cents": any(group.comps for group in means.case.groups),
         "rebate_cents": any(group.loss_rebate for group in means.case.groups),
     }
-    return {column: _mean_of(run, means, column) for column in filter(stated.get, stated)}
+    return {column: _mean_of(run, means, column) for column in stated if stated[column]}
 
 
 def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:
+    """Return the share who went broke, each group's endings, and whether anyone lacked a seat."""
     names = [group.name for group in case.groups]
-    numbers = {name: at for at, name in enumerate(names)}
-    counts, broke, waited = np.zeros(len(names) * len(REASONS), np.int64), Ratio(), [False]
+    counts, broke, waiters = np.zeros(len(names) * len(REASONS), np.int64), Ratio(), 0
 
-    def measure(block: dict) -> tuple[int, list]:
+    def measure(block: Block) -> Measured:
         reason = block["reason"].map(REASONS.index)
-        cells = block["group"].map(numbers.get) * len(REASONS) + reason
+        cells = block["group"].map(names.index) * len(REASONS) + reason
         counts[:] += np.bincount(cells, minlength=len(counts))
-        waited[0] |= bool(block["waited_ms"].any())
         played = block["rounds"] > 0  # who could never afford a bet has not gone broke
-        return 0, [played & (reason == BROKE), played]
+        return 0, [played & (reason == BROKE), played, block["waited_ms"] > 0]
 
-    blocks = run.scan(
-        "players", "replication group reason rounds waited_ms", case.number, arrived_ms=WHOLE_VISITS
-    )
-    for sums in by_replication(blocks, 1, measure):
-        broke.add(*sums[:, 0])
+    columns = "replication group reason rounds waited_ms"
+    blocks = run.scan("players", columns, case.number, arrived_ms=WHOLE_VISITS)
+    for (went_broke,), (played,), (waited,) in by_replication(blocks, 1, measure):
+        broke.add(went_broke, played)
+        waiters += int(waited.sum())
     endings = {
         name: +Counter(dict(zip(REASONS, row, strict=True)))
         for name, row in zip(names, counts.reshape(-1, len(REASONS)).tolist(), strict=True)
     }
     turned_away = any("no_seat" in ends for ends in endings.values())
-    return broke, endings, waited[0] or turned_away
+    return broke, endings, waiters > 0 or turned_away

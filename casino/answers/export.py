@@ -30,13 +30,7 @@ from casino.wording.worksheet import Cell, Worksheet
 TABLES = ("runs", "players", "hours")
 HOUSE = "house_earnings"
 # Windows takes a file with such a name for a device, whatever its ending.
-DEVICES = {
-    "con",
-    "prn",
-    "aux",
-    "nul",
-    *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
-}
+DEVICES = {"con", "prn", "aux", "nul"} | {f"{p}{n}" for p in ("com", "lpt") for n in range(10)}
 ROWS_A_STEP = 10  # few, as a row of balances may have thousands of cells
 MAT_VARIABLE_BYTES = 2**31  # before compression
 MAT_HEADER_BYTES = 56  # of each array, and so of each text in a column
@@ -50,25 +44,20 @@ class Matrix(NamedTuple):
 
 
 def _logged_cases(run: Run) -> Iterator[tuple[int, str]]:
-    """Each case that has matrices, and the suffix of their names."""
+    """Yield each case that has matrices, and the suffix of their names."""
     for at, case in enumerate(run.replications):
         if run.logged(case):
             yield case, f"_case{case}" if at else ""
 
 
 def _matrices(run: Run) -> Iterator[Matrix]:
-    """Those of each case's first logged replication."""
+    """Yield the matrices of each case's first logged replication."""
     for case, suffix in _logged_cases(run):
         day = Day(run, case, run.logged(case)[0])
         yield Matrix(HOUSE, suffix, [HOUSE], day.house_earnings()[:, None] / 100)
         for group in day.case.groups:
             players, cents = day.balances(group)
             yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
-
-
-def _summary(run: StoredRun) -> Worksheet:
-    rows = list(RunSummary(run).game_rows())
-    return Worksheet("summary", list(rows[0]), [list(row.values()) for row in rows])
 
 
 def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
@@ -93,7 +82,7 @@ def _sheet_tables(run: Run) -> tuple[str, ...]:
 
 
 def _sheet_names(run: Run) -> Iterator[str]:
-    """The names of `_sheets`, in their order, without the work of filling them."""
+    """Yield the names of `_sheets`, in their order, without the work of filling them."""
     yield from ("summary", *_sheet_tables(run))
     for case, suffix in _logged_cases(run):
         groups = [group.name for group in run.scenario.cases[case].groups]
@@ -101,7 +90,8 @@ def _sheet_names(run: Run) -> Iterator[str]:
 
 
 def _sheets(run: StoredRun) -> Iterator[Worksheet]:
-    yield _summary(run)
+    games = list(RunSummary(run).game_rows())
+    yield Worksheet("summary", list(games[0]), [list(row.values()) for row in games])
     for table in _sheet_tables(run):
         blocks = (
             zip(*(column.tolist() for column in block), strict=True)
@@ -112,9 +102,8 @@ def _sheets(run: StoredRun) -> Iterator[Worksheet]:
         yield Worksheet(table, run.schema(table).names, stored)
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
-        yield Worksheet(
-            file_name(name) + suffix, ["round", *headers], _with_progress(name, rows, len(dollars))
-        )
+        shown = _with_progress(name, rows, len(dollars))
+        yield Worksheet(file_name(name) + suffix, ["round", *headers], shown)
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -137,17 +126,15 @@ def _to_xlsx(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
 
 
 def _mat_sizes(run: Run, table: str) -> Iterator[int]:
-    """The bytes that a table takes in a .mat file, piece by piece."""
+    """Yield the bytes that a table takes in a .mat file, piece by piece."""
     names = run.schema(table).names
     yield 4 * MAT_HEADER_BYTES * len(names)  # ample for the columns' names and headers
     for case in run.replications:
         for block in run.scan(table, " ".join(names), case):
             for column in block.values():
                 if isinstance(column, Labels):
-                    texts = column.map(
-                        lambda text: MAT_HEADER_BYTES + 8 * ceil(len(text.encode()) / 8)
-                    )
-                    yield int(texts.sum())
+                    sizes = column.map(lambda text: 8 * ceil(len(text.encode()) / 8))
+                    yield int((MAT_HEADER_BYTES + sizes).sum())
                 else:
                     yield column.nbytes
 
@@ -186,9 +173,8 @@ def _write_mat(run: Run, file: Path) -> list[str]:
         _refuse_too_large(f"the matrix {name}", [2 * MAT_HEADER_BYTES, dollars.nbytes])
         plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
         camel = "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", plain))
-        variables[
-            _unused((camel if camel[:1].isalpha() else f"Group{camel}")[:45] + suffix, taken)
-        ] = dollars
+        variable = camel if camel[:1].isalpha() else f"Group{camel}"
+        variables[_unused(variable[:45] + suffix, taken)] = dollars
     with file.open("wb") as out, long_work("variables written", len(variables)) as advance:
         for name, value in variables.items():
             savemat(
@@ -207,7 +193,7 @@ FORMATS: dict[str, Callable[[StoredRun, list[Path], Outputs], list[str]]] = {
 
 
 def export(run: StoredRun, request: ExportOptions) -> tuple[list[Path], list[str]]:
-    """Gives the files, and notes on them."""
+    """Write the export, and return its files and any notes on them."""
     if (ending := request.to.lower()) not in FORMATS:
         raise ScenarioError(f"cannot export to {request.to!r}; choose from {', '.join(FORMATS)}")
     names = _sheet_names(run) if ending == "csv" else [file_name(run.scenario.name)]

@@ -26,27 +26,25 @@ def ranged(estimate: Estimate, show: Format = dollars) -> str:
         return NOT_GIVEN
     if not estimate.has_interval or (low <= high and show(low) == show(high)):
         return show(value)
-    if isnan(low) or isnan(high):
-        return (
-            f"{show(value)} ({show(high)} or less)"
-            if isnan(low)
-            else f"{show(value)} ({show(low)} or more)"
-        )
+    if isnan(low):
+        return f"{show(value)} ({show(high)} or less)"
+    if isnan(high):
+        return f"{show(value)} ({show(low)} or more)"
     return f"{show(value)} ({show(low)} to {show(high)})"
 
 
 def settled(seen: Estimate, summary: Summary) -> Estimate:
-    """A batch's mean of what was seen is given only if an interval holds for it."""
+    """Return the mean that was seen, or NaN if it is a batch's and no interval holds for it."""
     return seen if seen.has_interval or summary.replications == 1 else Estimate(nan)
 
 
 def is_unsettled(summary: Summary) -> bool:
-    """Whether the mean win that was seen may be far from the true one, and so cannot lead."""
+    """Return whether the mean win that was seen may be far from the true one."""
     return summary.replications > 1 and bool(summary.rare_outcomes)
 
 
 def share_of(estimate: Estimate, whole: str) -> str:
-    """`whole` is what was counted, such as "5,400 visits". Seeing none does not make it 0%."""
+    """Put a share of `whole`, such as "5,400 visits", in words. None seen is not called 0%."""
     if estimate.value == 0:
         return f"none in {whole}"
     if estimate.value == 1:

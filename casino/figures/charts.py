@@ -20,7 +20,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.image import imsave
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from casino.figures.plots import short
+from casino.figures.plots import short, shortened
 
 DASHES = ("-", "--", ":", "-.")
 WIDTH, HEIGHT, TITLE_HEIGHT = 4.8, 3.5, 0.4  # of a panel, in inches
@@ -43,6 +43,10 @@ STYLE: dict[Any, Any] = {
     "grid.color": "#e4e4e4",
     "legend.fontsize": 9,
     "legend.frameon": False,
+    "legend.borderaxespad": 0,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 1.6,
+    "legend.labelspacing": 0.3,
     "lines.linewidth": 1.4,
     "text.usetex": False,
     "text.parse_math": True,
@@ -69,7 +73,7 @@ class Chart(NamedTuple):
 
 
 class NotebookFigure(Figure):
-    """Shows itself in a notebook without pyplot."""
+    """A figure that shows itself in a notebook without pyplot."""
 
     def _repr_png_(self) -> bytes:
         with io.BytesIO() as data, _styled():
@@ -78,8 +82,8 @@ class NotebookFigure(Figure):
 
 
 def text(name: str, most: int = 44) -> str:
-    """A name for a label. Matplotlib would read what lies between two $ signs as mathematics."""
-    return (name if len(name) <= most else name[: most - 1] + "\u2026").replace("$", r"\$")
+    """Shorten a name for a label, and escape the $ signs that Matplotlib reads as mathematics."""
+    return shortened(name, most).replace("$", r"\$")
 
 
 def as_dollars(axis: Axis) -> None:
@@ -113,21 +117,13 @@ def draw(chart: Chart) -> Figure:
         figure.suptitle(text(chart.title), y=1 - 0.08 / height, fontsize=13, fontweight="bold")
         for at, panel in enumerate(chart.panels):
             row, column = divmod(at, chart.columns)
-            columns = max(
-                1,
-                min(len(panel.series), 50 // (7 + min(18, max(map(len, panel.series), default=1)))),
-            )
-            top = 0.36 + 0.2 * ceil(len(panel.series) / columns)
-            box = (
-                column * WIDTH + panel.left,
-                (rows - 1 - row) * HEIGHT + 0.56,
-                WIDTH - panel.left - 0.3,
-                HEIGHT - 0.56 - top,
-            )
-            axes = figure.add_axes(
-                (box[0] / width, box[1] / height, box[2] / width, box[3] / height)
-            )
-            _fill(axes, panel, columns, top, (WIDTH / 2 - panel.left) / box[2])
+            longest = min(18, max(map(len, panel.series), default=1))
+            legend_columns = max(1, min(len(panel.series), 50 // (7 + longest)))
+            top = 0.36 + 0.2 * ceil(len(panel.series) / legend_columns)
+            left, bottom = column * WIDTH + panel.left, (rows - 1 - row) * HEIGHT + 0.56
+            across, up = WIDTH - panel.left - 0.3, HEIGHT - 0.56 - top
+            axes = figure.add_axes((left / width, bottom / height, across / width, up / height))
+            _fill(axes, panel, legend_columns, top, (WIDTH / 2 - panel.left) / across)
     return figure
 
 
@@ -143,15 +139,14 @@ def _fill(axes: Axes, panel: Panel, legend_columns: int, top: float, middle: flo
         handles, labels = axes.get_legend_handles_labels()
         handles = [handles[labels.index(str(at))] for at in range(len(panel.series))]
         legend = axes.legend(
-            handles, labels, loc="lower center", bbox_to_anchor=(middle, 1), ncols=legend_columns,
-            borderaxespad=0, columnspacing=1, handlelength=1.6, labelspacing=0.3,
-        )  # fmt: skip
+            handles, labels, loc="lower center", bbox_to_anchor=(middle, 1), ncols=legend_columns
+        )
         for entry, name in zip(legend.get_texts(), panel.series, strict=True):
             entry.set_text(text(name, 18))  # set afterwards, or a name like _a would be hidden
 
 
 def as_pngs(charts: Iterable[Chart]) -> list[bytes]:
-    """Each is compressed in a thread while the next is drawn."""
+    """Return each chart as a PNG. One is compressed in a thread while the next is drawn."""
     with ThreadPoolExecutor(1) as compressor:
         return list(compressor.map(_compressed, map(_pixels, charts)))
 

@@ -13,12 +13,13 @@ def day_number(opening: Opening, ms: int) -> int:
 
 
 def day_name(opening: Opening, ms: int, span_ms: int) -> str:
-    """Whatever tells the days apart in so long a span: nothing, "Day 2", "Fri" or "Day 12, Fri"."""
+    """Return what tells the days apart in so long a span: "", "Day 2,", "Fri" or "Day 12, Fri"."""
     number = f"Day {day_number(opening, ms):,}"
     # A floor that names no weekday is Monday's only by default, and may well be a Saturday's.
     if opening.day is None and span_ms <= 2 * DAY_MS:
-        return f"{number}," * (span_ms > DAY_MS)
-    return f"{number}, " * (span_ms > OVER_A_WEEK_MS) + weekday(opening.week_ms + ms)
+        return f"{number}," if span_ms > DAY_MS else ""
+    day = weekday(opening.week_ms + ms)
+    return f"{number}, {day}" if span_ms > OVER_A_WEEK_MS else day
 
 
 def moment(opening: Opening, ms: int, span_ms: int, with_seconds: bool = False) -> str:

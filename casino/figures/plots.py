@@ -64,7 +64,7 @@ def colour(index: int) -> str:
 
 
 def line(x: ArrayLike, y: ArrayLike, index: int, name: str = "") -> Mark:
-    """The `index`th of several lines, which differ in their dashes too."""
+    """Return the `index`th of several lines, which differ in colour and in their dashes."""
     return Mark("line", _floats(x), _floats(y), colour(index), name, index // 2 % 4)
 
 
@@ -84,7 +84,7 @@ def bars(
 
 
 def band(x: ArrayLike, low: Values, high: Values, index: int, name: str = "") -> Mark:
-    """It has a gap wherever `low` is NaN."""
+    """Return the band between two lines, with a gap wherever `low` is NaN."""
     gap = [[np.nan], [np.nan]]
     outline: list[ArrayLike] = [gap]
     for known in _stretches(low):
@@ -95,13 +95,13 @@ def band(x: ArrayLike, low: Values, high: Values, index: int, name: str = "") ->
 
 
 def pieces(mark: Mark) -> list[Values]:
-    """The points of each line or shape, a row for each point."""
+    """Return the points of each line or shape, with a row for each point."""
     points = np.column_stack([mark.x, mark.y])
     return [points[run] for run in _stretches(mark.x + mark.y)]
 
 
 def _stretches(values: Values) -> list[slice]:
-    """Those between the NaNs."""
+    """Return the slices that lie between the NaNs."""
     edges = np.flatnonzero(np.diff(np.isfinite(values), prepend=False, append=False))
     return [slice(start, end) for start, end in edges.reshape(-1, 2).tolist()]
 
@@ -115,7 +115,7 @@ def _shapes(*corners: ArrayLike) -> Values:
 
 
 def short(ticks: Values, value: float, sign: str) -> str:
-    """With as many decimals as tell the ticks apart."""
+    """Return a tick's label, such as $25k, with as many decimals as tell the ticks apart."""
     sizes = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
     size, suffix = next((each for each in sizes if np.abs(ticks).max() >= 10 * each[0]), (1, ""))
     scaled = np.divide(ticks, size)
@@ -123,7 +123,12 @@ def short(ticks: Values, value: float, sign: str) -> str:
     digits = max(digits, 2) if sign and digits and not suffix else digits
     if abs(value) < 1e-9:
         return f"{sign}0"
-    return "\u2212" * bool(value < 0) + f"{sign}{abs(value) / size:,.{digits}f}{suffix}"
+    minus = "\u2212" if value < 0 else ""
+    return f"{minus}{sign}{abs(value) / size:,.{digits}f}{suffix}"
+
+
+def shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1] + "\u2026"
 
 
 def _round_step(least: float) -> float:
@@ -136,13 +141,14 @@ def _multiples(step: float, low: float, high: float) -> Values:
 
 
 def _fit(values: Iterable[ArrayLike], least_step: float, steps: int) -> tuple[float, float, Values]:
-    """The ends of an axis that shows all the values, and its ticks. An end at 0 stays there."""
+    """Return the ends of an axis that shows all the values, and its ticks. An end at 0 stays."""
     shown = np.hstack([np.nan, *values])
     shown = shown[np.isfinite(shown)]
     low, high = (shown.min(), shown.max()) if len(shown) else (0, 0)
     high = max(high, low + max(least_step, abs(low) * 1e-6))
     step, margin = _round_step(max(least_step, (high - low) / steps)), (high - low) * MARGIN
-    low, high = low - margin * bool(low), high + margin * bool(high)
+    low = low - margin if low else 0.0
+    high = high + margin if high else 0.0
     return low, high, _multiples(step, low, high)
 
 
@@ -159,7 +165,7 @@ def counts(label: str, values: Iterable[ArrayLike]) -> Scale:
 
 
 def durations(label: str, values_ms: Sequence[ArrayLike]) -> Scale:
-    """In minutes, unless all are short."""
+    """Return a scale in minutes, or in seconds if all the values are short."""
     unit, name = (60_000, "min") if (np.hstack(values_ms) > 120_000).any() else (1000, "s")
     scale = amounts(f"{label} ({name})", [0, *(np.divide(each, unit) for each in values_ms)], "")
     ticks = [(tick * unit, text) for tick, text in scale.ticks]
@@ -172,12 +178,12 @@ def shares(label: str, values: Iterable[ArrayLike]) -> Scale:
 
 
 def names(label: str, shown: Sequence[str]) -> Scale:
-    """The first is at 0 and at the top."""
+    """Return a scale of names, with the first at 0 and at the top."""
     return Scale(label, len(shown) - 0.4, -0.6, list(enumerate(shown)), is_names=True)
 
 
 def clock_scale(opening: Opening, span_ms: int) -> Scale:
-    """Its values are ms from the opening."""
+    """Return a scale of milliseconds from the opening, labelled by the clock."""
     span_ms, start = max(int(span_ms), 1000), opening.clock_ms  # it may come from an array
     most = 4 if span_ms > DAY_MS or span_ms < 300_000 else 6  # those labels are longer
     step = next((1000 * each for each in CLOCK_STEPS_S if 1000 * each * most >= span_ms), DAY_MS)

@@ -27,7 +27,7 @@ PLAYING_TIMES_S = (240, 60, 15)  # of the whole film; the second is the default
 
 
 class StationView(NamedTuple):
-    """In the frame that is shown when no script runs."""
+    """A station in the frame that is shown when no script runs."""
 
     name: str
     is_table: bool  # drawn with its seats round it, and not in rows
@@ -38,7 +38,7 @@ class StationView(NamedTuple):
 
     @property
     def row(self) -> int:
-        """How many marks stand side by side in a bank."""
+        """Return how many marks stand side by side in a bank of machines."""
         return min(len(self.marks), 5 if len(self.marks) <= 25 else 10)
 
 
@@ -49,14 +49,14 @@ class DrawnPit(NamedTuple):
 
 
 def marks_of(by_group: Sequence[int], seats: int, marks: int) -> list[int | None]:
-    """The group in each mark. The player's script has the same rule."""
+    """Return the group that each mark shows. The player's script has the same rule."""
     ends = -(-np.cumsum(by_group) * marks // max(seats, 1))
     groups = ends.searchsorted(np.arange(marks), "right").tolist()
     return [group if group < len(by_group) else None for group in groups]
 
 
 def _packed(series: NDArray[np.int64]) -> list[Any]:
-    """A value that lasts for several frames is written once, as [value, frames]."""
+    """Return the series as lists, in which a value that lasts is written as [value, frames]."""
     if series.ndim > 1:
         return [_packed(row) for row in series]
     starts = np.flatnonzero(np.append(True, series[1:] != series[:-1]))
@@ -71,7 +71,7 @@ class DrawnFloor:
     film: Film
 
     def within(self, most_bytes: float) -> DrawnFloor:
-        """With as few frames dropped as will make its data fit, if any number will."""
+        """Return the floor with as few frames dropped as will make its data fit, if any will."""
         plan = self
         while len(json.dumps(plan.data, separators=(",", ":"))) > most_bytes:
             if len(coarser := plan.film.coarser()) < FEWEST_FRAMES:
@@ -108,7 +108,7 @@ class DrawnFloor:
 
     @property
     def speeds(self) -> list[tuple[float, str]]:
-        """Frames a second, and the same in words."""
+        """Return each speed in frames a second, and in words."""
         each_second = [self.span_ms / seconds for seconds in PLAYING_TIMES_S]
         return [(ms / self.film.step_ms, f"{duration(ms)} a second") for ms in each_second]
 
@@ -121,7 +121,7 @@ class DrawnFloor:
     def pits(self) -> list[DrawnPit]:
         cents = self.film.min_bets[:, self.busiest].tolist()
         minimums = {
-            pit.name: f"{exact_dollars(least)} minimum" * (least > 1)
+            pit.name: f"{exact_dollars(least)} minimum" if least > 1 else ""
             for pit, least in zip(self.case.pits, cents, strict=True)
         }
         return [
@@ -130,15 +130,16 @@ class DrawnFloor:
         ]
 
     def _station(self, at: int, station: Station) -> StationView:
-        seated, seats = self.film.seated[at, :, self.busiest].tolist(), _seats(station)
+        seated = self.film.seated[at, :, self.busiest].tolist()
+        seats = station.pit.seats * len(station.labels)
         is_table = len(station.labels) == 1 and not station.pit.game.style.machine
         return StationView(
-            _name(station),
-            is_table and seats <= MOST_ROUND_A_TABLE,
-            marks_of(seated, seats, min(seats, MOST_MARKS)),
-            sum(seated),
-            seats,
-            bool(self.film.open_tables[at, self.busiest]),
+            name=_name(station),
+            is_table=is_table and seats <= MOST_ROUND_A_TABLE,
+            marks=marks_of(seated, seats, min(seats, MOST_MARKS)),
+            taken=sum(seated),
+            seats=seats,
+            is_open=bool(self.film.open_tables[at, self.busiest]),
         )
 
     @property
@@ -159,8 +160,7 @@ class DrawnFloor:
             "opensMs": opening.clock_ms,
             "days": [[name, len(list(frames))] for name, frames in groupby(days)],
             "groups": self.groups,
-            "stations": [station.labels[0] if len(station.labels) == 1 else _bank(station)
-                         for station in film.stations],
+            "stations": [_full_name(station) for station in film.stations],
             "seated": _packed(film.seated),
             "open": _packed(film.open_tables),
             "minimums": _packed(film.min_bets[is_drawn]),
@@ -168,19 +168,15 @@ class DrawnFloor:
             "turnedAway": _packed(film.turned_away),
             "house": _packed(film.house),
             "wins": [[-(-win.time_ms // film.step_ms), *win[1:]] for win in film.wins],
-        }  # fmt: skip
-
-
-def _seats(station: Station) -> int:
-    return station.pit.seats * len(station.labels)
+        }
 
 
 def _name(station: Station) -> str:
-    """Its numbers in the pit, such as "3" or "26-50"."""
+    """Return the station's numbers in its pit, such as "3" or "26-50"."""
     ends = (station.labels[0], station.labels[-1])
     numbers = [label.removeprefix(station.pit.name).lstrip("-") or "1" for label in ends]
     return "\u2013".join(dict.fromkeys(numbers))
 
 
-def _bank(station: Station) -> str:
-    return f"{station.pit.name} {_name(station)}"
+def _full_name(station: Station) -> str:
+    return station.labels[0] if len(station.labels) == 1 else f"{station.pit.name} {_name(station)}"

@@ -36,7 +36,7 @@ FIGURE_NAMES = (
 
 
 def report_files(folder: Path) -> list[Path]:
-    """Every file that a report may write."""
+    """Return every file that a report may write."""
     return [folder / REPORT, *(_figure_file(folder, name) for name in FIGURE_NAMES)]
 
 
@@ -58,9 +58,9 @@ def write_report(facts: Facts, overwrite: bool) -> Path:
 
 
 def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
-    """The page, and the pictures that the PNG files show."""
+    """Return the page, and the pictures that the PNG files show."""
     run, summaries = facts.run, facts.summaries
-    is_sweep, is_batch, ranked = len(summaries) > 1, facts.is_batch, facts.ranked
+    is_sweep, is_batch, ranked = facts.is_sweep, facts.is_batch, facts.ranked
     winner, picked = sweep_headline.winner(facts), facts.best if is_batch else summaries[0]
     ranked_by = side_by_side.ranked_by(summaries).name.lower() if is_batch else ""
     templates = _templates(len(summaries))
@@ -92,9 +92,8 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         gloss=headline.gloss(facts),
         is_sweep=is_sweep,
         cases=[
-            (own, headline.key_figures(own.summary), floors.get(number), details[number])
-            for number in sorted(details)
-            if (own := facts.of(number))
+            (facts.of(n), headline.key_figures(facts.of(n).summary), floors.get(n), details[n])
+            for n in sorted(details)
         ],
         picked=picked.case.number,
         left_out=len(summaries) - len(details),
@@ -128,7 +127,7 @@ def _size(html: str) -> int:
 
 
 def _lead(facts: Facts) -> list[str]:
-    if len(facts.summaries) > 1:
+    if facts.is_sweep:
         return [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
     return [" ".join(headline.lead(facts.summaries[0]))]  # the key figures give the rest
 
@@ -136,14 +135,15 @@ def _lead(facts: Facts) -> list[str]:
 def _details(
     templates: Environment, cases: Sequence[CaseFacts], room: int
 ) -> tuple[dict[int, Markup], list[tuple[CaseFacts | None, Picture]]]:
-    """The chapters of as many cases as fit, and the pictures of those that the PNG files show."""
+    """Render the chapters of as many cases as fit, and collect the pictures for the PNG files."""
     details: dict[int, Markup] = {}
     pictures: dict[int, list[Picture]] = {}
     with long_work("chapters of the report", len(cases) * len(CHAPTERS)) as advance:
         for done, facts in enumerate(cases, 1):
             chapters = []
             for make in CHAPTERS:
-                chapters += [chapter] if (chapter := make(facts)) else []
+                if chapter := make(facts):
+                    chapters.append(chapter)
                 advance(1)
             html = templates.get_template("chapters.html").render(chapters=chapters)
             if (room := room - _size(html)) < 0 and details:
@@ -155,7 +155,7 @@ def _details(
 
 
 def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> dict[int, Markup]:
-    """The floor of each logged case, while there is room."""
+    """Render the floor of each logged case, while there is room."""
     floors: dict[int, Markup] = {}
     logged = [(facts, facts.day) for facts in cases if facts.day]
     with long_work("floors of the report", len(logged)) as advance:

@@ -36,7 +36,7 @@ ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
 def in_parts(
     items: Mapping[str, Item], plot: Callable[[dict[str, Item]], Plot], size: int = len(COLOURS)
 ) -> list[Plot]:
-    """A plot for each `size` items, up to MOST_DRAWN. `left_out` tells of any past those."""
+    """Return a plot for each `size` items, up to MOST_DRAWN. `left_out` tells of any others."""
     drawn, made = list(items.items())[:MOST_DRAWN], []
     for first in range(0, len(drawn), size):
         one = plot(dict(drawn[first : first + size]))
@@ -48,7 +48,8 @@ def in_parts(
 
 
 def left_out(count: int, noun: str) -> str:
-    return f" The figures show the first {MOST_DRAWN} of {count:,} {noun}." * (count > MOST_DRAWN)
+    text = f" The figures show the first {MOST_DRAWN} of {count:,} {noun}."
+    return text if count > MOST_DRAWN else ""
 
 
 def _of_dollars(title: str, x: Scale, y_label: str, marks: Sequence[Mark], part: str = "") -> Plot:
@@ -65,7 +66,7 @@ def win_by_game(summary: Summary) -> list[Plot]:
         return settled(game.win, summary)
 
     def expected(game: GameSummary) -> Estimate:
-        """For one replication, its ends are one standard deviation of luck away."""
+        """Return the expected win. For one replication, its ends are one SD of luck away."""
         if summary.replications > 1:
             return game.expected
         value = game.expected.value
@@ -105,24 +106,18 @@ def group_money(totals: Mapping[str, Curve], x: Scale) -> list[Plot]:
     return in_parts(totals, plot)
 
 
-def _median_and_band(steps: ArrayLike, cents: Values, index: int, name: str) -> list[Mark]:
-    low, median, high = np.percentile(cents, [5, 50, 95], axis=0) / 100
-    return [plots.band(steps, low, high, index)] * (len(cents) > 1) + [
-        plots.line(steps, median, index, name)
-    ]
-
-
 def group_courses(
     title: str, y_label: str, steps: ArrayLike, cents: Mapping[str, Values], x: Scale
 ) -> list[Plot]:
-    """`cents` has a row for each replication."""
+    """Plot each group's median and band. Its `cents` have a row for each replication."""
 
     def plot(own: dict[str, Values]) -> Plot:
-        marks = [
-            mark
-            for at, (name, rows) in enumerate(own.items())
-            for mark in _median_and_band(steps, rows, at, name)
-        ]
+        marks = []
+        for at, (name, rows) in enumerate(own.items()):
+            low, median, high = np.percentile(rows, [5, 50, 95], axis=0) / 100
+            if len(rows) > 1:
+                marks.append(plots.band(steps, low, high, at))
+            marks.append(plots.line(steps, median, at, name))
         return Plot(title, x, plots.amounts(y_label, [mark.y for mark in marks]), marks)
 
     return in_parts(cents, plot)
@@ -134,14 +129,14 @@ def house_curve(curve: Curve, x: Scale) -> Plot:
 
 
 def mean_earnings(cents: Values) -> Plot:
-    """`cents` is the calculated mean of the house's win so far, from round 0."""
+    """Plot `cents`, the calculated mean of the house's win so far, from round 0."""
     marks = [plots.line(np.arange(len(cents)), cents / 100, 0)]
     x = rounds_scale(len(cents) - 1)
     return _of_dollars("The house's mean win so far, calculated", x, "Mean house win ($)", marks)
 
 
 def house_courses(steps: ArrayLike, cents: Values, x: Scale, one: Curve | None = None) -> Plot:
-    """`cents` has a row for each replication. `one` of them may be drawn in full."""
+    """Plot the bands of `cents`, which has a row for each replication, and `one` in full."""
     lowest, low, median, high, highest = np.percentile(cents, [5, 25, 50, 75, 95], axis=0) / 100
     marks = [
         plots.band(steps, lowest, highest, HOUSE, "middle 90%"),
@@ -189,7 +184,8 @@ def daily_wins(summary: Summary, shares: Values, edges: Values) -> Plot:
         plots.bars(edges[:-1] + gap, 0, edges[1:] - gap, shares, colour(0), period.plural),
         plots.line([median, median], [0, y.high], 1, "median"),
     ]
-    marks += [plots.rules(0, 0, 0, y.high)] * bool(edges[0] <= 0 <= edges[-1])
+    if edges[0] <= 0 <= edges[-1]:
+        marks.append(plots.rules(0, 0, 0, y.high))
     x = plots.amounts(f"House win {period.each} ($)", [edges], steps=5)
     return Plot(f"The house's win {period.each}", x, y, marks)
 
@@ -215,18 +211,18 @@ def _by_hour(estimates: Sequence[Estimate], step_ms: int, at: int, name: str) ->
     # Where there is no interval, the band narrows to the line.
     lows, highs = (np.where(np.isnan(end), values, end) for end in (lows.clip(0), highs))
     marks = [plots.band(middles, lows, highs, at), plots.line(middles, values, at, name)]
-    return marks + [Mark("dots", middles, values, colour(at))] * (len(values) <= MOST_DOTS)
+    if len(values) <= MOST_DOTS:
+        marks.append(Mark("dots", middles, values, colour(at)))
+    return marks
 
 
 def occupancy(case: Case, hours_a_step: int, pits: Mapping[str, Sequence[Estimate]]) -> list[Plot]:
     step_ms = hours_a_step * HOUR_MS
 
     def plot(own: dict[str, Sequence[Estimate]]) -> Plot:
-        marks = [
-            mark
-            for at, (name, estimates) in enumerate(own.items())
-            for mark in _by_hour(estimates, step_ms, at, name)
-        ]
+        marks = []
+        for at, (name, estimates) in enumerate(own.items()):
+            marks += _by_hour(estimates, step_ms, at, name)
         x = plots.clock_scale(case.opening, step_ms * max(map(len, own.values())))
         y = plots.shares("Share of seats taken", [mark.y for mark in marks])
         return Plot("Occupancy", x, y, marks)

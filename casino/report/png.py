@@ -18,7 +18,7 @@ MOST_PANELS = 24
 
 
 def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str, Chart]:
-    """A picture of no one case has them all."""
+    """Gather the cases' pictures into one chart for each name. None stands for all the cases."""
     panels: dict[tuple[str, str], list[Panel]] = {}
     for facts, picture in pictures:
         for plot in picture.plots:
@@ -31,7 +31,7 @@ def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str,
 
 
 def _left_out(panels: int) -> str:
-    return f" (the first {MOST_PANELS} of {panels} panels)" * (panels > MOST_PANELS)
+    return f" (the first {MOST_PANELS} of {panels} panels)" if panels > MOST_PANELS else ""
 
 
 def _caption(facts: CaseFacts) -> str:

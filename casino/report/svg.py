@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from casino.analysis.rounds import thin
-from casino.figures.plots import Mark, Plot, Scale, pieces
+from casino.figures.plots import Mark, Plot, Scale, pieces, shortened
 
 # In the units of the drawing, which are about half a pixel, so that whole numbers will do.
 LETTER, TOP, RIGHT, BOTTOM, AXIS_LABEL = 14, 16, 44, 84, 52
@@ -28,9 +28,11 @@ class Drawing(NamedTuple):
 
 
 def drawing(plot: Plot, width: int, height: int, most_points: int) -> Drawing:
-    """A longer line than `most_points` is thinned, and keeps its peaks."""
-    y_names = [_cut(name) for _, name in plot.y.ticks]
-    left = AXIS_LABEL * bool(plot.y.label) + LETTER * (1 + max(map(len, y_names), default=0))
+    """Lay out the plot. A line of over `most_points` is thinned, and keeps its peaks."""
+    y_ticks = [(value, shortened(name, LONGEST_NAME)) for value, name in plot.y.ticks]
+    left = LETTER * (1 + max((len(name) for _, name in y_ticks), default=0))
+    if plot.y.label:
+        left += AXIS_LABEL
     right, bottom = width - RIGHT, height - BOTTOM
 
     def across(values: ArrayLike) -> NDArray[np.int64]:
@@ -45,16 +47,10 @@ def drawing(plot: Plot, width: int, height: int, most_points: int) -> Drawing:
             for points in pieces(mark)
         )
 
-    x_ticks = [(int(across(value)), name) for value, name in plot.x.ticks]
-    y_ticks = [
-        (int(up(value)), name) for (value, _), name in zip(plot.y.ticks, y_names, strict=True)
-    ]
+    x_places = [(int(across(value)), name) for value, name in plot.x.ticks]
+    y_places = [(int(up(value)), name) for value, name in y_ticks]
     paths = [(mark, path(mark)) for mark in plot.marks]
-    return Drawing(width, height, left, right, TOP, bottom, x_ticks, y_ticks, paths)
-
-
-def _cut(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "\u2026"
+    return Drawing(width, height, left, right, TOP, bottom, x_places, y_places, paths)
 
 
 def _placed(values: ArrayLike, scale: Scale, start: int, end: int) -> NDArray[np.int64]:

@@ -25,11 +25,11 @@ from casino.reading.values import HOUR_MS
 from casino.scenario.amounts import stated_share
 from casino.scenario.loading import given_settings, load_scenario, option_settings
 from casino.scenario.model import Case, Pit, Scenario
-from casino.staffing.search import Search, usual_trials
+from casino.staffing.search import RosterSearch, usual_trials
 from casino.staffing.trials import (
     Counts,
     Floats,
-    Trial,
+    RosterTrial,
     names_days,
     playing,
     roster_hours,
@@ -114,7 +114,7 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
     of_search = Trust(with_roster(case, names, most), size, conducts)
     trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
     with playing(case, names, engine, workers, watcher.tick) as play:
-        search = Search(play, most, limit, size)
+        search = RosterSearch(play, most, limit, size)
         counts, fresh = search.roster(trusts_profit), search.new_draws(FRESH_TIMES)
         before, after = play(None, fresh), play(counts, fresh)
 
@@ -233,12 +233,12 @@ def _cautions(of_search: Trust, as_given: Trust, rostered: Trust) -> Iterator[st
         yield f"The profit that was seen has no interval where it rests on {causes}."
 
 
-def _share(trial: Trial, pit: int, hours: slice = slice(None)) -> Estimate:
+def _share(trial: RosterTrial, pit: int, hours: slice = slice(None)) -> Estimate:
     away, seekers = trial.turned_away[:, pit, hours], trial.seekers[:, pit, hours]
     return Ratio().add(away.sum(axis=1), seekers.sum(axis=1)).share(len(away))
 
 
-def _figures(trial: Trial, trust: Trust) -> RosterFigures[Estimate]:
+def _figures(trial: RosterTrial, trust: Trust) -> RosterFigures[Estimate]:
     of, days = trial.total, len(trial.totals)
     expected, seen = (Moments().add(of(name)).estimate for name in ("expected_profit", "profit"))
     return RosterFigures(
@@ -251,7 +251,7 @@ def _figures(trial: Trial, trust: Trust) -> RosterFigures[Estimate]:
 
 
 def _differences(
-    after: Trial, before: Trial, rostered: Trust, as_given: Trust
+    after: RosterTrial, before: RosterTrial, rostered: Trust, as_given: Trust
 ) -> RosterFigures[Estimate]:
     def of_sums(name: str) -> Estimate:
         gaps = Moments().add(after.total(name) - before.total(name))
@@ -259,7 +259,7 @@ def _differences(
         return Estimate(gaps.mean) if gaps.dominance else gaps.estimate
 
     def of_ratios(top: str, bottom: str) -> Estimate:
-        def linearised(trial: Trial) -> Floats:
+        def linearised(trial: RosterTrial) -> Floats:
             """Return each replication's part in the ratio. Their mean is the ratio itself."""
             tops, bottoms = trial.total(top), trial.total(bottom)
             ratio = tops.sum() / max(bottoms.sum(), 1)

@@ -18,7 +18,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.staffing.trials import Counts, Floats, Play, Trial
+from casino.staffing.trials import Counts, Floats, Play, RosterTrial
 
 Flags = NDArray[np.bool_]
 # Hours are alike if the square roots of their loads, and of their arrivals, are this close. The
@@ -30,29 +30,29 @@ MOST_MENDINGS = 3
 
 
 def share_and_error(sums: Floats) -> tuple[Floats, Floats]:
-    """From `products`. Guests are turned away in runs, so only whole hours count as independent."""
+    """Return the share and its error, from `products`. Only whole hours count as independent."""
     away, seekers, away_squared, both, seekers_squared = sums
     share = away / np.maximum(seekers, 1)
     squares = away_squared - 2 * share * both + share**2 * seekers_squared
     return share, np.sqrt(squares.clip(0)) / np.maximum(seekers, 1)
 
 
-def products(trial: Trial) -> Floats:
+def products(trial: RosterTrial) -> Floats:
     away, seekers = trial.turned_away, trial.seekers
     return np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
 
 
 def _states(counts: Counts) -> Counts:
-    """An hour's count, and whether it has just fallen, since that leaves players without a seat."""
+    """Encode each hour's count and whether it has just fallen, which leaves players unseated."""
     return 2 * counts + (np.diff(counts, prepend=counts[:, :1]) < 0)
 
 
 def usual_trials(most: Counts) -> int:
-    """How many a search takes if no table pays for itself beyond those that the limit asks for."""
+    """Return the trials that a search takes if no table beyond the fewest pays for itself."""
     return 1 + int(most.max()).bit_length() + 2 + 1 + len(most) + MOST_MENDINGS
 
 
-class Search:
+class RosterSearch:
     """`most` has the tables that can open, by pit and hour."""
 
     def __init__(self, play: Play, most: Counts, limit: float, replications: int) -> None:
@@ -64,12 +64,12 @@ class Search:
         self._alike = [self._like_hours(survey, pit) for pit in range(len(most))]
 
     def new_draws(self, times: int = 1) -> range:
-        """Replications that no trial has had."""
+        """Return replications that no trial has had."""
         firsts = [next(self._firsts) for _ in range(times)]
         return range(firsts[0], firsts[-1] + self._size)
 
     def roster(self, trusts_profit: bool) -> Counts:
-        """Where the trials cannot tell the expected profit, step 3 would only follow luck."""
+        """Return the roster. Step 3 is skipped unless the trials can tell the expected profit."""
         fewest = self._fewest()
         counts = self._most_profitable(fewest) if trusts_profit else fewest
         for _ in range(MOST_MENDINGS):
@@ -80,11 +80,11 @@ class Search:
         return counts
 
     def out_of_reach(self) -> Flags:
-        """The hours that are clearly over the limit with every table open."""
+        """Return whether each hour is clearly over the limit with every table open."""
         share, error = self._pooled(self._most)[:, 0]
         return np.asarray(share - 2 * error > self._limit)
 
-    def _try(self, counts: Counts, draws: range) -> Trial:
+    def _try(self, counts: Counts, draws: range) -> RosterTrial:
         trial = self._play(counts, draws)
         sums = products(trial)
         for pit, row in enumerate(_states(counts)):
@@ -92,8 +92,8 @@ class Search:
                 self._seen[pit, state] += sums[:, pit] * (row == state)
         return trial
 
-    def _like_hours(self, survey: Trial, pit: int) -> Flags:
-        """For each hour, those whose evidence it uses."""
+    def _like_hours(self, survey: RosterTrial, pit: int) -> Flags:
+        """Return, for each hour, the hours whose evidence it uses."""
         seekers, seated = (each[:, pit].mean(axis=0) for each in (survey.seekers, survey.seated))
         # Arrivals are many beside the load, so they are put on its scale.
         offered = seekers * seated.sum() / max(seekers.sum(), 1e-9)
@@ -107,7 +107,7 @@ class Search:
         return np.asarray(is_needed & (gaps <= ALIKE))
 
     def _pooled(self, counts: Counts) -> Floats:
-        """The share turned away and its error; with like hours and alone; by pit and hour."""
+        """Return the share turned away and its error, pooled and alone, by pit and hour."""
         sums = np.zeros((5, 2, *counts.shape))
         for pit, row in enumerate(_states(counts)):
             for state in np.unique(row).tolist():
@@ -117,7 +117,7 @@ class Search:
         return np.array(share_and_error(sums))
 
     def _is_enough(self, counts: Counts) -> Flags:
-        """With a standard error to spare, and unless the hour's own evidence clearly denies it."""
+        """Return where the limit is met with an error to spare, unless the hour alone denies it."""
         (share, own_share), (error, own_error) = self._pooled(counts)
         return np.asarray(np.maximum(share + error, own_share - 2 * own_error) <= self._limit)
 
@@ -135,7 +135,7 @@ class Search:
         return np.where(self._is_enough(fewer), fewer, enough)
 
     def _most_profitable(self, fewest: Counts) -> Counts:
-        """Steps double while they gain, and then halve again, up or down."""
+        """Add the tables that pay, in steps that double while they gain and then halve again."""
         # Closing a whole pit sends its players home, where closing a part leaves them queueing. So
         # 0 may keep within the limit although a few tables would not.
         closed = np.zeros_like(fewest)
@@ -165,7 +165,8 @@ class Search:
         samples = np.maximum(alike.sum(axis=1) * len(gains), 2)
         error = np.sqrt((squares - total**2 / samples).clip(0) * samples / (samples - 1))
         # A table is given up on weaker evidence than it is opened on, since it surely costs.
-        if not (pays := moved & (total > CLEAR_ERRORS * error * (step > 0) + 1)).any():
+        margin = CLEAR_ERRORS * error if step > 0 else 0
+        if not (pays := moved & (total > margin + 1)).any():
             return False
         counts[pit] = np.where(pays, counts[pit], self._counts[pit])
         self._counts, self._profit = counts, self._play(counts, self._draws).expected_profit

@@ -31,7 +31,7 @@ Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
 TOTALS = ("expected_profit", "profit", "table_hours", "visits", "turned_away", "sat", "waited_ms")
 
 
-class Trial(NamedTuple):
+class RosterTrial(NamedTuple):
     """Arrays by replication, and then by staffed pit and by hour of the roster."""
 
     seekers: Floats  # who sat down there, or were turned away
@@ -45,17 +45,17 @@ class Trial(NamedTuple):
 
 
 def roster_hours(case: Case) -> int:
-    """A roster comes round each week."""
+    """Return the hours of the roster, which comes round each week."""
     return min(-(-case.duration_ms // HOUR_MS), HOURS_A_WEEK)
 
 
 def names_days(case: Case) -> bool:
-    """Whether the roster is written with weekdays. If not, it comes round each day."""
+    """Return whether the roster is written with weekdays. If not, it comes round each day."""
     return case.duration_ms > DAY_MS or case.opening.day is not None
 
 
 def as_schedule(counts: Counts, case: Case) -> Schedule[int]:
-    """What `count` makes of the written roster, in the hours of a warm-up too."""
+    """Return what `count` makes of the written roster, in the hours of a warm-up too."""
     steps = tuple((hour * HOUR_MS, count) for hour, count in enumerate(counts.tolist()))
     return Schedule(steps, WEEK_MS if names_days(case) else DAY_MS)
 
@@ -66,7 +66,7 @@ def with_roster(case: Case, staffed: Sequence[str], counts: Counts) -> Case:
 
 
 class _Tally:
-    """Takes an engine's rows in place of a folder."""
+    """A few sums, which take an engine's rows in place of a run folder."""
 
     def __init__(self, case: Case, staffed: Sequence[str], replications: range) -> None:
         self._case, self._first = case, replications.start
@@ -106,16 +106,16 @@ class _Tally:
         for name, amounts in sums.items():
             np.add.at(self._totals[TOTALS.index(name)], day, amounts)
 
-    def trial(self) -> Trial:
+    def trial(self) -> RosterTrial:
         weeks = max(1, self._case.duration_ms / WEEK_MS)
         by_pit = self._seekers, self._turned_away, self._seat_ms / HOUR_MS / weeks
         seekers, turned_away, seated = (each[:, :-1] for each in by_pit)
-        return Trial(seekers, turned_away, seated, self._profit.sum(axis=1), self._totals.T)
+        return RosterTrial(seekers, turned_away, seated, self._profit.sum(axis=1), self._totals.T)
 
 
 def _play(
     case: Case, staffed: Sequence[str], replications: range, engine: str, tick: Tick = no_tick
-) -> Trial:
+) -> RosterTrial:
     tally = _Tally(case, staffed, replications)
     with left_as_found(case.codes):
         import_module(f"casino.engines.{engine}.engine").play(
@@ -125,18 +125,18 @@ def _play(
 
 
 # Plays a roster, or with None the scenario as given.
-Play = Callable[[Counts | None, range], Trial]
+Play = Callable[[Counts | None, range], RosterTrial]
 
 
 @contextmanager
 def playing(
     case: Case, staffed: Sequence[str], engine: str, workers: int, tick: Tick
 ) -> Iterator[Play]:
-    """`engine` is a folder of `casino.engines`. No result depends on it, or on the workers."""
+    """Yield a function that plays rosters. No result depends on the engine or on the workers."""
     case = replace(case, notes_searches=True)
     pool = process_pool(workers) if workers > 1 else None
 
-    def play(counts: Counts | None, replications: range) -> Trial:
+    def play(counts: Counts | None, replications: range) -> RosterTrial:
         trial = case if counts is None else with_roster(case, staffed, counts)
         if not pool:
             return _play(trial, staffed, replications, engine, tick)
@@ -148,7 +148,9 @@ def playing(
             }
         for future in as_completed(sizes):
             tick(sizes[future])
-        return Trial(*map(np.concatenate, zip(*(each.result() for each in sizes), strict=True)))
+        return RosterTrial(
+            *map(np.concatenate, zip(*(each.result() for each in sizes), strict=True))
+        )
 
     try:
         yield play

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +66,9 @@ class Labels(NamedTuple):
 
     def map(self, convert: Callable[[str], Any], dtype: Any = np.int64) -> NDArray[Any]:
         return np.array([convert(name) for name in self.names], dtype)[self.codes]
+
+    def among(self, wanted: Container[str]) -> NDArray[np.bool_]:
+        return self.map(lambda name: name in wanted, bool)
 
     def at(self, row: int) -> str:
         return self.names[self.codes[row]]

@@ -31,7 +31,7 @@ class Facts:
 
     @property
     def shown(self) -> list[Summary]:
-        """The cases that the terminal and a notebook show one by one."""
+        """Return the cases that the terminal and a notebook show one by one."""
         return self.summaries[:MOST_CASES_SHOWN]
 
     @property
@@ -48,12 +48,12 @@ class Facts:
 
     @property
     def ranked(self) -> list[Summary]:
-        """The highest comes first. Cases of one replication are not ranked, and stay in order."""
+        """Return the cases with the highest first, or in order if each has one replication."""
         return list(self.ranking.order) if self.is_batch else self.summaries
 
     @property
     def best(self) -> Summary:
-        """The highest case that serves its guests and never went broke, if there is one."""
+        """Return the highest case that is sound, or the highest of all if none is."""
         return next(filter(is_sound, self.ranked), self.ranked[0])
 
     @cached_property
@@ -74,15 +74,15 @@ class Facts:
 
     @cached_property
     def common_cautions(self) -> list[str]:
-        """Those that apply to every case."""
+        """Return the cautions that apply to every case."""
         common = (
             text for text, of in self._cases_by_caution.items() if len(of) == len(self.summaries)
         )
-        return [UNEQUAL_DURATIONS] * (not self.has_one_duration) + list(common)
+        return list(common) if self.has_one_duration else [UNEQUAL_DURATIONS, *common]
 
     @cached_property
     def cautions(self) -> list[str]:
-        """Each once, with those of the cases shown that it applies to."""
+        """Return each caution once, with those of the cases shown that it applies to."""
         named = {summary.case.number for summary in (*self.shown, self.ranked[0], self.best)}
         cautions = list(self.common_cautions)
         for caution, of in self._cases_by_caution.items():
@@ -118,7 +118,7 @@ class CaseFacts:
 
     @property
     def is_by_round(self) -> bool:
-        """With arrivals, everyone's round 10 is at a different time, so the clock says more."""
+        """Return whether to plot by round, which says little if guests arrive at all times."""
         return not self.case.has_arrivals
 
     @property
@@ -127,7 +127,7 @@ class CaseFacts:
 
     @cached_property
     def day(self) -> Day | None:
-        """The first logged replication, if it had any wagers."""
+        """Return the first logged replication, or None if there is none or it had no wagers."""
         day = Day(self.run, self.case.number, self.logged_days[0]) if self.logged_days else None
         return day if day and day.wagers else None
 
@@ -138,7 +138,7 @@ class CaseFacts:
 
     @cached_property
     def logged_courses(self) -> courses.Courses | None:
-        """Where more than one replication was logged."""
+        """Return the courses of the logged replications, or None if they are fewer than two."""
         if len(self.logged_days) < 2:
             return None
         return courses.of_wagers(self.run, self.case, self.logged_days, self.is_by_round)

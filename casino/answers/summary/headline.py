@@ -29,8 +29,8 @@ GIVEN_BACK_NAMES = {
 
 def _share_broke(summary: Summary) -> str:
     played = summary.visits_with_a_bet
-    whole = counted(played, "visit") + " with a bet" * (played < summary.visits)
-    return share_of(summary.broke, whole)
+    which = " with a bet" if played < summary.visits else ""
+    return share_of(summary.broke, counted(played, "visit") + which)
 
 
 def meaning_of_expected_win(summary: Summary) -> str:
@@ -67,12 +67,12 @@ def _expected_win(summary: Summary) -> str:
 
 
 def _leads_with_the_median(summary: Summary) -> bool:
-    """Whether even the expected win rests on rare outcomes, so that no day played is like it."""
+    """Return whether even the expected win rests on rare outcomes, so that no day is like it."""
     return is_unsettled(summary) and (summary.is_calculated or isnan(summary.total.expected.value))
 
 
 def _range_of_wins(summary: Summary) -> tuple[str, str]:
-    """How many of the replications it holds, and the range."""
+    """Return how many of the replications the range of wins holds, and that range."""
     how_many, levels = "all", (0.0, 1.0)
     if summary.replications >= DAYS_FOR_NINE_IN_TEN:
         how_many, levels = "nine in ten", (0.05, 0.95)
@@ -81,7 +81,7 @@ def _range_of_wins(summary: Summary) -> tuple[str, str]:
 
 
 def key_figures(summary: Summary) -> list[tuple[str, ...]]:
-    """Names, values and intervals."""
+    """Return the name, value and interval of each figure on the report's first screen."""
     figures, period = {}, summary.period
     if summary.replications == 1:
         figures["House win"] = ranged(summary.total.win)
@@ -120,7 +120,7 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
 
 
 def lead(summary: Summary) -> list[str]:
-    """The first sentences about a case: what the house earns, and whether it goes broke."""
+    """Say what the house earns, and whether it goes broke."""
     if summary.replications == 1:
         sentences = _one_replication(summary)
     elif _leads_with_the_median(summary):
@@ -185,7 +185,7 @@ def _true_mean(summary: Summary) -> str:
 
 
 def meters(summary: Summary) -> str:
-    """What the jackpots' meters did in this run, if there are any."""
+    """Say what the jackpots' meters did in this run. The text is empty if there are none."""
     growth, liability = summary.meter_growth, summary.liability
     if not (growth and liability) or isnan(growth.value):
         return ""

@@ -42,7 +42,7 @@ def _chance(estimate: Estimate) -> str:
 
 
 def results_table(groups: Groups, summary: Summary) -> TextTable | None:
-    """One replication shows how the players did, and a batch what they can expect."""
+    """Tabulate how the players did in one replication, or what they can expect from a batch."""
     heading, key = "Mean result", "mean_net_cents"
     if summary.replications > 1:
         heading, key = "Expected result", "expected_net_cents"
@@ -50,26 +50,25 @@ def results_table(groups: Groups, summary: Summary) -> TextTable | None:
             heading = "Long-run result"
 
     def spread(own: Mapping[str, Any]) -> float:
-        """Rare outcomes that decide the mean decide the standard deviation all the more."""
+        """Return the SD, or NaN if rare outcomes decide the mean, and so the SD all the more."""
         return nan if isnan(settled(own["mean_net_cents"], summary).value) else own["sd_net_cents"]
 
     rows = [
-        [
-            name,
-            ranged(own[key]),
-            dollars(spread(own)),
-            _chance(own["ahead"]),
-            _chance(own["broke"]),
-            amount(own["median_rounds"]),
-        ]
+        {
+            "Players' side": name,
+            heading: ranged(own[key]),
+            "SD": dollars(spread(own)),
+            "Ahead": _chance(own["ahead"]),
+            "Broke": _chance(own["broke"]),
+            "Median rounds": amount(own["median_rounds"]),
+        }
         for name, own in _visited(groups).items()
     ]
-    headers = ["Players' side", heading, "SD", "Ahead", "Broke", "Median rounds"]
-    return TextTable(headers, rows).without_columns_of(NOT_GIVEN) if rows else None
+    return TextTable.of(rows).without_columns_of(NOT_GIVEN) if rows else None
 
 
 def worth_table(groups: Groups, summary: Summary) -> TextTable | None:
-    """The same groups from the house's side."""
+    """Tabulate what a visit by each group is worth to the house."""
     visited = _visited(groups)
     columns = {
         name: key for name, key in WORTH.items() if any(own[key].value for own in visited.values())

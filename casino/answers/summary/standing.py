@@ -10,7 +10,7 @@ WIDE_GAP_IN_SERVED = 0.05  # between two cases' shares of visits with a bet
 
 
 def served(summary: Summary) -> float:
-    """The share of visits with a bet."""
+    """Return the share of visits with a bet."""
     if not summary.visits:  # the only guests, if any, are from the warm-up
         return 1 if summary.total.wagers else 0
     return summary.visits_with_a_bet / summary.visits
@@ -29,12 +29,12 @@ def is_sound(summary: Summary) -> bool:
 
 
 def serves_fewer(summary: Summary, other: Summary) -> bool:
-    """Guests who never bet lose nothing, fill no queue and need no reserve, which is no merit."""
+    """Return whether clearly fewer guests bet, which cuts losses and queues but is no merit."""
     return served(summary) < served(other) - WIDE_GAP_IN_SERVED
 
 
 def how_often_broke(summary: Summary) -> str:
-    """Such as "9 of 20 days"."""
+    """Return a phrase such as "9 of 20 days"."""
     if summary.replications == 1:
         return f"this {summary.period.noun}"
     times = round(summary.house_broke.value * summary.replications)
@@ -42,7 +42,7 @@ def how_often_broke(summary: Summary) -> str:
 
 
 def flaw(summary: Summary) -> str:
-    """A clause that says why the case is not sound. It is empty for one that is."""
+    """Return a clause that says why the case is not sound, or "" if it is."""
     if went_broke(summary):
         return f"its house went broke in {how_often_broke(summary)}"
     if not is_empty(summary):

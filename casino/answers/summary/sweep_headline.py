@@ -28,7 +28,7 @@ def _named(summary: Summary) -> str:
 
 
 def _cases(summaries: Sequence[Summary]) -> str:
-    """Such as "case 2" or "cases 0, 1 and 3"."""
+    """Return a phrase such as "case 2" or "cases 0, 1 and 3"."""
     numbers = [str(number) for number in sorted(each.case.number for each in summaries)]
     if len(numbers) == 1:
         return f"case {numbers[0]}"
@@ -40,20 +40,15 @@ def _cases(summaries: Sequence[Summary]) -> str:
 def _level_with(
     facts: Facts, first: Summary, others: Sequence[Summary], measure: str
 ) -> list[Summary]:
-    """Those of the others that `first` is not clearly ahead of."""
+    """Return those of the others that `first` is not clearly ahead of."""
     differences = facts.differences(first.case.number)
     behind = {d.case for d in differences if d.measure == measure and d.estimate.high < 0}
     return [each for each in others if each is not first and each.case.number not in behind]
 
 
-def _sound(facts: Facts) -> list[Summary]:
-    """The best comes first."""
-    return [summary for summary in facts.ranked if standing.is_sound(summary)]
-
-
 def winner(facts: Facts) -> Summary | None:
-    """The case that is sound, and that is clearly ahead of every other in expected profit."""
-    if not facts.is_batch or len(facts.summaries) < 2:
+    """Return the case, if any, that is sound and clearly ahead of all others in expected profit."""
+    if not (facts.is_batch and facts.is_sweep):
         return None
     first = facts.ranked[0]
     if side_by_side.ranked_by(facts.summaries) is not EXPECTED or not standing.is_sound(first):
@@ -83,7 +78,8 @@ def _one_replication(summaries: Sequence[Summary]) -> list[str]:
 
 
 def _ranking(facts: Facts) -> list[str]:
-    measure, first, sound = side_by_side.ranked_by(facts.summaries), facts.ranked[0], _sound(facts)
+    measure, first = side_by_side.ranked_by(facts.summaries), facts.ranked[0]
+    sound = [summary for summary in facts.ranked if standing.is_sound(summary)]
     name, sentences = measure.name.lower(), []
 
     def figure(summary: Summary) -> str:
@@ -144,7 +140,7 @@ def _none_is_sound(summaries: Sequence[Summary]) -> str:
 
 
 def _trade_off(summaries: Sequence[Summary], best: Summary, gain: SweepColumn) -> list[str]:
-    """What the best case does worse than others that are sound and serve as many guests."""
+    """Say what the best case does worse than others that are sound and serve as many guests."""
     rivals = [s for s in summaries if standing.is_sound(s) and not standing.serves_fewer(s, best)]
     measures = side_by_side.columns(summaries)
 
@@ -152,8 +148,9 @@ def _trade_off(summaries: Sequence[Summary], best: Summary, gain: SweepColumn) -
         return min(among, key=lambda s: (measure.of(s).value, -gain.of(s).value))
 
     by_rival: dict[int, tuple[Summary, list[SweepColumn]]] = {}
-    for measure in (measure for measure in measures if measure.clause):
-        if better := [s for s in rivals if _is_clearly_better(measure, s, best)]:
+    for measure in measures:
+        better = [s for s in rivals if _is_clearly_better(measure, s, best)]
+        if measure.clause and better:
             rival = least(measure, better)
             by_rival.setdefault(rival.case.number, (rival, []))[1].append(measure)
     sentences: list[str] = []
@@ -184,7 +181,7 @@ def _trade_off(summaries: Sequence[Summary], best: Summary, gain: SweepColumn) -
 
 
 def _is_clearly_better(measure: SweepColumn, rival: Summary, best: Summary) -> bool:
-    """The two intervals do not meet. A share of 0 has an interval only from having few days."""
+    """Return whether the rival's interval lies below the best's. A share of 0 counts as exact."""
     if measure in (TURNED_AWAY, WAIT) and _only_prices_out(rival, best):
         return False
     theirs, ours = measure.of(rival), measure.of(best)
@@ -193,7 +190,7 @@ def _is_clearly_better(measure: SweepColumn, rival: Summary, best: Summary) -> b
 
 
 def _only_prices_out(rival: Summary, best: Summary) -> bool:
-    """Short queues are no merit in a case that has them by sending even more guests home."""
+    """Return whether the rival has its short queues only by sending even more guests home."""
     priced_out, turned_away = (
         measure.of(rival).value - measure.of(best).value for measure in (PRICED_OUT, TURNED_AWAY)
     )
@@ -201,7 +198,7 @@ def _only_prices_out(rival: Summary, best: Summary) -> bool:
 
 
 def for_the_players(facts: Facts) -> str:
-    """Nothing is said without a true mean: by its median, a martingale would look like a winner."""
+    """Say which case is best for the players, by true means only: medians flatter martingales."""
     sound = [summary for summary in facts.summaries if standing.is_sound(summary)]
     if not facts.is_batch or not sound:
         return ""

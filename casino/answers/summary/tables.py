@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from math import isnan
 
-from casino.analysis.estimates import Estimate
 from casino.analysis.summary import GameSummary, Summary, days_for
 from casino.answers.phrases import (
     CUT_OFF,
@@ -83,13 +82,12 @@ def counters_table(summary: Summary) -> TextTable | None:
         return f"{float(f'{value:.3g}'):,.0f}"
 
     rows = [
-        [
-            name,
-            "n/a" if isnan(win.value) else ranged(Estimate(*(100 * each for each in win))),
-            "needs replications" if isnan(sd.value) else ranged(sd),
-            "n/a" if isnan(needed.value) else ranged(needed, rounds),
-        ]
+        {
+            "Counter": name,
+            "Their win in 100 rounds": ranged(win.times(100)),
+            "SD a round": "needs replications" if isnan(sd.value) else ranged(sd),
+            "Rounds to overcome one SD": ranged(needed, rounds),
+        }
         for name, (win, sd, needed) in summary.counters.items()
     ]
-    headers = ["Counter", "Their win in 100 rounds", "SD a round", "Rounds to overcome one SD"]
-    return TextTable(headers, rows) if rows else None
+    return TextTable.of(rows) if rows else None

@@ -9,7 +9,7 @@ from typing import Any
 from casino.answers.summary.facts import CaseFacts
 from casino.core.names import fold
 from casino.reading.section import Key
-from casino.report.chapters.chapter import Chapter
+from casino.report.chapters.chapter import Chapter, cut
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
 from casino.scenario.code import NOTED_KEYS
@@ -27,7 +27,7 @@ UNITS = {"priced_out_at": " times their stake"}
 
 
 def _as_written(value: Any) -> Any:
-    """Without what a run notes for itself about a user's function."""
+    """Return the value without what a run notes for itself about a user's function."""
     if isinstance(value, list):
         return list(map(_as_written, value))
     if isinstance(value, dict):
@@ -38,16 +38,13 @@ def _as_written(value: Any) -> Any:
 
 def _stated(part: str, stated: Mapping[str, Any], is_machine: bool = False) -> str:
     phrases = (in_words(part, key, value, is_machine) for key, value in stated.items())
-    return "; ".join(
-        phrase if len(phrase) <= LONGEST_VALUE else f"{phrase[:LONGEST_VALUE]}\u2026"
-        for phrase in phrases
-    )
+    return "; ".join(cut(phrase, LONGEST_VALUE) for phrase in phrases)
 
 
 def _defaults(
     stated: Mapping[str, Any], known: Mapping[str, Key], names: Iterable[str]
 ) -> list[str]:
-    """A key's description ends with its default in brackets, unless that is a plain value."""
+    """Name the defaults left alone. One that is no plain value is in its key's last brackets."""
     given, phrases = set(map(fold, stated)), []
     for name in (name for name in names if name not in given):
         default = known[name].default or re.findall(r"\((.*)\)$", known[name].meaning)[0]
@@ -56,7 +53,7 @@ def _defaults(
 
 
 def _usual(pit: Pit, stated: Mapping[str, Any]) -> list[str]:
-    """What the game itself decides."""
+    """Name the seats and the pace, where the game decides them."""
     paces = dict.fromkeys(map(duration, (min(pit.paces.values()), max(pit.paces.values()))))
     usual = {"seats": counted(pit.seats, "seat"), "pace": f"{' to '.join(paces)} a round"}
     return [phrase for key, phrase in usual.items() if key not in map(fold, stated)]
@@ -89,7 +86,8 @@ def assumptions(facts: CaseFacts) -> Chapter:
     groups = []
     for name, stated in parts["players"].items():
         has_bets = {"layout", "behaviour"} & set(map(fold, stated))
-        defaults = _defaults(stated, keys.GROUP, ("bets",) * (not has_bets) + GROUP_DEFAULTS)
+        shown = GROUP_DEFAULTS if has_bets else ("bets", *GROUP_DEFAULTS)
+        defaults = _defaults(stated, keys.GROUP, shown)
         groups.append((f"Group {name}", _stated("players", stated), defaults))
     others: list[tuple[str, str, list[str]]] = [
         (f"{noun} {name}", _stated(part, own) if isinstance(own, dict) else flow(own), [])

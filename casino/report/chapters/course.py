@@ -10,7 +10,7 @@ from casino.figures import plots
 from casino.figures.clock import moment
 from casino.figures.plots import Picture, Plot, Scale
 from casino.report import panels
-from casino.report.chapters.chapter import Chapter
+from casino.report.chapters.chapter import Chapter, cut
 from casino.wording.amounts import dollars
 from casino.wording.text_table import TextTable
 
@@ -20,14 +20,14 @@ LOG_MORE = " Run with --log 100 for a median and bands by round."
 
 
 def _alone(facts: CaseFacts, day: Day) -> str:
-    return f" This is replication {day.replication} alone." * (facts.summary.replications > 1)
+    return f" This is replication {day.replication} alone." if facts.of_run.is_batch else ""
 
 
 def _over(facts: CaseFacts, drawn: Courses, are_logged: bool) -> str:
     count, number = len(drawn.wins), facts.case.number
     there_are = len(facts.run.logged(number) if are_logged else facts.run.held(number))
     which = "all" if count == there_are else "the first"
-    return f"{which} {count:,} {'logged ' * are_logged}replications"
+    return f"{which} {count:,} {'logged replications' if are_logged else 'replications'}"
 
 
 def _scale(facts: CaseFacts, last: int, by_round: bool) -> Scale:
@@ -57,9 +57,8 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         curve = day.house_by_time()
         by_clock.append(panels.house_curve(curve, _scale(facts, curve.x[-1], False)))
     if day and facts.is_by_round and not logged:
-        by_round.append(
-            panels.house_curve(facts.curves.house, _scale(facts, day.last_round(), True))
-        )
+        x = panels.rounds_scale(day.last_round())
+        by_round.append(panels.house_curve(facts.curves.house, x))
         if by_clock:
             text += f" The figure by round is of replication {day.replication} alone.{LOG_MORE}"
     pictures = [Picture("house_earnings", "House earnings", by_round or by_clock)]
@@ -73,29 +72,27 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
 
 
 def customers(facts: CaseFacts) -> Chapter | None:
-    """By round if everyone starts together and there is a log; otherwise by the clock."""
+    """Plot the groups by round if all start together and there is a log, or else by the clock."""
     if not facts.summary.total.handle:
         return None
     run, case, day, logged = facts.run, facts.case, facts.day, facts.logged_courses
-    names = [group.name for group in case.groups]
+    names, title = [group.name for group in case.groups], "Each group's money"
     if facts.is_by_round and day:
         if logged:
             brought = courses.bankrolls(run, case, facts.logged_days)
             money = (brought[..., None] - logged.wins).swapaxes(0, 1)
-            drawn = panels.group_courses(
-                "Each group's money",
-                panels.MONEY,
-                logged.steps,
-                dict(zip(names, money, strict=False)),
-                panels.rounds_scale(logged.steps[-1]),
-            )
+            by_group = dict(zip(names, money, strict=False))
+            x = panels.rounds_scale(logged.steps[-1])
+            drawn = panels.group_courses(title, panels.MONEY, logged.steps, by_group, x)
             text = f"Each line is all the money of one group, as {_banded(facts, logged, True)}"
         else:
             drawn = panels.group_money(facts.curves.totals, panels.rounds_scale(day.last_round()))
             text = (
                 "Each line is all the money of one group. A sharp rise is one player's large win; "
                 f"a flat line means that everyone in the group has stopped.{_alone(facts, day)}"
-            ) + LOG_MORE * (facts.summary.replications > 1)
+            )
+            if facts.of_run.is_batch:
+                text += LOG_MORE
         picture = Picture("customers_pov", "Customers POV", drawn)
     else:
         picture, text = _results_by_clock(facts)
@@ -141,19 +138,17 @@ def swings(facts: CaseFacts) -> Chapter | None:
     if not (day := facts.day):
         return None
     rows = [
-        [
-            f"{swing.player} ({swing.group})",
-            swing.table,
-            swing.bet,
-            swing.outcome[:LONGEST_OUTCOME] + "\u2026" * (len(swing.outcome) > LONGEST_OUTCOME),
-            moment(facts.case.opening, swing.time_ms, day.ended_ms),
-            f"{swing.round:,}",
-            dollars(swing.stake_cents),
-            dollars(swing.win_cents),
-        ]
+        {
+            "Player": f"{swing.player} ({swing.group})",
+            "Table": swing.table,
+            "Bet": swing.bet,
+            "Outcome": cut(swing.outcome, LONGEST_OUTCOME),
+            "Time": moment(facts.case.opening, swing.time_ms, day.ended_ms),
+            "Round": f"{swing.round:,}",
+            "Stake": dollars(swing.stake_cents),
+            "House win": dollars(swing.win_cents),
+        }
         for swing in day.swings(SWINGS_SHOWN)
     ]
-    headers = ["Player", "Table", "Bet", "Outcome", "Time", "Round", "Stake", "House win"]
     text = f"The wagers that moved the most money, and who placed them.{_alone(facts, day)}"
-    table = TextTable(headers, rows, labels=4)
-    return Chapter("The largest swings", text, tables=[table]) if rows else None
+    return Chapter("The largest swings", text, tables=[TextTable.of(rows, 4)]) if rows else None

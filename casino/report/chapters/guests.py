@@ -27,7 +27,7 @@ def groups(facts: CaseFacts) -> Chapter | None:
 
 
 def endings_by_group(facts: CaseFacts) -> dict[str, Counter[str]]:
-    """With the two kinds of turn-away apart, if the run tells them apart."""
+    """Count the endings, with the two kinds of turn-away apart if the run tells them apart."""
     summary = facts.summary
     by_group = {group: ends.copy() for group, ends in summary.endings.items()}
     if summary.queues and summary.queues.found_closed:

@@ -83,17 +83,16 @@ def _books(summary: Summary, lines: Mapping[str, Estimate]) -> TextTable:
     handle = lines["handle"].value
     rows = [
         [
-            LINES[name] if name in TOTALS else INDENT + LINES[name],
-            ranged(cents),
-            share(cents.value / handle if handle else np.nan),
+            label if name in TOTALS else INDENT + label,
+            ranged(lines[name]),
+            share(lines[name].value / handle if handle else np.nan),
         ]
-        for name, cents in lines.items()
-        if name in TOTALS or cents.value
+        for name, label in LINES.items()
+        if name in TOTALS or lines[name].value
     ]
     if summary.replications > 1 and not isnan(summary.expected_profit.value):
-        rows.append(
-            ["Expected profit, with the luck taken out", ranged(summary.expected_profit), ""]
-        )
+        expected = ranged(summary.expected_profit)
+        rows.append(["Expected profit, with the luck taken out", expected, ""])
     each = f"Mean {summary.period.each}" if summary.replications > 1 else "Amount"
     return TextTable(["For the house", each, "Of the handle"], rows)
 
@@ -140,9 +139,9 @@ def daily_results(facts: CaseFacts) -> Chapter | None:
     if summary.replications >= DAYS_FOR_A_HISTOGRAM:
         low, high = (summary.win_quantiles[level].value for level in (0.01, 0.99))
         bins = min(HISTOGRAM_BINS, max(8, int(summary.replications**0.5)))
-        edges = (
-            np.linspace(low, high, bins + 1) if high > low else np.linspace(low - 100, low + 100, 4)
-        )
+        if high == low:
+            low, high, bins = low - 100, low + 100, 3
+        edges = np.linspace(low, high, bins + 1)
         wins = facts.run.column("runs", "win_cents", facts.case.number)
         counts = np.sum([np.histogram(block, edges)[0] for block in wins], axis=0)
         drawn.append(panels.daily_wins(summary, counts / summary.replications, edges))

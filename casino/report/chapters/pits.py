@@ -65,12 +65,11 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
 
 
 def _few_digits(cents: float) -> str:
-    size, suffix = next(
-        (each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(cents) >= 99.95 * each[0]),
-        (1, ""),
-    )
+    sizes = (1e9, "B"), (1e6, "M"), (1e3, "k")
+    size, suffix = next((each for each in sizes if abs(cents) >= 99.95 * each[0]), (1, ""))
     value = abs(cents) / 100 / size
-    return "\u2212" * (cents <= -5) + f"{value:.{int(value < 9.95)}f}".removesuffix(".0") + suffix
+    digits = f"{value:.1f}".removesuffix(".0") if value < 9.95 else f"{value:.0f}"
+    return f"\u2212{digits}{suffix}" if cents <= -5 else digits + suffix
 
 
 def _grid(
@@ -89,7 +88,7 @@ def _grid(
     hours = max(map(len, rows.values()))
     days: list[tuple[str, dict[str, Sequence[Cell | None]]]] = [
         (
-            f"From {moment(case.opening, first * HOUR_MS, WEEK_MS)}" * (hours > 24),
+            f"From {moment(case.opening, first * HOUR_MS, WEEK_MS)}" if hours > 24 else "",
             {pit: [e and cell(e) for e in row[first : first + 24]] for pit, row in rows.items()},
         )
         for first in range(0, hours, 24)
@@ -114,18 +113,17 @@ def seats(facts: CaseFacts) -> Chapter | None:
     taken = panels.occupancy(case, step, {pit: as_drawn(own) for pit, own in by_pit.items()})
     waited = as_drawn(waits_by_hour(run, case.number, hours, step))
     waits = [panels.waits(case, step, waited)] if any(wait.value > 0 for wait in waited) else []
-    return Chapter(
-        "Occupancy and waits by hour",
-        "Waits are those of players who got a seat, by the hour in which they came."
-        + f" Each point covers {counted(step, 'hour')}." * (step > 1)
-        + " Bands are 95% intervals; an hour that was always full or empty has none." * has_bands
-        + panels.left_out(len(by_pit), "pits"),
-        [
-            Picture("occupancy", "Occupancy by hour", taken),
-            Picture("waits", "Waits by hour", waits),
-        ],
-        [queue_table(facts.summary)],
-    )
+    text = "Waits are those of players who got a seat, by the hour in which they came."
+    if step > 1:
+        text += f" Each point covers {counted(step, 'hour')}."
+    if has_bands:
+        text += " Bands are 95% intervals; an hour that was always full or empty has none."
+    text += panels.left_out(len(by_pit), "pits")
+    pictures = [
+        Picture("occupancy", "Occupancy by hour", taken),
+        Picture("waits", "Waits by hour", waits),
+    ]
+    return Chapter("Occupancy and waits by hour", text, pictures, [queue_table(facts.summary)])
 
 
 def totals(facts: CaseFacts) -> Chapter | None:
