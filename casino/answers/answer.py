@@ -39,7 +39,10 @@ class Answer(dict[str, Any]):
             value = getattr(self, name)
             is_absent = value is None and declared.default is None
             if declared.metadata.get("in_json", True) and not is_absent:
-                self[name.removesuffix("_")] = plain(value)  # as `return_` stands for `return`
+                key = name.removesuffix("_")  # as `return_` stands for `return`
+                self[key] = plain(value)
+                if self[key] == value:  # so that a change through either shows in both
+                    setattr(self, name, self[key])
 
     # The untyped use, which goes once every answer is a subclass.
     def __init__(self, content: Mapping[str, object], parts: Iterable[str | TextTable]) -> None:

@@ -14,7 +14,7 @@ MOST_TABLES = 6
 
 
 def plot_bridge(answer: dict[str, Any], path: Path) -> None:
-    """A panel for each frequency, and one for the tricks. Without those, one for the condition."""
+    """Draw a panel for each frequency and one for the tricks, or else one for the condition."""
     drawn = []
     for action in [each for each in answer["actions"] if "cells" in each][:MOST_TABLES]:
         cells = {", ".join(cell["values"]): cell for cell in action["cells"]}
@@ -33,5 +33,5 @@ def plot_bridge(answer: dict[str, Any], path: Path) -> None:
     if not drawn:
         chance, met = {"met": Fraction(answer["exact"] or 0)}, {"met": answer["met"]}
         drawn.append(chances_panel("The condition", "Deals", chance, met, answer["given"]))
-    heading = "Bridge" + f", {counted(answer['deals'], 'deal')}" * bool(answer["deals"])
+    heading = f"Bridge, {counted(answer['deals'], 'deal')}" if answer["deals"] else "Bridge"
     save(Chart("", heading, drawn), path)
