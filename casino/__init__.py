@@ -1,10 +1,12 @@
 """A casino simulator. What `__all__` does not list is private."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__ as __version__
+from casino.scenario.typed_keys import ScenarioGroup, ScenarioTable
+from casino.scenario.typed_keys import ScenarioKeys as Scenario
 
 if TYPE_CHECKING:
     from casino.api import (
@@ -22,16 +24,27 @@ if TYPE_CHECKING:
         staff,
         tune,
     )
+    from casino.engines.simpy_floor.hosting.floor_view import FloorView as Floor
+    from casino.engines.simpy_floor.hosting.floor_view import PitView as Pit
+    from casino.engines.simpy_floor.hosting.views import PlayerView as Player
+    from casino.engines.simpy_floor.hosting.views import Result as RoundResult
     from casino.games.counting.chance import Chance
     from casino.games.pay_tables.own.python_games import Game
     from casino.results import Results
 
 __all__ = [
     "Chance",
+    "Floor",
     "Game",
+    "Pit",
+    "Player",
     "Results",
+    "RoundResult",
     "RunError",
+    "Scenario",
     "ScenarioError",
+    "ScenarioGroup",
+    "ScenarioTable",
     "audit",
     "bridge_deal",
     "bridge_odds",
@@ -47,18 +60,23 @@ __all__ = [
     "tune",
 ]
 
-# These load on first use, so that `casino --help` waits for no heavy library.
+# All else is in api.py. Each name loads on first use, so that `casino --help` is quick.
 _HOMES = {
-    "Chance": "games.counting.chance",
-    "Game": "games.pay_tables.own.python_games",
-    "Results": "results",
+    "Chance": "games.counting.chance.Chance",
+    "Floor": "engines.simpy_floor.hosting.floor_view.FloorView",
+    "Game": "games.pay_tables.own.python_games.Game",
+    "Pit": "engines.simpy_floor.hosting.floor_view.PitView",
+    "Player": "engines.simpy_floor.hosting.views.PlayerView",
+    "RoundResult": "engines.simpy_floor.hosting.views.Result",
 }
 
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name
 
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'casino' has no attribute {name!r}")
-    return getattr(import_module(f"casino.{_HOMES.get(name, 'api')}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'casino' has no attribute {name!r}")
+        module, _, own_name = _HOMES.get(name, f"api.{name}").rpartition(".")
+        return getattr(import_module(f"casino.{module}"), own_name)
 
 
 def __dir__() -> list[str]:

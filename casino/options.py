@@ -11,6 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Protocol
 
+from casino.scenario.typed_keys import ScenarioKeys
+
 
 class Argument(NamedTuple):
     """How the command line takes a value by its position."""
@@ -43,7 +45,7 @@ Changes = Mapping[str, Any] | Sequence[str] | None  # values by path, or texts s
 CodeSource = File | Callable[..., object]
 
 ScenarioSource = Annotated[
-    File | Mapping[str, Any], Argument("A scenario file, or the name of a bundled one.")
+    File | ScenarioKeys, Argument("A scenario file, or the name of a bundled one.")
 ]
 RunSource = Annotated[File, Argument("A run folder.", "DIR", Path)]
 Settings = Annotated[

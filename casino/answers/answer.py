@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, is_dataclass
 from fractions import Fraction
 from html import escape
-from typing import TYPE_CHECKING, Any, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypedDict, dataclass_transform
 
 from casino.wording.text_table import TextTable
 
@@ -15,6 +15,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Parts = list[str | TextTable]
+
+
+class Interval(TypedDict):
+    """An estimate and the ends of its 95% interval. One that cannot be trusted is None."""
+
+    value: float | None
+    low: float | None
+    high: float | None
 
 
 def not_in_json() -> Any:

@@ -14,8 +14,8 @@ from statistics import fmean, variance
 from typing import TypedDict
 
 from casino.analysis.estimates import around, proportion
-from casino.answers.answer import Answer, Parts, not_in_json, plain
-from casino.answers.bridge_actions import ActionFigures, Interval, Tally, shares
+from casino.answers.answer import Answer, Interval, Parts, not_in_json, plain
+from casino.answers.bridge_actions import ActionFigures, Tally, shares
 from casino.answers.frames import as_columns
 from casino.answers.progress import shown_progress
 from casino.batch.watcher import Watcher

@@ -9,21 +9,13 @@ from math import nan, sqrt
 from typing import TypedDict
 
 from casino.analysis.estimates import Estimate, around, proportion
-from casino.answers.answer import Parts, plain
+from casino.answers.answer import Interval, Parts, plain
 from casino.core.streams import Words
 from casino.core.tallies import counts_of
 from casino.games.bridge.scripts import Average, Axis, Frequency
 from casino.games.bridge.terms import TermList
 from casino.wording.amounts import percent
 from casino.wording.text_table import TextTable
-
-
-class Interval(TypedDict):
-    """An estimate and the ends of its 95% interval. One that cannot be trusted is None."""
-
-    value: float | None
-    low: float | None
-    high: float | None
 
 
 class FrequencyCell(TypedDict):

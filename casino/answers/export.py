@@ -19,11 +19,12 @@ from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
 from casino.options import ExportOptions
+from casino.store.derived import derived_columns
 from casino.store.folder import EXPORT
 from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
 from casino.store.spreadsheets import write_csv, write_workbook
-from casino.store.tables import Labels
+from casino.store.tables import Block, Labels
 from casino.wording.keywords import command_name, mention
 from casino.wording.worksheet import Cell, Worksheet
 
@@ -60,10 +61,22 @@ def _matrices(run: Run) -> Iterator[Matrix]:
             yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
 
 
+def _blocks(run: Run, table: str) -> Iterator[Block]:
+    """Yield a table's rows as stored. Those of `runs` also have the values of the sweep."""
+    swept = derived_columns(run.scenario, table) if table == "runs" else {}
+    for number in run.replications:
+        case = run.scenario.cases[number]
+        for block in run.scan(table, " ".join(run.schema(table).names), number):
+            yield block | {path: column.make(case, block) for path, column in swept.items()}
+
+
+def _headers(run: Run, table: str) -> list[str]:
+    return [*run.schema(table).names, *(run.scenario.cases[0].settings if table == "runs" else ())]
+
+
 def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
-    for case in run.replications:
-        for block in run.scan(table, " ".join(run.schema(table).names), case):
-            yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
+    for block in _blocks(run, table):
+        yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
 
 
 def _with_progress(
@@ -99,7 +112,7 @@ def _sheets(run: StoredRun) -> Iterator[Worksheet]:
         )
         total = sum(part.rows for part in run.parts(table, {}))
         stored = _with_progress(table, chain.from_iterable(blocks), total)
-        yield Worksheet(table, run.schema(table).names, stored)
+        yield Worksheet(table, _headers(run, table), stored)
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
         shown = _with_progress(name, rows, len(dollars))
@@ -127,16 +140,14 @@ def _to_xlsx(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
 
 def _mat_sizes(run: Run, table: str) -> Iterator[int]:
     """Yield the bytes that a table takes in a .mat file, piece by piece."""
-    names = run.schema(table).names
-    yield 4 * MAT_HEADER_BYTES * len(names)  # ample for the columns' names and headers
-    for case in run.replications:
-        for block in run.scan(table, " ".join(names), case):
-            for column in block.values():
-                if isinstance(column, Labels):
-                    sizes = column.map(lambda text: 8 * ceil(len(text.encode()) / 8))
-                    yield int((MAT_HEADER_BYTES + sizes).sum())
-                else:
-                    yield column.nbytes
+    yield 4 * MAT_HEADER_BYTES * len(_headers(run, table))  # ample for their names and headers
+    for block in _blocks(run, table):
+        for column in block.values():
+            if isinstance(column, Labels):
+                texts = column.map(lambda text: MAT_HEADER_BYTES + 8 * ceil(len(text.encode()) / 8))
+                yield int(texts.sum())
+            else:
+                yield column.nbytes
 
 
 def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
@@ -161,7 +172,9 @@ def _write_mat(run: Run, file: Path) -> list[str]:
     notes = []
     for table in TABLES:
         columns = map(np.concatenate, zip(*_columns(run, table), strict=True))
-        if fields := dict(zip(run.schema(table).names, columns, strict=False)):
+        used: set[str] = set()
+        names = [re.sub("[^A-Za-z0-9]+", "_", header)[:59] for header in _headers(run, table)]
+        if fields := dict(zip([_unused(name, used) for name in names], columns, strict=False)):
             variables[table.title()] = fields
         for name, column in fields.items():
             if column.dtype == np.int64:  # MATLAB would round `win_cents / 100` to whole dollars

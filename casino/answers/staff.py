@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from math import isnan, nan
-from typing import TypedDict
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.periods import Period, period_of
-from casino.answers.answer import Answer, Parts, not_in_json, plain
+from casino.answers.answer import Answer, Interval, Parts, not_in_json, plain
 from casino.answers.frames import as_columns
 from casino.answers.phrases import amount, ranged, share
 from casino.answers.roster_files import ENDINGS, RosterGrid, write_roster
@@ -20,14 +19,6 @@ from casino.wording.amounts import counted, dollars, duration, percent
 from casino.wording.text_table import TextTable
 
 MOST_HOURS_NAMED = 5
-
-
-class Interval(TypedDict):
-    """An estimate and the ends of its 95% interval. One that cannot be trusted is None."""
-
-    value: float | None
-    low: float | None
-    high: float | None
 
 
 class StaffAnswer(Answer):

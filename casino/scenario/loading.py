@@ -12,7 +12,6 @@ from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
 from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
-from casino.options import Changes, as_list
 from casino.reading import limits, values
 from casino.reading.notes import collecting_doubts, collecting_warnings, reading_stored_run, warn
 from casino.reading.section import Section
@@ -38,11 +37,12 @@ def _typed_setting(text: str) -> Setting:
     return Setting(path.strip(), parse_value(value, source))
 
 
-def given_settings(given: Changes) -> list[Setting]:
+def given_settings(given: Mapping[str, Any] | Sequence[str] | None) -> list[Setting]:
     """Read the option `set`, which has either values by path or texts such as `PATH=VALUE`."""
     if isinstance(given, Mapping):
         return [Setting(path, from_python(value, path)) for path, value in given.items()]
-    return [_typed_setting(str(text)) for text in as_list(given)]
+    texts = [given] if isinstance(given, str) else given or ()
+    return [_typed_setting(str(text)) for text in texts]
 
 
 def option_settings(**given: object) -> list[Setting]:

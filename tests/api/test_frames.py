@@ -1,7 +1,11 @@
 """The columns and tables that `Results` adds for an analyst, against plain pandas."""
 
+from fractions import Fraction
+
+import pandas as pd
 import pytest
 from helpers import one_table
+from scipy.io import loadmat
 
 import casino
 
@@ -82,3 +86,76 @@ def test_results_by_group(results):
     rollers = found.xs("rollers", level="group")  # three days show too few of the spinners' prizes
     assert (rollers.mean_net_low < rollers.mean_net).all()
     assert (found.expected_net_low < found.expected_net).all()
+
+
+SWEEP = {
+    "players.p.bankroll": ["$1,000", "$19.99"],
+    "players.p.comps": [0, "12.5%"],
+    "house.tax": ["1/3"],
+    "players.p.rounds": [4],
+    "players.p.stop_loss": ["50%", 15],
+    "tables.t.pace": ["6s"],
+}
+NUMBERS = {
+    "players.p.bankroll": [1000.0] * 4 + [19.99] * 4,
+    "players.p.comps": [0, 0, 0.125, 0.125] * 2,
+    "house.tax": [1 / 3] * 8,
+    "players.p.rounds": [4] * 8,
+    "players.p.stop_loss": ["50%", "15"] * 4,  # a share and an amount have no unit in common
+    "tables.t.pace": ["6s"] * 8,
+}
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    scenario = one_table("prime", stake=1) | {"sweep": SWEEP}
+    return casino.run(scenario, tmp_path_factory.mktemp("swept"), seed=1, replications=2, workers=1)
+
+
+def assert_swept(frame):
+    for path, by_case in NUMBERS.items():
+        expected = [by_case[int(case)] for case in frame["case"]]
+        assert expected and list(frame[path]) == pytest.approx(expected), path
+
+
+@pytest.mark.parametrize("method", ["runs", "summary", "tables", "groups", "queues", "compare"])
+def test_swept_numbers_are_numbers(swept, method):
+    frame = getattr(swept, method)().reset_index()
+    assert_swept(frame)
+    assert frame["players.p.rounds"].dtype == "int64" and frame["house.tax"].dtype == "float64"
+
+
+def test_swept_numbers_in_exports(swept):
+    folder = casino.export(swept, "csv")[0].parent
+    (book,) = casino.export(swept, "xlsx")
+    for name in ("summary", "runs"):
+        assert_swept(pd.read_csv(folder / f"{name}.csv"))
+        assert_swept(pd.read_excel(book, name, dtype=object))
+    runs = loadmat(casino.export(swept, "mat")[0], simplify_cells=True)["Runs"]
+    assert_swept({"case": runs["case"], **{path: runs[path.replace(".", "_")] for path in SWEEP}})
+
+
+def test_a_swept_value_filters_any_table_as_a_number_or_as_written(swept):
+    for value in (0.125, "12.5%", Fraction(1, 8), [0.125]):
+        assert set(swept.runs(**{"players.p.comps": value}).case) == {2, 3, 6, 7}
+    assert set(swept.wagers(**{"players.p.bankroll": "$1,000"}).case) == {0, 1, 2, 3}
+    assert_swept(swept.players(columns=["case", *SWEEP]))
+    assert "house.tax" not in swept.players()
+    with pytest.raises(casino.ScenarioError, match="no row has the players.p.comps '12.5'"):
+        swept.batches("runs", **{"players.p.comps": 12.5})
+
+
+def test_a_players_net_is_the_sum_of_their_wagers(run):
+    scenario = one_table("european_roulette", count=5, rounds=30, comps="10%", loss_rebate="20%")
+    results = run(scenario, replications=3, log="all")
+    wagers, players = results.wagers(), results.players()
+    won = (wagers.payout_cents - wagers.stake_cents).groupby([wagers.replication, wagers.player])
+    assert players.set_index(["replication", "player"]).net_cents.to_dict() == won.sum().to_dict()
+    assert players.rebate_cents.any() and players.net_cents.dtype == "int64"
+    assert results.players(columns=["net_cents"]).equals(players[["net_cents"]])
+    assert pd.concat(results.batches("players"), ignore_index=True).equals(players)
+    best = players.net_cents.max()
+    assert (
+        len(results.players(net_cents=best, columns="player")) == (players.net_cents == best).sum()
+    )
+    assert results.players(net_cents=1).empty

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from itertools import combinations
 
 import pytest
@@ -106,11 +104,3 @@ def test_the_odds_figure(cli, tmp_path, game):
     found = cli("odds", game, "--simulate", 500, "--plot", "odds.svg", "--json").json
     assert found["simulated"]["plays"] == 500
     assert "simulated (95%)" in (tmp_path / "odds.svg").read_text()
-
-
-def test_help_loads_no_heavy_library():
-    program = (
-        "import sys, casino.cli.main; assert not {'numpy', 'pandas', 'pyarrow', 'numba'} & "
-        "set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)

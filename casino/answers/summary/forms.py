@@ -13,6 +13,7 @@ from casino.answers.answer import Parts
 from casino.answers.frames import as_columns, frame_of
 from casino.answers.summary import headline, players_side, side_by_side, sweep_headline, tables
 from casino.answers.summary.facts import Facts
+from casino.store.derived import swept_values
 from casino.wording.amounts import counted
 
 if TYPE_CHECKING:
@@ -106,6 +107,7 @@ class RunSummary(Facts):
 
     def game_rows(self) -> Iterator[dict[str, Any]]:
         """Yield the rows of an export's summary: each case's games, and then their total."""
+        swept = swept_values(self.run.scenario)
         for summary in self.summaries:
             case = _of_case(summary)
             for name, game in (*case["games"].items(), ("all games", case)):
@@ -117,7 +119,7 @@ class RunSummary(Facts):
                     **{key: game[key] for key in IN_AN_EXPORT.split()},
                     "theoretical_win_cents": game["theo_cents"],
                 }
-                yield as_columns(row)
+                yield as_columns(row) | {path: each[case["case"]] for path, each in swept.items()}
 
 
 def _row(summary: Summary) -> dict[str, Any]:

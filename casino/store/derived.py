@@ -1,0 +1,92 @@
+"""The columns that pandas users get beside the stored ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from casino.reading import values
+from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.scenario.case_labels import flow
+from casino.scenario.model import Case, Scenario
+from casino.store.tables import Block, Labels
+from casino.wording.amounts import exact_clock, weekday
+
+
+class DerivedColumn(NamedTuple):
+    type: pa.DataType
+    sources: tuple[str, ...]  # the stored columns that `make` reads
+    make: Callable[[Case, Block], Any]  # returns an array, or Labels
+    known: Sequence[object] = ()  # if there are any, a filter must be among them
+
+
+def derived_columns(scenario: Scenario, table: str) -> dict[str, DerivedColumn]:
+    """Return the table's own derived columns, and then one for each path of the sweep."""
+    columns = {}
+    if table == "players":
+        columns["net_cents"] = DerivedColumn(
+            pa.int64(),
+            ("start_cents", "end_cents"),
+            lambda _, block: block["end_cents"] - block["start_cents"],
+        )
+    if table == "hours":
+        pits = [pit.name for case in scenario.cases for pit in case.pits]
+        columns["pit"] = DerivedColumn(pa.string(), ("table",), _pits, pits)
+        columns["weekday"] = _time_column(scenario, weekday)
+        columns["clock"] = _time_column(scenario, exact_clock)
+    return columns | {path: _swept_column(each) for path, each in swept_values(scenario).items()}
+
+
+def _pits(case: Case, block: Block) -> Labels:
+    codes, tables = block["table"]
+    return Labels(codes, [case.tables[name].name if name else "" for name in tables])
+
+
+def _time_column(scenario: Scenario, show: Callable[[int], str]) -> DerivedColumn:
+    """Return a column that shows when each hour begins, given its time in the week."""
+
+    def make(case: Case, block: Block) -> Labels:
+        hours, codes = np.unique(block["hour"], return_inverse=True)
+        return Labels(codes, [show(case.opening.week_ms + n * HOUR_MS) for n in hours.tolist()])
+
+    periods = {(case.opening.week_ms, min(case.duration_ms, WEEK_MS)) for case in scenario.cases}
+    known = [show(start + ms) for start, length in periods for ms in range(0, length, HOUR_MS)]
+    return DerivedColumn(pa.string(), ("hour",), make, known)
+
+
+def _swept_column(by_case: list[Any]) -> DerivedColumn:
+    def make(case: Case, block: Block) -> Any:
+        rows, value = len(block["case"]), by_case[case.number]
+        return Labels(np.zeros(rows, int), [value]) if is_text else np.full(rows, value)
+
+    is_text = isinstance(by_case[0], str)
+    return DerivedColumn(pa.scalar(by_case[0]).type, (), make, by_case)
+
+
+def swept_values(scenario: Scenario) -> dict[str, list[Any]]:
+    """Return each swept path's value in each case: all whole numbers, all floats or all text."""
+    return {
+        path: _as_numbers([flow(case.settings[path]) for case in scenario.cases])
+        for path in scenario.cases[0].settings
+    }
+
+
+def _as_numbers(texts: list[str]) -> list[Any]:
+    with suppress(ValueError):
+        numbers = list(map(swept_number, texts))
+        amounts = [n for n, text in zip(numbers, texts, strict=True) if not text.endswith("%")]
+        # In `stop_loss: [50%, 100]`, a share and an amount have no unit in common.
+        if len(amounts) == len(texts) or all(amount <= 1 for amount in amounts):
+            is_whole = all(each.denominator == 1 and abs(each) < 2**63 for each in numbers)
+            return list(map(int if is_whole else float, numbers))
+    return texts
+
+
+def swept_number(text: str) -> Fraction:
+    """Return money in dollars, or a percentage as a share. Raise ValueError if it is no number."""
+    return values.signed(values.ratio)(text.replace("$", ""))
