@@ -23,7 +23,6 @@ from casino.answers import odds as odds_question
 from casino.answers import ruin as ruin_question
 from casino.answers import staff as staff_question
 from casino.answers import tune as tune_question
-from casino.answers.answer import Answer
 from casino.answers.export import export as write_files
 from casino.answers.summary.forms import RunSummary
 from casino.batch import running
@@ -159,7 +158,7 @@ def staff(question: options.StaffOptions) -> staff_question.StaffAnswer:
 
 
 @_taking(options.AuditOptions)
-def audit(question: options.AuditOptions) -> Answer:
+def audit(question: options.AuditOptions) -> audit_question.AuditAnswer:
     """Recheck a run. If it fails, `ok` is false and `fault` says where."""
     return audit_question.answer(Path(question.run))
 

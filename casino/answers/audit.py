@@ -1,17 +1,13 @@
-"""`casino audit`."""
-
-from __future__ import annotations
+"""`casino audit`: whether a run's figures can be rebuilt, and whether its luck is plausible."""
 
 from collections.abc import Iterator
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from casino.analysis.cautions import FEW_REPLICATIONS
-from casino.analysis.estimates import Moments
 from casino.analysis.luck import Luck
-from casino.answers.answer import Answer
-from casino.auditing.replications import Coverage
+from casino.answers.answer import Answer, Parts, not_in_json
 from casino.auditing.run import UNLIKELY_Z, Audit, audit
 from casino.wording.amounts import counted, dollars, percent
 from casino.wording.text_table import TextTable
@@ -21,69 +17,111 @@ from casino.wording.text_table import TextTable
 UNLIKELY_Z_OVER_DAYS = 8
 
 
-def answer(folder: Path) -> Answer:
+class GameLuck(TypedDict):
+    """The luck of one game's logged wagers. A figure that is not known is None."""
+
+    case: int
+    game: str
+    wagers: int
+    win_cents: int
+    expected_cents: float
+    sd_cents: float | None
+    z: float | None
+    remark: str
+
+
+class AuditAnswer(Answer):
+    """The verdict on a run. If it failed, `ok` is false and `fault` says where."""
+
+    ok: bool
+    fault: str | None
+    wagers: int
+    skipped: dict[str, str]  # the columns of an older run that were not checked, and why
+    games: list[GameLuck]
+    z_over_days: dict[int, float | None]  # by case
+    remark_over_days: dict[int, str]
+    parts: Parts = not_in_json()
+
+    def text_parts(self) -> Parts:
+        return self.parts
+
+    def frame_rows(self) -> list[GameLuck]:
+        return self.games
+
+
+def answer(folder: Path) -> AuditAnswer:
     found = audit(folder)
-    if found.fault:
-        return Answer(_as_json(found), [f"The audit failed: {found.fault}"])
-    return Answer(_as_json(found), [_verdict(found), _table(found), "\n".join(_remarks(found))])
-
-
-def _games(found: Audit) -> list[tuple[int, str, Luck]]:
-    return [(case, *game) for case, games in found.luck.items() for game in games.items()]
-
-
-def _days(found: Audit) -> dict[int, Moments]:
-    gaps = found.gaps.items()
-    return {case: gap for case, gap in gaps if gap.count >= FEW_REPLICATIONS and not isnan(gap.z)}
-
-
-def _verdict(found: Audit) -> str:
-    covered = found.coverage
-    parts = counted(found.parts, "part")
-    days = counted(covered.logged + covered.unlogged, "replication")
-    lines = [
-        f"The audit passed. {parts} match their hashes and row counts, and the totals of {days} "
-        "agree."
+    lucks = [(case, *game) for case, games in found.luck.items() for game in games.items()]
+    games = [
+        GameLuck(
+            case=case,
+            game=game,
+            wagers=luck.wagers,
+            win_cents=luck.win,
+            expected_cents=luck.expected,
+            sd_cents=luck.sd,
+            z=luck.z,
+            remark=_remark(luck),
+        )
+        for case, game, luck in lucks
     ]
+    gaps = found.gaps.items()
+    cases = [case for case, gap in gaps if gap.count >= FEW_REPLICATIONS and not isnan(gap.z)]
+    parts: Parts = [f"The audit failed: {found.fault}"]
+    if not found.fault:
+        remarks = _remarks(found, games, cases)
+        parts = ["\n".join(_verdict(found)), _table(lucks), "\n".join(remarks)]
+    return AuditAnswer(
+        ok=not found.fault,
+        fault=found.fault,
+        wagers=found.wagers,
+        skipped=dict(found.skipped),
+        games=games,
+        z_over_days={case: found.gaps[case].z for case in cases},
+        remark_over_days={case: _remark_over_days(found, case) for case in cases},
+        parts=parts,
+    )
+
+
+def _verdict(found: Audit) -> Iterator[str]:
+    covered = found.coverage
+    yield (
+        f"The audit passed. {counted(found.parts, 'part')} match their hashes and row counts, and "
+        f"the totals of {counted(covered.logged + covered.unlogged, 'replication')} agree."
+    )
     if covered.logged:
-        lines.append(
+        yield (
             f"In {counted(covered.logged, 'logged replication')}, the payouts, balances and chips "
             f"of {counted(covered.wagers, 'wager')} were rebuilt, and so was every figure of "
             "every hour, with its drop, cost and tax."
         )
     if "expected_cents" not in found.skipped:
-        lines += (
-            f"{why} It was only checked to add up, and to lie near the theoretical win."
-            for why in sorted(covered.hidden_luck)
-        )
+        for why in sorted(covered.hidden_luck):
+            yield f"{why} It was only checked to add up, and to lie near the theoretical win."
     if covered.unlogged:
-        lines.append(_without_a_log(covered))
+        yield (
+            f"In {counted(covered.unlogged, 'unlogged replication')}, each hour's tax was "
+            f"rechecked, as were its open time and cost{_bounded(covered.closing_bounded)} and "
+            f"each table's total drop{_bounded(covered.drop_bounded)}. Their payouts, lowest "
+            "balance and split of play into hours were not, and their expected win and meters at "
+            "most against their other figures; see `casino replay`."
+        )
     for reason in dict.fromkeys(found.skipped.values()):
         columns = [column for column, why in found.skipped.items() if why == reason]
-        lines.append(f"Skipped: {', '.join(columns)}. {reason}")
-    lines.append(
+        yield f"Skipped: {', '.join(columns)}. {reason}"
+    yield (
         "Not rechecked: the random draws, the pace of play, and the players' choices of table, "
         "stake, play and when to leave."
     )
-    return "\n".join(lines)
 
 
-def _without_a_log(covered: Coverage) -> str:
-    def bounded(count: int) -> str:
-        return f" (only within bounds in {count:,} of them)" if count else ""
-
-    return (
-        f"In {counted(covered.unlogged, 'unlogged replication')}, each hour's tax was rechecked, "
-        f"as were its open time and cost{bounded(covered.closing_bounded)} and each table's total "
-        f"drop{bounded(covered.drop_bounded)}. Their payouts, lowest balance and split of play "
-        "into hours were not, and their expected win and meters at most against their other "
-        "figures; see `casino replay`."
-    )
+def _bounded(replications: int) -> str:
+    return f" (only within bounds in {replications:,} of them)" if replications else ""
 
 
-def _table(found: Audit) -> TextTable | str:
+def _table(lucks: list[tuple[int, str, Luck]]) -> TextTable | str:
     rows = []
-    for case, game, luck in _games(found):
+    for case, game, luck in lucks:
         amounts = map(dollars, (luck.win, luck.expected, luck.sd))
         z = "n/a" if isnan(luck.z) else f"{luck.z:+.2f}"
         rows.append([str(case), game, f"{luck.wagers:,}", *amounts, z])
@@ -96,7 +134,7 @@ def _remark(luck: Luck) -> str:
     if few := luck.dominance:
         cause = f"{counted(few.few, 'round')}: {percent(few.share, 0)}"
         return f"a few wagers dominate the variance ({cause}), so z can mislead"
-    if not abs(luck.z) > UNLIKELY_Z:
+    if isnan(luck.z) or abs(luck.z) <= UNLIKELY_Z:
         return ""
     if luck.z_for_large_payouts > UNLIKELY_Z:
         return "this far from expectation is very unlikely"
@@ -112,37 +150,17 @@ def _remark_over_days(found: Audit, case: int) -> str:
     return "a few of them dominate the variance" if gap.dominance else ""
 
 
-def _remarks(found: Audit) -> Iterator[str]:
-    for case, game, luck in _games(found):
-        if remark := _remark(luck):
-            yield f"Case {case}, {game}: {remark}."
+def _remarks(found: Audit, games: list[GameLuck], cases: list[int]) -> Iterator[str]:
+    for game in games:
+        if game["remark"]:
+            yield f"Case {game['case']}, {game['game']}: {game['remark']}."
     if found.untested:
-        games = ", ".join(sorted(found.untested))
-        yield f"There is no z-score for {games}, as the run has no stored expected win."
-    if found.has_jackpots and _games(found):
+        names = ", ".join(sorted(found.untested))
+        yield f"There is no z-score for {names}, as the run has no stored expected win."
+    if found.has_jackpots and games:
         yield "The amounts above are net of the growth of the meters."
-    for case, gap in _days(found).items():
-        remark = _remark_over_days(found, case)
+    for case in cases:
+        gap, remark = found.gaps[case], _remark_over_days(found, case)
         ending = f"; {remark}." if remark else "."
         days = counted(gap.count, "replication")
         yield f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{ending}"
-
-
-def _as_json(found: Audit) -> dict[str, Any]:
-    games = [
-        {
-            "case": case, "game": game, "wagers": luck.wagers, "win_cents": luck.win,
-            "expected_cents": luck.expected, "sd_cents": luck.sd, "z": luck.z,
-            "remark": _remark(luck),
-        }
-        for case, game, luck in _games(found)
-    ]  # fmt: skip
-    return {
-        "ok": not found.fault,
-        "fault": found.fault,
-        "wagers": found.wagers,
-        "skipped": dict(found.skipped),
-        "games": games,
-        "z_over_days": {case: gap.z for case, gap in _days(found).items()},
-        "remark_over_days": {case: _remark_over_days(found, case) for case in _days(found)},
-    }

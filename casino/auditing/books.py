@@ -23,14 +23,12 @@ class Books:
         self._ends = hours.cumsum().reshape(hours.shape)
         self._starts = self._ends - hours
         self.pages = int(hours.sum())
-        if (
-            hours[:, ~plan.has_roster[plan.table_of]].sum()
-            > batch.files.stored_rows("hours") + MOST_MISSING
-        ):
+        rows_due = hours[:, ~plan.has_roster[plan.table_of]].sum()
+        if rows_due > batch.files.stored_rows("hours") + MOST_MISSING:
             day = int(hours.sum(axis=1).argmax())
             fault = f"rows are missing: the tables were open in {hours[day].sum():,} hours"
             raise batch.fault("hours", day, fault)
-        # By page. Such a table may have no row for the hour, or several.
+        # By page. A table with a roster may have no row for the hour, or several.
         self.has_roster = np.tile(plan.has_roster[plan.table_of], batch.days).repeat(hours.ravel())
 
     def open_ms(self, day: Ints, shift: Ints, hour: Ints) -> Ints:
@@ -41,7 +39,7 @@ class Books:
         return self._starts[day, shift] + hour - self._first_hour[shift]
 
     def closing(self, day: Ints, table: Ints, sat: Ints) -> Ints:
-        """A player keeps the book of the time in which they sat down, and this is its end."""
+        """Return the end of the stretch in which a player sat down, since they keep to its book."""
         closes = self.closes[day, self._plan.shift_at(table, sat)]
         if not self._roster:
             return closes
@@ -49,20 +47,19 @@ class Books:
         return np.where(self._plan.has_roster[table], own, closes)
 
     def page_ending(self, day: Ints, table: Ints, sat: Ints, time: Ints) -> Ints:
-        """Where something that ends then counts. After closing it is the last hour."""
+        """Return the page for something that ends then. After closing, that is the last hour's."""
         hour = (np.minimum(time, self.closing(day, table, sat)) - 1) // HOUR_MS
         return self.page(day, self._plan.shift_at(table, sat), hour)
 
     def describe(self, page: int) -> tuple[int, str, int]:
-        """The day, table and hour."""
-        day, shift = divmod(
-            int(self._ends.ravel().searchsorted(page, "right")), len(self._first_hour)
-        )
+        """Return a page's day, table and hour."""
+        book = int(self._ends.ravel().searchsorted(page, "right"))
+        day, shift = divmod(book, len(self._first_hour))
         hour = page - self._starts[day, shift] + self._first_hour[shift]
         return day, self._plan.labels[self._plan.table_of[shift]], int(hour)
 
     def time_spent(self, day: Ints, table: Ints, sat: Ints, stood: Ints) -> Ints:
-        """By page. Time after closing does not count."""
+        """Return these stretches' time on each page. Time after closing does not count."""
         stood = np.minimum(stood, self.closing(day, table, sat))
         day, table, sat, stood = (column[sat < stood] for column in (day, table, sat, stood))
         first, last, shift = sat // HOUR_MS, (stood - 1) // HOUR_MS, self._plan.shift_at(table, sat)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from casino.auditing.buy_ins import chips_bought
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
+from casino.auditing.guests import chips_bought
 from casino.auditing.rows import Ints, Rows, never
 from casino.auditing.sums import Accounts
 
@@ -18,9 +18,9 @@ class Chips:
         self._bought, self._dropped = np.zeros((2, len(events.start)), np.int64)  # by visit
 
     def drop(self, wagers: Rows, visit: Ints, accounts: Accounts, bought_with: Ints) -> Ints:
-        """For each wager, the chips bought since the player's last one.
+        """Check each wager's chips, and return those bought since the player's last wager.
 
-        `bought_with` are those for a double or a split, in this instant up to each wager.
+        `bought_with` are those bought to add to a bet, in this instant up to each wager.
         """
         bought = self._bought_before(wagers, visit) + bought_with
         drop, stake = accounts.rise(self._dropped, bought), wagers["stake_cents"]
@@ -42,7 +42,7 @@ class Chips:
         return drop
 
     def _bought_before(self, wagers: Rows, visit: Ints) -> Ints:
-        """All the chips that each wager's player had bought by then."""
+        """Return all the chips that each wager's player had bought by then."""
         _, times, sittings, amounts = self._take(wagers["day"][-1], wagers["time_ms"][-1])
         visits = self._events.sittings.visit[sittings]
         # A round takes time, so chips bought in the instant that one ends are for the next.
@@ -53,7 +53,7 @@ class Chips:
         return bought[: len(visit)]
 
     def _take(self, day: int, time: int) -> Ints:
-        """The purchases before that moment which were not taken yet."""
+        """Return the purchases before that moment which were not taken yet."""
         taken = []
         while True:
             days, times = self._held[:2]

@@ -27,18 +27,13 @@ class ClosedGames:
         is_first &= rows["arrived_ms"] >= 0  # nor where a guest from the warm-up was bound
         must_see, may_see = np.zeros(len(rows), bool), ~is_first
         for number in np.unique(groups[is_first]).tolist():
-            group, own = (
-                self._plan.case.groups[number],
-                np.flatnonzero(is_first & (groups == number)),
-            )
-            arrived, left, bankrolls = (
-                rows[n][own] for n in ("arrived_ms", "left_ms", "start_cents")
-            )
+            group, own = self._plan.case.groups[number], is_first & (groups == number)
+            arrived, left = rows["arrived_ms"][own], rows["left_ms"][own]
             # Who comes and goes in the instant in which a pit opens may be just too early for it.
-            in_time = left - ((arrived == left) & (left > 0))
+            in_time = np.where((arrived == left) & (left > 0), left - 1, left)
             choices = [choice for choice in group.choices if choice.weight]
             for choice in choices:
-                surely, perhaps = _accepts(group, choice, bankrolls)
+                surely, perhaps = _accepts(group, choice, rows["start_cents"][own])
                 surely |= len(choices) == 1 and choice.pit.min_bets.is_steady  # since they looked
                 must_see[own] |= surely & self._is_open(choice, arrived, in_time)
                 may_see[own] |= perhaps & self._is_open(choice, arrived, left)
@@ -52,30 +47,27 @@ class ClosedGames:
         )
 
     def _is_open(self, choice: Choice, arrived: Ints, until: Ints) -> Flags:
-        """At any time between the two."""
+        """Return whether the pit was open at any time between the two."""
         opens, closes = self._spans[choice.pit.name]
         return closes[opens.searchsorted(until, "right") - 1] > arrived
 
 
 def _accepts(group: Group, choice: Choice, bankrolls: Ints) -> tuple[Flags, Flags]:
-    """Who surely would play at the pit, and who perhaps would. A usual stake is not stored."""
+    """Return who surely would play at the pit, and who perhaps would. No base is stored."""
     manner, minimums = choice.manner, choice.pit.min_bets.values
     least = most = MAX_CENTS
     if manner.strategy.parameter == "base":
-        least, most = (
-            _usual_stake(choice, base) * multiple // MILLION
-            for base, multiple in zip(
-                manner.base.span, group.traits.priced_out_at.span, strict=True
-            )
-        )
+        bases, multiples = manner.base.span, group.traits.priced_out_at.span
+        least = _usual_stake(choice, bases[0]) * multiples[0] // MILLION
+        most = _usual_stake(choice, bases[1]) * multiples[1] // MILLION
     has_time = manner.rounds > 0 and manner.stay.span[0] > 0
     surely = (bankrolls >= max(1, *minimums)) & (least >= max(minimums) and has_time)
     return surely, (bankrolls >= min(minimums)) & (most >= min(minimums))
 
 
 def _usual_stake(choice: Choice, base: int) -> int:
-    """With a layout, what it first puts down: no odds, and come bets only if it has no other."""
+    """Return what a layout first puts down: the bets that a new table allows, but no odds."""
     bets = [entry for entry in choice.layout if not entry.line]
-    first = [entry for entry in bets if entry.name not in ("come", "dont_come")] or bets
+    first = [entry for entry in bets if entry.bets[0].terms.phases & 1] or bets
     total = sum(entry.cents or max(1, int(entry.multiple * base)) for entry in first)
     return min(total, MAX_CENTS) if first else base

@@ -12,15 +12,16 @@ from casino.reading.values import HOUR_MS
 
 
 def closing_times(plan: FloorPlan, last_stood: Ints, ended: Ints, house_broke_at: Ints) -> Ints:
-    """A table with no closing time closes as its last player stands. A broke house closes all.
+    """Return when each shift closed. A broke house closes every table.
 
-    One that players may move to waits for the last on the floor, who leaves as the day has `ended`.
-    A table is seen to be done on the hour. If the house goes broke before that, it closes then.
+    A table with no closing time closes as its last player stands. One that players may move to
+    waits for the last on the floor, who leaves as the day has `ended`. A table is seen to be done
+    on the hour, so if the house goes broke before that, it closes then.
     """
     stood = last_stood.reshape(len(house_broke_at), len(plan.tables))
     stood = np.where(plan.takes_movers, ended[:, None], stood)[:, plan.table_of]
     seen_at = -(-np.maximum(stood, plan.opens + 1) // HOUR_MS) * HOUR_MS
-    is_done = plan.is_open_ended & (seen_at < house_broke_at[:, None])
+    is_done = (plan.closes == UNLIMITED) & (seen_at < house_broke_at[:, None])
     closes = np.where(is_done, stood, plan.closes)
     return np.maximum(np.minimum(closes, house_broke_at[:, None]), plan.opens)
 
@@ -28,9 +29,9 @@ def closing_times(plan: FloorPlan, last_stood: Ints, ended: Ints, house_broke_at
 def unlogged_closing_times(
     plan: FloorPlan, batch: Batch, visits: Visits, house_broke: Flags
 ) -> tuple[Ints, Flags]:
-    """Also gives the days on which the visits only bound a time.
+    """Return when each shift closed, and the days on which the visits only bound that.
 
-    There the time that `hours` claims is taken, as far as the bounds allow.
+    On those days the time that `hours` claims is taken, as far as the bounds allow.
     """
     ended = visits.by_day["ended_ms"]
     earliest, latest = (
@@ -51,11 +52,11 @@ def unlogged_closing_times(
 
 
 def _claimed_closings(plan: FloorPlan, batch: Batch) -> Ints:
-    """By day and table: when its shifts have used up the open time in `hours`, or 0."""
+    """Return when each day's tables had used up the open time in `hours`, or 0."""
     left = np.zeros((batch.days, len(plan.tables)), np.int64)
     for rows in batch.read("hours", "closing times"):
-        table = rows.numbered("table", plan.tables)
-        np.add.at(left, (rows["day"], table), rows["open_ms"] * (table >= 0))
+        table = plan.table_in(rows)
+        np.add.at(left, (rows["day"], table), np.where(table >= 0, rows["open_ms"], 0))
     claimed = np.zeros_like(left)
     for table, opens, closes in zip(plan.table_of, plan.opens, plan.closes, strict=True):
         used = left[:, table].clip(0, closes - opens)

@@ -8,7 +8,7 @@ import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Check, Flags, Ints, Rows, never
-from casino.auditing.sittings import Sittings
+from casino.auditing.sittings import LoggedSittings
 from casino.auditing.sums import Accounts, RowAbove
 from casino.core.money import UNLIMITED
 
@@ -49,9 +49,8 @@ class Events:
         # Of each visit's latest step, and then of the visit as a whole.
         self._step, self._time, self._table = np.full((3, len(self._keys)), NONE)
         self._arrived, self._gave_up, self._ended = np.full((3, len(self._keys)), NONE)
-        self._waited, self._sittings, self.bought, self.cashed = np.zeros(
-            (4, len(self._keys)), np.int64
-        )
+        self._waited, self._sittings = np.zeros((2, len(self._keys)), np.int64)
+        self.bought, self.cashed = np.zeros((2, len(self._keys)), np.int64)
         self.house_broke_at = np.full(batch.days, UNLIMITED)  # by day
         self.last_left = np.zeros(batch.days, np.int64)
         self.pit_changes: list[Rows] = []
@@ -59,7 +58,7 @@ class Events:
         for rows in batch.read("events"):
             rows.require(runs_backward(rows, above))
             self._add(rows)
-        self.sittings = Sittings(plan, np.hstack(self._stood))
+        self.sittings = LoggedSittings(plan, np.hstack(self._stood))
         self._stood.clear()
         for rows in batch.read("players", "times"):
             self._check_times(rows)
@@ -75,15 +74,15 @@ class Events:
         return columns[:, columns[0].argsort()]
 
     def _check_numbering(self, arrived: Ints) -> None:
-        """Players are numbered in order of arrival, so those from the warm-up come first."""
+        """Require players to be numbered in order of arrival, with those from the warm-up first."""
         day = self._keys[:-1] >> PLAYER_BITS
-        for visit in np.flatnonzero((np.diff(day) == 0) & (np.diff(arrived[:-1]) < 0)).tolist():
-            player = self._keys[visit] % 2**PLAYER_BITS
+        if len(late := np.flatnonzero((np.diff(day) == 0) & (np.diff(arrived[:-1]) < 0))):
+            player = self._keys[late[0]] % 2**PLAYER_BITS
             fault = f"player {player} arrived later than the player with the next number"
-            raise self._batch.fault("players", day[visit], fault)
+            raise self._batch.fault("players", day[late[0]], fault)
 
     def find(self, rows: Rows) -> tuple[Ints, Flags]:
-        """Each row's visit, and the rows that have none."""
+        """Return each row's visit, and which rows have none."""
         keys = _keys(rows)
         visit = self._keys.searchsorted(keys).clip(0, len(self._keys) - 1)
         return visit, self._keys[visit] != keys
@@ -94,16 +93,13 @@ class Events:
         is_broke, is_purchase = rows.says("event", "house_broke"), rows.says("event", "buy_in")
         is_limit, is_cash_out = rows.says("event", "min_bet", "max_bet"), step == CASH_OUT
         is_change = is_limit | rows.says("event", "open", "close")
-        is_house, table = is_broke | is_change, rows.numbered("table", self._plan.tables)
+        is_house, table = is_broke | is_change, self._plan.table_in(rows)
         is_placing = (step == ARRIVE) & self._is_carried_over[visit]
         has_amount = is_purchase | is_cash_out | (is_placing & (amount > 0))
         rows.require(
             never(~((step >= 0) | is_house | is_purchase), "there is no such event"),
             never(is_stranger & ~is_house, "no visit has this player"),
-            never(
-                ~is_limit & (np.sign(amount) != has_amount),
-                "amount_cents does not fit it",
-            ),
+            never(~is_limit & (np.sign(amount) != has_amount), "amount_cents does not fit it"),
         )
         # An event names the table of the visit's latest sitting, if it names one.
         names_one = ~is_house & (step != ARRIVE) & (step != QUEUE)
@@ -117,26 +113,25 @@ class Events:
         self.cashed[visit[is_cash_out]] = amount[is_cash_out]
         np.minimum.at(self.house_broke_at, day[is_broke], time[is_broke])
         np.maximum.at(self.last_left, day[step == LEAVE], time[step == LEAVE])
-        self.pit_changes += [rows.only(is_change)] * bool(is_change.any())
+        if is_change.any():
+            self.pit_changes.append(rows.only(is_change))
 
     def _add_steps(self, rows: Rows, visit: Ints, step: Ints, table: Ints) -> None:
-        accounts, time = Accounts(visit), rows["time_ms"]
+        accounts, time, sits = Accounts(visit), rows["time_ms"], step == SIT
         last_step, last_time = accounts.before(self._step, step), accounts.before(self._time, time)
         is_pause = (step != STAND) & (step != CASH_OUT) & (last_step != QUEUE) & (last_step != NONE)
         rows.require(
             never(step == last_step, "the visit has this event twice"),
             never(~MAY_FOLLOW[step, last_step], "the events do not show the step before this one"),
             never(is_pause & (time != last_time), "it does not come at once after their last step"),
-            never(
-                (step == SIT) & (time > self.house_broke_at[rows["day"]]), "the floor had closed"
-            ),
+            never(sits & (time > self.house_broke_at[rows["day"]]), "the floor had closed"),
         )
         self._arrived[visit[step == ARRIVE]] = time[step == ARRIVE]
         self._ended[visit[step == LEAVE]] = time[step == LEAVE]
-        gives_up = (last_step == QUEUE) & (step != SIT)
+        gives_up = (last_step == QUEUE) & ~sits
         self._gave_up[visit[gives_up]] = (time - last_time)[gives_up]
-        np.add.at(self._waited, visit, (time - last_time) * (step == SIT))
-        np.add.at(self._sittings, visit, step == SIT)
+        np.add.at(self._waited, visit[sits], (time - last_time)[sits])
+        np.add.at(self._sittings, visit[sits], 1)
         columns = visit, rows["day"], self.group[visit], table, last_time, time
         self._stood.append(np.array(columns)[:, step == STAND])
 
@@ -145,18 +140,18 @@ class Events:
         gave_up, sittings = self._gave_up[visit] != NONE, self._sittings[visit]
         # Who gives up with chips in hand then sees a cashier, and no event parts the two waits.
         most = self._waited[visit] + self._gave_up[visit].clip(0)
-        least = most - rows["cashier_ms"] * (gave_up & (self.cashed[visit] > 0))
+        least = np.where(gave_up & (self.cashed[visit] > 0), most - rows["cashier_ms"], most)
         arrived = self._arrived[visit]
         is_placed = self._is_carried_over[visit] & (arrived == 0)
+        arrived_ms = np.where(is_placed, rows["arrived_ms"], arrived)
+        is_elsewhere = self._plan.table_in(rows) != self._table[visit]
+        is_late = arrived + rows["waited_ms"] > self.house_broke_at[rows["day"]]
         rows.require(
             never(self._keys[visit + 1] == self._keys[visit], "two visits have this player"),
-            rows.equal(
-                "arrived_ms", np.where(is_placed, rows["arrived_ms"], arrived), "the events give"
-            ),
+            rows.equal("arrived_ms", arrived_ms, "the events give"),
             rows.equal("left_ms", self._ended[visit], "the events give"),
             never(
-                (rows.numbered("table", self._plan.tables) != self._table[visit])
-                | (rows["sittings"] != sittings),
+                is_elsewhere | (rows["sittings"] != sittings),
                 "the events do not show them sit down and stand up at their table",
             ),
             rows.equal("waited_ms", rows["waited_ms"].clip(least, most), "the events give"),
@@ -164,28 +159,29 @@ class Events:
                 gave_up & ~rows.says("reason", "no_seat") & (not self._plan.limits_change),
                 "they queued in vain, so the reason is no_seat",
             ),
-            never(
-                arrived + rows["waited_ms"] > self.house_broke_at[rows["day"]],
-                "the floor had closed",
-            ),
+            never(is_late, "the floor had closed"),
         )
 
+    def seat_of(self, rows: Rows, visit: Ints, time: Ints) -> tuple[Ints, Check]:
+        """Return each row's sitting at that time, and the check that it is at the row's table."""
+        table, seats = self._plan.table_in(rows), self.sittings
+        sitting = seats.at(visit, time)
+        is_elsewhere = (self._keys[visit] != _keys(rows)) | (table < 0)
+        is_elsewhere |= (table != seats.table[sitting]) | (rows["time_ms"] > seats.stood[sitting])
+        return sitting, never(is_elsewhere, "the player had no seat at this table then")
+
     def last_stood(self) -> Ints:
-        """By day and table: when its last player stood up, or 0."""
+        """Return when the last player stood up, by day and table, or 0 if nobody sat there."""
         last, seats = np.zeros((self._batch.days, len(self._plan.tables)), np.int64), self.sittings
         np.maximum.at(last, (seats.day[:-1], seats.table[:-1]), seats.stood[:-1])
         return last
 
     def purchases(self, purpose: str) -> Iterator[Ints]:
-        """Blocks of the buy-ins' days, times, sittings and amounts. There may be very many."""
+        """Yield the buy-ins' days, times, sittings and amounts, in blocks, as there may be many."""
         counts = np.zeros(len(self._keys), np.int64)
         for rows in self._batch.read("events", purpose):
             visit, is_purchase = self.find(rows)[0], rows.says("event", "buy_in")
             number = Accounts(visit).post(counts, rows.says("event", "sit").astype(np.int64))
-            columns = (
-                rows["day"],
-                rows["time_ms"],
-                self.sittings.numbered(visit, number),
-                rows["amount_cents"],
-            )
+            sitting = self.sittings.numbered(visit, number)
+            columns = rows["day"], rows["time_ms"], sitting, rows["amount_cents"]
             yield np.array(columns)[:, is_purchase]

@@ -44,7 +44,7 @@ class ExpectedWins:
         self._edges = codes.edges
 
     def of(self, wagers: Rows, bets: Ints, theo: Floats) -> Expected:
-        """`theo` is each wager's theoretical win. Neither it nor the result allows for jackpots."""
+        """Return each wager's expected win, given its theoretical win. Both ignore jackpots."""
         cents, initial = theo.copy(), wagers["initial_cents"]
         if self._by_rounding.any():
             rounded = initial * self._edges[bets] + wagers["rounding"]
@@ -73,11 +73,11 @@ class ExpectedSums:
             np.add.at(self._squares, accounts, expected.reach**2)
 
     def leeway(self, accounts: Ints | slice = slice(None)) -> Floats:
-        """How far from `cents` an honest figure can lie."""
+        """Return how far from `cents` an honest figure can lie."""
         return DRIFT * self._reaches[accounts] + np.sqrt(self._squares[accounts])
 
 
-class _Terms(NamedTuple):
+class _PitTerms(NamedTuple):
     """What can part a pit's expected win from its theoretical win."""
 
     is_plain: bool = True  # nothing can
@@ -93,15 +93,16 @@ class _Terms(NamedTuple):
     most_seed_due: float = 0.0
 
 
-def _terms_at(plan: FloorPlan, pit: Pit) -> _Terms:
+def _terms_at(plan: FloorPlan, pit: Pit) -> _PitTerms:
     case, game = plan.case, pit.game
     bets = case.bets_at(pit)
     if not bets:
-        return _Terms()
+        return _PitTerms()
     removals = {case.luck_removal(game.name, bet.name) for bet in bets}
-    gives_up_bets = any(map(_can_be_given_up, bets))
+    # Such a bet may be taken down once it has gained in worth.
+    gives_up_bets = any(len(bet.gains) > 1 and not bet.terms.is_contract for bet in bets)
     reach = max(_reach(plan, game.name, bet) for bet in bets)
-    terms = _Terms(
+    terms = _PitTerms(
         is_plain=removals == {BY_EDGE} and not (gives_up_bets or pit.jackpot),
         rounds_payouts=BY_ROUNDING in removals,
         is_real_win=BY_RESULT in removals and not reach,
@@ -122,26 +123,21 @@ def _terms_at(plan: FloorPlan, pit: Pit) -> _Terms:
     )
 
 
-def _can_be_given_up(bet: Bet) -> bool:
-    """Whether it may be taken down once it has gained in worth, as a don't bet with a point may."""
-    return len(bet.gains) > 1 and not bet.terms.is_contract
-
-
 class ExpectedBounds:
     """What a row's other figures say of its expected win, once its table is known to exist."""
 
     def __init__(self, plan: FloorPlan) -> None:
         self._plan, case = plan, plan.case
         terms = {pit.name: _terms_at(plan, pit) for pit in case.pits}
-        columns = [(name, type(default)) for name, default in _Terms._field_defaults.items()]
+        columns = [(name, type(default)) for name, default in _PitTerms._field_defaults.items()]
         # The last entry is for a guest who never sat down.
-        self._by_pit = np.rec.fromrecords([*terms.values(), _Terms()], columns)
+        self._by_pit = np.rec.fromrecords([*terms.values(), _PitTerms()], columns)
         self._is_plain_group = np.array(
             [all(terms[c.pit.name].is_plain for c in group.choices) for group in case.groups], bool
         )
 
     def theo_is_expected(self) -> set[str]:
-        """The games at none of whose pits anything can part the two."""
+        """Return the games whose expected win is everywhere their theoretical win."""
         pits = zip(self._plan.case.pits, self._by_pit.is_plain, strict=False)
         return set(self._plan.games) - {pit.game.name for pit, is_plain in pits if not is_plain}
 
@@ -151,7 +147,7 @@ class ExpectedBounds:
         rows.require(rows.between("expected_cents", least, most, "the play"))
 
     def check_visits(self, rows: Rows) -> None:
-        """A row names only its last table, and does not say how much was won in jackpots."""
+        """Check the visits, which name only their last table and do not list their jackpots."""
         pit, group = self._pit(rows), rows.numbered("group", self._plan.groups)
         loss = rows["start_cents"] - rows["end_cents"]
         most_win = np.where(self._by_pit.has_jackpot[pit], rows["handle_cents"], loss)
@@ -161,10 +157,10 @@ class ExpectedBounds:
         rows.require(rows.between("expected_cents", least, most, "the play"))
 
     def _pit(self, rows: Rows) -> Ints:
-        return np.append(self._plan.pit, -1)[rows.numbered("table", self._plan.tables)]
+        return np.append(self._plan.pit, -1)[self._plan.table_in(rows)]
 
     def _bounds(self, rows: Rows, pit: Ints, least_win: Ints, most_win: Ints) -> Floats:
-        """The two wins bound that of the game alone, before any jackpot."""
+        """Return each row's least and most expected win. The two wins are before any jackpot."""
         bounds = np.array([rows["theo_cents"]] * 2)
         if self._by_pit.is_plain.all():
             return bounds
@@ -174,11 +170,11 @@ class ExpectedBounds:
         # The theoretical win at a jackpot's table depends on the meter, so it is of no use there.
         on_edges = [handle * terms.least_edge, handle * terms.most_edge + wagers]
         bounds = np.where(terms.has_jackpot, on_edges, bounds)
-        bounds += either_way * wagers * terms.rounds_payouts
+        bounds += either_way * np.where(terms.rounds_payouts, wagers, 0)
         bounds += either_way * handle * terms.luck_leeway
         bounds = np.where(terms.is_real_win, [least_win, most_win], bounds)
         # A meter shows whole cents, so each wager adds its share give or take a cent.
-        bounds += either_way * wagers * terms.has_jackpot - handle * terms.contribution
+        bounds += either_way * np.where(terms.has_jackpot, wagers, 0) - handle * terms.contribution
         bounds -= wagers * np.array([terms.most_seed_due, terms.least_seed_due])
         # A bet that is taken down is in no handle.
         bounds[1] = np.where(terms.gives_up_bets, np.inf, bounds[1])

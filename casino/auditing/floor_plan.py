@@ -1,12 +1,11 @@
 """A case's tables, shifts and groups as arrays, to be looked up by a column of numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
+from fractions import Fraction
 
 import numpy as np
 
-from casino.auditing.rows import Flags, Ints
+from casino.auditing.rows import Flags, Ints, Rows
 from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Playable
@@ -20,8 +19,13 @@ def _ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, np.int64)
 
 
-def _has_roster(pit: Pit) -> bool:
-    return bool(pit.spare) or not pit.counts.is_steady
+def _flags(values: Iterable[object]) -> Flags:
+    return np.fromiter(map(bool, values), bool)
+
+
+def _ratios(shares: Iterable[Fraction]) -> Ints:
+    """Return a row of numerators and a row of denominators."""
+    return np.array([share.as_integer_ratio() for share in shares], np.int64).reshape(-1, 2).T
 
 
 def _referee_of(game: Playable) -> Referee:
@@ -33,18 +37,22 @@ def _referee_of(game: Playable) -> Referee:
 
 class FloorPlan:
     def __init__(self, case: Case) -> None:
-        self.case, self.labels, pits = case, list(case.tables), list(case.tables.values())
+        """Raise RunError if a game has no referee."""
+        self.case, self.labels = case, list(case.tables)
         self.tables = {label: at for at, label in enumerate(case.tables)}
         self.games = {name: at for at, name in enumerate(case.games)}
-        self.referees = {name: _referee_of(game) for name, game in case.games.items()}
         self.groups = {group.name: at for at, group in enumerate(case.groups)}
+        self._pits = {pit.name: at for at, pit in enumerate(case.pits)}
+        self.referees = {name: _referee_of(game) for name, game in case.games.items()}
         self.limits_change = bool(case.processes) or not all(
             pit.min_bets.is_steady and pit.max_bets.is_steady for pit in case.pits
         )
+        self._by_table(case, list(case.tables.values()))
+        self._by_shift(case, list(case.tables.values()))
+        self._by_group(case)
 
-        # By table.
-        pit_numbers = {pit.name: at for at, pit in enumerate(case.pits)}
-        self.pit = _ints(pit_numbers[pit.name] for pit in pits)
+    def _by_table(self, case: Case, pits: list[Pit]) -> None:
+        self.pit = _ints(self._pits[pit.name] for pit in pits)
         self.game = _ints(self.games[pit.game.name] for pit in pits)
         self.seats = _ints(pit.seats for pit in pits)
         self.min_bet = _ints(pit.min_bet for pit in pits)
@@ -52,107 +60,87 @@ class FloorPlan:
         self.cost_per_hour = _ints(pit.cost_per_hour for pit in pits)
         self.longest_round = _ints(max(pit.paces.values()) for pit in pits)
         self.shortest_round = _ints(min(pit.paces.values()) for pit in pits)
-        self.jackpot_seed = _ints(pit.jackpot.seed if pit.jackpot else UNLIMITED for pit in pits)
+        self.seed = _ints(pit.jackpot.seed if pit.jackpot else UNLIMITED for pit in pits)
         self.contribution = np.array(
-            [float(p.jackpot.contribution if p.jackpot else 0) for p in pits]
+            [p.jackpot.contribution if p.jackpot else 0 for p in pits], float
         )
-        self.has_roster = np.array(list(map(_has_roster, pits)), bool)
-        self.takes_movers = np.array([pit.name in case.onward_pits for pit in pits], bool)
+        self.has_roster = _flags(pit.spare or not pit.counts.is_steady for pit in pits)
+        self.takes_movers = _flags(pit.name in case.onward_pits for pit in pits)
+        self.is_machine = _flags(pit.game.style.machine for pit in pits)
+        self.is_shared = _flags(pit.game.style.shared for pit in pits)
+        self.bets_last = _flags(pit.game.bets_last for pit in pits)
         hosted = {c.pit.name for group in case.groups if group.behaviour for c in group.choices}
-        self.may_sit_out = np.array([pit.name in hosted for pit in pits], bool)
+        self.may_sit_out = _flags(pit.name in hosted for pit in pits)
         # Luck is taken out of a rebate only at table games.
-        rebated = {
-            choice.pit.name
-            for group in case.groups
-            for choice in group.choices
-            if group.loss_rebate and not choice.pit.game.style.machine
-        }
-        self.has_rebate_luck = np.array([pit.name in rebated for pit in pits], bool)
-        self.pool = _pools(case, self.pit)
-        self.is_machine = np.array([pit.game.style.machine for pit in pits], bool)
-        self.is_shared = np.array([pit.game.style.shared for pit in pits], bool)
-        self.bets_last = np.array([pit.game.bets_last for pit in pits], bool)
+        rebated = {c.pit.name for group in case.groups if group.loss_rebate for c in group.choices}
+        self.rebate_luck = _flags(pit.name in rebated for pit in pits) & ~self.is_machine
+        # A pool is the tables among which one visit can move. It has the number of its first.
+        self.pool = np.where(self.has_roster, self.pit.searchsorted(self.pit), np.arange(len(pits)))
+        for group in case.groups:
+            if group.moves:
+                is_reached = np.isin(self.pit, [self._pits[c.pit.name] for c in group.choices])
+                joined = np.isin(self.pool, self.pool[is_reached])
+                self.pool[joined] = self.pool[joined].min(initial=len(pits))
 
-        # By shift. Each table has its own, numbered table by table. Where the count changes, one
-        # stands for the whole replication, and `roster` knows when the table was really open.
-        shifts = [[(0, case.duration_ms)] if _has_roster(p) else p.shifts for p in pits]
+    def _by_shift(self, case: Case, pits: list[Pit]) -> None:
+        """Number the shifts table by table.
+
+        With a roster, one stands for the whole replication, and `Roster` knows the real times.
+        """
+        shifts = [
+            [(0, case.duration_ms)] if has_roster else pit.shifts
+            for pit, has_roster in zip(pits, self.has_roster, strict=True)
+        ]
         self.table_of = _ints(at for at, own in enumerate(shifts) for _ in own)
         self.opens = _ints(opens for own in shifts for opens, _ in own)
         self.closes = _ints(closes for own in shifts for _, closes in own)
-        self.is_open_ended = self.closes == UNLIMITED
+        self._shift_keys = self.table_of << TIME_BITS | self.opens
         self.first_shift = self.table_of.searchsorted(np.arange(len(pits)))
         # Where bets last, the log does not say in which shift's book a round was counted.
         self.has_loose_rounds = self.bets_last & ((_ints(map(len, shifts)) > 1) | self.has_roster)
-        self._shift_keys = self.table_of << TIME_BITS | self.opens
 
-        # By group.
-        self.least_buy_in = _ints(group.traits.buy_in.span[0] for group in case.groups)
-        self.most_buy_in = _ints(group.traits.buy_in.span[1] for group in case.groups)
-        self.most_stop_loss = _ints(
-            UNLIMITED if group.traits.stop_loss.is_share else group.traits.stop_loss.amount.span[1]
-            for group in case.groups
+    def _by_group(self, case: Case) -> None:
+        groups = case.groups
+        self.least_buy_in = _ints(group.traits.buy_in.span[0] for group in groups)
+        self.most_buy_in = _ints(group.traits.buy_in.span[1] for group in groups)
+        stop_losses = (group.traits.stop_loss for group in groups)
+        self.most_loss = _ints(UNLIMITED if s.is_share else s.amount.span[1] for s in stop_losses)
+        self.has_behaviour = _flags(group.behaviour for group in groups)
+        self.moves = _flags(group.moves for group in groups)
+        self.comps = _ratios(group.comps for group in groups)
+        self.rebate = _ratios(group.loss_rebate for group in groups)
+        self.only_machines = _flags(
+            all(c.pit.game.style.machine for c in g.choices) for g in groups
         )
-        self.has_behaviour = np.array([bool(group.behaviour) for group in case.groups])
-        self.moves = np.array([group.moves for group in case.groups])
         # At a cashier, they may buy chips for a bet that they then cannot place as they meant to.
-        has_schedule = [any(c.pit.has_schedule for c in group.choices) for group in case.groups]
-        self.may_buy_in_vain = (self.moves | has_schedule | self.limits_change) & bool(
-            case.house.service
-        )
-        self.comps = (
-            _ints(n for group in case.groups for n in group.comps.as_integer_ratio())
-            .reshape(-1, 2)
-            .T
-        )
-        self.rebate = (
-            _ints(n for group in case.groups for n in group.loss_rebate.as_integer_ratio())
-            .reshape(-1, 2)
-            .T
-        )
-        self.plays_only_machines = np.array(
-            [all(c.pit.game.style.machine for c in group.choices) for group in case.groups]
-        )
-        self.top_return = _top_returns(case, self.referees)
+        has_schedule = _flags(any(c.pit.has_schedule for c in group.choices) for group in groups)
+        may_be_thwarted = self.moves | has_schedule | self.limits_change
+        self.may_buy_in_vain = may_be_thwarted & bool(case.house.service)
         # By group and pit. The last column is for no table at all.
-        self._has_layout = np.zeros((len(case.groups), len(case.pits) + 1), bool)
-        for at, group in enumerate(case.groups):
+        self._has_layout = np.zeros((len(groups), len(case.pits) + 1), bool)
+        self.top_return = np.full(self._has_layout.shape, UNLIMITED)  # of a wager, in stakes
+        for number, group in enumerate(groups):
             for choice in group.choices:
-                has_state = choice.pit.game.has_state or bool(group.behaviour)
-                self._has_layout[at, pit_numbers[choice.pit.name]] = (
-                    choice.layout != () or has_state
-                )
+                game, at = choice.pit.game, (number, self._pits[choice.pit.name])
+                self._has_layout[at] = bool(choice.layouts or group.behaviour)
+                if not (choice.pit.jackpot or group.behaviour):
+                    tops = (self.referees[game.name].top_return(bet) for bet, _ in choice.bets)
+                    self.top_return[at] = max(1, *tops)
         self.has_some_layout = np.asarray(self._has_layout.any(axis=1))
 
+    def table_in(self, rows: Rows) -> Ints:
+        """Return the number of each row's table, or -1 if the scenario has no such table."""
+        return rows.numbered("table", self.tables)
+
+    def table_day(self, day: Ints, table: Ints) -> Ints:
+        """Return positions in a flat array that is by day and table."""
+        return day * len(self.tables) + table
+
     def has_layout(self, group: Ints, table: Ints) -> Flags:
-        """Whether such a player can have several bets in a round, or none."""
+        """Return whether such a player can have several bets in a round, or none."""
         return self._has_layout[group, np.append(self.pit, -1)[table]]
 
     def shift_at(self, table: Ints, time: Ints) -> Ints:
-        """The table's last shift to have opened by then, or else its first."""
+        """Return the table's last shift to have opened by then, or else its first."""
         keys = table << TIME_BITS | time.clip(0, 2**TIME_BITS - 1)
         return np.maximum(self._shift_keys.searchsorted(keys, "right") - 1, self.first_shift[table])
-
-
-def _pools(case: Case, pit_of: Ints) -> Ints:
-    """By table: the first of those among which one visit can move. `players` gives their sum."""
-    firsts = pit_of.searchsorted(np.arange(len(case.pits)))
-    has_roster = np.array(list(map(_has_roster, case.pits)))
-    pools = np.where(has_roster[pit_of], firsts[pit_of], np.arange(len(pit_of)))
-    for group in (group for group in case.groups if group.moves):
-        names = {choice.pit.name for choice in group.choices}
-        is_reached = np.array([pit.name in names for pit in case.pits])[pit_of]
-        joined = np.isin(pools, pools[is_reached])
-        pools[joined] = pools[joined].min(initial=len(pools))
-    return pools
-
-
-def _top_returns(case: Case, referees: dict[str, Referee]) -> Ints:
-    """By group and pit: no wager hands back more than this many stakes."""
-    numbers = {pit.name: at for at, pit in enumerate(case.pits)}
-    tops = np.full((len(case.groups), len(case.pits)), UNLIMITED)
-    for at, group in enumerate(case.groups):
-        for pit, bets in ((choice.pit, choice.bets) for choice in group.choices):
-            if not (pit.jackpot or group.behaviour):
-                top = max(referees[pit.game.name].top_return(bet) for bet, _ in bets)
-                tops[at, numbers[pit.name]] = max(top, 1)
-    return tops

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.give_backs import rebate_on
+from casino.auditing.guests import rebate_on
 from casino.auditing.rows import Ints
-from casino.auditing.sittings import Sittings
+from casino.auditing.sittings import LoggedSittings
 from casino.auditing.sums import Accounts
 from casino.core.money import UNLIMITED
 
@@ -20,7 +20,7 @@ class HouseBalance:
     that they can be, by day.
     """
 
-    def __init__(self, plan: FloorPlan, days: int, sittings: Sittings) -> None:
+    def __init__(self, plan: FloorPlan, days: int, sittings: LoggedSittings) -> None:
         self._plan, self._sittings = plan, sittings
         self.lowest, self.broke_at = np.zeros((2, days), np.int64), np.full((2, days), UNLIMITED)
         self._balances = np.zeros(days, np.int64)
@@ -34,10 +34,12 @@ class HouseBalance:
         self._losses, self._rebates = np.zeros((2, visits), np.int64)
 
     def add(self, day: Ints, time: Ints, kept: Ints, losses: Ints) -> None:
-        """Wagers in order, with each one's win less meters. `losses` is by sitting, so far."""
+        """Post wagers in order, with each one's win less meters. `losses` is by sitting, so far."""
         first, last = self._seated_days.searchsorted([day[-1], day[-1] + 1])
         ended = first + self._seated_until[first:last].searchsorted(time[-1])
-        postings = self._with_rebates(np.array([day, time, kept, kept * 0]), ended, losses)
+        postings = self._with_rebates(
+            np.array([day, time, kept, np.zeros_like(kept)]), ended, losses
+        )
         instants = _by_instant(postings)
         self._judge(instants[:, :-1])
         self._last_instant = instants[:, -1:]
@@ -47,7 +49,7 @@ class HouseBalance:
         self._judge(_by_instant(self._with_rebates(no_wagers, len(self._seated), losses)))
 
     def _with_rebates(self, postings: Ints, ended: int, losses: Ints) -> Ints:
-        """Add the last instant and so many sittings' rebates, all in order of time.
+        """Return the postings in order, joined by the last instant and so many sittings' rebates.
 
         A posting is a day, a time, a change in the balance, and how much of that is a rebate that
         was handed back.

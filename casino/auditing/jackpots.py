@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 import numpy as np
 
 from casino.analysis.meters import Meters, is_jackpot
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.rows import Batch, Check, Flags, Floats, Ints, Rows, allows, never
+from casino.auditing.rows import Batch, Check, Figures, Flags, Floats, Ints, Rows, allows, never
 from casino.auditing.sums import Accounts, RowAbove, share_of
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
@@ -17,6 +17,7 @@ from casino.core.money import UNLIMITED
 # A jackpot's row repeats these from the wager that won it.
 ALIKE = ("replication", "time_ms", "table_round", "player", "round")
 ALIKE_TEXTS = ("table", "game", "group", "outcome")
+METER_COLUMNS = ("meter_cents", "handle_cents", "jackpot_cents")
 
 
 class JackpotsAudit:
@@ -29,9 +30,9 @@ class JackpotsAudit:
         self._showing = np.tile([*(each.meter for each in plan.case.jackpots), 0], days)
 
     def wagers(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
-        """The rows without the jackpots'. Each gains the `jackpot` that it won.
+        """Yield the rows that are wagers, each with three more columns.
 
-        Each also gains its `meter` once its stake is on it, and the meter's `growth`.
+        They are the `jackpot` that it won, the `meter` once its stake is on it, and its `growth`.
         """
         if not self._numbers:
             for rows in blocks:
@@ -43,17 +44,18 @@ class JackpotsAudit:
                 yield wagers
 
     def _joined(self, rows: Rows, following: Rows | None) -> Rows:
-        """A block may end between a wager and its jackpot."""
+        """Return the wagers with their jackpots, one of which may begin the following block."""
         is_won, prize = (
             np.append(rows[name][1:], following[name][0] if following else False)
             for name in ("is_prize", "payout_cents")
         )
         meter = self.meters.follow(rows.block, is_won)
-        rows.require((
-            is_won & (prize != meter),
-            lambda row: f"its jackpot paid {prize[row]}, but the meter stood at {meter[row]}",
-        ))  # fmt: skip
-        rows.block.update(jackpot=prize * is_won, meter=meter, is_won=is_won)
+
+        def fault(row: int) -> str:
+            return f"its jackpot paid {prize[row]}, but the meter stood at {meter[row]}"
+
+        rows.require((is_won & (prize != meter), fault))
+        rows.block.update(jackpot=np.where(is_won, prize, 0), meter=meter, is_won=is_won)
         wagers = rows.only(~rows["is_prize"])
         fed = self.meters.fed_by(wagers.block) % len(self._seeds)
         seed = wagers.block["seed"] = self._seeds[fed]
@@ -63,8 +65,8 @@ class JackpotsAudit:
         return wagers
 
     def expected_cost(self, wagers: Rows, bets: Ints) -> tuple[Floats, Floats]:
-        """What each wager put on its meter and is due of a new seed; and the variance of that."""
-        put_on = wagers["growth"] + (wagers["meter"] - wagers["seed"]) * wagers["is_won"]
+        """Return what each wager put on its meter and is due of a new seed, and its variance."""
+        put_on = wagers["growth"] + np.where(wagers["is_won"], wagers["meter"] - wagers["seed"], 0)
         seed_due, variance = self.meters.luck(wagers.block, bets, wagers["seed"])
         return put_on + seed_due, variance
 
@@ -91,41 +93,38 @@ class JackpotsAudit:
     def check_top_awards(self, wagers: Rows, is_top: Flags) -> None:
         if self._numbers:
             by_top_award = self._by_top_award[self.meters.fed_by(wagers.block)]
+            is_won = wagers["is_won"]
             wagers.require(
-                never(by_top_award & is_top & ~wagers["is_won"], "the top award won no jackpot"),
-                never(
-                    by_top_award & ~is_top & wagers["is_won"], "only the top award wins the jackpot"
-                ),
+                never(by_top_award & is_top & ~is_won, "the top award won no jackpot"),
+                never(by_top_award & ~is_top & is_won, "only the top award wins the jackpot"),
             )
 
 
 def check_growth(plan: FloorPlan, hours: Rows, table: Ints) -> Check:
-    """Without a log, an hour's stakes and jackpots bound the growth of its meter."""
-    paid, wagers, seed = hours["jackpot_cents"], hours["wagers"], plan.jackpot_seed[table]
-    has_meter = seed != UNLIMITED
+    """Return the check that an hour's stakes and jackpots bound the growth of its meter."""
+    paid, wagers, seed = hours["jackpot_cents"], hours["wagers"], plan.seed[table]
     # A meter shows whole cents, so each wager adds its share give or take a cent.
-    put_on, leeway = hours["handle_cents"] * plan.contribution[table], wagers * has_meter
+    put_on = hours["handle_cents"] * plan.contribution[table]
+    leeway = np.where(seed == UNLIMITED, 0, wagers)
     most_wins = np.minimum(paid // seed.clip(1), wagers)
-    least = put_on - leeway - paid + seed * (paid > 0)
+    least = put_on - leeway - paid + np.where(paid > 0, seed, 0)
     most = put_on + leeway - paid + seed * most_wins
     rounding = np.abs(put_on) * 1e-12
     return hours.between("meter_cents", least - rounding, most + rounding, "the play")
 
 
-def check_meters(plan: FloorPlan, batch: Batch, hours: Mapping[str, Ints]) -> None:
-    """Takes the sums by day and table. They settle a meter's growth on a day when nobody won it."""
+def check_meters(plan: FloorPlan, batch: Batch, hours: Figures) -> None:
+    """Check each meter's growth by day. The handle settles it on a day when nobody won."""
     pits = plan.case.tables.values()
     for jackpot in plan.case.jackpots:
         feeds = np.array([pit.jackpot == jackpot for pit in pits], bool)
-        growth, handle, paid = (
-            hours[name][:, feeds].sum(axis=1)
-            for name in ("meter_cents", "handle_cents", "jackpot_cents")
-        )
+        growth, handle, paid = (hours[name][:, feeds].sum(axis=1) for name in METER_COLUMNS)
         most = share_of(handle, *jackpot.contribution.as_integer_ratio())
         least = np.where(paid > 0, jackpot.seed - jackpot.meter, most)
         if not jackpot.seed:  # an empty meter can be won, and its fraction of a cent is then lost
             least = np.minimum(least, 0)
-        for day in np.flatnonzero((growth < least) | (growth > most)).tolist():
+        if (is_wrong := (growth < least) | (growth > most)).any():
+            day = int(is_wrong.argmax())
             fault = f"meter_cents of {quote(jackpot.name)} adds up to {growth[day]}, "
             fault += f"but the handle {allows(least[day], most[day])}"
             raise batch.fault("hours", day, fault)

@@ -4,27 +4,17 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from casino.auditing.buy_ins import chips_bought
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.rows import Rows
+from casino.auditing.guests import chips_bought
+from casino.auditing.rows import Row
 from casino.scenario.model import Pit
 
 
-class Row(NamedTuple):
-    rows: Rows
-    at: int
-
-    def require(self, holds: object, fault: str) -> None:
-        if not holds:
-            raise self.rows.fault(self.at, fault)
-
-
 @dataclass
-class Betting:
+class RoundBets:
     """What a player has on the layout for one round in which they put something down."""
 
     row: Row
@@ -42,16 +32,16 @@ class LayoutChips:
         self._cash, self._chips = cash, chips  # those on the layout count too
         self._bought_with = 0, 0  # the time of the latest wager, and the chips bought just then
         self.purchases = deque[tuple[int, int]]()  # times and amounts that are not yet counted
-        self.betting: Betting | None = None
+        self.betting: RoundBets | None = None
 
     def stake(
         self, row: Row, table_round: int, before_ms: int, already: int, cents: int, min_bet: int
     ) -> None:
-        """`already` is on the layout from earlier rounds. Chips bought before then pay for it."""
+        """Check a new bet against the chips bought by then, less what is `already` down."""
         if not self.betting or self.betting.table_round != table_round:
             self.end_betting()
             cash, bought = self._cash, self._buy(before_ms)
-            self.betting = Betting(row, table_round, cash, bought, self._chips, already, min_bet)
+            self.betting = RoundBets(row, table_round, cash, bought, self._chips, already, min_bet)
         self.betting.total += cents
         total = self.betting.total
         row.require(cents > 0, "a bet of a layout has no stake")
@@ -63,25 +53,24 @@ class LayoutChips:
             return
         row, pit = betting.row, self._pit
         row.require(betting.total >= betting.min_bet, "the layout's total is below the minimum")
-        # The point may change while a player is at the cashier, and with it what they can bet.
+        # Which bets are allowed may change while a player is at the cashier.
         is_in_doubt = pit.game.bets_last and self._plan.case.house.service
         if betting.bought and not (is_in_doubt or self._plan.may_buy_in_vain[self._group]):
             short = betting.total - (betting.chips - betting.bought)
             self._check_purchase(row, betting.bought, short, betting.cash)
 
     def settle(self, row: Row, time_ms: int, stake: int, payout: int) -> int:
-        """Chips for a double or a split are bought as its round ends. Gives all of those."""
+        """Post a wager, and return the chips that were bought as it ended, to add to a bet."""
         self._buy(time_ms)
         bought = self._bought_with[1] if self._bought_with[0] == time_ms else 0
         if (short := stake - self._chips) > 0:
             is_bought = self.purchases and self.purchases[0][0] == time_ms
-            row.require(
-                is_bought and not self._plan.case.house.service,
-                "their chips do not cover the stake",
-            )
-            self._check_purchase(row, self.purchases[0][1], short, self._cash)
-            bought += self.purchases[0][1]
-            self._count(self.purchases.popleft()[1])
+            can_buy_at_once = not self._plan.case.house.service
+            row.require(is_bought and can_buy_at_once, "their chips do not cover the stake")
+            _, amount = self.purchases.popleft()
+            self._check_purchase(row, amount, short, self._cash)
+            bought += amount
+            self._count(amount)
         self._chips += payout - stake
         self._bought_with = time_ms, bought
         return bought
@@ -99,6 +88,5 @@ class LayoutChips:
 
     def _check_purchase(self, row: Row, bought: int, short: int, cash: int) -> None:
         least, most = chips_bought(self._plan, *np.array([self._group, short, cash]))
-        row.require(
-            least <= bought <= most, f"they bought {bought} cents, but the bets called for {least}"
-        )
+        fault = f"they bought {bought} cents, but the bets called for {least}"
+        row.require(least <= bought <= most, fault)

@@ -19,9 +19,9 @@ import numpy as np
 from casino.auditing.books import Books
 from casino.auditing.events import Events, runs_backward
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.layout_chips import LayoutChips, Row
-from casino.auditing.limits import Limits
-from casino.auditing.rows import Batch, Ints, Rows, never
+from casino.auditing.layout_chips import LayoutChips
+from casino.auditing.limits import TableLimits
+from casino.auditing.rows import Batch, Ints, Row, Rows, never
 from casino.auditing.sums import RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
@@ -34,7 +34,7 @@ ROUND, PURCHASE, MOVE = range(3)
 Step = tuple[tuple[int, int, int], Callable[..., None], tuple[Any, ...]]
 
 
-class Move(NamedTuple):
+class MoveRow(NamedTuple):
     time: int
     sitting: int
     table_round: int
@@ -62,7 +62,7 @@ class Seat:
 
 
 @dataclass
-class Table:
+class FollowedTable:
     referee: LayoutReferee
     seats: dict[int, Seat] = field(default_factory=dict)  # those with bets, by sitting
     rounds: int = 0
@@ -73,21 +73,21 @@ class Table:
 
 class LayoutsAudit:
     def __init__(
-        self, plan: FloorPlan, batch: Batch, events: Events, books: Books, limits: Limits
+        self, plan: FloorPlan, batch: Batch, events: Events, books: Books, limits: TableLimits
     ) -> None:
         self._plan, self._batch, self._events, self._books = plan, batch, events, books
         self._sittings, self._limits = events.sittings, limits
         self._cash, self._chips = self._money_on_sitting()
         self._codes = {key: code for code, key in enumerate(plan.case.bets)}
         self._pits = list(plan.case.tables.values())
-        self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, Table]()
+        self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, FollowedTable]()
         # Of each bet that was taken down after it had gained in worth: the sitting, time and gain.
         self.given_up: list[tuple[int, int, float]] = []
         self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
         self._next = next(self._steps, None)
 
     def _money_on_sitting(self) -> tuple[Ints, Ints]:
-        """By sitting: the cash and the chips that the player brings to it."""
+        """Return the cash and the chips that the player brings to each sitting."""
         events, seats = self._events, self._sittings
         bought, won = np.zeros((2, len(seats.visit)), np.int64)
         if self._plan.has_some_layout.any() and (np.diff(seats.visit) == 0).any():
@@ -101,9 +101,10 @@ class LayoutsAudit:
         return cash, held + seats.earlier(bought + won)
 
     def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
-        """`bets` are positions in `Case.bets`. Gives them with odds' points.
+        """Check the next wagers, and return their bets and the chips that were bought with them.
 
-        Also gives the chips that were bought for doubles and splits, as `Chips.drop` takes them.
+        Bets are positions in `Case.bets`. Several may share a name in the log, and the referee
+        tells which each was. The chips are as `Chips.drop` takes them.
         """
         bets, bought = bets.copy(), np.zeros_like(bets)
         own = np.flatnonzero(self._sittings.has_layout[wagers["sitting"]])
@@ -114,11 +115,8 @@ class LayoutsAudit:
             sitting, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
             self._advance((day, time, PURCHASE))
             self._begin_day(day)
-            seat, row, table = (
-                self._seat(sitting),
-                Row(wagers, at),
-                int(self._sittings.table[sitting]),
-            )
+            seat, row = self._seat(sitting), Row(wagers, at)
+            table = int(self._sittings.table[sitting])
             table_round, _, _, stake, payout = wager
             if (pit := self._pits[table]).game.bets_last:
                 name, exact = self._resolved(row, seat, self._table(table), time, wager)
@@ -142,44 +140,40 @@ class LayoutsAudit:
         above = RowAbove()
         for rows in self._batch.read("rounds", "layouts"):
             rows.require(runs_backward(rows, above))
-            block = rows.block | {"table": rows.numbered("table", self._plan.tables)}
+            block = rows.block | {"table": self._plan.table_in(rows)}
             columns = "day time_ms table began_ms outcome"
             for at, (day, time, *rest) in enumerate(row_tuples([block], columns)):
                 yield (day, time, ROUND), self._play, (Row(rows, at), time, *rest)
 
     def _purchases(self) -> Iterator[Step]:
-        for block in self._events.purchases("layouts") if self._plan.has_some_layout.any() else ():
-            for day, time, sitting, amount in block[
-                :, self._sittings.has_layout[block[2]]
-            ].T.tolist():
+        if not self._plan.has_some_layout.any():
+            return
+        for block in self._events.purchases("layouts"):
+            own = block[:, self._sittings.has_layout[block[2]]]
+            for day, time, sitting, amount in own.T.tolist():
                 yield (day, time, PURCHASE), self._buy, (sitting, time, amount)
 
     def _moves(self) -> Iterator[Step]:
         above, events, plan = RowAbove(), self._events, self._plan
         for rows in self._batch.read("layouts"):
-            (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
-            time, seats = rows["time_ms"], self._sittings
+            time, table = rows["time_ms"], plan.table_in(rows)
+            puts_down, takes_down = rows.says("move", "put_down"), rows.says("move", "take_down")
             # A player may take a bet down, and sit at another table, in one instant.
-            sitting = seats.at(visit, time - rows.says("move", "take_down"))
-            is_elsewhere = (
-                (table < 0) | (table != seats.table[sitting]) | (time > seats.stood[sitting])
-            )
-            closes = self._books.closing(rows["day"], table.clip(0), seats.sat[sitting])
+            seated_at = np.where(takes_down, time - 1, time)
+            sitting, is_seated = events.seat_of(rows, events.find(rows)[0], seated_at)
+            closes = self._books.closing(rows["day"], table.clip(0), self._sittings.sat[sitting])
             rows.require(
                 runs_backward(rows, above),
-                never(is_stranger | is_elsewhere, "the player had no seat at this table then"),
+                is_seated,
                 never(~plan.bets_last[table], "no bet lasts at this table"),
-                never(~rows.says("move", "put_down", "take_down"), "there is no such move"),
-                never(
-                    rows.says("move", "put_down") & (time >= closes),
-                    "the bet was taken after the table had closed",
-                ),
+                never(~puts_down & ~takes_down, "there is no such move"),
+                never(puts_down & (time >= closes), "the bet was taken after the table had closed"),
             )
             least, most = self._limits.between(rows["day"], table, time, time)
             block = rows.block | {"sitting": sitting, "min_bet": least, "max_bet": most}
             columns = "day time_ms sitting table_round move bet stake_cents min_bet max_bet"
             for at, (day, when, *rest) in enumerate(row_tuples([block], columns)):
-                yield (day, when, MOVE), self._move, (Row(rows, at), Move(when, *rest))
+                yield (day, when, MOVE), self._move, (Row(rows, at), MoveRow(when, *rest))
 
     def _advance(self, until: tuple[int, int, int]) -> None:
         while self._next and self._next[0] <= until:
@@ -197,7 +191,7 @@ class LayoutsAudit:
         self._day, self._seats, self._tables = day, {}, {}
 
     def _let_go(self, before_ms: int) -> None:
-        """Of the sittings that have ended, since each holds the whole block of its last row."""
+        """Check and forget the sittings that have ended, since each holds a whole block of rows."""
         for sitting in [each for each in self._seats if self._sittings.stood[each] < before_ms]:
             seat = self._seats.pop(sitting)
             seat.chips.end_betting()
@@ -207,19 +201,17 @@ class LayoutsAudit:
 
     def _seat(self, sitting: int) -> Seat:
         if sitting not in self._seats:
-            pit, group = (
-                self._pits[self._sittings.table[sitting]],
-                int(self._sittings.group[sitting]),
-            )
+            pit = self._pits[self._sittings.table[sitting]]
+            group = int(self._sittings.group[sitting])
             money = int(self._cash[sitting]), int(self._chips[sitting])
             self._seats[sitting] = Seat(LayoutChips(self._plan, pit, group, *money))
         return self._seats[sitting]
 
-    def _table(self, number: int) -> Table:
+    def _table(self, number: int) -> FollowedTable:
         if number not in self._tables:
             referee = self._pits[number].game.referee()
             assert isinstance(referee, LayoutReferee)
-            self._tables[number] = Table(referee)
+            self._tables[number] = FollowedTable(referee)
         return self._tables[number]
 
     def _buy(self, sitting: int, time: int, amount: int) -> None:
@@ -227,36 +219,40 @@ class LayoutsAudit:
 
     # Bets that last
 
-    def _move(self, row: Row, moved: Move) -> None:
-        time, sitting, table_round, move, name, stake, min_bet, max_bet = moved
-        number = int(self._sittings.table[sitting])
-        seat, table, pit = self._seat(sitting), self._table(number), self._pits[number]
-        row.require(
-            (pit.game.name, name) in self._codes, f"nobody here places the bet {quote(name)}"
-        )
-        row.require(table_round == table.rounds + 1, "table_round is not the table's next round")
-        if move == "take_down":
-            # Only a behaviour takes down a part of a bet, or bets on after taking one down.
-            has_behaviour = self._plan.case.groups[self._sittings.group[sitting]].behaviour
-            found = [bet for bet in seat.down if (bet.name, bet.stake) == (name, stake)]
-            if has_behaviour and not found:
-                found = [bet for bet in seat.down if bet.name == name and 0 < stake < bet.stake]
-            row.require(found, "the player has no such bet on the layout")
-            row.require(table.referee.may_come_down(found[0]), "this bet must be played out")
-            found[0].stake -= stake
-            seat.down = [bet for bet in seat.down if bet.stake]
-            if gain := table.referee.worth_gained(found[0]):
-                self.given_up.append((sitting, time, stake * gain))
-            seat.is_leaving = not has_behaviour
+    def _move(self, row: Row, move: MoveRow) -> None:
+        number = int(self._sittings.table[move.sitting])
+        seat, table, game = self._seat(move.sitting), self._table(number), self._pits[number].game
+        is_placed = (game.name, move.bet) in self._codes
+        row.require(is_placed, f"nobody here places the bet {quote(move.bet)}")
+        is_next = move.table_round == table.rounds + 1
+        row.require(is_next, "table_round is not the table's next round")
+        if move.move == "take_down":
+            self._take_down(row, move, seat, table.referee)
             return
-        bet = StandingBet(name, stake)
-        refusal = table.referee.refusal(bet, seat.down, max_bet)
+        bet = StandingBet(move.bet, move.stake)
+        refusal = table.referee.refusal(bet, seat.down, move.max_bet)
         row.require(not refusal, refusal)
         row.require(not seat.is_leaving, "the player is leaving, and so places nothing new")
         already = sum(each.stake for each in seat.down)
-        seat.chips.stake(row, table_round, time + 1, already, stake, min_bet)
+        seat.chips.stake(row, move.table_round, move.time + 1, already, move.stake, move.min_bet)
         seat.down.append(bet)
-        table.seats[sitting] = seat
+        table.seats[move.sitting] = seat
+
+    def _take_down(self, row: Row, move: MoveRow, seat: Seat, referee: LayoutReferee) -> None:
+        # Only a behaviour takes down a part of a bet, or bets on after taking one down.
+        has_behaviour = self._plan.has_behaviour[self._sittings.group[move.sitting]]
+        found = [bet for bet in seat.down if (bet.name, bet.stake) == (move.bet, move.stake)]
+        if has_behaviour and not found:
+            found = [
+                bet for bet in seat.down if bet.name == move.bet and 0 < move.stake < bet.stake
+            ]
+        row.require(found, "the player has no such bet on the layout")
+        row.require(referee.may_come_down(found[0]), "this bet must be played out")
+        found[0].stake -= move.stake
+        seat.down = [bet for bet in seat.down if bet.stake]
+        if gain := referee.worth_gained(found[0]):
+            self.given_up.append((move.sitting, move.time, move.stake * gain))
+        seat.is_leaving = not has_behaviour
 
     def _play(self, row: Row, time: int, number: int, began: int, outcome: str) -> None:
         row.require(number >= 0 and self._plan.bets_last[number], "no bet lasts at this table")
@@ -276,26 +272,23 @@ class LayoutsAudit:
         table.rounds += 1
         table.ended, table.outcome, table.row = time, outcome, row
 
-    def _require_wagers(self, table: Table) -> None:
+    def _require_wagers(self, table: FollowedTable) -> None:
         for seat in table.seats.values():
             if seat.due and table.row:
                 name = seat.due[0].bet.name
                 table.row.require(False, f"this round resolves a bet of {name} that has no wager")
 
     def _resolved(
-        self, row: Row, seat: Seat, table: Table, time: int, wager: list[Any]
+        self, row: Row, seat: Seat, table: FollowedTable, time: int, wager: list[Any]
     ) -> tuple[str, Fraction]:
-        """Match a wager with a bet that the referee resolved. Gives its name and exact return."""
+        """Match a wager with a bet that the referee resolved, and return its name and return."""
         table_round, name, outcome, stake, payout = wager
         is_last = (time, table_round, outcome) == (table.ended, table.rounds, table.outcome)
         row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
         alike = [due for due in seat.due if (due.bet.logged_name, due.stake) == (name, stake)]
         row.require(alike, f"the outcome {quote(outcome)} resolves no such bet of the player's")
         due = next((each for each in alike if floor(each.back) == payout), alike[0])
-        pays = floor(due.back)
-        row.require(
-            pays == payout,
-            f"payout_cents is {payout}, but the game pays {pays} on the outcome {quote(outcome)}",
-        )
+        pays = f"the game pays {floor(due.back)} on the outcome {quote(outcome)}"
+        row.require(floor(due.back) == payout, f"payout_cents is {payout}, but {pays}")
         seat.due.remove(due)
         return due.bet.name, due.back

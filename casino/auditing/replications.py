@@ -14,13 +14,14 @@ from casino.auditing.closing import closing_times, unlogged_closing_times
 from casino.auditing.events import Events
 from casino.auditing.expected_win import ExpectedBounds, ExpectedWins
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.hours import Figures, HoursAudit, Logged
+from casino.auditing.hours import TOTALS, HoursAudit
 from casino.auditing.jackpots import JackpotsAudit
 from casino.auditing.layouts import LayoutsAudit
-from casino.auditing.limits import Limits
+from casino.auditing.limits import TableLimits
+from casino.auditing.logged_hours import LoggedHours
 from casino.auditing.payouts import Payouts, bets_of
 from casino.auditing.roster import Roster
-from casino.auditing.rows import Batch, Flags, Ints, Rows, ShardFiles
+from casino.auditing.rows import Batch, Figures, Flags, Ints, Rows, ShardFiles
 from casino.auditing.visits import Visits
 from casino.auditing.wagers import WagersAudit
 from casino.core.money import UNLIMITED
@@ -70,16 +71,15 @@ class CaseAudit:
             totals = self._check_logged(batch, runs, visits)
         else:
             totals = self._check_unlogged(batch, runs, visits, house_broke)
-        by_day = {name: sums.sum(axis=1) for name, sums in totals.items()}
+        by_day = {name: totals[name].sum(axis=1) for name in TOTALS}
         for rows in runs:
             day, kept = rows["day"], rows["win_cents"] - rows["meter_cents"]
+            lowest = np.minimum(rows["lowest_cents"], (kept - rows["rebate_cents"]).clip(max=0))
             rows.require(
                 *(rows.equal(n, sums[day], "the hours add up to") for n, sums in by_day.items()),
                 *(rows.equal(n, sums[day], "the visits give") for n, sums in visits.by_day.items()),
                 rows.equal(
-                    "lowest_cents",
-                    np.minimum(rows["lowest_cents"], (kept - rows["rebate_cents"]).clip(max=0)),
-                    "the lower of the day's first and last balance is",
+                    "lowest_cents", lowest, "the lower of the day's first and last balance is"
                 ),
             )
             self.gaps.add(kept - rows["expected_cents"])
@@ -97,7 +97,7 @@ class CaseAudit:
         closes, is_bounded = unlogged_closing_times(plan, batch, visits, house_broke)
         hours = HoursAudit(plan, batch, Books(plan, batch, closes, None), self.bounds)
         totals = hours.check(visits, *np.where(house_broke, visits.house_broke_at, UNLIMITED))
-        leeway = visits.ranges["drop_cents"].leeway.reshape(batch.days, len(plan.tables))
+        leeway = visits.leeway["drop_cents"].reshape(batch.days, len(plan.tables))
         coverage.unlogged += batch.days
         coverage.closing_bounded += int(is_bounded.sum())
         coverage.drop_bounded += int(leeway.any(axis=1).sum())
@@ -105,10 +105,9 @@ class CaseAudit:
 
     def _check_logged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
         plan, events = self._plan, Events(self._plan, batch)
-        roster, limits = Roster(plan, batch, events), Limits(plan, batch, events)
-        closes = closing_times(
-            plan, events.last_stood(), visits.by_day["ended_ms"], events.house_broke_at
-        )
+        roster, limits = Roster(plan, batch, events), TableLimits(plan, batch, events)
+        ended, broke_at = visits.by_day["ended_ms"], events.house_broke_at
+        closes = closing_times(plan, events.last_stood(), ended, broke_at)
         books = Books(plan, batch, closes, roster)
         log = WagersAudit(plan, batch, events, books, limits)
         jackpots = JackpotsAudit(plan, batch.days)
@@ -123,20 +122,20 @@ class CaseAudit:
         for rows in batch.read("rounds"):
             log.add_rounds(rows)
         self.luck.follow(
-            *((rows.block for rows in batch.read(table, "luck")) for table in ("rounds", "layouts"))
+            (rows.block for rows in batch.read("rounds", "luck")),
+            (rows.block for rows in batch.read("layouts", "luck")),
         )
         for rows in batch.read("players", "money"):
             log.check_visits(rows)
         if not batch.skips("house_broke", "runs"):
-            _check_time_of_ruin(batch, events.house_broke_at, *log.house.broke_at)
+            _check_time_of_ruin(batch, broke_at, *log.house.broke_at)
         for rows in runs:
             least, most = log.house.lowest[:, rows["day"]]
             rows.require(rows.between("lowest_cents", least, most, "the log"))
             self._check_broke(rows)
-        open_ms = books.time_spent(roster.day, roster.table, roster.opens, roster.closes)
-        hours = HoursAudit(plan, batch, books, Logged(log.hours, log.expected_by_page, open_ms))
-        totals = hours.check(visits, events.house_broke_at, events.house_broke_at)
-        hours.check_rounds(log.table_rounds)
+        hours = HoursAudit(plan, batch, books, LoggedHours(plan, batch, books, log, roster))
+        totals = hours.check(visits, broke_at, broke_at)
+        log.check_table_rounds(totals["rounds"])
         kept = (totals["win_cents"] - totals["meter_cents"]).sum(axis=0, dtype=object)
         expected = totals["expected_cents"].sum(axis=0).tolist()
         for pit, *amounts in zip(plan.case.tables.values(), kept, expected, strict=True):
@@ -160,7 +159,7 @@ class CaseAudit:
             theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
             cost, variance = jackpots.expected_cost(rows, bets)
             expected = expected._replace(cents=expected.cents - cost)
-            self.luck.add_seeds(bets, variance, rows["seed"] * rows["is_won"])
+            self.luck.add_seeds(bets, variance, np.where(rows["is_won"], rows["seed"], 0))
         log.check(rows, theo, expected, bought)
         self.luck.add(rows.block, bets)
         self._coverage.wagers += len(rows)
@@ -179,7 +178,8 @@ def _read_runs(batch: Batch) -> list[Rows]:
 
 
 def _check_time_of_ruin(batch: Batch, told: Ints, earliest: Ints, latest: Ints) -> None:
-    for day in np.flatnonzero((told < earliest) | (told > latest)).tolist():
+    if (is_wrong := (told < earliest) | (told > latest)).any():
+        day = int(is_wrong.argmax())
         fault = f"house_broke comes {_when(told[day])}, but the wagers put it {_when(latest[day])}"
         raise batch.fault("events", day, fault)
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.layout_chips import Row
-from casino.auditing.rows import Batch, Ints
+from casino.auditing.rows import Batch, Ints, Row
 from casino.auditing.sums import Timeline
 from casino.core.errors import quote
 from casino.reading.values import HOUR_MS
@@ -18,7 +17,7 @@ from casino.store.tables import row_tuples
 
 
 class Roster:
-    """From the events of a log. Arrays are by stretch of time in which a table was open."""
+    """The stretches of time in which each table was open, as the log's events give them."""
 
     def __init__(self, plan: FloorPlan, batch: Batch, events: Events) -> None:
         self._plan, pits = plan, list(plan.case.tables.values())
@@ -32,10 +31,9 @@ class Roster:
         staffed = []
         for changes in events.pit_changes:
             rows = changes.only(changes.says("event", "open", "close"))
-            block = rows.block | {"table": rows.numbered("table", plan.tables)}
-            for at, (day, table, event, time) in enumerate(
-                row_tuples([block], "day table event time_ms")
-            ):
+            block = rows.block | {"table": plan.table_in(rows)}
+            cells = row_tuples([block], "day table event time_ms")
+            for at, (day, table, event, time) in enumerate(cells):
                 row, is_open = Row(rows, at), (day, table) in opened
                 row.require(plan.has_roster[table], "the count of this table's pit never changes")
                 row.require(is_open == (event == "close"), "the table is so already")
@@ -51,11 +49,11 @@ class Roster:
         ]
         columns = np.array(sorted(stretches), np.int64).reshape(-1, 4).T
         self.day, self.table, self.opens, self.closes = columns
-        self._timeline = Timeline(self.day * len(plan.tables) + self.table, self.opens)
+        self._timeline = Timeline(plan.table_day(self.day, self.table), self.opens)
 
     def closing(self, day: Ints, table: Ints, sat: Ints) -> Ints:
-        """For a player who sat down then, unless the house went broke first. It is 0 if none."""
-        stretch = self._timeline.latest(day * len(self._plan.tables) + table, sat)
+        """Return the end of the table's last stretch to have begun by then, or else 0."""
+        stretch = self._timeline.latest(self._plan.table_day(day, table), sat)
         return np.append(self.closes, 0)[stretch]
 
 
@@ -66,7 +64,7 @@ def _within_shifts(pit: Pit, start: int, end: int) -> list[tuple[int, int]]:
 
 
 class OpenTime:
-    """Checks that such a pit's tables were open, hour by hour, for as long as its count says."""
+    """Checks that a pit's tables were open, hour by hour, for as long as its count says."""
 
     def __init__(self, plan: FloorPlan, batch: Batch) -> None:
         self._plan, self._batch = plan, batch
@@ -80,22 +78,20 @@ class OpenTime:
         np.add.at(self._found, (day[own], pit, hour[own]), open_ms[own])
 
     def check(self, earliest: Ints, latest: Ints) -> None:
-        """The two bound the time at which the house went broke on each day."""
+        """Check the sums, given bounds on the time at which the house went broke on each day."""
         if any(pit.spare for pit in self._plan.case.pits):  # a process may set any count
             return
         for at, pit in enumerate(self._plan.case.pits[number] for number in self._pits):
             least, most = (self._due(pit, until) for until in (earliest, latest))
             found = self._found[:, at]
-            for day, hour in np.argwhere((found < least) | (found > most)).tolist():
-                raise self._batch.fault(
-                    "hours",
-                    day,
-                    f"open_ms at {quote(pit.name)} adds up to {found[day, hour]} in hour {hour}, "
-                    f"but its count gives {most[day, hour]}",
-                )
+            if len(wrong := np.argwhere((found < least) | (found > most))):
+                day, hour = wrong[0]
+                fault = f"open_ms at {quote(pit.name)} adds up to {found[day, hour]} in hour {hour}"
+                fault += f", but its count gives {most[day, hour]}"
+                raise self._batch.fault("hours", day, fault)
 
     def _due(self, pit: Pit, until: Ints) -> Ints:
-        """By day and hour."""
+        """Return the open time of all the pit's tables up to `until`, by day and hour."""
         starts, ends, counts = np.array([(0, 0, 0), *pit.open_spans()], np.int64).T
         before = np.cumsum((ends - starts) * counts) - (ends - starts) * counts
         times = np.minimum(np.arange(self._hours + 1) * HOUR_MS, until[:, None])

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,7 @@ from casino.store.tables import SCHEMAS, Block, block_rows, select
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Figures = dict[str, NDArray[Any]]  # by column
 # Which rows fail, and what to say of one of them.
 Check = tuple[Flags, Callable[[int], str]]
 FLOAT_SUMS = ("theo_cents", "expected_cents", "expected_rebate_cents")
@@ -41,19 +42,15 @@ class Rows:
         return block_rows(self.block)
 
     def cut(self, start: int, stop: int) -> Rows:
-        return Rows(
-            select(self.block, slice(start, stop)), self.file, self.first + start, self.skipped
-        )
+        return replace(self, block=select(self.block, slice(start, stop)), first=self.first + start)
 
     def only(self, kept: Flags) -> Rows:
-        """They keep their numbers in the file."""
+        """Return these rows alone. They keep their numbers in the file."""
         numbers = self.block.get("row", self.first + np.arange(len(self)))
-        return Rows(
-            select(self.block | {"row": numbers}, kept), self.file, self.first, self.skipped
-        )
+        return replace(self, block=select(self.block | {"row": numbers}, kept))
 
     def numbered(self, column: str, numbers: Mapping[str, int]) -> Ints:
-        """A text column as numbers, with -1 for a text that has none."""
+        """Return a text column as numbers, with -1 for a text that has none."""
         return self[column].map(lambda text: numbers.get(text, -1))
 
     def says(self, column: str, *texts: str) -> Flags:
@@ -68,13 +65,14 @@ class Rows:
     def between(self, column: str, least: NDArray[Any], most: NDArray[Any], source: str) -> Check:
         found = self[column]
         is_wrong, _ = self.equal(column, np.clip(found, least, most), source)
-        return (
-            is_wrong,
-            lambda row: f"{column} is {found[row]}, but {source} {allows(least[row], most[row])}",
-        )
+
+        def fault(row: int) -> str:
+            return f"{column} is {found[row]}, but {source} {allows(least[row], most[row])}"
+
+        return is_wrong, fault
 
     def require(self, *checks: Check) -> None:
-        """Stop at the first row that fails any check."""
+        """Raise RunError for the first row that fails any check."""
         failures = [(int(bad.argmax()), at) for at, (bad, _) in enumerate(checks) if bad.any()]
         if failures:
             row, at = min(failures)
@@ -85,6 +83,20 @@ class Rows:
         who = ", ".join(f"{key} {self[key][row]}" for key in keys if key in self.block)
         number = self["row"][row] if "row" in self.block else self.first + row
         return RunError(f"{self.file}, row {number} ({who}): {fault}")
+
+
+class Row(NamedTuple):
+    rows: Rows
+    at: int
+
+    def require(self, holds: object, fault: str) -> None:
+        if not holds:
+            raise self.rows.fault(self.at, fault)
+
+
+def zeros(columns: Iterable[str], size: int) -> Figures:
+    """Return empty sums for these columns."""
+    return {name: np.zeros(size, float if name in FLOAT_SUMS else np.int64) for name in columns}
 
 
 def agree(column: str, found: NDArray[Any], expected: NDArray[Any], handle: Ints | int) -> Flags:
@@ -110,7 +122,7 @@ class ShardFiles:
         self._passes: dict[tuple[str, str], tuple[Iterator[Rows], Rows | None]] = {}
 
     def skipped(self, table: str) -> frozenset[str]:
-        """The columns of an older run that were not stored, or whose rule has been corrected."""
+        """Return the columns that a migration has marked as missing or as since corrected."""
         corrected, names = self.run.corrected, SCHEMAS[table].names
         return frozenset(n for n in names if n in corrected or f"{table}.{n}" in corrected)
 
@@ -140,21 +152,19 @@ class ShardFiles:
                     block[name] = _without_gaps(block, SCHEMAS[table].field(name))
                 rows = Rows(block, self.run.path / part.path, first, skipped)
                 replication = rows["replication"]
-                outside = (replication < shard.first) | (replication >= shard.replications.stop)
+                is_outside = (replication < shard.first) | (replication >= shard.replications.stop)
+                is_outside |= rows["case"] != shard.case
+                goes_back = np.diff(replication, prepend=latest) < 0
                 rows.require(
-                    never(
-                        outside | (rows["case"] != shard.case), "it does not belong in this part"
-                    ),
-                    never(
-                        np.diff(replication, prepend=latest) < 0, "a replication is out of order"
-                    ),
+                    never(is_outside, "it does not belong in this part"),
+                    never(goes_back, "a replication is out of order"),
                 )
                 yield rows
                 first, latest = first + len(rows), replication[-1]
 
 
 def _without_gaps(block: Block, field: pa.Field) -> NDArray[Any]:
-    """A skipped column with zeros for what is not known, so that the arithmetic can go on."""
+    """Return a skipped column with zeros for what is not known, so that arithmetic can go on."""
     kind = {pa.bool_(): np.bool_, pa.float64(): np.float64}.get(field.type, np.int64)
     return np.nan_to_num(block.get(field.name, np.zeros(block_rows(block)))).astype(kind)
 
@@ -171,16 +181,16 @@ class Batch:
         return len(self.replications)
 
     def read(self, table: str, purpose: str = "") -> Iterator[Rows]:
-        """A batch can read a table once for each `purpose`."""
+        """Yield the batch's rows, with their `day`. A table can be read once for each purpose."""
         for rows in self.files.read(table, purpose, self.replications):
             rows.block["day"] = rows["replication"] - self.replications.start
             yield rows
 
     def skips(self, column: str, *tables: str) -> bool:
-        """Whether the column is skipped in any of the tables."""
+        """Return whether the column is skipped in any of the tables."""
         return any(column in self.files.skipped(table) for table in tables)
 
     def fault(self, table: str, day: int, fault: str) -> RunError:
-        """One that lies in no single row."""
+        """Return the error for a fault that lies in no single row."""
         who = f"case {self.files.shard.case}, replication {self.replications[day]}"
         return RunError(f"{self.files.run.path / table} ({who}): {fault}")

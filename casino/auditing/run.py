@@ -46,6 +46,7 @@ class Audit:
 
 
 def audit(path: Path) -> Audit:
+    """Check a run, and return what was found. A fault is reported, and not raised."""
     found = Audit()
     try:
         run = StoredRun(path)
@@ -67,7 +68,7 @@ def audit(path: Path) -> Audit:
 
 
 def _add_luck(found: Audit, run: StoredRun, case: Case, auditor: CaseAudit) -> None:
-    """An expected win that was only derived cannot test the luck, unless it is the theoretical."""
+    """Keep a case's luck. A skipped expected win can test it only if it is the theoretical."""
     tested = set(case.games)
     if "expected_cents" in found.skipped:
         tested = auditor.bounds.theo_is_expected()

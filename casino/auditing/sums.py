@@ -8,7 +8,7 @@ from casino.auditing.rows import Ints
 
 
 def share_of(amounts: Ints, parts: Ints | int, whole: Ints | int) -> Ints:
-    """`amounts * parts / whole`, rounded down, and exact however large the product."""
+    """Return `amounts * parts / whole`, rounded down, and exact however large the product."""
     largest = int(np.abs(amounts).max(initial=1)) * int(np.max(parts, initial=1))
     if max(largest, int(np.max(whole, initial=1))) < 2**63:
         return amounts * parts // whole
@@ -19,11 +19,11 @@ class RowAbove:
     """Moves columns down a row, across blocks. Above the very first row stands -1."""
 
     def __init__(self) -> None:
-        self.last: dict[str, int] = {}
+        self._last: dict[str, int] = {}
 
     def __call__(self, name: str, column: Ints) -> Ints:
-        moved = np.append(self.last.get(name, -1), column[:-1])
-        self.last[name] = int(column[-1])
+        moved = np.append(self._last.get(name, -1), column[:-1])
+        self._last[name] = int(column[-1])
         return moved
 
 
@@ -36,7 +36,7 @@ class Accounts:
         self._firsts = np.flatnonzero(self._is_first)[np.cumsum(self._is_first) - 1]
 
     def post(self, totals: Ints, amounts: Ints) -> Ints:
-        """Add each row's amount to its account, and give that account's total after each row."""
+        """Add each row's amount to its account, and return that account's total after each row."""
         in_order = amounts[self._order]
         sums = np.cumsum(in_order)
         after = totals[self._accounts]
@@ -45,7 +45,7 @@ class Accounts:
         return after
 
     def rise(self, latest: Ints, values: Ints) -> Ints:
-        """How far each row's value is above its account's last. `latest` is kept up to date."""
+        """Return how far each row's value is above its account's last, and update `latest`."""
         before = latest[self._accounts]
         later = np.flatnonzero(~self._is_first)
         before[self._order[later]] = values[self._order[later - 1]]
@@ -53,7 +53,7 @@ class Accounts:
         return values - before
 
     def before(self, latest: Ints, values: Ints) -> Ints:
-        """The value that each row's account had before it. `latest` is kept up to date."""
+        """Return the value that each row's account had before it, and update `latest`."""
         return values - self.rise(latest, values)
 
 
@@ -68,10 +68,10 @@ class Timeline:
         return accounts * (len(self._times) + 1) + self._times.searchsorted(times, "right")
 
     def position(self, accounts: Ints, times: Ints) -> Ints:
-        """How many come before that, of this account and of all earlier ones."""
+        """Return how many have begun by then in this account, plus all in earlier accounts."""
         return self._keys.searchsorted(self._keyed(accounts, times), "right")
 
     def latest(self, accounts: Ints, times: Ints) -> Ints:
-        """The account's last to have begun by then, or -1."""
+        """Return the account's last to have begun by then, or -1."""
         found = self.position(accounts, times) - 1
         return np.where(self._accounts[found] == accounts, found, -1)

@@ -2,37 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from casino.auditing.books import Books
 from casino.auditing.chips import Chips
 from casino.auditing.events import Events, runs_backward
 from casino.auditing.expected_win import Expected, ExpectedSums
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.give_backs import given_back
+from casino.auditing.guests import given_back
 from casino.auditing.house_balance import HouseBalance
-from casino.auditing.limits import Limits
-from casino.auditing.rows import Batch, Flags, Floats, Ints, Rows, never
+from casino.auditing.limits import TableLimits
+from casino.auditing.rows import Batch, Flags, Floats, Ints, Rows, never, zeros
 from casino.auditing.sittings import LastingRounds
 from casino.auditing.sums import Accounts, RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 
+# The columns of `hours` that each wager adds to.
+POSTED = (
+    *("rounds", "wagers", "handle_cents", "win_cents", "drop_cents"),
+    *("jackpot_cents", "meter_cents", "theo_cents"),
+)
+
 
 class WagersAudit:
     def __init__(
-        self, plan: FloorPlan, batch: Batch, events: Events, books: Books, limits: Limits
+        self, plan: FloorPlan, batch: Batch, events: Events, books: Books, limits: TableLimits
     ) -> None:
         self._lasting, self._limits = LastingRounds(plan, batch, events.sittings), limits
-        self._plan, self._events, self._books = plan, events, books
-        self._chips, self._above, self._above_in_time = (
-            Chips(plan, events),
-            RowAbove(),
-            RowAbove(),
-        )
+        self._plan, self._batch, self._events, self._books = plan, batch, events, books
+        self._chips = Chips(plan, events)
+        self._above, self._above_in_time = RowAbove(), RowAbove()
         # By visit.
         self._balances = events.start.copy()
         self._rounds, self._wagers, self._handles = np.zeros((3, len(events.start)), np.int64)
@@ -43,24 +43,21 @@ class WagersAudit:
         # By day.
         days = len(events.house_broke_at)
         self.house = HouseBalance(plan, days, seats)
-        self.table_rounds = np.zeros(days * len(plan.tables), np.int64)
+        self._table_rounds = np.zeros(days * len(plan.tables), np.int64)
         # By page of the books.
-        names: tuple[str, ...] = ("rounds", "wagers", "handle_cents", "win_cents", "drop_cents")
-        names += ("jackpot_cents", "meter_cents")
-        self.hours: dict[str, NDArray[Any]] = {n: np.zeros(books.pages, np.int64) for n in names}
-        self.hours["theo_cents"] = np.zeros(books.pages)
+        self.hours = zeros(POSTED, books.pages)
         self.expected_by_page = ExpectedSums(books.pages)
         self.hours["expected_cents"] = self.expected_by_page.cents
         self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
         self.hours["seat_ms"] = books.time_spent(*self._seated)
 
     def check(self, rows: Rows, theo: Floats, expected: Expected, bought_with: Ints) -> None:
-        """After `check_seats`, and `LayoutsAudit.check`."""
+        """Check and post wagers that `check_seats` and `LayoutsAudit.check` have seen."""
         seats, sitting, jackpot = self._events.sittings, rows["sitting"], rows["jackpot"]
         visit, table = seats.visit[sitting], seats.table[sitting]
         starts_round, starts_turn = self._check_rounds(rows, table, sitting)
         accounts, stake = Accounts(visit), rows["stake_cents"]
-        win, ones = stake - rows["payout_cents"] - jackpot, np.ones_like(stake)
+        win = stake - rows["payout_cents"] - jackpot
         np.add.at(self._handles, visit, stake)
         np.add.at(self._wagers, visit, 1)
         np.add.at(self._theos, visit, theo)
@@ -68,20 +65,19 @@ class WagersAudit:
         np.add.at(self._seat_theos, sitting, theo)
         np.add.at(self._seat_losses, sitting, win)
         lasts = self._plan.bets_last[table]
-        rounds = accounts.post(self._rounds, (starts_turn & ~lasts) * ones)
+        rounds = accounts.post(self._rounds, (starts_turn & ~lasts).astype(np.int64))
         least, most = rounds + self._lasting.so_far(sitting, rows["time_ms"])
         most = np.where(self._plan.has_behaviour[seats.group[sitting]], UNLIMITED, most)
+        balance = accounts.post(self._balances, -win) - jackpot
         rows.require(
             rows.equal("round", rows["round"].clip(least, most), "the log gives"),
-            rows.equal(
-                "balance_cents", accounts.post(self._balances, -win) - jackpot, "the log gives"
-            ),
+            rows.equal("balance_cents", balance, "the log gives"),
         )
         self._check_house(rows, win)
         drop = self._chips.drop(rows, visit, accounts, bought_with)
         figures = {
-            "rounds": starts_round * ones,
-            "wagers": ones,
+            "rounds": starts_round.astype(np.int64),
+            "wagers": 1,
             "handle_cents": stake,
             "win_cents": win,
             "drop_cents": drop,
@@ -95,14 +91,13 @@ class WagersAudit:
         self.expected_by_page.add(page, expected)
 
     def add_rounds(self, rows: Rows) -> None:
-        """Rows of `rounds`, whose tables are known to be right."""
+        """Check and post rows of `rounds`, whose tables are known to be right."""
         plan, books, day = self._plan, self._books, rows["day"]
-        table = rows.numbered("table", plan.tables)
-        rounds = Accounts(day * len(plan.tables) + table).post(self.table_rounds, np.ones_like(day))
+        table = plan.table_in(rows)
+        rounds = Accounts(plan.table_day(day, table)).post(self._table_rounds, np.ones_like(day))
         shift = plan.first_shift[table]
-        is_shut = (rows["began_ms"] < plan.opens[shift]) | (
-            books.closes[day, shift] <= plan.opens[shift]
-        )
+        opens = plan.opens[shift]
+        is_shut = (rows["began_ms"] < opens) | (books.closes[day, shift] <= opens)
         rows.require(
             rows.equal("table_round", rounds, "the log gives"),
             never(is_shut, "the table had not opened"),
@@ -111,61 +106,55 @@ class WagersAudit:
         np.add.at(self.hours["rounds"], page[~plan.has_loose_rounds[table]], 1)
 
     def check_seats(self, rows: Rows) -> None:
-        """`layouts` checks the limits of a layout, and when a bet that lasts was taken."""
+        """Check each wager's seat and stake, and add its `sitting`, `min_bet` and `max_bet`.
+
+        `LayoutsAudit` checks the limits of a layout, and when a bet that lasts was taken.
+        """
         plan, events = self._plan, self._events
-        (visit, is_stranger), table = events.find(rows), rows.numbered("table", plan.tables)
+        (visit, is_stranger), table = events.find(rows), plan.table_in(rows)
         is_stranger |= events.group[visit] != rows.numbered("group", plan.groups)
         time, seats = rows["time_ms"], events.sittings
-        sitting = rows.block["sitting"] = seats.at(visit, time - 1)  # a round takes time
-        sat = seats.sat[sitting]
-        is_elsewhere = (table < 0) | (table != seats.table[sitting]) | (time > seats.stood[sitting])
+        sitting, is_seated = events.seat_of(rows, visit, time - 1)  # a round takes time
+        rows.block["sitting"], sat = sitting, seats.sat[sitting]
         rows.require(
             runs_backward(rows, self._above_in_time),
             never(is_stranger, "no visit has this player and group"),
-            never(is_elsewhere, "the player had no seat at this table then"),
+            is_seated,
         )
         earliest_bet, stake = np.maximum(sat, time - plan.longest_round[table]), rows["stake_cents"]
         latest_bet = np.maximum(earliest_bet, time - plan.shortest_round[table])
         least, most = self._limits.between(rows["day"], table, earliest_bet, latest_bet)
         rows.block["min_bet"], rows.block["max_bet"] = least, most
+        is_other_game = rows.numbered("game", plan.games) != plan.game[table]
+        is_outside = ~seats.has_layout[sitting] & ((stake < least) | (stake > most))
+        is_late = earliest_bet >= self._books.closing(rows["day"], table, sat)
         rows.require(
-            (
-                rows.numbered("game", plan.games) != plan.game[table],
-                lambda row: f"{quote(rows['table'].at(row))} is no table of this game",
-            ),
-            never(
-                ~seats.has_layout[sitting] & ((stake < least) | (stake > most)),
-                "the stake is outside the table's limits",
-            ),
-            never(
-                ~plan.bets_last[table]
-                & (earliest_bet >= self._books.closing(rows["day"], table, sat)),
-                "the bet was taken after the table had closed",
-            ),
+            (is_other_game, lambda row: f"{quote(rows['table'].at(row))} is no table of this game"),
+            never(is_outside, "the stake is outside the table's limits"),
+            never(is_late & ~plan.bets_last[table], "the bet was taken after the table had closed"),
         )
 
     def _check_rounds(self, rows: Rows, table: Ints, sitting: Ints) -> tuple[Flags, Flags]:
-        """Gives the wagers that are the first of their round, and the first of their player's.
+        """Return which wagers are the first of their round, and the first of their player's turn.
 
         A round's wagers stand together. Where bets last, `add_rounds` counts the rounds.
         """
         plan, above = self._plan, self._above
-        at, lasts = rows["day"] * len(plan.tables) + table, plan.bets_last[table]
+        at, lasts = plan.table_day(rows["day"], table), plan.bets_last[table]
         goes_on = (above("table", at) == at) & (above("time", rows["time_ms"]) == rows["time_ms"])
         turn_goes_on = goes_on & (above("sitting", sitting) == sitting)
         turn_goes_on &= self._events.sittings.has_layout[sitting]
         starts_round = ~goes_on & ~lasts
-        rounds = Accounts(at).post(self.table_rounds, starts_round.astype(np.int64))
+        rounds = Accounts(at).post(self._table_rounds, starts_round.astype(np.int64))
         # A round that everyone sits out leaves no wager.
         rounds = np.where(plan.may_sit_out[table], np.maximum(rounds, rows["table_round"]), rounds)
         outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
         differs = above("outcome", outcome) != outcome
         table_differs = above("shared", rows["shared_outcome"]) != rows["shared_outcome"]
         is_at_odds = (turn_goes_on & differs) | (goes_on & plan.is_shared[table] & table_differs)
+        rounds = np.where(lasts, rows["table_round"], rounds)
         rows.require(
-            rows.equal(
-                "table_round", np.where(lasts, rows["table_round"], rounds), "the log gives"
-            ),
+            rows.equal("table_round", rounds, "the log gives"),
             never(is_at_odds, "one round has two outcomes"),
         )
         return starts_round, ~turn_goes_on
@@ -173,27 +162,24 @@ class WagersAudit:
     def _check_house(self, rows: Rows, win: Ints) -> None:
         before = self._above("house_cents", rows["house_cents"] - rows["jackpot"])
         same_day = self._above("day", rows["day"]) == rows["day"]
-        rows.require(
-            rows.equal("house_cents", before * same_day + win + rows["jackpot"], "the log gives")
-        )
+        due = np.where(same_day, before, 0) + win + rows["jackpot"]
+        rows.require(rows.equal("house_cents", due, "the log gives"))
         self.house.add(rows["day"], rows["time_ms"], win - rows["growth"], self._seat_losses)
 
     def finish(self, given_up: list[tuple[int, int, float]]) -> None:
-        """Takes `LayoutsAudit.given_up`."""
+        """Post what comes of no wager: comps, rebates, and `LayoutsAudit.given_up`."""
         self.house.finish(self._seat_losses)
         self._add_give_backs()
         if given_up:
-            seats, (sitting, time, cents) = (
-                self._events.sittings,
-                map(np.array, zip(*given_up, strict=True)),
-            )
+            seats = self._events.sittings
+            sitting, time, cents = map(np.array, zip(*given_up, strict=True))
             expected = Expected(cents, np.zeros_like(cents))
             where = seats.day[sitting], seats.table[sitting], seats.sat[sitting]
             self._expected.add(seats.visit[sitting], expected)
             self.expected_by_page.add(self._books.page_ending(*where, time), expected)
 
     def _add_give_backs(self) -> None:
-        """Each sitting adds to the visit's, and its table bears that as the player stands up."""
+        """Post what each sitting adds to its visit's comps and rebate, as the player stands up."""
         seats, visits = self._events.sittings, len(self._theos)
         accounts, theos = Accounts(seats.visit[:-1]), self._seat_theos.copy()
         for later in np.flatnonzero(np.diff(seats.visit[:-1]) == 0) + 1:
@@ -205,6 +191,15 @@ class WagersAudit:
             self.hours[name] = np.zeros(self._books.pages, np.int64)
             np.add.at(self.hours[name], page[more != 0], more[more != 0])
 
+    def check_table_rounds(self, found: Ints) -> None:
+        """Check the rounds that `hours` has for each day and table."""
+        due = self._table_rounds.reshape(found.shape)
+        if len(wrong := np.argwhere((found < due) | ((found > due) & ~self._plan.may_sit_out))):
+            day, table = wrong[0]
+            fault = f"rounds at {quote(self._plan.labels[table])} adds up to {found[day, table]}, "
+            fault += f"but the rows of the log give {due[day, table]}"
+            raise self._batch.fault("hours", day, fault)
+
     def check_visits(self, players: Rows) -> None:
         visit, lasting = self._events.find(players)[0], self._lasting.by_visit(len(self._rounds))
         least, most = self._rounds[visit] + lasting[:, visit]
@@ -212,8 +207,8 @@ class WagersAudit:
         rounds = players["rounds"].clip(least, np.where(may_sit_out, UNLIMITED, most))
         expected, leeway = self._expected.cents[visit], self._expected.leeway(visit)
         bought = self._events.chips_held[visit] + self._events.bought[visit]
-        cashed = self._events.cashed[visit]
-        chips = bought + players["end_cents"] - players["start_cents"]
+        start, cashed = players["start_cents"], self._events.cashed[visit]
+        chips = bought + players["end_cents"] - start
         players.require(
             players.equal("end_cents", self._balances[visit], "the log gives"),
             players.equal("rounds", rounds, "the log gives"),
@@ -221,8 +216,6 @@ class WagersAudit:
             players.equal("theo_cents", self._theos[visit], "the log gives"),
             players.between("expected_cents", expected - leeway, expected + leeway, "the log"),
             players.equal("handle_cents", self._handles[visit], "the log gives"),
-            never(
-                bought > players["start_cents"], "they bought more chips than they could pay for"
-            ),
+            never(bought > start, "they bought more chips than they could pay for"),
             (cashed != chips, lambda row: f"they cashed out {cashed[row]}, but held {chips[row]}"),
         )
