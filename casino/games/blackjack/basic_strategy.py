@@ -85,26 +85,23 @@ class _Column:
         return (self._next[hands] * np.append(worth, 0)[all_hands().children[hands]]).sum(axis=1)
 
     def _held(self) -> Floats:
-        """The chance of holding each hand of three cards or more. Split hands are left out."""
+        """Return the chance of holding each hand of three cards or more, but for split hands."""
         hitting, player = np.zeros(all_hands().bust), self._player()
         for opening in self._openings:
-            hitting[opening.hand] = opening.chance * player.decision(opening, False, False).get(
-                HIT, 0
-            )
+            decision = player.decision(opening, is_split=False, has_room=False)
+            hitting[opening.hand] = opening.chance * decision.get(HIT, 0)
         return player.reach(self._shoe, hitting)[0]
 
     def choose_totals(self) -> None:
         hands, worth = all_hands(), self._worth
         held, chosen = self._held() + TIE_BREAK * self._ever_held, worth[STAND].copy()
         for row in TOTALS:
-            own = np.flatnonzero(
-                (hands.totals == row.number) & (hands.is_soft == (row.kind == "soft"))
-            )
+            is_soft = row.kind == "soft"
+            own = np.flatnonzero((hands.totals == row.number) & (hands.is_soft == is_soft))
             worth[HIT, own] = self._after_a_card(own, chosen)
             dealt = [each for each in self._openings if each.row.as_total == row]
-            first = self._first_worths(
-                dealt, [e.chance * (TIE_BREAK if e.first == e.second else 1) for e in dealt]
-            )
+            weights = [e.chance * (TIE_BREAK if e.first == e.second else 1) for e in dealt]
+            first = self._first_worths(dealt, weights)
             later = worth[:, own] @ held[own]
             self._choose(row, first, {play: float(later[play]) for play in (STAND, HIT)})
             chosen[own] = worth[self.chart[row, self._up][-1], own]
@@ -115,13 +112,13 @@ class _Column:
         self, dealt: list[OpeningHand], weights: list[float]
     ) -> dict[ChartPlay, float]:
         worths = self._worth[:, [each.hand for each in dealt]] @ np.array(weights)
-        allowed = allowed_plays(self._rules, dealt[0], False, False)
+        allowed = allowed_plays(self._rules, dealt[0], is_split=False, has_room=False)
         return {play: float(worths[play]) for play in sorted(allowed)}
 
     def _choose(
         self, row: ChartRow, first: dict[ChartPlay, float], later: dict[ChartPlay, float]
     ) -> None:
-        """From each play's worth on the first two cards, and that of the two left after them."""
+        """Fill a cell, from each play's worth on the first two cards and on later ones."""
 
         def best_with(fallback: ChartPlay) -> ChartPlay:
             others = (play for play in first if play not in later)
@@ -134,7 +131,7 @@ class _Column:
         self.ranked[row, self._up] = tuple(sorted(first, key=first.__getitem__, reverse=True))
 
     def choose_pairs(self) -> None:
-        """A split is judged as two hands, since a resplit is worth making just when a split is."""
+        """Judge each split as two hands, since a resplit is worth making just when a split is."""
         player = self._player()
         for pair in (each for each in self._openings if each.first == each.second):
             first, cell = self._first_worths([pair], [1]), (pair.row, self._up)

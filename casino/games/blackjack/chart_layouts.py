@@ -30,7 +30,7 @@ TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 
 class ChartEntry(NamedTuple):
-    """What every layout comes down to: the play for a hand against an upcard."""
+    """The play for a hand against an upcard, to which every layout comes down."""
 
     kind: str  # from a heading: hard, soft, pair, surrender or nothing
     hand: Node
@@ -39,7 +39,7 @@ class ChartEntry(NamedTuple):
 
 
 def entries_in(sheet: Sheet, kind: str) -> list[ChartEntry]:
-    """A list of plays, or a grid whose upcards run along a row or down the first column."""
+    """Read a list of plays, or a grid whose upcards run along a row or down a column."""
     turned = sheet._replace(rows=[list(column) for column in zip(*sheet.rows, strict=True)])
     for way_up, is_header, read in (
         (sheet, _titles_a_list, _list_entries),
@@ -54,9 +54,8 @@ def entries_in(sheet: Sheet, kind: str) -> list[ChartEntry]:
 
 def _role(title: Node) -> str:
     text = words(title)
-    return next(
-        (role for role, form in LIST_TITLES.items() if text and re.fullmatch(form, text)), ""
-    )
+    roles = (role for role, form in LIST_TITLES.items() if text and re.fullmatch(form, text))
+    return next(roles, "")
 
 
 def _titles_a_list(cells: Row) -> bool:
@@ -88,15 +87,15 @@ def _list_entries(table: Table, kind: str) -> Iterator[ChartEntry]:
 
 
 def _names_upcards(cells: Row) -> bool:
-    """It names most upcards, unlike a column of totals, which goes on to 12."""
+    """Return whether the cells name most upcards, unlike totals, which go on to 12."""
     upcards = {upcard(words(cell)) for cell in cells[1:]} - {None}
     return len(upcards) > 5 and not any(cell.value == "12" for cell in cells)
 
 
 def _upcards(header: Row) -> dict[int, int]:
-    """The upcard of each column."""
+    """Return the upcard of each column. Raise if an upcard has none."""
     upcards = {at: up for at, title in enumerate(header) if (up := upcard(words(title)))}
-    for up in (up for up in UPCARDS if up not in upcards.values()):
+    if up := next((up for up in UPCARDS if up not in upcards.values()), None):
         raise header[0].error(f"the chart has no column for the dealer's {card_name(up)}")
     return upcards
 
@@ -106,13 +105,13 @@ def _is_play(cell: Node) -> bool:
 
 
 def _has_plays(cells: Row) -> bool:
-    """A row of a chart repeats its plays, and a legend does not."""
+    """Return whether the cells repeat plays, as a chart's row does and a legend does not."""
     plays = [cell.value for cell in cells if _is_play(cell)]
     return len(plays) > max(5, len(set(map(str, plays))))
 
 
 def _grid_entries(table: Table, sheet_kind: str) -> Iterator[ChartEntry]:
-    """Parts may stand side by side or under one another. A heading holds until the next."""
+    """Yield the plays of parts that stand side by side or stacked, each under its heading."""
     runs = groupby(range(1, len(table.titles)), lambda at: bool(upcard(words(table.titles[at]))))
     parts = [list(columns) for is_upcards, columns in runs if is_upcards]
     headings = [found for line in table.above if len(found := kinds(words(line))) == len(parts)]

@@ -29,12 +29,12 @@ SPELLINGS = {
     **{"dh": "D", "rh": "R", "y": "P", "n": AS_TOTAL, "yn": IF_DOUBLES_FOLLOW},
 }
 NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-CARDS = {
+CARD_VALUES = {
     **{name: value for value, word in enumerate(NUMBER_WORDS, 2) for name in (word, str(value))},
     **dict.fromkeys(("t", "j", "q", "k", "jack", "queen", "king"), TEN),
     **dict.fromkeys(("a", "ace", "11", "1"), ACE),
 }
-CARD = f"({'|'.join(CARDS)})"
+CARD = f"({'|'.join(CARD_VALUES)})"
 AT_MOST = r"^(?:<=|\u2264) ?(\d+)$|^(\d+) (?:or|and) (?:less|under|lower)$"
 AT_LEAST = r"^(?:>=|\u2265) ?(\d+)$|^(\d+) ?(?:\+|(?:or|and) (?:more|up|over|higher))$"
 LEGEND = (
@@ -48,17 +48,17 @@ def code_of(plays: Plays) -> str:
 
 
 def initials(play: object) -> str:
-    """The form in which a play is looked up in `SPELLINGS`."""
+    """Return the form in which a play is looked up in `SPELLINGS`."""
     parts = re.findall(r"double down|[^\s/,]+", fold(str(play)))
     return "".join(INITIALS.get(part, part) for part in parts)
 
 
 def upcard(title: str) -> int | None:
-    return CARDS.get(re.sub(r"^(dealer('s)?|vs?\.?|up(card)?) ?|\.0+$", "", title))
+    return CARD_VALUES.get(re.sub(r"^(dealer('s)?|vs?\.?|up(card)?) ?|\.0+$", "", title))
 
 
 def kinds(heading: str) -> list[str]:
-    """The kinds of hand that a heading such as "soft totals" announces."""
+    """Return the kinds of hand that a heading such as "soft totals" announces."""
     text = re.sub(r"\(.*?\)", "", heading).strip()
     if re.search(r"\d", text) or hands(text):
         return []
@@ -66,7 +66,7 @@ def kinds(heading: str) -> list[str]:
 
 
 def with_kind(label: str, kind: str) -> str:
-    """A label that does not say which kind of hand it is takes that from its heading."""
+    """Return the label, with its heading's kind of hand if it names none itself."""
     text = fold(label)
     is_bare = re.match(rf"\d|[<>\u2264\u2265]|{CARD}'?s?$", text)
     is_marked = _two_cards(text) or re.fullmatch(r"\d+ ?(hard|soft|h)", text)
@@ -74,10 +74,10 @@ def with_kind(label: str, kind: str) -> str:
 
 
 def hands(label: str) -> list[ChartRow]:
-    """The rows that a label covers, if any. These may include 21, and totals that nobody holds."""
+    """Return the rows that a label covers. These may include 21, and totals that nobody holds."""
     text = fold(label).replace("\u2013", "-")
     if pair := re.fullmatch(rf"(?:pairs?[ _]?(?:of )?|p ?){CARD}(?:'?s|[, -]\1)?", text):
-        return [ChartRow("pair", CARDS[pair[1]])]
+        return [ChartRow("pair", CARD_VALUES[pair[1]])]
     if row := _two_cards(text):
         return [row]
     # Such as A2-A3, A,8-10 or A,8+.
@@ -94,11 +94,11 @@ def hands(label: str) -> list[ChartRow]:
 
 
 def _two_cards(text: str) -> ChartRow | None:
-    """Such as A,7 or 8-8 or TT. Two bare digits that differ, and 11, are a total."""
+    """Return the row of text such as A,7 or TT. Two bare digits that differ, or 11, have none."""
     match = re.fullmatch(rf"{CARD} ?[,/+& -]? ?{CARD}", text)
     if not match or text == "11" or (text.isdigit() and match[1] != match[2]):
         return None
-    low, high = sorted(CARDS[card] for card in match.groups())
+    low, high = sorted(CARD_VALUES[card] for card in match.groups())
     if low == high:
         return ChartRow("pair", low)
     return ChartRow("soft", 11 + high) if low == ACE and "a" in text else None

@@ -45,7 +45,7 @@ OWN_CODES = "To say what other codes mean, write {file: ..., codes: {X: Rs, 0: S
 
 
 def with_chart_inline(node: Node) -> Node:
-    """A sheet becomes a mapping from each hand to its ten codes, so a stored run needs no file."""
+    """Turn a sheet into a mapping of each hand to its ten codes, which a run can store."""
     if not sheets.names_a_sheet(node):
         return node
     entries, remarks = list[ChartEntry](), list[Node]()
@@ -75,7 +75,7 @@ def with_chart_inline(node: Node) -> Node:
 
 
 def _worksheets(node: Node) -> list[tuple[str, Node]]:
-    """All of a workbook's sheets, if some are named for hard hands, soft hands and pairs."""
+    """Return all of a workbook's sheets if they name hard, soft and pairs, or else just one."""
     form = node if node.is_mapping else Node({"file": node}, node.where)
     file = form.entries["file"]
     if "sheet" in form.entries or fold(file.path.suffix) not in sheets.WORKBOOKS:
@@ -89,7 +89,7 @@ def _worksheets(node: Node) -> list[tuple[str, Node]]:
 
 
 def _remarks(sheet: sheets.Sheet, entries: list[ChartEntry]) -> list[Node]:
-    """The text of each line, without its hands and plays."""
+    """Return the text of each line, without its hands and plays."""
     read = {id(cell) for entry in entries for cell in (entry.hand, entry.play)}
     rests = ([cell for cell in row if id(cell) not in read] for row in sheet.rows)
     lines = [replace(rest[0], value=sheets.line_of(rest)) for rest in rests if rest]
@@ -97,7 +97,7 @@ def _remarks(sheet: sheets.Sheet, entries: list[ChartEntry]) -> list[Node]:
 
 
 def _legend(remarks: list[Node], stated: dict[str, str]) -> tuple[dict[str, str], set[str]]:
-    """A legend may add codes, but not change ours. Also gives the plays that it explains."""
+    """Return the chart's own codes, and the plays that it explains. Raise if it changes ours."""
     own, explained = dict[str, str](), set[str]()
     for line in remarks:
         text = fold(str(line.value))
@@ -112,7 +112,7 @@ def _legend(remarks: list[Node], stated: dict[str, str]) -> tuple[dict[str, str]
             ours = SPELLINGS.get(initials(code), "")
             if ours in CODES and SPELLINGS.get(theirs) not in (ours, "" if instead else ours[0]):
                 changed.append(code)
-        for code in (code for code in changed if code not in stated):
+        if code := next((code for code in changed if code not in stated), None):
             cause = f"this legend gives {code.upper()} another meaning"
             raise line.error(f"{cause}. The codes are: {LEGEND} {OWN_CODES}")
     return own | stated, explained
@@ -121,7 +121,7 @@ def _legend(remarks: list[Node], stated: dict[str, str]) -> tuple[dict[str, str]
 def _settle_bare_words(
     codes: dict[Cell, str], plays: list[ChartEntry], explained: set[str]
 ) -> None:
-    """The codes D and R fall back on a hit, but a bare "Double" does not mean to hit soft 18."""
+    """Give a bare "Double" or "Surrender" its fallback: it does not mean to hit soft 18."""
     written = {fold(entry.play.text) for entry in plays}
     spelt = explained | set(map(initials, written))
     bare = [c for c in "DR" if fold(c) not in written and not any(s[:-1] == fold(c) for s in spelt)]
@@ -133,7 +133,7 @@ def _settle_bare_words(
 
 
 def _add_surrenders(codes: dict[Cell, str], entries: list[ChartEntry]) -> None:
-    """A part headed Surrender marks the cells in which a surrender comes before the other play."""
+    """Put a surrender before the other play, in the cells that a Surrender part marks."""
     others = dict(codes)
     for row, up, cell in _cells(entries):
         if (mark := initials(cell.value)) not in ("r", "y", "n", "-", ""):
@@ -145,7 +145,7 @@ def _add_surrenders(codes: dict[Cell, str], entries: list[ChartEntry]) -> None:
 
 
 def _by_totals(codes: dict[Cell, str]) -> dict[Cell, str]:
-    """No pair is split. If no soft hand has a row, each is played as the same hard total is."""
+    """Return codes that split no pair, and play soft hands as hard if none has a row."""
     pairs = {(row, up): AS_TOTAL for row in ROWS if row.kind == "pair" for up in UPCARDS}
     if any(row.kind == "soft" for row, _ in codes):
         return pairs
@@ -179,7 +179,7 @@ def _code(row: ChartRow, up: int, cell: Node) -> str:
 
 
 def _codes(entries: list[ChartEntry]) -> dict[Cell, str]:
-    """The one check that every layout goes through. Each row that it gives is whole."""
+    """Return the code of each cell, in whole rows. Every layout goes through this one check."""
     codes, written, places = dict[Cell, str](), set[str](), dict[ChartRow, Node]()
     for row, up, cell in _cells(entries):
         code = _code(row, up, cell)
@@ -195,8 +195,8 @@ def _codes(entries: list[ChartEntry]) -> dict[Cell, str]:
         written.add(cell.text)
         places[row] = cell
     for row, cell in places.items():
-        for up in (up for up in UPCARDS if (row, up) not in codes):
-            raise cell.error(f"{row} has no play against the dealer's {card_name(up)}")
+        if missing := [up for up in UPCARDS if (row, up) not in codes]:
+            raise cell.error(f"{row} has no play against the dealer's {card_name(missing[0])}")
     for last, (code, beyond) in LAST_ROWS.items():
         if all(codes.get((last, up), "").upper().endswith(code) for up in UPCARDS):
             codes = {(ChartRow(last.kind, n), up): code for n in beyond for up in UPCARDS} | codes
@@ -213,7 +213,7 @@ def _mapping_entries(node: Node) -> Iterator[ChartEntry]:
 
 
 def read_chart(node: Node, rules: HouseRules) -> Chart:
-    """From the mapping that `with_chart_inline` gives."""
+    """Return the chart that a mapping from `with_chart_inline` states."""
     codes = {(row, up): code for row, code in OPTIONAL_ROWS.items() for up in UPCARDS}
     codes |= _codes(list(_mapping_entries(node)))
     if missing := [str(row) for row in ROWS if (row, ACE) not in codes]:

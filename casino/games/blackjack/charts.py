@@ -32,7 +32,7 @@ class ChartRow(NamedTuple):
 
     @property
     def as_total(self) -> ChartRow:
-        """The row that a pair belongs to if it is not split."""
+        """Return the row that a pair belongs to if it is not split."""
         if self.kind != "pair":
             return self
         return ChartRow("soft", 12) if self.number == ACE else ChartRow("hard", 2 * self.number)
@@ -54,7 +54,7 @@ def card_name(value: int) -> str:
 
 
 def filled_out(chart: Chart, ranked: Chart) -> dict[Cell, Plays]:
-    """Every play in every cell. Those that the chart does not name follow as `ranked` has them."""
+    """Return the chart with every play in every cell. Those it lacks follow as `ranked`."""
     return {
         (row, up): tuple(
             dict.fromkeys([*_with_fallback(chart, row, up), *ranked[row, up], *ChartPlay])
@@ -77,7 +77,7 @@ def mimic_dealer(rules: HouseRules) -> Chart:
 
 
 def never_bust(basic: Chart) -> Chart:
-    """As basic strategy, but it never draws to a hard 12 or more."""
+    """Return basic strategy, changed so that it never draws to a hard 12 or more."""
 
     def plays(row: ChartRow, up: int) -> Plays:
         if row.as_total.kind == "soft" or row.as_total.number < 12:
@@ -99,7 +99,7 @@ INDEX_COUNTS = range(-3, 6)  # beyond these, no play changes
 
 
 def with_index_plays(basic: Chart, true_count: int, rules: HouseRules) -> Chart:
-    """A split or a surrender that basic strategy prefers still comes first."""
+    """Return the chart for a true count. A basic split or surrender still comes first."""
 
     def plays(row: ChartRow, up: int) -> Plays:
         first = tuple(play for play in basic[row, up] if play in (SPLIT, SURRENDER))

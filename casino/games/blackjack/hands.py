@@ -32,7 +32,7 @@ def _hard_total(hand: Counts) -> int:
 
 
 class Hands:
-    """Numbered from the smallest. The number after the last stands for any hand that is bust."""
+    """All hands, numbered from the smallest. The number after the last stands for a bust."""
 
     def __init__(self) -> None:
         hands, children = list[Counts]([(0,) * 10]), []
@@ -57,7 +57,7 @@ all_hands = cache(Hands)
 
 
 def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
-    """Each set of cards on which the dealer stands, and its orders that give each ending."""
+    """Return each set of cards on which the dealer stands, and its orders by ending."""
     ended, going = Counter[tuple[Counts, int]](), Counter[Counts]({(0,) * 10: 1})
     while going:
         last, going = going, Counter()
@@ -79,11 +79,10 @@ def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
 
 @cache
 def _factors(up: int, hits_soft_17: bool) -> tuple[Ints, Ints, Floats, Floats]:
-    """A set's chance has a factor for its first ace, its second ace and so on, and is divided by
-    one for its first card, its second card and so on. As logarithms, that is a matrix product.
+    """Return each factor's column of the shoe and earlier draws, their matrix, and the endings.
 
-    Gives each factor's column of the shoe and the cards drawn from it before, the matrix, and the
-    sets' endings.
+    A set's chance has a factor for its first ace, its second ace and so on, and is divided by one
+    for its first card, its second card and so on. As logarithms, that is a matrix product.
     """
     drawn, endings = _dealers_draws(up, hits_soft_17)
     drawn = np.column_stack([drawn, drawn.sum(axis=1)])
@@ -99,7 +98,9 @@ class FreshShoe:
         self, rules: HouseRules, up: int, split_value: int = 1, split_cards: int = 0
     ) -> None:
         self._is_infinite, self._hands = rules.decks == INFINITE, all_hands()
-        self._left = DECK * rules.decks - (up == VALUES) - split_cards * (split_value == VALUES)
+        self._left = DECK * rules.decks
+        self._left[up - 1] -= 1
+        self._left[split_value - 1] -= split_cards
         self._columns, self._earlier, self._factors, self._endings = _factors(
             up, rules.hits_soft_17
         )
@@ -111,23 +112,23 @@ class FreshShoe:
         return (self._left - self._hands.counts[hands]).clip(0)
 
     def next_card(self, hands: Ints) -> Floats:
-        """For each hand, the chance of each value."""
+        """Return, for each hand, the chance of each value."""
         left = self._left_after(hands)
         return left / left.sum(axis=1, keepdims=True)
 
     def dealer(self, hands: Ints) -> Floats:
-        """For each hand, the chance of each of the dealer's endings, before any peek."""
+        """Return, for each hand, the chance of each of the dealer's endings before any peek."""
         if len(new := hands[np.isnan(self._dealer[hands, 0])]):
             left = self._left_after(new[:1] if self._is_infinite else new)
             left = np.column_stack([left, left.sum(axis=1)])[:, self._columns]
-            logs = np.log((left - self._earlier * (not self._is_infinite)).clip(NONE_LEFT))
+            logs = np.log((left if self._is_infinite else left - self._earlier).clip(NONE_LEFT))
             self._dealer[new] = np.exp(logs @ self._factors) @ self._endings
             self._dealer[new, BUST] = 1 - self._dealer[new].sum(axis=1)
         return self._dealer[hands]
 
 
 def _outcomes() -> Ints:
-    """By a standing total and the dealer's ending: 1 for a win, 0 for a push and -1 for a loss."""
+    """Return 1 for a win, 0 for a push and -1 for a loss, by total and dealer's ending."""
     signs = np.sign(np.arange(22)[:, None] - np.arange(17, 17 + ENDINGS))
     signs[:, NATURAL], signs[:, BUST] = -1, 1
     return signs

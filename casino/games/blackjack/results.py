@@ -48,7 +48,7 @@ Decision = Mapping[ChartPlay, float]  # the chance of each play
 
 
 class HandResults(NamedTuple):
-    """In initial bets."""
+    """The odds of a hand, in initial bets."""
 
     mean: float
     chances: dict[Fraction, float]  # of each net result
@@ -97,7 +97,7 @@ def openings(shoe: FreshShoe) -> Iterator[OpeningHand]:
 def allowed_plays(
     rules: HouseRules, opening: OpeningHand, is_split: bool, has_room: bool
 ) -> set[ChartPlay]:
-    """`has_room` is whether there may be another hand."""
+    """Return the plays allowed on two cards. `has_room` says if there may be another hand."""
     if opening.is_21:
         return {STAND}
     kind, total = opening.row.as_total
@@ -134,7 +134,7 @@ class Against:
         return self._decide(opening.row, allowed_plays(self.rules, opening, is_split, has_room))
 
     def reach(self, shoe: FreshShoe, hitting: Floats) -> tuple[Floats, Floats]:
-        """From the chance of hitting each opening: that of reaching each hand, and of standing."""
+        """Return the chances of reaching each hand and of standing on it, from these hits."""
         hands = all_hands()
         reached = np.zeros(hands.bust)
         while len(now := np.flatnonzero(hitting > NEGLIGIBLE)):
@@ -144,16 +144,15 @@ class Against:
         return reached, reached * (1 - self._hits)
 
     def _drawn(self, shoe: FreshShoe, now: np.ndarray, chances: Floats) -> Floats:
-        """The chance of each hand after one more card, short of busting."""
+        """Return the chance of each hand after one more card, short of busting."""
         hands, flows = all_hands(), shoe.next_card(now) * chances[:, None]
-        return np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)[:-1].astype(
-            float
-        )
+        with_bust = np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)
+        return with_bust[:-1].astype(float)
 
     def played_out(self, shoe: FreshShoe, first: Floats) -> Floats:
-        """`first` has the chance of each play on each opening hand.
+        """Return the chance of each of the dealer's endings with each of `NETS`.
 
-        Gives the chance of each of the dealer's endings with each of `NETS`.
+        `first` has the chance of each play on each opening hand.
         """
         doubling = np.flatnonzero(first[DOUBLE])
         stands = {
@@ -165,10 +164,7 @@ class Against:
             opened, stood = np.flatnonzero(began), np.flatnonzero(stands[bet] > NEGLIGIBLE)
             chances = shoe.dealer(stood) * stands[bet][stood, None]
             signs = OUTCOMES[all_hands().totals[stood]]
-            wins, pushes = (
-                (chances * (signs == 1)).sum(axis=0),
-                (chances * (signs == 0)).sum(axis=0),
-            )
+            wins, pushes = (np.where(signs == sign, chances, 0).sum(axis=0) for sign in (1, 0))
             joint[:, 2 + bet] += wins
             joint[:, 2] += pushes
             joint[:, 2 - bet] += began[opened] @ shoe.dealer(opened) - wins - pushes
@@ -180,12 +176,12 @@ class Split:
 
     def __init__(self, player: Against, value: int) -> None:
         self._player, self._pair = player, OpeningHand(value, value, 1)
-        self._resplits = player.decision(self._pair, True, True).get(SPLIT, 0)
+        self._resplits = player.decision(self._pair, is_split=True, has_room=True).get(SPLIT, 0)
         self._shoe = cache(lambda others: FreshShoe(player.rules, player.up, value, others))
         self._one_hand = cache(self._play_one_hand)
 
     def _play_one_hand(self, others: int, has_room: bool) -> Floats:
-        """With that many more of the pair's cards gone. It leaves out a resplit."""
+        """Play a hand out, with `others` more of the pair's cards gone and no resplit."""
         value, shoe, hands = self._pair.first, self._shoe(others), all_hands()
         first = np.zeros((len(ChartPlay), hands.bust))
         seconds = shoe.next_card(hands.children[0, value - 1 : value])[0]
@@ -196,35 +192,36 @@ class Split:
         return self._player.played_out(shoe, first)
 
     def _in_a_row(self, resplits: int) -> float:
-        """The chance that so many second cards all lead to a resplit."""
+        """Return the chance that so many second cards all lead to a resplit."""
         chance = 1.0
         for gone in range(2, 2 + resplits):
-            chance *= (
-                self._resplits * self._shoe(gone).next_card(np.array([0]))[0, self._pair.first - 1]
-            )
+            next_card = self._shoe(gone).next_card(np.array([0]))[0]
+            chance *= self._resplits * next_card[self._pair.first - 1]
         return chance
 
     def _terms(self, resplits: int, kept: int) -> Iterator[tuple[int, float]]:
-        """Inclusion and exclusion, for `kept` other hands whose second card led to no resplit.
+        """Yield the pair's cards that are gone, and a weight, for inclusion and exclusion.
 
-        Each term has the pair's cards that are gone, and its weight.
+        `kept` is the number of other hands whose second card led to no resplit.
         """
         for more in range(kept + 1):
             if chance := self._in_a_row(resplits + more):
                 yield 1 + resplits + more, (-1) ** more * comb(kept, more) * chance
 
     def mean(self, most_hands: int) -> float:
-        """Over the dealer's endings that count."""
+        """Return the mean net result, over the dealer's endings that count."""
         mean = 0.0
         for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
             for count, has_room in ((kept, True), (hands - kept, False)):
-                for others, weight in self._terms(hands - 2, kept - has_room) if count else ():
+                if not count:
+                    continue
+                for others, weight in self._terms(hands - 2, kept - 1 if has_room else kept):
                     one = self._player.counted @ self._one_hand(others, has_room) @ NETS
                     mean += orders * count * weight * one
         return mean
 
     def chances(self, most_hands: int) -> Floats:
-        """Of each of the dealer's endings with each net result, from the worst up."""
+        """Return the chance of each dealer's ending with each net result, from the worst up."""
         found = np.zeros((ENDINGS, 4 * most_hands + 1))
         for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
             if chance := orders * sum(weight for _, weight in self._terms(hands - 2, kept)):
@@ -235,7 +232,7 @@ class Split:
 
 
 def _ways_to_split(most: int, hands: int = 2, kept: int = 0) -> Iterator[tuple[int, int]]:
-    """For each course of resplits: the hands, and how many had the room to resplit but did not."""
+    """Yield, for each course of resplits, the hands and how many had room but were kept."""
     if hands in (most, kept):
         yield hands, kept
     else:
@@ -244,13 +241,13 @@ def _ways_to_split(most: int, hands: int = 2, kept: int = 0) -> Iterator[tuple[i
 
 
 def _summed(hands: list[Floats]) -> Floats:
-    """By the dealer's ending, the chances of the sum of independent hands."""
+    """Return the chances of the sum of independent hands, by the dealer's ending."""
     given = [joint / joint.sum(axis=1, keepdims=True).clip(1e-300) for joint in hands]
     return np.array([reduce(np.convolve, rows) for rows in zip(*given, strict=True)])
 
 
 def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, Floats]]:
-    """The mean, and for each net result its chance together with each of the dealer's endings."""
+    """Return the mean, and each net result's chance together with each dealer's ending."""
     shoe, is_natural = player.shoe, np.arange(ENDINGS) == NATURAL
     found: dict[Fraction, Floats] = defaultdict(lambda: np.zeros(ENDINGS))
     first, splits = np.zeros((len(ChartPlay), all_hands().bust)), list[tuple[int, float]]()
@@ -261,7 +258,7 @@ def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, 
             found[Fraction(0)] += dealer * is_natural
             continue
         found[Fraction(-1)] += dealer * ~player.counted
-        decision = player.decision(opening, False, rules.split_hands > 1)
+        decision = player.decision(opening, is_split=False, has_room=rules.split_hands > 1)
         for play, share in decision.items():
             first[play, opening.hand] = opening.chance * share
         # A surrender is late, so a natural takes the whole bet even where there is no hole card.
@@ -281,7 +278,7 @@ def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, 
 
 
 def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> HandResults:
-    """The chart must be `filled_out`."""
+    """Return the odds of a chart that has been `filled_out`."""
     mean, chances = 0.0, defaultdict[Fraction, float](float)
     endings, sums = np.zeros((2, len(UPCARDS), ENDINGS))
     for at, up in enumerate(UPCARDS):

@@ -54,13 +54,13 @@ DEALER_LATER_CARD = DEALER_SECOND_CARD + 10 * FINISH_COUNT
 
 @inlined
 def holding_number(up: int, hole: int) -> int:
-    """The position in `HOLDINGS`."""
+    """Return the position of the dealer's cards in `HOLDINGS`."""
     return (up - 1) * (TEN + 1) + hole
 
 
 @inlined
 def unfinished_number(hard: int, has_ace: bool) -> int:
-    """The position in `UNFINISHED`."""
+    """Return the position of a hand in `UNFINISHED`."""
     return 2 * hard + has_ace
 
 
@@ -70,7 +70,7 @@ def best_total(hard: int, has_ace: bool) -> int:
 
 
 def hand_worths(rules: HouseRules, chart: Chart) -> Sequence[int]:
-    """The whole table, for a chart that has every play in every cell."""
+    """Return the whole table of worths, for a chart that has every play in every cell."""
     dealer = _Dealer(rules)
     player = _Player(rules, chart, dealer)
     # By first card, second card, upcard and hole card
@@ -79,7 +79,7 @@ def hand_worths(rules: HouseRules, chart: Chart) -> Sequence[int]:
     by_up = by_second @ CHANCES
     rows = [
         by_up @ CHANCES,
-        [3 * (value == TEN) for value in VALUES],  # what insurance hands back
+        [3 if value == TEN else 0 for value in VALUES],  # what insurance hands back
         by_up,
         by_second,
         dealt[..., 1:],
@@ -185,7 +185,7 @@ def _row(hard: int, has_ace: bool) -> ChartRow:
 
 @cache
 def side_bet_worths(side_bet: int) -> Sequence[int]:
-    """What a side bet hands back on average, by the rank of a first card in spades and the upcard.
+    """Return a side bet's mean return, by the rank of a first card in spades and the upcard.
 
     The other suits are alike.
     """

@@ -12,6 +12,11 @@ from casino.core.long_work import long_work
 from casino.games.bridge.cards import SEATS, Hands, hand_text
 
 PBN_HEADER = "% PBN 2.1\n% EXPORT\n% Dealt by casino-sim\n"
+# An export must have all of these, in this order.
+PBN_TAGS = (
+    *("Event", "Site", "Date", "Board", "West", "North", "East", "South", "Dealer", "Vulnerable"),
+    *("Deal", "Scoring", "Declarer", "Contract", "Result"),
+)
 VULNERABLE = ("None", "NS", "EW", "All")
 SOLVED_AT_ONCE = 20
 BOOK = 6  # tricks, before those that a contract counts
@@ -38,7 +43,7 @@ class Contract(NamedTuple):
 
 
 def boards_of(deals: Sequence[Hands], dealer: int | None, vulnerable: str | None) -> list[Board]:
-    """What is not stated goes round as it does on duplicate boards."""
+    """Return the boards. A dealer or vulnerability not stated goes round as in duplicate."""
     return [
         Board(
             at + 1,
@@ -51,26 +56,24 @@ def boards_of(deals: Sequence[Hands], dealer: int | None, vulnerable: str | None
 
 
 def pbn_text(boards: Sequence[Board], seed: int) -> str:
-    def game(board: Board) -> str:
-        # An export must have all of these, in this order.
-        tags = {
-            "Event": f"casino-sim, seed {seed}", "Site": "?", "Date": "????.??.??",
-            "Board": board.number, "West": "?", "North": "?", "East": "?", "South": "?",
-            "Dealer": board.dealer, "Vulnerable": board.vulnerable, "Deal": _from_dealer(board),
-            "Scoring": "?", "Declarer": "?", "Contract": "?", "Result": "?",
-        }  # fmt: skip
-        return "".join(f'[{name} "{value}"]\n' for name, value in tags.items())
-
-    return PBN_HEADER + "\n".join(map(game, boards))
+    return PBN_HEADER + "\n".join(_pbn_game(board, seed) for board in boards)
 
 
-def _from_dealer(board: Board) -> str:
+def _pbn_game(board: Board, seed: int) -> str:
     hands, first = board.deal.removeprefix("N:").split(), "NESW".index(board.dealer)
-    return f"{board.dealer}:" + " ".join(hands[first:] + hands[:first])
+    known = {
+        "Event": f"casino-sim, seed {seed}",
+        "Date": "????.??.??",
+        "Board": board.number,
+        "Dealer": board.dealer,
+        "Vulnerable": board.vulnerable,
+        "Deal": f"{board.dealer}:" + " ".join(hands[first:] + hands[:first]),
+    }
+    return "".join(f'[{tag} "{known.get(tag, "?")}"]\n' for tag in PBN_TAGS)
 
 
 def read_contract(text: str) -> Contract:
-    """Raises ValueError."""
+    """Return the contract. Raise ValueError if it is none, or endplay is not installed."""
     seat = r"N(?:ORTH)?|E(?:AST)?|S(?:OUTH)?|W(?:EST)?"
     match = re.fullmatch(rf"([1-7]) ?(NT?|[SHDC])[ -]?(?:BY )?({seat})?", text.upper().strip())
     if not match:
@@ -84,7 +87,7 @@ def read_contract(text: str) -> Contract:
 
 
 def tricks_taken(boards: Sequence[Board], contract: Contract) -> list[int]:
-    """By the declarer, with best play on both sides and all cards seen."""
+    """Return the declarer's tricks, with best play on both sides and all cards seen."""
     try:
         from endplay.dds import analyse_all_starts
         from endplay.types import Deal, Denom, Player

@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 
 class Bounds:
-    """The *leaves* are the sums and shapes under a root."""
+    """Finds the span of a root term from those of its *leaves*, the sums and shapes under it."""
 
     def __init__(self, terms: TermList, root: int) -> None:
         self._terms, self._root, self.used = terms, root, terms.used_by(root)
@@ -51,7 +51,7 @@ class Bounds:
         return self.spans(leaves)[self._root]
 
     def fingerprints(self, leaves: Sequence[Span], so_far: Words) -> Words:
-        """Equal for states in which what is left of the question is the same.
+        """Return a key that is equal for states in which the rest of the question is the same.
 
         It takes in each settled term that still matters, and how each open leaf stands `so_far`.
         """
@@ -62,7 +62,8 @@ class Bounds:
             term, (settled, value, partial) = self._terms[at], self._salts[at]
             is_open = matters[at] & ~spans[at].is_settled
             keys += (matters[at] & ~is_open) * (settled + value * np.full(size, spans[at].low, int))
-            keys += is_open * partial * sums[at] if at in sums else 0
+            if at in sums:
+                keys += is_open * partial * sums[at]
             needs = [is_open] * len(term.operands)
             if term.operator == "?":
                 is_true, may_be_true = spans[term.operands[0]].truth
@@ -80,10 +81,9 @@ def _apply(operator: str, a: Span, b: Any = None, c: Any = None) -> Span:
         return Span(~a.truth.high, ~a.truth.low)
     if operator == "?":
         is_true, may_be_true = a.truth
-        ends = ((np.minimum, b.low, c.low), (np.maximum, b.high, c.high))
-        return Span(
-            *(np.where(is_true, x, np.where(may_be_true, pick(x, y), y)) for pick, x, y in ends)
-        )
+        low = np.where(may_be_true, np.minimum(b.low, c.low), c.low)
+        high = np.where(may_be_true, np.maximum(b.high, c.high), c.high)
+        return Span(np.where(is_true, b.low, low), np.where(is_true, b.high, high))
     if operator in (">", ">="):
         return _apply(operator.replace(">", "<"), b, a)
     if operator in ("<", "<="):

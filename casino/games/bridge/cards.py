@@ -19,6 +19,7 @@ from casino.games.cards.deck import RANK_LETTERS_ACE_HIGH, SUIT_NAMES, in_letter
 SEATS = ("north", "east", "south", "west")
 RANKS = RANK_LETTERS_ACE_HIGH  # by their bits in a holding
 SUIT_BITS, HAND_SIZE = 16, 13
+LENGTHS = HAND_SIZE + 1  # that a holding can have
 WHOLE_SUIT = 2 ** len(RANKS) - 1
 PACK = sum(WHOLE_SUIT << SUIT_BITS * suit for suit in range(4))
 Hands = tuple[int, ...]  # by seat
@@ -38,7 +39,7 @@ NEED_LENGTH = {"length", LOSERS, *EVALUATIONS}  # the counts in which small card
 
 @cache
 def count_table(count: str) -> Words:
-    """By holding."""
+    """Return what each holding is worth in a count such as `hcp`."""
     if count in EVALUATIONS:
         return np.array([EVALUATIONS[count](_ranks(each)) for each in range(WHOLE_SUIT + 1)])
     holdings = np.arange(WHOLE_SUIT + 1)
@@ -47,7 +48,7 @@ def count_table(count: str) -> Words:
         return np.sum([has[rank] * worth for rank, worth in WORTHS[count].items()], axis=0)
     # Of the first three rounds, those that the suit lasts for and that no top honour wins.
     length = count_table("length")
-    return length.clip(0, 3) - has["A"] - has["K"] * (length > 1) - has["Q"] * (length > 2)
+    return length.clip(0, 3) - has["A"] - (has["K"] & (length > 1)) - (has["Q"] & (length > 2))
 
 
 def ranks_told_apart(count: str) -> str:
@@ -61,12 +62,14 @@ def holding(hand: int, suit: int) -> int:
 
 
 def with_cards(hands: Hands, seat: int, suit: int, ranks: str) -> Hands:
-    """Raises ValueError."""
+    """Give the seat these ranks of a suit. Raise ValueError if it cannot have them."""
     hand = hands[seat]
     for rank in in_letters(ranks):
         if rank not in RANKS:
-            small = "; name each small card, or leave it out to have it dealt" * (rank == "X")
-            raise ValueError(f"{quote(rank)} is not a rank: use A K Q J T and 9 to 2{small}")
+            cause = f"{quote(rank)} is not a rank: use A K Q J T and 9 to 2"
+            if rank == "X":
+                cause += "; name each small card, or leave it out to have it dealt"
+            raise ValueError(cause)
         card = 1 << SUIT_BITS * suit + RANKS.index(rank)
         if card & (hand | sum(hands)):
             raise ValueError(f"the {rank} of {SUIT_NAMES[suit]} is given out twice")
@@ -77,7 +80,7 @@ def with_cards(hands: Hands, seat: int, suit: int, ranks: str) -> Hands:
 
 
 def with_hand(hands: Hands, seat: int, text: str) -> Hands:
-    """`text` is as in PBN. Raises ValueError."""
+    """Give the seat a hand that is written as in PBN. Raise ValueError if it cannot have it."""
     suits = re.sub(r"[\s-]", "", text).split(".") if "." in text else text.replace("-", ".").split()
     if len(suits) != len(SUIT_NAMES):
         raise ValueError(

@@ -21,7 +21,7 @@ from casino.core.long_work import long_work
 from casino.core.streams import Words, stream_key, word_blocks
 from casino.core.tallies import added_up
 from casino.games.bridge.bounds import Bounds, Span
-from casino.games.bridge.cards import HAND_SIZE, NEED_LENGTH, PACK, Hands
+from casino.games.bridge.cards import HAND_SIZE, LENGTHS, NEED_LENGTH, PACK, Hands
 from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
 from casino.games.bridge.terms import Shape, Term, TermList
 from casino.games.family import TooLargeToCount
@@ -36,8 +36,8 @@ CALL_WORK = 400  # of working out one term, however few the states
 MOST_STATES = 2**22
 CELLS_AT_ONCE = 2**21
 LIMB_BITS = 21  # a count of deals is too large for one word, and is added up in three parts
-LENGTHS = HAND_SIZE + 1
 CLUBS = 3
+Groups = list[tuple[Splits, Words]]  # the splits of some lengths, and the states open to them
 TOO_MANY_HANDS = "it concerns more than two unknown hands"
 TOO_MUCH = "it asks about too many things at once"
 
@@ -57,7 +57,7 @@ class Counted(NamedTuple):
 
 
 def count_deals(terms: TermList, root: int, known: Hands, most_work: int) -> Counted:
-    """Raises `TooLargeToCount`."""
+    """Count the deals by the root's value. Raise `TooLargeToCount` beyond `most_work`."""
     if not (seating := seating_for(terms.seats_of(root), known)):
         raise TooLargeToCount(TOO_MANY_HANDS)
     return Counting(terms, root, seating, most_work).count()
@@ -78,7 +78,7 @@ class Counting:
         self._later = [ends[suit + 1 :].sum(axis=0) for suit in range(4)]  # what suits can yet add
 
     def count(self) -> Counted:
-        firsts = [[leaf.number * (leaf.operator == "sum")] for leaf in self._leaves]
+        firsts = [[leaf.number if leaf.operator == "sum" else 0] for leaf in self._leaves]
         states = States(np.zeros((2, 1), np.int64), np.array(firsts), np.ones(1, np.int64))
         needs_rehearsal = self._most_work > QUICK_WORK
         for suit in range(4):
@@ -100,52 +100,47 @@ class Counting:
             states = self._step(states.where(slice(None, None, self._stride)), suit)
 
     def _estimated_work(self, states: States, suit: int) -> float:
-        """Of a suit, if every state is still open after any lengths."""
+        """Return the work of a suit, if every state is still open after any lengths."""
         splits = sum(len(each.ways) for each in self._suits[suit].splits)
-        pair_work = PAIR_WORK if suit < 3 else len(self._bounds.used) / 4
+        pair_work = PAIR_WORK if suit < CLUBS else len(self._bounds.used) / 4
         return len(states.ways) * (self._opening_work(suit) + splits * pair_work)
 
     def _opening_work(self, suit: int) -> float:
-        """Of trying one state with each of a suit's lengths."""
+        """Return the work of trying one state with each of a suit's lengths."""
         return len(self._suits[suit].splits) * len(self._bounds.used) / 8
 
     def _step(self, states: States, suit: int) -> States:
         self._cards_left -= self._suits[suit].cards
         self._spend(len(states.ways) * self._stride * self._opening_work(suit))
-        return self._merged(self._deal(states, suit), suit)
+        groups = [(each, self._open(states, suit, each)) for each in self._suits[suit].splits]
+        pairs = sum(len(rows) * len(each.ways) for each, rows in groups)
+        if suit == CLUBS:
+            self._finish(states, groups, pairs)
+            return states.where(slice(0))
+        return self._merged(self._deal(states, suit, groups, pairs), suit)
 
     def _spend(self, work: float) -> None:
         self._work += int(work)
         if self._work > self._most_work:
             raise TooLargeToCount(TOO_MUCH)
 
-    def _deal(self, states: States, suit: int) -> States:
-        """The states after a suit. After the last, all are settled and none is left."""
+    def _deal(self, states: States, suit: int, groups: Groups, pairs: int) -> States:
+        """Return the states that are still open after a suit before the last."""
         from casino.games.bridge.kernels import SLOT, merge_pairs
 
-        groups = [(each, self._open(states, suit, each)) for each in self._suits[suit].splits]
-        pairs = sum(len(rows) * len(each.ways) for each, rows in groups)
-        if suit == 3:
-            calls = sum(len(each.ways) for each, rows in groups if len(rows))
-            self._spend((pairs * self._stride / 4 + calls * CALL_WORK) * len(self._bounds.used))
-        else:
-            self._spend(pairs * self._stride * PAIR_WORK)
-        room = min(pairs, MOST_STATES) * (suit < 3)
+        self._spend(pairs * self._stride * PAIR_WORK)
+        room = min(pairs, MOST_STATES)
         table = np.zeros(SLOT << (2 * room - 1).bit_length(), np.int64)
         firsts = np.cumsum([0, *(len(each.ways) for each, _ in groups)])
         with long_work("splits of the cards counted", pairs) as tick:
             for (each, rows), first in zip(groups, firsts, strict=False):
-                for part in self._parts(len(rows), len(each.ways) * (1 if suit < 3 else 0)):
+                added = each.adds @ self._bounds.leaf_salts
+                splits = np.column_stack([added, each.ways, first + np.arange(len(each.ways))])
+                for part in self._parts(len(rows), len(each.ways)):
                     own = self._with_lengths(states.where(rows[part]), suit, each)
-                    if suit == 3:
-                        self._finish(own, each)
-                    else:
-                        keys = self._keys(own, suit, self._still(suit, each))
-                        origins = first + np.arange(len(each.ways))
-                        added = each.adds @ self._bounds.leaf_salts
-                        splits = np.column_stack([added, each.ways, origins])
-                        ways = np.ascontiguousarray(own.ways)
-                        room = merge_pairs(keys, ways, rows[part] * firsts[-1], splits, table, room)
+                    keys = self._keys(own, suit, self._still(suit, each))
+                    ways = np.ascontiguousarray(own.ways)
+                    room = merge_pairs(keys, ways, rows[part] * firsts[-1], splits, table, room)
                     if room < 0:
                         raise TooLargeToCount(TOO_MUCH)
                     tick(len(own.ways) * len(each.ways))
@@ -165,35 +160,35 @@ class Counting:
     def _with_lengths(self, states: States, suit: int, splits: Splits) -> States:
         sums = states.sums.copy()
         for at, leaf in enumerate(self._leaves):
-            if leaf.operator == "shape" and suit < 3:
+            if leaf.operator == "shape" and suit < CLUBS:
                 codes = sums[at] * LENGTHS + splits.lengths[leaf.number]
                 sums[at] = _shape_steps(leaf.shapes)[suit].usual[codes]
         return States(states.taken + np.array(splits.taken)[:, None], sums, states.ways)
 
     def _spans(self, states: States, suit: int, still: Words) -> list[Span]:
-        """`still` has the least and the most that can yet be added to each leaf."""
+        """Return each leaf's span, given the least and the most that can `still` be added to it."""
         spans = []
         for leaf, sums, (low, high) in zip(self._leaves, states.sums, still.T, strict=True):
             if leaf.operator == "shape":
                 step = _shape_steps(leaf.shapes)[min(suit, 2)]
                 spans.append(Span(step.must[sums], step.may[sums]))
+            elif leaf.counts:
+                spans.append(Span(sums + low, sums + high))
             else:
-                spans.append(
-                    Span(sums + low, sums + high) if leaf.counts else Span(*[leaf.number] * 2)
-                )
+                spans.append(Span(leaf.number, leaf.number))
         return spans
 
     def _still(self, suit: int, splits: Splits) -> Words:
-        """The least and the most that these splits and the later suits can add to each leaf."""
+        """Return the least and the most that these splits and later suits add to each leaf."""
         return self._later[suit] + [splits.adds.min(axis=0), splits.adds.max(axis=0)]
 
     def _keys(self, states: States, suit: int, still: Words) -> Words:
-        """Equal for states that can be merged."""
+        """Return a key that is equal for states that can be merged."""
         left = self._bounds.fingerprints(self._spans(states, suit, still), states.sums)
         return self._salts @ states.taken + left
 
     def _open(self, states: States, suit: int, splits: Splits) -> Words:
-        """The states that these lengths fit, less those that the lengths alone settle."""
+        """Return the states that these lengths fit, less those that the lengths alone settle."""
         wanted = (np.array(self._seating.wanted) - splits.taken)[:, None] - states.taken
         rows = np.flatnonzero((wanted.min(axis=0) >= 0) & (wanted.sum(axis=0) <= self._cards_left))
         still = self._still(suit, splits)
@@ -203,10 +198,19 @@ class Counting:
             is_open[part] = ~self._settle(own, self._spans(own, suit, still), splits.ways.sum())
         return rows[is_open]
 
-    def _finish(self, states: States, splits: Splits) -> None:
-        for adds, ways in zip(splits.adds, splits.ways, strict=True):
-            if not self._settle(states, self._spans(states, 3, np.array([adds, adds])), ways).all():
-                raise ScenarioError("the condition divides by zero on some deals")
+    def _finish(self, states: States, groups: Groups, pairs: int) -> None:
+        """Deal the last suit, which settles every state."""
+        calls = sum(len(each.ways) for each, rows in groups if len(rows))
+        self._spend((pairs * self._stride / 4 + calls * CALL_WORK) * len(self._bounds.used))
+        with long_work("splits of the cards counted", pairs) as tick:
+            for each, rows in groups:
+                for part in self._parts(len(rows)):
+                    own = self._with_lengths(states.where(rows[part]), CLUBS, each)
+                    for adds, ways in zip(each.adds, each.ways, strict=True):
+                        spans = self._spans(own, CLUBS, np.array([adds, adds]))
+                        if not self._settle(own, spans, ways).all():
+                            raise ScenarioError("the condition divides by zero on some deals")
+                    tick(len(own.ways) * len(each.ways))
 
     def _settle(self, states: States, leaves: list[Span], times: int) -> np.ndarray:
         """Count the states in which the root is settled, and say which those are."""
@@ -225,7 +229,7 @@ class Counting:
         return is_settled
 
     def _endings(self, one: int, two: int) -> int:
-        """The ways to deal the cards that are left, if the hands have taken so many."""
+        """Return the ways to deal the cards that are left, if the hands have taken so many."""
         first, second = self._seating.wanted[0] - one, self._seating.wanted[1] - two
         return comb(self._cards_left, first) * comb(self._cards_left - first, second)
 
@@ -260,7 +264,7 @@ def _without_club_lengths(leaves: list[Term]) -> list[Term]:
 
 
 class ShapeStep(NamedTuple):
-    """By the code of a hand's first lengths."""
+    """What is known of a hand's shape, by the code of its first lengths."""
 
     must: Words  # whether every way to go on gives one of the shapes
     may: Words
@@ -269,7 +273,7 @@ class ShapeStep(NamedTuple):
 
 @cache
 def _shape_steps(shapes: frozenset[Shape]) -> list[ShapeStep]:
-    """After spades, hearts and diamonds. Clubs are what is left."""
+    """Return the steps after spades, hearts and diamonds. Clubs are what is left."""
     fits = np.zeros([LENGTHS] * 3, bool)
     for shape in shapes:
         fits[shape[:3]] = True

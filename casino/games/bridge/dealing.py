@@ -15,19 +15,18 @@ import numpy as np
 from casino.core.compiled.memory import Memory
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, StreamKey, Words
-from casino.games.bridge.cards import HAND_SIZE, PACK, SEATS, Hands, count_table
+from casino.games.bridge.cards import HAND_SIZE, LENGTHS, PACK, SEATS, Hands, count_table
 from casino.games.bridge.kernels import add_counts, deal_cards
 from casino.games.bridge.terms import SuitCount, Term, TermList
 
 BLOCK = 50_000  # deals, which fit the processor's cache
-LENGTHS = HAND_SIZE + 1
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "+": np.add, "-": np.subtract, "*": np.multiply,
-    "/": lambda a, b: (a - np.fmod(a, b)) // b, "%": np.fmod,  # as in C
-    "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal,
-    ">": np.greater, ">=": np.greater_equal,
-    "and": np.logical_and, "or": np.logical_or, "not": np.logical_not, "?": np.where,
-}  # fmt: skip
+    **{"+": np.add, "-": np.subtract, "*": np.multiply},
+    **{"/": lambda a, b: (a - np.fmod(a, b)) // b, "%": np.fmod},  # as in C
+    **{"==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal},
+    **{">": np.greater, ">=": np.greater_equal},
+    **{"and": np.logical_and, "or": np.logical_or, "not": np.logical_not, "?": np.where},
+}
 
 
 class Dealer:
@@ -39,7 +38,7 @@ class Dealer:
         self.used_by, self.conjuncts = cache(terms.used_by), cache(terms.conjuncts)
 
     def fill(self, seat: int, undealt: Words) -> Words:
-        """The seat's hand in each deal. Its cards are taken out of `undealt`."""
+        """Return the seat's hand in each deal, and take its cards out of `undealt`."""
         hands, wanted = np.empty_like(undealt), HAND_SIZE - self.known[seat].bit_count()
         if len(undealt) and int(undealt[0]).bit_count() == wanted:
             hands[:], undealt[:] = undealt, 0
@@ -65,7 +64,9 @@ class Deals:
         return list(zip(*(self.hand(seat).tolist() for seat in range(len(SEATS))), strict=True))
 
     def keep(self, condition: int | None) -> Deals:
-        for part in () if condition is None else self._dealer.conjuncts(condition):
+        if condition is None:
+            return self
+        for part in self._dealer.conjuncts(condition):
             kept = np.flatnonzero(self._value(part))
             self._undealt = self._undealt[kept]
             self._hands = {seat: hands[kept] for seat, hands in self._hands.items()}
@@ -108,7 +109,7 @@ class Deals:
 
 
 def _faults(operator: str, operands: list[Any], faults: list[Any]) -> Any:
-    """As in C, an operand that is not needed is not worked out."""
+    """Return where a term divides by zero. As in C, an operand not needed does not count."""
     first = np.not_equal(operands[0], 0)
     if operator == "?":
         return faults[0] | np.where(first, faults[1], faults[2])
@@ -118,7 +119,7 @@ def _faults(operator: str, operands: list[Any], faults: list[Any]) -> Any:
 
 
 def _tables(counts: tuple[tuple[SuitCount, int], ...]) -> dict[int, Words]:
-    """For each seat: what each holding of each suit adds."""
+    """Return, for each seat, what each holding of each suit adds."""
     tables: dict[int, Words] = {}
     for (seat, suit, name), times in counts:
         table = count_table(name)

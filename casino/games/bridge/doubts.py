@@ -67,7 +67,7 @@ class Doubts:
         return {count.name for count, _ in self._terms[written.term].counts}
 
     def check_truth(self, written: Expression, is_joined: bool = False) -> None:
-        """A name for 0 or 1 is a switch, but a bare 0 or 1 beside `and` or `or` is a slip."""
+        """Raise if a number stands for a truth. A name for 0 or 1 is a switch, and may."""
         if self._terms.size(written.term) <= 1 and not (is_joined and written.is_numeral):
             return
         shown = self._shown(written)
@@ -81,7 +81,7 @@ class Doubts:
         raise self._doubt(f"{cause}; {advice}", written, "(({}) != 0)")
 
     def _completed(self, number: Expression) -> str | None:
-        """The number and the comparison that is joined to it, each with both of its sides."""
+        """Return the number and the comparison joined to it, each written with both sides."""
         shown, is_constant = self._shown(number), self._constant(number) is not None
         for comparison in reversed(self._comparisons):
             first, second = sorted([comparison, number], key=lambda each: each.start)
@@ -140,7 +140,7 @@ class Doubts:
         raise self._doubt(f"{cause}; {IN_FULL}: {meant}", inner)
 
     def _check_range(self, side: Expression, other: Expression) -> None:
-        """Bridge players write 15-17 for a range, 5-4 for two suits, and 4/5 for either."""
+        """Raise for 15-17, 5-4 or 4/5, by which players mean a range, two suits or either."""
         is_negative = side.operator == "-" and (self._constant(side) or 0) < 0
         if len(side.numerals) < 2 and not is_negative:
             return
@@ -154,7 +154,7 @@ class Doubts:
         raise self._doubt(f"{cause}; {advice}; for arithmetic, its result", side, "({} + 0)")
 
     def _check_reach(self, whole: Expression, truth: Expression, number: Expression) -> None:
-        """As in `(spades(north) == hearts(north)) == 4`, whose result no card can change."""
+        """Raise for such as `(spades(north) == hearts(north)) == 4`, which no card changes."""
         value = self._constant(number) or 0
         if abs(value) <= 1 or self._terms.size(truth.term) > 1 or self._constant(truth) is not None:
             return
@@ -173,7 +173,7 @@ class Doubts:
         self.check_truth(test)
 
     def check_shapes(self, patterns: list[ShapePattern], start: int, end: int) -> None:
-        """The list of patterns runs from `start` to `end`."""
+        """Raise if the patterns, which run from `start` to `end`, do not say what they seem to."""
         possible = "".join(f" {each.sign} {each}" for each in patterns if each.shapes)
         literal = f"xxxx - xxxx{possible}"
         for each in patterns:

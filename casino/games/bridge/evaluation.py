@@ -12,7 +12,7 @@ FIRST_DOUBLETON, FLAT_HAND = 100, 50
 
 
 def quality(ranks: str) -> int:
-    """A tenth of the suit's length, times its points with some more for good small cards."""
+    """Return a tenth of the suit's length, times its points and more for good small cards."""
     length, honours = len(ranks), _held("AKQJ", ranks)
     halves = 2 * sum(HONOUR_POINTS.get(rank, 0) for rank in ranks)
     if length > 6:
@@ -28,7 +28,7 @@ def quality(ranks: str) -> int:
 
 
 def suit_value(ranks: str) -> int:
-    """What one suit adds to the hand: its quality, its honours and its shortness."""
+    """Return what one suit adds to the hand: its quality, its honours and its shortness."""
     shortness = 100 * max(0, 3 - len(ranks))
     return quality(ranks) + _top_honours(ranks) + _low_honours(ranks) + shortness
 
@@ -45,7 +45,7 @@ def _top_honours(ranks: str) -> int:
 
 
 def _low_honours(ranks: str) -> int:
-    """The jack and the ten count only in the company of higher honours."""
+    """Return the worth of the jack and the ten, which count only with higher honours."""
     value = 0
     if "J" in ranks:
         value += {1: 25, 2: 50}.get(_held("AKQ", ranks), 0)

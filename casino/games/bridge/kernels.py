@@ -31,7 +31,7 @@ def deal_cards(
 
 @Kernel
 def add_counts(hands: Words, table: Words, sums: Words) -> None:
-    """`table` is by suit and holding."""
+    """Add to each deal's sum what its hand counts in `table`, by suit and holding."""
     for deal in range(len(hands)):
         hand, total = hands[deal], 0
         for suit in range(4):
@@ -43,7 +43,7 @@ def add_counts(hands: Words, table: Words, sums: Words) -> None:
 def merge_pairs(
     keys: Words, weights: Words, origins: Words, splits: Words, table: Words, room: int
 ) -> int:
-    """Put every pair of a state and a split into a hash table, and give the room that is left.
+    """Put every pair of a state and a split into a hash table, and return the room left.
 
     `splits` has a key, a weight and an origin for each. A pair's are the sum, product and sum.
     """

@@ -44,7 +44,7 @@ def deal_hands(
 def count_totals(
     scores: list[int], cards: int, deals: int, key: StreamKey, tick: Tick
 ) -> dict[int, int]:
-    """How often a hand of `cards` from a pack with these scores added up to each total."""
+    """Return how often a hand of `cards` from a pack with these scores made each total."""
     counts = np.zeros(sum(scores) + 1, np.int64)
     pack, stream = np.array(scores, np.int64), Memory().copy(Stream())
     for call, block in enumerate(block_sizes(deals, DEALS_A_CALL)):

@@ -37,5 +37,5 @@ def table_for(name: str, when: Node, pays: str, style: Style) -> PayTable:
             tick(size)
         return +Counter({MET: met, NOT_MET: deals - met})
 
-    chances = {(MET, NOT_MET)[n]: Fraction(counts[n], counts.total()) for n in sorted(counts)}
+    chances = {NOT_MET if n else MET: Fraction(counts[n], counts.total()) for n in sorted(counts)}
     return table_of(name, chances, {"slam": {MET: pays}}, style, play)

@@ -39,7 +39,7 @@ def play(deals: int, key: StreamKey, tick: Tick) -> Mapping:
 
 
 def with_condition_inline(game: Node) -> Node:
-    """The definition, with the text of a condition's file in place of its name."""
+    """Return the definition, with the text of a condition's file in place of its name."""
     if not (when := game.entries.get("when")) or when.is_absent:
         return game
     from casino.games.bridge.scripts import file_named, parse

@@ -24,7 +24,7 @@ class Seating(NamedTuple):
 
 
 class Splits(NamedTuple):
-    """All that give the two hands so many cards. Splits that count alike are one."""
+    """The splits that give the two hands so many cards. Splits that count alike are one."""
 
     taken: tuple[int, int]
     lengths: dict[int, int]  # by seat, known cards included
@@ -38,7 +38,7 @@ class Suit(NamedTuple):
 
 
 def seating_for(seats: set[int], known: Hands) -> Seating | None:
-    """None if the question is about too many hands."""
+    """Return who gets the unknown cards, or None if the question is about too many hands."""
     vacant = [seat for seat, hand in enumerate(known) if hand.bit_count() < HAND_SIZE]
     asked: list[int | None] = [seat for seat in vacant if seat in seats]
     rest = asked.pop() if asked and len(asked) == len(vacant) else None
@@ -51,9 +51,8 @@ def seating_for(seats: set[int], known: Hands) -> Seating | None:
 
 def split_suit(suit: int, leaves: Sequence[Term], seating: Seating) -> Suit:
     names = {count.name for leaf in leaves for count, _ in leaf.counts if count.suit == suit}
-    unknown = [
-        at for at in range(len(RANKS)) if not cards.holding(sum(seating.known), suit) >> at & 1
-    ]
+    held = cards.holding(sum(seating.known), suit)
+    unknown = [at for at in range(len(RANKS)) if not held >> at & 1]
     told_apart = "".join(map(cards.ranks_told_apart, names))
     marked = [at for at in unknown if RANKS[at] in told_apart]
     has_shape = any(leaf.operator == "shape" for leaf in leaves)
@@ -81,13 +80,13 @@ def split_suit(suit: int, leaves: Sequence[Term], seating: Seating) -> Suit:
 
 
 def _holdings(marked: list[int], small: list[int], seating: Seating) -> tuple[Words, Words]:
-    """By party and split; and the ways to pick the small cards, for which the lowest stand."""
-    rows, bits = [], [1 << rank for rank in small]
+    """Return the holdings by party and split, and the ways to pick each split's small cards."""
+    rows, bits = [], [1 << rank for rank in small]  # the lowest small cards stand for any
     for one in range(min(len(small), seating.wanted[0]) + 1):
         for two in range(min(len(small) - one, seating.wanted[1]) + 1):
             ways = comb(len(small), one) * comb(len(small) - one, two)
             rows.append([sum(bits[:one]), sum(bits[one : one + two]), sum(bits[one + two :]), ways])
     table, parties = np.array(rows), [at for at in (0, 1) if seating.wanted[at]] + [2]
     for rank in marked:
-        table = np.concatenate([table + (np.arange(4) == party) * (1 << rank) for party in parties])
+        table = np.concatenate([table + (np.eye(4, dtype=int)[party] << rank) for party in parties])
     return table.T[:3], table.T[3]

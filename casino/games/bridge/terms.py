@@ -33,7 +33,7 @@ class Term(NamedTuple):
 
 
 class TermList:
-    """Its methods give a term's position, and raise ValueError."""
+    """The terms of a script. A method that adds one returns its position, or raises ValueError."""
 
     def __init__(self) -> None:
         self.terms: list[Term] = []
@@ -44,11 +44,11 @@ class TermList:
         return self.terms[position]
 
     def size(self, position: int) -> int:
-        """No value of the term is further from 0."""
+        """Return a number that no value of the term is further from 0 than."""
         return self._sizes[position]
 
     def constant(self, position: int) -> int | None:
-        """The term's value, if it is a plain number."""
+        """Return the term's value if it is a plain number, or else None."""
         term = self[position]
         return term.number if term.operator == "sum" and not term.counts else None
 
@@ -75,7 +75,7 @@ class TermList:
         return self._add(Term("shape", number=seat, shapes=shapes), 1)
 
     def apply(self, operator: str, *operands: int) -> int:
-        """Sums are merged, so that counting can follow a pair's total and not each hand's."""
+        """Add an operator's term. Sums merge, so that counting follows a pair's total as one."""
         terms, sizes = [self[at] for at in operands], [self._sizes[at] for at in operands]
         if operator in ("not", "and", "or") and (switch := self.constant(operands[0])) is not None:
             # What a switch turns off need not be counted, nor the hands that it names.
@@ -109,7 +109,7 @@ class TermList:
         return self.sum(counts, sum(term.number * factor for term, factor in multiples))
 
     def used_by(self, root: int) -> list[int]:
-        """In order, and ending with the root."""
+        """Return the terms that the root depends on, in order and ending with the root."""
         used = {root}
         for at in range(root, -1, -1):
             if at in used:
@@ -122,11 +122,12 @@ class TermList:
         return shaped | {count.seat for term in terms for count, _ in term.counts}
 
     def conjuncts(self, root: int) -> list[int]:
-        """The terms that must all hold, as they were written."""
+        """Return the terms that must all hold, in the order in which they were written."""
         found: dict[int, None] = {}
         waiting = [root]
         while waiting:
             if (at := waiting.pop()) not in found:
                 found[at] = None
-                waiting += reversed(self[at].operands) if self[at].operator == "and" else ()
+                if self[at].operator == "and":
+                    waiting += reversed(self[at].operands)
         return [at for at in found if self[at].operator != "and"]

@@ -53,13 +53,12 @@ def outcome_chances(rule: Callable[[Chance], Item]) -> dict[Item, Fraction]:
         while path and not path[-1].turn():
             path.pop()
         if not path:
-            return {
-                outcome: sum(
-                    (Fraction(weight, total) for total, weight in parts.items()), Fraction()
-                )
-                for outcome, parts in found.items()
-            }
+            return {outcome: _chance_of(parts) for outcome, parts in found.items()}
     raise too_many_branches()
+
+
+def _chance_of(weights_by_total: dict[int, int]) -> Fraction:
+    return sum((Fraction(weight, total) for total, weight in weights_by_total.items()), Fraction())
 
 
 class _Draw:
@@ -75,10 +74,10 @@ class _Draw:
         self.turn()
 
     def turn(self) -> bool:
-        for result, weight in self._rest:
-            self.result, self.weight = result, self._before * weight
-            return True
-        return False
+        """Move on to the draw's next result, and return whether there was one."""
+        if branch := next(self._rest, None):
+            self.result, self.weight = branch[0], self._before * branch[1]
+        return branch is not None
 
 
 class _Explorer(Chance):
@@ -88,7 +87,7 @@ class _Explorer(Chance):
         self._copies: Prepared[dict[Any, int]] = Prepared(copies_of)
 
     def follow(self, fork: Callable[..., Fork[Item]], *arguments: object) -> Item:
-        """The current path's result for this draw. A fork is worked out only when first reached."""
+        """Return the current path's result for this draw. `fork` is called when first reached."""
         path, depth = self.path, self.depth
         if depth == len(path):
             if depth == MOST_DRAWS:
@@ -164,7 +163,7 @@ class _CountedBag(Bag[Item]):
 
 
 def _ways(copies: int, taken: int, wanted: int, replace: bool) -> int:
-    """The ways in which `taken` of the `wanted` items still to come are of one class."""
+    """Return the ways in which `taken` of the `wanted` items still to come are of one class."""
     return comb(wanted, taken) * copies**taken if replace else comb(copies, taken)
 
 
@@ -206,9 +205,8 @@ def _totals(contents: Contents[int], count: int, replace: bool) -> Fork[int]:
         for (wanted, total), ways in ways_to.items():
             most = wanted if replace else min(wanted, copies)
             least = wanted if at == len(contents) - 1 else 0
-            if (
-                steps := steps + (1 + max(0, most - least)) * (1 + count // 50)
-            ) > MOST_SUMMING_STEPS:
+            steps += (1 + max(0, most - least)) * (1 + count // 50)
+            if steps > MOST_SUMMING_STEPS:
                 raise too_many_branches()
             for taken in range(least, most + 1):
                 more = _ways(copies, taken, wanted, replace)

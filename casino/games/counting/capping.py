@@ -22,7 +22,7 @@ RATES = np.geomspace(1e-7, 10, 300)  # a stake, for Chernoff's bound
 
 @dataclass(frozen=True, kw_only=True)
 class CappedReturns(Returns):
-    """With free spins. Unless the cap is too high to matter, `plain` is of the whole wager."""
+    """The odds of a capped wager with free spins. If the cap matters, `plain` is all of it."""
 
     paid_spin: Returns
     uncapped: Returns = field(repr=False)
@@ -54,7 +54,7 @@ class CappedReturns(Returns):
 
 
 def capped(returns: Returns, cap: int) -> Returns | None:
-    """None if there are too many steps below the cap."""
+    """Return the odds of a wager that wins at most `cap`, or None if it has too many steps."""
     per, chances = returns.denominator, defaultdict[int, Fraction](Fraction)
     for part in returns.parts.values():
         for amount, chance in part.items():
@@ -74,14 +74,13 @@ def capped(returns: Returns, cap: int) -> Returns | None:
     at_cap, sizes = np.clip(1 - below.sum(), 0, reaching.min()), np.arange(len(below)) * step / per
     moments = [Fraction(below @ sizes**power + at_cap * stakes**power) for power in (1, 2, 3)]
     kept = np.flatnonzero(below > NOISE)
-    whole = dict(
-        zip([*(kept * step).tolist(), cap], np.append(below[kept], at_cap).tolist(), strict=True)
-    )
+    amounts, weights = [*(kept * step).tolist(), cap], np.append(below[kept], at_cap).tolist()
+    whole = dict(zip(amounts, weights, strict=True))
     return CappedReturns(per, whole, paid_spin=paid_spin, uncapped=returns, moments=moments)
 
 
 def _tail_bounds(returns: Returns, stakes: list[float]) -> NDArray[np.float64]:
-    """By amount and rate: the chance of winning that much or more is no greater."""
+    """Return upper bounds on the chance of winning so much or more, by amount and rate."""
 
     def transform(chances: Chances) -> NDArray[np.complex128]:
         sizes = np.array(list(chances), float) / returns.denominator

@@ -28,40 +28,40 @@ class Bag(ABC, Generic[Item]):
 
     @abstractmethod
     def draw(self) -> Item:
-        """One item."""
+        """Draw one item."""
 
     @abstractmethod
     def take(self, count: int) -> tuple[Item, ...]:
-        """Several items at once, in the order in which the bag lists them."""
+        """Draw several items at once, and return them in the order in which the bag lists them."""
 
     @abstractmethod
     def total(self, count: int, score: Score = int) -> int:
-        """The sum of the scores of several items. Without `replace`, this uses the bag up."""
+        """Draw several items, and sum their scores. Without `replace`, this uses the bag up."""
 
 
 class Chance(ABC):
-    """What a rule asks for its draws."""
+    """The source from which a rule makes its draws."""
 
     @abstractmethod
     def pick(self, items: Iterable[Item]) -> Item:
-        """One of the items: equally likely from a list, or by weight from a mapping."""
+        """Return one of the items: equally likely from a list, or by weight from a mapping."""
 
     @abstractmethod
     def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
-        """A full bag, from a list or a mapping of item to copies."""
+        """Return a full bag, made from a list or a mapping of item to copies."""
 
     def roll(self, sides: int = 6) -> int:
-        """A fair die, from 1."""
+        """Roll a fair die, whose sides are numbered from 1."""
         return self.pick(range(1, sides + 1))
 
     # A rank is a number or a letter, and a union would make every rule narrow it.
     def deck(self, decks: int = 1, replace: bool = False) -> Bag[Any]:
-        """A bag of the ranks "A", 2 to 10, "J", "Q" and "K", four of each to a deck."""
+        """Return a bag of the ranks "A", 2 to 10, "J", "Q" and "K", four of each to a deck."""
         return self.bag(DECK if decks == 1 else dict.fromkeys(RANK_INDICES, 4 * decks), replace)
 
 
 def weights_of(items: Iterable[Item]) -> dict[Item, int | Fraction]:
-    """Each item's positive, exact weight."""
+    """Return the exact weight of each item that can be drawn."""
     if not isinstance(items, Mapping):
         # A set's order changes with the hash seed, and the draws would change with it.
         items = Counter(sorted(items, key=repr) if isinstance(items, Set) else items)
@@ -159,7 +159,7 @@ class _ShuffledBag(Bag[Item]):
         self._pack = pack if replace else pack.copy()
 
     def _deal(self) -> int:
-        """One step of a Fisher-Yates shuffle."""
+        """Make one step of a Fisher-Yates shuffle, and return the position of the item drawn."""
         pack = self._pack
         at = below(next(self._words), len(pack))
         if self._replace:

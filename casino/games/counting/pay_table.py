@@ -117,7 +117,7 @@ class PayTable(Playable):
 
 
 def label(outcome: Hashable) -> str:
-    """An outcome's text in the log."""
+    """Return an outcome's text in the log."""
     if isinstance(outcome, tuple) and type(outcome).__str__ is object.__str__:
         return "-".join(map(label, outcome))
     if isinstance(outcome, frozenset):
@@ -140,7 +140,7 @@ def play_rule(rule: Rule, plays: int, key: StreamKey, tick: Tick) -> Counter[Has
 def tabulate(
     name: str, rule: Rule, bets: Mapping[str, Pays], style: Style, play: Play | None = None
 ) -> PayTable:
-    """The pay table of a rule. `play` is a quicker way to play that same rule for real."""
+    """Count a rule into a pay table. `play` is a quicker way to play that rule for real."""
     return table_of(name, outcome_chances(rule), bets, style, play or partial(play_rule, rule))
 
 
@@ -152,7 +152,7 @@ def table_of(
     total = lcm(*(chance.denominator for chance in chances.values()))
 
     def play_as_counted(plays: int, key: StreamKey, tick: Tick) -> dict[Hashable, int]:
-        """Equal outcomes, such as 1 and 1.0, are one outcome, written as it was first counted."""
+        """Play, and write equal outcomes, such as 1 and 1.0, as they were first counted."""
         counted = {outcome: outcome for outcome in chances}
         return {counted.get(seen, seen): times for seen, times in play(plays, key, tick).items()}
 
@@ -185,7 +185,7 @@ _parse = cache(values.pays)
 
 
 def pays_text(returned: Fraction) -> str:
-    """The pays that hand back this much for each unit staked."""
+    """Return the pays that hand back this much for each unit staked."""
     return f"{returned} for 1"
 
 

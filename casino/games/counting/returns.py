@@ -32,7 +32,7 @@ class Returns:
 
     @classmethod
     def mixed(cls, parts: Sequence[Returns]) -> Returns:
-        """The returns of one of several bets, equally likely."""
+        """Return the odds of one of several bets, which are equally likely."""
         if all(part == parts[0] for part in parts):
             return parts[0]
         denominator = lcm(*(part.denominator for part in parts))
@@ -44,7 +44,7 @@ class Returns:
 
     @property
     def parts(self) -> dict[int, Chances]:
-        """By the free spins won."""
+        """Return the chances of the amounts, by the free spins that come with them."""
         return {0: self.plain, **self.triggering}
 
     @property
@@ -81,17 +81,17 @@ class Returns:
 
     @property
     def top(self) -> tuple[Fraction, Fraction]:
-        """The most that one round returns before any free spins, and its chance."""
+        """Return the most that one round hands back before any free spins, and its chance."""
         return max(self.before_free_spins.items())
 
     @property
     def hit_rate_is_exact(self) -> bool:
-        """If blank spins can retrigger, the chance of a blank feature is a polynomial's root."""
+        """Return False if blank spins can retrigger, as the rate is then a polynomial's root."""
         return not (self.free_spin and self._blanks and self.free_spin._blanks)
 
     @property
     def _blanks(self) -> dict[int, Fraction]:
-        """The chance of winning so many free spins, and nothing else."""
+        """Return the chance of winning each number of free spins, and nothing else."""
         return {spins: part[0] for spins, part in self.triggering.items() if part.get(0)}
 
     @cached_property
@@ -104,7 +104,7 @@ class Returns:
 
     @property
     def _blank_chain(self) -> Fraction:
-        """The chance that this free spin pays nothing, and nor do all that it leads to."""
+        """Return the chance that this free spin pays nothing, and nor do all that it leads to."""
         ends = self.plain.get(0, Fraction())
         repeats = [(spins, float(chance)) for spins, chance in self._blanks.items()]
         before, chance = -1.0, float(ends)
@@ -113,7 +113,7 @@ class Returns:
         return Fraction(chance) if repeats else ends
 
     def _moment(self, power: int, chain: Sequence[Fraction]) -> Fraction:
-        """The mean of a power of the return, given those of powers 1 to 3 of one *chain*."""
+        """Return the mean of a power of the return, given the `_chain_moments`."""
         moment = _power_sum(self.plain, power) / self.denominator**power
         for n, part in self.triggering.items():
             first, second, third = chain
@@ -130,7 +130,7 @@ class Returns:
 
     @cached_property
     def _chain_moments(self) -> list[Fraction]:
-        """A chain is one free spin with all that it leads to, which is a branching process."""
+        """Return the first three moments of a *chain*: a free spin with all that it leads to."""
         chain = [Fraction()] * 3
         if spin := self.free_spin:
             # Each moment's equation holds it on both sides, and is solved for it here.
@@ -141,20 +141,19 @@ class Returns:
 
     @cached_property
     def breakage(self) -> NDArray[np.float64]:
-        """The cents that rounding a payout down gives the house on average, by the stake's
-        remainder on division by the denominator. The last entry serves any larger remainder."""
+        """Return the mean cents that the house gains by rounding a payout down.
+
+        They go by the stake's remainder on division by the denominator. The last entry serves any
+        larger remainder.
+        """
         per = self.denominator
         if per > MOST_REMAINDERS:  # then a payout that is rounded at all loses about half a cent
-            return np.array(
-                [0, sum(float(p) for amount, p in self.plain.items() if amount % per) / 2]
-            )
+            rounded = sum(float(chance) for amount, chance in self.plain.items() if amount % per)
+            return np.array([0, rounded / 2])
 
         def wrapped(chances: Chances) -> NDArray[np.number]:
-            return np.bincount(
-                np.array([amount % per for amount in chances], int),
-                list(map(float, chances.values())),
-                per,
-            )
+            remainders = np.array([amount % per for amount in chances], int)
+            return np.bincount(remainders, list(map(float, chances.values())), per)
 
         chances = wrapped(self.plain)
         if self.free_spin:
@@ -167,17 +166,16 @@ class Returns:
     def generating(
         self, transform: Callable[[Chances], NDArray[np.complex128]]
     ) -> NDArray[np.complex128]:
-        """A wager's generating function, at the points where `transform` gives a part's."""
+        """Return a wager's generating function, at the points where `transform` gives a part's."""
         wager = transform(self.plain)
         if self.free_spin:
             ends = transform(self.free_spin.plain)
             repeats = {n: transform(part) for n, part in self.free_spin.triggering.items()}
-            chain, moving = ends.copy(), np.arange(len(ends) * bool(repeats))
-            while len(moving):
+            chain, moving = ends.copy(), np.arange(len(ends))
+            while repeats and len(moving):
                 before = chain[moving]
-                chain[moving] = ends[moving] + sum(
-                    r[moving] * before**n for n, r in repeats.items()
-                )
+                retriggered = sum(part[moving] * before**n for n, part in repeats.items())
+                chain[moving] = ends[moving] + retriggered
                 moving = moving[abs(chain[moving] - before) > 1e-15 * np.maximum(1, abs(before))]
             wager += sum(transform(part) * chain**n for n, part in self.triggering.items())
         return wager
@@ -189,10 +187,10 @@ class Returns:
         most_cells: int = MOST_CELLS,
         wrapped: float = 1e-11,
     ) -> tuple[Fraction, NDArray[np.float64]] | None:
-        """A step, and the chance that `plays` wagers return each multiple of it below `stakes`.
+        """Return a step, and the chance that `plays` wagers return each multiple below `stakes`.
 
-        Good to about eight decimals. None if there would be too many steps. Totals over three
-        times as large leak in, with the weight `wrapped`.
+        The chances are good to about eight decimals. Totals over three times as large leak in, with
+        the weight `wrapped`. Return None if there would be too many steps.
         """
         step = gcd(*self.amounts, *(self.free_spin.amounts if self.free_spin else ()))
         step = step or self.denominator

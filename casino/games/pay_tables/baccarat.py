@@ -57,7 +57,7 @@ class Coup(NamedTuple):
     ez_win: str  # DRAGON, PANDA or nothing. Other games leave it out, and have fewer outcomes.
 
     def __str__(self) -> str:
-        player, banker = (" (pair)" * pair for pair in (self.player_pair, self.banker_pair))
+        player, banker = (" (pair)" if has else "" for has in (self.player_pair, self.banker_pair))
         totals = f"player {self.player}{player}, banker {self.banker}{banker}"
         return f"{totals}, {self.ez_win}" if self.ez_win else totals
 
@@ -70,7 +70,7 @@ class FirstCards(NamedTuple):
 
 @cache
 def _shoe(decks: int) -> dict[int, int]:
-    """By value. A ten's rank matters only for a pair, and is drawn only then."""
+    """Return the cards by value. A ten's rank matters only for a pair, and is drawn only then."""
     return {0: 16 * decks} | dict.fromkeys(range(1, 10), 4 * decks)
 
 
@@ -81,7 +81,7 @@ def _two_cards(shoe: Bag[int], tens: Bag[int]) -> FirstCards:
 
 
 def _third_cards(shoe: Bag[int], player: int, banker: int) -> tuple[tuple[int, ...], int, int]:
-    """The cards drawn, and the totals that they make."""
+    """Return the third cards that are drawn, and the totals that they make."""
     drawn: list[int] = []
     if player < 8 and banker < 8:
         if player <= 5:
@@ -99,7 +99,7 @@ def _opening(shoe: Bag[int], chance: Chance, decks: int) -> tuple[FirstCards, Fi
 
 
 def _ez_win(player: FirstCards, banker: FirstCards, player_total: int, banker_total: int) -> str:
-    """Two cards that make 7 or 8 never draw, so such a total has three only if it is new."""
+    """Return DRAGON, PANDA or "". Two cards of 7 or 8 never draw, so a new total has three."""
     if player_total < banker_total == 7 != banker.total:
         return DRAGON
     return PANDA if banker_total < player_total == 8 != player.total else ""
@@ -115,7 +115,7 @@ def rule(chance: Chance, decks: int = DECKS, ez: bool = False) -> Coup:
 
 @cache
 def coup_chances(decks: int = DECKS, ez: bool = False) -> dict[Coup, Fraction]:
-    """`outcome_chances(rule)`, four times sooner: openings with like totals share their endings."""
+    """Return `outcome_chances(rule)` four times sooner, as like totals share their endings."""
     shoe = _shoe(decks)
 
     @cache

@@ -54,7 +54,7 @@ WHEELS = {
 
 
 def layout(wheel: Wheel) -> dict[str, Covers]:
-    """The pockets of every bet. The numbers lie in twelve rows of three."""
+    """Return the pockets of every bet. The numbers lie in twelve rows of three."""
     inside: dict[str, list[Covers]] = {
         "straight": [[pocket] for pocket in (*wheel.zeros, *NUMBERS)],
         "split": [

@@ -32,9 +32,7 @@ MOST_CELLS = 150_000_000  # of lines' states, in one table
 MOST_SPINS = 8_000_000  # that are told apart after one reel
 
 
-class Spins(NamedTuple):
-    """Partial spins."""
-
+class PartialSpins(NamedTuple):
     states: Words  # by spin and line
     scatter_codes: Words
     weights: Words
@@ -44,31 +42,31 @@ def count_spins(mode: ModeTables, most_work: int) -> Tally:
     codes, rows = len(mode.scatter_pays), sum(len(reel.follow) for reel in mode.reels)
     if (mode.top + 1) * codes >= 2**63 or rows * mode.line_count > min(MOST_CELLS // 4, most_work):
         raise _too_large()
-    spins = Spins(mode.starts[None, :], np.zeros(1, np.int64), np.ones(1, mode.count_type))
-    windows, growth = [len(reel.cells) for reel in mode.reels], 1.0
+    spins = PartialSpins(mode.starts[None, :], np.zeros(1, np.int64), np.ones(1, mode.count_type))
+    views, growth = [len(reel.cells) for reel in mode.reels], 1.0
     for at, (futures, code_weight) in enumerate(_fingerprints(mode, codes)):
-        reel, before, is_last = mode.reels[at], len(spins.weights), at + 1 == len(windows)
+        reel, before, is_last = mode.reels[at], len(spins.weights), at + 1 == len(views)
         cost = 1 + np.count_nonzero(spins.states) / before / LINES_A_SPIN
         # A step of many seconds is begun only if the rest would fit too, growing as the last did.
-        rest = [before * growth**later * n * cost for later, n in enumerate(windows[at:])]
-        if rest[0] > QUICK and sum(rest[: None if most_work == THOROUGH else 1]) > most_work:
+        rest = [before * growth**later * n * cost for later, n in enumerate(views[at:])]
+        if rest[0] > QUICK and (sum(rest) if most_work == THOROUGH else rest[0]) > most_work:
             raise _too_large()
         shown = mode.scatter_marks[reel.cells].sum(axis=1)
-        with long_work(f"partial spins counted on reel {at + 1}", before * windows[at]) as tick:
+        with long_work(f"partial spins counted on reel {at + 1}", before * views[at]) as tick:
             keys, picked, weights = _merge(spins, reel, futures, shown, code_weight, tick)
         if not is_last:
             if len(keys) * mode.line_count > min(MOST_CELLS, 2 * most_work):
                 raise _too_large()
-            spin, window = np.divmod(picked, windows[at])
-            states = _followed(reel, spins.states, spin, window)
-            spins = Spins(states, spins.scatter_codes[spin] + shown[window], weights)
+            spin, view = np.divmod(picked, views[at])
+            states = _followed(reel, spins.states, spin, view)
+            spins = PartialSpins(states, spins.scatter_codes[spin] + shown[view], weights)
             growth = max(1, len(keys) / before)
     pairs = (divmod(key, codes) for key in keys.tolist())
     return _tally(mode, Counter(dict(zip(pairs, weights.tolist(), strict=True))))
 
 
 def _fingerprints(mode: ModeTables, codes: int) -> list[tuple[Words, int]]:
-    """For after each reel: by line and state, and of one step of the scatter code.
+    """Return, for after each reel, the fingerprints by line and state, and a scatter's weight.
 
     After the last reel, a fingerprint is the result itself.
     """
@@ -87,17 +85,17 @@ def _fingerprints(mode: ModeTables, codes: int) -> list[tuple[Words, int]]:
 
 
 def _merge(
-    spins: Spins,
+    spins: PartialSpins,
     reel: Reel,
     futures: Words,
     shown: Words,
     code_weight: int,
     tick: Callable[[float], None],
 ) -> tuple[Words, Words, Words]:
-    """Each distinct fingerprint, one pair of a spin and a window that has it, and its weight."""
-    windows, parts = len(reel.cells), list[tuple[Words, Words, Words]]()
+    """Return each distinct fingerprint, a pair of a spin and a view that has it, and its weight."""
+    views, parts = len(reel.cells), list[tuple[Words, Words, Words]]()
     lines = spins.states.shape[1]
-    size = max(1, AT_ONCE // max(lines, windows * (1 + lines // LINES_A_SPIN)))
+    size = max(1, AT_ONCE // max(lines, views * (1 + lines // LINES_A_SPIN)))
     for first in range(0, len(spins.weights), size):
         states, codes, weights = (column[first : first + size] for column in spins)
         holds, line, state = _open_lines(states, len(reel.follow))
@@ -105,35 +103,33 @@ def _merge(
         keys = holds @ worths + (codes[:, None] + shown) * code_weight
         stops = reel.stops.astype(weights.dtype)
         keys, picked, weights = added_up(keys.ravel(), np.outer(weights, stops).ravel())
-        parts.append((keys, picked + first * windows, weights))
+        parts.append((keys, picked + first * views, weights))
         if sum(len(part[0]) for part in parts[1:]) > max(AT_ONCE, len(parts[0][0])):
             parts = [_joined(parts)]
-        tick(len(states) * windows)
+        tick(len(states) * views)
     return _joined(parts)
 
 
 def _open_lines(states: Words, kinds: int) -> tuple[Any, Words, Words]:
-    """A sparse matrix of which spin has which line in which state, and its columns' meanings."""
+    """Return a sparse matrix of each spin's open lines, and each column's line and state."""
     from scipy.sparse import csr_array
 
     cells, lines = np.flatnonzero(states > 0), states.shape[1]
     pairs = cells % lines * kinds + states.ravel()[cells]
     is_used = np.bincount(pairs, minlength=1) > 0
-    columns, rows = (
-        is_used.cumsum()[pairs] - 1,
-        cells.searchsorted(np.arange(len(states) + 1) * lines),
-    )
+    columns = is_used.cumsum()[pairs] - 1
+    rows = cells.searchsorted(np.arange(len(states) + 1) * lines)
     holds = csr_array((np.ones_like(columns), columns, rows), (len(states), int(is_used.sum())))
     return holds, *np.divmod(np.flatnonzero(is_used), kinds)
 
 
-def _followed(reel: Reel, states: Words, spin: Words, window: Words) -> Words:
-    """The lines' states after the reel, for these pairs of a spin and a window."""
+def _followed(reel: Reel, states: Words, spin: Words, view: Words) -> Words:
+    """Return the lines' states after the reel, for these pairs of a spin and a view."""
     follow = reel.follow.astype(np.min_scalar_type(reel.follow.max())).ravel()
     after, size = np.empty((len(spin), states.shape[1]), follow.dtype), 1000
     for part in (slice(first, first + size) for first in range(0, len(spin), size)):
         rows = states[spin[part]].astype(np.intp) * len(reel.symbol_codes)
-        after[part] = follow.take(rows + reel.seen[window[part]])
+        after[part] = follow.take(rows + reel.seen[view[part]])
     return after
 
 
@@ -146,7 +142,7 @@ def _joined(parts: list[tuple[Words, Words, Words]]) -> tuple[Words, Words, Word
 
 
 def _tally(mode: ModeTables, spins: Counter[tuple[int, int]]) -> Tally:
-    """`spins` is by what the lines pay, and the scatter code."""
+    """Add full screens and scatters to spins that are counted by line pay and scatter code."""
     for _, hits, credits, code in mode.full_screens:
         spins[credits, code] -= hits
         spins[credits * mode.rules.full_screen_multiplier, code] += hits

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import partial
 from operator import lt
 from typing import NamedTuple
 
@@ -42,15 +41,16 @@ class WrittenPattern(NamedTuple):
 
 def build(name: str, section: Section) -> Machine:
     strips = read_strips(section["strips"])
+    one_kind = "a machine has either 'patterns' or 'lines' and 'pays', not both"
     if "patterns" in section:
         for key in VIDEO_KEYS:
             if key in section and (key, section[key].value) != ("rows", "1"):
-                cause = f"a machine has either 'patterns' or 'lines' and 'pays', not both; {key!r} "
-                section.complain(key, cause + "is for the second kind")
+                section.complain(key, f"{one_kind}; {key!r} is for the second kind")
+        machine = _one_line(name, section, strips)
     else:
         for key in filter(section.__contains__, ONE_LINE_KEYS):
-            section.complain(key, "a machine has either 'patterns' or 'lines' and 'pays', not both")
-    machine = (_one_line if "patterns" in section else read_video)(name, section, strips)
+            section.complain(key, one_kind)
+        machine = read_video(name, section, strips)
     machine.spellings = {**machine.spellings, **spellings(section["strips"])}
     machine.definition = {entry.key: entry.plain() for entry in section.node.entries.values()}
     return machine
@@ -92,10 +92,8 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     coins: dict[str, int] = {}
     written = gather(read_pattern, section["patterns"].items)
     if not section.parse("pay_best", values.boolean):
-        gather(
-            partial(_refuse_if_outbid, written),
-            zip(written, section["patterns"].items, strict=True),
-        )
+        entries = zip(written, section["patterns"].items, strict=True)
+        gather(lambda entry: _refuse_if_outbid(written, *entry), entries)
     parts = parts_for(amount for pattern in written for amount in pattern.pays)
     patterns = [
         Pattern(title, match, tuple(int(amount * parts) for amount in pays))
@@ -107,9 +105,8 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     return machine
 
 
-def _refuse_if_outbid(patterns: list[WrittenPattern], entry: tuple[WrittenPattern, Node]) -> None:
-    """A pay is never paid if a looser pattern, which matches whenever it does, pays more."""
-    pattern, node = entry
+def _refuse_if_outbid(patterns: list[WrittenPattern], pattern: WrittenPattern, node: Node) -> None:
+    """Raise if a looser pattern, which matches whenever this one does, pays more."""
     for other in patterns:
         places = zip(pattern.match, other.match, strict=True)
         is_looser = all(wide is None or (own is not None and own <= wide) for own, wide in places)

@@ -19,13 +19,8 @@ from casino.games.reels.spinning import (
 BIT_NUMBERS = {2**bit % BIT_PRIME: bit for bit in range(MASK_BITS)}
 
 
-def flatten(reel_set: ReelSet) -> SpinningReels:
-    """Lines alone, as on a one-line machine."""
-    return _flat(reel_set, np.zeros(len(reel_set.symbols), np.int64))
-
-
 def flatten_mode(mode: ModeTables) -> SpinningReels:
-    flat, rules = _flat(mode, mode.scatter_marks), mode.rules
+    flat, rules = flatten(mode), mode.rules
     flat.scatter_pays, flat.triggers = mode.scatter_pays.tolist(), mode.triggers.tolist()
     flat.cascades, flat.reads_cells = rules.cascade, rules.cascade or bool(rules.full_screen)
     flat.screen_multipliers = [
@@ -42,25 +37,26 @@ def flatten_mode(mode: ModeTables) -> SpinningReels:
     bits = {each.symbol: 1 << at for at, each in enumerate(mode.scatters)}
     codes, paying = np.arange(len(mode.triggers)), np.zeros_like(mode.triggers)
     for each in mode.scatters:
-        paying += bits[each.symbol] * (np.array(each.pays)[each.count_in(codes)] > 0)
+        paying[np.array(each.pays)[each.count_in(codes)] > 0] += bits[each.symbol]
     flat.scatter_bits = [bits.get(symbol, 0) for symbol in mode.symbols]
     flat.paying_scatters = paying.tolist()
     return flat
 
 
-def _flat(reel_set: ReelSet, scatter_marks: Words) -> SpinningReels:
-    reels, windows = [], list[int]()
+def flatten(reel_set: ReelSet) -> SpinningReels:
+    """Return the tables of the lines, which are all that a one-line machine needs."""
+    reels, views, scatter_marks = [], list[int](), reel_set.scatter_marks
     for at, reel in enumerate(reel_set.reels):
         masks = _masks(reel_set, at)
         table = np.column_stack([reel.seen, masks, scatter_marks[reel.cells].sum(axis=1)])
-        window_at = (len(windows) + table.shape[1] * reel.windows).tolist()
+        view_at = (len(views) + table.shape[1] * reel.views).tolist()
         cells = [0] * reel.rows
-        reels.append(SpinningReel(window_at=window_at, strip=[], cells=cells, marks=[], columns=[]))
-        windows += table.ravel().tolist()
+        reels.append(SpinningReel(view_at=view_at, strip=[], cells=cells, marks=[], columns=[]))
+        views += table.ravel().tolist()
     states, starts = _states(reel_set)
     return SpinningReels(
         reels=reels,
-        windows=windows,
+        views=views,
         masks=masks.shape[1],
         states=states,
         starts=starts,
@@ -75,23 +71,23 @@ def _flat(reel_set: ReelSet, scatter_marks: Words) -> SpinningReels:
 
 
 def _masks(reel_set: ReelSet, at: int) -> Words:
-    """By window and way to win: the lines that can still win so."""
+    """Return the lines that can still win, as bits, by view and way to win."""
     reel, families = reel_set.reels[at], reel_set.first_states[1:]
-    hopes = np.array(
+    can_win = np.array(
         [
-            [reel_set.rule.hopes(start, at, s) for s in reel.symbol_codes.tolist()]
+            [reel_set.rule.can_win(start, at, s) for s in reel.symbol_codes.tolist()]
             for start in families
         ]
     )
     if at >= MASKED_REELS:
-        return np.zeros((len(reel.cells), hopes.shape[2]), np.int64)
+        return np.zeros((len(reel.cells), can_win.shape[2]), np.int64)
     bits = 1 << np.arange(reel_set.line_count) % MASK_BITS
-    by_way = (way[reel_set.starts - 1, reel.seen] * bits for way in hopes.transpose(2, 0, 1))
+    by_way = (way[reel_set.starts - 1, reel.seen] * bits for way in can_win.transpose(2, 0, 1))
     return np.column_stack([np.bitwise_or.reduce(lines, axis=1) for lines in by_way])
 
 
 def _states(reel_set: ReelSet) -> tuple[list[int], list[int]]:
-    """They are laid out from the wins back. A line that has lost is at 0, and leads there."""
+    """Return the states, laid out from the wins back, and the starts. A lost line stays at 0."""
     widest = max(len(reel.symbol_codes) for reel in reel_set.reels)
     wins = np.array([[win.value, _paying_reels(win)] for win in reel_set.wins])
     parts = [np.zeros(widest, np.int64), wins.ravel()]

@@ -18,7 +18,7 @@ def scan_block(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
 def spin_block(
     rules: ReelRules, stream: Stream, key: StreamKey, block: int, results: Words
 ) -> None:
-    """A block below 0 goes on with the stream as it stands."""
+    """Fill `results` with wagers. A block below 0 goes on with the stream as it stands."""
     if block >= 0:
         stream.start(key, 0, block)
     for at in range(len(results)):

@@ -19,22 +19,10 @@ from casino.games.reels.flattening import flatten
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
 from casino.games.reels.referee import best_pattern
-from casino.games.reels.refereeing import ReelsReferee
+from casino.games.reels.refereeing import LoggedStops, ReelsReferee
 from casino.games.reels.simulating import count_lines
 from casino.games.reels.spinning import END_OF_STOPS, ReelRules, play_reels, wager
 from casino.games.reels.stated import OneLineRules, Strips, VideoRules
-
-
-class _Logged:
-    """Gives back the stops of a logged outcome."""
-
-    def __init__(self, outcome: str) -> None:
-        self.stops = [int(stop) - 1 for stop in reversed(re.split("[- ]", outcome))]
-
-    def below(self, bound: int) -> int:
-        if not self.stops or not 0 <= self.stops[-1] < bound:
-            raise ValueError("no such stop")
-        return self.stops.pop()
 
 
 class Machine(Playable):
@@ -54,7 +42,7 @@ class Machine(Playable):
         return {"base game": self.base.strips}
 
     def spelt(self, symbol: str) -> str:
-        """As it was first written."""
+        """Return a symbol as it was first written."""
         return self.spellings.get(symbol, symbol)
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
@@ -73,11 +61,11 @@ class Machine(Playable):
 
     def result_of(self, outcome: str) -> int | None:
         try:
-            logged = _Logged(outcome)
+            logged = LoggedStops(stops=[int(stop) for stop in re.split("[- ]", outcome)])
             result = wager(self._rules, logged, None)
-        except ValueError:
+        except (ValueError, IndexError):
             return None
-        return None if logged.stops else result
+        return None if logged.is_impossible or logged.given < len(logged.stops) else result
 
 
 class OneLineMachine(Machine):

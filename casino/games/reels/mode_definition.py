@@ -59,7 +59,7 @@ class WrittenMode:
 
 
 class ModeReader:
-    """Its problems are noted in the section."""
+    """Reads the base game and its free spins, and notes any problems in the section."""
 
     def __init__(
         self, section: Section, strips: Strips, rows: int, is_ways: bool, cascade: bool
@@ -88,7 +88,7 @@ class ModeReader:
         return set().union(*named)
 
     def amounts(self, cost: int) -> Iterator[Fraction]:
-        """Every pay, in credits."""
+        """Yield every pay, in credits."""
         for mode in self._written:
             for pays, credits in ((mode.pays, 1), (mode.scatters, cost)):
                 yield from (amount * credits for own in pays.values() for amount in own.values())
@@ -105,7 +105,7 @@ class ModeReader:
         return base, next(iter(free), None)
 
     def _read_symbols(self, section: Section, given: WrittenMode) -> WrittenMode:
-        """`given` has what holds where the section is silent."""
+        """Return `given`, with the pays, wilds and scatters that the section states instead."""
 
         def own(key: str, read: Callable[[Node], Value], nothing: Value, usual: Value) -> Value:
             entry = section.node.entries.get(key)
@@ -123,24 +123,23 @@ class ModeReader:
         return mode
 
     def _clashes(self, mode: WrittenMode) -> Iterator[tuple[str, str]]:
-        """Combinations that have no defined meaning, each with the key to blame."""
+        """Yield each combination that has no defined meaning, after the key to blame."""
         wilds = [wild.symbol for wild in mode.wilds]
         for symbol in mode.scatters.keys() & mode.pays.keys() - set(wilds):
             yield "scatter", f"the 'scatter' {symbol} cannot be under 'pays' too, unless it is wild"
-        for symbol in mode.pays.keys() & wilds[1:] if self._is_ways else ():
-            cause = f"with 'ways', only the first 'wild' can be under 'pays', and {symbol} is not"
-            yield "wild", f"{cause} the first"
+        if self._is_ways:
+            for symbol in mode.pays.keys() & wilds[1:]:
+                cause = "with 'ways', only the first 'wild' can be under 'pays'"
+                yield "wild", f"{cause}, and {symbol} is not the first"
         expanding = {wild.symbol for wild in mode.wilds if wild.expands}
         if expanding and self._cascade:
             yield "wild", "'expands' cannot go with 'cascade': it leaves open which cells go"
-        for reel, strip in enumerate(mode.strips if len(expanding) > 1 else (), 1):
+        for reel, strip in enumerate(mode.strips, 1):
             wrapped = [*strip, *strip[: self._rows]]
-            windows = (wrapped[stop : stop + self._rows] for stop in range(len(strip)))
-            if any(len(expanding.intersection(window)) > 1 for window in windows):
-                yield (
-                    "wild",
-                    f"reel {reel} can show two wilds with 'expands', and only one can fill it",
-                )
+            views = (wrapped[stop : stop + self._rows] for stop in range(len(strip)))
+            if len(expanding) > 1 and any(len(expanding & set(view)) > 1 for view in views):
+                cause = f"reel {reel} can show two wilds with 'expands', and only one can fill it"
+                yield "wild", cause
 
     def _read_pays(self, node: Node) -> WrittenPays:
         return node.read_mapping(self.symbol, self._read_runs)
@@ -161,9 +160,9 @@ class ModeReader:
     def _read_wilds(self, node: Node) -> list[Wild]:
         def read(item: Node) -> tuple[str, Wild]:
             with Section(item, WILD_KEYS) as wild:
-                symbol, expands = wild.value("symbol", self.symbol, ""), values.boolean
+                symbol = wild.value("symbol", self.symbol, "")
                 multiplier = wild.parse("multiplier", positive)
-                return symbol, Wild(symbol, multiplier, wild.parse("expands", expands))
+                return symbol, Wild(symbol, multiplier, wild.parse("expands", values.boolean))
 
         return list(_one_or_more(node, read, limits.WILDS).values())
 
@@ -190,15 +189,10 @@ class ModeReader:
             trigger = _trigger(feature, named, list(base.scatters))
             again = list(free.scatters) if more or trigger in free.scatters else []
             free_trigger = _trigger(feature, trigger if again[1:] else "", again)
+            free = replace(free, multiplier=multiplier, not_multiplied=plain, spins=more)
             return [
                 replace(base, trigger=trigger, spins=spins),
-                replace(
-                    free,
-                    trigger=free_trigger,
-                    multiplier=multiplier,
-                    not_multiplied=plain,
-                    spins=more,
-                ),
+                replace(free, trigger=free_trigger),
             ]
 
     def _read_plain(self, node: Node, free: WrittenMode) -> frozenset[tuple[str, int]]:
@@ -206,8 +200,8 @@ class ModeReader:
             symbol = self.symbol(entry.key)
             paying = {*free.pays.get(symbol, ()), *free.scatters.get(symbol, ())}
             lengths = gather(lambda item: item.read(positive), entry.items)
-            for length in set(lengths) - paying:
-                raise entry.error(f"{length} of {entry.key} has no pay in the free spins")
+            if unpaid := set(lengths) - paying:
+                raise entry.error(f"{min(unpaid)} of {entry.key} has no pay in the free spins")
             return lengths
 
         by_symbol = node.read_mapping(self.symbol, read)
@@ -220,8 +214,8 @@ def _one_or_more(
     items = node.items if isinstance(node.value, list) else [node]
     if len(items) > most:
         raise node.error(f"too many kinds: the limit is {most}")
-    for item in (item for item in items if item.is_text):
-        raise item.error(f"{quote(item.text)} needs its key: write {{symbol: {item.text}}}")
+    if bare := next((item for item in items if item.is_text), None):
+        raise bare.error(f"{quote(bare.text)} needs its key: write {{symbol: {bare.text}}}")
     if len(found := dict(gather(read, items))) < len(items):
         raise node.error("one symbol is in this list twice")
     return found
@@ -242,7 +236,7 @@ def _free_strips(node: Node, base: Strips) -> Strips:
 
 
 def _read_spins(feature: Section) -> tuple[dict[int, int], dict[int, int]]:
-    """By the count of scatters: those won on a paid spin, and on a free one."""
+    """Return the spins won on a paid spin and on a free one, by the count of scatters."""
 
     def by_count(node: Node) -> dict[int, int]:
         return node.read_mapping(positive, lambda entry: entry.read(spin_count))
@@ -250,7 +244,9 @@ def _read_spins(feature: Section) -> tuple[dict[int, int], dict[int, int]]:
     def read_more(node: Node) -> dict[int, int]:
         if node.is_text and node.text.isdecimal():
             raise node.error(f"write true, or a count of scatters: spins, as in {{3: {node.text}}}")
-        return by_count(node) if node.is_mapping else spins if node.read(values.boolean) else {}
+        if node.is_mapping:
+            return by_count(node)
+        return spins if node.read(values.boolean) else {}
 
     needed = feature.value("scatters", positive, 0)
     if "spins" in feature and feature["spins"].is_mapping:

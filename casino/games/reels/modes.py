@@ -21,7 +21,7 @@ Tally = Counter[tuple[int, int]]
 
 
 def listed_count(table: Mapping[int, int], count: int) -> int:
-    """A count that is not listed is taken as the next one below it, or as 0."""
+    """Return the highest listed count that is no more than this one, or 0."""
     return max((each for each in table if each <= count), default=0)
 
 
@@ -66,10 +66,11 @@ class ModeTables(ReelSet):
         for each in self.scatters:
             counts = each.count_in(np.arange(codes))
             self.scatter_pays += np.array(each.pays)[counts]
-            self.triggers += counts * (each.symbol == mode.trigger)
+            if each.symbol == mode.trigger:
+                self.triggers = counts
 
     def most_shown(self, symbol: str) -> int:
-        """In one window."""
+        """Return the most of a symbol that one window can show."""
         if symbol not in self.symbols:
             return 0
         by_reel = [(r.cells == self.symbols.index(symbol)).sum(axis=1).max() for r in self.reels]
@@ -84,19 +85,23 @@ class ModeTables(ReelSet):
         return pays.get(listed, 0) * (1 if is_plain else mode.multiplier)
 
     def spins_won(self, mode: GameMode) -> list[int]:
-        """By the count of the trigger."""
+        """Return the free spins that are won, by the count of the trigger."""
         counts = range(self.triggers.max() + 1)
         return [mode.spins.get(listed_count(mode.spins, count), 0) for count in counts]
 
     @property
     def top(self) -> int:
-        """No window pays more."""
+        """Return an amount that no window's pay exceeds."""
         lines = int(self.values.max()) * self.line_count * self.rules.full_screen_multiplier
         return lines + int(self.scatter_pays.max())
 
     def symbol_hits(self, symbol: str) -> Counter[int]:
-        """How often in a cycle the first window shows so many of a symbol."""
-        return self.sum_hits(np.array([each == symbol for each in self.symbols], np.int64))
+        """Return how often in a cycle the first window shows each count of a symbol."""
+        is_symbol, ways = np.array([each == symbol for each in self.symbols]), np.ones(1, object)
+        for reel in self.reels:
+            by_stop = is_symbol[reel.cells].sum(axis=1)[reel.views]
+            ways = np.convolve(ways, np.bincount(by_stop).astype(object))
+        return Counter({count: hits for count, hits in enumerate(ways.tolist()) if hits})
 
     @cached_property
     def full_screens(self) -> list[FullScreen]:
@@ -105,10 +110,10 @@ class ModeTables(ReelSet):
             number = self.symbols.index(symbol)
             filled = [np.flatnonzero((reel.cells == number).all(axis=1)) for reel in self.reels]
             if all(map(len, filled)):
-                windows = [each[0] for each in filled]
-                hits = prod(int(r.stops[w]) for r, w in zip(self.reels, windows, strict=True))
+                views = [each[0] for each in filled]
+                hits = prod(int(r.stops[view]) for r, view in zip(self.reels, views, strict=True))
                 code = int(self.scatter_marks[number]) * self.rules.rows * self.rules.reels
-                found.append(FullScreen(symbol, hits, self.credits_of(windows), code))
+                found.append(FullScreen(symbol, hits, self.credits_of(views), code))
         return found
 
     # What the first windows of one cycle pay

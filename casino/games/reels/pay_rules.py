@@ -40,16 +40,16 @@ NO_WIN = Win(0)
 class PayRule(Protocol):
     @property
     def starts(self) -> Sequence[Hashable]:
-        """Each line's first state."""
+        """Return each line's first state."""
 
     def marks(self, reel: int, symbols: Sequence[str]) -> Words:
-        """By line, row and symbol."""
+        """Return the marks of a reel's cells, by line, row and symbol."""
 
     def step(self, state: Any, reel: int, code: int) -> Hashable:
-        """The next state, which is a `Win` once nothing more can change, or on the last reel."""
+        """Return the next state: a `Win` once nothing more can change, or on the last reel."""
 
-    def hopes(self, start: Any, reel: int, code: int) -> list[bool]:
-        """For each way to win, whether this reel leaves it open. Spinning skips hopeless lines."""
+    def can_win(self, start: Any, reel: int, code: int) -> list[bool]:
+        """Return, for each way to win, whether this reel leaves it open."""
 
 
 class Path(NamedTuple):
@@ -60,8 +60,6 @@ class Path(NamedTuple):
 
 
 class LineState(NamedTuple):
-    """A line's state."""
-
     symbol: str = ""  # of a ways line
     tracks: tuple[tuple[int, Any], ...] = ()  # runs that may yet grow, each with its first reel
     best: PayingRun | None = None
@@ -80,15 +78,15 @@ class Runs(ABC):
 
     @abstractmethod
     def extended(self, symbol: str, track: Any, code: int) -> Hashable:
-        """The track after one more reel, or nothing if its run has ended."""
+        """Return the track after one more reel, or a false value if its run has ended."""
 
     @abstractmethod
     def worths(self, symbol: str, track: Any) -> dict[str, int]:
-        """The symbols as which the track can be read, and how many times each one's pay counts."""
+        """Return the symbols as which the track can be read, and how often each pay counts."""
 
     @abstractmethod
     def rank(self, run: PayingRun) -> tuple[int, ...]:
-        """Of two readings of a line, the higher is paid."""
+        """Return a key by which, of two readings of a line, the higher is paid."""
 
     def step(self, state: LineState, reel: int, code: int) -> Hashable:
         symbol, tracks, best = state
@@ -117,7 +115,7 @@ class Runs(ABC):
     def _best(
         self, line: str, tracks: Sequence[tuple[int, Any]], reel: int, best: PayingRun | None
     ) -> PayingRun | None:
-        """Of `best`, and the runs that end on this reel."""
+        """Return the highest of `best` and the runs that end on this reel."""
         for start, track in tracks:
             length = reel + 1 - start
             for symbol, times in self.worths(line, track).items():
@@ -145,7 +143,7 @@ class Runs(ABC):
         return so_far + multiplier if self.rules.combining == Combining.SUM else so_far * multiplier
 
     def _is_needed(self, symbol: str, reel: int) -> bool:
-        """Whether every paying run of the symbol crosses this reel."""
+        """Return whether every paying run of the symbol crosses this reel."""
         return self.rules.direction == Direction.LEFT and reel < min(self.pays[symbol])
 
 
@@ -165,7 +163,7 @@ class Lines(Runs):
         return crossed[:, :, None] * [numbers.get(symbol, 0) for symbol in symbols]
 
     def extended(self, symbol: str, track: Path, code: int) -> Hashable:
-        return code and self._longer(track, self._named[code])
+        return self._longer(track, self._named[code]) if code else None
 
     def worths(self, symbol: str, track: Path) -> dict[str, int]:
         if track.symbol in self.wilds:  # wilds alone pay only as wilds
@@ -175,7 +173,7 @@ class Lines(Runs):
     def rank(self, run: PayingRun) -> tuple[int, ...]:
         return run.credits, run.paid, run.length
 
-    def hopes(self, start: LineState, reel: int, code: int) -> list[bool]:
+    def can_win(self, start: LineState, reel: int, code: int) -> list[bool]:
         shown = self._named[code]
         return [
             shown == symbol or shown in self.wilds or not self._is_needed(symbol, reel)
@@ -217,7 +215,7 @@ class Ways(Runs):
     def rank(self, run: PayingRun) -> tuple[int, ...]:
         return run.length, run.credits
 
-    def hopes(self, start: LineState, reel: int, code: int) -> list[bool]:
+    def can_win(self, start: LineState, reel: int, code: int) -> list[bool]:
         return [code > 0 or not self._is_needed(start.symbol, reel)]
 
 
@@ -250,5 +248,5 @@ class Patterns:
             self.awards.append(award)
         return Win(self.awards.index(award))
 
-    def hopes(self, start: Hashable, reel: int, code: int) -> list[bool]:
+    def can_win(self, start: Hashable, reel: int, code: int) -> list[bool]:
         return [True]

@@ -21,5 +21,5 @@ def pay(text: str) -> Fraction:
 
 
 def parts_for(credits: Iterable[Fraction]) -> int:
-    """Into how many parts a credit must be split, so that all these are whole."""
+    """Return the parts into which a credit must be split for all these to be whole."""
     return lcm(*(amount.denominator for amount in credits))

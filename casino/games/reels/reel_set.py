@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property, reduce
-from itertools import product
 from math import prod
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,34 +20,38 @@ from casino.reading import limits
 
 
 class Reel:
-    """One strip. A *column* is a position in `symbol_codes`, and a window is a row of `cells`."""
+    """One strip. A *view* is the part of it that the window shows, and is a row of `cells`.
+
+    A *column* is a position in `symbol_codes`.
+    """
 
     symbol_codes: Words  # all that the reel can give a line, in order
+    seen: Words  # by view and line: its column
     follow: Words  # by a line's state and column: its state on the next reel. 0 is one that lost
 
     def __init__(self, strip: Words, marks: Words, expanding: Sequence[int]) -> None:
         self.strip, self.marks, self._expanding = strip, marks, expanding
         self.rows = marks.shape[1]
-        self.cells, windows, self.stops = np.unique(
+        self.cells, views, self.stops = np.unique(
             self.views_of(strip), axis=0, return_inverse=True, return_counts=True
         )
-        self.windows = windows.ravel()  # by stop
+        self.views = views.ravel()  # by stop
         if len(self.cells) * len(marks) > limits.WINDOWS_BY_LINES:
             raise too_large("different windows for so many lines")
 
     def views_of(self, strip: Words) -> Words:
-        """By stop and row."""
+        """Return the symbols in view, by stop and row."""
         return strip[(np.arange(len(strip))[:, None] + np.arange(self.rows)) % len(strip)]
 
     def symbol_codes_of(self, cells: Words) -> Words:
-        """By window and line."""
+        """Return the symbol codes, by view and line."""
         for wild in self._expanding:
             cells = np.where((cells == wild).any(axis=1, keepdims=True), wild, cells)
         by_row = self.marks.transpose(1, 2, 0)
         return reduce(np.add, (by_row[row][cells[:, row]] for row in range(self.rows)))
 
     def every_symbol_code(self, line: int) -> set[int]:
-        """If the reel's symbols could come in any order."""
+        """Return the codes that a line could get if the symbols came in any order."""
         sums = {0}
         for marks in self.marks[line][:, np.unique(self.strip)].tolist():
             sums = {so_far + mark for so_far in sums for mark in set(marks)}
@@ -58,20 +60,15 @@ class Reel:
     def columns_of(self, cells: Words) -> Words:
         return self.symbol_codes.searchsorted(self.symbol_codes_of(cells))
 
-    @cached_property
-    def seen(self) -> Words:
-        """By window and line: a column."""
-        return self.columns_of(self.cells)
-
     def by_column(self, weights: NDArray[np.generic]) -> NDArray[np.generic]:
-        """By line and column: the sum of a weight that each window has."""
+        """Return the sums of a weight that each view has, by line and column."""
         sums = np.zeros((len(self.marks), len(self.symbol_codes)), weights.dtype)
         np.add.at(sums, (np.arange(len(self.marks)), self.seen), weights[:, None])
         return sums
 
 
 class ReelSet:
-    """With `any_order`, the tables serve any window of each reel's symbols, as in a cascade."""
+    """The tables of some strips. With `any_order` they serve any view, as a cascade needs."""
 
     def __init__(
         self,
@@ -97,30 +94,34 @@ class ReelSet:
         if max(win.value for win in self.wins) >= 2**53:
             raise ScenarioError("the pays are too large to store")
         self.values = np.array([win.value for win in self.wins])
+        self.scatter_marks = np.zeros(len(self.symbols), np.int64)  # by symbol
+        self.count_type = np.int64 if self.cycle < 2**63 else object  # for a number of spins
 
     def _tabulate(self, any_order: bool) -> list[Win]:
-        """Lines that start alike are a *family*, and share their states."""
+        """Fill in each reel's tables, and return the states after the last reel.
+
+        Lines that start alike are a *family*, and share their states.
+        """
         states, steps = self.first_states, 0
         families = {start: [start] for start in range(1, len(states))}
         with long_work("reels of a set of strips worked out", len(self.reels)) as tick:
             for at, reel in enumerate(self.reels):
-                symbol_codes = self._symbol_codes(reel, any_order)
-                reel.symbol_codes = np.unique(np.concatenate(list(symbol_codes.values())))
-                steps += sum(len(own) * len(symbol_codes[start]) for start, own in families.items())
+                codes = self._codes_by_family(reel, any_order)
+                reel.symbol_codes = np.unique(np.concatenate(list(codes.values())))
+                steps += sum(len(own) * len(codes[start]) for start, own in families.items())
                 if steps > limits.PAY_STEPS:
                     raise too_large("different windows and wins")
+                reel.seen = reel.columns_of(reel.cells)
                 reel.follow = np.zeros((len(states), len(reel.symbol_codes)), np.int64)
                 later: dict[Hashable, int] = {NO_WIN: 0}
                 for number, state in enumerate(states):
                     if isinstance(state, Win):  # a settled line stays as it is
                         reel.follow[number] = later.setdefault(state, len(later))
                 for start, own in families.items():
-                    columns, reached = (
-                        reel.symbol_codes.searchsorted(symbol_codes[start]),
-                        dict[int, object](),
-                    )
+                    columns = reel.symbol_codes.searchsorted(codes[start])
+                    reached: dict[int, Hashable] = {}
                     for number in own:
-                        after = [self.rule.step(states[number], at, s) for s in symbol_codes[start]]
+                        after = [self.rule.step(states[number], at, code) for code in codes[start]]
                         numbers = [later.setdefault(state, len(later)) for state in after]
                         reel.follow[number, columns] = numbers
                         reached.update(zip(numbers, after, strict=True))
@@ -129,25 +130,19 @@ class ReelSet:
                 states = list(later)
         return [state for state in states if isinstance(state, Win)]
 
-    def _symbol_codes(self, reel: Reel, any_order: bool) -> dict[int, list[int]]:
-        """By family."""
+    def _codes_by_family(self, reel: Reel, any_order: bool) -> dict[int, list[int]]:
         shown, found = reel.symbol_codes_of(reel.cells), {}
         for start in range(1, len(self.first_states)):
             lines = np.flatnonzero(self.starts == start)
-            symbol_codes = (
-                reel.every_symbol_code(lines[0]) if any_order else shown[:, lines].ravel().tolist()
-            )
-            found[start] = sorted(set(symbol_codes))
+            if any_order:
+                found[start] = sorted(reel.every_symbol_code(lines[0]))
+            else:
+                found[start] = np.unique(shown[:, lines]).tolist()
         return found
-
-    @property
-    def count_type(self) -> type[Any]:
-        """What holds a number of spins."""
-        return np.int64 if self.cycle < 2**63 else object
 
     @cached_property
     def hits(self) -> Counter[Win]:
-        """How often each win comes in one cycle, over all lines."""
+        """Return how often each win comes in one cycle, over all lines."""
         stops = [reel.by_column(reel.stops).tolist() for reel in self.reels]
         alike = Counter(
             (start, *(tuple(of_reel[line]) for of_reel in stops))
@@ -168,24 +163,12 @@ class ReelSet:
         del hits[NO_WIN]
         return hits
 
-    def credits_of(self, windows: Sequence[int]) -> int:
-        """What all lines pay on one spin."""
+    def credits_of(self, views: Sequence[int]) -> int:
+        """Return what all lines pay when the reels show these views."""
         states = self.starts
-        for reel, window in zip(self.reels, windows, strict=True):
-            states = reel.follow[states, reel.seen[window]]
+        for reel, view in zip(self.reels, views, strict=True):
+            states = reel.follow[states, reel.seen[view]]
         return sum(self.values[states].tolist())
-
-    def sum_hits(self, marks: Words) -> Counter[int]:
-        """How often in a cycle the window's cells add up to each sum. `marks` is by symbol."""
-        ways = Counter({0: 1})
-        for reel in self.reels:
-            sums, _, stops = added_up(marks[reel.cells].sum(axis=1), reel.stops)
-            later: Counter[int] = Counter()
-            shown = zip(sums.tolist(), stops.tolist(), strict=True)
-            for (so_far, weight), (more, times) in product(ways.items(), shown):
-                later[so_far + more] += weight * times
-            ways = later
-        return ways
 
 
 def too_large(what: str) -> ScenarioError:

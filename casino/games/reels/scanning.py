@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ class Scan:
 
 @portable
 def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
-    """Gives how many results it has noted. A spin with no pay and no scatter has none."""
+    """Play the next spins, and return how many results are noted. A blank spin has none."""
     reel_set, stops, noted = scan.reel_set, scan.stops, 0
     if not done:
         scan.stream.start(key, 0, 0)
@@ -52,7 +51,7 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
         for at in range(len(stops)):
             reel = reel_set.reels[at]
             if scan.is_sample:
-                stops[at] = scan.stream.below(len(reel.window_at))
+                stops[at] = scan.stream.below(len(reel.view_at))
             reel.stop = stops[at]
         credits = pay_spin(reel_set)
         if credits:
@@ -63,7 +62,7 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
         noted += results[noted] > 0
         for at in range(len(stops) - 1, -1, -1):
             stops[at] += 1
-            if stops[at] < len(reel_set.reels[at].window_at):
+            if stops[at] < len(reel_set.reels[at].view_at):
                 break
             stops[at] = 0
     return noted
@@ -92,16 +91,17 @@ def _scan(mode: ModeTables) -> Scanned:
 
 def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
     is_sample, is_short = spins < mode.cycle, spins * work_a_spin < WORK_IN_PYTHON
-    scan = Scan(
-        reel_set=flatten_mode(mode),
-        stops=[0] * len(mode.reels),
-        stream=Stream(),
-        is_sample=is_sample,
-    )
+    flat, stops = flatten_mode(mode), [0] * len(mode.reels)
+    scan = Scan(reel_set=flat, stops=stops, stream=Stream(), is_sample=is_sample)
     tally = Tally()
     noun = "spins sampled" if is_sample else "spins of the cycle scanned"
     with long_work(noun, spins, at_once=not is_short) as tick:
-        play, windows = _in_python(scan) if is_short else _compiled(scan)
+        play, copy = partial(scan_spins, scan), None
+        if not is_short:
+            from casino.games.reels.kernels import Memory, scan_block
+
+            copy = Memory().copy(scan)
+            play = partial(scan_block, copy)
         for done, results in short_calls(spins):
             if (noted := play(stream_key(0, "reels", "sample"), done, results)) == ENDLESS:
                 raise ScenarioError(
@@ -113,18 +113,5 @@ def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
             tally[0, 0] += len(results) - int(noted)
             tick(len(results))
     first_window = 2 if mode.rules.direction == Direction.LEFT else mode.line_count / 2
-    return Scanned(+tally, not is_sample, first_window + work_a_window(mode) * windows() / spins)
-
-
-Player = tuple[Callable[[StreamKey, int, Words], int], Callable[[], int]]
-
-
-def _in_python(scan: Scan) -> Player:
-    return partial(scan_spins, scan), lambda: scan.windows
-
-
-def _compiled(scan: Scan) -> Player:
-    from casino.games.reels.kernels import Memory, scan_block
-
-    copy = Memory().copy(scan)
-    return partial(scan_block, copy), partial(copy.read, "windows")
+    windows = scan.windows if copy is None else copy.read("windows")
+    return Scanned(+tally, not is_sample, first_window + work_a_window(mode) * windows / spins)

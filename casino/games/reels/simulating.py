@@ -18,7 +18,7 @@ SHORT_S = 0.1
 
 
 def short_calls(plays: int) -> Iterator[tuple[int, Words]]:
-    """How many are done, and room for the next results. Ctrl-C and progress wait for a call."""
+    """Yield the plays done and room for the next few, so that Ctrl-C never waits long."""
     done, size = 0, 100
     while done < plays:
         began, results = monotonic(), np.empty(min(size, plays - done), np.int64)
@@ -30,7 +30,7 @@ def short_calls(plays: int) -> Iterator[tuple[int, Words]]:
 def count_compiled(
     kernel: Callable[..., None], record: object, plays: int, key: StreamKey, tick: Tick
 ) -> Counter[int]:
-    """How often each result came."""
+    """Return how often each result came in the kernel's wagers."""
     from casino.core.compiled.memory import Memory
 
     counts, memory = Counter[int](), Memory()
@@ -44,7 +44,7 @@ def count_compiled(
 
 
 def count_lines(strips: Strips, plays: int, key: StreamKey, tick: Tick) -> Counter[tuple[str, ...]]:
-    """How often a one-line machine showed each line of symbols."""
+    """Return how often a one-line machine showed each line of symbols."""
     counts, reels = Counter[tuple[str, ...]](), [np.array(strip, object) for strip in strips]
     for block, wagers in enumerate(block_sizes(plays, BLOCK)):
         words = word_blocks(key, 0, block)(wagers * len(reels)).reshape(wagers, -1).T
@@ -55,6 +55,6 @@ def count_lines(strips: Strips, plays: int, key: StreamKey, tick: Tick) -> Count
 
 
 def _below(words: Words, bound: int) -> Words:
-    """As `streams.below`, in two halves, since NumPy has no 128-bit product."""
+    """Do as `streams.below` does, in two halves, since NumPy has no 128-bit product."""
     high, low = words >> 32 & 2**32 - 1, words & 2**32 - 1
     return high * bound + (low * bound >> 32) >> 32

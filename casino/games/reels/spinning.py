@@ -23,15 +23,15 @@ class StopSource(Protocol):
 
 @record
 class SpinningReel:
-    window_at: list[int]  # by stop: a position in `SpinningReels.windows`
+    view_at: list[int]  # by stop: a position in `SpinningReels.views`
     stop: int = 0  # in the top row, in the spin under way
-    shown: int = 0  # the position of its window
+    shown: int = 0  # the position of its view
     # What follows is used only by rules that look at single cells.
     strip: list[int]
     cells: list[int]  # by row: its symbol
     going: int = 0  # a bit for each row whose cell has paid
     marks: list[int]  # by line, row and symbol
-    columns: list[int]  # by symbol_code
+    columns: list[int]  # by symbol code
 
 
 @record
@@ -39,10 +39,10 @@ class SpinningReels:
     """A `ReelSet` in flat tables."""
 
     reels: list[SpinningReel]
-    # For each window: its column for each line, then the masks, then its scatter code. A mask has
+    # For each view: its column for each line, then the masks, then its scatter code. A mask has
     # a bit for each line that can still win in some one way.
-    windows: list[int]
-    masks: int  # how many a window has
+    views: list[int]
+    masks: int  # how many a view has
     # For each state, by column: the position of the next. After the last reel, a state is a win:
     # its value, and then a bit for each reel that it pays on.
     states: list[int]
@@ -80,11 +80,11 @@ def play_reels(rules: ReelRules, spots: Spot | None, stream: Stream, draws: Log 
 
 @inlined
 def wager(rules: ReelRules, source: StopSource, draws: Log | None) -> int:
-    """The wager's result."""
+    """Play a paid spin and any free spins that follow, and return the wager's result."""
     reel_set, spins_won, total, left = rules.base, rules.free_spins, 0, 1
     while left > 0:
         for reel in reel_set.reels:
-            reel.stop = source.below(len(reel.window_at))
+            reel.stop = source.below(len(reel.view_at))
             if draws is not None:
                 draws.write((reel.stop + 1,))
         total += pay_spin(reel_set)
@@ -97,11 +97,11 @@ def wager(rules: ReelRules, source: StopSource, draws: Log | None) -> int:
 
 @inlined
 def pay_spin(reel_set: SpinningReels) -> int:
-    """What the reels pay from where they have stopped."""
+    """Return what the reels pay where they have stopped."""
     code, code_at = 0, len(reel_set.starts) + reel_set.masks
     for reel in reel_set.reels:
-        reel.shown = reel.window_at[reel.stop]
-        code += reel_set.windows[reel.shown + code_at]
+        reel.shown = reel.view_at[reel.stop]
+        code += reel_set.views[reel.shown + code_at]
     reel_set.trigger_count = reel_set.triggers[code]
     lines, scatters = _line_wins(reel_set), reel_set.scatter_pays[code]
     if reel_set.reads_cells and lines + scatters:
@@ -114,21 +114,21 @@ def pay_spin(reel_set: SpinningReels) -> int:
 
 @inlined
 def _line_wins(reel_set: SpinningReels) -> int:
-    reels, windows, states = reel_set.reels, reel_set.windows, reel_set.states
+    reels, views, states = reel_set.reels, reel_set.views, reel_set.states
     lines, last = len(reel_set.starts), len(reels) - 1
     # Only the lines that the first three reels leave open are followed.
     first, second, third = reels[0].shown, reels[min(1, last)].shown, reels[min(2, last)].shown
-    hopeful = value = 0
+    open_lines = value = 0
     for at in range(lines, lines + reel_set.masks):
-        hopeful |= windows[first + at] & windows[second + at] & windows[third + at]
-    while hopeful:
-        bit = hopeful & -hopeful
-        hopeful ^= bit
+        open_lines |= views[first + at] & views[second + at] & views[third + at]
+    while open_lines:
+        bit = open_lines & -open_lines
+        open_lines ^= bit
         line = reel_set.bit_numbers[bit % BIT_PRIME]
         while line < lines:
             state = reel_set.starts[line]
             for reel in reels:
-                state = states[state + windows[reel.shown + line]]
+                state = states[state + views[reel.shown + line]]
             value += states[state]
             line += MASK_BITS
     return value
@@ -167,7 +167,7 @@ def _cascade(reel_set: SpinningReels) -> int:
 
 @inlined
 def _mark_lines(reel_set: SpinningReels) -> int:
-    """What the lines pay in a window that need not be on the strips. Their cells are to go."""
+    """Return what the lines pay in a cascade's window, and mark their cells to go."""
     states, symbols, won = reel_set.states, len(reel_set.scatter_marks), 0
     rows = len(reel_set.reels[0].cells)
     for line in range(len(reel_set.starts)):
@@ -183,8 +183,10 @@ def _mark_lines(reel_set: SpinningReels) -> int:
             won += states[state]
             paying_reels = states[state + 1]
             for reel in reel_set.reels:
-                for row in range(rows * (paying_reels & 1)):
-                    reel.going |= (reel.marks[first + row * symbols + reel.cells[row]] > 0) << row
+                if paying_reels & 1:
+                    for row in range(rows):
+                        mark = reel.marks[first + row * symbols + reel.cells[row]]
+                        reel.going |= (mark > 0) << row
                 paying_reels >>= 1
     return won
 
@@ -197,9 +199,10 @@ def _mark_scatters(reel_set: SpinningReels) -> int:
             code += reel_set.scatter_marks[cell]
     reel_set.trigger_count = max(reel_set.trigger_count, reel_set.triggers[code])
     paying = reel_set.paying_scatters[code]
-    for reel in reel_set.reels:
-        for row in range(len(reel.cells) if paying else 0):
-            reel.going |= (reel_set.scatter_bits[reel.cells[row]] & paying > 0) << row
+    if paying:
+        for reel in reel_set.reels:
+            for row in range(len(reel.cells)):
+                reel.going |= (reel_set.scatter_bits[reel.cells[row]] & paying > 0) << row
     return reel_set.scatter_pays[code]
 
 

@@ -17,7 +17,7 @@ class Direction(IntEnum):
 
 
 class Combining(IntEnum):
-    """What the multipliers of several wilds in one run come to."""
+    """How the multipliers of several wilds in one run combine."""
 
     HIGHEST, PRODUCT, SUM = range(3)
 

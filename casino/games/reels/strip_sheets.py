@@ -31,21 +31,20 @@ ADVICE = "title the reels Reel 1, Reel 2..., or name them, as in {file: ..., col
 
 
 def with_strips_inline(game: Node, whole: Node | None = None) -> Node:
-    """The definition, with the contents of each sheet in place of its name."""
+    """Return the definition, with the contents of each sheet in place of its name."""
     strips = game.entries.get("strips")
     if strips and not strips.is_absent and (strips.is_text or sheets.names_a_sheet(strips)):
         with sheets.opened(strips, SHEET_KEYS) as (sheet, form):
             reels = _read_reels(sheet, form, set(_symbols_named(whole or game)))
-        game = game.with_entry(
-            "strips", replace(strips, value=[replace(strips, value=r) for r in reels])
-        )
+        inline = replace(strips, value=[replace(strips, value=reel) for reel in reels])
+        game = game.with_entry("strips", inline)
     if not whole and (feature := game.entries.get("free_spins")) and feature.is_mapping:
         game = game.with_entry("free_spins", with_strips_inline(feature, game))
     return game
 
 
 def _symbols_named(node: Node) -> Iterator[str]:
-    """Whatever the definition might mean as a symbol."""
+    """Yield whatever the definition might mean as a symbol."""
     for key, entry in node.entries.items():
         if key == "pays" and entry.is_mapping:
             yield from (name for name, pays in entry.entries.items() if pays.is_mapping)
@@ -55,7 +54,8 @@ def _symbols_named(node: Node) -> Iterator[str]:
             yield from _symbols_named(entry)
         elif key in ("patterns", "wild", "scatter"):
             for item in entry.items:
-                yield from _symbols_named(item) if item.is_mapping else ()
+                if item.is_mapping:
+                    yield from _symbols_named(item)
 
 
 def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Node]]:
@@ -100,7 +100,7 @@ def _named_reels(sheet: Sheet, wanted: Node) -> tuple[Table, list[int]]:
 
 
 def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[Table, list[int]]:
-    """The table, and the reels' columns in order."""
+    """Return the sheet's table, and the reels' columns in order."""
     table = _table_under(sheet, lambda row: bool(_titled_reels(row, symbols)))
     _refuse_reels_in_rows(table, symbols)
     if not (reels := _titled_reels(table.titles, symbols)):
@@ -114,7 +114,7 @@ def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[Table, list[int]]:
 
 
 def _table_under(sheet: Sheet, is_header: Callable[[Row], bool]) -> Table:
-    """Any text can be a symbol, so only the header shows where the stops begin."""
+    """Return the table under its header. Any text can be a symbol, so only that finds it."""
     return sheets.find_table(sheet, is_header, is_body=lambda row: False)
 
 
@@ -138,10 +138,10 @@ def _titled_reels(row: Row, symbols: set[str]) -> list[int]:
 
 
 def _refuse_unclear_top(table: Table, symbols: set[str]) -> None:
-    """With no header, every column must plainly be a reel, from its first row down."""
+    """Raise unless every column of a sheet with no header is plainly a reel."""
     first = [text for text in _texts(table.rows[0]) if text]
     known = symbols | {text for row in table.rows[1:] for text in _texts(row)}
-    for line in (line for line in table.above if fold(line.text) in known):
+    if line := next((line for line in table.above if fold(line.text) in known), None):
         raise line.error(f"{quote(line.text)} could be a title or a stop; {ADVICE}")
     is_numbered = len(first) > 2 and first == [str(reel + 1) for reel in range(len(first))]
     if is_numbered or len(set(first) - known) * 2 > len(first):
@@ -153,7 +153,7 @@ def _refuse_unclear_top(table: Table, symbols: set[str]) -> None:
 
 
 def _refuse_reels_in_rows(table: Table, symbols: set[str]) -> None:
-    """A column that says which reel each row is for means that the reels are not columns."""
+    """Raise if a column says which reel each row is for."""
     for column in zip(*table.rows, strict=True):
         texts = [text for text in _texts(column) if text]
         labels = set(filter(REEL_TITLE.fullmatch, texts)) - symbols
@@ -166,7 +166,7 @@ def _refuse_reels_in_rows(table: Table, symbols: set[str]) -> None:
 
 
 def _numbers_stops(table: Table, at: int, symbols: set[str]) -> bool:
-    """Without a title that says so, only the first column can, with new numbers on each row."""
+    """Return whether a column numbers the stops. If untitled, only the first one can."""
     if STOP_TITLE.fullmatch(words(table.titles[at])):
         return True
     if at > 0 or WEIGHT_TITLE.search(words(table.titles[at])):
@@ -177,7 +177,7 @@ def _numbers_stops(table: Table, at: int, symbols: set[str]) -> bool:
 
 
 def _refuse_unread(table: Table, unread: list[int], reels: list[int], symbols: set[str]) -> None:
-    """Remarks beside the reels change nothing, but symbols or numbers might."""
+    """Raise if a column beside the reels holds symbols or numbers, and not just remarks."""
     are_counts = all(str(row[at].value or 0).isdecimal() for row in table.rows for at in reels)
     for at in unread:
         title, cells = words(table.titles[at]), set(_texts(row[at] for row in table.rows)) - {""}
@@ -206,14 +206,14 @@ def _refuse_footer(last: Row, above: list[Row], symbols: set[str]) -> None:
 
 
 def _stops(rows: list[Row], column: int, number: int, symbols: set[str]) -> list[Node]:
-    """The cells of reel `number`, down to its last."""
+    """Return the cells of reel `number`, down to its last."""
     cells = [row[column] for row in rows]
     while cells and not cells[-1].value:
         cells.pop()
     if not cells:
         raise rows[0][column].error(f"reel {number} has a title, but no stops")
-    for cell in (cell for cell in cells if not cell.value):
-        raise cell.error(
+    if gap := next((cell for cell in cells if not cell.value), None):
+        raise gap.error(
             "a cell is empty in the middle of a reel. Give a blank stop a name, such as "
             "blank, and keep totals and notes out of the columns"
         )
@@ -227,7 +227,7 @@ def _stops(rows: list[Row], column: int, number: int, symbols: set[str]) -> list
 
 
 def _refuse_misspelt(cells: list[Node], symbols: set[str]) -> None:
-    """A stray mark, as in `bar.`, would make a stop a symbol of its own that pays nothing."""
+    """Raise if a stray mark, as in `bar.`, makes a stop a symbol that pays nothing."""
 
     def letters(name: str) -> str:
         return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name))
@@ -242,7 +242,7 @@ def _refuse_misspelt(cells: list[Node], symbols: set[str]) -> None:
 
 
 def _repeats(table: Table, column: int, rows: int) -> list[int]:
-    """How many stops each of the first `rows` stands for: `3-6` is four."""
+    """Return how many stops each of the first `rows` stands for: `3-6` is four."""
     repeats, expected, total = list[int](), None, 0
     for cell in (row[column] for row in table.rows[:rows]):
         stops = STOPS.fullmatch(words(cell))

@@ -14,7 +14,7 @@ SymbolParser = Callable[[str], str]
 
 
 def symbol_of(text: str) -> str:
-    """A symbol, or a stop with two of them, in the form in which symbols are compared."""
+    """Return a symbol, or a stop with two of them, in the form in which they are compared."""
     return "+".join(fold(part) for part in values.name(text).split("+"))
 
 
@@ -30,7 +30,7 @@ def symbols_on(shown: set[str]) -> SymbolParser:
 
 
 def idle_symbols(shown: set[str], used: set[str]) -> tuple[str, ...]:
-    """A misspelt symbol on a strip would quietly pay nothing, so say which ones do."""
+    """Return a warning of the symbols that never pay, since they may be misspelt."""
     idle = ", ".join(
         sorted(symbol for symbol in shown - used if symbol.strip("-_ ") not in ("", "blank"))
     )
@@ -44,7 +44,7 @@ def read_strips(node: Node) -> list[list[str]]:
 
 
 def spellings(strips: Node) -> dict[str, str]:
-    """Each symbol as it was first written."""
+    """Return each symbol as it was first written."""
     written = [
         s.key if reel.is_mapping else s.text
         for reel in strips.items

@@ -32,7 +32,7 @@ ESTIMATE_WORK, FEWEST_WAGERS, MOST_WAGERS = 5 * 10**8, 10_000, 30_000_000
 
 
 class EndlessFeature(ScenarioError):
-    pass
+    """Each free spin wins one or more further spins on average."""
 
 
 class MeanSpin(NamedTuple):
@@ -53,7 +53,7 @@ class VideoMachine(Machine):
         if stated.free and stated.free != stated.base:
             self.free = ModeTables(stated, stated.free)
         top = max(self.base.top, self.free.top)
-        if top * max(self.cost, COUNTS * stated.cascade) * HEADROOM >= MAX_RATIO_SIZE:
+        if top * max(self.cost, COUNTS if stated.cascade else 1) * HEADROOM >= MAX_RATIO_SIZE:
             raise ScenarioError("the pays are too large to store")
         self._free_spins = self.base.spins_won(stated.base)
         self._more_free_spins = self.free.spins_won(stated.free or stated.base)
@@ -99,7 +99,7 @@ class VideoMachine(Machine):
 
     @property
     def has_exact_means(self) -> bool:
-        """Whether `paid_spin` and `free_spin` are of the whole cycle."""
+        """Return whether `paid_spin` and `free_spin` are of the whole cycle."""
         return all(scanned.is_whole for scanned in self._scans.values())
 
     def _mean_spin(self, mode: ModeTables, spins_won: list[int]) -> MeanSpin:
@@ -123,7 +123,7 @@ class VideoMachine(Machine):
 
     @property
     def feature_length(self) -> Fraction:
-        """The mean number of free spins that a trigger leads to."""
+        """Return the mean number of free spins that a trigger leads to."""
         return self.free_spins_a_wager / self.paid_spin.trigger_chance
 
     @property
@@ -173,13 +173,13 @@ class VideoMachine(Machine):
         return counted
 
     def breakage(self, bet: Bet) -> list[int]:
-        """It is part of a run's theoretical win, and so is worth a few seconds."""
+        """Count for a few seconds if need be, since breakage is part of the theoretical win."""
         if self.cost > 1:
             self._count_once(max(self._most_work, counting.PATIENT))
         return super().breakage(bet)
 
     def _count_once(self, most_work: int) -> Returns | TooLargeToCount:
-        """Giving up takes time too, so that is remembered as well."""
+        """Return the counted odds, or why there are none. Both take time, and are remembered."""
         if not self._counted or (isinstance(self._counted, Exception) and most_work > self._tried):
             self._tried = most_work
             try:
@@ -215,7 +215,7 @@ def round_count(wagers: float | Fraction) -> int:
 
 
 def _split(tally: Tally, spins_won: list[int]) -> tuple[Chances, dict[int, Chances]]:
-    """The chance of each amount on spins that win no free spins, and by how many the rest win."""
+    """Return each amount's chance on spins that win no free spins, and by the spins won."""
     hits: dict[int, Counter[int]] = defaultdict(Counter)
     for (credits, count), times in tally.items():
         hits[spins_won[count]][credits] += times

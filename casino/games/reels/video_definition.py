@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 from casino.core.errors import ScenarioError, quote
@@ -46,14 +47,15 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         if key not in section:
             section.complain(key, f"{quote(key)} is missing; a one-line machine has 'patterns'")
     reels, rows = len(strips), section.parse("rows", values.whole(1, limits.ROWS))
-    if rows > 1 and any(reel.is_mapping for reel in section["strips"].items):
+    has_weights = any(reel.is_mapping for reel in section["strips"].items)
+    if rows > 1 and has_weights:
         section.complain("strips", "weights give no order of stops; list each reel's symbols")
     lines = section.get("lines", lambda node: _read_lines(node, rows, reels), None)
     if lines == [] and "cost" not in section:
         section.complain("lines", "a ways machine has no lines to count, so give its 'cost'")
     cost = section.value("cost", positive, len(lines or ()))
     cascade = section.parse("cascade", values.boolean)
-    if cascade and rows == 1 and any(reel.is_mapping for reel in section["strips"].items):
+    if cascade and rows == 1 and has_weights:
         section.complain("cascade", "'cascade' needs the order of stops, which weights do not give")
     reader = ModeReader(section, strips, rows, is_ways=lines == [], cascade=cascade)
     direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
@@ -67,7 +69,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
     if section.problems:
         raise ScenarioError([])
-    parts = parts_for([*reader.amounts(cost), *([max_win * cost] if max_win else [])])
+    parts = parts_for([*reader.amounts(cost), Fraction(max_win or 0) * cost])
     base, free = reader.modes(cost, parts)
     rules = VideoRules(
         rows=rows,
@@ -91,7 +93,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         raise section["free_spins"].error(f"the window never shows {min(base.spins)} scatters")
     if free and (own := section["free_spins"].entries.get("strips")) and not own.is_absent:
         machine.spellings = spellings(own)
-    machine.warnings += idle_symbols(reader.shown, reader.used) + _idle_rules(machine)
+    machine.warnings += idle_symbols(reader.shown, reader.used) + tuple(_idle_rules(machine))
     return machine
 
 
@@ -101,22 +103,19 @@ def _total_bets(text: str) -> Fraction:
     return pay(bare)
 
 
-def _idle_rules(machine: VideoMachine) -> tuple[str, ...]:
+def _idle_rules(machine: VideoMachine) -> Iterator[str]:
     rules, free = machine.stated, machine.stated.free
-    found = []
-    if rules.full_screen and not (
-        rules.cascade or machine.base.full_screens or machine.free.full_screens
-    ):
-        found.append("no symbol under 'full_screen' can fill the window")
+    can_fill = rules.cascade or machine.base.full_screens or machine.free.full_screens
+    if rules.full_screen and not can_fill:
+        yield "no symbol under 'full_screen' can fill the window"
     if free and free.spins and machine.has_exact_means and not machine.free_spin.trigger_chance:
-        found.append(f"a free spin never shows {min(free.spins)} scatters, so none retriggers")
+        yield f"a free spin never shows {min(free.spins)} scatters, so none retriggers"
     if free and (most := max({*rules.base.spins, *free.spins})) > rules.rows * rules.reels:
-        found.append(f"'free_spins' lists {most} scatters, which is more than the window has cells")
-    return tuple(found)
+        yield f"'free_spins' lists {most} scatters, which is more than the window has cells"
 
 
 def _read_lines(node: Node, rows: int, reels: int) -> list[list[int]]:
-    """The rows of each line, from 0. A ways machine has none."""
+    """Return the rows of each line, from 0. A ways machine has none."""
     if node.is_text and node.text.isdecimal():
         raise node.error(
             "a number of lines does not say where they run. List each line's row on each reel, "

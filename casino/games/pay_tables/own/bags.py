@@ -18,6 +18,7 @@ from casino.reading import limits, values
 from casino.reading.tree import Node
 
 WHOLE = re.compile(r"-?\d{1,9}", re.ASCII)
+RANGE = re.compile(rf"({WHOLE.pattern}) ?\.\. ?({WHOLE.pattern})", re.ASCII)
 NAMED = {
     "deck": {str(rank): copies for rank, copies in DECK.items()},
     "die": dict.fromkeys("123456", 1),
@@ -37,11 +38,11 @@ class Source:
 
     @property
     def is_replaced(self) -> bool:
-        """Whether what is drawn goes back, where the game does not say."""
+        """Return whether what is drawn goes back, where the game does not say."""
         return self.kind in ("die", *ALWAYS_REPLACED)
 
     def face(self, item: str) -> str:
-        """What counts as a number, or as alike: a card's rank."""
+        """Return what counts as a number, or as alike, in an item. For a card that is its rank."""
         return words.index_of(item) if self.kind == "cards" else item
 
     def label(self, items: list[str]) -> str:
@@ -52,7 +53,7 @@ class Source:
         return "/".join(items) if len(items) <= 6 else f"{items[0]}/{items[1]}/.../{items[-1]}"
 
     def items(self, node: Node) -> frozenset[str]:
-        """Those that a list of names, ranges and words stands for."""
+        """Return the items that a list of names, ranges and words stands for."""
         known, written = {fold(item): item for item in self.copies}, expand(node)
         phrases = [text for text in written if fold(text) not in known]
         items = frozenset(known[fold(text)] for text in written if fold(text) in known)
@@ -68,7 +69,7 @@ class Source:
         return {i: int(self.face(i)) for i in self.copies if WHOLE.fullmatch(self.face(i))}
 
     def faces_that_fit(self, word: str) -> list[str] | None:
-        """The numbers that a word such as `even` picks out; or None, if it is no such word."""
+        """Return the numbers that a word such as `even` picks out, or None for another word."""
         test = number_test(word)
         if not test or not self._numbers or fold(word) in map(fold, self.copies):
             return None
@@ -83,7 +84,7 @@ class Source:
         return Node([Node(word, node.where) for word in words], node.where)
 
     def _refuse_open_question(self, word: str, node: Node) -> None:
-        """Whether a king is `>= 10`, or a joker is `not 7`, is for the game's author to say."""
+        """Raise if the word leaves open whether a king is `>= 10`, or a joker `not 7`."""
         if (fitting := self.faces_that_fit(word)) is None or is_equality(word):
             return
         rest = list(dict.fromkeys(self.face(i) for i in self.copies if i not in self._numbers))
@@ -110,12 +111,10 @@ class Source:
 
 
 def expand(node: Node) -> list[str]:
-    """The values of a list, with ranges such as 2..5 written out."""
+    """Return the values of a list, with ranges such as 2..5 written out."""
     written: list[str] = []
     for item in node.items:
-        if match := re.fullmatch(
-            rf"({WHOLE.pattern}) ?\.\. ?({WHOLE.pattern})", item.text, re.ASCII
-        ):
+        if match := RANGE.fullmatch(item.text):
             span = range(int(match[1]), int(match[2]) + 1)
             if not 0 < len(span) <= limits.BAG_ITEMS - len(written):
                 raise item.error(f"a range runs upward, to a limit of {limits.BAG_ITEMS:,} values")

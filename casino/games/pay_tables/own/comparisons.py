@@ -20,7 +20,7 @@ SPELLINGS = {
 
 
 def _bare(text: str) -> str:
-    """A word processor curls the quotes that YAML asks for, and YAML then leaves them in."""
+    """Strip the quotes that a word processor has curled, since YAML leaves those in."""
     return fold(text).strip("\u201c\u201d\u2018\u2019")
 
 
@@ -47,7 +47,7 @@ def is_negation(text: str) -> bool:
 
 
 def refuse_two_ends(words: Sequence[str]) -> None:
-    """`[">= 4", "<= 6"]` looks like a range, but every number fits one of the two."""
+    """Raise ValueError for `[">= 4", "<= 6"]`, which looks like a range but fits any number."""
     tests = [test for word in words if (test := number_test(word))]
     edges = [int(n) for word in words if number_test(word) for n in re.findall(r"-?[0-9]+", word)]
     near = [edge + step for edge in edges for step in range(-2, 3)]

@@ -56,7 +56,7 @@ class Draw:
 
     @property
     def shares_bag(self) -> bool:
-        """With a later draw."""
+        """Return whether a later draw takes from the same bag."""
         return any(draw.source is self.source for draw in self.later)
 
     def with_later(self) -> Iterator[Draw]:
@@ -65,10 +65,11 @@ class Draw:
             yield from draw.with_later()
 
     def empties(self, held: int = 0) -> bool:
-        """Whether this draw or a later one takes all that is left, and none of it goes back."""
+        """Return whether this draw or a later one takes all that is left, and keeps it out."""
         held = held or sum(self.source.copies.values())
         left = held if self.replace else held - self.take
-        return not left or any(d.empties(left * (d.source is self.source)) for d in self.later)
+        later = (draw.empties(left if draw.source is self.source else 0) for draw in self.later)
+        return not left or any(later)
 
     def case_for(self, score: str) -> Ruling | None:
         return next((case for case in self.cases if not case.fits or case.fits(score)), None)
@@ -89,22 +90,20 @@ class Draw:
         return items[0]
 
     def view(self, item: str) -> object:
-        """All that this draw can tell of an item."""
+        """Return all that this draw can tell of an item."""
         if self.score == ITEM:
             return tuple(bool(case.fits and case.fits(item)) for case in self.cases)
         return {SUM: self.worths.get(item), SAME: self.source.face(item)}.get(self.score, item)
 
     def card_labels(self) -> dict[str, str]:
-        """By what this draw asks alone: an ace is `A`, even if the next draw asks for a suit."""
+        """Name each card by what this draw asks: an ace is `A`, whatever the next draw asks."""
         pack, alike = self.source.copies, dict[object, list[str]]()
         cases = {card: self.case_for(card) for card in pack} if self.score == ITEM else {}
         for card, case in cases.items():
             # The cards of one case share a name, if there are words for them.
             has_words = words.described([other for other in pack if cases[other] is case])
             alike.setdefault(case if has_words else self.view(card), []).append(card)
-        return {
-            c: label for own in alike.values() for label in [self.source.label(own)] for c in own
-        }
+        return {card: self.source.label(own) for own in alike.values() for card in own}
 
 
 class Holder:
@@ -120,7 +119,7 @@ class Holder:
         return dict(Counter(self._copies) - Counter(self.gone)) if self.gone else self._copies
 
     def remove(self, items: Items) -> None:
-        """Take them out without a draw."""
+        """Take the items out without a draw."""
         self.gone += items
         self._bag = None
 
@@ -154,11 +153,11 @@ class DrawRule:
         self.pays: dict[str, str] = {}
 
     def play(self, chance: Chance) -> str:
-        """With every draw really made."""
+        """Play a round in which every draw is really made."""
         return self._round(chance, self._drawn)
 
     def count(self, chance: Chance) -> str:
-        """For following every branch. A loop or a large hand is one draw, of a known chance."""
+        """Play a round for counting, in which a loop or a large hand is one weighted draw."""
         return self._round(chance, partial(self._counted, chance))
 
     def _round(self, chance: Chance, score_of: Callable[[Draw, Holder], str]) -> str:
@@ -188,7 +187,8 @@ class DrawRule:
         if draw.score == SUM and not self._is_followed[draw]:
             return str(bag.total(draw.take, draw.worths.__getitem__))
         items = (bag.draw(),) if draw.score == ITEM else bag.take(draw.take)
-        holder.gone += () if draw.replace else items
+        if not draw.replace:
+            holder.gone += items
         return draw.score_of(items)
 
     def _counted(self, chance: Chance, draw: Draw, holder: Holder) -> str:
@@ -208,7 +208,7 @@ class DrawRule:
         return chance.pick(self._chances[key])
 
     def _final_scores(self, draw: Draw, left: dict[str, int]) -> dict[str, Fraction | int]:
-        """Each score's weight. Those that are drawn again share theirs out among the rest."""
+        """Return each score's weight. Those that are drawn again share theirs among the rest."""
         if draw.take > (held := sum(left.values())) and not (draw.replace and held):
             raise ScenarioError(f"takes {draw.take:,} from a bag that holds only {held:,} items")
         weights: Mapping[str, Fraction | int]
@@ -240,14 +240,16 @@ class DrawRule:
 
 
 def _endings(draw: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fraction]:
-    """Of a draw that repeats from an emptying bag: the score that counts, and all that has gone.
+    """Return the chance of each last score, with all that has gone, of a draw that repeats.
 
-    The order in which items went does not matter, so such paths are followed as one.
+    The bag empties as it does. The order in which items went does not matter, so such paths are
+    followed as one.
     """
     endings: dict[tuple[str, Items], Fraction] = defaultdict(Fraction)
     waiting: dict[Items, Fraction] = {(): Fraction(1)}
-    # With several items, `replace` would also change the draw itself.
-    followed, advice = 0, "give that case a pay" + ", or add 'replace: true'" * (draw.take == 1)
+    followed, advice = 0, "give that case a pay"
+    if draw.take == 1:  # with several items, `replace` would also change the draw itself
+        advice += ", or add 'replace: true'"
     while waiting:
         later: dict[Items, Fraction] = defaultdict(Fraction)
         for at, (gone, before) in enumerate(waiting.items()):
@@ -274,7 +276,7 @@ def _endings(draw: Draw, held: dict[str, int]) -> dict[tuple[str, Items], Fracti
 
 
 def _takes(left: dict[str, int], take: int) -> dict[Items, Fraction]:
-    """The chance of each handful; or nothing, if they are too many."""
+    """Return the chance of each handful, or an empty dict if there are too many."""
     try:
         return outcome_chances(lambda chance: chance.bag(left).take(take))
     except TooManyBranches:
@@ -282,7 +284,7 @@ def _takes(left: dict[str, int], take: int) -> dict[Items, Fraction]:
 
 
 def _alike_counts(copies: list[int], take: int, replace: bool) -> dict[str, int]:
-    """The ways to draw, by the most items that are alike."""
+    """Return the ways to draw, by the most items that are alike."""
     if len(copies) * take**3 > 6 * MOST_SUMMING_STEPS * 10:
         raise too_many_branches()
     at_most = [0]

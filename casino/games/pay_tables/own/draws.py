@@ -88,10 +88,12 @@ def _read_score(node: Node, source: Source) -> tuple[str, dict[str, int]]:
     score = node.one_of({name: name for name in (ITEM, SUM, SAME, HAND)}, "score")
     if score == HAND and source.kind != "cards":
         raise node.error("a poker hand needs suits, so use 'bag: cards'")
-    for item in source.copies if score == SUM else ():
+    if score != SUM:
+        return score, {}
+    for item in source.copies:
         if not WHOLE.fullmatch(item):
             raise node.error(f"cannot sum the item {quote(item)}, which is not a whole number")
-    return score, {item: int(item) for item in source.copies} if score == SUM else {}
+    return score, {item: int(item) for item in source.copies}
 
 
 def _read_when(node: Node, source: Source, score: str) -> Callable[[str], bool] | None:
@@ -159,14 +161,14 @@ def _pays(cost: int, text: str) -> str:
 
 
 def _gain(text: str) -> int:
-    """Cents, from such as `$12`, `+$12` or `-$2`."""
+    """Return the cents that text such as `$12`, `+$12` or `-$2` states."""
     if re.match(LOSS, text):
         return -values.money(re.sub(MINUS, "", text, count=1))
     return values.money(text.removeprefix("+"))
 
 
 def _largest_loss(draw: Node) -> int:
-    """Among the pays of a draw and of those that follow it. Faults are left for their reader."""
+    """Return the largest loss of a draw and those after it. Faults are left for their reader."""
     losses = [0]
     with suppress(ScenarioError):
         for case in draw.entries.get("cases", Node([], draw.where)).items:
@@ -179,7 +181,7 @@ def _largest_loss(draw: Node) -> int:
 
 
 def _net_pays(stake: int, text: str) -> str:
-    """In a game of gains and losses, whose stake is the most that a play can lose."""
+    """Return the pays of a gain or loss, where the stake is the most that a play can lose."""
     if fold(text) in ("push", "0"):
         return read_pays("push")
     if "$" not in text:
@@ -228,12 +230,12 @@ def build(name: str, section: Section) -> PayTable:
     if (cost := section.value("cost", values.money, None)) == 0:
         section.complain("cost", "the cost must be above zero")
     shared = section.parse("shared", values.boolean)
-    if "cost" not in section and (cost := _largest_loss(section["draw"])):
+    states_net = "cost" not in section and bool(cost := _largest_loss(section["draw"]))
+    if cost and states_net:
         context = Context(partial(_net_pays, cost)).with_bag(section)
     else:
         context = Context(partial(_pays, cost or int("cost" in section))).with_bag(section)
     rule = DrawRule(_read_draw(section["draw"], context))
-    states_net = bool(cost) and "cost" not in section
     style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0, states_net=states_net)
     with long_work("allowed branches followed", MOST_BRANCHES) as tick:
 

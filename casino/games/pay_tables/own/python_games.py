@@ -107,20 +107,20 @@ def _blamed(where: Where) -> Iterator[None]:
             raise
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == where.file]
-        line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
+        line = error.lineno if isinstance(error, SyntaxError) else next(reversed(lines), None)
         kind = "" if isinstance(error, ScenarioError) else f"{type(error).__name__}: "
         raise ScenarioError(f"{kind}{error}", where._replace(line=line or where.line)) from error
 
 
 def naming(file: Node) -> Node:
-    """The definition that the bare path of a Python file stands for."""
+    """Return the definition that the bare path of a Python file stands for."""
     file = replace(file, where=file.where if file.where.file else Where(file.text))
     entries = {"kind": replace(file, value="python", key="kind"), "file": replace(file, key="file")}
     return replace(file, value=entries)
 
 
 def run_file(node: Node) -> PayTable:
-    """The game in the file that a `kind: python` definition names. This runs the file."""
+    """Run the file that a `kind: python` definition names, and return its game."""
     if "file" not in node.entries:
         raise node.error("'file' is missing")
     path = node.entries["file"].path
@@ -161,7 +161,7 @@ def stored_definition(table: PayTable) -> dict[str, object]:
 
 
 def plain_definition(table: PayTable) -> dict[str, object]:
-    """`stored_definition` as text. The returns are text already, and there may be millions."""
+    """Return `stored_definition` as text. Its returns, maybe millions, are text already."""
     definition = stored_definition(table)
     rest = from_python({**definition, "returns": {}}, table.name, float("inf"))
     plain = {key: entry.plain() for key, entry in rest.entries.items()}

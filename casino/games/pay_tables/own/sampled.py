@@ -21,9 +21,8 @@ class SampledGame(Playable):
         self.name, self.style, self.bets, self._seen = seen.name, seen.style, seen.bets, seen
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        return Counter(
-            {at: n * plays // self._seen.total for at, n in enumerate(self._seen.weights)}
-        )
+        seen = self._seen
+        return Counter({at: n * plays // seen.total for at, n in enumerate(seen.weights)})
 
     def returns(self, bet: Bet) -> Returns:
         raise TooLargeToCount(f"{self.name} has no exact odds")
