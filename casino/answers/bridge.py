@@ -28,7 +28,8 @@ from casino.games.bridge.boards import Board, Contract
 from casino.games.bridge.cards import HAND_SIZE, SEATS, Hands
 from casino.games.bridge.counting import QUICK_WORK, Counted, count_deals
 from casino.games.bridge.dealing import BLOCK, Dealer, Deals
-from casino.games.bridge.scripts import MOST_DEALS, Script, read_script
+from casino.games.bridge.reading import read_script
+from casino.games.bridge.scripts import MOST_DEALS, Script
 from casino.games.bridge.terms import MOST_VALUE
 from casino.games.family import TooLargeToCount
 from casino.options import BridgeDealOptions, BridgeOddsOptions, File, as_list

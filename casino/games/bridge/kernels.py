@@ -13,7 +13,7 @@ SLOT = 3  # words: a key, its weight, and where it came from
 def deal_cards(
     stream: CompiledStream, key: StreamKey, call: int, cards: int, undealt: Words, dealt: Words
 ) -> None:
-    """For each deal, pick among 64 places until so many of them have held an undealt card."""
+    """Deal each hand by picking among 64 places, until enough have held an undealt card."""
     stream.start(key, 0, call)
     state = stream.a, stream.b, stream.c, stream.counter
     for deal in range(len(dealt)):

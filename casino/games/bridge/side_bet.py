@@ -8,7 +8,7 @@ from fractions import Fraction
 from casino.core.streams import StreamKey
 from casino.core.tallies import block_sizes
 from casino.games.bridge.counting import MOST_WORK, count_deals
-from casino.games.bridge.scripts import parse
+from casino.games.bridge.reading import parse
 from casino.games.counting.pay_table import PayTable, table_of
 from casino.games.family import Style, Tick, TooLargeToCount
 from casino.reading.tree import Node

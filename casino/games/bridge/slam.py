@@ -42,7 +42,7 @@ def with_condition_inline(game: Node) -> Node:
     """Return the definition, with the text of a condition's file in place of its name."""
     if not (when := game.entries.get("when")) or when.is_absent:
         return game
-    from casino.games.bridge.scripts import file_named, parse
+    from casino.games.bridge.reading import file_named, parse
 
     if not (path := file_named(when.text, when.folder)):
         return game
@@ -52,7 +52,7 @@ def with_condition_inline(game: Node) -> Node:
 
 
 def with_condition_spelled_out(game: Node) -> Node:
-    from casino.games.bridge.scripts import spelled_out  # Lark is slow to import
+    from casino.games.bridge.reading import spelled_out  # Lark is slow to import
 
     if not (when := game.entries.get("when")) or when.is_absent:
         return game

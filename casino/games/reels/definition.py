@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from operator import lt
-from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.core.names import fold
 from casino.games.kind import Kind
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
-from casino.games.reels.pays import parts_for, pay
+from casino.games.reels.pays import FINEST_PARTS, common_step, pay
 from casino.games.reels.stated import OneLineRules, Pattern, Strips
 from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.reels.strips import STRIPS, idle_symbols, read_strips, spellings, symbols_on
@@ -31,12 +29,6 @@ PATTERN_KEYS = {
     "match": Key("For each reel a symbol, a group or any", "values", True),
     "pays": Key("Credits handed back, for each number of coins", "values", True),
 }
-
-
-class WrittenPattern(NamedTuple):
-    name: str
-    match: tuple[frozenset[str] | None, ...]
-    pays: list[Fraction]
 
 
 def build(name: str, section: Section) -> Machine:
@@ -76,17 +68,17 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
             return None
         return groups.get(fold(node.text)) or frozenset([node.read(symbol)])
 
-    def read_pattern(node: Node) -> WrittenPattern:
+    def read_pattern(node: Node) -> Pattern:
         with Section(node, PATTERN_KEYS) as pattern:
             places, pays = pattern["match"].items, pattern["pays"].items
             if len(places) != len(strips):
                 pattern.complain("match", f"give one symbol for each of the {len(strips)} reels")
             if len(pays) != coins.setdefault("count", len(pays)):
                 pattern.complain("pays", f"the first pattern pays for {coins['count']} coins")
-            return WrittenPattern(
+            return Pattern(
                 " ".join(place.text for place in places),
                 tuple(gather(read_place, places)),
-                gather(lambda amount: amount.read(pay), pays),
+                tuple(gather(lambda amount: amount.read(pay), pays)),
             )
 
     coins: dict[str, int] = {}
@@ -94,18 +86,15 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     if not section.parse("pay_best", values.boolean):
         entries = zip(written, section["patterns"].items, strict=True)
         gather(lambda entry: _refuse_if_outbid(written, *entry), entries)
-    parts = parts_for(amount for pattern in written for amount in pattern.pays)
-    patterns = [
-        Pattern(title, match, tuple(int(amount * parts) for amount in pays))
-        for title, match, pays in written
-    ]
-    machine = OneLineMachine(name, OneLineRules(strips, patterns, parts))
+    step = common_step(amount for pattern in written for amount in pattern.pays)
+    patterns = [each._replace(pays=tuple(n // step for n in each.pays)) for each in written]
+    machine = OneLineMachine(name, OneLineRules(strips, patterns, FINEST_PARTS // step))
     used = {face for pattern in patterns for place in pattern.match for face in place or ()}
     machine.warnings = idle_symbols(shown, used)
     return machine
 
 
-def _refuse_if_outbid(patterns: list[WrittenPattern], pattern: WrittenPattern, node: Node) -> None:
+def _refuse_if_outbid(patterns: list[Pattern], pattern: Pattern, node: Node) -> None:
     """Raise if a looser pattern, which matches whenever this one does, pays more."""
     for other in patterns:
         places = zip(pattern.match, other.match, strict=True)

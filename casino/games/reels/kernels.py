@@ -4,14 +4,11 @@ from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Memory as Memory
 from casino.core.streams import Stream, StreamKey, Words
 from casino.games.reels.referee import VideoReferee, read_wager
-from casino.games.reels.refereeing import NO_LIMIT, LoggedStops, read_logged
-from casino.games.reels.scanning import Scan, scan_spins
+from casino.games.reels.refereeing import NO_LIMIT, read_logged
+from casino.games.reels.scanning import scan_spins
 from casino.games.reels.spinning import ReelRules, wager
 
-
-@Kernel
-def scan_block(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
-    return scan_spins(scan, key, done, results)
+scan_block, logged_block = Kernel(scan_spins), Kernel(read_logged)
 
 
 @Kernel
@@ -33,8 +30,3 @@ def referee_block(
         stream.start(key, 0, block)
     for at in range(len(results)):
         results[at] = read_wager(referee, stream, NO_LIMIT)
-
-
-@Kernel
-def logged_block(referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words) -> None:
-    read_logged(referee, logged, spins, results)

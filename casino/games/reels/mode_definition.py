@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from dataclasses import replace
 from itertools import pairwise
 
 from casino.core.errors import quote, suggest
@@ -41,37 +40,23 @@ FREE_SPINS_KEYS = {
 }
 positive = values.whole(1, 10_000)
 spin_count = values.whole(1, 1000)
-WrittenPays = dict[str, dict[int, Fraction]]
-
-
-@dataclass(frozen=True)
-class WrittenMode:
-    """A `GameMode` whose pays are still in credits, and those of its scatters in total bets."""
-
-    strips: Strips
-    pays: WrittenPays = field(default_factory=dict)
-    wilds: list[Wild] = field(default_factory=list)
-    scatters: WrittenPays = field(default_factory=dict)
-    trigger: str = ""
-    multiplier: int = 1
-    not_multiplied: frozenset[tuple[str, int]] = frozenset()
-    spins: dict[int, int] = field(default_factory=dict)
 
 
 class ModeReader:
     """Reads the base game and its free spins, and notes any problems in the section."""
 
     def __init__(
-        self, section: Section, strips: Strips, rows: int, is_ways: bool, cascade: bool
+        self, section: Section, strips: Strips, rows: int, cost: int, is_ways: bool, cascade: bool
     ) -> None:
         self._rows, self._reels, self._is_ways, self._cascade = rows, len(strips), is_ways, cascade
+        self._cost = cost
         free_strips = section.get("free_spins", lambda node: _free_strips(node, strips), strips)
         self.shown = {stop for strip in (*strips, *free_strips) for stop in strip}
         self.symbol = symbols_on(self.shown)
         self._pays_best = section.parse("pay_best", values.boolean)
         if any("+" in stop for stop in self.shown):
             section.complain("strips", "a stop with two symbols is only for a one-line machine")
-        base = self._read_symbols(section, WrittenMode(strips))
+        base = self._read_symbols(section, GameMode(strips))
         if "free_spins" in section and "scatter" not in section:
             section.complain("free_spins", "free spins need a 'scatter' to trigger them")
         self._written = section.get(
@@ -87,24 +72,23 @@ class ModeReader:
         named = ([*s.pays, *s.scatters, *(w.symbol for w in s.wilds)] for s in self._written)
         return set().union(*named)
 
-    def amounts(self, cost: int) -> Iterator[Fraction]:
-        """Yield every pay, in credits."""
-        for mode in self._written:
-            for pays, credits in ((mode.pays, 1), (mode.scatters, cost)):
-                yield from (amount * credits for own in pays.values() for amount in own.values())
+    def amounts(self) -> list[int]:
+        """Return every pay, in the finest parts of a credit."""
+        tables = (own for m in self._written for own in (*m.pays.values(), *m.scatters.values()))
+        return [amount for own in tables for amount in own.values()]
 
-    def modes(self, cost: int, parts: int) -> tuple[GameMode, GameMode | None]:
-        def scaled(pays: WrittenPays, by: int) -> Pays:
-            return {name: {n: int(a * by) for n, a in own.items()} for name, own in pays.items()}
+    def modes(self, step: int) -> tuple[GameMode, GameMode | None]:
+        """Return the base game and any free spins, with their pays divided by `step`."""
 
-        def mode(each: WrittenMode) -> GameMode:
-            pays, scatters = scaled(each.pays, parts), scaled(each.scatters, cost * parts)
-            return GameMode(**{**vars(each), "pays": pays, "scatters": scatters})
+        def scaled(pays: Pays) -> Pays:
+            return {name: {n: a // step for n, a in own.items()} for name, own in pays.items()}
 
-        base, *free = map(mode, self._written)
+        base, *free = (
+            replace(m, pays=scaled(m.pays), scatters=scaled(m.scatters)) for m in self._written
+        )
         return base, next(iter(free), None)
 
-    def _read_symbols(self, section: Section, given: WrittenMode) -> WrittenMode:
+    def _read_symbols(self, section: Section, given: GameMode) -> GameMode:
         """Return `given`, with the pays, wilds and scatters that the section states instead."""
 
         def own(key: str, read: Callable[[Node], Value], nothing: Value, usual: Value) -> Value:
@@ -113,7 +97,7 @@ class ModeReader:
             return nothing if is_none else section.get(key, read, usual)
 
         pays = section.get("pays", self._read_pays, given.pays)
-        wilds = own("wild", self._read_wilds, [], given.wilds)
+        wilds = own("wild", self._read_wilds, (), given.wilds)
         scatters = own("scatter", self._read_scatters, {}, given.scatters)
         mode = replace(given, pays=pays, wilds=wilds, scatters=scatters)
         inherited = set(self._clashes(given)) if given.pays and not section.problems else set()
@@ -122,7 +106,7 @@ class ModeReader:
                 section.complain(key, cause)
         return mode
 
-    def _clashes(self, mode: WrittenMode) -> Iterator[tuple[str, str]]:
+    def _clashes(self, mode: GameMode) -> Iterator[tuple[str, str]]:
         """Yield each combination that has no defined meaning, after the key to blame."""
         wilds = [wild.symbol for wild in mode.wilds]
         for symbol in mode.scatters.keys() & mode.pays.keys() - set(wilds):
@@ -141,10 +125,10 @@ class ModeReader:
                 cause = f"reel {reel} can show two wilds with 'expands', and only one can fill it"
                 yield "wild", cause
 
-    def _read_pays(self, node: Node) -> WrittenPays:
+    def _read_pays(self, node: Node) -> Pays:
         return node.read_mapping(self.symbol, self._read_runs)
 
-    def _read_runs(self, node: Node) -> dict[int, Fraction]:
+    def _read_runs(self, node: Node) -> dict[int, int]:
         pays = _read_counts(node, self._reels)
         if self._is_ways or self._pays_best:
             return pays
@@ -157,25 +141,26 @@ class ModeReader:
                 )
         return pays
 
-    def _read_wilds(self, node: Node) -> list[Wild]:
+    def _read_wilds(self, node: Node) -> tuple[Wild, ...]:
         def read(item: Node) -> tuple[str, Wild]:
             with Section(item, WILD_KEYS) as wild:
                 symbol = wild.value("symbol", self.symbol, "")
                 multiplier = wild.parse("multiplier", positive)
                 return symbol, Wild(symbol, multiplier, wild.parse("expands", values.boolean))
 
-        return list(_one_or_more(node, read, limits.WILDS).values())
+        return tuple(_one_or_more(node, read, limits.WILDS).values())
 
-    def _read_scatters(self, node: Node) -> WrittenPays:
-        def read(item: Node) -> tuple[str, dict[int, Fraction]]:
+    def _read_scatters(self, node: Node) -> Pays:
+        def read(item: Node) -> tuple[str, dict[int, int]]:
             with Section(item, SCATTER_KEYS) as scatter:
                 cells = self._rows * self._reels
-                pays = scatter.get("pays", lambda counts: _read_counts(counts, cells), {})
+                in_bets = scatter.get("pays", lambda counts: _read_counts(counts, cells), {})
+                pays = {count: bets * self._cost for count, bets in in_bets.items()}
                 return scatter.value("symbol", self.symbol, ""), pays
 
         return _one_or_more(node, read, limits.SCATTERS)
 
-    def _read_feature(self, node: Node, base: WrittenMode, strips: Strips) -> list[WrittenMode]:
+    def _read_feature(self, node: Node, base: GameMode, strips: Strips) -> list[GameMode]:
         with Section(node, FREE_SPINS_KEYS) as feature:
             free = self._read_symbols(feature, replace(base, strips=strips))
             spins, more = _read_spins(feature)
@@ -195,7 +180,7 @@ class ModeReader:
                 replace(free, trigger=free_trigger),
             ]
 
-    def _read_plain(self, node: Node, free: WrittenMode) -> frozenset[tuple[str, int]]:
+    def _read_plain(self, node: Node, free: GameMode) -> frozenset[tuple[str, int]]:
         def read(entry: Node) -> list[int]:
             symbol = self.symbol(entry.key)
             paying = {*free.pays.get(symbol, ()), *free.scatters.get(symbol, ())}
@@ -221,7 +206,7 @@ def _one_or_more(
     return found
 
 
-def _read_counts(node: Node, most: int) -> dict[int, Fraction]:
+def _read_counts(node: Node, most: int) -> dict[int, int]:
     return node.read_mapping(values.whole(1, most), lambda entry: entry.read(pay))
 
 

@@ -122,10 +122,10 @@ class Runs(ABC):
                 if credits := self.pays.get(symbol, {}).get(length, 0) * times:
                     is_plain = (symbol, length) in self.mode.not_multiplied
                     paid = credits if is_plain else credits * self.mode.multiplier
-                    run = PayingRun(
-                        symbol, length, times, credits, paid, start * self.rules.cascade
-                    )
-                    best = run if not best or self.rank(run) > self.rank(best) else best
+                    first_reel = start if self.rules.cascade else 0
+                    run = PayingRun(symbol, length, times, credits, paid, first_reel)
+                    if not best or self.rank(run) > self.rank(best):
+                        best = run
         return best
 
     def _longer(self, path: Path, shown: str) -> Path | None:

@@ -46,9 +46,9 @@ class GameMode:
     """The rules of the base game, or those of its free spins."""
 
     strips: Strips
-    pays: Pays
-    wilds: Sequence[Wild]
-    scatters: Pays  # by symbol and its count in the window
+    pays: Pays = field(default_factory=dict)
+    wilds: Sequence[Wild] = ()
+    scatters: Pays = field(default_factory=dict)  # by symbol and its count in the window
     trigger: str = ""  # the scatter that wins free spins
     multiplier: int = 1
     not_multiplied: frozenset[tuple[str, int]] = frozenset()  # symbols and lengths

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 from casino.core.errors import ScenarioError, quote
 from casino.games.reels.mode_definition import ModeReader, positive
-from casino.games.reels.pays import parts_for, pay
+from casino.games.reels.pays import FINEST_PARTS, common_step, pay
 from casino.games.reels.stated import Combining, Direction, Strips, VideoRules
 from casino.games.reels.strips import SymbolParser, idle_symbols, spellings
 from casino.games.reels.video import EndlessFeature, VideoMachine
@@ -57,7 +56,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     cascade = section.parse("cascade", values.boolean)
     if cascade and rows == 1 and has_weights:
         section.complain("cascade", "'cascade' needs the order of stops, which weights do not give")
-    reader = ModeReader(section, strips, rows, is_ways=lines == [], cascade=cascade)
+    reader = ModeReader(section, strips, rows, cost, is_ways=lines == [], cascade=cascade)
     direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
     combining = section.read("wild_multipliers", lambda node: node.one_of(COMBININGS, "rule"))
     if "wild_multipliers" in section and not section.problems and not reader.has_wilds:
@@ -69,8 +68,8 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
     if section.problems:
         raise ScenarioError([])
-    parts = parts_for([*reader.amounts(cost), Fraction(max_win or 0) * cost])
-    base, free = reader.modes(cost, parts)
+    step = common_step([*reader.amounts(), (max_win or 0) * cost])
+    parts, (base, free) = FINEST_PARTS // step, reader.modes(step)
     rules = VideoRules(
         rows=rows,
         lines=lines or [],
@@ -83,7 +82,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         full_screen=screens,
         full_screen_multiplier=screen_multiplier,
         cascade=cascade,
-        max_win=int(max_win * cost * parts) if max_win else None,
+        max_win=max_win * cost // step if max_win else None,
     )
     try:
         machine = VideoMachine(name, rules)
@@ -97,7 +96,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     return machine
 
 
-def _total_bets(text: str) -> Fraction:
+def _total_bets(text: str) -> int:
     bare = text.strip("xX\u00d7 ")
     values.decimal(bare, "a number of total bets, such as 5000")
     return pay(bare)

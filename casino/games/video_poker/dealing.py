@@ -13,20 +13,15 @@ from casino.games.cards.poker import Numbers
 from casino.games.family import Tick
 from casino.games.video_poker.deals import CARD_AT, HAND
 from casino.games.video_poker.referee import Card, final_hand
-from casino.games.video_poker.strategy import HoldStrategy
+from casino.games.video_poker.strategy import best_strategy
 
 HANDS_AT_ONCE = 200_000
 
 
 def play(
-    strategy: HoldStrategy,
-    pays: Mapping[str, Fraction],
-    deuces_wild: bool,
-    plays: int,
-    key: StreamKey,
-    tick: Tick,
+    pays: Mapping[str, Fraction], deuces_wild: bool, plays: int, key: StreamKey, tick: Tick
 ) -> Counter[str]:
-    words, counts = word_blocks(key), Counter[str]()
+    words, counts, strategy = word_blocks(key), Counter[str](), best_strategy(pays, deuces_wild)
     for size in block_sizes(plays, HANDS_AT_ONCE):
         tops = _shuffled_tops(size, words)
         dealt, stub = tops[:HAND], tops[HAND:]

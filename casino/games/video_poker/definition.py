@@ -35,7 +35,7 @@ class VideoPoker(PayTable):
             list(strategy.counts),
             list(strategy.counts.values()),
             {"play": [pays.get(hand, LOSE) for hand in strategy.counts]},
-            partial(play, strategy, pays, deuces_wild),
+            partial(play, pays, deuces_wild),
         )
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> VideoPokerOdds:

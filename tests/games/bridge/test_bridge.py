@@ -20,7 +20,7 @@ import casino
 from casino.answers import bridge
 from casino.core.errors import Where
 from casino.figures import bridge_chart
-from casino.games.bridge.scripts import spelled_out
+from casino.games.bridge.reading import spelled_out
 
 FIGURES = json.loads((ROOT / "tests" / "data" / "bridge.json").read_text())["figures"]
 DEALER = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")

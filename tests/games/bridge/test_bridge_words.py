@@ -15,7 +15,7 @@ import casino
 from casino.answers import bridge
 from casino.core.errors import ScenarioError, Where
 from casino.games.bridge import cards, counting
-from casino.games.bridge.scripts import parse, spelled_out
+from casino.games.bridge.reading import parse, spelled_out
 from casino.games.family import TooLargeToCount
 
 DEALER = shutil.which("dealer") or shutil.which("dealer", path="/usr/games")
