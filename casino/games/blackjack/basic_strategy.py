@@ -4,8 +4,6 @@ A cell serves many hands: hard 16 is 10-6, 9-7 and 4-5-7 too. Each counts by how
 which depends on the chart, so the chart is worked out a few times over.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

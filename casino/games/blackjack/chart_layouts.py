@@ -1,7 +1,5 @@
 """Finds the plays in a sheet, whichever way the chart is laid out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import groupby

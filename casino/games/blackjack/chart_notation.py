@@ -1,7 +1,5 @@
 """How a chart writes hands, upcards and plays."""
 
-from __future__ import annotations
-
 import re
 
 from casino.core.names import fold

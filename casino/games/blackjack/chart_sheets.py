@@ -1,7 +1,5 @@
 """Reads a chart from a sheet or a mapping, and checks that each cell has exactly one play."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -44,7 +44,8 @@ STYLES = ("basic", "hi_lo", "mimic_dealer", "never_bust")
 # By seats taken, as quoted from Kilby's Casino Operations Management.
 ROUNDS_AN_HOUR = (209, 139, 105, 84, 70, 60, 52)
 CARDS_A_HAND = 6.5  # a shoe must hold this many for each seat and the dealer
-WORDS = {dealing.DOUBLED: " double", dealing.SURRENDERED: " surrender", dealing.NEXT_HAND: " / "}
+WORDS = {dealing.DOUBLED: "double", dealing.SURRENDERED: "surrender", dealing.NEXT_HAND: "/"}
+WORDS |= dict(enumerate(CARD_NAMES))
 
 
 class PlayingStrategy(NamedTuple):
@@ -111,7 +112,7 @@ class SideBet(Bet):
 
 
 def chart_of(rules: HouseRules, strategy: PlayingStrategy) -> Chart:
-    """A counter's is that of basic strategy, from which the index plays depart."""
+    """Return the strategy's chart. A counter's is basic strategy, before any index plays."""
     basic = basic_strategy(rules).chart
     if strategy.chart:
         return dict(strategy.chart)
@@ -129,9 +130,8 @@ def _results(rules: HouseRules, strategy: PlayingStrategy) -> HandResults:
 @lru_cache(100)
 def _strategy_card(rules: HouseRules, strategy: PlayingStrategy) -> StrategyCard:
     chart, ranked = chart_of(rules, strategy), basic_strategy(rules).ranked
-    by_count = [
-        charts.with_index_plays(chart, count, rules) for count in INDEX_COUNTS if strategy.counts
-    ]
+    counts = INDEX_COUNTS if strategy.counts else ()
+    by_count = [charts.with_index_plays(chart, count, rules) for count in counts]
     cells = [
         sum(play << dealing.PLAY_BITS * at for at, play in enumerate(filled[row, up]))
         for filled in (charts.filled_out(each, ranked) for each in by_count or [chart])
@@ -172,9 +172,8 @@ class Blackjack(Playable):
         return SideBet(side_bets.NAMES[number], side_bets.RETURNS[number], 1, rtp, number=number)
 
     def hand(self, strategy: PlayingStrategy) -> HandBet:
-        results = _results(
-            self.stated, strategy._replace(style="basic") if strategy.counts else strategy
-        )
+        by_chart = strategy._replace(style="basic") if strategy.counts else strategy
+        results = _results(self.stated, by_chart)
         per, rtp = lcm(2, self.stated.natural_pays.denominator), approximate(1 + results.mean)
         chances = {int((1 + net) * per): approximate(p) for net, p in results.chances.items()}
         returns = HandReturns(per, {back: p for back, p in chances.items() if p}, exact_mean=rtp)
@@ -248,19 +247,19 @@ class Blackjack(Playable):
         )
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
-        """Such as `8s 3d Kh double / 8c Td v 6h Ts 9c`."""
-        own, dealer = (
-            draws[outcome : draws.index(dealing.END, outcome)],
-            draws.index(dealing.DEALER, outcome) + 1,
-        )
-        text = "".join(f" {CARD_NAMES[t]}" if t < CARDS else WORDS.get(t, "") for t in own)
-        against = " ".join(
-            CARD_NAMES[card] for card in draws[dealer : draws.index(dealing.END, dealer)]
-        )
-        return " ".join(f"{text}{' insured' * (own[0] == dealing.INSURED)} v {against}".split())
+        """Return text such as `8s 3d Kh double / 8c Td v 6h Ts 9c`."""
+
+        def words_from(start: int) -> list[str]:
+            drawn = draws[start : draws.index(dealing.END, start)]
+            return [WORDS[each] for each in drawn if each in WORDS]
+
+        own = words_from(outcome)
+        if draws[outcome] == dealing.INSURED:
+            own.append("insured")
+        return " ".join([*own, "v", *words_from(draws.index(dealing.DEALER, outcome) + 1)])
 
     def result_of(self, outcome: str) -> int | None:
-        """No one number settles a hand. The audit reads the cards."""
+        """Return None, as no one number settles a hand. The referee reads the cards."""
         return None
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:

@@ -3,8 +3,6 @@
 A hand is its count of each value, from the ace in column 0 to the tens in column 9.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import cache
 

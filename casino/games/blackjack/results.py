@@ -6,8 +6,6 @@ makes the mean exact, resplits included. Only the spread takes a shortcut: it tr
 independent once the dealer's ending is known, which is exact only for infinite decks.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction

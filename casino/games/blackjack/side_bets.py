@@ -1,7 +1,5 @@
 """The two side bets. Each is settled by the player's first two cards and the dealer's upcard."""
 
-from __future__ import annotations
-
 from collections import Counter
 from fractions import Fraction
 from functools import cache

@@ -5,8 +5,6 @@ pass over resplits, mistakes and the count. That is enough, since any table at a
 whose mean is zero. A better table would only leave less noise in the expected win.
 """
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """Boards in Portable Bridge Notation, and how they play double dummy."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec

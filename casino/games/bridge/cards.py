@@ -4,8 +4,6 @@ A *holding* is one hand's cards in one suit: a bit for each rank, with the two l
 bits for each suit, with spades lowest.
 """
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

@@ -1,7 +1,5 @@
 """A bridge table whose side bet wins on a condition of the user's own."""
 
-from __future__ import annotations
-
 from collections import Counter
 from fractions import Fraction
 

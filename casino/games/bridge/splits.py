@@ -1,7 +1,5 @@
 """The ways in which one suit can lie between two hands and the rest of the table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple

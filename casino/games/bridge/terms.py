@@ -1,7 +1,5 @@
 """Expressions about a deal, as one list in which each term follows those that it uses."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The returns of a wager that can win only so much."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field

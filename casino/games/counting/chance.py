@@ -1,7 +1,5 @@
 """The only source of randomness for a game's rule, and the version that really draws."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter

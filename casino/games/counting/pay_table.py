@@ -1,7 +1,5 @@
 """A game as a table: its outcomes, their weights, and what each bet returns on each."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Stops a user's function that loops for ever. The timer needs Unix and the main thread."""
 
-from __future__ import annotations
-
 import signal
 import threading
 from collections.abc import Callable

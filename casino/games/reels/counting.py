@@ -8,8 +8,6 @@ Spins that will pay alike are found by a *fingerprint*: a sum of all their futur
 is checked against the sum of the lines' own.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple

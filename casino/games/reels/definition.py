@@ -1,7 +1,5 @@
 """Reads the definition of a reel machine."""
 
-from __future__ import annotations
-
 from operator import lt
 
 from casino.core.errors import quote

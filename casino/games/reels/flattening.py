@@ -1,7 +1,5 @@
 """Lays a machine's tables out flat, as `spinning` reads them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.core.streams import Words

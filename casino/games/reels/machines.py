@@ -1,7 +1,5 @@
 """Slot machines as games that any engine can play, and the one-line machine."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping

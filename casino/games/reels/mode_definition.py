@@ -1,7 +1,5 @@
 """Reads what may differ between a video machine's base game and its free spins."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise

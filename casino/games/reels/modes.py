@@ -1,7 +1,5 @@
 """The tables of a video machine's base game, or of its free spins: lines, scatters and screens."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property

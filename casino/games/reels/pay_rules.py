@@ -7,8 +7,6 @@ Spinning, counting and tuning all run on the table of those states, so each rule
 and in the referee.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Sequence

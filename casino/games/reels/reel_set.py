@@ -1,7 +1,5 @@
 """A set of strips under a pay rule, worked out into tables of numbers."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property, reduce

@@ -1,7 +1,5 @@
 """Draws many wagers on a machine. The same seed gives the same stops, whatever reads them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from time import monotonic

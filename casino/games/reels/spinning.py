@@ -1,7 +1,5 @@
 """One wager on a reel machine, free spins included."""
 
-from __future__ import annotations
-
 from typing import Protocol
 
 from casino.core.logs import Log

@@ -1,7 +1,5 @@
 """A machine as its file states it. The referee and the fast methods both start from this."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """Reads reel strips from a sheet with a column for each reel."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Reads reel strips, as lists of symbols or as weights."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from casino.core.errors import quote, suggest

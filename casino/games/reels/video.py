@@ -1,7 +1,5 @@
 """A video machine: its return, its distribution, and which method finds them."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from fractions import Fraction
 from math import sqrt

@@ -1,7 +1,5 @@
 """Reads the definition of a video machine."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from casino.core.errors import ScenarioError, quote

@@ -1,7 +1,5 @@
 """What a `draws` game draws from, and the words that pick out some of its items."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass

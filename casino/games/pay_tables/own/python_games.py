@@ -1,7 +1,5 @@
 """Games written in Python, and the pay table that stands in for their code in a stored run."""
 
-from __future__ import annotations
-
 import inspect
 import runpy
 import traceback

@@ -1,7 +1,5 @@
 """A game in Python that cannot be counted, known only from playing it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from math import inf
 
