@@ -13,7 +13,7 @@ from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
 from casino.games import rounds
 from casino.games.lasting import game as lasting
-from casino.games.rounds import Spot
+from casino.games.rounds import STAYS, Spot
 from casino.scenario.loading import load_scenario
 from casino.store.tables import SCHEMAS, to_arrow
 
@@ -90,13 +90,24 @@ def rows_of(scenario):
 
 
 def wagers_on_the_floor(game, bet, plays):
-    """Each outcome, and what it returns over the bet's denominator."""
+    """Each outcome that resolves the bet, and its return over the denominator, less any raise."""
     rules, stream, draws = game.rules(), Stream(stream_key(1, "test", "draws")), Log("q")
-    spot, wagers = Spot(stake=bet.denominator), []
-    spot.payoff = bet.payoff
+    player = game.player_state(stream=Stream(stream_key(1, "test", "decisions")))
+
+    def spot_for(bet):
+        spot = Spot(stake=bet.denominator)
+        spot.payoff, spot.player_state = bet.payoff, player
+        return spot
+
+    is_side_bet = game.main_bet not in ("", bet.logged_name)
+    spot, wagers = spot_for(bet), []
     for _ in range(plays):
+        player.spare = 10**9
+        spot.next = spot_for(game.named[game.main_bet]) if is_side_bet else None
         rules.play(rules, spot, stream, draws)
-        wagers.append((spot.outcome, spot.payout))
+        if spot.payout != STAYS:
+            wagers.append((spot.outcome, spot.payout - spot.added))
+            spot.stage = 0
     logged = draws.take()[0].tolist()
     return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]
 

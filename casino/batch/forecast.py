@@ -8,7 +8,6 @@ from typing import NamedTuple
 from casino.batch.shards import Stretch, compiling_seconds
 from casino.core.money import UNLIMITED
 from casino.engines.costs import LOADING_S
-from casino.games.reels.machines import Machine
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case, Pit, Scenario
 from casino.scenario.workload import pit_workloads, workload
@@ -62,7 +61,7 @@ def forecast(scenario: Scenario, stretches: list[Stretch], workers: int) -> Fore
 
 def _replication_seconds(scenario: Scenario, stretch: Stretch) -> float:
     shard, case = stretch.shard, scenario.cases[stretch.shard.case]
-    spins = sum(each.wagers for each in pit_workloads(case) if isinstance(each.pit.game, Machine))
+    spins = sum(each.wagers for each in pit_workloads(case) if each.pit.game.strip_sets)
     spin_s = SPIN_S * case.played_ms / case.duration_ms  # a warm-up is played, but never logged
     if shard.logged:
         spin_s += LOGGED_STOPS_S
@@ -75,7 +74,7 @@ def _log_bytes(case: Case) -> float:
 
 
 def _wager_bytes(pit: Pit) -> float:
-    reels = len(pit.game.base.reels) if isinstance(pit.game, Machine) else 0
+    reels = len(next(iter(pit.game.strip_sets.values()), ()))
     return WAGER_BYTES * (STATE_FACTOR if pit.game.has_state else 1) + STOP_BYTES * reels
 
 

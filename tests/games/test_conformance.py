@@ -8,12 +8,9 @@ from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wage
 
 from casino.auditing.run import audit
 from casino.games.catalogue import BUILT_IN, load_game
+from casino.games.referee import OutcomeReferee
 
-# Blackjack has no one result that settles a round, and so has tests of its own.
-SOURCES = [
-    *(name for name in BUILT_IN if name != "blackjack"),
-    *sorted(map(str, GAMES.glob("*.yaml"))),
-]
+SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
 
 
 @pytest.fixture(scope="module", params=SOURCES, ids=lambda source: source.rpartition("/")[2])
@@ -26,17 +23,18 @@ def game(source):
     return load_game(source, allow_python=True)
 
 
-def one_round_families(game):
-    """Bets that last have tests of their own."""
-    return {name: bets for name, bets in game.families.items() if not bets[0].lasts}
-
-
 def test_chances_add_up_and_agree_with_each_bet(game):
     for bet in game.bets:
         returns = game.returns(bet)
-        assert sum(returns.before_free_spins.values()) == 1
-        assert min(returns.before_free_spins) >= 0
+        chances = returns.before_free_spins
         assert returns.mean == bet.rtp
+        if bet.name == game.main_bet:  # only its mean is exact, and a raise can be lost as well
+            assert sum(chances.values()) == pytest.approx(1, abs=1e-9)
+            mean = sum(back * chance for back, chance in chances.items())
+            assert mean == pytest.approx(bet.rtp, abs=1e-4)
+        else:
+            assert sum(chances.values()) == 1
+            assert min(chances) >= 0
 
 
 def test_real_play_agrees_with_the_exact_odds(game):
@@ -49,34 +47,34 @@ def test_real_play_agrees_with_the_exact_odds(game):
 
 
 def test_the_floors_rounds_agree_with_the_exact_odds(game):
-    plays = 20_000
-    for bet, *_ in one_round_families(game).values():
-        back = Fraction(
-            sum(paid for _, paid in wagers_on_the_floor(game, bet, plays)), bet.denominator
-        )
-        assert_near(back / plays, bet.rtp, game.returns(bet).variance, plays)
+    plays = 5000 if game.main_bet else 20_000  # a round with decisions is slow in plain Python
+    for bet, *_ in game.families.values():
+        paid = [paid for _, paid in wagers_on_the_floor(game, bet, plays)]
+        mean = Fraction(sum(paid), len(paid) * bet.denominator)
+        assert_near(mean, bet.rtp, game.returns(bet).variance, len(paid))
 
 
-def test_a_logged_outcome_gives_back_its_result(game):
-    sent_to_a_worker, bet = (
-        pickle.loads(pickle.dumps(game)),
-        next(iter(one_round_families(game).values()))[0],
-    )
-    for outcome, paid in wagers_on_the_floor(sent_to_a_worker, bet, 500):
-        assert bet.returns[game.result_of(outcome)] == paid
+def test_a_logged_outcome_gives_back_its_payout(game):
+    sent_to_a_worker = pickle.loads(pickle.dumps(game))
+    bet = next(bet for bet in game.bets if not bet.lasts)
+    outcomes, paid = zip(*wagers_on_the_floor(sent_to_a_worker, bet, 500), strict=True)
     assert game.result_of("no such outcome") is None
+    if not game.main_bet:  # or else no one result settles a round
+        assert tuple(bet.returns[game.result_of(outcome)] for outcome in outcomes) == paid
+    if isinstance(referee := game.referee(), OutcomeReferee):  # the audit below tries the others
+        *settled, impossible = referee.settle(bet, [*outcomes, "no such outcome"])
+        assert impossible is None
+        for each, back in zip(settled, paid, strict=True):
+            raised = each.staked - 1
+            assert Fraction(each.back, each.per) - raised == Fraction(back, bet.denominator)
 
 
 def test_both_engines_agree_and_the_audit_passes(source, game, run):
     stake = {"strategy": "fraction", "share": "1%"}
-    scenario = one_table(
-        "g",
-        {"seats": 3, "min_bet": "0.07"},
-        count=3,
-        rounds=200,
-        stake=stake,
-        bets=[name for name, bets in game.families.items() if not bets[0].backs],
-    )
+    names = [name for name, bets in game.families.items() if not bets[0].backs]
+    betting = {"layout": dict.fromkeys(names, "1x")} if game.main_bet else {"bets": names}
+    table = {"seats": 3, "min_bet": "0.07"}
+    scenario = one_table("g", table, count=3, rounds=200, stake=stake, **betting)
     scenario["games"] = {"g": source}
     scenario["players"]["flat"] = {
         "count": 1,
