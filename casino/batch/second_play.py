@@ -6,6 +6,7 @@ import math
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,13 @@ from typing import Any
 import numpy as np
 import pyarrow.parquet as pq
 
-from casino.batch.shards import Tick, play_shard, write_shard
+from casino.batch.shards import Tick, play_shard
 from casino.core.errors import RunError, ScenarioError
-from casino.scenario.code import memory_of
-from casino.scenario.memory import USE_OUR_RANDOM
+from casino.scenario.code import USE_OUR_RANDOM
+from casino.scenario.code_copies import copy_of, names_of, parcel_of
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Manifest, Part, Shard
 
-# Every format has these as they are played today. Records came with format 2.
 COMPARED = {
     "runs": ("handle_cents", "wagers", "win_cents", "lowest_cents"),
     "players": ("player", "table", "left_ms", "end_cents", "rounds", "handle_cents"),
@@ -38,8 +38,9 @@ def refuse_changed_play(
     if difference := _difference(case, replications, folder, parts):
         raise ScenarioError(
             f"cannot {verb} {folder}: {_names(case)} no longer plays as it did. {difference}. "
-            "Something that it reads has changed, such as a global variable, a data file or a "
-            "library, or it has randomness of its own. Put that back as it was, or run afresh"
+            "The code or something that it reads has changed, such as a global variable, a data "
+            "file or a library, or it has randomness of its own. Put that back as it was, or run "
+            "afresh"
         )
 
 
@@ -61,7 +62,7 @@ def check_before_finishing(
 ) -> None:
     """Play the last replication of each set of functions, alone and in this process.
 
-    That shows what `Memory` cannot see, such as a file that the code writes and reads back.
+    That shows what no copy can prevent, such as a file that the code writes and reads back.
     """
     last_shards = {
         tuple((code.sha256, code.name) for code in scenario.cases[shard.case].codes): number
@@ -83,28 +84,28 @@ def check_before_finishing(
 def play_keeping_notes(
     case: Case, number: int, shard: Shard, staging: Path, tick: Tick
 ) -> list[Part]:
-    """As `play_shard`, but a program keeps what its functions have collected, as in a list.
+    """Play a lone replication, and let a program keep what its functions collect, as in a list.
 
-    Their changes are undone all the same if they would make the next run play differently.
+    A copy plays first. The program's own functions follow only if the copy has changed, and has
+    shown by playing again that the change does no harm.
     """
-    before, is_harmless = memory_of(case.codes), False
-    try:
-        parts = write_shard(case, number, shard, staging, tick)
-        with suppress(RunError, ScenarioError):  # code that fails a second time has been harmed
-            is_unchanged = before.is_same_as(memory_of(case.codes))
-            is_harmless = is_unchanged or not _difference(case, shard.replications, staging, parts)
-    finally:
-        if not is_harmless:
-            before.restore()
+    own = [replace(code, is_in_place=True) for code in case.codes]
+    copy = case.with_codes(copy_of(parcel_of(own), own))
+    before = parcel_of(copy.codes)
+    parts = play_shard(copy, number, shard, staging, tick)
+    with suppress(RunError, ScenarioError):  # code that fails a second time has been harmed
+        has_changed = not parcel_of(copy.codes).is_like(before)
+        if has_changed and not _difference(copy, shard.replications, staging, parts):
+            _difference(case.with_codes(own), shard.replications, staging, parts)
     return parts
 
 
 def _names(case: Case) -> str:
-    return f"your code ({', '.join(dict.fromkeys(code.name for code in case.codes))})"
+    return f"your code ({names_of(case.codes)})"
 
 
 def _difference(case: Case, replications: range, folder: Path, parts: Iterable[Part]) -> str:
-    """The first difference that a second play shows, in words, or nothing if there is none."""
+    """Play the replications again, and describe the first difference, if there is any."""
     shard = Shard(case.number, replications.start, len(replications), "events", False)
     stored = list(parts)
     with tempfile.TemporaryDirectory() as staging:
@@ -132,10 +133,10 @@ def _in_words(
 
 
 def _rows(folder: Path, parts: list[Part], table: str, replications: range) -> list[Any]:
-    """In an order that does not depend on how the replications were cut into shards."""
+    """Return the compared rows, in an order that does not depend on the shards."""
     rows: list[tuple[Any, ...]] = []
-    for part in (part for part in parts if part.table == table):
-        with pq.ParquetFile(folder / part.path) as file:
+    for path in [folder / part.path for part in parts if part.table == table]:
+        with pq.ParquetFile(path) as file:
             for batch in file.iter_batches(columns=["replication", *COMPARED[table]]):
                 numbers = np.from_dlpack(batch["replication"])
                 (wanted,) = np.nonzero(
@@ -146,7 +147,7 @@ def _rows(folder: Path, parts: list[Part], table: str, replications: range) -> l
                 columns = batch[wanted[0] : wanted[-1] + 1].to_pydict()
                 named = (columns[name] for name in ("replication", *COMPARED[table]))
                 rows += (row for row in zip(*named, strict=True) if row[0] in replications)
-    if table == "records":  # already in order. A missing value is NaN or null, by the format
+    if table == "records":  # already in order. NaN would not equal itself
         return [(*row[:-1], _or_none(row[-1])) for row in rows]
     return sorted(rows)
 

@@ -12,7 +12,7 @@ from casino.core.errors import ScenarioError
 from casino.engines import costs
 from casino.engines.rows import Tick as Tick
 from casino.engines.rows import no_tick
-from casino.scenario.code import left_as_found
+from casino.scenario.code_copies import names_of
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Part, Shard
 from casino.store.parts import PartWriter
@@ -76,9 +76,10 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
 
 
 def why_not_compiled(scenario: Scenario) -> str:
-    """Or nothing, if every case can be."""
-    names = ", ".join(dict.fromkeys(code.name for case in scenario.cases for code in case.codes))
-    return names and f"your own code ({names}) cannot be compiled, so it plays on the SimPy floor"
+    """Return why some case cannot be compiled, or an empty string if all can."""
+    if not (names := names_of([code for case in scenario.cases for code in case.codes])):
+        return ""
+    return f"your own code ({names}) cannot be compiled, so it plays on the SimPy floor"
 
 
 def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:
@@ -119,12 +120,7 @@ def compiling_seconds(scenario: Scenario, shards: list[Shard]) -> float:
 def play_shard(
     case: Case, number: int, shard: Shard, staging: Path, tick: Tick = no_tick
 ) -> list[Part]:
-    """Play a shard, and leave users' code as it was, for whichever shard comes next."""
-    with left_as_found(case.codes):
-        return write_shard(case, number, shard, staging, tick)
-
-
-def write_shard(case: Case, number: int, shard: Shard, staging: Path, tick: Tick) -> list[Part]:
+    """Play a shard into its staging folder, and return the parts that were written."""
     with PartWriter(staging, number) as writer:
         if shard.engine == "events":
             from casino.engines.simpy_floor import engine as simpy_floor

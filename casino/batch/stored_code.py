@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from casino.core.errors import ScenarioError, Where
 from casino.reading.tree import Node, function_name
-from casino.scenario.code import Code, Found, Loader, from_program
+from casino.scenario.code import Code, Function, Loader, from_program
 from casino.scenario.code_files import changed_file, hash_of
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
@@ -16,7 +16,7 @@ from casino.store.manifest import Manifest
 from casino.store.reading import StoredRun
 from casino.wording.keywords import mention, option_name
 
-Given = Sequence[str | os.PathLike[str] | Callable[..., object]]  # files, and functions
+Given = Sequence[str | os.PathLike[str] | Function]  # files, and functions
 
 
 def note_code(scenario: Scenario, manifest: Manifest) -> None:
@@ -28,7 +28,7 @@ def note_code(scenario: Scenario, manifest: Manifest) -> None:
 
 
 def with_code(run: StoredRun, case: int, given: Given, allow_python: bool) -> Scenario:
-    """A file is run only once its hash is known to be the stored one."""
+    """Return the run's scenario with the case's code. A file is run only if its hash is right."""
     codes = run.scenario.cases[case].codes
     if all(code.function for code in codes) and not given:  # as just after `casino.run`
         return run.scenario
@@ -58,17 +58,14 @@ def _changed_import(then: dict[str, str], now: dict[str, str]) -> str | None:
     return next((name for name in then if now.get(name, then[name]) != then[name]), None)
 
 
-def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Found:
+def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Code:
     changed, imports = [], run.manifest.code_imports.get(code.sha256, {})
-    for function in filter(callable, given):
-        if function_name(function) == code.name:
-            found = from_program(function)  # type: ignore[arg-type]
-            if name := _changed_import(imports, found.imports):
-                changed.append(name)
-            elif found.sha256 != code.sha256:
-                changed.append(f"the function {code.name}")
-            else:
-                return found
+    functions = [each for each in given if callable(each) and function_name(each) == code.name]
+    # The hash only chooses among functions of one name. The second play shows any change.
+    for found in sorted(map(from_program, functions), key=lambda each: each.sha256 != code.sha256):
+        if not (name := _changed_import(imports, found.imports)):
+            return found
+        changed.append(name)
     stored = run.manifest.code_files.get(code.sha256)
     files = [Path(each) for each in given if not callable(each)]
     for file in files or ([Path(stored)] if stored and os.path.isfile(stored) else []):

@@ -1,4 +1,4 @@
-"""Users' Python: loading a file, reading parameters for a function, and placing its faults."""
+"""Tells users' Python from libraries, places its faults, and reads its functions' arguments."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from types import ModuleType
 
 from casino.core.errors import Where
 from casino.reading import values
-from casino.reading.notes import is_stored_run
 from casino.reading.tree import Node
 
 LIBRARIES = (
@@ -27,33 +27,44 @@ IMMUTABLE_TYPE = 1 << 8  # the flag of a class that is written in C
 
 
 def is_users(file: str) -> bool:
-    """Whether code in this file is neither Python's, nor a library's, nor this package's."""
+    """Return whether code in this file is neither Python's, nor a library's, nor this package's."""
     is_library = file.startswith(tuple(f"{each}{sep}" for each in LIBRARIES for sep in "/\\ "))
     return file.startswith(BUNDLED) or not (is_library or "site-packages" in file)
 
 
 def is_users_module(module: object) -> bool:
-    names = getattr(module, "__dict__", {})
+    if not isinstance(module, ModuleType):
+        return False
+    names = vars(module)
     # A package without an __init__.py has only folders.
     file = names.get("__file__") or next(iter(names.get("__path__") or ()), None)
     return bool(file and is_users(file))
 
 
 def is_users_class(kind: type) -> bool:
-    """Whether it was defined in a user's module, in a notebook, or in a file that was run."""
+    """Return whether the class is from a user's module, a notebook, or a file that was run."""
     is_written_in_python = not kind.__flags__ & IMMUTABLE_TYPE
     module = sys.modules.get(kind.__module__)
     is_at_home = module is None or kind.__module__ == "__main__" or is_users_module(module)
     return is_written_in_python and is_at_home
 
 
+def where_defined(function: object, name: str = "") -> Where:
+    """Return the file and line at which a function begins, or just the name for an object."""
+    function = getattr(function, "func", function)  # of a `functools.partial`
+    code = getattr(function, "__code__", None)
+    return Where(code.co_filename, code.co_firstlineno) if code else Where(name)
+
+
 def last_line_of_users(error: BaseException) -> Where | None:
-    """SimPy raises a copy of a process's error, so the causes are searched too."""
+    """Return the last line of the user's that ran before the error, if there is one."""
     if isinstance(error, SyntaxError) and error.filename:
         return Where(error.filename, error.lineno or 0)
     frames = traceback.extract_tb(error.__traceback__)
-    for frame in (frame for frame in reversed(frames) if is_users(frame.filename)):
-        return Where(frame.filename, frame.lineno or 0)
+    for frame in reversed(frames):
+        if is_users(frame.filename):
+            return Where(frame.filename, frame.lineno or 0)
+    # SimPy raises a copy of a process's error, so the causes are searched too.
     return last_line_of_users(error.__cause__) if error.__cause__ else None
 
 
@@ -62,35 +73,29 @@ PARSERS: dict[type, Callable[[str], object]] = {
     int: values.signed(values.whole(0, 10**18)),
     float: lambda text: float(values.signed(values.ratio)(text)),
     Fraction: values.signed(values.ratio),
-    str: str,
 }
 
 
 def stated_type(node: Node, about: inspect.Parameter) -> object:
-    """Text, read as the type of the parameter's annotation or default. Otherwise it stays text."""
+    """Read text as the type of the parameter's annotation or default, or else leave it as text."""
     for kind, parse in PARSERS.items():
-        is_kind = about.annotation in (kind, kind.__name__) or type(about.default) is kind
-        if is_kind and kind is not str:
+        if about.annotation in (kind, kind.__name__) or type(about.default) is kind:
             return node.read(parse)
     return node.plain()
 
 
 def argument(node: Node, about: inspect.Parameter | None) -> object:
-    """What a program gave stays as it is. Text is read as annotated, or else as it looks."""
-    if node.given and not is_stored_run():
+    """Return what a program gave, or else the text, read as annotated or as it looks."""
+    if node.given:
         return node.given[0]
-    if (
-        about
-        and re.search(r"\bstr\b", str(about.annotation))
-        and not re.search(r"int|float", str(about.annotation))
-    ):
-        return (
-            None if node.value == "null" and about.annotation not in (str, "str") else node.plain()
-        )
-    for kind, parse in PARSERS.items():
-        if about and about.annotation in (kind, kind.__name__):
+    annotation, default = (about.annotation, about.default) if about else (None, None)
+    if re.search(r"\bstr\b", str(annotation)) and not re.search("int|float", str(annotation)):
+        may_be_none = annotation not in (str, "str")
+        return None if may_be_none and node.value == "null" else node.plain()
+    for kind, parse in (PARSERS | {str: str}).items():
+        if annotation in (kind, kind.__name__):
             return node.read(parse)
-        if about and about.annotation is about.empty and type(about.default) is kind:
+        if annotation is inspect.Parameter.empty and type(default) is kind:
             with suppress(ValueError):
                 return node.read(parse)
     if isinstance(node.value, dict):

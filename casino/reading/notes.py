@@ -8,7 +8,6 @@ from casino.core.errors import Problem, Where
 
 _WARNINGS: ContextVar[list[str]] = ContextVar("warnings")
 _DOUBTS: ContextVar[dict[str, Problem]] = ContextVar("doubts")
-_IS_STORED = ContextVar("is_stored", default=False)
 
 
 @contextmanager
@@ -26,7 +25,7 @@ def warn(where: Where, text: str) -> None:
 
 @contextmanager
 def collecting_doubts() -> Iterator[dict[str, Problem]]:
-    """Those of one case, by their causes."""
+    """Yield a dict that gathers the doubts about one case, by their causes."""
     token = _DOUBTS.set({})
     try:
         yield _DOUBTS.get()
@@ -35,19 +34,5 @@ def collecting_doubts() -> Iterator[dict[str, Problem]]:
 
 
 def doubt(where: Where, cause: str) -> None:
-    """For a key that does nothing in this case. It is refused if that is so in every case."""
+    """Note a key that does nothing in this case. It is refused if that is so in every case."""
     _DOUBTS.get({})[cause] = Problem(where, cause)
-
-
-@contextmanager
-def reading_stored_run() -> Iterator[None]:
-    """Its scenario is read as it was when it ran, even where a new one would be refused."""
-    token = _IS_STORED.set(True)
-    try:
-        yield
-    finally:
-        _IS_STORED.reset(token)
-
-
-def is_stored_run() -> bool:
-    return _IS_STORED.get()

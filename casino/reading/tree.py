@@ -152,12 +152,15 @@ def child_path(path: str, key: str) -> str:
     return f"{path}.{shown}" if path else shown
 
 
-def from_python(data: object, source: str, most_values: float = limits.EXPANDED_VALUES) -> Node:
+def from_python(
+    data: object, source: str, most_values: float = limits.EXPANDED_VALUES, as_text: bool = False
+) -> Node:
     """The tree of dicts, lists and values that a program, or a manifest, gives."""
     count = 0
 
     def convert(value: Any, where: Where, key: str, depth: int) -> Node:
-        return replace(as_node(value, where, key, depth), given=(value,))
+        node = as_node(value, where, key, depth)
+        return node if as_text else replace(node, given=(value,))
 
     def as_node(value: Any, where: Where, key: str, depth: int) -> Node:
         nonlocal count

@@ -3,52 +3,53 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+import pickle
+import random
+import sys
+from collections.abc import Callable, Generator, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 from casino.core.errors import ScenarioError, Where, quote, suggest
 from casino.core.names import fold
 from casino.reading import functions, values
-from casino.reading.notes import is_stored_run
-from casino.reading.tree import Node, gather
+from casino.reading.parcels import Parcel
+from casino.reading.tree import Node, function_name, gather
 from casino.scenario.code_files import CodeFolder, hash_of, hashes_below
-from casino.scenario.fingerprints import fingerprint
-from casino.scenario.memory import RANDOM_GENERATORS, USE_OUR_RANDOM, Memory
+from casino.scenario.code_sources import read_sources
 from casino.wording.keywords import mention
 
 Function = Callable[..., Generator[Any, Any, Any]]
 NOTED_KEYS = ("sha256", "may_move", "may_open")  # by a run, and not by the user
 OWN_KEYS = ("file", "function", *NOTED_KEYS)  # any other is a parameter
-
-
-class Found(NamedTuple):
-    function: Function
-    sha256: str  # of its file, or of itself if it was given in a program
-    imports: dict[str, str]  # the hash of each file that it imports from its folder or below
-    path: str = ""
+RANDOM_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+USE_OUR_RANDOM = "Use player.random or floor.random"
 
 
 @dataclass(frozen=True)
 class Code:
-    """A stored run knows its code only by name and hash, and so has no `function`."""
+    """A user's function. A stored run knows it only by name and hash, and has no `function`."""
 
     name: str
-    sha256: str
+    sha256: str  # of its file, or of itself if it was given in a program
     may_move: bool  # as a behaviour, it may call `player.move`
     may_open: bool  # as a process, it may set a pit's `count`
     function: Function | None = None
     arguments: dict[str, object] = field(default_factory=dict)
     path: str = ""
-    imports: dict[str, str] = field(default_factory=dict)  # as in `Found`
+    # The hash of each file that it imports from its folder or below.
+    imports: dict[str, str] = field(default_factory=dict)
+    # The user's modules that it imports as it runs, and `random` if that is among them.
+    late_modules: dict[str, ModuleType] = field(default_factory=dict)
+    is_in_place: bool = False  # whether a replication plays this function itself, and not a copy
 
     def start(self, view: object) -> Generator[Any, Any, Any]:
-        """Each start has its own copy of the arguments, and of any object that is called.
+        """Call the function with its own copy of the arguments, and of any object that is called.
 
         So no visit can affect the next.
         """
@@ -61,91 +62,71 @@ class Code:
 
     @property
     def where(self) -> Where:
-        return _where(self.function) or Where(self.name)
+        return functions.where_defined(self.function, self.name)
 
 
-def _where(function: object) -> Where | None:
-    function = getattr(function, "func", function)  # of a `functools.partial`
-    code = getattr(function, "__code__", None)
-    return Where(code.co_filename, code.co_firstlineno) if code else None
-
-
-def memory_of(codes: Iterable[Code]) -> Memory:
-    return Memory(((code.function, code.arguments), code.where) for code in codes)
-
-
-@contextmanager
-def left_as_found(codes: Iterable[Code]) -> Iterator[None]:
-    """Undo what the code changes within the block, or refuse if that cannot be done."""
-    memory = memory_of(codes)
-    try:
-        yield
-    finally:
-        memory.restore()
-    memory.refuse_lasting_changes()
-
-
-def from_program(function: Function) -> Found:
-    """The function's own file does not count, since a program also holds much else."""
-    file = Path((_where(function) or Where()).file)
+def from_program(function: Function) -> Code:
+    """Describe a function that a program gave. The program's own file is not hashed."""
+    code = _described(function_name(function), function)
+    file = Path(functions.where_defined(function).file)
     folder = file.parent if file.is_file() else Path()
-    imports = hashes_below(folder, Memory([(function, Where())]).modules.values())
+    modules = [
+        module
+        for module in Parcel((function, code.late_modules)).modules
+        if module.__name__ != "__main__"
+    ]
+    imports = hashes_below(folder, modules)
     imports.pop(file.name, None)
-    return Found(function, fingerprint(function).sha256, imports)
+    return replace(code, imports=imports)
+
+
+def _described(name: str, function: Function) -> Code:
+    try:
+        sources = read_sources(function)
+    except (pickle.PicklingError, TypeError, RecursionError) as error:
+        cause = f"each replication needs a copy of all that {name} uses: {error}"
+        raise ScenarioError(cause, functions.where_defined(function, name)) from None
+    late_modules = {
+        imported: sys.modules[imported]
+        for imported in sorted(sources.late_imports)
+        if imported == "random" or functions.is_users_module(sys.modules.get(imported))
+    }
+    sha256, may_move, may_open, _ = sources
+    return Code(name, sha256, may_move, may_open, function, late_modules=late_modules)
 
 
 class Loader:
-    """Runs each file once. `known` has the functions for a stored run, by hash and name."""
+    """The reader of a scenario's code. It runs each file once."""
 
-    def __init__(
-        self, allow_python: bool, known: dict[tuple[str, str], Found] | None = None
-    ) -> None:
-        self._allow_python, self._known = allow_python, known or {}
+    def __init__(self, allow_python: bool) -> None:
+        self._allow_python = allow_python
         self._folders: dict[Path, CodeFolder] = {}
 
     def read(self, node: Node) -> tuple[Code, Any]:
-        """Also gives the definition that a run stores."""
+        """Return the code that the node names, and the definition of it that a run stores."""
         if not node.is_mapping or "function" not in node.entries:
             raise node.error(
                 "expected {file: NAME.py, function: NAME}, or in a program the function itself"
             )
-        entries, named = node.entries, node.entries["function"]
-        name = named.entries["function"].text if named.code else named.text
-        if is_stored_run():
-            sha256 = entries["sha256"].text
-            may_move, may_open = (entries[key].read(values.boolean) for key in NOTED_KEYS[1:])
-            if not (found := self._known.get((sha256, name))):
-                return Code(name, sha256, may_move, may_open), node.plain()
-        elif given := node.code or named.code:
-            found = from_program(given)
-        elif "file" not in entries:
-            raise node.error("'file' is missing")
+        entries = node.entries
+        if given := node.code or entries["function"].code:
+            code = from_program(given)
+        elif "file" in entries:
+            code = self.from_file(entries["file"], entries["function"])
         else:
-            found = self.from_file(entries["file"], named)
-        seen = fingerprint(found.function)
-        arguments = _arguments(node, name, found.function)
-        _refuse_copied_generators(node, name, found.function, arguments)
-        code = Code(
-            name,
-            found.sha256,
-            "move" in seen.names,
-            seen.sets_count,
-            found.function,
-            arguments,
-            found.path,
-            found.imports,
-        )
+            raise node.error("'file' is missing")
         stored = {
             entry.key: entry.plain() for key, entry in entries.items() if key not in OWN_KEYS[1:]
         }
-        return code, stored | {
-            "function": name,
+        return _with_arguments(code, node), stored | {
+            "function": code.name,
             "sha256": code.sha256,
             "may_move": str(code.may_move),
             "may_open": str(code.may_open),
         }
 
-    def from_file(self, file: Node, function: Node) -> Found:
+    def from_file(self, file: Node, function: Node) -> Code:
+        """Run the file, if there is leave to, and return its function of that name."""
         if not self._allow_python:
             raise file.error(
                 f"this runs Python code. If you trust its file, add {mention('allow_python', True)}"
@@ -162,14 +143,38 @@ class Loader:
         if function.text not in defined:
             hint = suggest(function.text, defined)
             raise function.error(f"{path.name} has no function {quote(function.text)}; {hint}")
+        code = _described(function.text, defined[function.text])
         imports = hashes_below(path.parent, folder.modules.values())
-        return Found(defined[function.text], sha256, imports, str(path.resolve()))
+        return replace(code, sha256=sha256, imports=imports, path=str(path.resolve()))
+
+
+class StoredLoader(Loader):
+    """The reader of a stored run's code. It has only the `known` functions, by hash and name."""
+
+    def __init__(self, known: Mapping[tuple[str, str], Code]) -> None:
+        super().__init__(allow_python=False)
+        self._known = known
+
+    def read(self, node: Node) -> tuple[Code, Any]:
+        name, sha256 = node.entries["function"].text, node.entries["sha256"].text
+        may_move, may_open = (node.entries[key].read(values.boolean) for key in NOTED_KEYS[1:])
+        if not (known := self._known.get((sha256, name))):
+            return Code(name, sha256, may_move, may_open), node.plain()
+        code = replace(known, sha256=sha256, may_move=may_move, may_open=may_open)
+        return _with_arguments(code, node), node.plain()
+
+
+def _with_arguments(code: Code, node: Node) -> Code:
+    assert code.function
+    arguments = _arguments(node, code.name, code.function)
+    _refuse_copied_generators(node, code.name, code.function, arguments)
+    return replace(code, arguments=arguments)
 
 
 def _refuse_copied_generators(
     node: Node, name: str, function: Function, arguments: dict[str, object]
 ) -> None:
-    """`Code.start` would copy such a generator, and every visit would make the same draws."""
+    """Refuse a random generator that `Code.start` would copy, as each visit would draw alike."""
     # SciPy's distributions hold NumPy's shared generator even when they are drawn from by another.
     shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
     copies: dict[int, Any] = {id(shared): shared}

@@ -17,7 +17,7 @@ from casino.core.errors import Where
 from casino.reading.functions import is_users_module
 from casino.reading.inputs import note_input
 from casino.reading.text import read_text
-from casino.scenario.memory import Memory
+from casino.scenario.code_sources import read_sources
 
 
 class CodeFolder:
@@ -38,7 +38,7 @@ class CodeFolder:
 
     def import_ahead(self, function: object) -> None:
         """Import what the function would import from here as it runs, so that it can be hashed."""
-        while wanted := set(filter(self._has, Memory([(function, Where())]).late_imports)):
+        while wanted := set(filter(self._has, read_sources(function).late_imports)):
             if wanted <= self._tried:
                 return
             self._tried |= wanted
@@ -86,14 +86,14 @@ def _file_below(folder: Path, module: ModuleType) -> Path | None:
 
 
 def hashes_below(folder: Path, modules: Iterable[ModuleType]) -> dict[str, str]:
-    """A hash for each module that lies in the folder or below, by its path from there."""
+    """Return a hash for each module that lies in the folder or below, by its path from there."""
     folder = folder.resolve()
     files = filter(None, (_file_below(folder, module) for module in modules))
     return {file.relative_to(folder).as_posix(): _file_hash(file) for file in sorted(files)}
 
 
 def changed_file(folder: Path, hashes: Mapping[str, str]) -> Path | None:
-    """The first of the files that is missing, or no longer has its hash."""
+    """Return the first of the files that is missing, or no longer has its hash."""
     for name, sha256 in hashes.items():
         if _file_hash(folder / name) != sha256:
             return folder / name
@@ -101,7 +101,7 @@ def changed_file(folder: Path, hashes: Mapping[str, str]) -> Path | None:
 
 
 def _file_hash(file: Path) -> str:
-    """Line ends do not count. A missing file has an empty hash."""
+    """Return a hash in which line ends do not count, or an empty one if the file is missing."""
     if not file.is_file():
         return ""
     note_input(file)
@@ -109,9 +109,10 @@ def _file_hash(file: Path) -> str:
 
 
 def hash_of(path: Path, named_at: Where) -> str:
-    """The hash by which a run knows a file: of its text, and that of the files it names beside it.
+    """Return the hash by which a run knows a file, without running anything.
 
-    It is found without running anything. Line ends do not count.
+    It covers the file's text, and that of the files beside it that it names. Line ends do not
+    count.
     """
     texts, waiting = dict[Path, str](), [path]
     while waiting:

@@ -13,13 +13,13 @@ from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
-from casino.reading.notes import collecting_doubts, collecting_warnings, reading_stored_run, warn
+from casino.reading.notes import collecting_doubts, collecting_warnings, warn
 from casino.reading.section import Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import parse_value, read_yaml
 from casino.scenario import keys
 from casino.scenario.cases import read_case
-from casino.scenario.code import Found, Loader
+from casino.scenario.code import Code, Loader, StoredLoader
 from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
 from casino.scenario.overrides import Setting, apply, sweep_cases
@@ -166,15 +166,14 @@ def stored_form(scenario: Scenario) -> dict[str, Any]:
 
 
 def restore(
-    stored: Mapping[str, Any], source: str, known: dict[tuple[str, str], Found] | None = None
+    stored: Mapping[str, Any], source: str, known: Mapping[tuple[str, str], Code] | None = None
 ) -> Scenario:
     """Return the scenario of a stored run, without opening any other file or running any code."""
-    loader = Loader(False, known)
+    loader = StoredLoader(known or {})
     catalogue, base, seed = Catalogue(False, []), stored["scenario"], int(stored["seed"])
     cases = []
-    with reading_stored_run():
-        for number, case in enumerate(stored["cases"]):
-            root = from_python(base | case["differs"], source, float("inf"))
-            case_seed = _seed(seed, base["paired"], number)
-            cases.append(read_case(root, catalogue, loader, number, case["settings"], case_seed))
+    for number, case in enumerate(stored["cases"]):
+        root = from_python(base | case["differs"], source, float("inf"), as_text=True)
+        case_seed = _seed(seed, base["paired"], number)
+        cases.append(read_case(root, catalogue, loader, number, case["settings"], case_seed))
     return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases))

@@ -18,7 +18,7 @@ from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemova
 from casino.games.rounds import PlayerState
 from casino.scenario.case_labels import case_label, flow
 from casino.scenario.code import Code
-from casino.scenario.parcels import Parcel
+from casino.scenario.code_copies import for_worker
 from casino.scenario.schedules import DailyHours, Opening, Schedule
 
 
@@ -278,6 +278,15 @@ class Case:
         may_admit = self.processes and self.duration_ms != UNLIMITED
         return bool(may_admit or any(group.arrivals for group in self.groups))
 
+    def with_codes(self, codes: list[Code]) -> Case:
+        """Return the same case with these functions in place of its `codes`."""
+        rest = iter(codes)
+        groups = tuple(
+            replace(group, behaviour=next(rest)) if group.behaviour else group
+            for group in self.groups
+        )
+        return replace(self, groups=groups, processes=tuple(rest))
+
     def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
         """Return the same case with these counts at the pits that are named."""
         pits = {pit.name: pit for pit in self.pits}
@@ -367,7 +376,7 @@ class Case:
 
     def __getstate__(self) -> object:
         state = {**self.__dict__, "breakage": self.breakage}  # or each shard would count the reels
-        return Parcel(state, self.codes) if self.codes else state
+        return for_worker(state, self.codes) if self.codes else state
 
     @property
     def title(self) -> str:

@@ -20,7 +20,6 @@ from casino.batch.workers import cause_of_death, process_pool
 from casino.core.errors import RunError
 from casino.engines.rows import Tick, no_tick
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
-from casino.scenario.code import left_as_found
 from casino.scenario.model import Case
 from casino.scenario.schedules import Schedule
 from casino.store.tables import Block, select
@@ -117,10 +116,7 @@ def _play(
     case: Case, staffed: Sequence[str], replications: range, engine: str, tick: Tick = no_tick
 ) -> RosterTrial:
     tally = _Tally(case, staffed, replications)
-    with left_as_found(case.codes):
-        import_module(f"casino.engines.{engine}.engine").play(
-            case, replications, False, tally, tick
-        )
+    import_module(f"casino.engines.{engine}.engine").play(case, replications, False, tally, tick)
     return tally.trial()
 
 

@@ -1,6 +1,7 @@
 """A user's code gives the same rows however a run is cut, and a change to it is noticed."""
 
 import json
+import linecache
 import os
 import pickle
 from functools import partial
@@ -41,9 +42,10 @@ def handles(folder):
 
 
 def cell(source):
-    """The names that a notebook's cell defines."""
-    names = {"__name__": "__main__"}
-    exec(compile(source, "<cell 1>", "exec"), names)
+    """Return the names that a notebook's cell defines. Its text is kept as IPython keeps it."""
+    names, file = {"__name__": "__main__"}, f"<cell {hash(source)}>"
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+    exec(compile(source, file, "exec"), names)
     return names
 
 
@@ -97,6 +99,11 @@ COUNTERS = {
     "namespace": "import types\ns = types.SimpleNamespace(n=0)\n"
     "def bump():\n s.n += 1\n return s.n",
     "array": "import numpy\nS = numpy.zeros(1, int)\ndef bump():\n S[0] += 1\n return int(S[0])",
+    "abstract class": "import abc, enum\nclass One(enum.Enum): A = 1\nclass Base(abc.ABC):\n n = 0\n"
+    " @abc.abstractmethod\n def step(self): ...\nclass S(Base):\n def step(self):\n"
+    "  Base.n += One.A.value\n  return super().n\ndef bump(): return S().step()",
+    "decorated": "import contextlib\nS = []\n@contextlib.contextmanager\ndef counting():\n"
+    " S.append(0)\n yield len(S)\ndef bump():\n with counting() as n: return n",
     "cache": "import functools\n@functools.cache\ndef calls(): return []\n"
     "def bump():\n calls().append(0)\n return len(calls())",
 }
@@ -155,6 +162,7 @@ def test_a_process_that_is_cut_off_ends_within_its_replication(play, write):
         ("import pandas\nS = pandas.Series([0])\ndef bump():\n S[0] += 1\n return 1", "'S'"),
         ("import random\ndef bump(): return random.randint(1, 9)", "draws from 'random'"),
         ("from random import randint\ndef bump(): return randint(1, 9)", "player.random"),
+        ("def bump():\n import random\n return random.randint(1, 9)", "draws from 'random'"),
         ("import numpy\ndef bump(): return numpy.random.randint(1, 9)", "'numpy.random'"),
         ("import random\nR = random.Random(1)\ndef bump(): return R.randint(1, 9)", "from 'R'"),
         (
@@ -185,6 +193,18 @@ def test_what_is_only_read_is_accepted(play, write):
     write("s.yaml", FLOOR)
     assert play("r", "--replications", 3, "--workers", 1).status == 0
     assert handles("r") == [800] * 3
+
+
+def test_a_lock_and_an_open_file_serve_one_worker_and_cannot_go_to_two(play, write):
+    source = (
+        "import threading\nLOCK, FILE = threading.Lock(), open('notes', 'w', buffering=1)\n"
+        "def bump():\n with LOCK: print('.', file=FILE)\n return 1"
+    )
+    write("own.py", source + BUMPING)
+    write("s.yaml", FLOOR)
+    assert play("r", "--replications", 3, "--workers", 1).status == 0
+    assert Path("notes").read_text().count(".") == 2 * (3 + 1)  # the last is played twice
+    assert "use one worker" in play("two", "--replications", 3, "--workers", 2).err
 
 
 def test_a_generator_that_each_visit_would_copy_is_refused():
@@ -237,6 +257,50 @@ def test_a_changed_global_is_shown_by_playing_again(tmp_path):
     with pytest.raises(casino.ScenarioError, match=r"cannot replay .* replication 2 has 700"):
         casino.replay(out, 2, code=names["f"], out=tmp_path / "again")
     assert not (tmp_path / "again").exists()
+
+
+def test_resuming_notices_a_change_on_a_branch_that_was_never_taken(tmp_path):
+    source = "RARE = 7\ndef f(player): yield RARE + 1 if player.rounds else 500"
+
+    def run(source, **more):
+        scenario = one_table("prime", behaviour=cell(source)["f"])
+        return casino.run(scenario, tmp_path / "r", seed=1, replications=2, workers=1, **more)
+
+    run(source)
+    run(f"# a remark\n{source}", resume=True)
+    for old, new in ("7", "8"), ("+", "-"):
+        with pytest.raises(casino.ScenarioError, match="the function f has changed"):
+            run(source.replace(old, new), resume=True)
+
+
+def test_a_run_with_a_hash_of_another_kind_is_replayed(run, tmp_path):
+    f = cell("def f(player): yield 500")["f"]
+    results = run(one_table("prime", behaviour=f), replications=2)
+    manifest = results.path / "manifest.json"
+    (sha256,) = json.loads(manifest.read_text())["code_files"]
+    manifest.write_text(manifest.read_text().replace(sha256, "0" * 64))
+    assert handles(casino.replay(results.path, 1, code=f, out=tmp_path / "again").path) == [500]
+
+
+@pytest.mark.parametrize(
+    ("source", "may_move", "may_open"),
+    [
+        ("def f(x): yield [1].count(1)  # x.move('t'); x.count = 1", False, False),
+        ("import tools\ndef f(x): yield tools.stake()", False, False),
+        ("import tools\ndef f(x): yield tools.leave(x)", True, False),
+        ("def f(x):\n from tools import staff\n yield staff(x)", False, True),
+        ("import tools\nWAYS = {1: tools.leave}\ndef f(x): yield WAYS[1](x)", True, False),
+        ("exec(compile('def f(x): yield 1', '<typed>', 'exec'))", True, True),
+    ],
+)
+def test_what_code_may_do_is_read_from_the_source_that_it_uses(write, source, may_move, may_open):
+    write(
+        "tools.py",
+        "def stake(): return 1\nleave = lambda x: x.move('t')\ndef staff(x): x.pit.count += 1",
+    )
+    write("own.py", source)
+    (code,) = load_scenario(write("s.yaml", FLOOR), allow_python=True).cases[0].codes
+    assert (code.may_move, code.may_open) == (may_move, may_open)
 
 
 def test_a_killed_worker_says_how_to_resume(play, write, cli):

@@ -231,7 +231,7 @@ def test_a_replay_needs_the_same_function(run, tmp_path):
     with pytest.raises(casino.ScenarioError, match="pass it there"):
         replay(results.path)
     for old, new in (("500", "600"), ("UNIT * n", "UNIT + n"), ("most=3", "most=4")):
-        with pytest.raises(casino.ScenarioError, match="the function f has changed"):
+        with pytest.raises(casino.ScenarioError, match=r"your code \(f\) no longer plays"):
             replay(results.path, code=from_a_notebook(CELL.replace(old, new)))
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from casino.core.errors import ScenarioError
 from casino.core.names import fold
 from casino.scenario.loading import restore, stored_form
-from casino.scenario.model import Case, Scenario
+from casino.scenario.model import Scenario
 from casino.store.files import real_path
 from casino.store.manifest import FILE_NAME, Manifest, read_manifest
 from casino.store.migrations.spellings import respelt
@@ -119,15 +119,9 @@ def as_first_played(scenario: Scenario, stored: Manifest, folder: Path) -> Scena
     as_read_today = _restored(stored.stored_scenario, folder)
     if stored_form(scenario) != stored_form(as_read_today):
         return scenario
-    cases = tuple(map(_with_code_of, scenario.cases, then.cases))
-    return replace(scenario, cases=cases)
-
-
-def _with_code_of(loaded: Case, stored: Case) -> Case:
-    """Return the stored case with the user's functions, which it knows only by name."""
-    pairs = zip(stored.groups, loaded.groups, strict=True)
-    groups = tuple(replace(group, behaviour=same.behaviour) for group, same in pairs)
-    return replace(stored, groups=groups, processes=loaded.processes)
+    # A stored case knows the user's functions only by name.
+    pairs = zip(then.cases, scenario.cases, strict=True)
+    return replace(scenario, cases=tuple(old.with_codes(new.codes) for old, new in pairs))
 
 
 def why_unrecorded(file: Path, run: Path) -> str:

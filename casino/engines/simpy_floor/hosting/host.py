@@ -9,7 +9,7 @@ from casino.engines.simpy_floor.hosting.behaviours import Behaviours, Visit
 from casino.engines.simpy_floor.hosting.processes import Processes
 from casino.floor.state import Floor, GroupState, Player
 from casino.games.counting.watchdog import Watchdog
-from casino.scenario.code import memory_of
+from casino.scenario.code_copies import CodeCopies
 from casino.scenario.model import Case
 
 
@@ -22,20 +22,17 @@ class Host(Watchdog):
         self._behaviours = Behaviours(case, floor, self)
         self.visits: dict[Player, Visit] = {}  # of those with a behaviour
         self._processes: Processes | None = None
-        self._memory, self._begun = memory_of(case.codes), 0
+        self._copies = CodeCopies(case.codes)
 
     def __exit__(self, *failure: Any) -> None:
         super().__exit__(*failure)
+        self._copies.end_replication()
         if not any(failure):
-            self._memory.refuse_own_randomness()
+            self._copies.refuse_lasting_changes()
 
     def begin_replication(self) -> None:
-        """Make the code forget the replications before this one."""
-        self._memory.restore()
-        # This check reads all of a large table, so it is made after 1, 2, 4, 8... replications.
-        if self._begun.bit_count() == 1:
-            self._memory.refuse_lasting_changes()
-        self._begun += 1
+        """Take a fresh copy of the code, which knows nothing of earlier replications."""
+        self._case = self._behaviours.case = self._case.with_codes(self._copies.begin_replication())
 
     def welcome(self, player: Player) -> None:
         if self._case.groups[player.group.number].behaviour:
@@ -56,3 +53,4 @@ class Host(Watchdog):
         if self._processes:
             self._processes.finish()
         self._behaviours.shared = {}
+        self._copies.end_replication()

@@ -11,18 +11,17 @@ import pickle
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-import cloudpickle
 import numpy as np
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, stream_key
 from casino.games.counting.branches import Rule
 from casino.games.counting.chance import RealChance
-from casino.reading.functions import is_users
+from casino.reading.parcels import Parcel, digest
 
 TRIAL_ROUNDS = 2000
 OUTSIDE_SOURCES = (os.urandom, time.time, time.time_ns, time.perf_counter, time.monotonic)
@@ -31,7 +30,7 @@ ADVICE = "a rule takes all its randomness from `chance`, and remembers nothing b
 
 @contextmanager
 def refusing_global_randomness() -> Iterator[None]:
-    """This notices a draw on any branch, however rarely that branch comes."""
+    """Refuse a draw from `random` or `numpy.random` in the block, on however rare a branch."""
     before = _global_generators()
     yield
     if _global_generators() != before:
@@ -43,9 +42,10 @@ def _global_generators() -> bytes:
 
 
 def refuse_memory(rule: Rule, watched: Rule) -> None:
-    """Play some rounds twice over. `watched` is the rule, stopped if it loops for ever.
+    """Play some rounds twice over, and raise ScenarioError if the rule remembers any.
 
-    Every branch has been played before this, so a mere store of worked-out values no longer grows.
+    `watched` is the rule, stopped if it loops for ever. Every branch has been played before this,
+    so a mere store of worked-out values no longer grows.
     """
     key = stream_key(0, "rule", "trial")
     first, second = RealChance(Stream(key)), RealChance(Stream(key))
@@ -55,8 +55,8 @@ def refuse_memory(rule: Rule, watched: Rule) -> None:
     for _ in range(TRIAL_ROUNDS):
         if watched(first) != watched(second):
             raise ScenarioError(f"the same draws gave two outcomes: {ADVICE}")
-    for name, value in _reachable_state(rule).items():
-        if value != before.get(name):
+    for (function, name), state in _reachable_state(rule).items():
+        if state != before.get((function, name)):
             raise ScenarioError(f"`{name}` changes from round to round: {ADVICE}")
 
 
@@ -78,19 +78,13 @@ def _refusing_outside_sources() -> Iterator[None]:
         raise ScenarioError(f"the rule calls `{used[0]}`, which no seed can repeat: {ADVICE}")
 
 
-def _reachable_state(rule: Rule) -> dict[str, bytes]:
-    """Each value outside the rule that it names, directly or through the user's other functions."""
-    state: dict[str, bytes] = {}
-    waiting: list[tuple[str, object]] = [(getattr(rule, "__name__", "the rule"), rule)]
-    followed: set[Callable[..., object]] = set()
-    while waiting:
-        name, value = waiting.pop()
-        if not inspect.isfunction(value):
-            with suppress(Exception):  # what cannot be pickled still shows in the outcomes
-                state[name] = state.get(name, b"") + cloudpickle.dumps(value)
-        elif value not in followed and is_users(value.__code__.co_filename):
-            followed.add(value)
-            named = inspect.getclosurevars(value)
-            waiting += [*named.globals.items(), *named.nonlocals.items()]
-            waiting.append((name, (value.__defaults__, vars(value))))
+def _reachable_state(rule: Rule) -> dict[tuple[object, str], object]:
+    """Return the state of each variable that the rule uses, and last of the rule as a whole."""
+    state: dict[tuple[object, str], object] = {}
+    with suppress(Exception):  # what cannot be pickled still shows in the outcomes
+        whole = None, getattr(rule, "__name__", "the rule"), [rule]
+        for function, name, value in (*Parcel(rule).variables, whole):
+            if not inspect.isfunction(value):
+                parcel = Parcel(value)
+                state[function, name] = parcel.data, list(map(digest, parcel.shared))
     return state

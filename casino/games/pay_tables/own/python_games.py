@@ -19,7 +19,7 @@ from casino.games.kind import Kind
 from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
 from casino.games.pay_tables.own.sampled import SampledGame
 from casino.reading import limits, values
-from casino.reading.functions import stated_type
+from casino.reading.functions import stated_type, where_defined
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
 from casino.reading.tree import Node, Value, from_python
@@ -43,8 +43,7 @@ class Game:
 
     @cached_property
     def _table(self) -> PayTable:
-        code = getattr(self._rule, "__code__", None)
-        where = Where(code.co_filename, code.co_firstlineno) if code else Where(self._name)
+        where = where_defined(self._rule, self._name)
 
         def play(plays: int, key: StreamKey, tick: Tick) -> Mapping[Hashable, int]:
             with _blamed(where):
