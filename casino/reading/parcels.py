@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 import inspect
 import io
+import marshal
 import pickle
 import sys
 import types
@@ -93,6 +94,8 @@ class Parcel(cloudpickle.Pickler):
             return _same, (self._home(vars(value)),), _members(value)
         if isinstance(value, _lru_cache_wrapper) and _is_users_function(value.__wrapped__):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, types.CodeType):  # cloudpickle may drop the file that errors must name
+            return marshal.loads, (marshal.dumps(value, 2),)  # a later version would vary
         if isinstance(value, FunctionType):
             return self._reduce_function(value)
         if isinstance(value, type) and is_users_class(value):

@@ -99,8 +99,8 @@ COUNTERS = {
     "namespace": "import types\ns = types.SimpleNamespace(n=0)\n"
     "def bump():\n s.n += 1\n return s.n",
     "array": "import numpy\nS = numpy.zeros(1, int)\ndef bump():\n S[0] += 1\n return int(S[0])",
-    "abstract class": "import abc, enum\nclass One(enum.Enum): A = 1\nclass Base(abc.ABC):\n n = 0\n"
-    " @abc.abstractmethod\n def step(self): ...\nclass S(Base):\n def step(self):\n"
+    "abstract class": "import abc, enum\nclass One(enum.Enum): A = 1\nclass Base(abc.ABC):\n"
+    " n = 0\n @abc.abstractmethod\n def step(self): ...\nclass S(Base):\n def step(self):\n"
     "  Base.n += One.A.value\n  return super().n\ndef bump(): return S().step()",
     "decorated": "import contextlib\nS = []\n@contextlib.contextmanager\ndef counting():\n"
     " S.append(0)\n yield len(S)\ndef bump():\n with counting() as n: return n",
