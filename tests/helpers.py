@@ -1,5 +1,6 @@
 import hashlib
 import json
+from dataclasses import replace
 from importlib import import_module
 from math import sqrt
 from pathlib import Path
@@ -79,6 +80,8 @@ class Collected:
 def played(engine, scenario, replications=range(2), logged=True):
     """`engine` is a folder of `casino.engines`."""
     case, sink = load_scenario(scenario).cases[0], Collected()
+    if case.codes and len(replications) == 1:  # so that the test sees what its functions note
+        case = case.with_codes([replace(code, is_in_place=True) for code in case.codes])
     play = import_module(f"casino.engines.{engine}.engine").play
     play(case, replications, *([] if engine == "windows" else [logged]), sink)
     return sink

@@ -91,9 +91,8 @@ def test_code_that_cannot_start(cli, write, code, keys, message):
 def test_a_mistake_on_a_worker_names_its_file(cli, write):
     write("own.py", "def f(x):\n    yield 1 / 0\n")
     options = "--allow-python", "--replications", 2, "--workers", 2
-    assert (
-        "own.py, line 2: ZeroDivisionError" in cli("run", write("s.yaml", BEHAVIOUR), *options).err
-    )
+    finished = cli("run", write("s.yaml", BEHAVIOUR), *options)
+    assert "own.py, line 2: ZeroDivisionError" in finished.err
 
 
 def test_parameters_keep_their_types(run):
