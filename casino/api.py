@@ -65,7 +65,7 @@ def _taking(
 
 
 class ClassicDay(NamedTuple):
-    """Dollars by round. Row 0 is the start."""
+    """The balances and the house's win, in dollars by round. Row 0 is the start."""
 
     slot_players: NDArray[np.float64]
     roulette_players: NDArray[np.float64]

@@ -23,14 +23,14 @@ def leave_ascii() -> None:
 
 @contextmanager
 def lasting_output() -> Iterator[None]:
-    """A run goes on to its report when nobody reads what it prints, as with `| head -1`."""
+    """Let a command go on when nobody reads what it prints, as with `| head -1`."""
     sys.stdin, out, errors = (each or _nowhere() for each in (sys.stdin, sys.stdout, sys.stderr))
     with redirect_stdout(_lasting(out)), redirect_stderr(_lasting(errors)):
         yield
 
 
 def _nowhere() -> TextIO:
-    """It takes the number of a stream that was closed from the start, before a run's file can."""
+    """Open the null device in place of a closed stream, before a run's file takes its number."""
     number = os.open(os.devnull, os.O_RDWR)
     os.set_inheritable(number, True)  # workers need it too
     return open(number, "w+", closefd=False)

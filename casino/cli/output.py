@@ -13,7 +13,7 @@ from casino.wording.text_table import TextTable
 
 
 def show(*parts: str | TextTable) -> None:
-    """Paragraphs and tables. Nothing in them is read as markup."""
+    """Print paragraphs and tables. Nothing in them is read as markup."""
     print(
         "\n\n".join(
             _wrapped(part) if isinstance(part, str) else str(part) for part in parts if part

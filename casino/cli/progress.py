@@ -21,7 +21,7 @@ _UNDER_WAY: list[threading.Event] = []  # the end of each piece of long work, th
 
 
 class Progress:
-    """A bar on a terminal; elsewhere a line now and then. `noun` is a plural, such as "plays"."""
+    """A bar on a terminal, and elsewhere a line now and then. `noun` is a plural."""
 
     def __init__(self, noun: str, is_brisk: bool = False) -> None:
         from rich import progress  # here, as it is slow to load and most work shows no bar
@@ -63,10 +63,8 @@ class Progress:
             self.write_line()
 
     def write_line(self) -> None:
-        self._next_line, left_s = (
-            time.monotonic() + self._every_s,
-            self._bar.tasks[0].time_remaining,
-        )
+        self._next_line = time.monotonic() + self._every_s
+        left_s = self._bar.tasks[0].time_remaining
         if not sys.stderr.isatty():
             left = f", about {duration(1000 * left_s)} left" if left_s else ""
             if not self._done and (elapsed_s := self._bar.tasks[0].elapsed or 0) >= 1:
@@ -74,27 +72,28 @@ class Progress:
             print(self._so_far() + left, file=sys.stderr)
 
     def _so_far(self) -> str:
-        """Rounded down, so that it says 100% only at the end."""
+        """Say how much is done, rounded down so that 100% comes only at the end."""
         share = floor(100 * self._done / self._total) if self._total else 100
         return f"{floor(self._done):,} of {self._total:,.0f} {self._noun} ({share}%)"
 
 
 @contextmanager
 def when_long(noun: str, total: float, at_once: bool) -> Iterator[Advance]:
-    """Shows nothing unless the work outlasts a moment, and then speaks even within a slow step."""
-    began, done, shown = time.monotonic(), 0.0, list[Progress]()
+    """Show progress once the work has outlasted a moment, even within a slow step."""
+    began, done = time.monotonic(), 0.0
+    shown: Progress | None = None
     has_ended = threading.Event()
 
     def advance(amount: float) -> None:
-        nonlocal done
+        nonlocal done, shown
         with _TURN:
             done += amount
             if shown:
-                shown[0].advance(amount)
+                shown.advance(amount)
             elif at_once or time.monotonic() >= began + LONG_S:
-                shown.append(stack.enter_context(Progress(noun, is_brisk=True)))
-                shown[0].begin(min(done, total), total)
-                shown[0].write_line()
+                shown = stack.enter_context(Progress(noun, is_brisk=True))
+                shown.begin(min(done, total), total)
+                shown.write_line()
 
     def keep_showing() -> None:
         while not has_ended.wait(FIRST_LINE_S):

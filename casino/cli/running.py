@@ -35,7 +35,7 @@ def replay(request: ReplayOptions, with_report: bool, as_json: bool) -> None:
 def _report_checked(
     out: File | None, overwrite: bool, is_needed: bool
 ) -> AbstractContextManager[object]:
-    """Before a run is played into an earlier run's folder, see that its report can be written."""
+    """Check that the report can be written, before playing into an earlier run's folder."""
     if not (is_needed and out and is_run(Path(out))):
         return nullcontext()
     from casino.report.page import report_files

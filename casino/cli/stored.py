@@ -16,7 +16,10 @@ def report(folder: Path, overwrite: bool, as_json: bool) -> None:
     from casino.report.page import write_report
 
     page = write_report(Facts(open_run(folder)), overwrite)
-    output.show_json({"report": str(page)}) if as_json else print(f"Report: {page}")
+    if as_json:
+        output.show_json({"report": str(page)})
+    else:
+        print(f"Report: {page}")
 
 
 def compare(folder: Path, base: int, as_json: bool) -> None:
@@ -28,4 +31,7 @@ def export(request: ExportOptions, as_json: bool) -> None:
     for note in notes:
         output.note(note)
     names = list(map(str, files))
-    output.show_json({"files": names, "notes": notes}) if as_json else print("\n".join(names))
+    if as_json:
+        output.show_json({"files": names, "notes": notes})
+    else:
+        print("\n".join(names))

@@ -10,7 +10,7 @@ from casino.cli.progress import Progress
 
 
 class ShownWatcher(Watcher, ExitStack):
-    """Used in a `with` block. Each `begin` starts a new stage."""
+    """A watcher for a `with` block. Each `begin` replaces the progress bar with a new one."""
 
     def note(self, text: str) -> None:
         output.note(text)

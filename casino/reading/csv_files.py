@@ -16,7 +16,7 @@ Lines = list[tuple[int, list[str]]]  # each line's number and cells
 
 
 def read_csv(named_by: Node) -> tuple[Lines, str]:
-    """Also gives the delimiter."""
+    """Return the file's lines that are not empty, and its delimiter."""
     text = read_text(named_by.path, named_by.where)
     if stated := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         delimiter, text = stated[1], text[stated.end() - 1 :]
@@ -44,8 +44,9 @@ def check_size(rows: int, cells: int, where: Where) -> None:
 
 
 def _delimiter(text: str) -> str:
-    """The mark that most early lines hold. A comma loses ties, since it may be a decimal comma."""
+    """Return the mark that most early lines hold. A comma loses ties: it may mark decimals."""
     lines = re.sub('"[^"\n]*"', "", text[:100_000]).split("\n")
     counts = {mark: sum(mark in line for line in lines) for mark in DELIMITERS}
-    best = max(reversed(DELIMITERS), key=lambda mark: counts[mark] - 1.5 * (mark == ","))
+    scores = {**counts, ",": counts[","] - 1.5}
+    best = max(reversed(DELIMITERS), key=scores.__getitem__)
     return best if counts[best] else ","

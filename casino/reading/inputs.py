@@ -19,6 +19,6 @@ def hearing_inputs(listener: Listener) -> Iterator[None]:
 
 
 def note_input(path: Path) -> None:
-    """Every reader calls this before it opens a user's file, which is then never replaced."""
+    """Note a user's file, so that it is never replaced. Every reader calls this first."""
     for listener in _LISTENERS.get():
         listener(path)

@@ -12,13 +12,8 @@ from casino.core.names import fold
 from casino.reading.tree import Node, Value
 
 Default = TypeVar("Default")
-MAY_BE_EMPTY = (
-    "house",
-    "games",
-    "jackpots",
-    "at",
-    "sweep",
-)  # as when all under them is commented out
+# These may have nothing under them, as when it is all commented out.
+MAY_BE_EMPTY = ("house", "games", "jackpots", "at", "sweep")
 
 
 class Key(NamedTuple):
@@ -38,7 +33,7 @@ class Key(NamedTuple):
         return f"{self.meaning} ({self.default})" if self.default else self.meaning
 
     def misleads(self, word: str) -> bool:
-        """Whether a word that leaves the key at its default says something else."""
+        """Return whether a word that leaves the key at its default says something else."""
         nothing = ("none",) if self.default in ("", "0", "false", "lose") else ()
         agreeing = nothing if self.default_is is None else self.default_is
         return word in ("none", "unlimited") and word not in agreeing
@@ -50,7 +45,7 @@ class Key(NamedTuple):
 
 
 class Section:
-    """Used in a `with` block, which ends by raising every problem that was met."""
+    """A mapping that is read in a `with` block, which ends by raising every problem met."""
 
     def __init__(self, node: Node, keys: Mapping[str, Key]) -> None:
         self.node = node
@@ -89,7 +84,7 @@ class Section:
             raise ScenarioError(problems) from None
 
     def _misleading_words(self) -> Iterator[Problem]:
-        """`none` and `unlimited` stand for a key's default only where they are true of it."""
+        """Yield a problem for each `none` or `unlimited` that is not true of its key's default."""
         for key, entry in self.node.entries.items():
             if key in self or not entry.is_absent or key in self._needless:
                 continue
@@ -105,11 +100,11 @@ class Section:
                 )
 
     def allow_none(self, *keys: str) -> None:
-        """For keys whose place another key has taken, so that their defaults do not apply."""
+        """Accept `none` for these keys, since another key has taken their place."""
         self._needless.update(keys)
 
     def tell_default(self, key: str, text: str) -> None:
-        """What a default that depends on context has come to, where that is not nothing."""
+        """Record what a default that depends on context has come to, for use in messages."""
         self._told[key] = text
 
     def __contains__(self, key: str) -> bool:
@@ -134,7 +129,7 @@ class Section:
             self.problems += error.problems
 
     def read(self, key: str, read: Callable[[Node], Value]) -> Value:
-        """The key's value, or its `Key`'s default where it is absent or faulty."""
+        """Return the key's value, or its `Key`'s default if it is absent or faulty."""
         with self.noting():
             return read(self[key])
         return read(self.default(key))
@@ -143,7 +138,7 @@ class Section:
         return self.read(key, lambda node: node.read(parse))
 
     def get(self, key: str, read: Callable[[Node], Value], default: Default) -> Value | Default:
-        """As `read`, for a key whose default depends on context or cannot be written."""
+        """Return the key's value, or the given default if it is absent or faulty."""
         with self.noting():
             return read(self[key])
         return default

@@ -36,7 +36,7 @@ class Sheet(NamedTuple):
     delimiter: str  # empty for a workbook
 
 
-class Table(NamedTuple):
+class SheetTable(NamedTuple):
     """A header and the rows under it."""
 
     titles: Row  # all empty where there is no header
@@ -46,8 +46,8 @@ class Table(NamedTuple):
 
 def find_table(
     sheet: Sheet, is_header: Callable[[Row], bool], is_body: Callable[[Row], bool]
-) -> Table:
-    """The table under whatever titles and remarks the sheet begins with.
+) -> SheetTable:
+    """Return the table under whatever titles and remarks the sheet begins with.
 
     The header is the last row that `is_header` before the first that `is_body`. A row that is both
     counts as a header. Without a header, the table starts at the sheet's first row of several
@@ -61,18 +61,18 @@ def find_table(
             break
     if header is None:
         titles = [replace(cell, value="") for cell in sheet.rows[0]]
-        return Table(titles, sheet.rows, [*sheet.titles, *sheet.comments])
+        return SheetTable(titles, sheet.rows, [*sheet.titles, *sheet.comments])
     titles = sheet.rows[header]
     rows = sheet.rows[header + 1 :]
     used = [at for at, title in enumerate(titles) if title.value or any(r[at].value for r in rows)]
     if len(used) < len(titles):
         titles, *rows = ([row[at] for at in used] for row in (titles, *rows))
     above = [replace(row[0], value=line_of(row)) for row in sheet.rows[:header]]
-    return Table(titles, rows, [*sheet.titles, *above, *sheet.comments])
+    return SheetTable(titles, rows, [*sheet.titles, *above, *sheet.comments])
 
 
 def line_of(row: Row) -> str:
-    """A row as one text, in which merged cells count once."""
+    """Return a row as one text, in which merged cells count once."""
     return " ".join(text for text, _ in groupby(str(cell.value) for cell in row if cell.value))
 
 
@@ -84,7 +84,7 @@ def names_a_sheet(node: Node) -> bool:
 
 @contextmanager
 def opened(node: Node, keys: Mapping[str, Key]) -> Iterator[tuple[Sheet, Section]]:
-    """`node` is a file's name, or a mapping with `FILE_KEYS` and the reader's own `keys`."""
+    """Open the sheet that `node` names: a file, or a mapping of `FILE_KEYS` and `keys`."""
     form = node if node.is_mapping else Node({"file": node}, node.where)
     with Section(form, FILE_KEYS | dict(keys)) as section:
         file = section["file"]
@@ -155,18 +155,18 @@ def _tidied(lines: Lines, delimiter: str, file: str, merges: Sequence[Merge] = (
 def _with_merges_filled(
     lines: Lines, top: Where, used: list[int], merges: Sequence[Merge]
 ) -> Lines:
-    """The lines from `top` down, with a merged range's value in each of its cells.
+    """Return the lines from `top` down, with a merged range's value in each of its cells.
 
     A column that only widens its neighbour is not among those `used`, and stays empty.
     """
     rows = {line: dict(enumerate(row)) for line, row in lines}
     filled = 0
     for merge in merges:
-        if text := rows.get(merge.lines[0], {}).get(merge.columns[0]):
-            cells = {at: text for at in used if at in merge.columns}
+        text = rows.get(merge.lines[0], {}).get(merge.columns[0])
+        if text and (cells := {at: text for at in used if at in merge.columns}):
             filled += len(merge.lines) * len(cells)
             check_size(len(merge.lines), filled, top._replace(line=merge.lines[0]))
-            for line in merge.lines if cells else ():
+            for line in merge.lines:
                 rows.setdefault(line, {}).update(cells)
     check_size(len(rows), len(rows) * used[-1], top)
     return [
@@ -177,7 +177,7 @@ def _with_merges_filled(
 
 
 def words(cell: Node) -> str:
-    """A cell's text in the form in which titles are compared."""
+    """Return a cell's text in the form in which titles are compared."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", str(cell.value))
     return " ".join(fold(spaced).split())
 
@@ -187,21 +187,22 @@ def column_name(titles: Row, at: int) -> str:
 
 
 def find_column(wanted: Node, titles: Row) -> int:
-    """By its title, or else by its number from 1 among those that are not empty."""
+    """Return the position of the column with this title, or else with this number from 1."""
     found = [at for at, title in enumerate(titles) if words(title) == words(wanted)]
     if len(found) > 1:
         raise wanted.error(f"two columns are titled {quote(wanted.text)}; give the number of one")
+    if found:
+        return found[0]
     numbers = {str(at + 1): at for at in range(len(titles))}
     by_title = {title.text: at for at, title in enumerate(titles) if title.value}
-    return (
-        found[0]
-        if found
-        else wanted.one_of(numbers if wanted.text.isdecimal() else by_title or numbers, "column")
-    )
+    return wanted.one_of(numbers if wanted.text.isdecimal() else by_title or numbers, "column")
 
 
 def with_decimal_point(cell: Node, delimiter: str) -> str:
-    """Unless commas divide the cells, they may mark decimals, so 1,500 and 1.500 mean either."""
+    """Return a cell's text with any decimal comma made a point.
+
+    Unless commas divide the cells, 1,500 and 1.500 could mean either, and are refused.
+    """
     if delimiter != "," and (number := re.match(r"[1-9]\d{0,2}[.,]\d{3}(?![\d.,])", cell.text)):
         raise cell.error(
             f"{quote(number[0])} is ambiguous: write thousands without a mark, and give decimals "

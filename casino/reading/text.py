@@ -15,7 +15,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def read_bytes(path: Path, named_at: Where | None, most: int) -> bytes:
-    """`named_at` is the place in another file that names this one."""
+    """Return the file's bytes. `named_at` is the place in another file that names it."""
     note_input(path)
     try:
         with path.open("rb") as file:
@@ -30,7 +30,7 @@ def read_bytes(path: Path, named_at: Where | None, most: int) -> bytes:
 
 
 def read_text(path: Path, named_at: Where | None = None) -> str:
-    """The file's text, tidied."""
+    """Return the file's text, tidied. Raise ScenarioError if it is not text."""
     data = read_bytes(path, named_at, limits.FILE_BYTES)
     body = data.rstrip(b"\x1a")  # the mark with which DOS ends a file would make it look binary
     found = chardet.detect(body, include_encodings=ENCODINGS, max_bytes=limits.FILE_BYTES)
@@ -42,7 +42,7 @@ def read_text(path: Path, named_at: Where | None = None) -> str:
 
 
 def tidy(text: str, file: str) -> str:
-    """Plain line ends and spaces, whatever an editor or a web page put in their place."""
+    """Restore plain line ends and spaces, whatever an editor or a web page put in their place."""
     text = re.sub("\r\n?|[\u2028\u2029]", "\n", text.rstrip("\x1a"))
     text = re.sub("[\xa0\u2007\u2009\u202f]", " ", re.sub("[\ufeff\u200b]", "", text))
     if control := CONTROL.search(text):

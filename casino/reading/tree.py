@@ -38,7 +38,7 @@ class Node:
 
     @property
     def code(self) -> Callable[..., Any] | None:
-        """A function from a program. `value` names it."""
+        """Return the function that a program gave here, if any. `value` names it."""
         return self.given[0] if self.given and callable(self.given[0]) else None
 
     def error(self, cause: str) -> ScenarioError:
@@ -66,7 +66,7 @@ class Node:
 
     @property
     def items(self) -> list[Node]:
-        """The items of a list. One value alone counts as a list of one."""
+        """Return the items of a list. One value alone counts as a list of one."""
         if isinstance(self.value, dict):
             raise self.error("expected a list, such as [a, b], not a mapping")
         if not self.value:
@@ -102,7 +102,7 @@ class Node:
     def read_mapping(
         self, parse_key: Callable[[str], Item], read: Callable[[Node], Value]
     ) -> dict[Item, Value]:
-        """A mapping whose keys are values too. Two spellings of one key are refused."""
+        """Read a mapping whose keys are values too. Two spellings of one key are refused."""
         found: dict[Item, Value] = {}
 
         def add(entry: Node) -> None:
@@ -127,7 +127,7 @@ class Node:
         return replace(self, value=entries, given=self.given if self.code else ())
 
     def plain(self) -> Plain:
-        """The tree as dicts, lists and text, fit for JSON."""
+        """Return the tree as dicts, lists and text, fit for JSON."""
         if isinstance(self.value, dict):
             return {entry.key: entry.plain() for entry in self.value.values()}
         return self.value if isinstance(self.value, str) else [item.plain() for item in self.value]
@@ -155,7 +155,7 @@ def child_path(path: str, key: str) -> str:
 def from_python(
     data: object, source: str, most_values: float = limits.EXPANDED_VALUES, as_text: bool = False
 ) -> Node:
-    """The tree of dicts, lists and values that a program, or a manifest, gives."""
+    """Return the tree for the dicts, lists and values that a program, or a manifest, gives."""
     count = 0
 
     def convert(value: Any, where: Where, key: str, depth: int) -> Node:
@@ -204,7 +204,7 @@ def option(name: str, value: str | float | None, parse: Callable[[str], Value]) 
 
 
 def _meant_by(value: float) -> str:
-    """The simple fraction, if any, that a long float such as 1/12 or 0.1 + 0.2 stands for."""
+    """Return the simple fraction, if any, that a long float such as 0.1 + 0.2 stands for."""
     if not isfinite(value) or float(f"{value:.12g}") == value:
         return ""
     near = Fraction(value).limit_denominator(10**8)

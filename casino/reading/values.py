@@ -16,7 +16,7 @@ HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 WEEK_MS = 7 * DAY_MS
 UNITS_MS = {
-    **dict.fromkeys(["ms"], 1),
+    "ms": 1,
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1000),
     **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60_000),
     **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], HOUR_MS),
@@ -36,7 +36,7 @@ def _plain(text: str) -> str:
 
 
 def decimal(text: str, expected: str = "a number") -> Fraction:
-    """A number that is not negative, exactly as written."""
+    """Return a number that is not negative, exactly as it is written."""
     plain = _plain(text).removeprefix("+")
     match = NUMBER.fullmatch(plain.removeprefix("-"))
     if not match or not (match["whole"] or match["decimals"]):
@@ -53,7 +53,7 @@ def decimal(text: str, expected: str = "a number") -> Fraction:
 
 
 def refuse_thousands_point(text: str, decimals: str = r"\d00") -> None:
-    """In much of the world, 2.500 is two and a half thousand."""
+    """Raise ValueError for text such as 2.500, which in much of the world means 2,500."""
     if re.fullmatch(rf"[1-9]\d{{0,2}}\.{decimals}", text := text.strip()):
         raise ValueError(
             f"{quote(text)} is ambiguous: write {text.replace('.', '')} or {float(text):g}"
@@ -79,7 +79,7 @@ seed = whole(0, 10**limits.NUMBER_DIGITS - 1)
 
 
 def money(text: str) -> int:
-    """Cents."""
+    """Return an amount of dollars in cents."""
     bare = re.sub(r"^(-?)\$ ?| ?\$$", r"\1", _plain(text))
     refuse_thousands_point(bare, r"\d\d0")
     cents = decimal(bare, "an amount of money, such as 100, 19.99 or $5,000") * 100
@@ -94,13 +94,14 @@ def ratio(text: str, expected: str = "a number, such as 3, 0.09, 9% or 1/37") ->
     plain = _plain(text)
     if plain.endswith("%"):
         return decimal(plain[:-1], expected) / 100
-    sides = re.split(r"/| in ", plain, maxsplit=1)
-    parts = [decimal(side, expected) for side in sides]
-    for side in sides if len(sides) == 2 else ():
+    if len(sides := re.split(r"/| in ", plain, maxsplit=1)) == 1:
+        return decimal(plain, expected)
+    top, bottom = (decimal(side, expected) for side in sides)
+    for side in sides:
         refuse_thousands_point(side)
-    if len(parts) == 2 and not parts[1]:
+    if not bottom:
         raise ValueError(f"{quote(text)} divides by zero")
-    return parts[0] / parts[1] if len(parts) == 2 else parts[0]
+    return top / bottom
 
 
 def probability(text: str) -> Fraction:
@@ -111,12 +112,12 @@ def probability(text: str) -> Fraction:
 
 
 def signed(parse: Callable[[str], Number]) -> Callable[[str], Number]:
-    """The same parser, for a number that may have a minus sign."""
+    """Return a parser like `parse` that also takes a minus sign."""
     return lambda text: -parse(text[1:]) if text.startswith("-") else parse(text)
 
 
 def payback(text: str) -> Fraction:
-    """A return, which may be above 100%."""
+    """Read a game's return, which may be above 100%."""
     share = ratio(text, "a return, such as 92%")
     if share > 1 and not re.search("[%/]", text):
         raise ValueError(f"{quote(text)} is ambiguous as a return; write it with a % sign")
@@ -124,10 +125,10 @@ def payback(text: str) -> Fraction:
 
 
 def pays(text: str) -> Fraction:
-    """What comes back for each unit staked, the stake included."""
+    """Return what comes back for each unit staked, the stake included."""
     plain = _plain(text)
     if plain in ("push", "lose"):
-        return Fraction(plain == "push")
+        return Fraction(1 if plain == "push" else 0)
     match = re.fullmatch(r"(.+?)[ -]?(to|:|for)[ -]?(.+)", plain)
     if not match:
         ratio(plain, "pays, such as '35 to 1', '36 for 1', 'push' or 'lose'")
@@ -139,11 +140,11 @@ def pays(text: str) -> Fraction:
     amount, per = ratio(match[1]), decimal(match[3])
     if not per:
         raise ValueError(f"{quote(text)} divides by zero")
-    return amount / per + (match[2] != "for")
+    return amount / per if match[2] == "for" else amount / per + 1
 
 
 def duration(text: str) -> int:
-    """Milliseconds, to the nearest one."""
+    """Return a duration to the nearest millisecond."""
     plain = _plain(text)
     if plain == "0":
         return 0
@@ -162,19 +163,19 @@ def duration(text: str) -> int:
 
 
 def clock(text: str) -> int:
-    """Milliseconds after midnight."""
+    """Return a time of day in milliseconds after midnight."""
     match = re.fullmatch(r"(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?)? ?([ap]m)?", _plain(text), re.ASCII)
-    if match and (match[2] or match[4]):
+    if match and (1 <= int(match[1]) <= 12 if match[4] else match[2]):
         hour, minute, second = (int(part or 0) for part in match.groups()[:3])
-        if match[4]:
-            hour = hour % 12 + 12 * (match[4] == "pm") if 1 <= hour <= 12 else 25
+        if half := match[4]:
+            hour = hour % 12 + (12 if half == "pm" else 0)
         if (ms := hour * HOUR_MS + minute * 60_000 + second * 1000) <= DAY_MS:
             return ms % DAY_MS
     raise ValueError(f"{quote(text)} is not a time of day, such as 18:00")
 
 
 def rate(text: str) -> Fraction:
-    """Events per millisecond."""
+    """Return a rate in events per millisecond."""
     plain = _plain(text)
     if plain == "0":
         return Fraction(0)

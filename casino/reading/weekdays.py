@@ -27,20 +27,20 @@ def weekday(text: str) -> int:
 
 
 def days(text: str) -> tuple[int, ...]:
-    """Such as `Fri`, `Mon-Thu` or `Tue, Sat-Sun`. A range may run round the end of the week."""
+    """Read days such as `Fri`, `Mon-Thu` or `Tue, Sat-Sun`. A range may run past Sunday."""
     found: list[int] = []
     for part in re.split(LIST, text.strip(), flags=re.IGNORECASE):
-        first, *rest = map(weekday, re.split(RANGE, part, maxsplit=1, flags=re.IGNORECASE))
-        found += [(first + later) % 7 for later in range((rest[0] - first) % 7 + 1 if rest else 1)]
+        ends = list(map(weekday, re.split(RANGE, part, maxsplit=1, flags=re.IGNORECASE)))
+        found += [(ends[0] + later) % 7 for later in range((ends[-1] - ends[0]) % 7 + 1)]
     return tuple(dict.fromkeys(found))
 
 
 def moment(text: str) -> Moment:
-    """Such as `18:00`, `Fri 6pm` or `Mon-Thu 10:00`."""
+    """Read a time such as `18:00`, `Fri 6pm` or `Mon-Thu 10:00`."""
     named, time = re.split(r"(?=\d)|$", text.strip(), maxsplit=1)
     if not re.search(r"[^\W\d]", named) or (not time and not re.fullmatch(DAYS, fold(named))):
         return Moment((), values.clock(text))
     if not time:
         raise ValueError(f"{quote(text)} needs a time of day too, as in {named} 18:00")
-    clock_ms, is_next_day = values.clock(time), time.startswith("24")
-    return Moment(tuple((day + is_next_day) % 7 for day in days(named.strip(" ,"))), clock_ms)
+    clock_ms, days_later = values.clock(time), 1 if time.startswith("24") else 0
+    return Moment(tuple((day + days_later) % 7 for day in days(named.strip(" ,"))), clock_ms)

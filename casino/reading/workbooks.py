@@ -57,7 +57,7 @@ class Workbook:
         return f"{self.file}, sheet {quote(sheet)}" if len(self.names) > 1 else self.file
 
     def width(self, sheet: str) -> int:
-        """How many cells the fullest of its first rows has."""
+        """Return how many cells the fullest of its first rows has."""
         with self._failing_plainly():
             rows = islice(self._book[sheet].values, limits.ROWS_ABOVE + 1)
             return max((sum(value is not None for value in row) for row in rows), default=0)
@@ -80,7 +80,7 @@ class Workbook:
         return lines, merges
 
     def _survey(self, sheet: str) -> tuple[bool, list[Merge]]:
-        """Whether it has formulas, and its merged ranges. This is far quicker than reading it."""
+        """Return whether a sheet has formulas, and its merged ranges, without reading it all."""
         from openpyxl.utils import range_boundaries
 
         seen, merges = Counter[str](), list[Merge]()
@@ -110,7 +110,7 @@ class Workbook:
             raise ScenarioError(cause, Where(self.file))
 
     def _check_calculated(self, cell: ReadOnlyCell, written: ReadOnlyCell, where: Where) -> None:
-        """A program that cannot calculate saves a formula with no result, or with 0."""
+        """Refuse a formula with no result, or with the 0 of a program that cannot calculate."""
         is_missing = cell.value is None and cell.data_type != "str"
         if written.data_type == "f" and (is_missing or (self._is_uncalculated and not cell.value)):
             raise ScenarioError(
@@ -143,7 +143,7 @@ class Workbook:
 
 
 def _asks_to_be_calculated(archive: zipfile.ZipFile) -> bool:
-    """openpyxl would say so of every workbook that does not deny it."""
+    """Return whether the workbook asks for it. openpyxl says so of all that do not deny it."""
     return any(
         settings.get("fullCalcOnLoad") in ("1", "true")
         for part in archive.namelist()
@@ -165,21 +165,22 @@ def _text(cell: ReadOnlyCell, where: Where) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         digits = f"{value:.15g}" if isinstance(value, float) else str(value)  # all that Excel shows
         # Typed as text, 1.125 might be a thousand and more. As a number it cannot.
-        digits += "0" if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits) else ""
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
+            digits += "0"
         return f"{digits} {_unit(cell.number_format)}".strip()
     return " ".join(tidy(str(value), where.file).split())
 
 
 @lru_cache
 def _label(number_format: str) -> str:
-    """The text that a format shows beside a positive number."""
+    """Return the text that a format shows beside a positive number."""
     parts = re.findall(r'"([^"]*)"|\\(.)', number_format.split(";")[0])
     return " ".join("".join(quoted + escaped for quoted, escaped in parts).casefold().split())
 
 
 @lru_cache
 def _unit(number_format: str) -> str:
-    """A unit that a format shows, as `0 "per min"` does, belongs to the cell."""
+    """Return the unit that a format such as `0 "per min"` shows, which belongs to the cell."""
     label = _label(number_format)
     if per := re.search(r"(\bper\b|/).+", label):
         return per[0].rstrip(")]")
@@ -189,7 +190,7 @@ def _unit(number_format: str) -> str:
 
 
 def _moment(value: date | time | timedelta, number_format: str) -> str:
-    """To the nearest second, since times are saved as fractions of a day."""
+    """Return a date or time to the nearest second, since it is saved as a fraction of a day."""
     if isinstance(value, datetime):
         value = (value + timedelta(milliseconds=500)).replace(microsecond=0)
         if value >= FIRST_DATE:

@@ -20,12 +20,12 @@ ValueEvent = events.AliasEvent | events.ScalarEvent | events.CollectionStartEven
 
 
 def read_yaml(path: Path, problems: list[Problem], named_at: Where | None = None) -> Node:
-    """The file's tree. Faults that leave it readable, such as duplicate keys, go to `problems`."""
+    """Return the file's tree. Faults that leave it readable are added to `problems`."""
     return _Parser(read_text(path, named_at), str(path), path.parent, problems).document()
 
 
 def parse_value(text: str, source: str) -> Node:
-    """A value typed on the command line."""
+    """Parse a value that was typed as an option, and so has no line numbers."""
     problems: list[Problem] = []
     node = _Parser(tidy(text, source), source, Path(), problems, numbered=False).document()
     if problems:
@@ -38,7 +38,8 @@ class _Parser:
         self, text: str, file: str, folder: Path, problems: list[Problem], numbered: bool = True
     ) -> None:
         self.lines = [line.rstrip(" \t") for line in text.split("\n")]
-        self.file, self.folder, self.problems, self.numbered = file, folder, problems, numbered
+        self.file, self.folder = file, folder
+        self.problems, self.numbered = problems, numbered
         self.events = YAML(typ="base", pure=True).parse("\n".join(self.lines))
         self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.size = 0  # of the tree so far with aliases written out, in values
@@ -48,7 +49,8 @@ class _Parser:
         written = 0
         for at, line in enumerate(self.lines):  # counted first, since parsing is slow
             code = re.sub(r"(^| )#.*", "", line)
-            written += bool(code) + code.count(",") + code.count("- ")
+            if code:
+                written += 1 + code.count(",") + code.count("- ")
             if written > limits.WRITTEN_VALUES:
                 cause = f"too many values: the limit is {limits.WRITTEN_VALUES:,} lines and items"
                 raise ScenarioError(cause, self._where(at))
@@ -181,7 +183,7 @@ class _Parser:
     def _refuse_thousands_commas(
         self, written: list[events.Event], is_mapping: bool, path: str
     ) -> None:
-        """YAML splits `[1,000, 2,500]` into four items. A compact `[100,200]` is left alone."""
+        """Refuse `[1,000, 2,500]`, which YAML splits in four. A compact `[100,200]` is allowed."""
         pairs = list(pairwise(written))
         tight = [(a, b) for a, b in pairs if b.start_mark.index == a.end_mark.index + 1]
         compact = not is_mapping and len(tight) == len(pairs)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from casino.core.errors import quote
 from casino.reading import sheets, weekdays
 from casino.reading.section import Key, Section
-from casino.reading.sheets import Row, Sheet, Table, words
+from casino.reading.sheets import Row, Sheet, SheetTable, words
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
@@ -56,7 +56,7 @@ class Timetable:
             refuse_scale(aside)
         roles = {"start": "start", "end": "end"}
         role = form["times"].one_of(roles, "kind of time") if "times" in form else None
-        self.times = Times(Table(self.titles, self.rows, asides), role, opening)
+        self.times = Times(SheetTable(self.titles, self.rows, asides), role, opening)
         self._form, self._opening = form, opening
         self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
         self.numbers = [at for at in self.others if any(_is_number(row[at]) for row in self.rows)]
@@ -223,7 +223,7 @@ def _since_first_midnight(cells: list[TimedValue]) -> list[int]:
     return [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
 
 
-def _table_of(sheet: Sheet) -> Table:
+def _table_of(sheet: Sheet) -> SheetTable:
     """Return the table without repeated headers or totals. Text under it joins the remarks."""
     titles, rows, remarks = sheets.find_table(sheet, _titles_times, _is_body)
     if not any(title.value for title in titles):
@@ -251,7 +251,7 @@ def _table_of(sheet: Sheet) -> Table:
     for line in remarks:
         if not any(header) and (is_time(line) or CLOCK_TIME.match(words(line))):
             raise line.error("this time has no value in a column of its own")
-    return Table(titles, rows, remarks)
+    return SheetTable(titles, rows, remarks)
 
 
 def _is_number(cell: Node) -> bool:

@@ -6,7 +6,7 @@ import re
 from itertools import groupby, pairwise
 
 from casino.core.errors import quote
-from casino.reading.sheets import Table, words
+from casino.reading.sheets import SheetTable, words
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario import sheet_times
@@ -42,7 +42,7 @@ class Times:
     plainly covers more or less than an hour.
     """
 
-    def __init__(self, table: Table, role: str | None, opening: Opening) -> None:
+    def __init__(self, table: SheetTable, role: str | None, opening: Opening) -> None:
         """Find the times. `role` is `start` or `end` if the scenario says which they are."""
         self._table, self._opening = table, opening
         self.columns: set[int] = set()

@@ -7,7 +7,7 @@ WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 def dollars(cents: float) -> str:
-    """Whole dollars from $1,000 up, and wherever there are no cents."""
+    """Show an amount, in whole dollars from $1,000 up and wherever there are no cents."""
     if not math.isfinite(cents):
         return "n/a"
     size = abs(round(cents))
@@ -17,13 +17,14 @@ def dollars(cents: float) -> str:
 
 
 def exact_dollars(cents: int | Fraction) -> str:
-    """To the cent, however large."""
+    """Show an amount to the cent, however large it is."""
     whole, rest = divmod(abs(round(cents)), 100)
-    return "-" * bool(cents < 0) + f"${whole:,}" + f".{rest:02d}" * bool(rest)
+    text = f"${whole:,}.{rest:02d}" if rest else f"${whole:,}"
+    return "-" + text if cents < 0 else text
 
 
 def percent(share: float | Fraction, digits: int = 2) -> str:
-    """A percentage that never shows a small share as 0% or a large one as 100%."""
+    """Show a percentage, never rounding a small share to 0% or a large one to 100%."""
     value = float(share) * 100
     if not math.isfinite(value):
         return "n/a"
@@ -52,7 +53,7 @@ def short_fraction(value: Fraction) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * bool(count != 1)
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def duration(ms: float) -> str:
@@ -68,11 +69,11 @@ def clock(ms: int) -> str:
 
 
 def exact_clock(ms: int) -> str:
-    """With the seconds, if there are any."""
+    """Show a time of day, with the seconds if there are any."""
     seconds = ms // 1000 % 60
     return f"{clock(ms)}:{seconds:02d}" if seconds else clock(ms)
 
 
 def weekday(week_ms: int) -> str:
-    """`week_ms` counts from Monday at 00:00."""
+    """Name the day of a time that is counted from Monday at 00:00."""
     return WEEKDAYS[week_ms // 86_400_000 % 7]

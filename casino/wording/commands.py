@@ -14,7 +14,7 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def quoted(word: str) -> str:
-    """In double quotes where they will do, since cmd.exe knows no others."""
+    """Quote a word if it needs it. Double quotes are preferred, as cmd.exe knows no others."""
     if re.fullmatch(r"[\w+=:./-]+", word):
         return word
     if sys.platform == "win32":
@@ -24,7 +24,7 @@ def quoted(word: str) -> str:
 
 
 def requoted(command: str) -> str:
-    """A stored command may be in the single quotes of a POSIX shell."""
+    """Quote a stored command for this shell. It may be in the single quotes of a POSIX one."""
     with suppress(ValueError):
         if shlex.join(words := shlex.split(command)) == command:
             return command_line(words)

@@ -20,7 +20,7 @@ def time(seconds: float) -> str:
 
 
 def _in_units(amount: float, units: Sequence[tuple[float, str]], least: int) -> str:
-    """In the largest unit of which there are at least so many."""
+    """Show an amount in the largest unit of which it has at least `least`."""
     unit, name = next((u for u in units if _two_digits(amount / u[0]) >= least), units[-1])
     return f"{_two_digits(amount / unit):,.1f}".removesuffix(".0") + f" {name}".rstrip()
 

@@ -15,7 +15,7 @@ class TextTable(NamedTuple):
         return cls(list(rows[0]), [list(row.values()) for row in rows], labels)
 
     def without_columns_of(self, blank: str) -> "TextTable":
-        """The table less each column of numbers that holds nothing but `blank`."""
+        """Return the table less each column of numbers that holds nothing but `blank`."""
         kept = [
             at
             for at in range(len(self.headers))

@@ -95,3 +95,13 @@ def test_no_error_or_warning_has_a_flag_written_into_it():
         if isinstance(part, ast.Constant) and FLAG.search(str(part.value))
     ]
     assert not found
+
+
+def test_a_run_that_stopped_says_how_to_go_on(cli, write):
+    write("fails.py", "def fail(player):\n    raise ValueError\n    yield\n")
+    scenario = one_table("prime", behaviour={"file": "fails.py", "function": "fail"}, rounds=1)
+    write("floor.yaml", json.dumps(scenario))
+    assert cli("run", "floor.yaml", "--out", "day", "--allow-python").status == 1
+    assert "--allow-python --out day --resume" in cli("report", "day").err
+    with pytest.raises(casino.ScenarioError, match="with out='day' and resume=True"):
+        casino.load("day")

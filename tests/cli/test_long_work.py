@@ -9,7 +9,6 @@ import pytest
 from helpers import layout_table, one_table
 
 import casino
-from casino.answers.export import export
 from casino.auditing.layouts import LayoutsAudit, Seat
 from casino.auditing.run import audit
 from casino.cli import progress
@@ -52,7 +51,7 @@ def test_the_audit_counts_each_row_once(folder):
     ],
 )
 def test_an_export_counts_to_its_end(folder, tmp_path, to, noun, total):
-    shown = progress_of(lambda: export(open_run(folder), to, tmp_path / "out", False))
+    shown = progress_of(lambda: casino.export(folder, to, tmp_path / "out"))
     assert shown[noun] == (total, total)
 
 

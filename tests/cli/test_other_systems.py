@@ -19,6 +19,7 @@ import casino
 from casino.store.folder import RunFolder
 from casino.store.manifest import Manifest
 from casino.wording import commands
+from casino.wording.keywords import naming_flags
 
 SMALL = ["run", "classic", "--set", "players.*.rounds=5", "--no-report"]
 WORDS = st.lists(st.text("aé 1\"'\\&|<>^$`!*{},;=(~#"), min_size=1, max_size=4)
@@ -87,7 +88,7 @@ def test_the_hint_resumes_the_same_run_in_cmd_exe(cli, monkeypatch):
 
 def test_a_command_stored_in_single_quotes_resumes_in_cmd_exe():
     manifest = Manifest({}, 1, [], r"casino run 'C:\my floors\a.yaml' --seed 1")
-    with on_windows():
+    with on_windows(), naming_flags(True):
         words = pasted_into_cmd(manifest.resume_command(Path("a b")))
     assert words[2:] == [r"C:\my floors\a.yaml", "--seed", "1", "--out", "a b", "--resume"]
 

@@ -10,7 +10,7 @@ from casino.games.blackjack import chart_notation as notation
 from casino.games.blackjack.chart_notation import hands, kinds, upcard, with_kind
 from casino.games.blackjack.charts import UPCARDS, card_name
 from casino.reading import sheets
-from casino.reading.sheets import Row, Sheet, Table, words
+from casino.reading.sheets import Row, Sheet, SheetTable, words
 from casino.reading.tree import Node
 
 # The columns of a chart that has a row for each hand and upcard. A title fits the first it can.
@@ -61,7 +61,7 @@ def _titles_a_list(cells: Row) -> bool:
     return all(roles.count(role) == 1 for role in ("hand", "upcard", "play"))
 
 
-def _list_entries(table: Table, kind: str) -> Iterator[ChartEntry]:
+def _list_entries(table: SheetTable, kind: str) -> Iterator[ChartEntry]:
     roles = [_role(title) for title in table.titles]
     for at, title in enumerate(table.titles):
         # Row numbers and the plays' expected values change nothing, but a count or a rule would.
@@ -108,7 +108,7 @@ def _has_plays(cells: Row) -> bool:
     return len(plays) > max(5, len(set(map(str, plays))))
 
 
-def _grid_entries(table: Table, sheet_kind: str) -> Iterator[ChartEntry]:
+def _grid_entries(table: SheetTable, sheet_kind: str) -> Iterator[ChartEntry]:
     """Yield the plays of parts that stand side by side or stacked, each under its heading."""
     runs = groupby(range(1, len(table.titles)), lambda at: bool(upcard(words(table.titles[at]))))
     parts = [list(columns) for is_upcards, columns in runs if is_upcards]

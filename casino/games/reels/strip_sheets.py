@@ -10,7 +10,7 @@ from casino.core.errors import quote
 from casino.core.names import fold
 from casino.reading import limits, sheets
 from casino.reading.section import Key, Section
-from casino.reading.sheets import NOTES_TITLE, Row, Sheet, Table, column_name, words
+from casino.reading.sheets import NOTES_TITLE, Row, Sheet, SheetTable, column_name, words
 from casino.reading.tree import Node, gather
 
 SHEET_KEYS = {"column": Key("The reels' titles, in order (those such as Reel 1)", "values")}
@@ -88,7 +88,7 @@ def _texts(row: Iterable[Node]) -> list[str]:
     return [fold(str(cell.value)) for cell in row]
 
 
-def _named_reels(sheet: Sheet, wanted: Node) -> tuple[Table, list[int]]:
+def _named_reels(sheet: Sheet, wanted: Node) -> tuple[SheetTable, list[int]]:
     first = words(wanted.items[0])
     header = next((row for row in sheet.rows if first in map(words, row)), None)
     table = _table_under(sheet, lambda row: row is header)
@@ -97,7 +97,7 @@ def _named_reels(sheet: Sheet, wanted: Node) -> tuple[Table, list[int]]:
     return table, gather(lambda title: sheets.find_column(title, table.titles), wanted.items)
 
 
-def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[Table, list[int]]:
+def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[SheetTable, list[int]]:
     """Return the sheet's table, and the reels' columns in order."""
     table = _table_under(sheet, lambda row: bool(_titled_reels(row, symbols)))
     _refuse_reels_in_rows(table, symbols)
@@ -111,7 +111,7 @@ def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[Table, list[int]]:
     return table, reels
 
 
-def _table_under(sheet: Sheet, is_header: Callable[[Row], bool]) -> Table:
+def _table_under(sheet: Sheet, is_header: Callable[[Row], bool]) -> SheetTable:
     """Return the table under its header. Any text can be a symbol, so only that finds it."""
     return sheets.find_table(sheet, is_header, is_body=lambda row: False)
 
@@ -135,7 +135,7 @@ def _titled_reels(row: Row, symbols: set[str]) -> list[int]:
     return sorted(numbers, key=numbers.__getitem__)
 
 
-def _refuse_unclear_top(table: Table, symbols: set[str]) -> None:
+def _refuse_unclear_top(table: SheetTable, symbols: set[str]) -> None:
     """Raise unless every column of a sheet with no header is plainly a reel."""
     first = [text for text in _texts(table.rows[0]) if text]
     known = symbols | {text for row in table.rows[1:] for text in _texts(row)}
@@ -150,7 +150,7 @@ def _refuse_unclear_top(table: Table, symbols: set[str]) -> None:
                 raise column[0].error(f"column {at + 1} may not be a reel; {ADVICE}")
 
 
-def _refuse_reels_in_rows(table: Table, symbols: set[str]) -> None:
+def _refuse_reels_in_rows(table: SheetTable, symbols: set[str]) -> None:
     """Raise if a column says which reel each row is for."""
     for column in zip(*table.rows, strict=True):
         texts = [text for text in _texts(column) if text]
@@ -163,7 +163,7 @@ def _refuse_reels_in_rows(table: Table, symbols: set[str]) -> None:
             )
 
 
-def _numbers_stops(table: Table, at: int, symbols: set[str]) -> bool:
+def _numbers_stops(table: SheetTable, at: int, symbols: set[str]) -> bool:
     """Return whether a column numbers the stops. If untitled, only the first one can."""
     if STOP_TITLE.fullmatch(words(table.titles[at])):
         return True
@@ -174,7 +174,9 @@ def _numbers_stops(table: Table, at: int, symbols: set[str]) -> bool:
     return is_numbers and len(set(cells)) == len(cells) > 1
 
 
-def _refuse_unread(table: Table, unread: list[int], reels: list[int], symbols: set[str]) -> None:
+def _refuse_unread(
+    table: SheetTable, unread: list[int], reels: list[int], symbols: set[str]
+) -> None:
     """Raise if a column beside the reels holds symbols or numbers, and not just remarks."""
     are_counts = all(str(row[at].value or 0).isdecimal() for row in table.rows for at in reels)
     for at in unread:
@@ -188,7 +190,7 @@ def _refuse_unread(table: Table, unread: list[int], reels: list[int], symbols: s
             raise table.titles[at].error(f"{cause}; remove it, or {ADVICE}")
 
 
-def _weights_refused(table: Table, at: int) -> Exception:
+def _weights_refused(table: SheetTable, at: int) -> Exception:
     return table.titles[at].error(
         f"{column_name(table.titles, at)} gives a row several stops, but a sheet lists stops in "
         "order. Give ranges such as 3-6 under 'Stop', or write each reel as symbol: weight"
@@ -239,7 +241,7 @@ def _refuse_misspelt(cells: list[Node], symbols: set[str]) -> None:
             )
 
 
-def _repeats(table: Table, column: int, rows: int) -> list[int]:
+def _repeats(table: SheetTable, column: int, rows: int) -> list[int]:
     """Return how many stops each of the first `rows` stands for: `3-6` is four."""
     repeats, expected, total = list[int](), None, 0
     for cell in (row[column] for row in table.rows[:rows]):
