@@ -52,14 +52,9 @@ class Answer(dict[str, Any]):
                 if self[key] == value:  # so that a change through either shows in both
                     setattr(self, name, self[key])
 
-    # The untyped use, which goes once every answer is a subclass.
-    def __init__(self, content: Mapping[str, object], parts: Iterable[str | TextTable]) -> None:
-        super().__init__(plain(dict(content)))
-        vars(self).update(self, _parts=list(parts))
-
     def text_parts(self) -> Parts:
         """Return the paragraphs and tables that the command prints. Empty ones are skipped."""
-        return vars(self)["_parts"]
+        raise NotImplementedError
 
     def frame_rows(self) -> Iterable[Mapping[str, object]]:
         """Return the rows of the main table, each as a mapping from column to plain value."""

@@ -17,6 +17,7 @@ from casino.batch.watcher import Watcher
 from casino.options import ScenarioOptions
 from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.workload import workload
+from casino.store.derived import swept_values
 from casino.wording import roughly
 from casino.wording.amounts import counted, dollars, one_in, percent, short_fraction
 from casino.wording.text_table import TextTable
@@ -55,6 +56,7 @@ class CheckAnswer(Answer):
     estimate: JobSize
     warnings: list[str]
     labels: list[str] = not_in_json()
+    swept: dict[str, list[Any]] = not_in_json()  # each path's value in each case
 
     def text_parts(self) -> Parts:
         size = f"{counted(self.cases, 'case')}, {counted(self.replications, 'replication')}"
@@ -82,11 +84,12 @@ class CheckAnswer(Answer):
     def frame_rows(self) -> Iterator[dict[str, object]]:
         """Yield a row for each case and bet."""
         for case in range(self.cases):
+            swept = {path: values[case] for path, values in self.swept.items()}
             for bet in self.bets:
                 if case in bet["cases"]:
                     edge = nan if bet["edge"] is None else float(Fraction(bet["edge"]))
                     row = {key: value for key, value in bet.items() if key != "cases"}
-                    yield {"case": case, **row, "edge": edge}
+                    yield {"case": case, **row, "edge": edge, **swept}
 
     def _table(
         self, rows: Sequence[Row], cells_of: Callable[[Row], dict[str, str]], labels: int
@@ -139,6 +142,7 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> CheckAnswer:
         ),
         warnings=warnings,
         labels=[case.label for case in scenario.cases],
+        swept=swept_values(scenario),
     )
 
 

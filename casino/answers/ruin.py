@@ -12,6 +12,7 @@ from casino.core.errors import ScenarioError
 from casino.options import ScenarioOptions
 from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.model import Case
+from casino.store.derived import swept_values
 from casino.wording.amounts import dollars, percent
 from casino.wording.keywords import command_name, mention
 from casino.wording.text_table import TextTable
@@ -52,6 +53,7 @@ class RuinAnswer(Answer):
     cases: list[CaseRuin] | None = None
     assumptions: list[str] | None = None
     titles: list[str] = not_in_json()
+    swept: dict[str, list[Any]] = not_in_json()  # each path's value in each case
 
     def text_parts(self) -> Parts:
         parts: Parts = []
@@ -67,7 +69,8 @@ class RuinAnswer(Answer):
                 row: dict[str, object] = {"case": case["case"], "group": name}
                 if "ends" in group:
                     row |= {f"ends_{reason}": group["ends"].get(reason, 0.0) for reason in reasons}
-                yield row | {key: v for key, v in group.items() if key not in ("ends", "accuracy")}
+                row |= {key: v for key, v in group.items() if key not in ("ends", "accuracy")}
+                yield row | {path: values[case["case"]] for path, values in self.swept.items()}
 
     def _every_case(self) -> list[CaseRuin]:
         return self.cases or [CaseRuin(case=0, settings={}, groups=self.groups)]
@@ -75,9 +78,8 @@ class RuinAnswer(Answer):
 
 def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
     """Solve every group of every case. Raise ScenarioError if none can be solved."""
-    cases = load_scenario(
-        question.scenario, given_settings(question.set), question.allow_python
-    ).cases
+    scenario = load_scenario(question.scenario, given_settings(question.set), question.allow_python)
+    cases = scenario.cases
     assumed: set[str] = set()
     solved = [
         CaseRuin(case=case.number, settings=dict(case.settings), groups=_solve(case, assumed))
@@ -100,6 +102,7 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
         cases=solved if len(cases) > 1 else None,
         assumptions=sorted(assumed) or None,
         titles=[case.title for case in cases],
+        swept=swept_values(scenario),
     )
 
 

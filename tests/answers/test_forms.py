@@ -23,6 +23,7 @@ QUESTIONS = {
     "check": lambda: casino.check(SWEPT),
     "ruin": lambda: casino.ruin(SWEPT),
     "staff": lambda: casino.staff(OPEN, "50%", seed=1, replications=4, workers=1),
+    "audit": lambda: casino.audit(casino.run(RED, out="red", seed=1, engine="events")),
     "examples": examples.every_example,
     "bridge odds": lambda: casino.bridge_odds("hcp(north) >= 20"),
     "bridge deal": lambda: casino.bridge_deal(boards=2, seed=1),
@@ -48,6 +49,7 @@ def test_ruin_gives_the_gamblers_odds_in_every_form():
     answer, due = casino.ruin(SWEPT), [9 / 19, 1 / (1 + (10 / 9) ** 2)]
     assert [case["groups"]["p"]["ends"]["goal"] for case in answer.cases] == pytest.approx(due)
     assert answer.to_frame().ends_goal.tolist() == pytest.approx(due)
+    assert answer.to_frame()["players.p.stake"].tolist() == [20, 10]
     assert all(f"{chance:.4%}" in repr(answer) for chance in due)
 
 
@@ -61,7 +63,15 @@ def test_check_gives_the_edge_in_every_form():
     (bet,) = answer.bets
     assert Fraction(bet["edge"]) == Fraction(1, 19) and bet["cases"] == [0, 1]
     assert answer.to_frame()[["case", "edge"]].values.tolist() == [[0, 1 / 19], [1, 1 / 19]]
+    assert answer.to_frame()["players.p.stake"].tolist() == [20, 10]
     assert "5.263%" in repr(answer)
+
+
+def test_odds_gives_the_edge_in_every_form():
+    answer = casino.odds("american_roulette", bet="red")
+    assert json.loads(json.dumps(answer))["bets"]["red"]["edge"] == "1/19"
+    assert answer.to_frame().set_index("bet").edge["red"] == 1 / 19 and "5.263%" in repr(answer)
+    assert_html_is_the_text(answer)
 
 
 def test_staff_gives_the_roster_in_every_form():
