@@ -1,7 +1,5 @@
 """What a card counter wins, from the visits alone, so that no log is needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import isnan, nan, sqrt
 from typing import NamedTuple
@@ -18,10 +16,11 @@ from casino.store.reading import Run
 from casino.store.tables import Block
 
 Floats = NDArray[np.float64]
+COLUMNS = "replication group table start_cents end_cents rounds expected_cents"
 
 
 class CounterFigures(NamedTuple):
-    """From the player's side, in cents a round."""
+    """A counter's figures, from the player's side and in cents a round."""
 
     win: Estimate  # expected
     sd: Estimate
@@ -33,7 +32,7 @@ def counting_at(group: Group) -> list[Pit]:
 
 
 def counters(run: Run, case: Case) -> dict[str, CounterFigures]:
-    """A visit that takes in other games too says nothing of counting, so it is left out."""
+    """Return the figures of each group that counts, unless its visits take in other games too."""
     return {
         group.name: _figures(run, case, group)
         for group in case.groups
@@ -43,27 +42,21 @@ def counters(run: Run, case: Case) -> dict[str, CounterFigures]:
 
 def _figures(run: Run, case: Case, group: Group) -> CounterFigures:
     tables = {label for pit in counting_at(group) for label in pit.labels}
-
     days = run.replications[case.number]
 
     def per_round(of_visit: Callable[[Block], Floats]) -> Ratio:
         def measure(block: Block) -> tuple[int, list[Floats]]:
-            own = block["group"].map(group.name.__eq__, bool) & block["table"].map(
-                tables.__contains__, bool
-            )
-            return 0, [of_visit(block) * own, block["rounds"] * own]
+            own = block["group"].map(group.name.__eq__, bool)
+            own &= block["table"].map(tables.__contains__, bool)
+            return 0, [np.where(own, of_visit(block), 0), np.where(own, block["rounds"], 0)]
 
-        ratio, columns = (
-            Ratio(),
-            "replication group table start_cents end_cents rounds expected_cents",
-        )
-        visits = run.scan("players", columns, case.number, arrived_ms=WHOLE_VISITS)
+        ratio, visits = Ratio(), run.scan("players", COLUMNS, case.number, arrived_ms=WHOLE_VISITS)
         for sums in by_replication(visits, 1, measure):
             ratio.add(*sums[:, 0])
         return ratio
 
     def squared_luck(visits: Block) -> Floats:
-        """A visit's variance is that of a round times its rounds."""
+        """Return each visit's squared luck, whose mean is a round's variance times its rounds."""
         net = visits["end_cents"] - visits["start_cents"]
         return np.asarray((net - win.value * visits["rounds"]) ** 2)
 

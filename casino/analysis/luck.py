@@ -1,10 +1,9 @@
 """The variance of the house's luck, given the bets that a log shows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from heapq import merge
+from itertools import compress
 from math import nan, sqrt
 from operator import itemgetter
 
@@ -18,6 +17,8 @@ from casino.games.luck import Spreads, TableLuck
 from casino.scenario.model import Case
 from casino.store.tables import Block, Labels, row_tuples
 
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 COLUMNS = (
     "replication table table_round game group player bet stake_cents payout_cents initial_cents"
 )
@@ -27,60 +28,51 @@ CELLS_AT_ONCE, ROUNDS_AT_ONCE = 1_000_000, 10_000
 
 
 class BetCodes:
-    """Numbers the bets of a case."""
+    """Numbers the bets of a case by their positions in `Case.bets`."""
 
     def __init__(self, case: Case) -> None:
         self.bets = list(case.bets.values())
         self.games = [game for game, _ in case.bets]
-        # A hand's odds depend on how its group plays at that pit. Odds bets on all points share one
-        # name in the log, but they have one edge too.
+        # A main bet's odds depend on how its group plays at that pit. Other bets that share a name
+        # in the log, as odds on different points do, have one edge too.
+        self._pits = ["", *(pit.name for pit in case.pits if pit.game.main_bet)]
+        tables = case.tables.items()
+        self._pit_numbers = {at: self._pits.index(p.name) for at, p in tables if p.game.main_bet}
         numbers = {key: code for code, key in enumerate(case.bets)}
         self._codes = {
-            (group.name, choice.pit.game.name, bet.logged_name, pit): numbers[
-                choice.pit.game.name, bet.name
-            ]
+            (group.name, c.pit.game.name, bet.logged_name, pit): numbers[c.pit.game.name, bet.name]
             for group in case.groups
-            for choice in group.choices
-            for bet in group.possible_bets(choice)
-            for pit in ("", choice.pit.name)
-        }
-        self._pits = ["", *(pit.name for pit in case.pits if pit.game.has_decisions)]
-        self._pit_numbers = {
-            label: self._pits.index(pit.name)
-            for label, pit in case.tables.items()
-            if pit.game.has_decisions
+            for c in group.choices
+            for bet in group.possible_bets(c)
+            for pit in ("", c.pit.name)
         }
         self.edges = np.array([float(bet.edge) for bet in self.bets])
         self._denominators = np.array([bet.denominator for bet in self.bets])
         self._breakage = np.concatenate(list(case.breakage.values())) / CENT_PARTS
         self._starts = np.cumsum([0, *map(len, case.breakage.values())])
 
-    def theo(self, codes: NDArray[np.int64], stakes: NDArray[np.int64]) -> NDArray[np.float64]:
-        """The theoretical win on each first bet, before any jackpot."""
+    def theo(self, codes: Ints, stakes: Ints) -> Floats:
+        """Return the theoretical win on each initial bet, before any jackpot."""
         at = self._starts[codes] + stakes % self._denominators[codes]
-        return (
-            stakes * self.edges[codes] + self._breakage[np.minimum(at, self._starts[codes + 1] - 1)]
-        )
+        breakage = self._breakage[np.minimum(at, self._starts[codes + 1] - 1)]
+        return stakes * self.edges[codes] + breakage
 
-    def of(self, block: Block) -> NDArray[np.int64]:
-        """Each row's bet, or -1 for one that its group does not place."""
+    def of(self, block: Block) -> Ints:
+        """Return each row's bet, or -1 for one that its group does not place."""
         pits = Labels(block["table"].map(lambda label: self._pit_numbers.get(label, 0)), self._pits)
         columns = block["group"], block["game"], block["bet"], pits
         shape = [len(column.names) for column in columns]
-        keys, rows = np.unique(
-            np.ravel_multi_index([c.codes for c in columns], shape), return_inverse=True
-        )
-        named = (
-            [c.names[at] for at in codes]
-            for c, codes in zip(columns, np.unravel_index(keys, shape), strict=True)
-        )
+        cells = np.ravel_multi_index([column.codes for column in columns], shape)
+        keys, rows = np.unique(cells, return_inverse=True)
+        distinct = zip(columns, np.unravel_index(keys, shape), strict=True)
+        named = ([column.names[at] for at in codes] for column, codes in distinct)
         return np.array([self._codes.get(key, -1) for key in zip(*named, strict=True)])[rows]
 
 
 def _spreads(game: Playable, bets: list[Bet], joins_bets: bool) -> Spreads:
     """Return the bets' spreads, which are NaN where the game does not know them."""
     with suppress(TooLargeToCount):
-        if not (joins_bets or game.has_state or game.has_decisions):
+        if not (joins_bets or game.has_state):
             return Spreads(np.array([[game.returns(bet).sd] for bet in bets]))
         if spreads := game.spreads(bets):
             return spreads
@@ -90,73 +82,70 @@ def _spreads(game: Playable, bets: list[Bet], joins_bets: bool) -> Spreads:
 class Luck:
     """One game's wagers so far. Bets on one draw rise and fall together."""
 
-    def __init__(self, game: Playable, bets: list[Bet], has_layouts: bool = False) -> None:
+    def __init__(self, game: Playable, codes: BetCodes, has_layouts: bool) -> None:
         self.wagers = self.rounds = self._largest_swing = 0
         self.win = 0  # less the growth of the meters
         self.expected = self._variance = 0.0
-        self._largest = np.zeros(0)
-        self.is_shared, self._bets_last = game.style.shared, game.bets_last
-        self.joins_bets = self.is_shared or has_layouts
-        self._waiting: list[float] = []
-        self._spreads, own_variances = _spreads(game, bets, self.joins_bets)
+        self._game, self._joins_bets = game, game.style.shared or has_layouts
+        self._is_own = np.array([name == game.name for name in codes.games])  # by code
+        bets = list(compress(codes.bets, self._is_own))
+        self._spreads, own_variances = _spreads(game, bets, self._joins_bets)
         self._own_variances = np.broadcast_to(own_variances, len(bets))
-        self._open_round: tuple[list[int], NDArray[np.float64]]
-        self._open_round = [], np.zeros((0, self._spreads.shape[1]))
+        self._largest, self._waiting = np.zeros(0), list[float]()  # both are variances of rounds
+        self._last_round, self._last_spreads = list[int](), self._spreads[:0]
 
-    def add(
-        self,
-        bet: NDArray[np.int64],
-        stake: NDArray[np.int64],
-        win: NDArray[np.int64],
-        round_: NDArray[np.int64] | None,
-    ) -> None:
-        """`stake` is the initial bet. Joined bets have rows of `round_`, alike for one draw."""
-        self.wagers += len(bet)
+    def add(self, block: Block, codes: Ints, tables: Ints) -> None:
+        """Count this game's wagers in a block, given every row's bet and table by number."""
+        if not len(rows := np.flatnonzero(self._is_own[codes])):
+            return
+        self.wagers += len(rows)
+        win = block["stake_cents"][rows] - block["payout_cents"][rows]
         self._largest_swing = max(self._largest_swing, int(np.abs(win).max()))
-        if self._bets_last:
+        if self._game.bets_last:
             return  # the variance comes from `add_round`
+        bet, stake = (np.cumsum(self._is_own) - 1)[codes[rows]], block["initial_cents"][rows]
         self._variance += float(self._own_variances[bet] @ np.square(stake, dtype=float))
+        draw = [block["replication"], tables, block["table_round"]]
+        if not self._game.style.shared:
+            draw.append(block["player"])
         step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
-        for at in range(0, len(bet), step):
-            rows = slice(at, at + step)
-            spreads = self._spreads[bet[rows]] * stake[rows, None]
-            self._count(spreads if round_ is None else self._whole_rounds(spreads, round_[rows]))
+        for at in range(0, len(rows), step):
+            part = slice(at, at + step)
+            spreads = self._spreads[bet[part]] * stake[part, None]
+            if self._joins_bets:
+                spreads = self._by_round(spreads, np.column_stack([c[rows[part]] for c in draw]))
+            self._count(spreads)
 
-    def add_seeds(self, variance: float, largest: int) -> None:
-        """A meter is owed already, so all that a jackpot costs the house by luck is a new seed."""
-        self._variance += variance
-        self._largest_swing = max(self._largest_swing, largest)
+    def add_seeds(self, codes: Ints, variances: Floats, seeds_paid: Ints) -> None:
+        """Count the wagers' jackpots. A meter is owed already, so only a new seed is luck."""
+        rows = self._is_own[codes]
+        self._variance += float(variances[rows].sum())
+        self._largest_swing = max(self._largest_swing, int(seeds_paid[rows].max(initial=0)))
 
     def add_round(self, variance: float) -> None:
         self._waiting.append(variance)
         if len(self._waiting) == ROUNDS_AT_ONCE:
-            self._count_waiting()
+            self._count(np.sqrt(self._waiting)[:, None])
+            self._waiting.clear()
 
-    def _count_waiting(self) -> None:
-        self._count(np.sqrt(self._waiting)[:, None])
-        self._waiting.clear()
-
-    def _whole_rounds(
-        self, spreads: NDArray[np.float64], round_: NDArray[np.int64]
-    ) -> NDArray[np.float64]:
-        """Sums by round. The last is held back, since the next block may have more of it."""
-        starts = np.flatnonzero(np.append(True, (round_[1:] != round_[:-1]).any(axis=1)))
-        sums = np.add.reduceat(spreads, starts)
-        key, held = self._open_round
-        if key == round_[0].tolist():
+    def _by_round(self, spreads: Floats, rounds: Ints) -> Floats:
+        """Return sums by round. The last is held back, since the next block may have more of it."""
+        starts = np.flatnonzero(np.append(True, (rounds[1:] != rounds[:-1]).any(axis=1)))
+        sums, held = np.add.reduceat(spreads, starts), self._last_spreads
+        if self._last_round == rounds[0].tolist():
             sums[:1], held = sums[:1] + held, held[:0]
-        self._open_round = round_[-1].tolist(), sums[-1:]
+        self._last_round, self._last_spreads = rounds[-1].tolist(), sums[-1:]
         return np.concatenate([held, sums[:-1]])
 
-    def _count(self, spreads: NDArray[np.float64]) -> None:
+    def _count(self, spreads: Floats) -> None:
         variances = np.einsum("ij,ij->i", spreads, spreads)
         self.rounds += len(variances)
         self._variance += float(variances.sum())
         self._largest = np.sort(np.concatenate([self._largest, variances]))[-EXTREMES:]
 
     def finish(self) -> None:
-        self._count(self._open_round[1])
-        self._count_waiting()
+        self._count(self._last_spreads)
+        self._count(np.sqrt(self._waiting)[:, None])
 
     @property
     def sd(self) -> float:
@@ -168,7 +157,7 @@ class Luck:
 
     @property
     def z_for_large_payouts(self) -> float:
-        """z as Bernstein's inequality shrinks it, since one large payout can give a large z."""
+        """The z-score as Bernstein's inequality shrinks it, since one large payout inflates it."""
         gap, swing = abs(self.win - self.expected), self._largest_swing * self.wagers / self.rounds
         return gap / sqrt(self._variance + swing * gap / 3)
 
@@ -179,54 +168,23 @@ class Luck:
 
 class LuckByGame:
     def __init__(self, case: Case) -> None:
-        self.codes = BetCodes(case)
+        self.codes, self._pits = BetCodes(case), case.tables
         self._tables = {label: number for number, label in enumerate(case.tables)}
-        self._pits = case.tables
         with_layouts = {
             c.pit.game.name for g in case.groups for c in g.choices if c.layout or g.behaviour
         }
-        self._own = {
-            game: np.array([of == game for of in self.codes.games]) for game in self.codes.games
-        }
-        self._games = {
-            name: Luck(
-                case.games[name],
-                [b for b, is_own in zip(self.codes.bets, own, strict=True) if is_own],
-                name in with_layouts,
-            )
-            for name, own in self._own.items()
+        self.games = {
+            name: Luck(case.games[name], self.codes, name in with_layouts)
+            for name in dict.fromkeys(self.codes.games)
         }
 
-    def add(self, block: Block, codes: NDArray[np.int64]) -> None:
-        """Wagers, and the bet of each."""
-        for name, own in self._own.items():
-            if len(rows := np.flatnonzero(own[codes])):
-                luck = self._games[name]
-                luck.add(
-                    (np.cumsum(own) - 1)[codes[rows]],
-                    block["initial_cents"][rows],
-                    block["stake_cents"][rows] - block["payout_cents"][rows],
-                    self._rounds(block, rows, luck.is_shared) if luck.joins_bets else None,
-                )
-
-    def add_seeds(
-        self, codes: NDArray[np.int64], variances: NDArray[np.float64], seeds: NDArray[np.int64]
-    ) -> None:
-        """For each wager: what its jackpot adds to the variance, and the seed if it won."""
-        for name, own in self._own.items():
-            rows = own[codes]
-            self._games[name].add_seeds(
-                float(variances[rows].sum()), int(seeds[rows].max(initial=0))
-            )
-
-    def add_books(self, game: str, win: int, expected: float) -> None:
-        """What the books say of these wagers: the win less the meters, and the expected win."""
-        if luck := self._games.get(game):
-            luck.win += win
-            luck.expected += expected
+    def add(self, block: Block, codes: Ints) -> None:
+        tables = block["table"].map(lambda label: self._tables.get(label, -1))
+        for luck in self.games.values():
+            luck.add(block, codes, tables)
 
     def follow(self, rounds: Iterable[Block], moves: Iterable[Block]) -> None:
-        """Whole replications of `rounds` and `layouts`, which give the luck where bets last."""
+        """Count the luck where bets last, from whole replications of `rounds` and `layouts`."""
         tables: dict[str, TableLuck] = {}
         current = None
         # A round that ends comes before the moves of that instant.
@@ -238,17 +196,11 @@ class LuckByGame:
             if label not in tables:
                 tables[label] = game.table_luck()
             if len(row) == 1:
-                self._games[game.name].add_round(tables[label].play(*row))
+                self.games[game.name].add_round(tables[label].play(*row))
             else:
                 tables[label].move(*row)
 
-    def _rounds(self, block: Block, rows: NDArray[np.int64], is_shared: bool) -> NDArray[np.int64]:
-        table = block["table"].map(lambda label: self._tables.get(label, -1))
-        columns = [block["replication"], table, block["table_round"]]
-        columns += [] if is_shared else [block["player"]]
-        return np.column_stack([column[rows] for column in columns])
-
     def finish(self) -> dict[str, Luck]:
-        for luck in self._games.values():
+        for luck in self.games.values():
             luck.finish()
-        return self._games
+        return self.games

@@ -1,7 +1,5 @@
 """The rows that `hours` must have: one for each hour of each shift in which a table was open."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan

@@ -1,7 +1,5 @@
 """Follows each player's chips through the log, which gives the drop."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.events import Events

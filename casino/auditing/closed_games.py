@@ -1,7 +1,5 @@
 """Checks `found_closed` against the shifts of the pits at which each guest would have played."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan

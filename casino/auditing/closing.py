@@ -1,7 +1,5 @@
 """When each shift closed. Times are by day and shift."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
@@ -26,27 +24,24 @@ def closing_times(plan: FloorPlan, last_stood: Ints, ended: Ints, house_broke_at
     return np.maximum(np.minimum(closes, house_broke_at[:, None]), plan.opens)
 
 
-def unlogged_closing_times(
-    plan: FloorPlan, batch: Batch, visits: Visits, house_broke: Flags
-) -> tuple[Ints, Flags]:
+def unlogged_closing_times(plan: FloorPlan, batch: Batch, visits: Visits) -> tuple[Ints, Flags]:
     """Return when each shift closed, and the days on which the visits only bound that.
 
     On those days the time that `hours` claims is taken, as far as the bounds allow.
     """
     ended = visits.by_day["ended_ms"]
     earliest, latest = (
-        closing_times(plan, stood, ended, np.where(house_broke, broke_at, UNLIMITED))
+        closing_times(plan, stood, ended, broke_at)
         for stood, broke_at in zip(visits.last_stood, visits.house_broke_at, strict=True)
     )
-    is_bounded = np.any(earliest != latest, axis=1)
-    is_bounded |= house_broke & np.not_equal(*visits.house_broke_at)
+    is_bounded = np.any(earliest != latest, axis=1) | np.not_equal(*visits.house_broke_at)
     if not is_bounded.any():
         return earliest, is_bounded
     claimed = _claimed_closings(plan, batch)
     # The floor closes at one time for all, and no table is open after it.
     broke_at = claimed.max(axis=1).clip(*visits.house_broke_at)
     stood = claimed.ravel().clip(*visits.last_stood)
-    closes = closing_times(plan, stood, ended, np.where(house_broke, broke_at, UNLIMITED))
+    closes = closing_times(plan, stood, ended, broke_at)
     # Where the count changes, a table's open time does not tell when it closed.
     return np.where(plan.has_roster[plan.table_of], latest, closes), is_bounded
 

@@ -1,7 +1,5 @@
 """Checks `events` against `players`, and keeps what the wagers need to know of each visit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -4,8 +4,6 @@ Where it turns on luck that no log holds, such as the cards left in a shoe, it c
 lie near the theoretical win. A wager's *reach* is how near, as its referee's `luck_reach` gives it.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Follows the house's balance through a log: its win, less the meters' growth and the rebates."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan

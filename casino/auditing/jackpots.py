@@ -1,7 +1,5 @@
 """Rebuilds each meter from the stakes, and checks every jackpot that the log says was paid."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 

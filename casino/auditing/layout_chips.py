@@ -1,7 +1,5 @@
 """Follows the chips of one sitting with a layout: what they buy, and what they have staked."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@ Where bets last, `layouts` says what was put down and `rounds` what was rolled. 
 referee works out every wager that the log must have. Elsewhere the wagers are the layout.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -1,10 +1,9 @@
 """Has each game's referee work out what the logged wagers should have paid."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import groupby, islice
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +16,6 @@ from casino.games.referee import LoggedWager, OutcomeReferee, Settlement, TableR
 from casino.store.tables import row_tuples
 
 IMPOSSIBLE = Settlement(-1)
-
-
-def bets_of(wagers: Rows, codes: BetCodes) -> Ints:
-    """Return each wager's position in `Case.bets`, or raise RunError if it has none."""
-    bets, names = codes.of(wagers.block), wagers["bet"]
-    wagers.require((bets < 0, lambda row: f"nobody here places the bet {quote(names.at(row))}"))
-    return bets
 
 
 class Payouts:
@@ -47,16 +39,16 @@ class Payouts:
 
         It reads the log for itself, since a block may end in the middle of a round.
         """
-        for _, day in groupby(self._followed_wagers(batch), itemgetter(0)):
-            referees = {}
-            for (_, table, game, _), rows in groupby(day, itemgetter(0, 1, 2, 3)):
-                if (table, game) not in referees:
-                    referees[table, game] = game.referee()
-                wagers = [LoggedWager(*row[3:]) for row in rows]
-                for _, due in zip(wagers, referees[table, game].settle_round(wagers), strict=True):
-                    yield due or IMPOSSIBLE
+        referees: dict[tuple[int, str], TableReferee] = {}
+        for (day, table, game, _), rows in groupby(self._followed(batch), itemgetter(0, 1, 2, 3)):
+            if (day, table) not in referees:
+                referees[day, table] = game.referee()
+            wagers = [LoggedWager(*row[3:]) for row in rows]
+            for _, due in zip(wagers, referees[day, table].settle_round(wagers), strict=True):
+                yield due or IMPOSSIBLE
 
-    def _followed_wagers(self, batch: Batch) -> Iterator[tuple]:
+    def _followed(self, batch: Batch) -> Iterator[tuple[Any, ...]]:
+        """Yield each such wager's day, table and game, and then the fields of a `LoggedWager`."""
         for rows in batch.read("wagers", "referees"):
             bets = rows.block["code"] = self._codes.of(rows.block)
             block = rows.only((bets >= 0) & self._is_followed[bets]).block

@@ -1,7 +1,5 @@
 """Checks a case's replications a batch at a time, so memory does not grow with their number."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,11 +17,12 @@ from casino.auditing.jackpots import JackpotsAudit
 from casino.auditing.layouts import LayoutsAudit
 from casino.auditing.limits import TableLimits
 from casino.auditing.logged_hours import LoggedHours
-from casino.auditing.payouts import Payouts, bets_of
+from casino.auditing.payouts import Payouts
 from casino.auditing.roster import Roster
-from casino.auditing.rows import Batch, Figures, Flags, Ints, Rows, ShardFiles
+from casino.auditing.rows import Batch, Figures, Ints, Rows, ShardFiles
 from casino.auditing.visits import Visits
 from casino.auditing.wagers import WagersAudit
+from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.scenario.model import Case
 
@@ -59,8 +58,7 @@ class CaseAudit:
 
     def _check_batch(self, batch: Batch) -> None:
         runs = _read_runs(batch)
-        house_broke = np.concatenate([rows["house_broke"] for rows in runs])
-        visits = Visits(self._plan, house_broke)
+        visits = Visits(self._plan, np.concatenate([rows["house_broke"] for rows in runs]))
         for rows in batch.read("players"):
             visits.add(rows)
             if "found_closed" not in rows.skipped:
@@ -70,17 +68,15 @@ class CaseAudit:
         if batch.files.shard.logged:
             totals = self._check_logged(batch, runs, visits)
         else:
-            totals = self._check_unlogged(batch, runs, visits, house_broke)
+            totals = self._check_unlogged(batch, runs, visits)
         by_day = {name: totals[name].sum(axis=1) for name in TOTALS}
         for rows in runs:
             day, kept = rows["day"], rows["win_cents"] - rows["meter_cents"]
-            lowest = np.minimum(rows["lowest_cents"], (kept - rows["rebate_cents"]).clip(max=0))
+            low = np.minimum(rows["lowest_cents"], (kept - rows["rebate_cents"]).clip(max=0))
             rows.require(
                 *(rows.equal(n, sums[day], "the hours add up to") for n, sums in by_day.items()),
                 *(rows.equal(n, sums[day], "the visits give") for n, sums in visits.by_day.items()),
-                rows.equal(
-                    "lowest_cents", lowest, "the lower of the day's first and last balance is"
-                ),
+                rows.equal("lowest_cents", low, "the lower of the day's first and last balance is"),
             )
             self.gaps.add(kept - rows["expected_cents"])
 
@@ -88,15 +84,13 @@ class CaseAudit:
         is_broke = runs["lowest_cents"] < -self._plan.case.house.bankroll
         runs.require(runs.equal("house_broke", is_broke, "its lowest balance makes that"))
 
-    def _check_unlogged(
-        self, batch: Batch, runs: list[Rows], visits: Visits, house_broke: Flags
-    ) -> Figures:
+    def _check_unlogged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
         for rows in runs:
             self._check_broke(rows)
         plan, coverage = self._plan, self._coverage
-        closes, is_bounded = unlogged_closing_times(plan, batch, visits, house_broke)
+        closes, is_bounded = unlogged_closing_times(plan, batch, visits)
         hours = HoursAudit(plan, batch, Books(plan, batch, closes, None), self.bounds)
-        totals = hours.check(visits, *np.where(house_broke, visits.house_broke_at, UNLIMITED))
+        totals = hours.check(visits, *visits.house_broke_at)
         leeway = visits.leeway["drop_cents"].reshape(batch.days, len(plan.tables))
         coverage.unlogged += batch.days
         coverage.closing_bounded += int(is_bounded.sum())
@@ -110,15 +104,7 @@ class CaseAudit:
         closes = closing_times(plan, events.last_stood(), ended, broke_at)
         books = Books(plan, batch, closes, roster)
         log = WagersAudit(plan, batch, events, books, limits)
-        jackpots = JackpotsAudit(plan, batch.days)
-        layouts = LayoutsAudit(plan, batch, events, books, limits)
-        followed = self._payouts.follow_tables(batch)
-        for rows in jackpots.wagers(batch.read("wagers")):
-            bets = bets_of(rows, self.luck.codes)
-            jackpots.check_top_awards(rows, self._payouts.check(rows, bets, followed))
-            self._check_wagers(rows, bets, log, layouts, jackpots)
-        layouts.finish()
-        log.finish(layouts.given_up)
+        self._check_wagers(batch, log, LayoutsAudit(plan, batch, events, books, limits))
         for rows in batch.read("rounds"):
             log.add_rounds(rows)
         self.luck.follow(
@@ -138,32 +124,37 @@ class CaseAudit:
         log.check_table_rounds(totals["rounds"])
         kept = (totals["win_cents"] - totals["meter_cents"]).sum(axis=0, dtype=object)
         expected = totals["expected_cents"].sum(axis=0).tolist()
-        for pit, *amounts in zip(plan.case.tables.values(), kept, expected, strict=True):
-            self.luck.add_books(pit.game.name, *amounts)
+        for pit, win, expected_win in zip(plan.case.tables.values(), kept, expected, strict=True):
+            if luck := self.luck.games.get(pit.game.name):
+                luck.win += win
+                luck.expected += expected_win
         self._coverage.logged += batch.days
         return totals
 
-    def _check_wagers(
-        self,
-        rows: Rows,
-        bets: Ints,
-        log: WagersAudit,
-        layouts: LayoutsAudit,
-        jackpots: JackpotsAudit,
-    ) -> None:
-        log.check_seats(rows)
-        bets, bought = layouts.check(rows, bets)
-        theo = self.luck.codes.theo(bets, rows["initial_cents"])
-        expected = self._expected.of(rows, bets, theo)
-        if self._plan.case.jackpots:
-            theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
-            cost, variance = jackpots.expected_cost(rows, bets)
-            expected = expected._replace(cents=expected.cents - cost)
-            self.luck.add_seeds(bets, variance, np.where(rows["is_won"], rows["seed"], 0))
-        log.check(rows, theo, expected, bought)
-        self.luck.add(rows.block, bets)
-        self._coverage.wagers += len(rows)
-        self._coverage.hidden_luck |= self._expected.hidden_luck(bets)
+    def _check_wagers(self, batch: Batch, log: WagersAudit, layouts: LayoutsAudit) -> None:
+        codes, jackpots = self.luck.codes, JackpotsAudit(self._plan, batch.days)
+        followed = self._payouts.follow_tables(batch)
+        for rows in jackpots.wagers(batch.read("wagers")):
+            if (bets := codes.of(rows.block)).min() < 0:
+                row = int(bets.argmin())
+                raise rows.fault(row, f"nobody here places the bet {quote(rows['bet'].at(row))}")
+            jackpots.check_top_awards(rows, self._payouts.check(rows, bets, followed))
+            log.check_seats(rows)
+            bets, bought = layouts.check(rows, bets)
+            theo = codes.theo(bets, rows["initial_cents"])
+            expected = self._expected.of(rows, bets, theo)
+            if self._plan.case.jackpots:
+                theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
+                cost, variance = jackpots.expected_cost(rows, bets)
+                expected = expected._replace(cents=expected.cents - cost)
+                for luck in self.luck.games.values():
+                    luck.add_seeds(bets, variance, np.where(rows["is_won"], rows["seed"], 0))
+            log.check(rows, theo, expected, bought)
+            self.luck.add(rows.block, bets)
+            self._coverage.wagers += len(rows)
+            self._coverage.hidden_luck |= self._expected.hidden_luck(bets)
+        layouts.finish()
+        log.finish(layouts.given_up)
 
 
 def _read_runs(batch: Batch) -> list[Rows]:

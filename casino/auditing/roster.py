@@ -1,7 +1,5 @@
 """When each table was open, at pits whose count changes. Which ones close turns on the play."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The audit of a whole run: its files, and then its replications."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field

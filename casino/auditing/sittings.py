@@ -1,7 +1,5 @@
 """Who sat where and when, as the events tell it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan

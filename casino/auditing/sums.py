@@ -1,7 +1,5 @@
 """Arithmetic on whole columns."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.rows import Ints

@@ -1,12 +1,11 @@
 """What the `players` table settles, or bounds, without a log."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.guests import chips_bought, given_back
 from casino.auditing.rows import FLOAT_SUMS, Flags, Ints, Rows, never, zeros
+from casino.core.money import UNLIMITED
 from casino.store.tables import Block, select
 
 COUNTED_REASONS = {"turned_away": "no_seat", "priced_out": "priced_out"}
@@ -27,9 +26,9 @@ class Visits:
         self.by_day = zeros(["visits", *COUNTED_REASONS, "ended_ms", "found_closed"], days)
         self.least = zeros([*SUMS, *BOUNDED_SUMS], size)
         self.leeway = {name: np.zeros(size) for name in self.least}  # it can outgrow 64 bits
-        # The earliest and the latest that each can have been.
+        # The earliest and the latest that each can have been. UNLIMITED stands for never.
         self._last_stood = np.zeros((2, size), np.int64)
-        self.house_broke_at = np.zeros((2, days), np.int64)
+        self.house_broke_at = np.tile(np.where(house_broke, 0, UNLIMITED), (2, 1))
 
     def add(self, rows: Rows) -> None:
         plan, day = self._plan, rows["day"]

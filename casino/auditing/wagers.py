@@ -1,7 +1,5 @@
 """The walk through a log's wagers. It rebuilds every balance, and every hour of the books."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.auditing.books import Books
@@ -18,11 +16,8 @@ from casino.auditing.sums import Accounts, RowAbove
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 
-# The columns of `hours` that each wager adds to.
-POSTED = (
-    *("rounds", "wagers", "handle_cents", "win_cents", "drop_cents"),
-    *("jackpot_cents", "meter_cents", "theo_cents"),
-)
+VISIT_SUMS = ("wagers", "theo_cents", "handle_cents")
+HOUR_SUMS = (*VISIT_SUMS, "rounds", "win_cents", "drop_cents", "jackpot_cents", "meter_cents")
 
 
 class WagersAudit:
@@ -34,18 +29,17 @@ class WagersAudit:
         self._chips = Chips(plan, events)
         self._above, self._above_in_time = RowAbove(), RowAbove()
         # By visit.
-        self._balances = events.start.copy()
-        self._rounds, self._wagers, self._handles = np.zeros((3, len(events.start)), np.int64)
-        self._theos, self._expected = np.zeros(len(events.start)), ExpectedSums(len(events.start))
+        self._balances, self._rounds = events.start.copy(), np.zeros_like(events.start)
+        self._sums = zeros(VISIT_SUMS, len(events.start))
+        self._expected = ExpectedSums(len(events.start))
         # By sitting.
         seats = events.sittings
         self._seat_theos, self._seat_losses = np.zeros(seats.count), np.zeros(seats.count, np.int64)
         # By day.
-        days = len(events.house_broke_at)
-        self.house = HouseBalance(plan, days, seats)
-        self._table_rounds = np.zeros(days * len(plan.tables), np.int64)
+        self.house = HouseBalance(plan, batch.days, seats)
+        self._table_rounds = np.zeros(batch.days * len(plan.tables), np.int64)
         # By page of the books.
-        self.hours = zeros(POSTED, books.pages)
+        self.hours = zeros(HOUR_SUMS, books.pages)
         self.expected_by_page = ExpectedSums(books.pages)
         self.hours["expected_cents"] = self.expected_by_page.cents
         self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
@@ -58,10 +52,6 @@ class WagersAudit:
         starts_round, starts_turn = self._check_rounds(rows, table, sitting)
         accounts, stake = Accounts(visit), rows["stake_cents"]
         win = stake - rows["payout_cents"] - jackpot
-        np.add.at(self._handles, visit, stake)
-        np.add.at(self._wagers, visit, 1)
-        np.add.at(self._theos, visit, theo)
-        self._expected.add(visit, expected)
         np.add.at(self._seat_theos, sitting, theo)
         np.add.at(self._seat_losses, sitting, win)
         lasts = self._plan.bets_last[table]
@@ -75,7 +65,7 @@ class WagersAudit:
         )
         self._check_house(rows, win)
         drop = self._chips.drop(rows, visit, accounts, bought_with)
-        figures = {
+        figures: dict[str, Ints | Floats | int] = {
             "rounds": starts_round.astype(np.int64),
             "wagers": 1,
             "handle_cents": stake,
@@ -89,6 +79,9 @@ class WagersAudit:
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
         self.expected_by_page.add(page, expected)
+        for name, sums in self._sums.items():
+            np.add.at(sums, visit, figures[name])
+        self._expected.add(visit, expected)
 
     def add_rounds(self, rows: Rows) -> None:
         """Check and post rows of `rounds`, whose tables are known to be right."""
@@ -180,7 +173,7 @@ class WagersAudit:
 
     def _add_give_backs(self) -> None:
         """Post what each sitting adds to its visit's comps and rebate, as the player stands up."""
-        seats, visits = self._events.sittings, len(self._theos)
+        seats, visits = self._events.sittings, len(self._rounds)
         accounts, theos = Accounts(seats.visit[:-1]), self._seat_theos.copy()
         for later in np.flatnonzero(np.diff(seats.visit[:-1]) == 0) + 1:
             theos[later] += theos[later - 1]
@@ -212,10 +205,8 @@ class WagersAudit:
         players.require(
             players.equal("end_cents", self._balances[visit], "the log gives"),
             players.equal("rounds", rounds, "the log gives"),
-            players.equal("wagers", self._wagers[visit], "the log gives"),
-            players.equal("theo_cents", self._theos[visit], "the log gives"),
+            *(players.equal(n, sums[visit], "the log gives") for n, sums in self._sums.items()),
             players.between("expected_cents", expected - leeway, expected + leeway, "the log"),
-            players.equal("handle_cents", self._handles[visit], "the log gives"),
             never(bought > start, "they bought more chips than they could pay for"),
             (cashed != chips, lambda row: f"they cashed out {cashed[row]}, but held {chips[row]}"),
         )

@@ -194,14 +194,14 @@ class Playable(ABC):
 
         A game with state or decisions must bring its own, or else the audit refuses its runs.
         """
-        return None if self.has_state or self.has_decisions else ResultReferee(self)
+        return None if self.has_state else ResultReferee(self)
 
     def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
         """Return how these bets vary together within a round, or None if that is not known.
 
         With None, the game's luck is given no standard deviation and no z-score.
         """
-        if self.has_state or self.has_decisions or (len(bets) > 1 and not self.style.machine):
+        if self.has_state or (len(bets) > 1 and not self.style.machine):
             return None
         return Spreads(np.array([[self.returns(bet).sd] for bet in bets]))
 

@@ -24,8 +24,6 @@ class PotRules(PayTableRules):
 
 def play_pot(rules, spots, stream, draws):
     """Every stake goes into the pot. On heads the round's wagers share it equally."""
-    if not rules.phase:  # the floor has just opened
-        rules.pot, rules.phase = 0, 1
     result, wagers = pick(rules.picker, stream.word()), []
     while spots:
         wagers.append(spots)
@@ -67,7 +65,7 @@ def results(run, monkeypatch):
     monkeypatch.setitem(catalogue.KINDS, "pot", Kind(Pot))
     monkeypatch.setattr(reading, "BLOCK_ROWS", 7)  # so that blocks end within rounds
     scenario = one_table({"kind": "pot"}, {"count": 2}, count=5, rounds=20)
-    return run(scenario, replications=3, log="all", engine="events")
+    return run(scenario, replications=4, log=3, engine="events")
 
 
 def test_the_referee_follows_each_table_and_an_unknown_variance_gives_no_z_score(results):

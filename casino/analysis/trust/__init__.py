@@ -41,15 +41,11 @@ class Trust:
     ) -> None:
         self._replications, self._conducts = replications, conducts or {}
         self._by_pit: dict[str, list[Play]] = defaultdict(list)
-        for play in plays_of(case, self._conducts) if replications > 1 else ():
-            self._by_pit[play.choice.pit.name].append(play)
+        if replications > 1:
+            for play in plays_of(case, self._conducts):
+                self._by_pit[play.choice.pit.name].append(play)
         self._breaks = _chance_of_breaking(case, self._plays(None, None))
-        self._most_brought = {
-            group.name: np.inf
-            if group.arrivals or case.processes
-            else group.count * group.traits.bankroll.span[1]
-            for group in case.groups
-        }
+        self._has_processes = bool(case.processes)
         self._known: dict[object, Judgement] = {}
 
     def after(self, replications: int) -> Trust:
@@ -89,8 +85,11 @@ class Trust:
             self._known[like] = judgement
         if measure not in WINNINGS or not plays:
             return self._known[like]
-        brought = {play.group.name: self._most_brought[play.group.name] for play in plays}
-        return self._known[like]._replace(most=sum(brought.values()))
+        playing = {play.group.name: play.group for play in plays}.values()
+        if self._has_processes or any(group.arrivals for group in playing):
+            return self._known[like]  # there is no limit to the money that is brought in
+        brought = sum(group.count * group.traits.bankroll.span[1] for group in playing)
+        return self._known[like]._replace(most=brought)
 
     def rare_outcomes(self, measure: Measure) -> list[str]:
         """Name what a mean of the whole floor rests on, with the weightiest first."""
@@ -139,9 +138,11 @@ def _chance_of_breaking(case: Case, plays: list[Play]) -> float:
 
 
 def conducts_in(run: Run, case: Case) -> dict[str, Conduct]:
-    """Only a run can show how the user's code stakes, and whom it admits."""
+    """Return how the user's code staked for each group, and how many of it were admitted."""
     found = {}
-    for group in (group for group in case.groups if group.behaviour or case.processes):
+    for group in case.groups:
+        if not (group.behaviour or case.processes):
+            continue
         visits, lowest, highest, most_rounds = 0, np.inf, 0.0, 1
         for block in run.scan("players", "group rounds handle_cents", case.number):
             own = block["group"].map(group.name.__eq__, bool)

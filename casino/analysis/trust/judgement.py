@@ -131,7 +131,7 @@ def _largest_first(outcomes: Outcomes) -> Outcomes:
 
 
 def _stretch(outcomes: Outcomes) -> float:
-    """It goes by the skewness of a run's total, less the one largest outcome that is due."""
+    """Return the stretch for the skewness of a run's total, less its largest due outcome."""
     due, _, squares, cubes = outcomes
     kept = np.clip((due.cumsum() - 1) / due, 0, 1)
     variance = kept @ squares

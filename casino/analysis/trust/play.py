@@ -1,8 +1,7 @@
 """What each group's play at each pit adds to the outcomes of a replication."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from enum import IntEnum
 from itertools import product
 from math import exp, inf, log
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.analysis.trust.judgement import Floats, Outcomes, outcomes_of
+from casino.analysis.trust.judgement import SIZES, Floats, Outcomes, outcomes_of
 from casino.analysis.trust.prizes import prizes_of
 from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, Walk, sitting_of
 from casino.core.money import UNLIMITED
@@ -21,10 +20,10 @@ from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
 from casino.games.family import TooLargeToCount
 from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.long_run import plan_of
-from casino.scenario.model import Case, Choice, Group, Pit, Progressive
+from casino.scenario.model import Case, Choice, Group, Pit
 
-# The share of the luck that is left in an expected win at blackjack, or an expected rebate at a
-# table. It is on the low side, since noise can hide a rare outcome.
+# The share of the luck that is left in an expected win without exact edges, or in an expected
+# rebate at a table. It is on the low side, since noise can hide a rare outcome.
 LUCK_LEFT = 0.05
 STEADY_STAKES = 2  # a behaviour whose visits' mean stakes differ by less does not raise its stakes
 # A progression is followed more roughly than other play, so only this share of it is counted on.
@@ -64,7 +63,8 @@ class Sittings(NamedTuple):
     meter_growth: float
 
 
-class Play(NamedTuple):
+@dataclass
+class Play:
     group: Group
     choice: Choice
     each: Sittings
@@ -107,37 +107,20 @@ def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
     ]
     wanted = dict.fromkeys(open_ms, 0.0)
     for play in plays:
-        wanted[play.choice.pit.name] += (
-            play.sittings * play.each.wagers / _wagers_a_round(play.choice)
-        )
-
-    def seated(play: Play) -> Play:
-        """A pit that is full turns the rest away."""
+        a_round = prizes_of(play.choice, 100).wagers_a_round if play.choice.layouts else 1
+        wanted[play.choice.pit.name] += play.sittings * play.each.wagers / a_round
+    for play in plays:  # a pit that is full turns the rest away
         pit = play.choice.pit
         room = open_ms[pit.name] * pit.most_tables * pit.seats / _pace_ms(pit)
-        return play._replace(sittings=play.sittings * min(1, room / max(wanted[pit.name], 1e-9)))
-
-    plays = list(map(seated, plays))
-    prizes = {jackpot: _usual_prize(jackpot, plays) for jackpot in case.jackpots}
-    return [
-        play._replace(jackpot_prize=prizes[jackpot])
-        if (jackpot := play.choice.pit.jackpot)
-        else play
-        for play in plays
-    ]
-
-
-def _usual_prize(jackpot: Progressive, plays: list[Play]) -> float:
-    """The meter has grown since the last hit or, if hits are few, for half of the period."""
-    feeding = [play for play in plays if play.choice.pit.jackpot == jackpot]
-    hits = sum(play.sittings * play.each.jackpots for play in feeding)
-    return jackpot.meter + sum(play.sittings * play.each.meter_growth for play in feeding) / (
-        2 + hits
-    )
-
-
-def _wagers_a_round(choice: Choice) -> float:
-    return prizes_of(choice, 100).wagers_a_round if choice.layouts else 1
+        play.sittings *= min(1, room / max(wanted[pit.name], 1e-9))
+    for jackpot in case.jackpots:
+        feeding = [play for play in plays if play.choice.pit.jackpot == jackpot]
+        hits = sum(play.sittings * play.each.jackpots for play in feeding)
+        growth = sum(play.sittings * play.each.meter_growth for play in feeding)
+        # The meter has grown since the last hit or, if hits are few, for half of the period.
+        for play in feeding:
+            play.jackpot_prize = jackpot.meter + growth / (2 + hits)
+    return plays
 
 
 def _open_ms(pit: Pit) -> float:
@@ -168,16 +151,16 @@ def _plays(
     known: dict[object, Sittings | None] = {}  # a floor may have thousands of like pits
     for choice, pull in zip(choices, pulls, strict=True):
         pit = choice.pit
-        ways = [(pull / all_pulls, 1.0)]
+        entries = [(pull / all_pulls, 1.0)]  # the share who sit here, and for how many sittings
         if choice.onward:
-            ways.append((goes_on * float(choice.onward) / onward, 1 / max(1 - goes_on, 1e-9)))
-        for share, repeats in (way for way in ways if way[0]):
-            most_rounds = open_ms[pit.name] / _pace_ms(pit)
-            like = (
-                pit.game, pit.min_bet, pit.max_bet, _pace_ms(pit), pit.jackpot, most_rounds,
-                repeats, choice.manner, pit.name if choice.layout else "",
-                tuple((bet.name, float(chance)) for bet, chance in choice.bets),
-            )  # fmt: skip
+            entries.append((goes_on * float(choice.onward) / onward, 1 / max(1 - goes_on, 1e-9)))
+        most_rounds = open_ms[pit.name] / _pace_ms(pit)
+        table = pit.game, pit.min_bet, pit.max_bet, _pace_ms(pit), pit.jackpot, most_rounds
+        bets = tuple((bet.name, float(chance)) for bet, chance in choice.bets)
+        for share, repeats in entries:
+            if not share:
+                continue
+            like = table, bets, repeats, choice.manner, pit.name if choice.layout else ""
             if like not in known:
                 walks = list(_walks(case, group, choice, conduct, most_rounds, repeats))
                 known[like] = _sittings(group, choice, walks) if walks else None
@@ -253,7 +236,7 @@ def _walks(
 
 
 def _guesses(walk: Walk, conduct: Conduct) -> list[Walk]:
-    """A behaviour that raises its stakes may go on doing so, after losses or after wins."""
+    """Return how a behaviour may stake: flat, or raising after losses and after wins."""
     lowest, highest = (max(walk.least, s) for s in (conduct.lowest_stake, conduct.highest_stake))
     if not conduct.raises_stakes:
         return [walk._replace(strategy=FLAT, unit=highest)]
@@ -267,9 +250,8 @@ def _guesses(walk: Walk, conduct: Conduct) -> list[Walk]:
 def _sittings(group: Group, choice: Choice, walks: list[tuple[Walk, float]]) -> Sittings:
     pit, game = choice.pit, choice.pit.game
     sittings, shares = [sitting_of(walk) for walk, _ in walks], [share for _, share in walks]
-    win, handle = (
-        _pooled([getattr(each, name) for each in sittings], shares) for name in ("win", "handle")
-    )
+    win = _pooled([each.win for each in sittings], shares)
+    handle = _pooled([each.handle for each in sittings], shares)
     wagers = sum(each.wagers * share for each, share in zip(sittings, shares, strict=True))
     prizes = walks[0][0].prizes
     edge, jackpots, growth = prizes.edge, 0.0, 0.0
@@ -277,7 +259,7 @@ def _sittings(group: Group, choice: Choice, walks: list[tuple[Walk, float]]) -> 
         jackpots = wagers * _jackpot_chance(choice)
         growth = handle.mean * float(pit.jackpot.contribution)
         edge -= (growth + jackpots * pit.jackpot.seed) / handle.mean
-    luck_left = 1.0 if game.return_error else 0.0 if game.has_exact_edges else LUCK_LEFT
+    luck_left = _luck_left(choice)
     by_edge = handle._replace(cents=handle.cents * edge * (1 - luck_left))
     luck = win._replace(cents=win.cents * luck_left)
     rebate = win._replace(cents=win.cents.clip(0) * float(group.loss_rebate))
@@ -292,23 +274,31 @@ def _sittings(group: Group, choice: Choice, walks: list[tuple[Walk, float]]) -> 
         Measure.HANDLE: [handle, pacing._replace(cents=pacing.cents / (abs(edge) or 1))],
         Measure.REBATE: [rebate],
     }
-    nothing = outcomes_of(np.zeros(1), np.zeros(1))
-    whole, swings = np.array([[nothing] * len(Measure)] * 2)
+    whole, swings = np.zeros((2, len(Measure), 4, SIZES))
     for measure, amounts in parts.items():
-        for each in (each for each in amounts if each.cents.any()):
-            whole[measure] += outcomes_of(*each)
-            swings[measure] += outcomes_of(each.cents - each.usual, each.chances)
+        for each in amounts:
+            if each.cents.any():
+                whole[measure] += outcomes_of(*each)
+                swings[measure] += outcomes_of(each.cents - each.usual, each.chances)
     mean_win = abs(edge) * handle.mean
     sizes = [mean_win, mean_win, mean_win, handle.mean, rebate.mean]
     top_prizes = wagers * prizes.chances[-1] if prizes.nets[-1] > 2 * prizes.staked else inf
-    runs = np.sum(
-        [outcomes_of(*each.runs) * share for each, share in zip(sittings, shares, strict=True)], 0
-    )
+    runs = np.sum([outcomes_of(*s.runs) * p for s, p in zip(sittings, shares, strict=True)], axis=0)
     return Sittings(whole, swings, runs, np.array(sizes), wagers, top_prizes, jackpots, growth)
 
 
+def _luck_left(choice: Choice) -> float:
+    """Return the share of the real win's luck that is left in the expected win."""
+    game = choice.pit.game
+    if game.has_exact_edges:
+        return 0.0
+    referee = game.referee()
+    measures_luck = referee and all(referee.luck_reach(bet) for bet, _ in choice.bets)
+    return LUCK_LEFT if measures_luck else 1.0
+
+
 def _pooled(amounts: list[Amounts], shares: list[float]) -> Amounts:
-    """Those of the group who would not sit down win and stake nothing."""
+    """Return the group's amounts together. Those who would not sit down win and stake nothing."""
     chances = [each.chances * share for each, share in zip(amounts, shares, strict=True)]
     absent = 1 - sum(shares) if sum(shares) < 1 - 1e-9 else 0
     return Amounts(

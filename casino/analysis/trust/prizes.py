@@ -1,7 +1,5 @@
 """What one of a group's wagers can win, in a few sizes that keep the rarest prizes apart."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from math import floor, log2
@@ -30,13 +28,13 @@ class Prizes(NamedTuple):
 
     @property
     def wins_and_losses(self) -> tuple[float, float]:
-        """The chance of each."""
+        """The chance of a win and the chance of a loss."""
         results = list(zip(self.nets, self.chances, strict=True))
         return sum(p for net, p in results if net > 0), sum(p for net, p in results if net < 0)
 
 
 def prizes_of(choice: Choice, stake: int) -> Prizes:
-    """The bets of a layout are taken one after another, as if they were independent."""
+    """Return a wager's prizes. A layout's bets are taken in turn, as if they were independent."""
     game = choice.pit.game
     if choice.layouts:
         placed = [(p.bet, p.per_round, p.stake / stake) for p in placings(choice, stake)]
@@ -49,14 +47,12 @@ def prizes_of(choice: Choice, stake: int) -> Prizes:
     wagers = sum(rate for _, rate, _ in placed)
     staked = sum(rate * size for _, rate, size in placed)
     lost = sum(rate * size * float(bet.edge) for bet, rate, size in placed)
-    nets, chances = zip(
-        *_merged(
-            (net * size, chance * rate / wagers)
-            for bet, rate, size in placed
-            for net, chance in _nets(game, bet)
-        ),
-        strict=True,
+    results = (
+        (net * size, chance * rate / wagers)
+        for bet, rate, size in placed
+        for net, chance in _nets(game, bet)
     )
+    nets, chances = zip(*_merged(results), strict=True)
     return Prizes(nets, chances, staked / wagers, lost / staked if staked else 0.0, wagers)
 
 
@@ -87,7 +83,7 @@ def _nets(game: Playable, bet: Bet) -> Results:
 
 
 def _returns(game: Playable, bet: Bet) -> Results:
-    """A free spin's prizes count as if they came apart from the spin that won it."""
+    """Return each payout with its chance, taking a free spin's apart from the spin that won it."""
     returns = game.returns(bet)
     backs = [(float(back), float(chance)) for back, chance in returns.before_free_spins.items()]
     if not returns.free_spin or not returns.free_spin.mean:

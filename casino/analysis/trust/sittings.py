@@ -5,8 +5,6 @@ matrix of steps covers any number of rounds in about a millisecond. The chances 
 factor, which is enough to judge an interval by. They are never given as figures.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
@@ -92,7 +90,7 @@ class Sitting(NamedTuple):
 
 
 class _Steps(NamedTuple):
-    """By point of the grid and by outcome. A step is a wager, or one cycle of a progression."""
+    """A wager, or one cycle of a progression. Arrays are by point of the grid and by outcome."""
 
     nets: Floats
     handles: Floats
@@ -121,7 +119,7 @@ def sitting_of(walk: Walk) -> Sitting:
 
 
 def _climbs_to_the_pocket(walk: Walk) -> bool:
-    """At long odds, wins are too few to bring a Fibonacci player's level back down."""
+    """Return whether wins are too few to bring a Fibonacci player's level back down."""
     wins, losses = walk.prizes.wins_and_losses
     levels = min(LONGEST_RUN, (losses - 2 * wins) * walk.lengths[-1][0])
     highest = min(walk.most, walk.unit * GOLDEN**levels)
@@ -178,10 +176,8 @@ def _grid(walk: Walk) -> Floats:
 
 def _wagers(walk: Walk, gains: Floats) -> _Steps:
     stakes, prizes = _stakes(walk, gains)[:, None], walk.prizes
-    nets = stakes * prizes.nets
-    return _Steps(
-        nets, np.broadcast_to(stakes * prizes.staked, nets.shape), np.array(prizes.chances), 1
-    )
+    handles = (stakes * prizes.staked).repeat(len(prizes.nets), axis=1)
+    return _Steps(stakes * prizes.nets, handles, np.array(prizes.chances), wagers=1)
 
 
 def _losing_runs(walk: Walk) -> tuple[Floats, Floats, Floats, Floats]:
@@ -201,7 +197,7 @@ def _losing_runs(walk: Walk) -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def _cycles(walk: Walk, gains: Floats) -> _Steps:
-    """A cycle is a run of losses and then the win that ends it, if the money lasts so long."""
+    """Return steps that are each a run of losses and then a win, if the money lasts so long."""
     stakes, lost, peaks, _ = _losing_runs(walk)
     nets, chances = np.array(walk.prizes.nets), np.array(walk.prizes.chances)
     if not (nets > 0).any():
@@ -211,16 +207,17 @@ def _cycles(walk: Walk, gains: Floats) -> _Steps:
     spent = np.minimum(lost, room)
     last = np.minimum(stakes, room - spent)
     results = last[..., None] * wins * PROGRESSIONS[walk.strategy].stakes_won - spent[..., None]
+    affordable = np.where(lost < walk.to_lose, peaks, 0)
     return _Steps(
-        results.reshape(len(gains), -1),
-        (spent + last).repeat(len(wins), axis=1) * walk.prizes.staked,
-        np.outer(peaks, of_wins).ravel(),
-        float(np.average(np.arange(1, len(peaks) + 1), weights=peaks * (lost < walk.to_lose))),
+        nets=results.reshape(len(gains), -1),
+        handles=(spent + last).repeat(len(wins), axis=1) * walk.prizes.staked,
+        chances=np.outer(peaks, of_wins).ravel(),
+        wagers=float(np.average(np.arange(1, len(peaks) + 1), weights=affordable)),
     )
 
 
 def _with_last_run(walk: Walk, win: Amounts, is_over: Flags) -> Amounts:
-    """Time may run out in the middle of a run of losses."""
+    """Return the win, allowing for time that runs out in the middle of a run of losses."""
     _, lost, _, at_the_end = _losing_runs(walk)
     cents = np.minimum(win.cents[:, None] + np.outer(~is_over, lost), walk.to_lose)
     return Amounts(cents.ravel(), np.outer(win.chances, at_the_end).ravel())
@@ -238,7 +235,7 @@ def _matrices(gains: Floats, steps: _Steps, is_over: Flags) -> Floats:
     lower = np.minimum(place.astype(int), size - 2)
     cells, upper_part = (here[:, None] * size + lower).ravel(), (place - lower).ravel()
     # Short steps together move to a neighbour just often enough to keep their mean and variance.
-    short = steps.chances * is_short
+    short = np.where(is_short, steps.chances, 0)
     chance, mean, square = ((short * nets**power).sum(axis=1) for power in range(3))
     square = np.maximum(square, np.maximum(mean * above, -mean * below))
     up = (square + mean * below) / (above * (above + below))
@@ -248,10 +245,10 @@ def _matrices(gains: Floats, steps: _Steps, is_over: Flags) -> Floats:
     matrices = np.empty((3, size, size))
     for power in range(3):
         weights = steps.chances * steps.handles**power
-        long = (weights * ~is_short).ravel()
+        long, short = np.where(is_short, 0, weights).ravel(), np.where(is_short, weights, 0)
         far = np.bincount(cells, long * (1 - upper_part), size**2)
         far += np.bincount(cells + 1, long * upper_part, size**2)
-        matrices[power] = far.reshape(size, size) + near * (weights * is_short).sum(axis=1)[:, None]
+        matrices[power] = far.reshape(size, size) + near * short.sum(axis=1)[:, None]
     matrices[:, is_over] = 0
     matrices[0, is_over, is_over] = 1
     return matrices
@@ -275,7 +272,8 @@ def _endings(
     They are given by span, by power of the handle from 0 to 2, and by final gain.
     """
     longest = max(lengths)
-    playing = np.array([start, 0 * start, 0 * start], float)
+    playing = np.zeros((3, len(start)))
+    playing[0] = start
     doubled, endings, now, mean_steps, staying = [step], [], 0, 0.0, sum(lengths.values())
     for time in sorted({*lengths, *(2**n for n in range(longest.bit_length()))}):
         before, span = playing[0].sum(), time - now
@@ -284,7 +282,7 @@ def _endings(
                 doubled.append(_then(doubled[-1], doubled[-1]))
             if span >> bit & 1:
                 playing = _then(playing, doubled[bit])
-        endings.append(playing * is_over)
+        endings.append(np.where(is_over, playing, 0))
         playing = playing - endings[-1]
         mean_steps += span * (before + playing[0].sum()) / 2 if now else span
         if time in lengths:

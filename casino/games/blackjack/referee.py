@@ -1,7 +1,5 @@
 """The referee of blackjack, which settles a hand again from the cards in the log."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction

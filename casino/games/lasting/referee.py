@@ -1,7 +1,5 @@
 """The referees of craps and of en prison, which state the rules a second time."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache

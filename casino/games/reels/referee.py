@@ -4,8 +4,6 @@ It is a second opinion on the code that spins and counts, so it shares no code o
 The audit and `--simulate` both use it. It is written so that it can be compiled too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -24,7 +22,7 @@ UNFINISHED = -1
 
 
 def best_pattern(rules: OneLineRules, line: Sequence[str], coins: int) -> int:
-    """Only the best match pays. A stop such as `bar+7` counts as either symbol."""
+    """Return the pay of the best match. A stop such as `bar+7` counts as either symbol."""
     best = 0
     for _, match, pays in rules.patterns:
         if all(
@@ -68,7 +66,7 @@ class Column:
 
 @record
 class Screen:
-    """Of the base game, or of the free spins."""
+    """The reels of the base game, or of the free spins."""
 
     columns: list[Column]
     paying: list[Symbol]
@@ -78,7 +76,7 @@ class Screen:
 
 
 @record
-class Run:
+class PayingRun:
     symbol: Symbol | None = None
     start: int = 0
     length: int = 0
@@ -96,13 +94,13 @@ class VideoReferee:
     cascade: bool
     max_win: int
     # The best runs so far: from the left or anywhere, and from the right
-    left: Run
-    right: Run
+    left: PayingRun
+    right: PayingRun
 
 
 @portable
 def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
-    """Free spins belong to the wager that won them."""
+    """Return what a wager wins with its free spins, or UNFINISHED if it needs more spins."""
     screen, won, spins_left = referee.base, 0, 1
     for _ in range(most_spins):
         for column in screen.columns:
@@ -120,7 +118,7 @@ def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
 
 @portable
 def _listed(table: list[int], count: int) -> int:
-    """A count that is not listed is taken as the next lower one."""
+    """Return the count if it is listed, or else the next lower one that is."""
     while table[count] < 0:
         count -= 1
     return count
@@ -128,7 +126,7 @@ def _listed(table: list[int], count: int) -> int:
 
 @portable
 def _read_spin(referee: VideoReferee, screen: Screen) -> tuple[int, int]:
-    """What it pays, and the most triggers that any of its windows shows."""
+    """Return what a spin pays, and the most triggers that any of its windows shows."""
     won = triggers = 0
     for _ in range(MOST_WINDOWS):
         triggers = max(triggers, _count(screen, screen.trigger))
@@ -157,8 +155,9 @@ def _prepare(column: Column) -> None:
     for row in range(len(column.shown)):
         column.for_lines[row], column.has_paid[row] = column.shown[row], False
     for cell in column.shown:
-        for row in range(len(column.shown) if cell.expands else 0):
-            column.for_lines[row] = cell
+        if cell.expands:
+            for row in range(len(column.shown)):
+                column.for_lines[row] = cell
 
 
 @portable
@@ -182,7 +181,7 @@ def _full_screen(screen: Screen) -> int:
 
 @portable
 def _refill(column: Column) -> None:
-    """The cells that stay fall to the bottom, and the stops above the window come in on top."""
+    """Drop the cells that stay to the bottom, and bring in the stops above the window on top."""
     empty = len(column.shown) - 1
     for row in range(empty, -1, -1):
         if not column.has_paid[row]:
@@ -195,7 +194,7 @@ def _refill(column: Column) -> None:
 
 @portable
 def _read_runs(referee: VideoReferee, screen: Screen) -> int:
-    """Each line pays its best reading. With ways, each symbol does."""
+    """Return the sum of each line's best reading or, with ways, of each symbol's."""
     won, reels, symbols = 0, len(screen.columns), len(screen.paying)
     for line in range(len(referee.lines) // reels):
         for reel in range(reels):
@@ -254,7 +253,7 @@ def _is_one_run(screen: Screen, first_symbol: int, last_symbol: int) -> bool:
 
 @portable
 def _try_run(
-    referee: VideoReferee, screen: Screen, best: Run, symbol: Symbol, start: int, length: int
+    referee: VideoReferee, screen: Screen, best: PayingRun, symbol: Symbol, start: int, length: int
 ) -> None:
     credits = symbol.pays[length] * _add_ways(referee, screen, symbol, start, start + length)
     paid = credits * symbol.feature_multipliers[length]
@@ -269,7 +268,7 @@ def _try_run(
 
 @portable
 def _add_ways(referee: VideoReferee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
-    """The sum of the multipliers of every way to make the run. A line has just one way."""
+    """Return the sum of the multipliers of every way to make the run. A line has just one way."""
     total = 0
     for reel in range(start, end):
         screen.columns[reel].row = _next_row(screen.columns[reel], symbol, -1)
@@ -287,7 +286,7 @@ def _add_ways(referee: VideoReferee, screen: Screen, symbol: Symbol, start: int,
 
 @portable
 def _next_row(column: Column, symbol: Symbol, after: int) -> int:
-    """The next that can carry the run, or -1. Of cells that are alike, the last stands for all."""
+    """Return the next row that can carry the run, or -1. Of like cells, the last stands for all."""
     for row in range(max(after + 1, column.first_row), column.last_row + 1):
         cell = column.for_lines[row]
         if (cell is symbol or cell.is_wild) and not _alike(column, cell, row + 1):
@@ -315,7 +314,8 @@ def _worth_of_way(
         ways *= _alike(column, cell, column.first_row)
         if cell.multiplier > 1:
             highest, total = max(highest, cell.multiplier), total + cell.multiplier
-            product *= cell.multiplier if referee.combining == Combining.PRODUCT else 1
+            if referee.combining == Combining.PRODUCT:
+                product *= cell.multiplier
     if symbol.is_wild:  # wilds alone are not multiplied, and any of them pay as the first kind
         return ways if symbol.is_first_wild or own == end - start else 0
     if not own:
@@ -326,7 +326,7 @@ def _worth_of_way(
 
 
 @portable
-def _mark(screen: Screen, run: Run) -> None:
+def _mark(screen: Screen, run: PayingRun) -> None:
     for reel in range(run.start, run.start + run.length):
         column = screen.columns[reel]
         for row in range(column.first_row, column.last_row + 1):
@@ -343,8 +343,8 @@ def referee_for(rules: VideoRules) -> VideoReferee:
         combining=rules.combining,
         cascade=rules.cascade,
         max_win=UNLIMITED if rules.max_win is None else rules.max_win,
-        left=Run(),
-        right=Run(),
+        left=PayingRun(),
+        right=PayingRun(),
     )
 
 

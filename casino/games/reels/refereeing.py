@@ -1,7 +1,5 @@
 """Puts wagers before the referee: logged ones for the audit, and fresh ones for `--simulate`."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -45,7 +43,7 @@ class LoggedStops:
 
 @portable
 def read_logged(referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words) -> None:
-    """`spins` says how many each wager has in the log."""
+    """Fill in each logged wager's result, given how many spins it has in the log."""
     for at in range(len(results)):
         end = logged.given + int(spins[at]) * len(referee.base.columns)
         logged.is_impossible = False
@@ -60,7 +58,7 @@ def work_a_spin(rules: VideoRules) -> int:
 
 
 def simulate(rules: VideoRules, plays: int, key: StreamKey, tick: Tick) -> Counter[int]:
-    """How often a wager won each amount."""
+    """Return how often a wager won each amount."""
     referee, work = referee_for(rules), work_a_spin(rules)
     if plays * work < WORK_IN_PYTHON:
         return count_plays(partial(read_wager, referee, Stream(key), NO_LIMIT), plays, tick)
@@ -87,7 +85,7 @@ class ReelsReferee(OutcomeReferee):
         return rules.cost if isinstance(rules, VideoRules) else _coins(bet) * rules.parts
 
     def credits(self, outcomes: Sequence[str], bet: str) -> list[int]:
-        """What each hands back, or `IMPOSSIBLE`."""
+        """Return what each outcome hands back, or `IMPOSSIBLE`."""
         texts = [text if self._is_well_formed(text) else "" for text in outcomes]
         if isinstance(self._rules, VideoRules):
             return self._read_video(self._rules, texts)

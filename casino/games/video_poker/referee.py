@@ -11,7 +11,7 @@ Card = tuple[int, int]  # a rank from 2 to 14, and a suit
 
 
 def final_hand(cards: Sequence[Card], pays: Mapping[str, Fraction], deuces_wild: bool) -> str:
-    """The best-paid reading. Of those that pay the same, it is the earliest in `pays`."""
+    """Return the best-paid reading. Of those that pay the same, it is the earliest in `pays`."""
     naturals = sorted(card for card in cards if not (deuces_wild and card[0] == 2))
     found = _readings(tuple(rank for rank, _ in naturals), len({s for _, s in naturals}) == 1)
     return max((hand for hand in pays if hand in found), key=pays.__getitem__, default="nothing")
@@ -19,7 +19,7 @@ def final_hand(cards: Sequence[Card], pays: Mapping[str, Fraction], deuces_wild:
 
 @cache
 def _readings(naturals: tuple[int, ...], suited: bool) -> frozenset[str]:
-    """Each wild card is tried as every rank."""
+    """Return every hand that the cards can make, trying each wild card as every rank."""
     wilds = 5 - len(naturals)
     found = {"four_deuces"} if wilds == 4 else set()
     for stand_ins in combinations_with_replacement(range(2, ACE + 1), wilds):
