@@ -157,10 +157,9 @@ def staff(question: options.StaffOptions) -> staff_question.StaffAnswer:
     return staff_question.answer(question, _Warner())
 
 
-@_taking(options.AuditOptions)
-def audit(question: options.AuditOptions) -> audit_question.AuditAnswer:
+def audit(run: File) -> audit_question.AuditAnswer:
     """Recheck a run. If it fails, `ok` is false and `fault` says where."""
-    return audit_question.answer(Path(question.run))
+    return audit_question.answer(Path(run))
 
 
 @_taking(options.ReplayOptions)

@@ -192,11 +192,6 @@ class StaffOptions:
 
 
 @dataclass
-class AuditOptions:
-    run: RunSource
-
-
-@dataclass
 class ReplayOptions:
     run: RunSource
     replication: Annotated[int, Flag("Counted from 0.", "K", int)]

@@ -63,9 +63,8 @@ def _casino(
 def _ask(answer: Callable[..., "Answer"], question: object, as_json: bool) -> "Answer":
     """Work out an answer while showing its progress, print it, and return it."""
     from casino.cli import output
-    from casino.cli.watching import ShownWatcher
 
-    with ShownWatcher() as watcher:
+    with output.ShownWatcher() as watcher:
         found = answer(question, watcher)
     output.give(found, as_json)
     return found
@@ -125,9 +124,16 @@ def report(
     run: options.RunSource, overwrite: options.OverwriteFiles = False, json: Json = False
 ) -> None:
     """Write a run's report.html again."""
-    from casino.cli import stored
+    from casino.answers.summary.facts import Facts
+    from casino.cli import output
+    from casino.report.page import write_report
+    from casino.store.reading import open_run
 
-    stored.report(Path(run), overwrite, json)
+    page = write_report(Facts(open_run(Path(run))), overwrite)
+    if json:
+        output.show_json({"report": str(page)})
+    else:
+        print(f"Report: {page}")
 
 
 @command(app)
@@ -137,22 +143,25 @@ def compare(
     json: Json = False,
 ) -> None:
     """Compare each case of a run with a base case."""
-    from casino.cli import stored
+    from casino.answers.compare import answer
+    from casino.answers.summary.facts import Facts
+    from casino.cli import output
+    from casino.store.reading import open_run
 
-    stored.compare(Path(run), base, json)
+    output.give(answer(Facts(open_run(Path(run))), base), json)
 
 
 @command(app)
-def audit(question: options.AuditOptions, json: Json = False) -> None:
+def audit(run: options.RunSource, json: Json = False) -> None:
     """Recheck every part, payout and balance of a run."""
     from casino.answers.audit import answer
     from casino.cli import output
 
-    found = answer(Path(question.run))
-    if json or found["ok"]:
+    found = answer(Path(run))
+    if json or found.ok:
         output.give(found, json)
-    if not found["ok"]:
-        raise RunError(f"the audit failed: {found['fault']}")
+    if not found.ok:
+        raise RunError(f"the audit failed: {found.fault}")
 
 
 @command(app)
@@ -166,9 +175,17 @@ def replay(request: options.ReplayOptions, no_report: NoReport = False, json: Js
 @command(app)
 def export(request: options.ExportOptions, json: Json = False) -> None:
     """Write a run's matrices and summaries for other programs."""
-    from casino.cli import stored
+    from casino.answers.export import export
+    from casino.cli import output
+    from casino.store.reading import open_run
 
-    stored.export(request, json)
+    files, notes = export(open_run(Path(request.run)), request)
+    for note in notes:
+        output.note(note)
+    if json:
+        output.show_json({"files": list(map(str, files)), "notes": notes})
+    else:
+        print(*files, sep="\n")
 
 
 @command(app)

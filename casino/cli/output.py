@@ -1,14 +1,15 @@
 """Results go to standard output as plain text or JSON; everything else to standard error."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sys
 import textwrap
 from collections.abc import Mapping
+from contextlib import ExitStack
 
 from casino.answers.answer import Answer, plain
+from casino.batch.watcher import Watcher
+from casino.cli.progress import Progress
 from casino.wording.text_table import TextTable
 
 
@@ -49,3 +50,23 @@ def note(text: str) -> None:
 
 def show_json(content: Mapping[str, object]) -> None:
     print(json.dumps(plain(content), indent=1))
+
+
+class ShownWatcher(Watcher, ExitStack):
+    """A watcher for a `with` block. Each `begin` replaces the progress bar with a new one."""
+
+    def note(self, text: str) -> None:
+        note(text)
+
+    def warn(self, text: str) -> None:
+        warn(text)
+
+    def begin(self, done: int, total: int, noun: str = "replications") -> None:
+        if done:
+            self.note(f"resuming, with {done:,} of {total:,} {noun} done")
+        self.close()
+        self._progress = self.enter_context(Progress(noun, is_brisk=noun != "replications"))
+        self._progress.begin(done, total)
+
+    def tick(self, done: float) -> None:
+        self._progress.advance(done)

@@ -1,14 +1,11 @@
 """`casino run` and `casino replay`."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from casino.answers.summary.forms import RunSummary
 from casino.batch import running
 from casino.cli import output
-from casino.cli.watching import ShownWatcher
 from casino.options import File, ReplayOptions, RunOptions
 from casino.store.folder import FIGURES, left_over
 from casino.store.manifest import is_run
@@ -20,14 +17,14 @@ from casino.wording.commands import quoted
 def run(request: RunOptions, with_report: bool, as_json: bool) -> None:
     is_reused = request.resume or request.overwrite
     checked = _report_checked(request.out, request.overwrite, with_report and is_reused)
-    with checked, ShownWatcher() as watcher:
+    with checked, output.ShownWatcher() as watcher:
         stored = running.run_scenario(request, watcher)
     _conclude(stored, with_report, request.overwrite, as_json)
 
 
 def replay(request: ReplayOptions, with_report: bool, as_json: bool) -> None:
     checked = _report_checked(request.out, request.overwrite, with_report and request.overwrite)
-    with checked, ShownWatcher() as watcher:
+    with checked, output.ShownWatcher() as watcher:
         again = running.replay(StoredRun(Path(request.run)), request, watcher)
     _conclude(again, with_report, request.overwrite, as_json)
 
