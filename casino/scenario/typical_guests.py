@@ -1,108 +1,136 @@
-"""A few guests who stand for a whole group in an estimate. Nothing here is random."""
+"""A few guests who stand for a whole group. Nothing here is random.
+
+They serve to estimate the size of a job, and to judge which of its means can be trusted.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from math import exp, log
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import exp, inf, log
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.core.money import MAX_CENTS
+from casino.core.money import UNLIMITED
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
-from casino.floor.stopping import lower_goal, margin_cents
-from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.model import Choice, Group
-from casino.scenario.visit_length import Purse
+from casino.floor.stopping import PLAYING, door_reason
+from casino.floor.strategies import FLAT, Strategy
+from casino.scenario.long_run import plan_of
+from casino.scenario.model import Case, Choice, Group, Pit
+from casino.scenario.prizes import Prizes, prizes_of
 
-# A Korobov lattice: each trait takes every quantile once, and any two are evenly mixed.
-GUESTS, STRIDE = 31, 12
-
-
-class Guest(NamedTuple):
-    arrives_ms: int
-    patience_ms: int
-    bankroll: int
-    goal: int
-    stop_loss: int
-    priced_out_at: int
-    # These differ from pit to pit, so they are quantiles.
-    stay: float
-    base: float
-
-    def stay_ms(self, choice: Choice) -> int:
-        return _quantile(choice.manner.stay, self.stay)
-
-    def purse(self, choice: Choice) -> Purse:
-        manner = choice.manner
-        share = min(1, manner.share.typical / manner.whole)  # it is drawn anew for each stake
-        base = _quantile(manner.base, self.base)
-        return Purse(manner.strategy, self.bankroll, base, share, self.goal, self.stop_loss)
+MOST_POINTS = 12
 
 
-class Door:
-    """A group's expected arrivals as time goes by."""
+class Route(NamedTuple):
+    """The first sittings of a group at a pit, or those of its guests who move there."""
 
-    def __init__(self, group: Group, duration_ms: int) -> None:
-        self._period_ms = group.arrivals.period_ms if group.arrivals else 1
-        spans = list(group.arrivals.spans(self._period_ms)) if group.arrivals else []
-        self._times = np.array([0, *(end for _, end, _ in spans)], float)
-        self._counts = np.cumsum([0, *((end - start) * float(rate) for start, end, rate in spans)])
-        self._duration_ms = duration_ms
-        self.total = expected_arrivals(group.arrivals, duration_ms)
+    group: Group
+    choice: Choice
+    share: float  # of the group's visits
+    repeats: float  # a mover's later sittings count as one, so that their money runs out only once
 
-    def arrived_by(self, times_ms: NDArray[np.float64]) -> NDArray[np.float64]:
-        periods, rest = np.divmod(times_ms.clip(0, self._duration_ms), self._period_ms)
-        return np.asarray(periods * self._counts[-1] + np.interp(rest, self._times, self._counts))
-
-    def time_ms(self, quantile: float) -> int:
-        periods, rest = divmod(quantile * self.total, self._counts[-1])
-        return int(periods * self._period_ms + np.interp(rest, self._counts, self._times))
+    @property
+    def likeness(self) -> tuple[object, ...]:
+        """Return a key that is equal for those of a group's routes that have the same walks."""
+        choice, pit = self.choice, self.choice.pit
+        terms = pit.game, pit.min_bet, pit.max_bet, tuple(pit.paces.items()), pit.jackpot
+        bets = tuple((bet.name, float(chance)) for bet, chance in choice.bets)
+        return terms, bets, choice.manner, self.repeats, pit.name if choice.layout else ""
 
 
-def typical_guests(group: Group, door: Door) -> dict[Guest, float]:
-    """Each with the number of people that they stand for."""
-    guests = {guest: group.count * share for guest, share in _spread(group, None) if group.count}
-    for guest, share in _spread(group, door) if door.total else ():
-        guests[guest] = guests.get(guest, 0) + door.total * share
-    return guests
+class Walk(NamedTuple):
+    """One guest at one pit. Money is in cents."""
+
+    strategy: Strategy
+    bankroll: float
+    unit: float
+    share: float
+    least: float
+    most: float
+    to_lose: float
+    to_win: float
+    prizes: Prizes
+    lengths: tuple[tuple[float, float], ...]  # the wagers that there is time for, and the chance
 
 
-def _spread(group: Group, door: Door | None) -> list[tuple[Guest, float]]:
-    guests = Counter(_guest(group, door, number) for number in range(GUESTS))
-    return [(guest, count / GUESTS) for guest, count in guests.items()]
+def mean_open_ms(pit: Pit) -> float:
+    """Return how long one of the pit's tables is open, on average."""
+    table_ms = sum(float(end - start) * count for start, end, count in pit.open_spans())
+    return table_ms / max(1, pit.most_tables)
 
 
-def _guest(group: Group, door: Door | None, number: int) -> Guest:
-    stay, bankroll, arrival, base, goal, stop_loss, patience, multiple = (
-        (number * STRIDE**trait % GUESTS + 0.5) / GUESTS for trait in range(8)
-    )
-    traits, manners = group.traits, [choice.manner for choice in group.choices]
-    cents = _quantile(traits.bankroll, bankroll)
-    gain = margin_cents(traits.win_goal, _quantile(traits.win_goal.amount, goal), cents)
-    return Guest(
-        door.time_ms(arrival) if door else 0,
-        _quantile(traits.patience, patience),
-        cents,
-        lower_goal(_quantile(traits.goal, goal), cents, gain),
-        margin_cents(traits.stop_loss, _quantile(traits.stop_loss.amount, stop_loss), cents),
-        _quantile(traits.priced_out_at, multiple),
-        # Where nothing is random, the guests come out alike, and are followed only once.
-        0.5 if all(manner.stay.is_fixed for manner in manners) else stay,
-        0.5 if all(manner.base.is_fixed for manner in manners) else base,
-    )
+def routes_of(group: Group, open_ms: Mapping[str, float]) -> Iterator[Route]:
+    """Share the group's guests among those of its pits that are ever open."""
+    choices = [choice for choice in group.choices if open_ms[choice.pit.name]]
+    pulls = [float(group.pull(choice)) or float(group.wanders) for choice in choices]
+    all_pulls, onward = sum(pulls), float(sum(choice.onward for choice in choices))
+    goes_on = onward / (onward + float(group.leaves)) if onward else 0.0
+    for choice, pull in zip(choices, pulls, strict=True):
+        if pull:
+            yield Route(group, choice, pull / all_pulls, 1.0)
+        if choice.onward and all_pulls:
+            share = goes_on * float(choice.onward) / onward
+            yield Route(group, choice, share, 1 / max(1 - goes_on, 1e-9))
 
 
-def _quantile(value: RandomValue, share: float) -> int:
-    if value.distribution == EXPONENTIAL:
-        return min(MAX_CENTS, round(-value.amount * log(1 - share)))
-    if value.distribution == LOGNORMAL:
-        return min(MAX_CENTS, round(value.amount * exp(value.sigma * NormalDist().inv_cdf(share))))
-    if value.options:
-        word = (share - 0.5) * 2**64
-        return next(
-            o for o, limit in zip(value.options, value.limits, strict=True) if word <= limit
+def typical_walks(
+    case: Case, route: Route, pace_ms: float, most_rounds: float
+) -> Iterator[tuple[Walk, float]]:
+    """Yield guests who would sit down, each with their share of those on the route."""
+    group, choice, _, repeats = route
+    pit, manner = choice.pit, choice.manner
+    rounds = [
+        (min(most_rounds, repeats * min(manner.rounds, -(-stay_ms // pace_ms))), chance)
+        for stay_ms, chance in _points(manner.stay)
+    ]
+    least = max(pit.min_bet, 1)
+    for (bankroll, of_bankroll), (base, of_base) in product(
+        _points(group.traits.bankroll), _points(manner.base)
+    ):
+        plan = plan_of(group, choice, bankroll, base)
+        if door_reason(plan, bankroll, pit.min_bet) != PLAYING:
+            continue
+        prizes = prizes_of(choice, max(base, least))
+        if not prizes.staked or (manner.strategy == FLAT and not base and not pit.min_bet):
+            continue
+        walk = Walk(
+            strategy=manner.strategy,
+            bankroll=bankroll,
+            unit=max(base, least),
+            share=min(1, manner.share.typical / manner.whole),
+            least=least,
+            most=inf if choice.layout and manner.strategy == FLAT else pit.max_bet,
+            to_lose=min(bankroll, plan.stop_loss),
+            to_win=max(1, min(plan.goal - bankroll, case.house.bankroll)),
+            prizes=prizes,
+            lengths=tuple((n * prizes.wagers_a_round, chance) for n, chance in rounds),
         )
-    return value.amount + int(share * value.count) * value.step
+        yield walk, of_bankroll * of_base
+
+
+def _points(value: RandomValue) -> list[tuple[int, float]]:
+    """Return a few values that stand for a random one, far into its tail, and their chances."""
+    if value.distribution in (EXPONENTIAL, LOGNORMAL):
+        scores = np.arange(-1.5, 4.6, 0.75 if value.sigma > 1 else 1.5).tolist()
+        weights = [exp(-score * score / 2) for score in scores]
+        if value.distribution == LOGNORMAL:
+            factors = [exp(value.sigma * score) for score in scores]
+        else:
+            factors = [-log(NormalDist().cdf(-score)) for score in scores]
+        return [
+            (max(1, min(UNLIMITED, round(value.amount * factor))), weight / sum(weights))
+            for factor, weight in zip(factors, weights, strict=True)
+        ]
+    if not (chances := value.chances(3)):
+        low, high = value.span
+        return [(low + (high - low) * sixths // 6, 1 / 3) for sixths in (1, 3, 5)]
+    if len(chances) <= MOST_POINTS:
+        return sorted(chances.items())
+    by_doubling: dict[int, tuple[int, float]] = {}
+    for amount, chance in sorted(chances.items()):
+        _, before = by_doubling.get(amount.bit_length(), (0, 0.0))
+        by_doubling[amount.bit_length()] = amount, before + chance
+    return list(by_doubling.values())

@@ -1,8 +1,8 @@
 """Which means of a case can be trusted after so many replications.
 
-A sample cannot show what it has missed, so this is judged from the scenario. `prizes.py` gives what
-a wager can win, `sittings.py` how a sitting can end, and `play.py` how many of each a replication
-has. `judgement.py` says what those outcomes do to an interval.
+A sample cannot show what it has missed, so this is judged from the scenario. `sittings.py` gives
+how the sitting of a typical guest can end, and `play.py` how many of each a replication has.
+`judgement.py` says what those outcomes do to an interval.
 """
 
 from __future__ import annotations

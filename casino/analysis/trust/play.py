@@ -3,24 +3,19 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import product
-from math import exp, inf, log
-from statistics import NormalDist
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from casino.analysis.trust.judgement import SIZES, Floats, Outcomes, outcomes_of
-from casino.analysis.trust.prizes import prizes_of
-from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, Walk, sitting_of
-from casino.core.money import UNLIMITED
-from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
-from casino.floor.stopping import PLAYING, door_reason
+from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, sitting_of
 from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
 from casino.games.family import TooLargeToCount
 from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.long_run import plan_of
 from casino.scenario.model import Case, Choice, Group, Pit
+from casino.scenario.prizes import prizes_of
+from casino.scenario.typical_guests import Route, Walk, mean_open_ms, routes_of, typical_walks
 
 # The share of the luck that is left in an expected win without exact edges, or in an expected
 # rebate at a table. It is on the low side, since noise can hide a rare outcome.
@@ -28,7 +23,6 @@ LUCK_LEFT = 0.05
 STEADY_STAKES = 2  # a behaviour whose visits' mean stakes differ by less does not raise its stakes
 # A progression is followed more roughly than other play, so only this share of it is counted on.
 PROGRESSION_MARGIN = 0.5
-MOST_POINTS = 12
 
 
 class Measure(IntEnum):
@@ -99,7 +93,7 @@ class Play:
 
 
 def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
-    open_ms = {pit.name: _open_ms(pit) for pit in case.pits}
+    open_ms = {pit.name: mean_open_ms(pit) for pit in case.pits}
     plays = [
         play
         for group in case.groups
@@ -123,12 +117,6 @@ def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
     return plays
 
 
-def _open_ms(pit: Pit) -> float:
-    """Return how long one of its tables is open, on average."""
-    table_ms = sum(float(end - start) * count for start, end, count in pit.open_spans())
-    return table_ms / max(1, pit.most_tables)
-
-
 def _pace_ms(pit: Pit) -> float:
     return sum(pit.paces.values()) / len(pit.paces)
 
@@ -141,98 +129,30 @@ def _plays(
         visits = max(visits, conduct.visits)
     if case.processes:  # which may open any table at any time
         open_ms.update({name: ms or case.duration_ms for name, ms in open_ms.items()})
-    choices = [choice for choice in group.choices if open_ms[choice.pit.name]]
-    pulls = [float(group.pull(choice)) or float(group.wanders) for choice in choices]
-    all_pulls, onward = sum(pulls), float(sum(choice.onward for choice in choices))
-    if not visits or not all_pulls:
+    if not visits:
         return
-    # A mover's later sittings count as one long one, so that their money runs out only once.
-    goes_on = onward / (onward + float(group.leaves)) if onward else 0.0
     known: dict[object, Sittings | None] = {}  # a floor may have thousands of like pits
-    for choice, pull in zip(choices, pulls, strict=True):
-        pit = choice.pit
-        entries = [(pull / all_pulls, 1.0)]  # the share who sit here, and for how many sittings
-        if choice.onward:
-            entries.append((goes_on * float(choice.onward) / onward, 1 / max(1 - goes_on, 1e-9)))
-        most_rounds = open_ms[pit.name] / _pace_ms(pit)
-        table = pit.game, pit.min_bet, pit.max_bet, _pace_ms(pit), pit.jackpot, most_rounds
-        bets = tuple((bet.name, float(chance)) for bet, chance in choice.bets)
-        for share, repeats in entries:
-            if not share:
-                continue
-            like = table, bets, repeats, choice.manner, pit.name if choice.layout else ""
-            if like not in known:
-                walks = list(_walks(case, group, choice, conduct, most_rounds, repeats))
-                known[like] = _sittings(group, choice, walks) if walks else None
-            if each := known[like]:
-                yield Play(group, choice, each, visits * share, share * group.count / visits)
-
-
-def _points(value: RandomValue) -> list[tuple[int, float]]:
-    """Return a few values that stand for a random one, far into its tail, and their chances."""
-    if value.distribution in (EXPONENTIAL, LOGNORMAL):
-        scores = np.arange(-1.5, 4.6, 0.75 if value.sigma > 1 else 1.5).tolist()
-        weights = [exp(-score * score / 2) for score in scores]
-        if value.distribution == LOGNORMAL:
-            factors = [exp(value.sigma * score) for score in scores]
-        else:
-            factors = [-log(NormalDist().cdf(-score)) for score in scores]
-        return [
-            (max(1, min(UNLIMITED, round(value.amount * factor))), weight / sum(weights))
-            for factor, weight in zip(factors, weights, strict=True)
-        ]
-    if not (chances := value.chances(3)):
-        low, high = value.span
-        return [(low + (high - low) * sixths // 6, 1 / 3) for sixths in (1, 3, 5)]
-    if len(chances) <= MOST_POINTS:
-        return sorted(chances.items())
-    by_doubling: dict[int, tuple[int, float]] = {}
-    for amount, chance in sorted(chances.items()):
-        _, before = by_doubling.get(amount.bit_length(), (0, 0.0))
-        by_doubling[amount.bit_length()] = amount, before + chance
-    return list(by_doubling.values())
+    for route in routes_of(group, open_ms):
+        pit = route.choice.pit
+        if (like := (route.likeness, open_ms[pit.name])) not in known:
+            walks = list(_walks(case, route, conduct, open_ms[pit.name] / _pace_ms(pit)))
+            known[like] = _sittings(group, route.choice, walks) if walks else None
+        if each := known[like]:
+            fixed_share = route.share * group.count / visits
+            yield Play(group, route.choice, each, visits * route.share, fixed_share)
 
 
 def _walks(
-    case: Case,
-    group: Group,
-    choice: Choice,
-    conduct: Conduct | None,
-    most_rounds: float,
-    repeats: float,
+    case: Case, route: Route, conduct: Conduct | None, most_rounds: float
 ) -> Iterator[tuple[Walk, float]]:
     """Yield guests who would sit down, each with their share of the group."""
-    pit, manner = choice.pit, choice.manner
-    if group.behaviour and conduct:  # it may leave when it likes, so there may be no other limit
+    if route.group.behaviour and conduct:  # it may leave when it likes, with no other limit
         most_rounds = min(most_rounds, 2 * conduct.most_rounds)
-    rounds = [
-        (min(most_rounds, repeats * min(manner.rounds, -(-stay_ms // _pace_ms(pit)))), chance)
-        for stay_ms, chance in _points(manner.stay)
-    ]
-    guests = product(_points(group.traits.bankroll), _points(manner.base))
-    for (bankroll, of_bankroll), (base, of_base) in guests:
-        plan = plan_of(group, choice, bankroll, base)
-        if door_reason(plan, bankroll, pit.min_bet) != PLAYING:
-            continue
-        least = max(pit.min_bet, 1)
-        prizes = prizes_of(choice, max(base, least))
-        if not prizes.staked or (manner.strategy == FLAT and not base and not pit.min_bet):
-            continue
-        walk = Walk(
-            strategy=manner.strategy,
-            bankroll=bankroll,
-            unit=max(base, least),
-            share=min(1, manner.share.typical / manner.whole),
-            least=least,
-            most=inf if choice.layout and manner.strategy == FLAT else pit.max_bet,
-            to_lose=min(bankroll, plan.stop_loss),
-            to_win=max(1, min(plan.goal - bankroll, case.house.bankroll)),
-            prizes=prizes,
-            lengths=tuple((min(MOST_WAGERS, n * prizes.wagers_a_round), p) for n, p in rounds),
-        )
-        guesses = _guesses(walk, conduct) if group.behaviour and conduct else [walk]
+    for walk, share in typical_walks(case, route, _pace_ms(route.choice.pit), most_rounds):
+        walk = walk._replace(lengths=tuple((min(MOST_WAGERS, n), p) for n, p in walk.lengths))
+        guesses = _guesses(walk, conduct) if route.group.behaviour and conduct else [walk]
         for guess in guesses:
-            yield guess, of_bankroll * of_base / len(guesses)
+            yield guess, share / len(guesses)
 
 
 def _guesses(walk: Walk, conduct: Conduct) -> list[Walk]:

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.trust.judgement import Floats
-from casino.analysis.trust.prizes import Prizes
 from casino.floor.strategies import (
     BOLD,
     DALEMBERT,
@@ -22,8 +21,8 @@ from casino.floor.strategies import (
     HI_LO,
     MARTINGALE,
     PAROLI,
-    Strategy,
 )
+from casino.scenario.typical_guests import Walk
 from casino.scenario.visit_length import PAROLI_UNITS
 
 Flags = NDArray[np.bool_]
@@ -49,21 +48,6 @@ PROGRESSIONS = {
     MARTINGALE: _Progression(1, 2, LONGEST_RUN, 1),
     FIBONACCI: _Progression(GOLDEN / sqrt(5), GOLDEN, 2, GOLDEN),
 }
-
-
-class Walk(NamedTuple):
-    """One guest at one pit. Money is in cents."""
-
-    strategy: Strategy
-    bankroll: float
-    unit: float
-    share: float
-    least: float
-    most: float
-    to_lose: float
-    to_win: float
-    prizes: Prizes
-    lengths: tuple[tuple[float, float], ...]  # the wagers that there is time for, and the chance
 
 
 class Amounts(NamedTuple):
