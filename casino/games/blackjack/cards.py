@@ -11,6 +11,11 @@ def value_of(card: int) -> int:
 
 
 @inlined
+def best_total(hard: int, has_ace: bool) -> int:
+    return hard + 10 if has_ace and hard <= 11 else hard
+
+
+@inlined
 def hi_lo(card: int) -> int:
     value = value_of(card)
     return (2 <= value <= 6) - (value == 1 or value == 10)

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
+from casino.games.blackjack.cards import best_total
 from casino.games.blackjack.house import HouseRules
 
 ACE, TEN = 1, 10
@@ -33,9 +35,7 @@ class ChartRow(NamedTuple):
     @property
     def as_total(self) -> ChartRow:
         """Return the row that a pair belongs to if it is not split."""
-        if self.kind != "pair":
-            return self
-        return ChartRow("soft", 12) if self.number == ACE else ChartRow("hard", 2 * self.number)
+        return total_row(2 * self.number, self.number == ACE) if self.kind == "pair" else self
 
 
 # Nobody decides anything with 21.
@@ -47,6 +47,12 @@ ROWS = (
 Cell = tuple[ChartRow, int]  # and the upcard
 Plays = tuple[ChartPlay, ...]
 Chart = Mapping[Cell, Plays]
+
+
+@cache
+def total_row(hard: int, has_ace: bool) -> ChartRow:
+    total = best_total(hard, has_ace)
+    return ChartRow("soft" if total > hard else "hard", total)
 
 
 def card_name(value: int) -> str:

@@ -8,12 +8,12 @@ from casino.core.records import inlined, record
 from casino.core.streams import Stream
 from casino.games.blackjack import luck, worths
 from casino.games.blackjack import shoe as shoes
-from casino.games.blackjack.cards import value_of
+from casino.games.blackjack.cards import best_total, value_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, ChartRow
 from casino.games.blackjack.shoe import Shoe, draw, show, true_count
 from casino.games.blackjack.side_bets import side_result
 from casino.games.blackjack.state import BlackjackPlayer, BlackjackSpot, StrategyCard
-from casino.games.blackjack.worths import GAVE_UP, NATURAL, best_total
+from casino.games.blackjack.worths import GAVE_UP, NATURAL
 from casino.games.cards.deck import CARDS
 from casino.games.rounds import Rules
 

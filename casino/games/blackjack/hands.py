@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.games.blackjack.cards import best_total
 from casino.games.blackjack.house import INFINITE, HouseRules
 
 Ints = NDArray[np.int64]
@@ -47,9 +48,6 @@ class Hands:
         self.is_soft = (self.counts[:, 0] > 0) & (hard <= 11)
         self.totals = hard + 10 * self.is_soft
 
-    def of_two(self, first: int, second: int) -> int:
-        return int(self.children[self.children[0, first - 1], second - 1])
-
 
 all_hands = cache(Hands)
 
@@ -63,9 +61,8 @@ def _dealers_draws(up: int, hits_soft_17: bool) -> tuple[Ints, Floats]:
             for value in range(1, 11):
                 more = _plus(drawn, value)
                 hard = up + _hard_total(more)
-                is_soft = (up == 1 or more[0] > 0) and hard <= 11
-                total = hard + 10 * is_soft
-                if total < 17 or (total == 17 and is_soft and hits_soft_17):
+                total = best_total(hard, up == 1 or more[0] > 0)
+                if total < 17 or (total == 17 and total > hard and hits_soft_17):
                     going[more] += orders
                 elif total <= 21:
                     is_natural = total == 21 and sum(more) == 1

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from casino.core.names import fold
 from casino.reading import values
@@ -16,7 +15,6 @@ INFINITE = 0  # decks
 MOST_DECKS = 100
 MOST_HANDS = 8  # that one player can hold, by splitting
 ANY_TWO = 0  # as the lowest total that may be doubled
-Value = TypeVar("Value")
 
 
 class HouseRules(NamedTuple):
@@ -48,6 +46,7 @@ KEYS = {
     "hole_card": Key("peek, or european for no hole card", default="peek"),
     "penetration": Key("The share of the shoe that is dealt before a shuffle", default="75%"),
 }
+HITS_SOFT_17, PEEKS = {"stand": False, "hit": True}, {"peek": True, "european": False}
 DOUBLES = {"any": ANY_TWO, "9..11": 9, "10..11": 10}
 
 
@@ -77,19 +76,15 @@ def _doubles(node: Node) -> int:
     return spelt.one_of(DOUBLES, "rule for doubling")
 
 
-def _one_of(choices: Mapping[str, Value], noun: str) -> Callable[[Node], Value]:
-    return lambda node: node.one_of(choices, noun)
-
-
 def read_rules(section: Section) -> HouseRules:
     return HouseRules(
         decks=section.parse("decks", _decks),
-        hits_soft_17=section.read("soft_17", _one_of({"stand": False, "hit": True}, "rule")),
+        hits_soft_17=section.read("soft_17", lambda node: node.one_of(HITS_SOFT_17, "rule")),
         natural_pays=section.parse("blackjack_pays", _natural_pays),
         doubles_from=section.read("double", _doubles),
         double_after_split=section.parse("double_after_split", values.boolean),
         split_hands=section.parse("split_hands", values.whole(1, MOST_HANDS)),
         resplit_aces=section.parse("resplit_aces", values.boolean),
         surrender=section.parse("surrender", _surrender),
-        peeks=section.read("hole_card", _one_of({"peek": True, "european": False}, "rule")),
+        peeks=section.read("hole_card", lambda node: node.one_of(PEEKS, "rule")),
     )

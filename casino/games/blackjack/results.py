@@ -28,6 +28,7 @@ from casino.games.blackjack.charts import (
     Chart,
     ChartPlay,
     ChartRow,
+    total_row,
 )
 from casino.games.blackjack.hands import (
     DECK,
@@ -64,7 +65,8 @@ class OpeningHand(NamedTuple):
 
     @property
     def hand(self) -> int:
-        return _two_cards(self.first, self.second)[0]
+        children = all_hands().children
+        return int(children[children[0, self.first - 1], self.second - 1])
 
     @property
     def is_21(self) -> bool:
@@ -72,24 +74,17 @@ class OpeningHand(NamedTuple):
 
     @property
     def row(self) -> ChartRow:
-        return _two_cards(self.first, self.second)[1]
-
-
-@cache
-def _two_cards(first: int, second: int) -> tuple[int, ChartRow]:
-    hands = all_hands()
-    hand = hands.of_two(first, second)
-    total = ChartRow("soft" if hands.is_soft[hand] else "hard", int(hands.totals[hand]))
-    return hand, ChartRow("pair", first) if first == second else total
+        if self.first == self.second:
+            return ChartRow("pair", self.first)
+        return total_row(self.first + self.second, ACE in (self.first, self.second))
 
 
 def openings(shoe: FreshShoe) -> Iterator[OpeningHand]:
     first = shoe.next_card(np.array([0]))[0]
     second = shoe.next_card(all_hands().children[0])
     for low, high in combinations_with_replacement(range(10), 2):
-        yield OpeningHand(
-            low + 1, high + 1, first[low] * second[low, high] * (1 if low == high else 2)
-        )
+        orders = 1 if low == high else 2
+        yield OpeningHand(low + 1, high + 1, first[low] * second[low, high] * orders)
 
 
 def allowed_plays(

@@ -13,6 +13,7 @@ from itertools import accumulate, product
 import numpy as np
 
 from casino.core.records import inlined
+from casino.games.blackjack.cards import best_total
 from casino.games.blackjack.charts import (
     ACE,
     DOUBLE,
@@ -24,15 +25,16 @@ from casino.games.blackjack.charts import (
     Chart,
     ChartPlay,
     ChartRow,
+    total_row,
 )
-from casino.games.blackjack.hands import Floats
+from casino.games.blackjack.hands import DECK, Floats
 from casino.games.blackjack.house import HouseRules
 from casino.games.blackjack.side_bets import RETURNS, side_result
 from casino.games.cards.deck import CARDS
 
 WORTH_PARTS = 2**16
 VALUES = range(ACE, TEN + 1)
-CHANCES = np.array([1, 1, 1, 1, 1, 1, 1, 1, 1, 4]) / 13
+CHANCES = DECK / CARDS
 # A finished hand is one of these, or else its total.
 GAVE_UP, NATURAL, BUST = -1, -2, 22
 FINISHES = range(NATURAL, BUST + 1)
@@ -60,11 +62,6 @@ def holding_number(up: int, hole: int) -> int:
 def unfinished_number(hard: int, has_ace: bool) -> int:
     """Return the position of a hand in `UNFINISHED`."""
     return 2 * hard + has_ace
-
-
-@inlined
-def best_total(hard: int, has_ace: bool) -> int:
-    return hard + 10 if has_ace and hard <= 11 else hard
 
 
 def hand_worths(rules: HouseRules, chart: Chart) -> Sequence[int]:
@@ -139,7 +136,7 @@ class _Player:
         if {first, second} == {ACE, TEN}:
             return self._finished[NATURAL]
         hard, has_ace = first + second, ACE in (first, second)
-        row, worths = _row(hard, has_ace), self._choices(hard, has_ace, may_double=True)
+        row, worths = total_row(hard, has_ace), self._choices(hard, has_ace, may_double=True)
         if self._rules.surrender:
             worths[SURRENDER] = self._finished[GAVE_UP]
         if first == second:
@@ -154,12 +151,14 @@ class _Player:
         if first == ACE or best_total(hard, has_ace) == 21:
             return self.standing(hard, has_ace)
         worths = self._choices(hard, has_ace, self._rules.double_after_split)
-        return self._by_chart(_row(hard, has_ace), worths)
+        return self._by_chart(total_row(hard, has_ace), worths)
 
     def _playing_on(self, hard: int, has_ace: bool) -> Floats:
         if not 4 <= best_total(hard, has_ace) < 21 or hard < 2:
             return self.standing(hard, has_ace)  # or else it is no hand that anyone can hold
-        return self._by_chart(_row(hard, has_ace), self._choices(hard, has_ace, may_double=False))
+        return self._by_chart(
+            total_row(hard, has_ace), self._choices(hard, has_ace, may_double=False)
+        )
 
     def _choices(self, hard: int, has_ace: bool, may_double: bool) -> dict[ChartPlay, Floats]:
         hands = _hit(hard, has_ace)
@@ -174,11 +173,6 @@ class _Player:
     def _by_chart(self, row: ChartRow, worths: dict[ChartPlay, Floats]) -> Floats:
         plays = {up: next(p for p in self._chart[row, up] if p in worths) for up in VALUES}
         return np.concatenate([worths[plays[up]].reshape(10, -1)[up - 1] for up in VALUES])
-
-
-def _row(hard: int, has_ace: bool) -> ChartRow:
-    total = best_total(hard, has_ace)
-    return ChartRow("soft" if total > hard else "hard", total)
 
 
 @cache

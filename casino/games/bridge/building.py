@@ -257,16 +257,10 @@ class ScriptBuilder(Transformer[Token, None]):
     def not_(self, word: Token, written: Expression) -> Expression:
         return self._apply("not", written)._replace(start=_extent(word, word)[0])
 
-    def and_(self, left: Expression, right: Expression) -> Expression:
-        return self._joined("and", left, right)
-
-    def or_(self, left: Expression, right: Expression) -> Expression:
-        return self._joined("or", left, right)
-
-    def _joined(self, operator: str, *operands: Expression) -> Expression:
-        for each in operands:
+    def joined(self, left: Expression, word: Token, right: Expression) -> Expression:
+        for each in (left, right):
             self._doubts.check_truth(each, is_joined=True)
-        return self._apply(operator, *operands)
+        return self._apply("and" if word in ("and", "&&") else "or", left, right)
 
     def choice(self, test: Expression, then: Expression, otherwise: Expression) -> Expression:
         self._doubts.check_choice(test, otherwise)

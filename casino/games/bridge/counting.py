@@ -38,7 +38,6 @@ CELLS_AT_ONCE = 2**21
 LIMB_BITS = 21  # a count of deals is too large for one word, and is added up in three parts
 CLUBS = 3
 Groups = list[tuple[Splits, Words]]  # the splits of some lengths, and the states open to them
-TOO_MANY_HANDS = "it concerns more than two unknown hands"
 TOO_MUCH = "it asks about too many things at once"
 
 
@@ -59,7 +58,7 @@ class Counted(NamedTuple):
 def count_deals(terms: TermList, root: int, known: Hands, most_work: int) -> Counted:
     """Count the deals by the root's value. Raise `TooLargeToCount` beyond `most_work`."""
     if not (seating := seating_for(terms.seats_of(root), known)):
-        raise TooLargeToCount(TOO_MANY_HANDS)
+        raise TooLargeToCount("it concerns more than two unknown hands")
     return Counting(terms, root, seating, most_work).count()
 
 

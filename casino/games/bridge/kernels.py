@@ -1,8 +1,10 @@
 """The compiled loops of dealing and counting."""
 
+import numpy as np
+
 from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.streams import CompiledStream, step
-from casino.core.streams import StreamKey, Words
+from casino.core.streams import StreamKey, Words, below
 from casino.games.bridge.cards import SUIT_BITS, WHOLE_SUIT
 
 PICKS_A_WORD = 10  # of six bits each
@@ -27,6 +29,36 @@ def deal_cards(
                 wanted -= is_taken
                 word >>= 6
         dealt[deal], undealt[deal] = undealt[deal] ^ left, left
+
+
+@Kernel
+def count_totals(
+    pack: Words,
+    cards: int,
+    deals: int,
+    key: StreamKey,
+    call: int,
+    stream: CompiledStream,
+    counts: Words,
+) -> None:
+    """Shuffle a pack of scores, and count in `counts` what its top cards add up to."""
+    stream.start(key, 0, call)
+    state = stream.a, stream.b, stream.c, stream.counter
+    word = 0
+    for _ in range(deals):
+        total = 0
+        for dealt in range(cards):  # Fisher-Yates, as far as the hand reaches
+            left = len(pack) - dealt
+            if dealt % 4 == 0:
+                word, state = step(state)
+            # One word serves four picks as its leading digits; the bias is below 52**4 / 2**64.
+            at = np.uint64(dealt + below(word, left))
+            word *= left
+            card = pack[at]
+            pack[at] = pack[dealt]
+            pack[dealt] = card
+            total += card
+        counts[total] += 1
 
 
 @Kernel

@@ -1,10 +1,13 @@
 """A bridge deal, scored by North-South's high-card points, with a side bet on a slam."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from casino.core.errors import Where
-from casino.core.streams import StreamKey
+from casino.core.streams import Stream, StreamKey
+from casino.core.tallies import block_sizes
 from casino.games.bridge.evaluation import HONOUR_POINTS
 from casino.games.cards.deck import RANK_INDICES
 from casino.games.counting.chance import Chance
@@ -18,6 +21,7 @@ from casino.reading.tree import Node
 
 ALL_POINTS = 4 * sum(HONOUR_POINTS.values())
 PAIR_CARDS = 26
+DEALS_A_CALL = 2_000_000  # Ctrl-C waits for a running kernel
 STYLE = Style(seats=4, pace_ms=420_000, outcome_noun="North-South high-card points")
 SIDES = {"either": True, "north_south": False}
 
@@ -30,12 +34,18 @@ def rule(chance: Chance) -> int:
     return chance.deck().total(PAIR_CARDS, points)
 
 
-def play(deals: int, key: StreamKey, tick: Tick) -> Mapping:
+def play(deals: int, key: StreamKey, tick: Tick) -> Mapping[Hashable, int]:
     if deals < WORTH_COMPILING:
         return play_rule(rule, deals, key, tick)
-    from casino.games.bridge.shuffling import count_totals
+    from casino.core.compiled.memory import Memory
+    from casino.games.bridge.kernels import count_totals
 
-    return count_totals([points(rank) for rank in RANK_INDICES] * 4, PAIR_CARDS, deals, key, tick)
+    pack = np.array([points(rank) for rank in RANK_INDICES] * 4, np.int64)
+    counts, stream = np.zeros(ALL_POINTS + 1, np.int64), Memory().copy(Stream())
+    for call, block in enumerate(block_sizes(deals, DEALS_A_CALL)):
+        count_totals(pack, PAIR_CARDS, block, key, call, stream, counts)
+        tick(block)
+    return {total: count for total, count in enumerate(counts.tolist()) if count}
 
 
 def with_condition_inline(game: Node) -> Node:

@@ -17,8 +17,9 @@ from casino.games.reels.spinning import (
 BIT_NUMBERS = {2**bit % BIT_PRIME: bit for bit in range(MASK_BITS)}
 
 
-def flatten_mode(mode: ModeTables) -> SpinningReels:
-    flat, rules = flatten(mode), mode.rules
+def _add_mode(flat: SpinningReels, mode: ModeTables) -> None:
+    """Fill in what a video machine has beyond its lines: scatters, full screens and cascades."""
+    rules = mode.rules
     flat.scatter_pays, flat.triggers = mode.scatter_pays.tolist(), mode.triggers.tolist()
     flat.cascades, flat.reads_cells = rules.cascade, rules.cascade or bool(rules.full_screen)
     flat.screen_multipliers = [
@@ -29,20 +30,17 @@ def flatten_mode(mode: ModeTables) -> SpinningReels:
         spinning.strip = reel.strip.tolist() if flat.reads_cells else []
         if rules.cascade:
             spinning.marks = reel.marks.ravel().tolist()
-            spinning.columns = reel.symbol_codes.searchsorted(
-                np.arange(reel.symbol_codes[-1] + 1)
-            ).tolist()
+            every_code = np.arange(reel.symbol_codes[-1] + 1)
+            spinning.columns = reel.symbol_codes.searchsorted(every_code).tolist()
     bits = {each.symbol: 1 << at for at, each in enumerate(mode.scatters)}
     codes, paying = np.arange(len(mode.triggers)), np.zeros_like(mode.triggers)
     for each in mode.scatters:
         paying[np.array(each.pays)[each.count_in(codes)] > 0] += bits[each.symbol]
     flat.scatter_bits = [bits.get(symbol, 0) for symbol in mode.symbols]
     flat.paying_scatters = paying.tolist()
-    return flat
 
 
 def flatten(reel_set: ReelSet) -> SpinningReels:
-    """Return the tables of the lines, which are all that a one-line machine needs."""
     reels, views, scatter_marks = [], list[int](), reel_set.scatter_marks
     for at, reel in enumerate(reel_set.reels):
         masks = _masks(reel_set, at)
@@ -52,7 +50,7 @@ def flatten(reel_set: ReelSet) -> SpinningReels:
         reels.append(SpinningReel(view_at=view_at, strip=[], cells=cells, marks=[], columns=[]))
         views += table.ravel().tolist()
     states, starts = _states(reel_set)
-    return SpinningReels(
+    flat = SpinningReels(
         reels=reels,
         views=views,
         masks=masks.shape[1],
@@ -66,6 +64,9 @@ def flatten(reel_set: ReelSet) -> SpinningReels:
         scatter_bits=[],
         screen_multipliers=[],
     )
+    if isinstance(reel_set, ModeTables):
+        _add_mode(flat, reel_set)
+    return flat
 
 
 def _masks(reel_set: ReelSet, at: int) -> Words:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,10 @@ class Machine(Playable):
 
     style, logs_draws = MACHINE, True
     base: ReelSet
+    free: ReelSet  # the same as `base`, unless free spins pay differently
+    _free_spins: Sequence[int] = (0,)  # these three are as in `ReelRules`
+    _more_free_spins: Sequence[int] = (0,)
+    _max_win = UNLIMITED
     stated: OneLineRules | VideoRules
     spellings: Mapping[str, str] = {}
     definition: Mapping[str, Any]  # as written, with any sheet of strips read in
@@ -48,11 +52,18 @@ class Machine(Playable):
         reels = len(self.base.reels)
         return " ".join("-".join(stops[at : at + reels]) for at in range(0, len(stops), reels))
 
-    @cached_property
-    def _rules(self) -> ReelRules:
-        rules = self.rules()
-        assert isinstance(rules, ReelRules)
-        return rules
+    def rules(self) -> ReelRules:
+        base = flatten(self.base)
+        return ReelRules(
+            play=play_reels,
+            base=base,
+            free=base if self.free is self.base else flatten(self.free),
+            free_spins=list(self._free_spins),
+            more_free_spins=list(self._more_free_spins),
+            max_win=self._max_win,
+        )
+
+    _rules = cached_property(rules)  # for reading outcomes
 
     def referee(self) -> ReelsReferee:
         return ReelsReferee(self.stated)
@@ -73,8 +84,8 @@ class OneLineMachine(Machine):
 
     def __init__(self, name: str, stated: OneLineRules) -> None:
         rule = Patterns(stated.patterns)
-        self.name, self.stated, self.base = name, stated, ReelSet(rule, stated.strips)
-        self.awards = rule.awards
+        self.name, self.stated, self.awards = name, stated, rule.awards
+        self.base = self.free = ReelSet(rule, stated.strips)
         self.award_hits = {win.value: hits for win, hits in self.base.hits.items()}
         self.award_hits[0] = self.base.cycle - self.base.hits.total()
         self.bets = tuple(map(self._bet, range(1, len(stated.patterns[0].pays) + 1)))
@@ -86,17 +97,6 @@ class OneLineMachine(Machine):
         if max(credits) * cost >= MAX_RATIO_SIZE:
             raise ScenarioError("the pays are too large to store")
         return Bet(f"coins_{coins}", credits, cost, Fraction(back, cost * self.base.cycle))
-
-    def rules(self) -> ReelRules:
-        flat = flatten(self.base)
-        return ReelRules(
-            play=play_reels,
-            base=flat,
-            free=flat,
-            free_spins=[0],
-            more_free_spins=[0],
-            max_win=UNLIMITED,
-        )
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
         from casino.games.reels.odds import OneLineOdds

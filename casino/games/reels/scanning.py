@@ -10,7 +10,7 @@ from casino.core.long_work import long_work
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words, stream_key
 from casino.core.tallies import counts_of
-from casino.games.reels.flattening import flatten_mode
+from casino.games.reels.flattening import flatten
 from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.simulating import short_calls
 from casino.games.reels.spinning import SpinningReels, pay_spin
@@ -91,7 +91,7 @@ def _scan(mode: ModeTables) -> Scanned:
 
 def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
     is_sample, is_short = spins < mode.cycle, spins * work_a_spin < WORK_IN_PYTHON
-    flat, stops = flatten_mode(mode), [0] * len(mode.reels)
+    flat, stops = flatten(mode), [0] * len(mode.reels)
     scan = Scan(reel_set=flat, stops=stops, stream=Stream(), is_sample=is_sample)
     tally = Tally()
     noun = "spins sampled" if is_sample else "spins of the cycle scanned"

@@ -1,6 +1,7 @@
 """A video machine: its return, its distribution, and which method finds them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from fractions import Fraction
 from math import sqrt
 from typing import NamedTuple
@@ -15,12 +16,10 @@ from casino.games.counting.returns import Chances, Returns
 from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
 from casino.games.odds import Odds
 from casino.games.reels import counting, refereeing
-from casino.games.reels.flattening import flatten_mode
 from casino.games.reels.machines import Machine
 from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.scanning import COUNTS, Scanned, scan_cycle, work_a_window
 from casino.games.reels.simulating import count_compiled
-from casino.games.reels.spinning import ReelRules, play_reels
 from casino.games.reels.stated import Strips, VideoRules
 
 # Room for a feature, or a cascade, that wins the top award this many times over.
@@ -43,6 +42,7 @@ class VideoMachine(Machine):
     """A round's result is what it wins, in parts of a credit."""
 
     base: ModeTables
+    free: ModeTables
     stated: VideoRules
 
     def __init__(self, name: str, stated: VideoRules) -> None:
@@ -53,6 +53,7 @@ class VideoMachine(Machine):
         top = max(self.base.top, self.free.top)
         if top * max(self.cost, COUNTS if stated.cascade else 1) * HEADROOM >= MAX_RATIO_SIZE:
             raise ScenarioError("the pays are too large to store")
+        self._max_win = stated.max_win or UNLIMITED
         self._free_spins = self.base.spins_won(stated.base)
         self._more_free_spins = self.free.spins_won(stated.free or stated.base)
         self._scans: dict[ModeTables, Scanned] = {
@@ -74,17 +75,6 @@ class VideoMachine(Machine):
         free = self.stated.free
         return super().strip_sets | ({"free spins": free.strips} if free else {})
 
-    def rules(self) -> ReelRules:
-        base = flatten_mode(self.base)
-        return ReelRules(
-            play=play_reels,
-            base=base,
-            free=base if self.free is self.base else flatten_mode(self.free),
-            free_spins=self._free_spins,
-            more_free_spins=self._more_free_spins,
-            max_win=self.stated.max_win or UNLIMITED,
-        )
-
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return refereeing.simulate(self.stated, plays, key, tick)
 
@@ -100,7 +90,7 @@ class VideoMachine(Machine):
         """Return whether `paid_spin` and `free_spin` are of the whole cycle."""
         return all(scanned.is_whole for scanned in self._scans.values())
 
-    def _mean_spin(self, mode: ModeTables, spins_won: list[int]) -> MeanSpin:
+    def _mean_spin(self, mode: ModeTables, spins_won: Sequence[int]) -> MeanSpin:
         credits, triggers = 0, Counter[int]()
         if mode in self._scans:
             for (paid, count), hits in self._scans[mode].tally.items():
@@ -212,7 +202,7 @@ def round_count(wagers: float | Fraction) -> int:
     return min(MOST_WAGERS, max(FEWEST_WAGERS, int(float(f"{float(wagers):.1g}"))))
 
 
-def _split(tally: Tally, spins_won: list[int]) -> tuple[Chances, dict[int, Chances]]:
+def _split(tally: Tally, spins_won: Sequence[int]) -> tuple[Chances, dict[int, Chances]]:
     """Return each amount's chance on spins that win no free spins, and by the spins won."""
     hits: dict[int, Counter[int]] = defaultdict(Counter)
     for (credits, count), times in tally.items():

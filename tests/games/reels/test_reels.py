@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import casino
-from casino.exact import par_sheet
+from casino.exact import par_sheet, totals
 from casino.games.catalogue import load_game
 from casino.games.counting.returns import Returns
 
@@ -159,8 +159,8 @@ def test_more_lines_than_a_mask_has_bits():
 def test_free_spins_that_cannot_retrigger_against_brute_force():
     game = load_game({**SMALL, "free_spins": {"scatters": 2, "spins": 2, "multiplier": 3}})
     one = [4, 1] + [0] * 14  # the credits of the 16 spins; the second triggers
-    totals = [base + 3 * (a + b) * (base == 1) for base, a, b in product(one, repeat=3)]
-    chances = {total: Fraction(count, 16**3) for total, count in Counter(totals).items()}
+    wins = [base + 3 * (a + b) * (base == 1) for base, a, b in product(one, repeat=3)]
+    chances = {total: Fraction(count, 16**3) for total, count in Counter(wins).items()}
     returns, brute = game.returns(game.bets[0]), Returns(1, chances)
     assert (returns.mean, returns.variance, returns.hit_rate) == (
         brute.mean,
