@@ -10,7 +10,7 @@ from casino.games.design import Combination
 from casino.games.family import Bet
 from casino.games.reels.machines import OneLineMachine
 from casino.games.reels.modes import ModeTables, listed_count
-from casino.games.reels.pay_rules import PayingRun
+from casino.games.reels.pay_rules import SymbolRun
 from casino.games.reels.stated import Combining, GameMode, Pattern
 from casino.games.reels.video import MeanSpin, VideoMachine
 
@@ -50,7 +50,7 @@ def _of_mode(
         credits, chance = Fraction(pay, rules.parts), Fraction(hits, tables.cycle * lines)
         return Combination(part, name, Fraction(hits * pay, staked), hits, credits, chance)
 
-    runs, symbols = Counter[PayingRun](), list(mode.pays)
+    runs, symbols = Counter[SymbolRun](), list(mode.pays)
     for win, hits in tables.hits.items():
         for run in win.runs:
             runs[run._replace(start=0)] += hits
@@ -72,7 +72,7 @@ def _of_mode(
         yield Combination("cascades", "all later windows", later)
 
 
-def _variant(game: VideoMachine, mode: GameMode, run: PayingRun) -> str:
+def _variant(game: VideoMachine, mode: GameMode, run: SymbolRun) -> str:
     if not game.stated.lines:
         return f"times {run.times}"
     if run.times == 1:

@@ -18,7 +18,7 @@ from casino.core.streams import Words
 from casino.games.reels.stated import Combining, Direction, GameMode, Pattern, VideoRules
 
 
-class PayingRun(NamedTuple):
+class SymbolRun(NamedTuple):
     symbol: str
     length: int
     times: int  # its wilds' multiplier; on a ways machine, the sum of that over the ways
@@ -29,7 +29,7 @@ class PayingRun(NamedTuple):
 
 class Win(NamedTuple):
     value: int  # what it pays; on a one-line machine, the position in `Patterns.awards`
-    runs: tuple[PayingRun, ...] = ()
+    runs: tuple[SymbolRun, ...] = ()
 
 
 NO_WIN = Win(0)
@@ -60,7 +60,7 @@ class Path(NamedTuple):
 class LineState(NamedTuple):
     symbol: str = ""  # of a ways line
     tracks: tuple[tuple[int, Any], ...] = ()  # runs that may yet grow, each with its first reel
-    best: PayingRun | None = None
+    best: SymbolRun | None = None
 
 
 class Runs(ABC):
@@ -83,7 +83,7 @@ class Runs(ABC):
         """Return the symbols as which the track can be read, and how often each pay counts."""
 
     @abstractmethod
-    def rank(self, run: PayingRun) -> tuple[int, ...]:
+    def rank(self, run: SymbolRun) -> tuple[int, ...]:
         """Return a key by which, of two readings of a line, the higher is paid."""
 
     def step(self, state: LineState, reel: int, code: int) -> Hashable:
@@ -111,8 +111,8 @@ class Runs(ABC):
         return reel == 0 or (self.rules.direction != Direction.LEFT and has_room)
 
     def _best(
-        self, line: str, tracks: Sequence[tuple[int, Any]], reel: int, best: PayingRun | None
-    ) -> PayingRun | None:
+        self, line: str, tracks: Sequence[tuple[int, Any]], reel: int, best: SymbolRun | None
+    ) -> SymbolRun | None:
         """Return the highest of `best` and the runs that end on this reel."""
         for start, track in tracks:
             length = reel + 1 - start
@@ -121,7 +121,7 @@ class Runs(ABC):
                     is_plain = (symbol, length) in self.mode.not_multiplied
                     paid = credits if is_plain else credits * self.mode.multiplier
                     first_reel = start if self.rules.cascade else 0
-                    run = PayingRun(symbol, length, times, credits, paid, first_reel)
+                    run = SymbolRun(symbol, length, times, credits, paid, first_reel)
                     if not best or self.rank(run) > self.rank(best):
                         best = run
         return best
@@ -168,7 +168,7 @@ class Lines(Runs):
             return {self.first_wild: 1, track.symbol: 1}
         return {track.symbol: track.multiplier}
 
-    def rank(self, run: PayingRun) -> tuple[int, ...]:
+    def rank(self, run: SymbolRun) -> tuple[int, ...]:
         return run.credits, run.paid, run.length
 
     def can_win(self, start: LineState, reel: int, code: int) -> list[bool]:
@@ -210,7 +210,7 @@ class Ways(Runs):
             return {symbol: sum(ways for _, ways in track)}
         return {symbol: sum(n * path.multiplier for path, n in track if path.symbol == symbol)}
 
-    def rank(self, run: PayingRun) -> tuple[int, ...]:
+    def rank(self, run: SymbolRun) -> tuple[int, ...]:
         return run.length, run.credits
 
     def can_win(self, start: LineState, reel: int, code: int) -> list[bool]:
