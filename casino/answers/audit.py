@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from casino.analysis.cautions import FEW_REPLICATIONS
 from casino.analysis.luck import Luck
-from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.answer import Answer, Parts, not_in_json, plain
 from casino.auditing.run import UNLIKELY_Z, Audit, audit
 from casino.wording.amounts import counted, dollars, percent
 from casino.wording.text_table import TextTable
@@ -51,7 +51,6 @@ class AuditAnswer(Answer):
 
 def answer(folder: Path) -> AuditAnswer:
     found = audit(folder)
-    lucks = [(case, *game) for case, games in found.luck.items() for game in games.items()]
     games = [
         GameLuck(
             case=case,
@@ -63,20 +62,21 @@ def answer(folder: Path) -> AuditAnswer:
             z=luck.z,
             remark=_remark(luck),
         )
-        for case, game, luck in lucks
+        for case, lucks in found.luck.items()
+        for game, luck in lucks.items()
     ]
     gaps = found.gaps.items()
     cases = [case for case, gap in gaps if gap.count >= FEW_REPLICATIONS and not isnan(gap.z)]
     parts: Parts = [f"The audit failed: {found.fault}"]
     if not found.fault:
         remarks = _remarks(found, games, cases)
-        parts = ["\n".join(_verdict(found)), _table(lucks), "\n".join(remarks)]
+        parts = ["\n".join(_verdict(found)), _table(found), "\n".join(remarks)]
     return AuditAnswer(
         ok=not found.fault,
         fault=found.fault,
         wagers=found.wagers,
         skipped=dict(found.skipped),
-        games=games,
+        games=plain(games),
         z_over_days={case: found.gaps[case].z for case in cases},
         remark_over_days={case: _remark_over_days(found, case) for case in cases},
         parts=parts,
@@ -119,12 +119,13 @@ def _bounded(replications: int) -> str:
     return f" (only within bounds in {replications:,} of them)" if replications else ""
 
 
-def _table(lucks: list[tuple[int, str, Luck]]) -> TextTable | str:
+def _table(found: Audit) -> TextTable | str:
     rows = []
-    for case, game, luck in lucks:
-        amounts = map(dollars, (luck.win, luck.expected, luck.sd))
-        z = "n/a" if isnan(luck.z) else f"{luck.z:+.2f}"
-        rows.append([str(case), game, f"{luck.wagers:,}", *amounts, z])
+    for case, lucks in found.luck.items():
+        for game, luck in lucks.items():
+            amounts = map(dollars, (luck.win, luck.expected, luck.sd))
+            z = "n/a" if isnan(luck.z) else f"{luck.z:+.2f}"
+            rows.append([str(case), game, f"{luck.wagers:,}", *amounts, z])
     # Not "Expected win": a summary's may be calculated, and so take in wagers that never came.
     headers = ["Case", "Game", "Wagers", "Win", "Expected on them", "SD", "z-score"]
     return TextTable(headers, rows, labels=2) if rows else ""

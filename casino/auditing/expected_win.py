@@ -11,7 +11,7 @@ import numpy as np
 from casino.analysis.luck import BetCodes
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Floats, Ints, Rows
-from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet
+from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING
 from casino.scenario.model import Pit
 
 # Reaches add up as spreads do, but for this share of each. It allows for a count or a short pocket.
@@ -25,20 +25,14 @@ class Expected(NamedTuple):
     reach: Floats  # 0 unless hidden luck was taken out
 
 
-def _reach(plan: FloorPlan, game: str, bet: Bet) -> float:
-    if plan.case.luck_removal(game, bet.name) != BY_RESULT:
-        return 0.0
-    return plan.referees[game].luck_reach(bet)
-
-
 class ExpectedWins:
     def __init__(self, plan: FloorPlan, codes: BetCodes) -> None:
         case = plan.case
         removals = np.array([case.luck_removal(*bet) for bet in case.bets], int)
-        self._reaches = np.array([_reach(plan, game, bet) for (game, _), bet in case.bets.items()])
+        reaches = [plan.referees[game].luck_reach(bet) for (game, _), bet in case.bets.items()]
+        self._reaches = np.where(removals == BY_RESULT, reaches, 0.0)
         self._by_rounding = removals == BY_ROUNDING
         self._by_real_win = (removals == BY_RESULT) & (self._reaches == 0)
-        self._referees = [plan.referees[game] for game in codes.games]
         self._edges = codes.edges
 
     def of(self, wagers: Rows, bets: Ints, theo: Floats) -> Expected:
@@ -51,11 +45,6 @@ class ExpectedWins:
             win = wagers["stake_cents"] - wagers["payout_cents"]
             cents = np.where(self._by_real_win[bets], win, cents)
         return Expected(cents, wagers["stake_cents"] * self._reaches[bets])
-
-    def hidden_luck(self, bets: Ints) -> set[str]:
-        """Return the referees' reasons why some of these bets' expected win is only bounded."""
-        bounded = np.unique(bets[self._reaches[bets] > 0])
-        return {self._referees[bet].hidden_luck for bet in bounded.tolist()}
 
 
 class ExpectedSums:
@@ -84,9 +73,9 @@ class _PitTerms(NamedTuple):
     luck_leeway: float = 0.0  # as a share of the handle
     gives_up_bets: bool = False
     has_jackpot: bool = False
+    contribution: float = 0.0
     least_edge: float = 0.0
     most_edge: float = 0.0
-    contribution: float = 0.0
     least_seed_due: float = 0.0  # a wager's chance of the jackpot, times the seed
     most_seed_due: float = 0.0
 
@@ -99,7 +88,7 @@ def _terms_at(plan: FloorPlan, pit: Pit) -> _PitTerms:
     removals = {case.luck_removal(game.name, bet.name) for bet in bets}
     # Such a bet may be taken down once it has gained in worth.
     gives_up_bets = any(len(bet.gains) > 1 and not bet.terms.is_contract for bet in bets)
-    reach = max(_reach(plan, game.name, bet) for bet in bets)
+    reach = max(map(plan.referees[game.name].luck_reach, bets)) if BY_RESULT in removals else 0
     terms = _PitTerms(
         is_plain=removals == {BY_EDGE} and not (gives_up_bets or pit.jackpot),
         rounds_payouts=BY_ROUNDING in removals,
@@ -113,9 +102,9 @@ def _terms_at(plan: FloorPlan, pit: Pit) -> _PitTerms:
     seeds_due = [float(jackpot.chance_on(game, bet) * jackpot.seed) for bet in bets]
     return terms._replace(
         has_jackpot=True,
+        contribution=float(jackpot.contribution),
         least_edge=min(edges),
         most_edge=max(edges),
-        contribution=float(jackpot.contribution),
         least_seed_due=min(seeds_due),
         most_seed_due=max(seeds_due),
     )
@@ -141,21 +130,18 @@ class ExpectedBounds:
 
     def check_hours(self, rows: Rows) -> None:
         game_win = rows["win_cents"] + rows["jackpot_cents"]
-        least, most = self._bounds(rows, self._pit(rows), game_win, game_win)
+        least, most = self._bounds(rows, self._plan.pit_in(rows), game_win, game_win)
         rows.require(rows.between("expected_cents", least, most, "the play"))
 
     def check_visits(self, rows: Rows) -> None:
         """Check the visits, which name only their last table and do not list their jackpots."""
-        pit, group = self._pit(rows), rows.numbered("group", self._plan.groups)
+        pit, group = self._plan.pit_in(rows), rows.numbered("group", self._plan.groups)
         loss = rows["start_cents"] - rows["end_cents"]
         most_win = np.where(self._by_pit.has_jackpot[pit], rows["handle_cents"], loss)
         least, most = self._bounds(rows, pit, loss, most_win)
         is_unknown = self._plan.moves[group] & (rows["sittings"] > 1) & ~self._is_plain_group[group]
         least[is_unknown], most[is_unknown] = -np.inf, np.inf
         rows.require(rows.between("expected_cents", least, most, "the play"))
-
-    def _pit(self, rows: Rows) -> Ints:
-        return np.append(self._plan.pit, -1)[self._plan.table_in(rows)]
 
     def _bounds(self, rows: Rows, pit: Ints, least_win: Ints, most_win: Ints) -> Floats:
         """Return each row's least and most expected win. The two wins are before any jackpot."""

@@ -132,6 +132,10 @@ class FloorPlan:
         """Return the number of each row's table, or -1 if the scenario has no such table."""
         return rows.numbered("table", self.tables)
 
+    def pit_in(self, rows: Rows) -> Ints:
+        """Return the number of each row's pit, or -1 if it names no table."""
+        return np.append(self.pit, -1)[self.table_in(rows)]
+
     def table_day(self, day: Ints, table: Ints) -> Ints:
         """Return positions in a flat array that is by day and table."""
         return day * len(self.tables) + table

@@ -37,7 +37,7 @@ class TableLimits:
         firsts = np.tile([each.at(0) for each in stated], days)
         blocks = [np.array([np.arange(len(firsts)), np.full(len(firsts), -1), firsts])]
         for rows in self._events.pit_changes:
-            pit = rows["day"] * len(stated) + plan.pit[plan.table_in(rows)]
+            pit = rows["day"] * len(stated) + plan.pit_in(rows)
             columns = np.array([pit, rows["time_ms"], rows["amount_cents"]])
             blocks.append(columns[:, rows.says("event", key)])
         columns = np.hstack(blocks)

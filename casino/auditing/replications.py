@@ -152,7 +152,8 @@ class CaseAudit:
             log.check(rows, theo, expected, bought)
             self.luck.add(rows.block, bets)
             self._coverage.wagers += len(rows)
-            self._coverage.hidden_luck |= self._expected.hidden_luck(bets)
+            for bet in np.unique(bets[expected.reach > 0]).tolist():
+                self._coverage.hidden_luck.add(self._plan.referees[codes.games[bet]].hidden_luck)
         layouts.finish()
         log.finish(layouts.given_up)
 

@@ -48,7 +48,11 @@ def audit(path: Path) -> Audit:
     found = Audit()
     try:
         run = StoredRun(path)
-        _check_parts(run)
+        run.check_files(sizes=False)
+        with long_work("files checked", len(run.manifest.parts)) as advance:
+            for part in run.manifest.parts:
+                _check_part(run, part)
+                advance(1)
         found.has_jackpots = any(case.jackpots for case in run.scenario.cases)
         found.parts, found.skipped = len(run.manifest.parts), run.corrected
         rows = sum(part.rows for part in run.manifest.parts if part.table != "records")
@@ -80,14 +84,6 @@ def _add_luck(found: Audit, run: StoredRun, case: Case, auditor: CaseAudit) -> N
         judgement = means_of(run, case.number).trust.of(Measure.WIN)
         if not judgement.holds or judgement.allowance or judgement.stretch > 1:
             found.heavy_tailed.add(case.number)
-
-
-def _check_parts(run: StoredRun) -> None:
-    run.check_files(sizes=False)
-    with long_work("files checked", len(run.manifest.parts)) as advance:
-        for part in run.manifest.parts:
-            _check_part(run, part)
-            advance(1)
 
 
 def _check_part(run: StoredRun, part: Part) -> None:

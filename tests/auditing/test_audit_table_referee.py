@@ -6,6 +6,7 @@ import pytest
 from helpers import one_table
 
 import casino
+from casino.analysis.trust.play import Measure, plays_of
 from casino.core.pickers import pick, picker_for
 from casino.core.records import record
 from casino.games import catalogue
@@ -71,7 +72,15 @@ def results(run, monkeypatch):
 def test_the_referee_follows_each_table_and_an_unknown_variance_gives_no_z_score(results):
     found = casino.audit(results)
     assert (found["fault"], found["wagers"]) == (None, 300)
-    assert [game["z"] for game in found["games"]] == [None]
+    assert [game["z"] for game in found.games] == [None]
+    assert found.to_frame().wagers.tolist() == [300]
+
+
+def test_an_expected_win_with_no_luck_taken_out_is_judged_as_the_real_win_is(results):
+    case = reading.StoredRun(results.path).scenario.cases[0]
+    (play,) = plays_of(case, {})
+    win, expected = (play.outcomes(m)[2].sum() for m in (Measure.WIN, Measure.EXPECTED_WIN))
+    assert expected == pytest.approx(win)
 
 
 def test_a_pot_that_differs_from_the_referees_is_a_fault(results, monkeypatch):
