@@ -94,7 +94,7 @@ def rows_of(scenario):
 
 def wagers_on_the_floor(game, bet, plays):
     """Each outcome that resolves the bet, and its return over the denominator, less any raise."""
-    rules, stream, draws = game.rules(), Stream(stream_key(1, "test", "draws")), Log("q")
+    rules, stream, draws = game.rules(), Stream(stream_key(1, "test", "draws")), Log()
     player = game.player_state(stream=Stream(stream_key(1, "test", "decisions")))
 
     def spot_for(bet):

@@ -1,29 +1,44 @@
 """A log collects rows of numbers until an engine hands them on."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from struct import Struct
+from typing import get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 
 class Log:
-    """`kinds` has a letter for each column: q for an integer, and d for a float."""
+    """A log of single integers, such as the cards that were dealt."""
 
-    def __init__(self, kinds: str) -> None:
-        self._row, self._packed = Struct(kinds), bytearray()
-        self._pack, self._columns = self._row.pack, len(kinds)
+    def __init__(self) -> None:
+        self._format, self._packed = Struct("q"), bytearray()
 
-    def write(self, row: tuple[float, ...]) -> None:
-        self._packed += self._pack(*row)
+    def append(self, number: int) -> None:
+        self._packed += self._format.pack(number)
 
     def rows(self) -> int:
-        return len(self._packed) // self._row.size
+        return len(self._packed) // self._format.size
 
     def since(self, row: int) -> list[int]:
-        """Of a log with one column of integers."""
-        return memoryview(self._packed[row * self._row.size :]).cast("q").tolist()
+        """Return the integers from this row on."""
+        return memoryview(self._packed[row * self._format.size :]).cast("q").tolist()
 
     def take(self) -> NDArray[np.int64]:
         """Empty the log into a matrix with a line for each column. Floats keep their bits."""
         packed, self._packed = self._packed, bytearray()
-        return np.frombuffer(packed, np.int64).reshape(-1, self._columns).T.copy()
+        return np.frombuffer(packed, np.int64).reshape(-1, len(self._format.format)).T.copy()
+
+
+class RowLog(Log):
+    """A log of records of one class. It keeps those of their fields that `columns` names."""
+
+    def __init__(self, row_class: type, columns: Sequence[str]) -> None:
+        super().__init__()
+        kinds = get_type_hints(row_class)
+        self._format = Struct("".join("d" if kinds[name] is float else "q" for name in columns))
+        self._pack, self._values_of = self._format.pack, attrgetter(*columns)
+
+    def write(self, row: object) -> None:
+        self._packed += self._pack(*self._values_of(row))

@@ -13,24 +13,19 @@ from casino.core.streams import word_limits
 from casino.floor.books import Book
 from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Spread, Stack
+from casino.floor.programme import UNCHANGED, ArrivalRate, Change, GroupHours, PitHours, Programme
+from casino.floor.rows import Journal
 from casino.floor.state import (
     NOT_WANTED,
-    UNCHANGED,
-    ArrivalRate,
-    Bank,
-    Change,
     Floor,
-    GroupHours,
     GroupState,
-    Journal,
     Ledger,
     Pace,
-    PitHours,
     PitState,
     Player,
     Preference,
-    Programme,
     Share,
+    SpinQueue,
     Table,
     Vacancies,
 )
@@ -61,7 +56,7 @@ def build_floor(
         ledger=Ledger(bankroll=case.house.bankroll),
         journal=journal,
         pits=pits,
-        banks=_banks(pits),
+        spin_queues=_spin_queues(pits),
         tables=[table for pit in pits for table in pit.tables],
         groups=groups,
         jackpots=jackpots,
@@ -79,8 +74,12 @@ def build_floor(
 def blank_player(case: Case) -> Player:
     """Return a record with room for any of the case's layouts, and for each family's state."""
     player = Player(spread=Spread(stacks=[Stack() for _ in range(case.most_places)]))
-    player.game_states = [cls(stream=player.draws_stream) for cls in case.player_states]
+    player.game_states = [cls(stream=player.streams.draws) for cls in case.player_states]
     return player
+
+
+def new_book(pit: PitState, table: int) -> Book:
+    return Book(table=table, handles=[0] * len(pit.edges))
 
 
 def most_books(pit: Pit) -> int:
@@ -166,7 +165,7 @@ def _pits(case: Case, warm_up: Case) -> list[PitState]:
         )
         books_a_table = max(most_books(pit), most_books(before))
         for number in range(tables, tables + pit.all_tables):
-            books = [Book(handles=[0] * len(state.edges)) for _ in range(books_a_table)]
+            books = [new_book(state, number) for _ in range(books_a_table)]
             own = pit.game.rules() if pit.game.has_state else rules[pit.game.name]
             state.tables.append(Table(number=number, pit=state, rules=own, books=books))
         if _has_like_machines(pit) and pit.name not in filled:
@@ -192,17 +191,17 @@ def _filled_at_opening(case: Case) -> set[str]:
     return {pit.name for pit in case.pits if guests[pit.name] >= pit.all_tables}
 
 
-def _banks(pits: list[PitState]) -> list[Bank]:
-    banks: dict[int, Bank] = {}
+def _spin_queues(pits: list[PitState]) -> list[SpinQueue]:
+    spin_queues: dict[int, SpinQueue] = {}
     nobody = Player()
     for pit in pits:
         if pit.seats == 1 and pit.tables and not pit.layouts:
             pace_ms = pit.paces[0].round_ms
-            bank = Bank(number=len(banks), pace_ms=pace_ms, players=[], ends_ms=[])
-            pit.bank = banks.setdefault(pace_ms, bank)
-            pit.bank.players += [nobody] * len(pit.tables)
-            pit.bank.ends_ms += [0] * len(pit.tables)
-    return list(banks.values())
+            spins = SpinQueue(number=len(spin_queues), pace_ms=pace_ms, players=[], ends_ms=[])
+            pit.spin_queue = spin_queues.setdefault(pace_ms, spins)
+            pit.spin_queue.players += [nobody] * len(pit.tables)
+            pit.spin_queue.ends_ms += [0] * len(pit.tables)
+    return list(spin_queues.values())
 
 
 class BetRecords:
@@ -296,6 +295,8 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
         weighs_seats=group.weighs_seats,
         onward=list(onward),
         onward_picker=picker_for(onward_weights) if onward else None,
+        has_behaviour=bool(group.behaviour),
+        has_rebate=group.loss_rebate > 0,
         comps=Share(*group.comps.as_integer_ratio()),
         rebate=Share(*group.loss_rebate.as_integer_ratio()),
         positions=positions,

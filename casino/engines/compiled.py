@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from casino.core.compiled.logs import CompiledLog, LogIsFull
 from casino.core.compiled.memory import Copy
@@ -11,7 +12,7 @@ from casino.engines.building import most_books
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, naming_overflow, new_journal
 from casino.floor.journal import ROWS_AT_ONCE
-from casino.floor.state import Journal
+from casino.floor.rows import Journal
 from casino.scenario.model import Case
 from casino.wording.keywords import mention
 
@@ -26,11 +27,8 @@ def compiled_journal(case: Case, logged: bool) -> Journal:
         pit.most_tables * (1 + most_books(pit)) + pit.seats * moves for pit in case.pits
     )
     rows = 2 * ROWS_AT_ONCE + largest_event + 8
-    return new_journal(
-        case,
-        logged,
-        lambda name, kinds: CompiledLog(kinds, MOST_DRAWS if name == "draws" else rows),
-    )
+    draws = CompiledLog(MOST_DRAWS if logged else 0)
+    return new_journal(case, logged, partial(CompiledLog, rows), draws)
 
 
 def drive(

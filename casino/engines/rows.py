@@ -11,11 +11,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from casino.core.errors import RunError
-from casino.core.logs import Log
+from casino.core.logs import Log, RowLog
 from casino.core.money import MAX_TURNOVER_CENTS
-from casino.floor.journal import ROWS_AT_ONCE, Happening, Move
+from casino.floor.books import Book
+from casino.floor.journal import ROWS_AT_ONCE, Happening, LayoutMove
 from casino.floor.ledger import TooMuchMoney
-from casino.floor.state import Journal
+from casino.floor.rows import EventRow, Journal, Totals, VisitRow
 from casino.floor.stopping import REASONS
 from casino.scenario.model import Case
 from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
@@ -41,27 +42,27 @@ def labels_of(texts: Sequence[str]) -> Labels:
     return Labels(np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts)), list(codes))
 
 
-def new_journal(case: Case, logged: bool, new_log: Callable[[str, str], Log]) -> Journal:
-    """`new_log` takes a log's name and the kinds of its columns."""
+def new_journal(
+    case: Case, logged: bool, new_log: Callable[[type, Sequence[str]], RowLog], draws: Log
+) -> Journal:
+    """Return the logs that the case needs. `new_log` takes the class of a row, and its columns."""
 
-    def log(table: str, more: str = "") -> Log:
-        types = (SCHEMAS[table].field(name).type for name in recorded_columns(table))
-        return new_log(
-            table, "".join("d" if each == pa.float64() else "q" for each in types) + more
-        )
+    def log(table: str, row_class: type = EventRow) -> RowLog:
+        return new_log(row_class, recorded_columns(table))
 
     has_behaviours = any(group.behaviour for group in case.groups)  # which are told each outcome
     return Journal(
         wagers=log("wagers") if logged else None,
-        draws=new_log("draws", "q") if logged or has_behaviours else None,
+        draws=draws if logged or has_behaviours else None,
         events=log("events") if logged else None,
         rounds=log("rounds") if logged else None,
         layouts=log("layouts") if logged else None,
-        players=log("players", "q"),
-        hours=log("hours"),
-        runs=log("runs"),
+        players=new_log(VisitRow, [*recorded_columns("players"), "batch"]),
+        hours=log("hours", Book),
+        runs=log("runs", Totals),
         records=log("records") if case.processes else None,
-        searches=new_log("searches", "q" * len(SEARCH_COLUMNS)) if case.notes_searches else None,
+        searches=new_log(EventRow, SEARCH_COLUMNS) if case.notes_searches else None,
+        row=EventRow(),
         batch_size=max(SORTED_VISITS, sum(group.count for group in case.groups)),
     )
 
@@ -93,7 +94,7 @@ class RowWriter:
             "group": [group.name for group in case.groups],
             "reason": REASONS,
             "event": [event.name.lower() for event in Happening],
-            "move": [move.name.lower() for move in Move],
+            "move": [move.name.lower() for move in LayoutMove],
         }
         self.record_names: dict[str, int] = {}  # users' processes number them as they go
         self._unsorted: list[LogColumns] = []  # visits whose batch goes on

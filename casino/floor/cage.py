@@ -7,14 +7,14 @@ from casino.floor.state import Floor, Player
 
 @portable
 def join_line(floor: Floor, player: Player) -> None:
-    player.joined_line_ms = floor.now
+    player.route.joined_line_ms = floor.now
 
 
 @portable
 def service_ms(service: RandomValue, player: Player) -> int:
-    return draw(service, player.visit_stream.word())
+    return draw(service, player.streams.visit.word())
 
 
 @portable
 def leave_line(floor: Floor, player: Player) -> None:
-    player.cashier_ms += floor.now - player.joined_line_ms
+    player.visit.cashier_ms += floor.now - player.route.joined_line_ms

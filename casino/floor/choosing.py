@@ -49,7 +49,7 @@ def pick_free_pit(floor: Floor, player: Player) -> Preference | None:
     sums, at = vacancies.sums, 1
     if not sums[1]:
         return None
-    left = share_of(player.choice_word) * sums[1]
+    left = share_of(player.search.choice_word) * sums[1]
     while at < len(sums) // 2:
         at *= 2
         if left >= sums[at] and sums[at + 1]:

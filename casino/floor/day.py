@@ -1,11 +1,13 @@
 """The house's day: opening the floor and its pits, closing each hour's books, and going broke."""
 
-from casino.core.money import MAX_TURNOVER_CENTS, scale
+from casino.core.money import scale
 from casino.core.records import portable
 from casino.floor import books, machines, pits, queues, warm_up
-from casino.floor.books import Book, Totals
+from casino.floor.books import Book
 from casino.floor.journal import HOUSE_BROKE, note_house
-from casino.floor.state import NO_TABLE, Floor, PitState, Programme, Shift, Table
+from casino.floor.programme import Programme, Shift
+from casino.floor.rows import NO_TABLE, add_figures
+from casino.floor.state import Floor, PitState
 from casino.reading.values import HOUR_MS
 
 
@@ -19,14 +21,11 @@ def open_floor(floor: Floor, programme: Programme) -> None:
     floor.is_warming_up, floor.timetable = programme is not floor.period, programme.timetable
     floor.duration_ms, floor.last_opening_ms = programme.duration_ms, programme.last_opening_ms
     offset = warm_up.stream_offset(floor)
-    ledger = floor.ledger
-    ledger.win = ledger.owed = ledger.lowest = 0
-    ledger.turnover_left = MAX_TURNOVER_CENTS
-    ledger.is_broke = ledger.review_is_due = False
-    _clear(floor.totals)
+    floor.ledger.reset()
+    floor.totals.reset()
     for group in floor.groups:
-        group.admitted, group.periods_passed, group.last_arrival_ms = 0, 0, 0.0
-        group.invited, door = 0, programme.groups[group.number]
+        group.reset()
+        door = programme.groups[group.number]
         group.count, group.rates = door.count, door.rates
         for vacancies in group.vacancies:
             vacancies.good_until_ms = 0
@@ -50,17 +49,8 @@ def open_floor(floor: Floor, programme: Programme) -> None:
 
 
 @portable
-def _clear(totals: Totals) -> None:
-    totals.wagers = totals.handle = totals.drop = totals.win = totals.cost = totals.tax = 0
-    totals.arrivals = totals.visits = totals.turned_away = totals.priced_out = totals.ended_ms = 0
-    totals.found_closed = totals.jackpots = totals.meters = totals.comps = totals.rebates = 0
-    totals.held_over = 0
-    totals.theo = totals.expected = totals.expected_rebates = 0.0
-
-
-@portable
 def open_pit(floor: Floor, pit: PitState, shift: Shift) -> bool:
-    """False if it stays shut, as it has no tables or the house is broke."""
+    """Begin a shift, or return False if the pit has no tables or the house is broke."""
     if shift.opens_ms >= pit.last_closes_ms:
         if warm_up.is_ending(floor):
             queues.announce(floor, pit)
@@ -76,7 +66,10 @@ def open_pit(floor: Floor, pit: PitState, shift: Shift) -> bool:
 
 @portable
 def review(floor: Floor) -> None:
-    """Only the house's balance at the end of an instant counts, whatever the order of postings."""
+    """Note the house's new low, and close the floor if the house is broke.
+
+    Only the balance at the end of an instant counts, whatever the order of its postings.
+    """
     ledger = floor.ledger
     ledger.review_is_due = False
     ledger.lowest = min(ledger.lowest, ledger.win - ledger.owed)
@@ -91,15 +84,15 @@ def review(floor: Floor) -> None:
                     table.books[table.books_in_use - 1].closes_ms = floor.now
         pit.closes_ms = pit.shift_closes_ms = pit.last_closes_ms = 0
         queues.announce(floor, pit)
-    for bank in floor.banks:
-        machines.call_off_new_spins(floor, bank)
+    for spins in floor.spin_queues:
+        machines.call_off_new_spins(floor, spins)
 
 
 @portable
 def close_hour(floor: Floor) -> bool:
-    """Write the hour's rows. False once no table is open or has yet to open."""
+    """Write the hour's rows, and return whether any table is open or has yet to open."""
     goes_on = floor.now <= floor.last_opening_ms
-    is_occupied = floor.totals.visits < floor.totals.arrivals
+    is_occupied = floor.totals.departures < floor.totals.arrivals
     for table in floor.tables:
         kept, takes_movers = 0, table.pit.takes_movers
         for at in range(table.books_in_use):
@@ -108,7 +101,7 @@ def close_hour(floor: Floor) -> bool:
                 book.last_left_ms = max(book.last_left_ms, floor.totals.ended_ms)
             if books.end_hour(book, floor.now, takes_movers and is_occupied):
                 if not floor.is_warming_up:
-                    _write_hour(floor, table, book)
+                    _write_hour(floor, table.pit, book)
                 books.begin_hour(book, book.hour + 1)
             if not book.is_closed:
                 table.books[at], table.books[kept] = table.books[kept], book
@@ -119,38 +112,22 @@ def close_hour(floor: Floor) -> bool:
 
 
 @portable
-def _write_hour(floor: Floor, table: Table, book: Book) -> None:
-    open_ms = books.open_ms(book, floor.now)
-    handle, theo = books.handle_and_theo(book, table.pit.edges)
-    cost = table.pit.cost_per_hour * open_ms // HOUR_MS + book.comps + book.rebates
-    expected, kept = theo + book.correction, book.win - book.meters
-    tax = tax_on(floor, kept)
+def _write_hour(floor: Floor, pit: PitState, book: Book) -> None:
+    books.add_up(book, pit.edges)
+    wages, kept = pit.cost_per_hour * book.open_ms // HOUR_MS, book.win_cents - book.meter_cents
+    book.cost_cents = wages + book.comps_cents + book.rebate_cents
+    book.tax_cents = tax_on(floor, kept)
+    book.profit_cents = kept - book.cost_cents - book.tax_cents
+    book.replication = floor.replication
     floor.journal.room -= 1
-    floor.journal.hours.write((
-        floor.replication, book.hour, table.number, open_ms, book.seat_ms, book.rounds, book.wagers,
-        handle, book.drop, book.win, theo, cost, tax, kept - cost - tax, book.jackpots,
-        book.comps, book.rebates, expected, book.expected_rebates, book.meters,
-    ))  # fmt: skip
-    table.pit.wagers += book.wagers
-    table.pit.win += book.win
-    totals = floor.totals
-    totals.wagers += book.wagers
-    totals.handle += handle
-    totals.drop += book.drop
-    totals.win += book.win
-    totals.theo += theo
-    totals.expected += expected
-    totals.meters += book.meters
-    totals.cost += cost
-    totals.tax += tax
-    totals.jackpots += book.jackpots
-    totals.comps += book.comps
-    totals.rebates += book.rebates
-    totals.expected_rebates += book.expected_rebates
+    floor.journal.hours.write(book)
+    pit.wagers += book.wagers
+    pit.win += book.win_cents
+    add_figures(floor.totals, book)
 
 
 @portable
 def tax_on(floor: Floor, win: int) -> int:
-    """A losing hour earns tax back, since tax is due on the net win of a longer period."""
+    """Return an hour's tax. A losing hour earns some back, as tax is due on a longer period."""
     tax = scale(abs(win), floor.tax_parts, floor.tax_whole)
     return tax if win > 0 else -tax

@@ -18,8 +18,8 @@ from casino.games.rounds import Spot
 @inlined
 def correct(player: Player, cents: float) -> None:
     """The house's expected win is this much more than its theoretical win."""
-    player.correction += cents
-    player.book.correction += cents
+    player.account.correction += cents
+    player.sitting.book.correction += cents
 
 
 @portable
@@ -35,7 +35,7 @@ def note_settled(player: Player, bet: GameBet, spot: Spot) -> None:
     elif bet.luck_removal == BY_RESULT:
         expected = win + spot.luck
     correct(player, expected - theo)
-    player.rebate_luck += spot.rebate_odds * (win - expected)
+    player.account.rebate_luck += spot.rebate_odds * (win - expected)
 
 
 @portable
@@ -44,7 +44,7 @@ def note_taken_down(player: Player, bet: GameBet, spot: Spot, cents: int) -> Non
     if spot.stage:
         expected = cents * bet.gains[spot.stage]
         correct(player, expected)
-        player.rebate_luck -= spot.rebate_odds * expected
+        player.account.rebate_luck -= spot.rebate_odds * expected
 
 
 @portable
@@ -54,12 +54,12 @@ def weigh_for_rebate(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> 
     That is the share of the bet's luck that will reach the rebate. The estimate is made before the
     luck is known, so a poor one leaves more noise in the expected rebate, but no bias.
     """
-    spot.rebate_odds = 0.0
-    if not bet.sd or not spot.stake or min(player.last_round, player.deadline_ms) >= UNLIMITED:
+    sitting, spot.rebate_odds = player.sitting, 0.0
+    if not bet.sd or not spot.stake or min(sitting.last_round, sitting.deadline_ms) >= UNLIMITED:
         return
-    paces = player.table.pit.paces
-    pace_ms = paces[min(player.table.seated, len(paces)) - 1].round_ms
-    rounds_in_time = max(0, player.deadline_ms - floor.now) // pace_ms + 1
-    wagers = min(player.last_round - player.rounds, rounds_in_time) / bet.mean_rounds
-    final_loss = (player.start - player.balance) / spot.stake + wagers * bet.edge
+    paces = sitting.table.pit.paces
+    pace_ms = paces[min(sitting.table.seated, len(paces)) - 1].round_ms
+    rounds_in_time = max(0, sitting.deadline_ms - floor.now) // pace_ms + 1
+    wagers = min(sitting.last_round - player.account.rounds, rounds_in_time) / bet.mean_rounds
+    final_loss = (player.visit.start_cents - player.balance) / spot.stake + wagers * bet.edge
     spot.rebate_odds = 0.5 + 0.5 * math.erf(final_loss / (bet.sd * math.sqrt(2 * wagers)))

@@ -1,15 +1,13 @@
-"""The rows that a floor writes. Each has the order of `store.tables.recorded_columns`.
-
-A warm-up writes none.
-"""
+"""Fills in the records of `rows`, and writes them to the logs. A warm-up writes none."""
 
 from enum import IntEnum
 
+from casino.core.logs import RowLog
 from casino.core.money import CENT_PARTS
 from casino.core.records import inlined, portable
-from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet
-from casino.floor.state import NO_PLAYER, NO_TABLE, Floor, Journal, PitState, Player, Table
+from casino.floor.rows import NO_PLAYER, NO_TABLE, Journal
+from casino.floor.state import Account, Floor, PitState, Player, Table
 from casino.games.rounds import Spot
 
 ROWS_AT_ONCE = 32_768
@@ -26,129 +24,119 @@ ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE = list(Happening)[:7]
 HOUSE_BROKE, OPEN, CLOSE, MIN_BET, MAX_BET = list(Happening)[7:]
 
 
-class Move(IntEnum):
+class LayoutMove(IntEnum):
     """The column `move`."""
 
     PUT_DOWN, TAKE_DOWN = range(2)
 
 
-PUT_DOWN, TAKE_DOWN = Move
+PUT_DOWN, TAKE_DOWN = LayoutMove
 
 
 @inlined
 def is_due(journal: Journal) -> bool:
-    """Whether the engine must hand on the longer logs before its next event."""
+    """Return whether the engine must hand on the longer logs before its next event."""
     if journal.draws and journal.draws.rows() > 8 * ROWS_AT_ONCE:
         return True
     return journal.room <= 0
 
 
-@inlined
-def note_wager(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
-    floor.journal.room -= 1
-    wagers = floor.journal.wagers
-    if wagers and not floor.is_warming_up:
-        table = player.table
-        wagers.write((
-            floor.replication, floor.now, table.number, table.rounds, player.group.number,
-            player.number, player.rounds, bet.number, spot.outcome, spot.stake + spot.added,
-            spot.payout, player.balance, floor.ledger.win, spot.stake,
-        ))  # fmt: skip
-
-
 @portable
-def note_jackpot(floor: Floor, player: Player, jackpot: Jackpot, spot: Spot, prize: int) -> None:
-    floor.journal.room -= 1
-    wagers = floor.journal.wagers
-    if wagers and not floor.is_warming_up:
-        table = player.table
-        wagers.write((
-            floor.replication, floor.now, table.number, table.rounds, player.group.number,
-            player.number, player.rounds, jackpot.bet_number, spot.outcome, 0, prize,
-            player.balance, floor.ledger.win, 0,
-        ))  # fmt: skip
+def write_event(floor: Floor, log: RowLog) -> None:
+    """Put the time on the journal's `row`, and write it to this log."""
+    if not floor.is_warming_up:
+        row = floor.journal.row
+        row.replication, row.time_ms = floor.replication, floor.now
+        floor.journal.room -= 1
+        log.write(row)
+
+
+@inlined
+def note_wager(floor: Floor, player: Player, bet_number: int, spot: Spot) -> None:
+    journal = floor.journal
+    journal.room -= 1  # even if it is not logged, so that the engine pauses to show progress
+    if journal.wagers and not floor.is_warming_up:
+        row, table = journal.row, player.sitting.table
+        row.replication, row.time_ms = floor.replication, floor.now
+        row.table, row.table_round = table.number, table.rounds
+        row.group, row.player, row.round = player.group.number, player.number, player.account.rounds
+        row.bet, row.outcome = bet_number, spot.outcome
+        row.initial_cents, row.stake_cents = spot.stake, spot.stake + spot.added
+        row.payout_cents, row.balance_cents = spot.payout, player.balance
+        row.house_cents = floor.ledger.win
+        journal.wagers.write(row)
 
 
 @inlined
 def note_round(floor: Floor, table: Table) -> None:
-    """Where bets can last, a round may resolve none, and so leave no wager to show its outcome."""
-    rounds = floor.journal.rounds
-    if rounds and not floor.is_warming_up:
-        floor.journal.room -= 1
-        rounds.write((
-            floor.replication, floor.now, table.began_ms, table.number, table.rounds,
-            table.rules.outcome,
-        ))  # fmt: skip
+    """Log a round where bets can last, since it may leave no wager to show its outcome."""
+    if floor.journal.rounds:
+        row = floor.journal.row
+        row.table, row.table_round = table.number, table.rounds
+        row.began_ms, row.outcome = table.began_ms, table.rules.outcome
+        write_event(floor, floor.journal.rounds)
 
 
 @inlined
-def note_move(floor: Floor, player: Player, move: Move, bet: GameBet, cents: int) -> None:
-    layouts, table = floor.journal.layouts, player.table
-    if layouts and table.pit.bets_last and not floor.is_warming_up:
-        floor.journal.room -= 1
-        layouts.write((
-            floor.replication, floor.now, table.number, table.rounds + 1, player.number, move,
-            bet.number, cents,
-        ))  # fmt: skip
+def note_move(floor: Floor, player: Player, move: LayoutMove, bet: GameBet, cents: int) -> None:
+    if floor.journal.layouts and player.sitting.table.pit.bets_last:
+        row, table = floor.journal.row, player.sitting.table
+        row.table, row.table_round, row.player = table.number, table.rounds + 1, player.number
+        row.move, row.bet, row.stake_cents = move.value, bet.number, cents
+        write_event(floor, floor.journal.layouts)
 
 
 @portable
 def note(floor: Floor, player: Player, event: Happening, cents: int) -> None:
-    events = floor.journal.events
-    if events and not floor.is_warming_up:
-        floor.journal.room -= 1
-        table = NO_TABLE if event == QUEUE else player.table_number
-        events.write((floor.replication, floor.now, player.number, table, event, cents))
+    if floor.journal.events:
+        row = floor.journal.row
+        row.player, row.event, row.amount_cents = player.number, event.value, cents
+        row.table = NO_TABLE if event == QUEUE else player.visit.table
+        write_event(floor, floor.journal.events)
 
 
 @portable
 def note_house(floor: Floor, event: Happening, table: int, cents: int) -> None:
-    events = floor.journal.events
-    if events and not floor.is_warming_up:
-        floor.journal.room -= 1
-        events.write((floor.replication, floor.now, NO_PLAYER, table, event, cents))
+    if floor.journal.events:
+        row = floor.journal.row
+        row.player, row.table, row.event, row.amount_cents = NO_PLAYER, table, event.value, cents
+        write_event(floor, floor.journal.events)
 
 
 @portable
 def note_search(floor: Floor, player: Player, pit: PitState, is_in_vain: bool) -> None:
-    searches = floor.journal.searches
-    only_sits_on = player.arrived_ms < 0 and floor.now == 0 and not is_in_vain  # after the warm-up
-    if searches and not floor.is_warming_up and not only_sits_on:
-        floor.journal.room -= 1
-        searches.write((floor.replication, player.search_began_ms, pit.number, is_in_vain))
+    # A guest who was held over from the warm-up, and sits down again at once, has not searched.
+    only_sits_on = player.visit.arrived_ms < 0 and floor.now == 0 and not is_in_vain
+    if floor.journal.searches and not only_sits_on:
+        row = floor.journal.row
+        row.began_ms, row.pit, row.is_in_vain = player.route.search_began_ms, pit.number, is_in_vain
+        write_event(floor, floor.journal.searches)
 
 
 @portable
-def theo_of(player: Player) -> float:
-    return player.handle * player.edge + player.more_theo + player.breakage / CENT_PARTS
+def theo_of(account: Account) -> float:
+    return account.handle * account.edge + account.more_theo + account.breakage / CENT_PARTS
 
 
 @portable
 def note_visit(floor: Floor, player: Player) -> None:
-    """Visits end out of order. They are sorted in batches, so a row ends with that of its own."""
-    journal = floor.journal
+    journal, row, account = floor.journal, player.visit, player.account
+    row.replication, row.player, row.group = floor.replication, player.number, player.group.number
+    row.left_ms, row.end_cents, row.batch = floor.now, player.balance, journal.batches
+    row.rounds, row.wagers, row.handle_cents = account.rounds, account.wagers, account.handle
+    row.theo_cents = theo_of(account)
+    row.expected_cents = row.theo_cents + account.correction
     journal.room -= 1
-    journal.players.write((
-        floor.replication, player.number, player.group.number, player.table_number,
-        player.arrived_ms, player.waited_ms, player.cashier_ms, floor.now, player.start,
-        player.balance, player.rounds, player.handle, player.reason, player.found_closed,
-        player.sittings, player.wagers, theo_of(player), player.comps, player.rebate,
-        theo_of(player) + player.correction, player.expected_rebate, journal.batches,
-    ))  # fmt: skip
-    if floor.totals.visits % journal.batch_size == 0:
+    journal.players.write(row)
+    if floor.totals.departures % journal.batch_size == 0:
         journal.batches += 1
 
 
 @portable
 def note_run(floor: Floor) -> None:
-    journal, totals = floor.journal, floor.totals
+    journal, row = floor.journal, floor.totals
+    row.replication = floor.replication
+    row.lowest_cents, row.house_broke = floor.ledger.lowest, floor.ledger.is_broke
     journal.room -= 1
+    journal.runs.write(row)
     journal.batches += 1
-    profit = totals.win - totals.meters - totals.cost - totals.tax
-    journal.runs.write((
-        floor.replication, totals.wagers, totals.handle, totals.drop, totals.win, totals.theo,
-        floor.ledger.lowest, totals.cost, totals.tax, profit,
-        totals.visits - totals.held_over, totals.turned_away, totals.priced_out, totals.ended_ms,
-        floor.ledger.is_broke, totals.found_closed, totals.jackpots, totals.comps, totals.rebates,
-        totals.expected, totals.expected_rebates, totals.meters,
-    ))  # fmt: skip

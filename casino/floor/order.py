@@ -24,7 +24,7 @@ spins end. A machine takes its next bet at once; a dealer waits for the phase BE
 from enum import IntEnum
 
 
-class Phase(IntEnum):
+class Priority(IntEnum):
     """The first two are SimPy's own priorities, URGENT and NORMAL."""
 
     ENTRANCE = 0  # the floor opens, a schedule changes a pit, or a player comes through the door

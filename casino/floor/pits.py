@@ -5,7 +5,8 @@ from casino.core.records import portable
 from casino.floor import books, queues, seats, visits
 from casino.floor.arrivals import NEVER
 from casino.floor.journal import CLOSE, MAX_BET, MIN_BET, OPEN, note_house
-from casino.floor.state import NOT_FREE, UNCHANGED, Change, Floor, PitState, Player, Table
+from casino.floor.programme import UNCHANGED, Change
+from casino.floor.state import NOT_FREE, Floor, PitState, Player, Table
 from casino.floor.stopping import CLOSING, PRICED_OUT, is_priced_out
 from casino.reading.values import WEEK_MS
 
@@ -27,7 +28,7 @@ def next_change_ms(floor: Floor) -> int:
     if (
         floor.duration_ms == UNLIMITED
         and floor.now
-        and floor.totals.visits == floor.totals.arrivals
+        and floor.totals.departures == floor.totals.arrivals
     ):
         return NEVER  # the last player has left
     weeks, at = divmod(floor.changes_made, len(floor.timetable))
@@ -107,9 +108,9 @@ def _close_table(floor: Floor, table: Table) -> None:
         table.books[table.books_in_use - 1].closes_ms = floor.now
     player = table.first_seated
     while player:
-        if floor.now < player.deadline_ms:
-            player.deadline_ms, player.is_displaced = floor.now, True
-        player = player.next_seated
+        if floor.now < player.sitting.deadline_ms:
+            player.sitting.deadline_ms, player.route.is_displaced = floor.now, True
+        player = player.sitting.next
     note_house(floor, CLOSE, table.number, 0)
 
 
@@ -127,7 +128,7 @@ def set_limits(floor: Floor, pit: PitState, min_bet: int, max_bet: int) -> None:
         player = table.first_seated
         while player:
             _meet_limits(floor, player)
-            player = player.next_seated
+            player = player.sitting.next
     queues.announce(floor, pit)
 
 
@@ -144,8 +145,8 @@ def _meet_limits(floor: Floor, player: Player) -> None:
     visits.heed_limits(player)
     if staking.unit != unit:  # a betting system starts again from its new base
         staking.level = 0
-    player.needs_chips = False  # the bets that they had in mind may no longer be allowed
-    if is_priced_out(player.plan, player.table.pit.min_bet):
-        player.deadline_ms = min(player.deadline_ms, floor.now)
-        if player.cut_short == CLOSING:
-            player.cut_short = PRICED_OUT
+    player.sitting.needs_chips = False  # the bets that they had in mind may no longer be allowed
+    if is_priced_out(player.plan, player.sitting.table.pit.min_bet):
+        player.sitting.deadline_ms = min(player.sitting.deadline_ms, floor.now)
+        if player.sitting.cut_short == CLOSING:
+            player.sitting.cut_short = PRICED_OUT

@@ -13,37 +13,36 @@ def plan_visit(floor: Floor, player: Player) -> None:
 
     The words after the first seven choose the table, so later traits have a stream of their own.
     """
-    group, plan, stream = player.group, player.plan, player.visit_stream
-    traits = group.traits
-    stream.start(group.visit_key, floor.replication, player.index)
+    group, plan, streams = player.group, player.plan, player.streams
+    traits, stream = group.traits, streams.visit
+    stream.start(group.visit_key, floor.replication, streams.index)
     plan.bankroll = draw(traits.bankroll, stream.word())
-    player.base_word = stream.word()
+    player.route.base_word = stream.word()
     goal = draw(traits.goal, stream.word())
     stop_loss = draw(traits.stop_loss.amount, stream.word())
-    player.stay_word = stream.word()
+    player.route.stay_word = stream.word()
     plan.buy_in = draw(traits.buy_in, stream.word())
     plan.patience_ms = draw(traits.patience, stream.word())
 
     gain_word = multiple_word = 0
     if len(group.plans_key):
-        player.plans_stream.start(group.plans_key, floor.replication, player.index)
-        gain_word, multiple_word = player.plans_stream.word(), player.plans_stream.word()
+        streams.plans.start(group.plans_key, floor.replication, streams.index)
+        gain_word, multiple_word = streams.plans.word(), streams.plans.word()
     gain = margin_cents(traits.win_goal, draw(traits.win_goal.amount, gain_word), plan.bankroll)
     plan.goal = lower_goal(goal, plan.bankroll, gain)
     plan.stop_loss = margin_cents(traits.stop_loss, stop_loss, plan.bankroll)
     plan.priced_out_at = draw(traits.priced_out_at, multiple_word)
-    player.planned_for = None
 
 
 @portable
 def plan_sitting(player: Player, preference: Preference) -> None:
-    if player.planned_for is not preference:
-        plan, manner, player.planned_for = player.plan, preference.manner, preference
+    if player.route.planned_for is not preference:
+        plan, manner, player.route.planned_for = player.plan, preference.manner, preference
         plan.strategy, plan.rounds = manner.strategy, manner.rounds
-        plan.base = plan.usual_stake = draw(manner.base, player.base_word)
+        plan.base = plan.usual_stake = draw(manner.base, player.route.base_word)
         if preference.has_layout:
             plan.usual_stake = usual_stake(preference.layouts[0], plan.base)
-        plan.stay_ms = draw(manner.stay, player.stay_word)
+        plan.stay_ms = draw(manner.stay, player.route.stay_word)
 
 
 @portable

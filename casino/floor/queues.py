@@ -54,9 +54,9 @@ def join(floor: Floor, ticket: Ticket) -> None:
     floor.tickets_issued += 1
     ticket.number = floor.tickets_issued
     ahead, behind = pit.last_ticket, None
-    if ticket.player.is_displaced:
+    if ticket.player.route.is_displaced:
         ahead, behind = None, pit.first_ticket
-        while behind and behind.player.is_displaced:
+        while behind and behind.player.route.is_displaced:
             ahead, behind = behind, behind.behind
     _link(pit, ahead, ticket)
     _link(pit, ticket, behind)
@@ -100,7 +100,7 @@ def announce(floor: Floor, pit: PitState) -> None:
     note_change(floor, pit)
     player = floor.first_waiting
     while player:
-        ticket, following = player.tickets, player.next_waiting
+        ticket, following = player.search.tickets, player.search.next
         while ticket and ticket.preference.pit is not pit:
             ticket = ticket.next
         if ticket:
@@ -110,30 +110,31 @@ def announce(floor: Floor, pit: PitState) -> None:
 
 @portable
 def _call(floor: Floor, player: Player) -> None:
-    if player.is_waiting:
+    if player.search.is_waiting:
         stop_waiting(floor, player)
         floor.call(player)
 
 
 @portable
 def start_waiting(floor: Floor, player: Player) -> None:
-    player.is_waiting = True
-    player.previous_waiting, player.next_waiting = floor.last_waiting, None
-    if floor.last_waiting:
-        floor.last_waiting.next_waiting = player
-    else:
-        floor.first_waiting = player
-    floor.last_waiting = player
+    player.search.is_waiting = True
+    _link_waiting(floor, floor.last_waiting, player)
+    floor.last_waiting, player.search.next = player, None
 
 
 @portable
 def stop_waiting(floor: Floor, player: Player) -> None:
-    player.is_waiting = False
-    if player.previous_waiting:
-        player.previous_waiting.next_waiting = player.next_waiting
+    player.search.is_waiting = False
+    _link_waiting(floor, player.search.previous, player.search.next)
+
+
+@portable
+def _link_waiting(floor: Floor, before: Player | None, after: Player | None) -> None:
+    if before:
+        before.search.next = after
     else:
-        floor.first_waiting = player.next_waiting
-    if player.next_waiting:
-        player.next_waiting.previous_waiting = player.previous_waiting
+        floor.first_waiting = after
+    if after:
+        after.search.previous = before
     else:
-        floor.last_waiting = player.previous_waiting
+        floor.last_waiting = before

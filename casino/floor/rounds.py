@@ -1,106 +1,90 @@
 """A round at a table: the players bet, the game is played, and the ledger settles.
 
-This follows a player with one bet a round. `layout_rounds` follows one with a layout.
+A player has one bet a round (`single_rounds`) or a layout (`layout_rounds`). Both modules have the
+verbs `plays_on`, `place_bets`, `link_spots` and `settle_bets`, and only this one picks between them.
 """
 
-from casino.core.pickers import choose
-from casino.core.random_values import FIXED, draw
 from casino.core.records import inlined, portable
 from casino.core.streams import Stream
-from casino.floor import expectation, layout_rounds, ledger
+from casino.floor import layout_rounds, single_rounds
 from casino.floor.journal import note_round
 from casino.floor.state import Floor, Player, Table
-from casino.floor.strategies import next_level, next_stake
-
-
-@inlined
-def plays_on(floor: Floor, player: Player) -> bool:
-    return (
-        player.lowest <= player.balance < player.plan.goal
-        and player.rounds < player.last_round
-        and floor.now < player.deadline_ms
-        and not floor.ledger.is_broke
-    )
+from casino.games.rounds import Spot
 
 
 @portable
 def join(player: Player) -> None:
-    """A seated player takes part from the next round on, until the floor releases them."""
-    player.is_playing = True
-    player.table.playing += 1
+    """Have a seated player take part from the next round on, until the floor releases them."""
+    player.sitting.is_playing = True
+    player.sitting.table.playing += 1
 
 
 @portable
 def drop_out(floor: Floor, player: Player) -> None:
-    player.is_playing = player.has_bet = False
-    player.table.playing -= 1
+    player.sitting.is_playing = player.sitting.has_bet = False
+    player.sitting.table.playing -= 1
     floor.release(player)
 
 
 @inlined
-def place_bet(floor: Floor, player: Player) -> bool:
-    """Put a bet and a stake on the player's spot. False if they must first see a cashier."""
-    if player.needs_chips:  # they are back from the cashier, with the bet that they had in mind
-        player.needs_chips = False
-        return True
-    preference = player.preference
-    if len(preference.bets) > 1:
-        player.bet = preference.bets[choose(preference.picker, player.bets_stream)]
-    return place_stake(floor, player)
+def plays_on(floor: Floor, player: Player) -> bool:
+    if player.sitting.has_layout:
+        return layout_rounds.plays_on(floor, player)
+    return single_rounds.plays_on(floor, player)
 
 
 @inlined
-def place_stake(floor: Floor, player: Player) -> bool:
-    spot, share = player.spot, player.preference.manner.share
-    if share.distribution != FIXED:
-        player.staking.share = draw(share, player.shares_stream.word())
-    spot.payoff = player.bet.payoff
-    spot.stake = next_stake(player.staking, player.balance, spot.payoff)
-    if spot.stake > player.balance - player.wallet:
-        player.chips_wanted = spot.stake
-        if floor.cashier_time:
-            player.needs_chips = True
-            return False
-        ledger.buy_chips(floor, player)  # a cashier who takes no time is never waited for
-    return True
-
-
-@inlined
-def take_bet(floor: Floor, player: Player) -> bool:
-    """Whoever stops, or needs a cashier, drops out."""
-    if player.has_behaviour:
+def place_bets(floor: Floor, player: Player) -> bool:
+    """Return whether the player is in the round. Whoever stops, or needs a cashier, drops out."""
+    sitting, has_behaviour = player.sitting, player.group.has_behaviour
+    if has_behaviour:
         floor.consult(player)
-    if player.has_layout:
-        player.has_bet = layout_rounds.take_bets(floor, player)
+    if sitting.has_layout:
+        sitting.has_bet = layout_rounds.place_bets(floor, player)
     else:
-        player.has_bet = plays_on(floor, player) and place_bet(floor, player)
-        if player.has_rebate and player.has_bet:
-            expectation.weigh_for_rebate(floor, player, player.bet, player.spot)
-    if not player.has_bet:
+        sitting.has_bet = single_rounds.place_bets(floor, player)
+    if not sitting.has_bet:
         drop_out(floor, player)
-    elif player.has_behaviour:
+    elif has_behaviour:
         floor.note_bets(player)
-    return player.has_bet
+    return sitting.has_bet
+
+
+@inlined
+def _link_spots(player: Player, others: Spot | None) -> Spot | None:
+    if player.sitting.has_layout:
+        return layout_rounds.link_spots(player, others)
+    return single_rounds.link_spots(player, others)
+
+
+@inlined
+def settle_bets(floor: Floor, player: Player) -> None:
+    """End the player's round."""
+    player.sitting.has_bet = False
+    player.account.rounds += 1
+    if player.sitting.has_layout:
+        layout_rounds.settle_bets(floor, player)
+    else:
+        single_rounds.settle_bets(floor, player)
+    if player.group.has_behaviour:
+        floor.note_result(player)
 
 
 @inlined
 def take_bets(floor: Floor, table: Table) -> bool:
-    """In seat order. False if nobody bets."""
+    """Take the players' bets in seat order, and return whether anybody is in the round."""
     table.spots, table.began_ms = None, floor.now
     player = table.first_seated
     while player:
-        if player.is_playing and take_bet(floor, player):
-            if player.has_layout:
-                table.spots = layout_rounds.spots_of(player.spread, table.spots)
-            else:
-                player.spot.next, table.spots = table.spots, player.spot
-        player = player.next_seated
+        if player.sitting.is_playing and place_bets(floor, player):
+            table.spots = _link_spots(player, table.spots)
+        player = player.sitting.next
     return table.playing > 0
 
 
 @inlined
 def round_ms(table: Table) -> int:
-    """The pace goes by the seats taken, even if their players are at the cashier."""
+    """Return the pace for the seats that are taken, even if their players are at the cashier."""
     found = table.pit.paces[0].round_ms
     for pace in table.pit.paces:
         if pace.seats_taken > table.seated:
@@ -120,39 +104,21 @@ def finish(floor: Floor, table: Table) -> None:
         note_round(floor, table)
     player, is_counted = table.first_seated, False
     while player:
-        if player.has_bet:
+        if player.sitting.has_bet:
             if not is_counted:  # the players may be in the books of two shifts
-                player.book.rounds += 1
+                player.sitting.book.rounds += 1
                 is_counted = True
             if not pit.shares_draws:
-                play_alone(floor, player, player.draws_stream)
-            if player.has_layout:
-                layout_rounds.end_round(floor, player)
-                goes_on = layout_rounds.stays_on(floor, player)
-            else:
-                end_bet(floor, player)
-                goes_on = plays_on(floor, player)
-            if not goes_on:
+                play_alone(floor, player, player.streams.draws)
+            settle_bets(floor, player)
+            if not plays_on(floor, player):
                 drop_out(floor, player)
-        player = player.next_seated
+        player = player.sitting.next
 
 
 @inlined
 def play_alone(floor: Floor, player: Player, stream: Stream) -> None:
-    """A round that is this player's own. Nothing is drawn for one who sits it out."""
-    rules, player.spot.next = player.table.rules, None
-    spots = layout_rounds.spots_of(player.spread, None) if player.has_layout else player.spot
-    if spots or player.table.pit.shares_draws:
-        rules.play(rules, spots, stream, floor.journal.draws)
-
-
-@inlined
-def end_bet(floor: Floor, player: Player) -> None:
-    """The player's strategy takes note of the result, and the ledger settles it."""
-    staking, spot = player.staking, player.spot
-    staking.level = next_level(staking, spot.stake, spot.payout, player.balance)
-    player.has_bet = False
-    player.rounds += 1
-    ledger.settle(floor, player, player.bet, spot)
-    if player.has_behaviour:
-        floor.note_result(player)
+    """Play a round that is this player's own. Nothing is drawn for one who sits it out."""
+    table, spots = player.sitting.table, _link_spots(player, None)
+    if spots or table.pit.shares_draws:
+        table.rules.play(table.rules, spots, stream, floor.journal.draws)

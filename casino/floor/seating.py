@@ -13,9 +13,10 @@ from casino.floor.stopping import NO_SEAT, PLAYING
 def sit_or_queue(floor: Floor, player: Player) -> None:
     """A player sits down, starts to wait, or finds that there is nothing to wait for."""
     floor.searches += 1
-    player.search, chosen = floor.searches, player.bound_for
+    player.search.reset()
+    player.search.number, chosen = floor.searches, player.route.bound_for
     if not chosen:
-        player.choice_word = player.visit_stream.word()
+        player.search.choice_word = player.streams.visit.word()
         chosen = choosing.pick_free_pit(floor, player)
     elif objection(player, chosen) != PLAYING or not queues.has_free_seat(floor, chosen.pit):
         chosen = None
@@ -24,29 +25,29 @@ def sit_or_queue(floor: Floor, player: Player) -> None:
         visits.sit(floor, player, chosen)
         return
     _take_tickets(floor, player)
-    if not player.tickets:
+    if not player.search.tickets:
         _give_up(floor, player, False)
         return
-    player.found_closed = True  # until a look shows otherwise
-    player.is_out_of_patience = player.plan.patience_ms == 0
+    player.visit.found_closed = True  # until a look shows otherwise
+    player.search.is_out_of_patience = player.plan.patience_ms == 0
     look_again(floor, player)
-    if player.is_waiting:
+    if player.search.is_waiting:
         note(floor, player, QUEUE, 0)
 
 
 @portable
 def look_again(floor: Floor, player: Player) -> None:
     """A player in the queues takes a promised seat, or else gives up or goes on waiting."""
-    if player.is_waiting:
+    if player.search.is_waiting:
         queues.stop_waiting(floor, player)
-    ticket, is_promised, last_closes_ms, would_play = player.tickets, False, 0, False
+    ticket, is_promised, last_closes_ms, would_play = player.search.tickets, False, 0, False
     while ticket:
         pit = ticket.preference.pit
         is_willing = _would_play(player, ticket.preference)  # the minimum may have risen meanwhile
         if is_willing:
             would_play, last_closes_ms = True, max(last_closes_ms, pit.last_closes_ms)
         if is_willing and queues.is_open(floor, pit):
-            player.found_closed = False
+            player.visit.found_closed = False
             if not ticket.number:
                 queues.join(floor, ticket)
         elif ticket.number:
@@ -55,7 +56,7 @@ def look_again(floor: Floor, player: Player) -> None:
         ticket = ticket.next
     if is_promised:
         _take_promised_seat(floor, player)
-    elif player.is_out_of_patience or floor.now >= last_closes_ms:
+    elif player.search.is_out_of_patience or floor.now >= last_closes_ms:
         _give_up(floor, player, would_play)
     else:
         queues.start_waiting(floor, player)
@@ -65,10 +66,10 @@ def look_again(floor: Floor, player: Player) -> None:
 
 @portable
 def _give_up(floor: Floor, player: Player, is_turned_away: bool) -> None:
-    player.waited_ms += floor.now - player.search_began_ms
-    player.found_closed = player.found_closed and is_turned_away
+    player.visit.waited_ms += floor.now - player.route.search_began_ms
+    player.visit.found_closed = player.visit.found_closed and is_turned_away
     if is_turned_away:
-        player.reason, ticket = NO_SEAT, player.tickets
+        player.visit.reason, ticket = NO_SEAT, player.search.tickets
         while ticket:
             note_search(floor, player, ticket.preference.pit, True)
             ticket = ticket.next
@@ -77,7 +78,10 @@ def _give_up(floor: Floor, player: Player, is_turned_away: bool) -> None:
 @portable
 def patience_ms(floor: Floor, player: Player) -> int:
     """What is left of a waiting player's patience, or UNLIMITED if their last pit closes first."""
-    ticket, gives_up_ms = player.tickets, player.search_began_ms + player.plan.patience_ms
+    ticket, gives_up_ms = (
+        player.search.tickets,
+        player.route.search_began_ms + player.plan.patience_ms,
+    )
     while ticket:
         if gives_up_ms < ticket.preference.pit.last_closes_ms:
             return gives_up_ms - floor.now
@@ -90,7 +94,7 @@ def _by_weight(player: Player, shortlist: list[Preference], length: int) -> Pref
     total = 0.0
     for at in range(length):
         total += choosing.pull(player.group, shortlist[at])
-    left = choosing.share_of(player.choice_word) * total
+    left = choosing.share_of(player.search.choice_word) * total
     for at in range(length - 1):
         left -= choosing.pull(player.group, shortlist[at])
         if left < 0:
@@ -101,9 +105,9 @@ def _by_weight(player: Player, shortlist: list[Preference], length: int) -> Pref
 @portable
 def _take_tickets(floor: Floor, player: Player) -> None:
     """One for each pit at which they would play."""
-    player.reason, preferences = PLAYING, player.group.preferences
-    if player.bound_for:
-        _take_ticket(floor, player, player.bound_for)
+    player.visit.reason, preferences = PLAYING, player.group.preferences
+    if player.route.bound_for:
+        _take_ticket(floor, player, player.route.bound_for)
     else:
         for at in range(len(preferences) - 1, -1, -1):  # each goes in front of the last
             _take_ticket(floor, player, preferences[at])
@@ -115,22 +119,22 @@ def _take_ticket(floor: Floor, player: Player, preference: Preference) -> None:
         ticket = floor.new_ticket()
         ticket.player, ticket.preference = player, preference
         preference.pit.tickets_held += 1
-        ticket.next, player.tickets = player.tickets, ticket
+        ticket.next, player.search.tickets = player.search.tickets, ticket
 
 
 @portable
 def _would_play(player: Player, preference: Preference) -> bool:
     """Of their objections, the last in `Reason` is kept: that to the pit which came nearest."""
     reason = objection(player, preference)
-    if reason > player.reason:
-        player.reason = reason
+    if reason > player.visit.reason:
+        player.visit.reason = reason
     return reason == PLAYING
 
 
 @portable
 def _take_promised_seat(floor: Floor, player: Player) -> None:
     """Several may be promised at once. They are weighed in the order in which they were asked."""
-    ticket, found = player.tickets, 0
+    ticket, found = player.search.tickets, 0
     while ticket:
         if ticket.has_seat:
             _shortlist_in_order(floor, found, ticket)
@@ -155,9 +159,9 @@ def _shortlist_in_order(floor: Floor, at: int, ticket: Ticket) -> None:
 
 @portable
 def _hand_in_tickets(floor: Floor, player: Player) -> None:
-    while player.tickets:
-        ticket = player.tickets
-        player.tickets = ticket.next
+    while player.search.tickets:
+        ticket = player.search.tickets
+        player.search.tickets = ticket.next
         ticket.preference.pit.tickets_held -= 1
         if ticket.number:
             queues.withdraw(floor, ticket)

@@ -58,11 +58,11 @@ def choose_table(pit: PitState) -> Table:
 @portable
 def take_lowest_seat(table: Table, player: Player) -> None:
     before = table.packed_to
-    after = before.next_seated if before else table.first_seated
-    player.seat = before.seat + 1 if before else 0
-    while after and after.seat == player.seat:
-        before, after = after, after.next_seated
-        player.seat += 1
+    after = before.sitting.next if before else table.first_seated
+    seat = before.sitting.seat + 1 if before else 0
+    while after and after.sitting.seat == seat:
+        before, after, seat = after, after.sitting.next, seat + 1
+    player.sitting.seat = seat
     _link(table, before, player)
     _link(table, player, after)
     table.packed_to = player
@@ -72,9 +72,9 @@ def take_lowest_seat(table: Table, player: Player) -> None:
 
 @portable
 def give_up_seat(table: Table, player: Player) -> None:
-    _link(table, player.previous_seated, player.next_seated)
-    if table.packed_to and player.seat <= table.packed_to.seat:
-        table.packed_to = player.previous_seated
+    _link(table, player.sitting.previous, player.sitting.next)
+    if table.packed_to and player.sitting.seat <= table.packed_to.sitting.seat:
+        table.packed_to = player.sitting.previous
     table.seated -= 1
     rank(table)
 
@@ -82,8 +82,8 @@ def give_up_seat(table: Table, player: Player) -> None:
 @portable
 def _link(table: Table, before: Player | None, after: Player | None) -> None:
     if before:
-        before.next_seated = after
+        before.sitting.next = after
     else:
         table.first_seated = after
     if after:
-        after.previous_seated = before
+        after.sitting.previous = before

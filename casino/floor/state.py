@@ -1,4 +1,7 @@
-"""All that there is on a floor, as records. Money is in cents, and time in ms from the opening."""
+"""The records of a floor and its players, which all point at each other.
+
+Money is in cents, and time in ms from the opening.
+"""
 
 from __future__ import annotations
 
@@ -6,40 +9,26 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import NamedTuple
 
-from casino.core.logs import Log
+from casino.core.money import MAX_TURNOVER_CENTS
 from casino.core.pickers import Picker
 from casino.core.random_values import RandomValue
-from casino.core.records import portable, record
+from casino.core.records import Resettable, portable, record
 from casino.core.streams import Stream, StreamKey
-from casino.floor.books import Book, Totals
+from casino.floor.books import Book
 from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Layout, Spread
+from casino.floor.programme import ArrivalRate, Change, Programme, Shift
+from casino.floor.rows import Journal, Totals, VisitRow
 from casino.floor.stopping import CLOSING, PLAYING, Margin, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import PlayerState, Rules, Spot
 
-NO_TABLE = NO_PLAYER = -1  # in the log
-NOT_WANTED = NOT_FREE = UNCHANGED = -1
-
-
-class Shift(NamedTuple):
-    opens_ms: int
-    closes_ms: int
+NOT_WANTED = NOT_FREE = -1
 
 
 class Pace(NamedTuple):
     seats_taken: int  # it holds from this many up
     round_ms: int
-
-
-class Change(NamedTuple):
-    """What the schedules set at one pit, at a time that comes round each week."""
-
-    at_ms: int
-    pit: int
-    tables: int  # each of these may be UNCHANGED
-    min_bet: int
-    max_bet: int
 
 
 class Share(NamedTuple):
@@ -72,96 +61,116 @@ class Manner(NamedTuple):
 
 
 @record
-class Player:
-    number: int = 0  # in order of arrival
-    group: GroupState = field(init=False)
-    index: int = 0  # within the group; it keys the player's streams
-    is_invited: bool = False  # by a user's process
-    has_streams: bool = False  # they are started at the first sitting
-    has_behaviour: bool = False  # a user's function chooses their bets
-    plan: Plan = field(default_factory=Plan)
-    # Money
-    start: int = 0  # what they had on arriving or, if that is later, as the period began
-    balance: int = 0  # all that the player has
-    wallet: int = 0  # the part that is not yet in chips
-    new_chips: int = 0  # bought since the last wager
+class Account(Resettable):
+    """A player's play so far, since they arrived or, if that is later, since the period began."""
+
     rounds: int = 0
     wagers: int = 0
     handle: int = 0
-    breakage: int = 0
+    new_chips: int = 0  # bought since the last wager
     # Their theoretical win is the handle times the edge of their first bet, and this much more.
     # With only one edge that is nothing, so an engine may settle many wagers at once.
     edge: float = 0.0
     more_theo: float = 0.0
+    breakage: int = 0
     correction: float = 0.0  # their expected win less their theoretical win
-    has_rebate: bool = False
     rebate_luck: float = 0.0  # the part of their loss that was luck, and that earns a rebate
-    # At a table
-    is_seated: bool = False
-    is_playing: bool = False  # taking part in the rounds, and so not at the cashier
-    has_bet: bool = False  # on the round under way
-    needs_chips: bool = False  # for the bets that they have in mind
-    lowest: int = 0  # the balance below which they stop
-    last_round: int = 0  # of this sitting
-    deadline_ms: int = 0  # their stay ends, or the sitting is cut short
+
+
+@record
+class Sitting(Resettable):
+    """A player's time in one seat. It is reset as they sit down."""
+
     preference: Preference = field(init=False)
     table: Table = field(init=False)
     book: Book = field(init=False)  # of the shift in which they sat down
     bet: GameBet = field(init=False)
-    spot: Spot = field(default_factory=Spot)
-    staking: Staking = field(default_factory=Staking)
-    chips_wanted: int = 0  # for all that they are about to have staked
+    has_layout: bool = False  # so the player's `spread` takes the place of `bet` and `spot`
+    has_bet: bool = False  # on the round under way
+    needs_chips: bool = False  # for the bets that they have in mind
+    lowest: int = 0  # the balance below which they stop
+    last_round: int = 0
+    deadline_ms: int = 0  # their stay ends, or the sitting is cut short
+    is_playing: bool = False  # taking part in the rounds, and so not at the cashier
+    next: Player | None = None  # at this table, in seat order
+    previous: Player | None = None
     seat: int = 0
-    next_seated: Player | None = None  # at this table, in seat order
-    previous_seated: Player | None = None
-    # Their own random streams
-    draws_stream: Stream = field(default_factory=Stream)  # rounds that are theirs alone
-    bets_stream: Stream = field(default_factory=Stream)
-    shares_stream: Stream = field(default_factory=Stream)
-    visit_stream: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
-    plans_stream: Stream = field(default_factory=Stream)  # the rest of the plan, and later sittings
-    jackpots_stream: Stream = field(default_factory=Stream)
-    # With a layout, which takes the place of `bet` and `spot`
-    has_layout: bool = False
-    has_picked: bool = False  # one of their `bets`, and it is not yet resolved
-    spread: Spread = field(default_factory=Spread)
-    leaving_for: Reason = PLAYING  # once they have decided, and are playing out their bets
-    game_states: Sequence[PlayerState] = ()
-    # From sitting to sitting
-    base_word: int = 0  # draws their stake at every pit
-    stay_word: int = 0  # draws the length of the next sitting
-    planned_for: Preference | None = None  # the pit that `plan` has in mind
+    is_seated: bool = False
+    has_picked: bool = False  # a layout of one of their `bets`, and it is not yet resolved
+    chips_wanted: int = 0  # for all that they are about to have staked
     stay_ends_ms: int = 0
     cut_short: Reason = CLOSING  # why, if the deadline comes before the stay ends
+    leaving_for: Reason = PLAYING  # once they have decided, and are playing out their bets
     moving_to: Preference | None = None  # by their behaviour's choice
-    is_displaced: bool = False  # their table closed as the pit's count fell
-    comps: int = 0  # given back so far
-    rebate: int = 0
-    expected_rebate: float = 0.0
-    # Looking for a seat
-    bound_for: Preference | None = None  # a newcomer takes any of their group's pits
-    search: int = 0  # no other on this floor has its number
-    search_began_ms: int = 0
+
+
+@record
+class SeatSearch(Resettable):
+    """One search for a seat. It is reset as the search begins."""
+
+    number: int = 0  # no other on this floor has it
     choice_word: int = 0  # picks among the pits that have a seat
     tickets: Ticket | None = None
     is_waiting: bool = False
     is_out_of_patience: bool = False
-    next_waiting: Player | None = None
-    previous_waiting: Player | None = None
-    # For the row in `players`
-    table_number: int = NO_TABLE
-    sittings: int = 0
-    arrived_ms: int = 0
-    waited_ms: int = 0
-    cashier_ms: int = 0
-    reason: Reason = PLAYING
-    found_closed: bool = False  # they have looked for a seat, and seen none of their pits open
+    next: Player | None = None  # of all who are waiting
+    previous: Player | None = None
+
+
+@record
+class Route(Resettable):
+    """What a player carries from one sitting to the next. It is reset as they arrive."""
+
+    base_word: int = 0  # draws their stake at every pit
+    stay_word: int = 0  # draws the length of the next sitting
+    planned_for: Preference | None = None  # the pit that their `plan` has in mind
+    bound_for: Preference | None = None  # a newcomer takes any of their group's pits
+    is_displaced: bool = False  # their table closed as the pit's count fell
+    search_began_ms: int = 0
     joined_line_ms: int = 0  # at the cage
-    next_in_line: Player | None = None  # for an engine's own lines
     # Of a guest who came in the warm-up
     early_rounds: int = 0  # played then
     next_early: Player | None = None
     previous_early: Player | None = None
+
+
+@record
+class PlayerStreams(Resettable):
+    """A player's own random streams."""
+
+    draws: Stream = field(default_factory=Stream)  # for rounds that are theirs alone
+    bets: Stream = field(default_factory=Stream)
+    shares: Stream = field(default_factory=Stream)
+    jackpots: Stream = field(default_factory=Stream)
+    visit: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
+    plans: Stream = field(default_factory=Stream)  # the rest of the plan, and later sittings
+    index: int = 0  # the player's, within their group; it keys the streams
+    are_started: bool = False  # the first four wait for the first sitting
+
+
+@record
+class Player:
+    """One guest. A kernel uses the record again for a later one, so each part is reset in its turn.
+
+    What every wager touches comes first, so that a kernel finds it in few lines of the cache.
+    """
+
+    balance: int = 0  # all that the player has
+    wallet: int = 0  # the part that is not yet in chips
+    number: int = 0  # in order of arrival
+    group: GroupState = field(init=False)
+    sitting: Sitting = field(default_factory=Sitting)
+    account: Account = field(default_factory=Account)
+    spot: Spot = field(default_factory=Spot)
+    staking: Staking = field(default_factory=Staking)
+    plan: Plan = field(default_factory=Plan)
+    streams: PlayerStreams = field(default_factory=PlayerStreams)
+    spread: Spread = field(default_factory=Spread)
+    game_states: Sequence[PlayerState] = ()  # one for each family that has its own
+    search: SeatSearch = field(default_factory=SeatSearch)
+    route: Route = field(default_factory=Route)
+    visit: VisitRow = field(default_factory=VisitRow)
+    next_in_line: Player | None = None  # for an engine's own lines
 
 
 @record
@@ -179,7 +188,7 @@ class Preference:
 
 @record
 class Ticket:
-    """A waiting player has one for each pit at which they would play."""
+    """A place in one queue. A waiting player has one for each pit at which they would play."""
 
     player: Player = field(init=False)
     preference: Preference = field(init=False)
@@ -201,39 +210,7 @@ class Vacancies:
 
 
 @record
-class ArrivalRate:
-    """It holds between two times after the opening, in each day or each week."""
-
-    from_ms: int
-    until_ms: int
-    per_ms: float
-
-
-@record
-class GroupHours:
-    rates: list[ArrivalRate]
-    count: int  # present from the start
-
-
-@record
-class PitHours:
-    at_opening: Change
-    shifts: Sequence[Shift]
-
-
-@record
-class Programme:
-    """What the schedules say of the period, or of its warm-up. Each counts its own time from 0."""
-
-    duration_ms: int
-    last_opening_ms: int
-    timetable: list[Change]  # a week's, in order
-    pits: list[PitHours]
-    groups: list[GroupHours]
-
-
-@record
-class GroupState:
+class GroupState(Resettable):
     number: int
     count: int = 0  # this and `rates` are those of the programme under way
     traits: Traits
@@ -242,6 +219,8 @@ class GroupState:
     weighs_seats: bool  # those weights are multiplied by each pit's open seats
     onward: list[Preference]  # for later ones
     onward_picker: Picker | None  # among those, and after them leaving
+    has_behaviour: bool  # a user's function chooses their bets
+    has_rebate: bool
     comps: Share
     rebate: Share
     positions: list[int]  # by pit: its place among the preferences, or NOT_WANTED
@@ -287,8 +266,8 @@ class Table:
 
 
 @record
-class Bank:
-    """The machines of one pace. Their spins end in the order in which they began."""
+class SpinQueue:
+    """The spins under way on all machines of one pace. They end in the order in which they began."""
 
     number: int
     pace_ms: int
@@ -315,7 +294,7 @@ class PitState:
     machines_free: int = 0
     machines_key: StreamKey
     machines_stream: Stream = field(default_factory=Stream)
-    bank: Bank | None = None  # where tables have one seat, and take one bet at a time
+    spin_queue: SpinQueue | None = None  # where tables have one seat, and take one bet at a time
     seats: int  # at each table
     paces: list[Pace]
     count: int = 0
@@ -340,38 +319,19 @@ class PitState:
 
 
 @record
-class Ledger:
+class Ledger(Resettable):
     bankroll: int
     win: int = 0
     owed: int = 0  # of that win: the growth of the meters, and rebates
     lowest: int = 0  # the win less what is owed, at the end of the worst instant
-    turnover_left: int = 0  # until amounts might not fit in 64 bits
+    turnover_left: int = MAX_TURNOVER_CENTS  # until amounts might not fit in 64 bits
     review_is_due: bool = False
     is_broke: bool = False
 
 
 @record
-class Journal:
-    """A log for each table of a run. The first five are for a logged replication."""
-
-    wagers: Log | None
-    draws: Log | None  # outcomes that one number cannot hold. Behaviours need them too
-    events: Log | None
-    rounds: Log | None
-    layouts: Log | None
-    players: Log
-    hours: Log
-    runs: Log
-    records: Log | None  # only where users' processes can write them
-    searches: Log | None  # for a seat; only `casino staff` asks for them
-    room: int = 0  # the rows that may be noted before the engine must look at the logs
-    batches: int = 0  # of visits, ended so far
-    batch_size: int
-
-
-@record
 class Floor:
-    """An engine subclasses this, and fills in the methods: they are all that steps ask of it."""
+    """The whole floor. An engine's subclass fills in the methods, which are all that steps need."""
 
     now: int = 0
     replication: int = 0
@@ -386,7 +346,7 @@ class Floor:
     ledger: Ledger
     journal: Journal
     pits: list[PitState]
-    banks: list[Bank]
+    spin_queues: list[SpinQueue]
     tables: list[Table]
     groups: list[GroupState]
     jackpots: list[Jackpot]
@@ -407,35 +367,35 @@ class Floor:
     shortlist_numbers: list[int]
 
     def release(self, player: Player) -> None:
-        """The player has left the rounds. A turn from now, their visit goes on."""
+        """Resume, a turn from now, the visit of a player who has dropped out of the rounds."""
         raise NotImplementedError
 
     def call(self, player: Player) -> None:
-        """Something has changed for a waiting player. Two turns from now, they look again."""
+        """Have a waiting player look for a seat again, two turns from now."""
         raise NotImplementedError
 
     def serve_queue_later(self, pit: PitState) -> None:
-        """A seat was given up. A turn from now, `queues.serve`."""
+        """Call `queues.serve` a turn from now."""
         raise NotImplementedError
 
     def review_later(self) -> None:
-        """The house is at a new low. In this instant's phase REVIEW, `day.review`."""
+        """Call `day.review` in this instant, at the priority REVIEW."""
         raise NotImplementedError
 
     @portable
     def consult(self, player: Player) -> None:
-        """A player with a behaviour is about to bet. Only the SimPy floor has such players."""
+        """Ask a player's behaviour for their next bets. Only the SimPy floor has behaviours."""
 
     @portable
     def note_bets(self, player: Player) -> None:
-        """Their bets are down."""
+        """Tell a player's behaviour that their bets are down."""
 
     @portable
     def note_result(self, player: Player) -> None:
-        """Their round is settled."""
+        """Tell a player's behaviour that their round is settled."""
 
     def new_ticket(self) -> Ticket:
         return Ticket()
 
     def discard(self, ticket: Ticket) -> None:
-        """Python frees a ticket by itself; a kernel must keep it for the next player."""
+        """Take back a ticket. Python frees it by itself, but a kernel keeps it for the next player."""

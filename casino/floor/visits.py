@@ -2,11 +2,11 @@
 
 from casino.core.pickers import pick
 from casino.core.records import portable
-from casino.floor import books, ledger, planning, queues, rounds, seats, warm_up
+from casino.floor import books, ledger, planning, queues, seats, single_rounds, warm_up
 from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_search, note_visit
 from casino.floor.layout_rounds import time_reason
 from casino.floor.layouts import set_layout_limits
-from casino.floor.state import NO_TABLE, Floor, GroupState, Player, Preference
+from casino.floor.state import Floor, GroupState, Player, PlayerStreams, Preference
 from casino.floor.stopping import (
     CHOSE,
     CLOSING,
@@ -24,172 +24,168 @@ FIRST_INVITED = 2**40
 
 
 @portable
-def arrive(floor: Floor, group: GroupState, player: Player) -> None:
-    """`player` is a blank record, or that of someone who has left."""
-    player.group, player.has_rebate = group, group.rebate.parts > 0
-    if player.is_invited:  # they are counted apart, so that the others keep their draws
-        player.index = FIRST_INVITED + group.invited
+def arrive(floor: Floor, group: GroupState, player: Player, is_invited: bool = False) -> None:
+    """Begin a visit, on a blank record or on that of someone who has left."""
+    player.group = group
+    player.route.reset()
+    player.streams.reset()
+    if is_invited:  # by a user's process. They are counted apart, so the others keep their draws
+        player.streams.index = FIRST_INVITED + group.invited
         group.invited += 1
     else:
-        player.index = warm_up.stream_offset(floor) + group.admitted
+        player.streams.index = warm_up.stream_offset(floor) + group.admitted
         group.admitted += 1
     planning.plan_visit(floor, player)
     player.balance = player.wallet = player.plan.bankroll
-    player.bound_for, player.is_displaced, player.has_streams = None, False, False
-    player.arrived_ms = player.search_began_ms = floor.now
-    player.waited_ms = player.early_rounds = 0
-    _open_account(floor, player)
+    player.route.search_began_ms = floor.now
+    _open_account(floor, player, floor.now)
     if floor.is_warming_up:
         warm_up.enrol(floor, player)
 
 
 @portable
 def carry_on(floor: Floor, player: Player) -> None:
-    """A guest who was held over from the warm-up comes into the period, with money and chips."""
+    """Bring a guest who was held over from the warm-up into the period, with money and chips."""
     assert floor.warm_up
+    route, warm_up_ms = player.route, floor.warm_up.duration_ms
     warm_up.strike_off(floor, player)
-    player.arrived_ms -= floor.warm_up.duration_ms
-    player.search_began_ms = min(player.search_began_ms - floor.warm_up.duration_ms, 0)
-    player.waited_ms = player.search_began_ms  # which cancels the part of the wait before time 0
-    player.early_rounds = player.rounds
-    floor.totals.held_over += 1
-    _open_account(floor, player)
+    route.search_began_ms = min(route.search_began_ms - warm_up_ms, 0)
+    route.early_rounds = player.account.rounds
+    _open_account(floor, player, player.visit.arrived_ms - warm_up_ms)
+    player.visit.waited_ms = route.search_began_ms  # which cancels the wait before time 0
 
 
 @portable
-def _open_account(floor: Floor, player: Player) -> None:
+def _open_account(floor: Floor, player: Player, arrived_ms: int) -> None:
     """Begin all that goes into the player's row."""
-    player.number, player.start = floor.totals.arrivals, player.balance
+    player.account.reset()
+    player.visit.reset()
+    player.visit.arrived_ms, player.visit.start_cents = arrived_ms, player.balance
+    player.number = floor.totals.arrivals
     floor.totals.arrivals += 1
-    player.correction = player.rebate_luck = player.expected_rebate = 0.0
-    player.new_chips = player.rounds = player.wagers = player.handle = player.sittings = 0
-    player.edge, player.more_theo, player.breakage, player.comps, player.rebate = 0.0, 0.0, 0, 0, 0
-    player.table_number, player.found_closed, player.cashier_ms = NO_TABLE, False, 0
     note(floor, player, ARRIVE, ledger.chips_of(player))
 
 
 @portable
 def sit(floor: Floor, player: Player, preference: Preference) -> None:
-    """In a seat that the pit has set aside for the player."""
-    table = seats.choose_table(preference.pit)
+    """Seat the player in the seat that the pit has set aside for them."""
+    sitting, table = player.sitting, seats.choose_table(preference.pit)
+    sitting.reset()
     seats.take_lowest_seat(table, player)
-    player.is_seated, player.preference = True, preference
-    player.table, player.table_number = table, table.number
-    player.book = table.books[table.books_in_use - 1]
-    books.count_seats(player.book, floor.now, 1)
-    player.waited_ms += floor.now - player.search_began_ms
+    sitting.is_seated, sitting.preference, sitting.table = True, preference, table
+    sitting.book = table.books[table.books_in_use - 1]
+    books.count_seats(sitting.book, floor.now, 1)
+    player.visit.table = table.number
+    player.visit.sittings += 1
+    player.visit.waited_ms += floor.now - player.route.search_began_ms
     planning.plan_sitting(player, preference)
-    player.last_round = player.rounds + player.plan.rounds
-    player.stay_ends_ms = floor.now + player.plan.stay_ms
-    player.deadline_ms = min(player.stay_ends_ms, preference.pit.closes_ms)
-    if not player.has_streams:
-        _start_streams(floor, player)
-    player.sittings += 1
-    _prepare_to_bet(player)
+    sitting.last_round = player.account.rounds + player.plan.rounds
+    sitting.stay_ends_ms = floor.now + player.plan.stay_ms
+    sitting.deadline_ms = min(sitting.stay_ends_ms, preference.pit.closes_ms)
+    if not player.streams.are_started:  # once a visit, or each sitting would see the same cards
+        _start_streams(player.streams, player.group, floor.replication)
+    _prepare_to_bet(player, preference)
     note(floor, player, SIT, 0)
     note_search(floor, player, preference.pit, False)
 
 
 @portable
-def _start_streams(floor: Floor, player: Player) -> None:
-    """Once a visit, or each sitting would see the same cards."""
-    group, player.has_streams = player.group, True
+def _start_streams(streams: PlayerStreams, group: GroupState, replication: int) -> None:
+    streams.are_started = True
     if len(group.bets_key):
-        player.bets_stream.start(group.bets_key, floor.replication, player.index)
+        streams.bets.start(group.bets_key, replication, streams.index)
     if len(group.shares_key):
-        player.shares_stream.start(group.shares_key, floor.replication, player.index)
+        streams.shares.start(group.shares_key, replication, streams.index)
     if len(group.draws_key):
-        player.draws_stream.start(group.draws_key, floor.replication, player.index)
+        streams.draws.start(group.draws_key, replication, streams.index)
     if len(group.jackpots_key):
-        player.jackpots_stream.start(group.jackpots_key, floor.replication, player.index)
+        streams.jackpots.start(group.jackpots_key, replication, streams.index)
 
 
 @portable
-def _prepare_to_bet(player: Player) -> None:
-    preference, staking, manner = player.preference, player.staking, player.preference.manner
+def _prepare_to_bet(player: Player, preference: Preference) -> None:
+    sitting, staking, manner = player.sitting, player.staking, preference.manner
     staking.strategy, staking.goal = manner.strategy, player.plan.goal
     staking.share, staking.whole, staking.ramp = manner.share.amount, manner.whole, manner.ramp
-    unit, player.has_layout = staking.unit, len(preference.layouts) > 0
+    unit, sitting.has_layout = staking.unit, len(preference.layouts) > 0
     heed_limits(player)
     # Who has only changed tables goes on with their betting system, but not with their count.
-    if not player.is_displaced or staking.unit != unit or manner.strategy == HI_LO:
+    if not player.route.is_displaced or staking.unit != unit or manner.strategy == HI_LO:
         staking.level = 0
-    player.has_picked = player.needs_chips = player.is_displaced = False
-    player.leaving_for, player.cut_short, player.moving_to = PLAYING, CLOSING, None
+    player.route.is_displaced = False
     player.spread.player_state = player.game_states[preference.pit.state_number]
     player.spread.player_state.reset()
-    if player.has_layout:
-        edge = preference.layouts[0].places[0].bets[0].edge
-    else:
-        player.bet, player.spot.next = preference.bets[0], None
-        edge = player.bet.edge
-    if not player.handle:
-        player.edge = edge
+    bets = preference.layouts[0].places[0].bets if sitting.has_layout else preference.bets
+    sitting.bet = bets[0]
+    if not player.account.handle:
+        player.account.edge = sitting.bet.edge
 
 
 @portable
 def heed_limits(player: Player) -> None:
-    plan, staking, pit = player.plan, player.staking, player.preference.pit
-    if player.has_layout:
+    """Fit the player's stakes, and the balance at which they stop, to their table's limits."""
+    plan, staking, pit = player.plan, player.staking, player.sitting.preference.pit
+    if player.sitting.has_layout:
         set_layout_limits(staking, plan.base, pit.min_bet)
     else:
         set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
-    player.lowest = lowest_balance(plan, staking.least)
+    player.sitting.lowest = lowest_balance(plan, staking.least)
 
 
 @portable
 def wants_chips(floor: Floor, player: Player) -> bool:
-    """Of a player who has dropped out of the rounds: whether it was only to see a cashier."""
-    return player.needs_chips and rounds.plays_on(floor, player)
+    """Return whether a player has dropped out of the rounds only to see a cashier."""
+    return player.sitting.needs_chips and single_rounds.plays_on(floor, player)
 
 
 @portable
 def stand(floor: Floor, player: Player) -> None:
-    """Where several reasons apply at once, the first here is named."""
-    reason = money_reason(player.balance, player.staking.least, player.lowest, player.plan.goal)
+    """End the sitting. Where several reasons apply at once, the first here is named."""
+    sitting = player.sitting
+    reason = money_reason(player.balance, player.staking.least, sitting.lowest, player.plan.goal)
     if reason == PLAYING:
-        reason = player.leaving_for
+        reason = sitting.leaving_for
     if reason == PLAYING:
         reason = time_reason(floor, player)
-    player.reason = CLOSING if reason == PLAYING else reason
-    player.is_seated = False
-    seats.give_up_seat(player.table, player)
-    books.count_seats(player.book, floor.now, -1)
+    player.visit.reason = CLOSING if reason == PLAYING else reason
+    sitting.is_seated = False
+    seats.give_up_seat(sitting.table, player)
+    books.count_seats(sitting.book, floor.now, -1)
     ledger.give_back(floor, player)
-    if player.table.is_staffed:
-        queues.free_a_seat(floor, player.table.pit)
+    if sitting.table.is_staffed:
+        queues.free_a_seat(floor, sitting.table.pit)
     note(floor, player, STAND, 0)
 
 
 @portable
 def moves_on(floor: Floor, player: Player) -> bool:
-    """Of a player who has just stood up: whether they look for another seat, and where."""
-    plan, reason = player.plan, player.reason
-    player.search_began_ms = floor.now
-    player.is_displaced = (
-        (player.is_displaced or warm_up.is_ending(floor))
+    """Return whether a player who has just stood up looks for another seat, and choose where."""
+    sitting, route, reason = player.sitting, player.route, player.visit.reason
+    route.search_began_ms = floor.now
+    route.is_displaced = (
+        (route.is_displaced or warm_up.is_ending(floor))
         and reason == CLOSING
         and time_reason(floor, player) == CLOSING  # their last bets may have outlasted their stay
-        and warm_up.is_open_to_guests(floor, player.table.pit)
+        and warm_up.is_open_to_guests(floor, sitting.table.pit)
     )
-    if player.is_displaced:  # what is left of the sitting goes with them
-        plan.rounds = player.last_round - player.rounds
-        plan.stay_ms = player.stay_ends_ms - floor.now
-        player.bound_for = player.preference
+    if route.is_displaced:  # what is left of the sitting goes with them
+        player.plan.rounds = sitting.last_round - player.account.rounds
+        player.plan.stay_ms = sitting.stay_ends_ms - floor.now
+        route.bound_for = sitting.preference
         return True
     if reason == CHOSE:
-        player.bound_for = player.moving_to
+        route.bound_for = sitting.moving_to
     else:
-        player.bound_for = _next_pit(floor, player) if reason in (ROUNDS, STAY, CLOSING) else None
-    if not player.bound_for:
+        route.bound_for = _next_pit(floor, player) if reason in (ROUNDS, STAY, CLOSING) else None
+    if not route.bound_for:
         return False
-    player.planned_for, player.stay_word = None, player.plans_stream.word()
+    route.planned_for, route.stay_word = None, player.streams.plans.word()
     return True
 
 
 @portable
 def _next_pit(floor: Floor, player: Player) -> Preference | None:
-    """They go home if none of the pits under `then` is open."""
+    """Draw a pit from the group's `then`, or None for home. All go home if none is open."""
     group, has_choice = player.group, False
     for preference in group.onward:
         if warm_up.is_open_to_guests(floor, preference.pit):
@@ -198,21 +194,22 @@ def _next_pit(floor: Floor, player: Player) -> Preference | None:
     picker = group.onward_picker
     if not has_choice or not picker:
         return None
-    picked = pick(picker, player.plans_stream.word())
+    picked = pick(picker, player.streams.plans.word())
     return group.onward[picked] if picked < len(group.onward) else None
 
 
 @portable
 def leave(floor: Floor, player: Player) -> None:
-    totals = floor.totals
-    totals.visits += 1
+    totals, visit = floor.totals, player.visit
+    totals.departures += 1
     totals.ended_ms = max(totals.ended_ms, floor.now)
     if floor.is_warming_up:
         warm_up.strike_off(floor, player)
         return
-    if player.arrived_ms >= 0:
-        totals.turned_away += player.reason == NO_SEAT
-        totals.found_closed += player.found_closed
-        totals.priced_out += player.reason == PRICED_OUT
+    if visit.arrived_ms >= 0:
+        totals.visits += 1
+        totals.turned_away += visit.reason == NO_SEAT
+        totals.found_closed += visit.found_closed
+        totals.priced_out += visit.reason == PRICED_OUT
     note(floor, player, LEAVE, 0)
     note_visit(floor, player)

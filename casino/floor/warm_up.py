@@ -43,28 +43,28 @@ def is_open_to_guests(floor: Floor, pit: PitState) -> bool:
 @portable
 def is_held_over(floor: Floor, player: Player) -> bool:
     """Whether a player who has failed to find a seat will look again in the period."""
-    return is_ending(floor) and player.reason == NO_SEAT
+    return is_ending(floor) and player.visit.reason == NO_SEAT
 
 
 @portable
 def enrol(floor: Floor, player: Player) -> None:
     """Add a guest to the end of the list of those who came in the warm-up and have not left."""
     _link(floor, floor.last_early, player)
-    floor.last_early, player.next_early = player, None
+    floor.last_early, player.route.next_early = player, None
 
 
 @portable
 def strike_off(floor: Floor, player: Player) -> None:
-    _link(floor, player.previous_early, player.next_early)
+    _link(floor, player.route.previous_early, player.route.next_early)
 
 
 @portable
 def _link(floor: Floor, before: Player | None, after: Player | None) -> None:
     if before:
-        before.next_early = after
+        before.route.next_early = after
     else:
         floor.first_early = after
     if after:
-        after.previous_early = before
+        after.route.previous_early = before
     else:
         floor.last_early = before

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
-from casino.floor.state import Manner, Shift, Traits
+from casino.floor.programme import Shift
+from casino.floor.state import Manner, Traits
 from casino.floor.strategies import FLAT
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.games.rounds import PlayerState

@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
-from casino.floor.state import Shift
+from casino.floor.programme import Shift
 from casino.reading import weekdays
 from casino.reading.notes import warn
 from casino.reading.tree import Node, gather

@@ -8,7 +8,7 @@ from math import ceil, exp, inf
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
-from casino.floor.state import Shift
+from casino.floor.programme import Shift
 from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS

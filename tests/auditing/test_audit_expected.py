@@ -163,8 +163,8 @@ def test_an_hour_with_no_wager_expects_nothing(run, log):
 @pytest.mark.parametrize("scenario", [PLAIN, at_tables(prizes(x2="45%"), loss_rebate="20%")])
 def test_an_expected_rebate_where_it_must_be_the_real_one(fault_in, monkeypatch, scenario, log):
     def one_more(floor, player):
-        player.expected_rebate += 1
-        player.book.expected_rebates += 1
+        player.visit.expected_rebate_cents += 1
+        player.sitting.book.expected_rebate_cents += 1
 
     after(monkeypatch, ledger, "give_back", one_more)
     assert "expected_rebate_cents is" in fault_in(scenario, log)
@@ -181,7 +181,7 @@ def test_an_expected_rebate_where_it_must_be_the_real_one(fault_in, monkeypatch,
 )
 def test_a_meter_that_grows_too_little(fault_in, monkeypatch, scenario, log, cents, fault):
     def spoil(floor, player):
-        player.book.meters += cents
+        player.sitting.book.meter_cents += cents
 
     after(monkeypatch, ledger, "give_back", spoil)
     assert re.search(fault, fault_in(scenario, log))

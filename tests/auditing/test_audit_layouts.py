@@ -53,7 +53,7 @@ def buying_too_few_chips(monkeypatch):
     buy_chips = ledger.buy_chips
 
     def one_buy_in(floor, player):
-        player.chips_wanted = ledger.chips_of(player) + 1
+        player.sitting.chips_wanted = ledger.chips_of(player) + 1
         buy_chips(floor, player)
 
     monkeypatch.setattr(ledger, "buy_chips", one_buy_in)

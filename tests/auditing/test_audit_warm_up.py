@@ -100,7 +100,7 @@ def test_they_are_not_counted_among_the_visits(run, monkeypatch, log):
 
     def counted(floor, player):
         honest(floor, player)
-        floor.totals.held_over = 0
+        floor.totals.visits += 1
 
     monkeypatch.setattr(visits, "carry_on", counted)
     assert "): visits is" in audit(run(BUSY, log=log, engine="events").path).fault
@@ -110,12 +110,12 @@ def test_they_are_not_counted_among_the_visits(run, monkeypatch, log):
     ("field", "log", "fault"),
     [
         ("wallet", "all", "chips|buy-in|cashed out"),
-        ("new_chips", "all", "drop_cents is"),
-        ("start", "all", "balance_cents is"),
-        ("start", 0, "win_cents at"),
-        ("handle", 0, "handle_cents at"),
-        ("correction", 0, "expected_cents is"),
-        ("rebate", 0, "rebate_cents at"),
+        ("account.new_chips", "all", "drop_cents is"),
+        ("visit.start_cents", "all", "balance_cents is"),
+        ("visit.start_cents", 0, "win_cents at"),
+        ("account.handle", 0, "handle_cents at"),
+        ("account.correction", 0, "expected_cents is"),
+        ("visit.rebate_cents", 0, "rebate_cents at"),
     ],
 )
 def test_what_leaks_from_the_warm_up_into_the_period(run, monkeypatch, field, log, fault):
@@ -123,7 +123,9 @@ def test_what_leaks_from_the_warm_up_into_the_period(run, monkeypatch, field, lo
 
     def leaky(floor, player):
         honest(floor, player)
-        setattr(player, field, getattr(player, field) + 100)
+        part, _, name = field.rpartition(".")
+        record = getattr(player, part) if part else player
+        setattr(record, name, getattr(record, name) + 100)
 
     monkeypatch.setattr(visits, "carry_on", leaky)
     assert re.search(fault, audit(run(BUSY, log=log, engine="events").path).fault)

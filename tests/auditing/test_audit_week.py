@@ -74,13 +74,11 @@ def test_a_theoretical_win_that_leaves_out_the_jackpot(run, monkeypatch):
 
 
 @pytest.mark.parametrize("log", [0, 1])
-@pytest.mark.parametrize(
-    ("field", "column"), [("comps", "comps_cents"), ("rebates", "rebate_cents")]
-)
-def test_too_much_given_back(run, monkeypatch, field, column, log):
+@pytest.mark.parametrize("column", ["comps_cents", "rebate_cents"])
+def test_too_much_given_back(run, monkeypatch, column, log):
     def generous(honest, floor, player):
         honest(floor, player)
-        setattr(player.book, field, getattr(player.book, field) + 1)
+        setattr(player.sitting.book, column, getattr(player.sitting.book, column) + 1)
 
     assert column in fault_with(run, monkeypatch, ledger, "give_back", generous, log=log)
 
@@ -101,10 +99,10 @@ def test_seated_players_who_keep_the_old_minimum(run, monkeypatch):
 def test_players_who_stay_at_a_closed_table(run, monkeypatch):
     def lax(honest, floor, table):
         player = table.first_seated
-        deadline_ms = player and player.deadline_ms
+        deadline_ms = player and player.sitting.deadline_ms
         honest(floor, table)
         if player:
-            player.deadline_ms = deadline_ms
+            player.sitting.deadline_ms = deadline_ms
 
     assert "after the table had closed" in fault_with(run, monkeypatch, pits, "_close_table", lax)
 

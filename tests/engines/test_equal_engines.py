@@ -165,24 +165,24 @@ def read_past_the_end(book):
 @pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="run by the test above")
 def test_a_read_past_the_end_is_caught():
     with pytest.raises(IndexError):
-        read_past_the_end(Memory().copy(Book(handles=[1])))
+        read_past_the_end(Memory().copy(Book(table=0, handles=[1])))
 
 
 @portable
-def book_if_open(book):
-    if book.is_closed:
+def book_if_unused(book):
+    if book.rounds:
         return None
     return book
 
 
 @Kernel
 def is_itself(book):
-    return book_if_open(book) is book and book is book_if_open(book)
+    return book_if_unused(book) is book and book is book_if_unused(book)
 
 
 def test_a_record_that_might_have_been_none_is_still_itself():
-    assert is_itself(Memory().copy(Book(handles=[])))
-    assert not is_itself(Memory().copy(Book(handles=[], is_closed=True)))
+    assert is_itself(Memory().copy(Book(table=0, handles=[])))
+    assert not is_itself(Memory().copy(Book(table=0, handles=[], rounds=1)))
 
 
 def test_a_crowd_that_is_woken_all_at_once():

@@ -10,7 +10,7 @@ from helpers import DATA, played
 from casino.engines import building
 from casino.engines.simpy_floor import model
 from casino.engines.windows.fitness import fits_windows
-from casino.floor.order import Phase
+from casino.floor.order import Priority
 from casino.scenario.loading import load_scenario
 
 DIGESTS = json.loads((DATA / "released_digests.json").read_text())
@@ -52,6 +52,6 @@ def test_the_window_kernel_gives_the_released_rows_where_it_fits():
 
 @pytest.mark.parametrize("early", ["PATIENCE", "REVIEW", "BETTING", "BOOKKEEPING"])
 def test_the_digests_notice_a_phase_out_of_order(monkeypatch, early):
-    phases = SimpleNamespace(**{**Phase.__members__, early: Phase.MOVES})
-    monkeypatch.setattr(model, "Phase", phases)
+    phases = SimpleNamespace(**{**Priority.__members__, early: Priority.MOVES})
+    monkeypatch.setattr(model, "Priority", phases)
     assert any(changed_tables("simpy_floor", *floor) for floor in FLOORS[1::2])

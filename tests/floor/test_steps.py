@@ -18,8 +18,8 @@ def test_the_books_are_true_after_every_wager(monkeypatch, number):
     everyone, checked = [], []
     arrive, settle = visits.arrive, ledger.settle
 
-    def watch_arrival(floor, group, player):
-        arrive(floor, group, player)
+    def watch_arrival(floor, group, player, is_invited):
+        arrive(floor, group, player, is_invited)
         everyone.append(player)
 
     def watch_settling(floor, *wager):
@@ -27,8 +27,12 @@ def test_the_books_are_true_after_every_wager(monkeypatch, number):
         books = [book for table in floor.tables for book in table.books[: table.books_in_use]]
         lost = sum(each.plan.bankroll - each.balance for each in everyone)
         assert floor.now == floor.env.now
-        assert floor.ledger.win == lost == floor.totals.win + sum(book.win for book in books)
-        assert sum(each.handle for each in everyone) == floor.totals.handle + sum(
+        assert (
+            floor.ledger.win
+            == lost
+            == floor.totals.win_cents + sum(book.win_cents for book in books)
+        )
+        assert sum(each.account.handle for each in everyone) == floor.totals.handle_cents + sum(
             sum(book.handles) for book in books
         )
         checked.append(wager)
@@ -54,7 +58,7 @@ def test_a_newcomer_picks_among_the_free_pits_by_exact_weight(monkeypatch):
             and objection(player, preference) == PLAYING
         ]
         sums = list(accumulate(weight for _, weight in free))
-        place = Fraction(player.choice_word + 2**63, 2**64)
+        place = Fraction(player.search.choice_word + 2**63, 2**64)
         expected = next(
             (p for (p, _), up_to in zip(free, sums, strict=True) if place * sums[-1] < up_to), None
         )
@@ -73,7 +77,7 @@ def test_the_audit_catches_a_fault_in_the_steps(run, monkeypatch):
 
     def buy_and_count_twice(floor, player):
         buy_chips(floor, player)
-        player.new_chips *= 2
+        player.account.new_chips *= 2
 
     assert audit(run(scenario, engine="events").path).fault is None
     with monkeypatch.context() as faulty:

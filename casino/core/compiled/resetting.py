@@ -7,12 +7,11 @@ knows only the base class.
 import struct
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload_method
+from numba.extending import overload_method
 
+from casino.core.compiled.intrinsics import store_word
 from casino.core.compiled.kernels import INNER_OPTIONS
 from casino.core.compiled.numba_types import RecordType, fields_of
 from casino.core.records import Resettable, defaults_of
@@ -29,21 +28,11 @@ def compiled_defaults(cls: type) -> list[int]:
     return words
 
 
-@intrinsic
-def _store(_context: object, record: RecordType, at: object, bits: object) -> tuple[object, object]:
-    def generate(context: Any, builder: Any, _signature: object, values: Any) -> Any:
-        words = builder.bitcast(values[0], cgutils.intp_t.as_pointer())
-        builder.store(values[2], builder.gep(words, [values[1]]))
-        return context.get_dummy_value()
-
-    return types.none(record, types.int64, types.int64), generate
-
-
 @overload_method(RecordType, "reset", strict=False, jit_options=INNER_OPTIONS)
 def _reset(record: RecordType) -> Callable[[Resettable], None]:
     def reset(record: Resettable) -> None:
         defaults = record.compiled_defaults
         for at in range(0, len(defaults), 2):
-            _store(record, defaults[at], defaults[at + 1])
+            store_word(record, defaults[at], defaults[at + 1])
 
     return reset

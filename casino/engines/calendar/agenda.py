@@ -1,4 +1,4 @@
-"""The events to come, in a heap: by time, then phase, then the order of scheduling."""
+"""The events to come, in a heap: by time, then priority, then the order of scheduling."""
 
 from __future__ import annotations
 
@@ -6,17 +6,17 @@ from dataclasses import field
 from enum import IntEnum, auto
 
 from casino.core.records import inlined, portable, record
-from casino.floor.order import Phase
+from casino.floor.order import Priority
 from casino.floor.state import Player
 
-PHASE_SHIFT = 56
+PRIORITY_SHIFT = 56
 
 
 class Action(IntEnum):
     """What an event does. Each is the point at which a SimPy process would wake."""
 
     # For a bank
-    BANK_WAKES = auto()
+    SPIN_QUEUE_WAKES = auto()
     SPINS_END = auto()
     # For a table
     DEALER_WAKES = auto()
@@ -44,11 +44,11 @@ class Action(IntEnum):
 
 
 @record
-class Entry:
+class Event:
     time_ms: int = 0
     rank: int = 0  # within the instant
     action: Action = Action.HOUR_ENDS
-    number: int = 0  # of the bank, table, pit or group, or of a player's search for a seat
+    number: int = 0  # of the spins, table, pit or group, or of a player's search for a seat
     player: Player = field(init=False)
 
 
@@ -56,72 +56,72 @@ class Entry:
 class Agenda:
     """Most events schedule one more that comes soon. So the top is left vacant for it to take."""
 
-    entries: list[Entry]  # those past `size` are spare
+    events: list[Event]  # those past `size` are spare
     size: int = 0
     top_is_vacant: bool = False
     scheduled: int = 0
 
 
 @inlined
-def _precedes(entry: Entry, other: Entry) -> bool:
-    if entry.time_ms != other.time_ms:
-        return entry.time_ms < other.time_ms
-    return entry.rank < other.rank
+def _precedes(event: Event, other: Event) -> bool:
+    if event.time_ms != other.time_ms:
+        return event.time_ms < other.time_ms
+    return event.rank < other.rank
 
 
 @inlined
-def add(agenda: Agenda, time_ms: int, phase: Phase, action: Action, number: int) -> Entry:
+def add(agenda: Agenda, time_ms: int, priority: Priority, action: Action, number: int) -> Event:
     at = 0 if agenda.top_is_vacant else agenda.size
-    entry = agenda.entries[at]
+    event = agenda.events[at]
     agenda.scheduled += 1
-    entry.time_ms, entry.rank = time_ms, phase.value << PHASE_SHIFT | agenda.scheduled
-    entry.action, entry.number = action, number
+    event.time_ms, event.rank = time_ms, priority.value << PRIORITY_SHIFT | agenda.scheduled
+    event.action, event.number = action, number
     if agenda.top_is_vacant:
         agenda.top_is_vacant = False
-        _sink(agenda, entry)
+        _sink(agenda, event)
     else:
         agenda.size += 1
-        _rise(agenda.entries, entry, at)
-    return entry
+        _rise(agenda.events, event, at)
+    return event
 
 
 @inlined
-def take(agenda: Agenda) -> Entry | None:
+def take(agenda: Agenda) -> Event | None:
     """The next event. Read it before anything is added, as its record is used again."""
-    entries = agenda.entries
+    events = agenda.events
     if agenda.top_is_vacant:
         agenda.size -= 1
-        last = entries[agenda.size]
-        entries[agenda.size] = entries[0]
+        last = events[agenda.size]
+        events[agenda.size] = events[0]
         _sink(agenda, last)
     agenda.top_is_vacant = agenda.size > 0
-    return entries[0] if agenda.size else None
+    return events[0] if agenda.size else None
 
 
 @portable
-def _rise(entries: list[Entry], entry: Entry, at: int) -> None:
-    while at and _precedes(entry, entries[at - 1 >> 1]):
-        entries[at] = entries[at - 1 >> 1]
+def _rise(events: list[Event], event: Event, at: int) -> None:
+    while at and _precedes(event, events[at - 1 >> 1]):
+        events[at] = events[at - 1 >> 1]
         at = at - 1 >> 1
-    entries[at] = entry
+    events[at] = event
 
 
 @portable
-def _sink(agenda: Agenda, entry: Entry) -> None:
-    entries, at, child = agenda.entries, 0, 1
+def _sink(agenda: Agenda, event: Event) -> None:
+    events, at, child = agenda.events, 0, 1
     while child < agenda.size:
-        if child + 1 < agenda.size and _precedes(entries[child + 1], entries[child]):
+        if child + 1 < agenda.size and _precedes(events[child + 1], events[child]):
             child += 1
-        if _precedes(entry, entries[child]):
+        if _precedes(event, events[child]):
             break
-        entries[at] = entries[child]
+        events[at] = events[child]
         at, child = child, 2 * child + 1
-    entries[at] = entry
+    events[at] = event
 
 
 @portable
-def move_into(agenda: Agenda, entries: list[Entry]) -> None:
-    """A longer list of spare entries."""
+def move_into(agenda: Agenda, events: list[Event]) -> None:
+    """A longer list of spare events."""
     for at in range(agenda.size):
-        entries[at] = agenda.entries[at]
-    agenda.entries = entries
+        events[at] = agenda.events[at]
+    agenda.events = events

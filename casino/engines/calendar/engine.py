@@ -4,7 +4,7 @@ from collections import Counter
 
 from casino.core.compiled.memory import Memory
 from casino.engines.building import blank_player, build_floor
-from casino.engines.calendar.agenda import Entry
+from casino.engines.calendar.agenda import Event
 from casino.engines.calendar.kernel import Need, play_calendar
 from casino.engines.calendar.state import Calendar, Supplies
 from casino.engines.compiled import compiled_journal, drive
@@ -27,7 +27,7 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
         end=replications.stop,
         shift_numbers=[0] * len(case.pits),
         busy_dealers=[0] * len(case.tables),
-        busy_banks=[0] * len(case.pits),
+        busy_spin_queues=[0] * len(case.pits),
         largest_burst=2 * len(case.pits) + len(case.groups) + 8,
     )
     memory, supplied = Memory(), Counter[Need]()
@@ -38,7 +38,7 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
         nonlocal need
         supplies = nothing
         if need != Need.NOTHING:
-            count = FIRST_SUPPLY + supplied[need] // (1 if need == Need.ENTRIES else 2)
+            count = FIRST_SUPPLY + supplied[need] // (1 if need == Need.EVENTS else 2)
             supplied[need] += count
             supplies = memory.copy(_supplies(need, count, case))
         need = play_calendar(floor, supplies)
@@ -53,4 +53,4 @@ def _supplies(need: Need, count: int, case: Case) -> Supplies:
         return Supplies(players=[blank_player(case) for _ in range(count)])
     if need == Need.TICKETS:
         return Supplies(tickets=[Ticket() for _ in range(count)])
-    return Supplies(entries=[Entry() for _ in range(count)])
+    return Supplies(events=[Event() for _ in range(count)])

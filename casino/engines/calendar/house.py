@@ -7,8 +7,9 @@ from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import Calendar, schedule
 from casino.floor import day, pits, queues
 from casino.floor.arrivals import NEVER, next_arrival_ms
-from casino.floor.order import Phase
-from casino.floor.state import GroupState, PitState, Programme
+from casino.floor.order import Priority
+from casino.floor.programme import Programme
+from casino.floor.state import GroupState, PitState
 from casino.reading.values import HOUR_MS
 
 
@@ -20,8 +21,8 @@ def start(floor: Calendar, programme: Programme) -> None:
         _await_opening(floor, pit)
     if len(floor.timetable):
         _await_change(floor)
-    schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, 0)
-    schedule(floor, HOUR_MS, Phase.BOOKKEEPING, Action.HOUR_ENDS, 0)
+    schedule(floor, 0, Priority.ENTRANCE, Action.FIRST_PLAYERS_ENTER, 0)
+    schedule(floor, HOUR_MS, Priority.BOOKKEEPING, Action.HOUR_ENDS, 0)
 
 
 @portable
@@ -29,12 +30,12 @@ def admit_first_players(floor: Calendar, group: GroupState) -> None:
     """One player to an event, so that the kernel can pause for records. Then the doors open."""
     if floor.first_early:
         players.carry_on(floor, floor.first_early)
-        schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
+        schedule(floor, 0, Priority.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
     elif group.admitted < group.count:
         players.arrive(floor, group)
-        schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
+        schedule(floor, 0, Priority.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)
     elif group.number + 1 < len(floor.groups):
-        schedule(floor, 0, Phase.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number + 1)
+        schedule(floor, 0, Priority.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number + 1)
     else:
         for each in floor.groups:
             if len(each.rates):
@@ -45,7 +46,7 @@ def admit_first_players(floor: Calendar, group: GroupState) -> None:
 def _await_arrival(floor: Calendar, group: GroupState) -> None:
     arrival_ms = next_arrival_ms(floor, group)
     if arrival_ms != NEVER:
-        schedule(floor, arrival_ms - floor.now, Phase.MOVES, Action.PLAYER_ARRIVES, group.number)
+        schedule(floor, arrival_ms - floor.now, Priority.MOVES, Action.PLAYER_ARRIVES, group.number)
 
 
 @portable
@@ -59,7 +60,7 @@ def admit_arrival(floor: Calendar, group: GroupState) -> None:
 def _await_opening(floor: Calendar, pit: PitState) -> None:
     delay_ms = pit.shifts[floor.shift_numbers[pit.number]].opens_ms - floor.now
     if delay_ms:
-        schedule(floor, delay_ms, Phase.MOVES, Action.PIT_OPENS, pit.number)
+        schedule(floor, delay_ms, Priority.MOVES, Action.PIT_OPENS, pit.number)
     else:
         open_pit(floor, pit)
 
@@ -68,7 +69,7 @@ def _await_opening(floor: Calendar, pit: PitState) -> None:
 def open_pit(floor: Calendar, pit: PitState) -> None:
     shift = pit.shifts[floor.shift_numbers[pit.number]]
     if day.open_pit(floor, pit, shift) and shift.closes_ms != UNLIMITED:
-        schedule(floor, shift.closes_ms - floor.now, Phase.MOVES, Action.PIT_CLOSES, pit.number)
+        schedule(floor, shift.closes_ms - floor.now, Priority.MOVES, Action.PIT_CLOSES, pit.number)
 
 
 @portable
@@ -83,7 +84,7 @@ def close_pit(floor: Calendar, pit: PitState) -> None:
 def _await_change(floor: Calendar) -> None:
     change_ms = pits.next_change_ms(floor)
     if change_ms != NEVER:
-        schedule(floor, change_ms - floor.now, Phase.ENTRANCE, Action.SCHEDULES_CHANGE, 0)
+        schedule(floor, change_ms - floor.now, Priority.ENTRANCE, Action.SCHEDULES_CHANGE, 0)
 
 
 @portable
@@ -95,4 +96,4 @@ def follow_schedules(floor: Calendar) -> None:
 @portable
 def end_hour(floor: Calendar) -> None:
     if day.close_hour(floor):
-        schedule(floor, HOUR_MS, Phase.BOOKKEEPING, Action.HOUR_ENDS, 0)
+        schedule(floor, HOUR_MS, Priority.BOOKKEEPING, Action.HOUR_ENDS, 0)

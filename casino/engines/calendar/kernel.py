@@ -8,12 +8,12 @@ from casino.engines.calendar import agenda, house, players, tables
 from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import Calendar, Supplies, discard_player, schedule_for
 from casino.floor import day, journal, machines, queues, rounds
-from casino.floor.order import Phase
+from casino.floor.order import Priority
 from casino.floor.state import Player
 
 
 class Need(IntEnum):
-    NOTHING, PLAYERS, TICKETS, ENTRIES = range(4)
+    NOTHING, PLAYERS, TICKETS, EVENTS = range(4)
 
 
 @Kernel
@@ -26,12 +26,12 @@ def play_calendar(floor: Calendar, supplies: Supplies) -> Need:
             return Need.PLAYERS
         if floor.spare_tickets < len(floor.shortlist):
             return Need.TICKETS
-        if floor.agenda.size + floor.largest_burst > len(floor.agenda.entries):
-            return Need.ENTRIES
-        entry = agenda.take(floor.agenda)
-        if entry:
-            floor.now = entry.time_ms
-            _act(floor, entry.action, entry.number, entry.player)
+        if floor.agenda.size + floor.largest_burst > len(floor.agenda.events):
+            return Need.EVENTS
+        event = agenda.take(floor.agenda)
+        if event:
+            floor.now = event.time_ms
+            _act(floor, event.action, event.number, event.player)
         elif floor.is_warming_up:
             house.start(floor, floor.period)
         elif floor.is_under_way:
@@ -51,15 +51,15 @@ def _take_in(floor: Calendar, supplies: Supplies) -> None:
     floor.largest_burst += len(supplies.players)  # one event can wake them all
     for ticket in supplies.tickets:
         floor.discard(ticket)
-    if len(supplies.entries):
-        agenda.move_into(floor.agenda, supplies.entries)
+    if len(supplies.events):
+        agenda.move_into(floor.agenda, supplies.events)
 
 
 @inlined
 def _act(floor: Calendar, action: Action, number: int, player: Player) -> None:
     if action == Action.SPINS_END:
-        machines.finish_spins(floor, floor.banks[number])
-        tables.await_spins(floor, floor.banks[number])
+        machines.finish_spins(floor, floor.spin_queues[number])
+        tables.await_spins(floor, floor.spin_queues[number])
     elif action == Action.ROUND_ENDS:
         rounds.finish(floor, floor.tables[number])
         tables.await_bets(floor, floor.tables[number])
@@ -67,8 +67,8 @@ def _act(floor: Calendar, action: Action, number: int, player: Player) -> None:
         tables.begin_round(floor, floor.tables[number])
     elif action == Action.DEALER_WAKES:
         tables.await_bets(floor, floor.tables[number])
-    elif action == Action.BANK_WAKES:
-        tables.await_spins(floor, floor.banks[number])
+    elif action == Action.SPIN_QUEUE_WAKES:
+        tables.await_spins(floor, floor.spin_queues[number])
     elif Action.IS_CALLED <= action <= Action.SERVICE_ENDS:
         _act_for_player(floor, action, number, player)
     else:
@@ -78,7 +78,7 @@ def _act(floor: Calendar, action: Action, number: int, player: Player) -> None:
 @portable
 def _act_for_player(floor: Calendar, action: Action, number: int, player: Player) -> None:
     if action == Action.IS_CALLED:
-        schedule_for(floor, player, 0, Phase.MOVES, Action.LOOKS_AGAIN)
+        schedule_for(floor, player, 0, Priority.MOVES, Action.LOOKS_AGAIN)
     elif action == Action.LOOKS_AGAIN:
         players.look_again(floor, player)
     elif action == Action.LOSES_PATIENCE:

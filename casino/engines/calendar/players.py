@@ -12,7 +12,7 @@ from casino.engines.calendar.state import (
     schedule_for,
 )
 from casino.floor import cage, ledger, seating, visits, warm_up
-from casino.floor.order import Phase
+from casino.floor.order import Priority
 from casino.floor.state import GroupState, Player
 
 
@@ -32,32 +32,32 @@ def carry_on(floor: Calendar, player: Player) -> None:
 @portable
 def _find_seat(floor: Calendar, player: Player) -> None:
     seating.sit_or_queue(floor, player)
-    if not player.is_waiting:
+    if not player.search.is_waiting:
         _play_or_leave(floor, player)
         return
     patience_ms = seating.patience_ms(floor, player)
     if patience_ms != UNLIMITED:
-        schedule_for(floor, player, patience_ms, Phase.PATIENCE, Action.LOSES_PATIENCE)
+        schedule_for(floor, player, patience_ms, Priority.PATIENCE, Action.LOSES_PATIENCE)
 
 
 @portable
 def look_again(floor: Calendar, player: Player) -> None:
     seating.look_again(floor, player)
-    if not player.is_waiting:
+    if not player.search.is_waiting:
         _play_or_leave(floor, player)
 
 
 @portable
 def lose_patience(floor: Calendar, player: Player, search: int) -> None:
     """Unless they have found a seat meanwhile, or have left their record to somebody else."""
-    if player.search == search and player.is_waiting:
-        player.is_out_of_patience = True
+    if player.search.number == search and player.search.is_waiting:
+        player.search.is_out_of_patience = True
         look_again(floor, player)
 
 
 @portable
 def _play_or_leave(floor: Calendar, player: Player) -> None:
-    if player.is_seated:
+    if player.sitting.is_seated:
         tables.play_rounds(floor, player)
     elif warm_up.is_held_over(floor, player):
         return
@@ -89,7 +89,7 @@ def _see_cashier(floor: Calendar, player: Player) -> None:
 
 @portable
 def _after_cashier(floor: Calendar, player: Player) -> None:
-    if player.is_seated:
+    if player.sitting.is_seated:
         ledger.buy_chips(floor, player)
         tables.play_rounds(floor, player)
     else:
@@ -122,19 +122,19 @@ def serve_line(floor: Calendar) -> None:
     if player and floor.busy_cashiers < floor.cashiers:
         floor.first_in_line = player.next_in_line
         floor.busy_cashiers += 1
-        schedule_for(floor, player, 0, Phase.MOVES, Action.SERVICE_BEGINS)
+        schedule_for(floor, player, 0, Priority.MOVES, Action.SERVICE_BEGINS)
 
 
 @portable
 def begin_service(floor: Calendar, player: Player) -> None:
     assert floor.cashier_time
     delay_ms = cage.service_ms(floor.cashier_time, player)
-    schedule_for(floor, player, delay_ms, Phase.MOVES, Action.SERVICE_ENDS)
+    schedule_for(floor, player, delay_ms, Priority.MOVES, Action.SERVICE_ENDS)
 
 
 @portable
 def end_service(floor: Calendar, player: Player) -> None:
     floor.busy_cashiers -= 1
-    schedule(floor, 0, Phase.MOVES, Action.CASHIER_IS_FREE, 0)
+    schedule(floor, 0, Priority.MOVES, Action.CASHIER_IS_FREE, 0)
     cage.leave_line(floor, player)
     _after_cashier(floor, player)

@@ -7,8 +7,8 @@ from dataclasses import field
 
 from casino.core.records import inlined, portable, record
 from casino.engines.calendar import agenda
-from casino.engines.calendar.agenda import Action, Agenda, Entry
-from casino.floor.order import Phase
+from casino.engines.calendar.agenda import Action, Agenda, Event
+from casino.floor.order import Priority
 from casino.floor.state import Floor, PitState, Player, Ticket
 
 
@@ -18,17 +18,17 @@ class Supplies:
 
     players: Sequence[Player] = ()
     tickets: Sequence[Ticket] = ()
-    entries: list[Entry] = field(default_factory=list)  # these replace the agenda's
+    events: list[Event] = field(default_factory=list)  # these replace the agenda's
 
 
 @record
 class Calendar(Floor):
     end: int  # the replication at which to stop
     is_under_way: bool = False
-    agenda: Agenda = field(default_factory=lambda: Agenda(entries=[]))
+    agenda: Agenda = field(default_factory=lambda: Agenda(events=[]))
     shift_numbers: list[int]  # by pit
     busy_dealers: list[int]  # by table: 1 unless the dealer is idle
-    busy_banks: list[int]
+    busy_spin_queues: list[int]
     # The cage
     busy_cashiers: int = 0
     first_in_line: Player | None = None
@@ -37,23 +37,23 @@ class Calendar(Floor):
     spare_player: Player | None = None
     spare_ticket: Ticket | None = None
     spare_tickets: int = 0
-    largest_burst: int  # the most entries that one event can add
+    largest_burst: int  # the most events that one event can add
 
     @portable
     def release(self, player: Player) -> None:
-        schedule_for(self, player, 0, Phase.MOVES, Action.IS_RELEASED)
+        schedule_for(self, player, 0, Priority.MOVES, Action.IS_RELEASED)
 
     @portable
     def call(self, player: Player) -> None:
-        schedule_for(self, player, 0, Phase.MOVES, Action.IS_CALLED)
+        schedule_for(self, player, 0, Priority.MOVES, Action.IS_CALLED)
 
     @portable
     def serve_queue_later(self, pit: PitState) -> None:
-        schedule(self, 0, Phase.MOVES, Action.QUEUE_IS_SERVED, pit.number)
+        schedule(self, 0, Priority.MOVES, Action.QUEUE_IS_SERVED, pit.number)
 
     @portable
     def review_later(self) -> None:
-        schedule(self, 0, Phase.REVIEW, Action.BALANCE_IS_REVIEWED, 0)
+        schedule(self, 0, Priority.REVIEW, Action.BALANCE_IS_REVIEWED, 0)
 
     @portable
     def new_ticket(self) -> Ticket:
@@ -70,15 +70,17 @@ class Calendar(Floor):
 
 
 @portable
-def schedule(floor: Calendar, delay_ms: int, phase: Phase, action: Action, number: int) -> Entry:
-    return agenda.add(floor.agenda, floor.now + delay_ms, phase, action, number)
+def schedule(
+    floor: Calendar, delay_ms: int, priority: Priority, action: Action, number: int
+) -> Event:
+    return agenda.add(floor.agenda, floor.now + delay_ms, priority, action, number)
 
 
 @inlined
 def schedule_for(
-    floor: Calendar, player: Player, delay_ms: int, phase: Phase, action: Action
+    floor: Calendar, player: Player, delay_ms: int, priority: Priority, action: Action
 ) -> None:
-    schedule(floor, delay_ms, phase, action, player.search).player = player
+    schedule(floor, delay_ms, priority, action, player.search.number).player = player
 
 
 @portable

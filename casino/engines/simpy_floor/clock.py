@@ -4,16 +4,16 @@ import simpy
 from simpy.events import EventPriority
 
 from casino.core.money import UNLIMITED
-from casino.floor.order import Phase
+from casino.floor.order import Priority
 
 
-def in_phase(env: simpy.Environment, phase: Phase, delay_ms: int = 0) -> simpy.Event:
-    """A timeout that comes in a given phase of its instant. SimPy's own come in MOVES."""
+def timeout_with(env: simpy.Environment, priority: Priority, delay_ms: int = 0) -> simpy.Event:
+    """A timeout that comes in a given priority of its instant. SimPy's own come in MOVES."""
     event = env.event()
     if delay_ms == UNLIMITED:
         return event  # which never comes
     event._ok, event._value = True, None  # as `Timeout` does, which takes no priority
-    env.schedule(event, EventPriority(phase), delay_ms)
+    env.schedule(event, EventPriority(priority), delay_ms)
     return event
 
 

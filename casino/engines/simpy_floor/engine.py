@@ -4,20 +4,20 @@ from contextlib import nullcontext
 
 from simpy.core import Infinity
 
-from casino.core.logs import Log
+from casino.core.logs import Log, RowLog
 from casino.engines.building import build_floor
 from casino.engines.meter import Meter
 from casino.engines.rows import RowWriter, Sink, Tick, naming_overflow, new_journal, no_tick
 from casino.engines.simpy_floor.hosting.host import Host
 from casino.engines.simpy_floor.model import SimpyFloor, start
 from casino.floor.journal import ROWS_AT_ONCE, is_due, note_run
-from casino.floor.state import Programme
+from casino.floor.programme import Programme
 from casino.floor.warm_up import clock_ms
 from casino.scenario.model import Case
 
 
 def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick = no_tick) -> None:
-    journal = new_journal(case, logged, lambda name, kinds: Log(kinds))
+    journal = new_journal(case, logged, RowLog, Log())
     floor = build_floor(SimpyFloor, case, journal, case=case)
     writer = RowWriter(case, "events", journal, sink)
     meter, journal.room = Meter(case, replications, logged, tick), ROWS_AT_ONCE

@@ -21,12 +21,13 @@ import simpy
 from casino.core.money import UNLIMITED
 from casino.core.records import record
 from casino.engines.building import blank_player
-from casino.engines.simpy_floor.clock import Bell, in_phase
+from casino.engines.simpy_floor.clock import Bell, timeout_with
 from casino.engines.simpy_floor.hosting.host import Host
 from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits, warm_up
 from casino.floor.arrivals import NEVER, next_arrival_ms
-from casino.floor.order import Phase
-from casino.floor.state import Bank, Floor, GroupState, PitState, Player, Programme, Table
+from casino.floor.order import Priority
+from casino.floor.programme import Programme
+from casino.floor.state import Floor, GroupState, PitState, Player, SpinQueue, Table
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case
 
@@ -40,7 +41,7 @@ class SimpyFloor(Floor):
     case: Case
     env: simpy.Environment = field(init=False)
     cashier_desks: simpy.Resource = field(init=False)
-    bells: dict[Table | Bank, Bell] = field(default_factory=dict)  # each wakes an idle process
+    bells: dict[Table | SpinQueue, Bell] = field(default_factory=dict)  # each wakes an idle process
     awaited: dict[Player, simpy.Event] = field(default_factory=dict)  # by a sleeping visit
     host: Host | None = None  # of users' behaviours and processes, if the case has any
 
@@ -56,7 +57,7 @@ class SimpyFloor(Floor):
         self.env.timeout(0).callbacks.append(lambda _: queues.serve(self, pit))
 
     def review_later(self) -> None:
-        in_phase(self.env, Phase.REVIEW).callbacks.append(lambda _: day.review(self))
+        timeout_with(self.env, Priority.REVIEW).callbacks.append(lambda _: day.review(self))
 
     def consult(self, player: Player) -> None:
         assert self.host
@@ -79,11 +80,11 @@ def start(floor: SimpyFloor, programme: Programme) -> None:
     env = floor.env = simpy.Environment()
     floor.cashier_desks = simpy.Resource(env, floor.cashiers)
     day.open_floor(floor, programme)
-    for bank in floor.banks:
-        floor.bells[bank] = Bell(env)
-        env.process(spin(floor, bank))
+    for spins in floor.spin_queues:
+        floor.bells[spins] = Bell(env)
+        env.process(spin(floor, spins))
     for table in floor.tables:
-        if not table.pit.bank:
+        if not table.pit.spin_queue:
             floor.bells[table] = Bell(env)
             env.process(deal(floor, table))
     if floor.host and not floor.is_warming_up:
@@ -95,7 +96,7 @@ def start(floor: SimpyFloor, programme: Programme) -> None:
     player = floor.first_early
     while player:
         env.process(carry_on(floor, player))
-        player = player.next_early
+        player = player.route.next_early
     for group in floor.groups:
         for _ in range(group.count):
             env.process(visit(floor, group))
@@ -118,8 +119,7 @@ def door(floor: SimpyFloor, group: GroupState) -> Process:
 
 def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Process:
     player = blank_player(floor.case)
-    player.is_invited = is_invited
-    visits.arrive(floor, group, player)
+    visits.arrive(floor, group, player, is_invited)
     if floor.host:
         floor.host.welcome(player)
     yield from play_and_leave(floor, player)
@@ -133,7 +133,7 @@ def carry_on(floor: SimpyFloor, player: Player) -> Process:
 
 def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
     yield from find_seat(floor, player)
-    while player.is_seated:
+    while player.sitting.is_seated:
         yield from play_rounds(floor, player)  # the first bet brings the first buy-in
         while visits.wants_chips(floor, player):
             yield from see_cashier(floor, player)
@@ -155,15 +155,15 @@ def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
 def find_seat(floor: SimpyFloor, player: Player) -> Process:
     """It ends with the player seated, or with their reason for leaving."""
     seating.sit_or_queue(floor, player)
-    if not player.is_waiting:
+    if not player.search.is_waiting:
         return
     # PATIENCE comes after MOVES, so a seat given up as a round ends comes just in time.
-    gives_up = in_phase(floor.env, Phase.PATIENCE, seating.patience_ms(floor, player))
-    while player.is_waiting:
+    gives_up = timeout_with(floor.env, Priority.PATIENCE, seating.patience_ms(floor, player))
+    while player.search.is_waiting:
         called = floor.awaited[player] = floor.env.event()
         yield called | gives_up
         floor.awaited.pop(player, None)
-        player.is_out_of_patience = gives_up.processed
+        player.search.is_out_of_patience = gives_up.processed
         seating.look_again(floor, player)
 
 
@@ -171,12 +171,12 @@ def play_rounds(floor: SimpyFloor, player: Player) -> Process:
     """Hand the player to their table's process, and sleep until they drop out again."""
     released = floor.awaited[player] = floor.env.event()
     rounds.join(player)
-    if bank := player.table.pit.bank:
-        machines.start_spin(floor, bank, player)
-        if bank.spinning:  # the player may have placed no bet
-            floor.bells[bank].ring()
+    if spins := player.sitting.table.pit.spin_queue:
+        machines.start_spin(floor, spins, player)
+        if spins.spinning:  # the player may have placed no bet
+            floor.bells[spins].ring()
     else:
-        floor.bells[player.table].ring()
+        floor.bells[player.sitting.table].ring()
     yield released
 
 
@@ -197,19 +197,19 @@ def deal(floor: SimpyFloor, table: Table) -> Process:
     while True:
         yield floor.bells[table].next_ring()
         while table.playing:
-            yield in_phase(floor.env, Phase.BETTING)
+            yield timeout_with(floor.env, Priority.BETTING)
             if rounds.take_bets(floor, table):
                 yield floor.env.timeout(rounds.round_ms(table))
                 rounds.finish(floor, table)
 
 
-def spin(floor: SimpyFloor, bank: Bank) -> Process:
+def spin(floor: SimpyFloor, spins: SpinQueue) -> Process:
     """All the machines of one pace."""
     while True:
-        yield floor.bells[bank].next_ring()
-        while bank.spinning:
-            yield floor.env.timeout(machines.next_end_ms(bank) - floor.now)
-            machines.finish_spins(floor, bank)
+        yield floor.bells[spins].next_ring()
+        while spins.spinning:
+            yield floor.env.timeout(machines.next_end_ms(spins) - floor.now)
+            machines.finish_spins(floor, spins)
 
 
 # The house
@@ -227,7 +227,7 @@ def keep_hours(floor: SimpyFloor, pit: PitState) -> Process:
 
 def follow_schedules(floor: SimpyFloor) -> Process:
     while (change_ms := pits.next_change_ms(floor)) != NEVER:
-        yield in_phase(floor.env, Phase.ENTRANCE, change_ms - floor.now)
+        yield timeout_with(floor.env, Priority.ENTRANCE, change_ms - floor.now)
         pits.follow_timetable(floor)
 
 
@@ -242,13 +242,13 @@ def give_turns(floor: SimpyFloor, host: Host) -> Process:
         processes.take_turns()
         if (next_ms := processes.next_ms()) is None or next_ms >= floor.duration_ms:
             return
-        yield in_phase(floor.env, Phase.ENTRANCE, next_ms - floor.now)
-        if floor.duration_ms == UNLIMITED and totals.visits == totals.arrivals:
+        yield timeout_with(floor.env, Priority.ENTRANCE, next_ms - floor.now)
+        if floor.duration_ms == UNLIMITED and totals.departures == totals.arrivals:
             return
 
 
 def keep_books(floor: SimpyFloor) -> Process:
     while True:
-        yield in_phase(floor.env, Phase.BOOKKEEPING, HOUR_MS)
+        yield timeout_with(floor.env, Priority.BOOKKEEPING, HOUR_MS)
         if not day.close_hour(floor):
             return

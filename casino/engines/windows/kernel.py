@@ -47,8 +47,8 @@ def _open_floor(floor: Windows) -> None:
             player = floor.players[floor.totals.arrivals]
             floor.now = floor.left_ms[floor.totals.arrivals] = 0
             visits.arrive(floor, group, player)
-            player.reason = objection(player, preference)
-            if player.reason == PLAYING:
+            player.visit.reason = objection(player, preference)
+            if player.visit.reason == PLAYING:
                 floor.now = window.opens_ms
                 visits.sit(floor, player, preference)
                 window.seated += 1
@@ -79,14 +79,14 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
             floor.results[at] = pick(picker, table.stream.word())
     player, longest, wagers = table.first_seated, 0, 0
     while player:
-        rounds_left = _last_round(window, player) - player.rounds
+        rounds_left = _last_round(window, player) - player.account.rounds
         played = play_rounds(floor, window, player, min(due, rounds_left))
         longest, wagers = max(longest, played), wagers + played
         if played == rounds_left or not has_money_to_play(player):
             floor.now = floor.left_ms[player.number] = round_ends_ms(window, played)
             visits.stand(floor, player)
             window.seated -= 1
-        player = player.next_seated
+        player = player.sitting.next
     table.books[0].rounds += longest
     window.length = max(window.length, longest)
     floor.wagers += wagers
@@ -96,7 +96,7 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
 @portable
 def _last_round(window: PitWindow, player: Player) -> int:
     """The last that begins before the player's deadline, and is within their number of rounds."""
-    in_time = (player.deadline_ms - window.opens_ms + window.pace_ms - 1) // window.pace_ms
+    in_time = (player.sitting.deadline_ms - window.opens_ms + window.pace_ms - 1) // window.pace_ms
     return min(player.plan.rounds, in_time)
 
 

@@ -1,10 +1,10 @@
 """One player's wagers over the rounds of a window."""
 
-from casino.core.money import breakage_of, scale
+from casino.core.money import scale
 from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
-from casino.floor import ledger, rounds
+from casino.floor import ledger, rounds, single_rounds
 from casino.floor.layouts import GameBet
 from casino.floor.state import Player
 from casino.games.rounds import resolve
@@ -14,13 +14,17 @@ MODEST_CENTS = 2**48  # the most that a flat wager may move
 
 @inlined
 def has_money_to_play(player: Player) -> bool:
-    return player.lowest <= player.balance < player.plan.goal
+    return player.sitting.lowest <= player.balance < player.plan.goal
 
 
 @portable
 def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
     """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
-    flat, picker, played = floor.flat_plays[player.group.number], player.table.rules.picker, 0
+    flat, picker, played = (
+        floor.flat_plays[player.group.number],
+        player.sitting.table.rules.picker,
+        0,
+    )
     _pick_bets(floor, player, due)
     if window.pit.shares_draws and not len(flat.wins):
         return _play_dealt_rounds(floor, window, player, due)
@@ -36,7 +40,7 @@ def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> 
 @portable
 def _pick_bets(floor: Windows, player: Player, due: int) -> None:
     """Bets do not depend on money, so a loop of their own can pick them ahead."""
-    preference, stream = player.preference, player.bets_stream
+    preference, stream = player.sitting.preference, player.streams.bets
     if len(preference.bets) > 1:
         for at in range(due):
             floor.picks[at] = choose(preference.picker, stream)
@@ -44,20 +48,20 @@ def _pick_bets(floor: Windows, player: Player, due: int) -> None:
 
 @inlined
 def _bet_at(floor: Windows, player: Player, at: int) -> GameBet:
-    bets = player.preference.bets
+    bets = player.sitting.preference.bets
     return bets[floor.picks[at] if len(bets) > 1 else 0]
 
 
 @inlined
 def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> None:
-    rules, spot = player.table.rules, player.spot
-    player.bet = _bet_at(floor, player, at)
-    rounds.place_stake(floor, player)
+    rules, spot = player.sitting.table.rules, player.spot
+    player.sitting.bet = _bet_at(floor, player, at)
+    single_rounds.place_stake(floor, player)
     if window.pit.shares_draws:
         resolve(spot, floor.results[at], 0)
     else:
-        rules.play(rules, spot, player.draws_stream, None)
-    rounds.end_bet(floor, player)
+        rules.play(rules, spot, player.streams.draws, None)
+    rounds.settle_bets(floor, player)
     window.swings[at] += spot.stake - spot.payout
 
 
@@ -70,10 +74,10 @@ def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: i
     for at in range(due):
         if not has_money_to_play(player):
             return at
-        player.bet = _bet_at(floor, player, at)
-        rounds.place_stake(floor, player)
+        player.sitting.bet = _bet_at(floor, player, at)
+        single_rounds.place_stake(floor, player)
         spot.payout = scale(spot.stake, floor.returns[at], spot.payoff.denominator)
-        rounds.end_bet(floor, player)
+        rounds.settle_bets(floor, player)
         window.swings[at] += spot.stake - spot.payout
     return due
 
@@ -84,7 +88,7 @@ def _can_look_up(floor: Windows, flat: FlatPlay, player: Player) -> bool:
     return (
         len(flat.wins) > 0
         and ledger.chips_of(player) >= flat.stake
-        and not player.new_chips
+        and not player.account.new_chips
         and floor.ledger.turnover_left > WINDOW_ROUNDS * MODEST_CENTS
     )
 
@@ -94,34 +98,22 @@ def _look_up_wagers(
     floor: Windows, window: PitWindow, player: Player, picker: Picker, first: int, due: int
 ) -> int:
     """While the stake cannot change. Gives the position reached."""
-    flat, preference = floor.flat_plays[player.group.number], player.preference
+    flat, preference = floor.flat_plays[player.group.number], player.sitting.preference
     is_shared, bets = window.pit.shares_draws, len(preference.bets)
-    lowest, balance, at = max(player.lowest, player.wallet + flat.stake), player.balance, first
+    lowest, balance, at = (
+        max(player.sitting.lowest, player.wallet + flat.stake),
+        player.balance,
+        first,
+    )
     while at < due and lowest <= balance < player.plan.goal:
-        cell = floor.results[at] if is_shared else pick(picker, player.draws_stream.word())
+        cell = floor.results[at] if is_shared else pick(picker, player.streams.draws.word())
         if bets > 1:
             cell = cell * bets + floor.picks[at]
         balance -= flat.wins[cell]
         window.swings[at] += flat.wins[cell]
         at += 1
-    _settle_together(floor, player, flat.stake, at - first, player.balance - balance)
+    player.spot.stake = flat.stake
+    player.spot.payout = balance - player.balance + (at - first) * flat.stake
+    player.account.rounds += at - first
+    ledger.settle(floor, player, player.sitting.bet, player.spot, at - first)
     return at
-
-
-@portable
-def _settle_together(floor: Windows, player: Player, stake: int, wagers: int, win: int) -> None:
-    """The sum of what `ledger.settle` would post. The player's bets all have one edge."""
-    book, bet, handle = player.book, player.bet, wagers * stake
-    floor.ledger.turnover_left -= 2 * handle - win
-    floor.ledger.win += win
-    player.balance -= win
-    player.handle += handle
-    player.rounds += wagers
-    player.wagers += wagers
-    book.win += win
-    book.handles[bet.edge_number] += handle
-    book.wagers += wagers
-    if len(bet.breakage):
-        breakage = wagers * breakage_of(stake, bet.payoff.denominator, bet.breakage)
-        book.breakage += breakage
-        player.breakage += breakage

@@ -156,7 +156,7 @@ def _is_natural(first: int, second: int) -> bool:
 @inlined
 def _note(draws: Log | None, token: int) -> None:
     if draws:
-        draws.write((token,))
+        draws.append(token)
 
 
 @inlined

@@ -2,13 +2,13 @@
 
 from casino.core.compiled.kernels import Kernel
 from casino.core.compiled.memory import Copy, Memory
-from casino.games.blackjack.simulating import Trial, play_rounds
+from casino.games.blackjack.simulating import LoneTable, play_rounds
 
 
-def copy_of(trial: Trial) -> Copy:
-    return Memory().copy(trial)
+def copy_of(table: LoneTable) -> Copy:
+    return Memory().copy(table)
 
 
 @Kernel
-def play_blackjack_alone(trial: Trial, rounds: int, is_first: bool) -> None:
-    play_rounds(trial, rounds, is_first)
+def play_blackjack_alone(table: LoneTable, rounds: int, is_first: bool) -> None:
+    play_rounds(table, rounds, is_first)

@@ -25,7 +25,7 @@ SIDE_BETS, SIDE_RESULTS = len(NAMES), max(map(len, RETURNS.values()))
 
 
 @record
-class Trial:
+class LoneTable:
     rules: BlackjackRules
     spot: BlackjackSpot
     stream: Stream
@@ -43,20 +43,20 @@ class Tallies(NamedTuple):
 
 
 @portable
-def play_rounds(trial: Trial, rounds: int, is_first: bool) -> None:
-    rules, spot, player = trial.rules, trial.spot, trial.spot.player_state
+def play_rounds(table: LoneTable, rounds: int, is_first: bool) -> None:
+    rules, spot, player = table.rules, table.spot, table.spot.player_state
     if is_first:
-        trial.stream.start(trial.key, 0, 0)
-        player.stream.start(trial.mistakes_key, 0, 0)
+        table.stream.start(table.key, 0, 0)
+        player.stream.start(table.mistakes_key, 0, 0)
     for _ in range(rounds):
         count = min(max(player.advantage, -HIGHEST_COUNT), HIGHEST_COUNT) + HIGHEST_COUNT
         player.spare = UNLIMITED
-        rules.play(rules, spot, trial.stream, None)
+        rules.play(rules, spot, table.stream, None)
         net = spot.payout - spot.stake - spot.added
-        trial.nets[count * trial.width + net + MOST_LOST * spot.stake] += 1
+        table.nets[count * table.width + net + MOST_LOST * spot.stake] += 1
         for side in range(SIDE_BETS):
             result = side_result(side + 1, player.cards[0], player.cards[1], rules.outcome)
-            trial.sides[side * SIDE_RESULTS + result] += 1
+            table.sides[side * SIDE_RESULTS + result] += 1
 
 
 def tally(
@@ -68,18 +68,18 @@ def tally(
     nets = np.zeros((2 * HIGHEST_COUNT + 1, len(amounts)), np.int64)
     sides, spot = np.zeros((SIDE_BETS, SIDE_RESULTS), np.int64), BlackjackSpot(stake=stake)
     spot.payoff, spot.player_state = hand.payoff, BlackjackPlayer(stream=Stream())
-    trial = Trial(
+    table = LoneTable(
         rules=game.rules(measures_luck=False), spot=spot, stream=Stream(),
         key=keys[0], mistakes_key=keys[1],
         nets=nets.ravel(), width=len(amounts), sides=sides.ravel(),  # type: ignore[arg-type]
     )  # fmt: skip
     if rounds < WORTH_COMPILING:
-        play_rounds(trial, rounds, True)
+        play_rounds(table, rounds, True)
         tick(rounds)
         return Tallies(nets, amounts, sides)
     from casino.games.blackjack.kernel import copy_of, play_blackjack_alone
 
-    copy = copy_of(trial)
+    copy = copy_of(table)
     for call, block in enumerate(block_sizes(rounds, ROUNDS_A_CALL)):
         play_blackjack_alone(copy, block, call == 0)
         tick(block)

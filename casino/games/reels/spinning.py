@@ -84,12 +84,12 @@ def wager(rules: ReelRules, source: StopSource, draws: Log | None) -> int:
         for reel in reel_set.reels:
             reel.stop = source.below(len(reel.view_at))
             if draws is not None:
-                draws.write((reel.stop + 1,))
+                draws.append(reel.stop + 1)
         total += pay_spin(reel_set)
         left += spins_won[reel_set.trigger_count] - 1
         reel_set, spins_won = rules.free, rules.more_free_spins
     if draws is not None:
-        draws.write((END_OF_STOPS,))
+        draws.append(END_OF_STOPS)
     return min(total, rules.max_win)
 
 

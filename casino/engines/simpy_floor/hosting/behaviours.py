@@ -13,7 +13,7 @@ from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.streams import numpy_generator
 from casino.engines.building import BetRecords
-from casino.engines.simpy_floor.hosting.betting import Betting, whole_cents
+from casino.engines.simpy_floor.hosting.betting import BetPlacer, whole_cents
 from casino.engines.simpy_floor.hosting.faults import (
     LOOPS,
     Mistake,
@@ -24,7 +24,7 @@ from casino.engines.simpy_floor.hosting.faults import (
 )
 from casino.engines.simpy_floor.hosting.standing_bets import StandingBets
 from casino.engines.simpy_floor.hosting.views import Move, PlayerView, Result, Wager
-from casino.floor import layout_rounds, rounds
+from casino.floor import rounds
 from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Floor, GroupState, Player
 from casino.floor.stopping import CHOSE, PLAYING
@@ -48,9 +48,9 @@ class Behaviours:
         self.bet_names = [bet.logged_name for bet in case.bets.values()]
         records = BetRecords(case, floor.jackpots)
         # By group and pit's number.
-        self.betting: dict[GroupState, dict[int, Betting]] = {
+        self.placer: dict[GroupState, dict[int, BetPlacer]] = {
             state: {
-                each.pit.number: Betting(choice, each, partial(records.at, choice.pit, each.pit))
+                each.pit.number: BetPlacer(choice, each, partial(records.at, choice.pit, each.pit))
                 for choice, each in zip(group.choices, state.everywhere, strict=True)
             }
             for group, state in zip(case.groups, floor.groups, strict=True)
@@ -58,18 +58,18 @@ class Behaviours:
         }
 
 
-class Visit:
+class Behaviour:
     """One player's behaviour. It is asked only when the player is about to bet."""
 
     def __init__(self, host: Behaviours, player: Player) -> None:
         self._host, self._floor, self._player = host, host.floor, player
-        self._group, self._pits = host.case.groups[player.group.number], host.betting[player.group]
+        self._group, self._pits = host.case.groups[player.group.number], host.placer[player.group]
         self._generator: Generator[Any, Any, Any] | None = None
         self._resume: Callable[[Result | None], object] = self._start
         self._reply: Result | None = None
         # What it has asked for and has yet to play: a stake or bets, and where.
         self._request: int | Entries | None = None
-        self._asked_at: Betting | None = None
+        self._asked_at: BetPlacer | None = None
         self._picked: Entries = ()  # of the group's `bets`, until it is resolved
         self._names: list[str] = []  # of the bet on each of the player's stacks
         self._in_play: list[Stack] = []
@@ -78,27 +78,21 @@ class Visit:
         self._balance = self._idle_rounds = self._moves = self._moved_ms = 0
 
     def consult(self) -> None:
-        player, betting = self._player, self._pits[self._player.table.pit.number]
-        if betting is not self._asked_at:  # they are at another game now
+        player, placer = self._player, self._pits[self._player.sitting.table.pit.number]
+        if placer is not self._asked_at:  # they are at another game now
             self._reply = self._reply if self._request is None else NOT_PLAYED
-            self._request, self._asked_at, self._picked, self._names = None, betting, (), []
+            self._request, self._asked_at, self._picked, self._names = None, placer, (), []
         self._balance = player.balance
         try:
-            if self._would_bet():
+            if rounds.plays_on(self._floor, player) and player.sitting.leaving_for == PLAYING:
                 if self._request is None:
-                    self._ask(betting)
+                    self._ask(placer)
                 if self._request is not None:
-                    self._set_up(betting, self._request)
+                    self._set_up(placer, self._request)
         except (Exception, SystemExit) as error:
             raise self._fault(error) from error
 
-    def _would_bet(self) -> bool:
-        floor, player = self._floor, self._player
-        if player.has_layout:
-            return layout_rounds.stays_on(floor, player) and player.leaving_for == PLAYING
-        return rounds.plays_on(floor, player)
-
-    def _ask(self, betting: Betting) -> None:
+    def _ask(self, placer: BetPlacer) -> None:
         try:
             request = self._send()
         except StopIteration:
@@ -109,7 +103,7 @@ class Visit:
         elif isinstance(request, Move):
             self._move(str(request.table))
         elif isinstance(request, Mapping):
-            self._request = betting.entries(request)
+            self._request = placer.entries(request)
         elif isinstance(request, Generator):
             raise Mistake("to hand over to another generator, write 'yield from'")
         elif request is None or isinstance(request, str | list | tuple | set):
@@ -131,7 +125,7 @@ class Visit:
         host, player, code = self._host, self._player, self._group.behaviour
         assert code
         key = host.case.key(self._group.name, "behaviour")
-        random = partial(numpy_generator, key, self._floor.replication, player.index)
+        random = partial(numpy_generator, key, self._floor.replication, player.streams.index)
         view = PlayerView(self._floor, player, host.pit_names, random, host.shared, self._note_move)
         self._generator = generator = watched(host.watchdog)(partial(code.start, view))
         self._resume = host.watchdog.watch(generator.send, LOOPS)
@@ -141,7 +135,7 @@ class Visit:
         self._moves_made.append((move, users_line(), clock_ms(self._floor)))
 
     def _stand_up(self) -> None:
-        self._player.deadline_ms, self._player.cut_short = self._floor.now, CHOSE
+        self._player.sitting.deadline_ms, self._player.sitting.cut_short = self._floor.now, CHOSE
 
     def _move(self, name: str) -> None:
         named = {fold(each.choice.pit.name): each.preference for each in self._pits.values()}
@@ -153,34 +147,34 @@ class Visit:
         self._moves, self._moved_ms = 1 + self._moves * (self._moved_ms == now), now
         if self._moves > MOST_MOVES_AT_ONCE:
             raise Mistake("it moves again and again, and never lets time pass")
-        self._player.moving_to, self._reply = named[fold(name)], NOT_PLAYED
+        self._player.sitting.moving_to, self._reply = named[fold(name)], NOT_PLAYED
         self._stand_up()
 
-    def _set_up(self, betting: Betting, request: int | Entries) -> None:
+    def _set_up(self, placer: BetPlacer, request: int | Entries) -> None:
         player = self._player
         if not isinstance(request, int):
-            self._lay_out(betting, request, 1)
-        elif betting.preference.layouts:
-            self._picked = self._picked or betting.pick(player)
-            self._lay_out(betting, self._picked, request)
+            self._lay_out(placer, request, 1)
+        elif placer.preference.layouts:
+            self._picked = self._picked or placer.pick(player)
+            self._lay_out(placer, self._picked, request)
         else:
-            betting.stake(player, request)
+            placer.stake(player, request)
 
-    def _lay_out(self, betting: Betting, entries: Entries, stake: int) -> None:
+    def _lay_out(self, placer: BetPlacer, entries: Entries, stake: int) -> None:
         entries = self._standing.change(self._names, entries, stake)
-        self._names = betting.lay_out(self._player, entries, stake, self._names)
+        self._names = placer.lay_out(self._player, entries, stake, self._names)
 
     def note_bets(self) -> None:
         """They are down, and the round begins."""
-        if self._player.has_layout:
+        if self._player.sitting.has_layout:
             self._in_play = [stack for stack in self._player.spread.stacks if stack.is_down]
 
     def note_result(self) -> None:
         player = self._player
-        if player.has_layout:
+        if player.sitting.has_layout:
             settled = [(stack.bet, stack.spot) for stack in self._in_play if not stack.is_down]
         else:
-            settled = [(player.bet, player.spot)]
+            settled = [(player.sitting.bet, player.spot)]
         self._picked = () if settled else self._picked
         net = player.balance - self._balance
         wagers = tuple(starmap(self._wager, settled))
@@ -191,7 +185,7 @@ class Visit:
         self._idle_rounds = 0 if settled else self._idle_rounds + 1
         if (
             self._idle_rounds > MOST_IDLE_ROUNDS
-            and min(player.deadline_ms, player.last_round) >= UNLIMITED
+            and min(player.sitting.deadline_ms, player.sitting.last_round) >= UNLIMITED
         ):
             cause = f"it has sat out {MOST_IDLE_ROUNDS:,} rounds, and nothing would end its visit"
             raise self._fault(Mistake(cause))
@@ -200,7 +194,7 @@ class Visit:
         return Wager(self._host.bet_names[bet.number], spot.stake + spot.added, spot.payout)
 
     def _outcome(self, settled: list[tuple[GameBet, Spot]]) -> str:
-        table, draws = self._player.table, self._floor.journal.draws
+        table, draws = self._player.sitting.table, self._floor.journal.draws
         game = self._host.case.pits[table.pit.number].game
         if settled and draws:
             return game.outcome_in(settled[0][1].outcome, draws)

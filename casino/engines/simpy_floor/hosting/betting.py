@@ -28,7 +28,7 @@ def whole_cents(amount: object) -> int:
     return min(int(amount), MAX_CENTS)  # type: ignore[call-overload]
 
 
-class Betting:
+class BetPlacer:
     """Of one group at one pit."""
 
     def __init__(
@@ -63,12 +63,12 @@ class Betting:
     def pick(self, player: Player) -> Entries:
         """One of the group's `bets`, or its `layout`, where a round's bets are a layout."""
         layouts = self.choice.layouts
-        return layouts[choose(self.preference.picker, player.bets_stream) if layouts[1:] else 0]
+        return layouts[choose(self.preference.picker, player.streams.bets) if layouts[1:] else 0]
 
     def stake(self, player: Player, cents: int) -> None:
         """On one of the group's `bets`."""
-        if player.has_layout:  # the last round had one, under a layout's limits
-            player.has_layout = False
+        if player.sitting.has_layout:  # the last round had one, under a layout's limits
+            player.sitting.has_layout = False
             visits.heed_limits(player)
         player.staking.unit = cents
 
@@ -84,7 +84,7 @@ class Betting:
         names = place_names(entries)
         spread.layout.min_total, spread.layout.max_bet = pit.min_bet, pit.max_bet
         spread.stacks = [standing[name].pop(0) if standing[name] else Stack() for name in names]
-        player.has_layout = player.has_picked = True
+        player.sitting.has_layout = player.sitting.has_picked = True
         visits.heed_limits(player)
         player.staking.unit = max(stake, 1)
         return names

@@ -62,7 +62,7 @@ class PitView:
     @property
     def win_cents(self) -> int:
         tables = self._pit.tables
-        return self._pit.win + sum(b.win for t in tables for b in t.books[: t.books_in_use])
+        return self._pit.win + sum(b.win_cents for t in tables for b in t.books[: t.books_in_use])
 
     @property
     def count(self) -> int:

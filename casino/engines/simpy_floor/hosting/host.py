@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from casino.engines.simpy_floor.hosting.behaviours import Behaviours, Visit
+from casino.engines.simpy_floor.hosting.behaviours import Behaviour, Behaviours
 from casino.engines.simpy_floor.hosting.processes import Processes
 from casino.floor.state import Floor, GroupState, Player
 from casino.games.counting.watchdog import Watchdog
@@ -20,7 +20,7 @@ class Host(Watchdog):
         super().__init__()
         self._case, self._floor, self._record_names = case, floor, record_names
         self._behaviours = Behaviours(case, floor, self)
-        self.visits: dict[Player, Visit] = {}  # of those with a behaviour
+        self.visits: dict[Player, Behaviour] = {}  # of those with a behaviour
         self._processes: Processes | None = None
         self._copies = CodeCopies(case.codes)
 
@@ -35,11 +35,11 @@ class Host(Watchdog):
         self._case = self._behaviours.case = self._case.with_codes(self._copies.begin_replication())
 
     def welcome(self, player: Player) -> None:
-        if self._case.groups[player.group.number].behaviour:
-            player.has_behaviour, self.visits[player] = True, Visit(self._behaviours, player)
+        if player.group.has_behaviour:
+            self.visits[player] = Behaviour(self._behaviours, player)
 
     def see_off(self, player: Player) -> None:
-        if player.has_behaviour:
+        if player.group.has_behaviour:
             self.visits.pop(player).end()
 
     def start_processes(self, admit: Callable[[GroupState], None]) -> Processes | None:

@@ -17,10 +17,11 @@ from simpy.events import NORMAL, EventPriority
 
 from casino.core.errors import RunError, Where
 from casino.core.streams import numpy_generator
+from casino.engines.building import new_book
 from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, users_line, watched
 from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitView
 from casino.floor import pits
-from casino.floor.books import Book
+from casino.floor.journal import write_event
 from casino.floor.state import Floor, GroupState, PitState
 from casino.floor.warm_up import clock_ms
 from casino.games.counting.watchdog import Watchdog
@@ -151,10 +152,10 @@ class Processes:
                 resume = partial(generator.throw, error)
 
     def _note(self, name: str, value: float) -> None:
-        floor, number = self._floor, self._record_names.setdefault(name, len(self._record_names))
-        assert floor.journal.records
-        floor.journal.room -= 1
-        floor.journal.records.write((floor.replication, floor.now, number, value))
+        journal, numbers = self._floor.journal, self._record_names
+        assert journal.records
+        journal.row.name, journal.row.value = numbers.setdefault(name, len(numbers)), value
+        write_event(self._floor, journal.records)
 
     def next_ms(self) -> int | None:
         return None if (time := self._env.peek()) == Infinity else ceil(time)
@@ -200,7 +201,7 @@ class Processes:
                 raise Mistake("set a count in the process's own code, as in 'pit.count = 3'")
             for table in pit.tables:  # each opening takes a book, and a shift may take one more
                 while len(table.books) < table.books_in_use + 2:
-                    table.books.append(Book(handles=[0] * len(pit.edges)))
+                    table.books.append(new_book(pit, table.number))
             pits.set_count(self._floor, pit, asked["count"])
         pits.set_limits(self._floor, pit, least, most)
 

@@ -50,7 +50,7 @@ class StandingBets:
             if not amount or not stack.spot.stage:
                 kept = 0
             elif entry.bets[0].terms.most_at_once == 1:  # a bet with a point cannot go down anew
-                kept = min(kept, max(amount, self._player.table.pit.min_bet))
+                kept = min(kept, max(amount, self._player.sitting.table.pit.min_bet))
             if kept < stack.spot.stake:
                 take_down(self._floor, self._player, stack, stack.spot.stake - kept)
         return self._player.spread.staked < staked

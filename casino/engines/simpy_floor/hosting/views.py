@@ -61,7 +61,7 @@ class PlayerView:
     @property
     def rounds(self) -> int:
         """In this visit so far, also those sat out."""
-        return self._player.early_rounds + self._player.rounds
+        return self._player.route.early_rounds + self._player.account.rounds
 
     @property
     def time_ms(self) -> int:
@@ -71,7 +71,7 @@ class PlayerView:
     @property
     def table(self) -> str:
         """The name under `tables`, as `move` takes it."""
-        return self._names[self._player.table.pit.number]
+        return self._names[self._player.sitting.table.pit.number]
 
     @property
     def random(self) -> np.random.Generator:

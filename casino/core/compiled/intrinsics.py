@@ -1,4 +1,4 @@
-"""A hint to the processor, for kernels alone."""
+"""What only a kernel can do to a record: fetch it ahead, and reach its words by position."""
 
 from typing import Any
 
@@ -24,3 +24,24 @@ def prefetch(_context: object, record: types.Type, lines: types.Literal) -> tupl
         return context.get_dummy_value()
 
     return types.none(record, lines), generate
+
+
+def _word_pointer(builder: Any, record: Any, position: Any) -> Any:
+    return builder.gep(builder.bitcast(record, cgutils.intp_t.as_pointer()), [position])
+
+
+@intrinsic
+def load_word(_context: object, record: types.Type, at: object) -> tuple[object, object]:
+    def generate(_context: object, builder: Any, _signature: object, values: Any) -> Any:
+        return builder.load(_word_pointer(builder, *values))
+
+    return types.int64(record, types.int64), generate
+
+
+@intrinsic
+def store_word(_context: object, record: Any, at: object, bits: object) -> tuple[object, object]:
+    def generate(context: Any, builder: Any, _signature: object, values: Any) -> Any:
+        builder.store(values[2], _word_pointer(builder, *values[:2]))
+        return context.get_dummy_value()
+
+    return types.none(record, types.int64, types.int64), generate
