@@ -25,7 +25,7 @@ def is_cached(function_name: str) -> bool:
 
 @cache
 def _sources_hash() -> str:
-    """Numba watches only a kernel's own file, and would miss an edit to a rule that it calls."""
+    """Hash all that a kernel may call. Numba watches only the kernel's own file."""
     package = Path(__file__).parents[1]
     compiler = version("numba") + os.environ.get("NUMBA_BOUNDSCHECK", "")
     digest = hashlib.sha256(compiler.encode())

@@ -49,15 +49,16 @@ class RunError(RuntimeError):
 
 
 def quote(text: str) -> str:
-    """User text for a message: short, and with control characters made visible."""
+    """Return a user's text for a message: short, and with control characters made visible."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def suggest(text: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest one, or else the choices."""
+    """Return the end of a message about an unknown name: the nearest, or else the choices."""
     names = {name.casefold(): name for name in known}
     if nearest := get_close_matches(text.casefold()[:100], list(names)[:500], n=1):
         return f"did you mean {quote(names[nearest[0]])}?"
     if not names:
         return "there are none"
-    return "choose from " + ", ".join(list(names.values())[:20]) + ", ..." * (len(names) > 20)
+    shown = ", ".join(list(names.values())[:20])
+    return f"choose from {shown}, ..." if len(names) > 20 else f"choose from {shown}"

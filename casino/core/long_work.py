@@ -19,6 +19,6 @@ def showing_long_work(display: Display) -> Iterator[None]:
 
 
 def long_work(noun: str, total: float, at_once: bool = False) -> AbstractContextManager[Advance]:
-    """It is shown when it has proved long, or `at_once` if it starts with a wait."""
+    """Show progress once the work has proved long, or `at_once` if it starts with a wait."""
     display = _DISPLAY.get()
     return display(noun, total, at_once) if display else nullcontext(lambda done: None)

@@ -18,7 +18,7 @@ CENT_PARTS = 2**24  # expected fractions of a cent are added up as whole numbers
 
 @inlined
 def scale(cents: int, numerator: int, denominator: int) -> int:
-    """`cents * numerator / denominator`, rounded down. A result too large to move saturates."""
+    """Return `cents * numerator / denominator`, rounded down. A huge result saturates."""
     if 0 <= cents | numerator < 2**30:
         if denominator == 1:
             return cents * numerator
@@ -34,13 +34,12 @@ def scale(cents: int, numerator: int, denominator: int) -> int:
 
 @inlined
 def scale_up(cents: int, numerator: int, denominator: int) -> int:
-    """As `scale`, but rounded up."""
-    return scale(cents, numerator, denominator) + (
-        cents % denominator * numerator % denominator > 0
-    )
+    """Return what `scale` does, but rounded up."""
+    is_exact = cents % denominator * numerator % denominator == 0
+    return scale(cents, numerator, denominator) + (0 if is_exact else 1)
 
 
 @inlined
 def breakage_of(stake: int, denominator: int, breakage: Sequence[int]) -> int:
-    """What rounding gains the house on average on this stake, from a `Playable.breakage`."""
+    """Return the house's mean gain from rounding on this stake, from a `Playable.breakage`."""
     return breakage[min(stake % denominator, len(breakage) - 1)]

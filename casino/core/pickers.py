@@ -25,7 +25,7 @@ class Picker:
 
 def picker_for(weights: Sequence[int | Fraction]) -> Picker:
     limits, items = word_limits(weights), len(weights)
-    shift = 64 - min(16, (24 * items).bit_length() + 2 * (items < 16))
+    shift = 64 - min(16, (24 * items).bit_length() + (2 if items < 16 else 0))
     lowest_words = np.arange(1 << 64 - shift) << shift
     first, last = (limits.searchsorted(lowest_words + more) for more in (0, (1 << shift) - 1))
     bits = items.bit_length() - 1
@@ -40,7 +40,7 @@ def picker_for(weights: Sequence[int | Fraction]) -> Picker:
 
 @inlined
 def pick(picker: Picker, word: int) -> int:
-    """The position of the first limit that is not below the word."""
+    """Return the position of the first limit that is not below the word."""
     found = picker.shortcuts[word >> picker.shift & len(picker.shortcuts) - 1]
     if found < 0:
         found = ~found
@@ -51,7 +51,7 @@ def pick(picker: Picker, word: int) -> int:
 
 @inlined
 def choose(picker: Picker, stream: Stream) -> int:
-    """Like `pick`, but a choice among 2, 4, 8... equals takes only the bits that it needs."""
+    """Pick from a stream. A choice among 2, 4, 8... equals takes only the bits that it needs."""
     bits = picker.even_bits
     if not bits:
         return pick(picker, stream.word())

@@ -65,7 +65,7 @@ class RandomValue:
 
     @property
     def span(self) -> tuple[int, int]:
-        """The least and the most that a draw can be."""
+        """Return the least and the most that a draw can be."""
         if self.distribution in (FIXED, UNIFORM):
             return self.amount, self.amount + (self.count - 1) * self.step
         return (min(self.options), max(self.options)) if self.options else (1, MAX_CENTS)
@@ -75,7 +75,7 @@ class RandomValue:
         return self.amount if self.distribution in (EXPONENTIAL, LOGNORMAL) else sum(self.span) // 2
 
     def chances(self, most: int) -> dict[int, float] | None:
-        """The chance of each value, if there are at most `most` values."""
+        """Return the chance of each value, or None if there are more than `most` values."""
         if self.distribution in (FIXED, UNIFORM) and self.count <= most:
             return {self.amount + at * self.step: 1 / self.count for at in range(self.count)}
         if self.distribution == CHOICE:

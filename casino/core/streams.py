@@ -53,7 +53,7 @@ class _GivenWords(ISeedSequence):
 
 
 def word_blocks(key: StreamKey, replication: int = 0, index: int = 0) -> Callable[[int], Words]:
-    """A function that gives a stream's next words, as many as it is asked for."""
+    """Return a function that gives a stream's next words, as many as it is asked for."""
     seed = _GivenWords(seed_words(key, replication, index))
     raw = np.random.SFC64(seed).random_raw  # type: ignore[arg-type]
     raw(EXTRA_MIXING)
@@ -61,7 +61,7 @@ def word_blocks(key: StreamKey, replication: int = 0, index: int = 0) -> Callabl
 
 
 def numpy_generator(key: StreamKey, replication: int, index: int) -> np.random.Generator:
-    """For a user's own code."""
+    """Return a generator for a user's own code."""
     return np.random.Generator(np.random.SFC64(list(seed_words(key, replication, index))))
 
 
@@ -73,7 +73,7 @@ def _word_lists(key: StreamKey, replication: int, index: int) -> Iterator[list[i
 
 
 class Stream:
-    """`word()` gives the next word. A stream costs little until it is first used."""
+    """A source of words, each from a call of `word()`. It costs little until it is first used."""
 
     __slots__ = ("_words", "spare_bits", "spare_picks", "word")
 
@@ -94,13 +94,13 @@ class Stream:
 
 
 def below(word: int, bound: int) -> int:
-    """A whole number from 0 to `bound - 1`, uniform to within `bound / 2**64`."""
+    """Return a whole number from 0 to `bound - 1`, uniform to within `bound / 2**64`."""
     return (word & 0xFFFF_FFFF_FFFF_FFFF) * bound >> 64
 
 
 @inlined
 def unit_interval(word: int) -> float:
-    """A float strictly between 0 and 1."""
+    """Return a float strictly between 0 and 1."""
     return ((word >> 12 & 2**52 - 1) + 0.5) / 2**52
 
 

@@ -8,7 +8,7 @@ from casino.core.streams import Words
 
 
 def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
-    """Each distinct key in order, the position of one that has it, and the sum of their weights."""
+    """Return each distinct key in order, a position that has it, and the sum of its weights."""
     if keys.min() >= 0 and keys.max() < 4 * len(keys):  # then a table is much quicker than a sort
         places = np.full(keys.max() + 1, -1)
         places[keys] = np.arange(len(keys))
@@ -24,11 +24,11 @@ def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
 
 
 def counts_of(values: Words) -> dict[int, int]:
-    """How often each value comes, from the least."""
+    """Return how often each value comes, from the least value up."""
     found, times = np.unique(values, return_counts=True)
     return dict(zip(found.tolist(), times.tolist(), strict=True))
 
 
 def block_sizes(total: int, most: int) -> Iterator[int]:
-    """They add up to the total, and only the last may be less than `most`."""
+    """Return sizes that add up to the total, of which only the last may be less than `most`."""
     return (min(most, total - done) for done in range(0, total, most))

@@ -43,7 +43,7 @@ WIDEST_SD_FOR_REBATES = 6.5  # in stakes. One number at roulette is just within 
 def build_floor(
     engine: type[Engine], case: Case, journal: Journal, /, **own_fields: object
 ) -> Engine:
-    """`own_fields` are those that the engine adds to a `Floor`."""
+    """Return the case's floor. `own_fields` are those that the engine adds to a `Floor`."""
     before = hours_before(case) if case.warm_up_ms else None
     pits = _pits(case, before or case)
     jackpots = _jackpots(case)
@@ -83,7 +83,10 @@ def new_book(pit: PitState, table: int) -> Book:
 
 
 def most_books(pit: Pit) -> int:
-    """At one table: this shift's, the last one's, and one for each player left from before."""
+    """Return how many books a table may have in use at once.
+
+    They are this shift's, the last one's, and one for each player who is left from before.
+    """
     if pit.counts.is_steady:
         return min(len(pit.shifts), pit.seats + 2)
     # A table may also open again and again before the hour's books are closed.
@@ -181,7 +184,7 @@ def _has_like_machines(pit: Pit) -> bool:
 
 
 def _filled_at_opening(case: Case) -> set[str]:
-    """The pits whose every machine is taken by guests who go nowhere else. They sit in order."""
+    """Return the pits that are filled by guests who go nowhere else, and so sit in order."""
     guests = Counter[str]()
     for group in case.groups:
         if len(group.choices) == 1:
@@ -205,7 +208,7 @@ def _spin_queues(pits: list[PitState]) -> list[SpinQueue]:
 
 
 class BetRecords:
-    """Like pits share the record of a bet."""
+    """The records of a case's bets. Like pits share them."""
 
     def __init__(self, case: Case, jackpots: list[Jackpot]) -> None:
         self._case, self._jackpots = case, dict(zip(case.jackpots, jackpots, strict=True))
@@ -241,7 +244,7 @@ class BetRecords:
 
 
 def _sd_for_rebates(game: Playable, bet: Bet) -> float:
-    """A rare, large prize would add more noise to an expected rebate than its luck takes out."""
+    """Return the bet's SD, or 0 if rare prizes would add noise to an expected rebate."""
     if game.style.machine or game.return_error:
         return 0.0
     sd = game.returns(bet).sd
@@ -314,7 +317,7 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
 
 
 def _minimums(group: Group) -> list[int]:
-    """`GroupState.minimums`."""
+    """Return the group's `GroupState.minimums`."""
     first = [choice for choice in group.choices if choice.weight]
     ways = {
         (each.manner, *((entry.name, entry.cents, entry.multiple) for entry in each.layout))

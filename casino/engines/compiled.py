@@ -20,7 +20,7 @@ MOST_DRAWS = 2**25  # memory that is never written costs nothing
 
 
 def compiled_journal(case: Case, logged: bool) -> Journal:
-    """A log has room for what was left in it, for one call's rows, and for the largest event."""
+    """Return logs with room for what was left in them, one call's rows and the largest event."""
     players = sum(group.count for group in case.groups)
     moves = 2 * max(1, case.most_places)  # of one player in one round, with any jackpots
     largest_event = players + sum(
@@ -34,7 +34,7 @@ def compiled_journal(case: Case, logged: bool) -> Journal:
 def drive(
     case: Case, floor: Copy, advance: Callable[[], int], writer: RowWriter, meter: Meter
 ) -> None:
-    """Kernel calls are short, so that Ctrl-C works, the logs stay small and progress shows.
+    """Call a kernel until it is done. Short calls let Ctrl-C work, and keep the logs small.
 
     `advance` makes one call, and returns its rows for the meter.
     """

@@ -15,14 +15,14 @@ EVENTS_A_VISIT = 6
 
 
 class Meter:
-    """An engine calls `at` when it pauses anyway. Ticks are positive, and pass no end."""
+    """A measure of progress, which ticks. Its ticks are positive, and pass no replication's end."""
 
     def __init__(self, case: Case, replications: range, logged: bool, tick: Tick) -> None:
         self._case, self._logged, self._tick = case, logged, tick
         self._replication, self._share, self._rows = replications.start, 0.0, 0
 
     def at(self, replication: int, now_ms: int, rows: int) -> None:
-        """`rows` were noted since the last call: wagers, logged or not, and some others."""
+        """Take the time, and how many rows (logged or not) were noted since the last call."""
         if replication > self._replication:
             self._tick(replication - self._replication - self._share)
             self._replication, self._share, self._rows = replication, 0.0, 0
@@ -34,7 +34,7 @@ class Meter:
             self._share = share
 
     def _estimate(self, now_ms: int) -> float:
-        """The clock or the wagers, whichever is further on: guests may leave before closing."""
+        """Go by the clock or the wagers, whichever is further on: guests may leave early."""
         by_clock = (self._case.warm_up_ms + now_ms) / self._case.played_ms
         by_rows = self._rows / self._expected_rows
         if by_rows > TRUSTED:

@@ -31,7 +31,7 @@ SEARCH_COLUMNS = "replication", "began_ms", "pit", "is_in_vain"
 
 class Sink(Protocol):
     def add(self, table: str, block: Block) -> None:
-        """It must be done with the block when it returns, since its memory is used again."""
+        """Take a block of rows, and be done with it on returning: its memory is used again."""
 
 
 def no_tick(replications: float) -> None: ...
@@ -100,7 +100,7 @@ class RowWriter:
         self._unsorted: list[LogColumns] = []  # visits whose batch goes on
 
     def write(self, everything: bool = False) -> None:
-        """The logs that have grown long, or all of them."""
+        """Hand on the logs that have grown long, or all of them."""
         journal = self._journal
 
         def is_long(log: Log) -> bool:
@@ -149,7 +149,7 @@ class RowWriter:
         return rows | {"game": games, "outcome": _looked_up(labels_of(texts), positions)}
 
     def _write_visits(self, matrix: LogColumns, everything: bool) -> None:
-        """In order of player within each batch, which is the matrix's last line."""
+        """Hand on visits in order of player within each batch, which is the matrix's last line."""
         matrix = np.hstack([*self._unsorted, matrix]) if self._unsorted else matrix
         batches = matrix[-1]
         ready = len(batches) if everything else int(batches.searchsorted(batches[-1]))
@@ -190,7 +190,7 @@ def _block(table: str, matrix: LogColumns) -> Block:
 
 
 def _distinct(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The distinct keys, and each key's position among them. Counting is quicker than sorting."""
+    """Return the distinct keys, and each key's position among them. Counting beats sorting."""
     if keys.max() > 4 * len(keys):
         return np.unique(keys, return_inverse=True)
     is_used = np.bincount(keys) > 0

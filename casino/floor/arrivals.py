@@ -12,8 +12,8 @@ NEVER = UNLIMITED
 
 @portable
 def next_arrival_ms(floor: Floor, group: GroupState) -> int:
-    """Each gap uses up an exponential amount of the rate's integral."""
-    gap = -math.log(unit_interval(group.arrivals_stream.word()))
+    """Return the time of the group's next arrival, or NEVER."""
+    gap = -math.log(unit_interval(group.arrivals_stream.word()))  # of the rate's integral
     while True:
         cycle_ms = group.periods_passed // len(group.rates) * group.rates_repeat_ms
         rate = group.rates[group.periods_passed % len(group.rates)]

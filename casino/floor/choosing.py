@@ -14,13 +14,13 @@ from casino.floor.stopping import PLAYING, door_reason
 
 @portable
 def share_of(word: int) -> float:
-    """From 0 for the lowest word to 1 for the highest."""
+    """Return a share, from 0 for the lowest word to 1 for the highest."""
     return word / 2.0**64 + 0.5
 
 
 @portable
 def pull(group: GroupState, preference: Preference) -> float:
-    """A newcomer's weight for a pit."""
+    """Return a newcomer's weight for a pit."""
     if group.weighs_seats:
         return preference.weight * preference.pit.count * preference.pit.seats
     return preference.weight
@@ -28,7 +28,7 @@ def pull(group: GroupState, preference: Preference) -> float:
 
 @portable
 def _minimums_accepted(player: Player) -> int:
-    """How many of the group's `minimums`. Whoever refuses one refuses all above it."""
+    """Count the group's `minimums` that the player accepts. Who refuses one refuses all above."""
     plan_sitting(player, player.group.preferences[0])
     low, high = 0, len(player.group.minimums)
     while low < high:
@@ -42,7 +42,7 @@ def _minimums_accepted(player: Player) -> int:
 
 @portable
 def pick_free_pit(floor: Floor, player: Player) -> Preference | None:
-    """Players who accept as many minimums see the same pits, and so share one tree."""
+    """Pick a pit, if any is free. Players who accept as many minimums share one tree."""
     group, accepted = player.group, _minimums_accepted(player)
     vacancies = group.vacancies[accepted % len(group.vacancies)]
     _bring_up_to_date(floor, player, vacancies, accepted)

@@ -17,7 +17,7 @@ from casino.games.rounds import Spot
 
 @inlined
 def correct(player: Player, cents: float) -> None:
-    """The house's expected win is this much more than its theoretical win."""
+    """Note that the house's expected win is this much more than its theoretical win."""
     player.account.correction += cents
     player.sitting.book.correction += cents
 
@@ -40,7 +40,7 @@ def note_settled(player: Player, bet: GameBet, spot: Spot) -> None:
 
 @portable
 def note_taken_down(player: Player, bet: GameBet, spot: Spot, cents: int) -> None:
-    """A player who takes a bet down gives up whatever it had gained in worth since it went down."""
+    """Credit the house with what a bet that is taken down had gained in worth on the layout."""
     if spot.stage:
         expected = cents * bet.gains[spot.stage]
         correct(player, expected)
@@ -49,7 +49,7 @@ def note_taken_down(player: Player, bet: GameBet, spot: Spot, cents: int) -> Non
 
 @portable
 def weigh_for_rebate(floor: Floor, player: Player, bet: GameBet, spot: Spot) -> None:
-    """As a bet goes down, estimate the chance that the visit ends in a loss.
+    """Estimate, as a bet goes down, the chance that the visit ends in a loss.
 
     That is the share of the bet's luck that will reach the rebate. The estimate is made before the
     luck is known, so a poor one leaves more noise in the expected rebate, but no bias.

@@ -86,7 +86,7 @@ def _written_amount(place: Place, stake: int) -> int:
 
 @portable
 def usual_stake(layout: Layout, base: int) -> int:
-    """The total that the layout first puts down."""
+    """Return the total that the layout first puts down."""
     total = 0
     for place in layout.places:
         if place.is_first:
@@ -96,13 +96,13 @@ def usual_stake(layout: Layout, base: int) -> int:
 
 @portable
 def set_layout_limits(staking: Staking, base: int, min_bet: int) -> None:
-    """The limits raise and cut a layout's amounts, and not the stake that they go by."""
+    """Set a layout's limits, which raise and cut its amounts and not the stake that they go by."""
     staking.least, staking.unit = max(min_bet, 1), max(base, 1)
 
 
 @inlined
 def set_stake(spread: Spread, staking: Staking, balance: int) -> None:
-    """For the next round."""
+    """Set the stake by which the next round's amounts go."""
     bet = spread.layout.places[0].bets[0]  # bold play has no other
     spread.stake = max(1, wanted_stake(staking, balance, bet.payoff))
     if staking.strategy == BOLD and bet.terms.fee_parts:  # that stake has the fee in it already
@@ -115,7 +115,7 @@ def set_stake(spread: Spread, staking: Staking, balance: int) -> None:
 
 @inlined
 def amount_of(spread: Spread, place: Place) -> int:
-    """If the usual stake is below the minimum, all amounts are raised in proportion, rounded up."""
+    """Return a place's amount, raised in proportion if the usual stake is below the minimum."""
     amount = _written_amount(place, spread.stake)
     least, usual = spread.layout.min_total, spread.usual
     if usual >= least or not usual or amount == UNLIMITED:
@@ -125,7 +125,7 @@ def amount_of(spread: Spread, place: Place) -> int:
 
 @inlined
 def wanted_on(spread: Spread, at: int, phase: int) -> int:
-    """The stake for an empty place, or 0 if its bet is not allowed now."""
+    """Return the stake for an empty place, or 0 if its bet is not allowed now."""
     place, stack = spread.layout.places[at], spread.stacks[at]
     if place.line == NO_LINE:
         stack.bet, limit = place.bets[0], spread.layout.max_bet
@@ -146,7 +146,7 @@ def wanted_on(spread: Spread, at: int, phase: int) -> int:
 def plan_bets(spread: Spread, phase: int, money: int) -> int:
     """Give a stake to each stack that is not down, in order, as far as the money goes.
 
-    `money` includes what is down already. Gives the sum of the new stakes, or 0 if the total would
+    `money` includes what is down already. Return the sum of the new stakes, or 0 if the total would
     be below the table's minimum.
     """
     layout, total = spread.layout, spread.staked
@@ -164,7 +164,7 @@ def plan_bets(spread: Spread, phase: int, money: int) -> int:
 
 @inlined
 def level_after(spread: Spread, staking: Staking, balance: int, net: int) -> int:
-    """A betting system steps on the net result of a round that began with this balance."""
+    """Return the strategy's level after a round with this net result, begun with this balance."""
     if staking.strategy < MARTINGALE:
         return spread.player_state.advantage if staking.strategy == HI_LO else 0
     return stepped_level(staking, net, _has_room_to_climb(spread, balance))
@@ -172,7 +172,7 @@ def level_after(spread: Spread, staking: Staking, balance: int, net: int) -> int
 
 @portable
 def _has_room_to_climb(spread: Spread, balance: int) -> bool:
-    """Whether a betting system could still stake more, within the limits and the pocket."""
+    """Return whether a betting system could still stake more, within the limits and the pocket."""
     room = min(balance, spread.layout.max_total)
     for place in spread.layout.places:
         amount = amount_of(spread, place)

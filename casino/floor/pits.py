@@ -55,7 +55,7 @@ def follow_timetable(floor: Floor) -> None:
 
 @portable
 def set_count(floor: Floor, pit: PitState, count: int) -> None:
-    """The tables with the lowest numbers open first, and the emptiest close first."""
+    """Open or close tables. The lowest numbers open first, and the emptiest close first."""
     if count == pit.count or floor.ledger.is_broke:
         return
     for table in pit.tables:
@@ -88,7 +88,7 @@ def _open_table(floor: Floor, table: Table) -> None:
 
 @portable
 def _close_emptiest(floor: Floor, pit: PitState, count: int) -> None:
-    """Of tables that are equally empty, the last closes first."""
+    """Close the emptiest tables, from the last, while more than `count` are open."""
     fewest = seats.emptiest_table(pit).seated
     for index in range(len(pit.tables) - 1, -1, -1):
         table = pit.tables[index]
@@ -98,7 +98,7 @@ def _close_emptiest(floor: Floor, pit: PitState, count: int) -> None:
 
 @portable
 def _close_table(floor: Floor, table: Table) -> None:
-    """Its players finish their round, and then stand up."""
+    """Close a table. Its players finish their round, and then stand up."""
     pit = table.pit
     table.is_staffed = False
     pit.count -= 1
@@ -116,7 +116,7 @@ def _close_table(floor: Floor, table: Table) -> None:
 
 @portable
 def set_limits(floor: Floor, pit: PitState, min_bet: int, max_bet: int) -> None:
-    """Bets that are down stay as they are."""
+    """Change a pit's limits. Bets that are down stay as they are."""
     if min_bet == pit.min_bet and max_bet == pit.max_bet:
         return
     if len(pit.tables) and min_bet != pit.min_bet:

@@ -9,7 +9,7 @@ from casino.floor.stopping import Reason, door_reason, lower_goal, margin_cents
 
 @portable
 def plan_visit(floor: Floor, player: Player) -> None:
-    """Each trait takes one word, random or not, so changing one leaves the others alone.
+    """Draw the player's traits. Each takes one word, random or not, so none moves another.
 
     The words after the first seven choose the table, so later traits have a stream of their own.
     """
@@ -47,6 +47,6 @@ def plan_sitting(player: Player, preference: Preference) -> None:
 
 @portable
 def objection(player: Player, preference: Preference) -> Reason:
-    """Why a player who has no seat would not take one at this pit now, or PLAYING."""
+    """Return why a player who has no seat would not take one at this pit now, or PLAYING."""
     plan_sitting(player, preference)
     return door_reason(player.plan, player.balance, preference.pit.min_bet)

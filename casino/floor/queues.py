@@ -16,7 +16,7 @@ def has_free_seat(floor: Floor, pit: PitState) -> bool:
 
 @portable
 def note_change(floor: Floor, pit: PitState) -> None:
-    """`has_free_seat` may have changed, other than by the pit's closing time."""
+    """Note that `has_free_seat` may have changed, other than by the pit's closing time."""
     floor.changed_pits[floor.changes % len(floor.changed_pits)] = pit.number
     floor.changes += 1
 
@@ -34,7 +34,7 @@ def serve(floor: Floor, pit: PitState) -> None:
 
 @portable
 def take_free_seat(floor: Floor, pit: PitState) -> None:
-    """There is one for everybody in the queue too."""
+    """Take a seat for a newcomer, where there is one for everybody in the queue too."""
     serve(floor, pit)
     pit.free_seats -= 1
     note_change(floor, pit)
@@ -49,7 +49,7 @@ def free_a_seat(floor: Floor, pit: PitState) -> None:
 
 @portable
 def join(floor: Floor, ticket: Ticket) -> None:
-    """At the back. Those whose table has closed go to the front, in the order of their coming."""
+    """Join the back of the queue. Those whose table has closed go to the front, in turn."""
     pit = ticket.preference.pit
     floor.tickets_issued += 1
     ticket.number = floor.tickets_issued
@@ -96,7 +96,7 @@ def _link(pit: PitState, ahead: Ticket | None, behind: Ticket | None) -> None:
 
 @portable
 def announce(floor: Floor, pit: PitState) -> None:
-    """The pit has opened, closed or changed, so call all who wait for it."""
+    """Call all who wait for a pit that has opened, closed or changed."""
     note_change(floor, pit)
     player = floor.first_waiting
     while player:

@@ -1,7 +1,7 @@
 """A round at a table: the players bet, the game is played, and the ledger settles.
 
 A player has one bet a round (`single_rounds`) or a layout (`layout_rounds`). Both modules have the
-verbs `plays_on`, `place_bets`, `link_spots` and `settle_bets`, and only this one picks between them.
+verbs `plays_on`, `place_bets`, `link_spots` and `settle_bets`, and this one picks between them.
 """
 
 from casino.core.records import inlined, portable

@@ -11,7 +11,7 @@ from casino.floor.stopping import NO_SEAT, PLAYING
 
 @portable
 def sit_or_queue(floor: Floor, player: Player) -> None:
-    """A player sits down, starts to wait, or finds that there is nothing to wait for."""
+    """Seat the player, start their wait, or find that there is nothing to wait for."""
     floor.searches += 1
     player.search.reset()
     player.search.number, chosen = floor.searches, player.route.bound_for
@@ -37,7 +37,7 @@ def sit_or_queue(floor: Floor, player: Player) -> None:
 
 @portable
 def look_again(floor: Floor, player: Player) -> None:
-    """A player in the queues takes a promised seat, or else gives up or goes on waiting."""
+    """Have a waiting player take a promised seat, or else give up or go on waiting."""
     if player.search.is_waiting:
         queues.stop_waiting(floor, player)
     ticket, is_promised, last_closes_ms, would_play = player.search.tickets, False, 0, False
@@ -77,7 +77,7 @@ def _give_up(floor: Floor, player: Player, is_turned_away: bool) -> None:
 
 @portable
 def patience_ms(floor: Floor, player: Player) -> int:
-    """What is left of a waiting player's patience, or UNLIMITED if their last pit closes first."""
+    """Return what is left of a player's patience, or UNLIMITED if their last pit closes first."""
     ticket, gives_up_ms = (
         player.search.tickets,
         player.route.search_began_ms + player.plan.patience_ms,
@@ -104,7 +104,7 @@ def _by_weight(player: Player, shortlist: list[Preference], length: int) -> Pref
 
 @portable
 def _take_tickets(floor: Floor, player: Player) -> None:
-    """One for each pit at which they would play."""
+    """Give the player a ticket for each pit at which they would play."""
     player.visit.reason, preferences = PLAYING, player.group.preferences
     if player.route.bound_for:
         _take_ticket(floor, player, player.route.bound_for)
@@ -124,16 +124,16 @@ def _take_ticket(floor: Floor, player: Player, preference: Preference) -> None:
 
 @portable
 def _would_play(player: Player, preference: Preference) -> bool:
-    """Of their objections, the last in `Reason` is kept: that to the pit which came nearest."""
+    """Return whether they would play here. Keep their objection to the pit that came nearest."""
     reason = objection(player, preference)
-    if reason > player.visit.reason:
+    if reason > player.visit.reason:  # the nearer, the later it is in `Reason`
         player.visit.reason = reason
     return reason == PLAYING
 
 
 @portable
 def _take_promised_seat(floor: Floor, player: Player) -> None:
-    """Several may be promised at once. They are weighed in the order in which they were asked."""
+    """Take one of the promised seats, which are weighed in the order that they were asked for."""
     ticket, found = player.search.tickets, 0
     while ticket:
         if ticket.has_seat:

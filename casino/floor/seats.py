@@ -41,7 +41,7 @@ def emptiest_table(pit: PitState) -> Table:
 
 @portable
 def choose_table(pit: PitState) -> Table:
-    """A guest takes the emptiest table, but any one of the free machines.
+    """Return the emptiest table or, among machines, any one that is free.
 
     The machine takes the position of the first that is free. So the same guests are displaced when
     the pit's count falls, and the draw changes nothing but a name.

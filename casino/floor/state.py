@@ -267,7 +267,7 @@ class Table:
 
 @record
 class SpinQueue:
-    """The spins under way on all machines of one pace. They end in the order in which they began."""
+    """The spins under way on all machines of one pace, which end in the order that they began."""
 
     number: int
     pace_ms: int
@@ -398,4 +398,4 @@ class Floor:
         return Ticket()
 
     def discard(self, ticket: Ticket) -> None:
-        """Take back a ticket. Python frees it by itself, but a kernel keeps it for the next player."""
+        """Take back a ticket. Python frees it by itself, but a kernel must use it again."""

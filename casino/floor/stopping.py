@@ -58,13 +58,13 @@ def margin_cents(margin: Margin, drawn: int, bankroll: int) -> int:
 
 @portable
 def lower_goal(goal: int, bankroll: int, win_goal: int) -> int:
-    """The balance that meets `goal` or `win_goal`, whichever comes first."""
+    """Return the balance that meets `goal` or `win_goal`, whichever comes first."""
     return bankroll + min(win_goal, goal - bankroll)
 
 
 @portable
 def lowest_balance(plan: Plan, least: int) -> int:
-    """Play goes on while the balance is at least this, and below the goal."""
+    """Return the lowest balance with which play goes on."""
     return max(least, plan.bankroll - plan.stop_loss + 1)
 
 
@@ -93,7 +93,7 @@ def is_priced_out(plan: Plan, min_bet: int) -> bool:
 
 @portable
 def door_reason(plan: Plan, balance: int, min_bet: int) -> Reason:
-    """Why a player would not sit down at a table with this minimum, or PLAYING."""
+    """Return why a player would not sit down at a table with this minimum, or PLAYING."""
     least = least_stake(plan.strategy, plan.usual_stake, min_bet)
     reason = money_reason(balance, least, lowest_balance(plan, least), plan.goal)
     if reason == PLAYING:

@@ -18,13 +18,13 @@ RAMP_COUNTS = range(-TOP_COUNT, TOP_COUNT + 1)
 
 
 class Strategy(IntEnum):
-    """Those that multiply a base come last, and of those the progressions."""
+    """A rule for stakes. Those that multiply a base come last, and of those the progressions."""
 
     FLAT, FRACTION, BOLD, HI_LO, MARTINGALE, DALEMBERT, FIBONACCI, PAROLI = range(8)
 
     @property
     def parameter(self) -> str | None:
-        """The scenario key that it needs."""
+        """Return the scenario key that the strategy needs, if any."""
         return {FRACTION: "share", BOLD: None}.get(self, "base")
 
 
@@ -49,7 +49,7 @@ class Staking:
 
 @portable
 def least_stake(strategy: Strategy, base: int, min_bet: int) -> int:
-    """The least that the player can stake here: a cent or more, unless they play for nothing."""
+    """Return the least that the player can stake: a cent or more, unless they play for nothing."""
     return 0 if strategy == FLAT and base == 0 and min_bet == 0 else max(min_bet, 1)
 
 
@@ -61,7 +61,7 @@ def set_limits(staking: Staking, base: int, min_bet: int, max_bet: int) -> None:
 
 @inlined
 def wanted_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
-    """In cents, before any limit."""
+    """Return the strategy's next stake in cents, before any limit."""
     strategy = staking.strategy
     if strategy == FLAT:
         return staking.unit
@@ -77,7 +77,7 @@ def wanted_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
 
 @inlined
 def next_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
-    """Raised to the table minimum, then cut to the maximum and to the pocket."""
+    """Return the stake, raised to the table minimum, then cut to the maximum and the pocket."""
     stake = wanted_stake(staking, balance, payoff)
     if stake < staking.least:
         stake = staking.least
@@ -88,7 +88,7 @@ def next_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
 
 @portable
 def _bold_stake(wanted: int, payoff: Payoff) -> int:
-    """The least that gains `wanted` on the bet's smallest win."""
+    """Return the least stake that gains `wanted` on the bet's smallest win."""
     stake = scale(wanted, payoff.denominator, payoff.least_win)
     return stake + 1 if scale(stake, payoff.least_win, payoff.denominator) < wanted else stake
 
@@ -106,14 +106,14 @@ def _progression_stake(strategy: Strategy, unit: int, level: int) -> int:
 
 
 def flat_stake(base: int, min_bet: int, max_bet: int) -> int:
-    """What a flat bettor stakes for as long as the pocket allows."""
+    """Return what a flat bettor stakes for as long as the pocket allows."""
     staking = Staking(unit=base, least=min_bet, most=max_bet)
     return next_stake(staking, UNLIMITED, Payoff(returns=(), denominator=1, least_win=1))
 
 
 @inlined
 def next_level(staking: Staking, stake: int, payout: int, balance: int) -> int:
-    """The level after a wager that was placed from `balance`."""
+    """Return the level after a wager that was placed from `balance`."""
     if staking.strategy < MARTINGALE:
         return 0
     return stepped_level(staking, payout - stake, stake < staking.most and stake < balance)
@@ -121,7 +121,7 @@ def next_level(staking: Staking, stake: int, payout: int, balance: int) -> int:
 
 @inlined
 def stepped_level(staking: Staking, net: int, may_climb: bool) -> int:
-    """A progression's level after a round with this net result. A push changes nothing."""
+    """Return a progression's level after a round with this net result. A push changes nothing."""
     strategy, level = staking.strategy, staking.level
     if net == 0:
         return level

@@ -22,7 +22,7 @@ def stream_offset(floor: Floor) -> int:
 
 @portable
 def clock_ms(floor: Floor) -> int:
-    """The time since the period began, which is negative during the warm-up."""
+    """Return the time since the period began, which is negative during the warm-up."""
     return floor.now - floor.duration_ms if floor.is_warming_up else floor.now
 
 
@@ -33,7 +33,7 @@ def is_ending(floor: Floor) -> bool:
 
 @portable
 def is_open_to_guests(floor: Floor, pit: PitState) -> bool:
-    """Whether the pit is open or, as the warm-up ends, will be as the period begins."""
+    """Return whether the pit is open or, as the warm-up ends, will be as the period begins."""
     if not is_ending(floor):
         return queues.is_open(floor, pit)
     hours = floor.period.pits[pit.number]
@@ -42,7 +42,7 @@ def is_open_to_guests(floor: Floor, pit: PitState) -> bool:
 
 @portable
 def is_held_over(floor: Floor, player: Player) -> bool:
-    """Whether a player who has failed to find a seat will look again in the period."""
+    """Return whether a player who has failed to find a seat will look again in the period."""
     return is_ending(floor) and player.visit.reason == NO_SEAT
 
 

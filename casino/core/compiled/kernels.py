@@ -53,7 +53,7 @@ class Kernel(Generic[Result]):
 
 
 def address_of(function: Callable[..., object]) -> int:
-    """Where a kernel can call a function that is compiled apart from it, for its annotations."""
+    """Compile a function on its own, for its annotations, and return where kernels call it."""
     with _ONE_AT_A_TIME:
         return _compiled_apart(function).address
 
@@ -82,9 +82,10 @@ class _InnerLibrary(JITCodeLibrary):
 
 
 class _OptimiseOnce(Listener):
-    """Numba makes machine code of each function, and again in each of its callers.
+    """A patch that leaves the making of machine code to the outermost function.
 
-    Leaving that to the outermost one halves the wait.
+    Numba makes it for each function, and again in each of its callers. Without the patch, the first
+    compile of either engine takes about three times as long.
     """
 
     def __init__(self) -> None:
@@ -112,7 +113,7 @@ def _register_marked() -> None:
 
 @cache
 def _register_method(name: str) -> None:
-    """A call goes to the method of the class that the record has when it is compiled."""
+    """Send each call of a method to the class that its record has when it is compiled."""
 
     @overload_method(RecordType, name, strict=False, jit_options=INNER_OPTIONS)
     def method(record: RecordType, *arguments: object) -> Callable[..., object]:

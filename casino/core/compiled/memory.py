@@ -39,7 +39,7 @@ class Copy:
 
 
 class Memory:
-    """Each object is copied once, and lasts as long as this does. NumPy arrays are shared.
+    """A store of copies. Each object is copied once, but NumPy arrays are shared.
 
     A record's parts lie just after it, as a kernel mostly waits for the processor's cache.
     """
@@ -68,9 +68,12 @@ class Memory:
             return items.ctypes.data
         if id(items) not in self._addresses:
             space, words = self._reserve(items, len(items)), list[int]()
-            for item in () if encode is _integer else items:
-                encode(self, item, words)
-            space[:] = words or np.array(items, np.int64)
+            if encode is _integer:  # the common case, and much quicker
+                space[:] = np.array(items, np.int64)
+            else:
+                for item in items:
+                    encode(self, item, words)
+                space[:] = words
         return self._addresses[id(items)]
 
     def _reserve(self, original: object, size: int) -> Words:
@@ -91,7 +94,7 @@ def _class_of(record: object) -> type:
 
 @cache
 def _encoders_of(cls: type) -> tuple[int, list[tuple[str, Encoder]]]:
-    """A record's size in words, and how to encode each field."""
+    """Return a record's size in words, and how to encode each field."""
     fields = fields_of(cls)
     size = sum(field.size for field in fields.values())
     encoders = {name: _encoder_for(field.kind) for name, field in fields.items()}

@@ -66,7 +66,7 @@ class Field(NamedTuple):
 
 
 def numba_type(hint: Any, owner: type | None = None) -> types.Type:
-    """`owner` is the class that `Self` stands for."""
+    """Return Numba's type for an annotation, in which `Self` stands for `owner`."""
     origin, arguments = get_origin(hint), get_args(hint)
     if hint is Self:
         return numba_type(owner)
@@ -85,7 +85,7 @@ def numba_type(hint: Any, owner: type | None = None) -> types.Type:
 
 @cache
 def fields_of(cls: type) -> dict[str, Field]:
-    """A base class's come first, so that a record can serve as one of its base."""
+    """Lay out a record's fields. Its base's come first, so that it can serve as one of those."""
     fields, word = {}, 0
     for name, hint in get_type_hints(cls).items():
         kind = numba_type(hint, cls)
@@ -147,7 +147,7 @@ def _as_record(
 def _from_optional(
     context: Any, builder: Any, given: types.Type, wanted: types.Type, value: Any
 ) -> Any:
-    """Where a record and None meet, Numba sometimes makes up a type of its own."""
+    """Unwrap the type that Numba sometimes makes up where a record and None meet."""
     optional = context.make_helper(builder, given, value)
     is_given = cgutils.as_bool_bit(builder, optional.valid)
     return builder.select(is_given, optional.data, context.get_constant_null(wanted))
@@ -172,7 +172,7 @@ def _is_none(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @lower_builtin(operator.is_, RecordType, types.Optional)
 @lower_builtin(operator.is_, types.Optional, RecordType)
 def _is_same(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Left to itself, Numba says that values of two types are never the same."""
+    """Compare addresses. Left to itself, Numba says that values of two types always differ."""
     record = next(kind for kind in signature.args if isinstance(kind, RecordType))
     pairs = zip(values, signature.args, strict=True)
     addresses = (context.cast(builder, value, kind, record) for value, kind in pairs)

@@ -24,7 +24,7 @@ def _shift_right(word: int, bits: int) -> int:
 
 @inlined
 def step(state: GeneratorState) -> tuple[int, GeneratorState]:
-    """One step of Chris Doty-Humphrey's SFC64. It needs sums that wrap, as compiled ones do."""
+    """Take one step of Chris Doty-Humphrey's SFC64. Its sums must wrap, as compiled ones do."""
     a, b, c, counter = state
     word = a + b + counter
     turned = (c << 24) | _shift_right(c, 40)

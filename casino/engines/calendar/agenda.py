@@ -15,7 +15,7 @@ PRIORITY_SHIFT = 56
 class Action(IntEnum):
     """What an event does. Each is the point at which a SimPy process would wake."""
 
-    # For a bank
+    # For a queue of spins
     SPIN_QUEUE_WAKES = auto()
     SPINS_END = auto()
     # For a table
@@ -48,13 +48,13 @@ class Event:
     time_ms: int = 0
     rank: int = 0  # within the instant
     action: Action = Action.HOUR_ENDS
-    number: int = 0  # of the spins, table, pit or group, or of a player's search for a seat
+    number: int = 0  # of the spin queue, table, pit or group, or of a player's search for a seat
     player: Player = field(init=False)
 
 
 @record
 class Agenda:
-    """Most events schedule one more that comes soon. So the top is left vacant for it to take."""
+    """The heap. Most events schedule one that comes soon, so the top is left vacant for it."""
 
     events: list[Event]  # those past `size` are spare
     size: int = 0
@@ -87,7 +87,7 @@ def add(agenda: Agenda, time_ms: int, priority: Priority, action: Action, number
 
 @inlined
 def take(agenda: Agenda) -> Event | None:
-    """The next event. Read it before anything is added, as its record is used again."""
+    """Return the next event. Read it before anything is added, as its record is used again."""
     events = agenda.events
     if agenda.top_is_vacant:
         agenda.size -= 1
@@ -121,7 +121,7 @@ def _sink(agenda: Agenda, event: Event) -> None:
 
 @portable
 def move_into(agenda: Agenda, events: list[Event]) -> None:
-    """A longer list of spare events."""
+    """Move the heap into a longer list of spare events."""
     for at in range(agenda.size):
         events[at] = agenda.events[at]
     agenda.events = events

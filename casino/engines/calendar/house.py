@@ -27,7 +27,7 @@ def start(floor: Calendar, programme: Programme) -> None:
 
 @portable
 def admit_first_players(floor: Calendar, group: GroupState) -> None:
-    """One player to an event, so that the kernel can pause for records. Then the doors open."""
+    """Admit one player, so that the kernel can pause for records. At last, open the doors."""
     if floor.first_early:
         players.carry_on(floor, floor.first_early)
         schedule(floor, 0, Priority.ENTRANCE, Action.FIRST_PLAYERS_ENTER, group.number)

@@ -49,7 +49,7 @@ def look_again(floor: Calendar, player: Player) -> None:
 
 @portable
 def lose_patience(floor: Calendar, player: Player, search: int) -> None:
-    """Unless they have found a seat meanwhile, or have left their record to somebody else."""
+    """End the search, unless the player has found a seat or left their record to another."""
     if player.search.number == search and player.search.is_waiting:
         player.search.is_out_of_patience = True
         look_again(floor, player)
@@ -117,7 +117,7 @@ def _join_line(floor: Calendar, player: Player) -> None:
 
 @portable
 def serve_line(floor: Calendar) -> None:
-    """A free cashier takes the first in line."""
+    """Send the first in line to a cashier, if one is free."""
     player = floor.first_in_line
     if player and floor.busy_cashiers < floor.cashiers:
         floor.first_in_line = player.next_in_line

@@ -14,7 +14,7 @@ from casino.floor.state import Floor, PitState, Player, Ticket
 
 @record
 class Supplies:
-    """A kernel cannot make records, so it pauses and is given more."""
+    """Spare records. A kernel cannot make any, so it pauses and is given more."""
 
     players: Sequence[Player] = ()
     tickets: Sequence[Ticket] = ()

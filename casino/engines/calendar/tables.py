@@ -41,7 +41,7 @@ def await_spins(floor: Calendar, spins: SpinQueue) -> None:
 
 @inlined
 def _fetch_ahead(spins: SpinQueue) -> None:
-    """A large floor outgrows the processor's nearest cache, but a bank knows who comes next."""
+    """Start to load the next players, as a large floor outgrows the processor's nearest cache."""
     if spins.spinning > 2:
         prefetch(spins.players[machines.place(spins, 2)], 14)  # with the parts that lie after it
         sitting = spins.players[machines.place(spins, 1)].sitting

@@ -8,7 +8,7 @@ from casino.floor.order import Priority
 
 
 def timeout_with(env: simpy.Environment, priority: Priority, delay_ms: int = 0) -> simpy.Event:
-    """A timeout that comes in a given priority of its instant. SimPy's own come in MOVES."""
+    """Return a timeout with this priority within its instant. SimPy's own have MOVES."""
     event = env.event()
     if delay_ms == UNLIMITED:
         return event  # which never comes
@@ -18,7 +18,7 @@ def timeout_with(env: simpy.Environment, priority: Priority, delay_ms: int = 0) 
 
 
 class Bell:
-    """Wakes a process that is idle. A busy one does not hear it."""
+    """A way to wake a process that is idle. A busy one does not hear it."""
 
     def __init__(self, env: simpy.Environment) -> None:
         self._env = env

@@ -37,7 +37,7 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
 
 
 def _run(floor: SimpyFloor, programme: Programme, writer: RowWriter, meter: Meter) -> None:
-    """As `env.run()`, but it tells the steps the time and keeps the logs short."""
+    """Do as `env.run()` does, but tell the steps the time and keep the logs short."""
     start(floor, programme)
     env, journal = floor.env, floor.journal
     while (now := env.peek()) != Infinity:

@@ -1,4 +1,4 @@
-"""A process for each player, each dealer and each bank of machines, all sharing one ledger.
+"""A process for each player, each dealer and each pace of machine, all sharing one ledger.
 
 The processes only wait. What happens between two waits is a step from `casino.floor`, and
 `floor/order.py` says what comes first within one instant.
@@ -126,7 +126,7 @@ def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Pro
 
 
 def carry_on(floor: SimpyFloor, player: Player) -> Process:
-    """The rest of a visit that began in the warm-up."""
+    """Play the rest of a visit that began in the warm-up."""
     visits.carry_on(floor, player)
     yield from play_and_leave(floor, player)
 
@@ -153,7 +153,7 @@ def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
 
 
 def find_seat(floor: SimpyFloor, player: Player) -> Process:
-    """It ends with the player seated, or with their reason for leaving."""
+    """Wait until the player is seated, or has a reason for leaving."""
     seating.sit_or_queue(floor, player)
     if not player.search.is_waiting:
         return
@@ -193,7 +193,7 @@ def see_cashier(floor: SimpyFloor, player: Player) -> Process:
 
 
 def deal(floor: SimpyFloor, table: Table) -> Process:
-    """The dealer of a table with several seats, or with layouts."""
+    """Deal round after round at a table with several seats, or with layouts."""
     while True:
         yield floor.bells[table].next_ring()
         while table.playing:
@@ -204,7 +204,7 @@ def deal(floor: SimpyFloor, table: Table) -> Process:
 
 
 def spin(floor: SimpyFloor, spins: SpinQueue) -> Process:
-    """All the machines of one pace."""
+    """Spin all the machines of one pace."""
     while True:
         yield floor.bells[spins].next_ring()
         while spins.spinning:
@@ -232,7 +232,7 @@ def follow_schedules(floor: SimpyFloor) -> Process:
 
 
 def give_turns(floor: SimpyFloor, host: Host) -> Process:
-    """To users' processes, until the floor closes or, if it never does, its last player leaves."""
+    """Run users' processes until the floor closes or, if it never does, its last player leaves."""
 
     def admit(group: GroupState) -> None:
         floor.env.process(visit(floor, group, is_invited=True))

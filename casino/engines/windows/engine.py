@@ -14,7 +14,7 @@ from casino.scenario.model import Case, Group
 
 
 def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> None:
-    """The case must pass `fits_windows`."""
+    """Play these replications of a case that passes `fits_windows`."""
     journal, players = compiled_journal(case, logged=False), sum(g.count for g in case.groups)
     windows = build_floor(
         Windows,
@@ -42,7 +42,7 @@ def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> N
 
 
 def _flat_play(case: Case, group: Group) -> FlatPlay:
-    """Look-ups need a fixed, modest stake, and bets that are all worth the same to the house."""
+    """Tabulate a group's wins, if its stake is fixed and modest and its bets are worth the same."""
     (choice,) = group.choices
     pit, base, bets = choice.pit, choice.manner.base, [bet for bet, _ in choice.bets]
     stake = flat_stake(base.typical, least_stake(FLAT, base.typical, pit.min_bet), pit.max_bet)

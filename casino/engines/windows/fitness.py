@@ -8,7 +8,7 @@ from casino.scenario.model import Case, Group, Pit
 
 
 def fits_windows(case: Case) -> bool:
-    """Everyone must sit down as their one table opens, and bet once a round at a steady pace."""
+    """Return whether all sit as their one table opens, and bet once a round at a steady pace."""
     if case.house.bankroll != UNLIMITED or case.house.service or case.jackpots:
         return False
     if any(pit.has_schedule for pit in case.pits) or case.notes_searches or case.codes:

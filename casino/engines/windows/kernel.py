@@ -56,7 +56,7 @@ def _open_floor(floor: Windows) -> None:
 
 @portable
 def _play_window(floor: Windows) -> None:
-    """It ends with the hour, or sooner if a table would play too many rounds."""
+    """Play to the end of the hour, or less if a table would play too many rounds."""
     ends_ms, win_before = (floor.window_ends_ms // HOUR_MS + 1) * HOUR_MS, floor.ledger.win
     for window in floor.windows:
         if window.seated:
@@ -95,7 +95,7 @@ def _play_table(floor: Windows, window: PitWindow, table: Table, due: int) -> No
 
 @portable
 def _last_round(window: PitWindow, player: Player) -> int:
-    """The last that begins before the player's deadline, and is within their number of rounds."""
+    """Return the last round that both the player's deadline and their number of rounds allow."""
     in_time = (player.sitting.deadline_ms - window.opens_ms + window.pace_ms - 1) // window.pace_ms
     return min(player.plan.rounds, in_time)
 

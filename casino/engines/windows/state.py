@@ -30,7 +30,7 @@ class PitWindow:
 
 @record
 class FlatPlay:
-    """For a group with one fixed stake, each wager is a look-up."""
+    """A table in which to look up each wager of a group that has one fixed stake."""
 
     stake: int
     wins: list[int]  # the house's, by result and then bet; empty for any other group
@@ -53,18 +53,18 @@ class Windows(Floor):
 
     @portable
     def call(self, player: Player) -> None:
-        """Nobody queues."""
+        """Do nothing, as nobody queues."""
 
     @portable
     def serve_queue_later(self, pit: PitState) -> None:
-        """Nobody queues."""
+        """Do nothing, as nobody queues."""
 
     @portable
     def review_later(self) -> None:
-        """Wagers are settled out of time order, so `worst` finds the lowest moment."""
+        """Do nothing: wagers are settled out of time order, so `worst` finds the lowest moment."""
 
 
 @inlined
 def round_ends_ms(window: PitWindow, rounds: int) -> int:
-    """When so many rounds of the window have been played."""
+    """Return the time at which so many rounds of the window have been played."""
     return window.opens_ms + (window.played + rounds) * window.pace_ms

@@ -39,7 +39,7 @@ def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> 
 
 @portable
 def _pick_bets(floor: Windows, player: Player, due: int) -> None:
-    """Bets do not depend on money, so a loop of their own can pick them ahead."""
+    """Pick the player's bets ahead, in a loop of their own. They do not depend on money."""
     preference, stream = player.sitting.preference, player.streams.bets
     if len(preference.bets) > 1:
         for at in range(due):
@@ -67,7 +67,7 @@ def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> N
 
 @portable
 def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
-    """A first loop fetches all the returns from memory, without waiting for each in turn."""
+    """Play a shared table's rounds. A first loop fetches all the returns, so that none waits."""
     spot = player.spot
     for at in range(due):
         floor.returns[at] = _bet_at(floor, player, at).payoff.returns[floor.results[at]]
@@ -84,7 +84,7 @@ def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: i
 
 @inlined
 def _can_look_up(floor: Windows, flat: FlatPlay, player: Player) -> bool:
-    """Buying chips, and any risk of overflow, are left to the ledger."""
+    """Return whether the next wagers need no new chips, and cannot overflow."""
     return (
         len(flat.wins) > 0
         and ledger.chips_of(player) >= flat.stake
@@ -97,7 +97,7 @@ def _can_look_up(floor: Windows, flat: FlatPlay, player: Player) -> bool:
 def _look_up_wagers(
     floor: Windows, window: PitWindow, player: Player, picker: Picker, first: int, due: int
 ) -> int:
-    """While the stake cannot change. Gives the position reached."""
+    """Play for as long as the stake cannot change, and return the position reached."""
     flat, preference = floor.flat_plays[player.group.number], player.sitting.preference
     is_shared, bets = window.pit.shares_draws, len(preference.bets)
     lowest, balance, at = (

@@ -7,7 +7,7 @@ from casino.engines.windows.state import PitWindow, Windows, round_ends_ms
 
 @portable
 def follow_house(floor: Windows, win_before: int) -> None:
-    """Then each pit moves on to its next window."""
+    """Note any new low of the house's in this window, and move each pit on to its next."""
     losses = 0
     for window in floor.windows:
         for at in range(window.length):

@@ -50,7 +50,7 @@ class BlackjackRules(Rules):
 def play_blackjack(
     rules: BlackjackRules, spots: BlackjackSpot | None, stream: Stream, draws: Log | None
 ) -> None:
-    """A player's side bets come after their hand."""
+    """Deal, play and pay one round. A player's side bets must come after their hand."""
     shoe, spots = rules.shoe, _in_seat_order(spots)
     if not rules.has_cards:
         shoes.bring_new_cards(shoe)
@@ -88,7 +88,7 @@ def play_blackjack(
 
 @inlined
 def _in_seat_order(spots: BlackjackSpot | None) -> BlackjackSpot | None:
-    """The floor links each spot in front of the last."""
+    """Reverse the spots, since the floor links each in front of the last."""
     ordered = None
     while spots:
         following = spots.next
@@ -178,10 +178,8 @@ def _take_turn(
         _note(draws, INSURED)
     player.hands, player.bets[0] = 1, 1
     if is_over or _is_natural(first, second):
-        player.totals[0], rules.awaits_hole_card = (
-            NATURAL if _is_natural(first, second) else 0,
-            True,
-        )
+        player.totals[0] = NATURAL if _is_natural(first, second) else 0
+        rules.awaits_hole_card = True
         _note(draws, first)
         _note(draws, second)
     else:
@@ -196,7 +194,7 @@ def _take_turn(
 def _play_hand(
     rules: BlackjackRules, spot: BlackjackSpot, at: int, stream: Stream, draws: Log | None
 ) -> None:
-    """A hand that is split off is played after all those before it."""
+    """Play one of a player's hands. One that is split off waits for all those before it."""
     shoe, player = rules.shoe, spot.player_state
     first = player.firsts[at]
     split_row = worths.SPLIT_CARD + rules.holding * 10 + value_of(first) - 1
@@ -242,24 +240,28 @@ def _row(hard: int, has_ace: bool) -> int:
 
 @inlined
 def _first_play(rules: BlackjackRules, spot: BlackjackSpot, first: int, second: int) -> int:
-    """On two cards of these values."""
+    """Return the player's decision on two cards of these values."""
     hard, has_ace, hands = first + second, min(first, second) == 1, spot.player_state.hands
     can_pay, allowed = spot.player_state.spare >= spot.stake, 1 << STAND
-    if first == second and can_pay and hands < rules.split_hands:
-        allowed |= (first != 1 or hands == 1 or rules.resplit_aces) << SPLIT
+    may_split = hands < rules.split_hands and (first != 1 or hands == 1 or rules.resplit_aces)
+    if first == second and can_pay and may_split:
+        allowed |= 1 << SPLIT
     if best_total(hard, has_ace) < 21 and (hands == 1 or first != 1):  # split aces get one card
         is_in_range = not rules.doubles_from or (not has_ace and rules.doubles_from <= hard <= 11)
-        may_double = can_pay and is_in_range and (hands == 1 or rules.double_after_split)
-        allowed |= 1 << HIT | may_double << DOUBLE | (rules.surrender and hands == 1) << SURRENDER
+        allowed |= 1 << HIT
+        if can_pay and is_in_range and (hands == 1 or rules.double_after_split):
+            allowed |= 1 << DOUBLE
+        if rules.surrender and hands == 1:
+            allowed |= 1 << SURRENDER
     if allowed == 1 << STAND:
-        return 0
+        return STAND.value
     row = PAIR_ROWS + (first + 8) % 10 if first == second else _row(hard, has_ace)
     return _decide(rules, spot, row, allowed)
 
 
 @inlined
 def _decide(rules: BlackjackRules, spot: BlackjackSpot, row: int, allowed: int) -> int:
-    """The first play of the chart's cell that is allowed or, by mistake, the second."""
+    """Return the first play of the chart's cell that is allowed or, by mistake, the second."""
     strategy, player = spot.payoff.strategy, spot.player_state
     cell = (_chart_for(rules.shoe, strategy, player) * CHART_ROWS + row) * 10 + rules.up - 1
     plays = strategy.cells[cell]
@@ -289,7 +291,7 @@ def _play_dealer(
     stream: Stream,
     draws: Log | None,
 ) -> int:
-    """Gives the dealer's total, or NATURAL."""
+    """Play the dealer's hand, and return its total or NATURAL."""
     shoe, hard, has_ace, cards = rules.shoe, rules.up, rules.up == 1, 1
     _note(draws, DEALER)
     _note(draws, up)
@@ -332,6 +334,8 @@ def _stakes_back(player: BlackjackPlayer, dealer: int) -> int:
     back = 0
     for at in range(player.hands):
         total = player.totals[at]
-        if total <= 21:
-            back += player.bets[at] * (2 if total > dealer or dealer > 21 else total == dealer)
+        if total <= 21 and (total > dealer or dealer > 21):
+            back += 2 * player.bets[at]
+        elif total <= 21 and total == dealer:
+            back += player.bets[at]
     return back

@@ -47,7 +47,7 @@ def weigh_upcard(shoe: Shoe, spot: BlackjackSpot | None, up: int) -> None:
 
 @portable
 def weigh_side_bet(shoe: Shoe, spot: BlackjackSpot, up: int) -> None:
-    """The player's second card settles it."""
+    """Add the luck of the player's second card, which settles a side bet."""
     if not is_tracked(shoe):
         return
     side_bet, back, cards = spot.payoff.side_bet, spot.payoff.returns, spot.player_state.cards
@@ -71,7 +71,7 @@ def weigh_hole_card(shoe: Shoe, spot: BlackjackSpot, up: int, hole: int) -> None
 def weigh_dealers_card(
     shoe: Shoe, spot: BlackjackSpot | None, hard: int, has_ace: bool, is_second: bool, card: int
 ) -> None:
-    """For a card that the dealer draws to this total, once every player has finished."""
+    """Add the luck of a card that the dealer draws to this total, once all have finished."""
     if is_second:
         first_row = worths.DEALER_SECOND_CARD + (hard - 1) * worths.FINISH_COUNT
     else:

@@ -62,7 +62,7 @@ def _take_out(shoe: Shoe, card: int) -> None:
 
 @inlined
 def draw(shoe: Shoe, stream: Stream) -> int:
-    """Face down."""
+    """Take the next card from the shoe, face down."""
     cards = shoe.cards
     if not len(cards):
         return stream.below(CARDS)
@@ -79,7 +79,7 @@ def draw(shoe: Shoe, stream: Stream) -> int:
 
 @portable
 def _shuffle_in_discards(shoe: Shoe) -> None:
-    """The cards on the table stay out, unless they are all that there is."""
+    """Refill the shoe. The cards on the table stay out, unless they are all that there is."""
     cards, on_table = shoe.cards, shoe.dealt - shoe.first_dealt
     for at in range(on_table):
         cards[at], cards[shoe.first_dealt + at] = cards[shoe.first_dealt + at], cards[at]
@@ -115,7 +115,7 @@ def end_round(shoe: Shoe) -> None:
 
 @inlined
 def true_count(shoe: Shoe, player: BlackjackPlayer) -> int:
-    """The running count over the decks that this player has not seen, rounded down."""
+    """Return the running count over the decks that this player has not seen, rounded down."""
     if player.shuffles != shoe.shuffles:
         player.shuffles, player.running_count, player.seen = shoe.shuffles, 0, 0
     unseen = len(shoe.cards) - player.seen - shoe.seen
@@ -124,7 +124,7 @@ def true_count(shoe: Shoe, player: BlackjackPlayer) -> int:
 
 @inlined
 def remember_round(shoe: Shoe, player: BlackjackPlayer) -> None:
-    """After `end_round`. The next stake goes by this count."""
+    """Add the round to the player's count, after `end_round`. Their next stake goes by it."""
     player.advantage = true_count(shoe, player)
     player.running_count += shoe.running_count
     player.seen += shoe.seen

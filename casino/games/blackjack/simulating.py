@@ -62,17 +62,22 @@ def play_rounds(table: LoneTable, rounds: int, is_first: bool) -> None:
 def tally(
     game: Blackjack, hand: HandBet, rounds: int, keys: tuple[StreamKey, StreamKey], tick: Tick
 ) -> Tallies:
-    """`keys` are for the cards and for the mistakes."""
+    """Play so many rounds, and count the results. `keys` are for the cards and the mistakes."""
     stake = hand.denominator  # so that nothing is rounded
     amounts = np.arange(-MOST_LOST * stake, max(MOST_LOST * stake, *hand.returns) + 1)
     nets = np.zeros((2 * HIGHEST_COUNT + 1, len(amounts)), np.int64)
     sides, spot = np.zeros((SIDE_BETS, SIDE_RESULTS), np.int64), BlackjackSpot(stake=stake)
     spot.payoff, spot.player_state = hand.payoff, BlackjackPlayer(stream=Stream())
     table = LoneTable(
-        rules=game.rules(measures_luck=False), spot=spot, stream=Stream(),
-        key=keys[0], mistakes_key=keys[1],
-        nets=nets.ravel(), width=len(amounts), sides=sides.ravel(),  # type: ignore[arg-type]
-    )  # fmt: skip
+        rules=game.rules(measures_luck=False),
+        spot=spot,
+        stream=Stream(),
+        key=keys[0],
+        mistakes_key=keys[1],
+        nets=nets.ravel(),  # type: ignore[arg-type]
+        width=len(amounts),
+        sides=sides.ravel(),  # type: ignore[arg-type]
+    )
     if rounds < WORTH_COMPILING:
         play_rounds(table, rounds, True)
         tick(rounds)

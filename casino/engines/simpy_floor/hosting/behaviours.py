@@ -80,7 +80,8 @@ class Behaviour:
     def consult(self) -> None:
         player, placer = self._player, self._pits[self._player.sitting.table.pit.number]
         if placer is not self._asked_at:  # they are at another game now
-            self._reply = self._reply if self._request is None else NOT_PLAYED
+            if self._request is not None:
+                self._reply = NOT_PLAYED
             self._request, self._asked_at, self._picked, self._names = None, placer, (), []
         self._balance = player.balance
         try:
@@ -144,7 +145,7 @@ class Behaviour:
         if fold(name) not in named:
             raise Mistake(f"to move to {name}, the group needs 'at: {{{name}: {{}}}}'")
         now = self._floor.now
-        self._moves, self._moved_ms = 1 + self._moves * (self._moved_ms == now), now
+        self._moves, self._moved_ms = self._moves + 1 if self._moved_ms == now else 1, now
         if self._moves > MOST_MOVES_AT_ONCE:
             raise Mistake("it moves again and again, and never lets time pass")
         self._player.sitting.moving_to, self._reply = named[fold(name)], NOT_PLAYED
@@ -165,7 +166,7 @@ class Behaviour:
         self._names = placer.lay_out(self._player, entries, stake, self._names)
 
     def note_bets(self) -> None:
-        """They are down, and the round begins."""
+        """Remember the bets that are down as the round begins."""
         if self._player.sitting.has_layout:
             self._in_play = [stack for stack in self._player.spread.stacks if stack.is_down]
 
@@ -202,7 +203,7 @@ class Behaviour:
         return game.outcome_text(table.rules.outcome, []) if is_seen else ""
 
     def end(self) -> None:
-        """The visit is over. The behaviour hears of its last round, if it has yet to."""
+        """End the behaviour. It first hears of its last round, if it has yet to."""
         try:
             with suppress(StopIteration):
                 if self._reply and self._reply is not NOT_PLAYED:
@@ -220,9 +221,7 @@ class Behaviour:
         self, error: BaseException, where: Where | None = None, made_ms: int | None = None
     ) -> RunError:
         assert self._group.behaviour
-        whose, paused = (
-            f"player {self._player.number} of {self._group.name}",
-            where or paused_at(self._generator),
-        )
+        whose = f"player {self._player.number} of {self._group.name}"
+        paused = where or paused_at(self._generator)
         case, code = self._host.case, self._group.behaviour
         return fault(case, self._floor, code, whose, error, paused, made_ms)

@@ -29,7 +29,7 @@ def whole_cents(amount: object) -> int:
 
 
 class BetPlacer:
-    """Of one group at one pit."""
+    """What places the bets of one group's behaviours at one pit."""
 
     def __init__(
         self, choice: Choice, preference: Preference, game_bet: Callable[[Bet], GameBet]
@@ -39,7 +39,7 @@ class BetPlacer:
         self._find = lru_cache(4096)(partial(find_layout_bet, choice.pit.game))
 
     def entries(self, bets: Mapping[object, object]) -> Entries:
-        """Checks what a behaviour has yielded. A bet of nothing stays in, to be taken down."""
+        """Check what a behaviour has yielded. A bet of nothing stays in, to be taken down."""
         entries: dict[str, Entry] = {}
         for name, amount in bets.items():
             try:
@@ -61,19 +61,21 @@ class BetPlacer:
         return tuple(sorted(entries.values(), key=lambda entry: entry.name != game.main_bet))
 
     def pick(self, player: Player) -> Entries:
-        """One of the group's `bets`, or its `layout`, where a round's bets are a layout."""
+        """Return one of the group's `bets` as a layout, or else its own `layout`."""
         layouts = self.choice.layouts
-        return layouts[choose(self.preference.picker, player.streams.bets) if layouts[1:] else 0]
+        return layouts[
+            choose(self.preference.picker, player.streams.bets) if len(layouts) > 1 else 0
+        ]
 
     def stake(self, player: Player, cents: int) -> None:
-        """On one of the group's `bets`."""
+        """Have the player stake so much on one of the group's `bets`."""
         if player.sitting.has_layout:  # the last round had one, under a layout's limits
             player.sitting.has_layout = False
             visits.heed_limits(player)
         player.staking.unit = cents
 
     def lay_out(self, player: Player, entries: Entries, stake: int, names: list[str]) -> list[str]:
-        """`names` has the bet of each of the player's stacks. Gives them as they are afterwards."""
+        """Give the player this layout, and return the `names` of their stacks' bets afterwards."""
         spread, pit = player.spread, self.preference.pit
         standing = defaultdict[str, list[Stack]](list)
         for name, stack in zip(names, spread.stacks, strict=False):
@@ -90,7 +92,7 @@ class BetPlacer:
         return names
 
     def _with_those_down(self, entries: Entries, standing: dict[str, list[Stack]]) -> Entries:
-        """A bet that is down stays until it is resolved, whether or not it is asked for again."""
+        """Add the bets that are down, which stay whether or not they are asked for again."""
         named = {entry.name: entry for entry in entries}
         for name, stacks in standing.items():
             if places := max((at for at, each in enumerate(stacks, 1) if each.is_down), default=0):
@@ -104,7 +106,7 @@ class BetPlacer:
 
 
 def _entry(bets: tuple[Bet, ...], amount: object) -> Entry:
-    """An amount, "max" for odds, or as in a scenario {"stake": amount, "most": count}."""
+    """Read an amount, "max" for odds, or as in a scenario {"stake": amount, "most": count}."""
     most = 1
     if isinstance(amount, Mapping) and amount.keys() == {"stake", "most"}:
         amount, most, allowed = amount["stake"], amount["most"], bets[0].terms.most_at_once

@@ -26,12 +26,12 @@ class Mistake(ValueError):
 
 
 def watched(watchdog: Watchdog) -> Callable[[Callable[[], Any]], Any]:
-    """Makes a call that is stopped if it loops for ever."""
+    """Return a way to make a call that is stopped if it loops for ever."""
     return watchdog.watch(operator.call, LOOPS)
 
 
 def paused_at(generator: Generator[Any, Any, Any] | None) -> Where | None:
-    """The `yield` at which it waits, within any that it has handed over to."""
+    """Return the `yield` at which a generator waits, within any that it has handed over to."""
     # Python 3.11 can crash if a running generator is asked what it has handed over to.
     while not getattr(generator, "gi_running", True) and isinstance(
         inner := getattr(generator, "gi_yieldfrom", None), Generator
@@ -42,7 +42,7 @@ def paused_at(generator: Generator[Any, Any, Any] | None) -> Where | None:
 
 
 def users_line() -> Where | None:
-    """The line of the user's code that is running."""
+    """Return the line of the user's code that is running."""
     for frame, line in traceback.walk_stack(inspect.currentframe()):
         if is_users(frame.f_code.co_filename):
             return Where(frame.f_code.co_filename, line)
@@ -58,12 +58,15 @@ def fault(
     paused: Where | None,
     made_ms: int | None = None,
 ) -> RunError:
-    """`made_ms` is the clock's time at a mistake that came to light only later."""
+    """Return the error to raise. `made_ms` is the time of a mistake that came to light later."""
     where = last_line_of_users(error) or paused or code.where
     kind = "" if isinstance(error, Mistake) or LOOPS in str(error) else f"{type(error).__name__}: "
     now_ms = clock_ms(floor) if made_ms is None else made_ms
     week_ms = (case.opening.week_ms + now_ms) % WEEK_MS
     when = f"{now_ms:,} ms after opening" if now_ms >= 0 else "during the warm-up"
-    time = f"{weekday(week_ms)} " * (case.opening.day is not None) + exact_clock(week_ms)
-    day = f"case {case.number}, " * bool(case.settings) + f"replication {floor.replication}"
+    time, day = exact_clock(week_ms), f"replication {floor.replication}"
+    if case.opening.day is not None:
+        time = f"{weekday(week_ms)} {time}"
+    if case.settings:
+        day = f"case {case.number}, {day}"
     return RunError(f"{where}: {kind}{error} ({whose}, at {time}, {when}, in {day})")

@@ -41,12 +41,12 @@ class PitView:
     def __init__(
         self, floor: Floor, pit: PitState, asked: Callable[[bool], dict[str, int]]
     ) -> None:
-        """`asked` gives the changes that are yet to be made, and is told if one is being added."""
+        """Wrap a pit. `asked` returns the changes yet to be made, and is told if one is added."""
         self._floor, self._pit, self._asked = floor, pit, asked
 
     @property
     def queue(self) -> int:
-        """How many wait for a seat here, even while it is closed."""
+        """Return how many wait for a seat here, even while it is closed."""
         return self._pit.tickets_held
 
     @property
@@ -55,7 +55,7 @@ class PitView:
 
     @property
     def wagers(self) -> int:
-        """Settled since the floor opened."""
+        """Return how many wagers have been settled here since the floor opened."""
         tables = self._pit.tables
         return self._pit.wagers + sum(b.wagers for t in tables for b in t.books[: t.books_in_use])
 
@@ -66,7 +66,7 @@ class PitView:
 
     @property
     def count(self) -> int:
-        """How many tables are open, during the pit's opening hours."""
+        """Return how many tables are open, during the pit's opening hours."""
         return self._asked(False).get("count", self._pit.count)
 
     @count.setter
@@ -85,7 +85,7 @@ class PitView:
 
     @property
     def max_bet_cents(self) -> int | None:
-        """None where there is no maximum."""
+        """Return the maximum bet, or None if there is none."""
         cents = self._asked(False).get("max_bet", self._pit.max_bet)
         return None if cents == UNLIMITED else cents
 
@@ -135,7 +135,7 @@ class FloorView:
 
     @property
     def env(self) -> simpy.Environment:
-        """Its time is in milliseconds since the floor opened. All your processes share it."""
+        """Return the environment of all your processes. Its time is in ms since the opening."""
         return self._env
 
     @property
@@ -144,17 +144,17 @@ class FloorView:
 
     @property
     def win_cents(self) -> int:
-        """The house's so far."""
+        """Return the house's win so far."""
         return self._floor.ledger.win
 
     @property
     def random(self) -> np.random.Generator:
-        """This process's own. The seed fixes it, and using it changes no other draw."""
+        """Return this process's own generator. The seed fixes it, and it moves no other draw."""
         return self._random
 
     @property
     def shared(self) -> dict[Any, Any]:
-        """For what processes and behaviours tell each other. It starts each replication empty."""
+        """Return a dict that processes and behaviours share. It starts each replication empty."""
         return self._shared
 
     def wait(self, duration: str) -> simpy.Event:
@@ -165,7 +165,7 @@ class FloorView:
             raise Mistake(str(error)) from None
 
     def admit(self, group: str, count: int = 1) -> None:
-        """So many guests of a group come in now."""
+        """Let so many guests of a group come in now."""
         _need_duration(self._floor, "admit guests")
         names = [each.name for each in self._case.groups]
         for name, state in zip(names, self._floor.groups, strict=True):
@@ -176,7 +176,7 @@ class FloorView:
         raise Mistake(f"unknown group {quote(str(group))}; {suggest(str(group), names)}")
 
     def record(self, name: str, value: float) -> None:
-        """A row for `results.records()`."""
+        """Write a row for `results.records()`."""
         if not isinstance(value, Real | np.bool_):
             raise Mistake(f"a recorded value must be a number, not {value!r:.60}")
         self._note(values.name(str(name)), float(value))

@@ -14,7 +14,7 @@ from casino.scenario.model import Case
 
 
 class Host(Watchdog):
-    """Used in a `with` block, during which code that loops for ever is stopped."""
+    """The keeper of users' code. Within its `with` block, code that loops for ever is stopped."""
 
     def __init__(self, case: Case, floor: Floor, record_names: dict[str, int]) -> None:
         super().__init__()

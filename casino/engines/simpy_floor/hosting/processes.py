@@ -48,13 +48,13 @@ class _Timeout(simpy.Timeout):
 
     @property
     def processed(self) -> bool:
-        """Asking whether the time is up is a use of it too."""
+        """Return whether the time is up. Asking this counts as a use of the timeout."""
         self.env.unused.pop(self, None)
         return super().processed
 
 
 class _Environment(simpy.Environment):
-    """It stops a process that never lets time pass, at the line where that asks for its event."""
+    """An environment that stops a process that never lets time pass, at the line at fault."""
 
     events_this_instant = 0
     adopt: Callable[[Process], Process]  # wraps each process that a user's code starts
@@ -82,14 +82,15 @@ class _Environment(simpy.Environment):
     def schedule(
         self, event: simpy.Event, priority: EventPriority = NORMAL, delay: SimTime = 0
     ) -> None:
-        self.events_this_instant += delay < 1
+        if delay < 1:
+            self.events_this_instant += 1
         if self.events_this_instant == MOST_EVENTS_AT_ONCE:
             raise Mistake("this process never lets time pass; it must wait for 1 ms or more")
         super().schedule(event, priority, delay)
 
 
 class Processes:
-    """Those of one replication."""
+    """The users' processes of one replication."""
 
     def __init__(
         self,
@@ -109,11 +110,11 @@ class Processes:
         self._latest: tuple[Code, Process | None] = case.processes[0], None
         self._unfinished: dict[Process, Code] = {}
         self._askers: dict[int, tuple[Code, Where | None]] = {}
-        views = Pits({
+        named = {
             pit.name: PitView(floor, state, partial(self._changes, state.number))
             for pit, state in zip(case.pits, floor.pits, strict=True)
-        })  # fmt: skip
-        uses = Counter[str]()
+        }
+        views, uses = Pits(named), Counter[str]()
         for code in case.processes:
             uses[code.name] += 1
             key = case.key(code.name, "process")
@@ -131,7 +132,7 @@ class Processes:
         yield from self._run(code, code.start(view))
 
     def _run(self, code: Code, generator: Process) -> Process:
-        """As `yield from`, but it knows whose turn it is, and checks what is yielded."""
+        """Do as `yield from` does, but note whose turn it is, and check what is yielded."""
         resume: Callable[[], object] = generator.__next__
         self._unfinished[generator] = code
         while True:
@@ -161,7 +162,7 @@ class Processes:
         return None if (time := self._env.peek()) == Infinity else ceil(time)
 
     def take_turns(self) -> None:
-        """All that are due now. Then the pits change, through the same steps as for a schedule."""
+        """Run the processes that are due now, and then change the pits as a schedule would."""
         self._env.events_this_instant = 0
         try:
             while self._env.peek() <= self._floor.now:

@@ -13,7 +13,7 @@ from casino.scenario.model import Entries, Entry
 
 
 class StandingBets:
-    """Those of one visit."""
+    """The bets that one behaviour has on the table."""
 
     def __init__(self, floor: Floor, player: Player) -> None:
         self._floor, self._player = floor, player
@@ -23,7 +23,7 @@ class StandingBets:
     def change(self, names: list[str], entries: Entries, stake: int) -> Entries:
         """Heed each new amount. `names` has the bet of each of the player's stacks.
 
-        It gives the entries that are left, as odds go with a line bet that is taken down.
+        Return the entries that are left, as odds go with a line bet that is taken down.
         """
         down = [
             (name, stack)

@@ -20,7 +20,7 @@ class Wager(NamedTuple):
 
 
 class Result(NamedTuple):
-    """Of one round. A round may settle no bet, as when it is sat out, or at craps."""
+    """The result of one round. It may settle no bet, as when it is sat out, or a bet lasts."""
 
     net_cents: int  # the player's gain, with any jackpot
     outcome: str  # as in the log; empty if nothing was drawn for the player to see
@@ -51,7 +51,7 @@ class PlayerView:
 
     @property
     def balance_cents(self) -> int:
-        """All that the player has, any bets on the layout included."""
+        """Return all that the player has, any bets on the layout included."""
         return self._player.balance
 
     @property
@@ -60,28 +60,28 @@ class PlayerView:
 
     @property
     def rounds(self) -> int:
-        """In this visit so far, also those sat out."""
+        """Return the rounds of this visit so far, also those that were sat out."""
         return self._player.route.early_rounds + self._player.account.rounds
 
     @property
     def time_ms(self) -> int:
-        """Since the period began. It is negative during a warm-up."""
+        """Return the time since the period began. It is negative during a warm-up."""
         return clock_ms(self._floor)
 
     @property
     def table(self) -> str:
-        """The name under `tables`, as `move` takes it."""
+        """Return the name of the player's entry under `tables`, as `move` takes it."""
         return self._names[self._player.sitting.table.pit.number]
 
     @property
     def random(self) -> np.random.Generator:
-        """This visit's own. The seed fixes it, and using it changes no other draw."""
+        """Return this visit's own generator. The seed fixes it, and it moves no other draw."""
         self._random = self._random or self._new_random()
         return self._random
 
     @property
     def shared(self) -> dict[Any, Any]:
-        """The same dict as `floor.shared`. It is empty as each replication begins."""
+        """Return the same dict as `floor.shared`. It is empty as each replication begins."""
         return self._shared
 
     def move(self, table: str) -> Move:
