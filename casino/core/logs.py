@@ -1,7 +1,6 @@
 """A log collects rows of numbers until an engine hands them on."""
 
 from collections.abc import Sequence
-from operator import attrgetter
 from struct import Struct
 from typing import get_type_hints
 
@@ -38,7 +37,9 @@ class RowLog(Log):
         super().__init__()
         kinds = get_type_hints(row_class)
         self._format = Struct("".join("d" if kinds[name] is float else "q" for name in columns))
-        self._pack, self._values_of = self._format.pack, attrgetter(*columns)
+        # With `attrgetter` in place of this function, a logged day takes a tenth longer.
+        values = ", ".join(f"row.{name}" for name in columns)
+        self._pack = eval(f"lambda row: pack({values})", {"pack": self._format.pack})
 
     def write(self, row: object) -> None:
-        self._packed += self._pack(*self._values_of(row))
+        self._packed += self._pack(row)

@@ -3,6 +3,7 @@
 A *record* is an annotated class. In Python it is a dataclass, and `compiled.memory` copies it for
 a kernel. Its fields may be numbers, enums, other records (or None), sequences of integers, floats
 or records, and portable functions. A field with `init=False` has no value until a step sets it.
+A record in a `Final` field is a *part*: a kernel keeps it within its owner, where it is quickest.
 
 A *portable* function works on these alone. It makes no record or list, uses no negative index,
 calls only portable functions, and keeps every number within 64 bits. It also does without `:=`,

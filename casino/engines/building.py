@@ -264,6 +264,7 @@ def _groups(case: Case, pits: dict[str, PitState], records: BetRecords) -> list[
             bets=[] if layouts else [here(bet) for bet, _ in choice.bets],
             layouts=layouts,
             has_layout=bool(choice.layout),
+            draws_share=not choice.manner.share.is_fixed,
             picker=shared_picker((1,) if choice.layout else tuple(p for _, p in choice.bets)),
         )
 
@@ -308,7 +309,7 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
         visit_key=case.key(group.name, "visit"),
         plans_key=key("plans", group.moves or has_random_plans),
         bets_key=key("bets", any(len(each.bets) + len(each.layouts) > 1 for each in everywhere)),
-        shares_key=key("shares", not all(each.manner.share.is_fixed for each in everywhere)),
+        shares_key=key("shares", any(each.draws_share for each in everywhere)),
         draws_key=key("draws", any(p.game.has_state or not p.game.style.shared for p in pits)),
         jackpots_key=key("jackpots", any(pit.jackpot for pit in pits)),
         rates_repeat_ms=group.arrivals.period_ms if group.arrivals else 0,

@@ -1,6 +1,7 @@
 """A progressive jackpot's meter. The ledger feeds it and pays it."""
 
 from dataclasses import field
+from typing import Final
 
 from casino.core.money import scale
 from casino.core.records import inlined, record
@@ -18,7 +19,7 @@ class Jackpot:
     last_winning_word: int  # where it is won by chance
     began_at: int = 0  # what the meter showed as the floor opened, or after it was last won
     staked: int = 0  # since then
-    spot: Spot = field(default_factory=Spot)  # a win is logged as a wager with no stake
+    spot: Final[Spot] = field(default_factory=Spot)  # a win is logged as a wager with no stake
 
 
 @inlined

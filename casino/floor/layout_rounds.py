@@ -5,7 +5,7 @@ again. A player who has decided to leave takes down what they may, and plays out
 """
 
 from casino.core.pickers import choose
-from casino.core.random_values import FIXED, draw
+from casino.core.random_values import draw
 from casino.core.records import inlined, portable
 from casino.floor import expectation, ledger
 from casino.floor.journal import PUT_DOWN, TAKE_DOWN, note_move
@@ -102,7 +102,7 @@ def _choose_stake(player: Player) -> None:
         layouts = preference.layouts
         picked = choose(preference.picker, player.streams.bets) if len(layouts) > 1 else 0
         spread.layout, player.sitting.has_picked = layouts[picked], True
-    if preference.manner.share.distribution != FIXED:
+    if preference.draws_share:
         staking.share = draw(preference.manner.share, player.streams.shares.word())
     set_stake(spread, staking, player.balance)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import field
+from typing import Final
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale, scale_up
 from casino.core.records import inlined, portable, record
@@ -62,7 +63,7 @@ class Layout:
 class Stack:
     """A player's chips on one place."""
 
-    spot: Spot = field(default_factory=Spot)
+    spot: Final[Spot] = field(default_factory=Spot)
     bet: GameBet = field(init=False)
     is_down: bool = False
 

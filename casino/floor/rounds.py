@@ -1,7 +1,7 @@
 """A round at a table: the players bet, the game is played, and the ledger settles.
 
 A player has one bet a round (`single_rounds`) or a layout (`layout_rounds`). Both modules have the
-verbs `plays_on`, `place_bets`, `link_spots` and `settle_bets`, and this one picks between them.
+verbs `plays_on`, `place_bets` and `settle_bets`, and this one picks between them.
 """
 
 from casino.core.records import inlined, portable
@@ -9,7 +9,6 @@ from casino.core.streams import Stream
 from casino.floor import layout_rounds, single_rounds
 from casino.floor.journal import note_round
 from casino.floor.state import Floor, Player, Table
-from casino.games.rounds import Spot
 
 
 @portable
@@ -51,13 +50,6 @@ def place_bets(floor: Floor, player: Player) -> bool:
 
 
 @inlined
-def _link_spots(player: Player, others: Spot | None) -> Spot | None:
-    if player.sitting.has_layout:
-        return layout_rounds.link_spots(player, others)
-    return single_rounds.link_spots(player, others)
-
-
-@inlined
 def settle_bets(floor: Floor, player: Player) -> None:
     """End the player's round."""
     player.sitting.has_bet = False
@@ -77,7 +69,10 @@ def take_bets(floor: Floor, table: Table) -> bool:
     player = table.first_seated
     while player:
         if player.sitting.is_playing and place_bets(floor, player):
-            table.spots = _link_spots(player, table.spots)
+            if player.sitting.has_layout:
+                table.spots = layout_rounds.link_spots(player, table.spots)
+            else:
+                player.spot.next, table.spots = table.spots, player.spot
         player = player.sitting.next
     return table.playing > 0
 
@@ -119,6 +114,7 @@ def finish(floor: Floor, table: Table) -> None:
 @inlined
 def play_alone(floor: Floor, player: Player, stream: Stream) -> None:
     """Play a round that is this player's own. Nothing is drawn for one who sits it out."""
-    table, spots = player.sitting.table, _link_spots(player, None)
+    table, player.spot.next = player.sitting.table, None
+    spots = layout_rounds.link_spots(player, None) if player.sitting.has_layout else player.spot
     if spots or table.pit.shares_draws:
         table.rules.play(table.rules, spots, stream, floor.journal.draws)

@@ -1,12 +1,11 @@
 """The rounds of a player with one bet a round. `layout_rounds` has the same verbs."""
 
 from casino.core.pickers import choose
-from casino.core.random_values import FIXED, draw
+from casino.core.random_values import draw
 from casino.core.records import inlined
 from casino.floor import expectation, ledger
 from casino.floor.state import Floor, Player
-from casino.floor.strategies import next_level, next_stake
-from casino.games.rounds import Spot
+from casino.floor.strategies import MARTINGALE, next_level, next_stake
 
 
 @inlined
@@ -42,9 +41,9 @@ def place_bets(floor: Floor, player: Player) -> bool:
 @inlined
 def place_stake(floor: Floor, player: Player) -> bool:
     """Put a stake on the bet that is chosen, or return False if the player must see a cashier."""
-    spot, share = player.spot, player.sitting.preference.manner.share
-    if share.distribution != FIXED:
-        player.staking.share = draw(share, player.streams.shares.word())
+    spot, preference = player.spot, player.sitting.preference
+    if preference.draws_share:
+        player.staking.share = draw(preference.manner.share, player.streams.shares.word())
     spot.payoff = player.sitting.bet.payoff
     spot.stake = next_stake(player.staking, player.balance, spot.payoff)
     has_chips = spot.stake <= player.balance - player.wallet
@@ -52,15 +51,9 @@ def place_stake(floor: Floor, player: Player) -> bool:
 
 
 @inlined
-def link_spots(player: Player, others: Spot | None) -> Spot | None:
-    """Return the player's spot, linked in front of the others."""
-    player.spot.next = others
-    return player.spot
-
-
-@inlined
 def settle_bets(floor: Floor, player: Player) -> None:
     """Step the player's strategy on the round's result, and have the ledger settle the bet."""
     staking, spot = player.staking, player.spot
-    staking.level = next_level(staking, spot.stake, spot.payout, player.balance)
+    if staking.strategy >= MARTINGALE:  # no other has a level, and a call takes time
+        staking.level = next_level(staking, spot.stake, spot.payout, player.balance)
     ledger.settle(floor, player, player.sitting.bet, spot)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import field
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from casino.core.money import MAX_TURNOVER_CENTS
 from casino.core.pickers import Picker
@@ -118,7 +118,7 @@ class SeatSearch(Resettable):
 
 
 @record
-class Route(Resettable):
+class PlayerRoute(Resettable):
     """What a player carries from one sitting to the next. It is reset as they arrive."""
 
     base_word: int = 0  # draws their stake at every pit
@@ -138,12 +138,12 @@ class Route(Resettable):
 class PlayerStreams(Resettable):
     """A player's own random streams."""
 
-    draws: Stream = field(default_factory=Stream)  # for rounds that are theirs alone
-    bets: Stream = field(default_factory=Stream)
-    shares: Stream = field(default_factory=Stream)
-    jackpots: Stream = field(default_factory=Stream)
-    visit: Stream = field(default_factory=Stream)  # the plan, the table, cashiers' times
-    plans: Stream = field(default_factory=Stream)  # the rest of the plan, and later sittings
+    draws: Final[Stream] = field(default_factory=Stream)  # for rounds that are theirs alone
+    bets: Final[Stream] = field(default_factory=Stream)
+    shares: Final[Stream] = field(default_factory=Stream)
+    jackpots: Final[Stream] = field(default_factory=Stream)
+    visit: Final[Stream] = field(default_factory=Stream)  # the plan, the table, cashiers' times
+    plans: Final[Stream] = field(default_factory=Stream)  # the rest of the plan, and later sittings
     index: int = 0  # the player's, within their group; it keys the streams
     are_started: bool = False  # the first four wait for the first sitting
 
@@ -159,17 +159,17 @@ class Player:
     wallet: int = 0  # the part that is not yet in chips
     number: int = 0  # in order of arrival
     group: GroupState = field(init=False)
-    sitting: Sitting = field(default_factory=Sitting)
-    account: Account = field(default_factory=Account)
-    spot: Spot = field(default_factory=Spot)
-    staking: Staking = field(default_factory=Staking)
-    plan: Plan = field(default_factory=Plan)
-    streams: PlayerStreams = field(default_factory=PlayerStreams)
-    spread: Spread = field(default_factory=Spread)
+    sitting: Final[Sitting] = field(default_factory=Sitting)
+    account: Final[Account] = field(default_factory=Account)
+    spot: Final[Spot] = field(default_factory=Spot)
+    staking: Final[Staking] = field(default_factory=Staking)
+    plan: Final[Plan] = field(default_factory=Plan)
+    streams: Final[PlayerStreams] = field(default_factory=PlayerStreams)
+    spread: Final[Spread] = field(default_factory=Spread)
     game_states: Sequence[PlayerState] = ()  # one for each family that has its own
-    search: SeatSearch = field(default_factory=SeatSearch)
-    route: Route = field(default_factory=Route)
-    visit: VisitRow = field(default_factory=VisitRow)
+    search: Final[SeatSearch] = field(default_factory=SeatSearch)
+    route: Final[PlayerRoute] = field(default_factory=PlayerRoute)
+    visit: Final[VisitRow] = field(default_factory=VisitRow)
     next_in_line: Player | None = None  # for an engine's own lines
 
 
@@ -183,6 +183,7 @@ class Preference:
     bets: list[GameBet]
     layouts: list[Layout]  # in their place: the group's layout or, where bets last, one for each
     has_layout: bool  # the first of those two
+    draws_share: bool  # of the balance, anew for each stake
     picker: Picker
 
 
@@ -240,7 +241,7 @@ class GroupState(Resettable):
     rates: Sequence[ArrivalRate] = ()
     rates_repeat_ms: int
     arrivals_key: StreamKey
-    arrivals_stream: Stream = field(default_factory=Stream)
+    arrivals_stream: Final[Stream] = field(default_factory=Stream)
     periods_passed: int = 0
     last_arrival_ms: float = 0.0
 
@@ -255,7 +256,7 @@ class Table:
     books: list[Book]  # those in use come first, oldest first
     books_in_use: int = 0
     is_staffed: bool = False  # one of the pit's `count`, which are open during its shifts
-    stream: Stream = field(default_factory=Stream)  # for rounds that the table shares
+    stream: Final[Stream] = field(default_factory=Stream)  # for rounds that the table shares
     rounds: int = 0
     spots: Spot | None = None  # on the round under way
     began_ms: int = 0  # that round
@@ -293,7 +294,7 @@ class PitState:
     free_machines: list[Table] = field(default_factory=list)
     machines_free: int = 0
     machines_key: StreamKey
-    machines_stream: Stream = field(default_factory=Stream)
+    machines_stream: Final[Stream] = field(default_factory=Stream)
     spin_queue: SpinQueue | None = None  # where tables have one seat, and take one bet at a time
     seats: int  # at each table
     paces: list[Pace]
@@ -343,7 +344,7 @@ class Floor:
     last_opening_ms: int = 0
     timetable: Sequence[Change] = ()
     changes_made: int = 0
-    ledger: Ledger
+    ledger: Final[Ledger]
     journal: Journal
     pits: list[PitState]
     spin_queues: list[SpinQueue]
@@ -354,7 +355,7 @@ class Floor:
     cashier_time: RandomValue | None  # None if cashiers take no time
     tax_parts: int
     tax_whole: int
-    totals: Totals = field(default_factory=Totals)
+    totals: Final[Totals] = field(default_factory=Totals)
     first_early: Player | None = None  # of the warm-up's guests who are yet to leave or to go on
     last_early: Player | None = None
     first_waiting: Player | None = None  # in the order in which they last looked for a seat

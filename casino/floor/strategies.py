@@ -78,7 +78,7 @@ def wanted_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
 @inlined
 def next_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
     """Return the stake, raised to the table minimum, then cut to the maximum and the pocket."""
-    stake = wanted_stake(staking, balance, payoff)
+    stake = staking.unit if staking.strategy == FLAT else wanted_stake(staking, balance, payoff)
     if stake < staking.least:
         stake = staking.least
     if stake > staking.most:

@@ -18,6 +18,7 @@ from casino.core.compiled.numba_types import (
     RecordType,
     SequenceType,
     fields_of,
+    size_of,
 )
 from casino.core.compiled.resetting import compiled_defaults
 from casino.core.streams import Words
@@ -41,7 +42,7 @@ class Copy:
 class Memory:
     """A store of copies. Each object is copied once, but NumPy arrays are shared.
 
-    A record's parts lie just after it, as a kernel mostly waits for the processor's cache.
+    What a record points to lies just after it, as a kernel mostly waits for the processor's cache.
     """
 
     def __init__(self) -> None:
@@ -55,12 +56,19 @@ class Memory:
 
     def record_address(self, record: object) -> int:
         if id(record) not in self._addresses:
-            size, encoders = _encoders_of(_class_of(record))
-            space, words = self._reserve(record, size), list[int]()
-            for name, encode in encoders:
-                encode(self, getattr(record, name, None), words)
+            space, words = self._reserve(record, size_of(_class_of(record))), list[int]()
+            self._encode(record, self._addresses[id(record)], words)
             space[:] = words
         return self._addresses[id(record)]
+
+    def _encode(self, record: object, start: int, words: list[int]) -> None:
+        """Add the words of a record, or of a part, to those that will lie from `start` on."""
+        self._addresses[id(record)] = start + len(words) * WORD_BYTES
+        for name, encode in _encoders_of(_class_of(record)):
+            if encode:
+                encode(self, getattr(record, name, None), words)
+            else:
+                self._encode(getattr(record, name), start, words)
 
     def items_address(self, items: Sequence[object], encode: Encoder) -> int:
         if isinstance(items, np.ndarray):
@@ -93,14 +101,13 @@ def _class_of(record: object) -> type:
 
 
 @cache
-def _encoders_of(cls: type) -> tuple[int, list[tuple[str, Encoder]]]:
-    """Return a record's size in words, and how to encode each field."""
-    fields = fields_of(cls)
-    size = sum(field.size for field in fields.values())
-    encoders = {name: _encoder_for(field.kind) for name, field in fields.items()}
-    if "compiled_defaults" in fields:
+def _encoders_of(cls: type) -> list[tuple[str, Encoder | None]]:
+    """Return how to encode each of a record's fields, or None for a part."""
+    fields = fields_of(cls).items()
+    encoders = {name: None if f.is_part else _encoder_for(f.kind) for name, f in fields}
+    if "compiled_defaults" in encoders:
         encoders["compiled_defaults"] = partial(_defaults, cls)
-    return size, list(encoders.items())
+    return list(encoders.items())
 
 
 def _encoder_for(kind: types.Type) -> Encoder:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, Self, get_args, get_origin, get_type_hints
+from typing import Any, Final, NamedTuple, Self, get_args, get_origin, get_type_hints
 
 from numba import types
 from numba.core import cgutils, imputils
@@ -63,6 +63,7 @@ class Field(NamedTuple):
     kind: types.Type
     word: int  # its place in the record
     size: int  # in words
+    is_part: bool
 
 
 def numba_type(hint: Any, owner: type | None = None) -> types.Type:
@@ -70,7 +71,7 @@ def numba_type(hint: Any, owner: type | None = None) -> types.Type:
     origin, arguments = get_origin(hint), get_args(hint)
     if hint is Self:
         return numba_type(owner)
-    if origin is UnionType:  # a record or None
+    if origin in (UnionType, Final):  # a record or None, or a part
         return numba_type(arguments[0])
     if origin in (list, tuple, Sequence):
         return SequenceType(numba_type(arguments[0]))
@@ -88,10 +89,16 @@ def fields_of(cls: type) -> dict[str, Field]:
     """Lay out a record's fields. Its base's come first, so that it can serve as one of those."""
     fields, word = {}, 0
     for name, hint in get_type_hints(cls).items():
-        kind = numba_type(hint, cls)
-        fields[name] = Field(kind, word, 2 if isinstance(kind, SequenceType) else 1)
-        word += fields[name].size
+        kind, is_part = numba_type(hint, cls), get_origin(hint) is Final
+        size = size_of(kind.cls) if is_part else 2 if isinstance(kind, SequenceType) else 1
+        fields[name] = Field(kind, word, size, is_part)
+        word += size
     return fields
+
+
+@cache
+def size_of(cls: type) -> int:
+    return sum(field.size for field in fields_of(cls).values())
 
 
 # What follows uses Numba's low-level extension interface, which has no type annotations.
@@ -123,7 +130,10 @@ def _field_pointer(context: Any, builder: Any, address: Any, field: Field) -> An
 @lower_getattr_generic(RecordType)
 def _get_field(context: Any, builder: Any, record: RecordType, address: Any, name: str) -> Any:
     field = fields_of(record.cls)[name]
-    data = _tagged(builder.load(_field_pointer(context, builder, address, field)), name)
+    pointer = _field_pointer(context, builder, address, field)
+    if field.is_part:
+        return builder.bitcast(pointer, address.type)
+    data = _tagged(builder.load(pointer), name)
     return context.data_model_manager[field.kind].from_data(builder, data)
 
 

@@ -43,7 +43,7 @@ def await_spins(floor: Calendar, spins: SpinQueue) -> None:
 def _fetch_ahead(spins: SpinQueue) -> None:
     """Start to load the next players, as a large floor outgrows the processor's nearest cache."""
     if spins.spinning > 2:
-        prefetch(spins.players[machines.place(spins, 2)], 14)  # with the parts that lie after it
+        prefetch(spins.players[machines.place(spins, 2)], 10)
         sitting = spins.players[machines.place(spins, 1)].sitting
         prefetch(sitting.table, 1)
         prefetch(sitting.book, 5)
