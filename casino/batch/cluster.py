@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from casino.batch.dispatch import Played, WorkLost, dispatch, sending_news
-from casino.batch.shards import Tick, play_shard
+from casino.batch.shards import play_shard
 from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__
+from casino.engines.rows import Tick
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard, write_atomically
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 CONNECT_S, WAIT_FOR_WORKERS_S = 10, 60
-# A worker's threads would share the classes and modules of a user's code, so they take turns.
+# A worker's threads would share `sys.modules` and `numpy.random`, so users' code takes turns.
 _USERS_CODE = threading.Lock()
 
 
@@ -50,7 +51,7 @@ def connected(address: str) -> Iterator[Client]:
 
 
 def thread_count(client: Client) -> int:
-    """Waits for workers, and checks them: one that lacks the package would hang, not fail."""
+    """Wait for workers, and count their threads. Refuse one without this release, or it hangs."""
     deadline = time.monotonic() + WAIT_FOR_WORKERS_S
     while not (threads := client.nthreads()):
         if time.monotonic() > deadline:
@@ -132,7 +133,7 @@ class _Cluster:
 
 
 def _await_some(futures: Iterable[Future]) -> list[Future]:
-    """Those that are done, or after a second none. Dask's own `wait` needs a global client."""
+    """Return those that are done, within a second. Dask's own `wait` needs a global client."""
     for _ in range(50):
         if done := [future for future in futures if future.done()]:
             break

@@ -1,15 +1,13 @@
 """Keeps workers supplied with shards, and publishes each shard as it comes back."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
-from casino.batch.shards import Tick
 from casino.core.errors import RunError
+from casino.engines.rows import Tick
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
@@ -24,19 +22,19 @@ class WorkLost(RunError):
 
 class Workers(Protocol):
     def capacity(self) -> int:
-        """How many shards can be played at once just now. At least one."""
+        """Return how many shards can be played at once just now, which is at least one."""
 
     def submit(self, case: Case, number: int, shard: Shard) -> None: ...
 
     def collect(self) -> Iterator[Played]:
-        """Waits for some shards to end. It may give up and give none."""
+        """Wait a while, and yield any shards that have ended."""
 
     def under_way(self) -> Mapping[int, float]:
-        """By shard: its replications done, when it last sent news. Late news does no harm."""
+        """Return the replications done in each shard, by its last news. Late news does no harm."""
 
 
 def sending_news(send: Callable[[float], object]) -> Tick:
-    """A tick for a worker, which now and then sends the replications done so far."""
+    """Return a tick for a worker, which now and then sends the replications done so far."""
     done = due_at = 0.0
 
     def tick(replications: float) -> None:

@@ -1,7 +1,5 @@
 """An estimate of what a job will take, and a warning if that is very much."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,7 +27,7 @@ SPIN_S, LOGGED_STOPS_S = 5e-8, 3e-6
 
 
 class Forecast(NamedTuple):
-    """Of all cases and replications together."""
+    """The size of a job, with all its cases and replications."""
 
     wagers: float  # without those of a warm-up, which count only in the seconds
     logged_wagers: float
@@ -86,7 +84,7 @@ def _unlogged_bytes(case: Case) -> float:
 
 
 def size_warnings(scenario: Scenario, job: Forecast, engine: str) -> list[str]:
-    """One warning, or none. It names the likeliest cause first."""
+    """Return a warning if the job is very large, which names the likeliest cause first."""
     if any(group.behaviour for case in scenario.cases for group in case.groups):
         return []  # it may end a visit at any time, so the estimate says little
     if job.seconds < LONG_S and job.total_bytes < LARGE_BYTES:

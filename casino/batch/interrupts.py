@@ -1,7 +1,5 @@
 """Keeps Ctrl-C from breaking into the start of a worker process."""
 
-from __future__ import annotations
-
 import signal
 import threading
 from collections.abc import Iterator
@@ -17,7 +15,7 @@ def ctrl_c_held() -> Iterator[None]:
 
 @contextmanager
 def _put_off() -> Iterator[None]:
-    """Here it takes effect afterwards, since a pool that is half started cannot be shut down."""
+    """Put Ctrl-C off until the block ends, since a half-started pool cannot be shut down."""
     usual = signal.getsignal(signal.SIGINT)
     if not callable(usual) or threading.current_thread() is not threading.main_thread():
         yield  # no KeyboardInterrupt can come
@@ -34,7 +32,7 @@ def _put_off() -> Iterator[None]:
 
 @contextmanager
 def _blocked() -> Iterator[None]:
-    """Workers started now inherit the block. Windows has no such thing."""
+    """Block Ctrl-C for the workers that are started meanwhile. Windows has no such block."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return

@@ -1,31 +1,17 @@
 """Runs a scenario into a folder, and replays one replication of a stored run."""
 
-from __future__ import annotations
-
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 
-from casino.batch import cluster
+from casino.batch import cluster, second_play
 from casino.batch.dispatch import WorkLost
 from casino.batch.forecast import forecast, size_warnings
 from casino.batch.request import logged_replications, repeating_command, requested_scenario
-from casino.batch.second_play import (
-    COMPARED,
-    check_before_finishing,
-    check_before_resuming,
-    refuse_changed_play,
-)
-from casino.batch.shards import (
-    compiling_seconds,
-    cut_shards,
-    plan_job,
-    plan_stretches,
-    why_not_compiled,
-)
+from casino.batch.shards import compiling_seconds, cut_shards, plan_job, why_not_compiled
 from casino.batch.stored_code import note_code, refuse_changed_files, with_code
 from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
@@ -34,7 +20,7 @@ from casino.core.names import file_name
 from casino.options import ReplayOptions, RunOptions, as_list
 from casino.reading.inputs import hearing_inputs
 from casino.scenario.loading import stored_form
-from casino.scenario.model import Case, Scenario
+from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import writing
 from casino.store.manifest import Manifest, Shard, is_run, read_manifest
@@ -50,11 +36,9 @@ def new_folder(name: str) -> Path:
     Path("outputs").mkdir(exist_ok=True)
     for attempt in count(1):
         path = Path("outputs", stem if attempt == 1 else f"{stem}-{attempt}")
-        try:
+        with suppress(FileExistsError):
             path.mkdir()
-        except FileExistsError:
-            continue
-        break
+            break
     return path
 
 
@@ -85,15 +69,14 @@ def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
             for warning in size_warnings(scenario, job, request.engine):
                 watcher.warn(warning)
         shards = cut_shards(stretches, workers)
-        manifest = Manifest(
-            stored_form(scenario), log, shards, repeating_command(request, scenario)
-        )
+        command = repeating_command(request, scenario)
+        manifest = Manifest(stored_form(scenario), log, shards, command)
         note_code(scenario, manifest)
         out = new_folder(scenario.name) if request.out is None else Path(request.out)
         manifest.sources = marks_of(inputs, out)
         if request.resume and is_run(out):
             refuse_changed_files(scenario, read_manifest(out), out)
-        check = partial(check_before_resuming, scenario, out)
+        check = partial(second_play.check_before_resuming, scenario, out)
         folder = stack.enter_context(
             writing(out, manifest, request.resume, request.overwrite, inputs, check)
         )
@@ -109,7 +92,7 @@ def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
             else:
                 play_here(scenario, folder, watcher.tick)
             if not folder.manifest.is_lone:
-                check_before_finishing(scenario, out, folder.manifest, folder.finished)
+                second_play.check_before_finishing(scenario, folder)
             folder.finish()
         except WorkLost as error:
             raise RunError(
@@ -122,15 +105,6 @@ def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
     return StoredRun(out, scenario)
 
 
-def _check_before_replaying(run: StoredRun, case: Case, replication: int) -> None:
-    one = range(replication, replication + 1)
-    filters = {"case": range(case.number, case.number + 1), "replication": one}
-    parts = [part for table in COMPARED for part in run.parts(table, filters)]
-    for part in parts:
-        run.verified(part)
-    refuse_changed_play("replay", case, one, run.path, parts)
-
-
 def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRun:
     """Play one replication again, with its full log, and check that it is the same."""
     case, replication = request.case, request.replication
@@ -141,10 +115,11 @@ def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRu
         raise ScenarioError(f"a replay needs a folder of its own; choose another {mention('out')}")
     scenario = with_code(run, case, as_list(request.code), request.allow_python)
     if scenario.cases[case].codes:
-        _check_before_replaying(run, scenario.cases[case], replication)
+        second_play.check_before_replaying(run, scenario.cases[case], replication)
     out = out or new_folder(f"{scenario.name}-replay")
     alone = replace(scenario, cases=(scenario.cases[case],), replications=1)
-    shards = [plan_stretches(alone, 1, "auto", 1)[0].shard._replace(first=replication)]
+    (stretch,), _ = plan_job(alone, log=1, engine="auto", workers=1)
+    shards = [stretch.shard._replace(first=replication)]
     source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)

@@ -1,17 +1,15 @@
 """Plans shards, and plays one. Their size and engine change how work is done, never a result."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 from casino.core.errors import ScenarioError
 from casino.engines import costs
-from casino.engines.rows import Tick as Tick
-from casino.engines.rows import no_tick
+from casino.engines.rows import Tick, no_tick
 from casino.scenario.code_copies import names_of
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Part, Shard
@@ -40,38 +38,36 @@ def core_count() -> int:
 def plan_job(
     scenario: Scenario, log: int, engine: str, workers: int | None
 ) -> tuple[list[Stretch], int]:
-    """The stretches and the workers. Unless told, a large job takes all cores."""
+    """Return the stretches, and how many workers to use. Unless told, a large job takes all."""
     stretches = plan_stretches(scenario, log, engine, workers or core_count())
     is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
     return stretches, workers or (1 if is_small else core_count())
 
 
 def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> list[Stretch]:
-    """`auto` uses a kernel if the time that it saves these workers is more than it takes to get."""
+    """Give each stretch its engine. `auto` takes the one with which these workers finish first."""
     if engine not in ENGINES:
         raise ScenarioError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
     if engine == "fast" and (reason := why_not_compiled(scenario)):
         raise ScenarioError(f"{reason}; leave out {mention('engine', 'fast')}")
     stretches: list[Stretch] = []
-    options: dict[costs.Costs, list[tuple[Stretch, Stretch]]] = {}
+    options = defaultdict[costs.Costs, list[tuple[Stretch, Stretch]]](list)
     for case in scenario.cases:
-        for first, size, logged in ((0, log, True), (log, scenario.replications - log, False)):
-            if size:
-                kernel = costs.compiled_for(case, logged)
-                slow = _stretch(
-                    case, Shard(case.number, first, size, "events", logged), costs.SIMPY_FLOOR
-                )
-                fast = _stretch(case, slow.shard._replace(engine="fast"), kernel)
-                if case.codes:
-                    stretches.append(slow)
-                else:
-                    options.setdefault(kernel, []).append((slow, fast))
+        logged = Shard(case.number, 0, log, "events", logged=True)
+        unlogged = Shard(case.number, log, scenario.replications - log, "events", logged=False)
+        for shard in (each for each in (logged, unlogged) if each.size):
+            slow = _stretch(case, shard, costs.SIMPY_FLOOR)
+            if case.codes or engine == "events":
+                stretches.append(slow)
+            else:
+                kernel = costs.compiled_for(case, shard.logged)
+                fast = _stretch(case, shard._replace(engine="fast"), kernel)
+                options[kernel].append((slow, fast))
     for kernel, pairs in options.items():
-        slow_ones, fast_ones = zip(*pairs, strict=True)
         saved_s = sum(slow.seconds - fast.seconds for slow, fast in pairs)
-        saved_s /= min(workers, sum(slow.shard.size for slow in slow_ones))
-        is_fast = engine == "fast" or (engine == "auto" and _is_worth(kernel, scenario, saved_s))
-        stretches += fast_ones if is_fast else slow_ones
+        saved_s /= min(workers, sum(slow.shard.size for slow, _ in pairs))
+        is_fast = engine == "fast" or costs.is_worth_compiling(kernel, scenario.cases, saved_s)
+        stretches += (fast if is_fast else slow for slow, fast in pairs)
     return sorted(stretches)
 
 
@@ -82,36 +78,25 @@ def why_not_compiled(scenario: Scenario) -> str:
     return f"your own code ({names}) cannot be compiled, so it plays on the SimPy floor"
 
 
-def _is_worth(kernel: costs.Costs, scenario: Scenario, saved_s: float) -> bool:
-    if costs.compiling_is_off():
-        return False
-    spare_s = saved_s - costs.LOADING_S
-    return spare_s > 0 and spare_s > costs.compiling_seconds([kernel], scenario.cases)
-
-
-def _stretch(case: Case, shard: Shard, way: costs.Costs) -> Stretch:
-    seconds = shard.size * costs.replication_seconds(case, way, shard.logged)
+def _stretch(case: Case, shard: Shard, prices: costs.Costs) -> Stretch:
+    seconds = shard.size * costs.replication_seconds(case, prices, shard.logged)
     return Stretch(shard, seconds, 20 * costs.building_seconds(case) * SHARD_S)
 
 
 def cut_shards(stretches: list[Stretch], workers: int) -> list[Shard]:
+    """Cut the stretches into shards of about a second, or less if a worker would have none."""
     seconds = sum(stretch.seconds for stretch in stretches)
-    shards: list[Shard] = []
-    for stretch in stretches:
-        wanted_s = min(max(SHARD_S, stretch.least_shard_s), seconds / workers)
-        shards += _cut(stretch.shard, stretch.seconds / max(wanted_s, seconds / MOST_SHARDS))
+    shards = []
+    for whole, whole_s, least_shard_s in stretches:
+        shard_s = max(min(max(SHARD_S, least_shard_s), seconds / workers), seconds / MOST_SHARDS)
+        pieces = min(whole.size, ceil(whole_s / shard_s))
+        for start, stop in pairwise(whole.size * piece // pieces for piece in range(pieces + 1)):
+            shards.append(whole._replace(first=whole.first + start, size=stop - start))
     return shards
 
 
-def _cut(whole: Shard, wanted: float) -> Iterator[Shard]:
-    pieces = min(whole.size, ceil(wanted))
-    for piece in range(pieces):
-        start, stop = (whole.size * at // pieces for at in (piece, piece + 1))
-        yield whole._replace(first=whole.first + start, size=stop - start)
-
-
 def compiling_seconds(scenario: Scenario, shards: list[Shard]) -> float:
-    """How long these shards will first wait for the compiler."""
+    """Return how long these shards will first wait for the compiler."""
     fast = {(shard.case, shard.logged) for shard in shards if shard.engine == "fast"}
     kernels = {costs.compiled_for(scenario.cases[case], logged) for case, logged in fast}
     return costs.compiling_seconds(kernels, (scenario.cases[case] for case, _ in fast))

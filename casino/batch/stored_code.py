@@ -1,7 +1,5 @@
 """Finds the code of a stored run again, and refuses code whose files have changed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

@@ -2,7 +2,7 @@
 
 
 class Watcher:
-    """Hears how a job goes. This one says nothing."""
+    """A listener to how a job goes. This base class says nothing."""
 
     def note(self, text: str) -> None: ...
 

@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING
 from casino.batch.dispatch import NEWS_EVERY_S, Played, WorkLost, dispatch, sending_news
 from casino.batch.interrupts import ctrl_c_held
 from casino.batch.second_play import play_keeping_notes
-from casino.batch.shards import Tick, play_shard
+from casino.batch.shards import play_shard
+from casino.engines.rows import Tick
 from casino.scenario.model import Case, Scenario
 from casino.store.folder import RunFolder
 from casino.store.manifest import Part, Shard
@@ -47,7 +48,7 @@ def play_on_workers(scenario: Scenario, folder: RunFolder, tick: Tick, workers: 
 
 
 def cause_of_death(error: BrokenExecutor) -> str:
-    """Loky gives a worker's exit code only within its message, as in `{SIGKILL(-9)}`."""
+    """Say why a worker died. Loky tells that only within its message, as in `{SIGKILL(-9)}`."""
     found = re.search(r"\{(\w+)\((-?\d+)\)", str(error))
     if not found:
         return "a worker process died, perhaps for lack of memory"

@@ -1,9 +1,7 @@
 """What each way of playing costs, so that `--engine auto` can pick the one that finishes first.
 
-The figures are rough, in seconds on one core. They change how work is done, never a result.
+The figures are rough, in seconds on one core. They never change a run's rows.
 """
-
-from __future__ import annotations
 
 import os
 from collections.abc import Iterable
@@ -32,13 +30,8 @@ CALENDAR = Costs("play_calendar", 12, 8e-8, 2e-6)
 WINDOWS = Costs("play_windows", 6, 8e-9, 1e-6)
 
 
-def compiling_is_off() -> bool:
-    """Numba's own switch. Only what cannot be done without a kernel is then compiled."""
-    return os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0")
-
-
 def compiled_for(case: Case, logged: bool) -> Costs:
-    """The kernel that `--engine fast` uses."""
+    """Return the kernel that `--engine fast` uses."""
     return WINDOWS if not logged and fits_windows(case) else CALENDAR
 
 
@@ -51,15 +44,21 @@ def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
 
 
 def building_seconds(case: Case) -> float:
-    """What each shard spends on making the floor's records."""
+    """Return the time that each shard spends on making the floor's records."""
     seats = sum(pit.most_tables * pit.seats for pit in case.pits)
     return BUILDING_S * (len(case.tables) + min(seats, workload(case).visits))
 
 
 def compiling_seconds(kernels: Iterable[Costs], cases: Iterable[Case]) -> float:
-    """For what the cache lacks of these kernels, and of the families of games in these cases."""
+    """Return the time to compile what the cache lacks of these kernels and these cases' games."""
     games = {id(game): game for case in cases for game in case.games.values()}
     families = {game.rules().play.__name__ for game in games.values()}
-    return sum(costs.compiling_s for costs in kernels if not is_cached(costs.kernel)) + sum(
-        COMPILING_GAMES_S for family in families if not is_cached(family)
-    )
+    kernels_s = sum(costs.compiling_s for costs in kernels if not is_cached(costs.kernel))
+    return kernels_s + sum(COMPILING_GAMES_S for family in families if not is_cached(family))
+
+
+def is_worth_compiling(kernel: Costs, cases: Iterable[Case], saved_s: float) -> bool:
+    """Return whether the kernel saves more time than it takes to get, unless Numba is off."""
+    if os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0") or saved_s <= LOADING_S:
+        return False
+    return saved_s > LOADING_S + compiling_seconds([kernel], cases)

@@ -1,7 +1,5 @@
 """Tells users' Python from libraries, places its faults, and reads its functions' arguments."""
 
-from __future__ import annotations
-
 import inspect
 import re
 import sys
@@ -29,7 +27,7 @@ IMMUTABLE_TYPE = 1 << 8  # the flag of a class that is written in C
 def is_users(file: str) -> bool:
     """Return whether code in this file is neither Python's, nor a library's, nor this package's."""
     is_library = file.startswith(tuple(f"{each}{sep}" for each in LIBRARIES for sep in "/\\ "))
-    return file.startswith(BUNDLED) or not (is_library or "site-packages" in file)
+    return file.startswith(BUNDLED) or not (is_library or re.search("(site|dist)-packages", file))
 
 
 def is_users_module(module: object) -> bool:

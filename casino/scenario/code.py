@@ -1,7 +1,5 @@
 """Reads `behaviour` and `processes`: functions of the user's own, with their parameters."""
 
-from __future__ import annotations
-
 import inspect
 import pickle
 import random

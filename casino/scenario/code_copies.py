@@ -4,8 +4,6 @@ Were a change to outlive its replication, results would depend on which replicat
 share a process.
 """
 
-from __future__ import annotations
-
 import pickle
 import random
 import sys
@@ -51,10 +49,9 @@ class CodeCopies:
         if not usual or usual == sys.modules:
             return
         for name, module in list(sys.modules.items()):
-            if name in usual:
-                sys.modules[name] = usual[name]
-            elif is_users_module(module):
+            if module is not usual.get(name) and is_users_module(module):
                 del sys.modules[name]
+        sys.modules.update({name: usual[name] for name in usual.keys() - sys.modules.keys()})
 
     def refuse_lasting_changes(self) -> None:
         """Raise ScenarioError if the code has changed anything that its copies share."""

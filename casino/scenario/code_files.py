@@ -1,7 +1,5 @@
 """Runs a user's Python file, and tells whether it or a file that it imports has changed."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib
 import re

@@ -1,7 +1,5 @@
 """Reads the source of a user's function, and of their other functions that it uses."""
 
-from __future__ import annotations
-
 import ast
 import hashlib
 import inspect

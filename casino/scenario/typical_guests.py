@@ -3,8 +3,6 @@
 They serve to estimate the size of a job, and to judge which of its means can be trusted.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import exp, inf, log

@@ -1,7 +1,5 @@
 """Roughly how many wagers a guest's money lasts, taking their balance as a Brownian motion."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from math import erfc, exp, expm1, log, log2, pi, sqrt
 

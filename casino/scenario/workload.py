@@ -4,8 +4,6 @@ It follows a few typical guests of each group. It leaves out time at the cage, a
 to another pit because their first choice is full, closed or too dear.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction

@@ -195,11 +195,10 @@ def _most(case: Case, pit: Pit) -> Counts:
 
 
 def _engine(case: Case, replications: int, watcher: Watcher) -> str:
-    compiling_s = costs.compiling_seconds([costs.CALENDAR], [case])
     slow_s = replications * costs.replication_seconds(case, costs.SIMPY_FLOOR, False)
-    if case.codes or costs.compiling_is_off() or slow_s < compiling_s + costs.LOADING_S:
+    if case.codes or not costs.is_worth_compiling(costs.CALENDAR, [case], slow_s):
         return "simpy_floor"
-    if compiling_s:
+    if costs.compiling_seconds([costs.CALENDAR], [case]):
         watcher.note("compiling the fast engine, only this once")
     return "calendar"
 

@@ -1,7 +1,5 @@
 """The columns that pandas users get beside the stored ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """What systems do to files: they give one several names, add their own, and hold those in use."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A run folder while it is being written: one writer, and no moment at which it lies."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil
@@ -133,8 +131,8 @@ def writing(
             shutil.rmtree(path / WORK / "staging", ignore_errors=True)  # frees a full disk
 
 
-def _in_words(error: Exception, path: Path) -> str:
-    if isinstance(error, OSError) and error.strerror:
+def _in_words(error: OSError, path: Path) -> str:
+    if error.strerror:
         return f"{error.filename2 or error.filename or path}: {error.strerror}"
     return str(error)
 

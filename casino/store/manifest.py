@@ -1,7 +1,5 @@
 """manifest.json: what was run, in which shards, and the parts that hold the result."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

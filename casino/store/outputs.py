@@ -1,7 +1,5 @@
 """Puts a command's output files in place, and never at the cost of a file of the user's."""
 
-from __future__ import annotations
-
 import errno
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Writes one shard's rows as Parquet parts in a staging folder."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 from typing import Self

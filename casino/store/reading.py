@@ -1,7 +1,5 @@
 """Reads a run's tables block by block, so that memory does not grow with the run."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -211,12 +209,12 @@ class StoredRun(Run):
         """Yield all the rows of each row group in which some row could pass."""
         stored = self.stored_schema(part.table).names
         if set(columns) <= set(stored):
-            yield from self._stored_blocks(part, columns, spans)
+            yield from file_blocks(self.verified(part), columns, spans)
             return
         sources = source_columns(part.table, self.manifest.format_version)
         read = [name for name in stored if name in columns or name in sources]
         case = self.scenario.cases[self.shards[part.shard].case]
-        for block in self._stored_blocks(part, read, spans):
+        for block in file_blocks(self.verified(part), read, spans):
             hours = self._expected_hours(part.shard)
             block = with_new_columns(part.table, block, self.manifest, case, hours)
             yield {name: block[name] for name in columns}
@@ -226,19 +224,21 @@ class StoredRun(Run):
             if part.shard == shard and part.table == "hours":
                 yield from self.part_blocks(part, ["replication", "expected_cents"], {})
 
-    def _stored_blocks(self, part: Part, columns: list[str], spans: Filters) -> Iterator[Block]:
-        texts = [name for name in columns if SCHEMAS[part.table].field(name).type == pa.string()]
-        with pq.ParquetFile(self.verified(part), read_dictionary=texts, pre_buffer=False) as file:
-            names = file.schema_arrow.names  # `file.schema` would hold the footer in a cycle
-            if missing := set(columns) - set(names):
-                raise RunError(f"{self.path / part.path} lacks the column {min(missing)}")
-            spanned = {names.index(name): span for name, span in spans.items() if name in names}
-            for group in range(file.num_row_groups):
-                about = file.metadata.row_group(group)
-                ranges = ((span, about.column(at).statistics) for at, span in spanned.items())
-                if all(held is None or may_hold(span, held.min, held.max) for span, held in ranges):
-                    for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads=False):
-                        yield from_arrow(batch)
+
+def file_blocks(path: Path, columns: list[str], spans: Filters) -> Iterator[Block]:
+    """Yield these columns of a part, from each row group in which some row could pass."""
+    texts = [name for name in columns if SCHEMAS[path.parent.name].field(name).type == pa.string()]
+    with pq.ParquetFile(path, read_dictionary=texts, pre_buffer=False) as file:
+        names = file.schema_arrow.names  # `file.schema` would hold the footer in a cycle
+        if missing := set(columns) - set(names):
+            raise RunError(f"{path} lacks the column {min(missing)}")
+        spanned = {names.index(name): span for name, span in spans.items() if name in names}
+        for group in range(file.num_row_groups):
+            about = file.metadata.row_group(group)
+            ranges = ((span, about.column(at).statistics) for at, span in spanned.items())
+            if all(held is None or may_hold(span, held.min, held.max) for span, held in ranges):
+                for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads=False):
+                    yield from_arrow(batch)
 
 
 def open_run(path: Path) -> StoredRun:
@@ -248,4 +248,4 @@ def open_run(path: Path) -> StoredRun:
 
 
 class IncompleteRun(ScenarioError):
-    pass
+    """The run is still going, or was stopped."""

@@ -4,8 +4,6 @@ A file has up to three *marks*, each a hash. That of its content finds it after 
 place after an edit, and that of the way to it from the run after both, if the two moved together.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import suppress

@@ -66,10 +66,8 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
                 page.freeze_panes = "A2"
                 known = rows if isinstance(rows, list) else first
                 for at, texts in enumerate(zip(headers, *known, strict=False), start=1):
-                    width = max(map(_width, texts))
-                    page.column_dimensions[get_column_letter(at)].width = min(
-                        100, max(14, width + 2)
-                    )
+                    width = min(100, max(12, *map(_width, texts)) + 2)
+                    page.column_dimensions[get_column_letter(at)].width = width
                 for row in chain([headers], first, islice(rest, SHEET_ROWS - 2)):
                     page.append([cell(page, value) for value in row])
                 if number > 1:

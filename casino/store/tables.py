@@ -1,7 +1,5 @@
 """The columns of each table, and blocks of rows as NumPy arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 

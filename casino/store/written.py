@@ -5,8 +5,6 @@ A run keeps the record of its own report and exports, which so moves with it. An
 record is in the user's cache. A record that is lost or damaged can only make a file look foreign.
 """
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Writes a definition as YAML, laid out as a person would."""
 
-from __future__ import annotations
-
 import json
 import re
 from io import StringIO

@@ -3,8 +3,6 @@
 Stored figures stay as they are. A new column is derived truly, or else holds NaN.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from functools import cache

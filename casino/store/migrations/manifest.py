@@ -4,8 +4,6 @@ A default that has changed is written into the run's scenario. A column whose ru
 corrected is marked, and such a run is not played again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace

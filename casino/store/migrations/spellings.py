@@ -4,8 +4,6 @@ Each step takes the whole definition of a case, as it was stored, and changes it
 them changes how the case is played.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping

@@ -3,8 +3,6 @@
 Exact odds come from playing each branch of a rule once, so they would be wrong for such a rule.
 """
 
-from __future__ import annotations
-
 import inspect
 import os
 import pickle
