@@ -19,7 +19,8 @@ class Picker:
     # By a word's top bits: the pick or, where they leave it open, the complement of the first
     # pick that is possible.
     shortcuts: list[int]
-    shift: int  # what leaves those bits
+    shift: int  # what leaves those bits, with `mask`
+    mask: int
     even_bits: int  # among 2, 4, 8... equals, the bits that make one pick; otherwise 0
 
 
@@ -34,6 +35,7 @@ def picker_for(weights: Sequence[int | Fraction]) -> Picker:
         limits=limits.tolist(),
         shortcuts=np.where(first == last, first, ~first).tolist(),
         shift=shift,
+        mask=len(lowest_words) - 1,
         even_bits=bits if is_even else 0,
     )
 
@@ -41,7 +43,7 @@ def picker_for(weights: Sequence[int | Fraction]) -> Picker:
 @inlined
 def pick(picker: Picker, word: int) -> int:
     """Return the position of the first limit that is not below the word."""
-    found = picker.shortcuts[word >> picker.shift & len(picker.shortcuts) - 1]
+    found = picker.shortcuts[word >> picker.shift & picker.mask]
     if found < 0:
         found = ~found
         while word > picker.limits[found]:

@@ -54,7 +54,6 @@ def write_event(floor: Floor, log: RowLog) -> None:
 @inlined
 def note_wager(floor: Floor, player: Player, bet_number: int, spot: Spot) -> None:
     journal = floor.journal
-    journal.room -= 1  # even if it is not logged, so that the engine pauses to show progress
     if journal.wagers and not floor.is_warming_up:
         row, table = journal.row, player.sitting.table
         row.replication, row.time_ms = floor.replication, floor.now

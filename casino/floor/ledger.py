@@ -86,7 +86,9 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int =
 
     if bet.luck_removal != BY_EDGE or player.group.has_rebate:
         expectation.note_settled(player, bet, spot)
-    note_wager(floor, player, bet.number, spot)
+    floor.journal.room -= 1  # logged or not, so that the engine pauses to show progress
+    if floor.journal.wagers:
+        note_wager(floor, player, bet.number, spot)
     if bet.jackpot:
         _play_for_jackpot(floor, player, bet, spot, bet.jackpot)
     if ledger.win - ledger.owed < ledger.lowest:
@@ -130,6 +132,7 @@ def _play_for_jackpot(
         book.win_cents -= prize
         book.jackpot_cents += prize
         jackpot.spot.payout, jackpot.spot.outcome = prize, spot.outcome
+        floor.journal.room -= 1
         note_wager(floor, player, jackpot.bet_number, jackpot.spot)
     growth = meter(jackpot) - before
     floor.ledger.owed += growth

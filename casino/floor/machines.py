@@ -31,7 +31,7 @@ def finish_spins(floor: Floor, spins: SpinQueue) -> None:
     """Settle each spin that ends now, and start its machine's next."""
     while spins.spinning and spins.ends_ms[spins.first] == floor.now:
         player = spins.players[spins.first]
-        spins.first = place(spins, 1)
+        spins.first = spins.first + 1 if spins.first + 1 < len(spins.ends_ms) else 0
         spins.spinning -= 1
         machine = player.sitting.table
         stream = machine.stream if machine.pit.shares_draws else player.streams.draws

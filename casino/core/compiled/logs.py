@@ -40,11 +40,12 @@ class CompiledLog(RowLog):
 
     @inlined
     def write(self, row: object) -> None:
-        filled = self.filled[0]
-        if filled < self.capacity:
-            for column in range(len(self.words)):
-                self.cells[column * self.capacity + filled] = load_word(row, self.words[column])
+        cells, at, capacity = self.cells, self.filled[0], self.capacity
+        if at < capacity:
             self.filled[0] += 1
+            for word in self.words:
+                cells[at] = load_word(row, word)
+                at += capacity
 
     @inlined
     def rows(self) -> int:

@@ -1,7 +1,6 @@
 """Two small additions to SimPy's events."""
 
 import simpy
-from simpy.events import EventPriority
 
 from casino.core.money import UNLIMITED
 from casino.floor.order import Priority
@@ -13,7 +12,7 @@ def timeout_with(env: simpy.Environment, priority: Priority, delay_ms: int = 0) 
     if delay_ms == UNLIMITED:
         return event  # which never comes
     event._ok, event._value = True, None  # as `Timeout` does, which takes no priority
-    env.schedule(event, EventPriority(priority), delay_ms)
+    env.schedule(event, priority, delay_ms)  # type: ignore[arg-type]
     return event
 
 
