@@ -224,7 +224,7 @@ def layouts(case: Case) -> Iterator[LayoutRow]:
 def _losses(case: Case, group: Group, choice: Choice) -> dict[str, float]:
     """Return the mean loss a round, by what it assumes. Limits that change may give several."""
     game, holds = choice.pit.game, []
-    if not choice.manner.base.is_fixed:
+    if not choice.policy.base.is_fixed:
         holds.append("the mean over their stakes")
     if game.odds_proviso:
         holds.append(game.odds_proviso)

@@ -52,13 +52,13 @@ class ClosedGames:
 
 def _accepts(group: Group, choice: Choice, bankrolls: Ints) -> tuple[Flags, Flags]:
     """Return who surely would play at the pit, and who perhaps would. No base is stored."""
-    manner, minimums = choice.manner, choice.pit.min_bets.values
+    policy, minimums = choice.policy, choice.pit.min_bets.values
     least = most = MAX_CENTS
-    if manner.strategy.parameter == "base":
-        bases, multiples = manner.base.span, group.traits.priced_out_at.span
+    if policy.strategy.parameter == "base":
+        bases, multiples = policy.base.span, group.traits.priced_out_at.span
         least = _usual_stake(choice, bases[0]) * multiples[0] // MILLION
         most = _usual_stake(choice, bases[1]) * multiples[1] // MILLION
-    has_time = manner.rounds > 0 and manner.stay.span[0] > 0
+    has_time = policy.rounds > 0 and policy.stay.span[0] > 0
     surely = (bankrolls >= max(1, *minimums)) & (least >= max(minimums) and has_time)
     return surely, (bankrolls >= min(minimums)) & (most >= min(minimums))
 

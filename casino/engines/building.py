@@ -260,11 +260,11 @@ def _groups(case: Case, pits: dict[str, PitState], records: BetRecords) -> list[
         return Preference(
             pit=pit,
             weight=float(choice.weight),
-            manner=choice.manner,
+            policy=choice.policy,
             bets=[] if layouts else [here(bet) for bet, _ in choice.bets],
             layouts=layouts,
             has_layout=bool(choice.layout),
-            draws_share=not choice.manner.share.is_fixed,
+            draws_share=not choice.policy.share.is_fixed,
             picker=shared_picker((1,) if choice.layout else tuple(p for _, p in choice.bets)),
         )
 
@@ -321,7 +321,7 @@ def _minimums(group: Group) -> list[int]:
     """Return the group's `GroupState.minimums`."""
     first = [choice for choice in group.choices if choice.weight]
     ways = {
-        (each.manner, *((entry.name, entry.cents, entry.multiple) for entry in each.layout))
+        (each.policy, *((entry.name, entry.cents, entry.multiple) for entry in each.layout))
         for each in first
     }
     if len(ways) > 1 or not all(each.pit.week.min_bets.is_steady for each in first):

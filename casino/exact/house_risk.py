@@ -37,10 +37,10 @@ def _is_plain(choice: Choice) -> bool:
 
 def _most_staked(choice: Choice) -> float:
     """Return the most that they stake on one bet, or a little more."""
-    pit, manner = choice.pit, choice.manner
-    if manner.strategy != FLAT:
+    pit, policy = choice.pit, choice.policy
+    if policy.strategy != FLAT:
         return pit.max_bet
-    base, raised = manner.base.span[1], max(pit.min_bets.values)
+    base, raised = policy.base.span[1], max(pit.min_bets.values)
     amounts = [entry.cents or float(entry.multiple) * base for entry in choice.layout]
     return min(pit.max_bet, max(*amounts, raised) if amounts else max(base, raised))
 

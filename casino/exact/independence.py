@@ -69,7 +69,7 @@ def limits_of(case: Case, group: Group) -> VisitLimits:
 
 def sitting_limits(case: Case, group: Group, open_ms: int, joins_late: bool) -> VisitLimits:
     """Return the limits on a player who has a seat, with `open_ms` until closing."""
-    pit, stay = group.choices[0].pit, group.choices[0].manner.stay
+    pit, stay = group.choices[0].pit, group.choices[0].policy.stay
     time_ms, slowest = min(stay.span[0], open_ms), max(pit.paces.values())
     shares_rounds = joins_late and pit.seats > 1
     longest_ms = (group.rounds + 1 if shares_rounds else group.rounds) * slowest
@@ -109,7 +109,7 @@ def _with_arrivals(case: Case, group: Group, rivals: list[Group]) -> VisitLimits
     return VisitLimits(
         rounds=group.rounds,
         pace_ms=pace_ms,
-        stay=choice.manner.stay,
+        stay=choice.policy.stay,
         open_ms=case.duration_ms,
         count=group.count,
         arrivals=_arrivals(case, group),
@@ -133,7 +133,7 @@ def _most_seated(case: Case, group: Group, pace_ms: int) -> float:
     is_simple = len(group.choices) == 1 and not (group.moves or choice.pit.game.bets_last)
     if not group.arrivals or not is_simple:
         return guests
-    visit_ms = min(group.rounds * pace_ms, _mean_stay_bound(choice.manner.stay)) + pace_ms
+    visit_ms = min(group.rounds * pace_ms, _mean_stay_bound(choice.policy.stay)) + pace_ms
     return min(guests, float(max(group.arrivals.values)) * visit_ms)
 
 

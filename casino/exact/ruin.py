@@ -54,11 +54,11 @@ def _within(group: Group, players: Players, limits: VisitLimits) -> Ruin:
 
 def _has_fixed_rules(group: Group) -> bool:
     """Return whether all of the group have the same stake and the same goal."""
-    traits, manner = group.traits, group.choices[0].manner
+    traits, policy = group.traits, group.choices[0].policy
     if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.is_fixed:
         return False
     rules = traits.goal, traits.win_goal.amount, traits.stop_loss.amount, traits.priced_out_at
-    return all(rule.is_fixed for rule in (*rules, manner.base, manner.share))
+    return all(rule.is_fixed for rule in (*rules, policy.base, policy.share))
 
 
 def _ruin_of(found: Solution) -> Ruin:
@@ -88,7 +88,7 @@ def _solve_chain(group: Group, bankrolls: dict[int, float]) -> Ruin:
     chain = new_chain(group, bankrolls)
     if len(chain) == ENDINGS:  # nobody sits down
         return chain.outcome(chain.start(), 0, 0, is_exact=True)
-    if group.choices[0].manner.strategy == FLAT:
+    if group.choices[0].policy.strategy == FLAT:
         stake = chain.flat_stake()
         results = chain.net_results(stake)
         if not any(results):

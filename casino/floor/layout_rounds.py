@@ -103,7 +103,7 @@ def _choose_stake(player: Player) -> None:
         picked = choose(preference.picker, player.streams.bets) if len(layouts) > 1 else 0
         spread.layout, player.sitting.has_picked = layouts[picked], True
     if preference.draws_share:
-        staking.share = draw(preference.manner.share, player.streams.shares.word())
+        staking.share = draw(preference.policy.share, player.streams.shares.word())
     set_stake(spread, staking, player.balance)
 
 

@@ -37,12 +37,12 @@ def plan_visit(floor: Floor, player: Player) -> None:
 @portable
 def plan_sitting(player: Player, preference: Preference) -> None:
     if player.route.planned_for is not preference:
-        plan, manner, player.route.planned_for = player.plan, preference.manner, preference
-        plan.strategy, plan.rounds = manner.strategy, manner.rounds
-        plan.base = plan.usual_stake = draw(manner.base, player.route.base_word)
+        plan, policy, player.route.planned_for = player.plan, preference.policy, preference
+        plan.strategy, plan.rounds = policy.strategy, policy.rounds
+        plan.base = plan.usual_stake = draw(policy.base, player.route.base_word)
         if preference.has_layout:
             plan.usual_stake = usual_stake(preference.layouts[0], plan.base)
-        plan.stay_ms = draw(manner.stay, player.route.stay_word)
+        plan.stay_ms = draw(policy.stay, player.route.stay_word)
 
 
 @portable

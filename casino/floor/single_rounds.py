@@ -43,7 +43,7 @@ def place_stake(floor: Floor, player: Player) -> bool:
     """Put a stake on the bet that is chosen, or return False if the player must see a cashier."""
     spot, preference = player.spot, player.sitting.preference
     if preference.draws_share:
-        player.staking.share = draw(preference.manner.share, player.streams.shares.word())
+        player.staking.share = draw(preference.policy.share, player.streams.shares.word())
     spot.payoff = player.sitting.bet.payoff
     spot.stake = next_stake(player.staking, player.balance, spot.payoff)
     has_chips = spot.stake <= player.balance - player.wallet

@@ -48,7 +48,7 @@ class Traits(NamedTuple):
     priced_out_at: RandomValue  # in millionths
 
 
-class Manner(NamedTuple):
+class Policy(NamedTuple):
     """How a group stakes at one pit, and how long a sitting there lasts."""
 
     strategy: Strategy
@@ -179,7 +179,7 @@ class Preference:
 
     pit: PitState
     weight: float
-    manner: Manner
+    policy: Policy
     bets: list[GameBet]
     layouts: list[Layout]  # in their place: the group's layout or, where bets last, one for each
     has_layout: bool  # the first of those two

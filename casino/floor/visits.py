@@ -104,13 +104,13 @@ def _start_streams(streams: PlayerStreams, group: GroupState, replication: int) 
 
 @portable
 def _prepare_to_bet(player: Player, preference: Preference) -> None:
-    sitting, staking, manner = player.sitting, player.staking, preference.manner
-    staking.strategy, staking.goal = manner.strategy, player.plan.goal
-    staking.share, staking.whole, staking.ramp = manner.share.amount, manner.whole, manner.ramp
+    sitting, staking, policy = player.sitting, player.staking, preference.policy
+    staking.strategy, staking.goal = policy.strategy, player.plan.goal
+    staking.share, staking.whole, staking.ramp = policy.share.amount, policy.whole, policy.ramp
     unit, sitting.has_layout = staking.unit, len(preference.layouts) > 0
     heed_limits(player)
     # Who has only changed tables goes on with their betting system, but not with their count.
-    if not player.route.is_displaced or staking.unit != unit or manner.strategy == HI_LO:
+    if not player.route.is_displaced or staking.unit != unit or policy.strategy == HI_LO:
         staking.level = 0
     player.route.is_displaced = False
     player.spread.player_state = player.game_states[preference.pit.state_number]

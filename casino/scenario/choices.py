@@ -12,7 +12,7 @@ from casino.core.errors import Problem, ScenarioError, quote
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.random_values import RandomValue
-from casino.floor.state import Manner
+from casino.floor.state import Policy
 from casino.floor.strategies import FLAT, HI_LO, STRATEGIES, Strategy
 from casino.games.family import Bet
 from casino.reading import limits, values
@@ -106,11 +106,11 @@ def read_choices(
         chosen = [pit for name in dict.fromkeys(played + others) if (pit := pits[name])]
         stated = GroupKeys(section, at)
         betting = _read_betting(stated, chosen, set(others) - set(played))
-        manners = _read_manners(stated, chosen, betting)
+        policies = _read_manners(stated, chosen, betting)
         choices = []
         for pit in chosen:
             weight, onward = first.get(pit.name, Fraction()), then.get(pit.name, Fraction())
-            choice = Choice(pit, weight, onward, manners[pit.name], *betting[pit.name])
+            choice = Choice(pit, weight, onward, policies[pit.name], *betting[pit.name])
             holders = stated.holder(pit, "play"), stated.holder(pit, "bets", "layout")
             choices.append(as_played(choice, section, *holders))
         refuse_unused_play(section, chosen, stated.shared_out(chosen, "play"))
@@ -169,7 +169,7 @@ def _read_betting(stated: GroupKeys, chosen: list[Pit], others: set[str]) -> dic
 
 def _read_manners(
     stated: GroupKeys, chosen: list[Pit], betting: dict[str, Wagering]
-) -> dict[str, Manner]:
+) -> dict[str, Policy]:
     def follows_stake(pit: Pit) -> bool:
         layout = betting[pit.name][1]
         return not layout or any(entry.multiple for entry in layout)
@@ -199,7 +199,7 @@ def _read_manners(
         for pit in pits:
             stakes[pit.name] = stake if follows_stake(pit) else Stake(base=RandomValue.fixed(1))
     return {
-        pit.name: Manner(
+        pit.name: Policy(
             *stakes[pit.name],
             rounds=stated.holder(pit, "rounds").value("rounds", _rounds, UNLIMITED),
             stay=stated.holder(pit, "stay").get("stay", read_duration, NO_LIMIT),
@@ -225,7 +225,7 @@ def _doubt_odds_multiples(section: Section, layout: Entries, stake: Stake) -> No
             )
 
 
-def check_manner(section: Section) -> None:
+def check_policy(section: Section) -> None:
     """Note any fault in `stake`, `rounds` and `stay`, even where no pit has come to read them."""
     section.get("stake", _read_stake, None)
     section.value("rounds", _rounds, None)

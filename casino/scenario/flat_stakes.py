@@ -40,9 +40,9 @@ def seated_bases(group: Group, choice: Choice) -> dict[int, float] | None:
 
     It is empty if all are priced out, and None if the scenario does not settle their stakes.
     """
-    if group.behaviour or choice.manner.strategy != FLAT:
+    if group.behaviour or choice.policy.strategy != FLAT:
         return None
-    base, multiples = choice.manner.base, group.traits.priced_out_at.span
+    base, multiples = choice.policy.base, group.traits.priced_out_at.span
     strictest, keenest = (_least_seated(group, choice, multiple) for multiple in multiples)
     if strictest != keenest and not base.is_fixed:
         return None  # who sits down then depends on two draws
@@ -60,7 +60,7 @@ def _least_seated(group: Group, choice: Choice, multiple: int) -> int:
         plan.priced_out_at = multiple
         return not is_priced_out(plan, choice.pit.min_bet)
 
-    low, high = choice.manner.base.span
+    low, high = choice.policy.base.span
     return low if sits(low) else low + bisect_left(range(low, high + 1), True, key=sits)
 
 

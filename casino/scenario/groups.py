@@ -27,7 +27,7 @@ from casino.scenario.amounts import (
     stated_share,
 )
 from casino.scenario.arrivals import expected_arrivals
-from casino.scenario.choices import NOTHING, GroupKeys, check_manner, read_choices
+from casino.scenario.choices import NOTHING, GroupKeys, check_policy, read_choices
 from casino.scenario.code import Code
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
@@ -49,7 +49,7 @@ def read_group(
     leaves, stated = Fraction(1), GroupKeys(section, {})
     with section.noting():
         choices, leaves, stated = read_choices(section, pits, behaviour)
-    check_manner(section)
+    check_policy(section)
     traits = Traits(
         bankroll=section.get("bankroll", read_money, NOTHING),
         goal=section.get("goal", lambda node: read_random(node, _goal, round_step=100), NO_LIMIT),
@@ -120,8 +120,8 @@ def _check_complete(stated: GroupKeys, group: Group, has_processes: bool) -> Non
     if "count" not in section and "arrivals" not in section and not has_processes:
         section.complain("count", "give 'count' (present from the start) or 'arrivals'")
     for choice in group.choices:
-        pit, manner = choice.pit, choice.manner
-        if "bankroll" not in section and (manner.strategy, manner.base) != (FLAT, NOTHING):
+        pit, policy = choice.pit, choice.policy
+        if "bankroll" not in section and (policy.strategy, policy.base) != (FLAT, NOTHING):
             section.complain("bankroll", "'bankroll' is missing; it needs an amount")
         for key, cause in _faults(group, choice):
             node = stated.holder(pit, key).node
@@ -130,7 +130,7 @@ def _check_complete(stated: GroupKeys, group: Group, has_processes: bool) -> Non
 
 def _faults(group: Group, choice: Choice) -> Iterator[tuple[str, str]]:
     """Yield the key and the cause of each fault in how the group bets at one pit."""
-    pit, strategy = choice.pit, choice.manner.strategy
+    pit, strategy = choice.pit, choice.policy.strategy
     if group.behaviour and strategy != FLAT:
         yield "stake", "a behaviour chooses the stakes, so there can be no strategy too"
     if strategy == BOLD and not group.has_goal:
@@ -145,7 +145,7 @@ def _faults(group: Group, choice: Choice) -> Iterator[tuple[str, str]]:
 
 
 def _least_stake(choice: Choice) -> int:
-    return least_stake(choice.manner.strategy, choice.manner.base.span[0], choice.pit.min_bet)
+    return least_stake(choice.policy.strategy, choice.policy.base.span[0], choice.pit.min_bet)
 
 
 def _why_endless(group: Group, choice: Choice) -> str:

@@ -24,9 +24,9 @@ from casino.wording.amounts import dollars, percent
 
 def faults(choice: Choice) -> Iterator[str]:
     pit = choice.pit
-    if choice.layout and choice.manner.strategy == BOLD:
+    if choice.layout and choice.policy.strategy == BOLD:
         yield "bold play works out the stake of one bet, so it goes with 'bets', not 'layout'"
-    if choice.manner.strategy.parameter == "base" and not choice.manner.base.span[1]:
+    if choice.policy.strategy.parameter == "base" and not choice.policy.base.span[1]:
         yield f"the stake must be above zero at {pit.name}"
     if max(pit.min_bets.values) > limits.LAYOUT_MINIMUM:
         yield f"min_bet at {pit.name} may be at most {dollars(limits.LAYOUT_MINIMUM)} here"
@@ -37,7 +37,7 @@ def faults(choice: Choice) -> Iterator[str]:
 def _crowded_out(choice: Choice) -> Iterator[str]:
     """Yield a fault if a bet finds no room in either phase, even at the group's lowest stake."""
     pit = choice.pit
-    spread = spread_of(pit, choice.layout, max(1, choice.manner.base.span[0]))
+    spread = spread_of(pit, choice.layout, max(1, choice.policy.base.span[0]))
     names, wanted, placed = place_names(choice.layout), list[str](), set[str]()
     for phase in (0, 1):
         plan_bets(spread, phase, UNLIMITED)
@@ -75,7 +75,7 @@ def why_endless(group: Group, choice: Choice) -> str:
 
 def remarks(group: Group, choice: Choice) -> Iterator[str]:
     """Yield warnings of how the table changes the layout's amounts, if the stake is fixed."""
-    if not choice.manner.base.is_fixed or choice.manner.strategy.parameter != "base":
+    if not choice.policy.base.is_fixed or choice.policy.strategy.parameter != "base":
         return
     pit, stake = choice.pit, typical_stake(group, choice)
     placed = placings(choice, stake)

@@ -38,10 +38,10 @@ class Placing(NamedTuple):
 
 
 def typical_stake(group: Group, choice: Choice) -> int:
-    manner = choice.manner
-    if manner.strategy == FRACTION:
-        return max(1, group.traits.bankroll.typical * manner.share.typical // manner.whole)
-    return max(1, manner.base.typical)
+    policy = choice.policy
+    if policy.strategy == FRACTION:
+        return max(1, group.traits.bankroll.typical * policy.share.typical // policy.whole)
+    return max(1, policy.base.typical)
 
 
 def usual_stake_of(choice: Choice, base: int) -> int:
@@ -51,7 +51,7 @@ def usual_stake_of(choice: Choice, base: int) -> int:
 
 def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
     """Return the plan of a guest with this bankroll and base, whose other traits are typical."""
-    traits, manner = group.traits, choice.manner
+    traits, policy = group.traits, choice.policy
     gain, loss = (
         margin_cents(each, each.amount.typical, bankroll)
         for each in (traits.win_goal, traits.stop_loss)
@@ -61,11 +61,11 @@ def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
         goal=lower_goal(traits.goal.typical, bankroll, gain),
         stop_loss=loss,
         priced_out_at=traits.priced_out_at.typical,
-        strategy=manner.strategy,
+        strategy=policy.strategy,
         base=base,
         usual_stake=usual_stake_of(choice, base),
-        rounds=manner.rounds,
-        stay_ms=manner.stay.typical,
+        rounds=policy.rounds,
+        stay_ms=policy.stay.typical,
     )
 
 

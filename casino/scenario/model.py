@@ -13,7 +13,7 @@ from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
 from casino.floor.programme import Shift
-from casino.floor.state import Manner, Traits
+from casino.floor.state import Policy, Traits
 from casino.floor.strategies import FLAT
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.games.rounds import PlayerState
@@ -154,7 +154,7 @@ class Choice(NamedTuple):
     pit: Pit
     weight: Fraction  # under `table`
     onward: Fraction  # under `then`
-    manner: Manner
+    policy: Policy
     bets: tuple[tuple[Bet, Fraction], ...]
     layout: Entries = ()
 
@@ -170,8 +170,8 @@ class Choice(NamedTuple):
     @property
     def only_stake(self) -> int | None:
         """Return the one stake that they ever make here, if any. None is cut below the minimum."""
-        pit, manner = self.pit, self.manner
-        is_least = manner.strategy == FLAT and manner.base.span[1] <= pit.min_bet
+        pit, policy = self.pit, self.policy
+        is_least = policy.strategy == FLAT and policy.base.span[1] <= pit.min_bet
         is_fixed = is_least or pit.min_bet == pit.max_bet
         return pit.min_bet if is_fixed and pit.min_bets.is_steady else None
 
@@ -183,7 +183,7 @@ class Choice(NamedTuple):
     @property
     def has_no_limit(self) -> bool:
         """Return whether neither rounds nor time limit a sitting."""
-        return (self.manner.rounds, self.manner.stay) == (UNLIMITED, NO_LIMIT)
+        return (self.policy.rounds, self.policy.stay) == (UNLIMITED, NO_LIMIT)
 
     @property
     def edge(self) -> Fraction:
@@ -231,7 +231,7 @@ class Group:
     @property
     def rounds(self) -> int:
         """Return the most rounds of a visit, apart from those that play out its last bets."""
-        return UNLIMITED if self.moves else max(each.manner.rounds for each in self.choices)
+        return UNLIMITED if self.moves else max(each.policy.rounds for each in self.choices)
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def as_played(choice: Choice, group: Section, playing: Section, betting: Section
 
 def counts_cards(choice: Choice) -> bool:
     """Return whether the group counts cards there, for their stakes or for their decisions."""
-    return choice.manner.strategy == HI_LO or any(bet.counts_cards for bet, _ in choice.bets)
+    return choice.policy.strategy == HI_LO or any(bet.counts_cards for bet, _ in choice.bets)
 
 
 def read_ramp(node: Node) -> tuple[int, ...]:

@@ -36,7 +36,7 @@ class Route(NamedTuple):
         choice, pit = self.choice, self.choice.pit
         terms = pit.game, pit.min_bet, pit.max_bet, tuple(pit.paces.items()), pit.jackpot
         bets = tuple((bet.name, float(chance)) for bet, chance in choice.bets)
-        return terms, bets, choice.manner, self.repeats, pit.name if choice.layout else ""
+        return terms, bets, choice.policy, self.repeats, pit.name if choice.layout else ""
 
 
 class Walk(NamedTuple):
@@ -79,28 +79,28 @@ def typical_walks(
 ) -> Iterator[tuple[Walk, float]]:
     """Yield guests who would sit down, each with their share of those on the route."""
     group, choice, _, repeats = route
-    pit, manner = choice.pit, choice.manner
+    pit, policy = choice.pit, choice.policy
     rounds = [
-        (min(most_rounds, repeats * min(manner.rounds, -(-stay_ms // pace_ms))), chance)
-        for stay_ms, chance in _points(manner.stay)
+        (min(most_rounds, repeats * min(policy.rounds, -(-stay_ms // pace_ms))), chance)
+        for stay_ms, chance in _points(policy.stay)
     ]
     least = max(pit.min_bet, 1)
     for (bankroll, of_bankroll), (base, of_base) in product(
-        _points(group.traits.bankroll), _points(manner.base)
+        _points(group.traits.bankroll), _points(policy.base)
     ):
         plan = plan_of(group, choice, bankroll, base)
         if door_reason(plan, bankroll, pit.min_bet) != PLAYING:
             continue
         prizes = prizes_of(choice, max(base, least))
-        if not prizes.staked or (manner.strategy == FLAT and not base and not pit.min_bet):
+        if not prizes.staked or (policy.strategy == FLAT and not base and not pit.min_bet):
             continue
         walk = Walk(
-            strategy=manner.strategy,
+            strategy=policy.strategy,
             bankroll=bankroll,
             unit=max(base, least),
-            share=min(1, manner.share.typical / manner.whole),
+            share=min(1, policy.share.typical / policy.whole),
             least=least,
-            most=inf if choice.layout and manner.strategy == FLAT else pit.max_bet,
+            most=inf if choice.layout and policy.strategy == FLAT else pit.max_bet,
             to_lose=min(bankroll, plan.stop_loss),
             to_win=max(1, min(plan.goal - bankroll, case.house.bankroll)),
             prizes=prizes,

@@ -70,12 +70,12 @@ def _time_left(group: Group) -> float:
 
 
 def _sitting_left(choice: Choice) -> float:
-    manner, pit = choice.manner, choice.pit
+    policy, pit = choice.policy, choice.pit
     ends_ms = [inf]
-    if manner.stay != NO_LIMIT:
-        ends_ms.append(_mean_left(manner.stay))
-    if manner.rounds != UNLIMITED:
-        ends_ms.append(manner.rounds * max(pit.paces.values()) / 2)
+    if policy.stay != NO_LIMIT:
+        ends_ms.append(_mean_left(policy.stay))
+    if policy.rounds != UNLIMITED:
+        ends_ms.append(policy.rounds * max(pit.paces.values()) / 2)
     if pit.week.hours.length_ms < DAY_MS:
         ends_ms.append(pit.week.hours.length_ms / 2)
     return min(ends_ms)

@@ -127,7 +127,7 @@ def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
 
 
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:
-    pit, base, strategy = choice.pit, choice.manner.base, choice.manner.strategy
+    pit, base, strategy = choice.pit, choice.policy.base, choice.policy.strategy
     keenest = plan_of(group, choice, MAX_CENTS, base.span[1])
     keenest.priced_out_at = group.traits.priced_out_at.span[1]
     if refused := [least for least in pit.min_bets.values if is_priced_out(keenest, least)]:
@@ -185,7 +185,7 @@ def _of_jackpot(case: Case, group: Group, choice: Choice) -> Iterator[str]:
 
 
 def _of_cover(bankroll: int, group: Group, choice: Choice) -> Iterator[str]:
-    pit, is_flat, base = choice.pit, choice.manner.strategy == FLAT, choice.manner.base.span[1]
+    pit, is_flat, base = choice.pit, choice.policy.strategy == FLAT, choice.policy.base.span[1]
     stake = pit.max_bet
     if is_flat and base < MAX_CENTS:
         stake = flat_stake(base, max(pit.min_bets.values), pit.max_bet)

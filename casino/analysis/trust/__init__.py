@@ -101,13 +101,13 @@ class Trust:
         return [cause for cause in ranked[:3] if worth[cause] >= worth[ranked[0]] / 4]
 
     def _cause(self, play: Play, measure: Measure) -> str:
-        group, pit, manner = play.group, play.choice.pit, play.choice.manner
+        group, pit, policy = play.group, play.choice.pit, play.choice.policy
         sittings, conduct = play.sittings * self._replications, self._conducts.get(group.name)
         if group.behaviour and conduct and conduct.raises_stakes:
             return f"the largest stakes that the behaviour of {group.name} may reach"
-        if manner.strategy == FRACTION:
+        if policy.strategy == FRACTION:
             return f"the huge wins of the few {group.name} whose stakes snowball"
-        if manner.strategy in (MARTINGALE, FIBONACCI, DALEMBERT):
+        if policy.strategy in (MARTINGALE, FIBONACCI, DALEMBERT):
             return f"the longest losing runs of {group.name}"
         if sittings < FEW and not group.count:
             return f"the few visits of {group.name}"
@@ -116,7 +116,7 @@ class Trust:
                 return f"the jackpot {pit.jackpot.name}"
             if sittings * play.each.top_prizes < FEW:
                 return f"the top prizes of {pit.game.name}"
-        if not manner.base.is_fixed:
+        if not policy.base.is_fixed:
             return f"the highest stakes among {group.name}"
         return f"the longest and luckiest visits of {group.name}"
 

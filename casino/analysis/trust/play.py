@@ -71,7 +71,7 @@ class Play:
         outcomes = self.fixed_share * swings + (1 - self.fixed_share) * whole
         if self.jackpot_prize and measure in (Measure.WIN, Measure.JACKPOTS):
             outcomes += outcomes_of(np.array([-self.jackpot_prize]), np.array([self.each.jackpots]))
-        if self.choice.manner.strategy in PROGRESSIONS:
+        if self.choice.policy.strategy in PROGRESSIONS:
             outcomes *= PROGRESSION_MARGIN
         return np.asarray(self.sittings * outcomes)
 

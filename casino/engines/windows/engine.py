@@ -44,13 +44,13 @@ def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> N
 def _flat_play(case: Case, group: Group) -> FlatPlay:
     """Tabulate a group's wins, if its stake is fixed and modest and its bets are worth the same."""
     (choice,) = group.choices
-    pit, base, bets = choice.pit, choice.manner.base, [bet for bet, _ in choice.bets]
+    pit, base, bets = choice.pit, choice.policy.base, [bet for bet, _ in choice.bets]
     stake = flat_stake(base.typical, least_stake(FLAT, base.typical, pit.min_bet), pit.max_bet)
     worth = {
         (bet.edge, breakage_of(stake, bet.denominator, case.breakage[pit.game.name, bet.name]))
         for bet in bets
     }
-    if choice.manner.strategy != FLAT or not base.is_fixed or len(worth) > 1:
+    if choice.policy.strategy != FLAT or not base.is_fixed or len(worth) > 1:
         return FlatPlay(stake=stake, wins=[])
     payouts = [
         scale(stake, bet.payoff.returns[result], bet.denominator)

@@ -52,11 +52,11 @@ class Chain:
 
     def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
         (choice,) = group.choices
-        manner = choice.manner
-        plans = {cents: plan_of(group, choice, cents, manner.base.typical) for cents in bankrolls}
+        policy = choice.policy
+        plans = {cents: plan_of(group, choice, cents, policy.base.typical) for cents in bankrolls}
         self.goal = next(iter(plans.values())).goal
         self.staking = Staking(
-            strategy=manner.strategy, goal=self.goal, share=manner.share.typical, whole=manner.whole
+            strategy=policy.strategy, goal=self.goal, share=policy.share.typical, whole=policy.whole
         )
         self._sit(choice)
         self.positions: list[Position] = [(-1, reason, 0) for reason in range(ENDINGS)]
@@ -70,8 +70,8 @@ class Chain:
             self._starts[self._enter(plans[bankroll], choice.pit.min_bet)] += chance
 
     def _sit(self, choice: Choice) -> None:
-        set_limits(self.staking, choice.manner.base.typical, choice.pit.min_bet, choice.pit.max_bet)
-        self.wagers = _wagers(choice, choice.manner.strategy == BOLD)
+        set_limits(self.staking, choice.policy.base.typical, choice.pit.min_bet, choice.pit.max_bet)
+        self.wagers = _wagers(choice, choice.policy.strategy == BOLD)
         self._rounded = [
             (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
             for payoff, amounts in self.wagers

@@ -21,7 +21,7 @@ class LayoutChain(Chain):
         super().__init__(group, bankrolls)
 
     def _sit(self, choice: Choice) -> None:
-        set_layout_limits(self.staking, choice.manner.base.typical, choice.pit.min_bet)
+        set_layout_limits(self.staking, choice.policy.base.typical, choice.pit.min_bet)
 
     def _stakes(self, balance: int) -> tuple[int, ...]:
         set_stake(self._spread, self.staking, balance)

@@ -45,10 +45,10 @@ class GroupBetting(ABC):
     def __init__(self, choice: Choice, odds: Hashable, work: int) -> None:
         self._work = work  # roughly the nanoseconds that the floor's steps take, for one share
         self.choice, pit = choice, choice.pit
-        self.manner = manner = choice.manner
-        self.has_levels = manner.strategy >= MARTINGALE
+        self.policy = policy = choice.policy
+        self.has_levels = policy.strategy >= MARTINGALE
         limits = pit.min_bet, pit.max_bet, pit.max_total
-        self._key = odds, limits, manner.strategy, manner.base, manner.share, manner.whole
+        self._key = odds, limits, policy.strategy, policy.base, policy.share, policy.whole
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -58,13 +58,13 @@ class GroupBetting(ABC):
 
     @property
     def can_be_exact(self) -> bool:
-        return self.manner.share.chances(MOST_SHARES) is not None
+        return self.policy.share.chances(MOST_SHARES) is not None
 
     def work_a_state(self, resolution: int) -> int:
         return self._work * len(self._shares(resolution))
 
     def staking(self, plan: Plan) -> Staking:
-        staking = Staking(strategy=plan.strategy, goal=plan.goal, whole=self.manner.whole)
+        staking = Staking(strategy=plan.strategy, goal=plan.goal, whole=self.policy.whole)
         self._set_limits(staking, plan.base)
         return staking
 
@@ -88,7 +88,7 @@ class GroupBetting(ABC):
         )
 
     def _shares(self, resolution: int) -> dict[int, float]:
-        return _shares(self.manner.share, ceil(sqrt(resolution) / 2) + 1)
+        return _shares(self.policy.share, ceil(sqrt(resolution) / 2) + 1)
 
     def _levels(self, states: Sequence[State], nets: Floats, steps: list[tuple[int, int]]) -> Ints:
         """Return the next levels. `steps` has those after a loss and a win; a push changes none."""
@@ -142,7 +142,7 @@ class SingleBetting(GroupBetting):
             returns = returns_of(game, bet)
             self._has_features |= returns.has_free_spins
             amounts = _with_features(game, bet.name) if returns.has_free_spins else returns.plain
-            pool = pools[bet.least_win * factor if choice.manner.strategy == BOLD else 1]
+            pool = pools[bet.least_win * factor if choice.policy.strategy == BOLD else 1]
             for amount, chance in amounts.items():
                 if chance:
                     pool[amount * factor] += float(placed) * float(chance)

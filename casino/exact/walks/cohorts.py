@@ -63,7 +63,7 @@ class Players:
     def _values(self) -> list[RandomValue]:
         traits = self.traits
         margins = traits.win_goal.amount, traits.stop_loss.amount
-        base = self.betting.manner.base
+        base = self.betting.policy.base
         return [traits.bankroll, base, *margins, traits.goal, traits.priced_out_at]
 
     def every_cohort(self) -> Cohorts | None:
@@ -118,7 +118,7 @@ class Players:
             goal=lower_goal(goal, bankroll, margin_cents(self.traits.win_goal, gain, bankroll)),
             stop_loss=margin_cents(self.traits.stop_loss, loss, bankroll),
             priced_out_at=priced_out_at,
-            strategy=self.betting.manner.strategy,
+            strategy=self.betting.policy.strategy,
             base=base,
             usual_stake=usual_stake_of(self.betting.choice, base),
         )

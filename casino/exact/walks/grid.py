@@ -51,7 +51,7 @@ class BalanceGrid:
 
     def _add_level(self) -> None:
         lost = self._lost[-1]
-        if self._betting.manner.strategy != PAROLI:  # which climbs by winning, and not far
+        if self._betting.policy.strategy != PAROLI:  # which climbs by winning, and not far
             states = [(each.staking, len(self._lost) - 1, TOP) for each in self._cohorts]
             stakes = self._betting.round(states).handles.round().astype(np.int64)
             lost = np.minimum(lost + stakes, TOP)
@@ -78,7 +78,7 @@ def _points(betting: GroupBetting, cohort: Cohort, resolution: int) -> Ints:
     wanted = _spaced(margins, float(starts.max()), resolution)
     gaps, is_free = np.gradient(wanted), np.zeros(len(wanted), bool)
     if staking.strategy == FRACTION:  # between the table's limits, it moves by no fixed step
-        stakes = wanted * betting.manner.share.typical / staking.whole
+        stakes = wanted * betting.policy.share.typical / staking.whole
         is_free = (2 * staking.least < stakes) & (stakes < staking.most)
     step = gcd(*map(int, usual.nets[0])) or 1
     stepped = _on_steps(cohort, step, wanted[~is_free], gaps[~is_free])
