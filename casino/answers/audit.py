@@ -42,6 +42,11 @@ class AuditAnswer(Answer):
     remark_over_days: dict[int, str]
     parts: Parts = not_in_json()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # In Python, a case is a number and not the text that JSON makes of it.
+        self.update(z_over_days=self.z_over_days, remark_over_days=self.remark_over_days)
+
     def text_parts(self) -> Parts:
         return self.parts
 
@@ -77,7 +82,7 @@ def answer(folder: Path) -> AuditAnswer:
         wagers=found.wagers,
         skipped=dict(found.skipped),
         games=plain(games),
-        z_over_days={case: found.gaps[case].z for case in cases},
+        z_over_days={case: plain(found.gaps[case].z) for case in cases},
         remark_over_days={case: _remark_over_days(found, case) for case in cases},
         parts=parts,
     )

@@ -66,7 +66,7 @@ class Amounts(NamedTuple):
         return float(self.cents[order] @ weights / weights.sum())
 
 
-class Sitting(NamedTuple):
+class SittingOdds(NamedTuple):
     win: Amounts  # the house's
     handle: Amounts
     wagers: float
@@ -83,7 +83,7 @@ class _Steps(NamedTuple):
 
 
 @lru_cache(2000)  # the cases of a sweep, and like pits, have most guests in common
-def sitting_of(walk: Walk) -> Sitting:
+def sitting_of(walk: Walk) -> SittingOdds:
     if _climbs_to_the_pocket(walk):  # where it stakes about this share, whatever it has won
         walk = walk._replace(strategy=FRACTION, share=1 - 1 / GOLDEN)
     gains = _grid(walk)
@@ -99,7 +99,7 @@ def sitting_of(walk: Walk) -> Sitting:
     if walk.strategy in PROGRESSIONS:
         win = _with_last_run(walk, win, is_over)
         runs = Amounts(steps.handles[gains == 0][0], steps.chances * mean_steps)
-    return Sitting(win, _handles(endings), mean_steps * steps.wagers, runs)
+    return SittingOdds(win, _handles(endings), mean_steps * steps.wagers, runs)
 
 
 def _climbs_to_the_pocket(walk: Walk) -> bool:
