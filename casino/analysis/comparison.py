@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil, hypot, isnan, nan, sqrt
 
-from casino.analysis.estimates import Estimate, Moments, around, heavy_tail
-from casino.analysis.means import EXPECTED_MEASURES, Floats, loss_a_visit, means_of, totals
+from casino.analysis.estimates import Estimate, Moments, Ratio, around, heavy_tail
+from casino.analysis.means import EXPECTED_MEASURES, Floats, means_of, totals
 from casino.analysis.summary import median_profit
 from casino.analysis.trust import Judgement, Measure
 from casino.core.errors import ScenarioError
@@ -50,7 +50,9 @@ class _Side:
     def __init__(self, run: Run, case: int) -> None:
         self._run, self._means = run, means_of(run, case)
         self.case, self.median_profit = self._means.case, median_profit(run, case)
-        loss, days = loss_a_visit(run, case), run.replications[case]
+        loss, days = Ratio(), run.replications[case]
+        for piece in totals(run, case):
+            loss.add(piece["expected_loss"], piece["visits"])
         self._loss, self._visits = loss.estimate(days).value, loss.bottom / days
 
     def values(self) -> Iterator[dict[str, Floats]]:

@@ -98,18 +98,18 @@ class Moments:
 
     def __init__(self) -> None:
         self.count, self.mean, self._squares = 0, 0.0, 0.0
-        self._extremes: NDArray[np.float64] = np.zeros(0)
+        self.extremes: NDArray[np.float64] = np.zeros(0)
 
     def add(self, block: NDArray[np.number]) -> Moments:
         if not len(block):
             return self
         values = block.astype(float)
         self._merge(len(values), float(values.mean()), float(values.var()) * len(values))
-        values = np.concatenate([values, self._extremes])
+        values = np.concatenate([values, self.extremes])
         if len(values) > 2 * EXTREMES:
             values.partition([EXTREMES, -EXTREMES])
             values = np.concatenate([values[:EXTREMES], values[-EXTREMES:]])
-        self._extremes = values
+        self.extremes = values
         return self
 
     def _merge(self, count: int, mean: float, squares: float) -> None:
@@ -141,10 +141,6 @@ class Moments:
     def dominance(self) -> Dominance | None:
         return heavy_tail([self], self.mean)
 
-    @property
-    def largest_squares(self) -> NDArray[np.float64]:
-        return (self._extremes - self.mean) ** 2
-
 
 class Dominance(NamedTuple):
     few: int
@@ -165,7 +161,7 @@ def heavy_tail(samples: Sequence[Moments], mean: float) -> Dominance | None:
     count, variance = samples[0].count, sum(sample.variance for sample in samples)
     if count < 2 or sqrt(variance / count) <= SETTLED * abs(mean):
         return None
-    largest = np.concatenate([sample.largest_squares for sample in samples])
+    largest = np.concatenate([(sample.extremes - sample.mean) ** 2 for sample in samples])
     few = dominance(largest, variance * (count - 1), count)
     return few if few and (count >= FEW_VALUES or few.share > 0.75) else None
 

@@ -79,7 +79,7 @@ def _estimates(
     )
     expected = of_expected.expected(seen["mean_expected_cents"])
     if calculated := means.calculated.get(group.name):
-        win, accuracy = calculated.win
+        win, accuracy = calculated.loss
         expected = Estimate(win, win - accuracy, win + accuracy).at_most(of_expected.most)
     return {
         "visits": count,

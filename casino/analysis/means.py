@@ -10,11 +10,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.calculated import CalculatedGroup, calculated_groups
-from casino.analysis.estimates import Estimate, Ratio
-from casino.analysis.expected import PROFIT_COLUMNS, expected_profit
+from casino.analysis.calculated import calculated_groups, given_back
+from casino.analysis.estimates import Estimate
 from casino.analysis.trust import Judgement, Measure, Names, Trust, conducts_in
 from casino.core.money import UNLIMITED
+from casino.exact.visit_means import MeanVisit
 from casino.scenario.model import Case
 from casino.store.reading import Run
 from casino.store.tables import Block, select
@@ -22,6 +22,7 @@ from casino.store.tables import Block, select
 Floats = NDArray[np.float64]
 REPLICATIONS_AT_ONCE = 200_000
 WHOLE_VISITS = range(UNLIMITED)  # times of arrival; the guests of a warm-up came before 0
+PROFIT_COLUMNS = ("expected_cents", "cost_cents", "rebate_cents", "expected_rebate_cents")
 EXPECTED_COLUMNS = (*PROFIT_COLUMNS, "comps_cents")
 EXPECTED_MEASURES = {
     "expected_win": Measure.EXPECTED_WIN,
@@ -39,6 +40,12 @@ NEVER_NEGATIVE = (
 )
 
 
+def expected_profit(case: Case, rows: Block) -> Floats:
+    """Return the profit of rows of `hours` or `runs`, without the luck of win and rebates."""
+    costs = rows["cost_cents"] - rows["rebate_cents"] + rows["expected_rebate_cents"]
+    return np.asarray(rows["expected_cents"] * (1 - float(case.house.tax)) - costs, float)
+
+
 class Means:
     """Amounts are in cents a replication. `pits` and `groups` narrow a figure to those named."""
 
@@ -48,7 +55,7 @@ class Means:
         self._corrected = run.corrected
 
     @cached_property
-    def calculated(self) -> dict[str, CalculatedGroup]:
+    def calculated(self) -> dict[str, MeanVisit]:
         """Return every group that can be calculated, if any group's mean cannot be sampled."""
         names = [group.name for group in self.case.groups]
         unsampled = [n for n in names if not self.trust.of(Measure.EXPECTED_WIN, groups=[n]).holds]
@@ -58,16 +65,16 @@ class Means:
 
     @cached_property
     def calculated_pits(self) -> set[str]:
-        return {each.visit.pit for each in self.calculated.values()}
+        return {each.pit for each in self.calculated.values()}
 
-    def _calculated_at(self, pits: Names) -> list[CalculatedGroup]:
-        return [g for g in self.calculated.values() if pits is None or g.visit.pit in pits]
+    def _calculated_at(self, pits: Names) -> list[MeanVisit]:
+        return [g for g in self.calculated.values() if pits is None or g.pit in pits]
 
     def is_calculated(self, pits: Names = None) -> bool:
         return bool(self._calculated_at(pits))
 
     def calculated_win(self, pits: Names = None) -> float:
-        return sum(each.visit.visits * each.win.value for each in self._calculated_at(pits))
+        return sum(each.visits * each.loss.value for each in self._calculated_at(pits))
 
     def expected_judgement(self, name: str, pits: Names = None) -> Judgement:
         """Judge one of EXPECTED_MEASURES. Calculated groups add only their accuracy."""
@@ -75,9 +82,9 @@ class Means:
         judgement = self.trust.of(EXPECTED_MEASURES[name], pits=pits, groups=sampled)
         if not (calculated := self._calculated_at(pits)):
             return judgement
-        accuracy = sum(each.visit.visits * each.win.error for each in calculated)
+        accuracy = sum(each.visits * each.loss.error for each in calculated)
         if name == "expected_profit":
-            accuracy += sum(each.visit.visits * each.given_back.error for each in calculated)
+            accuracy += sum(each.visits * given_back(each).error for each in calculated)
         return judgement._replace(allowance=judgement.allowance + accuracy, most=inf, least=-inf)
 
     def expected_sums(self, sums: Block, pits: Collection[str] | None = None) -> dict[str, Floats]:
@@ -89,11 +96,11 @@ class Means:
             profit = expected_profit(self.case, sums)
             return {"expected_win": sums["expected_cents"], "expected_profit": profit}
         win = self.calculated_win(pits)
-        given_back = sum(each.visit.visits * each.given_back.value for each in calculated)
+        returned = sum(each.visits * given_back(each).value for each in calculated)
         tables = sums["cost_cents"] - sums["comps_cents"] - sums["rebate_cents"]
         return {
             "expected_win": np.full(len(tables), win),
-            "expected_profit": win * (1 - float(self.case.house.tax)) - given_back - tables,
+            "expected_profit": win * (1 - float(self.case.house.tax)) - returned - tables,
         }
 
     def seen_judgement(
@@ -171,7 +178,7 @@ def totals(run: Run, case: int) -> Iterator[dict[str, Floats]]:
             visits = run.scan("players", read, case, replication=days, arrived_ms=WHOLE_VISITS)
             found["expected_loss"] = _sums(visits, ["expected_cents"], days)["expected_cents"]
         elif means.calculated and len(means.calculated) == len(means.case.groups):
-            sums["visits"][:] = sum(each.visit.visits for each in means.calculated.values())
+            sums["visits"][:] = sum(each.visits for each in means.calculated.values())
         if "profit_cents" in run.corrected:
             sums["profit_cents"] *= nan
         yield found | {name: sums[column] for name, column in stored.items()}
@@ -195,11 +202,3 @@ def _sums(blocks: Iterator[Block], columns: Collection[str], days: range) -> dic
         for name, own in sums.items():
             own += np.bincount(block["replication"] - days.start, block[name], len(days))
     return sums
-
-
-def loss_a_visit(run: Run, case: int) -> Ratio:
-    """Return the players' expected loss over their visits."""
-    ratio = Ratio()
-    for piece in totals(run, case):
-        ratio.add(piece["expected_loss"], piece["visits"])
-    return ratio

@@ -11,8 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
-from casino.analysis.expected import PROFIT_COLUMNS, expected_profit
-from casino.analysis.means import EXPECTED_COLUMNS, EXPECTED_MEASURES, means_of
+from casino.analysis.means import (
+    EXPECTED_COLUMNS,
+    EXPECTED_MEASURES,
+    PROFIT_COLUMNS,
+    expected_profit,
+    means_of,
+)
 from casino.analysis.trust import Measure
 from casino.core.money import UNLIMITED
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS

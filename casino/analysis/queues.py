@@ -36,11 +36,11 @@ def _tells_apart(run: Run) -> bool:
     return "found_closed" in run.schema("players").names
 
 
-def _visits(run: Run, case: int, warm_up_ms: int, **within: range) -> Iterator[Block]:
+def _visits(run: Run, case: int, warm_up_ms: int) -> Iterator[Block]:
     columns = "replication table reason waited_ms"
     if _tells_apart(run):
         columns += " found_closed"
-    return run.scan("players", columns, case, arrived_ms=range(warm_up_ms, UNLIMITED), **within)
+    return run.scan("players", columns, case, arrived_ms=range(warm_up_ms, UNLIMITED))
 
 
 def _seated(block: Block) -> NDArray[np.bool_]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan, nan, sqrt
 
@@ -10,7 +11,6 @@ import numpy as np
 
 from casino.analysis import luck
 from casino.analysis.calculated import mean_earnings
-from casino.analysis.cautions import cautions, rare_outcomes
 from casino.analysis.counters import CounterFigures, counters
 from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication, proportion
 from casino.analysis.means import WHOLE_VISITS, Floats, Means, means_of, totals
@@ -18,6 +18,7 @@ from casino.analysis.meters import Meters, is_jackpot
 from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
+from casino.analysis.trust import Measure
 from casino.core.long_work import long_work
 from casino.core.money import UNLIMITED
 from casino.floor.stopping import BROKE, REASONS
@@ -27,6 +28,7 @@ from casino.store.tables import Block, select
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)
+FEW_REPLICATIONS = 30
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def summarise(run: Run, at: int) -> Summary:
         expected_profit=of_profit.expected(sums["expected_profit"].estimate),
         median_profit=median_profit(run, at),
         expected_result=-of_win.per(loss.bottom / days).expected(loss.estimate(days)),
-        rare_outcomes=rare_outcomes(means),
+        rare_outcomes=_rare_outcomes(means),
         mean_earnings=mean_earnings(case, means.calculated),
         meter_growth=growth,
         liability=growth and _liability(case, growth),
@@ -148,8 +150,37 @@ def summarise(run: Run, at: int) -> Summary:
         endings=endings,
         queues=queues(run, at) if anyone_waited or case.has_arrivals else None,
         counters=counters(run, case),
-        cautions=[*run.old_rules, *cautions(means)],
+        cautions=[*run.old_rules, *_cautions(means)],
     )
+
+
+def _cautions(means: Means) -> Iterator[str]:
+    """Yield what a reader must know beside the figures."""
+    period, days = period_of(means.case), means.replications
+    if days == 1:
+        yield (
+            f"One {period.noun} is one draw of luck. For means and risks, play more with "
+            "--replications."
+        )
+    elif days < FEW_REPLICATIONS:
+        yield f"Only {period.counted(days)} were played, so the intervals are themselves rough."
+    has_interval, withheld = means.trust.of(Measure.WIN).holds, []
+    if not has_interval:
+        withheld.append("the win that was seen has no interval")
+    if not means.expected_judgement("expected_win").holds:
+        withheld.append("no expected win is given")
+    if withheld:
+        yield (
+            f"The {'expected' if has_interval else 'mean'} win rests on "
+            f"{' and '.join(_rare_outcomes(means))}, of which {period.counted(days)} show too "
+            f"few. So {', and '.join(withheld)}."
+        )
+
+
+def _rare_outcomes(means: Means) -> list[str]:
+    if not means.expected_judgement("expected_win").holds:
+        return means.trust.rare_outcomes(Measure.EXPECTED_WIN)
+    return [] if means.trust.of(Measure.WIN).holds else means.trust.rare_outcomes(Measure.WIN)
 
 
 def median_profit(run: Run, case: int) -> Estimate:

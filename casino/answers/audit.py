@@ -5,8 +5,8 @@ from math import isnan
 from pathlib import Path
 from typing import TypedDict
 
-from casino.analysis.cautions import FEW_REPLICATIONS
 from casino.analysis.luck import Luck
+from casino.analysis.summary import FEW_REPLICATIONS
 from casino.answers.answer import Answer, Parts, not_in_json, plain
 from casino.auditing.run import UNLIKELY_Z, Audit, audit
 from casino.wording.amounts import counted, dollars, percent

@@ -60,11 +60,8 @@ def _game_files() -> dict[str, str]:
     for name, kind in RULES.items():
         lines = [f"kind: {name}"]
         for key, meant in kind.keys.items():
-            lines.append(
-                f"{key}: {meant.default}  # {meant.meaning}"
-                if meant.default
-                else f"# {key}: {meant.meaning}"
-            )
+            stated = f"{key}: {meant.default}  #" if meant.default else f"# {key}:"
+            lines.append(f"{stated} {meant.meaning}")
         # A game whose rule is in Python may also be bundled as draws.
         if (path := bundled()["classic"].parent / "games" / f"{name}.game.yaml").is_file():
             files[f"{name}.game"] = path.read_text("utf-8")

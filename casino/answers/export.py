@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count, islice
 from math import ceil
 from pathlib import Path
@@ -29,6 +29,7 @@ from casino.wording.keywords import command_name, mention
 from casino.wording.worksheet import Cell, Worksheet
 
 TABLES = ("runs", "players", "hours")
+FORMATS = ("csv", "xlsx", "mat")
 HOUSE = "house_earnings"
 # Windows takes a file with such a name for a device, whatever its ending.
 DEVICES = {"con", "prn", "aux", "nul"} | {f"{p}{n}" for p in ("com", "lpt") for n in range(10)}
@@ -126,16 +127,16 @@ def _unused(name: str, taken: set[str]) -> str:
     return free
 
 
-def _to_csv(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
-    for file, (_, headers, rows) in zip(files, _sheets(run), strict=True):
-        with outputs.draft(file) as draft:
-            write_csv(draft, chain([headers], rows))
-    return []
-
-
-def _to_xlsx(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
-    with outputs.draft(files[0]) as draft, long_work("workbooks written", 1):
-        return write_workbook(draft, _sheets(run))
+def _write(run: StoredRun, ending: str, files: list[Path], outputs: Outputs) -> list[str]:
+    """Write the files, and return any notes on them."""
+    if ending == "csv":
+        for file, (_, headers, rows) in zip(files, _sheets(run), strict=True):
+            with outputs.draft(file) as draft:
+                write_csv(draft, chain([headers], rows))
+        return []
+    kind = "workbooks" if ending == "xlsx" else "MATLAB files"
+    with outputs.draft(files[0]) as draft, long_work(f"{kind} written", 1):
+        return write_workbook(draft, _sheets(run)) if ending == "xlsx" else _write_mat(run, draft)
 
 
 def _mat_sizes(run: Run, table: str) -> Iterator[int]:
@@ -156,11 +157,6 @@ def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
             f"{name} would pass the 2 GB that a .mat file allows a variable. Export to csv, or "
             "read the run's Parquet files with MATLAB's parquetDatastore"
         )
-
-
-def _to_mat(run: StoredRun, files: list[Path], outputs: Outputs) -> list[str]:
-    with outputs.draft(files[0]) as draft, long_work("MATLAB files written", 1):
-        return _write_mat(run, draft)
 
 
 def _write_mat(run: Run, file: Path) -> list[str]:
@@ -197,14 +193,6 @@ def _write_mat(run: Run, file: Path) -> list[str]:
     return notes
 
 
-# Each writes its files, and gives notes on them.
-FORMATS: dict[str, Callable[[StoredRun, list[Path], Outputs], list[str]]] = {
-    "csv": _to_csv,
-    "xlsx": _to_xlsx,
-    "mat": _to_mat,
-}
-
-
 def export(run: StoredRun, request: ExportOptions) -> tuple[list[Path], list[str]]:
     """Write the export, and return its files and any notes on them."""
     if (ending := request.to.lower()) not in FORMATS:
@@ -215,7 +203,7 @@ def export(run: StoredRun, request: ExportOptions) -> tuple[list[Path], list[str
     files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
     advice = f"Choose another {mention('out')}, or add {mention('overwrite', True)} to replace it"
     with writing_outputs(files, request.overwrite, run=run.path, advice=advice) as outputs:
-        notes = FORMATS[ending](run, files, outputs)
+        notes = _write(run, ending, files, outputs)
     if not any(shard.logged for shard in run.shards):
         notes.append(
             f"no replication was logged, so there are no matrices; see `{command_name('replay')}`"

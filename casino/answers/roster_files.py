@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.loading import stored_form
+from casino.scenario.model import Scenario
+from casino.scenario.schedules import Opening
 from casino.staffing.roster import Staffing
 from casino.store.outputs import PICTURE_ENDINGS
 from casino.store.spreadsheets import write_csv, write_workbook
@@ -23,8 +25,7 @@ ENDINGS = (".csv", ".xlsx", ".json", *SCENARIOS, *PICTURE_ENDINGS)
 class RosterGrid:
     """The times of a roster, with a row for each day and a column for each hour of the clock."""
 
-    def __init__(self, staffing: Staffing) -> None:
-        opening = staffing.scenario.cases[0].opening
+    def __init__(self, staffing: Staffing[Any], opening: Opening) -> None:
         times = list(next(iter(staffing.roster.values())))
         self.times = [times[at : at + 24] for at in range(0, len(times), 24)]
         self.clocks = [clock(opening.clock_ms + at * HOUR_MS) for at in range(len(self.times[0]))]
@@ -36,8 +37,8 @@ class RosterGrid:
         return "!" if (pit, time) in self.over else ""
 
 
-def write_roster(staffing: Staffing, path: Path, content: Mapping[str, object]) -> None:
-    """Write the kind of file that the path's ending names. A JSON file holds `content`."""
+def write_roster(staffing: Staffing[Any], scenario: Scenario, path: Path) -> None:
+    """Write the kind of file that the path's ending names. `staffing` is the whole answer."""
     suffix, roster = path.suffix.lower(), staffing.roster
     header = ["time", *roster]
     times = next(iter(roster.values()))
@@ -47,32 +48,32 @@ def write_roster(staffing: Staffing, path: Path, content: Mapping[str, object]) 
     elif suffix == ".xlsx":
         write_workbook(path, [Worksheet("roster", header, rows)])
     elif suffix == ".json":
-        path.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
+        path.write_text(json.dumps(staffing, indent=1) + "\n", "utf-8")
     elif suffix in SCENARIOS:
-        _write_scenario(staffing, path)
+        _write_scenario(staffing, scenario, path)
     else:
-        _draw(staffing, path)
+        _draw(staffing, scenario, path)
 
 
-def _write_scenario(staffing: Staffing, path: Path) -> None:
+def _write_scenario(staffing: Staffing[Any], scenario: Scenario, path: Path) -> None:
     """Write the scenario with the roster as its counts, so that it needs no other file."""
     from ruamel.yaml import YAML
 
-    scenario = stored_form(staffing.scenario)["scenario"]
-    tables = scenario["tables"] = dict(scenario["tables"])
+    stated = stored_form(scenario)["scenario"]
+    tables = stated["tables"] = dict(stated["tables"])
     for name, keys in tables.items():
         if counts := staffing.roster.get(name.strip()):
             others = {key: value for key, value in keys.items() if key.casefold() != "count"}
             tables[name] = others | {"count": counts}
-    YAML().dump(scenario, path)
+    YAML().dump(stated, path)
 
 
-def _draw(staffing: Staffing, path: Path) -> None:
+def _draw(staffing: Staffing[Any], scenario: Scenario, path: Path) -> None:
     from matplotlib.figure import Figure
 
     from casino.figures.charts import text
 
-    grid, pits = RosterGrid(staffing), len(staffing.roster)
+    grid, pits = RosterGrid(staffing, scenario.cases[0].opening), len(staffing.roster)
     days, hours = grid.days, grid.clocks
     size = max(7, 1.2 + 0.42 * len(hours)), 0.9 + pits * (0.9 + 0.32 * len(days))
     figure = Figure(size, layout="constrained")
@@ -92,7 +93,7 @@ def _draw(staffing: Staffing, path: Path) -> None:
         axes.tick_params(length=0)
         axes.set_title(text(pit), loc="left", fontweight="bold")
     limit = f"{100 * staffing.max_turnaway:g}%"
-    figure.suptitle(f"{text(staffing.scenario.name)}: tables open, for turn-aways of up to {limit}")
+    figure.suptitle(f"{text(scenario.name)}: tables open, for turn-aways of up to {limit}")
     note = f"Each row is a day from {hours[0]}."
     if grid.over:
         note += " A ! marks an hour over the limit."

@@ -13,7 +13,7 @@ from casino.answers.phrases import amount, ranged, share
 from casino.answers.roster_files import ENDINGS, RosterGrid, write_roster
 from casino.batch.watcher import Watcher
 from casino.options import StaffOptions
-from casino.staffing.roster import PitTurnAways, RosterFigures, RosterHour, find_roster
+from casino.staffing.roster import RosterFigures, RosterHour, Staffing, find_roster
 from casino.store.outputs import require_ending, writing_outputs
 from casino.wording.amounts import counted, dollars, duration, percent
 from casino.wording.text_table import TextTable
@@ -21,25 +21,9 @@ from casino.wording.text_table import TextTable
 MOST_HOURS_NAMED = 5
 
 
-class StaffAnswer(Answer):
-    """A roster, and how it did on fresh draws. The fields are those of `Staffing`."""
+class StaffAnswer(Answer, Staffing[Interval]):
+    """A roster, and how it did on fresh draws. Its keys are the fields of `Staffing`."""
 
-    name: str
-    seed: int
-    seed_text: str  # JavaScript rounds a number of 20 digits
-    max_turnaway: float
-    roster: dict[str, dict[str, int]]
-    search_replications: int
-    replications: int
-    as_given: RosterFigures[Interval]
-    with_roster: RosterFigures[Interval]
-    gain: RosterFigures[Interval]
-    turned_away: dict[str, PitTurnAways[Interval]]
-    hours: list[RosterHour[Interval]]
-    over_limit: list[RosterHour[Interval]]
-    out_of_reach: list[RosterHour[Interval]]
-    cautions: list[str]
-    meets_limit: bool
     period: Period = not_in_json()
     grid: RosterGrid = not_in_json()
 
@@ -133,20 +117,13 @@ def answer(question: StaffOptions, watcher: Watcher) -> StaffAnswer:
     out = question.out
     require_ending(out, "a roster", ENDINGS)
     with writing_outputs([out], question.overwrite, [question.scenario]) as outputs:
-        staffing = find_roster(question, watcher)
-        scenario = staffing.scenario
-        found = StaffAnswer(
-            name=scenario.name,
-            seed=scenario.seed,
-            seed_text=str(scenario.seed),
-            **{key: plain(value) for key, value in vars(staffing).items() if key != "scenario"},
-            meets_limit=not (staffing.over_limit or staffing.out_of_reach),
-            period=period_of(scenario.cases[0]),
-            grid=RosterGrid(staffing),
-        )
+        scenario, staffing = find_roster(question, watcher)
+        (case,) = scenario.cases
+        grid = RosterGrid(staffing, case.opening)
+        found = StaffAnswer(**plain(staffing), period=period_of(case), grid=grid)
         if out:
             with outputs.draft(out) as draft:
-                write_roster(staffing, draft, found)
+                write_roster(found, scenario, draft)
     if out:
         watcher.note(f"wrote the roster to {out}")
     return found

@@ -9,17 +9,17 @@ import numpy as np
 
 from casino.analysis.summary import Summary
 from casino.answers.summary import side_by_side
-from casino.answers.summary.facts import MOST_CASES_SHOWN
+from casino.answers.summary.facts import MOST_CASES_SHOWN, Facts
 from casino.answers.summary.side_by_side import BROKE, EXPECTED, MEDIAN, PROFIT, WAIT, SweepColumn
 from casino.figures import plots
 from casino.figures.plots import Picture, Plot, Scale, Values
 from casino.wording.amounts import dollars
 
 
-def picture(summaries: Sequence[Summary], best: Summary | None) -> Picture:
+def picture(facts: Facts, best: Summary | None) -> Picture:
     """Return the picture, in which the case `best` is marked."""
-    gain = side_by_side.ranked_by(summaries) if summaries[0].replications > 1 else PROFIT
-    columns = side_by_side.columns(summaries)
+    gain = side_by_side.ranking_column(facts) if facts.is_batch else PROFIT
+    summaries, columns = facts.summaries, side_by_side.columns(facts.summaries)
     *costs, risk = (column for column in columns if column not in (EXPECTED, PROFIT, MEDIAN))
     # A risk that the bankroll cut off has no figure, and its missing bar would look like none.
     if not any(isnan(risk.of(summary).value) for summary in summaries):

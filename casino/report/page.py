@@ -62,14 +62,14 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     run, summaries = facts.run, facts.summaries
     is_sweep, is_batch, ranked = facts.is_sweep, facts.is_batch, facts.ranked
     winner, picked = sweep_headline.winner(facts), facts.best if is_batch else summaries[0]
-    ranked_by = side_by_side.ranked_by(summaries).name.lower() if is_batch else ""
+    ranked_by = facts.ranked_by.replace("_", " ") if is_batch else ""
     templates = _templates(len(summaries))
     in_turn = [picked, *(summary for summary in ranked if summary is not picked)]
     cases = [facts.of(summary.case.number) for summary in in_turn]
     is_large = len(summaries) > MOST_CASES_SHOWN
     rows = ranked if is_large else summaries
     table = side_by_side.table(rows, side_by_side.columns(summaries))
-    picture = cases_picture.picture(summaries, winner)
+    picture = cases_picture.picture(facts, winner)
     first_screen = templates.get_template("first_screen.html").render(
         lead=_lead(facts),
         table=table if is_sweep else None,

@@ -24,14 +24,12 @@ def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str,
         for plot in picture.plots:
             title = ", ".join(filter(None, [plot.part, _caption(facts)])) if facts else plot.title
             panels.setdefault((picture.name, picture.title), []).append(_panel(plot, title))
-    return {
-        name: Chart(name, title + _left_out(len(own)), own[:MOST_PANELS])
-        for (name, title), own in panels.items()
-    }
-
-
-def _left_out(panels: int) -> str:
-    return f" (the first {MOST_PANELS} of {panels} panels)" if panels > MOST_PANELS else ""
+    charts = {}
+    for (name, title), own in panels.items():
+        if len(own) > MOST_PANELS:
+            title += f" (the first {MOST_PANELS} of {len(own)} panels)"
+        charts[name] = Chart(name, title, own[:MOST_PANELS])
+    return charts
 
 
 def _caption(facts: CaseFacts) -> str:

@@ -71,26 +71,29 @@ class PitTurnAways(TypedDict, Generic[Figure]):
     with_roster: Figure
 
 
-@dataclass(frozen=True)
-class Staffing:
+@dataclass(kw_only=True)
+class Staffing(Generic[Figure]):
     """`roster` has a schedule for each pit, which its `count` takes as it stands."""
 
-    scenario: Scenario
+    name: str
+    seed: int
+    seed_text: str  # JavaScript rounds a number of 20 digits
     max_turnaway: float
     roster: dict[str, dict[str, int]]
     search_replications: int
     replications: int  # on fresh draws, from which come all the figures below
-    as_given: RosterFigures[Estimate]
-    with_roster: RosterFigures[Estimate]
-    gain: RosterFigures[Estimate]  # the paired difference
-    turned_away: dict[str, PitTurnAways[Estimate]]
-    hours: list[RosterHour[Estimate]]  # with the roster
-    over_limit: list[RosterHour[Estimate]]  # clearly so, although more tables could open
-    out_of_reach: list[RosterHour[Estimate]]  # over the limit with every table open
+    as_given: RosterFigures[Figure]
+    with_roster: RosterFigures[Figure]
+    gain: RosterFigures[Figure]  # the paired difference
+    turned_away: dict[str, PitTurnAways[Figure]]
+    hours: list[RosterHour[Figure]]  # with the roster
+    over_limit: list[RosterHour[Figure]]  # clearly so, although more tables could open
+    out_of_reach: list[RosterHour[Figure]]  # over the limit with every table open
     cautions: list[str]
+    meets_limit: bool
 
 
-def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
+def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Staffing[Estimate]]:
     limit = float(option("max_turnaway", question.max_turnaway, _limit))
     option("workers", question.workers, values.whole(1, MOST_WORKERS))
     scenario = _one_case(question, watcher)
@@ -128,8 +131,10 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
     over = {cell for cell, hour in hours.items() if hour["turned_away"].low > limit}
     is_hopeless = search.out_of_reach()
     hopeless = {c for c in hours if counts[c] == most[c] and (c in over or is_hopeless[c])}
-    return Staffing(
-        scenario=scenario,
+    return scenario, Staffing(
+        name=scenario.name,
+        seed=scenario.seed,
+        seed_text=str(scenario.seed),
         max_turnaway=limit,
         roster={
             name: dict(zip(times, row, strict=True))
@@ -148,6 +153,7 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> Staffing:
         over_limit=[hours[cell] for cell in sorted(over - hopeless)],
         out_of_reach=[hours[cell] for cell in sorted(hopeless)],
         cautions=list(_cautions(of_search, as_given, rostered)),
+        meets_limit=not (over or hopeless),
     )
 
 

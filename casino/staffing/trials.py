@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.expected import expected_profit
+from casino.analysis.means import expected_profit
 from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.interrupts import ctrl_c_held
 from casino.batch.workers import cause_of_death, process_pool

@@ -5,7 +5,6 @@ import pytest
 from helpers import DATA, one_table
 
 from casino.analysis.pits import pit_hours
-from casino.analysis.ranking import rank
 from casino.analysis.statement import statement
 
 MARTINGALE = one_table(
@@ -53,8 +52,7 @@ def test_higher_round_caps_earn_the_house_more(run):
     results = run("round_caps", replications=10)
     truths = [86_720, 131_320, 159_660, 178_390]
     assert results.summary().expected_win.tolist() == pytest.approx(truths, abs=30)
-    ranking = rank(results._facts.summaries)
-    assert [summary.case.number for summary in ranking.order] == [3, 2, 1, 0]
+    assert [summary.case.number for summary in results._facts.ranked] == [3, 2, 1, 0]
     compared = results.compare().loc[1]
     assert_holds(compared.loc["expected_profit"], "difference", 44_600, doubt=10, width=200)
     assert_holds(compared.loc["expected_result"], "difference", -2230, doubt=1, width=10)
@@ -108,7 +106,7 @@ def test_a_cut_card_shows_in_the_expected_profit(run):
     results = run(scenario | {"sweep": {"games.own.penetration": ["0%", "65%"]}}, replications=600)
     gain = results.compare().loc[1, "expected_profit"]
     assert gain.difference_low > 45 and gain.difference_high < 117
-    assert rank(results._facts.summaries).order[0].case.number == 1
+    assert results._facts.ranked[0].case.number == 1
 
 
 def test_players_without_the_money_to_double_lose_more(run):

@@ -11,7 +11,6 @@ from week_floors import week_floor
 
 from casino.analysis import means, trust
 from casino.analysis.estimates import Estimate, Ratio
-from casino.analysis.ranking import rank
 from casino.analysis.trust import Judgement, Measure, Trust
 from casino.analysis.trust.play import plays_of
 from casino.scenario.loading import load_scenario
@@ -108,7 +107,7 @@ def test_a_mean_that_cannot_be_calculated_is_not_given_and_ranks_no_case(run, cl
     summary = results.summary()
     assert summary.expected_win.isna().tolist() == summary.win_low.isna().tolist() == [False, True]
     assert summary.median_win_low.notna().all() and "no expected win" in summary.cautions[1]
-    assert rank(results._facts.summaries).measure == "median_profit"
+    assert results._facts.ranked_by == "median_profit"
     (case,) = cli("compare", results.path, "--json").json["cases"]
     assert case["expected_profit_cents"]["value"] is None and not case["win_cents"]["clear"]
     assert case["median_profit_cents"]["low"] is not None

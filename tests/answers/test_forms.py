@@ -35,7 +35,8 @@ def assert_html_is_the_text(shown):
 
 
 @pytest.mark.parametrize("command", QUESTIONS)
-def test_an_answer_is_its_json_and_shows_as_its_text(command):
+def test_an_answer_is_its_json_and_shows_as_its_text(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     answer = QUESTIONS[command]()
     assert json.loads(json.dumps(answer, allow_nan=False)) == answer
     assert all(getattr(answer, key) is answer[key] for key in answer)

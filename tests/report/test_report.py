@@ -43,7 +43,7 @@ def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
     cases = [facts.of(summary.case.number) for summary in facts.summaries]
     chapters = [(case, chapter) for case in cases for make in CHAPTERS if (chapter := make(case))]
     pictures = [(case, picture) for case, chapter in chapters for picture in chapter.pictures]
-    pictures.append((None, cases_picture.picture(facts.summaries, facts.best)))
+    pictures.append((None, cases_picture.picture(facts, facts.best)))
     for chart in png.charts_of(pictures).values():
         figure = charts.draw(chart)
         assert all(

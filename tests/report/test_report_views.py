@@ -288,8 +288,8 @@ def test_the_assumptions_name_a_function_without_its_hash(run):
 def test_many_cases_are_dots_of_profit_against_risk(run):
     scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 14))}}
     results = run(scenario, replications=4)
-    summaries = Facts(results._run).summaries
-    (plot,) = cases_picture.picture(summaries, summaries[-1]).plots
+    facts = Facts(results._run)
+    (plot,) = cases_picture.picture(facts, facts.summaries[-1]).plots
     *lines, dots = plot.marks
     days = results.runs().groupby("case")
     assert dots.x == pytest.approx(-days.lowest_cents.min() / 100)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
+from math import isnan
 
 from casino.analysis import courses
 from casino.analysis.comparison import Difference, compare
 from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
-from casino.analysis.ranking import Ranking, rank
 from casino.analysis.rounds import Curves, Day
 from casino.analysis.summary import Summary, summarise_all
 from casino.answers.summary.standing import is_sound
@@ -43,13 +43,17 @@ class Facts:
         return len(self.summaries) > 1
 
     @cached_property
-    def ranking(self) -> Ranking:
-        return rank(self.summaries)
+    def ranked_by(self) -> str:
+        """Return the measure that ranks the cases: the median, if any of them has no mean."""
+        lacks_a_mean = any(isnan(summary.expected_profit.value) for summary in self.summaries)
+        return "median_profit" if lacks_a_mean else "expected_profit"
 
-    @property
+    @cached_property
     def ranked(self) -> list[Summary]:
         """Return the cases with the highest first, or in order if each has one replication."""
-        return list(self.ranking.order) if self.is_batch else self.summaries
+        if not self.is_batch:
+            return self.summaries
+        return sorted(self.summaries, key=lambda summary: -getattr(summary, self.ranked_by).value)
 
     @property
     def best(self) -> Summary:

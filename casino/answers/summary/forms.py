@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,20 +83,15 @@ class RunSummary(Facts):
         return frame_of({s.case.number: _row(s) for s in self.summaries}, "case")
 
     def tables_frame(self, warm_up_ms: int) -> pd.DataFrame:
-        rows = {
-            (case, name): figures
-            for case in self.run.replications
-            for name, figures in pit_figures(self.run, case, warm_up_ms).items()
-        }
-        return frame_of(rows, "case", "table")
+        return self._by_case(lambda case: pit_figures(self.run, case, warm_up_ms), "table")
 
     def groups_frame(self) -> pd.DataFrame:
-        rows = {
-            (case, name): figures
-            for case in self.run.replications
-            for name, figures in self.groups(case).items()
-        }
-        return frame_of(rows, "case", "group")
+        return self._by_case(self.groups, "group")
+
+    def _by_case(self, figures: Callable[[int], Mapping[str, Any]], level: str) -> pd.DataFrame:
+        cases = self.run.replications
+        rows = {(case, name): row for case in cases for name, row in figures(case).items()}
+        return frame_of(rows, "case", level)
 
     def queues_frame(self, warm_up_ms: int) -> pd.DataFrame:
         rows = {}

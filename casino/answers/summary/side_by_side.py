@@ -7,9 +7,9 @@ from math import nan
 from typing import NamedTuple
 
 from casino.analysis.estimates import Estimate
-from casino.analysis.ranking import rank
 from casino.analysis.summary import Summary, days_for
 from casino.answers.phrases import CUT_OFF, NOT_GIVEN, Format, is_unsettled, ranged, settled, share
+from casino.answers.summary.facts import Facts
 from casino.answers.summary.standing import went_broke
 from casino.wording.amounts import dollars, duration
 from casino.wording.text_table import TextTable
@@ -76,8 +76,8 @@ def columns(summaries: Sequence[Summary]) -> list[SweepColumn]:
     return [*(column for column in applies if applies[column]), risk]
 
 
-def ranked_by(summaries: Sequence[Summary]) -> SweepColumn:
-    return EXPECTED if rank(summaries).measure == "expected_profit" else MEDIAN
+def ranking_column(facts: Facts) -> SweepColumn:
+    return EXPECTED if facts.ranked_by == "expected_profit" else MEDIAN
 
 
 def cell(column: SweepColumn, summary: Summary) -> str:

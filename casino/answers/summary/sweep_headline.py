@@ -51,9 +51,9 @@ def winner(facts: Facts) -> Summary | None:
     if not (facts.is_batch and facts.is_sweep):
         return None
     first = facts.ranked[0]
-    if side_by_side.ranked_by(facts.summaries) is not EXPECTED or not standing.is_sound(first):
+    if side_by_side.ranking_column(facts) is not EXPECTED or not standing.is_sound(first):
         return None
-    return None if _level_with(facts, first, facts.ranked, facts.ranking.measure) else first
+    return None if _level_with(facts, first, facts.ranked, facts.ranked_by) else first
 
 
 def for_the_house(facts: Facts) -> str:
@@ -78,7 +78,7 @@ def _one_replication(summaries: Sequence[Summary]) -> list[str]:
 
 
 def _ranking(facts: Facts) -> list[str]:
-    measure, first = side_by_side.ranked_by(facts.summaries), facts.ranked[0]
+    measure, first = side_by_side.ranking_column(facts), facts.ranked[0]
     sound = [summary for summary in facts.ranked if standing.is_sound(summary)]
     name, sentences = measure.name.lower(), []
 
@@ -107,7 +107,7 @@ def _ranking(facts: Facts) -> list[str]:
         )
     else:
         rivals = facts.ranked if best is first else sound
-        level = _level_with(facts, best, rivals, facts.ranking.measure)
+        level = _level_with(facts, best, rivals, facts.ranked_by)
         among = "" if best is first else "Of those that serve their guests and never went broke, "
         if level:
             verdict = (
