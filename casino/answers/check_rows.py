@@ -8,10 +8,10 @@ from typing import TypedDict, TypeVar
 
 from casino.exact.mean_loss import mean_loss_a_round
 from casino.reading.values import DAY_MS, HOUR_MS
-from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
 from casino.scenario.model import Case, Choice, Group, Pit, Scenario
 from casino.scenario.playing import counts_cards
+from casino.scenario.schedules import expected_arrivals
 from casino.wording.amounts import clock, dollars
 
 Edges = dict[str, Fraction | None]  # by bet

@@ -1,7 +1,5 @@
 """Whether a house with a bankroll is sure enough to outlast all who play."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from casino.core.money import UNLIMITED

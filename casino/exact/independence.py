@@ -4,8 +4,6 @@ Sharing a wheel does not matter, since means add up. Competing for seats, for a 
 the house's money does.
 """
 
-from __future__ import annotations
-
 from math import inf
 
 from scipy.special import pdtrc
@@ -20,6 +18,7 @@ from casino.exact.walks.limits import VisitLimits
 from casino.scenario.model import NO_LIMIT, Case, Group, Pit
 
 RARE_QUEUE = 1e-4  # the chance that any guest of a replication finds every seat taken
+TIME_IS_SHARED = "the number of rounds in their time depends on the other players"
 
 
 def check_play(case: Case, group: Group) -> None:
@@ -76,17 +75,13 @@ def sitting_limits(case: Case, group: Group, open_ms: int, joins_late: bool) -> 
     if time_ms == UNLIMITED or (longest_ms <= time_ms and not case.house.service):
         return VisitLimits(group.rounds, count=group.count)
     if shares_rounds:
-        raise _time_is_shared()
+        raise NotExact(TIME_IS_SHARED)
     return VisitLimits(group.rounds, _steady_pace(case, pit), stay, open_ms, group.count)
-
-
-def _time_is_shared() -> NotExact:
-    return NotExact("the number of rounds in their time depends on the other players")
 
 
 def _steady_pace(case: Case, pit: Pit) -> int:
     if case.house.service or len(set(pit.paces.values())) > 1:
-        raise _time_is_shared()
+        raise NotExact(TIME_IS_SHARED)
     return max(pit.paces.values())
 
 

@@ -1,7 +1,5 @@
 """What flat bettors lose a round in the long run, for as long as their money lasts."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

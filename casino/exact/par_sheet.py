@@ -1,7 +1,5 @@
 """A machine's PAR sheet: its probability accounting report."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable, Iterator

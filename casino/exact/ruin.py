@@ -1,7 +1,5 @@
 """The odds of how a visit ends, from the Markov chain of a player's balance and strategy."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from math import gcd
@@ -9,9 +7,10 @@ from math import gcd
 import numpy as np
 
 from casino.core.money import UNLIMITED
-from casino.exact.chains import bounded, stepping, until_broke
+from casino.exact.chains import bounded, stepping
 from casino.exact.chains.chain import ENDINGS, MOST_STATES, UNDERFLOW, Accuracy, Chain, Ruin
 from casino.exact.chains.layout_chain import LayoutChain
+from casino.exact.chains.until_broke import UntilBroke
 from casino.exact.independence import check_play, limits_of, players_of, sitting_limits
 from casino.exact.refusal import NotExact, never_ends
 from casino.exact.walks import refining
@@ -94,7 +93,7 @@ def _solve_chain(group: Group, bankrolls: dict[int, float]) -> Ruin:
         if not any(results):
             raise never_ends()
         if chain.goal == UNLIMITED and max(results) > 0:
-            return _with_median(until_broke.solve(chain, stake), new_chain(group, bankrolls))
+            return _with_median(UntilBroke(chain, stake).solve(), new_chain(group, bankrolls))
         lowest = max(stake, chain.positions[ENDINGS][0])
         if min(results) < 0 < max(results) and (chain.goal - lowest) // gcd(*results) > MOST_STATES:
             raise chain.too_large()

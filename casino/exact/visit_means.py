@@ -1,7 +1,5 @@
 """The mean of a group's visit, calculated. A sample can miss the outcomes on which it rests."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache

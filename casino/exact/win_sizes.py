@@ -1,7 +1,5 @@
 """How often a wager wins an amount of each size, free spins included, and what that returns."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterable
 from fractions import Fraction

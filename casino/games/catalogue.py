@@ -1,7 +1,5 @@
 """The kinds of game and the built-in games, and how a definition becomes a game."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""What every game offers to the engines and to the exact calculators."""
+"""All that the rest of the package may ask of a game.
+
+A family of games has a folder here, with a subclass of `Playable` and a `Kind` that builds it from
+a definition. The defaults are right for a plain pay table. For a game that `has_state`, they refuse
+or give no figure.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +21,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from casino.core.errors import ScenarioError, quote, suggest
-from casino.core.logs import Log
 from casino.core.money import CENT_PARTS
 from casino.core.names import fold, fold_keyword
 from casino.core.streams import StreamKey
@@ -36,7 +40,7 @@ Tick = Callable[[int], None]  # is told how many more plays are done
 
 
 def unwatched(plays: int) -> None:
-    """The `Tick` of a caller who shows no progress."""
+    """Ignore progress. This is the `Tick` of a caller who shows none."""
 
 
 class TooLargeToCount(ScenarioError):
@@ -100,17 +104,17 @@ class Bet:
 
     @property
     def rounds_to_resolve(self) -> float:
-        """The mean number of rounds in which the bet is at risk."""
+        """Return the mean number of rounds in which the bet is at risk."""
         return 1.0
 
     @property
     def gains(self) -> tuple[float, ...]:
-        """For each stage of a bet that lasts, what one unit has gained in worth since stage 0."""
+        """Return, for each stage of a bet that lasts, what one unit has gained since stage 0."""
         return ()
 
     @property
     def logged_name(self) -> str:
-        """Odds are a different bet on each point, but a player knows them by one name."""
+        """Return the name that players know. Odds are a bet on each point, but have one name."""
         return self.family if self.backs else self.name
 
     @property
@@ -127,7 +131,7 @@ class Bet:
 
     @cached_property
     def least_win(self) -> int:
-        """The smallest net win, over `denominator`; even money where there is no such list."""
+        """Return the smallest net win, over `denominator`, or even money if none is listed."""
         listed = () if self.result_is_return else self.returns
         wins = [amount - self.denominator for amount in listed if amount > self.denominator]
         return min(wins, default=self.denominator)
@@ -147,52 +151,114 @@ class Transition(NamedTuple):
 
 
 class Playable(ABC):
-    """A round has a *result*, an integer that settles every bet, and an *outcome*, its log text."""
+    """A game. Each round has an *outcome*, which is its text in the log.
+
+    In a simple game it also has a *result*, an integer that settles every bet.
+    """
+
+    # What the game is
 
     name: str
-    title = ""  # for people, if its definition has one
     style: Style
     bets: tuple[Bet, ...]
+    title = ""  # for people, if its definition has one
     warnings: tuple[str, ...] = ()
-    weights: Sequence[int] = ()  # of each result, if a round is one draw from a fixed list
-    main_bet = ""  # the bet on which players decide, and without which they may place no other
-    keeps_count = False  # whether `play` keeps each player's true count, by which `hi_lo` stakes
-    odds_proviso = ""  # when its exact odds hold, if not always, such as "from a fresh shoe"
-    bets_last = False  # whether a bet can stay on the layout from one round to the next
-    has_decisions = False  # whether players act within a round, and may add to their bets
+
+    def refusal_of(self, seats: int) -> str:
+        """Return why a table cannot have so many seats, or "" if it can."""
+        return ""
+
+    @property
+    def strip_sets(self) -> Mapping[str, Sequence[Sequence[str]]]:
+        """Return the symbols on each reel, for each part of a game that spins any."""
+        return {}
+
+    # How the floor plays it; see `games.rounds`
+
     player_state: type[PlayerState] = PlayerState  # a subclass, if it keeps more for each player
-    return_error = 0.0  # the standard error of its return, where that is simulated
-    logs_draws = False  # whether an outcome is a position in the log of draws
+    bets_last = False  # whether a bet can stay on the layout from one round to the next
+    logs_draws = False  # whether `Spot.outcome` is a position in the log of draws
 
     @abstractmethod
     def rules(self) -> Rules:
-        """The game for one floor to play. Floors in other threads need their own."""
+        """Return a new record with which a floor, or one of its tables, plays the game."""
 
     @abstractmethod
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
-        """What the log shows for the outcome that `rules` left on a spot."""
+        """Return what the log shows for the `Spot.outcome` that a round left."""
 
-    def outcome_in(self, outcome: int, draws: Log) -> str:
-        """As `outcome_text`, just after the round."""
-        if self.logs_draws:
-            return self.outcome_text(0, draws.since(outcome))
-        return self.outcome_text(outcome, [])
+    @property
+    def has_state(self) -> bool:
+        """Return whether a round needs more than its stakes and its draws.
+
+        A family whose only state is in its `Rules` must say so, with `has_state = True`.
+        """
+        return bool(self.bets_last or self.main_bet) or self.player_state is not PlayerState
+
+    # How players decide, if they act within a round
+
+    main_bet = ""  # the bet on which they decide, and without which they may place no other
+    keeps_count = False  # whether it sets `PlayerState.advantage`, by which `hi_lo` stakes
+
+    def played_as(self, play: Node | None, owner: str, mistakes: Fraction) -> Bet:
+        """Return the `main_bet` with the odds that it has under a group's `play` and `mistakes`."""
+        if play or mistakes:
+            raise ScenarioError(f"a player has no decisions to set at {self.name}")
+        return self.named[self.main_bet]
+
+    def inline_play(self, play: Node) -> Node:
+        """Return a group's `play` with the contents of any file in place of its name."""
+        return play
+
+    # Its odds
+
+    weights: Sequence[int] = ()  # of each result, if a round is one draw from a fixed list
+    return_error = 0.0  # the standard error of its return, where that is simulated
+    odds_proviso = ""  # when `returns` holds, if not always, such as "from a fresh shoe"
 
     @abstractmethod
-    def result_of(self, outcome: str) -> int | None:
-        """The result that a logged outcome stands for, or None if it cannot happen."""
+    def returns(self, bet: Bet) -> Returns:
+        """Return the chance of each amount that the bet hands back, or raise `TooLargeToCount`."""
 
-    @abstractmethod
-    def returns(self, bet: Bet) -> Returns: ...
-
-    @abstractmethod
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        """How often each result came up when the rule itself was played with real draws."""
+        """Play the rule itself with real draws, and return how often each result came up."""
+        raise ScenarioError(f"a round of {self.name} has no one result")
+
+    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
+        """Return the odds of `only` these bets, or of all, with `played` as the `main_bet`.
+
+        A family with state, or with figures or words of its own, returns a subclass of `Odds`.
+        """
+        from casino.games.odds import Odds
+
+        return Odds(self, only, played)
+
+    @property
+    def has_exact_edges(self) -> bool:
+        """Return whether each bet's edge is exact, and holds whatever came before the wager."""
+        return not (self.return_error or self.has_state)
+
+    def why_dependent(self, bets: Sequence[Bet]) -> str:
+        """Return why rounds of these bets are not independent draws from `returns`, or "".
+
+        A visit is calculated only if there is no such reason. The words follow "because".
+        """
+        return f"a round of {self.name} depends on the rounds before it" if self.has_state else ""
+
+    def transitions(self, phase: int, down: Sequence[tuple[Bet, int]]) -> Iterator[Transition]:
+        """Yield all that a round can do to these bets, each at its stage. `bets_last` needs it."""
+        raise NotImplementedError
+
+    # How a run of it is audited, and its luck measured
+
+    def result_of(self, outcome: str) -> int | None:
+        """Return the result that a logged outcome stands for, or None if there is no such."""
+        return None
 
     def referee(self) -> Referee | None:
         """Return a new referee, with which the audit settles the logged wagers again.
 
-        A game with state or decisions must bring its own, or else the audit refuses its runs.
+        A game with state must bring its own, or else the audit refuses its runs.
         """
         return None if self.has_state else ResultReferee(self)
 
@@ -209,62 +275,7 @@ class Playable(ABC):
         """Return a new follower of one table's luck. It replaces `spreads` where bets last."""
         return TableLuck()
 
-    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
-        """Return the odds of `only` these bets, or of all, with `played` as the `main_bet`.
-
-        A family with state, or with figures or words of its own, returns a subclass of `Odds`.
-        """
-        from casino.games.odds import Odds
-
-        return Odds(self, only, played)
-
-    @property
-    def has_state(self) -> bool:
-        """Return whether a round needs more than its stakes and its draws.
-
-        A family whose only state is in its `Rules` must say so, with `has_state = True`.
-        """
-        return self.bets_last or self.has_decisions or self.player_state is not PlayerState
-
-    @property
-    def has_exact_edges(self) -> bool:
-        """Whether each bet's edge is exact, and holds for every wager whatever came before it."""
-        return not (self.return_error or self.has_state)
-
-    @property
-    def carries_over(self) -> bool:
-        """Return whether one round can change the edge of the next."""
-        return self.has_state and not self.has_exact_edges
-
-    def why_dependent(self, bets: Sequence[Bet]) -> str:
-        """Return why rounds of these bets are not independent draws from `returns`, or "".
-
-        A visit is calculated only if there is no such reason. The words follow "because".
-        """
-        return f"a round of {self.name} depends on the rounds before it" if self.has_state else ""
-
-    def transitions(self, phase: int, down: Sequence[tuple[Bet, int]]) -> Iterator[Transition]:
-        """Yield all that a round can do to these bets, each at its stage. `bets_last` needs it."""
-        raise NotImplementedError
-
-    def played_as(self, play: Node | None, owner: str, mistakes: Fraction) -> Bet:
-        """Return the `main_bet` with the odds that it has under a group's `play` and `mistakes`."""
-        if play or mistakes:
-            raise ScenarioError(f"a player has no decisions to set at {self.name}")
-        return self.named[self.main_bet]
-
-    def inline_play(self, play: Node) -> Node:
-        """Return a group's `play` with the contents of any file in place of its name."""
-        return play
-
-    @property
-    def strip_sets(self) -> Mapping[str, Sequence[Sequence[str]]]:
-        """Return the symbols on each reel, for each part of a game that spins any."""
-        return {}
-
-    def refusal_of(self, seats: int) -> str:
-        """Why a table cannot have so many seats, or nothing."""
-        return ""
+    # What follows from the above
 
     @cached_property
     def named(self) -> Mapping[str, Bet]:
@@ -278,14 +289,14 @@ class Playable(ABC):
         return families
 
     def breakage(self, bet: Bet) -> list[int]:
-        """`Returns.breakage`, in parts of a cent. It is none where it cannot be counted."""
+        """Return `Returns.breakage` in parts of a cent, or [0] if it cannot be counted."""
         with suppress(TooLargeToCount):
             if bet.denominator > 1:
                 return [round(cents * CENT_PARTS) for cents in self.returns(bet).breakage.tolist()]
         return [0]
 
     def find_bets(self, text: str) -> list[Bet]:
-        """The members of a family, or the one bet that the text names."""
+        """Return the bet, or the family of bets, that the text names, or raise `ValueError`."""
         wanted, _, member = text.partition(":")
         spelt = fold_keyword(wanted)
         for family, members in self.families.items():
@@ -313,7 +324,7 @@ class Playable(ABC):
 
 
 def _parts(member: str) -> list[str]:
-    """A dash between two parts divides them. Any other is a minus."""
+    """Split a name such as `1-2` into parts. A dash that divides no two parts is a minus."""
     sign = r"(?:(?<![^-\u2013/,]) *[-\u2013])?"
     parts = re.findall(rf"{sign}[^-\u2013/, ]+", fold(member))
     return sorted(part.strip().replace("\u2013", "-") for part in parts)

@@ -11,6 +11,8 @@ from casino.reading.tree import Node
 
 @dataclass(frozen=True)
 class Kind:
+    """What a family lists in `games/catalogue.py`."""
+
     build: Callable[[str, Section], Playable]  # from the game's name and its definition
     keys: Mapping[str, Key] = field(default_factory=dict)
     shapes: Mapping[str, Schema] = field(default_factory=dict)  # of its own, that its keys name

@@ -1,7 +1,5 @@
 """Reads values that may be random, and choices by weight."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 from math import lcm

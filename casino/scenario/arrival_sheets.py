@@ -1,7 +1,5 @@
 """Reads a sheet of times and arrival rates, or a record of counts over several weeks."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What a sweep varied in one case, in words: "wheel: 4 tables, $10 minimum"."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """Reads one case: the floor, its games, its tables and its players."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace

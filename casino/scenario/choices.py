@@ -1,7 +1,5 @@
 """Reads where a group plays, and how they stake and bet at each of those pits."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress

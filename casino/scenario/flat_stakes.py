@@ -1,7 +1,5 @@
 """What the flat bettors of a group stake at a pit, and the edge that a jackpot leaves on that."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Reads an entry under `players`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
@@ -26,12 +24,11 @@ from casino.scenario.amounts import (
     read_random,
     stated_share,
 )
-from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.choices import NOTHING, GroupKeys, check_policy, read_choices
 from casino.scenario.code import Code
 from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
 from casino.scenario.playing import counts_cards
-from casino.scenario.schedules import Opening, read_schedule
+from casino.scenario.schedules import Opening, expected_arrivals, read_schedule
 
 
 def read_group(

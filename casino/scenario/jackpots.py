@@ -1,7 +1,5 @@
 """Reads an entry under `jackpots`, and checks that a game can feed it."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from casino.games.family import Playable, TooLargeToCount

@@ -1,7 +1,5 @@
 """Faults and oddities in a layout that show only beside its table and its group."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from casino.core.money import UNLIMITED, scale
@@ -9,7 +7,6 @@ from casino.floor.layouts import plan_bets, wanted_on
 from casino.floor.strategies import BOLD
 from casino.reading import limits
 from casino.scenario.long_run import (
-    Placing,
     fullest_total,
     loss_a_round,
     net_results,
@@ -80,7 +77,13 @@ def remarks(group: Group, choice: Choice) -> Iterator[str]:
     pit, stake = choice.pit, typical_stake(group, choice)
     placed = placings(choice, stake)
     for each in placed:
-        yield from _of_rounding(choice, each)
+        if each.stake and (edge := each.loss(pit.game) / each.stake) > float(each.bet.edge) + 1e-12:
+            name = each.bet.name if each.bet.backs else each.bet.logged_name
+            yield (
+                f"on a stake of {dollars(each.stake)}, payouts of {name} at {pit.game.name} round "
+                f"down to a cent, which raises its edge from {percent(each.bet.edge, 3)} to "
+                f"{percent(edge, 3)}"
+            )
     if not choice.layout:
         return
     if (usual := usual_stake_of(choice, stake)) < pit.min_bet:
@@ -103,16 +106,6 @@ def remarks(group: Group, choice: Choice) -> Iterator[str]:
         yield (
             f"the layout can come to {dollars(fullest_total(placed))}, so its later bets are cut "
             f"to fit the max_total of {pit.name}, {dollars(pit.max_total)}"
-        )
-
-
-def _of_rounding(choice: Choice, each: Placing) -> Iterator[str]:
-    game, name = choice.pit.game, each.bet.name if each.bet.backs else each.bet.logged_name
-    if each.stake and (edge := each.loss(game) / each.stake) > float(each.bet.edge) + 1e-12:
-        yield (
-            f"on a stake of {dollars(each.stake)}, payouts of {name} at {game.name} round "
-            f"down to a cent, which raises its edge from {percent(each.bet.edge, 3)} to "
-            f"{percent(edge, 3)}"
         )
 
 

@@ -1,7 +1,5 @@
 """Reads a group's `layout`, and turns it into the record that the floor plays."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from fractions import Fraction

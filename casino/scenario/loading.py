@@ -1,7 +1,5 @@
 """Finds a scenario, applies the user's settings, and reads each of its cases."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What a layout stakes, and how often, for a player whose money and time never run out."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -45,7 +43,6 @@ def typical_stake(group: Group, choice: Choice) -> int:
 
 
 def usual_stake_of(choice: Choice, base: int) -> int:
-    """Return the `Plan.usual_stake` of a guest with this base stake."""
     return usual_stake(layout_record(choice.pit, choice.layout), base) if choice.layout else base
 
 
@@ -108,8 +105,7 @@ def _placings(pit: Pit, entries: Entries, stake: int) -> list[Placing]:
 
 
 def _stake_on(spread: Spread, at: int, bet: Bet) -> int:
-    phases = bet.terms.phases
-    return wanted_on(spread, at, next(phase for phase in count() if phases >> phase & 1))
+    return wanted_on(spread, at, next(phase for phase in count() if bet.terms.phases >> phase & 1))
 
 
 @lru_cache(1000)

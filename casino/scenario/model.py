@@ -265,7 +265,6 @@ class Case:
 
     @property
     def played_ms(self) -> int:
-        """Return the duration plus the warm-up."""
         return self.warm_up_ms + self.duration_ms
 
     @property
@@ -325,7 +324,6 @@ class Case:
         }
 
     def bets_at(self, pit: Pit) -> list[Bet]:
-        """Return every bet that someone may place at the pit."""
         return [
             bet
             for group in self.groups

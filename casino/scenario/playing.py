@@ -1,7 +1,5 @@
 """Reads how a group decides within a round: `play`, `mistakes`, and a counter's `ramp`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 

@@ -28,7 +28,7 @@ class Prizes(NamedTuple):
 
     @property
     def wins_and_losses(self) -> tuple[float, float]:
-        """The chance of a win and the chance of a loss."""
+        """Return the chance of a win and the chance of a loss."""
         results = list(zip(self.nets, self.chances, strict=True))
         return sum(p for net, p in results if net > 0), sum(p for net, p in results if net < 0)
 

@@ -1,7 +1,5 @@
 """Reads a sheet of times and values as a schedule, for one day or for a week."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import pairwise

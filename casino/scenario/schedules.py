@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import count, groupby
 from operator import itemgetter
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -103,6 +104,17 @@ class Schedule(Generic[Value]):
         """Return the schedule without the steps that change nothing, or that never come."""
         changes = self.changes(min(duration_ms, self.period_ms))
         return Schedule((self.steps[0], *changes.items()), self.period_ms if changes else DAY_MS)
+
+
+def expected_arrivals(rates: Schedule[Fraction] | None, duration_ms: int) -> float:
+    if not rates:
+        return 0
+
+    def within(span_ms: int) -> float:
+        return sum((end - start) * float(rate) for start, end, rate in rates.spans(span_ms))
+
+    periods, rest_ms = divmod(duration_ms, rates.period_ms)
+    return periods * within(rates.period_ms) + within(rest_ms)
 
 
 def read_schedule(

@@ -1,7 +1,5 @@
 """Finds the columns of times and days in a sheet, and the period that each row covers."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby, pairwise
 

@@ -1,7 +1,5 @@
 """Which of the lines around a sheet's table can be passed over, and which give its unit."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The titles that a column of arrivals may have. A title with any other word is not understood."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Reads the sheets that `tables` can name: an inventory, and schedules of counts and limits."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Reads an entry under `tables`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import partial
 

@@ -1,7 +1,5 @@
 """How long a floor is played before its period, and what its schedules say of those hours."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from math import ceil, exp, inf
 
@@ -12,9 +10,8 @@ from casino.floor.programme import Shift
 from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
-from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.model import NO_LIMIT, Case, Choice, Group, Pit
-from casino.scenario.schedules import Opening, Schedule
+from casino.scenario.schedules import Opening, Schedule, expected_arrivals
 
 # A floor that starts empty lacks about exp(-t / T) of its guests after a time t, where T is the
 # mean time that a guest who is present has left. This many times T leaves a quarter of 1%.

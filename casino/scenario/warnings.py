@@ -1,7 +1,5 @@
 """What was read rightly in a scenario, but is unusual enough to be pointed out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -97,7 +95,7 @@ def _of_case(case: Case) -> Iterator[str]:
 
 def _of_choice(case: Case, group: Group, choice: Choice) -> Iterator[str]:
     game = choice.pit.game
-    if counts_cards(choice) and not game.carries_over:
+    if counts_cards(choice) and not game.odds_proviso:
         yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
     yield from _of_stakes(group, choice)
     if choice.pit.jackpot:

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.money import UNLIMITED
-from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.model import Case, Pit
 from casino.scenario.prizes import prizes_of
+from casino.scenario.schedules import expected_arrivals
 from casino.scenario.typical_guests import Route, mean_open_ms, routes_of, typical_walks
 from casino.scenario.visit_length import mean_wagers
 

@@ -7,8 +7,10 @@ import pytest
 from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wagers_on_the_floor
 
 from casino.auditing.run import audit
+from casino.core.records import defaults_of
 from casino.games.catalogue import BUILT_IN, load_game
 from casino.games.referee import OutcomeReferee
+from casino.games.rounds import Rules
 
 SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
 
@@ -35,6 +37,12 @@ def test_chances_add_up_and_agree_with_each_bet(game):
         else:
             assert sum(chances.values()) == 1
             assert min(chances) >= 0
+
+
+def test_a_game_whose_table_keeps_state_says_so(game):
+    """Or else its tables would share one record, and its edges would be taken as exact."""
+    own_state = set(defaults_of(type(game.rules()))) - set(defaults_of(Rules))
+    assert game.has_state or not own_state
 
 
 def test_real_play_agrees_with_the_exact_odds(game):

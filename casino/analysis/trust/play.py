@@ -12,9 +12,9 @@ from casino.analysis.trust.judgement import SIZES, Floats, Outcomes, outcomes_of
 from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, sitting_of
 from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
 from casino.games.family import TooLargeToCount
-from casino.scenario.arrivals import expected_arrivals
 from casino.scenario.model import Case, Choice, Group, Pit
 from casino.scenario.prizes import prizes_of
+from casino.scenario.schedules import expected_arrivals
 from casino.scenario.typical_guests import Route, Walk, mean_open_ms, routes_of, typical_walks
 
 # The share of the luck that is left in an expected win without exact edges, or in an expected

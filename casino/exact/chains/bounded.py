@@ -1,7 +1,5 @@
 """A visit with no limit on rounds, whose balance is bounded: one linear solve."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace

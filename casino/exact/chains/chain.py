@@ -1,7 +1,5 @@
 """The states that a visit can reach, and the moves between them."""
 
-from __future__ import annotations
-
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Factors a chain's equations, if that is cheap enough. Each step's cost is known beforehand."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

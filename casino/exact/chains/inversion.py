@@ -5,8 +5,6 @@ Fourier transform reads from a circle. Every point of the circle gives them exac
 points give them smoothed, which is enough to tell where to look, and is all that long visits get.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable
 from math import ceil, exp

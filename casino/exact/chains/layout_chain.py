@@ -1,7 +1,5 @@
 """The chain of a player with a layout, all of whose bets are resolved in each round."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import cache
 

@@ -6,8 +6,6 @@ nothing above the line needs a state. A chance is weighted by `z ** rounds`, whi
 generating function of the time taken; at `z = 1` it is the plain chance.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from math import inf
 

@@ -5,10 +5,7 @@ first falls short. Wald's identity gives a leap's mean length. Only the stakes t
 pocket are followed one by one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from fractions import Fraction
 from math import gcd
 
 import numpy as np
@@ -25,16 +22,12 @@ WORK_AT_ONCE = 10**8  # which bounds the memory
 LEFT_OVER = 1e-15  # the chance of still playing, at which the chain is followed no further
 
 
-def solve(chain: Chain, stake: int) -> Ruin:
-    results = chain.net_results(stake)
-    drift = sum(net * chance for net, chance in results.items())
-    if drift >= 0:
-        raise no_edge()
-    return _Leaping(chain, stake, results).solve(float(drift))
-
-
-class _Leaping:
-    def __init__(self, chain: Chain, stake: int, results: dict[int, Fraction]) -> None:
+class UntilBroke:
+    def __init__(self, chain: Chain, stake: int) -> None:
+        results = chain.net_results(stake)
+        self.drift = float(sum(net * chance for net, chance in results.items()))
+        if self.drift >= 0:
+            raise no_edge()
         self.chain, self.cell = chain, gcd(*results)
         steps = {net // self.cell: float(chance) for net, chance in results.items()}
         if (depth := -min(steps)) > MOST_MOVES:
@@ -63,7 +56,7 @@ class _Leaping:
         )
         self.passes = 0
 
-    def solve(self, drift: float) -> Ruin:
+    def solve(self) -> Ruin:
         chain, one = self.chain, np.ones(1, complex)
         if self.leaps.work(1) > MOST_WORK:
             raise NotExact("the prizes or the bankroll are too large for so finely divided a stake")
@@ -80,7 +73,7 @@ class _Leaping:
             if self.passes * (WORK_A_MOVE * len(self.sources) + WORK_A_PASS) > MOST_WORK:
                 raise NotExact("there are too many states and rounds")
         rounds = np.ones(len(chain))
-        rounds[self.leapers] = chain.gains[self.leapers] / drift  # Wald's identity
+        rounds[self.leapers] = chain.gains[self.leapers] / self.drift  # Wald's identity
         mean = float(visits[ENDINGS:] @ rounds[ENDINGS:])
         return chain.outcome(visits, mean, *median_of(self._generating, self._work, mean))
 

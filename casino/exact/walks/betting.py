@@ -1,7 +1,5 @@
 """What one round does to a player. The floor's own steps choose each stake and each level."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Sorts a group's players into cohorts, each with one stake and one set of rules for stopping."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, product

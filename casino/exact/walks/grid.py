@@ -5,8 +5,6 @@ where a visit starts and ends, and a *resolution* of n sets them about 1/n of th
 there apart.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import gcd, log, log1p

@@ -1,7 +1,5 @@
 """How many rounds a visit is allowed, by its `rounds`, its stay and closing time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

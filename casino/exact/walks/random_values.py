@@ -1,7 +1,5 @@
 """The distribution of a `RandomValue`, for whole arrays at once."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri

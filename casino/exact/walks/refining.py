@@ -1,7 +1,5 @@
 """A visit's figures with their accuracy: exact if that is cheap, or else from ever finer grids."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache

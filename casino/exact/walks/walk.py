@@ -5,8 +5,6 @@ first row for each `Gauge`, so one product does both jobs. This is the backward 
 mean, transposed, which lets one pass serve every figure and every limit on rounds.
 """
 
-from __future__ import annotations
-
 from enum import IntEnum
 from itertools import islice
 from typing import Any

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,9 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.core.errors import ScenarioError
 from casino.core.money import BILLION
-from casino.core.streams import StreamKey
 from casino.games.blackjack import charts, dealing, side_bets
 from casino.games.blackjack.basic_strategy import basic_strategy
 from casino.games.blackjack.chart_sheets import read_chart, with_chart_inline
@@ -29,7 +26,7 @@ from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.cards.deck import CARD_NAMES, CARDS
 from casino.games.counting.approximations import approximate
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style, Tick, unwatched
+from casino.games.family import Bet, Playable, Style
 from casino.games.kind import Kind
 from casino.games.luck import Spreads
 from casino.games.odds import Odds
@@ -154,8 +151,8 @@ def _plays_oddly(bet: Bet) -> bool:
 
 class Blackjack(Playable):
     player_state = BlackjackPlayer
-    has_decisions = logs_draws = True
-    main_bet, keeps_count = HAND, True
+    main_bet = HAND
+    keeps_count = logs_draws = True
 
     def __init__(
         self, name: str, stated: HouseRules, penetration: Fraction, is_cut_given: bool
@@ -164,7 +161,7 @@ class Blackjack(Playable):
         self.name, self.style = name, Style(seats=7, pace_ms=paces[0], slower_paces_ms=paces[1:])
         self.stated, self.penetration, self._is_cut_given = stated, penetration, is_cut_given
         self.bets = (self.hand(PlayingStrategy()), *map(self._side_bet, side_bets.NAMES))
-        if self.carries_over:
+        if stated.decks != INFINITE and penetration > 0:  # one round's cards change the next's odds
             self.odds_proviso = "from a fresh shoe"
 
     def _side_bet(self, number: int) -> SideBet:
@@ -206,10 +203,6 @@ class Blackjack(Playable):
 
     def why_dependent(self, bets: Sequence[Bet]) -> str:
         return "a hand of blackjack depends on the shoe, and on the money left to double or split"
-
-    @property
-    def carries_over(self) -> bool:
-        return self.stated.decks != INFINITE and self.penetration > 0
 
     def refusal_of(self, seats: int) -> str:
         cards, hands = CARDS * self.stated.decks, seats + 1
@@ -258,10 +251,6 @@ class Blackjack(Playable):
             own.append("insured")
         return " ".join([*own, "v", *words_from(draws.index(dealing.DEALER, outcome) + 1)])
 
-    def result_of(self, outcome: str) -> int | None:
-        """Return None, as no one number settles a hand. The referee reads the cards."""
-        return None
-
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
         from casino.games.blackjack.odds import BlackjackOdds
 
@@ -282,9 +271,6 @@ class Blackjack(Playable):
         shared = np.array([bet.shared if isinstance(bet, HandBet) else blank for bet in bets])
         variances = np.square([self.returns(bet).sd for bet in bets])
         return Spreads(shared, variances - np.square(shared).sum(axis=1))
-
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        raise ScenarioError(f"a round of {self.name} has no one result")
 
 
 def build(name: str, section: Section) -> Blackjack:

@@ -100,7 +100,7 @@ class BlackjackOdds(Odds):
                 "distribution take split hands to be independent given the dealer's total, which "
                 "is very nearly so."
             )
-        if game.carries_over:
+        if game.odds_proviso:
             lines.append(
                 f"Simulations deal to a cut card at {percent(game.penetration, 0)}, which adds "
                 "about 0.02 points to the edge with six decks, and over 0.1 with one."

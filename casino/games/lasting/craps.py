@@ -3,8 +3,6 @@
 The table's phase and a line bet's stage are both a position in `POINTS`, where 0 is the come-out.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial

@@ -99,6 +99,7 @@ class LastingGame(Playable):
 
     bets_last = has_exact_edges = True
     bets: tuple[LastingBet, ...]
+    named: Mapping[str, LastingBet]
 
     def __init__(
         self,
@@ -109,10 +110,10 @@ class LastingGame(Playable):
     ) -> None:
         self.name, self.style, self.table, self.phases = table.name, table.style, table, phases
         self.weights, self.chances = table.weights, list(table.chances.values())
+        self._picker = picker_for(table.weights)
         self.next_phases = [next_phase(at, each) for at in range(phases) for each in table.outcomes]
-        plain = {bet.name: bet for bet in table.bets}
         self.bets = tuple(
-            self._tabulated(name, rule or self._one_round(plain[name]))
+            self._tabulated(name, rule or self._one_round(table.named[name]))
             for name, rule in rules.items()
         )
 
@@ -200,14 +201,6 @@ class LastingGame(Playable):
                 "bets that one round resolves are followed"
             )
         return ""
-
-    @cached_property
-    def named(self) -> dict[str, LastingBet]:
-        return {bet.name: bet for bet in self.bets}
-
-    @cached_property
-    def _picker(self) -> Picker:
-        return picker_for(self.table.weights)
 
     def rules(self) -> LastingRules:
         return LastingRules(

@@ -198,7 +198,10 @@ class Behaviour:
         table, draws = self._player.sitting.table, self._floor.journal.draws
         game = self._host.case.pits[table.pit.number].game
         if settled and draws:
-            return game.outcome_in(settled[0][1].outcome, draws)
+            outcome = settled[0][1].outcome
+            if game.logs_draws:
+                return game.outcome_text(0, draws.since(outcome))
+            return game.outcome_text(outcome, [])
         is_seen = game.style.shared and not game.logs_draws
         return game.outcome_text(table.rules.outcome, []) if is_seen else ""
 
