@@ -31,7 +31,7 @@ class Resettable:
     """A record that can be cleared for its next use, so that no field can be forgotten."""
 
     __slots__ = ()
-    compiled_defaults: Sequence[int]  # only a kernel's copy has them; see `compiled.resetting`
+    compiled_defaults: Sequence[int]  # in a kernel's copy: each one's position, then its value
 
     def reset(self) -> None:
         """Put back each field whose default is a number or None, and leave all the others."""

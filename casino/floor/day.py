@@ -129,5 +129,5 @@ def _write_hour(floor: Floor, pit: PitState, book: Book) -> None:
 @portable
 def tax_on(floor: Floor, win: int) -> int:
     """Return an hour's tax. A losing hour earns some back, as tax is due on a longer period."""
-    tax = scale(abs(win), floor.tax_parts, floor.tax_whole)
+    tax = scale(abs(win), floor.tax.parts, floor.tax.whole)
     return tax if win > 0 else -tax

@@ -1,6 +1,5 @@
 """Changes to a pit while people play there: its number of tables, and its limits."""
 
-from casino.core.money import UNLIMITED
 from casino.core.records import portable
 from casino.floor import books, queues, seats, visits
 from casino.floor.arrivals import NEVER
@@ -25,12 +24,8 @@ def reset(floor: Floor, pit: PitState, at_opening: Change) -> None:
 
 @portable
 def next_change_ms(floor: Floor) -> int:
-    if (
-        floor.duration_ms == UNLIMITED
-        and floor.now
-        and floor.totals.departures == floor.totals.arrivals
-    ):
-        return NEVER  # the last player has left
+    if floor.now and visits.are_all_over(floor):
+        return NEVER
     weeks, at = divmod(floor.changes_made, len(floor.timetable))
     change_ms = weeks * WEEK_MS + floor.timetable[at].at_ms
     return change_ms if change_ms < floor.duration_ms else NEVER

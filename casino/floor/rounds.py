@@ -80,12 +80,10 @@ def take_bets(floor: Floor, table: Table) -> bool:
 @inlined
 def round_ms(table: Table) -> int:
     """Return the pace for the seats that are taken, even if their players are at the cashier."""
-    found = table.pit.paces[0].round_ms
-    for pace in table.pit.paces:
-        if pace.seats_taken > table.seated:
-            break
-        found = pace.round_ms
-    return found
+    paces, at = table.pit.paces, 0
+    while at + 1 < len(paces) and paces[at + 1].seats_taken <= table.seated:
+        at += 1
+    return paces[at].round_ms
 
 
 @inlined

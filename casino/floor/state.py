@@ -353,8 +353,7 @@ class Floor:
     jackpots: list[Jackpot]
     cashiers: int
     cashier_time: RandomValue | None  # None if cashiers take no time
-    tax_parts: int
-    tax_whole: int
+    tax: Share
     totals: Final[Totals] = field(default_factory=Totals)
     first_early: Player | None = None  # of the warm-up's guests who are yet to leave or to go on
     last_early: Player | None = None
@@ -371,17 +370,19 @@ class Floor:
         """Resume, a turn from now, the visit of a player who has dropped out of the rounds."""
         raise NotImplementedError
 
+    # The window kernel needs none of the next three: nobody queues, and it finds each low itself.
+
+    @portable
     def call(self, player: Player) -> None:
         """Have a waiting player look for a seat again, two turns from now."""
-        raise NotImplementedError
 
+    @portable
     def serve_queue_later(self, pit: PitState) -> None:
         """Call `queues.serve` a turn from now."""
-        raise NotImplementedError
 
+    @portable
     def review_later(self) -> None:
         """Call `day.review` in this instant, at the priority REVIEW."""
-        raise NotImplementedError
 
     @portable
     def consult(self, player: Player) -> None:

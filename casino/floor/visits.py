@@ -1,5 +1,6 @@
 """The steps of a visit: arriving, sitting down, standing up, moving on and leaving."""
 
+from casino.core.money import UNLIMITED
 from casino.core.pickers import pick
 from casino.core.records import portable
 from casino.floor import books, ledger, planning, queues, seats, single_rounds, warm_up
@@ -196,6 +197,12 @@ def _next_pit(floor: Floor, player: Player) -> Preference | None:
         return None
     picked = pick(picker, player.streams.plans.word())
     return group.onward[picked] if picked < len(group.onward) else None
+
+
+@portable
+def are_all_over(floor: Floor) -> bool:
+    """Return whether the last player has left a floor that has no closing time."""
+    return floor.duration_ms == UNLIMITED and floor.totals.departures == floor.totals.arrivals
 
 
 @portable

@@ -104,7 +104,7 @@ def read_choices(
         chosen = [pit for name in dict.fromkeys(played + others) if (pit := pits[name])]
         stated = GroupKeys(section, at)
         betting = _read_betting(stated, chosen, set(others) - set(played))
-        policies = _read_manners(stated, chosen, betting)
+        policies = _read_policies(stated, chosen, betting)
         choices = []
         for pit in chosen:
             weight, onward = first.get(pit.name, Fraction()), then.get(pit.name, Fraction())
@@ -165,7 +165,7 @@ def _read_betting(stated: GroupKeys, chosen: list[Pit], others: set[str]) -> dic
     return found
 
 
-def _read_manners(
+def _read_policies(
     stated: GroupKeys, chosen: list[Pit], betting: dict[str, Wagering]
 ) -> dict[str, Policy]:
     def follows_stake(pit: Pit) -> bool:

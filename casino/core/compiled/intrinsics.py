@@ -1,11 +1,16 @@
 """What only a kernel can do to a record: fetch it ahead, and reach its words by position."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload_method
+
+from casino.core.compiled.kernels import INNER_OPTIONS
+from casino.core.compiled.numba_types import RecordType
+from casino.core.records import Resettable
 
 LINE_BYTES = 64
 
@@ -39,9 +44,21 @@ def load_word(_context: object, record: types.Type, at: object) -> tuple[object,
 
 
 @intrinsic
-def store_word(_context: object, record: Any, at: object, bits: object) -> tuple[object, object]:
+def _store_word(_context: object, record: Any, at: object, bits: object) -> tuple[object, object]:
     def generate(context: Any, builder: Any, _signature: object, values: Any) -> Any:
         builder.store(values[2], _word_pointer(builder, *values[:2]))
         return context.get_dummy_value()
 
     return types.none(record, types.int64, types.int64), generate
+
+
+@overload_method(RecordType, "reset", strict=False, jit_options=INNER_OPTIONS)
+def _reset(record: RecordType) -> Callable[[Resettable], None]:
+    """Reset by the defaults that the copy carries, as the floor knows only a game's base class."""
+
+    def reset(record: Resettable) -> None:
+        defaults = record.compiled_defaults
+        for at in range(0, len(defaults), 2):
+            _store_word(record, defaults[at], defaults[at + 1])
+
+    return reset

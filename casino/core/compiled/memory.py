@@ -20,7 +20,7 @@ from casino.core.compiled.numba_types import (
     fields_of,
     size_of,
 )
-from casino.core.compiled.resetting import compiled_defaults
+from casino.core.records import defaults_of
 from casino.core.streams import Words
 
 BLOCK_WORDS = 2**20
@@ -106,7 +106,11 @@ def _encoders_of(cls: type) -> list[tuple[str, Encoder | None]]:
     fields = fields_of(cls).items()
     encoders = {name: None if f.is_part else _encoder_for(f.kind) for name, f in fields}
     if "compiled_defaults" in encoders:
-        encoders["compiled_defaults"] = partial(_defaults, cls)
+        defaults = list[int]()
+        for name, default in defaults_of(cls):
+            defaults.append(fields_of(cls)[name].word)
+            _encoder_for(fields_of(cls)[name].kind)(Memory(), default, defaults)
+        encoders["compiled_defaults"] = lambda memory, _, words: _sequence(memory, defaults, words)
     return list(encoders.items())
 
 
@@ -132,9 +136,5 @@ def _float(memory: Memory, value: float, words: list[int]) -> None:
     words += struct.unpack("q", struct.pack("d", value))
 
 
-def _defaults(cls: type, memory: Memory, _: None, words: list[int]) -> None:
-    _sequence(memory, compiled_defaults(cls), words, _integer)
-
-
-def _sequence(memory: Memory, items: Sequence[object], words: list[int], encode: Encoder) -> None:
+def _sequence(memory: Memory, items: Any, words: list[int], encode: Encoder = _integer) -> None:
     words += memory.items_address(items, encode), len(items)

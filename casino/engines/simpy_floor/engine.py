@@ -29,8 +29,10 @@ def play(case: Case, replications: range, logged: bool, sink: Sink, tick: Tick =
             if floor.warm_up:
                 _run(floor, floor.warm_up, writer, meter)
             _run(floor, floor.period, writer, meter)
+            if floor.processes:
+                floor.processes.finish()
             if floor.host:
-                floor.host.end_replication()
+                floor.host.copies.end_replication()
             note_run(floor)
             meter.at(floor.replication + 1, 0, 0)
     writer.write(everything=True)

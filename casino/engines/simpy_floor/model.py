@@ -22,7 +22,9 @@ from casino.core.money import UNLIMITED
 from casino.core.records import record
 from casino.engines.building import blank_player
 from casino.engines.simpy_floor.clock import Bell, timeout_with
+from casino.engines.simpy_floor.hosting.behaviours import Behaviour
 from casino.engines.simpy_floor.hosting.host import Host
+from casino.engines.simpy_floor.hosting.processes import Processes
 from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits, warm_up
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Priority
@@ -44,6 +46,8 @@ class SimpyFloor(Floor):
     bells: dict[Table | SpinQueue, Bell] = field(default_factory=dict)  # each wakes an idle process
     awaited: dict[Player, simpy.Event] = field(default_factory=dict)  # by a sleeping visit
     host: Host | None = None  # of users' behaviours and processes, if the case has any
+    behaviours: dict[Player, Behaviour] = field(default_factory=dict)
+    processes: Processes | None = None
 
     def release(self, player: Player) -> None:
         """Wake the visit of a player who has dropped out of the rounds."""
@@ -60,16 +64,13 @@ class SimpyFloor(Floor):
         timeout_with(self.env, Priority.REVIEW).callbacks.append(lambda _: day.review(self))
 
     def consult(self, player: Player) -> None:
-        assert self.host
-        self.host.visits[player].consult()
+        self.behaviours[player].consult()
 
     def note_bets(self, player: Player) -> None:
-        assert self.host
-        self.host.visits[player].note_bets()
+        self.behaviours[player].note_bets()
 
     def note_result(self, player: Player) -> None:
-        assert self.host
-        self.host.visits[player].note_result()
+        self.behaviours[player].note_result()
 
 
 def start(floor: SimpyFloor, programme: Programme) -> None:
@@ -87,7 +88,7 @@ def start(floor: SimpyFloor, programme: Programme) -> None:
         if not table.pit.spin_queue:
             floor.bells[table] = Bell(env)
             env.process(deal(floor, table))
-    if floor.host and not floor.is_warming_up:
+    if floor.host and floor.case.processes and not floor.is_warming_up:
         env.process(give_turns(floor, floor.host))
     for pit in floor.pits:
         env.process(keep_hours(floor, pit))
@@ -120,8 +121,8 @@ def door(floor: SimpyFloor, group: GroupState) -> Process:
 def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Process:
     player = blank_player(floor.case)
     visits.arrive(floor, group, player, is_invited)
-    if floor.host:
-        floor.host.welcome(player)
+    if floor.host and group.has_behaviour:
+        floor.behaviours[player] = Behaviour(floor.host, player)
     yield from play_and_leave(floor, player)
 
 
@@ -148,8 +149,8 @@ def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
         yield from see_cashier(floor, player)
         ledger.cash_out(floor, player)
     visits.leave(floor, player)
-    if floor.host:
-        floor.host.see_off(player)
+    if player.group.has_behaviour:
+        floor.behaviours.pop(player).end()
 
 
 def find_seat(floor: SimpyFloor, player: Player) -> Process:
@@ -237,13 +238,13 @@ def give_turns(floor: SimpyFloor, host: Host) -> Process:
     def admit(group: GroupState) -> None:
         floor.env.process(visit(floor, group, is_invited=True))
 
-    processes, totals = host.start_processes(admit), floor.totals
-    while processes and not floor.ledger.is_broke:
+    processes = floor.processes = Processes(host, admit)
+    while not floor.ledger.is_broke:
         processes.take_turns()
         if (next_ms := processes.next_ms()) is None or next_ms >= floor.duration_ms:
             return
         yield timeout_with(floor.env, Priority.ENTRANCE, next_ms - floor.now)
-        if floor.duration_ms == UNLIMITED and totals.departures == totals.arrivals:
+        if visits.are_all_over(floor):
             return
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import field
 
-from casino.core.records import inlined, portable, record
+from casino.core.records import inlined, record
 from casino.floor.state import Floor, PitState, Player
 
 WINDOW_ROUNDS = 1024  # the most that a table plays before the others catch up
@@ -50,18 +50,6 @@ class Windows(Floor):
     results: list[int] = field(default_factory=_by_round)
     picks: list[int] = field(default_factory=_by_round)
     returns: list[int] = field(default_factory=_by_round)
-
-    @portable
-    def call(self, player: Player) -> None:
-        """Do nothing, as nobody queues."""
-
-    @portable
-    def serve_queue_later(self, pit: PitState) -> None:
-        """Do nothing, as nobody queues."""
-
-    @portable
-    def review_later(self) -> None:
-        """Do nothing: wagers are settled out of time order, so `worst` finds the lowest moment."""
 
 
 @inlined

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from casino.core.money import UNLIMITED
-from casino.core.records import portable, record
+from casino.core.records import record
 from casino.core.streams import Stream, StreamKey
 from casino.core.tallies import block_sizes
 from casino.games.blackjack.dealing import BlackjackRules
@@ -42,8 +42,7 @@ class Tallies(NamedTuple):
     sides: Ints
 
 
-@portable
-def play_rounds(table: LoneTable, rounds: int, is_first: bool) -> None:
+def play_lone_table(table: LoneTable, rounds: int, is_first: bool) -> None:
     rules, spot, player = table.rules, table.spot, table.spot.player_state
     if is_first:
         table.stream.start(table.key, 0, 0)
@@ -79,13 +78,14 @@ def tally(
         sides=sides.ravel(),  # type: ignore[arg-type]
     )
     if rounds < WORTH_COMPILING:
-        play_rounds(table, rounds, True)
+        play_lone_table(table, rounds, True)
         tick(rounds)
         return Tallies(nets, amounts, sides)
-    from casino.games.blackjack.kernel import copy_of, play_blackjack_alone
+    from casino.core.compiled.kernels import Kernel  # only a long simulation loads Numba
+    from casino.core.compiled.memory import Memory
 
-    copy = copy_of(table)
+    kernel, copy = Kernel(play_lone_table), Memory().copy(table)
     for call, block in enumerate(block_sizes(rounds, ROUNDS_A_CALL)):
-        play_blackjack_alone(copy, block, call == 0)
+        kernel(copy, block, call == 0)
         tick(block)
     return Tallies(nets, amounts, sides)

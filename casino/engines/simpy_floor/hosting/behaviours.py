@@ -12,58 +12,30 @@ from casino.core.errors import RunError, Where, quote, suggest
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.streams import numpy_generator
-from casino.engines.building import BetRecords
 from casino.engines.simpy_floor.hosting.betting import BetPlacer, whole_cents
-from casino.engines.simpy_floor.hosting.faults import (
-    LOOPS,
-    Mistake,
-    fault,
-    paused_at,
-    users_line,
-    watched,
-)
+from casino.engines.simpy_floor.hosting.faults import LOOPS, Mistake, paused_at, users_line
+from casino.engines.simpy_floor.hosting.host import Host
 from casino.engines.simpy_floor.hosting.standing_bets import StandingBets
 from casino.engines.simpy_floor.hosting.views import Move, PlayerView, Result, Wager
 from casino.floor import rounds
 from casino.floor.layouts import GameBet, Stack
-from casino.floor.state import Floor, GroupState, Player
+from casino.floor.state import Player
 from casino.floor.stopping import CHOSE, PLAYING
 from casino.floor.warm_up import clock_ms
-from casino.games.counting.watchdog import Watchdog
 from casino.games.rounds import Spot
-from casino.scenario.model import Case, Entries
+from casino.scenario.model import Entries
 
 MOST_MOVES_AT_ONCE = 1000
 MOST_IDLE_ROUNDS = 100_000  # in a row, where nothing else would end the visit
 NOT_PLAYED = Result(0, "", ())
 
 
-class Behaviours:
-    """What all the visits of one case share."""
-
-    def __init__(self, case: Case, floor: Floor, watchdog: Watchdog) -> None:
-        self.case, self.floor, self.watchdog = case, floor, watchdog
-        self.shared: dict[Any, Any] = {}  # among all of a replication's behaviours and processes
-        self.pit_names = [pit.name for pit in case.pits]
-        self.bet_names = [bet.logged_name for bet in case.bets.values()]
-        records = BetRecords(case, floor.jackpots)
-        # By group and pit's number.
-        self.placer: dict[GroupState, dict[int, BetPlacer]] = {
-            state: {
-                each.pit.number: BetPlacer(choice, each, partial(records.at, choice.pit, each.pit))
-                for choice, each in zip(group.choices, state.everywhere, strict=True)
-            }
-            for group, state in zip(case.groups, floor.groups, strict=True)
-            if group.behaviour
-        }
-
-
 class Behaviour:
     """One player's behaviour. It is asked only when the player is about to bet."""
 
-    def __init__(self, host: Behaviours, player: Player) -> None:
+    def __init__(self, host: Host, player: Player) -> None:
         self._host, self._floor, self._player = host, host.floor, player
-        self._group, self._pits = host.case.groups[player.group.number], host.placer[player.group]
+        self._group, self._pits = host.case.groups[player.group.number], host.placers[player.group]
         self._generator: Generator[Any, Any, Any] | None = None
         self._resume: Callable[[Result | None], object] = self._start
         self._reply: Result | None = None
@@ -127,9 +99,9 @@ class Behaviour:
         assert code
         key = host.case.key(self._group.name, "behaviour")
         random = partial(numpy_generator, key, self._floor.replication, player.streams.index)
-        view = PlayerView(self._floor, player, host.pit_names, random, host.shared, self._note_move)
-        self._generator = generator = watched(host.watchdog)(partial(code.start, view))
-        self._resume = host.watchdog.watch(generator.send, LOOPS)
+        view = PlayerView(host, player, random, self._note_move)
+        self._generator = generator = host.call(partial(code.start, view))
+        self._resume = host.watch(generator.send, LOOPS)
         return self._resume(reply)
 
     def _note_move(self, move: Move) -> None:
@@ -226,5 +198,4 @@ class Behaviour:
         assert self._group.behaviour
         whose = f"player {self._player.number} of {self._group.name}"
         paused = where or paused_at(self._generator)
-        case, code = self._host.case, self._group.behaviour
-        return fault(case, self._floor, code, whose, error, paused, made_ms)
+        return self._host.fault(self._group.behaviour, whose, error, paused, made_ms)

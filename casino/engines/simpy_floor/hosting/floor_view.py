@@ -13,9 +13,10 @@ from casino.core.errors import quote, suggest
 from casino.core.money import MAX_CENTS, UNLIMITED
 from casino.core.names import fold
 from casino.engines.simpy_floor.hosting.faults import Mistake
+from casino.engines.simpy_floor.hosting.host import Host
+from casino.floor.journal import write_event
 from casino.floor.state import Floor, GroupState, PitState
 from casino.reading import limits, values
-from casino.scenario.model import Case
 
 
 def _whole(name: str, value: object, most: int) -> int:
@@ -116,22 +117,18 @@ class Pits(Mapping[str, PitView]):
 class FloorView:
     """The argument of a process. A process acts first in its instant, before any round ends."""
 
-    __slots__ = ("_admit", "_case", "_env", "_floor", "_note", "_pits", "_random", "_shared")
+    __slots__ = ("_admit", "_env", "_host", "_pits", "_random")
 
     def __init__(
         self,
-        case: Case,
-        floor: Floor,
+        host: Host,
         env: simpy.Environment,
         pits: Pits,
         random: np.random.Generator,
         admit: Callable[[GroupState], None],
-        note: Callable[[str, float], None],
-        shared: dict[Any, Any],
     ) -> None:
-        self._shared = shared
-        self._case, self._floor, self._env, self._pits = case, floor, env, pits
-        self._random, self._admit, self._note = random, admit, note
+        self._host, self._env, self._pits = host, env, pits
+        self._random, self._admit = random, admit
 
     @property
     def env(self) -> simpy.Environment:
@@ -145,7 +142,7 @@ class FloorView:
     @property
     def win_cents(self) -> int:
         """Return the house's win so far."""
-        return self._floor.ledger.win
+        return self._host.floor.ledger.win
 
     @property
     def random(self) -> np.random.Generator:
@@ -155,7 +152,7 @@ class FloorView:
     @property
     def shared(self) -> dict[Any, Any]:
         """Return a dict that processes and behaviours share. It starts each replication empty."""
-        return self._shared
+        return self._host.shared
 
     def wait(self, duration: str) -> simpy.Event:
         """Yield this to sleep for a time such as "5min"."""
@@ -166,9 +163,9 @@ class FloorView:
 
     def admit(self, group: str, count: int = 1) -> None:
         """Let so many guests of a group come in now."""
-        _need_duration(self._floor, "admit guests")
-        names = [each.name for each in self._case.groups]
-        for name, state in zip(names, self._floor.groups, strict=True):
+        _need_duration(self._host.floor, "admit guests")
+        names = [each.name for each in self._host.case.groups]
+        for name, state in zip(names, self._host.floor.groups, strict=True):
             if fold(name) == fold(str(group)):
                 for _ in range(_whole("the number of guests", count, limits.PLAYERS)):
                     self._admit(state)
@@ -179,4 +176,8 @@ class FloorView:
         """Write a row for `results.records()`."""
         if not isinstance(value, Real | np.bool_):
             raise Mistake(f"a recorded value must be a number, not {value!r:.60}")
-        self._note(values.name(str(name)), float(value))
+        journal, numbers = self._host.floor.journal, self._host.record_names
+        journal.row.value = float(value)
+        journal.row.name = numbers.setdefault(values.name(str(name)), len(numbers))
+        assert journal.records
+        write_event(self._host.floor, journal.records)

@@ -1,16 +1,25 @@
-"""All that the SimPy floor knows of users' code."""
+"""What all the users' code of one case shares."""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from casino.engines.simpy_floor.hosting.behaviours import Behaviour, Behaviours
-from casino.engines.simpy_floor.hosting.processes import Processes
-from casino.floor.state import Floor, GroupState, Player
+from casino.core.errors import RunError, Where
+from casino.engines.building import BetRecords
+from casino.engines.simpy_floor.hosting.betting import BetPlacer
+from casino.engines.simpy_floor.hosting.faults import LOOPS, Mistake
+from casino.floor.state import Floor
+from casino.floor.warm_up import clock_ms
 from casino.games.counting.watchdog import Watchdog
+from casino.reading.functions import last_line_of_users
+from casino.reading.values import WEEK_MS
+from casino.scenario.code import Code
 from casino.scenario.code_copies import CodeCopies
 from casino.scenario.model import Case
+from casino.wording.amounts import exact_clock, weekday
 
 
 class Host(Watchdog):
@@ -18,39 +27,46 @@ class Host(Watchdog):
 
     def __init__(self, case: Case, floor: Floor, record_names: dict[str, int]) -> None:
         super().__init__()
-        self._case, self._floor, self._record_names = case, floor, record_names
-        self._behaviours = Behaviours(case, floor, self)
-        self.visits: dict[Player, Behaviour] = {}  # of those with a behaviour
-        self._processes: Processes | None = None
-        self._copies = CodeCopies(case.codes)
+        self.case, self.floor, self.record_names = case, floor, record_names
+        self.copies = CodeCopies(case.codes)
+        self.call: Callable[[Callable[[], Any]], Any] = self.watch(operator.call, LOOPS)
+        self.shared: dict[Any, Any] = {}  # among all of a replication's behaviours and processes
+        self.pit_names = [pit.name for pit in case.pits]
+        self.bet_names = [bet.logged_name for bet in case.bets.values()]
+        records = BetRecords(case, floor.jackpots)
+        # By group, and then by the pit's number.
+        self.placers = {
+            state: {
+                each.pit.number: BetPlacer(choice, each, partial(records.at, choice.pit, each.pit))
+                for choice, each in zip(group.choices, state.everywhere, strict=True)
+            }
+            for group, state in zip(case.groups, floor.groups, strict=True)
+            if group.behaviour
+        }
 
     def __exit__(self, *failure: Any) -> None:
         super().__exit__(*failure)
-        self._copies.end_replication()
+        self.copies.end_replication()
         if not any(failure):
-            self._copies.refuse_lasting_changes()
+            self.copies.refuse_lasting_changes()
 
     def begin_replication(self) -> None:
         """Take a fresh copy of the code, which knows nothing of earlier replications."""
-        self._case = self._behaviours.case = self._case.with_codes(self._copies.begin_replication())
+        self.case, self.shared = self.case.with_codes(self.copies.begin_replication()), {}
 
-    def welcome(self, player: Player) -> None:
-        if player.group.has_behaviour:
-            self.visits[player] = Behaviour(self._behaviours, player)
-
-    def see_off(self, player: Player) -> None:
-        if player.group.has_behaviour:
-            self.visits.pop(player).end()
-
-    def start_processes(self, admit: Callable[[GroupState], None]) -> Processes | None:
-        if self._case.processes:
-            self._processes = Processes(
-                self._case, self._floor, self, admit, self._record_names, self._behaviours.shared
-            )
-        return self._processes
-
-    def end_replication(self) -> None:
-        if self._processes:
-            self._processes.finish()
-        self._behaviours.shared = {}
-        self._copies.end_replication()
+    def fault(
+        self, code: Code, whose: str, error: BaseException, paused: Where | None, at_ms: int | None
+    ) -> RunError:
+        """Return the error to raise. `at_ms` is the time of a mistake that came to light later."""
+        case, where = self.case, last_line_of_users(error) or paused or code.where
+        is_explained = isinstance(error, Mistake) or LOOPS in str(error)
+        cause = str(error) if is_explained else f"{type(error).__name__}: {error}"
+        now_ms = clock_ms(self.floor) if at_ms is None else at_ms
+        week_ms = (case.opening.week_ms + now_ms) % WEEK_MS
+        when = f"{now_ms:,} ms after opening" if now_ms >= 0 else "during the warm-up"
+        time, day = exact_clock(week_ms), f"replication {self.floor.replication}"
+        if case.opening.day is not None:
+            time = f"{weekday(week_ms)} {time}"
+        if case.settings:
+            day = f"case {case.number}, {day}"
+        return RunError(f"{where}: {cause} ({whose}, at {time}, {when}, in {day})")

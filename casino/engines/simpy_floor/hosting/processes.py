@@ -18,15 +18,13 @@ from simpy.events import NORMAL, EventPriority
 from casino.core.errors import RunError, Where
 from casino.core.streams import numpy_generator
 from casino.engines.building import new_book
-from casino.engines.simpy_floor.hosting.faults import Mistake, fault, paused_at, users_line, watched
+from casino.engines.simpy_floor.hosting.faults import Mistake, paused_at, users_line
 from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitView
+from casino.engines.simpy_floor.hosting.host import Host
 from casino.floor import pits
-from casino.floor.journal import write_event
-from casino.floor.state import Floor, GroupState, PitState
+from casino.floor.state import GroupState, PitState
 from casino.floor.warm_up import clock_ms
-from casino.games.counting.watchdog import Watchdog
 from casino.scenario.code import Code
-from casino.scenario.model import Case
 from casino.wording.amounts import dollars
 
 MOST_EVENTS_AT_ONCE = 100_000
@@ -92,17 +90,9 @@ class _Environment(simpy.Environment):
 class Processes:
     """The users' processes of one replication."""
 
-    def __init__(
-        self,
-        case: Case,
-        floor: Floor,
-        watchdog: Watchdog,
-        admit: Callable[[GroupState], None],
-        record_names: dict[str, int],
-        shared: dict[Any, Any],
-    ) -> None:
-        self._case, self._floor, self._record_names = case, floor, record_names
-        self._env, self._step = _Environment(), watched(watchdog)
+    def __init__(self, host: Host, admit: Callable[[GroupState], None]) -> None:
+        case, floor = host.case, host.floor
+        self._host, self._floor, self._env = host, floor, _Environment()
         self._asked = defaultdict[int, dict[str, int]](dict)  # by pit: the changes to make
         self._env.adopt = lambda child: self._run(self._latest[0], child)
         self._env.running = lambda: (*self._latest, clock_ms(floor))
@@ -119,7 +109,7 @@ class Processes:
             uses[code.name] += 1
             key = case.key(code.name, "process")
             random = numpy_generator(key, floor.replication, uses[code.name])
-            view = FloorView(case, floor, self._env, views, random, admit, self._note, shared)
+            view = FloorView(host, self._env, views, random, admit)
             simpy.Process(self._env, self._start(code, view))
 
     def _changes(self, pit: int, is_asking: bool) -> dict[str, int]:
@@ -152,12 +142,6 @@ class Processes:
             except Exception as error:  # such as an interrupt, which is the process's to catch
                 resume = partial(generator.throw, error)
 
-    def _note(self, name: str, value: float) -> None:
-        journal, numbers = self._floor.journal, self._record_names
-        assert journal.records
-        journal.row.name, journal.row.value = numbers.setdefault(name, len(numbers)), value
-        write_event(self._floor, journal.records)
-
     def next_ms(self) -> int | None:
         return None if (time := self._env.peek()) == Infinity else ceil(time)
 
@@ -166,7 +150,7 @@ class Processes:
         self._env.events_this_instant = 0
         try:
             while self._env.peek() <= self._floor.now:
-                self._step(self._env.step)
+                self._host.call(self._env.step)
         except (Exception, SystemExit) as error:
             raise self._fault(error, self._latest[0], paused_at(self._latest[1])) from error
         for number, asked in sorted(self._asked.items()):
@@ -186,19 +170,21 @@ class Processes:
         # Left to the garbage collector, a `finally` block would run in some later replication.
         for generator, code in list(self._unfinished.items()):
             try:
-                self._step(generator.close)
+                self._host.call(generator.close)
             except (Exception, SystemExit) as error:
                 raise self._fault(error, code, paused_at(generator)) from error
 
     def _change(self, pit: PitState, asked: dict[str, int]) -> None:
         least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)
         if least > most:
-            name = self._case.pits[pit.number].name
+            name = self._host.case.pits[pit.number].name
             raise Mistake(
                 f"the minimum at {name}, {dollars(least)}, is above its maximum, {dollars(most)}"
             )
         if "count" in asked:
-            if not self._case.pits[pit.number].spare:  # the reader saw no such line in the code
+            if not self._host.case.pits[
+                pit.number
+            ].spare:  # the reader saw no such line in the code
                 raise Mistake("set a count in the process's own code, as in 'pit.count = 3'")
             for table in pit.tables:  # each opening takes a book, and a shift may take one more
                 while len(table.books) < table.books_in_use + 2:
@@ -209,5 +195,4 @@ class Processes:
     def _fault(
         self, error: BaseException, code: Code, paused: Where | None, made_ms: int | None = None
     ) -> RunError:
-        whose = f"the process {code.name}"
-        return fault(self._case, self._floor, code, whose, error, paused, made_ms)
+        return self._host.fault(code, f"the process {code.name}", error, paused, made_ms)

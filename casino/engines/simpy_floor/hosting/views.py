@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from casino.floor.state import Floor, Player
+from casino.engines.simpy_floor.hosting.host import Host
+from casino.floor.state import Player
 from casino.floor.warm_up import clock_ms
 
 
@@ -34,19 +35,17 @@ class Move(NamedTuple):
 class PlayerView:
     """The argument of a behaviour. Nothing on it can be set."""
 
-    __slots__ = ("_floor", "_names", "_new_random", "_note_move", "_player", "_random", "_shared")
+    __slots__ = ("_host", "_new_random", "_note_move", "_player", "_random")
 
     def __init__(
         self,
-        floor: Floor,
+        host: Host,
         player: Player,
-        names: list[str],
         new_random: Callable[[], np.random.Generator],
-        shared: dict[Any, Any],
         note_move: Callable[[Move], None],
     ) -> None:
-        self._shared, self._note_move = shared, note_move
-        self._floor, self._player, self._names, self._new_random = floor, player, names, new_random
+        self._host, self._player = host, player
+        self._new_random, self._note_move = new_random, note_move
         self._random: np.random.Generator | None = None
 
     @property
@@ -66,12 +65,12 @@ class PlayerView:
     @property
     def time_ms(self) -> int:
         """Return the time since the period began. It is negative during a warm-up."""
-        return clock_ms(self._floor)
+        return clock_ms(self._host.floor)
 
     @property
     def table(self) -> str:
         """Return the name of the player's entry under `tables`, as `move` takes it."""
-        return self._names[self._player.sitting.table.pit.number]
+        return self._host.pit_names[self._player.sitting.table.pit.number]
 
     @property
     def random(self) -> np.random.Generator:
@@ -82,7 +81,7 @@ class PlayerView:
     @property
     def shared(self) -> dict[Any, Any]:
         """Return the same dict as `floor.shared`. It is empty as each replication begins."""
-        return self._shared
+        return self._host.shared
 
     def move(self, table: str) -> Move:
         """Yield this to stand up and look for a seat there."""
