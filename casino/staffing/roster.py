@@ -40,7 +40,7 @@ from casino.store.reading import RunInMemory
 from casino.wording.keywords import mention, option_name
 
 # Unless told, a search takes about this long on one core, by `costs`.
-BUDGET_S = 100
+BUDGET_S = 95
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 4, 1000  # for each trial, unless told
 MOST_CELLS = 20_000_000  # replications times pits times hours
 FRESH_TIMES = 2  # the last two trials are this much longer
