@@ -1,7 +1,6 @@
 """Reads `behaviour` and `processes`: functions of the user's own, with their parameters."""
 
 import inspect
-import pickle
 import random
 import sys
 from collections.abc import Callable, Generator, Mapping
@@ -79,11 +78,7 @@ def from_program(function: Function) -> Code:
 
 
 def _described(name: str, function: Function) -> Code:
-    try:
-        sources = read_sources(function)
-    except (pickle.PicklingError, TypeError, RecursionError) as error:
-        cause = f"each replication needs a copy of all that {name} uses: {error}"
-        raise ScenarioError(cause, functions.where_defined(function, name)) from None
+    sources = read_sources(function)
     late_modules = {
         imported: sys.modules[imported]
         for imported in sorted(sources.late_imports)

@@ -15,8 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from casino.core.errors import ScenarioError
 from casino.reading.functions import is_users_class, is_users_module, where_defined
 from casino.reading.parcels import Parcel, is_librarys
+from casino.reading.tree import function_name
 
 
 class Sources(NamedTuple):
@@ -32,7 +34,12 @@ def read_sources(function: object) -> Sources:
     """Read a function and all that it uses. Of a module, it uses only the members that it names."""
     members: list[object] = []
     while True:
-        parcel = Parcel((function, members), lambda v: is_users_module(v) or is_librarys(v))
+        try:
+            parcel = Parcel((function, members), lambda v: is_users_module(v) or is_librarys(v))
+        except Exception as error:  # a user's class may fail in any way
+            name = function_name(function)
+            cause = f"each replication needs a copy of all that {name} uses: {error!r}"
+            raise ScenarioError(cause, where_defined(function, name)) from None
         trees = {each: _tree(each) for each in parcel.functions}
         nodes = [node for tree in trees.values() for node in ast.walk(tree)]
         imports = {name for each, tree in trees.items() for name in _imports(each, tree)}

@@ -207,6 +207,16 @@ def test_a_lock_and_an_open_file_serve_one_worker_and_cannot_go_to_two(play, wri
     assert "use one worker" in play("two", "--replications", 3, "--workers", 2).err
 
 
+@pytest.mark.parametrize(
+    "method", ["def __getstate__(self): raise TypeError", "def __setstate__(self, state): 1 / 0"]
+)
+def test_an_object_that_cannot_be_copied_is_refused(play, write, method):
+    write("own.py", f"class C:\n {method}\nc = C()\nc.n = 1\ndef bump(): return c.n" + BUMPING)
+    write("s.yaml", FLOOR)
+    finished = play("r", "--replications", 2, "--workers", 1)
+    assert "own.py, line " in finished.err and "needs a copy of all that f uses" in finished.err
+
+
 def test_a_generator_that_each_visit_would_copy_is_refused():
     f = cell("import random\ndef f(player, r=None): yield r.randint(1, 9)")
     behaviour = partial(f["f"], r=f["random"].Random(1))
