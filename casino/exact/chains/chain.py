@@ -12,10 +12,10 @@ from scipy import sparse
 
 from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.exact.refusal import NotExact, never_ends
-from casino.exact.walks.betting import returns_of
+from casino.exact.walks.betting import betting_of, returns_of
 from casino.exact.walks.random_values import Floats
 from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
-from casino.floor.strategies import BOLD, Staking, flat_stake, next_level, next_stake, set_limits
+from casino.floor.strategies import BOLD, flat_stake, next_level, next_stake
 from casino.games.rounds import Payoff
 from casino.scenario.long_run import plan_of
 from casino.scenario.model import Choice, Group
@@ -52,11 +52,13 @@ class Chain:
         (choice,) = group.choices
         policy = choice.policy
         plans = {cents: plan_of(group, choice, cents, policy.base.typical) for cents in bankrolls}
-        self.goal = next(iter(plans.values())).goal
-        self.staking = Staking(
-            strategy=policy.strategy, goal=self.goal, share=policy.share.typical, whole=policy.whole
-        )
-        self._sit(choice)
+        self.staking = betting_of(choice).staking(next(iter(plans.values())))
+        self.goal, self.staking.share = self.staking.goal, policy.share.typical
+        self.wagers = _wagers(choice)
+        self._rounded = [
+            (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
+            for payoff, amounts in self.wagers
+        ]
         self.positions: list[Position] = [(-1, reason, 0) for reason in range(ENDINGS)]
         self._numbers: dict[Position, int] = {}
         # The moves of the state `sources[i]` are those from `firsts[i]` up to `firsts[i + 1]`.
@@ -66,14 +68,6 @@ class Chain:
         self._starts: dict[int, float] = defaultdict(float)
         for bankroll, chance in bankrolls.items():
             self._starts[self._enter(plans[bankroll], choice.pit.min_bet)] += chance
-
-    def _sit(self, choice: Choice) -> None:
-        set_limits(self.staking, choice.policy.base.typical, choice.pit.min_bet, choice.pit.max_bet)
-        self.wagers = _wagers(choice, choice.policy.strategy == BOLD)
-        self._rounded = [
-            (payoff, [(amount, float(chance)) for amount, chance in amounts.items()])
-            for payoff, amounts in self.wagers
-        ]
 
     def _enter(self, plan: Plan, min_bet: int) -> int:
         if (reason := door_reason(plan, plan.bankroll, min_bet)) != PLAYING:
@@ -154,15 +148,16 @@ class Chain:
         return Ruin(ends, float(rounds), net, median, is_exact)
 
 
-def _wagers(choice: Choice, is_bold: bool) -> list[tuple[Payoff, dict[int, Fraction]]]:
+def _wagers(choice: Choice) -> list[tuple[Payoff, dict[int, Fraction]]]:
     """Return the chance of each amount returned, pooling bets that call for the same stake."""
     wagers: dict[tuple[int, int], dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     for bet, placed in choice.bets:
         returns = returns_of(choice.pit.game, bet)
         if returns.has_free_spins:
             raise NotExact("free spins give too many states")
+        least_win = bet.least_win if choice.policy.strategy == BOLD else 1
         for amount, chance in returns.plain.items():
-            wagers[bet.least_win if is_bold else 1, bet.denominator][amount] += placed * chance
+            wagers[least_win, bet.denominator][amount] += placed * chance
     return [
         (Payoff(returns=(), denominator=per, least_win=least_win), amounts)
         for (least_win, per), amounts in wagers.items()

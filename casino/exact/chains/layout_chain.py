@@ -5,9 +5,9 @@ from functools import cache
 
 from casino.core.money import UNLIMITED
 from casino.exact.chains.chain import Chain
-from casino.floor.layouts import level_after, plan_bets, set_layout_limits, set_stake
+from casino.floor.layouts import level_after, plan_bets, set_stake
 from casino.scenario.long_run import net_results, spread_of
-from casino.scenario.model import Choice, Group
+from casino.scenario.model import Group
 
 
 class LayoutChain(Chain):
@@ -17,9 +17,6 @@ class LayoutChain(Chain):
         bets = [entry.bets[0] for entry in entries]
         self._results = cache(lambda stakes: net_results(pit.game, zip(bets, stakes, strict=True)))
         super().__init__(group, bankrolls)
-
-    def _sit(self, choice: Choice) -> None:
-        set_layout_limits(self.staking, choice.policy.base.typical, choice.pit.min_bet)
 
     def _stakes(self, balance: int) -> tuple[int, ...]:
         set_stake(self._spread, self.staking, balance)
