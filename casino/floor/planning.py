@@ -3,19 +3,18 @@
 from casino.core.random_values import draw
 from casino.core.records import portable
 from casino.floor.layouts import usual_stake
-from casino.floor.state import Floor, Player, Preference
+from casino.floor.state import Player, Preference
 from casino.floor.stopping import Reason, door_reason, lower_goal, margin_cents
 
 
 @portable
-def plan_visit(floor: Floor, player: Player) -> None:
+def plan_visit(player: Player) -> None:
     """Draw the player's traits. Each takes one word, random or not, so none moves another.
 
     The words after the first seven choose the table, so later traits have a stream of their own.
     """
     group, plan, streams = player.group, player.plan, player.streams
     traits, stream = group.traits, streams.visit
-    stream.start(group.visit_key, floor.replication, streams.index)
     plan.bankroll = draw(traits.bankroll, stream.word())
     player.route.base_word = stream.word()
     goal = draw(traits.goal, stream.word())
@@ -26,7 +25,6 @@ def plan_visit(floor: Floor, player: Player) -> None:
 
     gain_word = multiple_word = 0
     if len(group.plans_key):
-        streams.plans.start(group.plans_key, floor.replication, streams.index)
         gain_word, multiple_word = streams.plans.word(), streams.plans.word()
     gain = margin_cents(traits.win_goal, draw(traits.win_goal.amount, gain_word), plan.bankroll)
     plan.goal = lower_goal(goal, plan.bankroll, gain)

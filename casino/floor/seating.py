@@ -78,10 +78,8 @@ def _give_up(floor: Floor, player: Player, is_turned_away: bool) -> None:
 @portable
 def patience_ms(floor: Floor, player: Player) -> int:
     """Return what is left of a player's patience, or UNLIMITED if their last pit closes first."""
-    ticket, gives_up_ms = (
-        player.search.tickets,
-        player.route.search_began_ms + player.plan.patience_ms,
-    )
+    gives_up_ms = player.route.search_began_ms + player.plan.patience_ms
+    ticket = player.search.tickets
     while ticket:
         if gives_up_ms < ticket.preference.pit.last_closes_ms:
             return gives_up_ms - floor.now

@@ -135,8 +135,8 @@ class PlayerRoute(Resettable):
 
 
 @record
-class PlayerStreams(Resettable):
-    """A player's own random streams."""
+class PlayerStreams:
+    """A player's own random streams, which are started as they arrive."""
 
     draws: Final[Stream] = field(default_factory=Stream)  # for rounds that are theirs alone
     bets: Final[Stream] = field(default_factory=Stream)
@@ -145,7 +145,6 @@ class PlayerStreams(Resettable):
     visit: Final[Stream] = field(default_factory=Stream)  # the plan, the table, cashiers' times
     plans: Final[Stream] = field(default_factory=Stream)  # the rest of the plan, and later sittings
     index: int = 0  # the player's, within their group; it keys the streams
-    are_started: bool = False  # the first four wait for the first sitting
 
 
 @record

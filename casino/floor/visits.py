@@ -29,14 +29,14 @@ def arrive(floor: Floor, group: GroupState, player: Player, is_invited: bool = F
     """Begin a visit, on a blank record or on that of someone who has left."""
     player.group = group
     player.route.reset()
-    player.streams.reset()
     if is_invited:  # by a user's process. They are counted apart, so the others keep their draws
         player.streams.index = FIRST_INVITED + group.invited
         group.invited += 1
     else:
         player.streams.index = warm_up.stream_offset(floor) + group.admitted
         group.admitted += 1
-    planning.plan_visit(floor, player)
+    _start_streams(player.streams, group, floor.replication)
+    planning.plan_visit(player)
     player.balance = player.wallet = player.plan.bankroll
     player.route.search_began_ms = floor.now
     _open_account(floor, player, floor.now)
@@ -83,8 +83,6 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
     sitting.last_round = player.account.rounds + player.plan.rounds
     sitting.stay_ends_ms = floor.now + player.plan.stay_ms
     sitting.deadline_ms = min(sitting.stay_ends_ms, preference.pit.closes_ms)
-    if not player.streams.are_started:  # once a visit, or each sitting would see the same cards
-        _start_streams(player.streams, player.group, floor.replication)
     _prepare_to_bet(player, preference)
     note(floor, player, SIT, 0)
     note_search(floor, player, preference.pit, False)
@@ -92,7 +90,9 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
 
 @portable
 def _start_streams(streams: PlayerStreams, group: GroupState, replication: int) -> None:
-    streams.are_started = True
+    streams.visit.start(group.visit_key, replication, streams.index)
+    if len(group.plans_key):
+        streams.plans.start(group.plans_key, replication, streams.index)
     if len(group.bets_key):
         streams.bets.start(group.bets_key, replication, streams.index)
     if len(group.shares_key):

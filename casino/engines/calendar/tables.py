@@ -27,13 +27,8 @@ def play_rounds(floor: Calendar, player: Player) -> None:
 @inlined
 def await_spins(floor: Calendar, spins: SpinQueue) -> None:
     if spins.spinning:
-        add(
-            floor.agenda,
-            machines.next_end_ms(spins),
-            Priority.MOVES,
-            Action.SPINS_END,
-            spins.number,
-        )
+        ends_ms = machines.next_end_ms(spins)
+        add(floor.agenda, ends_ms, Priority.MOVES, Action.SPINS_END, spins.number)
         _fetch_ahead(spins)
     else:
         floor.busy_spin_queues[spins.number] = 0

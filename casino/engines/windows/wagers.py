@@ -4,7 +4,7 @@ from casino.core.money import scale
 from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
-from casino.floor import ledger, rounds, single_rounds
+from casino.floor import ledger, single_rounds
 from casino.floor.layouts import GameBet
 from casino.floor.state import Player
 from casino.games.rounds import resolve
@@ -20,14 +20,11 @@ def has_money_to_play(player: Player) -> bool:
 @portable
 def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
     """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
-    flat, picker, played = (
-        floor.flat_plays[player.group.number],
-        player.sitting.table.rules.picker,
-        0,
-    )
+    flat, picker = floor.flat_plays[player.group.number], player.sitting.table.rules.picker
     _pick_bets(floor, player, due)
     if window.pit.shares_draws and not len(flat.wins):
         return _play_dealt_rounds(floor, window, player, due)
+    played = 0
     while played < due and has_money_to_play(player):
         if picker and _can_look_up(floor, flat, player):
             played = _look_up_wagers(floor, window, player, picker, played, due)
@@ -61,8 +58,14 @@ def _play_wager(floor: Windows, window: PitWindow, player: Player, at: int) -> N
         resolve(spot, floor.results[at], 0)
     else:
         rules.play(rules, spot, player.streams.draws, None)
-    rounds.settle_bets(floor, player)
-    window.swings[at] += spot.stake - spot.payout
+    _settle(floor, window, player, at)
+
+
+@inlined
+def _settle(floor: Windows, window: PitWindow, player: Player, at: int) -> None:
+    player.account.rounds += 1
+    single_rounds.settle_bets(floor, player)
+    window.swings[at] += player.spot.stake - player.spot.payout
 
 
 @portable
@@ -77,8 +80,7 @@ def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: i
         player.sitting.bet = _bet_at(floor, player, at)
         single_rounds.place_stake(floor, player)
         spot.payout = scale(spot.stake, floor.returns[at], spot.payoff.denominator)
-        rounds.settle_bets(floor, player)
-        window.swings[at] += spot.stake - spot.payout
+        _settle(floor, window, player, at)
     return due
 
 
@@ -100,11 +102,8 @@ def _look_up_wagers(
     """Play for as long as the stake cannot change, and return the position reached."""
     flat, preference = floor.flat_plays[player.group.number], player.sitting.preference
     is_shared, bets = window.pit.shares_draws, len(preference.bets)
-    lowest, balance, at = (
-        max(player.sitting.lowest, player.wallet + flat.stake),
-        player.balance,
-        first,
-    )
+    lowest = max(player.sitting.lowest, player.wallet + flat.stake)
+    balance, at = player.balance, first
     while at < due and lowest <= balance < player.plan.goal:
         cell = floor.results[at] if is_shared else pick(picker, player.streams.draws.word())
         if bets > 1:

@@ -77,7 +77,7 @@ def play_blackjack(
             spot.payout = scale(spot.stake, spot.payoff.returns[result], 1)
         spot.outcome, spot = outcome, spot.next
 
-    dealer = _play_dealer(rules, spots, up, hole, stream, draws)
+    dealer = _play_dealer(rules, spots, hole, stream, draws)
     shoes.end_round(shoe)
     while spots:
         if not spots.payoff.side_bet:
@@ -284,17 +284,12 @@ def _chart_for(shoe: Shoe, strategy: StrategyCard, player: BlackjackPlayer) -> i
 
 @inlined
 def _play_dealer(
-    rules: BlackjackRules,
-    spots: BlackjackSpot | None,
-    up: int,
-    hole: int,
-    stream: Stream,
-    draws: Log | None,
+    rules: BlackjackRules, spots: BlackjackSpot | None, hole: int, stream: Stream, draws: Log | None
 ) -> int:
     """Play the dealer's hand, and return its total or NATURAL."""
     shoe, hard, has_ace, cards = rules.shoe, rules.up, rules.up == 1, 1
     _note(draws, DEALER)
-    _note(draws, up)
+    _note(draws, rules.outcome)
     may_be_natural = rules.awaits_hole_card and (rules.up == 1 or rules.up == 10)
     goes_on = rules.peeks or rules.has_live_hand or may_be_natural
     while goes_on:

@@ -59,10 +59,8 @@ def weigh_side_bet(shoe: Shoe, spot: BlackjackSpot, up: int) -> None:
 
 @inlined
 def weigh_hole_card(shoe: Shoe, spot: BlackjackSpot, up: int, hole: int) -> None:
-    first, second = (
-        value_of(spot.player_state.cards[0]) - 1,
-        value_of(spot.player_state.cards[1]) - 1,
-    )
+    cards = spot.player_state.cards
+    first, second = value_of(cards[0]) - 1, value_of(cards[1]) - 1
     row = worths.HOLE_CARD + (first * 10 + second) * 10 + value_of(up) - 1
     weigh(shoe, spot, row, hole, spot.stake)
 

@@ -176,15 +176,13 @@ class Processes:
 
     def _change(self, pit: PitState, asked: dict[str, int]) -> None:
         least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)
+        name, spare = self._host.pit_names[pit.number], self._host.case.pits[pit.number].spare
         if least > most:
-            name = self._host.case.pits[pit.number].name
             raise Mistake(
                 f"the minimum at {name}, {dollars(least)}, is above its maximum, {dollars(most)}"
             )
         if "count" in asked:
-            if not self._host.case.pits[
-                pit.number
-            ].spare:  # the reader saw no such line in the code
+            if not spare:  # the reader saw no such line in the code
                 raise Mistake("set a count in the process's own code, as in 'pit.count = 3'")
             for table in pit.tables:  # each opening takes a book, and a shift may take one more
                 while len(table.books) < table.books_in_use + 2:
