@@ -1,6 +1,8 @@
 import hashlib
 import json
+import re
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from math import sqrt
 from pathlib import Path
@@ -14,6 +16,9 @@ from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
 from casino.games import rounds
 from casino.games.lasting import game as lasting
+from casino.games.reels.machines import Machine
+from casino.games.reels.refereeing import LoggedStops
+from casino.games.reels.spinning import wager
 from casino.games.rounds import STAYS, Spot
 from casino.scenario.loading import load_scenario
 from casino.store.tables import SCHEMAS, to_arrow
@@ -113,6 +118,19 @@ def wagers_on_the_floor(game, bet, plays):
             spot.stage = 0
     logged = draws.take()[0].tolist()
     return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]
+
+
+def result_of(game, outcome):
+    """A logged outcome's result. A machine's stops go through the code that spins it."""
+    if not isinstance(game, Machine):
+        return game.result_of(outcome)
+    logged = LoggedStops(stops=[int(stop) for stop in re.split("[- ]", outcome)])
+    result = wager(_rules_of(game), logged, None)
+    assert not logged.is_impossible and logged.given == len(logged.stops)
+    return result
+
+
+_rules_of = lru_cache(1)(Machine.rules)
 
 
 def scripted(monkeypatch, scenario, outcomes):

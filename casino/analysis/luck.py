@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import EXTREMES, Dominance, dominance
 from casino.core.money import CENT_PARTS
-from casino.games.family import Bet, Playable, TooLargeToCount
-from casino.games.luck import Spreads, TableLuck
+from casino.games.family import Bet, Playable, Spreads, TableLuck, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block, Labels, row_tuples
 

@@ -9,8 +9,7 @@ from typing import NotRequired, TypedDict
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.answers.odds_tables import FIGURES, figure_text
 from casino.core.errors import ScenarioError
-from casino.games.design import ChangedStop, Combination
-from casino.games.odds import Odds
+from casino.games.odds import ChangedStop, Combination, Odds
 from casino.wording.amounts import counted
 from casino.wording.text_table import TextTable
 

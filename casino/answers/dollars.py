@@ -8,7 +8,7 @@ from math import floor, sqrt
 from typing import NamedTuple
 
 from casino.answers.answer import Answer, Parts, not_in_json
-from casino.games.counting.approximations import Approximation, approximate
+from casino.games.counting.returns import Approximation, approximate
 from casino.games.odds import Odds, SimulatedFigure
 from casino.wording.amounts import counted, exact_dollars
 from casino.wording.text_table import TextTable

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import nan
 
 from casino.answers.answer import Parts
-from casino.games.counting.approximations import Approximation
+from casino.games.counting.returns import Approximation
 from casino.games.family import Style
 from casino.games.odds import Odds
 from casino.wording.amounts import exact_dollars, number, one_in, percent, short_fraction

@@ -14,7 +14,7 @@ from casino.answers.games import game_with
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold
-from casino.games.design import ChangedStop
+from casino.games.odds import ChangedStop
 from casino.games.reels.machines import Machine
 from casino.games.reels.strips import symbols_on
 from casino.games.reels.tuning import TOLERANCE, tune

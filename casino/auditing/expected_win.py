@@ -18,13 +18,6 @@ from casino.scenario.model import Pit
 DRIFT = 1 / 30
 
 
-class Expected(NamedTuple):
-    """Arrays by wager, in cents."""
-
-    cents: Floats
-    reach: Floats  # 0 unless hidden luck was taken out
-
-
 class ExpectedWins:
     def __init__(self, plan: FloorPlan, codes: BetCodes) -> None:
         case = plan.case
@@ -35,8 +28,8 @@ class ExpectedWins:
         self._by_real_win = (removals == BY_RESULT) & (self._reaches == 0)
         self._edges = codes.edges
 
-    def of(self, wagers: Rows, bets: Ints, theo: Floats) -> Expected:
-        """Return each wager's expected win, given its theoretical win. Both ignore jackpots."""
+    def of(self, wagers: Rows, bets: Ints, theo: Floats) -> tuple[Floats, Floats]:
+        """Return each wager's expected win without jackpots, and its reach in cents."""
         cents, initial = theo.copy(), wagers["initial_cents"]
         if self._by_rounding.any():
             rounded = initial * self._edges[bets] + wagers["rounding"]
@@ -44,7 +37,7 @@ class ExpectedWins:
         if self._by_real_win.any():
             win = wagers["stake_cents"] - wagers["payout_cents"]
             cents = np.where(self._by_real_win[bets], win, cents)
-        return Expected(cents, wagers["stake_cents"] * self._reaches[bets])
+        return cents, wagers["stake_cents"] * self._reaches[bets]
 
 
 class ExpectedSums:
@@ -53,11 +46,11 @@ class ExpectedSums:
     def __init__(self, accounts: int) -> None:
         self.cents, self._reaches, self._squares = np.zeros((3, accounts))
 
-    def add(self, accounts: Ints, expected: Expected) -> None:
-        np.add.at(self.cents, accounts, expected.cents)
-        if expected.reach.any():
-            np.add.at(self._reaches, accounts, expected.reach)
-            np.add.at(self._squares, accounts, expected.reach**2)
+    def add(self, accounts: Ints, cents: Floats, reach: Floats) -> None:
+        np.add.at(self.cents, accounts, cents)
+        if reach.any():
+            np.add.at(self._reaches, accounts, reach)
+            np.add.at(self._squares, accounts, reach**2)
 
     def leeway(self, accounts: Ints | slice = slice(None)) -> Floats:
         """Return how far from `cents` an honest figure can lie."""

@@ -1,11 +1,12 @@
-"""A case's tables, shifts and groups as arrays, to be looked up by a column of numbers."""
+"""A case's tables, shifts and groups' terms as arrays, to be looked up by a column of numbers."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
 
-from casino.auditing.rows import Flags, Ints, Rows
+from casino.auditing.rows import Flags, Floats, Ints, Rows
+from casino.auditing.sums import share_of
 from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Playable
@@ -148,3 +149,26 @@ class FloorPlan:
         """Return the table's last shift to have opened by then, or else its first."""
         keys = table << TIME_BITS | time.clip(0, 2**TIME_BITS - 1)
         return np.maximum(self._shift_keys.searchsorted(keys, "right") - 1, self.first_shift[table])
+
+    def chips_bought(self, group: Ints, short: Ints, cash: Ints) -> tuple[Ints, Ints]:
+        """Return the least and the most that players buy, who are so far short and have this cash.
+
+        They buy as many buy-ins as cover the stake, while their cash lasts. A random buy-in is not
+        stored, so only a fixed one settles the amount.
+        """
+        smallest = np.minimum(self.least_buy_in[group], cash).clip(1)
+        largest = np.minimum(self.most_buy_in[group], cash).clip(1)
+        is_fixed, whole_buy_ins = smallest == largest, -(-short // smallest) * smallest
+        least = np.where(is_fixed, whole_buy_ins, np.maximum(short, smallest))
+        most = np.where(is_fixed, whole_buy_ins, short + largest - 1)
+        spendable = np.where(short > 0, cash, 0)
+        return np.minimum(least.clip(0), spendable), np.minimum(most.clip(0), spendable)
+
+    def given_back(self, group: Ints, theo: Floats, loss: Ints) -> dict[str, Ints]:
+        """Return the comps and the rebate by column. Both round down, and neither is negative."""
+        parts, whole = self.comps[:, group]
+        comps = np.floor(theo.clip(0) * parts / whole + 1e-6)  # floats miss whole amounts by less
+        return {"comps_cents": comps.astype(np.int64), "rebate_cents": self.rebate_on(group, loss)}
+
+    def rebate_on(self, group: Ints, loss: Ints) -> Ints:
+        return share_of(loss.clip(0), *self.rebate[:, group]).astype(np.int64)

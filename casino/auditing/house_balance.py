@@ -3,7 +3,6 @@
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.guests import rebate_on
 from casino.auditing.rows import Ints
 from casino.auditing.sittings import LoggedSittings
 from casino.auditing.sums import Accounts
@@ -23,28 +22,26 @@ class HouseBalance:
         self.lowest, self.broke_at = np.zeros((2, days), np.int64), np.full((2, days), UNLIMITED)
         self._balances = np.zeros(days, np.int64)
         self._last_instant = np.zeros((4, 0), np.int64)  # the next block may have more of it
-        # The sittings that earn a rebate and have yet to end, in the order in which they do.
+        # The sittings that earn a rebate and have yet to end, each with its day and end, in order.
         earning = np.flatnonzero(plan.rebate[0, sittings.group[:-1]])
-        self._seated = earning[np.lexsort((sittings.stood[earning], sittings.day[earning]))]
-        self._seated_days = sittings.day[self._seated]
-        self._seated_until = sittings.stood[self._seated]
+        seated = np.array([earning, sittings.day[earning], sittings.stood[earning]])
+        self._seated = seated[:, np.lexsort((seated[2], seated[1]))]
         visits = sittings.visit.max() + 1 if len(earning) else 0
         self._losses, self._rebates = np.zeros((2, visits), np.int64)
 
     def add(self, day: Ints, time: Ints, kept: Ints, losses: Ints) -> None:
         """Post wagers in order, with each one's win less meters. `losses` is by sitting, so far."""
-        first, last = self._seated_days.searchsorted([day[-1], day[-1] + 1])
-        ended = first + self._seated_until[first:last].searchsorted(time[-1])
-        postings = self._with_rebates(
-            np.array([day, time, kept, np.zeros_like(kept)]), ended, losses
-        )
-        instants = _by_instant(postings)
+        _, days, ends = self._seated
+        first, last = days.searchsorted([day[-1], day[-1] + 1])
+        ended = first + ends[first:last].searchsorted(time[-1])
+        postings = np.array([day, time, kept, np.zeros_like(kept)])
+        instants = _by_instant(self._with_rebates(postings, ended, losses))
         self._judge(instants[:, :-1])
         self._last_instant = instants[:, -1:]
 
     def finish(self, losses: Ints) -> None:
         no_wagers = np.zeros((4, 0), np.int64)
-        self._judge(_by_instant(self._with_rebates(no_wagers, len(self._seated), losses)))
+        self._judge(_by_instant(self._with_rebates(no_wagers, self._seated.shape[1], losses)))
 
     def _with_rebates(self, postings: Ints, ended: int, losses: Ints) -> Ints:
         """Return the postings in order, joined by the last instant and so many sittings' rebates.
@@ -55,12 +52,10 @@ class HouseBalance:
         postings = np.hstack([self._last_instant, postings])
         if not ended:
             return postings
-        own, day, time = self._seated[:ended], self._seated_days[:ended], self._seated_until[:ended]
-        self._seated, self._seated_days = self._seated[ended:], self._seated_days[ended:]
-        self._seated_until = self._seated_until[ended:]
+        (own, day, time), self._seated = np.hsplit(self._seated, [ended])
         accounts = Accounts(self._sittings.visit[own])
         loss = accounts.post(self._losses, losses[own])
-        paid = accounts.rise(self._rebates, rebate_on(self._plan, self._sittings.group[own], loss))
+        paid = accounts.rise(self._rebates, self._plan.rebate_on(self._sittings.group[own], loss))
         postings = np.hstack([postings, [day, time, -paid, (-paid).clip(0)]])
         return postings[:, np.lexsort((postings[1], postings[0]))]
 

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.auditing.books import Books
+from casino.auditing.chips import LayoutChips
 from casino.auditing.events import Events, runs_backward
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.layout_chips import LayoutChips
 from casino.auditing.limits import TableLimits
 from casino.auditing.rows import Batch, Ints, Row, Rows, never
 from casino.auditing.sums import RowAbove
@@ -138,10 +138,9 @@ class LayoutsAudit:
         above = RowAbove()
         for rows in self._batch.read("rounds", "layouts"):
             rows.require(runs_backward(rows, above))
-            block = rows.block | {"table": self._plan.table_in(rows)}
-            columns = "day time_ms table began_ms outcome"
-            for at, (day, time, *rest) in enumerate(row_tuples([block], columns)):
-                yield (day, time, ROUND), self._play, (Row(rows, at), time, *rest)
+            cells = rows.each("day time_ms table began_ms outcome", table=self._plan.table_in(rows))
+            for row, (day, time, *rest) in cells:
+                yield (day, time, ROUND), self._play, (row, time, *rest)
 
     def _purchases(self) -> Iterator[Step]:
         if not self._plan.has_some_layout.any():
@@ -168,10 +167,9 @@ class LayoutsAudit:
                 never(puts_down & (time >= closes), "the bet was taken after the table had closed"),
             )
             least, most = self._limits.between(rows["day"], table, time, time)
-            block = rows.block | {"sitting": sitting, "min_bet": least, "max_bet": most}
-            columns = "day time_ms sitting table_round move bet stake_cents min_bet max_bet"
-            for at, (day, when, *rest) in enumerate(row_tuples([block], columns)):
-                yield (day, when, MOVE), self._move, (Row(rows, at), MoveRow(when, *rest))
+            columns = "day time_ms sitting table_round move bet stake_cents least most"
+            for row, (day, *move) in rows.each(columns, sitting=sitting, least=least, most=most):
+                yield (day, move[0], MOVE), self._move, (row, MoveRow(*move))
 
     def _advance(self, until: tuple[int, int, int]) -> None:
         while self._next and self._next[0] <= until:

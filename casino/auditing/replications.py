@@ -6,9 +6,8 @@ import numpy as np
 
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import LuckByGame
-from casino.auditing.books import Books
+from casino.auditing.books import Books, closing_times, unlogged_closing_times
 from casino.auditing.closed_games import ClosedGames
-from casino.auditing.closing import closing_times, unlogged_closing_times
 from casino.auditing.events import Events
 from casino.auditing.expected_win import ExpectedBounds, ExpectedWins
 from casino.auditing.floor_plan import FloorPlan
@@ -142,17 +141,17 @@ class CaseAudit:
             log.check_seats(rows)
             bets, bought = layouts.check(rows, bets)
             theo = codes.theo(bets, rows["initial_cents"])
-            expected = self._expected.of(rows, bets, theo)
+            expected, reach = self._expected.of(rows, bets, theo)
             if self._plan.case.jackpots:
                 theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
                 cost, variance = jackpots.expected_cost(rows, bets)
-                expected = expected._replace(cents=expected.cents - cost)
+                expected = expected - cost
                 for luck in self.luck.games.values():
                     luck.add_seeds(bets, variance, np.where(rows["is_won"], rows["seed"], 0))
-            log.check(rows, theo, expected, bought)
+            log.check(rows, theo, expected, reach, bought)
             self.luck.add(rows.block, bets)
             self._coverage.wagers += len(rows)
-            for bet in np.unique(bets[expected.reach > 0]).tolist():
+            for bet in np.unique(bets[reach > 0]).tolist():
                 self._coverage.hidden_luck.add(self._plan.referees[codes.games[bet]].hidden_luck)
         layouts.finish()
         log.finish(layouts.given_up)

@@ -6,12 +6,11 @@ import numpy as np
 
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.rows import Batch, Ints, Row
+from casino.auditing.rows import Batch, Ints
 from casino.auditing.sums import Timeline
 from casino.core.errors import quote
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Pit
-from casino.store.tables import row_tuples
 
 
 class Roster:
@@ -29,10 +28,9 @@ class Roster:
         staffed = []
         for changes in events.pit_changes:
             rows = changes.only(changes.says("event", "open", "close"))
-            block = rows.block | {"table": plan.table_in(rows)}
-            cells = row_tuples([block], "day table event time_ms")
-            for at, (day, table, event, time) in enumerate(cells):
-                row, is_open = Row(rows, at), (day, table) in opened
+            cells = rows.each("day table event time_ms", table=plan.table_in(rows))
+            for row, (day, table, event, time) in cells:
+                is_open = (day, table) in opened
                 row.require(plan.has_roster[table], "the count of this table's pit never changes")
                 row.require(is_open == (event == "close"), "the table is so already")
                 if is_open:

@@ -15,7 +15,7 @@ from casino.core.errors import RunError
 from casino.core.long_work import Advance
 from casino.store.manifest import Part, Shard
 from casino.store.reading import StoredRun
-from casino.store.tables import SCHEMAS, Block, block_rows, select
+from casino.store.tables import SCHEMAS, Block, block_rows, row_tuples, select
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -48,6 +48,11 @@ class Rows:
         """Return these rows alone. They keep their numbers in the file."""
         numbers = self.block.get("row", self.first + np.arange(len(self)))
         return replace(self, block=select(self.block | {"row": numbers}, kept))
+
+    def each(self, columns: str, **more: Ints) -> Iterator[tuple[Row, tuple[Any, ...]]]:
+        """Yield each row with its cells in these columns, which `more` adds to or replaces."""
+        for at, cells in enumerate(row_tuples([self.block | more], columns)):
+            yield Row(self, at), cells
 
     def numbered(self, column: str, numbers: Mapping[str, int]) -> Ints:
         """Return a text column as numbers, with -1 for a text that has none."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.guests import chips_bought, given_back
 from casino.auditing.rows import FLOAT_SUMS, Flags, Ints, Rows, never, zeros
 from casino.core.money import UNLIMITED
 from casino.store.tables import Block, select
@@ -83,7 +82,7 @@ class Visits:
         has_layout = plan.has_layout(group, table) | (may_move & plan.has_some_layout[group])
         sittings = np.where(may_move & has_sat, rows["sittings"].clip(1), has_sat)
         theo = np.where(has_sat, rows["theo_cents"], 0)
-        earned = given_back(plan, group, theo, rows["start_cents"] - rows["end_cents"])
+        earned = plan.given_back(group, theo, rows["start_cents"] - rows["end_cents"])
         has_luck = has_sat & (plan.rebate[0, group] > 0) & ~plan.only_machines[group]
         rows.require(
             rows.equal("sittings", sittings, "their table makes that"),
@@ -141,6 +140,6 @@ class Visits:
         # Winnings can pay for a large stake, so only the loss and the first stake are sure.
         first_stake = np.where(in_doubt, 1, plan.min_bet[table].clip(1))
         mildest = np.maximum(loss, np.where(handle > 0, first_stake, 0))
-        least, _ = chips_bought(plan, group, mildest, start)
-        _, most = chips_bought(plan, group, worst, start)
+        least, _ = plan.chips_bought(group, mildest, start)
+        _, most = plan.chips_bought(group, worst, start)
         return np.where(is_carried_over, 0, least), most

@@ -5,9 +5,8 @@ import numpy as np
 from casino.auditing.books import Books
 from casino.auditing.chips import Chips
 from casino.auditing.events import Events, runs_backward
-from casino.auditing.expected_win import Expected, ExpectedSums
+from casino.auditing.expected_win import ExpectedSums
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.guests import given_back
 from casino.auditing.house_balance import HouseBalance
 from casino.auditing.limits import TableLimits
 from casino.auditing.rows import Batch, Flags, Floats, Ints, Rows, never, zeros
@@ -45,7 +44,9 @@ class WagersAudit:
         self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
         self.hours["seat_ms"] = books.time_spent(*self._seated)
 
-    def check(self, rows: Rows, theo: Floats, expected: Expected, bought_with: Ints) -> None:
+    def check(
+        self, rows: Rows, theo: Floats, expected: Floats, reach: Floats, bought: Ints
+    ) -> None:
         """Check and post wagers that `check_seats` and `LayoutsAudit.check` have seen."""
         seats, sitting, jackpot = self._events.sittings, rows["sitting"], rows["jackpot"]
         visit, table = seats.visit[sitting], seats.table[sitting]
@@ -64,7 +65,7 @@ class WagersAudit:
             rows.equal("balance_cents", balance, "the log gives"),
         )
         self._check_house(rows, win)
-        drop = self._chips.drop(rows, visit, accounts, bought_with)
+        drop = self._chips.drop(rows, visit, accounts, bought)
         figures: dict[str, Ints | Floats | int] = {
             "rounds": starts_round.astype(np.int64),
             "wagers": 1,
@@ -78,10 +79,10 @@ class WagersAudit:
         page = self._books.page_ending(rows["day"], table, seats.sat[sitting], rows["time_ms"])
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
-        self.expected_by_page.add(page, expected)
+        self.expected_by_page.add(page, expected, reach)
         for name, sums in self._sums.items():
             np.add.at(sums, visit, figures[name])
-        self._expected.add(visit, expected)
+        self._expected.add(visit, expected, reach)
 
     def add_rounds(self, rows: Rows) -> None:
         """Check and post rows of `rounds`, whose tables are known to be right."""
@@ -166,10 +167,9 @@ class WagersAudit:
         if given_up:
             seats = self._events.sittings
             sitting, time, cents = map(np.array, zip(*given_up, strict=True))
-            expected = Expected(cents, np.zeros_like(cents))
             where = seats.day[sitting], seats.table[sitting], seats.sat[sitting]
-            self._expected.add(seats.visit[sitting], expected)
-            self.expected_by_page.add(self._books.page_ending(*where, time), expected)
+            np.add.at(self._expected.cents, seats.visit[sitting], cents)
+            np.add.at(self.expected_by_page.cents, self._books.page_ending(*where, time), cents)
 
     def _add_give_backs(self) -> None:
         """Post what each sitting adds to its visit's comps and rebate, as the player stands up."""
@@ -179,7 +179,7 @@ class WagersAudit:
             theos[later] += theos[later - 1]
         losses = accounts.post(np.zeros(visits, np.int64), self._seat_losses)
         page = self._books.page_ending(*self._seated)
-        for name, so_far in given_back(self._plan, seats.group[:-1], theos, losses).items():
+        for name, so_far in self._plan.given_back(seats.group[:-1], theos, losses).items():
             more = accounts.rise(np.zeros(visits, np.int64), so_far)
             self.hours[name] = np.zeros(self._books.pages, np.int64)
             np.add.at(self.hours[name], page[more != 0], more[more != 0])

@@ -1,6 +1,8 @@
-"""Counts whole numbers and adds them up by key, exactly, and cuts a long job into blocks."""
+"""Counts whole numbers and adds them up by key, exactly, and runs a long job in blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -32,3 +34,16 @@ def counts_of(values: Words) -> dict[int, int]:
 def block_sizes(total: int, most: int) -> Iterator[int]:
     """Return sizes that add up to the total, of which only the last may be less than `most`."""
     return (min(most, total - done) for done in range(0, total, most))
+
+
+def loop_on(loop: Callable[..., Any], *records: object, is_compiled: bool) -> Callable[..., Any]:
+    """Return a portable loop, with the records as its first arguments.
+
+    Only a compiled loop loads Numba. It works on copies, which share just the records' arrays.
+    """
+    if not is_compiled:
+        return partial(loop, *records)
+    from casino.core.compiled.kernels import kernel_of
+    from casino.core.compiled.memory import Memory
+
+    return partial(kernel_of(loop), *map(Memory().copy, records))

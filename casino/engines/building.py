@@ -230,7 +230,7 @@ class BetRecords:
             breakage=case.breakage[game, name] if bet.denominator > 1 else (),
             luck_removal=case.luck_removal(game, name),
             gains=bet.gains,
-            mean_rounds=bet.rounds_to_resolve,
+            mean_rounds=float(bet.mean_rounds),
         )
         if any(group.loss_rebate for group in case.groups):
             record.sd = _sd_for_rebates(case.games[game], bet)

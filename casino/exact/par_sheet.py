@@ -10,11 +10,9 @@ from pathlib import Path
 from casino.core.errors import ScenarioError
 from casino.core.version import __version__
 from casino.exact.win_sizes import exact_sizes, sizes_of
-from casino.games.counting.approximations import Approximation
-from casino.games.counting.returns import Returns
-from casino.games.design import MachineDesign, ParFigure
+from casino.games.counting.returns import Approximation, Returns
 from casino.games.family import Bet, TooLargeToCount
-from casino.games.odds import Odds
+from casino.games.odds import MachineDesign, Odds, ParFigure
 from casino.store.spreadsheets import write_csv, write_workbook
 from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
 

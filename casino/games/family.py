@@ -16,17 +16,17 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
+from math import nan
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.money import CENT_PARTS
 from casino.core.names import fold, fold_keyword
 from casino.core.streams import StreamKey
-from casino.games.counting.approximations import complement
-from casino.games.counting.returns import Returns
-from casino.games.luck import Spreads, TableLuck
+from casino.games.counting.returns import Returns, complement
 from casino.games.referee import Referee, ResultReferee
 from casino.games.rounds import PLAIN_TERMS, Payoff, PlayerState, Rules, Terms
 from casino.reading.tree import Node
@@ -91,26 +91,10 @@ class Bet:
     rtp: Fraction
     terms: Terms = field(default=PLAIN_TERMS, compare=False)
     backs: tuple[str, int] | None = None  # of odds: their line bet, and its stage
-
-    @property
-    def lasts(self) -> bool:
-        """Return whether a round can leave the bet on the layout, unresolved."""
-        return False
-
-    @property
-    def counts_cards(self) -> bool:
-        """Return whether the player's decisions on this bet follow their count of the cards."""
-        return False
-
-    @property
-    def rounds_to_resolve(self) -> float:
-        """Return the mean number of rounds in which the bet is at risk."""
-        return 1.0
-
-    @property
-    def gains(self) -> tuple[float, ...]:
-        """Return, for each stage of a bet that lasts, what one unit has gained since stage 0."""
-        return ()
+    lasts: bool = False  # whether a round can leave it on the layout, unresolved
+    mean_rounds: Fraction = Fraction(1)  # in which it is at risk, until it is resolved
+    gains: tuple[float, ...] = ()  # by stage, where bets last: what a unit has gained since stage 0
+    counts_cards: bool = False  # whether the player's decisions follow their count of the cards
 
     @property
     def logged_name(self) -> str:
@@ -148,6 +132,28 @@ class Transition(NamedTuple):
     chance: float
     phase: int  # the table's, afterwards
     returned: list[int]  # for each bet, as in `Bet.returns`, or `~stage` if it stays at that stage
+
+
+class Spreads(NamedTuple):
+    """How bets that are settled in one round rise and fall together, for each unit staked.
+
+    Multiply each wager's row of `shared` by its stake, and add the rows. The round's variance is
+    the squared length of that sum, plus each wager's own variance times its squared stake.
+    """
+
+    shared: NDArray[np.float64]  # a row for each bet
+    own_variances: NDArray[np.float64] | float = 0.0
+
+
+class TableLuck:
+    """Follows the bets that last at one table for one replication. This base knows no variance."""
+
+    def move(self, player: int, move: str, name: str, stake: int) -> None:
+        """Note a row of the `layouts` table, in which a bet is put down or taken down."""
+
+    def play(self, outcome: str) -> float:
+        """Play the next round, and return its variance as it stood before the outcome was known."""
+        return nan
 
 
 class Playable(ABC):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -16,16 +16,17 @@ import numpy as np
 from casino.core.errors import ScenarioError
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.core.tallies import block_sizes
-from casino.games.counting.approximations import complement
-from casino.games.counting.returns import Returns
-from casino.games.design import ChangedStop, MachineDesign
+from casino.games.counting.returns import Returns, complement
 from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
 from casino.wording.amounts import number, one_in, percent, short_fraction
 from casino.wording.text_table import TextTable
+from casino.wording.worksheet import Amount, Count, Percent, Worksheet
 
 PICKS_AT_ONCE = 1_000_000
 Z = 1.96
 Watch = Callable[[str, int], AbstractContextManager[Tick]]  # given what is counted, and how many
+ParFigure = tuple[str, type[Percent | Amount | Count], Fraction | float]  # a name, format and value
+RuleInWords = tuple[str, str]  # a topic, and a sentence
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,35 @@ class StrategyChart(NamedTuple):
     colours: Mapping[str, str]  # by the first letter of a decision
     legend: str
     caveat: str  # what the chart leaves out, if anything
+
+
+class Combination(NamedTuple):
+    """A way to win. A rule that adjusts the return as a whole has no hits, pay or chance."""
+
+    part: str
+    name: str
+    returned: Fraction  # for each unit staked
+    hits: int | None = None  # in one cycle, over all lines
+    pay: Fraction | None = None  # credits
+    chance: Fraction | None = None  # on one line
+    variant: str = ""  # such as "with wild"
+
+
+class MachineDesign(NamedTuple):
+    stated: Mapping[str, object]  # the rules as JSON could hold them, without names, for a hash
+    rules: Sequence[RuleInWords]
+    combinations: Mapping[str, Sequence[Combination]]  # by bet. They add up to its return
+    figures: Mapping[str, Sequence[ParFigure]]  # by bet, after those that every machine has
+    after_summary: Sequence[Worksheet] = ()
+    appendices: Sequence[Worksheet] = ()
+
+
+class ChangedStop(TypedDict):
+    strips: str
+    reel: int  # from 1, as the stop is
+    stop: int
+    before: str
+    after: str
 
 
 class Odds:

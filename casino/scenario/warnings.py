@@ -9,7 +9,7 @@ from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
-from casino.games.counting.approximations import Approximation
+from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks

@@ -4,7 +4,15 @@ import pickle
 from fractions import Fraction
 
 import pytest
-from helpers import GAMES, assert_near, assert_share, one_table, same_rows, wagers_on_the_floor
+from helpers import (
+    GAMES,
+    assert_near,
+    assert_share,
+    one_table,
+    result_of,
+    same_rows,
+    wagers_on_the_floor,
+)
 
 from casino.auditing.run import audit
 from casino.core.records import defaults_of
@@ -68,7 +76,7 @@ def test_a_logged_outcome_gives_back_its_payout(game):
     outcomes, paid = zip(*wagers_on_the_floor(sent_to_a_worker, bet, 500), strict=True)
     assert game.result_of("no such outcome") is None
     if not game.main_bet:  # or else no one result settles a round
-        assert tuple(bet.returns[game.result_of(outcome)] for outcome in outcomes) == paid
+        assert tuple(bet.returns[result_of(game, outcome)] for outcome in outcomes) == paid
     if isinstance(referee := game.referee(), OutcomeReferee):  # the audit below tries the others
         *settled, impossible = referee.settle(bet, [*outcomes, "no such outcome"])
         assert impossible is None

@@ -52,6 +52,9 @@ class Kernel(Generic[Result]):
         return self._compiled(*arguments)
 
 
+kernel_of = cache(Kernel)
+
+
 def address_of(function: Callable[..., object]) -> int:
     """Compile a function on its own, for its annotations, and return where kernels call it."""
     with _ONE_AT_A_TIME:

@@ -67,7 +67,8 @@ def _list_entries(table: SheetTable, kind: str) -> Iterator[ChartEntry]:
         # Row numbers and the plays' expected values change nothing, but a count or a rule would.
         is_figures = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", words(r[at])) for r in table.rows)
         is_aside = is_figures or not title.value or sheets.NOTES_TITLE.fullmatch(words(title))
-        if roles.count(roles[at]) > 1 if roles[at] else not is_aside:
+        is_repeated = roles[at] and roles.count(roles[at]) > 1
+        if is_repeated or not (roles[at] or is_aside):
             raise title.error(
                 f"the column {quote(title.text)} may change the plays; keep only the columns "
                 "kind (hard, soft or pair), hand, upcard and play"

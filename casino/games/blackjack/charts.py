@@ -100,8 +100,8 @@ STANDS_FROM = {
 }
 DOUBLES_FROM = {(10, TEN): 4, (10, ACE): 4, (11, ACE): 1, (9, 2): 1, (9, 7): 3}
 SPLITS_TENS_FROM = {5: 5, 6: 4}  # by upcard
-INSURES_FROM = 3
-INDEX_COUNTS = range(-3, 6)  # beyond these, no play changes
+INSURES_FROM, LOWEST_INDEX = 3, -3
+INDEX_COUNTS = range(LOWEST_INDEX, 6)  # beyond these, no play changes
 
 
 def with_index_plays(basic: Chart, true_count: int, rules: HouseRules) -> Chart:

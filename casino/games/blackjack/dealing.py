@@ -6,7 +6,7 @@ from casino.core.logs import Log
 from casino.core.money import BILLION, MAX_TURNOVER_CENTS, scale
 from casino.core.records import inlined, record
 from casino.core.streams import Stream
-from casino.games.blackjack import luck, worths
+from casino.games.blackjack import charts, luck, worths
 from casino.games.blackjack import shoe as shoes
 from casino.games.blackjack.cards import best_total, value_of
 from casino.games.blackjack.charts import DOUBLE, HIT, ROWS, SPLIT, STAND, SURRENDER, ChartRow
@@ -145,7 +145,7 @@ def _deal_hole_card(
 def _would_insure(rules: BlackjackRules, spot: BlackjackSpot) -> bool:
     player, strategy = spot.player_state, spot.payoff.strategy
     may_insure = rules.up == 1 and strategy.counts > 0 and 0 < spot.stake // 2 <= player.spare
-    return may_insure and true_count(rules.shoe, player) >= strategy.insures_from
+    return may_insure and true_count(rules.shoe, player) >= charts.INSURES_FROM
 
 
 @inlined
@@ -279,7 +279,7 @@ def _decide(rules: BlackjackRules, spot: BlackjackSpot, row: int, allowed: int) 
 def _chart_for(shoe: Shoe, strategy: StrategyCard, player: BlackjackPlayer) -> int:
     if not strategy.counts:
         return 0
-    return min(max(true_count(shoe, player) - strategy.lowest_count, 0), strategy.counts - 1)
+    return min(max(true_count(shoe, player) - charts.LOWEST_INDEX, 0), strategy.counts - 1)
 
 
 @inlined

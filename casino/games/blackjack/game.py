@@ -24,11 +24,9 @@ from casino.games.blackjack.shoe import Shoe
 from casino.games.blackjack.state import BlackjackPayoff, BlackjackPlayer, StrategyCard
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.cards.deck import CARD_NAMES, CARDS
-from casino.games.counting.approximations import approximate
-from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style
+from casino.games.counting.returns import Returns, approximate
+from casino.games.family import Bet, Playable, Spreads, Style
 from casino.games.kind import Kind
-from casino.games.luck import Spreads
 from casino.games.odds import Odds
 from casino.reading import values
 from casino.reading.section import Section
@@ -68,8 +66,13 @@ class HandReturns(Returns):
         return self.exact_mean
 
     @cached_property
+    def before_free_spins(self) -> dict[Fraction, Fraction]:
+        """Return the chances as they are, since a sum would no longer be an `Approximation`."""
+        return {Fraction(back, self.denominator): p for back, p in sorted(self.plain.items())}
+
+    @cached_property
     def hit_rate(self) -> Fraction:
-        return sum((chance for amount, chance in self.plain.items() if amount > 0), Fraction())
+        return approximate(sum(chance for amount, chance in self.plain.items() if amount > 0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,10 +87,6 @@ class HandBet(Bet):
     @property
     def logged_name(self) -> str:
         return HAND
-
-    @property
-    def counts_cards(self) -> bool:
-        return self.strategy.counts
 
     @cached_property
     def payoff(self) -> BlackjackPayoff:
@@ -138,8 +137,6 @@ def _strategy_card(rules: HouseRules, strategy: PlayingStrategy) -> StrategyCard
     return StrategyCard(
         cells=cells,
         counts=len(by_count),
-        lowest_count=INDEX_COUNTS[0],
-        insures_from=charts.INSURES_FROM,
         mistakes=round(strategy.mistakes * BILLION),
         worths=hand_worths(rules, charts.filled_out(chart, ranked)),
     )
@@ -182,6 +179,7 @@ class Blackjack(Playable):
             returns=[amount for amount in returns.plain if amount >= 0],
             denominator=per,
             rtp=rtp,
+            counts_cards=strategy.counts,
             strategy=strategy,
             distribution=returns,
             card=_strategy_card(self.stated, strategy),

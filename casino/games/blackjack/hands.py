@@ -20,6 +20,9 @@ DECK = np.array([4] * 9 + [16])
 # How the dealer ends: on 17 to 21, which are 0 to 4, or one of these.
 NATURAL, BUST, ENDINGS = 5, 6, 7
 NONE_LEFT = 1e-30  # stands in for 0 cards, whose logarithm is needed
+# By total and dealer's ending: 1 for a win, 0 for a push and -1 for a loss.
+OUTCOMES = np.sign(np.arange(22)[:, None] - np.arange(17, 17 + ENDINGS))
+OUTCOMES[:, NATURAL], OUTCOMES[:, BUST] = -1, 1
 
 
 def _plus(hand: Counts, value: int) -> Counts:
@@ -120,13 +123,3 @@ class FreshShoe:
             self._dealer[new] = np.exp(logs @ self._factors) @ self._endings
             self._dealer[new, BUST] = 1 - self._dealer[new].sum(axis=1)
         return self._dealer[hands]
-
-
-def _outcomes() -> Ints:
-    """Return 1 for a win, 0 for a push and -1 for a loss, by total and dealer's ending."""
-    signs = np.sign(np.arange(22)[:, None] - np.arange(17, 17 + ENDINGS))
-    signs[:, NATURAL], signs[:, BUST] = -1, 1
-    return signs
-
-
-OUTCOMES = _outcomes()

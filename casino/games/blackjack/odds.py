@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from casino.core.streams import stream_key
@@ -13,9 +13,8 @@ from casino.games.blackjack.game import HAND, Blackjack, HandBet, chart_of
 from casino.games.blackjack.hands import Ints
 from casino.games.blackjack.house import INFINITE, HouseRules
 from casino.games.blackjack.simulating import HIGHEST_COUNT, tally
-from casino.games.counting.approximations import approximate
 from casino.games.family import Bet
-from casino.games.odds import BetOdds, Odds, Simulation, StrategyChart, Watch, summed_up
+from casino.games.odds import Odds, Simulation, StrategyChart, Watch, summed_up
 from casino.wording.amounts import counted, percent
 from casino.wording.text_table import TextTable
 
@@ -51,18 +50,6 @@ class BlackjackOdds(Odds):
         assert isinstance(hand, HandBet)
         self.hand, self.play = hand, hand.strategy.style
         self._play_in_words = STYLE_NAMES.get(self.play, f"the {self.play}")
-
-    def figures(self, name: str) -> BetOdds:
-        """Mark the hand's chances as approximate, since they are worked out in floating point."""
-        found = super().figures(name)
-        if name != HAND:
-            return found
-        return replace(
-            found,
-            hit_rate=approximate(found.hit_rate or 0),
-            top_chance=approximate(found.top_chance or 0),
-            distribution={back: approximate(chance) for back, chance in found.distribution.items()},
-        )
 
     def play_out(self, plays: int, seed: int, watch: Watch) -> BlackjackSimulation:
         hand = self.hand

@@ -239,9 +239,9 @@ def _summed(hands: list[Floats]) -> Floats:
     return np.array([reduce(np.convolve, rows) for rows in zip(*given, strict=True)])
 
 
-def _against(rules: HouseRules, player: Against) -> tuple[float, dict[Fraction, Floats]]:
+def _against(player: Against) -> tuple[float, dict[Fraction, Floats]]:
     """Return the mean, and each net result's chance together with each dealer's ending."""
-    shoe, is_natural = player.shoe, np.arange(ENDINGS) == NATURAL
+    rules, shoe, is_natural = player.rules, player.shoe, np.arange(ENDINGS) == NATURAL
     found: dict[Fraction, Floats] = defaultdict(lambda: np.zeros(ENDINGS))
     first, splits = np.zeros((len(ChartPlay), all_hands().bust)), list[tuple[int, float]]()
     for opening in openings(shoe):
@@ -276,7 +276,7 @@ def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> HandResults:
     endings, sums = np.zeros((2, len(UPCARDS), ENDINGS))
     for at, up in enumerate(UPCARDS):
         share = DECK[up - 1] / DECK.sum()
-        own_mean, found = _against(rules, Against(rules, chart, mistakes, up))
+        own_mean, found = _against(Against(rules, chart, mistakes, up))
         mean += share * own_mean
         for net, joint in found.items():
             chances[net] += share * float(joint.sum())

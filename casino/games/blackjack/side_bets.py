@@ -7,7 +7,6 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from casino.core.records import inlined
 from casino.games.blackjack.house import INFINITE
@@ -21,13 +20,9 @@ NAMES = {PERFECT_PAIRS: "perfect_pairs", THREE_CARDS: "21_plus_3"}
 RETURNS = {PERFECT_PAIRS: (0, 7, 13, 26), THREE_CARDS: (0, 10)}
 
 
-def _wins_in_mixed_suits() -> NDArray[np.bool_]:
-    """Return whether 21+3 wins without a flush, by the ranks of its three cards."""
-    can_be = PokerHands(4 * np.indices((13, 13, 13))).can_be
-    return can_be["straight"] | can_be["three_of_a_kind"]
-
-
-WINS_IN_MIXED_SUITS = _wins_in_mixed_suits()
+# Whether 21+3 wins without a flush, by the ranks of its three cards.
+_CAN_BE = PokerHands(4 * np.indices((13, 13, 13))).can_be
+WINS_IN_MIXED_SUITS = _CAN_BE["straight"] | _CAN_BE["three_of_a_kind"]
 
 
 @inlined

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from casino.core.money import UNLIMITED
 from casino.core.records import record
 from casino.core.streams import Stream, StreamKey
-from casino.core.tallies import block_sizes
+from casino.core.tallies import block_sizes, loop_on
 from casino.games.blackjack.dealing import BlackjackRules
 from casino.games.blackjack.game import Blackjack, HandBet
 from casino.games.blackjack.hands import Ints
@@ -36,12 +34,6 @@ class LoneTable:
     sides: list[int]  # by side bet and result
 
 
-class Tallies(NamedTuple):
-    nets: Ints  # a row for each true count, and a column for each of `amounts`
-    amounts: Ints  # net results, over the hand's denominator
-    sides: Ints
-
-
 def play_lone_table(table: LoneTable, rounds: int, is_first: bool) -> None:
     rules, spot, player = table.rules, table.spot, table.spot.player_state
     if is_first:
@@ -60,8 +52,12 @@ def play_lone_table(table: LoneTable, rounds: int, is_first: bool) -> None:
 
 def tally(
     game: Blackjack, hand: HandBet, rounds: int, keys: tuple[StreamKey, StreamKey], tick: Tick
-) -> Tallies:
-    """Play so many rounds, and count the results. `keys` are for the cards and the mistakes."""
+) -> tuple[Ints, Ints, Ints]:
+    """Play so many rounds. `keys` are for the cards and the mistakes.
+
+    Return the rounds by true count and net result, those results over the hand's denominator, and
+    the rounds by side bet and result.
+    """
     stake = hand.denominator  # so that nothing is rounded
     amounts = np.arange(-MOST_LOST * stake, max(MOST_LOST * stake, *hand.returns) + 1)
     nets = np.zeros((2 * HIGHEST_COUNT + 1, len(amounts)), np.int64)
@@ -77,15 +73,8 @@ def tally(
         width=len(amounts),
         sides=sides.ravel(),  # type: ignore[arg-type]
     )
-    if rounds < WORTH_COMPILING:
-        play_lone_table(table, rounds, True)
-        tick(rounds)
-        return Tallies(nets, amounts, sides)
-    from casino.core.compiled.kernels import Kernel  # only a long simulation loads Numba
-    from casino.core.compiled.memory import Memory
-
-    kernel, copy = Kernel(play_lone_table), Memory().copy(table)
+    play = loop_on(play_lone_table, table, is_compiled=rounds >= WORTH_COMPILING)
     for call, block in enumerate(block_sizes(rounds, ROUNDS_A_CALL)):
-        kernel(copy, block, call == 0)
+        play(block, call == 0)
         tick(block)
-    return Tallies(nets, amounts, sides)
+    return nets, amounts, sides

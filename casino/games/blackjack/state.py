@@ -16,8 +16,6 @@ class StrategyCard:
 
     cells: Sequence[int] = ()  # of a chart or, for a counter, of one for each true count in turn
     counts: int = 0  # how many such charts a counter has
-    lowest_count: int = 0
-    insures_from: int = 0
     mistakes: int = 0  # in a billion decisions
     worths: Sequence[int] = ()  # of the bet after each card, by which the card's luck is measured
 

@@ -33,7 +33,7 @@ class Bounds:
     """Finds the span of a root term from those of its *leaves*, the sums and shapes under it."""
 
     def __init__(self, terms: TermList, root: int) -> None:
-        self._terms, self._root, self.used = terms, root, terms.used_by(root)
+        self._terms, self.root, self.used = terms, root, terms.used_by(root)
         self.leaves = [at for at in self.used if not terms[at].operands]
         words = word_blocks(stream_key(0, "bridge", "bounds"))(3 * len(self.used))
         self._salts = dict(zip(self.used, words.reshape(-1, 3), strict=True))
@@ -47,16 +47,13 @@ class Bounds:
                 spans[at] = _apply(self._terms[at].operator, *(spans[each] for each in operands))
         return spans
 
-    def of_root(self, leaves: Sequence[Span]) -> Span:
-        return self.spans(leaves)[self._root]
-
     def fingerprints(self, leaves: Sequence[Span], so_far: Words) -> Words:
         """Return a key that is equal for states in which the rest of the question is the same.
 
         It takes in each settled term that still matters, and how each open leaf stands `so_far`.
         """
         spans, size = self.spans(leaves), so_far.shape[1]
-        keys, matters = np.zeros(size, np.int64), {self._root: np.ones(size, bool)}
+        keys, matters = np.zeros(size, np.int64), {self.root: np.ones(size, bool)}
         sums = dict(zip(self.leaves, so_far, strict=True))
         for at in reversed(self.used):
             term, (settled, value, partial) = self._terms[at], self._salts[at]

@@ -213,7 +213,7 @@ class Counting:
 
     def _settle(self, states: States, leaves: list[Span], times: int) -> np.ndarray:
         """Count the states in which the root is settled, and say which those are."""
-        span, size = self._bounds.of_root(leaves), len(states.ways)
+        span, size = self._bounds.spans(leaves)[self._bounds.root], len(states.ways)
         is_settled = np.broadcast_to(span.is_settled, size)
         if len(rows := np.flatnonzero(is_settled)):
             values = np.broadcast_to(span.low, size)[rows].astype(np.int64)

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.games.counting.approximations import approximate
-from casino.games.counting.returns import Chances, Returns
+from casino.games.counting.returns import Chances, Returns, approximate
 
 MOST_STEPS = 1_000_000  # between nothing and the cap
 NOISE = 1e-17

@@ -16,13 +16,13 @@ from casino.core.pickers import picker_for
 from casino.core.streams import Stream, StreamKey
 from casino.core.tallies import block_sizes
 from casino.games.counting.branches import Rule, outcome_chances
-from casino.games.counting.chance import Item, RealChance
+from casino.games.counting.chance import RealChance
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style, Tick, unwatched
-from casino.games.luck import Spreads
-from casino.games.odds import Odds
+from casino.games.family import Bet, Playable, Spreads, Style, Tick, unwatched
+from casino.games.odds import Combination, MachineDesign, Odds, ParFigure
 from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
+from casino.wording.text_table import TextTable
 
 # Pays, such as "35 to 1", for each outcome. An outcome without any loses.
 Pays = Mapping[Any, str | None] | Callable[[Any], str | None]
@@ -42,12 +42,14 @@ class PayTable(Playable):
         name: str,
         style: Style,
         outcomes: Sequence[str],
-        weights: Sequence[int],
+        weights: Sequence[int | Fraction],
         returns: Mapping[str, Sequence[Fraction]],
         play: Play | None = None,
     ) -> None:
         self.name, self.style, self._play = name, style, play
-        self.outcomes, self.weights, self.total = tuple(outcomes), tuple(weights), sum(weights)
+        common = lcm(*(weight.denominator for weight in weights))
+        self.weights = tuple(int(weight * common) for weight in weights)
+        self.outcomes, self.total = tuple(outcomes), sum(self.weights)
         self._results = {outcome: result for result, outcome in enumerate(outcomes)}
         if len(self._results) < len(outcomes):
             twin = Counter(outcomes).most_common(1)[0][0]
@@ -89,8 +91,6 @@ class PayTable(Playable):
         return Returns(bet.denominator, chances)
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
-        from casino.games.counting.table_odds import PayTableOdds
-
         return PayTableOdds(self, only, played)
 
     def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
@@ -114,6 +114,46 @@ class PayTable(Playable):
         return results
 
 
+class PayTableOdds(Odds):
+    game: PayTable
+    # For the PAR sheet of a machine:
+    play_in_words = "Each play draws one prize, with the chances under Combinations."
+    part, combination_name = "prizes", "prize {}"
+
+    def __init__(self, game: PayTable, only: list[Bet] | None, played: Bet | None) -> None:
+        super().__init__(game, only, played)
+        self.outcomes, self.replace = game.chances, game.is_replaced
+
+    def main_table(self) -> list[str | TextTable]:
+        return [self.game.preface, *super().main_table()]
+
+    def payable_outcomes(self, bet: Bet) -> dict[int, tuple[str, Fraction]]:
+        return dict(enumerate(self.outcomes.items()))
+
+    def design(self) -> MachineDesign | None:
+        game = self.game
+        if not game.style.machine:
+            return None
+        pays = [(list(bet.returns), bet.denominator) for bet in game.bets]
+        return MachineDesign(
+            stated={"outcomes": game.outcomes, "weights": game.weights, "pays": pays},
+            rules=[("Play", self.play_in_words)],
+            combinations={bet.name: self._combinations(bet) for bet in game.bets},
+            figures={bet.name: self.par_figures() for bet in game.bets},
+        )
+
+    def par_figures(self) -> list[ParFigure]:
+        return []
+
+    def _combinations(self, bet: Bet) -> list[Combination]:
+        found = []
+        for result, (outcome, chance) in enumerate(self.outcomes.items()):
+            if pay := Fraction(bet.returns[result], bet.denominator):
+                name, hits = self.combination_name.format(outcome), self.game.weights[result]
+                found.append(Combination(self.part, name, chance * pay, hits, pay, chance))
+        return found
+
+
 def label(outcome: Hashable) -> str:
     """Return an outcome's text in the log."""
     if isinstance(outcome, tuple) and type(outcome).__str__ is object.__str__:
@@ -123,16 +163,12 @@ def label(outcome: Hashable) -> str:
     return str(outcome)
 
 
-def count_plays(play_once: Callable[[], Item], plays: int, tick: Tick) -> Counter[Item]:
-    counts: Counter[Item] = Counter()
+def play_rule(rule: Rule, plays: int, key: StreamKey, tick: Tick) -> Counter[Hashable]:
+    chance, counts = RealChance(Stream(key)), Counter[Hashable]()
     for block in block_sizes(plays, PLAYS_A_TICK):
-        counts.update([play_once() for _ in range(block)])
+        counts.update([rule(chance) for _ in range(block)])
         tick(block)
     return counts
-
-
-def play_rule(rule: Rule, plays: int, key: StreamKey, tick: Tick) -> Counter[Hashable]:
-    return count_plays(partial(rule, RealChance(Stream(key))), plays, tick)
 
 
 def tabulate(
@@ -147,7 +183,6 @@ def table_of(
 ) -> PayTable:
     if all(type(outcome) is int for outcome in chances):
         chances = dict(sorted(chances.items()))
-    total = lcm(*(chance.denominator for chance in chances.values()))
 
     def play_as_counted(plays: int, key: StreamKey, tick: Tick) -> dict[Hashable, int]:
         """Play, and write equal outcomes, such as 1 and 1.0, as they were first counted."""
@@ -158,7 +193,7 @@ def table_of(
         name,
         style,
         [label(outcome) for outcome in chances],
-        [int(chance * total) for chance in chances.values()],
+        list(chances.values()),
         {bet: _row(bet, pays, chances) for bet, pays in bets.items()},
         play_as_counted,
     )

@@ -17,6 +17,21 @@ MOST_CELLS = 4_000_000
 MOST_REMAINDERS = 20_000
 
 
+class Approximation(Fraction):
+    """A figure that was worked out in floating point, and so is written as a decimal."""
+
+    def __str__(self) -> str:
+        return f"{float(self):.12f}"
+
+
+def approximate(value: float | Fraction) -> Approximation:
+    return Approximation(round(value * 10**12), 10**12)
+
+
+def complement(value: Fraction) -> Fraction:
+    return approximate(1 - value) if isinstance(value, Approximation) else 1 - value
+
+
 @dataclass(frozen=True)
 class Returns:
     """Chances of `amount / denominator` stakes.

@@ -11,9 +11,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache
 from math import lcm
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from casino.core.errors import ScenarioError, quote
 from casino.core.logs import Log
@@ -23,8 +26,7 @@ from casino.core.records import record
 from casino.core.streams import Stream, StreamKey
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Tick, Transition, unwatched
-from casino.games.lasting.luck import LastingLuck
+from casino.games.family import Bet, Playable, TableLuck, Tick, Transition, unwatched
 from casino.games.odds import Odds
 from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
 
@@ -53,20 +55,7 @@ class LastingBet(Bet):
     """A bet whose `returns` go by stage, phase and result, and hold `~stage` where it stays."""
 
     stages: tuple[Returns, ...]  # what it hands back in the end, from each stage
-    mean_rounds: Fraction  # in which it works, until it is resolved
     working_phase: int
-
-    @cached_property
-    def lasts(self) -> bool:
-        return min(self.returns) < 0
-
-    @property
-    def rounds_to_resolve(self) -> float:
-        return float(self.mean_rounds)
-
-    @property
-    def gains(self) -> tuple[float, ...]:
-        return tuple(float(stage.mean - self.rtp) for stage in self.stages)
 
 
 @record
@@ -152,7 +141,9 @@ class LastingGame(Playable):
             terms=rule.terms,
             backs=rule.backs,
             stages=stages,
+            lasts=min(amounts) < 0,
             mean_rounds=ends[0][1],
+            gains=tuple(float(stage.mean - stages[0].mean) for stage in stages),
             working_phase=min(set(range(self.phases)) - set(rule.off_in)),
         )
 
@@ -230,3 +221,55 @@ class LastingGame(Playable):
 
     def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return self.table.play(plays, key, tick)
+
+
+@dataclass
+class _Down:
+    player: int
+    bet: LastingBet
+    stake: int
+    stage: int = 0
+
+
+class LastingLuck(TableLuck):
+    """A bet on the layout is worth what it will hand back on average.
+
+    A round changes that by nothing on average, so the win's variance is the sum of the rounds'.
+    """
+
+    def __init__(self, game: LastingGame) -> None:
+        self.game, self._phase, self._bets = game, 0, list[_Down]()
+
+    def move(self, player: int, move: str, name: str, stake: int) -> None:
+        bet = self.game.named[name]
+        if move == "put_down":
+            self._bets.append(_Down(player, bet, stake))
+            return
+        own = [down for down in self._bets if down.player == player and down.bet is bet]
+        down = next((each for each in own if each.stake == stake), own[0])
+        down.stake -= stake
+        self._bets = [each for each in self._bets if each.stake]
+
+    def play(self, outcome: str) -> float:
+        game, result = self.game, self.game.result_of(outcome)
+        assert result is not None
+        spread, staying = np.zeros(len(game.chances)), []
+        for down in self._bets:
+            spread += down.stake * _spread(game, down.bet.name, down.stage, self._phase)
+            if (moved := game.moves(down.bet, down.stage, self._phase)[result]) < 0:
+                down.stage = ~moved
+                staying.append(down)
+        self._bets, self._phase = staying, game.phase_after(self._phase, result)
+        return float(spread @ spread)
+
+
+@cache
+def _spread(game: LastingGame, name: str, stage: int, phase: int) -> NDArray[np.float64]:
+    """Return each result's change in a unit's worth, times the square root of its chance."""
+    bet = game.named[name]
+    worths = [
+        float(bet.stages[~moved].mean) if moved < 0 else moved / bet.denominator
+        for moved in game.moves(bet, stage, phase)
+    ]
+    changes = np.array(worths) - float(bet.stages[stage].mean)
+    return changes * np.sqrt(np.array(game.chances, float))

@@ -44,7 +44,7 @@ class LastingOdds(Odds):
 
     def figures(self, name: str) -> LastingBetOdds:
         resolved = super().figures(name)
-        rounds = mean(self.game.named[bet.name].mean_rounds for bet in self.members[name])
+        rounds = mean(bet.mean_rounds for bet in self.members[name])
         per_round = (resolved.edge or 0) / rounds
         return LastingBetOdds(**vars(resolved), mean_rounds=rounds, edge_per_round=per_round)
 

@@ -42,13 +42,6 @@ BANKER_DRAWS = {
 }
 
 
-class BaccaratRules(NamedTuple):
-    decks: int
-    pays: dict[str, Fraction]  # what each bet hands back on a win
-    ez: bool
-    half_on_6: bool
-
-
 class Coup(NamedTuple):
     player: int
     banker: int
@@ -87,7 +80,8 @@ def _third_cards(shoe: Bag[int], player: int, banker: int) -> tuple[tuple[int, .
         if player <= 5:
             drawn.append(shoe.draw())
             player = (player + drawn[-1]) % 10
-        if drawn[0] in BANKER_DRAWS[banker] if drawn else banker <= 5:
+        banker_draws = drawn[0] in BANKER_DRAWS[banker] if drawn else banker <= 5
+        if banker_draws:
             drawn.append(shoe.draw())
             banker = (banker + drawn[-1]) % 10
     return tuple(drawn), player, banker
@@ -143,18 +137,6 @@ def coup_chances(decks: int = DECKS, ez: bool = False) -> dict[Coup, Fraction]:
 
 
 class Baccarat(PayTable):
-    def __init__(self, name: str, house: BaccaratRules) -> None:
-        chances = coup_chances(house.decks, house.ez)
-        total = lcm(*(chance.denominator for chance in chances.values()))
-        super().__init__(
-            name,
-            STYLE,
-            [str(coup) for coup in chances],
-            [int(chance * total) for chance in chances.values()],
-            {bet: [_returned(house, bet, coup) for coup in chances] for bet in house.pays},
-            partial(play_rule, partial(rule, decks=house.decks, ez=house.ez)),
-        )
-
     def find_bets(self, text: str) -> list[Bet]:
         bet = fold_keyword(text)
         if bet in EZ_PAYS and bet not in self.families:
@@ -162,8 +144,9 @@ class Baccarat(PayTable):
         return super().find_bets(text)
 
 
-def _returned(house: BaccaratRules, bet: str, coup: Coup) -> Fraction:
-    pays, is_tie = house.pays[bet], coup.player == coup.banker
+def _returned(bet: str, pays: Fraction, coup: Coup, half_on_6: bool) -> Fraction:
+    """Return what a bet hands back on a coup, given what it `pays` on a plain win."""
+    is_tie = coup.player == coup.banker
     wins = {
         "banker": coup.banker > coup.player,
         "player": coup.player > coup.banker,
@@ -177,7 +160,7 @@ def _returned(house: BaccaratRules, bet: str, coup: Coup) -> Fraction:
         return PUSH if is_tie and bet in ("banker", "player") else LOSE
     if bet == "banker" and coup.ez_win == DRAGON:
         return PUSH
-    if bet == "banker" and coup.banker == 6 and house.half_on_6:
+    if bet == "banker" and coup.banker == 6 and half_on_6:
         return PUSH + (pays - PUSH) / 2
     return pays
 
@@ -210,7 +193,13 @@ def build(name: str, section: Section) -> Baccarat:
         pays["banker"] -= commission
         if "banker" in stated and "commission" in section:
             section.complain("commission", "'pays' already says what banker pays: drop one of them")
-    return Baccarat(name, BaccaratRules(decks, pays | stated, ez, commission == "half_on_6"))
+    chances, half_on_6 = coup_chances(decks, ez), commission == "half_on_6"
+    returns = {
+        bet: [_returned(bet, back, coup, half_on_6) for coup in chances]
+        for bet, back in (pays | stated).items()
+    }
+    play = partial(play_rule, partial(rule, decks=decks, ez=ez))
+    return Baccarat(name, STYLE, list(map(str, chances)), list(chances.values()), returns, play)
 
 
 KIND = Kind(

@@ -1,5 +1,6 @@
 """Reads the definition of a reel machine."""
 
+from math import gcd
 from operator import lt
 
 from casino.core.errors import quote
@@ -7,10 +8,17 @@ from casino.core.names import fold
 from casino.games.kind import Kind
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
-from casino.games.reels.pays import FINEST_PARTS, common_step, pay
 from casino.games.reels.stated import OneLineRules, Pattern, Strips
 from casino.games.reels.strip_sheets import with_strips_inline
-from casino.games.reels.strips import STRIPS, idle_symbols, read_strips, spellings, symbols_on
+from casino.games.reels.strips import (
+    FINEST_PARTS,
+    STRIPS,
+    idle_symbols,
+    pay,
+    read_strips,
+    spellings,
+    symbols_on,
+)
 from casino.games.reels.video_definition import FULL_SCREEN_KEYS, VIDEO_KEYS, read_video
 from casino.reading import shapes, values
 from casino.reading.section import Key, Section
@@ -84,7 +92,7 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     if not section.parse("pay_best", values.boolean):
         entries = zip(written, section["patterns"].items, strict=True)
         gather(lambda entry: _refuse_if_outbid(written, *entry), entries)
-    step = common_step(amount for pattern in written for amount in pattern.pays)
+    step = gcd(FINEST_PARTS, *(amount for pattern in written for amount in pattern.pays))
     patterns = [each._replace(pays=tuple(n // step for n in each.pays)) for each in written]
     machine = OneLineMachine(name, OneLineRules(strips, patterns, FINEST_PARTS // step))
     used = {face for pattern in patterns for place in pattern.match for face in place or ()}

@@ -1,10 +1,8 @@
 """Slot machines as games that any engine can play, and the one-line machine."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from casino.core.errors import RunError, ScenarioError
@@ -17,9 +15,9 @@ from casino.games.reels.flattening import flatten
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
 from casino.games.reels.referee import best_pattern
-from casino.games.reels.refereeing import LoggedStops, ReelsReferee
+from casino.games.reels.refereeing import ReelsReferee
 from casino.games.reels.simulating import count_lines
-from casino.games.reels.spinning import END_OF_STOPS, ReelRules, play_reels, wager
+from casino.games.reels.spinning import END_OF_STOPS, ReelRules, play_reels
 from casino.games.reels.stated import OneLineRules, Strips, VideoRules
 
 
@@ -63,18 +61,8 @@ class Machine(Playable):
             max_win=self._max_win,
         )
 
-    _rules = cached_property(rules)  # for reading outcomes
-
     def referee(self) -> ReelsReferee:
         return ReelsReferee(self.stated)
-
-    def result_of(self, outcome: str) -> int | None:
-        try:
-            logged = LoggedStops(stops=[int(stop) for stop in re.split("[- ]", outcome)])
-            result = wager(self._rules, logged, None)
-        except (ValueError, IndexError):
-            return None
-        return None if logged.is_impossible or logged.given < len(logged.stops) else result
 
 
 class OneLineMachine(Machine):

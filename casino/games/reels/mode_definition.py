@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from math import gcd
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
-from casino.games.reels.pays import pay
 from casino.games.reels.stated import GameMode, Pays, Strips, Wild
-from casino.games.reels.strips import STRIPS, read_strips, symbols_on
+from casino.games.reels.strips import FINEST_PARTS, STRIPS, pay, read_strips, symbols_on
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, Value, gather
@@ -57,34 +57,30 @@ class ModeReader:
         base = self._read_symbols(section, GameMode(strips))
         if "free_spins" in section and "scatter" not in section:
             section.complain("free_spins", "free spins need a 'scatter' to trigger them")
-        self._written = section.get(
+        self.written = section.get(
             "free_spins", lambda node: self._read_feature(node, base, free_strips), [base]
         )
 
     @property
-    def has_wilds(self) -> bool:
-        return any(mode.wilds for mode in self._written)
-
-    @property
     def used(self) -> set[str]:
-        named = ([*s.pays, *s.scatters, *(w.symbol for w in s.wilds)] for s in self._written)
+        named = ([*s.pays, *s.scatters, *(w.symbol for w in s.wilds)] for s in self.written)
         return set().union(*named)
 
-    def amounts(self) -> list[int]:
-        """Return every pay, in the finest parts of a credit."""
-        tables = (own for m in self._written for own in (*m.pays.values(), *m.scatters.values()))
-        return [amount for own in tables for amount in own.values()]
+    def modes(self, max_win: int) -> tuple[GameMode, GameMode | None, int]:
+        """Return the base game and any free spins, and the step by which their pays are divided.
 
-    def modes(self, step: int) -> tuple[GameMode, GameMode | None]:
-        """Return the base game and any free spins, with their pays divided by `step`."""
+        That is the largest that divides a credit, each pay and `max_win`.
+        """
+        tables = (own for m in self.written for own in (*m.pays.values(), *m.scatters.values()))
+        step = gcd(FINEST_PARTS, max_win, *(amount for own in tables for amount in own.values()))
 
         def scaled(pays: Pays) -> Pays:
             return {name: {n: a // step for n, a in own.items()} for name, own in pays.items()}
 
         base, *free = (
-            replace(m, pays=scaled(m.pays), scatters=scaled(m.scatters)) for m in self._written
+            replace(m, pays=scaled(m.pays), scatters=scaled(m.scatters)) for m in self.written
         )
-        return base, next(iter(free), None)
+        return base, next(iter(free), None), step
 
     def _read_symbols(self, section: Section, given: GameMode) -> GameMode:
         """Return `given`, with the pays, wilds and scatters that the section states instead."""

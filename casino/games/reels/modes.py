@@ -114,25 +114,12 @@ class ModeTables(ReelSet):
                 found.append(FullScreen(symbol, hits, self.credits_of(views), code))
         return found
 
-    # What the first windows of one cycle pay
-
-    @property
-    def line_credits(self) -> int:
-        return sum(win.value * hits for win, hits in self.hits.items())
-
-    @property
-    def full_screen_credits(self) -> int:
-        extra = self.rules.full_screen_multiplier - 1
-        return sum(screen.hits * screen.credits * extra for screen in self.full_screens)
-
     @cached_property
-    def scatter_credits(self) -> int:
-        return sum(
-            each.pays[count] * hits
-            for each in self.scatters
-            for count, hits in self.symbol_hits(each.symbol).items()
-        )
-
-    @property
     def credits(self) -> int:
-        return self.line_credits + self.full_screen_credits + self.scatter_credits
+        """Return what the first windows of one cycle pay."""
+        extra = self.rules.full_screen_multiplier - 1
+        total = sum(win.value * hits for win, hits in self.hits.items())
+        total += sum(screen.hits * screen.credits * extra for screen in self.full_screens)
+        for each in self.scatters:
+            total += sum(each.pays[n] * hits for n, hits in self.symbol_hits(each.symbol).items())
+        return total

@@ -10,16 +10,16 @@ from itertools import zip_longest
 from typing import NoReturn
 
 from casino.core.errors import ScenarioError
-from casino.games.counting.approximations import Approximation
-from casino.games.design import ChangedStop, Combination, MachineDesign, ParFigure
+from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable
-from casino.games.odds import Odds
+from casino.games.odds import ChangedStop, Combination, MachineDesign, Odds, ParFigure
 from casino.games.reels import refereeing
-from casino.games.reels.combinations import one_line_combinations, video_combinations
 from casino.games.reels.machines import Machine, OneLineMachine
+from casino.games.reels.modes import ModeTables, listed_count
+from casino.games.reels.pay_rules import SymbolRun
 from casino.games.reels.rules_in_words import ONE_LINE_RULES, video_rules
-from casino.games.reels.stated import Strips
-from casino.games.reels.video import VideoMachine, round_count
+from casino.games.reels.stated import Combining, GameMode, Pattern, Strips
+from casino.games.reels.video import MeanSpin, VideoMachine, round_count
 from casino.wording.keywords import mention
 from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
 
@@ -96,6 +96,16 @@ class OneLineOdds(ReelOdds):
                 found[award] = name, Fraction(hits, game.base.cycle)
         return found
 
+    def _combinations(self, bet: Bet) -> Iterator[Combination]:
+        game, coins, counted = self.game, self.game.bets.index(bet), Counter[Pattern | None]()
+        for award, hits in game.award_hits.items():
+            counted[game.awards[award][coins] if award else None] += hits
+        for pattern in dict.fromkeys(game.stated.patterns):
+            if hits := counted[pattern]:
+                chance, pay = Fraction(hits, game.base.cycle), pattern.pays[coins]
+                back, credits = chance * pay / bet.denominator, Fraction(pay, game.stated.parts)
+                yield Combination("lines", pattern.name, back, hits, credits, chance)
+
     def design(self) -> MachineDesign:
         game, patterns = self.game, self.game.stated.patterns
         pays: Rows = [
@@ -106,7 +116,7 @@ class OneLineOdds(ReelOdds):
         return MachineDesign(
             stated=asdict(game.stated) | {"patterns": [(p.match, p.pays) for p in patterns]},
             rules=ONE_LINE_RULES,
-            combinations={bet.name: list(one_line_combinations(game, bet)) for bet in game.bets},
+            combinations={bet.name: list(self._combinations(bet)) for bet in game.bets},
             figures={bet.name: self._cycle_and_cost(bet) for bet in game.bets},
             after_summary=[self._symbol_counts()],
             appendices=self._strips_and_pays(pays),
@@ -145,7 +155,7 @@ class VideoOdds(ReelOdds):
 
     def design(self) -> MachineDesign:
         game, (bet,) = self.game, self.game.bets
-        combinations = list(video_combinations(game))
+        combinations = list(_video_combinations(game))
         appendices = self._strips_and_pays(self._pays())
         if lines := game.stated.lines:
             rows = [[number, *(row + 1 for row in line)] for number, line in enumerate(lines, 1)]
@@ -195,3 +205,61 @@ class VideoOdds(ReelOdds):
                 for count, pay in sorted(by_count.items(), reverse=True)
             ]
         return rows
+
+
+def _video_combinations(game: VideoMachine) -> Iterator[Combination]:
+    """Yield what each way to win adds to the return. Together they make all of it."""
+    rules = game.stated
+    yield from _of_mode(game, game.base, rules.base, game.paid_spin)
+    if rules.free and game.has_exact_means:
+        for each in _of_mode(game, game.free, rules.free, game.free_spin):
+            returned = each.returned * game.free_spins_a_wager
+            yield each._replace(part=f"feature {each.part}", returned=returned)
+    rtp, first = game.bets[0].rtp, Fraction(game.base.credits, game.base.cycle * game.cost)
+    if not game.has_exact_means:
+        yield Combination("cascades", "all after the first window (simulated)", rtp - first)
+    elif rules.max_win:
+        name = "cut off (simulated)" if game.return_error else "cut off"
+        yield Combination("max_win", name, rtp - game.uncapped_return)
+
+
+def _of_mode(
+    game: VideoMachine, tables: ModeTables, mode: GameMode, mean: MeanSpin
+) -> Iterator[Combination]:
+    rules, staked = game.stated, tables.cycle * game.cost
+
+    def row(part: str, name: str, hits: int, pay: int, lines: int = 1) -> Combination:
+        credits, chance = Fraction(pay, rules.parts), Fraction(hits, tables.cycle * lines)
+        return Combination(part, name, Fraction(hits * pay, staked), hits, credits, chance)
+
+    runs, symbols = Counter[SymbolRun](), list(mode.pays)
+    for win, hits in tables.hits.items():
+        for run in win.runs:
+            runs[run._replace(start=0)] += hits
+    for run in sorted(runs, key=lambda run: (symbols.index(run.symbol), -run.length, run.paid)):
+        name = f"{run.length} {game.spelt(run.symbol)}"
+        found = row("lines", name, runs[run], run.paid, len(rules.lines) or 1)
+        yield found._replace(variant=_variant(game, mode, run))
+    for scatter in tables.scatters:
+        noun = game.spelt(scatter.symbol) if len(tables.scatters) > 1 else "scatters"
+        spins = (mode.spins or rules.base.spins) if scatter.symbol == mode.trigger else {}
+        for count, hits in sorted(tables.symbol_hits(scatter.symbol).items(), reverse=True):
+            if scatter.pays[count] or listed_count(spins, count):
+                yield row("scatters", f"{count} {noun}", hits, scatter.pays[count])
+    for screen in tables.full_screens:
+        extra = screen.credits * (rules.full_screen_multiplier - 1)
+        yield row("full screens", f"extra on {game.spelt(screen.symbol)}", screen.hits, extra)
+    if rules.cascade and game.has_exact_means:
+        later = mean.returned - Fraction(tables.credits, staked)
+        yield Combination("cascades", "all later windows", later)
+
+
+def _variant(game: VideoMachine, mode: GameMode, run: SymbolRun) -> str:
+    if not game.stated.lines:
+        return f"times {run.times}"
+    if run.times == 1:
+        return ""
+    has_one_multiplier = {wild.multiplier for wild in mode.wilds} <= {1, run.times}
+    if has_one_multiplier and game.stated.combining == Combining.HIGHEST:
+        return "with wild"
+    return f"with wild times {run.times}"

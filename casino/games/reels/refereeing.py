@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words
-from casino.games.counting.pay_table import count_plays
+from casino.core.tallies import loop_on
 from casino.games.family import Bet, Tick
 from casino.games.reels.referee import VideoReferee, best_pattern, read_wager, referee_for
-from casino.games.reels.simulating import count_compiled
+from casino.games.reels.simulating import count_wagers
 from casino.games.reels.stated import Direction, OneLineRules, VideoRules
 from casino.games.referee import OutcomeReferee, Settlement
 
@@ -57,14 +56,20 @@ def work_a_spin(rules: VideoRules) -> int:
     return len(rules.base.pays) * (len(rules.lines) or 4 * rules.rows) * starts + 50
 
 
+def read_block(
+    referee: VideoReferee, stream: Stream, key: StreamKey, block: int, results: Words
+) -> None:
+    if block >= 0:
+        stream.start(key, 0, block)
+    for at in range(len(results)):
+        results[at] = read_wager(referee, stream, NO_LIMIT)
+
+
 def simulate(rules: VideoRules, plays: int, key: StreamKey, tick: Tick) -> Counter[int]:
     """Return how often a wager won each amount."""
-    referee, work = referee_for(rules), work_a_spin(rules)
-    if plays * work < WORK_IN_PYTHON:
-        return count_plays(partial(read_wager, referee, Stream(key), NO_LIMIT), plays, tick)
-    from casino.games.reels.kernels import referee_block
-
-    return count_compiled(referee_block, referee, plays, key, tick)
+    is_long = plays * work_a_spin(rules) >= WORK_IN_PYTHON
+    read = loop_on(read_block, referee_for(rules), Stream(), is_compiled=is_long)
+    return count_wagers(read, plays, key, tick)
 
 
 class ReelsReferee(OutcomeReferee):
@@ -98,15 +103,8 @@ class ReelsReferee(OutcomeReferee):
         spins = np.array([text.count(" ") + bool(text) for text in texts], np.int64)
         results, referee = np.empty_like(spins), referee_for(rules)
         self._work += int(spins.sum()) * work_a_spin(rules)
-        if self._work < WORK_IN_PYTHON:
-            read_logged(referee, LoggedStops(stops=stops), spins, results)
-        else:
-            from casino.games.reels.kernels import Memory, logged_block
-
-            memory = Memory()
-            logged_block(
-                memory.copy(referee), memory.copy(LoggedStops(stops=stops)), spins, results
-            )
+        logged, is_long = LoggedStops(stops=stops), self._work >= WORK_IN_PYTHON
+        loop_on(read_logged, referee, logged, is_compiled=is_long)(spins, results)
         return list(results.tolist())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from casino.games.design import RuleInWords
+from casino.games.odds import RuleInWords
 from casino.games.reels.stated import Combining, Direction, GameMode
 from casino.games.reels.video import VideoMachine
 from casino.wording.amounts import counted, number

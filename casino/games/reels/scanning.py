@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words, stream_key
-from casino.core.tallies import counts_of
+from casino.core.tallies import counts_of, loop_on
 from casino.games.reels.flattening import flatten
 from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.simulating import short_calls
@@ -38,12 +39,14 @@ class Scan:
     stops: list[int]  # of the next spin
     stream: Stream
     is_sample: bool
-    windows: int = 0  # that cascades have shown
 
 
 @portable
-def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
-    """Play the next spins, and return how many results are noted. A blank spin has none."""
+def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words, windows: Words) -> int:
+    """Play the next spins, and return how many results are noted. A blank spin has none.
+
+    The one entry of `windows` counts those that the cascades show.
+    """
     reel_set, stops, noted = scan.reel_set, scan.stops, 0
     if not done:
         scan.stream.start(key, 0, 0)
@@ -55,7 +58,7 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words) -> int:
             reel.stop = stops[at]
         credits = pay_spin(reel_set)
         if credits:
-            scan.windows += reel_set.windows_shown
+            windows[0] += reel_set.windows_shown
             if reel_set.windows_shown == MOST_WINDOWS:
                 return ENDLESS
         results[noted] = credits * COUNTS + reel_set.trigger_count
@@ -93,17 +96,12 @@ def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
     is_sample, is_short = spins < mode.cycle, spins * work_a_spin < WORK_IN_PYTHON
     flat, stops = flatten(mode), [0] * len(mode.reels)
     scan = Scan(reel_set=flat, stops=stops, stream=Stream(), is_sample=is_sample)
-    tally = Tally()
+    tally, windows, key = Tally(), np.zeros(1, np.int64), stream_key(0, "reels", "sample")
     noun = "spins sampled" if is_sample else "spins of the cycle scanned"
     with long_work(noun, spins, at_once=not is_short) as tick:
-        play, copy = partial(scan_spins, scan), None
-        if not is_short:
-            from casino.games.reels.kernels import Memory, scan_block
-
-            copy = Memory().copy(scan)
-            play = partial(scan_block, copy)
+        play = loop_on(scan_spins, scan, is_compiled=not is_short)
         for done, results in short_calls(spins):
-            if (noted := play(stream_key(0, "reels", "sample"), done, results)) == ENDLESS:
+            if (noted := play(key, done, results, windows)) == ENDLESS:
                 raise ScenarioError(
                     f"the cascade can go on without end: a spin still wins after {MOST_WINDOWS:,} "
                     "windows"
@@ -113,5 +111,5 @@ def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
             tally[0, 0] += len(results) - int(noted)
             tick(len(results))
     first_window = 2 if mode.rules.direction == Direction.LEFT else mode.line_count / 2
-    windows = scan.windows if copy is None else copy.read("windows")
-    return Scanned(+tally, not is_sample, first_window + work_a_window(mode) * windows / spins)
+    later_windows = work_a_window(mode) * int(windows[0]) / spins
+    return Scanned(+tally, not is_sample, first_window + later_windows)

@@ -9,6 +9,7 @@ import numpy as np
 from casino.core.streams import Stream, StreamKey, Words, word_blocks
 from casino.core.tallies import block_sizes, counts_of
 from casino.games.family import Tick
+from casino.games.reels.spinning import ReelRules, wager
 from casino.games.reels.stated import Strips
 
 BLOCK = 500_000  # wagers, from a stream of their own
@@ -25,20 +26,27 @@ def short_calls(plays: int) -> Iterator[tuple[int, Words]]:
         size = min(BLOCK, size * 4 if monotonic() - began < SHORT_S else size)
 
 
-def count_compiled(
-    kernel: Callable[..., None], record: object, plays: int, key: StreamKey, tick: Tick
+def count_wagers(
+    play_block: Callable[..., None], plays: int, key: StreamKey, tick: Tick
 ) -> Counter[int]:
-    """Return how often each result came in the kernel's wagers."""
-    from casino.core.compiled.memory import Memory
-
-    counts, memory = Counter[int](), Memory()
-    copies = memory.copy(record), memory.copy(Stream())
+    """Return how often each result came. `play_block` takes the last arguments of `spin_block`."""
+    counts = Counter[int]()
     for block, wagers in enumerate(block_sizes(plays, BLOCK)):
         for done, results in short_calls(wagers):
-            kernel(*copies, key, -1 if done else block, results)
+            play_block(key, -1 if done else block, results)
             counts.update(counts_of(results))
             tick(len(results))
     return counts
+
+
+def spin_block(
+    rules: ReelRules, stream: Stream, key: StreamKey, block: int, results: Words
+) -> None:
+    """Fill `results` with wagers. A block below 0 goes on with the stream as it stands."""
+    if block >= 0:
+        stream.start(key, 0, block)
+    for at in range(len(results)):
+        results[at] = wager(rules, stream, None)
 
 
 def count_lines(strips: Strips, plays: int, key: StreamKey, tick: Tick) -> Counter[tuple[str, ...]]:

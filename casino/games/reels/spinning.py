@@ -1,7 +1,5 @@
 """One wager on a reel machine, free spins included."""
 
-from typing import Protocol
-
 from casino.core.logs import Log
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
@@ -13,10 +11,6 @@ MASKED_REELS = 3
 # The powers of two up to 2**65 leave different remainders by 67, which finds a bit by look-up.
 BIT_PRIME = 67
 END_OF_STOPS = 0  # stops are logged from 1
-
-
-class StopSource(Protocol):
-    def below(self, bound: int) -> int: ...
 
 
 @record
@@ -77,12 +71,12 @@ def play_reels(rules: ReelRules, spots: Spot | None, stream: Stream, draws: Log 
 
 
 @inlined
-def wager(rules: ReelRules, source: StopSource, draws: Log | None) -> int:
+def wager(rules: ReelRules, stream: Stream, draws: Log | None) -> int:
     """Play a paid spin and any free spins that follow, and return the wager's result."""
     reel_set, spins_won, total, left = rules.base, rules.free_spins, 0, 1
     while left > 0:
         for reel in reel_set.reels:
-            reel.stop = source.below(len(reel.view_at))
+            reel.stop = stream.below(len(reel.view_at))
             if draws is not None:
                 draws.append(reel.stop + 1)
         total += pay_spin(reel_set)

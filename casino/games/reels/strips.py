@@ -1,4 +1,4 @@
-"""Reads reel strips, as lists of symbols or as weights."""
+"""Reads what every machine has: strips, as lists of symbols or as weights, and pays."""
 
 from collections.abc import Callable
 
@@ -9,6 +9,8 @@ from casino.reading.tree import Node, gather
 
 STRIPS = "A list of symbols for each reel, or a .csv or .xlsx file with a column for each"
 SymbolParser = Callable[[str], str]
+MOST_CREDITS = 10**12
+FINEST_PARTS: int = 10**limits.PAY_DECIMALS
 
 
 def symbol_of(text: str) -> str:
@@ -62,3 +64,14 @@ def _read_strip(node: Node) -> list[str]:
             f"the weights of a reel add up to between 1 and {limits.STOPS:,}, the limit"
         )
     return [symbol for symbol, weight in weights.items() for _ in range(weight)]
+
+
+def pay(text: str) -> int:
+    """Return a pay in the finest parts of a credit."""
+    values.refuse_thousands_point(text, r"\d\d0")
+    amount = values.decimal(text, "a pay, such as 25 or 0.4")
+    if amount > MOST_CREDITS:
+        raise ValueError(f"{quote(text)} is too large: the limit is {MOST_CREDITS:,}")
+    if FINEST_PARTS % amount.denominator:
+        raise ValueError(f"{quote(text)} is too fine: the limit is {limits.PAY_DECIMALS} decimals")
+    return int(amount * FINEST_PARTS)

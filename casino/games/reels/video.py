@@ -9,17 +9,17 @@ from typing import NamedTuple
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
-from casino.core.streams import StreamKey, stream_key
-from casino.games.counting.approximations import approximate
+from casino.core.streams import Stream, StreamKey, stream_key
+from casino.core.tallies import loop_on
 from casino.games.counting.capping import capped
-from casino.games.counting.returns import Chances, Returns
+from casino.games.counting.returns import Chances, Returns, approximate
 from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
 from casino.games.odds import Odds
 from casino.games.reels import counting, refereeing
 from casino.games.reels.machines import Machine
 from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.scanning import COUNTS, Scanned, scan_cycle, work_a_window
-from casino.games.reels.simulating import count_compiled
+from casino.games.reels.simulating import count_wagers, spin_block
 from casino.games.reels.stated import Strips, VideoRules
 
 # Room for a feature, or a cascade, that wins the top award this many times over.
@@ -133,8 +133,6 @@ class VideoMachine(Machine):
         return counted.mean if isinstance(counted, Returns) else self._simulated_return()
 
     def _simulated_return(self) -> Fraction:
-        from casino.games.reels.kernels import spin_block
-
         spin = max(
             (scan.work_a_spin for scan in self._scans.values()),
             default=work_a_window(self.base) / 2,
@@ -143,7 +141,8 @@ class VideoMachine(Machine):
         wagers = round_count(ESTIMATE_WORK / work)
         key = stream_key(0, "reels", "return")
         with long_work("wagers simulated for the return", wagers, at_once=True) as tick:
-            results = count_compiled(spin_block, self.rules(), wagers, key, tick)
+            play = loop_on(spin_block, self.rules(), Stream(), is_compiled=True)
+            results = count_wagers(play, wagers, key, tick)
         mean = sum(won * times for won, times in results.items()) / wagers
         squares = sum((won - mean) ** 2 * times for won, times in results.items())
         self.return_error = sqrt(squares / (wagers - 1) / wagers) / self.cost

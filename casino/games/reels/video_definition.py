@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from casino.core.errors import ScenarioError, quote
 from casino.games.reels.mode_definition import ModeReader, positive
-from casino.games.reels.pays import FINEST_PARTS, common_step, pay
 from casino.games.reels.stated import Combining, Direction, Strips, VideoRules
-from casino.games.reels.strips import SymbolParser, idle_symbols, spellings
+from casino.games.reels.strips import FINEST_PARTS, SymbolParser, idle_symbols, pay, spellings
 from casino.games.reels.video import EndlessFeature, VideoMachine
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
@@ -57,7 +56,8 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     reader = ModeReader(section, strips, rows, cost, is_ways=lines == [], cascade=cascade)
     direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
     combining = section.read("wild_multipliers", lambda node: node.one_of(COMBININGS, "rule"))
-    if "wild_multipliers" in section and not section.problems and not reader.has_wilds:
+    has_wilds = any(mode.wilds for mode in reader.written)
+    if "wild_multipliers" in section and not section.problems and not has_wilds:
         section.complain("wild_multipliers", "'wild_multipliers' needs a 'wild'")
     screens, screen_multiplier = section.get(
         "full_screen", lambda node: _read_full_screen(node, reader.symbol), ([], 1)
@@ -66,8 +66,8 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
     if section.problems:
         raise ScenarioError([])
-    step = common_step([*reader.amounts(), (max_win or 0) * cost])
-    parts, (base, free) = FINEST_PARTS // step, reader.modes(step)
+    base, free, step = reader.modes((max_win or 0) * cost)
+    parts = FINEST_PARTS // step
     rules = VideoRules(
         rows=rows,
         lines=lines or [],

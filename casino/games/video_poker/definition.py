@@ -5,22 +5,40 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from typing import NoReturn
 
-from casino.core.errors import Problem, quote, suggest
+from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
-from casino.games.counting.pay_table import LOSE, PayTable
+from casino.games.counting.pay_table import LOSE, PayTable, PayTableOdds
 from casino.games.family import MACHINE, Bet
 from casino.games.kind import Kind
+from casino.games.odds import ParFigure
 from casino.games.video_poker.dealing import play
 from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS
-from casino.games.video_poker.odds import VideoPokerOdds
 from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
+from casino.wording.keywords import command_name, mention
+from casino.wording.worksheet import Count
 
 WILDS = {"none": False, "deuces": True}
 STYLE = replace(MACHINE, outcome_noun="final hand")
+
+
+class VideoPokerOdds(PayTableOdds):
+    play_in_words = "Five cards are dealt, and the player makes the holds that return the most."
+    part, combination_name = "final hands", "{}"
+
+    def payable_outcomes(self, bet: Bet) -> NoReturn:
+        raise ScenarioError(
+            "in video poker a new pay changes the best holds, and so the chance of every hand, so "
+            f"{mention('target_edge')} cannot set it; change 'pays' and run "
+            f"`{command_name('odds')}` again"
+        )
+
+    def par_figures(self) -> list[ParFigure]:
+        return [("Cycle (deals and draws, with the best holds)", Count, self.game.total)]
 
 
 class VideoPoker(PayTable):
@@ -28,15 +46,10 @@ class VideoPoker(PayTable):
 
     def __init__(self, name: str, pays: Mapping[str, Fraction], deuces_wild: bool) -> None:
         pays = {hand: pays[hand] for hand in HANDS if hand in pays}
-        strategy = best_strategy(pays, deuces_wild)
-        super().__init__(
-            name,
-            STYLE,
-            list(strategy.counts),
-            list(strategy.counts.values()),
-            {"play": [pays.get(hand, LOSE) for hand in strategy.counts]},
-            partial(play, pays, deuces_wild),
-        )
+        counts = best_strategy(pays, deuces_wild).counts
+        returns = {"play": [pays.get(hand, LOSE) for hand in counts]}
+        real_play = partial(play, pays, deuces_wild)
+        super().__init__(name, STYLE, list(counts), list(counts.values()), returns, real_play)
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> VideoPokerOdds:
         return VideoPokerOdds(self, only, played)

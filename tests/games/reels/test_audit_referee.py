@@ -1,7 +1,7 @@
 """The referee against windows worked out by hand, and against the code that spins."""
 
 import pytest
-from helpers import wagers_on_the_floor
+from helpers import result_of, wagers_on_the_floor
 
 from casino.games.catalogue import load_game
 from casino.games.reels.refereeing import IMPOSSIBLE, ReelsReferee
@@ -133,7 +133,7 @@ def test_it_agrees_with_the_spinning_code(source):
     game = load_game(source)
     machine = ReelsReferee(game.stated)
     for outcome, _ in wagers_on_the_floor(game, game.bets[0], 3000):
-        result = game.result_of(outcome)
+        result = result_of(game, outcome)
         for bet in game.bets:
             found = read(machine, outcome, bet.name), machine.cost(bet.name)
             assert found == (bet.returns[result], bet.denominator), outcome

@@ -4,7 +4,7 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from helpers import assert_near, one_table, same_rows
+from helpers import assert_near, one_table, result_of, same_rows
 from hypothesis import HealthCheck, assume, given, reject, settings
 from slot_rules import Endless, Stage, chances_of, machines, wager_figures
 
@@ -45,7 +45,7 @@ def test_random_combinations_against_brute_force(machine):
         extra = [ending[(at * 7 + n) % len(ending)] for n in range(more)]
         total = won + sum(free[each][0] for each in extra)
         outcomes[" ".join(map(logged, [stops, *extra]))] = min(total, cap or total) * game.cost
-    assert list(map(game.result_of, outcomes)) == list(outcomes.values())
+    assert [result_of(game, each) for each in outcomes] == list(outcomes.values())
     assert ReelsReferee(game.stated).credits(list(outcomes), "spin") == list(outcomes.values())
 
 
@@ -60,8 +60,8 @@ def pay_of(window, above="x", **rules):
     usual = {"lines": [[1] * len(strips)], "pays": PAYS, "wild": TWO_WILDS, "cost": 1}
     game = load_game({"kind": "reels", "strips": strips, "rows": len(rows), **usual, **rules})
     outcome = logged([0] * len(strips))
-    assert ReelsReferee(game.stated).credits([outcome], "spin") == [game.result_of(outcome)]
-    return Fraction(game.result_of(outcome), game.cost)
+    assert ReelsReferee(game.stated).credits([outcome], "spin") == [result_of(game, outcome)]
+    return Fraction(result_of(game, outcome), game.cost)
 
 
 @pytest.mark.parametrize(

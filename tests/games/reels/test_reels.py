@@ -6,7 +6,7 @@ from math import prod
 
 import openpyxl
 import pytest
-from helpers import assert_near, assert_share
+from helpers import assert_near, assert_share, result_of
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -92,7 +92,7 @@ def assert_matches(game, bet, spins):
         (amount - mean) ** 2 * chance for amount, chance in chances.items()
     )
     for stops, credits in spins.items():
-        assert bet.returns[game.result_of("-".join(str(stop + 1) for stop in stops))] == credits
+        assert bet.returns[result_of(game, "-".join(str(stop + 1) for stop in stops))] == credits
 
 
 @settings(max_examples=150)

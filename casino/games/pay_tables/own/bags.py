@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
+from operator import eq, ne
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.games.cards import words
 from casino.games.counting.chance import DECK
-from casino.games.pay_tables.own.comparisons import is_equality, is_negation, number_test
+from casino.games.pay_tables.own.comparisons import comparison, number_test
 from casino.reading import limits, values
 from casino.reading.tree import Node
 
@@ -75,18 +76,19 @@ class Source:
 
     def as_numbers(self, node: Node) -> Node:
         """Return a list of items in which each comparison is replaced by the numbers that fit."""
-        words: list[str] = []
+        texts: list[str] = []
         for item in node.items:
             faces = self.faces_that_fit(item.text)
-            words += [item.text] if faces is None else faces
-        return Node([Node(word, node.where) for word in words], node.where)
+            texts += [item.text] if faces is None else faces
+        return Node([Node(text, node.where) for text in texts], node.where)
 
     def _refuse_open_question(self, word: str, node: Node) -> None:
         """Raise if the word leaves open whether a king is `>= 10`, or a joker `not 7`."""
-        if (fitting := self.faces_that_fit(word)) is None or is_equality(word):
+        fitting, (compare, _) = self.faces_that_fit(word), comparison(word)
+        if fitting is None or compare is eq:
             return
         rest = list(dict.fromkeys(self.face(i) for i in self.copies if i not in self._numbers))
-        if not is_negation(word):
+        if compare is not ne:
             rest = [face for face in rest if fold(face) in words.RANK_WORDS]
         if rest:
             numbers = fitting if len(fitting) <= 13 else [*fitting[:3], "..."]

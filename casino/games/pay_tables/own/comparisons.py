@@ -24,7 +24,7 @@ def _bare(text: str) -> str:
     return fold(text).strip("\u201c\u201d\u2018\u2019")
 
 
-def _comparison(text: str) -> tuple[Callable[[int, int], bool] | None, int]:
+def comparison(text: str) -> tuple[Callable[[int, int], bool] | None, int]:
     for spelling, compare in SPELLINGS.items():
         if match := re.fullmatch(spelling, _bare(text), re.ASCII):
             return compare, int(match[1])
@@ -34,16 +34,8 @@ def _comparison(text: str) -> tuple[Callable[[int, int], bool] | None, int]:
 def number_test(text: str) -> Callable[[int], bool] | None:
     if (word := _bare(text)) in ("even", "odd"):
         return lambda number: number % 2 == (word == "odd")
-    compare, edge = _comparison(text)
+    compare, edge = comparison(text)
     return (lambda number: compare(number, edge)) if compare else None
-
-
-def is_equality(text: str) -> bool:
-    return _comparison(text)[0] is operator.eq
-
-
-def is_negation(text: str) -> bool:
-    return _comparison(text)[0] is operator.ne
 
 
 def refuse_two_ends(words: Sequence[str]) -> None:

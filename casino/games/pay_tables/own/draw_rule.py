@@ -285,7 +285,7 @@ def _takes(left: dict[str, int], take: int) -> dict[Items, Fraction]:
 
 def _alike_counts(copies: list[int], take: int, replace: bool) -> dict[str, int]:
     """Return the ways to draw, by the most items that are alike."""
-    if len(copies) * take**3 > 6 * MOST_SUMMING_STEPS * 10:
+    if len(copies) * take**3 > 60 * MOST_SUMMING_STEPS:
         raise too_many_branches()
     at_most = [0]
     for most in range(1, take + 1):

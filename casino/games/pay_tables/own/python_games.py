@@ -3,21 +3,24 @@
 import inspect
 import runpy
 import traceback
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
+from math import inf
 
 from casino.core.errors import ScenarioError, Where, quote
 from casino.core.streams import StreamKey
 from casino.games.counting.branches import Rule, TooManyBranches
 from casino.games.counting.pay_table import Pays, PayTable, play_rule, table_of, tabulate
+from casino.games.counting.returns import Returns
 from casino.games.counting.watchdog import Watchdog
-from casino.games.family import Bet, OnlyPlayable, Style, Tick
+from casino.games.family import Bet, OnlyPlayable, Playable, Style, Tick, TooLargeToCount, unwatched
 from casino.games.kind import Kind
 from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
-from casino.games.pay_tables.own.sampled import SampledGame
+from casino.games.rounds import Rules
 from casino.reading import limits, values
 from casino.reading.functions import stated_type, where_defined
 from casino.reading.section import Key, Section
@@ -26,6 +29,28 @@ from casino.reading.tree import Node, Value, from_python
 from casino.wording.keywords import command_name
 
 MOST_WARNINGS = 10
+
+
+class SampledGame(Playable):
+    """A game that cannot be counted, known only from the outcomes `seen`. It goes on no floor."""
+
+    return_error = inf
+
+    def __init__(self, seen: PayTable) -> None:
+        self.name, self.style, self.bets, self._seen = seen.name, seen.style, seen.bets, seen
+
+    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        seen = self._seen
+        return Counter({at: n * plays // seen.total for at, n in enumerate(seen.weights)})
+
+    def returns(self, bet: Bet) -> Returns:
+        raise TooLargeToCount(f"{self.name} has no exact odds")
+
+    def rules(self) -> Rules:
+        raise TooLargeToCount(f"{self.name} has no exact odds, which a table needs")
+
+    def outcome_text(self, outcome: int, draws: list[int]) -> str:
+        return self._seen.outcome_text(outcome, draws)
 
 
 class Game:
