@@ -12,8 +12,7 @@ from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.blackjack import game as blackjack
 from casino.games.bridge import slam
-from casino.games.family import OnlyPlayable, Playable
-from casino.games.kind import Kind
+from casino.games.family import Kind, OnlyPlayable, Playable
 from casino.games.lasting import craps
 from casino.games.pay_tables import baccarat, big_six, keno, prime, roulette, sic_bo
 from casino.games.pay_tables.own import draws, prizes

@@ -29,6 +29,8 @@ from casino.core.streams import StreamKey
 from casino.games.counting.returns import Returns, complement
 from casino.games.referee import Referee, ResultReferee
 from casino.games.rounds import PLAIN_TERMS, Payoff, PlayerState, Rules, Terms
+from casino.reading.section import Key, Section
+from casino.reading.shapes import Schema
 from casino.reading.tree import Node
 
 if TYPE_CHECKING:
@@ -327,6 +329,19 @@ class Playable(ABC):
         raise ValueError(
             f"{quote(text.strip())} is not a {family} bet of {self.name}; try {examples}"
         )
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of game definition, as `games/catalogue.py` lists it: its keys, and their reader."""
+
+    build: Callable[[str, Section], Playable]  # from the game's name and its definition
+    keys: Mapping[str, Key] = field(default_factory=dict)
+    shapes: Mapping[str, Schema] = field(default_factory=dict)  # of its own, that its keys name
+    # It puts the contents of any file that a definition names in place of the name.
+    inline: Callable[[Node], Node] = lambda definition: definition
+    # It rewrites a definition that would be refused as doubtful, to state its literal meaning.
+    spell_out: Callable[[Node], Node] = lambda definition: definition
 
 
 def _parts(member: str) -> list[str]:

@@ -12,8 +12,7 @@ from helpers import assert_near
 import casino
 from casino.games import catalogue
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style
-from casino.games.kind import Kind
+from casino.games.family import Bet, Kind, Playable, Style
 
 
 class Six(Playable):

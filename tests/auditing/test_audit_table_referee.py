@@ -11,8 +11,7 @@ from casino.core.pickers import pick, picker_for
 from casino.core.records import record
 from casino.games import catalogue
 from casino.games.counting.pay_table import PayTable
-from casino.games.family import Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Style
 from casino.games.referee import Settlement, TableReferee
 from casino.games.rounds import PayTableRules
 from casino.store import reading

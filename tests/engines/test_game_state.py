@@ -13,8 +13,7 @@ from casino.core.records import record
 from casino.core.streams import Stream
 from casino.games import catalogue
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style
-from casino.games.kind import Kind
+from casino.games.family import Bet, Kind, Playable, Style
 from casino.games.rounds import PlayerState, Rules, Spot
 
 

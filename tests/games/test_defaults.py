@@ -12,8 +12,7 @@ from casino.exact.ruin import solve
 from casino.exact.visit_means import mean_visit
 from casino.games.catalogue import KINDS
 from casino.games.counting.pay_table import PayTable
-from casino.games.family import BY_EDGE, BY_RESULT, Style
-from casino.games.kind import Kind
+from casino.games.family import BY_EDGE, BY_RESULT, Kind, Style
 from casino.reading import shapes
 from casino.reading.section import Key
 from casino.scenario.loading import load_scenario

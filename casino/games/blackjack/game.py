@@ -25,8 +25,7 @@ from casino.games.blackjack.state import BlackjackPayoff, BlackjackPlayer, Strat
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.cards.deck import CARD_NAMES, CARDS
 from casino.games.counting.returns import Returns, approximate
-from casino.games.family import Bet, Playable, Spreads, Style
-from casino.games.kind import Kind
+from casino.games.family import Bet, Kind, Playable, Spreads, Style
 from casino.games.odds import Odds
 from casino.reading import values
 from casino.reading.section import Section

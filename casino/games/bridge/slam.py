@@ -12,8 +12,7 @@ from casino.games.bridge.evaluation import HONOUR_POINTS
 from casino.games.cards.deck import RANK_INDICES
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, play_rule, read_pays, tabulate
-from casino.games.family import WORTH_COMPILING, Style, Tick
-from casino.games.kind import Kind
+from casino.games.family import WORTH_COMPILING, Kind, Style, Tick
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text

@@ -12,8 +12,7 @@ from casino.games.cards.deck import RANKS, TEN
 from casino.games.counting.branches import outcome_chances
 from casino.games.counting.chance import Bag, Chance
 from casino.games.counting.pay_table import LOSE, PayTable, play_rule
-from casino.games.family import Bet, Style
-from casino.games.kind import Kind
+from casino.games.family import Bet, Kind, Style
 from casino.games.lasting.game import PUSH
 from casino.reading import values
 from casino.reading.section import Key, Section

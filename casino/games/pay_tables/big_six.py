@@ -1,8 +1,7 @@
 """The Big Six wheel: 54 stops, and a bet on each symbol."""
 
 from casino.games.counting.pay_table import tabulate
-from casino.games.family import Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Style
 
 STOPS = {"one": 24, "two": 15, "five": 7, "ten": 4, "twenty": 2, "joker": 1, "logo": 1}
 NET_PAYS = {"one": 1, "two": 2, "five": 5, "ten": 10, "twenty": 20, "joker": 40, "logo": 40}

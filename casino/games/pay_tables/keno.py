@@ -1,8 +1,7 @@
 """Keno: 20 balls of 80 against a ticket. The outcome is the number caught."""
 
 from casino.games.counting.pay_table import PayTable, read_pays, tabulate
-from casino.games.family import Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Style
 from casino.reading import values
 from casino.reading.section import Key, Section
 

@@ -4,8 +4,7 @@ from functools import partial
 
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import tabulate
-from casino.games.family import Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Style
 
 PRIMES = (2, 3, 5, 7)
 

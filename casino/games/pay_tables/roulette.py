@@ -5,8 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from casino.games.counting.pay_table import Pays, PayTable, read_pays, tabulate
-from casino.games.family import Playable, Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Playable, Style
 from casino.games.lasting.prison import EnPrison
 from casino.reading import values
 from casino.reading.section import Key, Section

@@ -5,8 +5,7 @@ from itertools import combinations, combinations_with_replacement
 
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import Pays, tabulate
-from casino.games.family import Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Style
 
 Dice = tuple[int, ...]
 FACES = range(1, 7)

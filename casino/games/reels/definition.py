@@ -5,7 +5,7 @@ from operator import lt
 
 from casino.core.errors import quote
 from casino.core.names import fold
-from casino.games.kind import Kind
+from casino.games.family import Kind
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
 from casino.games.reels.stated import OneLineRules, Pattern, Strips

@@ -10,8 +10,7 @@ from typing import NoReturn
 from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.counting.pay_table import LOSE, PayTable, PayTableOdds
-from casino.games.family import MACHINE, Bet
-from casino.games.kind import Kind
+from casino.games.family import MACHINE, Bet, Kind
 from casino.games.odds import ParFigure
 from casino.games.video_poker.dealing import play
 from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS

@@ -16,8 +16,7 @@ from casino.games.cards import poker
 from casino.games.counting.branches import MOST_BRANCHES
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, pays_text, play_rule, read_pays, tabulate
-from casino.games.family import Style
-from casino.games.kind import Kind
+from casino.games.family import Kind, Style
 from casino.games.pay_tables.own.bags import ALWAYS_REPLACED, WHOLE, Source, expand, read_bag
 from casino.games.pay_tables.own.comparisons import number_test, refuse_two_ends
 from casino.games.pay_tables.own.draw_rule import HAND, ITEM, SAME, SUM, Draw, DrawRule, Ruling

@@ -4,8 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from casino.games.counting.pay_table import PayTable, pays_text, tabulate
-from casino.games.family import MACHINE
-from casino.games.kind import Kind
+from casino.games.family import MACHINE, Kind
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node

@@ -17,8 +17,16 @@ from casino.games.counting.branches import Rule, TooManyBranches
 from casino.games.counting.pay_table import Pays, PayTable, play_rule, table_of, tabulate
 from casino.games.counting.returns import Returns
 from casino.games.counting.watchdog import Watchdog
-from casino.games.family import Bet, OnlyPlayable, Playable, Style, Tick, TooLargeToCount, unwatched
-from casino.games.kind import Kind
+from casino.games.family import (
+    Bet,
+    Kind,
+    OnlyPlayable,
+    Playable,
+    Style,
+    Tick,
+    TooLargeToCount,
+    unwatched,
+)
 from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
 from casino.games.rounds import Rules
 from casino.reading import limits, values
