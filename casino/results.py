@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
+from casino.analysis.groups import group_figures
+from casino.analysis.pits import pit_figures
+from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.answers.answer import as_html, as_text
 from casino.answers.compare import answer as comparison
+from casino.answers.frames import frame_of
 from casino.answers.summary.forms import RunSummary
 from casino.core.errors import ScenarioError
 from casino.reading import values
 from casino.reading.tree import option
-from casino.store.derived import swept_values
 from casino.store.filters import ColumnFilters
 from casino.store.frames import read_batches
 
@@ -36,7 +39,8 @@ class Results:
     The tables come as stored, in cents and milliseconds. Each takes filters such as `case=0`
     or `player=[3, 4]`, which are applied while reading. Everything else is in dollars, with the
     ends of its 95% interval in the columns `_low` and `_high`. A `warm_up` such as "1h" leaves out
-    that much of the start of each replication.
+    that much of the start of each replication. A frame that has cases ends with a column for each
+    path of the sweep.
     """
 
     def __init__(self, _facts: RunSummary) -> None:
@@ -98,7 +102,7 @@ class Results:
         return self._table("records", columns, warm_up, filters)
 
     def runs(self, *, columns: Columns = None, **filters: Unpack[ColumnFilters]) -> pd.DataFrame:
-        """Return a row for each replication, with a column for each path of the sweep."""
+        """Return a row for each replication."""
         return self._table("runs", columns, None, filters)
 
     def batches(
@@ -107,11 +111,10 @@ class Results:
         """Yield a table in pieces, in order, for a log that is too large to hold."""
         return (piece.to_pandas() for piece in read_batches(self._run, name, columns, 0, filters))
 
-    def _with_swept(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Add a column for each path of the sweep to a frame that is indexed by case."""
-        for path, by_case in swept_values(self._run.scenario).items():
-            frame[path] = [by_case[case] for case in frame.index.get_level_values("case")]
-        return frame
+    def _by_case(self, figures: Callable[[int], Mapping[str, Any]], level: str) -> pd.DataFrame:
+        cases = self._run.replications
+        rows = {(case, name): row for case in cases for name, row in figures(case).items()}
+        return frame_of(self._run.scenario, rows, level)
 
     def _day(self, case: int | None, replication: int | None) -> Day:
         case = self._run.shards[0].case if case is None else case
@@ -140,33 +143,37 @@ class Results:
 
         A figure or an end that cannot be trusted is NaN, and `cautions` says why.
         """
-        return self._with_swept(self._facts.to_frame())
+        return self._facts.to_frame()
 
     def mean_earnings(self, case: int = 0) -> pd.Series:
         """Return the house's mean cumulative win in dollars by round, if it is calculated."""
         self._run.require(case)
-        if (cents := self._facts.of(case).summary.mean_earnings) is None:
+        if (cents := self._facts.cases[case].summary.mean_earnings) is None:
             raise ScenarioError(f"the mean of case {case} is not calculated; see summary()")
         return pd.Series(cents / 100, name="mean_earnings").rename_axis("round")
 
     def tables(self, *, warm_up: Duration = None) -> pd.DataFrame:
         """Return occupancy, hold, win per unit per day and other means, by case and pit."""
-        return self._with_swept(self._facts.tables_frame(_ms(warm_up)))
+        return self._by_case(lambda case: pit_figures(self._run, case, _ms(warm_up)), "table")
 
     def groups(self) -> pd.DataFrame:
         """Return the visits a replication and how a visit goes, by case and group of guests."""
-        return self._with_swept(self._facts.groups_frame())
+        return self._by_case(lambda case: group_figures(self._run, case), "group")
 
     def queues(self, *, warm_up: Duration = None) -> pd.DataFrame:
         """Return each case's waits, and its shares of visits turned away, priced out or queued.
 
         `found_full` and `found_closed` add up to `turned_away`, in a run that tells them apart.
         """
-        return self._with_swept(self._facts.queues_frame(_ms(warm_up)))
+        rows = {}
+        for case in self._run.replications:
+            figures = vars(queues(self._run, case, _ms(warm_up)))
+            rows[case] = {name: each for name, each in figures.items() if each is not None}
+        return frame_of(self._run.scenario, rows)
 
     def compare(self, base: int = 0) -> pd.DataFrame:
         """Return each case less the base case, as `casino compare` does."""
-        return self._with_swept(comparison(self._facts, base).to_frame())
+        return comparison(self._facts, base).to_frame()
 
     def report(self, *, overwrite: bool = False) -> Path:
         """Write report.html and its figures, and return the page's path."""
@@ -184,7 +191,7 @@ class Results:
             "house_earnings": course.house_earnings,
             "daily_results": money.daily_results,
         }[name]
-        cases = (self._facts.of(summary.case.number) for summary in self._facts.shown)
+        cases = (self._facts.cases[summary.case.number] for summary in self._facts.shown)
         chapters = [(facts, chapter) for facts in cases if (chapter := make(facts))]
         drawn = png.charts_of((facts, each) for facts, own in chapters for each in own.pictures)
         if name not in drawn:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil, hypot, isnan, nan, sqrt
 
-from casino.analysis.estimates import Estimate, Moments, Ratio, around, heavy_tail
-from casino.analysis.means import EXPECTED_MEASURES, Floats, means_of, totals
+from casino.analysis.estimates import Estimate, Floats, Moments, Ratio, around, heavy_tail
+from casino.analysis.means import EXPECTED_MEASURES, means_of, totals
 from casino.analysis.summary import median_profit
 from casino.analysis.trust import Judgement, Measure
 from casino.core.errors import ScenarioError
@@ -39,11 +39,6 @@ class Difference:
     @property
     def is_clear(self) -> bool:
         return self.estimate.low > 0 or self.estimate.high < 0
-
-    @property
-    def key(self) -> str:
-        """Return the measure's name with its unit, as the JSON has it."""
-        return self.measure if self.measure in COUNTS else f"{self.measure}_cents"
 
 
 class _Side:

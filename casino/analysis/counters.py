@@ -5,9 +5,8 @@ from math import isnan, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.analysis.estimates import Estimate, Ratio, by_replication
+from casino.analysis.estimates import Estimate, Floats, Ratio, by_replication
 from casino.analysis.means import WHOLE_VISITS, means_of
 from casino.analysis.trust import Measure
 from casino.scenario.model import Case, Group, Pit
@@ -15,7 +14,6 @@ from casino.scenario.playing import counts_cards
 from casino.store.reading import Run
 from casino.store.tables import Block
 
-Floats = NDArray[np.float64]
 COLUMNS = "replication group table start_cents end_cents rounds expected_cents"
 
 

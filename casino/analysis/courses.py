@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from casino.analysis.estimates import Floats, Ints
 from casino.analysis.pits import hours_played
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case
@@ -17,37 +17,35 @@ from casino.store.tables import Block
 STEPS = 120
 MOST_LOGGED = 200  # more would hardly move a band, and each is a whole log to read
 MOST_GROUPS = 24
-Amounts = tuple[Block, NDArray[np.int64], NDArray[np.int64]]  # some rows, their times, their cents
+Amounts = tuple[Block, Ints, Ints]  # some rows, their times, their cents
 
 
 class Courses(NamedTuple):
-    steps: NDArray[np.int64]  # rounds, or ms from the opening
-    wins: NDArray[np.float64]  # in cents, by replication, group and step
+    steps: Ints  # rounds, or ms from the opening
+    wins: Floats  # in cents, by replication, group and step
 
     @property
-    def house(self) -> NDArray[np.float64]:
+    def house(self) -> Floats:
         return self.wins.sum(axis=1)
 
 
-def _group_numbers(case: Case, block: Block) -> NDArray[np.int64]:
-    """Number each row's group. Those past MOST_GROUPS share one, so the house's win is whole."""
-    numbers = {group.name: at for at, group in enumerate(case.groups[:MOST_GROUPS])}
-    return block["group"].map(lambda name: numbers.get(name, MOST_GROUPS))
-
-
-def _courses(
-    case: Case, days: range, steps: NDArray[np.int64], amounts: Iterable[Amounts]
-) -> Courses:
+def _courses(case: Case, days: range, steps: Ints, amounts: Iterable[Amounts]) -> Courses:
     wins = np.zeros((len(days), min(len(case.groups), MOST_GROUPS + 1), len(steps)))
+    # The groups past MOST_GROUPS share one number, so that the house's win is whole.
+    numbers = {group.name: min(at, MOST_GROUPS) for at, group in enumerate(case.groups)}
     for block, when, cents in amounts:
-        group = _group_numbers(case, block) if "group" in block else 0
+        group = (
+            block["group"].map(lambda name: numbers.get(name, MOST_GROUPS))
+            if "group" in block
+            else 0
+        )
         rows = (block["replication"] - days.start) * wins.shape[1] + group
         cells = rows * len(steps) + np.minimum(steps.searchsorted(when), len(steps) - 1)
         np.add.at(wins.ravel(), cells, cents.astype(float))
     return Courses(steps, wins.cumsum(axis=2, out=wins))
 
 
-def _steps_to_last(run: Run, case: Case, days: range, column: str) -> NDArray[np.int64]:
+def _steps_to_last(run: Run, case: Case, days: range, column: str) -> Ints:
     blocks = run.column("players", column, case.number, replication=days)
     last = max((int(block.max()) for block in blocks), default=0)
     return np.unique(np.linspace(0, last, STEPS + 1).astype(np.int64))
@@ -79,7 +77,7 @@ def of_hours(run: Run, case: Case, days: range) -> Courses:
     return _courses(case, days, hours * HOUR_MS, wins)
 
 
-def bankrolls(run: Run, case: Case, days: range) -> NDArray[np.float64]:
+def bankrolls(run: Run, case: Case, days: range) -> Floats:
     """Return what each group brought, in cents, by replication and group."""
     blocks = run.scan("players", "replication group start_cents", case.number, replication=days)
     brought = ((b, np.zeros_like(b["start_cents"]), b["start_cents"]) for b in blocks)

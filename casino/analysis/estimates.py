@@ -19,8 +19,10 @@ FEW_VALUES = 25
 SETTLED = 0.005
 # Margins of error, as shares of a mean that cannot be negative.
 CLOSELY_KNOWN, MOST_LOOSENESS = 0.1, 2
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 # Each row's kind, and its measures. A measure of None counts the rows.
-Measured = tuple[int | NDArray[np.int64], Sequence[NDArray[np.number | np.bool_] | None]]
+Measured = tuple[int | Ints, Sequence[NDArray[np.number | np.bool_] | None]]
 
 
 class Estimate(NamedTuple):
@@ -98,7 +100,7 @@ class Moments:
 
     def __init__(self) -> None:
         self.count, self.mean, self._squares = 0, 0.0, 0.0
-        self.extremes: NDArray[np.float64] = np.zeros(0)
+        self.extremes: Floats = np.zeros(0)
 
     def add(self, block: NDArray[np.number]) -> Moments:
         if not len(block):
@@ -147,7 +149,7 @@ class Dominance(NamedTuple):
     share: float
 
 
-def dominance(largest: NDArray[np.float64], total: float, count: int) -> Dominance | None:
+def dominance(largest: Floats, total: float, count: int) -> Dominance | None:
     """Return the fewest terms that make up over half of a variance, or None unless they are few."""
     if total <= 0 or count < 10:
         return None
@@ -172,7 +174,7 @@ class Ratio:
     def __init__(self) -> None:
         self._sums, self._products = np.zeros(2), np.zeros((2, 2))
 
-    def add(self, tops: NDArray[np.float64], bottoms: NDArray[np.float64]) -> Ratio:
+    def add(self, tops: Floats, bottoms: Floats) -> Ratio:
         pair = np.array([tops, bottoms], float)
         self._sums += pair.sum(axis=1)
         self._products += np.einsum("an,bn->ab", pair, pair)
@@ -207,7 +209,7 @@ class Ratio:
 
 def by_replication(
     blocks: Iterable[Block], kinds: int, measure: Callable[[Block], Measured]
-) -> Iterator[NDArray[np.float64]]:
+) -> Iterator[Floats]:
     """Yield sums by measure, kind and replication. No replication is split between two arrays."""
     held, held_replication = None, -1
     for block in blocks:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.estimates import Ints
 from casino.analysis.pits import tables_used
 from casino.reading.values import DAY_MS
 from casino.scenario.model import Case, Pit
@@ -47,12 +48,12 @@ class Film:
     step_ms: int
     ended_ms: int
     stations: list[Station]
-    seated: NDArray[np.int64]  # by station and group
-    open_tables: NDArray[np.int64]  # by station
-    min_bets: NDArray[np.int64]  # by pit
-    waiting: NDArray[np.int64]  # by group
-    turned_away: NDArray[np.int64]  # so far
-    house: NDArray[np.int64]  # its win so far
+    seated: Ints  # by station and group
+    open_tables: Ints  # by station
+    min_bets: Ints  # by pit
+    waiting: Ints  # by group
+    turned_away: Ints  # so far
+    house: Ints  # its win so far
     wins: list[LargeWin]
 
     def __len__(self) -> int:
@@ -111,13 +112,13 @@ class _Camera:
     def _scan(self, table: str, columns: str) -> Iterator[Block]:
         return self._run.scan(table, columns, self._case.number, replication=self._replication)
 
-    def _frame(self, time_ms: NDArray[np.int64] | int) -> NDArray[np.int64]:
+    def _frame(self, time_ms: Ints | int) -> Ints:
         return -np.floor_divide(-time_ms, self._step_ms)
 
-    def _changes(self, *shape: int) -> NDArray[np.int64]:
+    def _changes(self, *shape: int) -> Ints:
         return np.zeros((*shape, self._count), np.int64)
 
-    def _stations_in(self, block: Block) -> NDArray[np.int64]:
+    def _stations_in(self, block: Block) -> Ints:
         return block["table"].map(lambda label: self._station_of.get(label, -1))
 
     def film(self) -> Film:
@@ -153,7 +154,7 @@ class _Camera:
             wins=wins,
         )
 
-    def _read_visits(self) -> NDArray[np.int64]:
+    def _read_visits(self) -> Ints:
         """Note each player's group and wait, and return the turn-aways so far at each frame."""
         numbers = {g.name: min(at, MOST_GROUPS - 1) for at, g in enumerate(self._case.groups)}
         turned_away = self._changes()
@@ -166,9 +167,7 @@ class _Camera:
             np.add.at(turned_away, self._frame(left_ms), 1)
         return turned_away.cumsum()
 
-    def _tables_and_minimums(
-        self, house_events: list[Block]
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def _tables_and_minimums(self, house_events: list[Block]) -> tuple[Ints, Ints]:
         pits = {pit.name: at for at, pit in enumerate(self._case.pits)}
         staffed, min_bets = self._changes(len(self._stations)), self._changes(len(pits))
         for pit, row in zip(self._case.pits, min_bets, strict=True):
@@ -193,7 +192,7 @@ class _Camera:
                     staffed[self._station_of[table], frame] += 1 if event == "open" else -1
         return staffed.cumsum(axis=-1) * is_open, min_bets
 
-    def _read_wagers(self) -> tuple[NDArray[np.int64], list[LargeWin]]:
+    def _read_wagers(self) -> tuple[Ints, list[LargeWin]]:
         house, most = self._changes(), min(MOST_WINS, self._wagers // WAGERS_A_WIN + 1)
         largest = np.zeros((len(LargeWin._fields), 0), np.int64)
         for block in self._scan("wagers", "time_ms table player stake_cents payout_cents"):
@@ -207,21 +206,21 @@ class _Camera:
         return house.cumsum(), sorted(LargeWin(*win) for win in largest.T.tolist())
 
 
-def _in_shift(pit: Pit, times_ms: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _in_shift(pit: Pit, times_ms: Ints) -> NDArray[np.bool_]:
     """Return whether the pit is open: an odd number of its openings and closings have passed."""
     return np.ravel(pit.shifts).searchsorted(times_ms, "right") % 2 == 1
 
 
 class _Waits(NamedTuple):
-    players: NDArray[np.int64]
-    began_ms: NDArray[np.int64]
-    ended_ms: NDArray[np.int64]
+    players: Ints
+    began_ms: Ints
+    ended_ms: Ints
 
 
 class _Queue:
     """The players who are waiting, for pairing each `queue` event with the end of that wait."""
 
-    def __init__(self, waited_ms: NDArray[np.int64]) -> None:
+    def __init__(self, waited_ms: Ints) -> None:
         self._unseen_ms = waited_ms.copy()  # by player: the waiting that is not yet paired
         self._since_ms = np.full(len(waited_ms), -1)  # -1 for those who are not waiting
 

@@ -8,16 +8,13 @@ from math import nan, sqrt
 from operator import itemgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.analysis.estimates import EXTREMES, Dominance, dominance
+from casino.analysis.estimates import EXTREMES, Dominance, Floats, Ints, dominance
 from casino.core.money import CENT_PARTS
 from casino.games.family import Bet, Playable, Spreads, TableLuck, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block, Labels, row_tuples
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 COLUMNS = (
     "replication table table_round game group player bet stake_cents payout_cents initial_cents"
 )

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from math import inf, nan
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.analysis.calculated import calculated_groups, given_back
-from casino.analysis.estimates import Estimate
+from casino.analysis.estimates import Estimate, Floats
 from casino.analysis.trust import Judgement, Measure, Names, Trust, conducts_in
 from casino.core.money import UNLIMITED
-from casino.exact.visit_means import MeanVisit
-from casino.scenario.model import Case
+from casino.exact.visit_means import Calculated, MeanVisit, mean_visit
+from casino.scenario.model import Case, Group
 from casino.store.reading import Run
 from casino.store.tables import Block, select
 
-Floats = NDArray[np.float64]
 REPLICATIONS_AT_ONCE = 200_000
 WHOLE_VISITS = range(UNLIMITED)  # times of arrival; the guests of a warm-up came before 0
 PROFIT_COLUMNS = ("expected_cents", "cost_cents", "rebate_cents", "expected_rebate_cents")
@@ -38,6 +35,8 @@ NEVER_NEGATIVE = (
     "jackpot_cents",
     "cost_cents",
 )
+ROUGH = 0.01  # a calculation whose error may be over this share is no better than a sound sample
+MOST_ROUNDS = 1_000_000  # for which the mean earnings are listed
 
 
 def expected_profit(case: Case, rows: Block) -> Floats:
@@ -202,3 +201,43 @@ def _sums(blocks: Iterator[Block], columns: Collection[str], days: range) -> dic
         for name, own in sums.items():
             own += np.bincount(block["replication"] - days.start, block[name], len(days))
     return sums
+
+
+def calculated_groups(case: Case, unsampled: Collection[str]) -> dict[str, MeanVisit]:
+    """Return all that can be calculated, provided that one of the `unsampled` groups can be.
+
+    The books are kept by table, so a pit is calculated for all of its groups or for none.
+    """
+    present = [group for group in case.groups if group.count or group.arrivals]
+    if not any(mean_visit(case, group) for group in present if group.name in unsampled):
+        return {}
+    visits = {group.name: mean_visit(case, group) for group in present}
+    left_out = _pits_of(group for group in present if not visits[group.name])
+    known = {name: visit for name, visit in visits.items() if visit}
+    rough = {v.pit for v in known.values() if v.loss.error > ROUGH * abs(v.loss.value)}
+    left_out |= rough - _pits_of(group for group in present if group.name in unsampled)
+    return {name: visit for name, visit in known.items() if visit.pit not in left_out}
+
+
+def _pits_of(groups: Iterable[Group]) -> set[str]:
+    return {choice.pit.name for group in groups for choice in group.choices}
+
+
+def given_back(visit: MeanVisit) -> Calculated:
+    """Return the cents of comps and rebates in a visit, or NaN if they cannot be calculated."""
+    if not (visit.comps and visit.rebate):
+        return Calculated(nan)
+    return Calculated(
+        visit.comps.value + visit.rebate.value, visit.comps.error + visit.rebate.error
+    )
+
+
+def mean_earnings(case: Case, groups: dict[str, MeanVisit]) -> Floats | None:
+    """Return the house's mean win so far, once every player has had each round from 0."""
+    present = {group.name for group in case.groups if group.count}
+    if case.has_arrivals or not groups or groups.keys() != present:
+        return None
+    visits = groups.values()
+    rounds = np.arange(min(MOST_ROUNDS, max(visit.rounds[-1] for visit in visits)) + 1)
+    curves = [v.visits * np.interp(rounds, v.rounds, v.loss_by_round) for v in visits]
+    return np.asarray(np.sum(curves, axis=0))

@@ -5,11 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.estimates import Floats, Ints
 from casino.scenario.model import Case
 from casino.store.tables import Block
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 def is_jackpot(case: Case, wagers: Block) -> NDArray[np.bool_]:

@@ -8,9 +8,16 @@ from math import nan
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication
+from casino.analysis.estimates import (
+    Estimate,
+    Floats,
+    Ints,
+    Measured,
+    Moments,
+    Ratio,
+    by_replication,
+)
 from casino.analysis.means import (
     EXPECTED_COLUMNS,
     EXPECTED_MEASURES,
@@ -45,9 +52,9 @@ def _sums(
     case: int,
     columns: list[str],
     steps: int = 1,
-    step_of: Callable[[NDArray[np.int64]], NDArray[np.int64]] = np.zeros_like,
+    step_of: Callable[[Ints], Ints] = np.zeros_like,
     **within: range,
-) -> Iterator[NDArray[np.float64]]:
+) -> Iterator[Floats]:
     """Yield sums by column, pit, step of time and replication. `step_of` maps hours to steps."""
     pits = run.scenario.cases[case].pits
     numbers = {label: at for at, pit in enumerate(pits) for label in pit.labels}
@@ -62,9 +69,9 @@ def _sums(
         yield sums.reshape(len(columns), len(pits), steps, sums.shape[-1])
 
 
-def _gathered(parts: Iterator[NDArray[np.float64]]) -> Iterator[NDArray[np.float64]]:
+def _gathered(parts: Iterator[Floats]) -> Iterator[Floats]:
     """Join the sums of many replications, since readers loop over the cells of each part."""
-    held: list[NDArray[np.float64]] = []
+    held: list[Floats] = []
     size = 0
     for part in parts:
         held.append(part)
@@ -148,9 +155,7 @@ class PitHour(NamedTuple):
     expected_profit: Estimate
 
 
-def pit_hours(
-    run: Run, case: Case, days: range, most_cells: int
-) -> dict[str, list[PitHour | None]]:
+def pit_hours(run: Run, case: Case, most_cells: int) -> dict[str, list[PitHour | None]]:
     """Return as many pits as fit, by hour from the opening, with None where one was never open.
 
     Where a replication lasts over a week, each hour of the week is the mean of its occurrences.
@@ -161,9 +166,7 @@ def pit_hours(
     pits, weeks = case.pits[: most_cells // hours], np.bincount(np.arange(played) % hours)
     cells = {cell: (Ratio(), Moments()) for cell in np.ndindex(len(pits), hours)}
     columns = ["seat_ms", "open_ms", *PROFIT_COLUMNS]
-    for sums in _sums(
-        run, case.number, columns, hours, lambda hour: hour % HOURS_A_WEEK, replication=days
-    ):
+    for sums in _sums(run, case.number, columns, hours, lambda hour: hour % HOURS_A_WEEK):
         of = dict(zip(columns, sums, strict=True))
         profits = expected_profit(case, of) / weeks[:, None]
         for cell, (taken, profit) in cells.items():
@@ -171,7 +174,7 @@ def pit_hours(
             profit.add(profits[cell])
 
     means = means_of(run, case.number)
-    trust = means.trust.after(len(days))
+    trust, days = means.trust, means.replications
 
     def row(at: int, pit: Pit) -> Iterator[PitHour | None]:
         own, of_hours = [pit.name], [cells[at, hour] for hour in range(hours)]
@@ -180,9 +183,9 @@ def pit_hours(
         open_hours = max(1, sum(bool(taken.bottom) for taken, _ in of_hours))
         of_one_hour = trust.of(Measure.EXPECTED_PROFIT, pits=own, share=1 / open_hours)
         for taken, profit in of_hours:
-            mean = profit.pad(len(days)).estimate
+            mean = profit.pad(days).estimate
             cents = of_one_hour.seen(mean) if is_sampled else Estimate(nan)
-            yield PitHour(taken.share(len(days)).without_bound(), cents) if taken.bottom else None
+            yield PitHour(taken.share(days).without_bound(), cents) if taken.bottom else None
 
     return {pit.name: list(row(at, pit)) for at, pit in enumerate(pits)}
 

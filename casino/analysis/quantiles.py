@@ -8,17 +8,16 @@ from collections.abc import Callable, Iterable, Sequence
 from math import ceil, nan
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.analysis.estimates import TAIL, Estimate
+from casino.analysis.estimates import TAIL, Estimate, Ints
 from casino.core.tallies import counts_of
 
-Scan = Callable[[], Iterable[NDArray[np.int64]]]
+Scan = Callable[[], Iterable[Ints]]
 MANTISSA_BITS = 10
 MIDDLE = 65 << MANTISSA_BITS
 
 
-def _bins(values: NDArray[np.int64]) -> NDArray[np.int64]:
+def _bins(values: Ints) -> Ints:
     """Return each value's bin. The bins are in order, and a thousandth as wide as their values."""
     leading_bits = np.abs(values).astype(float).view(np.int64) >> (52 - MANTISSA_BITS)
     return MIDDLE + np.sign(values) * (leading_bits - (1022 << MANTISSA_BITS))
@@ -63,7 +62,7 @@ class QuantileSketch:
     def __init__(self, usual: int = 0) -> None:
         self._counts, self._least, self._usual = Counter[int](), dict[int, int](), usual
 
-    def add(self, values: NDArray[np.int64]) -> None:
+    def add(self, values: Ints) -> None:
         is_near = values > self._usual // 2
         bins = _bins(values - self._usual * is_near) + 2 * MIDDLE * is_near
         first = int(bins.min())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.estimates import Floats, Ints
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
 from casino.scenario.model import Group
@@ -24,11 +25,11 @@ RATE_BINS = 25
 
 
 class Curve(NamedTuple):
-    x: NDArray[np.int64]
+    x: Ints
     y: NDArray[np.number]
 
 
-def thin(x: NDArray[np.int64], y: NDArray[np.number], bucket: int) -> Curve:
+def thin(x: Ints, y: NDArray[np.number], bucket: int) -> Curve:
     """Keep the ends, and the lowest and highest of each `bucket` points, so that spikes survive."""
     padded = np.pad(y, (0, -len(y) % bucket), "edge").reshape(-1, bucket)
     starts = np.arange(len(padded)) * bucket
@@ -60,8 +61,8 @@ class Curves:
 
     totals: dict[str, Curve]
     house: Curve
-    edges: NDArray[np.int64]
-    win_rates: dict[str, NDArray[np.float64]]
+    edges: Ints
+    win_rates: dict[str, Floats]
 
 
 class Day:
@@ -102,14 +103,12 @@ class Day:
         is_near = (group.rounds - 2 * longest) * max(1, len(played)) <= padding
         return max(group.rounds, longest) if is_near else longest  # bets may be played out past it
 
-    def still_in(self, group: Group, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
+    def still_in(self, group: Group, rounds: Ints) -> Ints:
         """Return how many of the group played each of these rounds."""
         played = np.sort(self._rounds[self._members(group)])
         return len(played) - played.searchsorted(rounds)
 
-    def balances(
-        self, group: Group, last_round: int = 0
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def balances(self, group: Group, last_round: int = 0) -> tuple[Ints, Ints]:
         """Return the group's players, and their cents by round and player."""
         members = self._members(group)
         players = self._players[members]
@@ -128,7 +127,7 @@ class Day:
             np.add.at(cents.ravel(), cells, gains[own])
         return players, cents.cumsum(axis=0, out=cents)
 
-    def house_earnings(self, last_round: int = 0) -> NDArray[np.int64]:
+    def house_earnings(self, last_round: int = 0) -> Ints:
         """Return the house's cumulative win in cents, once every player has had each round."""
         cents = np.zeros(max(last_round, self.last_round(None, MATRIX_PADDING)) + 1, np.int64)
         for block in self._wagers("round stake_cents payout_cents"):

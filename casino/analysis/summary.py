@@ -10,21 +10,28 @@ from math import isnan, nan, sqrt
 import numpy as np
 
 from casino.analysis import luck
-from casino.analysis.calculated import mean_earnings
 from casino.analysis.counters import CounterFigures, counters
-from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_replication, proportion
-from casino.analysis.means import WHOLE_VISITS, Floats, Means, means_of, totals
+from casino.analysis.estimates import (
+    Estimate,
+    Floats,
+    Measured,
+    Moments,
+    Ratio,
+    by_replication,
+    proportion,
+)
+from casino.analysis.means import WHOLE_VISITS, Means, mean_earnings, means_of, totals
 from casino.analysis.meters import Meters, is_jackpot
 from casino.analysis.periods import Period, period_of
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import Queues, queues
 from casino.analysis.trust import Measure
-from casino.core.long_work import long_work
 from casino.core.money import UNLIMITED
 from casino.floor.stopping import BROKE, REASONS
 from casino.scenario.model import Case
 from casino.store.reading import Run
 from casino.store.tables import Block, select
+from casino.wording.keywords import mention
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
 RESERVE_LEVELS = (0.99, 0.999)
@@ -91,15 +98,6 @@ class Summary:
         return sum(ends.total() for ends in self.endings.values())
 
 
-def summarise_all(run: Run) -> list[Summary]:
-    summaries = []
-    with long_work("cases summed up", len(run.replications)) as advance:
-        for case in run.replications:
-            summaries.append(summarise(run, case))
-            advance(1)
-    return summaries
-
-
 def summarise(run: Run, at: int) -> Summary:
     means, days = means_of(run, at), run.replications[at]
     case, sums, loss, losing = means.case, defaultdict[str, Moments](Moments), Ratio(), 0
@@ -160,7 +158,7 @@ def _cautions(means: Means) -> Iterator[str]:
     if days == 1:
         yield (
             f"One {period.noun} is one draw of luck. For means and risks, play more with "
-            "--replications."
+            f"{mention('replications')}."
         )
     elif days < FEW_REPLICATIONS:
         yield f"Only {period.counted(days)} were played, so the intervals are themselves rough."

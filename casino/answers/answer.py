@@ -74,7 +74,7 @@ class Answer(dict[str, Any]):
 
 
 def plain(value: object) -> Any:
-    """Return the value as JSON holds it. JSON has no NaN, so an unknown figure becomes None."""
+    """Return the value fit for JSON, which has no NaN: an unknown figure becomes None."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Fraction):
@@ -84,7 +84,7 @@ def plain(value: object) -> Any:
     if is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isnan
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from casino.analysis.luck import Luck
 from casino.analysis.summary import FEW_REPLICATIONS
@@ -41,17 +41,14 @@ class AuditAnswer(Answer):
     z_over_days: dict[int, float | None]  # by case
     remark_over_days: dict[int, str]
     parts: Parts = not_in_json()
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        # In Python, a case is a number and not the text that JSON makes of it.
-        self.update(z_over_days=self.z_over_days, remark_over_days=self.remark_over_days)
+    swept: dict[str, list[Any]] = not_in_json()  # each path's value in each case
 
     def text_parts(self) -> Parts:
         return self.parts
 
-    def frame_rows(self) -> list[GameLuck]:
-        return self.games
+    def frame_rows(self) -> Iterator[dict[str, object]]:
+        for game in self.games:
+            yield {**game, **{path: values[game["case"]] for path, values in self.swept.items()}}
 
 
 def answer(folder: Path) -> AuditAnswer:
@@ -85,6 +82,7 @@ def answer(folder: Path) -> AuditAnswer:
         z_over_days={case: plain(found.gaps[case].z) for case in cases},
         remark_over_days={case: _remark_over_days(found, case) for case in cases},
         parts=parts,
+        swept=found.swept,
     )
 
 

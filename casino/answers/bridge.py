@@ -216,7 +216,7 @@ def odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
     with writing_outputs([question.plot], question.overwrite, sources) as outputs:
         found = _odds(question, watcher)
         if question.plot:
-            from casino.figures.bridge_chart import plot_bridge
+            from casino.figures.odds_chart import plot_bridge
 
             with outputs.draft(question.plot) as draft:
                 plot_bridge(found, draft)

@@ -14,6 +14,7 @@ from casino.answers.phrases import NOT_GIVEN, Format, ranged
 from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
 from casino.answers.summary.standing import flaws
 from casino.wording.amounts import counted, dollars
+from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ MEASURES = {
 class CompareAnswer(Answer):
     base: int
     paired: bool
-    cases: list[dict[str, Any]]  # `differences` by case, each under its `key`
+    cases: list[dict[str, Any]]  # `differences` by case, each under its measure
     differences: list[Difference] = not_in_json()
     facts: Facts = not_in_json()
 
@@ -63,14 +64,15 @@ class CompareAnswer(Answer):
         for each in self.differences:
             column = "difference" if each.measure in COUNTS else "difference_cents"
             rows[each.case, each.measure] = {column: each.estimate, "verdict": _verdict(each)}
-        return frame_of(rows, "case", "measure")
+        return frame_of(self.facts.run.scenario, rows, "measure")
 
 
 def answer(facts: Facts, base: int) -> CompareAnswer:
     differences, scenario = facts.differences(base), facts.run.scenario
     cases = {c.number: {"case": c.number, "settings": dict(c.settings)} for c in scenario.cases}
     for each in differences:
-        cases[each.case][each.key] = plain(each.estimate) | {
+        key = each.measure if each.measure in COUNTS else f"{each.measure}_cents"
+        cases[each.case][key] = plain(each.estimate) | {
             "clear": each.is_clear,
             "replications_needed": each.needed,
             "verdict": _verdict(each),
@@ -84,7 +86,7 @@ def answer(facts: Facts, base: int) -> CompareAnswer:
 def _verdict(difference: Difference) -> str:
     value = difference.estimate.value
     if difference.replications == 1:
-        return "one replication cannot tell; play more with --replications"
+        return f"one replication cannot tell; play more with {mention('replications')}"
     if difference.rests_on_rare_outcomes:
         return "cannot tell: it rests on rare outcomes"
     if difference.is_clear:

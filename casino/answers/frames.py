@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from casino.analysis.estimates import Estimate
+from casino.scenario.model import Scenario
+from casino.store.derived import swept_values
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,9 +25,15 @@ def as_columns(figures: Mapping[str, Any]) -> dict[str, Any]:
     return row
 
 
-def frame_of(rows: Mapping[Any, Mapping[str, Any]], *index: str) -> pd.DataFrame:
-    """Return a frame whose index holds the keys of `rows`, with a level for each name given."""
+def frame_of(scenario: Scenario, rows: Mapping[Any, Mapping[str, Any]], *more: str) -> pd.DataFrame:
+    """Return a frame that ends with a column for each path of the sweep.
+
+    The keys of `rows` are its index: the case, and then a level for each of `more`.
+    """
     import pandas as pd
 
     frame = pd.DataFrame([as_columns(row) for row in rows.values()], pd.Index(list(rows)))
-    return frame.rename_axis(list(index))
+    frame = frame.rename_axis(["case", *more])
+    for path, by_case in swept_values(scenario).items():
+        frame[path] = [by_case[case] for case in frame.index.get_level_values("case")]
+    return frame

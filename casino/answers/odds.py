@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
 
 from casino.answers import odds_tables as tables
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.answers.differences import Differences, compare
 from casino.answers.dollars import InDollars, in_dollars
 from casino.answers.flat_bets import HouseAhead, ObservedReturn, house_ahead, observed_return
-from casino.answers.games import game_with
 from casino.answers.progress import shown_progress
 from casino.answers.target_edge import TargetEdge, target_edge
 from casino.batch.watcher import Watcher
@@ -21,13 +19,16 @@ from casino.core.errors import ScenarioError
 from casino.core.streams import fresh_seed, stream_key
 from casino.exact.par_sheet import write_par
 from casino.figures.strategy_chart import write_chart
+from casino.games.catalogue import Catalogue, load_game
 from casino.games.family import Bet, OnlyPlayable, Playable
 from casino.games.odds import BetOdds, Odds, SimulatedFigure, Simulation
-from casino.options import OddsOptions
+from casino.options import Changes, OddsOptions
 from casino.reading import values
 from casino.reading.notes import collecting_warnings
-from casino.reading.tree import from_python, option
+from casino.reading.tree import Node, from_python, option
 from casino.reading.yaml_files import parse_value
+from casino.scenario.loading import given_settings
+from casino.scenario.overrides import apply
 from casino.scenario.warnings import game_warnings
 from casino.store.outputs import (
     PICTURE_ENDINGS,
@@ -100,19 +101,25 @@ class OddsAnswer(Answer):
             }
 
 
-class _Numbers(NamedTuple):
-    simulate: int
-    seed: int
-    plays: int | None
-    edge: Fraction | None
-    observed: Fraction | None
-    stake_cents: int | None
-
-
 def answer(question: OddsOptions, watcher: Watcher) -> OddsAnswer:
     """Work out all that the options ask, and write the files that they name."""
     with _outputs(question) as outputs:
-        simulate, seed, plays, edge, seen, cents = _read_numbers(question)
+        simulate = option("simulate", question.simulate, values.whole(0, MOST_PLAYS))
+        seed = option("seed", question.seed, values.seed)
+        plays = option("plays", question.plays, values.whole(1, MOST_PLAYS))
+        edge = option("target_edge", question.target_edge, values.signed(values.probability))
+        seen = option("observed", question.observed, values.payback)
+        if seen is not None and not plays:
+            needed = f"{mention('plays')}, the number of bets that it came from"
+            raise ScenarioError(f"{mention('observed')} goes with {needed}")
+        if question.outcome is not None and edge is None:
+            raise ScenarioError(f"{mention('outcome')} goes with {mention('target_edge')}")
+        if question.plot_average and not 0 < simulate < MOST_PLOTTED:
+            advice = f"add {mention('simulate')}, such as 1000"
+            raise ScenarioError(f"{mention('plot_average')} draws a simulation: {advice}")
+        cents = option("stake", question.stake, _stake)
+        seed = fresh_seed() if seed is None else seed
+
         game = _load(question, simulate, seed, watcher)
         if not cents and not game.style.machine:
             cents = game.style.price_cents
@@ -155,29 +162,22 @@ def _outputs(question: OddsOptions) -> AbstractContextManager[Outputs]:
     return writing_outputs(targets, question.overwrite, sources, advice=advice)
 
 
-def _read_numbers(question: OddsOptions) -> _Numbers:
-    """Raise ScenarioError if a number is wrong, or if an option lacks another that it needs."""
-    simulate = option("simulate", question.simulate, values.whole(0, MOST_PLAYS))
-    seed = option("seed", question.seed, values.seed)
-    plays = option("plays", question.plays, values.whole(1, MOST_PLAYS))
-    edge = option("target_edge", question.target_edge, values.signed(values.probability))
-    observed = option("observed", question.observed, values.payback)
-    if observed is not None and not plays:
-        needed = f"{mention('plays')}, the number of bets that it came from"
-        raise ScenarioError(f"{mention('observed')} goes with {needed}")
-    if question.outcome is not None and edge is None:
-        raise ScenarioError(f"{mention('outcome')} goes with {mention('target_edge')}")
-    if question.plot_average and not 0 < simulate < MOST_PLOTTED:
-        advice = f"add {mention('simulate')}, such as 1000"
-        raise ScenarioError(f"{mention('plot_average')} draws a simulation: {advice}")
-    cents = option("stake", question.stake, _stake)
-    return _Numbers(simulate, fresh_seed() if seed is None else seed, plays, edge, observed, cents)
-
-
 def _stake(text: str) -> int:
     if not (cents := values.money(text)):
         raise ValueError("the stake must be above zero")
     return cents
+
+
+def game_with(source: object, changes: Changes, allow_python: bool) -> Playable:
+    """Open the game that a command names, with any `set` applied."""
+    settings = given_settings(changes)
+
+    def edit(node: Node, catalogue: Catalogue) -> Node:
+        for setting in settings:
+            node = apply(node, setting, catalogue)
+        return node
+
+    return load_game(source, allow_python, edit if settings else None)
 
 
 def _load(question: OddsOptions, simulate: int, seed: int, watcher: Watcher) -> Playable:

@@ -10,7 +10,7 @@ from typing import Any
 
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.answers.differences import stops_table
-from casino.answers.games import game_with
+from casino.answers.odds import game_with
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold

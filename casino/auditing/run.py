@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +18,7 @@ from casino.auditing.rows import ShardFiles
 from casino.core.errors import RunError
 from casino.core.long_work import Advance, long_work
 from casino.scenario.model import Case
+from casino.store.derived import swept_values
 from casino.store.manifest import Part
 from casino.store.reading import IncompleteRun, StoredRun
 from casino.store.tables import SCHEMAS
@@ -29,6 +31,7 @@ class Audit:
     fault: str | None = None
     parts: int = 0
     has_jackpots: bool = False
+    swept: dict[str, list[Any]] = field(default_factory=dict)  # each path's value in each case
     skipped: Mapping[str, str] = field(default_factory=dict)  # of an older run: why, by column
     untested: set[str] = field(default_factory=set)  # its games that can have no z-score
     coverage: Coverage = field(default_factory=Coverage)
@@ -54,6 +57,7 @@ def audit(path: Path) -> Audit:
                 _check_part(run, part)
                 advance(1)
         found.has_jackpots = any(case.jackpots for case in run.scenario.cases)
+        found.swept = swept_values(run.scenario)
         found.parts, found.skipped = len(run.manifest.parts), run.corrected
         rows = sum(part.rows for part in run.manifest.parts if part.table != "records")
         with long_work("rows audited", rows) as advance:

@@ -5,23 +5,21 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from casino import options
-from casino.cli import console
+from casino.answers.answer import Answer
+from casino.cli import console, output
 from casino.cli.commands import command
+from casino.cli.progress import when_long
 from casino.core.errors import RunError, ScenarioError, quote
-from casino.core.long_work import Advance, showing_long_work
+from casino.core.long_work import showing_long_work
 from casino.core.version import __version__
 from casino.options import Argument, Flag
 from casino.wording.keywords import naming_flags
-
-if TYPE_CHECKING:
-    from casino.answers.answer import Answer
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 Json = Annotated[bool, Flag("Print one JSON object, and nothing else.")]
@@ -39,12 +37,6 @@ bridge = typer.Typer(
 app.add_typer(bridge, name="bridge")
 
 
-def _show_long_work(noun: str, total: float, at_once: bool) -> AbstractContextManager[Advance]:
-    from casino.cli.progress import when_long
-
-    return when_long(noun, total, at_once)
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         print(f"casino-sim {__version__}")
@@ -60,9 +52,8 @@ def _casino(
     """Simulate a casino, and see how far to trust the result. Start with: casino run classic"""
 
 
-def _ask(answer: Callable[..., "Answer"], question: object, as_json: bool) -> "Answer":
+def _ask(answer: Callable[..., Answer], question: object, as_json: bool) -> Answer:
     """Work out an answer while showing its progress, print it, and return it."""
-    from casino.cli import output
 
     with output.ShownWatcher() as watcher:
         found = answer(question, watcher)
@@ -125,7 +116,6 @@ def report(
 ) -> None:
     """Write a run's report.html again."""
     from casino.answers.summary.facts import Facts
-    from casino.cli import output
     from casino.report.page import write_report
     from casino.store.reading import open_run
 
@@ -145,7 +135,6 @@ def compare(
     """Compare each case of a run with a base case."""
     from casino.answers.compare import answer
     from casino.answers.summary.facts import Facts
-    from casino.cli import output
     from casino.store.reading import open_run
 
     output.give(answer(Facts(open_run(Path(run))), base), json)
@@ -155,7 +144,6 @@ def compare(
 def audit(run: options.RunSource, json: Json = False) -> None:
     """Recheck every part, payout and balance of a run."""
     from casino.answers.audit import answer
-    from casino.cli import output
 
     found = answer(Path(run))
     if json or found.ok:
@@ -176,7 +164,6 @@ def replay(request: options.ReplayOptions, no_report: NoReport = False, json: Js
 def export(request: options.ExportOptions, json: Json = False) -> None:
     """Write a run's matrices and summaries for other programs."""
     from casino.answers.export import export
-    from casino.cli import output
     from casino.store.reading import open_run
 
     files, notes = export(open_run(Path(request.run)), request)
@@ -194,7 +181,6 @@ def examples(
 ) -> None:
     """List the bundled scenarios and built-in games, or print one."""
     from casino.answers.examples import every_example, example_file
-    from casino.cli import output
 
     if name and not json:
         print(example_file(name).text, end="")  # as it is, never wrapped
@@ -232,7 +218,7 @@ def main() -> None:
 def _answer() -> None:
     try:
         try:
-            with showing_long_work(_show_long_work):
+            with showing_long_work(when_long):
                 app(prog_name="casino")
         finally:
             sys.stdout.flush()  # here, where a full disk can still be reported

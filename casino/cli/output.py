@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Mapping
 from contextlib import ExitStack
 
-from casino.answers.answer import Answer, plain
+from casino.answers.answer import Answer, as_text, plain
 from casino.batch.watcher import Watcher
 from casino.cli.progress import Progress
 from casino.wording.text_table import TextTable
@@ -15,11 +15,7 @@ from casino.wording.text_table import TextTable
 
 def show(*parts: str | TextTable) -> None:
     """Print paragraphs and tables. Nothing in them is read as markup."""
-    print(
-        "\n\n".join(
-            _wrapped(part) if isinstance(part, str) else str(part) for part in parts if part
-        )
-    )
+    print(as_text([_wrapped(part) if isinstance(part, str) else part for part in parts]))
 
 
 def give(answer: Answer, as_json: bool) -> None:
@@ -40,10 +36,6 @@ def _wrapped(text: str) -> str:
     return "\n".join(lines)
 
 
-def warn(text: str) -> None:
-    print(f"warning: {text}", file=sys.stderr)
-
-
 def note(text: str) -> None:
     print(f"note: {text}", file=sys.stderr)
 
@@ -59,14 +51,14 @@ class ShownWatcher(Watcher, ExitStack):
         note(text)
 
     def warn(self, text: str) -> None:
-        warn(text)
+        print(f"warning: {text}", file=sys.stderr)
 
     def begin(self, done: int, total: int, noun: str = "replications") -> None:
         if done:
             self.note(f"resuming, with {done:,} of {total:,} {noun} done")
         self.close()
-        self._progress = self.enter_context(Progress(noun, is_brisk=noun != "replications"))
-        self._progress.begin(done, total)
+        self._progress = Progress(noun, done, total, is_brisk=noun != "replications")
+        self.callback(self._progress.close)
 
     def tick(self, done: float) -> None:
         self._progress.advance(done)

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from math import floor
-from typing import Self
 
 from casino.core.long_work import Advance
 from casino.wording.amounts import duration
@@ -23,12 +22,14 @@ _UNDER_WAY: list[threading.Event] = []  # the end of each piece of long work, th
 class Progress:
     """A bar on a terminal, and elsewhere a line now and then. `noun` is a plural."""
 
-    def __init__(self, noun: str, is_brisk: bool = False) -> None:
+    def __init__(self, noun: str, done: float, total: float, is_brisk: bool) -> None:
         from rich import progress  # here, as it is slow to load and most work shows no bar
         from rich.console import Console
 
-        self._noun, self._first_s = noun, min(FIRST_LINE_S, LINE_EVERY_S)
-        self._every_s = self._first_s if is_brisk else LINE_EVERY_S
+        self._noun, self._done, self._total = noun, done, total
+        first_s = min(FIRST_LINE_S, LINE_EVERY_S)
+        self._next_line = time.monotonic() + first_s
+        self._every_s = first_s if is_brisk else LINE_EVERY_S
         self._bar = progress.Progress(
             progress.BarColumn(),
             progress.TextColumn("{task.description}", markup=False),
@@ -41,20 +42,13 @@ class Progress:
             refresh_per_second=4,
             redirect_stdout=False,
         )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self._bar.live.is_started:
-            self._bar.stop()
-
-    def begin(self, done: float, total: float) -> None:
-        self._done, self._total = done, total
-        self._next_line = time.monotonic() + self._first_s
         self._task = self._bar.add_task(self._so_far(), total=total, completed=floor(done))
         if sys.stderr.isatty():
             self._bar.start()
+
+    def close(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
 
     def advance(self, amount: float) -> None:
         self._done = min(self._done + amount, self._total)
@@ -91,8 +85,8 @@ def when_long(noun: str, total: float, at_once: bool) -> Iterator[Advance]:
             if shown:
                 shown.advance(amount)
             elif at_once or time.monotonic() >= began + LONG_S:
-                shown = stack.enter_context(Progress(noun, is_brisk=True))
-                shown.begin(min(done, total), total)
+                shown = Progress(noun, min(done, total), total, is_brisk=True)
+                stack.callback(shown.close)
                 shown.write_line()
 
     def keep_showing() -> None:

@@ -9,19 +9,17 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter
-from numpy.typing import NDArray
 
+from casino.analysis.estimates import Floats
 from casino.core.streams import numpy_generator, stream_key
-from casino.figures.charts import Chart, Panel, as_counts, as_dollars, save
-from casino.figures.plots import INK, colour
+from casino.figures.charts import Chart, Panel, save
+from casino.figures.plots import INK, colour, short
 from casino.games.odds import BetOdds, Odds, SimulatedBet, Simulation, Z
 
 POINTS = 600
 # The total is near enough to normal after this many plays for each unit of a play's kurtosis.
 # Where one rare prize makes up the kurtosis, that is when five of it have been due.
 PLAYS_A_KURTOSIS = 5
-Floats = NDArray[np.float64]
 
 
 def running_totals(simulated: Simulation, name: str) -> tuple[Floats, Floats]:
@@ -80,7 +78,7 @@ def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Pat
         axes.plot(plays, middle, color=colour(5), linestyle="--", label="1")
         axes.plot(plays, totals * unit / per, color=colour(0), linewidth=1.1, label="0")
         if cents:
-            as_dollars(axes.yaxis)
+            axes.yaxis.set_major_formatter(lambda v, _: short(axes.get_yticks(), v, r"\$"))
 
     def draw_mean(axes: Axes) -> None:
         draw(axes, plays)
@@ -90,12 +88,13 @@ def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Pat
         reach = 1.1 * max(widest, abs(means - mean).max(), 1e-9)
         axes.set(xscale="log", xlim=(plays[first], max(2, plays[-1])))
         axes.set_ylim(mean - reach, mean + reach)
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda n, _: f"{n:,.0f}"))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.locator_params("x", numticks=5)
 
     def draw_total(axes: Axes) -> None:
         draw(axes, 1)
-        as_counts(axes.xaxis)
+        axes.locator_params("x", integer=True)
+        axes.xaxis.set_major_formatter(lambda v, _: short(axes.get_xticks(), v, ""))
 
     noun = "$" if cents else "stakes"
     title = "The mean settles" if has_band.any() else "The mean so far, which may not have settled"
@@ -103,4 +102,4 @@ def plot_average(odds: Odds, simulated: Simulation, cents: int | None, path: Pat
         Panel(title, "Plays (log scale)", f"Player's mean ({noun})", draw_mean, series),
         Panel("The total drifts", "Plays", f"Player's total ({noun})", draw_total, series),
     ]
-    save(Chart("", f"{odds.game.name}, {name}: {simulated.plays:,} plays", panels), path)
+    save(Chart(f"{odds.game.name}, {name}: {simulated.plays:,} plays", panels), path)

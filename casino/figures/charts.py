@@ -13,14 +13,13 @@ from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.image import imsave
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
-from casino.figures.plots import short, shortened
+from casino.figures.plots import shortened
 
 DASHES = ("-", "--", ":", "-.")
 WIDTH, HEIGHT, TITLE_HEIGHT = 4.8, 3.5, 0.4  # of a panel, in inches
@@ -63,13 +62,8 @@ class Panel(NamedTuple):
 
 
 class Chart(NamedTuple):
-    name: str  # of its file
     title: str
     panels: Sequence[Panel]
-
-    @property
-    def columns(self) -> int:
-        return min(2, len(self.panels))
 
 
 class NotebookFigure(Figure):
@@ -86,19 +80,6 @@ def text(name: str, most: int = 44) -> str:
     return shortened(name, most).replace("$", r"\$")
 
 
-def as_dollars(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda v, _: short(axis.get_majorticklocs(), v, r"\$")))
-
-
-def as_counts(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda v, _: short(axis.get_majorticklocs(), v, "")))
-
-
-def as_percent(axis: Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value * 100:g}%"))
-
-
 @contextmanager
 def _styled() -> Iterator[None]:
     installed = {font.name for font in fontManager.ttflist}
@@ -109,14 +90,15 @@ def _styled() -> Iterator[None]:
 
 
 def draw(chart: Chart) -> Figure:
-    rows = ceil(len(chart.panels) / chart.columns)
-    width, height = WIDTH * chart.columns, HEIGHT * rows + TITLE_HEIGHT
+    columns = min(2, len(chart.panels))
+    rows = ceil(len(chart.panels) / columns)
+    width, height = WIDTH * columns, HEIGHT * rows + TITLE_HEIGHT
     dpi = min(MOST_DPI, max(LEAST_DPI, round(PROJECTOR_LINES / height)))
     with _styled():
         figure = NotebookFigure((width, height), dpi)
         figure.suptitle(text(chart.title), y=1 - 0.08 / height, fontsize=13, fontweight="bold")
         for at, panel in enumerate(chart.panels):
-            row, column = divmod(at, chart.columns)
+            row, column = divmod(at, columns)
             longest = min(18, max(map(len, panel.series), default=1))
             legend_columns = max(1, min(len(panel.series), 50 // (7 + longest)))
             top = 0.36 + 0.2 * ceil(len(panel.series) / legend_columns)

@@ -1,4 +1,4 @@
-"""The figure of `casino odds --plot`: exact chances as bars, with simulated shares over them."""
+"""`--plot` of `odds` and `bridge odds`: exact chances as bars, with simulated shares over them."""
 
 from __future__ import annotations
 
@@ -6,20 +6,22 @@ from collections.abc import Mapping
 from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from casino.analysis.estimates import proportion
-from casino.figures.charts import Chart, Panel, as_percent, save, text
+from casino.figures.charts import Chart, Panel, save, text
 from casino.figures.plots import colour
 from casino.games.odds import Odds
-from casino.wording.amounts import exact_dollars, number
+from casino.wording.amounts import counted, exact_dollars, number
 
 MOST_BARS, MOST_LABELS, MOST_PANELS = 90, 12, 4
 MOST_PRIZES = 45  # in dollars, that each have a bar
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
 Weight = Fraction | float  # a chance or a count
+MOST_TABLES = 6
 
 
 def chances_panel(
@@ -62,7 +64,7 @@ def chances_panel(
             axes.set_yscale("log")
         else:
             axes.set_ylim(bottom=0)
-        as_percent(axes.yaxis)
+        axes.yaxis.set_major_formatter(lambda value, _: f"{value * 100:g}%")
 
     return Panel(title, x_label, "Chance (log scale)" if is_steep else "Chance", draw, series)
 
@@ -108,4 +110,28 @@ def plot_odds(odds: Odds, cents: int | None, path: Path) -> None:
         panels.append(chances_panel("Outcomes", noun, odds.outcomes, counts, plays))
     for name in list(odds.bets)[: MOST_PANELS - len(panels)]:
         panels.append(_returns_panel(odds, name, cents))
-    save(Chart("", f"{game.name}, {plays:,} plays" if plays else game.name, panels), path)
+    save(Chart(f"{game.name}, {plays:,} plays" if plays else game.name, panels), path)
+
+
+def plot_bridge(answer: dict[str, Any], path: Path) -> None:
+    """Draw a panel for each frequency and one for the tricks, or else one for the condition."""
+    drawn = []
+    for action in [each for each in answer["actions"] if "cells" in each][:MOST_TABLES]:
+        cells = {", ".join(cell["values"]): cell for cell in action["cells"]}
+        exact = {name: Fraction(cell["exact"] or 0) for name, cell in cells.items()}
+        dealt = {name: cell["deals"] for name, cell in cells.items()}
+        shown = {name: chance for name, chance in exact.items() if chance or dealt[name]}
+        if shown:
+            drawn.append(chances_panel(action["title"], "Value", shown, dealt, answer["met"]))
+    if makes := answer.get("makes"):
+        tricks, boards = makes["tricks"], makes["boards"]
+        # Numbers that never came up keep their place, so that the axis is even.
+        span = map(str, range(min(map(int, tricks)), max(map(int, tricks)) + 1))
+        label = f"Tricks, on {counted(boards, 'deal')}"
+        title = f"{makes['contract']}, double dummy"
+        drawn.append(chances_panel(title, label, dict.fromkeys(span, 0), tricks, boards))
+    if not drawn:
+        chance, met = {"met": Fraction(answer["exact"] or 0)}, {"met": answer["met"]}
+        drawn.append(chances_panel("The condition", "Deals", chance, met, answer["given"]))
+    heading = f"Bridge, {counted(answer['deals'], 'deal')}" if answer["deals"] else "Bridge"
+    save(Chart(heading, drawn), path)

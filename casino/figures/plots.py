@@ -9,10 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from casino.figures.clock import OVER_A_WEEK_MS, day_name, day_number
-from casino.reading.values import DAY_MS
+from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
-from casino.wording.amounts import exact_clock
+from casino.wording.amounts import clock, exact_clock, weekday
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
@@ -22,6 +21,8 @@ MARGIN = 0.04
 CLOCK_STEPS_S = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 7200, 10_800, 14_400, 21_600, 43_200)
 
 Values = NDArray[np.float64]
+# Past this, days are numbered. The last guests of a week leave a little after its end.
+OVER_A_WEEK_MS = WEEK_MS + DAY_MS // 4
 
 
 class Mark(NamedTuple):
@@ -180,6 +181,25 @@ def shares(label: str, values: Iterable[ArrayLike]) -> Scale:
 def names(label: str, shown: Sequence[str]) -> Scale:
     """Return a scale of names, with the first at 0 and at the top."""
     return Scale(label, len(shown) - 0.4, -0.6, list(enumerate(shown)), is_names=True)
+
+
+def day_number(opening: Opening, ms: int) -> int:
+    return (opening.clock_ms + ms) // DAY_MS + 1
+
+
+def day_name(opening: Opening, ms: int, span_ms: int) -> str:
+    """Return what tells the days apart in so long a span: "", "Day 2,", "Fri" or "Day 12, Fri"."""
+    number = f"Day {day_number(opening, ms):,}"
+    # A floor that names no weekday is Monday's only by default, and may well be a Saturday's.
+    if opening.day is None and span_ms <= 2 * DAY_MS:
+        return f"{number}," if span_ms > DAY_MS else ""
+    day = weekday(opening.week_ms + ms)
+    return f"{number}, {day}" if span_ms > OVER_A_WEEK_MS else day
+
+
+def moment(opening: Opening, ms: int, span_ms: int, with_seconds: bool = False) -> str:
+    time = (exact_clock if with_seconds else clock)(opening.clock_ms + ms)
+    return f"{day_name(opening, ms, span_ms)} {time}".strip()
 
 
 def clock_scale(opening: Opening, span_ms: int) -> Scale:

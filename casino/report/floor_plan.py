@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from casino.analysis.film import MOST_GROUPS, Film, Station
 from casino.analysis.rounds import Curve
 from casino.figures import plots
-from casino.figures.clock import day_name, moment
-from casino.figures.plots import Plot
+from casino.figures.plots import Plot, day_name, moment
 from casino.report import panels
 from casino.scenario.model import Case
 from casino.wording.amounts import duration, exact_dollars

@@ -15,7 +15,7 @@ from casino.answers.summary.facts import MOST_CASES_SHOWN, CaseFacts, Facts
 from casino.core.long_work import long_work
 from casino.figures import charts, plots
 from casino.figures.plots import Picture
-from casino.report import cases_picture, svg
+from casino.report import panels, svg
 from casino.report.chapters import CHAPTERS
 from casino.report.floor_plan import DrawnFloor
 from casino.report.png import charts_of
@@ -65,20 +65,24 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     ranked_by = facts.ranked_by.replace("_", " ") if is_batch else ""
     templates = _templates(len(summaries))
     in_turn = [picked, *(summary for summary in ranked if summary is not picked)]
-    cases = [facts.of(summary.case.number) for summary in in_turn]
+    cases = [facts.cases[summary.case.number] for summary in in_turn]
     is_large = len(summaries) > MOST_CASES_SHOWN
     rows = ranked if is_large else summaries
     table = side_by_side.table(rows, side_by_side.columns(summaries))
-    picture = cases_picture.picture(facts, winner)
+    picture = panels.cases_picture(facts, winner)
+    if is_sweep:
+        lead = [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
+    else:
+        lead = [" ".join(headline.lead(picked))]  # the key figures give the rest
     first_screen = templates.get_template("first_screen.html").render(
-        lead=_lead(facts),
+        lead=lead,
         table=table if is_sweep else None,
         picture=picture,
         has_dots=is_large,
         best=winner.case.number if winner else None,
         ranked_by=ranked_by,
         period=facts.period,
-        key_figures=headline.key_figures(picked),
+        picked=picked,
     )
     room = MOST_BYTES - _size(first_screen)
     details, pictures = _details(templates, cases, room - (MOST_BYTES - FOR_CHAPTERS))
@@ -91,10 +95,7 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         cautions=facts.common_cautions,
         gloss=headline.gloss(facts),
         is_sweep=is_sweep,
-        cases=[
-            (facts.of(n), headline.key_figures(facts.of(n).summary), floors.get(n), details[n])
-            for n in sorted(details)
-        ],
+        cases=[(facts.cases[n], floors.get(n), details[n]) for n in sorted(details)],
         picked=picked.case.number,
         left_out=len(summaries) - len(details),
         ranked_by=ranked_by,
@@ -117,19 +118,13 @@ def _templates(cases: int) -> Environment:
     points = POINTS_A_LINE if cases <= MOST_CASES_SHOWN else POINTS_IN_A_LARGE_SWEEP
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"exact_dollars": exact_dollars, "duration": duration}
-    templates.globals["colours"] = plots.COLOURS
+    templates.globals |= {"colours": plots.COLOURS, "figures_of": headline.key_figures}
     templates.globals["drawing"] = partial(svg.drawing, most_points=points)
     return templates
 
 
 def _size(html: str) -> int:
     return len(html.encode())
-
-
-def _lead(facts: Facts) -> list[str]:
-    if facts.is_sweep:
-        return [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
-    return [" ".join(headline.lead(facts.summaries[0]))]  # the key figures give the rest
 
 
 def _details(
@@ -151,7 +146,7 @@ def _details(
             details[facts.case.number] = Markup(html)
             if done <= MOST_CASES_SHOWN:
                 pictures[facts.case.number] = [p for each in chapters for p in each.pictures]
-    return details, [(cases[0].of_run.of(n), p) for n in sorted(pictures) for p in pictures[n]]
+    return details, [(cases[0].of_run.cases[n], p) for n in sorted(pictures) for p in pictures[n]]
 
 
 def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> dict[int, Markup]:

@@ -28,7 +28,7 @@ def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str,
     for (name, title), own in panels.items():
         if len(own) > MOST_PANELS:
             title += f" (the first {MOST_PANELS} of {len(own)} panels)"
-        charts[name] = Chart(name, title, own[:MOST_PANELS])
+        charts[name] = Chart(title, own[:MOST_PANELS])
     return charts
 
 

@@ -16,8 +16,6 @@ LONGEST_NAME = 17
 
 
 class Drawing(NamedTuple):
-    width: int
-    height: int
     left: int  # the four edges of the area that holds the marks
     right: int
     top: int
@@ -50,7 +48,7 @@ def drawing(plot: Plot, width: int, height: int, most_points: int) -> Drawing:
     x_places = [(int(across(value)), name) for value, name in plot.x.ticks]
     y_places = [(int(up(value)), name) for value, name in y_ticks]
     paths = [(mark, path(mark)) for mark in plot.marks]
-    return Drawing(width, height, left, right, TOP, bottom, x_places, y_places, paths)
+    return Drawing(left, right, TOP, bottom, x_places, y_places, paths)
 
 
 def _placed(values: ArrayLike, scale: Scale, start: int, end: int) -> NDArray[np.int64]:

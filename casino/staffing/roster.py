@@ -8,7 +8,7 @@ from typing import Generic, TypedDict, TypeVar
 
 import numpy as np
 
-from casino.analysis.estimates import Estimate, Moments, Ratio
+from casino.analysis.estimates import Estimate, Floats, Moments, Ratio
 from casino.analysis.trust import Measure, Trust, conducts_in
 from casino.analysis.trust.play import Conduct
 from casino.batch.request import MOST_WORKERS
@@ -28,7 +28,6 @@ from casino.scenario.model import Case, Pit, Scenario
 from casino.staffing.search import RosterSearch, usual_trials
 from casino.staffing.trials import (
     Counts,
-    Floats,
     RosterTrial,
     names_days,
     playing,

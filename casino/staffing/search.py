@@ -18,7 +18,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.staffing.trials import Counts, Floats, Play, RosterTrial
+from casino.analysis.estimates import Floats
+from casino.staffing.trials import Counts, Play, RosterTrial
 
 Flags = NDArray[np.bool_]
 # Hours are alike if the square roots of their loads, and of their arrivals, are this close. The
@@ -27,19 +28,6 @@ ALIKE = 0.25
 ENOUGH_TURN_AWAYS = 400  # that would come at the limit
 CLEAR_ERRORS = 3  # for a gain. Hundreds of hours are tested, and luck must not open tables
 MOST_MENDINGS = 3
-
-
-def share_and_error(sums: Floats) -> tuple[Floats, Floats]:
-    """Return the share and its error, from `products`. Only whole hours count as independent."""
-    away, seekers, away_squared, both, seekers_squared = sums
-    share = away / np.maximum(seekers, 1)
-    squares = away_squared - 2 * share * both + share**2 * seekers_squared
-    return share, np.sqrt(squares.clip(0)) / np.maximum(seekers, 1)
-
-
-def products(trial: RosterTrial) -> Floats:
-    away, seekers = trial.turned_away, trial.seekers
-    return np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
 
 
 def _states(counts: Counts) -> Counts:
@@ -58,7 +46,7 @@ class RosterSearch:
     def __init__(self, play: Play, most: Counts, limit: float, replications: int) -> None:
         self._play, self._most, self._limit, self._size = play, most, limit, replications
         self._firsts = count(0, replications)
-        # By pit and state: the `products` of each hour, over all trials that gave it that state.
+        # By pit and state: the five sums that `_try` keeps of each hour that had that state.
         self._seen = defaultdict[tuple[int, int], Floats](lambda: np.zeros((5, most.shape[1])))
         survey = self._try(most, self.new_draws())
         self._alike = [self._like_hours(survey, pit) for pit in range(len(most))]
@@ -86,7 +74,8 @@ class RosterSearch:
 
     def _try(self, counts: Counts, draws: range) -> RosterTrial:
         trial = self._play(counts, draws)
-        sums = products(trial)
+        away, seekers = trial.turned_away, trial.seekers
+        sums = np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
         for pit, row in enumerate(_states(counts)):
             for state in np.unique(row).tolist():
                 self._seen[pit, state] += sums[:, pit] * (row == state)
@@ -114,7 +103,11 @@ class RosterSearch:
                 seen, hours = self._seen[pit, state], row == state
                 sums[:, 0, pit, hours] = seen @ self._alike[pit][hours].T
                 sums[:, 1, pit, hours] = seen[:, hours]
-        return np.array(share_and_error(sums))
+        away, seekers, away_squared, both, seekers_squared = sums
+        share = away / np.maximum(seekers, 1)
+        # Only whole hours count as independent.
+        squares = away_squared - 2 * share * both + share**2 * seekers_squared
+        return np.array([share, np.sqrt(squares.clip(0)) / np.maximum(seekers, 1)])
 
     def _is_enough(self, counts: Counts) -> Flags:
         """Return where the limit is met with an error to spare, unless the hour alone denies it."""

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.analysis.estimates import Floats
 from casino.analysis.means import expected_profit
 from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.interrupts import ctrl_c_held
@@ -25,7 +26,6 @@ from casino.scenario.schedules import Schedule
 from casino.store.tables import Block, select
 from casino.wording.keywords import mention
 
-Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
 TOTALS = ("expected_profit", "profit", "table_hours", "visits", "turned_away", "sat", "waited_ms")
 

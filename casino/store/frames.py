@@ -34,9 +34,7 @@ def read_batches(
     derived = derived_columns(run.scenario, table)
     types = {field.name: field.type for field in run.schema(table)}
     types |= {name: column.type for name, column in derived.items()}
-    if columns is None:
-        unasked = () if table == "runs" else run.scenario.cases[0].settings
-        columns = [name for name in types if name not in unasked]
+    columns = list(types) if columns is None else columns
     names = [columns] if isinstance(columns, str) else list(columns)
     for name in (*given, *names):
         if name not in types:

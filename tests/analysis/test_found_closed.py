@@ -39,7 +39,7 @@ def test_it_is_set_for_those_who_never_saw_their_table_open(run, monkeypatch, en
     assert re.search(
         rf"game full +{full.mean():.1%}.*\n.*game closed +{closed.mean():.1%}", repr(results)
     )
-    assert guests.endings_by_group(results._facts.of(0))["p"]["game closed"] == closed.sum()
+    assert guests.endings_by_group(results._facts.cases[0])["p"]["game closed"] == closed.sum()
 
 
 def test_a_kind_with_no_tables_is_closed(run):

@@ -133,7 +133,7 @@ def test_curves_in_pieces_are_points_of_the_whole(run, monkeypatch):
     monkeypatch.setattr(rounds, "CURVE_BUCKETS", 20)
     results = run("classic")
     curves, house = (
-        results._facts.of(0).curves,
+        results._facts.cases[0].curves,
         results.house_earnings().to_numpy(),
     )
     assert len(curves.house.x) < 60 and curves.house.y.min() / 100 == house.min()

@@ -154,7 +154,7 @@ def test_a_week_has_one_expected_profit_and_no_impossible_end(run):
     stored, (summary,) = results._run, results._facts.summaries
     row, tables, groups = results.summary().loc[0], results.tables(), results.groups()
     assert row.expected_profit_low < row.expected_profit < row.expected_profit_high
-    cells = pit_hours(stored, summary.case, range(3), 10_000).values()
+    cells = pit_hours(stored, summary.case, 10_000).values()
     in_cells = sum(cell.expected_profit.value for cells in cells for cell in cells if cell) / 100
     assert [in_cells, tables.expected_profit.sum()] == pytest.approx([row.expected_profit] * 2)
     assert sum(game.expected.value for game in summary.games.values()) / 100 == pytest.approx(

@@ -80,7 +80,7 @@ def test_the_classic_day_leads_with_a_typical_day_and_the_true_mean(cli):
     assert f"{wins.mean():,.0f}" not in as_text(results.report().read_text())
     loss = re.search(f"roulette_players +({AMOUNT})", terminal)[1]
     assert in_dollars(loss) == pytest.approx(-5646, rel=0.005)
-    pictures = course.house_earnings(results._facts.of(0)).pictures
+    pictures = course.house_earnings(results._facts.cases[0]).pictures
     (curve,) = (picture.plots[0].marks[-1] for picture in pictures if "mean" in picture.name)
     assert curve.x[-1] == 1000 and curve.y[-1] == pytest.approx(CLASSIC_DAYS[1000], rel=0.005)
 
@@ -208,7 +208,7 @@ def test_the_film_and_the_courses_have_the_guests_of_the_warm_up(warmed):
 
 
 def test_the_grid_adds_up_to_the_expected_profit(warmed):
-    grid = pits.by_hour(warmed._facts.of(0)).grids[1]
+    grid = pits.by_hour(warmed._facts.cases[0]).grids[1]
     cells = [in_dollars(re.search(AMOUNT, c.in_full)[0]) for c in grid.days[0][1]["t"] if c]
     total = warmed.summary().expected_profit[0]
     assert sum(cells) == pytest.approx(total, abs=0.03)

@@ -125,6 +125,21 @@ def test_swept_numbers_are_numbers(swept, method):
     assert frame["players.p.rounds"].dtype == "int64" and frame["house.tax"].dtype == "float64"
 
 
+def test_swept_numbers_in_the_log_and_the_audit(swept):
+    for frame in (swept.players(), swept.hours(), swept.wagers(), casino.audit(swept).to_frame()):
+        assert_swept(frame)
+
+
+def test_a_caution_names_the_keyword_in_python(tmp_path):
+    scenario = {
+        "tables": {"w": {"game": "prime"}},
+        "players": {"p": {"count": 1, "bankroll": 9, "stake": 1, "rounds": 2}},
+    }
+    results = casino.run(scenario | {"sweep": {"house.tax": [0, 0.1]}}, tmp_path, engine="events")
+    assert results.summary().cautions[0].endswith("play more with 'replications'.")
+    assert results.compare().verdict.iloc[0].endswith("play more with 'replications'")
+
+
 def test_swept_numbers_in_exports(swept):
     folder = casino.export(swept, "csv")[0].parent
     (book,) = casino.export(swept, "xlsx")
@@ -140,7 +155,7 @@ def test_a_swept_value_filters_any_table_as_a_number_or_as_written(swept):
         assert set(swept.runs(**{"players.p.comps": value}).case) == {2, 3, 6, 7}
     assert set(swept.wagers(**{"players.p.bankroll": "$1,000"}).case) == {0, 1, 2, 3}
     assert_swept(swept.players(columns=["case", *SWEEP]))
-    assert "house.tax" not in swept.players()
+    assert "house.tax" not in swept.players(columns=["case", "net_cents"])
     with pytest.raises(casino.ScenarioError, match="no row has the players.p.comps '12.5'"):
         swept.batches("runs", **{"players.p.comps": 12.5})
 

@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 import casino
 from casino.figures import charts
-from casino.report import cases_picture, png
+from casino.report import panels, png
 from casino.report.chapters import CHAPTERS
 
 RUNS = {"classic": 40, "round_caps": 1, "friday_night": 10}
@@ -40,10 +40,10 @@ def visible_texts(figure):
 
 def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
     facts = results._facts
-    cases = [facts.of(summary.case.number) for summary in facts.summaries]
+    cases = [facts.cases[summary.case.number] for summary in facts.summaries]
     chapters = [(case, chapter) for case in cases for make in CHAPTERS if (chapter := make(case))]
     pictures = [(case, picture) for case, chapter in chapters for picture in chapter.pictures]
-    pictures.append((None, cases_picture.picture(facts, facts.best)))
+    pictures.append((None, panels.cases_picture(facts, facts.best)))
     for chart in png.charts_of(pictures).values():
         figure = charts.draw(chart)
         assert all(

@@ -12,7 +12,7 @@ from casino.analysis.pits import pit_hours
 from casino.analysis.statement import statement
 from casino.answers.summary.facts import Facts
 from casino.figures import plots
-from casino.report import cases_picture
+from casino.report import panels
 from casino.report.chapters import course, pits
 from casino.report.floor_plan import DrawnFloor
 from casino.scenario.schedules import Opening
@@ -87,7 +87,7 @@ def test_the_statement_adds_up_line_by_line(results):
 
 
 def test_the_grid_of_pit_by_hour(results, case):
-    hours, grid = results.hours(), pit_hours(results._run, case, range(6), 100)
+    hours, grid = results.hours(), pit_hours(results._run, case, 100)
     sums = hours.groupby(["pit", "hour"], observed=True).sum(numeric_only=True)
     open_hours = sums[sums.open_ms > 0]
     cells = {(pit, at): c for pit, row in grid.items() for at, c in enumerate(row) if c}
@@ -97,14 +97,14 @@ def test_the_grid_of_pit_by_hour(results, case):
         costs = of.cost_cents - of.rebate_cents + of.expected_rebate_cents
         profit = (0.9 * of.expected_cents - costs) / 6
         assert cells[key].expected_profit.value == pytest.approx(profit)
-    shown = pits.by_hour(results._facts.of(0)).grids[0]
+    shown = pits.by_hour(results._facts.cases[0]).grids[0]
     assert list(shown.clocks) == ["22:00", "23:00", "00:00", "01:00", "02:00", "03:00"]
 
 
 def test_the_grid_folds_weeks_together(run):
     scenario = one_table("prime", {"pace": "10min"}, count=1, bankroll=10**6) | {"duration": "10d"}
     results = run(scenario)
-    (row,) = pit_hours(results._run, results._run.scenario.cases[0], range(1), 1000).values()
+    (row,) = pit_hours(results._run, results._run.scenario.cases[0], 1000).values()
     by_hour = results.hours().assign(hour=lambda h: h.hour % 168).groupby("hour").theo_cents.mean()
     assert [cell.expected_profit.value for cell in row] == pytest.approx(list(by_hour))
 
@@ -137,7 +137,7 @@ def test_a_batch_is_drawn_as_a_median_with_bands(run):
     assert widest.max() == pytest.approx(np.percentile(days, 95, axis=0).max())
     (money,) = results.plot_customers().axes[0].lines
     assert money.get_ydata() == pytest.approx(2000 - np.median(days, axis=0))
-    assert "all 9 logged replications" in course.customers(results._facts.of(0)).text
+    assert "all 9 logged replications" in course.customers(results._facts.cases[0]).text
 
 
 @pytest.mark.parametrize("day", range(3))
@@ -184,7 +184,7 @@ def test_no_pit_is_dropped_in_silence(run):
         scenario = one_table("prime", count=0, arrivals="60/h", rounds=3)
         scenario["players"]["p"]["table"] = names
         tables = {name: {"game": "prime"} for name in names}
-        return pits.seats(run(scenario | {"duration": "2h", "tables": tables})._facts.of(0))
+        return pits.seats(run(scenario | {"duration": "2h", "tables": tables})._facts.cases[0])
 
     drawn = floor(11).pictures[0].plots
     assert [m.name for plot in drawn for m in plot.marks if m.name] == [
@@ -241,7 +241,7 @@ def test_a_floor_of_several_days_has_a_report(run, length, days):
 def test_tables_that_stay_open_after_the_last_guest_have_hours_of_their_own(run):
     table = {"seats": 1, "pace": "1min", "cost_per_hour": 50}
     results = run(one_table("prime", table, rounds=120) | {"duration": "5h"})
-    facts = results._facts.of(0)
+    facts = results._facts.cases[0]
     taken, profit = ([cell.text for cell in g.days[0][1]["t"]] for g in pits.by_hour(facts).grids)
     assert taken == ["100", "100", "0", "0", "0"] and profit[2:] == ["\u221250"] * 3
 
@@ -289,7 +289,7 @@ def test_many_cases_are_dots_of_profit_against_risk(run):
     scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 14))}}
     results = run(scenario, replications=4)
     facts = Facts(results._run)
-    (plot,) = cases_picture.picture(facts, facts.summaries[-1]).plots
+    (plot,) = panels.cases_picture(facts, facts.summaries[-1]).plots
     *lines, dots = plot.marks
     days = results.runs().groupby("case")
     assert dots.x == pytest.approx(-days.lowest_cents.min() / 100)

@@ -74,7 +74,7 @@ def test_none_and_all_come_with_their_count(run):
 def test_full_tables_get_no_band_that_reaches_far_down(run, replications, count):
     scenario = one_table("prime", {"seats": 6}, count=count, arrivals="90/h", bankroll=10**6)
     results = run(scenario | {"duration": "3h"}, replications=replications)
-    facts = results._facts.of(0)
+    facts = results._facts.cases[0]
     (axes,) = charts.draw(png.charts_of([(facts, pits.seats(facts).pictures[0])])["occupancy"]).axes
     lowest = min(path.vertices[:, 1].min() for path in axes.collections[0].get_paths())
     assert lowest == pytest.approx(axes.lines[0].get_ydata().min()) and lowest > 0.9

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from copy import copy
 
 import numpy as np
 
@@ -47,12 +46,6 @@ class Trust:
         self._breaks = _chance_of_breaking(case, self._plays(None, None))
         self._has_processes = bool(case.processes)
         self._known: dict[object, Judgement] = {}
-
-    def after(self, replications: int) -> Trust:
-        """Return the same case's trust for a figure that uses only some of the replications."""
-        fewer = copy(self)
-        fewer._replications, fewer._known = replications, {}
-        return fewer
 
     def _plays(self, pits: Names, groups: Names) -> list[Play]:
         return [

@@ -14,9 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.estimates import TAIL, Estimate
+from casino.analysis.estimates import TAIL, Estimate, Floats
 
-Floats = NDArray[np.float64]
 # By power from 0 to 3, and by size from the largest down: the sum of that power of the outcomes,
 # each times how often it comes. Those of independent kinds of play add up.
 Outcomes = NDArray[np.float64]

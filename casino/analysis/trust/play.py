@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.analysis.trust.judgement import SIZES, Floats, Outcomes, outcomes_of
+from casino.analysis.estimates import Floats
+from casino.analysis.trust.judgement import SIZES, Outcomes, outcomes_of
 from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, sitting_of
 from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
 from casino.games.family import TooLargeToCount

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.analysis.trust.judgement import Floats
+from casino.analysis.estimates import Floats
 from casino.floor.strategies import (
     BOLD,
     DALEMBERT,

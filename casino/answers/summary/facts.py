@@ -10,8 +10,9 @@ from casino.analysis.comparison import Difference, compare
 from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
 from casino.analysis.rounds import Curves, Day
-from casino.analysis.summary import Summary, summarise_all
+from casino.analysis.summary import Summary, summarise
 from casino.answers.summary.standing import is_sound
+from casino.core.long_work import long_work
 from casino.store.reading import StoredRun
 
 MOST_CASES_SHOWN = 12
@@ -21,13 +22,20 @@ UNEQUAL_DURATIONS = "The cases differ in duration, so their amounts cover differ
 class Facts:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        self._cases: dict[int, CaseFacts] = {}
-        self._groups: dict[int, dict[str, GroupFigures]] = {}
         self._differences: dict[int, list[Difference]] = {}
 
     @cached_property
     def summaries(self) -> list[Summary]:
-        return summarise_all(self.run)
+        summaries = []
+        with long_work("cases summed up", len(self.run.replications)) as advance:
+            for case in self.run.replications:
+                summaries.append(summarise(self.run, case))
+                advance(1)
+        return summaries
+
+    @cached_property
+    def cases(self) -> dict[int, CaseFacts]:
+        return {summary.case.number: CaseFacts(self, summary) for summary in self.summaries}
 
     @property
     def shown(self) -> list[Summary]:
@@ -69,42 +77,22 @@ class Facts:
         return len({summary.case.duration_ms for summary in self.summaries}) == 1
 
     @cached_property
-    def _cases_by_caution(self) -> dict[str, list[int]]:
-        cases: dict[str, list[int]] = {}
-        for summary in self.summaries:
-            for caution in summary.cautions:
-                cases.setdefault(caution, []).append(summary.case.number)
-        return cases
-
-    @cached_property
     def common_cautions(self) -> list[str]:
         """Return the cautions that apply to every case."""
-        common = (
-            text for text, of in self._cases_by_caution.items() if len(of) == len(self.summaries)
-        )
-        return list(common) if self.has_one_duration else [UNEQUAL_DURATIONS, *common]
+        first, *others = (summary.cautions for summary in self.summaries)
+        common = [text for text in first if all(text in own for own in others)]
+        return common if self.has_one_duration else [UNEQUAL_DURATIONS, *common]
 
     @cached_property
     def cautions(self) -> list[str]:
         """Return each caution once, with those of the cases shown that it applies to."""
         named = {summary.case.number for summary in (*self.shown, self.ranked[0], self.best)}
         cautions = list(self.common_cautions)
-        for caution, of in self._cases_by_caution.items():
-            numbers = [str(number) for number in of if number in named]
+        for caution in dict.fromkeys(text for each in self.summaries for text in each.cautions):
+            numbers = [str(n) for n in sorted(named) if caution in self.cases[n].summary.cautions]
             if numbers and caution not in self.common_cautions:
                 cautions.append(f"Case {', '.join(numbers)}: {caution}")
         return cautions
-
-    def of(self, case: int) -> CaseFacts:
-        if case not in self._cases:
-            summary = next(each for each in self.summaries if each.case.number == case)
-            self._cases[case] = CaseFacts(self, summary)
-        return self._cases[case]
-
-    def groups(self, case: int) -> dict[str, GroupFigures]:
-        if case not in self._groups:
-            self._groups[case] = group_figures(self.run, case)
-        return self._groups[case]
 
     def differences(self, base: int) -> list[Difference]:
         if base not in self._differences:
@@ -128,6 +116,10 @@ class CaseFacts:
     @property
     def logged_days(self) -> range:
         return self.run.logged(self.case.number)[: courses.MOST_LOGGED]
+
+    @cached_property
+    def groups(self) -> dict[str, GroupFigures]:
+        return group_figures(self.run, self.case.number)
 
     @cached_property
     def day(self) -> Day | None:

@@ -1,17 +1,15 @@
-"""A run's summary as text, as JSON and as frames."""
+"""A run's summary as text, as JSON and as a frame."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from casino.analysis.pits import pit_figures
-from casino.analysis.queues import queues
 from casino.analysis.summary import GameSummary, Summary
 from casino.answers.answer import Parts
 from casino.answers.frames import as_columns, frame_of
-from casino.answers.summary import headline, players_side, side_by_side, sweep_headline, tables
+from casino.answers.summary import headline, side_by_side, sweep_headline, tables
 from casino.answers.summary.facts import Facts
 from casino.store.derived import swept_values
 from casino.wording.amounts import counted
@@ -52,15 +50,15 @@ class RunSummary(Facts):
     def _overview(self) -> Parts:
         parts = []
         for summary in self.shown:
-            groups = self.groups(summary.case.number)
+            groups = self.cases[summary.case.number].groups
             parts += [
                 summary.case.title,
                 "\n".join(headline.headline(summary)),
                 tables.games_table(summary),
                 tables.risk_table(summary) if self.is_batch else None,
                 tables.queue_table(summary),
-                players_side.results_table(groups, summary),
-                players_side.bankrolls_table(groups),
+                tables.results_table(groups, summary),
+                tables.bankrolls_table(groups),
                 tables.counters_table(summary),
             ]
         if self.is_sweep:
@@ -76,29 +74,24 @@ class RunSummary(Facts):
             "seed_text": str(scenario.seed),  # JavaScript rounds a number of 20 digits
             "out": str(self.run.path),
             "report": report and str(report),
-            "cases": [_of_case(s) | {"groups": self.groups(s.case.number)} for s in self.summaries],
+            "cases": [
+                _of_case(each.summary) | {"groups": each.groups} for each in self.cases.values()
+            ],
         }
 
     def to_frame(self) -> pd.DataFrame:
-        return frame_of({s.case.number: _row(s) for s in self.summaries}, "case")
-
-    def tables_frame(self, warm_up_ms: int) -> pd.DataFrame:
-        return self._by_case(lambda case: pit_figures(self.run, case, warm_up_ms), "table")
-
-    def groups_frame(self) -> pd.DataFrame:
-        return self._by_case(self.groups, "group")
-
-    def _by_case(self, figures: Callable[[int], Mapping[str, Any]], level: str) -> pd.DataFrame:
-        cases = self.run.replications
-        rows = {(case, name): row for case in cases for name, row in figures(case).items()}
-        return frame_of(rows, "case", level)
-
-    def queues_frame(self, warm_up_ms: int) -> pd.DataFrame:
         rows = {}
-        for case in self.run.replications:
-            figures = vars(queues(self.run, case, warm_up_ms))
-            rows[case] = {name: each for name, each in figures.items() if each is not None}
-        return frame_of(rows, "case")
+        for summary in self.summaries:
+            figures = _of_case(summary)
+            rows[summary.case.number] = {
+                "settings": summary.case.settings_text,
+                **{key: figures[key] for key in IN_THE_FRAME.split()},
+                "reserve_99_cents": summary.reserve[0.99],
+                "reserve_999_cents": summary.reserve[0.999],
+                "calculated": summary.is_calculated,
+                "cautions": " ".join(summary.cautions),
+            }
+        return frame_of(self.run.scenario, rows)
 
     def game_rows(self) -> Iterator[dict[str, Any]]:
         """Yield the rows of an export's summary: each case's games, and then their total."""
@@ -115,18 +108,6 @@ class RunSummary(Facts):
                     "theoretical_win_cents": game["theo_cents"],
                 }
                 yield as_columns(row) | {path: each[case["case"]] for path, each in swept.items()}
-
-
-def _row(summary: Summary) -> dict[str, Any]:
-    figures = _of_case(summary)
-    return {
-        "settings": summary.case.settings_text,
-        **{key: figures[key] for key in IN_THE_FRAME.split()},
-        "reserve_99_cents": summary.reserve[0.99],
-        "reserve_999_cents": summary.reserve[0.999],
-        "calculated": summary.is_calculated,
-        "cautions": " ".join(summary.cautions),
-    }
 
 
 def _of_game(game: GameSummary) -> dict[str, Any]:

@@ -7,8 +7,7 @@ from casino.analysis.courses import Courses
 from casino.analysis.rounds import Day
 from casino.answers.summary.facts import CaseFacts
 from casino.figures import plots
-from casino.figures.clock import moment
-from casino.figures.plots import Picture, Plot, Scale
+from casino.figures.plots import Picture, Plot, Scale, moment
 from casino.report import panels
 from casino.report.chapters.chapter import Chapter, cut
 from casino.wording.amounts import dollars

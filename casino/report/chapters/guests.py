@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections import Counter
 
 from casino.analysis.queues import found_closed_by_group
-from casino.answers.summary import players_side
 from casino.answers.summary.facts import CaseFacts
-from casino.answers.summary.tables import counters_table
+from casino.answers.summary.tables import (
+    GLOSS,
+    bankrolls_table,
+    counters_table,
+    results_table,
+    worth_table,
+)
 from casino.figures.plots import Picture
 from casino.report import panels
 from casino.report.chapters.chapter import Chapter
@@ -17,13 +22,12 @@ from casino.wording.amounts import counted
 def groups(facts: CaseFacts) -> Chapter | None:
     if not facts.summary.visits:
         return None
-    figures = facts.of_run.groups(facts.case.number)
     tables = [
-        players_side.worth_table(figures, facts.summary),
-        players_side.results_table(figures, facts.summary),
-        players_side.bankrolls_table(figures),
+        worth_table(facts.groups, facts.summary),
+        results_table(facts.groups, facts.summary),
+        bankrolls_table(facts.groups),
     ]
-    return Chapter("Results by group of guests", players_side.GLOSS, tables=tables)
+    return Chapter("Results by group of guests", GLOSS, tables=tables)
 
 
 def endings_by_group(facts: CaseFacts) -> dict[str, Counter[str]]:

@@ -12,8 +12,7 @@ from casino.answers.phrases import NOT_GIVEN, Format, ranged, settled, share
 from casino.answers.summary import headline
 from casino.answers.summary.facts import CaseFacts
 from casino.answers.summary.tables import queue_table
-from casino.figures.clock import moment
-from casino.figures.plots import Picture
+from casino.figures.plots import Picture, moment
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.report import panels
 from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
@@ -33,7 +32,7 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
     played = pits.hours_played(facts.run, case)
     if played < 2 or not facts.summary.total.handle:
         return None
-    hours = pits.pit_hours(facts.run, case, held, MOST_CELLS)
+    hours = pits.pit_hours(facts.run, case, MOST_CELLS)
     text = "A pit is all the tables of one kind. A blank cell means that none of them was open."
     if len(held) > 1:
         text += f" Cells are means over all {len(held):,} replications."

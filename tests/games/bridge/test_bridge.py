@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 import casino
 from casino.answers import bridge
 from casino.core.errors import Where
-from casino.figures import bridge_chart
+from casino.figures import odds_chart
 from casino.games.bridge.reading import spelled_out
 
 FIGURES = json.loads((ROOT / "tests" / "data" / "bridge.json").read_text())["figures"]
@@ -316,9 +316,9 @@ def test_double_dummy_on_a_deal_whose_result_is_plain(contract, made):
 
 def test_the_plot_of_tricks_leaves_no_number_out(monkeypatch):
     charts, axes = [], Figure().subplots()
-    monkeypatch.setattr(bridge_chart, "save", lambda chart, path: charts.append(chart))
+    monkeypatch.setattr(odds_chart, "save", lambda chart, path: charts.append(chart))
     makes = {"contract": "6NT by South", "boards": 5, "tricks": {"9": 1, "12": 4}}
-    bridge_chart.plot_bridge({"actions": [], "deals": 0, "makes": makes}, Path("p.png"))
+    odds_chart.plot_bridge({"actions": [], "deals": 0, "makes": makes}, Path("p.png"))
     charts[0].panels[0].draw(axes)
     assert [label.get_text() for label in axes.get_xticklabels()] == ["9", "10", "11", "12"]
 
