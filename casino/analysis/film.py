@@ -8,7 +8,6 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from casino.analysis.estimates import Ints
 from casino.analysis.pits import tables_used
@@ -126,19 +125,19 @@ class _Camera:
         seated, queue = self._changes(len(self._stations), self._groups), _Queue(self._waited_ms)
         waiting, house_events = self._changes(self._groups), []
 
-        def count_waits(waits: _Waits) -> None:
-            groups = self._group_of[waits.players]
-            np.add.at(waiting, (groups, self._frame(waits.began_ms)), 1)
-            np.add.at(waiting, (groups, self._frame(waits.ended_ms)), -1)
+        def count_waits(players: Ints, began_ms: Ints, ended_ms: Ints) -> None:
+            groups = self._group_of[players]
+            np.add.at(waiting, (groups, self._frame(began_ms)), 1)
+            np.add.at(waiting, (groups, self._frame(ended_ms)), -1)
 
         for block in self._scan("events", "time_ms player table event amount_cents"):
             for event, change in (("sit", 1), ("stand", -1)):
                 rows = select(block, block["event"].among([event]))
                 groups, frames = self._group_of[rows["player"]], self._frame(rows["time_ms"])
                 np.add.at(seated, (self._stations_in(rows), groups, frames), change)
-            count_waits(queue.served(block))
+            count_waits(*queue.served(block))
             house_events.append(select(block, block["player"] < 0))
-        count_waits(queue.given_up())
+        count_waits(*queue.given_up())
         open_tables, min_bets = self._tables_and_minimums(house_events)
         house, wins = self._read_wagers()
         return Film(
@@ -175,9 +174,9 @@ class _Camera:
             for label in pit.labels[: pit.counts.at(0)]:
                 staffed[self._station_of[label], 0] += 1
         times_ms = np.arange(self._count) * self._step_ms
-        in_shift = {pit.name: _in_shift(pit, times_ms) for pit in self._case.pits}
-        is_open = np.array([in_shift[station.pit.name] for station in self._stations], bool)
-        is_open = is_open.reshape(staffed.shape)
+        # A pit is in a shift when an odd number of its openings and closings have passed.
+        passed = [np.ravel(pit.shifts).searchsorted(times_ms, "right") for pit, _ in self._stations]
+        is_open = np.reshape(passed, staffed.shape) % 2 == 1
         for block in house_events:
             for row, frame in enumerate(self._frame(block["time_ms"]).tolist()):
                 event, table = block["event"].at(row), block["table"].at(row)
@@ -206,17 +205,6 @@ class _Camera:
         return house.cumsum(), sorted(LargeWin(*win) for win in largest.T.tolist())
 
 
-def _in_shift(pit: Pit, times_ms: Ints) -> NDArray[np.bool_]:
-    """Return whether the pit is open: an odd number of its openings and closings have passed."""
-    return np.ravel(pit.shifts).searchsorted(times_ms, "right") % 2 == 1
-
-
-class _Waits(NamedTuple):
-    players: Ints
-    began_ms: Ints
-    ended_ms: Ints
-
-
 class _Queue:
     """The players who are waiting, for pairing each `queue` event with the end of that wait."""
 
@@ -224,8 +212,8 @@ class _Queue:
         self._unseen_ms = waited_ms.copy()  # by player: the waiting that is not yet paired
         self._since_ms = np.full(len(waited_ms), -1)  # -1 for those who are not waiting
 
-    def served(self, block: Block) -> _Waits:
-        """Return the waits that ended with a seat in this block of events."""
+    def served(self, block: Block) -> tuple[Ints, Ints, Ints]:
+        """Return the player, start and end of each wait that ended with a seat in this block."""
         queues = block["event"].among(["queue"])
         rows = np.flatnonzero(block["event"].among(["queue", "sit"]))
         rows = rows[block["player"][rows].argsort(kind="stable")]
@@ -234,12 +222,13 @@ class _Queue:
         is_first, is_last = np.diff(players, prepend=-1) != 0, np.diff(players, append=-1) != 0
         before = np.where(is_first, self._since_ms[players], np.roll(after, 1))
         self._since_ms[players[is_last]] = after[is_last]
-        waits = _Waits(*(each[before >= 0] for each in (players, before, times_ms)))
-        np.subtract.at(self._unseen_ms, waits.players, waits.ended_ms - waits.began_ms)
-        return waits
+        had_waited = before >= 0
+        players, began_ms, ended_ms = players[had_waited], before[had_waited], times_ms[had_waited]
+        np.subtract.at(self._unseen_ms, players, ended_ms - began_ms)
+        return players, began_ms, ended_ms
 
-    def given_up(self) -> _Waits:
+    def given_up(self) -> tuple[Ints, Ints, Ints]:
         """Return the waits given up. No event ends one, so it is the rest of a visit's waiting."""
         players = np.flatnonzero(self._since_ms >= 0)
         began_ms = self._since_ms[players]
-        return _Waits(players, began_ms, began_ms + self._unseen_ms[players])
+        return players, began_ms, began_ms + self._unseen_ms[players]

@@ -32,13 +32,9 @@ class Queues:
     found_closed: Estimate | None = None
 
 
-def _tells_apart(run: Run) -> bool:
-    return "found_closed" in run.schema("players").names
-
-
 def _visits(run: Run, case: int, warm_up_ms: int) -> Iterator[Block]:
     columns = "replication table reason waited_ms"
-    if _tells_apart(run):
+    if "found_closed" in run.schema("players").names:
         columns += " found_closed"
     return run.scan("players", columns, case, arrived_ms=range(warm_up_ms, UNLIMITED))
 
@@ -64,15 +60,15 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         priced.add(priced_out, visits)
         waited.add(waiters, visits)
         wait.add(waits, seated)
-    days = run.replications[case]
+    days, tells_apart = run.replications[case], "found_closed" in run.schema("players").names
     return Queues(
         turned_away=away.share(days),
         priced_out=priced.share(days),
         waited=waited.share(days),
         mean_wait_ms=wait.estimate(days).not_below_zero(),
         wait_95_ms=_wait_95(run, case, warm_up_ms),
-        found_full=full.share(days) if _tells_apart(run) else None,
-        found_closed=closed.share(days) if _tells_apart(run) else None,
+        found_full=full.share(days) if tells_apart else None,
+        found_closed=closed.share(days) if tells_apart else None,
     )
 
 

@@ -179,6 +179,7 @@ class Day:
             for row in np.argsort(-np.abs(wins), kind="stable")[:most].tolist():
                 cells = (block[name] for name in Swing._fields[1:])
                 values = (c.at(row) if isinstance(c, Labels) else int(c[row]) for c in cells)
-                found += [Swing(int(wins[row]), *values)] if wins[row] else []  # type: ignore[arg-type]
+                if wins[row]:
+                    found.append(Swing(int(wins[row]), *values))  # type: ignore[arg-type]
             found = sorted(found, key=lambda swing: -abs(swing.win_cents))[:most]
         return found

@@ -122,7 +122,10 @@ def summarise(run: Run, at: int) -> Summary:
     times_broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", at))
     house_broke = Estimate(nan) if "house_broke" in run.corrected else proportion(times_broke, days)
     reserves, cut_off = reserve(run, at)
-    growth = _mean_of(run, means, "meter_cents") if case.jackpots else None
+    paid, liability = _paid_out(run, means), None
+    if growth := paid.pop("meter_cents", None):
+        at_close = growth.plus(sum(jackpot.meter for jackpot in case.jackpots))
+        liability = at_close.at_least(sum(jackpot.seed for jackpot in case.jackpots))
     return Summary(
         case=case,
         replications=days,
@@ -135,8 +138,8 @@ def summarise(run: Run, at: int) -> Summary:
         rare_outcomes=_rare_outcomes(means),
         mean_earnings=mean_earnings(case, means.calculated),
         meter_growth=growth,
-        liability=growth and _liability(case, growth),
-        given_back=_given_back(run, means),
+        liability=liability,
+        given_back=paid,
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
         losing=proportion(losing, days),
         house_broke=house_broke,
@@ -282,25 +285,19 @@ def _luck_sds(run: Run, case: Case) -> dict[str, float]:
     )
 
 
-def _mean_of(run: Run, means: Means, column: str) -> Estimate:
-    amounts = Moments()
-    for block in run.column("runs", column, means.case.number):
-        amounts.add(block)
-    return means.seen(column, amounts.estimate)
-
-
-def _liability(case: Case, growth: Estimate) -> Estimate:
-    at_close = growth.plus(sum(jackpot.meter for jackpot in case.jackpots))
-    return at_close.at_least(sum(jackpot.seed for jackpot in case.jackpots))
-
-
-def _given_back(run: Run, means: Means) -> dict[str, Estimate]:
+def _paid_out(run: Run, means: Means) -> dict[str, Estimate]:
+    """Return the mean of each column of meters, jackpots, comps and rebates that the case has."""
     stated = {
+        "meter_cents": bool(means.case.jackpots),
         "jackpot_cents": bool(means.case.jackpots),
         "comps_cents": any(group.comps for group in means.case.groups),
         "rebate_cents": any(group.loss_rebate for group in means.case.groups),
     }
-    return {column: _mean_of(run, means, column) for column in stated if stated[column]}
+    sums = {column: Moments() for column in stated if stated[column]}
+    for column, amounts in sums.items():
+        for block in run.column("runs", column, means.case.number):
+            amounts.add(block)
+    return {column: means.seen(column, amounts.estimate) for column, amounts in sums.items()}
 
 
 def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:

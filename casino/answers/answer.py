@@ -84,7 +84,8 @@ def plain(value: object) -> Any:
     if is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):
-        return {plain(key): plain(item) for key, item in value.items()}
+        # A whole number, such as a case, stays one in Python. `json.dumps` makes text of it.
+        return {k if isinstance(k, int) else str(k): plain(item) for k, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -89,8 +89,8 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
     if not any("ends" in group for _, group in groups):
         refusals = (line for case in solved for line in _refusals(case["groups"]))
         raise ScenarioError("\n".join(dict.fromkeys(refusals)))
-    for assumption in assumed:
-        watcher.note(assumption)
+    if assumed:
+        watcher.note(ASSUMED_SEAT)
     slow = [name for name, group in groups if "ends" in group and group["median_rounds"] is None]
     for name in dict.fromkeys(slow):
         watcher.note(

@@ -25,7 +25,8 @@ def leave_ascii() -> None:
 def lasting_output() -> Iterator[None]:
     """Let a command go on when nobody reads what it prints, as with `| head -1`."""
     sys.stdin, out, errors = (each or _nowhere() for each in (sys.stdin, sys.stdout, sys.stderr))
-    with redirect_stdout(_lasting(out)), redirect_stderr(_lasting(errors)):
+    out, errors = cast(TextIO, _Lasting(out)), cast(TextIO, _Lasting(errors))
+    with redirect_stdout(out), redirect_stderr(errors):
         yield
 
 
@@ -36,14 +37,10 @@ def _nowhere() -> TextIO:
     return open(number, "w+", closefd=False)
 
 
-def _lasting(stream: TextIO) -> TextIO:
-    if isinstance(stream, TextIOWrapper):
-        stream.reconfigure(errors="backslashreplace")
-    return cast(TextIO, _Lasting(stream))
-
-
 class _Lasting:
     def __init__(self, stream: TextIO) -> None:
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
         self._stream = stream
 
     def __getattr__(self, name: str) -> object:

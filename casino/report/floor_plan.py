@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -18,7 +18,7 @@ from casino.figures import plots
 from casino.figures.plots import Plot, day_name, moment
 from casino.report import panels
 from casino.scenario.model import Case
-from casino.wording.amounts import duration, exact_dollars
+from casino.wording.amounts import duration
 
 MOST_ROUND_A_TABLE, MOST_MARKS = 16, 50  # past MOST_MARKS, one mark stands for several seats
 FEWEST_FRAMES = 12
@@ -39,12 +39,6 @@ class StationView(NamedTuple):
     def row(self) -> int:
         """Return how many marks stand side by side in a bank of machines."""
         return min(len(self.marks), 5 if len(self.marks) <= 25 else 10)
-
-
-class DrawnPit(NamedTuple):
-    name: str
-    minimum: str
-    stations: list[StationView]
 
 
 def marks_of(by_group: Sequence[int], seats: int, marks: int) -> list[int | None]:
@@ -117,16 +111,12 @@ class DrawnFloor:
         return marks_of(by_group, max(MOST_MARKS, self.waiting), MOST_MARKS)
 
     @property
-    def pits(self) -> list[DrawnPit]:
+    def pits(self) -> Iterator[tuple[str, int, list[StationView]]]:
+        """Yield each pit's name, its minimum in cents, and its stations."""
         cents = self.film.min_bets[:, self.busiest].tolist()
-        minimums = {
-            pit.name: f"{exact_dollars(least)} minimum" if least > 1 else ""
-            for pit, least in zip(self.case.pits, cents, strict=True)
-        }
-        return [
-            DrawnPit(name, minimums[name], [self._station(*each) for each in own])
-            for name, own in groupby(enumerate(self.film.stations), lambda each: each[1].pit.name)
-        ]
+        minimums = {pit.name: least for pit, least in zip(self.case.pits, cents, strict=True)}
+        for name, own in groupby(enumerate(self.film.stations), lambda each: each[1].pit.name):
+            yield name, minimums[name], [self._station(*each) for each in own]
 
     def _station(self, at: int, station: Station) -> StationView:
         seated = self.film.seated[at, :, self.busiest].tolist()
