@@ -30,7 +30,7 @@ def test_a_very_long_job_is_announced_at_its_start(cli, monkeypatch):
         raise SystemExit(0)
 
     monkeypatch.setattr("casino.answers.progress.monotonic", count().__next__)  # a second a tick
-    monkeypatch.setattr(output, "warn", stop)
+    monkeypatch.setattr(output.ShownWatcher, "warn", staticmethod(stop))
     assert "36,000,000 plays will take about 10.0 h" in cli("odds", "prime", "--simulate", 36e6).out
 
 

@@ -17,7 +17,8 @@ GOLDEN = pd.read_csv(DATA / "golden_log.csv", dtype={"outcome": str})
 
 def test_it_opens_whole():
     results = casino.load(STORED)
-    pd.testing.assert_frame_equal(results.wagers(), GOLDEN.assign(initial_cents=GOLDEN.stake_cents))
+    wagers = results.wagers().drop(columns="tables.wheel.min_bet")  # swept, and so not stored
+    pd.testing.assert_frame_equal(wagers, GOLDEN.assign(initial_cents=GOLDEN.stake_cents))
     assert (
         len(results.runs()) == 6
         and results.hours().win_cents.sum() == results.runs().win_cents.sum()
