@@ -65,17 +65,13 @@ def thread_count(client: Client) -> int:
 
 
 def play_and_return(task: bytes, has_code: bool) -> list[tuple[Part, bytes]]:
-    with _USERS_CODE if has_code else nullcontext():
-        return _play_task(task)
-
-
-def _play_task(task: bytes) -> list[tuple[Part, bytes]]:
     from distributed import get_worker
 
-    case, number, shard, topic, is_on_command_line = pickle.loads(task)
-    tick = sending_news(lambda done: get_worker().log_event(topic, (number, done)))
-    with tempfile.TemporaryDirectory() as staging, naming_flags(is_on_command_line):
-        parts = play_shard(case, number, shard, Path(staging), tick)
+    with _USERS_CODE if has_code else nullcontext(), tempfile.TemporaryDirectory() as staging:
+        case, number, shard, topic, is_on_command_line = pickle.loads(task)
+        tick = sending_news(lambda done: get_worker().log_event(topic, (number, done)))
+        with naming_flags(is_on_command_line):
+            parts = play_shard(case, number, shard, Path(staging), tick)
         return [(part, Path(staging, part.path).read_bytes()) for part in parts]
 
 

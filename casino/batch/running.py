@@ -18,7 +18,7 @@ from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import file_name
 from casino.options import ReplayOptions, RunOptions, as_list
-from casino.reading.inputs import hearing_inputs
+from casino.reading.notes import hearing_inputs
 from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.files import is_same_file

@@ -38,14 +38,10 @@ def core_count() -> int:
 def plan_job(
     scenario: Scenario, log: int, engine: str, workers: int | None
 ) -> tuple[list[Stretch], int]:
-    """Return the stretches, and how many workers to use. Unless told, a large job takes all."""
-    stretches = plan_stretches(scenario, log, engine, workers or core_count())
-    is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
-    return stretches, workers or (1 if is_small else core_count())
+    """Return the stretches, each with its engine, and how many workers to use.
 
-
-def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> list[Stretch]:
-    """Give each stretch its engine. `auto` takes the one with which these workers finish first."""
+    `auto` takes the engine that finishes first. Unless told, a large job takes every core.
+    """
     if engine not in ENGINES:
         raise ScenarioError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
     if engine == "fast" and (reason := why_not_compiled(scenario)):
@@ -65,10 +61,12 @@ def plan_stretches(scenario: Scenario, log: int, engine: str, workers: int) -> l
                 options[kernel].append((slow, fast))
     for kernel, pairs in options.items():
         saved_s = sum(slow.seconds - fast.seconds for slow, fast in pairs)
-        saved_s /= min(workers, sum(slow.shard.size for slow, _ in pairs))
+        saved_s /= min(workers or core_count(), sum(slow.shard.size for slow, _ in pairs))
         is_fast = engine == "fast" or costs.is_worth_compiling(kernel, scenario.cases, saved_s)
         stretches += (fast if is_fast else slow for slow, fast in pairs)
-    return sorted(stretches)
+    stretches.sort()
+    is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
+    return stretches, workers or (1 if is_small else core_count())
 
 
 def why_not_compiled(scenario: Scenario) -> str:

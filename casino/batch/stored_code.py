@@ -7,7 +7,7 @@ from pathlib import Path
 from casino.core.errors import ScenarioError, Where
 from casino.reading.tree import Node, function_name
 from casino.scenario.code import Code, Function, Loader, from_program
-from casino.scenario.code_files import changed_file, hash_of
+from casino.scenario.code_files import hash_of, imported_hash
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
 from casino.store.manifest import Manifest
@@ -67,8 +67,9 @@ def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Code:
     stored = run.manifest.code_files.get(code.sha256)
     files = [Path(each) for each in given if not callable(each)]
     for file in files or ([Path(stored)] if stored and os.path.isfile(stored) else []):
-        if imported := changed_file(file.parent, imports):
-            changed.append(str(imported))
+        now = {name: imported_hash(file.parent / name) for name in imports}
+        if imported := _changed_import(imports, now):
+            changed.append(str(file.parent / imported))
         elif hash_of(file, Where(option_name("code"))) != code.sha256:
             changed.append(str(file))
         else:

@@ -10,12 +10,12 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from casino.batch.dispatch import NEWS_EVERY_S, Played, WorkLost, dispatch, sending_news
-from casino.batch.interrupts import ctrl_c_held
 from casino.batch.second_play import play_keeping_notes
 from casino.batch.shards import play_shard
 from casino.engines.rows import Tick
@@ -118,3 +118,24 @@ def _start_worker(parent: int, is_on_command_line: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def ctrl_c_held() -> Iterator[None]:
+    """Put Ctrl-C off until the block ends, since a half-started pool cannot be shut down."""
+    usual, pressed = signal.getsignal(signal.SIGINT), list[bool]()
+    try:
+        with ExitStack() as undo:
+            # A KeyboardInterrupt can only come from a handler, in the main thread.
+            if callable(usual) and threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+                undo.callback(signal.signal, signal.SIGINT, usual)
+            # Workers that are started meanwhile inherit the block. Windows has no such thing.
+            if hasattr(signal, "pthread_sigmask"):
+                resource_tracker.ensure_running()  # started later by loky, it would lift the block
+                mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+                undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+            yield
+    finally:
+        if pressed:
+            signal.raise_signal(signal.SIGINT)

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 from math import sqrt
 from pathlib import Path
+from typing import NamedTuple
 
 from casino.core.errors import ScenarioError
 from casino.core.version import __version__
-from casino.exact.win_sizes import exact_sizes, sizes_of
 from casino.games.counting.returns import Approximation, Returns
 from casino.games.family import Bet, TooLargeToCount
 from casino.games.odds import MachineDesign, Odds, ParFigure
@@ -23,6 +25,13 @@ COCHRAN = 25
 SHARE_HEADERS = ["Probability", "One in", "Return", "Share of return"]
 ESTIMATED = {"rtp": "Return to player", "hit_rate": "Hit rate", "sd": "Standard deviation"}
 Rows = Iterator[list[Cell]]
+SIZE_EDGES = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # in total bets
+SIZE_NAMES = (
+    "nothing",
+    "under 1",
+    *(f"{low} to under {high}" for low, high in pairwise(SIZE_EDGES)),
+    f"{SIZE_EDGES[-1]} or more",
+)
 
 
 def volatility_index(sd: float) -> float:
@@ -114,11 +123,11 @@ class ParSheet:
 
     def _sizes(self, bet: Bet) -> Rows:
         returns, simulated = self._counted(bet), self.odds.simulated
-        if returns and (sizes := exact_sizes(returns)):
+        if returns and (sizes := _exact_sizes(returns)):
             method = "calculated"
         elif simulated and bet.name in simulated.bets:
             seen = simulated.bets[bet.name].distribution
-            sizes = sizes_of((won, times / simulated.plays) for won, times in seen.items())
+            sizes = _sizes_of((won, times / simulated.plays) for won, times in seen.items())
             method = f"simulated, from {simulated.plays:,} plays"
         else:
             advice = "There are too many different wins to calculate; add --simulate"
@@ -151,3 +160,35 @@ def _shares(bet: Bet, chance: Fraction | float | None, returned: Fraction | floa
         Percent(returned),
         Percent(returned / bet.rtp if bet.rtp else 0),
     ]
+
+
+class WinSize(NamedTuple):
+    """How often a wager wins so much, free spins included, and what that returns."""
+
+    name: str
+    chance: float
+    returned: float
+
+
+def _sizes_of(chances: Iterable[tuple[Fraction, float | Fraction]]) -> list[WinSize]:
+    sums = [[0.0, 0.0] for _ in SIZE_NAMES]
+    for amount, chance in chances:
+        size = sums[bisect_right(SIZE_EDGES, amount) + 1 if amount else 0]
+        size[0] += float(chance)
+        size[1] += float(chance) * float(amount)
+    return [WinSize(name, *size) for name, size in zip(SIZE_NAMES, sums, strict=True)]
+
+
+def _exact_sizes(returns: Returns) -> list[WinSize] | None:
+    """Return the chance and return of each size, or None if free spins give too many totals."""
+    if not returns.free_spin:
+        return _sizes_of((Fraction(n, returns.denominator), p) for n, p in returns.plain.items())
+    if not (found := returns.total_chances(1, SIZE_EDGES[-1])):
+        return None
+    step, chances = found
+    *lower, _ = _sizes_of((step * at, p) for at, p in enumerate(chances.tolist()) if p > 1e-15)
+    chance = 1 - sum(size.chance for size in lower)
+    returned = float(returns.mean) - sum(size.returned for size in lower)
+    if chance <= 1e-12:  # only what rounding left
+        chance = returned = 0.0
+    return [*lower, WinSize(SIZE_NAMES[-1], chance, returned)]

@@ -8,8 +8,15 @@ import numpy as np
 
 from casino.core.money import UNLIMITED
 from casino.exact.chains import bounded, stepping
-from casino.exact.chains.chain import ENDINGS, MOST_STATES, UNDERFLOW, Accuracy, Chain, Ruin
-from casino.exact.chains.layout_chain import LayoutChain
+from casino.exact.chains.chain import (
+    ENDINGS,
+    MOST_STATES,
+    UNDERFLOW,
+    Accuracy,
+    Chain,
+    LayoutChain,
+    Ruin,
+)
 from casino.exact.chains.until_broke import UntilBroke
 from casino.exact.independence import check_play, limits_of, players_of, sitting_limits
 from casino.exact.refusal import NotExact, never_ends

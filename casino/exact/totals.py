@@ -7,7 +7,6 @@ to damp everything far from that total, so even a chance of one in a trillion ke
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 from math import ceil, exp, floor, gcd, inf
@@ -43,16 +42,17 @@ def below(returns: Returns, plays: int, stakes: Fraction | int) -> Tail:
 
 def at_least(returns: Returns, plays: int, stakes: Fraction) -> Tail:
     """Return the complement of `below`, keeping the digits of a small chance."""
-    return _at_most(_negated(returns), plays, -ceil(stakes * returns.denominator))
+    return _at_most(_rescaled(returns, 0, -1), plays, -ceil(stakes * returns.denominator))
 
 
-def _negated(returns: Returns) -> Returns:
+def _rescaled(returns: Returns, zero: int, step: int) -> Returns:
+    """Express the returns in steps from `zero`, and those of a free spin in steps from nothing."""
     parts = {
-        spins: {-amount: chance for amount, chance in part.items()}
+        spins: {(amount - zero) // step: chance for amount, chance in part.items()}
         for spins, part in returns.parts.items()
     }
     spin = returns.free_spin
-    return Returns(returns.denominator, parts.pop(0), parts, spin and _negated(spin))
+    return Returns(returns.denominator, parts.pop(0), parts, spin and _rescaled(spin, 0, step))
 
 
 def _at_most(returns: Returns, plays: int, total: int) -> Tail:
@@ -64,7 +64,8 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
         return Tail(0.0, True)
     if has_most and total >= most * plays:
         return Tail(1.0, True)
-    wager, step = _from_zero(returns, least)
+    step = gcd(*(amount - least for amount in returns.amounts), *free) or 1
+    wager = _rescaled(returns, least, step)
     last = (total - least * plays) // step
 
     def log_power(transform: Callable[[Chances], Series]) -> Series:
@@ -107,22 +108,6 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
     if is_exact:  # the halves meet at the last point too
         halves -= terms[-1]
     return Tail(min(1.0, max(0.0, float(f"{exp(lowest) * halves / points:.9g}"))), is_exact)
-
-
-def _from_zero(returns: Returns, least: int) -> tuple[Returns, int]:
-    """Express the returns in steps above the least, and give the size of a step too."""
-    spin = returns.free_spin
-    free = spin.amounts if spin else []
-    step = gcd(*(amount - least for amount in returns.amounts), *free) or 1
-
-    def counted(each: Returns, start: int) -> Returns:
-        parts = {
-            spins: {(amount - start) // step: chance for amount, chance in part.items()}
-            for spins, part in each.parts.items()
-        }
-        return Returns(each.denominator, parts.pop(0), parts)
-
-    return replace(counted(returns, least), free_spin=spin and counted(spin, 0)), step
 
 
 def _sum_at(chances: Chances, exponents: Series) -> Series:

@@ -50,7 +50,7 @@ class MeanVisit:
 
     @property
     def comps(self) -> Calculated | None:
-        """Return None if a bet favours the player, since a negative theoretical win earns none."""
+        """Return the mean comps, or None if a bet favours the player, and so earns none."""
         if not self._group.comps:
             return Calculated(0.0)
         if any(bet.edge < 0 for bet, _ in self._group.choices[0].bets):
@@ -63,7 +63,7 @@ class MeanVisit:
         if not self._group.loss_rebate:
             return Calculated(0.0)
         found = _solution(replace(self._players, follows_shortfall=True), self._limits)
-        if isinstance(found, str):
+        if not found:
             return None
         return _share_of(_figure(found, Gauge.SHORTFALL), float(self._group.loss_rebate))
 
@@ -94,24 +94,18 @@ def _share_of(whole: Calculated, share: float) -> Calculated:
 
 
 @lru_cache(64)
-def _solution(players: Players, limits: VisitLimits) -> Solution | str:
-    try:
+def _solution(players: Players, limits: VisitLimits) -> Solution | None:
+    with suppress(NotExact):
         return refining.solve(players, limits)
-    except NotExact as refusal:
-        return str(refusal)
-
-
-def calculate_mean_visit(case: Case, group: Group) -> MeanVisit:
-    """Return the group's mean visit, or raise `NotExact`. Asking again is cheap."""
-    check_play(case, group)
-    limits, players = limits_of(case, group), players_of(case, group)
-    if isinstance(found := _solution(players, limits), str):
-        raise NotExact(found)
-    return MeanVisit(group, players, limits, found)
+    return None
 
 
 def mean_visit(case: Case, group: Group) -> MeanVisit | None:
-    """Return the group's mean visit, or None if it cannot be calculated."""
-    with suppress(NotExact):
-        return calculate_mean_visit(case, group)
-    return None
+    """Return the group's mean visit, or None if it cannot be calculated. Asking again is cheap."""
+    try:
+        check_play(case, group)
+        limits, players = limits_of(case, group), players_of(case, group)
+    except NotExact:
+        return None
+    found = _solution(players, limits)
+    return MeanVisit(group, players, limits, found) if found else None

@@ -1,38 +1,51 @@
-"""What readers have to say about input that they do accept. It is heard by whoever opened it."""
+"""What readers tell their caller besides the values: warnings, doubts, and the files opened."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from pathlib import Path
+from typing import TypeVar
 
 from casino.core.errors import Problem, Where
 
+Value = TypeVar("Value")
 _WARNINGS: ContextVar[list[str]] = ContextVar("warnings")
 _DOUBTS: ContextVar[dict[str, Problem]] = ContextVar("doubts")
+_LISTENERS: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("listeners", default=())
 
 
 @contextmanager
-def collecting_warnings() -> Iterator[list[str]]:
-    token = _WARNINGS.set([])
+def _holding(variable: ContextVar[Value], value: Value) -> Iterator[Value]:
+    token = variable.set(value)
     try:
-        yield _WARNINGS.get()
+        yield value
     finally:
-        _WARNINGS.reset(token)
+        variable.reset(token)
+
+
+def collecting_warnings() -> AbstractContextManager[list[str]]:
+    return _holding(_WARNINGS, [])
 
 
 def warn(where: Where, text: str) -> None:
     _WARNINGS.get([]).append(str(Problem(where, text)))
 
 
-@contextmanager
-def collecting_doubts() -> Iterator[dict[str, Problem]]:
-    """Yield a dict that gathers the doubts about one case, by their causes."""
-    token = _DOUBTS.set({})
-    try:
-        yield _DOUBTS.get()
-    finally:
-        _DOUBTS.reset(token)
+def collecting_doubts() -> AbstractContextManager[dict[str, Problem]]:
+    """Gather the doubts about one case in a dict, by their causes."""
+    return _holding(_DOUBTS, {})
 
 
 def doubt(where: Where, cause: str) -> None:
     """Note a key that does nothing in this case. It is refused if that is so in every case."""
     _DOUBTS.get({})[cause] = Problem(where, cause)
+
+
+def hearing_inputs(listener: Callable[[Path], None]) -> AbstractContextManager[object]:
+    return _holding(_LISTENERS, (*_LISTENERS.get(), listener))
+
+
+def note_input(path: Path) -> None:
+    """Note a user's file, so that it is never replaced. Every reader calls this first."""
+    for listener in _LISTENERS.get():
+        listener(path)

@@ -29,6 +29,7 @@ from casino.reading.functions import is_users, is_users_class, is_users_module
 CONTAINERS = (dict, list, set, tuple, frozenset, deque, array, np.ndarray, types.SimpleNamespace)
 CALLABLES = (FunctionType, type, partial, types.BuiltinMethodType, types.MethodWrapperType)
 IMPORT_NAMES = ("__package__", "__path__", "__file__")  # which a relative import looks up
+NOT_COPIED = ("__builtins__", "__loader__", "__spec__", *IMPORT_NAMES)  # of a module's members
 
 
 class Variable(NamedTuple):
@@ -91,7 +92,8 @@ class Parcel(cloudpickle.Pickler):
             return _shared, (len(self.shared) - 1,)
         if isinstance(value, ModuleType) and is_users_module(value):
             self.modules.append(value)
-            return _same, (self._home(vars(value)),), _members(value)
+            members = {name: each for name, each in vars(value).items() if name not in NOT_COPIED}
+            return _same, (self._home(vars(value)),), members
         if isinstance(value, _lru_cache_wrapper) and _is_users_function(value.__wrapped__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, types.CodeType):  # cloudpickle may drop the file that errors must name
@@ -181,11 +183,6 @@ def _same(value: object) -> object:
 
 def _cached(function: Any, parameters: dict[str, Any]) -> object:
     return lru_cache(**parameters)(function)
-
-
-def _members(module: ModuleType) -> dict[str, object]:
-    left_out = "__builtins__", "__loader__", "__spec__", *IMPORT_NAMES
-    return {name: value for name, value in vars(module).items() if name not in left_out}
 
 
 def _is_users_function(value: object) -> bool:

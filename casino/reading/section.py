@@ -38,11 +38,6 @@ class Key(NamedTuple):
         agreeing = nothing if self.default_is is None else self.default_is
         return word in ("none", "unlimited") and word not in agreeing
 
-    @property
-    def default_in_words(self) -> str:
-        told = re.search(r"\(([^(]*)\)$", self.description)
-        return told[1] if told else "as if it were left out"
-
 
 class Section:
     """A mapping that is read in a `with` block, which ends by raising every problem met."""
@@ -90,7 +85,8 @@ class Section:
                 continue
             word, about = fold(entry.text), self._keys[key]
             if (key in self._told and word == "none") or about.misleads(word):
-                default = self._told.get(key) or about.default_in_words
+                stated = re.search(r"\(([^(]*)\)$", about.description)  # in closing brackets
+                default = self._told.get(key) or (stated[1] if stated else "as if it were left out")
                 spelling = about.default_is[0] if about.default_is else "null"
                 yield Problem(
                     entry.where,

@@ -8,7 +8,7 @@ import chardet
 
 from casino.core.errors import ScenarioError, Where
 from casino.reading import limits
-from casino.reading.inputs import note_input
+from casino.reading.notes import note_input
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

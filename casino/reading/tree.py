@@ -159,12 +159,9 @@ def from_python(
     count = 0
 
     def convert(value: Any, where: Where, key: str, depth: int) -> Node:
-        node = as_node(value, where, key, depth)
-        return node if as_text else replace(node, given=(value,))
-
-    def as_node(value: Any, where: Where, key: str, depth: int) -> Node:
         nonlocal count
         count += 1
+        given = () if as_text else (value,)
         if depth > limits.NESTING or count > most_values:
             raise ScenarioError("nested too deeply or too large", Where(source))
         if isinstance(value, Mapping):
@@ -175,16 +172,17 @@ def from_python(
                 if fold(text) in entries:
                     raise ScenarioError(f"duplicate key {quote(text)}", place)
                 entries[fold(text)] = convert(item, place, text, depth + 1)
-            return Node(entries, where, key)
+            return Node(entries, where, key, given=given)
         if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0:
-            return Node([convert(item, where, "", depth + 1) for item in value], where, key)
+            items = [convert(item, where, "", depth + 1) for item in value]
+            return Node(items, where, key, given=given)
         if hasattr(value, "_definition"):  # a casino.Game
             game = from_python(value._definition(), source, float("inf"))
-            return replace(game, key=key, where=where)
+            return replace(game, key=key, where=where, given=given)
         if callable(value):
             name = Node(function_name(value), where, "function")
-            return Node({"function": name}, where, key)
-        return Node(_as_text(value, where), where, key)
+            return Node({"function": name}, where, key, given=given)
+        return Node(_as_text(value, where), where, key, given=given)
 
     return convert(data, Where(source), "", 0)
 

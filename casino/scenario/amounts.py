@@ -87,16 +87,16 @@ def read_margin(node: Node) -> Margin:
     return Margin(amount, is_share=True) if any(are_shares) else Margin(read_positive_money(node))
 
 
-def refuse_bare_one(text: str) -> None:
-    """Refuse `1` as a share of which 1% is far likelier than 100%."""
+def small_share(text: str) -> Fraction:
+    """Read a share of which 1% is far likelier than 100%, and so refuse a bare `1`."""
     if text.strip() == "1":
         raise ValueError("1 is ambiguous as a share: write 1% or 100%")
+    return values.probability(text)
 
 
 def stated_share(text: str) -> Fraction:
     """Read a share by which cents can be scaled exactly."""
-    refuse_bare_one(text)
-    share = values.probability(text)
+    share = small_share(text)
     if share.numerator * share.denominator >= MAX_RATIO_SIZE:
         raise ValueError(f"{quote(text)} is too finely divided; use at most nine decimals")
     return share

@@ -11,7 +11,7 @@ from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.random_values import RandomValue
 from casino.floor.state import Policy
-from casino.floor.strategies import FLAT, HI_LO, STRATEGIES, Strategy
+from casino.floor.strategies import FLAT, HI_LO, STRATEGIES
 from casino.games.family import Bet
 from casino.reading import limits, values
 from casino.reading.notes import doubt
@@ -38,21 +38,14 @@ _rounds = values.whole(0, limits.ROUNDS)
 WeightedBets = list[tuple[list[Bet], Fraction]]
 Wagering = tuple[tuple[tuple[Bet, Fraction], ...], Entries]  # as a `Choice` holds them
 NOTHING = RandomValue.fixed(0)
+ONE_CENT = Policy(FLAT, RandomValue.fixed(1), NOTHING, 1, ramp=(), rounds=UNLIMITED, stay=NO_LIMIT)
 
 
-class Stake(NamedTuple):
-    strategy: Strategy = FLAT
-    base: RandomValue = NOTHING
-    share: RandomValue = NOTHING
-    whole: int = 1
-    ramp: tuple[int, ...] = ()
-
-
-class GroupKeys:
+class GroupKeys(NamedTuple):
     """A group's keys, and those that its `at` puts in their place at some pits."""
 
-    def __init__(self, group: Section, at: Mapping[str, Section]) -> None:
-        self.group, self.at = group, at
+    group: Section
+    at: Mapping[str, Section]
 
     def holder(self, pit: Pit, *names: str) -> Section:
         """Return the section that says what holds at the pit, of keys that replace each other."""
@@ -144,9 +137,9 @@ def _read_betting(stated: GroupKeys, chosen: list[Pit], others: set[str]) -> dic
     found: dict[str, Wagering] = {}
     for pit in chosen:
         if pit.name in others and stated.holder(pit, "bets", "layout") is stated.group:
-            found[pit.name] = _shared_out(_first_family(pit)), ()
+            found[pit.name] = _chances(_first_family(pit)), ()
             with suppress(ScenarioError):
-                found[pit.name] = _shared_out(_read_bets(stated.group["bets"], [pit])[pit.name]), ()
+                found[pit.name] = _chances(_read_bets(stated.group["bets"], [pit])[pit.name]), ()
     chosen = [pit for pit in chosen if pit.name not in found]
 
     def add(entry: tuple[Section, list[Pit]]) -> None:
@@ -154,7 +147,7 @@ def _read_betting(stated: GroupKeys, chosen: list[Pit], others: set[str]) -> dic
         if "layout" not in section:
             bets = _read_bets(section["bets"], pits) if "bets" in section else {}
             for pit in pits:
-                found[pit.name] = _shared_out(bets.get(pit.name) or _first_family(pit)), ()
+                found[pit.name] = _chances(bets.get(pit.name) or _first_family(pit)), ()
             return
         if "bets" in section:
             raise section["layout"].error("give 'bets' (one a round) or 'layout', not both")
@@ -176,7 +169,8 @@ def _read_policies(
     for section, pits in stated.shared_out(chosen, "stake").items():
         staked = list(filter(follows_stake, pits))
         usual = min((pit.min_bet for pit in staked), default=1)
-        stake = section.get("stake", _read_stake, Stake(base=RandomValue.fixed(usual or 1)))
+        at_minimum = ONE_CENT._replace(base=RandomValue.fixed(usual or 1))
+        stake = section.get("stake", _read_stake, at_minimum)
         for pit in staked:
             _doubt_odds_multiples(stated.holder(pit, "bets", "layout"), betting[pit.name][1], stake)
         # Beside a behaviour, a stake also says that a high minimum can price the group out.
@@ -195,10 +189,9 @@ def _read_policies(
                 )
             section.complain("stake", cause)
         for pit in pits:
-            stakes[pit.name] = stake if follows_stake(pit) else Stake(base=RandomValue.fixed(1))
+            stakes[pit.name] = stake if follows_stake(pit) else ONE_CENT
     return {
-        pit.name: Policy(
-            *stakes[pit.name],
+        pit.name: stakes[pit.name]._replace(
             rounds=stated.holder(pit, "rounds").value("rounds", _rounds, UNLIMITED),
             stay=stated.holder(pit, "stay").get("stay", read_duration, NO_LIMIT),
         )
@@ -206,7 +199,7 @@ def _read_policies(
     }
 
 
-def _doubt_odds_multiples(section: Section, layout: Entries, stake: Stake) -> None:
+def _doubt_odds_multiples(section: Section, layout: Entries, stake: Policy) -> None:
     """Doubt "2x odds", which at a table is twice the line bet, but here twice the stake."""
     entries = {entry.name: entry for entry in layout}
     is_steady = stake.strategy == FLAT and stake.base.is_fixed
@@ -230,9 +223,9 @@ def check_policy(section: Section) -> None:
     section.get("stay", read_duration, None)
 
 
-def _read_stake(node: Node) -> Stake:
+def _read_stake(node: Node) -> Policy:
     if not node.is_mapping or node.entries.keys() & keys.RANDOM:
-        return Stake(base=read_money(node))
+        return ONE_CENT._replace(base=read_money(node))
     with Section(node, keys.STAKE) as section:
         strategy = section["strategy"].one_of(STRATEGIES, "strategy")
         needed = strategy.parameter, "ramp" if strategy == HI_LO else None
@@ -241,8 +234,9 @@ def _read_stake(node: Node) -> Stake:
                 verb = "takes no" if key in section else "needs a"
                 section.complain(key, f"the strategy {section['strategy'].text} {verb} '{key}'")
         base = section.get("base", read_positive_money, NOTHING)
-        share = section.get("share", read_share, (NOTHING, 1))
-        return Stake(strategy, base, *share, section.get("ramp", read_ramp, ()))
+        share, whole = section.get("share", read_share, (NOTHING, 1))
+        ramp = section.get("ramp", read_ramp, ())
+        return ONE_CENT._replace(strategy=strategy, base=base, share=share, whole=whole, ramp=ramp)
 
 
 def _first_family(pit: Pit) -> WeightedBets:
@@ -276,7 +270,7 @@ def _read_bets(node: Node, pits: list[Pit]) -> dict[str, WeightedBets]:
     return wanted
 
 
-def _shared_out(wanted: WeightedBets) -> tuple[tuple[Bet, Fraction], ...]:
+def _chances(wanted: WeightedBets) -> tuple[tuple[Bet, Fraction], ...]:
     total = sum(weight for _, weight in wanted)
     chances: dict[str, tuple[Bet, Fraction]] = {}
     for members, weight in wanted:

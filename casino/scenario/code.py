@@ -158,16 +158,10 @@ class StoredLoader(Loader):
 
 
 def _with_arguments(code: Code, node: Node) -> Code:
-    assert code.function
-    arguments = _arguments(node, code.name, code.function)
-    _refuse_copied_generators(node, code.name, code.function, arguments)
-    return replace(code, arguments=arguments)
-
-
-def _refuse_copied_generators(
-    node: Node, name: str, function: Function, arguments: dict[str, object]
-) -> None:
-    """Refuse a random generator that `Code.start` would copy, as each visit would draw alike."""
+    """Add the node's arguments. Refuse a random generator that `Code.start` would copy."""
+    name, function = code.name, code.function
+    assert function
+    arguments = _arguments(node, name, function)
     # SciPy's distributions hold NumPy's shared generator even when they are drawn from by another.
     shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
     copies: dict[int, Any] = {id(shared): shared}
@@ -181,6 +175,7 @@ def _refuse_copied_generators(
                 f"{name} is given a random generator, whose draws every visit would repeat. "
                 f"{USE_OUR_RANDOM}"
             )
+    return replace(code, arguments=arguments)
 
 
 def _arguments(node: Node, name: str, function: Function) -> dict[str, object]:

@@ -5,7 +5,7 @@ import importlib
 import re
 import runpy
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +13,7 @@ from typing import Any
 
 from casino.core.errors import Where
 from casino.reading.functions import is_users_module
-from casino.reading.inputs import note_input
+from casino.reading.notes import note_input
 from casino.reading.text import read_text
 from casino.scenario.code_sources import read_sources
 
@@ -87,18 +87,10 @@ def hashes_below(folder: Path, modules: Iterable[ModuleType]) -> dict[str, str]:
     """Return a hash for each module that lies in the folder or below, by its path from there."""
     folder = folder.resolve()
     files = filter(None, (_file_below(folder, module) for module in modules))
-    return {file.relative_to(folder).as_posix(): _file_hash(file) for file in sorted(files)}
+    return {file.relative_to(folder).as_posix(): imported_hash(file) for file in sorted(files)}
 
 
-def changed_file(folder: Path, hashes: Mapping[str, str]) -> Path | None:
-    """Return the first of the files that is missing, or no longer has its hash."""
-    for name, sha256 in hashes.items():
-        if _file_hash(folder / name) != sha256:
-            return folder / name
-    return None
-
-
-def _file_hash(file: Path) -> str:
+def imported_hash(file: Path) -> str:
     """Return a hash in which line ends do not count, or an empty one if the file is missing."""
     if not file.is_file():
         return ""

@@ -1,7 +1,6 @@
 """Reads how a group decides within a round: `play`, `mistakes`, and a counter's `ramp`."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 
 from casino.core.errors import quote
 from casino.floor.strategies import HI_LO, RAMP_COUNTS, RAMP_WHOLE
@@ -9,7 +8,7 @@ from casino.games.family import Bet
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
-from casino.scenario.amounts import refuse_bare_one
+from casino.scenario.amounts import small_share
 from casino.scenario.model import Choice, Pit
 
 MOST_RAMP_MULTIPLE = 10_000
@@ -28,11 +27,6 @@ def refuse_unused_play(
             )
 
 
-def _mistakes(text: str) -> Fraction:
-    refuse_bare_one(text)
-    return values.probability(text)
-
-
 def as_played(choice: Choice, group: Section, playing: Section, betting: Section) -> Choice:
     """Return the choice with the game's main bet as this group plays it, and first on a layout."""
     game, main = choice.pit.game, choice.pit.game.main_bet
@@ -46,7 +40,7 @@ def as_played(choice: Choice, group: Section, playing: Section, betting: Section
         )
     play = playing.get("play", lambda node: node, None)
     owner = group.node.key if playing is group else f"{group.node.key} at {choice.pit.name}"
-    played = game.played_as(play, owner, group.parse("mistakes", _mistakes))
+    played = game.played_as(play, owner, group.parse("mistakes", small_share))
 
     def own(bet: Bet) -> Bet:
         return played if bet.name == main else bet

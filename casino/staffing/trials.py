@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 from casino.analysis.estimates import Floats
 from casino.analysis.means import expected_profit
 from casino.analysis.pits import HOURS_A_WEEK
-from casino.batch.interrupts import ctrl_c_held
-from casino.batch.workers import cause_of_death, process_pool
+from casino.batch.workers import cause_of_death, ctrl_c_held, process_pool
 from casino.core.errors import RunError
 from casino.engines.rows import Tick, no_tick
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS

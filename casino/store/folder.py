@@ -31,7 +31,7 @@ from casino.store.manifest import (
     file_hash,
     is_run,
     read_manifest,
-    sync_folder,
+    sync,
     write_atomically,
 )
 from casino.store.migrations.columns import in_format, schemas_of
@@ -76,7 +76,7 @@ class RunFolder:
         for part in parts:
             (staging / part.path).replace(self.path / part.path)
         for table in {part.table for part in parts}:
-            sync_folder(self.path / table)
+            sync(self.path / table)
         if shard >= 0:
             self._write_receipt(shard, parts)
         self.finished[shard] = parts
@@ -115,26 +115,20 @@ def writing(
     path.mkdir(parents=True, exist_ok=True)
     with _locked(path):
         try:
-            try:
-                folder = _prepared(path, manifest, resume, overwrite, inputs, check)
-            except OSError as error:
-                go_on = "repeat the command" if overwrite else manifest.resume_command(path)
-                raise type(error)(
-                    f"{_in_words(error, path)}\nNothing was played. Once that is put right: {go_on}"
-                ) from error
-            yield folder
+            _refuse_occupied(path, may_hold_a_run=resume or overwrite)
+            if resume and is_run(path):
+                folder = _resumed(path, manifest, check)
+            else:
+                _clear(path, inputs)
+                folder = RunFolder(path, manifest, {})
         except OSError as error:
-            if error.errno and not error.filename:
-                error.filename = str(path)
-            raise
-        finally:
-            shutil.rmtree(path / WORK / "staging", ignore_errors=True)  # frees a full disk
-
-
-def _in_words(error: OSError, path: Path) -> str:
-    if error.strerror:
-        return f"{error.filename2 or error.filename or path}: {error.strerror}"
-    return str(error)
+            go_on = "repeat the command" if overwrite else manifest.resume_command(path)
+            file = error.filename2 or error.filename or path
+            cause = f"{file}: {error.strerror}" if error.strerror else error
+            raise type(error)(
+                f"{cause}\nNothing was played. Once that is put right: {go_on}"
+            ) from error
+        yield folder
 
 
 @contextmanager
@@ -153,21 +147,19 @@ def _locked(path: Path) -> Iterator[None]:
         ) from error
     try:
         yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = str(path)
+        raise
     finally:
+        shutil.rmtree(path / WORK / "staging", ignore_errors=True)  # frees a full disk
         with suppress(OSError):
             (path / LOCK).unlink()
         lock.release()
 
 
-def _prepared(
-    path: Path,
-    manifest: Manifest,
-    resume: bool,
-    overwrite: bool,
-    inputs: Collection[Path],
-    check: Check | None,
-) -> RunFolder:
-    if is_run(path) and not (resume or overwrite):
+def _refuse_occupied(path: Path, may_hold_a_run: bool) -> None:
+    if is_run(path) and not may_hold_a_run:
         raise ScenarioError(
             f"{path} already holds a run. Choose another {mention('out')}, add "
             f"{mention('resume', True)} to finish it, or add "
@@ -178,19 +170,17 @@ def _prepared(
             raise ScenarioError(
                 f"{file} is not a part of this run, and would be counted; move it out"
             )
-    if is_run(path) and resume:
-        earlier = read_manifest(path)
-        _refuse_changes(path, earlier, manifest)
-        finished = _intact_shards(path, earlier)
-        if check:
-            check(earlier, finished)
-        refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
-        sources = earlier.sources | manifest.sources
-        return RunFolder(
-            path, replace(earlier, complete=False, parts=[], sources=sources), finished
-        )
-    _clear(path, inputs)
-    return RunFolder(path, manifest, {})
+
+
+def _resumed(path: Path, manifest: Manifest, check: Check | None) -> RunFolder:
+    earlier = read_manifest(path)
+    _refuse_changes(path, earlier, manifest)
+    finished = _intact_shards(path, earlier)
+    if check:
+        check(earlier, finished)
+    refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
+    sources = earlier.sources | manifest.sources
+    return RunFolder(path, replace(earlier, complete=False, parts=[], sources=sources), finished)
 
 
 def _clear(path: Path, inputs: Collection[Path]) -> None:

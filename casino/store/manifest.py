@@ -162,31 +162,22 @@ def write_atomically(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         draft.write_bytes(data)
-        sync_file(draft, path.parent)
+        sync(draft, path.parent)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    sync_folder(path.parent)
+    sync(path.parent)
 
 
-def sync_file(file: Path, folder: Path) -> None:
-    """Flush the file to its disk, or raise an OSError that names the folder."""
-    with file.open("rb+") as opened:
-        _sync(opened.fileno(), folder)
-
-
-def sync_folder(folder: Path) -> None:
-    """Make renames into the folder survive a power cut. Windows has no such call."""
-    if os.name == "posix":
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            _sync(handle, folder)
-        finally:
-            os.close(handle)
-
-
-def _sync(handle: int, folder: Path) -> None:
+def sync(path: Path, folder: Path | None = None) -> None:
+    """Make a file, or the renames into a folder, survive a power cut. Errors name the `folder`."""
+    if path.is_dir() and os.name != "posix":  # Windows has no such call
+        return
+    handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
         os.fsync(handle)
     except OSError as error:
-        raise OSError(f"cannot sync {folder} to its disk: {error.strerror or error}") from error
+        cause = error.strerror or error
+        raise OSError(f"cannot sync {folder or path} to its disk: {cause}") from error
+    finally:
+        os.close(handle)

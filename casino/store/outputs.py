@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from casino.core.errors import Problem, ScenarioError, Where, quote
 from casino.options import File
-from casino.reading.inputs import hearing_inputs
+from casino.reading.notes import hearing_inputs
 from casino.store import written
 from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refuse_open
-from casino.store.manifest import FILE_NAME, is_run, read_manifest, sync_file, sync_folder
+from casino.store.manifest import FILE_NAME, is_run, read_manifest, sync
 from casino.store.migrations.manifest import why_unrecorded
 from casino.store.sources import marks_of
 from casino.store.tables import SCHEMAS
@@ -49,18 +49,16 @@ class Outputs:
             hidden = self._stack.enter_context(TemporaryDirectory(dir=folder, prefix=".draft-"))
             draft = Path(hidden, target.name)
             yield draft
-            sync_file(draft, target.parent)
+            sync(draft, target.parent)
         self._drafts[target] = draft
 
     def write(self, target: File, content: bytes) -> None:
         with self.draft(target) as draft:
             draft.write_bytes(content)
 
-    def _protect(self, source: Path) -> None:
-        self._inputs.add(source)
-        self._refuse_inputs([source])
-
-    def _refuse_inputs(self, sources: Iterable[Path]) -> None:
+    def _protect(self, *sources: Path) -> None:
+        """Remember these inputs, and raise ScenarioError if one of them is a target."""
+        self._inputs.update(sources)
         for source in sources:
             for target in self._targets:
                 if is_same_file(source, target):
@@ -70,7 +68,7 @@ class Outputs:
                     )
 
     def _check(self, targets: Sequence[Path]) -> None:
-        self._refuse_inputs(self._inputs)
+        self._protect(*self._inputs)
         places: set[str] = set()
         for target in targets:
             # Names that differ only in case are one file on Windows and macOS.
@@ -124,7 +122,7 @@ class Outputs:
                 draft.replace(place)
         for folder in {real_path(target).parent for target in self._drafts}:
             with _explaining(folder):
-                sync_folder(folder)
+                sync(folder)
 
 
 @contextmanager
@@ -145,9 +143,7 @@ def writing_outputs(
     named = [Path(target) for target in targets if target is not None]
     with ExitStack() as stack:
         outputs = Outputs(named, overwrite, run, advice or another_name(), stack)
-        for source in sources:
-            if isinstance(source, str | os.PathLike):
-                outputs._protect(Path(source))
+        outputs._protect(*(Path(each) for each in sources if isinstance(each, str | os.PathLike)))
         outputs._check(named)
         with hearing_inputs(outputs._protect):
             yield outputs

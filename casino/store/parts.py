@@ -7,7 +7,7 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from casino.store.manifest import Part, file_hash, sync_file
+from casino.store.manifest import Part, file_hash, sync
 from casino.store.tables import SCHEMAS, Block, block_rows, to_arrow, written_schema
 
 PART_ROWS = 2_000_000
@@ -74,5 +74,5 @@ class PartWriter:
         writer.close()
         writer.where.close()
         file = self._staging / path
-        sync_file(file, self._staging)
+        sync(file, self._staging)
         self.parts.append(Part(path, self._shard, rows, file.stat().st_size, file_hash(file)))

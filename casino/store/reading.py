@@ -34,6 +34,8 @@ class Run(ABC):
     """What reducers read: a scenario, and the rows that it gave."""
 
     shards: Sequence[Shard]
+    # Why each column that is derived, or follows a corrected rule, is not checked.
+    corrected: Mapping[str, str] = {}
 
     @property
     @abstractmethod
@@ -46,11 +48,6 @@ class Run(ABC):
     def schema(self, table: str) -> pa.Schema:
         """Return the columns that this run has."""
         return SCHEMAS[table]
-
-    @property
-    def corrected(self) -> Mapping[str, str]:
-        """Return why each column that is derived, or follows a corrected rule, is not checked."""
-        return {}
 
     @property
     def old_rules(self) -> list[str]:
@@ -145,18 +142,13 @@ class StoredRun(Run):
                 f"To finish it: {manifest.resume_command(path)}"
             )
         self.manifest, as_migrated = migrated(manifest, path)
-        self.path, self.shards, self._scenario = path, manifest.shards, as_migrated or scenario
+        self.path, self.shards, self.corrected = path, manifest.shards, self.manifest.corrected
+        self._known = as_migrated or scenario
         self._verified: set[Part] = set()
 
-    @property
+    @cached_property
     def scenario(self) -> Scenario:
-        if self._scenario is None:
-            self._scenario = restore(self.manifest.stored_scenario, str(self.path / FILE_NAME))
-        return self._scenario
-
-    @property
-    def corrected(self) -> Mapping[str, str]:
-        return self.manifest.corrected
+        return self._known or restore(self.manifest.stored_scenario, str(self.path / FILE_NAME))
 
     def schema(self, table: str) -> pa.Schema:
         return migrated_schema(table, self.manifest)
@@ -195,10 +187,8 @@ class StoredRun(Run):
         cases, replications = filters.get("case"), filters.get("replication")
         for part in self.manifest.parts:
             if part.table == table and part.shard >= 0:
-                shard = self.shards[part.shard]
-                if may_hold(cases, shard.case, shard.case) and may_hold(
-                    replications, shard.first, shard.replications[-1]
-                ):
+                case, first, size, *_ = self.shards[part.shard]
+                if may_hold(cases, case, case) and may_hold(replications, first, first + size - 1):
                     yield part
 
     def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:

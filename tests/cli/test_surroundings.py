@@ -11,7 +11,7 @@ import loky
 import pytest
 from helpers import one_table, same_rows
 
-from casino.batch.shards import plan_stretches
+from casino.batch.shards import plan_job
 from casino.scenario.loading import given_settings, load_scenario
 
 CASINO = [sys.executable, "-m", "casino"]
@@ -81,7 +81,7 @@ def test_with_numba_switched_off_auto_plays_on_simpy(monkeypatch):
     scenario = load_scenario("classic", given_settings({"replications": 100_000}))
     for switch, engine in (("0", "fast"), ("1", "events")):
         monkeypatch.setenv("NUMBA_DISABLE_JIT", switch)
-        assert plan_stretches(scenario, 0, "auto", 1)[0].shard.engine == engine
+        assert plan_job(scenario, 0, "auto", 1)[0][0].shard.engine == engine
 
 
 def test_with_numba_switched_off_what_needs_a_kernel_still_gets_it(cli):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from casino.batch.shards import plan_stretches
+from casino.batch.shards import plan_job
 from casino.engines import costs
 from casino.scenario.loading import given_settings, load_scenario
 
@@ -24,7 +24,7 @@ def test_auto_picks_what_finishes_sooner(
 ):
     monkeypatch.setattr(costs, "is_cached", lambda kernel: is_cached)
     scenario = load_scenario(name, given_settings({"replications": replications}))
-    stretches = plan_stretches(scenario, log, "auto", workers)
+    stretches, _ = plan_job(scenario, log, "auto", workers)
     assert [stretch.shard.engine for stretch in stretches] == expected
 
 

@@ -12,9 +12,9 @@ from helpers import ERRORS, one_table, prizes
 from scipy.stats import binom
 
 from casino.exact import ruin
-from casino.exact.independence import limits_of, players_of
+from casino.exact.independence import check_play, limits_of, players_of
 from casino.exact.refusal import NotExact
-from casino.exact.visit_means import calculate_mean_visit, mean_visit
+from casino.exact.visit_means import mean_visit
 from casino.exact.walks import cohorts, refining, walk
 from casino.scenario.loading import load_scenario
 
@@ -25,8 +25,11 @@ ODD_PRIZES = prizes(**{"x0.5": "20%", "x1": "10%", "x2.5": "15%", "x7.2": "5%"})
 
 def why_not(case, group):
     try:
-        calculate_mean_visit(case, group)
+        check_play(case, group)
+        limits = limits_of(case, group)
+        refining.solve(players_of(case, group), limits)
     except NotExact as refusal:
+        assert mean_visit(case, group) is None
         return str(refusal)
     return ""
 

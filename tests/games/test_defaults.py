@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from helpers import one_table
 
-from casino.exact.house_risk import house_is_safe
+from casino.exact.independence import house_is_safe
 from casino.exact.refusal import NotExact
 from casino.exact.ruin import solve
 from casino.exact.visit_means import mean_visit

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,11 @@ from casino.core.money import MAX_CENTS, UNLIMITED, scale
 from casino.exact.refusal import NotExact, never_ends
 from casino.exact.walks.betting import betting_of, returns_of
 from casino.exact.walks.random_values import Floats
-from casino.floor.stopping import PLAYING, REASONS, Plan, door_reason, lowest_balance, money_reason
+from casino.floor.layouts import level_after, plan_bets, set_stake
+from casino.floor.stopping import PLAYING, REASONS, door_reason, lowest_balance, money_reason
 from casino.floor.strategies import BOLD, flat_stake, next_level, next_stake
 from casino.games.rounds import Payoff
-from casino.scenario.long_run import plan_of
+from casino.scenario.long_run import net_results, plan_of, spread_of
 from casino.scenario.model import Choice, Group
 
 MOST_STATES, MOST_MOVES = 200_000, 1_500_000
@@ -67,12 +69,11 @@ class Chain:
         self.gains = np.zeros(ENDINGS + MOST_STATES)  # the mean of a state's moves, in cents
         self._starts: dict[int, float] = defaultdict(float)
         for bankroll, chance in bankrolls.items():
-            self._starts[self._enter(plans[bankroll], choice.pit.min_bet)] += chance
-
-    def _enter(self, plan: Plan, min_bet: int) -> int:
-        if (reason := door_reason(plan, plan.bankroll, min_bet)) != PLAYING:
-            return reason
-        return self._number((lowest_balance(plan, self.staking.least), plan.bankroll, 0))
+            plan = plans[bankroll]
+            first: int = door_reason(plan, bankroll, choice.pit.min_bet)
+            if first == PLAYING:
+                first = self._number((lowest_balance(plan, self.staking.least), bankroll, 0))
+            self._starts[first] += chance
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -162,3 +163,34 @@ def _wagers(choice: Choice) -> list[tuple[Payoff, dict[int, Fraction]]]:
         (Payoff(returns=(), denominator=per, least_win=least_win), amounts)
         for (least_win, per), amounts in wagers.items()
     ]
+
+
+class LayoutChain(Chain):
+    """The chain of a player with a layout, all of whose bets are resolved in each round."""
+
+    def __init__(self, group: Group, bankrolls: dict[int, float]) -> None:
+        pit, entries = group.choices[0].pit, group.choices[0].layout
+        self._spread = spread_of(pit, entries, 1)
+        bets = [entry.bets[0] for entry in entries]
+        self._results = cache(lambda stakes: net_results(pit.game, zip(bets, stakes, strict=True)))
+        super().__init__(group, bankrolls)
+
+    def _stakes(self, balance: int) -> tuple[int, ...]:
+        set_stake(self._spread, self.staking, balance)
+        plan_bets(self._spread, 0, balance)
+        return tuple(stack.spot.stake for stack in self._spread.stacks)
+
+    def expand(self, source: int) -> None:
+        lowest, balance, self.staking.level = self.positions[source]
+        results = self._results(self._stakes(balance))
+        chances = list(map(float, results.values()))
+        self.gains[source] = sum(net * chance for net, chance in zip(results, chances, strict=True))
+        levels = {net: level_after(self._spread, self.staking, balance, net) for net in results}
+        self.link(source, [(lowest, balance + net, levels[net]) for net in results], chances)
+
+    def flat_stake(self) -> int:
+        return sum(self._stakes(UNLIMITED))
+
+    def net_results(self, stake: int) -> dict[int, Fraction]:
+        """Return the chance of each gain or loss on as much of the layout as `stake` covers."""
+        return self._results(self._stakes(max(stake, self.staking.least)))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.core.random_values import RandomValue
 from casino.exact.refusal import NotExact
 from casino.exact.walks.random_values import Floats, Ints, representatives
 from casino.floor.layouts import level_after, plan_bets, set_layout_limits, set_stake
@@ -86,7 +85,7 @@ class GroupBetting(ABC):
         )
 
     def _shares(self, resolution: int) -> dict[int, float]:
-        return _shares(self.policy.share, ceil(sqrt(resolution) / 2) + 1)
+        return representatives(self.policy.share, ceil(sqrt(resolution) / 2) + 1, MOST_SHARES)
 
     def _levels(self, states: Sequence[State], nets: Floats, steps: list[tuple[int, int]]) -> Ints:
         """Return the next levels. `steps` has those after a loss and a win; a push changes none."""
@@ -101,11 +100,6 @@ class GroupBetting(ABC):
     @abstractmethod
     def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[Round]:
         """Yield the round with this share, in parts whose chances add up to 1."""
-
-
-@lru_cache(100)
-def _shares(share: RandomValue, count: int) -> dict[int, float]:
-    return share.chances(MOST_SHARES) or representatives(share, count)
 
 
 def betting_of(choice: Choice) -> GroupBetting:

@@ -1,5 +1,7 @@
 """The distribution of a `RandomValue`, for whole arrays at once."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
@@ -71,9 +73,10 @@ def _whole(amounts: Floats) -> Floats:
     return np.floor(amounts + 0.5).clip(1, MAX_CENTS)
 
 
-def representatives(value: RandomValue, count: int) -> dict[int, float]:
-    """Return each value's chance or, if there are over `count`, that many to stand for them."""
-    if chances := value.chances(count):
+@lru_cache(100)
+def representatives(value: RandomValue, count: int, most_listed: int) -> dict[int, float]:
+    """Return each value's chance if they are few, or else `count` values to stand for them."""
+    if chances := value.chances(max(count, most_listed)):
         return chances
     points, weights = np.polynomial.legendre.leggauss(count)
     draws, factors = weighted_draws(value, (points + 1) / 2)

@@ -227,10 +227,8 @@ class _Walks(NamedTuple):
 
     def _early_rounds(self, resolution: int) -> Floats:
         """Return `by_round` for as much of a visit with no limit as a short time allows."""
-        walk, readings = (
-            BalanceWalk(self.players, self.cohorts, resolution),
-            np.zeros((0, len(Gauge))),
-        )
+        walk = BalanceWalk(self.players, self.cohorts, resolution)
+        readings = np.zeros((0, len(Gauge)))
         with suppress(OutOfWork):
             for rounds in (ROUNDS_DRAWN >> halvings for halvings in range(10, -1, -1)):
                 readings, _ = walk.follow(rounds, MOST_WORK / 4)

@@ -43,17 +43,14 @@ def respelt(stored: Mapping[str, Any]) -> Definition:
 
 def _respelt_case(stored: Definition) -> Definition:
     case = deepcopy(stored)
-    for step in (
-        _write_defaults_as_null,
-        _name_monday,
-        _say_next_day,
-        _give_opening_values,
-        _write_plain_weights,
-        _drop_signs,
-        _spell_out_games,
-        _capitalise_plays,
-    ):
-        step(case)
+    _write_defaults_as_null(case)
+    _name_monday(case)
+    _say_next_day(case)
+    _give_opening_values(case)
+    _write_plain_weights(case)
+    _drop_signs(case)
+    _spell_out_games(case)
+    _capitalise_plays(case)
     return case
 
 
