@@ -153,7 +153,7 @@ class Luck:
 
     @property
     def z_for_large_payouts(self) -> float:
-        """The z-score as Bernstein's inequality shrinks it, since one large payout inflates it."""
+        """Return the z-score shrunk by Bernstein's inequality, as one large payout inflates it."""
         gap, swing = abs(self.win - self.expected), self._largest_swing * self.wagers / self.rounds
         return gap / sqrt(self._variance + swing * gap / 3)
 

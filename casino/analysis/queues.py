@@ -46,7 +46,7 @@ def _seated(block: Block) -> NDArray[np.bool_]:
 def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
     def measure(block: Block) -> Measured:
         seated, reason = _seated(block), block["reason"]
-        waits = block["waited_ms"] * seated
+        waits = np.where(seated, block["waited_ms"], 0)
         refused = [reason.among([name]) for name in ("no_seat", "priced_out")]
         found_closed = block.get("found_closed", np.zeros_like(seated))
         return 0, [None, seated, *refused, found_closed, waits > 0, waits]

@@ -78,7 +78,7 @@ class RosterSearch:
         sums = np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
         for pit, row in enumerate(_states(counts)):
             for state in np.unique(row).tolist():
-                self._seen[pit, state] += sums[:, pit] * (row == state)
+                self._seen[pit, state] += np.where(row == state, sums[:, pit], 0)
         return trial
 
     def _like_hours(self, survey: RosterTrial, pit: int) -> Flags:

@@ -93,7 +93,7 @@ class _Tally:
             np.add.at(self._profit, (day, pit, block["hour"] % HOURS_A_WEEK), profit)
             sums = {
                 "expected_profit": profit,
-                "table_hours": block["open_ms"] / HOUR_MS * (pit >= 0),
+                "table_hours": np.where(pit >= 0, block["open_ms"] / HOUR_MS, 0),
             }
         elif table == "players":
             sat = (block["sittings"] > 0) & (block["arrived_ms"] >= 0)

@@ -83,7 +83,7 @@ class Play:
 
     @property
     def favours_the_house(self) -> bool:
-        """Whether no wager can have an expected win below zero."""
+        """Return whether no wager can have an expected win below zero."""
         pit, bets = self.choice.pit, self.group.possible_bets(self.choice)
         return pit.game.has_exact_edges and not pit.jackpot and all(bet.edge >= 0 for bet in bets)
 

@@ -60,7 +60,7 @@ class Amounts(NamedTuple):
 
     @property
     def usual(self) -> float:
-        """The mean of the middle half, around which a sample lies when it lacks the rare ones."""
+        """Return the mean of the middle half, near which a sample without the rare ones lies."""
         order = self.cents.argsort()
         weights = np.diff(self.chances[order].cumsum().clip(0.25, 0.75), prepend=0.25)
         return float(self.cents[order] @ weights / weights.sum())
