@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-all lint bench
 
 demo: .venv/installed
 	$(BIN)/casino run classic
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -q -n auto
+
+test-all: test
+	$(BIN)/python -m pytest -q -n auto -m "long or outside"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -74,8 +74,8 @@ def test_links(page):
 
 
 def test_ci_runs_the_test_command_of_the_readme():
-    (command,) = re.findall(r"(?m)^.*pytest.*$", PAGES[0].read_text("utf-8"))
-    assert command in (ROOT / ".ci" / "run").read_text().splitlines()
+    (command,) = re.findall(r"(?m)^make .*$", PAGES[0].read_text("utf-8"))
+    assert f"\n{command} test-all " in (ROOT / ".ci" / "run").read_text()
 
 
 def test_the_reference_names_every_key_column_and_limit():

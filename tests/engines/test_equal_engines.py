@@ -146,6 +146,8 @@ def test_the_kernels_stay_within_bounds():
             __file__,
             str(ROOT / "tests" / "floor" / "test_layouts.py"),
             str(ROOT / "tests" / "floor" / "test_schedules.py"),
+            "-m",
+            "",
             "-k",
             tests,
         ],

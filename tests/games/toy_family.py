@@ -6,16 +6,15 @@ its last six, and any other face adds one to those misses.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
 from casino.core.logs import Log
 from casino.core.pickers import Picker, pick, picker_for
 from casino.core.records import record
-from casino.core.streams import Stream, StreamKey
+from casino.core.streams import Stream
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style, Tick, unwatched
+from casino.games.family import Bet, Playable, Style
 from casino.games.kind import Kind
 from casino.games.referee import LoggedWager, Settlement, TableReferee
 from casino.games.rounds import Rules, Spot, resolve
@@ -65,16 +64,10 @@ class Piggy(Playable):
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
         return FACES[outcome]
 
-    def result_of(self, outcome: str) -> int | None:
-        return None  # a face alone does not settle a bet
-
     def returns(self, bet: Bet) -> Returns:
         """Return those of a round at a table that has long been open, up to 200 misses."""
         chances = {n: Fraction(5, 6) ** n / 36 for n in range(1, 200)}
         return Returns(1, {0: 1 - sum(chances.values()), **chances})
-
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        raise NotImplementedError
 
     def referee(self) -> PiggyReferee:
         return PiggyReferee()
