@@ -14,8 +14,7 @@ from casino.core.pickers import Picker, pick, picker_for
 from casino.core.records import record
 from casino.core.streams import Stream
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Style
-from casino.games.kind import Kind
+from casino.games.family import Bet, Kind, Playable, Style
 from casino.games.referee import LoggedWager, Settlement, TableReferee
 from casino.games.rounds import Rules, Spot, resolve
 
