@@ -70,3 +70,17 @@ def test_the_command_reports_its_true_mean_and_not_its_long_run_edge(cli, write,
 def test_odds_that_would_be_wrong_for_it_are_refused(cli, write):
     assert "depends on the rounds before" in cli("odds", write("g.yaml", "kind: piggy")).err
     assert "depends on the rounds before" in cli("ruin", write("s.yaml", json.dumps(SCENARIO))).err
+
+
+def test_it_inherits_no_luck_from_a_players_hands_of_blackjack(run):
+    guest = {"count": 1, "bankroll": 1000, "stake": 10, "rounds": 3}
+    scenario = {
+        "duration": "2h",
+        "warm_up": "0s",
+        "games": {"piggy": {"kind": "piggy"}},
+        "tables": {"cards": {"game": "blackjack"}, "dice": {"game": "piggy"}},
+        "players": {"p": guest | {"table": "cards", "then": {"cards": 1, "dice": 1}}},
+    }
+    hours = run(scenario, engine="events").hours(pit="dice")
+    assert hours.wagers.sum() > 0
+    assert list(hours.expected_cents) == list(hours.win_cents)
