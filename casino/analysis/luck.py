@@ -11,7 +11,7 @@ import numpy as np
 
 from casino.analysis.estimates import EXTREMES, Dominance, Floats, Ints, dominance
 from casino.core.money import CENT_PARTS
-from casino.games.family import Bet, Playable, Spreads, TableLuck, TooLargeToCount
+from casino.games.family import Bet, Deviations, Playable, TableLuck, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block, Labels, row_tuples
 
@@ -65,14 +65,14 @@ class BetCodes:
         return np.array([self._codes.get(key, -1) for key in zip(*named, strict=True)])[rows]
 
 
-def _spreads(game: Playable, bets: list[Bet], joins_bets: bool) -> Spreads:
-    """Return the bets' spreads, which are NaN where the game does not know them."""
+def _deviations(game: Playable, bets: list[Bet], joins_bets: bool) -> Deviations:
+    """Return the bets' deviations, which are NaN where the game does not know them."""
     with suppress(TooLargeToCount):
         if not (joins_bets or game.has_state):
-            return Spreads(np.array([[game.returns(bet).sd] for bet in bets]))
-        if spreads := game.spreads(bets):
-            return spreads
-    return Spreads(np.full((len(bets), 1), nan))
+            return Deviations(np.array([[game.returns(bet).sd] for bet in bets]))
+        if deviations := game.deviations(bets):
+            return deviations
+    return Deviations(np.full((len(bets), 1), nan))
 
 
 class Luck:
@@ -85,10 +85,10 @@ class Luck:
         self._game, self._joins_bets = game, game.style.shared or has_layouts
         self._is_own = np.array([name == game.name for name in codes.games])  # by code
         bets = list(compress(codes.bets, self._is_own))
-        self._spreads, own_variances = _spreads(game, bets, self._joins_bets)
+        self._deviations, own_variances = _deviations(game, bets, self._joins_bets)
         self._own_variances = np.broadcast_to(own_variances, len(bets))
         self._largest, self._waiting = np.zeros(0), list[float]()  # both are variances of rounds
-        self._last_round, self._last_spreads = list[int](), self._spreads[:0]
+        self._last_round, self._last_deviations = list[int](), self._deviations[:0]
 
     def add(self, block: Block, codes: Ints, tables: Ints) -> None:
         """Count this game's wagers in a block, given every row's bet and table by number."""
@@ -104,13 +104,15 @@ class Luck:
         draw = [block["replication"], tables, block["table_round"]]
         if not self._game.style.shared:
             draw.append(block["player"])
-        step = max(1, CELLS_AT_ONCE // self._spreads.shape[1])
+        step = max(1, CELLS_AT_ONCE // self._deviations.shape[1])
         for at in range(0, len(rows), step):
             part = slice(at, at + step)
-            spreads = self._spreads[bet[part]] * stake[part, None]
+            deviations = self._deviations[bet[part]] * stake[part, None]
             if self._joins_bets:
-                spreads = self._by_round(spreads, np.column_stack([c[rows[part]] for c in draw]))
-            self._count(spreads)
+                deviations = self._by_round(
+                    deviations, np.column_stack([c[rows[part]] for c in draw])
+                )
+            self._count(deviations)
 
     def add_seeds(self, codes: Ints, variances: Floats, seeds_paid: Ints) -> None:
         """Count the wagers' jackpots. A meter is owed already, so only a new seed is luck."""
@@ -124,23 +126,23 @@ class Luck:
             self._count(np.sqrt(self._waiting)[:, None])
             self._waiting.clear()
 
-    def _by_round(self, spreads: Floats, rounds: Ints) -> Floats:
+    def _by_round(self, deviations: Floats, rounds: Ints) -> Floats:
         """Return sums by round. The last is held back, since the next block may have more of it."""
         starts = np.flatnonzero(np.append(True, (rounds[1:] != rounds[:-1]).any(axis=1)))
-        sums, held = np.add.reduceat(spreads, starts), self._last_spreads
+        sums, held = np.add.reduceat(deviations, starts), self._last_deviations
         if self._last_round == rounds[0].tolist():
             sums[:1], held = sums[:1] + held, held[:0]
-        self._last_round, self._last_spreads = rounds[-1].tolist(), sums[-1:]
+        self._last_round, self._last_deviations = rounds[-1].tolist(), sums[-1:]
         return np.concatenate([held, sums[:-1]])
 
-    def _count(self, spreads: Floats) -> None:
-        variances = np.einsum("ij,ij->i", spreads, spreads)
+    def _count(self, deviations: Floats) -> None:
+        variances = np.einsum("ij,ij->i", deviations, deviations)
         self.rounds += len(variances)
         self._variance += float(variances.sum())
         self._largest = np.sort(np.concatenate([self._largest, variances]))[-EXTREMES:]
 
     def finish(self) -> None:
-        self._count(self._last_spreads)
+        self._count(self._last_deviations)
         self._count(np.sqrt(self._waiting)[:, None])
 
     @property
@@ -192,7 +194,7 @@ class LuckByGame:
             if label not in tables:
                 tables[label] = game.table_luck()
             if len(row) == 1:
-                self.games[game.name].add_round(tables[label].play(*row))
+                self.games[game.name].add_round(tables[label].next_round(*row))
             else:
                 tables[label].move(*row)
 

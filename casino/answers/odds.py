@@ -195,7 +195,7 @@ def _odds_of(game: Playable, question: OddsOptions, watcher: Watcher) -> Odds:
     if not game.main_bet and (question.play is not None or question.chart):
         name = mention("chart" if question.play is None else "play")
         raise ScenarioError(
-            f"{name} is for blackjack: a player has no decisions to set at {game.name}"
+            f"{name} is for a game with decisions: a player has none to set at {game.name}"
         )
     return game.odds(only, _played(game, question.play, watcher))
 

@@ -262,7 +262,7 @@ def _groups(case: Case, pits: dict[str, PitState], records: BetRecords) -> list[
             policy=choice.policy,
             bets=[] if layouts else [here(bet) for bet, _ in choice.bets],
             layouts=layouts,
-            has_layout=bool(choice.layout),
+            is_layout_stated=bool(choice.layout),
             draws_share=not choice.policy.share.is_fixed,
             picker=shared_picker((1,) if choice.layout else tuple(p for _, p in choice.bets)),
         )

@@ -1,4 +1,4 @@
-"""The rounds of a player with a layout, or at a game whose bets can last.
+"""The rounds of a player with a layout, or at a game that has state.
 
 Money on the layout stays in the player's balance until its bet is resolved, but cannot be staked
 again. A player who has decided to leave takes down what they may, and plays out the rest.

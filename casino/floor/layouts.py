@@ -104,7 +104,7 @@ def set_layout_limits(staking: Staking, base: int, min_bet: int) -> None:
 @inlined
 def set_stake(spread: Spread, staking: Staking, balance: int) -> None:
     """Set the stake by which the next round's amounts go."""
-    bet = spread.layout.places[0].bets[0]  # bold play has no other
+    bet = spread.layout.places[0].bets[0]  # only bold play uses this, and it has one bet
     spread.stake = max(1, wanted_stake(staking, balance, bet.payoff))
     if staking.strategy == BOLD and bet.terms.fee_parts:  # that stake has the fee in it already
         with_fee = bet.terms.fee_whole + bet.terms.fee_parts

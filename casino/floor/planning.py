@@ -38,7 +38,7 @@ def plan_sitting(player: Player, preference: Preference) -> None:
         plan, policy, player.route.planned_for = player.plan, preference.policy, preference
         plan.strategy, plan.rounds = policy.strategy, policy.rounds
         plan.base = plan.usual_stake = draw(policy.base, player.route.base_word)
-        if preference.has_layout:
+        if preference.is_layout_stated:
             plan.usual_stake = usual_stake(preference.layouts[0], plan.base)
         plan.stay_ms = draw(policy.stay, player.route.stay_word)
 

@@ -96,7 +96,7 @@ class Sitting(Resettable):
     previous: Player | None = None
     seat: int = 0
     is_seated: bool = False
-    has_picked: bool = False  # a layout of one of their `bets`, and it is not yet resolved
+    has_picked: bool = False  # they have picked one of their `bets`, and it is not yet resolved
     chips_wanted: int = 0  # for all that they are about to have staked
     stay_ends_ms: int = 0
     cut_short: Reason = CLOSING  # why, if the deadline comes before the stay ends
@@ -180,8 +180,8 @@ class Preference:
     weight: float
     policy: Policy
     bets: list[GameBet]
-    layouts: list[Layout]  # in their place: the group's layout or, where bets last, one for each
-    has_layout: bool  # the first of those two
+    layouts: list[Layout]  # in their place: the group's layout or, in a game with state, one each
+    is_layout_stated: bool  # by the scenario
     draws_share: bool  # of the balance, anew for each stake
     picker: Picker
 

@@ -92,7 +92,8 @@ class Bet:
     denominator: int
     rtp: Fraction
     terms: Terms = field(default=PLAIN_TERMS, compare=False)
-    backs: tuple[str, int] | None = None  # of odds: their line bet, and its stage
+    # Odds name their line bet and its stage. A line bet has them for each stage from 1, in order.
+    backs: tuple[str, int] | None = None
     lasts: bool = False  # whether a round can leave it on the layout, unresolved
     mean_rounds: Fraction = Fraction(1)  # in which it is at risk, until it is resolved
     gains: tuple[float, ...] = ()  # by stage, where bets last: what a unit has gained since stage 0
@@ -136,7 +137,7 @@ class Transition(NamedTuple):
     returned: list[int]  # for each bet, as in `Bet.returns`, or `~stage` if it stays at that stage
 
 
-class Spreads(NamedTuple):
+class Deviations(NamedTuple):
     """How bets that are settled in one round rise and fall together, for each unit staked.
 
     Multiply each wager's row of `shared` by its stake, and add the rows. The round's variance is
@@ -153,7 +154,7 @@ class TableLuck:
     def move(self, player: int, move: str, name: str, stake: int) -> None:
         """Note a row of the `layouts` table, in which a bet is put down or taken down."""
 
-    def play(self, outcome: str) -> float:
+    def next_round(self, outcome: str) -> float:
         """Play the next round, and return its variance as it stood before the outcome was known."""
         return nan
 
@@ -228,7 +229,7 @@ class Playable(ABC):
     def returns(self, bet: Bet) -> Returns:
         """Return the chance of each amount that the bet hands back, or raise `TooLargeToCount`."""
 
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         """Play the rule itself with real draws, and return how often each result came up."""
         raise ScenarioError(f"a round of {self.name} has no one result")
 
@@ -270,17 +271,17 @@ class Playable(ABC):
         """
         return None if self.has_state else ResultReferee(self)
 
-    def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
+    def deviations(self, bets: Sequence[Bet]) -> Deviations | None:
         """Return how these bets vary together within a round, or None if that is not known.
 
         With None, the game's luck is given no standard deviation and no z-score.
         """
         if self.has_state or (len(bets) > 1 and not self.style.machine):
             return None
-        return Spreads(np.array([[self.returns(bet).sd] for bet in bets]))
+        return Deviations(np.array([[self.returns(bet).sd] for bet in bets]))
 
     def table_luck(self) -> TableLuck:
-        """Return a new follower of one table's luck. It replaces `spreads` where bets last."""
+        """Return a new follower of one table's luck. It replaces `deviations` where bets last."""
         return TableLuck()
 
     # What follows from the above

@@ -178,7 +178,7 @@ class Odds:
     def play_out(self, plays: int, seed: int, watch: Watch) -> Simulation:
         """Play the game's rule with real draws, and settle every listed bet on each play."""
         with watch("plays", plays) as tick:
-            results = self.game.play(plays, stream_key(seed, "odds", "draws"), tick)
+            results = self.game.tally(plays, stream_key(seed, "odds", "draws"), tick)
         picks = word_blocks(stream_key(seed, "odds", "bets"))
         with watch("bets settled", plays * len(self.members)) as tick:
             bets = {

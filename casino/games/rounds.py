@@ -34,6 +34,7 @@ class Terms:
 
 
 PLAIN_TERMS = Terms()
+FIRST_PHASE = 1  # the bit in `Terms.phases` for the phase in which a table opens
 
 
 @record

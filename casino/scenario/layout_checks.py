@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from casino.core.money import UNLIMITED, scale
 from casino.floor.layouts import plan_bets, wanted_on
 from casino.floor.strategies import BOLD
+from casino.games.rounds import FIRST_PHASE
 from casino.reading import limits
 from casino.scenario.long_run import (
     fullest_total,
@@ -32,7 +33,7 @@ def faults(choice: Choice) -> Iterator[str]:
 
 
 def _crowded_out(choice: Choice) -> Iterator[str]:
-    """Yield a fault if a bet finds no room in either phase, even at the group's lowest stake."""
+    """Yield a fault if a bet finds no room in the first two phases, even at the lowest stake."""
     pit = choice.pit
     spread = spread_of(pit, choice.layout, max(1, choice.policy.base.span[0]))
     names, wanted, placed = place_names(choice.layout), list[str](), set[str]()
@@ -43,8 +44,8 @@ def _crowded_out(choice: Choice) -> Iterator[str]:
                 wanted.append(name)
             if stack.spot.stake:
                 placed.add(name)
-        for stack in spread.stacks:  # a bet that was for the come-out stays, with a point
-            if stack.spot.stake and stack.bet.terms.phases == 1 and not phase:
+        for stack in spread.stacks:  # a bet that is only for the first phase stays for the second
+            if stack.spot.stake and stack.bet.terms.phases == FIRST_PHASE and not phase:
                 stack.is_down, stack.spot.stage = True, 1
                 spread.staked += stack.spot.stake
     if left_out := [name for name in wanted if name not in placed]:

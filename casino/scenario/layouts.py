@@ -10,6 +10,7 @@ from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.floor.layouts import GameBet, Layout, Place
 from casino.games.family import Bet, Playable
+from casino.games.rounds import FIRST_PHASE
 from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
@@ -107,7 +108,7 @@ def layout_record(
 ) -> Layout:
     names = place_names(entries)
     lines = [entry for entry in entries if not entry.line]
-    opening = [entry for entry in lines if entry.bets[0].terms.phases & 1] or lines
+    opening = [entry for entry in lines if entry.bets[0].terms.phases & FIRST_PHASE] or lines
     places: list[Place] = []
     for entry in entries:
         place = partial(

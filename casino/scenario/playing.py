@@ -23,7 +23,7 @@ def refuse_unused_play(
         if key in section and not any(pit.game.main_bet for pit in own):
             games = " or ".join(dict.fromkeys(pit.game.name for pit in own))
             section.complain(
-                key, f"'{key}' is for blackjack: a player has no decisions to set at {games}"
+                key, f"'{key}' is for a game with decisions: a player has none to set at {games}"
             )
 
 

@@ -11,7 +11,7 @@ from casino.games.catalogue import load_game
 )
 def test_every_play_is_reported(game, plays):
     ticks = []
-    assert load_game(game).play(plays, (1, 2, 3), ticks.append).total() == sum(ticks) == plays
+    assert load_game(game).tally(plays, (1, 2, 3), ticks.append).total() == sum(ticks) == plays
 
 
 def test_progress_goes_to_standard_error(cli, monkeypatch):

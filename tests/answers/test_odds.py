@@ -25,7 +25,7 @@ class Six(Playable):
     def returns(self, bet):
         return Returns(1, {0: Fraction(5, 6), 5: Fraction(1, 6)})
 
-    def play(self, plays, key, tick):
+    def tally(self, plays, key, tick):
         return Counter(Random(1).choices(range(6), k=plays))
 
 

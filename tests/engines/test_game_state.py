@@ -63,7 +63,7 @@ class Counting(Playable):
     def returns(self, bet):
         return Returns(1, {1: Fraction(1)})
 
-    def play(self, plays, key, tick=None):
+    def tally(self, plays, key, tick=None):
         return Counter({0: plays})
 
 

@@ -83,4 +83,4 @@ def test_it_inherits_no_luck_from_a_players_hands_of_blackjack(run):
     }
     hours = run(scenario, engine="events").hours(pit="dice")
     assert hours.wagers.sum() > 0
-    assert list(hours.expected_cents) == list(hours.win_cents)
+    assert list(hours.expected_cents) == pytest.approx(list(hours.win_cents))

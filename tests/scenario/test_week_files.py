@@ -71,7 +71,7 @@ def test_the_end_of_a_day_and_of_the_week():
         ({"then": {"u": 1}}, "unknown table 'u'"),
         ({"at": {"u": {"stake": 5}}}, "unknown table 'u'"),
         ({"at": {"t": {"bankroll": 5}}}, "unknown key 'bankroll'"),
-        ({"at": {"t": {"play": "basic"}}}, "'play' is for blackjack"),
+        ({"at": {"t": {"play": "basic"}}}, "'play' is for a game with decisions"),
         ({"stop_loss": "150%"}, "more than 100%"),
         ({"win_goal": {"uniform": [50, "90%"]}}, "not some of each"),
         ({"priced_out_at": 0}, "must be above zero"),

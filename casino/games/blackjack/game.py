@@ -25,7 +25,7 @@ from casino.games.blackjack.state import BlackjackPayoff, BlackjackPlayer, Strat
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.cards.deck import CARD_NAMES, CARDS
 from casino.games.counting.returns import Returns, approximate
-from casino.games.family import Bet, Kind, Playable, Spreads, Style
+from casino.games.family import Bet, Deviations, Kind, Playable, Style
 from casino.games.odds import Odds
 from casino.reading import values
 from casino.reading.section import Section
@@ -262,12 +262,12 @@ class Blackjack(Playable):
     def referee(self) -> BlackjackReferee:
         return BlackjackReferee(self.stated, _plays_oddly)
 
-    def spreads(self, bets: Sequence[Bet]) -> Spreads:
+    def deviations(self, bets: Sequence[Bet]) -> Deviations:
         """Seats win and lose together through the dealer's hand. Side bets hardly do."""
         blank = np.zeros(len(UPCARDS) * ENDINGS)
         shared = np.array([bet.shared if isinstance(bet, HandBet) else blank for bet in bets])
         variances = np.square([self.returns(bet).sd for bet in bets])
-        return Spreads(shared, variances - np.square(shared).sum(axis=1))
+        return Deviations(shared, variances - np.square(shared).sum(axis=1))
 
 
 def build(name: str, section: Section) -> Blackjack:

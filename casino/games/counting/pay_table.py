@@ -18,7 +18,7 @@ from casino.core.tallies import block_sizes
 from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import RealChance
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, Spreads, Style, Tick, unwatched
+from casino.games.family import Bet, Deviations, Playable, Style, Tick, unwatched
 from casino.games.odds import Combination, MachineDesign, Odds, ParFigure
 from casino.games.rounds import PayTableRules, play_pay_table
 from casino.reading import values
@@ -93,14 +93,14 @@ class PayTable(Playable):
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
         return PayTableOdds(self, only, played)
 
-    def spreads(self, bets: Sequence[Bet]) -> Spreads | None:
+    def deviations(self, bets: Sequence[Bet]) -> Deviations | None:
         if self.has_state:
             return None
         chances = np.array([weight / self.total for weight in self.weights])
         gaps = np.array([np.divide(bet.returns, bet.denominator) - float(bet.rtp) for bet in bets])
-        return Spreads(np.linalg.qr((gaps * np.sqrt(chances)).T).R.T)
+        return Deviations(np.linalg.qr((gaps * np.sqrt(chances)).T).R.T)
 
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         if not self._play:
             raise ScenarioError(f"{self.name} is a stored pay table, with no rule to simulate")
         results: Counter[int] = Counter()

@@ -42,14 +42,14 @@ HARD_PAYS = {4: 7, 6: 9, 8: 9, 10: 7}
 TOTAL_PAYS = {2: 30, 3: 15, 11: 15, 12: 30}
 
 
-class CrapsRules(NamedTuple):
+class CrapsHouseRules(NamedTuple):
     odds: Mapping[int, Fraction]  # by point: the most, in line bets
     field_12: str
     up_front: bool  # the commission on buy and lay bets
 
 
 class Craps(LastingGame):
-    def __init__(self, name: str, stated: CrapsRules) -> None:
+    def __init__(self, name: str, stated: CrapsHouseRules) -> None:
         table, self.stated = _one_roll_bets(name, stated), stated
         rules = dict[str, BetRule | None]([*_line_bets(stated), *_number_bets(stated)])
         rules |= dict.fromkeys(bet.name for bet in table.bets)
@@ -103,7 +103,7 @@ def hardway(number: int, _stage: int, dice: str) -> Verdict:
     return LOSE if total(dice) in (number, 7) else Stays()
 
 
-def _line_bets(house: CrapsRules) -> Iterator[tuple[str, BetRule]]:
+def _line_bets(house: CrapsHouseRules) -> Iterator[tuple[str, BetRule]]:
     lines = {
         "pass": (pass_line, Terms(phases=ON_COME_OUT, is_contract=True)),
         "dont_pass": (dont_pass, Terms(phases=ON_COME_OUT)),
@@ -123,7 +123,7 @@ def _line_bets(house: CrapsRules) -> Iterator[tuple[str, BetRule]]:
             yield f"{line}_odds:{number}", BetRule(judge, terms, off_in=off_in, backs=backs)
 
 
-def _number_bets(house: CrapsRules) -> Iterator[tuple[str, BetRule]]:
+def _number_bets(house: CrapsHouseRules) -> Iterator[tuple[str, BetRule]]:
     off = (COME_OUT,)
     for number, pays in PLACE_PAYS.items():
         yield f"place:{number}", BetRule(race(number, 7, 1 + pays), off_in=off)
@@ -137,14 +137,16 @@ def _number_bets(house: CrapsRules) -> Iterator[tuple[str, BetRule]]:
         yield f"hard:{number}", BetRule(partial(hardway, number), off_in=off)
 
 
-def _less_commission(house: CrapsRules, pays: Fraction, fee: Fraction) -> tuple[Fraction, Terms]:
+def _less_commission(
+    house: CrapsHouseRules, pays: Fraction, fee: Fraction
+) -> tuple[Fraction, Terms]:
     """Return what a win hands back, and the bet's terms. A fee up front is part of the stake."""
     if not house.up_front:
         return 1 + pays - fee, Terms()
     return (1 + pays) / (1 + fee), Terms(fee_parts=fee.numerator, fee_whole=fee.denominator)
 
 
-def _one_roll_bets(name: str, house: CrapsRules) -> PayTable:
+def _one_roll_bets(name: str, house: CrapsHouseRules) -> PayTable:
     def on_totals(pays: Mapping[int, str]) -> Pays:
         return lambda dice: pays.get(sum(dice))
 
@@ -174,7 +176,7 @@ def _read_odds(text: str) -> dict[int, Fraction]:
 
 def build(name: str, section: Section) -> Craps:
     times = {"on_win": False, "up_front": True}
-    stated = CrapsRules(
+    stated = CrapsHouseRules(
         odds=section.parse("odds", _read_odds),
         field_12=section.parse("field_12", read_pays),
         up_front=section.read("commission", lambda node: node.one_of(times, "commission")),

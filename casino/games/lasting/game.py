@@ -84,7 +84,7 @@ def play_lasting(
 
 
 class LastingGame(Playable):
-    """A game whose `table` gives the outcomes, and the bets that have no rule in `rules`."""
+    """A game whose outcomes come from `pay_table`, which also pays each bet whose rule is None."""
 
     bets_last = has_exact_edges = True
     bets: tuple[LastingBet, ...]
@@ -92,27 +92,28 @@ class LastingGame(Playable):
 
     def __init__(
         self,
-        table: PayTable,
-        rules: Mapping[str, BetRule | None],
+        pay_table: PayTable,
+        bet_rules: Mapping[str, BetRule | None],
         phases: int = 1,
         next_phase: Callable[[int, str], int] = lambda phase, outcome: 0,
     ) -> None:
-        self.name, self.style, self.table, self.phases = table.name, table.style, table, phases
-        self.weights, self.chances = table.weights, list(table.chances.values())
-        self._picker = picker_for(table.weights)
-        self.next_phases = [next_phase(at, each) for at in range(phases) for each in table.outcomes]
+        self.name, self.style, self.phases = pay_table.name, pay_table.style, phases
+        self.pay_table, outcomes = pay_table, pay_table.outcomes
+        self.weights, self.chances = pay_table.weights, list(pay_table.chances.values())
+        self._picker = picker_for(pay_table.weights)
+        self.next_phases = [next_phase(at, each) for at in range(phases) for each in outcomes]
         self.bets = tuple(
-            self._tabulated(name, rule or self._one_round(table.named[name]))
-            for name, rule in rules.items()
+            self._tabulated(name, rule or self._one_round(pay_table.named[name]))
+            for name, rule in bet_rules.items()
         )
 
     def _one_round(self, bet: Bet) -> BetRule:
-        back = dict(zip(self.table.outcomes, bet.returns, strict=True))
+        back = dict(zip(self.pay_table.outcomes, bet.returns, strict=True))
         return BetRule(lambda _, outcome: Fraction(back[outcome], bet.denominator))
 
     def _tabulated(self, name: str, rule: BetRule) -> LastingBet:
         working = [
-            [rule.judge(stage, outcome) for outcome in self.table.outcomes]
+            [rule.judge(stage, outcome) for outcome in self.pay_table.outcomes]
             for stage in range(rule.stages)
         ]
         per = lcm(*{v.denominator for row in working for v in row if not isinstance(v, Stays)})
@@ -155,9 +156,11 @@ class LastingGame(Playable):
         A bet may stay at its stage, but never goes back to an earlier one.
         """
         weights: Counter[Verdict] = Counter()
-        for verdict, weight in zip(verdicts[stage], self.table.weights, strict=True):
+        for verdict, weight in zip(verdicts[stage], self.pay_table.weights, strict=True):
             weights[verdict] += weight
-        moves = {verdict: Fraction(weight, self.table.total) for verdict, weight in weights.items()}
+        moves = {
+            verdict: Fraction(weight, self.pay_table.total) for verdict, weight in weights.items()
+        }
         moves_on = 1 - moves.pop(Stays(stage), Fraction())
         backs: dict[Fraction, Fraction] = defaultdict(Fraction)
         rounds = 1 / moves_on
@@ -203,10 +206,10 @@ class LastingGame(Playable):
         )
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
-        return self.table.outcome_text(outcome, draws)
+        return self.pay_table.outcome_text(outcome, draws)
 
     def result_of(self, outcome: str) -> int | None:
-        return self.table.result_of(outcome)
+        return self.pay_table.result_of(outcome)
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
         from casino.games.lasting.odds import LastingOdds
@@ -219,8 +222,8 @@ class LastingGame(Playable):
     def table_luck(self) -> LastingLuck:
         return LastingLuck(self)
 
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        return self.table.play(plays, key, tick)
+    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+        return self.pay_table.tally(plays, key, tick)
 
 
 @dataclass
@@ -250,7 +253,7 @@ class LastingLuck(TableLuck):
         down.stake -= stake
         self._bets = [each for each in self._bets if each.stake]
 
-    def play(self, outcome: str) -> float:
+    def next_round(self, outcome: str) -> float:
         game, result = self.game, self.game.result_of(outcome)
         assert result is not None
         spread, staying = np.zeros(len(game.chances)), []

@@ -62,7 +62,7 @@ class LastingOdds(Odds):
     ) -> Counter[Fraction]:
         """Count the returns of so many bets on random members, each of which always works."""
         game, counts = self.game, Counter[Fraction]()
-        among, results = word_limits([1] * len(members)), word_limits(game.table.weights)
+        among, results = word_limits([1] * len(members)), word_limits(game.pay_table.weights)
         for size in block_sizes(plays, BETS_AT_ONCE):
             picked = np.bincount(among.searchsorted(words(size)), minlength=len(members))
             for member, count in zip(members, picked.tolist(), strict=True):

@@ -24,7 +24,7 @@ class EnPrison(LastingGame):
         super().__init__(wheel, rules)
 
     def referee(self) -> PrisonReferee:
-        return PrisonReferee(self.table)
+        return PrisonReferee(self.pay_table)
 
 
 def en_prison(covers: Collection[int], back: Fraction, stage: int, pocket: str) -> Verdict:

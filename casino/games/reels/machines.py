@@ -98,7 +98,7 @@ class OneLineMachine(Machine):
                 chances[bet.returns[award]] += Fraction(hits, self.base.cycle)
         return Returns(bet.denominator, dict(chances))
 
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         by_award = zip(*(bet.returns for bet in self.bets), strict=True)
         awards, results = {pays: at for at, pays in enumerate(by_award)}, Counter[int]()
         for line, times in count_lines(self.stated.strips, plays, key, tick).items():

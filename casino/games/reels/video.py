@@ -75,7 +75,7 @@ class VideoMachine(Machine):
         free = self.stated.free
         return super().strip_sets | ({"free spins": free.strips} if free else {})
 
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return refereeing.simulate(self.stated, plays, key, tick)
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:

@@ -109,7 +109,7 @@ def counting(**stake):
 @pytest.mark.parametrize(
     ("game", "table", "players", "message"),
     [
-        ("craps", {}, {"play": "basic"}, "'play' is for blackjack"),
+        ("craps", {}, {"play": "basic"}, "'play' is for a game with decisions"),
         ("european_roulette", {}, {"mistakes": "5%"}, "no decisions to set at european_roulette"),
         ("european_roulette", {}, counting(ramp={1: 2}), "hi_lo counts the cards at blackjack"),
         ("blackjack", {}, counting(), "needs a 'ramp'"),
@@ -137,8 +137,8 @@ def test_a_faulty_scenario(game, table, players, message):
 
 
 def test_what_the_commands_cannot_do(cli, write):
-    assert "--play is for blackjack" in cli("odds", "craps", "--play", "basic").err
-    assert "--chart is for blackjack" in cli("odds", "prime", "--chart", "c.csv").err
+    assert "--play is for a game with decisions" in cli("odds", "craps", "--play", "basic").err
+    assert "--chart is for a game with decisions" in cli("odds", "prime", "--chart", "c.csv").err
     assert "no one pay sets the edge" in cli("odds", "blackjack", "--target-edge", "1%").err
     scenario = "tables: {t: {game: blackjack}}\nplayers: {p: {count: 1, bankroll: 50, stake: 5}}"
     assert "depends on the shoe" in cli("ruin", write("day.yaml", scenario)).err

@@ -94,7 +94,7 @@ def test_compiled_shuffles_give_the_exact_distribution():
 def test_simulation_plays_the_rule_and_not_the_table():
     game = load_game("prime")
     game.weights = (10**9, *game.weights[1:])  # a table on which nearly every card is an ace
-    aces = game.play(5000, (1, 2, 3))[game.result_of("A")]
+    aces = game.tally(5000, (1, 2, 3))[game.result_of("A")]
     assert_share(aces, 5000, 1 / 13)
 
 

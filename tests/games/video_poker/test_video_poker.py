@@ -175,7 +175,7 @@ def test_a_hold_is_the_best_by_trying_every_draw():
 @pytest.mark.parametrize("table", [BONUS, DEUCES])
 def test_real_deals_agree_with_the_count(table):
     game, plays, ticks = game_of(table), 300_000, []
-    (bet,), seen = game.bets, game.play(plays, stream_key(1, "test", "deals"), ticks.append)
+    (bet,), seen = game.bets, game.tally(plays, stream_key(1, "test", "deals"), ticks.append)
     assert seen.total() == sum(ticks) == plays and len(ticks) > 1
     for result, chance in enumerate(game.chances.values()):
         assert_share(seen[result], plays, chance)

@@ -47,7 +47,7 @@ class SampledGame(Playable):
     def __init__(self, seen: PayTable) -> None:
         self.name, self.style, self.bets, self._seen = seen.name, seen.style, seen.bets, seen
 
-    def play(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
+    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         seen = self._seen
         return Counter({at: n * plays // seen.total for at, n in enumerate(seen.weights)})
 
