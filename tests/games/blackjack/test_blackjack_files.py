@@ -110,7 +110,7 @@ def counting(**stake):
     ("game", "table", "players", "message"),
     [
         ("craps", {}, {"play": "basic"}, "'play' is for a game with decisions"),
-        ("european_roulette", {}, {"mistakes": "5%"}, "no decisions to set at european_roulette"),
+        ("european_roulette", {}, {"mistakes": "5%"}, "none to set at european_roulette"),
         ("european_roulette", {}, counting(ramp={1: 2}), "hi_lo counts the cards at blackjack"),
         ("blackjack", {}, counting(), "needs a 'ramp'"),
         ("blackjack", {}, counting(ramp={-1: 0}), "must be above zero"),
