@@ -72,7 +72,7 @@ def test_the_audit_lets_go_of_sittings_that_have_ended(tmp_path, monkeypatch):
     held, finish = [], LayoutsAudit.finish
 
     def counting(self):
-        held.append(sum(isinstance(each, Seat) for each in gc.get_objects()))
+        held.append(sum(type(each) is Seat for each in gc.get_objects()))
         finish(self)
 
     monkeypatch.setattr(LayoutsAudit, "finish", counting)

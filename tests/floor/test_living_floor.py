@@ -293,7 +293,7 @@ def test_players_who_have_left_hold_no_memory(monkeypatch):
         def add(self, table, block):
             if table == "wagers" and len(alive) < 6:
                 gc.collect()
-                alive.append(sum(isinstance(thing, Player) for thing in gc.get_objects()))
+                alive.append(sum(type(thing) is Player for thing in gc.get_objects()))
 
     scenario = {**queue(7, 100, patience="1min", rounds=5), "seed": 1}
     for module in (engine, rows):
