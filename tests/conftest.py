@@ -1,5 +1,6 @@
 import json
 import sys
+from collections import Counter
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
@@ -23,6 +24,17 @@ settings.load_profile("seeded")
 # Hypothesis also draws constants from whichever of our modules have been imported, so even seeded
 # examples would depend on the order of the tests. No setting turns that off.
 providers.is_local_module_file = lambda path: False
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `long_after(n)`, a test's first n cases are quick, and the others are `long`."""
+    seen = Counter()
+    for item in items:
+        if mark := item.get_closest_marker("long_after"):
+            seen[item.function] += 1
+            if seen[item.function] > mark.args[0]:
+                item.add_marker("long")
 
 
 @pytest.fixture(scope="session")

@@ -27,6 +27,7 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, cli):
     names = {}

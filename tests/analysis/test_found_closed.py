@@ -48,6 +48,7 @@ def test_a_kind_with_no_tables_is_closed(run):
     assert re.search("game closed +all 3 visits", repr(results))
 
 
+@pytest.mark.long_after(3)
 @pytest.mark.parametrize(
     ("who", "fault"),
     [

@@ -85,6 +85,7 @@ class Days(reading.Run):
         return self.run.read(table, columns, {**filters, "replication": self.span})
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("paired", [True, False])
 def test_intervals_of_compare_cover_the_true_difference(run, paired):
     trials, days = 200, 20

@@ -48,6 +48,7 @@ def test_the_classic_day_leads_with_a_typical_day_and_a_true_mean(cli, run):
     assert case["win_cents"]["low"] is None and case["median_win_cents"]["value"]
 
 
+@pytest.mark.long
 def test_higher_round_caps_earn_the_house_more(run):
     results = run("round_caps", replications=10)
     truths = [86_720, 131_320, 159_660, 178_390]
@@ -100,6 +101,7 @@ def test_a_reserve_that_the_bankroll_cut_off_is_no_figure(run):
     assert (row.reserve_99, row.reserve_99_low) == (reserve, low) and np.isnan(row.reserve_99_high)
 
 
+@pytest.mark.long
 def test_a_cut_card_shows_in_the_expected_profit(run):
     game = {"kind": "blackjack", "decks": 1, "soft_17": "hit"}
     scenario = one_table(game, {"min_bet": 25}, bankroll=50_000, stake=25, rounds=2000)
@@ -109,6 +111,7 @@ def test_a_cut_card_shows_in_the_expected_profit(run):
     assert results._facts.ranked[0].case.number == 1
 
 
+@pytest.mark.long
 def test_players_without_the_money_to_double_lose_more(run):
     scenario = one_table("blackjack", {"min_bet": 25}, bankroll=50, stake=25, rounds=50)
     row = run(scenario, replications=20_000).summary().loc[0]
@@ -121,6 +124,7 @@ def test_a_dont_bet_that_is_taken_down_counts(run):
     assert_holds(row, "expected_win", 3.49, doubt=0.04, width=0.05)
 
 
+@pytest.mark.long
 def test_one_short_pit_leaves_the_floors_expected_profit_tight(run):
     guests = {"stay": "1h"}
     scenario = {
@@ -141,6 +145,7 @@ def test_one_short_pit_leaves_the_floors_expected_profit_tight(run):
     assert_holds(row, "expected_profit", 20_550 * 24 / 23.5, width=900)
 
 
+@pytest.mark.long
 def test_rounding_counts_in_the_expected_win(run):
     scenario = one_table("wide", {"count": 10}, count=10, bankroll=5000, stake=0.05, rounds=1000)
     scenario["games"] = {"wide": str(DATA / "wide.game.yaml")}

@@ -27,6 +27,7 @@ def check(monkeypatch):
     return import_module("intervals")
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("name", "size"),
     [
@@ -75,6 +76,7 @@ def test_the_rough_sittings_have_about_the_true_handle(check, name, error):
     assert play.size(Measure.HANDLE) == pytest.approx(100 * known.truths["t.handle"], rel=error)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "name", ["friday_night", "saturday", "regional_week", "craps_table", "card_counter"]
 )
@@ -113,6 +115,7 @@ def test_a_mean_that_cannot_be_calculated_is_not_given_and_ranks_no_case(run, cl
     assert case["median_profit_cents"]["low"] is not None
 
 
+@pytest.mark.long
 def test_a_calculated_pit_joins_those_that_are_sampled(run):
     scenario = one_table(
         "american_roulette", {"cost_per_hour": 10}, stake=SNOWBALL, bets="red", rounds=60,
@@ -147,6 +150,7 @@ def doubling(player):
         stake = 100 if player.balance_cents > before else 2 * stake
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("behaviour", "most", "is_given"),
     [(steady, 10**9, True), (doubling, 10**9, False), (doubling, 8, True)],
@@ -201,6 +205,7 @@ def test_a_cost_alone_gives_an_exact_difference(run):
     assert (gap.difference_low, gap.difference_high) == (-14, -14)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("make", [numbered_floor, week_floor, layout_floor])
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_generated_floors_are_judged_and_get_no_impossible_end(check, make, monkeypatch):
@@ -234,6 +239,7 @@ def test_an_expected_win_is_never_negative_where_every_bet_has_an_edge():
     assert judgement.expected(Estimate(5, -10, 20)).low == 0
 
 
+@pytest.mark.long
 def test_one_quiet_night_does_not_hide_a_plain_difference(run):
     guests = {"count": None, "arrivals": "10/h", "bankroll": 200, "stay": "1h", "patience": "5min"}
     scenario = one_table("american_roulette", {"min_bet": 10}, bets="red", **guests)

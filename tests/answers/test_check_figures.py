@@ -33,6 +33,7 @@ def test_the_loss_is_the_mean_over_mixed_stakes(check):
     assert round(line["loss_per_hour"], 2) == 5.65
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("stake", "cents"),
     [

@@ -91,6 +91,7 @@ def test_matlab_gets_doubles_and_a_note_where_they_are_rounded(run, cli):
     assert mat["Runs"]["win_cents"][0, 0] == results.runs().win_cents[0]
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("variable", "named", "players"),
     [
@@ -131,6 +132,7 @@ def test_filters_batches_and_warm_up(run):
         results.wagers(playr=1)
 
 
+@pytest.mark.long
 def test_filters_skip_parts_and_row_groups(run, monkeypatch):
     results, decoded = run("round_caps", replications=4, log=3), []
 

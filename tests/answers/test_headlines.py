@@ -85,6 +85,7 @@ def test_the_classic_day_leads_with_a_typical_day_and_the_true_mean(cli):
     assert curve.x[-1] == 1000 and curve.y[-1] == pytest.approx(CLASSIC_DAYS[1000], rel=0.005)
 
 
+@pytest.mark.long
 def test_a_higher_cap_is_better_for_the_house_and_worse_for_the_players(run, cli):
     results = run("round_caps", replications=50)
     for text in views(results):
@@ -97,6 +98,7 @@ def test_a_higher_cap_is_better_for_the_house_and_worse_for_the_players(run, cli
     assert list(map(in_dollars, gains)) == pytest.approx(true_gains, rel=0.01)
 
 
+@pytest.mark.long
 def test_without_a_mean_the_median_leads_and_no_case_is_crowned(run):
     stake = {"strategy": "fraction", "share": "20%"}
     scenario = one_table("european_roulette", {"seats": 1}, count=3, stake=stake, bets="straight")
@@ -123,6 +125,7 @@ def test_a_case_is_not_recommended_without_saying_that_its_house_goes_broke(run,
     assert "more than the bankroll" in text and not has_highlight
 
 
+@pytest.mark.long
 def test_a_broken_case_gives_way_to_a_sound_one(run):
     scenario = NIGHT | {"house": {"bankroll": 9000}}
     results = run(scenario | {"sweep": {"players.tourists.stake": [10, 150]}}, replications=30)
@@ -132,6 +135,7 @@ def test_a_broken_case_gives_way_to_a_sound_one(run):
     assert not has_highlight and "players do best" not in text
 
 
+@pytest.mark.long
 def test_a_reserve_that_the_bankroll_cut_off_has_no_figure(run):
     scenario = one_table(
         "european_roulette", bankroll=10**5, stake=100, rounds=500, bets="straight"
@@ -142,6 +146,7 @@ def test_a_reserve_that_the_bankroll_cut_off_has_no_figure(run):
         assert "The house went broke in" in text
 
 
+@pytest.mark.long
 def test_an_empty_floor_is_not_the_better_one_for_anybody(run):
     """The tables lose money, so the case in which the comps stop has the highest profit."""
     scenario = one_table("prime", count=3, rounds=20, comps="100%", loss_rebate="50%")
@@ -155,6 +160,7 @@ def test_an_empty_floor_is_not_the_better_one_for_anybody(run):
     assert not first_screen(results)[1]
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(("costs", "is_clear"), [([45, 45.01], False), ([45, 145], True)])
 def test_only_a_case_that_is_clearly_ahead_is_crowned(run, costs, is_clear):
     scenario = NIGHT | {"paired": False, "sweep": {"tables.wheel.cost_per_hour": costs}}

@@ -67,6 +67,7 @@ def test_a_path_that_looks_like_an_option_is_shown_as_it_is(cli, write):
         casino.odds("orchard", par=name)
 
 
+@pytest.mark.long
 def test_an_error_that_is_made_in_a_worker(cli, write):
     write(
         "advice.py",

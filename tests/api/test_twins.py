@@ -83,6 +83,7 @@ def test_a_float_is_the_fraction_that_it_stands_for(chance, meant):
     assert casino.odds(game).bets["spin"].rtp == Fraction(meant)
 
 
+@pytest.mark.long
 def test_the_example_notebook(cli):
     cells, names = json.loads((ROOT / "docs" / "tour.ipynb").read_text("utf-8"))["cells"], {}
     for cell in (cell for cell in cells if cell["cell_type"] == "code"):

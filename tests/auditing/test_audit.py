@@ -32,6 +32,7 @@ def folder(run, monkeypatch):
     return run("classic", set={"players.*.rounds": 40}, replications=3, log=2, engine="events").path
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("table", "column", "row"),
     [

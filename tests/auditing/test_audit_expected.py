@@ -63,6 +63,7 @@ def expect_more(monkeypatch, cents):
     after(monkeypatch, ledger, "settle", lambda _, player, *__: expectation.correct(player, cents))
 
 
+@pytest.mark.long_after(6)
 @logged_or_not
 @pytest.mark.parametrize(
     "scenario",
@@ -128,6 +129,7 @@ def shifted(column, *amounts):
     return change
 
 
+@pytest.mark.long_after(3)
 @logged_or_not
 @pytest.mark.parametrize("table", ["hours", "players", "runs"])
 @pytest.mark.parametrize("column", ["expected_cents", "expected_rebate_cents"])

@@ -56,6 +56,7 @@ def reopening(closes):
     return wheel(table, duration="27h", arrivals="4/h", rounds=3, buy_in=20) | {"warm_up": "0s"}
 
 
+@pytest.mark.long_after(2)
 @logged_or_not
 @pytest.mark.parametrize("scenario", [wheel(), evening(), reopening("00:15")])
 @pytest.mark.parametrize(
@@ -208,6 +209,7 @@ def test_a_wrong_wild_rule(run, monkeypatch):
     )
 
 
+@pytest.mark.long_after(3)
 @logged_or_not
 @pytest.mark.parametrize("number", range(0, 400, 13))
 def test_no_false_alarms(run, monkeypatch, number, log):

@@ -59,6 +59,7 @@ def buying_too_few_chips(monkeypatch):
     monkeypatch.setattr(ledger, "buy_chips", one_buy_in)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("plant", "fault"),
     [
@@ -123,6 +124,7 @@ def changed(column, row, change):
     return alter
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("table", "change"),
     [

@@ -15,6 +15,7 @@ JACKPOT = one_table(prizes(x2="45%"), {"jackpot": "grand"}, stake=1, rounds=30) 
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "scenario",
     [
@@ -69,6 +70,7 @@ def test_a_crooked_wheel_is_called_unlikely_without_a_log(run, monkeypatch):
     assert "very unlikely" in verdict()
 
 
+@pytest.mark.long
 def test_an_older_run_is_checked_but_for_what_it_names(tmp_path):
     folder = shutil.copytree(DATA / "run_format_2", tmp_path / "old")
     answer = casino.audit(folder)

@@ -32,6 +32,7 @@ def warmed_up(make, number):
     return scenario
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("make", [week_floor, layout_floor, numbered_floor])
 @pytest.mark.parametrize("first", [100, 115])
 def test_honest_floors_pass_with_a_log_and_without(run, monkeypatch, make, first):

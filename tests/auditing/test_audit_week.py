@@ -29,6 +29,7 @@ WEEK = {
 }  # fmt: skip
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("first", range(0, 90, 15))
 def test_honest_floors_pass(run, first):
     for number in range(first, first + 15):

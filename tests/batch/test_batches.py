@@ -28,6 +28,7 @@ def test_results_depend_on_neither_workers_nor_shards_nor_parts(run, monkeypatch
     same_rows(whole.path, in_pieces.path)
 
 
+@pytest.mark.long
 def test_a_replay_is_the_replication_of_the_batch(run, cli):
     settings = {"sweep.players.*.rounds": [20, 50]}
     batch, logged = (run("round_caps", set=settings, replications=6, log=log) for log in (0, "all"))

@@ -14,6 +14,8 @@ import casino
 from casino.batch import cluster, shards
 from casino.store.folder import RunFolder
 
+pytestmark = pytest.mark.outside
+
 
 @pytest.fixture
 def scheduler():

@@ -54,6 +54,7 @@ def play(cli):
     return partial(cli, "run", "s.yaml", "--allow-python", "--no-report", "--seed", 1, "--out")
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("workers", [1, 2])
 def test_functions_share_their_globals_within_a_replication_only(play, write, workers):
     write("own.py", CAPPED)
@@ -62,6 +63,7 @@ def test_functions_share_their_globals_within_a_replication_only(play, write, wo
     assert handles("r") == [CAPPED_HANDLE] * 5
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("workers", [1, 2])
 def test_two_files_share_a_package_that_both_import(play, write, workers):
     write("law/__init__.py", "")
@@ -110,6 +112,7 @@ COUNTERS = {
 BUMPING = "\ndef f(player):\n    yield 100 * bump()\n"
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize("source", COUNTERS.values(), ids=COUNTERS)
 def test_each_replication_starts_from_the_same_state(run, play, write, tmp_path, source):
     write("own.py", source + BUMPING)
@@ -128,6 +131,7 @@ def test_each_replication_starts_from_the_same_state(run, play, write, tmp_path,
     assert sent.codes[0].function.__globals__["bump"]() == 1
 
 
+@pytest.mark.long
 def test_a_notebooks_functions_share_their_globals_on_workers(run):
     names = cell(CAPPED)
     scenario = one_table("european_roulette", bankroll=1000, behaviour=names["guest"])
@@ -224,6 +228,7 @@ def test_a_generator_that_each_visit_would_copy_is_refused():
         casino.check(one_table("prime", behaviour=behaviour))
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "source",
     [
@@ -313,6 +318,7 @@ def test_what_code_may_do_is_read_from_the_source_that_it_uses(write, source, ma
     assert (code.may_move, code.may_open) == (may_move, may_open)
 
 
+@pytest.mark.long
 def test_a_killed_worker_says_how_to_resume(play, write, cli):
     fatal = write("fatal", "")
     write(

@@ -71,6 +71,7 @@ def uninterrupted(tmp_path_factory):
     ).path
 
 
+@pytest.mark.long_after(1)
 @posix
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
@@ -102,6 +103,7 @@ def test_a_stopped_run_resumes(cli, tmp_path, uninterrupted, how, workers):
     same_rows(out, uninterrupted)
 
 
+@pytest.mark.long
 @posix
 def test_ctrl_c_as_the_workers_start(tmp_path):
     process = start(
@@ -118,6 +120,7 @@ def test_ctrl_c_as_the_workers_start(tmp_path):
     assert process.returncode == 130 and "KeyboardInterrupt" not in output + errors
 
 
+@pytest.mark.long
 def test_a_second_writer_is_refused(cli, tmp_path):
     first = start(*JOB, "--replications", 5000, "--out", tmp_path / "run", "--workers", 1)
     try:
@@ -153,6 +156,7 @@ def test_a_full_disk_keeps_what_was_finished(cli, monkeypatch):
     same_rows("run", "whole")
 
 
+@pytest.mark.long
 @posix
 def test_a_write_that_the_system_cuts_short(cli, tmp_path, uninterrupted):
     import resource
@@ -172,6 +176,7 @@ def test_a_write_that_the_system_cuts_short(cli, tmp_path, uninterrupted):
     same_rows("run", uninterrupted)
 
 
+@pytest.mark.long
 @posix
 def test_a_read_only_folder(tmp_path):
     # Root ignores permissions, unless it gives up that power.
@@ -197,6 +202,7 @@ def test_a_read_only_folder(tmp_path):
     assert casino_command("audit", stored).returncode == 0
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("damage", ["missing", "cut short", "one byte"])
 def test_a_damaged_part_is_named_and_can_be_played_again(cli, damage):
     for out in ("run", "whole"):
@@ -255,6 +261,7 @@ def test_nothing_is_overwritten_unasked_and_only_a_run_ever(cli, write):
     assert list(other.parent.iterdir()) == [other]
 
 
+@pytest.mark.long
 def test_a_damaged_or_unusable_compile_cache(tmp_path):
     def deals(cache):
         command = [

@@ -21,6 +21,7 @@ PROCESS = FLOOR % "stake: 5" + "processes: [{file: own.py, function: f}]"
 STEADY = "open('ran', 'w').close()\ndef f(player, unit=500):\n    while True:\n        yield unit\n"
 
 
+@pytest.mark.long_after(7)
 @pytest.mark.parametrize(
     ("scenario", "line", "message"),
     [
@@ -88,6 +89,7 @@ def test_code_that_cannot_start(cli, write, code, keys, message):
     assert finished.status and message in finished.err
 
 
+@pytest.mark.long
 def test_a_mistake_on_a_worker_names_its_file(cli, write):
     write("own.py", "def f(x):\n    yield 1 / 0\n")
     options = "--allow-python", "--replications", 2, "--workers", 2
@@ -124,6 +126,7 @@ def test_parameters_from_a_file(cli, write):
     assert "[-3, 0.25, '00', 'red', None] ['7', '24'] 2.5 {'D': True}" in out
 
 
+@pytest.mark.long
 def test_the_files_that_it_imports_are_part_of_the_code(cli, write):
     write("sub/own.py", "import stakes\ndef f(player):\n    yield stakes.unit()")
     helper, scenario = (
@@ -248,6 +251,7 @@ def test_a_shared_generator_is_refused_even_in_one_replication(run):
         run(one_table("prime", behaviour=f))
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize(
     "name", ["labouchere", "oscars_grind", "loss_chaser", "pit_boss", "tour_bus"]
 )

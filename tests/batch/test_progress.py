@@ -33,6 +33,7 @@ def heard(tmp_path, scenario, **options):
     return list(accumulate(listener.ticks))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("engine", "log", "rounds"),
     [("events", 0, 140_000), ("fast", 2, 140_000), ("fast", 0, 70_000_000)],
@@ -45,12 +46,14 @@ def test_every_engine_advances_evenly_within_a_replication(tmp_path, engine, log
         assert any(quarter / 4 < each <= (quarter + 1) / 4 for each in done)
 
 
+@pytest.mark.long
 def test_workers_send_news_of_a_replication_under_way(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "NEWS_EVERY_S", 0.01)
     done = heard(tmp_path, marathon(150_000), engine="events", log=0, replications=2, workers=2)
     assert done[-1] == 2 and 0 < done[0] < 1
 
 
+@pytest.mark.outside
 def test_a_cluster_sends_news_too(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_await_some", lambda futures: [f for f in futures if f.done()])
     distributed = pytest.importorskip("distributed")
@@ -84,6 +87,7 @@ def test_the_clock_leads_when_guests_play_less_than_expected():
     assert ticks == [0.25]
 
 
+@pytest.mark.long
 def test_the_command_prints_the_share_of_one_replication(cli, monkeypatch):
     monkeypatch.setattr(progress, "LINE_EVERY_S", 0)
     rounds = "--set", "players.student.rounds=100000"

@@ -115,6 +115,7 @@ def contents(folder):
     return {file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "name",
     [

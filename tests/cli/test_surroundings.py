@@ -37,6 +37,7 @@ def command(*arguments, redirect="", **environment):
     )
 
 
+@pytest.mark.long
 def test_a_run_gets_its_report_when_the_reader_has_left():
     process = subprocess.Popen(
         [*CASINO, *SMALL, "--out", "run"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
@@ -47,6 +48,7 @@ def test_a_run_gets_its_report_when_the_reader_has_left():
     assert Path("run/report.html").exists()
 
 
+@pytest.mark.long
 @posix
 @pytest.mark.parametrize("redirect", [">&-", "2>&-", "<&- >&- 2>&-"])
 def test_output_that_is_closed_from_the_start(cli, redirect):
@@ -62,6 +64,7 @@ def test_output_to_a_full_disk_is_a_failure():
     assert (finished.returncode, finished.stderr) == (1, "error: No space left on device\n")
 
 
+@pytest.mark.long
 @linux
 def test_accents_in_an_ascii_locale(write):
     scenario = one_table("prime") | {"name": "Café", "duration": "1h"}
@@ -84,6 +87,7 @@ def test_with_numba_switched_off_auto_plays_on_simpy(monkeypatch):
         assert plan_job(scenario, 0, "auto", 1)[0][0].shard.engine == engine
 
 
+@pytest.mark.long
 def test_with_numba_switched_off_what_needs_a_kernel_still_gets_it(cli):
     deals = ["odds", "bridge", "--simulate", "100000", "--seed", "1", "--json"]
     off = command(*deals, NUMBA_DISABLE_JIT="1", NUMBA_CACHE_DIR=str(Path("cache").absolute()))
@@ -94,6 +98,7 @@ def test_with_numba_switched_off_what_needs_a_kernel_still_gets_it(cli):
     same_rows("fast", "events")
 
 
+@pytest.mark.long
 def test_ctrl_c_waits_until_a_worker_has_started(cli, monkeypatch):
     submit, started = loky.ProcessPoolExecutor.submit, []
 

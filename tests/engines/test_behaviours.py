@@ -35,6 +35,7 @@ def busy(game, seats, **players):
     return scenario | {"seed": 3, "duration": "3h", "house": {"cashiers": 1, "service": "10s"}}
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize(
     ("game", "seats", "bets"),
     [
@@ -52,6 +53,7 @@ def test_a_martingale_gives_the_rows_of_the_built_in_one(game, seats, bets):
     assert len(first["wagers"]) > 300 and first == second
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("game", "layout"),
     [
@@ -228,6 +230,7 @@ def hosting_floor(number):
     return scenario | ({"processes": [restless]} if scenario["duration"] and number % 2 else {})
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("first", range(0, 60, 15))
 def test_user_code_cannot_break_the_books(run, first):
     for number in range(first, first + 15):

@@ -28,6 +28,7 @@ def test_auto_picks_what_finishes_sooner(
     assert [stretch.shard.engine for stretch in stretches] == expected
 
 
+@pytest.mark.long
 def test_only_the_games_in_the_scenario_are_compiled_and_the_user_is_told(tmp_path, monkeypatch):
     def errors(*arguments):
         command = [

@@ -86,6 +86,7 @@ def test_the_log_does_not_depend_on_the_flush_size(monkeypatch):
     assert sinks[1].results == sinks[77].results == sinks[10**6].results
 
 
+@pytest.mark.long
 def test_the_log_does_not_depend_on_the_hash_seed_and_needs_no_kernel(tmp_path):
     program = (
         "import casino, sys; casino.run('friday_night', sys.argv[1], seed=4, replications=1); "

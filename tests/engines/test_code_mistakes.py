@@ -74,6 +74,7 @@ def fidget(player):
         yield chosen
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("house", [{}, {"service": "20s"}])
 def test_changed_bets_pass_the_audit(run, house):
     scenario = at_craps(fidget, 150, min_bet=5, max_total=200) | {"house": house}

@@ -110,6 +110,7 @@ def independent_players(draw):
     }
 
 
+@pytest.mark.long
 @settings(max_examples=150)
 @given(independent_players(), st.integers(0, 10**6))
 def test_the_window_kernel_gives_the_rows_of_the_floor(scenario, first):
@@ -121,6 +122,7 @@ def test_the_window_kernel_gives_the_rows_of_the_floor(scenario, first):
     assert slow == fast
 
 
+@pytest.mark.long
 @settings(max_examples=200)
 @given(st.randoms(use_true_random=True), st.booleans(), st.integers(0, 10**6))
 def test_the_calendar_gives_the_rows_of_any_floor(random, tied, first):
@@ -133,6 +135,7 @@ def test_the_calendar_gives_the_rows_of_any_floor(random, tied, first):
     assert slow == fast
 
 
+@pytest.mark.long
 def test_the_kernels_stay_within_bounds():
     tests = "gives_the_rows or past_the_end or crowd"
     finished = subprocess.run(
@@ -198,6 +201,7 @@ def test_a_crowd_that_is_woken_all_at_once():
     assert slow == fast
 
 
+@pytest.mark.long
 def test_a_saturday_is_the_same_to_the_cent(run):
     settings = {"duration": "7h", "house.bankroll": 500_000}
     slow, fast = (run("saturday", set=settings, engine=name) for name in ("events", "fast"))

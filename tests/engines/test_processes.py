@@ -52,6 +52,7 @@ def watcher(floor, every_ms: int = MINUTE):
         yield floor.env.timeout(every_ms)
 
 
+@pytest.mark.long
 def test_a_process_that_only_watches_changes_nothing():
     for scenario in (*map(numbered_floor, range(1, 40, 2)), *map(week_floor, range(20))):
         every_ms = 1 if "ms" in str(scenario["duration"]) else MINUTE

@@ -36,6 +36,7 @@ def changed_tables(engine, scenario, digests):
     }
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("part", range(PARTS))
 @pytest.mark.parametrize("engine", ["simpy_floor", "calendar"])
 def test_all_five_tables_are_as_released(engine, part):

@@ -32,6 +32,7 @@ def test_exact_ruin_matches_the_references(cli, reference):
     )
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(("engine", "days"), [("fast", 20_000), ("events", 600)])
 def test_simulated_ruin_matches_the_references(run, reference, engine, days):
     visits = run("gamblers_ruin", engine=engine, replications=days).players()
@@ -154,6 +155,7 @@ AWKWARD = [
 ODD_PRIZES = prizes(**{"x0.5": "20%", "x2.5": "15%", "x7.2": "2%"})
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(("table", "players"), AWKWARD)
 def test_odd_prizes_and_cut_stakes_against_a_goal_that_is_out_of_reach(table, players):
     endless, bounded = (solved(ODD_PRIZES, table, **players, goal=goal) for goal in (None, 300))
@@ -209,6 +211,7 @@ def test_a_far_goal_on_a_machine_with_a_jackpot():
     assert found.median_rounds == solved("orchard", bankroll=100, bets="coins_1").median_rounds
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("game", "players", "edge"),
     [

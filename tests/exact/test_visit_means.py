@@ -74,6 +74,7 @@ def test_the_classic_day():
     assert abs(win - 86_720) <= error < 60
 
 
+@pytest.mark.long
 def test_round_caps_share_one_pass():
     cases = load_scenario("round_caps").cases
     for case, truth in zip(cases, (86_720, 131_320, 159_660, 178_390), strict=True):
@@ -194,6 +195,7 @@ def test_arrivals_who_always_find_a_machine_are_cut_short_by_closing():
     assert found.loss.error < 0.01
 
 
+@pytest.mark.long
 def test_a_rare_rich_player_is_not_missed_by_the_samples():
     stake = {"choice": {1: 9999, 100_000: 1}}
     rules = {"stake": stake, "bankroll": 10**7, "goal": {"uniform": [10**8, 10**9]}, "rounds": 5}
@@ -202,6 +204,7 @@ def test_a_rare_rich_player_is_not_missed_by_the_samples():
     assert 0 < found.loss.error < found.loss.value / 10
 
 
+@pytest.mark.long_after(5)
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize(
     ("game", "keys"),
@@ -249,6 +252,7 @@ def test_an_answer_does_not_depend_on_what_was_asked_before():
 LAYOUT = {"red": "1x", "dozen:1": "2x"}
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("game", "keys", "floor"),
     [

@@ -55,6 +55,7 @@ def built_in_floor(number):
     return one_table(game, {"min_bet": "0.05", "max_bet": 20}, **players) | {"duration": "1h"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("make", "days"), [(week_floor, 1500), (layout_floor, 1500), (built_in_floor, 30_000)]
 )
@@ -69,6 +70,7 @@ def test_on_generated_floors_the_luck_averages_zero(make, days, part):
     assert abs(sum(scores)) < ERRORS * sqrt(np.count_nonzero(scores))
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("rules", "players", "is_theo_off"),
     [
@@ -87,6 +89,7 @@ def test_at_blackjack_it_is_true_where_the_theoretical_win_is_not(rules, players
         assert abs(z_of(runs.win_cents - runs.theo_cents)) > ERRORS
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "rules", [{}, {"decks": 1, "soft_17": "hit"}, {"decks": "infinite"}, {"hole_card": "european"}]
 )
@@ -99,6 +102,7 @@ def test_from_a_fresh_shoe_it_agrees_closely_with_the_calculated_edge(rules, lay
     assert runs.expected_cents.std() < runs.win_cents.std() / 10
 
 
+@pytest.mark.long
 def test_a_cut_card_costs_a_single_deck_player_about_an_eighth_of_a_point():
     runs = runs_of(blackjack({"decks": 1, "penetration": "65%"}, rounds=2000), 2000)
     points = 100 * (runs.expected_cents - runs.theo_cents).mean() / (2000 * 1000)
@@ -128,6 +132,7 @@ def test_it_allows_for_rounding_whose_mean_is_not_known():
     assert runs.theo_cents.mean() < 1745
 
 
+@pytest.mark.long
 def test_it_holds_for_a_behaviour_at_blackjack():
     def all_in(player):
         while True:

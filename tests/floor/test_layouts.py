@@ -147,6 +147,7 @@ def test_nobody_leaves_a_bet_to_see_a_cashier(monkeypatch):
 FLOORS = range(24)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("number", FLOORS)
 def test_the_calendar_gives_the_rows_of_simpy_and_money_is_conserved(run, number):
     slow, fast = (
@@ -165,6 +166,7 @@ def test_the_calendar_gives_the_rows_of_simpy_and_money_is_conserved(run, number
     assert audit(run(layout_floor(number), replications=4, log=2, engine="fast").path).fault is None
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("game", "layout"),
     [
@@ -217,6 +219,7 @@ def test_check_allows_for_the_limit_on_the_total(cli, write):
     assert line["loss_per_hour"] == pytest.approx(60 * 120 / 37)
 
 
+@pytest.mark.long
 def test_check_gives_the_expected_loss_that_play_shows(cli, run):
     lines = cli("check", "craps_table", "--json").json["layouts"]
     hourly = {line["group"]: line["loss_per_hour"] for line in lines}
@@ -229,6 +232,7 @@ def test_check_gives_the_expected_loss_that_play_shows(cli, run):
         assert_near(theo.mean(), hourly[group], theo.var(), len(theo))
 
 
+@pytest.mark.long
 def test_the_report_and_exports_of_a_craps_run(cli):
     assert cli("run", "craps_table", "--replications", 12, "--seed", 1, "--out", "day").status == 0
     assert cli("export", "day", "--to", "csv").status == 0

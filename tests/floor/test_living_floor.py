@@ -286,6 +286,7 @@ def test_a_newcomer_sits_at_the_first_of_the_emptiest_tables(run):
     assert len(taken) == 4 and len(moves) > 200
 
 
+@pytest.mark.long
 def test_players_who_have_left_hold_no_memory(monkeypatch):
     alive = []
 

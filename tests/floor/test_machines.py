@@ -44,6 +44,7 @@ def test_the_weights_follow_the_seats_that_are_open():
         assert_share(tables.str.startswith("new").sum(), len(tables), chance)
 
 
+@pytest.mark.long
 def test_a_few_guests_at_the_opening_spread_too():
     counts = visits(two_banks("old", arrivals=None, count=2), 800).table.value_counts()
     assert len(counts) == 16
@@ -57,6 +58,7 @@ def without_machines(rows):
     return [list(map(at_pit, rows[table])) for table in ("wagers", "players")]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("make", [numbered_floor, week_floor])
 def test_spreading_changes_no_wager_but_for_the_name_of_its_machine(monkeypatch, make):
     renamed = 0

@@ -19,6 +19,7 @@ def events(rows, *kinds):
     ]
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("first", range(0, 120, 30))
 def test_a_week_gives_the_rows_of_the_floor_on_the_calendar(first):
     for number in range(first, first + 30):
@@ -28,6 +29,7 @@ def test_a_week_gives_the_rows_of_the_floor_on_the_calendar(first):
         assert len(slow["runs"]) == 2 and slow == fast, number
 
 
+@pytest.mark.long
 def test_a_schedule_that_never_changes_gives_the_rows_of_the_plain_value():
     plain = {"count": 2, "min_bet": 5, "max_bet": 8, "arrivals": "30/h"}
     steady = {

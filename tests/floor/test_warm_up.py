@@ -60,6 +60,7 @@ def test_a_warm_up_without_arrivals_is_refused():
         load_scenario(steady_floor(arrivals=None, count=3) | {"warm_up": "1h"})
 
 
+@pytest.mark.long
 def test_the_first_hour_is_as_full_as_any_other():
     """With seats for all, the number present is Poisson. A stay runs on to the end of its round."""
     days, present = 400, 6 * (5 / 60) / (1 - exp(-5 / 180))
@@ -149,6 +150,7 @@ def test_a_behaviour_goes_on_from_the_warm_up():
     assert all(times == sorted(times) for times in seen)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("make", [week_floor, layout_floor])
 @pytest.mark.parametrize("part", range(3))
 def test_the_engines_agree_after_a_warm_up(make, part):

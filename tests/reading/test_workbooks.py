@@ -226,12 +226,14 @@ def test_a_large_picture_does_not_count_against_a_small_sheet(book):
     assert read(file) == ([(0, 10), (1, 1.125)], "")
 
 
+@pytest.mark.long
 def test_a_year_of_quarter_hours_is_within_the_limits(write):
     times = [datetime(2024, 1, 1) + timedelta(minutes=15 * n) for n in range(366 * 96)]
     cells = cells_of(write("year.csv", "".join(f"{at},12\n" for at in times)))
     assert len(cells) == 35_136 and cells[-1] == ["2024-12-31 23:45:00", "12"]
 
 
+@pytest.mark.long
 def test_five_thousand_machines_are_within_the_limits(write):
     machine = "  machine_{}:\n    game: orchard\n    min_bet: 1\n    max_bet: 5  # {}\n"
     text = "tables:\n" + "".join(machine.format(n, "by the door " * 5) for n in range(5000))

@@ -38,6 +38,7 @@ def visible_texts(figure):
     return [t for t in figure.findobj(Text) if t.get_visible() and t.get_text() and t not in hidden]
 
 
+@pytest.mark.long_after(1)
 def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
     facts = results._facts
     cases = [facts.cases[summary.case.number] for summary in facts.summaries]
@@ -87,6 +88,7 @@ def test_names_stay_text(cli, write, tmp_path):
     assert r"_\$x^\$" in [text.get_text() for text in visible_texts(results.plot_customers())]
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "settings",
     [["players.*.rounds=0"], ["players.*.count=0"], ["players.*.bankroll=0", "replications=12"]],

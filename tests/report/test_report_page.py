@@ -8,6 +8,8 @@ from helpers import one_table
 import casino
 from casino.report import page as report_page
 
+pytestmark = pytest.mark.outside
+
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",

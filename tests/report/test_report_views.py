@@ -140,6 +140,7 @@ def test_a_batch_is_drawn_as_a_median_with_bands(run):
     assert "all 9 logged replications" in course.customers(results._facts.cases[0]).text
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("day", range(3))
 def test_the_film_follows_the_log(results, case, day):
     whole = film.film_of(results._run, case, day)
@@ -194,6 +195,7 @@ def test_no_pit_is_dropped_in_silence(run):
     assert "the first 24 of 30 pits" in floor(30).text
 
 
+@pytest.mark.long
 def test_the_headline_names_what_the_best_case_costs(run):
     table = {"seats": 2, "cost_per_hour": 200}
     scenario = one_table("prime", table, count=0, arrivals="12/h", stay="20min", patience=0)
@@ -231,6 +233,7 @@ def test_an_axis_of_time_is_on_the_clock(opening, labels):
     assert ",".join(label for _, label in ticks) == labels
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("days", [1, 2])
 @pytest.mark.parametrize("length", ["30h", "3d"])
 def test_a_floor_of_several_days_has_a_report(run, length, days):
@@ -246,6 +249,7 @@ def test_tables_that_stay_open_after_the_last_guest_have_hours_of_their_own(run)
     assert taken == ["100", "100", "0", "0", "0"] and profit[2:] == ["\u221250"] * 3
 
 
+@pytest.mark.long
 def test_a_case_that_empties_its_queue_by_its_prices_is_not_held_up_as_better(run):
     scenario = one_table("prime", {"seats": 2}, count=0, arrivals="12/h", stay="20min", patience=0)
     sweep = {"duration": "4h", "sweep": {"tables.t.min_bet": [10, 50]}}

@@ -40,6 +40,7 @@ def test_the_period_is_named(run, duration, players, over, each):
     assert re.search(f"Over {over} .* {each}, against", repr(run(scenario, replications=12)))
 
 
+@pytest.mark.long
 def test_a_week_is_nowhere_a_day(run, cli):
     scenario = one_table("prime", {"cost_per_hour": 1}, arrivals="0.1/h", rounds=20)
     scenario |= {"duration": "7d", "house": {"bankroll": 100}, "sweep": {"players.p.stake": [5, 9]}}
@@ -70,6 +71,7 @@ def test_none_and_all_come_with_their_count(run):
     assert re.search("Priced out +none in 16 visits", text) and " 0.0%" not in text
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(("replications", "count"), [(8, 7), (2, 0)])
 def test_full_tables_get_no_band_that_reaches_far_down(run, replications, count):
     scenario = one_table("prime", {"seats": 6}, count=count, arrivals="90/h", bankroll=10**6)

@@ -86,6 +86,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
+@pytest.mark.long
 @settings(max_examples=600)
 @given(TEXT)
 def test_values(text):
@@ -102,6 +103,7 @@ def test_values(text):
             assert parse(text) >= 0
 
 
+@pytest.mark.long
 @settings(max_examples=300)
 @given(
     st.sampled_from(SCENARIOS).flatmap(lambda file: spliced(file.read_text()))
@@ -112,6 +114,7 @@ def test_scenario_text(folder, content):
     loads_or_refuses(load_scenario, folder / "s.yaml")
 
 
+@pytest.mark.long
 @settings(max_examples=600)
 @given(st.sampled_from(list(PARSED)), st.data())
 def test_any_value_in_any_place(file, data):
@@ -129,6 +132,7 @@ def test_any_value_in_any_place(file, data):
     loads_or_refuses(load_scenario if file in SCENARIOS else load_game, tree)
 
 
+@pytest.mark.long
 @settings(max_examples=400)
 @given(spliced(HEADED) | st.binary(max_size=20), spliced(RATES) | TEXT.map(str.encode))
 def test_csv_files(folder, strips, rates):

@@ -50,6 +50,7 @@ SAVED_AS = {
 }
 
 
+@pytest.mark.long_after(3)
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_a_file_as_people_save_it(way, write, run):
     clean, other = run(write("clean.yaml", CLEAN)), run(write("other.yaml", SAVED_AS[way]))

@@ -187,6 +187,7 @@ def test_an_inventory_under_a_heading_with_paces_as_times(workbook):
     assert [pit["pace"] for pit in case.definition["tables"].values()] == ["45s", "60s"]
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("names", "suffix"),
     [

@@ -7,6 +7,7 @@ from casino.scenario.loading import load_scenario
 from casino.scenario.workload import workload
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize("name", ["classic", "friday_night", "saturday", "gamblers_ruin"])
 def test_the_expected_work_is_of_the_right_size(run, name):
     expected = workload(load_scenario(name).cases[0])
@@ -19,6 +20,7 @@ def red(table=None, **players):
     return one_table("european_roulette", table, bets="red", **players)
 
 
+@pytest.mark.long_after(8)
 @pytest.mark.parametrize(
     "scenario",
     [

@@ -36,6 +36,7 @@ def staff(cli, write):
     return staff
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("limit", [0.025, 0.1])
 def test_steady_arrivals_get_the_count_of_erlang_b(staff, limit):
     due = next(seats for seats in range(20) if erlang_b(5, seats) <= limit)
@@ -47,6 +48,7 @@ def test_steady_arrivals_get_the_count_of_erlang_b(staff, limit):
     assert found["gain"]["expected_profit_cents"]["value"] == pytest.approx(100 * saved)
 
 
+@pytest.mark.long
 def test_tables_that_pay_for_themselves_are_opened_beyond_the_limit(staff):
     """A taken seat earns $600 an hour. At the best count, one more earns under its cost."""
     profits = {seats: 600 * 5 * (1 - erlang_b(5, seats)) - 80 * seats for seats in range(20)}
@@ -86,6 +88,7 @@ def test_a_guest_who_finds_the_game_closed_is_turned_away(staff):
     ]
 
 
+@pytest.mark.long
 def test_workers_change_nothing(staff):
     one, two = (staff(steady(), "--replications", 9, "--json", "--workers", n).json for n in (1, 2))
     assert one == two

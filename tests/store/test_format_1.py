@@ -38,6 +38,7 @@ def test_its_seed_still_gives_the_golden_log(run):
         pd.testing.assert_frame_equal(new[shared], old[shared], check_exact=True)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "command",
     [
@@ -67,6 +68,7 @@ def test_it_does_without_found_closed():
         results.players(found_closed=True)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lost", ["players/000000*", "runs/000003*", "hours/00000[012]*"])
 def test_a_repair_keeps_its_columns(cli, lost):
     folder = Path(shutil.copytree(STORED, "old"))

@@ -21,6 +21,7 @@ def folder(version):
     return DATA / f"run_format_{version}"
 
 
+@pytest.mark.long_after(5)
 @pytest.mark.parametrize("table", TABLES[:-1])
 def test_it_opens_whole(folder, table):
     stored = pd.read_parquet(folder / table)
@@ -37,6 +38,7 @@ def test_its_seed_still_gives_its_rows(run, version, folder):
         pd.testing.assert_frame_equal(new[list(old)], old, rtol=1e-8)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "command", ["audit", "report", "export --to csv", "replay --replication 0 --no-report"]
 )

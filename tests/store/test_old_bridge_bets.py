@@ -9,6 +9,7 @@ from test_migrations import as_format_2
 import casino
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("stored", "played"),
     [

@@ -97,6 +97,7 @@ def as_stored(value):
     return list(map(as_stored, value)) if isinstance(value, list) else str(value)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_it_is_audited_and_replayed_as_it_was_meant(cli, tmp_path, name):
     old, meant = SPELLINGS[name]

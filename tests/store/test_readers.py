@@ -51,6 +51,7 @@ def test_a_run(folder, reader):
         assert_same(READERS[reader](folder / table), logged[table] + unlogged[table])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("reader", READERS)
 def test_numbers_of_every_width_in_every_column(tmp_path, reader):
     random, rows = np.random.default_rng(1), 300

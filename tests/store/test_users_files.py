@@ -84,6 +84,7 @@ def another_way_to(file, name, chance):
     return paths.get(way, Path(name))
 
 
+@pytest.mark.long_after(1)
 @posix
 @pytest.mark.parametrize(("command", "endings", "inputs"), WRITERS, ids=[w[0] for w in WRITERS])
 def test_no_command_changes_a_file_that_it_did_not_write(project, cli, command, endings, inputs):
@@ -109,6 +110,7 @@ def test_no_command_changes_a_file_that_it_did_not_write(project, cli, command, 
             assert contents() == before
 
 
+@pytest.mark.long_after(1)
 @posix
 @pytest.mark.parametrize(
     "command",
@@ -135,6 +137,7 @@ def test_no_command_changes_a_folder_that_it_did_not_write(project, cli, write, 
         assert contents() == before
 
 
+@pytest.mark.long_after(3)
 @pytest.mark.parametrize(("command", "endings", "inputs"), WRITERS, ids=[w[0] for w in WRITERS])
 def test_its_own_file_is_replaced_until_somebody_changes_it(project, cli, command, endings, inputs):
     file = Path("new", "out" + endings[0])
@@ -207,6 +210,7 @@ def test_where_the_sources_lie_is_no_part_of_a_runs_identity(project, cli):
     assert cli(*RUN, *moved, "--no-report", "--resume").status == 0
 
 
+@pytest.mark.long
 def test_the_report_of_an_earlier_release_needs_overwrite_once(cli, write):
     shutil.copytree(DATA / "run_format_2", "old")
     write("old/report.html", "as it was written then")
@@ -292,6 +296,7 @@ def test_a_folder_of_hidden_files_is_not_taken_for_a_run(project, cli, write, na
     assert cli(*RUN, "--overwrite").status == 2 and contents() == before
 
 
+@pytest.mark.long
 def test_a_report_leaves_an_edited_figure_even_after_the_run_has_moved(project, cli, monkeypatch):
     cli(*RUN)
     Path("day").rename("moved")

@@ -42,6 +42,7 @@ def edge(cli, *options):
     return float(cli("odds", "blackjack", "--json", *options).json["bets"]["hand"]["edge"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("file", ["basic.csv", "basic.xlsx"])
 def test_a_written_chart_reads_back_as_basic_strategy(cli, file):
     assert (
@@ -49,6 +50,7 @@ def test_a_written_chart_reads_back_as_basic_strategy(cli, file):
     )
 
 
+@pytest.mark.long
 def test_a_chart_as_people_type_it(cli, write):
     assert edge(cli, "--play", write("mine.csv", TYPED)) == edge(cli)
 
@@ -61,6 +63,7 @@ def test_an_edited_chart_is_not_written_over(cli, write):
     assert edge(cli, "--chart", "new.xlsx") == edge(cli, "--chart", "new.xlsx")
 
 
+@pytest.mark.long
 def test_a_picture(cli):
     assert cli("odds", "blackjack", "--chart", "chart.png", "--plot", "odds.png").status == 0
     assert all(Path(name).read_bytes().startswith(b"\x89PNG") for name in ("chart.png", "odds.png"))

@@ -35,17 +35,20 @@ def published_chart(soft_17, double_after_split):
     return {(row, up): plays(row, up) for row in ROWS for up in UPCARDS}
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize(("rules", "edge", "sd"), FIGURES["infinite"])
 def test_infinite_decks_to_six_figures(rules, edge, sd):
     hand = casino.odds({"kind": "blackjack", **rules}).bets["hand"]
     assert (round(100 * float(hand.edge), 6), round(hand.sd, 6)) == (edge, sd)
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(("rules", "with_the_chart", "at_best"), FIGURES["finite"])
 def test_a_real_shoe_lies_between_the_two_figures(rules, with_the_chart, at_best):
     assert at_best - 0.002 <= 100 * blackjack(**rules).bets[0].edge <= with_the_chart + 0.002
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("rules", "edge", "_"), [FIGURES["finite"][at] for at in (0, 4, 18, 22)])
 def test_the_published_chart_gives_the_published_edge(rules, edge, _):
     """So resplits are exact, even from a single deck."""
@@ -54,6 +57,7 @@ def test_the_published_chart_gives_the_published_edge(rules, edge, _):
     assert 100 * float(found.edge) == pytest.approx(edge, abs=2e-6)
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize(
     ("decks", "soft_17", "splits_double"),
     [(6, "stand", True), (8, "stand", True), (4, "hit", True), (6, "hit", True), (8, "hit", False)],
@@ -82,6 +86,7 @@ def test_the_side_bets(decks, pairs, three):
     ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("rules", "way"),
     [
@@ -111,6 +116,7 @@ def test_real_dealing_from_fresh_shoes_gives_the_exact_odds(rules, way):
         assert_near(seen.sd**2, exact.sd**2, fourth - exact.sd**4, rounds)
 
 
+@pytest.mark.long
 def test_the_deviation_and_the_covariance_between_seats(run):
     scenario = one_table("blackjack", count=2, rounds=60_000, bankroll=10**6)
     results = run(scenario, engine="fast")
@@ -126,6 +132,7 @@ def test_the_deviation_and_the_covariance_between_seats(run):
     assert (luck.sd / 1000) ** 2 / len(seats) == pytest.approx(2 * 1.154**2 + 2 * 0.48, rel=0.01)
 
 
+@pytest.mark.long
 def test_a_counter_gains_about_what_the_reference_found(run):
     stake = {"strategy": "hi_lo", "base": 10, "ramp": {1: 2, 2: 4, 3: 8, 4: 12}}
     scenario = one_table("blackjack", stake=stake, play="hi_lo", rounds=10_000, bankroll=10**7)

@@ -86,6 +86,7 @@ def test_a_hand(monkeypatch, rules, cards, outcome, stake, payout):
     assert deal(monkeypatch, cards, rules) == [(outcome, stake, payout)]
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize(
     ("players", "cards", "outcome"),
     [
@@ -252,6 +253,7 @@ def blackjack_floor(number):
     }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("number", range(15))
 def test_the_calendar_gives_the_rows_of_simpy_and_the_audit_passes(run, number):
     slow, fast = (
@@ -265,6 +267,7 @@ def test_the_calendar_gives_the_rows_of_simpy_and_the_audit_passes(run, number):
     )
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("rule", "value"),
     [

@@ -153,12 +153,14 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.long_after(9)
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_gives_the_same_chart(layout):
     assert read(as_csv(LAYOUTS[layout])) == CHART
     assert read(as_workbook(Chart=LAYOUTS[layout])) == CHART
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("surrender", "against_ten", "edge"), [("none", "Sr", 0.00406), ("late", "Rs", 0.00332)]
 )

@@ -28,6 +28,7 @@ SEATS, SUITS = ("north", "east", "south", "west"), ("spades", "hearts", "diamond
 DEALS = 200_000
 
 
+@pytest.mark.long_after(7)
 @pytest.mark.parametrize("figure", FIGURES, ids=lambda figure: figure["name"])
 def test_reference_figures(figure):
     script = f"{figure.get('predeal', '')}\ncondition {figure['condition']}"
@@ -125,6 +126,7 @@ def joined(draw, parts):
     return f"({a} {operator} {b})", lambda deal: int(OPERATORS[operator](f(deal), g(deal)))
 
 
+@pytest.mark.long
 @settings(max_examples=60)
 @given(*[st.recursive(counts(), joined, max_leaves=8)] * 2)
 def test_random_expressions_against_brute_force(condition, measure):
@@ -163,6 +165,7 @@ def test_every_given_counts(cli):
     assert cli("bridge", "odds", "hascard(east, KS)", *given, "--json").json["exact"] == "12/13"
 
 
+@pytest.mark.long_after(4)
 @pytest.mark.parametrize(
     ("text", "value"),
     [
@@ -192,6 +195,7 @@ SCRIPTS = [
 ]
 
 
+@pytest.mark.outside
 @pytest.mark.skipif(not DEALER, reason="the program dealer is not installed")
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_frequencies_agree_with_dealer(script):
@@ -208,6 +212,7 @@ def test_frequencies_agree_with_dealer(script):
         assert_near((their - our) / 500_000, 0, 2 * share * (1 - share), 500_000)
 
 
+@pytest.mark.long_after(8)
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -34,6 +34,7 @@ def dealer_prints(script):
     return subprocess.run([DEALER, "-s", "1"], input=script, text=True, capture_output=True).stdout
 
 
+@pytest.mark.long_after(4)
 @pytest.mark.parametrize(
     ("text", "meant", "chance"),
     [
@@ -87,6 +88,7 @@ DOUBTS = [
 ]
 
 
+@pytest.mark.long_after(6)
 @pytest.mark.parametrize(("text", "cause"), DOUBTS)
 def test_each_kind_of_doubt_is_refused_at_its_line(text, cause, cli):
     Path("s.dl").write_text(f"# a remark\n\n{text}\n")
@@ -103,6 +105,7 @@ def test_a_doubt_is_refused_wherever_a_condition_is_read(cli):
         casino.odds({"kind": "bridge", "when": text})
 
 
+@pytest.mark.outside
 @needs_dealer
 @pytest.mark.parametrize(
     "text", [text for text, _ in DOUBTS[2:] if "==" not in text or "(4" in text]
@@ -114,6 +117,7 @@ def test_a_doubt_spelled_out_means_what_dealer_makes_of_it(text):
     assert_share(int(met), 50_000, exact(spelled_out(text, Where("test"))))
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize(
     ("text", "same"),
     [
@@ -185,6 +189,7 @@ def test_kaplan_rubens_values(hand, value, spades):
     assert exact(f"cccc(north) == {value} and quality(north, spades) == {spades}", north=hand) == 1
 
 
+@pytest.mark.outside
 @needs_dealer
 @pytest.mark.parametrize("length", range(14))
 def test_every_holding_is_valued_as_dealer_values_it(length):
@@ -210,6 +215,7 @@ def test_every_holding_is_valued_as_dealer_values_it(length):
         ]
 
 
+@pytest.mark.outside
 @needs_dealer
 @pytest.mark.parametrize(
     "script",
@@ -227,6 +233,7 @@ def test_chances_agree_with_dealer(script):
         assert_share(met, deals, Fraction(ours.exact))
 
 
+@pytest.mark.long
 def test_shortness_in_the_suit_that_was_opened_is_counted_exactly():
     script = """ws = spades(west) wh = hearts(west) wd = diamonds(west) wc = clubs(west)
     inS = ws >= 5 and ws >= wh and ws >= wd and ws >= wc
@@ -242,6 +249,7 @@ def test_shortness_in_the_suit_that_was_opened_is_counted_exactly():
     assert_share(found.met, found.deals, Fraction(found.exact))
 
 
+@pytest.mark.long
 def test_a_count_that_is_too_large_is_given_up_before_its_long_step(monkeypatch):
     begun, long_work = [], counting.long_work
 

@@ -182,6 +182,7 @@ def test_a_commission_up_front_is_added_to_the_amount(monkeypatch):
     assert [row["initial_cents"] for row in rows["wagers"]] == [2100, 2100, 3100]
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     "name", ["pass_3-4-5x", "dont_lay_to_win_3-4-5x", "pass_2x", "dont_lay_to_win_10x"]
 )

@@ -56,6 +56,7 @@ def test_any_commission_comes_off_the_bankers_win():
     assert game_with(pays={"banker": "389 to 400"}).bets[0] == banker
 
 
+@pytest.mark.long
 def test_one_deck_is_counted_as_its_rule_plays():
     counted = baccarat.coup_chances(1, True)
     assert counted == outcome_chances(lambda chance: baccarat.rule(chance, 1, True))

@@ -282,6 +282,7 @@ def test_a_python_game_with_a_loop_is_simulated(run, tmp_path):
         run({**one_table("g", stake=1, rounds=5), "games": {"g": game}})
 
 
+@pytest.mark.long
 def test_the_players_side_of_a_sweep(run):
     scenario = one_table("european_roulette", count=5, bankroll=20, stake=1, bets="red", rounds=80)
     results = run({**scenario, "sweep": {"players.p.stake": [1, 5]}}, replications=40)

@@ -201,6 +201,7 @@ def test_bags_against_brute_force():
     assert casino.odds(casino.Game("balls", rule, {"none": {}})).outcomes == expected
 
 
+@pytest.mark.long
 def test_baccarats_quick_count_is_that_of_its_rule_in_the_same_order():
     assert list(punto_banco.coup_chances().items()) == list(
         outcome_chances(punto_banco.rule).items()

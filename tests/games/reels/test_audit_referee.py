@@ -128,6 +128,7 @@ WAYS = {
 }  # fmt: skip
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("source", ["orchard", "lighthouse", WAYS], ids=["one", "lines", "ways"])
 def test_it_agrees_with_the_spinning_code(source):
     game = load_game(source)

@@ -19,6 +19,7 @@ def logged(stops):
     return "-".join(str(stop + 1) for stop in stops)
 
 
+@pytest.mark.long
 @settings(max_examples=250, suppress_health_check=list(HealthCheck))
 @given(machines())
 def test_random_combinations_against_brute_force(machine):
@@ -112,6 +113,7 @@ MIXED = pytest.mark.parametrize(
 )
 
 
+@pytest.mark.long
 @MIXED
 def test_both_engines_agree_and_the_audit_passes(machine, run):
     scenario = one_table("g", count=4, rounds=2000, stake="0.37", bankroll=5000)
@@ -126,6 +128,7 @@ def test_both_engines_agree_and_the_audit_passes(machine, run):
     assert (found.fault, found.wagers) == (None, 8000)
 
 
+@pytest.mark.long
 @MIXED
 def test_the_compiled_referee_and_scan_agree_with_plain_python(machine, monkeypatch):
     found = []
@@ -199,6 +202,7 @@ def test_a_cascade_too_large_to_scan_has_a_simulated_return(run, monkeypatch):
     assert "The return of g is simulated" in repr(results)
 
 
+@pytest.mark.long
 def test_the_odds_of_a_night_with_a_cap_and_free_spins():
     machine = BASE | {"direction": "left", "wild_multipliers": "highest", "cost": 3}
     machine["strips"] = [strip[:12] for strip in STRIPS]
@@ -209,6 +213,7 @@ def test_the_odds_of_a_night_with_a_cap_and_free_spins():
     assert found == pytest.approx(1 - 6 * (means[1] - means[0]), abs=1e-7)
 
 
+@pytest.mark.long_after(2)
 @pytest.mark.parametrize("cap", [1000, 3000, 10_000, 100_000, "1e9x"])
 def test_a_high_cap_takes_almost_nothing_and_adds_nothing(cap):
     whole, cut = (casino.odds("lighthouse", set=s).bets["spin"] for s in ({}, {"max_win": cap}))

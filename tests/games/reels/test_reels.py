@@ -95,6 +95,7 @@ def assert_matches(game, bet, spins):
         assert bet.returns[result_of(game, "-".join(str(stop + 1) for stop in stops))] == credits
 
 
+@pytest.mark.long
 @settings(max_examples=150)
 @given(video_machines())
 def test_video_machines_against_brute_force(machine):
@@ -102,6 +103,7 @@ def test_video_machines_against_brute_force(machine):
     assert_matches(game, game.bets[0], {stops: brute_force_spin(machine, stops) for stops in every})
 
 
+@pytest.mark.long
 @given(
     st.lists(
         st.dictionaries(st.sampled_from(["a", "b", "c", "a+c"]), st.integers(1, 3), min_size=1),

@@ -123,6 +123,7 @@ def test_a_hand_pays_its_best_listed_reading():
     assert both_readings("Jh Js Jc Jd 2d", {"two_pair": 1}, False) == {"nothing"}
 
 
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize("wild", [False, True])
 def test_the_counting_and_the_referee_agree_on_every_reading(wild):
     hands = []
