@@ -154,6 +154,7 @@ def test_rounding_counts_in_the_expected_win(run):
     assert not row.cautions
 
 
+@pytest.mark.long
 def test_a_week_has_one_expected_profit_and_no_impossible_end(run):
     results = run("regional_week", replications=3, log=0)
     stored, (summary,) = results._run, results._facts.summaries

@@ -57,7 +57,7 @@ def test_a_family_with_no_hooks_has_true_odds(kind):
     [
         ({"target_edge": "5%"}, "no one pay sets the edge of six"),
         ({"par": "par.csv"}, "no PAR sheet"),
-        ({"chart": "chart.csv"}, "no decisions to set at six"),
+        ({"chart": "chart.csv"}, "none to set at six"),
     ],
 )
 def test_what_needs_a_hook_is_refused(kind, option, refusal):

@@ -44,6 +44,7 @@ def test_all_five_tables_are_as_released(engine, part):
         assert not changed_tables(engine, *FLOORS[number]), f"floor {number}"
 
 
+@pytest.mark.long
 def test_the_window_kernel_gives_the_released_rows_where_it_fits():
     fitting = [floor for floor in FLOORS if fits_windows(load_scenario(floor[0]).cases[0])]
     assert fitting

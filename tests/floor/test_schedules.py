@@ -19,7 +19,7 @@ def events(rows, *kinds):
     ]
 
 
-@pytest.mark.long_after(1)
+@pytest.mark.long
 @pytest.mark.parametrize("first", range(0, 120, 30))
 def test_a_week_gives_the_rows_of_the_floor_on_the_calendar(first):
     for number in range(first, first + 30):

@@ -57,7 +57,7 @@ def test_the_published_chart_gives_the_published_edge(rules, edge, _):
     assert 100 * float(found.edge) == pytest.approx(edge, abs=2e-6)
 
 
-@pytest.mark.long_after(2)
+@pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("decks", "soft_17", "splits_double"),
     [(6, "stand", True), (8, "stand", True), (4, "hit", True), (6, "hit", True), (8, "hit", False)],

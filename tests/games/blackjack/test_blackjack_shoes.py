@@ -46,6 +46,7 @@ def deal(monkeypatch, cards, rules=(), **players):
 EUROPEAN, SURRENDER = {"hole_card": "european"}, {"surrender": True}
 
 
+@pytest.mark.long_after(3)
 @pytest.mark.parametrize(
     ("rules", "cards", "outcome", "stake", "payout"),
     [

@@ -165,6 +165,7 @@ def test_every_split_of_a_par_sheet_adds_up_to_the_return(machine):
     assert [sum(row[at] for row in rows["Win sizes"]) for at in (2, 4)] == pytest.approx([1, rtp])
 
 
+@pytest.mark.long
 def test_win_sizes_against_brute_force():
     machine = {**BASE, "direction": "left", "wild_multipliers": "highest", "cost": 3}
     machine = {**machine, "strips": [strip[:11] for strip in machine["strips"]]}
