@@ -19,7 +19,7 @@ import numpy as np
 from known_truths import KNOWN, Known
 from scipy.stats import binom
 
-from casino.analysis.comparison import COUNTS, compare
+from casino.analysis.comparison import compare
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import group_figures
 from casino.analysis.pits import pit_figures
@@ -87,10 +87,7 @@ def runs_of(scenario: Scenario, size: int, runs: int) -> Iterator[Played]:
 def figures_of(run: Run, wanted: Collection[str]) -> dict[str, Estimate]:
     """Return the figures that users see, in dollars, from the reducers that `wanted` needs."""
     if len(run.replications) > 1:
-        found = {}
-        for each in compare(run):
-            unit = "" if each.measure in COUNTS else "_cents"
-            found[f"compare.{each.measure}{unit}"] = each.estimate
+        found = {f"compare.{each.key}": each.estimate for each in compare(run)}
     else:
         summary = summarise(run, 0)
         found = {

@@ -37,6 +37,11 @@ class Difference:
     replications: int
 
     @property
+    def key(self) -> str:
+        """Return the measure's name with its unit, as in JSON."""
+        return self.measure if self.measure in COUNTS else f"{self.measure}_cents"
+
+    @property
     def is_clear(self) -> bool:
         return self.estimate.low > 0 or self.estimate.high < 0
 

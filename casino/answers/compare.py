@@ -71,8 +71,7 @@ def answer(facts: Facts, base: int) -> CompareAnswer:
     differences, scenario = facts.differences(base), facts.run.scenario
     cases = {c.number: {"case": c.number, "settings": dict(c.settings)} for c in scenario.cases}
     for each in differences:
-        key = each.measure if each.measure in COUNTS else f"{each.measure}_cents"
-        cases[each.case][key] = plain(each.estimate) | {
+        cases[each.case][each.key] = plain(each.estimate) | {
             "clear": each.is_clear,
             "replications_needed": each.needed,
             "verdict": _verdict(each),
