@@ -9,7 +9,9 @@ import numpy as np
 from casino.analysis.estimates import Estimate, Floats, Ratio, by_replication
 from casino.analysis.means import WHOLE_VISITS, means_of
 from casino.analysis.trust import Measure
-from casino.scenario.model import Case, Group, Pit
+from casino.scenario.group_model import Group
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
 from casino.store.reading import Run
 from casino.store.tables import Block

@@ -12,7 +12,8 @@ import numpy as np
 from casino.analysis.estimates import Ints
 from casino.analysis.pits import tables_used
 from casino.reading.values import DAY_MS
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.store.reading import Run
 from casino.store.tables import Block, select
 

@@ -11,7 +11,7 @@ from casino.analysis.means import WHOLE_VISITS, Means, means_of
 from casino.analysis.quantiles import QuantileSketch
 from casino.analysis.trust import Measure
 from casino.core.tallies import added_up
-from casino.scenario.model import Group
+from casino.scenario.group_model import Group
 from casino.store.reading import Run
 from casino.store.tables import Block
 

@@ -13,7 +13,8 @@ from casino.analysis.estimates import Estimate, Floats
 from casino.analysis.trust import Judgement, Measure, Names, Trust, conducts_in
 from casino.core.money import UNLIMITED
 from casino.exact.visit_means import Calculated, MeanVisit, mean_visit
-from casino.scenario.model import Case, Group
+from casino.scenario.group_model import Group
+from casino.scenario.model import Case
 from casino.store.reading import Run
 from casino.store.tables import Block, select
 

@@ -28,7 +28,8 @@ from casino.analysis.means import (
 from casino.analysis.trust import Measure
 from casino.core.money import UNLIMITED
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.store.reading import Run
 from casino.store.tables import Block, first_hour
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from casino.analysis.estimates import Floats, Ints
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
-from casino.scenario.model import Group
+from casino.scenario.group_model import Group
 from casino.store.reading import Run
 from casino.store.tables import Block, Labels
 

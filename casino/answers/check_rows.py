@@ -9,7 +9,9 @@ from typing import TypedDict, TypeVar
 from casino.exact.mean_loss import mean_loss_a_round
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
-from casino.scenario.model import Case, Choice, Group, Pit, Scenario
+from casino.scenario.group_model import Choice, Group
+from casino.scenario.model import Case, Scenario
+from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
 from casino.scenario.schedules import expected_arrivals
 from casino.wording.amounts import clock, dollars

@@ -9,7 +9,7 @@ from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Ints, Row, Rows, never
 from casino.auditing.sums import Accounts
-from casino.scenario.model import Pit
+from casino.scenario.pit_model import Pit
 
 
 class Chips:

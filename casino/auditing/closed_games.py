@@ -5,7 +5,7 @@ import numpy as np
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Flags, Ints, Rows, never
 from casino.core.money import MAX_CENTS, MILLION
-from casino.scenario.model import Choice, Group
+from casino.scenario.group_model import Choice, Group
 
 
 class ClosedGames:

@@ -12,7 +12,7 @@ from casino.analysis.luck import BetCodes
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Floats, Ints, Rows
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING
-from casino.scenario.model import Pit
+from casino.scenario.pit_model import Pit
 
 # Reaches add up as spreads do, but for this share of each. It allows for a count or a short pocket.
 DRIFT = 1 / 30

@@ -11,7 +11,8 @@ from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Playable
 from casino.games.referee import LayoutReferee, Referee
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 
 TIME_BITS = 42  # enough for the opening time of any shift
 

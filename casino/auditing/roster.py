@@ -10,7 +10,7 @@ from casino.auditing.rows import Batch, Ints
 from casino.auditing.sums import Timeline
 from casino.core.errors import quote
 from casino.reading.values import HOUR_MS
-from casino.scenario.model import Pit
+from casino.scenario.pit_model import Pit
 
 
 class Roster:

@@ -7,7 +7,8 @@ from casino.batch.shards import Stretch, compiling_seconds
 from casino.core.money import UNLIMITED
 from casino.engines.costs import LOADING_S
 from casino.reading.values import HOUR_MS
-from casino.scenario.model import Case, Pit, Scenario
+from casino.scenario.model import Case, Scenario
+from casino.scenario.pit_model import Pit
 from casino.scenario.workload import pit_workloads, workload
 from casino.wording import roughly
 from casino.wording.amounts import counted, duration

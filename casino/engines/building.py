@@ -31,8 +31,10 @@ from casino.floor.state import (
 )
 from casino.games.family import Bet, Playable
 from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.scenario.group_model import Choice, Group
 from casino.scenario.layouts import layout_record
-from casino.scenario.model import Case, Choice, Group, Pit, Progressive
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit, Progressive
 from casino.scenario.warm_up import hours_before
 
 Engine = TypeVar("Engine", bound=Floor)

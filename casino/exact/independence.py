@@ -16,7 +16,9 @@ from casino.exact.walks.betting import betting_of, returns_of
 from casino.exact.walks.cohorts import Players
 from casino.exact.walks.limits import VisitLimits
 from casino.floor.strategies import FLAT
-from casino.scenario.model import NO_LIMIT, Case, Choice, Group, Pit
+from casino.scenario.group_model import NO_LIMIT, Choice, Group
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 
 RARE_QUEUE = 1e-4  # the chance that any guest of a replication finds every seat taken
 TIME_IS_SHARED = "the number of rounds in their time depends on the other players"

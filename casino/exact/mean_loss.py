@@ -7,8 +7,8 @@ import numpy as np
 from casino.core.money import UNLIMITED, scale
 from casino.floor.layouts import Spread, plan_bets
 from casino.scenario.flat_stakes import seated_bases
+from casino.scenario.group_model import Choice, Group, place_names
 from casino.scenario.long_run import is_cut, loss_a_round, placings, spread_of
-from casino.scenario.model import Choice, Group, place_names
 
 MOST_POSITIONS = 2000  # for all of a group's stakes together
 RESTART = 1e-9

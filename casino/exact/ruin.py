@@ -27,7 +27,8 @@ from casino.exact.walks.refining import FIRST_ENDING, Solution
 from casino.exact.walks.walk import Gauge
 from casino.floor.stopping import REASONS
 from casino.floor.strategies import FLAT
-from casino.scenario.model import NO_LIMIT, Case, Group
+from casino.scenario.group_model import NO_LIMIT, Group
+from casino.scenario.model import Case
 
 EXACT_WORK = 3e9  # far more than a run's summary spends, since here it is the whole question
 

@@ -16,7 +16,8 @@ from casino.exact.walks.random_values import Floats, Ints
 from casino.exact.walks.refining import Solution
 from casino.exact.walks.walk import Gauge
 from casino.games.counting.returns import MOST_REMAINDERS
-from casino.scenario.model import Case, Group
+from casino.scenario.group_model import Group
+from casino.scenario.model import Case
 
 MOST_POINTS = 5000  # in `loss_by_round`
 

@@ -18,9 +18,11 @@ from casino.scenario.amounts import read_duration
 from casino.scenario.arrival_sheets import with_rates_inline
 from casino.scenario.choices import NOTHING
 from casino.scenario.code import Code, Loader
+from casino.scenario.group_model import Group
 from casino.scenario.groups import read_group
 from casino.scenario.jackpots import read_jackpot
-from casino.scenario.model import Case, Group, House, Pit, Progressive
+from casino.scenario.model import Case, House
+from casino.scenario.pit_model import Pit, Progressive
 from casino.scenario.schedules import Opening
 from casino.scenario.table_sheets import with_schedules_inline, with_tables_inline
 from casino.scenario.tables import read_pit

@@ -28,9 +28,10 @@ from casino.scenario.amounts import (
     wrong_total,
 )
 from casino.scenario.code import Code
+from casino.scenario.group_model import NO_LIMIT, Choice, Entries
 from casino.scenario.layouts import odds_without_line, read_layout
 from casino.scenario.long_run import shares_of_wagers
-from casino.scenario.model import NO_LIMIT, Choice, Entries, Pit
+from casino.scenario.pit_model import Pit
 from casino.scenario.playing import as_played, read_ramp, refuse_unused_play
 
 LEAVE = "leave"

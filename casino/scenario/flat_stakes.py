@@ -16,8 +16,8 @@ from casino.floor.stopping import is_priced_out
 from casino.floor.strategies import FLAT, flat_stake
 from casino.games.family import Bet
 from casino.reading.values import WEEK_MS
+from casino.scenario.group_model import Choice, Group
 from casino.scenario.long_run import is_cut, placings, plan_of
-from casino.scenario.model import Choice, Group
 from casino.scenario.schedules import Schedule
 
 BANDS = 200  # into which a distribution with more values than this is cut

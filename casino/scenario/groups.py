@@ -26,7 +26,8 @@ from casino.scenario.amounts import (
 )
 from casino.scenario.choices import NOTHING, GroupKeys, check_policy, read_choices
 from casino.scenario.code import Code
-from casino.scenario.model import NO_LIMIT, Choice, Group, Pit
+from casino.scenario.group_model import NO_LIMIT, Choice, Group
+from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
 from casino.scenario.schedules import Opening, expected_arrivals, read_schedule
 

@@ -8,7 +8,7 @@ from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import keys
 from casino.scenario.amounts import stated_share
-from casino.scenario.model import Progressive
+from casino.scenario.pit_model import Progressive
 
 
 def read_jackpot(node: Node) -> Progressive:

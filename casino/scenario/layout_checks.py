@@ -7,6 +7,7 @@ from casino.floor.layouts import plan_bets, wanted_on
 from casino.floor.strategies import BOLD
 from casino.games.rounds import FIRST_PHASE
 from casino.reading import limits
+from casino.scenario.group_model import Choice, Group, place_names
 from casino.scenario.long_run import (
     fullest_total,
     loss_a_round,
@@ -16,7 +17,6 @@ from casino.scenario.long_run import (
     typical_stake,
     usual_stake_of,
 )
-from casino.scenario.model import Choice, Group, place_names
 from casino.wording.amounts import dollars, percent
 
 

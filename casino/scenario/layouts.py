@@ -15,7 +15,8 @@ from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
-from casino.scenario.model import Entries, Entry, Pit, place_names
+from casino.scenario.group_model import Entries, Entry, place_names
+from casino.scenario.pit_model import Pit
 
 AMOUNT = "an amount, a multiple of the stake such as 2x, or max for odds"
 

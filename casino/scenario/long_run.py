@@ -14,8 +14,9 @@ from casino.floor.layouts import Spread, Stack, amount_of, plan_bets, usual_stak
 from casino.floor.stopping import Plan, lower_goal, margin_cents
 from casino.floor.strategies import FRACTION
 from casino.games.family import Bet, Playable
+from casino.scenario.group_model import Choice, Entries, Group
 from casino.scenario.layouts import layout_record
-from casino.scenario.model import Choice, Entries, Group, Pit
+from casino.scenario.pit_model import Pit
 
 Position = tuple[int, tuple[int, ...]]  # the table's phase, and the stages of one entry's bets
 

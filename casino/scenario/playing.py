@@ -9,7 +9,8 @@ from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario.amounts import small_share
-from casino.scenario.model import Choice, Pit
+from casino.scenario.group_model import Choice
+from casino.scenario.pit_model import Pit
 
 MOST_RAMP_MULTIPLE = 10_000
 

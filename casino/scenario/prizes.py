@@ -7,8 +7,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from casino.games.family import Bet, Playable, TooLargeToCount
+from casino.scenario.group_model import Choice
 from casino.scenario.long_run import placings
-from casino.scenario.model import Choice
 
 # A machine that is too large to count is taken to pay these prizes, in stakes, and each to make up
 # this share of its return. It is an assumption, on the wild side of the bundled machines.

@@ -12,7 +12,7 @@ from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario import jackpots
-from casino.scenario.model import Pit, PitWeek, Progressive
+from casino.scenario.pit_model import Pit, PitWeek, Progressive
 from casino.scenario.schedules import DailyHours, Opening, Schedule, read_schedule
 from casino.wording.amounts import clock, dollars, duration
 

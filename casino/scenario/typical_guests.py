@@ -15,8 +15,10 @@ from casino.core.money import UNLIMITED
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
 from casino.floor.stopping import PLAYING, door_reason
 from casino.floor.strategies import FLAT, Strategy
+from casino.scenario.group_model import Choice, Group
 from casino.scenario.long_run import plan_of
-from casino.scenario.model import Case, Choice, Group, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.scenario.prizes import Prizes, prizes_of
 
 MOST_POINTS = 12

@@ -10,7 +10,9 @@ from casino.floor.programme import Shift
 from casino.reading import limits, values
 from casino.reading.section import Section
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
-from casino.scenario.model import NO_LIMIT, Case, Choice, Group, Pit
+from casino.scenario.group_model import NO_LIMIT, Choice, Group
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.scenario.schedules import Opening, Schedule, expected_arrivals
 
 # A floor that starts empty lacks about exp(-t / T) of its guests after a time t, where T is the

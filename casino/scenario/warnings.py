@@ -14,8 +14,10 @@ from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
 from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
+from casino.scenario.group_model import Choice, Group
 from casino.scenario.long_run import plan_of, typical_stake
-from casino.scenario.model import Case, Choice, Group, Pit, Scenario
+from casino.scenario.model import Case, Scenario
+from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
 from casino.wording.amounts import dollars, duration, number, percent
 

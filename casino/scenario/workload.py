@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.money import UNLIMITED
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.scenario.prizes import prizes_of
 from casino.scenario.schedules import expected_arrivals
 from casino.scenario.typical_guests import Route, mean_open_ms, routes_of, typical_walks

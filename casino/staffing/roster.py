@@ -24,7 +24,8 @@ from casino.reading.tree import Node, option
 from casino.reading.values import HOUR_MS
 from casino.scenario.amounts import stated_share
 from casino.scenario.loading import given_settings, load_scenario, option_settings
-from casino.scenario.model import Case, Pit, Scenario
+from casino.scenario.model import Case, Scenario
+from casino.scenario.pit_model import Pit
 from casino.staffing.search import RosterSearch, usual_trials
 from casino.staffing.trials import (
     Counts,

@@ -13,7 +13,9 @@ from casino.analysis.trust.judgement import SIZES, Outcomes, outcomes_of
 from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, sitting_of
 from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
 from casino.games.family import TooLargeToCount
-from casino.scenario.model import Case, Choice, Group, Pit
+from casino.scenario.group_model import Choice, Group
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.scenario.prizes import prizes_of
 from casino.scenario.schedules import expected_arrivals
 from casino.scenario.typical_guests import Route, Walk, mean_open_ms, routes_of, typical_walks

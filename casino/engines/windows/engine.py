@@ -10,7 +10,8 @@ from casino.engines.windows.kernel import play_windows
 from casino.engines.windows.state import FlatPlay, PitWindow, Windows
 from casino.engines.windows.wagers import MODEST_CENTS
 from casino.floor.strategies import FLAT, flat_stake, least_stake
-from casino.scenario.model import Case, Group
+from casino.scenario.group_model import Group
+from casino.scenario.model import Case
 
 
 def play(case: Case, replications: range, sink: Sink, tick: Tick = no_tick) -> None:

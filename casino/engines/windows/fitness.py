@@ -4,7 +4,9 @@ from collections import Counter
 
 from casino.core.money import UNLIMITED
 from casino.games.family import BY_EDGE
-from casino.scenario.model import Case, Group, Pit
+from casino.scenario.group_model import Group
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 
 
 def fits_windows(case: Case) -> bool:

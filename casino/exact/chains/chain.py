@@ -19,8 +19,8 @@ from casino.floor.layouts import level_after, plan_bets, set_stake
 from casino.floor.stopping import PLAYING, REASONS, door_reason, lowest_balance, money_reason
 from casino.floor.strategies import BOLD, flat_stake, next_level, next_stake
 from casino.games.rounds import Payoff
+from casino.scenario.group_model import Choice, Group
 from casino.scenario.long_run import net_results, plan_of, spread_of
-from casino.scenario.model import Choice, Group
 
 MOST_STATES, MOST_MOVES = 200_000, 1_500_000
 ENDINGS = len(REASONS)

@@ -17,8 +17,8 @@ from casino.floor.strategies import BOLD, MARTINGALE, Staking, next_level, next_
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.games.rounds import Payoff
+from casino.scenario.group_model import Choice
 from casino.scenario.long_run import spread_of
-from casino.scenario.model import Choice
 
 EXACT = 0  # the resolution at which nothing is merged
 MOST_SHARES = 32  # a random share with no more values than this is followed value by value

@@ -24,8 +24,8 @@ from casino.floor.stopping import (
     margin_cents,
 )
 from casino.floor.strategies import FLAT, Staking
+from casino.scenario.group_model import NO_LIMIT
 from casino.scenario.long_run import usual_stake_of
-from casino.scenario.model import NO_LIMIT
 
 TOP = 2**51  # cents: the highest balance that is followed, so that floats hold each one exactly
 MOST_COHORTS = 128

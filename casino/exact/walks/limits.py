@@ -8,7 +8,7 @@ from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.exact.walks.random_values import Floats, chances_above, quantiles
 from casino.floor.stopping import CLOSING, ROUNDS, STAY, Reason
-from casino.scenario.model import NO_LIMIT
+from casino.scenario.group_model import NO_LIMIT
 
 RAREST_STAY = 1e-11  # stays that are longer than all but this share are cut there
 

@@ -13,7 +13,8 @@ from casino.report.chapters.chapter import Chapter, cut
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
 from casino.scenario.code import NOTED_KEYS
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.wording.amounts import counted, duration
 from casino.wording.text_table import TextTable
 

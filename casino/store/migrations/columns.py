@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from casino.games.family import BY_EDGE
-from casino.scenario.model import Case, Pit
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Pit
 from casino.store.manifest import Manifest, Part, file_hash
 from casino.store.migrations.manifest import NOT_STORED
 from casino.store.parts import parquet_writer

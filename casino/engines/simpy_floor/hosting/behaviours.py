@@ -23,7 +23,7 @@ from casino.floor.state import Player
 from casino.floor.stopping import CHOSE, PLAYING
 from casino.floor.warm_up import clock_ms
 from casino.games.rounds import Spot
-from casino.scenario.model import Entries
+from casino.scenario.group_model import Entries
 
 MOST_MOVES_AT_ONCE = 1000
 MOST_IDLE_ROUNDS = 100_000  # in a row, where nothing else would end the visit

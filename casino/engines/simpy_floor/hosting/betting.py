@@ -17,8 +17,8 @@ from casino.floor import visits
 from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Player, Preference
 from casino.games.family import Bet
+from casino.scenario.group_model import Choice, Entries, Entry, place_names
 from casino.scenario.layouts import find_layout_bet, layout_record, odds_without_line
-from casino.scenario.model import Choice, Entries, Entry, place_names
 
 
 def whole_cents(amount: object) -> int:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from casino.floor.layout_rounds import take_down
 from casino.floor.layouts import Stack
 from casino.floor.state import Floor, Player
-from casino.scenario.model import Entries, Entry
+from casino.scenario.group_model import Entries, Entry
 
 
 class StandingBets:
