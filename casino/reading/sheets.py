@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,63 +18,67 @@ from casino.reading.section import Key, Section
 from casino.reading.tree import Node
 from casino.reading.workbooks import Merge, Workbook
 
-Row = list[Node]
 FILE_KEYS = {
     "file": Key("A .csv or .xlsx file", required=True),
     "sheet": Key("Which of a workbook's sheets (the only one that holds a table)"),
 }
 WORKBOOKS, UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
 COMMENT = ("# ", "##")
-NOTES_TITLE = re.compile(r"(note|comment|remark|description)s?")
+
+
+@dataclass(frozen=True, slots=True)
+class SheetCell(Node):
+    """A cell's text and place. Its errors name the file, the line and the cell."""
+
+    value: str
+    column: int = 0  # counted from 0
+
+    @property
+    def words(self) -> str:
+        return words(self.value)
+
+    def error(self, cause: str) -> ScenarioError:
+        from openpyxl.utils import get_column_letter
+
+        name = f"{get_column_letter(self.column + 1)}{self.where.line}"
+        return ScenarioError(f"{cause} (cell {name})", self.where)
+
+
+Row = list[SheetCell]
 
 
 class Sheet(NamedTuple):
-    """Rows of equal width, without empty rows and columns, comments, or the titles above."""
+    """Rows of equal width, without empty rows and columns."""
 
     rows: list[Row]
-    titles: list[Node]
-    comments: list[Node]
+    remarks: Row  # the titles above the rows, and the comments
     delimiter: str  # empty for a workbook
 
+    def number(self, text: str) -> str:
+        """Return a number or an amount of dollars with any decimal comma made a point.
 
-class SheetTable(NamedTuple):
-    """A header and the rows under it."""
-
-    titles: Row  # all empty where there is no header
-    rows: list[Row]
-    above: list[Node]  # the text of each line above the header, and of each comment
-
-
-def find_table(
-    sheet: Sheet, is_header: Callable[[Row], bool], is_body: Callable[[Row], bool]
-) -> SheetTable:
-    """Return the table under whatever titles and remarks the sheet begins with.
-
-    The header is the last row that `is_header` before the first that `is_body`. A row that is both
-    counts as a header. Without a header, the table starts at the sheet's first row of several
-    cells, so that a faulty first row is never passed over as a title.
-    """
-    header = None
-    for at, row in enumerate(sheet.rows[: limits.ROWS_ABOVE]):
-        if is_header(row):
-            header = at
-        elif is_body(row):
-            break
-    if header is None:
-        titles = [replace(cell, value="") for cell in sheet.rows[0]]
-        return SheetTable(titles, sheet.rows, [*sheet.titles, *sheet.comments])
-    titles = sheet.rows[header]
-    rows = sheet.rows[header + 1 :]
-    used = [at for at, title in enumerate(titles) if title.value or any(r[at].value for r in rows)]
-    if len(used) < len(titles):
-        titles, *rows = ([row[at] for at in used] for row in (titles, *rows))
-    above = [replace(row[0], value=line_of(row)) for row in sheet.rows[:header]]
-    return SheetTable(titles, rows, [*sheet.titles, *above, *sheet.comments])
+        Unless commas divide the cells, 1,500 and 1.500 could mean either, and raise ValueError.
+        """
+        if grouped := re.match(r"[$ ]*[1-9]\d{0,2}[.,]\d{3}(?![\d.,])", text):
+            if self.delimiter == ",":
+                return text
+            raise ValueError(
+                f"{quote(grouped[0])} is ambiguous: write thousands without a mark, and give "
+                "decimals one digit more or fewer"
+            )
+        return re.sub(r"^([$ ]*\d*),(\d+)(?![\d.,])", r"\1.\2", text)
 
 
-def line_of(row: Row) -> str:
+@lru_cache(maxsize=4096)
+def words(text: str) -> str:
+    """Return text in the form in which titles are compared."""
+    return " ".join(fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", text)).split())
+
+
+def line_of(row: Sequence[SheetCell]) -> SheetCell:
     """Return a row as one text, in which merged cells count once."""
-    return " ".join(text for text, _ in groupby(str(cell.value) for cell in row if cell.value))
+    texts = groupby(cell.value for cell in row if cell.value)
+    return replace(row[0], value=" ".join(text for text, _ in texts))
 
 
 def names_a_sheet(node: Node) -> bool:
@@ -122,12 +127,9 @@ def _worksheet(book: Workbook, section: Section) -> str:
 
 
 def _tidied(lines: Lines, delimiter: str, file: str, merges: Sequence[Merge] = ()) -> Sheet:
-    def as_text(some: Lines) -> list[Node]:
-        return [Node(" ".join(row).strip(), Where(file, line)) for line, row in some]
-
     def as_row(line: int, row: list[str]) -> Row:
         where = Where(file, line)
-        return [Node(row[at] if at < len(row) else "", where) for at in used]
+        return [SheetCell(row[at] if at < len(row) else "", where, column=at) for at in used]
 
     lines = [(line, row) for line, row in lines if any(row)]
     comments = [(line, row) for line, row in lines if row[0].startswith(COMMENT)]
@@ -148,8 +150,8 @@ def _tidied(lines: Lines, delimiter: str, file: str, merges: Sequence[Merge] = (
     check_size(len(body), len(body) * len(used), top)
     if merges:
         body = _with_merges_filled(lines, top, used, merges)
-    rows = [as_row(line, row) for line, row in body]
-    return Sheet(rows, as_text(titles), as_text(comments), delimiter)
+    remarks = [SheetCell(" ".join(row).strip(), Where(file, n)) for n, row in titles + comments]
+    return Sheet([as_row(line, row) for line, row in body], remarks, delimiter)
 
 
 def _with_merges_filled(
@@ -174,40 +176,3 @@ def _with_merges_filled(
         for line in sorted(rows)
         if line >= top.line
     ]
-
-
-def words(cell: Node) -> str:
-    """Return a cell's text in the form in which titles are compared."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", str(cell.value))
-    return " ".join(fold(spaced).split())
-
-
-def column_name(titles: Row, at: int) -> str:
-    return f"the column {quote(str(titles[at].value))}" if titles[at].value else f"column {at + 1}"
-
-
-def find_column(wanted: Node, titles: Row) -> int:
-    """Return the position of the column with this title, or else with this number from 1."""
-    found = [at for at, title in enumerate(titles) if words(title) == words(wanted)]
-    if len(found) > 1:
-        raise wanted.error(f"two columns are titled {quote(wanted.text)}; give the number of one")
-    if found:
-        return found[0]
-    numbers = {str(at + 1): at for at in range(len(titles))}
-    by_title = {title.text: at for at, title in enumerate(titles) if title.value}
-    return wanted.one_of(numbers if wanted.text.isdecimal() else by_title or numbers, "column")
-
-
-def with_decimal_point(cell: Node, delimiter: str) -> str:
-    """Return a cell's text with any decimal comma made a point.
-
-    Unless commas divide the cells, 1,500 and 1.500 could mean either, and are refused.
-    """
-    if delimiter != "," and (number := re.match(r"[1-9]\d{0,2}[.,]\d{3}(?![\d.,])", cell.text)):
-        raise cell.error(
-            f"{quote(number[0])} is ambiguous: write thousands without a mark, and give decimals "
-            "one digit more or fewer"
-        )
-    if delimiter == "," and re.match(r"[1-9]\d{0,2},\d{3}(?!\d)", cell.text):
-        return cell.text
-    return re.sub(r"^(\d*),(\d+)(?![\d.,])", r"\1.\2", cell.text)

@@ -8,12 +8,13 @@ from fractions import Fraction
 
 from casino.core.errors import quote
 from casino.reading import sheets, values
+from casino.reading.columns import Column
 from casino.reading.section import Key, Section
-from casino.reading.sheets import words
-from casino.reading.tree import Node, gather
+from casino.reading.sheets import Row, SheetCell
+from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
 from casino.scenario import schedule_sheets
-from casino.scenario.schedule_sheets import TimedValue, Timetable, span_ms
+from casino.scenario.schedule_sheets import TimedValue, Timetable, converted, span_ms
 from casino.scenario.schedules import Opening
 from casino.scenario.sheet_remarks import SETTLE_UNIT, with_remarks
 from casino.scenario.sheet_times import RowDay
@@ -24,6 +25,7 @@ SHEET_KEYS = schedule_sheets.SHEET_KEYS | {
     "per": Key("The time that each number is for (what the title says)")
 }
 HINT_OF_UNIT = re.compile(rf"{GAPS}|(?<![a-z])(per|hourly|daily|weekly|{UNIT})\b|/")
+STATES_UNIT = re.compile("/|per|^0?$")  # of a cell. Nobody arrives at a rate of 0 in any unit
 # Clocks go forward and back early on a Sunday, so a record may lack or repeat these times.
 CLOCK_CHANGE = range(6 * DAY_MS, 6 * DAY_MS + 4 * HOUR_MS)
 
@@ -37,42 +39,37 @@ def with_rates_inline(node: Node, opening: Opening) -> Node:
         columns = _rate_columns(table)
         cells = table.cells(columns, joins_weekdays=True)
         is_record = span_ms(cells) >= WEEK_MS
-        title = table.titles[columns[0]]
+        title = columns[0].title
         if len(columns) > 1:  # these titles are days, and say nothing of the numbers
             title = replace(title, value="")
         unit = _unit(title, table, form, is_record)
-        rates: dict[str, str] = {}  # a long record repeats its numbers
-
-        def with_rate(cell: TimedValue) -> TimedValue:
-            if (text := cell.node.text) not in rates:
-                rates[text] = _rate(cell.node, title, unit, sheet.delimiter)
-            return cell._replace(node=Node(rates[text], cell.node.where))
-
-        # In a record, an empty cell was not counted.
-        counted = gather(with_rate, (cell for cell in cells if cell.node.value or not is_record))
-        cells = _weekly_means(cells, counted, table.times.row_ms) if is_record else counted
+        if unit == Unit() and not all(STATES_UNIT.search(cell.node.words) for cell in cells):
+            raise title.error(
+                "the rows are not an hour long, so each number may be its row's count or an hourly "
+                f"rate; put the unit in the title, or {SETTLE_UNIT}"
+            )
+        counted = converted(cells, lambda text: _rate(sheet.number(text), unit))
+        cells = _weekly_means(counted, table.times.row_ms) if is_record else counted
         return replace(node, value=table.by_time(cells, "0/h"))
 
 
-def _rate_columns(table: Timetable) -> list[int]:
-    units = {at: _unit_of(table.titles[at], table) for at in table.others}
-    known = [at for at, unit in units.items() if unit]
-    rates = [at for at in known if re.search(RATES, words(table.titles[at]))]
-    columns = table.choose("arrivals per hour", rates, known, table.numbers, table.others)
+def _rate_columns(table: Timetable) -> list[Column]:
+    units = {column: unit for column in table.others if (unit := _unit_of(column.title, table))}
+    rates = [column for column in units if re.search(RATES, column.title.words)]
+    columns = table.choose("arrivals per hour", rates, list(units), table.numbers, table.others)
     # Beside a title that gives its own unit, a column of words is one of notes.
-    unit = units[columns[0]]
-    notes = [at for at in table.others if at not in table.numbers] if unit and unit.time else []
-    table.refuse_unread(columns, harmless=notes)
+    notes = [column for column in table.others if column not in table.numbers]
+    table.refuse_unread(columns, harmless=notes if units.get(columns[0], Unit()).time else [])
     return columns
 
 
-def _unit_of(title: Node, table: Timetable) -> Unit | None:
+def _unit_of(title: SheetCell, table: Timetable) -> Unit | None:
     """Return a title's unit, or None unless it is understood and speaks of arrivals or a unit."""
-    unit = read_unit(words(title), table.times.row_ms)
-    return unit if unit != Unit() or re.search(ARRIVALS, words(title)) else None
+    unit = read_unit(title.words, table.times.row_ms)
+    return unit if unit != Unit() or re.search(ARRIVALS, title.words) else None
 
 
-def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit:
+def _unit(title: SheetCell, table: Timetable, form: Section, is_record: bool) -> Unit:
     """Return a column's unit, with no `time` if a number may be a row's count or an hourly rate."""
     own, row_ms = _unit_of(title, table), table.times.row_ms
     if "per" in form:
@@ -81,7 +78,7 @@ def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit
         if not (unit := Unit(form["per"].text.casefold())).time_ms:
             raise form["per"].error(f"{quote(unit.time)} is not a length of time, such as 15min")
         return unit
-    if title.value and not own and ("column" not in form or HINT_OF_UNIT.search(words(title))):
+    if title.value and not own and ("column" not in form or HINT_OF_UNIT.search(title.words)):
         raise title.error(
             f"the title {quote(title.text)} is not known. If the column counts arrivals, give it a "
             f"title such as 'arrivals per hour', or {SETTLE_UNIT}"
@@ -89,50 +86,42 @@ def _unit(title: Node, table: Timetable, form: Section, is_record: bool) -> Unit
     unit = with_remarks(own or Unit(), bool(title.value), table.remarks, row_ms)
     if unit.time or unit.is_gap:
         return unit
-    if re.search(RATES, words(title)) or (table.times.is_hourly and not is_record):
+    if re.search(RATES, title.words) or (table.times.is_hourly and not is_record):
         return Unit("h")
     return Unit(f"{row_ms // 1000}s") if is_record and row_ms else unit
 
 
-def _rate(cell: Node, title: Node, unit: Unit, delimiter: str) -> str:
+def _rate(text: str, unit: Unit) -> str:
     """Return a cell as the text of a rate. A unit in the cell itself beats the column's."""
-    text = sheets.with_decimal_point(cell, delimiter)
     if not re.search(r"\d", text):
-        raise cell.error(f"{quote(text)} is not a number; for no arrivals, write 0/h")
+        raise ValueError(f"{quote(text)} is not a number; for no arrivals, write 0/h")
     if not re.search("/|per", text.casefold()):
-        if not unit.time and not unit.is_gap and text != "0":
-            raise title.error(
-                "the rows are not an hour long, so each number may be its row's count or an hourly "
-                f"rate; put the unit in the title, or {SETTLE_UNIT}"
-            )
-        text = f"1/{_gap(cell, text, unit)}" if unit.is_gap else f"{text}/{unit.time or 'h'}"
-    replace(cell, value=text).read(values.rate)
+        text = f"1/{_gap(text, unit)}" if unit.is_gap else f"{text}/{unit.time or 'h'}"
+    values.rate(text)
     return text
 
 
-def _gap(cell: Node, text: str, unit: Unit) -> str:
-    if parts := re.fullmatch(r"(\d+):(\d\d):(\d\d)", text):
-        text = "{}h{}min{}s".format(*parts.groups())
-    elif ":" in text:
-        raise cell.error(f"the gap {quote(text)} is ambiguous; write it as 0:06:00 or 6min")
-    elif not text[-1].isalpha():
+def _gap(text: str, unit: Unit) -> str:
+    text = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2min\3s", text)
+    if ":" in text:
+        raise ValueError(f"the gap {quote(text)} is ambiguous; write it as 0:06:00 or 6min")
+    if not text[-1].isalpha():
         if not unit.time:
-            raise cell.error("this gap has no unit; put one in the title, as in 'gap (minutes)'")
+            raise ValueError("this gap has no unit; put one in the title, as in 'gap (minutes)'")
         text += unit.time
-    if not replace(cell, value=text).read(values.duration):
-        raise cell.error("a gap between arrivals must be above zero; for no arrivals, write 0/h")
+    if not values.duration(text):
+        raise ValueError("a gap between arrivals must be above zero; for no arrivals, write 0/h")
     return text
 
 
-def _weekly_means(
-    rows: list[TimedValue], counted: list[TimedValue], row_ms: int | None
-) -> list[TimedValue]:
-    """Return, for each weekday and time, the mean of its rows that are `counted`."""
+def _weekly_means(rows: list[TimedValue], row_ms: int | None) -> list[TimedValue]:
+    """Return, for each weekday and time, the mean of its rows. An empty cell was not counted."""
+    counted = [row for row in rows if row.node.value]
     rates = {text: values.rate(text) for text in {cell.node.text for cell in counted}}
     if not counted:
         raise rows[0].node.error("the value is missing")
     _refuse_uneven_record(rows, has_zeros=0 in rates.values())
-    by_time: dict[tuple[int, int | None], list[Node]] = defaultdict(list)
+    by_time: dict[tuple[int, int | None], Row] = defaultdict(list)
     for node, day, start_ms, end_ms in counted:
         length_ms = row_ms if end_ms is None else end_ms - start_ms
         by_time[(day.weekdays[0] * DAY_MS + start_ms) % WEEK_MS, length_ms].append(node)

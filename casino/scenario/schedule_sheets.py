@@ -1,14 +1,16 @@
 """Reads a sheet of times and values as a schedule, for one day or for a week."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from casino.core.errors import quote
-from casino.reading import sheets, weekdays
+from casino.reading import weekdays
+from casino.reading.columns import NOTES, TOTAL, Column, SheetTable, find_table, rewritten
 from casino.reading.section import Key, Section
-from casino.reading.sheets import Row, Sheet, SheetTable, words
+from casino.reading.sheets import Row, Sheet, SheetCell, line_of
 from casino.reading.tree import Node
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
@@ -23,20 +25,19 @@ SHEET_KEYS = {
     "times": Key("Whether each time is the start or the end of its row (what the title says)"),
 }
 NUMBER = re.compile(r"\$? ?[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?( ?[$%]| ?(/|per) ?\d*[a-z]+)?")
-TOTAL = re.compile(r"(grand )?totals?:?|sum")
 UNDER_TIME = r"-*|\W?(hh?:mm|yyyy).*|\(.*"  # the first cell of a header's second line
 # A column that has such a title, or such cells, changes what the values mean.
-QUALIFYING_TITLE = re.compile(r"units?|per|scale|minutes?|pit|game|date|day")
+QUALIFYING_TITLE = r"units?|per|scale|minutes?|pit|game|date|day"
 QUALIFIER = re.compile(rf"([a-z]+ ?)?{PER}|[ap]\.?m\.?")
 CLOCK_TIME = re.compile(r"\b(\d\d?:\d\d|\d\d? ?[ap]m|midnight|noon)\b")
 YEAR = re.compile(r"\b(19|20)\d\d\b")  # the time in a dated remark says when the sheet was made
-HARMLESS_TITLE = re.compile(f"{sheets.NOTES_TITLE.pattern}|{TOTAL.pattern}|shift")
+HARMLESS_TITLE = f"{NOTES}|{TOTAL}|shift"
 
 
 class TimedValue(NamedTuple):
     """One value of the sheet, and when it holds, from the midnight that begins its day."""
 
-    node: Node
+    node: SheetCell
     day: RowDay
     start_ms: int
     end_ms: int | None
@@ -46,89 +47,77 @@ class Timetable:
     """A sheet's rows of times. Of its `others` columns, those in `numbers` hold some number."""
 
     def __init__(self, sheet: Sheet, form: Section, opening: Opening) -> None:
-        self.titles, self.rows, self.remarks = _table_of(sheet)
+        self._table = table = _table_of(sheet)
+        self._form, self._opening, self.remarks = form, opening, table.remarks
         # Words that would be refused above the table are no safer beside a row.
-        notes = {str(cell.value): cell for row in self.rows for cell in row if _has_word(cell)}
-        asides = [*self.remarks, *notes.values()]
+        notes = {cell.value: cell for row in table.rows for cell in row if _has_word(cell)}
+        asides = [*table.remarks, *notes.values()]
         for aside in asides:
             refuse_scale(aside)
         roles = {"start": "start", "end": "end"}
         role = form["times"].one_of(roles, "kind of time") if "times" in form else None
-        self.times = Times(SheetTable(self.titles, self.rows, asides), role, opening)
-        self._form, self._opening = form, opening
-        self.others = [at for at in range(len(self.titles)) if at not in self.times.columns]
-        self.numbers = [at for at in self.others if any(_is_number(row[at]) for row in self.rows)]
+        self.times = Times(table, asides, role, opening)
+        self.others = [column for column in table.columns if column not in self.times.columns]
+        self.numbers = [column for column in self.others if any(map(_is_number, column.cells))]
         if "column" not in form:
-            for at in self.others[1:]:
-                self._refuse_cut_number(at, sheet.delimiter)
+            for column in self.others[1:]:
+                _refuse_cut_number(column, sheet.delimiter)
 
-    def _refuse_cut_number(self, at: int, delimiter: str) -> None:
-        """Refuse bare digits with no title, or among notes: they may end the number before."""
-        title = words(self.titles[at])
-        cut = [row[at] for row in self.rows if str(row[at].value).isdecimal()]
-        if cut and (not title or (delimiter == "," and sheets.NOTES_TITLE.fullmatch(title))):
-            raise cut[0].error(
-                "expected one column of values beside the times. Title each column, and in a file "
-                "divided by commas, write decimals with a point and no thousands comma"
-            )
-
-    def choose(self, usual_title: str, *candidates: list[int]) -> list[int]:
+    def choose(self, usual_title: str, *candidates: list[Column]) -> list[Column]:
         """Return the named column, or one for each day, or the first `candidates` with just one."""
         if "column" in self._form:
-            columns = [sheets.find_column(self._form["column"], self.titles)]
+            columns = [self._table.named(self._form["column"])]
             if columns[0] not in self.others:
                 raise self._form["column"].error("that column holds the times, not the values")
         else:
-            columns = [at for at in self.others if WHOLE_DAY.fullmatch(words(self.titles[at]))]
+            columns = [column for column in self.others if column.is_titled(WHOLE_DAY.pattern)]
             if len(columns) < 2:
                 columns = next((each for each in candidates if len(each) == 1), [])
         if not columns:
-            raise self.titles[0].error(
+            raise self._table.titles[0].error(
                 f"expected one column for {usual_title} beside the times. Give it that title, or "
                 "name it, as in {file: ..., column: ...}. Columns for days have titles such as "
                 "Mon-Fri and Sat"
             )
-        refuse_scale(self.titles[columns[0]])
+        refuse_scale(columns[0].title)
         return columns
 
-    def refuse_unread(self, columns: list[int], harmless: list[int]) -> None:
+    def refuse_unread(self, columns: list[Column], harmless: list[Column]) -> None:
         """Refuse any other column that may have been meant, or may change what these mean."""
-        row_numbers = [str(number + 1) for number in range(len(self.rows))]
-        for at in sorted(set(self.others) - set(columns)):
-            title, name = self.titles[at], sheets.column_name(self.titles, at)
-            cells = [str(row[at].value).casefold() for row in self.rows]
-            has_units = all(map(QUALIFIER.fullmatch, cells))
-            if (has_units or QUALIFYING_TITLE.fullmatch(words(title))) and "per" not in self._form:
-                raise title.error(
-                    f"{name} may change what the rows mean; remove it, and write each time and "
-                    "value in full, as in 2025-05-03 19:15 and 40/h"
+        row_numbers = [str(number + 1) for number in range(len(self._table.rows))]
+        for column in (column for column in self.others if column not in columns):
+            has_units = all(map(QUALIFIER.fullmatch, texts := column.texts))
+            if (has_units or column.is_titled(QUALIFYING_TITLE)) and "per" not in self._form:
+                raise column.error(
+                    "may change what the rows mean; remove it, and write each time and value in "
+                    "full, as in 2025-05-03 19:15 and 40/h"
                 )
-            is_idle = not any(cells) or (len(cells) > 2 and cells == row_numbers)
-            if is_idle or HARMLESS_TITLE.fullmatch(words(title)) or "column" in self._form:
+            is_idle = not any(texts) or (len(texts) > 2 and texts == row_numbers)
+            if is_idle or column.is_titled(HARMLESS_TITLE) or "column" in self._form:
                 continue
-            if len(columns) > 1 and at in self.numbers:
-                title.read(weekdays.weekday)  # which refuses a misspelt day
-            if at not in harmless:
-                raise title.error(
-                    f"{name} would not be read. If it does not matter, title it 'notes', or name "
-                    "the one that does, as in {file: ..., column: ...}"
+            if len(columns) > 1 and column in self.numbers:
+                column.title.read(weekdays.weekday)  # which refuses a misspelt day
+            if column not in harmless:
+                raise column.error(
+                    "would not be read. If it does not matter, title it 'notes', or name the one "
+                    "that does, as in {file: ..., column: ...}"
                 )
 
-    def cells(self, columns: list[int], joins_weekdays: bool) -> list[TimedValue]:
+    def cells(self, columns: list[Column], joins_weekdays: bool) -> list[TimedValue]:
         """Return the values of one column, or of one for each day, with their times.
 
         The times of a single day lose their weekday. With `joins_weekdays`, a night that names two
         weekdays is a single day too.
         """
-        periods, labels = self.times.periods, dict[str, Node]()
+        periods, labels = self.times.periods, dict[str, SheetCell]()
         if len(columns) > 1 and any(period.day for period in periods):
-            raise self.rows[0][0].error("both the rows and the columns name days; keep one of them")
+            raise columns[0].error("names a day, and so do the rows; keep one of them")
         written = []
-        for at in columns:
-            title = words(self.titles[at]).removesuffix(" 00:00:00") if len(columns) > 1 else ""
-            for row, period in zip(self.rows, periods, strict=True):
-                labels.setdefault(title or period.day, self.titles[at] if title else row[at])
-                written.append((row[at], title or period.day, period))
+        for column in columns:
+            title = column.title.words.removesuffix(" 00:00:00") if len(columns) > 1 else ""
+            for cell, period in zip(column.cells, periods, strict=True):
+                labels.setdefault(title or period.day, column.title if title else cell)
+                written.append((cell, title or period.day, period))
         meanings = read_days(labels)
         for days in meanings:
             cells = [TimedValue(node, days[day], *period[1:]) for node, day, period in written]
@@ -177,7 +166,7 @@ class Timetable:
         following = dict(pairwise([*sorted(starts), min(starts) + period_ms]))
         for ms, cell in starts.items():
             next_ms = following[ms]
-            steps[key(ms)] = replace(cell.node, key=key(ms))
+            steps[key(ms)] = replace(cell.node, value=cell.node.text, key=key(ms))
             if cell.end_ms is None:
                 self._refuse_missing_day(cell, ms, next_ms)
             elif (end_ms := ms + cell.end_ms - cell.start_ms) > next_ms:
@@ -201,6 +190,12 @@ class Timetable:
             )
 
 
+def converted(cells: list[TimedValue], parse: Callable[[str], str]) -> list[TimedValue]:
+    """Return the values as `parse` spells them for a scenario."""
+    nodes = rewritten([cell.node for cell in cells], parse)
+    return [cell._replace(node=node) for cell, node in zip(cells, nodes, strict=True)]
+
+
 def span_ms(cells: list[TimedValue]) -> int:
     """Return the time from the first dated value to the last."""
     times = [c.day.date.toordinal() * DAY_MS + c.start_ms for c in cells if c.day.date]
@@ -221,24 +216,28 @@ def _since_first_midnight(cells: list[TimedValue]) -> list[int]:
     return [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
 
 
+def _refuse_cut_number(column: Column, delimiter: str) -> None:
+    """Refuse bare digits with no title, or among notes: they may end the number before."""
+    cut = [cell for cell in column.cells if cell.value.isdecimal()]
+    if cut and (not column.title.value or (delimiter == "," and column.is_titled(NOTES))):
+        raise cut[0].error(
+            "expected one column of values beside the times. Title each column, and in a file "
+            "divided by commas, write decimals with a point and no thousands comma"
+        )
+
+
 def _table_of(sheet: Sheet) -> SheetTable:
     """Return the table without repeated headers or totals. Text under it joins the remarks."""
-    titles, rows, remarks = sheets.find_table(sheet, _titles_times, _is_body)
-    if not any(title.value for title in titles):
-        titles, rows, remarks = sheets.find_table(sheet, _is_text, _is_body)
-    header = [title.value for title in titles]
-    rows = [
-        row
-        for row in rows
-        if [cell.value for cell in row] != header
-        and not TOTAL.fullmatch(str(row[0].value).casefold())
-    ]
-    if rows and _is_text(rows[0]) and re.fullmatch(UNDER_TIME, words(rows[0][0])):
+    table = find_table(sheet, _titles_times, _is_body)
+    if not line_of(table.titles).value:
+        table = find_table(sheet, _is_text, _is_body)
+    titles, rows, remarks = table.titles, table.without_totals().rows, table.remarks
+    if rows and _is_text(rows[0]) and re.fullmatch(UNDER_TIME, rows[0][0].words):
         pairs = zip(titles, rows.pop(0), strict=True)
         titles = [replace(top, value=f"{top.value} {u.value}".strip(" -")) for top, u in pairs]
     while rows and _is_remark(rows[-1]):
         remark = rows.pop()[0]
-        if CLOCK_TIME.search(words(remark)) and not YEAR.search(words(remark)):
+        if CLOCK_TIME.search(remark.words) and not YEAR.search(remark.words):
             raise remark.error(
                 f"{quote(remark.text)} names a time, but is no row of the table; write the time "
                 "and its value in their own columns, or remove the line"
@@ -247,17 +246,17 @@ def _table_of(sheet: Sheet) -> SheetTable:
     if not rows:
         raise titles[0].error("the file has a header, but no rows of times")
     for line in remarks:
-        if not any(header) and (is_time(line) or CLOCK_TIME.match(words(line))):
+        if not line_of(titles).value and (is_time(line) or CLOCK_TIME.match(line.words)):
             raise line.error("this time has no value in a column of its own")
     return SheetTable(titles, rows, remarks)
 
 
-def _is_number(cell: Node) -> bool:
-    return bool(NUMBER.fullmatch(str(cell.value)))
+def _is_number(cell: SheetCell) -> bool:
+    return bool(NUMBER.fullmatch(cell.value))
 
 
-def _has_word(cell: Node) -> bool:
-    return bool(re.search(r"[^\W\d]{2}|[^ -~]", str(cell.value))) and not _is_number(cell)
+def _has_word(cell: SheetCell) -> bool:
+    return bool(re.search(r"[^\W\d]{2}|[^ -~]", cell.value)) and not _is_number(cell)
 
 
 def _is_body(row: Row) -> bool:
@@ -274,5 +273,5 @@ def _titles_times(row: Row) -> bool:
 
 
 def _is_remark(row: Row) -> bool:
-    is_alone = row[0].value == sheets.line_of(row)
-    return is_alone and not is_time(row[0]) and not re.match(r"(\w+ )?\d+:|\d", words(row[0]))
+    is_alone = row[0].value == line_of(row).value
+    return is_alone and not is_time(row[0]) and not re.match(r"(\w+ )?\d+:|\d", row[0].words)

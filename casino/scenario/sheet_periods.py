@@ -1,11 +1,12 @@
 """Finds the columns of times and days in a sheet, and the period that each row covers."""
 
 import re
+from functools import partial
 from itertools import groupby, pairwise
 
 from casino.core.errors import quote
-from casino.reading.sheets import SheetTable, words
-from casino.reading.tree import Node, gather
+from casino.reading.columns import Column, SheetTable, read_cells
+from casino.reading.sheets import Row, SheetCell
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario import sheet_times
 from casino.scenario.schedules import Opening
@@ -22,7 +23,7 @@ FILLERS = (
     r"|(12|24) ?h?)\b"
 )
 
-DAY_TITLE = re.compile(r"week ?day|day( of( the)? week)?|dow|date")
+DAY_TITLE = r"week ?day|day( of( the)? week)?|dow|date"
 SAYS_ENDING = re.compile(
     r"\b(times?|timestamps?|hours?|periods?|intervals?)\b.{,80}\bend(s|ed|ing)?\b(?! \d)"
     r"|\bend(ing)? (times?|of)\b|\b(preceding|previous|prior) (hour|period|interval|\d+ ?min)"
@@ -40,26 +41,26 @@ class Times:
     plainly covers more or less than an hour.
     """
 
-    def __init__(self, table: SheetTable, role: str | None, opening: Opening) -> None:
+    def __init__(self, table: SheetTable, remarks: Row, role: str | None, opening: Opening) -> None:
         """Find the times. `role` is `start` or `end` if the scenario says which they are."""
-        self._table, self._opening = table, opening
-        self.columns: set[int] = set()
-        day_columns = [at for at in range(len(table.titles)) if self._holds_days(at)]
+        self._table, self._remarks, self._opening = table, remarks, opening
+        day_columns = list(filter(_holds_days, table.columns))
         roles = self._time_columns(day_columns, role)
-        first = roles.get("start", roles.get("end", 0))
-        periods = self._with_days(self._read(first), day_columns)
+        self.columns = [*day_columns, *roles.values()]
+        first = roles.get("start") or roles["end"]
+        periods = _with_days(_read(first), day_columns)
         self._refuse_twelve_hour_clock(first, periods)
-        periods = self._with_nights(periods)
+        periods = _with_nights(first, periods)
         gaps = _gaps_ms(periods)
         # The rows have a step if most are evenly spaced, and none is closer.
         step_ms = gaps[0] if gaps and 2 * gaps.count(gaps[0]) > len(gaps) else None
         if len(roles) == 2:
-            ends = self._read(roles["end"])
+            ends = _read(roles["end"])
             periods = [p._replace(end_ms=e.start_ms) for p, e in zip(periods, ends, strict=True)]
         elif "end" in roles and periods[0].end_ms is None:
             if not step_ms:
                 cause = "the rows are not evenly spaced, so their ends do not say when they begin"
-                raise table.titles[first].error(f"{cause}; add a column 'start'")
+                raise first.title.error(f"{cause}; add a column 'start'")
             periods = [RowPeriod(day, ms - step_ms, ms) for day, ms, _ in periods]
         self.periods = _with_full_ends(periods)
         has_ends = self.periods[0].end_ms is not None
@@ -72,74 +73,43 @@ class Times:
         self.is_hourly = lengths <= {HOUR_MS}
         self.row_ms = min(lengths) if len(lengths) == 1 and (step_ms or has_ends) else None
 
-    def _holds_days(self, at: int) -> bool:
-        rows = self._table.rows
-        first = [words(row[at]) for row in rows[:SAMPLE] if row[at].value]
-        if DAY_TITLE.fullmatch(words(self._table.titles[at])) and any(map(str.isalpha, first)):
-            return True
-        return bool(first) and all(map(sheet_times.WHOLE_DAY.fullmatch, first))
-
-    def _time_columns(self, day_columns: list[int], role: str | None) -> dict[str, int]:
+    def _time_columns(self, day_columns: list[Column], role: str | None) -> dict[str, Column]:
         """Return the column of each row's `start`, of its `end`, or of both."""
-        titles, rows, above = self._table
-        others = [at for at in range(len(titles)) if at not in day_columns]
-        timed = [at for at in others if any(is_time(row[at]) for row in rows[:SAMPLE])]
-        timed = timed or [at for at in others if _counts_hours(titles[at])]
+        others = [column for column in self._table.columns if column not in day_columns]
+        timed = [column for column in others if any(map(is_time, column.cells[:SAMPLE]))]
+        timed = timed or list(filter(_counts_hours, others))
         if not timed:
-            raise rows[0][0].error(
-                f"{quote(str(rows[0][0].value))} is not a time of day: expected a row for each "
-                "time, such as 18:00,15/h. Whole hours need the title 'hour' or 'hour ending'"
+            cell = self._table.rows[0][0]
+            raise cell.error(
+                f"{quote(cell.value)} is not a time of day: expected a row for each time, such as "
+                "18:00,15/h. Whole hours need the title 'hour' or 'hour ending'"
             )
-        if any(titles[at].value for at in timed):
-            roles = {found: at for at in reversed(timed) if (found := time_role(titles[at]))}
+        if any(column.title.value for column in timed):
+            roles = {found: each for each in reversed(timed) if (found := time_role(each.title))}
         else:
             roles = dict(zip(("start", "end"), timed, strict=False))
         if role and len(roles or timed) == 1:
             return {role: next(iter(roles.values()), timed[0])}
         if not roles:
-            title = titles[timed[0]]
-            raise title.error(f"the title {quote(str(title.value))} is not known; {SETTLE_TIMES}")
-        if "end" not in roles and not re.search(STARTS, words(titles[roles["start"]])):
-            for remark in above:
-                if SAYS_ENDING.search(words(remark)) or re.search(r"\bHE\b", remark.text):
+            raise timed[0].error(f"is not known; {SETTLE_TIMES}")
+        if "end" not in roles and not re.search(STARTS, roles["start"].title.words):
+            for remark in self._remarks:
+                if SAYS_ENDING.search(remark.words) or re.search(r"\bHE\b", remark.text):
                     raise remark.error(f"{quote(remark.text)} speaks of end times; {SETTLE_TIMES}")
         return roles
 
-    def _read(self, at: int) -> list[RowPeriod]:
-        self.columns.add(at)
-        cells = [row[at] for row in self._table.rows]
-        bare_hours = _counts_hours(self._table.titles[at])
-        periods = gather(lambda cell: cell.read(lambda text: parse_period(text, bare_hours)), cells)
-        starts, ends = {each.start_ms for each in periods}, {each.end_ms for each in periods}
-        # Dated rows that all seem to end at 05:00 have an offset of -05:00.
-        has_one_end = len(ends) == 1 and None not in ends
-        if re.search(r"\d", periods[0].day) and len(starts) > 1 and has_one_end:
-            raise cells[0].error(f"{quote(cells[0].text)} {sheet_times.HAS_ZONE}")
-        return periods
-
-    def _with_days(self, periods: list[RowPeriod], day_columns: list[int]) -> list[RowPeriod]:
-        """Give each period its day. A date beats a weekday, and a blank repeats the row above."""
-        self.columns.update(day_columns)
-        dated, day = [], ""
-        for row, period in zip(self._table.rows, periods, strict=True):
-            cells = [str(row[at].value).casefold().removesuffix(" 00:00:00") for at in day_columns]
-            named = [text for text in (period.day, *cells) if text]
-            day = max(named, key=lambda text: any(map(str.isdigit, text)), default=day)
-            dated.append(RowPeriod(day, period.start_ms, period.end_ms))
-        return dated
-
-    def _refuse_twelve_hour_clock(self, at: int, periods: list[RowPeriod]) -> None:
+    def _refuse_twelve_hour_clock(self, column: Column, periods: list[RowPeriod]) -> None:
         """Refuse a time with no AM or PM of its own that seems not to be on the 24-hour clock."""
-        titles, rows, above = self._table
         bare = [
-            (row[at], period)
-            for row, period in zip(rows, periods, strict=True)
-            if not row[at].text.casefold().rstrip(".").endswith("m")
+            (cell, period)
+            for cell, period in zip(column.cells, periods, strict=True)
+            if not cell.words.rstrip(".").endswith("m")
         ]
         if any(period.start_ms >= NOON_MS + HOUR_MS for _, period in bare):
             return
         mornings = [(cell, each) for cell, each in bare if HOUR_MS <= each.start_ms < NOON_MS]
-        says_pm = any(SAYS_PM.search(words(text)) for text in (titles[at], *above, *rows[0]))
+        around = (column.title, *self._remarks, *self._table.rows[0])
+        says_pm = any(SAYS_PM.search(cell.words) for cell in around)
         # For a floor that opens at 19:00, a row for 7:00 may mean its opening.
         opens_ms, _, duration_ms = self._opening
         is_evening = duration_ms < DAY_MS and all(each.start_ms >= HOUR_MS for each in periods)
@@ -159,36 +129,62 @@ class Times:
                 "or PM, or on the 24-hour clock"
             )
 
-    def _with_nights(self, periods: list[RowPeriod]) -> list[RowPeriod]:
-        """Move to the next day those of a day's times that run on past midnight."""
-        found: list[RowPeriod] = []
-        for day, run in groupby(periods, lambda period: period.day):
-            rows = list(run)
-            turns = [at for at in range(1, len(rows)) if rows[at].start_ms < rows[at - 1].start_ms]
-            passes_midnight = len(turns) == 1 and rows[-1].start_ms < rows[0].start_ms
-            if passes_midnight and rows[turns[0]].start_ms < NOON_MS:
-                if day and len(rows) == 2 and len(periods) > 2:
-                    raise self._table.rows[len(found) + 1][0].error(
-                        f"this time may be early on {quote(day)}, or in the night after it; put "
-                        "the rows in order, each under the day on which it falls"
-                    )
-                rows[turns[0] :] = [
-                    row._replace(start_ms=row.start_ms + DAY_MS) for row in rows[turns[0] :]
-                ]
-            found += rows
-        return found
 
-
-def time_role(title: Node) -> str | None:
+def time_role(title: SheetCell) -> str | None:
     """Return `start` or `end` if a column with this title holds that time of each row."""
-    text = words(title)
+    text = title.words
     if not re.search(TIMES, text) or re.sub(rf"{TIMES}|{FILLERS}|\W", "", text):
         return None
     return "end" if re.search(ENDS, text) and not re.search(STARTS, text) else "start"
 
 
-def _counts_hours(title: Node) -> bool:
-    return bool(time_role(title) and re.search(HOURS, words(title)))
+def _counts_hours(column: Column) -> bool:
+    return bool(time_role(column.title) and re.search(HOURS, column.title.words))
+
+
+def _holds_days(column: Column) -> bool:
+    first = [cell.words for cell in column.cells[:SAMPLE] if cell.value]
+    if column.is_titled(DAY_TITLE) and any(map(str.isalpha, first)):
+        return True
+    return bool(first) and all(map(sheet_times.WHOLE_DAY.fullmatch, first))
+
+
+def _read(column: Column) -> list[RowPeriod]:
+    periods = read_cells(column.cells, partial(parse_period, bare_hours=_counts_hours(column)))
+    days, starts, ends = zip(*periods, strict=True)
+    # Dated rows that all seem to end at 05:00 have an offset of -05:00.
+    if re.search(r"\d", days[0]) and len(set(starts)) > len(set(ends)) == 1 and None not in ends:
+        raise column.cells[0].error(f"{quote(column.cells[0].text)} {sheet_times.HAS_ZONE}")
+    return periods
+
+
+def _with_days(periods: list[RowPeriod], day_columns: list[Column]) -> list[RowPeriod]:
+    """Give each period its day. A date beats a weekday, and a blank repeats the row above."""
+    dated, day = [], ""
+    for period, *texts in zip(periods, *(column.texts for column in day_columns), strict=True):
+        named = [text.removesuffix(" 00:00:00") for text in (period.day, *texts) if text]
+        day = max(named, key=lambda text: any(map(str.isdigit, text)), default=day)
+        dated.append(period._replace(day=day))
+    return dated
+
+
+def _with_nights(column: Column, periods: list[RowPeriod]) -> list[RowPeriod]:
+    """Move to the next day those of a day's times that run on past midnight."""
+    found: list[RowPeriod] = []
+    for day, run in groupby(periods, lambda period: period.day):
+        rows = list(run)
+        starts = [row.start_ms for row in rows]
+        turns = [at for at in range(1, len(rows)) if starts[at] < starts[at - 1]]
+        if len(turns) == 1 and starts[-1] < starts[0] and starts[turns[0]] < NOON_MS:
+            if day and len(rows) == 2 and len(periods) > 2:
+                raise column.cells[len(found) + 1].error(
+                    f"this time may be early on {quote(day)}, or in the night after it; put the "
+                    "rows in order, each under the day on which it falls"
+                )
+            for at in range(turns[0], len(rows)):
+                rows[at] = rows[at]._replace(start_ms=starts[at] + DAY_MS)
+        found += rows
+    return found
 
 
 def _gaps_ms(periods: list[RowPeriod]) -> list[int]:

@@ -1,11 +1,9 @@
 """Which of the lines around a sheet's table can be passed over, and which give its unit."""
 
 import re
-from dataclasses import replace
 
 from casino.core.errors import quote
-from casino.reading.sheets import COMMENT, words
-from casino.reading.tree import Node
+from casino.reading.sheets import COMMENT, Row, SheetCell, words
 from casino.reading.values import DAY_MS
 from casino.scenario.sheet_times import DATE, MONTH
 from casino.scenario.sheet_units import ARRIVALS, GAPS, PER, UNIT, Unit, read_unit
@@ -39,15 +37,15 @@ ASIDE = re.compile(
 )
 
 
-def refuse_scale(text: Node) -> None:
-    if SCALE.search(str(text.value).replace("_", " ")):
+def refuse_scale(text: SheetCell) -> None:
+    if SCALE.search(text.value.replace("_", " ")):
         raise text.error(
             f"{quote(text.text)} speaks of a scale or of running totals; give each row its own "
             "number in full, and remove these words"
         )
 
 
-def with_remarks(own: Unit, is_titled: bool, remarks: list[Node], row_ms: int | None) -> Unit:
+def with_remarks(own: Unit, is_titled: bool, remarks: Row, row_ms: int | None) -> Unit:
     """Return a column's unit, from its `own` and the remarks. Refuse any that may disagree."""
     unit = own
     for remark in remarks:
@@ -68,7 +66,7 @@ def with_remarks(own: Unit, is_titled: bool, remarks: list[Node], row_ms: int | 
     return unit
 
 
-def _unit_of(remark: Node, is_titled: bool, row_ms: int | None) -> Unit | None:
+def _unit_of(remark: SheetCell, is_titled: bool, row_ms: int | None) -> Unit | None:
     """Return the unit that a remark gives, or None if it is not understood.
 
     Names are passed over. But over untitled numbers, one such as `Revenue report` may be all that
@@ -79,7 +77,7 @@ def _unit_of(remark: Node, is_titled: bool, row_ms: int | None) -> Unit | None:
         return found[0] if OF_THE_NUMBERS.search(found[0].casefold()) else " "
 
     unnamed = re.sub(f"{PLACE}|{REPORT}" if is_titled else PLACE, unless_a_name, remark.text)
-    text = " ".join(LABELS.sub(" ", words(replace(remark, value=unnamed))).split())
+    text = " ".join(LABELS.sub(" ", words(unnamed)).split())
     unit = read_unit(text, row_ms)
     if not unit or (unit.is_gap and not is_titled):
         return None
@@ -88,8 +86,8 @@ def _unit_of(remark: Node, is_titled: bool, row_ms: int | None) -> Unit | None:
     return None if is_vague else unit
 
 
-def _is_harmless(remark: Node, own: Unit) -> bool:
+def _is_harmless(remark: SheetCell, own: Unit) -> bool:
     """Return whether a remark that is not understood leaves the column's meaning as it is."""
-    if OF_THE_NUMBERS.search(words(remark)):
+    if OF_THE_NUMBERS.search(remark.words):
         return bool(own.time) and remark.text.startswith(COMMENT)
-    return bool(own.time or ASIDE.match(words(remark)))
+    return bool(own.time or ASIDE.match(remark.words))

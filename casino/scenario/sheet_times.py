@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.reading import values, weekdays
-from casino.reading.tree import Node
+from casino.reading.sheets import SheetCell
 from casino.reading.values import DAY_MS
 from casino.reading.weekdays import DAYS, WEEKDAY
 
@@ -95,15 +96,15 @@ def _clock(text: str, bare_hours: bool) -> int:
     return values.clock(text)
 
 
-def is_time(cell: Node) -> bool:
+def is_time(cell: SheetCell) -> bool:
     try:
-        parse_period(str(cell.value))
+        parse_period(cell.value)
     except ValueError as error:
         return isinstance(error, UnusableTime)
     return True
 
 
-def read_days(labels: dict[str, Node]) -> list[dict[str, RowDay]]:
+def read_days(labels: dict[str, SheetCell]) -> list[dict[str, RowDay]]:
     """Return each meaning that the labels can have together: 03/05 may be in March or May."""
     meanings: list[dict[str, RowDay]] = []
     most_read = 0
@@ -121,7 +122,7 @@ def read_days(labels: dict[str, Node]) -> list[dict[str, RowDay]]:
         return meanings
     text, cell = list(labels.items())[most_read]  # the first that the best format fails on
     if not re.search(DATE, text):
-        Node(text, cell.where).read(weekdays.days)  # which says what is wrong with the weekday
+        replace(cell, value=text).read(weekdays.days)  # which says what is wrong with the weekday
     raise cell.error(f"{quote(text)} is no date like those before it; write it as 2025-05-03")
 
 

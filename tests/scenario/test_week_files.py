@@ -249,7 +249,10 @@ def _inventory(sheet, content=INVENTORY):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("name,game,cout|wheels,prime,2", "line 1: unknown column 'cout'; did you mean 'count'"),
+        (
+            "name,game,cout|wheels,prime,2",
+            "line 1: the column 'cout' is unknown; did you mean 'count'",
+        ),
         ("name,game,pace|wheels,prime,00:45:00", "line 2: .*'00:45:00' is ambiguous"),
         ("Costs in thousands|name,game|wheels,prime", "line 1: .*speaks of a scale"),
         ("game,count|prime,2", "needs a column 'name'"),
@@ -257,7 +260,7 @@ def _inventory(sheet, content=INVENTORY):
         ("name,game,count|wheels,prime,two|slots,prime,1", "line 2: wheels.count: 'two' is not"),
         (
             "name,game,max_bet|wheels,prime,1,000|slots,prime,5",
-            "line 2: column 4 has a value but no title",
+            "line 2: this value has no title.*cell D2",
         ),
     ],
 )

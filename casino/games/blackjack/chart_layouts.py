@@ -1,7 +1,7 @@
 """Finds the plays in a sheet, whichever way the chart is laid out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,22 +9,35 @@ from casino.core.errors import quote
 from casino.games.blackjack import chart_notation as notation
 from casino.games.blackjack.chart_notation import hands, kinds, upcard, with_kind
 from casino.games.blackjack.charts import UPCARDS, card_name
-from casino.reading import sheets
-from casino.reading.sheets import Row, Sheet, SheetTable, words
+from casino.reading import values
+from casino.reading.columns import ColumnType, SheetTable, find_table, has_titles
+from casino.reading.sheets import Row, Sheet, SheetCell, words
 from casino.reading.tree import Node
 
-# The columns of a chart that has a row for each hand and upcard. A title fits the first it can.
-LIST_TITLES = {
-    "upcard": r".*\b(dealer|up ?card)s?\b.*|up",
-    "play": r"(\w+ )?(play|action|move|decision|code|strategy)",
-    "kind": r"(hand )?(kind|type|category)",
-    "soft": r"(is )?soft|usable ace",
-    "pair": r"(is )?pair",
-    "hand": r"(player('?s)? ?)?(hand)? ?(total|sum|value|score)?",
-}
 KINDS = {"hard": "hard", "soft": "soft", "pair": "pair", "h": "hard", "s": "soft", "p": "pair"}
-FLAGS = ["soft", "pair"]  # columns of true and false
-TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def _kind(text: str) -> str:
+    if kind := [KINDS.get(words(text)), *kinds(words(text))][-1]:
+        return kind
+    raise ValueError(f"unknown kind of hand {quote(text)}; write hard, soft or pair")
+
+
+def _flag(kind: str) -> Callable[[str], str]:
+    """Return a reader of true and false, which gives `kind` or nothing."""
+    return lambda text: kind if text != "0" and (text == "1" or values.boolean(text)) else ""
+
+
+# The columns of a chart that has a row for each hand and upcard.
+LIST = {
+    "upcard": ColumnType(r".*\b(dealer|up ?card)s?\b.*|up", words),
+    "play": ColumnType(r"(\w+ )?(play|action|move|decision|code|strategy)", str),
+    "kind": ColumnType(r"(hand )?(kind|type|category)", _kind),
+    "soft": ColumnType(r"(is )?soft|usable ace", _flag("soft")),
+    "pair": ColumnType(r"(is )?pair", _flag("pair")),
+    "hand": ColumnType(r"(?=.)(player('?s)? ?)?(hand)? ?(total|sum|value|score)?", str),
+}
+FIGURE = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
 class ChartEntry(NamedTuple):
@@ -40,80 +53,57 @@ def entries_in(sheet: Sheet, kind: str) -> list[ChartEntry]:
     """Read a list of plays, or a grid whose upcards run along a row or down a column."""
     turned = sheet._replace(rows=[list(column) for column in zip(*sheet.rows, strict=True)])
     for way_up, is_header, read in (
-        (sheet, _titles_a_list, _list_entries),
+        (sheet, has_titles(LIST["hand"], LIST["upcard"], LIST["play"]), _list_entries),
         (sheet, _names_upcards, _grid_entries),
         (turned, _names_upcards, _grid_entries),
     ):
-        table = sheets.find_table(way_up, is_header, _has_plays)
+        table = find_table(way_up, is_header, _has_plays)
         if is_header(table.titles):
             return list(read(table, kind))
     return []
 
 
-def _role(title: Node) -> str:
-    text = words(title)
-    roles = (role for role, form in LIST_TITLES.items() if text and re.fullmatch(form, text))
-    return next(roles, "")
-
-
-def _titles_a_list(cells: Row) -> bool:
-    roles = [_role(cell) for cell in cells]
-    return all(roles.count(role) == 1 for role in ("hand", "upcard", "play"))
-
-
 def _list_entries(table: SheetTable, kind: str) -> Iterator[ChartEntry]:
-    roles = [_role(title) for title in table.titles]
-    for at, title in enumerate(table.titles):
-        # Row numbers and the plays' expected values change nothing, but a count or a rule would.
-        is_figures = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", words(r[at])) for r in table.rows)
-        is_aside = is_figures or not title.value or sheets.NOTES_TITLE.fullmatch(words(title))
-        is_repeated = roles[at] and roles.count(roles[at]) > 1
-        if is_repeated or not (roles[at] or is_aside):
-            raise title.error(
-                f"the column {quote(title.text)} may change the plays; keep only the columns "
-                "kind (hard, soft or pair), hand, upcard and play"
-            )
-    for row in table.rows:
-        cells = dict(zip(roles, row, strict=True))
-        if not (up := upcard(words(cells["upcard"]))):
-            if not (cells["play"].value and hands(words(cells["hand"]))):
-                continue  # a remark
-            raise row[0].error(f"{quote(cells['upcard'].text)} is no upcard; write 2 to 10 or A")
-        stated = [flag for flag in FLAGS if flag in cells and cells[flag].one_of(TRUTHS, "answer")]
-        if "kind" in cells:
-            stated += kinds(words(cells["kind"])) or [cells["kind"].one_of(KINDS, "kind of hand")]
-        yield ChartEntry(stated[-1] if stated else kind, cells["hand"], up, cells["play"])
+    # Row numbers and the plays' expected values change nothing, but a count or a rule would.
+    asides = [c for c in table.columns if not c.title.value or any(map(FIGURE.fullmatch, c.texts))]
+    for cells in table.records(LIST, ignored=asides):
+        if up := upcard(cells["upcard"].value):
+            stated = (cells[key].value for key in ("kind", "pair", "soft") if key in cells)
+            yield ChartEntry(next(filter(None, stated), kind), cells["hand"], up, cells["play"])
+        elif cells["play"].value and hands(cells["hand"].words):  # or else it is a remark
+            cell = cells["upcard"]
+            raise cell.error(f"{quote(cell.text)} is no upcard; write 2 to 10 or A")
 
 
 def _names_upcards(cells: Row) -> bool:
     """Return whether the cells name most upcards, unlike totals, which go on to 12."""
-    upcards = {upcard(words(cell)) for cell in cells[1:]} - {None}
+    upcards = {upcard(cell.words) for cell in cells[1:]} - {None}
     return len(upcards) > 5 and not any(cell.value == "12" for cell in cells)
 
 
 def _upcards(header: Row) -> dict[int, int]:
     """Return the upcard of each column. Raise if an upcard has none."""
-    upcards = {at: up for at, title in enumerate(header) if (up := upcard(words(title)))}
+    upcards = {at: up for at, title in enumerate(header) if (up := upcard(title.words))}
     if up := next((up for up in UPCARDS if up not in upcards.values()), None):
         raise header[0].error(f"the chart has no column for the dealer's {card_name(up)}")
     return upcards
 
 
-def _is_play(cell: Node) -> bool:
+def _is_play(cell: SheetCell) -> bool:
     return notation.initials(cell.value) in notation.SPELLINGS
 
 
 def _has_plays(cells: Row) -> bool:
     """Return whether the cells repeat plays, as a chart's row does and a legend does not."""
     plays = [cell.value for cell in cells if _is_play(cell)]
-    return len(plays) > max(5, len(set(map(str, plays))))
+    return len(plays) > max(5, len(set(plays)))
 
 
 def _grid_entries(table: SheetTable, sheet_kind: str) -> Iterator[ChartEntry]:
     """Yield the plays of parts that stand side by side or stacked, each under its heading."""
-    runs = groupby(range(1, len(table.titles)), lambda at: bool(upcard(words(table.titles[at]))))
+    runs = groupby(range(1, len(table.titles)), lambda at: bool(upcard(table.titles[at].words)))
     parts = [list(columns) for is_upcards, columns in runs if is_upcards]
-    headings = [found for line in table.above if len(found := kinds(words(line))) == len(parts)]
+    headings = [found for line in table.remarks if len(found := kinds(line.words)) == len(parts)]
     start = 0
     for number, columns in enumerate(parts):
         # A title such as "Late surrender" states a rule, and is no heading.
@@ -122,11 +112,11 @@ def _grid_entries(table: SheetTable, sheet_kind: str) -> Iterator[ChartEntry]:
         for row in (table.titles, *table.rows):
             labels = [cell for cell in row[start : columns[0]] if cell.value]
             cells, beside = row[columns[0] : end], [cell for cell in row[end:] if cell.value]
-            announced = {found for cell in labels or cells for found in kinds(words(cell))}
+            announced = {found for cell in labels or cells for found in kinds(cell.words)}
             kind = announced.pop() if len(announced) == 1 else kind
-            hand = next((cell for cell in reversed(labels) if not kinds(words(cell))), None)
+            hand = next((cell for cell in reversed(labels) if not kinds(cell.words)), None)
             # Codes of the chart's own are not known here, but they are short.
-            is_filled = _has_plays(cells) or all(re.fullmatch(r"\w\w?", words(c)) for c in cells)
+            is_filled = _has_plays(cells) or all(re.fullmatch(r"\w\w?", c.words) for c in cells)
             if row is table.titles or _names_upcards([row[0], *cells]):
                 upcards = _upcards(cells)
             elif is_filled or (hand and hands(with_kind(hand.text, kind))):

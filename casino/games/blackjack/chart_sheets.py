@@ -1,7 +1,7 @@
 """Reads a chart from a sheet or a mapping, and checks that each cell has exactly one play."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from casino.core.errors import ScenarioError, quote
@@ -31,13 +31,10 @@ OPTIONAL_ROWS = {
     **dict.fromkeys((ChartRow("hard", 4), ChartRow("soft", 12)), "H"),
     **dict.fromkeys((ChartRow("pair", 5), ChartRow("pair", TEN)), AS_TOTAL),
 }
-# The first finds a code however freely it is explained. The second finds one that is only a play.
+# A code that a legend explains, its play, and any play that it falls back on.
 EXPLANATION = re.compile(
     r"(?<![\w'/])([a-z]{1,2})\W{1,3}(hit|stand|split|double|surrender)\b"
     r"(?:(?<=[er])[^=;]*?(?:otherwise|else|\bor|not \w+|/)\W*(?:then )?(hit|stand|split))?"
-)
-DEFINITION = re.compile(
-    r"(^\w\w?(?= [a-z])|\b\w\w?(?= ?[=:]))[ =:]+([a-z/, ]+?)(?=\.?$|[;,]? \w\w? ?[=:])"
 )
 OWN_CODES = "To say what other codes mean, write {file: ..., codes: {X: Rs, 0: S}}"
 
@@ -58,10 +55,10 @@ def with_chart_inline(node: Node) -> Node:
                 "hand,2,3,4,5,6,7,8,9,10,A, or with hand,upcard,play"
             )
         remarks += _remarks(sheet, found)
-    own, explained = _legend(remarks, {code: play.text for code, play in stated.items()})
+    explained = _explained(remarks, stated)
     for at, entry in enumerate(entries):
-        if meaning := own.get(fold(str(entry.play.value))):
-            entries[at] = entry._replace(play=replace(entry.play, value=meaning))
+        if meaning := stated.get(fold(str(entry.play.value))):
+            entries[at] = entry._replace(play=replace(entry.play, value=meaning.text))
     plays = [entry for entry in entries if entry.kind != "surrender"]
     codes = _codes(plays)
     _settle_bare_words(codes, plays, explained)
@@ -81,7 +78,7 @@ def _worksheets(node: Node) -> list[tuple[str, Node]]:
     book = Workbook(file)
     names = [replace(file, value=name) for name in book.visible if book.width(name)]
     parts = [
-        (" ".join(notation.kinds(sheets.words(n))), form.with_entry("sheet", n)) for n in names
+        (" ".join(notation.kinds(sheets.words(n.text))), form.with_entry("sheet", n)) for n in names
     ]
     return parts if {"hard", "soft", "pair"} <= {kind for kind, _ in parts} else [("", node)]
 
@@ -90,30 +87,21 @@ def _remarks(sheet: sheets.Sheet, entries: list[ChartEntry]) -> list[Node]:
     """Return the text of each line, without its hands and plays."""
     read = {id(cell) for entry in entries for cell in (entry.hand, entry.play)}
     rests = ([cell for cell in row if id(cell) not in read] for row in sheet.rows)
-    lines = [replace(rest[0], value=sheets.line_of(rest)) for rest in rests if rest]
-    return [*sheet.titles, *sheet.comments, *lines]
+    return [*sheet.remarks, *(sheets.line_of(rest) for rest in rests if rest)]
 
 
-def _legend(remarks: list[Node], stated: dict[str, str]) -> tuple[dict[str, str], set[str]]:
-    """Return the chart's own codes, and the plays that it explains. Raise if it changes ours."""
-    own, explained = dict[str, str](), set[str]()
+def _explained(remarks: list[Node], stated: Container[str]) -> set[str]:
+    """Return the plays that a legend explains. Raise if it changes a code that is not `stated`."""
+    explained = set()
     for line in remarks:
-        text = fold(str(line.value))
-        changed = [
-            code
-            for code, play in DEFINITION.findall(text)
-            if initials(code) not in SPELLINGS and initials(play) in SPELLINGS
-            if own.setdefault(code, play) != play
-        ]
-        for code, first, instead in EXPLANATION.findall(text):
+        for code, first, instead in EXPLANATION.findall(fold(str(line.value))):
             explained.add(theirs := initials(f"{first} {instead}"))
             ours = SPELLINGS.get(initials(code), "")
-            if ours in CODES and SPELLINGS.get(theirs) not in (ours, "" if instead else ours[0]):
-                changed.append(code)
-        if code := next((code for code in changed if code not in stated), None):
-            cause = f"this legend gives {code.upper()} another meaning"
-            raise line.error(f"{cause}. The codes are: {LEGEND} {OWN_CODES}")
-    return own | stated, explained
+            agrees = SPELLINGS.get(theirs) in (ours, "" if instead else ours[:1])
+            if ours in CODES and not agrees and code not in stated:
+                cause = f"this legend gives {code.upper()} another meaning"
+                raise line.error(f"{cause}. The codes are: {LEGEND} {OWN_CODES}")
+    return explained
 
 
 def _settle_bare_words(

@@ -57,12 +57,6 @@ LAYOUTS = {
     "legend beside": [HEADER, [*PLAIN[1], "", "S", "Stand"], *PLAIN[2:]],
     "legend above": [KEY, *PLAIN],
     "legend below": [*PLAIN, KEY],
-    "own codes": [HEADER, *named(R="X", d="B"), ["X", "Surrender"], ["B", "Double, else stand"]],
-    "numbers": [
-        ["0 = stand, 1 = hit, 2 = double/hit, 3 = double/stand", "4: split", "5: surrender."],
-        HEADER,
-        *named(**NUMBERS),
-    ],
     "list": [["hand", "upcard", "play"], *LIST],
     "list by upcard": [
         ["My chart"],
@@ -176,11 +170,11 @@ def test_play_names_a_worksheet(cli, surrender, against_ten, edge):
 
 def test_each_kind_of_hand_may_have_a_worksheet():
     parts = {
-        "Key": [["X", "Surrender"], ["H", "Hit"]],
+        "Key": [["R", "Surrender"], ["H", "Hit"]],
         "Splits": [HEADER, *part(PAIRS)],
         "SoftTotals": list(zip(HEADER, *part(SOFT), strict=True)),
         "Hard": [HEADER, *part(HARD, R="H")],
-        "Surrender": [HEADER, *part({15: HARD[15], 16: HARD[16]}, R="X", H="", S="")],
+        "Surrender": [HEADER, *part({15: HARD[15], 16: HARD[16]}, H="", S="")],
         "Empty": [],
     }
     assert read(as_workbook(**parts)) == CHART
@@ -195,7 +189,9 @@ def test_a_scenario_may_say_what_the_codes_mean():
     codes = {number: code.replace("d", "Ds") for code, number in NUMBERS.items()}
     assert read({"file": as_csv([HEADER, *named(**NUMBERS)]), "codes": codes}) == CHART
     file = as_csv([["S = split, T = stand"], HEADER, *named(P="S", S="T")])
-    assert read({"file": file, "codes": {"S": "split"}}) == CHART
+    assert read({"file": file, "codes": {"S": "split", "T": "S"}}) == CHART
+    with pytest.raises(ScenarioError, match="line 11: 'T' is no play.*codes: {X: Rs"):
+        read({"file": file, "codes": {"S": "split"}})
 
 
 def test_hard_totals_alone_are_not_a_chart(cli):
@@ -263,7 +259,6 @@ def test_rows_are_not_made_up_beyond_one_that_is_unusual():
         ([["S = split"], *PLAIN], "line 1: this legend gives S another meaning"),
         ([*PLAIN, ["D", "Double if you may, else stand"]], "line 37: this legend gives D another"),
         ([*zip(*PLAIN, strict=True), ["S = split", *[""] * 35]], "line 12: this legend gives S"),
-        ([["X = split"], ["X = hit"], *PLAIN], "line 2: this legend gives X another meaning"),
         ([["X = split if you may double"], HEADER, *named(P="X")], "line 28: 'X' is no play"),
         ([HEADER, ["15", *"SSSSSHHHXH"]], "line 2: 'X' is no play.*codes: {X: Rs"),
         ([HEADER, ["A", "7", *"H" * 10]], "line 2: .* a hand with a comma needs quotes"),

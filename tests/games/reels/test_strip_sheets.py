@@ -27,6 +27,8 @@ def machine(write):
         "Top symbol,bar,|Made by,Ann,2024|,Reel 0,Reel 1|,bar,bar|,blank,blank",
         ",1,2|0,bar,bar|1,blank,blank",
         "Stop,Reel 1,Reel 2|1.0,bar,bar|2.0,blank,blank|3.0,,",
+        "Stop,Reel 1,Reel 2|1E+00,bar,bar|2E+00,blank,blank",
+        "Stop;Reel 1;Reel 2|9,00E+00;bar;bar|1,00E+01;blank;blank",
     ],
 )
 def test_what_is_plain_is_read_without_a_warning(machine, content):
@@ -55,9 +57,11 @@ def test_a_dash_within_a_reel_is_a_stop(machine):
         ("Reel 2,Reel 3|bar,bar|blank,blank", "line 1: there is no reel 1"),
         ("Base,Free|bar,bar|blank,blank", "line 1: this row could be a header or symbols"),
         ("Stop,Reel 1,Reel 2|1,bar,bar|5,blank,blank", "line 3: the stops should go on with 2"),
+        ("Stop,R1,R2|1E+00,bar,bar|2.5E+00,blank,blank", "line 3: .* is not a stop's number"),
+        ("R1,R2,Odds|bar,bar,1E+00|blank,blank,9E+00", "line 1: the column 'Odds' may hold a"),
         ("bar|bar,bar|blank,blank", "line 1: 'bar' could be a title or a stop"),
-        ("1,bar,bar|2,blank,blank|3,bar,x", "line 1: column 1 may not be a reel"),
-        ("bar,bar,2|blank,blank,2", "line 1: column 3 may not be a reel"),
+        ("1,bar,bar|2,blank,blank|3,bar,x", "line 1: .* may not be a reel.*cell A1"),
+        ("bar,bar,2|blank,blank,2", "line 1: .* may not be a reel.*cell C1"),
         ("R1,R2|bar,bar|bar.,blank|blank,bar", "line 3: 'bar.' looks like 'bar'"),
         ("R1,R2|bar,\uff22\uff21\uff32|blank,bar", "line 2: '.*' looks like 'bar'"),
         ("R1,R2|bar,bar|blank,blank|Approved", "line 4: this last row looks like totals or a note"),
