@@ -26,12 +26,14 @@ class Log:
 
     def take(self) -> NDArray[np.int64]:
         """Empty the log into a matrix with a line for each column. Floats keep their bits."""
-        packed, self._packed = self._packed, bytearray()
-        return np.frombuffer(packed, np.int64).reshape(-1, len(self._format.format)).T.copy()
+        columns = len(self._format.format)
+        matrix = np.frombuffer(self._packed, np.int64).reshape(-1, columns).T.copy()
+        self._packed.clear()
+        return matrix
 
 
 class RowLog(Log):
-    """A log of records of one class. It keeps those of their fields that `columns` names."""
+    """A log of records of one class. `write(row)` keeps the fields that `columns` names."""
 
     def __init__(self, row_class: type, columns: Sequence[str]) -> None:
         super().__init__()
@@ -39,7 +41,5 @@ class RowLog(Log):
         self._format = Struct("".join("d" if kinds[name] is float else "q" for name in columns))
         # With `attrgetter` in place of this function, a logged day takes a tenth longer.
         values = ", ".join(f"row.{name}" for name in columns)
-        self._pack = eval(f"lambda row: pack({values})", {"pack": self._format.pack})
-
-    def write(self, row: object) -> None:
-        self._packed += self._pack(row)
+        names = {"pack": self._format.pack, "keep": self._packed.extend}
+        self.write = eval(f"lambda row: keep(pack({values}))", names)

@@ -68,13 +68,13 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int =
     player.balance -= win
     ledger.win += win
     account.handle += stake
-    account.more_theo += initial * bet.edge - stake * account.edge  # an edge is on the initial bet
     account.wagers += wagers
-
     book.win_cents += win
     book.handles[bet.edge_number] += initial
-    book.added += spot.added
     book.wagers += wagers
+    if spot.added or bet.edge != account.edge:  # an edge is on the initial bet
+        book.added += spot.added
+        account.more_theo += initial * bet.edge - stake * account.edge
     if len(bet.breakage):
         breakage = wagers * breakage_of(spot.stake, bet.payoff.denominator, bet.breakage)
         book.breakage += breakage
