@@ -117,7 +117,7 @@ class Visits:
 
     @property
     def last_stood(self) -> Ints:
-        """The earliest and the latest time at which each day's tables can have emptied."""
+        """Return the earliest and the latest time at which each day's tables can have emptied."""
         earliest, latest = self._last_stood
         latest = latest.reshape(len(self._house_broke), len(self._plan.tables))
         return np.array([earliest, latest[:, self._plan.pool].ravel()])

@@ -1,11 +1,13 @@
 """Runs a scenario into a folder, and replays one replication of a stored run."""
 
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from casino.batch import cluster, second_play
 from casino.batch.dispatch import WorkLost
@@ -22,13 +24,16 @@ from casino.reading.notes import hearing_inputs
 from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
-from casino.store.folder import writing
+from casino.store.folder import RunFolder, writing
 from casino.store.manifest import Manifest, Shard, is_run, read_manifest
 from casino.store.migrations.manifest import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.store.sources import marks_of
 from casino.wording.commands import quoted
 from casino.wording.keywords import mention
+
+if TYPE_CHECKING:  # Dask is optional
+    from distributed import Client
 
 
 def new_folder(name: str) -> Path:
@@ -50,25 +55,16 @@ def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -
 
 
 def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
+    """Play the scenario into its folder, or finish the run that stopped there."""
     inputs: list[Path] = []
     with hearing_inputs(inputs.append):
         scenario = requested_scenario(request)
     log = logged_replications(request, scenario)
     for warning in scenario.warnings:
         watcher.warn(warning)
-    with ExitStack() as stack:
-        workers = request.workers
-        if request.scheduler:
-            client = stack.enter_context(cluster.connected(request.scheduler))
-            workers = cluster.thread_count(client)
-        stretches, workers = plan_job(scenario, log, request.engine, workers)
-        if request.engine == "auto" and (reason := why_not_compiled(scenario)):
-            watcher.note(reason)
-        if not request.resume:
-            job = forecast(scenario, stretches, workers)
-            for warning in size_warnings(scenario, job, request.engine):
-                watcher.warn(warning)
-        shards = cut_shards(stretches, workers)
+    with cluster.connected(request.scheduler) if request.scheduler else nullcontext() as client:
+        workers = cluster.thread_count(client) if client else request.workers
+        shards, workers = _plan(request, scenario, log, workers, watcher)
         command = repeating_command(request, scenario)
         manifest = Manifest(stored_form(scenario), log, shards, command)
         note_code(scenario, manifest)
@@ -77,32 +73,59 @@ def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
         if request.resume and is_run(out):
             refuse_changed_files(scenario, read_manifest(out), out)
         check = partial(second_play.check_before_resuming, scenario, out)
-        folder = stack.enter_context(
-            writing(out, manifest, request.resume, request.overwrite, inputs, check)
-        )
-        if not request.scheduler:
-            _note_compiling(scenario, [folder.manifest.shards[n] for n in folder.pending], watcher)
-        sizes = [shard.size for shard in folder.manifest.shards]
-        watcher.begin(sum(sizes[shard] for shard in folder.finished), sum(sizes))
-        try:
-            if request.scheduler:
-                cluster.play_on_cluster(scenario, folder, watcher.tick, client)
-            elif (workers := min(workers, len(folder.pending))) > 1:
-                play_on_workers(scenario, folder, watcher.tick, workers)
-            else:
-                play_here(scenario, folder, watcher.tick)
-            if not folder.manifest.is_lone:
-                second_play.check_before_finishing(scenario, folder)
-            folder.finish()
-        except WorkLost as error:
-            raise RunError(
-                f"the run in {out} stopped because {error}. Finished shards are kept. "
-                f"To go on: {manifest.resume_command(out)}"
-            ) from None
-        except (KeyboardInterrupt, OSError):
-            watcher.note(f"finished shards are kept. To go on: {manifest.resume_command(out)}")
-            raise
+        with (
+            writing(out, manifest, request.resume, request.overwrite, inputs, check) as folder,
+            _saying_how_to_go_on(manifest, out, watcher),
+        ):
+            _play_pending(scenario, folder, workers, client, watcher)
     return StoredRun(out, scenario)
+
+
+def _plan(
+    request: RunOptions, scenario: Scenario, log: int, workers: int | None, watcher: Watcher
+) -> tuple[list[Shard], int]:
+    """Return the job's shards and how many workers play them, and warn of a slow or large job."""
+    stretches, workers = plan_job(scenario, log, request.engine, workers)
+    if request.engine == "auto" and (reason := why_not_compiled(scenario)):
+        watcher.note(reason)
+    if not request.resume:
+        job = forecast(scenario, stretches, workers)
+        for warning in size_warnings(scenario, job, request.engine):
+            watcher.warn(warning)
+    return cut_shards(stretches, workers), workers
+
+
+def _play_pending(
+    scenario: Scenario, folder: RunFolder, workers: int, client: "Client | None", watcher: Watcher
+) -> None:
+    """Play the shards that the folder lacks, and mark it complete."""
+    shards = folder.manifest.shards
+    if not client:
+        _note_compiling(scenario, [shards[n] for n in folder.pending], watcher)
+    watcher.begin(sum(shards[n].size for n in folder.finished), sum(each.size for each in shards))
+    if client:
+        cluster.play_on_cluster(scenario, folder, watcher.tick, client)
+    elif (workers := min(workers, len(folder.pending))) > 1:
+        play_on_workers(scenario, folder, watcher.tick, workers)
+    else:
+        play_here(scenario, folder, watcher.tick)
+    if not folder.manifest.is_lone:
+        second_play.check_before_finishing(scenario, folder)
+    folder.finish()
+
+
+@contextmanager
+def _saying_how_to_go_on(manifest: Manifest, out: Path, watcher: Watcher) -> Iterator[None]:
+    try:
+        yield
+    except WorkLost as error:
+        raise RunError(
+            f"the run in {out} stopped because {error}. Finished shards are kept. "
+            f"To go on: {manifest.resume_command(out)}"
+        ) from None
+    except (KeyboardInterrupt, OSError):
+        watcher.note(f"finished shards are kept. To go on: {manifest.resume_command(out)}")
+        raise
 
 
 def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRun:
