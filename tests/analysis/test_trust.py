@@ -48,6 +48,12 @@ def test_intervals_hold_known_truths(check, name, size):
     assert found.given.total() >= 50 and not found.faults
 
 
+def test_the_check_of_coverage_reaches_the_differences_between_cases(check):
+    known = check.KNOWN["paired difference"]()
+    found = check.coverage(known, 20, runs=10)
+    assert found.given == dict.fromkeys(known.truths, 10) and not found.faults
+
+
 def test_the_check_of_coverage_catches_a_mean_that_is_always_trusted(check, monkeypatch):
     monkeypatch.setattr(trust, "judge", lambda *_: Judgement())
     found = check.coverage(check.KNOWN["top prize, 1 in 2,500"](), 20, runs=30)
