@@ -11,6 +11,7 @@ from casino.answers.odds_tables import FIGURES, figure_text
 from casino.core.errors import ScenarioError
 from casino.games.odds import ChangedStop, Combination, Odds
 from casino.wording.amounts import counted
+from casino.wording.keywords import whole_answer
 from casino.wording.text_table import TextTable
 
 MOST_STOPS_SHOWN = 20
@@ -77,7 +78,7 @@ def stops_table(stops: list[ChangedStop]) -> Parts:
     rows = [list(map(str, stop.values())) for stop in stops[:MOST_STOPS_SHOWN]]
     parts: Parts = [TextTable(["Strips", "Reel", "Stop", "Was", "Now"], rows)]
     if more := len(stops) - len(rows):
-        parts.append(f"And {counted(more, 'more stop')}; --json lists them all.")
+        parts.append(f"And {counted(more, 'more stop')}; {whole_answer()} lists them all.")
     return parts
 
 

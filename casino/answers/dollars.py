@@ -11,6 +11,7 @@ from casino.answers.answer import Answer, Parts, not_in_json
 from casino.games.counting.returns import Approximation, approximate
 from casino.games.odds import Odds, SimulatedFigure
 from casino.wording.amounts import counted, exact_dollars
+from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 
 MOST_ROWS, MOST_TABLES = 80, 3
@@ -62,7 +63,7 @@ class InDollars(Answer):
                 "the price, edit 'cost'."
             )
         if len(self.bets) > MOST_TABLES:
-            parts.append("Choose one with --bet to see its working.")
+            parts.append(f"Choose one with {mention('bet')} to see its working.")
         return parts
 
     def _working(self, name: str, bet: ExactDollars) -> TextTable:

@@ -11,6 +11,7 @@ from casino.games.counting.returns import Approximation
 from casino.games.family import Style
 from casino.games.odds import Odds
 from casino.wording.amounts import exact_dollars, number, one_in, percent, short_fraction
+from casino.wording.keywords import mention, whole_answer
 from casino.wording.text_table import TextTable
 
 MOST_ROWS = 80
@@ -33,7 +34,10 @@ def long_edges(odds: Odds) -> str:
 
 def distribution(odds: Odds) -> TextTable | str:
     if sum(len(bet.distribution) for bet in odds.bets.values()) > MOST_ROWS:
-        return "The distribution of results is long; see it with --plot, --json or --bet."
+        return (
+            f"The distribution of results is long; see it with {mention('plot')} or "
+            f"{mention('bet')}, or in {whole_answer()}."
+        )
     rows = [
         [name, number(amount), percent(chance, 4), one_in(chance)]
         for name, bet in odds.bets.items()

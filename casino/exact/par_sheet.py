@@ -16,6 +16,7 @@ from casino.games.counting.returns import Approximation, Returns
 from casino.games.family import Bet, TooLargeToCount
 from casino.games.odds import MachineDesign, Odds, ParFigure
 from casino.store.spreadsheets import write_csv, write_workbook
+from casino.wording.keywords import mention
 from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
 
 Z = 1.65  # the trade's usual figure: the band holds about 90% of results
@@ -130,7 +131,7 @@ class ParSheet:
             sizes = _sizes_of((won, times / simulated.plays) for won, times in seen.items())
             method = f"simulated, from {simulated.plays:,} plays"
         else:
-            advice = "There are too many different wins to calculate; add --simulate"
+            advice = f"There are too many different wins to calculate; add {mention('simulate')}"
             yield ["", "", "", "", "", advice]
             return
         for name, chance, returned in sizes:

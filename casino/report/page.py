@@ -23,7 +23,7 @@ from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
 from casino.store.outputs import writing_outputs
 from casino.wording.amounts import counted, duration, exact_dollars
-from casino.wording.keywords import mention
+from casino.wording.keywords import mention, replay_call
 
 # The page stays under 5 MB. The cases' chapters may take this much, and their films the rest.
 MOST_BYTES, FOR_CHAPTERS, FOR_ONE_FILM = 4_800_000, 3_600_000, 1_500_000
@@ -119,6 +119,7 @@ def _templates(cases: int) -> Environment:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"exact_dollars": exact_dollars, "duration": duration}
     templates.globals |= {"colours": plots.COLOURS, "figures_of": headline.key_figures}
+    templates.globals |= {"mention": mention, "replay_call": replay_call}
     templates.globals["drawing"] = partial(svg.drawing, most_points=points)
     return templates
 

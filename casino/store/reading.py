@@ -25,7 +25,7 @@ from casino.store.migrations.columns import (
 )
 from casino.store.migrations.manifest import migrated, old_rules
 from casino.store.tables import SCHEMAS, Block, block_rows, from_arrow
-from casino.wording.keywords import ON_COMMAND_LINE
+from casino.wording.keywords import replay_call
 
 BLOCK_ROWS = 131_072
 
@@ -96,9 +96,7 @@ class Run(ABC):
             held = f"{shards[0].first} to {shards[-1].replications[-1]}"
             raise ScenarioError(f"this run has no replication {replication}; it has {held}")
         if logged and not shard.logged:
-            again = f"casino.replay(results, replication={replication}, case={case})"
-            if ON_COMMAND_LINE.get():
-                again = f"casino replay DIR --case {case} --replication {replication} --out NEW"
+            again = replay_call(case, replication)
             raise ScenarioError(
                 f"replication {replication} of case {case} was not logged. To get its log: {again}"
             )

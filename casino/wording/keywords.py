@@ -50,3 +50,15 @@ def mention(keyword: str, value: object = None) -> str:
 def command_name(name: str) -> str:
     """Return `casino.bridge_deal` or `casino bridge deal`."""
     return f"casino {name.replace('_', ' ')}" if ON_COMMAND_LINE.get() else f"casino.{name}"
+
+
+def whole_answer() -> str:
+    """Return where to find the figures that an answer's text leaves out."""
+    return "the output of --json" if ON_COMMAND_LINE.get() else "the answer's dict"
+
+
+def replay_call(case: int, replication: int) -> str:
+    """Return the command, or the call, that plays a replication again."""
+    if ON_COMMAND_LINE.get():
+        return f"casino replay DIR --case {case} --replication {replication} --out NEW"
+    return f"casino.replay(results, replication={replication}, case={case})"

@@ -84,18 +84,28 @@ def test_an_error_that_is_made_in_a_worker(cli, write):
         casino.run("floor.yaml", "other", workers=2, allow_python=True)
 
 
-def test_no_error_or_warning_has_a_flag_written_into_it():
+def test_no_message_has_a_flag_written_into_it():
+    # These hold the commands' help, or write out whole commands.
+    spell_flags = {"options.py", "keywords.py", "request.py", "manifest.py", "running.py"}
     speakers = re.compile(r"\w*Error|Where|error|warn|note|option|from_python")
-    found = [
-        f"{file.name}:{part.lineno}"
-        for file in (ROOT / "casino").rglob("*.py")
-        if file.parent.name != "cli" and FLAG.search(source := file.read_text("utf-8"))
-        for call in ast.walk(ast.parse(source))
-        if isinstance(call, ast.Call) and speakers.fullmatch(ast.unparse(call.func).split(".")[-1])
-        for part in ast.walk(call)
-        if isinstance(part, ast.Constant) and FLAG.search(str(part.value))
-    ]
+    found = []
+    for file in (ROOT / "casino").rglob("*.py"):
+        if file.parent.name == "cli" or not FLAG.search(source := file.read_text("utf-8")):
+            continue
+        nodes = list(ast.walk(ast.parse(source)))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        if file.name in spell_flags:
+            calls = (node for node in nodes if isinstance(node, ast.Call))
+            said = (c for c in calls if speakers.fullmatch(ast.unparse(c.func).split(".")[-1]))
+            nodes = [part for call in said for part in ast.walk(call)]
+        texts = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+        found += [f"{file.name}:{text.lineno}" for text in texts if FLAG.search(str(text.value))]
     assert not found
+
+
+def test_a_hint_in_an_answer(cli):
+    assert "Choose one with --bet" in cli("odds", "sic_bo", "--stake", 5).out
+    assert "Choose one with 'bet'" in repr(casino.odds("sic_bo", stake=5))
 
 
 def test_a_run_that_stopped_says_how_to_go_on(cli, write):

@@ -11,11 +11,15 @@ from casino.figures.plots import Picture, Plot, Scale, moment
 from casino.report import panels
 from casino.report.chapters.chapter import Chapter, cut
 from casino.wording.amounts import dollars
+from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 
 SWINGS_SHOWN, LONGEST_OUTCOME = 6, 24
 MOST_UNLOGGED = 1000
-LOG_MORE = " Run with --log 100 for a median and bands by round."
+
+
+def _log_more() -> str:
+    return f" Run with {mention('log', 100)} for a median and bands by round."
 
 
 def _alone(facts: CaseFacts, day: Day) -> str:
@@ -59,7 +63,7 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         x = panels.rounds_scale(day.last_round())
         by_round.append(panels.house_curve(facts.curves.house, x))
         if by_clock:
-            text += f" The figure by round is of replication {day.replication} alone.{LOG_MORE}"
+            text += f" The figure by round is of replication {day.replication} alone.{_log_more()}"
     pictures = [Picture("house_earnings", "House earnings", by_round or by_clock)]
     if by_round and by_clock:
         pictures.append(Picture("house_earnings_by_hour", "House earnings by hour", by_clock))
@@ -91,7 +95,7 @@ def customers(facts: CaseFacts) -> Chapter | None:
                 f"a flat line means that everyone in the group has stopped.{_alone(facts, day)}"
             )
             if facts.of_run.is_batch:
-                text += LOG_MORE
+                text += _log_more()
         picture = Picture("customers_pov", "Customers POV", drawn)
     else:
         picture, text = _results_by_clock(facts)
