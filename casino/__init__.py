@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING
 
 from casino.core.errors import RunError, ScenarioError
 from casino.core.version import __version__ as __version__
-from casino.scenario.typed_keys import ScenarioGroup, ScenarioTable
+from casino.scenario.typed_keys import ArrivalSheetKeys as ArrivalSheet
+from casino.scenario.typed_keys import GameSource as ScenarioGame
+from casino.scenario.typed_keys import GroupKeys as ScenarioGroup
 from casino.scenario.typed_keys import ScenarioKeys as Scenario
+from casino.scenario.typed_keys import TableKeys as ScenarioTable
+from casino.scenario.typed_keys import TableSheetKeys as TableSheet
 
 if TYPE_CHECKING:
     from casino.api import (
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
     from casino.results import Results
 
 __all__ = [
+    "ArrivalSheet",
     "Chance",
     "Floor",
     "Game",
@@ -43,8 +48,10 @@ __all__ = [
     "RunError",
     "Scenario",
     "ScenarioError",
+    "ScenarioGame",
     "ScenarioGroup",
     "ScenarioTable",
+    "TableSheet",
     "audit",
     "bridge_deal",
     "bridge_odds",

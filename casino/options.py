@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Protocol
+from typing import Annotated, Any, NamedTuple
 
-from casino.scenario.typed_keys import ScenarioKeys
+from casino.scenario.typed_keys import GameSource, ScenarioKeys
 
 
 class Argument(NamedTuple):
@@ -31,16 +31,9 @@ class Flag(NamedTuple):
     is_required: bool = False  # on the command line, although Python has a default
 
 
-class PythonGame(Protocol):
-    """A `casino.Game`."""
-
-    def _definition(self) -> dict[str, object]: ...
-
-
 File = str | PathLike[str]
 Whole = int | str  # text may be spelt as in a scenario file, such as "10,000"
 Number = float | str
-GameSource = File | Mapping[str, Any] | PythonGame
 Changes = Mapping[str, Any] | Sequence[str] | None  # values by path, or texts such as "PATH=VALUE"
 CodeSource = File | Callable[..., object]
 
@@ -138,10 +131,10 @@ class OddsOptions:
     )
     play: Annotated[
         File | Mapping[str, Any] | None,
-        Flag("At blackjack: basic, hi_lo, mimic_dealer, never_bust, or a chart.", "WAY"),
+        Flag("How to decide, as hi_lo or mimic_dealer at blackjack; or a chart.", "WAY"),
     ] = None
     chart: Annotated[
-        File | None, Flag("Write blackjack's chart, as a sheet or a picture.", "FILE", Path)
+        File | None, Flag("Write the strategy chart, as a sheet or a picture.", "FILE", Path)
     ] = None
     set: GameSettings = None
     against: Annotated[

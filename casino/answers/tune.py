@@ -39,7 +39,7 @@ class TuneAnswer(Answer):
     rtp_before: str
     rtp: str
     stops: list[ChangedStop]
-    definition: dict[str, Any]  # the new game, as its file would have it
+    definition: Any  # the new game as a dict, as its file would have it, and fit for `games`
     file: str | None
     before: Machine = not_in_json()
     after: Machine = not_in_json()

@@ -95,7 +95,7 @@ class Catalogue:
             hint = " (this is a scenario, not a game)" if "tables" in node.entries else ""
             raise node.error(f"'kind' is missing{hint}; choose from {', '.join(KINDS)} or python")
         kind = node.entries["kind"].one_of({**KINDS, "python": None}, "kind of game")
-        if kind is None:
+        if kind is None:  # a user's code is no `Kind`: it needs their leave, and has its own keys
             if not self._allow_python:
                 raise node.entries["kind"].error(
                     "this game runs Python code. If you trust its file, add "

@@ -134,7 +134,7 @@ def _faults(group: Group, choice: Choice) -> Iterator[tuple[str, str]]:
     if strategy == BOLD and not group.has_goal:
         yield "stake", "bold play stakes what would reach the goal, so it needs a 'goal'"
     if strategy == HI_LO and not pit.game.keeps_count:
-        yield "stake", f"hi_lo counts the cards at blackjack, but {pit.name} has none"
+        yield "stake", f"hi_lo counts the cards, as at blackjack, but {pit.name} keeps no count"
     if _least_stake(choice) and 0 in pit.max_bets.values:
         yield "stake", f"{pit.name} has max_bet 0, so it takes only 'stake: 0'"
     if choice.layouts:

@@ -69,7 +69,7 @@ GROUP = {
     "count": Key("How many are present from the start"),
     "arrivals": Key(
         "A rate such as 40/h, time: rate, a sheet, or {file, sheet, column, per, times}",
-        "schedule",
+        "arrivals",
     ),
     "table": Key(
         "A table's name, a list of names (weighted by their open seats), or name: weight",
@@ -86,11 +86,11 @@ GROUP = {
     "layout": Key("In place of bets. Bet: an amount, a multiple of the stake, or max", "layout"),
     "behaviour": Key("A generator of your own that bets for them: {file, function, ...}", "code"),
     "play": Key(
-        "At blackjack: basic, hi_lo, mimic_dealer, never_bust, or a chart's file",
+        "How they decide: one of the game's ways, as hi_lo is at blackjack, or a chart's file",
         "any",
         default="basic",
     ),
-    "mistakes": Key("At blackjack: the share of decisions that go to the second best", default="0"),
+    "mistakes": Key("The share of decisions that go to the second best", default="0"),
     "buy_in": Key("The chips bought at a time (the whole bankroll)", "random", default_is=ENDLESS),
     "patience": Key("How long they wait for a seat (until closing)", "random", default_is=ENDLESS),
     "rounds": Key("End a sitting after this many rounds", default_is=NO_LIMIT),

@@ -86,7 +86,10 @@ def _read_entry(node: Node, bets: tuple[Bet, ...]) -> Entry:
 def _amount(bets: tuple[Bet, ...], text: str) -> Entry:
     if fold(text) == "max":
         if not bets[0].backs:
-            raise ValueError(f"'max' is only for odds at craps; give {bets[0].name} an amount")
+            raise ValueError(
+                f"'max' is only for a bet that backs another, as odds do at craps; "
+                f"give {bets[0].name} an amount"
+            )
         return Entry(bets, cents=UNLIMITED)
     if fold(text) == "none":
         return Entry(bets)

@@ -10,10 +10,12 @@ from typing import get_type_hints
 
 import pytest
 from helpers import ROOT
+from ruamel.yaml import YAML
 
 import casino
-from casino.reading.sheets import FILE_KEYS
-from casino.scenario import keys, typed_keys
+from casino.scenario.examples import bundled
+from casino.scenario.schema import json_schema
+from casino.scenario.stub import StubWriter
 from casino.store.filters import ColumnFilters
 from casino.store.tables import SCHEMAS
 
@@ -63,6 +65,20 @@ scenario["house"] = {"cashers": 2}  # cashers
 chasers["bankroll"] = {"lognormal": {"median": 200, "sigma": 1, "sgima": 1}}  # sgima
 casino.run({"tables": {"t": wheel}, "players": {"p": {"bankrol": 5}}})  # bankrol
 casino.check({"tables": {"t": {"game": "prime", "seets": 1}}, "players": {}})  # seets
+scenario["games"]["two"] = {"kind": "blackjack", "dekcs": 2}  # dekcs
+scenario["games"]["two"] = {"kind": "blackjak"}  # blackjak
+scenario["games"]["two"] = {"kind": "craps", "decks": 2}  # decks
+scenario["games"]["tuned"] = casino.tune("orchard", "92%").definition
+slot: casino.ScenarioGame = {"kind": "reels", "strips": [], "wild": {"symbol": "w", "expands": 1}}
+casino.odds(slot, against={"kind": "python", "file": "coin.py"})
+casino.odds({"kind": "reels", "strips": [], "wild": {"symbol": "w", "expnds": 1}})  # expnds
+casino.odds({"kind": "draws", "draw": {"cases": [{"when": 1, "pyas": 2}]}})  # pyas
+chasers["arrivals"] = {"Fri 18:00": "40/h", "Sat 02:00": 0}
+chasers["arrivals"] = {"file": Path("door.csv"), "column": "in", "per": "15min"}
+chasers["arrivals"] = {"file": Path("door.csv"), "colum": "in"}  # colum
+chasers["arrivals"] = casino.ArrivalSheet(file="door.csv", colum="in")  # colum
+wheel["count"] = casino.TableSheet(file="roster.xlsx", sheet="May", times="start")
+wheel["count"] = {"file": Path("roster.csv"), "per": "1h"}  # per
 
 results = casino.run(scenario, "out", seed=1, set={"house.tax": 0}, log="all")
 assert_type(results, casino.Results)
@@ -86,12 +102,22 @@ casino.check(scenario).estimat  # estimat
 casino.staff(scenario, "5%", table="wheel").meets_limt  # meets_limt
 casino.audit(results).falt  # falt
 casino.tune("orchard", "92%", keep=["lemon"]).definiton  # definiton
-casino.odds(casino.Game("coin", lambda chance: 1)).bets["play"].egde  # egde
+casino.odds(casino.Game("coin", lambda chance: 1, {})).bets["play"].egde  # egde
 """
 
 
+def examples():
+    """Yield a call for each bundled scenario and game, with its file as a literal."""
+    games = [*ROOT.glob("casino/games/built_in/*.yaml"), *ROOT.glob("scenarios/**/*.game.yaml")]
+    for function, files in ("check", bundled().values()), ("odds", games):
+        for file in files:
+            stated = YAML(typ="base", pure=True).load(file)
+            if stated.get("kind") != "python":  # a TypedDict cannot take a function's parameters
+                yield f"casino.{function}({stated})"
+
+
 def test_mypy_passes_a_users_program_and_catches_each_misspelling(tmp_path):
-    lines = [*PROGRAM.splitlines(), *(f"casino.{name}" for name in casino.__all__)]
+    lines = [*PROGRAM.splitlines(), *examples(), *(f"casino.{name}" for name in casino.__all__)]
     (tmp_path / "program.py").write_text("\n".join(lines))
     # Found on the path, and not as source, the package counts only because of its py.typed.
     options = ["--strict", "--config-file=", f"--cache-dir={ROOT / '.mypy_cache' / 'user'}"]
@@ -107,25 +133,11 @@ def test_mypy_passes_a_users_program_and_catches_each_misspelling(tmp_path):
     assert {int(at) for at, _ in errors} == set(planted), report
 
 
-@pytest.mark.parametrize(
-    ("typed", "read"),
-    [
-        (casino.Scenario, keys.RUN | keys.CASE),
-        (casino.ScenarioTable, keys.TABLE),
-        (casino.ScenarioGroup, keys.GROUP),
-        (typed_keys.HouseKeys, keys.HOUSE),
-        (typed_keys.JackpotKeys, keys.JACKPOT),
-        (typed_keys.SittingKeys, keys.AT),
-        (typed_keys.StakeKeys, keys.STAKE),
-        (typed_keys.LayoutBetKeys, keys.LAYOUT_BET),
-        (typed_keys.RandomKeys, keys.RANDOM),
-        (typed_keys.LognormalKeys, keys.LOGNORMAL),
-        (typed_keys.SheetKeys, FILE_KEYS),
-    ],
-)
-def test_the_typed_keys_are_those_that_are_read(typed, read):
-    assert set(get_type_hints(typed)) == set(read)
-    assert typed.__required_keys__ == {name for name, key in read.items() if key.required}
+def test_the_stub_is_current():
+    stub = (ROOT / "casino" / "scenario" / "typed_keys.pyi").read_text("utf-8")
+    assert stub == StubWriter(json_schema()).text() + "\n", (
+        "run: python -m casino.scenario.stub > casino/scenario/typed_keys.pyi"
+    )
 
 
 def test_the_typed_filters_are_the_columns():

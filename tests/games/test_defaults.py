@@ -17,6 +17,7 @@ from casino.reading import shapes
 from casino.reading.section import Key
 from casino.scenario.loading import load_scenario
 from casino.scenario.schema import json_schema
+from casino.scenario.stub import StubWriter
 
 
 class Coin(PayTable):
@@ -56,4 +57,6 @@ def test_a_kind_brings_its_own_schema(monkeypatch):
     monkeypatch.setitem(KINDS, "coin", kind)
     definitions = json_schema()["definitions"]
     assert definitions["sides"] == sides
-    assert "What the coin shows" in json.dumps(definitions["game"]["allOf"][-1])
+    assert "What the coin shows" in json.dumps(definitions["coin_game"])
+    stub = StubWriter(json_schema()).text()
+    assert "| CoinGameKeys" in stub and "    sides: Sequence[Value]" in stub

@@ -26,7 +26,7 @@ def file_with(write, game, table, keys):
         ("craps", "", "layout: {'hard:5': 10}", "'5' is not a hard bet"),
         ("craps", "", "layout: {place: 10}", "names each one, such as place:4"),
         ("craps", "", "layout: {pass: 10, 'pass_odds:4': 10}", "so write pass_odds"),
-        ("craps", "", "layout: {pass: max}", "only for odds"),
+        ("craps", "", "layout: {pass: max}", "only for a bet that backs another"),
         ("craps", "", "layout: {pass: {stake: 5, most: 2}}", "only up to 1"),
         ("craps", "", "layout: {come: {stake: 5, most: 8}}", "only up to 7"),
         ("craps", "", "layout: {come: {most: 2}}", "'stake' is missing"),

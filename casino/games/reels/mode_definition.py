@@ -24,12 +24,12 @@ SCATTER_KEYS = {
 }
 FREE_SPINS_KEYS = {
     "scatters": Key("How many scatters trigger them, unless 'spins' goes by the count"),
-    "spins": Key("How many are won; or count of scatters: spins", "schedule", True),
+    "spins": Key("How many are won; or count of scatters: spins", "keyed", True),
     "trigger": Key("Which scatter wins them, where there are several"),
     "multiplier": Key("Applied to every win in them", default="1", default_is=("none",)),
     "not_multiplied": Key("Symbol: lengths that the multiplier leaves alone", "mapping"),
     "retrigger": Key(
-        "Whether a free spin can win more; or count of scatters: spins", "schedule", default="false"
+        "Whether a free spin can win more; or count of scatters: spins", "keyed", default="false"
     ),
     "strips": Key(f"Their own strips. {STRIPS}", "any"),
     "pays": Key("In place of the base game's", "mapping", default_is=()),

@@ -114,7 +114,7 @@ def counting(**stake):
     [
         ("craps", {}, {"play": "basic"}, "'play' is for a game with decisions"),
         ("european_roulette", {}, {"mistakes": "5%"}, "none to set at european_roulette"),
-        ("european_roulette", {}, counting(ramp={1: 2}), "hi_lo counts the cards at blackjack"),
+        ("european_roulette", {}, counting(ramp={1: 2}), "hi_lo counts the cards, as at"),
         ("blackjack", {}, counting(), "needs a 'ramp'"),
         ("blackjack", {}, counting(ramp={-1: 0}), "must be above zero"),
         ("blackjack", {}, counting(ramp={"1.5": 2}), "whole"),

@@ -36,6 +36,7 @@ DRAW_KEYS = {
     "score": Key("item, sum, same, hand, or {count: [items]}", "score", default="item"),
     "cases": Key("What follows from each score; the first case that fits applies", "cases", True),
 }
+SCORE_KEYS = {"count": Key("The items to count", "values", required=True)}
 CASE_KEYS = {
     "when": Key("Scores, ranges such as 2..5, '>= 10', even, odd, or other", "values", True),
     "pays": Key(
@@ -81,7 +82,7 @@ class Context:
 
 def _read_score(node: Node, source: Source) -> tuple[str, dict[str, int]]:
     if node.is_mapping:
-        with Section(node, {"count": Key("Items", required=True)}) as section:
+        with Section(node, SCORE_KEYS) as section:
             counted = source.items(section["count"])
             return SUM, {item: int(item in counted) for item in source.copies}
     score = node.one_of({name: name for name in (ITEM, SUM, SAME, HAND)}, "score")
@@ -300,9 +301,7 @@ KIND = Kind(
     shapes={
         "draw": shapes.section(DRAW_KEYS),
         "cases": shapes.list_of(shapes.section(CASE_KEYS)),
-        "score": shapes.either(
-            shapes.ref("value"), {"type": "object", "properties": {"count": shapes.ref("values")}}
-        ),
+        "score": shapes.either(shapes.ref("value"), shapes.section(SCORE_KEYS)),
     },
     spell_out=spell_out,
 )
