@@ -6,11 +6,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count, islice
-from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from casino.analysis.rounds import Day
@@ -19,12 +20,11 @@ from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
 from casino.options import ExportOptions
-from casino.store.derived import derived_columns
 from casino.store.folder import EXPORT
+from casino.store.frames import read_batches
 from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
 from casino.store.spreadsheets import write_csv, write_workbook
-from casino.store.tables import Block, Labels
 from casino.wording.keywords import command_name, mention
 from casino.wording.worksheet import Cell, Worksheet
 
@@ -62,22 +62,10 @@ def _matrices(run: Run) -> Iterator[Matrix]:
             yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
 
 
-def _blocks(run: Run, table: str) -> Iterator[Block]:
-    """Yield a table's rows as stored. Those of `runs` also have the values of the sweep."""
-    swept = derived_columns(run.scenario, table) if table == "runs" else {}
-    for number in run.replications:
-        case = run.scenario.cases[number]
-        for block in run.scan(table, " ".join(run.schema(table).names), number):
-            yield block | {path: column.make(case, block) for path, column in swept.items()}
-
-
-def _headers(run: Run, table: str) -> list[str]:
-    return [*run.schema(table).names, *(run.scenario.cases[0].settings if table == "runs" else ())]
-
-
-def _columns(run: Run, table: str) -> Iterator[list[NDArray[np.generic]]]:
-    for block in _blocks(run, table):
-        yield [c.map(str, object) if isinstance(c, Labels) else c for c in block.values()]
+def _batches(run: StoredRun, table: str) -> pa.RecordBatchReader:
+    """Return a table's rows as stored. Those of `runs` also have the values of the sweep."""
+    swept = run.scenario.cases[0].settings if table == "runs" else ()
+    return read_batches(run, table, [*run.schema(table).names, *swept], warm_up_ms=0, given={})
 
 
 def _with_progress(
@@ -107,13 +95,11 @@ def _sheets(run: StoredRun) -> Iterator[Worksheet]:
     games = list(RunSummary(run).game_rows())
     yield Worksheet("summary", list(games[0]), [list(row.values()) for row in games])
     for table in _sheet_tables(run):
-        blocks = (
-            zip(*(column.tolist() for column in block), strict=True)
-            for block in _columns(run, table)
-        )
+        batches = _batches(run, table)
+        blocks = (zip(*batch.to_pydict().values(), strict=True) for batch in batches)
         total = sum(part.rows for part in run.parts(table, {}))
         stored = _with_progress(table, chain.from_iterable(blocks), total)
-        yield Worksheet(table, _headers(run, table), stored)
+        yield Worksheet(table, batches.schema.names, stored)
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
         shown = _with_progress(name, rows, len(dollars))
@@ -139,16 +125,15 @@ def _write(run: StoredRun, ending: str, files: list[Path], outputs: Outputs) -> 
         return write_workbook(draft, _sheets(run)) if ending == "xlsx" else _write_mat(run, draft)
 
 
-def _mat_sizes(run: Run, table: str) -> Iterator[int]:
+def _mat_sizes(batches: pa.RecordBatchReader) -> Iterator[int]:
     """Yield the bytes that a table takes in a .mat file, piece by piece."""
-    yield 4 * MAT_HEADER_BYTES * len(_headers(run, table))  # ample for their names and headers
-    for block in _blocks(run, table):
-        for column in block.values():
-            if isinstance(column, Labels):
-                texts = column.map(lambda text: MAT_HEADER_BYTES + 8 * ceil(len(text.encode()) / 8))
-                yield int(texts.sum())
-            else:
-                yield column.nbytes
+    yield 4 * MAT_HEADER_BYTES * len(batches.schema)  # ample for their names and headers
+    for column in chain.from_iterable(batch.columns for batch in batches):
+        if column.type == pa.string():
+            words = np.ceil(pc.binary_length(column).to_numpy() / 8)
+            yield int(np.sum(MAT_HEADER_BYTES + 8 * words))
+        else:
+            yield column.to_numpy(zero_copy_only=False).nbytes
 
 
 def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
@@ -159,24 +144,24 @@ def _refuse_too_large(name: str, sizes: Iterable[int]) -> None:
         )
 
 
-def _write_mat(run: Run, file: Path) -> list[str]:
+def _write_mat(run: StoredRun, file: Path) -> list[str]:
     from scipy.io import savemat
 
     for table in TABLES:
-        _refuse_too_large(f"the table {table}", _mat_sizes(run, table))
+        _refuse_too_large(f"the table {table}", _mat_sizes(_batches(run, table)))
     variables: dict[str, object] = {}
     notes = []
     for table in TABLES:
-        columns = map(np.concatenate, zip(*_columns(run, table), strict=True))
-        used: set[str] = set()
-        names = [re.sub("[^A-Za-z0-9]+", "_", header)[:59] for header in _headers(run, table)]
-        if fields := dict(zip([_unused(name, used) for name in names], columns, strict=False)):
-            variables[table.title()] = fields
-        for name, column in fields.items():
+        stored, used, fields = _batches(run, table).read_all(), set[str](), {}
+        for header in stored.column_names:
+            name = _unused(re.sub("[^A-Za-z0-9]+", "_", header)[:59], used)
+            fields[name] = column = stored[header].to_numpy()
             if column.dtype == np.int64:  # MATLAB would round `win_cents / 100` to whole dollars
                 fields[name] = column.astype(np.float64)
-                if np.abs(column).max() > 2**53:
+                if np.abs(column).max(initial=0) > 2**53:
                     notes.append(f"{table.title()}.{name} is rounded to about 16 digits")
+        if stored.num_rows:
+            variables[table.title()] = fields
     taken = {name.casefold() for name in variables}
     for name, suffix, _, dollars in _matrices(run):
         _refuse_too_large(f"the matrix {name}", [2 * MAT_HEADER_BYTES, dollars.nbytes])
