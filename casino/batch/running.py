@@ -67,8 +67,8 @@ def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
         shards, workers = _plan(request, scenario, log, workers, watcher)
         command = repeating_command(request, scenario)
         manifest = Manifest(stored_form(scenario), log, shards, command)
-        note_code(scenario, manifest)
         out = new_folder(scenario.name) if request.out is None else Path(request.out)
+        note_code(scenario, manifest, out)
         manifest.sources = marks_of(inputs, out)
         if request.resume and is_run(out):
             refuse_changed_files(scenario, read_manifest(out), out)
@@ -146,7 +146,7 @@ def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRu
     source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)
-    manifest.code_files, manifest.code_imports = run.manifest.code_files, run.manifest.code_imports
+    note_code(alone, manifest, out)
     manifest.sources = run.manifest.sources
     with writing(out, manifest, resume=False, overwrite=request.overwrite) as folder:
         _note_compiling(scenario, shards, watcher)

@@ -10,17 +10,19 @@ from casino.scenario.code import Code, Function, Loader, from_program
 from casino.scenario.code_files import hash_of, imported_hash
 from casino.scenario.loading import restore
 from casino.scenario.model import Scenario
+from casino.store.files import real_path
 from casino.store.manifest import Manifest
 from casino.store.reading import StoredRun
+from casino.store.sources import way_to
 from casino.wording.keywords import mention, option_name
 
 Given = Sequence[str | os.PathLike[str] | Function]  # files, and functions
 
 
-def note_code(scenario: Scenario, manifest: Manifest) -> None:
+def note_code(scenario: Scenario, manifest: Manifest, folder: Path) -> None:
     """Write down where the scenario's code is, and the files that it imports."""
     for code in (code for case in scenario.cases for code in case.codes):
-        manifest.code_files[code.sha256] = code.path
+        manifest.code_files[code.sha256] = code.path and way_to(Path(code.path), folder)
         if code.imports:
             manifest.code_imports.setdefault(code.sha256, {}).update(code.imports)
 
@@ -37,10 +39,10 @@ def with_code(run: StoredRun, case: int, given: Given, allow_python: bool) -> Sc
 
 def refuse_changed_files(scenario: Scenario, earlier: Manifest, folder: Path) -> None:
     """Refuse to resume with code that has changed, and name the file that has."""
-    hash_by_path = {path: sha256 for sha256, path in earlier.code_files.items() if path}
+    hash_by_way = {way: sha256 for sha256, way in earlier.code_files.items()}
     for code in (code for case in scenario.cases for code in case.codes):
         is_known = code.sha256 in earlier.code_files
-        then = code.sha256 if is_known else hash_by_path.get(code.path, "")
+        then = code.sha256 if is_known else hash_by_way.get(way_to(Path(code.path), folder), "")
         changed = _changed_import(earlier.code_imports.get(then, {}), code.imports)
         if not changed and not is_known and earlier.code_files:
             changed = code.path or f"the function {code.name}"
@@ -64,9 +66,11 @@ def _find(run: StoredRun, code: Code, given: Given, loader: Loader) -> Code:
         if not (name := _changed_import(imports, found.imports)):
             return found
         changed.append(name)
-    stored = run.manifest.code_files.get(code.sha256)
+    way = run.manifest.code_files.get(code.sha256)
+    stored = real_path(run.path / os.path.expanduser(way)) if way else None
     files = [Path(each) for each in given if not callable(each)]
-    for file in files or ([Path(stored)] if stored and os.path.isfile(stored) else []):
+    usual = [stored, Path(stored.name)] if stored else []  # the latter for a run that has moved
+    for file in files or filter(os.path.isfile, usual):
         now = {name: imported_hash(file.parent / name) for name in imports}
         if imported := _changed_import(imports, now):
             changed.append(str(file.parent / imported))

@@ -25,7 +25,7 @@ def run(request: RunOptions, with_report: bool, as_json: bool) -> None:
 def replay(request: ReplayOptions, with_report: bool, as_json: bool) -> None:
     checked = _report_checked(request.out, request.overwrite, with_report and request.overwrite)
     with checked, output.ShownWatcher() as watcher:
-        again = running.replay(StoredRun(Path(request.run)), request, watcher)
+        again = running.replay(StoredRun(Path(request.run).expanduser()), request, watcher)
     _conclude(again, with_report, request.overwrite, as_json)
 
 

@@ -81,7 +81,7 @@ class Node:
 
     @property
     def path(self) -> Path:
-        return self.folder / self.text.replace("\\", "/")
+        return self.folder / os.path.expanduser(self.text.replace("\\", "/"))
 
     @property
     def _shape(self) -> str:

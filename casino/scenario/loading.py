@@ -74,7 +74,7 @@ def load_scenario(
 def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
     if not isinstance(source, str | os.PathLike):
         return from_python(source, "scenario"), "scenario"
-    path, examples = Path(source), bundled()
+    path, examples = Path(os.path.expanduser(source)), bundled()
     if not os.path.isfile(path):
         if fold(str(source)) in examples:
             path = examples[fold(str(source))]

@@ -1,6 +1,7 @@
 """What systems do to files: they give one several names, add their own, and hold those in use."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,12 @@ LOCK, WORK, RECORD = ".lock", ".work", ".written"  # a run folder's hidden files
 def real_path(path: Path) -> Path:
     """Resolve the path. Unlike `Path.resolve`, accept a link that leads in a circle."""
     return Path(os.path.realpath(path))
+
+
+def without_home(text: str) -> str:
+    """Write `~` for the home folder in the text's paths, so that they do not name the user."""
+    home = re.escape(os.path.expanduser("~"))
+    return re.sub(rf"(?<![\w./\\-]){home}(?=[/\\])", "~", text)
 
 
 def is_same_file(first: Path, second: Path) -> bool:

@@ -179,8 +179,9 @@ def _resumed(path: Path, manifest: Manifest, check: Check | None) -> RunFolder:
     if check:
         check(earlier, finished)
     refuse_open([path / FILE_NAME, *_stale_parts(path, finished)])
-    sources = earlier.sources | manifest.sources
-    return RunFolder(path, replace(earlier, complete=False, parts=[], sources=sources), finished)
+    earlier.sources |= manifest.sources
+    earlier.code_files = manifest.code_files  # the run or its code may have moved
+    return RunFolder(path, replace(earlier, complete=False, parts=[]), finished)
 
 
 def _clear(path: Path, inputs: Collection[Path]) -> None:
@@ -249,8 +250,6 @@ def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
     seed = earlier.stored_scenario["seed"]
     if seed != wanted.stored_scenario["seed"]:
         change = f"a different seed, {seed}"
-    elif earlier.code_files.keys() != wanted.code_files.keys():
-        change = "other Python code, which has changed since"
     elif earlier.version not in SAME_ROWS_AS:
         change = f"casino-sim {earlier.version}"
     else:

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from casino.core.errors import ScenarioError, Where
 from casino.core.version import __version__
-from casino.store.files import refuse_open
+from casino.store.files import refuse_open, without_home
 from casino.store.tables import FORMAT_VERSION, SCHEMAS
 from casino.wording.commands import quoted, requoted
 from casino.wording.keywords import ON_COMMAND_LINE
 
 FILE_NAME = "manifest.json"
 FORMAT = "casino-sim run"
+UNKNOWN_SOURCES = "unknown"  # in place of the marks that an earlier release did not keep
 
 
 class Shard(NamedTuple):
@@ -55,7 +56,7 @@ class Manifest:
     parts: list[Part] = field(default_factory=list)
     version: str = __version__
     format_version: int = FORMAT_VERSION
-    # By hash: where the user's code was, or nothing for a function that a program gave.
+    # By hash: the way from the run to the user's code, or nothing for a function from a program.
     code_files: dict[str, str] = field(default_factory=dict)
     # By the same hash: each file that the code imports from its folder or below, with its hash.
     code_imports: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -65,11 +66,13 @@ class Manifest:
     # been corrected, with the reason. A name means that column of every table, unless it has a dot.
     corrected: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.command = without_home(self.command)
+
     @property
     def fingerprint(self) -> str:
         """Return a hash that is the same for any two runs that ask for the same rows."""
-        inputs = json.dumps([self.stored_scenario, self.log])
-        return hashlib.sha256(inputs.encode()).hexdigest()
+        return text_hash(json.dumps([self.stored_scenario, self.log]))
 
     @property
     def is_lone(self) -> bool:
@@ -96,7 +99,7 @@ class Manifest:
             **self.stored_scenario,
             **({"code_files": self.code_files} if self.code_files else {}),
             **({"code_imports": self.code_imports} if self.code_imports else {}),
-            **({"sources": sorted(self.sources)} if self.sources else {}),
+            "sources": sorted(self.sources),
             "shards": [shard._asdict() for shard in self.shards],
             "parts": [part._asdict() for part in self.parts],
         }
@@ -137,7 +140,7 @@ def read_manifest(folder: Path) -> Manifest:
             format_version=version,
             code_files=dict(content.get("code_files", {})),
             code_imports=dict(content.get("code_imports", {})),
-            sources=set(content.get("sources", ())),
+            sources=set(content.get("sources", [UNKNOWN_SOURCES])),
         )
     except ScenarioError:
         raise

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,8 +13,7 @@ from casino.options import File
 from casino.reading.notes import hearing_inputs
 from casino.store import written
 from casino.store.files import LOCK, RECORD, WORK, is_same_file, real_path, refuse_open
-from casino.store.manifest import FILE_NAME, is_run, read_manifest, sync
-from casino.store.migrations.manifest import why_unrecorded
+from casino.store.manifest import FILE_NAME, UNKNOWN_SOURCES, is_run, read_manifest, sync
 from casino.store.sources import marks_of
 from casino.store.tables import SCHEMAS
 from casino.wording.keywords import mention
@@ -35,6 +34,9 @@ class Outputs:
     ) -> None:
         self._targets, self._overwrite, self._run, self._advice = targets, overwrite, run, advice
         self._stack = stack
+        self._marks: set[str] = set()  # of the run's sources
+        with suppress(ScenarioError):  # a damaged run can still be replaced
+            self._marks = read_manifest(run).sources if run else set()
         self._inputs: set[Path] = set()
         self._drafts: dict[Path, Path] = {}  # by target
 
@@ -86,28 +88,30 @@ class Outputs:
     def _refuse_sources(self, targets: Sequence[Path]) -> None:
         if not self._run:
             return
-        try:
-            sources = read_manifest(self._run).sources
-        except ScenarioError:  # a damaged run can still be replaced
-            return
+        made_from = f"one of the files that the run in {self._run} was made from"
         for target in targets:
-            if sources and sources & marks_of([target], self._run):
-                raise ScenarioError(
-                    f"{target} is one of the files that the run in {self._run} was made from, or a "
-                    f"copy of one, so it is left alone, even with {mention('overwrite', True)}. "
-                    "Choose another place for the output"
-                )
+            is_outside = not real_path(target).is_relative_to(real_path(self._run))
+            if self._marks & marks_of([target], self._run):
+                cause = f"is {made_from}, or a copy of one"
+            elif UNKNOWN_SOURCES in self._marks and is_outside and self._is_foreign(target):
+                cause = f"may be {made_from}, of which an earlier release kept no record"
+            else:
+                continue
+            raise ScenarioError(
+                f"{target} {cause}, so it is left alone, even with {mention('overwrite', True)}. "
+                "Choose another place for the output, or move that file away"
+            )
+
+    def _is_foreign(self, target: Path) -> bool:
+        return real_path(target).exists() and not written.is_as_written(target, self._run)
 
     def _refuse_foreign(self, targets: Sequence[Path]) -> None:
         cause = "exists, and is not known to be as casino-sim wrote it, so it is left alone"
-        foreign = [
-            target
-            for target in targets
-            if real_path(target).exists() and not written.is_as_written(target, self._run)
-        ]
+        foreign = list(filter(self._is_foreign, targets))
         problems = [Problem(Where(), f"{target} {cause}. {self._advice}") for target in foreign]
-        if foreign and self._run and (why := why_unrecorded(foreign[0], self._run)):
-            problems.append(Problem(Where(), why))
+        if foreign and UNKNOWN_SOURCES in self._marks:
+            why = "an earlier release made this run, and kept no record of the files that it wrote"
+            problems.append(Problem(Where(), f"{why}. Once replaced, a file is known"))
         if problems:
             raise ScenarioError(problems)
 

@@ -17,9 +17,18 @@ def marks_of(files: Iterable[Path], run: Path) -> set[str]:
     """Return the marks of these files. What is not an ordinary file, such as a pipe, has none."""
     marks: set[str] = set()
     for file in filter(os.path.isfile, set(map(real_path, files))):
-        marks.add(text_hash(str(file)))
+        marks |= {text_hash(str(file)), text_hash(way_to(file, run))}
         with suppress(OSError):
             marks.add(file_hash(file))
-        with suppress(ValueError):  # on Windows, no way leads to another drive
-            marks.add(text_hash(Path(os.path.relpath(file, real_path(run))).as_posix()))
     return marks
+
+
+def way_to(file: Path, run: Path) -> str:
+    """Return a path from the run to the file, or from `~` if that would name the home folder."""
+    home, start = real_path(Path(os.path.expanduser("~"))), real_path(run)
+    if file.is_relative_to(home) and not start.is_relative_to(home):
+        return f"~/{file.relative_to(home).as_posix()}"
+    try:
+        return Path(os.path.relpath(file, start)).as_posix()
+    except ValueError:  # on Windows, no way leads to another drive
+        return str(file)

@@ -1,6 +1,7 @@
 """Users' code from files and programs: leave to run it, its mistakes, its hash, and its workers."""
 
 import json
+import shlex
 from functools import partial
 from pathlib import Path
 
@@ -168,6 +169,43 @@ def test_the_right_one_of_two_processes_is_blamed(cli, write, line):
     scenario = PROCESS.replace("}]", "}, {file: own.py, function: g}]")
     error = cli("run", write("s.yaml", scenario), "--allow-python").err
     assert "own.py, line 2: " in error and "(the process f," in error
+
+
+@pytest.mark.long_after(1)
+@pytest.mark.parametrize("run", ["shared/r", "alice/study/r"])
+def test_a_run_finds_its_code_without_naming_the_home_folder(
+    cli, write, tmp_path, monkeypatch, run
+):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "alice"))
+    write("alice/study/own.py", STEADY)
+    scenario = write("alice/study/s.yaml", BEHAVIOUR).absolute()
+    assert cli("run", scenario, "--allow-python", "--out", run).status == 0
+    assert cli("export", run, "--to", "csv").status == 0
+    replay = partial(cli, "replay", "--replication", 0, "--allow-python", "--no-report")
+    assert replay(tmp_path / run, "--out", "again").status == 0
+    for file in (*Path(run).rglob("*.*"), Path("again/manifest.json")):
+        assert b"alice" not in file.read_bytes(), file
+    assert replay("again").status == 0
+    command = json.loads(Path(run, "manifest.json").read_text())["command"]
+    assert cli(*shlex.split(command)[1:], "--out", run, "--resume", "--no-report").status == 0
+
+
+@pytest.mark.long
+def test_code_is_found_after_a_move_and_by_an_older_runs_whole_path(cli, write, tmp_path):
+    write("study/own.py", STEADY)
+    cli("run", write("study/s.yaml", BEHAVIOUR), "--allow-python", "--out", "study/r")
+    replay = partial(cli, "replay", "--replication", 0, "--allow-python", "--no-report")
+    Path("study").rename("moved")
+    assert replay("moved/r").status == 0
+    manifest = Path("moved/r").rename("r") / "manifest.json"
+    Path("moved").rename("far")
+    assert "name that file with --code" in replay("r").err
+    whole = json.dumps(str(tmp_path / "far" / "own.py"))
+    manifest.write_text(manifest.read_text().replace('"../own.py"', whole))
+    assert replay("r").status == 0
+    Path("far/own.py").rename("own.py")
+    assert replay("r").status == 0
 
 
 def test_only_playing_needs_the_code_and_leave_to_run_it(cli, write):

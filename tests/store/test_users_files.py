@@ -195,6 +195,24 @@ def test_an_export_never_replaces_what_its_run_was_made_from(cli, write, tmp_pat
     assert contents() == before
 
 
+@pytest.mark.long_after(1)
+@pytest.mark.parametrize(("version", "is_replayed"), [(1, False), (2, False), (1, True)])
+def test_an_older_run_does_not_know_its_sheets_so_it_replaces_none(
+    cli, write, version, is_replayed
+):
+    run = shutil.copytree(DATA / f"run_format_{version}", "old")
+    if is_replayed:
+        run = casino.replay(run, 0, out="again").path
+    sheet = write("study/hours.csv", INPUTS["guests.csv"])
+    before = contents()
+    refused = cli("export", run, "--to", "csv", "--out", "study", "--overwrite")
+    assert refused.status == 2 and "hours.csv may be one of the files" in refused.err
+    assert contents() == before
+    sheet.unlink()
+    for _ in range(2):  # the second replaces its own files
+        assert cli("export", run, "--to", "csv", "--out", "study").status == 0
+
+
 def test_a_source_is_known_by_its_content_and_not_by_its_name(project, cli, write):
     cli(*RUN, "--no-report")
     write("copy/guests.csv", INPUTS["guests.csv"])

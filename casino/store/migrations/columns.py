@@ -3,7 +3,6 @@
 Stored figures stay as they are. A new column is derived truly, or else holds NaN.
 """
 
-import os
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 from casino.games.family import BY_EDGE
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
-from casino.store.manifest import Manifest, Part, file_hash
+from casino.store.manifest import Manifest, Part, file_hash, sync
 from casino.store.migrations.manifest import NOT_STORED
 from casino.store.parts import parquet_writer
 from casino.store.tables import FORMAT_VERSION, SCHEMAS, Block, block_rows
@@ -205,12 +204,10 @@ def in_format(version: int, staging: Path, part: Part) -> Part:
         return part
     file, draft = staging / part.path, staging / "draft"
     schema = schemas_of(version)[part.table]
-    with pq.ParquetFile(file) as whole, draft.open("wb") as out:
-        with parquet_writer(out, schema, schema) as writer:
-            for batch in whole.iter_batches(columns=schema.names):
-                columns = [c.fill_null(np.nan) if c.null_count else c for c in batch.columns]
-                writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=schema))
-        out.flush()
-        os.fsync(out.fileno())
+    with pq.ParquetFile(file) as whole, parquet_writer(draft, schema, schema) as writer:
+        for batch in whole.iter_batches(columns=schema.names):
+            columns = [c.fill_null(np.nan) if c.null_count else c for c in batch.columns]
+            writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=schema))
+    sync(draft, staging)
     draft.replace(file)
     return part._replace(bytes=file.stat().st_size, sha256=file_hash(file))

@@ -5,7 +5,6 @@ corrected is marked, and such a run is not played again.
 """
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,7 @@ from casino.core.errors import ScenarioError
 from casino.core.names import fold
 from casino.scenario.loading import restore, stored_form
 from casino.scenario.model import Scenario
-from casino.store.files import real_path
-from casino.store.manifest import FILE_NAME, Manifest, read_manifest
+from casino.store.manifest import FILE_NAME, Manifest
 from casino.store.migrations.spellings import respelt
 from casino.store.tables import FORMAT_VERSION
 
@@ -120,15 +118,3 @@ def as_first_played(scenario: Scenario, stored: Manifest, folder: Path) -> Scena
     # A stored case knows the user's functions only by name.
     pairs = zip(then.cases, scenario.cases, strict=True)
     return replace(scenario, cases=tuple(old.with_codes(new.codes) for old, new in pairs))
-
-
-def why_unrecorded(file: Path, run: Path) -> str:
-    """Return an explanation if the file lies in a run that is too old to record its reports."""
-    with suppress(ScenarioError):
-        manifest = read_manifest(run)
-        if manifest.format_version < 3 and real_path(file).is_relative_to(real_path(run)):
-            return (
-                f"casino-sim {manifest.version} made this run, and kept no record of the files "
-                "that it wrote, so they cannot be told from yours. Once replaced, a file is known"
-            )
-    return ""
