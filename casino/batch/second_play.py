@@ -56,8 +56,8 @@ def _refuse_changed_play(aim: str, case: Case, replications: range, files: list[
         raise ScenarioError(
             f"cannot {aim}: your code ({names_of(case.codes)}) no longer plays as it did. "
             f"{difference}. The code or something that it reads has changed, such as a global "
-            "variable, a data file or a library, or it has randomness of its own. Put that back "
-            "as it was, or run afresh"
+            "variable, a data file, a library or the release of casino-sim, or it has randomness "
+            "of its own. Put that back as it was, or run afresh"
         )
 
 

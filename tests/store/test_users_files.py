@@ -195,7 +195,7 @@ def test_an_export_never_replaces_what_its_run_was_made_from(cli, write, tmp_pat
     assert contents() == before
 
 
-@pytest.mark.long_after(1)
+@pytest.mark.long
 @pytest.mark.parametrize(("version", "is_replayed"), [(1, False), (2, False), (1, True)])
 def test_an_older_run_does_not_know_its_sheets_so_it_replaces_none(
     cli, write, version, is_replayed
