@@ -28,7 +28,7 @@ class ColumnType(NamedTuple, Generic[Value]):
 
 
 @dataclass(eq=False)
-class Column:
+class SheetColumn:
     title: SheetCell  # empty where there is no header
     cells: Row
 
@@ -52,10 +52,12 @@ class SheetTable:
     remarks: Row  # the text of each line around the table
 
     @cached_property
-    def columns(self) -> list[Column]:
-        return [Column(title, cells) for title, *cells in zip(self.titles, *self.rows, strict=True)]
+    def columns(self) -> list[SheetColumn]:
+        return [
+            SheetColumn(title, cells) for title, *cells in zip(self.titles, *self.rows, strict=True)
+        ]
 
-    def named(self, name: Node) -> Column:
+    def named(self, name: Node) -> SheetColumn:
         """Return the column with this title, or else with this number from 1."""
         found = [column for column in self.columns if column.title.words == words(name.text)]
         if len(found) > 1:
@@ -73,7 +75,7 @@ class SheetTable:
         return replace(self, rows=[row for row in rows if [cell.words for cell in row] != header])
 
     def records(
-        self, wanted: Mapping[str, ColumnType[str]], ignored: Iterable[Column] = ()
+        self, wanted: Mapping[str, ColumnType[str]], ignored: Iterable[SheetColumn] = ()
     ) -> list[dict[str, SheetCell]]:
         """Return each row's cells by the keys of `wanted`, as their readers spell them.
 
@@ -82,7 +84,7 @@ class SheetTable:
         """
         found: dict[str, Row] = {}
 
-        def add(column: Column) -> None:
+        def add(column: SheetColumn) -> None:
             key = next((key for key in wanted if wanted[key].fits(column.title)), None)
             if key in found:
                 raise column.error("repeats an earlier one; remove one of them")

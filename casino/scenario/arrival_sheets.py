@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from casino.core.errors import quote
 from casino.reading import sheets, values
-from casino.reading.columns import Column
+from casino.reading.columns import SheetColumn
 from casino.reading.section import Key, Section
 from casino.reading.sheets import Row, SheetCell
 from casino.reading.tree import Node
@@ -53,7 +53,7 @@ def with_rates_inline(node: Node, opening: Opening) -> Node:
         return replace(node, value=table.by_time(cells, "0/h"))
 
 
-def _rate_columns(table: Timetable) -> list[Column]:
+def _rate_columns(table: Timetable) -> list[SheetColumn]:
     units = {column: unit for column in table.others if (unit := _unit_of(column.title, table))}
     rates = [column for column in units if re.search(RATES, column.title.words)]
     columns = table.choose("arrivals per hour", rates, list(units), table.numbers, table.others)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.reading import weekdays
-from casino.reading.columns import NOTES, TOTAL, Column, SheetTable, find_table, rewritten
+from casino.reading.columns import NOTES, TOTAL, SheetColumn, SheetTable, find_table, rewritten
 from casino.reading.section import Key, Section
 from casino.reading.sheets import Row, Sheet, SheetCell, line_of
 from casino.reading.tree import Node
@@ -63,7 +63,7 @@ class Timetable:
             for column in self.others[1:]:
                 _refuse_cut_number(column, sheet.delimiter)
 
-    def choose(self, usual_title: str, *candidates: list[Column]) -> list[Column]:
+    def choose(self, usual_title: str, *candidates: list[SheetColumn]) -> list[SheetColumn]:
         """Return the named column, or one for each day, or the first `candidates` with just one."""
         if "column" in self._form:
             columns = [self._table.named(self._form["column"])]
@@ -82,7 +82,7 @@ class Timetable:
         refuse_scale(columns[0].title)
         return columns
 
-    def refuse_unread(self, columns: list[Column], harmless: list[Column]) -> None:
+    def refuse_unread(self, columns: list[SheetColumn], harmless: list[SheetColumn]) -> None:
         """Refuse any other column that may have been meant, or may change what these mean."""
         row_numbers = [str(number + 1) for number in range(len(self._table.rows))]
         for column in (column for column in self.others if column not in columns):
@@ -103,7 +103,7 @@ class Timetable:
                     "that does, as in {file: ..., column: ...}"
                 )
 
-    def cells(self, columns: list[Column], joins_weekdays: bool) -> list[TimedValue]:
+    def cells(self, columns: list[SheetColumn], joins_weekdays: bool) -> list[TimedValue]:
         """Return the values of one column, or of one for each day, with their times.
 
         The times of a single day lose their weekday. With `joins_weekdays`, a night that names two
@@ -216,7 +216,7 @@ def _since_first_midnight(cells: list[TimedValue]) -> list[int]:
     return [(cell.day.weekdays[0] - first) % 7 * DAY_MS + cell.start_ms for cell in cells]
 
 
-def _refuse_cut_number(column: Column, delimiter: str) -> None:
+def _refuse_cut_number(column: SheetColumn, delimiter: str) -> None:
     """Refuse bare digits with no title, or among notes: they may end the number before."""
     cut = [cell for cell in column.cells if cell.value.isdecimal()]
     if cut and (not column.title.value or (delimiter == "," and column.is_titled(NOTES))):

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby, pairwise
 
 from casino.core.errors import quote
-from casino.reading.columns import Column, SheetTable, read_cells
+from casino.reading.columns import SheetColumn, SheetTable, read_cells
 from casino.reading.sheets import Row, SheetCell
 from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario import sheet_times
@@ -73,7 +73,9 @@ class Times:
         self.is_hourly = lengths <= {HOUR_MS}
         self.row_ms = min(lengths) if len(lengths) == 1 and (step_ms or has_ends) else None
 
-    def _time_columns(self, day_columns: list[Column], role: str | None) -> dict[str, Column]:
+    def _time_columns(
+        self, day_columns: list[SheetColumn], role: str | None
+    ) -> dict[str, SheetColumn]:
         """Return the column of each row's `start`, of its `end`, or of both."""
         others = [column for column in self._table.columns if column not in day_columns]
         timed = [column for column in others if any(map(is_time, column.cells[:SAMPLE]))]
@@ -98,7 +100,7 @@ class Times:
                     raise remark.error(f"{quote(remark.text)} speaks of end times; {SETTLE_TIMES}")
         return roles
 
-    def _refuse_twelve_hour_clock(self, column: Column, periods: list[RowPeriod]) -> None:
+    def _refuse_twelve_hour_clock(self, column: SheetColumn, periods: list[RowPeriod]) -> None:
         """Refuse a time with no AM or PM of its own that seems not to be on the 24-hour clock."""
         bare = [
             (cell, period)
@@ -138,18 +140,18 @@ def time_role(title: SheetCell) -> str | None:
     return "end" if re.search(ENDS, text) and not re.search(STARTS, text) else "start"
 
 
-def _counts_hours(column: Column) -> bool:
+def _counts_hours(column: SheetColumn) -> bool:
     return bool(time_role(column.title) and re.search(HOURS, column.title.words))
 
 
-def _holds_days(column: Column) -> bool:
+def _holds_days(column: SheetColumn) -> bool:
     first = [cell.words for cell in column.cells[:SAMPLE] if cell.value]
     if column.is_titled(DAY_TITLE) and any(map(str.isalpha, first)):
         return True
     return bool(first) and all(map(sheet_times.WHOLE_DAY.fullmatch, first))
 
 
-def _read(column: Column) -> list[RowPeriod]:
+def _read(column: SheetColumn) -> list[RowPeriod]:
     periods = read_cells(column.cells, partial(parse_period, bare_hours=_counts_hours(column)))
     days, starts, ends = zip(*periods, strict=True)
     # Dated rows that all seem to end at 05:00 have an offset of -05:00.
@@ -158,7 +160,7 @@ def _read(column: Column) -> list[RowPeriod]:
     return periods
 
 
-def _with_days(periods: list[RowPeriod], day_columns: list[Column]) -> list[RowPeriod]:
+def _with_days(periods: list[RowPeriod], day_columns: list[SheetColumn]) -> list[RowPeriod]:
     """Give each period its day. A date beats a weekday, and a blank repeats the row above."""
     dated, day = [], ""
     for period, *texts in zip(periods, *(column.texts for column in day_columns), strict=True):
@@ -168,7 +170,7 @@ def _with_days(periods: list[RowPeriod], day_columns: list[Column]) -> list[RowP
     return dated
 
 
-def _with_nights(column: Column, periods: list[RowPeriod]) -> list[RowPeriod]:
+def _with_nights(column: SheetColumn, periods: list[RowPeriod]) -> list[RowPeriod]:
     """Move to the next day those of a day's times that run on past midnight."""
     found: list[RowPeriod] = []
     for day, run in groupby(periods, lambda period: period.day):

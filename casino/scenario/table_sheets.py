@@ -6,7 +6,7 @@ from dataclasses import replace
 from casino.core.errors import quote
 from casino.core.names import fold
 from casino.reading import sheets
-from casino.reading.columns import Column, ColumnType, find_table, has_titles
+from casino.reading.columns import ColumnType, SheetColumn, find_table, has_titles
 from casino.reading.section import Section
 from casino.reading.sheets import Sheet, SheetCell, words
 from casino.reading.tree import Node, gather
@@ -53,7 +53,7 @@ def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening)
 
 def _value_columns(
     table: Timetable, form: Section, key: str, wanted: ColumnType[str], pit: str
-) -> list[Column]:
+) -> list[SheetColumn]:
     """Return the columns of a pit's key, in a sheet that may serve several keys and pits."""
     # In a CSV file, an apostrophe keeps a name such as `+18 room` from being a formula.
     own = [each for each in table.others if fold(each.title.value) in (fold(pit), f"'{fold(pit)}")]

@@ -24,8 +24,8 @@ def _kind(text: str) -> str:
 
 
 def _flag(kind: str) -> Callable[[str], str]:
-    """Return a reader of true and false, which gives `kind` or nothing."""
-    return lambda text: kind if text != "0" and (text == "1" or values.boolean(text)) else ""
+    """Return a reader of true and false, which gives `kind` or "no"."""
+    return lambda text: kind if text != "0" and (text == "1" or values.boolean(text)) else "no"
 
 
 # The columns of a chart that has a row for each hand and upcard.
@@ -68,8 +68,9 @@ def _list_entries(table: SheetTable, kind: str) -> Iterator[ChartEntry]:
     asides = [c for c in table.columns if not c.title.value or any(map(FIGURE.fullmatch, c.texts))]
     for cells in table.records(LIST, ignored=asides):
         if up := upcard(cells["upcard"].value):
-            stated = (cells[key].value for key in ("kind", "pair", "soft") if key in cells)
-            yield ChartEntry(next(filter(None, stated), kind), cells["hand"], up, cells["play"])
+            said = [cells[key].text for key in ("kind", "pair", "soft") if key in cells]
+            stated = next((text for text in said if text != "no"), kind)
+            yield ChartEntry(stated, cells["hand"], up, cells["play"])
         elif cells["play"].value and hands(cells["hand"].words):  # or else it is a remark
             cell = cells["upcard"]
             raise cell.error(f"{quote(cell.text)} is no upcard; write 2 to 10 or A")

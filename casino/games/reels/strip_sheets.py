@@ -11,8 +11,8 @@ from casino.core.names import fold
 from casino.reading import limits, sheets, values
 from casino.reading.columns import (
     NOTES,
-    Column,
     ColumnType,
+    SheetColumn,
     SheetTable,
     find_table,
     has_titles,
@@ -97,7 +97,7 @@ def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Nod
     return strips
 
 
-def _named_reels(sheet: Sheet, names: Node) -> tuple[SheetTable, list[Column]]:
+def _named_reels(sheet: Sheet, names: Node) -> tuple[SheetTable, list[SheetColumn]]:
     is_header = has_titles(ColumnType(re.escape(words(names.items[0].text)), str))
     table = find_table(sheet, is_header)
     if not is_header(table.titles):
@@ -105,7 +105,7 @@ def _named_reels(sheet: Sheet, names: Node) -> tuple[SheetTable, list[Column]]:
     return table, gather(table.named, names.items)
 
 
-def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[SheetTable, list[Column]]:
+def _found_reels(sheet: Sheet, symbols: set[str]) -> tuple[SheetTable, list[SheetColumn]]:
     """Return the sheet's table, and the reels' columns in order."""
     # Any text can be a symbol, so only the header tells where the stops begin.
     table = find_table(sheet, lambda row: _titled_reels(row, symbols), is_body=lambda row: False)
@@ -153,7 +153,7 @@ def _refuse_unclear_top(table: SheetTable, symbols: set[str]) -> None:
                 raise column.error(f"may not be a reel; {ADVICE}")
 
 
-def _numbers_stops(table: SheetTable, column: Column, symbols: set[str]) -> bool:
+def _numbers_stops(table: SheetTable, column: SheetColumn, symbols: set[str]) -> bool:
     """Return whether a column numbers the stops. If untitled, only the first one can."""
     if STOP_NUMBERS.fits(column.title):
         return True
@@ -166,7 +166,7 @@ def _numbers_stops(table: SheetTable, column: Column, symbols: set[str]) -> bool
     return is_numbers and len(texts) == len(column.cells) > 1
 
 
-def _refuse_unread(column: Column, symbols: set[str]) -> None:
+def _refuse_unread(column: SheetColumn, symbols: set[str]) -> None:
     """Raise if a column beside the reels holds symbols, numbers or reels' names, not remarks."""
     texts = set(column.texts) - {""}
     if column.is_titled(NOTES) or texts <= {"1"}:
@@ -179,7 +179,7 @@ def _refuse_unread(column: Column, symbols: set[str]) -> None:
         )
 
 
-def _refuse_footer(reels: list[Column], symbols: set[str]) -> None:
+def _refuse_footer(reels: list[SheetColumn], symbols: set[str]) -> None:
     texts = [reel.texts[-1] for reel in reels if reel.texts[-1]]
     known = symbols.union(["blank"], *(reel.texts[:-1] for reel in reels))
     is_note = any(re.search(r"^\d+$|[ :]|total", text) for text in texts)
@@ -188,7 +188,7 @@ def _refuse_footer(reels: list[Column], symbols: set[str]) -> None:
         raise last.error("this last row looks like totals or a note, not stops; remove it")
 
 
-def _stops(reel: Column, number: int, symbols: set[str]) -> Row:
+def _stops(reel: SheetColumn, number: int, symbols: set[str]) -> Row:
     """Return the cells of reel `number`, down to its last."""
     cells = reel.cells.copy()
     while cells and not cells[-1].value:
@@ -236,7 +236,7 @@ def _stop_range(text: str) -> range:
 STOP_NUMBERS = ColumnType(STOP_TITLE, _stop_range)
 
 
-def _repeats(numbering: Column, rows: int) -> list[int]:
+def _repeats(numbering: SheetColumn, rows: int) -> list[int]:
     """Return how many stops each of the first `rows` stands for."""
     ranges = read_cells(numbering.cells[:rows], STOP_NUMBERS.parse)
     start = expected = ranges[0].start

@@ -267,6 +267,8 @@ def test_rows_are_not_made_up_beyond_one_that_is_unusual():
         ([["hand", "upcard", "play"], ["9", "12", "D"]], "line 2: '12' is no upcard"),
         ([["hand", "up", "play", "count"], ["9", "2", "D", "1"]], "line 1: the column 'count'"),
         ([["kind", "hand", "up", "play"], ["odd", "9", "2", "D"]], "line 2: unknown kind of hand"),
+        ([["kind", "hand", "up", "play"], ["", "9", "2", "D"]], "line 2: the value is missing"),
+        ([["soft", "hand", "up", "play"], ["?", "9", "2", "D"]], "line 2: .* not true or false"),
         ([*PLAIN, ["Surrender"], ["16", *"H" * 10]], "line 38: under Surrender, write R or"),
     ],
 )
