@@ -188,9 +188,9 @@ def _filled_at_opening(case: Case) -> set[str]:
     """Return the pits that are filled by guests who go nowhere else, and so sit in order."""
     guests = Counter[str]()
     for group in case.groups:
-        if len(group.choices) == 1:
-            guests[group.choices[0].pit.name] += group.count
-    if case.has_arrivals or case.onward_pits:
+        if len(first := [choice for choice in group.choices if choice.weight]) == 1:
+            guests[first[0].pit.name] += group.count
+    if case.has_arrivals or any(c.onward for group in case.groups for c in group.choices):
         return set()
     return {pit.name for pit in case.pits if guests[pit.name] >= pit.all_tables}
 

@@ -17,7 +17,7 @@ from casino.scenario import keys
 from casino.scenario.amounts import read_duration
 from casino.scenario.arrival_sheets import with_rates_inline
 from casino.scenario.choices import NOTHING
-from casino.scenario.code import Code, Loader
+from casino.scenario.code import Code, Loader, permission
 from casino.scenario.group_model import Group
 from casino.scenario.groups import read_group
 from casino.scenario.jackpots import read_jackpot
@@ -48,10 +48,10 @@ def read_case(
         jackpots = _read_jackpots(section)
         pits, tables = _read_pits(section, games, jackpots, opening)
         processes = section.get("processes", lambda node: _read_processes(node, loader), [])
-        if any(code.may_open for code, _ in processes) and duration != UNLIMITED:
+        if any(may_open for _, _, may_open in processes) and duration != UNLIMITED:
             spare = max(10, limits.SPARE_TABLES * 20 // max(20, len(pits)))
             pits = {name: replace(pit, spare=spare) if pit else None for name, pit in pits.items()}
-        _check_tables(section, pits)
+        _check_tables(section, list(filter(None, pits.values())))
         groups, players = _read_groups(section, pits, opening, loader)
         warm_up_ms = read_warm_up(section, groups, duration)
         definition = {key: section[key].plain() for key in keys.CASE if key in section}
@@ -59,7 +59,7 @@ def read_case(
         definition.setdefault("warm_up", f"{hours}h" if hours else "0s")
         definition |= {"games": games.definitions, "tables": tables, "players": players}
         if processes:
-            definition["processes"] = [stored for _, stored in processes]
+            definition["processes"] = [stored for _, stored, _ in processes]
         if not section.problems:
             _check_jackpots_are_fed(section, pits)
         return Case(
@@ -72,7 +72,7 @@ def read_case(
             pits=tuple(filter(None, pits.values())),
             groups=groups,
             definition=definition,
-            processes=tuple(code for code, _ in processes),
+            processes=tuple(code for code, _, _ in processes),
             warm_up_ms=warm_up_ms,
         )
 
@@ -85,8 +85,10 @@ def _check_jackpots_are_fed(section: Section, pits: dict[str, Pit | None]) -> No
             section.problems.append(Problem(entry.where, cause))
 
 
-def _read_processes(node: Node, loader: Loader) -> list[tuple[Code, Any]]:
-    return gather(loader.read, node.value if isinstance(node.value, list) else [node])
+def _read_processes(node: Node, loader: Loader) -> list[tuple[Code, Any, bool]]:
+    """Return each process's code, its stored definition, and whether it may open tables."""
+    nodes = node.value if isinstance(node.value, list) else [node]
+    return gather(lambda one: (*loader.read(one), permission(one, "may_open") is not False), nodes)
 
 
 def _opening_time(text: str) -> weekdays.Moment:
@@ -176,13 +178,16 @@ def _read_pits(
     return pits, definitions
 
 
-def _check_tables(section: Section, pits: dict[str, Pit | None]) -> None:
-    if sum(pit.all_tables for pit in pits.values() if pit) > limits.TABLES:
-        section.complain("tables", f"too many tables: the limit is {limits.TABLES:,}")
+def _check_tables(section: Section, pits: list[Pit]) -> None:
+    hint = ""
+    if any(pit.spare for pit in pits):
+        hint = ", counting those that a process may open. If none does, give each 'may_open: false'"
+    if sum(pit.all_tables for pit in pits) > limits.TABLES:
+        section.complain("tables", f"too many tables: the limit is {limits.TABLES:,}{hint}")
         return
-    for label, uses in Counter(label for p in pits.values() if p for label in p.labels).items():
+    for label, uses in Counter(label for pit in pits for label in pit.labels).items():
         if uses > 1:
-            section.complain("tables", f"two tables would both be called {quote(label)}")
+            section.complain("tables", f"two tables would both be called {quote(label)}{hint}")
 
 
 def _read_groups(

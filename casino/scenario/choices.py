@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from casino.scenario.amounts import (
     read_weighted,
     wrong_total,
 )
-from casino.scenario.code import Code
+from casino.scenario.code import Code, permission
 from casino.scenario.group_model import NO_LIMIT, Choice, Entries
 from casino.scenario.layouts import odds_without_line, read_layout
 from casino.scenario.long_run import shares_of_wagers
@@ -63,8 +63,11 @@ class GroupKeys(NamedTuple):
 
 def read_choices(
     section: Section, pits: Mapping[str, Pit | None], behaviour: Code | None
-) -> tuple[tuple[Choice, ...], Fraction, GroupKeys]:
-    """Return the choices, the weight of leaving, and the keys. A faulty one of `pits` is None."""
+) -> tuple[tuple[Choice, ...], Fraction, GroupKeys, bool]:
+    """Return the choices, the weight of leaving, the keys, and whether a behaviour may move them.
+
+    A faulty one of `pits` is None.
+    """
     if not pits:
         raise ScenarioError([])  # the cause is already noted
     first = section.get("table", lambda node: _read_weights(node, list(pits)), None)
@@ -91,22 +94,27 @@ def read_choices(
         for each in (section, *at.values()):
             if behaviour or "layout" in each:
                 each.allow_none("bets", "stake")
-        # A behaviour may move to pits that neither `table` nor `then` names.
-        others = list(at) if behaviour else []
-        if behaviour and behaviour.may_move:
-            others += pits
-        chosen = [pit for name in dict.fromkeys(played + others) if (pit := pits[name])]
+        may_move = permission(section["behaviour"], "may_move") if behaviour else False
+        others = [*at, *(pits if may_move else ())] if behaviour else []
+        named = {name: pit for name in played + others if (pit := pits[name])}
+        if may_move is None:  # a table with a closing time is ready for movers at no cost
+            may_move = not any(pit.is_open_ended for pit in pits.values() if pit)
+        chosen = list(filter(None, ({**named, **pits} if may_move else named).values()))
         stated = GroupKeys(section, at)
-        betting = _read_betting(stated, chosen, set(others) - set(played))
+        betting = _read_betting(stated, chosen, pits.keys() - set(played))
         policies = _read_policies(stated, chosen, betting)
+        # The default stake at the named pits does not depend on the rest.
+        policies |= _read_policies(stated, list(named.values()), betting)
         choices = []
         for pit in chosen:
             weight, onward = first.get(pit.name, Fraction()), then.get(pit.name, Fraction())
             choice = Choice(pit, weight, onward, policies[pit.name], *betting[pit.name])
             holders = stated.holder(pit, "play"), stated.holder(pit, "bets", "layout")
-            choices.append(as_played(choice, section, *holders))
+            # An unnamed pit that their `play` does not suit is refused only on a move to it.
+            with nullcontext() if pit.name in named else suppress(ScenarioError):
+                choices.append(as_played(choice, section, *holders))
         refuse_unused_play(section, chosen, stated.shared_out(chosen, "play"))
-    return tuple(choices), leaves, stated
+    return tuple(choices), leaves, stated, may_move
 
 
 def _read_weights(node: Node, names: list[str], advice: str = "") -> dict[str, Fraction]:

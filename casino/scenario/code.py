@@ -22,8 +22,8 @@ from casino.scenario.code_sources import read_sources
 from casino.wording.keywords import mention
 
 Function = Callable[..., Generator[Any, Any, Any]]
-NOTED_KEYS = ("sha256", "may_move", "may_open")  # by a run, and not by the user
-OWN_KEYS = ("file", "function", *NOTED_KEYS)  # any other is a parameter
+PERMISSIONS = ("may_move", "may_open")  # of a behaviour, and of a process
+OWN_KEYS = ("file", "function", "sha256", *PERMISSIONS)  # any other is a parameter
 RANDOM_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 USE_OUR_RANDOM = "Use player.random or floor.random"
 
@@ -34,8 +34,6 @@ class Code:
 
     name: str
     sha256: str  # of its file, or of itself if it was given in a program
-    may_move: bool  # as a behaviour, it may call `player.move`
-    may_open: bool  # as a process, it may set a pit's `count`
     function: Function | None = None
     arguments: dict[str, object] = field(default_factory=dict)
     path: str = ""
@@ -84,8 +82,12 @@ def _described(name: str, function: Function) -> Code:
         for imported in sorted(sources.late_imports)
         if imported == "random" or functions.is_users_module(sys.modules.get(imported))
     }
-    sha256, may_move, may_open, _ = sources
-    return Code(name, sha256, may_move, may_open, function, late_modules=late_modules)
+    return Code(name, sources.sha256, function, late_modules=late_modules)
+
+
+def permission(node: Node, key: str) -> bool | None:
+    """Return what a behaviour or a process states under one of `PERMISSIONS`, if anything."""
+    return entry.read(values.boolean) if (entry := node.entries.get(key)) else None
 
 
 class Loader:
@@ -108,15 +110,8 @@ class Loader:
             code = self.from_file(entries["file"], entries["function"])
         else:
             raise node.error("'file' is missing")
-        stored = {
-            entry.key: entry.plain() for key, entry in entries.items() if key not in OWN_KEYS[1:]
-        }
-        return _with_arguments(code, node), stored | {
-            "function": code.name,
-            "sha256": code.sha256,
-            "may_move": str(code.may_move),
-            "may_open": str(code.may_open),
-        }
+        stored = {entry.key: entry.plain() for key, entry in entries.items() if key != "function"}
+        return _with_arguments(code, node), stored | {"function": code.name, "sha256": code.sha256}
 
     def from_file(self, file: Node, function: Node) -> Code:
         """Run the file, if there is leave to, and return its function of that name."""
@@ -150,11 +145,9 @@ class StoredLoader(Loader):
 
     def read(self, node: Node) -> tuple[Code, Any]:
         name, sha256 = node.entries["function"].text, node.entries["sha256"].text
-        may_move, may_open = (node.entries[key].read(values.boolean) for key in NOTED_KEYS[1:])
         if not (known := self._known.get((sha256, name))):
-            return Code(name, sha256, may_move, may_open), node.plain()
-        code = replace(known, sha256=sha256, may_move=may_move, may_open=may_open)
-        return _with_arguments(code, node), node.plain()
+            return Code(name, sha256), node.plain()
+        return _with_arguments(known, node), node.plain()
 
 
 def _with_arguments(code: Code, node: Node) -> Code:

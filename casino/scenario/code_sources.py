@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import inspect
 import json
 import linecache
 import sys
@@ -22,11 +21,9 @@ from casino.reading.tree import function_name
 
 
 class Sources(NamedTuple):
-    """What the text of some functions says. Where it cannot be found, they may do anything."""
+    """What tells whether some functions have changed, as far as their text can be found."""
 
     sha256: str  # of the text, and of the constants that they use
-    may_move: bool  # they name `player.move`
-    may_open: bool  # they set a `count`
     late_imports: set[str]  # the modules that they import as they run
 
 
@@ -49,10 +46,7 @@ def read_sources(function: object) -> Sources:
         if set(map(id, named)) <= set(map(id, members)):
             break
         members += named
-    is_unread = any(inspect.isgeneratorfunction(each) and not trees[each].body for each in trees)
-    may_move = is_unread or "move" in names
-    may_open = is_unread or any(map(_sets_count, nodes))
-    return Sources(_hash(function, parcel, trees), may_move, may_open, imports)
+    return Sources(_hash(function, parcel, trees), imports)
 
 
 def _tree(function: FunctionType) -> ast.Module:
@@ -81,12 +75,6 @@ def _name_in(node: ast.AST) -> str:
     if isinstance(node, ast.Attribute):
         return node.attr
     return node.name if isinstance(node, ast.alias) else ""
-
-
-def _sets_count(node: ast.AST) -> bool:
-    if isinstance(node, ast.Attribute):
-        return node.attr == "count" and isinstance(node.ctx, ast.Store)
-    return isinstance(node, ast.Name) and node.id == "setattr"
 
 
 def _imports(function: FunctionType, tree: ast.Module) -> set[str]:

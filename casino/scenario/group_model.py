@@ -97,6 +97,7 @@ class Group:
     comps: Fraction
     loss_rebate: Fraction
     behaviour: Code | None = None
+    may_move: bool = False  # their behaviour may take them even to pits that no key names
     weighs_seats: bool = False  # a newcomer multiplies each pit's weight by its open seats
 
     def pull(self, choice: Choice) -> Fraction:
@@ -113,7 +114,7 @@ class Group:
     def wanders(self) -> bool:
         """Return whether their behaviour may take them to any of their pits."""
         has_more = not all(choice.weight or choice.onward for choice in self.choices)
-        return bool(self.behaviour and (self.behaviour.may_move or has_more))
+        return bool(self.behaviour and (self.may_move or has_more))
 
     def possible_bets(self, choice: Choice) -> list[Bet]:
         """Return the group's bets, after all of the game's if a behaviour may place those too."""

@@ -1,6 +1,7 @@
 """Reads an entry under `players`."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from casino.core.errors import Problem, quote
@@ -45,9 +46,9 @@ def read_group(
     with section.noting():
         name = section.node.read_key(values.name)
     choices: tuple[Choice, ...] = ()
-    leaves, stated = Fraction(1), GroupKeys(section, {})
+    leaves, stated, may_move = Fraction(1), GroupKeys(section, {}), False
     with section.noting():
-        choices, leaves, stated = read_choices(section, pits, behaviour)
+        choices, leaves, stated, may_move = read_choices(section, pits, behaviour)
     check_policy(section)
     traits = Traits(
         bankroll=section.get("bankroll", read_money, NOTHING),
@@ -73,8 +74,13 @@ def read_group(
         comps=section.parse("comps", stated_share),
         loss_rebate=section.parse("loss_rebate", stated_share),
         behaviour=behaviour,
+        may_move=may_move,
         weighs_seats=len(choices) > 1 and "table" in section and not section["table"].is_mapping,
     )
+    # A pit that no key names, and that does not suit them, is refused only on a move to it.
+    named = {*stated.at, *(each.pit.name for each in choices if each.weight or each.onward)}
+    suitable = (c for c in choices if c.pit.name in named or not any(_faults(group, c)))
+    group = replace(group, choices=tuple(suitable))
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
         _check_complete(stated, group, has_processes)

@@ -75,13 +75,12 @@ class Case:
         return replace(self, groups=groups, processes=tuple(rest))
 
     def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
-        """Return the same case with these counts at the pits that are named."""
+        """Return the same case with these counts at the named pits, and no spare tables there."""
         pits = {pit.name: pit for pit in self.pits}
         for name, schedule in counts.items():
             week = pits[name].week._replace(counts=schedule)
-            pits[name] = replace(
-                pits[name], counts=schedule.simplified(self.duration_ms), week=week
-            )
+            simplified = schedule.simplified(self.duration_ms)
+            pits[name] = replace(pits[name], counts=simplified, week=week, spare=0)
         groups = (
             replace(group, choices=tuple(c._replace(pit=pits[c.pit.name]) for c in group.choices))
             for group in self.groups

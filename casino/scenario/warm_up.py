@@ -55,7 +55,7 @@ def _time_to_fill(groups: tuple[Group, ...], duration_ms: int) -> int:
 
 def _time_left(group: Group) -> float:
     """Return roughly the mean time that a guest who is present will stay on, erring long."""
-    sitting_ms = max(map(_sitting_left, group.choices), default=0)
+    sitting_ms = max((_sitting_left(c) for c in group.choices if c.weight or c.onward), default=0)
     patience = group.traits.patience
     if patience != NO_LIMIT:
         sitting_ms += _mean_left(patience)

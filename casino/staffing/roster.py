@@ -174,10 +174,6 @@ def _one_case(question: StaffOptions, watcher: Watcher) -> Scenario:
         )
     for warning in scenario.warnings:
         watcher.warn(warning)
-    if openers := [code.name for code in scenario.cases[0].processes if code.may_open]:
-        raise ScenarioError(
-            f"the process {openers[0]} sets counts, and would overrule any roster; leave it out"
-        )
     if scenario.cases[0].duration_ms == UNLIMITED:
         raise ScenarioError("a roster goes by the hour, so the scenario needs a 'duration'")
     return scenario

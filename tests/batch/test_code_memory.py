@@ -297,27 +297,6 @@ def test_a_run_with_a_hash_of_another_kind_is_replayed(run, tmp_path):
     assert handles(casino.replay(results.path, 1, code=f, out=tmp_path / "again").path) == [500]
 
 
-@pytest.mark.parametrize(
-    ("source", "may_move", "may_open"),
-    [
-        ("def f(x): yield [1].count(1)  # x.move('t'); x.count = 1", False, False),
-        ("import tools\ndef f(x): yield tools.stake()", False, False),
-        ("import tools\ndef f(x): yield tools.leave(x)", True, False),
-        ("def f(x):\n from tools import staff\n yield staff(x)", False, True),
-        ("import tools\nWAYS = {1: tools.leave}\ndef f(x): yield WAYS[1](x)", True, False),
-        ("exec(compile('def f(x): yield 1', '<typed>', 'exec'))", True, True),
-    ],
-)
-def test_what_code_may_do_is_read_from_the_source_that_it_uses(write, source, may_move, may_open):
-    write(
-        "tools.py",
-        "def stake(): return 1\nleave = lambda x: x.move('t')\ndef staff(x): x.pit.count += 1",
-    )
-    write("own.py", source)
-    (code,) = load_scenario(write("s.yaml", FLOOR), allow_python=True).cases[0].codes
-    assert (code.may_move, code.may_open) == (may_move, may_open)
-
-
 @pytest.mark.long
 def test_a_killed_worker_says_how_to_resume(play, write, cli):
     fatal = write("fatal", "")

@@ -152,7 +152,7 @@ def test_moving_even_after_hours_of_no_custom(run):
         assert player.table == "slots"
         yield {"coins_3": 300}
 
-    scenario = hosted("european_roulette", tourist, bets="red")
+    scenario = hosted("european_roulette", {"function": tourist, "may_move": True}, bets="red")
     scenario["tables"]["slots"], scenario["players"]["p"]["table"] = {"game": "orchard"}, "t"
     results = run(scenario)
     assert results.wagers().bet.value_counts().to_dict() == {"red": 90, "coins_3": 1}
@@ -224,7 +224,7 @@ def hosting_floor(number):
     if scenario["duration"] == "26h":
         scenario["duration"] = "4h"
     group = scenario["players"]["a"]
-    group |= {"behaviour": erratic, "stake": 5}
+    group |= {"behaviour": {"function": erratic, "may_move": True}, "stake": 5}
     for keys in group["at"].values():
         keys.pop("stake", None)
     return scenario | ({"processes": [restless]} if scenario["duration"] and number % 2 else {})

@@ -5,6 +5,7 @@ from helpers import one_table, played, rewrite
 from week_floors import week_floor
 
 import casino
+from casino.scenario.loading import load_scenario
 
 MINUTE, HOUR = 60_000, 3_600_000
 
@@ -56,12 +57,12 @@ def watcher(floor, every_ms: int = MINUTE):
 def test_a_process_that_only_watches_changes_nothing():
     for scenario in (*map(numbered_floor, range(1, 40, 2)), *map(week_floor, range(20))):
         every_ms = 1 if "ms" in str(scenario["duration"]) else MINUTE
+        process = {"function": watcher, "every_ms": every_ms}
+        if not all(pit.most_tables for pit in load_scenario(scenario).cases[0].pits):
+            process["may_open"] = False  # or guests would wait for a pit that has no tables
         plain, watched = (
             played("simpy_floor", each, range(1)).results
-            for each in (
-                scenario,
-                scenario | {"processes": {"function": watcher, "every_ms": every_ms}},
-            )
+            for each in (scenario, scenario | {"processes": process})
         )
         assert watched["records"] and plain == watched | {"records": []}
 
@@ -120,7 +121,7 @@ def test_a_table_may_open_many_times_in_an_hour(run):
     assert results.hours(replication=1).open_ms.sum() == 6 * HOUR and casino.audit(results).ok
     figures = results.tables().iloc[0]
     assert figures.win_per_unit_per_day == figures.win / 2
-    with pytest.raises(casino.ScenarioError, match="would overrule any roster"):
+    with pytest.raises(casino.RunError, match="would overrule any roster"):
         casino.staff(evening({}, processes=[fidget]))
 
 

@@ -12,7 +12,6 @@ from casino.reading.section import Key
 from casino.report.chapters.chapter import Chapter, cut
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
-from casino.scenario.code import NOTED_KEYS
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
 from casino.wording.amounts import counted, duration
@@ -28,12 +27,11 @@ UNITS = {"priced_out_at": " times their stake"}
 
 
 def _as_written(value: Any) -> Any:
-    """Return the value without what a run notes for itself about a user's function."""
+    """Return the value without the hash that a run notes of a user's function."""
     if isinstance(value, list):
         return list(map(_as_written, value))
     if isinstance(value, dict):
-        noted = NOTED_KEYS if "sha256" in value else ()
-        return {key: _as_written(item) for key, item in value.items() if key not in noted}
+        return {key: _as_written(item) for key, item in value.items() if key != "sha256"}
     return value
 
 

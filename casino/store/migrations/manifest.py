@@ -4,6 +4,7 @@ A default that has changed is written into the run's scenario. A column whose ru
 corrected is marked, and such a run is not played again.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 from casino.core.errors import ScenarioError
 from casino.core.names import fold
+from casino.scenario.code import PERMISSIONS
 from casino.scenario.loading import restore, stored_form
 from casino.scenario.model import Scenario
 from casino.store.manifest import FILE_NAME, Manifest
@@ -113,8 +115,14 @@ def as_first_played(scenario: Scenario, stored: Manifest, folder: Path) -> Scena
         return scenario
     refuse_old_rules(manifest, folder, "resume")
     as_read_today = _restored(stored.stored_scenario, folder)
-    if stored_form(scenario) != stored_form(as_read_today):
+    if _less_permissions(scenario) != _less_permissions(as_read_today):
         return scenario
     # A stored case knows the user's functions only by name.
     pairs = zip(then.cases, scenario.cases, strict=True)
     return replace(scenario, cases=tuple(old.with_codes(new.codes) for old, new in pairs))
+
+
+def _less_permissions(scenario: Scenario) -> object:
+    """Return the stored form without the `PERMISSIONS`, which a release used to write in itself."""
+    text = json.dumps(stored_form(scenario))
+    return json.loads(text, object_hook=lambda d: {k: d[k] for k in d if k not in PERMISSIONS})

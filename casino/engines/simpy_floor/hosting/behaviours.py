@@ -114,6 +114,8 @@ class Behaviour:
         named = {fold(each.choice.pit.name): each.preference for each in self._pits.values()}
         if fold(name) not in map(fold, self._host.pit_names):
             raise Mistake(f"unknown table {quote(name)}; {suggest(name, self._host.pit_names)}")
+        if not self._group.wanders:
+            raise Mistake("to move, it needs 'may_move: true' beside its 'function'")
         if fold(name) not in named:
             raise Mistake(f"to move to {name}, the group needs 'at: {{{name}: {{}}}}'")
         now = self._floor.now

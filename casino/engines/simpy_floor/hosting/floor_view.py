@@ -37,13 +37,13 @@ class PitView:
     What is set takes effect in this instant, once every process has had its turn.
     """
 
-    __slots__ = ("_asked", "_floor", "_pit")
+    __slots__ = ("_asked", "_floor", "_pit", "_spare")
 
     def __init__(
-        self, floor: Floor, pit: PitState, asked: Callable[[bool], dict[str, int]]
+        self, floor: Floor, pit: PitState, asked: Callable[[bool], dict[str, int]], spare: int
     ) -> None:
         """Wrap a pit. `asked` returns the changes yet to be made, and is told if one is added."""
-        self._floor, self._pit, self._asked = floor, pit, asked
+        self._floor, self._pit, self._asked, self._spare = floor, pit, asked, spare
 
     @property
     def queue(self) -> int:
@@ -74,6 +74,10 @@ class PitView:
     def count(self, count: int) -> None:
         if count != self.count:
             _need_duration(self._floor, "change a count")
+            if self._floor.journal.searches:  # which only `casino staff` keeps
+                raise Mistake("it sets counts, and would overrule any roster; leave it out")
+            if not self._spare:
+                raise Mistake("to change a count, remove 'may_open: false'")
             self._asked(True)["count"] = _whole("count", count, len(self._pit.tables))
 
     @property

@@ -101,7 +101,7 @@ class Processes:
         self._unfinished: dict[Process, Code] = {}
         self._askers: dict[int, tuple[Code, Where | None]] = {}
         named = {
-            pit.name: PitView(floor, state, partial(self._changes, state.number))
+            pit.name: PitView(floor, state, partial(self._changes, state.number), pit.spare)
             for pit, state in zip(case.pits, floor.pits, strict=True)
         }
         views, uses = Pits(named), Counter[str]()
@@ -176,14 +176,12 @@ class Processes:
 
     def _change(self, pit: PitState, asked: dict[str, int]) -> None:
         least, most = asked.get("min_bet", pit.min_bet), asked.get("max_bet", pit.max_bet)
-        name, spare = self._host.pit_names[pit.number], self._host.case.pits[pit.number].spare
+        name = self._host.pit_names[pit.number]
         if least > most:
             raise Mistake(
                 f"the minimum at {name}, {dollars(least)}, is above its maximum, {dollars(most)}"
             )
         if "count" in asked:
-            if not spare:  # the reader saw no such line in the code
-                raise Mistake("set a count in the process's own code, as in 'pit.count = 3'")
             for table in pit.tables:  # each opening takes a book, and a shift may take one more
                 while len(table.books) < table.books_in_use + 2:
                     table.books.append(new_book(pit, table.number))
