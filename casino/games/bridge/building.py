@@ -260,7 +260,9 @@ class ScriptBuilder(Transformer[Token, None]):
     def joined(self, left: Expression, word: Token, right: Expression) -> Expression:
         for each in (left, right):
             self._doubts.check_truth(each, is_joined=True)
-        return self._apply("and" if word in ("and", "&&") else "or", left, right)
+        whole = self._apply("and" if word in ("and", "&&") else "or", left, right)
+        self._doubts.check_joined(whole)
+        return whole
 
     def choice(self, test: Expression, then: Expression, otherwise: Expression) -> Expression:
         self._doubts.check_choice(test, otherwise)

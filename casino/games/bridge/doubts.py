@@ -166,6 +166,20 @@ class Doubts:
         cause = f"{self._shown(truth)} is only ever 0 or 1, so it cannot be compared with {value}"
         raise self._doubt(f"{cause}; {IN_FULL}", whole, "(1 != 0)" if holds else "(0 != 0)")
 
+    def check_joined(self, whole: Expression) -> None:
+        """Raise for such as `spades(north) != 4 or spades(north) != 5`, which no card changes."""
+        left, right = whole.operands
+        operator, meant = ("!=", "and") if whole.operator == "or" else ("==", "or")
+        if left.operator != operator or right.operator != operator:
+            return
+        (subject, first), (other, second) = left.operands, right.operands
+        numbers = {self._constant(first), self._constant(second)} - {None}
+        if self._shown(subject) == self._shown(other) and len(numbers) == 2:
+            cause = f"{self._shown(whole)} is the same for every deal"
+            raise self._doubt(
+                f"{cause}; write {self._shown(left)} {meant} {self._shown(right)}", left
+            )
+
     def check_choice(self, test: Expression, otherwise: Expression) -> None:
         if otherwise.operator in COMPARISONS and all(n.is_numeral for n in otherwise.operands):
             cause = f"all of {self._shown(otherwise)} would be the last part of a ? b : c"
