@@ -14,6 +14,7 @@ from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.floor.programme import Shift
 from casino.reading import weekdays
+from casino.reading.notes import warn
 from casino.reading.tree import Node, gather
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.wording.amounts import clock, exact_clock, weekday
@@ -165,6 +166,9 @@ def _check_monday(node: Node, named: list[int], week: dict[int, Value], opening:
         ]
         if all(runs[ms // DAY_MS] == runs[0] for ms in named):
             return  # every day that it names gives the same run
+        if runs.count(runs[0]) > len(runs) / 2:
+            warn(node.where, f"{cause}, so it opens on a Monday, which is like most of its days")
+            return
     raise node.error(
         f"{cause}; give it the day on which play begins, as in 'opens: {weekday(named[0])} "
         f"{clock(opening.clock_ms)}'"

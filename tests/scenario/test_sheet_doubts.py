@@ -172,13 +172,10 @@ def test_a_week_needs_the_floors_day_unless_monday_is_like_the_others(sheet):
     assert (scenario.cases[0].pits[0].counts.values, scenario.warnings) == ([4], ())
     with pytest.raises(casino.ScenarioError, match="give it the day on which play begins"):
         load({"count": sheet(alike[:-1] + "5")})
-
-
-def test_a_week_needs_the_floors_day_even_if_most_days_are_alike(sheet):
+    assert guests(sheet(WEEK)) == 32
+    assert "opens on a Monday" in "".join(load(arrivals=sheet(WEEK)).warnings)
     with pytest.raises(casino.ScenarioError, match="give it the day on which play begins"):
-        guests(sheet(WEEK))
-    assert guests(sheet(WEEK), opens="Mon 19:00") == 4 * 8
-    assert guests(sheet(WEEK), opens="Fri 19:00") == 4 * 1200
+        guests(sheet("time,Mon,Tue-Thu,Fri-Sun|00:00,1,2,3"))
 
 
 def test_an_inventory_with_a_row_of_units(sheet):

@@ -29,7 +29,6 @@ def emptied(**keys):
     return draws(1, bag=["a", "b"], draw={"take": 2, "score": {"count": "a"}}, **keys)
 
 
-BUSY_FRIDAYS = {"Sat-Thu 18:00": "2/h", "Fri 18:00": "9/h"}
 FRIDAYS = {"Tue 10:00": "3/h", "Fri 18:00": "40/h"}
 MONDAYS = {"Mon 18:00": "3/h", "Tue 18:00": "40/h"}
 # What was stored, and what it meant.
@@ -47,10 +46,6 @@ SPELLINGS = {
     "weekday": (
         floor(arrivals=FRIDAYS, top=EVENING),
         floor(arrivals=FRIDAYS, top=EVENING | {"opens": "Mon 18:00"}),
-    ),
-    "most days alike": (
-        floor(arrivals=BUSY_FRIDAYS, top=EVENING),
-        floor(arrivals=BUSY_FRIDAYS, top=EVENING | {"opens": "Mon 18:00"}),
     ),
     "next day": (
         floor(table={"opens": "17:00"}, top={"opens": "18:00"}),
