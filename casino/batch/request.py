@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from casino.core.errors import ScenarioError
@@ -12,7 +13,8 @@ from casino.reading import limits, values
 from casino.reading.tree import from_python, option
 from casino.scenario.loading import given_settings, load_scenario, option_settings
 from casino.scenario.model import Scenario
-from casino.store.manifest import is_run, read_manifest
+from casino.scenario.overrides import Setting
+from casino.store.manifest import Manifest, is_run, read_manifest
 from casino.store.migrations.manifest import as_first_played
 from casino.wording.commands import command_line
 from casino.wording.keywords import mention, option_name
@@ -20,8 +22,11 @@ from casino.wording.keywords import mention, option_name
 MOST_WORKERS = 1024
 
 
-def requested_scenario(request: RunOptions) -> Scenario:
-    """Load the scenario with the user's changes. A run that is resumed keeps its seed."""
+def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scenario:
+    """Load the scenario with the user's changes. A run that is resumed keeps its seed.
+
+    `movers` are the groups whose behaviour has been seen to move.
+    """
     option("workers", request.workers, values.whole(1, MOST_WORKERS))
     if request.resume and (request.overwrite or request.out is None):
         raise ScenarioError(
@@ -33,9 +38,22 @@ def requested_scenario(request: RunOptions) -> Scenario:
     if request.resume and request.out is not None and is_run(out := Path(request.out)):
         stored = read_manifest(out)
         seed = int(stored.stored_scenario["seed"])
+        settings += _moving(_stored_movers(stored))
         scenario = load_scenario(request.scenario, settings, request.allow_python, seed)
         return as_first_played(scenario, stored, out)
-    return load_scenario(request.scenario, settings, request.allow_python)
+    return load_scenario(request.scenario, settings + _moving(movers), request.allow_python)
+
+
+def _stored_movers(run: Manifest) -> list[str]:
+    groups = run.stored_scenario["scenario"]["players"]
+    codes = {name: keys.get("behaviour") for name, keys in groups.items()}
+    return [
+        n for n, code in codes.items() if isinstance(code, dict) and code.get("may_move") == "true"
+    ]
+
+
+def _moving(groups: Sequence[str]) -> list[Setting]:
+    return given_settings({f"players.{name}.behaviour.may_move": "true" for name in groups})
 
 
 def logged_replications(request: RunOptions, scenario: Scenario) -> int:

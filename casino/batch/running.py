@@ -1,7 +1,7 @@
 """Runs a scenario into a folder, and replays one replication of a stored run."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,7 @@ from casino.batch.shards import compiling_seconds, cut_shards, plan_job, why_not
 from casino.batch.stored_code import note_code, refuse_changed_files, with_code
 from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
-from casino.core.errors import RunError, ScenarioError
+from casino.core.errors import RunError, ScenarioError, UnexpectedMove
 from casino.core.names import file_name
 from casino.options import ReplayOptions, RunOptions, as_list
 from casino.reading.notes import hearing_inputs
@@ -54,11 +54,14 @@ def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -
         )
 
 
-def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
-    """Play the scenario into its folder, or finish the run that stopped there."""
+def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = ()) -> StoredRun:
+    """Play the scenario into its folder, or finish the run that stopped there.
+
+    If a behaviour moves where no table waits for it, the run starts again with tables that do.
+    """
     inputs: list[Path] = []
     with hearing_inputs(inputs.append):
-        scenario = requested_scenario(request)
+        scenario = requested_scenario(request, movers)
     log = logged_replications(request, scenario)
     for warning in scenario.warnings:
         watcher.warn(warning)
@@ -73,11 +76,17 @@ def run_scenario(request: RunOptions, watcher: Watcher) -> StoredRun:
         if request.resume and is_run(out):
             refuse_changed_files(scenario, read_manifest(out), out)
         check = partial(second_play.check_before_resuming, scenario, out)
-        with (
-            writing(out, manifest, request.resume, request.overwrite, inputs, check) as folder,
-            _saying_how_to_go_on(manifest, out, watcher),
-        ):
-            _play_pending(scenario, folder, workers, client, watcher)
+        try:
+            with (
+                writing(out, manifest, request.resume, request.overwrite, inputs, check) as folder,
+                _saying_how_to_go_on(manifest, out, watcher),
+            ):
+                _play_pending(scenario, folder, workers, client, watcher)
+        except UnexpectedMove as move:
+            if str(move) in movers:  # a sweep overrules the setting
+                raise RunError(f"to move, the behaviour of {move} needs 'may_move: true'") from None
+            again = replace(request, out=out, seed=scenario.seed, resume=False, overwrite=True)
+            return run_scenario(again, watcher, [*movers, str(move)])
     return StoredRun(out, scenario)
 
 

@@ -48,6 +48,10 @@ class RunError(RuntimeError):
     """A run failed, or a stored run is damaged."""
 
 
+class UnexpectedMove(RunError):
+    """A behaviour moved on a floor that was not ready for it. The argument is its group's name."""
+
+
 def quote(text: str) -> str:
     """Return a user's text for a message: short, and with control characters made visible."""
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from helpers import played
+from helpers import played, same_rows
 
 import casino
 from casino.scenario.loading import load_scenario
@@ -120,11 +120,20 @@ def test_a_process_plays_alike_however_it_is_written(write, source, keys, waited
     assert (visit["waited_ms"], visit["rounds"]) == (waited_min * 60_000, rounds)
 
 
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.long)])
+def test_a_run_starts_again_for_a_behaviour_that_turns_out_to_move(write, run, workers):
+    hidden = forms(write, MOVER)[1]
+    ready = run(guests(hidden, may_move=True), replications=2).path
+    scenario = guests(hidden)
+    scenario["players"]["p"]["behaviour"] = hidden
+    surprised = run(scenario, replications=2, workers=workers).path
+    same_rows(ready, surprised)
+    assert (
+        casino.run(scenario, surprised, replications=2, resume=True).players().sittings.eq(2).all()
+    )
+
+
 def test_what_is_not_allowed_stops_the_run_and_says_what_to_write(write):
-    for function in forms(write, MOVER):
-        for keys in ({}, {"duration": "1h", "may_move": False}):
-            with pytest.raises(casino.RunError, match="needs 'may_move: true'"):
-                rows_of(guests(function, **keys))
     for function in forms(write, OPENER):
         with pytest.raises(casino.RunError, match="remove 'may_open: false'"):
             rows_of(house(function, may_open=False))

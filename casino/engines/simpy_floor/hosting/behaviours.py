@@ -8,7 +8,7 @@ from functools import partial
 from itertools import starmap
 from typing import Any
 
-from casino.core.errors import RunError, Where, quote, suggest
+from casino.core.errors import RunError, UnexpectedMove, Where, quote, suggest
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.core.streams import numpy_generator
@@ -62,6 +62,8 @@ class Behaviour:
                     self._ask(placer)
                 if self._request is not None:
                     self._set_up(placer, self._request)
+        except UnexpectedMove:
+            raise
         except (Exception, SystemExit) as error:
             raise self._fault(error) from error
 
@@ -115,7 +117,7 @@ class Behaviour:
         if fold(name) not in map(fold, self._host.pit_names):
             raise Mistake(f"unknown table {quote(name)}; {suggest(name, self._host.pit_names)}")
         if not self._group.wanders:
-            raise Mistake("to move, it needs 'may_move: true' beside its 'function'")
+            raise UnexpectedMove(self._group.name)
         if fold(name) not in named:
             raise Mistake(f"to move to {name}, the group needs 'at: {{{name}: {{}}}}'")
         now = self._floor.now
