@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
@@ -17,11 +17,11 @@ NOTES = r"(note|comment|remark|description)s?"
 TOTAL = r"(grand )?totals?:?|sum"
 
 
-class ColumnType(NamedTuple, Generic[Value]):
+class ColumnType(NamedTuple):
     """A column that a kind of sheet wants: a pattern of its titles, and a reader of its cells."""
 
     titles: str
-    parse: Callable[[str], Value]
+    parse: Callable[[str], str]
 
     def fits(self, title: SheetCell) -> bool:
         return bool(re.fullmatch(self.titles, title.words))
@@ -75,7 +75,7 @@ class SheetTable:
         return replace(self, rows=[row for row in rows if [cell.words for cell in row] != header])
 
     def records(
-        self, wanted: Mapping[str, ColumnType[str]], ignored: Iterable[SheetColumn] = ()
+        self, wanted: Mapping[str, ColumnType], ignored: Iterable[SheetColumn] = ()
     ) -> list[dict[str, SheetCell]]:
         """Return each row's cells by the keys of `wanted`, as their readers spell them.
 
@@ -127,7 +127,7 @@ def find_table(
     return SheetTable(titles, rows, [*sheet.remarks, *map(line_of, sheet.rows[:header])])
 
 
-def has_titles(*wanted: ColumnType[Value]) -> Callable[[Row], bool]:
+def has_titles(*wanted: ColumnType) -> Callable[[Row], bool]:
     """Return a test of whether a row has a title for each of these columns."""
     return lambda row: all(any(map(each.fits, row)) for each in wanted)
 

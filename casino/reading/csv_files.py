@@ -29,9 +29,7 @@ def read_csv(named_by: Node) -> tuple[Lines, str]:
             lines.append((reader.line_num, [cell.strip() for cell in row]))
             cells += len(row)
             check_size(len(lines), cells, Where(file, reader.line_num))
-    except ScenarioError:
-        raise
-    except (csv.Error, ValueError) as error:
+    except csv.Error as error:
         raise ScenarioError(f"not valid CSV: {error}", Where(file, reader.line_num)) from None
     return lines, delimiter
 

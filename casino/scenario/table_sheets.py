@@ -52,7 +52,7 @@ def _schedule(sheet: Sheet, form: Section, key: str, pit: str, opening: Opening)
 
 
 def _value_columns(
-    table: Timetable, form: Section, key: str, wanted: ColumnType[str], pit: str
+    table: Timetable, form: Section, key: str, wanted: ColumnType, pit: str
 ) -> list[SheetColumn]:
     """Return the columns of a pit's key, in a sheet that may serve several keys and pits."""
     # In a CSV file, an apostrophe keeps a name such as `+18 room` from being a formula.

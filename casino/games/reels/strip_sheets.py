@@ -9,15 +9,7 @@ from itertools import pairwise
 from casino.core.errors import quote
 from casino.core.names import fold
 from casino.reading import limits, sheets, values
-from casino.reading.columns import (
-    NOTES,
-    ColumnType,
-    SheetColumn,
-    SheetTable,
-    find_table,
-    has_titles,
-    read_cells,
-)
+from casino.reading.columns import NOTES, SheetColumn, SheetTable, find_table, read_cells
 from casino.reading.section import Key, Section
 from casino.reading.sheets import Row, Sheet, words
 from casino.reading.tree import Node, gather
@@ -98,7 +90,9 @@ def _read_reels(sheet: Sheet, form: Section, symbols: set[str]) -> list[list[Nod
 
 
 def _named_reels(sheet: Sheet, names: Node) -> tuple[SheetTable, list[SheetColumn]]:
-    is_header = has_titles(ColumnType(re.escape(words(names.items[0].text)), str))
+    def is_header(row: Row) -> bool:
+        return any(title.words == words(names.items[0].text) for title in row)
+
     table = find_table(sheet, is_header)
     if not is_header(table.titles):
         raise names.error(f"no column is titled {quote(names.items[0].text)}")
@@ -155,7 +149,7 @@ def _refuse_unclear_top(table: SheetTable, symbols: set[str]) -> None:
 
 def _numbers_stops(table: SheetTable, column: SheetColumn, symbols: set[str]) -> bool:
     """Return whether a column numbers the stops. If untitled, only the first one can."""
-    if STOP_NUMBERS.fits(column.title):
+    if column.is_titled(STOP_TITLE):
         return True
     if column is not table.columns[0] or column.is_titled(WEIGHT_TITLE):
         return False
@@ -233,12 +227,9 @@ def _stop_range(text: str) -> range:
     raise ValueError(f"{quote(text)} is not a stop's number, or a range such as 3-6")
 
 
-STOP_NUMBERS = ColumnType(STOP_TITLE, _stop_range)
-
-
 def _repeats(numbering: SheetColumn, rows: int) -> list[int]:
     """Return how many stops each of the first `rows` stands for."""
-    ranges = read_cells(numbering.cells[:rows], STOP_NUMBERS.parse)
+    ranges = read_cells(numbering.cells[:rows], _stop_range)
     start = expected = ranges[0].start
     for cell, stops in zip(numbering.cells, ranges, strict=False):
         if stops.start != expected:
