@@ -1,7 +1,5 @@
 """Reads CSV as spreadsheets and people write it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """Reads a mapping with known keys, and goes on after a problem so that all are shown together."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """A sheet is a table of cells from a CSV file or a workbook."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager

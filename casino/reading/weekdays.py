@@ -1,7 +1,5 @@
 """The spellings of weekdays, and of times that may name them. Each parser raises ValueError."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Parses YAML with every scalar kept as text, so that `35:1`, `18:00` and `00` survive."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Finds a roster for a scenario, and plays it on fresh draws beside the scenario as given."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypedDict, TypeVar

@@ -10,8 +10,6 @@ One hour of a few replications holds too few guests to measure a share such as 2
 borrows the evidence of those whose demand is most like its own, until it has enough.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from itertools import count
 

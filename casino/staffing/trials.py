@@ -1,7 +1,5 @@
 """Plays trial rosters, and keeps only what the search needs: a few sums for each pit and hour."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The values that a reader allows in a column, tested against parts, row groups and rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import SupportsFloat, TypedDict
 

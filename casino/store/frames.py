@@ -1,7 +1,5 @@
 """Checks a pandas user's columns and filters, and gives the rows as Arrow batches."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
