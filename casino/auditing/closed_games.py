@@ -8,46 +8,38 @@ from casino.core.money import MAX_CENTS, MILLION
 from casino.scenario.group_model import Choice, Group
 
 
-class ClosedGames:
-    def __init__(self, plan: FloorPlan) -> None:
-        self._plan = plan
-        # By pit: the starts and the ends of the times in which it has a table open.
-        self._spans = {
-            pit.name: np.array([(-1, -1, 0), *pit.open_spans()], np.int64).T[:2]
-            for pit in plan.case.pits
-        }
+def check_found_closed(plan: FloorPlan, rows: Rows) -> None:
+    is_turned_away, found_closed = rows.says("reason", "no_seat"), rows["found_closed"]
+    groups = rows.numbered("group", plan.groups)
+    # `players` does not say when a later search began, or what a user's process had opened.
+    is_first = is_turned_away & rows.says("table", "") & (not plan.case.processes)
+    is_first &= rows["arrived_ms"] >= 0  # nor where a guest from the warm-up was bound
+    must_see, may_see = np.zeros(len(rows), bool), ~is_first
+    for number in np.unique(groups[is_first]).tolist():
+        group, own = plan.case.groups[number], is_first & (groups == number)
+        arrived, left = rows["arrived_ms"][own], rows["left_ms"][own]
+        # Who comes and goes in the instant in which a pit opens may be just too early for it.
+        in_time = np.where((arrived == left) & (left > 0), left - 1, left)
+        choices = [choice for choice in group.choices if choice.weight]
+        for choice in choices:
+            surely, perhaps = _accepts(group, choice, rows["start_cents"][own])
+            surely |= len(choices) == 1 and choice.pit.min_bets.is_steady  # since they looked
+            must_see[own] |= surely & _is_open(choice, arrived, in_time)
+            may_see[own] |= perhaps & _is_open(choice, arrived, left)
+    rows.require(
+        never(found_closed & ~is_turned_away, "found_closed is set, but not as a turn-away"),
+        never(found_closed & must_see, "found_closed is set, but one of their tables was open"),
+        never(
+            is_turned_away & ~found_closed & ~may_see,
+            "found_closed is not set, but none of their tables was open",
+        ),
+    )
 
-    def check(self, rows: Rows) -> None:
-        is_turned_away, found_closed = rows.says("reason", "no_seat"), rows["found_closed"]
-        groups = rows.numbered("group", self._plan.groups)
-        # `players` does not say when a later search began, or what a user's process had opened.
-        is_first = is_turned_away & rows.says("table", "") & (not self._plan.case.processes)
-        is_first &= rows["arrived_ms"] >= 0  # nor where a guest from the warm-up was bound
-        must_see, may_see = np.zeros(len(rows), bool), ~is_first
-        for number in np.unique(groups[is_first]).tolist():
-            group, own = self._plan.case.groups[number], is_first & (groups == number)
-            arrived, left = rows["arrived_ms"][own], rows["left_ms"][own]
-            # Who comes and goes in the instant in which a pit opens may be just too early for it.
-            in_time = np.where((arrived == left) & (left > 0), left - 1, left)
-            choices = [choice for choice in group.choices if choice.weight]
-            for choice in choices:
-                surely, perhaps = _accepts(group, choice, rows["start_cents"][own])
-                surely |= len(choices) == 1 and choice.pit.min_bets.is_steady  # since they looked
-                must_see[own] |= surely & self._is_open(choice, arrived, in_time)
-                may_see[own] |= perhaps & self._is_open(choice, arrived, left)
-        rows.require(
-            never(found_closed & ~is_turned_away, "found_closed is set, but not as a turn-away"),
-            never(found_closed & must_see, "found_closed is set, but one of their tables was open"),
-            never(
-                is_turned_away & ~found_closed & ~may_see,
-                "found_closed is not set, but none of their tables was open",
-            ),
-        )
 
-    def _is_open(self, choice: Choice, arrived: Ints, until: Ints) -> Flags:
-        """Return whether the pit was open at any time between the two."""
-        opens, closes = self._spans[choice.pit.name]
-        return closes[opens.searchsorted(until, "right") - 1] > arrived
+def _is_open(choice: Choice, arrived: Ints, until: Ints) -> Flags:
+    """Return whether the pit had a table open at any time between the two."""
+    opens, closes, _ = np.array([(-1, -1, 0), *choice.pit.open_spans()], np.int64).T
+    return closes[opens.searchsorted(until, "right") - 1] > arrived
 
 
 def _accepts(group: Group, choice: Choice, bankrolls: Ints) -> tuple[Flags, Flags]:

@@ -6,15 +6,13 @@ from fractions import Fraction
 import numpy as np
 
 from casino.auditing.rows import Flags, Floats, Ints, Rows
-from casino.auditing.sums import share_of
+from casino.auditing.sums import Timeline, share_of
 from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Playable
 from casino.games.referee import LayoutReferee, Referee
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
-
-TIME_BITS = 42  # enough for the opening time of any shift
 
 
 def _ints(values: Iterable[int]) -> Ints:
@@ -96,7 +94,7 @@ class FloorPlan:
         self.table_of = _ints(at for at, own in enumerate(shifts) for _ in own)
         self.opens = _ints(opens for own in shifts for opens, _ in own)
         self.closes = _ints(closes for own in shifts for _, closes in own)
-        self._shift_keys = self.table_of << TIME_BITS | self.opens
+        self._shifts = Timeline(self.table_of, self.opens)
         self.first_shift = self.table_of.searchsorted(np.arange(len(pits)))
         # Where bets last, the log does not say in which shift's book a round was counted.
         self.has_loose_rounds = self.bets_last & ((_ints(map(len, shifts)) > 1) | self.has_roster)
@@ -148,8 +146,7 @@ class FloorPlan:
 
     def shift_at(self, table: Ints, time: Ints) -> Ints:
         """Return the table's last shift to have opened by then, or else its first."""
-        keys = table << TIME_BITS | time.clip(0, 2**TIME_BITS - 1)
-        return np.maximum(self._shift_keys.searchsorted(keys, "right") - 1, self.first_shift[table])
+        return np.maximum(self._shifts.position(table, time) - 1, self.first_shift[table])
 
     def chips_bought(self, group: Ints, short: Ints, cash: Ints) -> tuple[Ints, Ints]:
         """Return the least and the most that players buy, who are so far short and have this cash.

@@ -7,7 +7,7 @@ import numpy as np
 from casino.analysis.estimates import Moments
 from casino.analysis.luck import LuckByGame
 from casino.auditing.books import Books, closing_times, unlogged_closing_times
-from casino.auditing.closed_games import ClosedGames
+from casino.auditing.closed_games import check_found_closed
 from casino.auditing.events import Events
 from casino.auditing.expected_win import ExpectedBounds, ExpectedWins
 from casino.auditing.floor_plan import FloorPlan
@@ -44,7 +44,6 @@ class Coverage:
 class CaseAudit:
     def __init__(self, case: Case, coverage: Coverage) -> None:
         self._plan, self._coverage = FloorPlan(case), coverage
-        self._closed_games = ClosedGames(self._plan)
         self.luck, self.gaps = LuckByGame(case), Moments()
         self._payouts = Payouts(self._plan, self.luck.codes)
         self._expected = ExpectedWins(self._plan, self.luck.codes)
@@ -61,7 +60,7 @@ class CaseAudit:
         for rows in batch.read("players"):
             visits.add(rows)
             if "found_closed" not in rows.skipped:
-                self._closed_games.check(rows)
+                check_found_closed(self._plan, rows)
             if not batch.files.shard.logged:
                 self.bounds.check_visits(rows)
         if batch.files.shard.logged:
