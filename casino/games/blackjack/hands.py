@@ -38,16 +38,16 @@ class Hands:
 
     def __init__(self) -> None:
         hands, children = list[Counts]([(0,) * 10]), []
-        self._numbers = {hands[0]: 0}
+        numbers = {hands[0]: 0}
         for hand in hands:  # which grows as it goes
             room = min(10, 21 - _hard_total(hand))
             for child in (next_ := [_plus(hand, value) for value in range(1, room + 1)]):
-                if self._numbers.setdefault(child, len(hands)) == len(hands):
+                if numbers.setdefault(child, len(hands)) == len(hands):
                     hands.append(child)
-            children.append([self._numbers[child] for child in next_] + [-1] * (10 - room))
+            children.append([numbers[child] for child in next_] + [-1] * (10 - room))
         self.counts, self.bust = np.array(hands), len(hands)
         self.children = np.array(children) % (self.bust + 1)  # by the value drawn
-        self.cards, hard = self.counts.sum(axis=1), self.counts @ VALUES
+        hard = self.counts @ VALUES
         self.is_soft = (self.counts[:, 0] > 0) & (hard <= 11)
         self.totals = hard + 10 * self.is_soft
 

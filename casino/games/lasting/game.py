@@ -7,7 +7,7 @@ does to each. That rule is tabulated once, and the floor and the exact odds both
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -23,10 +23,10 @@ from casino.core.logs import Log
 from casino.core.money import MAX_RATIO_SIZE, scale
 from casino.core.pickers import Picker, pick, picker_for
 from casino.core.records import record
-from casino.core.streams import Stream, StreamKey
+from casino.core.streams import Stream
 from casino.games.counting.pay_table import PayTable
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Playable, TableLuck, Tick, Transition, unwatched
+from casino.games.family import Bet, Playable, TableLuck, Transition
 from casino.games.odds import Odds
 from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
 
@@ -155,12 +155,9 @@ class LastingGame(Playable):
 
         A bet may stay at its stage, but never goes back to an earlier one.
         """
-        weights: Counter[Verdict] = Counter()
-        for verdict, weight in zip(verdicts[stage], self.pay_table.weights, strict=True):
-            weights[verdict] += weight
-        moves = {
-            verdict: Fraction(weight, self.pay_table.total) for verdict, weight in weights.items()
-        }
+        moves: dict[Verdict, Fraction] = defaultdict(Fraction)
+        for verdict, chance in zip(verdicts[stage], self.chances, strict=True):
+            moves[verdict] += chance
         moves_on = 1 - moves.pop(Stays(stage), Fraction())
         backs: dict[Fraction, Fraction] = defaultdict(Fraction)
         rounds = 1 / moves_on
@@ -221,9 +218,6 @@ class LastingGame(Playable):
 
     def table_luck(self) -> LastingLuck:
         return LastingLuck(self)
-
-    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        return self.pay_table.tally(plays, key, tick)
 
 
 @dataclass
