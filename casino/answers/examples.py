@@ -28,22 +28,14 @@ class ExampleList(Answer):
         return [{"scenario": name, "about": about} for name, about in self.scenarios.items()]
 
 
-class ExampleFile(Answer):
-    name: str
-    text: str
-
-    def text_parts(self) -> Parts:
-        return [self.text]
-
-
 def every_example() -> ExampleList:
     first_lines = {name: file.read_text("utf-8").split("\n")[0] for name, file in bundled().items()}
     about = {name: line.removeprefix("# ") for name, line in first_lines.items()}
     return ExampleList(scenarios=about, games=list(BUILT_IN))
 
 
-def example_file(name: str) -> ExampleFile:
-    """Return a bundled file, or a built-in game's. Raise ScenarioError if none has that name."""
+def example_file(name: str) -> dict[str, str]:
+    """Return the `name` and `text` of a bundled or built-in file, or raise ScenarioError."""
     folder = bundled()["classic"].parent
     texts = {stem: file.read_text("utf-8") for stem, file in bundled().items()} | _game_files()
     for file in (*folder.glob("[!.]*.py"), *folder.glob("[!.]*.csv")):
@@ -52,7 +44,7 @@ def example_file(name: str) -> ExampleFile:
         raise ScenarioError(
             f"no bundled scenario or built-in game is called {quote(name)}; {suggest(name, texts)}"
         )
-    return ExampleFile(name=stem, text=texts[stem])
+    return {"name": stem, "text": texts[stem]}
 
 
 def _game_files() -> dict[str, str]:

@@ -54,7 +54,6 @@ def _casino(
 
 def _ask(answer: Callable[..., Answer], question: object, as_json: bool) -> Answer:
     """Work out an answer while showing its progress, print it, and return it."""
-
     with output.ShownWatcher() as watcher:
         found = answer(question, watcher)
     output.give(found, as_json)
@@ -182,10 +181,12 @@ def examples(
     """List the bundled scenarios and built-in games, or print one."""
     from casino.answers.examples import every_example, example_file
 
-    if name and not json:
-        print(example_file(name).text, end="")  # as it is, never wrapped
+    if not name:
+        output.give(every_example(), json)
+    elif json:
+        output.show_json(example_file(name))
     else:
-        output.give(example_file(name) if name else every_example(), json)
+        print(example_file(name)["text"], end="")  # as it is, never wrapped
 
 
 @command(bridge, "odds")
