@@ -11,10 +11,9 @@ import numpy as np
 
 from casino.analysis.estimates import Ints
 from casino.analysis.pits import tables_used
+from casino.analysis.rounds import Day
 from casino.reading.values import DAY_MS
-from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
-from casino.store.reading import Run
 from casino.store.tables import Block, select
 
 # Each divides the next, so that frames can be dropped and the rest still fall on round times.
@@ -73,11 +72,11 @@ def _steps_ms() -> Iterator[int]:
     yield from (DAY_MS << doublings for doublings in count())
 
 
-def stations_of(run: Run, case: Case, replication: int) -> list[Station]:
-    used = tables_used(run, case, replication=replication)
-    is_large = sum(pit.most_tables for pit in case.pits) > MOST_ALONE
+def stations_of(day: Day) -> list[Station]:
+    used = tables_used(day.run, day.case, replication=day.replication)
+    is_large = sum(pit.most_tables for pit in day.case.pits) > MOST_ALONE
     stations = []
-    for pit in case.pits:
+    for pit in day.case.pits:
         labels, size = used[pit.name], 1
         if is_large and (pit.game.style.machine or len(labels) > MOST_IN_A_PIT):
             sizes = (size * 10**zeros for zeros in count() for size in BANK_SIZES)
@@ -86,31 +85,24 @@ def stations_of(run: Run, case: Case, replication: int) -> list[Station]:
     return stations
 
 
-def film_of(run: Run, case: Case, replication: int) -> Film:
-    return _Camera(run, case, replication).film()
+def film_of(day: Day) -> Film:
+    return _Camera(day).film()
 
 
 class _Camera:
     """Each count is the running sum of its changes. A change goes in the first frame to see it."""
 
-    def __init__(self, run: Run, case: Case, replication: int) -> None:
-        self._run, self._case, self._replication = run, case, replication
-        self._stations = stations_of(run, case, replication)
+    def __init__(self, day: Day) -> None:
+        self._day, self._case, self._stations = day, day.case, stations_of(day)
         self._station_of = {
             label: at for at, station in enumerate(self._stations) for label in station.labels
         }
-        self._groups = min(len(case.groups), MOST_GROUPS)
-        (day,) = self._scan("runs", "ended_ms wagers")
-        ended_ms, self._wagers = int(day["ended_ms"][0]), int(day["wagers"][0])
-        # `runs.visits` would leave out the guests who were there from the warm-up.
-        players = sum(len(block["player"]) for block in self._scan("players", "player"))
+        self._groups = min(len(day.case.groups), MOST_GROUPS)
         most = min(MOST_FRAMES, MOST_CELLS // (len(self._stations) * self._groups + 1) + 2)
-        self._step_ms = next(step for step in _steps_ms() if ended_ms <= step * (most - 1))
-        self._ended_ms, self._count = ended_ms, int(self._frame(ended_ms)) + 1
-        self._group_of, self._waited_ms = np.zeros((2, players), np.int64)
-
-    def _scan(self, table: str, columns: str) -> Iterator[Block]:
-        return self._run.scan(table, columns, self._case.number, replication=self._replication)
+        self._step_ms = next(step for step in _steps_ms() if day.ended_ms <= step * (most - 1))
+        self._count = int(self._frame(day.ended_ms)) + 1
+        self._group_of = np.minimum(day.group_of, MOST_GROUPS - 1)
+        self._waited_ms = np.zeros_like(self._group_of)
 
     def _frame(self, time_ms: Ints | int) -> Ints:
         return -np.floor_divide(-time_ms, self._step_ms)
@@ -131,7 +123,7 @@ class _Camera:
             np.add.at(waiting, (groups, self._frame(began_ms)), 1)
             np.add.at(waiting, (groups, self._frame(ended_ms)), -1)
 
-        for block in self._scan("events", "time_ms player table event amount_cents"):
+        for block in self._day.scan("events", "time_ms player table event amount_cents"):
             for event, change in (("sit", 1), ("stand", -1)):
                 rows = select(block, block["event"].among([event]))
                 groups, frames = self._group_of[rows["player"]], self._frame(rows["time_ms"])
@@ -143,7 +135,7 @@ class _Camera:
         house, wins = self._read_wagers()
         return Film(
             step_ms=self._step_ms,
-            ended_ms=self._ended_ms,
+            ended_ms=self._day.ended_ms,
             stations=self._stations,
             seated=seated.cumsum(axis=-1, out=seated),
             open_tables=open_tables,
@@ -155,11 +147,9 @@ class _Camera:
         )
 
     def _read_visits(self) -> Ints:
-        """Note each player's group and wait, and return the turn-aways so far at each frame."""
-        numbers = {g.name: min(at, MOST_GROUPS - 1) for at, g in enumerate(self._case.groups)}
+        """Note each player's wait, and return the turn-aways so far at each frame."""
         turned_away = self._changes()
-        for block in self._scan("players", "player group arrived_ms waited_ms left_ms reason"):
-            self._group_of[block["player"]] = block["group"].map(numbers.get)
+        for block in self._day.scan("players", "player arrived_ms waited_ms left_ms reason"):
             self._waited_ms[block["player"]] = block["waited_ms"]
             # As in every figure about whole visits, those begun in the warm-up do not count.
             is_turned_away = block["reason"].among(["no_seat"]) & (block["arrived_ms"] >= 0)
@@ -193,9 +183,9 @@ class _Camera:
         return staffed.cumsum(axis=-1) * is_open, min_bets
 
     def _read_wagers(self) -> tuple[Ints, list[LargeWin]]:
-        house, most = self._changes(), min(MOST_WINS, self._wagers // WAGERS_A_WIN + 1)
+        house, most = self._changes(), min(MOST_WINS, self._day.wagers // WAGERS_A_WIN + 1)
         largest = np.zeros((len(LargeWin._fields), 0), np.int64)
-        for block in self._scan("wagers", "time_ms table player stake_cents payout_cents"):
+        for block in self._day.scan("wagers", "time_ms table player stake_cents payout_cents"):
             gains = block["payout_cents"] - block["stake_cents"]
             np.add.at(house, self._frame(block["time_ms"]), -gains)
             is_large = gains > (largest[-1, -1] if largest.shape[1] == most else 0)

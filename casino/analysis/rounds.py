@@ -68,22 +68,22 @@ class Curves:
 class Day:
     def __init__(self, run: Run, case: int, replication: int) -> None:
         run.require(case, replication, logged=True)
-        self._run, self.case, self.replication = run, run.scenario.cases[case], replication
+        self.run, self.case, self.replication = run, run.scenario.cases[case], replication
         self._numbers = {group.name: at for at, group in enumerate(self.case.groups)}
-        columns = "player group start_cents rounds"
         visits = [
             [b["player"], b["group"].map(self._numbers.get), b["start_cents"], b["rounds"]]
-            for b in run.scan("players", columns, case, replication=replication)
+            for b in self.scan("players", "player group start_cents rounds")
         ]
         table = np.hstack([np.zeros((4, 0), np.int64), *visits])
-        self._players, self._groups, self._starts, self._rounds = table[:, table[0].argsort()]
-        (totals,) = run.scan("runs", "wagers ended_ms", case, replication=replication)
+        # Each is indexed by player, and has the guests who were there from the warm-up.
+        self._players, self.group_of, self._starts, self._rounds = table[:, table[0].argsort()]
+        (totals,) = self.scan("runs", "wagers ended_ms")
         self.wagers, self.ended_ms = int(totals["wagers"][0]), int(totals["ended_ms"][0])
 
-    def _wagers(self, columns: str, **within: range) -> Iterator[Block]:
-        return self._run.scan(
-            "wagers", columns, self.case.number, replication=self.replication, **within
-        )
+    def scan(self, table: str, columns: str, **within: range) -> Iterator[Block]:
+        """Yield this replication's rows of a table."""
+        case, replication = self.case.number, self.replication
+        return self.run.scan(table, columns, case, replication=replication, **within)
 
     def group(self, name: str) -> Group:
         for group in self.case.groups:
@@ -92,7 +92,7 @@ class Day:
         raise ScenarioError(f"unknown group {quote(name)}; {suggest(name, self._numbers)}")
 
     def _members(self, group: Group) -> NDArray[np.bool_]:
-        return self._groups == self._numbers[group.name]
+        return self.group_of == self._numbers[group.name]
 
     def last_round(self, group: Group | None = None, padding: int = CHART_PADDING) -> int:
         """Return the cap on rounds, or the longest visit if the cap is far beyond it."""
@@ -120,7 +120,7 @@ class Day:
             )
         cents = np.zeros((rows, len(players)), np.int64)
         cents[0] = self._starts[members]
-        for block in self._wagers("player round stake_cents payout_cents"):
+        for block in self.scan("wagers", "player round stake_cents payout_cents"):
             own = members[block["player"]]
             gains = block["payout_cents"] - block["stake_cents"]
             cells = block["round"][own] * len(players) + players.searchsorted(block["player"][own])
@@ -130,7 +130,7 @@ class Day:
     def house_earnings(self, last_round: int = 0) -> Ints:
         """Return the house's cumulative win in cents, once every player has had each round."""
         cents = np.zeros(max(last_round, self.last_round(None, MATRIX_PADDING)) + 1, np.int64)
-        for block in self._wagers("round stake_cents payout_cents"):
+        for block in self.scan("wagers", "round stake_cents payout_cents"):
             np.add.at(cents, block["round"], block["stake_cents"] - block["payout_cents"])
         return cents.cumsum(out=cents)
 
@@ -147,8 +147,8 @@ class Day:
             rounds = np.arange(first, min(first + step, last + 1))
             wins = np.zeros((len(groups), len(rounds)), np.int64)
             columns = "player stake_cents payout_cents"
-            for block in self._wagers(columns, round=range(first, first + step)):
-                group = self._groups[block["player"]]
+            for block in self.scan("wagers", columns, round=range(first, first + step)):
+                group = self.group_of[block["player"]]
                 win = block["stake_cents"] - block["payout_cents"]
                 np.add.at(wins.ravel(), group * len(rounds) + block["round"] - first, win)
                 cell = group * rates.shape[1] + edges.searchsorted(block["round"]) - 1
@@ -167,14 +167,14 @@ class Day:
         """Return the house's cumulative win at the end of each instant."""
         pieces = [Curve(np.zeros(1, np.int64), np.zeros(1, np.int64))]
         bucket = max(1, self.wagers // CURVE_BUCKETS)
-        for block in self._wagers("time_ms house_cents"):
+        for block in self.scan("wagers", "time_ms house_cents"):
             ends = np.append(np.diff(block["time_ms"]) > 0, True)
             pieces.append(thin(block["time_ms"][ends], block["house_cents"][ends], bucket))
         return _joined(pieces)
 
     def swings(self, most: int) -> list[Swing]:
         found: list[Swing] = []
-        for block in self._wagers(" ".join([*Swing._fields[1:], "payout_cents"])):
+        for block in self.scan("wagers", " ".join([*Swing._fields[1:], "payout_cents"])):
             wins = block["stake_cents"] - block["payout_cents"]
             for row in np.argsort(-np.abs(wins), kind="stable")[:most].tolist():
                 cells = (block[name] for name in Swing._fields[1:])

@@ -156,9 +156,8 @@ def _floors(templates: Environment, cases: Sequence[CaseFacts], room: int) -> di
     logged = [(facts, facts.day) for facts in cases if facts.day]
     with long_work("floors of the report", len(logged)) as advance:
         for done, (facts, day) in enumerate(logged):
-            film = film_of(facts.run, facts.case, day.replication)
             fair_share = min(FOR_ONE_FILM, room / (len(logged) - done) / 3)  # the plan takes more
-            plan = DrawnFloor(facts.case, day.replication, film).within(fair_share)
+            plan = DrawnFloor(facts.case, day.replication, film_of(day)).within(fair_share)
             html = templates.get_template("floor.html").render(plan=plan)
             if (room := room - _size(html)) < 0:
                 break

@@ -10,6 +10,7 @@ from helpers import one_table
 
 import casino
 from casino.analysis import courses, film
+from casino.analysis.rounds import Day
 from casino.report.chapters import course, pits
 
 # The classic day's true means in dollars, by cap on rounds, from a separate backward recursion.
@@ -204,7 +205,7 @@ def test_the_film_and_the_courses_have_the_guests_of_the_warm_up(warmed):
     visits = warmed.players(replication=0)
     early = visits[visits.arrived_ms < 0]
     assert (early.reason == "no_seat").any()
-    shown = film.film_of(run, case, 0)
+    shown = film.film_of(Day(run, case.number, 0))
     assert shown.seated[..., 0].sum() == 4 and shown.waiting[:, 0].sum() == len(early) - 4
     assert not shown.seated[..., -1].any() and not shown.waiting[:, -1].any()
     assert (shown.house[-1], shown.turned_away[-1]) == (days.win_cents[0], days.turned_away[0])

@@ -9,6 +9,7 @@ from helpers import one_table
 import casino
 from casino.analysis import courses, film
 from casino.analysis.pits import pit_hours
+from casino.analysis.rounds import Day
 from casino.analysis.statement import statement
 from casino.answers.summary.facts import Facts
 from casino.figures import plots
@@ -143,7 +144,7 @@ def test_a_batch_is_drawn_as_a_median_with_bands(run):
 @pytest.mark.long_after(1)
 @pytest.mark.parametrize("day", range(3))
 def test_the_film_follows_the_log(results, case, day):
-    whole = film.film_of(results._run, case, day)
+    whole = film.film_of(Day(results._run, case.number, day))
     events, visits = results.events(replication=day), results.players(replication=day)
     events = events.assign(group=events.player.map(visits.set_index("player").group))
     moves = events[events.event.isin(["queue", "sit", "stand", "leave"])]
@@ -174,7 +175,7 @@ def test_the_film_follows_the_log(results, case, day):
 
 
 def test_a_film_drops_frames_to_fit(results, case):
-    plan = DrawnFloor(case, 0, film.film_of(results._run, case, 0))
+    plan = DrawnFloor(case, 0, film.film_of(Day(results._run, case.number, 0)))
     assert plan.within(10**6) is plan
     assert 12 <= len(plan.within(3000).film) < len(plan.film) / 2
 
