@@ -53,7 +53,7 @@ def get_chips_at_once(floor: Floor, player: Player, wanted: int) -> bool:
 def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int = 1) -> None:
     """Take the stake, and hand back the payout that the round has put on the spot.
 
-    The window kernel settles several plain wagers of one stake at once, with their total payout.
+    A compiled engine settles several plain wagers of one stake at once, with their total payout.
     """
     ledger, account, book = floor.ledger, player.account, player.sitting.book
     initial = spot.stake * wagers
@@ -74,7 +74,8 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int =
     book.wagers += wagers
     if spot.added or bet.edge != account.edge:  # an edge is on the initial bet
         book.added += spot.added
-        account.more_theo += initial * bet.edge - stake * account.edge
+        for _ in range(wagers):  # one by one, so that the sum is rounded alike on every engine
+            account.more_theo += spot.stake * bet.edge - (spot.stake + spot.added) * account.edge
     if len(bet.breakage):
         breakage = wagers * breakage_of(spot.stake, bet.payoff.denominator, bet.breakage)
         book.breakage += breakage
@@ -93,6 +94,28 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int =
         _play_for_jackpot(floor, player, bet, spot, bet.jackpot)
     if ledger.win - ledger.owed < ledger.lowest:
         _ask_for_review(floor)
+
+
+@inlined
+def defer(floor: Floor, win: int) -> None:
+    """Count in the house's balance its win on wagers that have ended, but are settled later."""
+    floor.ledger.owed -= win
+    if not can_lose(floor, 0):
+        _ask_for_review(floor)
+
+
+@inlined
+def settle_deferred(floor: Floor, player: Player, wagers: int, win: int) -> None:
+    """Settle so many wagers of the stake on the player's spot, whose win was deferred."""
+    floor.ledger.owed += win
+    player.spot.payout = player.spot.stake * wagers - win
+    settle(floor, player, player.sitting.bet, player.spot, wagers)
+
+
+@inlined
+def can_lose(floor: Floor, cents: int) -> bool:
+    """Return whether the house can lose this much more without reaching a new low."""
+    return floor.ledger.win - floor.ledger.owed - cents >= floor.ledger.lowest
 
 
 @inlined
@@ -118,11 +141,7 @@ def _play_for_jackpot(
     book.jackpots_due += bet.jackpot_chance * prize
     player.account.more_theo -= bet.jackpot_chance * prize
     expectation.correct(player, bet.jackpot_chance * (prize - jackpot.seed) - (prize - before))
-    if jackpot.by_top_award:
-        is_won = spot.returned == bet.top_return
-    else:
-        is_won = player.streams.jackpots.word() <= jackpot.last_winning_word
-    if is_won:
+    if wins_jackpot(player, bet, spot, jackpot):
         floor.ledger.turnover_left -= prize
         if floor.ledger.turnover_left < 0:
             raise TooMuchMoney
@@ -137,6 +156,13 @@ def _play_for_jackpot(
     growth = meter(jackpot) - before
     floor.ledger.owed += growth
     book.meter_cents += growth
+
+
+@inlined
+def wins_jackpot(player: Player, bet: GameBet, spot: Spot, jackpot: Jackpot) -> bool:
+    if jackpot.by_top_award:
+        return spot.returned == bet.top_return
+    return player.streams.jackpots.word() <= jackpot.last_winning_word
 
 
 @portable
@@ -157,7 +183,7 @@ def give_back(floor: Floor, player: Player) -> None:
     ledger.owed += rebate_due - visit.rebate_cents
     visit.comps_cents, visit.rebate_cents = comps_due, rebate_due
     visit.expected_rebate_cents = expected_rebate
-    if player.group.has_rebate and ledger.win - ledger.owed < ledger.lowest:
+    if player.group.has_rebate and not can_lose(floor, 0):
         _ask_for_review(floor)
 
 

@@ -1,7 +1,7 @@
 """A machine is a table with one seat. It has no dealer, so it takes each bet at once."""
 
 from casino.core.records import inlined, portable
-from casino.floor import rounds
+from casino.floor import ledger, rounds
 from casino.floor.state import Floor, Player, SpinQueue
 
 
@@ -30,16 +30,28 @@ def start_spin(floor: Floor, spins: SpinQueue, player: Player) -> None:
 def finish_spins(floor: Floor, spins: SpinQueue) -> None:
     """Settle each spin that ends now, and start its machine's next."""
     while spins.spinning and spins.ends_ms[spins.first] == floor.now:
-        player = spins.players[spins.first]
-        spins.first = spins.first + 1 if spins.first + 1 < len(spins.ends_ms) else 0
-        spins.spinning -= 1
-        machine = player.sitting.table
-        stream = machine.stream if machine.pit.shares_draws else player.streams.draws
-        rounds.play_alone(floor, player, stream)
-        machine.rounds += 1
-        player.sitting.book.rounds += 1
-        rounds.settle_bets(floor, player)
-        start_spin(floor, spins, player)
+        finish_spin(floor, spins)
+
+
+@inlined
+def finish_spin(floor: Floor, spins: SpinQueue) -> None:
+    player = spins.players[spins.first]
+    spins.first = spins.first + 1 if spins.first + 1 < len(spins.ends_ms) else 0
+    spins.spinning -= 1
+    rounds.play_alone(floor, player)
+    player.sitting.table.rounds += 1
+    player.sitting.book.rounds += 1
+    rounds.settle_bets(floor, player)
+    start_spin(floor, spins, player)
+
+
+@inlined
+def settle_deferred(floor: Floor, player: Player, spins: int, win: int) -> None:
+    """Settle spins of the player's present bet, on which `ledger.defer` has counted this win."""
+    player.sitting.table.rounds += spins
+    player.sitting.book.rounds += spins
+    player.account.rounds += spins
+    ledger.settle_deferred(floor, player, spins, win)
 
 
 @portable

@@ -5,7 +5,6 @@ verbs `plays_on`, `place_bets` and `settle_bets`, and this one picks between the
 """
 
 from casino.core.records import inlined, portable
-from casino.core.streams import Stream
 from casino.floor import layout_rounds, single_rounds
 from casino.floor.journal import note_round
 from casino.floor.state import Floor, Player, Table
@@ -102,7 +101,7 @@ def finish(floor: Floor, table: Table) -> None:
                 player.sitting.book.rounds += 1
                 is_counted = True
             if not pit.shares_draws:
-                play_alone(floor, player, player.streams.draws)
+                play_alone(floor, player)
             settle_bets(floor, player)
             if not plays_on(floor, player):
                 drop_out(floor, player)
@@ -110,9 +109,9 @@ def finish(floor: Floor, table: Table) -> None:
 
 
 @inlined
-def play_alone(floor: Floor, player: Player, stream: Stream) -> None:
+def play_alone(floor: Floor, player: Player) -> None:
     """Play a round that is this player's own. Nothing is drawn for one who sits it out."""
     table, player.spot.next = player.sitting.table, None
     spots = layout_rounds.link_spots(player, None) if player.sitting.has_layout else player.spot
     if spots or table.pit.shares_draws:
-        table.rules.play(table.rules, spots, stream, floor.journal.draws)
+        table.rules.play(table.rules, spots, player.sitting.stream, floor.journal.draws)

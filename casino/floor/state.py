@@ -85,6 +85,7 @@ class Sitting(Resettable):
     table: Table = field(init=False)
     book: Book = field(init=False)  # of the shift in which they sat down
     bet: GameBet = field(init=False)
+    stream: Stream = field(init=False)  # of their rounds: the table's, or else their own
     has_layout: bool = False  # so the player's `spread` takes the place of `bet` and `spot`
     has_bet: bool = False  # on the round under way
     needs_chips: bool = False  # for the bets that they have in mind
@@ -322,7 +323,7 @@ class PitState:
 class Ledger(Resettable):
     bankroll: int
     win: int = 0
-    owed: int = 0  # of that win: the growth of the meters, and rebates
+    owed: int = 0  # of that win: the growth of the meters, rebates, and what `ledger.defer` counts
     lowest: int = 0  # the win less what is owed, at the end of the worst instant
     turnover_left: int = MAX_TURNOVER_CENTS  # until amounts might not fit in 64 bits
     review_is_due: bool = False

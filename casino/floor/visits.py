@@ -75,6 +75,7 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
     seats.take_lowest_seat(table, player)
     sitting.is_seated, sitting.preference, sitting.table = True, preference, table
     sitting.book = table.books[table.books_in_use - 1]
+    sitting.stream = table.stream if table.pit.shares_draws else player.streams.draws
     books.count_seats(sitting.book, floor.now, 1)
     player.visit.table = table.number
     player.visit.sittings += 1

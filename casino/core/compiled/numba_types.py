@@ -164,6 +164,7 @@ def _from_optional(
 
 
 @type_callable(bool)
+@type_callable(operator.not_)
 def _truth_type(context: object) -> Callable[..., Any]:
     return lambda value: types.boolean if isinstance(value, RecordType) else None
 
@@ -173,6 +174,7 @@ def _truth(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return cgutils.is_not_null(builder, values[0])
 
 
+@lower_builtin(operator.not_, RecordType)
 @lower_builtin(operator.is_, RecordType, types.none)
 def _is_none(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return cgutils.is_null(builder, values[0])

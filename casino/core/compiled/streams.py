@@ -14,6 +14,7 @@ from casino.core.records import inlined, portable, record
 from casino.core.streams import EXTRA_MIXING, Stream, StreamKey, below, seed_words
 
 GeneratorState = tuple[int, int, int, int]
+StreamPosition = tuple[int, int, int, int, int, int]
 NUMPY_MIXING = 12
 
 
@@ -62,6 +63,17 @@ class CompiledStream:
 
 
 STAND_INS[Stream] = CompiledStream
+
+
+@inlined
+def position_of(stream: Any) -> StreamPosition:
+    """Return how far a kernel's stream has got, so that it can be taken back there."""
+    return stream.a, stream.b, stream.c, stream.counter, stream.spare_bits, stream.spare_picks
+
+
+@inlined
+def rewind(stream: Any, position: StreamPosition) -> None:
+    stream.a, stream.b, stream.c, stream.counter, stream.spare_bits, stream.spare_picks = position
 
 
 @intrinsic

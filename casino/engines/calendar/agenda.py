@@ -41,6 +41,7 @@ class Action(IntEnum):
     BALANCE_IS_REVIEWED = auto()
     SCHEDULES_CHANGE = auto()
     HOUR_ENDS = auto()
+    MARK = auto()  # does nothing, but no spin is skipped past it
 
 
 @record
@@ -63,19 +64,28 @@ class Agenda:
 
 
 @inlined
-def _precedes(event: Event, other: Event) -> bool:
+def precedes(event: Event, other: Event) -> bool:
     if event.time_ms != other.time_ms:
         return event.time_ms < other.time_ms
     return event.rank < other.rank
 
 
 @inlined
+def new_rank(agenda: Agenda, priority: Priority) -> int:
+    agenda.scheduled += 1
+    return priority.value << PRIORITY_SHIFT | agenda.scheduled
+
+
+@inlined
 def add(agenda: Agenda, time_ms: int, priority: Priority, action: Action, number: int) -> Event:
+    return insert(agenda, time_ms, new_rank(agenda, priority), action, number)
+
+
+@inlined
+def insert(agenda: Agenda, time_ms: int, rank: int, action: Action, number: int) -> Event:
     at = 0 if agenda.top_is_vacant else agenda.size
     event = agenda.events[at]
-    agenda.scheduled += 1
-    event.time_ms, event.rank = time_ms, priority.value << PRIORITY_SHIFT | agenda.scheduled
-    event.action, event.number = action, number
+    event.time_ms, event.rank, event.action, event.number = time_ms, rank, action, number
     if agenda.top_is_vacant:
         agenda.top_is_vacant = False
         _sink(agenda, event)
@@ -86,21 +96,29 @@ def add(agenda: Agenda, time_ms: int, priority: Priority, action: Action, number
 
 
 @inlined
-def take(agenda: Agenda) -> Event | None:
-    """Return the next event. Read it before anything is added, as its record is used again."""
+def first(agenda: Agenda) -> Event | None:
+    """Return the next event, and leave it in the agenda."""
     events = agenda.events
     if agenda.top_is_vacant:
+        agenda.top_is_vacant = False
         agenda.size -= 1
         last = events[agenda.size]
         events[agenda.size] = events[0]
         _sink(agenda, last)
-    agenda.top_is_vacant = agenda.size > 0
     return events[0] if agenda.size else None
+
+
+@inlined
+def take(agenda: Agenda) -> Event | None:
+    """Take the next event. Read it before anything is added, as its record is used again."""
+    event = first(agenda)
+    agenda.top_is_vacant = agenda.size > 0
+    return event
 
 
 @portable
 def _rise(events: list[Event], event: Event, at: int) -> None:
-    while at and _precedes(event, events[at - 1 >> 1]):
+    while at and precedes(event, events[at - 1 >> 1]):
         events[at] = events[at - 1 >> 1]
         at = at - 1 >> 1
     events[at] = event
@@ -110,9 +128,9 @@ def _rise(events: list[Event], event: Event, at: int) -> None:
 def _sink(agenda: Agenda, event: Event) -> None:
     events, at, child = agenda.events, 0, 1
     while child < agenda.size:
-        if child + 1 < agenda.size and _precedes(events[child + 1], events[child]):
+        if child + 1 < agenda.size and precedes(events[child + 1], events[child]):
             child += 1
-        if _precedes(event, events[child]):
+        if precedes(event, events[child]):
             break
         events[at] = events[child]
         at, child = child, 2 * child + 1

@@ -16,6 +16,7 @@ from casino.reading.values import HOUR_MS
 @portable
 def start(floor: Calendar, programme: Programme) -> None:
     day.open_floor(floor, programme)
+    floor.next_change_ms, floor.in_order_to_ms = NEVER, 0
     for pit in floor.pits:
         floor.shift_numbers[pit.number] = 0
         _await_opening(floor, pit)
@@ -82,7 +83,7 @@ def close_pit(floor: Calendar, pit: PitState) -> None:
 
 @portable
 def _await_change(floor: Calendar) -> None:
-    change_ms = pits.next_change_ms(floor)
+    change_ms = floor.next_change_ms = pits.next_change_ms(floor)
     if change_ms != NEVER:
         schedule(floor, change_ms - floor.now, Priority.ENTRANCE, Action.SCHEDULES_CHANGE, 0)
 

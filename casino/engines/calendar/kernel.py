@@ -4,10 +4,10 @@ from enum import IntEnum
 
 from casino.core.compiled.kernels import Kernel
 from casino.core.records import inlined, portable
-from casino.engines.calendar import agenda, house, players, tables
+from casino.engines.calendar import agenda, house, players, skipping, spins, tables
 from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import Calendar, Supplies, discard_player, schedule_for
-from casino.floor import day, journal, machines, queues, rounds
+from casino.floor import day, journal, queues, rounds
 from casino.floor.order import Priority
 from casino.floor.state import Player
 
@@ -28,7 +28,7 @@ def play_calendar(floor: Calendar, supplies: Supplies) -> Need:
             return Need.TICKETS
         if floor.agenda.size + floor.largest_burst > len(floor.agenda.events):
             return Need.EVENTS
-        event = agenda.take(floor.agenda)
+        event = skipping.next_event(floor)
         if event:
             floor.now = event.time_ms
             _act(floor, event.action, event.number, event.player)
@@ -58,8 +58,7 @@ def _take_in(floor: Calendar, supplies: Supplies) -> None:
 @inlined
 def _act(floor: Calendar, action: Action, number: int, player: Player) -> None:
     if action == Action.SPINS_END:
-        machines.finish_spins(floor, floor.spin_queues[number])
-        tables.await_spins(floor, floor.spin_queues[number])
+        spins.finish(floor, floor.spin_processes[number])
     elif action == Action.ROUND_ENDS:
         rounds.finish(floor, floor.tables[number])
         tables.await_bets(floor, floor.tables[number])
@@ -68,10 +67,10 @@ def _act(floor: Calendar, action: Action, number: int, player: Player) -> None:
     elif action == Action.DEALER_WAKES:
         tables.await_bets(floor, floor.tables[number])
     elif action == Action.SPIN_QUEUE_WAKES:
-        tables.await_spins(floor, floor.spin_queues[number])
+        spins.await_end(floor, floor.spin_processes[number])
     elif Action.IS_CALLED <= action <= Action.SERVICE_ENDS:
         _act_for_player(floor, action, number, player)
-    else:
+    elif action != Action.MARK:
         _act_for_house(floor, action, number)
 
 

@@ -2,7 +2,7 @@
 
 from casino.core.money import UNLIMITED
 from casino.core.records import portable
-from casino.engines.calendar import tables
+from casino.engines.calendar import stretches, tables
 from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import (
     Calendar,
@@ -69,6 +69,7 @@ def _play_or_leave(floor: Calendar, player: Player) -> None:
 
 @portable
 def after_rounds(floor: Calendar, player: Player) -> None:
+    stretches.close(floor, player)  # there is one only if the house has gone broke
     if visits.wants_chips(floor, player):
         _see_cashier(floor, player)
         return

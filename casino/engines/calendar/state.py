@@ -9,7 +9,11 @@ from casino.core.records import inlined, portable, record
 from casino.engines.calendar import agenda
 from casino.engines.calendar.agenda import Action, Agenda, Event
 from casino.floor.order import Priority
-from casino.floor.state import Floor, PitState, Player, Ticket
+from casino.floor.state import Floor, PitState, Player, SpinQueue, Ticket
+
+# A machine's places in `Calendar.wins`. With a power of two, all machines would compete for the
+# same lines of the processor's cache.
+STRETCH_ROOM = 264
 
 
 @record
@@ -22,13 +26,52 @@ class Supplies:
 
 
 @record
+class Stretch:
+    """The spins that one machine has played ahead. See `stretches`."""
+
+    is_allowed: bool  # at this machine
+    first: int  # its first place in `Calendar.wins`
+    length: int = 0
+    began_ms: int = 0
+    pace_ms: int = 0
+    # Plain spins are settled all at once. Any other is settled as it ends, since it feeds a meter
+    # or has its own share of luck.
+    is_plain: bool = True
+
+
+@record
+class SpinProcess:
+    """What the calendar keeps for one queue of spins."""
+
+    spins: SpinQueue
+    plays_ahead: bool
+    cursors: list[int]  # a ring beside the queue's: each spin's place in `Calendar.wins`
+    is_busy: bool = False
+    is_all_plain: bool = True  # of its stretches so far
+    most_growth: int = 0  # of a meter, on one spin of those stretches
+    # Of the spins that are about to be skipped
+    rank: int = 0  # of the first one's event
+    win: int = 0
+    last_ms: int = 0  # when the last one ends
+    next_ms: int = 0  # when the one after it ends
+
+
+@record
 class Calendar(Floor):
     end: int  # the replication at which to stop
     is_under_way: bool = False
     agenda: Agenda = field(default_factory=lambda: Agenda(events=[]))
     shift_numbers: list[int]  # by pit
     busy_dealers: list[int]  # by table: 1 unless the dealer is idle
-    busy_spin_queues: list[int]
+    next_change_ms: int = 0  # of the schedules
+    # The machines
+    spin_processes: list[SpinProcess] = field(default_factory=list)
+    spin_agenda: Agenda = field(default_factory=lambda: Agenda(events=[]))
+    stretches: list[Stretch] = field(default_factory=list)  # by table
+    wins: list[int] = field(default_factory=list)  # the house's, on each spin of each stretch
+    returns: list[int] = field(default_factory=list)  # beside those, where a stretch is not plain
+    in_order_to_ms: int = 0  # no spin is skipped until after this
+    due: list[SpinProcess] = field(default_factory=list)  # working space for `skipping`
     # The cage
     busy_cashiers: int = 0
     first_in_line: Player | None = None

@@ -1,0 +1,92 @@
+"""Passes at once over all the spins that end before the main agenda's next event.
+
+Those spins were played ahead, so their order matters in only two ways. The house may reach a new
+low among them. And the queues' next events must keep the order in which they were set in motion.
+Where either is in doubt, nothing is skipped, and the spins are taken one by one.
+"""
+
+from casino.core.money import UNLIMITED
+from casino.core.records import inlined, portable
+from casino.engines.calendar import agenda, spins
+from casino.engines.calendar.agenda import Action, Event
+from casino.engines.calendar.state import Calendar, SpinProcess
+from casino.floor import ledger, machines
+
+
+@inlined
+def next_event(floor: Calendar) -> Event | None:
+    """Take the next event of either agenda, after skipping all the spins that can be skipped."""
+    spin, other = agenda.first(floor.spin_agenda), agenda.first(floor.agenda)
+    if spin and other and max(floor.now, floor.in_order_to_ms) < spin.time_ms < other.time_ms:
+        _skip_to(floor, other.time_ms)
+        spin = agenda.first(floor.spin_agenda)
+    if spin and (not other or agenda.precedes(spin, other)):
+        return agenda.take(floor.spin_agenda)
+    return agenda.take(floor.agenda)
+
+
+@portable
+def _skip_to(floor: Calendar, until_ms: int) -> None:
+    due, loss, is_tied = 0, 0, False
+    event = agenda.first(floor.spin_agenda)
+    while event and event.time_ms < until_ms:
+        process = floor.spin_processes[event.number]
+        process.rank = event.rank
+        agenda.take(floor.spin_agenda)
+        loss += _survey(floor, process, until_ms)
+        is_tied = _line_up(floor.due, due, process) or is_tied
+        due += 1
+        event = agenda.first(floor.spin_agenda)
+    if is_tied or floor.ledger.is_broke or not ledger.can_lose(floor, loss):
+        floor.in_order_to_ms = until_ms
+        for at in range(due):
+            _put_back(floor, floor.due[at])
+        return
+    for at in range(due):
+        process = floor.due[at]
+        ledger.defer(floor, process.win)
+        while machines.next_end_ms(process.spins) < until_ms:
+            spins.pass_spin(floor, process)
+        spins.await_end(floor, process)
+
+
+@inlined
+def _survey(floor: Calendar, process: SpinProcess, until_ms: int) -> int:
+    """Look over the queue's spins before this time. Return the most that they cost in any order."""
+    queue = process.spins
+    win, loss, count, last_ms, next_ms = 0, 0, 0, 0, UNLIMITED
+    for position in range(queue.spinning):
+        place = machines.place(queue, position)
+        ends_ms, at = queue.ends_ms[place], process.cursors[place]
+        if ends_ms >= until_ms:
+            next_ms = min(next_ms, ends_ms)
+            break
+        while ends_ms < until_ms:
+            win += floor.wins[at]
+            loss += max(0, -floor.wins[at])
+            at, count, ends_ms = at + 1, count + 1, ends_ms + queue.pace_ms
+        last_ms, next_ms = max(last_ms, ends_ms - queue.pace_ms), min(next_ms, ends_ms)
+    process.win, process.last_ms, process.next_ms = win, last_ms, next_ms
+    return loss + count * process.most_growth
+
+
+@inlined
+def _line_up(due: list[SpinProcess], length: int, process: SpinProcess) -> bool:
+    """Add a queue to those that are due, in the order of their last spins.
+
+    Return whether it ties with another: their last spins end together, and so do their next.
+    """
+    at, is_tied = length, False
+    while at and due[at - 1].last_ms >= process.last_ms:
+        other = due[at - 1]
+        is_tied = is_tied or (other.last_ms == process.last_ms and other.next_ms == process.next_ms)
+        due[at] = other
+        at -= 1
+    due[at] = process
+    return is_tied
+
+
+@portable
+def _put_back(floor: Calendar, process: SpinProcess) -> None:
+    ends_ms, number = machines.next_end_ms(process.spins), process.spins.number
+    agenda.insert(floor.spin_agenda, ends_ms, process.rank, Action.SPINS_END, number)

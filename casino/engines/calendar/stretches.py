@@ -1,0 +1,145 @@
+"""A machine plays ahead: it draws, in one tight loop, the spins that will only move money.
+
+Those spins are a *stretch*. Each is followed by the same bet again, and none wins a jackpot. A
+stretch stops short of anything else that could matter: the hour, a schedule's change, the player's
+own limits, or a need for chips. The spin after it is played in the usual way.
+"""
+
+from casino.core.compiled.streams import position_of, rewind
+from casino.core.money import UNLIMITED, scale
+from casino.core.pickers import Picker, pick
+from casino.core.records import inlined, portable
+from casino.engines.calendar.state import STRETCH_ROOM, Calendar, Stretch
+from casino.floor import ledger, machines
+from casino.floor.state import Player
+from casino.floor.strategies import FLAT, next_stake
+from casino.games.family import BY_EDGE
+from casino.reading.values import HOUR_MS
+
+MODEST_CENTS = 2**32  # a stretch stakes and gains less, so that no sum of spins can overflow
+SPINS_A_ROW = 16  # work counts against the journal's room, so that a call of the kernel ends soon
+
+
+@inlined
+def stretch_of(floor: Calendar, player: Player) -> Stretch:
+    return floor.stretches[player.sitting.table.number]
+
+
+@portable
+def play_ahead(floor: Calendar, player: Player, pace_ms: int) -> Stretch:
+    """Play a stretch, perhaps of no spins, from the spin that the player has just begun."""
+    stretch, bet = stretch_of(floor, player), player.sitting.bet
+    stretch.began_ms, stretch.pace_ms, stretch.length = floor.now, pace_ms, 0
+    if stretch.is_allowed and _repeats_bet(player):
+        most, picker = _most_spins(floor, player, pace_ms), player.sitting.table.rules.picker
+        stretch.is_plain = not bet.jackpot and bet.luck_removal == BY_EDGE
+        if picker and stretch.is_plain:
+            stretch.length = _look_up_spins(floor, player, picker, stretch.first, most)
+        else:
+            stretch.length = _play_spins(floor, player, stretch.first, most)
+        floor.journal.room -= stretch.length // SPINS_A_ROW
+    return stretch
+
+
+@inlined
+def _repeats_bet(player: Player) -> bool:
+    """Return whether each bet will be just like this one, for as long as the chips last."""
+    spot, sitting = player.spot, player.sitting
+    return (
+        player.staking.strategy == FLAT
+        and len(sitting.preference.bets) == 1
+        and not sitting.bet.sd  # or each bet is weighed for a rebate
+        and spot.stake == next_stake(player.staking, UNLIMITED, spot.payoff)
+        and spot.stake < MODEST_CENTS
+    )
+
+
+@inlined
+def _most_spins(floor: Calendar, player: Player, pace_ms: int) -> int:
+    """Return after how many spins in a row the clock and the player's plan allow another."""
+    sitting, now = player.sitting, floor.now
+    in_time = (min(sitting.deadline_ms, floor.next_change_ms) - 1 - now) // pace_ms
+    # The spin that follows must end in the same hour, since the stretch is settled with it.
+    hour_ends_ms = (now + pace_ms + HOUR_MS - 1) // HOUR_MS * HOUR_MS
+    in_hour = (hour_ends_ms - now) // pace_ms - 1
+    in_plan = sitting.last_round - player.account.rounds - 1
+    return max(0, min(in_time, in_hour, in_plan, STRETCH_ROOM - 1))
+
+
+@inlined
+def _steady_gains(player: Player) -> tuple[int, int]:
+    """Return the least gain with which the player bets again, and the least that is too much."""
+    lowest = max(player.sitting.lowest, player.wallet + player.spot.stake)
+    return lowest - player.balance, min(player.plan.goal - player.balance, MODEST_CENTS)
+
+
+@portable
+def _play_spins(floor: Calendar, player: Player, first: int, most: int) -> int:
+    """Play up to `most` spins, and return how many. The streams are left before the next."""
+    spot, bet, rules = player.spot, player.sitting.bet, player.sitting.table.rules
+    stream, jackpot = player.sitting.stream, bet.jackpot
+    least, too_much = _steady_gains(player)
+    jackpots_at = position_of(player.streams.jackpots)
+    spot.next = None
+    gain = played = 0
+    while played < most:
+        before = position_of(stream)
+        rules.play(rules, spot, stream, None)
+        gain += spot.payout - spot.stake
+        is_steady = least <= gain < too_much and not spot.added and not spot.luck
+        if not is_steady or (jackpot and ledger.wins_jackpot(player, bet, spot, jackpot)):
+            rewind(stream, before)
+            break
+        floor.wins[first + played] = spot.stake - spot.payout
+        if not stretch_of(floor, player).is_plain:
+            floor.returns[first + played] = spot.returned
+        played += 1
+    rewind(player.streams.jackpots, jackpots_at)  # the ledger draws from it as it settles
+    spot.added, spot.luck = 0, 0.0
+    return played
+
+
+@portable
+def _look_up_spins(floor: Calendar, player: Player, picker: Picker, first: int, most: int) -> int:
+    """Do as `_play_spins` does, several times as fast, where a spin is one pick from a table."""
+    stream, stake, payoff = player.sitting.stream, player.spot.stake, player.spot.payoff
+    least, too_much = _steady_gains(player)
+    cents, per = stake, payoff.denominator
+    if stake % per == 0:  # dividing once spares a division for each spin
+        cents, per = stake // per, 1
+    gain = 0
+    for played in range(most):
+        before = position_of(stream)
+        win = stake - scale(cents, payoff.returns[pick(picker, stream.word())], per)
+        gain -= win
+        if not least <= gain < too_much:
+            rewind(stream, before)
+            return played
+        floor.wins[first + played] = win
+    return most
+
+
+@inlined
+def has_spin_ending(floor: Calendar, stretch: Stretch) -> bool:
+    """Return whether the machine's spin that ends now is one of this stretch."""
+    return stretch.length > 0 and floor.now <= stretch.began_ms + stretch.length * stretch.pace_ms
+
+
+@portable
+def settle_one(floor: Calendar, player: Player, at: int) -> None:
+    """Settle a spin of a stretch that is not plain, as that spin ends."""
+    player.spot.returned = floor.returns[at]
+    machines.settle_deferred(floor, player, 1, floor.wins[at])
+
+
+@portable
+def close(floor: Calendar, player: Player) -> None:
+    """Settle what has ended of the player's stretch: all of it, unless the house has gone broke."""
+    stretch = stretch_of(floor, player)
+    if stretch.length and stretch.is_plain:
+        ended, win = min(stretch.length, (floor.now - stretch.began_ms) // stretch.pace_ms), 0
+        for at in range(stretch.first, stretch.first + ended):
+            win += floor.wins[at]
+        if ended:
+            machines.settle_deferred(floor, player, ended, win)
+    stretch.length = 0
