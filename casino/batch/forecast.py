@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from casino.batch.shards import Stretch, compiling_seconds
+from casino.batch.shards import Portion, compiling_seconds
 from casino.core.money import UNLIMITED
 from casino.engines.costs import LOADING_S
 from casino.reading.values import HOUR_MS
@@ -38,10 +38,10 @@ class Forecast(NamedTuple):
     workers: int
 
 
-def forecast(scenario: Scenario, stretches: list[Stretch], workers: int) -> Forecast:
+def forecast(scenario: Scenario, portions: list[Portion], workers: int) -> Forecast:
     wagers = logged_wagers = log_bytes = 0.0
     other_bytes = float(FOOTER_BYTES)
-    shards = [stretch.shard for stretch in stretches]
+    shards = [portion.shard for portion in portions]
     for shard in shards:
         case = scenario.cases[shard.case]
         wagers += shard.size * workload(case).wagers
@@ -50,7 +50,7 @@ def forecast(scenario: Scenario, stretches: list[Stretch], workers: int) -> Fore
             logged_wagers += shard.size * workload(case).wagers
             log_bytes += shard.size * _log_bytes(case)
     workers = min(workers, sum(shard.size for shard in shards))
-    each_s = [_replication_seconds(scenario, stretch) for stretch in stretches]
+    each_s = [_replication_seconds(scenario, portion) for portion in portions]
     in_all_s = sum(one_s * shard.size for one_s, shard in zip(each_s, shards, strict=True))
     seconds = max(*each_s, in_all_s / workers)  # workers cannot share a replication
     if any(shard.engine == "fast" for shard in shards):
@@ -58,13 +58,13 @@ def forecast(scenario: Scenario, stretches: list[Stretch], workers: int) -> Fore
     return Forecast(wagers, logged_wagers, log_bytes, log_bytes + other_bytes, seconds, workers)
 
 
-def _replication_seconds(scenario: Scenario, stretch: Stretch) -> float:
-    shard, case = stretch.shard, scenario.cases[stretch.shard.case]
+def _replication_seconds(scenario: Scenario, portion: Portion) -> float:
+    shard, case = portion.shard, scenario.cases[portion.shard.case]
     spins = sum(each.wagers for each in pit_workloads(case) if each.pit.game.strip_sets)
     spin_s = SPIN_S * case.played_ms / case.duration_ms  # a warm-up is played, but never logged
     if shard.logged:
         spin_s += LOGGED_STOPS_S
-    return stretch.seconds / shard.size + spins * spin_s
+    return portion.seconds / shard.size + spins * spin_s
 
 
 def _log_bytes(case: Case) -> float:

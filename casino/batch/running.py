@@ -94,14 +94,14 @@ def _plan(
     request: RunOptions, scenario: Scenario, log: int, workers: int | None, watcher: Watcher
 ) -> tuple[list[Shard], int]:
     """Return the job's shards and how many workers play them, and warn of a slow or large job."""
-    stretches, workers = plan_job(scenario, log, request.engine, workers)
+    portions, workers = plan_job(scenario, log, request.engine, workers)
     if request.engine == "auto" and (reason := why_not_compiled(scenario)):
         watcher.note(reason)
     if not request.resume:
-        job = forecast(scenario, stretches, workers)
+        job = forecast(scenario, portions, workers)
         for warning in size_warnings(scenario, job, request.engine):
             watcher.warn(warning)
-    return cut_shards(stretches, workers), workers
+    return cut_shards(portions, workers), workers
 
 
 def _play_pending(
@@ -150,8 +150,8 @@ def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRu
         second_play.check_before_replaying(run, scenario.cases[case], replication)
     out = out or new_folder(f"{scenario.name}-replay")
     alone = replace(scenario, cases=(scenario.cases[case],), replications=1)
-    (stretch,), _ = plan_job(alone, log=1, engine="auto", workers=1)
-    shards = [stretch.shard._replace(first=replication)]
+    (portion,), _ = plan_job(alone, log=1, engine="auto", workers=1)
+    shards = [portion.shard._replace(first=replication)]
     source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)

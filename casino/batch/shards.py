@@ -23,7 +23,7 @@ MOST_SHARDS = 5_000
 WORTH_WORKERS_S = 5
 
 
-class Stretch(NamedTuple):
+class Portion(NamedTuple):
     """The logged or the unlogged replications of one case, as one shard."""
 
     shard: Shard
@@ -37,8 +37,8 @@ def core_count() -> int:
 
 def plan_job(
     scenario: Scenario, log: int, engine: str, workers: int | None
-) -> tuple[list[Stretch], int]:
-    """Return the stretches, each with its engine, and how many workers to use.
+) -> tuple[list[Portion], int]:
+    """Return the portions, each with its engine, and how many workers to use.
 
     `auto` takes the engine that finishes first. Unless told, a large job takes every core.
     """
@@ -46,27 +46,27 @@ def plan_job(
         raise ScenarioError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
     if engine == "fast" and (reason := why_not_compiled(scenario)):
         raise ScenarioError(f"{reason}; leave out {mention('engine', 'fast')}")
-    stretches: list[Stretch] = []
-    options = defaultdict[costs.Costs, list[tuple[Stretch, Stretch]]](list)
+    portions: list[Portion] = []
+    options = defaultdict[costs.Costs, list[tuple[Portion, Portion]]](list)
     for case in scenario.cases:
         logged = Shard(case.number, 0, log, "events", logged=True)
         unlogged = Shard(case.number, log, scenario.replications - log, "events", logged=False)
         for shard in (each for each in (logged, unlogged) if each.size):
-            slow = _stretch(case, shard, costs.SIMPY_FLOOR)
+            slow = _portion(case, shard, costs.SIMPY_FLOOR)
             if case.codes or engine == "events":
-                stretches.append(slow)
+                portions.append(slow)
             else:
                 kernel = costs.compiled_for(case, shard.logged)
-                fast = _stretch(case, shard._replace(engine="fast"), kernel)
+                fast = _portion(case, shard._replace(engine="fast"), kernel)
                 options[kernel].append((slow, fast))
     for kernel, pairs in options.items():
         saved_s = sum(slow.seconds - fast.seconds for slow, fast in pairs)
         saved_s /= min(workers or core_count(), sum(slow.shard.size for slow, _ in pairs))
         is_fast = engine == "fast" or costs.is_worth_compiling(kernel, scenario.cases, saved_s)
-        stretches += (fast if is_fast else slow for slow, fast in pairs)
-    stretches.sort()
-    is_small = sum(stretch.seconds for stretch in stretches) < WORTH_WORKERS_S
-    return stretches, workers or (1 if is_small else core_count())
+        portions += (fast if is_fast else slow for slow, fast in pairs)
+    portions.sort()
+    is_small = sum(portion.seconds for portion in portions) < WORTH_WORKERS_S
+    return portions, workers or (1 if is_small else core_count())
 
 
 def why_not_compiled(scenario: Scenario) -> str:
@@ -76,16 +76,16 @@ def why_not_compiled(scenario: Scenario) -> str:
     return f"your own code ({names}) cannot be compiled, so it plays on the SimPy floor"
 
 
-def _stretch(case: Case, shard: Shard, prices: costs.Costs) -> Stretch:
+def _portion(case: Case, shard: Shard, prices: costs.Costs) -> Portion:
     seconds = shard.size * costs.replication_seconds(case, prices, shard.logged)
-    return Stretch(shard, seconds, 20 * costs.building_seconds(case) * SHARD_S)
+    return Portion(shard, seconds, 20 * costs.building_seconds(case) * SHARD_S)
 
 
-def cut_shards(stretches: list[Stretch], workers: int) -> list[Shard]:
-    """Cut the stretches into shards of about a second, or less if a worker would have none."""
-    seconds = sum(stretch.seconds for stretch in stretches)
+def cut_shards(portions: list[Portion], workers: int) -> list[Shard]:
+    """Cut the portions into shards of about a second, or less if a worker would have none."""
+    seconds = sum(portion.seconds for portion in portions)
     shards = []
-    for whole, whole_s, least_shard_s in stretches:
+    for whole, whole_s, least_shard_s in portions:
         shard_s = max(min(max(SHARD_S, least_shard_s), seconds / workers), seconds / MOST_SHARDS)
         pieces = min(whole.size, ceil(whole_s / shard_s))
         for start, stop in pairwise(whole.size * piece // pieces for piece in range(pieces + 1)):
