@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import field
 from typing import Self
 
+from casino.core.graphs import Graph
 from casino.core.logs import Log
 from casino.core.money import scale
 from casino.core.pickers import Picker, pick
@@ -18,6 +19,7 @@ from casino.core.records import Resettable, inlined, record
 from casino.core.streams import Stream
 
 STAYS = -1  # the payout of a spot that the round did not resolve
+GOES_ON = -1  # in `Shortcut.endings`
 
 
 @record
@@ -73,6 +75,16 @@ class Spot:
 
 
 @record
+class Shortcut:
+    """Gives the result of most rounds from one path through a graph, with the draws of `play`."""
+
+    graph: Graph
+    # By the path's code: what is added to its amount, or `GOES_ON` if the round needs `play`.
+    endings: list[int]
+    most: int  # a greater result is cut to this
+
+
+@record
 class Rules(Resettable):
     """A family of games subclasses this, and has a `play` that is compiled on its own.
 
@@ -84,8 +96,9 @@ class Rules(Resettable):
     """
 
     play: Callable[[Self, Spot | None, Stream, Log | None], None]
-    # Where a round's result is one pick. It is a setting, so it has no plain default.
+    # Where a round's result is one pick, or mostly one path. A setting has no plain default.
     picker: Picker | None = field(default_factory=lambda: None)
+    shortcut: Shortcut | None = field(default_factory=lambda: None)
     phase: int = 0  # which decides the bets that may be put down; see `Terms`
     outcome: int = 0  # of the last round, where that is one pick
 

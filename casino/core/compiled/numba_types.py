@@ -269,5 +269,5 @@ def _next_item(context: Any, builder: Any, signature: Any, values: Any, result: 
     at = builder.load(iterator.position)
     result.set_valid(is_valid := builder.icmp_signed("<", at, length))
     with builder.if_then(is_valid):
-        result.yield_(builder.load(builder.gep(items, [at], inbounds=True)))
+        result.yield_(_tagged(builder.load(builder.gep(items, [at], inbounds=True)), ITEM))
         builder.store(cgutils.increment_index(builder, at), iterator.position)

@@ -10,6 +10,7 @@ from casino.core.money import UNLIMITED, scale
 from casino.core.pickers import Picker, pick
 from casino.core.records import inlined, portable
 from casino.engines.calendar.state import STRETCH_ROOM, Calendar, Stretch
+from casino.engines.shortcuts import play_unlogged
 from casino.floor import ledger, machines
 from casino.floor.state import Player
 from casino.floor.strategies import FLAT, next_stake
@@ -84,7 +85,7 @@ def _play_spins(floor: Calendar, player: Player, first: int, most: int) -> int:
     gain = played = 0
     while played < most:
         before = position_of(stream)
-        rules.play(rules, spot, stream, None)
+        play_unlogged(rules, spot, stream)
         gain += spot.payout - spot.stake
         is_steady = least <= gain < too_much and not spot.added and not spot.luck
         if not is_steady or (jackpot and ledger.wins_jackpot(player, bet, spot, jackpot)):

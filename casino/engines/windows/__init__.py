@@ -1,1 +1,1 @@
-"""A compiled shortcut for floors whose players cannot affect each other. It writes no log."""
+"""A compiled engine for floors whose players cannot affect each other. It writes no log."""

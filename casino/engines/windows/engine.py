@@ -51,8 +51,13 @@ def _flat_play(case: Case, group: Group) -> FlatPlay:
         (bet.edge, breakage_of(stake, bet.denominator, case.breakage[pit.game.name, bet.name]))
         for bet in bets
     }
-    if choice.policy.strategy != FLAT or not base.is_fixed or len(worth) > 1:
-        return FlatPlay(stake=stake, wins=[])
+    if (
+        choice.policy.strategy != FLAT
+        or not base.is_fixed
+        or len(worth) > 1
+        or stake > MODEST_CENTS
+    ):
+        return FlatPlay(stake=0, wins=[])
     payouts = [
         scale(stake, bet.payoff.returns[result], bet.denominator)
         for result in range(len(bets[0].payoff.returns))

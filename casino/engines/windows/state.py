@@ -30,10 +30,10 @@ class PitWindow:
 
 @record
 class FlatPlay:
-    """A table in which to look up each wager of a group that has one fixed stake."""
+    """The wagers of a group that has one fixed stake, which can be settled many at once."""
 
-    stake: int
-    wins: list[int]  # the house's, by result and then bet; empty for any other group
+    stake: int  # 0 for any other group
+    wins: list[int]  # the house's, by result and then bet, where they can be looked up
 
 
 @record

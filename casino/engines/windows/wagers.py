@@ -3,6 +3,7 @@
 from casino.core.money import scale
 from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
+from casino.engines.shortcuts import play_unlogged
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
 from casino.floor import ledger, single_rounds
 from casino.floor.layouts import GameBet
@@ -26,11 +27,13 @@ def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> 
         return _play_dealt_rounds(floor, window, player, due)
     played = 0
     while played < due and has_money_to_play(player):
-        if picker and _can_look_up(floor, flat, player):
-            played = _look_up_wagers(floor, window, player, picker, played, due)
-        else:
+        if not _can_settle_together(floor, flat, player):
             _play_wager(floor, window, player, played)
             played += 1
+        elif picker and len(flat.wins):
+            played = _look_up_wagers(floor, window, player, picker, played, due)
+        else:
+            played = _play_flat_wagers(floor, window, player, played, due)
     return played
 
 
@@ -85,10 +88,10 @@ def _play_dealt_rounds(floor: Windows, window: PitWindow, player: Player, due: i
 
 
 @inlined
-def _can_look_up(floor: Windows, flat: FlatPlay, player: Player) -> bool:
-    """Return whether the next wagers need no new chips, and cannot overflow."""
+def _can_settle_together(floor: Windows, flat: FlatPlay, player: Player) -> bool:
+    """Return whether the next wagers have one stake, need no new chips, and cannot overflow."""
     return (
-        len(flat.wins) > 0
+        flat.stake > 0
         and ledger.chips_of(player) >= flat.stake
         and not player.account.new_chips
         and floor.ledger.turnover_left > WINDOW_ROUNDS * MODEST_CENTS
@@ -111,8 +114,34 @@ def _look_up_wagers(
         balance -= flat.wins[cell]
         window.swings[at] += flat.wins[cell]
         at += 1
-    player.spot.stake = flat.stake
-    player.spot.payout = balance - player.balance + (at - first) * flat.stake
-    player.account.rounds += at - first
-    ledger.settle(floor, player, player.sitting.bet, player.spot, at - first)
+    _settle_together(floor, player, flat.stake, at - first, balance)
     return at
+
+
+@portable
+def _play_flat_wagers(
+    floor: Windows, window: PitWindow, player: Player, first: int, due: int
+) -> int:
+    """Do as `_look_up_wagers` does, where the game itself must play each of the player's rounds."""
+    rules, spot, stream = player.sitting.table.rules, player.spot, player.streams.draws
+    stake = spot.stake = floor.flat_plays[player.group.number].stake
+    lowest = max(player.sitting.lowest, player.wallet + stake)
+    too_much = min(player.plan.goal, player.balance + MODEST_CENTS)
+    balance, at = player.balance, first
+    while at < due and lowest <= balance < too_much:
+        spot.payoff = _bet_at(floor, player, at).payoff
+        play_unlogged(rules, spot, stream)
+        balance += spot.payout - stake
+        window.swings[at] += stake - spot.payout
+        at += 1
+    _settle_together(floor, player, stake, at - first, balance)
+    return at
+
+
+@inlined
+def _settle_together(floor: Windows, player: Player, stake: int, wagers: int, balance: int) -> None:
+    """Settle so many wagers of one stake, which leave the player with this balance."""
+    player.spot.stake = stake
+    player.spot.payout = balance - player.balance + wagers * stake
+    player.account.rounds += wagers
+    ledger.settle(floor, player, player.sitting.bet, player.spot, wagers)

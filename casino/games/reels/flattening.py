@@ -21,7 +21,7 @@ def _add_mode(flat: SpinningReels, mode: ModeTables) -> None:
     """Fill in what a video machine has beyond its lines: scatters, full screens and cascades."""
     rules = mode.rules
     flat.scatter_pays, flat.triggers = mode.scatter_pays.tolist(), mode.triggers.tolist()
-    flat.cascades, flat.reads_cells = rules.cascade, rules.cascade or bool(rules.full_screen)
+    flat.cascades, flat.reads_cells = rules.cascade, mode.reads_cells
     flat.screen_multipliers = [
         rules.full_screen_multiplier if symbol in rules.full_screen else 1
         for symbol in mode.symbols

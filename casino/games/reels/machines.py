@@ -3,22 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from casino.core.errors import RunError, ScenarioError
+from casino.core.graphs import Graph
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.streams import StreamKey
 from casino.games.counting.returns import Chances, Returns
 from casino.games.family import MACHINE, Bet, Playable, Tick, unwatched
 from casino.games.odds import Odds
 from casino.games.reels.flattening import flatten
+from casino.games.reels.graphing import graph_of
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
 from casino.games.reels.referee import best_pattern
 from casino.games.reels.refereeing import ReelsReferee
 from casino.games.reels.simulating import count_lines
-from casino.games.reels.spinning import END_OF_STOPS, ReelRules, play_reels
+from casino.games.reels.spinning import END_OF_STOPS, ReelRules, SpinningReels, play_reels
 from casino.games.reels.stated import OneLineRules, Strips, VideoRules
+from casino.games.rounds import GOES_ON, Shortcut
 
 
 class Machine(Playable):
@@ -52,14 +56,33 @@ class Machine(Playable):
 
     def rules(self) -> ReelRules:
         base = flatten(self.base)
+        free = base if self.free is self.base else flatten(self.free)
+        base.graph, free.graph = self._graphs
         return ReelRules(
             play=play_reels,
+            shortcut=self._shortcut(base),
             base=base,
-            free=base if self.free is self.base else flatten(self.free),
+            free=free,
             free_spins=list(self._free_spins),
             more_free_spins=list(self._more_free_spins),
             max_win=self._max_win,
         )
+
+    @cached_property
+    def _graphs(self) -> tuple[Graph | None, Graph | None]:
+        """Return the graphs of the base game and of free spins, which every shard shares."""
+        if self.base.reads_cells:
+            return None, None
+        base = graph_of(self.base)
+        return base, base if self.free is self.base or not base else graph_of(self.free)
+
+    def _shortcut(self, base: SpinningReels) -> Shortcut | None:
+        """Return the shortcut for wagers that win no free spins."""
+        if not base.graph:
+            return None
+        by_code = zip(base.scatter_pays, base.triggers, strict=True)
+        endings = [GOES_ON if self._free_spins[count] else pay for pay, count in by_code]
+        return Shortcut(graph=base.graph, endings=endings, most=self._max_win)
 
     def referee(self) -> ReelsReferee:
         return ReelsReferee(self.stated)

@@ -47,6 +47,7 @@ class ModeTables(ReelSet):
         expanding = [wild.symbol for wild in mode.wilds if wild.expands]
         super().__init__(rule, mode.strips, expanding, any_order or rules.cascade)
         self.rules, self.mode = rules, mode
+        self.reads_cells = rules.cascade or bool(rules.full_screen)
         self.scatters: list[ScatterTable] = []
         codes = 1
         for symbol in mode.scatters:

@@ -68,6 +68,8 @@ class Reel:
 class ReelSet:
     """The tables of some strips. With `any_order` they serve any view, as a cascade needs."""
 
+    reads_cells = False  # whether some rule needs more of a window than its lines and scatters
+
     def __init__(
         self,
         rule: PayRule,

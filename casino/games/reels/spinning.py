@@ -1,5 +1,6 @@
 """One wager on a reel machine, free spins included."""
 
+from casino.core.graphs import Graph, draw_logged, follow_path
 from casino.core.logs import Log
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
@@ -30,6 +31,7 @@ class SpinningReel:
 class SpinningReels:
     """A `ReelSet` in flat tables."""
 
+    graph: Graph | None = None  # from `graphing`. It pays a spin without the views and states
     reels: list[SpinningReel]
     # For each view: its column for each line, then the masks, then its scatter code. A mask has
     # a bit for each line that can still win in some one way.
@@ -75,16 +77,25 @@ def wager(rules: ReelRules, stream: Stream, draws: Log | None) -> int:
     """Play a paid spin and any free spins that follow, and return the wager's result."""
     reel_set, spins_won, total, left = rules.base, rules.free_spins, 0, 1
     while left > 0:
-        for reel in reel_set.reels:
-            reel.stop = stream.below(len(reel.view_at))
-            if draws is not None:
-                draws.append(reel.stop + 1)
-        total += pay_spin(reel_set)
+        if reel_set.graph:
+            lines, code = follow_path(reel_set.graph, stream, draws)
+            total += lines + _read_scatters(reel_set, code)
+        else:
+            for reel in reel_set.reels:
+                reel.stop = draw_logged(len(reel.view_at), stream, draws)
+            total += pay_spin(reel_set)
         left += spins_won[reel_set.trigger_count] - 1
         reel_set, spins_won = rules.free, rules.more_free_spins
     if draws is not None:
         draws.append(END_OF_STOPS)
     return min(total, rules.max_win)
+
+
+@inlined
+def _read_scatters(reel_set: SpinningReels, code: int) -> int:
+    """Return what the scatters pay, and note the count that may win free spins."""
+    reel_set.trigger_count = reel_set.triggers[code]
+    return reel_set.scatter_pays[code]
 
 
 @inlined
@@ -94,8 +105,7 @@ def pay_spin(reel_set: SpinningReels) -> int:
     for reel in reel_set.reels:
         reel.shown = reel.view_at[reel.stop]
         code += reel_set.views[reel.shown + code_at]
-    reel_set.trigger_count = reel_set.triggers[code]
-    lines, scatters = _line_wins(reel_set), reel_set.scatter_pays[code]
+    lines, scatters = _line_wins(reel_set), _read_scatters(reel_set, code)
     if reel_set.reads_cells and lines + scatters:
         _show_cells(reel_set)
         if reel_set.cascades:
