@@ -33,7 +33,7 @@ def finish_spins(floor: Floor, spins: SpinQueue) -> None:
         finish_spin(floor, spins)
 
 
-@inlined
+@portable
 def finish_spin(floor: Floor, spins: SpinQueue) -> None:
     player = spins.players[spins.first]
     spins.first = spins.first + 1 if spins.first + 1 < len(spins.ends_ms) else 0
@@ -45,7 +45,7 @@ def finish_spin(floor: Floor, spins: SpinQueue) -> None:
     start_spin(floor, spins, player)
 
 
-@inlined
+@portable
 def settle_deferred(floor: Floor, player: Player, spins: int, win: int) -> None:
     """Settle spins of the player's present bet, on which `ledger.defer` has counted this win."""
     player.sitting.table.rounds += spins

@@ -24,8 +24,8 @@ def test_auto_picks_what_finishes_sooner(
 ):
     monkeypatch.setattr(costs, "is_cached", lambda kernel: is_cached)
     scenario = load_scenario(name, given_settings({"replications": replications}))
-    stretches, _ = plan_job(scenario, log, "auto", workers)
-    assert [stretch.shard.engine for stretch in stretches] == expected
+    portions, _ = plan_job(scenario, log, "auto", workers)
+    assert [portion.shard.engine for portion in portions] == expected
 
 
 @pytest.mark.long

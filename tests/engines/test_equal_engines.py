@@ -133,6 +133,8 @@ def test_the_calendar_gives_the_rows_of_any_floor(random, tied, first):
     )
     assert len(slow["runs"]) == 2
     assert slow == fast
+    ahead = played("calendar", scenario, range(first, first + 2), logged=False).results
+    assert all(ahead[table] == slow[table] for table in ("runs", "hours", "players"))
 
 
 @pytest.mark.long
@@ -147,6 +149,7 @@ def test_the_kernels_stay_within_bounds():
             "-W",
             "error::pytest.PytestUnraisableExceptionWarning",
             __file__,
+            str(ROOT / "tests" / "engines" / "test_playing_ahead.py"),
             str(ROOT / "tests" / "floor" / "test_layouts.py"),
             str(ROOT / "tests" / "floor" / "test_schedules.py"),
             "-m",
@@ -159,7 +162,7 @@ def test_the_kernels_stay_within_bounds():
         capture_output=True,
         text=True,
     )
-    assert finished.returncode == 0 and "33 passed" in finished.stdout, finished.stdout
+    assert finished.returncode == 0 and "34 passed" in finished.stdout, finished.stdout
 
 
 @Kernel

@@ -5,6 +5,7 @@ low among them. And the queues' next events must keep the order in which they we
 Where either is in doubt, nothing is skipped, and the spins are taken one by one.
 """
 
+from casino.core.compiled.intrinsics import WORDS_A_LINE, prefetch_item
 from casino.core.money import UNLIMITED
 from casino.core.records import inlined, portable
 from casino.engines.calendar import agenda, spins
@@ -45,8 +46,7 @@ def _skip_to(floor: Calendar, until_ms: int) -> None:
     for at in range(due):
         process = floor.due[at]
         ledger.defer(floor, process.win)
-        while machines.next_end_ms(process.spins) < until_ms:
-            spins.pass_spin(floor, process)
+        spins.pass_spins(floor, process, process.count)
         spins.await_end(floor, process)
 
 
@@ -61,12 +61,13 @@ def _survey(floor: Calendar, process: SpinProcess, until_ms: int) -> int:
         if ends_ms >= until_ms:
             next_ms = min(next_ms, ends_ms)
             break
+        prefetch_item(floor.wins, at + WORDS_A_LINE)  # which this machine reaches some laps later
         while ends_ms < until_ms:
             win += floor.wins[at]
             loss += max(0, -floor.wins[at])
             at, count, ends_ms = at + 1, count + 1, ends_ms + queue.pace_ms
         last_ms, next_ms = max(last_ms, ends_ms - queue.pace_ms), min(next_ms, ends_ms)
-    process.win, process.last_ms, process.next_ms = win, last_ms, next_ms
+    process.count, process.win, process.last_ms, process.next_ms = count, win, last_ms, next_ms
     return loss + count * process.most_growth
 
 

@@ -56,7 +56,7 @@ def _finish_with_stretches(floor: Calendar, process: SpinProcess) -> None:
         player, at = spins.players[spins.first], process.cursors[spins.first]
         if stretches.has_spin_ending(floor, floor.stretches[at // STRETCH_ROOM]):
             ledger.defer(floor, floor.wins[at])
-            pass_spin(floor, process)
+            pass_spins(floor, process, 1)
             if floor.ledger.is_broke:
                 machines.call_off_new_spins(floor, spins)
         else:
@@ -82,19 +82,36 @@ def _play_ahead(floor: Calendar, process: SpinProcess, player: Player) -> None:
 
 
 @inlined
-def pass_spin(floor: Calendar, process: SpinProcess) -> None:
-    """End the queue's first spin, which was played ahead, and begin that machine's next."""
-    spins, first = process.spins, process.spins.first
-    player, at, last = (
-        spins.players[first],
-        process.cursors[first],
-        machines.place(spins, spins.spinning),
-    )
-    spins.players[last], process.cursors[last] = player, at + 1
-    spins.ends_ms[last] = spins.ends_ms[first] + spins.pace_ms
-    spins.first = machines.place(spins, 1)
-    if not process.is_all_plain and not floor.stretches[at // STRETCH_ROOM].is_plain:
-        stretches.settle_one(floor, player, at)
+def pass_spins(floor: Calendar, process: SpinProcess, count: int) -> None:
+    """End the queue's next spins, which were played ahead, and begin the spin after each."""
+    spins, cursors = process.spins, process.cursors
+    players, ends_ms, size = spins.players, spins.ends_ms, len(cursors)
+    if not process.is_all_plain:
+        _settle_unplain(floor, process, count)
+    first, last = spins.first, machines.place(spins, spins.spinning)
+    while count:
+        run = min(count, size - first, size - last)  # neither end of the ring turns within it
+        for step in range(run):
+            players[last + step] = players[first + step]
+            ends_ms[last + step] = ends_ms[first + step] + spins.pace_ms
+            cursors[last + step] = cursors[first + step] + 1
+        first = first + run if first + run < size else 0
+        last = last + run if last + run < size else 0
+        count -= run
+    spins.first = first
+
+
+@portable
+def _settle_unplain(floor: Calendar, process: SpinProcess, count: int) -> None:
+    """Settle, in order, those of the queue's next spins whose stretches are not plain."""
+    spins, laps = process.spins, 0
+    while count > 0:
+        for position in range(min(count, spins.spinning)):
+            place = machines.place(spins, position)
+            at = process.cursors[place] + laps
+            if not floor.stretches[at // STRETCH_ROOM].is_plain:
+                stretches.settle_one(floor, spins.players[place], at)
+        count, laps = count - spins.spinning, laps + 1
 
 
 @inlined

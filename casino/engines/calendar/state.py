@@ -32,6 +32,7 @@ class Stretch:
     is_allowed: bool  # at this machine
     first: int  # its first place in `Calendar.wins`
     length: int = 0
+    win: int = 0  # the house's, on all of them
     began_ms: int = 0
     pace_ms: int = 0
     # Plain spins are settled all at once. Any other is settled as it ends, since it feeds a meter
@@ -51,6 +52,7 @@ class SpinProcess:
     most_growth: int = 0  # of a meter, on one spin of those stretches
     # Of the spins that are about to be skipped
     rank: int = 0  # of the first one's event
+    count: int = 0
     win: int = 0
     last_ms: int = 0  # when the last one ends
     next_ms: int = 0  # when the one after it ends

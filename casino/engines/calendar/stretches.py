@@ -35,9 +35,9 @@ def play_ahead(floor: Calendar, player: Player, pace_ms: int) -> Stretch:
         most, picker = _most_spins(floor, player, pace_ms), player.sitting.table.rules.picker
         stretch.is_plain = not bet.jackpot and bet.luck_removal == BY_EDGE
         if picker and stretch.is_plain:
-            stretch.length = _look_up_spins(floor, player, picker, stretch.first, most)
+            _look_up_spins(floor, player, picker, stretch, most)
         else:
-            stretch.length = _play_spins(floor, player, stretch.first, most)
+            _play_spins(floor, player, stretch, most)
         floor.journal.room -= stretch.length // SPINS_A_ROW
     return stretch
 
@@ -75,8 +75,8 @@ def _steady_gains(player: Player) -> tuple[int, int]:
 
 
 @portable
-def _play_spins(floor: Calendar, player: Player, first: int, most: int) -> int:
-    """Play up to `most` spins, and return how many. The streams are left before the next."""
+def _play_spins(floor: Calendar, player: Player, stretch: Stretch, most: int) -> None:
+    """Put up to `most` spins in the stretch, and leave the streams just before the next."""
     spot, bet, rules = player.spot, player.sitting.bet, player.sitting.table.rules
     stream, jackpot = player.sitting.stream, bet.jackpot
     least, too_much = _steady_gains(player)
@@ -86,38 +86,40 @@ def _play_spins(floor: Calendar, player: Player, first: int, most: int) -> int:
     while played < most:
         before = position_of(stream)
         play_unlogged(rules, spot, stream)
-        gain += spot.payout - spot.stake
-        is_steady = least <= gain < too_much and not spot.added and not spot.luck
+        win = spot.stake - spot.payout
+        is_steady = least <= gain - win < too_much and not spot.added and not spot.luck
         if not is_steady or (jackpot and ledger.wins_jackpot(player, bet, spot, jackpot)):
             rewind(stream, before)
             break
-        floor.wins[first + played] = spot.stake - spot.payout
-        if not stretch_of(floor, player).is_plain:
-            floor.returns[first + played] = spot.returned
-        played += 1
+        floor.wins[stretch.first + played] = win
+        if not stretch.is_plain:
+            floor.returns[stretch.first + played] = spot.returned
+        gain, played = gain - win, played + 1
     rewind(player.streams.jackpots, jackpots_at)  # the ledger draws from it as it settles
     spot.added, spot.luck = 0, 0.0
-    return played
+    stretch.length, stretch.win = played, -gain
 
 
 @portable
-def _look_up_spins(floor: Calendar, player: Player, picker: Picker, first: int, most: int) -> int:
+def _look_up_spins(
+    floor: Calendar, player: Player, picker: Picker, stretch: Stretch, most: int
+) -> None:
     """Do as `_play_spins` does, several times as fast, where a spin is one pick from a table."""
     stream, stake, payoff = player.sitting.stream, player.spot.stake, player.spot.payoff
     least, too_much = _steady_gains(player)
     cents, per = stake, payoff.denominator
     if stake % per == 0:  # dividing once spares a division for each spin
         cents, per = stake // per, 1
-    gain = 0
-    for played in range(most):
+    gain = played = 0
+    while played < most:
         before = position_of(stream)
         win = stake - scale(cents, payoff.returns[pick(picker, stream.word())], per)
-        gain -= win
-        if not least <= gain < too_much:
+        if not least <= gain - win < too_much:
             rewind(stream, before)
-            return played
-        floor.wins[first + played] = win
-    return most
+            break
+        floor.wins[stretch.first + played] = win
+        gain, played = gain - win, played + 1
+    stretch.length, stretch.win = played, -gain
 
 
 @inlined
@@ -138,9 +140,9 @@ def close(floor: Calendar, player: Player) -> None:
     """Settle what has ended of the player's stretch: all of it, unless the house has gone broke."""
     stretch = stretch_of(floor, player)
     if stretch.length and stretch.is_plain:
-        ended, win = min(stretch.length, (floor.now - stretch.began_ms) // stretch.pace_ms), 0
-        for at in range(stretch.first, stretch.first + ended):
-            win += floor.wins[at]
+        ended = min(stretch.length, (floor.now - stretch.began_ms) // stretch.pace_ms)
+        for at in range(stretch.first + ended, stretch.first + stretch.length):
+            stretch.win -= floor.wins[at]
         if ended:
-            machines.settle_deferred(floor, player, ended, win)
+            machines.settle_deferred(floor, player, ended, stretch.win)
     stretch.length = 0
