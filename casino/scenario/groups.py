@@ -31,7 +31,6 @@ from casino.scenario.group_model import NO_LIMIT, Choice, Group
 from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
 from casino.scenario.schedules import Opening, expected_arrivals, read_schedule
-from casino.scenario.warnings import share_at_goal
 
 
 def read_group(
@@ -84,11 +83,11 @@ def read_group(
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
         _check_complete(stated, group, has_processes)
-    starts_at_goal = "goal" in section and share_at_goal(traits.bankroll, traits.goal) > 1 / 2
+    starts_at_goal = "goal" in section and traits.bankroll.span[0] >= traits.goal.span[1]
     if starts_at_goal and not section.problems:
         doubt(
             section["goal"].where,
-            f"most or all of {name} come in with their goal reached, and never bet. 'goal' is the "
+            f"all of {name} come in with their goal reached, and never bet. 'goal' is the "
             "balance at which to stop; for a gain, write 'win_goal'",
         )
     if not section.problems:

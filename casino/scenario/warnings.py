@@ -84,10 +84,11 @@ def _of_case(case: Case) -> Iterator[str]:
             f"cannot cover with its bankroll of {dollars(case.house.bankroll)}"
         )
     for group in case.groups:
-        if (share := share_at_goal(group.traits.bankroll, group.traits.goal)) >= MANY:
+        if (share := _share_at_goal(group.traits.bankroll, group.traits.goal)) >= MANY:
+            who = "all" if share == 1 else f"about {percent(share, 0)}"
             yield (
-                f"{group.name}: about {percent(share, 0)} of them come in with their goal already "
-                "reached, and never bet; 'goal' is a balance, not a gain"
+                f"{group.name}: {who} of them come in with their goal already reached, and never "
+                "bet; 'goal' is a balance, not a gain"
             )
         if not group.behaviour:  # whose stakes are not known
             for choice in group.choices:
@@ -117,7 +118,7 @@ def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
 
 
 @lru_cache
-def share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
+def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
     if bankroll.span[1] < goal.span[0]:
         return 0
     word = Stream(stream_key(0, "warnings", "goal")).word

@@ -123,7 +123,6 @@ def test_a_rate_that_rightly_holds_at_the_opening(rates, duration, first):
         (two_pits(at={"u": {"stake": 5}}), "no 'table' or 'then' leads to u"),
         (two_pits(layout={"red": 5}), "'stake' has no effect"),
         (two_pits(goal=200), "for a gain, write 'win_goal'"),
-        (two_pits(goal=200, bankroll={"uniform": [100, 1000]}), "for a gain, write 'win_goal'"),
         (two_pits(goal=1000), "for a gain, write 'win_goal'"),
         (two_pits(then="u", stay=None) | EVENING, "never move on from t"),
         (two_pits(then="u", stay=None, at={"u": {"rounds": 5}}), "never move on from t"),
