@@ -8,6 +8,7 @@ import shutil
 import threading
 from collections.abc import Callable
 from functools import cache, partial
+from graphlib import TopologicalSorter
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, get_type_hints
@@ -74,9 +75,7 @@ class _InnerLibrary(JITCodeLibrary):
     def codegen(self) -> SimpleNamespace:
         return SimpleNamespace(set_env=lambda name, environment: None)
 
-    def _optimize_final_module(self) -> None: ...
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
     def get_pointer_to_function(self, name: str) -> int:
@@ -84,11 +83,28 @@ class _InnerLibrary(JITCodeLibrary):
         return 0
 
 
-class _OptimiseOnce(Listener):
-    """A patch that leaves the making of machine code to the outermost function.
+class _OuterLibrary(JITCodeLibrary):
+    """The code of a function that Python calls. It links in each inner function once."""
 
-    Numba makes it for each function, and again in each of its callers. Without the patch, the first
-    compile of either engine takes about three times as long.
+    _linking_libraries: list[Any]
+
+    def finalize(self) -> None:
+        calls, waiting = dict[Any, list[Any]](), [self]
+        while waiting:
+            if (library := waiting.pop()) not in calls:
+                is_open = library is self or isinstance(library, _InnerLibrary)
+                calls[library] = library._linking_libraries if is_open else []
+                waiting += calls[library]
+        # The linker drops a function that nothing calls yet, so each must follow its callers.
+        self._linking_libraries = list(TopologicalSorter(calls).static_order())[-2::-1]
+        super().finalize()
+
+
+class _OptimiseOnce(Listener):
+    """A patch that leaves linking and the making of machine code to the outermost function.
+
+    Numba does both for each function, and again in each of its callers. Without the patch, the
+    first compile of either engine takes over three times as long.
     """
 
     def __init__(self) -> None:
@@ -103,7 +119,8 @@ class _OptimiseOnce(Listener):
     def _enter(self, levels: int) -> None:
         self._depth += levels
         codegen = cpu_target.target_context.codegen()
-        codegen._library_class = _InnerLibrary if self._depth > 1 else JITCodeLibrary
+        # The outer class stays, since a program's own Numba code may call what was compiled here.
+        codegen._library_class = _InnerLibrary if self._depth > 1 else _OuterLibrary
 
 
 def _register_marked() -> None:
