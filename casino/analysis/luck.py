@@ -11,6 +11,7 @@ import numpy as np
 
 from casino.analysis.estimates import EXTREMES, Dominance, Floats, Ints, dominance
 from casino.core.money import CENT_PARTS
+from casino.core.tallies import distinct
 from casino.games.family import Bet, Deviations, Playable, TableLuck, TooLargeToCount
 from casino.scenario.model import Case
 from casino.store.tables import Block, Labels, row_tuples
@@ -35,7 +36,7 @@ class BetCodes:
         tables = case.tables.items()
         self._pit_numbers = {at: self._pits.index(p.name) for at, p in tables if p.game.main_bet}
         numbers = {key: code for code, key in enumerate(case.bets)}
-        self._codes = {
+        self._codes: dict[tuple[str, ...], int] = {
             (group.name, c.pit.game.name, bet.logged_name, pit): numbers[c.pit.game.name, bet.name]
             for group in case.groups
             for c in group.choices
@@ -57,12 +58,13 @@ class BetCodes:
         """Return each row's bet, or -1 for one that its group does not place."""
         pits = Labels(block["table"].map(lambda label: self._pit_numbers.get(label, 0)), self._pits)
         columns = block["group"], block["game"], block["bet"], pits
-        shape = [len(column.names) for column in columns]
-        cells = np.ravel_multi_index([column.codes for column in columns], shape)
-        keys, rows = np.unique(cells, return_inverse=True)
-        distinct = zip(columns, np.unravel_index(keys, shape), strict=True)
-        named = ([column.names[at] for at in codes] for column, codes in distinct)
-        return np.array([self._codes.get(key, -1) for key in zip(*named, strict=True)])[rows]
+        # Rows are sorted into kinds a column at a time, so that the keys stay small.
+        kinds, keys = np.zeros(len(pits.codes), np.int64), [tuple[str, ...]()]
+        for codes, names in columns:
+            found, kinds = distinct(kinds * len(names) + codes)
+            pairs = (divmod(each, len(names)) for each in found.tolist())
+            keys = [(*keys[kind], names[code]) for kind, code in pairs]
+        return np.array([self._codes.get(key, -1) for key in keys])[kinds]
 
 
 def _deviations(game: Playable, bets: list[Bet], joins_bets: bool) -> Deviations:
@@ -139,7 +141,7 @@ class Luck:
         variances = np.einsum("ij,ij->i", deviations, deviations)
         self.rounds += len(variances)
         self._variance += float(variances.sum())
-        self._largest = np.sort(np.concatenate([self._largest, variances]))[-EXTREMES:]
+        self._largest = np.sort(np.concatenate([self._largest, variances]))[-EXTREMES:].copy()
 
     def finish(self) -> None:
         self._count(self._last_deviations)

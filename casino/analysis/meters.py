@@ -64,6 +64,7 @@ class Meters:
 
     def luck(self, wagers: Block, bets: Ints, meters: Ints) -> tuple[Floats, Floats]:
         """Return each wager's mean prize from its meter, and the variance that this adds."""
-        chance, lead = self._odds[:, self.fed_by(wagers), bets]
+        cells = self.fed_by(wagers) * len(self._case.bets) + bets  # -1 is the last row
+        chance, lead = self._odds.reshape(2, -1).take(cells, axis=1)
         due = chance * meters
         return due, due * ((1 - chance) * meters + 2 * lead * wagers["stake_cents"])

@@ -47,8 +47,8 @@ class Books:
         return np.where(self._plan.has_roster[table], own, closes)
 
     def page_ending(self, day: Ints, table: Ints, sat: Ints, time: Ints) -> Ints:
-        """Return the page for something that ends then. After closing, that is the last hour's."""
-        hour = (np.minimum(time, self.closing(day, table, sat)) - 1) // HOUR_MS
+        """Return the page for something that ends then."""
+        hour = hour_ending(time, self.closing(day, table, sat))
         return self.page(day, self._plan.shift_at(table, sat), hour)
 
     def describe(self, page: int) -> tuple[int, str, int]:
@@ -71,6 +71,11 @@ class Books:
         np.add.at(spent, first_page, first * HOUR_MS - sat)
         np.add.at(spent, last_page, stood - last * HOUR_MS)
         return spent
+
+
+def hour_ending(time: Ints, closing: Ints) -> Ints:
+    """Return the hour for something that ends then. After closing, that is the last hour."""
+    return (np.minimum(time, closing) - 1) // HOUR_MS
 
 
 def closing_times(plan: FloorPlan, last_stood: Ints, ended: Ints, house_broke_at: Ints) -> Ints:

@@ -11,6 +11,8 @@ from casino.auditing.rows import Ints, Row, Rows, never
 from casino.auditing.sums import Accounts
 from casino.scenario.pit_model import Pit
 
+Purchases = deque[tuple[int, int]]  # times and amounts
+
 
 class Chips:
     def __init__(self, plan: FloorPlan, events: Events) -> None:
@@ -66,7 +68,7 @@ class Chips:
             self._held = more
 
 
-@dataclass
+@dataclass(slots=True)
 class RoundBets:
     """What a player has on the layout for one round in which they put something down."""
 
@@ -82,11 +84,13 @@ class RoundBets:
 class LayoutChips:
     """The chips of one sitting with a layout: what they buy, and what they have staked."""
 
-    def __init__(self, plan: FloorPlan, pit: Pit, group: int, cash: int, chips: int) -> None:
+    def __init__(
+        self, plan: FloorPlan, pit: Pit, group: int, cash: int, chips: int, purchases: Purchases
+    ) -> None:
         self._plan, self._pit, self._group = plan, pit, group
         self._cash, self._chips = cash, chips  # those on the layout count too
         self._bought_with = 0, 0  # the time of the latest wager, and the chips bought just then
-        self.purchases = deque[tuple[int, int]]()  # times and amounts that are not yet counted
+        self.purchases = purchases  # those that are not yet counted
         self.betting: RoundBets | None = None
 
     def stake(
@@ -134,7 +138,8 @@ class LayoutChips:
         bought = 0
         while self.purchases and self.purchases[0][0] < before_ms:
             bought += self.purchases.popleft()[1]
-        self._count(bought)
+        if bought:
+            self._count(bought)
         return bought
 
     def _count(self, bought: int) -> None:

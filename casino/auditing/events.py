@@ -9,6 +9,7 @@ from casino.auditing.rows import Batch, Check, Flags, Ints, Rows, never
 from casino.auditing.sittings import LoggedSittings
 from casino.auditing.sums import Accounts, RowAbove
 from casino.core.money import UNLIMITED
+from casino.core.tallies import distinct
 
 STEPS = {"arrive": 0, "queue": 1, "sit": 2, "stand": 3, "cash_out": 4, "leave": 5}
 ARRIVE, QUEUE, SIT, STAND, CASH_OUT, LEAVE = STEPS.values()
@@ -81,9 +82,9 @@ class Events:
 
     def find(self, rows: Rows) -> tuple[Ints, Flags]:
         """Return each row's visit, and which rows have none."""
-        keys = _keys(rows)
+        keys, positions = distinct(_keys(rows))
         visit = self._keys.searchsorted(keys).clip(0, len(self._keys) - 1)
-        return visit, self._keys[visit] != keys
+        return visit[positions], (self._keys[visit] != keys)[positions]
 
     def _add(self, rows: Rows) -> None:
         (visit, is_stranger), step = self.find(rows), rows.numbered("event", STEPS)

@@ -130,7 +130,10 @@ class FloorPlan:
 
     def table_in(self, rows: Rows) -> Ints:
         """Return the number of each row's table, or -1 if the scenario has no such table."""
-        return rows.numbered("table", self.tables)
+        if "table_number" not in rows.block:  # many checks ask, and a floor has many labels
+            rows.block["table_number"] = rows.numbered("table", self.tables)
+        numbers: Ints = rows["table_number"]
+        return numbers
 
     def pit_in(self, rows: Rows) -> Ints:
         """Return the number of each row's pit, or -1 if it names no table."""

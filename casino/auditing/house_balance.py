@@ -69,5 +69,7 @@ class HouseBalance:
 
 
 def _by_instant(postings: Ints) -> Ints:
-    starts = np.flatnonzero(np.diff(postings[:2], prepend=-1).any(axis=0))
-    return np.vstack([postings[:2, starts], np.add.reduceat(postings[2:], starts, axis=1)])
+    day, time = postings[:2]
+    ends = np.flatnonzero((np.diff(day, append=-1) != 0) | (np.diff(time, append=-1) != 0))
+    sums = np.diff(postings[2:].cumsum(axis=1).take(ends, axis=1), prepend=0)
+    return np.vstack([day[ends], time[ends], sums])

@@ -71,11 +71,15 @@ class JackpotsAudit:
     def _checked(self, rows: Rows) -> Rows:
         above, is_prize = self._above, is_jackpot(self._plan.case, rows.block)
         rows.block["is_prize"], prize = is_prize, rows["payout_cents"]
-        columns = {name: rows[name] for name in ALIKE}
-        columns |= {name: rows[name].map(hash) for name in ALIKE_TEXTS}
-        differs = np.array([above(name, each) != each for name, each in columns.items()]).any(0)
+        differs = np.zeros(len(rows), bool)
+        for name in ALIKE:
+            differs |= above(name, rows[name]) != rows[name]
+        for name in ALIKE_TEXTS:
+            differs |= above.differs(name, rows[name])
         differs |= above("is_prize", is_prize.astype(np.int64)) != 0
         balance, house = (above(name, rows[name]) for name in ("balance_cents", "house_cents"))
+        if not is_prize.any():
+            return rows
         faults = {
             "a jackpot does not come right after the wager that won it": differs,
             "this table does not feed that jackpot": (

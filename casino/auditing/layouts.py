@@ -4,6 +4,7 @@ Where bets last, `layouts` says what was put down and `rounds` what was rolled. 
 referee works out every wager that the log must have. Elsewhere the wagers are the layout.
 """
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from casino.auditing.books import Books
-from casino.auditing.chips import LayoutChips
+from casino.auditing.chips import LayoutChips, Purchases
 from casino.auditing.events import Events, runs_backward
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.limits import TableLimits
@@ -25,7 +26,6 @@ from casino.core.errors import quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Bet
 from casino.games.referee import LayoutReferee, StandingBet
-from casino.store.tables import row_tuples, select
 
 # The order of things within an instant. Wagers come just after their round.
 ROUND, PURCHASE, MOVE = range(3)
@@ -75,7 +75,12 @@ class LayoutsAudit:
     ) -> None:
         self._plan, self._batch, self._events, self._books = plan, batch, events, books
         self._sittings, self._limits = events.sittings, limits
-        self._cash, self._chips = self._money_on_sitting()
+        # By sitting. The winnings are those of the wagers seen so far.
+        self._bought, self._won = np.zeros((2, len(self._sittings.visit)), np.int64)
+        self._waiting = defaultdict[int, Purchases](deque)  # until the sitting has a seat here
+        if plan.has_some_layout.any():
+            for _, _, sitting, amount in events.purchases("sittings"):
+                np.add.at(self._bought, sitting, amount)
         self._codes = {key: code for code, key in enumerate(plan.case.bets)}
         self._pits = list(plan.case.tables.values())
         self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, FollowedTable]()
@@ -84,19 +89,12 @@ class LayoutsAudit:
         self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
         self._next = next(self._steps, None)
 
-    def _money_on_sitting(self) -> tuple[Ints, Ints]:
-        """Return the cash and the chips that the player brings to each sitting."""
-        events, seats = self._events, self._sittings
-        bought, won = np.zeros((2, len(seats.visit)), np.int64)
-        if self._plan.has_some_layout.any() and (np.diff(seats.visit) == 0).any():
-            for _, _, sitting, amount in events.purchases("sittings"):
-                np.add.at(bought, sitting, amount)
-            for rows in self._batch.read("wagers", "sittings"):
-                sitting = seats.at(events.find(rows)[0], rows["time_ms"] - 1)
-                np.add.at(won, sitting, rows["payout_cents"] - rows["stake_cents"])
-        held = events.chips_held[seats.visit]
-        cash = events.start[seats.visit] - held - seats.earlier(bought)
-        return cash, held + seats.earlier(bought + won)
+    def _money_on_sitting(self, sitting: int) -> tuple[int, int]:
+        """Return the cash and the chips that a player brings, once their earlier wagers are in."""
+        visit = self._sittings.visit[sitting]
+        earlier = slice(self._sittings.visit[:-1].searchsorted(visit), sitting)
+        bought = int(self._events.chips_held[visit] + self._bought[earlier].sum())
+        return int(self._events.start[visit]) - bought, bought + int(self._won[earlier].sum())
 
     def check(self, wagers: Rows, bets: Ints) -> tuple[Ints, Ints]:
         """Check the next wagers, and return their bets and the chips that were bought with them.
@@ -105,17 +103,19 @@ class LayoutsAudit:
         tells which each was. The chips are as `Chips.drop` takes them.
         """
         bets, bought = bets.copy(), np.zeros_like(bets)
-        own = np.flatnonzero(self._sittings.has_layout[wagers["sitting"]])
-        block = select(wagers.block, own)
-        columns = "sitting day time_ms initial_cents min_bet max_bet jackpot "
-        columns += "table_round bet outcome stake_cents payout_cents"
-        for at, cells in zip(own.tolist(), row_tuples([block], columns), strict=True):
-            sitting, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
+        won = wagers["payout_cents"] + wagers["jackpot"] - wagers["stake_cents"]
+        np.add.at(self._won, wagers["sitting"], won)
+        has_layout = self._sittings.has_layout[wagers["sitting"]]
+        # A seat keeps its latest row, and with it these rows, so they are copied out of the block.
+        own, rows = np.flatnonzero(has_layout), wagers.only(has_layout)
+        columns = "sitting table_number day time_ms initial_cents min_bet max_bet jackpot "
+        columns += "table_round stake_cents payout_cents"
+        for at, (row, cells) in zip(own.tolist(), rows.each(columns), strict=True):
+            sitting, table, day, time, initial, min_bet, max_bet, jackpot, *wager = cells
             self._advance((day, time, PURCHASE))
             self._begin_day(day)
-            seat, row = self._seat(sitting), Row(wagers, at)
-            table = int(self._sittings.table[sitting])
-            table_round, _, _, stake, payout = wager
+            seat = self._seat(sitting)
+            table_round, stake, payout = wager
             if (pit := self._pits[table]).game.bets_last:
                 name, exact = self._resolved(row, seat, self._table(table), time, wager)
                 wagers["rounding"][at] = exact.numerator % exact.denominator / exact.denominator
@@ -123,7 +123,8 @@ class LayoutsAudit:
             else:
                 seat.chips.stake(row, table_round, time, 0, initial, min_bet)
                 row.require(initial <= max_bet, "the stake is above the table's maximum")
-            bought[at] = seat.chips.settle(row, time, stake, payout + jackpot)
+            if cents := seat.chips.settle(row, time, stake, payout + jackpot):
+                bought[at] = cents
         if len(own):
             self._let_go(before_ms=int(wagers["time_ms"][own[-1]]))
         return bets, bought
@@ -199,8 +200,8 @@ class LayoutsAudit:
         if sitting not in self._seats:
             pit = self._pits[self._sittings.table[sitting]]
             group = int(self._sittings.group[sitting])
-            money = int(self._cash[sitting]), int(self._chips[sitting])
-            self._seats[sitting] = Seat(LayoutChips(self._plan, pit, group, *money))
+            money, purchases = self._money_on_sitting(sitting), self._waiting.pop(sitting, deque())
+            self._seats[sitting] = Seat(LayoutChips(self._plan, pit, group, *money, purchases))
         return self._seats[sitting]
 
     def _table(self, number: int) -> FollowedTable:
@@ -211,7 +212,9 @@ class LayoutsAudit:
         return self._tables[number]
 
     def _buy(self, sitting: int, time: int, amount: int) -> None:
-        self._seat(sitting).chips.purchases.append((time, amount))
+        # No seat is made yet, as a wager of the player's last sitting may come in this instant.
+        seat = self._seats.get(sitting)
+        (seat.chips.purchases if seat else self._waiting[sitting]).append((time, amount))
 
     # Bets that last
 
@@ -278,7 +281,8 @@ class LayoutsAudit:
         self, row: Row, seat: Seat, table: FollowedTable, time: int, wager: list[Any]
     ) -> tuple[str, Fraction]:
         """Match a wager with a bet that the referee resolved, and return its name and return."""
-        table_round, name, outcome, stake, payout = wager
+        table_round, stake, payout = wager
+        name, outcome = row.text("bet"), row.text("outcome")
         is_last = (time, table_round, outcome) == (table.ended, table.rounds, table.outcome)
         row.require(is_last, "its time, table_round and outcome are not those of a row in rounds")
         alike = [due for due in seat.due if (due.bet.logged_name, due.stake) == (name, stake)]

@@ -7,6 +7,7 @@ from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Ints
 from casino.auditing.sums import Timeline
 from casino.core.errors import quote
+from casino.core.tallies import distinct
 from casino.scenario.schedules import Schedule
 
 
@@ -21,12 +22,18 @@ class TableLimits:
         if not self._plan.limits_change:
             return self._plan.min_bet[table], self._plan.max_bet[table]
         pit = day * len(self._plan.case.pits) + self._plan.pit[table]
+        (pits, positions), span = distinct(pit), (earliest.min(), latest.max())
 
         def loosest(timeline: Timeline, values: Ints, looser: np.ufunc) -> Ints:
-            first, last = timeline.latest(pit, earliest), timeline.latest(pit, latest)
-            found = values[last]
+            # Most limits hold from the earliest of these bets to the latest, and need one search.
+            at_start, at_end = (timeline.latest(pits, np.full_like(pits, t)) for t in span)
+            found = values[at_start][positions]
+            rows = np.flatnonzero((at_start != at_end)[positions])
+            first, last = (timeline.latest(pit[rows], time[rows]) for time in (earliest, latest))
+            found[rows] = values[last]
             while (first < last).any():
-                found, first = looser(found, values[first]), np.minimum(first + 1, last)
+                found[rows] = looser(found[rows], values[first])
+                first = np.minimum(first + 1, last)
             return found
 
         return loosest(*self._minimums, np.minimum), loosest(*self._maximums, np.maximum)

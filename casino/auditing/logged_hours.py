@@ -29,9 +29,10 @@ class LoggedHours:
 
     def compare(self, rows: Rows, table: Ints, page: Ints) -> list[Check]:
         """Return the checks of these rows, and keep what can be checked only as a total."""
-        for name, sums in self._roster_sums.items():
-            np.add.at(sums, page, rows[name])
         plan, checks = self._plan, []
+        own = plan.has_roster[table]
+        for name, sums in self._roster_sums.items():
+            np.add.at(sums, page[own], rows[name][own])
         for name, sums in self._due.items():
             is_by_total = plan.has_roster[table]
             if name == "rounds":

@@ -12,10 +12,17 @@ from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Flags, Ints, Rows
 from casino.auditing.sums import share_of
 from casino.core.errors import quote
-from casino.games.referee import LoggedWager, OutcomeReferee, Settlement, TableReferee
+from casino.core.tallies import distinct
+from casino.core.texts import Texts
+from casino.games.referee import (
+    IMPOSSIBLE,
+    LoggedWager,
+    OutcomeReferee,
+    Settlement,
+    TableReferee,
+    as_rows,
+)
 from casino.store.tables import row_tuples
-
-IMPOSSIBLE = Settlement(-1)
 
 
 class Payouts:
@@ -59,23 +66,21 @@ class Payouts:
     def check(self, wagers: Rows, bets: Ints, followed: Iterator[Settlement]) -> Flags:
         """Check each stake and payout, and return which wagers won their game's top award.
 
-        `followed` is the batch's `follow_tables`. The rows gain two columns: `rounding`, the part
-        of a cent that was taken off the payout, and `shared_outcome`, a hash of the shared part.
+        `followed` is the batch's `follow_tables`. The rows gain the column `rounding`, the part
+        of a cent that was taken off the payout.
         """
         outcome, initial = wagers["outcome"], wagers["initial_cents"]
-        # Many wagers have the same bet and outcome, so each pair is read once.
-        pairs, pair = np.unique(bets * len(outcome.names) + outcome.codes, return_inverse=True)
-        numbers, codes = np.divmod(pairs, len(outcome.names))
-        by_pair: list[Settlement] = []
-        shared: list[int] = []
-        for bet in np.unique(numbers).tolist():
-            texts = [outcome.names[code] for code in codes[numbers == bet].tolist()]
-            by_pair += self._settle(bet, texts)
-            shared += map(hash, map(self._referees[bet].shared_part, texts))
-        settlements = np.array(by_pair, np.int64)[pair]
+        settlements = np.empty((len(Settlement._fields), len(bets)), np.int64)
+        for bet in np.flatnonzero(np.bincount(bets)).tolist():
+            rows = np.flatnonzero(bets == bet)
+            # Many wagers may have the same outcome, so each is read once.
+            codes, positions = distinct(outcome.codes[rows])
+            settled = self._settle(bet, outcome.names[codes])
+            for column, by_outcome in zip(settlements, settled.T, strict=True):
+                column[rows] = by_outcome[positions]
         if len(rows := np.flatnonzero(self._is_followed[bets])):
-            settlements[rows] = list(islice(followed, len(rows)))
-        back, per, staked, halves_staked, halves_back = settlements.T
+            settlements[:, rows] = as_rows(islice(followed, len(rows))).T
+        back, per, staked, halves_staked, halves_back = settlements
         stake = initial * staked + initial // 2 * halves_staked
         due = share_of(initial, back, per) + initial // 2 * halves_back
         due = np.where(self._lasts[bets], wagers["payout_cents"], due)  # `layouts` rechecks those
@@ -86,16 +91,15 @@ class Payouts:
             (is_wrong, lambda row: f"{amounts(row)} on the outcome {quote(outcome.at(row))}"),
         )
         wagers.block["rounding"] = (initial % per * (back % per) % per) / per
-        wagers.block["shared_outcome"] = np.array(shared)[pair]
-        top_back, top_per = self._tops[:, bets]
+        top_back, top_per = self._tops.take(bets, axis=1)
         return back * top_per == top_back * per
 
-    def _settle(self, bet: int, outcomes: list[str]) -> list[Settlement]:
+    def _settle(self, bet: int, outcomes: Texts) -> Ints:
         """Return each outcome's settlement, or a blank one where the outcome alone gives none."""
         referee = self._referees[bet]
         if isinstance(referee, OutcomeReferee):
-            return [due or IMPOSSIBLE for due in referee.settle(self._codes.bets[bet], outcomes)]
+            return referee.settle(self._codes.bets[bet], outcomes)
         if self._lasts[bet]:
             results = map(self._games[bet].result_of, outcomes)
-            return [IMPOSSIBLE if result is None else Settlement(0) for result in results]
-        return [Settlement(0)] * len(outcomes)
+            return as_rows(IMPOSSIBLE if result is None else Settlement(0) for result in results)
+        return np.tile(Settlement(0), (len(outcomes), 1))

@@ -23,6 +23,7 @@ from casino.auditing.visits import Visits
 from casino.auditing.wagers import WagersAudit
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
+from casino.core.tallies import distinct
 from casino.scenario.model import Case
 
 BATCH_SHIFTS = 32_768  # over all of a batch's tables and days
@@ -145,12 +146,14 @@ class CaseAudit:
                 theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
                 cost, variance = jackpots.expected_cost(rows, bets)
                 expected = expected - cost
+                at_stake = np.flatnonzero((variance != 0) | rows["is_won"])
+                seeds_paid = (rows["seed"] * rows["is_won"])[at_stake]
                 for luck in self.luck.games.values():
-                    luck.add_seeds(bets, variance, np.where(rows["is_won"], rows["seed"], 0))
+                    luck.add_seeds(bets[at_stake], variance[at_stake], seeds_paid)
             log.check(rows, theo, expected, reach, bought)
             self.luck.add(rows.block, bets)
             self._coverage.wagers += len(rows)
-            for bet in np.unique(bets[reach > 0]).tolist():
+            for bet in distinct(bets[reach > 0])[0].tolist():
                 self._coverage.hidden_luck.add(self._plan.referees[codes.games[bet]].hidden_luck)
         layouts.finish()
         log.finish(layouts.given_up)

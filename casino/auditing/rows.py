@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -46,13 +47,15 @@ class Rows:
 
     def only(self, kept: Flags) -> Rows:
         """Return these rows alone. They keep their numbers in the file."""
+        if kept.all():
+            return replace(self, block=dict(self.block))
         numbers = self.block.get("row", self.first + np.arange(len(self)))
         return replace(self, block=select(self.block | {"row": numbers}, kept))
 
     def each(self, columns: str, **more: Ints) -> Iterator[tuple[Row, tuple[Any, ...]]]:
         """Yield each row with its cells in these columns, which `more` adds to or replaces."""
-        for at, cells in enumerate(row_tuples([self.block | more], columns)):
-            yield Row(self, at), cells
+        rows = map(Row, repeat(self), range(len(self)))
+        return zip(rows, row_tuples([self.block | more], columns), strict=True)
 
     def numbered(self, column: str, numbers: Mapping[str, int]) -> Ints:
         """Return a text column as numbers, with -1 for a text that has none."""
@@ -90,9 +93,14 @@ class Rows:
         return RunError(f"{self.file}, row {number} ({who}): {fault}")
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     rows: Rows
     at: int
+
+    def text(self, column: str) -> str:
+        text: str = self.rows[column].at(self.at)
+        return text
 
     def require(self, holds: object, fault: str) -> None:
         if not holds:

@@ -5,6 +5,7 @@ import numpy as np
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Ints
 from casino.auditing.sums import Accounts, Timeline
+from casino.core.tallies import distinct
 
 
 class LoggedSittings:
@@ -12,7 +13,6 @@ class LoggedSittings:
 
     def __init__(self, plan: FloorPlan, columns: Ints) -> None:
         columns = columns[:, columns[0].argsort(kind="stable")]
-        self._timeline = Timeline(columns[0], columns[4])
         self.count = columns.shape[1]
         columns = np.column_stack([columns, [-1, 0, 0, -1, 0, 0]])
         self.visit, self.day, self.group, self.table, self.sat, self.stood = columns
@@ -20,7 +20,14 @@ class LoggedSittings:
 
     def at(self, visit: Ints, time: Ints) -> Ints:
         """Return the visit's last sitting to have begun by then."""
-        return self._timeline.latest(visit, time)
+        visits, positions = distinct(visit)
+        first, end = (self.visit[:-1].searchsorted(visits + n)[positions] for n in (0, 1))
+        # Each row's search is halved in step with the others. Most visits have few sittings.
+        found, step = first - 1, 1 << int((end - first).max(initial=0)).bit_length()
+        while step := step // 2:
+            tried = np.minimum(found + step, end - 1)
+            found += (self.sat[tried] <= time) * (tried - found)
+        return np.where(found < first, -1, found)
 
     def numbered(self, visit: Ints, number: Ints) -> Ints:
         """Return the visit's sitting with this number, counted from 1."""
@@ -39,33 +46,37 @@ class LastingRounds:
     """
 
     def __init__(self, plan: FloorPlan, batch: Batch, sittings: LoggedSittings) -> None:
-        self._plan, self._sittings, blocks = plan, sittings, [np.zeros((3, 0), np.int64)]
+        self._plan, self._sittings = plan, sittings
+        # By sitting: the most and the least rounds that it missed, and those played by its end.
+        counts = np.zeros((3, len(sittings.visit)), np.int64)
+        own = np.flatnonzero(plan.bets_last[sittings.table[:-1]])
+        at, sat = plan.table_day(sittings.day[own], sittings.table[own]), sittings.sat[own]
         for rows in batch.read("rounds", "counts"):
-            at = plan.table_day(rows["day"], plan.table_in(rows))
-            blocks.append(np.array([at, rows["began_ms"], rows["time_ms"]]))
-        columns = np.hstack(blocks)
-        at, began, ended = columns[:, columns[0].argsort(kind="stable")]
-        self._began, self._ended = Timeline(at, began), Timeline(at, ended)
-        self._whole = self._within(np.arange(len(sittings.visit)), sittings.stood)
+            tables = plan.table_day(rows["day"], plan.table_in(rows))
+            order = tables.argsort(kind="stable")
+            began, ended = (
+                Timeline(tables[order], rows[n][order]) for n in ("began_ms", "time_ms")
+            )
+            bounds = (began, sat), (began, sat - 1), (ended, sittings.stood[own])
+            for count, (timeline, time) in zip(counts, bounds, strict=True):
+                count[own] += timeline.position(at, time) - tables[order].searchsorted(at)
+        self._missed = counts[:2]
+        self._whole = self._within(np.arange(len(sittings.visit)), counts[2])
         self._earlier = np.array(list(map(sittings.earlier, self._whole)))
 
-    def _within(self, sitting: Ints, until: Ints) -> Ints:
-        seats = self._sittings
-        at, sat = self._plan.table_day(seats.day[sitting], seats.table[sitting]), seats.sat[sitting]
-        missed = np.array([self._began.position(at, sat), self._began.position(at, sat - 1)])
-        rounds = (self._ended.position(at, until) - missed).clip(0)
+    def _within(self, sitting: Ints, table_rounds: Ints) -> Ints:
+        """Return the bounds on a sitting's rounds, once its table has played so many."""
+        rounds = (table_rounds - self._missed[:, sitting]).clip(0)
         if self._plan.case.house.service:
             rounds[0] = 0
         return rounds
 
-    def so_far(self, sitting: Ints, time: Ints) -> Ints:
-        """Return the bounds on the visit's rounds, up to a wager that is settled then."""
-        if not self._plan.bets_last.any():
-            return np.zeros((2, len(sitting)), np.int64)
-        rounds = self._within(sitting, time)
-        lasts = self._plan.bets_last[self._sittings.table[sitting]]
-        rounds[0, lasts] = rounds[0, lasts].clip(1)
-        return self._earlier[:, sitting] + rounds
+    def so_far(self, sitting: Ints, table_round: Ints) -> Ints:
+        """Return the bounds on the visit's rounds, up to a wager whose `table_round` is right."""
+        rounds = self._earlier.take(sitting, axis=1)
+        own = np.flatnonzero(self._plan.bets_last[self._sittings.table[sitting]])
+        rounds[:, own] += np.maximum(self._within(sitting[own], table_round[own]), [[1], [0]])
+        return rounds
 
     def by_visit(self, visits: int) -> Ints:
         rounds = np.zeros((2, visits), np.int64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from casino.auditing.books import Books
+from casino.auditing.books import Books, hour_ending
 from casino.auditing.chips import Chips
 from casino.auditing.events import Events, runs_backward
 from casino.auditing.expected_win import ExpectedSums
@@ -43,6 +43,10 @@ class WagersAudit:
         self.hours["expected_cents"] = self.expected_by_page.cents
         self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
         self.hours["seat_ms"] = books.time_spent(*self._seated)
+        # By sitting: when its table closed, and the page of its shift's hour 0.
+        day, table, sat, _ = self._seated
+        self._closing = books.closing(day, table, sat)
+        self._page_zero = books.page(day, plan.shift_at(table, sat), np.zeros_like(day))
 
     def check(
         self, rows: Rows, theo: Floats, expected: Floats, reach: Floats, bought: Ints
@@ -57,7 +61,7 @@ class WagersAudit:
         np.add.at(self._seat_losses, sitting, win)
         lasts = self._plan.bets_last[table]
         rounds = accounts.post(self._rounds, (starts_turn & ~lasts).astype(np.int64))
-        least, most = rounds + self._lasting.so_far(sitting, rows["time_ms"])
+        least, most = rounds + self._lasting.so_far(sitting, rows["table_round"])
         most = np.where(self._plan.has_behaviour[seats.group[sitting]], UNLIMITED, most)
         balance = accounts.post(self._balances, -win) - jackpot
         rows.require(
@@ -76,7 +80,7 @@ class WagersAudit:
             "jackpot_cents": jackpot,
             "meter_cents": rows["growth"],
         }
-        page = self._books.page_ending(rows["day"], table, seats.sat[sitting], rows["time_ms"])
+        page = self._page_zero[sitting] + hour_ending(rows["time_ms"], self._closing[sitting])
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
         self.expected_by_page.add(page, expected, reach)
@@ -121,7 +125,7 @@ class WagersAudit:
         rows.block["min_bet"], rows.block["max_bet"] = least, most
         is_other_game = rows.numbered("game", plan.games) != plan.game[table]
         is_outside = ~seats.has_layout[sitting] & ((stake < least) | (stake > most))
-        is_late = earliest_bet >= self._books.closing(rows["day"], table, sat)
+        is_late = earliest_bet >= self._closing[sitting]
         rows.require(
             (is_other_game, lambda row: f"{quote(rows['table'].at(row))} is no table of this game"),
             never(is_outside, "the stake is outside the table's limits"),
@@ -142,10 +146,18 @@ class WagersAudit:
         rounds = Accounts(at).post(self._table_rounds, starts_round.astype(np.int64))
         # A round that everyone sits out leaves no wager.
         rounds = np.where(plan.may_sit_out[table], np.maximum(rounds, rows["table_round"]), rounds)
-        outcome = rows["outcome"].map(hash)  # unlike its code, the same in the next block
-        differs = above("outcome", outcome) != outcome
-        table_differs = above("shared", rows["shared_outcome"]) != rows["shared_outcome"]
-        is_at_odds = (turn_goes_on & differs) | (goes_on & plan.is_shared[table] & table_differs)
+        outcome, last_outcome = rows["outcome"], above.text("outcome")
+        differs = above.differs("outcome", outcome)
+        is_at_odds = turn_goes_on & differs
+        # The seats of a table may differ in all but the part of the outcome that they share.
+        seats = np.flatnonzero(goes_on & plan.is_shared[table] & differs)
+        own, others = (outcome.names[outcome.codes[at]] for at in (seats, seats - 1))
+        referees = [plan.referees[name] for name in plan.games]
+        games = plan.game[table[seats]].tolist()
+        for row, game, text, other in zip(seats.tolist(), games, own, others, strict=True):
+            shared = referees[game].shared_part
+            if shared(text) != shared(other if row else last_outcome):
+                is_at_odds[row] = True
         rounds = np.where(lasts, rows["table_round"], rounds)
         rows.require(
             rows.equal("table_round", rounds, "the log gives"),

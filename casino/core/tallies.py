@@ -25,6 +25,20 @@ def added_up(keys: Words, weights: Words) -> tuple[Words, Words, Words]:
     return ordered[firsts], order[firsts], np.add.reduceat(weights[order], firsts)
 
 
+def distinct(keys: Words) -> tuple[Words, Words]:
+    """Return the distinct keys in order, and each key's position among them."""
+    if not len(keys) or int(keys.max()) - int(keys.min()) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    # Marking the keys in a table is much quicker than a sort.
+    least = keys.min()
+    above_least = keys - least
+    is_used = np.zeros(above_least.max() + 1, bool)
+    is_used[above_least] = True
+    found, positions = np.flatnonzero(is_used), np.empty(len(is_used), np.int64)
+    positions[found] = np.arange(len(found))
+    return found + least, positions[above_least]
+
+
 def counts_of(values: Words) -> dict[int, int]:
     """Return how often each value comes, from the least value up."""
     found, times = np.unique(values, return_counts=True)

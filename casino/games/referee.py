@@ -6,12 +6,16 @@ A family subclasses one of `OutcomeReferee`, `TableReferee` and `LayoutReferee`.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from casino.core.money import UNLIMITED
+from casino.core.streams import Words
+from casino.core.texts import Texts
 
 if TYPE_CHECKING:
     from casino.games.family import Bet, Playable
@@ -26,6 +30,14 @@ class Settlement(NamedTuple):
     # A further stake, such as insurance, and its payout, in halves of the initial bet.
     halves_staked: int = 0
     halves_back: int = 0
+
+
+IMPOSSIBLE = Settlement(-1)
+
+
+def as_rows(settlements: Iterable[Settlement]) -> Words:
+    """Return settlements as `OutcomeReferee.settle` gives them."""
+    return np.array(list(settlements), np.int64).reshape(-1, len(Settlement._fields))
 
 
 class Referee:
@@ -53,8 +65,11 @@ class OutcomeReferee(Referee, ABC):
     """The referee of a game in which the logged outcome alone settles a wager."""
 
     @abstractmethod
-    def settle(self, bet: Bet, outcomes: Sequence[str]) -> list[Settlement | None]:
-        """Return the bet's settlement on each outcome, with None for one that cannot happen."""
+    def settle(self, bet: Bet, outcomes: Texts) -> Words:
+        """Return a row for each outcome: the bet's `Settlement`, or `IMPOSSIBLE`.
+
+        A referee in plain Python can loop over the outcomes, and return `as_rows` of what it finds.
+        """
 
 
 class ResultReferee(OutcomeReferee):
@@ -63,11 +78,11 @@ class ResultReferee(OutcomeReferee):
     def __init__(self, game: Playable) -> None:
         self._game = game
 
-    def settle(self, bet: Bet, outcomes: Sequence[str]) -> list[Settlement | None]:
-        return [
-            None if result is None else Settlement(bet.returns[result], bet.denominator)
+    def settle(self, bet: Bet, outcomes: Texts) -> Words:
+        return as_rows(
+            IMPOSSIBLE if result is None else Settlement(bet.returns[result], bet.denominator)
             for result in map(self._game.result_of, outcomes)
-        ]
+        )
 
     def top_return(self, bet: Bet) -> int:
         return UNLIMITED if bet.result_is_return else -(-max(bet.returns) // bet.denominator)

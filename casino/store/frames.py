@@ -66,7 +66,7 @@ def read_batches(
 
 def _arrow(column: NDArray[np.generic] | Labels) -> pa.Array:
     if isinstance(column, Labels):
-        return pa.array(column.names, pa.string()).take(column.codes)
+        return pa.array(list(column.names), pa.string()).take(column.codes)
     return pa.array(column, from_pandas=True)  # NaN becomes null
 
 

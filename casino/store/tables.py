@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from casino.core.texts import Texts
 from casino.reading.values import HOUR_MS
 
 TYPES = {"text": pa.string(), "float": pa.float64(), "bool": pa.bool_(), "": pa.int64()}
@@ -63,10 +64,16 @@ class Labels(NamedTuple):
     names: Sequence[str]
 
     def map(self, convert: Callable[[str], Any], dtype: Any = np.int64) -> NDArray[Any]:
-        return np.array([convert(name) for name in self.names], dtype)[self.codes]
+        return np.array([convert(name) for name in self.names], dtype).take(self.codes)
 
     def among(self, wanted: Container[str]) -> NDArray[np.bool_]:
         return self.map(lambda name: name in wanted, bool)
+
+    def tolist(self) -> list[str]:
+        """Return each row's text."""
+        if isinstance(self.names, Texts) and len(self.codes) < len(self.names):
+            return list(self.names[self.codes])
+        return list(map(list(self.names).__getitem__, self.codes.tolist()))
 
     def at(self, row: int) -> str:
         return self.names[self.codes[row]]
@@ -97,11 +104,7 @@ def select(block: Block, rows: Any) -> Block:
 def row_tuples(blocks: Iterable[Block], columns: str) -> Iterator[tuple[Any, ...]]:
     """Yield these columns of each row, as plain Python values."""
     for block in blocks:
-        named = (block[name] for name in columns.split())
-        yield from zip(
-            *((c.map(str, object) if isinstance(c, Labels) else c).tolist() for c in named),
-            strict=True,
-        )
+        yield from zip(*(block[name].tolist() for name in columns.split()), strict=True)
 
 
 def written_schema(table: str) -> pa.Schema:
@@ -138,7 +141,11 @@ def from_arrow(batch: pa.RecordBatch) -> Block:
     block: Block = {}
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if pa.types.is_dictionary(column.type):
-            block[name] = Labels(np.from_dlpack(column.indices), column.dictionary.to_pylist())
+            # Nearly every spin has an outcome of its own, and few of those are needed as strings.
+            names = (
+                _texts(column.dictionary) if name == "outcome" else column.dictionary.to_pylist()
+            )
+            block[name] = Labels(np.from_dlpack(column.indices), names)
         elif pa.types.is_boolean(column.type):
             block[name] = _bits(column, column.buffers()[1])
         elif column.null_count and pa.types.is_floating(column.type):
@@ -148,6 +155,12 @@ def from_arrow(batch: pa.RecordBatch) -> Block:
         else:
             block[name] = np.from_dlpack(column)
     return block
+
+
+def _texts(column: pa.Array) -> Texts:
+    _, offsets, utf8 = column.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset).astype(np.int64)
+    return Texts(utf8.to_pybytes(), bounds[:-1], bounds[1:])
 
 
 def _bits(column: pa.Array, buffer: pa.Buffer) -> NDArray[np.bool_]:

@@ -16,8 +16,9 @@ from helpers import (
 
 from casino.auditing.run import audit
 from casino.core.records import defaults_of
+from casino.core.texts import Texts
 from casino.games.catalogue import BUILT_IN, load_game
-from casino.games.referee import OutcomeReferee
+from casino.games.referee import OutcomeReferee, Settlement
 from casino.games.rounds import Rules
 
 SOURCES = [*BUILT_IN, *sorted(map(str, GAMES.glob("*.yaml")))]
@@ -78,8 +79,9 @@ def test_a_logged_outcome_gives_back_its_payout(game):
     if not game.main_bet:  # or else no one result settles a round
         assert tuple(bet.returns[result_of(game, outcome)] for outcome in outcomes) == paid
     if isinstance(referee := game.referee(), OutcomeReferee):  # the audit below tries the others
-        *settled, impossible = referee.settle(bet, [*outcomes, "no such outcome"])
-        assert impossible is None
+        rows = referee.settle(bet, Texts.of([*outcomes, "no such outcome"]))
+        *settled, impossible = map(Settlement._make, rows.tolist())
+        assert impossible.back < 0
         for each, back in zip(settled, paid, strict=True):
             raised = each.staked - 1
             assert Fraction(each.back, each.per) - raised == Fraction(back, bet.denominator)

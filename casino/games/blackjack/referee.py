@@ -1,19 +1,34 @@
-"""The referee of blackjack, which settles a hand again from the cards in the log."""
+"""The referee of blackjack, which settles a hand again from the cards in the log.
 
-import re
-from collections.abc import Callable, Sequence
-from fractions import Fraction
-from typing import NamedTuple
+It reads card by card, in functions that are compiled once an audit has proved long.
+"""
 
+from collections.abc import Callable
+from enum import IntEnum
+
+import numpy as np
+
+from casino.core.records import portable, record
+from casino.core.streams import Words
+from casino.core.tallies import loop_on
+from casino.core.texts import TextReader, Texts
 from casino.games.blackjack.house import HouseRules
 from casino.games.family import Bet
-from casino.games.referee import OutcomeReferee, Settlement
+from casino.games.referee import IMPOSSIBLE, OutcomeReferee, Settlement
 
-RANKS = "A23456789TJQK"
-_HAND = r"[A2-9TJQK][shdc](?: [A2-9TJQK][shdc])*"
-_PLAYED = rf"{_HAND}(?: double| surrender)?"
-OUTCOME = re.compile(rf"({_PLAYED}(?: / {_PLAYED})*)( insured)? v ({_HAND})")
+RANKS, SUITS = b"A23456789TJQK", b"shdc"
+ACE, QUEEN, KING = map(RANKS.index, b"AQK")
+HEARTS, DIAMONDS = map(SUITS.index, b"hd")
+SPACE = ord(" ")
+MOST_CARDS = 21  # a longer hand has drawn on 21 or more
 HAND_REACH, ODD_PLAY_REACH = 6.0, 18.0
+ROUNDS_IN_PYTHON = 5_000  # which take about as long as loading Numba
+
+
+class SettledBet(IntEnum):
+    HAND = 0
+    PERFECT_PAIRS = 1
+    THREE_CARDS = 2
 
 
 class BlackjackReferee(OutcomeReferee):
@@ -23,10 +38,16 @@ class BlackjackReferee(OutcomeReferee):
 
     def __init__(self, rules: HouseRules, plays_oddly: Callable[[Bet], bool]) -> None:
         """`plays_oddly` says whether a hand is played with mistakes, or by a user's chart."""
-        self._rules, self._plays_oddly = rules, plays_oddly
+        self._rules, self._plays_oddly, self._rounds = rules, plays_oddly, 0
 
-    def settle(self, bet: Bet, outcomes: Sequence[str]) -> list[Settlement | None]:
-        return [settle(self._rules, bet.logged_name, outcome) for outcome in outcomes]
+    def settle(self, bet: Bet, outcomes: Texts) -> Words:
+        named = {"hand": SettledBet.HAND, "perfect_pairs": SettledBet.PERFECT_PAIRS}
+        logged = _empty_round(self._rules, named.get(bet.logged_name, SettledBet.THREE_CARDS))
+        settled = np.tile(IMPOSSIBLE, (len(outcomes), 1))
+        self._rounds += len(outcomes)
+        is_long = self._rounds >= ROUNDS_IN_PYTHON
+        loop_on(settle_hands, logged, outcomes.reader(), is_compiled=is_long)(settled)
+        return settled
 
     def shared_part(self, outcome: str) -> str:
         """Return the dealer's cards."""
@@ -38,124 +59,281 @@ class BlackjackReferee(OutcomeReferee):
         return ODD_PLAY_REACH if self._plays_oddly(bet) else HAND_REACH
 
 
-class LoggedHand(NamedTuple):
-    cards: list[str]
-    play: str = ""  # double or surrender
-
-    @property
-    def values(self) -> list[int]:
-        return [min(10, RANKS.index(card[0]) + 1) for card in self.cards]
-
-    @property
-    def is_soft(self) -> bool:
-        return 1 in self.values and sum(self.values) <= 11
-
-    @property
-    def total(self) -> int:
-        return sum(self.values) + (10 if self.is_soft else 0)
-
-    @property
-    def is_two_card_21(self) -> bool:
-        return len(self.cards) == 2 and self.total == 21
+@record
+class LoggedHand:
+    ranks: list[int]  # by card, as positions in RANKS and SUITS
+    suits: list[int]
+    cards: int = 0
+    is_doubled: bool = False
+    is_surrendered: bool = False
 
 
-def settle(rules: HouseRules, bet: str, outcome: str) -> Settlement | None:
-    """Return the bet's settlement, or None if the rules do not allow such a round."""
-    if not (match := OUTCOME.fullmatch(outcome)):
-        return None
-    hands, dealer = list(map(_hand, match[1].split(" / "))), LoggedHand(match[3].split())
-    is_insured = bool(match[2])
-    if not (
-        _are_lawful(rules, hands, dealer) and _dealt_lawfully(rules, hands, dealer, is_insured)
-    ):
-        return None
-    if bet != "hand":
-        # After a split, the second card of the deal is the first of the second hand.
-        second = hands[1].cards[0] if len(hands) > 1 else hands[0].cards[1]
-        return Settlement(_side_back(bet, hands[0].cards[0], second, dealer.cards[0]))
-    back = sum(_back(rules, hand, dealer, len(hands) > 1) for hand in hands)
-    staked = sum(2 if hand.play == "double" else 1 for hand in hands)
-    insurance_back = 3 if is_insured and dealer.is_two_card_21 else 0
-    return Settlement(back.numerator, back.denominator, staked, int(is_insured), insurance_back)
+@record
+class PostedRules:
+    """The fields of `HouseRules` that bear on a logged round, in a form that can be compiled."""
+
+    hits_soft_17: bool
+    natural_wins: int  # for every `natural_per`
+    natural_per: int
+    doubles_from: int
+    double_after_split: bool
+    resplit_aces: bool
+    surrender: bool
+    peeks: bool
 
 
-def _hand(text: str) -> LoggedHand:
-    *cards, last = text.split()
-    return LoggedHand(cards, last) if len(last) > 2 else LoggedHand([*cards, last])
+@record
+class HandNotation:
+    """The characters of an outcome such as `8s 3d Kc double / 8h Td insured v Ah 7c`."""
+
+    ranks: list[int]
+    suits: list[int]
+    double: list[int]
+    surrender: list[int]
+    next_hand: list[int]
+    insured: list[int]
+    against: list[int]
 
 
-def _back(
-    rules: HouseRules, hand: LoggedHand, dealer: LoggedHand, is_split: bool
-) -> Fraction | int:
-    if hand.is_two_card_21 and not is_split:
-        return 1 if dealer.is_two_card_21 else 1 + rules.natural_pays
-    if dealer.is_two_card_21 or hand.total > 21:
-        return 0
-    if hand.play == "surrender":
-        return Fraction(1, 2)
-    bet = 2 if hand.play == "double" else 1
-    if dealer.total > 21 or hand.total > dealer.total:
-        return 2 * bet
-    return bet if hand.total == dealer.total else 0
+@record
+class LoggedRound:
+    rules: PostedRules
+    notation: HandNotation
+    bet: SettledBet
+    hands: list[LoggedHand]  # as many as the rules let a player split into
+    dealer: LoggedHand
+    played: int = 0  # of the hands
+    is_insured: bool = False
 
 
-def _are_lawful(rules: HouseRules, hands: list[LoggedHand], dealer: LoggedHand) -> bool:
-    is_split, firsts = len(hands) > 1, {hand.values[0] for hand in hands}
-    if len(hands) > rules.split_hands or len(firsts) > 1 or min(len(h.cards) for h in hands) < 2:
-        return False
-    is_untouched = all(len(hand.cards) == 2 and not hand.play for hand in hands)
-    if rules.peeks and dealer.is_two_card_21:
+def _empty_round(rules: HouseRules, bet: SettledBet) -> LoggedRound:
+    dealer, *hands = (
+        LoggedHand(ranks=[0] * MOST_CARDS, suits=[0] * MOST_CARDS)
+        for _ in range(1 + rules.split_hands)
+    )
+    posted = PostedRules(
+        hits_soft_17=rules.hits_soft_17,
+        natural_wins=rules.natural_pays.numerator,
+        natural_per=rules.natural_pays.denominator,
+        doubles_from=rules.doubles_from,
+        double_after_split=rules.double_after_split,
+        resplit_aces=rules.resplit_aces,
+        surrender=rules.surrender,
+        peeks=rules.peeks,
+    )
+    notation = HandNotation(
+        ranks=list(RANKS),
+        suits=list(SUITS),
+        double=list(b" double"),
+        surrender=list(b" surrender"),
+        next_hand=list(b" / "),
+        insured=list(b" insured"),
+        against=list(b" v "),
+    )
+    return LoggedRound(rules=posted, notation=notation, bet=bet, hands=hands, dealer=dealer)
+
+
+@portable
+def settle_hands(logged: LoggedRound, outcomes: TextReader, settled: Words) -> None:
+    """Fill in the `Settlement` of each outcome that the rules allow, and leave the other rows."""
+    for at in range(len(settled)):
+        outcomes.turn_to(at)
+        if _read_round(logged, outcomes) and _are_lawful(logged) and _dealt_lawfully(logged):
+            due = _main_bet(logged) if logged.bet == SettledBet.HAND else _side_bet(logged)
+            for column in range(len(due)):
+                settled[at, column] = due[column]
+
+
+# Reading an outcome
+
+
+@portable
+def _read_round(logged: LoggedRound, text: TextReader) -> bool:
+    """Read the hands of an outcome, and return whether it is well formed."""
+    notation, logged.played = logged.notation, 0
+    for hand in logged.hands:
+        if not _read_cards(hand, notation, text):
+            return False
+        hand.is_doubled = text.takes_word(notation.double)
+        hand.is_surrendered = not hand.is_doubled and text.takes_word(notation.surrender)
+        logged.played += 1
+        if not text.takes_word(notation.next_hand):
+            logged.is_insured = text.takes_word(notation.insured)
+            return (
+                text.takes_word(notation.against)
+                and _read_cards(logged.dealer, notation, text)
+                and text.is_at_end()
+            )
+    return False  # there are more hands than the rules allow
+
+
+@portable
+def _read_cards(hand: LoggedHand, notation: HandNotation, text: TextReader) -> bool:
+    """Read cards up to the first word that is not one, and return whether there were any."""
+    hand.cards, after_last = 0, text.at
+    while hand.cards < MOST_CARDS and (hand.cards == 0 or text.takes(SPACE)):
+        rank = text.take_one_of(notation.ranks)
+        suit = text.take_one_of(notation.suits)
+        if rank < 0 or suit < 0:
+            break
+        hand.ranks[hand.cards], hand.suits[hand.cards] = rank, suit
+        hand.cards, after_last = hand.cards + 1, text.at
+    text.at = after_last
+    return hand.cards > 0
+
+
+# Counting a hand. Where `held` is given, only so many of its first cards count.
+
+
+@portable
+def _value(hand: LoggedHand, card: int) -> int:
+    return min(10, hand.ranks[card] + 1)
+
+
+@portable
+def _count(hand: LoggedHand, held: int) -> tuple[int, bool]:
+    """Return the total, and whether it is soft."""
+    total, has_ace = 0, False
+    for card in range(held):
+        total += _value(hand, card)
+        has_ace |= hand.ranks[card] == ACE
+    if has_ace and total <= 11:
+        return total + 10, True
+    return total, False
+
+
+@portable
+def _total(hand: LoggedHand) -> int:
+    return _count(hand, hand.cards)[0]
+
+
+@portable
+def _is_two_card_21(hand: LoggedHand) -> bool:
+    return hand.cards == 2 and _total(hand) == 21
+
+
+# What the rules allow
+
+
+@portable
+def _are_lawful(logged: LoggedRound) -> bool:
+    rules, first, is_split = logged.rules, _value(logged.hands[0], 0), logged.played > 1
+    is_untouched = each_is_lawful = True
+    for at in range(logged.played):
+        hand = logged.hands[at]
+        if hand.cards < 2 or _value(hand, 0) != first:
+            return False
+        is_untouched &= hand.cards == 2 and not (hand.is_doubled or hand.is_surrendered)
+        each_is_lawful &= _is_lawful(rules, hand, is_split)
+    if rules.peeks and _is_two_card_21(logged.dealer):
         return is_untouched and not is_split
-    if is_split and firsts == {1}:
-        return is_untouched and (len(hands) == 2 or rules.resplit_aces)
-    return all(_is_lawful(rules, hand, is_split) for hand in hands)
+    if is_split and first == 1:
+        return is_untouched and (logged.played == 2 or rules.resplit_aces)
+    return each_is_lawful
 
 
-def _is_lawful(rules: HouseRules, hand: LoggedHand, is_split: bool) -> bool:
-    if any(LoggedHand(hand.cards[:held]).total >= 21 for held in range(2, len(hand.cards))):
-        return False
-    if hand.play == "surrender":
-        return rules.surrender and not is_split and len(hand.cards) == 2 and hand.total < 21
-    if hand.play == "double":
-        first_two = LoggedHand(hand.cards[:2])
-        is_in_range = not first_two.is_soft and rules.doubles_from <= first_two.total <= 11
+@portable
+def _is_lawful(rules: PostedRules, hand: LoggedHand, is_split: bool) -> bool:
+    for held in range(2, hand.cards):
+        if _count(hand, held)[0] >= 21:
+            return False
+    if hand.is_surrendered:
+        return rules.surrender and not is_split and hand.cards == 2 and _total(hand) < 21
+    if hand.is_doubled:
+        first_two, is_soft = _count(hand, 2)
+        is_in_range = not is_soft and rules.doubles_from <= first_two <= 11
         return (
-            len(hand.cards) == 3
+            hand.cards == 3
             and (is_in_range or not rules.doubles_from)
             and (rules.double_after_split or not is_split)
         )
     return True
 
 
-def _dealt_lawfully(
-    rules: HouseRules, hands: list[LoggedHand], dealer: LoggedHand, is_insured: bool
-) -> bool:
-    def must_draw(hand: LoggedHand) -> bool:
-        return hand.total < 17 or (hand.total == 17 and hand.is_soft and rules.hits_soft_17)
+@portable
+def _must_draw(logged: LoggedRound, held: int) -> bool:
+    total, is_soft = _count(logged.dealer, held)
+    return total < 17 or (total == 17 and is_soft and logged.rules.hits_soft_17)
 
-    if is_insured and dealer.values[0] != 1:
+
+@portable
+def _dealt_lawfully(logged: LoggedRound) -> bool:
+    dealer, up = logged.dealer, _value(logged.dealer, 0)
+    if logged.is_insured and up != 1:
         return False
-    if not all(must_draw(LoggedHand(dealer.cards[:held])) for held in range(1, len(dealer.cards))):
-        return False
-    if not must_draw(dealer):
+    for held in range(1, dealer.cards):
+        if not _must_draw(logged, held):
+            return False
+    if not _must_draw(logged, dealer.cards):
         return True
     # The dealer may stop early only if this player has nothing left to play for.
-    is_natural = len(hands) == 1 and hands[0].is_two_card_21
-    if not is_natural and any(hand.total <= 21 and hand.play != "surrender" for hand in hands):
-        return False
-    awaits_natural = is_insured or any(hand.total <= 21 for hand in hands)
-    needs_two = rules.peeks or (awaits_natural and dealer.values[0] in (1, 10))
-    return len(dealer.cards) == 2 if needs_two else len(dealer.cards) <= 2
+    is_natural = logged.played == 1 and _is_two_card_21(logged.hands[0])
+    awaits_natural = logged.is_insured
+    for at in range(logged.played):
+        if _total(logged.hands[at]) <= 21:
+            if not (is_natural or logged.hands[at].is_surrendered):
+                return False
+            awaits_natural = True
+    needs_two = logged.rules.peeks or (awaits_natural and up in (1, 10))
+    return dealer.cards == 2 if needs_two else dealer.cards <= 2
 
 
-def _side_back(bet: str, first: str, second: str, up: str) -> int:
-    if bet == "perfect_pairs":
-        if first[0] != second[0]:
-            return 0
-        if first == second:
-            return 26
-        is_one_colour = (first[1] in "hd") == (second[1] in "hd")
-        return 13 if is_one_colour else 7
-    ranks, suits = ({card[at] for card in (first, second, up)} for at in (0, 1))
-    is_straight = any(ranks == set(f"{RANKS}A"[low : low + 3]) for low in range(12))
-    return 10 if is_straight or len(ranks) == 1 or len(suits) == 1 else 0
+# What a round pays
+
+
+@portable
+def _main_bet(logged: LoggedRound) -> Settlement:
+    per = 2 * logged.rules.natural_per  # so that a natural and a surrender are both whole
+    back = staked = 0
+    for at in range(logged.played):
+        back += _back(logged, logged.hands[at], per)
+        staked += 2 if logged.hands[at].is_doubled else 1
+    insurance_back = 3 if logged.is_insured and _is_two_card_21(logged.dealer) else 0
+    return Settlement(back, per, staked, 1 if logged.is_insured else 0, insurance_back)
+
+
+@portable
+def _back(logged: LoggedRound, hand: LoggedHand, initial: int) -> int:
+    """Return what one hand gets back, if its initial bet was so much."""
+    rules, dealer = logged.rules, logged.dealer
+    if _is_two_card_21(hand) and logged.played == 1:
+        won = initial * rules.natural_wins // rules.natural_per
+        return initial if _is_two_card_21(dealer) else initial + won
+    if _is_two_card_21(dealer) or _total(hand) > 21:
+        return 0
+    if hand.is_surrendered:
+        return initial // 2
+    bet = 2 * initial if hand.is_doubled else initial
+    if _total(dealer) > 21 or _total(hand) > _total(dealer):
+        return 2 * bet
+    return bet if _total(hand) == _total(dealer) else 0
+
+
+@portable
+def _side_bet(logged: LoggedRound) -> Settlement:
+    hand, dealer = logged.hands[0], logged.dealer
+    # After a split, the second card of the deal is the first of the second hand.
+    other, second = (logged.hands[1], 0) if logged.played > 1 else (hand, 1)
+    ranks = hand.ranks[0], other.ranks[second], dealer.ranks[0]
+    suits = hand.suits[0], other.suits[second], dealer.suits[0]
+    if logged.bet == SettledBet.PERFECT_PAIRS:
+        return Settlement(_pair_back(ranks, suits), 1, 1, 0, 0)
+    return Settlement(_three_cards_back(ranks, suits), 1, 1, 0, 0)
+
+
+@portable
+def _pair_back(ranks: tuple[int, int, int], suits: tuple[int, int, int]) -> int:
+    if ranks[0] != ranks[1]:
+        return 0
+    if suits[0] == suits[1]:
+        return 26
+    is_one_colour = (suits[0] in (HEARTS, DIAMONDS)) == (suits[1] in (HEARTS, DIAMONDS))
+    return 13 if is_one_colour else 7
+
+
+@portable
+def _three_cards_back(ranks: tuple[int, int, int], suits: tuple[int, int, int]) -> int:
+    low, high = min(ranks), max(ranks)
+    middle = ranks[0] + ranks[1] + ranks[2] - low - high
+    is_straight = low + 1 == middle == high - 1 or (low, middle, high) == (ACE, QUEEN, KING)
+    return 10 if is_straight or low == high or min(suits) == max(suits) else 0

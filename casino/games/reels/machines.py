@@ -4,7 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from operator import indexOf
 from typing import Any
+
+import numpy as np
 
 from casino.core.errors import RunError, ScenarioError
 from casino.core.graphs import Graph
@@ -17,7 +20,7 @@ from casino.games.reels.flattening import flatten
 from casino.games.reels.graphing import graph_of
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet
-from casino.games.reels.referee import best_pattern
+from casino.games.reels.referee import best_patterns
 from casino.games.reels.refereeing import ReelsReferee
 from casino.games.reels.simulating import count_lines
 from casino.games.reels.spinning import END_OF_STOPS, ReelRules, SpinningReels, play_reels
@@ -124,8 +127,11 @@ class OneLineMachine(Machine):
     def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         by_award = zip(*(bet.returns for bet in self.bets), strict=True)
         awards, results = {pays: at for at, pays in enumerate(by_award)}, Counter[int]()
-        for line, times in count_lines(self.stated.strips, plays, key, tick).items():
-            pays = tuple(best_pattern(self.stated, line, 1 + n) for n in range(len(self.bets)))
+        lines = count_lines(self.stated.strips, plays, key, tick)
+        stops = np.array([list(map(indexOf, self.stated.strips, line)) for line in lines]).T
+        by_coins = (best_patterns(self.stated, stops, 1 + n) for n in range(len(self.bets)))
+        by_line = zip(*(pays.tolist() for pays in by_coins), strict=True)
+        for (line, times), pays in zip(lines.items(), by_line, strict=True):
             if pays not in awards:
                 raise RunError(f"{' '.join(line)} pays what no counted line does; please report it")
             results[awards[pays]] += times

@@ -7,8 +7,11 @@ The audit and `--simulate` both use it. It is written so that it can be compiled
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from casino.core.money import UNLIMITED
-from casino.core.records import portable, record
+from casino.core.records import inlined, portable, record
+from casino.core.streams import Words
 from casino.games.reels.stated import (
     MOST_WINDOWS,
     Combining,
@@ -21,15 +24,19 @@ from casino.games.reels.stated import (
 UNFINISHED = -1
 
 
-def best_pattern(rules: OneLineRules, line: Sequence[str], coins: int) -> int:
-    """Return the pay of the best match. A stop such as `bar+7` counts as either symbol."""
-    best = 0
+def best_patterns(rules: OneLineRules, stops: Words, coins: int) -> Words:
+    """Return the pay of each spin's best match, given a row of stops, from 0, for each reel.
+
+    A stop such as `bar+7` counts as either symbol.
+    """
+    best = np.zeros(stops.shape[1], np.int64)
     for _, match, pays in rules.patterns:
-        if all(
-            fitting is None or any(symbol in fitting for symbol in stop.split("+"))
-            for fitting, stop in zip(match, line, strict=True)
-        ):
-            best = max(best, pays[coins - 1])
+        is_matched = np.ones(len(best), bool)
+        for fitting, strip, shown in zip(match, rules.strips, stops, strict=True):
+            if fitting is not None:
+                fits = [any(symbol in fitting for symbol in stop.split("+")) for stop in strip]
+                is_matched &= np.array(fits)[shown]
+        best = np.maximum(best, is_matched * pays[coins - 1])
     return best
 
 
@@ -72,6 +79,7 @@ class Screen:
     paying: list[Symbol]
     scatters: list[Symbol]
     trigger: Symbol | None
+    shortest_run: int  # of any that pays
     spins: list[int]  # by the trigger's count, with -1 for one that is not listed
 
 
@@ -105,8 +113,10 @@ def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
     for _ in range(most_spins):
         for column in screen.columns:
             column.top = source.below(len(column.strip))
+            stop = column.top
             for row in range(len(column.shown)):
-                column.shown[row] = column.strip[(column.top + row) % len(column.strip)]
+                column.shown[row] = column.strip[stop]
+                stop = stop + 1 if stop + 1 < len(column.strip) else 0
         credits, triggers = _read_spin(referee, screen)
         won += credits
         spins_left += screen.spins[_listed(screen.spins, triggers)] - 1
@@ -116,7 +126,7 @@ def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
     return UNFINISHED
 
 
-@portable
+@inlined
 def _listed(table: list[int], count: int) -> int:
     """Return the count if it is listed, or else the next lower one that is."""
     while table[count] < 0:
@@ -141,7 +151,7 @@ def _read_spin(referee: VideoReferee, screen: Screen) -> tuple[int, int]:
     return won, triggers
 
 
-@portable
+@inlined
 def _count(screen: Screen, symbol: Symbol | None) -> int:
     count = 0
     for column in screen.columns:
@@ -150,7 +160,7 @@ def _count(screen: Screen, symbol: Symbol | None) -> int:
     return count
 
 
-@portable
+@inlined
 def _prepare(column: Column) -> None:
     for row in range(len(column.shown)):
         column.for_lines[row], column.has_paid[row] = column.shown[row], False
@@ -160,7 +170,7 @@ def _prepare(column: Column) -> None:
                 column.for_lines[row] = cell
 
 
-@portable
+@inlined
 def _read_scatters(screen: Screen) -> int:
     won = 0
     for scatter in screen.scatters:
@@ -173,7 +183,7 @@ def _read_scatters(screen: Screen) -> int:
     return won
 
 
-@portable
+@inlined
 def _full_screen(screen: Screen) -> int:
     symbol, cells = screen.columns[0].shown[0], len(screen.columns) * len(screen.columns[0].shown)
     return symbol.screen_multiplier if _count(screen, symbol) == cells else 1
@@ -197,6 +207,8 @@ def _read_runs(referee: VideoReferee, screen: Screen) -> int:
     """Return the sum of each line's best reading or, with ways, of each symbol's."""
     won, reels, symbols = 0, len(screen.columns), len(screen.paying)
     for line in range(len(referee.lines) // reels):
+        if referee.direction == Direction.LEFT and _breaks_early(referee, screen, line):
+            continue
         for reel in range(reels):
             column = screen.columns[reel]
             column.first_row = column.last_row = referee.lines[line * reels + reel]
@@ -207,6 +219,23 @@ def _read_runs(referee: VideoReferee, screen: Screen) -> int:
         for symbol in range(symbols):
             won += _read_best(referee, screen, symbol, symbol + 1)
     return won
+
+
+@inlined
+def _breaks_early(referee: VideoReferee, screen: Screen, line: int) -> bool:
+    """Return whether a line shows two unlike symbols, neither wild, before any run could pay.
+
+    Most lines do, so this saves trying every symbol on them.
+    """
+    first = None
+    for reel in range(screen.shortest_run):
+        cell = screen.columns[reel].for_lines[referee.lines[line * len(screen.columns) + reel]]
+        if cell.is_wild:
+            continue
+        if first and cell is not first:
+            return True
+        first = cell
+    return False
 
 
 @portable
@@ -232,7 +261,7 @@ def _read_best(referee: VideoReferee, screen: Screen, first_symbol: int, last_sy
     return left.paid + right.paid
 
 
-@portable
+@inlined
 def _carries(column: Column, symbol: Symbol) -> bool:
     for row in range(column.first_row, column.last_row + 1):
         if column.for_lines[row] is symbol or column.for_lines[row].is_wild:
@@ -284,7 +313,7 @@ def _add_ways(referee: VideoReferee, screen: Screen, symbol: Symbol, start: int,
             column.row = _next_row(column, symbol, -1)
 
 
-@portable
+@inlined
 def _next_row(column: Column, symbol: Symbol, after: int) -> int:
     """Return the next row that can carry the run, or -1. Of like cells, the last stands for all."""
     for row in range(max(after + 1, column.first_row), column.last_row + 1):
@@ -294,7 +323,7 @@ def _next_row(column: Column, symbol: Symbol, after: int) -> int:
     return -1
 
 
-@portable
+@inlined
 def _alike(column: Column, cell: Symbol, first_row: int) -> int:
     count = 0
     for row in range(first_row, column.last_row + 1):
@@ -302,7 +331,7 @@ def _alike(column: Column, cell: Symbol, first_row: int) -> int:
     return count
 
 
-@portable
+@inlined
 def _worth_of_way(
     referee: VideoReferee, screen: Screen, symbol: Symbol, start: int, end: int
 ) -> int:
@@ -325,7 +354,7 @@ def _worth_of_way(
     return ways * (product if referee.combining == Combining.PRODUCT else highest)
 
 
-@portable
+@inlined
 def _mark(screen: Screen, run: PayingRun) -> None:
     for reel in range(run.start, run.start + run.length):
         column = screen.columns[reel]
@@ -377,5 +406,6 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         paying=[named[name] for name in mode.pays],
         scatters=[named[name] for name in mode.scatters],
         trigger=named.get(mode.trigger),
+        shortest_run=min([rules.reels, *(n for pays in mode.pays.values() for n in pays)]),
         spins=[{0: 0, **mode.spins}.get(n, -1) for n in counts],
     )

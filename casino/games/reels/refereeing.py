@@ -1,24 +1,26 @@
 """Puts wagers before the referee: logged ones for the audit, and fresh ones for `--simulate`."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from casino.core.records import portable, record
+from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream, StreamKey, Words
 from casino.core.tallies import loop_on
+from casino.core.texts import TextReader, Texts
 from casino.games.family import Bet, Tick
-from casino.games.reels.referee import VideoReferee, best_pattern, read_wager, referee_for
+from casino.games.reels.referee import VideoReferee, best_patterns, read_wager, referee_for
 from casino.games.reels.simulating import count_wagers
 from casino.games.reels.stated import Direction, OneLineRules, VideoRules
 from casino.games.referee import OutcomeReferee, Settlement
 
 IMPOSSIBLE = -1
+DASH, SPACE = b"- "
 NO_LIMIT = 2**62
 # Work is counted in runs tried, each of which takes about 3 ns when compiled.
 WORK_IN_PYTHON = 1_000_000
+WORK_A_STOP = 10  # of reading its digits
 ESTIMATE_WORK = 2_000_000_000
 
 
@@ -30,7 +32,7 @@ class LoggedStops:
     given: int = 0
     is_impossible: bool = False
 
-    @portable
+    @inlined
     def below(self, bound: int) -> int:
         stop = self.stops[self.given]
         self.given += 1
@@ -38,6 +40,37 @@ class LoggedStops:
             return stop - 1
         self.is_impossible = True
         return 0
+
+
+@portable
+def read_stops(outcomes: TextReader, reels: int, stops: Words, spins: Words) -> None:
+    """Fill in the outcomes' stops, one after another, and how many spins each outcome has.
+
+    An outcome that is not well formed has no spins and no stops.
+    """
+    kept = 0
+    for at in range(len(spins)):
+        outcomes.turn_to(at)
+        count, spins[at] = 0, 0
+        while _read_spin_stops(outcomes, reels, stops, kept + count * reels):
+            count += 1
+            if outcomes.is_at_end():
+                spins[at] = count
+                kept += count * reels
+            if not outcomes.takes(SPACE):
+                break
+
+
+@inlined
+def _read_spin_stops(text: TextReader, reels: int, stops: Words, first: int) -> bool:
+    for reel in range(reels):
+        if reel and not text.takes(DASH):
+            return False
+        stop = text.take_number()
+        if stop < 0:
+            return False
+        stops[first + reel] = stop
+    return True
 
 
 @portable
@@ -77,45 +110,45 @@ class ReelsReferee(OutcomeReferee):
 
     def __init__(self, rules: OneLineRules | VideoRules) -> None:
         self._rules, self._work = rules, 0
-        reels = rules.reels if isinstance(rules, VideoRules) else len(rules.strips)
-        spin = "-".join(["[0-9]{1,9}"] * reels)
-        self._is_well_formed = re.compile(f"{spin}(?: {spin})*").fullmatch
+        self._reels = rules.reels if isinstance(rules, VideoRules) else len(rules.strips)
 
-    def settle(self, bet: Bet, outcomes: Sequence[str]) -> list[Settlement | None]:
-        cost, wins = self.cost(bet.name), self.credits(outcomes, bet.name)
-        return [None if won == IMPOSSIBLE else Settlement(won, cost) for won in wins]
+    def settle(self, bet: Bet, outcomes: Texts) -> Words:
+        settled = np.tile(Settlement(0, self.cost(bet.name)), (len(outcomes), 1))
+        settled[:, 0] = self.credits(outcomes, bet.name)
+        return settled
 
     def cost(self, bet: str) -> int:
         rules = self._rules
         return rules.cost if isinstance(rules, VideoRules) else _coins(bet) * rules.parts
 
-    def credits(self, outcomes: Sequence[str], bet: str) -> list[int]:
+    def credits(self, outcomes: Texts, bet: str) -> Words:
         """Return what each outcome hands back, or `IMPOSSIBLE`."""
-        texts = [text if self._is_well_formed(text) else "" for text in outcomes]
-        if isinstance(self._rules, VideoRules):
-            return self._read_video(self._rules, texts)
-        lines = [_line_of(self._rules, text) for text in texts]
-        pays = {line: best_pattern(self._rules, line, _coins(bet)) for line in set(lines) if line}
-        return [pays.get(line, IMPOSSIBLE) for line in lines]
+        rules = self._rules
+        spins, results = np.empty((2, len(outcomes)), np.int64)
+        stops = np.empty(outcomes.size, np.int64)  # each takes at least one character
+        work = work_a_spin(rules) if isinstance(rules, VideoRules) else 0
+        self._work += len(outcomes) * (self._reels * WORK_A_STOP + work)
+        self._loop(read_stops, outcomes.reader())(self._reels, stops, spins)
+        if isinstance(rules, OneLineRules):
+            return _read_one_line(rules, stops, spins, _coins(bet))
+        self._work += int((spins - 1).clip(0).sum()) * work  # the free spins
+        logged = LoggedStops(stops=stops)  # type: ignore[arg-type]
+        self._loop(read_logged, referee_for(rules), logged)(spins, results)
+        return results
 
-    def _read_video(self, rules: VideoRules, texts: list[str]) -> list[int]:
-        stops = list(map(int, " ".join(texts).replace("-", " ").split()))
-        spins = np.array([text.count(" ") + bool(text) for text in texts], np.int64)
-        results, referee = np.empty_like(spins), referee_for(rules)
-        self._work += int(spins.sum()) * work_a_spin(rules)
-        logged, is_long = LoggedStops(stops=stops), self._work >= WORK_IN_PYTHON
-        loop_on(read_logged, referee, logged, is_compiled=is_long)(spins, results)
-        return list(results.tolist())
+    def _loop(self, loop: Callable[..., None], *records: object) -> Callable[..., None]:
+        return loop_on(loop, *records, is_compiled=self._work >= WORK_IN_PYTHON)
 
 
 def _coins(bet: str) -> int:
     return int(bet.removeprefix("coins_"))
 
 
-def _line_of(rules: OneLineRules, text: str) -> tuple[str, ...]:
-    if not text or " " in text:
-        return ()
-    pairs = list(zip(rules.strips, map(int, text.split("-")), strict=True))
-    if not all(1 <= stop <= len(strip) for strip, stop in pairs):
-        return ()
-    return tuple(strip[stop - 1] for strip, stop in pairs)
+def _read_one_line(rules: OneLineRules, stops: Words, spins: Words, coins: int) -> Words:
+    reels, sizes = len(rules.strips), [len(strip) for strip in rules.strips]
+    single = np.flatnonzero(spins == 1)
+    lines = stops[: spins.sum() * reels].reshape(-1, reels)[spins.cumsum()[single] - 1] - 1
+    is_on_strips = ((lines >= 0) & (lines < sizes)).all(axis=1)
+    results = np.full(len(spins), IMPOSSIBLE)
+    results[single[is_on_strips]] = best_patterns(rules, lines[is_on_strips].T, coins)
+    return results

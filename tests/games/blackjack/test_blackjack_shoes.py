@@ -8,7 +8,8 @@ from helpers import layout_table, one_table, played, rewrite
 
 from casino.auditing.run import audit
 from casino.core.streams import Stream, stream_key
-from casino.games.blackjack import dealing, referee
+from casino.core.texts import Texts
+from casino.games.blackjack import dealing
 from casino.games.blackjack import shoe as shoes
 from casino.games.blackjack.state import BlackjackPlayer
 from casino.games.cards.deck import CARD_NAMES
@@ -31,8 +32,10 @@ def deal(monkeypatch, cards, rules=(), **players):
         patch.setattr(dealing, "draw", lambda shoe, stream: stack.pop(0))
         wagers = played("simpy_floor", scenario | {"seed": 1}, range(1)).rows["wagers"]
     assert not stack, "cards are left over"
-    stated = load_scenario(scenario).cases[0].pits[0].game.stated
-    assert all(referee.settle(stated, row["bet"], row["outcome"]) for row in wagers)
+    game = load_scenario(scenario).cases[0].pits[0].game
+    for row in wagers:
+        bet = next(bet for bet in game.bets if bet.logged_name == row["bet"])
+        assert game.referee().settle(bet, Texts.of([row["outcome"]]))[0, 0] >= 0
     return [
         (
             " ".join(word.removesuffix("s") for word in row["outcome"].split()),

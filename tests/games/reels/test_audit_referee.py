@@ -3,6 +3,7 @@
 import pytest
 from helpers import result_of, wagers_on_the_floor
 
+from casino.core.texts import Texts
 from casino.games.catalogue import load_game
 from casino.games.reels.refereeing import IMPOSSIBLE, ReelsReferee
 
@@ -15,7 +16,7 @@ def referee(**definition):
 
 
 def read(machine, outcome, bet="spin"):
-    (credits,) = machine.credits([outcome], bet)
+    (credits,) = machine.credits(Texts.of([outcome]), bet)
     return credits
 
 
@@ -97,10 +98,14 @@ def test_free_spins_have_their_own_strips_and_multiplier():
 
 @pytest.mark.parametrize(
     "outcome",
-    ["", "1", "1-1-1", "0-1", "4-1", "a-1", "1-1 1-1", "2-2 1-1", "2-2 4-4 1-1 1-1 1-1"],
+    [
+        *("", "1", "1-1-1", "1-", "-1-1", "1-1 ", " 1-1", "a-1", "1-0000000001", "3-3 1-1  2-2"),
+        *("0-1", "4-1", "1-1 1-1", "2-2 1-1", "2-2 4-4 1-1 1-1 1-1"),
+    ],
 )
 def test_impossible_outcomes(outcome):
-    assert feature().credits(["3-3 1-1 2-2", outcome, "1-1"], "spin") == [27, IMPOSSIBLE, 0]
+    outcomes = Texts.of(["3-3 1-1 2-2", outcome, "1-1"])
+    assert feature().credits(outcomes, "spin").tolist() == [27, IMPOSSIBLE, 0]
 
 
 def test_only_the_best_pattern_pays_for_each_number_of_coins():
@@ -119,6 +124,8 @@ def test_only_the_best_pattern_pays_for_each_number_of_coins():
     }
     assert pays == {"1-1": [10, 30], "1-2": [50, 150], "2-3": [2, 30], "3-1": [0, 0]}
     assert machine.cost("coins_2") == 2
+    outcomes = Texts.of(["1-1 1-1", "1-2", "", "0-1", "1-4", "1-2-3", "2-3"])
+    assert machine.credits(outcomes, "coins_1").tolist() == [IMPOSSIBLE, 50, *[IMPOSSIBLE] * 4, 2]
 
 
 WAYS = {

@@ -10,6 +10,7 @@ from slot_rules import Endless, Stage, chances_of, machines, wager_figures
 
 import casino
 from casino.auditing.run import audit
+from casino.core.texts import Texts
 from casino.games.catalogue import load_game
 from casino.games.reels import counting, pay_rules, refereeing, scanning, video
 from casino.games.reels.refereeing import ReelsReferee
@@ -47,7 +48,8 @@ def test_random_combinations_against_brute_force(machine):
         total = won + sum(free[each][0] for each in extra)
         outcomes[" ".join(map(logged, [stops, *extra]))] = min(total, cap or total) * game.cost
     assert [result_of(game, each) for each in outcomes] == list(outcomes.values())
-    assert ReelsReferee(game.stated).credits(list(outcomes), "spin") == list(outcomes.values())
+    credits = ReelsReferee(game.stated).credits(Texts.of(outcomes), "spin")
+    assert credits.tolist() == list(outcomes.values())
 
 
 PAYS = {"a": {2: 1, 3: 5, 5: 40}, "b": {2: 2, 4: 20}, "w": {3: 30}}
@@ -61,7 +63,8 @@ def pay_of(window, above="x", **rules):
     usual = {"lines": [[1] * len(strips)], "pays": PAYS, "wild": TWO_WILDS, "cost": 1}
     game = load_game({"kind": "reels", "strips": strips, "rows": len(rows), **usual, **rules})
     outcome = logged([0] * len(strips))
-    assert ReelsReferee(game.stated).credits([outcome], "spin") == [result_of(game, outcome)]
+    (credits,) = ReelsReferee(game.stated).credits(Texts.of([outcome]), "spin")
+    assert credits == result_of(game, outcome)
     return Fraction(result_of(game, outcome), game.cost)
 
 
