@@ -1,21 +1,45 @@
-"""Plays a game's `Shortcut` within a kernel, which is much quicker than a call of its `play`."""
+"""Plays a flat bettor's rounds by a game's `Shortcut`, in a loop that calls nothing."""
 
 from casino.core.compiled.streams import position_of, rewind
 from casino.core.graphs import follow_path
-from casino.core.records import inlined
+from casino.core.money import scale
+from casino.core.records import portable
 from casino.core.streams import Stream
-from casino.games.rounds import GOES_ON, Rules, Spot, resolve
+from casino.games.rounds import GOES_ON, Shortcut, Spot
 
 
-@inlined
-def play_unlogged(rules: Rules, spot: Spot, stream: Stream) -> None:
-    """Do as `rules.play` does with no log."""
-    shortcut = rules.shortcut
-    if shortcut:
+@portable
+def take_shortcut(
+    shortcut: Shortcut,
+    spot: Spot,
+    stream: Stream,
+    gains: tuple[int, int],
+    wins: list[int],
+    first: int,
+    end: int,
+) -> tuple[int, int]:
+    """Put the house's wins in `wins[first:end]`, and return how many there are and their sum.
+
+    It stops, with the stream, just before a round that needs the game's `play`, or that would take
+    the player's gain below the first of `gains` or as far as the second.
+    """
+    graph, endings, most = shortcut.graph, shortcut.endings, shortcut.most
+    stake, returns, (least, too_much) = spot.stake, spot.payoff.returns, gains
+    cents, per = stake, spot.payoff.denominator
+    if stake % per == 0:  # dividing once spares a division for each round
+        cents, per = stake // per, 1
+    gain, at = 0, first
+    while at < end:
         before = position_of(stream)
-        amount, code = follow_path(shortcut.graph, stream, None)
-        if shortcut.endings[code] != GOES_ON:
-            resolve(spot, min(amount + shortcut.endings[code], shortcut.most), 0)
-            return
-        rewind(stream, before)
-    rules.play(rules, spot, stream, None)
+        amount, code = follow_path(graph, stream, None)
+        if endings[code] == GOES_ON:
+            rewind(stream, before)
+            break
+        result = min(amount + endings[code], most)
+        win = stake - scale(cents, returns[result] if len(returns) else result, per)
+        if not least <= gain - win < too_much:
+            rewind(stream, before)
+            break
+        wins[at] = win
+        gain, at = gain - win, at + 1
+    return at - first, -gain

@@ -72,7 +72,9 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int =
     book.win_cents += win
     book.handles[bet.edge_number] += initial
     book.wagers += wagers
-    if spot.added or bet.edge != account.edge:  # an edge is on the initial bet
+    # Where a pit's edges differ, adding a zero is quicker than a branch that cannot be predicted.
+    is_mixed = wagers == 1 and len(book.handles) > 1
+    if is_mixed or spot.added or bet.edge != account.edge:  # an edge is on the initial bet
         book.added += spot.added
         for _ in range(wagers):  # one by one, so that the sum is rounded alike on every engine
             account.more_theo += spot.stake * bet.edge - (spot.stake + spot.added) * account.edge

@@ -10,7 +10,7 @@ from casino.core.money import UNLIMITED, scale
 from casino.core.pickers import Picker, pick
 from casino.core.records import inlined, portable
 from casino.engines.calendar.state import STRETCH_ROOM, Calendar, Stretch
-from casino.engines.shortcuts import play_unlogged
+from casino.engines.shortcuts import take_shortcut
 from casino.floor import ledger, machines
 from casino.floor.state import Player
 from casino.floor.strategies import FLAT, next_stake
@@ -84,8 +84,15 @@ def _play_spins(floor: Calendar, player: Player, stretch: Stretch, most: int) ->
     spot.next = None
     gain = played = 0
     while played < most:
+        if rules.shortcut and stretch.is_plain:
+            gains = least - gain, too_much - gain
+            at, end = stretch.first + played, stretch.first + most
+            spins, win = take_shortcut(rules.shortcut, spot, stream, gains, floor.wins, at, end)
+            gain, played = gain - win, played + spins
+            if played == most:
+                break
         before = position_of(stream)
-        play_unlogged(rules, spot, stream)
+        rules.play(rules, spot, stream, None)
         win = spot.stake - spot.payout
         is_steady = least <= gain - win < too_much and not spot.added and not spot.luck
         if not is_steady or (jackpot and ledger.wins_jackpot(player, bet, spot, jackpot)):

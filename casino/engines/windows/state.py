@@ -46,10 +46,11 @@ class Windows(Floor):
     flat_plays: list[FlatPlay]  # by group
     players: list[Player]
     left_ms: list[int]  # by player
-    # By round of the window: a shared table's results, and a player's bets and their returns
+    # By round of the window: a shared table's results, and a player's bets, returns and wins
     results: list[int] = field(default_factory=_by_round)
     picks: list[int] = field(default_factory=_by_round)
     returns: list[int] = field(default_factory=_by_round)
+    wins: list[int] = field(default_factory=_by_round)  # the house's
 
 
 @inlined

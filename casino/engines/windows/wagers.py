@@ -3,12 +3,12 @@
 from casino.core.money import scale
 from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
-from casino.engines.shortcuts import play_unlogged
+from casino.engines.shortcuts import take_shortcut
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
 from casino.floor import ledger, single_rounds
 from casino.floor.layouts import GameBet
 from casino.floor.state import Player
-from casino.games.rounds import resolve
+from casino.games.rounds import Shortcut, resolve
 
 MODEST_CENTS = 2**48  # the most that a flat wager may move
 
@@ -21,19 +21,21 @@ def has_money_to_play(player: Player) -> bool:
 @portable
 def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> int:
     """Play up to `due` rounds, and say how many. A shared table has dealt them already."""
-    flat, picker = floor.flat_plays[player.group.number], player.sitting.table.rules.picker
+    flat, rules = floor.flat_plays[player.group.number], player.sitting.table.rules
     _pick_bets(floor, player, due)
     if window.pit.shares_draws and not len(flat.wins):
         return _play_dealt_rounds(floor, window, player, due)
     played = 0
     while played < due and has_money_to_play(player):
-        if not _can_settle_together(floor, flat, player):
+        is_flat = _can_settle_together(floor, flat, player)
+        if is_flat and rules.picker and len(flat.wins):
+            played = _look_up_wagers(floor, window, player, rules.picker, played, due)
+            continue
+        if is_flat and rules.shortcut and len(player.sitting.preference.bets) == 1:
+            played = _play_by_shortcut(floor, window, player, rules.shortcut, played, due)
+        if played < due:
             _play_wager(floor, window, player, played)
             played += 1
-        elif picker and len(flat.wins):
-            played = _look_up_wagers(floor, window, player, picker, played, due)
-        else:
-            played = _play_flat_wagers(floor, window, player, played, due)
     return played
 
 
@@ -119,23 +121,20 @@ def _look_up_wagers(
 
 
 @portable
-def _play_flat_wagers(
-    floor: Windows, window: PitWindow, player: Player, first: int, due: int
+def _play_by_shortcut(
+    floor: Windows, window: PitWindow, player: Player, shortcut: Shortcut, first: int, due: int
 ) -> int:
-    """Do as `_look_up_wagers` does, where the game itself must play each of the player's rounds."""
-    rules, spot, stream = player.sitting.table.rules, player.spot, player.streams.draws
-    stake = spot.stake = floor.flat_plays[player.group.number].stake
+    """Play the wagers after which the same one surely follows, and return the position reached."""
+    spot, stake = player.spot, floor.flat_plays[player.group.number].stake
+    spot.stake, spot.payoff = stake, player.sitting.bet.payoff
     lowest = max(player.sitting.lowest, player.wallet + stake)
-    too_much = min(player.plan.goal, player.balance + MODEST_CENTS)
-    balance, at = player.balance, first
-    while at < due and lowest <= balance < too_much:
-        spot.payoff = _bet_at(floor, player, at).payoff
-        play_unlogged(rules, spot, stream)
-        balance += spot.payout - stake
-        window.swings[at] += stake - spot.payout
-        at += 1
-    _settle_together(floor, player, stake, at - first, balance)
-    return at
+    gains = lowest - player.balance, min(player.plan.goal - player.balance, MODEST_CENTS)
+    stream, wins = player.streams.draws, floor.wins
+    wagers, win = take_shortcut(shortcut, spot, stream, gains, wins, first, due)
+    for at in range(first, first + wagers):
+        window.swings[at] += wins[at]
+    _settle_together(floor, player, stake, wagers, player.balance - win)
+    return first + wagers
 
 
 @inlined
