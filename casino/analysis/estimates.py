@@ -22,7 +22,9 @@ CLOSELY_KNOWN, MOST_LOOSENESS = 0.1, 2
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 # Each row's kind, and its measures. A measure of None counts the rows.
-Measured = tuple[int | Ints, Sequence[NDArray[np.number | np.bool_] | None]]
+Measures = Sequence[NDArray[np.number | np.bool_] | None]
+Measured = tuple[int | Ints, Measures]
+LONG_RUN = 16  # rows of one cell in a row, on average, from which it pays to add up the run first
 
 
 class Estimate(NamedTuple):
@@ -217,9 +219,7 @@ def by_replication(
         replication = block["replication"]
         size = int(replication[-1] - replication[0]) + 1
         cells = replication - replication[0] + kind * size
-        sums = np.array(
-            [np.bincount(cells, m, kinds * size).reshape(kinds, size) for m in measures], float
-        )
+        sums = _cell_sums(cells, measures, kinds * size).reshape(len(measures), kinds, size)
         if held is not None and held_replication == replication[0]:
             sums[..., :1] += held
         elif held is not None:
@@ -228,3 +228,16 @@ def by_replication(
         held, held_replication = sums[..., -1:], replication[-1]
     if held is not None:
         yield held
+
+
+def _cell_sums(cells: Ints, measures: Measures, count: int) -> Floats:
+    """Return the sum of each measure in each of `count` cells, given the cell of each row."""
+    starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
+
+    def sums(measure: NDArray[np.number | np.bool_] | None) -> NDArray[np.number]:
+        # Floats are added row by row, since another order would round them differently.
+        if measure is None or measure.dtype == float or len(cells) < LONG_RUN * len(starts):
+            return np.bincount(cells, measure, count)
+        return np.bincount(cells[starts], np.add.reduceat(measure, starts), count)
+
+    return np.array(list(map(sums, measures)), float)

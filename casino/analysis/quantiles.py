@@ -60,24 +60,25 @@ class QuantileSketch:
     """
 
     def __init__(self, usual: int = 0) -> None:
-        self._counts, self._least, self._usual = Counter[int](), dict[int, int](), usual
+        self._usual = usual
+        # The bins that have been seen, in order, with the count and the least value of each.
+        self._bins, self._counts, self._least = np.zeros((3, 0), np.int64)
 
     def add(self, values: Ints) -> None:
         is_near = values > self._usual // 2
         bins = _bins(values - self._usual * is_near) + 2 * MIDDLE * is_near
+        bins, values = np.append(self._bins, bins), np.append(self._least, values)
         first = int(bins.min())
         counts = np.bincount(bins - first)
+        counts[self._bins - first] += self._counts - 1
         least = np.full(len(counts), values.max())
         np.minimum.at(least, bins - first, values)
-        seen = np.flatnonzero(counts)
-        for at, count, value in np.transpose([seen + first, counts[seen], least[seen]]).tolist():
-            self._counts[at] += count
-            self._least[at] = min(value, self._least.get(at, value))
+        seen = np.flatnonzero(counts > 0)
+        self._bins, self._counts, self._least = seen + first, counts[seen], least[seen]
 
     def at(self, level: float) -> float:
-        bins = sorted(self._counts)
-        ends = np.cumsum([self._counts[at] for at in bins])
-        return self._least[bins[ends.searchsorted(_rank(level, ends[-1]))]] if bins else nan
+        ends = np.cumsum(self._counts)
+        return int(self._least[ends.searchsorted(_rank(level, ends[-1]))]) if len(ends) else nan
 
 
 def _rank(level: float, size: int) -> int:

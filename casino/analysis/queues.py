@@ -32,11 +32,10 @@ class Queues:
     found_closed: Estimate | None = None
 
 
-def _visits(run: Run, case: int, warm_up_ms: int) -> Iterator[Block]:
-    columns = "replication table reason waited_ms"
-    if "found_closed" in run.schema("players").names:
-        columns += " found_closed"
-    return run.scan("players", columns, case, arrived_ms=range(warm_up_ms, UNLIMITED))
+def _visits(run: Run, case: int, warm_up_ms: int, more: str = "replication") -> Iterator[Block]:
+    """Yield each visit's table and wait, and `more` columns."""
+    arrivals = range(warm_up_ms, UNLIMITED)
+    return run.scan("players", f"table waited_ms {more}", case, arrived_ms=arrivals)
 
 
 def _seated(block: Block) -> NDArray[np.bool_]:
@@ -52,7 +51,9 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         return 0, [None, seated, *refused, found_closed, waits > 0, waits]
 
     away, full, closed, priced, waited, wait = (Ratio() for _ in range(6))
-    for sums in by_replication(_visits(run, case, warm_up_ms), 1, measure):
+    days, tells_apart = run.replications[case], "found_closed" in run.schema("players").names
+    more = "replication reason found_closed" if tells_apart else "replication reason"
+    for sums in by_replication(_visits(run, case, warm_up_ms, more), 1, measure):
         visits, seated, no_seat, priced_out, found_closed, waiters, waits = sums[:, 0]
         away.add(no_seat, visits)
         full.add(no_seat - found_closed, visits)
@@ -60,7 +61,6 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         priced.add(priced_out, visits)
         waited.add(waiters, visits)
         wait.add(waits, seated)
-    days, tells_apart = run.replications[case], "found_closed" in run.schema("players").names
     return Queues(
         turned_away=away.share(days),
         priced_out=priced.share(days),
@@ -86,12 +86,13 @@ def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:
 
     def at(levels: list[float]) -> list[float]:
         found = quantiles(
-            lambda: (b["waited_ms"][_seated(b)] for b in _visits(run, case, warm_up_ms)), levels
+            lambda: (b["waited_ms"][_seated(b)] for b in _visits(run, case, warm_up_ms, "")), levels
         )
         return [found[level].value for level in levels]
 
     def measure(block: Block) -> Measured:
-        return 0, [_seated(block) & (block["waited_ms"] <= wait), _seated(block)]
+        seated = _seated(block)
+        return 0, [seated & (block["waited_ms"] <= wait), seated]
 
     (wait,), within = at([0.95]), Ratio()
     for sums in by_replication(_visits(run, case, warm_up_ms), 1, measure):
@@ -109,7 +110,8 @@ def waits_by_hour(run: Run, case: int, hours: int, hours_a_step: int) -> list[Es
 
     def measure(block: Block) -> Measured:
         step = np.minimum(block["arrived_ms"] // (HOUR_MS * hours_a_step), steps - 1)
-        return step, [block["waited_ms"] * _seated(block), _seated(block)]
+        seated = _seated(block)
+        return step, [block["waited_ms"] * seated, seated]
 
     waits = [Ratio() for _ in range(steps)]
     for sums in by_replication(_visits(run, case, 0), steps, measure):

@@ -7,7 +7,7 @@ from scipy import stats
 
 from casino.analysis import estimates, rounds
 from casino.analysis.comparison import compare
-from casino.analysis.quantiles import quantiles
+from casino.analysis.quantiles import QuantileSketch, quantiles
 from casino.store import reading
 from casino.store.manifest import Shard
 
@@ -153,3 +153,30 @@ def test_figures_that_would_mislead_are_withheld(run):
         .loc[0]
     )
     assert np.isnan([row.players_broke, row.reserve_99]).all()  # nobody played, and days are few
+
+
+def test_a_sketch_of_small_values_is_exact_however_they_are_cut_into_blocks():
+    values, sketch = np.random.default_rng(1).integers(-300, 300, 1000), QuantileSketch()
+    for block in np.split(values, [1, 400, 990]):
+        sketch.add(block)
+    levels = np.arange(1, 100) / 100
+    assert list(map(sketch.at, levels)) == np.sort(values)[9:990:10].tolist()
+
+
+@pytest.mark.parametrize("run_length", [1, 50])
+def test_sums_by_replication_are_those_of_the_rows(run_length):
+    random = np.random.default_rng(1)
+    replication, kind = np.arange(900) // 300, random.integers(0, 2, 900).repeat(run_length)[:900]
+    cents = random.integers(-(10**12), 10**12, 900)
+    blocks = [
+        {"replication": replication[rows], "kind": kind[rows], "cents": cents[rows]}
+        for rows in (slice(420), slice(420, None))
+    ]
+
+    def measure(block):
+        return block["kind"], [None, block["cents"], block["cents"] > 0]
+
+    found = np.concatenate(list(estimates.by_replication(blocks, 2, measure)), axis=-1)
+    for at, day in np.ndindex(2, 3):
+        own = cents[(kind == at) & (replication == day)].tolist()
+        assert found[:, at, day].tolist() == [len(own), sum(own), sum(each > 0 for each in own)]
