@@ -87,7 +87,7 @@ def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = 
                 raise RunError(f"to move, the behaviour of {move} needs 'may_move: true'") from None
             again = replace(request, out=out, seed=scenario.seed, resume=False, overwrite=True)
             return run_scenario(again, watcher, [*movers, str(move)])
-    return StoredRun(out, scenario)
+    return StoredRun(out, scenario, spare_cores=workers > 1)
 
 
 def _plan(

@@ -18,7 +18,7 @@ def parquet_writer(file: object, stored: pa.Schema, given: pa.Schema) -> pq.Parq
     return pq.ParquetWriter(
         file,
         given,
-        compression="snappy",  # a third quicker than zstd, for up to 80% more bytes
+        compression="lz4",  # read twice as fast as snappy or zstd, and written sooner than zstd
         # Numbers stay plain: fastparquet misreads deltas, and cannot read split bytes.
         use_dictionary=[f.name for f in stored if f.type == pa.string()],
         # Without statistics it takes whole numbers for floats, and from pages of version 2 it

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -130,9 +131,14 @@ class RunInMemory(Run):
 
 
 class StoredRun(Run):
-    """A complete run folder. Each part is checked against its hash before it is read."""
+    """A complete run folder. Each part is checked against its hash before it is read.
 
-    def __init__(self, path: Path, scenario: Scenario | None = None) -> None:
+    A run that was given several workers has `spare_cores`, which decode its large parts.
+    """
+
+    def __init__(
+        self, path: Path, scenario: Scenario | None = None, spare_cores: bool = False
+    ) -> None:
         manifest = read_manifest(path)
         if not manifest.complete:
             raise IncompleteRun(
@@ -141,7 +147,7 @@ class StoredRun(Run):
             )
         self.manifest, as_migrated = migrated(manifest, path)
         self.path, self.shards, self.corrected = path, manifest.shards, self.manifest.corrected
-        self._known = as_migrated or scenario
+        self._known, self._spare_cores = as_migrated or scenario, spare_cores
         self._verified: set[Part] = set()
 
     @cached_property
@@ -197,7 +203,9 @@ class StoredRun(Run):
         """Yield all the rows of each row group in which some row could pass."""
         stored = self.stored_schema(part.table).names
         if set(columns) <= set(stored):
-            yield from file_blocks(self.verified(part), columns, spans)
+            use_threads = self._spare_cores and part.rows > BLOCK_ROWS
+            blocks = file_blocks(self.verified(part), columns, spans, use_threads)
+            yield from _read_ahead(blocks) if use_threads else blocks
             return
         sources = source_columns(part.table, self.manifest.format_version)
         read = [name for name in stored if name in columns or name in sources]
@@ -213,7 +221,18 @@ class StoredRun(Run):
                 yield from self.part_blocks(part, ["replication", "expected_cents"], {})
 
 
-def file_blocks(path: Path, columns: list[str], spans: Filters) -> Iterator[Block]:
+def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Yield the blocks, and read each one in a thread while the one before is in use."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = reader.submit(next, blocks, None)
+            yield block
+
+
+def file_blocks(
+    path: Path, columns: list[str], spans: Filters, use_threads: bool = False
+) -> Iterator[Block]:
     """Yield these columns of a part, from each row group in which some row could pass."""
     texts = [name for name in columns if SCHEMAS[path.parent.name].field(name).type == pa.string()]
     with pq.ParquetFile(path, read_dictionary=texts, pre_buffer=False) as file:
@@ -225,7 +244,7 @@ def file_blocks(path: Path, columns: list[str], spans: Filters) -> Iterator[Bloc
             about = file.metadata.row_group(group)
             ranges = ((span, about.column(at).statistics) for at, span in spanned.items())
             if all(held is None or may_hold(span, held.min, held.max) for span, held in ranges):
-                for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads=False):
+                for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads):
                     yield from_arrow(batch)
 
 

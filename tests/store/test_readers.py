@@ -10,9 +10,10 @@ import pytest
 from helpers import played
 
 import casino
+from casino.store import reading
 from casino.store.migrations.columns import schemas_of
 from casino.store.parts import PartWriter
-from casino.store.tables import SCHEMAS, TYPES, Labels
+from casino.store.tables import SCHEMAS, TYPES, Labels, row_tuples
 
 READERS = {
     "pyarrow": lambda table: pq.read_table(table).to_pydict(),
@@ -97,3 +98,13 @@ def test_a_hold_that_does_not_exist_is_null_in_the_files_and_nan_in_pandas(run):
     assert results.records().value.isna().tolist() == [True, False]
     for reader in READERS.values():
         assert pd.Series(reader(results.path / "hours")["hold"]).isna().sum() == idle
+
+
+def test_spare_cores_read_the_same_rows_in_the_same_order(folder, monkeypatch):
+    monkeypatch.setattr(reading, "BLOCK_ROWS", 100)
+    stored = pq.read_table(folder / "wagers", columns=["time_ms", "bet", "stake_cents"])
+    blocks = reading.StoredRun(folder, spare_cores=True).read("wagers", stored.column_names, {})
+    assert len(stored) > 1000
+    assert list(row_tuples(blocks, "time_ms bet stake_cents")) == list(
+        zip(*stored.to_pydict().values(), strict=True)
+    )
