@@ -78,7 +78,7 @@ def why_not_compiled(scenario: Scenario) -> str:
 
 def _portion(case: Case, shard: Shard, prices: costs.Costs) -> Portion:
     seconds = shard.size * costs.replication_seconds(case, prices, shard.logged)
-    return Portion(shard, seconds, 20 * costs.building_seconds(case) * SHARD_S)
+    return Portion(shard, seconds, 50 * costs.building_seconds(case) * SHARD_S)
 
 
 def cut_shards(portions: list[Portion], workers: int) -> list[Shard]:

@@ -22,12 +22,13 @@ class Costs(NamedTuple):
     kernel: str  # the function to compile
     compiling_s: float
     wager_s: float
+    spin_s: float  # a wager at a machine, where there is no log
     visit_s: float  # and about as much for a table
 
 
-SIMPY_FLOOR = Costs("", 0, 5e-6, 2e-4)
-CALENDAR = Costs("play_calendar", 12, 8e-8, 2e-6)
-WINDOWS = Costs("play_windows", 6, 8e-9, 1e-6)
+SIMPY_FLOOR = Costs("", 0, 5e-6, 5e-6, 2e-4)
+CALENDAR = Costs("play_calendar", 12, 8e-8, 1.5e-8, 2e-6)
+WINDOWS = Costs("play_windows", 6, 8e-9, 8e-9, 1e-6)
 
 
 def compiled_for(case: Case, logged: bool) -> Costs:
@@ -37,7 +38,10 @@ def compiled_for(case: Case, logged: bool) -> Costs:
 
 def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
     visits, wagers = workload(case)
-    playing_s = sum(each.bet_rounds for each in pit_workloads(case)) * costs.wager_s
+    playing_s = 0.0
+    for each in pit_workloads(case):
+        plays_ahead = each.pit.game.style.machine and not logged
+        playing_s += each.bet_rounds * (costs.spin_s if plays_ahead else costs.wager_s)
     period_s = (1 + visits + len(case.tables)) * costs.visit_s + playing_s
     logging_s = wagers * LOGGING_S if logged else 0
     return period_s * case.played_ms / case.duration_ms + logging_s

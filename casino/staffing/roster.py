@@ -99,9 +99,9 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Sta
     pits = _staffed(case, as_list(question.table))
     names, most = [pit.name for pit in pits], np.array([_most(case, pit) for pit in pits])
     trials = usual_trials(most) + 2 * FRESH_TIMES
-    each_s = costs.replication_seconds(
-        case, costs.SIMPY_FLOOR if case.codes else costs.CALENDAR, False
-    )
+    prices = costs.SIMPY_FLOOR if case.codes else costs.CALENDAR
+    # Spins are priced as other wagers, since a seed's roster depends on the size of the trials.
+    each_s = costs.replication_seconds(case, prices._replace(spin_s=prices.wager_s), False)
     size = option("replications", question.replications, values.whole(2, MOST_CELLS // most.size))
     if size is None:
         size = min(int(BUDGET_S / each_s / trials), MOST_REPLICATIONS, MOST_CELLS // most.size)
