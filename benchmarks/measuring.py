@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -33,8 +34,9 @@ class Measured(NamedTuple):
 
 
 class Bench:
-    def __init__(self, scratch: Path, repeats: int) -> None:
+    def __init__(self, scratch: Path, repeats: int, released: Path | None = None) -> None:
         self.scratch, self.repeats = scratch, repeats
+        self.released = released  # a checkout of the release to compare with, if the user has one
         self.out = scratch / "run"
         self.misses = 0
 
@@ -53,6 +55,26 @@ class Bench:
                 sys.exit(f"{words!r} failed:\n{errors.read()}")
             unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
             return Measured(seconds, usage.ru_maxrss / unit, output.read())
+
+    def interrupted(self, command: tuple[object, ...], after_s: float) -> float:
+        """Press Ctrl-C as a terminal does, and return the seconds until the command has ended."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            process_group=0,
+            # A job in a shell's background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        time.sleep(after_s)
+        pressed = time.perf_counter()
+        os.killpg(process.pid, signal.SIGINT)
+        _, errors = process.communicate()
+        if process.returncode != 130:
+            sys.exit(f"{process.args!r} was not interrupted:\n{errors}")
+        return time.perf_counter() - pressed
 
     def median(self, *commands: tuple[object, ...]) -> list[Measured]:
         """Each command's median time. They take turns, so that a slow spell hits all alike."""
