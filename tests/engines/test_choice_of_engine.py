@@ -45,7 +45,7 @@ def test_only_the_games_in_the_scenario_are_compiled_and_the_user_is_told(tmp_pa
         ).stderr
 
     def compiled():
-        return {seal.parent.name.partition("-")[0] for seal in tmp_path.rglob("seal")}
+        return {seal.parent.name for seal in tmp_path.rglob("seal")}
 
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     assert "compiling" not in errors("classic") and not compiled()

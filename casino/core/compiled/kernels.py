@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import gc
-import hashlib
 import shutil
 import threading
 from collections.abc import Callable
 from functools import cache, partial
 from graphlib import TopologicalSorter
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, get_type_hints
 
@@ -20,7 +18,7 @@ from numba.core.event import Listener, install_listener
 from numba.core.registry import cpu_target
 from numba.extending import overload_method, register_jitable
 
-from casino.core.compile_cache import SEAL, cache_folder
+from casino.core.compile_cache import cache_folder, is_sealed, note_use, seal
 from casino.core.compiled.numba_types import RecordType, numba_type
 from casino.core.records import MARKED
 
@@ -161,11 +159,10 @@ def _compile(function: Callable[..., object], compiler: Callable[..., Any]) -> A
 
 def _compile_cached(function: Callable[..., object], compiler: Callable[..., Any]) -> Any:
     folder = cache_folder(function.__name__)
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    note_use(folder)
     with FileLock(f"{folder}.lock"):
         # Numba would load damaged machine code and crash, so the files are sealed with a hash.
-        seal = folder / SEAL
-        if not seal.is_file() or seal.read_bytes() != _files_hash(folder):
+        if not is_sealed(folder):
             shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(exist_ok=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -173,13 +170,6 @@ def _compile_cached(function: Callable[..., object], compiler: Callable[..., Any
             compiled = compiler(cache=True)(function)
         finally:
             numba.config.CACHE_DIR = usual
-        if not seal.is_file() or seal.read_bytes() != _files_hash(folder):
-            seal.write_bytes(_files_hash(folder))
+        if not is_sealed(folder):
+            seal(folder)
         return compiled
-
-
-def _files_hash(folder: Path) -> bytes:
-    digest = hashlib.sha256()
-    for file in sorted(folder.rglob("*.nb?")):
-        digest.update(file.read_bytes())
-    return digest.hexdigest().encode()
