@@ -133,7 +133,7 @@ class RunInMemory(Run):
 class StoredRun(Run):
     """A complete run folder. Each part is checked against its hash before it is read.
 
-    A run that was given several workers has `spare_cores`, which decode its large parts.
+    A run that was given several workers has `spare_cores`, and reads ahead in its large parts.
     """
 
     def __init__(
@@ -203,9 +203,9 @@ class StoredRun(Run):
         """Yield all the rows of each row group in which some row could pass."""
         stored = self.stored_schema(part.table).names
         if set(columns) <= set(stored):
-            use_threads = self._spare_cores and part.rows > BLOCK_ROWS
-            blocks = file_blocks(self.verified(part), columns, spans, use_threads)
-            yield from _read_ahead(blocks) if use_threads else blocks
+            blocks = file_blocks(self.verified(part), columns, spans)
+            is_worth_a_thread = self._spare_cores and part.rows > BLOCK_ROWS
+            yield from _read_ahead(blocks) if is_worth_a_thread else blocks
             return
         sources = source_columns(part.table, self.manifest.format_version)
         read = [name for name in stored if name in columns or name in sources]
@@ -230,9 +230,7 @@ def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
             yield block
 
 
-def file_blocks(
-    path: Path, columns: list[str], spans: Filters, use_threads: bool = False
-) -> Iterator[Block]:
+def file_blocks(path: Path, columns: list[str], spans: Filters) -> Iterator[Block]:
     """Yield these columns of a part, from each row group in which some row could pass."""
     texts = [name for name in columns if SCHEMAS[path.parent.name].field(name).type == pa.string()]
     with pq.ParquetFile(path, read_dictionary=texts, pre_buffer=False) as file:
@@ -244,7 +242,7 @@ def file_blocks(
             about = file.metadata.row_group(group)
             ranges = ((span, about.column(at).statistics) for at, span in spanned.items())
             if all(held is None or may_hold(span, held.min, held.max) for span, held in ranges):
-                for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads):
+                for batch in file.iter_batches(BLOCK_ROWS, [group], columns, use_threads=False):
                     yield from_arrow(batch)
 
 
