@@ -22,6 +22,7 @@ from casino.games.reels.stated import (
 )
 
 UNFINISHED = -1
+EVERY_BIT = ~0
 
 
 def best_patterns(rules: OneLineRules, stops: Words, coins: int) -> Words:
@@ -51,6 +52,7 @@ class Symbol:
     feature_multipliers: list[int]  # by length, or count
     is_wild: bool
     is_first_wild: bool
+    stands_for: int  # one bit of its own, or every bit if it is wild
     multiplier: int
     expands: bool
     screen_multiplier: int
@@ -227,15 +229,10 @@ def _breaks_early(referee: VideoReferee, screen: Screen, line: int) -> bool:
 
     Most lines do, so this saves trying every symbol on them.
     """
-    first = None
+    common, reels = EVERY_BIT, len(screen.columns)
     for reel in range(screen.shortest_run):
-        cell = screen.columns[reel].for_lines[referee.lines[line * len(screen.columns) + reel]]
-        if cell.is_wild:
-            continue
-        if first and cell is not first:
-            return True
-        first = cell
-    return False
+        common &= screen.columns[reel].for_lines[referee.lines[line * reels + reel]].stands_for
+    return not common
 
 
 @portable
@@ -380,7 +377,7 @@ def referee_for(rules: VideoRules) -> VideoReferee:
 def _screen(rules: VideoRules, mode: GameMode) -> Screen:
     counts, wilds = range(rules.rows * rules.reels + 1), {w.symbol: w for w in mode.wilds}
 
-    def symbol(name: str) -> Symbol:
+    def symbol(name: str, number: int) -> Symbol:
         wild, scatter_pays = wilds.get(name), {0: 0, **mode.scatters.get(name, {})}
         return Symbol(
             pays=[mode.pays.get(name, {}).get(n, 0) for n in range(rules.reels + 1)],
@@ -390,6 +387,8 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
             ],
             is_wild=bool(wild),
             is_first_wild=bool(wild) and wild == mode.wilds[0],
+            # Symbols that share a bit only make `_breaks_early` pass over fewer lines.
+            stands_for=EVERY_BIT if wild else 1 << number % 63,
             multiplier=wild.multiplier if wild else 1,
             expands=wild.expands if wild else False,
             screen_multiplier=rules.full_screen_multiplier if name in rules.full_screen else 1,
@@ -400,7 +399,8 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         shown, for_lines = ([stops[0]] * rules.rows for _ in range(2))
         return Column(strip=stops, shown=shown, for_lines=for_lines, has_paid=[0] * rules.rows)
 
-    named = {name: symbol(name) for name in set(mode.pays).union(mode.scatters, *mode.strips)}
+    names = sorted(set(mode.pays).union(mode.scatters, *mode.strips))
+    named = {name: symbol(name, number) for number, name in enumerate(names)}
     return Screen(
         columns=[column(strip) for strip in mode.strips],
         paying=[named[name] for name in mode.pays],
