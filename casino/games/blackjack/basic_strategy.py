@@ -4,11 +4,11 @@ A cell serves many hands: hard 16 is 10-6, 9-7 and 4-5-7 too. Each counts by how
 which depends on the chart, so the chart is worked out a few times over.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from casino.core.kept import kept
 from casino.games.blackjack.charts import (
     DOUBLE,
     HIT,
@@ -42,7 +42,7 @@ class BasicStrategy(NamedTuple):
     ranked: Chart  # all the plays that the rules can allow there, from the best
 
 
-@lru_cache(100)
+@kept
 def basic_strategy(rules: HouseRules) -> BasicStrategy:
     chart, ranked = dict[Cell, Plays](), dict[Cell, Plays]()
     for up in UPCARDS:

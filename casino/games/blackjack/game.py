@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from casino.core.kept import kept
 from casino.core.money import BILLION
 from casino.games.blackjack import charts, dealing, side_bets
 from casino.games.blackjack.basic_strategy import basic_strategy
@@ -116,7 +117,7 @@ def chart_of(rules: HouseRules, strategy: PlayingStrategy) -> Chart:
     return charts.never_bust(basic) if strategy.style == "never_bust" else basic
 
 
-@lru_cache(100)  # the cases of a sweep, and its groups, have most of these in common
+@kept
 def _results(rules: HouseRules, strategy: PlayingStrategy) -> HandResults:
     chart = charts.filled_out(chart_of(rules, strategy), basic_strategy(rules).ranked)
     return results_of(rules, chart, float(strategy.mistakes))

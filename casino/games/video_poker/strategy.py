@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from math import comb, lcm
 
 import numpy as np
 from numpy.typing import NDArray
 
+from casino.core.kept import kept
 from casino.games.cards.deck import CARDS
 from casino.games.cards.poker import Numbers
 from casino.games.video_poker.deals import HAND, HOLDS, DistinctDeals, all_deals, locate
@@ -41,7 +41,7 @@ def best_strategy(pays: Mapping[str, Fraction], deuces_wild: bool) -> HoldStrate
     return _count(tuple((hand, pays[hand]) for hand in HANDS if hand in pays), deuces_wild)
 
 
-@lru_cache
+@kept
 def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> HoldStrategy:
     deals, pays = all_deals(), dict(listed)
     hands = [*pays, NOTHING]
