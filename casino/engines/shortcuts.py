@@ -17,8 +17,8 @@ def take_shortcut(
     wins: list[int],
     first: int,
     end: int,
-) -> tuple[int, int]:
-    """Put the house's wins in `wins[first:end]`, and return how many there are and their sum.
+) -> tuple[int, int, int]:
+    """Put the house's wins in `wins[first:end]`. Return their number, sum and lowest running sum.
 
     It stops, with the stream, just before a round that needs the game's `play`, or that would take
     the player's gain below the first of `gains` or as far as the second.
@@ -28,7 +28,7 @@ def take_shortcut(
     cents, per = stake, spot.payoff.denominator
     if stake % per == 0:  # dividing once spares a division for each round
         cents, per = stake // per, 1
-    gain, at = 0, first
+    gain, peak, at = 0, 0, first
     while at < end:
         before = position_of(stream)
         amount, code = follow_path(graph, stream, None)
@@ -41,5 +41,5 @@ def take_shortcut(
             rewind(stream, before)
             break
         wins[at] = win
-        gain, at = gain - win, at + 1
-    return at - first, -gain
+        gain, peak, at = gain - win, max(peak, gain - win), at + 1
+    return at - first, -gain, -peak

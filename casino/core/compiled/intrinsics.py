@@ -9,19 +9,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload_method
 
 from casino.core.compiled.kernels import INNER_OPTIONS
-from casino.core.compiled.numba_types import WORD_BYTES, RecordType
+from casino.core.compiled.numba_types import RecordType
 from casino.core.records import Resettable
 
 LINE_BYTES = 64
-WORDS_A_LINE = LINE_BYTES // WORD_BYTES
-
-
-def _prefetch(builder: Any, address: Any) -> None:
-    address = builder.bitcast(address, cgutils.voidptr_t)
-    flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # to write, to keep, as data
-    kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [address, *flags])
 
 
 @intrinsic(prefer_literal=True)
@@ -29,22 +20,15 @@ def prefetch(_context: object, record: types.Type, lines: types.Literal) -> tupl
     """Start to load so many lines of the cache from a record's address on."""
 
     def generate(context: Any, builder: Any, _signature: object, values: Any) -> Any:
+        flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # to write, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [values[0].type, *(flag.type for flag in flags)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for line in range(lines.literal_value):
-            _prefetch(builder, builder.gep(values[0], [cgutils.intp_t(line * LINE_BYTES)]))
+            address = builder.gep(values[0], [cgutils.intp_t(line * LINE_BYTES)])
+            builder.call(function, [address, *flags])
         return context.get_dummy_value()
 
     return types.none(record, lines), generate
-
-
-@intrinsic
-def prefetch_item(_context: object, items: types.Type, at: object) -> tuple[object, object]:
-    """Start to load an item of a sequence. A position past its end does no harm."""
-
-    def generate(context: Any, builder: Any, _signature: object, values: Any) -> Any:
-        _prefetch(builder, builder.gep(builder.extract_value(values[0], 0), [values[1]]))
-        return context.get_dummy_value()
-
-    return types.none(items, types.int64), generate
 
 
 def _word_pointer(builder: Any, record: Any, position: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from casino.core.money import UNLIMITED
 from casino.core.records import portable
-from casino.engines.calendar import players
+from casino.engines.calendar import players, stretches
 from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import Calendar, schedule
 from casino.floor import day, pits, queues
@@ -16,7 +16,7 @@ from casino.reading.values import HOUR_MS
 @portable
 def start(floor: Calendar, programme: Programme) -> None:
     day.open_floor(floor, programme)
-    floor.next_change_ms, floor.in_order_to_ms = NEVER, 0
+    floor.next_change_ms, floor.in_order_to_ms, floor.assumes_worst = NEVER, 0, False
     for pit in floor.pits:
         floor.shift_numbers[pit.number] = 0
         _await_opening(floor, pit)
@@ -95,6 +95,13 @@ def follow_schedules(floor: Calendar) -> None:
 
 
 @portable
+def review(floor: Calendar) -> None:
+    stretches.count_truly(floor)
+    day.review(floor)
+
+
+@portable
 def end_hour(floor: Calendar) -> None:
+    stretches.assume_worst_if_safe(floor)
     if day.close_hour(floor):
         schedule(floor, HOUR_MS, Priority.BOOKKEEPING, Action.HOUR_ENDS, 0)

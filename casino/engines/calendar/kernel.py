@@ -7,7 +7,7 @@ from casino.core.records import inlined, portable
 from casino.engines.calendar import agenda, house, players, skipping, spins, tables
 from casino.engines.calendar.agenda import Action
 from casino.engines.calendar.state import Calendar, Supplies, discard_player, schedule_for
-from casino.floor import day, journal, queues, rounds
+from casino.floor import journal, queues, rounds
 from casino.floor.order import Priority
 from casino.floor.state import Player
 
@@ -105,7 +105,7 @@ def _act_for_house(floor: Calendar, action: Action, number: int) -> None:
     elif action == Action.CASHIER_IS_FREE:
         players.serve_line(floor)
     elif action == Action.BALANCE_IS_REVIEWED:
-        day.review(floor)
+        house.review(floor)
     elif action == Action.SCHEDULES_CHANGE:
         house.follow_schedules(floor)
     else:

@@ -5,8 +5,6 @@ low among them. And the queues' next events must keep the order in which they we
 Where either is in doubt, nothing is skipped, and the spins are taken one by one.
 """
 
-from casino.core.compiled.intrinsics import WORDS_A_LINE, prefetch_item
-from casino.core.money import UNLIMITED
 from casino.core.records import inlined, portable
 from casino.engines.calendar import agenda, spins
 from casino.engines.calendar.agenda import Action, Event
@@ -32,9 +30,12 @@ def _skip_to(floor: Calendar, until_ms: int) -> None:
     event = agenda.first(floor.spin_agenda)
     while event and event.time_ms < until_ms:
         process = floor.spin_processes[event.number]
-        process.rank = event.rank
+        process.rank, process.win = event.rank, 0
         agenda.take(floor.spin_agenda)
-        loss += _survey(floor, process, until_ms)
+        _survey(process, until_ms)
+        loss += process.count * process.most_growth
+        if not floor.assumes_worst:
+            loss += _add_up(floor, process)
         is_tied = _line_up(floor.due, due, process) or is_tied
         due += 1
         event = agenda.first(floor.spin_agenda)
@@ -51,24 +52,33 @@ def _skip_to(floor: Calendar, until_ms: int) -> None:
 
 
 @inlined
-def _survey(floor: Calendar, process: SpinProcess, until_ms: int) -> int:
-    """Look over the queue's spins before this time. Return the most that they cost in any order."""
-    queue = process.spins
-    win, loss, count, last_ms, next_ms = 0, 0, 0, 0, UNLIMITED
-    for position in range(queue.spinning):
-        place = machines.place(queue, position)
-        ends_ms, at = queue.ends_ms[place], process.cursors[place]
-        if ends_ms >= until_ms:
-            next_ms = min(next_ms, ends_ms)
-            break
-        prefetch_item(floor.wins, at + WORDS_A_LINE)  # which this machine reaches some laps later
-        while ends_ms < until_ms:
-            win += floor.wins[at]
+def _survey(process: SpinProcess, until_ms: int) -> None:
+    """Count the queue's spins that end before this time, and find when the last and next end."""
+    queue, ends_ms = process.spins, process.spins.ends_ms
+    laps = 0  # in which every machine has a spin
+    last_ms = ends_ms[machines.place(queue, queue.spinning - 1)]
+    if last_ms < until_ms:
+        laps = (until_ms - 1 - last_ms) // queue.pace_ms + 1
+    later_ms, more = laps * queue.pace_ms, 0
+    last_ms += later_ms - queue.pace_ms
+    next_ms = ends_ms[queue.first] + later_ms
+    while next_ms < until_ms:
+        more += 1
+        last_ms, next_ms = next_ms, ends_ms[machines.place(queue, more)] + later_ms
+    process.count, process.last_ms, process.next_ms = laps * queue.spinning + more, last_ms, next_ms
+
+
+@portable
+def _add_up(floor: Calendar, process: SpinProcess) -> int:
+    """Note the house's win on the spins that were counted, and return its losses among them."""
+    queue, loss = process.spins, 0
+    laps, more = divmod(process.count, queue.spinning)
+    for position in range(min(process.count, queue.spinning)):
+        first = process.cursors[machines.place(queue, position)]
+        for at in range(first, first + laps + (1 if position < more else 0)):
+            process.win += floor.wins[at]
             loss += max(0, -floor.wins[at])
-            at, count, ends_ms = at + 1, count + 1, ends_ms + queue.pace_ms
-        last_ms, next_ms = max(last_ms, ends_ms - queue.pace_ms), min(next_ms, ends_ms)
-    process.count, process.win, process.last_ms, process.next_ms = count, win, last_ms, next_ms
-    return loss + count * process.most_growth
+    return loss
 
 
 @inlined

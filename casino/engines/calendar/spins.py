@@ -55,7 +55,8 @@ def _finish_with_stretches(floor: Calendar, process: SpinProcess) -> None:
     while spins.spinning and machines.next_end_ms(spins) == floor.now:
         player, at = spins.players[spins.first], process.cursors[spins.first]
         if stretches.has_spin_ending(floor, floor.stretches[at // STRETCH_ROOM]):
-            ledger.defer(floor, floor.wins[at])
+            if not floor.assumes_worst:
+                ledger.defer(floor, floor.wins[at])
             pass_spins(floor, process, 1)
             if floor.ledger.is_broke:
                 machines.call_off_new_spins(floor, spins)

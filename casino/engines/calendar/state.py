@@ -13,7 +13,7 @@ from casino.floor.state import Floor, PitState, Player, SpinQueue, Ticket
 
 # A machine's places in `Calendar.wins`. With a power of two, all machines would compete for the
 # same lines of the processor's cache.
-STRETCH_ROOM = 264
+STRETCH_ROOM = 392
 
 
 @record
@@ -33,6 +33,7 @@ class Stretch:
     first: int  # its first place in `Calendar.wins`
     length: int = 0
     win: int = 0  # the house's, on all of them
+    low: int = 0  # the least that its win comes to along the way, from 0
     began_ms: int = 0
     pace_ms: int = 0
     # Plain spins are settled all at once. Any other is settled as it ends, since it feeds a meter
@@ -72,6 +73,7 @@ class Calendar(Floor):
     stretches: list[Stretch] = field(default_factory=list)  # by table
     wins: list[int] = field(default_factory=list)  # the house's, on each spin of each stretch
     returns: list[int] = field(default_factory=list)  # beside those, where a stretch is not plain
+    assumes_worst: bool = False  # the ledger counts each stretch at its `low`, and not as it stands
     in_order_to_ms: int = 0  # no spin is skipped until after this
     due: list[SpinProcess] = field(default_factory=list)  # working space for `skipping`
     # The cage

@@ -39,6 +39,8 @@ def play_ahead(floor: Calendar, player: Player, pace_ms: int) -> Stretch:
         else:
             _play_spins(floor, player, stretch, most)
         floor.journal.room -= stretch.length // SPINS_A_ROW
+        if floor.assumes_worst:
+            ledger.defer(floor, stretch.low)
     return stretch
 
 
@@ -82,13 +84,15 @@ def _play_spins(floor: Calendar, player: Player, stretch: Stretch, most: int) ->
     least, too_much = _steady_gains(player)
     jackpots_at = position_of(player.streams.jackpots)
     spot.next = None
-    gain = played = 0
+    gain = peak = played = 0
     while played < most:
         if rules.shortcut and stretch.is_plain:
             gains = least - gain, too_much - gain
             at, end = stretch.first + played, stretch.first + most
-            spins, win = take_shortcut(rules.shortcut, spot, stream, gains, floor.wins, at, end)
-            gain, played = gain - win, played + spins
+            spins, win, low = take_shortcut(
+                rules.shortcut, spot, stream, gains, floor.wins, at, end
+            )
+            gain, peak, played = gain - win, max(peak, gain - low), played + spins
             if played == most:
                 break
         before = position_of(stream)
@@ -101,10 +105,10 @@ def _play_spins(floor: Calendar, player: Player, stretch: Stretch, most: int) ->
         floor.wins[stretch.first + played] = win
         if not stretch.is_plain:
             floor.returns[stretch.first + played] = spot.returned
-        gain, played = gain - win, played + 1
+        gain, peak, played = gain - win, max(peak, gain - win), played + 1
     rewind(player.streams.jackpots, jackpots_at)  # the ledger draws from it as it settles
     spot.added, spot.luck = 0, 0.0
-    stretch.length, stretch.win = played, -gain
+    stretch.length, stretch.win, stretch.low = played, -gain, -peak
 
 
 @portable
@@ -117,7 +121,7 @@ def _look_up_spins(
     cents, per = stake, payoff.denominator
     if stake % per == 0:  # dividing once spares a division for each spin
         cents, per = stake // per, 1
-    gain = played = 0
+    gain = peak = played = 0
     while played < most:
         before = position_of(stream)
         win = stake - scale(cents, payoff.returns[pick(picker, stream.word())], per)
@@ -125,8 +129,8 @@ def _look_up_spins(
             rewind(stream, before)
             break
         floor.wins[stretch.first + played] = win
-        gain, played = gain - win, played + 1
-    stretch.length, stretch.win = played, -gain
+        gain, peak, played = gain - win, max(peak, gain - win), played + 1
+    stretch.length, stretch.win, stretch.low = played, -gain, -peak
 
 
 @inlined
@@ -146,10 +150,52 @@ def settle_one(floor: Calendar, player: Player, at: int) -> None:
 def close(floor: Calendar, player: Player) -> None:
     """Settle what has ended of the player's stretch: all of it, unless the house has gone broke."""
     stretch = stretch_of(floor, player)
-    if stretch.length and stretch.is_plain:
-        ended = min(stretch.length, (floor.now - stretch.began_ms) // stretch.pace_ms)
-        for at in range(stretch.first + ended, stretch.first + stretch.length):
-            stretch.win -= floor.wins[at]
-        if ended:
-            machines.settle_deferred(floor, player, ended, stretch.win)
+    if not stretch.length:
+        return
+    ended, win = _ended(floor, stretch)
+    if floor.assumes_worst:
+        ledger.defer(floor, win - stretch.low)
+    if ended and stretch.is_plain:
+        machines.settle_deferred(floor, player, ended, win)
     stretch.length = 0
+
+
+@inlined
+def _ended(floor: Calendar, stretch: Stretch) -> tuple[int, int]:
+    """Return how many of the stretch's spins have ended, and the house's win on them."""
+    ended, win = min(stretch.length, (floor.now - stretch.began_ms) // stretch.pace_ms), stretch.win
+    for at in range(stretch.first + ended, stretch.first + stretch.length):
+        win -= floor.wins[at]
+    return ended, win
+
+
+@portable
+def assume_worst_if_safe(floor: Calendar) -> None:
+    """Count each stretch at its lowest, if that leaves the house well above its own low.
+
+    Its spins then need not be counted as they end. Call this once the instant's spins have ended.
+    """
+    if floor.assumes_worst or floor.ledger.is_broke:
+        return
+    at_risk = _at_risk(floor)
+    if ledger.can_lose(floor, 2 * at_risk):
+        floor.assumes_worst = True
+        ledger.defer(floor, -at_risk)
+
+
+@portable
+def count_truly(floor: Calendar) -> None:
+    """Undo `assume_worst_if_safe`, so that the house's balance is exact again."""
+    if floor.assumes_worst:
+        floor.assumes_worst = False
+        ledger.defer(floor, _at_risk(floor))
+
+
+@portable
+def _at_risk(floor: Calendar) -> int:
+    """Return by how much the stretches stand above their lowest, for the house."""
+    cents = 0
+    for stretch in floor.stretches:
+        if stretch.length:
+            cents += _ended(floor, stretch)[1] - stretch.low
+    return cents

@@ -130,7 +130,7 @@ def _play_by_shortcut(
     lowest = max(player.sitting.lowest, player.wallet + stake)
     gains = lowest - player.balance, min(player.plan.goal - player.balance, MODEST_CENTS)
     stream, wins = player.streams.draws, floor.wins
-    wagers, win = take_shortcut(shortcut, spot, stream, gains, wins, first, due)
+    wagers, win, _ = take_shortcut(shortcut, spot, stream, gains, wins, first, due)
     for at in range(first, first + wagers):
         window.swings[at] += wins[at]
     _settle_together(floor, player, stake, wagers, player.balance - win)
