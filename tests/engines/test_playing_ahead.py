@@ -127,3 +127,31 @@ def test_all_but_the_last_spin_are_played_ahead_unless_they_are_logged(monkeypat
     monkeypatch.setattr(engine, "_add_machines", add_and_watch)
     played("calendar", one_table(prizes(x3=1), rounds=100), range(1), logged)
     assert list(floors[0].wins).count(-2000) == spins
+
+
+@pytest.mark.long_after(1)
+@pytest.mark.parametrize("seed", range(12))
+def test_a_house_that_is_well_ahead_and_then_falls_keeps_its_true_low(seed):
+    """The machines lift the house clear of its low, and later a generous table pulls it down."""
+    tables = {
+        "a": {"game": "coin", "count": 3, "pace": "20s", "jackpot": "lucky"},
+        "b": {"game": "tight", "count": 4, "pace": "30s"},
+        "c": {"game": "gift", "opens": "03:00", "seats": 2, "pace": "70s"},
+    }
+    guests = {"bankroll": 10**5, "stake": 5}
+    scenario = {
+        "seed": seed,
+        "duration": "7h",
+        "house": {"bankroll": 900 if seed % 2 else None},
+        "games": MACHINES | {"tight": prizes(x1="1/4", x9="1/30"), "gift": prizes(x20="1/2")},
+        "jackpots": {"lucky": {"seed": 40, "contribution": "3.3%", "chance": "1 in 150"}},
+        "tables": tables,
+        "players": {
+            "a": guests | {"table": "a", "count": 3},
+            "b": guests | {"table": "b", "arrivals": "6/h", "stay": "40min"},
+            "c": guests | {"table": "c", "count": 2},
+        },
+    }
+    rows = same_unlogged_rows(scenario, range(1))
+    assert sum(hour["win_cents"] for hour in rows["hours"] if hour["hour"] < 3) > 100_000
+    assert rows["runs"][0]["lowest_cents"] < -50_000
