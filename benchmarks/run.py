@@ -22,6 +22,7 @@ BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS, SIX_SEATS, BEHAVIOURS = (
     HERE / "scenarios" / f"{name}.yaml"
     for name in ("big_floor", "video_slot", "pass_with_odds", "six_seats", "classic_behaviours")
 )
+SHORT_VISITS = HERE / "scenarios" / "short_visits.yaml"
 LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"
 FAST, EVENTS = ("--engine", "fast"), ("--engine", "events")
 DEALER_SCRIPT = """generate 10000000
@@ -301,6 +302,13 @@ def large_log(bench: Bench) -> None:
     long = "--set", "players.student.rounds=2e7", "--set", "players.student.bankroll=1e9"
     bench.once(*bench.run("prime_marathon", 1, BARE, *long))
     _report_and_audit(bench, "20 million wagers of one player")
+    for name, log in (("logged", LOGGED), ("unlogged", UNLOGGED)):
+        peaks = []
+        for days in (70, 700):  # even the shorter must fill whole blocks of every table
+            bench.once(*bench.run(SHORT_VISITS, 1, *log, *FAST, BARE, "--set", f"duration={days}d"))
+            peaks.append(bench.once(*casino("audit", bench.out)).megabytes)
+        bench.report(f"Audit of 700 {name} days of short visits", peaks[1], "MB", "<= 600")
+        bench.report("  against a tenth as many", peaks[1] / peaks[0], "times", "<= 1.3")
 
 
 def _report_and_audit(bench: Bench, name: str) -> None:

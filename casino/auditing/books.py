@@ -4,13 +4,11 @@ import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.roster import Roster
-from casino.auditing.rows import Batch, Flags, Ints
+from casino.auditing.rows import MOST_MISSING, Batch, Flags, Ints
+from casino.auditing.sums import running_totals
 from casino.auditing.visits import Visits
 from casino.core.money import UNLIMITED
 from casino.reading.values import HOUR_MS
-
-# Up to this many missing rows, the first can be named. A wild closing time must not use up memory.
-MOST_MISSING = 1_000_000
 
 
 class Books:
@@ -18,7 +16,7 @@ class Books:
 
     def __init__(self, plan: FloorPlan, batch: Batch, closes: Ints, roster: Roster | None) -> None:
         self._plan, self.closes, self._roster = plan, closes, roster
-        self._first_hour = plan.opens // HOUR_MS
+        self._scratch, self._first_hour = batch.scratch, plan.opens // HOUR_MS
         hours = np.where(closes > plan.opens, (closes - 1) // HOUR_MS - self._first_hour + 1, 0)
         self._ends = hours.cumsum().reshape(hours.shape)
         self._starts = self._ends - hours
@@ -28,8 +26,11 @@ class Books:
             day = int(hours.sum(axis=1).argmax())
             fault = f"rows are missing: the tables were open in {hours[day].sum():,} hours"
             raise batch.fault("hours", day, fault)
-        # By page. A table with a roster may have no row for the hour, or several.
-        self.has_roster = np.tile(plan.has_roster[plan.table_of], batch.days).repeat(hours.ravel())
+
+    def has_roster(self, pages: Ints) -> Flags:
+        """Return which pages are of a table with a roster, and so may have no row or several."""
+        shift = self._ends.ravel().searchsorted(pages, "right") % len(self._first_hour)
+        return self._plan.has_roster[self._plan.table_of[shift]]
 
     def open_ms(self, day: Ints, shift: Ints, hour: Ints) -> Ints:
         opens = np.maximum(self._plan.opens[shift], hour * HOUR_MS)
@@ -58,19 +59,26 @@ class Books:
         hour = page - self._starts[day, shift] + self._first_hour[shift]
         return day, self._plan.labels[self._plan.table_of[shift]], int(hour)
 
-    def time_spent(self, day: Ints, table: Ints, sat: Ints, stood: Ints) -> Ints:
-        """Return these stretches' time on each page. Time after closing does not count."""
-        stood = np.minimum(stood, self.closing(day, table, sat))
-        day, table, sat, stood = (column[sat < stood] for column in (day, table, sat, stood))
-        first, last, shift = sat // HOUR_MS, (stood - 1) // HOUR_MS, self._plan.shift_at(table, sat)
-        first_page, last_page = self.page(day, shift, first), self.page(day, shift, last)
-        # Whole hours from the first up to the last, and then the parts of those two.
-        changes = np.bincount(first_page, minlength=self.pages)
-        changes -= np.bincount(last_page, minlength=self.pages)
-        spent = changes.cumsum() * HOUR_MS
-        np.add.at(spent, first_page, first * HOUR_MS - sat)
-        np.add.at(spent, last_page, stood - last * HOUR_MS)
-        return spent
+    def add_time(self, spent: Ints, *stretches: Ints) -> None:
+        """Add to each page the time that these stretches spent on it before closing.
+
+        The stretches are four columns: their days, tables, beginnings and ends.
+        """
+        changes = self._scratch.zeros(self.pages)  # in how many stretches are under way
+        for window in self._scratch.windows(len(stretches[0])):
+            day, table, sat, stood = (column[window] for column in stretches)
+            stood = np.minimum(stood, self.closing(day, table, sat))
+            day, table, sat, stood = (column[sat < stood] for column in (day, table, sat, stood))
+            first, last = sat // HOUR_MS, (stood - 1) // HOUR_MS
+            shift = self._plan.shift_at(table, sat)
+            first_page, last_page = self.page(day, shift, first), self.page(day, shift, last)
+            # Whole hours from the first up to the last, and then the parts of those two.
+            np.add.at(changes, first_page, 1)
+            np.add.at(changes, last_page, -1)
+            np.add.at(spent, first_page, first * HOUR_MS - sat)
+            np.add.at(spent, last_page, stood - last * HOUR_MS)
+        for pages, under_way in running_totals(self._scratch, changes):
+            spent[pages] += under_way * HOUR_MS
 
 
 def hour_ending(time: Ints, closing: Ints) -> Ints:

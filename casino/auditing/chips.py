@@ -8,6 +8,7 @@ import numpy as np
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Ints, Row, Rows, never
+from casino.auditing.scratch import Scratch
 from casino.auditing.sums import Accounts
 from casino.scenario.pit_model import Pit
 
@@ -15,10 +16,10 @@ Purchases = deque[tuple[int, int]]  # times and amounts
 
 
 class Chips:
-    def __init__(self, plan: FloorPlan, events: Events) -> None:
+    def __init__(self, plan: FloorPlan, events: Events, scratch: Scratch) -> None:
         self._plan, self._events = plan, events
         self._purchases, self._held = events.purchases("drop"), np.zeros((4, 0), np.int64)
-        self._bought, self._dropped = np.zeros((2, len(events.start)), np.int64)  # by visit
+        self._bought, self._dropped = scratch.columns(2, events.visits)  # by visit
 
     def drop(self, wagers: Rows, visit: Ints, accounts: Accounts, bought_with: Ints) -> Ints:
         """Check each wager's chips, and return those bought since the player's last wager.

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.rows import Batch, Check, Flags, Ints, Rows, never
+from casino.auditing.rows import MOST_MISSING, Batch, Check, Flags, Ints, Rows, never
 from casino.auditing.sittings import LoggedSittings
 from casino.auditing.sums import Accounts, RowAbove
 from casino.core.money import UNLIMITED
-from casino.core.tallies import distinct
 
 STEPS = {"arrive": 0, "queue": 1, "sit": 2, "stand": 3, "cash_out": 4, "leave": 5}
 ARRIVE, QUEUE, SIT, STAND, CASH_OUT, LEAVE = STEPS.values()
@@ -24,11 +23,6 @@ FOLLOWS = {
     LEAVE: [ARRIVE, QUEUE, STAND, CASH_OUT],
 }
 MAY_FOLLOW = np.array([np.isin([*STEPS.values(), NONE], before) for before in FOLLOWS.values()])
-PLAYER_BITS = 40
-
-
-def _keys(rows: Rows) -> Ints:
-    return rows["day"] << PLAYER_BITS | rows["player"]
 
 
 def runs_backward(rows: Rows, above: RowAbove) -> Check:
@@ -37,54 +31,68 @@ def runs_backward(rows: Rows, above: RowAbove) -> Check:
 
 
 class Events:
-    """Arrays are by visit, unless they say otherwise."""
+    """Arrays are by visit, unless they say otherwise.
 
-    def __init__(self, plan: FloorPlan, batch: Batch) -> None:
-        self._plan, self._batch = plan, batch
-        self._keys, self.start, self.group, arrived = self._read_players()
-        self._check_numbering(arrived)
-        # A guest from the warm-up arrives as the period begins, with the chips that they hold.
-        self._is_carried_over, self.chips_held = arrived < 0, np.zeros_like(arrived)
+    Visits are in order of day and player. The last entry stands for a player who has none.
+    """
+
+    def __init__(self, plan: FloorPlan, batch: Batch, last_player: Ints) -> None:
+        """Check the events, given each day's highest number in `players`."""
+        self._plan, self._batch, scratch = plan, batch, batch.scratch
+        if last_player.sum(dtype=object) > batch.files.stored_rows("players") + MOST_MISSING:
+            day = int(last_player.argmax())
+            fault = f"rows are missing: there is a player {last_player[day]}"
+            raise batch.fault("players", day, fault)
+        self._first_visit = np.append(0, np.cumsum(last_player + 1))  # by day
+        self.visits = visits = int(self._first_visit[-1]) + 1
+        # What `players` says, and in how many rows.
+        self.start, self.group, self._came, claimed, self._listed = scratch.columns(5, visits)
+        for rows in batch.read("players", "names"):
+            self._add_players(rows, claimed)
+        self._check_numbering()
+        self.sittings = LoggedSittings(plan, batch, claimed)
         # Of each visit's latest step, and then of the visit as a whole.
-        self._step, self._time, self._table = np.full((3, len(self._keys)), NONE)
-        self._arrived, self._gave_up, self._ended = np.full((3, len(self._keys)), NONE)
-        self._waited, self._sittings = np.zeros((2, len(self._keys)), np.int64)
-        self.bought, self.cashed = np.zeros((2, len(self._keys)), np.int64)
+        self._step, self._time, self._table = scratch.columns(3, visits, fill=NONE)
+        self._arrived, self._gave_up, self._ended = scratch.columns(3, visits, fill=NONE)
+        self._waited, self._sittings = scratch.columns(2, visits)
+        self.chips_held, self.bought, self.cashed = scratch.columns(3, visits)
         self.house_broke_at = np.full(batch.days, UNLIMITED)  # by day
         self.last_left = np.zeros(batch.days, np.int64)
+        # By day and table: when the last player stood up, or 0 if nobody sat there.
+        self.last_stood = np.zeros((batch.days, len(plan.tables)), np.int64)
         self.pit_changes: list[Rows] = []
-        above, self._stood = RowAbove(), [np.zeros((6, 0), np.int64)]
+        above = RowAbove()
         for rows in batch.read("events"):
             rows.require(runs_backward(rows, above))
             self._add(rows)
-        self.sittings = LoggedSittings(plan, np.hstack(self._stood))
-        self._stood.clear()
         for rows in batch.read("players", "times"):
             self._check_times(rows)
 
-    def _read_players(self) -> Ints:
-        plan = self._plan
-        blocks = [np.array([[UNLIMITED], [0], [-1], [0]])]  # no search goes past it
-        for rows in self._batch.read("players", "names"):
-            group = rows.numbered("group", plan.groups)
-            blocks.append(np.array([_keys(rows), rows["start_cents"], group, rows["arrived_ms"]]))
-        columns = np.hstack(blocks)
-        blocks.clear()
-        return columns[:, columns[0].argsort()]
+    def _add_players(self, rows: Rows, claimed: Ints) -> None:
+        rows.require(never(rows["player"] < 0, "the player's number is negative"))
+        visit = self._first_visit[rows["day"]] + rows["player"]
+        self.start[visit], self._came[visit] = rows["start_cents"], rows["arrived_ms"]
+        self.group[visit] = rows.numbered("group", self._plan.groups)
+        claimed[visit] = rows["sittings"].clip(0, self._batch.files.stored_rows("events"))
+        np.add.at(self._listed, visit, 1)
 
-    def _check_numbering(self, arrived: Ints) -> None:
+    def _check_numbering(self) -> None:
         """Require players to be numbered in order of arrival, with those from the warm-up first."""
-        day = self._keys[:-1] >> PLAYER_BITS
-        if len(late := np.flatnonzero((np.diff(day) == 0) & (np.diff(arrived[:-1]) < 0))):
-            player = self._keys[late[0]] % 2**PLAYER_BITS
-            fault = f"player {player} arrived later than the player with the next number"
-            raise self._batch.fault("players", day[late[0]], fault)
+        visit = np.zeros(0, np.int64)
+        for window in self._batch.scratch.windows(self.visits):
+            visit = np.append(visit[-1:], window[self._listed[window] > 0])
+            day = self._first_visit.searchsorted(visit, "right") - 1
+            if len(late := np.flatnonzero((np.diff(day) == 0) & (np.diff(self._came[visit]) < 0))):
+                player = (visit - self._first_visit[day])[late[0]]
+                fault = f"player {player} arrived later than the player with the next number"
+                raise self._batch.fault("players", day[late[0]], fault)
 
     def find(self, rows: Rows) -> tuple[Ints, Flags]:
         """Return each row's visit, and which rows have none."""
-        keys, positions = distinct(_keys(rows))
-        visit = self._keys.searchsorted(keys).clip(0, len(self._keys) - 1)
-        return visit[positions], (self._keys[visit] != keys)[positions]
+        first, end = self._first_visit[rows["day"]], self._first_visit[rows["day"] + 1]
+        visit = first + rows["player"]
+        visit[(visit < first) | (visit >= end)] = self.visits - 1
+        return visit, self._listed[visit] == 0
 
     def _add(self, rows: Rows) -> None:
         (visit, is_stranger), step = self.find(rows), rows.numbered("event", STEPS)
@@ -93,7 +101,8 @@ class Events:
         is_limit, is_cash_out = rows.says("event", "min_bet", "max_bet"), step == CASH_OUT
         is_change = is_limit | rows.says("event", "open", "close")
         is_house, table = is_broke | is_change, self._plan.table_in(rows)
-        is_placing = (step == ARRIVE) & self._is_carried_over[visit]
+        # A guest from the warm-up arrives as the period begins, with the chips that they hold.
+        is_placing = (step == ARRIVE) & (self._came[visit] < 0)
         has_amount = is_purchase | is_cash_out | (is_placing & (amount > 0))
         rows.require(
             never(~((step >= 0) | is_house | is_purchase), "there is no such event"),
@@ -130,9 +139,10 @@ class Events:
         gives_up = (last_step == QUEUE) & ~sits
         self._gave_up[visit[gives_up]] = (time - last_time)[gives_up]
         np.add.at(self._waited, visit[sits], (time - last_time)[sits])
-        np.add.at(self._sittings, visit[sits], 1)
+        number, stands = accounts.post(self._sittings, sits.astype(np.int64)), step == STAND
         columns = visit, rows["day"], self.group[visit], table, last_time, time
-        self._stood.append(np.array(columns)[:, step == STAND])
+        self.sittings.add(number[stands], np.array(columns)[:, stands])
+        np.maximum.at(self.last_stood, (rows["day"][stands], table[stands]), time[stands])
 
     def _check_times(self, rows: Rows) -> None:
         visit, _ = self.find(rows)
@@ -141,12 +151,12 @@ class Events:
         most = self._waited[visit] + self._gave_up[visit].clip(0)
         least = np.where(gave_up & (self.cashed[visit] > 0), most - rows["cashier_ms"], most)
         arrived = self._arrived[visit]
-        is_placed = self._is_carried_over[visit] & (arrived == 0)
+        is_placed = (rows["arrived_ms"] < 0) & (arrived == 0)
         arrived_ms = np.where(is_placed, rows["arrived_ms"], arrived)
         is_elsewhere = self._plan.table_in(rows) != self._table[visit]
         is_late = arrived + rows["waited_ms"] > self.house_broke_at[rows["day"]]
         rows.require(
-            never(self._keys[visit + 1] == self._keys[visit], "two visits have this player"),
+            never(self._listed[visit] > 1, "two visits have this player"),
             rows.equal("arrived_ms", arrived_ms, "the events give"),
             rows.equal("left_ms", self._ended[visit], "the events give"),
             never(
@@ -165,22 +175,17 @@ class Events:
         """Return each row's sitting at that time, and the check that it is at the row's table."""
         table, seats = self._plan.table_in(rows), self.sittings
         sitting = seats.at(visit, time)
-        is_elsewhere = (self._keys[visit] != _keys(rows)) | (table < 0)
-        is_elsewhere |= (table != seats.table[sitting]) | (rows["time_ms"] > seats.stood[sitting])
+        is_elsewhere = (table < 0) | (table != seats.table[sitting])
+        is_elsewhere |= rows["time_ms"] > seats.stood[sitting]
         return sitting, never(is_elsewhere, "the player had no seat at this table then")
-
-    def last_stood(self) -> Ints:
-        """Return when the last player stood up, by day and table, or 0 if nobody sat there."""
-        last, seats = np.zeros((self._batch.days, len(self._plan.tables)), np.int64), self.sittings
-        np.maximum.at(last, (seats.day[:-1], seats.table[:-1]), seats.stood[:-1])
-        return last
 
     def purchases(self, purpose: str) -> Iterator[Ints]:
         """Yield the buy-ins' days, times, sittings and amounts, in blocks, as there may be many."""
-        counts = np.zeros(len(self._keys), np.int64)
+        counts = self._batch.scratch.zeros(self.visits)
         for rows in self._batch.read("events", purpose):
+            rows = rows.only(rows.says("event", "sit", "buy_in"))
             visit, is_purchase = self.find(rows)[0], rows.says("event", "buy_in")
-            number = Accounts(visit).post(counts, rows.says("event", "sit").astype(np.int64))
+            number = Accounts(visit).post(counts, (~is_purchase).astype(np.int64))
             sitting = self.sittings.numbered(visit, number)
             columns = rows["day"], rows["time_ms"], sitting, rows["amount_cents"]
             yield np.array(columns)[:, is_purchase]

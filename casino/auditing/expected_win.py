@@ -11,6 +11,7 @@ import numpy as np
 from casino.analysis.luck import BetCodes
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Floats, Ints, Rows
+from casino.auditing.scratch import Scratch
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING
 from casino.scenario.pit_model import Pit
 
@@ -43,16 +44,18 @@ class ExpectedWins:
 class ExpectedSums:
     """What the log gives for each of some accounts, such as visits."""
 
-    def __init__(self, accounts: int) -> None:
-        self.cents, self._reaches, self._squares = np.zeros((3, accounts))
+    def __init__(self, cents: Floats, scratch: Scratch) -> None:
+        """Add up in `cents`, which has a zero for each account."""
+        self.cents = cents
+        self._reaches, self._squares = scratch.columns(2, len(cents), float)
 
     def add(self, accounts: Ints, cents: Floats, reach: Floats) -> None:
         np.add.at(self.cents, accounts, cents)
-        if reach.any():
-            np.add.at(self._reaches, accounts, reach)
-            np.add.at(self._squares, accounts, reach**2)
+        rows = np.flatnonzero(reach > 0)
+        np.add.at(self._reaches, accounts[rows], reach[rows])
+        np.add.at(self._squares, accounts[rows], reach[rows] ** 2)
 
-    def leeway(self, accounts: Ints | slice = slice(None)) -> Floats:
+    def leeway(self, accounts: Ints) -> Floats:
         """Return how far from `cents` an honest figure can lie."""
         return DRIFT * self._reaches[accounts] + np.sqrt(self._squares[accounts])
 

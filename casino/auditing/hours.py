@@ -69,7 +69,7 @@ class HoursAudit:
         self, plan: FloorPlan, batch: Batch, books: Books, source: LoggedHours | ExpectedBounds
     ) -> None:
         self._plan, self._batch, self._books, self._source = plan, batch, books, source
-        self._is_seen = np.zeros(books.pages, bool)
+        self._is_seen = batch.scratch.zeros(books.pages, bool)
         self._open_time = OpenTime(plan, batch)
         self._pools = plan.table_day(np.arange(batch.days)[:, None], plan.pool).ravel()
         self._sums = zeros([*TOTALS, "seat_ms", "rounds"], batch.days * len(plan.tables))
@@ -147,11 +147,12 @@ class HoursAudit:
         return shift
 
     def _require_every_page(self) -> None:
-        is_missing = ~self._is_seen & ~self._books.has_roster
-        if is_missing.any():
-            day, label, hour = self._books.describe(int(is_missing.argmax()))
-            fault = f"{quote(label)} was open in hour {hour}, but that row is missing"
-            raise self._batch.fault("hours", day, fault)
+        for pages in self._batch.scratch.windows(self._books.pages):
+            unseen = pages[~self._is_seen[pages]]
+            if len(missing := unseen[~self._books.has_roster(unseen)]):
+                day, label, hour = self._books.describe(missing[0])
+                fault = f"{quote(label)} was open in hour {hour}, but that row is missing"
+                raise self._batch.fault("hours", day, fault)
 
     def _check_against_visits(self, name: str, totals: Figures, visits: Visits) -> None:
         """Compare whole pools, since a visit does not say how it was shared among its tables."""

@@ -1,9 +1,12 @@
 """Follows the house's balance through a log: its win, less the meters' growth and the rebates."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
+
 import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
-from casino.auditing.rows import Ints
+from casino.auditing.rows import Batch, Ints
 from casino.auditing.sittings import LoggedSittings
 from casino.auditing.sums import Accounts
 from casino.core.money import UNLIMITED
@@ -17,47 +20,52 @@ class HouseBalance:
     that they can be, by day.
     """
 
-    def __init__(self, plan: FloorPlan, days: int, sittings: LoggedSittings) -> None:
-        self._plan, self._sittings = plan, sittings
+    def __init__(self, plan: FloorPlan, batch: Batch, sittings: LoggedSittings) -> None:
+        self._plan, self._sittings, self._scratch, days = plan, sittings, batch.scratch, batch.days
         self.lowest, self.broke_at = np.zeros((2, days), np.int64), np.full((2, days), UNLIMITED)
         self._balances = np.zeros(days, np.int64)
         self._last_instant = np.zeros((4, 0), np.int64)  # the next block may have more of it
-        # The sittings that earn a rebate and have yet to end, each with its day and end, in order.
-        earning = np.flatnonzero(plan.rebate[0, sittings.group[:-1]])
-        seated = np.array([earning, sittings.day[earning], sittings.stood[earning]])
-        self._seated = seated[:, np.lexsort((seated[2], seated[1]))]
-        visits = sittings.visit.max() + 1 if len(earning) else 0
-        self._losses, self._rebates = np.zeros((2, visits), np.int64)
+        self._ended = 0  # sittings, whose rebates have been posted
+        self._losses, self._rebates = batch.scratch.columns(2, len(sittings.first))  # by visit
 
     def add(self, day: Ints, time: Ints, kept: Ints, losses: Ints) -> None:
         """Post wagers in order, with each one's win less meters. `losses` is by sitting, so far."""
-        _, days, ends = self._seated
-        first, last = days.searchsorted([day[-1], day[-1] + 1])
-        ended = first + ends[first:last].searchsorted(time[-1])
-        postings = np.array([day, time, kept, np.zeros_like(kept)])
-        instants = _by_instant(self._with_rebates(postings, ended, losses))
-        self._judge(instants[:, :-1])
-        self._last_instant = instants[:, -1:]
+        wagers = np.array([day, time, kept, np.zeros_like(kept)])
+        for rebates in self._rebates_before(day[-1], time[-1], losses):
+            (days, times), (last_day, last_time) = wagers[:2], rebates[:2, -1]
+            count = np.count_nonzero((days < last_day) | ((days == last_day) & (times < last_time)))
+            postings, wagers = np.hstack([wagers[:, :count], rebates]), wagers[:, count:]
+            self._post(postings[:, np.lexsort((postings[1], postings[0]))])
+        self._post(wagers)
 
     def finish(self, losses: Ints) -> None:
-        no_wagers = np.zeros((4, 0), np.int64)
-        self._judge(_by_instant(self._with_rebates(no_wagers, self._seated.shape[1], losses)))
+        for rebates in self._rebates_before(UNLIMITED, 0, losses):
+            self._post(rebates)
+        self._judge(self._last_instant)
 
-    def _with_rebates(self, postings: Ints, ended: int, losses: Ints) -> Ints:
-        """Return the postings in order, joined by the last instant and so many sittings' rebates.
+    def _rebates_before(self, day: int, time: int, losses: Ints) -> Iterator[Ints]:
+        """Yield in order the postings of the further sittings that ended before that moment."""
+        seats, posted = self._sittings, self._ended
+        self._ended = bisect_left(
+            seats.in_order_of_ending, (day, time), key=lambda at: (seats.day[at], seats.stood[at])
+        )
+        for window in self._scratch.windows(self._ended, start=posted):
+            own = seats.in_order_of_ending[window]
+            if len(own := own[self._plan.rebate[0, seats.group[own]] > 0]):
+                accounts = Accounts(seats.visit[own])
+                loss = accounts.post(self._losses, losses[own])
+                paid = accounts.rise(self._rebates, self._plan.rebate_on(seats.group[own], loss))
+                yield np.array([seats.day[own], seats.stood[own], -paid, (-paid).clip(0)])
+
+    def _post(self, postings: Ints) -> None:
+        """Judge postings that are in order, but for their last instant.
 
         A posting is a day, a time, a change in the balance, and how much of that is a rebate that
         was handed back.
         """
-        postings = np.hstack([self._last_instant, postings])
-        if not ended:
-            return postings
-        (own, day, time), self._seated = np.hsplit(self._seated, [ended])
-        accounts = Accounts(self._sittings.visit[own])
-        loss = accounts.post(self._losses, losses[own])
-        paid = accounts.rise(self._rebates, self._plan.rebate_on(self._sittings.group[own], loss))
-        postings = np.hstack([postings, [day, time, -paid, (-paid).clip(0)]])
-        return postings[:, np.lexsort((postings[1], postings[0]))]
+        instants = _by_instant(np.hstack([self._last_instant, postings]))
+        self._judge(instants[:, :-1])
+        self._last_instant = instants[:, -1:]
 
     def _judge(self, instants: Ints) -> None:
         day, time, change, handed_back = instants

@@ -76,7 +76,7 @@ class LayoutsAudit:
         self._plan, self._batch, self._events, self._books = plan, batch, events, books
         self._sittings, self._limits = events.sittings, limits
         # By sitting. The winnings are those of the wagers seen so far.
-        self._bought, self._won = np.zeros((2, len(self._sittings.visit)), np.int64)
+        self._bought, self._won = batch.scratch.columns(2, self._sittings.count + 1)
         self._waiting = defaultdict[int, Purchases](deque)  # until the sitting has a seat here
         if plan.has_some_layout.any():
             for _, _, sitting, amount in events.purchases("sittings"):
@@ -84,15 +84,14 @@ class LayoutsAudit:
         self._codes = {key: code for code, key in enumerate(plan.case.bets)}
         self._pits = list(plan.case.tables.values())
         self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, FollowedTable]()
-        # Of each bet that was taken down after it had gained in worth: the sitting, time and gain.
-        self.given_up: list[tuple[int, int, float]] = []
+        self._given_up: list[tuple[int, int, float]] = []
         self._steps = merge(self._rounds(), self._purchases(), self._moves(), key=itemgetter(0))
         self._next = next(self._steps, None)
 
     def _money_on_sitting(self, sitting: int) -> tuple[int, int]:
         """Return the cash and the chips that a player brings, once their earlier wagers are in."""
         visit = self._sittings.visit[sitting]
-        earlier = slice(self._sittings.visit[:-1].searchsorted(visit), sitting)
+        earlier = slice(self._sittings.first[visit], sitting)
         bought = int(self._events.chips_held[visit] + self._bought[earlier].sum())
         return int(self._events.start[visit]) - bought, bought + int(self._won[earlier].sum())
 
@@ -132,6 +131,11 @@ class LayoutsAudit:
     def finish(self) -> None:
         self._advance((UNLIMITED, 0, 0))
         self._begin_day(UNLIMITED)
+
+    def take_given_up(self) -> list[tuple[int, int, float]]:
+        """Return and forget the bets taken down after a gain in worth: sitting, time and gain."""
+        given_up, self._given_up = self._given_up, []
+        return given_up
 
     # The three streams of steps
 
@@ -250,7 +254,7 @@ class LayoutsAudit:
         found[0].stake -= move.stake
         seat.down = [bet for bet in seat.down if bet.stake]
         if gain := referee.worth_gained(found[0]):
-            self.given_up.append((move.sitting, move.time, move.stake * gain))
+            self._given_up.append((move.sitting, move.time, move.stake * gain))
         seat.is_leaving = not has_behaviour
 
     def _play(self, row: Row, time: int, number: int, began: int, outcome: str) -> None:

@@ -5,7 +5,18 @@ import numpy as np
 from casino.auditing.books import Books
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.roster import Roster
-from casino.auditing.rows import FLOAT_SUMS, Batch, Check, Figures, Ints, Rows, agree, allows, zeros
+from casino.auditing.rows import (
+    FLOAT_SUMS,
+    Batch,
+    Check,
+    Figures,
+    Floats,
+    Ints,
+    Rows,
+    agree,
+    allows,
+    zeros,
+)
 from casino.auditing.wagers import WagersAudit
 from casino.core.errors import quote
 
@@ -18,14 +29,18 @@ class LoggedHours:
     ) -> None:
         self._plan, self._batch, self._books = plan, batch, books
         self._due = {n: sums for n, sums in log.hours.items() if not batch.skips(n, "hours")}
-        self._leeways = {"expected_cents": log.expected_by_page.leeway()}
+        self._expected = log.expected_by_page
         # A table with a roster may open twice in an hour, so its rows are added up first.
         self._roster_due: Figures = {}
         if plan.has_roster.any():
-            open_ms = books.time_spent(roster.day, roster.table, roster.opens, roster.closes)
+            open_ms = batch.scratch.zeros(books.pages)
+            books.add_time(open_ms, roster.day, roster.table, roster.opens, roster.closes)
             self._roster_due = self._due | {"open_ms": open_ms}
             del self._roster_due["rounds"]  # which are checked only for the whole day
-        self._roster_sums = zeros(self._roster_due, books.pages)
+        self._roster_sums = zeros(self._roster_due, books.pages, batch.scratch)
+
+    def _leeway(self, name: str, pages: Ints) -> Floats | int:
+        return self._expected.leeway(pages) if name == "expected_cents" else 0
 
     def compare(self, rows: Rows, table: Ints, page: Ints) -> list[Check]:
         """Return the checks of these rows, and keep what can be checked only as a total."""
@@ -38,7 +53,7 @@ class LoggedHours:
             if name == "rounds":
                 is_by_total |= plan.has_loose_rounds[table] | plan.may_sit_out[table]
             due = np.where(is_by_total, rows[name], sums[page])
-            leeway = self._leeways[name][page] if name in self._leeways else 0
+            leeway = self._leeway(name, page)
             checks.append(rows.between(name, due - leeway, due + leeway, "the log"))
         return checks
 
@@ -48,13 +63,18 @@ class LoggedHours:
         return np.sum([rows[name][row] != self._due[name][pages] for name in exact], axis=0)
 
     def check_roster_pages(self) -> None:
-        for name, found in self._roster_sums.items():
-            leeway = self._leeways.get(name, 0)
-            least, most = self._roster_due[name] - leeway, self._roster_due[name] + leeway
-            agrees = agree(name, found, found.clip(least, most), self._due["handle_cents"])
-            if (is_wrong := self._books.has_roster & ~agrees).any():
-                page = int(is_wrong.argmax())
-                day, label, hour = self._books.describe(page)
-                fault = f"{name} at {quote(label)} is {found[page]} in hour {hour}, "
-                fault += f"but the log {allows(least[page], most[page])}"
-                raise self._batch.fault("hours", day, fault)
+        for name in self._roster_sums:
+            for pages in self._batch.scratch.windows(self._books.pages):
+                self._check_roster_sums(name, pages[self._books.has_roster(pages)])
+
+    def _check_roster_sums(self, name: str, pages: Ints) -> None:
+        found, due = self._roster_sums[name][pages], self._roster_due[name][pages]
+        leeway = self._leeway(name, pages)
+        least, most = due - leeway, due + leeway
+        agrees = agree(name, found, found.clip(least, most), self._due["handle_cents"][pages])
+        if not agrees.all():
+            at = int(agrees.argmin())
+            day, label, hour = self._books.describe(pages[at])
+            fault = f"{name} at {quote(label)} is {found[at]} in hour {hour}, "
+            fault += f"but the log {allows(least[at], most[at])}"
+            raise self._batch.fault("hours", day, fault)

@@ -97,10 +97,10 @@ class CaseAudit:
         return totals
 
     def _check_logged(self, batch: Batch, runs: list[Rows], visits: Visits) -> Figures:
-        plan, events = self._plan, Events(self._plan, batch)
+        plan, events = self._plan, Events(self._plan, batch, visits.last_player)
         roster, limits = Roster(plan, batch, events), TableLimits(plan, batch, events)
         ended, broke_at = visits.by_day["ended_ms"], events.house_broke_at
-        closes = closing_times(plan, events.last_stood(), ended, broke_at)
+        closes = closing_times(plan, events.last_stood, ended, broke_at)
         books = Books(plan, batch, closes, roster)
         log = WagersAudit(plan, batch, events, books, limits)
         self._check_wagers(batch, log, LayoutsAudit(plan, batch, events, books, limits))
@@ -151,12 +151,14 @@ class CaseAudit:
                 for luck in self.luck.games.values():
                     luck.add_seeds(bets[at_stake], variance[at_stake], seeds_paid)
             log.check(rows, theo, expected, reach, bought)
+            log.add_given_up(layouts.take_given_up())
             self.luck.add(rows.block, bets)
             self._coverage.wagers += len(rows)
             for bet in distinct(bets[reach > 0])[0].tolist():
                 self._coverage.hidden_luck.add(self._plan.referees[codes.games[bet]].hidden_luck)
         layouts.finish()
-        log.finish(layouts.given_up)
+        log.add_given_up(layouts.take_given_up())
+        log.finish()
 
 
 def _read_runs(batch: Batch) -> list[Rows]:

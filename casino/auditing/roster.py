@@ -66,30 +66,35 @@ class OpenTime:
         self._plan, self._batch = plan, batch
         self._pits = np.unique(plan.pit[plan.has_roster])
         self._hours = -(-plan.case.duration_ms // HOUR_MS) if len(self._pits) else 0
-        self._found = np.zeros((batch.days, len(self._pits), self._hours), np.int64)
+        self._found = batch.scratch.columns(len(self._pits), batch.days * self._hours)
 
     def add(self, day: Ints, table: Ints, hour: Ints, open_ms: Ints) -> None:
         own = self._plan.has_roster[table]
         pit = self._pits.searchsorted(self._plan.pit[table[own]])
-        np.add.at(self._found, (day[own], pit, hour[own]), open_ms[own])
+        np.add.at(self._found, (pit, day[own] * self._hours + hour[own]), open_ms[own])
 
     def check(self, earliest: Ints, latest: Ints) -> None:
         """Check the sums, given bounds on the time at which the house went broke on each day."""
         if any(pit.spare for pit in self._plan.case.pits):  # a process may set any count
             return
-        for at, pit in enumerate(self._plan.case.pits[number] for number in self._pits):
-            least, most = (self._due(pit, until) for until in (earliest, latest))
-            found = self._found[:, at]
-            if len(wrong := np.argwhere((found < least) | (found > most))):
-                day, hour = wrong[0]
-                fault = f"open_ms at {quote(pit.name)} adds up to {found[day, hour]} in hour {hour}"
-                fault += f", but its count gives {most[day, hour]}"
-                raise self._batch.fault("hours", day, fault)
+        for number, sums in zip(self._pits, self._found, strict=True):
+            pit = self._plan.case.pits[number]
+            spans = np.array([(0, 0, 0), *pit.open_spans()], np.int64).T
+            for window in self._batch.scratch.windows(len(sums)):
+                found, (day, hour) = sums[window], np.divmod(window, self._hours)
+                least, most = (_open_ms(spans, hour, until[day]) for until in (earliest, latest))
+                if (is_wrong := (found < least) | (found > most)).any():
+                    at = int(is_wrong.argmax())
+                    fault = f"open_ms at {quote(pit.name)} adds up to {found[at]} "
+                    fault += f"in hour {hour[at]}, but its count gives {most[at]}"
+                    raise self._batch.fault("hours", day[at], fault)
 
-    def _due(self, pit: Pit, until: Ints) -> Ints:
-        """Return the open time of all the pit's tables up to `until`, by day and hour."""
-        starts, ends, counts = np.array([(0, 0, 0), *pit.open_spans()], np.int64).T
-        before = np.cumsum((ends - starts) * counts) - (ends - starts) * counts
-        times = np.minimum(np.arange(self._hours + 1) * HOUR_MS, until[:, None])
-        span = starts.searchsorted(times, "right") - 1
-        return np.diff(before[span] + (np.minimum(times, ends[span]) - starts[span]) * counts[span])
+
+def _open_ms(spans: Ints, hour: Ints, until: Ints) -> Ints:
+    """Return the open time of all a pit's tables in each of these hours, up to `until`."""
+    starts, ends, counts = spans
+    before = np.cumsum((ends - starts) * counts) - (ends - starts) * counts
+    times = np.minimum(np.array([hour, hour + 1]) * HOUR_MS, until)
+    span = starts.searchsorted(times, "right") - 1
+    so_far = before[span] + (np.minimum(times, ends[span]) - starts[span]) * counts[span]
+    return so_far[1] - so_far[0]

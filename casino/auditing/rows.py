@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from casino.auditing.scratch import Scratch
 from casino.core.errors import RunError
 from casino.core.long_work import Advance
 from casino.store.manifest import Part, Shard
@@ -25,6 +26,8 @@ Figures = dict[str, NDArray[Any]]  # by column
 # Which rows fail, and what to say of one of them.
 Check = tuple[Flags, Callable[[int], str]]
 FLOAT_SUMS = ("theo_cents", "expected_cents", "expected_rebate_cents")
+# Up to this many missing rows, the first can be named. A wild number must not use up the disk.
+MOST_MISSING = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -107,9 +110,11 @@ class Row:
             raise self.rows.fault(self.at, fault)
 
 
-def zeros(columns: Iterable[str], size: int) -> Figures:
-    """Return empty sums for these columns."""
-    return {name: np.zeros(size, float if name in FLOAT_SUMS else np.int64) for name in columns}
+def zeros(columns: Iterable[str], size: int, scratch: Scratch | None = None) -> Figures:
+    """Return empty sums for these columns. Give a scratch if they grow with the replication."""
+    kinds = [(name, float if name in FLOAT_SUMS else np.int64) for name in columns]
+    sums = scratch.zeros(size, kinds) if scratch else np.zeros(size, kinds)
+    return {name: sums[name] for name, _ in kinds}
 
 
 def agree(column: str, found: NDArray[Any], expected: NDArray[Any], handle: Ints | int) -> Flags:
@@ -176,10 +181,10 @@ class ShardFiles:
                 first, latest = first + len(rows), replication[-1]
 
 
-def _without_gaps(block: Block, field: pa.Field) -> NDArray[Any]:
+def _without_gaps(block: Block, column: pa.Field) -> NDArray[Any]:
     """Return a skipped column with zeros for what is not known, so that arithmetic can go on."""
-    kind = {pa.bool_(): np.bool_, pa.float64(): np.float64}.get(field.type, np.int64)
-    return np.nan_to_num(block.get(field.name, np.zeros(block_rows(block)))).astype(kind)
+    kind = {pa.bool_(): np.bool_, pa.float64(): np.float64}.get(column.type, np.int64)
+    return np.nan_to_num(block.get(column.name, np.zeros(block_rows(block)))).astype(kind)
 
 
 @dataclass(frozen=True)
@@ -188,6 +193,7 @@ class Batch:
 
     files: ShardFiles
     replications: range
+    scratch: Scratch = field(default_factory=Scratch)  # for whatever is by visit or by hour
 
     @property
     def days(self) -> int:
@@ -197,6 +203,7 @@ class Batch:
         """Yield the batch's rows, with their `day`. A table can be read once for each purpose."""
         for rows in self.files.read(table, purpose, self.replications):
             rows.block["day"] = rows["replication"] - self.replications.start
+            self.scratch.release()
             yield rows
 
     def skips(self, column: str, *tables: str) -> bool:

@@ -1,8 +1,11 @@
 """Arithmetic on whole columns."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from casino.auditing.rows import Flags, Ints
+from casino.auditing.scratch import Scratch
 from casino.core.money import UNLIMITED
 from casino.store.tables import Labels
 
@@ -13,6 +16,15 @@ def share_of(amounts: Ints, parts: Ints | int, whole: Ints | int) -> Ints:
     if max(largest, int(np.max(whole, initial=1))) < 2**63:
         return amounts * parts // whole
     return amounts.astype(object) * parts // whole
+
+
+def running_totals(scratch: Scratch, amounts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Yield each window of a long column, with the column's total up to each of its entries."""
+    brought = 0
+    for window in scratch.windows(len(amounts)):
+        totals = brought + amounts[window].cumsum()
+        brought = totals[-1]
+        yield window, totals
 
 
 class RowAbove:

@@ -23,6 +23,7 @@ class Visits:
         self._plan, self._house_broke = plan, house_broke
         days, size = len(house_broke), len(house_broke) * len(plan.tables)
         self.by_day = zeros(["visits", *COUNTED_REASONS, "ended_ms", "found_closed"], days)
+        self.last_player = np.full(days, -1)
         self.least = zeros([*SUMS, *BOUNDED_SUMS], size)
         self.leeway = {name: np.zeros(size) for name in self.least}  # it can outgrow 64 bits
         # The earliest and the latest that each can have been. UNLIMITED stands for never.
@@ -58,6 +59,7 @@ class Visits:
             np.add.at(self.by_day[name], day[is_whole & rows.says("reason", reason)], 1)
         np.add.at(self.by_day["found_closed"], day[is_whole & rows["found_closed"]], 1)
         np.maximum.at(self.by_day["ended_ms"], day, rows["left_ms"])
+        np.maximum.at(self.last_player, day, rows["player"])
         # Nobody comes in, waits or sits down once the house is broke.
         np.maximum.at(self.house_broke_at[0], day, sat)
 

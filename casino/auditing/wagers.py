@@ -17,6 +17,7 @@ from casino.core.money import UNLIMITED
 
 VISIT_SUMS = ("wagers", "theo_cents", "handle_cents")
 HOUR_SUMS = (*VISIT_SUMS, "rounds", "win_cents", "drop_cents", "jackpot_cents", "meter_cents")
+OTHER_HOUR_SUMS = ("expected_cents", "seat_ms", "comps_cents", "rebate_cents")
 
 
 class WagersAudit:
@@ -25,28 +26,28 @@ class WagersAudit:
     ) -> None:
         self._lasting, self._limits = LastingRounds(plan, batch, events.sittings), limits
         self._plan, self._batch, self._events, self._books = plan, batch, events, books
-        self._chips = Chips(plan, events)
+        scratch, seats = batch.scratch, events.sittings
+        self._chips = Chips(plan, events, scratch)
         self._above, self._above_in_time = RowAbove(), RowAbove()
         # By visit.
-        self._balances, self._rounds = events.start.copy(), np.zeros_like(events.start)
-        self._sums = zeros(VISIT_SUMS, len(events.start))
-        self._expected = ExpectedSums(len(events.start))
-        # By sitting.
-        seats = events.sittings
-        self._seat_theos, self._seat_losses = np.zeros(seats.count), np.zeros(seats.count, np.int64)
+        self._losses, self._rounds = scratch.columns(2, events.visits)
+        self._sums = zeros(VISIT_SUMS, events.visits, scratch)
+        self._expected = ExpectedSums(scratch.zeros(events.visits, float), scratch)
         # By day.
-        self.house = HouseBalance(plan, batch.days, seats)
+        self.house = HouseBalance(plan, batch, seats)
         self._table_rounds = np.zeros(batch.days * len(plan.tables), np.int64)
         # By page of the books.
-        self.hours = zeros(HOUR_SUMS, books.pages)
-        self.expected_by_page = ExpectedSums(books.pages)
-        self.hours["expected_cents"] = self.expected_by_page.cents
-        self._seated = [each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood)]
-        self.hours["seat_ms"] = books.time_spent(*self._seated)
-        # By sitting: when its table closed, and the page of its shift's hour 0.
-        day, table, sat, _ = self._seated
-        self._closing = books.closing(day, table, sat)
-        self._page_zero = books.page(day, plan.shift_at(table, sat), np.zeros_like(day))
+        self.hours = zeros([*HOUR_SUMS, *OTHER_HOUR_SUMS], books.pages, scratch)
+        self.expected_by_page = ExpectedSums(self.hours["expected_cents"], scratch)
+        seated = (each[:-1] for each in (seats.day, seats.table, seats.sat, seats.stood))
+        books.add_time(self.hours["seat_ms"], *seated)
+        # By sitting: its sums, when its table closed, and the page of its shift's hour 0.
+        self._seat_theos = scratch.zeros(seats.count, float)
+        self._seat_losses, self._closing, self._page_zero = scratch.columns(3, seats.count)
+        for own in scratch.windows(seats.count):
+            day, table, sat = seats.day[own], seats.table[own], seats.sat[own]
+            self._closing[own] = books.closing(day, table, sat)
+            self._page_zero[own] = books.page(day, plan.shift_at(table, sat), np.zeros_like(day))
 
     def check(
         self, rows: Rows, theo: Floats, expected: Floats, reach: Floats, bought: Ints
@@ -63,7 +64,7 @@ class WagersAudit:
         rounds = accounts.post(self._rounds, (starts_turn & ~lasts).astype(np.int64))
         least, most = rounds + self._lasting.so_far(sitting, rows["table_round"])
         most = np.where(self._plan.has_behaviour[seats.group[sitting]], UNLIMITED, most)
-        balance = accounts.post(self._balances, -win) - jackpot
+        balance = self._events.start[visit] - accounts.post(self._losses, win) - jackpot
         rows.require(
             rows.equal("round", rows["round"].clip(least, most), "the log gives"),
             rows.equal("balance_cents", balance, "the log gives"),
@@ -80,13 +81,16 @@ class WagersAudit:
             "jackpot_cents": jackpot,
             "meter_cents": rows["growth"],
         }
-        page = self._page_zero[sitting] + hour_ending(rows["time_ms"], self._closing[sitting])
+        page = self._page_ending(sitting, rows["time_ms"])
         for name, amounts in figures.items():
             np.add.at(self.hours[name], page, amounts)
         self.expected_by_page.add(page, expected, reach)
         for name, sums in self._sums.items():
             np.add.at(sums, visit, figures[name])
         self._expected.add(visit, expected, reach)
+
+    def _page_ending(self, sitting: Ints, time: Ints) -> Ints:
+        return self._page_zero[sitting] + hour_ending(time, self._closing[sitting])
 
     def add_rounds(self, rows: Rows) -> None:
         """Check and post rows of `rounds`, whose tables are known to be right."""
@@ -172,29 +176,27 @@ class WagersAudit:
         rows.require(rows.equal("house_cents", due, "the log gives"))
         self.house.add(rows["day"], rows["time_ms"], win - rows["growth"], self._seat_losses)
 
-    def finish(self, given_up: list[tuple[int, int, float]]) -> None:
-        """Post what comes of no wager: comps, rebates, and `LayoutsAudit.given_up`."""
-        self.house.finish(self._seat_losses)
-        self._add_give_backs()
+    def add_given_up(self, given_up: list[tuple[int, int, float]]) -> None:
+        """Post the bets of `LayoutsAudit.take_given_up`."""
         if given_up:
-            seats = self._events.sittings
             sitting, time, cents = map(np.array, zip(*given_up, strict=True))
-            where = seats.day[sitting], seats.table[sitting], seats.sat[sitting]
-            np.add.at(self._expected.cents, seats.visit[sitting], cents)
-            np.add.at(self.expected_by_page.cents, self._books.page_ending(*where, time), cents)
+            np.add.at(self._expected.cents, self._events.sittings.visit[sitting], cents)
+            np.add.at(self.expected_by_page.cents, self._page_ending(sitting, time), cents)
 
-    def _add_give_backs(self) -> None:
+    def finish(self) -> None:
         """Post what each sitting adds to its visit's comps and rebate, as the player stands up."""
-        seats, visits = self._events.sittings, len(self._rounds)
-        accounts, theos = Accounts(seats.visit[:-1]), self._seat_theos.copy()
-        for later in np.flatnonzero(np.diff(seats.visit[:-1]) == 0) + 1:
-            theos[later] += theos[later - 1]
-        losses = accounts.post(np.zeros(visits, np.int64), self._seat_losses)
-        page = self._books.page_ending(*self._seated)
-        for name, so_far in self._plan.given_back(seats.group[:-1], theos, losses).items():
-            more = accounts.rise(np.zeros(visits, np.int64), so_far)
-            self.hours[name] = np.zeros(self._books.pages, np.int64)
-            np.add.at(self.hours[name], page[more != 0], more[more != 0])
+        self.house.finish(self._seat_losses)
+        seats, scratch, theos = self._events.sittings, self._batch.scratch, self._seat_theos
+        # By visit, up to the latest of its sittings.
+        so_far = zeros(["loss", "comps_cents", "rebate_cents"], self._events.visits, scratch)
+        for own in scratch.windows(seats.count):
+            for later in own[seats.visit[own] == seats.visit[own - 1]].tolist():
+                theos[later] += theos[later - 1]
+            accounts, page = Accounts(seats.visit[own]), self._page_ending(own, seats.stood[own])
+            losses = accounts.post(so_far["loss"], self._seat_losses[own])
+            for name, earned in self._plan.given_back(seats.group[own], theos[own], losses).items():
+                more = accounts.rise(so_far[name], earned)
+                np.add.at(self.hours[name], page[more != 0], more[more != 0])
 
     def check_table_rounds(self, found: Ints) -> None:
         """Check the rounds that `hours` has for each day and table."""
@@ -206,8 +208,8 @@ class WagersAudit:
             raise self._batch.fault("hours", day, fault)
 
     def check_visits(self, players: Rows) -> None:
-        visit, lasting = self._events.find(players)[0], self._lasting.by_visit(len(self._rounds))
-        least, most = self._rounds[visit] + lasting[:, visit]
+        visit, _ = self._events.find(players)
+        least, most = self._rounds[visit] + self._lasting.by_visit[:, visit]
         may_sit_out = self._plan.has_behaviour[self._events.group[visit]]
         rounds = players["rounds"].clip(least, np.where(may_sit_out, UNLIMITED, most))
         expected, leeway = self._expected.cents[visit], self._expected.leeway(visit)
@@ -215,7 +217,7 @@ class WagersAudit:
         start, cashed = players["start_cents"], self._events.cashed[visit]
         chips = bought + players["end_cents"] - start
         players.require(
-            players.equal("end_cents", self._balances[visit], "the log gives"),
+            players.equal("end_cents", start - self._losses[visit], "the log gives"),
             players.equal("rounds", rounds, "the log gives"),
             *(players.equal(n, sums[visit], "the log gives") for n, sums in self._sums.items()),
             players.between("expected_cents", expected - leeway, expected + leeway, "the log"),
