@@ -72,11 +72,11 @@ def _add_machines(floor: Calendar, ahead: set[PitState]) -> None:
     floor.due = list(floor.spin_processes)
     floor.spin_agenda.events = [Event() for _ in floor.spin_queues]
     floor.stretches = [
-        Stretch(is_allowed=table.pit in ahead, first=table.number * STRETCH_ROOM)
+        Stretch(is_allowed=table.pit in ahead, own_first=table.number * STRETCH_ROOM)
         for table in floor.tables
     ]
     # A kernel shares these arrays, and memory that it never writes costs nothing.
-    wins, returns = np.empty((2, len(floor.tables) * STRETCH_ROOM), np.int64)
+    wins, returns = np.empty((2, (len(floor.tables) + 1) * STRETCH_ROOM), np.int64)
     floor.wins, floor.returns = cast(list[int], wins), cast(list[int], returns)
 
 

@@ -72,7 +72,7 @@ def _play_ahead(floor: Calendar, process: SpinProcess, player: Player) -> None:
     """Play a stretch for the player at the back of the queue, and mark the spin that follows it."""
     spins, jackpot = process.spins, player.sitting.bet.jackpot
     stretch = stretches.play_ahead(floor, player, spins.pace_ms)
-    process.cursors[machines.place(spins, spins.spinning - 1)] = stretch.first
+    process.cursors[machines.place(spins, spins.spinning - 1)] = stretch.own_first
     if stretch.length and not stretch.is_plain:
         process.is_all_plain = False
     if stretch.length and jackpot:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import field
+from typing import Final
 
 from casino.core.records import inlined, portable, record
+from casino.core.streams import Stream
 from casino.engines.calendar import agenda
 from casino.engines.calendar.agenda import Action, Agenda, Event
 from casino.floor.order import Priority
@@ -30,7 +32,9 @@ class Stretch:
     """The spins that one machine has played ahead. See `stretches`."""
 
     is_allowed: bool  # at this machine
-    first: int  # its first place in `Calendar.wins`
+    own_first: int  # the machine's first place in `Calendar.wins`
+    first: int = 0  # where the wins were put
+    stream: Final[Stream] = field(default_factory=Stream)  # as it stood before the first spin
     length: int = 0
     win: int = 0  # the house's, on all of them
     low: int = 0  # the least that its win comes to along the way, from 0

@@ -32,16 +32,25 @@ def play_ahead(floor: Calendar, player: Player, pace_ms: int) -> Stretch:
     stretch, bet = stretch_of(floor, player), player.sitting.bet
     stretch.began_ms, stretch.pace_ms, stretch.length = floor.now, pace_ms, 0
     if stretch.is_allowed and _repeats_bet(player):
-        most, picker = _most_spins(floor, player, pace_ms), player.sitting.table.rules.picker
         stretch.is_plain = not bet.jackpot and bet.luck_removal == BY_EDGE
-        if picker and stretch.is_plain:
-            _look_up_spins(floor, player, picker, stretch, most)
-        else:
-            _play_spins(floor, player, stretch, most)
+        rewind(stretch.stream, position_of(player.sitting.stream))
+        _draw(floor, player, stretch, _most_spins(floor, player, pace_ms))
         floor.journal.room -= stretch.length // SPINS_A_ROW
         if floor.assumes_worst:
             ledger.defer(floor, stretch.low)
     return stretch
+
+
+@portable
+def _draw(floor: Calendar, player: Player, stretch: Stretch, most: int) -> None:
+    # Wins that nobody will read all go to one spare place, and so stay out of the cache's way.
+    is_unread = floor.assumes_worst and stretch.is_plain
+    stretch.first = len(floor.wins) - STRETCH_ROOM if is_unread else stretch.own_first
+    picker = player.sitting.table.rules.picker
+    if picker and stretch.is_plain:
+        _look_up_spins(floor, player, picker, stretch, most)
+    else:
+        _play_spins(floor, player, stretch, most)
 
 
 @inlined
@@ -139,6 +148,11 @@ def has_spin_ending(floor: Calendar, stretch: Stretch) -> bool:
     return stretch.length > 0 and floor.now <= stretch.began_ms + stretch.length * stretch.pace_ms
 
 
+@inlined
+def has_spins_left(floor: Calendar, stretch: Stretch) -> bool:
+    return stretch.length > 0 and floor.now < stretch.began_ms + stretch.length * stretch.pace_ms
+
+
 @portable
 def settle_one(floor: Calendar, player: Player, at: int) -> None:
     """Settle a spin of a stretch that is not plain, as that spin ends."""
@@ -188,6 +202,11 @@ def count_truly(floor: Calendar) -> None:
     """Undo `assume_worst_if_safe`, so that the house's balance is exact again."""
     if floor.assumes_worst:
         floor.assumes_worst = False
+        for table in floor.tables:
+            player, stretch = table.first_seated, floor.stretches[table.number]
+            if player and stretch.first != stretch.own_first and has_spins_left(floor, stretch):
+                rewind(player.sitting.stream, position_of(stretch.stream))
+                _draw(floor, player, stretch, stretch.length)
         ledger.defer(floor, _at_risk(floor))
 
 
