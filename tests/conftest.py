@@ -12,6 +12,7 @@ from hypothesis.internal.conjecture import providers
 
 import casino
 from casino.cli.main import main
+from casino.core import kept
 
 settings.register_profile(
     "seeded",
@@ -35,6 +36,16 @@ def pytest_collection_modifyitems(items):
             seen[item.function] += 1
             if seen[item.function] > mark.args[0]:
                 item.add_marker("long")
+
+
+@pytest.fixture(autouse=True)
+def nothing_kept(monkeypatch):
+    """A planted fault must neither reach the results on disk, nor be hidden by them."""
+
+    def no_folder():
+        raise OSError
+
+    monkeypatch.setattr(kept, "_folder", no_folder)
 
 
 @pytest.fixture(scope="session")

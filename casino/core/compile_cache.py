@@ -32,7 +32,7 @@ def cache_folder(function_name: str) -> Path:
 
 def is_cached(function_name: str) -> bool:
     try:
-        return (cache_folder(function_name) / SEAL).read_bytes().startswith(sources_hash())
+        return (cache_folder(function_name) / SEAL).read_bytes().startswith(_sources_hash())
     except (OSError, RuntimeError):  # no seal, no home folder, or one that cannot be read
         return False
 
@@ -73,11 +73,11 @@ def _is_abandoned(folder: Path) -> bool:
 
 def _seal_of(folder: Path) -> bytes:
     code = b"".join(file.read_bytes() for file in sorted(folder.rglob("*.nb?")))
-    return sources_hash() + _short_hash(code).encode()
+    return _sources_hash() + _short_hash(code).encode()
 
 
 @cache
-def sources_hash() -> bytes:
+def _sources_hash() -> bytes:
     """Hash all that a kernel may call. Numba watches only the kernel's own file."""
     files = [file for layer in COMPILED_LAYERS for file in sorted((PACKAGE / layer).rglob("*.py"))]
     return _short_hash(version("numba").encode() + b"".join(map(Path.read_bytes, files))).encode()

@@ -10,11 +10,13 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, wraps
+from functools import cache, lru_cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from casino.core.compile_cache import cache_folder, note_use, sources_hash
+import numpy as np
+
+from casino.core.compile_cache import PACKAGE, cache_folder, note_use
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 WORTH_KEEPING_S = 0.2
@@ -26,7 +28,6 @@ def kept(function: Function) -> Function:
     """Remember a function's results, in memory and on disk.
 
     The result must follow from the arguments alone, which are positional, hashable and picklable.
-    The function must live in `games/` or `core/`, whose sources are watched for changes.
     """
 
     @wraps(function)
@@ -47,8 +48,14 @@ def kept(function: Function) -> Function:
     return cast(Function, lru_cache(100)(keeping))
 
 
+@cache
+def _version() -> str:
+    sources = b"".join(map(Path.read_bytes, sorted(PACKAGE.rglob("*.py"))))
+    return hashlib.sha256(sources + np.__version__.encode()).hexdigest()[:16]
+
+
 def _folder() -> Path:
-    return cache_folder("results") / sources_hash().decode()
+    return cache_folder("results") / _version()
 
 
 def _store(name: str, content: bytes) -> None:

@@ -13,10 +13,11 @@ which Numba misreads. Nothing here imports Numba.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, NewType, TypeVar, dataclass_transform
 
 Class = TypeVar("Class", bound=type)
 Function = TypeVar("Function", bound=Callable[..., object])
+SmallInt = NewType("SmallInt", int)  # an item of an `array("i")`, which a kernel shares
 
 # Functions that the compiler has yet to hear of, and whether to inline each.
 MARKED: list[tuple[Callable[..., object], bool]] = []

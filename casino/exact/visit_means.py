@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from casino.core.kept import kept
 from casino.exact.independence import check_play, limits_of, players_of
 from casino.exact.refusal import NotExact
 from casino.exact.walks import refining
@@ -29,18 +30,19 @@ class Calculated(NamedTuple):
     error: float = 0.0
 
 
+Means = list[Calculated]  # by `Gauge`
+
+
 class MeanVisit:
     """The means of one visit, with money in cents. Those who never play count as visits too."""
 
-    def __init__(
-        self, group: Group, players: Players, limits: VisitLimits, found: Solution
-    ) -> None:
-        self._group, self._players, self._limits, self._found = group, players, limits, found
+    def __init__(self, group: Group, players: Players, limits: VisitLimits, found: Means) -> None:
+        self._group, self._players, self._limits = group, players, limits
         self.visits = limits.visits  # in a replication, on average
         self.pit = group.choices[0].pit.name
-        self.loss = _figure(found, Gauge.LOSS)  # the player's, and so the house's win
-        self.handle = _figure(found, Gauge.HANDLE)
-        self.wagers = _figure(found, Gauge.WAGERS)
+        self.loss = found[Gauge.LOSS]  # the player's, and so the house's win
+        self.handle = found[Gauge.HANDLE]
+        self.wagers = found[Gauge.WAGERS]
 
     @property
     def theo(self) -> Calculated:
@@ -63,14 +65,14 @@ class MeanVisit:
         """Return the mean rebate, from a calculation of its own that keeps each bankroll apart."""
         if not self._group.loss_rebate:
             return Calculated(0.0)
-        found = _solution(replace(self._players, follows_shortfall=True), self._limits)
+        found = _means(replace(self._players, follows_shortfall=True), self._limits)
         if not found:
             return None
-        return _share_of(_figure(found, Gauge.SHORTFALL), float(self._group.loss_rebate))
+        return _share_of(found[Gauge.SHORTFALL], float(self._group.loss_rebate))
 
     @cached_property
     def _losses(self) -> Floats:
-        return self._found.by_round()[:, 0]
+        return _losses_by_round(self._players, self._limits)
 
     @property
     def rounds(self) -> Ints:
@@ -82,10 +84,6 @@ class MeanVisit:
     def loss_by_round(self) -> Floats:
         """Return the mean loss so far. It ends at `loss`, unless some visits outlast `rounds`."""
         return self._losses[self.rounds]
-
-
-def _figure(found: Solution, reading: Gauge) -> Calculated:
-    return Calculated(float(found.figures[reading]), float(found.errors[reading]))
 
 
 def _share_of(whole: Calculated, share: float) -> Calculated:
@@ -101,6 +99,19 @@ def _solution(players: Players, limits: VisitLimits) -> Solution | None:
     return None
 
 
+@kept
+def _means(players: Players, limits: VisitLimits) -> Means | None:
+    found = _solution(players, limits)
+    return list(map(Calculated, found.figures.tolist(), found.errors.tolist())) if found else None
+
+
+@kept
+def _losses_by_round(players: Players, limits: VisitLimits) -> Floats:
+    found = _solution(players, limits)
+    assert found
+    return found.by_round()[:, 0]
+
+
 def mean_visit(case: Case, group: Group) -> MeanVisit | None:
     """Return the group's mean visit, or None if it cannot be calculated. Asking again is cheap."""
     try:
@@ -108,5 +119,5 @@ def mean_visit(case: Case, group: Group) -> MeanVisit | None:
         limits, players = limits_of(case, group), players_of(case, group)
     except NotExact:
         return None
-    found = _solution(players, limits)
+    found = _means(players, limits)
     return MeanVisit(group, players, limits, found) if found else None

@@ -41,7 +41,7 @@ def unused_for(days, file):
 def test_new_sources_replace_the_code_of_the_old(root, monkeypatch):
     compile_as("old.nbc")
     assert is_cached("sum")
-    monkeypatch.setattr(compile_cache, "sources_hash", HASH.encode)
+    monkeypatch.setattr(compile_cache, "_sources_hash", HASH.encode)
     assert not is_cached("sum")
     compile_as("new.nbc")
     assert is_cached("sum") and compiled_files(root) == {"new.nbc"}
@@ -63,7 +63,7 @@ def test_another_installation_keeps_its_code_until_it_is_gone_or_long_unused(
     root, tmp_path, monkeypatch, is_there, days, is_kept
 ):
     with monkeypatch.context() as other:
-        other.setattr(compile_cache, "sources_hash", HASH.encode)
+        other.setattr(compile_cache, "_sources_hash", HASH.encode)
         other.setattr(compile_cache, "PACKAGE", tmp_path if is_there else tmp_path / "gone")
         unused_for(days, compile_as("other.nbc").parent / "origin")
     compile_as("own.nbc")

@@ -6,6 +6,11 @@ from casino.core import kept as keeping
 
 
 @pytest.fixture
+def nothing_kept():
+    """These tests use the disk."""
+
+
+@pytest.fixture
 def calls(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(keeping, "WORTH_KEEPING_S", 0)
@@ -43,7 +48,7 @@ def test_a_damaged_result_is_worked_out_again(calls, tmp_path):
 
 def test_new_sources_replace_the_old_results(calls, tmp_path, monkeypatch):
     in_a_new_process(calls, 1, 3)
-    monkeypatch.setattr(keeping, "sources_hash", lambda: b"changed")
+    monkeypatch.setattr(keeping, "_version", lambda: "changed")
     in_a_new_process(calls, 1)
     assert calls == [1, 3, 1] and len(stored(tmp_path)) == 1
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import struct
+from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -40,7 +41,7 @@ class Copy:
 
 
 class Memory:
-    """A store of copies. Each object is copied once, but NumPy arrays are shared.
+    """A store of copies. Each object is copied once, but arrays are shared.
 
     What a record points to lies just after it, as a kernel mostly waits for the processor's cache.
     """
@@ -71,9 +72,9 @@ class Memory:
                 self._encode(getattr(record, name), start, words)
 
     def items_address(self, items: Sequence[object], encode: Encoder) -> int:
-        if isinstance(items, np.ndarray):
+        if isinstance(items, np.ndarray | array):
             self._originals.append(items)
-            return items.ctypes.data
+            return np.asarray(items).ctypes.data
         if id(items) not in self._addresses:
             space, words = self._reserve(items, len(items)), list[int]()
             if encode is _integer:  # the common case, and much quicker

@@ -29,6 +29,8 @@ from numba.extending import (
     unbox,
 )
 
+from casino.core.records import SmallInt
+
 WORD_BYTES = 8
 ITEM = "an item of a sequence"
 # Classes that a kernel cannot use, and the record that stands in for each.
@@ -79,6 +81,8 @@ def numba_type(hint: Any, owner: type | None = None) -> types.Type:
         returned = numba_type(arguments[1] or NoneType)
         signature = returned(*(numba_type(each, owner) for each in arguments[0]))
         return types.ExternalFunctionPointer(signature, id)
+    if hint is SmallInt:
+        return types.int32
     if issubclass(hint, IntEnum):
         return types.IntEnumMember(hint, types.int64)
     return _PLAIN.get(hint) or RecordType(STAND_INS.get(hint, hint))

@@ -6,17 +6,19 @@ the next reel. A step pays what has become sure, and leads to a node of the reel
 soon have no prospect, and many have the same one, so a machine has few nodes.
 """
 
-from typing import Any, NamedTuple
+from array import array
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.core.graphs import AMOUNT_BITS, CODE_BITS, NODE_BITS, Graph
+from casino.core.graphs import AMOUNT_BITS, CODE_BITS, NODE_BITS, VALUE_BITS, Graph
+from casino.core.records import SmallInt
 from casino.core.streams import Words
 from casino.games.reels.reel_set import ReelSet
 
 # These keep the work to a fraction of a second, and some tens of megabytes.
-MOST_STEPS = 2**19  # they must be numbered within `NODE_BITS`
+MOST_STEPS = 2**NODE_BITS - 1
 MOST_CELLS = 2**22  # of any one array
 
 
@@ -32,7 +34,7 @@ def graph_of(reel_set: ReelSet) -> Graph | None:
     if not _is_small(reel_set):
         return None
     by_reel, starts, sure = _prospects(reel_set)
-    nodes, parts, used = starts[None, :], [], 0  # a node is a row of prospects
+    nodes, values, nexts, used = starts[None, :], [], [], 0  # a node is a row of prospects
     widths = [len(reel.strip) for reel in reel_set.reels]
     for reel, prospects, next_width in zip(reel_set.reels, by_reel, [*widths[1:], 0], strict=True):
         used += len(nodes) * len(reel.strip)
@@ -41,10 +43,14 @@ def graph_of(reel_set: ReelSet) -> Graph | None:
         pays = sum((prospects.pays[line] for line in nodes.T), start=sure)  # by node and view
         codes = reel_set.scatter_marks[reel.cells].sum(axis=1)
         nodes, reached = _next_nodes(nodes, prospects)
-        steps = (pays << CODE_BITS | codes) << NODE_BITS | used + next_width * reached
-        parts.append(steps[:, reel.views].ravel())
+        values.append((pays << CODE_BITS | codes)[:, reel.views].ravel())
+        nexts.append((used + next_width * reached)[:, reel.views].ravel())
         sure = 0
-    return Graph(steps=np.concatenate(parts).tolist(), widths=widths)
+    distinct, positions = np.unique(np.concatenate(values), return_inverse=True)
+    if len(distinct) > 2**VALUE_BITS:
+        return None
+    steps = array("i", (positions << NODE_BITS | np.concatenate(nexts)).astype(np.int32).tobytes())
+    return Graph(steps=cast(list[SmallInt], steps), values=distinct.tolist(), widths=widths)
 
 
 def _is_small(reel_set: ReelSet) -> bool:

@@ -77,7 +77,10 @@ class Machine(Playable):
         if self.base.reads_cells:
             return None, None
         base = graph_of(self.base)
-        return base, base if self.free is self.base or not base else graph_of(self.free)
+        free = base if self.free is self.base or not base else graph_of(self.free)
+        if base and free and free.steps == base.steps:  # as where free spins only multiply the pays
+            free.steps = base.steps
+        return base, free
 
     def _shortcut(self, base: SpinningReels) -> Shortcut | None:
         """Return the shortcut for wagers that win no free spins."""

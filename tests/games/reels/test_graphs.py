@@ -59,7 +59,9 @@ SMALL = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("limit", ["MOST_STEPS", "MOST_CELLS", "AMOUNT_BITS", "CODE_BITS"])
+@pytest.mark.parametrize(
+    "limit", ["MOST_STEPS", "MOST_CELLS", "AMOUNT_BITS", "CODE_BITS", "VALUE_BITS"]
+)
 def test_a_machine_beyond_a_limit_is_paid_without_a_graph(monkeypatch, limit):
     assert load_game(SMALL).rules().shortcut
     monkeypatch.setattr(graphing, limit, 1)
@@ -73,5 +75,5 @@ def test_the_largest_pay_that_a_step_holds_is_paid_in_full(pay):
     game = load_game(SMALL | {"strips": [list("aaas")] * 3, "pays": {"a": {1: pay}}})
     graph = game.rules().base.graph
     assert bool(graph) == (pay < 2**32)
-    assert not graph or np.array(graph.steps, np.int64).min() >= 0
+    assert not graph or np.array(graph.values, np.int64).min() >= 0
     assert_pays_as_refereed(game, 100)
