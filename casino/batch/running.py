@@ -83,10 +83,10 @@ def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = 
             ):
                 _play_pending(scenario, folder, workers, client, watcher)
         except UnexpectedMove as move:
-            if str(move) in movers:  # a sweep overrules the setting
-                raise RunError(f"to move, the behaviour of {move} needs 'may_move: true'") from None
+            if move.group in movers:  # a sweep overrules the setting
+                raise
             again = replace(request, out=out, seed=scenario.seed, resume=False, overwrite=True)
-            return run_scenario(again, watcher, [*movers, str(move)])
+            return run_scenario(again, watcher, [*movers, move.group])
     return StoredRun(out, scenario, spare_cores=workers > 1)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from casino.batch.shards import play_shard
-from casino.core.errors import RunError, ScenarioError
+from casino.core.errors import RunError, ScenarioError, UnexpectedMove
 from casino.engines.rows import Tick
 from casino.scenario.code import USE_OUR_RANDOM
 from casino.scenario.code_copies import copy_of, names_of, parcel_of
@@ -111,7 +111,10 @@ def _difference(case: Case, replications: range, stored: list[Path]) -> str:
     """Play the replications again, and describe their first difference from the files, if any."""
     shard = Shard(case.number, replications.start, len(replications), "events", logged=False)
     with tempfile.TemporaryDirectory() as staging:
-        played = _files(Path(staging), play_shard(case, 0, shard, Path(staging)))
+        try:
+            played = _files(Path(staging), play_shard(case, 0, shard, Path(staging)))
+        except UnexpectedMove as move:
+            return f"Played again, a guest of {move.group} moves, as none did before"
         for table in COMPARED:
             then, now = _rows(stored, table, replications), _rows(played, table, replications)
             for old, new in zip_longest(then, now):

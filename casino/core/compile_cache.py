@@ -79,9 +79,17 @@ def _seal_of(folder: Path) -> bytes:
 @cache
 def _sources_hash() -> bytes:
     """Hash all that a kernel may call. Numba watches only the kernel's own file."""
-    files = [file for layer in COMPILED_LAYERS for file in sorted((PACKAGE / layer).rglob("*.py"))]
-    return _short_hash(version("numba").encode() + b"".join(map(Path.read_bytes, files))).encode()
+    return _short_hash((version("numba") + _COMPILED_SOURCES).encode()).encode()
 
 
 def _short_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _hash_of(*folders: str) -> str:
+    files = [file for folder in folders for file in sorted((PACKAGE / folder).rglob("*.py"))]
+    return _short_hash(b"".join(map(Path.read_bytes, files)))
+
+
+# These are read as the package loads, since an upgrade can change its files while it runs.
+SOURCES, _COMPILED_SOURCES = _hash_of(""), _hash_of(*COMPILED_LAYERS)

@@ -10,13 +10,13 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache, wraps
+from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from casino.core.compile_cache import PACKAGE, cache_folder, note_use
+from casino.core.compile_cache import SOURCES, cache_folder, note_use
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 WORTH_KEEPING_S = 0.2
@@ -48,14 +48,8 @@ def kept(function: Function) -> Function:
     return cast(Function, lru_cache(100)(keeping))
 
 
-@cache
-def _version() -> str:
-    sources = b"".join(map(Path.read_bytes, sorted(PACKAGE.rglob("*.py"))))
-    return hashlib.sha256(sources + np.__version__.encode()).hexdigest()[:16]
-
-
 def _folder() -> Path:
-    return cache_folder("results") / _version()
+    return cache_folder("results") / f"{SOURCES}-{np.__version__}"
 
 
 def _store(name: str, content: bytes) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from casino.core.compile_cache import is_cached
 from casino.engines.windows.fitness import fits_windows
+from casino.floor.strategies import FLAT
 from casino.scenario.model import Case
 from casino.scenario.workload import pit_workloads, workload
 
@@ -22,7 +23,7 @@ class Costs(NamedTuple):
     kernel: str  # the function to compile
     compiling_s: float
     wager_s: float
-    spin_s: float  # a wager at a machine, where there is no log
+    spin_s: float  # a flat bettor's wager at a machine, where there is no log
     visit_s: float  # and about as much for a table
 
 
@@ -38,9 +39,10 @@ def compiled_for(case: Case, logged: bool) -> Costs:
 
 def replication_seconds(case: Case, costs: Costs, logged: bool) -> float:
     visits, wagers = workload(case)
-    playing_s = 0.0
+    playing_s, choices = 0.0, (choice for group in case.groups for choice in group.choices)
+    varied = {c.pit.name for c in choices if c.policy.strategy != FLAT or len(c.bets) > 1}
     for each in pit_workloads(case):
-        plays_ahead = each.pit.game.style.machine and not logged
+        plays_ahead = each.pit.game.style.machine and each.pit.name not in varied and not logged
         playing_s += each.bet_rounds * (costs.spin_s if plays_ahead else costs.wager_s)
     period_s = (1 + visits + len(case.tables)) * costs.visit_s + playing_s
     logging_s = wagers * LOGGING_S if logged else 0

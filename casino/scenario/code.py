@@ -15,6 +15,7 @@ import numpy as np
 from casino.core.errors import ScenarioError, Where, quote, suggest
 from casino.core.names import fold
 from casino.reading import functions, values
+from casino.reading.notes import doubt
 from casino.reading.parcels import Parcel
 from casino.reading.tree import Node, function_name, gather
 from casino.scenario.code_files import CodeFolder, hash_of, hashes_below
@@ -87,6 +88,8 @@ def _described(name: str, function: Function) -> Code:
 
 def permission(node: Node, key: str) -> bool | None:
     """Return what a behaviour or a process states under one of `PERMISSIONS`, if anything."""
+    for other in node.entries.keys() & set(PERMISSIONS) - {key}:
+        doubt(node.entries[other].where, f"'{other}' has no effect on this kind of code; remove it")
     return entry.read(values.boolean) if (entry := node.entries.get(key)) else None
 
 

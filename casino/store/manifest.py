@@ -67,7 +67,11 @@ class Manifest:
     corrected: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.command = without_home(self.command)
+        # A setting stays as it was typed, since the stored scenario has it so.
+        start, mark, settings = self.command.partition(
+            " --set " if " --set " in self.command else ", set="
+        )
+        self.command = without_home(start) + mark + settings
 
     @property
     def fingerprint(self) -> str:

@@ -48,7 +48,7 @@ def test_a_damaged_result_is_worked_out_again(calls, tmp_path):
 
 def test_new_sources_replace_the_old_results(calls, tmp_path, monkeypatch):
     in_a_new_process(calls, 1, 3)
-    monkeypatch.setattr(keeping, "_version", lambda: "changed")
+    monkeypatch.setattr(keeping, "SOURCES", "changed")
     in_a_new_process(calls, 1)
     assert calls == [1, 3, 1] and len(stored(tmp_path)) == 1
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from helpers import played, same_rows
@@ -133,6 +134,33 @@ def test_a_run_starts_again_for_a_behaviour_that_turns_out_to_move(write, run, w
     )
 
 
+MOODY = """
+from pathlib import Path
+
+def moody(player):
+    yield 500
+    if Path("mood.txt").read_text() == "roam":
+        yield player.move("slots")
+"""
+
+
+def test_a_finished_run_is_kept_if_its_behaviour_has_since_begun_to_move(cli, write):
+    write("own.py", MOODY), write("mood.txt", "stay")
+    scenario = guests("moody", file="own.py")
+    command = "run", write("s.yaml", json.dumps(scenario)), "--allow-python", "--out", "r"
+    assert cli(*command, "--no-report").status == 0
+    before = {file: file.read_bytes() for file in Path("r").rglob("*.parquet")}
+    write("mood.txt", "roam")
+    assert "a guest of p moves" in cli(*command, "--resume").err
+    assert "a guest of p moves" in cli("replay", "r", "--replication", 0, "--allow-python").err
+    assert before == {file: file.read_bytes() for file in Path("r").rglob("*.parquet")}
+
+
+def test_a_permission_for_the_other_kind_of_code_is_refused(write):
+    with pytest.raises(casino.ScenarioError, match="'may_open' has no effect"):
+        load_scenario(guests(forms(write, STAYER)[0], may_open=False))
+
+
 def test_what_is_not_allowed_stops_the_run_and_says_what_to_write(write):
     for function in forms(write, OPENER):
         with pytest.raises(casino.RunError, match="remove 'may_open: false'"):
@@ -166,7 +194,7 @@ def test_a_clash_with_a_spare_table_says_how_to_avoid_it(write):
 
 def test_an_older_run_resumes_with_the_permissions_that_it_stored(write, run):
     moves = forms(write, MOVER)[0]
-    path = run(guests(moves, may_move=True, may_open=False)).path
+    path = run(guests(moves, may_move=True)).path
     stored = read_manifest(path)
     older = replace(stored, format_version=2)
     given = load_scenario(guests(moves) | {"seed": json.loads(stored.stored_scenario["seed"])})

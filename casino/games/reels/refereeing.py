@@ -15,7 +15,7 @@ from casino.games.reels.simulating import count_wagers
 from casino.games.reels.stated import Direction, OneLineRules, VideoRules
 from casino.games.referee import OutcomeReferee, Settlement
 
-IMPOSSIBLE = -1
+NO_SUCH_SPIN = -1
 DASH, SPACE = b"- "
 NO_LIMIT = 2**62
 # Work is counted in runs tried, each of which takes about 3 ns when compiled.
@@ -80,7 +80,7 @@ def read_logged(referee: VideoReferee, logged: LoggedStops, spins: Words, result
         end = logged.given + int(spins[at]) * len(referee.base.columns)
         logged.is_impossible = False
         credits = read_wager(referee, logged, spins[at])
-        results[at] = IMPOSSIBLE if logged.is_impossible or logged.given < end else credits
+        results[at] = NO_SUCH_SPIN if logged.is_impossible or logged.given < end else credits
         logged.given = end
 
 
@@ -122,7 +122,7 @@ class ReelsReferee(OutcomeReferee):
         return rules.cost if isinstance(rules, VideoRules) else _coins(bet) * rules.parts
 
     def credits(self, outcomes: Texts, bet: str) -> Words:
-        """Return what each outcome hands back, or `IMPOSSIBLE`."""
+        """Return what each outcome hands back, or `NO_SUCH_SPIN`."""
         rules = self._rules
         spins, results = np.empty((2, len(outcomes)), np.int64)
         stops = np.empty(outcomes.size, np.int64)  # each takes at least one character
@@ -149,6 +149,6 @@ def _read_one_line(rules: OneLineRules, stops: Words, spins: Words, coins: int) 
     single = np.flatnonzero(spins == 1)
     lines = stops[: spins.sum() * reels].reshape(-1, reels)[spins.cumsum()[single] - 1] - 1
     is_on_strips = ((lines >= 0) & (lines < sizes)).all(axis=1)
-    results = np.full(len(spins), IMPOSSIBLE)
+    results = np.full(len(spins), NO_SUCH_SPIN)
     results[single[is_on_strips]] = best_patterns(rules, lines[is_on_strips].T, coins)
     return results

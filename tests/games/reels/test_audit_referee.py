@@ -5,7 +5,7 @@ from helpers import result_of, wagers_on_the_floor
 
 from casino.core.texts import Texts
 from casino.games.catalogue import load_game
-from casino.games.reels.refereeing import IMPOSSIBLE, ReelsReferee
+from casino.games.reels.refereeing import NO_SUCH_SPIN, ReelsReferee
 
 PAYS = {"a": {2: 1, 3: 5}, "b": {3: 7, 4: 20}, "w": {2: 3, 3: 50}}
 WILD = {"symbol": "w", "multiplier": 2}
@@ -105,7 +105,7 @@ def test_free_spins_have_their_own_strips_and_multiplier():
 )
 def test_impossible_outcomes(outcome):
     outcomes = Texts.of(["3-3 1-1 2-2", outcome, "1-1"])
-    assert feature().credits(outcomes, "spin").tolist() == [27, IMPOSSIBLE, 0]
+    assert feature().credits(outcomes, "spin").tolist() == [27, NO_SUCH_SPIN, 0]
 
 
 def test_only_the_best_pattern_pays_for_each_number_of_coins():
@@ -125,7 +125,12 @@ def test_only_the_best_pattern_pays_for_each_number_of_coins():
     assert pays == {"1-1": [10, 30], "1-2": [50, 150], "2-3": [2, 30], "3-1": [0, 0]}
     assert machine.cost("coins_2") == 2
     outcomes = Texts.of(["1-1 1-1", "1-2", "", "0-1", "1-4", "1-2-3", "2-3"])
-    assert machine.credits(outcomes, "coins_1").tolist() == [IMPOSSIBLE, 50, *[IMPOSSIBLE] * 4, 2]
+    assert machine.credits(outcomes, "coins_1").tolist() == [
+        NO_SUCH_SPIN,
+        50,
+        *[NO_SUCH_SPIN] * 4,
+        2,
+    ]
 
 
 WAYS = {
