@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import struct
-from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -41,7 +40,7 @@ class Copy:
 
 
 class Memory:
-    """A store of copies. Each object is copied once, but arrays are shared.
+    """A store of copies. Each object is copied once, but NumPy arrays are shared.
 
     What a record points to lies just after it, as a kernel mostly waits for the processor's cache.
     """
@@ -72,9 +71,9 @@ class Memory:
                 self._encode(getattr(record, name), start, words)
 
     def items_address(self, items: Sequence[object], encode: Encoder) -> int:
-        if isinstance(items, np.ndarray | array):
+        if isinstance(items, np.ndarray):
             self._originals.append(items)
-            return np.asarray(items).ctypes.data
+            return items.ctypes.data
         if id(items) not in self._addresses:
             space, words = self._reserve(items, len(items)), list[int]()
             if encode is _integer:  # the common case, and much quicker
@@ -116,6 +115,8 @@ def _encoders_of(cls: type) -> list[tuple[str, Encoder | None]]:
 
 
 def _encoder_for(kind: types.Type) -> Encoder:
+    if isinstance(kind, SequenceType) and kind.item == types.int32:
+        return lambda memory, items, words: _sequence(memory, np.asarray(items, np.int32), words)
     if isinstance(kind, SequenceType):
         return partial(_sequence, encode=_encoder_for(kind.item))
     if isinstance(kind, RecordType):
