@@ -26,6 +26,8 @@ def next_event(floor: Calendar) -> Event | None:
 
 @portable
 def _skip_to(floor: Calendar, until_ms: int) -> None:
+    if floor.ledger.is_broke:  # each spin is then its machine's last, or has been called off
+        return
     due, loss, is_tied = 0, 0, False
     event = agenda.first(floor.spin_agenda)
     while event and event.time_ms < until_ms:
@@ -39,7 +41,7 @@ def _skip_to(floor: Calendar, until_ms: int) -> None:
         is_tied = _line_up(floor.due, due, process) or is_tied
         due += 1
         event = agenda.first(floor.spin_agenda)
-    if is_tied or floor.ledger.is_broke or not ledger.can_lose(floor, loss):
+    if is_tied or not ledger.can_lose(floor, loss):
         floor.in_order_to_ms = until_ms
         for at in range(due):
             _put_back(floor, floor.due[at])
