@@ -7,6 +7,7 @@ from importlib import import_module
 from math import sqrt
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,6 +15,7 @@ from layout_floors import follows_stake
 
 from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
+from casino.core.texts import Texts
 from casino.games import rounds
 from casino.games.lasting import game as lasting
 from casino.games.reels.machines import Machine
@@ -172,3 +174,10 @@ def rewrite(folder, table, change):
             sha256 = hashlib.sha256(content).hexdigest()
             part |= {"sha256": sha256, "bytes": len(content), "rows": len(frame)}
     (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def texts_of(strings):
+    """These strings in one buffer, as the audit gives outcomes to a referee."""
+    encoded = [text.encode() for text in strings]
+    bounds = np.cumsum([0, *map(len, encoded)])
+    return Texts(b"".join(encoded), bounds[:-1], bounds[1:])

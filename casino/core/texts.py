@@ -1,7 +1,7 @@
 """Many texts in one buffer, and a reader of them that can be compiled."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +16,6 @@ class Texts(Sequence[str]):
 
     def __init__(self, utf8: bytes, starts: Words, ends: Words) -> None:
         self._utf8, self._starts, self._ends = utf8, starts, ends
-
-    @classmethod
-    def of(cls, texts: Iterable[str]) -> Self:
-        encoded = [text.encode() for text in texts]
-        bounds = np.cumsum([0, *map(len, encoded)])
-        return cls(b"".join(encoded), bounds[:-1], bounds[1:])
 
     def __len__(self) -> int:
         return len(self._starts)

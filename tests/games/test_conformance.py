@@ -11,12 +11,12 @@ from helpers import (
     one_table,
     result_of,
     same_rows,
+    texts_of,
     wagers_on_the_floor,
 )
 
 from casino.auditing.run import audit
 from casino.core.records import defaults_of
-from casino.core.texts import Texts
 from casino.games.catalogue import BUILT_IN, load_game
 from casino.games.referee import OutcomeReferee, Settlement
 from casino.games.rounds import Rules
@@ -79,7 +79,7 @@ def test_a_logged_outcome_gives_back_its_payout(game):
     if not game.main_bet:  # or else no one result settles a round
         assert tuple(bet.returns[result_of(game, outcome)] for outcome in outcomes) == paid
     if isinstance(referee := game.referee(), OutcomeReferee):  # the audit below tries the others
-        rows = referee.settle(bet, Texts.of([*outcomes, "no such outcome"]))
+        rows = referee.settle(bet, texts_of([*outcomes, "no such outcome"]))
         *settled, impossible = map(Settlement._make, rows.tolist())
         assert impossible.back < 0
         for each, back in zip(settled, paid, strict=True):

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 import pytest
+from helpers import texts_of
 
-from casino.core.texts import Texts
 from casino.games.blackjack import referee
 from casino.games.blackjack.house import ANY_TWO, HouseRules
 from casino.games.family import Bet
@@ -22,7 +22,7 @@ def settle(request, monkeypatch):
 
     def settle(outcomes, name="hand", **rules):
         judge = referee.BlackjackReferee(RULES._replace(**rules), lambda bet: False)
-        rows = judge.settle(Bet(name, (0,), 1, Fraction(0)), Texts.of(outcomes))
+        rows = judge.settle(Bet(name, (0,), 1, Fraction(0)), texts_of(outcomes))
         return dict(zip(outcomes, map(Settlement._make, rows.tolist()), strict=True))
 
     return settle

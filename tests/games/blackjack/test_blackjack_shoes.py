@@ -4,11 +4,10 @@ from collections import Counter
 from random import Random
 
 import pytest
-from helpers import layout_table, one_table, played, rewrite
+from helpers import layout_table, one_table, played, rewrite, texts_of
 
 from casino.auditing.run import audit
 from casino.core.streams import Stream, stream_key
-from casino.core.texts import Texts
 from casino.games.blackjack import dealing
 from casino.games.blackjack import shoe as shoes
 from casino.games.blackjack.state import BlackjackPlayer
@@ -35,7 +34,7 @@ def deal(monkeypatch, cards, rules=(), **players):
     game = load_scenario(scenario).cases[0].pits[0].game
     for row in wagers:
         bet = next(bet for bet in game.bets if bet.logged_name == row["bet"])
-        assert game.referee().settle(bet, Texts.of([row["outcome"]]))[0, 0] >= 0
+        assert game.referee().settle(bet, texts_of([row["outcome"]]))[0, 0] >= 0
     return [
         (
             " ".join(word.removesuffix("s") for word in row["outcome"].split()),

@@ -1,9 +1,8 @@
 """The referee against windows worked out by hand, and against the code that spins."""
 
 import pytest
-from helpers import result_of, wagers_on_the_floor
+from helpers import result_of, texts_of, wagers_on_the_floor
 
-from casino.core.texts import Texts
 from casino.games.catalogue import load_game
 from casino.games.reels.refereeing import NO_SUCH_SPIN, ReelsReferee
 
@@ -16,7 +15,7 @@ def referee(**definition):
 
 
 def read(machine, outcome, bet="spin"):
-    (credits,) = machine.credits(Texts.of([outcome]), bet)
+    (credits,) = machine.credits(texts_of([outcome]), bet)
     return credits
 
 
@@ -104,7 +103,7 @@ def test_free_spins_have_their_own_strips_and_multiplier():
     ],
 )
 def test_impossible_outcomes(outcome):
-    outcomes = Texts.of(["3-3 1-1 2-2", outcome, "1-1"])
+    outcomes = texts_of(["3-3 1-1 2-2", outcome, "1-1"])
     assert feature().credits(outcomes, "spin").tolist() == [27, NO_SUCH_SPIN, 0]
 
 
@@ -124,7 +123,7 @@ def test_only_the_best_pattern_pays_for_each_number_of_coins():
     }
     assert pays == {"1-1": [10, 30], "1-2": [50, 150], "2-3": [2, 30], "3-1": [0, 0]}
     assert machine.cost("coins_2") == 2
-    outcomes = Texts.of(["1-1 1-1", "1-2", "", "0-1", "1-4", "1-2-3", "2-3"])
+    outcomes = texts_of(["1-1 1-1", "1-2", "", "0-1", "1-4", "1-2-3", "2-3"])
     assert machine.credits(outcomes, "coins_1").tolist() == [
         NO_SUCH_SPIN,
         50,

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import wagers_on_the_floor
+from helpers import texts_of, wagers_on_the_floor
 from hypothesis import given, reject, settings
 from slot_rules import machines
 
@@ -10,7 +10,6 @@ from casino.core.errors import ScenarioError
 from casino.core.graphs import follow_path
 from casino.core.logs import Log
 from casino.core.streams import Stream, stream_key
-from casino.core.texts import Texts
 from casino.games.catalogue import load_game
 from casino.games.reels import graphing
 from casino.games.rounds import GOES_ON
@@ -18,7 +17,7 @@ from casino.games.rounds import GOES_ON
 
 def assert_pays_as_refereed(game, plays):
     outcomes, payouts = zip(*wagers_on_the_floor(game, game.bets[0], plays), strict=True)
-    assert list(game.referee().credits(Texts.of(outcomes), game.bets[0].name)) == list(payouts)
+    assert list(game.referee().credits(texts_of(outcomes), game.bets[0].name)) == list(payouts)
 
 
 def assert_shortcut_is_refereed(game, plays):
@@ -30,7 +29,7 @@ def assert_shortcut_is_refereed(game, plays):
         outcomes.append("-".join(map(str, draws.take()[0].tolist())))
         ending = shortcut.endings[code]
         results.append(-1 if ending == GOES_ON else min(amount + ending, shortcut.most))
-    assert list(game.referee().credits(Texts.of(outcomes), "spin")) == results
+    assert list(game.referee().credits(texts_of(outcomes), "spin")) == results
 
 
 def check_machine(definition):

@@ -4,13 +4,12 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from helpers import assert_near, one_table, result_of, same_rows
+from helpers import assert_near, one_table, result_of, same_rows, texts_of
 from hypothesis import HealthCheck, assume, given, reject, settings
 from slot_rules import Endless, Stage, chances_of, machines, wager_figures
 
 import casino
 from casino.auditing.run import audit
-from casino.core.texts import Texts
 from casino.games.catalogue import load_game
 from casino.games.reels import counting, pay_rules, refereeing, scanning, video
 from casino.games.reels.refereeing import ReelsReferee
@@ -48,7 +47,7 @@ def test_random_combinations_against_brute_force(machine):
         total = won + sum(free[each][0] for each in extra)
         outcomes[" ".join(map(logged, [stops, *extra]))] = min(total, cap or total) * game.cost
     assert [result_of(game, each) for each in outcomes] == list(outcomes.values())
-    credits = ReelsReferee(game.stated).credits(Texts.of(outcomes), "spin")
+    credits = ReelsReferee(game.stated).credits(texts_of(outcomes), "spin")
     assert credits.tolist() == list(outcomes.values())
 
 
@@ -63,7 +62,7 @@ def pay_of(window, above="x", **rules):
     usual = {"lines": [[1] * len(strips)], "pays": PAYS, "wild": TWO_WILDS, "cost": 1}
     game = load_game({"kind": "reels", "strips": strips, "rows": len(rows), **usual, **rules})
     outcome = logged([0] * len(strips))
-    (credits,) = ReelsReferee(game.stated).credits(Texts.of([outcome]), "spin")
+    (credits,) = ReelsReferee(game.stated).credits(texts_of([outcome]), "spin")
     assert credits == result_of(game, outcome)
     return Fraction(result_of(game, outcome), game.cost)
 
