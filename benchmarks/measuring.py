@@ -15,6 +15,13 @@ from statistics import median_high
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
+BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS, SIX_SEATS, BEHAVIOURS = (
+    HERE / "scenarios" / f"{name}.yaml"
+    for name in ("big_floor", "video_slot", "pass_with_odds", "six_seats", "classic_behaviours")
+)
+SHORT_VISITS = HERE / "scenarios" / "short_visits.yaml"
+LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"
+FAST, EVENTS = ("--engine", "fast"), ("--engine", "events")
 
 
 class Measured(NamedTuple):
