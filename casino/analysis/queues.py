@@ -50,7 +50,7 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         found_closed = block.get("found_closed", np.zeros_like(seated))
         return 0, [None, seated, *refused, found_closed, waits > 0, waits]
 
-    away, full, closed, priced, waited, wait = (Ratio() for _ in range(6))
+    away, full, closed, priced, waited, wait, at_once = (Ratio() for _ in range(7))
     days, tells_apart = run.replications[case], "found_closed" in run.schema("players").names
     more = "replication reason found_closed" if tells_apart else "replication reason"
     for sums in by_replication(_visits(run, case, warm_up_ms, more), 1, measure):
@@ -61,12 +61,13 @@ def queues(run: Run, case: int, warm_up_ms: int = 0) -> Queues:
         priced.add(priced_out, visits)
         waited.add(waiters, visits)
         wait.add(waits, seated)
+        at_once.add(seated - waiters, seated)
     return Queues(
         turned_away=away.share(days),
         priced_out=priced.share(days),
         waited=waited.share(days),
         mean_wait_ms=wait.estimate(days).not_below_zero(),
-        wait_95_ms=_wait_95(run, case, warm_up_ms),
+        wait_95_ms=_wait_95(run, case, warm_up_ms, at_once.estimate(days)),
         found_full=full.share(days) if tells_apart else None,
         found_closed=closed.share(days) if tells_apart else None,
     )
@@ -81,8 +82,10 @@ def found_closed_by_group(run: Run, case: int) -> Counter[str]:
     return counts
 
 
-def _wait_95(run: Run, case: int, warm_up_ms: int) -> Estimate:
+def _wait_95(run: Run, case: int, warm_up_ms: int, seated_at_once: Estimate) -> Estimate:
     """Estimate the 95% point. A day's waits go together, so daily shares give its interval."""
+    if seated_at_once.low > 0.95:  # which spares five passes over the visits
+        return Estimate(0) if seated_at_once.has_no_width else Estimate(0, 0, 0)
 
     def at(levels: list[float]) -> list[float]:
         found = quantiles(

@@ -133,7 +133,7 @@ class RunInMemory(Run):
 class StoredRun(Run):
     """A complete run folder. Each part is checked against its hash before it is read.
 
-    A run that was given several workers has `spare_cores`, and reads ahead in its large parts.
+    A run that was given several workers has `spare_cores`, and reads ahead in its large tables.
     """
 
     def __init__(
@@ -196,16 +196,16 @@ class StoredRun(Run):
                     yield part
 
     def _blocks(self, table: str, columns: list[str], filters: Filters) -> Iterator[Block]:
-        for part in self.parts(table, filters):
-            yield from self.part_blocks(part, columns, filters)
+        parts = list(self.parts(table, filters))
+        blocks = (block for part in parts for block in self.part_blocks(part, columns, filters))
+        is_worth_a_thread = self._spare_cores and sum(part.rows for part in parts) > BLOCK_ROWS
+        return _read_ahead(blocks) if is_worth_a_thread else blocks
 
     def part_blocks(self, part: Part, columns: list[str], spans: Filters) -> Iterator[Block]:
         """Yield all the rows of each row group in which some row could pass."""
         stored = self.stored_schema(part.table).names
         if set(columns) <= set(stored):
-            blocks = file_blocks(self.verified(part), columns, spans)
-            is_worth_a_thread = self._spare_cores and part.rows > BLOCK_ROWS
-            yield from _read_ahead(blocks) if is_worth_a_thread else blocks
+            yield from file_blocks(self.verified(part), columns, spans)
             return
         sources = source_columns(part.table, self.manifest.format_version)
         read = [name for name in stored if name in columns or name in sources]
