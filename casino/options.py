@@ -131,7 +131,10 @@ class OddsOptions:
     )
     play: Annotated[
         File | Mapping[str, Any] | None,
-        Flag("How to decide, as hi_lo or mimic_dealer at blackjack; or a chart.", "WAY"),
+        Flag("How to decide: one of the game's named ways, or a chart's file.", "WAY"),
+    ] = None
+    mistakes: Annotated[
+        Number | None, Flag("The share of decisions that are second best, such as 5%.", "SHARE")
     ] = None
     chart: Annotated[
         File | None, Flag("Write the strategy chart, as a sheet or a picture.", "FILE", Path)

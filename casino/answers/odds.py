@@ -12,6 +12,7 @@ from casino.answers.answer import Answer, Parts, not_in_json
 from casino.answers.differences import Differences, compare
 from casino.answers.dollars import InDollars, in_dollars
 from casino.answers.flat_bets import HouseAhead, ObservedReturn, house_ahead, observed_return
+from casino.answers.play_cost import PlayCost, play_cost
 from casino.answers.progress import shown_progress
 from casino.answers.target_edge import TargetEdge, target_edge
 from casino.batch.watcher import Watcher
@@ -27,6 +28,7 @@ from casino.reading import values
 from casino.reading.notes import collecting_warnings
 from casino.reading.tree import Node, from_python, option
 from casino.reading.yaml_files import parse_value
+from casino.scenario.amounts import small_share
 from casino.scenario.loading import given_settings
 from casino.scenario.overrides import apply
 from casino.scenario.warnings import game_warnings
@@ -52,6 +54,7 @@ class OddsAnswer(Answer):
     outcomes: dict[str, Fraction]
     simulated: Simulation | None = None
     play: str | None = None
+    play_cost: PlayCost | None = None
     estimated: dict[str, dict[str, SimulatedFigure]] | None = None  # by bet and figure
     against: Differences | None = None
     stake: InDollars | None = None
@@ -77,6 +80,8 @@ class OddsAnswer(Answer):
             f"{self.game}: {'exact odds' if odds.is_exact else 'odds'}, per unit staked",
             *odds.main_table(),
             tables.long_edges(odds),
+            *tables.raises(odds),
+            *(self.play_cost.text_parts() if self.play_cost else []),
             "" if self.stake else tables.distribution(odds),
             *odds.notes(),
             tables.outcomes(odds),
@@ -138,6 +143,7 @@ def answer(question: OddsOptions, watcher: Watcher) -> OddsAnswer:
             outcomes=dict(odds.outcomes),
             simulated=odds.simulated,
             play=odds.play,
+            play_cost=play_cost(odds),
             estimated={name: own for name in odds.bets if (own := odds.estimates(name))} or None,
             against=_against(question, odds, seed, watcher),
             stake=in_dollars(odds, cents, plays) if cents else None,
@@ -192,23 +198,24 @@ def _load(question: OddsOptions, simulate: int, seed: int, watcher: Watcher) -> 
 
 def _odds_of(game: Playable, question: OddsOptions, watcher: Watcher) -> Odds:
     only = option("bet", question.bet, game.find_bets)
-    if not game.main_bet and (question.play is not None or question.chart):
-        name = mention("chart" if question.play is None else "play")
-        raise ScenarioError(
-            f"{name} is for a game with decisions: a player has none to set at {game.name}"
-        )
-    return game.odds(only, _played(game, question.play, watcher))
+    for key in ("play", "mistakes", "chart"):
+        if getattr(question, key) is not None and not game.main_bet:
+            cause = f"a player has none to set at {game.name}"
+            raise ScenarioError(f"{mention(key)} is for a game with decisions: {cause}")
+    return game.odds(only, _played(game, question, watcher))
 
 
-def _played(game: Playable, play: object, watcher: Watcher) -> Bet | None:
-    """Return the game's main bet under the strategy that `play` gives, if it gives one."""
-    if play is None:
+def _played(game: Playable, question: OddsOptions, watcher: Watcher) -> Bet | None:
+    """Return the game's main bet under `play` and `mistakes`, if either is given."""
+    play, mistakes = question.play, option("mistakes", question.mistakes, small_share)
+    if play is None and mistakes is None:
         return None
-    node = from_python(play, option_name("play"))
-    if node.is_text and node.text.startswith("{"):
+    node = None if play is None else from_python(play, option_name("play"))
+    if node and node.is_text and node.text.startswith("{"):
         node = parse_value(node.text, option_name("play"))
+    owner = play if isinstance(play, str) else "your own"
     with collecting_warnings() as warnings:
-        bet = game.played_as(node, play if isinstance(play, str) else "your own", Fraction())
+        bet = game.played_as(node, owner, mistakes or Fraction())
     for warning in warnings:
         watcher.warn(warning)
     return bet

@@ -32,6 +32,22 @@ def long_edges(odds: Odds) -> str:
     )
 
 
+def raises(odds: Odds) -> Parts:
+    """Return the mean wager and the element of risk of each bet that a player can add to."""
+    rows = [
+        [name, f"{float(bet.mean_wager):.4f}", percent(bet.element_of_risk, 3)]
+        for name, bet in odds.bets.items()
+        if bet.mean_wager and bet.mean_wager != 1 and bet.element_of_risk is not None
+    ]
+    if not rows:
+        return []
+    return [
+        TextTable(["Bet", "Mean wager", "Element of risk"], rows),
+        "The house edge is a share of the first bet. The mean wager is all that the player puts "
+        "up, in first bets, and the element of risk is the house's share of that.",
+    ]
+
+
 def distribution(odds: Odds) -> TextTable | str:
     if sum(len(bet.distribution) for bet in odds.bets.values()) > MOST_ROWS:
         return (

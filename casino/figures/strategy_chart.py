@@ -5,9 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from textwrap import fill
 
+from casino.core.errors import ScenarioError
 from casino.games.odds import StrategyChart
 from casino.store.spreadsheets import write_csv, write_workbook
 from casino.wording.worksheet import Worksheet
+
+MOST_ROWS_DRAWN = 200  # in one panel
+ROW_INCHES, MARGIN_INCHES = 0.26, 1.5
 
 
 def write_chart(chart: StrategyChart, path: Path) -> None:
@@ -25,23 +29,28 @@ def _draw(chart: StrategyChart, path: Path) -> None:
 
     from casino.figures.charts import text
 
-    figure = Figure((11, 6.2), layout="constrained")
-    (panels,) = figure.subplots(1, len(chart.sections), squeeze=False)
-    sections = [[row for row in chart.rows if row[0].startswith(key)] for key in chart.sections]
-    for axes, title, rows in zip(panels, chart.sections.values(), sections, strict=True):
-        height = (len(rows) + 1) / (max(map(len, sections)) + 1)
+    titles = chart.sections or {"": ""}
+    sections = {key: [row for row in chart.rows if row[0].startswith(key)] for key in titles}
+    if (longest := max(map(len, sections.values()))) > MOST_ROWS_DRAWN:
+        raise ScenarioError(
+            f"a chart of {len(chart.rows):,} rows is too long to draw; write it as .csv or .xlsx"
+        )
+    figure = Figure((11, MARGIN_INCHES + ROW_INCHES * longest), layout="constrained")
+    (panels,) = figure.subplots(1, len(sections), squeeze=False)
+    for axes, (key, rows) in zip(panels, sections.items(), strict=True):
+        height = (len(rows) + 1) / (longest + 1)
         table = axes.table(
             [row[1:] for row in rows],
-            [[chart.colours[code[0]] for code in row[1:]] for row in rows],
+            [[chart.colours.get(code[:1], "white") for code in row[1:]] for row in rows],
             cellLoc="center",
-            rowLabels=[f" {row[0].partition(' ')[2]} " for row in rows],
+            rowLabels=[f" {row[0].removeprefix(key).strip()} " for row in rows],
             colLabels=chart.headers[1:],
             bbox=(0.08, 1 - height, 0.92, height),
         )
         table.auto_set_font_size(False)
         for cell in table.get_celld().values():
             cell.set_edgecolor("#999999")
-        axes.set_title(title, fontweight="bold")
+        axes.set_title(titles[key], fontweight="bold")
         axes.set_axis_off()
     figure.suptitle("\n".join(text(line, 200) for line in fill(chart.title, 130).splitlines()))
     figure.supxlabel(chart.legend, fontsize=8)

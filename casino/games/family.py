@@ -98,6 +98,7 @@ class Bet:
     mean_rounds: Fraction = Fraction(1)  # in which it is at risk, until it is resolved
     gains: tuple[float, ...] = ()  # by stage, where bets last: what a unit has gained since stage 0
     counts_cards: bool = False  # whether the player's decisions follow their count of the cards
+    mean_wager: Fraction = Fraction(1)  # the first bets put up in all, with any raises, on average
 
     @property
     def logged_name(self) -> str:

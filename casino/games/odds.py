@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import inf, lcm, nan, sqrt
+from statistics import mean
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -16,7 +17,7 @@ import numpy as np
 from casino.core.errors import ScenarioError
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.core.tallies import block_sizes
-from casino.games.counting.returns import Returns, complement
+from casino.games.counting.returns import Approximation, Returns, approximate, complement
 from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
 from casino.wording.amounts import number, one_in, percent, short_fraction
 from casino.wording.text_table import TextTable
@@ -39,6 +40,8 @@ class BetOdds:
     sd: float | None = None
     top_payout: Fraction | None = None
     top_chance: Fraction | None = None
+    mean_wager: Fraction | None = None  # `Bet.mean_wager`
+    element_of_risk: Fraction | None = None  # the edge over the mean wager
     # What is handed back, and its chance. Free spins are left out here and in the top payout.
     distribution: dict[Fraction, Fraction] = field(default_factory=dict, repr=False)
 
@@ -69,13 +72,13 @@ class SimulatedFigure(TypedDict):
 
 
 class StrategyChart(NamedTuple):
-    """A grid of decisions. A row begins with its section and its hand, as in `hard 16`."""
+    """A grid of decisions. A row begins with any section and its hand, as in `hard 16`."""
 
     title: str
     headers: list[str]
     rows: list[list[str]]
-    sections: Mapping[str, str]  # the title of each
-    colours: Mapping[str, str]  # by the first letter of a decision
+    sections: Mapping[str, str]  # the title of each; a picture has a panel for each, if any
+    colours: Mapping[str, str]  # by the first letter of a decision; any other is white
     legend: str
     caveat: str  # what the chart leaves out, if anything
 
@@ -151,14 +154,16 @@ class Odds:
 
     def figures(self, name: str) -> BetOdds:
         """Work out an entry of `bets`."""
+        bet, *others = members = self.members[name]
+        wager = mean(each.mean_wager for each in members) if others else bet.mean_wager
         try:
             returns = self.returns(name)
         except TooLargeToCount:
-            bet = self.members[name][0]
-            return BetOdds() if self.game.return_error else BetOdds(bet.edge, bet.rtp)
-        return BetOdds(
-            edge=complement(returns.mean),
-            rtp=returns.mean,
+            if self.game.return_error:  # and so the mean of any raises is simulated too
+                return BetOdds(mean_wager=None if bet.family == self.game.main_bet else wager)
+            return _from_means(bet.rtp, wager)
+        return replace(
+            _from_means(returns.mean, wager),
             hit_rate=returns.hit_rate,
             sd=returns.sd,
             top_payout=returns.top[0],
@@ -193,13 +198,13 @@ class Odds:
         if not self.simulated:
             return {}
         seen, plays = self.simulated.bets[name], self.simulated.plays
-        mean = 1 - seen.edge
-        fourth = sum((float(won) - mean) ** 4 * n for won, n in seen.distribution.items()) / plays
+        rtp = 1 - seen.edge
+        fourth = sum((float(won) - rtp) ** 4 * n for won, n in seen.distribution.items()) / plays
         # The SD's error follows from the fourth moment. The hit rate's is Agresti and Coull's.
         sd_error = sqrt(max(0, fourth - seen.sd**4) / plays) / (2 * seen.sd) if seen.sd else nan
         rate = (seen.hit_rate * plays + 2) / (plays + 4)
         found = {
-            "rtp": _interval(mean, seen.se),
+            "rtp": _interval(rtp, seen.se),
             "hit_rate": _interval(seen.hit_rate, sqrt(rate * (1 - rate) / (plays + 4)), most=1),
             "sd": _interval(seen.sd, sd_error),
         }
@@ -237,6 +242,15 @@ class Odds:
     def changed_stops(self, before: Playable) -> list[ChangedStop]:
         """Return the stops at which the game's reels differ from those of another."""
         return []
+
+
+def _from_means(rtp: Fraction, mean_wager: Fraction) -> BetOdds:
+    """Return the figures that follow from a bet's two means."""
+    edge = complement(rtp)
+    element = edge / mean_wager
+    if isinstance(edge, Approximation) or isinstance(mean_wager, Approximation):
+        element = approximate(element)
+    return BetOdds(edge, rtp, mean_wager=mean_wager, element_of_risk=element)
 
 
 def _listed(game: Playable, only: list[Bet] | None) -> dict[str, list[Bet]]:
@@ -279,13 +293,13 @@ def summed_up(counts: Mapping[Fraction, int], exact_sd: float | None) -> Simulat
     """Return a bet's simulated figures, given how often each return came."""
     counts = {amount: count for amount, count in sorted(counts.items()) if count}
     plays = sum(counts.values())
-    mean = sum(amount * count for amount, count in counts.items()) / plays
-    squares = sum((amount - mean) ** 2 * count for amount, count in counts.items())
+    rtp = sum(amount * count for amount, count in counts.items()) / plays
+    squares = sum((amount - rtp) ** 2 * count for amount, count in counts.items())
     sd = sqrt(squares / (plays - 1)) if plays > 1 else nan
     # The exact deviation gives the true standard error, even if the top prize never came up.
     se = (sd if exact_sd is None else exact_sd) / sqrt(plays)
     hit_rate = 1 - sum(count for amount, count in counts.items() if amount <= 0) / plays
-    return SimulatedBet(float(1 - mean), se, sd, hit_rate, counts)
+    return SimulatedBet(float(1 - rtp), se, sd, hit_rate, counts)
 
 
 def _interval(value: float, error: float, most: float = inf) -> SimulatedFigure:

@@ -13,6 +13,7 @@ import casino
 from casino.games import catalogue
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Kind, Playable, Style
+from casino.games.odds import Odds, StrategyChart
 
 
 class Six(Playable):
@@ -31,6 +32,33 @@ class Six(Playable):
 
 class SixWithAPot(Six):
     has_state = True
+
+
+class CoinOdds(Odds):
+    allows_for_state, rows = True, 1
+
+    def chart(self):
+        rows = [[f"toss {n}", "raise"] for n in range(self.rows)]
+        return StrategyChart("coin", ["seen", "play"], rows, {}, {}, "", "")
+
+
+class Coin(Playable):
+    """Tails loses. On heads the player wins 1 to 4, or may first double the stake."""
+
+    name, style, main_bet = "coin", Style(), "toss"
+    bets = (Bet("toss", (0, 6), 4, Fraction(3, 4), mean_wager=Fraction(3, 2)),)
+    rules = outcome_text = None
+
+    def played_as(self, play, owner, mistakes):
+        doubles = mistakes if play else 1 - mistakes
+        return Bet("toss:own", (0, 5, 6), 4, (5 + doubles) / 8, mean_wager=1 + doubles / 2)
+
+    def returns(self, bet):
+        doubled = bet.mean_wager - 1
+        return Returns(4, {0: Fraction(1, 2), 5: Fraction(1, 2) - doubled, 6: doubled})
+
+    def odds(self, only=None, played=None):
+        return CoinOdds(self, only, played)
 
 
 @pytest.fixture
@@ -58,11 +86,42 @@ def test_a_family_with_no_hooks_has_true_odds(kind):
         ({"target_edge": "5%"}, "no one pay sets the edge of six"),
         ({"par": "par.csv"}, "no PAR sheet"),
         ({"chart": "chart.csv"}, "none to set at six"),
+        ({"mistakes": "5%"}, "'mistakes' is for a game with decisions"),
     ],
 )
 def test_what_needs_a_hook_is_refused(kind, option, refusal):
     with pytest.raises(casino.ScenarioError, match=refusal):
         casino.odds(kind(Six), **option)
+
+
+def test_only_a_bet_that_can_be_raised_shows_its_element_of_risk(kind):
+    plain, raised = casino.odds(kind(Six)), casino.odds(kind(Coin))
+    assert (plain.bets["six"].mean_wager, plain["bets"]["six"]["element_of_risk"]) == (1, "1/6")
+    assert "Element of risk" not in repr(plain) and "play_cost" not in raised
+    assert raised.bets["toss"].element_of_risk == Fraction(1, 4) / Fraction(3, 2)
+    assert "1.5000" in repr(raised) and raised.to_frame().mean_wager[0] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("options", "cost", "words"),
+    [
+        ({"play": "timid"}, "1/8", "costs 12.500 points against the best strategy"),
+        ({"mistakes": "10%"}, "1/80", "26.250% in place of 25.000%"),
+        ({"play": "timid", "mistakes": "100%"}, "0", "costs nothing"),
+    ],
+)
+def test_any_game_with_decisions_shows_what_a_way_to_play_costs(kind, options, cost, words):
+    odds = casino.odds(kind(Coin), **options)
+    assert odds["play_cost"] == {"bet": "toss", "best_edge": "1/4", "cost": cost}
+    assert words in repr(odds)
+
+
+def test_a_chart_with_no_sections_is_drawn_unless_it_is_too_long(kind, monkeypatch, tmp_path):
+    casino.odds(kind(Coin), chart="short.svg")
+    assert "toss 0" in (tmp_path / "short.svg").read_text("utf-8")
+    monkeypatch.setattr(CoinOdds, "rows", 1000)
+    with pytest.raises(casino.ScenarioError, match="1,000 rows is too long to draw"):
+        casino.odds(kind(Coin), chart="long.svg")
 
 
 def test_a_family_with_state_and_no_odds_of_its_own_is_refused(kind):

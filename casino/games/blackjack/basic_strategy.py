@@ -134,7 +134,8 @@ class _Column:
         for pair in (each for each in self._openings if each.first == each.second):
             first, cell = self._first_worths([pair], [1]), (pair.row, self._up)
             if self._rules.split_hands > 1:
-                first[SPLIT] = Split(player, pair.first).mean(2) + self._at_stake[pair.hand]
+                split_mean, _ = Split(player, pair.first).means(2)
+                first[SPLIT] = split_mean + self._at_stake[pair.hand]
             self._choose(pair.row, first, {STAND: 0, HIT: 0})
             for plays in ((SPLIT,), (SURRENDER, SPLIT)):
                 if self.ranked[cell][: len(plays)] == plays:  # it falls back on its total's row

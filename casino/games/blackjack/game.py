@@ -180,6 +180,7 @@ class Blackjack(Playable):
             denominator=per,
             rtp=rtp,
             counts_cards=strategy.counts,
+            mean_wager=approximate(results.mean_wager),
             strategy=strategy,
             distribution=returns,
             card=_strategy_card(self.stated, strategy),

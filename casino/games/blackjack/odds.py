@@ -15,7 +15,7 @@ from casino.games.blackjack.house import INFINITE, HouseRules
 from casino.games.blackjack.simulating import HIGHEST_COUNT, tally
 from casino.games.family import Bet
 from casino.games.odds import Odds, Simulation, StrategyChart, Watch, summed_up
-from casino.wording.amounts import counted, percent
+from casino.wording.amounts import counted, number, percent
 from casino.wording.text_table import TextTable
 
 STYLE_NAMES = {
@@ -62,9 +62,9 @@ class BlackjackOdds(Odds):
             return dict(zip(backs, times.tolist(), strict=True))
 
         counts = {HAND: by_return(nets.sum(axis=0))}
-        for number, name in side_bets.NAMES.items():
-            returns = map(Fraction, side_bets.RETURNS[number])
-            counts[name] = dict(zip(returns, sides[number - 1].tolist(), strict=False))
+        for side, name in side_bets.NAMES.items():
+            returns = map(Fraction, side_bets.RETURNS[side])
+            counts[name] = dict(zip(returns, sides[side - 1].tolist(), strict=False))
         bets = {name: summed_up(counts[name], bet.sd) for name, bet in self.bets.items()}
         by_count = {}
         for count, row in enumerate(nets, -HIGHEST_COUNT):
@@ -74,10 +74,12 @@ class BlackjackOdds(Odds):
         return BlackjackSimulation(plays, seed, bets, {}, by_count)
 
     def closing_notes(self) -> list[str | TextTable]:
-        game = self.game
+        game, play = self.game, self._play_in_words
+        if mistakes := self.hand.strategy.mistakes:
+            play += f", with mistakes on {number(100 * mistakes)}% of decisions,"
         lines = [
             f"Rules: {_rules_in_words(game.stated)}.",
-            f"The exact figures are for {self._play_in_words} on a fresh shoe, per initial bet. A "
+            f"The exact figures are for {play} on a fresh shoe, per initial bet. A "
             "hand that is doubled or split can lose more than that bet, so it hands back less "
             "than 0.",
         ]

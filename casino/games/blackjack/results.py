@@ -50,6 +50,7 @@ class HandResults(NamedTuple):
     """The odds of a hand, in initial bets."""
 
     mean: float
+    mean_wager: float  # with doubles and splits
     chances: dict[Fraction, float]  # of each net result
     # By upcard and dealer's ending: the gap between the mean there and the whole mean, times the
     # square root of the chance. The product of two seats' lists is their covariance.
@@ -142,6 +143,11 @@ class Against:
         with_bust = np.bincount(hands.children[now].ravel(), flows.ravel(), hands.bust + 1)
         return with_bust[:-1].astype(float)
 
+    def chance_played(self, shoe: FreshShoe, dealt: Floats) -> float:
+        """Return the sum of these chances of opening hands, less the part that a peek ends."""
+        opened = np.flatnonzero(dealt)
+        return float(dealt[opened] @ shoe.dealer(opened) @ self.counted)
+
     def played_out(self, shoe: FreshShoe, first: Floats) -> Floats:
         """Return the chance of each of the dealer's endings with each of `NETS`.
 
@@ -171,10 +177,11 @@ class Split:
         self._player, self._pair = player, OpeningHand(value, value, 1)
         self._resplits = player.decision(self._pair, is_split=True, has_room=True).get(SPLIT, 0)
         self._shoe = cache(lambda others: FreshShoe(player.rules, player.up, value, others))
+        self._first_plays = cache(self._decide_one_hand)
         self._one_hand = cache(self._play_one_hand)
 
-    def _play_one_hand(self, others: int, has_room: bool) -> Floats:
-        """Play a hand out, with `others` more of the pair's cards gone and no resplit."""
+    def _decide_one_hand(self, others: int, has_room: bool) -> Floats:
+        """Return the chance of each play on each hand that a second card makes."""
         value, shoe, hands = self._pair.first, self._shoe(others), all_hands()
         first = np.zeros((len(ChartPlay), hands.bust))
         seconds = shoe.next_card(hands.children[0, value - 1 : value])[0]
@@ -182,7 +189,11 @@ class Split:
             opening = OpeningHand(value, second, chance)
             for play, share in self._player.decision(opening, True, has_room).items():
                 first[play, opening.hand] = chance * share
-        return self._player.played_out(shoe, first)
+        return first
+
+    def _play_one_hand(self, others: int, has_room: bool) -> Floats:
+        """Play a hand out, with `others` more of the pair's cards gone and no resplit."""
+        return self._player.played_out(self._shoe(others), self._first_plays(others, has_room))
 
     def _in_a_row(self, resplits: int) -> float:
         """Return the chance that so many second cards all lead to a resplit."""
@@ -201,9 +212,9 @@ class Split:
             if chance := self._in_a_row(resplits + more):
                 yield 1 + resplits + more, (-1) ** more * comb(kept, more) * chance
 
-    def mean(self, most_hands: int) -> float:
-        """Return the mean net result, over the dealer's endings that count."""
-        mean = 0.0
+    def means(self, most_hands: int) -> tuple[float, float]:
+        """Return the mean net result and the mean stake, over the dealer's endings that count."""
+        mean = staked = 0.0
         for (hands, kept), orders in Counter(_ways_to_split(most_hands)).items():
             for count, has_room in ((kept, True), (hands - kept, False)):
                 if not count:
@@ -211,7 +222,11 @@ class Split:
                 for others, weight in self._terms(hands - 2, kept - 1 if has_room else kept):
                     one = self._player.counted @ self._one_hand(others, has_room) @ NETS
                     mean += orders * count * weight * one
-        return mean
+                    first = self._first_plays(others, has_room)
+                    bets = first[STAND] + first[HIT] + 2 * first[DOUBLE]
+                    stake = self._player.chance_played(self._shoe(others), bets)
+                    staked += orders * count * weight * stake
+        return mean, staked
 
     def chances(self, most_hands: int) -> Floats:
         """Return the chance of each dealer's ending with each net result, from the worst up."""
@@ -239,8 +254,8 @@ def _summed(hands: list[Floats]) -> Floats:
     return np.array([reduce(np.convolve, rows) for rows in zip(*given, strict=True)])
 
 
-def _against(player: Against) -> tuple[float, dict[Fraction, Floats]]:
-    """Return the mean, and each net result's chance together with each dealer's ending."""
+def _against(player: Against) -> tuple[float, float, dict[Fraction, Floats]]:
+    """Return the mean, the mean wager, and each net result's chance with each dealer's ending."""
     rules, shoe, is_natural = player.rules, player.shoe, np.arange(ENDINGS) == NATURAL
     found: dict[Fraction, Floats] = defaultdict(lambda: np.zeros(ENDINGS))
     first, splits = np.zeros((len(ChartPlay), all_hands().bust)), list[tuple[int, float]]()
@@ -262,26 +277,31 @@ def _against(player: Against) -> tuple[float, dict[Fraction, Floats]]:
     for net, chances in zip(NETS.tolist(), player.played_out(shoe, first).T, strict=True):
         found[Fraction(net)] += chances * player.counted
     mean = sum(float(net) * chances.sum() for net, chances in found.items())
+    # A double adds one bet. A pair that is split gives up its own, for those of its hands.
+    wager = 1 + player.chance_played(shoe, first[DOUBLE] - first[SPLIT])
     for value, chance in splits:
         split = Split(player, value)
-        mean += chance * split.mean(rules.split_hands)
+        split_mean, split_stake = split.means(rules.split_hands)
+        mean += chance * split_mean
+        wager += chance * split_stake
         for net, chances in enumerate(split.chances(rules.split_hands).T, -2 * rules.split_hands):
             found[Fraction(net)] += chance * chances * player.counted
-    return mean, found
+    return mean, wager, found
 
 
 def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> HandResults:
     """Return the odds of a chart that has been `filled_out`."""
-    mean, chances = 0.0, defaultdict[Fraction, float](float)
+    mean, wager, chances = 0.0, 0.0, defaultdict[Fraction, float](float)
     endings, sums = np.zeros((2, len(UPCARDS), ENDINGS))
     for at, up in enumerate(UPCARDS):
         share = DECK[up - 1] / DECK.sum()
-        own_mean, found = _against(Against(rules, chart, mistakes, up))
+        own_mean, own_wager, found = _against(Against(rules, chart, mistakes, up))
         mean += share * own_mean
+        wager += share * own_wager
         for net, joint in found.items():
             chances[net] += share * float(joint.sum())
             endings[at] += share * joint
             sums[at] += share * float(net) * joint
     shared = (sums - mean * endings) / np.sqrt(endings.clip(1e-300))
     likely = {net: chance for net, chance in sorted(chances.items()) if chance > 1e-13}
-    return HandResults(float(mean), likely, shared.ravel())
+    return HandResults(float(mean), float(wager), likely, shared.ravel())

@@ -116,6 +116,30 @@ def test_real_dealing_from_fresh_shoes_gives_the_exact_odds(rules, way):
         assert_near(seen.sd**2, exact.sd**2, fourth - exact.sd**4, rounds)
 
 
+def test_the_mean_wager_and_the_cost_of_a_simple_strategy():
+    # The reference was simulated to a cut card, which moves it a little.
+    wager = FIGURES["hi_lo"]["flat"]["staked_over_initial"]
+    hand = casino.odds("blackjack").bets["hand"]
+    assert float(hand.mean_wager) == pytest.approx(wager, abs=5e-4)
+    assert float(hand.element_of_risk) == pytest.approx(0.00405922 / wager, rel=5e-4)
+    mimic = casino.odds("blackjack", play="mimic_dealer")
+    assert mimic.bets["hand"].mean_wager == 1 and "Element of risk" not in repr(mimic)
+    assert mimic.play_cost.cost == mimic.bets["hand"].edge - hand.edge
+    assert "play_cost" not in casino.odds("blackjack", play="hi_lo")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "rules", [{"decks": 1, "resplit_aces": True}, {"decks": 2, "hole_card": "european"}]
+)
+def test_the_mean_wager_is_what_real_hands_stake(run, rules):
+    game, rounds = {"kind": "blackjack", "penetration": 0, **rules}, 10_000_000
+    scenario = one_table(game, mistakes="30%", stake=1, rounds=rounds, bankroll=10**8)
+    staked = run(scenario, log=0, engine="fast").runs().handle_cents[0] / 100
+    exact = casino.odds(game, mistakes="30%").bets["hand"].mean_wager
+    assert_near(staked / rounds, exact, 0.3, rounds)  # the stake's variance is under 0.3
+
+
 @pytest.mark.long
 def test_the_deviation_and_the_covariance_between_seats(run):
     scenario = one_table("blackjack", count=2, rounds=60_000, bankroll=10**6)
