@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 from typing import NoReturn
 
-from casino.core.errors import Problem, ScenarioError, quote, suggest
-from casino.core.names import fold, fold_keyword
+from casino.core.errors import Problem, ScenarioError
+from casino.core.names import fold
 from casino.games.counting.pay_table import LOSE, PayTable, PayTableOdds
 from casino.games.family import MACHINE, Bet, Kind
 from casino.games.odds import ParFigure
 from casino.games.video_poker.dealing import play
-from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS
+from casino.games.video_poker.hands import WILD_RANKS
+from casino.games.video_poker.names import from_the_top, hand_named, overlap, ranked_four
 from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays
 from casino.reading import values
 from casino.reading.section import Key, Section
@@ -21,7 +23,12 @@ from casino.reading.tree import Node
 from casino.wording.keywords import command_name, mention
 from casino.wording.worksheet import Count
 
-WILDS = {"none": False, "deuces": True}
+# The hands that need wild cards, and the values of `wild` that allow each.
+WILD_HANDS = {
+    "four_deuces": ("deuces",),
+    "wild_royal": ("deuces", "joker"),
+    "five_of_a_kind": ("deuces", "joker"),
+}
 STYLE = replace(MACHINE, outcome_noun="final hand")
 
 
@@ -43,26 +50,26 @@ class VideoPokerOdds(PayTableOdds):
 class VideoPoker(PayTable):
     """The final hands of a player who always makes the best hold. Their chances depend on pays."""
 
-    def __init__(self, name: str, pays: Mapping[str, Fraction], deuces_wild: bool) -> None:
-        pays = {hand: pays[hand] for hand in HANDS if hand in pays}
-        counts = best_strategy(pays, deuces_wild).counts
+    def __init__(self, name: str, pays: Mapping[str, Fraction], wild: str) -> None:
+        pays = {hand: pays[hand] for hand in from_the_top(pays)}
+        counts = best_strategy(pays, wild).counts
         returns = {"play": [pays.get(hand, LOSE) for hand in counts]}
-        real_play = partial(play, pays, deuces_wild)
+        real_play = partial(play, pays, wild)
         super().__init__(name, STYLE, list(counts), list(counts.values()), returns, real_play)
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> VideoPokerOdds:
         return VideoPokerOdds(self, only, played)
 
 
-def _hand(deuces_wild: bool | None, text: str) -> str:
-    """Return the hand that the text names. `deuces_wild` is None where `wild` is at fault."""
-    hand = fold_keyword(text)
-    if hand not in HANDS:
-        raise ValueError(f"unknown hand {quote(text)}; {suggest(hand, HANDS)}")
-    if hand in WILD_HANDS and deuces_wild is False:
-        raise ValueError(f"the hand {hand} needs 'wild: deuces'")
-    if hand in BONUS_HANDS and deuces_wild:
-        raise ValueError(f"the hand {hand} is only for games with no wild cards")
+def _hand(wild: str | None, text: str) -> str:
+    """Return the hand that the text names. `wild` is None where that key is at fault."""
+    hand = hand_named(text)
+    if wild and hand in WILD_HANDS and wild not in WILD_HANDS[hand]:
+        needed = " or ".join(f"'wild: {each}'" for each in WILD_HANDS[hand])
+        advice = "; for twos that are not wild, write four_twos" if hand == "four_deuces" else ""
+        raise ValueError(f"the hand {hand} needs {needed}{advice}")
+    if wild == "deuces" and ranked_four(hand):
+        raise ValueError(f"the hand {hand} is not for 'wild: deuces'; write four_of_a_kind")
     return hand
 
 
@@ -74,10 +81,17 @@ def _pay(text: str) -> Fraction:
     return values.pays(f"{text} for 1")
 
 
-def _read_pays(node: Node, deuces_wild: bool | None) -> dict[str, Fraction]:
+def _read_pays(node: Node, wild: str | None) -> dict[str, Fraction]:
     if not node.value:
         raise node.error("no hand pays; list hands and amounts, such as 'full_house: 9'")
-    pays = node.read_mapping(partial(_hand, deuces_wild), lambda entry: entry.read(_pay))
+    pays = node.read_mapping(partial(_hand, wild), lambda entry: entry.read(_pay))
+    entries = dict(zip(pays, node.entries.values(), strict=True))
+    for earlier, hand in combinations(pays, 2):
+        if overlap(earlier, hand):
+            raise entries[hand].error(
+                f"{hand} overlaps {earlier}, so some cards would have two pays; give each rank to "
+                "only one of them"
+            )
     if max(whole_pays(pays)) > LARGEST_PAY:
         raise node.error(
             "the pays are too large, or too finely divided, to count exactly: over their common "
@@ -87,11 +101,12 @@ def _read_pays(node: Node, deuces_wild: bool | None) -> dict[str, Fraction]:
 
 
 def build(name: str, section: Section) -> VideoPoker:
-    deuces_wild: bool | None = False
+    wild: str | None = "none"
     if "wild" in section:
-        deuces_wild = section.get("wild", lambda node: node.one_of(WILDS, "wild card"), None)
-    pays = _read_pays(section["pays"], deuces_wild)
-    game = VideoPoker(name, pays, bool(deuces_wild))
+        names = {each: each for each in WILD_RANKS}
+        wild = section.get("wild", lambda node: node.one_of(names, "wild card"), None)
+    pays = _read_pays(section["pays"], wild)
+    game = VideoPoker(name, pays, wild or "none")
     if not section.parse("pay_best", values.boolean) and not section.problems:
         for hand, entry in zip(pays, section["pays"].entries.values(), strict=True):
             if pays[hand] and hand not in game.outcomes:
@@ -107,7 +122,7 @@ KIND = Kind(
     build,
     {
         "pays": Key("Hand: amount for 1. Any other hand loses", "mapping", required=True),
-        "wild": Key("The wild cards: none or deuces", default="none", default_is=("none",)),
+        "wild": Key("The wild cards: none, deuces or joker", default="none", default_is=("none",)),
         "pay_best": Key("Whether a hand may always be paid as one that pays more", default="false"),
     },
 )

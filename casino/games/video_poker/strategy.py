@@ -9,26 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.kept import kept
-from casino.games.cards.deck import CARDS
 from casino.games.cards.poker import Numbers
 from casino.games.video_poker.deals import HAND, HOLDS, DistinctDeals, all_deals, locate
-from casino.games.video_poker.hands import HANDS, NOTHING, paid_as
+from casino.games.video_poker.hands import NOTHING, deck_size, paid_as
+from casino.games.video_poker.names import from_the_top
 
-DRAWS = [comb(CARDS - HAND, HAND - hold.bit_count()) for hold in HOLDS]
-# The draws to each hold are scaled to this many, so that holds compare in whole numbers.
-COMMON_DRAWS = lcm(*DRAWS)
-LARGEST_PAY = 10**12  # times COMMON_DRAWS, it fits in 64 bits
+LARGEST_PAY = 10**12  # times the common number of `_draw_scales`, it fits in 64 bits
 DEALS_AT_ONCE = 4096  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class HoldStrategy:
-    holds: NDArray[np.uint8]  # for each of `all_deals()`
-    counts: dict[str, int]  # of each final hand that comes, out of 2,598,960 * COMMON_DRAWS
+    deck: int  # its size
+    holds: NDArray[np.uint8]  # for each of `all_deals`
+    counts: dict[str, int]  # of each final hand that comes, over all deals and their scaled draws
 
     def kept(self, cards: Numbers) -> NDArray[np.bool_]:
         """Return which cards to hold, in deals that are each a column of five."""
-        deals, places = locate(cards)
+        deals, places = locate(cards, self.deck)
         return self.holds[deals] >> places & 1 == 1
 
 
@@ -37,27 +35,35 @@ def whole_pays(pays: Mapping[str, Fraction]) -> list[int]:
     return [int(pay * common) for pay in pays.values()]
 
 
-def best_strategy(pays: Mapping[str, Fraction], deuces_wild: bool) -> HoldStrategy:
-    return _count(tuple((hand, pays[hand]) for hand in HANDS if hand in pays), deuces_wild)
+def best_strategy(pays: Mapping[str, Fraction], wild: str) -> HoldStrategy:
+    return _count(tuple((hand, pays[hand]) for hand in from_the_top(pays)), wild)
 
 
 @kept
-def _count(listed: tuple[tuple[str, Fraction], ...], deuces_wild: bool) -> HoldStrategy:
-    deals, pays = all_deals(), dict(listed)
-    hands = [*pays, NOTHING]
-    containing = _hands_containing(deals, paid_as(deals.cards, pays, deuces_wild), len(hands))
+def _count(listed: tuple[tuple[str, Fraction], ...], wild: str) -> HoldStrategy:
+    deck, pays = deck_size(wild), dict(listed)
+    deals, hands, scales = all_deals(deck), [*pays, NOTHING], _draw_scales(deck)
+    containing = _hands_containing(deals, deck, paid_as(deals.cards, pays, wild), len(hands))
     worth = np.array([*whole_pays(pays), 0]) @ containing
     holds, counts = [], np.zeros(len(hands), np.int64)
     for first in range(0, len(deals.copies), DEALS_AT_ONCE):
         block = slice(first, first + DEALS_AT_ONCE)
-        best, ways = _best_holds(deals.held[:, block].astype(np.intp), worth, containing)
+        best, ways = _best_holds(deals.held[:, block].astype(np.intp), worth, containing, scales)
         holds.append(best)
         counts += ways @ deals.copies[block]
     coming = {hand: n for hand, n in zip(hands, counts.tolist(), strict=True) if n}
-    return HoldStrategy(np.concatenate(holds).astype(np.uint8), coming)
+    return HoldStrategy(deck, np.concatenate(holds).astype(np.uint8), coming)
 
 
-def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Numbers, Numbers]:
+def _draw_scales(deck: int) -> Numbers:
+    """Return a column that brings each hold's draws to a common number, so that holds compare."""
+    draws = [comb(deck - HAND, HAND - hold.bit_count()) for hold in HOLDS]
+    return np.array([[lcm(*draws) // each] for each in draws], np.int32)
+
+
+def _best_holds(
+    held: Numbers, worth: Numbers, containing: Numbers, scales: Numbers
+) -> tuple[Numbers, Numbers]:
     """Return each deal's best hold, and the ways in which that makes each final hand.
 
     Of the holds that return the most, take those with the most cards, and of those the likeliest to
@@ -71,13 +77,13 @@ def _best_holds(held: Numbers, worth: Numbers, containing: Numbers) -> tuple[Num
         is_best[:] &= scores == highest
         return highest
 
-    keep_highest(_over_draws(held, worth))
+    keep_highest(_over_draws(held, worth, scales))
     keep_highest(np.array([[hold.bit_count()] for hold in HOLDS], np.int8))
-    ways = np.array([keep_highest(_over_draws(held, row)) for row in containing])
+    ways = np.array([keep_highest(_over_draws(held, row, scales)) for row in containing])
     return is_best.argmax(0), ways
 
 
-def _hands_containing(deals: DistinctDeals, paid: Numbers, kinds: int) -> Numbers:
+def _hands_containing(deals: DistinctDeals, deck: int, paid: Numbers, kinds: int) -> Numbers:
     """Return how many final hands of each kind contain each pattern of held cards."""
     patterns = int(deals.held.max()) + 1
     containing = np.zeros((kinds, patterns), np.int32)
@@ -88,12 +94,12 @@ def _hands_containing(deals: DistinctDeals, paid: Numbers, kinds: int) -> Number
         found = np.bincount(cells.ravel(), np.tile(deals.copies, len(held)), kinds * width)
         found = found.astype(np.int64).reshape(kinds, width)
         # That counts every set of a pattern, and each set lies in the same number of hands.
-        sets = found.sum(0) // comb(CARDS - size, HAND - size)
+        sets = found.sum(0) // comb(deck - size, HAND - size)
         containing[:, first : first + width] = found // sets
     return containing
 
 
-def _over_draws(held: Numbers, containing: Numbers) -> Numbers:
+def _over_draws(held: Numbers, containing: Numbers, scales: Numbers) -> Numbers:
     """Turn a sum over the hands that contain the held cards into one over each hold's draws.
 
     A discard cannot come back, so the hands with one are taken out by inclusion and exclusion.
@@ -102,5 +108,5 @@ def _over_draws(held: Numbers, containing: Numbers) -> Numbers:
     for card in range(HAND):
         halves = sums.reshape(1 << card, 2, -1)  # the holds without one card, and those with it
         halves[:, 0] -= halves[:, 1]
-    sums *= np.array([[COMMON_DRAWS // draws] for draws in DRAWS], sums.dtype)
+    sums *= scales
     return sums

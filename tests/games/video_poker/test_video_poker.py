@@ -7,18 +7,28 @@ import numpy as np
 import pytest
 from helpers import DATA, assert_near, assert_share, one_table
 
+import casino
 from casino.core.errors import ScenarioError
 from casino.core.streams import stream_key
 from casino.games.catalogue import load_game
 from casino.games.video_poker import strategy
 from casino.games.video_poker.deals import all_deals
-from casino.games.video_poker.hands import BONUS_HANDS, HANDS, WILD_HANDS, paid_as, readings
-from casino.games.video_poker.referee import final_hand
+from casino.games.video_poker.hands import JOKER, paid_as, readings
+from casino.games.video_poker.names import (
+    LOW_HANDS,
+    PAIRS,
+    TOP_HANDS,
+    USUAL_FOURS,
+    from_the_top,
+    hand_named,
+)
+from casino.games.video_poker.referee import JOKER_CARD, final_hand
 from casino.scenario.loading import load_scenario
 
 REFERENCE = json.loads((DATA / "video_poker.json").read_text())
-CYCLE, TABLES = REFERENCE["cycle"], REFERENCE["games"]
+CYCLE, TABLES = REFERENCE["cycle"], REFERENCE["games"] | REFERENCE["by_return"]
 JACKS, BONUS, DEUCES = "jacks_9_6", "ddb_9_6", "deuces_full_pay"
+KINGS, TENS = "joker_kings_or_better", "tens_or_better_6_5"
 
 
 def game_of(table):
@@ -27,15 +37,18 @@ def game_of(table):
 
 def rules_of(table):
     pays = {hand: Fraction(pay) for hand, pay in TABLES[table]["pays"].items()}
-    return pays, TABLES[table]["wild"] == "deuces"
+    return pays, TABLES[table]["wild"]
 
 
 def numbers(text, suits="cdhs"):
-    return [4 * "A23456789TJQK".index(rank) + suits.index(suit) for rank, suit in text.split()]
+    """The joker is `**`."""
+    ranks = "A23456789TJQK"
+    return [JOKER if r == "*" else 4 * ranks.index(r) + suits.index(s) for r, s in text.split()]
 
 
 def refereed(cards, pays, wild):
-    return final_hand([((card // 4 - 1) % 13 + 2, card % 4) for card in cards], pays, wild)
+    seen = [JOKER_CARD if c == JOKER else ((c // 4 - 1) % 13 + 2, c % 4) for c in cards]
+    return final_hand(seen, pays, wild)
 
 
 def both_readings(text, pays, wild):
@@ -43,7 +56,7 @@ def both_readings(text, pays, wild):
     return {[*pays, "nothing"][place], refereed(numbers(text), pays, wild)}
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", REFERENCE["games"])
 def test_returns_are_the_references(table):
     game, known = game_of(table), TABLES[table]
     (bet,) = game.bets
@@ -51,6 +64,35 @@ def test_returns_are_the_references(table):
     assert round(float(game.returns(bet).variance), 6) in known["variances"]
     if table != DEUCES:  # whose counts depend on the order of tied holds
         assert dict(zip(game.outcomes, game.weights, strict=True)) == known["counts"]
+
+
+def test_joker_poker_has_the_exact_return():
+    assert game_of(KINGS).bets[0].rtp == Fraction(TABLES[KINGS]["rtp"])
+
+
+@pytest.mark.long
+def test_tens_or_better_has_the_published_return():
+    assert round(100 * float(game_of(TENS).bets[0].rtp), 2) == TABLES[TENS]["percent"]
+
+
+@pytest.mark.long
+def test_fours_by_rank_divide_those_of_the_reference():
+    pays = dict(TABLES[BONUS]["pays"])
+    pays |= dict.fromkeys(["four_5_to_9", "four_tens", "Four J to K"], pays.pop("four_of_a_kind"))
+    game = load_game({"kind": "video_poker", "pays": pays})
+    counts = dict(zip(game.outcomes, game.weights, strict=True))
+    assert game.bets[0].rtp == Fraction(TABLES[BONUS]["returned"], CYCLE)
+    parts = counts["four_5_to_9"], counts["four_tens"], counts["four_j_to_k"]
+    assert sum(parts) == TABLES[BONUS]["counts"]["four_of_a_kind"]
+
+
+def test_spellings_and_the_order_of_hands():
+    written = "10s or better, four 5 to T, four Jack to A, four_8s_with_a, four 7 to 7, four aces"
+    assert from_the_top(map(hand_named, [*written.split(", "), "flush", "K_or_better"])) == [
+        *("four_eights_with_ace", "four_aces", "four_sevens", "four_j_to_ace", "four_5_to_10"),
+        *("flush", "kings_or_better", "tens_or_better"),
+    ]
+    assert from_the_top(reversed(TABLES[BONUS]["pays"])) == list(TABLES[BONUS]["pays"])
 
 
 @pytest.mark.parametrize(("name", "table"), [("jacks_or_better", JACKS), ("deuces_wild", DEUCES)])
@@ -75,11 +117,20 @@ def test_the_order_of_outcomes_and_of_tied_holds_never_changes():
 
 
 def test_the_deals_are_those_of_poker():
-    deals = all_deals()
+    deals = all_deals(52)
     assert (len(deals.copies), deals.copies.sum()) == (134_459, 2_598_960)
     pays, _ = rules_of(JACKS)
-    dealt = np.bincount(paid_as(deals.cards, pays, False), deals.copies).tolist()
+    dealt = np.bincount(paid_as(deals.cards, pays, "none"), deals.copies).tolist()
     assert dealt[:-1] == [4, 36, 624, 3744, 5108, 10_200, 54_912, 123_552, 337_920]
+
+
+def test_the_deals_with_a_joker():
+    deals, (pays, wild) = all_deals(53), rules_of(KINGS)
+    assert (len(deals.copies), deals.copies.sum()) == (134_459 + 16_432, 2_869_685)
+    dealt = np.bincount(paid_as(deals.cards, pays, wild), deals.copies).tolist()
+    # A joker completes any four cards of a royal, and any four of a kind.
+    assert dealt[:3] == [4, 13, 4 * 5]
+    assert dealt[4:6] == [624 + 13 * 4 * 48, 3744 + 78 * 6 * 6]  # fours and full houses
 
 
 @pytest.mark.parametrize(
@@ -110,6 +161,15 @@ def test_the_deals_are_those_of_poker():
         (DEUCES, "2c Ad 3h 4s 5d", "straight"),
         (DEUCES, "2c 2d 3h 8s Kd", "three_of_a_kind"),
         (DEUCES, "Ac Ad Kh Ks 5d", "nothing"),
+        (KINGS, "Ts Js Qs Ks As", "royal_flush"),
+        (KINGS, "Ts Js ** Ks As", "wild_royal"),
+        (KINGS, "2c 2d 2h 2s **", "five_of_a_kind"),
+        (KINGS, "Ah 2h ** 4h 5h", "straight_flush"),
+        (KINGS, "2c 2d ** 8s 9s", "three_of_a_kind"),
+        (KINGS, "Kc 2d ** 8s 9s", "kings_or_better"),
+        (KINGS, "Qc 2d ** 8s 9s", "nothing"),
+        (TENS, "Th Ts As Ks Qs", "tens_or_better"),
+        (TENS, "9h 9s As Ks Qs", "nothing"),
     ],
 )
 def test_hands(table, cards, hand):
@@ -117,22 +177,29 @@ def test_hands(table, cards, hand):
 
 
 def test_a_hand_pays_its_best_listed_reading():
-    assert both_readings("Ts Js Qs Ks As", {"flush": 6, "straight": 7}, False) == {"straight"}
-    assert both_readings("Ts Js Qs Ks As", {"flush": 6, "straight": 6}, False) == {"flush"}
-    assert both_readings("Jh Js 2s 2h 2d", {"jacks_or_better": 1}, False) == {"jacks_or_better"}
-    assert both_readings("Jh Js Jc Jd 2d", {"two_pair": 1}, False) == {"nothing"}
+    assert both_readings("Ts Js Qs Ks As", {"flush": 6, "straight": 7}, "none") == {"straight"}
+    assert both_readings("Ts Js Qs Ks As", {"flush": 6, "straight": 6}, "none") == {"flush"}
+    assert both_readings("Jh Js 2s 2h 2d", {"jacks_or_better": 1}, "none") == {"jacks_or_better"}
+    assert both_readings("Jh Js Jc Jd 2d", {"two_pair": 1}, "none") == {"nothing"}
 
 
 @pytest.mark.long_after(1)
-@pytest.mark.parametrize("wild", [False, True])
+@pytest.mark.parametrize("wild", ["none", "deuces", "joker"])
 def test_the_counting_and_the_referee_agree_on_every_reading(wild):
     hands = []
     for ranks in combinations_with_replacement(range(13), 5):
         suited = [4 * rank + ranks[:at].count(rank) for at, rank in enumerate(ranks)]
         mixed = [4 * rank + at % 4 for at, rank in enumerate(ranks)]
         hands += [suited, mixed] if len(set(ranks)) > 1 else []
-    can_be = readings(np.array(hands).T, wild)
-    for hand in set(HANDS) - set(BONUS_HANDS if wild else WILD_HANDS):
+    if wild == "joker":  # in place of the highest card, which gives every four ranks
+        hands = sorted({(*cards[:4], JOKER) for cards in hands})
+    listed = [*TOP_HANDS, *LOW_HANDS, "twos_or_better", "jacks_or_better", "aces_or_better"]
+    if wild == "joker":
+        listed += PAIRS
+    if wild != "deuces":
+        listed += [*USUAL_FOURS, "four_sixes_with_10", "four_ace_to_3", "four_j_to_k_with_j_to_ace"]
+    can_be = readings(np.array(hands).T, listed, wild)
+    for hand in listed:
         assert can_be[hand].tolist() == [refereed(c, {hand: 1}, wild) == hand for c in hands], hand
 
 
@@ -151,6 +218,8 @@ def test_the_counting_and_the_referee_agree_on_every_reading(wild):
         (DEUCES, "2c 2d 2h", "7s 7c"),  # 15.06, against 15 for five of a kind
         (DEUCES, "2c 2d 2h Ts Tc", ""),  # with two tens gone, wild royals are fewer
         (DEUCES, "", "Ac Kd 8h 5s 3c"),
+        (KINGS, "** 7c 7d", "Ks 2h"),
+        (KINGS, "Ts Js Qs **", "3h"),
     ],
 )
 def test_best_holds_in_any_suits_and_order(table, held, thrown):
@@ -166,14 +235,14 @@ def test_a_hold_is_the_best_by_trying_every_draw():
 
     def worth(held):
         draws = list(combinations(stub, 5 - len(held)))
-        return sum(pays.get(refereed(held + d, pays, False), 0) for d in draws) / len(draws)
+        return sum(pays.get(refereed(held + d, pays, "none"), 0) for d in draws) / len(draws)
 
     holds = [held for size in (2, 3, 4) for held in combinations(deal, size) if deal[0] in held]
-    kept = strategy.best_strategy(pays, False).kept(np.array([deal]).T)[:, 0]
+    kept = strategy.best_strategy(pays, "none").kept(np.array([deal]).T)[:, 0]
     assert tuple(np.array(deal)[kept]) == max(holds, key=worth)
 
 
-@pytest.mark.parametrize("table", [BONUS, DEUCES])
+@pytest.mark.parametrize("table", [BONUS, DEUCES, KINGS])
 def test_real_deals_agree_with_the_count(table):
     game, plays, ticks = game_of(table), 300_000, []
     (bet,), seen = game.bets, game.tally(plays, stream_key(1, "test", "deals"), ticks.append)
@@ -204,7 +273,15 @@ def test_a_pay_table_is_counted_once(monkeypatch):
     [
         ("pays:\n  flush: 6\n  full_hose: 9", 4, "did you mean 'full_house'?"),
         ("pays:\n  wild_royal: 25", 3, "needs 'wild: deuces'"),
-        ("wild: deuces\npays:\n  four_aces: 80", 4, "only for games with no wild cards"),
+        ("wild: deuces\npays:\n  four_aces: 80", 4, "four_aces is not for 'wild: deuces'"),
+        ("wild: joker\npays:\n  four_deuces: 80", 4, "not wild, write four_twos"),
+        ("pays:\n  four_2_to_6: 80\n  four_5_to_k: 50", 4, "four_5_to_k overlaps four_2_to_6"),
+        ("pays:\n  four_aces_with_2: 8\n  four_aces_with_ace_to_2: 5", 4, "overlaps"),
+        ("pays:\n  four_k_to_j: 80", 3, "run downward; write j_to_k"),
+        ("pays:\n  four_aces_with_ace: 80", 3, "no five cards make four_aces_with_ace"),
+        ("pays:\n  four_2_to_ace: 80", 3, "write four_of_a_kind"),
+        ("pays:\n  four_j_to_k: 80\n  four_jack_to_king: 70", 4, "duplicate key"),
+        ("pays:\n  elevens_or_better: 1", 3, "unknown hand 'elevens_or_better'"),
         ("wild: jokers\npays:\n  wild_royal: 25", 2, "unknown wild card 'jokers'"),
         ("pays: {}", 2, "no hand pays"),
         ("pays:", 2, "no hand pays"),
@@ -243,6 +320,16 @@ def test_the_par_sheet_and_the_chance_that_the_house_is_ahead(cli, tmp_path):
     assert found["house_ahead"]["bets"]["play"]["chance"] == pytest.approx(lost)
     sheet = (tmp_path / "par.csv").read_text("utf-8")
     assert "play,final hands,royal_flush,493512264,800" in sheet and str(CYCLE) in sheet
+
+
+@pytest.mark.long
+def test_joker_poker_on_the_floor(run):
+    game = {"kind": "video_poker", "wild": "joker", "pays": TABLES[KINGS]["pays"]}
+    with pytest.warns(UserWarning, match="favours the player"):
+        results = run(one_table(game, stake=1, rounds=3000, bankroll=10**4), engine="events")
+    seen = results.wagers().outcome.value_counts()
+    assert_share(seen["kings_or_better"], 3000, game_of(KINGS).chances["kings_or_better"])
+    assert casino.audit(results).fault is None
 
 
 def test_ruin(cli, write):
