@@ -16,15 +16,16 @@ from casino.scenario.playing import counts_cards
 from casino.store.reading import Run
 from casino.store.tables import Block
 
-COLUMNS = "replication group table start_cents end_cents rounds expected_cents"
+COLUMNS = "replication group table start_cents end_cents rounds wagers expected_cents"
 
 
 class CounterFigures(NamedTuple):
-    """A counter's figures, from the player's side and in cents a round."""
+    """A counter's figures, from the player's side and in cents a round, watched or played."""
 
     win: Estimate  # expected
     sd: Estimate
     rounds_to_overcome: Estimate  # one standard deviation; NaN unless they win
+    wagers: Estimate  # a round
 
 
 def counting_at(group: Group) -> list[Pit]:
@@ -63,10 +64,11 @@ def _figures(run: Run, case: Case, group: Group) -> CounterFigures:
     trust, losses = means_of(run, case.number).trust, per_round(lambda b: b["expected_cents"])
     judgement = trust.of(Measure.EXPECTED_WIN, groups=[group.name]).per(losses.bottom / days)
     win = -judgement.expected(losses.estimate(days))
+    wagers = per_round(lambda visits: visits["wagers"]).estimate(days).not_below_zero()
     if days < 2 or isnan(win.value):
-        return CounterFigures(win, Estimate(nan), Estimate(nan))
+        return CounterFigures(win, Estimate(nan), Estimate(nan), wagers)
     variance = per_round(squared_luck).estimate(days).not_below_zero()
     sd = Estimate(*map(sqrt, variance))
     wins = win.value, win.high, win.low
     rounds = (v / each**2 if each > 0 else nan for v, each in zip(variance, wins, strict=True))
-    return CounterFigures(win, sd, Estimate(*rounds) if win.value > 0 else Estimate(nan))
+    return CounterFigures(win, sd, Estimate(*rounds) if win.value > 0 else Estimate(nan), wagers)

@@ -69,8 +69,8 @@ class FloorPlan:
         self.is_machine = _flags(pit.game.style.machine for pit in pits)
         self.is_shared = _flags(pit.game.style.shared for pit in pits)
         self.bets_last = _flags(pit.game.bets_last for pit in pits)
-        hosted = {c.pit.name for group in case.groups if group.behaviour for c in group.choices}
-        self.may_sit_out = _flags(pit.name in hosted for pit in pits)
+        idle = {c.pit.name for g in case.groups for c in g.choices if g.behaviour or c.watches}
+        self.may_sit_out = _flags(pit.name in idle for pit in pits)
         # Luck is taken out of a rebate only at table games.
         rebated = {c.pit.name for group in case.groups if group.loss_rebate for c in group.choices}
         self.rebate_luck = _flags(pit.name in rebated for pit in pits) & ~self.is_machine
@@ -106,6 +106,7 @@ class FloorPlan:
         stop_losses = (group.traits.stop_loss for group in groups)
         self.most_loss = _ints(UNLIMITED if s.is_share else s.amount.span[1] for s in stop_losses)
         self.has_behaviour = _flags(group.behaviour for group in groups)
+        self.sits_out = _flags(g.behaviour or any(c.watches for c in g.choices) for g in groups)
         self.moves = _flags(group.moves for group in groups)
         self.comps = _ratios(group.comps for group in groups)
         self.rebate = _ratios(group.loss_rebate for group in groups)

@@ -63,7 +63,7 @@ class WagersAudit:
         lasts = self._plan.bets_last[table]
         rounds = accounts.post(self._rounds, (starts_turn & ~lasts).astype(np.int64))
         least, most = rounds + self._lasting.so_far(sitting, rows["table_round"])
-        most = np.where(self._plan.has_behaviour[seats.group[sitting]], UNLIMITED, most)
+        most = np.where(self._plan.sits_out[seats.group[sitting]], UNLIMITED, most)
         balance = self._events.start[visit] - accounts.post(self._losses, win) - jackpot
         rows.require(
             rows.equal("round", rows["round"].clip(least, most), "the log gives"),
@@ -210,7 +210,7 @@ class WagersAudit:
     def check_visits(self, players: Rows) -> None:
         visit, _ = self._events.find(players)
         least, most = self._rounds[visit] + self._lasting.by_visit[:, visit]
-        may_sit_out = self._plan.has_behaviour[self._events.group[visit]]
+        may_sit_out = self._plan.sits_out[self._events.group[visit]]
         rounds = players["rounds"].clip(least, np.where(may_sit_out, UNLIMITED, most))
         expected, leeway = self._expected.cents[visit], self._expected.leeway(visit)
         bought = self._events.chips_held[visit] + self._events.bought[visit]

@@ -19,6 +19,7 @@ from casino.floor.stopping import (
     lowest_balance,
     money_reason,
 )
+from casino.floor.strategies import is_watching
 from casino.games.rounds import STAYS, Spot
 
 
@@ -81,6 +82,9 @@ def place_bets(floor: Floor, player: Player) -> bool:
     is_back_with_chips, sitting.needs_chips = sitting.needs_chips, False
     if not is_back_with_chips:
         _choose_stake(player)
+    if is_watching(player.staking):
+        _watch(floor, player)
+        return True
     # Nobody leaves bets on the layout to see a cashier, or goes straight back to one.
     keeps_to_chips = floor.cashier_time is not None and (is_back_with_chips or spread.staked > 0)
     money = ledger.chips_of(player) if keeps_to_chips else player.balance
@@ -108,6 +112,16 @@ def _choose_stake(player: Player) -> None:
 
 
 @inlined
+def _watch(floor: Floor, player: Player) -> None:
+    """Give a counter a spot with no stake, through which the game shows them the cards."""
+    spread, spot = player.spread, player.spread.stacks[0].spot
+    spot.payoff, spot.player_state = spread.layout.places[0].bets[0].payoff, spread.player_state
+    spot.stake = 0
+    player.sitting.table.watching += 1
+    floor.journal.room -= 1  # as for a wager, so that the engine still pauses to show progress
+
+
+@inlined
 def _put_down(floor: Floor, player: Player) -> None:
     spread = player.spread
     for at in range(len(spread.layout.places)):
@@ -124,7 +138,10 @@ def _put_down(floor: Floor, player: Player) -> None:
 
 @inlined
 def link_spots(player: Player, others: Spot | None) -> Spot | None:
-    """Return the player's spots that are down, linked in front of the others."""
+    """Return the player's spots that are down, or a watcher's one, in front of the others."""
+    if is_watching(player.staking):
+        player.spread.stacks[0].spot.next = others
+        return player.spread.stacks[0].spot
     for stack in player.spread.stacks:
         if stack.is_down:
             stack.spot.next, others = others, stack.spot

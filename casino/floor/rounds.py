@@ -64,7 +64,7 @@ def settle_bets(floor: Floor, player: Player) -> None:
 @inlined
 def take_bets(floor: Floor, table: Table) -> bool:
     """Take the players' bets in seat order, and return whether anybody is in the round."""
-    table.spots, table.began_ms = None, floor.now
+    table.spots, table.began_ms, table.watching = None, floor.now, 0
     player = table.first_seated
     while player:
         if player.sitting.is_playing and place_bets(floor, player):
@@ -78,9 +78,9 @@ def take_bets(floor: Floor, table: Table) -> bool:
 
 @inlined
 def round_ms(table: Table) -> int:
-    """Return the pace for the seats that are taken, even if their players are at the cashier."""
-    paces, at = table.pit.paces, 0
-    while at + 1 < len(paces) and paces[at + 1].seats_taken <= table.seated:
+    """Return the pace for the seats taken. A player at the cashier counts, and a watcher not."""
+    paces, at, seats_taken = table.pit.paces, 0, table.seated - table.watching
+    while at + 1 < len(paces) and paces[at + 1].seats_taken <= seats_taken:
         at += 1
     return paces[at].round_ms
 

@@ -262,6 +262,7 @@ class Table:
     began_ms: int = 0  # that round
     seated: int = 0
     playing: int = 0
+    watching: int = 0  # of those: the counters who sit out the round under way
     first_seated: Player | None = None
     packed_to: Player | None = None  # no seat before this player's is free
 

@@ -70,9 +70,19 @@ def wanted_stake(staking: Staking, balance: int, payoff: Payoff) -> int:
     if strategy == BOLD:
         return _bold_stake(staking.goal - balance, payoff)
     if strategy == HI_LO:
-        count = min(max(staking.level, -TOP_COUNT), TOP_COUNT)
-        return scale(staking.unit, staking.ramp[TOP_COUNT + count], RAMP_WHOLE)
+        return scale(staking.unit, _ramp_parts(staking), RAMP_WHOLE)
     return _progression_stake(strategy, staking.unit, staking.level)
+
+
+@inlined
+def _ramp_parts(staking: Staking) -> int:
+    return staking.ramp[TOP_COUNT + min(max(staking.level, -TOP_COUNT), TOP_COUNT)]
+
+
+@inlined
+def is_watching(staking: Staking) -> bool:
+    """Return whether a counter sits the next round out, as their ramp has 0 for the count."""
+    return staking.strategy == HI_LO and _ramp_parts(staking) == 0
 
 
 @inlined

@@ -208,7 +208,9 @@ class Playable(ABC):
     # How players decide, if they act within a round
 
     main_bet = ""  # the bet on which they decide, and without which they may place no other
-    keeps_count = False  # whether it sets `PlayerState.advantage`, by which `hi_lo` stakes
+    # Whether it sets `PlayerState.advantage`, by which `hi_lo` stakes. It must then do so for a
+    # spot with no stake too, which is that of a counter who only watches.
+    keeps_count = False
 
     def played_as(self, play: Node | None, owner: str, mistakes: Fraction) -> Bet:
         """Return the `main_bet` with the odds that it has under a group's `play` and `mistakes`."""

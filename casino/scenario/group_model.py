@@ -77,6 +77,11 @@ class Choice(NamedTuple):
         return self.pit.game.why_dependent([bet for bet, _ in self.bets])
 
     @property
+    def watches(self) -> bool:
+        """Return whether they are counters who sit out the rounds at some counts."""
+        return 0 in self.policy.ramp
+
+    @property
     def has_no_limit(self) -> bool:
         """Return whether neither rounds nor time limit a sitting."""
         return (self.policy.rounds, self.policy.stay) == (UNLIMITED, NO_LIMIT)

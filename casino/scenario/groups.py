@@ -156,6 +156,8 @@ def _why_endless(group: Group, choice: Choice) -> str:
     """Return why money alone might never end their play there, or "" if it would."""
     if group.behaviour:
         return ""  # it can return
+    if choice.watches:
+        return "the count at which they bet may never come"
     if counts_cards(choice) and not group.has_goal:
         return "a counter may have the edge"
     if choice.layout:

@@ -115,7 +115,9 @@ STAKE = {
     "strategy": Key(", ".join(STRATEGIES), required=True, examples=tuple(STRATEGIES)),
     "base": Key("The first stake of a progression", "random"),
     "share": Key("For fraction: the share of the balance, drawn each round", "random"),
-    "ramp": Key("For hi_lo. True count: the multiple of the base from there up", "mapping"),
+    "ramp": Key(
+        "For hi_lo. True count: the multiple of the base from there up; 0 watches", "mapping"
+    ),
 }
 LAYOUT_BET = {
     "stake": Key("An amount, or a multiple of the group's stake such as 2x", required=True),

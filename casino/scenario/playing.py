@@ -59,12 +59,21 @@ def counts_cards(choice: Choice) -> bool:
 
 
 def read_ramp(node: Node) -> tuple[int, ...]:
-    """Return, for each of `RAMP_COUNTS`, the multiple of the base in parts of `RAMP_WHOLE`."""
+    """Return, for each of `RAMP_COUNTS`, the multiple of the base in parts of `RAMP_WHOLE`.
+
+    Below the first step it is 1, or 0 if that step is: who sits out at a count does so at a worse.
+    """
     if not node.is_mapping:
         raise node.error("a ramp maps true counts to multiples of the base, such as {1: 2, 2: 4}")
     steps = node.read_mapping(_true_count, lambda entry: entry.read(_multiple))
+    below = 0 if steps and not steps[min(steps)] else RAMP_WHOLE
+    if not below and not any(steps.values()):
+        raise node.error(
+            "this counter would watch at every count, and never bet; add the count from which "
+            "they play, as in {-1: 0, 0: 1}"
+        )
     return tuple(
-        steps.get(max((at for at in steps if at <= count), default=count), RAMP_WHOLE)
+        steps.get(max((at for at in steps if at <= count), default=count), below)
         for count in RAMP_COUNTS
     )
 
@@ -77,8 +86,6 @@ def _true_count(text: str) -> int:
 
 def _multiple(text: str) -> int:
     parts = values.ratio(text.rstrip("xX\u00d7 "), "a multiple of the base, such as 4") * RAMP_WHOLE
-    if not parts:
-        raise ValueError("a counter bets on every round, so a multiple must be above zero")
     if parts.denominator > 1 or parts > MOST_RAMP_MULTIPLE * RAMP_WHOLE:
         raise ValueError(
             f"{quote(text)} is above {MOST_RAMP_MULTIPLE:,}, or has over three decimals"

@@ -6,6 +6,7 @@ from math import floor, log2
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from casino.floor.strategies import RAMP_COUNTS
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.scenario.group_model import Choice
 from casino.scenario.long_run import placings
@@ -13,6 +14,8 @@ from casino.scenario.long_run import placings
 # A machine that is too large to count is taken to pay these prizes, in stakes, and each to make up
 # this share of its return. It is an assumption, on the wild side of the bundled machines.
 UNCOUNTED = {2: 0.3, 8: 0.3, 30: 0.22, 120: 0.12, 500: 0.045, 2000: 0.015}
+# Roughly, each true count is this much less likely than the one next to it and nearer to zero.
+COUNT_RATIO, LEAST_SHARE_PLAYED = 0.55, 0.01
 Results = list[tuple[float, float]]  # in stakes, each with its chance
 _KNOWN: WeakKeyDictionary[Playable, dict[str, Results]] = WeakKeyDictionary()
 
@@ -53,7 +56,17 @@ def prizes_of(choice: Choice, stake: int) -> Prizes:
         for net, chance in _nets(game, bet)
     )
     nets, chances = zip(*_merged(results), strict=True)
-    return Prizes(nets, chances, staked / wagers, lost / staked if staked else 0.0, wagers)
+    edge = lost / staked if staked else 0.0
+    return Prizes(nets, chances, staked / wagers, edge, wagers * _share_played(choice))
+
+
+def _share_played(choice: Choice) -> float:
+    """Return roughly the share of rounds on which they bet, which is 1 unless they watch."""
+    if not choice.watches:
+        return 1
+    weights = [COUNT_RATIO ** abs(count + 0.5) for count in RAMP_COUNTS]  # a count is rounded down
+    played = sum(weight for weight, parts in zip(weights, choice.policy.ramp, strict=True) if parts)
+    return max(LEAST_SHARE_PLAYED, played / sum(weights))
 
 
 def _merged(results: Iterable[tuple[float, float]]) -> Results:

@@ -147,8 +147,13 @@ def _of_case(summary: Summary) -> dict[str, Any]:
         "endings": summary.endings,
         "queues": summary.queues and vars(summary.queues),
         "counters": {
-            name: {"win_cents_a_round": win, "sd_cents_a_round": sd, "rounds_to_overcome": rounds}
-            for name, (win, sd, rounds) in summary.counters.items()
+            name: {
+                "win_cents_a_round": win,
+                "sd_cents_a_round": sd,
+                "rounds_to_overcome": rounds,
+                "wagers_a_round": wagers,
+            }
+            for name, (win, sd, rounds, wagers) in summary.counters.items()
         },
         "cautions": summary.cautions,
     }

@@ -103,16 +103,20 @@ def counters_table(summary: Summary) -> TextTable | None:
     def rounds(value: float) -> str:
         return f"{float(f'{value:.3g}'):,.0f}"
 
+    watches = any(choice.watches for group in summary.case.groups for choice in group.choices)
     rows = [
         {
             "Counter": name,
             "Their win in 100 rounds": ranged(win.times(100)),
             "SD a round": "needs replications" if isnan(sd.value) else ranged(sd),
             "Rounds to overcome one SD": ranged(needed, rounds),
+            "Wagers in 100 rounds": f"{100 * wagers.value:.1f}"
+            if watches and not isnan(wagers.value)
+            else "",
         }
-        for name, (win, sd, needed) in summary.counters.items()
+        for name, (win, sd, needed, wagers) in summary.counters.items()
     ]
-    return TextTable.of(rows) if rows else None
+    return TextTable.of(rows).without_columns_of("") if rows else None
 
 
 def _visited(groups: Groups) -> Groups:

@@ -45,13 +45,14 @@ class BlackjackRules(Rules):
     holding: int = 0  # `worths.holding_number`
     has_live_hand: bool = False  # one that the dealer must draw against
     awaits_hole_card: bool = False  # only to see if there is a natural
+    watchers: BlackjackSpot | None = None  # who are dealt nothing, and see every card
 
 
 def play_blackjack(
     rules: BlackjackRules, spots: BlackjackSpot | None, stream: Stream, draws: Log | None
 ) -> None:
     """Deal, play and pay one round. A player's side bets must come after their hand."""
-    shoe, spots = rules.shoe, _in_seat_order(spots)
+    shoe, spots = rules.shoe, _spots_to_deal(rules, spots)
     if not rules.has_cards:
         shoes.bring_new_cards(shoe)
         rules.has_cards = True
@@ -84,15 +85,25 @@ def play_blackjack(
             _pay(rules, spots, dealer)
             shoes.remember_round(shoe, spots.player_state)
         spots = spots.next
+    while rules.watchers:
+        shoes.remember_round(shoe, rules.watchers.player_state)
+        rules.watchers = rules.watchers.next
 
 
 @inlined
-def _in_seat_order(spots: BlackjackSpot | None) -> BlackjackSpot | None:
-    """Reverse the spots, since the floor links each in front of the last."""
+def _spots_to_deal(rules: BlackjackRules, spots: BlackjackSpot | None) -> BlackjackSpot | None:
+    """Reverse the spots, since the floor links each in front of the last, and set watchers aside.
+
+    Where nobody bets, the first watcher is dealt a hand for no money. It stands for the other
+    players whom they would look for, and keeps the shoe moving as one player would.
+    """
     ordered = None
     while spots:
         following = spots.next
-        spots.next, ordered = ordered, spots
+        if spots.stake or not (following or ordered):
+            spots.next, ordered = ordered, spots
+        else:
+            spots.next, rules.watchers = rules.watchers, spots
         spots = following
     return ordered
 

@@ -55,8 +55,9 @@ def endings(facts: CaseFacts) -> Chapter | None:
 
 def counters(facts: CaseFacts) -> Chapter | None:
     text = (
-        "These figures are from the counter's side. After the rounds in the last column, the "
-        "expected gain equals one standard deviation, so the counter is ahead five times in six."
+        "These figures are from the counter's side, and take in any rounds that they only watch. "
+        "After the rounds to overcome one SD, the expected gain equals one standard deviation, so "
+        "the counter is ahead five times in six."
     )
     table = counters_table(facts.summary)
     return Chapter("Card counters", text, tables=[table]) if table else None

@@ -164,7 +164,7 @@ def test_a_counter_gains_about_what_the_reference_found(run):
         run(scenario, replications=2500, log=0, engine="fast"),
         FIGURES["hi_lo"]["with_index_plays"],
     )
-    win, sd, rounds = results._facts.summaries[0].counters["p"]
+    win, sd, rounds, _ = results._facts.summaries[0].counters["p"]
     error = sqrt(due["se_per_100"] ** 2 + (100 * due["sd"]) ** 2 / 25e6)
     assert win.value / 10 == pytest.approx(due["win_per_100"], abs=ERRORS * error)
     assert sd.value / 1000 == pytest.approx(due["sd"], rel=ERRORS / sqrt(2 * 2500))

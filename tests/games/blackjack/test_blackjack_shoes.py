@@ -221,6 +221,7 @@ def test_the_pace_falls_as_seats_fill(run):
 
 def blackjack_floor(number):
     pick = Random(number)
+    watches = {"stake": COUNTER["stake"] | {"ramp": {-1: 0, 0: 1, 2: 5}}} if number >= 15 else {}
     rules = [{}, {"decks": 1, "soft_17": "hit", "surrender": True, "resplit_aces": True}, EUROPEAN][
         number % 3
     ]
@@ -252,12 +253,12 @@ def blackjack_floor(number):
                 "max_bet": 60,
             }
         },
-        "players": {"a": group(), "b": group()},
+        "players": {"a": group(), "b": group() | watches},
     }
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("number", range(15))
+@pytest.mark.parametrize("number", range(23))
 def test_the_calendar_gives_the_rows_of_simpy_and_the_audit_passes(run, number):
     slow, fast = (
         played(engine, blackjack_floor(number)).results for engine in ("simpy_floor", "calendar")
