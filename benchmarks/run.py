@@ -115,6 +115,21 @@ def slots(bench: Bench) -> None:
         bench.report(name, bench.median(command)[0].seconds, "s", f"<= {target}")
 
 
+def python_games(bench: Bench) -> None:
+    """Python games: one with a loop, one too large to count, and Casino War on the floor."""
+    for name, file, more, target in (
+        ("Exact odds of a hold-and-spin", "hold_and_spin.py", (), 2),
+        ("Finding that a game is too large to count", "ten_dice.py", ("--simulate", 1), 10),
+    ):
+        path = Path(__file__).parent / "scenarios" / file
+        (found,) = bench.median(casino("odds", path, "--allow-python", *more))
+        bench.report(name, found.seconds, "s", f"<= {target}")
+    war = Path(__file__).parent / "scenarios" / "casino_war.yaml"
+    bench.once(*bench.run(war, 1, *UNLOGGED, *FAST, BARE))
+    (found,) = bench.median(bench.run(war, 100, *UNLOGGED))
+    bench.report("Calendar, seven seats of Casino War", found.rate, "wagers/s")
+
+
 def marathon(bench: Bench) -> None:
     numpy, full, bare = bench.median(
         baseline("numpy_prime", 2_000_000_000),
@@ -296,6 +311,7 @@ BENCHMARKS = (
     ctrl_c,
     staffing,
     slots,
+    python_games,
     marathon,
     bridge,
     workers,

@@ -33,12 +33,14 @@ if TYPE_CHECKING:
     from casino.engines.simpy_floor.hosting.views import PlayerView as Player
     from casino.engines.simpy_floor.hosting.views import Result as RoundResult
     from casino.games.counting.chance import Chance
+    from casino.games.counting.decider import Decider
     from casino.games.pay_tables.own.python_games import Game
     from casino.results import Results
 
 __all__ = [
     "ArrivalSheet",
     "Chance",
+    "Decider",
     "Floor",
     "Game",
     "Pit",
@@ -70,6 +72,7 @@ __all__ = [
 # All else is in api.py. Each name loads on first use, so that `casino --help` is quick.
 _HOMES = {
     "Chance": "games.counting.chance.Chance",
+    "Decider": "games.counting.decider.Decider",
     "Floor": "engines.simpy_floor.hosting.floor_view.FloorView",
     "Game": "games.pay_tables.own.python_games.Game",
     "Pit": "engines.simpy_floor.hosting.floor_view.PitView",

@@ -17,11 +17,11 @@ from casino.answers.progress import shown_progress
 from casino.answers.target_edge import TargetEdge, target_edge
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
-from casino.core.streams import fresh_seed, stream_key
+from casino.core.streams import fresh_seed
 from casino.exact.par_sheet import write_par
 from casino.figures.strategy_chart import write_chart
 from casino.games.catalogue import Catalogue, load_game
-from casino.games.family import Bet, OnlyPlayable, Playable
+from casino.games.family import Bet, Playable
 from casino.games.odds import BetOdds, Odds, SimulatedFigure, Simulation
 from casino.options import Changes, OddsOptions
 from casino.reading import values
@@ -125,10 +125,15 @@ def answer(question: OddsOptions, watcher: Watcher) -> OddsAnswer:
         cents = option("stake", question.stake, _stake)
         seed = fresh_seed() if seed is None else seed
 
-        game = _load(question, simulate, seed, watcher)
+        game = game_with(question.game, question.set, question.allow_python)
         if not cents and not game.style.machine:
             cents = game.style.price_cents
         odds = _odds_of(game, question, watcher)
+        if odds.has_memory and (plays or question.plot_average):
+            raise ScenarioError(
+                f"{mention('plays' if plays else 'plot_average')} needs independent rounds, and "
+                f"{game.name} has a memory; play it in a scenario instead"
+            )
         for warning in game_warnings(game, [bet for each in odds.members.values() for bet in each]):
             watcher.warn(warning)
         odds.simulate(simulate, seed, partial(shown_progress, watcher))
@@ -184,16 +189,6 @@ def game_with(source: object, changes: Changes, allow_python: bool) -> Playable:
         return node
 
     return load_game(source, allow_python, edit if settings else None)
-
-
-def _load(question: OddsOptions, simulate: int, seed: int, watcher: Watcher) -> Playable:
-    """Return the game, or a sample of its plays if it cannot be counted at all."""
-    try:
-        return game_with(question.game, question.set, question.allow_python)
-    except OnlyPlayable as refusal:
-        plays = simulate or Odds.plays_for_estimate
-        with shown_progress(watcher, "plays", plays) as tick:
-            return refusal.sample(plays, stream_key(seed, "odds", "draws"), tick)
 
 
 def _odds_of(game: Playable, question: OddsOptions, watcher: Watcher) -> Odds:

@@ -12,12 +12,14 @@ from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
 from casino.games.blackjack import game as blackjack
 from casino.games.bridge import slam
-from casino.games.family import Kind, OnlyPlayable, Playable
+from casino.games.family import Kind, Playable
 from casino.games.lasting import craps
 from casino.games.pay_tables import baccarat, big_six, keno, prime, roulette, sic_bo
-from casino.games.pay_tables.own import draws, prizes
+from casino.games.pay_tables.own import draws, prizes, sampled
 from casino.games.pay_tables.own import python_games as python
 from casino.games.reels import definition as reels
+from casino.games.solved import built_in as solved
+from casino.games.solved import game as solved_game
 from casino.games.video_poker import definition as video_poker
 from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
@@ -36,6 +38,8 @@ RULES: dict[str, Kind] = {
     "sic_bo": sic_bo.KIND,
     "big_six": big_six.KIND,
     "keno": keno.KIND,
+    "casino_war": solved.CASINO_WAR,
+    "red_dog": solved.RED_DOG,
 }
 KINDS: dict[str, Kind] = {
     "prizes": prizes.KIND,
@@ -44,6 +48,8 @@ KINDS: dict[str, Kind] = {
     "reels": reels.KIND,
     "video_poker": video_poker.KIND,
     "pay_table": python.STORED,
+    "solved": solved_game.STORED,
+    "sampled": sampled.STORED,
     **RULES,
 }
 # Built-in games that are data.
@@ -85,7 +91,8 @@ class Catalogue:
     def build(self, name: str, node: Node) -> tuple[Playable, Any]:
         """Return the game, and a definition of it that needs no other file and no code."""
         node = self.definition(node)
-        identity = json.dumps([name, str(node.folder), node.plain()])
+        # Two rules that are too large to count may differ, and yet have one definition.
+        identity = json.dumps([name, str(node.folder), id(node.code), node.plain()])
         if identity not in self._built:
             self._built[identity] = self._build(name, node)
         return self._built[identity]
@@ -156,8 +163,6 @@ def load_game(
                 node = edit(_with_files_inline(catalogue.definition(node)), catalogue)
             game, _ = catalogue.build(name, node)
         game.warnings += tuple(dict.fromkeys(warnings))
-    except OnlyPlayable:
-        raise
     except ScenarioError as error:
         problems += error.problems
     if problems:

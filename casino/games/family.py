@@ -17,7 +17,7 @@ from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
 from math import nan
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,10 +49,13 @@ class TooLargeToCount(ScenarioError):
     """Raised by `Playable.returns`. The game still has its edges, and can be played."""
 
 
-class OnlyPlayable(ScenarioError):
-    """Raised for a sound game that cannot be counted. `sample` plays it so many times instead."""
+class OwnRule(NamedTuple):
+    """The user's code that a game needs on the floor. A stored run has only its name and hash."""
 
-    sample: Callable[[int, StreamKey, Tick], Playable]
+    name: str
+    sha256: str = ""
+    function: Callable[..., Any] | None = None
+    path: str = ""  # of its file, unless a program gave it
 
 
 class LuckRemoval(IntEnum):
@@ -188,6 +191,11 @@ class Playable(ABC):
     player_state: type[PlayerState] = PlayerState  # a subclass, if it keeps more for each player
     bets_last = False  # whether a bet can stay on the layout from one round to the next
     logs_draws = False  # whether `Spot.outcome` is a position in the log of draws
+    own_rule: OwnRule | None = None  # if a round runs the user's code, which only SimPy can do
+
+    def take_rule(self, function: Callable[..., Any]) -> None:
+        """Take the function that `own_rule` names, so that a stored game can be played again."""
+        raise NotImplementedError
 
     @abstractmethod
     def rules(self) -> Rules:

@@ -121,6 +121,7 @@ class Odds:
     """
 
     allows_for_state = False  # whether `figures` and `play_out` hold where rounds are dependent
+    has_memory = False  # whether one round's result bears on the next, so that totals are unknown
     plays_for_estimate = 100_000  # simulated unasked, if the game is too large to count
     plays_noun = "plays"
     outcomes: Mapping[str, Fraction] = {}  # the chance of each result in order, if they are listed
@@ -184,14 +185,19 @@ class Odds:
         """Play the game's rule with real draws, and settle every listed bet on each play."""
         with watch("plays", plays) as tick:
             results = self.game.tally(plays, stream_key(seed, "odds", "draws"), tick)
-        picks = word_blocks(stream_key(seed, "odds", "bets"))
-        with watch("bets settled", plays * len(self.members)) as tick:
-            bets = {
-                name: summed_up(_settle(results, members, picks, tick), self.bets[name].sd)
-                for name, members in self.members.items()
-            }
         counts = {outcome: results[result] for result, outcome in enumerate(self.outcomes)}
-        return Simulation(plays, seed, bets, counts)
+        return Simulation(plays, seed, self.settled(results, self.members, seed, watch), counts)
+
+    def settled(
+        self, results: Counter[int], families: Mapping[str, list[Bet]], seed: int, watch: Watch
+    ) -> dict[str, SimulatedBet]:
+        """Return the figures of each family of bets, given how often each result came up."""
+        picks = word_blocks(stream_key(seed, "odds", "bets"))
+        with watch("bets settled", results.total() * len(families)) as tick:
+            return {
+                name: summed_up(_settle(results, members, picks, tick), self.bets[name].sd)
+                for name, members in families.items()
+            }
 
     def estimates(self, name: str) -> dict[str, SimulatedFigure]:
         """Return the simulated value of each figure of a bet that has no exact one."""

@@ -44,7 +44,7 @@ def read_case(
         duration = section.value("duration", _positive_duration, given)
         opening = Opening(opens.clock_ms, next(iter(opens.days), None), duration)
         house = section.get("house", _read_house, None) or _read_house(Node({}, root.where))
-        games = _Games(section, catalogue)
+        games = _Games(section, catalogue, loader)
         jackpots = _read_jackpots(section)
         pits, tables = _read_pits(section, games, jackpots, opening)
         processes = section.get("processes", lambda node: _read_processes(node, loader), [])
@@ -62,6 +62,7 @@ def read_case(
             definition["processes"] = [stored for _, stored, _ in processes]
         if not section.problems:
             _check_jackpots_are_fed(section, pits)
+        seated = dict.fromkeys(pit.game.name for pit in pits.values() if pit)
         return Case(
             number=number,
             settings=settings,
@@ -73,6 +74,7 @@ def read_case(
             groups=groups,
             definition=definition,
             processes=tuple(code for code, _, _ in processes),
+            game_codes=tuple(games.codes[name] for name in seated if name in games.codes),
             warm_up_ms=warm_up_ms,
         )
 
@@ -129,8 +131,9 @@ def _named(
 class _Games:
     """The games under `games`, and the built-in ones that tables ask for."""
 
-    def __init__(self, section: Section, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, section: Section, catalogue: Catalogue, loader: Loader) -> None:
+        self._catalogue, self._loader = catalogue, loader
+        self.codes: dict[str, Code] = {}
         self._games: dict[str, Playable | None] = {}
         self.definitions: dict[str, Any] = {}
         for entry in _named(section, "games"):
@@ -139,7 +142,11 @@ class _Games:
                 self._add(entry.read_key(values.name), entry)
 
     def _add(self, name: str, node: Node) -> None:
-        self._games[fold(name)], self.definitions[name] = self._catalogue.build(name, node)
+        game, definition = self._catalogue.build(name, node)
+        if game.own_rule:
+            self.codes[name] = self._loader.read_rule(game, node)
+            definition = definition | {"sha256": self.codes[name].sha256}
+        self._games[fold(name)], self.definitions[name] = game, definition
 
     def find(self, node: Node) -> Playable:
         name = fold(node.text)

@@ -14,6 +14,7 @@ import numpy as np
 
 from casino.core.errors import ScenarioError, Where, quote, suggest
 from casino.core.names import fold
+from casino.games.family import Playable
 from casino.reading import functions, values
 from casino.reading.notes import doubt
 from casino.reading.parcels import Parcel
@@ -116,6 +117,16 @@ class Loader:
         stored = {entry.key: entry.plain() for key, entry in entries.items() if key != "function"}
         return _with_arguments(code, node), stored | {"function": code.name, "sha256": code.sha256}
 
+    def read_rule(self, game: Playable, node: Node) -> Code:
+        """Return the code of a game that has an `own_rule`. The node is the game's definition."""
+        assert game.own_rule
+        name, _, function, path = game.own_rule
+        if not function:
+            raise node.error("this game is played by its Python code; name that file instead")
+        if not path:
+            return from_program(function)
+        return Code(name, hash_of(Path(path), node.where), function, path=path)
+
     def from_file(self, file: Node, function: Node) -> Code:
         """Run the file, if there is leave to, and return its function of that name."""
         if not self._allow_python:
@@ -151,6 +162,14 @@ class StoredLoader(Loader):
         if not (known := self._known.get((sha256, name))):
             return Code(name, sha256), node.plain()
         return _with_arguments(known, node), node.plain()
+
+    def read_rule(self, game: Playable, node: Node) -> Code:
+        assert game.own_rule
+        name, sha256, _, _ = game.own_rule
+        code = self._known.get((sha256, name), Code(name, sha256))
+        if code.function:
+            game.take_rule(code.function)
+        return code
 
 
 def _with_arguments(code: Code, node: Node) -> Code:

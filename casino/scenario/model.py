@@ -43,6 +43,7 @@ class Case:
     groups: tuple[Group, ...]
     definition: Mapping[str, Any]  # it needs no other file, and no code until it is played
     processes: tuple[Code, ...] = ()
+    game_codes: tuple[Code, ...] = ()  # the rules of games that are too large to count
     warm_up_ms: int = 0
     notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
 
@@ -57,7 +58,8 @@ class Case:
     @property
     def codes(self) -> list[Code]:
         """Return the user's functions that the case runs."""
-        return [*(group.behaviour for group in self.groups if group.behaviour), *self.processes]
+        behaviours = (group.behaviour for group in self.groups if group.behaviour)
+        return [*behaviours, *self.processes, *self.game_codes]
 
     @property
     def has_arrivals(self) -> bool:
@@ -72,7 +74,8 @@ class Case:
             replace(group, behaviour=next(rest)) if group.behaviour else group
             for group in self.groups
         )
-        return replace(self, groups=groups, processes=tuple(rest))
+        processes = tuple(next(rest) for _ in self.processes)
+        return replace(self, groups=groups, processes=processes, game_codes=tuple(rest))
 
     def with_counts(self, counts: Mapping[str, Schedule[int]]) -> Case:
         """Return the same case with these counts at the named pits, and no spare tables there."""

@@ -8,7 +8,7 @@ from casino import Game
 Scalar: TypeAlias = str | SupportsFloat | None  # text is spelt as in a file, such as "$5,000"
 Value: TypeAlias = Scalar | PathLike[str]
 OwnCode: TypeAlias = Callable[..., object] | Mapping[str, Any] | None
-GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | VideoPokerGameKeys | PayTableGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | PythonGameKeys
+GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | PythonGameKeys
 
 class ScenarioKeys(TypedDict, total=False):
     name: Value
@@ -224,6 +224,23 @@ class PayTableGameKeys(TypedDict, total=False):
     weights: Required[Value | Sequence[Value]]
     returns: Required[Mapping[Any, Any]]
 
+class SolvedGameKeys(TypedDict, total=False):
+    kind: Required[Literal["solved"]]
+    name: Value
+    graph: Required[Value | Sequence[Value]]
+    sha256: Required[Value]
+
+class SampledGameKeys(TypedDict, total=False):
+    kind: Required[Literal["sampled"]]
+    name: Value
+    function: Required[Value]
+    sha256: Value
+    arguments: Mapping[Any, Any]
+    returns: Required[Mapping[Any, Any]]
+    error: Required[Value]
+    player: Required[Value]
+    shared_draws: Required[Value]
+
 class ClassicRouletteGameKeys(TypedDict, total=False):
     kind: Required[Literal["classic_roulette"]]
     name: Value
@@ -281,6 +298,16 @@ class KenoGameKeys(TypedDict, total=False):
     name: Value
     spots: Value
     pays: Mapping[Any, Any]
+
+class CasinoWarGameKeys(TypedDict, total=False):
+    kind: Required[Literal["casino_war"]]
+    name: Value
+    decks: Value
+
+class RedDogGameKeys(TypedDict, total=False):
+    kind: Required[Literal["red_dog"]]
+    name: Value
+    decks: Value
 
 class PythonGameKeys(TypedDict, total=False):
     kind: Required[Literal["python"]]

@@ -22,6 +22,7 @@ from casino.scenario.playing import counts_cards
 from casino.wording.amounts import dollars, duration, number, percent
 
 MOST_NAMED = 8
+LONGEST_FRACTION = 40  # in characters
 MANY = 0.05  # of a group's players
 SAMPLED_PLAYERS = 2000
 
@@ -59,7 +60,8 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
         name = family if len(members) > 1 else members[0].logged_name
         effect = "favours the player" if rtp > 1 else "gives the house no edge"
         exact = members[0].edge
-        edge = percent(exact, 3) if isinstance(exact, Approximation) else exact
+        is_readable = not isinstance(exact, Approximation) and len(str(exact)) <= LONGEST_FRACTION
+        edge = exact if is_readable else percent(exact, 3)
         yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {edge})"
 
 

@@ -1,29 +1,108 @@
-"""Follows every branch of a rule, to find the exact chance of each outcome."""
+"""Follows every branch of a rule, to make a graph of all that can happen in a round."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import sys
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from math import comb, lcm
-from typing import Any
+from types import FrameType
+from typing import Any, NamedTuple
+from weakref import ref
 
-from casino.core.errors import ScenarioError
-from casino.games.counting.chance import Bag, Chance, Item, Prepared, Score, copies_of, weights_of
+from casino.core.errors import ScenarioError, Where
+from casino.games.counting.chance import (
+    NO_MEMORY,
+    NO_RAISES,
+    Bag,
+    Chance,
+    Item,
+    Prepared,
+    Score,
+    TooManyBranches,
+    copies_of,
+    require_unchanging,
+    weights_of,
+)
+from casino.games.counting.equations import too_many_states
+from casino.games.counting.graph import (
+    CHOICE,
+    DRAW,
+    END,
+    RAISE,
+    SHARED,
+    STATE,
+    RuleGraph,
+    RuleNode,
+    Situation,
+    shown,
+    word_for,
+)
+from casino.games.counting.routes import RuleRoute, routes
 
 Rule = Callable[[Chance], Hashable]
 Fork = list[tuple[Item, int]]  # each result of one draw, with its weight
 Contents = tuple[tuple[Item, int], ...]
 
-MOST_DRAWS = 200
+MOST_DRAWS = 200  # between two states
 MOST_BRANCHES = 500_000
 MOST_SUMMING_STEPS = 5_000_000
+MOST_RETRACED = 3_000_000  # steps on the way back to states, over all branches
+MOST_MEMORIES = 10_000
 REPEATED_BRANCHES = 30
+BRANCHES_A_TICK = 1000
+ADVICE = (
+    "a rule takes all its randomness from `chance`, and remembers nothing between rounds, except "
+    "in `chance.memory`"
+)
+TWO_OUTCOMES = f"the same draws gave two outcomes: {ADVICE}"
 
 
-class TooManyBranches(ScenarioError):
-    """The rule may still be sound, and can be played."""
+class Ending(NamedTuple):
+    """The `about` of an end."""
+
+    outcome: Any
+    memory: Hashable  # as the round leaves it
+
+
+class StateCall(NamedTuple):
+    """The `about` of a state."""
+
+    where: Where
+    values: tuple[Hashable, ...]
+    named: tuple[tuple[str, Hashable], ...]
+
+    @property
+    def text(self) -> str:
+        named = (f"{name}={word_for(value)}" for name, value in self.named)
+        return " ".join([*map(word_for, self.values), *named]) or "()"
+
+
+class PackKey(NamedTuple):
+    """A bag that all seats draw from, since some draw from it is shared."""
+
+    contents: Contents[Any]
+    replace: bool
+    number: int  # among the bags with these contents that a round makes
+
+
+class PackDraw(NamedTuple):
+    """The `about` of a draw from such a bag. Its items are tuples, even of one item."""
+
+    pack: PackKey
+    left: Contents[Any]
+
+
+class CountedRule(NamedTuple):
+    graph: RuleGraph
+    memories: list[Hashable]  # by root
+
+    def outcome_chances(self) -> dict[Any, Fraction]:
+        """Return the odds of a rule with no player or memory, in the order that they were met."""
+        chances = self.graph.ending_chances(self.graph.roots[0], {})
+        return {self.graph.nodes[at].about.outcome: chance for at, chance in chances.items()}
 
 
 def too_many_branches() -> ScenarioError:
@@ -34,104 +113,311 @@ def too_many_branches() -> ScenarioError:
 
 
 def outcome_chances(rule: Callable[[Chance], Item]) -> dict[Item, Fraction]:
-    """Play the rule once for each path through its draws, as an odometer turns."""
-    chance = _Explorer()
-    path = chance.path
-    found: dict[Item, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-    for branch in range(MOST_BRANCHES):
-        chance.depth = 0
-        outcome = rule(chance)
-        if branch < REPEATED_BRANCHES:
-            chance.depth = 0
-            if rule(chance) != outcome or chance.depth != len(path):
-                raise ScenarioError(
-                    "the same draws gave two outcomes: a rule takes all its randomness from "
-                    "`chance`, and remembers nothing between rounds"
-                )
-        weight, total = (path[-1].weight, path[-1].total) if path else (1, 1)
-        found[outcome][total] += weight
-        while path and not path[-1].turn():
-            path.pop()
-        if not path:
-            return {outcome: _chance_of(parts) for outcome, parts in found.items()}
-    raise too_many_branches()
+    """Return the exact chance of each outcome of a rule that only draws."""
+    return count_rule(rule).outcome_chances()
 
 
-def _chance_of(weights_by_total: dict[int, int]) -> Fraction:
-    return sum((Fraction(weight, total) for total, weight in weights_by_total.items()), Fraction())
+def count_rule(
+    rule: Rule, memory: Hashable = NO_MEMORY, tick: Callable[[int], None] = lambda branches: None
+) -> CountedRule:
+    """Follow a rule from each value that its memory can reach. Refuse one that is unsound."""
+    table_bags: set[Contents[Any]] = set()
+    while True:
+        try:
+            counted = _Explorer(rule, table_bags).explore(memory, tick)
+            break
+        except _NewTableBag as found:  # the draws that were already made from it count otherwise
+            table_bags.add(found.args[0])
+    if counted.graph.of_kind(STATE):
+        retracer = _Retracer(rule, table_bags)
+        for route in routes(counted.graph):
+            retracer.retrace(counted, route)
+        counted.graph.refuse_endless_loops({})
+    return counted
 
 
-class _Draw:
-    """One draw on the current path. `weight / total` is the chance of the path so far."""
+# These two pass through the rule, which must not catch them with its own errors.
+class _Reached(BaseException):
+    """The round has come to this state, and is followed no further."""
 
-    __slots__ = ("_before", "_rest", "result", "total", "weight")
 
-    def __init__(self, fork: Fork[Any], earlier: _Draw | None) -> None:
-        self._rest = iter(fork)
-        self._before: int = earlier.weight if earlier else 1
-        self.total: int = (earlier.total if earlier else 1) * sum([weight for _, weight in fork])
-        self.weight: int = 0
-        self.turn()
+class _NewTableBag(BaseException):
+    """A shared draw has been made from a bag with these contents."""
 
-    def turn(self) -> bool:
-        """Move on to the draw's next result, and return whether there was one."""
-        if branch := next(self._rest, None):
-            self.result, self.weight = branch[0], self._before * branch[1]
-        return branch is not None
+
+class _Step:
+    """A node on the current path. `targets` has those of the branches that are done."""
+
+    __slots__ = ("node", "result", "targets")
+
+    def __init__(self, node: RuleNode, branch: int = 0) -> None:
+        self.node, self.result = node, node.items[branch]
+        self.targets: list[int] = []
 
 
 class _Explorer(Chance):
-    def __init__(self) -> None:
-        self.path: list[_Draw] = []
-        self.depth = 0
-        self._copies: Prepared[dict[Any, int]] = Prepared(copies_of)
+    """Plays a rule once for each path from a state to the next, as an odometer turns.
 
-    def follow(self, fork: Callable[..., Fork[Item]], *arguments: object) -> Item:
-        """Return the current path's result for this draw. `fork` is called when first reached."""
-        path, depth = self.path, self.depth
+    A rule cannot be resumed, so each play first retraces the shortest path to its state.
+    """
+
+    def __init__(self, rule: Rule, table_bags: set[Contents[Any]]) -> None:
+        self._rule, self._table_bags = rule, table_bags
+        self._copies: Prepared[dict[Any, int]] = Prepared(copies_of)
+        self._nodes: list[RuleNode] = []
+        self._numbers: dict[object, int] = {}  # of the nodes, so that like ones are made once
+        self._ends: dict[Hashable, int] = {}
+        self._memories: dict[Hashable, None] = {}
+        # What is yet to be followed: the first memory, the path to a state, and that state.
+        self._waiting: deque[tuple[Hashable, list[_Step], int | None]] = deque()
+        self._branches = self._retraced = 0
+        # The round that is being played
+        self._first_memory: Hashable = NO_MEMORY
+        self._path: list[_Step] = []
+        self._depth = self._state_depth = 0
+        self._bags: list[ref[_CountedBag[Any]]] = []
+        self._packs: list[Contents[Any]] = []
+
+    def explore(self, memory: Hashable, tick: Callable[[int], None]) -> CountedRule:
+        roots = []
+        self._note_memory(memory)
+        while self._waiting:
+            self._first_memory, self._path, state = self._waiting.popleft()
+            self._state_depth = len(self._path)
+            first = self._follow_branches(tick)
+            if state is None:
+                roots.append(first)
+            else:
+                self._nodes[state] = self._nodes[state]._replace(targets=(first,))
+        return CountedRule(RuleGraph(self._nodes, roots), list(self._memories))
+
+    def _follow_branches(self, tick: Callable[[int], None]) -> int:
+        """Make the nodes that follow the current path, and return the first."""
+        path = self._path
+        while True:
+            self._branches += 1
+            self._retraced += self._state_depth
+            if self._branches > MOST_BRANCHES:
+                raise too_many_branches()
+            if self._retraced > MOST_RETRACED:
+                raise too_many_states()
+            if not self._branches % BRANCHES_A_TICK:
+                tick(BRANCHES_A_TICK)
+            target = self._play()
+            if self._branches <= REPEATED_BRANCHES and self._play() != target:
+                raise ScenarioError(TWO_OUTCOMES)
+            while len(path) > self._state_depth:
+                step = path[-1]
+                step.targets.append(target)
+                if len(step.targets) < len(step.node.items):
+                    step.result = step.node.items[len(step.targets)]
+                    break
+                target = self._finished(path.pop())
+            else:
+                return target
+
+    def _play(self) -> int:
+        """Play along the path and on from it, and return the end or the state that is reached."""
+        self._begin_round()
+        try:
+            target = self._end(self._rule(self), self._memory)
+        except _Reached as reached:
+            target = reached.args[0]
+        if self._depth != len(self._path):
+            raise ScenarioError(TWO_OUTCOMES)
+        return target
+
+    def _begin_round(self) -> None:
+        self._depth, self._memory, self._stakes = 0, self._first_memory, NO_RAISES
+        self._bags, self._packs = [], []
+
+    def _end(self, outcome: Hashable, memory: Hashable) -> int:
+        number = self._ends.setdefault((outcome, memory), len(self._nodes))
+        if number == len(self._nodes):
+            self._nodes.append(RuleNode(END, about=Ending(outcome, memory)))
+            self._note_memory(memory)
+        return number
+
+    def _note_memory(self, memory: Hashable) -> None:
+        if memory not in self._memories:
+            if len(self._memories) == MOST_MEMORIES:
+                raise TooManyBranches(f"`memory` takes over {MOST_MEMORIES:,} values")
+            self._memories[memory] = None
+            self._waiting.append((memory, [], None))
+
+    def _finished(self, step: _Step) -> int:
+        kind, items, weights, _, about = step.node
+        if kind is RAISE:
+            about, forfeit = about
+            items, weights = (*items, "forfeits"), (1, 0)
+            step.targets.append(self._end(*forfeit))
+        node = RuleNode(kind, items, weights, tuple(step.targets), about)
+        return self._number((node, type(items[0])), node)  # since 1 equals True
+
+    def _number(self, key: object, node: RuleNode) -> int:
+        number = self._numbers.setdefault(key, len(self._nodes))
+        if number == len(self._nodes):
+            self._nodes.append(node)
+        return number
+
+    def follow(self, make: Callable[..., RuleNode], *arguments: object) -> Any:
+        """Return the current path's item at this step. `make` gives its node when first reached."""
+        path, depth = self._path, self._depth
         if depth == len(path):
-            if depth == MOST_DRAWS:
+            if (node := make(*arguments)).kind is STATE:
+                raise _Reached(self._state_number(node))
+            if depth - self._state_depth == MOST_DRAWS:
                 raise TooManyBranches(
                     f"the rule never ends on some branch: one round went past {MOST_DRAWS} draws. "
                     "Leave out the draws that only repeat the round"
                 )
-            path.append(_Draw(fork(*arguments), path[-1] if path else None))
-        self.depth = depth + 1
+            path.append(_Step(node))
+        self._depth = depth + 1
         return path[depth].result
+
+    def _state_number(self, node: RuleNode) -> int:
+        bags = tuple(bag.condition for each in self._bags if (bag := each()))
+        key = node.about, self._memory, self._stakes, bags, tuple(self._packs)
+        if key not in self._numbers:
+            settled, turning = self._path[: self._state_depth], self._path[self._state_depth :]
+            path = [*settled, *(_Step(step.node, len(step.targets)) for step in turning)]
+            self._waiting.append((self._first_memory, [*path, _Step(node)], len(self._nodes)))
+        return self._number(key, node)
 
     def pick(self, items: Iterable[Item]) -> Item:
         return self.follow(_weighted, items)
 
     def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
-        return _CountedBag(self, self._copies(items), replace)
+        copies, pack = self._copies(items), None
+        if self._table_bags and not replace:
+            contents = tuple(copies.items())
+            if contents in self._table_bags:
+                pack = PackKey(contents, False, self._packs.count(contents))
+                self._packs.append(contents)
+        bag = _CountedBag(self, copies, replace, pack)
+        self._bags.append(ref(bag))  # a bag that the rule has let go of is no longer in use
+        return bag
+
+    def state(self, /, *values: Hashable, **named: Hashable) -> None:
+        self.follow(_state, sys._getframe(1), values, named)
+
+    def _choose(self, options: tuple[Item, ...]) -> Item:
+        return self.follow(self._choice, options)
+
+    def _choice(self, options: tuple[Hashable, ...]) -> RuleNode:
+        start = [] if self._first_memory is NO_MEMORY else [memory_word(self._first_memory)]
+        seen, state, since = list[str](), "", 0
+        for step in self._path:
+            if step.node.kind is STATE:
+                state, since = step.node.about.text, len(seen)
+            elif step.node.kind is not RAISE:
+                seen.append(shown(step.node.kind, step.result))
+        name = history = " ".join(["after", *start, *seen]) if start or seen else "at the start"
+        if state:
+            name = " ".join(
+                ["at", *start, state, *(["then"] if seen[since:] else []), *seen[since:]]
+            )
+        return RuleNode(CHOICE, options, (1,) * len(options), about=Situation(name, history))
+
+    def _raise(self, forfeit: Any) -> None:
+        staked = self._stakes.staked
+        about = staked, Ending(forfeit, self._memory)
+        self.follow(RuleNode, RAISE, (f"+{staked - forfeit.staked}",), (1,), (), about)
 
 
-def _weighted(items: Iterable[Item]) -> Fork[Item]:
+class _Retracer(_Explorer):
+    """Plays a rule along routes of its graph, and refuses it if it goes another way."""
+
+    def retrace(self, counted: CountedRule, route: RuleRoute) -> None:
+        self._nodes, self._route = counted.graph.nodes, route
+        self._first_memory = counted.memories[route.root]
+        self._begin_round()
+        try:
+            ending = Ending(self._rule(self), self._memory)
+        except _Reached:
+            return
+        if self._depth < len(route.moves) or ending != self._nodes[route.last].about:
+            raise self._refusal()
+
+    def follow(self, make: Callable[..., RuleNode], *arguments: object) -> Any:
+        moves, found = self._route.moves, make(*arguments)
+        at, branch = moves[self._depth] if self._depth < len(moves) else (self._route.last, 0)
+        node = self._nodes[at]
+        if found.kind is RAISE:
+            agrees = node.kind is RAISE and node.about == found.about[0]
+        else:
+            agrees = found[:3] == node[:3] and (found.kind is CHOICE or found.about == node.about)
+        if not agrees:
+            raise self._refusal()
+        if self._depth == len(moves):
+            raise _Reached
+        self._depth += 1
+        return found.items[branch]
+
+    def _refusal(self) -> ScenarioError:
+        passed = (self._nodes[at] for at, _ in self._route.moves[: self._depth])
+        if not (calls := [node.about for node in passed if node.kind is STATE]):
+            return ScenarioError(TWO_OUTCOMES)
+        return ScenarioError(
+            f"`state` leaves out something that matters: two rounds came to the state "
+            f"{calls[-1].text}, and then went differently on the same draws. Give every `state` "
+            "each variable that is used after it",
+            calls[-1].where,
+        )
+
+
+def memory_word(memory: Hashable) -> str:
+    return f"memory={word_for(memory)}"
+
+
+def _state(caller: FrameType, values: tuple[Hashable, ...], named: dict[str, Any]) -> RuleNode:
+    call = StateCall(Where(caller.f_code.co_filename, caller.f_lineno), values, (*named.items(),))
+    require_unchanging(call, "`state`")
+    return RuleNode(STATE, ("",), (1,), about=call)
+
+
+def _draw(fork: Fork[Any]) -> RuleNode:
+    return RuleNode(DRAW, *zip(*fork, strict=True))
+
+
+def _weighted(items: Iterable[Hashable]) -> RuleNode:
     if isinstance(items, range) and len(items) > MOST_BRANCHES:
         raise too_many_branches()
     weights = weights_of(items)
     common = lcm(*(weight.denominator for weight in weights.values()))
-    return [(item, int(weight * common)) for item, weight in weights.items()]
+    return _draw([(item, int(weight * common)) for item, weight in weights.items()])
 
 
 class _CountedBag(Bag[Item]):
-    def __init__(self, chance: _Explorer, copies: dict[Item, int], replace: bool) -> None:
-        self._follow, self._copies, self._replace = chance.follow, copies, replace
+    def __init__(
+        self, chance: _Explorer, copies: dict[Item, int], replace: bool, pack: PackKey | None
+    ) -> None:
+        self._follow, self._copies, self._replace, self._pack = chance.follow, copies, replace, pack
         self._gone: list[Item] = []
         self._used_up = False
 
-    def draw(self) -> Item:
-        item = self._follow(self._left, 1)
+    @property
+    def condition(self) -> Hashable:
+        """Return all that decides the draws still to come from it."""
+        return None if self._used_up else (tuple(self._left(0)), self._replace, self._pack)
+
+    def draw(self, shared: bool = False) -> Item:
+        if shared or self._pack:
+            return self.take(1, shared)[0]
+        item = self._follow(self._one)
         self._gone.append(item)
         return item
 
-    def take(self, count: int) -> tuple[Item, ...]:
-        hand = self._follow(self._hands, count)
+    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
+        hand = self._follow(self._hands, count, shared)
         self._gone += hand
         return hand
 
     def total(self, count: int, score: Score = int) -> int:
-        total = self._follow(self._totals, count, score)
+        if self._pack:  # which cards they are bears on the dealer's
+            total = sum(map(score, self.take(count)))
+        else:
+            total = self._follow(self._totals, count, score)
         self._used_up = not self._replace
         return total
 
@@ -147,13 +433,26 @@ class _CountedBag(Bag[Item]):
             raise ScenarioError(f"takes {wanted:,} from a bag that holds only {held:,} items")
         return [entry for entry in left.items() if entry[1]]
 
-    def _hands(self, count: int) -> Fork[tuple[Item, ...]]:
-        contents = self._left(count)
-        if _hand_count(contents, count, self._replace) > MOST_BRANCHES:
-            raise too_many_branches()
-        return list(_hands(tuple(contents), count, self._replace))
+    def _one(self) -> RuleNode:
+        return _draw(self._left(1))
 
-    def _totals(self, count: int, score: Score) -> Fork[int]:
+    def _hands(self, count: int, shared: bool) -> RuleNode:
+        contents, pack = tuple(self._left(count)), self._pack
+        if shared and self._replace:
+            pack = PackKey(contents, True, 0)
+        elif shared and not pack:
+            raise _NewTableBag(tuple(self._copies.items()))
+        if count == 1:
+            node = _draw([((item,), copies) for item, copies in contents])
+        elif _hand_count(list(contents), count, self._replace) > MOST_BRANCHES:
+            raise too_many_branches()
+        else:
+            node = _draw(list(_hands(contents, count, self._replace)))
+        if not pack or not count:
+            return node
+        return node._replace(kind=SHARED if shared else DRAW, about=PackDraw(pack, contents))
+
+    def _totals(self, count: int, score: Score) -> RuleNode:
         by_score: Counter[int] = Counter()
         for item, copies in self._left(count):
             by_score[score(item)] += copies
@@ -192,10 +491,10 @@ def _hands(
 
 
 @lru_cache(maxsize=256)
-def _totals(contents: Contents[int], count: int, replace: bool) -> Fork[int]:
+def _totals(contents: Contents[int], count: int, replace: bool) -> RuleNode:
     """Add one class of items at a time, keeping only how many are still wanted and their sum."""
     if count == 1:
-        return sorted(contents)
+        return _draw(sorted(contents))
     if len(contents) ** 2 > 2 * MOST_SUMMING_STEPS:
         raise too_many_branches()
     ways_to = {(count, 0): 1}
@@ -212,4 +511,4 @@ def _totals(contents: Contents[int], count: int, replace: bool) -> Fork[int]:
                 more = _ways(copies, taken, wanted, replace)
                 later[wanted - taken, total + taken * score] += ways * more
         ways_to = later
-    return sorted((total, ways) for (_, total), ways in ways_to.items())
+    return _draw(sorted((total, ways) for (_, total), ways in ways_to.items()))

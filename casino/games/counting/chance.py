@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
+from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from operator import is_
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, below, word_limits
@@ -19,17 +20,41 @@ Made = TypeVar("Made")
 Score = Callable[[Any], int]
 DECK = dict.fromkeys(RANK_INDICES, 4)
 REMEMBERED = 8  # item lists
+SideBets = tuple[tuple[str, Fraction], ...]  # each one that has been paid, with what it hands back
+
+
+class TooManyBranches(ScenarioError):
+    """The rule cannot be counted. It may still be sound, and can be played."""
+
+
+class NoMemory(Enum):
+    """Stands for the memory of a game that has none, since None can be remembered."""
+
+    NO_MEMORY = 0
+
+
+NO_MEMORY = NoMemory.NO_MEMORY
+
+
+class Stakes(NamedTuple):
+    """How a player's bets stand within a round."""
+
+    staked: int = 1  # first bets
+    side_bets: SideBets = ()
+
+
+NO_RAISES = Stakes()
 
 
 class Bag(ABC, Generic[Item]):
     """Cards, balls or dice faces to draw from."""
 
     @abstractmethod
-    def draw(self) -> Item:
-        """Draw one item."""
+    def draw(self, shared: bool = False) -> Item:
+        """Draw one item. A `shared` one, such as the dealer's card, serves the whole table."""
 
     @abstractmethod
-    def take(self, count: int) -> tuple[Item, ...]:
+    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
         """Draw several items at once, and return them in the order in which the bag lists them."""
 
     @abstractmethod
@@ -39,6 +64,9 @@ class Bag(ABC, Generic[Item]):
 
 class Chance(ABC):
     """The source from which a rule makes its draws."""
+
+    _memory: Any = NO_MEMORY
+    _stakes = NO_RAISES  # which a `Decider` sets
 
     @abstractmethod
     def pick(self, items: Iterable[Item]) -> Item:
@@ -56,6 +84,46 @@ class Chance(ABC):
     def deck(self, decks: int = 1, replace: bool = False) -> Bag[Any]:
         """Return a bag of the ranks "A", 2 to 10, "J", "Q" and "K", four of each to a deck."""
         return self.bag(DECK if decks == 1 else dict.fromkeys(RANK_INDICES, 4 * decks), replace)
+
+    @abstractmethod
+    def state(self, /, *values: Hashable, **named: Hashable) -> None:
+        """Say that from here on, only these values and the bags in use matter.
+
+        Equal states are counted once, so a rule may loop. A strategy chart shows any names.
+        """
+
+    @property
+    def memory(self) -> Any:
+        """The one value that the table keeps from round to round."""
+        self._require_memory()
+        return self._memory
+
+    @memory.setter
+    def memory(self, value: Hashable) -> None:
+        self._require_memory()
+        require_unchanging(value, "`memory`")
+        self._memory = value
+
+    def _require_memory(self) -> None:
+        if self._memory is NO_MEMORY:
+            raise ScenarioError("`memory` needs a first value, as in casino.Game(..., memory=0)")
+
+    @abstractmethod
+    def _choose(self, options: tuple[Item, ...]) -> Item:
+        """Make the player's choice among two or more options."""
+
+    @abstractmethod
+    def _raise(self, forfeit: Hashable) -> None:
+        """Hear that `_stakes` have risen. `forfeit` is the outcome if the player cannot pay."""
+
+
+def require_unchanging(value: object, holder: str) -> None:
+    try:
+        hash(value)
+    except TypeError:
+        raise ScenarioError(
+            f"{holder} cannot hold a list, a dict or a set; use numbers, text and tuples"
+        ) from None
 
 
 def weights_of(items: Iterable[Item]) -> dict[Item, int | Fraction]:
@@ -123,10 +191,13 @@ class Prepared(Generic[Made]):
 
 
 class RealChance(Chance):
-    """Draws from a random stream, and shuffles for real. It knows nothing of any pay table."""
+    """Draws from a random stream, and shuffles for real. It knows nothing of any pay table.
 
-    def __init__(self, stream: Stream) -> None:
-        self._words = stream.words()
+    Nor does it know any strategy, so its player chooses at random.
+    """
+
+    def __init__(self, stream: Stream, memory: Hashable = NO_MEMORY) -> None:
+        self._words, self._memory = stream.words(), memory
         self._wheels = Prepared(_wheel)
         self._packs = Prepared(_pack)
 
@@ -136,7 +207,16 @@ class RealChance(Chance):
 
     def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
         faces, pack = self._packs(items)
-        return _ShuffledBag(faces, pack, replace, self._words)
+        return ShuffledBag(faces, pack if replace else pack.copy(), replace, self._words)
+
+    def state(self, /, *values: Hashable, **named: Hashable) -> None:
+        """Do nothing, since only counting needs states."""
+
+    def _choose(self, options: tuple[Item, ...]) -> Item:
+        return options[below(next(self._words), len(options))]
+
+    def _raise(self, forfeit: Hashable) -> None:
+        """Let the raise stand, since this player has money enough."""
 
 
 def _wheel(items: Iterable[Hashable]) -> tuple[list[Any], list[int]]:
@@ -149,27 +229,29 @@ def _pack(items: Iterable[Hashable]) -> tuple[list[Any], list[int]]:
     return list(copies), [at for at, count in enumerate(copies.values()) for _ in range(count)]
 
 
-class _ShuffledBag(Bag[Item]):
+class ShuffledBag(Bag[Item]):
+    """A bag for one seat. `pack` has the position in `faces` of each item left, and is used up."""
+
     def __init__(
         self, faces: list[Item], pack: list[int], replace: bool, words: Iterator[int]
     ) -> None:
-        self._faces, self._replace, self._words = faces, replace, words
-        self._pack = pack if replace else pack.copy()
+        self._faces, self._pack, self._replace, self._words = faces, pack, replace, words
 
-    def _deal(self) -> int:
+    def _deal(self, shared: bool) -> int:
         """Make one step of a Fisher-Yates shuffle, and return the position of the item drawn."""
-        pack = self._pack
+        if not (pack := self._pack):
+            raise ScenarioError("the bag is empty: it holds too few items for this round")
         at = below(next(self._words), len(pack))
         if self._replace:
             return pack[at]
         pack[at], pack[-1] = pack[-1], pack[at]
         return pack.pop()
 
-    def draw(self) -> Item:
-        return self._faces[self._deal()]
+    def draw(self, shared: bool = False) -> Item:
+        return self._faces[self._deal(shared)]
 
-    def take(self, count: int) -> tuple[Item, ...]:
-        return tuple(self._faces[at] for at in sorted([self._deal() for _ in range(count)]))
+    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
+        return tuple(self._faces[at] for at in sorted([self._deal(shared) for _ in range(count)]))
 
     def total(self, count: int, score: Score = int) -> int:
-        return sum(score(self._faces[self._deal()]) for _ in range(count))
+        return sum(score(self._faces[self._deal(False)]) for _ in range(count))

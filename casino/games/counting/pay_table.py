@@ -1,7 +1,7 @@
 """A game as a table: its outcomes, their weights, and what each bet returns on each."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from math import lcm
@@ -17,6 +17,7 @@ from casino.core.streams import Stream, StreamKey
 from casino.core.tallies import block_sizes
 from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import RealChance
+from casino.games.counting.graph import label
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Deviations, Playable, Style, Tick, unwatched
 from casino.games.odds import Combination, MachineDesign, Odds, ParFigure
@@ -54,15 +55,11 @@ class PayTable(Playable):
         if len(self._results) < len(outcomes):
             twin = Counter(outcomes).most_common(1)[0][0]
             raise ScenarioError(f"two different outcomes are both written {quote(twin)}")
-        if not returns or len({fold(bet) for bet in returns}) < len(returns):
-            raise ScenarioError("a game needs at least one bet, and a different name for each")
+        require_bet_names(returns)
         self.bets = tuple(self._bet(bet, row) for bet, row in returns.items())
 
     def _bet(self, name: str, row: Sequence[Fraction]) -> Bet:
-        denominator = lcm(*{amount.denominator for amount in row})
-        amounts = tuple(amount.numerator * denominator // amount.denominator for amount in row)
-        if max(*amounts, denominator) * denominator >= MAX_RATIO_SIZE:
-            raise ScenarioError(f"the pays of {quote(name)} are too large, or too finely divided")
+        amounts, denominator = in_parts(name, row)
         back = sum(amount * weight for amount, weight in zip(amounts, self.weights, strict=True))
         return Bet(name, amounts, denominator, Fraction(back, denominator * self.total))
 
@@ -154,13 +151,18 @@ class PayTableOdds(Odds):
         return found
 
 
-def label(outcome: Hashable) -> str:
-    """Return an outcome's text in the log."""
-    if isinstance(outcome, tuple) and type(outcome).__str__ is object.__str__:
-        return "-".join(map(label, outcome))
-    if isinstance(outcome, frozenset):
-        return "-".join(sorted(map(label, outcome)))
-    return str(outcome)
+def require_bet_names(names: Collection[str]) -> None:
+    if not names or len(set(map(fold, names))) < len(names):
+        raise ScenarioError("a game needs at least one bet, and a different name for each")
+
+
+def in_parts(bet: str, returns: Sequence[Fraction]) -> tuple[tuple[int, ...], int]:
+    """Return a bet's returns as whole numbers, and their denominator. Payouts must fit 64 bits."""
+    denominator = lcm(*{amount.denominator for amount in returns})
+    amounts = tuple(amount.numerator * denominator // amount.denominator for amount in returns)
+    if max(*amounts, denominator) * denominator >= MAX_RATIO_SIZE:
+        raise ScenarioError(f"the pays of {quote(bet)} are too large, or too finely divided")
+    return amounts, denominator
 
 
 def play_rule(rule: Rule, plays: int, key: StreamKey, tick: Tick) -> Counter[Hashable]:
@@ -194,12 +196,13 @@ def table_of(
         style,
         [label(outcome) for outcome in chances],
         list(chances.values()),
-        {bet: _row(bet, pays, chances) for bet, pays in bets.items()},
+        {bet: returns_on(bet, pays, chances) for bet, pays in bets.items()},
         play_as_counted,
     )
 
 
-def _row(bet: str, pays: Pays, outcomes: Mapping[Any, Fraction]) -> list[Fraction]:
+def returns_on(bet: str, pays: Pays, outcomes: Collection[Any]) -> list[Fraction]:
+    """Return what a bet hands back on each of all the outcomes that can happen."""
     if isinstance(pays, Mapping):
         for outcome in pays:
             if outcome not in outcomes:

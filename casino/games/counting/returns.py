@@ -111,7 +111,8 @@ class Returns:
 
     @cached_property
     def hit_rate(self) -> Fraction:
-        blank = self.plain.get(0, Fraction())
+        # A bet that was raised can lose more than its stake, and so hand back less than nothing.
+        blank = sum((chance for back, chance in self.plain.items() if back <= 0), Fraction())
         if self.free_spin and self._blanks:
             chain = self.free_spin._blank_chain
             blank += sum(chance * chain**spins for spins, chance in self._blanks.items())

@@ -265,7 +265,7 @@ def test_the_running_total_ends_at_the_simulated_one(cli):
     assert "add --simulate" in cli("odds", "prime", "--plot-average", "a.png").err
 
 
-def test_a_python_game_with_a_loop_is_simulated(run, tmp_path):
+def test_a_python_game_with_a_loop_is_simulated(tmp_path):
     def rolls_to_a_six(chance):
         rolls = 1
         while chance.roll() != 6:
@@ -278,8 +278,6 @@ def test_a_python_game_with_a_loop_is_simulated(run, tmp_path):
     assert odds.bets["rolls"].edge is None and "no exact figure" in repr(odds)
     assert_near(odds.simulated.bets["rolls"].edge, Fraction(1, 7), Fraction(30, 49), 30_000)
     assert_near(odds.stake["bets"]["rolls"]["estimated"]["mean"]["value"], -1, 30, 30_000)
-    with pytest.raises(casino.ScenarioError, match="`casino.odds` can still simulate it"):
-        run({**one_table("g", stake=1, rounds=5), "games": {"g": game}})
 
 
 @pytest.mark.long

@@ -86,8 +86,8 @@ def test_a_generous_game_is_only_a_warning():
         assert casino.odds(prizes(x3="1/2")).bets["spin"].rtp == Fraction(3, 2)
 
 
-def until_six(chance):
-    while chance.roll() != 6:
+def until_seven(chance):
+    while chance.roll() != 7:
         pass
 
 
@@ -99,9 +99,9 @@ def forever(chance):
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
-        (until_six, "never ends"),
+        (until_seven, "never ends"),
         (forever, "never ends"),
-        (lambda chance: sum(chance.roll() for _ in range(10)), "too many branches"),
+        (lambda c: sum(map(c.roll, [6] * 10)) + (random.random() < 1e-9), "its randomness"),
         (lambda chance: (chance.roll(), random.random()), "all its randomness from `chance`"),
         (
             lambda chance: 1 // (chance.roll() - 3),
@@ -112,7 +112,7 @@ def forever(chance):
 )
 def test_a_faulty_rule_is_refused(rule, message, monkeypatch):
     monkeypatch.setattr(branches, "MOST_BRANCHES", 5000)
-    monkeypatch.setattr(watchdog, "PATIENCE_S", 0.5 if rule is forever else 60)
+    monkeypatch.setattr(watchdog, "PATIENCE_S", 0.2 if rule in (forever, until_seven) else 60)
     with pytest.raises(casino.ScenarioError, match=message):
         load_game(casino.Game("bad", rule, {"bet": {}}))
 

@@ -13,11 +13,10 @@ from casino.core.errors import Problem, ScenarioError, quote
 from casino.games.cards import poker, words
 from casino.games.counting.branches import (
     MOST_SUMMING_STEPS,
-    TooManyBranches,
     outcome_chances,
     too_many_branches,
 )
-from casino.games.counting.chance import Bag, Chance
+from casino.games.counting.chance import Bag, Chance, TooManyBranches
 from casino.games.counting.pay_table import LOSE, pays_text
 from casino.games.pay_tables.own.bags import Source
 from casino.reading.tree import Node

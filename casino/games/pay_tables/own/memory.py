@@ -9,7 +9,7 @@ import pickle
 import random
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
@@ -17,13 +17,11 @@ import numpy as np
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import Stream, stream_key
-from casino.games.counting.branches import Rule
+from casino.games.counting.branches import ADVICE, TWO_OUTCOMES, Rule
 from casino.games.counting.chance import RealChance
 from casino.reading.parcels import Parcel, digest
 
-TRIAL_ROUNDS = 2000
 OUTSIDE_SOURCES = (os.urandom, time.time, time.time_ns, time.perf_counter, time.monotonic)
-ADVICE = "a rule takes all its randomness from `chance`, and remembers nothing between rounds"
 
 
 @contextmanager
@@ -39,20 +37,22 @@ def _global_generators() -> bytes:
     return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
-def refuse_memory(rule: Rule, watched: Rule) -> None:
-    """Play some rounds twice over, and raise ScenarioError if the rule remembers any.
+def refuse_memory(
+    rule: Callable[..., object], watched: Rule, memory: Hashable, rounds: int
+) -> None:
+    """Play some rounds twice over, and raise ScenarioError if the rule itself remembers any.
 
-    `watched` is the rule, stopped if it loops for ever. Every branch has been played before this,
-    so a mere store of worked-out values no longer grows.
+    `watched` plays a round, and is stopped if it loops for ever. Every branch has been played
+    before this, so a mere store of worked-out values no longer grows.
     """
     key = stream_key(0, "rule", "trial")
-    first, second = RealChance(Stream(key)), RealChance(Stream(key))
+    first, second = RealChance(Stream(key), memory), RealChance(Stream(key), memory)
     before = _reachable_state(rule)
     with _refusing_outside_sources():
-        watched(RealChance(Stream(key)))
-    for _ in range(TRIAL_ROUNDS):
+        watched(RealChance(Stream(key), memory))
+    for _ in range(rounds):
         if watched(first) != watched(second):
-            raise ScenarioError(f"the same draws gave two outcomes: {ADVICE}")
+            raise ScenarioError(TWO_OUTCOMES)
     for (function, name), state in _reachable_state(rule).items():
         if state != before.get((function, name)):
             raise ScenarioError(f"`{name}` changes from round to round: {ADVICE}")
@@ -76,7 +76,7 @@ def _refusing_outside_sources() -> Iterator[None]:
         raise ScenarioError(f"the rule calls `{used[0]}`, which no seed can repeat: {ADVICE}")
 
 
-def _reachable_state(rule: Rule) -> dict[tuple[object, str], object]:
+def _reachable_state(rule: Callable[..., object]) -> dict[tuple[object, str], object]:
     """Return the state of each variable that the rule uses, and last of the rule as a whole."""
     state: dict[tuple[object, str], object] = {}
     with suppress(Exception):  # what cannot be pickled still shows in the outcomes

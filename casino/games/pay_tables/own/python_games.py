@@ -2,144 +2,129 @@
 
 import inspect
 import runpy
-import traceback
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
-from math import inf
+from functools import cached_property
+from types import FrameType
+from typing import Any, Self
 
 from casino.core.errors import ScenarioError, Where, quote
-from casino.core.streams import StreamKey
-from casino.games.counting.branches import Rule, TooManyBranches
-from casino.games.counting.pay_table import Pays, PayTable, play_rule, table_of, tabulate
-from casino.games.counting.returns import Returns
+from casino.core.long_work import long_work
+from casino.games.counting.branches import MOST_BRANCHES, count_rule
+from casino.games.counting.chance import NO_MEMORY, TooManyBranches
+from casino.games.counting.decider import FaultyResult
+from casino.games.counting.graph import STATE
+from casino.games.counting.pay_table import Pays, PayTable
 from casino.games.counting.watchdog import Watchdog
-from casino.games.family import (
-    Bet,
-    Kind,
-    OnlyPlayable,
-    Playable,
-    Style,
-    Tick,
-    TooLargeToCount,
-    unwatched,
-)
+from casino.games.family import Bet, Kind, OwnRule, Style
 from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
-from casino.games.rounds import Rules
+from casino.games.pay_tables.own.sampled import SampledGame, sample
+from casino.games.solved.building import counted_game
+from casino.games.solved.game import SolvedGame
+from casino.games.solved.written import WrittenRule, blamed, written_rule
 from casino.reading import limits, values
-from casino.reading.functions import stated_type, where_defined
+from casino.reading.functions import stated_type
 from casino.reading.section import Key, Section
 from casino.reading.text import read_text
 from casino.reading.tree import Node, Value, from_python
-from casino.wording.keywords import command_name
 
-MOST_WARNINGS = 10
-
-
-class SampledGame(Playable):
-    """A game that cannot be counted, known only from the outcomes `seen`. It goes on no floor."""
-
-    return_error = inf
-
-    def __init__(self, seen: PayTable) -> None:
-        self.name, self.style, self.bets, self._seen = seen.name, seen.style, seen.bets, seen
-
-    def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
-        seen = self._seen
-        return Counter({at: n * plays // seen.total for at, n in enumerate(seen.weights)})
-
-    def returns(self, bet: Bet) -> Returns:
-        raise TooLargeToCount(f"{self.name} has no exact odds")
-
-    def rules(self) -> Rules:
-        raise TooLargeToCount(f"{self.name} has no exact odds, which a table needs")
-
-    def outcome_text(self, outcome: int, draws: list[int]) -> str:
-        return self._seen.outcome_text(outcome, draws)
+PythonGame = PayTable | SolvedGame | SampledGame
+TRIAL_ROUNDS, LOOPING_TRIAL_ROUNDS = 2000, 100  # a round with a loop may be very long
 
 
 class Game:
-    """A game of your own: a rule that asks `Chance` for its draws, and named bets.
+    """A game of your own: a rule that asks `Chance` for its draws.
 
-    The rule returns the round's outcome, any hashable value. Each bet maps outcomes to pays such as
-    "3 to 1", as a dict or a function; an outcome without pays loses. With `shared`, one draw serves
-    the whole table; without it, each player draws their own.
+    With `bets`, the rule takes `(chance)` and returns the round's outcome, any hashable value. Each
+    bet maps outcomes to pays such as "3 to 1", as a dict or a function; an outcome without pays
+    loses. One round serves the whole table, unless `shared` is false or the rule marks the draws
+    that are shared.
+
+    Without `bets`, the rule takes `(chance, player)` and returns the net result of the bet `play`,
+    in first bets. The player may choose and raise, and the odds are those of best play.
+
+    `memory` is the first value of `chance.memory`, which a table keeps from round to round.
     """
 
     def __init__(
-        self, name: str, rule: Rule, bets: Mapping[str, Pays], *, shared: bool = True
+        self,
+        name: str,
+        rule: Callable[..., Hashable],
+        bets: Mapping[str, Pays] | None = None,
+        *,
+        shared: bool | None = None,
+        memory: Hashable = NO_MEMORY,
     ) -> None:
-        self._name, self._rule, self._bets, self._shared = name, rule, bets, shared
+        self.__name__, self._rule, self._bets = name, rule, bets
+        self._shared, self._memory = shared, memory
+
+    def __call__(self) -> Self:
+        """Return the game, so that it can stand wherever a function that returns one does."""
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_table"}
 
     @cached_property
-    def _table(self) -> PayTable:
-        where = where_defined(self._rule, self._name)
-
-        def play(plays: int, key: StreamKey, tick: Tick) -> Mapping[Hashable, int]:
-            with _blamed(where):
-                return play_rule(self._rule, plays, key, tick)
-
+    def _table(self) -> PythonGame:
+        written = written_rule(self.__name__, self._rule, self._bets, self._shared, self._memory)
         try:
-            with _blamed(where), Watchdog() as watchdog:
-                rule, bets = self._watched(watchdog)
-                with refusing_global_randomness():
-                    table = tabulate(self._name, rule, bets, Style(shared=self._shared), play)
-                refuse_memory(self._rule, rule)
-                return table
+            return self._count_or_sample(written)
         except ScenarioError as error:
-            if not isinstance(error.__cause__, TooManyBranches):
+            if not isinstance(error.__cause__, FaultyResult):
                 raise
-            ((where, cause),) = error.problems
-            refusal = OnlyPlayable(
-                f"{cause}. `{command_name('odds')}` can still simulate it", where
-            )
-            refusal.sample = partial(self._sample, where)
-            raise refusal from None
+            where = written.where._replace(line=self._line_of_last_return(written))
+            raise ScenarioError(str(error.__cause__), where) from None
 
-    def _watched(self, watchdog: Watchdog) -> tuple[Rule, dict[str, Pays]]:
-        return watchdog.watch(self._rule, "the rule never ends: one round"), {
-            values.name(name): pays
-            if isinstance(pays, Mapping)
-            else watchdog.watch(pays, f"the bet {quote(name)} never gives its pays: one call")
-            for name, pays in self._bets.items()
-        }
+    def _count_or_sample(self, written: WrittenRule) -> PythonGame:
+        with Watchdog() as watchdog:
+            watched = written.watched(watchdog)
+            try:
+                with blamed(written.where):
+                    return self._count(written, watched)
+            except ScenarioError as error:
+                if not isinstance(error.__cause__, TooManyBranches):
+                    raise
+                (reason,) = error.problems
+            with blamed(written.where), refusing_global_randomness():
+                return sample(written, watched, reason, OwnRule(self.__name__, function=self))
 
-    def _sample(self, where: Where, plays: int, key: StreamKey, tick: Tick) -> SampledGame:
-        with _blamed(where), Watchdog() as watchdog:
-            rule, bets = self._watched(watchdog)
-            seen = play_rule(rule, plays, key, tick)
-            shares = {outcome: Fraction(times, plays) for outcome, times in seen.items()}
-            asked = {name: p.get if isinstance(p, Mapping) else p for name, p in bets.items()}
-            table = table_of(self._name, shares, asked, Style(), partial(play_rule, rule))
-        game = SampledGame(table)
-        game.warnings = tuple(
-            f"the bet {quote(name)} names {outcome!r}, which never came up"
-            for name, pays in bets.items()
-            for outcome in (pays if isinstance(pays, Mapping) else ())
-            if outcome not in seen
-        )[:MOST_WARNINGS]
+    def _count(self, written: WrittenRule, watched: WrittenRule) -> PayTable | SolvedGame:
+        with (
+            refusing_global_randomness(),
+            long_work("allowed branches followed", MOST_BRANCHES) as tick,
+        ):
+            counted = count_rule(watched.play_round, written.memory, tick)
+            game = counted_game(written, counted, watched)
+        rounds = LOOPING_TRIAL_ROUNDS if counted.graph.of_kind(STATE) else TRIAL_ROUNDS
+        refuse_memory(self._rule, watched.play_round, written.memory, rounds)
         return game
 
-    def _definition(self) -> dict[str, object]:
-        return stored_definition(self._table)
+    def _line_of_last_return(self, written: WrittenRule) -> int:
+        """Fail again as before, and watch for the line at which the rule returns."""
+        line = written.where.line
 
+        def note(frame: FrameType, event: str, _: object) -> None:
+            nonlocal line
+            code = frame.f_code
+            if event == "return" and (code.co_filename, code.co_firstlineno) == written.where[:2]:
+                line = frame.f_lineno
 
-@contextmanager
-def _blamed(where: Where) -> Iterator[None]:
-    """Report a fault in a user's code as bad input, at the last line of theirs that ran."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        if isinstance(error, ScenarioError) and error.problems[0].where.file:
-            raise
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == where.file]
-        line = error.lineno if isinstance(error, SyntaxError) else next(reversed(lines), None)
-        kind = "" if isinstance(error, ScenarioError) else f"{type(error).__name__}: "
-        raise ScenarioError(f"{kind}{error}", where._replace(line=line or where.line)) from error
+        usual = sys.getprofile()
+        sys.setprofile(note)
+        try:
+            with suppress(ScenarioError):
+                self._count_or_sample(written)
+        finally:
+            sys.setprofile(usual)
+        return line
+
+    def _definition(self) -> dict[str, Any]:
+        game = self._table
+        return stored_definition(game) if isinstance(game, PayTable) else game.definition()
 
 
 def naming(file: Node) -> Node:
@@ -149,13 +134,13 @@ def naming(file: Node) -> Node:
     return replace(file, value=entries)
 
 
-def run_file(node: Node) -> PayTable:
+def run_file(node: Node) -> PythonGame:
     """Run the file that a `kind: python` definition names, and return its game."""
     if "file" not in node.entries:
         raise node.error("'file' is missing")
     path = node.entries["file"].path
     read_text(path, node.entries["file"].where)  # for its errors
-    with _blamed(Where(str(path), 1)):
+    with blamed(Where(str(path), 1)):
         game = runpy.run_path(str(path)).get("game")
         takes = inspect.signature(game).parameters if callable(game) else {}
         keys = {"kind": Key(""), "file": Key(""), "name": Key("")}
@@ -177,7 +162,10 @@ def run_file(node: Node) -> PayTable:
         game = game(**given) if callable(game) else game
         if not isinstance(game, Game):
             raise ScenarioError("define `game`: a casino.Game, or a function that returns one")
-    return game._table
+    if isinstance(table := game._table, SampledGame):
+        table.own_rule = OwnRule("game", function=game, path=str(path.resolve()))
+        table.arguments = {name.lower(): section[name.lower()] for name in given}
+    return table
 
 
 def stored_definition(table: PayTable) -> dict[str, object]:
@@ -190,8 +178,10 @@ def stored_definition(table: PayTable) -> dict[str, object]:
     }
 
 
-def plain_definition(table: PayTable) -> dict[str, object]:
-    """Return `stored_definition` as text. Its returns, maybe millions, are text already."""
+def plain_definition(table: PythonGame) -> dict[str, object]:
+    """Return a game's definition as text. Its returns, maybe millions, are text already."""
+    if not isinstance(table, PayTable):
+        return table.definition()
     definition = stored_definition(table)
     rest = from_python({**definition, "returns": {}}, table.name, float("inf"))
     plain = {key: entry.plain() for key, entry in rest.entries.items()}
