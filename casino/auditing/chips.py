@@ -80,6 +80,7 @@ class RoundBets:
     chips: int
     total: int
     min_bet: int
+    reserved: int = 0  # what they must hold beside the layout, as for a blind
 
 
 class LayoutChips:
@@ -108,6 +109,13 @@ class LayoutChips:
         row.require(total <= self.betting.chips, "their chips do not cover the layout")
         row.require(total <= self._pit.max_total, "the layout's total is above the table's maximum")
 
+    def reserve(self, row: Row, cents: int) -> None:
+        """Check that they had this much more in chips as the round's bets went down."""
+        assert self.betting
+        self.betting.reserved += cents
+        needed = self.betting.total + self.betting.reserved
+        row.require(needed <= self.betting.chips, "their chips do not cover what the bets need")
+
     def end_betting(self) -> None:
         if not (betting := self.betting):
             return
@@ -116,7 +124,7 @@ class LayoutChips:
         # Which bets are allowed may change while a player is at the cashier.
         is_in_doubt = pit.game.bets_last and self._plan.case.house.service
         if betting.bought and not (is_in_doubt or self._plan.may_buy_in_vain[self._group]):
-            short = betting.total - (betting.chips - betting.bought)
+            short = betting.total + betting.reserved - (betting.chips - betting.bought)
             self._check_purchase(row, betting.bought, short, betting.cash)
 
     def settle(self, row: Row, time_ms: int, stake: int, payout: int) -> int:

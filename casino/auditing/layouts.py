@@ -82,6 +82,7 @@ class LayoutsAudit:
             for _, _, sitting, amount in events.purchases("sittings"):
                 np.add.at(self._bought, sitting, amount)
         self._codes = {key: code for code, key in enumerate(plan.case.bets)}
+        self._outlays = [bet.terms.outlay for bet in plan.case.bets.values()]
         self._pits = list(plan.case.tables.values())
         self._day, self._seats, self._tables = 0, dict[int, Seat](), dict[int, FollowedTable]()
         self._given_up: list[tuple[int, int, float]] = []
@@ -121,6 +122,7 @@ class LayoutsAudit:
                 bets[at] = self._codes[pit.game.name, name]
             else:
                 seat.chips.stake(row, table_round, time, 0, initial, min_bet)
+                seat.chips.reserve(row, initial * (self._outlays[bets[at]] - 1))
                 row.require(initial <= max_bet, "the stake is above the table's maximum")
             if cents := seat.chips.settle(row, time, stake, payout + jackpot):
                 bought[at] = cents

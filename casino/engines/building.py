@@ -264,6 +264,7 @@ def _groups(case: Case, pits: dict[str, PitState], records: BetRecords) -> list[
             policy=choice.policy,
             bets=[] if layouts else [here(bet) for bet, _ in choice.bets],
             layouts=layouts,
+            outlay=choice.outlay,
             is_layout_stated=bool(choice.layout),
             draws_share=not choice.policy.share.is_fixed,
             picker=shared_picker((1,) if choice.layout else tuple(p for _, p in choice.bets)),
@@ -322,7 +323,7 @@ def _minimums(group: Group) -> list[int]:
     """Return the group's `GroupState.minimums`."""
     first = [choice for choice in group.choices if choice.weight]
     ways = {
-        (each.policy, *((entry.name, entry.cents, entry.multiple) for entry in each.layout))
+        (each.policy, each.outlay, *((one.name, one.cents, one.multiple) for one in each.layout))
         for each in first
     }
     if len(ways) > 1 or not all(each.pit.week.min_bets.is_steady for each in first):

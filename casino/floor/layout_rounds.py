@@ -89,6 +89,7 @@ def place_bets(floor: Floor, player: Player) -> bool:
     keeps_to_chips = floor.cashier_time is not None and (is_back_with_chips or spread.staked > 0)
     money = ledger.chips_of(player) if keeps_to_chips else player.balance
     wanted = spread.staked + plan_bets(spread, sitting.table.rules.phase, money)
+    wanted += spread.reserved
     if wanted > ledger.chips_of(player) and not ledger.get_chips_at_once(floor, player, wanted):
         return False
     if wanted > spread.staked:

@@ -76,6 +76,7 @@ class Spread:
     stacks: list[Stack] = field(default_factory=list)
     player_state: PlayerState = field(init=False)  # for the game of this sitting
     staked: int = 0  # on the stacks that are down
+    reserved: int = 0  # the rest of the `Terms.outlay` of the bets last planned
     stake: int = 0  # the round's, of which amounts may be multiples
     usual: int = 0  # `usual_stake`, which decides whether amounts are raised
 
@@ -150,7 +151,7 @@ def plan_bets(spread: Spread, phase: int, money: int) -> int:
     `money` includes what is down already. Return the sum of the new stakes, or 0 if the total would
     be below the table's minimum.
     """
-    layout, total = spread.layout, spread.staked
+    layout, total, spread.reserved = spread.layout, spread.staked, 0
     most, is_spoken_for = min(money, layout.max_total), False
     for at in range(len(layout.places)):
         stack = spread.stacks[at]
@@ -159,8 +160,15 @@ def plan_bets(spread: Spread, phase: int, money: int) -> int:
             # Only one more of the same bet goes down in a round.
             wanted = 0 if is_spoken_for else wanted_on(spread, at, phase)
             stack.spot.stake, is_spoken_for = min(wanted, most - total), True
+            if stack.spot.stake > 0 and stack.bet.terms.outlay > 1:
+                outlay = stack.bet.terms.outlay
+                stack.spot.stake = min(stack.spot.stake, (money - total) // outlay)
+                spread.reserved = stack.spot.stake * (outlay - 1)
+                most = min(most, money - spread.reserved)
             total += stack.spot.stake
-    return total - spread.staked if total >= layout.min_total else 0
+    if total < layout.min_total:
+        total, spread.reserved = spread.staked, 0
+    return total - spread.staked
 
 
 @inlined

@@ -36,7 +36,7 @@ def plan_visit(player: Player) -> None:
 def plan_sitting(player: Player, preference: Preference) -> None:
     if player.route.planned_for is not preference:
         plan, policy, player.route.planned_for = player.plan, preference.policy, preference
-        plan.strategy, plan.rounds = policy.strategy, policy.rounds
+        plan.strategy, plan.rounds, plan.outlay = policy.strategy, policy.rounds, preference.outlay
         plan.base = plan.usual_stake = draw(policy.base, player.route.base_word)
         if preference.is_layout_stated:
             plan.usual_stake = usual_stake(preference.layouts[0], plan.base)

@@ -182,6 +182,7 @@ class Preference:
     policy: Policy
     bets: list[GameBet]
     layouts: list[Layout]  # in their place: the group's layout or, in a game with state, one each
+    outlay: int  # `Terms.outlay`
     is_layout_stated: bool  # by the scenario
     draws_share: bool  # of the balance, anew for each stake
     picker: Picker

@@ -45,6 +45,7 @@ class Plan:
     strategy: Strategy = FLAT
     base: int = 0
     usual_stake: int = 0  # the base or, with a layout, the total that it first puts down
+    outlay: int = 1  # `Terms.outlay`
     rounds: int = UNLIMITED
     stay_ms: int = UNLIMITED
 
@@ -94,7 +95,7 @@ def is_priced_out(plan: Plan, min_bet: int) -> bool:
 @portable
 def door_reason(plan: Plan, balance: int, min_bet: int) -> Reason:
     """Return why a player would not sit down at a table with this minimum, or PLAYING."""
-    least = least_stake(plan.strategy, plan.usual_stake, min_bet)
+    least = least_stake(plan.strategy, plan.usual_stake, min_bet) * plan.outlay
     reason = money_reason(balance, least, lowest_balance(plan, least), plan.goal)
     if reason == PLAYING:
         reason = limit_reason(plan.rounds, plan.stay_ms)

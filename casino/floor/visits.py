@@ -129,6 +129,7 @@ def heed_limits(player: Player) -> None:
     plan, staking, pit = player.plan, player.staking, player.sitting.preference.pit
     if player.sitting.has_layout:
         set_layout_limits(staking, plan.base, pit.min_bet)
+        staking.least *= player.sitting.preference.outlay
     else:
         set_limits(staking, plan.base, pit.min_bet, pit.max_bet)
     player.sitting.lowest = lowest_balance(plan, staking.least)

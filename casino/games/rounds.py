@@ -33,6 +33,9 @@ class Terms:
     fee_whole: int = 1
     limit_parts: int = 0  # of odds: the most, as a multiple of their line bet
     limit_whole: int = 1
+    # Of a main bet: how many times its stake a player must have to put it down, as when a blind
+    # goes with it. The rest is in `PlayerState.spare`, for the game to add.
+    outlay: int = 1
 
 
 PLAIN_TERMS = Terms()

@@ -72,6 +72,11 @@ class Choice(NamedTuple):
         return pit.min_bet if is_fixed and pit.min_bets.is_steady else None
 
     @property
+    def outlay(self) -> int:
+        """Return how many times the table's minimum they need to play a round."""
+        return max(bet.terms.outlay for bet, _ in self.bets)
+
+    @property
     def why_dependent(self) -> str:
         """Return why their rounds are not independent draws from a pay table, or ""."""
         return self.pit.game.why_dependent([bet for bet, _ in self.bets])

@@ -62,6 +62,7 @@ def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
         strategy=policy.strategy,
         base=base,
         usual_stake=usual_stake_of(choice, base),
+        outlay=choice.outlay,
         rounds=policy.rounds,
         stay_ms=policy.stay.typical,
     )
