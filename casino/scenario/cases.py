@@ -206,25 +206,25 @@ def _read_groups(
         with section.noting():
             if arrivals := entry.entries.get("arrivals"):
                 entry = entry.with_entry("arrivals", with_rates_inline(arrivals, opening))
-            for game in {pit.game.name: pit.game for pit in pits.values() if pit}.values():
-                entry = _with_play_inline(entry, game)
-            definitions[entry.key] = entry.plain()
             with Section(entry, keys.GROUP) as group:
                 behaviour, stored = group.get("behaviour", loader.read, (None, None))
-                if behaviour:
-                    definitions[entry.key][group["behaviour"].key] = stored
                 groups.append(read_group(group, pits, opening, behaviour, "processes" in section))
+            definitions[entry.key] = _with_plays_inline(entry, groups[-1]).plain()
+            if behaviour:
+                definitions[entry.key][group["behaviour"].key] = stored
     if sum(group.count for group in groups) > limits.PLAYERS:
         section.complain("players", f"too many players: the limit is {limits.PLAYERS:,}")
     return tuple(groups), definitions
 
 
-def _with_play_inline(entry: Node, game: Playable) -> Node:
-    """Inline any file that is named by the `play` of a group, or of a table under its `at`."""
-    if play := entry.entries.get("play"):
-        entry = entry.with_entry("play", game.inline_play(play))
-    if (at := entry.entries.get("at")) and at.is_mapping:
-        for table in at.entries.values():
-            at = at.with_entry(table.key, _with_play_inline(table, game))
-        entry = entry.with_entry("at", at)
+def _with_plays_inline(entry: Node, group: Group) -> Node:
+    """Inline any file that a group's `play` names. Only a game that plays by it can read it."""
+    for pit in (choice.pit for choice in group.choices if choice.pit.game.main_bet):
+        at = entry.entries.get("at")
+        own = at.entries.get(fold(pit.name)) if at and at.is_mapping else None
+        if at and own and "play" in own.entries:
+            own = own.with_entry("play", pit.game.inline_play(own.entries["play"]))
+            entry = entry.with_entry("at", at.with_entry(own.key, own))
+        elif play := entry.entries.get("play"):
+            entry = entry.with_entry("play", pit.game.inline_play(play))
     return entry
