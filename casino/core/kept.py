@@ -4,6 +4,7 @@ The results lie beside the compiled code, and go when the package's sources chan
 """
 
 import hashlib
+import io
 import os
 import pickle
 import shutil
@@ -32,8 +33,7 @@ def kept(function: Function) -> Function:
 
     @wraps(function)
     def keeping(*arguments: object) -> object:
-        question = pickle.dumps((function.__module__, function.__qualname__, arguments))
-        name = hashlib.sha256(question).hexdigest()
+        name = _name_of((function.__module__, function.__qualname__, arguments))
         with suppress(OSError, RuntimeError):  # it is not there, or there is no home folder
             stored = (_folder() / name).read_bytes()
             if hashlib.sha256(stored[HASH_BYTES:]).digest() == stored[:HASH_BYTES]:
@@ -46,6 +46,13 @@ def kept(function: Function) -> Function:
         return result
 
     return cast(Function, lru_cache(100)(keeping))
+
+
+def _name_of(question: object) -> str:
+    pickler = pickle.Pickler(pickled := io.BytesIO())
+    pickler.fast = True  # or else it would matter whether two equal parts are one object
+    pickler.dump(question)
+    return hashlib.sha256(pickled.getvalue()).hexdigest()
 
 
 def _folder() -> Path:

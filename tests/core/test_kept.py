@@ -37,6 +37,16 @@ def test_a_result_is_worked_out_once_for_each_question(calls):
     assert calls == [1, 3]
 
 
+def test_a_question_is_the_same_whether_or_not_its_equal_parts_are_one_object(calls):
+    def total(*numbers):
+        calls.append(numbers)
+        return sum(numbers)
+
+    half = Fraction(1, 2)
+    assert keeping.kept(total)(half, half) == keeping.kept(total)(half, Fraction(1, 2)) == 1
+    assert len(calls) == 1
+
+
 def test_a_damaged_result_is_worked_out_again(calls, tmp_path):
     in_a_new_process(calls, 7)
     (file,) = stored(tmp_path)
