@@ -1,9 +1,7 @@
 """The deals that differ by more than their suits, and the 32 holds of each.
 
-There are 134,459, or 150,891 with a joker. A set of cards is a number with 13 bits for each suit,
-and above them one for the joker. Its *pattern* is that set with the suits sorted, so that sets
-which differ only by the names of their suits have one pattern. A hold has a bit for each card of a
-pattern, from the lowest.
+There are 134,459, or 150,891 with a joker. Each is a pattern of `cards/sets.py`, with the joker as
+the bit above the four suits. A hold has a bit for each card of a pattern, from the lowest.
 """
 
 from functools import cache
@@ -13,11 +11,18 @@ import numpy as np
 
 from casino.games.cards.deck import RANK_LETTERS_ACE_HIGH, SUIT_LETTERS, card_named
 from casino.games.cards.poker import Numbers
+from casino.games.cards.sets import (
+    ONE_SUIT,
+    SUIT_BITS,
+    all_patterns,
+    copies_of,
+    pattern_of,
+    single_cards,
+)
 from casino.games.video_poker.hands import JOKER
 
-HAND, SUIT_BITS = 5, 13
+HAND = 5
 HOLDS = range(1 << HAND)
-ONE_SUIT, JOKER_BIT = (1 << SUIT_BITS) - 1, 1 << 4 * SUIT_BITS
 # The card of each bit. A deck is shuffled from this order too, so seeded deals depend on it.
 CARD_AT = np.array(
     [*(card_named(r + suit) for suit in SUIT_LETTERS for r in RANK_LETTERS_ACE_HIGH), JOKER]
@@ -33,58 +38,20 @@ class DistinctDeals(NamedTuple):
     held: Numbers
 
 
-def suits_of(sets: Numbers) -> list[Numbers]:
-    """Return the ranks that the sets hold in each suit, as bits."""
-    return [(sets >> SUIT_BITS * suit & ONE_SUIT).astype(np.int16) for suit in range(4)]
-
-
-def pattern_of(sets: Numbers) -> Numbers:
-    suits = suits_of(sets)
-    for a, b in (0, 1), (2, 3), (0, 2), (1, 3), (1, 2):  # sorts any four, far sooner than np.sort
-        suits[a], suits[b] = np.minimum(suits[a], suits[b]), np.maximum(suits[a], suits[b])
-    pattern = sets & JOKER_BIT
-    for at, own in enumerate(suits):
-        pattern |= own.astype(np.int64) << SUIT_BITS * at
-    return pattern
-
-
-def _with_one_more_card(patterns: Numbers, deck: int) -> Numbers:
-    grown = patterns[:, None] | 1 << np.arange(deck)
-    found = np.sort(pattern_of(grown[grown != patterns[:, None]]))
-    return found[np.diff(found, prepend=0) > 0]
-
-
-def _single_cards(sets: Numbers) -> Numbers:
-    """Return each card of sets of five as a set of its own."""
-    rows = []
-    for _ in range(HAND):
-        rows.append(sets & -sets)
-        sets = sets - rows[-1]
-    return np.array(rows)
-
-
-def _copies(patterns: Numbers) -> Numbers:
-    """Return the 24 ways to name the suits, less those that swap suits with the same ranks."""
-    suits, copies = suits_of(patterns), np.full(len(patterns), 24)
-    for at, ranks in enumerate(suits):
-        copies //= 1 + sum(ranks == earlier for earlier in suits[:at])
-    return copies
-
-
 @cache
 def all_deals(deck: int) -> DistinctDeals:
     """Return the deals from a deck of so many cards, of which a 53rd is the joker."""
-    by_size: list[Numbers] = [np.zeros(1, np.int64)]
-    for _ in range(HAND):
-        by_size.append(_with_one_more_card(by_size[-1], deck))
+    by_size = [all_patterns(size, deck) for size in range(HAND + 1)]
     firsts = np.cumsum([0, *map(len, by_size)])
     patterns = by_size[HAND]
-    singles = _single_cards(patterns)
+    singles = single_cards(patterns, HAND)
     held = np.empty((len(HOLDS), len(patterns)), np.int32)
     for hold in HOLDS:
         kept = singles[[at for at in range(HAND) if hold >> at & 1]]
         held[hold] = firsts[len(kept)] + by_size[len(kept)].searchsorted(pattern_of(kept.sum(0)))
-    return DistinctDeals(patterns, CARD_AT[np.bitwise_count(singles - 1)], _copies(patterns), held)
+    return DistinctDeals(
+        patterns, CARD_AT[np.bitwise_count(singles - 1)], copies_of(patterns), held
+    )
 
 
 def locate(cards: Numbers, deck: int) -> tuple[Numbers, Numbers]:
