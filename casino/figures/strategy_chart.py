@@ -48,6 +48,8 @@ def _draw(chart: StrategyChart, path: Path) -> None:
             bbox=(0.08, 1 - height, 0.92, height),
         )
         table.auto_set_font_size(False)
+        if not chart.sections:  # then it is a list, whose columns may differ widely
+            table.auto_set_column_width(range(len(chart.headers) - 1))
         for cell in table.get_celld().values():
             cell.set_edgecolor("#999999")
         axes.set_title(titles[key], fontweight="bold")
