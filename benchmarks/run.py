@@ -26,6 +26,7 @@ from measuring import (
     PASS_WITH_ODDS,
     SHORT_VISITS,
     SIX_SEATS,
+    THREE_CARD_SEATS,
     UNLOGGED,
     VIDEO_SLOT,
     Bench,
@@ -75,6 +76,9 @@ def rates(bench: Bench) -> None:
             run(PASS_WITH_ODDS, 100, *UNLOGGED), ">= 50", 1e8, "rolls"
         ),
         "Calendar, six seats of blackjack": Job(run(SIX_SEATS, 100, *UNLOGGED), ">= 40"),
+        "Calendar, six seats of Three Card Poker": Job(
+            run(THREE_CARD_SEATS, 100, *UNLOGGED), ">= 60"
+        ),
         "casino odds blackjack --simulate": Job(
             casino("odds", "blackjack", "--simulate", rounds), ">= 150", rounds, "rounds"
         ),
@@ -128,6 +132,20 @@ def python_games(bench: Bench) -> None:
     bench.once(*bench.run(war, 1, *UNLOGGED, *FAST, BARE))
     (found,) = bench.median(bench.run(war, 100, *UNLOGGED))
     bench.report("Calendar, seven seats of Casino War", found.rate, "wagers/s")
+
+
+def poker(bench: Bench) -> None:
+    """Each game's exact odds, with its kernels compiled: first solved anew, and then as kept."""
+    targets = dict.fromkeys(("three_card_poker", "let_it_ride", "mississippi_stud"), 5)
+    cache = tempfile.mkdtemp(dir=bench.scratch)
+    for game, target in (targets | {"caribbean_stud": 20, "ultimate_holdem": 60}).items():
+        bench.once(*casino("odds", game), NUMBA_CACHE_DIR=cache)
+        for results in Path(cache).glob("casino-sim/*/results"):
+            shutil.rmtree(results)
+        solved, kept = (bench.once(*casino("odds", game), NUMBA_CACHE_DIR=cache) for _ in range(2))
+        bench.report(f"Exact odds of {game}", solved.seconds, "s", f"<= {target}")
+        bench.report("  peak memory", solved.megabytes, "MB", "<= 1000")
+        bench.report("  a second time", kept.seconds, "s", "<= 3")
 
 
 def marathon(bench: Bench) -> None:
@@ -312,6 +330,7 @@ BENCHMARKS = (
     staffing,
     slots,
     python_games,
+    poker,
     marathon,
     bridge,
     workers,
@@ -337,7 +356,8 @@ def main() -> None:
         for scenario in ("classic", "saturday"):  # warms the compile cache
             bench.once(*bench.run(scenario, 1, *UNLOGGED, *FAST, BARE))
         bench.once(*bench.run("regional_week", 1, *UNLOGGED, *FAST, BARE))
-        bench.once(*bench.run(SIX_SEATS, 1, *UNLOGGED, *FAST, BARE))
+        for seats in (SIX_SEATS, THREE_CARD_SEATS):
+            bench.once(*bench.run(seats, 1, *UNLOGGED, *FAST, BARE))
         for game in ("bridge", "blackjack"):
             bench.once(*casino("odds", game, "--simulate", 100_000))
         for name in arguments.names or named:

@@ -13,6 +13,9 @@ from hypothesis.internal.conjecture import providers
 import casino
 from casino.cli.main import main
 from casino.core import kept
+from casino.games.poker import solving
+
+SLOW_TO_SOLVE = ("caribbean_stud", "ultimate_holdem")  # each is solved once in a process
 
 settings.register_profile(
     "seeded",
@@ -29,9 +32,15 @@ providers.is_local_module_file = lambda path: False
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Under `long_after(n)`, a test's first n cases are quick, and the others are `long`."""
+    """Under `long_after(n)`, a test's first n cases are quick, and the others are `long`.
+
+    So is any case that has a game of `SLOW_TO_SOLVE` as a parameter.
+    """
     seen = Counter()
     for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if any(isinstance(each, str) and each in SLOW_TO_SOLVE for each in parameters):
+            item.add_marker("long")
         if mark := item.get_closest_marker("long_after"):
             seen[item.function] += 1
             if seen[item.function] > mark.args[0]:
@@ -46,6 +55,15 @@ def nothing_kept(monkeypatch):
         raise OSError
 
     monkeypatch.setattr(kept, "_folder", no_folder)
+
+
+@pytest.fixture(autouse=True)
+def nothing_slow_solved(request, monkeypatch):
+    def refuse(ante, plans):
+        pytest.fail(f"a quick test must not solve {ante.kind}; mark it long")
+
+    if not request.node.get_closest_marker("long"):
+        monkeypatch.setattr(solving, "_cut_down", refuse)
 
 
 @pytest.fixture(scope="session")

@@ -98,7 +98,7 @@ def test_the_reference_names_every_key_column_and_limit():
     } - named("scenarios.md")
     game_keys = {key for kind in KINDS.values() for key in kind.keys}
     assert not {*BUILT_IN, *KINDS, *game_keys} - named(
-        "games.md", "slots.md", "blackjack.md", "run-folder.md"
+        "games.md", "slots.md", "blackjack.md", "poker.md", "run-folder.md"
     )
     assert not {name for schema in SCHEMAS.values() for name in schema.names} - named(
         "run-folder.md"

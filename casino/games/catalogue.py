@@ -17,6 +17,7 @@ from casino.games.lasting import craps
 from casino.games.pay_tables import baccarat, big_six, keno, prime, roulette, sic_bo
 from casino.games.pay_tables.own import draws, prizes, sampled
 from casino.games.pay_tables.own import python_games as python
+from casino.games.poker import definition as poker
 from casino.games.reels import definition as reels
 from casino.games.solved import built_in as solved
 from casino.games.solved import game as solved_game
@@ -40,6 +41,7 @@ RULES: dict[str, Kind] = {
     "keno": keno.KIND,
     "casino_war": solved.CASINO_WAR,
     "red_dog": solved.RED_DOG,
+    **poker.KINDS,
 }
 KINDS: dict[str, Kind] = {
     "prizes": prizes.KIND,

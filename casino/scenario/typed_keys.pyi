@@ -8,7 +8,7 @@ from casino import Game
 Scalar: TypeAlias = str | SupportsFloat | None  # text is spelt as in a file, such as "$5,000"
 Value: TypeAlias = Scalar | PathLike[str]
 OwnCode: TypeAlias = Callable[..., object] | Mapping[str, Any] | None
-GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | PythonGameKeys
+GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | ThreeCardPokerGameKeys | CaribbeanStudGameKeys | LetItRideGameKeys | MississippiStudGameKeys | UltimateHoldemGameKeys | PythonGameKeys
 
 class ScenarioKeys(TypedDict, total=False):
     name: Value
@@ -308,6 +308,34 @@ class RedDogGameKeys(TypedDict, total=False):
     kind: Required[Literal["red_dog"]]
     name: Value
     decks: Value
+
+class ThreeCardPokerGameKeys(TypedDict, total=False):
+    kind: Required[Literal["three_card_poker"]]
+    name: Value
+    ante_bonus: Mapping[Any, Any]
+    pair_plus: Mapping[Any, Any]
+    six_card_bonus: Mapping[Any, Any]
+
+class CaribbeanStudGameKeys(TypedDict, total=False):
+    kind: Required[Literal["caribbean_stud"]]
+    name: Value
+    pays: Mapping[Any, Any]
+
+class LetItRideGameKeys(TypedDict, total=False):
+    kind: Required[Literal["let_it_ride"]]
+    name: Value
+    pays: Mapping[Any, Any]
+
+class MississippiStudGameKeys(TypedDict, total=False):
+    kind: Required[Literal["mississippi_stud"]]
+    name: Value
+    pays: Mapping[Any, Any]
+
+class UltimateHoldemGameKeys(TypedDict, total=False):
+    kind: Required[Literal["ultimate_holdem"]]
+    name: Value
+    blind: Mapping[Any, Any]
+    trips: Mapping[Any, Any]
 
 class PythonGameKeys(TypedDict, total=False):
     kind: Required[Literal["python"]]
