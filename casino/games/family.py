@@ -240,6 +240,13 @@ class Playable(ABC):
     def returns(self, bet: Bet) -> Returns:
         """Return the chance of each amount that the bet hands back, or raise `TooLargeToCount`."""
 
+    def streaks(self, bet: Bet) -> list[tuple[float, float]]:
+        """Return the runs of good or bad rounds that outweigh any one payout, if a memory has them.
+
+        Each is its size in stakes, with the chance that a round starts or ends one.
+        """
+        return []
+
     def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         """Play the rule itself with real draws, and return how often each result came up."""
         raise ScenarioError(f"a round of {self.name} has no one result")

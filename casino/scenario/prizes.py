@@ -99,6 +99,8 @@ def _returns(game: Playable, bet: Bet) -> Results:
     """Return each payout with its chance, taking a free spin's apart from the spin that won it."""
     returns = game.returns(bet)
     backs = [(float(back), float(chance)) for back, chance in returns.before_free_spins.items()]
+    for size, chance in game.streaks(bet):  # each as one prize, with lost stakes that offset it
+        backs += [(1 + size, chance), (0, size * chance)]
     if not returns.free_spin or not returns.free_spin.mean:
         return backs
     free = returns.free_spin.before_free_spins.items()

@@ -102,6 +102,14 @@ class SolvedGame(Playable):
         assert isinstance(bet, SolvedBet)
         return bet.distribution
 
+    def streaks(self, bet: Bet) -> list[tuple[float, float]]:
+        assert isinstance(bet, SolvedBet)
+        if not self.stated.memories:
+            return []
+        largest = max(abs(back - 1) for back in bet.distribution.before_free_spins)
+        nets = bet.long_run.lasting_chances(lambda end: end.returns[bet.number] - 1)
+        return [(float(abs(net)), float(p)) for net, p in nets.items() if abs(net) > largest]
+
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
         from casino.games.solved.odds import SolvedOdds
 

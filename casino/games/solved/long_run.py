@@ -84,7 +84,19 @@ class LongRun:
         found = solve(rows, gains)
         return [found[memory] for memory in rows]
 
-    def added_variance(self, measure: Measure) -> Fraction:
-        """Return what the memory adds for each round to the variance of a long total."""
-        mean, advantages = self.mean(measure), self.advantages(measure)
-        return 2 * self.mean(lambda end: (measure(end) - mean) * advantages[end.memory])
+    def lasting_chances(self, measure: Measure) -> dict[Fraction, Fraction]:
+        """Return the chance of each value of the measure plus the round's gain in `advantages`.
+
+        These values have the measure's mean and are uncorrelated, so their variance is what each
+        round adds to that of a long total.
+        """
+        advantages, found = self.advantages(measure), defaultdict[Fraction, Fraction](Fraction)
+        for share, before, ends in zip(self.shares, advantages, self._rounds, strict=True):
+            if share:
+                for end, chance in ends:
+                    found[measure(end) + advantages[end.memory] - before] += share * chance
+        return dict(found)
+
+    def lasting_variance(self, measure: Measure) -> Fraction:
+        mean, chances = self.mean(measure), self.lasting_chances(measure).items()
+        return sum(((value - mean) ** 2 * chance for value, chance in chances), Fraction())

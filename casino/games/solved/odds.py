@@ -15,6 +15,7 @@ from casino.games.odds import Odds, SimulatedBet, Simulation, StrategyChart, Wat
 from casino.games.solved import charts
 from casino.games.solved.game import SolvedBet, SolvedGame
 from casino.games.solved.simulating import by_result, real_outcomes
+from casino.games.solved.stated import Payment
 from casino.games.solved.strategy import BEST, ChosenPlay, main_return
 from casino.wording.amounts import counted, percent
 from casino.wording.keywords import mention
@@ -51,10 +52,15 @@ class SolvedOdds(Odds):
     def _with_memory(self, name: str, seen: SimulatedBet, plays: int) -> SimulatedBet:
         """Give a bet the standard error of a mean over rounds that depend on each other."""
         numbers = [self.game.stated.bets.index(bet.logged_name) for bet in self.members[name]]
-        added = self._main.long_run.added_variance(
-            lambda end: sum((end.returns[at] for at in numbers), Fraction()) / len(numbers)
-        )
-        return replace(seen, se=sqrt((self.returns(name).variance + added) / plays))
+        run = self._main.long_run
+
+        def mean_return(end: Payment) -> Fraction:
+            return sum((end.returns[at] for at in numbers), Fraction()) / len(numbers)
+
+        # The pick among a family's bets adds a variance of its own, which no memory changes.
+        squares = run.mean(lambda end: sum(end.returns[at] ** 2 for at in numbers)) / len(numbers)
+        of_pick = squares - run.mean(lambda end: mean_return(end) ** 2)
+        return replace(seen, se=sqrt((run.lasting_variance(mean_return) + of_pick) / plays))
 
     def notes(self) -> list[str]:
         game, sentences = self.game, []

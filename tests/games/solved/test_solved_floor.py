@@ -3,7 +3,7 @@
 import inspect
 from fractions import Fraction
 from itertools import permutations
-from math import sqrt
+from math import isfinite, sqrt
 
 import pytest
 import small_games
@@ -112,6 +112,23 @@ def test_a_table_starts_in_the_long_run_of_its_memory():
     starts = [wager["outcome"].split()[0] for wager in wagers_of(scenario, 4)]
     assert set(starts) == {"memory=rare", "memory=usual"}
     assert_share(starts.count("memory=rare"), 800, Fraction(1, 4))
+
+
+@pytest.mark.parametrize(("stays_hot", "has_interval"), [(1, True), (10_000, False)])
+def test_a_mean_that_rests_on_a_rare_run_of_the_memory_has_no_interval(
+    run, stays_hot, has_interval
+):
+    """One round in 200 is hot and pays 10. If hot rounds come together, few days see any."""
+
+    def rule(chance):
+        if chance.pick({True: 1, False: stays_hot - 1}):
+            chance.memory = chance.pick({"hot": 1, "cold": 199})
+        return 10 if chance.memory == "hot" else chance.pick({2: 9, 0: 11})
+
+    game = casino.Game("g", rule, {"spin": lambda won: f"{won} for 1"}, memory="cold")
+    scenario = one_table(game, stake=1, rounds=300)
+    summary = run(scenario, replications=40, engine="events").summary().loc[0]
+    assert isfinite(summary.expected_win_low) == has_interval
 
 
 def resets(chance, player):
