@@ -222,7 +222,21 @@ def test_the_audit_catches_a_table_that_forgets(run, monkeypatch):
     assert "cannot give the outcome" in casino.audit(results).fault
 
 
+@pytest.mark.long
 def test_the_audit_catches_a_wrong_payout(run):
     results = run(one_table("red_dog", rounds=20), engine="events")
     rewrite(results.path, "wagers", lambda rows: rows.assign(outcome="[2] [3]"))
     assert "the game pays" in casino.audit(results.path).fault
+
+
+@pytest.mark.long
+def test_a_groups_chart_is_stored_with_the_run_beside_a_game_of_blackjack(run, write):
+    chart = write("dog.csv", "situation,play\nat spread=11,call\n")
+    scenario = one_table("red_dog", table={"seats": 1}, rounds=300, bankroll=10**4, play=chart)
+    scenario["tables"]["cards"] = {"game": "blackjack"}
+    scenario["players"]["p"]["table"] = "t"
+    results = run(scenario, engine="events")
+    chart.unlink()
+    widest = results.wagers().outcome.str.extract(r"^(?:\[2\] \[A\]|\[A\] \[2\]) (\w+)")[0]
+    assert set(widest.dropna()) == {"call"}
+    assert casino.audit(results.path).fault is None
