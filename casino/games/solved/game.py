@@ -16,6 +16,7 @@ from casino.games.counting.pay_table import in_parts
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Deviations, Kind, Playable, Style
 from casino.games.odds import Odds
+from casino.games.rounds import Terms
 from casino.games.solved import charts, flattening
 from casino.games.solved.dealing import FlatGraph, PlayTable, SolvedPayoff, SolvedRules, play_solved
 from casino.games.solved.long_run import LongRun
@@ -90,6 +91,7 @@ class SolvedGame(Playable):
             returns=amounts,
             denominator=per,
             rtp=distribution.mean,
+            terms=Terms(outlay=self.solver.outlay if number == 0 else 1),
             mean_wager=run.mean(lambda end: end.staked) if number == 0 else Fraction(1),
             game=self,
             number=number,

@@ -43,6 +43,8 @@ class Solver:
         self.choices, self._raises = stated.graph.of_kind(CHOICE), stated.graph.of_kind(RAISE)
         self.budgets: list[int] = sorted({1, *(nodes[at].about for at in self._raises)})
         self._least_staked = _least_staked(stated.graph)
+        # The budget without which no round could be played out.
+        self.outlay = min(self._least_staked[root] for root in stated.graph.roots)
         self._advantages = [Fraction()] * len(stated.graph.roots)  # of leaving each memory
         self._rankings: dict[int, Rankings] = {}
         self.best_run = self.long_run(BEST)

@@ -86,12 +86,23 @@ def test_a_short_pocket_takes_the_best_that_it_can_afford(budget):
 
 def test_a_raise_that_cannot_be_met_forfeits_the_bet(run):
     def rule(chance, player):
-        player.raise_by(1)
-        return chance.pick([2, -2])
+        if chance.pick({"blind": 10**6, "free": 1}) == "blind":
+            player.raise_by(1)
+        return chance.pick([1, -1])
 
     results = run(one_table(casino.Game("g", rule), bankroll=15, rounds=1), engine="events")
     (wager,) = results.wagers().itertuples()
-    assert (wager.outcome, wager.stake_cents, wager.payout_cents) == ("forfeits", 1000, 0)
+    assert (wager.outcome, wager.stake_cents, wager.payout_cents) == ("blind forfeits", 1000, 0)
+    assert casino.audit(results).fault is None
+
+
+def test_a_player_keeps_back_the_money_for_a_raise_that_every_round_has(run):
+    def rule(chance, player):
+        player.raise_by(1)
+        return -2
+
+    results = run(one_table(casino.Game("g", rule), {"min_bet": 5}, bankroll=35), engine="events")
+    assert list(results.wagers().stake_cents) == [2000, 1500]
     assert casino.audit(results).fault is None
 
 
