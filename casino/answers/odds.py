@@ -197,6 +197,11 @@ def _odds_of(game: Playable, question: OddsOptions, watcher: Watcher) -> Odds:
         if getattr(question, key) is not None and not game.main_bet:
             cause = f"a player has none to set at {game.name}"
             raise ScenarioError(f"{mention(key)} is for a game with decisions: {cause}")
+    if question.par and (question.play is not None or question.mistakes is not None):
+        raise ScenarioError(
+            f"a PAR sheet is for the best play; ask for {mention('par')} without "
+            f"{mention('play')} and {mention('mistakes')}"
+        )
     return game.odds(only, _played(game, question, watcher))
 
 

@@ -209,7 +209,8 @@ class Playable(ABC):
     def has_state(self) -> bool:
         """Return whether a round needs more than its stakes and its draws.
 
-        A family whose only state is in its `Rules` must say so, with `has_state = True`.
+        A family whose only state is in its `Rules` must say so, with `has_state = True`. One
+        whose decisions only change the chances of its results may say `has_state = False`.
         """
         return bool(self.bets_last or self.main_bet) or self.player_state is not PlayerState
 

@@ -58,6 +58,8 @@ class Payoff:
     returns: Sequence[int]  # empty where the result is itself the return
     denominator: int
     least_win: int  # the smallest net win, over `denominator`
+    # In place of the game's, where a player who draws alone has chances of their own.
+    picker: Picker | None = field(default_factory=lambda: None)
 
 
 @record
@@ -117,6 +119,12 @@ def resolve(spot: Spot | None, result: int, outcome: int) -> None:
         spot = spot.next
 
 
+@inlined
+def picker_of(rules: Rules, payoff: Payoff) -> Picker | None:
+    """Return what picks the result of this bet, where that is one pick."""
+    return payoff.picker if payoff.picker else rules.picker
+
+
 @record
 class PayTableRules(Rules):
     picker: Picker
@@ -125,5 +133,8 @@ class PayTableRules(Rules):
 def play_pay_table(
     rules: PayTableRules, spots: Spot | None, stream: Stream, draws: Log | None
 ) -> None:
-    result = rules.outcome = pick(rules.picker, stream.word())
+    picker = rules.picker
+    if spots and spots.payoff.picker:
+        picker = spots.payoff.picker
+    result = rules.outcome = pick(picker, stream.word())
     resolve(spots, result, result)

@@ -23,6 +23,7 @@ from casino.scenario.groups import read_group
 from casino.scenario.jackpots import read_jackpot
 from casino.scenario.model import Case, House
 from casino.scenario.pit_model import Pit, Progressive
+from casino.scenario.playing import suits
 from casino.scenario.schedules import Opening
 from casino.scenario.table_sheets import with_schedules_inline, with_tables_inline
 from casino.scenario.tables import read_pit
@@ -219,12 +220,14 @@ def _read_groups(
 
 def _with_plays_inline(entry: Node, group: Group) -> Node:
     """Inline any file that a group's `play` names. Only a game that plays by it can read it."""
-    for pit in (choice.pit for choice in group.choices if choice.pit.game.main_bet):
+    pits = [choice.pit for choice in group.choices if choice.pit.game.main_bet]
+    is_one_kind = len({type(pit.game) for pit in pits}) == 1
+    for pit in pits:
         at = entry.entries.get("at")
         own = at.entries.get(fold(pit.name)) if at and at.is_mapping else None
         if at and own and "play" in own.entries:
             own = own.with_entry("play", pit.game.inline_play(own.entries["play"]))
             entry = entry.with_entry("at", at.with_entry(own.key, own))
-        elif play := entry.entries.get("play"):
+        elif (play := entry.entries.get("play")) and (is_one_kind or suits(play, pit.game)):
             entry = entry.with_entry("play", pit.game.inline_play(play))
     return entry

@@ -105,15 +105,15 @@ def read_choices(
         policies = _read_policies(stated, chosen, betting)
         # The default stake at the named pits does not depend on the rest.
         policies |= _read_policies(stated, list(named.values()), betting)
-        choices = []
+        choices, by_play = [], stated.shared_out(chosen, "play")
         for pit in chosen:
             weight, onward = first.get(pit.name, Fraction()), then.get(pit.name, Fraction())
             choice = Choice(pit, weight, onward, policies[pit.name], *betting[pit.name])
             holders = stated.holder(pit, "play"), stated.holder(pit, "bets", "layout")
             # An unnamed pit that their `play` does not suit is refused only on a move to it.
             with nullcontext() if pit.name in named else suppress(ScenarioError):
-                choices.append(as_played(choice, section, *holders))
-        refuse_unused_play(section, chosen, stated.shared_out(chosen, "play"))
+                choices.append(as_played(choice, section, *holders, by_play[holders[0]]))
+        refuse_unused_play(section, chosen, by_play)
     return tuple(choices), leaves, stated, may_move
 
 

@@ -1,10 +1,11 @@
 """Reads how a group decides within a round: `play`, `mistakes`, and a counter's `ramp`."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
-from casino.core.errors import quote
+from casino.core.errors import ScenarioError, quote
 from casino.floor.strategies import HI_LO, RAMP_COUNTS, RAMP_WHOLE
-from casino.games.family import Bet
+from casino.games.family import Bet, Playable
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node
@@ -28,8 +29,14 @@ def refuse_unused_play(
             )
 
 
-def as_played(choice: Choice, group: Section, playing: Section, betting: Section) -> Choice:
-    """Return the choice with the game's main bet as this group plays it, and first on a layout."""
+def as_played(
+    choice: Choice, group: Section, playing: Section, betting: Section, sharing: list[Pit]
+) -> Choice:
+    """Return the choice with the game's main bet as this group plays it, and first on a layout.
+
+    `sharing` are the pits with the same `play`. If that is for another kind of game among them,
+    this game is played in its usual way.
+    """
     game, main = choice.pit.game, choice.pit.game.main_bet
     if not main:
         return choice
@@ -41,7 +48,14 @@ def as_played(choice: Choice, group: Section, playing: Section, betting: Section
         )
     play = playing.get("play", lambda node: node, None)
     owner = group.node.key if playing is group else f"{group.node.key} at {choice.pit.name}"
-    played = game.played_as(play, owner, group.parse("mistakes", small_share))
+    mistakes = group.parse("mistakes", small_share)
+    try:
+        played = game.played_as(play, owner, mistakes)
+    except ScenarioError:
+        others = [pit.game for pit in sharing if type(pit.game) is not type(game)]
+        if not (play and any(suits(play, other) for other in others)):
+            raise
+        played = game.played_as(None, owner, mistakes)
 
     def own(bet: Bet) -> Bet:
         return played if bet.name == main else bet
@@ -51,6 +65,14 @@ def as_played(choice: Choice, group: Section, playing: Section, betting: Section
         bets=tuple((own(bet), share) for bet, share in choice.bets),
         layout=tuple(entry._replace(bets=tuple(map(own, entry.bets))) for entry in main_first),
     )
+
+
+def suits(play: Node, game: Playable) -> bool:
+    """Return whether the game can be played in this way."""
+    try:
+        return bool(game.main_bet and game.played_as(play, "", Fraction()))
+    except ScenarioError:
+        return False
 
 
 def counts_cards(choice: Choice) -> bool:

@@ -82,7 +82,8 @@ def _merged(results: Iterable[tuple[float, float]]) -> Results:
 def _nets(game: Playable, bet: Bet) -> Results:
     """Return each net result of one unit, with its chance."""
     known = _KNOWN.setdefault(game, {})
-    if bet.name not in known:
+    key = f"{bet.name} {float(bet.rtp)}"  # a sweep may give one group's chart other contents
+    if key not in known:
         try:
             backs = _returns(game, bet)
         except TooLargeToCount:
@@ -91,8 +92,8 @@ def _nets(game: Playable, bet: Bet) -> Results:
         total = sum(chance for _, chance in backs)
         mean = sum(back * chance for back, chance in backs) / total
         scale = float(bet.rtp) / mean if mean and game.style.machine else 1
-        known[bet.name] = _merged((back * scale - 1, chance / total) for back, chance in backs)
-    return known[bet.name]
+        known[key] = _merged((back * scale - 1, chance / total) for back, chance in backs)
+    return known[key]
 
 
 def _returns(game: Playable, bet: Bet) -> Results:

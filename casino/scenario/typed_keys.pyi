@@ -215,6 +215,7 @@ class VideoPokerGameKeys(TypedDict, total=False):
     pays: Required[Mapping[Any, Any]]
     wild: Value
     pay_best: Value
+    auto_hold: Value
 
 class PayTableGameKeys(TypedDict, total=False):
     kind: Required[Literal["pay_table"]]

@@ -34,12 +34,17 @@ def game(source):
     return load_game(source, allow_python=True)
 
 
+def decides_with_state(game):
+    """Video poker has decisions too, but is a plain pay table."""
+    return game.main_bet and game.has_state
+
+
 def test_chances_add_up_and_agree_with_each_bet(game):
     for bet in game.bets:
         returns = game.returns(bet)
         chances = returns.before_free_spins
         assert returns.mean == bet.rtp
-        if bet.name == game.main_bet:  # only its mean is exact, and a raise can be lost as well
+        if game.has_state and bet.name == game.main_bet:  # only its mean is exact; a raise can lose
             assert sum(chances.values()) == pytest.approx(1, abs=1e-9)
             mean = sum(back * chance for back, chance in chances.items())
             assert mean == pytest.approx(bet.rtp, abs=1e-4)
@@ -64,7 +69,7 @@ def test_real_play_agrees_with_the_exact_odds(game):
 
 
 def test_the_floors_rounds_agree_with_the_exact_odds(game):
-    plays = 5000 if game.main_bet else 20_000  # a round with decisions is slow in plain Python
+    plays = 5000 if decides_with_state(game) else 20_000  # such a round is slow in plain Python
     for bet, *_ in game.families.values():
         paid = [paid for _, paid in wagers_on_the_floor(game, bet, plays)]
         mean = Fraction(sum(paid), len(paid) * bet.denominator)
@@ -76,7 +81,7 @@ def test_a_logged_outcome_gives_back_its_payout(game):
     bet = next(bet for bet in game.bets if not bet.lasts)
     outcomes, paid = zip(*wagers_on_the_floor(sent_to_a_worker, bet, 500), strict=True)
     assert game.result_of("no such outcome") is None
-    if not game.main_bet:  # or else no one result settles a round
+    if not decides_with_state(game):  # or else no one result settles a round
         assert tuple(bet.returns[result_of(game, outcome)] for outcome in outcomes) == paid
     if isinstance(referee := game.referee(), OutcomeReferee):  # the audit below tries the others
         rows = referee.settle(bet, texts_of([*outcomes, "no such outcome"]))
@@ -90,7 +95,9 @@ def test_a_logged_outcome_gives_back_its_payout(game):
 def test_both_engines_agree_and_the_audit_passes(source, game, run):
     stake = {"strategy": "fraction", "share": "1%"}
     names = [name for name, bets in game.families.items() if not bets[0].backs]
-    betting = {"layout": dict.fromkeys(names, "1x")} if game.main_bet else {"bets": names}
+    betting = (
+        {"layout": dict.fromkeys(names, "1x")} if decides_with_state(game) else {"bets": names}
+    )
     table = {"seats": 3, "min_bet": "0.07"}
     scenario = one_table("g", table, count=3, rounds=200, stake=stake, **betting)
     scenario["games"] = {"g": source}

@@ -15,6 +15,7 @@ from casino.floor import ledger, machines
 from casino.floor.state import Player
 from casino.floor.strategies import FLAT, next_stake
 from casino.games.family import BY_EDGE
+from casino.games.rounds import picker_of
 from casino.reading.values import HOUR_MS
 
 MODEST_CENTS = 2**32  # a stretch stakes and gains less, so that no sum of spins can overflow
@@ -46,7 +47,7 @@ def _draw(floor: Calendar, player: Player, stretch: Stretch, most: int) -> None:
     # Wins that nobody will read all go to one spare place, and so stay out of the cache's way.
     is_unread = floor.assumes_worst and stretch.is_plain
     stretch.first = len(floor.wins) - STRETCH_ROOM if is_unread else stretch.own_first
-    picker = player.sitting.table.rules.picker
+    picker = picker_of(player.sitting.table.rules, player.spot.payoff)
     if picker and stretch.is_plain:
         _look_up_spins(floor, player, picker, stretch, most)
     else:

@@ -8,7 +8,7 @@ from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Win
 from casino.floor import ledger, single_rounds
 from casino.floor.layouts import GameBet
 from casino.floor.state import Player
-from casino.games.rounds import Shortcut, resolve
+from casino.games.rounds import Shortcut, picker_of, resolve
 
 MODEST_CENTS = 2**48  # the most that a flat wager may move
 
@@ -25,11 +25,13 @@ def play_rounds(floor: Windows, window: PitWindow, player: Player, due: int) -> 
     _pick_bets(floor, player, due)
     if window.pit.shares_draws and not len(flat.wins):
         return _play_dealt_rounds(floor, window, player, due)
+    # A bet with a picker of its own is the only one that its player places.
+    picker = picker_of(rules, player.sitting.preference.bets[0].payoff)
     played = 0
     while played < due and has_money_to_play(player):
         is_flat = _can_settle_together(floor, flat, player)
-        if is_flat and rules.picker and len(flat.wins):
-            played = _look_up_wagers(floor, window, player, rules.picker, played, due)
+        if is_flat and picker and len(flat.wins):
+            played = _look_up_wagers(floor, window, player, picker, played, due)
             continue
         if is_flat and rules.shortcut and len(player.sitting.preference.bets) == 1:
             played = _play_by_shortcut(floor, window, player, rules.shortcut, played, due)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from casino.core.streams import StreamKey, Words, word_blocks
+from casino.core.streams import StreamKey, Words, word_blocks, word_limits
 from casino.core.tallies import block_sizes
 from casino.games.cards.deck import ACE, rank_of, suit_of
 from casino.games.cards.poker import Numbers
@@ -14,19 +14,31 @@ from casino.games.family import Tick
 from casino.games.video_poker.deals import CARD_AT, HAND
 from casino.games.video_poker.hands import JOKER, WILD_RANKS
 from casino.games.video_poker.referee import JOKER_CARD, Card, final_hand
-from casino.games.video_poker.strategy import best_strategy
+from casino.games.video_poker.strategy import HoldStrategy
 
 HANDS_AT_ONCE = 200_000
 
 
 def play(
-    pays: Mapping[str, Fraction], wild: str, plays: int, key: StreamKey, tick: Tick
+    pays: Mapping[str, Fraction],
+    wild: str,
+    first: HoldStrategy,
+    second: HoldStrategy,
+    mistakes: Fraction,
+    plays: int,
+    key: StreamKey,
+    tick: Tick,
 ) -> Counter[str]:
-    words, counts, strategy = word_blocks(key), Counter[str](), best_strategy(pays, wild)
+    """Count the final hands of a player who makes their `second` hold on a share of the deals."""
+    words, counts = word_blocks(key), Counter[str]()
     for size in block_sizes(plays, HANDS_AT_ONCE):
-        tops = _shuffled_tops(size, strategy.deck, words)
+        tops = _shuffled_tops(size, first.deck, words)
         dealt, stub = tops[:HAND], tops[HAND:]
-        final = np.where(strategy.kept(dealt), dealt, stub)
+        held = first.kept(dealt)
+        if mistakes:
+            slips = words(size) <= word_limits([mistakes, 1 - mistakes])[0]
+            held[:, slips] = second.kept(dealt[:, slips])
+        final = np.where(held, dealt, stub)
         for cards, times in _alike(final, wild):
             counts[final_hand(cards, pays, wild)] += times
         tick(final.shape[1])

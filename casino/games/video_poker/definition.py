@@ -1,27 +1,20 @@
 """The keys of `kind: video_poker`, and the machine that they make."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
-from typing import NoReturn
 
-from casino.core.errors import Problem, ScenarioError
+from casino.core.errors import Problem
 from casino.core.names import fold
-from casino.games.counting.pay_table import LOSE, PayTable, PayTableOdds
-from casino.games.family import MACHINE, Bet, Kind
-from casino.games.odds import ParFigure
-from casino.games.video_poker.dealing import play
+from casino.games.family import Kind
+from casino.games.video_poker.game import PLAY, VideoPoker
 from casino.games.video_poker.hands import WILD_RANKS
-from casino.games.video_poker.names import from_the_top, hand_named, overlap, ranked_four
-from casino.games.video_poker.strategy import LARGEST_PAY, best_strategy, whole_pays
+from casino.games.video_poker.names import hand_named, overlap, ranked_four
+from casino.games.video_poker.strategy import LARGEST_PAY, whole_pays
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
-from casino.wording.keywords import command_name, mention
-from casino.wording.worksheet import Count
 
 # The hands that need wild cards, and the values of `wild` that allow each.
 WILD_HANDS = {
@@ -29,36 +22,6 @@ WILD_HANDS = {
     "wild_royal": ("deuces", "joker"),
     "five_of_a_kind": ("deuces", "joker"),
 }
-STYLE = replace(MACHINE, outcome_noun="final hand")
-
-
-class VideoPokerOdds(PayTableOdds):
-    play_in_words = "Five cards are dealt, and the player makes the holds that return the most."
-    part, combination_name = "final hands", "{}"
-
-    def payable_outcomes(self, bet: Bet) -> NoReturn:
-        raise ScenarioError(
-            "in video poker a new pay changes the best holds, and so the chance of every hand, so "
-            f"{mention('target_edge')} cannot set it; change 'pays' and run "
-            f"`{command_name('odds')}` again"
-        )
-
-    def par_figures(self) -> list[ParFigure]:
-        return [("Cycle (deals and draws, with the best holds)", Count, self.game.total)]
-
-
-class VideoPoker(PayTable):
-    """The final hands of a player who always makes the best hold. Their chances depend on pays."""
-
-    def __init__(self, name: str, pays: Mapping[str, Fraction], wild: str) -> None:
-        pays = {hand: pays[hand] for hand in from_the_top(pays)}
-        counts = best_strategy(pays, wild).counts
-        returns = {"play": [pays.get(hand, LOSE) for hand in counts]}
-        real_play = partial(play, pays, wild)
-        super().__init__(name, STYLE, list(counts), list(counts.values()), returns, real_play)
-
-    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> VideoPokerOdds:
-        return VideoPokerOdds(self, only, played)
 
 
 def _hand(wild: str | None, text: str) -> str:
@@ -107,6 +70,8 @@ def build(name: str, section: Section) -> VideoPoker:
         wild = section.get("wild", lambda node: node.one_of(names, "wild card"), None)
     pays = _read_pays(section["pays"], wild)
     game = VideoPoker(name, pays, wild or "none")
+    if not section.parse("auto_hold", values.boolean):
+        game.main_bet = PLAY
     if not section.parse("pay_best", values.boolean) and not section.problems:
         for hand, entry in zip(pays, section["pays"].entries.values(), strict=True):
             if pays[hand] and hand not in game.outcomes:
@@ -118,11 +83,18 @@ def build(name: str, section: Section) -> VideoPoker:
     return game
 
 
+def _with_auto_hold(definition: Node) -> Node:
+    """Say outright that everyone makes the best holds, whatever their group's `mistakes`."""
+    return definition.with_entry("auto_hold", Node("true", definition.where))
+
+
 KIND = Kind(
     build,
     {
         "pays": Key("Hand: amount for 1. Any other hand loses", "mapping", required=True),
         "wild": Key("The wild cards: none, deuces or joker", default="none", default_is=("none",)),
         "pay_best": Key("Whether a hand may always be paid as one that pays more", default="false"),
+        "auto_hold": Key("Whether the machine makes the best holds for everyone", default="false"),
     },
+    spell_out=_with_auto_hold,
 )

@@ -14,6 +14,7 @@ from casino.games.video_poker.deals import HAND, HOLDS, DistinctDeals, all_deals
 from casino.games.video_poker.hands import NOTHING, deck_size, paid_as
 from casino.games.video_poker.names import from_the_top
 
+Listed = tuple[tuple[str, Fraction], ...]  # each hand and its pay, from the top
 LARGEST_PAY = 10**12  # times the common number of `_draw_scales`, it fits in 64 bits
 DEALS_AT_ONCE = 4096  # few enough to stay in the processor's cache
 
@@ -22,7 +23,7 @@ DEALS_AT_ONCE = 4096  # few enough to stay in the processor's cache
 class HoldStrategy:
     deck: int  # its size
     holds: NDArray[np.uint8]  # for each of `all_deals`
-    counts: dict[str, int]  # of each final hand that comes, over all deals and their scaled draws
+    counts: dict[str, int]  # of each final hand, over all deals and their scaled draws
 
     def kept(self, cards: Numbers) -> NDArray[np.bool_]:
         """Return which cards to hold, in deals that are each a column of five."""
@@ -35,24 +36,52 @@ def whole_pays(pays: Mapping[str, Fraction]) -> list[int]:
     return [int(pay * common) for pay in pays.values()]
 
 
+def in_order(pays: Mapping[str, Fraction]) -> Listed:
+    return tuple((hand, pays[hand]) for hand in from_the_top(pays))
+
+
 def best_strategy(pays: Mapping[str, Fraction], wild: str) -> HoldStrategy:
-    return _count(tuple((hand, pays[hand]) for hand in from_the_top(pays)), wild)
+    return _count(in_order(pays), wild)
 
 
 @kept
-def _count(listed: tuple[tuple[str, Fraction], ...], wild: str) -> HoldStrategy:
-    deck, pays = deck_size(wild), dict(listed)
-    deals, hands, scales = all_deals(deck), [*pays, NOTHING], _draw_scales(deck)
-    containing = _hands_containing(deals, deck, paid_as(deals.cards, pays, wild), len(hands))
-    worth = np.array([*whole_pays(pays), 0]) @ containing
+def _count(listed: Listed, wild: str) -> HoldStrategy:
+    return best_among(listed, wild, np.full(all_deals(deck_size(wild)).held.shape, True))
+
+
+@kept
+def second_choices(listed: Listed, wild: str, first: bytes) -> HoldStrategy:
+    """Return each deal's best hold apart from the `first`, which are `HoldStrategy.holds`."""
+    return best_among(listed, wild, np.array(HOLDS)[:, None] != np.frombuffer(first, np.uint8))
+
+
+def best_among(listed: Listed, wild: str, allowed: NDArray[np.bool_]) -> HoldStrategy:
+    """Return the best of the allowed holds, which have a row each, and a column for each deal."""
+    deck, hands = deck_size(wild), [*dict(listed), NOTHING]
+    deals, scales, (containing, worth) = all_deals(deck), _draw_scales(deck), _sums(listed, wild)
     holds, counts = [], np.zeros(len(hands), np.int64)
     for first in range(0, len(deals.copies), DEALS_AT_ONCE):
         block = slice(first, first + DEALS_AT_ONCE)
-        best, ways = _best_holds(deals.held[:, block].astype(np.intp), worth, containing, scales)
+        held = deals.held[:, block].astype(np.intp)
+        best, ways = _best_holds(held, allowed[:, block], worth, containing, scales)
         holds.append(best)
         counts += ways @ deals.copies[block]
-    coming = {hand: n for hand, n in zip(hands, counts.tolist(), strict=True) if n}
-    return HoldStrategy(deck, np.concatenate(holds).astype(np.uint8), coming)
+    by_hand = dict(zip(hands, counts.tolist(), strict=True))
+    return HoldStrategy(deck, np.concatenate(holds).astype(np.uint8), by_hand)
+
+
+def hold_worths(listed: Listed, wild: str) -> Numbers:
+    """Return a number in proportion to the mean return, for each hold of each deal."""
+    deck = deck_size(wild)
+    return _over_draws(all_deals(deck).held, _sums(listed, wild)[1], _draw_scales(deck))
+
+
+def _sums(listed: Listed, wild: str) -> tuple[Numbers, Numbers]:
+    """Return `_hands_containing` for a pay table, and the sum of those hands' whole pays."""
+    deck, pays = deck_size(wild), dict(listed)
+    deals = all_deals(deck)
+    containing = _hands_containing(deals, deck, paid_as(deals.cards, pays, wild), len(pays) + 1)
+    return containing, np.array([*whole_pays(pays), 0]) @ containing
 
 
 def _draw_scales(deck: int) -> Numbers:
@@ -62,14 +91,14 @@ def _draw_scales(deck: int) -> Numbers:
 
 
 def _best_holds(
-    held: Numbers, worth: Numbers, containing: Numbers, scales: Numbers
+    held: Numbers, allowed: NDArray[np.bool_], worth: Numbers, containing: Numbers, scales: Numbers
 ) -> tuple[Numbers, Numbers]:
-    """Return each deal's best hold, and the ways in which that makes each final hand.
+    """Return each deal's best allowed hold, and the ways in which that makes each final hand.
 
     Of the holds that return the most, take those with the most cards, and of those the likeliest to
     make the top hand, then the next, and so on. Any still left have the same chance of every hand.
     """
-    is_best = np.full(held.shape, True)
+    is_best = allowed.copy()
 
     def keep_highest(scores: Numbers) -> Numbers:
         scores = scores * is_best
