@@ -21,6 +21,7 @@ LEAST_GAIN = 5e-6  # the share of the best return that a derived line must add
 # A derived list starts from these. Without them, a draw that should break a lesser hand would seem
 # to lose by breaking these too, and would never rise to its place.
 TOP_LINES = ("royal flush", "4 wild cards", "wild royal", "five of a kind", "straight flush")
+WORTH_SPLITTING = 4  # times that gain, in what a line loses
 PASSES = 3  # of adding lines and then placing each again
 
 
@@ -106,21 +107,31 @@ class ListDraft:
         at = min(np.flatnonzero(gains == gains.max()), key=lambda place: abs(place - better))
         return ListDraft(self.reaches, [*self.lines[:at], line, *self.lines[at:]])
 
+    def grown(self, least: float, banned: str = DISCARD) -> "ListDraft":
+        """Add the line that gains most, for as long as one gains more than the `least`."""
+        gains = {line: self.gains(line).max() for line in self.reaches if line != banned}
+        gains.pop(DISCARD, None)
+        best = max(gains, key=gains.__getitem__)
+        return self.with_line(best).grown(least, banned) if gains[best] > least else self
+
 
 @kept
 def derived_list(listed: Listed, wild: str) -> Lines:
     """Return a short list that comes close to the best holds. A better one may exist."""
     worths = hold_worths(listed, wild) * all_deals(deck_size(wild)).copies.astype(float)
-    reaches, least = _reaches(listed, wild, worths), LEAST_GAIN * worths.max(0).sum()
+    reaches, best = _reaches(listed, wild, worths), worths.max(0)
+    least = LEAST_GAIN * best.sum()
     draft = ListDraft(reaches, [line for line in TOP_LINES if line in reaches])
     for _ in range(PASSES):
-        while True:
-            gains = {line: draft.gains(line).max() for line in reaches if line != DISCARD}
-            if gains[best := max(gains, key=gains.__getitem__)] <= least:
-                break
-            draft = draft.with_line(best)
+        draft = draft.grown(least)
         for line in draft.lines:
-            draft = ListDraft(reaches, [each for each in draft.lines if each != line])
-            if line in TOP_LINES or draft.gains(line).max() > least:
-                draft = draft.with_line(line)
+            rest = ListDraft(reaches, [each for each in draft.lines if each != line])
+            trials = [rest.with_line(line)]
+            if line not in TOP_LINES:
+                trials.append(rest)
+                # A line that loses much may be too broad, and hide the narrower ones below it.
+                lost = (best - draft.worths)[draft.deciding == draft.lines.index(line)].sum()
+                if lost > WORTH_SPLITTING * least:
+                    trials.append(rest.grown(least, banned=line))
+            draft = max(trials, key=lambda trial: trial.worths.sum() - least * len(trial.lines))
     return (*draft.lines, DISCARD)

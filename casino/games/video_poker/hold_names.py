@@ -66,7 +66,7 @@ def named_shapes(wild: str, high_ranks: int) -> dict[str, list[int]]:
         for is_suited in [False] * (len(ranks) > 1) + [True] * may_be_suited:
             for name in _card_names(ranks, is_suited, wilds, highs):
                 named[name].append(number + is_suited)
-            for hand, details in _hand_names(ranks, is_suited, wilds, highs, bool(high_ranks)):
+            for hand, details in _hand_names(ranks, is_suited, wilds, highs, high_ranks, wild):
                 if MOST_WILDS[wild]:
                     details = [_so_many(wilds, "wild card"), *details]
                 for name in _narrowed(hand, details):
@@ -110,7 +110,7 @@ def _straights_with(ranks: Ranks) -> int:
 
 
 def _hand_names(
-    ranks: Ranks, is_suited: bool, wilds: int, highs: int, pays_pairs: bool
+    ranks: Ranks, is_suited: bool, wilds: int, highs: int, high_ranks: int, wild: str
 ) -> Iterator[tuple[str, list[str]]]:
     """Yield each hand that the cards, wild ones included, make or draw to, with its details."""
     size = len(ranks) + wilds
@@ -129,9 +129,11 @@ def _hand_names(
         }
         yield from ((hand, []) for hand, is_made in made.items() if is_made)
         return
-    high = [_so_many(highs, "high card")] if pays_pairs else []
-    # Each gap costs one straight, and so does lying against either end of the ranks.
-    gaps = HAND + 1 - len(ranks) - straights
+    high = [_so_many(highs, "high card")] if high_ranks else []
+    # Each gap costs one straight, and so does lying against either end of the ranks. Where twos
+    # are wild, the two lowest straights have no card of their own to come, and count as lost.
+    natural = STRAIGHTS[2:] if wild == "deuces" else STRAIGHTS
+    gaps = HAND + 1 - len(ranks) - sum(each.issuperset(ranks) for each in natural)
     if is_royal:
         yield f"{size} to a royal flush", high
     if is_suited and size >= 3:
@@ -140,7 +142,7 @@ def _hand_names(
         yield f"{size} to a flush", high
     if straights and size == 4:
         yield f"4 to an {'inside' if gaps else 'outside'} straight", high
-        yield "4 to a straight", high
+        yield "4 to a straight", [*high, _so_many(gaps, "gap")]
 
 
 def _sets(ranks: Ranks, wilds: int, highs: int) -> Iterator[str]:

@@ -111,7 +111,9 @@ def test_a_list_picks_the_first_line_among_all_32_holds():
 def test_what_a_line_means(name, lines, held, thrown):
     game, deal = load_game(name), list(map(card_named, f"{held} {thrown}".split()))
     found = held_by(by_list(game.listed, game.wild, tuple(lines)), deal)
-    assert [card // 4 for card in found] == [card // 4 for card in deal[: len(held.split())]]
+    assert Counter(card // 4 for card in found) == Counter(
+        c // 4 for c in deal[: len(held.split())]
+    )
 
 
 @pytest.mark.long
@@ -155,7 +157,7 @@ def test_a_chart_is_close_to_the_best_and_costs_what_it_claims(cli, write, game,
     found = cli("odds", game, "--play", file, "--json").json
     cost = Fraction(found["play_cost"]["cost"])
     assert claim.endswith(f"exactly {found['bets']['play']['edge']})")
-    assert 0 < cost < 0.0005 and f"{100 * float(cost):.4f} points less" in claim
+    assert 0 < cost < 0.0003 and f"{100 * float(cost):.4f} points less" in claim
 
 
 @pytest.mark.parametrize(
