@@ -6,6 +6,7 @@ corrected is marked, and such a run is not played again.
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -53,10 +54,20 @@ def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario | None]
 
 def _restored(written: Mapping[str, Any], folder: Path) -> Scenario:
     """Read a stored scenario. Respell it only if need be, so that its file can still resume it."""
-    try:
-        return restore(written, str(folder / FILE_NAME))
-    except ScenarioError:
-        return restore(respelt(written), str(folder / FILE_NAME))
+    with suppress(ScenarioError):
+        scenario = restore(written, str(folder / FILE_NAME))
+        if not _has_new_decisions(scenario):
+            return scenario
+    return restore(respelt(written), str(folder / FILE_NAME))
+
+
+def _has_new_decisions(scenario: Scenario) -> bool:
+    """Return whether a group's `mistakes` reach a game without state, as they never used to."""
+    return any(
+        not case.games[game].has_state and bet not in case.games[game].named
+        for case in scenario.cases
+        for game, bet in case.bets
+    )
 
 
 def _with_equal_weights(case: Mapping[str, Any]) -> dict[str, Any]:

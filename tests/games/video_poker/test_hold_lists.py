@@ -16,7 +16,7 @@ from casino.games.video_poker.hold_lists import by_list
 from casino.games.video_poker.strategy import best_strategy, second_choices
 from casino.reading.tree import from_python
 from casino.scenario.loading import load_scenario, stored_form
-from casino.store.migrations.spellings import respelt
+from casino.store.migrations.manifest import _restored
 
 JACKS = "jacks_or_better"
 # Michael Shackleford's simple strategy for 9/6 Jacks or Better, which he gives as returning 99.46%.
@@ -213,9 +213,9 @@ def test_a_play_holds_at_the_kind_of_game_that_it_is_for(write, tmp_path):
 
 
 @pytest.mark.long
-def test_an_older_run_made_no_mistakes_at_video_poker():
-    older = respelt(stored_form(load_scenario(mixed_floor(mistakes="10%"))))["scenario"]
-    assert bet_names(older) == ["play", "hand:basic with mistakes 1/10"]
+def test_an_older_run_made_no_mistakes_at_video_poker(tmp_path):
+    older = _restored(stored_form(load_scenario(mixed_floor(mistakes="10%"))), tmp_path)
+    assert [name for _, name in older.cases[0].bets] == ["play", "hand:basic with mistakes 1/10"]
 
 
 @pytest.mark.long
