@@ -17,7 +17,8 @@ from casino.scenario.model import Case
 from casino.store.tables import Block, Labels, row_tuples
 
 COLUMNS = (
-    "replication table table_round game group player bet stake_cents payout_cents initial_cents"
+    "replication table table_round game group player bet stake_cents payout_cents initial_cents "
+    "balance_cents"
 )
 ROUND_COLUMNS = "replication time_ms table outcome"
 MOVE_COLUMNS = "replication time_ms table player move bet stake_cents"
@@ -67,12 +68,14 @@ class BetCodes:
         return np.array([self._codes.get(key, -1) for key in keys])[kinds]
 
 
-def _deviations(game: Playable, bets: list[Bet], joins_bets: bool) -> Deviations:
+def _deviations(game: Playable, bets: list[Bet], joins_bets: bool, has_cashier: bool) -> Deviations:
     """Return the bets' deviations, which are NaN where the game does not know them."""
     with suppress(TooLargeToCount):
         if not (joins_bets or game.has_state):
             return Deviations(np.array([[game.returns(bet).sd] for bet in bets]))
-        if deviations := game.deviations(bets):
+        deviations = game.deviations(bets)
+        # With a cashier a player can raise only with their chips, which a wager does not show.
+        if deviations and not (has_cashier and len(deviations.budgets) > 1):
             return deviations
     return Deviations(np.full((len(bets), 1), nan))
 
@@ -80,15 +83,19 @@ def _deviations(game: Playable, bets: list[Bet], joins_bets: bool) -> Deviations
 class Luck:
     """One game's wagers so far. Bets on one draw rise and fall together."""
 
-    def __init__(self, game: Playable, codes: BetCodes, has_layouts: bool) -> None:
+    def __init__(
+        self, game: Playable, codes: BetCodes, has_layouts: bool, has_cashier: bool
+    ) -> None:
         self.wagers = self.rounds = self._largest_swing = 0
         self.win = 0  # less the growth of the meters
         self.expected = self._variance = 0.0
         self._game, self._joins_bets = game, game.style.shared or has_layouts
         self._is_own = np.array([name == game.name for name in codes.games])  # by code
         bets = list(compress(codes.bets, self._is_own))
-        self._deviations, own_variances = _deviations(game, bets, self._joins_bets)
-        self._own_variances = np.broadcast_to(own_variances, len(bets))
+        self._deviations, own_variances, self._budgets = _deviations(
+            game, bets, self._joins_bets, has_cashier
+        )
+        self._own_variances = np.broadcast_to(own_variances, len(self._deviations))
         self._largest, self._waiting = np.zeros(0), list[float]()  # both are variances of rounds
         self._last_round, self._last_deviations = list[int](), self._deviations[:0]
 
@@ -102,6 +109,9 @@ class Luck:
         if self._game.bets_last:
             return  # the variance comes from `add_round`
         bet, stake = (np.cumsum(self._is_own) - 1)[codes[rows]], block["initial_cents"][rows]
+        if len(self._budgets) > 1:
+            covered = (block["balance_cents"][rows] + win) // np.maximum(stake, 1)
+            bet = bet * len(self._budgets) + np.searchsorted(self._budgets[1:], covered, "right")
         self._variance += float(self._own_variances[bet] @ np.square(stake, dtype=float))
         draw = [block["replication"], tables, block["table_round"]]
         if not self._game.style.shared:
@@ -174,7 +184,9 @@ class LuckByGame:
             c.pit.game.name for g in case.groups for c in g.choices if c.layout or g.behaviour
         }
         self.games = {
-            name: Luck(case.games[name], self.codes, name in with_layouts)
+            name: Luck(
+                case.games[name], self.codes, name in with_layouts, case.house.service is not None
+            )
             for name in dict.fromkeys(self.codes.games)
         }
 

@@ -150,6 +150,9 @@ class Deviations(NamedTuple):
 
     shared: NDArray[np.float64]  # a row for each bet
     own_variances: NDArray[np.float64] | float = 0.0
+    # Where play depends on how many first bets a player's money covers, each bet has a row for each
+    # of these numbers in turn. Such a player must have no other bet in the round.
+    budgets: Sequence[int] = (1,)
 
 
 class TableLuck:

@@ -240,6 +240,7 @@ class SampledGameKeys(TypedDict, total=False):
     returns: Required[Mapping[Any, Any]]
     error: Required[Value]
     player: Required[Value]
+    most_staked: Required[Value]
     shared_draws: Required[Value]
 
 class ClassicRouletteGameKeys(TypedDict, total=False):

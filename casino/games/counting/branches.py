@@ -40,7 +40,6 @@ from casino.games.counting.graph import (
     shown,
     word_for,
 )
-from casino.games.counting.routes import RuleRoute, routes
 
 Rule = Callable[[Chance], Hashable]
 Fork = list[tuple[Item, int]]  # each result of one draw, with its weight
@@ -53,6 +52,7 @@ MOST_RETRACED = 3_000_000  # steps on the way back to states, over all branches
 MOST_MEMORIES = 10_000
 REPEATED_BRANCHES = 30
 BRANCHES_A_TICK = 1000
+STEPS_A_BRANCH = 10  # a new branch takes about as long as retracing so many steps
 ADVICE = (
     "a rule takes all its randomness from `chance`, and remembers nothing between rounds, except "
     "in `chance.memory`"
@@ -98,6 +98,8 @@ class PackDraw(NamedTuple):
 class CountedRule(NamedTuple):
     graph: RuleGraph
     memories: list[Hashable]  # by root
+    table_bags: set[Contents[Any]]  # those from which some draw is shared
+    work: int  # that it took to count, in steps
 
     def outcome_chances(self) -> dict[Any, Fraction]:
         """Return the odds of a rule with no player or memory, in the order that they were met."""
@@ -120,28 +122,26 @@ def outcome_chances(rule: Callable[[Chance], Item]) -> dict[Item, Fraction]:
 def count_rule(
     rule: Rule, memory: Hashable = NO_MEMORY, tick: Callable[[int], None] = lambda branches: None
 ) -> CountedRule:
-    """Follow a rule from each value that its memory can reach. Refuse one that is unsound."""
+    """Follow a rule from each value that its memory can reach.
+
+    A rule that calls `state` is taken at its word, until it has passed `states.check_states`.
+    """
     table_bags: set[Contents[Any]] = set()
     while True:
+        explorer = Explorer(rule, table_bags)
         try:
-            counted = _Explorer(rule, table_bags).explore(memory, tick)
-            break
-        except _NewTableBag as found:  # the draws that were already made from it count otherwise
+            explorer.explore(memory, tick)
+            return explorer.counted
+        except NewTableBag as found:  # the draws that were already made from it count otherwise
             table_bags.add(found.args[0])
-    if counted.graph.of_kind(STATE):
-        retracer = _Retracer(rule, table_bags)
-        for route in routes(counted.graph):
-            retracer.retrace(counted, route)
-        counted.graph.refuse_endless_loops({})
-    return counted
 
 
 # These two pass through the rule, which must not catch them with its own errors.
-class _Reached(BaseException):
+class Reached(BaseException):
     """The round has come to this state, and is followed no further."""
 
 
-class _NewTableBag(BaseException):
+class NewTableBag(BaseException):
     """A shared draw has been made from a bag with these contents."""
 
 
@@ -155,16 +155,19 @@ class _Step:
         self.targets: list[int] = []
 
 
-class _Explorer(Chance):
+class Explorer(Chance):
     """Plays a rule once for each path from a state to the next, as an odometer turns.
 
     A rule cannot be resumed, so each play first retraces the shortest path to its state.
     """
 
+    _repeated_branches = REPEATED_BRANCHES
+
     def __init__(self, rule: Rule, table_bags: set[Contents[Any]]) -> None:
         self._rule, self._table_bags = rule, table_bags
         self._copies: Prepared[dict[Any, int]] = Prepared(copies_of)
         self._nodes: list[RuleNode] = []
+        self._roots: list[int] = []
         self._numbers: dict[object, int] = {}  # of the nodes, so that like ones are made once
         self._ends: dict[Hashable, int] = {}
         self._memories: dict[Hashable, None] = {}
@@ -173,23 +176,28 @@ class _Explorer(Chance):
         self._branches = self._retraced = 0
         # The round that is being played
         self._first_memory: Hashable = NO_MEMORY
+        self._state_memory: Hashable = NO_MEMORY  # as it was at the last state
         self._path: list[_Step] = []
         self._depth = self._state_depth = 0
         self._bags: list[ref[_CountedBag[Any]]] = []
         self._packs: list[Contents[Any]] = []
 
-    def explore(self, memory: Hashable, tick: Callable[[int], None]) -> CountedRule:
-        roots = []
+    @property
+    def counted(self) -> CountedRule:
+        """Return what has been found so far. A state that is yet to be followed has no target."""
+        graph, work = RuleGraph(self._nodes, self._roots), STEPS_A_BRANCH * self._branches
+        return CountedRule(graph, list(self._memories), self._table_bags, work + self._retraced)
+
+    def explore(self, memory: Hashable, tick: Callable[[int], None]) -> None:
         self._note_memory(memory)
         while self._waiting:
             self._first_memory, self._path, state = self._waiting.popleft()
             self._state_depth = len(self._path)
             first = self._follow_branches(tick)
             if state is None:
-                roots.append(first)
+                self._roots.append(first)
             else:
                 self._nodes[state] = self._nodes[state]._replace(targets=(first,))
-        return CountedRule(RuleGraph(self._nodes, roots), list(self._memories))
 
     def _follow_branches(self, tick: Callable[[int], None]) -> int:
         """Make the nodes that follow the current path, and return the first."""
@@ -204,7 +212,7 @@ class _Explorer(Chance):
             if not self._branches % BRANCHES_A_TICK:
                 tick(BRANCHES_A_TICK)
             target = self._play()
-            if self._branches <= REPEATED_BRANCHES and self._play() != target:
+            if self._branches <= self._repeated_branches and self._play() != target:
                 raise ScenarioError(TWO_OUTCOMES)
             while len(path) > self._state_depth:
                 step = path[-1]
@@ -221,7 +229,7 @@ class _Explorer(Chance):
         self._begin_round()
         try:
             target = self._end(self._rule(self), self._memory)
-        except _Reached as reached:
+        except Reached as reached:
             target = reached.args[0]
         if self._depth != len(self._path):
             raise ScenarioError(TWO_OUTCOMES)
@@ -234,8 +242,9 @@ class _Explorer(Chance):
     def _end(self, outcome: Hashable, memory: Hashable) -> int:
         number = self._ends.setdefault((outcome, memory), len(self._nodes))
         if number == len(self._nodes):
-            self._nodes.append(RuleNode(END, about=Ending(outcome, memory)))
-            self._note_memory(memory)
+            self._nodes.append(RuleNode(END, (), (), (), Ending(outcome, memory)))
+            if memory is not self._first_memory:
+                self._note_memory(memory)
         return number
 
     def _note_memory(self, memory: Hashable) -> None:
@@ -265,7 +274,7 @@ class _Explorer(Chance):
         path, depth = self._path, self._depth
         if depth == len(path):
             if (node := make(*arguments)).kind is STATE:
-                raise _Reached(self._state_number(node))
+                raise Reached(self._state_number(node))
             if depth - self._state_depth == MOST_DRAWS:
                 raise TooManyBranches(
                     f"the rule never ends on some branch: one round went past {MOST_DRAWS} draws. "
@@ -275,10 +284,13 @@ class _Explorer(Chance):
         self._depth = depth + 1
         return path[depth].result
 
-    def _state_number(self, node: RuleNode) -> int:
+    def _state_key(self, call: StateCall) -> Hashable:
+        """Return all that two rounds must have alike to be at one state."""
         bags = tuple(bag.condition for each in self._bags if (bag := each()))
-        key = node.about, self._memory, self._stakes, bags, tuple(self._packs)
-        if key not in self._numbers:
+        return call, self._memory, self._stakes, bags, tuple(self._packs)
+
+    def _state_number(self, node: RuleNode) -> int:
+        if (key := self._state_key(node.about)) not in self._numbers:
             settled, turning = self._path[: self._state_depth], self._path[self._state_depth :]
             path = [*settled, *(_Step(step.node, len(step.targets)) for step in turning)]
             self._waiting.append((self._first_memory, [*path, _Step(node)], len(self._nodes)))
@@ -300,6 +312,7 @@ class _Explorer(Chance):
 
     def state(self, /, *values: Hashable, **named: Hashable) -> None:
         self.follow(_state, sys._getframe(1), values, named)
+        self._state_memory = self._memory
 
     def _choose(self, options: tuple[Item, ...]) -> Item:
         return self.follow(self._choice, options)
@@ -313,57 +326,16 @@ class _Explorer(Chance):
             elif step.node.kind is not RAISE:
                 seen.append(shown(step.node.kind, step.result))
         name = history = " ".join(["after", *start, *seen]) if start or seen else "at the start"
-        if state:
-            name = " ".join(
-                ["at", *start, state, *(["then"] if seen[since:] else []), *seen[since:]]
-            )
+        if state:  # to which rounds may have come from any memory
+            memory = [memory_word(self._state_memory)] if start else []
+            later = ["then", *seen[since:]] if seen[since:] else []
+            name = " ".join(["at", *memory, state, *later])
         return RuleNode(CHOICE, options, (1,) * len(options), about=Situation(name, history))
 
     def _raise(self, forfeit: Any) -> None:
         staked = self._stakes.staked
         about = staked, Ending(forfeit, self._memory)
         self.follow(RuleNode, RAISE, (f"+{staked - forfeit.staked}",), (1,), (), about)
-
-
-class _Retracer(_Explorer):
-    """Plays a rule along routes of its graph, and refuses it if it goes another way."""
-
-    def retrace(self, counted: CountedRule, route: RuleRoute) -> None:
-        self._nodes, self._route = counted.graph.nodes, route
-        self._first_memory = counted.memories[route.root]
-        self._begin_round()
-        try:
-            ending = Ending(self._rule(self), self._memory)
-        except _Reached:
-            return
-        if self._depth < len(route.moves) or ending != self._nodes[route.last].about:
-            raise self._refusal()
-
-    def follow(self, make: Callable[..., RuleNode], *arguments: object) -> Any:
-        moves, found = self._route.moves, make(*arguments)
-        at, branch = moves[self._depth] if self._depth < len(moves) else (self._route.last, 0)
-        node = self._nodes[at]
-        if found.kind is RAISE:
-            agrees = node.kind is RAISE and node.about == found.about[0]
-        else:
-            agrees = found[:3] == node[:3] and (found.kind is CHOICE or found.about == node.about)
-        if not agrees:
-            raise self._refusal()
-        if self._depth == len(moves):
-            raise _Reached
-        self._depth += 1
-        return found.items[branch]
-
-    def _refusal(self) -> ScenarioError:
-        passed = (self._nodes[at] for at, _ in self._route.moves[: self._depth])
-        if not (calls := [node.about for node in passed if node.kind is STATE]):
-            return ScenarioError(TWO_OUTCOMES)
-        return ScenarioError(
-            f"`state` leaves out something that matters: two rounds came to the state "
-            f"{calls[-1].text}, and then went differently on the same draws. Give every `state` "
-            "each variable that is used after it",
-            calls[-1].where,
-        )
 
 
 def memory_word(memory: Hashable) -> str:
@@ -390,7 +362,7 @@ def _weighted(items: Iterable[Hashable]) -> RuleNode:
 
 class _CountedBag(Bag[Item]):
     def __init__(
-        self, chance: _Explorer, copies: dict[Item, int], replace: bool, pack: PackKey | None
+        self, chance: Explorer, copies: dict[Item, int], replace: bool, pack: PackKey | None
     ) -> None:
         self._follow, self._copies, self._replace, self._pack = chance.follow, copies, replace, pack
         self._gone: list[Item] = []
@@ -401,14 +373,14 @@ class _CountedBag(Bag[Item]):
         """Return all that decides the draws still to come from it."""
         return None if self._used_up else (tuple(self._left(0)), self._replace, self._pack)
 
-    def draw(self, shared: bool = False) -> Item:
+    def draw(self, *, shared: bool = False) -> Item:
         if shared or self._pack:
-            return self.take(1, shared)[0]
+            return self.take(1, shared=shared)[0]
         item = self._follow(self._one)
         self._gone.append(item)
         return item
 
-    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
+    def take(self, count: int, *, shared: bool = False) -> tuple[Item, ...]:
         hand = self._follow(self._hands, count, shared)
         self._gone += hand
         return hand
@@ -441,7 +413,7 @@ class _CountedBag(Bag[Item]):
         if shared and self._replace:
             pack = PackKey(contents, True, 0)
         elif shared and not pack:
-            raise _NewTableBag(tuple(self._copies.items()))
+            raise NewTableBag(tuple(self._copies.items()))
         if count == 1:
             node = _draw([((item,), copies) for item, copies in contents])
         elif _hand_count(list(contents), count, self._replace) > MOST_BRANCHES:

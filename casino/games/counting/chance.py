@@ -31,6 +31,7 @@ class NoMemory(Enum):
     """Stands for the memory of a game that has none, since None can be remembered."""
 
     NO_MEMORY = 0
+    __hash__ = object.__hash__  # an Enum's own is slow, and every branch's end hashes it
 
 
 NO_MEMORY = NoMemory.NO_MEMORY
@@ -50,11 +51,11 @@ class Bag(ABC, Generic[Item]):
     """Cards, balls or dice faces to draw from."""
 
     @abstractmethod
-    def draw(self, shared: bool = False) -> Item:
+    def draw(self, *, shared: bool = False) -> Item:
         """Draw one item. A `shared` one, such as the dealer's card, serves the whole table."""
 
     @abstractmethod
-    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
+    def take(self, count: int, *, shared: bool = False) -> tuple[Item, ...]:
         """Draw several items at once, and return them in the order in which the bag lists them."""
 
     @abstractmethod
@@ -247,10 +248,10 @@ class ShuffledBag(Bag[Item]):
         pack[at], pack[-1] = pack[-1], pack[at]
         return pack.pop()
 
-    def draw(self, shared: bool = False) -> Item:
+    def draw(self, *, shared: bool = False) -> Item:
         return self._faces[self._deal(shared)]
 
-    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
+    def take(self, count: int, *, shared: bool = False) -> tuple[Item, ...]:
         return tuple(self._faces[at] for at in sorted([self._deal(shared) for _ in range(count)]))
 
     def total(self, count: int, score: Score = int) -> int:

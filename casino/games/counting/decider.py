@@ -1,6 +1,6 @@
 """The `player` of a rule with decisions, and the checks on what such a rule returns."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from functools import cache
 from math import isclose, isfinite
@@ -44,13 +44,19 @@ class Decider:
             raise ScenarioError(
                 '`choose` has no options here; give it at least one, as in choose("fold", "raise")'
             )
-        if not all(isinstance(option, Hashable) for option in options):
-            raise ScenarioError("give `choose` each option by itself, as in choose(*options)")
+        # A tuple or a range of the options would otherwise pass for the only option.
+        first = options[0]
+        is_packed = len(options) == 1 and isinstance(first, Iterable) and not isinstance(first, str)
+        if is_packed or not all(isinstance(option, Hashable) for option in options):
+            raise ScenarioError(
+                "give `choose` each option by itself, as in choose(*options). If one tuple is all "
+                "that is left to choose from, take it without calling `choose`"
+            )
         self._has_acted, distinct = True, tuple(dict.fromkeys(options))
         return self._chance._choose(distinct) if len(distinct) > 1 else distinct[0]
 
     def raise_by(self, bets: int) -> None:
-        """Put up so many more first bets. A player who must and cannot loses what they staked."""
+        """Put up so many more first bets. Players keep money back for a raise they cannot avoid."""
         if not isinstance(bets, int | float | Rational) or bets % 1 or bets < 0:
             raise ScenarioError(f"a raise is a whole number of first bets, and not {bets!r}")
         staked, side_bets = self._chance._stakes

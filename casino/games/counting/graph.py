@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from fractions import Fraction
+from functools import cached_property, reduce
+from operator import add
 from sys import maxsize
 from typing import Any, NamedTuple
 
@@ -51,17 +53,27 @@ class RuleGraph:
 
     def __init__(self, nodes: list[RuleNode], roots: list[int]) -> None:
         self.nodes, self.roots = nodes, roots
-        self._components: dict[int | None, list[list[int]]] = {}
+        self._orders: dict[int, list[list[int]]] = {}
 
     def of_kind(self, *kinds: NodeKind) -> list[int]:
         return [at for at, node in enumerate(self.nodes) if node.kind in kinds]
 
-    def components(self, root: int | None = None) -> list[list[int]]:
-        """Return the `components` that follow one root, or any."""
-        if root not in self._components:
-            nodes, starts = self.nodes, self.roots if root is None else [root]
-            self._components[root] = components(starts, lambda at: nodes[at].targets)
-        return self._components[root]
+    @cached_property
+    def components(self) -> list[list[int]]:
+        """Return the `components` of the whole graph."""
+        return components(self.roots, lambda at: self.nodes[at].targets)
+
+    def _order_from(self, root: int) -> list[list[int]]:
+        """Return the `components` that follow a root, from the first, without the many ends."""
+        nodes = self.nodes
+
+        def inner_targets(at: int) -> list[int]:
+            return [target for target in nodes[at].targets if nodes[target].kind is not END]
+
+        if root not in self._orders:
+            starts = [] if nodes[root].kind is END else [root]
+            self._orders[root] = components(starts, inner_targets)[::-1]
+        return self._orders[root]
 
     def is_loop(self, component: list[int]) -> bool:
         node = self.nodes[component[0]]
@@ -87,7 +99,7 @@ class RuleGraph:
 
     def refuse_endless_loops(self, decisions: Decisions) -> None:
         """Raise ScenarioError if, with these decisions, some round cannot end."""
-        for loop in filter(self.is_loop, self.components()):
+        for loop in filter(self.is_loop, self.components):
             stuck = set(loop) - self.ways_out(loop, decisions).keys()
             if states := [at for at in stuck if self.nodes[at].kind is STATE]:
                 call = self.nodes[min(states)].about
@@ -101,9 +113,8 @@ class RuleGraph:
     def ending_chances(self, root: int, decisions: Decisions) -> dict[int, Fraction]:
         """Return the chance of each end that a round can reach. No loop may be endless."""
         # Sums are kept as numerators by denominator, since adding fractions is slow.
-        arriving = defaultdict[int, dict[int, int]](lambda: defaultdict(int), {root: {1: 1}})
-        found = {}
-        for component in reversed(self.components(root)):
+        arriving = defaultdict[int, dict[int, int]](dict, {root: {1: 1}})
+        for component in self._order_from(root):
             visits = {at: _sum(arriving.pop(at)) for at in component if at in arriving}
             if visits and self.is_loop(component):
                 rows: dict[int, dict[int, Fraction]] = {at: {} for at in self._sorted(component)}
@@ -114,15 +125,15 @@ class RuleGraph:
                 visits = solve(rows, visits)
             for at, times in visits.items():
                 kind, _, weights, targets, _ = self.nodes[at]
-                if kind is END:
-                    found[at] = times
-                elif checked(times) if kind is STATE else times:
-                    weights, parts = decisions.get(at, weights), times.numerator
-                    whole = times.denominator * sum(weights)
-                    for target, weight in zip(targets, weights, strict=True):
-                        if weight:
-                            arriving[target][whole] += parts * weight
-        return dict(sorted(found.items()))
+                if kind is STATE:
+                    checked(times)
+                weights, parts = decisions.get(at, weights), times.numerator
+                whole = times.denominator * sum(weights)
+                for target, weight in zip(targets, weights, strict=True):
+                    if weight and parts:
+                        sums = arriving[target]
+                        sums[whole] = sums.get(whole, 0) + parts * weight
+        return {at: _sum(arriving[at]) for at in sorted(arriving) if self.nodes[at].kind is END}
 
     def add_worths(
         self, component: list[int], decisions: Decisions, worths: dict[int, Fraction]
@@ -160,8 +171,7 @@ class RuleGraph:
 
 
 def _sum(numerators: Mapping[int, int]) -> Fraction:
-    first, *others = (Fraction(parts, whole) for whole, parts in numerators.items())
-    return sum(others, first)
+    return reduce(add, map(Fraction, numerators.values(), numerators))
 
 
 def components(
@@ -199,6 +209,14 @@ def components(
                 else:
                     lowest[walk[-1][0]] = min(lowest[walk[-1][0]], lowest[at])
     return found
+
+
+def closed_components(
+    starts: Iterable[int], targets_of: Callable[[int], Iterable[int]]
+) -> list[set[int]]:
+    """Return the `components` that nothing leads out of."""
+    groups = map(set, components(starts, targets_of))
+    return [group for group in groups if all(group.issuperset(targets_of(at)) for at in group)]
 
 
 def label(outcome: Hashable) -> str:

@@ -1,8 +1,7 @@
 """Picks routes through a rule's graph, along which its calls of `state` are put to the test.
 
-What follows a state is counted only once, as it went for the first round to get there. A route
-comes to it in some other way. Branches are taken evenly and not by their chances, so that a rare
-one is tried as often as a common one.
+Branches are taken evenly and not by their chances, so that a rare one is tried as often as a
+common one.
 """
 
 from collections import defaultdict

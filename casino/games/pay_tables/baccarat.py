@@ -1,6 +1,6 @@
 """Baccarat (punto banco) from a fresh shoe."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from fractions import Fraction
 from functools import cache, partial
 from math import lcm
@@ -122,7 +122,9 @@ def coup_chances(decks: int = DECKS, ez: bool = False) -> dict[Coup, Fraction]:
     undrawn = cards_left * (cards_left - 1), cards_left - 1, 1
     weights: dict[tuple[int, int, bool, bool, str], int] = defaultdict(int)
     for (player, banker), chance in openings.items():
-        left, weight = Counter(shoe) - Counter(player.cards + banker.cards), int(chance * common)
+        left, weight = shoe.copy(), chance.numerator * common // chance.denominator
+        for card in player.cards + banker.cards:
+            left[card] -= 1
         for drawn, player_total, banker_total in endings(player.total, banker.total):
             ways = weight * undrawn[len(drawn)]
             if drawn:

@@ -205,7 +205,7 @@ def _pack(graph: RuleGraph, number: int, key: PackKey) -> Pack:
 def _most_draws(graph: RuleGraph, kind: NodeKind, pack: int) -> int:
     """Return the most draws of this kind that a round makes from a pack. A loop makes very many."""
     most: dict[int, int] = {}
-    for component in graph.components():
+    for component in graph.components:
         nodes = [graph.nodes[at] for at in component]
         draws = max((most.get(to, 0) for node in nodes for to in node.targets), default=0)
         if any(node.kind is kind and node.about == pack for node in nodes):

@@ -50,6 +50,12 @@ class SolvedBet(Bet):
     def payoff(self) -> SolvedPayoff:
         return self.game.payoff_of(self)
 
+    @cached_property
+    def runs_by_budget(self) -> list[LongRun]:
+        solver, stated = self.game.solver, self.game.stated
+        short = (LongRun(stated, solver.decisions(self.play, n)) for n in solver.budgets[:-1])
+        return [*short, self.long_run]
+
 
 class SolvedGame(Playable):
     has_state = logs_draws = True
@@ -153,6 +159,11 @@ class SolvedGame(Playable):
                 raise
             raise play.error(error.problems[0].cause) from None
 
+    def beside(self, bet: Bet, main: SolvedBet) -> SolvedBet:
+        """Return a bet as it is when the main one is played so, which may move the memory."""
+        assert isinstance(bet, SolvedBet)
+        return self._bet(bet.name, bet.number, main.play, main.long_run)
+
     # On the floor
 
     @cached_property
@@ -190,13 +201,11 @@ class SolvedGame(Playable):
 
         With a memory, the mean of one round is much of the luck, so the real win has to serve.
         """
-        solver = self.solver
         if self.stated.memories or not self._can_raise:
             return []
         if bet.number:  # a side bet is paid before any raise
-            return [bet.rtp] * len(solver.budgets)
-        runs = (LongRun(self.stated, solver.decisions(bet.play, n)) for n in solver.budgets[:-1])
-        return [*(run.mean(main_return) for run in runs), bet.rtp]
+            return [bet.rtp] * len(self.solver.budgets)
+        return [run.mean(main_return) for run in bet.runs_by_budget]
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
         """Return text such as `7 [7] war +1 9 [K]`, in which the table's cards have brackets."""
@@ -215,24 +224,27 @@ class SolvedGame(Playable):
         return SolvedReferee(self.stated, _luck_reach)
 
     def deviations(self, bets: Sequence[Bet]) -> Deviations | None:
-        """Return those of players who can afford to raise, if all place the same one bet.
+        """Return those for each budget, if all players place the same one bet.
 
         Two bets of one player also vary together through that player's own cards.
         """
         if self.stated.memories or len({bet.logged_name for bet in bets}) > 1:
             return None
-        sds = np.array([self.returns(bet).sd for bet in bets])
-        if not self.stated.packs:
-            return Deviations(sds[:, None])
-        rows = []
+        solver, number = self.solver, self.stated.bets.index(bets[0].logged_name)
+        plays, variances = [], []
         for bet in bets:
             assert isinstance(bet, SolvedBet)
-            decisions = self.solver.decisions(bet.play, self.solver.budgets[-1])
-            if (row := shared_swings(self.stated, decisions, bet.number)) is None:
-                return None
-            rows.append(row)
-        shared = np.linalg.qr(np.array(rows).T).R.T
-        return Deviations(shared, (np.square(sds) - np.square(shared).sum(axis=1)).clip(0))
+            plays += [solver.decisions(bet.play, budget) for budget in solver.budgets]
+            variances += [
+                run.variance(lambda end: end.returns[number]) for run in bet.runs_by_budget
+            ]
+        totals = np.array(variances, float)
+        if not self.stated.packs:
+            return Deviations(np.sqrt(totals)[:, None], budgets=solver.budgets)
+        if (swings := shared_swings(self.stated, plays, number)) is None:
+            return None
+        shared = np.linalg.qr(swings.T).R.T
+        return Deviations(shared, (totals - np.square(shared).sum(axis=1)).clip(0), solver.budgets)
 
 
 def _luck_reach(bet: Bet) -> float:

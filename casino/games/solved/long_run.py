@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from casino.core.errors import ScenarioError
 from casino.games.counting.equations import checked, solve
-from casino.games.counting.graph import Decisions, components
+from casino.games.counting.graph import Decisions, closed_components
 from casino.games.solved.stated import Payment, StatedGame
 
 Measure = Callable[[Payment], Fraction | int]
@@ -33,12 +33,8 @@ class LongRun:
 
     def _lasting_memory(self, stated: StatedGame) -> int:
         """Return a value of the memory to which a table always comes back."""
-        moves = self._moves
-        first, *others = sorted(
-            min(group)
-            for group in map(set, components(range(len(moves)), moves.__getitem__))
-            if all(moves[memory].keys() <= group for memory in group)
-        )
+        groups = closed_components(range(len(self._moves)), self._moves.__getitem__)
+        first, *others = sorted(map(min, groups))
         if others:
             one, other = stated.memories[first], stated.memories[others[0]]
             raise ScenarioError(
@@ -70,6 +66,9 @@ class LongRun:
 
     def mean(self, measure: Measure) -> Fraction:
         return sum((value * chance for value, chance in self.chances(measure).items()), Fraction())
+
+    def variance(self, measure: Measure) -> Fraction:
+        return self.mean(lambda end: measure(end) ** 2) - self.mean(measure) ** 2
 
     def advantages(self, measure: Measure) -> list[Fraction]:
         """Return how much more the measure comes to over all time, by the memory that it starts at.

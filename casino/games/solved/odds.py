@@ -35,6 +35,9 @@ class SolvedOdds(Odds):
         main = played or game.bets[0]
         assert isinstance(main, SolvedBet)
         self._main, self.has_memory = main, bool(game.stated.memories)
+        if self.has_memory and played:
+            for name, members in self.members.items():
+                self.members[name] = [game.beside(bet, main) for bet in members]
         if game.solver.choices:
             self.play = main.play.name
 

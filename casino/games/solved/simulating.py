@@ -121,10 +121,10 @@ class _FollowedBag(Bag[Item]):
     def __init__(self, follower: _Follower, bag: Bag[Item]) -> None:
         self._follower, self._bag = follower, bag
 
-    def draw(self, shared: bool = False) -> Item:
+    def draw(self, *, shared: bool = False) -> Item:
         return self._follower.note(self._bag.draw())
 
-    def take(self, count: int, shared: bool = False) -> tuple[Item, ...]:
+    def take(self, count: int, *, shared: bool = False) -> tuple[Item, ...]:
         if self._follower.draws_from_pack:
             return tuple(map(self._follower.note, self._bag.take(count)))
         return self._follower.note(self._bag.take(count))

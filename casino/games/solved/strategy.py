@@ -12,6 +12,7 @@ from typing import NamedTuple
 from casino.games.counting.equations import too_many_states
 from casino.games.counting.graph import CHOICE, END, RAISE, Decisions, RuleGraph
 from casino.games.solved.long_run import LongRun
+from casino.games.solved.rerouting import long_runs, with_one_long_run
 from casino.games.solved.stated import Payment, StatedGame
 
 MOST_IMPROVING = 300_000  # nodes, over all the times that they are solved again
@@ -42,30 +43,31 @@ class Solver:
         nodes = stated.graph.nodes
         self.choices, self._raises = stated.graph.of_kind(CHOICE), stated.graph.of_kind(RAISE)
         self.budgets: list[int] = sorted({1, *(nodes[at].about for at in self._raises)})
-        self._least_staked = _least_staked(stated.graph)
-        # The budget without which no round could be played out.
-        self.outlay = min(self._least_staked[root] for root in stated.graph.roots)
+        self._needs = _needs(stated.graph)
+        # As at a real table, nobody is dealt in who could be left unable to finish the round.
+        self.outlay = max(self._needs[root] for root in stated.graph.roots)
         self._advantages = [Fraction()] * len(stated.graph.roots)  # of leaving each memory
         self._rankings: dict[int, Rankings] = {}
-        self.best_run = self.long_run(BEST)
         if stated.memories and self.choices:
             self._allow_for_memory()
+        self.best_run = self.long_run(BEST)
 
     def _allow_for_memory(self) -> None:
         """Weigh what each decision does to later rounds too, by Howard's policy iteration."""
-        graph, budget, run = self._graph, self.budgets[-1], self.best_run
+        graph, budget = self._graph, self.budgets[-1]
         taken = {at: first for at, (first, _) in self.options(BEST, budget).items()}
+        last: set[int] = set()
         for _ in range(2 + MOST_IMPROVING // len(graph.nodes)):
+            taken = with_one_long_run(graph, taken, last)
+            run, last = self.long_run(BEST._replace(wanted=taken)), long_runs(graph, taken)[0]
             mean, self._advantages = run.mean(main_return), run.advantages(main_return)
             self._rankings[budget], worths = self._rank(budget)
             if [worths[root] - mean for root in graph.roots] == self._advantages:
-                self.best_run = self.long_run(BEST)
                 return
             # A change to an option that is merely as good could be undone again for ever.
             for at, option in taken.items():
                 if worths[graph.nodes[at].targets[option]] < worths[at]:
                     taken[at] = self._rankings[budget][at][0]
-            run = self.long_run(BEST._replace(wanted=taken))
         raise too_many_states()
 
     def long_run(self, play: ChosenPlay) -> LongRun:
@@ -99,7 +101,7 @@ class Solver:
         graph, decisions, rankings = self._graph, self._forfeits(budget), Rankings()
         ends = ((at, graph.nodes[at].about) for at in graph.of_kind(END))
         worths = {at: main_return(end) + self._advantages[end.memory] for at, end in ends}
-        for component in graph.components():
+        for component in graph.components:
             choices = (at for at in component if graph.nodes[at].kind is CHOICE)
             options = {at: self._affordable(at, budget) for at in choices}
             if not options:
@@ -113,8 +115,8 @@ class Solver:
         return rankings, worths
 
     def _affordable(self, at: int, budget: int) -> list[int]:
-        """Return the options that do not surely take more money, or all if every one does."""
-        needs = [self._least_staked[target] for target in self._graph.nodes[at].targets]
+        """Return the options after which the round can surely be finished, or all if none is so."""
+        needs = [self._needs[target] for target in self._graph.nodes[at].targets]
         within = [option for option, need in enumerate(needs) if need <= budget]
         return within or list(range(len(needs)))
 
@@ -155,16 +157,20 @@ class Solver:
         }
 
 
-def _least_staked(graph: RuleGraph) -> dict[int, int]:
-    """Return, for each node, the fewest first bets with which a round from there can be played."""
+def _needs(graph: RuleGraph) -> dict[int, int]:
+    """Return, for each node, the least budget that finishes a round whatever is drawn.
+
+    In a loop with choices, it is only that of the cheapest way out.
+    """
     least: dict[int, int] = {}
-    for component in graph.components():
+    for component in graph.components:
         nodes = [graph.nodes[at] for at in component]
         if nodes[0].kind is END:
             staked = nodes[0].about.staked
         elif nodes[0].kind is RAISE:  # which is in no loop, since a state includes the stakes
             staked = least[nodes[0].targets[0]]
         else:
-            staked = min(least[to] for node in nodes for to in node.targets if to in least)
+            deciding = min if any(node.kind is CHOICE for node in nodes) else max
+            staked = deciding(least[to] for node in nodes for to in node.targets if to in least)
         least |= dict.fromkeys(component, staked)
     return least

@@ -1,7 +1,7 @@
 """How far the seats of a table win and lose together, through the cards that they share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import product
 from math import prod
@@ -13,30 +13,36 @@ from casino.games.counting.graph import DRAW, END, SHARED, Decisions
 from casino.games.solved.stated import Pack, StatedGame
 
 MOST_DEALS = 30_000
-MOST_STEPS = 3_000_000  # branches, over all deals
+MOST_STEPS = 6_000_000  # branches, over all deals and plays
 
 Deal = tuple[tuple[str, ...], ...]  # the table's cards, from each pack
 
 
-def shared_swings(stated: StatedGame, decisions: Decisions, bet: int) -> NDArray[np.float64] | None:
-    """Return a row for `Deviations.shared`, or None if there are too many deals to go through.
+def shared_swings(
+    stated: StatedGame, plays: Sequence[Decisions], bet: int
+) -> NDArray[np.float64] | None:
+    """Return a row of `Deviations.shared` for each play, or None if there are too many deals.
 
     It has the bet's mean on each deal of the table's cards, less its mean over all, times the root
     of that deal's chance. Given the deal, seats are independent.
     """
     graph = stated.graph
     deals = prod(len(pack.items) ** pack.most_shared for pack in stated.packs)
-    if deals > MOST_DEALS or any(map(graph.is_loop, graph.components())):
+    if deals > MOST_DEALS or any(map(graph.is_loop, graph.components)):
         return None
-    order = {at: -number for number, (at,) in enumerate(graph.components())}
-    chances, means, steps = [], [], 0
+    order = {at: -number for number, (at,) in enumerate(graph.components)}
+    chances, steps = [], 0
+    means: list[list[float]] = [[] for _ in plays]
     for parts in product(*map(_deals, stated.packs)):
-        mean, more = _mean_given(stated, decisions, bet, tuple(cards for cards, _ in parts), order)
-        if (steps := steps + more) > MOST_STEPS:
-            return None
         chances.append(prod(chance for _, chance in parts))
-        means.append(mean)
-    return np.asarray((np.array(means) - np.dot(chances, means)) * np.sqrt(chances))
+        deal = tuple(cards for cards, _ in parts)
+        for row, decisions in zip(means, plays, strict=True):
+            mean, more = _mean_given(stated, decisions, bet, deal, order)
+            row.append(mean)
+            steps += more
+        if steps > MOST_STEPS:
+            return None
+    return np.asarray((np.array(means) - np.dot(means, chances)[:, None]) * np.sqrt(chances))
 
 
 def _deals(pack: Pack) -> Iterator[tuple[tuple[str, ...], float]]:

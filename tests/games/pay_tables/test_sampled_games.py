@@ -64,7 +64,9 @@ def test_seats_share_its_dealer_and_raise_within_their_means(run, write):
     game = {"kind": "python", "file": write("sums.py", CODE), "cards": 4}
     results = run(one_table(game, count=5, bankroll=30, rounds=60), allow_python=True)
     wagers = results.wagers()
-    assert set(wagers.stake_cents) == {1000, 2000} and wagers.balance_cents.min() >= 0
+    assert set(wagers.stake_cents / wagers.initial_cents) == {1, 2}
+    before = wagers.balance_cents + wagers.stake_cents - wagers.payout_cents
+    assert (before // wagers.initial_cents).min() == 2  # since they keep the raise back
     assert casino.audit(results.path).fault is None
     rich = run(one_table(game, count=2, bankroll=10**5, rounds=600), allow_python=True).wagers()
     wins = rich.assign(won=rich.payout_cents > 0).pivot(index="round", columns="player").won
@@ -88,3 +90,18 @@ def test_workers_and_a_replay_find_its_code(cli, write):
     assert "has changed" in cli(*replay, "--allow-python").err
     code.unlink()
     assert cli("audit", "by2").status == 0
+
+
+@pytest.mark.long
+def test_a_run_of_it_is_resumed_unless_its_code_has_changed(cli, write):
+    code = write("sums.py", CODE)
+    game = {"kind": "python", "file": "sums.py", "cards": 4}
+    write("s.yaml", json.dumps(one_table(game, count=3, rounds=20)))
+    command = "run", "s.yaml", "--allow-python", "--no-report", "--seed", 1, "--replications", 4
+    for out in ("whole", "mended"):
+        assert cli(*command, "--out", out).status == 0
+    next((code.parent / "mended").glob("players/**/*.parquet")).unlink()
+    assert (resumed := cli(*command, "--out", "mended", "--resume")).status == 0, resumed.err
+    same_rows("whole", "mended", ["players", "runs", "wagers"])
+    code.write_text(CODE + "# A change that no trial round shows.\n")
+    assert cli(*command, "--out", "mended", "--resume").status != 0

@@ -1,6 +1,7 @@
 """A faulty rule is refused at its own line, which is marked `# here`."""
 
 import inspect
+from types import SimpleNamespace
 
 import pytest
 from small_games import saver
@@ -27,6 +28,25 @@ def forgets_what_matters_rarely_and_late(chance):
         if chance.roll(10) > 1:
             return 0
     return 2 if is_boosted else 1
+
+
+def forgets_what_matters_only_to_a_jackpot(chance):
+    multiplier = chance.pick({1: 99, 10: 1})
+    chance.state()  # here
+    is_jackpot = all(chance.roll(10) == 1 for _ in range(7))
+    return 10**6 * multiplier if is_jackpot else 0
+
+
+def forgets_what_an_object_holds(chance):
+    held = SimpleNamespace(roll=chance.roll(2))
+    chance.state()  # here
+    return held.roll
+
+
+def forgets_whether_to_share(chance):
+    is_shared = chance.roll(2) == 2
+    chance.state()  # here
+    return chance.deck().draw(shared=is_shared)
 
 
 def forgets_the_odds(chance):
@@ -71,6 +91,18 @@ def has_no_options(chance, player):
     return player.choose(*range(chance.roll() - 1))  # here
 
 
+def packs_its_options(chance, player):
+    return int(player.choose(("hit", "stand")) == "hit")  # here
+
+
+def offers_a_range(chance, player):
+    return int(player.choose(range(1, 7)) == chance.roll())  # here
+
+
+def draws_two_at_once(chance):
+    return chance.deck().draw(2)  # here
+
+
 def raises_a_half(chance, player):
     player.raise_by(0.5)  # here
 
@@ -109,6 +141,9 @@ def is_too_large_to_solve(chance, player):
     [
         (forgets_its_total, {"bets": ANY}, "`state` leaves out something"),
         (forgets_what_matters_rarely_and_late, {"bets": ANY}, "`state` leaves out something"),
+        (forgets_what_matters_only_to_a_jackpot, {"bets": ANY}, "`state` leaves out something"),
+        (forgets_what_an_object_holds, {"bets": ANY}, "`state` leaves out something"),
+        (forgets_whether_to_share, {"bets": ANY}, "`state` leaves out something"),
         (forgets_the_odds, {"bets": ANY}, "`state` leaves out something"),
         (waits_for_a_seven, {"bets": ANY}, "the loop never ends"),
         (is_sometimes_stuck, {"bets": ANY}, "never ends: nothing that can follow the state 3"),
@@ -117,6 +152,9 @@ def is_too_large_to_solve(chance, player):
         (loses_too_much, {}, "returns -2, a loss larger than the 1 that was staked"),
         (returns_a_word, {}, "must return the net result"),
         (has_no_options, {}, "no options"),
+        (packs_its_options, {}, "each option by itself"),
+        (offers_a_range, {}, "each option by itself"),
+        (draws_two_at_once, {"bets": ANY}, "takes 1 positional argument"),
         (raises_a_half, {}, "a whole number"),
         (pays_a_side_bet_late, {}, "before the first `choose`"),
         (takes_no_player, {}, r"takes \(chance, player\)"),

@@ -46,7 +46,7 @@ def test_seats_share_the_dealers_cards_and_keep_their_own_odds():
     mean = sum(means) / len(means)
     together = sum((each - mean) ** 2 for each in means) / len(means)
     table = load_game(game)
-    shared, own = table.deviations(table.bets)
+    shared, own, _ = table.deviations(table.bets)
     assert (shared[0, 0] ** 2, own[0]) == pytest.approx((together, 1 - mean**2 - together))
     variance = together + (1 - mean**2 - together) / seats
     assert_near(sum(nets(wagers)) / len(wagers), mean, variance, rounds)
@@ -67,8 +67,10 @@ def test_the_risk_of_seven_seats_at_casino_war(run):
     """A separate simulation gave about $467. With a dealer for each seat it would be $278."""
     results = run(one_table("casino_war", count=7, rounds=100, bankroll=10**5), engine="events")
     game = load_game("casino_war")
-    shared, own = game.deviations(game.bets[:1])
-    assert 10 * sqrt(100 * (49 * shared[0, 0] ** 2 + 7 * own[0])) == pytest.approx(467, abs=2)
+    shared, own, _ = game.deviations(game.bets[:1])
+    assert 10 * sqrt(100 * (49 * shared[-1] @ shared[-1] + 7 * own[-1])) == pytest.approx(
+        467, abs=2
+    )
     assert "give or take $46" in repr(results)
     assert game.deviations(game.bets) is None
 
@@ -84,11 +86,36 @@ def test_a_short_pocket_takes_the_best_that_it_can_afford(budget):
     assert (expected > 0) == (budget == 1)
 
 
+def bold(chance, player, shared=False):
+    bets = player.choose(10, 1)
+    player.raise_by(bets - 1)
+    return chance.bag([-1, 1]).draw(shared=shared) * bets
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_the_spread_of_luck_allows_for_what_each_player_could_afford(run, shared):
+    game = casino.Game("g", lambda chance, player: bold(chance, player, shared))
+    results = run(one_table(game, count=3, bankroll=150, rounds=30), engine="events")
+    wagers = results.wagers()
+    assert set(wagers.stake_cents) == {1000, 10_000}
+    swings = wagers.groupby("table_round").stake_cents.sum() if shared else wagers.stake_cents
+    assert casino.audit(results).games[0]["sd_cents"] == pytest.approx(sqrt((swings**2).sum()))
+
+
+def test_raises_have_no_z_score_on_a_floor_with_a_cashier(run):
+    scenario = one_table(casino.Game("g", bold), rounds=5) | {"house": {"service": "1s"}}
+    assert casino.audit(run(scenario, engine="events")).games[0]["z"] is None
+
+
 def test_a_raise_that_cannot_be_met_forfeits_the_bet(run):
     def rule(chance, player):
-        if chance.pick({"blind": 10**6, "free": 1}) == "blind":
-            player.raise_by(1)
-        return chance.pick([1, -1])
+        while True:
+            chance.state()
+            if chance.pick({"blind": 10**6, "free": 1}) == "blind":
+                player.raise_by(1)
+                return 1
+            if player.choose("stop", "again") == "stop":
+                return -1
 
     results = run(one_table(casino.Game("g", rule), bankroll=15, rounds=1), engine="events")
     (wager,) = results.wagers().itertuples()
@@ -96,14 +123,27 @@ def test_a_raise_that_cannot_be_met_forfeits_the_bet(run):
     assert casino.audit(results).fault is None
 
 
-def test_a_player_keeps_back_the_money_for_a_raise_that_every_round_has(run):
+def test_a_player_keeps_back_the_money_for_a_raise_that_a_draw_can_force(run):
     def rule(chance, player):
+        if chance.pick({"blind": 10**6, "free": 1}) == "free":
+            return 0
         player.raise_by(1)
         return -2
 
     results = run(one_table(casino.Game("g", rule), {"min_bet": 5}, bankroll=35), engine="events")
     assert list(results.wagers().stake_cents) == [2000, 1500]
     assert casino.audit(results).fault is None
+
+
+def test_an_option_is_not_affordable_if_a_draw_after_it_can_ask_for_too_much(run):
+    def rule(chance, player):
+        if player.choose("on", "fold") == "fold":
+            return -1
+        player.raise_by(chance.pick([0, 1]))
+        return 1
+
+    results = run(one_table(casino.Game("g", rule), bankroll=15, rounds=1), engine="events")
+    assert list(results.wagers().outcome) == ["fold"]
 
 
 def test_a_group_plays_its_own_way_with_mistakes():

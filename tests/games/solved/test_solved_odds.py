@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from math import comb, sqrt
 
@@ -13,8 +14,9 @@ from small_games import CARDS, high_card, hold_and_spin, pass_line, piggy_bank, 
 
 import casino
 from casino.games.catalogue import load_game
+from casino.games.counting import states
 from casino.games.counting.pay_table import PayTable
-from casino.games.solved.built_in import RANKS
+from casino.games.solved.built_in import RANKS, red_dog
 from casino.games.solved.long_run import LongRun
 from casino.games.solved.strategy import BEST, main_return
 
@@ -59,6 +61,13 @@ def test_war_with_a_bonus_as_a_user_writes_it():
 def test_red_dog(decks):
     odds = casino.odds({"kind": "red_dog", "decks": decks})
     assert_figures(odds.bets["play"], PUBLISHED["red_dog"]["figures"][decks])
+
+
+@pytest.mark.long
+def test_red_dogs_state_leaves_nothing_out():
+    """A built-in game is not checked each time that it is loaded, as a user's is."""
+    game = casino.Game("g", partial(red_dog, decks=1))
+    assert_figures(casino.odds(game).bets["play"], PUBLISHED["red_dog"]["figures"]["1"])
 
 
 def split(deals, seen):
@@ -236,6 +245,55 @@ def test_best_play_allows_for_what_it_does_to_the_memory():
     best = max(mean_return((a, b)) for a in (0, 1) for b in (0, 1))
     assert float(load_game(casino.Game("g", rule, memory=0)).bets[0].rtp) == pytest.approx(best)
     assert best > 0.5  # which is all that a player who looks at one round would get
+
+
+def collector(needed, prize):
+    """A round hands half back, or buys a token. The side bet wins if the table has no token."""
+
+    def rule(chance, player):
+        if not chance.memory:
+            player.side_bet("empty", "2 for 1")
+        if player.choose("cash", "save") == "cash":
+            return -1 / 2
+        chance.memory = (chance.memory + 1) % needed
+        return -1 if chance.memory else prize - 1
+
+    return casino.Game("g", rule, memory=0)
+
+
+@pytest.mark.parametrize(("needed", "prize"), [(3, 2), (5, 4), (7, 4)])
+def test_best_play_is_found_where_a_short_sighted_one_has_several_long_runs(needed, prize):
+    rtp = load_game(collector(needed, prize)).bets[0].rtp
+    assert rtp == Fraction(prize, needed)
+
+
+def test_a_side_bet_on_the_memory_follows_the_play():
+    game = collector(3, 2)
+    assert casino.odds(game).bets["empty"].rtp == Fraction(2, 3)
+    assert casino.odds(game, play={"after memory=0": "cash"}).bets["empty"].rtp == 2
+
+
+def test_a_situation_is_named_by_the_memory_at_its_state():
+    def rule(chance, player):
+        chance.memory = chance.roll(2)
+        chance.state(step=1)
+        return -int(player.choose(1, 2) != chance.memory)
+
+    lines = load_game(casino.Game("g", rule, memory=1)).chart_lines
+    assert [line.situation for line in lines] == ["at memory=1 step=1", "at memory=2 step=1"]
+
+
+def test_a_variable_that_no_longer_matters_may_be_left_out_of_a_state(monkeypatch):
+    monkeypatch.setattr(states, "MOST_MORE_WORK", 1000)
+
+    def rule(chance):
+        rolls = [object()]
+        while rolls[-1] not in (1, 2):
+            chance.state()
+            rolls.append(chance.roll())
+        return rolls[-1]
+
+    assert casino.odds(casino.Game("g", rule, {"one": {1: "1 to 1"}})).bets["one"].edge == 0
 
 
 def test_equal_options_do_not_stall_the_search_for_a_memorys_best_play():

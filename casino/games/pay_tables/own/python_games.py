@@ -18,6 +18,7 @@ from casino.games.counting.chance import NO_MEMORY, TooManyBranches
 from casino.games.counting.decider import FaultyResult
 from casino.games.counting.graph import STATE
 from casino.games.counting.pay_table import Pays, PayTable
+from casino.games.counting.states import check_states
 from casino.games.counting.watchdog import Watchdog
 from casino.games.family import Bet, Kind, OwnRule, Style
 from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
@@ -98,6 +99,7 @@ class Game:
             long_work("allowed branches followed", MOST_BRANCHES) as tick,
         ):
             counted = count_rule(watched.play_round, written.memory, tick)
+            check_states(watched.play_round, counted)
             game = counted_game(written, counted, watched)
         rounds = LOOPING_TRIAL_ROUNDS if counted.graph.of_kind(STATE) else TRIAL_ROUNDS
         refuse_memory(self._rule, watched.play_round, written.memory, rounds)

@@ -38,10 +38,10 @@ from casino.games.family import (
 )
 from casino.games.odds import Odds, Simulation, Watch, summed_up
 from casino.games.referee import IMPOSSIBLE, OutcomeReferee, Settlement, as_rows
-from casino.games.rounds import Payoff, Rules
+from casino.games.rounds import Payoff, Rules, Terms
 from casino.games.solved.simulating import by_result
 from casino.games.solved.written import WrittenRule, blamed
-from casino.reading import values
+from casino.reading import limits, values
 from casino.reading.functions import stated_type
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
@@ -153,6 +153,7 @@ class Trial(NamedTuple):
     returns: Mapping[str, Fraction]  # the mean of each bet
     error: float  # the largest of their standard errors
     has_player: bool
+    most_staked: int  # first bets in one round, which a player must have to be dealt in
     shared: str  # which draws serve the whole table: all, some or no
 
 
@@ -209,7 +210,14 @@ class SampledGame(Playable):
         self.style, self.return_error = Style(shared=trial.shared != "no"), trial.error
         self.main_bet = MAIN_BET if trial.has_player else ""
         self.bets = tuple(
-            SampledBet(bet, range(1), 1, approximate(rtp), number=number)
+            SampledBet(
+                bet,
+                range(1),
+                1,
+                approximate(rtp),
+                Terms(outlay=1 if number else trial.most_staked),
+                number=number,
+            )
             for number, (bet, rtp) in enumerate(trial.returns.items())
         )
         self.arguments: Mapping[str, Node] = {}  # for the function that makes the game
@@ -225,6 +233,7 @@ class SampledGame(Playable):
             "returns": {bet.name: str(bet.rtp) for bet in self.bets},
             "error": f"{trial.error:.12f}",
             "player": str(trial.has_player).lower(),
+            "most_staked": str(trial.most_staked),
             "shared_draws": trial.shared,
         } | ({"arguments": arguments} if arguments else {})
 
@@ -339,7 +348,7 @@ def sample(
     return game
 
 
-def _trial(rule: WrittenRule, seen: Counter[Hashable], marks_draws: bool) -> Trial:
+def _trial(rule: WrittenRule, seen: Counter[Any], marks_draws: bool) -> Trial:
     require_bet_names(returns := rule.returns(seen, are_all=False))
     means, error = {}, 1 / TRIAL_PLAYS  # a bet that never varied may yet do so
     for name, row in returns.items():
@@ -349,7 +358,8 @@ def _trial(rule: WrittenRule, seen: Counter[Hashable], marks_draws: bool) -> Tri
         figures = summed_up(counts, None)
         means[name], error = Fraction(1 - figures.edge), max(error, round(figures.se, 12))
     shared = "all" if rule.serves_all_seats(marks_draws) else "some" if marks_draws else "no"
-    return Trial(means, error, rule.has_player, shared)
+    most_staked = max(outcome.staked for outcome in seen) if rule.has_player else 1
+    return Trial(means, error, rule.has_player, most_staked, shared)
 
 
 def _build_stored(name: str, section: Section) -> SampledGame:
@@ -357,6 +367,7 @@ def _build_stored(name: str, section: Section) -> SampledGame:
         section["returns"].read_mapping(values.name, lambda n: n.read(values.signed(values.ratio))),
         float(section["error"].read(values.ratio)),
         section["player"].read(values.boolean),
+        section["most_staked"].read(values.whole(1, limits.MULTIPLE)),
         section["shared_draws"].one_of({word: word for word in ("all", "some", "no")}, "choice"),
     )
     given = section.node.code  # the `Game` itself, in a program
@@ -377,6 +388,7 @@ STORED = Kind(
         "returns": Key("Bet: its mean return in a trial", "mapping", True),
         "error": Key("The largest standard error of those returns", required=True),
         "player": Key("Whether the rule has a player, who may raise", required=True),
+        "most_staked": Key("The most first bets that a trial round took", required=True),
         "shared_draws": Key("Whether all, some or no draws serve the whole table", required=True),
     },
 )
