@@ -52,7 +52,6 @@ MOST_RETRACED = 3_000_000  # steps on the way back to states, over all branches
 MOST_MEMORIES = 10_000
 REPEATED_BRANCHES = 30
 BRANCHES_A_TICK = 1000
-STEPS_A_BRANCH = 10  # a new branch takes about as long as retracing so many steps
 ADVICE = (
     "a rule takes all its randomness from `chance`, and remembers nothing between rounds, except "
     "in `chance.memory`"
@@ -99,7 +98,6 @@ class CountedRule(NamedTuple):
     graph: RuleGraph
     memories: list[Hashable]  # by root
     table_bags: set[Contents[Any]]  # those from which some draw is shared
-    work: int  # that it took to count, in steps
 
     def outcome_chances(self) -> dict[Any, Fraction]:
         """Return the odds of a rule with no player or memory, in the order that they were met."""
@@ -185,8 +183,8 @@ class Explorer(Chance):
     @property
     def counted(self) -> CountedRule:
         """Return what has been found so far. A state that is yet to be followed has no target."""
-        graph, work = RuleGraph(self._nodes, self._roots), STEPS_A_BRANCH * self._branches
-        return CountedRule(graph, list(self._memories), self._table_bags, work + self._retraced)
+        graph = RuleGraph(self._nodes, self._roots)
+        return CountedRule(graph, list(self._memories), self._table_bags)
 
     def explore(self, memory: Hashable, tick: Callable[[int], None]) -> None:
         self._note_memory(memory)

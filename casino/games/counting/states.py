@@ -28,7 +28,8 @@ from casino.games.counting.chance import TooManyBranches
 from casino.games.counting.graph import CHOICE, RAISE, STATE, RuleNode
 from casino.games.counting.routes import RuleRoute, routes
 
-MOST_MORE_WORK = 500_000  # steps, beyond those that the count itself took
+MOST_RECOUNTED = 250_000  # steps, which take a fifth of a second in all
+STEPS_A_BRANCH = 10  # a new branch takes about as long as retracing so many steps
 LONGEST_COMPARED = 100  # items. A longer collection is surely one of the rule's fixed tables
 OWN_FOLDER = os.path.dirname(__file__)
 
@@ -40,7 +41,7 @@ def check_states(rule: Rule, counted: CountedRule) -> None:
     retracer = _Retracer(rule, counted.table_bags)
     for route in routes(counted.graph):
         retracer.retrace(counted, route)
-    _compare(counted, _Recounter(rule, counted.table_bags).recount(counted))
+    _compare(counted, _Recounter(rule, counted.table_bags).recount(counted.memories[0]))
     counted.graph.refuse_endless_loops({})
 
 
@@ -66,16 +67,16 @@ class _Recounter(Explorer):
 
     _repeated_branches = 0  # as a list of objects is written differently each time
 
-    def recount(self, first: CountedRule) -> CountedRule:
+    def recount(self, memory: Hashable) -> CountedRule:
         """Return as much of the finer graph as there is time for."""
 
         def tick(branches: int) -> None:
-            if self.counted.work > first.work + MOST_MORE_WORK:
+            if STEPS_A_BRANCH * self._branches + self._retraced > MOST_RECOUNTED:
                 raise TooManyBranches("there is no time for more")
 
         try:
             with suppress(TooManyBranches):
-                self.explore(first.memories[0], tick)
+                self.explore(memory, tick)
         except NewTableBag:
             calls = [step.node.about for step in self._path if step.node.kind is STATE]
             raise _refusal(calls[-1] if calls else None) from None

@@ -284,7 +284,7 @@ def test_a_situation_is_named_by_the_memory_at_its_state():
 
 
 def test_a_variable_that_no_longer_matters_may_be_left_out_of_a_state(monkeypatch):
-    monkeypatch.setattr(states, "MOST_MORE_WORK", 1000)
+    monkeypatch.setattr(states, "MOST_RECOUNTED", 1000)
 
     def rule(chance):
         rolls = [object()]
