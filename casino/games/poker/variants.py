@@ -115,9 +115,9 @@ class Variant:
     in_words: str
     seats: int
     pace_ms: int
+    outlay: int  # `Terms.outlay`: the fewest antes with which a hand need not be folded
     qualifier: int = 0  # the least strength with which the dealer qualifies
     blind: int = 0  # antes that must go up beside the first
-    outlay: int = 1  # `Terms.outlay`
     raises_once: bool = False
     high_from: str = "T"  # the lowest rank that a chart calls high
     side_bets: tuple[SideBetRule, ...] = ()
@@ -191,6 +191,7 @@ THREE_CARD_POKER = Variant(
     in_words="Fold, or raise one ante. The dealer qualifies with queen high",
     seats=6,
     pace_ms=50_000,
+    outlay=2,
     qualifier=strength_from(HIGH_CARD, rank_bit("Q"), 0),
     side_bets=(
         SideBetRule(
@@ -230,6 +231,7 @@ CARIBBEAN_STUD = Variant(
     "with ace-king",
     seats=7,
     pace_ms=72_000,
+    outlay=3,
     qualifier=strength_from(HIGH_CARD, rank_bit("A") | rank_bit("K"), 0),
 )
 # To let a bet ride is to add it, and to pull it back is to add nothing.
@@ -277,6 +279,7 @@ MISSISSIPPI_STUD = Variant(
     "and a middle pair is sixes to tens",
     seats=6,
     pace_ms=90_000,
+    outlay=4,
     high_from="J",
 )
 ULTIMATE_HOLDEM = Variant(
@@ -300,9 +303,9 @@ ULTIMATE_HOLDEM = Variant(
     "flop, two after it, or one on the river. The dealer qualifies with a pair",
     seats=6,
     pace_ms=90_000,
+    outlay=3,
     qualifier=strength_from(PAIR, 0, 0),
     blind=1,
-    outlay=2,
     raises_once=True,
     side_bets=(
         SideBetRule(

@@ -108,13 +108,33 @@ def test_a_short_player_at_holdem_makes_the_largest_raise_that_they_can(kind):
 
 
 @pytest.mark.parametrize(
-    ("bankroll", "antes"), [(29, []), (30, [1000]), (45, [1500]), (99, [2000])]
+    ("game", "bankroll", "antes"),
+    [
+        ("let_it_ride", 29, []),
+        ("let_it_ride", 30, [1000]),
+        ("let_it_ride", 45, [1500]),
+        ("let_it_ride", 99, [2000]),
+        ("three_card_poker", 19, []),
+        ("three_card_poker", 30, [1500]),
+        ("mississippi_stud", 60, [1500]),
+    ],
 )
-def test_let_it_ride_needs_the_money_for_all_three_bets(run, bankroll, antes):
-    scenario = one_table("let_it_ride", {"min_bet": 10}, bankroll=bankroll, stake=20, rounds=1)
+def test_a_player_needs_the_money_to_play_a_hand_out(run, game, bankroll, antes):
+    scenario = one_table(game, {"min_bet": 10}, bankroll=bankroll, stake=20, rounds=1)
     results = run(scenario, engine="events")
     assert list(results.wagers().initial_cents) == antes
     assert antes or list(results.players().reason) == ["broke"]
+    assert casino.audit(results).fault is None
+
+
+@pytest.mark.parametrize(
+    "keys", [{"stake": {"strategy": "fraction", "share": "100%"}}, {"buy_in": 10}]
+)
+def test_no_hand_is_folded_for_want_of_money_or_chips(run, keys):
+    scenario = one_table("three_card_poker", play="never_fold", count=6, rounds=5, **keys)
+    results = run(scenario | {"house": {"cashiers": 1, "service": "1min"}}, engine="events")
+    wagers = results.wagers()
+    assert len(wagers) >= 6 and (wagers.stake_cents == 2 * wagers.initial_cents).all()
     assert casino.audit(results).fault is None
 
 
@@ -132,8 +152,8 @@ def test_the_expected_win_is_true_for_players_who_are_short(run, kind):
     luck, gap = runs.win_cents - runs.expected_cents, runs.expected_cents - runs.theo_cents
     assert abs(luck.mean()) < ERRORS * luck.sem()
     assert runs.expected_cents.std() < runs.win_cents.std() / 3
-    if kind != "let_it_ride":  # where the money for every bet goes up first
-        assert gap.mean() > 2 * ERRORS * luck.sem()
+    if kind in ("mississippi_stud", "ultimate_holdem"):  # where a raise has several sizes
+        assert gap.mean() > ERRORS * luck.sem()
 
 
 @pytest.mark.long
