@@ -1,5 +1,6 @@
 """Finds a scenario, applies the user's settings, and reads each of its cases."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -155,7 +156,8 @@ def stored_form(scenario: Scenario) -> dict[str, Any]:
                 "differs": {
                     key: case.definition.get(key)
                     for key in keys.CASE
-                    if case.definition.get(key) != first.get(key)
+                    # As text, since the order of a mapping matters, as among a chart's rules.
+                    if json.dumps(case.definition.get(key)) != json.dumps(first.get(key))
                 },
             }
             for case in scenario.cases

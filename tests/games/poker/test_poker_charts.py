@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import one_table
 
 import casino
 from casino.games.cards.sets import BIT_NAMES
@@ -12,6 +13,7 @@ from casino.games.cards.strength import hand_strength
 from casino.games.poker.conditions import SeenCards
 from casino.games.poker.situations import Situations
 from casino.games.poker.variants import VARIANTS
+from casino.scenario.loading import load_scenario, restore, stored_form
 
 RICH = {"flush": "25 to 1", "straight": "21 to 2", "low_pair": "push"}
 
@@ -140,3 +142,15 @@ def test_charts_of_two_games_share_a_floor_and_are_stored_with_the_run(cli, writ
     assert casino.audit("r").fault is None
     outcomes = casino.load("r").wagers(group="b").outcome
     assert {" fold " in each for each in outcomes if len(set(each[0:7:3])) == 2} == {True}
+
+
+def test_a_stored_sweep_keeps_the_order_of_each_charts_rules():
+    rules = [("2 or more high cards", "fold"), ("K high or better", "raise")]
+    scenario = one_table("three_card_poker", rounds=1)
+    scenario["sweep"] = {"players.p.play": [dict(rules), dict(reversed(rules))]}
+    loaded = load_scenario(scenario)
+    edges, stored = (
+        [case.groups[0].choices[0].edge for case in each.cases]
+        for each in (loaded, restore(stored_form(loaded), "stored"))
+    )
+    assert stored == edges and edges[0] > edges[1]
