@@ -157,6 +157,7 @@ def _pits(case: Case, warm_up: Case) -> list[PitState]:
             state_number=case.player_states.index(pit.game.player_state),
             shares_draws=pit.game.style.shared,
             takes_movers=pit.name in case.onward_pits,
+            watchers_wait=case.watchers_wait_at(pit),
             tables_key=case.key(pit.name, "table"),
             seats=pit.seats,
             paces=[Pace(*pace) for pace in sorted(pit.paces.items())],

@@ -73,6 +73,7 @@ def take_bets(floor: Floor, table: Table) -> bool:
             else:
                 player.spot.next, table.spots = table.spots, player.spot
         player = player.sitting.next
+    table.is_waiting = table.pit.watchers_wait and table.watching == table.playing
     return table.playing > 0
 
 
@@ -88,6 +89,9 @@ def round_ms(table: Table) -> int:
 @inlined
 def finish(floor: Floor, table: Table) -> None:
     """Play the round, and settle its bets in seat order. Whoever has had enough drops out."""
+    if table.is_waiting:
+        _go_on_waiting(floor, table)
+        return
     pit, rules, draws = table.pit, table.rules, floor.journal.draws
     if pit.shares_draws:
         rules.play(rules, table.spots, table.stream, draws)
@@ -103,6 +107,18 @@ def finish(floor: Floor, table: Table) -> None:
             if not pit.shares_draws:
                 play_alone(floor, player)
             settle_bets(floor, player)
+            if not plays_on(floor, player):
+                drop_out(floor, player)
+        player = player.sitting.next
+
+
+@portable
+def _go_on_waiting(floor: Floor, table: Table) -> None:
+    """End a round's time in which nobody bet. It is no round, but a watcher's time may be up."""
+    player = table.first_seated
+    while player:
+        if player.sitting.has_bet:
+            player.sitting.has_bet = False
             if not plays_on(floor, player):
                 drop_out(floor, player)
         player = player.sitting.next

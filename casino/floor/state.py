@@ -264,6 +264,7 @@ class Table:
     seated: int = 0
     playing: int = 0
     watching: int = 0  # of those: the counters who sit out the round under way
+    is_waiting: bool = False  # all of them are, and nothing is dealt until somebody bets
     first_seated: Player | None = None
     packed_to: Player | None = None  # no seat before this player's is free
 
@@ -289,6 +290,7 @@ class PitState:
     state_number: int  # of its game's record, among each player's `game_states`
     shares_draws: bool  # one draw for the whole table, not one for each player
     takes_movers: bool  # some group's `then` leads here
+    watchers_wait: bool  # `Case.watchers_wait_at`
     tables_key: StreamKey
     first_table: int  # the lowest of their numbers
     tables: list[Table] = field(default_factory=list)  # the first are the first to fill and to open

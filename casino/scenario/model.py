@@ -121,6 +121,14 @@ class Case:
             for bet in group.possible_bets(choice)
         ]
 
+    def watchers_wait_at(self, pit: Pit) -> bool:
+        """Return whether watchers wait for others to bet there, or else watch a stand-in.
+
+        They can wait only where some group bets on every round, and a closing ends the wait.
+        """
+        choices = (c for group in self.groups for c in group.choices if c.pit.name == pit.name)
+        return {choice.watches for choice in choices} == {True, False} and not pit.is_open_ended
+
     @cached_property
     def onward_pits(self) -> set[str]:
         """Return the pits to which some group's `then` leads, or its behaviour may."""

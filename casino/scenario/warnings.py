@@ -101,11 +101,11 @@ def _of_choice(case: Case, group: Group, choice: Choice) -> Iterator[str]:
     game = choice.pit.game
     if counts_cards(choice) and not game.odds_proviso:
         yield f"{group.name}: counting is in vain, as {game.name} always has a fresh shoe"
-    others = (c for each in case.groups for c in each.choices if c.pit.name == choice.pit.name)
-    if choice.watches and all(other.watches for other in others):
+    if choice.watches and not case.watchers_wait_at(choice.pit):
         yield (
-            f"{group.name}: nobody at {choice.pit.name} bets on every round, so they are taken to "
-            "watch one player, whose bets are in no figure"
+            f"{group.name}: when nobody bets at {choice.pit.name}, they are taken to watch one "
+            "player, whose bets are in no figure. To have them wait instead, the pit needs a "
+            "closing time, and a group that bets on every round"
         )
     yield from _of_stakes(group, choice)
     if choice.pit.jackpot:

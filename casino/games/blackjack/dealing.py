@@ -94,8 +94,8 @@ def play_blackjack(
 def _spots_to_deal(rules: BlackjackRules, spots: BlackjackSpot | None) -> BlackjackSpot | None:
     """Reverse the spots, since the floor links each in front of the last, and set watchers aside.
 
-    Where nobody bets, the first watcher is dealt a hand for no money. It stands for the other
-    players whom they would look for, and keeps the shoe moving as one player would.
+    In a round with no bet, the first watcher is dealt a hand for no money. It stands in for the
+    other players whom they would look for, and keeps the shoe moving as one player would.
     """
     ordered = None
     while spots:

@@ -76,6 +76,14 @@ def test_watchers_together_share_one_hand_and_one_count():
     assert first_bet(3) == first_bet(1) * 3
 
 
+def test_they_wait_and_see_no_cards_once_the_real_players_have_left():
+    scenario = beside_a_tourist(counter({0: 0, 50: 1}, stay="1h"), rounds=20) | {"duration": "2h"}
+    rows = rows_of(scenario)
+    (watcher,) = (row for row in rows["players"] if row["group"] == "p")
+    assert (watcher["rounds"], watcher["reason"]) == (20, "stay")
+    assert sum(hour["rounds"] for hour in rows["hours"]) == 20
+
+
 def test_a_watcher_holds_a_seat_but_does_not_slow_the_table():
     scenario = beside_a_tourist(counter({0: 0, 50: 1}, "blackjack", stay="2h"), stay="2h")
     hour = rows_of(scenario)["hours"][0]
@@ -101,7 +109,7 @@ def test_a_count_that_never_comes_still_ends_the_visit(run, game, limit, reason)
 def test_the_commands_tell_of_the_watching(cli, write, tmp_path):
     alone = counter(WAITS, rounds=100)
     assert "taken to watch one player" in cli("check", write("a.yaml", json.dumps(alone))).err
-    scenario = write("b.yaml", json.dumps(beside_a_tourist(alone, rounds=70)))
+    scenario = write("b.yaml", json.dumps(beside_a_tourist(alone, rounds=70) | {"duration": "2h"}))
     finished = cli(
         "run",
         scenario,
@@ -118,7 +126,7 @@ def test_the_commands_tell_of_the_watching(cli, write, tmp_path):
     assert "watch one" not in finished.err and "Wagers in 100 rounds" in finished.out
     results = casino.load(tmp_path / "r")
     visits = results.players(group="p")
-    assert f"  {visits.wagers.sum() / 4:.1f}\n" in finished.out
+    assert f"  {100 * visits.wagers.sum() / visits.rounds.sum():.1f}\n" in finished.out
     assert casino.audit(results).fault is None
     rewrite(results.path, "wagers", lambda rows: rows.assign(round=rows["round"] + 1))
     assert "round is" in casino.audit(results).fault  # the tourist's rounds are still exact
@@ -148,6 +156,7 @@ def test_both_engines_agree_where_watchers_move_on_to_other_games():
             | {"at": {"cards": {"stake": {"strategy": "hi_lo", "base": 5, "ramp": WAITS}}}}
         },
     }
+    scenario["players"]["tourist"] = guests | {"arrivals": "2/h", "table": "cards"}
     slow, fast = (played(engine, scenario).results for engine in ("simpy_floor", "calendar"))
     assert slow == fast and {row["game"] for row in slow["wagers"]} == {"blackjack", "craps"}
 
