@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from casino.core.errors import ScenarioError, quote
+from casino.core.errors import Problem, ScenarioError, quote
 from casino.floor.strategies import HI_LO, RAMP_COUNTS, RAMP_WHOLE
 from casino.games.family import Bet, Playable
 from casino.reading import values
+from casino.reading.notes import warn
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario.amounts import small_share
@@ -35,7 +36,7 @@ def as_played(
     """Return the choice with the game's main bet as this group plays it, and first on a layout.
 
     `sharing` are the pits with the same `play`. If that is for another kind of game among them,
-    this game is played in its usual way.
+    this game is played in its default way, with a warning.
     """
     game, main = choice.pit.game, choice.pit.game.main_bet
     if not main:
@@ -51,11 +52,18 @@ def as_played(
     mistakes = group.parse("mistakes", small_share)
     try:
         played = game.played_as(play, owner, mistakes)
-    except ScenarioError:
-        others = [pit.game for pit in sharing if type(pit.game) is not type(game)]
-        if not (play and any(suits(play, other) for other in others)):
+    except ScenarioError as refusal:
+        others = [p.game for p in sharing if p.game.main_bet and type(p.game) is not type(game)]
+        if not (play and others):
             raise
+        reader = _reader_among(others, play, {game.name: refusal})
         played = game.played_as(None, owner, mistakes)
+        if choice.weight or choice.onward:
+            warn(
+                play.where,
+                f"this play is for {reader}, so at {choice.pit.name} they play in the default way; "
+                f"to choose for each pit, write 'at: {{{choice.pit.name}: {{play: ...}}}}'",
+            )
 
     def own(bet: Bet) -> Bet:
         return played if bet.name == main else bet
@@ -64,6 +72,24 @@ def as_played(
     return choice._replace(
         bets=tuple((own(bet), share) for bet, share in choice.bets),
         layout=tuple(entry._replace(bets=tuple(map(own, entry.bets))) for entry in main_first),
+    )
+
+
+def _reader_among(games: list[Playable], play: Node, refusals: dict[str, ScenarioError]) -> str:
+    """Return the name of the first game that can be played in this way.
+
+    If there is none, nothing tells which was meant, so raise the first problem that each finds.
+    """
+    for game in games:
+        try:
+            game.played_as(play, "", Fraction())
+        except ScenarioError as refusal:
+            refusals[game.name] = refusal
+        else:
+            return game.name
+    firsts = {name: refusal.problems[0] for name, refusal in refusals.items()}
+    raise ScenarioError(
+        Problem(where, f"if this is for {name}: {cause}") for name, (where, cause) in firsts.items()
     )
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple, NoReturn
 
-from casino.core.errors import ScenarioError
+from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
 from casino.core.pickers import picker_for
 from casino.games.counting.pay_table import LOSE, PayTable, PayTableOdds
@@ -24,6 +24,7 @@ from casino.games.video_poker.hold_lists import (
     known_holds,
     shares_of_deals,
 )
+from casino.games.video_poker.hold_names import DISCARD
 from casino.games.video_poker.list_sheets import HEADERS, read_list, with_list_inline
 from casino.games.video_poker.strategy import best_strategy, in_order, second_choices
 from casino.reading.tree import Node
@@ -90,8 +91,8 @@ class VideoPoker(PayTable):
     def played_as(self, play: Node | None, owner: str, mistakes: Fraction) -> Bet:
         """Read `play` as `best`, or as a list of holds, which is named after its `owner`."""
         holding = HoldingStyle(mistakes=mistakes)
-        if play and not (play.is_text and fold(play.text) == BEST.name):
-            lines = read_list(play, known_holds(self.listed, self.wild))
+        if play and not (play.is_text and fold(play.text) in (BEST.name, "basic")):
+            lines = self._read_lines(play)
             holding = HoldingStyle(f"chart of {owner}", lines, mistakes)
         if holding == BEST:
             return self.named[PLAY]
@@ -106,6 +107,18 @@ class VideoPoker(PayTable):
         name = f"{PLAY}:{holding.name}" + (f" with mistakes {mistakes}" if mistakes else "")
         (bet,) = table.bets
         return StyledBet(name, bet.returns, bet.denominator, bet.rtp, table=table)
+
+    def _read_lines(self, play: Node) -> Lines:
+        """Return the list's holds, and refuse one that no deal reaches."""
+        places = read_list(play, known_holds(self.listed, self.wild))
+        shares = shares_of_deals(self.listed, self.wild, tuple(places))
+        for (line, place), share in zip(places.items(), shares, strict=True):
+            if not share and line != DISCARD:
+                raise place.error(
+                    f"{quote(line)} can never apply at {self.name}, as the lines above it take "
+                    "every deal that contains it. Move it up, or remove it"
+                )
+        return tuple(places)
 
     def played_with(self, holding: HoldingStyle) -> VideoPoker:
         return VideoPoker(self.name, dict(self.listed), self.wild, holding)

@@ -1,6 +1,7 @@
 """A strategy as a list of named holds. The player keeps the first that the deal contains."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,7 @@ def by_list(listed: Listed, wild: str, lines: Lines) -> HoldStrategy:
     return best_among(listed, wild, priorities == priorities.min(0))
 
 
+@kept
 def shares_of_deals(listed: Listed, wild: str, lines: Lines) -> list[float]:
     """Return the share of deals that each line decides."""
     copies = all_deals(deck_size(wild)).copies
@@ -134,4 +136,6 @@ def derived_list(listed: Listed, wild: str) -> Lines:
                 if lost > WORTH_SPLITTING * least:
                     trials.append(rest.grown(least, banned=line))
             draft = max(trials, key=lambda trial: trial.worths.sum() - least * len(trial.lines))
-    return (*draft.lines, DISCARD)
+    # A top line may have ended below others that take all its deals, and would then be refused.
+    shares = shares_of_deals(listed, wild, tuple(draft.lines))
+    return (*compress(draft.lines, shares), DISCARD)

@@ -57,9 +57,9 @@ def _spelling(text: str) -> str:
     )
 
 
-def read_list(play: Node, known: Iterable[str]) -> tuple[str, ...]:
-    """Return the holds in order, each by its name among those `known`."""
-    names, found = {_spelling(name): name for name in known}, list[str]()
+def read_list(play: Node, known: Iterable[str]) -> dict[str, Node]:
+    """Return the holds in order, each by its name among those `known`, with its place."""
+    names, found = {_spelling(name): name for name in known}, dict[str, Node]()
 
     def add(line: Node) -> None:
         if not (name := names.get(_spelling(line.text))):
@@ -68,7 +68,7 @@ def read_list(play: Node, known: Iterable[str]) -> tuple[str, ...]:
             raise line.error(f"{quote(line.text)} is no hold in this game; {advice}")
         if name in found:
             raise line.error(f"{quote(name)} is higher in the list too; remove one of them")
-        found.append(name)
+        found[name] = line
 
     gather(add, lines_in(play))
-    return tuple(found)
+    return found

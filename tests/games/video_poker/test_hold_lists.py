@@ -16,6 +16,7 @@ from casino.games.video_poker.hold_lists import by_list
 from casino.games.video_poker.strategy import best_strategy, second_choices
 from casino.reading.tree import from_python
 from casino.scenario.loading import load_scenario, stored_form
+from casino.scenario.prizes import prizes_of
 from casino.store.migrations.manifest import _restored
 
 JACKS = "jacks_or_better"
@@ -169,6 +170,7 @@ def test_a_chart_is_close_to_the_best_and_costs_what_it_claims(cli, write, game,
         ("hold,share of deals\nflush,straight", 2, "'straight' would be passed over"),
         ("flsh\nlow pair,3%\npair,1%", 1, "did you mean 'flush'?"),
         ("hold,share of deals", 1, "the list has no holds"),
+        ("flush\npair\ntwo pair", 3, "can never apply"),
     ],
 )
 def test_bad_lines(cli, write, text, line, cause):
@@ -210,6 +212,28 @@ def test_a_play_holds_at_the_kind_of_game_that_it_is_for(write, tmp_path):
     for scenario in mixed_floor(play="hilo"), one_table(JACKS, rounds=1, play="hi_lo"):
         with pytest.raises(ScenarioError, match="played by a list of holds"):
             load_scenario(scenario)
+
+
+@pytest.mark.long
+def test_a_play_for_one_game_is_not_dropped_at_another_in_silence(write, tmp_path):
+    assert not load_scenario(mixed_floor(play="basic")).warnings
+    (warning,) = load_scenario(mixed_floor(play="never_bust")).warnings
+    assert "is for blackjack, so at t they play in the default way" in warning
+    with pytest.raises(ScenarioError, match="for blackjack: .* did you mean 'hi_lo'"):
+        load_scenario(mixed_floor(play="hilo"))
+    write("mine.csv", "flush\nlow pear")
+    with pytest.raises(ScenarioError, match="line 2: if this is for jacks_or_better: 'low pear'"):
+        load_scenario(mixed_floor(play=str(tmp_path / "mine.csv")))
+
+
+@pytest.mark.long
+def test_a_sweep_of_one_groups_list_gives_each_case_its_own_prizes():
+    scenario = one_table(JACKS, rounds=1, play="best")
+    scenario["sweep"] = {"players.p.play": [["discard everything"], SIMPLE]}
+    for case in load_scenario(scenario).cases:
+        (choice,) = case.groups[0].choices
+        prizes = prizes_of(choice, 100)
+        assert np.dot(prizes.nets, prizes.chances) == pytest.approx(-float(choice.edge))
 
 
 @pytest.mark.long
