@@ -7,7 +7,7 @@ verbs `plays_on`, `place_bets` and `settle_bets`, and this one picks between the
 from casino.core.records import inlined, portable
 from casino.floor import layout_rounds, single_rounds
 from casino.floor.journal import note_round
-from casino.floor.state import Floor, Player, Table
+from casino.floor.state import Floor, PitState, Player, Table
 
 
 @portable
@@ -73,8 +73,17 @@ def take_bets(floor: Floor, table: Table) -> bool:
             else:
                 player.spot.next, table.spots = table.spots, player.spot
         player = player.sitting.next
-    table.is_waiting = table.pit.watchers_wait and table.watching == table.playing
+    table.is_waiting = table.pit.watchers_wait and _has_only_watchers(table.pit)
     return table.playing > 0
+
+
+@portable
+def _has_only_watchers(pit: PitState) -> bool:
+    """Return whether no table has a game that a watcher could go and stand behind."""
+    for table in pit.tables:  # noqa: SIM110, as portable code has no generators
+        if table.playing > table.watching:
+            return False
+    return True
 
 
 @inlined

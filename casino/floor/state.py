@@ -264,7 +264,7 @@ class Table:
     seated: int = 0
     playing: int = 0
     watching: int = 0  # of those: the counters who sit out the round under way
-    is_waiting: bool = False  # all of them are, and nothing is dealt until somebody bets
+    is_waiting: bool = False  # nobody in the pit bets, so nothing is dealt
     first_seated: Player | None = None
     packed_to: Player | None = None  # no seat before this player's is free
 

@@ -122,7 +122,7 @@ class Case:
         ]
 
     def watchers_wait_at(self, pit: Pit) -> bool:
-        """Return whether watchers wait for others to bet there, or else watch a stand-in.
+        """Return whether watchers wait while nobody in the pit bets, or watch a stand-in.
 
         They can wait only where some group bets on every round, and a closing ends the wait.
         """

@@ -76,12 +76,14 @@ def test_watchers_together_share_one_hand_and_one_count():
     assert first_bet(3) == first_bet(1) * 3
 
 
-def test_they_wait_and_see_no_cards_once_the_real_players_have_left():
+@pytest.mark.parametrize("tables", [1, 2])
+def test_they_wait_and_see_no_cards_once_the_real_players_have_left(tables):
     scenario = beside_a_tourist(counter({0: 0, 50: 1}, stay="1h"), rounds=20) | {"duration": "2h"}
+    scenario["tables"]["t"]["count"] = tables
     rows = rows_of(scenario)
     (watcher,) = (row for row in rows["players"] if row["group"] == "p")
     assert (watcher["rounds"], watcher["reason"]) == (20, "stay")
-    assert sum(hour["rounds"] for hour in rows["hours"]) == 20
+    assert sum(hour["rounds"] for hour in rows["hours"]) == 20 * tables
 
 
 def test_a_watcher_holds_a_seat_but_does_not_slow_the_table():
