@@ -5,7 +5,7 @@ from __future__ import annotations
 from casino.answers.answer import Answer, Parts
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
-from casino.games.catalogue import BUILT_IN, FILES, RULES
+from casino.games.catalogue import BUILT_IN, FILES, KINDS, RULES
 from casino.scenario.examples import bundled
 from casino.wording.text_table import TextTable
 
@@ -49,7 +49,8 @@ def example_file(name: str) -> dict[str, str]:
 
 def _game_files() -> dict[str, str]:
     files = {name: _heading(name) + path.read_text("utf-8") for name, path in FILES.items()}
-    for name, kind in RULES.items():
+    for name in RULES:
+        kind = KINDS[name]
         lines = [f"kind: {name}"]
         for key, meant in kind.keys.items():
             stated = f"{key}: {meant.default}  #" if meant.default else f"# {key}:"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import sys
 import threading
 import time
@@ -23,9 +24,12 @@ class Progress:
     """A bar on a terminal, and elsewhere a line now and then. `noun` is a plural."""
 
     def __init__(self, noun: str, done: float, total: float, is_brisk: bool) -> None:
+        # Rich draws from `random` as it loads, for which a user's game would get the blame.
+        undrawn = random.getstate()
         from rich import progress  # here, as it is slow to load and most work shows no bar
         from rich.console import Console
 
+        random.setstate(undrawn)
         self._noun, self._done, self._total = noun, done, total
         first_s = min(FIRST_LINE_S, LINE_EVERY_S)
         self._next_line = time.monotonic() + first_s

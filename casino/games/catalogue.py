@@ -1,59 +1,67 @@
 """The kinds of game and the built-in games, and how a definition becomes a game."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections import UserDict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os.path import isfile
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
-from casino.games.blackjack import game as blackjack
-from casino.games.bridge import slam
 from casino.games.family import Kind, Playable
-from casino.games.lasting import craps
-from casino.games.pay_tables import baccarat, big_six, keno, prime, roulette, sic_bo
-from casino.games.pay_tables.own import draws, prizes, sampled
 from casino.games.pay_tables.own import python_games as python
-from casino.games.poker import definition as poker
-from casino.games.reels import definition as reels
-from casino.games.solved import built_in as solved
-from casino.games.solved import game as solved_game
-from casino.games.video_poker import definition as video_poker
+from casino.games.poker.variants import VARIANTS as POKER_VARIANTS
 from casino.reading.notes import collecting_warnings
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import read_yaml
 from casino.wording.keywords import mention
 
+
+class _Kinds(UserDict[str, Any]):
+    """Kinds by name. One that is listed by its place under games/ loads when it is asked for.
+
+    So a command loads only the families that it uses. A place may hold several kinds, by name.
+    """
+
+    def __getitem__(self, name: str) -> Kind:
+        found = self.data[name]
+        if isinstance(found, str):
+            found = resolve_name(f"casino.games.{found}")
+        kind: Kind = found[name] if isinstance(found, dict) else found
+        return kind
+
+
 # Built-in games that are a rule in Python. Each is a kind too, so that it can take parameters.
-RULES: dict[str, Kind] = {
-    "classic_roulette": roulette.CLASSIC,
-    "prime": prime.KIND,
-    "bridge": slam.KIND,
-    "baccarat": baccarat.KIND,
-    "blackjack": blackjack.KIND,
-    "craps": craps.KIND,
-    "sic_bo": sic_bo.KIND,
-    "big_six": big_six.KIND,
-    "keno": keno.KIND,
-    "casino_war": solved.CASINO_WAR,
-    "red_dog": solved.RED_DOG,
-    **poker.KINDS,
+RULES = {
+    "classic_roulette": "pay_tables.roulette:CLASSIC",
+    "prime": "pay_tables.prime:KIND",
+    "bridge": "bridge.slam:KIND",
+    "baccarat": "pay_tables.baccarat:KIND",
+    "blackjack": "blackjack.game:KIND",
+    "craps": "lasting.craps:KIND",
+    "sic_bo": "pay_tables.sic_bo:KIND",
+    "big_six": "pay_tables.big_six:KIND",
+    "keno": "pay_tables.keno:KIND",
+    "casino_war": "solved.built_in:CASINO_WAR",
+    "red_dog": "solved.built_in:RED_DOG",
+    **dict.fromkeys(POKER_VARIANTS, "poker.definition:KINDS"),
 }
-KINDS: dict[str, Kind] = {
-    "prizes": prizes.KIND,
-    "roulette": roulette.KIND,
-    "draws": draws.KIND,
-    "reels": reels.KIND,
-    "video_poker": video_poker.KIND,
-    "pay_table": python.STORED,
-    "solved": solved_game.STORED,
-    "sampled": sampled.STORED,
+KINDS: Mapping[str, Kind] = _Kinds(
+    prizes="pay_tables.own.prizes:KIND",
+    roulette="pay_tables.roulette:KIND",
+    draws="pay_tables.own.draws:KIND",
+    reels="reels.definition:KIND",
+    video_poker="video_poker.definition:KIND",
+    pay_table="pay_tables.own.python_games:STORED",
+    solved="solved.game:STORED",
+    sampled="pay_tables.own.sampled:STORED",
     **RULES,
-}
+)
 # Built-in games that are data.
 FILES = {f.stem: f for f in sorted((Path(__file__).parent / "built_in").glob("[!.]*.yaml"))}
 BUILT_IN = sorted([*RULES, *FILES])
@@ -103,7 +111,8 @@ class Catalogue:
         if "kind" not in node.entries:
             hint = " (this is a scenario, not a game)" if "tables" in node.entries else ""
             raise node.error(f"'kind' is missing{hint}; choose from {', '.join(KINDS)} or python")
-        kind = node.entries["kind"].one_of({**KINDS, "python": None}, "kind of game")
+        names = {each: each for each in [*KINDS, "python"]}
+        kind = KINDS.get(node.entries["kind"].one_of(names, "kind of game"))
         if kind is None:  # a user's code is no `Kind`: it needs their leave, and has its own keys
             if not self._allow_python:
                 raise node.entries["kind"].error(

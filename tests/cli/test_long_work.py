@@ -1,6 +1,8 @@
 """The audit and the exports say how far they have got, and the audit's memory stays flat."""
 
 import gc
+import subprocess
+import sys
 import threading
 from collections import Counter
 from contextlib import contextmanager
@@ -79,3 +81,22 @@ def test_the_audit_lets_go_of_sittings_that_have_ended(tmp_path, monkeypatch):
     gc.collect()
     assert audit(tmp_path / "run").fault is None
     assert len(results.players()) > 100 and 0 < held[0] < 20
+
+
+def test_a_python_game_that_shows_progress_is_not_blamed_for_it_and_loads_no_other_family(write):
+    """It needs a process of its own, since Rich draws from `random` only as it first loads."""
+    game = write(
+        "die.py",
+        "import casino\n"
+        "game = casino.Game('die', lambda chance: chance.roll(), {'six': {6: '4 to 1'}})\n",
+    )
+    program = (
+        "import sys; from casino.cli import main, progress; progress.LONG_S = 0\n"
+        "try: main.main()\n"
+        "finally: print(*sys.modules)"
+    )
+    command = [sys.executable, "-c", program, "odds", str(game), "--allow-python"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0 and "branches followed" in done.stderr
+    unused = {"chardet", "casino.games.blackjack.game", "casino.games.reels.definition"}
+    assert not unused & set(done.stdout.split())

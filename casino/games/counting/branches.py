@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import comb, lcm
 from types import FrameType
 from typing import Any, NamedTuple
@@ -298,9 +298,15 @@ class Explorer(Chance):
         return self.follow(_weighted, items)
 
     def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
-        copies, pack = self._copies(items), None
+        copies: Callable[[], dict[Item, int]]
+        if type(items) is dict and self._depth < len(self._path):
+            # An earlier play has checked this bag, and this one may only retrace its draws.
+            copies = partial(self._copies, items.copy())
+        else:
+            copies = self._copies(items).copy
+        pack = None
         if self._table_bags and not replace:
-            contents = tuple(copies.items())
+            contents = tuple(copies().items())
             if contents in self._table_bags:
                 pack = PackKey(contents, False, self._packs.count(contents))
                 self._packs.append(contents)
@@ -360,7 +366,11 @@ def _weighted(items: Iterable[Hashable]) -> RuleNode:
 
 class _CountedBag(Bag[Item]):
     def __init__(
-        self, chance: Explorer, copies: dict[Item, int], replace: bool, pack: PackKey | None
+        self,
+        chance: Explorer,
+        copies: Callable[[], dict[Item, int]],
+        replace: bool,
+        pack: PackKey | None,
     ) -> None:
         self._follow, self._copies, self._replace, self._pack = chance.follow, copies, replace, pack
         self._gone: list[Item] = []
@@ -395,8 +405,8 @@ class _CountedBag(Bag[Item]):
         if self._used_up:
             raise ScenarioError("a bag cannot be drawn from after `total`; use `take` instead")
         if self._replace:
-            return list(self._copies.items())
-        left = self._copies.copy()
+            return list(self._copies().items())
+        left = dict(self._copies())
         for item in self._gone:
             left[item] -= 1
         if wanted > (held := sum(left.values())):
@@ -411,7 +421,7 @@ class _CountedBag(Bag[Item]):
         if shared and self._replace:
             pack = PackKey(contents, True, 0)
         elif shared and not pack:
-            raise NewTableBag(tuple(self._copies.items()))
+            raise NewTableBag(tuple(self._copies().items()))
         if count == 1:
             node = _draw([((item,), copies) for item, copies in contents])
         elif _hand_count(list(contents), count, self._replace) > MOST_BRANCHES:
@@ -423,7 +433,7 @@ class _CountedBag(Bag[Item]):
         return node._replace(kind=SHARED if shared else DRAW, about=PackDraw(pack, contents))
 
     def _totals(self, count: int, score: Score) -> RuleNode:
-        by_score: Counter[int] = Counter()
+        by_score: dict[int, int] = defaultdict(int)
         for item, copies in self._left(count):
             by_score[score(item)] += copies
         # What is remembered for the score 1 must not be handed out for 1.0 or True.
