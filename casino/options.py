@@ -161,6 +161,7 @@ class TuneOptions:
     ] = None
     seed: Annotated[Whole, Flag("Another seed changes other stops.", "N")] = 0
     set: GameSettings = None
+    allow_python: AllowPython = False
     overwrite: OverwriteFiles = False
 
 

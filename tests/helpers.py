@@ -2,6 +2,7 @@ import hashlib
 import json
 import re
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
 from math import sqrt
@@ -122,14 +123,30 @@ def wagers_on_the_floor(game, bet, plays):
     return [(game.outcome_text(outcome, logged), payout) for outcome, payout in wagers]
 
 
-def result_of(game, outcome):
+def result_of(game, outcome, is_bought=False):
     """A logged outcome's result. A machine's stops go through the code that spins it."""
     if not isinstance(game, Machine):
         return game.result_of(outcome)
-    logged = LoggedStops(stops=[int(stop) for stop in re.split("[- ]", outcome)])
-    result = wager(_rules_of(game), logged, None)
-    assert not logged.is_impossible and logged.given == len(logged.stops)
+    stops, *bonuses = outcome.split("; ")
+    rules, logged = _rules_of(game), LoggedDraws(stops=list(map(int, re.split("[- ]", stops))))
+    logged.words = []
+    for stated, bonus in zip(game.stated.bonuses, rules.base.bonuses, strict=True):
+        count, symbol, _, prize = (bonuses[0] if bonuses else "0 - - 0").split()
+        if symbol == stated.symbol and int(count) >= stated.fewest:
+            wheel = bonus.wheels[bonus.most - int(count)]
+            at = wheel.prizes.index(Fraction(prize) * game.stated.cost)
+            logged.words.append(wheel.picker.limits[at])
+            del bonuses[0]
+    result = wager(rules, is_bought, logged, None)
+    assert not logged.is_impossible and logged.given == len(logged.stops) and not logged.words
     return result
+
+
+class LoggedDraws(LoggedStops):
+    """Also gives a word that picks the logged prize of each bonus."""
+
+    def word(self):
+        return self.words.pop(0)
 
 
 _rules_of = lru_cache(1)(Machine.rules)

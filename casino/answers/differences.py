@@ -96,7 +96,8 @@ def _changed_figures(before: Odds, after: Odds, name: str) -> dict[str, FigureCh
 def _figures(odds: Odds, name: str) -> dict[str, tuple[Fraction | float, float]]:
     """Return each of a bet's figures with its margin of error, which is 0 if it is exact."""
     bet = odds.bets[name]
-    exact = zip(FIGURES, (bet.rtp, bet.hit_rate, bet.sd, odds.trigger_rate), strict=True)
+    trigger_rate = odds.trigger_rate if name == odds.game.bets[0].name else None
+    exact = zip(FIGURES, (bet.rtp, bet.hit_rate, bet.sd, trigger_rate), strict=True)
     found = {key: (value, 0.0) for key, value in exact if value is not None}
     for key, seen in odds.estimates(name).items():
         found[key] = seen["value"], seen["high"] - seen["value"]

@@ -22,9 +22,10 @@ from casino.games.reels.video import VideoMachine
 from casino.options import TuneOptions, as_list
 from casino.reading import limits, values
 from casino.reading.tree import option
+from casino.scenario.warnings import game_warnings
 from casino.store.outputs import require_ending, writing_outputs
 from casino.store.yaml_text import yaml_text
-from casino.wording.amounts import counted, one_in, percent
+from casino.wording.amounts import counted, number, one_in, percent
 from casino.wording.keywords import command_name, mention
 from casino.wording.text_table import TextTable
 
@@ -66,7 +67,7 @@ def answer(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     with writing_outputs([question.out], question.overwrite, [question.game]) as outputs:
         found = _tuned(question, watcher)
         if question.out:
-            summary = f"a return of {percent(found.after.bets[-1].rtp, 4)}; {found.extent()}"
+            summary = f"a return of {percent(found.after.tuned_bet.rtp, 4)}; {found.extent()}"
             text = f"# Written by casino tune: {summary}.\n{yaml_text(found.definition)}"
             outputs.write(question.out, text.encode())
         return found
@@ -75,7 +76,7 @@ def answer(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
 def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     target = option("target", question.target, values.payback)
     seed = option("seed", question.seed, values.seed)
-    game = _tunable(game_with(question.game, question.set, allow_python=False))
+    game = _tunable(game_with(question.game, question.set, question.allow_python))
     for warning in game.warnings:
         watcher.warn(f"{game.name}: {warning}")
     if question.out and yaml_text(dict(game.definition)).count(",") > limits.WRITTEN_VALUES * 0.9:
@@ -86,20 +87,23 @@ def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     names = (name for text in as_list(question.keep) for name in _names(str(text), game))
     kept = {option("keep", name, symbol) for name in names}
     tuned = tune(game, target, kept, seed)
-    if abs((rtp := tuned.bets[-1].rtp) - target) > TOLERANCE:
+    if abs((rtp := tuned.tuned_bet.rtp) - target) > TOLERANCE:
         advice = "keeping fewer symbols, other pays" if kept else "other pays"
         raise RunError(
             f"a return of {percent(target)} cannot be reached by this search: the nearest found is "
             f"{percent(rtp, 3)}, and it must be within {float(TOLERANCE) * 100} points. Each reel "
-            "keeps its length, its scatters and at least one of each of its symbols; try "
-            f"{advice}, or longer reels. Nothing was written"
+            "keeps its length, its scatters and bonus symbols, and at least one of each of its "
+            f"symbols; try {advice}, or longer reels. Nothing was written"
         )
+    bought = [bet for bet in tuned.bets if bet.payoff.is_bought]
+    for warning in game_warnings(tuned, bought) if bought else ():
+        watcher.warn(warning)
     return TuneAnswer(
         game=game.name,
         target=str(target),
         seed=seed,
-        bet=game.bets[-1].name,
-        rtp_before=str(game.bets[-1].rtp),
+        bet=game.tuned_bet.name,
+        rtp_before=str(game.tuned_bet.rtp),
         rtp=str(rtp),
         stops=tuned.odds().changed_stops(game),
         definition=_definition(game, tuned),
@@ -141,6 +145,12 @@ def _definition(game: Machine, tuned: Machine) -> dict[str, Any]:
     return definition
 
 
+def _matching_price(game: Machine) -> Fraction:
+    """Return the price in total bets. What the free spins win does not depend on it."""
+    spin, buy = game.bets
+    return buy.rtp * buy.denominator / (spin.rtp * spin.denominator) if spin.rtp else Fraction()
+
+
 def _figures(game: Machine, tuned: Machine) -> TextTable:
     rows = [
         [f"Return of {before.name}", percent(before.rtp, 4), percent(after.rtp, 4)]
@@ -149,4 +159,10 @@ def _figures(game: Machine, tuned: Machine) -> TextTable:
     if isinstance(game, VideoMachine) and isinstance(tuned, VideoMachine) and game.stated.free:
         rates: list[Fraction] = [each.paid_spin.trigger_chance for each in (game, tuned)]
         rows.append(["Free spins", *map(one_in, rates)])
+    if game.bets[-1].payoff.is_bought:
+        prices = map(_matching_price, (game, tuned))
+        rows.append(["Price at which buy returns as spin does", *map(number, prices)])
+    for at, bonus in enumerate(game.stated.bonuses):
+        rates = [Fraction(each.bonus_hits[at].total(), each.base.cycle) for each in (game, tuned)]
+        rows.append([f"Bonus on {bonus.fewest} {game.spelt(bonus.symbol)}", *map(one_in, rates)])
     return TextTable(["", "Before", "After"], rows)

@@ -32,9 +32,21 @@ class Texts(Sequence[str]):
         return (self._utf8[start:end].decode() for start, end in spans)
 
     @property
+    def sizes(self) -> Words:
+        """Return how many bytes each text has."""
+        return self._ends - self._starts
+
+    @property
     def size(self) -> int:
         """Return how many bytes the texts have in all."""
-        return int((self._ends - self._starts).sum())
+        return int(self.sizes.sum())
+
+    def cut_at(self, character: int) -> tuple["Texts", "Texts"]:
+        """Return each text up to where it first has this byte, and the rest of each."""
+        places = np.flatnonzero(np.frombuffer(self._utf8, np.uint8) == character)
+        firsts = np.append(places, len(self._utf8))[places.searchsorted(self._starts)]
+        cuts = np.minimum(firsts, self._ends)
+        return Texts(self._utf8, self._starts, cuts), Texts(self._utf8, cuts, self._ends)
 
     def reader(self) -> "TextReader":
         characters = np.frombuffer(self._utf8, np.uint8).astype(np.int64)

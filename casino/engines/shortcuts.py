@@ -23,6 +23,8 @@ def take_shortcut(
     It stops, with the stream, just before a round that needs the game's `play`, or that would take
     the player's gain below the first of `gains` or as far as the second.
     """
+    if spot.payoff.is_bought:
+        return 0, 0, 0
     graph, endings, most = shortcut.graph, shortcut.endings, shortcut.most
     stake, returns, (least, too_much) = spot.stake, spot.payoff.returns, gains
     cents, per = stake, spot.payoff.denominator

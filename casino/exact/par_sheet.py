@@ -26,7 +26,7 @@ COCHRAN = 25
 SHARE_HEADERS = ["Probability", "One in", "Return", "Share of return"]
 ESTIMATED = {"rtp": "Return to player", "hit_rate": "Hit rate", "sd": "Standard deviation"}
 Rows = Iterator[list[Cell]]
-SIZE_EDGES = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # in total bets
+SIZE_EDGES = (1, 2, 5, 10, 20, 50, 100, 200, 500)  # in stakes
 SIZE_NAMES = (
     "nothing",
     "under 1",
@@ -68,12 +68,13 @@ class ParSheet:
             return Worksheet(name, ["Bet", *headers], listed)
 
         figure, win = "Figure (amounts are per unit staked)", ["Part", "Combination", "Hits", "Pay"]
+        size = "Win (in stakes)" if self.design.bought else "Win (in total bets)"
         return [
             by_bet("Summary", self._summary, figure, "Value", "Exactly"),
             *self.design.after_summary,
             by_bet("Combinations", self._combinations, *win, *SHARE_HEADERS),
             by_bet("Volatility", self._bands, "Plays", "Low return", "High return", "Warning"),
-            by_bet("Win sizes", self._sizes, "Win (in total bets)", *SHARE_HEADERS, "Method"),
+            by_bet("Win sizes", self._sizes, size, *SHARE_HEADERS, "Method"),
             Worksheet("Game", ["Topic", "Rule"], list(self._about())),
             *self.design.appendices,
         ]
@@ -112,7 +113,9 @@ class ParSheet:
             yield "Hit rate", Percent, hit_rate
             yield "Standard deviation", Amount, returns.sd
             yield f"Volatility index (z = {Z}, 90% confidence)", Amount, index
-            yield "Top award of one spin, without free spins", Amount, returns.top[0]
+            is_bought = bet.name == self.design.bought
+            spin = "the first free spin" if is_bought else "one spin, without free spins"
+            yield f"Top award of {spin}", Amount, returns.top[0]
             yield "Top award, one in", Amount, 1 / returns.top[1]
 
     def _combinations(self, bet: Bet) -> Rows:

@@ -12,11 +12,11 @@ from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote, suggest
 from casino.core.names import fold, fold_keyword
-from casino.games.family import Kind, Playable
+from casino.games.family import GameSection, Kind, Playable
 from casino.games.pay_tables.own import python_games as python
 from casino.games.poker.variants import VARIANTS as POKER_VARIANTS
 from casino.reading.notes import collecting_warnings
-from casino.reading.section import Key, Section
+from casino.reading.section import Key
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import read_yaml
 from casino.wording.keywords import mention
@@ -56,6 +56,7 @@ KINDS: Mapping[str, Kind] = _Kinds(
     roulette="pay_tables.roulette:KIND",
     draws="pay_tables.own.draws:KIND",
     reels="reels.definition:KIND",
+    hold_and_spin="pay_tables.hold_and_spin:KIND",
     video_poker="video_poker.definition:KIND",
     pay_table="pay_tables.own.python_games:STORED",
     solved="solved.game:STORED",
@@ -65,6 +66,8 @@ KINDS: Mapping[str, Kind] = _Kinds(
 # Built-in games that are data.
 FILES = {f.stem: f for f in sorted((Path(__file__).parent / "built_in").glob("[!.]*.yaml"))}
 BUILT_IN = sorted([*RULES, *FILES])
+# Of bonuses within bonuses. It ends a loop of files whose path is spelt anew each time, as by `..`.
+MOST_NESTED = 8
 
 
 def common_keys() -> dict[str, Key]:
@@ -82,6 +85,7 @@ class Catalogue:
         self._allow_python, self._problems = allow_python, problems
         self._files: dict[Path, Node] = {}
         self._built: dict[str, tuple[Playable, Any]] = {}
+        self._building: set[str] = set()
 
     def definition(self, node: Node) -> Node:
         """Return the mapping that a built-in name or the path of a game file stands for."""
@@ -100,34 +104,50 @@ class Catalogue:
 
     def build(self, name: str, node: Node) -> tuple[Playable, Any]:
         """Return the game, and a definition of it that needs no other file and no code."""
-        node = self.definition(node)
+        source, node = node, self.definition(node)
         # Two rules that are too large to count may differ, and yet have one definition.
         identity = json.dumps([name, str(node.folder), id(node.code), node.plain()])
+        if identity in self._building or len(self._building) > MOST_NESTED:
+            raise source.error("a machine cannot be its own bonus, as that might never end")
         if identity not in self._built:
-            self._built[identity] = self._build(name, node)
+            self._building.add(identity)
+            try:
+                self._built[identity] = self._build(name, node)
+            finally:
+                self._building.remove(identity)
         return self._built[identity]
 
-    def _build(self, name: str, node: Node) -> tuple[Playable, Any]:
+    def takes(self, node: Node, key: str) -> bool:
+        """Return whether a game has this key or, in Python, its function has this parameter."""
+        node = self.definition(node)
+        kind = self._kind(node)
+        return key in (kind.keys if kind else python.parameters(node))
+
+    def _kind(self, node: Node) -> Kind | None:
+        """Return None for a user's code, which needs their leave, and has its own keys."""
         if "kind" not in node.entries:
             hint = " (this is a scenario, not a game)" if "tables" in node.entries else ""
             raise node.error(f"'kind' is missing{hint}; choose from {', '.join(KINDS)} or python")
         names = {each: each for each in [*KINDS, "python"]}
         kind = KINDS.get(node.entries["kind"].one_of(names, "kind of game"))
-        if kind is None:  # a user's code is no `Kind`: it needs their leave, and has its own keys
-            if not self._allow_python:
-                raise node.entries["kind"].error(
-                    "this game runs Python code. If you trust its file, add "
-                    f"{mention('allow_python', True)}"
-                )
+        if kind is None and not self._allow_python:
+            raise node.entries["kind"].error(
+                "this game runs Python code. If you trust its file, add "
+                f"{mention('allow_python', True)}"
+            )
+        return kind
+
+    def _build(self, name: str, node: Node) -> tuple[Playable, Any]:
+        if not (kind := self._kind(node)):
             table = python.run_file(node)
             table.name = name
             return table, python.plain_definition(table)
         node = kind.inline(node)
         try:
-            with Section(node, {**common_keys(), **kind.keys}) as section:
+            with GameSection(node, {**common_keys(), **kind.keys}, self) as section:
                 game, title = kind.build(name, section), node.entries.get("name")
                 game.title = title.value if title and isinstance(title.value, str) else ""
-                return game, node.plain()
+                return game, section.node.plain()
         except ScenarioError as error:
             raise ScenarioError(map(partial(_placed, node), error.problems)) from None
 

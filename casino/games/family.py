@@ -17,7 +17,7 @@ from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
 from math import nan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -354,11 +354,29 @@ class Playable(ABC):
         )
 
 
+class Library(Protocol):
+    """Builds the games that a definition names, as `catalogue.Catalogue` does."""
+
+    def definition(self, node: Node) -> Node: ...
+
+    def takes(self, node: Node, key: str) -> bool: ...
+
+    def build(self, name: str, node: Node) -> tuple[Playable, Any]: ...
+
+
+class GameSection(Section):
+    """A game's definition. A run stores its `node` as the reader leaves it."""
+
+    def __init__(self, node: Node, keys: Mapping[str, Key], library: Library) -> None:
+        super().__init__(node, keys)
+        self.library = library
+
+
 @dataclass(frozen=True)
 class Kind:
     """A kind of game definition, as `games/catalogue.py` lists it: its keys, and their reader."""
 
-    build: Callable[[str, Section], Playable]  # from the game's name and its definition
+    build: Callable[[str, GameSection], Playable]  # from the game's name and its definition
     keys: Mapping[str, Key] = field(default_factory=dict)
     shapes: Mapping[str, Schema] = field(default_factory=dict)  # of its own, that its keys name
     # It puts the contents of any file that a definition names in place of the name.

@@ -102,6 +102,7 @@ class MachineDesign(NamedTuple):
     figures: Mapping[str, Sequence[ParFigure]]  # by bet, after those that every machine has
     after_summary: Sequence[Worksheet] = ()
     appendices: Sequence[Worksheet] = ()
+    bought: str = ""  # the bet that buys free spins, whose stake is many total bets
 
 
 class ChangedStop(TypedDict):
@@ -127,7 +128,7 @@ class Odds:
     outcomes: Mapping[str, Fraction] = {}  # the chance of each result in order, if they are listed
     replace: bool | None = None  # whether draws go back in the bag, if all are alike in that
     play: str | None = None  # the name of the player's strategy, if they decide anything
-    trigger_rate: Fraction | None = None  # the exact chance of winning a feature, if it has one
+    trigger_rate: Fraction | None = None  # the exact chance that the first bet wins a feature
     simulated: Simulation | None = None
 
     def __init__(self, game: Playable, only: list[Bet] | None, played: Bet | None) -> None:

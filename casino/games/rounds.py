@@ -60,6 +60,7 @@ class Payoff:
     least_win: int  # the smallest net win, over `denominator`
     # In place of the game's, where a player who draws alone has chances of their own.
     picker: Picker | None = field(default_factory=lambda: None)
+    is_bought: bool = False  # whether the bet goes straight to a feature, and so has no `Shortcut`
 
 
 @record

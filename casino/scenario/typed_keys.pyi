@@ -8,7 +8,7 @@ from casino import Game
 Scalar: TypeAlias = str | SupportsFloat | None  # text is spelt as in a file, such as "$5,000"
 Value: TypeAlias = Scalar | PathLike[str]
 OwnCode: TypeAlias = Callable[..., object] | Mapping[str, Any] | None
-GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | ThreeCardPokerGameKeys | CaribbeanStudGameKeys | LetItRideGameKeys | MississippiStudGameKeys | UltimateHoldemGameKeys | PythonGameKeys
+GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | HoldAndSpinGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | ThreeCardPokerGameKeys | CaribbeanStudGameKeys | LetItRideGameKeys | MississippiStudGameKeys | UltimateHoldemGameKeys | PythonGameKeys
 
 class ScenarioKeys(TypedDict, total=False):
     name: Value
@@ -179,6 +179,8 @@ class ReelsGameKeys(TypedDict, total=False):
     full_screen: FullScreenKeys
     cascade: Value
     max_win: Value
+    buy: Value
+    bonuses: BonusesKeys | Sequence[BonusesKeys] | Literal["none"]
 
 class PatternsKeys(TypedDict, total=False):
     match: Required[Value | Sequence[Value]]
@@ -208,6 +210,21 @@ class FreeSpinsKeys(TypedDict, total=False):
 class FullScreenKeys(TypedDict, total=False):
     symbols: Required[Value | Sequence[Value]]
     multiplier: Required[Value]
+
+class BonusesKeys(TypedDict, total=False):
+    symbol: Required[Value]
+    count: Required[Value]
+    game: Required[Any]
+
+class HoldAndSpinGameKeys(TypedDict, total=False):
+    kind: Required[Literal["hold_and_spin"]]
+    name: Value
+    cells: Value
+    count: Value
+    respins: Value
+    chance: Required[Value]
+    prizes: Required[Mapping[Any, Any]]
+    full: Value
 
 class VideoPokerGameKeys(TypedDict, total=False):
     kind: Required[Literal["video_poker"]]

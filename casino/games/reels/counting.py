@@ -146,8 +146,8 @@ def _tally(mode: ModeTables, spins: Counter[tuple[int, int]]) -> Tally:
         spins[credits * mode.rules.full_screen_multiplier, code] += hits
     pays, triggers, tally = mode.scatter_pays.tolist(), mode.triggers.tolist(), Tally()
     for (credits, code), hits in (+spins).items():
-        tally[credits + pays[code], triggers[code]] += hits
-    if sum(credits * hits for (credits, _), hits in tally.items()) != mode.credits:
+        tally[credits + pays[code], triggers[code], *mode.starts_by(code)] += hits
+    if sum(credits * hits for (credits, *_), hits in tally.items()) != mode.credits:
         raise RunError("two ways of counting this machine disagree; please report it")
     return tally
 

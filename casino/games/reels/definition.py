@@ -1,11 +1,11 @@
 """Reads the definition of a reel machine."""
 
-from math import gcd
 from operator import lt
 
 from casino.core.errors import quote
 from casino.core.names import fold
-from casino.games.family import Kind
+from casino.games.family import GameSection, Kind
+from casino.games.reels.bonus_definition import BONUS_KEYS, common_step, read_bonuses
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
 from casino.games.reels.stated import OneLineRules, Pattern, Strips
@@ -31,13 +31,14 @@ ONE_LINE_KEYS = {
 PAY_BEST = Key(
     "Whether a win may be paid as a shorter run or a looser pattern that pays more", default="false"
 )
+BONUSES = Key("Games that a paid spin can start, whose prizes are in total bets", "bonuses")
 PATTERN_KEYS = {
     "match": Key("For each reel a symbol, a group or any", "values", True),
     "pays": Key("Credits handed back, for each number of coins", "values", True),
 }
 
 
-def build(name: str, section: Section) -> Machine:
+def build(name: str, section: GameSection) -> Machine:
     strips = read_strips(section["strips"])
     one_kind = "a machine has either 'patterns' or 'lines' and 'pays', not both"
     if "patterns" in section:
@@ -54,7 +55,7 @@ def build(name: str, section: Section) -> Machine:
     return machine
 
 
-def _one_line(name: str, section: Section, strips: Strips) -> Machine:
+def _one_line(name: str, section: GameSection, strips: Strips) -> Machine:
     shown = {face for strip in strips for stop in set(strip) for face in stop.split("+")}
     symbol = symbols_on(shown)
 
@@ -92,11 +93,16 @@ def _one_line(name: str, section: Section, strips: Strips) -> Machine:
     if not section.parse("pay_best", values.boolean):
         entries = zip(written, section["patterns"].items, strict=True)
         gather(lambda entry: _refuse_if_outbid(written, *entry), entries)
-    step = gcd(FINEST_PARTS, *(amount for pattern in written for amount in pattern.pays))
+    bonuses = read_bonuses(section, strips, rows=1, cascade=False)
+    prizes = (amount for bonus in bonuses for amount in bonus.amounts(1))
+    step = common_step(*prizes, *(amount for pattern in written for amount in pattern.pays))
     patterns = [each._replace(pays=tuple(n // step for n in each.pays)) for each in written]
-    machine = OneLineMachine(name, OneLineRules(strips, patterns, FINEST_PARTS // step))
+    parts = FINEST_PARTS // step
+    rules = OneLineRules(strips, patterns, parts, tuple(each.stated(parts) for each in bonuses))
+    machine = OneLineMachine(name, rules)
     used = {face for pattern in patterns for place in pattern.match for face in place or ()}
-    machine.warnings = idle_symbols(shown, used)
+    machine.warnings = idle_symbols(shown, used | {bonus.symbol for bonus in bonuses})
+    machine.warnings += tuple(warning for bonus in bonuses for warning in bonus.warnings)
     return machine
 
 
@@ -115,11 +121,18 @@ def _refuse_if_outbid(patterns: list[Pattern], pattern: Pattern, node: Node) -> 
 
 KIND = Kind(
     build,
-    {"strips": Key(STRIPS, "any", True), "pay_best": PAY_BEST, **ONE_LINE_KEYS, **VIDEO_KEYS},
+    {
+        "strips": Key(STRIPS, "any", True),
+        "pay_best": PAY_BEST,
+        **ONE_LINE_KEYS,
+        **VIDEO_KEYS,
+        "bonuses": BONUSES,
+    },
     shapes={
         "patterns": shapes.list_of(shapes.section(PATTERN_KEYS)),
         "wild": shapes.one_or_more(shapes.section(WILD_KEYS)),
         "scatter": shapes.one_or_more(shapes.section(SCATTER_KEYS)),
+        "bonuses": shapes.one_or_more(shapes.section(BONUS_KEYS)),
         "free_spins": shapes.section(FREE_SPINS_KEYS),
         "full_screen": shapes.section(FULL_SCREEN_KEYS),
     },

@@ -10,6 +10,7 @@ from casino.games.reels.spinning import (
     BIT_PRIME,
     MASK_BITS,
     MASKED_REELS,
+    SpinningBonus,
     SpinningReel,
     SpinningReels,
 )
@@ -57,8 +58,12 @@ def flatten(reel_set: ReelSet) -> SpinningReels:
         states=states,
         starts=starts,
         bit_numbers=[BIT_NUMBERS.get(remainder, 0) for remainder in range(BIT_PRIME)],
-        scatter_pays=[0],
-        triggers=[0],
+        bonuses=[
+            SpinningBonus(starts=starts.tolist(), most=bonus.most, wheels=[])
+            for bonus, starts in zip(reel_set.bonuses, reel_set.bonus_starts, strict=True)
+        ],
+        scatter_pays=[0] * reel_set.code_count,
+        triggers=[0] * reel_set.code_count,
         paying_scatters=[0],
         scatter_marks=scatter_marks.tolist(),
         scatter_bits=[],

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
-from math import gcd
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
+from casino.games.reels.bonus_definition import common_step
 from casino.games.reels.stated import GameMode, Pays, Strips, Wild
-from casino.games.reels.strips import FINEST_PARTS, STRIPS, pay, read_strips, symbols_on
+from casino.games.reels.strips import STRIPS, pay, read_strips, symbols_on
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, Value, gather
@@ -66,13 +67,13 @@ class ModeReader:
         named = ([*s.pays, *s.scatters, *(w.symbol for w in s.wilds)] for s in self.written)
         return set().union(*named)
 
-    def modes(self, max_win: int) -> tuple[GameMode, GameMode | None, int]:
+    def modes(self, *amounts: int | Fraction) -> tuple[GameMode, GameMode | None, Fraction]:
         """Return the base game and any free spins, and the step by which their pays are divided.
 
-        That is the largest that divides a credit, each pay and `max_win`.
+        That is the largest that divides a credit, each pay and these other amounts.
         """
         tables = (own for m in self.written for own in (*m.pays.values(), *m.scatters.values()))
-        step = gcd(FINEST_PARTS, max_win, *(amount for own in tables for amount in own.values()))
+        step = common_step(*amounts, *(amount for own in tables for amount in own.values()))
 
         def scaled(pays: Pays) -> Pays:
             return {name: {n: a // step for n, a in own.items()} for name, own in pays.items()}

@@ -14,8 +14,9 @@ from casino.games.reels.reel_set import ReelSet, too_large
 from casino.games.reels.stated import GameMode, VideoRules
 from casino.reading import limits
 
-# The number of spins with each pay, and each count of the scatter that wins free spins.
-Tally = Counter[tuple[int, int]]
+# The number of spins with each pay, each count of the scatter that wins free spins and then, for
+# each of the mode's bonuses, each count that starts it. That is 0 if it does not start.
+Tally = Counter[tuple[int, ...]]
 
 
 def listed_count(table: Mapping[int, int], count: int) -> int:
@@ -60,6 +61,9 @@ class ModeTables(ReelSet):
             raise ScenarioError("the pays are too large to store")
         digits = {each.symbol: each.digit for each in self.scatters}
         self.scatter_marks = np.array([digits.get(symbol, 0) for symbol in self.symbols])
+        self.code_count = codes
+        self.add_bonuses(mode.bonuses)
+        codes = self.code_count
         # By scatter code
         self.scatter_pays, self.triggers = np.zeros(codes, np.int64), np.zeros(codes, np.int64)
         for each in self.scatters:

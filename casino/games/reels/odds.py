@@ -7,27 +7,53 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from fractions import Fraction
 from itertools import zip_longest
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from casino.core.errors import ScenarioError
+from casino.core.streams import stream_key
 from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable
-from casino.games.odds import ChangedStop, Combination, MachineDesign, Odds, ParFigure
+from casino.games.odds import (
+    ChangedStop,
+    Combination,
+    MachineDesign,
+    Odds,
+    ParFigure,
+    SimulatedBet,
+    Simulation,
+    Watch,
+)
 from casino.games.reels import refereeing
+from casino.games.reels.bonus_odds import BonusOdds, prize_sheets
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.modes import ModeTables, listed_count
 from casino.games.reels.pay_rules import SymbolRun
 from casino.games.reels.rules_in_words import ONE_LINE_RULES, video_rules
-from casino.games.reels.stated import Combining, GameMode, Pattern, Strips
+from casino.games.reels.stated import BUY, Combining, GameMode, Pattern, Strips
 from casino.games.reels.video import MeanSpin, VideoMachine, round_count
 from casino.wording.keywords import mention
 from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
 
 Rows = list[list[Cell]]
+LATER_KEYS = ("bonuses", "buy")  # of the stated rules. Unused, they leave the hash as it was
 
 
 class ReelOdds(Odds):
     game: Machine
+
+    @property
+    def _bonuses(self) -> list[BonusOdds]:
+        pairs = zip(self.game.stated.bonuses, self.game.bonus_hits, strict=True)
+        return [BonusOdds(self.game, bonus, hits) for bonus, hits in pairs]
+
+    def notes(self) -> list[str]:
+        return [bonus.note() for bonus in self._bonuses if self.game.has_exact_means]
+
+    def _stated(self) -> dict[str, Any]:
+        def used(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+            return {key: value for key, value in fields if value or key not in LATER_KEYS}
+
+        return asdict(self.game.stated, dict_factory=used)
 
     def changed_stops(self, before: Playable) -> list[ChangedStop]:
         """Compare each set of strips that has the same lengths in both machines."""
@@ -79,6 +105,7 @@ class ReelOdds(Odds):
         return [
             Worksheet("Strips", ["Strips", "Stop", *self._by_reel("Reel")], stops),
             Worksheet("Pays", ["Part", "Combination", "Pay", "In"], pays),
+            *prize_sheets(self._bonuses),
         ]
 
     def _by_reel(self, header: str) -> list[str]:
@@ -105,6 +132,14 @@ class OneLineOdds(ReelOdds):
                 chance, pay = Fraction(hits, game.base.cycle), pattern.pays[coins]
                 back, credits = chance * pay / bet.denominator, Fraction(pay, game.stated.parts)
                 yield Combination("lines", pattern.name, back, hits, credits, chance)
+        for bonus in self._bonuses:
+            yield from bonus.combinations(coins + 1)
+
+    def _par_figures(self, bet: Bet) -> Iterator[ParFigure]:
+        yield from self._cycle_and_cost(bet)
+        for bonus in self._bonuses:
+            yield f"Return from {bonus.name}", Percent, bonus.chance * bonus.mean
+            yield from bonus.figures()
 
     def design(self) -> MachineDesign:
         game, patterns = self.game, self.game.stated.patterns
@@ -114,10 +149,10 @@ class OneLineOdds(ReelOdds):
             for name, _, parts in patterns
         ]
         return MachineDesign(
-            stated=asdict(game.stated) | {"patterns": [(p.match, p.pays) for p in patterns]},
-            rules=ONE_LINE_RULES,
+            stated=self._stated() | {"patterns": [(p.match, p.pays) for p in patterns]},
+            rules=[*ONE_LINE_RULES, *(bonus.rule() for bonus in self._bonuses)],
             combinations={bet.name: list(self._combinations(bet)) for bet in game.bets},
-            figures={bet.name: self._cycle_and_cost(bet) for bet in game.bets},
+            figures={bet.name: list(self._par_figures(bet)) for bet in game.bets},
             after_summary=[self._symbol_counts()],
             appendices=self._strips_and_pays(pays),
         )
@@ -131,17 +166,33 @@ class VideoOdds(ReelOdds):
         game.take_time()
         if game.stated.free and game.has_exact_means:
             self.trigger_rate = game.paid_spin.trigger_chance
-        work = refereeing.work_a_spin(game.stated) * (1 + game.free_spins_a_wager)
+        spins = 1 + game.free_spins_a_wager + (game.bought_length if BUY in self.members else 0)
+        work = refereeing.work_a_spin(game.stated) * spins
         self.plays_for_estimate = round_count(refereeing.ESTIMATE_WORK / work)
 
+    def play_out(self, plays: int, seed: int, watch: Watch) -> Simulation:
+        """Play each bet apart, since a purchase has no paid spin."""
+        bets: dict[str, SimulatedBet] = {}
+        for name, members in self.members.items():
+            key = stream_key(seed, "odds", "purchases" if name == BUY else "draws")
+            with watch("plays", plays) as tick:
+                results = refereeing.simulate(self.game.stated, plays, key, tick, name == BUY)
+            bets |= self.settled(results, {name: members}, seed, watch)
+        return Simulation(plays, seed, bets, {})
+
     def notes(self) -> list[str]:
-        notes = []
+        notes = super().notes() if "spin" in self.members else []
         if self.game.free_spins_a_wager:
             notes.append(
                 "Edge, hit rate and SD include the free spins. The top payout and the distribution "
                 "are of one paid spin."
             )
-        if isinstance(self.bets["spin"].rtp, Approximation):
+        if BUY in self.members:
+            notes.append(
+                "The stake of buy is the whole price, and its figures are for each unit of that. "
+                "Its top payout and distribution are of its first free spin."
+            )
+        if any(isinstance(bet.rtp, Approximation) for bet in self.bets.values()):
             notes.append(
                 "With max_win and free spins, the return and the SD are worked out in floating "
                 "point, to about eight decimals and five."
@@ -154,20 +205,34 @@ class VideoOdds(ReelOdds):
         )
 
     def design(self) -> MachineDesign:
-        game, (bet,) = self.game, self.game.bets
-        combinations = list(_video_combinations(game))
+        game, bet = self.game, self.game.bets[0]
+        won = [each for bonus in self._bonuses for each in bonus.combinations()]
+        combinations = {bet.name: list(_video_combinations(game, won))}
+        figures = {
+            bet.name: [*self._cycle_and_cost(bet), *self._par_figures(combinations[bet.name])]
+        }
+        if game.stated.buy:
+            combinations[BUY] = list(_bought_combinations(game, game.named[BUY]))
+            figures[BUY] = list(self._bought_figures(game.named[BUY]))
         appendices = self._strips_and_pays(self._pays())
         if lines := game.stated.lines:
             rows = [[number, *(row + 1 for row in line)] for number, line in enumerate(lines, 1)]
             appendices.append(Worksheet("Lines", ["Line", *self._by_reel("Row on reel")], rows))
         return MachineDesign(
-            stated=asdict(game.stated),
-            rules=list(video_rules(game)),
-            combinations={bet.name: combinations},
-            figures={bet.name: [*self._cycle_and_cost(bet), *self._par_figures(combinations)]},
+            stated=self._stated(),
+            rules=[*video_rules(game), *(bonus.rule() for bonus in self._bonuses)],
+            combinations=combinations,
+            figures=figures,
             after_summary=[self._symbol_counts()],
             appendices=appendices,
+            bought=BUY if game.stated.buy else "",
         )
+
+    def _bought_figures(self, bet: Bet) -> Iterator[ParFigure]:
+        yield "Price, in total bets", Amount, Fraction(bet.denominator, self.game.cost)
+        if self.game.has_exact_means:
+            yield "Mean feature length, in free spins", Amount, self.game.bought_length
+        yield "Cycle of a free spin", Count, self.game.free.cycle
 
     def _par_figures(self, combinations: Sequence[Combination]) -> Iterator[ParFigure]:
         game, parts = self.game, dict.fromkeys(("lines", "scatters"), Fraction())
@@ -183,6 +248,8 @@ class VideoOdds(ReelOdds):
                 yield f"Return from {part}", Percent, float(returned) if is_rough else returned
         if game.has_exact_means:
             yield "Return from the feature (free spins)", Percent, game.feature_return
+            for bonus in self._bonuses:
+                yield from bonus.figures()
         if self.trigger_rate:
             yield "Trigger rate", Percent, self.trigger_rate
             yield "Trigger, one in", Amount, 1 / self.trigger_rate
@@ -207,20 +274,39 @@ class VideoOdds(ReelOdds):
         return rows
 
 
-def _video_combinations(game: VideoMachine) -> Iterator[Combination]:
+def _video_combinations(game: VideoMachine, bonuses: list[Combination]) -> Iterator[Combination]:
     """Yield what each way to win adds to the return. Together they make all of it."""
     rules = game.stated
     yield from _of_mode(game, game.base, rules.base, game.paid_spin)
+    yield from bonuses
     if rules.free and game.has_exact_means:
-        for each in _of_mode(game, game.free, rules.free, game.free_spin):
-            returned = each.returned * game.free_spins_a_wager
-            yield each._replace(part=f"feature {each.part}", returned=returned)
+        yield from _of_feature(game, game.free_spins_a_wager)
     rtp, first = game.bets[0].rtp, Fraction(game.base.credits, game.base.cycle * game.cost)
     if not game.has_exact_means:
-        yield Combination("cascades", "all after the first window (simulated)", rtp - first)
+        later = rtp - first - game.bonus_return
+        yield Combination("cascades", "all after the first window (simulated)", later)
     elif rules.max_win:
-        name = "cut off (simulated)" if game.return_error else "cut off"
-        yield Combination("max_win", name, rtp - game.uncapped_return)
+        yield _cut_off(game, game.bets[0])
+
+
+def _bought_combinations(game: VideoMachine, bet: Bet) -> Iterator[Combination]:
+    if not game.has_exact_means:
+        yield Combination("feature", "all (simulated)", bet.rtp)
+        return
+    yield from _of_feature(game, game.bought_length * game.cost / bet.denominator)
+    if game.stated.max_win:
+        yield _cut_off(game, bet)
+
+
+def _of_feature(game: VideoMachine, spins: Fraction) -> Iterator[Combination]:
+    """Yield the wins of free spins, of which so many are played for each total bet staked."""
+    for each in _of_mode(game, game.free, game.stated.modes[-1], game.free_spin):
+        yield each._replace(part=f"feature {each.part}", returned=each.returned * spins)
+
+
+def _cut_off(game: VideoMachine, bet: Bet) -> Combination:
+    name = "cut off (simulated)" if game.return_error else "cut off"
+    return Combination("max_win", name, bet.rtp - game.uncapped_return(bet.payoff.is_bought))
 
 
 def _of_mode(

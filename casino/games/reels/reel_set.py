@@ -13,7 +13,7 @@ from casino.core.long_work import long_work
 from casino.core.streams import Words
 from casino.core.tallies import added_up
 from casino.games.reels.pay_rules import NO_WIN, PayRule, Win
-from casino.games.reels.stated import Strips
+from casino.games.reels.stated import Bonus, Strips
 from casino.reading import limits
 
 
@@ -69,6 +69,9 @@ class ReelSet:
     """The tables of some strips. With `any_order` they serve any view, as a cascade needs."""
 
     reads_cells = False  # whether some rule needs more of a window than its lines and scatters
+    bonuses: Sequence[Bonus] = ()
+    bonus_starts: Sequence[Words] = ()  # by bonus and scatter code: the count that starts it, or 0
+    code_count = 1  # of scatter codes
 
     def __init__(
         self,
@@ -96,6 +99,25 @@ class ReelSet:
         self.values = np.array([win.value for win in self.wins])
         self.scatter_marks = np.zeros(len(self.symbols), np.int64)  # by symbol
         self.count_type = np.int64 if self.cycle < 2**63 else object  # for a number of spins
+
+    def add_bonuses(self, bonuses: Sequence[Bonus]) -> None:
+        """Give the scatter code a further digit for the count of each symbol that starts one."""
+        digits = {}
+        for symbol, most in {bonus.symbol: bonus.most for bonus in bonuses}.items():
+            digits[symbol] = self.code_count
+            self.code_count *= most + 1
+            if self.code_count > limits.SCATTER_COUNTS:
+                raise too_large("different counts of its scatters and bonus symbols")
+            is_symbol = np.array([symbol in stop.split("+") for stop in self.symbols])
+            self.scatter_marks += digits[symbol] * is_symbol
+        self.bonuses, self.bonus_starts, codes = bonuses, [], np.arange(self.code_count)
+        for bonus in bonuses:
+            counts = codes // digits[bonus.symbol] % (bonus.most + 1)
+            self.bonus_starts.append(np.where(counts >= bonus.fewest, counts, 0))
+
+    def starts_by(self, code: int) -> list[int]:
+        """Return, for each bonus, the count with which this scatter code starts it, or 0."""
+        return [int(starts[code]) for starts in self.bonus_starts]
 
     def _tabulate(self, any_order: bool) -> list[Win]:
         """Fill in each reel's tables, and return the states after the last reel.

@@ -74,6 +74,13 @@ class Column:
 
 
 @record
+class BonusSymbol:
+    symbol: Symbol
+    fewest: int  # that start the bonus
+    seen: int = 0  # in the first window of the wager that showed enough
+
+
+@record
 class Screen:
     """The reels of the base game, or of the free spins."""
 
@@ -81,6 +88,7 @@ class Screen:
     paying: list[Symbol]
     scatters: list[Symbol]
     trigger: Symbol | None
+    bonuses: list[BonusSymbol]
     shortest_run: int  # of any that pays
     spins: list[int]  # by the trigger's count, with -1 for one that is not listed
 
@@ -103,6 +111,7 @@ class VideoReferee:
     combining: Combining
     cascade: bool
     max_win: int
+    bought_spins: int  # with which a wager begins, in place of a paid spin
     # The best runs so far: from the left or anywhere, and from the right
     left: PayingRun
     right: PayingRun
@@ -110,8 +119,13 @@ class VideoReferee:
 
 @portable
 def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
-    """Return what a wager wins with its free spins, or UNFINISHED if it needs more spins."""
+    """Return what a wager wins with its free spins, or UNFINISHED if it needs more spins.
+
+    The prizes of any bonuses are left out. Call `take_bonuses` next.
+    """
     screen, won, spins_left = referee.base, 0, 1
+    if referee.bought_spins:
+        screen, spins_left = referee.free, referee.bought_spins
     for _ in range(most_spins):
         for column in screen.columns:
             column.top = source.below(len(column.strip))
@@ -129,6 +143,14 @@ def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
 
 
 @inlined
+def take_bonuses(referee: VideoReferee, starts: Words, wager: int) -> None:
+    """Fill in the wager's row with the count that started each bonus, or 0, and forget them."""
+    for at in range(len(referee.base.bonuses)):
+        starts[wager, at] = referee.base.bonuses[at].seen
+        referee.base.bonuses[at].seen = 0
+
+
+@inlined
 def _listed(table: list[int], count: int) -> int:
     """Return the count if it is listed, or else the next lower one that is."""
     while table[count] < 0:
@@ -142,6 +164,9 @@ def _read_spin(referee: VideoReferee, screen: Screen) -> tuple[int, int]:
     won = triggers = 0
     for _ in range(MOST_WINDOWS):
         triggers = max(triggers, _count(screen, screen.trigger))
+        for bonus in screen.bonuses:
+            if not bonus.seen and _count(screen, bonus.symbol) >= bonus.fewest:
+                bonus.seen = _count(screen, bonus.symbol)
         for column in screen.columns:
             _prepare(column)
         credits = _read_scatters(screen) + _read_runs(referee, screen) * _full_screen(screen)
@@ -360,7 +385,7 @@ def _mark(screen: Screen, run: PayingRun) -> None:
             column.has_paid[row] |= cell is run.symbol or cell.is_wild
 
 
-def referee_for(rules: VideoRules) -> VideoReferee:
+def referee_for(rules: VideoRules, is_bought: bool) -> VideoReferee:
     return VideoReferee(
         base=_screen(rules, rules.base),
         free=_screen(rules, rules.free or rules.base),
@@ -369,6 +394,7 @@ def referee_for(rules: VideoRules) -> VideoReferee:
         combining=rules.combining,
         cascade=rules.cascade,
         max_win=UNLIMITED if rules.max_win is None else rules.max_win,
+        bought_spins=min(rules.base.spins.items())[1] if is_bought else 0,
         left=PayingRun(),
         right=PayingRun(),
     )
@@ -406,6 +432,7 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         paying=[named[name] for name in mode.pays],
         scatters=[named[name] for name in mode.scatters],
         trigger=named.get(mode.trigger),
+        bonuses=[BonusSymbol(symbol=named[b.symbol], fewest=b.fewest) for b in mode.bonuses],
         shortest_run=min([rules.reels, *(n for pays in mode.pays.values() for n in pays)]),
         spins=[{0: 0, **mode.spins}.get(n, -1) for n in counts],
     )

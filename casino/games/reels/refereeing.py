@@ -5,18 +5,26 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from casino.core.money import UNLIMITED
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream, StreamKey, Words
 from casino.core.tallies import loop_on
 from casino.core.texts import TextReader, Texts
 from casino.games.family import Bet, Tick
-from casino.games.reels.referee import VideoReferee, best_patterns, read_wager, referee_for
+from casino.games.reels.bonus_referee import NO_SUCH_PRIZE, Raffle, logged_prizes, starts_on_line
+from casino.games.reels.referee import (
+    VideoReferee,
+    best_patterns,
+    read_wager,
+    referee_for,
+    take_bonuses,
+)
 from casino.games.reels.simulating import count_wagers
-from casino.games.reels.stated import Direction, OneLineRules, VideoRules
+from casino.games.reels.stated import BUY, Direction, OneLineRules, VideoRules
 from casino.games.referee import OutcomeReferee, Settlement
 
 NO_SUCH_SPIN = -1
-DASH, SPACE = b"- "
+DASH, SPACE, SEMICOLON = b"- ;"
 NO_LIMIT = 2**62
 # Work is counted in runs tried, each of which takes about 3 ns when compiled.
 WORK_IN_PYTHON = 1_000_000
@@ -74,13 +82,16 @@ def _read_spin_stops(text: TextReader, reels: int, stops: Words, first: int) -> 
 
 
 @portable
-def read_logged(referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words) -> None:
-    """Fill in each logged wager's result, given how many spins it has in the log."""
+def read_logged(
+    referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words, starts: Words
+) -> None:
+    """Fill in what each logged wager's reels pay and start, given its number of spins."""
     for at in range(len(results)):
         end = logged.given + int(spins[at]) * len(referee.base.columns)
         logged.is_impossible = False
         credits = read_wager(referee, logged, spins[at])
         results[at] = NO_SUCH_SPIN if logged.is_impossible or logged.given < end else credits
+        take_bonuses(referee, starts, at)
         logged.given = end
 
 
@@ -90,23 +101,37 @@ def work_a_spin(rules: VideoRules) -> int:
 
 
 def read_block(
-    referee: VideoReferee, stream: Stream, key: StreamKey, block: int, results: Words
+    referee: VideoReferee, stream: Stream, key: StreamKey, block: int, results: Words, starts: Words
 ) -> None:
     if block >= 0:
         stream.start(key, 0, block)
     for at in range(len(results)):
         results[at] = read_wager(referee, stream, NO_LIMIT)
+        take_bonuses(referee, starts, at)
 
 
-def simulate(rules: VideoRules, plays: int, key: StreamKey, tick: Tick) -> Counter[int]:
+def simulate(
+    rules: VideoRules, plays: int, key: StreamKey, tick: Tick, is_bought: bool = False
+) -> Counter[int]:
     """Return how often a wager won each amount."""
     is_long = plays * work_a_spin(rules) >= WORK_IN_PYTHON
-    read = loop_on(read_block, referee_for(rules), Stream(), is_compiled=is_long)
-    return count_wagers(read, plays, key, tick)
+    read = loop_on(read_block, referee_for(rules, is_bought), Stream(), is_compiled=is_long)
+    raffle = Raffle(rules.bonuses, key)
+
+    def play_block(key: StreamKey, block: int, results: Words) -> None:
+        starts = np.zeros((len(results), len(rules.bonuses)), np.int64)
+        read(key, block, results, starts)
+        if rules.bonuses:
+            np.minimum(results + raffle.prizes(starts), rules.max_win or UNLIMITED, out=results)
+
+    return count_wagers(play_block, plays, key, tick)
 
 
 class ReelsReferee(OutcomeReferee):
-    """An outcome gives the stops in the top row, such as `4-17-9`, then those of any free spins."""
+    """An outcome gives the stops in the top row, such as `4-17-9`, then those of any free spins.
+
+    Any bonuses follow a semicolon.
+    """
 
     def __init__(self, rules: OneLineRules | VideoRules) -> None:
         self._rules, self._work = rules, 0
@@ -119,10 +144,28 @@ class ReelsReferee(OutcomeReferee):
 
     def cost(self, bet: str) -> int:
         rules = self._rules
-        return rules.cost if isinstance(rules, VideoRules) else _coins(bet) * rules.parts
+        if isinstance(rules, OneLineRules):
+            return _coins(bet) * rules.parts
+        return rules.buy if bet == BUY and rules.buy else rules.cost
 
     def credits(self, outcomes: Texts, bet: str) -> Words:
         """Return what each outcome hands back, or `NO_SUCH_SPIN`."""
+        rules = self._rules
+        if not rules.bonuses:
+            return self._read_reels(outcomes, bet)[0]
+        stops, bonuses = outcomes.cut_at(SEMICOLON)
+        results, starts = self._read_reels(stops, bet)
+        coins = _coins(bet) if isinstance(rules, OneLineRules) else 1
+        most = rules.max_win if isinstance(rules, VideoRules) and rules.max_win else UNLIMITED
+        has_bonus = (starts.any(axis=1) | (bonuses.sizes > 0)) & (results >= 0)
+        for at in np.flatnonzero(has_bonus).tolist():
+            prizes = logged_prizes(rules.bonuses, rules.cost, starts[at].tolist(), bonuses[at])
+            won = min(results[at] + prizes * coins, most)
+            results[at] = NO_SUCH_SPIN if prizes == NO_SUCH_PRIZE else won
+        return results
+
+    def _read_reels(self, outcomes: Texts, bet: str) -> tuple[Words, Words]:
+        """Return what each outcome's stops pay, and the counts with which they start bonuses."""
         rules = self._rules
         spins, results = np.empty((2, len(outcomes)), np.int64)
         stops = np.empty(outcomes.size, np.int64)  # each takes at least one character
@@ -133,8 +176,9 @@ class ReelsReferee(OutcomeReferee):
             return _read_one_line(rules, stops, spins, _coins(bet))
         self._work += int((spins - 1).clip(0).sum()) * work  # the free spins
         logged = LoggedStops(stops=stops)  # type: ignore[arg-type]
-        self._loop(read_logged, referee_for(rules), logged)(spins, results)
-        return results
+        starts = np.zeros((len(outcomes), len(rules.bonuses)), np.int64)
+        self._loop(read_logged, referee_for(rules, bet == BUY), logged)(spins, results, starts)
+        return results, starts
 
     def _loop(self, loop: Callable[..., None], *records: object) -> Callable[..., None]:
         return loop_on(loop, *records, is_compiled=self._work >= WORK_IN_PYTHON)
@@ -144,11 +188,15 @@ def _coins(bet: str) -> int:
     return int(bet.removeprefix("coins_"))
 
 
-def _read_one_line(rules: OneLineRules, stops: Words, spins: Words, coins: int) -> Words:
+def _read_one_line(
+    rules: OneLineRules, stops: Words, spins: Words, coins: int
+) -> tuple[Words, Words]:
     reels, sizes = len(rules.strips), [len(strip) for strip in rules.strips]
     single = np.flatnonzero(spins == 1)
     lines = stops[: spins.sum() * reels].reshape(-1, reels)[spins.cumsum()[single] - 1] - 1
     is_on_strips = ((lines >= 0) & (lines < sizes)).all(axis=1)
     results = np.full(len(spins), NO_SUCH_SPIN)
     results[single[is_on_strips]] = best_patterns(rules, lines[is_on_strips].T, coins)
-    return results
+    starts = np.zeros((len(spins), len(rules.bonuses)), np.int64)
+    starts[single[is_on_strips]] = starts_on_line(rules, lines[is_on_strips].T)
+    return results, starts

@@ -50,6 +50,9 @@ def video_rules(game: VideoMachine) -> Iterator[RuleInWords]:
         if (own := list(_of_mode(game, rules.free))) != base:
             own = own or [("Wild", "There is no wild and no scatter.")]
             yield from ((f"{topic} in free spins", text) for topic, text in own)
+    if rules.buy:
+        price, (_, spins) = number(Fraction(rules.buy, rules.cost)), min(rules.base.spins.items())
+        yield "Buy", f"A stake of {price} total bets starts {counted(spins, 'free spin')} at once."
     if rules.max_win:
         most = number(Fraction(rules.max_win, rules.cost))
         yield "Largest win", f"{most} total bets a wager, free spins included."

@@ -62,6 +62,9 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words, windows: W
             if reel_set.windows_shown == MOST_WINDOWS:
                 return ENDLESS
         results[noted] = credits * COUNTS + reel_set.trigger_count
+        for bonus in reel_set.bonuses:
+            results[noted] = results[noted] * (bonus.most + 1) + bonus.started_by
+            bonus.started_by = 0
         noted += results[noted] > 0
         for at in range(len(stops) - 1, -1, -1):
             stops[at] += 1
@@ -69,6 +72,15 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words, windows: W
                 break
             stops[at] = 0
     return noted
+
+
+def _digits(mode: ModeTables, result: int) -> tuple[int, ...]:
+    """Return a result of `scan_spins` as a key of a `Tally`."""
+    starts = list[int]()
+    for bonus in reversed(mode.bonuses):
+        result, count = divmod(result, bonus.most + 1)
+        starts.insert(0, count)
+    return *divmod(result, COUNTS), *starts
 
 
 def scan_cycle(mode: ModeTables) -> Scanned:
@@ -107,8 +119,8 @@ def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
                     "windows"
                 )
             for result, times in counts_of(results[:noted]).items():
-                tally[divmod(result, COUNTS)] += times
-            tally[0, 0] += len(results) - int(noted)
+                tally[_digits(mode, result)] += times
+            tally[_digits(mode, 0)] += len(results) - int(noted)
             tick(len(results))
     first_window = 2 if mode.rules.direction == Direction.LEFT else mode.line_count / 2
     later_windows = work_a_window(mode) * int(windows[0]) / spins

@@ -40,13 +40,13 @@ def count_wagers(
 
 
 def spin_block(
-    rules: ReelRules, stream: Stream, key: StreamKey, block: int, results: Words
+    rules: ReelRules, stream: Stream, is_bought: bool, key: StreamKey, block: int, results: Words
 ) -> None:
     """Fill `results` with wagers. A block below 0 goes on with the stream as it stands."""
     if block >= 0:
         stream.start(key, 0, block)
     for at in range(len(results)):
-        results[at] = wager(rules, stream, None)
+        results[at] = wager(rules, is_bought, stream, None)
 
 
 def count_lines(strips: Strips, plays: int, key: StreamKey, tick: Tick) -> Counter[tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 from casino.core.graphs import Graph, draw_logged, follow_path
 from casino.core.logs import Log
+from casino.core.pickers import Picker, pick
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
 from casino.games.reels.stated import MOST_WINDOWS
@@ -28,6 +29,21 @@ class SpinningReel:
 
 
 @record
+class PrizeWheel:
+    picker: Picker
+    prizes: list[int]
+    results: list[int]  # what each adds to the wager's result
+
+
+@record
+class SpinningBonus:
+    starts: list[int]  # by scatter code: the count that starts it, or 0
+    most: int  # of those counts
+    wheels: list[PrizeWheel]  # by count, from the most down
+    started_by: int = 0  # in the wager under way
+
+
+@record
 class SpinningReels:
     """A `ReelSet` in flat tables."""
 
@@ -42,6 +58,7 @@ class SpinningReels:
     states: list[int]
     starts: list[int]  # by line: a position in `states`
     bit_numbers: list[int]  # by a bit's remainder
+    bonuses: list[SpinningBonus]
     # By scatter code
     scatter_pays: list[int]
     triggers: list[int]
@@ -65,17 +82,21 @@ class ReelRules(Rules):
     free_spins: list[int]
     more_free_spins: list[int]
     max_win: int
+    bought_spins: int  # 0 if they are not for sale
 
 
 def play_reels(rules: ReelRules, spots: Spot | None, stream: Stream, draws: Log | None) -> None:
     outcome = draws.rows() if draws else 0
-    resolve(spots, wager(rules, stream, draws), outcome)
+    if spots:  # a machine takes one bet a spin
+        resolve(spots, wager(rules, spots.payoff.is_bought, stream, draws), outcome)
 
 
 @inlined
-def wager(rules: ReelRules, stream: Stream, draws: Log | None) -> int:
-    """Play a paid spin and any free spins that follow, and return the wager's result."""
+def wager(rules: ReelRules, is_bought: bool, stream: Stream, draws: Log | None) -> int:
+    """Play a paid spin, or bought free spins, and all that follows. Return the wager's result."""
     reel_set, spins_won, total, left = rules.base, rules.free_spins, 0, 1
+    if is_bought:
+        reel_set, spins_won, left = rules.free, rules.more_free_spins, rules.bought_spins
     while left > 0:
         if reel_set.graph:
             lines, code = follow_path(reel_set.graph, stream, draws)
@@ -88,12 +109,38 @@ def wager(rules: ReelRules, stream: Stream, draws: Log | None) -> int:
         reel_set, spins_won = rules.free, rules.more_free_spins
     if draws is not None:
         draws.append(END_OF_STOPS)
+    for bonus in rules.base.bonuses:
+        total += _play_bonus(bonus, stream, draws)
     return min(total, rules.max_win)
 
 
 @inlined
+def _play_bonus(bonus: SpinningBonus, stream: Stream, draws: Log | None) -> int:
+    """Draw a prize if the bonus has started. Log the count that started it, and the prize."""
+    prize = result = 0
+    if bonus.started_by:
+        wheel = bonus.wheels[bonus.most - bonus.started_by]
+        picked = pick(wheel.picker, stream.word())
+        prize, result = wheel.prizes[picked], wheel.results[picked]
+    if draws is not None:
+        draws.append(bonus.started_by)
+        draws.append(prize)
+    bonus.started_by = 0
+    return result
+
+
+@inlined
+def _start_bonuses(reel_set: SpinningReels, code: int) -> None:
+    """Start those that a window calls for, unless an earlier window of the spin has."""
+    for bonus in reel_set.bonuses:
+        if not bonus.started_by:
+            bonus.started_by = bonus.starts[code]
+
+
+@inlined
 def _read_scatters(reel_set: SpinningReels, code: int) -> int:
-    """Return what the scatters pay, and note the count that may win free spins."""
+    """Return what the scatters pay, and note the counts that may win free spins or a bonus."""
+    _start_bonuses(reel_set, code)
     reel_set.trigger_count = reel_set.triggers[code]
     return reel_set.scatter_pays[code]
 
@@ -200,6 +247,7 @@ def _mark_scatters(reel_set: SpinningReels) -> int:
         for cell in reel.cells:
             code += reel_set.scatter_marks[cell]
     reel_set.trigger_count = max(reel_set.trigger_count, reel_set.triggers[code])
+    _start_bonuses(reel_set, code)
     paying = reel_set.paying_scatters[code]
     if paying:
         for reel in reel_set.reels:

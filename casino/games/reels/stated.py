@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 Strips = Sequence[Sequence[str]]
 Pays = Mapping[str, Mapping[int, int]]  # by symbol and the length of its run
+BUY = "buy"  # the name of the bet
 MOST_WINDOWS = 1000  # in one spin's cascade
 
 
@@ -26,11 +27,37 @@ class Pattern(NamedTuple):
     pays: tuple[int, ...]  # by the number of coins
 
 
+class Bonus(NamedTuple):
+    """A bonus's game, as the prizes that it gives. Each is in the machine's parts of a credit."""
+
+    symbol: str
+    # For each count of the symbol that starts it and may show: the weight of each prize.
+    prizes: Mapping[int, Mapping[int, int]]
+
+    @property
+    def fewest(self) -> int:
+        return min(self.prizes)
+
+    @property
+    def most(self) -> int:
+        return max(self.prizes)
+
+    @property
+    def top(self) -> int:
+        return max(map(max, self.prizes.values()))
+
+
 @dataclass(frozen=True)
 class OneLineRules:
     strips: Strips
     patterns: Sequence[Pattern]
     parts: int  # of a credit, in which pays are counted so that they are whole
+    bonuses: Sequence[Bonus] = ()  # whose prizes are for each coin
+
+    @property
+    def cost(self) -> int:
+        """Return the cost of a spin with one coin."""
+        return self.parts
 
 
 class Wild(NamedTuple):
@@ -52,6 +79,7 @@ class GameMode:
     not_multiplied: frozenset[tuple[str, int]] = frozenset()  # symbols and lengths
     # By the count of the trigger. Modes that differ only in this pay alike, and are counted once.
     spins: Mapping[int, int] = field(default_factory=dict, compare=False)
+    bonuses: Sequence[Bonus] = ()  # which only a paid spin starts
 
 
 @dataclass(frozen=True)
@@ -70,6 +98,11 @@ class VideoRules:
     full_screen_multiplier: int
     cascade: bool
     max_win: int | None
+    buy: int | None = None  # the price of the free spins
+
+    @property
+    def bonuses(self) -> Sequence[Bonus]:
+        return self.base.bonuses
 
     @property
     def reels(self) -> int:

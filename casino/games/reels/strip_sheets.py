@@ -47,13 +47,15 @@ def with_strips_inline(game: Node, whole: Node | None = None) -> Node:
 def _symbols_named(node: Node) -> Iterator[str]:
     """Yield whatever the definition might mean as a symbol."""
     for key, entry in node.entries.items():
+        if key == "game":  # a bonus's, whose symbols are its own
+            continue
         if key == "pays" and entry.is_mapping:
             yield from (name for name, pays in entry.entries.items() if pays.is_mapping)
         elif key in ("symbol", "match") or fold(node.key) == "groups":
             yield from (fold(item.text) for item in entry.items)
         elif entry.is_mapping:
             yield from _symbols_named(entry)
-        elif key in ("patterns", "wild", "scatter"):
+        elif key in ("patterns", "wild", "scatter", "bonuses"):
             for item in entry.items:
                 if item.is_mapping:
                     yield from _symbols_named(item)

@@ -42,17 +42,17 @@ class TunedLines(NamedTuple):
 
 
 def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> Machine:
-    """Return the machine found whose last bet is nearest the target, even if not near enough."""
+    """Return the machine found whose `tuned_bet` is nearest the target, even if not near enough."""
 
     def miss(machine: Machine) -> Fraction:
-        return abs(machine.bets[-1].rtp - target)
+        return abs(machine.tuned_bet.rtp - target)
 
     search, best = StripSearch(game, kept, Random(seed)), game
     with long_work("rounds of tuning", MOST_ROUNDS) as tick:
         for done in range(MOST_ROUNDS):
             if miss(best) <= TOLERANCE:
                 break
-            gap = float(target - best.bets[-1].rtp) / _leverage(best)
+            gap = float(target - best.tuned_bet.rtp) / _leverage(best)
             strips, is_at_limit = search.shifted(best.base.strips, gap, jolts=done > 0)
             tried = best if strips == best.base.strips else _with_strips(game, strips)
             best = min(best, tried, key=miss)
@@ -84,7 +84,7 @@ def _with_strips(game: Machine, strips: Strips) -> Machine:
 
 def _parts(game: Machine) -> list[TunedLines]:
     if not isinstance(game, VideoMachine):
-        bet = game.bets[-1]
+        bet = game.tuned_bet
         return [TunedLines(game.base, np.array(bet.returns)[game.base.values] / bet.denominator)]
     rules, parts = game.stated, []
     for mode, spins in zip(rules.modes, (Fraction(1), game.free_spins_a_wager), strict=False):
@@ -97,13 +97,15 @@ def _parts(game: Machine) -> list[TunedLines]:
 class StripSearch:
     """A *change* is a row of a reel, a stop and the symbol to put there.
 
-    Scatters and kept symbols stay as they are, and each reel keeps the symbols that it has.
+    Scatters, the symbols that start bonuses and kept symbols stay as they are, and each reel keeps
+    the symbols that it has.
     """
 
     def __init__(self, game: Machine, kept: Collection[str], random: Random) -> None:
         self._parts, self._random, self._symbols = _parts(game), random, game.base.symbols
         modes = game.stated.modes if isinstance(game, VideoMachine) else ()
         fixed = set(kept).union(*(mode.scatters for mode in modes))
+        fixed |= {bonus.symbol for bonus in game.stated.bonuses}
         self._is_free = np.array([fixed.isdisjoint(each.split("+")) for each in self._symbols])
 
     def shifted(self, given: Strips, gap: float, jolts: bool) -> tuple[Strips, bool]:

@@ -1,8 +1,11 @@
 """Reads the definition of a video machine."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from casino.core.errors import ScenarioError, quote
+from casino.games.family import GameSection
+from casino.games.reels.bonus_definition import read_bonuses
 from casino.games.reels.mode_definition import ModeReader, positive
 from casino.games.reels.stated import Combining, Direction, Strips, VideoRules
 from casino.games.reels.strips import FINEST_PARTS, SymbolParser, idle_symbols, pay, spellings
@@ -29,6 +32,7 @@ VIDEO_KEYS = {
         "Video: the most that a wager wins, in total bets, free spins included",
         default_is=("none", "unlimited"),
     ),
+    "buy": Key("Video: the price of the free spins in total bets, as the second bet 'buy'"),
 }
 FULL_SCREEN_KEYS = {
     "symbols": Key("Those that count", "values", True),
@@ -38,7 +42,7 @@ DIRECTIONS = {each.name.lower(): each for each in Direction}
 COMBININGS = {each.name.lower(): each for each in Combining}
 
 
-def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
+def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
     for key in ("lines", "pays"):
         if key not in section:
             section.complain(key, f"{quote(key)} is missing; a one-line machine has 'patterns'")
@@ -64,10 +68,17 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
     )
     if (max_win := section.value("max_win", _total_bets, None)) == 0:
         section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
+    if (buy := section.value("buy", _total_bets, None)) == 0:
+        section.complain("buy", "the price must be above zero; leave 'buy' out to sell nothing")
+    if "buy" in section and "free_spins" not in section:
+        section.complain("buy", "'buy' sells the free spins, so it needs 'free_spins'")
+    bonuses = read_bonuses(section, strips, rows, cascade)
     if section.problems:
         raise ScenarioError([])
-    base, free, step = reader.modes((max_win or 0) * cost)
+    prizes = (amount for bonus in bonuses for amount in bonus.amounts(cost))
+    base, free, step = reader.modes((max_win or 0) * cost, (buy or 0) * cost, *prizes)
     parts = FINEST_PARTS // step
+    base = replace(base, bonuses=tuple(bonus.stated(cost * parts) for bonus in bonuses))
     rules = VideoRules(
         rows=rows,
         lines=lines or [],
@@ -81,6 +92,7 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         full_screen_multiplier=screen_multiplier,
         cascade=cascade,
         max_win=max_win * cost // step if max_win else None,
+        buy=buy * cost // step if buy else None,
     )
     try:
         machine = VideoMachine(name, rules)
@@ -90,7 +102,13 @@ def read_video(name: str, section: Section, strips: Strips) -> VideoMachine:
         raise section["free_spins"].error(f"the window never shows {min(base.spins)} scatters")
     if free and (own := section["free_spins"].entries.get("strips")) and not own.is_absent:
         machine.spellings = spellings(own)
-    machine.warnings += idle_symbols(reader.shown, reader.used) + tuple(_idle_rules(machine))
+    for bonus, hits in zip(bonuses, machine.bonus_hits, strict=True):
+        if machine.has_exact_means and not hits:
+            cause = f"no window of any cascade shows {min(bonus.prizes)} {bonus.symbol}"
+            raise bonus.node.error(f"this bonus can never start: {cause}. Lower 'count'")
+        machine.warnings += bonus.warnings
+    used = reader.used | {bonus.symbol for bonus in bonuses}
+    machine.warnings += idle_symbols(reader.shown, used) + tuple(_idle_rules(machine))
     return machine
 
 

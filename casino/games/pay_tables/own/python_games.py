@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
 from types import FrameType
 from typing import Any, Self
 
@@ -136,15 +137,27 @@ def naming(file: Node) -> Node:
     return replace(file, value=entries)
 
 
-def run_file(node: Node) -> PythonGame:
-    """Run the file that a `kind: python` definition names, and return its game."""
+def _opened(node: Node) -> tuple[Path, Any, Mapping[str, inspect.Parameter]]:
+    """Run the file that a definition names. Return its path, its `game` and what that takes."""
     if "file" not in node.entries:
         raise node.error("'file' is missing")
     path = node.entries["file"].path
     read_text(path, node.entries["file"].where)  # for its errors
     with blamed(Where(str(path), 1)):
         game = runpy.run_path(str(path)).get("game")
-        takes = inspect.signature(game).parameters if callable(game) else {}
+        return path, game, inspect.signature(game).parameters if callable(game) else {}
+
+
+def parameters(node: Node) -> list[str]:
+    """Return the further keys that a `kind: python` definition can have. This runs its file."""
+    _, _, takes = _opened(node)
+    return [name.lower() for name in takes]
+
+
+def run_file(node: Node) -> PythonGame:
+    """Run the file that a `kind: python` definition names, and return its game."""
+    path, game, takes = _opened(node)
+    with blamed(Where(str(path), 1)):
         keys = {"kind": Key(""), "file": Key(""), "name": Key("")}
         keys |= {
             name.lower(): Key("", required=about.default is about.empty)
