@@ -158,6 +158,28 @@ def jackpot() -> Known:
     return Known(scenario, truths)
 
 
+def must_hit(meter: int, limit: int) -> Known:
+    """Each spin puts 5 cents on a meter whose seed is $100. It is followed spin by spin."""
+    spins, step, seed = 100, 0.05, 100
+    steps = round((limit - seed) / step)
+    prizes = seed + step * np.arange(1, steps + 1)  # by how many steps the meter had gone
+    showing = np.zeros(steps)
+    showing[round((meter - seed) / step)] = 1
+    paid = hits = 0.0
+    for _ in range(spins):
+        won = showing / np.arange(steps, 0, -1)
+        paid, hits = paid + won @ prizes, hits + won.sum()
+        showing = np.append(won.sum(), (showing - won)[:-1])
+    owed = spins * step + hits * seed
+    scenario = _machine({2: "40%"}, rounds=spins)
+    scenario["tables"]["t"]["jackpot"] = "grand"
+    jackpot = {"seed": seed, "meter": meter, "contribution": "5%", "must_hit_by": limit}
+    scenario["jackpots"] = {"grand": jackpot}
+    truths = dict.fromkeys(("expected_win", "expected_profit", "profit"), 0.2 * spins - owed)
+    truths |= {"win": 0.2 * spins - paid, "jackpot": paid, "liability": meter + owed - paid}
+    return Known(scenario, truths)
+
+
 def rebate() -> Known:
     rounds, wins = 20, np.arange(21)
     given_back = 0.2 * float(binom.pmf(wins, rounds, RED) @ (100 * (rounds - 2 * wins)).clip(0))
@@ -255,6 +277,9 @@ KNOWN: dict[str, Callable[[], Known]] = {
     "whale among stakes": whale_among_stakes,
     "whale among groups": whale_among_groups,
     "jackpot": jackpot,
+    "must hit, seldom": lambda: must_hit(300, 500),
+    "must hit, once or twice": lambda: must_hit(299, 300),
+    "must hit, often": lambda: must_hit(100, 102),
     "rebate": rebate,
     "don't pass": dont_pass,
     "blackjack": blackjack,

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +17,16 @@ def is_jackpot(case: Case, wagers: Block) -> NDArray[np.bool_]:
     """Return whether each row is the payment of a jackpot."""
     names = {jackpot.logged_name for jackpot in case.jackpots}
     return wagers["bet"].among(names)
+
+
+class Readings(NamedTuple):
+    """How the meter that each row feeds stands, once the row's stake is on it."""
+
+    meter: Ints
+    began_at: Ints  # as the period began, or after it was last won
+    # These two are 0 except at a jackpot that must hit.
+    point_chance: Floats  # that the row's stake has taken it to its secret point
+    way_gone: Floats  # the share of the way from `began_at` to its limit
 
 
 class Meters:
@@ -31,16 +44,18 @@ class Meters:
             for code, ((name, _), bet) in enumerate(case.bets.items()):
                 if name in games:
                     game = case.games[name]
-                    lead = 0 if jackpot.chance else game.returns(bet).top[0] - bet.rtp
+                    lead = game.returns(bet).top[0] - bet.rtp if jackpot.by_top_award else 0
                     self._odds[:, at, code] = jackpot.chance_on(game, bet), lead
 
     def fed_by(self, wagers: Block) -> Ints:
         """Return the number of the jackpot that each row feeds, or -1."""
         return wagers["table"].map(lambda label: self._fed.get(label, -1))
 
-    def follow(self, wagers: Block, resets: NDArray[np.bool_]) -> Ints:
-        """Return the meter with each row's stake on it. A reset takes it back to the seed."""
-        meters, fed = np.zeros(len(resets), np.int64), self.fed_by(wagers)
+    def follow(self, wagers: Block, resets: NDArray[np.bool_]) -> Readings:
+        """Return the readings of the next rows. A reset takes the meter back to the seed."""
+        meters, began_at = np.zeros((2, len(resets)), np.int64)
+        point_chances, ways_gone = np.zeros((2, len(resets)))
+        fed = self.fed_by(wagers)
         for number, jackpot in enumerate(self._case.jackpots):
             if not len(rows := np.flatnonzero(fed == number)):
                 continue
@@ -58,13 +73,26 @@ class Meters:
                 self._latest[number] = days[-1], jackpot.seed, 0
             else:
                 self._latest[number] = days[-1], bases[-1], staked[-1]
-            parts, whole = jackpot.contribution.as_integer_ratio()
-            meters[rows] = bases + staked // whole * parts + staked % whole * parts // whole
-        return meters
+            after = bases + _share(staked, jackpot.contribution)
+            if limit := jackpot.must_hit_by:
+                after = after.clip(max=limit)
+                before = (bases + _share(staked - stakes, jackpot.contribution)).clip(max=limit)
+                point_chances[rows] = (after - before) / (limit - before).clip(1)
+                ways_gone[rows] = (after - bases) / (limit - bases)
+            meters[rows], began_at[rows] = after, bases
+        return Readings(meters, began_at, point_chances, ways_gone)
 
-    def luck(self, wagers: Block, bets: Ints, meters: Ints) -> tuple[Floats, Floats]:
-        """Return each wager's mean prize from its meter, and the variance that this adds."""
+    def luck(
+        self, wagers: Block, bets: Ints, prizes: Ints | Floats, point_chances: Floats
+    ) -> tuple[Floats, Floats]:
+        """Return each wager's mean win of these prizes, and the variance that this adds."""
         cells = self.fed_by(wagers) * len(self._case.bets) + bets  # -1 is the last row
         chance, lead = self._odds.reshape(2, -1).take(cells, axis=1)
-        due = chance * meters
-        return due, due * ((1 - chance) * meters + 2 * lead * wagers["stake_cents"])
+        chance = chance + point_chances
+        due = chance * prizes
+        return due, due * ((1 - chance) * prizes + 2 * lead * wagers["stake_cents"])
+
+
+def _share(cents: Ints, share: Fraction) -> Ints:
+    parts, whole = share.as_integer_ratio()
+    return cents // whole * parts + cents % whole * parts // whole

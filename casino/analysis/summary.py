@@ -266,10 +266,13 @@ def _luck_sds(run: Run, case: Case) -> dict[str, float]:
     for block in run.scan("wagers", luck.COLUMNS, case.number):
         if case.jackpots:
             is_wager = ~is_jackpot(case, block)
-            prizes, block = meters.follow(block, ~is_wager)[is_wager], select(block, is_wager)
+            meter, began_at, chance, way_gone = meters.follow(block, ~is_wager)
             if not is_wager.any():
                 continue
-            _, variances = meters.luck(block, by_game.codes.of(block), prizes)
+            # One that must hit pays its growth soon in any case. The luck is in how early it hits.
+            prizes = np.where(chance > 0, began_at * (1 - way_gone), meter)[is_wager]
+            block = select(block, is_wager)
+            _, variances = meters.luck(block, by_game.codes.of(block), prizes, chance[is_wager])
             games = block["game"]
             from_jackpots.update(
                 dict(zip(games.names, np.bincount(games.codes, variances), strict=False))

@@ -185,11 +185,15 @@ def _schedule_cells(row: check_rows.ScheduleRow) -> dict[str, str]:
 
 
 def _jackpot_cells(row: check_rows.JackpotRow) -> dict[str, str]:
+    if limit := row["must_hit_by_cents"]:
+        chance = f"must hit by {dollars(limit)}"
+    else:
+        chance = one_in(Fraction(row["chance"] or 0))
     return {
         "Jackpot": row["jackpot"],
         "Table": row["table"],
         "Bet": row["bet"],
-        "Chance": one_in(Fraction(row["chance"])),
+        "Chance": chance,
         "Seed": dollars(row["seed_cents"]),
         "Contribution": percent(Fraction(row["contribution"])),
     }
@@ -200,7 +204,8 @@ def _bet_cells(row: check_rows.BetRow) -> dict[str, str]:
     edge = exactly = ""
     if row["edge"] is not None:
         edge = percent(Fraction(row["edge"]), 3)
-        exactly = "" if "simulated" in row["holds"] else short_fraction(Fraction(row["edge"]))
+        if "simulated" not in row["holds"] and "approximate" not in row["holds"]:
+            exactly = short_fraction(Fraction(row["edge"]))
     return cells | {"House edge": edge, "exactly": exactly, "": row["holds"]}
 
 

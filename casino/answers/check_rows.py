@@ -46,7 +46,8 @@ class JackpotRow(TypedDict):
     jackpot: str
     table: str
     bet: str
-    chance: str  # a fraction, as is the contribution
+    chance: str | None  # a fraction, as is the contribution
+    must_hit_by_cents: int | None  # in place of a chance
     seed_cents: int
     contribution: str
     cases: list[int]
@@ -142,11 +143,13 @@ def jackpots(case: Case) -> Iterator[JackpotRow]:
     for choice in (choice for group in case.groups for choice in group.choices):
         if jackpot := choice.pit.jackpot:
             for bet, _ in choice.bets:
+                chance = jackpot.chance_on(choice.pit.game, bet)
                 yield JackpotRow(
                     jackpot=jackpot.name,
                     table=choice.pit.name,
-                    bet="any" if jackpot.chance else bet.name,
-                    chance=str(jackpot.chance_on(choice.pit.game, bet)),
+                    bet=bet.name if jackpot.by_top_award else "any",
+                    chance=None if jackpot.must_hit_by else str(chance),
+                    must_hit_by_cents=jackpot.must_hit_by,
                     seed_cents=jackpot.seed,
                     contribution=str(jackpot.contribution),
                     cases=[],
@@ -182,6 +185,8 @@ def _edges_for(case: Case, group: Group, choice: Choice) -> tuple[Edges, str]:
     edges = {bet.name: edge_with_jackpot(choice, bet, steady.get(bet.name)) for bet in bets}
     if None in edges.values():
         return edges, "depends on the stakes, with the jackpot"
+    if choice.pit.jackpot.must_hit_by:  # the others' stakes bear a little on what it pays
+        holds.append("approximate")
     return edges, ", ".join([*holds, "in the long run, with the jackpot"])
 
 

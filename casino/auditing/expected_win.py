@@ -74,6 +74,9 @@ class _PitTerms(NamedTuple):
     most_edge: float = 0.0
     least_seed_due: float = 0.0  # a wager's chance of the jackpot, times the seed
     most_seed_due: float = 0.0
+    must_hit: bool = False
+    seed_a_cent: float = 0.0  # then the seed, over the way from there to the limit
+    first_seed: float = 0.0  # and the seed again, if the meter starts with a shorter way to go
 
 
 def _terms_at(plan: FloorPlan, pit: Pit) -> _PitTerms:
@@ -94,6 +97,12 @@ def _terms_at(plan: FloorPlan, pit: Pit) -> _PitTerms:
     )
     if not (jackpot := pit.jackpot):
         return terms
+    if jackpot.must_hit_by:
+        terms = terms._replace(
+            must_hit=True,
+            seed_a_cent=jackpot.seed / (jackpot.must_hit_by - jackpot.seed),
+            first_seed=jackpot.seed if jackpot.meter > jackpot.seed else 0,
+        )
     edges = [float(bet.edge) for bet in bets]
     seeds_due = [float(jackpot.chance_on(game, bet) * jackpot.seed) for bet in bets]
     return terms._replace(
@@ -126,7 +135,8 @@ class ExpectedBounds:
 
     def check_hours(self, rows: Rows) -> None:
         game_win = rows["win_cents"] + rows["jackpot_cents"]
-        least, most = self._bounds(rows, self._plan.pit_in(rows), game_win, game_win)
+        pit = self._plan.pit_in(rows)
+        least, most = self._bounds(rows, pit, game_win, game_win, rows["jackpot_cents"])
         rows.require(rows.between("expected_cents", least, most, "the play"))
 
     def check_visits(self, rows: Rows) -> None:
@@ -134,13 +144,18 @@ class ExpectedBounds:
         pit, group = self._plan.pit_in(rows), rows.numbered("group", self._plan.groups)
         loss = rows["start_cents"] - rows["end_cents"]
         most_win = np.where(self._by_pit.has_jackpot[pit], rows["handle_cents"], loss)
-        least, most = self._bounds(rows, pit, loss, most_win)
+        least, most = self._bounds(rows, pit, loss, most_win, rows["handle_cents"] - loss)
         is_unknown = self._plan.moves[group] & (rows["sittings"] > 1) & ~self._is_plain_group[group]
         least[is_unknown], most[is_unknown] = -np.inf, np.inf
         rows.require(rows.between("expected_cents", least, most, "the play"))
 
-    def _bounds(self, rows: Rows, pit: Ints, least_win: Ints, most_win: Ints) -> Floats:
-        """Return each row's least and most expected win. The two wins are before any jackpot."""
+    def _bounds(
+        self, rows: Rows, pit: Ints, least_win: Ints, most_win: Ints, most_paid: Ints
+    ) -> Floats:
+        """Return each row's least and most expected win.
+
+        The two wins are before any jackpot, and `most_paid` is what jackpots can have paid.
+        """
         bounds = np.array([rows["theo_cents"]] * 2)
         if self._by_pit.is_plain.all():
             return bounds
@@ -156,6 +171,11 @@ class ExpectedBounds:
         # A meter shows whole cents, so each wager adds its share give or take a cent.
         bounds += either_way * np.where(terms.has_jackpot, wagers, 0) - handle * terms.contribution
         bounds -= wagers * np.array([terms.most_seed_due, terms.least_seed_due])
+        # One that must hit is due a seed over the way to its limit, and a hit costs as much again
+        # for the way gone. The winning stake's share may not all fit on the meter.
+        put_on = handle * terms.contribution
+        bounds[0] -= terms.seed_a_cent * (put_on + wagers + most_paid) + terms.first_seed
+        bounds[1] += np.where(terms.must_hit & (most_paid > 0), put_on, 0)
         # A bet that is taken down is in no handle.
         bounds[1] = np.where(terms.gives_up_bets, np.inf, bounds[1])
         return bounds

@@ -61,6 +61,7 @@ class FloorPlan:
         self.longest_round = _ints(max(pit.paces.values()) for pit in pits)
         self.shortest_round = _ints(min(pit.paces.values()) for pit in pits)
         self.seed = _ints(pit.jackpot.seed if pit.jackpot else UNLIMITED for pit in pits)
+        self.must_hit = _flags(pit.jackpot and pit.jackpot.must_hit_by for pit in pits)
         self.contribution = np.array(
             [p.jackpot.contribution if p.jackpot else 0 for p in pits], float
         )

@@ -8,6 +8,7 @@ import numpy as np
 from casino.analysis.meters import Meters, is_jackpot
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Check, Figures, Flags, Floats, Ints, Rows, allows, never
+from casino.auditing.secret_points import SecretPoints
 from casino.auditing.sums import Accounts, RowAbove, share_of
 from casino.core.errors import quote
 from casino.core.money import UNLIMITED
@@ -22,15 +23,20 @@ class JackpotsAudit:
     def __init__(self, plan: FloorPlan, days: int) -> None:
         self._plan, self.meters, self._above = plan, Meters(plan.case), RowAbove()
         self._numbers = {each.logged_name: at for at, each in enumerate(plan.case.jackpots)}
-        self._by_top_award = np.array([not each.chance for each in plan.case.jackpots] + [False])
+        self._by_top_award = np.array([each.by_top_award for each in plan.case.jackpots] + [False])
+        self._points = {
+            at: SecretPoints(plan.case, each)
+            for at, each in enumerate(plan.case.jackpots)
+            if each.must_hit_by
+        }
         # The last entry of each day is for the tables that feed no meter.
         self._seeds = np.array([*(each.seed for each in plan.case.jackpots), 0])
         self._showing = np.tile([*(each.meter for each in plan.case.jackpots), 0], days)
 
     def wagers(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
-        """Yield the rows that are wagers, each with three more columns.
+        """Yield the rows that are wagers, each with the `jackpot` that it won and its `growth`.
 
-        They are the `jackpot` that it won, the `meter` once its stake is on it, and its `growth`.
+        Where there are jackpots, each also has its meter's `Readings`.
         """
         if not self._numbers:
             for rows in blocks:
@@ -47,26 +53,37 @@ class JackpotsAudit:
             np.append(rows[name][1:], following[name][0] if following else False)
             for name in ("is_prize", "payout_cents")
         )
-        meter = self.meters.follow(rows.block, is_won)
+        readings = self.meters.follow(rows.block, is_won)
+        meter = readings.meter
 
         def fault(row: int) -> str:
             return f"its jackpot paid {prize[row]}, but the meter stood at {meter[row]}"
 
         rows.require((is_won & (prize != meter), fault))
-        rows.block.update(jackpot=np.where(is_won, prize, 0), meter=meter, is_won=is_won)
+        rows.block.update(jackpot=np.where(is_won, prize, 0), is_won=is_won, **readings._asdict())
         wagers = rows.only(~rows["is_prize"])
         fed = self.meters.fed_by(wagers.block) % len(self._seeds)
+        for number, points in self._points.items():
+            if (feeds := fed == number).any():
+                points.check_wagers(wagers.only(feeds))
         seed = wagers.block["seed"] = self._seeds[fed]
         after = np.where(wagers["is_won"], seed, wagers["meter"])
         accounts = Accounts(wagers["day"] * len(self._seeds) + fed)
         wagers.block["growth"] = accounts.rise(self._showing, after)
         return wagers
 
+    def mean_prizes(self, wagers: Rows, bets: Ints) -> Floats:
+        return self.meters.luck(wagers.block, bets, wagers["meter"], wagers["point_chance"])[0]
+
     def expected_cost(self, wagers: Rows, bets: Ints) -> tuple[Floats, Floats]:
         """Return what each wager put on its meter and is due of a new seed, and its variance."""
         put_on = wagers["growth"] + np.where(wagers["is_won"], wagers["meter"] - wagers["seed"], 0)
-        seed_due, variance = self.meters.luck(wagers.block, bets, wagers["seed"])
-        return put_on + seed_due, variance
+        # Of a jackpot that must hit, only the part of the seed by which it is early is luck.
+        foreseen = wagers["seed"] * wagers["way_gone"]
+        seed_due, variance = self.meters.luck(
+            wagers.block, bets, wagers["seed"] - foreseen, wagers["point_chance"]
+        )
+        return put_on + seed_due + np.where(wagers["is_won"], foreseen, 0), variance
 
     def _checked(self, rows: Rows) -> Rows:
         above, is_prize = self._above, is_jackpot(self._plan.case, rows.block)
@@ -109,7 +126,9 @@ def check_growth(plan: FloorPlan, hours: Rows, table: Ints) -> Check:
     put_on = hours["handle_cents"] * plan.contribution[table]
     leeway = np.where(seed == UNLIMITED, 0, wagers)
     most_wins = np.minimum(paid // seed.clip(1), wagers)
-    least = put_on - leeway - paid + np.where(paid > 0, seed, 0)
+    # A meter stops at the amount by which it must hit, whatever the winning stake.
+    least_put_on = np.where(plan.must_hit[table] & (paid > 0), 0, put_on - leeway)
+    least = least_put_on - paid + np.where(paid > 0, seed, 0)
     most = put_on + leeway - paid + seed * most_wins
     rounding = np.abs(put_on) * 1e-12
     return hours.between("meter_cents", least - rounding, most + rounding, "the play")
@@ -130,3 +149,11 @@ def check_meters(plan: FloorPlan, batch: Batch, hours: Figures) -> None:
             fault = f"meter_cents of {quote(jackpot.name)} adds up to {growth[day]}, "
             fault += f"but the handle {allows(least[day], most[day])}"
             raise batch.fault("hours", day, fault)
+        if jackpot.must_hit_by:
+            points = SecretPoints(plan.case, jackpot)
+            totals = batch.replications, paid.tolist(), growth.tolist(), most.tolist()
+            for day, figures in enumerate(zip(*totals, strict=True)):
+                if not points.can_give(*figures):
+                    fault = f"the secret points of {quote(jackpot.name)} cannot give jackpot_cents "
+                    fault += f"of {paid[day]} and meter_cents of {growth[day]}"
+                    raise batch.fault("hours", day, fault)

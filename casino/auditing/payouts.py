@@ -34,7 +34,7 @@ class Payouts:
         self._lasts = np.array([game.bets_last for game in self._games], bool)
         self._is_followed = np.array([isinstance(r, TableReferee) for r in self._referees], bool)
         # Only a game whose top award wins a jackpot is asked for it.
-        asked = {pit.game.name for pit in case.pits if pit.jackpot and not pit.jackpot.chance}
+        asked = {pit.game.name for pit in case.pits if pit.jackpot and pit.jackpot.by_top_award}
         tops = (
             game.returns(bet).top[0] if game.name in asked else 0
             for game, bet in zip(self._games, codes.bets, strict=True)

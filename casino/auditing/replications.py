@@ -143,7 +143,7 @@ class CaseAudit:
             theo = codes.theo(bets, rows["initial_cents"])
             expected, reach = self._expected.of(rows, bets, theo)
             if self._plan.case.jackpots:
-                theo -= jackpots.meters.luck(rows.block, bets, rows["meter"])[0]
+                theo -= jackpots.mean_prizes(rows, bets)
                 cost, variance = jackpots.expected_cost(rows, bets)
                 expected = expected - cost
                 at_stake = np.flatnonzero((variance != 0) | rows["is_won"])

@@ -133,10 +133,12 @@ def _jackpots(case: Case) -> list[Jackpot]:
             at_opening=each.meter,
             parts=each.contribution.numerator,
             whole=each.contribution.denominator,
-            by_top_award=not each.chance,
+            by_top_award=each.by_top_award,
             last_winning_word=int(word_limits([each.chance, 1 - each.chance])[0])
             if each.chance
             else 0,
+            must_hit_by=each.must_hit_by or 0,
+            points_key=case.key(each.name, "points"),
         )
         for number, each in enumerate(case.jackpots, len(case.bets))
     ]
@@ -240,7 +242,7 @@ class BetRecords:
         if jackpot:
             record.jackpot = self._jackpots[jackpot]
             record.jackpot_chance = float(jackpot.chance_on(case.games[game], bet))
-            if not jackpot.chance:
+            if jackpot.by_top_award:
                 record.top_return = int(case.games[game].returns(bet).top[0] * bet.denominator)
         return record
 

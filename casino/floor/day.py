@@ -2,7 +2,7 @@
 
 from casino.core.money import scale
 from casino.core.records import portable
-from casino.floor import books, machines, pits, queues, warm_up
+from casino.floor import books, jackpots, machines, pits, queues, warm_up
 from casino.floor.books import Book
 from casino.floor.journal import HOUSE_BROKE, note_house
 from casino.floor.programme import Programme, Shift
@@ -32,7 +32,9 @@ def open_floor(floor: Floor, programme: Programme) -> None:
         if len(group.rates):
             group.arrivals_stream.start(group.arrivals_key, floor.replication, offset)
     for jackpot in floor.jackpots:
-        jackpot.began_at, jackpot.staked = jackpot.at_opening, 0
+        if jackpot.must_hit_by:
+            jackpot.points.start(jackpot.points_key, floor.replication, offset)
+        jackpots.restart(jackpot, jackpot.at_opening)
     for pit in floor.pits:
         pit.shifts = programme.pits[pit.number].shifts
         pits.reset(floor, pit, programme.pits[pit.number].at_opening)

@@ -9,6 +9,7 @@ import math
 
 from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of
 from casino.core.records import inlined, portable
+from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
 from casino.games.family import BY_RESULT, BY_ROUNDING
@@ -36,6 +37,21 @@ def note_settled(player: Player, bet: GameBet, spot: Spot) -> None:
         expected = win + spot.luck
     correct(player, expected - theo)
     player.account.rebate_luck += spot.rebate_odds * (win - expected)
+
+
+@inlined
+def jackpot_odds(bet: GameBet, jackpot: Jackpot, before: int, after: int) -> tuple[float, float]:
+    """Return the chance of a wager that moves the meter so, and the part of a seed that is no luck.
+
+    A jackpot that must hit would have cost a seed by its limit anyway, so a hit is luck only as far
+    as it is early. Any part that is fixed beforehand keeps the expected win true. With this one,
+    the noise of successive hits cancels, and does not grow with their number.
+    """
+    limit, began_at = jackpot.must_hit_by, jackpot.began_at
+    if not limit:
+        return bet.jackpot_chance, 0.0
+    way_gone = float(after - began_at) / float(limit - began_at)
+    return float(after - before) / float(limit - before), jackpot.seed * way_gone
 
 
 @portable

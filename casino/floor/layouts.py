@@ -34,7 +34,7 @@ class GameBet:
     sd: float = 0.0  # in stakes; 0 unless the bet's luck is to be taken out of a rebate
     mean_rounds: float = 1.0  # until it is resolved
     jackpot: Jackpot | None = None  # that it feeds
-    jackpot_chance: float = 0.0
+    jackpot_chance: float = 0.0  # where that is fixed
     top_return: int = 0  # as `Spot.returned`, where the top award wins the jackpot
 
 

@@ -9,7 +9,7 @@ A stake stays in the player's balance until its bet is resolved.
 from casino.core.money import breakage_of, scale
 from casino.core.records import inlined, portable
 from casino.floor import expectation
-from casino.floor.jackpots import Jackpot, meter
+from casino.floor.jackpots import Jackpot, meter, reaches_point, restart
 from casino.floor.journal import BUY_IN, CASH_OUT, note, note_wager, theo_of
 from casino.floor.layouts import GameBet
 from casino.floor.state import Floor, Player
@@ -140,14 +140,16 @@ def _play_for_jackpot(
     before, book = meter(jackpot), player.sitting.book
     jackpot.staked += spot.stake + spot.added
     prize = meter(jackpot)
-    book.jackpots_due += bet.jackpot_chance * prize
-    player.account.more_theo -= bet.jackpot_chance * prize
-    expectation.correct(player, bet.jackpot_chance * (prize - jackpot.seed) - (prize - before))
+    chance, foreseen = expectation.jackpot_odds(bet, jackpot, before, prize)
+    book.jackpots_due += chance * prize
+    player.account.more_theo -= chance * prize
+    expectation.correct(player, chance * (prize - jackpot.seed + foreseen) - (prize - before))
     if wins_jackpot(player, bet, spot, jackpot):
+        expectation.correct(player, -foreseen)
         floor.ledger.turnover_left -= prize
         if floor.ledger.turnover_left < 0:
             raise TooMuchMoney
-        jackpot.began_at, jackpot.staked = jackpot.seed, 0
+        restart(jackpot, jackpot.seed)
         player.balance += prize
         floor.ledger.win -= prize
         book.win_cents -= prize
@@ -162,6 +164,9 @@ def _play_for_jackpot(
 
 @inlined
 def wins_jackpot(player: Player, bet: GameBet, spot: Spot, jackpot: Jackpot) -> bool:
+    """Return whether the wager wins it. Where that is up to the meter, its stake must be on it."""
+    if jackpot.must_hit_by:
+        return reaches_point(jackpot, 0)
     if jackpot.by_top_award:
         return spot.returned == bet.top_return
     return player.streams.jackpots.word() <= jackpot.last_winning_word

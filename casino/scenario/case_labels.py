@@ -36,6 +36,7 @@ IN_DOLLARS = {
     "players.stop_loss": "{} stop loss",
     "house.bankroll": "{} bankroll",
     "jackpots.seed": "{} seed",
+    "jackpots.must_hit_by": "must hit by {}",
 }
 
 

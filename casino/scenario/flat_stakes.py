@@ -127,10 +127,9 @@ def edge_with_jackpot(choice: Choice, bet: Bet, stake: float | None) -> Fraction
     """
     jackpot, game = choice.pit.jackpot, choice.pit.game
     assert jackpot
-    if (game.has_state and not game.has_exact_edges) or (jackpot.seed and not stake):
+    if game.has_state and not game.has_exact_edges:
         return None
-    edge = bet.edge - jackpot.contribution
-    if stake:
-        seed_a_wager = jackpot.seed * jackpot.chance_on(game, bet)
-        edge -= seed_a_wager / Fraction(stake).limit_denominator(10**6)
-    return edge
+    if not stake:
+        return None if jackpot.seed or jackpot.must_hit_by else bet.edge - jackpot.contribution
+    cents = Fraction(stake).limit_denominator(10**6)
+    return bet.edge - jackpot.cost_of_wager(game, bet, cents) / cents

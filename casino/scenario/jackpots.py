@@ -9,6 +9,7 @@ from casino.reading.tree import Node
 from casino.scenario import keys
 from casino.scenario.amounts import stated_share
 from casino.scenario.pit_model import Progressive
+from casino.wording.amounts import exact_dollars
 
 
 def read_jackpot(node: Node) -> Progressive:
@@ -19,13 +20,30 @@ def read_jackpot(node: Node) -> Progressive:
         contribution = section.parse("contribution", stated_share)
         chance = section.value("chance", _chance, None)
         section.get("won_by", lambda way: way.one_of({"top_award": True}, "way to win"), None)
-        if not section.problems and ("chance" in section) == ("won_by" in section):
-            section.complain("won_by", "give either 'chance' (a wager) or 'won_by: top_award'")
+        limit = section.value("must_hit_by", values.money, None)
+        if not section.problems and limit is not None:
+            _check_must_hit(section, limit, seed, meter, contribution)
+        elif not section.problems and ("chance" in section) == ("won_by" in section):
+            ways = "'chance' (a wager), 'won_by: top_award' or 'must_hit_by' (an amount)"
+            section.complain("won_by", f"give either {ways}")
         if not section.problems and not (seed or contribution):
             section.complain("seed", "the meter is always empty; give a 'seed' or a 'contribution'")
         if not section.problems and meter < seed:
             section.complain("meter", "a meter never shows less than its 'seed'")
-        return Progressive(name, seed, contribution, chance, meter)
+        return Progressive(name, seed, contribution, chance, meter, limit)
+
+
+def _check_must_hit(section: Section, limit: int, seed: int, meter: int, share: Fraction) -> None:
+    if others := [key for key in ("chance", "won_by") if key in section]:
+        cause = f"a jackpot is won in one way only; leave out 'must_hit_by' or '{others[0]}'"
+    elif limit <= max(seed, meter):
+        key = "meter" if meter > seed else "seed"
+        cause = f"the amount must be above the '{key}' of {exact_dollars(max(seed, meter))}"
+    elif not share:
+        cause = "the meter never grows, so it would never be won; give a 'contribution' above zero"
+    else:
+        return
+    section.complain("must_hit_by", cause)
 
 
 def _chance(text: str) -> Fraction:
@@ -36,7 +54,7 @@ def _chance(text: str) -> Fraction:
 
 def refusal(jackpot: Progressive, game: Playable) -> str:
     """Return why tables of this game cannot feed the jackpot, or "" if they can."""
-    if jackpot.chance:
+    if not jackpot.by_top_award:
         return ""
     try:
         if game.style.shared:

@@ -47,6 +47,7 @@ JACKPOT = {
     "contribution": Key("The share of each stake that goes on the meter", default="0"),
     "chance": Key("That a wager wins it"),
     "won_by": Key("In place of chance: top_award"),
+    "must_hit_by": Key("In place of chance: an amount by which the meter is sure to be won"),
 }
 TABLE = {
     "game": Key("A built-in game, or a name under games", required=True, examples=tuple(BUILT_IN)),

@@ -20,15 +20,36 @@ class Progressive:
     name: str
     seed: int
     contribution: Fraction
-    chance: Fraction | None  # None where the game's top award wins it
+    chance: Fraction | None  # None where it is won in another way
     meter: int  # what it shows as the period begins
+    must_hit_by: int | None  # where it is won as the meter passes a secret point up to this
+
+    @property
+    def by_top_award(self) -> bool:
+        return not (self.chance or self.must_hit_by)
 
     @property
     def logged_name(self) -> str:
         return f"jackpot:{self.name}"
 
     def chance_on(self, game: Playable, bet: Bet) -> Fraction:
-        return self.chance or game.returns(bet).top[1]
+        """Return a wager's fixed chance of winning it, which is 0 where that is up to the meter."""
+        return game.returns(bet).top[1] if self.by_top_award else self.chance or Fraction(0)
+
+    def cost_of_wager(self, game: Playable, bet: Bet, stake: Fraction) -> Fraction:
+        """Return what a wager wins of it in the long run: its share of the meter and of the seeds.
+
+        For one that must hit, this takes every stake to be the same, and leaves out the meter's
+        rounding to whole cents.
+        """
+        step = stake * self.contribution
+        if not self.must_hit_by:
+            return step + self.seed * self.chance_on(game, bet)
+        span = self.must_hit_by - self.seed
+        whole_steps, rest = divmod(span, step)
+        wagers_a_hit = (whole_steps + 1) * (1 - whole_steps * step / (2 * span))
+        beyond_limit = rest / span * (step - rest)  # which the house keeps
+        return step + (self.seed - beyond_limit) / wagers_a_hit
 
 
 class PitWeek(NamedTuple):

@@ -48,6 +48,7 @@ class JackpotKeys(TypedDict, total=False):
     contribution: Value
     chance: Value
     won_by: Value
+    must_hit_by: Value
 
 class TablesKeys(TypedDict, total=False):
     file: Required[Value]

@@ -39,6 +39,8 @@ def check(monkeypatch):
         ("15% of the balance, sampled", 200),
         ("whale among groups", 20),
         ("jackpot", 200),
+        ("must hit, seldom", 200),
+        ("must hit, once or twice", 20),
         ("rebate", 20),
         ("Erlang B, 7 seats", 20),
     ],

@@ -9,6 +9,7 @@ from helpers import one_table, played, prizes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from casino.auditing.run import audit
 from casino.engines.calendar import engine
 
 MACHINES = GAMES | {
@@ -86,6 +87,21 @@ def machine_floor(pick):
     }
 
 
+def with_secret_points(scenario, pick):
+    """The same floor, on which most pits feed one of two jackpots that must hit."""
+    meters = {
+        "mini": {"seed": pick(0, 5), "contribution": "3.3%", "must_hit_by": pick("5.20", 8, 30)},
+        "major": {"seed": 40, "meter": pick(40, 59), "contribution": "1/30", "must_hit_by": 60},
+    }
+    tables, pace = scenario["tables"], scenario["tables"]["t"]["pace"]
+    for table in tables.values():
+        table["jackpot"] = pick("mini", "mini", "major", table["jackpot"])
+        table["pace"] = pick(pace, pace, table["pace"])  # only a meter of one pace is played ahead
+    used = {table["jackpot"] for table in tables.values()}
+    meters |= scenario["jackpots"]
+    return scenario | {"jackpots": {name: keys for name, keys in meters.items() if name in used}}
+
+
 def same_unlogged_rows(scenario, replications=range(2)):
     slow, fast = (
         played(name, scenario, replications, logged=False).results
@@ -101,6 +117,42 @@ def same_unlogged_rows(scenario, replications=range(2)):
 @given(st.randoms(use_true_random=True), st.integers(0, 10**6))
 def test_playing_ahead_gives_the_rows_of_any_floor_of_machines(chance, first):
     same_unlogged_rows(machine_floor(lambda *items: chance.choice(items)), range(first, first + 2))
+
+
+@pytest.mark.long
+@settings(max_examples=120)
+@given(st.randoms(use_true_random=True), st.integers(0, 10**6))
+def test_playing_ahead_gives_the_rows_of_any_floor_with_secret_points(chance, first):
+    def pick(*items):
+        return chance.choice(items)
+
+    same_unlogged_rows(with_secret_points(machine_floor(pick), pick), range(first, first + 2))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("number", range(25))
+def test_the_audit_passes_floors_with_secret_points(run, number):
+    chance = random.Random(number)
+
+    def pick(*items):
+        return chance.choice(items)
+
+    scenario = with_secret_points(machine_floor(pick), pick)
+    assert audit(run(scenario, replications=4, engine="fast").path).fault is None
+
+
+@pytest.mark.parametrize("game", ["tight", "generous"])
+def test_the_spin_that_reaches_a_secret_point_cuts_its_stretch_short(game):
+    """A winner reaches their goal and leaves. A tight machine keeps the house far from its low."""
+    scenario = {
+        "seed": 3,
+        "duration": "3h",
+        "games": MACHINES | {"tight": prizes(x1="1/4", x9="1/30")},
+        "jackpots": {"j": {"seed": 200, "contribution": "3.3%", "must_hit_by": 260}},
+        "tables": {"t": {"game": game, "count": 5, "pace": "9s", "jackpot": "j"}},
+        "players": {"p": {"arrivals": "20/h", "bankroll": 900, "stake": 3, "win_goal": 120}},
+    }
+    assert all(run["jackpot_cents"] > 100_000 for run in same_unlogged_rows(scenario)["runs"])
 
 
 def test_a_jackpot_a_ruin_and_a_new_limit_in_mid_stretch_leave_the_rows_alike():

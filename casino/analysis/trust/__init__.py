@@ -15,11 +15,13 @@ import numpy as np
 from casino.analysis.trust.judgement import (
     SIZES,
     Judgement,
+    Outcomes,
     judge,
     outcomes_of,
     with_losing_runs,
     worth_of_the_unseen,
 )
+from casino.analysis.trust.must_hit import MustHit
 from casino.analysis.trust.play import Conduct, Measure, Play, plays_of
 from casino.core.money import UNLIMITED
 from casino.floor.strategies import DALEMBERT, FIBONACCI, FRACTION, MARTINGALE
@@ -43,7 +45,11 @@ class Trust:
         if replications > 1:
             for play in plays_of(case, self._conducts):
                 self._by_pit[play.choice.pit.name].append(play)
-        self._breaks = _chance_of_breaking(case, self._plays(None, None))
+        plays = self._plays(None, None)
+        self._must_hits = [MustHit(each, plays) for each in case.jackpots if each.must_hit_by]
+        self._breaks = 0.0
+        if case.house.bankroll != UNLIMITED:
+            self._breaks = _chance_of_breaking(case, plays, self._outcomes(Measure.WIN, plays))
         self._has_processes = bool(case.processes)
         self._known: dict[object, Judgement] = {}
 
@@ -55,6 +61,10 @@ class Trust:
             if groups is None or play.group.name in groups
         ]
 
+    def _outcomes(self, measure: Measure, plays: list[Play], share: float = 1) -> Outcomes:
+        outcomes = sum((play.outcomes(measure) for play in plays), np.zeros((4, SIZES))) * share
+        return sum((each.outcomes(measure, plays, share) for each in self._must_hits), outcomes)
+
     def of(
         self, measure: Measure, *, pits: Names = None, groups: Names = None, share: float = 1
     ) -> Judgement:
@@ -65,11 +75,13 @@ class Trust:
         plays = self._plays(pits, groups)
         like = measure, share, *((id(p.each), p.sittings, p.fixed_share) for p in plays)
         if like not in self._known:
-            outcomes = sum((play.outcomes(measure) for play in plays), np.zeros((4, SIZES)))
+            outcomes = self._outcomes(measure, plays, share)
             size = sum(play.size(measure) for play in plays)
+            if measure == Measure.JACKPOTS:
+                size += sum(each.paid_to(plays) for each in self._must_hits)
             if self._breaks and measure in BY_VOLUME:  # the floor then closes, about halfway
-                outcomes += outcomes_of(np.array([-size / 2]), np.array([self._breaks]))
-            judgement = judge(outcomes * share, size * share, self._replications)
+                outcomes += outcomes_of(np.array([-size / 2]), np.array([self._breaks * share]))
+            judgement = judge(outcomes, size * share, self._replications)
             if measure in BY_VOLUME and plays:
                 runs = np.sum([play.losing_runs(measure) for play in plays], axis=0)
                 judgement = with_losing_runs(judgement, runs * share, self._replications)
@@ -87,9 +99,13 @@ class Trust:
     def rare_outcomes(self, measure: Measure) -> list[str]:
         """Name what a mean of the whole floor rests on, with the weightiest first."""
         worth: dict[str, float] = defaultdict(float)
-        for play in self._plays(None, None):
+        plays = self._plays(None, None)
+        for play in plays:
             unseen = worth_of_the_unseen(play.outcomes(measure), self._replications)
             worth[self._cause(play, measure)] += unseen
+        for each in self._must_hits:
+            if unseen := worth_of_the_unseen(each.outcomes(measure, plays), self._replications):
+                worth[f"the jackpot {each.jackpot.name}"] += unseen
         ranked = sorted(worth, key=worth.__getitem__, reverse=True)
         return [cause for cause in ranked[:3] if worth[cause] >= worth[ranked[0]] / 4]
 
@@ -114,17 +130,17 @@ class Trust:
         return f"the longest and luckiest visits of {group.name}"
 
 
-def _chance_of_breaking(case: Case, plays: list[Play]) -> float:
+def _chance_of_breaking(case: Case, plays: list[Play], wins: Outcomes) -> float:
     """Return the chance that many players break the house together, taking its win as a diffusion.
 
     One player who wins its whole bankroll is already among the endings of a sitting.
     """
-    if case.house.bankroll == UNLIMITED or sum(play.sittings for play in plays) <= 1:
+    if sum(play.sittings for play in plays) <= 1:
         return 0.0
     from scipy.special import log_ndtr
 
     bankroll, mean = case.house.bankroll, sum(play.size(Measure.WIN) for play in plays)
-    sd = sum(float(play.outcomes(Measure.WIN)[2].sum()) for play in plays) ** 0.5 or 1e-9
+    sd = float(wins[2].sum()) ** 0.5 or 1e-9
     ends_broke = log_ndtr(-(bankroll + mean) / sd)
     would_recover = log_ndtr((mean - bankroll) / sd) - 2 * mean * bankroll / sd**2
     return min(1.0, float(np.exp(ends_broke) + np.exp(would_recover)))

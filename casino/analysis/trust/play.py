@@ -67,7 +67,7 @@ class Play:
     each: Sittings
     sittings: float  # a replication
     fixed_share: float  # how far that number is the same in every replication
-    jackpot_prize: float = 0.0
+    jackpot_prize: float = 0.0  # of one whose hits are independent. `MustHit` has the others
 
     def outcomes(self, measure: Measure) -> Outcomes:
         whole, swings = self.each.whole[measure], self.each.swings[measure]
@@ -110,7 +110,7 @@ def plays_of(case: Case, conducts: Mapping[str, Conduct]) -> list[Play]:
         pit = play.choice.pit
         room = open_ms[pit.name] * pit.most_tables * pit.seats / _pace_ms(pit)
         play.sittings *= min(1, room / max(wanted[pit.name], 1e-9))
-    for jackpot in case.jackpots:
+    for jackpot in (each for each in case.jackpots if not each.must_hit_by):
         feeding = [play for play in plays if play.choice.pit.jackpot == jackpot]
         hits = sum(play.sittings * play.each.jackpots for play in feeding)
         growth = sum(play.sittings * play.each.meter_growth for play in feeding)
@@ -179,8 +179,10 @@ def _sittings(group: Group, choice: Choice, walks: list[tuple[Walk, float]]) -> 
     prizes = walks[0][0].prizes
     edge, jackpots, growth = prizes.edge, 0.0, 0.0
     if pit.jackpot and handle.mean:
-        jackpots = wagers * _jackpot_chance(choice)
         growth = handle.mean * float(pit.jackpot.contribution)
+        jackpots = wagers * _jackpot_chance(choice)
+        if limit := pit.jackpot.must_hit_by:  # on average, it hits halfway there
+            jackpots = min(wagers, 2 * growth / (limit - pit.jackpot.seed))
         edge -= (growth + jackpots * pit.jackpot.seed) / handle.mean
     luck_left = _luck_left(choice)
     by_edge = handle._replace(cents=handle.cents * edge * (1 - luck_left))

@@ -1,8 +1,9 @@
 """Passes at once over all the spins that end before the main agenda's next event.
 
-Those spins were played ahead, so their order matters in only two ways. The house may reach a new
-low among them. And the queues' next events must keep the order in which they were set in motion.
-Where either is in doubt, nothing is skipped, and the spins are taken one by one.
+Those spins were played ahead, so their order matters in only three ways. The house may reach a new
+low among them. One of them may win a jackpot that must hit. And the queues' next events must keep
+the order in which they were set in motion. Where any of these is in doubt, nothing is skipped, and
+the spins are taken one by one.
 """
 
 from casino.core.records import inlined, portable
@@ -10,6 +11,7 @@ from casino.engines.calendar import agenda, spins
 from casino.engines.calendar.agenda import Action, Event
 from casino.engines.calendar.state import Calendar, SpinProcess
 from casino.floor import ledger, machines
+from casino.floor.jackpots import meter
 
 
 @inlined
@@ -28,20 +30,20 @@ def next_event(floor: Calendar) -> Event | None:
 def _skip_to(floor: Calendar, until_ms: int) -> None:
     if floor.ledger.is_broke:  # each spin is then its machine's last, or has been called off
         return
-    due, loss, is_tied = 0, 0, False
+    due, growth, loss, is_tied = 0, 0, 0, False
     event = agenda.first(floor.spin_agenda)
     while event and event.time_ms < until_ms:
         process = floor.spin_processes[event.number]
         process.rank, process.win = event.rank, 0
         agenda.take(floor.spin_agenda)
         _survey(process, until_ms)
-        loss += process.count * process.most_growth
+        growth += process.count * process.most_growth
         if not floor.assumes_worst:
             loss += _add_up(floor, process)
         is_tied = _line_up(floor.due, due, process) or is_tied
         due += 1
         event = agenda.first(floor.spin_agenda)
-    if is_tied or not ledger.can_lose(floor, loss):
+    if is_tied or not ledger.can_lose(floor, loss + growth) or _may_hit(floor, growth):
         floor.in_order_to_ms = until_ms
         for at in range(due):
             _put_back(floor, floor.due[at])
@@ -51,6 +53,16 @@ def _skip_to(floor: Calendar, until_ms: int) -> None:
         ledger.defer(floor, process.win)
         spins.pass_spins(floor, process, process.count)
         spins.await_end(floor, process)
+
+
+@inlined
+def _may_hit(floor: Calendar, growth: int) -> bool:
+    """Return whether so many more cents could take any meter to a secret point."""
+    may_hit = False
+    for jackpot in floor.jackpots:
+        if jackpot.must_hit_by and meter(jackpot) + growth >= jackpot.point:
+            may_hit = True
+    return may_hit
 
 
 @inlined

@@ -54,7 +54,11 @@ def _finish_with_stretches(floor: Calendar, process: SpinProcess) -> None:
     spins = process.spins
     while spins.spinning and machines.next_end_ms(spins) == floor.now:
         player, at = spins.players[spins.first], process.cursors[spins.first]
-        if stretches.has_spin_ending(floor, floor.stretches[at // STRETCH_ROOM]):
+        stretch = floor.stretches[at // STRETCH_ROOM]
+        if stretches.has_spin_ending(floor, stretch):
+            if stretches.is_at_secret_point(player, stretch):
+                stretches.cut_short(floor, player, stretch)
+                continue  # with the same spin, which is now played in the usual way
             if not floor.assumes_worst:
                 ledger.defer(floor, floor.wins[at])
             pass_spins(floor, process, 1)

@@ -3,6 +3,9 @@
 Those spins are a *stretch*. Each is followed by the same bet again, and none wins a jackpot. A
 stretch stops short of anything else that could matter: the hour, a schedule's change, the player's
 own limits, or a need for chips. The spin after it is played in the usual way.
+
+Which spin wins a jackpot that must hit depends on all who feed its meter, so it cannot be known
+ahead. That spin cuts its stretch short as it ends.
 """
 
 from casino.core.compiled.streams import position_of, rewind
@@ -12,6 +15,7 @@ from casino.core.records import inlined, portable
 from casino.engines.calendar.state import STRETCH_ROOM, Calendar, Stretch
 from casino.engines.shortcuts import take_shortcut
 from casino.floor import ledger, machines
+from casino.floor.jackpots import reaches_point
 from casino.floor.state import Player
 from casino.floor.strategies import FLAT, next_stake
 from casino.games.family import BY_EDGE
@@ -152,6 +156,28 @@ def has_spin_ending(floor: Calendar, stretch: Stretch) -> bool:
 @inlined
 def has_spins_left(floor: Calendar, stretch: Stretch) -> bool:
     return stretch.length > 0 and floor.now < stretch.began_ms + stretch.length * stretch.pace_ms
+
+
+@inlined
+def is_at_secret_point(player: Player, stretch: Stretch) -> bool:
+    """Return whether the stretch's next spin would win a jackpot that must hit."""
+    if stretch.is_plain:
+        return False
+    jackpot = player.sitting.bet.jackpot
+    return reaches_point(jackpot, player.spot.stake) if jackpot else False
+
+
+@portable
+def cut_short(floor: Calendar, player: Player, stretch: Stretch) -> None:
+    """Take back the spin that ends now, and all after it, from a stretch that is not plain."""
+    rules, stream = player.sitting.table.rules, player.sitting.stream
+    ended, win = _ended(floor, stretch)
+    if floor.assumes_worst:
+        ledger.defer(floor, win - floor.wins[stretch.first + ended - 1] - stretch.low)
+    rewind(stream, position_of(stretch.stream))
+    for _ in range(ended - 1):
+        rules.play(rules, player.spot, stream, None)
+    stretch.length = 0
 
 
 @portable

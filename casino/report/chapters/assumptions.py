@@ -68,6 +68,15 @@ def _warm_up(case: Case) -> str:
     return " There is no warm-up, so the floor starts empty." if case.has_arrivals else ""
 
 
+def _secret_points(case: Case) -> str:
+    if not any(jackpot.must_hit_by for jackpot in case.jackpots):
+        return ""
+    return (
+        " A jackpot that must hit is as likely to be won at any amount up to its limit, and no "
+        "guest comes or bets more because its meter is high."
+    )
+
+
 def assumptions(facts: CaseFacts) -> Chapter:
     case = facts.case
     parts = {fold(key): _as_written(value) for key, value in case.definition.items()}
@@ -97,8 +106,8 @@ def assumptions(facts: CaseFacts) -> Chapter:
     rows += [row for some in (tables, groups, others) for row in some[:MOST_ROWS]]
     text = (
         "A game's edge follows from its rules. The rest is assumed, and the results are only as "
-        f"good as these assumptions.{_warm_up(case)} A long value is cut short; manifest.json "
-        "has all of them."
+        f"good as these assumptions.{_warm_up(case)}{_secret_points(case)} A long value is cut "
+        "short; manifest.json has all of them."
     )
     if hidden := sum(len(some[MOST_ROWS:]) for some in (tables, groups, others)):
         text += f" It also has the {counted(hidden, 'further row')} that did not fit here."
