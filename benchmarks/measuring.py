@@ -19,6 +19,7 @@ BIG_FLOOR, VIDEO_SLOT, PASS_WITH_ODDS, SIX_SEATS, BEHAVIOURS = (
     HERE / "scenarios" / f"{name}.yaml"
     for name in ("big_floor", "video_slot", "pass_with_odds", "six_seats", "classic_behaviours")
 )
+BONUS_SLOT = HERE / "scenarios" / "bonus_slot.yaml"
 SHORT_VISITS = HERE / "scenarios" / "short_visits.yaml"
 THREE_CARD_SEATS = HERE / "scenarios" / "three_card_seats.yaml"
 LOGGED, UNLOGGED, BARE = ("--log", "all"), ("--log", 0), "--no-report"

@@ -20,6 +20,7 @@ from measuring import (
     BARE,
     BEHAVIOURS,
     BIG_FLOOR,
+    BONUS_SLOT,
     EVENTS,
     FAST,
     LOGGED,
@@ -83,6 +84,9 @@ def rates(bench: Bench) -> None:
             casino("odds", "blackjack", "--simulate", rounds), ">= 150", rounds, "rounds"
         ),
         "Windows, 200,000 classic days": Job(run("classic", 200_000, *UNLOGGED), ">= 1000"),
+        "Windows, 200 million spins of a slot with a bonus": Job(
+            run(BONUS_SLOT, 200, *UNLOGGED), ">= 150"
+        ),
         "Windows, 200 million spins of a 20-line slot": Job(
             run(VIDEO_SLOT, 200, *UNLOGGED), ">= 150"
         ),
@@ -113,6 +117,7 @@ def slots(bench: Bench) -> None:
     jobs = {
         "Exact odds of a 100-line slot": (casino("odds", "lighthouse", *wide), 10),
         "Exact odds of a cascade": (casino("odds", "lighthouse", "--set", "cascade=true"), 60),
+        "Exact odds of a slot with a bonus": (casino("odds", "tide_pool"), 10),
         "casino tune lighthouse": (casino("tune", "lighthouse", "--return", "88%", *tuned), 60),
     }
     for name, (command, target) in jobs.items():

@@ -1,13 +1,17 @@
 """Reads a machine's `bonuses`, and cuts each one's game down to the chances of its prizes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from math import gcd, lcm, prod
 from typing import Any, NamedTuple
 
 from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
+from casino.games.counting.capping import CappedReturns
+from casino.games.counting.returns import Returns
 from casino.games.family import GameSection, Library, Playable, TooLargeToCount
 from casino.games.reels.stated import Bonus, Strips
 from casino.games.reels.strips import FINEST_PARTS, symbols_on
@@ -21,6 +25,7 @@ BONUS_KEYS = {
     "game": Key("A game with one bet, as a file or a definition; or count: game", "any", True),
 }
 COUNT = "count"  # the key, or the parameter, by which a game is told how many show
+MOST_SUMS = 1_000_000  # of a total so far and one more free spin, in a bonus that is a machine
 PrizeChances = Mapping[Fraction, Fraction]  # by the prize, in total bets
 symbol_count = values.whole(1, 10_000)
 
@@ -156,13 +161,33 @@ def _prizes_of(game: Playable, source: Node) -> PrizeChances:
         raise refusal("it has a memory, and a bonus starts afresh each time")
     try:
         returns = game.returns(game.bets[0])
+        retriggers = returns.free_spin and returns.free_spin.triggering
+        if retriggers or isinstance(returns, CappedReturns):
+            raise refusal(
+                "its prizes have no exact list, as its free spins retrigger or have a max_win. "
+                "Remove that, or make them this machine's own 'free_spins'"
+            )
+        chances = _with_free_spins(returns)
     except TooLargeToCount:
         raise refusal(
             "it is too large to count, and a bonus is stored as the chances of its prizes. Make it "
             "smaller or, in Python, call `chance.state` where different draws come to the same"
         ) from None
-    if not game.has_exact_edges or (returns.amounts and min(returns.amounts) < 0):
+    if not game.has_exact_edges or game.bets[0].mean_wager != 1 or min(chances) < 0:
         raise refusal("its player may stake more, or lose more, and a bonus costs nothing")
-    if returns.has_free_spins:
-        raise refusal("it has free spins of its own; give them to this machine, as 'free_spins'")
-    return {prize: chance for prize, chance in returns.before_free_spins.items() if chance}
+    return chances
+
+
+def _with_free_spins(returns: Returns) -> PrizeChances:
+    """Return the chance of each total of a wager, whose free spins win no further ones."""
+    totals, sums = defaultdict[int, Fraction](Fraction), 0
+    free_spin = returns.free_spin.plain if returns.free_spin else {}
+    # From the most free spins down, so that each part is followed by as many as it has won.
+    for spins in range(max(returns.parts), -1, -1):
+        sums += len(totals) * len(free_spin)
+        if sums > MOST_SUMS:
+            raise TooLargeToCount("its free spins make too many totals")
+        before, totals = totals, defaultdict(Fraction, returns.parts.get(spins, {}))
+        for (won, chance), (more, share) in product(before.items(), free_spin.items()):
+            totals[won + more] += chance * share
+    return {Fraction(won, returns.denominator): p for won, p in sorted(totals.items()) if p}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from casino.games.odds import Combination, ParFigure, RuleInWords
 from casino.games.reels.bonuses import mean_prize, paid_in_all
 from casino.games.reels.machines import Machine
-from casino.games.reels.stated import Bonus
+from casino.games.reels.stated import Bonus, VideoRules
 from casino.wording.amounts import number, one_in, percent
 from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
 
@@ -32,10 +32,12 @@ class BonusOdds(NamedTuple):
         return paid_in_all(self.bonus, self.hits) / self.hits.total() / self.game.stated.cost
 
     def note(self) -> str:
+        rules = self.game.stated
+        uncapped = ", before max_win" if isinstance(rules, VideoRules) and rules.max_win else ""
         return (
             f"The {self.name} starts on {one_in(self.chance)} paid spins. Its mean prize is "
             f"{number(self.mean)} total bets, which is {percent(self.chance * self.mean, 3)} of "
-            "their cost."
+            f"their cost{uncapped}."
         )
 
     def combinations(self, coins: int = 1) -> Iterator[Combination]:

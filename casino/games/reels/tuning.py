@@ -31,6 +31,9 @@ TOLERANCE = Fraction(5, 10_000)
 AIM = 0.8 * float(TOLERANCE)
 MOST_TRIED = 3000  # changes to one reel, in one step
 MOST_ROUNDS = 30
+# On short reels, one stop moves a cascade and its bonuses by more than the search foresees. Such a
+# cycle is quick to scan, so there are more rounds: up to so many, and so many spins in all.
+MOST_SHORT_ROUNDS, MOST_SPINS = 400, 10**8
 MANY = 40  # with more changes than this still to make, several are made in one step
 
 
@@ -48,8 +51,11 @@ def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> M
         return abs(machine.tuned_bet.rtp - target)
 
     search, best = StripSearch(game, kept, Random(seed)), game
-    with long_work("rounds of tuning", MOST_ROUNDS) as tick:
-        for done in range(MOST_ROUNDS):
+    rounds = MOST_ROUNDS
+    if isinstance(game, VideoMachine) and game.stated.cascade:
+        rounds = max(rounds, min(MOST_SHORT_ROUNDS, MOST_SPINS // game.base.cycle))
+    with long_work("rounds of tuning", rounds) as tick:
+        for done in range(rounds):
             if miss(best) <= TOLERANCE:
                 break
             gap = float(target - best.tuned_bet.rtp) / _leverage(best)

@@ -1,14 +1,13 @@
 """A machine's bonuses, and its bought free spins."""
 
 import csv
-import shutil
 from collections import Counter
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, assert_near, one_table, result_of, same_rows, texts_of
+from helpers import assert_near, one_table, result_of, same_rows, texts_of
 from hypothesis import assume, given, reject, settings
 from hypothesis import strategies as st
 from slot_rules import Endless, Stage, listed, machines, wager_figures
@@ -310,6 +309,9 @@ def test_a_python_pick_is_given_the_count_played_at_its_best_and_stored_as_data(
         offers = range(1, 2 * count + 1)
         best = sum(max(offer, Fraction(5, 2)) for offer in offers) / len(offers)
         assert bonuses.mean_prize(weights) == best * game.cost
+    target = str(round(game.bets[0].rtp, 4))
+    casino.tune(with_bonus("pick.py"), target, out="tuned.yaml", allow_python=True)
+    assert load_game("tuned.yaml").stated.bonuses == game.stated.bonuses
     scenario = one_table(with_bonus("pick.yaml"), rounds=200, stake=1)
     results = run(scenario, allow_python=True, log=0, engine="events")
     Path("pick.py").unlink()
@@ -320,15 +322,62 @@ def test_a_python_pick_is_given_the_count_played_at_its_best_and_stored_as_data(
     assert audit(Path(again)).fault is None
 
 
+HOLD_AND_SPIN = """
+import casino
+
+def game(count: int):
+    def rule(chance):
+        empty, blanks = 15 - count, 0
+        while empty and blanks < 3:
+            chance.state(empty, blanks)
+            new = chance.bag({0: 19, 1: 1}, replace=True).total(empty)
+            empty, blanks = empty - new, 0 if new else blanks + 1
+        coin = chance.bag({1: 10, 2: 5, 5: 3, 10: 1, 50: 1}, replace=True)
+        return coin.total(15 - empty) + (0 if empty else 1000)
+    return casino.Game("coins", rule, {"play": lambda won: f"{won} for 1"})
+"""
+
+
 @pytest.mark.long
 def test_the_hold_and_spin_kind_agrees_with_one_in_python():
-    shutil.copy(ROOT / "benchmarks" / "scenarios" / "hold_and_spin.py", "coins.py")
+    Path("coins.py").write_text(HOLD_AND_SPIN)
     prizes = {1: 10, 2: 5, 5: 3, 10: 1, 50: 1}
     kind = {"kind": "hold_and_spin", "chance": "1/20", "prizes": prizes, "full": 1000}
     strips = {"strips": [list("ccccccaabx")] * 5, "rows": 3, "lines": [[2] * 5]}
     games = [load_game(with_bonus(each, 12, **strips), True) for each in (kind, "coins.py")]
     assert games[0].stated == games[1].stated
     assert float(load_game(kind).bets[0].rtp) == pytest.approx(40.985, abs=5e-4)
+
+
+def test_a_machine_with_free_spins_is_a_bonus():
+    inner = {**VIDEO, "buy": None, "free_spins": {"spins": {2: 2, 3: 3}, "multiplier": 2}}
+    game, own = load_game(with_bonus(inner)), load_game(inner)
+    weights, returns = game.stated.bonuses[0].prizes[3], own.returns(own.bets[0])
+    squares = {prize**2: weight for prize, weight in weights.items()}
+    assert bonuses.mean_prize(weights) / game.cost == returns.mean
+    assert bonuses.mean_prize(squares) / game.cost**2 == returns.variance + returns.mean**2
+
+
+def test_only_a_full_screen_is_the_top_award_of_tide_pool():
+    game = load_game("tide_pool")
+    (bonus,), (hits,) = game.stated.bonuses, game.bonus_hits
+    full = sum(
+        Fraction(times * weight, game.base.cycle * sum(bonus.prizes[count].values()))
+        for count, times in hits.items()
+        for prize, weight in bonus.prizes[count].items()
+        if prize > 14 * 50 * game.cost
+    )
+    assert game.returns(game.bets[0]).top == (1000, full)
+
+
+@pytest.mark.long
+def test_a_full_screen_wins_the_bundled_progressive(run):
+    results = run("progressive", replications=2, log="all", engine="events")
+    wagers = results.wagers()
+    won = wagers[wagers.bet == "jackpot:grand"]
+    assert len(won) == (wagers[wagers.bet == "spin"].payout_cents == 100_000).sum() > 0
+    assert won.outcome.astype(str).str.contains(r"pearl pay 1\d\d\d$").all()
+    assert audit(results.path).fault is None
 
 
 def test_a_small_hold_and_spin():
@@ -379,6 +428,7 @@ def test_a_bonus_with_no_clear_meaning_is_refused_at_its_line(bonus, cause):
 @pytest.mark.parametrize(
     ("machine", "cause"),
     [
+        (with_bonus("lighthouse"), "its free spins retrigger"),
         (PLAIN | {"buy": 80}, "needs 'free_spins'"),
         (VIDEO | {"buy": 0}, "must be above zero"),
         (ONE_LINE | {"buy": 80}, "'buy' is for the second kind"),
