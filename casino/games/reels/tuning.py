@@ -31,9 +31,6 @@ TOLERANCE = Fraction(5, 10_000)
 AIM = 0.8 * float(TOLERANCE)
 MOST_TRIED = 3000  # changes to one reel, in one step
 MOST_ROUNDS = 30
-# On short reels, one stop moves a cascade and its bonuses by more than the search foresees. Such a
-# cycle is quick to scan, so there are more rounds: up to so many, and so many spins in all.
-MOST_SHORT_ROUNDS, MOST_SPINS = 400, 10**8
 MANY = 40  # with more changes than this still to make, several are made in one step
 
 
@@ -51,11 +48,8 @@ def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> M
         return abs(machine.tuned_bet.rtp - target)
 
     search, best = StripSearch(game, kept, Random(seed)), game
-    rounds = MOST_ROUNDS
-    if isinstance(game, VideoMachine) and game.stated.cascade:
-        rounds = max(rounds, min(MOST_SHORT_ROUNDS, MOST_SPINS // game.base.cycle))
-    with long_work("rounds of tuning", rounds) as tick:
-        for done in range(rounds):
+    with long_work("rounds of tuning", MOST_ROUNDS) as tick:
+        for done in range(MOST_ROUNDS):
             if miss(best) <= TOLERANCE:
                 break
             gap = float(target - best.tuned_bet.rtp) / _leverage(best)
@@ -128,7 +122,7 @@ class StripSearch:
                 now, worths = self._worths(strips)
                 tick(max(0, abs(gap) - abs(goal - now)) * 10_000)
                 gap, changes = goal - now, self._changes(strips, changed)
-                if abs(gap) <= AIM:
+                if abs(gap) <= AIM and not jolts:
                     break
                 effects = self._effects(strips, changes, worths)
                 is_at_limit = not (effects * gap > 1e-12).any()
@@ -146,8 +140,9 @@ class StripSearch:
         if abs(gap) > MANY * abs(effects[nearest[0]]) > 0:
             count = int(abs(gap / effects[nearest[0]]) / 4)
             return [at for at in nearest[:count].tolist() if effects[at] * gap > 0]
-        if jolts:
-            return [self._random.choice(nearest[: 1 + len(nearest) // 10].tolist())]
+        # A change with no effect, as from one idle symbol to another, would lead to the same path.
+        if jolts and len(moving := nearest[np.abs(effects[nearest]) > 1e-12]):
+            return [self._random.choice(moving[: 1 + len(moving) // 10].tolist())]
         if misses[nearest[0]] <= AIM:
             return [nearest[0]]
         ordered = np.sort(effects)
