@@ -3,6 +3,7 @@
 Exact odds come from playing each branch of a rule once, so they would be wrong for such a rule.
 """
 
+import cProfile
 import inspect
 import os
 import pickle
@@ -59,6 +60,20 @@ def refuse_memory(
 
 
 @contextmanager
+def noting_calls(note: Callable[[FrameType, str, object], None]) -> Iterator[None]:
+    """Tell `note` of each call and return in the block. Any profiler is paused meanwhile."""
+    usual = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        yield
+    finally:
+        if isinstance(usual, cProfile.Profile):  # which is no function, so cannot be set as one
+            usual.enable()
+        else:
+            sys.setprofile(usual)
+
+
+@contextmanager
 def _refusing_outside_sources() -> Iterator[None]:
     used: list[str] = []
 
@@ -66,12 +81,8 @@ def _refusing_outside_sources() -> Iterator[None]:
         if event == "c_call" and called in OUTSIDE_SOURCES:
             used.append(getattr(called, "__name__", ""))
 
-    usual = sys.getprofile()
-    sys.setprofile(note_call)
-    try:
+    with noting_calls(note_call):
         yield
-    finally:
-        sys.setprofile(usual)
     if used:
         raise ScenarioError(f"the rule calls `{used[0]}`, which no seed can repeat: {ADVICE}")
 

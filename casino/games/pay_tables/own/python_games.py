@@ -2,7 +2,6 @@
 
 import inspect
 import runpy
-import sys
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +21,11 @@ from casino.games.counting.pay_table import Pays, PayTable
 from casino.games.counting.states import check_states
 from casino.games.counting.watchdog import Watchdog
 from casino.games.family import Bet, Kind, OwnRule, Style
-from casino.games.pay_tables.own.memory import refuse_memory, refusing_global_randomness
+from casino.games.pay_tables.own.memory import (
+    noting_calls,
+    refuse_memory,
+    refusing_global_randomness,
+)
 from casino.games.pay_tables.own.sampled import SampledGame, sample
 from casino.games.solved.building import counted_game
 from casino.games.solved.game import SolvedGame
@@ -116,13 +119,8 @@ class Game:
             if event == "return" and (code.co_filename, code.co_firstlineno) == written.where[:2]:
                 line = frame.f_lineno
 
-        usual = sys.getprofile()
-        sys.setprofile(note)
-        try:
-            with suppress(ScenarioError):
-                self._count_or_sample(written)
-        finally:
-            sys.setprofile(usual)
+        with noting_calls(note), suppress(ScenarioError):
+            self._count_or_sample(written)
         return line
 
     def _definition(self) -> dict[str, Any]:
