@@ -23,10 +23,10 @@ class Readings(NamedTuple):
     """How the meter that each row feeds stands, once the row's stake is on it."""
 
     meter: Ints
-    began_at: Ints  # as the period began, or after it was last won
-    # These two are 0 except at a jackpot that must hit.
-    point_chance: Floats  # that the row's stake has taken it to its secret point
-    way_gone: Floats  # the share of the way from `began_at` to its limit
+    point_chance: Floats  # that the row's stake has taken it to a secret point
+    # What a hit would cost by luck. The meter is owed already, so that is the new seed or, of a
+    # jackpot that must hit, the part of the seed by which it is early.
+    seed_at_stake: Floats
 
 
 class Meters:
@@ -53,9 +53,8 @@ class Meters:
 
     def follow(self, wagers: Block, resets: NDArray[np.bool_]) -> Readings:
         """Return the readings of the next rows. A reset takes the meter back to the seed."""
-        meters, began_at = np.zeros((2, len(resets)), np.int64)
-        point_chances, ways_gone = np.zeros((2, len(resets)))
-        fed = self.fed_by(wagers)
+        meters, fed = np.zeros(len(resets), np.int64), self.fed_by(wagers)
+        point_chances, seeds_at_stake = np.zeros((2, len(resets)))
         for number, jackpot in enumerate(self._case.jackpots):
             if not len(rows := np.flatnonzero(fed == number)):
                 continue
@@ -74,13 +73,14 @@ class Meters:
             else:
                 self._latest[number] = days[-1], bases[-1], staked[-1]
             after = bases + _share(staked, jackpot.contribution)
+            seeds_at_stake[rows] = jackpot.seed
             if limit := jackpot.must_hit_by:
                 after = after.clip(max=limit)
                 before = (bases + _share(staked - stakes, jackpot.contribution)).clip(max=limit)
                 point_chances[rows] = (after - before) / (limit - before).clip(1)
-                ways_gone[rows] = (after - bases) / (limit - bases)
-            meters[rows], began_at[rows] = after, bases
-        return Readings(meters, began_at, point_chances, ways_gone)
+                seeds_at_stake[rows] *= (limit - after) / (limit - bases)
+            meters[rows] = after
+        return Readings(meters, point_chances, seeds_at_stake)
 
     def luck(
         self, wagers: Block, bets: Ints, prizes: Ints | Floats, point_chances: Floats

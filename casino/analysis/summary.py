@@ -48,7 +48,7 @@ class GameSummary:
     theo: float
     expected: Estimate  # with no value if it rests on rare outcomes and cannot be calculated
     is_calculated: bool = False  # in whole or in part
-    luck_sd: float = nan  # known for a single logged replication
+    luck_sd: float = nan  # of the win less the meters' growth, in a single logged replication
 
 
 @dataclass(frozen=True)
@@ -261,18 +261,16 @@ def _games(run: Run, means: Means) -> dict[str, GameSummary]:
 
 
 def _luck_sds(run: Run, case: Case) -> dict[str, float]:
-    """Return the standard deviation of each game's win in the one logged replication."""
+    """Return the standard deviation of each game's luck in the one logged replication."""
     by_game, meters, from_jackpots = luck.LuckByGame(case), Meters(case), Counter[str]()
     for block in run.scan("wagers", luck.COLUMNS, case.number):
         if case.jackpots:
             is_wager = ~is_jackpot(case, block)
-            meter, began_at, chance, way_gone = meters.follow(block, ~is_wager)
+            _, chances, seeds = meters.follow(block, ~is_wager)
             if not is_wager.any():
                 continue
-            # One that must hit pays its growth soon in any case. The luck is in how early it hits.
-            prizes = np.where(chance > 0, began_at * (1 - way_gone), meter)[is_wager]
-            block = select(block, is_wager)
-            _, variances = meters.luck(block, by_game.codes.of(block), prizes, chance[is_wager])
+            block, chances, seeds = select(block, is_wager), chances[is_wager], seeds[is_wager]
+            _, variances = meters.luck(block, by_game.codes.of(block), seeds, chances)
             games = block["game"]
             from_jackpots.update(
                 dict(zip(games.names, np.bincount(games.codes, variances), strict=False))

@@ -8,7 +8,12 @@ from typing import TypedDict, TypeVar
 
 from casino.exact.mean_loss import mean_loss_a_round
 from casino.reading.values import DAY_MS, HOUR_MS
-from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
+from casino.scenario.flat_stakes import (
+    at_each_limit,
+    edge_with_jackpot,
+    has_known_cost,
+    mean_stakes,
+)
 from casino.scenario.group_model import Choice, Group
 from casino.scenario.model import Case, Scenario
 from casino.scenario.pit_model import Pit
@@ -185,7 +190,9 @@ def _edges_for(case: Case, group: Group, choice: Choice) -> tuple[Edges, str]:
     edges = {bet.name: edge_with_jackpot(choice, bet, steady.get(bet.name)) for bet in bets}
     if None in edges.values():
         return edges, "depends on the stakes, with the jackpot"
-    if choice.pit.jackpot.must_hit_by:  # the others' stakes bear a little on what it pays
+    if not has_known_cost(case, choice.pit.jackpot):
+        return dict.fromkeys(edges), "depends on all the stakes that feed the jackpot"
+    if choice.pit.jackpot.must_hit_by:
         holds.append("approximate")
     return edges, ", ".join([*holds, "in the long run, with the jackpot"])
 

@@ -77,13 +77,10 @@ class JackpotsAudit:
 
     def expected_cost(self, wagers: Rows, bets: Ints) -> tuple[Floats, Floats]:
         """Return what each wager put on its meter and is due of a new seed, and its variance."""
-        put_on = wagers["growth"] + np.where(wagers["is_won"], wagers["meter"] - wagers["seed"], 0)
-        # Of a jackpot that must hit, only the part of the seed by which it is early is luck.
-        foreseen = wagers["seed"] * wagers["way_gone"]
-        seed_due, variance = self.meters.luck(
-            wagers.block, bets, wagers["seed"] - foreseen, wagers["point_chance"]
-        )
-        return put_on + seed_due + np.where(wagers["is_won"], foreseen, 0), variance
+        at_stake = wagers["seed_at_stake"]
+        no_luck = wagers["growth"] + np.where(wagers["is_won"], wagers["meter"] - at_stake, 0)
+        seed_due, variance = self.meters.luck(wagers.block, bets, at_stake, wagers["point_chance"])
+        return no_luck + seed_due, variance
 
     def _checked(self, rows: Rows) -> Rows:
         above, is_prize = self._above, is_jackpot(self._plan.case, rows.block)

@@ -18,10 +18,13 @@ from casino.games.family import Bet
 from casino.reading.values import WEEK_MS
 from casino.scenario.group_model import Choice, Group
 from casino.scenario.long_run import is_cut, placings, plan_of
+from casino.scenario.model import Case
+from casino.scenario.pit_model import Progressive
 from casino.scenario.schedules import Schedule
 
 BANDS = 200  # into which a distribution with more values than this is cut
 FAR_MEANS, FAR_SIGMAS = 20, 6  # beyond which a distribution adds nothing that shows
+MOST_EDGE_ERROR = Fraction(1, 10_000)  # of an edge that is given with a jackpot that must hit
 
 
 def at_each_limit(choice: Choice, duration_ms: int) -> Iterator[Choice]:
@@ -133,3 +136,31 @@ def edge_with_jackpot(choice: Choice, bet: Bet, stake: float | None) -> Fraction
         return None if jackpot.seed or jackpot.must_hit_by else bet.edge - jackpot.contribution
     cents = Fraction(stake).limit_denominator(10**6)
     return bet.edge - jackpot.cost_of_wager(game, bet, cents) / cents
+
+
+def has_known_cost(case: Case, jackpot: Progressive) -> bool:
+    """Return whether `edge_with_jackpot` is within `MOST_EDGE_ERROR`, whoever else feeds it.
+
+    For a jackpot that must hit, that edge takes all stakes to be alike. But each stake overshoots
+    the secret point by a part of its own step, which changes how often everyone else wins.
+    """
+    if not jackpot.must_hit_by:
+        return True
+    steps: list[float] = []  # by which wagers move the meter
+    for group in case.groups:
+        for choice in (each for each in group.choices if each.pit.jackpot == jackpot):
+            for steady in at_each_limit(choice, case.duration_ms):
+                bases, pit = seated_bases(group, steady), steady.pit
+                if bases is None or steady.layouts:
+                    return False
+                if bases:
+                    stakes = [flat_stake(base, pit.min_bet, pit.max_bet) for base in bases]
+                    own = np.array([float(stake * jackpot.contribution) for stake in stakes])
+                    shares = np.array(list(bases.values()))
+                    # A hit falls to a stake in proportion to its size, hence the second mean.
+                    steps += [np.average(own, weights=each) for each in (shares, shares * own)]
+    spread = max(steps, default=0) - min(steps, default=0)
+    rounding = 1 if any(step % 1 for step in steps) else 0  # the meter shows whole cents
+    span = jackpot.must_hit_by - jackpot.seed
+    cost = jackpot.contribution * (jackpot.must_hit_by + jackpot.seed) / span
+    return float(cost * (spread + rounding) / span) <= MOST_EDGE_ERROR

@@ -13,7 +13,12 @@ from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
-from casino.scenario.flat_stakes import at_each_limit, edge_with_jackpot, mean_stakes
+from casino.scenario.flat_stakes import (
+    at_each_limit,
+    edge_with_jackpot,
+    has_known_cost,
+    mean_stakes,
+)
 from casino.scenario.group_model import Choice, Group
 from casino.scenario.long_run import plan_of, typical_stake
 from casino.scenario.model import Case, Scenario
@@ -185,10 +190,15 @@ def _of_jackpot(case: Case, group: Group, choice: Choice) -> Iterator[str]:
         edge = edge_with_jackpot(choice, bet, stake)
         if pit.jackpot and edge is not None and edge <= 0:
             effect = "favours the player" if edge else "gives the house no edge"
+            effect += (
+                f": on stakes of {dollars(stake)} it returns {percent(1 - edge)} in the long run, "
+                "with the meter and its seed"
+            )
+            if not has_known_cost(case, pit.jackpot):
+                effect = "may favour the player, depending on all the stakes that feed its meter"
             yield (
                 f"{group.name}: with the jackpot {pit.jackpot.name}, {bet.family} at {pit.name} "
-                f"{effect}: on stakes of {dollars(stake)} it returns {percent(1 - edge)} in the "
-                "long run, with the meter and its seed"
+                f"{effect}"
             )
 
 

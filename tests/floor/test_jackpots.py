@@ -79,7 +79,12 @@ def test_the_luck_of_one_day_counts_the_jackpot(cli, write):
         players: {p: {count: 1, bankroll: 5, rounds: 100}}
     """
     out = cli("run", write("j.yaml", text.replace("\n        ", "\n")), "--no-report").out
-    assert "expected win was -$1,000, give or take $300" in out
+    assert "expected win was -$1,000, give or take $300" in " ".join(out.split())
+
+
+def test_the_luck_of_one_day_leaves_out_a_meter_that_is_owed_already(run):
+    summary = run(linked(rounds=25, seed=100, meter=900, chance="10%"))._facts.summaries[0]
+    assert summary.total.luck_sd == pytest.approx(100_00 * (100 * 0.1 * 0.9) ** 0.5)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from casino.analysis.trust.must_hit import chances_of_hits
 from casino.auditing.run import audit
 from casino.floor import jackpots, ledger
 from casino.scenario.loading import load_scenario
+from casino.wording.amounts import dollars
 
 
 def floor(rounds, stake=1, players=1, **jackpot):
@@ -76,6 +77,43 @@ def test_check_gives_the_mean_prize_over_the_mean_coin_in(stake, returned):
     assert "must hit by $6" in str(found) and "approximate" in str(found)
 
 
+def two_stakes(small, large, **jackpot):
+    scenario = floor(10, small, players=2, **jackpot)
+    group = scenario["players"]["p"] | {"count": 1}
+    return scenario | {"players": {"p": group, "q": group | {"stake": large}}}
+
+
+def mean_prizes(steps, seed, limit):
+    """What a wager of each step wins in the long run, if the steps come in a random order."""
+    span, landings = limit - seed, [1.0]
+    for cents in range(1, span):
+        landings.append(sum(landings[cents - s] for s in steps if s <= cents) / len(steps))
+    left = span - np.arange(span)
+    showing = landings * left  # the point must lie further on
+    won = (np.minimum(step, left) / left * (limit - (left - step).clip(0)) for step in steps)
+    return [np.average(each, weights=showing) for each in won]
+
+
+def test_the_edge_on_a_shared_meter_is_given_if_it_is_within_a_hundredth_of_a_point():
+    with pytest.warns(UserWarning, match="favours the player"):
+        found = casino.check(two_stakes(1, 20, seed=250, must_hit_by=500))
+    small, large = mean_prizes([2, 40], 250_00, 500_00)
+    edges = [float(Fraction(bet["edge"])) for bet in found["bets"]]
+    assert edges == pytest.approx([-small / 1_00, -large / 20_00], abs=1e-4)
+
+
+def test_the_edge_is_withheld_if_the_stakes_of_others_move_it():
+    alone, beside = (mean_prizes(steps, 500, 600)[0] for steps in ([2], [2, 60]))
+    assert alone == pytest.approx(100 * 551 / 2550) and alone - beside > 3  # of 100 cents
+    progression = two_stakes(1, 1, seed=250, must_hit_by=500)
+    progression["players"]["q"]["stake"] = {"strategy": "martingale", "base": 1}
+    for scenario in (two_stakes(1, 30), progression):
+        with pytest.warns(UserWarning) as warned:
+            assert [bet["edge"] for bet in casino.check(scenario)["bets"]] == [None, None]
+        text = " ".join(str(each.message) for each in warned)
+        assert "may favour the player" in text and "in the long run" not in text
+
+
 def mean_cost(wagers, step, meter, seed=500, limit=600):
     """What goes on the meter and into new seeds, by following the chance of each reading."""
     chances, cost = {meter: 1.0}, 0.0
@@ -114,6 +152,20 @@ def test_the_luck_of_one_run_is_that_of_its_number_of_seeds(run, cli):
     """A count of uniform waits has a variance of a third of its mean, here 6,000 / 25.5."""
     (game,) = cli("audit", run(floor(6000)).path, "--json").json["games"]
     assert game["sd_cents"] == pytest.approx(500 * (6000 / 25.5 / 3) ** 0.5, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_one_run_gives_its_luck_beside_the_win_net_of_the_meter(run, cli, seed):
+    """With no seed, the house only hands on what it has put aside, and so has no luck at all."""
+    results = run(floor(600, seed=seed, meter="5.50"))
+    (day,), (game,) = (
+        results.runs().itertuples(),
+        cli("audit", results.path, "--json").json["games"],
+    )
+    text = " ".join(repr(results).split())
+    assert f"meters, it lost {dollars(day.meter_cents - day.win_cents)}. On the bets" in text
+    assert day.meter_cents and ("give or take" in text) == bool(seed)
+    assert results._facts.summaries[0].total.luck_sd == pytest.approx(game["sd_cents"])
 
 
 def test_the_chances_of_each_number_of_hits():

@@ -27,9 +27,8 @@ class MustHit:
         self.jackpot, seed, limit = jackpot, jackpot.seed, jackpot.must_hit_by
         self._growth = growth = self._growth_from(plays)
         wagers = sum(p.sittings * p.each.wagers for p in plays if p.choice.pit.jackpot == jackpot)
-        step = growth / max(
-            wagers, 1e-9
-        )  # the winning stake overshoots, as if the span were longer
+        # The winning stake overshoots, as if the span were longer.
+        step = growth / max(wagers, 1e-9)
         span, first_way = limit - seed + step, limit - jackpot.meter + step
         spans = growth / span
         reached = chances_of_hits(min(spans, MOST_SPANS), first_way / span)

@@ -136,11 +136,18 @@ def lead(summary: Summary) -> list[str]:
     return sentences
 
 
+def _won_or_lost(cents: float) -> str:
+    return f"{'won' if cents >= 0 else 'lost'} {dollars(abs(cents))}"
+
+
 def _one_replication(summary: Summary) -> list[str]:
     total = summary.total
-    verb = "won" if total.win.value >= 0 else "lost"
     wagers = counted(int(total.wagers), "wager")
-    sentences = [f"The house {verb} {dollars(abs(total.win.value))} on {wagers}."]
+    sentences = [f"The house {_won_or_lost(total.win.value)} on {wagers}."]
+    # The expected win and its luck are net of the meters, so they must stand beside a win that is.
+    if (growth := summary.meter_growth) and not isnan(growth.value):
+        net = _won_or_lost(total.win.value - growth.value)
+        sentences.append(f"Net of the change in the jackpots' meters, it {net}.")
     if not isnan(expected := total.expected.value):
         luck = ""
         if total.luck_sd > 0:

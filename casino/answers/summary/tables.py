@@ -54,7 +54,8 @@ def games_table(summary: Summary) -> TextTable | None:
         rows.append(row("All games", summary.total))
     first = "Game" if summary.replications == 1 else f"Mean {summary.period.each}"
     win = "Win, before meters" if summary.case.jackpots else "Win"
-    headers = [first, "Wagers", "Handle", win, "Expected win", "SD of win"]
+    sd = "SD, after meters" if summary.case.jackpots else "SD of win"
+    headers = [first, "Wagers", "Handle", win, "Expected win", sd]
     table = TextTable(headers, rows).without_columns_of(NOT_GIVEN)
     return table if len(table.headers) > 1 else None
 

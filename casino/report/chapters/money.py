@@ -122,6 +122,8 @@ def games(facts: CaseFacts) -> Chapter | None:
         text += " Thin lines show 95% intervals."
     elif summary.total.luck_sd > 0:
         text += " Thin lines show one standard deviation of luck each way."
+        if facts.case.jackpots:
+            text += " They apply to the actual win less the change in the meters."
     drawn = panels.win_by_game(summary) if summary.total.handle else []
     return Chapter(
         "Actual against expected win",
