@@ -124,6 +124,24 @@ def slots(bench: Bench) -> None:
         bench.report(name, bench.median(command)[0].seconds, "s", f"<= {target}")
 
 
+def slot_features(bench: Bench) -> None:
+    """Spins a second, free ones not counted: as the referee reads them, and on the floor."""
+    for name, spins, target in (("many_ways", 3 * 10**7, 3e6), ("big_clusters", 10**7, 1e6)):
+        game = Path(__file__).parent / "scenarios" / f"{name}.game.yaml"
+        seated = *UNLOGGED, *FAST, BARE, "--set", f"games.g={game}", "--set", "tables.slot.game=g"
+        bench.once(*casino("odds", game))  # which compiles, and keeps any simulated return
+        bench.once(*bench.run(VIDEO_SLOT, 1, *seated))
+        tenth, whole, floor = bench.median(
+            *(casino("odds", game, "--simulate", plays) for plays in (spins // 10, spins)),
+            bench.run(VIDEO_SLOT, spins // 10**6, *seated),
+        )
+        rate = 0.9 * spins / (whole.seconds - tenth.seconds)
+        bench.report(f"casino odds {name} --simulate", rate, "spins/s", f">= {target}")
+        growth = whole.megabytes / tenth.megabytes
+        bench.report("  memory, against a tenth as many", growth, "times", "<= 1.3")
+        bench.report("  on the floor", floor.rate, "spins/s", f">= {target}")
+
+
 def python_games(bench: Bench) -> None:
     """Python games: one with a loop, one too large to count, and Casino War on the floor."""
     for name, file, more, target in (
@@ -334,6 +352,7 @@ BENCHMARKS = (
     ctrl_c,
     staffing,
     slots,
+    slot_features,
     python_games,
     poker,
     marathon,

@@ -15,7 +15,7 @@ from casino.cli.main import main
 from casino.core import kept
 from casino.games.poker import solving
 
-SLOW_TO_SOLVE = ("caribbean_stud", "ultimate_holdem")  # each is solved once in a process
+SLOW_TO_SOLVE = ("caribbean_stud", "ultimate_holdem", "gem_falls")  # each takes some seconds
 
 settings.register_profile(
     "seeded",

@@ -19,6 +19,8 @@ from casino.core.streams import Stream, stream_key
 from casino.core.texts import Texts
 from casino.games import rounds
 from casino.games.lasting import game as lasting
+from casino.games.reels.grid.machine import GridMachine
+from casino.games.reels.grid.playing import grid_wager
 from casino.games.reels.machines import Machine
 from casino.games.reels.refereeing import LoggedStops
 from casino.games.reels.spinning import wager
@@ -127,6 +129,12 @@ def result_of(game, outcome, is_bought=False):
     """A logged outcome's result. A machine's stops go through the code that spins it."""
     if not isinstance(game, Machine):
         return game.result_of(outcome)
+    if isinstance(game, GridMachine):  # which is given no bonus here
+        rules = _rules_of(game)
+        rules.source = LoggedValues(outcome)
+        result = grid_wager(rules, rules.bought_spins if is_bought else 0)
+        assert not rules.source.draws
+        return result
     stops, *bonuses = outcome.split("; ")
     rules, logged = _rules_of(game), LoggedDraws(stops=list(map(int, re.split("[- ]", stops))))
     logged.words = []
@@ -149,7 +157,26 @@ class LoggedDraws(LoggedStops):
         return self.words.pop(0)
 
 
-_rules_of = lru_cache(1)(Machine.rules)
+class LoggedValues:
+    """Gives a machine that is played on its cells the draws of a logged outcome."""
+
+    log = None
+
+    def __init__(self, outcome):
+        self.draws = re.findall(r"([/x*]?)(\d+)", outcome)
+
+    def next_stop(self, stops):
+        sign, stop = self.draws.pop(0)
+        assert not sign
+        return int(stop) - 1
+
+    def next_value(self, weighted):
+        sign, value = self.draws.pop(0)
+        assert sign == "/x*"[weighted.mark]
+        return int(value)
+
+
+_rules_of = lru_cache(1)(lambda game: game.rules())
 
 
 def scripted(monkeypatch, scenario, outcomes):

@@ -9,6 +9,7 @@ from typing import NotRequired, TypedDict
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.answers.odds_tables import FIGURES, figure_text
 from casino.core.errors import ScenarioError
+from casino.games.counting.intervals import margin_of
 from casino.games.odds import ChangedStop, Combination, Odds
 from casino.wording.amounts import counted
 from casino.wording.keywords import whole_answer
@@ -100,7 +101,7 @@ def _figures(odds: Odds, name: str) -> dict[str, tuple[Fraction | float, float]]
     exact = zip(FIGURES, (bet.rtp, bet.hit_rate, bet.sd, trigger_rate), strict=True)
     found = {key: (value, 0.0) for key, value in exact if value is not None}
     for key, seen in odds.estimates(name).items():
-        found[key] = seen["value"], seen["high"] - seen["value"]
+        found[key] = seen["value"], margin_of(seen)
     return found
 
 

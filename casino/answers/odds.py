@@ -21,8 +21,9 @@ from casino.core.streams import fresh_seed
 from casino.exact.par_sheet import write_par
 from casino.figures.strategy_chart import write_chart
 from casino.games.catalogue import Catalogue, load_game
+from casino.games.counting.intervals import SimulatedFigure
 from casino.games.family import Bet, Playable
-from casino.games.odds import BetOdds, Odds, SimulatedFigure, Simulation
+from casino.games.odds import BetOdds, Odds, Simulation
 from casino.options import Changes, OddsOptions
 from casino.reading import values
 from casino.reading.notes import collecting_warnings

@@ -14,10 +14,13 @@ from casino.answers.odds import game_with
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold
+from casino.games.counting.intervals import SimulatedFigure, margin_of
+from casino.games.family import Bet
 from casino.games.odds import ChangedStop
-from casino.games.reels.machines import Machine
+from casino.games.reels.grid.tuning import tune_by_trial
+from casino.games.reels.machines import Machine, TabledMachine
 from casino.games.reels.strips import symbols_on
-from casino.games.reels.tuning import TOLERANCE, tune
+from casino.games.reels.tuning import tolerance_of, tune
 from casino.games.reels.video import VideoMachine
 from casino.options import TuneOptions, as_list
 from casino.reading import limits, values
@@ -31,7 +34,10 @@ from casino.wording.text_table import TextTable
 
 
 class TuneAnswer(Answer):
-    """A machine with some `stops` changed. Each return is an exact fraction, such as "23/25"."""
+    """A machine with some `stops` changed. Each return is an exact fraction, such as "23/25".
+
+    If the return is simulated, it is a decimal instead, and `estimated` has its 95% interval.
+    """
 
     game: str
     target: str
@@ -39,6 +45,7 @@ class TuneAnswer(Answer):
     bet: str
     rtp_before: str
     rtp: str
+    estimated: SimulatedFigure | None = None
     stops: list[ChangedStop]
     definition: Any  # the new game as a dict, as its file would have it, and fit for `games`
     file: str | None
@@ -57,7 +64,7 @@ class TuneAnswer(Answer):
         return self.stops
 
     def extent(self) -> str:
-        all_stops = sum(map(len, self.before.base.strips))
+        all_stops = sum(map(len, self.before.stated.strips))
         return f"{counted(len(self.stops), 'stop')} of {all_stops:,} changed, seed {self.seed}"
 
 
@@ -67,7 +74,9 @@ def answer(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     with writing_outputs([question.out], question.overwrite, [question.game]) as outputs:
         found = _tuned(question, watcher)
         if question.out:
-            summary = f"a return of {percent(found.after.tuned_bet.rtp, 4)}; {found.extent()}"
+            summary = (
+                f"a return of {_return_text(found.after, found.after.tuned_bet)}; {found.extent()}"
+            )
             text = f"# Written by casino tune: {summary}.\n{yaml_text(found.definition)}"
             outputs.write(question.out, text.encode())
         return found
@@ -83,17 +92,18 @@ def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
         raise ScenarioError(
             f"the new file would be too long to read: the limit is {limits.WRITTEN_VALUES:,} items"
         )
-    symbol = symbols_on({face for each in game.base.symbols for face in each.split("+")})
+    symbol = symbols_on({face for each in game.symbols for face in each.split("+")})
     names = (name for text in as_list(question.keep) for name in _names(str(text), game))
     kept = {option("keep", name, symbol) for name in names}
-    tuned = tune(game, target, kept, seed)
-    if abs((rtp := tuned.tuned_bet.rtp) - target) > TOLERANCE:
+    tuned = _search(game, target, kept, seed)
+    rtp, tolerance = tuned.tuned_bet.rtp, tolerance_of(tuned)
+    if abs(rtp - target) > tolerance:
         advice = "keeping fewer symbols, other pays" if kept else "other pays"
         raise RunError(
             f"a return of {percent(target)} cannot be reached by this search: the nearest found is "
-            f"{percent(rtp, 3)}, and it must be within {float(TOLERANCE) * 100} points. Each reel "
-            "keeps its length, its scatters and bonus symbols, and at least one of each of its "
-            f"symbols; try {advice}, or longer reels. Nothing was written"
+            f"{percent(rtp, 3)}, and it must be within {float(tolerance) * 100:.2g} points. Each "
+            "reel keeps its length, its scatters and bonus symbols, and at least one of each of "
+            f"its symbols; try {advice}, or longer reels. Nothing was written"
         )
     bought = [bet for bet in tuned.bets if bet.payoff.is_bought]
     for warning in game_warnings(tuned, bought) if bought else ():
@@ -105,6 +115,7 @@ def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
         bet=game.tuned_bet.name,
         rtp_before=str(game.tuned_bet.rtp),
         rtp=str(rtp),
+        estimated=_simulated(tuned, tuned.tuned_bet),
         stops=tuned.odds().changed_stops(game),
         definition=_definition(game, tuned),
         file=str(Path(question.out)) if question.out else None,
@@ -113,8 +124,25 @@ def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
     )
 
 
+def _search(game: Machine, target: Fraction, kept: set[str], seed: int) -> Machine:
+    if isinstance(game, TabledMachine) and not game.return_error:
+        return tune(game, target, kept, seed)
+    assert isinstance(game, VideoMachine)
+    return tune_by_trial(game, target, kept, seed)
+
+
+def _simulated(game: Machine, bet: Bet) -> SimulatedFigure | None:
+    return game.simulated_returns.get(bet.name) if isinstance(game, VideoMachine) else None
+
+
+def _return_text(game: Machine, bet: Bet) -> str:
+    if simulated := _simulated(game, bet):
+        return f"{percent(bet.rtp)} \u00b1 {percent(margin_of(simulated))} (simulated)"
+    return percent(bet.rtp, 4)
+
+
 def _names(text: str, game: Machine) -> list[str]:
-    return [text] if fold(text) in game.base.symbols else re.split(r"[,\s]+", text.strip(", "))
+    return [text] if fold(text) in game.symbols else re.split(r"[,\s]+", text.strip(", "))
 
 
 def _tunable(game: object) -> Machine:
@@ -123,13 +151,6 @@ def _tunable(game: object) -> Machine:
             "tune changes the strips of a 'kind: reels' game, and this game has none; "
             f"try `{command_name('odds')}` with {mention('target_edge')}"
         )
-    if game.return_error:
-        raise ScenarioError(f"{game.name} is too large for an exact return, which tune needs")
-    if isinstance(game, VideoMachine) and game.stated.cascade and game.stated.free:
-        raise ScenarioError(
-            "with both 'cascade' and 'free_spins', any changed stop changes how often the feature "
-            "comes, so tune cannot keep that rate"
-        )
     return game
 
 
@@ -137,7 +158,7 @@ def _definition(game: Machine, tuned: Machine) -> dict[str, Any]:
     """Return the game's definition with the tuned strips. A reel given as weights stays so."""
     definition = dict(game.definition)
     key = next(key for key in definition if fold(key) == "strips")
-    spelt = ([game.spelt(symbol) for symbol in strip] for strip in tuned.base.strips)
+    spelt = ([game.spelt(symbol) for symbol in strip] for strip in tuned.stated.strips)
     definition[key] = [
         {symbol: str(n) for symbol, n in Counter(strip).items()} if isinstance(was, dict) else strip
         for was, strip in zip(definition[key], spelt, strict=True)
@@ -153,16 +174,19 @@ def _matching_price(game: Machine) -> Fraction:
 
 def _figures(game: Machine, tuned: Machine) -> TextTable:
     rows = [
-        [f"Return of {before.name}", percent(before.rtp, 4), percent(after.rtp, 4)]
+        [f"Return of {before.name}", _return_text(game, before), _return_text(tuned, after)]
         for before, after in zip(game.bets, tuned.bets, strict=True)
     ]
     if isinstance(game, VideoMachine) and isinstance(tuned, VideoMachine) and game.stated.free:
         rates: list[Fraction] = [each.paid_spin.trigger_chance for each in (game, tuned)]
-        rows.append(["Free spins", *map(one_in, rates)])
+        if tuned.has_exact_triggers:
+            rows.append(["Free spins", *map(one_in, rates)])
     if game.bets[-1].payoff.is_bought:
         prices = map(_matching_price, (game, tuned))
         rows.append(["Price at which buy returns as spin does", *map(number, prices)])
     for at, bonus in enumerate(game.stated.bonuses):
-        rates = [Fraction(each.bonus_hits[at].total(), each.base.cycle) for each in (game, tuned)]
-        rows.append([f"Bonus on {bonus.fewest} {game.spelt(bonus.symbol)}", *map(one_in, rates)])
+        rates = [Fraction(each.bonus_hits[at].total(), each.bonus_whole) for each in (game, tuned)]
+        if tuned.has_exact_triggers:
+            name = f"Bonus on {bonus.fewest} {game.spelt(bonus.symbol)}"
+            rows.append([name, *map(one_in, rates)])
     return TextTable(["", "Before", "After"], rows)

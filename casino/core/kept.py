@@ -20,6 +20,7 @@ import numpy as np
 from casino.core.compile_cache import SOURCES, cache_folder, note_use
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 WORTH_KEEPING_S = 0.2
 MOST_BYTES = 500_000_000  # beyond this, the oldest results go
 HASH_BYTES = hashlib.sha256().digest_size
@@ -33,19 +34,28 @@ def kept(function: Function) -> Function:
 
     @wraps(function)
     def keeping(*arguments: object) -> object:
-        name = _name_of((function.__module__, function.__qualname__, arguments))
-        with suppress(OSError, RuntimeError):  # it is not there, or there is no home folder
-            stored = (_folder() / name).read_bytes()
-            if hashlib.sha256(stored[HASH_BYTES:]).digest() == stored[:HASH_BYTES]:
-                return pickle.loads(stored[HASH_BYTES:])
-        began = time.perf_counter()
-        result = function(*arguments)
-        if time.perf_counter() - began >= WORTH_KEEPING_S:
-            with suppress(OSError, RuntimeError):  # a read-only or full disk only costs time
-                _store(name, pickle.dumps(result))
-        return result
+        question = function.__module__, function.__qualname__, arguments
+        return kept_answer(question, lambda: function(*arguments))
 
     return cast(Function, lru_cache(100)(keeping))
+
+
+def kept_answer(question: object, work_out: Callable[[], Result]) -> Result:
+    """Return the answer that is on disk, or else work it out and keep it there if that was slow.
+
+    The answer must follow from the question alone, and both must be picklable.
+    """
+    name = _name_of(question)
+    with suppress(OSError, RuntimeError):  # it is not there, or there is no home folder
+        stored = (_folder() / name).read_bytes()
+        if hashlib.sha256(stored[HASH_BYTES:]).digest() == stored[:HASH_BYTES]:
+            return cast(Result, pickle.loads(stored[HASH_BYTES:]))
+    began = time.perf_counter()
+    result = work_out()
+    if time.perf_counter() - began >= WORTH_KEEPING_S:
+        with suppress(OSError, RuntimeError):  # a read-only or full disk only costs time
+            _store(name, pickle.dumps(result))
+    return result
 
 
 def _name_of(question: object) -> str:

@@ -120,9 +120,10 @@ class ParSheet:
 
     def _combinations(self, bet: Bet) -> Rows:
         for part, name, returned, hits, pay, chance, variant in self.design.combinations[bet.name]:
-            counts = (
-                ["", ""] if hits is None or pay is None else [Count(hits), count_or_amount(pay)]
-            )
+            counts: list[Cell] = [
+                "" if hits is None else Count(hits),
+                "" if pay is None else count_or_amount(pay),
+            ]
             yield [part, f"{name} {variant}".strip(), *counts, *_shares(bet, chance, returned)]
 
     def _sizes(self, bet: Bet) -> Rows:

@@ -42,17 +42,7 @@ def below(returns: Returns, plays: int, stakes: Fraction | int) -> Tail:
 
 def at_least(returns: Returns, plays: int, stakes: Fraction) -> Tail:
     """Return the complement of `below`, keeping the digits of a small chance."""
-    return _at_most(_rescaled(returns, 0, -1), plays, -ceil(stakes * returns.denominator))
-
-
-def _rescaled(returns: Returns, zero: int, step: int) -> Returns:
-    """Express the returns in steps from `zero`, and those of a free spin in steps from nothing."""
-    parts = {
-        spins: {(amount - zero) // step: chance for amount, chance in part.items()}
-        for spins, part in returns.parts.items()
-    }
-    spin = returns.free_spin
-    return Returns(returns.denominator, parts.pop(0), parts, spin and _rescaled(spin, 0, step))
+    return _at_most(returns.rescaled(0, -1), plays, -ceil(stakes * returns.denominator))
 
 
 def _at_most(returns: Returns, plays: int, total: int) -> Tail:
@@ -65,7 +55,7 @@ def _at_most(returns: Returns, plays: int, total: int) -> Tail:
     if has_most and total >= most * plays:
         return Tail(1.0, True)
     step = gcd(*(amount - least for amount in returns.amounts), *free) or 1
-    wager = _rescaled(returns, least, step)
+    wager = returns.rescaled(least, step)
     last = (total - least * plays) // step
 
     def log_power(transform: Callable[[Chances], Series]) -> Series:

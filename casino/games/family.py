@@ -237,7 +237,8 @@ class Playable(ABC):
     # Its odds
 
     weights: Sequence[int] = ()  # of each result, if a round is one draw from a fixed list
-    return_error = 0.0  # the standard error of its return, where that is simulated
+    # Where its return is simulated: the error, of which 1.96 either way make a 95% interval.
+    return_error = 0.0
     odds_proviso = ""  # when `returns` holds, if not always, such as "from a fresh shoe"
 
     @abstractmethod

@@ -17,6 +17,7 @@ import numpy as np
 from casino.core.errors import ScenarioError
 from casino.core.streams import Words, stream_key, word_blocks, word_limits
 from casino.core.tallies import block_sizes
+from casino.games.counting.intervals import SimulatedFigure, Z
 from casino.games.counting.returns import Approximation, Returns, approximate, complement
 from casino.games.family import Bet, Playable, Tick, TooLargeToCount, unwatched
 from casino.wording.amounts import number, one_in, percent, short_fraction
@@ -24,7 +25,6 @@ from casino.wording.text_table import TextTable
 from casino.wording.worksheet import Amount, Count, Percent, Worksheet
 
 PICKS_AT_ONCE = 1_000_000
-Z = 1.96
 Watch = Callable[[str, int], AbstractContextManager[Tick]]  # given what is counted, and how many
 ParFigure = tuple[str, type[Percent | Amount | Count], Fraction | float]  # a name, format and value
 RuleInWords = tuple[str, str]  # a topic, and a sentence
@@ -61,14 +61,6 @@ class Simulation:
     seed: int
     bets: dict[str, SimulatedBet]
     outcomes: dict[str, int]
-
-
-class SimulatedFigure(TypedDict):
-    """A figure that has no exact value, with the ends of its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 class StrategyChart(NamedTuple):

@@ -34,6 +34,9 @@ STOPS = 100_000  # on one reel, weights included
 LINES = 500
 WILDS = SCATTERS = BONUSES = 5  # kinds, in one machine
 CHANCE_DIGITS = 1500  # of the exact chance of a bonus's prize
+DRAWN_VALUES = 50  # heights or multipliers to draw from
+DRAWN_WEIGHTS = 10**12  # their sum, as whole numbers
+CASCADE_MULTIPLIERS = 100
 WINDOWS_BY_LINES = 500_000  # one reel's different windows, times the lines
 PAY_STEPS = 2_000_000  # from a part of a line to the next symbol, over all reels
 SCATTER_COUNTS = 1_000_000  # the different mixes of scatters that a window can show

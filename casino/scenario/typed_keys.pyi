@@ -168,17 +168,17 @@ class ReelsGameKeys(TypedDict, total=False):
     pay_best: Value
     patterns: Sequence[PatternsKeys]
     groups: Mapping[Any, Any]
-    rows: Value
+    rows: Value | Mapping[Any, Any]
     lines: Any
     cost: Value
-    pays: Mapping[Any, Any]
+    pays: Value | Mapping[Any, Any]
     direction: Value
     wild: WildKeys | Sequence[WildKeys] | Literal["none"]
     wild_multipliers: Value
     scatter: ScatterKeys | Sequence[ScatterKeys] | Literal["none"]
     free_spins: FreeSpinsKeys
     full_screen: FullScreenKeys
-    cascade: Value
+    cascade: Value | CascadeKeys
     max_win: Value
     buy: Value
     bonuses: BonusesKeys | Sequence[BonusesKeys] | Literal["none"]
@@ -189,8 +189,9 @@ class PatternsKeys(TypedDict, total=False):
 
 class WildKeys(TypedDict, total=False):
     symbol: Required[Value]
-    multiplier: Value
+    multiplier: Value | Mapping[Any, Any]
     expands: Value
+    sticky: Value
 
 class ScatterKeys(TypedDict, total=False):
     symbol: Required[Value]
@@ -200,17 +201,20 @@ class FreeSpinsKeys(TypedDict, total=False):
     scatters: Value
     spins: Required[Value | Mapping[Any, Any]]
     trigger: Value
-    multiplier: Value
+    multiplier: Value | Mapping[Any, Any]
     not_multiplied: Mapping[Any, Any]
     retrigger: Value | Mapping[Any, Any]
     strips: Any
-    pays: Mapping[Any, Any]
+    pays: Value | Mapping[Any, Any]
     wild: WildKeys | Sequence[WildKeys] | Literal["none"]
     scatter: ScatterKeys | Sequence[ScatterKeys] | Literal["none"]
 
 class FullScreenKeys(TypedDict, total=False):
     symbols: Required[Value | Sequence[Value]]
     multiplier: Required[Value]
+
+class CascadeKeys(TypedDict, total=False):
+    multipliers: Required[Value | Sequence[Value]]
 
 class BonusesKeys(TypedDict, total=False):
     symbol: Required[Value]

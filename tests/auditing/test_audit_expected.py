@@ -111,7 +111,7 @@ def test_a_correction_that_is_left_out(fault_in, monkeypatch, scenario, step):
 @logged_or_not
 @pytest.mark.filterwarnings("ignore:.*too large for an exact return")
 def test_a_simulated_game_must_give_its_real_win(fault_in, monkeypatch, log):
-    for name, value in (("SAMPLE", 20), ("MOST_WORK", 0), ("_SCANNED", {})):
+    for name, value in (("SAMPLE", 20), ("MOST_WORK", 0)):
         monkeypatch.setattr(scanning, name, value)
     monkeypatch.setattr(video, "MOST_WAGERS", 20_000)
     assert not fault_in(scenario := at_tables(CASCADE), log)

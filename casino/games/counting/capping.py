@@ -1,7 +1,7 @@
 """The returns of a wager that can win only so much."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -40,6 +40,16 @@ class CappedReturns(Returns):
     @cached_property
     def mean(self) -> Fraction:
         return approximate(self._moment(1, ()))
+
+    def rescaled(self, zero: int, step: int) -> Returns:
+        return (
+            self.uncapped.rescaled(zero, step) if self.free_spin else super().rescaled(zero, step)
+        )
+
+    def generating(
+        self, transform: Callable[[Chances], NDArray[np.complex128]]
+    ) -> NDArray[np.complex128]:
+        return self.uncapped.generating(transform) if self.free_spin else transform(self.plain)
 
     @property
     def hit_rate_is_exact(self) -> bool:

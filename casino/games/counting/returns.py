@@ -179,6 +179,15 @@ class Returns:
             cents += chances[amount] * (rests * amount % per) / per
         return cents
 
+    def rescaled(self, zero: int, step: int) -> Returns:
+        """Express the returns in steps from `zero`, and those of a free spin in steps from 0."""
+        parts = {
+            spins: {(amount - zero) // step: chance for amount, chance in part.items()}
+            for spins, part in self.parts.items()
+        }
+        spin = self.free_spin and self.free_spin.rescaled(0, step)
+        return Returns(self.denominator, parts.pop(0), parts, spin)
+
     def generating(
         self, transform: Callable[[Chances], NDArray[np.complex128]]
     ) -> NDArray[np.complex128]:
@@ -226,6 +235,48 @@ class Returns:
 
         chances = np.fft.irfft(self.generating(transform) ** plays, size)[:cells] / damping
         return Fraction(step, self.denominator), chances
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnReturns(Returns):
+    """The odds of a wager whose free spins all go by one draw, such as of their multiplier.
+
+    Its parts pool all the cases. They give the chances of any one spin, but not those of a sum.
+    """
+
+    cases: Sequence[tuple[Fraction, Returns]] = field(repr=False)  # each with its chance
+
+    def _moment(self, power: int, chain: Sequence[Fraction]) -> Fraction:
+        moments = (p * case._moment(power, case._chain_moments) for p, case in self.cases)
+        return sum(moments, Fraction())
+
+    def rescaled(self, zero: int, step: int) -> Returns:
+        return one_of([(chance, case.rescaled(zero, step)) for chance, case in self.cases])
+
+    def generating(
+        self, transform: Callable[[Chances], NDArray[np.complex128]]
+    ) -> NDArray[np.complex128]:
+        return np.asarray(sum(float(p) * case.generating(transform) for p, case in self.cases))
+
+
+def one_of(cases: Sequence[tuple[Fraction, Returns]]) -> Returns:
+    """Return the odds of a wager that is one of these, which differ only in their amounts."""
+    if len(cases) == 1:
+        return cases[0][1]
+    pooled = _pooled(cases)
+    parts = pooled.plain, pooled.triggering, pooled.free_spin
+    return DrawnReturns(pooled.denominator, *parts, cases=cases)
+
+
+def _pooled(cases: Sequence[tuple[Fraction, Returns]]) -> Returns:
+    parts: dict[int, Chances] = {0: {}}
+    for share, case in cases:
+        for spins, part in case.parts.items():
+            own = parts.setdefault(spins, {})
+            for amount, chance in part.items():
+                own[amount] = own.get(amount, 0) + share * chance
+    free = [(share, case.free_spin) for share, case in cases if case.free_spin]
+    return Returns(cases[0][1].denominator, parts.pop(0), parts, _pooled(free) if free else None)
 
 
 def _power_sum(chances: Chances, power: int) -> Fraction:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
 from casino.games.counting.capping import CappedReturns
-from casino.games.counting.returns import Returns
+from casino.games.counting.returns import DrawnReturns, Returns
 from casino.games.family import GameSection, Library, Playable, TooLargeToCount
 from casino.games.reels.stated import Bonus, Strips
 from casino.games.reels.strips import FINEST_PARTS, symbols_on
@@ -180,6 +180,12 @@ def _prizes_of(game: Playable, source: Node) -> PrizeChances:
 
 def _with_free_spins(returns: Returns) -> PrizeChances:
     """Return the chance of each total of a wager, whose free spins win no further ones."""
+    if isinstance(returns, DrawnReturns):  # one multiplier serves all its free spins
+        prizes = defaultdict[Fraction, Fraction](Fraction)
+        for share, case in returns.cases:
+            for prize, chance in _with_free_spins(case).items():
+                prizes[prize] += share * chance
+        return dict(sorted(prizes.items()))
     totals, sums = defaultdict[int, Fraction](Fraction), 0
     free_spin = returns.free_spin.plain if returns.free_spin else {}
     # From the most free spins down, so that each part is followed by as many as it has won.

@@ -16,7 +16,7 @@ from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, co
 class BonusOdds(NamedTuple):
     game: Machine
     bonus: Bonus
-    hits: Counter[int]  # in one cycle, by the count that starts it
+    hits: Counter[int]  # out of `Machine.bonus_whole`, by the count that starts it
 
     @property
     def name(self) -> str:
@@ -24,7 +24,7 @@ class BonusOdds(NamedTuple):
 
     @property
     def chance(self) -> Fraction:
-        return Fraction(self.hits.total(), self.game.base.cycle)
+        return Fraction(self.hits.total(), self.game.bonus_whole)
 
     @property
     def mean(self) -> Fraction:
@@ -43,12 +43,15 @@ class BonusOdds(NamedTuple):
     def combinations(self, coins: int = 1) -> Iterator[Combination]:
         """Yield a row for each count, whose pay is the mean prize."""
         rules, symbol = self.game.stated, self.game.spelt(self.bonus.symbol)
-        part = self.name if self.game.has_exact_means else f"{self.name} in the first window"
+        part = self.name if self.game.has_exact_triggers else f"{self.name} in the first window"
+        is_of_cycle = self.game.bonus_whole == self.game.cycle
         for count, hits in sorted(self.hits.items(), reverse=True):
             mean = mean_prize(self.bonus.prizes[count])
-            chance, credits = Fraction(hits, self.game.base.cycle), mean * coins / rules.parts
+            chance, credits = Fraction(hits, self.game.bonus_whole), mean * coins / rules.parts
             returned = chance * mean / rules.cost
-            yield Combination(part, f"{count} {symbol}", returned, hits, credits, chance)
+            yield Combination(
+                part, f"{count} {symbol}", returned, hits if is_of_cycle else None, credits, chance
+            )
 
     def figures(self) -> Iterator[ParFigure]:
         top = max(max(self.bonus.prizes[count]) for count in self.hits)

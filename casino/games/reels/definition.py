@@ -8,6 +8,7 @@ from casino.games.family import GameSection, Kind
 from casino.games.reels.bonus_definition import BONUS_KEYS, common_step, read_bonuses
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
+from casino.games.reels.pay_sheets import with_pays_inline
 from casino.games.reels.stated import OneLineRules, Pattern, Strips
 from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.reels.strips import (
@@ -19,7 +20,12 @@ from casino.games.reels.strips import (
     spellings,
     symbols_on,
 )
-from casino.games.reels.video_definition import FULL_SCREEN_KEYS, VIDEO_KEYS, read_video
+from casino.games.reels.video_definition import (
+    CASCADE_KEYS,
+    FULL_SCREEN_KEYS,
+    VIDEO_KEYS,
+    read_video,
+)
 from casino.reading import shapes, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
@@ -134,7 +140,9 @@ KIND = Kind(
         "scatter": shapes.one_or_more(shapes.section(SCATTER_KEYS)),
         "bonuses": shapes.one_or_more(shapes.section(BONUS_KEYS)),
         "free_spins": shapes.section(FREE_SPINS_KEYS),
+        "cascade": shapes.either(shapes.ref("value"), shapes.section(CASCADE_KEYS)),
         "full_screen": shapes.section(FULL_SCREEN_KEYS),
     },
-    inline=with_strips_inline,
+    # Pays come first, since the sheet of strips is checked against the symbols that they name.
+    inline=lambda definition: with_strips_inline(with_pays_inline(definition)),
 )

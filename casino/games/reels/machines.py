@@ -1,13 +1,15 @@
 """Slot machines as games that any engine can play, and the one-line machine."""
 
+from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 from operator import indexOf
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -52,24 +54,36 @@ class Machine(Playable):
     """
 
     style, logs_draws = MACHINE, True
-    base: ReelSet
-    free: ReelSet  # the same as `base`, unless free spins pay differently
     _free_spins: Sequence[int] = (0,)  # these four are as in `ReelRules`
     _more_free_spins: Sequence[int] = (0,)
     _max_win = UNLIMITED
     _bought_spins = 0
-    bonus_hits: Sequence[Counter[int]]  # by bonus: how often in a cycle each count starts it
+    bonus_hits: Sequence[Counter[int]]  # by bonus: how often each count starts it
+    has_exact_triggers = True  # whether those, and the chance of free spins, are of whole spins
     stated: OneLineRules | VideoRules
     spellings: Mapping[str, str] = {}
     definition: Mapping[str, Any]  # as written, with any sheet of strips read in
 
     @property
     def strip_sets(self) -> dict[str, Strips]:
-        return {"base game": self.base.strips}
+        return {"base game": self.stated.strips}
+
+    @property
+    def cycle(self) -> int:
+        return prod(map(len, self.stated.strips))
+
+    @cached_property
+    def symbols(self) -> list[str]:
+        return sorted(set().union(*self.stated.strips))
+
+    @cached_property
+    def bonus_whole(self) -> int:
+        """Return the paid spins that `bonus_hits` are out of: a cycle, unless more is drawn."""
+        return self.cycle
 
     @property
     def has_exact_means(self) -> bool:
-        """Return whether the means of a spin, `bonus_hits` among them, are of the whole cycle."""
+        """Return whether the means of all spins are of the whole cycle."""
         return True
 
     @property
@@ -82,35 +96,21 @@ class Machine(Playable):
         return self.spellings.get(symbol, symbol)
 
     def outcome_text(self, outcome: int, draws: list[int]) -> str:
-        end, reels = draws.index(END_OF_STOPS, outcome), len(self.base.reels)
-        stops = list(map(str, draws[outcome:end]))
-        text = " ".join("-".join(stops[at : at + reels]) for at in range(0, len(stops), reels))
-        return text + self._bonus_text(draws, end + 1) if self.base.bonuses else text
+        end = draws.index(END_OF_STOPS, outcome)
+        text = self._spins_text(draws[outcome:end])
+        return text + self._bonus_text(draws, end + 1) if self.stated.bonuses else text
+
+    def _spins_text(self, draws: list[int]) -> str:
+        stops, reels = list(map(str, draws)), len(self.stated.strips)
+        return " ".join("-".join(stops[at : at + reels]) for at in range(0, len(stops), reels))
 
     def _bonus_text(self, draws: list[int], first: int) -> str:
         text = ""
-        for at, bonus in enumerate(self.base.bonuses):
+        for at, bonus in enumerate(self.stated.bonuses):
             count, prize = draws[first + 2 * at : first + 2 * at + 2]
             if count:
                 text += f"; {count} {bonus.symbol} pay {_in_full(prize, self.stated.cost)}"
         return text
-
-    def rules(self) -> ReelRules:
-        base = flatten(self.base)
-        free = base if self.free is self.base else flatten(self.free)
-        base.graph, free.graph = self._graphs
-        for bonus, wheels in zip(base.bonuses, self._wheels, strict=True):
-            bonus.wheels = wheels
-        return ReelRules(
-            play=play_reels,
-            shortcut=self._shortcut(base),
-            base=base,
-            free=free,
-            free_spins=list(self._free_spins),
-            more_free_spins=list(self._more_free_spins),
-            max_win=self._max_win,
-            bought_spins=self._bought_spins,
-        )
 
     @property
     def _bonus_results(self) -> Sequence[Bonus]:
@@ -118,7 +118,7 @@ class Machine(Playable):
         return self.stated.bonuses
 
     @cached_property
-    def _wheels(self) -> list[list[PrizeWheel]]:
+    def wheels(self) -> list[list[PrizeWheel]]:
         """Return each bonus's `SpinningBonus.wheels`."""
         return [
             [
@@ -131,6 +131,37 @@ class Machine(Playable):
             ]
             for bonus, results in zip(self.stated.bonuses, self._bonus_results, strict=True)
         ]
+
+    @abstractmethod
+    def with_strips(self, strips: Strips) -> Self:
+        """Return the machine with other strips for its base game."""
+
+    def referee(self) -> ReelsReferee:
+        return ReelsReferee(self.stated)
+
+
+class TabledMachine(Machine):
+    """A machine that is spun and counted by the tables of its lines."""
+
+    base: ReelSet
+    free: ReelSet  # the same as `base`, unless free spins pay differently
+
+    def rules(self) -> ReelRules:
+        base = flatten(self.base)
+        free = base if self.free is self.base else flatten(self.free)
+        base.graph, free.graph = self._graphs
+        for bonus, wheels in zip(base.bonuses, self.wheels, strict=True):
+            bonus.wheels = wheels
+        return ReelRules(
+            play=play_reels,
+            shortcut=self._shortcut(base),
+            base=base,
+            free=free,
+            free_spins=list(self._free_spins),
+            more_free_spins=list(self._more_free_spins),
+            max_win=self._max_win,
+            bought_spins=self._bought_spins,
+        )
 
     @cached_property
     def _graphs(self) -> tuple[Graph | None, Graph | None]:
@@ -154,9 +185,6 @@ class Machine(Playable):
                 endings[code] = GOES_ON
         return Shortcut(graph=base.graph, endings=endings, most=self._max_win)
 
-    def referee(self) -> ReelsReferee:
-        return ReelsReferee(self.stated)
-
 
 def _in_full(amount: int, per: int) -> str:
     """Return a ratio as a decimal if that is short and exact, and otherwise as a fraction."""
@@ -164,7 +192,7 @@ def _in_full(amount: int, per: int) -> str:
     return f"{Decimal(amount) / per:f}" if is_short else str(Fraction(amount, per))
 
 
-class OneLineMachine(Machine):
+class OneLineMachine(TabledMachine):
     """A round's result is the position of its award in `awards`.
 
     It has a further digit for each bonus: the position of the prize among all of that bonus's.
@@ -187,6 +215,9 @@ class OneLineMachine(Machine):
         with_bonuses = with_prizes(spins, self._bonus_results, THOROUGH)
         self._result_weights = {result: n for (result, _), n in with_bonuses.items()}
         self.bets = tuple(map(self._bet, range(1, len(stated.patterns[0].pays) + 1)))
+
+    def with_strips(self, strips: Strips) -> Self:
+        return type(self)(self.name, replace(self.stated, strips=strips))
 
     def _count_spins(self) -> Tally:
         """Return the cycle's tally, with each award in place of its pay."""

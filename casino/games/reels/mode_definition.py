@@ -4,20 +4,28 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.games.reels.bonus_definition import common_step
-from casino.games.reels.stated import GameMode, Pays, Strips, Wild
+from casino.games.reels.stated import GameMode, Pays, Reading, Strips, Weights, Wild
 from casino.games.reels.strips import STRIPS, pay, read_strips, symbols_on
+from casino.games.reels.weights import read_drawn
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, Value, gather
 
 WILD_KEYS = {
     "symbol": Key("The wild symbol", required=True),
-    "multiplier": Key("Applied to a win in which it stands in", default="1", default_is=("none",)),
+    "multiplier": Key(
+        "Applied to a win in which it stands in; or multiplier: weight, drawn for each wild",
+        "keyed",
+        default="1",
+        default_is=("none",),
+    ),
     "expands": Key("Whether it fills its reel, for the lines", default="false"),
+    "sticky": Key("In free spins: whether it stays in its cell until they end", default="false"),
 }
 SCATTER_KEYS = {
     "symbol": Key("The scatter symbol", required=True),
@@ -27,13 +35,18 @@ FREE_SPINS_KEYS = {
     "scatters": Key("How many scatters trigger them, unless 'spins' goes by the count"),
     "spins": Key("How many are won; or count of scatters: spins", "keyed", True),
     "trigger": Key("Which scatter wins them, where there are several"),
-    "multiplier": Key("Applied to every win in them", default="1", default_is=("none",)),
+    "multiplier": Key(
+        "Applied to every win in them; or multiplier: weight, drawn once for them all",
+        "keyed",
+        default="1",
+        default_is=("none",),
+    ),
     "not_multiplied": Key("Symbol: lengths that the multiplier leaves alone", "mapping"),
     "retrigger": Key(
         "Whether a free spin can win more; or count of scatters: spins", "keyed", default="false"
     ),
     "strips": Key(f"Their own strips. {STRIPS}", "any"),
-    "pays": Key("In place of the base game's", "mapping", default_is=()),
+    "pays": Key("In place of the base game's", "keyed", default_is=()),
     "wild": Key("In place of the base game's; none for no wild", "wild"),
     "scatter": Key("In place of the base game's; none for no scatter", "scatter"),
 }
@@ -41,14 +54,21 @@ positive = values.whole(1, 10_000)
 spin_count = values.whole(1, 1000)
 
 
+class WindowShape(NamedTuple):
+    """What the base game and its free spins have in common."""
+
+    rows: int
+    has_heights: bool  # whether they are drawn
+    has_lines: bool
+    reading: Reading
+    cascade: bool
+
+
 class ModeReader:
     """Reads the base game and its free spins, and notes any problems in the section."""
 
-    def __init__(
-        self, section: Section, strips: Strips, rows: int, cost: int, is_ways: bool, cascade: bool
-    ) -> None:
-        self._rows, self._reels, self._is_ways, self._cascade = rows, len(strips), is_ways, cascade
-        self._cost = cost
+    def __init__(self, section: Section, strips: Strips, shape: WindowShape, cost: int) -> None:
+        self._shape, self._rows, self._reels, self._cost = shape, shape.rows, len(strips), cost
         free_strips = section.get("free_spins", lambda node: _free_strips(node, strips), strips)
         self.shown = {stop for strip in (*strips, *free_strips) for stop in strip}
         self.symbol = symbols_on(self.shown)
@@ -56,6 +76,9 @@ class ModeReader:
         if any("+" in stop for stop in self.shown):
             section.complain("strips", "a stop with two symbols is only for a one-line machine")
         base = self._read_symbols(section, GameMode(strips))
+        if any(wild.sticky for wild in base.wilds):
+            cause = "a 'sticky' wild stays until the free spins end"
+            section.complain("wild", f"{cause}, so give it under 'free_spins', as their own 'wild'")
         if "free_spins" in section and "scatter" not in section:
             section.complain("free_spins", "free spins need a 'scatter' to trigger them")
         self.written = section.get(
@@ -106,26 +129,46 @@ class ModeReader:
         wilds = [wild.symbol for wild in mode.wilds]
         for symbol in mode.scatters.keys() & mode.pays.keys() - set(wilds):
             yield "scatter", f"the 'scatter' {symbol} cannot be under 'pays' too, unless it is wild"
-        if self._is_ways:
+        shape = self._shape
+        if not shape.has_lines:
+            name = "ways" if shape.reading == Reading.RUNS else shape.reading.name.lower()
             for symbol in mode.pays.keys() & wilds[1:]:
-                cause = "with 'ways', only the first 'wild' can be under 'pays'"
+                cause = f"with '{name}', only the first 'wild' can be under 'pays'"
                 yield "wild", f"{cause}, and {symbol} is not the first"
         expanding = {wild.symbol for wild in mode.wilds if wild.expands}
-        if expanding and self._cascade:
+        if expanding and shape.cascade:
             yield "wild", "'expands' cannot go with 'cascade': it leaves open which cells go"
+        sticky = {wild.symbol for wild in mode.wilds if wild.sticky}
+        if sticky and shape.cascade:
+            yield (
+                "wild",
+                "'sticky' cannot go with 'cascade', in which paying cells go and others fall",
+            )
+        if sticky and shape.has_heights:
+            yield (
+                "wild",
+                "'sticky' cannot go with drawn 'rows': its cell may be gone on the next spin",
+            )
+        drawn = {wild.symbol for wild in mode.wilds if wild.expands and wild.multipliers}
         for reel, strip in enumerate(mode.strips, 1):
             wrapped = [*strip, *strip[: self._rows]]
             views = (wrapped[stop : stop + self._rows] for stop in range(len(strip)))
-            if len(expanding) > 1 and any(len(expanding & set(view)) > 1 for view in views):
+            if self._rows > 1 and expanding & sticky & set(strip):  # any other may then join it
+                views = ([*sticky.intersection(strip), symbol] for symbol in set(strip))
+            filling = ([symbol for symbol in view if symbol in expanding] for view in views)
+            if expanding and any(
+                own[1:] and (len(set(own)) > 1 or own[0] in drawn) for own in filling
+            ):
                 cause = f"reel {reel} can show two wilds with 'expands', and only one can fill it"
-                yield "wild", cause
+                yield "wild", f"{cause} with its multiplier" if drawn else cause
 
     def _read_pays(self, node: Node) -> Pays:
         return node.read_mapping(self.symbol, self._read_runs)
 
     def _read_runs(self, node: Node) -> dict[int, int]:
-        pays = _read_counts(node, self._reels)
-        if self._is_ways or self._pays_best:
+        is_runs = self._shape.reading == Reading.RUNS
+        pays = _read_counts(node, self._reels if is_runs else self._rows * self._reels)
+        if not self._shape.has_lines or self._pays_best:
             return pays
         for shorter, longer in pairwise(sorted(pays)):
             if pays[longer] < pays[shorter]:
@@ -140,8 +183,9 @@ class ModeReader:
         def read(item: Node) -> tuple[str, Wild]:
             with Section(item, WILD_KEYS) as wild:
                 symbol = wild.value("symbol", self.symbol, "")
-                multiplier = wild.parse("multiplier", positive)
-                return symbol, Wild(symbol, multiplier, wild.parse("expands", values.boolean))
+                multiplier, drawn = wild.read("multiplier", _read_multiplier)
+                expands, sticky = (wild.parse(key, values.boolean) for key in ("expands", "sticky"))
+                return symbol, Wild(symbol, multiplier, expands, drawn, sticky)
 
         return tuple(_one_or_more(node, read, limits.WILDS).values())
 
@@ -161,7 +205,7 @@ class ModeReader:
             spins, more = _read_spins(feature)
             named = feature.value("trigger", self.symbol, "")
             plain = feature.get("not_multiplied", lambda n: self._read_plain(n, free), frozenset())
-            multiplier = feature.parse("multiplier", positive)
+            multiplier, drawn = feature.read("multiplier", _read_multiplier)
             if plain and multiplier == 1:
                 feature.complain("not_multiplied", "'not_multiplied' needs a 'multiplier' above 1")
             if more and base.scatters and not free.scatters:
@@ -169,7 +213,12 @@ class ModeReader:
             trigger = _trigger(feature, named, list(base.scatters))
             again = list(free.scatters) if more or trigger in free.scatters else []
             free_trigger = _trigger(feature, trigger if again[1:] else "", again)
-            free = replace(free, multiplier=multiplier, not_multiplied=plain, spins=more)
+            if more and any(wild.sticky and wild.symbol == free_trigger for wild in free.wilds):
+                cause = f"the free spins may never end: {free_trigger} is 'sticky', so once enough"
+                feature.complain("retrigger", f"{cause} have stuck, every spin retriggers")
+            free = replace(
+                free, multiplier=multiplier, multipliers=drawn, not_multiplied=plain, spins=more
+            )
             return [
                 replace(base, trigger=trigger, spins=spins),
                 replace(free, trigger=free_trigger),
@@ -199,6 +248,10 @@ def _one_or_more(
     if len(found := dict(gather(read, items))) < len(items):
         raise node.error("one symbol is in this list twice")
     return found
+
+
+def _read_multiplier(node: Node) -> tuple[int, Weights]:
+    return read_drawn(node, positive)
 
 
 def _read_counts(node: Node, most: int) -> dict[int, int]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from fractions import Fraction
 from itertools import zip_longest
+from math import hypot, inf, prod, sqrt
 from typing import Any, NoReturn
 
 from casino.core.errors import ScenarioError
 from casino.core.streams import stream_key
+from casino.games.counting.intervals import SimulatedFigure, Z, margin_of, mean_interval, sample_of
 from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable
 from casino.games.odds import (
@@ -29,13 +32,18 @@ from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.modes import ModeTables, listed_count
 from casino.games.reels.pay_rules import SymbolRun
 from casino.games.reels.rules_in_words import ONE_LINE_RULES, video_rules
-from casino.games.reels.stated import BUY, Combining, GameMode, Pattern, Strips
-from casino.games.reels.video import MeanSpin, VideoMachine, round_count
+from casino.games.reels.stated import BUY, Combining, GameMode, Pattern, Reading, Strips
+from casino.games.reels.tabled_video import TabledVideo
+from casino.games.reels.video import MOST_WAGERS, MeanSpin, VideoMachine, round_count
+from casino.wording.amounts import percent
 from casino.wording.keywords import mention
+from casino.wording.text_table import TextTable
 from casino.wording.worksheet import Amount, Cell, Count, Percent, Worksheet, count_or_amount
 
 Rows = list[list[Cell]]
-LATER_KEYS = ("bonuses", "buy")  # of the stated rules. Unused, they leave the hash as it was
+# Of the stated rules. Unused, they leave the hash as it was.
+LATER_KEYS = ("bonuses", "buy", "reading", "heights", "multipliers", "cascade_multipliers")
+SIMULATED = "(simulated)"
 
 
 class ReelOdds(Odds):
@@ -47,11 +55,16 @@ class ReelOdds(Odds):
         return [BonusOdds(self.game, bonus, hits) for bonus, hits in pairs]
 
     def notes(self) -> list[str]:
-        return [bonus.note() for bonus in self._bonuses if self.game.has_exact_means]
+        return [bonus.note() for bonus in self._bonuses if self.game.has_exact_triggers]
 
     def _stated(self) -> dict[str, Any]:
         def used(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-            return {key: value for key, value in fields if value or key not in LATER_KEYS}
+            stated = {key: value for key, value in fields if value or key not in LATER_KEYS}
+            if "wilds" in stated:  # whose last two fields came later too
+                stated["wilds"] = [
+                    w if w.multipliers or w.sticky else w[:3] for w in stated["wilds"]
+                ]
+            return stated
 
         return asdict(self.game.stated, dict_factory=used)
 
@@ -78,12 +91,12 @@ class ReelOdds(Odds):
         return {
             part: strips
             for part, strips in self.game.strip_sets.items()
-            if part == "base game" or strips is not self.game.base.strips
+            if part == "base game" or strips is not self.game.stated.strips
         }
 
     def _cycle_and_cost(self, bet: Bet) -> list[ParFigure]:
         return [
-            ("Cycle (combinations of stops)", Count, self.game.base.cycle),
+            ("Cycle (combinations of stops)", Count, self.game.cycle),
             ("Cost of a spin, in credits", Count, bet.denominator // self.game.stated.parts),
         ]
 
@@ -109,7 +122,7 @@ class ReelOdds(Odds):
         ]
 
     def _by_reel(self, header: str) -> list[str]:
-        return [f"{header} {at + 1}" for at in range(len(self.game.base.reels))]
+        return [f"{header} {at + 1}" for at in range(len(self.game.stated.strips))]
 
 
 class OneLineOdds(ReelOdds):
@@ -158,13 +171,13 @@ class OneLineOdds(ReelOdds):
         )
 
 
-class VideoOdds(ReelOdds):
+class VideoOdds(ReelOdds, ABC):
     game: VideoMachine
 
     def __init__(self, game: VideoMachine, only: list[Bet] | None, played: Bet | None) -> None:
         super().__init__(game, only, played)
         game.take_time()
-        if game.stated.free and game.has_exact_means:
+        if game.stated.free and game.has_exact_triggers:
             self.trigger_rate = game.paid_spin.trigger_chance
         spins = 1 + game.free_spins_a_wager + (game.bought_length if BUY in self.members else 0)
         work = refereeing.work_a_spin(game.stated) * spins
@@ -179,6 +192,45 @@ class VideoOdds(ReelOdds):
                 results = refereeing.simulate(self.game.stated, plays, key, tick, name == BUY)
             bets |= self.settled(results, {name: members}, seed, watch)
         return Simulation(plays, seed, bets, {})
+
+    def estimates(self, name: str) -> dict[str, SimulatedFigure]:
+        """Allow for a heavy tail. The return is the machine's, unless the referee's is closer."""
+        found = super().estimates(name)
+        if "rtp" in found:
+            own, seen = self.game.simulated_returns[name], self._seen_mean(name, 1)
+            # A small sample that has missed the large wins would only seem closer.
+            is_large = self.simulated and self.simulated.plays >= MOST_WAGERS
+            found["rtp"] = min(own, seen, key=margin_of) if is_large else own
+        if "sd" in found:
+            mean, squares = self._seen_mean(name, 1)["value"], self._seen_mean(name, 2)
+            low, high = (sqrt(max(0, end - mean**2)) for end in (squares["low"], squares["high"]))
+            sd = found["sd"]["value"]
+            found["sd"] = {"value": sd, "low": min(low, sd), "high": max(high, sd)}
+        return found
+
+    def _seen_mean(self, name: str, power: int) -> SimulatedFigure:
+        """Return the mean of a power of the bet's return, as the referee played it."""
+        assert self.simulated
+        most = (self.game.stated.max_win or inf) / self.game.named[name].denominator
+        seen = self.simulated.bets[name].distribution.items()
+        sample = sample_of(((float(won) ** power, n) for won, n in seen), most**power)
+        return mean_interval([(1, sample)])
+
+    def closing_notes(self) -> list[str | TextTable]:
+        """Set the referee's return beside the machine's own, where no exact one can check both."""
+        notes: list[str | TextTable] = []
+        for name, own in self.game.simulated_returns.items():
+            if self.simulated and name in self.simulated.bets:
+                seen = self._seen_mean(name, 1)
+                lower, higher = (own, seen) if own["value"] < seen["value"] else (seen, own)
+                margin = hypot(lower["high"] - lower["value"], higher["value"] - higher["low"])
+                apart = Z * (own["value"] - seen["value"]) / margin if margin else 0
+                notes.append(
+                    f"{name}: those plays return {percent(seen['value'], 3)}. The code that plays "
+                    f"on the floor, simulated apart from them, returns {percent(own['value'], 3)}. "
+                    f"The two are {apart:+.2f} errors apart."
+                )
+        return notes
 
     def notes(self) -> list[str]:
         notes = super().notes() if "spin" in self.members else []
@@ -205,57 +257,77 @@ class VideoOdds(ReelOdds):
         )
 
     def design(self) -> MachineDesign:
-        game, bet = self.game, self.game.bets[0]
-        won = [each for bonus in self._bonuses for each in bonus.combinations()]
-        combinations = {bet.name: list(_video_combinations(game, won))}
+        game, spin = self.game, self.game.bets[0]
+        combinations = {bet.name: list(self._combinations(bet)) for bet in game.bets}
         figures = {
-            bet.name: [*self._cycle_and_cost(bet), *self._par_figures(combinations[bet.name])]
+            spin.name: [*self._cycle_and_cost(spin), *self._par_figures(combinations[spin.name])]
         }
         if game.stated.buy:
-            combinations[BUY] = list(_bought_combinations(game, game.named[BUY]))
             figures[BUY] = list(self._bought_figures(game.named[BUY]))
-        appendices = self._strips_and_pays(self._pays())
-        if lines := game.stated.lines:
-            rows = [[number, *(row + 1 for row in line)] for number, line in enumerate(lines, 1)]
-            appendices.append(Worksheet("Lines", ["Line", *self._by_reel("Row on reel")], rows))
         return MachineDesign(
             stated=self._stated(),
             rules=[*video_rules(game), *(bonus.rule() for bonus in self._bonuses)],
             combinations=combinations,
             figures=figures,
             after_summary=[self._symbol_counts()],
-            appendices=appendices,
+            appendices=self._appendices(),
             bought=BUY if game.stated.buy else "",
         )
 
+    @abstractmethod
+    def _combinations(self, bet: Bet) -> Iterator[Combination]:
+        """Yield what each way to win adds to the bet's return. Together they make all of it."""
+
+    def _bonus_combinations(self) -> list[Combination]:
+        return [each for bonus in self._bonuses for each in bonus.combinations()]
+
+    def _cut_off(self, bet: Bet) -> Combination:
+        name = f"cut off {SIMULATED}" if bet.name in self.game.simulated_returns else "cut off"
+        return Combination("max_win", name, bet.rtp - self.game.uncapped_return(bet.name == BUY))
+
+    def _appendices(self) -> list[Worksheet]:
+        appendices = self._strips_and_pays(self._pays())
+        if lines := self.game.stated.lines:
+            rows = [[number, *(row + 1 for row in line)] for number, line in enumerate(lines, 1)]
+            appendices.append(Worksheet("Lines", ["Line", *self._by_reel("Row on reel")], rows))
+        return appendices
+
+    @property
+    def _free_cycle(self) -> int:
+        return prod(map(len, self.game.stated.modes[-1].strips))
+
     def _bought_figures(self, bet: Bet) -> Iterator[ParFigure]:
         yield "Price, in total bets", Amount, Fraction(bet.denominator, self.game.cost)
-        if self.game.has_exact_means:
+        if self.game.has_exact_length:
             yield "Mean feature length, in free spins", Amount, self.game.bought_length
-        yield "Cycle of a free spin", Count, self.game.free.cycle
+        yield "Cycle of a free spin", Count, self._free_cycle
 
     def _par_figures(self, combinations: Sequence[Combination]) -> Iterator[ParFigure]:
         game, parts = self.game, dict.fromkeys(("lines", "scatters"), Fraction())
+        if game.stated.reading != Reading.RUNS:
+            del parts["lines"]
+        simulated = {each.part for each in combinations if each.name.endswith(SIMULATED)}
         for each in combinations:
             if not each.part.startswith("feature"):
                 parts[each.part] = parts.get(each.part, Fraction()) + each.returned
         for part, returned in parts.items():
             is_rough = isinstance(game.bets[0].rtp, Approximation) and part == "max_win"
-            is_sampled = part == "cascades" and not game.has_exact_means
-            if game.return_error and (is_rough or is_sampled):
-                yield f"Return from {part} (simulated)", Percent, float(returned)
+            if part in simulated:
+                yield f"Return from {part} {SIMULATED}", Percent, float(returned)
             else:
                 yield f"Return from {part}", Percent, float(returned) if is_rough else returned
         if game.has_exact_means:
             yield "Return from the feature (free spins)", Percent, game.feature_return
+        if game.has_exact_triggers:
             for bonus in self._bonuses:
                 yield from bonus.figures()
         if self.trigger_rate:
             yield "Trigger rate", Percent, self.trigger_rate
             yield "Trigger, one in", Amount, 1 / self.trigger_rate
+        if self.trigger_rate and game.has_exact_length:
             yield "Mean feature length, in free spins", Amount, game.feature_length
         if game.stated.free:
-            yield "Cycle of a free spin", Count, game.free.cycle
+            yield "Cycle of a free spin", Count, self._free_cycle
 
     def _pays(self) -> Rows:
         """Return the pays as the file states them, including any that can never be won."""
@@ -274,43 +346,37 @@ class VideoOdds(ReelOdds):
         return rows
 
 
-def _video_combinations(game: VideoMachine, bonuses: list[Combination]) -> Iterator[Combination]:
-    """Yield what each way to win adds to the return. Together they make all of it."""
-    rules = game.stated
-    yield from _of_mode(game, game.base, rules.base, game.paid_spin)
-    yield from bonuses
-    if rules.free and game.has_exact_means:
-        yield from _of_feature(game, game.free_spins_a_wager)
-    rtp, first = game.bets[0].rtp, Fraction(game.base.credits, game.base.cycle * game.cost)
-    if not game.has_exact_means:
-        later = rtp - first - game.bonus_return
-        yield Combination("cascades", "all after the first window (simulated)", later)
-    elif rules.max_win:
-        yield _cut_off(game, game.bets[0])
+class TabledOdds(VideoOdds):
+    game: TabledVideo
+
+    def _combinations(self, bet: Bet) -> Iterator[Combination]:
+        game, rules = self.game, self.game.stated
+        if bet.name != BUY:
+            yield from _of_mode(game, game.base, rules.base, game.paid_spin)
+            yield from self._bonus_combinations()
+        if game.has_exact_means:
+            spins = game.bought_length if bet.name == BUY else game.free_spins_a_wager
+            if rules.free:
+                yield from _of_feature(game, spins * game.cost / bet.denominator)
+            if rules.max_win:
+                yield self._cut_off(bet)
+        elif bet.name == BUY:
+            yield Combination("feature", f"all {SIMULATED}", bet.rtp)
+        else:
+            first = Fraction(game.base.credits, game.cycle * game.cost) + game.bonus_return
+            yield Combination(
+                "cascades", f"all after the first window {SIMULATED}", bet.rtp - first
+            )
 
 
-def _bought_combinations(game: VideoMachine, bet: Bet) -> Iterator[Combination]:
-    if not game.has_exact_means:
-        yield Combination("feature", "all (simulated)", bet.rtp)
-        return
-    yield from _of_feature(game, game.bought_length * game.cost / bet.denominator)
-    if game.stated.max_win:
-        yield _cut_off(game, bet)
-
-
-def _of_feature(game: VideoMachine, spins: Fraction) -> Iterator[Combination]:
+def _of_feature(game: TabledVideo, spins: Fraction) -> Iterator[Combination]:
     """Yield the wins of free spins, of which so many are played for each total bet staked."""
     for each in _of_mode(game, game.free, game.stated.modes[-1], game.free_spin):
         yield each._replace(part=f"feature {each.part}", returned=each.returned * spins)
 
 
-def _cut_off(game: VideoMachine, bet: Bet) -> Combination:
-    name = "cut off (simulated)" if game.return_error else "cut off"
-    return Combination("max_win", name, bet.rtp - game.uncapped_return(bet.payoff.is_bought))
-
-
 def _of_mode(
-    game: VideoMachine, tables: ModeTables, mode: GameMode, mean: MeanSpin
+    game: TabledVideo, tables: ModeTables, mode: GameMode, mean: MeanSpin
 ) -> Iterator[Combination]:
     rules, staked = game.stated, tables.cycle * game.cost
 
@@ -340,7 +406,7 @@ def _of_mode(
         yield Combination("cascades", "all later windows", later)
 
 
-def _variant(game: VideoMachine, mode: GameMode, run: SymbolRun) -> str:
+def _variant(game: TabledVideo, mode: GameMode, run: SymbolRun) -> str:
     if not game.stated.lines:
         return f"times {run.times}"
     if run.times == 1:

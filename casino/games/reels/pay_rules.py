@@ -10,12 +10,13 @@ and in the referee.
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from casino.core.streams import Words
-from casino.games.reels.stated import Combining, Direction, GameMode, Pattern, VideoRules
+from casino.games.reels.stated import Combining, Direction, GameMode, Pattern, VideoRules, Wild
 
 
 class SymbolRun(NamedTuple):
@@ -50,6 +51,27 @@ class PayRule(Protocol):
         """Return, for each way to win, whether this reel leaves it open."""
 
 
+class Face(NamedTuple):
+    """A wild with one of the multipliers that it may draw. The highest has the wild's own name."""
+
+    name: str
+    multiplier: int
+    chance: Fraction
+
+
+def faces_of(wild: Wild) -> list[Face]:
+    weights = wild.multipliers[::-1] or ((wild.multiplier, 1),)
+    total = sum(weight for _, weight in weights)
+    return [
+        Face(f"{wild.symbol}+{times}" if at else wild.symbol, times, Fraction(weight, total))
+        for at, (times, weight) in enumerate(weights)
+    ]
+
+
+def symbol_shown(face: str) -> str:
+    return face.partition("+")[0]
+
+
 class Path(NamedTuple):
     """One cell from each of some neighbouring reels, all of one symbol or wild."""
 
@@ -70,7 +92,7 @@ class Runs(ABC):
 
     def __init__(self, rules: VideoRules, mode: GameMode) -> None:
         self.rules, self.mode, self.pays = rules, mode, mode.pays
-        self.wilds = {wild.symbol: wild.multiplier for wild in mode.wilds}
+        self.wilds = {face.name: face.multiplier for wild in mode.wilds for face in faces_of(wild)}
         self.first_wild = next(iter(self.wilds), "")
         self._shortest = min(min(lengths) for lengths in self.pays.values())
 
@@ -126,16 +148,17 @@ class Runs(ABC):
                         best = run
         return best
 
-    def _longer(self, path: Path, shown: str) -> Path | None:
+    def longer(self, path: Path, shown: str) -> Path | None:
         if shown not in self.wilds:
             fits = path.symbol in ("", shown) or path.symbol in self.wilds
             return Path(shown, path.multiplier) if fits else None
+        multiplier, shown = self.wilds[shown], symbol_shown(shown)
         symbol = path.symbol or (shown if shown in self.pays else self.first_wild)
         if symbol in self.wilds and symbol != shown:  # wilds of two kinds
             symbol = self.first_wild
-        return Path(symbol, self._combined(path.multiplier, self.wilds[shown]))
+        return Path(symbol, self.combined(path.multiplier, multiplier))
 
-    def _combined(self, so_far: int, multiplier: int) -> int:
+    def combined(self, so_far: int, multiplier: int) -> int:
         if self.rules.combining == Combining.HIGHEST or 1 in (so_far, multiplier):
             return max(so_far, multiplier)
         return so_far + multiplier if self.rules.combining == Combining.SUM else so_far * multiplier
@@ -161,7 +184,7 @@ class Lines(Runs):
         return crossed[:, :, None] * [numbers.get(symbol, 0) for symbol in symbols]
 
     def extended(self, symbol: str, track: Path, code: int) -> Hashable:
-        return self._longer(track, self._named[code]) if code else None
+        return self.longer(track, self._named[code]) if code else None
 
     def worths(self, symbol: str, track: Path) -> dict[str, int]:
         if track.symbol in self.wilds:  # wilds alone pay only as wilds
@@ -202,7 +225,7 @@ class Ways(Runs):
         for shown, digit in self._digits(symbol).items():
             if cells := code // digit % self._radix:
                 for path, ways in track:
-                    paths[self._longer(path, shown)] += ways * cells
+                    paths[self.longer(path, shown)] += ways * cells
         return frozenset(paths.items())
 
     def worths(self, symbol: str, track: frozenset[tuple[Path, int]]) -> dict[str, int]:

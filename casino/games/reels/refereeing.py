@@ -13,6 +13,7 @@ from casino.core.texts import TextReader, Texts
 from casino.games.family import Bet, Tick
 from casino.games.reels.bonus_referee import NO_SUCH_PRIZE, Raffle, logged_prizes, starts_on_line
 from casino.games.reels.referee import (
+    Drawing,
     VideoReferee,
     best_patterns,
     read_wager,
@@ -20,11 +21,20 @@ from casino.games.reels.referee import (
     take_bonuses,
 )
 from casino.games.reels.simulating import count_wagers
-from casino.games.reels.stated import BUY, Direction, OneLineRules, VideoRules
+from casino.games.reels.stated import (
+    BUY,
+    MARK_COUNT,
+    MARKS,
+    Direction,
+    Mark,
+    OneLineRules,
+    VideoRules,
+)
 from casino.games.referee import OutcomeReferee, Settlement
 
 NO_SUCH_SPIN = -1
 DASH, SPACE, SEMICOLON = b"- ;"
+SIGNS = tuple(MARKS.encode())
 NO_LIMIT = 2**62
 # Work is counted in runs tried, each of which takes about 3 ns when compiled.
 WORK_IN_PYTHON = 1_000_000
@@ -34,65 +44,118 @@ ESTIMATE_WORK = 2_000_000_000
 
 @record
 class LoggedStops:
-    """Gives back the stops of logged outcomes."""
+    """Gives back the stops of logged outcomes, and whatever else they drew."""
 
-    stops: Sequence[int]  # from 1
+    stops: Sequence[int]  # from 1. Any other draw is below 0, as `Mark` says
     given: int = 0
+    end: int = NO_LIMIT  # of the outcome being read
     is_impossible: bool = False
 
     @inlined
-    def below(self, bound: int) -> int:
-        stop = self.stops[self.given]
+    def take_logged(self) -> int:
         self.given += 1
+        return self.stops[self.given - 1] if self.given <= self.end else 0
+
+    @inlined
+    def below(self, bound: int) -> int:
+        stop = self.take_logged()
         if 1 <= stop <= bound:
             return stop - 1
         self.is_impossible = True
         return 0
 
+    @inlined
+    def position_in(self, drawing: Drawing) -> int:
+        logged = self.take_logged()
+        for at in range(len(drawing.values)):
+            if logged == -(drawing.values[at] * MARK_COUNT + drawing.mark):
+                return at
+        self.is_impossible = True
+        return 0
+
+
+@record
+class FreshStops:
+    stream: Stream
+
+    @inlined
+    def below(self, bound: int) -> int:
+        return self.stream.below(bound)
+
+    @inlined
+    def position_in(self, drawing: Drawing) -> int:
+        rest, position = self.stream.below(drawing.total), 0
+        for weight in drawing.weights:
+            rest -= weight
+            position += rest >= 0
+        return position
+
 
 @portable
-def read_stops(outcomes: TextReader, reels: int, stops: Words, spins: Words) -> None:
-    """Fill in the outcomes' stops, one after another, and how many spins each outcome has.
+def read_stops(outcomes: TextReader, reels: int, stops: Words, spins: Words, ends: Words) -> None:
+    """Fill in the outcomes' draws, one after another. For each, give its spins and its draws' end.
 
-    An outcome that is not well formed has no spins and no stops.
+    An outcome that is not well formed has no spins and no draws.
     """
     kept = 0
     for at in range(len(spins)):
         outcomes.turn_to(at)
         count, spins[at] = 0, 0
-        while _read_spin_stops(outcomes, reels, stops, kept + count * reels):
+        end = _read_spin_stops(outcomes, reels, stops, kept)
+        while end:
             count += 1
             if outcomes.is_at_end():
-                spins[at] = count
-                kept += count * reels
-            if not outcomes.takes(SPACE):
-                break
+                spins[at], kept = count, end
+            end = _read_spin_stops(outcomes, reels, stops, end) if outcomes.takes(SPACE) else 0
+        ends[at] = kept
 
 
 @inlined
-def _read_spin_stops(text: TextReader, reels: int, stops: Words, first: int) -> bool:
+def _read_spin_stops(text: TextReader, reels: int, stops: Words, at: int) -> int:
+    """Put one spin's draws from `at` on, and return their end, or 0 if it is not well formed."""
+    if text.takes(SIGNS[Mark.FEATURE.value]):
+        if not (_read_marked(text, Mark.FEATURE.value, stops, at) and text.takes(SPACE)):
+            return 0
+        at += 1
     for reel in range(reels):
         if reel and not text.takes(DASH):
-            return False
+            return 0
         stop = text.take_number()
         if stop < 0:
-            return False
-        stops[first + reel] = stop
-    return True
+            return 0
+        stops[at] = stop
+        at += 1
+    for mark in range(Mark.FEATURE.value):  # the heights, and then the wilds' multipliers
+        while text.takes(SIGNS[mark]):
+            if not _read_marked(text, mark, stops, at):
+                return 0
+            at += 1
+    return at
+
+
+@inlined
+def _read_marked(text: TextReader, mark: int, stops: Words, at: int) -> bool:
+    value = text.take_number()
+    stops[at] = -(value * MARK_COUNT + mark)
+    return value > 0
 
 
 @portable
 def read_logged(
-    referee: VideoReferee, logged: LoggedStops, spins: Words, results: Words, starts: Words
+    referee: VideoReferee,
+    logged: LoggedStops,
+    spins: Words,
+    ends: Words,
+    results: Words,
+    starts: Words,
 ) -> None:
-    """Fill in what each logged wager's reels pay and start, given its number of spins."""
+    """Fill in what each logged wager's reels pay and start, given what `read_stops` found."""
     for at in range(len(results)):
-        end = logged.given + int(spins[at]) * len(referee.base.columns)
-        logged.is_impossible = False
+        logged.end, logged.is_impossible = ends[at], False
         credits = read_wager(referee, logged, spins[at])
-        results[at] = NO_SUCH_SPIN if logged.is_impossible or logged.given < end else credits
+        results[at] = NO_SUCH_SPIN if logged.is_impossible or logged.given < ends[at] else credits
         take_bonuses(referee, starts, at)
-        logged.given = end
+        logged.given = ends[at]
 
 
 def work_a_spin(rules: VideoRules) -> int:
@@ -101,12 +164,17 @@ def work_a_spin(rules: VideoRules) -> int:
 
 
 def read_block(
-    referee: VideoReferee, stream: Stream, key: StreamKey, block: int, results: Words, starts: Words
+    referee: VideoReferee,
+    fresh: FreshStops,
+    key: StreamKey,
+    block: int,
+    results: Words,
+    starts: Words,
 ) -> None:
     if block >= 0:
-        stream.start(key, 0, block)
+        fresh.stream.start(key, 0, block)
     for at in range(len(results)):
-        results[at] = read_wager(referee, stream, NO_LIMIT)
+        results[at] = read_wager(referee, fresh, NO_LIMIT)
         take_bonuses(referee, starts, at)
 
 
@@ -115,7 +183,8 @@ def simulate(
 ) -> Counter[int]:
     """Return how often a wager won each amount."""
     is_long = plays * work_a_spin(rules) >= WORK_IN_PYTHON
-    read = loop_on(read_block, referee_for(rules, is_bought), Stream(), is_compiled=is_long)
+    fresh = FreshStops(stream=Stream())
+    read = loop_on(read_block, referee_for(rules, is_bought), fresh, is_compiled=is_long)
     raffle = Raffle(rules.bonuses, key)
 
     def play_block(key: StreamKey, block: int, results: Words) -> None:
@@ -167,17 +236,19 @@ class ReelsReferee(OutcomeReferee):
     def _read_reels(self, outcomes: Texts, bet: str) -> tuple[Words, Words]:
         """Return what each outcome's stops pay, and the counts with which they start bonuses."""
         rules = self._rules
-        spins, results = np.empty((2, len(outcomes)), np.int64)
+        spins, ends, results = np.empty((3, len(outcomes)), np.int64)
         stops = np.empty(outcomes.size, np.int64)  # each takes at least one character
         work = work_a_spin(rules) if isinstance(rules, VideoRules) else 0
         self._work += len(outcomes) * (self._reels * WORK_A_STOP + work)
-        self._loop(read_stops, outcomes.reader())(self._reels, stops, spins)
+        self._loop(read_stops, outcomes.reader())(self._reels, stops, spins, ends)
         if isinstance(rules, OneLineRules):
-            return _read_one_line(rules, stops, spins, _coins(bet))
+            return _read_one_line(rules, stops, spins, ends, _coins(bet))
         self._work += int((spins - 1).clip(0).sum()) * work  # the free spins
         logged = LoggedStops(stops=stops)  # type: ignore[arg-type]
         starts = np.zeros((len(outcomes), len(rules.bonuses)), np.int64)
-        self._loop(read_logged, referee_for(rules, bet == BUY), logged)(spins, results, starts)
+        self._loop(read_logged, referee_for(rules, bet == BUY), logged)(
+            spins, ends, results, starts
+        )
         return results, starts
 
     def _loop(self, loop: Callable[..., None], *records: object) -> Callable[..., None]:
@@ -189,11 +260,11 @@ def _coins(bet: str) -> int:
 
 
 def _read_one_line(
-    rules: OneLineRules, stops: Words, spins: Words, coins: int
+    rules: OneLineRules, stops: Words, spins: Words, ends: Words, coins: int
 ) -> tuple[Words, Words]:
     reels, sizes = len(rules.strips), [len(strip) for strip in rules.strips]
-    single = np.flatnonzero(spins == 1)
-    lines = stops[: spins.sum() * reels].reshape(-1, reels)[spins.cumsum()[single] - 1] - 1
+    single = np.flatnonzero((spins == 1) & (np.diff(ends, prepend=0) == reels))
+    lines = stops[ends[single, None] + np.arange(-reels, 0)] - 1
     is_on_strips = ((lines >= 0) & (lines < sizes)).all(axis=1)
     results = np.full(len(spins), NO_SUCH_SPIN)
     results[single[is_on_strips]] = best_patterns(rules, lines[is_on_strips].T, coins)

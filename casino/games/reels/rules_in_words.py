@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from casino.games.odds import RuleInWords
-from casino.games.reels.stated import Combining, Direction, GameMode
+from casino.games.reels.stated import Combining, Direction, GameMode, Reading, Weights
 from casino.games.reels.video import VideoMachine
 from casino.wording.amounts import counted, number
 
@@ -14,6 +14,18 @@ DIRECTIONS = {
     Direction.LEFT: "A run starts on the first reel.",
     Direction.BOTH: "A run from each end pays. One that crosses every reel pays once.",
     Direction.ANY: "A run may start on any reel.",
+}
+GROUPS = {
+    Reading.ANYWHERE: (
+        "Pays anywhere",
+        "Each symbol that shows pays once, by its number in the window, wilds included. A pay "
+        "holds from its number up.",
+    ),
+    Reading.CLUSTERS: (
+        "Clusters",
+        "Each group of one symbol, joined side to side or one above another, pays by its size. A "
+        "wild may serve several groups. A pay holds from its size up.",
+    ),
 }
 COMBININGS = {
     Combining.HIGHEST: "A win takes the highest multiplier among its wilds, once.",
@@ -30,13 +42,19 @@ ONE_LINE_RULES = (
 def video_rules(game: VideoMachine) -> Iterator[RuleInWords]:
     rules = game.stated
     yield STOPS
-    yield "Window", f"{counted(rules.reels, 'reel')} by {counted(rules.rows, 'row')}. Strips wrap."
+    rows = f"up to {rules.rows} rows" if rules.heights else counted(rules.rows, "row")
+    yield "Window", f"{counted(rules.reels, 'reel')} by {rows}. Strips wrap."
+    if rules.heights:
+        yield "Window", f"Each reel's height is drawn for each spin: {_drawn(rules.heights)}."
     yield "Cost", f"{counted(rules.cost // rules.parts, 'credit')} a spin."
     if lines := len(rules.lines):
         yield "Lines", f"{lines}. Each pays its best reading, which may be a shorter run."
+    elif rules.reading in GROUPS:
+        yield GROUPS[rules.reading]
     else:
         yield "Ways", "Each symbol pays its longest paying run, times the ways to make it."
-    yield "Direction", DIRECTIONS[rules.direction]
+    if rules.reading == Reading.RUNS:
+        yield "Direction", DIRECTIONS[rules.direction]
     base = list(_of_mode(game, rules.base))
     yield from base
     if rules.full_screen:
@@ -45,6 +63,10 @@ def video_rules(game: VideoMachine) -> Iterator[RuleInWords]:
         yield "Full screen", f"Line wins count {times} times if {symbols} fills every cell."
     if rules.cascade:
         yield "Cascade", "Paying cells go, the stops above drop in, and the window pays again."
+    if rules.cascade_multipliers:
+        listed = ", ".join(map(str, rules.cascade_multipliers))
+        text = f"A spin's windows pay {listed} times over, in turn, scatters included"
+        yield "Cascade", f"{text}. The last multiplier serves all later windows."
     if rules.free:
         yield from _of_feature(game, rules.free)
         if (own := list(_of_mode(game, rules.free))) != base:
@@ -60,11 +82,16 @@ def video_rules(game: VideoMachine) -> Iterator[RuleInWords]:
 
 def _of_mode(game: VideoMachine, mode: GameMode) -> Iterator[RuleInWords]:
     for wild in mode.wilds:
-        text = f"{game.spelt(wild.symbol)} stands in for any symbol that pays on a run."
-        if wild.multiplier > 1:
+        where = "on a run" if game.stated.reading == Reading.RUNS else "other than a scatter"
+        text = f"{game.spelt(wild.symbol)} stands in for any symbol that pays {where}."
+        if wild.multipliers:
+            text += f" Each one that shows draws a multiplier: {_drawn(wild.multipliers)}."
+        elif wild.multiplier > 1:
             text += f" It multiplies such a win by {wild.multiplier}."
         if wild.expands:
             text += " It fills its reel, once scatters are counted."
+        if wild.sticky:
+            text += " It stays in its cell, with its multiplier, until the free spins end."
         yield "Wild", text
     if mode.wilds:
         first = game.spelt(mode.wilds[0].symbol)
@@ -89,4 +116,10 @@ def _of_feature(game: VideoMachine, free: GameMode) -> Iterator[RuleInWords]:
     if free.multiplier > 1:
         plain = ", ".join(f"{n} {game.spelt(name)}" for name, n in sorted(free.not_multiplied))
         but = f", except {plain}. A line's best reading is chosen first" if plain else ""
-        yield "Free spins", f"Their wins are multiplied by {free.multiplier}{but}."
+        by = f"one draw for them all: {_drawn(free.multipliers)}" if free.multipliers else ""
+        yield "Free spins", f"Their wins are multiplied by {by or free.multiplier}{but}."
+
+
+def _drawn(weights: Weights) -> str:
+    total = sum(weight for _, weight in weights)
+    return ", ".join(f"{value} with chance {Fraction(n, total)}" for value, n in weights)

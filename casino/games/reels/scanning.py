@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from casino.core.errors import ScenarioError
+from casino.core.kept import kept_answer
 from casino.core.long_work import long_work
 from casino.core.records import portable, record
 from casino.core.streams import Stream, StreamKey, Words, stream_key
@@ -15,7 +17,7 @@ from casino.games.reels.flattening import flatten
 from casino.games.reels.modes import ModeTables, Tally
 from casino.games.reels.simulating import short_calls
 from casino.games.reels.spinning import SpinningReels, pay_spin
-from casino.games.reels.stated import MOST_WINDOWS, Direction
+from casino.games.reels.stated import MOST_WINDOWS, Bonus, Direction
 
 # Work is counted in lines read, each of which takes about 8 ns when compiled.
 MOST_WORK = 8 * 10**9
@@ -23,8 +25,12 @@ WORK_IN_PYTHON = 10**5
 SAMPLE, SAMPLE_WORK = 100_000, 10**8
 COUNTS = 128  # more than the cells of any window
 ENDLESS = -1
-_SCANNED: dict[str, Scanned] = {}  # a command may read one machine several times
-REMEMBERED = 16
+
+
+class EndlessCascade(ScenarioError):
+    def __init__(self) -> None:
+        cause = f"a spin still wins after {MOST_WINDOWS:,} windows"
+        super().__init__(f"the cascade can go on without end: {cause}")
 
 
 class Scanned(NamedTuple):
@@ -74,22 +80,18 @@ def scan_spins(scan: Scan, key: StreamKey, done: int, results: Words, windows: W
     return noted
 
 
-def _digits(mode: ModeTables, result: int) -> tuple[int, ...]:
+def digits_of(bonuses: Sequence[Bonus], result: int) -> tuple[int, ...]:
     """Return a result of `scan_spins` as a key of a `Tally`."""
     starts = list[int]()
-    for bonus in reversed(mode.bonuses):
+    for bonus in reversed(bonuses):
         result, count = divmod(result, bonus.most + 1)
         starts.insert(0, count)
     return *divmod(result, COUNTS), *starts
 
 
 def scan_cycle(mode: ModeTables) -> Scanned:
-    identity = repr((mode.rules, mode.mode))
-    if identity not in _SCANNED:
-        if len(_SCANNED) == REMEMBERED:
-            _SCANNED.clear()
-        _SCANNED[identity] = _scan(mode)
-    return _SCANNED[identity]
+    question = "cycle", mode.rules.identity, mode.mode is mode.rules.base
+    return kept_answer(question, lambda: _scan(mode))
 
 
 def work_a_window(mode: ModeTables) -> float:
@@ -114,13 +116,10 @@ def _play(mode: ModeTables, spins: int, work_a_spin: float) -> Scanned:
         play = loop_on(scan_spins, scan, is_compiled=not is_short)
         for done, results in short_calls(spins):
             if (noted := play(key, done, results, windows)) == ENDLESS:
-                raise ScenarioError(
-                    f"the cascade can go on without end: a spin still wins after {MOST_WINDOWS:,} "
-                    "windows"
-                )
+                raise EndlessCascade
             for result, times in counts_of(results[:noted]).items():
-                tally[_digits(mode, result)] += times
-            tally[_digits(mode, 0)] += len(results) - int(noted)
+                tally[digits_of(mode.bonuses, result)] += times
+            tally[digits_of(mode.bonuses, 0)] += len(results) - int(noted)
             tick(len(results))
     first_window = 2 if mode.rules.direction == Direction.LEFT else mode.line_count / 2
     later_windows = work_a_window(mode) * int(windows[0]) / spins

@@ -110,12 +110,12 @@ def wager(rules: ReelRules, is_bought: bool, stream: Stream, draws: Log | None) 
     if draws is not None:
         draws.append(END_OF_STOPS)
     for bonus in rules.base.bonuses:
-        total += _play_bonus(bonus, stream, draws)
+        total += play_bonus(bonus, stream, draws)
     return min(total, rules.max_win)
 
 
 @inlined
-def _play_bonus(bonus: SpinningBonus, stream: Stream, draws: Log | None) -> int:
+def play_bonus(bonus: SpinningBonus, stream: Stream, draws: Log | None) -> int:
     """Draw a prize if the bonus has started. Log the count that started it, and the prize."""
     prize = result = 0
     if bonus.started_by:

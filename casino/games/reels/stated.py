@@ -1,14 +1,33 @@
 """A machine as its file states it. The referee and the fast methods both start from this."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import IntEnum
-from typing import NamedTuple
+from fractions import Fraction
+from typing import NamedTuple, Self
 
 Strips = Sequence[Sequence[str]]
 Pays = Mapping[str, Mapping[int, int]]  # by symbol and the length of its run
 BUY = "buy"  # the name of the bet
+# Each value that may be drawn, from the least up, with its weight. A fixed value has none.
+Weights = tuple[tuple[int, int], ...]
 MOST_WINDOWS = 1000  # in one spin's cascade
+MOST_WON = 2**56  # a larger win counts as this. Only a machine with a lower `max_win` can reach it
+MARKS = "/x*"  # by `Mark`
+MARK_COUNT = len(MARKS)
+
+
+class Mark(IntEnum):
+    """What a logged draw is, other than a stop. It is kept as `-(value * MARK_COUNT + mark)`."""
+
+    HEIGHT, WILD, FEATURE = range(3)
+
+
+class Reading(IntEnum):
+    """What pays: a run on a line or over ways, a symbol's count in the window, or a cluster."""
+
+    RUNS, ANYWHERE, CLUSTERS = range(3)
 
 
 class Direction(IntEnum):
@@ -62,8 +81,10 @@ class OneLineRules:
 
 class Wild(NamedTuple):
     symbol: str
-    multiplier: int
+    multiplier: int  # the highest, if it is drawn
     expands: bool
+    multipliers: Weights = ()
+    sticky: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,7 +96,8 @@ class GameMode:
     wilds: Sequence[Wild] = ()
     scatters: Pays = field(default_factory=dict)  # by symbol and its count in the window
     trigger: str = ""  # the scatter that wins free spins
-    multiplier: int = 1
+    multiplier: int = 1  # the highest, if it is drawn
+    multipliers: Weights = ()
     not_multiplied: frozenset[tuple[str, int]] = frozenset()  # symbols and lengths
     # By the count of the trigger. Modes that differ only in this pay alike, and are counted once.
     spins: Mapping[int, int] = field(default_factory=dict, compare=False)
@@ -86,8 +108,8 @@ class GameMode:
 class VideoRules:
     """Every amount is in `parts` of a credit, so that decimal pays are whole."""
 
-    rows: int
-    lines: Sequence[Sequence[int]]  # rows, from 0. A ways machine has none
+    rows: int  # the most, if a reel's height is drawn
+    lines: Sequence[Sequence[int]]  # rows, from 0. There may be none, as with ways
     parts: int
     cost: int
     base: GameMode
@@ -99,6 +121,9 @@ class VideoRules:
     cascade: bool
     max_win: int | None
     buy: int | None = None  # the price of the free spins
+    reading: Reading = Reading.RUNS
+    heights: Weights = ()
+    cascade_multipliers: Sequence[int] = ()  # by window; the last serves all later ones
 
     @property
     def bonuses(self) -> Sequence[Bonus]:
@@ -111,3 +136,23 @@ class VideoRules:
     @property
     def modes(self) -> tuple[GameMode, ...]:
         return (self.base, self.free) if self.free else (self.base,)
+
+    @property
+    def strips(self) -> Strips:
+        return self.base.strips
+
+    def with_strips(self, strips: Strips) -> Self:
+        """Return the rules with other strips, for free spins too unless those have their own."""
+        free = self.free
+        if free and free.strips is self.base.strips:
+            free = replace(free, strips=strips)
+        return replace(self, base=replace(self.base, strips=strips), free=free)
+
+    @property
+    def identity(self) -> str:
+        """Return a text that only the same rules have, in any process."""
+        return json.dumps(asdict(self), default=sorted)
+
+
+def mean_of(weights: Weights) -> Fraction:
+    return Fraction(sum(value * n for value, n in weights), sum(n for _, n in weights))

@@ -9,7 +9,6 @@ a cascade, are met by working out the true return and searching on from there.
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from random import Random
@@ -20,10 +19,12 @@ from numpy.typing import NDArray
 
 from casino.core.long_work import long_work
 from casino.core.streams import Words
-from casino.games.reels.machines import Machine, OneLineMachine
+from casino.games.counting.intervals import margin_of
+from casino.games.reels.machines import Machine, TabledMachine
 from casino.games.reels.modes import ModeTables
 from casino.games.reels.reel_set import Reel, ReelSet
 from casino.games.reels.stated import Strips
+from casino.games.reels.tabled_video import TabledVideo
 from casino.games.reels.video import VideoMachine
 
 Floats = NDArray[np.float64]
@@ -41,7 +42,13 @@ class TunedLines(NamedTuple):
     values: Floats  # by win: what it adds to the return
 
 
-def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> Machine:
+def tolerance_of(game: Machine) -> Fraction:
+    """Return how near its target a return must be. A simulated one cannot be placed as finely."""
+    simulated = game.simulated_returns.get("spin") if isinstance(game, VideoMachine) else None
+    return max(TOLERANCE, Fraction(margin_of(simulated) / 4)) if simulated else TOLERANCE
+
+
+def tune(game: TabledMachine, target: Fraction, kept: Collection[str], seed: int) -> Machine:
     """Return the machine found whose `tuned_bet` is nearest the target, even if not near enough."""
 
     def miss(machine: Machine) -> Fraction:
@@ -54,7 +61,7 @@ def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> M
                 break
             gap = float(target - best.tuned_bet.rtp) / _leverage(best)
             strips, is_at_limit = search.shifted(best.base.strips, gap, jolts=done > 0)
-            tried = best if strips == best.base.strips else _with_strips(game, strips)
+            tried = best if strips == best.base.strips else game.with_strips(strips)
             best = min(best, tried, key=miss)
             if is_at_limit:
                 break
@@ -65,25 +72,13 @@ def tune(game: Machine, target: Fraction, kept: Collection[str], seed: int) -> M
 
 def _leverage(game: Machine) -> float:
     """Estimate how much the return moves, for each point that the first window's does."""
-    if not isinstance(game, VideoMachine) or not game.base.credits:
+    if not isinstance(game, TabledVideo) or not game.base.credits:
         return 1
     return float(game.paid_spin.returned * game.cost * game.base.cycle / game.base.credits)
 
 
-def _with_strips(game: Machine, strips: Strips) -> Machine:
-    if isinstance(game, OneLineMachine):
-        return OneLineMachine(game.name, replace(game.stated, strips=strips))
-    assert isinstance(game, VideoMachine)
-    base, free = game.stated.base, game.stated.free
-    if free and free.strips is base.strips:
-        free = replace(free, strips=strips)
-    return VideoMachine(
-        game.name, replace(game.stated, base=replace(base, strips=strips), free=free)
-    )
-
-
-def _parts(game: Machine) -> list[TunedLines]:
-    if not isinstance(game, VideoMachine):
+def _parts(game: TabledMachine) -> list[TunedLines]:
+    if not isinstance(game, TabledVideo):
         bet = game.tuned_bet
         return [TunedLines(game.base, np.array(bet.returns)[game.base.values] / bet.denominator)]
     rules, parts = game.stated, []
@@ -94,7 +89,7 @@ def _parts(game: Machine) -> list[TunedLines]:
     return parts
 
 
-class StripSearch:
+class StripChanges:
     """A *change* is a row of a reel, a stop and the symbol to put there.
 
     Scatters, the symbols that start bonuses and kept symbols stay as they are, and each reel keeps
@@ -102,36 +97,62 @@ class StripSearch:
     """
 
     def __init__(self, game: Machine, kept: Collection[str], random: Random) -> None:
-        self._parts, self._random, self._symbols = _parts(game), random, game.base.symbols
+        self.random, self._symbols = random, game.symbols
         modes = game.stated.modes if isinstance(game, VideoMachine) else ()
         fixed = set(kept).union(*(mode.scatters for mode in modes))
         fixed |= {bonus.symbol for bonus in game.stated.bonuses}
         self._is_free = np.array([fixed.isdisjoint(each.split("+")) for each in self._symbols])
+
+    def numbered(self, strips: Strips) -> list[Words]:
+        numbers = {symbol: at for at, symbol in enumerate(self._symbols)}
+        return [np.array([numbers[symbol] for symbol in strip]) for strip in strips]
+
+    def named(self, strips: list[Words]) -> Strips:
+        return [[self._symbols[at] for at in strip] for strip in strips]
+
+    def changes(self, strips: list[Words], changed: list[NDArray[np.bool_]]) -> Words:
+        """Return the changes to try, in an order that the seed fixes. No stop changes twice."""
+        found = []
+        for reel, strip in enumerate(strips):
+            counts = np.bincount(strip, minlength=len(self._symbols))
+            stops = np.flatnonzero((self._is_free & (counts > 1))[strip] & ~changed[reel])
+            symbols = np.flatnonzero(self._is_free & (counts > 0))
+            pairs = len(stops) * len(symbols)
+            for at in self.random.sample(range(pairs), min(pairs, MOST_TRIED)):
+                stop, symbol = stops[at // len(symbols)], symbols[at % len(symbols)]
+                if strip[stop] != symbol:
+                    found.append((reel, stop, symbol))
+        return np.array(found, np.int64).reshape(-1, 3)
+
+
+class StripSearch(StripChanges):
+    def __init__(self, game: TabledMachine, kept: Collection[str], random: Random) -> None:
+        super().__init__(game, kept, random)
+        self._parts = _parts(game)
 
     def shifted(self, given: Strips, gap: float, jolts: bool) -> tuple[Strips, bool]:
         """Return strips whose lines return `gap` more, and whether no change led further.
 
         A jolt is one random change at the start, so that a second search takes another path.
         """
-        numbers = {symbol: at for at, symbol in enumerate(self._symbols)}
-        strips = [np.array([numbers[symbol] for symbol in strip]) for strip in given]
+        strips = self.numbered(given)
         changed = [np.zeros(len(strip), bool) for strip in strips]
         goal, is_at_limit = self._worths(strips)[0] + gap, False
         with long_work("hundredths of a point tuned", abs(gap) * 10_000) as tick:
             while True:
                 now, worths = self._worths(strips)
                 tick(max(0, abs(gap) - abs(goal - now)) * 10_000)
-                gap, changes = goal - now, self._changes(strips, changed)
+                gap, changes = goal - now, self.changes(strips, changed)
                 if abs(gap) <= AIM and not jolts:
                     break
                 effects = self._effects(strips, changes, worths)
                 is_at_limit = not (effects * gap > 1e-12).any()
                 chosen = [] if is_at_limit else self._choose(effects, gap, jolts)
-                made = [_make(strips, changed, *changes[at]) for at in chosen]
+                made = [make_change(strips, changed, *changes[at]) for at in chosen]
                 if not any(made):
                     break
                 jolts = False
-        return [[self._symbols[at] for at in strip] for strip in strips], is_at_limit
+        return self.named(strips), is_at_limit
 
     def _choose(self, effects: Floats, gap: float, jolts: bool) -> list[int]:
         """Return the positions of the changes to make next, given the effect of each."""
@@ -142,7 +163,7 @@ class StripSearch:
             return [at for at in nearest[:count].tolist() if effects[at] * gap > 0]
         # A change with no effect, as from one idle symbol to another, would lead to the same path.
         if jolts and len(moving := nearest[np.abs(effects[nearest]) > 1e-12]):
-            return [self._random.choice(moving[: 1 + len(moving) // 10].tolist())]
+            return [self.random.choice(moving[: 1 + len(moving) // 10].tolist())]
         if misses[nearest[0]] <= AIM:
             return [nearest[0]]
         ordered = np.sort(effects)
@@ -151,20 +172,6 @@ class StripSearch:
         after_two = np.abs((gap - effects)[:, None] - seconds).min(axis=1)
         first = int(np.lexsort((misses, np.minimum(after_two, misses).clip(AIM / 2).round(12)))[0])
         return [first] if min(after_two[first], misses[first]) < abs(gap) - 1e-9 else []
-
-    def _changes(self, strips: list[Words], changed: list[NDArray[np.bool_]]) -> Words:
-        """Return the changes to try, in an order that the seed fixes. No stop changes twice."""
-        found = []
-        for reel, strip in enumerate(strips):
-            counts = np.bincount(strip, minlength=len(self._symbols))
-            stops = np.flatnonzero((self._is_free & (counts > 1))[strip] & ~changed[reel])
-            symbols = np.flatnonzero(self._is_free & (counts > 0))
-            pairs = len(stops) * len(symbols)
-            for at in self._random.sample(range(pairs), min(pairs, MOST_TRIED)):
-                stop, symbol = stops[at // len(symbols)], symbols[at % len(symbols)]
-                if strip[stop] != symbol:
-                    found.append((reel, stop, symbol))
-        return np.array(found, np.int64).reshape(-1, 3)
 
     def _worths(self, strips: list[Words]) -> tuple[float, list[list[Floats]]]:
         """Return the lines' mean pay, and its value given each part, reel, line and column."""
@@ -208,7 +215,7 @@ def _worths_of(part: TunedLines, strips: list[Words]) -> tuple[float, list[Float
     return total, worths
 
 
-def _make(
+def make_change(
     strips: list[Words], changed: list[NDArray[np.bool_]], reel: int, stop: int, symbol: int
 ) -> bool:
     """Make a change and return True, unless the stop has changed or has the last of its symbol."""

@@ -1,34 +1,27 @@
-"""A video machine: its return, its distribution, and which method finds them."""
+"""A video machine: its bets, its return and its distribution, from whatever counts its spins."""
 
+from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property, partial
-from math import prod, sqrt
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 from casino.core.errors import ScenarioError
-from casino.core.long_work import long_work
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
-from casino.core.streams import Stream, StreamKey, stream_key
-from casino.core.tallies import loop_on
+from casino.core.streams import StreamKey
 from casino.games.counting.capping import capped
-from casino.games.counting.returns import Chances, Returns, approximate
+from casino.games.counting.intervals import SimulatedFigure, Z, margin_of
+from casino.games.counting.returns import Chances, Returns, approximate, one_of
 from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
-from casino.games.odds import Odds
 from casino.games.reels import counting, refereeing
-from casino.games.reels.bonuses import paid_in_all, starts_in, with_prizes
+from casino.games.reels.bonuses import paid_in_all, with_prizes
 from casino.games.reels.machines import Machine
-from casino.games.reels.modes import ModeTables, Tally
-from casino.games.reels.scanning import COUNTS, Scanned, scan_cycle, work_a_window
-from casino.games.reels.simulating import count_wagers, spin_block
-from casino.games.reels.stated import BUY, Bonus, Strips, VideoRules
+from casino.games.reels.modes import Tally
+from casino.games.reels.stated import BUY, Strips, VideoRules
 from casino.games.rounds import Payoff
 
-# Room for a feature, or a cascade, that wins the top award this many times over.
-HEADROOM = 10_000
-# For a return that must be simulated. Work is counted as in `scanning`.
-ESTIMATE_WORK, FEWEST_WAGERS, MOST_WAGERS = 5 * 10**8, 10_000, 30_000_000
+FEWEST_WAGERS, MOST_WAGERS = 10_000, 30_000_000  # of a simulation that nobody has sized
 
 
 class EndlessFeature(ScenarioError):
@@ -51,46 +44,46 @@ class BoughtBet(Bet):
 
 
 class VideoMachine(Machine):
-    """A round's result is what it wins, in parts of a credit."""
+    """A round's result is what it wins, in parts of a credit.
 
-    base: ModeTables
-    free: ModeTables
+    A subclass sets the attributes below, and then calls `_offer_bets`.
+    """
+
     stated: VideoRules
+    paid_spin: MeanSpin
+    free_spin: MeanSpin
+    has_exact_length: bool  # whether what a free spin retriggers is exact
+    _paid_top: int  # an amount that no paid spin's first window exceeds, with its bonuses
 
     def __init__(self, name: str, stated: VideoRules) -> None:
         self.name, self.stated, self.cost = name, stated, stated.cost
-        self.base = self.free = ModeTables(stated, stated.base)
-        if stated.free and stated.free != stated.base:
-            self.free = ModeTables(stated, stated.free)
-        self._paid_top = self.base.top + sum(bonus.top for bonus in stated.bonuses)
-        digits = COUNTS * prod(bonus.most + 1 for bonus in stated.bonuses) if stated.cascade else 1
-        top = max(self._paid_top, self.free.top)
-        if top * max(self.cost, stated.buy or 0, digits) * HEADROOM >= MAX_RATIO_SIZE:
-            raise ScenarioError("the pays are too large to store")
         self._max_win = stated.max_win or UNLIMITED
-        self._free_spins = self.base.spins_won(stated.base)
-        self._more_free_spins = self.free.spins_won(stated.free or stated.base)
-        self._scans: dict[ModeTables, Scanned] = {
-            mode: scan_cycle(mode) for mode in (self.base, self.free) if stated.cascade
-        }
-        self.paid_spin = self._mean_spin(self.base, self._free_spins)
-        self.free_spin = self._mean_spin(self.free, self._more_free_spins)
-        if self.free_spin.spins_won >= 1:
-            raise EndlessFeature(
-                "the free spins retrigger without end on average: each one wins "
-                f"{float(self.free_spin.spins_won):.3g} more, which must be below 1"
-            )
-        self.bonus_hits = [self._first_starts(bonus) for bonus in stated.bonuses]
-        if stated.cascade and self.has_exact_means:
-            self.bonus_hits = starts_in(self._scans[self.base].tally, stated.bonuses)
+        self._bought_spins = stated.base.spins[min(stated.base.spins)] if stated.buy else 0
         # By whether the bet is bought: the most work that was allowed, and what came of it.
         self._counted: dict[bool, tuple[int, Returns | TooLargeToCount]] = {}
-        self._tallies: dict[ModeTables, Tally] = {}
         self._most_work = counting.QUICK
+        self.simulated_returns: dict[str, SimulatedFigure] = {}  # by bet, where none is exact
+
+    def _offer_bets(self) -> None:
         self.bets = (Bet("spin", range(MAX_RATIO_SIZE), self.cost, self._return(False)),)
-        if stated.buy:
-            self._bought_spins = stated.base.spins[min(stated.base.spins)]
-            self.bets += (BoughtBet(BUY, range(MAX_RATIO_SIZE), stated.buy, self._return(True)),)
+        if price := self.stated.buy:
+            self.bets += (BoughtBet(BUY, range(MAX_RATIO_SIZE), price, self._return(True)),)
+
+    def _refuse_if_endless(self, spins_won: Fraction | float) -> None:
+        if spins_won >= 1:
+            raise EndlessFeature(
+                "the free spins retrigger without end on average: each one wins "
+                f"{'' if self.has_exact_length else 'up to '}{float(spins_won):.3g} more, which "
+                "must be below 1"
+            )
+
+    def with_strips(self, strips: Strips) -> Self:
+        return type(self)(self.name, self.stated.with_strips(strips))
+
+    @property
+    @abstractmethod
+    def can_fill_the_window(self) -> bool:
+        """Return whether a symbol under `full_screen` can fill a first window."""
 
     @property
     def strip_sets(self) -> dict[str, Strips]:
@@ -100,41 +93,12 @@ class VideoMachine(Machine):
     def tally(self, plays: int, key: StreamKey, tick: Tick = unwatched) -> Counter[int]:
         return refereeing.simulate(self.stated, plays, key, tick)
 
-    def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
-        from casino.games.reels.odds import VideoOdds
-
-        return VideoOdds(self, only, played)
-
     # The return
-
-    @property
-    def has_exact_means(self) -> bool:
-        return all(scanned.is_whole for scanned in self._scans.values())
-
-    def _mean_spin(self, mode: ModeTables, spins_won: Sequence[int]) -> MeanSpin:
-        credits, triggers = 0, Counter[int]()
-        if mode in self._scans:
-            for (paid, count, *_), hits in self._scans[mode].tally.items():
-                credits += paid * hits
-                triggers[count] += hits
-        else:
-            credits, triggers = mode.credits, mode.symbol_hits(mode.mode.trigger)
-        won, spins = [(spins_won[n], hits) for n, hits in triggers.items()], triggers.total()
-        return MeanSpin(
-            Fraction(credits, self.cost * spins),
-            Fraction(sum(hits for more, hits in won if more), spins),
-            Fraction(sum(more * hits for more, hits in won), spins),
-        )
-
-    def _first_starts(self, bonus: Bonus) -> Counter[int]:
-        """Return how often in a cycle the first window starts a bonus with each count."""
-        shown = self.base.symbol_hits(bonus.symbol)
-        return Counter({count: hits for count, hits in shown.items() if count >= bonus.fewest})
 
     @property
     def bonus_return(self) -> Fraction:
         paid = sum(map(paid_in_all, self.stated.bonuses, self.bonus_hits), Fraction())
-        return paid / (self.base.cycle * self.cost)
+        return paid / (self.bonus_whole * self.cost)
 
     @property
     def bought_length(self) -> Fraction:
@@ -151,40 +115,33 @@ class VideoMachine(Machine):
         return self.free_spins_a_wager / self.paid_spin.trigger_chance
 
     @property
+    @abstractmethod
     def feature_return(self) -> Fraction:
-        return self.free_spins_a_wager * self.free_spin.returned
+        """Return what free spins add to `uncapped_return`."""
 
     def uncapped_return(self, is_bought: bool) -> Fraction:
-        if is_bought and self.stated.buy:
-            return self.bought_length * self.free_spin.returned * self.cost / self.stated.buy
+        """Return a bet's return without `max_win`, if the machine `has_exact_means`."""
         return self.paid_spin.returned + self.bonus_return + self.feature_return
 
+    @property
+    def _may_be_cut(self) -> bool:
+        is_open_ended = self.stated.cascade or self.free_spins_a_wager
+        return bool(self.stated.max_win and (is_open_ended or self._paid_top > self._max_win))
+
     def _return(self, is_bought: bool) -> Fraction:
-        rules = self.stated
-        is_open_ended = rules.cascade or self.free_spins_a_wager
-        may_be_cut = rules.max_win and (is_open_ended or self._paid_top > rules.max_win)
-        if self.has_exact_means and not may_be_cut:
+        if self.has_exact_means and not self._may_be_cut:
             return self.uncapped_return(is_bought)
         self.take_time()
-        counted = self._count_once(is_bought, self._most_work)
-        return counted.mean if isinstance(counted, Returns) else self._simulated_return(is_bought)
+        if isinstance(counted := self._count_once(is_bought, self._most_work), Returns):
+            return counted.mean
+        found = self._simulated_return(is_bought)
+        self.simulated_returns[BUY if is_bought else "spin"] = found
+        # Never 0, which would say that the return is exact.
+        self.return_error = max(self.return_error, margin_of(found) / Z, 1e-12)
+        return approximate(found["value"])
 
-    def _simulated_return(self, is_bought: bool) -> Fraction:
-        spin = max(
-            (scan.work_a_spin for scan in self._scans.values()),
-            default=work_a_window(self.base) / 2,
-        )
-        work = (2 + spin) * float(self.bought_length if is_bought else 1 + self.free_spins_a_wager)
-        wagers = round_count(ESTIMATE_WORK / work)
-        key = stream_key(0, "reels", "return")
-        with long_work("wagers simulated for the return", wagers, at_once=True) as tick:
-            play = loop_on(spin_block, self.rules(), Stream(), is_compiled=True)
-            results = count_wagers(partial(play, is_bought), wagers, key, tick)
-        mean = sum(won * times for won, times in results.items()) / wagers
-        squares = sum((won - mean) ** 2 * times for won, times in results.items())
-        stake = self.stated.buy if is_bought and self.stated.buy else self.cost
-        self.return_error = max(self.return_error, sqrt(squares / (wagers - 1) / wagers) / stake)
-        return approximate(mean / stake)
+    @abstractmethod
+    def _simulated_return(self, is_bought: bool) -> SimulatedFigure: ...
 
     # The distribution
 
@@ -215,32 +172,43 @@ class VideoMachine(Machine):
             self._counted[is_bought] = most_work, counted
         return counted
 
+    @property
+    def _multipliers(self) -> list[tuple[int, Fraction]]:
+        """Return each multiplier that the free spins may have, with its chance."""
+        free = self.stated.modes[-1]
+        weights = free.multipliers or ((free.multiplier, 1),)
+        return [(value, Fraction(n, sum(n for _, n in weights))) for value, n in weights]
+
     def _count(self, is_bought: bool, most_work: int) -> Returns:
-        stake, first, spins_won = self.cost, self.base, self._free_spins
-        if is_bought and self.stated.buy:  # the first free spin comes with all the others
-            stake, first = self.stated.buy, self.free
-            spins_won = [self._bought_spins - 1 + more for more in self._more_free_spins]
-        tally = with_prizes(self._tally(first, most_work), first.bonuses, most_work)
-        plain, triggering = _split(tally, spins_won)
-        free_spin = None
-        if triggering:
-            tally = self._tally(self.free, most_work)
-            free_spin = Returns(stake, *_split(tally, self._more_free_spins))
-        returns = Returns(stake, plain, triggering, free_spin)
+        returns = one_of(
+            [
+                (chance, self._count_with(is_bought, multiplier, most_work))
+                for multiplier, chance in self._multipliers
+            ]
+        )
         if not self.stated.max_win:
             return returns
         if not (cut := capped(returns, self.stated.max_win)):
             raise TooLargeToCount("this machine has too many possible wins below its max_win")
         return cut
 
-    def _tally(self, mode: ModeTables, most_work: int) -> Tally:
-        if not self.has_exact_means:
-            raise TooLargeToCount("this machine's cycle is too large to scan for its cascades")
-        if mode in self._scans:
-            return self._scans[mode].tally
-        if mode not in self._tallies:
-            self._tallies[mode] = counting.count_spins(mode, most_work)
-        return self._tallies[mode]
+    def _count_with(self, is_bought: bool, multiplier: int, most_work: int) -> Returns:
+        """Return the odds before `max_win`, where free spins have this multiplier."""
+        stake, bonuses, spins_won = self.cost, self.stated.bonuses, self._free_spins
+        if is_bought and self.stated.buy:  # the first free spin comes with all the others
+            stake, bonuses = self.stated.buy, ()
+            spins_won = [self._bought_spins - 1 + more for more in self._more_free_spins]
+        tally = self._tally(is_bought, multiplier if is_bought else 1, most_work)
+        plain, triggering = _split(with_prizes(tally, bonuses, most_work), spins_won)
+        free_spin = None
+        if triggering:
+            tally = self._tally(True, multiplier, most_work)
+            free_spin = Returns(stake, *_split(tally, self._more_free_spins))
+        return Returns(stake, plain, triggering, free_spin)
+
+    @abstractmethod
+    def _tally(self, is_free: bool, multiplier: int, most_work: int) -> Tally:
+        """Return the tally of a paid or a free spin, or raise `TooLargeToCount`."""
 
 
 def round_count(wagers: float | Fraction) -> int:

@@ -6,19 +6,30 @@ from dataclasses import replace
 from casino.core.errors import ScenarioError, quote
 from casino.games.family import GameSection
 from casino.games.reels.bonus_definition import read_bonuses
-from casino.games.reels.mode_definition import ModeReader, positive
-from casino.games.reels.stated import Combining, Direction, Strips, VideoRules
+from casino.games.reels.grid.machine import GridMachine, needs_a_grid
+from casino.games.reels.mode_definition import ModeReader, WindowShape, positive
+from casino.games.reels.scanning import EndlessCascade
+from casino.games.reels.stated import Combining, Direction, Reading, Strips, VideoRules
 from casino.games.reels.strips import FINEST_PARTS, SymbolParser, idle_symbols, pay, spellings
+from casino.games.reels.tabled_video import TabledVideo
 from casino.games.reels.video import EndlessFeature, VideoMachine
+from casino.games.reels.weights import read_drawn
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, gather
 
 VIDEO_KEYS = {
-    "rows": Key("Video: the height of the window", default="3"),
-    "lines": Key("Video: for each line its row on each reel, from 1 at the top; or ways", "any"),
+    "rows": Key(
+        "Video: the height of the window; or height: weight, drawn for each reel",
+        "keyed",
+        default="3",
+    ),
+    "lines": Key(
+        "Video: each line's row on each reel, from 1 at the top; or ways, anywhere or clusters",
+        "any",
+    ),
     "cost": Key("Video: the credits that a spin costs (one a line)"),
-    "pays": Key("Video: symbol: {run length: credits}", "mapping"),
+    "pays": Key("Video: symbol: {run length or count: credits}, or a .csv or .xlsx file", "keyed"),
     "direction": Key("Video: where a run may start: left, both or any", default="left"),
     "wild": Key("Video: the symbol that stands in for others, or a list of them", "wild"),
     "wild_multipliers": Key(
@@ -27,7 +38,9 @@ VIDEO_KEYS = {
     "scatter": Key("Video: the symbol that counts anywhere in the window, or a list", "scatter"),
     "free_spins": Key("Video: the feature that scatters trigger", "free_spins"),
     "full_screen": Key("Video: multiplies line wins if one symbol fills the window", "full_screen"),
-    "cascade": Key("Video: whether paying cells go, and the window pays again", default="false"),
+    "cascade": Key(
+        "Video: whether paying cells go, and the window pays again", "cascade", default="false"
+    ),
     "max_win": Key(
         "Video: the most that a wager wins, in total bets, free spins included",
         default_is=("none", "unlimited"),
@@ -38,6 +51,12 @@ FULL_SCREEN_KEYS = {
     "symbols": Key("Those that count", "values", True),
     "multiplier": Key("Applied to the line wins", required=True),
 }
+CASCADE_KEYS = {
+    "multipliers": Key(
+        "For the first window, the second and so on; the last goes on", "values", True
+    )
+}
+READINGS = {"ways": Reading.RUNS, "anywhere": Reading.ANYWHERE, "clusters": Reading.CLUSTERS}
 DIRECTIONS = {each.name.lower(): each for each in Direction}
 COMBININGS = {each.name.lower(): each for each in Combining}
 
@@ -46,19 +65,33 @@ def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
     for key in ("lines", "pays"):
         if key not in section:
             section.complain(key, f"{quote(key)} is missing; a one-line machine has 'patterns'")
-    reels, rows = len(strips), section.parse("rows", values.whole(1, limits.ROWS))
+    rows, heights = section.read(
+        "rows", lambda node: read_drawn(node, values.whole(1, limits.ROWS))
+    )
+    if "rows" in section and section["rows"].is_mapping and section.problems:
+        rows = limits.ROWS  # so that a fault in the weights is not laid on the pays too
     has_weights = any(reel.is_mapping for reel in section["strips"].items)
     if rows > 1 and has_weights:
         section.complain("strips", "weights give no order of stops; list each reel's symbols")
-    lines = section.get("lines", lambda node: _read_lines(node, rows, reels), None)
+    lines, reading = section.get(
+        "lines", lambda node: _read_lines(node, rows, len(strips)), (None, Reading.RUNS)
+    )
     if lines == [] and "cost" not in section:
-        section.complain("lines", "a ways machine has no lines to count, so give its 'cost'")
+        machine_is = "a ways machine" if reading == Reading.RUNS else "this machine"
+        section.complain("lines", f"{machine_is} has no lines to count, so give its 'cost'")
+    if heights and (lines or reading == Reading.CLUSTERS):
+        cause = "a line may miss a short reel" if lines else "'clusters' need level rows"
+        section.complain("rows", f"drawn 'rows' go only with 'ways' or 'anywhere', since {cause}")
     cost = section.value("cost", positive, len(lines or ()))
-    cascade = section.parse("cascade", values.boolean)
+    cascade, cascade_multipliers = section.read("cascade", _read_cascade)
     if cascade and rows == 1 and has_weights:
         section.complain("cascade", "'cascade' needs the order of stops, which weights do not give")
-    reader = ModeReader(section, strips, rows, cost, is_ways=lines == [], cascade=cascade)
+    shape = WindowShape(rows, bool(heights), lines != [], reading, cascade)
+    reader = ModeReader(section, strips, shape, cost)
     direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
+    if "direction" in section and reading != Reading.RUNS:
+        cause = f"'direction' is for runs, and with '{reading.name.lower()}' there are none"
+        section.complain("direction", f"{cause}; leave it out")
     combining = section.read("wild_multipliers", lambda node: node.one_of(COMBININGS, "rule"))
     has_wilds = any(mode.wilds for mode in reader.written)
     if "wild_multipliers" in section and not section.problems and not has_wilds:
@@ -93,17 +126,22 @@ def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
         cascade=cascade,
         max_win=max_win * cost // step if max_win else None,
         buy=buy * cost // step if buy else None,
+        reading=reading,
+        heights=heights,
+        cascade_multipliers=cascade_multipliers,
     )
     try:
-        machine = VideoMachine(name, rules)
+        machine = (GridMachine if needs_a_grid(rules) else TabledVideo)(name, rules)
+    except EndlessCascade as error:
+        raise section["cascade"].error(str(error)) from None
     except EndlessFeature as error:
         raise section["free_spins"].error(str(error)) from None
-    if free and machine.has_exact_means and not machine.paid_spin.trigger_chance:
+    if free and machine.has_exact_triggers and not machine.paid_spin.trigger_chance:
         raise section["free_spins"].error(f"the window never shows {min(base.spins)} scatters")
     if free and (own := section["free_spins"].entries.get("strips")) and not own.is_absent:
         machine.spellings = spellings(own)
     for bonus, hits in zip(bonuses, machine.bonus_hits, strict=True):
-        if machine.has_exact_means and not hits:
+        if machine.has_exact_triggers and not hits:
             cause = f"no window of any cascade shows {min(bonus.prizes)} {bonus.symbol}"
             raise bonus.node.error(f"this bonus can never start: {cause}. Lower 'count'")
         machine.warnings += bonus.warnings
@@ -120,24 +158,34 @@ def _total_bets(text: str) -> int:
 
 def _idle_rules(machine: VideoMachine) -> Iterator[str]:
     rules, free = machine.stated, machine.stated.free
-    can_fill = rules.cascade or machine.base.full_screens or machine.free.full_screens
-    if rules.full_screen and not can_fill:
+    if rules.full_screen and not (rules.cascade or machine.can_fill_the_window):
         yield "no symbol under 'full_screen' can fill the window"
-    if free and free.spins and machine.has_exact_means and not machine.free_spin.trigger_chance:
+    if free and free.spins and machine.has_exact_length and not machine.free_spin.trigger_chance:
         yield f"a free spin never shows {min(free.spins)} scatters, so none retriggers"
     if free and (most := max({*rules.base.spins, *free.spins})) > rules.rows * rules.reels:
         yield f"'free_spins' lists {most} scatters, which is more than the window has cells"
 
 
-def _read_lines(node: Node, rows: int, reels: int) -> list[list[int]]:
-    """Return the rows of each line, from 0. A ways machine has none."""
+def _read_cascade(node: Node) -> tuple[bool, tuple[int, ...]]:
+    """Return whether there is a cascade, and its multipliers unless they are all 1."""
+    if not node.is_mapping:
+        return node.read(values.boolean), ()
+    with Section(node, CASCADE_KEYS) as cascade:
+        if len(items := cascade["multipliers"].items) > limits.CASCADE_MULTIPLIERS:
+            raise node.error(f"too many multipliers: the limit is {limits.CASCADE_MULTIPLIERS}")
+        multipliers = tuple(gather(lambda item: item.read(positive), items))
+        return True, multipliers if max(multipliers) > 1 else ()
+
+
+def _read_lines(node: Node, rows: int, reels: int) -> tuple[list[list[int]], Reading]:
+    """Return the rows of each line, from 0, if the machine has lines, and what it pays for."""
     if node.is_text and node.text.isdecimal():
         raise node.error(
             "a number of lines does not say where they run. List each line's row on each reel, "
             "as in [[2, 2, 2], [1, 2, 3]], or write 'ways'"
         )
     if node.is_text:
-        return node.one_of({"ways": []}, "kind of lines")
+        return [], node.one_of(READINGS, "kind of lines")
     if len(node.items) > limits.LINES:
         raise node.error(f"too many lines: the limit is {limits.LINES}")
 
@@ -149,7 +197,7 @@ def _read_lines(node: Node, rows: int, reels: int) -> list[list[int]]:
                 raise line.error(f"row {row} is outside the window, whose rows are 1 to {rows}")
         return [row - 1 for row in line_rows]
 
-    return gather(read_line, node.items)
+    return gather(read_line, node.items), Reading.RUNS
 
 
 def _read_full_screen(node: Node, symbol: SymbolParser) -> tuple[list[str], int]:

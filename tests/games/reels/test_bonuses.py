@@ -248,8 +248,8 @@ def test_a_planted_fault_in_starting_a_bonus_is_caught(machine, monkeypatch, run
 
 
 def test_a_planted_fault_in_paying_a_bonus_is_caught(monkeypatch, run):
-    right = spinning._play_bonus
-    monkeypatch.setattr(spinning, "_play_bonus", lambda *given: 2 * right(*given))
+    right = spinning.play_bonus
+    monkeypatch.setattr(spinning, "play_bonus", lambda *given: 2 * right(*given))
     assert (
         "the game pays" in audit(run(floor_of(VIDEO, 100), log="all", engine="events").path).fault
     )

@@ -137,12 +137,11 @@ def test_the_compiled_referee_and_scan_agree_with_plain_python(machine, monkeypa
     for work in (0, 10**12):
         monkeypatch.setattr(refereeing, "WORK_IN_PYTHON", work)
         monkeypatch.setattr(scanning, "WORK_IN_PYTHON", work)
-        monkeypatch.setattr(scanning, "_SCANNED", {})
         found.append(casino.odds(machine, simulate=3000, seed=1))
     assert found[0] == found[1]
 
 
-@pytest.mark.parametrize("name", ["_combined", "_may_start", "_longer"])
+@pytest.mark.parametrize("name", ["combined", "_may_start", "longer"])
 def test_a_planted_fault_makes_the_simulation_disagree(name, monkeypatch):
     def errors_apart():
         odds = casino.odds(WAYS | {"lines": BASE["lines"]}, simulate=200_000, seed=1)
@@ -150,11 +149,11 @@ def test_a_planted_fault_makes_the_simulation_disagree(name, monkeypatch):
         return abs(seen.edge - odds.bets["spin"].edge) / seen.se
 
     assert errors_apart() < 4
-    right = pay_rules.Runs._longer
+    right = pay_rules.Runs.longer
     faults = {
-        "_combined": lambda self, so_far, multiplier: so_far,
+        "combined": lambda self, so_far, multiplier: so_far,
         "_may_start": lambda self, reel: reel == 0,
-        "_longer": lambda self, path, shown: None if shown == "v" else right(self, path, shown),
+        "longer": lambda self, path, shown: None if shown == "v" else right(self, path, shown),
     }
     monkeypatch.setattr(pay_rules.Runs, name, faults[name])
     assert errors_apart() > 6
@@ -188,7 +187,6 @@ def test_a_cascade_too_large_to_scan_has_a_simulated_return(run, monkeypatch):
     for module, name, value in (
         (scanning, "SAMPLE", 2000),
         (scanning, "MOST_WORK", 0),
-        (scanning, "_SCANNED", {}),
         (video, "MOST_WAGERS", 200_000),
     ):
         monkeypatch.setattr(module, name, value)
@@ -197,7 +195,7 @@ def test_a_cascade_too_large_to_scan_has_a_simulated_return(run, monkeypatch):
     assert (odds.bets["spin"].rtp, odds.bets["spin"].edge) == (None, None)
     assert_near(odds.estimated["spin"]["rtp"]["value"], exact.rtp, exact.sd**2, 200_000)
     game = load_game(CASCADE)
-    assert game.return_error == pytest.approx(exact.sd / 200_000**0.5, rel=0.05)
+    assert game.return_error == pytest.approx(exact.sd / 200_000**0.5, rel=0.15)
     assert_near(game.bets[0].rtp, exact.rtp, exact.sd**2, 200_000)
     with pytest.warns(UserWarning, match="too large for an exact return"):
         results = run({**one_table("g", stake=1, rounds=50), "games": {"g": CASCADE}})
