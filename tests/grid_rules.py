@@ -25,12 +25,9 @@ class GridStage(Stage):
 
     def worth(self, cells, symbol):
         if symbol in self.wilds:
-            return super().worth([str(cell) for cell in cells], symbol) if self.fixed(cells) else 0
+            return super().worth(cells, symbol)
         fits = symbol in cells and all(cell == symbol or cell in self.wilds for cell in cells)
         return self.combined(cells) if fits else 0
-
-    def fixed(self, cells):
-        return all(cell in self.wilds for cell in cells)
 
     def groups(self, window, symbol):
         places = {(x, y): cell for x, reel in enumerate(window) for y, cell in enumerate(reel)}

@@ -55,7 +55,7 @@ def tune_by_trial(
             for change in allowed.random.sample(fresh, min(len(fresh), TRIED_A_ROUND)):
                 with suppress(ScenarioError):  # as when it would make a cascade endless
                     effects[change] = measure(with_changes([change])) - now
-            chosen = _nearest(effects, gap)
+            chosen = _nearest(effects, gap, float(tolerance_of(best)) / 2)
             idle = 0 if chosen else idle + 1
             with suppress(ScenarioError):
                 tried = best.with_strips(with_changes(chosen)) if chosen else best
@@ -84,11 +84,20 @@ def _measure_for(game: VideoMachine) -> Callable[[Strips], float]:
     return simulated
 
 
-def _nearest(effects: Mapping[Change, float], gap: float) -> list[Change]:
-    """Return changes whose effects add up to nearly the gap: the largest, and then the best two."""
-    chosen, others = list[Change](), sorted(effects, key=lambda change: effects[change] * gap)
-    while others and 0 < 2 * effects[others[-1]] / gap < 1:
-        chosen.append(others.pop())
+def _nearest(effects: Mapping[Change, float], gap: float, aim: float) -> list[Change]:
+    """Return changes whose effects add up to nearly the gap, with as few as come within `aim`.
+
+    The largest are taken while the gap is wide, and then up to three of the latest measured.
+    """
+    chosen, largest = list[Change](), sorted(effects, key=lambda change: effects[change] * gap)
+    while largest and 0 < 2 * effects[largest[-1]] / gap < 1:
+        chosen.append(largest.pop())
         gap -= effects[chosen[-1]]
-    last = [(), *combinations(others, 1), *combinations(others, 2)]
-    return [*chosen, *min(last, key=lambda own: abs(gap - sum(map(effects.__getitem__, own))))]
+
+    def miss(changes: Collection[Change]) -> float:
+        return max(aim, abs(gap - sum(effects[change] for change in changes)))
+
+    latest = [change for change in effects if change not in chosen][-3 * TRIED_A_ROUND :]
+    sets = (own for size in range(4) for own in combinations(latest, size))
+    apart = (own for own in sets if len({(reel, stop) for reel, stop, _ in own}) == len(own))
+    return [*chosen, *min(apart, key=miss)]
