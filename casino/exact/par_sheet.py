@@ -104,10 +104,11 @@ class ParSheet:
                 yield [ESTIMATED[key], kind(seen["value"]), interval]
 
     def _figures(self, bet: Bet) -> Iterator[ParFigure]:
-        if not self.game.return_error:
+        returns = self._counted(bet)
+        if returns or not self.game.return_error:  # it may be only another bet that is simulated
             yield "Return to player", Percent, bet.rtp
             yield "House edge", Percent, bet.edge
-        if returns := self._counted(bet):
+        if returns:
             hit_rate = returns.hit_rate if returns.hit_rate_is_exact else float(returns.hit_rate)
             index = volatility_index(returns.sd)
             yield "Hit rate", Percent, hit_rate

@@ -245,6 +245,13 @@ class Playable(ABC):
     def returns(self, bet: Bet) -> Returns:
         """Return the chance of each amount that the bet hands back, or raise `TooLargeToCount`."""
 
+    def sampled_returns(self, bet: Bet) -> list[tuple[float, float]]:
+        """Return rough prizes in stakes, with their chances, where `returns` has none to give.
+
+        They serve only to judge which intervals hold. With none, a usual machine is assumed.
+        """
+        return []
+
     def streaks(self, bet: Bet) -> list[tuple[float, float]]:
         """Return the runs of good or bad rounds that outweigh any one payout, if a memory has them.
 

@@ -11,8 +11,8 @@ from casino.games.family import Bet, Playable, TooLargeToCount
 from casino.scenario.group_model import Choice
 from casino.scenario.long_run import placings
 
-# A machine that is too large to count is taken to pay these prizes, in stakes, and each to make up
-# this share of its return. It is an assumption, on the wild side of the bundled machines.
+# A machine that is neither counted nor sampled is taken to pay these prizes, in stakes, and each to
+# make up this share of its return. It is an assumption, on the wild side of the bundled machines.
 UNCOUNTED = {2: 0.3, 8: 0.3, 30: 0.22, 120: 0.12, 500: 0.045, 2000: 0.015}
 # Roughly, each true count is this much less likely than the one next to it and nearer to zero.
 COUNT_RATIO, LEAST_SHARE_PLAYED = 0.55, 0.01
@@ -87,7 +87,8 @@ def _nets(game: Playable, bet: Bet) -> Results:
         try:
             backs = _returns(game, bet)
         except TooLargeToCount:
-            backs = [(back, float(bet.rtp) * part / back) for back, part in UNCOUNTED.items()]
+            assumed = [(back, float(bet.rtp) * part / back) for back, part in UNCOUNTED.items()]
+            backs = [*(game.sampled_returns(bet) or assumed)]
             backs.append((0, max(0, 1 - sum(chance for _, chance in backs))))
         total = sum(chance for _, chance in backs)
         mean = sum(back * chance for back, chance in backs) / total

@@ -35,6 +35,7 @@ GAME_HOOKS = """
     rules outcome_text has_state main_bet keeps_count played_as inline_play return_error
     odds_proviso returns tally odds has_exact_edges why_dependent transitions result_of referee
     deviations table_luck named families breakage find_bets own_rule take_rule streaks
+    sampled_returns
 """
 
 

@@ -21,6 +21,7 @@ RATES = np.geomspace(1e-7, 10, 300)  # a stake, for Chernoff's bound
 class CappedReturns(Returns):
     """The odds of a capped wager with free spins. If the cap matters, `plain` is all of it."""
 
+    cap: int
     paid_spin: Returns
     uncapped: Returns = field(repr=False)
     moments: Sequence[Fraction] = ()  # from the first, where the cap matters
@@ -72,7 +73,7 @@ def capped(returns: Returns, cap: int) -> Returns | None:
     reaching, wrapping = _tail_bounds(returns, [stakes, 3 * stakes])
     if (reaching * 2 * (stakes + 1 / RATES) / RATES).min() < NEGLIGIBLE:  # bounds what is cut off
         parts = returns.plain, returns.triggering, returns.free_spin
-        return CappedReturns(per, *parts, paid_spin=paid_spin, uncapped=returns)
+        return CappedReturns(per, *parts, cap=cap, paid_spin=paid_spin, uncapped=returns)
     # Damping magnifies rounding errors, so there is no more of it than the far tail needs.
     damping = float(np.clip(1e-16 / max(wrapping.min(), 1e-16), 1e-12, 1))
     if not (found := returns.total_chances(1, Fraction(cap, per), MOST_STEPS, damping)):
@@ -83,7 +84,9 @@ def capped(returns: Returns, cap: int) -> Returns | None:
     kept = np.flatnonzero(below > NOISE)
     amounts, weights = [*(kept * step).tolist(), cap], np.append(below[kept], at_cap).tolist()
     whole = dict(zip(amounts, weights, strict=True))
-    return CappedReturns(per, whole, paid_spin=paid_spin, uncapped=returns, moments=moments)
+    return CappedReturns(
+        per, whole, cap=cap, paid_spin=paid_spin, uncapped=returns, moments=moments
+    )
 
 
 def _tail_bounds(returns: Returns, stakes: list[float]) -> NDArray[np.float64]:

@@ -1,18 +1,14 @@
-"""Reads a machine's `bonuses`, and cuts each one's game down to the chances of its prizes."""
+"""Reads a machine's `bonuses`."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
-from math import gcd, lcm, prod
+from math import lcm, prod
 from typing import Any, NamedTuple
 
-from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
-from casino.games.counting.capping import CappedReturns
-from casino.games.counting.returns import DrawnReturns, Returns
-from casino.games.family import GameSection, Library, Playable, TooLargeToCount
+from casino.games.family import GameSection, Library
+from casino.games.reels.bonus_prizes import PrizeChances, prize_chances
 from casino.games.reels.stated import Bonus, Strips
 from casino.games.reels.strips import FINEST_PARTS, symbols_on
 from casino.reading import limits, values
@@ -25,8 +21,6 @@ BONUS_KEYS = {
     "game": Key("A game with one bet, as a file or a definition; or count: game", "any", True),
 }
 COUNT = "count"  # the key, or the parameter, by which a game is told how many show
-MOST_SUMS = 1_000_000  # of a total so far and one more free spin, in a bonus that is a machine
-PrizeChances = Mapping[Fraction, Fraction]  # by the prize, in total bets
 symbol_count = values.whole(1, 10_000)
 
 
@@ -51,12 +45,6 @@ def _weights(chances: PrizeChances, cost: int) -> dict[int, int]:
         int(prize * cost): chance.numerator * (whole // chance.denominator)
         for prize, chance in chances.items()
     }
-
-
-def common_step(*amounts: int | Fraction) -> Fraction:
-    """Return the largest step that divides a credit and these amounts, in its finest parts."""
-    parts = gcd(FINEST_PARTS, *(amount.numerator for amount in amounts))
-    return Fraction(parts, lcm(*(amount.denominator for amount in amounts)))
 
 
 def read_bonuses(
@@ -116,7 +104,7 @@ def _read_games(library: Library, bonus: Section, symbol: str, counts: range) ->
         if library.takes(source, COUNT):
             node = library.definition(source).with_entry(COUNT, Node(str(count), source.where))
         game, definition = library.build(f"the {symbol} bonus", node)
-        prizes[count] = _prizes_of(game, source)
+        prizes[count] = prize_chances(game, source)
         warnings += (f"{game.name}: {warning}" for warning in game.warnings)
         # A kind is told the count again whenever it is read, so one definition serves every count.
         definition = {key: value for key, value in definition.items() if fold(key) != COUNT}
@@ -143,57 +131,3 @@ def _sources(node: Node, counts: range) -> dict[int, Node]:
             f"this game can never start: the window shows at most {counts[-1]} of its symbol"
         )
     return sources
-
-
-def _prizes_of(game: Playable, source: Node) -> PrizeChances:
-    """Return the chance of each amount that the game hands back, with the best play."""
-
-    def refusal(cause: str) -> ScenarioError:
-        return source.error(f"this game cannot be a bonus: {cause}")
-
-    if game.bets_last:
-        raise refusal("its bets last for several rounds, and a bonus is one round")
-    if len(game.bets) > 1:
-        names = ", ".join(quote(bet.name) for bet in game.bets[:2])
-        raise refusal(f"it has several bets, such as {names}, and a bonus has just one")
-    odds = game.odds()  # which also lets a machine take the time to count itself
-    if odds.has_memory:
-        raise refusal("it has a memory, and a bonus starts afresh each time")
-    try:
-        returns = game.returns(game.bets[0])
-        retriggers = returns.free_spin and returns.free_spin.triggering
-        if retriggers or isinstance(returns, CappedReturns):
-            raise refusal(
-                "its prizes have no exact list, as its free spins retrigger or have a max_win. "
-                "Remove that, or make them this machine's own 'free_spins'"
-            )
-        chances = _with_free_spins(returns)
-    except TooLargeToCount:
-        raise refusal(
-            "it is too large to count, and a bonus is stored as the chances of its prizes. Make it "
-            "smaller or, in Python, call `chance.state` where different draws come to the same"
-        ) from None
-    if not game.has_exact_edges or game.bets[0].mean_wager != 1 or min(chances) < 0:
-        raise refusal("its player may stake more, or lose more, and a bonus costs nothing")
-    return chances
-
-
-def _with_free_spins(returns: Returns) -> PrizeChances:
-    """Return the chance of each total of a wager, whose free spins win no further ones."""
-    if isinstance(returns, DrawnReturns):  # one multiplier serves all its free spins
-        prizes = defaultdict[Fraction, Fraction](Fraction)
-        for share, case in returns.cases:
-            for prize, chance in _with_free_spins(case).items():
-                prizes[prize] += share * chance
-        return dict(sorted(prizes.items()))
-    totals, sums = defaultdict[int, Fraction](Fraction), 0
-    free_spin = returns.free_spin.plain if returns.free_spin else {}
-    # From the most free spins down, so that each part is followed by as many as it has won.
-    for spins in range(max(returns.parts), -1, -1):
-        sums += len(totals) * len(free_spin)
-        if sums > MOST_SUMS:
-            raise TooLargeToCount("its free spins make too many totals")
-        before, totals = totals, defaultdict(Fraction, returns.parts.get(spins, {}))
-        for (won, chance), (more, share) in product(before.items(), free_spin.items()):
-            totals[won + more] += chance * share
-    return {Fraction(won, returns.denominator): p for won, p in sorted(totals.items()) if p}

@@ -5,7 +5,7 @@ from operator import lt
 from casino.core.errors import quote
 from casino.core.names import fold
 from casino.games.family import GameSection, Kind
-from casino.games.reels.bonus_definition import BONUS_KEYS, common_step, read_bonuses
+from casino.games.reels.bonus_definition import BONUS_KEYS, read_bonuses
 from casino.games.reels.machines import Machine, OneLineMachine
 from casino.games.reels.mode_definition import FREE_SPINS_KEYS, SCATTER_KEYS, WILD_KEYS
 from casino.games.reels.pay_sheets import with_pays_inline
@@ -14,6 +14,7 @@ from casino.games.reels.strip_sheets import with_strips_inline
 from casino.games.reels.strips import (
     FINEST_PARTS,
     STRIPS,
+    common_step,
     idle_symbols,
     pay,
     read_strips,

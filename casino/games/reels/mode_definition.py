@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
-from casino.games.reels.bonus_definition import common_step
 from casino.games.reels.stated import GameMode, Pays, Reading, Strips, Weights, Wild
-from casino.games.reels.strips import STRIPS, pay, read_strips, symbols_on
+from casino.games.reels.strips import STRIPS, common_step, pay, read_strips, symbols_on
 from casino.games.reels.weights import read_drawn
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
@@ -142,12 +141,14 @@ class ModeReader:
         if sticky and shape.cascade:
             yield (
                 "wild",
-                "'sticky' cannot go with 'cascade', in which paying cells go and others fall",
+                "'sticky' cannot go with 'cascade', in which paying cells go and others fall; "
+                "remove one of the two",
             )
         if sticky and shape.has_heights:
             yield (
                 "wild",
-                "'sticky' cannot go with drawn 'rows': its cell may be gone on the next spin",
+                "'sticky' cannot go with drawn 'rows': its cell may be gone on the next spin; "
+                "give 'rows' one number, or remove 'sticky'",
             )
         drawn = {wild.symbol for wild in mode.wilds if wild.expands and wild.multipliers}
         for reel, strip in enumerate(mode.strips, 1):

@@ -73,7 +73,7 @@ def video_rules(game: VideoMachine) -> Iterator[RuleInWords]:
             own = own or [("Wild", "There is no wild and no scatter.")]
             yield from ((f"{topic} in free spins", text) for topic, text in own)
     if rules.buy:
-        price, (_, spins) = number(Fraction(rules.buy, rules.cost)), min(rules.base.spins.items())
+        price, spins = number(Fraction(rules.buy, rules.cost)), rules.bought_spins
         yield "Buy", f"A stake of {price} total bets starts {counted(spins, 'free spin')} at once."
     if rules.max_win:
         most = number(Fraction(rules.max_win, rules.cost))

@@ -130,6 +130,11 @@ class VideoRules:
         return self.base.bonuses
 
     @property
+    def bought_spins(self) -> int:
+        """Return the free spins that `buy` starts, or 0 if they are not for sale."""
+        return self.base.spins[min(self.base.spins)] if self.buy else 0
+
+    @property
     def reels(self) -> int:
         return len(self.base.strips)
 

@@ -1,6 +1,8 @@
 """Reads what every machine has: strips, as lists of symbols or as weights, and pays."""
 
 from collections.abc import Callable
+from fractions import Fraction
+from math import gcd, lcm
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
@@ -75,3 +77,9 @@ def pay(text: str) -> int:
     if FINEST_PARTS % amount.denominator:
         raise ValueError(f"{quote(text)} is too fine: the limit is {limits.PAY_DECIMALS} decimals")
     return int(amount * FINEST_PARTS)
+
+
+def common_step(*amounts: int | Fraction) -> Fraction:
+    """Return the largest step that divides a credit and these amounts, in its finest parts."""
+    parts = gcd(FINEST_PARTS, *(amount.numerator for amount in amounts))
+    return Fraction(parts, lcm(*(amount.denominator for amount in amounts)))

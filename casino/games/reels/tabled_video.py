@@ -79,6 +79,10 @@ class TabledVideo(VideoMachine, TabledMachine):
             return self.bought_length * self.free_spin.returned * self.cost / self.stated.buy
         return super().uncapped_return(is_bought)
 
+    def sampled_returns(self, bet: Bet) -> list[tuple[float, float]]:
+        """Sample only what the usual assumption about a machine of lines does not cover."""
+        return super().sampled_returns(bet) if self.stated.bonuses or self.stated.buy else []
+
     def _mean_spin(self, mode: ModeTables, spins_won: Sequence[int]) -> MeanSpin:
         credits, triggers = 0, Counter[int]()
         if mode in self._scans:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from casino.core.errors import ScenarioError
+from casino.core.kept import kept_answer
 from casino.core.money import MAX_RATIO_SIZE, UNLIMITED
 from casino.core.streams import StreamKey
 from casino.games.counting.capping import capped
@@ -16,6 +17,7 @@ from casino.games.counting.returns import Chances, Returns, approximate, one_of
 from casino.games.family import Bet, Tick, TooLargeToCount, unwatched
 from casino.games.reels import counting, refereeing
 from casino.games.reels.bonuses import paid_in_all, with_prizes
+from casino.games.reels.grid.estimating import ReturnSimulator
 from casino.games.reels.machines import Machine
 from casino.games.reels.modes import Tally
 from casino.games.reels.stated import BUY, Strips, VideoRules
@@ -58,7 +60,7 @@ class VideoMachine(Machine):
     def __init__(self, name: str, stated: VideoRules) -> None:
         self.name, self.stated, self.cost = name, stated, stated.cost
         self._max_win = stated.max_win or UNLIMITED
-        self._bought_spins = stated.base.spins[min(stated.base.spins)] if stated.buy else 0
+        self._bought_spins = stated.bought_spins
         # By whether the bet is bought: the most work that was allowed, and what came of it.
         self._counted: dict[bool, tuple[int, Returns | TooLargeToCount]] = {}
         self._most_work = counting.QUICK
@@ -154,6 +156,11 @@ class VideoMachine(Machine):
         if isinstance(counted, TooLargeToCount):
             raise counted
         return counted
+
+    def sampled_returns(self, bet: Bet) -> list[tuple[float, float]]:
+        question = "prizes", self.stated.identity
+        found = kept_answer(question, lambda: ReturnSimulator(self.stated, self.wheels).prizes())
+        return [(won / bet.denominator, chance) for won, chance in found[bet.name]]
 
     def breakage(self, bet: Bet) -> list[int]:
         """Count for a few seconds if need be, since breakage is part of the theoretical win."""

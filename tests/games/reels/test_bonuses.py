@@ -269,7 +269,6 @@ def test_what_cannot_be_counted_is_simulated(monkeypatch):
     for module, name, value in (
         (scanning, "SAMPLE", 200),
         (scanning, "MOST_WORK", 0),
-        (scanning, "_SCANNED", {}),
         (video, "MOST_WAGERS", 100_000),
     ):
         monkeypatch.setattr(module, name, value)
@@ -285,6 +284,17 @@ def test_too_many_totals_leave_the_return_exact(monkeypatch):
     monkeypatch.setattr(bonuses, "WORK_A_SUM", counting.THOROUGH)
     odds = casino.odds(VIDEO, simulate=1000, seed=1)
     assert (odds.bets["spin"].rtp, odds.bets["spin"].sd) == (exact.rtp, None)
+
+
+@pytest.mark.long
+def test_the_par_sheet_keeps_an_exact_buy_beside_a_simulated_spin(monkeypatch):
+    machine = VIDEO | {"max_win": 6}
+    exact = load_game(machine).named["buy"].rtp
+    monkeypatch.setattr(bonuses, "MOST_TOTALS", 0)
+    monkeypatch.setattr(video, "MOST_WAGERS", 10_000)
+    assert casino.odds(machine, par="par.csv", simulate=100).bets["spin"].rtp is None
+    rows = {tuple(row[:2]): row[2] for row in csv.reader(Path("par.csv").read_text().splitlines())}
+    assert float(rows["buy", "Return to player"]) == pytest.approx(exact)
 
 
 PICK = """
@@ -356,6 +366,30 @@ def test_a_machine_with_free_spins_is_a_bonus():
     squares = {prize**2: weight for prize, weight in weights.items()}
     assert bonuses.mean_prize(weights) / game.cost == returns.mean
     assert bonuses.mean_prize(squares) / game.cost**2 == returns.variance + returns.mean**2
+
+
+@pytest.mark.parametrize("max_win", [2, 10_000])
+def test_a_machine_with_free_spins_and_a_max_win_is_a_bonus(max_win):
+    inner = VIDEO | {"buy": None, "bonuses": None, "max_win": max_win}
+    inner["free_spins"] = {"spins": {2: 2}}
+    spins, plain = Counter(), load_game(PLAIN).stated
+    for stops in product(*(range(len(strip)) for strip in inner["strips"])):
+        outcome = texts_of([logged(stops)])
+        won = Fraction(int(ReelsReferee(plain).credits(outcome, "spin")[0]), 2)
+        shown = [
+            s[(at + row) % len(s)]
+            for s, at in zip(inner["strips"], stops, strict=True)
+            for row in (0, 1)
+        ]
+        spins[won, shown.count("s") >= 2] += Fraction(1, 8 * 8 * 7)
+    due = Counter()
+    for paid, first, second in product(spins, repeat=3):
+        won = paid[0] + (first[0] + second[0] if paid[1] else 0)
+        due[min(won, max_win)] += spins[paid] * spins[first] * spins[second]
+    game = load_game(with_bonus(inner))
+    weights = game.stated.bonuses[0].prizes[3]
+    whole = sum(weights.values())
+    assert {Fraction(won, game.cost): Fraction(n, whole) for won, n in weights.items()} == due
 
 
 def test_only_a_full_screen_is_the_top_award_of_tide_pool():

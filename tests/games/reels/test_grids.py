@@ -23,6 +23,7 @@ from casino.games.reels import counting, refereeing
 from casino.games.reels.grid import estimating, machine, paying, playing, scanning
 from casino.games.reels.grid.machine import GridMachine
 from casino.games.reels.refereeing import NO_SUCH_SPIN, ReelsReferee
+from casino.scenario import prizes
 
 STRIPS = [list("aabwsx"), list("baxaws"), list("xbbaas")]
 SMALL = {
@@ -173,6 +174,41 @@ def test_a_machine_with_a_drawn_multiplier_as_a_bonus():
         Fraction(n, game.cost): Fraction(w, sum(weights.values())) for n, w in weights.items()
     }
     assert chances == brute_force(inner)
+
+
+def test_a_drawn_multiplier_that_decides_what_falls_in():
+    # Wild, a is a tie: at 1 the longer run goes, and at 4 the one that is multiplied.
+    definition = {
+        "kind": "reels", "rows": 1, "strips": [list("swxax"), list("saxbs"), list("sxb")],
+        "lines": [[1, 1, 1]], "pays": {"w": {1: 2}, "a": {2: 2}}, "wild": {"symbol": "w"},
+        "scatter": {"symbol": "s"}, "cascade": True, "buy": 3,
+    }  # fmt: skip
+    feature = {"spins": {2: 2}, "retrigger": True, "not_multiplied": {"a": [2]}}
+    drawn, high, low = (
+        load_game(definition | {"free_spins": feature | own})
+        for own in ({"multiplier": {1: 1, 4: 1}}, {"multiplier": 4}, {"not_multiplied": None})
+    )
+    assert high.bought_length != low.bought_length
+    assert 2 * drawn.bought_length == high.bought_length + low.bought_length
+    for name, bet in drawn.named.items():
+        assert 2 * bet.rtp == high.named[name].rtp + low.named[name].rtp
+        assert sum(row.returned for row in drawn.odds().design().combinations[name]) == bet.rtp
+
+
+@pytest.mark.long_after(1)
+def test_intervals_are_judged_by_the_prizes_of_the_machine_itself(monkeypatch):
+    monkeypatch.setattr(estimating, "PRIZES_SHARE", 1)
+    definition = SMALL | FEATURES["sticky"] | {"direction": "left", "buy": 5}
+    definition["strips"] = [list("awsb"), list("bsa"), list("asb")]
+    totals, game = brute_force(definition, 20), load_game(definition)
+    square = sum(won**2 * chance for won, chance in game.sampled_returns(game.bets[0]))
+    # A spin and its feature are taken apart, which loses their small product.
+    assert 0.7 < square / sum(won**2 * chance for won, chance in totals.items()) < 1.15
+    bought = game.sampled_returns(game.named["buy"])
+    assert sum(won * p for won, p in bought) == pytest.approx(game.named["buy"].rtp, rel=0.1)
+    grand = {"kind": "prizes", "stake": 1, "prizes": {50_000: "1/1000000"}}
+    game = load_game(definition | {"bonuses": {"symbol": "b", "count": 3, "game": grand}})
+    assert 45_000 < max(prizes._nets(game, game.bets[0]))[0] < 100_000
 
 
 def test_a_log_with_other_draws_is_impossible():
@@ -359,6 +395,11 @@ def test_what_has_no_meaning_or_no_end_is_refused(change, message):
         "Symbol,3-4,5+\na,1,2.5\nb,-,7\n",
         "Pays\n\nCluster size;a;b\n5 or more;2,5;7\n3 to 4;1;\n",
         "Symbol,Count,Pay,Notes\na,3,1,x\na,5,2.5,\nb,5,7,\n",
+        ",Symbol,,3-4,,5+,\n,a,,1,,2.5,\n,b,,-,,7,\n",
+        "Pays,,,,\n,Symbol,,3-4,5+\n,a,,1,2.5\n,b,,,7\n",
+        "Symbol,2,3-4,5+\na,,1,2.5\nb,,,7\n",
+        "Symbol,,Count,Pay\na,,3,1\na,,5,2.5\nb,,5,7\n",
+        "Count,a,,b,x\n3,1,,,\n5,2.5,,7,\n",
     ],
 )
 def test_pays_from_a_sheet(sheet, write):

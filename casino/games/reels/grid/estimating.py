@@ -8,7 +8,7 @@ that only a later window started. The exact means are added back, so the estimat
 Each wager has a stream of its own. So two machines that differ in a few stops get paired draws.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from math import inf, sqrt
 from typing import NamedTuple
@@ -32,6 +32,7 @@ from casino.games.reels.stated import BUY, VideoRules
 Floats = NDArray[np.float64]
 RETURN_WORK = 2_500_000_000  # as `work_a_window` counts it: about ten seconds
 PILOT_SHARE, EVEN_SHARE = 0.03, 0.1  # of the work. The rest goes where the variance is
+PRIZES_SHARE = 0.1  # of that work, to find roughly what the machine pays
 FEWEST = 10  # in any sample
 # A sample is of features that begin with so many spins, or else one of these:
 WHOLE_WAGERS, RETRIGGERS = 0, -1
@@ -170,6 +171,41 @@ class ReturnSimulator:
             bets, float(won @ means[0]) / rules.cost, float(won @ np.sign(self._spins))
         )
 
+    def prizes(self) -> dict[str, list[tuple[float, float]]]:
+        """Return each bet's prizes in a few sizes, with how often a wager wins each.
+
+        A paid spin, its whole feature and each of its bonuses count as prizes apart.
+        """
+        sizes, rules = self.plan(PRIZES_SHARE * RETURN_WORK), self._rules
+        self._means[:] = 0  # so that a whole wager gives just what its paid spin wins
+        spin = self._prizes_of(WHOLE_WAGERS, sizes.pop(WHOLE_WAGERS))
+        weights = self._weights()
+        features = {kind: self._prizes_of(kind, size) for kind, size in sizes.items()}
+        spin += [(won, p * weights[kind]) for kind, own in features.items() for won, p in own]
+        for bonus, chances in zip(rules.bonuses, self._chances[1:].tolist(), strict=True):
+            for count, wheel in bonus.prizes.items():
+                whole = sum(wheel.values())
+                spin += [
+                    (min(won, self._most), chances[count] * (n / whole)) for won, n in wheel.items()
+                ]
+        spin = [(won, chance) for won, chance in spin if won and chance]
+        return {"spin": spin, BUY: features.get(self._bought_spins, [])}
+
+    def _prizes_of(self, kind: int, size: SampleSize) -> list[tuple[float, float]]:
+        """Return the mean and the chance of a sample's wins between each two powers of two."""
+        times, sums = np.zeros((2, 64))
+
+        def note(results: Floats) -> None:
+            wins = results[results >= 1]
+            powers = np.frexp(wins)[1]
+            np.add.at(times, powers, 1)
+            np.add.at(sums, powers, wins)
+
+        with long_work("wagers sampled for their prizes", size.plays) as tick:
+            self._sample(kind, size, "prizes", tick, note)
+        pairs = zip(sums.tolist(), times.tolist(), strict=True)
+        return [(won / n, n / size.plays) for won, n in pairs if n]
+
     def _weights(self) -> dict[int, float]:
         """Return how often a wager has each kind of sample, by the latest one of whole wagers."""
         chances, weights = self._chances[0], {WHOLE_WAGERS: 1.0}
@@ -180,7 +216,14 @@ class ReturnSimulator:
                 weights[spins] = weights.get(spins, 0) + chance
         return weights
 
-    def _sample(self, kind: int, size: SampleSize, purpose: str, tick: Advance) -> HeavySample:
+    def _sample(
+        self,
+        kind: int,
+        size: SampleSize,
+        purpose: str,
+        tick: Advance,
+        note: Callable[[Floats], None] = lambda results: None,
+    ) -> HeavySample:
         """Take a sample. That of a feature sets its mean, for the whole wagers that come after."""
         sample, key = HeavySample(), stream_key(0, "reels", purpose)
         if kind > WHOLE_WAGERS:
@@ -194,6 +237,7 @@ class ReturnSimulator:
             if self._windows < 0:
                 raise EndlessCascade
             sample.add(results)
+            note(results)
             tick(plays)
         if kind > WHOLE_WAGERS:
             self._means[0, np.equal(self._spins, kind)] = sample.mean

@@ -142,6 +142,9 @@ class GridMachine(VideoMachine):
             more = list(accumulate(more, max))
         self.free_spin = _spins_won(self._trigger_chances(free, retriggers), more)
         self._refuse_if_endless(self.free_spin.spins_won)
+        if retriggers and self._length_goes_by_multiplier:
+            length = sum((p * self._chain_length(m) for m, p in self._multipliers), Fraction())
+            self.free_spin = self.free_spin._replace(spins_won=1 - 1 / length)
         if rules.cascade and not self.has_exact_length:
             seen = kept_answer(("retriggers", rules.identity), self._sampled_retriggers)
             self._refuse_if_endless(seen["high"])
@@ -164,9 +167,25 @@ class GridMachine(VideoMachine):
     def _cascade_tally(self, is_free: bool) -> Tally | None:
         if self.stated.cascade:
             with suppress(TooLargeToCount):
+                if is_free and self._length_goes_by_multiplier:  # then it takes this count too
+                    self._tally(is_free, 1, counting.THOROUGH)
                 multiplier = self._free_mode.multiplier if is_free else 1
                 return self._tally(is_free, multiplier, counting.THOROUGH)
         return None
+
+    @property
+    def _length_goes_by_multiplier(self) -> bool:
+        """Return whether the feature's draw can decide a tie between runs, and so what falls in."""
+        free = self._free_mode
+        may_be_one = 1 in dict(free.multipliers)
+        return bool(self.stated.cascade and free.spins and free.not_multiplied and may_be_one)
+
+    def _chain_length(self, multiplier: int) -> Fraction:
+        """Return the mean number of spins in a free spin and all that it leads to."""
+        tally = self._tally(True, multiplier, counting.THOROUGH)
+        more = _spins_won(self._trigger_chances(self._free_mode, tally), self._more_free_spins)
+        self._refuse_if_endless(more.spins_won)
+        return 1 / (1 - more.spins_won)
 
     def _trigger_chances(self, mode: GameMode, tally: Tally | None) -> Mapping[int, Fraction]:
         """Return the chance of each count: in a spin by its tally, or else in its first window."""
@@ -190,6 +209,8 @@ class GridMachine(VideoMachine):
         """
         rules, shares = self.stated, [Fraction(1)]
         if is_free and not (self.has_exact_length and (self.has_exact_triggers or bet == BUY)):
+            return None
+        if is_free and self._length_goes_by_multiplier:
             return None
         if is_free and self._is_sticky:  # by spin: the chance that it is played
             won = self._trigger_chances(rules.base, None).items()
@@ -232,9 +253,10 @@ class GridMachine(VideoMachine):
         mean = Fraction()
         for multiplier, chance in self._multipliers if is_free else [(1, Fraction(1))]:
             tally = self._tally(is_free, multiplier, counting.THOROUGH)
-            mean += chance * Fraction(sum(key[0] * n for key, n in tally.items()), tally.total())
+            a_spin = Fraction(sum(key[0] * n for key, n in tally.items()), tally.total())
+            mean += chance * a_spin * (self._chain_length(multiplier) if is_free else 1)
         if is_free:
-            return mean * (self.bought_length if bet == BUY else self.free_spins_a_wager)
+            return mean * (self._bought_spins if bet == BUY else self.paid_spin.spins_won)
         return mean
 
     @property

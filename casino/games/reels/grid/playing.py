@@ -59,7 +59,7 @@ def grid_rules(rules: VideoRules, wheels: Sequence[list[PrizeWheel]]) -> GridRul
         free=grid_of(rules, rules.modes[-1]),
         source=RandomDraws(),
         max_win=rules.max_win or UNLIMITED,
-        bought_spins=rules.base.spins[min(rules.base.spins)] if rules.buy else 0,
+        bought_spins=rules.bought_spins,
     )
 
 
