@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import field
+from math import isqrt
 from typing import Protocol
 
 import numpy as np
@@ -31,6 +32,7 @@ from casino.games.reels.stated import (
 
 UNFINISHED = -1
 EVERY_BIT = ~0
+SAFE_FACTOR = isqrt(MOST_WON)
 
 
 def best_patterns(rules: OneLineRules, stops: Words, coins: int) -> Words:
@@ -70,6 +72,7 @@ class Symbol:
     """A wild that has drawn its multiplier shows as one of its `faces`, whose `kind` it is."""
 
     kind: Symbol = field(init=False)
+    number: int = 0  # its position in `Screen.symbols`
     faces: list[Symbol] = field(default_factory=list)  # by position in `multipliers`
     multipliers: Drawing
     count: int = 0  # in the window, before any wild expands
@@ -102,7 +105,15 @@ class Column:
     # The rows that the line being read may use. A way may use any.
     first_row: int = 0
     last_row: int = 0
-    row: int = 0  # of the one way being read
+    # The unlike cells that can carry the run being read, and how many there are of each
+    fitting: list[Symbol]
+    alike: list[int]
+    choices: int = 0  # how many of those are filled in
+    choice: int = 0  # that the one way being read takes
+    # Only with `Screen.has_plain_ways`. A *view* is a stop with a height.
+    in_view: int = 0  # the number of the one that it shows
+    view_bits: list[int] = field(default_factory=list)  # `stands_for`, by view
+    view_counts: list[int] = field(default_factory=list)  # by view and symbol
 
 
 @record
@@ -141,6 +152,11 @@ class Screen:
     has_expanding: bool
     has_faces: bool  # whether some wild draws its multiplier, or sticks
     has_sticky: bool
+    # Whether ways are read from just what the strips show. Then symbols are counted beforehand, and
+    # only a column with a wild in it shows its cells.
+    has_plain_ways: bool
+    counted: list[Symbol]  # those whose `count` matters with plain ways
+    wild_columns: list[Column]  # of the run being read
     heights: Drawing
     multipliers: Drawing
     multiplier: int = 1  # of the free spins under way
@@ -216,18 +232,30 @@ def _turn_reels(screen: Screen, source: Stops) -> None:
     for column in screen.columns:
         column.top = source.below(len(column.strip))
     for column in screen.columns:
-        stop, column.height = column.top, screen.heights.values[_draw(screen.heights, source)]
-        shown, strip, nothing, stands_for = column.shown, column.strip, screen.nothing, 0
-        for row in range(len(shown)):
-            cell = strip[stop]
-            cell = cell if row < column.height else nothing
-            shown[row], stands_for = cell, stands_for | cell.stands_for
-            stop = stop + 1 if stop + 1 < len(strip) else 0
-        column.stands_for = stands_for
-    if screen.has_faces:
+        position = _draw(screen.heights, source)
+        column.height = screen.heights.values[position]
+        if screen.has_plain_ways:
+            column.in_view = column.top * len(screen.heights.values) + position
+            column.stands_for = column.view_bits[column.in_view]
+        else:
+            _show(screen, column)
+    if screen.has_faces or screen.has_plain_ways:
         for column in screen.columns:
             if column.stands_for == EVERY_BIT or screen.has_sticky:
+                if screen.has_plain_ways:
+                    _show(screen, column)
                 _show_faces(column, column.height, source)
+
+
+@inlined
+def _show(screen: Screen, column: Column) -> None:
+    shown, strip, stop, stands_for = column.shown, column.strip, column.top, 0
+    for row in range(len(shown)):
+        cell = strip[stop]
+        cell = cell if row < column.height else screen.nothing
+        shown[row], stands_for = cell, stands_for | cell.stands_for
+        stop = stop + 1 if stop + 1 < len(strip) else 0
+    column.stands_for = stands_for
 
 
 @portable
@@ -261,6 +289,8 @@ def _listed(table: list[int], count: int) -> int:
 
 @inlined
 def _product(amount: int, factor: int) -> int:
+    if amount | factor < SAFE_FACTOR:  # which spares a slow division
+        return amount * factor
     return MOST_WON if factor > 1 and amount > MOST_WON // factor else amount * factor
 
 
@@ -296,6 +326,12 @@ def _read_spin(referee: VideoReferee, screen: Screen, source: Stops) -> tuple[in
 @inlined
 def _look(screen: Screen) -> None:
     """Count each symbol, and then let wilds expand."""
+    if screen.has_plain_ways:
+        for symbol in screen.counted:
+            symbol.count = 0
+            for column in screen.columns:
+                symbol.count += _own_cells(screen, column, symbol)
+        return
     for symbol in screen.symbols:
         symbol.count = 0
     for column in screen.columns:
@@ -505,7 +541,7 @@ def _read_best(referee: VideoReferee, screen: Screen, first_symbol: int, last_sy
     for start in range(1 if referee.direction == Direction.LEFT else reels):
         for at in range(first_symbol, last_symbol):
             symbol, reach = screen.paying[at], 0
-            while start + reach < reels and _carries(screen.columns[start + reach], symbol):
+            while start + reach < reels and _carries(screen, start + reach, symbol):
                 reach += 1
             for length in range(reach, 0, -1):
                 if not symbol.pays[length]:
@@ -525,8 +561,21 @@ def _read_best(referee: VideoReferee, screen: Screen, first_symbol: int, last_sy
 
 
 @inlined
-def _carries(column: Column, symbol: Symbol) -> bool:
-    carries = False
+def _own_cells(screen: Screen, column: Column, symbol: Symbol) -> int:
+    """Return how many of the rows in use show a symbol that is not wild."""
+    if screen.has_plain_ways:
+        return column.view_counts[column.in_view * len(screen.symbols) + symbol.number]
+    count = 0
+    for row in range(column.first_row, column.last_row + 1):
+        count += column.for_lines[row] is symbol
+    return count
+
+
+@inlined
+def _carries(screen: Screen, reel: int, symbol: Symbol) -> bool:
+    column, carries = screen.columns[reel], False
+    if screen.has_plain_ways:
+        return (_own_cells(screen, column, symbol) > 0) | (column.stands_for == EVERY_BIT)
     for row in range(column.first_row, column.last_row + 1):
         carries |= (column.for_lines[row] is symbol) | column.for_lines[row].is_wild
     return carries
@@ -536,8 +585,8 @@ def _carries(column: Column, symbol: Symbol) -> bool:
 def _is_one_run(screen: Screen, first_symbol: int, last_symbol: int) -> bool:
     for at in range(first_symbol, last_symbol):
         reels = 0
-        for column in screen.columns:
-            reels += _carries(column, screen.paying[at])
+        for reel in range(len(screen.columns)):
+            reels += _carries(screen, reel, screen.paying[at])
         if reels == len(screen.columns):
             return True
     return False
@@ -562,60 +611,61 @@ def _try_run(
 @portable
 def _add_ways(referee: VideoReferee, screen: Screen, symbol: Symbol, start: int, end: int) -> int:
     """Return the sum of the multipliers of every way to make the run. A line has just one way."""
-    total, plain_ways, has_wild = 0, 1, False
+    total, plain_ways, wild_reels = 0, 1, 0
     for reel in range(start, end):
-        plain_ways *= _alike(screen.columns[reel], symbol, screen.columns[reel].first_row)
-        has_wild |= screen.columns[reel].stands_for == EVERY_BIT
-    if not has_wild:
+        column = screen.columns[reel]
+        if column.stands_for == EVERY_BIT:
+            _list_choices(column, symbol)
+            screen.wild_columns[wild_reels] = column
+            wild_reels += 1
+        else:
+            plain_ways *= _own_cells(screen, column, symbol)
+    if not wild_reels:
         return plain_ways
-    for reel in range(start, end):
-        screen.columns[reel].row = _next_row(screen.columns[reel], symbol, -1)
     while True:
-        total = min(total + _worth_of_way(referee, screen, symbol, start, end), MOST_WON)
-        for reel in range(start, end + 1):  # the rows count up as the digits of a number do
-            if reel == end:
+        worth = _worth_of_way(referee, screen, symbol, end - start, wild_reels)
+        total = min(total + _product(worth, plain_ways), MOST_WON)
+        for at in range(wild_reels + 1):  # the choices count up as the digits of a number do
+            if at == wild_reels:
                 return total
-            column = screen.columns[reel]
-            column.row = _next_row(column, symbol, column.row)
-            if column.row >= 0:
+            column = screen.wild_columns[at]
+            column.choice += 1
+            if column.choice < column.choices:
                 break
-            column.row = _next_row(column, symbol, -1)
+            column.choice = 0
 
 
 @inlined
-def _next_row(column: Column, symbol: Symbol, after: int) -> int:
-    """Return the next row that can carry the run, or -1. Of like cells, the last stands for all."""
-    for row in range(max(after + 1, column.first_row), column.last_row + 1):
-        cell = column.for_lines[row]
-        if (cell is symbol or cell.is_wild) and not _alike(column, cell, row + 1):
-            return row
-    return -1
-
-
-@inlined
-def _alike(column: Column, cell: Symbol, first_row: int) -> int:
-    count = 0
-    for row in range(first_row, column.last_row + 1):
-        count += column.for_lines[row] is cell
-    return count
+def _list_choices(column: Column, symbol: Symbol) -> None:
+    column.choice = column.choices = 0
+    for row in range(column.first_row, column.last_row + 1):
+        cell, at = column.for_lines[row], 0
+        if (cell is symbol) | cell.is_wild:
+            while at < column.choices and column.fitting[at] is not cell:
+                at += 1
+            if at == column.choices:
+                column.fitting[at], column.alike[at] = cell, 0
+                column.choices += 1
+            column.alike[at] += 1
 
 
 @inlined
 def _worth_of_way(
-    referee: VideoReferee, screen: Screen, symbol: Symbol, start: int, end: int
+    referee: VideoReferee, screen: Screen, symbol: Symbol, length: int, wild_reels: int
 ) -> int:
-    own, ways, highest, product, total = 0, 1, 1, 1, 0
-    for reel in range(start, end):
-        column = screen.columns[reel]
-        cell = column.for_lines[column.row]
+    """Return the worth of the cells chosen on a run's reels with wilds, and of all like them."""
+    own, ways, highest, product, total = length - wild_reels, 1, 1, 1, 0
+    for at in range(wild_reels):
+        column = screen.wild_columns[at]
+        cell = column.fitting[column.choice]
         own += cell.kind is symbol
-        ways *= _alike(column, cell, column.first_row)
+        ways *= column.alike[column.choice]
         if cell.multiplier > 1:
             highest, total = max(highest, cell.multiplier), total + cell.multiplier
             if referee.combining == Combining.PRODUCT:
                 product = _product(product, cell.multiplier)
     if symbol.is_wild:  # wilds alone are not multiplied, and any of them pay as the first kind
-        return ways if symbol.is_first_wild or own == end - start else 0
+        return ways if symbol.is_first_wild or own == length else 0
     if not own:
         return 0
     return _product(ways, _combined(referee, highest, product, total))
@@ -701,6 +751,8 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
             for_lines=shown.copy() if has_expanding else shown,
             stuck=shown.copy(),
             has_paid=[0] * rules.rows,
+            fitting=shown.copy(),
+            alike=[0] * rules.rows,
         )
 
     names, nothing = sorted(set(mode.pays).union(mode.scatters, wilds, *mode.strips)), symbol("", 0)
@@ -710,14 +762,23 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         for each in wilds if name in wilds else [name]:  # any mix of wilds pays as the first kind
             named[each].pays_as = named[name]
     shortest = min(n for pays in mode.pays.values() for n in pays)
-    return Screen(
-        columns=[column(strip) for strip in mode.strips],
-        symbols=[*named.values(), nothing],
+    columns, symbols = [column(strip) for strip in mode.strips], [*named.values(), nothing]
+    for number, each_symbol in enumerate(symbols):
+        each_symbol.number = number
+    has_sticky = any(wild.sticky for wild in mode.wilds)
+    needs_cells = rules.lines or rules.cascade or rules.full_screen or has_expanding or has_sticky
+    counted = {mode.trigger, *mode.scatters, *(bonus.symbol for bonus in mode.bonuses)}
+    screen = Screen(
+        columns=columns,
+        symbols=symbols,
+        has_plain_ways=is_runs and not needs_cells,
+        counted=[named[name] for name in names if name in counted],
+        wild_columns=columns.copy(),
         wilds=[named[name] for name in wilds],
         nothing=nothing,
         has_expanding=has_expanding,
         has_faces=any(wild.sticky or wild.multipliers for wild in mode.wilds),
-        has_sticky=any(wild.sticky for wild in mode.wilds),
+        has_sticky=has_sticky,
         heights=_drawing(Mark.HEIGHT, rules.rows, rules.heights),
         multipliers=_drawing(Mark.FEATURE, mode.multiplier, mode.multipliers),
         board=_board(rules, nothing),
@@ -728,3 +789,19 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         shortest_run=shortest,
         spins=[{0: 0, **mode.spins}.get(n, -1) for n in counts],
     )
+    if screen.has_plain_ways:
+        for each_column in columns:
+            _count_views(screen, each_column)
+    return screen
+
+
+def _count_views(screen: Screen, column: Column) -> None:
+    for top in range(len(column.strip)):
+        for height in screen.heights.values:
+            bits, counts = 0, [0] * len(screen.symbols)
+            for stop in range(top, top + height):
+                cell = column.strip[stop % len(column.strip)]
+                bits |= cell.stands_for
+                counts[cell.number] += 1
+            column.view_bits.append(bits)
+            column.view_counts += counts

@@ -137,13 +137,13 @@ def _multiplier_of(grid: Grid, wilds: Cells) -> int:
 
 @portable
 def _pay_runs(grid: Grid, wilds: Cells) -> int:
-    won, symbols = 0, len(grid.paying)
+    won, symbols = 0, grid.open_count
     for lane in range(len(grid.lines) or symbols):
         within, first, end = EVERY_CELL, lane, lane + 1
         if len(grid.lines):
             within, first, end = (grid.lines[lane].low, grid.lines[lane].high), 0, symbols
         for at in range(first, end):
-            symbol = grid.paying[at]
+            symbol = grid.open_symbols[at]
             if spans_first_reels(both(within, either(cells_of(symbol), wilds)), symbol.least):
                 won = min(won + _pay_best(grid, wilds, within, at, end), MOST_WON)
                 break
@@ -158,12 +158,13 @@ def _pay_best(grid: Grid, wilds: Cells, within: Cells, first: int, end: int) -> 
     wilds, from_right = both(within, wilds), right
     if grid.direction == Direction.BOTH:
         for at in range(first, end):
-            if _reach(grid, both(within, either(cells_of(grid.paying[at]), wilds)), 0) == reels:
+            cells = both(within, either(cells_of(grid.open_symbols[at]), wilds))
+            if _reach(grid, cells, 0) == reels:
                 from_right = left  # one run crosses every reel, and pays once
     for start in range(1 if grid.direction == Direction.LEFT else reels):
         is_from_right = start > 0 and grid.direction == Direction.BOTH
         for at in range(first, end):
-            symbol = grid.paying[at]
+            symbol = grid.open_symbols[at]
             cells = both(within, _counting_as(symbol, wilds))
             for length in range(_reach(grid, cells, start), 0, -1):
                 if is_from_right and start + length < reels:
@@ -176,6 +177,11 @@ def _pay_best(grid: Grid, wilds: Cells, within: Cells, first: int, end: int) -> 
     _note_run(grid, left)
     _note_run(grid, right)
     return left.paid + right.paid
+
+
+@inlined
+def _count_on(grid: Grid, cells: Cells, reel: int) -> int:
+    return grid.row_counts[rows_of(cells, reel)]
 
 
 @inlined
@@ -228,7 +234,7 @@ def _worth(grid: Grid, own: Cells, wilds: Cells, start: int, end: int) -> int:
     # A product may be cut to `MOST_WON`, so the ways that are all wild are never added in.
     mixed, all_wild = 0, 1
     for reel in range(start, end):
-        owns, factor = size_of((rows_of(own, reel), 0)), size_of((rows_of(wilds, reel), 0))
+        owns, factor = _count_on(grid, own, reel), _count_on(grid, wilds, reel)
         if is_multiplied and factor:
             _, factor = _wilds_up_to(grid, wilds, reel, MOST_WON)
         mixed = min(times(mixed, owns + factor) + all_wild * owns, MOST_WON)
@@ -244,12 +250,12 @@ def _over_ways(grid: Grid, own: Cells, wilds: Cells, start: int, end: int) -> in
         for level in grid.levels:
             ways = 1
             for reel in range(start, end):
-                ways *= size_of((rows_of(own, reel), 0)) + _wilds_up_to(grid, wilds, reel, level)[0]
+                ways *= _count_on(grid, own, reel) + _wilds_up_to(grid, wilds, reel, level)[0]
             total, below = total + level * (ways - below), ways
         return total
     ways = plain_ways = 1
     for reel in range(start, end):
-        owns, plain = size_of((rows_of(own, reel), 0)), _wilds_up_to(grid, wilds, reel, 1)[0]
+        owns, plain = _count_on(grid, own, reel), _wilds_up_to(grid, wilds, reel, 1)[0]
         count, added = _wilds_up_to(grid, wilds, reel, MOST_WON)
         total = total * (owns + count) + ways * (added - plain)
         ways, plain_ways = ways * (owns + count), plain_ways * (owns + plain)

@@ -9,9 +9,24 @@ from casino.core.logs import Log
 from casino.core.money import UNLIMITED
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
-from casino.games.reels.grid.cells import REEL_BITS, REELS_A_WORD, rows_of, size_of
+from casino.games.reels.grid.cells import (
+    NO_CELLS,
+    REEL_BITS,
+    REELS_A_WORD,
+    at_rows,
+    either,
+    rows_of,
+    size_of,
+)
 from casino.games.reels.grid.paying import cells_of, pay_window, times
-from casino.games.reels.grid.state import Grid, GridReel, WeightedValues, grid_of
+from casino.games.reels.grid.state import (
+    EVERY_SYMBOL,
+    Grid,
+    GridReel,
+    GridSymbol,
+    WeightedValues,
+    grid_of,
+)
 from casino.games.reels.spinning import END_OF_STOPS, PrizeWheel, play_bonus
 from casino.games.reels.stated import MARK_COUNT, MOST_WINDOWS, MOST_WON, VideoRules
 from casino.games.rounds import Rules, Spot, resolve
@@ -117,18 +132,23 @@ def spin(grid: Grid, source: DrawSource) -> int:
         reel.stop = source.next_stop(reel.stops)
     for reel in grid.reels:
         reel.height = _value_of(grid.heights, source)
-        shown, strip, stop = reel.shown, reel.strip, reel.stop
-        for row in range(grid.rows):
-            shown[row] = strip[stop + row]
+        reel.carries = reel.carried[reel.stop * grid.rows + reel.height - 1]
+        if not grid.crossed:
+            _show(reel)
     if grid.follows_wilds:
         for reel in grid.reels:
-            if reel.rows_without_wilds[reel.stop] < reel.height:
+            if reel.carries == EVERY_SYMBOL or grid.has_sticky:
+                if grid.crossed:
+                    _show(reel)
                 _land(reel, reel.height, source)
     total = grid.trigger_count = 0
     for window in range(MOST_WINDOWS):
         if window:
             _drop(grid, source)
-        _sort_cells(grid)
+        if grid.crossed:
+            _look_up_cells(grid)
+        else:
+            _sort_cells(grid)
         _count_triggers(grid)
         won = pay_window(grid)
         if won and len(grid.cascade):
@@ -146,6 +166,13 @@ def spin(grid: Grid, source: DrawSource) -> int:
 
 
 @inlined
+def _show(reel: GridReel) -> None:
+    shown, strip, stop = reel.shown, reel.strip, reel.stop
+    for row in range(len(shown)):
+        shown[row] = strip[stop + row]
+
+
+@inlined
 def _land(reel: GridReel, rows: int, source: DrawSource) -> None:
     """Give each wild its multiplier, in the top rows. One that has stuck hides what lands there."""
     for row in range(rows):
@@ -156,6 +183,32 @@ def _land(reel: GridReel, rows: int, source: DrawSource) -> None:
             reel.multipliers[row] = _value_of(symbol.multipliers, source)
             if symbol.is_sticky:
                 reel.stuck[row], reel.stuck_multipliers[row] = symbol, reel.multipliers[row]
+
+
+@inlined
+def _look_up_cells(grid: Grid) -> None:
+    """Find the symbols whose runs are open, and give them and the watched ones their cells."""
+    carried, count = EVERY_SYMBOL, 0
+    for at in range(grid.crossed):
+        carried &= grid.reels[at].carries
+    for symbol in grid.paying:
+        grid.open_symbols[count] = symbol
+        count += symbol.carries & carried != 0
+    grid.open_count = count
+    for symbol in grid.watched:
+        _look_up(grid, symbol)
+    for at in range(count):
+        _look_up(grid, grid.open_symbols[at])
+
+
+@inlined
+def _look_up(grid: Grid, symbol: GridSymbol) -> None:
+    cells = NO_CELLS
+    for at in range(len(grid.reels)):
+        reel = grid.reels[at]
+        rows = reel.symbol_rows[reel.stop * len(grid.symbols) + symbol.number]
+        cells = either(cells, at_rows(at, rows & (1 << reel.height) - 1))
+    symbol.low, symbol.high = cells
 
 
 @inlined

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate
+from operator import or_
 
 from casino.core.records import record
 from casino.games.reels.grid.cells import REELS_A_WORD, Cells, at_rows, either
@@ -19,6 +20,9 @@ from casino.games.reels.stated import (
     Wild,
 )
 
+EVERY_SYMBOL = ~0  # as bits
+SYMBOL_BITS = 62  # further symbols share these, which only leaves more runs open
+
 
 @record
 class WeightedValues:
@@ -33,6 +37,8 @@ class WeightedValues:
 
 @record
 class GridSymbol:
+    number: int  # its position in `Grid.symbols`
+    carries: int  # a bit of its own or, if it is wild, those of every symbol
     # Its cells in the window, as the two words of `Cells`
     low: int = 0
     high: int = 0
@@ -53,9 +59,11 @@ class GridSymbol:
 class GridReel:
     strip: list[GridSymbol]  # with its first stops again at its end
     stops: int
-    rows_without_wilds: list[int]  # by stop: from the top. Where wilds may stick, there are none
+    carried: list[int]  # by stop and height less one: the `carries` of all the cells in view
+    symbol_rows: list[int]  # by stop and symbol: a bit for each row that has it, at the full height
     stop: int = 0  # that came in last
     height: int
+    carries: int = 0  # from `carried`, for the first window
     # By row
     shown: list[GridSymbol]
     multipliers: list[int]  # of its wilds
@@ -99,6 +107,13 @@ class Grid:
     heights: WeightedValues
     symbols: list[GridSymbol]
     paying: list[GridSymbol]
+    # How many of the first reels any win must cross. If any, the window never changes, and cells
+    # are looked up by stop: only those of the `watched` symbols and the open ones.
+    crossed: int
+    watched: list[GridSymbol]
+    open_symbols: list[GridSymbol]  # the first `open_count` are those that may pay in the window
+    open_count: int
+    row_counts: list[int]  # by a set of rows
     wilds: list[GridSymbol]
     scatters: list[GridSymbol]
     full_screens: list[GridSymbol]
@@ -112,6 +127,7 @@ class Grid:
     combining: Combining
     levels: list[int]  # each multiplier that a cell can have, from 1 up
     follows_wilds: bool  # whether any has a multiplier, or sticks
+    has_sticky: bool
     cascade: list[int]  # the multipliers of its windows. Without a cascade there are none
     feature_multipliers: WeightedValues
     feature_multiplier: int = 1
@@ -141,16 +157,25 @@ def grid_of(rules: VideoRules, mode: GameMode, wheels: Sequence[list[PrizeWheel]
     names = sorted(
         set(mode.pays).union(mode.scatters, (w.symbol for w in mode.wilds), *mode.strips)
     )
-    named = {name: _symbol(rules, mode, name) for name in names}
+    named = {name: _symbol(rules, mode, name, number) for number, name in enumerate(names)}
     wilds = [named[wild.symbol] for wild in mode.wilds]
     levels = sorted({1}.union(*(wild.multipliers.values for wild in wilds)))
     counts = range(rules.rows * rules.reels + 1)
+    paying, has_sticky = [named[name] for name in mode.pays], any(w.sticky for w in mode.wilds)
+    is_looked_up = rules.reading == Reading.RUNS and not (rules.cascade or has_sticky)
+    watched = {mode.trigger, *mode.scatters, *rules.full_screen}
+    watched.update(each.symbol for each in mode.bonuses)
     return Grid(
-        reels=[_reel([named[name] for name in strip], rules.rows) for strip in mode.strips],
+        reels=[_reel([named[n] for n in strip], rules.rows, len(names)) for strip in mode.strips],
         rows=rules.rows,
         heights=_weighted(Mark.HEIGHT, rules.rows, rules.heights),
         symbols=list(named.values()),
-        paying=[named[name] for name in mode.pays],
+        paying=paying,
+        crossed=min((symbol.least for symbol in paying), default=0) if is_looked_up else 0,
+        watched=[symbol for name, symbol in named.items() if name in watched or symbol.is_wild],
+        open_symbols=paying.copy(),
+        open_count=len(paying),
+        row_counts=[rows.bit_count() for rows in range(2**rules.rows)],
         wilds=wilds,
         scatters=[named[name] for name in mode.scatters],
         full_screens=[named[name] for name in rules.full_screen if name in named],
@@ -173,7 +198,8 @@ def grid_of(rules: VideoRules, mode: GameMode, wheels: Sequence[list[PrizeWheel]
         direction=rules.direction,
         combining=rules.combining,
         levels=levels,
-        follows_wilds=len(levels) > 1 or any(wild.sticky for wild in mode.wilds),
+        follows_wilds=len(levels) > 1 or has_sticky,
+        has_sticky=has_sticky,
         cascade=list(rules.cascade_multipliers or [1]) if rules.cascade else [],
         feature_multipliers=_weighted(Mark.FEATURE, mode.multiplier, mode.multipliers),
         left=BestRun(),
@@ -181,7 +207,7 @@ def grid_of(rules: VideoRules, mode: GameMode, wheels: Sequence[list[PrizeWheel]
     )
 
 
-def _symbol(rules: VideoRules, mode: GameMode, name: str) -> GridSymbol:
+def _symbol(rules: VideoRules, mode: GameMode, name: str, number: int) -> GridSymbol:
     wild = next((wild for wild in mode.wilds if wild.symbol == name), Wild(name, 1, False))
     pays, scatter_pays = mode.pays.get(name, {}), mode.scatters.get(name, {})
     counts = range(rules.rows * rules.reels + 1)
@@ -192,6 +218,8 @@ def _symbol(rules: VideoRules, mode: GameMode, name: str) -> GridSymbol:
     if rules.reading == Reading.RUNS:
         least = min(least, REELS_A_WORD) if rules.direction == Direction.LEFT else 0
     return GridSymbol(
+        number=number,
+        carries=EVERY_SYMBOL if wild in mode.wilds else 1 << number % SYMBOL_BITS,
         pays=[pays.get(n, 0) for n in paid_as],
         scatter_pays=[scatter_pays.get(n, 0) for n in scatters_as],
         is_multiplied=[(name, n) not in mode.not_multiplied for n in paid_as],
@@ -205,15 +233,18 @@ def _symbol(rules: VideoRules, mode: GameMode, name: str) -> GridSymbol:
     )
 
 
-def _reel(strip: list[GridSymbol], rows: int) -> GridReel:
+def _reel(strip: list[GridSymbol], rows: int, symbols: int) -> GridReel:
     wrapped = [strip[stop % len(strip)] for stop in range(len(strip) + rows)]
-    may_stick = any(symbol.is_sticky for symbol in strip)
-    may_be_wild = [may_stick or symbol.is_wild for symbol in wrapped]
+    carried, symbol_rows = list[int](), [0] * (len(strip) * symbols)
+    for stop in range(len(strip)):
+        view = wrapped[stop : stop + rows]
+        carried += accumulate((symbol.carries for symbol in view), or_)
+        for row, symbol in enumerate(view):
+            symbol_rows[stop * symbols + symbol.number] |= 1 << row
     return GridReel(
         strip=wrapped,
-        rows_without_wilds=[
-            [*may_be_wild[at : at + rows], True].index(True) for at in range(len(strip))
-        ],
+        carried=carried,
+        symbol_rows=symbol_rows,
         stops=len(strip),
         height=rows,
         shown=[strip[0]] * rows,
