@@ -162,7 +162,7 @@ def test_the_kernels_stay_within_bounds():
         capture_output=True,
         text=True,
     )
-    assert finished.returncode == 0 and "34 passed" in finished.stdout, finished.stdout
+    assert finished.returncode == 0 and "35 passed" in finished.stdout, finished.stdout
 
 
 @Kernel
