@@ -125,22 +125,21 @@ def slots(bench: Bench) -> None:
 
 
 def slot_features(bench: Bench) -> None:
-    """Paid spins a second after start-up: as the referee reads them, and on the floor."""
-    for name, spins, target in (("many_ways", 10**7, 3e6), ("big_clusters", 4 * 10**6, 1e6)):
+    """Paid spins a second: as the referee reads them, and on the floor."""
+    for name, spins, target in (("many_ways", 6 * 10**7, 3e6), ("big_clusters", 15 * 10**6, 1e6)):
         game = Path(__file__).parent / "scenarios" / f"{name}.game.yaml"
         seated = *UNLOGGED, *FAST, BARE, "--set", f"games.g={game}", "--set", "tables.slot.game=g"
         bench.once(*casino("odds", game, "--simulate", 10**5))  # to compile, and keep the return
         bench.once(*bench.run(VIDEO_SLOT, 1, *seated))
-        tenth, whole, one, floor = bench.median(
+        tenth, whole, floor = bench.median(
             *(casino("odds", game, "--simulate", plays) for plays in (spins // 10, spins)),
-            *(bench.run(VIDEO_SLOT, millions, *seated) for millions in (1, spins // 10**6)),
+            bench.run(VIDEO_SLOT, spins // 10**6, *seated),
         )
-        rate = 0.9 * spins / (whole.seconds - tenth.seconds)
+        rate = spins / whole.seconds
         bench.report(f"casino odds {name} --simulate", rate, "spins/s", f">= {target}")
         growth = whole.megabytes / tenth.megabytes
         bench.report("  memory, against a tenth as many", growth, "times", "<= 1.3")
-        rate = (spins - 10**6) / (floor.seconds - one.seconds)
-        bench.report("  on the floor", rate, "spins/s", f">= {target}")
+        bench.report("  on the floor", floor.rate, "spins/s", f">= {target}")
 
 
 def python_games(bench: Bench) -> None:

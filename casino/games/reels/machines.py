@@ -30,7 +30,7 @@ from casino.games.reels.graphing import graph_of
 from casino.games.reels.modes import Tally
 from casino.games.reels.pay_rules import Patterns
 from casino.games.reels.reel_set import ReelSet, too_large
-from casino.games.reels.referee import best_patterns
+from casino.games.reels.referee.patterns import best_patterns
 from casino.games.reels.refereeing import ReelsReferee
 from casino.games.reels.simulating import BLOCK, count_lines
 from casino.games.reels.spinning import (

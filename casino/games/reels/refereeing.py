@@ -12,14 +12,10 @@ from casino.core.tallies import loop_on
 from casino.core.texts import TextReader, Texts
 from casino.games.family import Bet, Tick
 from casino.games.reels.bonus_referee import NO_SUCH_PRIZE, Raffle, logged_prizes, starts_on_line
-from casino.games.reels.referee import (
-    Drawing,
-    VideoReferee,
-    best_patterns,
-    read_wager,
-    referee_for,
-    take_bonuses,
-)
+from casino.games.reels.referee.building import referee_for
+from casino.games.reels.referee.patterns import best_patterns
+from casino.games.reels.referee.records import Drawing, VideoReferee
+from casino.games.reels.referee.wagers import read_wager, take_bonuses
 from casino.games.reels.simulating import count_wagers
 from casino.games.reels.stated import (
     BUY,
