@@ -31,6 +31,7 @@ from measuring import (
     UNLOGGED,
     VIDEO_SLOT,
     Bench,
+    Measured,
     baseline,
     casino,
 )
@@ -121,7 +122,17 @@ def slots(bench: Bench) -> None:
         "casino tune lighthouse": (casino("tune", "lighthouse", "--return", "88%", *tuned), 60),
     }
     for name, (command, target) in jobs.items():
-        bench.report(name, bench.median(command)[0].seconds, "s", f"<= {target}")
+        bench.report(name, _anew(bench, command).seconds, "s", f"<= {target}")
+
+
+def _anew(bench: Bench, command: tuple[object, ...]) -> Measured:
+    """Return the median of a command with its kernels compiled, but none of its results kept."""
+    cache, runs = bench.scratch / "cache", []
+    for _ in range(1 + bench.repeats):
+        for results in cache.glob("casino-sim/*/results"):
+            shutil.rmtree(results)
+        runs.append(bench.once(*command, NUMBA_CACHE_DIR=str(cache)))
+    return sorted(runs[1:], key=lambda run: run.seconds)[bench.repeats // 2]
 
 
 def slot_features(bench: Bench) -> None:
@@ -160,12 +171,9 @@ def python_games(bench: Bench) -> None:
 def poker(bench: Bench) -> None:
     """Each game's exact odds, with its kernels compiled: first solved anew, and then as kept."""
     targets = dict.fromkeys(("three_card_poker", "let_it_ride", "mississippi_stud"), 5)
-    cache = tempfile.mkdtemp(dir=bench.scratch)
     for game, target in (targets | {"caribbean_stud": 20, "ultimate_holdem": 60}).items():
-        bench.once(*casino("odds", game), NUMBA_CACHE_DIR=cache)
-        for results in Path(cache).glob("casino-sim/*/results"):
-            shutil.rmtree(results)
-        solved, kept = (bench.once(*casino("odds", game), NUMBA_CACHE_DIR=cache) for _ in range(2))
+        solved = _anew(bench, casino("odds", game))
+        kept = bench.once(*casino("odds", game), NUMBA_CACHE_DIR=str(bench.scratch / "cache"))
         bench.report(f"Exact odds of {game}", solved.seconds, "s", f"<= {target}")
         bench.report("  peak memory", solved.megabytes, "MB", "<= 1000")
         bench.report("  a second time", kept.seconds, "s", "<= 3")

@@ -48,6 +48,8 @@ def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario | None]
         ],
     }
     scenario = _restored(with_defaults, folder)
+    if _has_new_decisions(scenario):
+        scenario = restore(respelt(with_defaults), str(folder / FILE_NAME))
     corrected = _corrected(scenario, stored.format_version)
     return replace(stored, stored_scenario=stored_form(scenario), corrected=corrected), scenario
 
@@ -55,9 +57,7 @@ def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario | None]
 def _restored(written: Mapping[str, Any], folder: Path) -> Scenario:
     """Read a stored scenario. Respell it only if need be, so that its file can still resume it."""
     with suppress(ScenarioError):
-        scenario = restore(written, str(folder / FILE_NAME))
-        if not _has_new_decisions(scenario):
-            return scenario
+        return restore(written, str(folder / FILE_NAME))
     return restore(respelt(written), str(folder / FILE_NAME))
 
 

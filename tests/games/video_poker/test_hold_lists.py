@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
@@ -17,7 +18,8 @@ from casino.games.video_poker.strategy import best_strategy, second_choices
 from casino.reading.tree import from_python
 from casino.scenario.loading import load_scenario, stored_form
 from casino.scenario.prizes import prizes_of
-from casino.store.migrations.manifest import _restored
+from casino.store.manifest import Manifest
+from casino.store.migrations.manifest import as_first_played
 
 JACKS = "jacks_or_better"
 # Michael Shackleford's simple strategy for 9/6 Jacks or Better, which he gives as returning 99.46%.
@@ -237,8 +239,10 @@ def test_a_sweep_of_one_groups_list_gives_each_case_its_own_prizes():
 
 
 @pytest.mark.long
-def test_an_older_run_made_no_mistakes_at_video_poker(tmp_path):
-    older = _restored(stored_form(load_scenario(mixed_floor(mistakes="10%"))), tmp_path)
+def test_an_older_run_made_no_mistakes_at_video_poker_and_resumes_so(tmp_path):
+    given = load_scenario(mixed_floor(mistakes="10%"))
+    stored = replace(Manifest(stored_form(given), 0, [], ""), format_version=2)
+    older = as_first_played(given, stored, tmp_path)
     assert [name for _, name in older.cases[0].bets] == ["play", "hand:basic with mistakes 1/10"]
 
 
