@@ -119,6 +119,7 @@ def slots(bench: Bench) -> None:
         "Exact odds of a 100-line slot": (casino("odds", "lighthouse", *wide), 10),
         "Exact odds of a cascade": (casino("odds", "lighthouse", "--set", "cascade=true"), 60),
         "Exact odds of a slot with a bonus": (casino("odds", "tide_pool"), 10),
+        "Exact odds of a cluster game": (casino("odds", "gem_falls"), 60),
         "casino tune lighthouse": (casino("tune", "lighthouse", "--return", "88%", *tuned), 60),
     }
     for name, (command, target) in jobs.items():
