@@ -58,7 +58,7 @@ class TabledVideo(VideoMachine, TabledMachine):
         self._offer_bets()
 
     def odds(self, only: list[Bet] | None = None, played: Bet | None = None) -> Odds:
-        from casino.games.reels.odds import TabledOdds
+        from casino.games.reels.tabled_odds import TabledOdds
 
         return TabledOdds(self, only, played)
 

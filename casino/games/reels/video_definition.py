@@ -99,12 +99,7 @@ def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
     screens, screen_multiplier = section.get(
         "full_screen", lambda node: _read_full_screen(node, reader.symbol), ([], 1)
     )
-    if (max_win := section.value("max_win", _total_bets, None)) == 0:
-        section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
-    if (buy := section.value("buy", _total_bets, None)) == 0:
-        section.complain("buy", "the price must be above zero; leave 'buy' out to sell nothing")
-    if "buy" in section and "free_spins" not in section:
-        section.complain("buy", "'buy' sells the free spins, so it needs 'free_spins'")
+    max_win, buy = _read_max_win(section), _read_buy(section)
     bonuses = read_bonuses(section, strips, rows, cascade)
     if section.problems:
         raise ScenarioError([])
@@ -148,6 +143,20 @@ def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
     used = reader.used | {bonus.symbol for bonus in bonuses}
     machine.warnings += idle_symbols(reader.shown, used) + tuple(_idle_rules(machine))
     return machine
+
+
+def _read_max_win(section: Section) -> int | None:
+    if (max_win := section.value("max_win", _total_bets, None)) == 0:
+        section.complain("max_win", "nothing could be won; leave 'max_win' out for no limit")
+    return max_win
+
+
+def _read_buy(section: Section) -> int | None:
+    if (buy := section.value("buy", _total_bets, None)) == 0:
+        section.complain("buy", "the price must be above zero; leave 'buy' out to sell nothing")
+    if "buy" in section and "free_spins" not in section:
+        section.complain("buy", "'buy' sells the free spins, so it needs 'free_spins'")
+    return buy
 
 
 def _total_bets(text: str) -> int:
