@@ -133,6 +133,11 @@ class Bet:
         return Payoff(returns=returns, denominator=self.denominator, least_win=self.least_win)
 
 
+def name_with_mistakes(name: str, mistakes: Fraction) -> str:
+    """Return the name of a main bet whose player gets this share of their decisions wrong."""
+    return f"{name} with mistakes {mistakes}" if mistakes else name
+
+
 class Transition(NamedTuple):
     """One thing that a round can do to a table whose bets last."""
 

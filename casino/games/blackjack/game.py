@@ -26,7 +26,7 @@ from casino.games.blackjack.state import BlackjackPayoff, BlackjackPlayer, Strat
 from casino.games.blackjack.worths import hand_worths, side_bet_worths
 from casino.games.cards.deck import CARD_NAMES, CARDS
 from casino.games.counting.returns import Returns, approximate
-from casino.games.family import Bet, Deviations, Kind, Playable, Style
+from casino.games.family import Bet, Deviations, Kind, Playable, Style, name_with_mistakes
 from casino.games.odds import Odds
 from casino.reading import values
 from casino.reading.section import Section
@@ -172,10 +172,8 @@ class Blackjack(Playable):
         chances = {int((1 + net) * per): approximate(p) for net, p in results.chances.items()}
         returns = HandReturns(per, {back: p for back, p in chances.items() if p}, exact_mean=rtp)
         name = HAND if strategy == PlayingStrategy() else f"{HAND}:{strategy.style}"
-        if strategy.mistakes:
-            name += f" with mistakes {strategy.mistakes}"
         return HandBet(
-            name=name,
+            name=name_with_mistakes(name, strategy.mistakes),
             returns=[amount for amount in returns.plain if amount >= 0],
             denominator=per,
             rtp=rtp,

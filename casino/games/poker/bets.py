@@ -14,7 +14,7 @@ import numpy as np
 from casino.core.money import BILLION
 from casino.games.cards.sets import Sets
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet
+from casino.games.family import Bet, name_with_mistakes
 from casino.games.poker.conditions import BEST, ChartRule
 from casino.games.poker.dealing import PokerPayoff, StreetPlay
 from casino.games.poker.side_bets import ways_by_line
@@ -100,10 +100,8 @@ def ante_bet(posted: PostedAnte, strategy: PokerStrategy) -> AnteBet:
     by_purse = [_odds_of(posted, each, strategy.mistakes) for each in results]
     returns, mean_wager = by_purse[-1]
     name = ANTE if strategy == PokerStrategy() else f"{ANTE}:{strategy.style}"
-    if strategy.mistakes:
-        name += f" with mistakes {strategy.mistakes}"
     return AnteBet(
-        name=name,
+        name=name_with_mistakes(name, strategy.mistakes),
         returns=[amount for amount in returns.plain if amount >= 0],
         denominator=posted.parts,
         rtp=returns.mean,

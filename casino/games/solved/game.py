@@ -14,7 +14,7 @@ from casino.core.errors import ScenarioError
 from casino.games.counting.graph import END, STATE, shown
 from casino.games.counting.pay_table import in_parts
 from casino.games.counting.returns import Returns
-from casino.games.family import Bet, Deviations, Kind, Playable, Style
+from casino.games.family import Bet, Deviations, Kind, Playable, Style, name_with_mistakes
 from casino.games.odds import Odds
 from casino.games.rounds import Terms
 from casino.games.solved import charts, flattening
@@ -149,7 +149,7 @@ class SolvedGame(Playable):
             chosen = charts.read_play(play, self.chart_lines, owner, mistakes)
         if chosen == BEST:
             return self.bets[0]
-        name = f"{self.main_bet}:{chosen.name}" + (f" with mistakes {mistakes}" if mistakes else "")
+        name = name_with_mistakes(f"{self.main_bet}:{chosen.name}", mistakes)
         try:
             for budget in self.solver.budgets:
                 self.stated.graph.refuse_endless_loops(self.solver.decisions(chosen, budget))

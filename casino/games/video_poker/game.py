@@ -13,7 +13,7 @@ from casino.core.names import fold
 from casino.core.pickers import picker_for
 from casino.games.counting.pay_table import LOSE, PayTable, PayTableOdds
 from casino.games.counting.returns import Returns
-from casino.games.family import MACHINE, Bet, Deviations, Playable
+from casino.games.family import MACHINE, Bet, Deviations, Playable, name_with_mistakes
 from casino.games.odds import MachineDesign, ParFigure, Simulation, StrategyChart, Watch
 from casino.games.rounds import Payoff
 from casino.games.video_poker.dealing import play
@@ -104,7 +104,7 @@ class VideoPoker(PayTable):
                 f"holds, but only one of the two ever makes {min(odd)}; change the holds or 'pays'"
             )
             raise play.error(cause) if play else ScenarioError(cause)
-        name = f"{PLAY}:{holding.name}" + (f" with mistakes {mistakes}" if mistakes else "")
+        name = name_with_mistakes(f"{PLAY}:{holding.name}", mistakes)
         (bet,) = table.bets
         return StyledBet(name, bet.returns, bet.denominator, bet.rtp, table=table)
 
