@@ -170,8 +170,11 @@ def replay(request: options.ReplayOptions) -> Results:
 
 @_taking(options.ExportOptions)
 def export(request: options.ExportOptions) -> list[Path]:
-    """Write a run's matrices and summaries as "csv", "xlsx" or "mat", and return the files."""
-    files, notes = write_files(_stored(request.run), request)
+    """Write a run's matrices and summaries as "csv", "xlsx" or "mat", and return the files.
+
+    "records" writes what a casino's own systems would have exported from the run.
+    """
+    files, notes = write_files(_stored(request.run), request, _Warner())
     for note in notes:
         _Warner().warn(note)
     return files

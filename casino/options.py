@@ -53,6 +53,10 @@ Out = Annotated[File | None, Flag("[default: a new folder under outputs/]", "DIR
 OverwriteRun = Annotated[bool, Flag("Replace the run that is in --out.")]
 OverwriteFiles = Annotated[bool, Flag("Replace even a file that is yours, or that you changed.")]
 AllowPython = Annotated[bool, Flag("Let the files run their Python code.")]
+RunCode = Annotated[
+    CodeSource | Sequence[CodeSource] | None,
+    Flag("The run's Python file. [default: where it was]", "FILE", list[Path]),
+]
 Condition = Annotated[
     File, Argument("In the language of the dealer program, or a file: 'hcp(north) >= 15'.")
 ]
@@ -196,20 +200,21 @@ class ReplayOptions:
     out: Out = None
     _: KW_ONLY
     overwrite: OverwriteRun = False
-    code: Annotated[
-        CodeSource | Sequence[CodeSource] | None,
-        Flag("The run's Python file. [default: where it was]", "FILE", list[Path]),
-    ] = None
+    code: RunCode = None
     allow_python: AllowPython = False
 
 
 @dataclass
 class ExportOptions:
     run: RunSource
-    to: Annotated[str, Flag("The format.", "csv|xlsx|mat")]
+    to: Annotated[str, Flag("The format.", "csv|xlsx|mat|records")]
     out: Annotated[File | None, Flag("[default: the run's export/]", "DIR", Path)] = None
     _: KW_ONLY
     overwrite: OverwriteFiles = False
+    # Only records need these, since only they play the run again.
+    workers: Workers = None
+    code: RunCode = None
+    allow_python: AllowPython = False
 
 
 @dataclass(kw_only=True)

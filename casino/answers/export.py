@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from casino.analysis.rounds import Day
 from casino.answers.summary.forms import RunSummary
+from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
@@ -29,7 +30,7 @@ from casino.wording.keywords import command_name, mention
 from casino.wording.worksheet import Cell, Worksheet
 
 TABLES = ("runs", "players", "hours")
-FORMATS = ("csv", "xlsx", "mat")
+FORMATS = ("csv", "xlsx", "mat", "records")
 HOUSE = "house_earnings"
 # Windows takes a file with such a name for a device, whatever its ending.
 DEVICES = {"con", "prn", "aux", "nul"} | {f"{p}{n}" for p in ("com", "lpt") for n in range(10)}
@@ -178,15 +179,21 @@ def _write_mat(run: StoredRun, file: Path) -> list[str]:
     return notes
 
 
-def export(run: StoredRun, request: ExportOptions) -> tuple[list[Path], list[str]]:
+def export(
+    run: StoredRun, request: ExportOptions, watcher: Watcher
+) -> tuple[list[Path], list[str]]:
     """Write the export, and return its files and any notes on them."""
     if (ending := request.to.lower()) not in FORMATS:
         raise ScenarioError(f"cannot export to {request.to!r}; choose from {', '.join(FORMATS)}")
-    names = _sheet_names(run) if ending == "csv" else [file_name(run.scenario.name)]
     folder = run.path / EXPORT if request.out is None else Path(request.out)
+    advice = f"Choose another {mention('out')}, or add {mention('overwrite', True)} to replace it"
+    if ending == "records":
+        from casino.answers.export_records import export_records  # it loads pandas
+
+        return export_records(run, request, folder, advice, watcher)
+    names = _sheet_names(run) if ending == "csv" else [file_name(run.scenario.name)]
     taken = set(DEVICES)
     files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
-    advice = f"Choose another {mention('out')}, or add {mention('overwrite', True)} to replace it"
     with writing_outputs(files, request.overwrite, run=run.path, advice=advice) as outputs:
         notes = _write(run, ending, files, outputs)
     if not any(shard.logged for shard in run.shards):

@@ -13,7 +13,7 @@ from casino.batch import cluster, second_play
 from casino.batch.dispatch import WorkLost
 from casino.batch.forecast import forecast, size_warnings
 from casino.batch.request import logged_replications, repeating_command, requested_scenario
-from casino.batch.shards import compiling_seconds, cut_shards, plan_job, why_not_compiled
+from casino.batch.shards import cut_shards, note_compiling, plan_job, why_not_compiled
 from casino.batch.stored_code import note_code, refuse_changed_files, with_code
 from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
@@ -45,13 +45,6 @@ def new_folder(name: str) -> Path:
             path.mkdir()
             break
     return path
-
-
-def _note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -> None:
-    if seconds := compiling_seconds(scenario, shards):
-        watcher.note(
-            f"compiling the fast engine, which takes about {seconds:.0f} s, only this once"
-        )
 
 
 def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = ()) -> StoredRun:
@@ -110,7 +103,7 @@ def _play_pending(
     """Play the shards that the folder lacks, and mark it complete."""
     shards = folder.manifest.shards
     if not client:
-        _note_compiling(scenario, [shards[n] for n in folder.pending], watcher)
+        note_compiling(scenario, [shards[n] for n in folder.pending], watcher)
     watcher.begin(sum(shards[n].size for n in folder.finished), sum(each.size for each in shards))
     if client:
         cluster.play_on_cluster(scenario, folder, watcher.tick, client)
@@ -158,7 +151,7 @@ def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRu
     note_code(alone, manifest, out)
     manifest.sources = run.manifest.sources
     with writing(out, manifest, resume=False, overwrite=request.overwrite) as folder:
-        _note_compiling(scenario, shards, watcher)
+        note_compiling(scenario, shards, watcher)
         watcher.begin(0, 1)
         play_here(scenario, folder, watcher.tick)
         folder.finish()

@@ -7,9 +7,10 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
+from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.engines import costs
-from casino.engines.rows import Tick, no_tick
+from casino.engines.rows import Sink, Tick, no_tick
 from casino.scenario.code_copies import names_of
 from casino.scenario.model import Case, Scenario
 from casino.store.manifest import Part, Shard
@@ -100,21 +101,33 @@ def compiling_seconds(scenario: Scenario, shards: list[Shard]) -> float:
     return costs.compiling_seconds(kernels, (scenario.cases[case] for case, _ in fast))
 
 
+def note_compiling(scenario: Scenario, shards: list[Shard], watcher: Watcher) -> None:
+    if seconds := compiling_seconds(scenario, shards):
+        watcher.note(
+            f"compiling the fast engine, which takes about {seconds:.0f} s, only this once"
+        )
+
+
 def play_shard(
     case: Case, number: int, shard: Shard, staging: Path, tick: Tick = no_tick
 ) -> list[Part]:
     """Play a shard into its staging folder, and return the parts that were written."""
     with PartWriter(staging, number) as writer:
-        if shard.engine == "events":
-            from casino.engines.simpy_floor import engine as simpy_floor
-
-            simpy_floor.play(case, shard.replications, shard.logged, writer, tick)
-        elif costs.compiled_for(case, shard.logged) is costs.WINDOWS:
-            from casino.engines.windows import engine as windows
-
-            windows.play(case, shard.replications, writer, tick)
-        else:
-            from casino.engines.calendar import engine as calendar
-
-            calendar.play(case, shard.replications, shard.logged, writer, tick)
+        play_rows(case, shard, writer, tick)
     return writer.parts
+
+
+def play_rows(case: Case, shard: Shard, sink: Sink, tick: Tick) -> None:
+    """Play a shard on its engine, which is imported only now, and hand its rows to the sink."""
+    if shard.engine == "events":
+        from casino.engines.simpy_floor import engine as simpy_floor
+
+        simpy_floor.play(case, shard.replications, shard.logged, sink, tick)
+    elif costs.compiled_for(case, shard.logged) is costs.WINDOWS:
+        from casino.engines.windows import engine as windows
+
+        windows.play(case, shard.replications, sink, tick)
+    else:
+        from casino.engines.calendar import engine as calendar
+
+        calendar.play(case, shard.replications, shard.logged, sink, tick)

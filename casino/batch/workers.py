@@ -93,17 +93,24 @@ class _Processes:
             yield *self._running.pop(future), future.result()
 
     def under_way(self) -> dict[int, float]:
-        # A file that is being written holds fewer digits, and so only understates.
-        files = {number: staging / NEWS for number, staging in self._running.values()}
-        return {n: float(file.read_bytes() or 0) for n, file in files.items() if file.exists()}
+        return {number: news_in(staging / NEWS) for number, staging in self._running.values()}
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=bool(self._running))
 
 
 def _play_with_news(case: bytes, number: int, shard: Shard, staging: Path) -> list[Part]:
-    tick = sending_news(lambda done: (staging / NEWS).write_bytes(b"%.24f" % done))
-    return play_shard(pickle.loads(case), number, shard, staging, tick)
+    return play_shard(pickle.loads(case), number, shard, staging, news_to(staging / NEWS))
+
+
+def news_to(file: Path) -> Tick:
+    """Return a tick for a worker, which keeps the replications done so far in this file."""
+    return sending_news(lambda done: file.write_bytes(b"%.24f" % done))
+
+
+def news_in(file: Path) -> float:
+    # A file that is being written holds fewer digits, and so only understates.
+    return float(file.read_bytes() or 0) if file.exists() else 0
 
 
 def _start_worker(parent: int, is_on_command_line: bool) -> None:

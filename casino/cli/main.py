@@ -161,11 +161,12 @@ def replay(request: options.ReplayOptions, no_report: NoReport = False, json: Js
 
 @command(app)
 def export(request: options.ExportOptions, json: Json = False) -> None:
-    """Write a run's matrices and summaries for other programs."""
+    """Write a run's matrices and summaries for other programs, or a casino's records of it."""
     from casino.answers.export import export
     from casino.store.reading import open_run
 
-    files, notes = export(open_run(Path(request.run)), request)
+    with output.ShownWatcher() as watcher:
+        files, notes = export(open_run(Path(request.run)), request, watcher)
     for note in notes:
         output.note(note)
     if json:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import Protocol
 
 import numpy as np
@@ -16,7 +17,7 @@ from casino.core.money import MAX_TURNOVER_CENTS
 from casino.floor.books import Book
 from casino.floor.journal import ROWS_AT_ONCE, Happening, LayoutMove
 from casino.floor.ledger import TooMuchMoney
-from casino.floor.rows import EventRow, Journal, Totals, VisitRow
+from casino.floor.rows import EventRow, Journal, SittingRow, Totals, VisitRow
 from casino.floor.stopping import REASONS
 from casino.scenario.model import Case
 from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
@@ -27,6 +28,7 @@ Tick = Callable[[float], None]  # hears how many more replications are done, or 
 # Visits are sorted in batches of this many, or of all who are there from the start.
 SORTED_VISITS = 5_000
 SEARCH_COLUMNS = "replication", "began_ms", "pit", "is_in_vain"
+SITTING_COLUMNS = [field.name for field in fields(SittingRow)]
 
 
 class Sink(Protocol):
@@ -62,6 +64,7 @@ def new_journal(
         runs=log("runs", Totals),
         records=log("records") if case.processes else None,
         searches=new_log(EventRow, SEARCH_COLUMNS) if case.notes_searches else None,
+        sittings=new_log(SittingRow, SITTING_COLUMNS) if case.notes_sittings else None,
         row=EventRow(),
         batch_size=max(SORTED_VISITS, sum(group.count for group in case.groups)),
     )
@@ -132,6 +135,8 @@ class RowWriter:
             self._add("runs", runs)
         if journal.searches and is_long(journal.searches):
             self._add("searches", dict(zip(SEARCH_COLUMNS, journal.searches.take(), strict=True)))
+        if journal.sittings and is_long(journal.sittings):
+            self._add("sittings", dict(zip(SITTING_COLUMNS, journal.sittings.take(), strict=True)))
 
     def _write_wagers(self, matrix: LogColumns, draws: list[int]) -> None:
         wagers = self._with_outcomes(_block("wagers", matrix), draws)

@@ -113,6 +113,41 @@ def note_search(floor: Floor, player: Player, pit: PitState, is_in_vain: bool) -
 
 
 @portable
+def begin_sitting_row(floor: Floor, player: Player) -> None:
+    """Note how things stand as a player takes a seat, before their visit's row has the table."""
+    if floor.journal.sittings:
+        row, account, route = player.sitting_row, player.account, player.route
+        row.replication, row.began_ms = floor.replication, floor.now
+        row.player, row.group = player.number, player.group.number
+        row.table, row.from_table = player.sitting.table.number, player.visit.table
+        sits_on = player.visit.arrived_ms < 0 and floor.now == 0 and route.search_began_ms == 0
+        row.is_carried = route.is_displaced and sits_on
+        row.is_displaced = route.is_displaced and not sits_on
+        row.rounds, row.first_bets_cents = account.rounds, account.handle - account.added
+        row.drop_cents, row.win_cents = _yet_to_drop(player), player.balance
+
+
+@portable
+def note_sitting(floor: Floor, player: Player) -> None:
+    if floor.journal.sittings and not floor.is_warming_up:
+        row, account = player.sitting_row, player.account
+        row.ended_ms = min(floor.now, player.sitting.book.closes_ms)
+        row.reason = player.visit.reason
+        row.rounds = account.rounds - row.rounds
+        row.first_bets_cents = account.handle - account.added - row.first_bets_cents
+        row.drop_cents -= _yet_to_drop(player)
+        row.win_cents -= player.balance
+        floor.journal.room -= 1
+        floor.journal.sittings.write(row)
+
+
+@inlined
+def _yet_to_drop(player: Player) -> int:
+    """Return the player's cash, with the chips that no wager has yet brought to a table."""
+    return player.wallet + player.account.new_chips
+
+
+@portable
 def theo_of(account: Account) -> float:
     return account.handle * account.edge + account.more_theo + account.breakage / CENT_PARTS
 

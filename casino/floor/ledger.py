@@ -76,6 +76,7 @@ def settle(floor: Floor, player: Player, bet: GameBet, spot: Spot, wagers: int =
     is_mixed = wagers == 1 and len(book.handles) > 1
     if is_mixed or spot.added or bet.edge != account.edge:  # an edge is on the initial bet
         book.added += spot.added
+        account.added += spot.added
         for _ in range(wagers):  # one by one, so that the sum is rounded alike on every engine
             account.more_theo += spot.stake * bet.edge - (spot.stake + spot.added) * account.edge
     if len(bet.breakage):

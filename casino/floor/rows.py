@@ -96,6 +96,28 @@ class VisitRow(Resettable):
 
 
 @record
+class SittingRow:
+    """A row of `sittings`, which only a case that `notes_sittings` has, and no run folder."""
+
+    # Filled in as it begins
+    replication: int = 0
+    player: int = 0
+    group: int = 0
+    table: int = 0
+    from_table: int = NO_TABLE  # where the player last sat in the period
+    began_ms: int = 0
+    is_displaced: bool = False  # it is the rest of a sitting whose table closed
+    is_carried: bool = False  # it is the rest of one that the end of the warm-up interrupted
+    # Filled in as it ends. Until then, each amount holds the player's count as they sat down.
+    ended_ms: int = 0  # at the table's closing, if the last round went on beyond that
+    reason: Reason = PLAYING
+    rounds: int = 0
+    first_bets_cents: int = 0  # the handle, without what was added to bets during their rounds
+    drop_cents: int = 0
+    win_cents: int = 0  # the house's
+
+
+@record
 class EventRow:
     """A row of any table that lists what happened at one moment. Each takes some of the fields."""
 
@@ -137,6 +159,7 @@ class Journal:
     runs: RowLog
     records: RowLog | None  # only where users' processes can write them
     searches: RowLog | None  # for a seat; only `casino staff` asks for them
+    sittings: RowLog | None  # only for a model that is set beside a casino's records
     row: EventRow  # the one that is being filled in
     room: int = 0  # the rows that may be noted before the engine must look at the logs
     batches: int = 0  # of visits, ended so far

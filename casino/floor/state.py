@@ -18,7 +18,7 @@ from casino.floor.books import Book
 from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Layout, Spread
 from casino.floor.programme import ArrivalRate, Change, Programme, Shift
-from casino.floor.rows import Journal, Totals, VisitRow
+from casino.floor.rows import Journal, SittingRow, Totals, VisitRow
 from casino.floor.stopping import CLOSING, PLAYING, Margin, Plan, Reason
 from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import PlayerState, Rules, Spot
@@ -67,6 +67,7 @@ class Account(Resettable):
     rounds: int = 0
     wagers: int = 0
     handle: int = 0
+    added: int = 0  # of that: to bets during their rounds
     new_chips: int = 0  # bought since the last wager
     # Their theoretical win is the handle times the edge of their first bet, and this much more.
     # With only one edge that is nothing, so an engine may settle many wagers at once.
@@ -170,6 +171,7 @@ class Player:
     search: Final[SeatSearch] = field(default_factory=SeatSearch)
     route: Final[PlayerRoute] = field(default_factory=PlayerRoute)
     visit: Final[VisitRow] = field(default_factory=VisitRow)
+    sitting_row: Final[SittingRow] = field(default_factory=SittingRow)
     next_in_line: Player | None = None  # for an engine's own lines
 
 

@@ -3,7 +3,7 @@
 from casino.core.money import UNLIMITED
 from casino.core.pickers import pick
 from casino.core.records import portable
-from casino.floor import books, ledger, planning, queues, seats, single_rounds, warm_up
+from casino.floor import books, journal, ledger, planning, queues, seats, single_rounds, warm_up
 from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_search, note_visit
 from casino.floor.layout_rounds import time_reason
 from casino.floor.layouts import set_layout_limits
@@ -77,6 +77,7 @@ def sit(floor: Floor, player: Player, preference: Preference) -> None:
     sitting.book = table.books[table.books_in_use - 1]
     sitting.stream = table.stream if table.pit.shares_draws else player.streams.draws
     books.count_seats(sitting.book, floor.now, 1)
+    journal.begin_sitting_row(floor, player)
     player.visit.table = table.number
     player.visit.sittings += 1
     player.visit.waited_ms += floor.now - player.route.search_began_ms
@@ -158,6 +159,7 @@ def stand(floor: Floor, player: Player) -> None:
     if sitting.table.is_staffed:
         queues.free_a_seat(floor, sitting.table.pit)
     note(floor, player, STAND, 0)
+    journal.note_sitting(floor, player)
 
 
 @portable

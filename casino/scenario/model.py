@@ -46,6 +46,7 @@ class Case:
     game_codes: tuple[Code, ...] = ()  # the rules of games that are too large to count
     warm_up_ms: int = 0
     notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
+    notes_sittings: bool = False  # for `fitting/`: they also give each sitting, as it ends
 
     @property
     def duration_ms(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypedDict, TypeVar
 
 import numpy as np
@@ -9,13 +10,11 @@ import numpy as np
 from casino.analysis.estimates import Estimate, Floats, Moments, Ratio
 from casino.analysis.trust import Measure, Trust, conducts_in
 from casino.analysis.trust.play import Conduct
-from casino.batch.request import MOST_WORKERS
-from casino.batch.shards import WORTH_WORKERS_S, core_count
+from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError, Where
 from casino.core.money import UNLIMITED
 from casino.engines import costs
-from casino.engines.rows import no_tick
 from casino.options import StaffOptions, as_list
 from casino.reading import values
 from casino.reading.tree import Node, option
@@ -29,12 +28,10 @@ from casino.staffing.trials import (
     Counts,
     RosterTrial,
     names_days,
-    playing,
+    play_roster,
     roster_hours,
     with_roster,
 )
-from casino.store.manifest import Shard
-from casino.store.reading import RunInMemory
 from casino.wording.keywords import mention, option_name
 
 # Unless told, a search takes about this long on one core, by `costs`.
@@ -93,28 +90,27 @@ class Staffing(Generic[Figure]):
 
 def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Staffing[Estimate]]:
     limit = float(option("max_turnaway", question.max_turnaway, _limit))
-    option("workers", question.workers, values.whole(1, MOST_WORKERS))
     scenario = _one_case(question, watcher)
     (case,) = scenario.cases
     pits = _staffed(case, as_list(question.table))
     names, most = [pit.name for pit in pits], np.array([_most(case, pit) for pit in pits])
-    trials = usual_trials(most) + 2 * FRESH_TIMES
+    usual = usual_trials(most) + 2 * FRESH_TIMES
     prices = costs.SIMPY_FLOOR if case.codes else costs.CALENDAR
     # Spins are priced as other wagers, since a seed's roster depends on the size of the trials.
     each_s = costs.replication_seconds(case, prices._replace(spin_s=prices.wager_s), False)
     size = option("replications", question.replications, values.whole(2, MOST_CELLS // most.size))
     if size is None:
-        size = min(int(BUDGET_S / each_s / trials), MOST_REPLICATIONS, MOST_CELLS // most.size)
+        size = min(int(BUDGET_S / each_s / usual), MOST_REPLICATIONS, MOST_CELLS // most.size)
         size = max(FEWEST_REPLICATIONS, size - size % 2)
-    is_small = each_s * size * trials < WORTH_WORKERS_S
-    workers = question.workers or (1 if is_small else core_count())
-    engine = _engine(case, size * trials, watcher)
+    watched = min(size, WATCHED_REPLICATIONS) if case.codes else 0
+    planned = size * usual + watched
 
-    watcher.begin(0, size * trials)
-    conducts = _conducts(scenario, min(size, WATCHED_REPLICATIONS))
-    of_search = Trust(with_roster(case, names, most), size, conducts)
-    trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
-    with playing(case, names, engine, workers, watcher.tick) as play:
+    with Trials("the search for a roster", watcher, planned, question.workers) as trials:
+        watcher.begin(0, planned)
+        conducts = _conducts(trials, scenario, watched)
+        of_search = Trust(with_roster(case, names, most), size, conducts)
+        trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
+        play = partial(play_roster, trials, case, names)
         search = RosterSearch(play, most, limit, size)
         counts, fresh = search.roster(trusts_profit), search.new_draws(FRESH_TIMES)
         before, after = play(None, fresh), play(counts, fresh)
@@ -194,25 +190,10 @@ def _most(case: Case, pit: Pit) -> Counts:
     return most
 
 
-def _engine(case: Case, replications: int, watcher: Watcher) -> str:
-    slow_s = replications * costs.replication_seconds(case, costs.SIMPY_FLOOR, False)
-    if case.codes or not costs.is_worth_compiling(costs.CALENDAR, [case], slow_s):
-        return "simpy_floor"
-    if costs.compiling_seconds([costs.CALENDAR], [case]):
-        watcher.note("compiling the fast engine, only this once")
-    return "calendar"
-
-
-def _conducts(scenario: Scenario, replications: int) -> dict[str, Conduct]:
+def _conducts(trials: Trials, scenario: Scenario, replications: int) -> dict[str, Conduct]:
     """Play a few replications, since only play shows how a user's code stakes and admits."""
     (case,) = scenario.cases
-    if not case.codes:
-        return {}
-    from casino.engines.simpy_floor.engine import play
-
-    run = RunInMemory(scenario, Shard(0, 0, replications, "events", False))
-    play(case, range(replications), False, run, no_tick)
-    return conducts_in(run, case)
+    return conducts_in(trials.run(scenario, case, range(replications)), case) if case.codes else {}
 
 
 def _cautions(of_search: Trust, as_given: Trust, rostered: Trust) -> Iterator[str]:

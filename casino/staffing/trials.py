@@ -1,11 +1,8 @@
 """Plays trial rosters, and keeps only what the search needs: a few sums for each pit and hour."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from importlib import import_module
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,14 +11,11 @@ from numpy.typing import NDArray
 from casino.analysis.estimates import Floats
 from casino.analysis.means import expected_profit
 from casino.analysis.pits import HOURS_A_WEEK
-from casino.batch.workers import cause_of_death, ctrl_c_held, process_pool
-from casino.core.errors import RunError
-from casino.engines.rows import Tick, no_tick
+from casino.batch.in_memory import Trials
 from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
 from casino.scenario.model import Case
 from casino.scenario.schedules import Schedule
 from casino.store.tables import Block, select
-from casino.wording.keywords import mention
 
 Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
 TOTALS = ("expected_profit", "profit", "table_hours", "visits", "turned_away", "sat", "waited_ms")
@@ -64,7 +58,7 @@ def with_roster(case: Case, staffed: Sequence[str], counts: Counts) -> Case:
 class _Tally:
     """A few sums, which take an engine's rows in place of a run folder."""
 
-    def __init__(self, case: Case, staffed: Sequence[str], replications: range) -> None:
+    def __init__(self, staffed: Sequence[str], case: Case, replications: range) -> None:
         self._case, self._first = case, replications.start
         # The pits that are not staffed share the last place.
         places = {name: at for at, name in enumerate(staffed)}
@@ -102,56 +96,23 @@ class _Tally:
         for name, amounts in sums.items():
             np.add.at(self._totals[TOTALS.index(name)], day, amounts)
 
-    def trial(self) -> RosterTrial:
+    def result(self) -> RosterTrial:
         weeks = max(1, self._case.duration_ms / WEEK_MS)
         by_pit = self._seekers, self._turned_away, self._seat_ms / HOUR_MS / weeks
         seekers, turned_away, seated = (each[:, :-1] for each in by_pit)
         return RosterTrial(seekers, turned_away, seated, self._profit.sum(axis=1), self._totals.T)
 
 
-def _play(
-    case: Case, staffed: Sequence[str], replications: range, engine: str, tick: Tick = no_tick
-) -> RosterTrial:
-    tally = _Tally(case, staffed, replications)
-    import_module(f"casino.engines.{engine}.engine").play(case, replications, False, tally, tick)
-    return tally.trial()
-
-
 # Plays a roster, or with None the scenario as given.
 Play = Callable[[Counts | None, range], RosterTrial]
 
 
-@contextmanager
-def playing(
-    case: Case, staffed: Sequence[str], engine: str, workers: int, tick: Tick
-) -> Iterator[Play]:
-    """Yield a function that plays rosters. No result depends on the engine or on the workers."""
-    case = replace(case, notes_searches=True)
-    pool = process_pool(workers) if workers > 1 else None
-
-    def play(counts: Counts | None, replications: range) -> RosterTrial:
-        trial = case if counts is None else with_roster(case, staffed, counts)
-        if not pool:
-            return _play(trial, staffed, replications, engine, tick)
-        cuts = sorted({len(replications) * at // workers for at in range(workers + 1)})
-        with ctrl_c_held():
-            sizes = {
-                pool.submit(_play, trial, staffed, replications[start:end], engine): end - start
-                for start, end in pairwise(cuts)
-            }
-        for future in as_completed(sizes):
-            tick(sizes[future])
-        return RosterTrial(
-            *map(np.concatenate, zip(*(each.result() for each in sizes), strict=True))
-        )
-
-    try:
-        yield play
-    except BrokenExecutor as error:
-        raise RunError(
-            f"the search for a roster stopped because {cause_of_death(error)}. Nothing was "
-            f"written. Repeat the command, with fewer {mention('workers')} if memory is short"
-        ) from None
-    finally:
-        if pool:
-            pool.shutdown(kill_workers=True)
+def play_roster(
+    trials: Trials, case: Case, staffed: Sequence[str], counts: Counts | None, replications: range
+) -> RosterTrial:
+    """Play a roster, or with None the case as given."""
+    tried = case if counts is None else with_roster(case, staffed, counts)
+    pieces = trials.play(
+        replace(tried, notes_searches=True), replications, partial(_Tally, staffed)
+    )
+    return RosterTrial(*map(np.concatenate, zip(*pieces, strict=True)))

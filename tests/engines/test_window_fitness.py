@@ -16,7 +16,7 @@ from casino.scenario.pit_model import Pit
 
 ADVICE = "if the window kernel cannot play the new feature, make `fits_windows` refuse it"
 LEFT_TO_THE_CALENDAR = {
-    Case: "jackpots processes game_codes warm_up_ms notes_searches",
+    Case: "jackpots processes game_codes warm_up_ms notes_searches notes_sittings",
     House: "service",
     Pit: "jackpot spare",
     Group: "arrivals loss_rebate behaviour may_move",

@@ -7,9 +7,11 @@ import pytest
 from helpers import prizes
 
 import casino
+from casino.batch.in_memory import Trials
+from casino.batch.watcher import Watcher
 from casino.scenario.loading import given_settings, load_scenario
 from casino.scenario.warm_up import hours_before
-from casino.staffing.trials import as_schedule, playing
+from casino.staffing.trials import as_schedule, play_roster
 
 
 def erlang_b(load, seats):
@@ -193,8 +195,8 @@ def test_a_warm_up_plays_the_roster_as_it_is_read_back(staff, times, suffix):
 def test_guests_from_the_warm_up_are_left_out_of_the_figures_about_visits(run):
     scenario = steady(count=3, patience="30min") | {"duration": "1h", "warm_up": "2h"}
     (case,) = load_scenario(scenario, given_settings({"seed": 1})).cases
-    with playing(case, ["t"], "simpy_floor", 1, lambda done: None) as play:
-        trial = play(None, range(3))
+    with Trials("the test", Watcher()) as trials:
+        trial = play_roster(trials, case, ["t"], None, range(3))
     everyone = run(scenario, replications=3).players()
     guests = everyone[everyone.arrived_ms >= 0]
     seated = guests[guests.sittings > 0]
