@@ -12,6 +12,7 @@ from casino.analysis.quantiles import QuantileSketch
 from casino.analysis.trust import Measure
 from casino.core.tallies import added_up
 from casino.scenario.group_model import Group
+from casino.scenario.long_run import funds_span
 from casino.store.reading import Run
 from casino.store.tables import Block
 
@@ -26,7 +27,8 @@ def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
     names = [group.name for group in run.scenario.cases[case].groups]
     nets, rounds = [Moments() for _ in names], [Counter[int]() for _ in names]
     ends = [
-        QuantileSketch(group.traits.bankroll.span[0]) for group in run.scenario.cases[case].groups
+        QuantileSketch(funds_span(group, group.traits.bankroll)[0])
+        for group in run.scenario.cases[case].groups
     ]
 
     def measure(block: Block) -> Measured:
@@ -68,7 +70,8 @@ def group_figures(run: Run, case: int) -> dict[str, GroupFigures]:
 def _estimates(
     means: Means, group: Group, visits: Moments, ratios: dict[str, Ratio]
 ) -> dict[str, Estimate]:
-    days, own, richest = means.replications, [group.name], group.traits.bankroll.span[1]
+    days, own = means.replications, [group.name]
+    _, richest = funds_span(group, group.traits.bankroll)
     count = visits.pad(days).estimate
     if group.arrivals or means.case.processes:
         count = count.not_below_zero()

@@ -11,6 +11,7 @@ from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Playable
 from casino.games.referee import LayoutReferee, Referee
+from casino.scenario.long_run import funds_span
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
 
@@ -102,10 +103,13 @@ class FloorPlan:
 
     def _by_group(self, case: Case) -> None:
         groups = case.groups
-        self.least_buy_in = _ints(group.traits.buy_in.span[0] for group in groups)
-        self.most_buy_in = _ints(group.traits.buy_in.span[1] for group in groups)
+        buy_ins = [funds_span(group, group.traits.buy_in) for group in groups]
+        self.least_buy_in = _ints(least for least, _ in buy_ins)
+        self.most_buy_in = _ints(most for _, most in buy_ins)
         stop_losses = (group.traits.stop_loss for group in groups)
-        self.most_loss = _ints(UNLIMITED if s.is_share else s.amount.span[1] for s in stop_losses)
+        self.most_loss = _ints(
+            UNLIMITED if s.is_relative else s.amount.span[1] for s in stop_losses
+        )
         self.has_behaviour = _flags(group.behaviour for group in groups)
         self.sits_out = _flags(g.behaviour or any(c.watches for c in g.choices) for g in groups)
         self.moves = _flags(group.moves for group in groups)

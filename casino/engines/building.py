@@ -292,6 +292,9 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
     traits, pits = group.traits, [choice.pit for choice in group.choices]
     has_random_plans = not (traits.win_goal.amount.is_fixed and traits.priced_out_at.is_fixed)
     onward_weights = [*onward.values(), group.leaves] if group.leaves else list(onward.values())
+    usual, usual_layout = group.usual_choice, None
+    if usual and usual.layout:
+        usual_layout = next(own.layouts[0] for c, own in pairs if c.pit.name == usual.pit.name)
 
     def key(purpose: str, is_used: bool) -> Sequence[int]:
         return case.key(group.name, purpose) if is_used else ()
@@ -299,6 +302,8 @@ def _group(case: Case, number: int, group: Group, everywhere: list[Preference]) 
     return GroupState(
         number=number,
         traits=traits,
+        usual_base=group.usual_base,
+        usual_layout=usual_layout,
         everywhere=everywhere,
         preferences=preferences,
         weighs_seats=group.weighs_seats,

@@ -17,6 +17,7 @@ from casino.exact.walks.cohorts import Players
 from casino.exact.walks.limits import VisitLimits
 from casino.floor.strategies import FLAT
 from casino.scenario.group_model import NO_LIMIT, Choice, Group
+from casino.scenario.long_run import funds_span
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
 
@@ -183,8 +184,8 @@ def _most_won(group: Group) -> float:
     (choice,), traits = group.choices, group.traits
     best = max(float(returns_of(choice.pit.game, bet).top[0]) for bet, _ in choice.bets)
     goal, gain = traits.goal.span[1], traits.win_goal.amount.span[1]
-    poorest, richest = traits.bankroll.span
-    if traits.win_goal.is_share:
+    poorest, richest = funds_span(group, traits.bankroll)
+    if traits.win_goal.is_relative:
         gain = -(-gain * richest // 10**6)
     short_of_goal = max(0, min(goal - poorest, gain) - 1)
     staked = min(_most_staked(choice) * max(1, len(choice.layout)), richest + short_of_goal)

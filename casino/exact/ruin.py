@@ -1,5 +1,6 @@
 """The odds of how a visit ends, from the Markov chain of a player's balance and strategy."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from math import gcd
@@ -25,9 +26,10 @@ from casino.exact.walks.cohorts import Players
 from casino.exact.walks.limits import VisitLimits
 from casino.exact.walks.refining import FIRST_ENDING, Solution
 from casino.exact.walks.walk import Gauge
-from casino.floor.stopping import REASONS
+from casino.floor.stopping import REASONS, funds_cents
 from casino.floor.strategies import FLAT
 from casino.scenario.group_model import NO_LIMIT, Group
+from casino.scenario.long_run import stake_for_funds
 from casino.scenario.model import Case
 
 EXACT_WORK = 3e9  # far more than a run's summary spends, since here it is the whole question
@@ -52,17 +54,25 @@ def solve(case: Case, group: Group) -> Ruin:
 
 def _within(group: Group, players: Players, limits: VisitLimits) -> Ruin:
     is_plain = players.house == UNLIMITED and _has_fixed_rules(group)
-    bankrolls = group.traits.bankroll.chances(MOST_STATES)
-    if limits.most_rounds == UNLIMITED and is_plain and bankrolls:
+    if limits.most_rounds == UNLIMITED and is_plain and (bankrolls := _bankrolls(group)):
         with suppress(NotExact):
             return _solve_chain(group, bankrolls)
     return _ruin_of(refining.solve(players, limits, EXACT_WORK))
 
 
+def _bankrolls(group: Group) -> dict[int, float]:
+    """Return the chance of each bankroll of a group with one stake, or {} if there are too many."""
+    stated, stake = group.traits.bankroll, stake_for_funds(group, group.usual_base.typical)
+    bankrolls = defaultdict[int, float](float)
+    for drawn, chance in (stated.amount.chances(MOST_STATES) or {}).items():
+        bankrolls[funds_cents(stated, drawn, stake)] += chance
+    return bankrolls
+
+
 def _has_fixed_rules(group: Group) -> bool:
     """Return whether all of the group have the same stake and the same goal."""
     traits, policy = group.traits, group.choices[0].policy
-    if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.is_fixed:
+    if traits.win_goal.amount != NO_LIMIT and not traits.bankroll.amount.is_fixed:
         return False
     rules = traits.goal, traits.win_goal.amount, traits.stop_loss.amount, traits.priced_out_at
     return all(rule.is_fixed for rule in (*rules, policy.base, policy.share))

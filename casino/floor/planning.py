@@ -4,7 +4,7 @@ from casino.core.random_values import draw
 from casino.core.records import portable
 from casino.floor.layouts import usual_stake
 from casino.floor.state import Player, Preference
-from casino.floor.stopping import Reason, door_reason, lower_goal, margin_cents
+from casino.floor.stopping import Reason, cents_of, door_reason, funds_cents, lower_goal
 
 
 @portable
@@ -15,20 +15,24 @@ def plan_visit(player: Player) -> None:
     """
     group, plan, streams = player.group, player.plan, player.streams
     traits, stream = group.traits, streams.visit
-    plan.bankroll = draw(traits.bankroll, stream.word())
+    bankroll = draw(traits.bankroll.amount, stream.word())
     player.route.base_word = stream.word()
+    stake, layout = draw(group.usual_base, player.route.base_word), group.usual_layout
+    if layout:
+        stake = usual_stake(layout, stake)
+    plan.bankroll = funds_cents(traits.bankroll, bankroll, stake)
     goal = draw(traits.goal, stream.word())
     stop_loss = draw(traits.stop_loss.amount, stream.word())
     player.route.stay_word = stream.word()
-    plan.buy_in = draw(traits.buy_in, stream.word())
+    plan.buy_in = funds_cents(traits.buy_in, draw(traits.buy_in.amount, stream.word()), stake)
     plan.patience_ms = draw(traits.patience, stream.word())
 
     gain_word = multiple_word = 0
     if len(group.plans_key):
         gain_word, multiple_word = streams.plans.word(), streams.plans.word()
-    gain = margin_cents(traits.win_goal, draw(traits.win_goal.amount, gain_word), plan.bankroll)
+    gain = cents_of(traits.win_goal, draw(traits.win_goal.amount, gain_word), plan.bankroll)
     plan.goal = lower_goal(goal, plan.bankroll, gain)
-    plan.stop_loss = margin_cents(traits.stop_loss, stop_loss, plan.bankroll)
+    plan.stop_loss = cents_of(traits.stop_loss, stop_loss, plan.bankroll)
     plan.priced_out_at = draw(traits.priced_out_at, multiple_word)
 
 

@@ -19,7 +19,7 @@ from casino.floor.jackpots import Jackpot
 from casino.floor.layouts import GameBet, Layout, Spread
 from casino.floor.programme import ArrivalRate, Change, Programme, Shift
 from casino.floor.rows import Journal, SittingRow, Totals, VisitRow
-from casino.floor.stopping import CLOSING, PLAYING, Margin, Plan, Reason
+from casino.floor.stopping import CLOSING, PLAYING, Plan, Reason, StatedMoney
 from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import PlayerState, Rules, Spot
 
@@ -39,11 +39,11 @@ class Share(NamedTuple):
 class Traits(NamedTuple):
     """What is drawn for a player on arrival."""
 
-    bankroll: RandomValue
+    bankroll: StatedMoney
     goal: RandomValue
-    win_goal: Margin
-    stop_loss: Margin
-    buy_in: RandomValue
+    win_goal: StatedMoney
+    stop_loss: StatedMoney
+    buy_in: StatedMoney
     patience: RandomValue
     priced_out_at: RandomValue  # in millionths
 
@@ -218,6 +218,9 @@ class GroupState(Resettable):
     number: int
     count: int = 0  # this and `rates` are those of the programme under way
     traits: Traits
+    # These two give the usual stake to which a bankroll or a buy-in may be relative.
+    usual_base: RandomValue
+    usual_layout: Layout | None
     everywhere: list[Preference]  # one for each pit at which they may ever play
     preferences: list[Preference]  # for their first sitting
     weighs_seats: bool  # those weights are multiplied by each pit's open seats

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from casino.core.money import MILLION, UNLIMITED, scale, scale_up
+from casino.core.money import MAX_CENTS, MILLION, UNLIMITED, scale, scale_up
 from casino.core.random_values import RandomValue
 from casino.core.records import portable, record
 from casino.floor.strategies import BOLD, FLAT, FRACTION, Strategy, least_stake
@@ -23,11 +23,15 @@ PLAYING, BROKE, GOAL, STOP_LOSS, ROUNDS, STAY, CLOSING, NO_SEAT, PRICED_OUT, CHO
 REASONS = tuple(reason.name.lower() for reason in Reason if reason != PLAYING)
 
 
-class Margin(NamedTuple):
-    """A gain or a loss that ends a visit: cents, or millionths of the bankroll."""
+class StatedMoney(NamedTuple):
+    """Cents or, if it is relative, millionths of another amount.
+
+    That is the bankroll for a gain or a loss that ends a visit, and the usual stake for a player's
+    *funds*: their bankroll and their buy-in.
+    """
 
     amount: RandomValue
-    is_share: bool = False
+    is_relative: bool = False
 
 
 @record
@@ -51,10 +55,17 @@ class Plan:
 
 
 @portable
-def margin_cents(margin: Margin, drawn: int, bankroll: int) -> int:
-    if not margin.is_share:
+def cents_of(stated: StatedMoney, drawn: int, whole: int) -> int:
+    """Return a draw in cents, rounded up. `whole` is the amount to which it may be relative."""
+    if not stated.is_relative:
         return drawn
-    return max(1, scale_up(bankroll, min(drawn, MOST_MULTIPLE), MILLION))
+    return max(1, scale_up(whole, min(drawn, MOST_MULTIPLE), MILLION))
+
+
+@portable
+def funds_cents(stated: StatedMoney, drawn: int, usual_stake: int) -> int:
+    """Return a bankroll or a buy-in. A multiple stops at the most that a scenario could state."""
+    return min(cents_of(stated, drawn, usual_stake), MAX_CENTS) if stated.is_relative else drawn
 
 
 @portable

@@ -53,6 +53,7 @@ RULES = {
 }
 KINDS: Mapping[str, Kind] = _Kinds(
     prizes="pay_tables.own.prizes:KIND",
+    slot="pay_tables.slot:KIND",
     roulette="pay_tables.roulette:KIND",
     draws="pay_tables.own.draws:KIND",
     reels="reels.definition:KIND",

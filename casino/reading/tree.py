@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from fractions import Fraction
 from math import isfinite, ulp
 from numbers import Number
@@ -218,7 +219,7 @@ def _as_text(value: object, where: Where) -> str:
         raise ScenarioError(f"too large: the limit is {limits.NUMBER_DIGITS} digits", where)
     if isinstance(value, float) and (meant := _meant_by(value)):
         return meant
-    if not isinstance(value, str | Number | os.PathLike | np.generic):
+    if not isinstance(value, str | Number | date | os.PathLike | np.generic):
         raise ScenarioError(f"cannot use a {type(value).__name__} here", where)
     if CONTROL.search(text := str(value)):
         raise ScenarioError(f"{quote(text)} holds a control character", where)

@@ -7,7 +7,7 @@ from math import lcm
 from casino.core.errors import ScenarioError, quote
 from casino.core.money import BILLION, MAX_RATIO_SIZE, MILLION
 from casino.core.random_values import RandomValue
-from casino.floor.stopping import MOST_MULTIPLE, Margin
+from casino.floor.stopping import MOST_MULTIPLE, StatedMoney
 from casino.reading import values
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
@@ -15,6 +15,7 @@ from casino.scenario import keys
 from casino.wording.amounts import number
 
 MOST_SIGMA = 10
+TIMES = "xX\u00d7"
 ROUNDING = Fraction(1, 100)  # by which percentages may miss their total, as three of 33% do
 
 
@@ -67,24 +68,36 @@ def read_positive_money(node: Node) -> RandomValue:
 
 def millionths(text: str) -> int:
     """Read a multiple, such as 2.5x, to the nearest millionth."""
-    parts = round(values.ratio(text.rstrip("xX\u00d7 "), "a multiple, such as 2.5") * MILLION)
+    parts = round(values.ratio(text.rstrip(f"{TIMES} "), "a multiple, such as 2.5") * MILLION)
     if not 0 < parts <= MOST_MULTIPLE:
         raise ValueError(f"{quote(text)} must be above zero, and at most {MILLION:,} times")
     return parts
 
 
-def read_margin(node: Node) -> Margin:
+def read_margin(node: Node) -> StatedMoney:
     """Read an amount or, with a % sign, a share of the bankroll."""
-    are_shares = set[bool]()
+    shares = _read_relative(node, "%", "percentages of the bankroll", round_step=1)
+    return shares or StatedMoney(read_positive_money(node))
+
+
+def read_funds(node: Node, read_cents: Callable[[Node], RandomValue]) -> StatedMoney:
+    """Read an amount or, as in 20x, a multiple of the usual stake."""
+    multiples = _read_relative(node, TIMES, "multiples of the stake, such as 20x", MILLION)
+    return multiples or StatedMoney(read_cents(node))
+
+
+def _read_relative(node: Node, signs: str, noun: str, round_step: int) -> StatedMoney | None:
+    """Read values that end in one of these signs, or return None if they are amounts of money."""
+    are_relative = set[bool]()
 
     def parse(text: str) -> int:
-        are_shares.add(text.endswith("%"))
-        return millionths(text) if text.endswith("%") else values.money(text)
+        are_relative.add(text[-1] in signs)
+        return millionths(text) if text[-1] in signs else values.money(text)
 
-    amount = read_random(node, parse)
-    if len(are_shares) > 1:
-        raise node.error("give either amounts or percentages of the bankroll, not some of each")
-    return Margin(amount, is_share=True) if any(are_shares) else Margin(read_positive_money(node))
+    amount = read_random(node, parse, round_step)
+    if len(are_relative) > 1:
+        raise node.error(f"give either amounts or {noun}, not some of each")
+    return StatedMoney(amount, is_relative=True) if any(are_relative) else None
 
 
 def small_share(text: str) -> Fraction:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote
@@ -21,8 +22,9 @@ from casino.scenario.code import Code, Loader, permission
 from casino.scenario.group_model import Group
 from casino.scenario.groups import read_group
 from casino.scenario.jackpots import read_jackpot
-from casino.scenario.model import Case, House
+from casino.scenario.model import Case, Fitted, House
 from casino.scenario.pit_model import Pit, Progressive
+from casino.scenario.pit_names import Pits, entries_by_pit
 from casino.scenario.playing import suits
 from casino.scenario.schedules import Opening
 from casino.scenario.table_sheets import with_schedules_inline, with_tables_inline
@@ -77,6 +79,7 @@ def read_case(
             processes=tuple(code for code, _, _ in processes),
             game_codes=tuple(games.codes[name] for name in seated if name in games.codes),
             warm_up_ms=warm_up_ms,
+            fitted=section.get("fitted", _read_fitted, None),
         )
 
 
@@ -118,6 +121,22 @@ def _read_house(node: Node) -> House:
             service=None if service == NOTHING else service,
             tax=tax,
         )
+
+
+def _read_fitted(node: Node) -> Fitted:
+    with Section(node, keys.FITTED) as section:
+        first = section.value("from", _day, date.min)
+        last = section.value("until", _day, date.max)
+        if last < first:
+            section.complain("until", f"{last} is before 'from', which is {first}")
+        return Fitted(first, last)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{quote(text)} is not a date, such as 2025-03-31") from None
 
 
 def _named(
@@ -210,7 +229,7 @@ def _read_groups(
             with Section(entry, keys.GROUP) as group:
                 behaviour, stored = group.get("behaviour", loader.read, (None, None))
                 groups.append(read_group(group, pits, opening, behaviour, "processes" in section))
-            definitions[entry.key] = _with_plays_inline(entry, groups[-1]).plain()
+            definitions[entry.key] = _with_plays_inline(entry, groups[-1], pits).plain()
             if behaviour:
                 definitions[entry.key][group["behaviour"].key] = stored
     if sum(group.count for group in groups) > limits.PLAYERS:
@@ -218,16 +237,24 @@ def _read_groups(
     return tuple(groups), definitions
 
 
-def _with_plays_inline(entry: Node, group: Group) -> Node:
+def _with_plays_inline(entry: Node, group: Group, pits: Pits) -> Node:
     """Inline any file that a group's `play` names. Only a game that plays by it can read it."""
-    pits = [choice.pit for choice in group.choices if choice.pit.game.main_bet]
-    is_one_kind = len({type(pit.game) for pit in pits}) == 1
-    for pit in pits:
-        at = entry.entries.get("at")
-        own = at.entries.get(fold(pit.name)) if at and at.is_mapping else None
-        if at and own and "play" in own.entries:
-            own = own.with_entry("play", pit.game.inline_play(own.entries["play"]))
+    deciding = [choice.pit for choice in group.choices if choice.pit.game.main_bet]
+    is_one_kind = len({type(pit.game) for pit in deciding}) == 1
+    at = entry.entries.get("at")
+    by_pit = entries_by_pit(at.entries.values(), pits) if at and at.is_mapping else {}
+
+    def inlined(holder: Node, game: Playable) -> Node:
+        play = holder.entries.get("play")
+        if play and (is_one_kind or suits(play, game)):
+            return holder.with_entry("play", game.inline_play(play))
+        return holder
+
+    for pit in deciding:
+        if keyed := [own.key for own in by_pit.get(pit.name, ()) if "play" in own.entries]:
+            at = entry.entries["at"]
+            own = inlined(at.entries[fold(keyed[0])], pit.game)
             entry = entry.with_entry("at", at.with_entry(own.key, own))
-        elif (play := entry.entries.get("play")) and (is_one_kind or suits(play, pit.game)):
-            entry = entry.with_entry("play", pit.game.inline_play(play))
+        else:
+            entry = inlined(entry, pit.game)
     return entry

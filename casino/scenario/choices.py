@@ -30,8 +30,9 @@ from casino.scenario.amounts import (
 from casino.scenario.code import Code, permission
 from casino.scenario.group_model import NO_LIMIT, Choice, Entries
 from casino.scenario.layouts import odds_without_line, read_layout
-from casino.scenario.long_run import shares_of_wagers
+from casino.scenario.long_run import shares_of_wagers, usual_stake_of
 from casino.scenario.pit_model import Pit
+from casino.scenario.pit_names import Pits, entries_by_pit, weights_by_pit
 from casino.scenario.playing import as_played, read_ramp, refuse_unused_play
 
 LEAVE = "leave"
@@ -46,13 +47,14 @@ class GroupKeys(NamedTuple):
     """A group's keys, and those that its `at` puts in their place at some pits."""
 
     group: Section
-    at: Mapping[str, Section]
+    at: Mapping[str, list[Section]]  # of those for one pit, the first to state a key holds
 
     def holder(self, pit: Pit, *names: str) -> Section:
         """Return the section that says what holds at the pit, of keys that replace each other."""
-        own = self.at.get(pit.name)
-        stated = own and any(name in own.node.entries for name in names)
-        return own if own and stated else self.group
+        for own in self.at.get(pit.name, ()):
+            if any(name in own.node.entries for name in names):
+                return own
+        return self.group
 
     def shared_out(self, pits: list[Pit], *names: str) -> dict[Section, list[Pit]]:
         found = defaultdict[Section, list[Pit]](list)
@@ -70,28 +72,30 @@ def read_choices(
     """
     if not pits:
         raise ScenarioError([])  # the cause is already noted
-    first = section.get("table", lambda node: _read_weights(node, list(pits)), None)
+    first = section.get("table", lambda node: _read_table(node, pits), None)
     if "table" not in section and len(pits) == 1:
         first = dict.fromkeys(pits, Fraction(1))
     elif "table" not in section and not section.problems:
         raise section.node.error(f"'table' is missing; choose from {', '.join(list(pits)[:20])}")
-    then = section.get("then", lambda node: _read_then(node, list(pits)), dict[str, Fraction]())
+    then = section.get("then", lambda node: _read_then(node, pits), dict[str, Fraction]())
     leaves = then.pop(LEAVE, Fraction()) if "then" in section else Fraction(1)
     if not first or any(pits[name] is None for name in first | then):
         raise ScenarioError([])  # the cause is already noted
     played = [name for weights in (first, then) for name, weight in weights.items() if weight]
     with ExitStack() as stack:
-        at = {}
-        for entry in section.get("at", lambda node: list(node.entries.values()), []):
-            name = Node(entry.key, entry.where).one_of({name: name for name in pits}, "table")
-            at[name] = stack.enter_context(Section(entry, keys.AT))
-            if name not in first | then and not behaviour:
+        entries = section.get("at", lambda node: list(node.entries.values()), [])
+        by_pit = entries_by_pit(entries, pits)
+        sections = {entry.key: stack.enter_context(Section(entry, keys.AT)) for entry in entries}
+        at = {name: [sections[entry.key] for entry in own] for name, own in by_pit.items()}
+        reached = {entry.key for name in first | then for entry in by_pit.get(name, ())}
+        for entry in entries:
+            if entry.key not in reached and not behaviour:
                 doubt(
                     entry.where,
                     f"'at' has no effect for {section.node.key}, as no 'table' or 'then' leads to "
-                    f"{name}; name it in one of them, or remove this entry",
+                    f"{entry.key}; name it in one of them, or remove this entry",
                 )
-        for each in (section, *at.values()):
+        for each in (section, *sections.values()):
             if behaviour or "layout" in each:
                 each.allow_none("bets", "stake")
         may_move = permission(section["behaviour"], "may_move") if behaviour else False
@@ -117,23 +121,20 @@ def read_choices(
     return tuple(choices), leaves, stated, may_move
 
 
-def _read_weights(node: Node, names: list[str], advice: str = "") -> dict[str, Fraction]:
-    weighted, known = read_weighted(node, advice), {name: name for name in names}
-    named = gather(lambda item: item[0].one_of(known, "table"), weighted)
-    weights: dict[str, Fraction] = defaultdict(Fraction)
-    for name, (_, weight) in zip(named, weighted, strict=True):
-        weights[name] += weight
-    return weights
+def _read_table(node: Node, pits: Pits) -> dict[str, Fraction]:
+    # Without weights, the floor itself weighs each pit by the seats that are open at the time.
+    return weights_by_pit(read_weighted(node), pits, is_shared=node.is_mapping)
 
 
-def _read_then(node: Node, names: list[str]) -> dict[str, Fraction]:
-    if LEAVE in map(fold, names):
+def _read_then(node: Node, pits: Pits) -> dict[str, Fraction]:
+    if LEAVE in map(fold, pits):
         raise node.error(
             f"a table is called {quote(LEAVE)}, which here means going home; rename it"
         )
     advice = f" with the share who go home under '{LEAVE}'"
-    weights = _read_weights(node, [*names, LEAVE], advice)
-    are_shares = node.is_mapping and all(weight < 1 for weight in weights.values())
+    weighted = read_weighted(node, advice)
+    weights = weights_by_pit(weighted, pits, is_shared=True, words=[LEAVE])
+    are_shares = node.is_mapping and all(weight < 1 for _, weight in weighted)
     # Without `leave`, even a share that is missed by 1% may be meant for those who go home.
     slack = ROUNDING if LEAVE in weights else Fraction()
     if are_shares and abs((total := sum(weights.values(), Fraction())) - 1) > slack:
@@ -230,6 +231,43 @@ def check_policy(section: Section) -> None:
     section.get("stake", _read_stake, None)
     section.value("rounds", _rounds, None)
     section.get("stay", read_duration, None)
+
+
+def usual_choice(node: Node, stated: GroupKeys, choices: tuple[Choice, ...]) -> Choice:
+    """Return the choice whose usual stake a multiple such as 20x, at `node`, goes by.
+
+    That is the one at which they start. Their money is drawn before they pick a pit, so where they
+    may start with different stakes, the group's own `stake` takes the place of those.
+    """
+    section, starts = stated.group, [choice for choice in choices if choice.weight]
+    usual = starts[0]
+    other = next((each for each in starts if _usual_stakes(each) != _usual_stakes(usual)), None)
+    if other and "stake" not in section:
+        raise node.error(
+            f"this is a multiple of their usual stake, but they may start at {usual.pit.name} or "
+            f"at {other.pit.name}, where they stake differently. Give the group a 'stake' of its "
+            "own for it to go by, or make a group for each pit, or write an amount"
+        )
+    if other:
+        usual = usual._replace(policy=_read_stake(section["stake"]), layout=())
+    strategy = usual.policy.strategy
+    has_stake = "stake" in stated.holder(usual.pit, "stake") or usual.layout
+    if strategy.parameter != "base":
+        why = f"the strategy {strategy.name.lower()} has none; write an amount"
+    elif "behaviour" in section and not has_stake:
+        why = "a behaviour has none; give the group a 'stake' too, or write an amount"
+    elif not usual_stake_of(usual, usual.policy.base.span[0]):
+        why = "that can be 0; write an amount"
+    else:
+        return usual
+    raise node.error(f"this is a multiple of their usual stake, but {why}")
+
+
+def _usual_stakes(choice: Choice) -> tuple[object, ...]:
+    """Return a key that is equal for pits at which each guest has the same usual stake."""
+    base = choice.policy.base
+    stakes = (usual_stake_of(choice, cents) for cents in (*base.span, base.typical))
+    return choice.policy.strategy.parameter, None if base.is_fixed else base, *stakes
 
 
 def _read_stake(node: Node) -> Policy:

@@ -109,6 +109,11 @@ class Group:
     behaviour: Code | None = None
     may_move: bool = False  # their behaviour may take them even to pits that no key names
     weighs_seats: bool = False  # a newcomer multiplies each pit's weight by its open seats
+    usual_choice: Choice | None = None  # whose usual stake a bankroll or buy-in such as 20x goes by
+
+    @property
+    def usual_base(self) -> RandomValue:
+        return self.usual_choice.policy.base if self.usual_choice else RandomValue.fixed(0)
 
     def pull(self, choice: Choice) -> Fraction:
         """Return a newcomer's weight for the pit, when all of its tables are open."""

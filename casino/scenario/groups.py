@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 from casino.core.errors import Problem, quote
 from casino.core.money import MILLION, UNLIMITED
 from casino.core.names import fold
 from casino.core.random_values import RandomValue
 from casino.floor.state import Traits
-from casino.floor.stopping import MOST_MULTIPLE, Margin
+from casino.floor.stopping import MOST_MULTIPLE, StatedMoney
 from casino.floor.strategies import BOLD, FLAT, HI_LO, least_stake
 from casino.reading import limits, values
 from casino.reading.notes import doubt
@@ -19,15 +20,17 @@ from casino.scenario import layout_checks
 from casino.scenario.amounts import (
     millionths,
     read_duration,
+    read_funds,
     read_margin,
     read_money,
     read_positive_money,
     read_random,
     stated_share,
 )
-from casino.scenario.choices import NOTHING, GroupKeys, check_policy, read_choices
+from casino.scenario.choices import NOTHING, GroupKeys, check_policy, read_choices, usual_choice
 from casino.scenario.code import Code
 from casino.scenario.group_model import NO_LIMIT, Choice, Group
+from casino.scenario.long_run import funds_span
 from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
 from casino.scenario.schedules import Opening, expected_arrivals, read_schedule
@@ -50,15 +53,27 @@ def read_group(
         choices, leaves, stated, may_move = read_choices(section, pits, behaviour)
     check_policy(section)
     traits = Traits(
-        bankroll=section.get("bankroll", read_money, NOTHING),
+        bankroll=section.get(
+            "bankroll", lambda node: read_funds(node, read_money), StatedMoney(NOTHING)
+        ),
         goal=section.get("goal", lambda node: read_random(node, _goal, round_step=100), NO_LIMIT),
-        win_goal=section.get("win_goal", read_margin, Margin(NO_LIMIT)),
-        stop_loss=section.get("stop_loss", _read_stop_loss, Margin(NO_LIMIT)),
-        buy_in=section.get("buy_in", read_positive_money, NO_LIMIT),
+        win_goal=section.get("win_goal", read_margin, StatedMoney(NO_LIMIT)),
+        stop_loss=section.get("stop_loss", _read_stop_loss, StatedMoney(NO_LIMIT)),
+        buy_in=section.get(
+            "buy_in", lambda node: read_funds(node, read_positive_money), StatedMoney(NO_LIMIT)
+        ),
         patience=section.get("patience", read_duration, NO_LIMIT),
         priced_out_at=section.read("priced_out_at", _read_multiple),
     )
-    has_stake = any("stake" in each for each in (section, *stated.at.values()))
+    usual = None
+    if (
+        choices
+        and not section.problems
+        and (traits.bankroll.is_relative or traits.buy_in.is_relative)
+    ):
+        key = "bankroll" if traits.bankroll.is_relative else "buy_in"
+        usual = section.get(key, lambda node: usual_choice(node, stated, choices), None)
+    has_stake = any("stake" in each for each in chain([section], *stated.at.values()))
     if behaviour and not has_stake and "priced_out_at" not in section:  # it has no usual stake
         traits = traits._replace(priced_out_at=RandomValue.fixed(MOST_MULTIPLE))
     group = Group(
@@ -75,6 +90,7 @@ def read_group(
         behaviour=behaviour,
         may_move=may_move,
         weighs_seats=len(choices) > 1 and "table" in section and not section["table"].is_mapping,
+        usual_choice=usual,
     )
     # A pit that no key names, and that does not suit them, is refused only on a move to it.
     named = {*stated.at, *(each.pit.name for each in choices if each.weight or each.onward)}
@@ -83,7 +99,9 @@ def read_group(
     # A misspelt or faulty key would make these checks complain of the same fault twice.
     if not section.problems:
         _check_complete(stated, group, has_processes)
-    starts_at_goal = "goal" in section and traits.bankroll.span[0] >= traits.goal.span[1]
+    starts_at_goal = (
+        "goal" in section and funds_span(group, traits.bankroll)[0] >= traits.goal.span[1]
+    )
     if starts_at_goal and not section.problems:
         doubt(
             section["goal"].where,
@@ -106,9 +124,9 @@ def _goal(text: str) -> int:
     return values.money(text)
 
 
-def _read_stop_loss(node: Node) -> Margin:
+def _read_stop_loss(node: Node) -> StatedMoney:
     margin = read_margin(node)
-    if margin.is_share and margin.amount.typical > MILLION:
+    if margin.is_relative and margin.amount.typical > MILLION:
         raise node.error("nobody can lose more than 100% of their bankroll")
     return margin
 

@@ -30,6 +30,11 @@ CASE = {
     "tables": Key("Name: tables of one kind; or a sheet of them", "tables", required=True),
     "players": Key("Name: a group of players", "groups", required=True),
     "processes": Key("SimPy processes of your own: a list of {file, function, ...}", "codes"),
+    "fitted": Key("The days of the records that it was fitted to. It changes no play", "fitted"),
+}
+FITTED = {
+    "from": Key("The first day, such as 2025-03-03", required=True),
+    "until": Key("The last day", required=True),
 }
 HOUSE = {
     "bankroll": Key(
@@ -73,13 +78,13 @@ GROUP = {
         "arrivals",
     ),
     "table": Key(
-        "A table's name, a list of names (weighted by their open seats), or name: weight",
+        "A table's name or a pattern, a list of them (weighted by open seats), or name: weight",
         "any",
         default_is=NEITHER,
     ),
-    "then": Key("Table or leave: weight, drawn when a sitting ends (leave)", "any"),
-    "at": Key("Table: the keys that differ there", "at"),
-    "bankroll": Key("The money that each brings", "random"),
+    "then": Key("Table, pattern or leave: weight, drawn when a sitting ends (leave)", "any"),
+    "at": Key("Table or pattern: the keys that differ there", "at"),
+    "bankroll": Key("The money that each brings, or a multiple of their stake: 20x", "random"),
     "stake": Key("An amount, or a strategy (the table minimum)", "stake", default_is=NEITHER),
     "bets": Key(
         "A bet, a list of bets, or bet: weight (the game's first)", "any", default_is=NEITHER
@@ -92,7 +97,11 @@ GROUP = {
         default="basic",
     ),
     "mistakes": Key("The share of decisions that go to the second best", default="0"),
-    "buy_in": Key("The chips bought at a time (the whole bankroll)", "random", default_is=ENDLESS),
+    "buy_in": Key(
+        "The chips bought at a time, or a multiple of their stake (the whole bankroll)",
+        "random",
+        default_is=ENDLESS,
+    ),
     "patience": Key("How long they wait for a seat (until closing)", "random", default_is=ENDLESS),
     "rounds": Key("End a sitting after this many rounds", default_is=NO_LIMIT),
     "goal": Key("Stop at this balance", "random", default_is=NO_LIMIT),

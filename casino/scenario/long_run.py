@@ -11,7 +11,7 @@ import numpy as np
 
 from casino.core.money import CENT_PARTS, UNLIMITED, breakage_of, scale
 from casino.floor.layouts import Spread, Stack, amount_of, plan_bets, usual_stake, wanted_on
-from casino.floor.stopping import Plan, lower_goal, margin_cents
+from casino.floor.stopping import Plan, StatedMoney, cents_of, funds_cents, lower_goal
 from casino.floor.strategies import FRACTION
 from casino.games.family import Bet, Playable
 from casino.scenario.group_model import Choice, Entries, Group
@@ -39,7 +39,9 @@ class Placing(NamedTuple):
 def typical_stake(group: Group, choice: Choice) -> int:
     policy = choice.policy
     if policy.strategy == FRACTION:
-        return max(1, group.traits.bankroll.typical * policy.share.typical // policy.whole)
+        stated, stake = group.traits.bankroll, stake_for_funds(group, group.usual_base.typical)
+        bankroll = funds_cents(stated, stated.amount.typical, stake)
+        return max(1, bankroll * policy.share.typical // policy.whole)
     return max(1, policy.base.typical)
 
 
@@ -47,11 +49,25 @@ def usual_stake_of(choice: Choice, base: int) -> int:
     return usual_stake(layout_record(choice.pit, choice.layout), base) if choice.layout else base
 
 
+def stake_for_funds(group: Group, base: int) -> int:
+    """Return the stake that a bankroll or buy-in such as 20x goes by, given the `usual_base`."""
+    return usual_stake_of(group.usual_choice, base) if group.usual_choice else 0
+
+
+def funds_span(group: Group, stated: StatedMoney) -> tuple[int, int]:
+    """Return the least and the most that the group's bankroll, or its buy-in, can be in cents."""
+    least, most = (
+        funds_cents(stated, drawn, stake_for_funds(group, base))
+        for drawn, base in zip(stated.amount.span, group.usual_base.span, strict=True)
+    )
+    return least, most
+
+
 def plan_of(group: Group, choice: Choice, bankroll: int, base: int) -> Plan:
     """Return the plan of a guest with this bankroll and base, whose other traits are typical."""
     traits, policy = group.traits, choice.policy
     gain, loss = (
-        margin_cents(each, each.amount.typical, bankroll)
+        cents_of(each, each.amount.typical, bankroll)
         for each in (traits.win_goal, traits.stop_loss)
     )
     return Plan(

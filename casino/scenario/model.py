@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
@@ -29,6 +30,13 @@ class House:
     tax: Fraction
 
 
+class Fitted(NamedTuple):
+    """The days of the records to which a scenario was fitted, with both ends included."""
+
+    first_day: date
+    last_day: date
+
+
 @dataclass(frozen=True)
 class Case:
     """One combination of the swept values; without a sweep, the whole scenario."""
@@ -45,6 +53,7 @@ class Case:
     processes: tuple[Code, ...] = ()
     game_codes: tuple[Code, ...] = ()  # the rules of games that are too large to count
     warm_up_ms: int = 0
+    fitted: Fitted | None = None  # it changes no play
     notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
     notes_sittings: bool = False  # for `fitting/`: they also give each sitting, as it ends
 

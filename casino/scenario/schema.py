@@ -41,6 +41,7 @@ def json_schema() -> Schema:
             "stake": either(ref("random"), section(keys.STAKE)),
             "layout": either(value, mapping_of(either(value, ref("layout_bet")))),
             "layout_bet": section(keys.LAYOUT_BET),
+            "fitted": section(keys.FITTED),
             "house": section(keys.HOUSE),
             "timetable": {"type": "object", "not": {"required": ["file"]}},
             "schedule": either(value, ref("timetable"), ref("table_sheet")),

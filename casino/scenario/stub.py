@@ -21,6 +21,7 @@ IN_PYTHON = {
     "any": "Any",
     "value": "Value",
     "code": "OwnCode",
+    "fitted": "Mapping[str, Any] | None",  # no class can have a field called `from`
     "game_source": "GameSource",
     "timetable": "Mapping[Any, Scalar]",
 }

@@ -8,7 +8,7 @@ from casino import Game
 Scalar: TypeAlias = str | SupportsFloat | None  # text is spelt as in a file, such as "$5,000"
 Value: TypeAlias = Scalar | PathLike[str]
 OwnCode: TypeAlias = Callable[..., object] | Mapping[str, Any] | None
-GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | HoldAndSpinGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | ThreeCardPokerGameKeys | CaribbeanStudGameKeys | LetItRideGameKeys | MississippiStudGameKeys | UltimateHoldemGameKeys | PythonGameKeys
+GameSource: TypeAlias = str | PathLike[str] | Game | PrizesGameKeys | SlotGameKeys | RouletteGameKeys | DrawsGameKeys | ReelsGameKeys | HoldAndSpinGameKeys | VideoPokerGameKeys | PayTableGameKeys | SolvedGameKeys | SampledGameKeys | ClassicRouletteGameKeys | PrimeGameKeys | BridgeGameKeys | BaccaratGameKeys | BlackjackGameKeys | CrapsGameKeys | SicBoGameKeys | BigSixGameKeys | KenoGameKeys | CasinoWarGameKeys | RedDogGameKeys | ThreeCardPokerGameKeys | CaribbeanStudGameKeys | LetItRideGameKeys | MississippiStudGameKeys | UltimateHoldemGameKeys | PythonGameKeys
 
 class ScenarioKeys(TypedDict, total=False):
     name: Value
@@ -25,6 +25,7 @@ class ScenarioKeys(TypedDict, total=False):
     tables: Required[Value | TablesKeys | dict[str, TableKeys]]
     players: Required[dict[str, GroupKeys]]
     processes: OwnCode | Sequence[OwnCode]
+    fitted: Mapping[str, Any] | None
 
 class HouseKeys(TypedDict, total=False):
     bankroll: Value
@@ -127,6 +128,13 @@ class PrizesGameKeys(TypedDict, total=False):
     name: Value
     stake: Required[Value]
     prizes: Required[Mapping[Any, Any]]
+
+class SlotGameKeys(TypedDict, total=False):
+    kind: Required[Literal["slot"]]
+    name: Value
+    hold: Required[Value]
+    sd: Value
+    hit_rate: Value
 
 class RouletteGameKeys(TypedDict, total=False):
     kind: Required[Literal["roulette"]]

@@ -4,7 +4,7 @@ They serve to estimate the size of a job, and to judge which of its means can be
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import product
+from itertools import accumulate, pairwise, product
 from math import exp, inf, log
 from statistics import NormalDist
 from typing import NamedTuple
@@ -13,10 +13,10 @@ import numpy as np
 
 from casino.core.money import UNLIMITED
 from casino.core.random_values import EXPONENTIAL, LOGNORMAL, RandomValue
-from casino.floor.stopping import PLAYING, door_reason
+from casino.floor.stopping import PLAYING, door_reason, funds_cents
 from casino.floor.strategies import FLAT, Strategy
 from casino.scenario.group_model import Choice, Group
-from casino.scenario.long_run import plan_of
+from casino.scenario.long_run import plan_of, stake_for_funds
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
 from casino.scenario.prizes import Prizes, prizes_of
@@ -87,9 +87,10 @@ def typical_walks(
         for stay_ms, chance in _points(policy.stay)
     ]
     least = max(pit.min_bet, 1)
-    for (bankroll, of_bankroll), (base, of_base) in product(
-        _points(group.traits.bankroll), _points(policy.base)
+    for (drawn, of_bankroll), (base, usual_base, of_base) in product(
+        _points(group.traits.bankroll.amount), _paired_points(policy.base, group.usual_base)
     ):
+        bankroll = funds_cents(group.traits.bankroll, drawn, stake_for_funds(group, usual_base))
         plan = plan_of(group, choice, bankroll, base)
         if door_reason(plan, bankroll, pit.min_bet) != PLAYING:
             continue
@@ -109,6 +110,18 @@ def typical_walks(
             lengths=tuple((n * prizes.wagers_a_round, chance) for n, chance in rounds),
         )
         yield walk, of_bankroll * of_base
+
+
+def _paired_points(first: RandomValue, second: RandomValue) -> Iterator[tuple[int, int, float]]:
+    """Yield pairs of values with their chances, taking the two to rise together, as stakes do."""
+
+    def bands(value: RandomValue) -> Iterator[tuple[int, tuple[float, float]]]:
+        amounts, chances = zip(*_points(value), strict=True)
+        return zip(amounts, pairwise(accumulate(chances, initial=0.0)), strict=True)
+
+    for (one, (low, high)), (other, (start, end)) in product(bands(first), bands(second)):
+        if (overlap := min(high, end) - max(low, start)) > 0:
+            yield one, other, overlap
 
 
 def _points(value: RandomValue) -> list[tuple[int, float]]:

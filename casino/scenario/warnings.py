@@ -7,7 +7,7 @@ from functools import lru_cache
 from casino.core.money import CENT_PARTS, MAX_CENTS, MILLION, UNLIMITED, breakage_of
 from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
-from casino.floor.stopping import is_priced_out
+from casino.floor.stopping import StatedMoney, funds_cents, is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
 from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable, TooLargeToCount
@@ -20,7 +20,7 @@ from casino.scenario.flat_stakes import (
     mean_stakes,
 )
 from casino.scenario.group_model import Choice, Group
-from casino.scenario.long_run import plan_of, typical_stake
+from casino.scenario.long_run import funds_span, plan_of, stake_for_funds, typical_stake
 from casino.scenario.model import Case, Scenario
 from casino.scenario.pit_model import Pit
 from casino.scenario.playing import counts_cards
@@ -91,7 +91,7 @@ def _of_case(case: Case) -> Iterator[str]:
             f"cannot cover with its bankroll of {dollars(case.house.bankroll)}"
         )
     for group in case.groups:
-        if (share := _share_at_goal(group.traits.bankroll, group.traits.goal)) >= MANY:
+        if (share := _share_at_goal(group)) >= MANY:
             who = "all" if share == 1 else f"about {percent(share, 0)}"
             yield (
                 f"{group.name}: {who} of them come in with their goal already reached, and never "
@@ -130,13 +130,24 @@ def _of_hours(case: Case, pit: Pit) -> Iterator[str]:
         )
 
 
-@lru_cache
-def _share_at_goal(bankroll: RandomValue, goal: RandomValue) -> float:
-    if bankroll.span[1] < goal.span[0]:
+def _share_at_goal(group: Group) -> float:
+    bankroll, goal = group.traits.bankroll, group.traits.goal
+    if funds_span(group, bankroll)[1] < goal.span[0]:
         return 0
+    stakes = (0,) * SAMPLED_PLAYERS
+    if bankroll.is_relative:
+        word = Stream(stream_key(0, "warnings", "stake")).word
+        stakes = tuple(stake_for_funds(group, draw(group.usual_base, word())) for _ in stakes)
+    return _sampled_share_at_goal(bankroll, goal, stakes)
+
+
+@lru_cache
+def _sampled_share_at_goal(
+    bankroll: StatedMoney, goal: RandomValue, stakes: tuple[int, ...]
+) -> float:
     word = Stream(stream_key(0, "warnings", "goal")).word
-    reached = sum(draw(bankroll, word()) >= draw(goal, word()) for _ in range(SAMPLED_PLAYERS))
-    return reached / SAMPLED_PLAYERS
+    brought = (funds_cents(bankroll, draw(bankroll.amount, word()), stake) for stake in stakes)
+    return sum(cents >= draw(goal, word()) for cents in brought) / len(stakes)
 
 
 def _of_stakes(group: Group, choice: Choice) -> Iterator[str]:

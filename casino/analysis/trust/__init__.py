@@ -25,6 +25,7 @@ from casino.analysis.trust.must_hit import MustHit
 from casino.analysis.trust.play import Conduct, Measure, Play, plays_of
 from casino.core.money import UNLIMITED
 from casino.floor.strategies import DALEMBERT, FIBONACCI, FRACTION, MARTINGALE
+from casino.scenario.long_run import funds_span
 from casino.scenario.model import Case
 from casino.store.reading import Run
 
@@ -93,7 +94,9 @@ class Trust:
         playing = {play.group.name: play.group for play in plays}.values()
         if self._has_processes or any(group.arrivals for group in playing):
             return self._known[like]  # there is no limit to the money that is brought in
-        brought = sum(group.count * group.traits.bankroll.span[1] for group in playing)
+        brought = sum(
+            group.count * funds_span(group, group.traits.bankroll)[1] for group in playing
+        )
         return self._known[like]._replace(most=brought)
 
     def rare_outcomes(self, measure: Measure) -> list[str]:

@@ -18,10 +18,11 @@ from casino.floor.stopping import (
     PLAYING,
     REASONS,
     Plan,
+    cents_of,
     door_reason,
+    funds_cents,
     lower_goal,
     lowest_balance,
-    margin_cents,
 )
 from casino.floor.strategies import FLAT, Staking
 from casino.scenario.group_model import NO_LIMIT
@@ -62,7 +63,7 @@ class Players:
         traits = self.traits
         margins = traits.win_goal.amount, traits.stop_loss.amount
         base = self.betting.policy.base
-        return [traits.bankroll, base, *margins, traits.goal, traits.priced_out_at]
+        return [traits.bankroll.amount, base, *margins, traits.goal, traits.priced_out_at]
 
     def every_cohort(self) -> Cohorts | None:
         """Return every cohort, or None if there are so many that they must be sampled."""
@@ -87,8 +88,16 @@ class Players:
             chances /= chances.sum()
         cohorts = Cohorts([], np.zeros(len(REASONS)), 0 if exact else 4 / most)
         for draws, parts in combinations:
-            self._admit(cohorts, self._plan(draws), starts, chances * prod(parts))
+            plan = self._plan(draws)
+            self._admit(cohorts, plan, self._in_cents(starts, plan), chances * prod(parts))
         return cohorts
+
+    def _in_cents(self, bankrolls: Floats, plan: Plan) -> Floats:
+        """Return these draws of the bankroll in cents, for players with the plan's stake."""
+        stated, stake = self.traits.bankroll, plan.usual_stake
+        if not stated.is_relative:
+            return bankrolls
+        return np.array([funds_cents(stated, int(each), stake) for each in bankrolls], float)
 
     def sample(self, size: int, seed: int) -> Cohorts:
         """Draw cohorts evenly, with a random shift, so that samples differ by their true error."""
@@ -106,19 +115,22 @@ class Players:
     def _one_bankroll_each(self, weighted: Sequence[tuple[Sequence[int], float]]) -> Cohorts:
         cohorts = Cohorts([], np.zeros(len(REASONS)))
         for draws, chance in weighted:
-            self._admit(cohorts, self._plan(draws), np.array([draws[0]], float), np.array([chance]))
+            plan = self._plan(draws)
+            self._admit(cohorts, plan, np.array([plan.bankroll], float), np.array([chance]))
         return cohorts
 
     def _plan(self, draws: Sequence[int]) -> Plan:
-        bankroll, base, gain, loss, goal, priced_out_at = draws
+        brought, base, gain, loss, goal, priced_out_at = draws
+        stake = usual_stake_of(self.betting.choice, base)
+        bankroll = funds_cents(self.traits.bankroll, brought, stake)
         return Plan(
             bankroll=bankroll,
-            goal=lower_goal(goal, bankroll, margin_cents(self.traits.win_goal, gain, bankroll)),
-            stop_loss=margin_cents(self.traits.stop_loss, loss, bankroll),
+            goal=lower_goal(goal, bankroll, cents_of(self.traits.win_goal, gain, bankroll)),
+            stop_loss=cents_of(self.traits.stop_loss, loss, bankroll),
             priced_out_at=priced_out_at,
             strategy=self.betting.policy.strategy,
             base=base,
-            usual_stake=usual_stake_of(self.betting.choice, base),
+            usual_stake=stake,
         )
 
     def _admit(self, cohorts: Cohorts, plan: Plan, starts: Floats, chances: Floats) -> None:
