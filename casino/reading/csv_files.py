@@ -10,16 +10,14 @@ from casino.reading.text import read_text
 from casino.reading.tree import Node
 
 DELIMITERS = ",;\t|"
+STATED_DELIMITER = re.compile(r'^"?sep=(.)"?\n', re.IGNORECASE)
 Lines = list[tuple[int, list[str]]]  # each line's number and cells
 
 
 def read_csv(named_by: Node) -> tuple[Lines, str]:
     """Return the file's lines that are not empty, and its delimiter."""
     text = read_text(named_by.path, named_by.where)
-    if stated := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        delimiter, text = stated[1], text[stated.end() - 1 :]
-    else:
-        delimiter = _delimiter(text)
+    delimiter, text = delimiter_of(text), STATED_DELIMITER.sub("\n", text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     lines, cells, file = Lines(), 0, str(named_by.path)
     try:
@@ -39,8 +37,10 @@ def check_size(rows: int, cells: int, where: Where) -> None:
         raise ScenarioError(f"too many cells: the limit is {limits.SHEET_CELLS:,}", where)
 
 
-def _delimiter(text: str) -> str:
+def delimiter_of(text: str) -> str:
     """Return the mark that most early lines hold. A comma loses ties: it may mark decimals."""
+    if stated := STATED_DELIMITER.match(text):
+        return stated[1]
     lines = re.sub('"[^"\n]*"', "", text[:100_000]).split("\n")
     counts = {mark: sum(mark in line for line in lines) for mark in DELIMITERS}
     scores = {**counts, ",": counts[","] - 1.5}

@@ -31,13 +31,13 @@ def read_text(path: Path, named_at: Where | None = None) -> str:
     """Return the file's text, tidied. Raise ScenarioError if it is not text."""
     data = read_bytes(path, named_at, limits.FILE_BYTES)
     try:
-        return tidy(data.decode(_encoding_of(data)), str(path))
+        return tidy(data.decode(encoding_of(data)), str(path))
     except UnicodeDecodeError as error:
         where = Where(str(path), data.count(b"\n", 0, error.start) + 1)
         raise ScenarioError("this is not text in UTF-8, UTF-16 or Windows-1252", where) from None
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     if data.isascii() and b"\0" not in data:  # as UTF-16 has beside each plain letter
         return "ascii"
     import chardet  # here, as it takes a tenth of a second and most files have no need of it
