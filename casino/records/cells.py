@@ -18,6 +18,7 @@ from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.columns import TOTAL
 from casino.reading.sheets import words
+from casino.reading.text import CONTROL
 from casino.reading.tree import Node, gather
 from casino.records import keys
 from casino.records.files import Header, OpenExport, open_export
@@ -81,7 +82,7 @@ class ExportColumn:
             raise self.error(self.codes == limits.TABLES, cause)
         texts = [" ".join(text.split()) for text in self.texts.to_pylist()]
         for at, text in enumerate(texts):
-            if len(text) > limits.NAME_LENGTH or not text.isprintable():
+            if len(text) > limits.NAME_LENGTH or CONTROL.search(text):
                 cause = f"has a cell that is no name of up to {limits.NAME_LENGTH} characters"
                 raise self.error(self.codes == at, cause)
         spelt = dict(sorted({fold(text): text for text in reversed(texts) if text}.items()))
