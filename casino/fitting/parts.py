@@ -40,7 +40,10 @@ class Part(Protocol):
 
     @property
     def weeks_a_trial(self) -> int:
-        """Return how many weeks to play, for measures that are steady enough to adjust by."""
+        """Return how many weeks to play, for measures that are steady enough to adjust by.
+
+        With 0, the part is final as it stands, and must not be played.
+        """
 
     def entries(self) -> Entries: ...
 
