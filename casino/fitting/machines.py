@@ -90,6 +90,11 @@ def _machines(meters: PitMeters) -> int:
     return len(meters.machines)
 
 
+def _metered_pace(pit: Pit) -> float:
+    """Return a seat's bets an hour. A meter counts a bet once, however many rounds it lasts."""
+    return rounds_an_hour(pit) / float(pit.game.bets[0].mean_rounds)
+
+
 class _BankFit:
     """Works out one bank, step by step. It keeps what the meters could not tell."""
 
@@ -123,7 +128,7 @@ class _BankFit:
         if "pace" not in recorded.stated:
             table["pace"] = self._pace(pit, played, peak)
             pit = pit_as_written(self._records, recorded, table, game)
-        pace = rounds_an_hour(pit)
+        pace = _metered_pace(pit)
         minutes = meter_readings.measured_stay(played, pace * pit.seats) if played else None
         stay = Marked(STAY_MINUTES, "assumed")
         if minutes and pit.seats == 1:
@@ -196,12 +201,13 @@ class _BankFit:
         return self._is_open * smoothed(totals, self._weeks * self._is_open, lump)
 
     def _pace(self, pit: Pit, played: meter_readings.RoundsByPeriod | None, peak: float) -> Marked:
+        lasting = float(pit.game.bets[0].mean_rounds)
         if played and (found := meter_readings.measured_pace(played)):
-            pace = max(1, round(max(found / pit.seats, peak)))
+            pace = max(1, round(max(found / pit.seats, peak) * lasting))
             return Marked(f"{pace}/h", "measured", "in the busiest periods")
-        usual = round(rounds_an_hour(pit))
-        if self._has_rounds and peak > PEAK_OCCUPANCY * usual:
-            return Marked(f"{ceil(peak / PEAK_OCCUPANCY)}/h", "assumed", "enough for the rounds")
+        usual, needed = round(rounds_an_hour(pit)), ceil(peak * lasting / PEAK_OCCUPANCY)
+        if self._has_rounds and needed > usual:
+            return Marked(f"{needed}/h", "assumed", "enough for the rounds")
         return Marked(f"{usual}/h", "assumed")
 
     def _assumed_stake(self, pit: Pit, peak_cents: float) -> float:
@@ -209,7 +215,7 @@ class _BankFit:
             "Without rounds, meters do not tell stakes or how busy the machines were. Their "
             "handle and expected win are fitted, but their rounds and seat-hours are assumed."
         )
-        least = peak_cents / rounds_an_hour(pit) / PEAK_OCCUPANCY
+        least = peak_cents / _metered_pace(pit) / PEAK_OCCUPANCY
         stake = ceil(rounded(max(self._habits.stake_cents, least), 2))
         return max(min(stake, *pit.max_bets.values), *pit.min_bets.values, 1)
 
@@ -256,7 +262,7 @@ class _BankFit:
             return {name: Guests(1.0, _stake_key(mix))}
         lower, higher = (np.average(each.index, weights=each) for each in (low, high))
         hourly = self._meters.hourly
-        rounds, lump = week_sums(hourly.rounds), rounds_an_hour(pit) * seating.stay_hours
+        rounds, lump = week_sums(hourly.rounds), _metered_pace(pit) * seating.stay_hours
         by_hour = smoothed(week_sums(hourly.handle_cents) / stake, rounds / lump, lump) / lump
         # Guests arrive about a stay before the play that they bring.
         hours = np.arange(HOURS_A_WEEK)
@@ -293,9 +299,10 @@ class _BankFit:
         far = 1e6
         power = brentq(excess, -far, far) if excess(-far) < 0 < excess(far) else 0
         if abs(excess(power)) > MOST_STAKE_MISS:
+            nearest = round(stake * (1 + excess(power)))
             raise ScenarioError(
                 f"the mean stake at {quote(self._name)} is {stake / 100:,.4g} dollars, but its "
-                f"limits make that {dollars(round(tilted(power) @ means))}; correct its 'min_bet' "
+                f"limits make that {dollars(nearest)}; correct its 'min_bet' "
                 "or 'max_bet', or the meters' 'handle', 'rounds' or 'amounts'",
                 Where(self._file),
             )
