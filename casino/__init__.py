@@ -15,6 +15,7 @@ from casino.scenario.typed_keys import TableSheetKeys as TableSheet
 if TYPE_CHECKING:
     from casino.api import (
         audit,
+        backtest,
         bridge_deal,
         bridge_odds,
         check,
@@ -55,6 +56,7 @@ __all__ = [
     "ScenarioTable",
     "TableSheet",
     "audit",
+    "backtest",
     "bridge_deal",
     "bridge_odds",
     "check",

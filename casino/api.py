@@ -36,7 +36,8 @@ from casino.store.manifest import Shard
 from casino.store.reading import RunInMemory, StoredRun, open_run
 from casino.wording.keywords import naming_flags
 
-if TYPE_CHECKING:  # bridge is slow to import
+if TYPE_CHECKING:  # these are slow to import
+    from casino.answers.backtest import BacktestAnswer
     from casino.answers.bridge import BridgeDealAnswer, BridgeOddsAnswer
 
 Keywords = ParamSpec("Keywords")
@@ -155,6 +156,14 @@ def ruin(question: options.ScenarioOptions) -> ruin_question.RuinAnswer:
 def staff(question: options.StaffOptions) -> staff_question.StaffAnswer:
     """Find how many tables to open in each hour, as `casino staff` does."""
     return staff_question.answer(question, _Warner())
+
+
+@_taking(options.BacktestOptions)
+def backtest(question: options.BacktestOptions) -> BacktestAnswer:
+    """Test a scenario against a casino's records. A page is written only if `out` names one."""
+    from casino.report.backtest import answer
+
+    return answer(question, _Warner())
 
 
 def audit(run: File) -> audit_question.AuditAnswer:

@@ -7,6 +7,7 @@ and checks them. Nothing heavy is imported, so that `casino --help` is quick.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -188,6 +189,27 @@ class StaffOptions:
     ] = None
     set: Settings = None
     workers: Workers = None
+    overwrite: OverwriteFiles = False
+    allow_python: AllowPython = False
+
+
+@dataclass
+class BacktestOptions:
+    scenario: ScenarioSource
+    records: Annotated[File | Mapping[str, Any], Argument("A records file.")]
+    _: KW_ONLY
+    from_: Annotated[str | date | None, Flag("The first day to test.", "DATE")] = None
+    until: Annotated[str | date | None, Flag("The last day to test.", "DATE")] = None
+    out: Annotated[
+        File | None, Flag("The page. [default: outputs/SCENARIO-backtest.html]", "FILE", Path)
+    ] = None
+    seed: Seed = None
+    replications: Annotated[
+        Whole | None, Flag("To play of the model. [default: by the size of the floor]", "N")
+    ] = None
+    set: Settings = None
+    workers: Workers = None
+    full: Annotated[bool, Flag("Print every figure, what was not tested, and the flaws.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 

@@ -110,6 +110,21 @@ def staff(question: options.StaffOptions, json: Json = False) -> None:
 
 
 @command(app)
+def backtest(question: options.BacktestOptions, json: Json = False) -> None:
+    """Test whether a scenario reproduces a casino's records.
+
+    Example: casino backtest floor.yaml records.yaml --from 2025-05-01
+    """
+    from casino.report.backtest import answer
+
+    question.out = question.out or Path(
+        "outputs", f"{Path(str(question.scenario)).stem}-backtest.html"
+    )
+    if not _ask(answer, question, json)["ok"]:
+        raise RunError("the backtest failed: the scenario does not reproduce the records")
+
+
+@command(app)
 def report(
     run: options.RunSource, overwrite: options.OverwriteFiles = False, json: Json = False
 ) -> None:

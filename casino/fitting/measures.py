@@ -12,20 +12,11 @@ from casino.batch.in_memory import Trials
 from casino.fitting.timeline import Pieces, Timeline
 from casino.floor.stopping import REASONS
 from casino.reading.values import HOUR_MS
+from casino.records.model import MEASURES
 from casino.scenario.model import Case
 from casino.store.tables import Block, select
 
-MEASURES = (
-    "sittings",
-    "seat_hours",
-    "table_hours",
-    "rounds",
-    "handle_cents",
-    "first_bets_cents",
-    "drop_cents",
-    "win_cents",
-    "expected_cents",
-)
+MODEL_MEASURES = (*MEASURES, "first_bets_cents")
 # The columns of the other frames. Those that hold names are categories, and "" is no pit.
 KINDS_OF_SITTING = ["replication", "group", "pit", "from_pit", "is_displaced", "reason"]
 AMOUNTS = ["rounds", "first_bets_cents", "drop_cents", "win_cents"]
@@ -44,9 +35,9 @@ KINDS_OF_VISIT = ["replication", "group", "pit", "reason"]
 class ModelMeasures(NamedTuple):
     """All that was measured of some replications. The warm-up is in none of it.
 
-    `hours` has `week`, `pit`, `hour` (0 is Monday 00:00) and the `MEASURES`, with a row for each
-    pit in each hour of the period. `week` is the replication, unless that is longer than a week:
-    then its weeks are counted from its opening, and go on from those of the one before. As in
+    `hours` has `week`, `pit`, `hour` (0 is Monday 00:00) and the `MODEL_MEASURES`, with a row for
+    each pit in each hour of the period. `week` is the replication, unless that is longer than a
+    week: then its weeks are counted from its opening, and go on from those of the one before. As in
     ratings, a sitting's drop counts as it begins, and its rounds and first bets are spread over its
     hours. As on meters, a machine's rounds are by the hour, and all its handle is first bets.
 
@@ -91,7 +82,7 @@ class Measuring:
         self._pits = np.repeat(range(len(pits) + 1), [*(pit.all_tables for pit in case.pits), 1])
         self._is_machine = np.array([pit.game.style.machine for pit in case.tables.values()], bool)
         self._shape = len(replications), len(pits), self._timeline.hours
-        self._sums = {name: np.zeros(self._shape) for name in MEASURES}
+        self._sums = {name: np.zeros(self._shape) for name in MODEL_MEASURES}
         # Each list begins with no rows, so that a floor where nobody plays still has the columns.
         self._sittings = [_no_rows([*KINDS_OF_SITTING, "sittings", "seat_ms", *AMOUNTS])]
         self._visits = [_no_rows([*KINDS_OF_VISIT, "visits"])]

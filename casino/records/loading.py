@@ -43,7 +43,7 @@ def load_records(
     `banks.bank_list`, which keeps each machine in the bank that it had in another export.
     Progress is shown through `long_work`, and any bad input raises ScenarioError.
     """
-    first = option("from", str(first_day), parse_day) if first_day else None
+    first = option("from_", str(first_day), parse_day) if first_day else None
     last = option("until", str(last_day), parse_day) if last_day else None
     if first and last and last < first:
         raise ScenarioError(f"{last} is before the first day, {first}", Where(option_name("until")))

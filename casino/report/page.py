@@ -63,7 +63,7 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     is_sweep, is_batch, ranked = facts.is_sweep, facts.is_batch, facts.ranked
     winner, picked = sweep_headline.winner(facts), facts.best if is_batch else summaries[0]
     ranked_by = facts.ranked_by.replace("_", " ") if is_batch else ""
-    templates = _templates(len(summaries))
+    templates = page_templates(len(summaries))
     in_turn = [picked, *(summary for summary in ranked if summary is not picked)]
     cases = [facts.cases[summary.case.number] for summary in in_turn]
     is_large = len(summaries) > MOST_CASES_SHOWN
@@ -105,7 +105,8 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     return page, [(None, picture), *pictures] if is_sweep else pictures
 
 
-def _templates(cases: int) -> Environment:
+def page_templates(cases: int) -> Environment:
+    """Return the templates for a page of so many cases, with coarser lines for many."""
     templates = Environment(
         loader=PackageLoader("casino.report"),
         autoescape=True,

@@ -23,7 +23,7 @@ from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
 from casino.scenario.overrides import Setting, apply, sweep_cases
 from casino.scenario.warnings import warnings_for
-from casino.wording.keywords import command_name, option_name
+from casino.wording.keywords import command_name, mention, option_name
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -70,6 +70,16 @@ def load_scenario(
     if problems:
         raise ScenarioError(problems)
     return replace(scenario, warnings=(*dict.fromkeys(warnings), *warnings_for(scenario)))
+
+
+def refuse_sweep(scenario: Scenario, job: str) -> None:
+    """Raise ScenarioError if the scenario has a sweep. `job` is a noun, such as "a roster"."""
+    if swept := scenario.cases[0].settings:
+        raise ScenarioError(
+            f"{job} is for one case, but the scenario sweeps {', '.join(swept)}. Give each a "
+            f"value with {mention('set')}, or add {mention('set', {'sweep': None})} for the values "
+            "outside the sweep"
+        )
 
 
 def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:

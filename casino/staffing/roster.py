@@ -20,7 +20,7 @@ from casino.reading import values
 from casino.reading.tree import Node, option
 from casino.reading.values import HOUR_MS
 from casino.scenario.amounts import stated_share
-from casino.scenario.loading import given_settings, load_scenario, option_settings
+from casino.scenario.loading import given_settings, load_scenario, option_settings, refuse_sweep
 from casino.scenario.model import Case, Scenario
 from casino.scenario.pit_model import Pit
 from casino.staffing.search import RosterSearch, usual_trials
@@ -32,7 +32,7 @@ from casino.staffing.trials import (
     roster_hours,
     with_roster,
 )
-from casino.wording.keywords import mention, option_name
+from casino.wording.keywords import option_name
 
 # Unless told, a search takes about this long on one core, by `costs`.
 BUDGET_S = 95
@@ -160,12 +160,7 @@ def _limit(text: str) -> float:
 def _one_case(question: StaffOptions, watcher: Watcher) -> Scenario:
     settings = given_settings(question.set) + option_settings(seed=question.seed)
     scenario = load_scenario(question.scenario, settings, question.allow_python)
-    if swept := scenario.cases[0].settings:
-        raise ScenarioError(
-            f"a roster is for one case, but the scenario sweeps {', '.join(swept)}. Give each a "
-            f"value with {mention('set')}, or add {mention('set', {'sweep': None})} for the values "
-            "outside the sweep"
-        )
+    refuse_sweep(scenario, "a roster")
     for warning in scenario.warnings:
         watcher.warn(warning)
     if scenario.cases[0].duration_ms == UNLIMITED:

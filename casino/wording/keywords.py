@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
-RENAMED = {"target": "return"}  # `return` cannot be a keyword in Python
+RENAMED = {"target": "return", "from_": "from"}  # Python keeps `return` and `from` for itself
 
 
 @contextmanager
