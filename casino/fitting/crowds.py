@@ -43,7 +43,7 @@ class Guests(NamedTuple):
 
 @dataclass(frozen=True)
 class Crowd:
-    """One pit and its guests. It is played only if the arithmetic of `Seating` is not exact."""
+    """One pit and its guests. Play adjusts it only if the arithmetic of `Seating` is not exact."""
 
     pit: Pit
     settled: Entries  # all but the players
@@ -52,21 +52,27 @@ class Crowd:
     arrivals: Marked  # its value is an array
     wanted_seat_hours: float  # in a week
     is_by_rounds: bool  # whether the records gave rounds, from which the seat-hours were worked out
+    visits_to_check: float = VISITS_A_TRIAL / 4
+
+    @property
+    def is_final(self) -> bool:
+        """Return whether there is nothing to learn from play, which then only checks the fit."""
+        pit = self.pit
+        is_plain = pit.seats == 1 and pit.game.style.machine and not pit.game.bets_last
+        is_on_the_hour = not any(ms % HOUR_MS for span in pit.open_spans() for ms in span[:2])
+        return not self.wanted_seat_hours or (is_plain and is_on_the_hour)
 
     @property
     def weeks_a_trial(self) -> int:
-        """Return 0 if there is nothing to learn from play."""
-        pit, visits = self.pit, self.wanted_seat_hours / self.seating.stay_hours
-        is_plain = pit.seats == 1 and pit.game.style.machine and not pit.game.bets_last
-        is_on_the_hour = not any(ms % HOUR_MS for span in pit.open_spans() for ms in span[:2])
-        if not visits or (is_plain and is_on_the_hour):
-            return 0
-        return min(ceil(VISITS_A_TRIAL / visits), MOST_WEEKS_A_TRIAL)
+        if not (visits := self.wanted_seat_hours / self.seating.stay_hours):
+            return 1
+        wanted = self.visits_to_check if self.is_final else VISITS_A_TRIAL
+        return min(ceil(wanted / visits), MOST_WEEKS_A_TRIAL)
 
     def entries(self) -> Entries:
         players = {}
         for name, guests in self.groups.items():
-            rates = [rounded(rate, 3) for rate in self.arrivals.value * guests.share]
+            rates = [significant(rate, 3) for rate in self.arrivals.value * guests.share]
             arrivals = WeekOfHours(rates) if len(set(rates)) > 1 else f"{rates[0]:g}/h"
             players[name] = {
                 "table": Marked(self.pit.name, "measured"),
@@ -76,7 +82,7 @@ class Crowd:
         return replace(self.settled, players=players)
 
     def adjusted(self, model: ModelMeasures) -> Self | None:
-        if not self.weeks_a_trial:
+        if self.is_final:
             return None
         hours = model.hours[model.hours.pit == self.pit.name]
         played = hours.rounds / rounds_an_hour(self.pit) if self.is_by_rounds else hours.seat_hours
@@ -93,7 +99,7 @@ class Crowd:
         return replace(self, arrivals=self.arrivals._replace(value=rates * due / found))
 
 
-def rounded(value: float, digits: int) -> float:
+def significant(value: float, digits: int) -> float:
     """Return the value to so many significant digits."""
     return float(f"{value:.{digits}g}")
 

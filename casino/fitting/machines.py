@@ -1,5 +1,6 @@
 """Fits each bank of machines to its meters."""
 
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor, sqrt
 from typing import NamedTuple
@@ -21,8 +22,8 @@ from casino.fitting.crowds import (
     open_seats,
     pit_as_written,
     refuse_overfull,
-    rounded,
     rounds_an_hour,
+    significant,
     smoothed,
     spelt_cents,
     week_sums,
@@ -46,6 +47,7 @@ MOST_STAKE_MISS, MOST_HOLD_MISS = 0.03, 0.03  # as shares of the meters' own
 LEAST_BUSY_READINGS = 20
 # Stakes go by the hour only if odd and even weeks agree on it this well, and it is this large.
 LEAST_AGREEMENT, LEAST_SWING = 0.4, 0.08
+MOST_VISITS_TO_CHECK = 80_000  # in a trial of every bank, so that hundreds of banks stay cheap
 UNKNOWNS = (
     "Meters do not tell bankrolls or buy-ins. Guests at machines are given enough for their stay, "
     "so the drop there is assumed, and a higher hold does not shorten their play.",
@@ -62,7 +64,9 @@ def machine_parts(records: Records) -> list[Part]:
     habits, parts = _floor_habits([meters for _, meters in banks]), list[Part]()
     with long_work("banks fitted", len(banks)) as advance:
         for recorded, meters in banks:
-            parts.append(_BankFit(records, recorded, meters, habits).crowd())
+            crowd = _BankFit(records, recorded, meters, habits).crowd()
+            visits = min(crowd.visits_to_check, MOST_VISITS_TO_CHECK / len(banks))
+            parts.append(replace(crowd, visits_to_check=visits))
             advance(1)
     return parts
 
@@ -216,7 +220,7 @@ class _BankFit:
             "handle and expected win are fitted, but their rounds and seat-hours are assumed."
         )
         least = peak_cents / _metered_pace(pit) / PEAK_OCCUPANCY
-        stake = ceil(rounded(max(self._habits.stake_cents, least), 2))
+        stake = ceil(significant(max(self._habits.stake_cents, least), 2))
         return max(min(stake, *pit.max_bets.values), *pit.min_bets.values, 1)
 
     def _arrivals(self, seating: Seating, wanted: Floats) -> Marked:
@@ -282,7 +286,9 @@ class _BankFit:
     def _mix(self, pit: Pit, seat_hours: Floats) -> pd.Series:
         """Return the share of each stake. Within the pit's limits, their mean is the meters'."""
         rounds, stake = meter_readings.measured_stakes(self._meters), self._meters.stake_cents
-        rounds = rounds.groupby([max(1, round(rounded(each, 2))) for each in rounds.index]).sum()
+        rounds = rounds.groupby(
+            [max(1, round(significant(each, 2))) for each in rounds.index]
+        ).sum()
         if not rounds.index[0] < stake < rounds.index[-1]:
             near = {max(1, floor(stake)), ceil(stake)}
             rounds = pd.Series(1.0, sorted(near))
@@ -326,7 +332,7 @@ def _stakes_go_by_hour(meters: PitMeters) -> bool:
 
 def _stake_key(mix: pd.Series) -> dict[str, Marked]:
     weights = {
-        spelt_cents(stake): rounded(100 * share / mix.sum(), 3) for stake, share in mix.items()
+        spelt_cents(stake): significant(100 * share / mix.sum(), 3) for stake, share in mix.items()
     }
     stake = {"choice": weights} if len(weights) > 1 else next(iter(weights))
     return {"stake": Marked(stake, "measured")}
@@ -334,8 +340,8 @@ def _stake_key(mix: pd.Series) -> dict[str, Marked]:
 
 def _slot(hold: float, sd: float | None) -> dict[str, Marked]:
     """Return the game with this hold, and with the deviation nearest to `sd` that it can have."""
-    spelt = f"{rounded(100 * hold, 4):g}"
-    exact, wanted = Fraction(spelt) / 100, rounded(sd or SD, 2)
+    spelt = f"{significant(100 * hold, 4):g}"
+    exact, wanted = Fraction(spelt) / 100, significant(sd or SD, 2)
     for hit_rate in (rate for rate in HIT_RATES if rate < 100 * (1 - exact)):
         least, most = map(sqrt, variance_span(exact, Fraction(hit_rate, 100)))
         if wanted >= least:

@@ -40,10 +40,7 @@ class Part(Protocol):
 
     @property
     def weeks_a_trial(self) -> int:
-        """Return how many weeks to play, for measures that are steady enough to adjust by.
-
-        With 0, the part is final as it stands, and must not be played.
-        """
+        """Return how many weeks to play, for measures that are steady enough to adjust by."""
 
     def entries(self) -> Entries: ...
 

@@ -50,7 +50,7 @@ def case_of(parts, records):
 def fitted(records, trials):
     parts = []
     for part in machine_parts(records) + head_count_parts(records):
-        for _ in range(5 if part.weeks_a_trial else 0):
+        for _ in range(0 if part.is_final else 5):
             model = measure_model(case_of([part], records), range(part.weeks_a_trial), trials)
             if not (moved := part.adjusted(model)):
                 break
@@ -164,7 +164,7 @@ def test_counts_give_a_roster_and_seats_and_say_when_guests_are_assumed(tmp_path
     (part,) = head_count_parts(counts(tmp_path, pits, "table date hour open"))
     assert part.entries().players["wheel_guests"]["arrivals"].basis == "assumed"
     assert "only its open tables are measured" in part.entries().unknowns[-1]
-    assert not part.weeks_a_trial
+    assert part.is_final
 
 
 def guests(table, day, night, **keys):
