@@ -38,7 +38,7 @@ MEASURE_WORDS = {
     "expected_cents": "expected win",
 }
 USUAL_MEASURES = ("sittings", "seat_hours", "handle_cents", "drop_cents", "win_cents")
-MOST_ROWS, MOST_MISSES = 15, 3  # on one screen
+MOST_ROWS, MOST_MISSES = 13, 3  # on one screen
 RULE = (
     f"A miss is a gap that is both beyond luck and over {TOTAL_TOLERANCE:.0%} in total, or "
     f"{SHAPE_TOLERANCE:.0%} by the hour; one miss fails the model. It passes if there is none, and "
@@ -122,8 +122,8 @@ class BacktestAnswer(Answer, Backtest):
     def headline(self) -> str:
         results = [result for figure in self.figures for result in results_of(figure)]
         counts = (
-            f"Of {counted(len(results), 'check')}, {results.count('match')} match, "
-            f"{results.count('miss')} miss, and {results.count('unsure')} have too little data "
+            f"Of {counted(len(results), 'check')}, {results.count('match')} matched, "
+            f"{results.count('miss')} missed, and {results.count('unsure')} had too little data "
             "to tell."
         )
         if self.verdict == "fail":
@@ -148,7 +148,7 @@ class BacktestAnswer(Answer, Backtest):
             show = format_of(figure)
             yield (
                 f"{_subject(figure)}: the records have {show(figure['records'])}, and the model "
-                f"{show(figure['model'])}."
+                f"{show(figure['model'])}.{self._edges_behind(figure)}"
             )
         for figure in self.figures:
             shape, hours = figure["shape"], figure["by_hour"]
@@ -162,6 +162,17 @@ class BacktestAnswer(Answer, Backtest):
                     f"{_subject(figure)} by the hour: at {hour_name(hour)} the records average "
                     f"{recorded}, and the model {model}."
                 )
+
+    def _edges_behind(self, win: CheckedFigure) -> str:
+        """Return a sentence that tells a wrong edge from a wrong handle, if the figure is a win."""
+        if win["measure"] != "win_cents" or not win["pit"]:
+            return ""
+        for handle in self.figures:
+            is_its_handle = (handle["pit"], handle["measure"]) == (win["pit"], "handle_cents")
+            if is_its_handle and handle["records"] and handle["model"]:
+                recorded, model = win["records"] / handle["records"], win["model"] / handle["model"]
+                return f" That is {recorded:.1%} of the handle, against {model:.1%}."
+        return ""
 
     def days_in_words(self) -> str:
         days = "The records have no dates."

@@ -1,6 +1,7 @@
 """`casino backtest`, on records that a known floor made, and on weeks of known distributions."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -193,6 +194,9 @@ def test_a_planted_fault_is_found_in_its_own_pit(records, fault, due):
     answer = backtest(records, set=fault)
     assert answer.verdict == "fail" and not answer.ok and due in missed(answer)
     assert {pit for pit, *_ in missed(answer)} <= {due[0], None}
+    if due[1] == "win_cents":  # the edges are 10% and 6%
+        shares = re.search(r"([\d.]+)% of the handle, against ([\d.]+)%", repr(answer)).groups()
+        assert list(map(float, shares)) == pytest.approx([10, 6], abs=0.8)
 
 
 @pytest.mark.long
