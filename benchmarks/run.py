@@ -34,6 +34,7 @@ from measuring import (
     baseline,
     casino,
 )
+from records import fit_ratings
 from released import COMMIT
 
 DEALER_SCRIPT = """generate 10000000
@@ -289,6 +290,7 @@ BENCHMARKS = (
     saturdays,
     ctrl_c,
     staffing,
+    fit_ratings,
     slots,
     slot_features,
     python_games,

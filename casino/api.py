@@ -39,6 +39,7 @@ from casino.wording.keywords import naming_flags
 if TYPE_CHECKING:  # these are slow to import
     from casino.answers.backtest import BacktestAnswer
     from casino.answers.bridge import BridgeDealAnswer, BridgeOddsAnswer
+    from casino.answers.fit import DraftAnswer, FitAnswer
 
 Keywords = ParamSpec("Keywords")
 Options = TypeVar("Options")
@@ -150,6 +151,14 @@ def check(question: options.ScenarioOptions) -> check_question.CheckAnswer:
 def ruin(question: options.ScenarioOptions) -> ruin_question.RuinAnswer:
     """Calculate the odds of how each group's visit ends, as `casino ruin` does."""
     return ruin_question.answer(question, _Warner())
+
+
+@_taking(options.FitOptions)
+def fit(question: options.FitOptions) -> FitAnswer | DraftAnswer:
+    """Write a scenario that reproduces a casino's records, or draft their file from an export."""
+    from casino.answers.fit import answer
+
+    return answer(question, _Warner())
 
 
 @_taking(options.StaffOptions)

@@ -171,6 +171,24 @@ class TuneOptions:
 
 
 @dataclass
+class FitOptions:
+    records: Annotated[
+        File | Mapping[str, Any], Argument("A records file, or an export to draft one from.")
+    ]
+    _: KW_ONLY
+    out: Annotated[
+        File | None, Flag("The scenario to write (.yaml). Its sheets go beside it.", "FILE", Path)
+    ] = None
+    from_: Annotated[str | date | None, Flag("The first day to fit.", "DATE")] = None
+    until: Annotated[str | date | None, Flag("The last day to fit.", "DATE")] = None
+    seed: Annotated[Whole, Flag("Another seed tries the model on other draws.", "N")] = 0
+    workers: Workers = None
+    full: Annotated[bool, Flag("Print every figure of every pit, with its interval.")] = False
+    overwrite: OverwriteFiles = False
+    allow_python: AllowPython = False
+
+
+@dataclass
 class StaffOptions:
     scenario: ScenarioSource
     max_turnaway: Annotated[

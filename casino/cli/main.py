@@ -101,6 +101,22 @@ def ruin(question: options.ScenarioOptions, json: Json = False) -> None:
 
 
 @command(app)
+def fit(question: options.FitOptions, json: Json = False) -> None:
+    """Write a scenario of one week that reproduces a casino's records.
+
+    Example: casino fit records.yaml --out floor.yaml --until 2025-04-30
+    """
+    from casino.answers.fit import DraftAnswer, answer
+
+    with output.ShownWatcher() as watcher:
+        found = answer(question, watcher)
+    if isinstance(found, DraftAnswer) and not json:
+        print(found.draft, end="")  # as it is, never wrapped
+    else:
+        output.give(found, json)
+
+
+@command(app)
 def staff(question: options.StaffOptions, json: Json = False) -> None:
     """Find how many tables to open in each hour."""
     from casino.answers.staff import answer

@@ -1,0 +1,237 @@
+"""The fit to ratings: one part for all the pits that have them, since guests move among those."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from casino.analysis.estimates import Floats
+from casino.analysis.pits import HOURS_A_WEEK
+from casino.core.names import fold
+from casino.fitting.measures import ModelMeasures
+from casino.fitting.parts import Entries, Marked
+from casino.fitting.rated_guests import PATIENCE, Guests, Tally, step
+from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
+from casino.fitting.rated_visits import sittings_in_visits
+from casino.fitting.rounding import digits, round_stake
+from casino.fitting.smoothing import smooth_week
+from casino.reading.limits import NAME_LENGTH
+from casino.reading.values import HOUR_MS
+from casino.records.flaws import listed
+from casino.records.model import Records
+from casino.scenario.choices import LEAVE
+from casino.wording.amounts import number, percent
+
+TIER_NAMES = ("low", "middle", "high")
+# A trial plays this many sittings at the quietest pit, if that takes no more rounds or weeks.
+SITTINGS_A_TRIAL, MOST_ROUNDS, MOST_WEEKS = 10_000, 5_000_000, 300
+ROUGH_TRIALS = 3  # the first few, which play a quarter as much
+CLOSE_ENOUGH = 0.02
+MOST_LIFT = 3
+
+Tallies = dict[str, dict[str, Tally]]  # by group and then by pit
+
+
+def rating_parts(records: Records) -> list["RatingsPart"]:
+    """Return the first guess at the pits that have ratings and no meters, if there are any."""
+    pits = [rated_pit(pit) for pit in records.pits.values() if pit.ratings and not pit.meters]
+    if not pits:
+        return []
+    may_move = LEAVE not in map(fold, records.pits)  # such a name would be refused beside `then`
+    groups = list(_groups(sittings_in_visits(pits, may_move), pits))
+    lifts = {pit.name: np.ones(HOURS_A_WEEK) for pit in pits}
+    return [RatingsPart(pits, groups, lifts, dict.fromkeys(lifts, 1))]
+
+
+def _groups(sittings: pd.DataFrame, pits: Sequence[RatedPit]) -> Iterator[Guests]:
+    for home, visits in sittings.groupby("home"):
+        pit, tiers = pits[home], visits.groupby("tier")
+        rates = smooth_week(by_week_hour(visits.start[visits.is_first]), pit.exposures)
+        stem = pit.name if len(pit.name) < NAME_LENGTH - 10 else f"pit{home + 1}"
+        for tier, rows in tiers:
+            # A tier has its pit's hours, except as far as its own arrivals show otherwise.
+            shares = smooth_week(by_week_hour(rows.start[rows.is_first]), rates * pit.exposures)
+            name = f"{stem}_{TIER_NAMES[tier] if len(tiers) > 1 else 'guests'}"
+            yield Guests.of(name, rates * shares * (pit.tables > 0), rows, pits)
+
+
+@dataclass(frozen=True)
+class RatingsPart:
+    pits: list[RatedPit]
+    groups: list[Guests]
+    lifts: dict[str, Floats]  # by pit and hour: more must come when it is full than are seen to sit
+    speeds: dict[str, float]  # by pit: the factor of its pace
+    trials: int = 0  # so far
+
+    @property
+    def weeks_a_trial(self) -> int:
+        seen = [self._seen(pit) for pit in self.pits]
+        wanted = SITTINGS_A_TRIAL / min(each.sittings for each in seen)
+        weeks = min(wanted, MOST_ROUNDS / max(Tally.total(seen).rounds, 1), MOST_WEEKS)
+        return ceil(weeks / 4 if self.trials < ROUGH_TRIALS else weeks)
+
+    def _seen(self, pit: RatedPit) -> Tally:
+        return Tally.total([group.habits[pit.name].seen for group in self._playing(pit)])
+
+    def _playing(self, pit: RatedPit) -> list[Guests]:
+        return [group for group in self.groups if pit.name in group.habits]
+
+    def entries(self) -> Entries:
+        return Entries(
+            tables={p.name: p.keys(self.speeds[p.name]) | self._limits(p) for p in self.pits},
+            players={g.name: g.keys(self.lifts[g.home.pit.name]) for g in self.groups},
+            unknowns=list(_unknowns(self.pits, self.groups)),
+        )
+
+    def _limits(self, pit: RatedPit) -> dict[str, Marked]:
+        stakes = [c for g in self._playing(pit) for c in g.habits[pit.name].stakes.chances()]
+        least = digits(min(*stakes, *pit.pit.max_bets.values) / 100)
+        if not pit.has_stakes:
+            return {"min_bet": Marked(least, "assumed")}
+        most = max(round_stake(pit.sittings.average_bet_cents.max()), *stakes)
+        most = max(most, *pit.pit.min_bets.values)
+        return {
+            "min_bet": Marked(least, "measured", "the lowest usual stake"),
+            "max_bet": Marked(digits(most / 100), "measured", "the highest stake seen"),
+        }
+
+    def adjusted(self, model: ModelMeasures) -> Self | None:
+        played = self._tallies(model)
+        totals = {
+            pit.name: Tally.total([played[group.name][pit.name] for group in self._playing(pit)])
+            for pit in self.pits
+        }
+        if self.trials >= ROUGH_TRIALS and all(
+            self._is_close(p, totals[p.name]) for p in self.pits
+        ):
+            return None
+        speeds, drop_steps = dict(self.speeds), dict[str, float]()
+        for pit in self.pits:
+            drop_steps |= self._drop_steps(pit, played)
+            paces = (each.each("rounds", "hours") for each in (self._seen(pit), totals[pit.name]))
+            speeds[pit.name] *= step(*paces)
+        return replace(
+            self,
+            groups=[g.adjusted(played[g.name], drop_steps[g.name]) for g in self.groups],
+            lifts={pit.name: self._lift(pit, model.hours) for pit in self.pits},
+            speeds=speeds,
+            trials=self.trials + 1,
+        )
+
+    def _tallies(self, model: ModelMeasures) -> Tallies:
+        """Return the model's mean week, less the luck of how many guests happened to come."""
+        rows = model.sittings
+        columns = [
+            rows.sittings,
+            rows.sittings * (rows.from_pit != ""),
+            rows.sittings * (rows.reason == "broke"),
+            rows.sittings * (rows.reason == "stay"),
+            rows.seat_ms / HOUR_MS,
+            rows.rounds,
+            rows.first_bets_cents,
+            rows.drop_cents,
+        ]
+        sums = pd.concat(columns, axis=1).groupby([rows.group, rows.pit], observed=False).sum()
+        came = model.visits.groupby("group", observed=False).visits.sum()
+        found: Tallies = {}
+        for group in self.groups:
+            due = group.level * group.rates @ self.lifts[group.home.pit.name]
+            weekly = sums.loc[group.name] * due / max(came[group.name], 1)
+            found[group.name] = {pit: Tally(*weekly.loc[pit].tolist()) for pit in group.habits}
+        return found
+
+    def _is_close(self, pit: RatedPit, played: Tally) -> bool:
+        measures = ["sittings", "hours", "handle_cents", "drop_cents"]
+        if pit.has_rounds and pit.pace_is_free:
+            measures.append("rounds")
+        seen = self._seen(pit)
+        steps = (step(getattr(seen, each), getattr(played, each)) for each in measures)
+        return all(abs(each - 1) <= CLOSE_ENOUGH for each in steps)
+
+    def _drop_steps(self, pit: RatedPit, played: Tallies) -> dict[str, float]:
+        """Return the factor by which the drop should change, for each group that begins here.
+
+        Guests from other pits bring their chips along, and these groups make up the difference.
+        """
+        drops = {}
+        for group in self._playing(pit):
+            habit, own = group.habits[pit.name], played[group.name][pit.name]
+            drops[group.name] = own.each("drop_cents") * habit.seen.sittings * habit.stake_step(own)
+        seen = {g.name: g.home.seen.drop_cents for g in self.groups if g.home.pit is pit}
+        brought = sum(drop for name, drop in drops.items() if name not in seen)
+        share = step(max(self._seen(pit).drop_cents - brought, 1), sum(seen.values()), 3)
+        return {name: step(drop * share, drops[name]) for name, drop in seen.items()}
+
+    def _lift(self, pit: RatedPit, hours: pd.DataFrame) -> Floats:
+        """Return the pit's lift, raised in the hours in which the model seats too few."""
+        own = hours[hours.pit == pit.name]
+        begun = np.bincount(own.hour, own.sittings, HOURS_A_WEEK)
+        ratios = smooth_week(begun, pit.rates * begun.sum() / pit.rates.sum())
+        steps = np.array([step(1, ratio, 1.3) for ratio in ratios])
+        return np.asarray((self.lifts[pit.name] * steps).clip(1 / MOST_LIFT, MOST_LIFT))
+
+
+def _unknowns(pits: Sequence[RatedPit], groups: Sequence[Guests]) -> Iterator[str]:
+    def of(names: list[str], what: str, assumed: str) -> Iterator[str]:
+        if names:
+            where = "" if len(names) == len(pits) else f" at {listed(names, 4)}"
+            yield f"{what}{where}. {assumed}"
+
+    yield (
+        "How long guests wait for a seat, and so how many are turned away. 'patience' is "
+        f"{PATIENCE}."
+    )
+    yield "How guests answer a higher minimum. They leave past 'priced_out_at' times their stake."
+    yield f"Unrated play, which 'arrivals' leave out.{_rated_share(pits)}"
+    yield "Which bets guests choose, and how well they play. 'bets' and 'play' set the edge."
+    yield from of(
+        [
+            pit.name
+            for pit in pits
+            if pit.stated.counts is None and "count" not in pit.stated.stated
+        ],
+        "Tables that were open with no rated play",
+        "'count' leaves most of them out.",
+    )
+    yield from of(
+        [pit.name for pit in pits if not pit.has_rounds],
+        "The rounds played",
+        "The handle rests on 'pace', in the records as in the model.",
+    )
+    yield from of(
+        [pit.name for pit in pits if not pit.has_stakes],
+        "The stakes",
+        "'stake' is a guess, and so is every figure of money.",
+    )
+    yield from of(
+        [pit.name for pit in pits if not pit.has_drop], "The drop", "'buy_in' is a guess."
+    )
+    yield from of(
+        list(dict.fromkeys(g.home.pit.name for g in groups if not g.funds.seen_broke)),
+        "The money that guests bring",
+        "'bankroll' is such that few run out.",
+    )
+    yield from of(
+        [pit.name for pit in pits if (pit.sittings.player < 0).all()],
+        "Moves between pits",
+        "With no players named there is no 'then', and each sitting is a visit.",
+    )
+    for pit in pits:
+        if pit.has_stakes and (rounds := round(float(pit.bet.mean_rounds), 1)) > 1.1:
+            yield (
+                f"What is on the layout at {pit.name}. A bet lasts {number(rounds)} rounds, so "
+                "'stake' is that many times the average bet, to give the same handle."
+            )
+
+
+def _rated_share(pits: Sequence[RatedPit]) -> str:
+    """Say what share of the head counts the ratings are, over the hours that have both."""
+    rated = counted = 0.0
+    for pit in pits:
+        if pit.stated.counts is not None and pit.stated.ratings:
+            both = pit.stated.counts.join(pit.stated.ratings.hourly.seat_hours).dropna()
+            rated, counted = rated + both.seat_hours.sum(), counted + both.heads.sum()
+    return f" The ratings are {percent(rated / counted, 0)} of the head counts." if counted else ""

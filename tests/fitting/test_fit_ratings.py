@@ -1,0 +1,231 @@
+"""`casino fit` on ratings, against the floors that made them and against plain formulas."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+import casino
+from casino.batch.in_memory import Trials
+from casino.batch.watcher import Watcher
+from casino.fitting import ratings
+from casino.fitting.generating import record_files, write_records
+from casino.fitting.habits import Stakes, Stay
+from casino.fitting.measures import measure_model
+from casino.fitting.rounding import percentages, rounded
+from casino.fitting.smoothing import smooth_week
+from casino.scenario.loading import load_scenario
+
+HOURS = np.arange(168)
+EVENINGS = {"00:00": "3/h", "04:00": "0/h", "12:00": "5/h", "18:00": "12/h"}
+NIGHTS = {"04:00": 0, "12:00": 2, "18:00": 3}
+WHEEL = {"game": "european_roulette", "min_bet": 5, "pace": "30/h"}
+GUESTS = {
+    "arrivals": EVENINGS,
+    "stake": {"choice": {5: 3, 10: 4, 25: 2}},
+    "stay": {"exponential": "40min"},
+    "patience": "5min",
+}
+TRUTHS = {
+    "moves": {
+        "tables": {
+            "wheel": WHEEL | {"count": NIGHTS},
+            "cards": {"game": "blackjack", "min_bet": 5, "count": NIGHTS, "pace": "40/h"},
+        },
+        "players": {
+            "small": GUESTS
+            | {"table": {"wheel": 2, "cards": 1}, "bankroll": "30x", "buy_in": "10x"}
+            | {"then": {"wheel": 1, "cards": 2, "leave": 5}, "at": {"wheel": {"bets": "red"}}},
+            "big": GUESTS
+            | {"table": "cards", "arrivals": {"04:00": "0/h", "18:00": "2/h"}, "stake": 100}
+            | {"stay": {"exponential": "2h"}, "bankroll": 3000, "buy_in": 1000},
+        },
+    },
+    "most go broke": {
+        "tables": {"wheel": WHEEL | {"count": 4}},
+        "players": {
+            "p": GUESTS
+            | {"stay": {"exponential": "4h"}, "bets": "dozen"}
+            | {"bankroll": {"lognormal": {"median": "5x", "sigma": 0.5}}}
+        },
+    },
+    "often full": {
+        "tables": {"wheel": WHEEL | {"seats": 4}},
+        "players": {"p": GUESTS | {"bankroll": 400, "buy_in": 100, "patience": "15min"}},
+    },
+    "craps and poker": {
+        "tables": {
+            "dice": {"game": "craps", "min_bet": 5, "count": 2, "pace": "60/h"},
+            "poker": {"game": "three_card_poker", "min_bet": 5, "count": 2, "pace": "30/h"},
+        },
+        "players": {"p": GUESTS | {"table": ["dice", "poker"], "bankroll": "20x"}},
+    },
+}
+
+
+def mean_week(scenario, weeks):
+    with Trials("the test", Watcher(), 1000, workers=1) as trials:
+        model = measure_model(
+            load_scenario(scenario, default_seed=7).cases[0], range(weeks), trials
+        )
+    return model.hours.groupby("pit").sum() / weeks, model
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", TRUTHS)
+def test_a_hidden_truth_is_recovered(name, tmp_path):
+    truth = TRUTHS[name] | {"seed": 3, "opens": "Mon 00:00", "warm_up": "1d"}
+    (case,) = load_scenario(truth | {"duration": "280d"}).cases
+    files = record_files(case, tmp_path)
+    with Trials("the test", Watcher(), 1000, workers=1) as trials:
+        write_records(case, range(1), trials, files)
+    found = casino.fit(files["records"], out=tmp_path / "fit.yaml", workers=1)
+    assert found.reproduces, found
+    assert not load_scenario(found.scenario).warnings
+
+    # Neither side of this is the records, or any week that the fit played.
+    due, played = mean_week(truth | {"duration": "7d"}, 80)
+    fitted, _ = mean_week(found.scenario, 80)
+    for measure in ("sittings", "seat_hours", "first_bets_cents"):
+        assert fitted[measure].to_dict() == pytest.approx(due[measure].to_dict(), rel=0.05)
+    ends = played.visits.groupby("reason", observed=False).visits.sum() / played.visits.visits.sum()
+    assert ends["broke"] > 0.6 or name != "most go broke"
+    assert ends["no_seat"] > 0.15 or name != "often full"
+
+
+@pytest.fixture
+def small(write, monkeypatch):
+    """Return a writer of a week's records, whose fit plays few weeks."""
+    monkeypatch.setattr(ratings, "MOST_WEEKS", 2)
+    random, count = np.random.default_rng(1), 168
+    starts = pd.Timestamp("2025-03-03") + pd.to_timedelta(HOURS * 60 + 7, "min")
+    rows = {
+        "table": "AR-1",
+        "start": starts,
+        "end": starts + pd.to_timedelta(random.integers(5, 25, count), "min"),
+        "player": [f"Zebedee Quux {880_000 + at % 40}" for at in range(count)],
+        "average_bet": random.choice([0, 10, 25], count),
+        "buy_in": 100,
+    }
+    frame = pd.DataFrame(rows)
+    write("ratings.csv", pd.concat([frame, frame[:2]]).to_csv(index=False))
+
+    def small(name="wheel", columns=tuple(rows), **keys):
+        pit = {"tables": "AR-*", "game": "european_roulette", "pace": "20/h", **keys}
+        export = {"file": "ratings.csv", "columns": {title: title for title in columns}}
+        return write("records.yaml", json.dumps({"ratings": export, "pits": {name: pit}}))
+
+    return small
+
+
+def test_the_scenario_is_marked_and_no_player_is_named(cli, small):
+    small()
+    done = cli("fit", "records.yaml", "--out", "out/floor.yaml", "--workers", 1)
+    assert done.status == 0 and "warning" not in done.err
+    assert "2 rows listed twice" in done.out and "with no average bet" in done.out
+    assert "'patience'" in done.out and len(done.out.splitlines()) <= 40
+    assert done.out.endswith("Next: casino backtest out/floor.yaml records.yaml\n")
+    text = Path("out/floor.yaml").read_text()
+    for line in text.splitlines():
+        if ": " in line and not line.startswith("#"):
+            assert line.split("  # ")[1].startswith(("measured", "assumed", "stated")), line
+    assert str(load_scenario("out/floor.yaml").cases[0].fitted.last_day) == "2025-03-09"
+
+    draft = cli("fit", "ratings.csv")
+    assert draft.status == 0 and "ratings" in YAML().load(draft.out)
+    written = [file.name + file.read_text() for file in Path("out").iterdir()]
+    for shown in (done.out, done.err, draft.out, draft.err, *written):
+        assert "zebedee" not in shown.lower() and "8800" not in shown
+
+
+@pytest.mark.long
+def test_the_twin_gives_the_same_files_and_json(cli, small):
+    shown = cli("fit", small(), "--out", "floor.yaml", "--json", "--workers", 1).json
+    text = Path("floor.yaml").read_text()
+    found = casino.fit(small(), out="floor.yaml", workers=1, full=True)
+    assert found == shown and Path("floor.yaml").read_text() == text
+    assert "zebedee" not in (json.dumps(shown) + repr(found)).lower()
+    assert found.to_frame().set_index("measure").records["sittings"] == 168
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["007", "no", "=a: [b], #c ../*", "leave"])
+def test_any_name_stays_text_with_only_the_required_columns(name, small, tmp_path):
+    records = small(name, ("table", "start", "end"))
+    found = casino.fit(records, out=tmp_path / "out" / "a b.yaml", workers=1)
+    assert list(YAML().load(Path(found.scenario))["tables"]) == [name]
+    assert {Path(file).parent for file in found.files} == {tmp_path / "out"}
+    assert list(found.pits[name]) == ["sittings", "seat_hours"]
+    assert any("'stake' is a guess" in text for text in found.unknowns)
+    assert not load_scenario(found.scenario).warnings
+
+
+@pytest.mark.long
+def test_a_floor_that_cannot_be_reproduced_is_said_to_be_so(small, tmp_path):
+    found = casino.fit(small(max_bet=2), out=tmp_path / "floor.yaml", workers=1)
+    assert not found.reproduces and not found.pits["wheel"]["handle_cents"]["is_close"]
+    assert "does NOT reproduce" in repr(found) and "handle at wheel (-" in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "--out floor.yaml"),
+        ("--out floor.csv", "use .yaml"),
+        ("--out records.yaml --overwrite", "is an input"),
+        ("--out mine.yaml", "--overwrite"),
+        ("--out floor.yaml --from 2025-03-06", "too few days"),
+        ("--out other.yaml", "other_wheel_count.csv exists"),
+    ],
+)
+def test_refusals_come_before_any_play(cli, small, write, options, cause):
+    write("mine.yaml", "mine")
+    write("other_wheel_count.csv", "mine")
+    done = cli("fit", small().name, *options.split())
+    assert done.status == 2 and cause in done.err
+    assert not Path("floor.yaml").exists() and not Path("other.yaml").exists()
+
+
+def test_thin_hours_are_smoothed_and_busy_ones_are_kept():
+    random, exposures = np.random.default_rng(1), np.full(168, 4.0)
+    truth = (1.2 + np.cos(HOURS * np.pi / 12)) * np.where(HOURS >= 120, 2, 1)
+    counts = random.poisson(truth * exposures)
+    rates = smooth_week(counts, exposures)
+    assert rates @ exposures == pytest.approx(counts.sum())
+    assert ((rates - truth) ** 2).sum() < 0.4 * ((counts / exposures - truth) ** 2).sum()
+
+    rough = 1000 * random.uniform(1, 3, 168)
+    counts = random.poisson(rough * exposures)
+    assert smooth_week(counts, exposures) == pytest.approx(counts / exposures, rel=0.01)
+
+
+def test_smoothing_fills_unwatched_hours_and_leaves_dead_ones():
+    exposures, is_open = 1.0 * (HOURS // 24 != 2), HOURS % 24 >= 12
+    rates = smooth_week(50 * is_open * exposures, exposures)
+    assert rates == pytest.approx(50 * is_open, rel=0.03)
+
+
+def test_a_stay_allows_for_sittings_that_were_cut_short():
+    meant, money = np.random.default_rng(1).exponential(1, (2, 1500))
+    rows = {"hours": np.minimum(meant, money), "is_cut_short": money < meant, "has_length": True}
+    # With 750 whole stays, the standard error is about 4%.
+    assert Stay.of(pd.DataFrame(rows)) == (pytest.approx(60, rel=0.15), None)
+
+
+@pytest.mark.parametrize("values", [[1000], [500, 1000, 2500, 12_345]])
+@pytest.mark.parametrize("factor", [0.7, 0.95, 1, 1.06, 3.4])
+def test_round_stakes_keep_their_mean(values, factor):
+    stakes = Stakes(np.array(values), np.full(len(values), 1 / len(values)), np.mean(values))
+    chances = stakes.times(factor).chances()
+    assert all(cents % 100 == 0 for cents in chances)
+    mean = sum(cents * share for cents, share in chances.items())
+    assert mean == pytest.approx(np.mean(values) * factor, rel=0.02)
+
+
+def test_rounding():
+    assert [rounded(each) for each in (7.31, 12.64, 48.4, 1254)] == ["7.3", "12.6", "48", "1250"]
+    shares = {"a": 0.333, "b": 0.333, "c": 0.3212, "d": 0.0126, "e": 0.0002}
+    assert percentages(shares) == {"a": "33.7%", "b": "33%", "c": "32%", "d": "1.3%"}
