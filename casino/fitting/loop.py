@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -19,11 +18,9 @@ from casino.fitting.scenario_files import ScenarioFiles
 from casino.records.model import Records
 from casino.scenario.loading import load_scenario
 from casino.scenario.model import Case, Scenario
-from casino.scenario.schedules import expected_arrivals
 
 MOST_TRIALS = 10  # of each part
 LEAST_WEEKS_CHECKED = 4
-VISITS_CHECKED, MOST_WEEKS_CHECKED = 20_000, 100  # of a part that needed no trials
 
 
 class Fit(NamedTuple):
@@ -49,7 +46,7 @@ class Fitting:
 
     def fit(self, parts: Sequence[Part]) -> Fit:
         progress = _TrialProgress(self.watcher)
-        planned = sum(MOST_TRIALS * part.weeks_a_trial or MOST_WEEKS_CHECKED for part in parts)
+        planned = MOST_TRIALS * sum(part.weeks_a_trial for part in parts)
         self.watcher.begin(0, (MOST_TRIALS + 1) * len(parts), "trials")
         with Trials("the fit", progress, planned, self.workers) as trials:
 
@@ -60,7 +57,7 @@ class Fitting:
             settled, weeks_used = [], 0
             for part in parts:
                 trials_left = MOST_TRIALS
-                while trials_left and part.weeks_a_trial:
+                while trials_left:
                     (case,) = self._load([part.entries()]).cases
                     weeks_used, trials_left = max(weeks_used, part.weeks_a_trial), trials_left - 1
                     # Every trial plays the same weeks, so that luck is not taken for a change.
@@ -75,7 +72,8 @@ class Fitting:
             scenario, found = self._load(entries), list[Agreement]()
             for part, own in zip(settled, entries, strict=True):
                 case = _only(scenario.cases[0], own)
-                fresh = range(weeks_used, weeks_used + _weeks_to_check(case, part))
+                weeks = max(2 * part.weeks_a_trial, LEAST_WEEKS_CHECKED)
+                fresh = range(weeks_used, weeks_used + weeks)
                 found += agreements(self.records, play(case, fresh).hours)
         order = list(self.records.pits)
         found.sort(key=lambda each: order.index(each.pit))
@@ -87,12 +85,6 @@ class Fitting:
             for name, text in ScenarioFiles(self.records, parts, path).texts().items():
                 path.with_name(name).write_text(text, "utf-8")
             return load_scenario(path, allow_python=self.allow_python, default_seed=self.seed)
-
-
-def _weeks_to_check(case: Case, part: Part) -> int:
-    visits = sum(expected_arrivals(group.arrivals, case.duration_ms) for group in case.groups)
-    weeks = 2 * part.weeks_a_trial or min(ceil(VISITS_CHECKED / max(visits, 1)), MOST_WEEKS_CHECKED)
-    return max(weeks, LEAST_WEEKS_CHECKED)
 
 
 def _only(case: Case, part: Entries) -> Case:

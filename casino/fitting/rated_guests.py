@@ -119,10 +119,11 @@ class Guests:
     def home(self) -> Habit:
         return next(iter(self.habits.values()))
 
-    def adjusted(self, model: Mapping[str, Tally], drop_step: float) -> Self:
+    def adjusted(self, model: Mapping[str, Tally], drop_step: float, gain: float) -> Self:
         """Return the group moved toward the records, given its `model` figures by pit.
 
-        `drop_step` is the factor by which its drop in each sitting should change.
+        `drop_step` is the factor by which its drop in each sitting should change. Stays and
+        stakes go the share `gain` of the way.
         """
         seen = Tally.total([habit.seen for habit in self.habits.values()])
         played = Tally.total(list(model.values()))
@@ -144,8 +145,8 @@ class Guests:
             missing = habit.seen.onward / seen.sittings - onward
             habits[name] = replace(
                 habit,
-                stay=habit.stay.times(habit.stay_step(own, broke_step)),
-                stakes=habit.stakes.times(habit.stake_step(own)),
+                stay=habit.stay.times(habit.stay_step(own, broke_step) ** gain),
+                stakes=habit.stakes.times(habit.stake_step(own) ** gain),
                 onward=max(habit.onward + missing / are_free, 0),
             )
         habits = _within_reach(habits)

@@ -113,9 +113,11 @@ class RatingsPart:
             drop_steps |= self._drop_steps(pit, played)
             paces = (each.each("rounds", "hours") for each in (self._seen(pit), totals[pit.name]))
             speeds[pit.name] *= step(*paces)
+        # Late gaps are mostly luck, which shorter steps average out.
+        gain = 1 if self.trials <= ROUGH_TRIALS + 1 else 0.5
         return replace(
             self,
-            groups=[g.adjusted(played[g.name], drop_steps[g.name]) for g in self.groups],
+            groups=[g.adjusted(played[g.name], drop_steps[g.name], gain) for g in self.groups],
             lifts={pit.name: self._lift(pit, model.hours) for pit in self.pits},
             speeds=speeds,
             trials=self.trials + 1,

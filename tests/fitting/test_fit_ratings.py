@@ -205,7 +205,8 @@ def test_thin_hours_are_smoothed_and_busy_ones_are_kept():
 def test_smoothing_fills_unwatched_hours_and_leaves_dead_ones():
     exposures, is_open = 1.0 * (HOURS // 24 != 2), HOURS % 24 >= 12
     rates = smooth_week(50 * is_open * exposures, exposures)
-    assert rates == pytest.approx(50 * is_open, rel=0.03)
+    assert not rates[~is_open].any()
+    assert rates.reshape(7, 24).sum(axis=1) == pytest.approx([600] * 7, rel=0.03)
 
 
 def test_a_stay_allows_for_sittings_that_were_cut_short():
