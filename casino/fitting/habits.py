@@ -78,7 +78,7 @@ class Stakes(NamedTuple):
         scale = self.mean / (self.values @ self.shares)
         scaled = self.values if 0.8 < scale < 1.25 else self.values * scale
         values, at = np.unique([round_stake(each) for each in scaled], return_inverse=True)
-        shares = np.bincount(at, self.shares)
+        shares = np.bincount(at, self.shares).astype(float)
         if not values[0] < self.mean < values[-1]:
             if abs((nearest := round_stake(self.mean)) / self.mean - 1) < 0.02:
                 return {nearest: 1}

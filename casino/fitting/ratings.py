@@ -13,7 +13,7 @@ from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
-from casino.fitting.rated_guests import PATIENCE, Guests, Tally, step
+from casino.fitting.rated_guests import Guests, Tally, step
 from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
 from casino.fitting.rated_visits import sittings_in_visits
 from casino.fitting.rounding import digits, round_stake
@@ -170,7 +170,7 @@ class RatingsPart:
     def _lift(self, pit: RatedPit, hours: pd.DataFrame) -> Floats:
         """Return the pit's lift, raised in the hours in which the model seats too few."""
         own = hours[hours.pit == pit.name]
-        begun = np.bincount(own.hour, own.sittings, HOURS_A_WEEK)
+        begun = np.bincount(own.hour, own.sittings, HOURS_A_WEEK).astype(float)
         ratios = smooth_week(begun, pit.rates * begun.sum() / pit.rates.sum())
         steps = np.array([step(1, ratio, 1.3) for ratio in ratios])
         return np.asarray((self.lifts[pit.name] * steps).clip(1 / MOST_LIFT, MOST_LIFT))
@@ -182,11 +182,6 @@ def _unknowns(pits: Sequence[RatedPit], groups: Sequence[Guests]) -> Iterator[st
             where = "" if len(names) == len(pits) else f" at {listed(names, 4)}"
             yield f"{what}{where}. {assumed}"
 
-    yield (
-        "How long guests wait for a seat, and so how many are turned away. 'patience' is "
-        f"{PATIENCE}."
-    )
-    yield "How guests answer a higher minimum. They leave past 'priced_out_at' times their stake."
     yield f"Unrated play, which 'arrivals' leave out.{_rated_share(pits)}"
     yield "Which bets guests choose, and how well they play. 'bets' and 'play' set the edge."
     yield from of(

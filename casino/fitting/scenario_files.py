@@ -35,9 +35,10 @@ LEGEND = (
     "records, and may then have been adjusted until the model reproduced them. An assumed one is "
     "a guess: change it if you know better."
 )
-COSTS = (
-    "Costs. There are none until you give 'cost_per_hour', 'comps' and 'house.tax', so the profit "
-    "is the win."
+NEVER_KNOWN = (
+    "How long guests wait for a seat, and so how many are turned away. 'patience' assumes it.",
+    "How guests answer a higher minimum. They leave past 'priced_out_at' times their stake.",
+    "Costs. Until you give 'cost_per_hour', 'comps' and 'house.tax', the profit is the win.",
 )
 WORD = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)$)[a-z_][\w-]*", re.IGNORECASE)
 BARE = re.compile(r"[\w$]([\w$.%/*+-]|:\d| \w)*")
@@ -51,7 +52,7 @@ def fitted_days(records: Records) -> Fitted | None:
 
 
 def unknowns_of(parts: Sequence[Entries]) -> list[str]:
-    return list(dict.fromkeys([*(text for part in parts for text in part.unknowns), COSTS]))
+    return list(dict.fromkeys([*NEVER_KNOWN, *(text for part in parts for text in part.unknowns)]))
 
 
 @dataclass(frozen=True)
