@@ -49,7 +49,7 @@ class Stay(NamedTuple):
         return lognormal(self.minutes * exp(-(self.sigma**2) / 2), self.sigma, "min")
 
 
-class Stakes(NamedTuple):
+class StakeMix(NamedTuple):
     """A few round stakes in cents. Their shares are tilted to give the `mean`."""
 
     values: Floats

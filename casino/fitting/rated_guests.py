@@ -9,7 +9,7 @@ import pandas as pd
 
 from casino.analysis.estimates import Floats
 from casino.fitting.funds import Funds, ModelVisit
-from casino.fitting.habits import LONGEST_STAY, Stakes, Stay
+from casino.fitting.habits import LONGEST_STAY, StakeMix, Stay
 from casino.fitting.parts import Marked, WeekOfHours
 from casino.fitting.rated_pits import RatedPit
 from casino.fitting.rounding import percentages
@@ -54,7 +54,7 @@ class Habit:
     pit: RatedPit
     seen: Tally
     stay: Stay
-    stakes: Stakes
+    stakes: StakeMix
     onward: float  # the weight of this pit under `then`
 
     @classmethod
@@ -62,9 +62,9 @@ class Habit:
         counted = [~sittings.is_first, sittings.is_broke, ~sittings.is_cut_short]
         amounts = [sittings[key] for key in ("hours", "rounds", "handle_cents", "buy_in_cents")]
         totals = [len(sittings), *(column.sum() for column in counted + amounts)]
-        stakes = Stakes.fixed(min(pit.pit.min_bet or ASSUMED_STAKE_CENTS, pit.pit.max_bet))
+        stakes = StakeMix.fixed(min(pit.pit.min_bet or ASSUMED_STAKE_CENTS, pit.pit.max_bet))
         if pit.has_stakes:
-            stakes = Stakes.of(sittings)
+            stakes = StakeMix.of(sittings)
         seen = Tally(*(float(total) / pit.weeks for total in totals))
         return cls(pit, seen, Stay.of(sittings), stakes, share_onward)
 
@@ -94,7 +94,7 @@ class Habit:
 
 
 @dataclass(frozen=True)
-class Guests:
+class RatedGroup:
     """The guests of one tier of stakes who begin at one pit. That pit's habit comes first."""
 
     name: str

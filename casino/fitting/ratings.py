@@ -13,7 +13,7 @@ from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
-from casino.fitting.rated_guests import Guests, Tally, step
+from casino.fitting.rated_guests import RatedGroup, Tally, step
 from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
 from casino.fitting.rated_visits import sittings_in_visits
 from casino.fitting.rounding import digits, round_stake
@@ -46,7 +46,7 @@ def rating_parts(records: Records) -> list["RatingsPart"]:
     return [RatingsPart(pits, groups, lifts, dict.fromkeys(lifts, 1))]
 
 
-def _groups(sittings: pd.DataFrame, pits: Sequence[RatedPit]) -> Iterator[Guests]:
+def _groups(sittings: pd.DataFrame, pits: Sequence[RatedPit]) -> Iterator[RatedGroup]:
     for home, visits in sittings.groupby("home"):
         pit, tiers = pits[home], visits.groupby("tier")
         rates = smooth_week(by_week_hour(visits.start[visits.is_first]), pit.exposures)
@@ -55,13 +55,13 @@ def _groups(sittings: pd.DataFrame, pits: Sequence[RatedPit]) -> Iterator[Guests
             # A tier has its pit's hours, except as far as its own arrivals show otherwise.
             shares = smooth_week(by_week_hour(rows.start[rows.is_first]), rates * pit.exposures)
             name = f"{stem}_{TIER_NAMES[tier] if len(tiers) > 1 else 'guests'}"
-            yield Guests.of(name, rates * shares * (pit.tables > 0), rows, pits)
+            yield RatedGroup.of(name, rates * shares * (pit.tables > 0), rows, pits)
 
 
 @dataclass(frozen=True)
 class RatingsPart:
     pits: list[RatedPit]
-    groups: list[Guests]
+    groups: list[RatedGroup]
     lifts: dict[str, Floats]  # by pit and hour: more must come when it is full than are seen to sit
     speeds: dict[str, float]  # by pit: the factor of its pace
     trials: int = 0  # so far
@@ -76,7 +76,7 @@ class RatingsPart:
     def _seen(self, pit: RatedPit) -> Tally:
         return Tally.total([group.habits[pit.name].seen for group in self._playing(pit)])
 
-    def _playing(self, pit: RatedPit) -> list[Guests]:
+    def _playing(self, pit: RatedPit) -> list[RatedGroup]:
         return [group for group in self.groups if pit.name in group.habits]
 
     def entries(self) -> Entries:
@@ -176,7 +176,7 @@ class RatingsPart:
         return np.asarray((self.lifts[pit.name] * steps).clip(1 / MOST_LIFT, MOST_LIFT))
 
 
-def _unknowns(pits: Sequence[RatedPit], groups: Sequence[Guests]) -> Iterator[str]:
+def _unknowns(pits: Sequence[RatedPit], groups: Sequence[RatedGroup]) -> Iterator[str]:
     def of(names: list[str], what: str, assumed: str) -> Iterator[str]:
         if names:
             where = "" if len(names) == len(pits) else f" at {listed(names, 4)}"

@@ -154,13 +154,14 @@ def test_every_public_name_loads_and_is_in_the_manual():
 
 
 @pytest.mark.parametrize(
-    "name", "run check odds tune ruin staff audit replay export bridge_odds bridge_deal".split()
+    "name", "run check odds tune ruin staff fit audit replay export bridge_odds bridge_deal".split()
 )
 def test_a_function_has_a_keyword_for_each_flag_of_its_command(cli, name):
     shown = cli(*name.split("_"), "--help").out
     flags = set(re.findall(r"(?m)^  --([\w-]+)", shown)) - {"help", "json", "no-report"}
     _, *keywords = inspect.signature(getattr(casino, name)).parameters
-    assert {"return" if key == "target" else key.replace("_", "-") for key in keywords} == flags
+    renamed = {"target": "return", "from_": "from"}
+    assert {renamed.get(key, key.replace("_", "-")) for key in keywords} == flags
 
 
 def test_help_imports_no_heavy_library():

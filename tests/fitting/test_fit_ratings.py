@@ -13,7 +13,7 @@ from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
 from casino.fitting import ratings
 from casino.fitting.generating import record_files, write_records
-from casino.fitting.habits import Stakes, Stay
+from casino.fitting.habits import StakeMix, Stay
 from casino.fitting.measures import measure_model
 from casino.fitting.rounding import percentages, rounded
 from casino.fitting.smoothing import smooth_week
@@ -219,7 +219,7 @@ def test_a_stay_allows_for_sittings_that_were_cut_short():
 @pytest.mark.parametrize("values", [[1000], [500, 1000, 2500, 12_345]])
 @pytest.mark.parametrize("factor", [0.7, 0.95, 1, 1.06, 3.4])
 def test_round_stakes_keep_their_mean(values, factor):
-    stakes = Stakes(np.array(values), np.full(len(values), 1 / len(values)), np.mean(values))
+    stakes = StakeMix(np.array(values), np.full(len(values), 1 / len(values)), np.mean(values))
     chances = stakes.times(factor).chances()
     assert all(cents % 100 == 0 for cents in chances)
     mean = sum(cents * share for cents, share in chances.items())
