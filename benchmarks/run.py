@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from game_odds import poker, python_games, slot_features, slots
 from large_floors import against_release, ctrl_c, saturdays
+from large_meters import large_meters
 from measuring import (
     BARE,
     BEHAVIOURS,
@@ -301,6 +302,7 @@ BENCHMARKS = (
     growth,
     memory,
     large_log,
+    large_meters,
 )
 
 
