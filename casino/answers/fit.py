@@ -10,7 +10,7 @@ from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.fitting.agreement import TOLERANCE, Agreement
 from casino.fitting.loop import Fit, Fitting, first_guesses
-from casino.fitting.scenario_files import ScenarioFiles, fitted_days, unknowns_of
+from casino.fitting.scenario_files import ScenarioFiles, cautions_of, fitted_days, unknowns_of
 from casino.options import FitOptions
 from casino.reading import values
 from casino.reading.notes import hearing_inputs
@@ -81,6 +81,7 @@ class FitAnswer(Answer):
     fitted: dict[str, str] | None  # `from` and `until`, if the records have dates
     pits: dict[str, dict[str, FittedMeasure]]
     exports: dict[str, UsedExport]
+    cautions: list[str]
     unknowns: list[str]
     next_command: str
     agreements: list[Agreement] = not_in_json()
@@ -91,7 +92,7 @@ class FitAnswer(Answer):
         sheets = f" and {counted(len(self.files) - 1, 'sheet')}" if len(self.files) > 1 else ""
         return [
             f"Wrote {self.scenario}{sheets}: the mean week of the records{days}.\n"
-            + self._verdict(),
+            + "\n".join([self._verdict(), *(f"Caution: {text}" for text in self.cautions)]),
             *(self._every_figure() if self.is_full else self._gaps()),
             "\n".join(self._flaws()),
             "\n".join(["The records cannot tell:", *(f"- {text}" for text in self.unknowns)]),
@@ -230,6 +231,7 @@ def _answer_of(question: FitOptions, records: Records, fit: Fit, files: list[str
         fitted={"from": str(days.first_day), "until": str(days.last_day)} if days else None,
         pits=pits,
         exports={kind: _used(export) for kind, export in records.exports.items()},
+        cautions=cautions_of(fit.parts),
         unknowns=unknowns_of(fit.parts),
         next_command=command_line(["casino", "backtest", files[0], named, *leave]),
         agreements=fit.agreements,

@@ -114,6 +114,8 @@ def fit(question: options.FitOptions, json: Json = False) -> None:
         print(found.draft, end="")  # as it is, never wrapped
     else:
         output.give(found, json)
+    if not isinstance(found, DraftAnswer) and not found.reproduces:
+        raise RunError("the scenario is written, but it does not reproduce the records")
 
 
 @command(app)

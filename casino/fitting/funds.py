@@ -24,7 +24,7 @@ QUANTILES = special.ndtri((np.arange(40) + 0.5) / 40)
 class ModelVisit(NamedTuple):
     """A group's mean visit in the model, and the factors by which it should change."""
 
-    rounds: float
+    variance: float  # of its result, in stakes squared
     broke: float  # the share that end so
     length_step: float
     drop_step: float
@@ -98,7 +98,7 @@ class Funds(NamedTuple):
     def _depth(self, visit: ModelVisit) -> float:
         """Return the mean of the most that a guest would be behind, if money ended no visit."""
         if visit.broke < 0.02:
-            return min(sqrt(visit.rounds + 1), self.bankroll / 3)
+            return min(sqrt(visit.variance + 1), self.bankroll / 3)
 
         def excess(depth: float) -> float:
             return float(np.exp(-self._bankrolls() / depth).mean() - min(visit.broke, 0.98))

@@ -33,6 +33,7 @@ class Entries:
     tables: dict[str, dict[str, Marked]] = field(default_factory=dict)
     players: dict[str, dict[str, Marked]] = field(default_factory=dict)
     unknowns: list[str] = field(default_factory=list)  # what these records cannot tell
+    cautions: list[str] = field(default_factory=list)  # where the model cannot be as they are
 
 
 class Part(Protocol):

@@ -12,7 +12,8 @@ from casino.fitting.funds import Funds, ModelVisit
 from casino.fitting.habits import LONGEST_STAY, StakeMix, Stay
 from casino.fitting.parts import Marked, WeekOfHours
 from casino.fitting.rated_pits import RatedPit
-from casino.fitting.rounding import percentages
+from casino.fitting.rated_results import BetMix, RatedResults
+from casino.fitting.rounding import digits, percentages
 from casino.floor.stopping import PRICED_OUT_MULTIPLE
 
 ASSUMED_STAKE_CENTS = 1000
@@ -55,6 +56,7 @@ class Habit:
     seen: Tally
     stay: Stay
     stakes: StakeMix
+    bets: BetMix
     onward: float  # the weight of this pit under `then`
 
     @classmethod
@@ -66,7 +68,9 @@ class Habit:
         if pit.has_stakes:
             stakes = StakeMix.of(sittings)
         seen = Tally(*(float(total) / pit.weeks for total in totals))
-        return cls(pit, seen, Stay.of(sittings), stakes, share_onward)
+        results = RatedResults.of(sittings)
+        bets = results.likeliest(pit.mixes, pit.mix) if results else pit.mix
+        return cls(pit, seen, Stay.of(sittings), stakes, bets, share_onward)
 
     def stake_step(self, model: Tally) -> float:
         # At a stated pace, a guest who waits for a round to begin plays fewer than the ratings say.
@@ -83,13 +87,17 @@ class Habit:
         faster += model.each("broke") * (1 - broke_step)
         return 1 / min(max(1 + faster / max(model.each("whole"), 0.25), 0.5), 2)
 
-    def keys(self) -> dict[str, Marked]:
+    def keys(self, mistakes: float) -> dict[str, Marked]:
         keys = {
             "stake": Marked(self.stakes.spelt(), "adjusted" if self.pit.has_stakes else "assumed"),
             "stay": Marked(self.stay.spelt(), "adjusted"),
         }
-        if self.pit.bet.family != next(iter(self.pit.pit.game.families)):
-            keys["bets"] = Marked(self.pit.bet.family, "assumed")
+        if len(self.pit.mixes) > 1 or self.pit.bet != self.pit.pit.game.bets[0]:
+            keys["bets"] = Marked(self.bets.spelt(), "assumed")
+            if self.pit.results:
+                keys["bets"] = Marked(self.bets.spelt(), "measured", "by the spread of results")
+        if mistakes:
+            keys["mistakes"] = Marked(f"{digits(100 * mistakes)}%", "measured", "by the win")
         return keys
 
 
@@ -110,9 +118,10 @@ class RatedGroup:
         for at in sorted(rows.pit.unique(), key=lambda at: (at != home, at)):
             own = rows[rows.pit == at]
             habits[pits[at].name] = Habit.of(pits[at], own, (~own.is_first).sum() / could_move)
-        # Four standard deviations of a mean visit, for a bet that swings by a little over its size.
-        ample = max(20, 10 * ceil(0.5 * sqrt(rows.rounds.sum() / rows.is_first.sum())))
-        funds = Funds.of(rows, habits[pits[home].name].stakes.mean, ample)
+        own = habits[pits[home].name]
+        # About four standard deviations of a mean visit.
+        variance = max(own.bets.variance, 1) * rows.rounds.sum() / rows.is_first.sum()
+        funds = Funds.of(rows, own.stakes.mean, max(20, 10 * ceil(0.45 * sqrt(variance))))
         return cls(name, rates, 1, _within_reach(habits), funds)
 
     @property
@@ -132,7 +141,8 @@ class RatedGroup:
         longer = step(seen.each("hours"), played.each("hours"))
         more = step(1 - played.each("onward"), 1 - seen.each("onward")) if seen.onward else 1
         may_stay_longer = self.home.stay.minutes < LONGEST_STAY
-        visit = played.rounds / visits, played.broke / visits, longer * more, drop_step * more
+        variance = self.home.bets.variance * played.rounds / visits
+        visit = variance, played.broke / visits, longer * more, drop_step * more
         funds, broke_step = self.funds.adjusted(ModelVisit(*visit, may_stay_longer))
 
         # Going broke ends a visit, so only these shares of the sittings can lead to another.
@@ -155,13 +165,13 @@ class RatedGroup:
         level = self.level * step(seen.sittings, visits / (1 - onward))
         return replace(self, level=min(level, MOST_LEVEL), habits=habits, funds=funds)
 
-    def keys(self, lift: Floats) -> dict[str, Marked]:
-        """Return the group's keys. `lift` multiplies its arrivals in each hour."""
+    def keys(self, lift: Floats, mistakes: Mapping[str, float]) -> dict[str, Marked]:
+        """Return the group's keys. `lift` multiplies its arrivals, and `mistakes` are by pit."""
         home, arrivals = self.home, WeekOfHours((self.rates * lift * self.level).tolist())
         keys = {
             "arrivals": Marked(arrivals, "adjusted"),
             "table": Marked(home.pit.name, "measured"),
-            **home.keys(),
+            **home.keys(mistakes[home.pit.name]),
             **self.funds.keys(),
             "patience": Marked(PATIENCE, "assumed"),
         }
@@ -173,10 +183,10 @@ class RatedGroup:
         keys["priced_out_at"] = Marked(max(PRICED_OUT_MULTIPLE, ceil(needed)), "assumed")
         if len(then) > 1:
             keys["then"] = Marked(then, "adjusted")
-        if others := {habit.pit.name: habit.keys() for habit in visited[1:]}:
-            # A group's own `bets` would hold at every pit, whether or not it is offered there.
-            if "bets" in keys:
-                others[home.pit.name] = {"bets": keys.pop("bets")}
+        if others := {h.pit.name: h.keys(mistakes[h.pit.name]) for h in visited[1:]}:
+            # As the group's own keys, these would hold at every pit.
+            if own := {key: keys.pop(key) for key in ("bets", "mistakes") if key in keys}:
+                others = {home.pit.name: own} | others
             keys["at"] = Marked(others, "adjusted")
         return keys
 

@@ -1,7 +1,8 @@
-"""What ratings tell of a pit itself: its hours, tables, seats and pace, and the bet played."""
+"""What ratings tell of a pit itself: its hours, tables, seats and pace, and its results."""
 
 from dataclasses import dataclass
-from math import log, sqrt
+from functools import cached_property
+from math import sqrt
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,16 @@ from casino.analysis.estimates import Floats
 from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.errors import ScenarioError, quote
 from casino.fitting.parts import Marked, WeekOfHours
+from casino.fitting.rated_results import BetMix, RatedResults, bet_mixes, usual_bet
 from casino.fitting.rounding import rounded
 from casino.fitting.smoothing import smooth_week
-from casino.games.family import Bet, Playable
+from casino.games.family import Bet
 from casino.reading.values import HOUR_MS
 from casino.records.hours import USUAL_IN_GAP, hour_of_week, hours_of, spread
 from casino.records.model import RecordedPit
 from casino.scenario.pit_model import Pit
 
 LEAST_FULL_TABLES = 50  # sittings that took a table's last seat, to show that it has no more
-LEAST_RESULTS = 30
 
 
 def seconds(times: pd.Series | pd.Index) -> np.ndarray:
@@ -50,7 +51,9 @@ class RatedPit:
     seats: int
     paces: dict[int, float]  # rounds an hour, from this many seats taken
     has_rounds: bool
-    bet: Bet
+    bet: Bet  # the game's usual
+    mixes: list[BetMix]  # that guests might bet, of which the first is that bet alone
+    results: RatedResults | None
 
     @property
     def name(self) -> str:
@@ -67,6 +70,20 @@ class RatedPit:
     @property
     def pace_is_free(self) -> bool:
         return "pace" not in self.stated.stated
+
+    @cached_property
+    def mix(self) -> BetMix:
+        """Return how its guests bet as a whole."""
+        return self.results.likeliest(self.mixes, self.mixes[0]) if self.results else self.mixes[0]
+
+    def excess_edge(self, edge: float) -> float:
+        """Return by how much the recorded edge is over a model's, or 0 if that may be luck."""
+        if not self.results:
+            return 0
+        # Until a jackpot is paid, what goes on its meter looks like more win.
+        unpaid = float(self.pit.jackpot.contribution) if self.pit.jackpot else 0
+        excess = self.results.edge - edge
+        return excess if abs(excess) > self.results.luck(self.mix) + unpaid else 0
 
     def keys(self, speed: float) -> dict[str, Marked]:
         """Return its fitted keys but the limits, with the paces multiplied by `speed`."""
@@ -109,7 +126,7 @@ def rated_pit(stated: RecordedPit) -> RatedPit:
             "'opens' or 'closes' in the records file"
         )
     rates = smooth_week(begun, exposures) * (tables > 0)
-    has_rounds = not ratings.rounds_are_from_pace
+    has_rounds, bet = not ratings.rounds_are_from_pace, usual_bet(pit.game)
     return RatedPit(
         stated,
         pit,
@@ -121,7 +138,9 @@ def rated_pit(stated: RecordedPit) -> RatedPit:
         seats,
         _paces(pit, sittings, seated.clip(max=seats), has_rounds),
         has_rounds,
-        _likeliest_bet(pit.game, sittings),
+        bet,
+        bet_mixes(pit.game, bet),
+        RatedResults.of(sittings),
     )
 
 
@@ -204,25 +223,3 @@ def _paces(
         scale = rounds.sum() / (expected @ hours)
         return {taken: pace * scale for taken, pace in usual.items() if taken <= seats}
     return {1: max(rounds.sum(), 1) / hours.sum()}
-
-
-def _likeliest_bet(game: Playable, sittings: pd.DataFrame) -> Bet:
-    """Return a bet whose results swing as the players' do, since money lasts by that.
-
-    Without results it is one near even money. Of like bets, the steadiest of the cheapest.
-    """
-    firsts = [bets[0] for bets in game.families.values()]
-    choices = [bet for bet in firsts if bet.edge > 0 and not bet.backs]
-    if game.main_bet or firsts[0].lasts or len(choices) < 2:
-        return firsts[0]
-    rows = sittings[sittings.has_bet & (sittings.rounds > 0) & sittings.win_cents.notna()]
-    results = rows.win_cents / rows.average_bet_cents
-    has_results = len(rows) >= LEAST_RESULTS and results.any()
-    # A few bets that were noted far too low would otherwise decide it.
-    squares = (results**2 / rows.rounds).clip(upper=200)
-    sd = sqrt(np.average(squares, weights=rows.rounds)) if has_results else 1
-    sds = {bet.name: max(game.returns(bet).sd, 0.01) for bet in choices}
-    nearest = min(abs(log(own / sd)) for own in sds.values())
-    like = [bet for bet in choices if abs(log(sds[bet.name] / sd)) <= nearest + 0.4]
-    least = min(bet.edge for bet in like)
-    return min((bet for bet in like if bet.edge <= least + 0.003), key=lambda bet: sds[bet.name])

@@ -11,7 +11,7 @@ LONGEST_BREAK = pd.Timedelta(minutes=30)  # within one visit
 NEAR_CLOSING = pd.Timedelta(minutes=3)
 TIERS = LOW, MIDDLE, HIGH = range(3)
 TIER_RANKS = (0.45, 0.8)  # among a pit's stakes, at which the middle and the high tier begin
-LEAST_VISITS = 60  # of a tier
+LEAST_VISITS = 150  # of a tier
 LEAST_MOVES, MOST_OTHER_PITS = 10, 3  # of a group, which keep the scenario short
 
 

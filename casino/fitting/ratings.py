@@ -14,21 +14,22 @@ from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
 from casino.fitting.rated_guests import RatedGroup, Tally, step
+from casino.fitting.rated_notes import cautions, unknowns
 from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
+from casino.fitting.rated_results import mistakes_costing
 from casino.fitting.rated_visits import sittings_in_visits
 from casino.fitting.rounding import digits, round_stake
 from casino.fitting.smoothing import smooth_week
 from casino.reading.limits import NAME_LENGTH
 from casino.reading.values import HOUR_MS
-from casino.records.flaws import listed
 from casino.records.model import Records
 from casino.scenario.choices import LEAVE
-from casino.wording.amounts import number, percent
 
 TIER_NAMES = ("low", "middle", "high")
 # A trial plays this many sittings at the quietest pit, if that takes no more rounds or weeks.
 SITTINGS_A_TRIAL, MOST_ROUNDS, MOST_WEEKS = 10_000, 5_000_000, 300
 ROUGH_TRIALS = 3  # the first few, which play a quarter as much
+LAST_BEST_PLAY = 1  # the trial, counted from 0, after which mistakes are measured
 CLOSE_ENOUGH = 0.02
 MOST_LIFT = 3
 
@@ -43,7 +44,7 @@ def rating_parts(records: Records) -> list["RatingsPart"]:
     may_move = LEAVE not in map(fold, records.pits)  # such a name would be refused beside `then`
     groups = list(_groups(sittings_in_visits(pits, may_move), pits))
     lifts = {pit.name: np.ones(HOURS_A_WEEK) for pit in pits}
-    return [RatingsPart(pits, groups, lifts, dict.fromkeys(lifts, 1))]
+    return [RatingsPart(pits, groups, lifts, dict.fromkeys(lifts, 1), dict.fromkeys(lifts, 0), {})]
 
 
 def _groups(sittings: pd.DataFrame, pits: Sequence[RatedPit]) -> Iterator[RatedGroup]:
@@ -64,6 +65,8 @@ class RatingsPart:
     groups: list[RatedGroup]
     lifts: dict[str, Floats]  # by pit and hour: more must come when it is full than are seen to sit
     speeds: dict[str, float]  # by pit: the factor of its pace
+    mistakes: dict[str, float]  # by pit
+    edges: dict[str, float]  # by pit: the expected win on a unit of handle, in the last trial
     trials: int = 0  # so far
 
     @property
@@ -82,8 +85,11 @@ class RatingsPart:
     def entries(self) -> Entries:
         return Entries(
             tables={p.name: p.keys(self.speeds[p.name]) | self._limits(p) for p in self.pits},
-            players={g.name: g.keys(self.lifts[g.home.pit.name]) for g in self.groups},
-            unknowns=list(_unknowns(self.pits, self.groups)),
+            players={
+                g.name: g.keys(self.lifts[g.home.pit.name], self.mistakes) for g in self.groups
+            },
+            unknowns=list(unknowns(self.pits, self.groups, self.mistakes)),
+            cautions=list(cautions(self.pits, self.groups, self.edges)),
         )
 
     def _limits(self, pit: RatedPit) -> dict[str, Marked]:
@@ -115,13 +121,29 @@ class RatingsPart:
             speeds[pit.name] *= step(*paces)
         # Late gaps are mostly luck, which shorter steps average out.
         gain = 1 if self.trials <= ROUGH_TRIALS + 1 else 0.5
+        money = model.hours.groupby("pit")[["expected_cents", "first_bets_cents"]].sum()
+        edges = (money.expected_cents / money.first_bets_cents).dropna().to_dict()
         return replace(
             self,
             groups=[g.adjusted(played[g.name], drop_steps[g.name], gain) for g in self.groups],
             lifts={pit.name: self._lift(pit, model.hours) for pit in self.pits},
             speeds=speeds,
+            mistakes=self._mistakes(edges),
+            edges=edges,
             trials=self.trials + 1,
         )
+
+    def _mistakes(self, edges: dict[str, float]) -> dict[str, float]:
+        """Return the mistakes that make up any win that best play falls short of, beyond luck.
+
+        That is judged by a trial, since a guest who is short of money to double loses more too.
+        """
+        mistakes = dict(self.mistakes)
+        if self.trials == LAST_BEST_PLAY:
+            for pit in self.pits:
+                if pit.name in edges and (excess := pit.excess_edge(edges[pit.name])) > 0:
+                    mistakes[pit.name] = mistakes_costing(pit.pit.game, excess)
+        return mistakes
 
     def _tallies(self, model: ModelMeasures) -> Tallies:
         """Return the model's mean week, less the luck of how many guests happened to come."""
@@ -174,61 +196,3 @@ class RatingsPart:
         ratios = smooth_week(begun, pit.rates * begun.sum() / pit.rates.sum())
         steps = np.array([step(1, ratio, 1.3) for ratio in ratios])
         return np.asarray((self.lifts[pit.name] * steps).clip(1 / MOST_LIFT, MOST_LIFT))
-
-
-def _unknowns(pits: Sequence[RatedPit], groups: Sequence[RatedGroup]) -> Iterator[str]:
-    def of(names: list[str], what: str, assumed: str) -> Iterator[str]:
-        if names:
-            where = "" if len(names) == len(pits) else f" at {listed(names, 4)}"
-            yield f"{what}{where}. {assumed}"
-
-    yield f"Unrated play, which 'arrivals' leave out.{_rated_share(pits)}"
-    yield "Which bets guests choose, and how well they play. 'bets' and 'play' set the edge."
-    yield from of(
-        [
-            pit.name
-            for pit in pits
-            if pit.stated.counts is None and "count" not in pit.stated.stated
-        ],
-        "Tables that were open with no rated play",
-        "'count' leaves most of them out.",
-    )
-    yield from of(
-        [pit.name for pit in pits if not pit.has_rounds],
-        "The rounds played",
-        "The handle rests on 'pace', in the records as in the model.",
-    )
-    yield from of(
-        [pit.name for pit in pits if not pit.has_stakes],
-        "The stakes",
-        "'stake' is a guess, and so is every figure of money.",
-    )
-    yield from of(
-        [pit.name for pit in pits if not pit.has_drop], "The drop", "'buy_in' is a guess."
-    )
-    yield from of(
-        list(dict.fromkeys(g.home.pit.name for g in groups if not g.funds.seen_broke)),
-        "The money that guests bring",
-        "'bankroll' is such that few run out.",
-    )
-    yield from of(
-        [pit.name for pit in pits if (pit.sittings.player < 0).all()],
-        "Moves between pits",
-        "With no players named there is no 'then', and each sitting is a visit.",
-    )
-    for pit in pits:
-        if pit.has_stakes and (rounds := round(float(pit.bet.mean_rounds), 1)) > 1.1:
-            yield (
-                f"What is on the layout at {pit.name}. A bet lasts {number(rounds)} rounds, so "
-                "'stake' is that many times the average bet, to give the same handle."
-            )
-
-
-def _rated_share(pits: Sequence[RatedPit]) -> str:
-    """Say what share of the head counts the ratings are, over the hours that have both."""
-    rated = counted = 0.0
-    for pit in pits:
-        if pit.stated.counts is not None and pit.stated.ratings:
-            both = pit.stated.counts.join(pit.stated.ratings.hourly.seat_hours).dropna()
-            rated, counted = rated + both.seat_hours.sum(), counted + both.heads.sum()
-    return f" The ratings are {percent(rated / counted, 0)} of the head counts." if counted else ""

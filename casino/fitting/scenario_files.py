@@ -4,6 +4,7 @@ import json
 import os
 import re
 import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,10 +21,13 @@ from casino.fitting.rounding import digits
 from casino.reading.values import HOUR_MS
 from casino.records.banks import bank_list
 from casino.records.model import RecordedPit, Records
+from casino.scenario.arrival_sheets import HINT_OF_UNIT
 from casino.scenario.model import Fitted
+from casino.scenario.sheet_remarks import SCALE
 from casino.wording.amounts import WEEKDAYS, clock
 
 MOST_STEPS_IN_LINE = 6
+MOST_COLUMNS = 12  # of schedules in one sheet, all of which is read for each of them
 MARKS = {
     "stated": "stated",
     "measured": "measured",
@@ -55,6 +59,10 @@ def unknowns_of(parts: Sequence[Entries]) -> list[str]:
     return list(dict.fromkeys([*NEVER_KNOWN, *(text for part in parts for text in part.unknowns)]))
 
 
+def cautions_of(parts: Sequence[Entries]) -> list[str]:
+    return [text for part in parts for text in part.cautions]
+
+
 @dataclass(frozen=True)
 class ScenarioFiles:
     """The scenario of these parts, which is to be written at `path`."""
@@ -65,18 +73,20 @@ class ScenarioFiles:
 
     def names(self) -> list[str]:
         """Return the name of every file that it may need, however its values are adjusted."""
-        return [self.path.name, *self._sheet_names(self._sections()).values(), *self._banks()]
+        sheets = dict.fromkeys(file for file, _ in self._columns(self._sections()).values())
+        return [self.path.name, *sheets, *self._banks()]
 
     def texts(self) -> dict[str, str]:
         """Return the text of each file by its name, with the scenario's first."""
-        sections, sheets = self._sections(), {}
-        for (section, name, key), file in self._sheet_names(sections).items():
+        sections, columns = self._sections(), defaultdict[str, dict[str, np.ndarray]](dict)
+        for (section, name, key), (file, title) in self._columns(sections).items():
             marked = sections[section][name][key]
             cells = _cells(marked.value, key)
             value = _in_line(cells, "/h" if key == "arrivals" else "")
             if value is None:
-                value, sheets[file] = file, _sheet(cells, key)
+                value, columns[file][title] = {"file": file, "column": title}, cells
             sections[section][name][key] = marked._replace(value=value)
+        sheets = {file: _sheet(own) for file, own in columns.items()}
         speller = _Speller({name for entries in sections.values() for name in entries})
         lines = [*self._heading(), "", *speller.lines(self._week())]
         for section, entries in sections.items():
@@ -86,6 +96,8 @@ class ScenarioFiles:
 
     def _heading(self) -> Iterator[str]:
         yield from _comment(f"One week of a floor, from `casino fit`. {LEGEND}")
+        for text in cautions_of(self.parts):
+            yield from ("#", *_comment(f"Caution: {text}"))
         yield from ("#", "# What these records cannot tell:")
         for text in unknowns_of(self.parts):
             yield from _comment(f"- {text}", "#   ")
@@ -129,18 +141,26 @@ class ScenarioFiles:
             file = Path(os.path.relpath(file, self.path.parent.resolve()))
         return file.as_posix()
 
-    def _sheet_names(self, sections: dict[str, dict[str, Any]]) -> dict[tuple[str, str, str], str]:
-        """Return a file's name for each schedule. It has only signs that every system allows."""
-        names: dict[tuple[str, str, str], str] = {}
+    def _columns(
+        self, sections: dict[str, dict[str, Any]]
+    ) -> dict[tuple[str, str, str], tuple[str, str]]:
+        """Return the sheet and the title for each schedule. Those of one key share a sheet."""
+        columns: dict[tuple[str, str, str], tuple[str, str]] = {}
+        counts = Counter[str]()
         for section in ("tables", "players"):
             for name, keys in sections[section].items():
                 for key in (key for key in keys if isinstance(keys[key].value, WeekOfHours)):
-                    plain = re.sub(r"[^a-z0-9]+", "_", fold(name))[:40].strip("_")
-                    file = f"{self.path.stem}_{plain}_{key}.csv"
-                    if not plain or file in names.values():
-                        file = f"{self.path.stem}_{plain}-{len(names)}_{key}.csv"
-                    names[section, name, key] = file
-        return names
+                    sheet = counts[key] // MOST_COLUMNS + 1
+                    counts[key] += 1
+                    file = f"{self.path.stem}_{key}{sheet if sheet > 1 else ''}.csv"
+                    words = re.findall(r"[a-z0-9]+", fold(name))
+                    # No title may be read as a unit or a scale, as `15 min` or `million` would.
+                    is_unclear = any(each.search(" ".join(words)) for each in (HINT_OF_UNIT, SCALE))
+                    title = "_".join([*words, key])
+                    if is_unclear or not words or (file, title) in columns.values():
+                        title = f"{key}_{counts[key]}"
+                    columns[section, name, key] = file, title
+        return columns
 
     def _banks(self) -> dict[str, str]:
         banks = self.records.banks
@@ -186,10 +206,12 @@ def _in_line(cells: np.ndarray, unit: str) -> str | dict[str, str] | None:
     return steps or f"{values[0]}{unit}"
 
 
-def _sheet(cells: np.ndarray, key: str) -> str:
-    lines = ["Arrivals per hour"] if key == "arrivals" else []
-    lines.append(",".join(["time", *WEEKDAYS]))
-    lines += [",".join([clock(hour * HOUR_MS), *row]) for hour, row in enumerate(cells)]
+def _sheet(columns: Mapping[str, np.ndarray]) -> str:
+    """Return a sheet with a row for each hour of the week."""
+    lines = [",".join(["day", "time", *columns])]
+    for day, hour in np.ndindex(7, 24):
+        cells = (each[hour, day] for each in columns.values())
+        lines.append(",".join([WEEKDAYS[day], clock(hour * HOUR_MS), *cells]))
     return "\n".join(lines) + "\n"
 
 

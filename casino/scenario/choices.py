@@ -113,11 +113,13 @@ def read_choices(
         for pit in chosen:
             weight, onward = first.get(pit.name, Fraction()), then.get(pit.name, Fraction())
             choice = Choice(pit, weight, onward, policies[pit.name], *betting[pit.name])
-            holders = stated.holder(pit, "play"), stated.holder(pit, "bets", "layout")
+            playing, erring = stated.holder(pit, "play"), stated.holder(pit, "mistakes")
+            holders = playing, erring, stated.holder(pit, "bets", "layout")
             # An unnamed pit that their `play` does not suit is refused only on a move to it.
             with nullcontext() if pit.name in named else suppress(ScenarioError):
-                choices.append(as_played(choice, section, *holders, by_play[holders[0]]))
-        refuse_unused_play(section, chosen, by_play)
+                choices.append(as_played(choice, section, *holders, by_play[playing]))
+        for key in ("mistakes", "play"):
+            refuse_unused_play(key, stated.shared_out(chosen, key))
     return tuple(choices), leaves, stated, may_move
 
 

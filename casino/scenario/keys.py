@@ -120,7 +120,7 @@ GROUP = {
     "comps": Key("The share of a visit's expected win that the house gives back", default="0"),
     "loss_rebate": Key("The share of a visit's loss that the house gives back", default="0"),
 }
-AT = {key: GROUP[key] for key in ("stake", "bets", "layout", "play", "stay", "rounds")}
+AT = {key: GROUP[key] for key in ("stake", "bets", "layout", "play", "mistakes", "stay", "rounds")}
 STAKE = {
     "strategy": Key(", ".join(STRATEGIES), required=True, examples=tuple(STRATEGIES)),
     "base": Key("The first stake of a progression", "random"),

@@ -17,12 +17,9 @@ from casino.scenario.pit_model import Pit
 MOST_RAMP_MULTIPLE = 10_000
 
 
-def refuse_unused_play(
-    group: Section, pits: list[Pit], shared: Mapping[Section, list[Pit]]
-) -> None:
-    """Refuse `play` and `mistakes` where nobody decides. `shared` has each section's pits."""
-    holders = [("mistakes", group, pits), *(("play", each, own) for each, own in shared.items())]
-    for key, section, own in holders:
+def refuse_unused_play(key: str, shared: Mapping[Section, list[Pit]]) -> None:
+    """Refuse `play` or `mistakes` where nobody decides. `shared` has each section's pits."""
+    for section, own in shared.items():
         if key in section and not any(pit.game.main_bet for pit in own):
             games = " or ".join(dict.fromkeys(pit.game.name for pit in own))
             section.complain(
@@ -31,12 +28,18 @@ def refuse_unused_play(
 
 
 def as_played(
-    choice: Choice, group: Section, playing: Section, betting: Section, sharing: list[Pit]
+    choice: Choice,
+    group: Section,
+    playing: Section,
+    erring: Section,
+    betting: Section,
+    sharing: list[Pit],
 ) -> Choice:
     """Return the choice with the game's main bet as this group plays it, and first on a layout.
 
-    `sharing` are the pits with the same `play`. If that is for another kind of game among them,
-    this game is played in its default way, with a warning.
+    `playing`, `erring` and `betting` hold its `play`, `mistakes` and bets at this pit. `sharing`
+    are the pits with the same `play`. If that is for another kind of game among them, this game is
+    played in its default way, with a warning.
     """
     game, main = choice.pit.game, choice.pit.game.main_bet
     if not main:
@@ -49,7 +52,7 @@ def as_played(
         )
     play = playing.get("play", lambda node: node, None)
     owner = group.node.key if playing is group else f"{group.node.key} at {choice.pit.name}"
-    mistakes = group.parse("mistakes", small_share)
+    mistakes = erring.parse("mistakes", small_share)
     try:
         played = game.played_as(play, owner, mistakes)
     except ScenarioError as refusal:

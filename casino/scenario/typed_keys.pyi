@@ -110,6 +110,7 @@ class SittingKeys(TypedDict, total=False):
     bets: Any
     layout: Value | Mapping[Any, Value | LayoutBetKeys]
     play: Any
+    mistakes: Value
     stay: Value | RandomKeys
     rounds: Value
 

@@ -1,6 +1,7 @@
 """`casino fit` on ratings, against the floors that made them and against plain formulas."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from casino.fitting import ratings
 from casino.fitting.generating import record_files, write_records
 from casino.fitting.habits import StakeMix, Stay
 from casino.fitting.measures import measure_model
+from casino.fitting.rated_results import RatedResults, bet_mixes, usual_bet
 from casino.fitting.rounding import percentages, rounded
 from casino.fitting.smoothing import smooth_week
 from casino.scenario.loading import load_scenario
@@ -74,17 +76,24 @@ def mean_week(scenario, weeks):
     return model.hours.groupby("pit").sum() / weeks, model
 
 
+def recorded(truth, days, folder):
+    """Play a floor for so many days, and return its records file."""
+    period = {"seed": 3, "opens": "Mon 00:00", "warm_up": "1d", "duration": f"{days}d"}
+    (case,) = load_scenario(truth | period).cases
+    files = record_files(case, folder)
+    with Trials("the test", Watcher(), 1000, workers=1) as trials:
+        write_records(case, range(1), trials, files)
+    return files["records"]
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("name", TRUTHS)
 def test_a_hidden_truth_is_recovered(name, tmp_path):
     truth = TRUTHS[name] | {"seed": 3, "opens": "Mon 00:00", "warm_up": "1d"}
-    (case,) = load_scenario(truth | {"duration": "280d"}).cases
-    files = record_files(case, tmp_path)
-    with Trials("the test", Watcher(), 1000, workers=1) as trials:
-        write_records(case, range(1), trials, files)
-    found = casino.fit(files["records"], out=tmp_path / "fit.yaml", workers=1)
+    found = casino.fit(recorded(truth, 280, tmp_path), out=tmp_path / "fit.yaml", workers=1)
     assert found.reproduces, found
-    assert not load_scenario(found.scenario).warnings
+    assert not load_scenario(found.scenario).warnings and not found.cautions
+    assert "mistakes:" not in Path(found.scenario).read_text()
 
     # Neither side of this is the records, or any week that the fit played.
     due, played = mean_week(truth | {"duration": "7d"}, 80)
@@ -94,6 +103,83 @@ def test_a_hidden_truth_is_recovered(name, tmp_path):
     ends = played.visits.groupby("reason", observed=False).visits.sum() / played.visits.visits.sum()
     assert ends["broke"] > 0.6 or name != "most go broke"
     assert ends["no_seat"] > 0.15 or name != "often full"
+
+
+@pytest.mark.long
+def test_mistakes_and_bets_are_recovered_for_each_pit(tmp_path, monkeypatch):
+    monkeypatch.setattr(ratings, "MOST_WEEKS", 16)
+    poker = WHEEL | {"game": "three_card_poker", "count": 2}
+    guests = GUESTS | {"bankroll": "40x", "buy_in": "10x"}
+    truth = {
+        "tables": {"wheel": WHEEL | {"count": 3}, "sloppy": poker, "sharp": poker},
+        "players": {
+            "numbers": guests | {"table": "wheel", "stake": 5, "bets": "straight"},
+            "colours": guests | {"table": "wheel", "stake": 50, "bets": "red"},
+            "cards": guests
+            | {"table": ["sloppy", "sharp"], "then": {"sloppy": 1, "sharp": 1, "leave": 4}}
+            | {"at": {"sloppy": {"mistakes": "15%"}}},
+        },
+    }
+    found = casino.fit(recorded(truth, 56, tmp_path), out=tmp_path / "fit.yaml", workers=1)
+    assert found.reproduces and not found.cautions, found
+    groups = YAML().load(Path(found.scenario))["players"]
+    assert groups.pop("wheel_low")["bets"] == "straight"
+    assert groups.pop("wheel_middle")["bets"] == "red"
+    for keys in groups.values():
+        assert "mistakes" not in keys and "mistakes" not in keys["at"].get("sharp", {})
+        # The standard error is about 1.5 points.
+        assert float(keys["at"]["sloppy"]["mistakes"][:-1]) == pytest.approx(15, abs=5)
+
+
+def spun(seed, numbers, sittings=2000):
+    """Return the results of 30 spins each, with $10 on so many of 37 numbers."""
+    hits = np.random.default_rng(seed).binomial(30, numbers / 37, sittings)
+    rows = {"rounds": 30, "average_bet_cents": 1000, "has_bet": True}
+    rows["start"] = pd.date_range("2025-01-01", periods=sittings, freq="h")
+    return RatedResults.of(pd.DataFrame(rows | {"win_cents": 1000 * (30 - hits * 36 / numbers)}))
+
+
+@pytest.mark.parametrize(
+    ("numbers", "bet"), [(1, "straight"), (2, "split"), (6, "six_line"), (12, "dozen"), (18, "red")]
+)
+def test_the_spread_of_results_shows_the_bet_and_luck_shows_nothing(numbers, bet):
+    floor = {"tables": {"wheel": WHEEL}, "players": {"p": {"count": 1, "bankroll": 5}}}
+    game = load_scenario(floor).cases[0].pits[0].game
+    mixes = bet_mixes(game, usual_bet(game))
+    for seed in range(5):
+        results = spun(seed, numbers)
+        mix = results.likeliest(mixes, mixes[0])
+        assert mix.spelt() == bet
+        error = np.sqrt(mix.variance / 60_000)
+        assert abs(results.edge - 1 / 37) < results.luck(mix) < 4.5 * error
+
+
+@pytest.mark.long
+def test_a_mixed_floor_keeps_what_is_stated_and_a_wrong_pace_is_noticed(write, monkeypatch):
+    monkeypatch.setattr(ratings, "MOST_WEEKS", 8)
+    guests = GUESTS | {"bankroll": "40x", "buy_in": "10x"}
+    truth = {
+        "tables": {
+            "wheel": {"game": "big_six", "min_bet": 5, "pace": "30/h", "count": 3},
+            "slots": {"game": "orchard", "count": 4, "pace": "60/h"},
+        },
+        "players": {"p": guests | {"table": "wheel"}, "q": guests | {"table": "slots"}},
+    }
+    file = recorded(truth, 28, write("mine.yaml", "kind: big_six").parent)
+    stated = YAML(typ="safe").load(file)
+    del stated["ratings"]["columns"]["rounds"]
+    stated["jackpots"] = {"pot": {"seed": 50, "contribution": "0.1%", "chance": "1 in 9000"}}
+    minimums = {f"{hour:02}:00": 4 + hour // 3 % 2 for hour in range(0, 24, 3)}
+    stated["pits"]["wheel"] |= {"game": "mine.yaml", "jackpot": "pot", "min_bet": minimums}
+    stated["pits"]["wheel"] |= {"pace": "90/h"}
+    file.write_text(json.dumps(stated))
+    found = casino.fit(file, out=file.parent / "out" / "fit.yaml", workers=1)
+    wheel, slots = load_scenario(found.scenario).cases[0].pits
+    assert wheel.jackpot.seed == 5000 and set(wheel.min_bets.values) == {400, 500}
+    assert slots.all_tables == 4 and found.pits["slots"]["handle_cents"]["is_close"]
+    pace = re.search(r"wheel won .* (\d+)/h would give that win", found.cautions[0])
+    assert int(pace[1]) == pytest.approx(30, abs=12)
+    assert "# Caution: wheel won" in Path(found.scenario).read_text()
 
 
 @pytest.fixture
@@ -152,7 +238,7 @@ def test_the_twin_gives_the_same_files_and_json(cli, small):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name", ["007", "no", "=a: [b], #c ../*", "leave"])
+@pytest.mark.parametrize("name", ["007", "no", "=a: [b], #c ../*", "leave", "15 min", "million"])
 def test_any_name_stays_text_with_only_the_required_columns(name, small, tmp_path):
     records = small(name, ("table", "start", "end"))
     found = casino.fit(records, out=tmp_path / "out" / "a b.yaml", workers=1)
@@ -164,10 +250,10 @@ def test_any_name_stays_text_with_only_the_required_columns(name, small, tmp_pat
 
 
 @pytest.mark.long
-def test_a_floor_that_cannot_be_reproduced_is_said_to_be_so(small, tmp_path):
-    found = casino.fit(small(max_bet=2), out=tmp_path / "floor.yaml", workers=1)
-    assert not found.reproduces and not found.pits["wheel"]["handle_cents"]["is_close"]
-    assert "does NOT reproduce" in repr(found) and "handle at wheel (-" in repr(found)
+def test_a_floor_that_cannot_be_reproduced_is_written_and_fails(cli, small):
+    done = cli("fit", small(max_bet=2), "--out", "floor.yaml", "--workers", 1)
+    assert done.status == 1 and Path("floor.yaml").exists()
+    assert "does NOT reproduce" in done.out and "handle at wheel (-" in " ".join(done.out.split())
 
 
 @pytest.mark.parametrize(
@@ -178,12 +264,12 @@ def test_a_floor_that_cannot_be_reproduced_is_said_to_be_so(small, tmp_path):
         ("--out records.yaml --overwrite", "is an input"),
         ("--out mine.yaml", "--overwrite"),
         ("--out floor.yaml --from 2025-03-06", "too few days"),
-        ("--out other.yaml", "other_wheel_count.csv exists"),
+        ("--out other.yaml", "other_count.csv exists"),
     ],
 )
 def test_refusals_come_before_any_play(cli, small, write, options, cause):
     write("mine.yaml", "mine")
-    write("other_wheel_count.csv", "mine")
+    write("other_count.csv", "mine")
     done = cli("fit", small().name, *options.split())
     assert done.status == 2 and cause in done.err
     assert not Path("floor.yaml").exists() and not Path("other.yaml").exists()

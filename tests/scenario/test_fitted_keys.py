@@ -45,6 +45,19 @@ def test_funds_go_by_the_stake_that_each_guest_drew():
     assert bought == {player: -(-5 * stake // 2) for player, stake in stakes.items()}
 
 
+def test_a_multiple_holds_for_guests_whom_a_process_admits_and_a_behaviour_leads():
+    def host(floor):
+        yield floor.wait("1min")
+        floor.admit("p", 20)
+
+    def once(player):
+        yield {"red": 100}
+
+    scenario = banks(["bar"], count=0, stake=TWO_STAKES, bankroll="20x", behaviour=once)
+    rows = rows_of(scenario | {"processes": [host]})["players"]
+    assert len(rows) == 20 and {row["start_cents"] for row in rows} == {10_000, 20_000}
+
+
 def test_a_random_multiple_has_its_distribution():
     multiple = {"lognormal": {"median": "20x", "sigma": 0.8}}
     rows = rows_of(wheel(count=300, stake=ANY_STAKE, bankroll=multiple, rounds=1))["players"]
