@@ -20,8 +20,10 @@ from casino.games.family import Bet, Playable, TooLargeToCount
 LEAST_RESULTS = 30
 FALSE_ALARMS = 0.001  # how often luck alone takes the win past `luck`, on each side
 VARIANCE_DOUBT = 0.1  # however many ratings there are, since an average bet is judged by eye
-# What a mix must gain, in squared standard errors, to replace the usual one, and to have two bets.
+# What a mix must gain, in squared standard errors, to replace the usual one (and as much again to
+# change its edge, which sets the expected win), and to have two bets.
 COST_OF_CHANGE, COST_OF_MIXING = 9, 3
+LIKE_EDGE = 0.003
 MIXING_SHARES = [step / 20 for step in range(1, 20)]
 # An edge grows almost in proportion to mistakes. At blackjack, each share takes seconds to count.
 SOME_MISTAKES, MOST_MISTAKES = Fraction(1, 10), 0.3
@@ -99,9 +101,11 @@ class RatedResults(NamedTuple):
         def cost(mix: BetMix) -> float:
             misses = ((mix.edge - self.edge) / self._error(usual)) ** 2
             misses += ((mix.variance - self.variance) / self.variance_error) ** 2
-            if mix == usual:
-                return round(misses, 6)
-            return round(misses + COST_OF_CHANGE + COST_OF_MIXING * (len(mix.shares) - 1), 6)
+            if mix != usual:
+                misses += COST_OF_CHANGE + COST_OF_MIXING * (len(mix.shares) - 1)
+            if abs(mix.edge - usual.edge) > LIKE_EDGE:
+                misses += COST_OF_CHANGE
+            return round(misses, 6)  # so that the first of like bets is taken
 
         return min([usual, *mixes], key=cost)
 
@@ -123,7 +127,9 @@ def usual_bet(game: Playable) -> Bet:
     nearest = min(abs(log(sd)) for sd in sds.values())
     like = [bet for bet in bets if abs(log(sds[bet.name])) <= nearest + 0.4]
     least = min(bet.edge for bet in like)
-    return min((bet for bet in like if bet.edge <= least + 0.003), key=lambda bet: sds[bet.name])
+    return min(
+        (bet for bet in like if bet.edge <= least + LIKE_EDGE), key=lambda bet: sds[bet.name]
+    )
 
 
 def bet_mixes(game: Playable, usual: Bet) -> list[BetMix]:

@@ -131,6 +131,19 @@ def test_mistakes_and_bets_are_recovered_for_each_pit(tmp_path, monkeypatch):
         assert float(keys["at"]["sloppy"]["mistakes"][:-1]) == pytest.approx(15, abs=5)
 
 
+def mixes_at(game):
+    floor = {"tables": {"t": WHEEL | {"game": game}}, "players": {"p": {"count": 1, "bankroll": 5}}}
+    game = load_scenario(floor).cases[0].pits[0].game
+    return bet_mixes(game, usual_bet(game))
+
+
+@pytest.mark.parametrize(("error", "edge"), [(0.015, 2 / 38), (0.002, 3 / 38)])
+def test_a_dearer_bet_needs_a_win_beyond_luck(error, edge):
+    mixes = mixes_at("american_roulette")
+    results = RatedResults(0.08, error, error, 100, variance=5.6, variance_error=0.6)
+    assert results.likeliest(mixes, mixes[0]).edge == pytest.approx(edge)
+
+
 def spun(seed, numbers, sittings=2000):
     """Return the results of 30 spins each, with $10 on so many of 37 numbers."""
     hits = np.random.default_rng(seed).binomial(30, numbers / 37, sittings)
@@ -143,9 +156,7 @@ def spun(seed, numbers, sittings=2000):
     ("numbers", "bet"), [(1, "straight"), (2, "split"), (6, "six_line"), (12, "dozen"), (18, "red")]
 )
 def test_the_spread_of_results_shows_the_bet_and_luck_shows_nothing(numbers, bet):
-    floor = {"tables": {"wheel": WHEEL}, "players": {"p": {"count": 1, "bankroll": 5}}}
-    game = load_scenario(floor).cases[0].pits[0].game
-    mixes = bet_mixes(game, usual_bet(game))
+    mixes = mixes_at("european_roulette")
     for seed in range(5):
         results = spun(seed, numbers)
         mix = results.likeliest(mixes, mixes[0])
