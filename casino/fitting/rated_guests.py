@@ -185,8 +185,9 @@ class RatedGroup:
             keys["then"] = Marked(then, "adjusted")
         if others := {h.pit.name: h.keys(mistakes[h.pit.name]) for h in visited[1:]}:
             # As the group's own keys, these would hold at every pit.
-            if own := {key: keys.pop(key) for key in ("bets", "mistakes") if key in keys}:
-                others = {home.pit.name: own} | others
+            for key in ("bets", "mistakes"):
+                if key in keys:
+                    others.setdefault(home.pit.name, {})[key] = keys.pop(key)
             keys["at"] = Marked(others, "adjusted")
         return keys
 

@@ -210,7 +210,7 @@ def _sheet(columns: Mapping[str, np.ndarray]) -> str:
     """Return a sheet with a row for each hour of the week."""
     lines = [",".join(["day", "time", *columns])]
     for day, hour in np.ndindex(7, 24):
-        cells = (each[hour, day] for each in columns.values())
+        cells = [str(each[hour, day]) for each in columns.values()]
         lines.append(",".join([WEEKDAYS[day], clock(hour * HOUR_MS), *cells]))
     return "\n".join(lines) + "\n"
 
