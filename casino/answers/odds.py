@@ -54,6 +54,7 @@ class OddsAnswer(Answer):
     bets: dict[str, BetOdds]
     outcomes: dict[str, Fraction]
     simulated: Simulation | None = None
+    caution: str | None = None
     play: str | None = None
     play_cost: PlayCost | None = None
     estimated: dict[str, dict[str, SimulatedFigure]] | None = None  # by bet and figure
@@ -148,6 +149,7 @@ def answer(question: OddsOptions, watcher: Watcher) -> OddsAnswer:
             bets=odds.bets,
             outcomes=dict(odds.outcomes),
             simulated=odds.simulated,
+            caution=odds.caution,
             play=odds.play,
             play_cost=play_cost(odds),
             estimated={name: own for name in odds.bets if (own := odds.estimates(name))} or None,

@@ -120,6 +120,7 @@ class Odds:
     outcomes: Mapping[str, Fraction] = {}  # the chance of each result in order, if they are listed
     replace: bool | None = None  # whether draws go back in the bag, if all are alike in that
     play: str | None = None  # the name of the player's strategy, if they decide anything
+    caution: str | None = None  # why some of the figures may not be the real game's
     trigger_rate: Fraction | None = None  # the exact chance that the first bet wins a feature
     simulated: Simulation | None = None
 

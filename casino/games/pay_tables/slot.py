@@ -112,6 +112,7 @@ class StandInSlot(PayTable):
 
 
 class StandInOdds(PayTableOdds):
+    caution = STAND_IN
     play_in_words = f"{PayTableOdds.play_in_words} {STAND_IN}"
 
     def payable_outcomes(self, bet: Bet) -> dict[int, tuple[str, Fraction]]:

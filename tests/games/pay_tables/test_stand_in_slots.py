@@ -79,6 +79,8 @@ def test_odds_owns_up_to_the_stand_in_and_to_an_assumed_sd(cli):
     shown = cli("odds", "bank.yaml", "--simulate", "500", "--seed", "1", "--par", "par.xlsx")
     assert shown.status == 0 and "assumed one of 8 stakes" in shown.err
     assert all(each in shown.out for each in ("stand-in", "2/25", "25.00%", "8.0000"))
+    assert "stand-in" in cli("odds", "bank.yaml", "--json").json["caution"]
+    assert "caution" not in cli("odds", "european_roulette", "--json").json
     assert "its edge is its 'hold'" in cli("odds", "bank.yaml", "--target-edge", "5%").err
 
 
