@@ -57,7 +57,7 @@ class Fitting:
             settled, weeks_used = [], 0
             for part in parts:
                 trials_left = MOST_TRIALS
-                while trials_left:
+                while trials_left and not part.is_final:
                     (case,) = self._load([part.entries()]).cases
                     weeks_used, trials_left = max(weeks_used, part.weeks_a_trial), trials_left - 1
                     # Every trial plays the same weeks, so that luck is not taken for a change.

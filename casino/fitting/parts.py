@@ -40,6 +40,10 @@ class Part(Protocol):
     """Pits whose guests never go to another part's, so that they can be played on their own."""
 
     @property
+    def is_final(self) -> bool:
+        """Return whether play could teach it nothing, so that it needs no trial."""
+
+    @property
     def weeks_a_trial(self) -> int:
         """Return how many weeks to play, for measures that are steady enough to adjust by."""
 

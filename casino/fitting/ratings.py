@@ -70,6 +70,10 @@ class RatingsPart:
     trials: int = 0  # so far
 
     @property
+    def is_final(self) -> bool:
+        return False
+
+    @property
     def weeks_a_trial(self) -> int:
         seen = [self._seen(pit) for pit in self.pits]
         wanted = SITTINGS_A_TRIAL / min(each.sittings for each in seen)

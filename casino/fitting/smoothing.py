@@ -1,5 +1,6 @@
 """Smooths counts by the hour of the week, by as much as the counts themselves call for."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -42,6 +43,7 @@ def smooth_week(totals: Floats, exposures: Floats) -> Floats:
     return np.asarray(rates * totals.sum() / (rates @ exposures))
 
 
+@cache
 def _kernel(period: int, width: float) -> Floats:
     """Return the weight of each hour in each other's forecast, on a clock of this period."""
     hours = np.arange(HOURS_A_WEEK)
