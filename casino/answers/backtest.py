@@ -38,15 +38,17 @@ MEASURE_WORDS = {
     "expected_cents": "expected win",
 }
 USUAL_MEASURES = ("sittings", "seat_hours", "handle_cents", "drop_cents", "win_cents")
-MOST_ROWS, MOST_MISSES = 13, 3  # on one screen
+MOST_ROWS, MOST_MISSES, MOST_NAMES = 12, 3, 4  # on one screen
+LINES_A_FAULT = 3
 RULE = (
     f"A miss is a gap that is both beyond luck and over {TOTAL_TOLERANCE:.0%} in total, or "
     f"{SHAPE_TOLERANCE:.0%} by the hour; one miss fails the model. It passes if there is none, and "
     "play matches in the pits that have over three quarters of it."
 )
 GLOSS = (
-    "Luck is the model's own, or the records' from week to week if that is more, and it allows for "
-    "the number of checks. A match is a gap within those limits, where luck alone would stay "
+    "Luck is the model's own, or the records' from week to week if that is more. It allows for the "
+    "number of checks, and for the luck of the fitted days. "
+    "A match is a gap within those limits, where luck alone would stay "
     f"within {MOST_LUCK} times as much. Anything else is unsure. A pit's play is its seat-hours, "
     "or a bank's rounds. The model's range holds 95 in 100 periods like that of the records."
 )
@@ -64,7 +66,9 @@ class BacktestAnswer(Answer, Backtest):
             misses = misses[:MOST_MISSES]
         shown = self.figures if self.is_full else self._on_one_screen()
         parts: Parts = [
-            "\n".join([self.headline(), *self.faults, *misses]),
+            "\n".join(
+                filter(None, [self.headline(), *self.faults, self.floor_in_words(), *misses])
+            ),
             self.days_in_words(),
             figures_table(shown) if shown else "",
             "\n".join(filter(None, [self.swing_in_words(), self.average_in_words()])),
@@ -113,11 +117,33 @@ class BacktestAnswer(Answer, Backtest):
         return pd.DataFrame(rows)
 
     def _on_one_screen(self) -> list[CheckedFigure]:
-        def rank(figure: CheckedFigure) -> tuple[bool, bool, bool]:
-            return "miss" not in results_of(figure), bool(figure["pit"]), not figure["is_play"]
+        def rank(figure: CheckedFigure) -> tuple[bool, bool, bool, float]:
+            is_sound = "miss" not in results_of(figure)
+            return bool(figure["pit"]), is_sound, not figure["is_play"], -self._share(figure)
 
-        kept = sorted(self.figures, key=rank)[:MOST_ROWS]
+        kept = sorted(self.figures, key=rank)[: MOST_ROWS - LINES_A_FAULT * len(self.faults)]
         return [figure for figure in self.figures if any(figure is each for each in kept)]
+
+    def _share(self, figure: CheckedFigure) -> float:
+        return self.shares[figure["pit"]] if figure["pit"] else 1
+
+    def floor_in_words(self) -> str:
+        """Return how far out the sums of several pits are, and how much of their play misses."""
+        sums = [
+            f"{figure['total']['gap']:+z.0%} in {MEASURE_WORDS[figure['measure']]}"
+            for figure in self.figures
+            if not figure["pit"] and figure["measure"] != "win_cents"  # which is mostly luck
+            if figure["total"]["gap"] is not None
+        ]
+        sentences = [f"Over all pits, the model is out by {', '.join(sums)}."] if sums else []
+        missed = {each["pit"] for each in self.figures if "miss" in results_of(each)}
+        shares = [share for pit, share in self.shares.items() if pit in missed]
+        if shares and len(self.shares) > 1:
+            sentences.append(
+                f"It misses at {len(shares)} of {len(self.shares)} pits, with {sum(shares):.0%} of "
+                "the play."
+            )
+        return " ".join(sentences)
 
     def headline(self) -> str:
         results = [result for figure in self.figures for result in results_of(figure)]
@@ -131,7 +157,7 @@ class BacktestAnswer(Answer, Backtest):
             return words if self.faults else f"{words} {counts}"
         confirmed = confirmed_pits(self.figures)
         if others := [pit for pit in self.pits() if pit not in confirmed]:
-            counts += f" The records cannot confirm the play at {listed(others)}."
+            counts += f" The records cannot confirm the play at {listed(others, MOST_NAMES)}."
         if self.verdict == "inconclusive":
             return f"Inconclusive: there is too little data to confirm {self.name}. {counts}"
         if self.fitted == "all":
@@ -142,15 +168,19 @@ class BacktestAnswer(Answer, Backtest):
         return list(dict.fromkeys(figure["pit"] for figure in self.figures if figure["pit"]))
 
     def misses(self) -> Iterator[str]:
-        """Yield a sentence for each miss, with totals before hours and the widest first."""
+        """Yield a sentence for each miss, with totals before hours and the weightiest first."""
+
+        def weight(figure: CheckedFigure) -> float:
+            return self._share(figure) * abs(figure["total"]["gap"] or 1)
+
         missed = (figure for figure in self.figures if figure["total"]["result"] == "miss")
-        for figure in sorted(missed, key=lambda each: -abs(each["total"]["gap"] or 1)):
+        for figure in sorted(missed, key=weight, reverse=True):
             show = format_of(figure)
             yield (
                 f"{_subject(figure)}: the records have {show(figure['records'])}, and the model "
                 f"{show(figure['model'])}.{self._edges_behind(figure)}"
             )
-        for figure in self.figures:
+        for figure in sorted(self.figures, key=self._share, reverse=True):
             shape, hours = figure["shape"], figure["by_hour"]
             if shape and hours and shape["result"] == "miss":
                 pairs = [
@@ -215,8 +245,10 @@ class BacktestAnswer(Answer, Backtest):
         words = []
         for span, what in (("week", "a pit's weekly play"), ("hour", "its hourly play")):
             if known := [each for each in errors if each[f"model_by_{span}"] is not None]:
+                # A tiny pit is always far out, and would hide how the floor was forecast.
+                weights = [self.shares[each["pit"]] or 1e-9 for each in known]
                 model, average = (
-                    round(fmean(each[f"{whose}_by_{span}"] for each in known), 3)
+                    round(fmean([each[f"{whose}_by_{span}"] for each in known], weights), 3)
                     for whose in ("model", "average")
                 )
                 winner = "the model wins" if model < average else "the average wins"

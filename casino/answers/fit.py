@@ -22,7 +22,7 @@ from casino.records.model import ExportSummary, Records
 from casino.store.outputs import require_ending, writing_outputs
 from casino.wording.amounts import counted, dollars, percent
 from casino.wording.commands import command_line
-from casino.wording.keywords import mention
+from casino.wording.keywords import flag_for, mention
 from casino.wording.text_table import TextTable
 
 LEAST_DAYS = 7
@@ -222,7 +222,7 @@ def _answer_of(question: FitOptions, records: Records, fit: Fit, files: list[str
         )
     days, source = fitted_days(records), question.records
     named = str(source) if isinstance(source, str | os.PathLike) else "RECORDS"
-    leave = ["--allow-python"] if question.allow_python else []
+    leave = [flag_for("allow_python")] if question.allow_python else []
     return FitAnswer(
         scenario=files[0],
         files=files,

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from math import ceil
 from pathlib import Path
@@ -18,7 +18,8 @@ from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.core.names import fold
 from casino.engines import costs
-from casino.fitting.pairing import as_weeks, first_hour, pair_weeks, play_weeks
+from casino.fitting.paired_weeks import PairedWeeks
+from casino.fitting.pairing import ModelWeeks, as_weeks, first_hour, pair_weeks, play_weeks
 from casino.fitting.plain_average import ForecastErrors, forecast_errors
 from casino.fitting.timeline import Timeline
 from casino.fitting.verdict import CheckedFigure, Outcome, check_figures, outcome_of
@@ -58,6 +59,7 @@ class Backtest:
     fitted: FittedDays  # which of those days the scenario was fitted to
     fitted_days: list[str] | None  # the first and the last, as the scenario states them
     faults: list[str]  # the recorded pits and hours that the scenario lacks
+    shares: dict[str, float]  # each recorded pit's share of their seat-hours, in the model
     figures: list[CheckedFigure]
     average_days: list[str] | None  # the first and last of those in the plain average
     errors: list[ForecastErrors]
@@ -85,13 +87,16 @@ def run_backtest(question: BacktestOptions, watcher: Watcher) -> Backtest:
             fresh = range(FIRST_REPLICATION, FIRST_REPLICATION + replications)
             played = play_weeks(case, fresh, trials)
         models = {name: played[own] for name, own in names.items()}
-    pairs = pair_weeks(records, models, case)
+    days, fitted = _days(records), _fitted_days(records, case.fitted)
+    past = _past(question, case.fitted) if models and days and fitted != "all" else None
+    fit_luck = _fit_luck(records, case.fitted)
+    pairs = [replace(pair, fit_luck=fit_luck) for pair in pair_weeks(records, models, case)]
+    if past and fitted != "some":
+        pairs = _with_earlier(pairs, past, models, case)
     figures, faults = check_figures(pairs, scenario.seed), list(_faults(records, names, case))
     seat_hours = {name: float(model["seat_hours"].sum()) for name, model in models.items()}
-    verdict = "fail" if faults else outcome_of(figures, seat_hours)
-
-    days, fitted = _days(records), _fitted_days(records, case.fitted)
-    past = _past(question, case.fitted) if pairs and days and fitted != "all" else None
+    shares = {name: own / (sum(seat_hours.values()) or 1) for name, own in seat_hours.items()}
+    verdict = "fail" if faults else outcome_of(figures, shares)
     return Backtest(
         name=scenario.name,
         verdict=verdict,
@@ -104,6 +109,7 @@ def run_backtest(question: BacktestOptions, watcher: Watcher) -> Backtest:
         fitted=fitted,
         fitted_days=list(map(str, case.fitted)) if case.fitted else None,
         faults=faults,
+        shares=shares,
         figures=figures,
         average_days=_days(past) if past else None,
         errors=list(forecast_errors(pairs, records, past)) if past else [],
@@ -153,17 +159,47 @@ def _past(question: BacktestOptions, fitted: Fitted | None) -> Records | None:
     return None
 
 
+def _with_earlier(
+    pairs: list[PairedWeeks], past: Records, models: ModelWeeks, case: Case
+) -> list[PairedWeeks]:
+    """Give each pair its like from the past, where the same pits were recorded then."""
+    known = {name: model for name, model in models.items() if name in past.pits}
+    earlier = {
+        (pair.pit, pair.measure): pair
+        for pair in pair_weeks(past, known, case)
+        if pair.pit or len(known) == len(models)
+    }
+    return [replace(pair, earlier=earlier.get((pair.pit, pair.measure))) for pair in pairs]
+
+
 def _days(records: Records) -> list[str] | None:
     exports = records.exports.values()
     days = [str(day) for each in exports for day in (each.first_day, each.last_day) if day]
     return [min(days), max(days)] if days else None
 
 
+def _is_fitted(records: Records, fitted: Fitted) -> np.ndarray:
+    """Return whether each hour that the records cover lies on the fitted days."""
+    hours = pd.concat([pit.hourly for pit in records.pits.values()]).index.unique()
+    return np.asarray((hours.date >= fitted.first_day) & (hours.date <= fitted.last_day))
+
+
+def _fit_luck(records: Records, fitted: Fitted | None) -> float:
+    """Return the variance that the fitted days' luck adds to a gap, over that of the tested days.
+
+    A model that is the mean of F hours, tested on T of which S are among those, is out by a
+    variance of T + T * (T - 2 * S) / F hours' worth.
+    """
+    if not fitted or not _days(records):
+        return 0
+    is_fitted, days = _is_fitted(records, fitted), (fitted.last_day - fitted.first_day).days + 1
+    return max(0, len(is_fitted) - 2 * int(is_fitted.sum())) / (24 * days)
+
+
 def _fitted_days(records: Records, fitted: Fitted | None) -> FittedDays:
     if not fitted or not _days(records):
         return "unknown"
-    hours = pd.concat([pit.hourly for pit in records.pits.values()]).index.unique()
-    is_fitted = (hours.date >= fitted.first_day) & (hours.date <= fitted.last_day)
+    is_fitted = _is_fitted(records, fitted)
     # A gaming day runs some hours into the next date, so less than a day counts for nothing.
     if min(is_fitted.sum(), (~is_fitted).sum()) >= 24:
         return "some"
@@ -173,8 +209,8 @@ def _fitted_days(records: Records, fitted: Fitted | None) -> FittedDays:
 def _faults(records: Records, names: Mapping[str, str], case: Case) -> Iterator[str]:
     if lacking := [name for name in records.pits if name not in names]:
         yield (
-            f"The records have {listed(lacking)}, but the scenario has no such pit. Its own are "
-            f"{listed([pit.name for pit in case.pits])}."
+            f"The records have {listed(lacking, 4)}, but the scenario has no such pit. Its own are "
+            f"{listed([pit.name for pit in case.pits], 4)}."
         )
     timeline, start = Timeline(case), first_hour(records)
     is_outside = (np.arange(HOURS_A_WEEK) - timeline.opens_at) % HOURS_A_WEEK >= timeline.hours

@@ -16,7 +16,7 @@ from casino.records.model import MEASURES
 from casino.scenario.model import Case
 from casino.store.tables import Block, select
 
-MODEL_MEASURES = (*MEASURES, "first_bets_cents")
+MODEL_MEASURES = (*MEASURES, "first_bets_cents", "wagers")
 # The columns of the other frames. Those that hold names are categories, and "" is no pit.
 KINDS_OF_SITTING = ["replication", "group", "pit", "from_pit", "is_displaced", "reason"]
 AMOUNTS = ["rounds", "first_bets_cents", "drop_cents", "win_cents"]
@@ -40,6 +40,7 @@ class ModelMeasures(NamedTuple):
     week: then its weeks are counted from its opening, and go on from those of the one before. As in
     ratings, a sitting's drop counts as it begins, and its rounds and first bets are spread over its
     hours. As on meters, a machine's rounds are by the hour, and all its handle is first bets.
+    `wagers` counts a bet once, however many rounds it lasts, as a meter does.
 
     `sittings` has sums by `KINDS_OF_SITTING`: `sittings`, `seat_ms` and the `AMOUNTS`. `from_pit`
     is where the player last sat, and `reason` is why they stood up. A player who `is_displaced`
@@ -100,7 +101,8 @@ class Measuring:
 
     def _add_hours(self, rows: Block) -> None:
         is_machine = self._is_machine[rows["table"]]
-        amounts = {name: rows[name] for name in ("handle_cents", "win_cents", "expected_cents")}
+        booked = "wagers", "handle_cents", "win_cents", "expected_cents"
+        amounts = {name: rows[name] for name in booked}
         amounts |= {
             "seat_hours": rows["seat_ms"] / HOUR_MS,
             "table_hours": rows["open_ms"] / HOUR_MS,

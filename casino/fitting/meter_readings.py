@@ -14,6 +14,8 @@ from casino.records.model import PitMeters
 MOST_MACHINES = 200  # that are followed from period to period; more would add nothing
 LEAST_READINGS = 50
 FULL_PERIOD = 0.95  # the quantile that is taken for a period played from end to end
+# A pace shows as a ceiling if the busiest periods, so many or such a share, are this much alike.
+CEILING_PERIODS, CEILING_SHARE, CEILING_WIDTH = 10, 0.002, 0.02
 LEVELS_OF_BUSYNESS, LEAST_IDLE_SHARE = 10, 0.1
 SHORTEST_STAY, LONGEST_STAY = 5, 180  # in minutes
 MOST_MIXING = 4.0  # the variance of guests' stakes at one machine, over their squared mean
@@ -49,7 +51,13 @@ def measured_pace(played: RoundsByPeriod) -> float | None:
     """Return a busy machine's rounds an hour, from periods that had play before and after."""
     is_busy = played.rates > 0
     inner = played.rates[:, 1:-1][is_busy[:, :-2] & is_busy[:, 1:-1] & is_busy[:, 2:]]
-    return float(np.quantile(inner, FULL_PERIOD)) if len(inner) >= LEAST_READINGS else None
+    if len(inner) < LEAST_READINGS:
+        return None
+    busiest = np.sort(inner)[-max(CEILING_PERIODS, round(CEILING_SHARE * len(inner))) :]
+    # Where few sittings last a whole period, the quantile would be of periods played in part.
+    if busiest[0] >= (1 - CEILING_WIDTH) * busiest[-1]:
+        return float(busiest[0])
+    return float(np.quantile(inner, FULL_PERIOD))
 
 
 def measured_stay(played: RoundsByPeriod, pace: float) -> int | None:

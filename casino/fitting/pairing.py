@@ -18,8 +18,6 @@ from casino.scenario.model import Case
 
 HOUR = pd.Timedelta(hours=1)
 A_MONDAY = pd.Timestamp("2024-01-01")
-# Spins and hands, or machines and tables, would make a sum that means nothing.
-NOT_POOLED = ("rounds", "table_hours")
 CARRIED = "carried"  # the ratings that go on from the warm-up, in the hour of the opening
 
 ModelWeeks = dict[str, dict[str, Floats]]  # by pit and measure: a row for each week
@@ -71,7 +69,10 @@ def pair_weeks(
 ) -> list[PairedWeeks]:
     """Pair each measure of the recorded pits that `models` names, and then their sums."""
     pairs = [pair for name, own in models.items() for pair in _of_pit(records, name, own, case)]
-    return [*pairs, *_pooled(pairs)]
+    # Spins and hands, or machines and tables, would make a sum that means nothing.
+    are_all_metered = all(records.pits[name].meters for name in models)
+    apart = {"table_hours"} if are_all_metered else {"table_hours", "rounds"}
+    return [*pairs, *_pooled([pair for pair in pairs if pair.measure not in apart])]
 
 
 def _of_pit(
@@ -85,6 +86,8 @@ def _of_pit(
         pair = PairedWeeks(name, measure, as_weeks(pit.hourly[measure], start), model[measure])
         is_counted = measure == "table_hours" and pit.counts is not None
         if pit.meters and measure in pit.meters.hourly and not is_counted:
+            if measure == "rounds":
+                pair = replace(pair, model=model["wagers"])
             yield _as_metered(pair, pit, records.exports["meters"].first_day is not None, start)
         elif measure == "handle_cents":
             yield replace(pair, model=model["first_bets_cents"])
@@ -125,7 +128,7 @@ def _pooled(pairs: list[PairedWeeks]) -> Iterator[PairedWeeks]:
     """Yield each measure's sum over the pits that have it, in the hours that they all cover."""
     for measure in MEASURES:
         own = [pair for pair in pairs if pair.measure == measure]
-        if len(own) < 2 or measure in NOT_POOLED:
+        if len(own) < 2:
             continue
         weeks = min(len(pair.recorded) for pair in own)
         recorded = np.sum([pair.recorded[:weeks] for pair in own], axis=0)

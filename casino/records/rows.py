@@ -135,13 +135,15 @@ class ExportRows:
 
     def summary(self) -> ExportSummary:
         has_days = self.has_dates and len(self._hours)
+        # The days are those that `from` and `until` would choose, so they are gaming days.
+        starts = self._hours * HOUR_S - (self.export.day_starts_s or 0) // HOUR_S * HOUR_S
         return ExportSummary(
             kind=self.export.kind,
             file=self.place,
             rows_read=self._read,
             rows_used=int(self.frame.rows.sum()),
             flaws=tuple(self._flaws.values()),
-            first_day=day_of(self._hours[0] * HOUR_S) if has_days else None,
-            last_day=day_of(self._hours[-1] * HOUR_S) if has_days else None,
+            first_day=day_of(starts[0]) if has_days else None,
+            last_day=day_of(starts[-1]) if has_days else None,
             days=len(self._hours) / 24,
         )

@@ -29,6 +29,7 @@ CLEAR_DATES = ("%Y %m %d", *WORDED_DATES, "%d %B %y")
 MONTHS = ("%Y %m", "%m %Y", "%b %Y", "%B %Y", "%b %y")
 ORDERS = {"day_first": ("%d %m %Y", "%d %m %y"), "month_first": ("%m %d %Y", "%m %d %y")}
 NEEDS_ORDER = r"^(\pL+,? )?\d\d?[-/. ]+\d\d?[-/. ]+\d{2,4}$"
+SERIAL_DATE = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # days since 1900, from 1982 to 2091
 GAMING_DAY = re.compile(r"\b(gaming|business|audit|trading|accounting)\b")
 
 
@@ -95,6 +96,11 @@ def read_times(export: StatedExport, *columns: list[ExportColumn]) -> list[Expor
         formats += MONTHS
 
     def midnight(text: str) -> float:
+        if SERIAL_DATE.fullmatch(text):
+            raise ValueError(
+                "has a number that looks like a spreadsheet's serial date. Format the column as "
+                "dates, such as 2025-05-03 18:00, and export it again"
+            )
         if not (day := _date(text, formats)) or not 1800 < day.year < 2200:
             raise ValueError(
                 "has a cell that is no date or time like the others; write it as 2025-05-03 18:00"

@@ -1,4 +1,6 @@
+import multiprocessing
 import os
+import time
 
 import pytest
 from helpers import one_table, prizes
@@ -58,3 +60,22 @@ def test_all_trials_share_their_workers_and_a_worker_s_death_is_explained(run):
     )
     assert len(set(processes)) <= 2 and os.getpid() not in processes
     assert watcher.done == 15
+
+
+@pytest.mark.long
+def test_ctrl_c_ends_workers_that_would_play_on():
+    class Impatient(Watcher):
+        def tick(self, done):
+            raise KeyboardInterrupt
+
+    def stuck_after_the_first(case, replications):
+        if replications.start:
+            time.sleep(600)
+        return reducer(case, replications)
+
+    (case,), reducer, processes = load_scenario(SCENARIO).cases, wins_and_process(), set()
+    before = set(multiprocessing.active_children())
+    with pytest.raises(KeyboardInterrupt), Trials("the test", Impatient(), workers=2) as trials:
+        for _ in trials.play(case, range(2), stuck_after_the_first):
+            processes |= set(multiprocessing.active_children()) - before
+    assert processes and not any(process.is_alive() for process in processes)

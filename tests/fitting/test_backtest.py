@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -70,8 +71,8 @@ def missed(answer):
     }
 
 
-def judged(recorded, model, measure="seat_hours"):
-    figures = check_figures([PairedWeeks("p", measure, 1.0 * recorded, 1.0 * model)], 1)
+def judged(recorded, model, measure="seat_hours", **others):
+    figures = check_figures([PairedWeeks("p", measure, 1.0 * recorded, 1.0 * model, **others)], 1)
     return outcome_of(figures, {"p": 1}), figures[0]
 
 
@@ -119,6 +120,31 @@ def test_weeks_that_swing_are_told_of_and_are_no_miss():
     assert not judged(poisson(100 * BUSY, 6, 2), model)[1]["swing"]["is_wider"]
 
 
+def test_one_odd_week_is_no_wider_swing():
+    recorded = poisson(100 * BUSY, 6, 2)
+    recorded[0, 20] -= 1e6
+    assert not judged(recorded, poisson(100 * BUSY, 50, 1), "win_cents")[1]["swing"]["is_wider"]
+
+
+def test_one_week_misses_by_the_hour_only_if_its_gaps_come_daily():
+    model, weather = poisson(100 * BUSY, 50, 1), np.repeat([1.4, 0.6, 1, 1.3, 0.7, 1.2, 0.8], 24)
+    assert judged(poisson(100 * BUSY * weather, 1, 2), model)[0] == "inconclusive"
+    assert judged(poisson(100 * np.roll(BUSY, 4) * weather, 1, 2), model)[0] == "fail"
+
+
+@pytest.mark.parametrize(("rate", "weather", "fitted", "tested"), [(0.2, 0, 2, 8), (20, 0.2, 8, 1)])
+def test_the_mean_of_other_weeks_misses_no_more_often_than_the_level(rate, weather, fitted, tested):
+    random, misses = np.random.default_rng(1), 0
+    for _ in range(200):
+        levels = random.lognormal(0, weather, (fitted + tested, 1))
+        past, new = np.split(1.0 * random.poisson(rate * BUSY * levels), [fitted])
+        model = 1.0 * random.poisson(BUSY * past.mean() / BUSY.mean(), (30, 168))
+        earlier = PairedWeeks("p", "rounds", past, model)
+        pair = PairedWeeks("p", "rounds", new, model, earlier=earlier, fit_luck=tested / fitted)
+        misses += pair.check_total(0.05)["result"] == "miss"
+    assert misses <= 17  # at 5%, there would be more in 1 sample in 100
+
+
 @pytest.mark.parametrize("weeks", [1, 2, 8])
 def test_a_jackpot_that_the_model_never_paid_is_no_miss(weeks):
     recorded = poisson(100 * BUSY, weeks, 2)
@@ -139,8 +165,13 @@ def test_the_command_gives_a_verdict_and_a_page_in_which_names_are_text(cli, wri
     totals, hours = answer.to_frame().set_index("measure"), answer.hours()
     assert totals.records["drop"] == pd.read_csv("ratings.csv").buy_in.sum()
     assert set(hours[hours.records != 0].time) == {"Fri 20:00", "Fri 21:00"}
-    assert "Not tested" in cli(*asked, "--full").out
 
+
+@pytest.mark.long
+def test_the_command_refuses_and_fails_with_the_cause(cli, write, tmp_path):
+    records, scenario = make_records(TINY, 2, tmp_path), write("s.yaml", json.dumps(TINY))
+    asked = "backtest", scenario, records, "--replications", 8
+    assert "Not tested" in cli(*asked, "--full").out
     write("mine.html", "mine")
     assert cli(*asked, "--out", "mine.html").status == 2
     assert "sweeps" in cli(*asked, "--set", "sweep.players.p.stake=[10,20]").err
@@ -239,6 +270,55 @@ def test_long_meter_periods_meet_a_model_that_is_spread_as_evenly(
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("kind", ["monthly", "undated", "gaming days"])
+def test_a_fit_to_long_periods_passes_and_a_busier_floor_fails(records, tmp_path, kind):
+    meters = pd.read_csv(records.with_name("meters.csv"), parse_dates=["time"])
+    export, fitted, tested = {"period": "month"}, {}, {}
+    if kind == "gaming days":
+        meters["time"] = (meters.time - pd.Timedelta(hours=14)).dt.date
+        export = {"period": "1d", "day_starts": "14:00"}
+        fitted, tested = {"until": "2024-01-28"}, {"from_": "2024-01-29"}
+    else:
+        meters = meters[meters.time < "2024-02-01"].assign(time="2024-01")
+    sums = meters.groupby(["machine", "time"], as_index=False)[["rounds", "handle"]].sum()
+    if kind == "undated":
+        sums, export = sums.drop(columns="time"), {"period": "31d"}
+    sums.assign(hold=0.1).to_csv(tmp_path / "m.csv", index=False)
+    export |= {"file": str(tmp_path / "m.csv"), "columns": {key: key for key in (*sums, "hold")}}
+    pits = {"bank": {"tables": "BANK-*", "pace": "1min"}}
+    stated, out = {"meters": export, "pits": pits}, tmp_path / "fit.yaml"
+    assert casino.fit(stated, out=out, workers=1, **fitted).reproduces
+    answer = casino.backtest(out, stated, replications=24, seed=1, workers=1, **tested)
+    assert answer.verdict == "pass"
+    assert answer.fitted == {"monthly": "all", "undated": "unknown", "gaming days": "none"}[kind]
+    if tested:
+        assert answer.fitted_days == answer.average_days == ["2024-01-01", "2024-01-28"]
+    assert backtest(stated, set={"players.b.stay": "45min"}, **tested).verdict == "fail"
+
+
+@pytest.mark.long
+def test_many_pits_fit_one_screen_with_the_whole_floor_and_its_largest_miss_first(tmp_path):
+    names = [f"north_wing_bank_{at}" for at in range(20)]
+    guests = GUESTS | {"arrivals": "1/h"}
+    floor = FLOOR | {
+        "tables": {name: {"game": "own", "count": 3, "pace": "5min"} for name in names},
+        "players": {name: guests | {"table": name} for name in names},
+    }
+    floor["players"][names[9]] |= {"arrivals": "3/h"}
+    records = make_records(floor, 4, tmp_path)
+    wrong = {f"players.{name}.stake": 20 for name in names[:15]}
+    wrong |= {"fitted": {"from": "2024-01-01", "until": "2024-01-14"}}
+    answer = casino.backtest(floor, records, set=wrong, from_="2024-01-15", replications=12)
+    lines = [
+        line for text in repr(answer).splitlines() for line in textwrap.wrap(text, 100) or [""]
+    ]
+    assert answer.verdict == "fail" and len(lines) <= 40
+    assert lines[2].startswith("Over all pits") or lines[1].startswith("Over all pits")
+    assert sum(line.startswith("All pits") for line in lines) == 4
+    assert names[9] in next(miss for miss in answer.misses() if "all pits" not in miss)
+
+
+@pytest.mark.long
 def test_the_true_floor_seldom_fails_and_its_ranges_hold():
     """The floor is thin, with a few huge bettors and a rare prize, so no tolerance hides luck."""
     stakes = {"stake": {"choice": {5: 80, 25: 18, 500: 2}}, "bankroll": "40x", "arrivals": "0.5/h"}
@@ -249,7 +329,7 @@ def test_the_true_floor_seldom_fails_and_its_ranges_hold():
     with Trials("the test", Watcher(), 1000, workers=1) as trials:
         played = play_weeks(case, range(1000), trials)
     measures = ["sittings", "seat_hours", "handle_cents", "drop_cents", "win_cents"]
-    random, fails, inside = np.random.default_rng(1), 0, []
+    random, fails, swings, inside = np.random.default_rng(1), 0, [], []
     for weeks in [1, 2, 4, 12] * 15:
         own, others = np.split(random.choice(1000, weeks + 40, replace=False), [weeks])
         pairs = [
@@ -259,8 +339,11 @@ def test_the_true_floor_seldom_fails_and_its_ranges_hold():
         ]
         figures = check_figures(pairs, 1)
         fails += outcome_of(figures, dict.fromkeys(played, 1)) == "fail"
+        if weeks > 2:
+            swings.append(any(each["swing"]["is_wider"] for each in figures))
         inside += [each["low"] <= each["records"] <= each["high"] for each in figures]
     assert fails <= 6  # at 5%, there would be more in 3 samples in 100
+    assert sum(swings) <= 3
     assert 0.9 < np.mean(inside) < 0.985
 
 

@@ -8,10 +8,12 @@ from scipy.integrate import solve_ivp
 from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
+from casino.fitting.agreement import agreements
 from casino.fitting.generating import record_files, write_records
 from casino.fitting.heads import head_count_parts
 from casino.fitting.machines import machine_parts
 from casino.fitting.measures import measure_model
+from casino.fitting.pairing import pair_weeks, play_weeks
 from casino.fitting.parts import WeekOfHours
 from casino.fitting.seating import Seating
 from casino.records.loading import load_records
@@ -151,6 +153,12 @@ def test_stated_keys_that_the_meters_contradict_are_refused(tmp_path, stated, ca
         machine_parts(meters(tmp_path, "machine bank handle hold rounds", pits, "30d"))
 
 
+def test_a_spreadsheets_serial_dates_are_named_as_the_cause(tmp_path):
+    (tmp_path / "meters.csv").write_text("machine,time,handle,hold\na,45719.75,10,0.1\n")
+    with pytest.raises(ScenarioError, match="serial date"):
+        meters(tmp_path, "machine time handle hold")
+
+
 def test_counts_give_a_roster_and_seats_and_say_when_guests_are_assumed(tmp_path):
     times = pd.date_range("2025-03-03", periods=336, freq="h")
     tables = np.where(times.hour >= 18, 2 + (times.day > 9), 0)
@@ -218,7 +226,7 @@ def test_hidden_banks_are_recovered_from_hourly_meters(slot_floor, trials):
     assert (weekly(model, MONEY) / weekly(truth, MONEY)).to_numpy() == pytest.approx(1, 0.05)
     # Seat-hours rest on the pace, which shows only where some hours are played from end to end.
     seated = weekly(model, "seat_hours") / weekly(truth, "seat_hours")
-    assert seated.drop("bank_broke").to_numpy() == pytest.approx(1, 0.05)
+    assert seated.to_numpy() == pytest.approx(1, 0.05)
     for bank in truth.pit.unique():
         assert miss_by_hour(model, truth, bank, "rounds") < 0.025
     assert miss_by_hour(model, truth, "bank_shifts", "handle_cents") < 0.05
@@ -268,7 +276,11 @@ def test_terminals_whose_bets_last_keep_their_handle(trials, tmp_path):
     (tmp_path / "meters.csv").write_text("\n".join(["machine,handle,hold,rounds", *rows]))
     pits = {"dice": {"tables": "*", "game": "craps"}}
     records = meters(tmp_path, "machine handle hold rounds", pits, "14d")
-    model = replayed(fitted(records, trials), records, trials, 40)
+    parts = fitted(records, trials)
+    model, case = replayed(parts, records, trials, 40), case_of(parts, records)
+    assert next(agreements(records, model)).model == pytest.approx(8 * 3000 / 2, rel=0.05)
+    rounds, *_ = pair_weeks(records, play_weeks(case, range(40), trials), case)
+    assert rounds.model_total == pytest.approx(8 * 3000, rel=0.05)
     assert weekly(model, "handle_cents").dice == pytest.approx(8 * 1_500_000 / 2, rel=0.05)
 
 
