@@ -45,10 +45,10 @@ def agreements(records: Records, hours: pd.DataFrame) -> Iterator[Agreement]:
                 continue
             covered = recorded.groupby("hour")[measure].count()
             weeks = covered.sum() / HOURS_A_WEEK
-            # A rating's handle has no doubles or raises in it.
-            own = played["first_bets_cents" if measure == "handle_cents" else measure]
-            if measure == "rounds" and records.pits[name].meters:
-                own = played.wagers
+            if records.pits[name].meters:
+                own = played["wagers" if measure == "rounds" else measure]
+            else:  # a rating's handle has no doubles or raises in it
+                own = played["first_bets_cents" if measure == "handle_cents" else measure]
             totals = (own * played.hour.map(covered) / weeks).groupby(played.week).sum()
             mean, margin = totals.mean(), totals.sem() * stats.t.ppf(0.975, len(totals) - 1)
             figures = recorded[measure].sum() / weeks, mean, max(mean - margin, 0), mean + margin

@@ -64,11 +64,26 @@ def machine_parts(records: Records) -> list[Part]:
     habits, parts = _floor_habits([meters for _, meters in banks]), list[Part]()
     with long_work("banks fitted", len(banks)) as advance:
         for recorded, meters in banks:
-            crowd = _BankFit(records, recorded, meters, habits).crowd()
+            crowd = _BankFit(records, recorded, _in_first_bets(meters, recorded), habits).crowd()
             visits = min(crowd.visits_to_check, MOST_VISITS_TO_CHECK / len(banks))
             parts.append(replace(crowd, visits_to_check=visits))
             advance(1)
     return parts
+
+
+def _in_first_bets(meters: PitMeters, recorded: RecordedPit) -> PitMeters:
+    """Take out the doubles and raises, which a meter counts in its handle but a `stake` lacks."""
+    wager = float(recorded.pit.game.bets[0].mean_wager) if recorded.pit else 1
+    if wager == 1:
+        return meters
+    rows = meters.readings
+    return replace(
+        meters,
+        readings=rows.assign(handle_cents=rows.handle_cents / wager, hold=rows.hold * wager),
+        hourly=meters.hourly.assign(handle_cents=meters.hourly.handle_cents / wager),
+        hold=meters.hold * wager,
+        stake_cents=meters.stake_cents / wager,
+    )
 
 
 class _FloorHabits(NamedTuple):

@@ -285,6 +285,18 @@ def test_terminals_whose_bets_last_keep_their_handle(trials, tmp_path):
 
 
 @pytest.mark.long
+def test_terminals_with_raises_keep_their_handle(trials, tmp_path):
+    rows = [f"{name},15000,0.0201,1000" for name in "abcdefgh"]
+    (tmp_path / "meters.csv").write_text("\n".join(["machine,handle,hold,rounds", *rows]))
+    pits = {"poker": {"tables": "*", "game": "three_card_poker", "seats": 1}}
+    records = meters(tmp_path, "machine handle hold rounds", pits, "14d")
+    model = replayed(fitted(records, trials), records, trials, 40)
+    assert weekly(model, "handle_cents").poker == pytest.approx(8 * 1_500_000 / 2, rel=0.05)
+    gaps = [each.model / each.records for each in agreements(records, model)]
+    assert gaps == pytest.approx([1, 1, 1], abs=0.05)
+
+
+@pytest.mark.long
 def test_hidden_pits_are_recovered_from_head_counts(trials, tmp_path):
     roster = {"02:00": 0, "10:00": 1, "18:00": 3}
     games = {"dice": "craps", "wheel": "european_roulette"}
