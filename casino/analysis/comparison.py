@@ -104,7 +104,8 @@ def _play_alike(ours: Case, theirs: Case) -> bool:
     same_whatever: tuple[str, ...] = BOOKKEEPING
     if ours.house.bankroll == UNLIMITED:
         same_whatever += ("loss_rebate",)
-    changed = (path for path, value in ours.settings.items() if value != theirs.settings[path])
+    own, other = ours.varied, theirs.varied
+    changed = (path for path in own | other if own.get(path) != other.get(path))
     return all(path.rpartition(".")[2] in same_whatever for path in changed)
 
 

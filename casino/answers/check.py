@@ -16,6 +16,7 @@ from casino.batch.shards import plan_job, why_not_compiled
 from casino.batch.watcher import Watcher
 from casino.options import ScenarioOptions
 from casino.scenario.loading import given_settings, load_scenario
+from casino.scenario.model import CaseIdentity
 from casino.scenario.workload import workload
 from casino.store.derived import swept_values
 from casino.wording import roughly
@@ -25,9 +26,7 @@ from casino.wording.text_table import TextTable
 MOST_PEAKS = MOST_STEPS = 3  # shown in a table
 
 
-class CaseSize(TypedDict):
-    case: int
-    settings: dict[str, Any]
+class CaseSize(CaseIdentity):
     estimated_wagers: int  # in one replication
 
 
@@ -125,11 +124,7 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> CheckAnswer:
         bets=merged(scenario, check_rows.bets),
         layouts=merged(scenario, check_rows.layouts),
         by_case=[
-            CaseSize(
-                case=case.number,
-                settings=dict(case.settings),
-                estimated_wagers=round(workload(case).wagers),
-            )
+            {**case.identity, "estimated_wagers": round(workload(case).wagers)}
             for case in scenario.cases
         ],
         estimate=JobSize(

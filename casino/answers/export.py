@@ -21,6 +21,7 @@ from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
 from casino.options import ExportOptions
+from casino.store.derived import swept_values
 from casino.store.folder import EXPORT
 from casino.store.frames import read_batches
 from casino.store.outputs import Outputs, writing_outputs
@@ -65,7 +66,7 @@ def _matrices(run: Run) -> Iterator[Matrix]:
 
 def _batches(run: StoredRun, table: str) -> pa.RecordBatchReader:
     """Return a table's rows as stored. Those of `runs` also have the values of the sweep."""
-    swept = run.scenario.cases[0].settings if table == "runs" else ()
+    swept = swept_values(run.scenario) if table == "runs" else ()
     return read_batches(run, table, [*run.schema(table).names, *swept], warm_up_ms=0, given={})
 
 

@@ -33,7 +33,7 @@ def export_records(
         case = with_code(run, number, as_list(request.code), request.allow_python).cases[number]
         cases.append(case)
         files.append(record_files(case, folder, f"_case{number}" if at else ""))
-        if case.settings:
+        if case.label:
             notes.append(f"{files[-1]['records'].name} is of case {number}: {case.label}")
     targets, total = (
         [file for own in files for file in own.values()],

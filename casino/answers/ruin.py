@@ -11,7 +11,7 @@ from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.options import ScenarioOptions
 from casino.scenario.loading import given_settings, load_scenario
-from casino.scenario.model import Case
+from casino.scenario.model import Case, CaseIdentity
 from casino.store.derived import swept_values
 from casino.wording.amounts import dollars, percent
 from casino.wording.keywords import command_name, mention
@@ -40,9 +40,7 @@ class GroupRuin(TypedDict, total=False):
     unavailable: str
 
 
-class CaseRuin(TypedDict):
-    case: int
-    settings: dict[str, Any]
+class CaseRuin(CaseIdentity):
     groups: dict[str, GroupRuin]
 
 
@@ -81,10 +79,7 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
     scenario = load_scenario(question.scenario, given_settings(question.set), question.allow_python)
     cases = scenario.cases
     assumed: set[str] = set()
-    solved = [
-        CaseRuin(case=case.number, settings=dict(case.settings), groups=_solve(case, assumed))
-        for case in cases
-    ]
+    solved: list[CaseRuin] = [{**case.identity, "groups": _solve(case, assumed)} for case in cases]
     groups = [(name, group) for case in solved for name, group in case["groups"].items()]
     if not any("ends" in group for _, group in groups):
         refusals = (line for case in solved for line in _refusals(case["groups"]))

@@ -125,7 +125,7 @@ def _difference(case: Case, replications: range, stored: list[Path]) -> str:
 
 def _in_words(case: Case, table: str, old: Row | None, new: Row | None) -> str:
     which = f"replication {min(row[0] for row in (old, new) if row)}"
-    if case.settings:
+    if case.label:
         which += f" of case {case.number}"
     if not old or not new or old[0] != new[0]:
         return f"Played again, {which} has another number of rows in `{table}`"

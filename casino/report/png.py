@@ -34,7 +34,8 @@ def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str,
 
 def _caption(facts: CaseFacts) -> str:
     case = facts.case
-    if facts.is_by_round and facts.day and all(path.endswith(".rounds") for path in case.settings):
+    is_only_capped = not case.name and all(path.endswith(".rounds") for path in case.varied)
+    if facts.is_by_round and facts.day and is_only_capped:
         return counted(facts.day.last_round(), "round")
     return f"{case.number}: {case.label}" if case.label else facts.run.scenario.name
 

@@ -44,7 +44,20 @@ def flow(value: Any) -> str:
     """Return a value of a scenario on one line, as YAML would have it."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {flow(item)}" for key, item in value.items()) + "}"
-    return value if isinstance(value, str) else "[" + ", ".join(map(flow, value)) + "]"
+    return "[" + ", ".join(map(flow, value)) + "]" if isinstance(value, list) else str(value)
+
+
+def short_names(paths: Collection[str]) -> list[str]:
+    """Return the last key of each path, with the one before it where two end alike."""
+    steps = [path.split(".") for path in paths]
+    ends = [own[-1] for own in steps]
+    return [own[-1] if ends.count(own[-1]) == 1 else ".".join(own[-2:]) for own in steps]
+
+
+def equations(settings: Mapping[str, Any]) -> str:
+    """Return values by path as a text such as "count = 3, min_bet = 10"."""
+    pairs = zip(short_names(settings), settings.values(), strict=True)
+    return ", ".join(f"{name} = {flow(value)}" for name, value in pairs)
 
 
 def in_words(part: str, key: str, value: Any, is_machine: bool) -> str:

@@ -13,6 +13,11 @@ RUN = {
     "seed": Key("Fixes every random draw (a fresh one, which is printed and stored)"),
     "replications": Key("How many times each case is played", default="1"),
     "sweep": Key("Path: list of values. Every combination is a case", "sweep"),
+    "cases": Key("In place of sweep. Name: {path: value}. The first is the base", "cases"),
+    "assumptions": Key(
+        "Path: list of values, for what is not known. Every case is played under each combination",
+        "sweep",
+    ),
     "paired": Key("Whether cases share their random draws", default="true"),
 }
 CASE = {

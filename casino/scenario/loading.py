@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,8 @@ from casino.scenario.cases import read_case
 from casino.scenario.code import Code, Loader, StoredLoader
 from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
-from casino.scenario.overrides import Setting, apply, sweep_cases
+from casino.scenario.overrides import Setting, apply
+from casino.scenario.variations import Variation, Variations
 from casino.scenario.warnings import warnings_for
 from casino.wording.keywords import command_name, mention, option_name
 
@@ -73,12 +74,25 @@ def load_scenario(
 
 
 def refuse_sweep(scenario: Scenario, job: str) -> None:
-    """Raise ScenarioError if the scenario has a sweep. `job` is a noun, such as "a roster"."""
-    if swept := scenario.cases[0].settings:
+    """Raise ScenarioError unless the scenario is one case. `job` is a noun, such as "a roster"."""
+    first = scenario.cases[0]
+    if len(names := dict.fromkeys(case.name for case in scenario.cases)) > 1:
         raise ScenarioError(
-            f"{job} is for one case, but the scenario sweeps {', '.join(swept)}. Give each a "
-            f"value with {mention('set')}, or add {mention('set', {'sweep': None})} for the values "
-            "outside the sweep"
+            f"{job} is for one case, but the scenario has {len(names)} under 'cases'. Add "
+            f"{mention('set', {'cases': None})} for the values outside them, and give a case's "
+            f"own with {mention('set')}"
+        )
+    if first.settings and first.name is None:
+        raise ScenarioError(
+            f"{job} is for one case, but the scenario sweeps {', '.join(first.settings)}. Give "
+            f"each a value with {mention('set')}, or add {mention('set', {'sweep': None})} for the "
+            "values outside the sweep"
+        )
+    if len(scenario.cases) > 1:
+        raise ScenarioError(
+            f"{job} is for one case, but the scenario has assumptions about "
+            f"{', '.join(dict(first.assumed))}. Give each a value with {mention('set')}, or add "
+            f"{mention('set', {'assumptions': None})} for the values outside them"
         )
 
 
@@ -113,24 +127,46 @@ def _read(
         seed = section.value("seed", values.seed, default_seed)
         seed = fresh_seed() if seed is None else seed
         paired = section.parse("paired", values.boolean)
-        sweeps = section.get("sweep", lambda node: sweep_cases(node, fixed), [()])
+        variations = Variations(section, fixed)
+        each_case = [Variation(None, ())]  # if they are faulty, so that other faults show too
+        with section.noting():
+            each_case = variations.read()
         cases: list[Case] = []
         doubts: list[dict[str, Problem]] = []
-        for number, swept in enumerate(sweeps):
-            with section.noting(), collecting_doubts() as found:
-                doubts.append(found)
-                tree = root
-                # Where both reach one value, what the user typed wins over the file's sweep.
-                for setting in (*swept, *(s for s in fixed if any(map(s.overlaps, swept)))):
-                    tree = apply(tree, setting, catalogue)
-                settings = {setting.path: setting.value.plain() for setting in swept}
-                case_seed = _seed(seed, paired, number)
-                cases.append(read_case(tree, catalogue, loader, number, settings, case_seed))
+        faults: dict[Problem, list[str | None]] = {}
+        for number, variation in enumerate(each_case):
+            try:
+                with collecting_doubts() as found:
+                    doubts.append(found)
+                    tree = variations.tree_of(variation, catalogue)
+                    settings, case_seed = _plain(variation.settings), _seed(seed, paired, number)
+                    case = read_case(tree, catalogue, loader, number, settings, case_seed)
+                assumed = tuple(_plain(variation.assumed).items())
+                cases.append(replace(case, name=variation.name, assumed=assumed))
+            except ScenarioError as error:
+                for problem in error.problems:
+                    faults.setdefault(problem, []).append(variation.name)
+        section.problems += _naming_their_cases(faults, {each.name for each in each_case})
         if not section.problems:
-            section.problems += _in_every_case(doubts)
+            section.problems += _in_every_case(doubts) or variations.idle_assumptions(cases)
         name = section.value("name", values.name, stem)
         replications = section.parse("replications", values.whole(1, limits.REPLICATIONS))
         return Scenario(name, seed, replications, paired, tuple(cases))
+
+
+def _plain(settings: Sequence[Setting]) -> dict[str, Any]:
+    return {setting.path: setting.value.plain() for setting in settings}
+
+
+def _naming_their_cases(
+    faults: Mapping[Problem, Sequence[str | None]], names: set[str | None]
+) -> Iterator[Problem]:
+    """Yield each fault, with the first named case that has it unless they all do."""
+    for problem, (first, *others) in faults.items():
+        if first is None or {first, *others} == names:
+            yield problem
+        else:
+            yield problem._replace(cause=f"in the case {quote(first)}, {problem.cause}")
 
 
 def _in_every_case(doubts: list[dict[str, Problem]]) -> list[Problem]:
@@ -161,8 +197,7 @@ def stored_form(scenario: Scenario) -> dict[str, Any]:
         },
         "cases": [
             {
-                "case": case.number,
-                "settings": dict(case.settings),
+                **case.identity,
                 "differs": {
                     key: case.definition.get(key)
                     for key in keys.CASE
@@ -185,5 +220,7 @@ def restore(
     for number, case in enumerate(stored["cases"]):
         root = from_python(base | case["differs"], source, float("inf"), as_text=True)
         case_seed = _seed(seed, base["paired"], number)
-        cases.append(read_case(root, catalogue, loader, number, case["settings"], case_seed))
+        read = read_case(root, catalogue, loader, number, case["settings"], case_seed)
+        assumed = tuple(case.get("assumed", {}).items())
+        cases.append(replace(read, name=case.get("name"), assumed=assumed))
     return Scenario(base["name"], seed, base["replications"], base["paired"], tuple(cases))

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from casino.core.money import UNLIMITED
 from casino.core.random_values import RandomValue
 from casino.core.streams import StreamKey, stream_key
 from casino.games.family import BY_EDGE, BY_RESULT, BY_ROUNDING, Bet, LuckRemoval, Playable
 from casino.games.rounds import PlayerState
-from casino.scenario.case_labels import case_label, flow
+from casino.scenario.case_labels import case_label, equations
 from casino.scenario.code import Code
 from casino.scenario.code_copies import for_worker
 from casino.scenario.group_model import Group, place_names
@@ -37,12 +37,21 @@ class Fitted(NamedTuple):
     last_day: date
 
 
+class CaseIdentity(TypedDict):
+    """What tells a case from the others, in a manifest and in the JSON of any command."""
+
+    case: int
+    name: NotRequired[str]
+    settings: dict[str, Any]
+    assumed: NotRequired[dict[str, Any]]
+
+
 @dataclass(frozen=True)
 class Case:
-    """One combination of the swept values; without a sweep, the whole scenario."""
+    """One named case or combination of swept values, under one combination of the assumptions."""
 
     number: int
-    settings: Mapping[str, Any]
+    settings: Mapping[str, Any]  # by path: what the sweep, or its entry under `cases`, sets
     seed: str
     opening: Opening
     house: House
@@ -54,6 +63,8 @@ class Case:
     game_codes: tuple[Code, ...] = ()  # the rules of games that are too large to count
     warm_up_ms: int = 0
     fitted: Fitted | None = None  # it changes no play
+    name: str | None = None  # under `cases`
+    assumed: tuple[tuple[str, Any], ...] = ()  # each path of `assumptions`, and its value here
     notes_searches: bool = False  # for `casino staff`: the engines also give each search for a seat
     notes_sittings: bool = False  # for `fitting/`: they also give each sitting, as it ends
 
@@ -185,23 +196,39 @@ class Case:
         return for_worker(state, self.codes) if self.codes else state
 
     @property
+    def identity(self) -> CaseIdentity:
+        identity = CaseIdentity(case=self.number, settings=dict(self.settings))
+        if self.name is not None:
+            identity["name"] = self.name
+        if self.assumed:
+            identity["assumed"] = dict(self.assumed)
+        return identity
+
+    @property
     def title(self) -> str:
-        return f"Case {self.number}: {self.label}" if self.settings else ""
+        return f"Case {self.number}: {label}" if (label := self.label) else ""
 
     @property
     def label(self) -> str:
-        """Return what the sweep varied, in words."""
+        """Return its name or what the sweep varied, and then what it assumes."""
+        parts = [self.name or self.in_words(self.settings)]
+        if self.assumed:
+            parts.append(f"assuming {equations(dict(self.assumed))}")
+        return ", ".join(filter(None, parts))
+
+    def in_words(self, settings: Mapping[str, Any]) -> str:
         machines = {pit.name for pit in self.pits if pit.game.style.machine}
-        return case_label(self.settings, self.definition, machines)
+        return case_label(settings, self.definition, machines)
+
+    @property
+    def varied(self) -> dict[str, Any]:
+        """Return its settings and what it assumes, by path."""
+        return {**self.settings, **dict(self.assumed)}
 
     @property
     def settings_text(self) -> str:
-        """Return what the sweep varied, in the fixed form that frames and exports give it."""
-        paths = [path.split(".") for path in self.settings]
-        ends = [path[-1] for path in paths]
-        names = [p[-1] if ends.count(p[-1]) == 1 else ".".join(p[-2:]) for p in paths]
-        pairs = zip(names, self.settings.values(), strict=True)
-        return ", ".join(f"{name} = {flow(value)}" for name, value in pairs)
+        """Return what was varied, in the fixed form that frames and exports give it."""
+        return equations(self.varied)
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,21 @@
-"""Changes values by path, for `--set` and `sweep`."""
+"""Changes values by path, for `--set`, `sweep`, `cases` and `assumptions`."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from itertools import product
-from math import prod
 from typing import NamedTuple
 
-from casino.core.errors import quote, suggest
+from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
 from casino.games.catalogue import Catalogue
 from casino.reading import limits
-from casino.reading.tree import Node, gather
-from casino.scenario import keys
+from casino.reading.tree import Node
+from casino.scenario.paths import NAMED
 from casino.scenario.table_sheets import with_tables_inline
 
-NAMED = ("games", "jackpots", "tables", "players")
+BY_NAME = (*NAMED, "cases")
+REMOVABLE = (*BY_NAME, "assumptions")
 
 
 class Setting(NamedTuple):
@@ -29,6 +28,8 @@ class Setting(NamedTuple):
 
 
 def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:
+    """Return the tree with the setting made. `null` for a whole pit or the like removes it."""
+
     def within(node: Node, steps: list[str], above: tuple[str, ...]) -> Node:
         if not steps:
             return setting.value
@@ -40,11 +41,16 @@ def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:
             items, at = node.value.copy(), int(steps[0])
             items[at] = within(items[at], steps[1:], (*above, steps[0]))
             return replace(node, value=items, given=())
+        if above[:1] == ("cases",) and node.value == "":  # as in `Today:`
+            node = replace(node, value={})
         if not node.is_mapping:
             raise setting.value.error(f"{'.'.join(above)} has no part {quote(steps[0])}")
         for key, rest in _matches(node, steps, above, setting):
-            entry = node.entries.get(fold(key), replace(setting.value, value={}))
-            node = node.with_entry(key, within(entry, rest, (*above, fold(key))))
+            if len(above) == 1 and above[0] in REMOVABLE and not rest and setting.value.is_absent:
+                node = _without(node, key, above[0], setting)
+            else:
+                entry = node.entries.get(fold(key), replace(setting.value, value={}))
+                node = node.with_entry(key, within(entry, rest, (*above, fold(key))))
         return node
 
     steps = setting.path.strip().split(".")
@@ -57,30 +63,27 @@ def _matches(
     node: Node, steps: list[str], above: tuple[str, ...], setting: Setting
 ) -> list[tuple[str, list[str]]]:
     """Return the keys that the path leads through next, each with the steps that remain."""
-    if above == ("sweep",):
+    if above in (("sweep",), ("assumptions",)):
         return [(".".join(steps), [])]
     if steps[0] == "*" and node.entries:
         return [(entry.key, steps[1:]) for entry in node.entries.values()]
     for length in range(len(steps), 0, -1):  # a name may hold dots
         if entry := node.entries.get(fold(".".join(steps[:length]))):
             return [(entry.key, steps[length:])]
-    if len(above) == 1 and above[0] in NAMED and len(steps) > 1:
-        names = [entry.key for entry in node.entries.values()]
-        cause = f"{quote(steps[0])} is not under '{above[0]}'; {suggest(steps[0], names)}"
-        raise setting.value.error(cause)
+    if len(above) == 1 and above[0] in BY_NAME and len(steps) > 1:
+        raise _unknown(node, steps[0], above[0], setting)
+    if len(above) == 2 and above[0] == "cases":  # whose keys are whole paths
+        return [(".".join(steps), [])]
     return [(steps[0], steps[1:])]
 
 
-def sweep_cases(sweep: Node, fixed: list[Setting]) -> list[tuple[Setting, ...]]:
-    """Return the settings of each case. A path that `--set` fixes is no longer swept."""
+def _without(node: Node, name: str, part: str, setting: Setting) -> Node:
+    if fold(name) not in node.entries:
+        raise _unknown(node, name, part, setting)
+    kept = {key: entry for key, entry in node.entries.items() if key != fold(name)}
+    return replace(node, value=kept, given=())
 
-    def read(entry: Node) -> list[Setting]:
-        if fold(entry.key.split(".")[0]) in keys.RUN:
-            raise entry.error(f"{quote(entry.key)} is the same for all cases, and cannot be swept")
-        return [Setting(entry.key, item) for item in entry.items]
 
-    pinned = {fold(setting.path) for setting in fixed}
-    axes = gather(read, [entry for key, entry in sweep.entries.items() if key not in pinned])
-    if (cases := prod(map(len, axes))) > limits.CASES:
-        raise sweep.error(f"too many cases: {cases:,}, where the limit is {limits.CASES:,}")
-    return list(product(*axes))
+def _unknown(node: Node, name: str, part: str, setting: Setting) -> ScenarioError:
+    names = [entry.key for entry in node.entries.values()]
+    return setting.value.error(f"{quote(name)} is not under '{part}'; {suggest(name, names)}")

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from casino.core.names import fold
 from casino.reading import values
 from casino.reading.values import HOUR_MS, WEEK_MS
 from casino.scenario.case_labels import flow
 from casino.scenario.model import Case, Scenario
-from casino.store.tables import Block, Labels
+from casino.scenario.paths import stated_value
+from casino.store.tables import SCHEMAS, Block, Labels
 from casino.wording.amounts import exact_clock, weekday
 
 
@@ -24,7 +27,7 @@ class DerivedColumn(NamedTuple):
 
 
 def derived_columns(scenario: Scenario, table: str) -> dict[str, DerivedColumn]:
-    """Return the table's own derived columns, and then one for each path of the sweep."""
+    """Return the table's own derived columns, and then those that tell its cases apart."""
     columns = {}
     if table == "players":
         columns["net_cents"] = DerivedColumn(
@@ -37,7 +40,10 @@ def derived_columns(scenario: Scenario, table: str) -> dict[str, DerivedColumn]:
         columns["pit"] = DerivedColumn(pa.string(), ("table",), _pits, pits)
         columns["weekday"] = _time_column(scenario, weekday)
         columns["clock"] = _time_column(scenario, exact_clock)
-    return columns | {path: _swept_column(each) for path, each in swept_values(scenario).items()}
+    for path, by_case in swept_values(scenario).items():
+        if path not in SCHEMAS[table].names:  # `records` has a `name` of its own
+            columns[path] = _swept_column(by_case)
+    return columns
 
 
 def _pits(case: Case, block: Block) -> Labels:
@@ -67,22 +73,36 @@ def _swept_column(by_case: list[Any]) -> DerivedColumn:
 
 
 def swept_values(scenario: Scenario) -> dict[str, list[Any]]:
-    """Return each swept path's value in each case: all whole numbers, all floats or all text."""
-    return {
-        path: _as_numbers([flow(case.settings[path]) for case in scenario.cases])
-        for path in scenario.cases[0].settings
-    }
+    """Return each case's `name`, if they are named, and its value of each path that any varies.
+
+    A path's values are all whole numbers, all floats or all text. A named case that leaves a path
+    alone has the scenario's own value, or else NaN or "null".
+    """
+    cases, columns = scenario.cases, dict[str, list[Any]]()
+    if cases[0].name is not None:
+        columns["name"] = [case.name for case in cases]
+    paths = (*(p for case in cases for p in case.settings), *dict(cases[0].assumed))
+    for path in {fold(path): path for path in paths}.values():
+        columns[path] = _as_numbers([_text_at(path, case) for case in cases])
+    return columns
 
 
-def _as_numbers(texts: list[str]) -> list[Any]:
+def _text_at(path: str, case: Case) -> str | None:
+    value = case.varied.get(path) or stated_value(path, case.definition)
+    return None if value is None else flow(value)
+
+
+def _as_numbers(by_case: list[str | None]) -> list[Any]:
+    texts = [text for text in by_case if text is not None]
     with suppress(ValueError):
-        numbers = list(map(swept_number, texts))
-        amounts = [n for n, text in zip(numbers, texts, strict=True) if not text.endswith("%")]
+        numbers = {text: swept_number(text) for text in texts}
+        amounts = [numbers[text] for text in texts if not text.endswith("%")]
         # In `stop_loss: [50%, 100]`, a share and an amount have no unit in common.
         if len(amounts) == len(texts) or all(amount <= 1 for amount in amounts):
-            is_whole = all(each.denominator == 1 and abs(each) < 2**63 for each in numbers)
-            return list(map(int if is_whole else float, numbers))
-    return texts
+            is_whole = all(n.denominator == 1 and abs(n) < 2**63 for n in numbers.values())
+            kind = int if is_whole and None not in by_case else float
+            return [nan if text is None else kind(numbers[text]) for text in by_case]
+    return ["null" if text is None else text for text in by_case]
 
 
 def swept_number(text: str) -> Fraction:

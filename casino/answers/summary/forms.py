@@ -84,6 +84,7 @@ class RunSummary(Facts):
         for summary in self.summaries:
             figures = _of_case(summary)
             rows[summary.case.number] = {
+                **({"name": summary.case.name} if summary.case.name else {}),
                 "settings": summary.case.settings_text,
                 **{key: figures[key] for key in IN_THE_FRAME.split()},
                 "reserve_99_cents": summary.reserve[0.99],
@@ -124,8 +125,7 @@ def _of_game(game: GameSummary) -> dict[str, Any]:
 def _of_case(summary: Summary) -> dict[str, Any]:
     """Return a case's figures under the names that users see in the JSON, frames and exports."""
     return {
-        "case": summary.case.number,
-        "settings": dict(summary.case.settings),
+        **summary.case.identity,
         "replications": summary.replications,
         **_of_game(summary.total),
         "games": {name: _of_game(game) for name, game in summary.games.items()},

@@ -13,7 +13,7 @@ from casino.scenario.pit_model import Pit
 # The fields that the kernel can play, some only within the limits that the functions below set.
 # Any other must be empty, zero or None. So a new feature is left to the calendar until it is here.
 PLAYED_FIELDS = {
-    Case: "number settings seed opening house pits groups definition fitted",
+    Case: "number name settings assumed seed opening house pits groups definition fitted",
     House: "bankroll cashiers tax",
     Pit: "name game counts seats paces min_bets max_bets max_total shifts cost_per_hour week",
     Group: "name count choices leaves traits comps weighs_seats usual_choice",

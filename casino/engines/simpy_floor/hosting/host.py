@@ -67,6 +67,6 @@ class Host(Watchdog):
         time, day = exact_clock(week_ms), f"replication {self.floor.replication}"
         if case.opening.day is not None:
             time = f"{weekday(week_ms)} {time}"
-        if case.settings:
+        if case.label:
             day = f"case {case.number}, {day}"
         return RunError(f"{where}: {cause} ({whose}, at {time}, {when}, in {day})")
