@@ -80,6 +80,13 @@ class RunOptions:
     _: KW_ONLY
     seed: Seed = None
     replications: Annotated[Whole | None, Flag("Days to play of each case.", "N")] = None
+    precision: Annotated[
+        str | None,
+        Flag("Play enough to know the expected profit this closely: 2% or '$50'.", "MARGIN"),
+    ] = None
+    reserve: Annotated[
+        Number | None, Flag("Add this reserve, such as 99.99%, and play enough for it.", "LEVEL")
+    ] = None
     set: Settings = None
     log: Annotated[Whole, Flag("Replications a case that keep a full log.", "N|all")] = 1
     engine: Annotated[str, Flag("SimPy, compiled, or the sooner done.", "auto|events|fast")] = (

@@ -139,7 +139,7 @@ class Results:
         return pd.Series(cents / 100, name="house_earnings").rename_axis("round")
 
     def summary(self) -> pd.DataFrame:
-        """Return each case's means a replication, its risks, and its 99% and 99.9% reserves.
+        """Return each case's means a replication, its risks, and its reserves.
 
         A figure or an end that cannot be trusted is NaN, and `cautions` says why.
         """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from functools import cached_property
 from math import inf, nan
 from weakref import WeakKeyDictionary
@@ -53,6 +54,14 @@ class Means:
         self.case, self.replications = case, run.replications[case.number]
         self.trust = Trust(case, self.replications, conducts_in(run, case))
         self._corrected = run.corrected
+
+    def after(self, replications: int) -> Means:
+        """Return how the means would be given in a run of another size."""
+        other = copy(self)
+        other.replications, other.trust = replications, self.trust.after(replications)
+        for cached in ("calculated", "calculated_pits"):
+            vars(other).pop(cached, None)
+        return other
 
     @cached_property
     def calculated(self) -> dict[str, MeanVisit]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from math import ceil, nan
+from math import ceil, log, nan
 
 import numpy as np
 
@@ -79,6 +79,11 @@ class QuantileSketch:
     def at(self, level: float) -> float:
         ends = np.cumsum(self._counts)
         return int(self._least[ends.searchsorted(_rank(level, ends[-1]))]) if len(ends) else nan
+
+
+def size_for_both_ends(level: float) -> int:
+    """Return the fewest values that give both ends to the interval of a level of a half or more."""
+    return ceil(log(TAIL) / log(level))
 
 
 def _rank(level: float, size: int) -> int:

@@ -23,7 +23,7 @@ from casino.analysis.estimates import (
 from casino.analysis.means import WHOLE_VISITS, Means, mean_earnings, means_of, totals
 from casino.analysis.meters import Meters, is_jackpot
 from casino.analysis.periods import Period, period_of
-from casino.analysis.quantiles import quantiles
+from casino.analysis.quantiles import quantiles, size_for_both_ends
 from casino.analysis.queues import Queues, queues
 from casino.analysis.trust import Measure
 from casino.core.money import UNLIMITED
@@ -31,6 +31,7 @@ from casino.floor.stopping import BROKE, REASONS
 from casino.scenario.model import Case
 from casino.store.reading import Run
 from casino.store.tables import Block, select
+from casino.wording.amounts import dollars, stated_percent
 from casino.wording.keywords import mention
 
 WIN_LEVELS = (0, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 1)
@@ -73,6 +74,7 @@ class Summary:
     house_broke: Estimate
     reserve: dict[float, Estimate]
     reserves_cut_off: set[float]  # the levels whose reserve is more than the bankroll
+    asked_reserve: float | None  # the level that the user asked for
     deepest_loss: int  # at the worst moment of the worst replication
     broke: Estimate
     visits_with_a_bet: int
@@ -145,13 +147,14 @@ def summarise(run: Run, at: int) -> Summary:
         house_broke=house_broke,
         reserve=reserves,
         reserves_cut_off=cut_off,
+        asked_reserve=run.asked_reserve,
         deepest_loss=max(-int(low.min()) for low in run.column("runs", "lowest_cents", at)),
         broke=broke.share(days),
         visits_with_a_bet=int(broke.bottom),
         endings=endings,
         queues=queues(run, at) if anyone_waited or case.has_arrivals else None,
         counters=counters(run, case),
-        cautions=[*run.old_rules, *_cautions(means)],
+        cautions=[*run.old_rules, *_cautions(means), *_reserve_cautions(run, means, reserves)],
     )
 
 
@@ -161,10 +164,13 @@ def _cautions(means: Means) -> Iterator[str]:
     if days == 1:
         yield (
             f"One {period.noun} is one draw of luck. For means and risks, play more with "
-            f"{mention('replications')}."
+            f"{mention('precision', '2%')} or {mention('replications')}."
         )
     elif days < FEW_REPLICATIONS:
-        yield f"Only {period.counted(days)} were played, so the intervals are themselves rough."
+        yield (
+            f"Only {period.counted(days)} were played, so the intervals are themselves rough. "
+            f"Play more with {mention('precision', '2%')}."
+        )
     has_interval, withheld = means.trust.of(Measure.WIN).holds, []
     if not has_interval:
         withheld.append("the win that was seen has no interval")
@@ -175,6 +181,25 @@ def _cautions(means: Means) -> Iterator[str]:
             f"The {'expected' if has_interval else 'mean'} win rests on "
             f"{' and '.join(_rare_outcomes(means))}, of which {period.counted(days)} show too "
             f"few. So {', and '.join(withheld)}."
+        )
+
+
+def _reserve_cautions(run: Run, means: Means, reserves: dict[float, Estimate]) -> Iterator[str]:
+    """Yield why the reserve that the user asked for has no high end, if it has none."""
+    if not (level := run.asked_reserve) or not isnan(reserves[level].high):
+        return
+    name = f"reserve for {stated_percent(level)}"
+    if means.replications < (needed := size_for_both_ends(level)):
+        yield (
+            f"The {name} needs {needed:,} replications for its interval to have both ends. Leave "
+            f"out {mention('replications')}, and enough are played."
+        )
+    else:
+        hidden = "the" if isnan(reserves[level].value) else "the high end of the"
+        yield (
+            f"The house stops when its bankroll of {dollars(means.case.house.bankroll)} is gone, "
+            f"which hides {hidden} {name}. To see it, add "
+            f"{mention('set', {'house.bankroll': None})}."
         )
 
 
@@ -196,8 +221,9 @@ def reserve(run: Run, case: int) -> tuple[dict[float, Estimate], set[float]]:
     Nobody knows how much deeper a day would have gone once the house was broke. A reserve or an
     end of its interval that falls on such a day is NaN, as it is where days are too few.
     """
-    reserves = dict.fromkeys(RESERVE_LEVELS, Estimate(nan))
-    levels = [level for level in RESERVE_LEVELS if run.replications[case] >= days_for(level)]
+    asked = [run.asked_reserve] if run.asked_reserve else []
+    reserves = dict.fromkeys(sorted([*RESERVE_LEVELS, *asked]), Estimate(nan))
+    levels = [level for level in reserves if run.replications[case] >= days_for(level)]
     if not levels or "lowest_cents" in run.corrected:
         return reserves, set()
     found = quantiles(

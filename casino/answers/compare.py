@@ -85,7 +85,7 @@ def answer(facts: Facts, base: int) -> CompareAnswer:
 def _verdict(difference: Difference) -> str:
     value = difference.estimate.value
     if difference.replications == 1:
-        return f"one replication cannot tell; play more with {mention('replications')}"
+        return f"one replication cannot tell; play more with {mention('precision', '2%')}"
     if difference.rests_on_rare_outcomes:
         return "cannot tell: it rests on rare outcomes"
     if difference.is_clear:

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from casino.analysis.rounds import Day
+from casino.analysis.summary import reserve
 from casino.answers.summary.forms import RunSummary
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
@@ -164,6 +165,10 @@ def _write_mat(run: StoredRun, file: Path) -> list[str]:
                     notes.append(f"{table.title()}.{name} is rounded to about 16 digits")
         if stored.num_rows:
             variables[table.title()] = fields
+    if level := run.asked_reserve:
+        by_case = [reserve(run, case)[0][level] for case in run.replications]
+        dollars, low, high = np.array(by_case) / 100
+        variables["Reserve"] = {"level": level, "dollars": dollars, "low": low, "high": high}
     taken = {name.casefold() for name in variables}
     for name, suffix, _, dollars in _matrices(run):
         _refuse_too_large(f"the matrix {name}", [2 * MAT_HEADER_BYTES, dollars.nbytes])

@@ -6,8 +6,12 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from casino.core.errors import ScenarioError
+from casino.analysis.quantiles import size_for_both_ends
+from casino.batch.precision import Precision, read_precision, rounded_up
+from casino.core.errors import ScenarioError, quote
+from casino.core.names import fold
 from casino.options import RunOptions
 from casino.reading import limits, values
 from casino.reading.tree import from_python, option
@@ -16,10 +20,53 @@ from casino.scenario.model import Scenario
 from casino.scenario.overrides import Setting
 from casino.store.manifest import Manifest, is_run, read_manifest
 from casino.store.migrations.manifest import as_first_played
+from casino.wording.amounts import stated_percent
 from casino.wording.commands import command_line
 from casino.wording.keywords import mention, option_name
 
 MOST_WORKERS = 1024
+
+
+class Aim(NamedTuple):
+    """What the user wants to know, from which the number of replications may follow."""
+
+    precision: Precision | None
+    reserve: float | None
+    least: int  # the replications that the reserve needs, or 0 if the user gave a number
+
+
+def requested_aim(request: RunOptions) -> Aim:
+    precision = option("precision", request.precision, read_precision)
+    reserve = option("reserve", request.reserve, _reserve_level)
+    paths = [fold(setting.path) for setting in given_settings(request.set)]
+    has_a_number = request.replications is not None or "replications" in paths
+    if precision and has_a_number:
+        raise ScenarioError(
+            f"{mention('precision')} chooses the number of replications, so it does not go with "
+            f"{mention('replications')}; leave out one of them"
+        )
+    least = rounded_up(size_for_both_ends(reserve)) if reserve and not has_a_number else 0
+    return Aim(precision, reserve, least)
+
+
+def _reserve_level(text: str) -> float:
+    level = values.probability(text)
+    if level == 1:
+        raise ValueError(
+            f"{quote(text)} cannot be sized, since a worse day than any seen may always come; "
+            "write a level such as 99.99%"
+        )
+    if level < 0.5:
+        meant = stated_percent(float(1 - level)) if level else "99.99%"
+        raise ValueError(
+            f"{quote(text)} is below 50%. The level is the share of days that the reserve covers; "
+            f"did you mean {meant}?"
+        )
+    if float(level) == 1 or size_for_both_ends(float(level)) > limits.REPLICATIONS:
+        raise ValueError(
+            f"{quote(text)} is too high: it needs over {limits.REPLICATIONS:,} replications"
+        )
+    return float(level)
 
 
 def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scenario:
@@ -64,17 +111,24 @@ def logged_replications(request: RunOptions, scenario: Scenario) -> int:
     return min(scenario.replications, wanted.read(values.whole(0, limits.REPLICATIONS)))
 
 
-def repeating_command(request: RunOptions, scenario: Scenario) -> str:
+def repeating_command(request: RunOptions, scenario: Scenario, aim: Aim) -> str:
     """Return the command that gives the same rows again, or the call if there is no file."""
     settings = given_settings(request.set)
+    aims = {"precision": str(aim.precision)} if aim.precision else {}
+    if aim.reserve:
+        aims["reserve"] = stated_percent(aim.reserve)
     if not isinstance(request.scenario, str | os.PathLike):
-        given = f"seed={scenario.seed}, replications={scenario.replications}, log={request.log!r}"
+        size = {} if aim.precision else {"replications": scenario.replications}
+        keywords = {"seed": scenario.seed, **size, **aims, "log": request.log}
+        given = ", ".join(f"{keyword}={value!r}" for keyword, value in keywords.items())
         if settings:
             given += f", set={ {path: node.plain() for path, node in settings} }"
         return f"casino.run(scenario, {given})"
     words = ["casino", "run", os.fspath(request.scenario), "--seed", str(scenario.seed)]
     if request.replications is not None:
         words += ["--replications", str(scenario.replications)]
+    for keyword, text in aims.items():
+        words += [f"--{keyword}", text]
     for path, node in settings:
         is_plain = node.is_text and node.text.replace(".", "").isalnum()
         value = node.text if is_plain else json.dumps(node.plain(), ensure_ascii=False)

@@ -3,37 +3,49 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from casino.batch import cluster, second_play
 from casino.batch.dispatch import WorkLost
-from casino.batch.forecast import forecast, size_warnings
-from casino.batch.request import logged_replications, repeating_command, requested_scenario
+from casino.batch.forecast import Forecast, forecast, size_warnings
+from casino.batch.precision import FIRST_PILOT, NextPlay, Precision, after_pilot, after_run
+from casino.batch.request import (
+    Aim,
+    logged_replications,
+    repeating_command,
+    requested_aim,
+    requested_scenario,
+)
 from casino.batch.shards import cut_shards, note_compiling, plan_job, why_not_compiled
 from casino.batch.stored_code import note_code, refuse_changed_files, with_code
 from casino.batch.watcher import Watcher
 from casino.batch.workers import play_here, play_on_workers
 from casino.core.errors import RunError, ScenarioError, UnexpectedMove
+from casino.core.money import UNLIMITED
 from casino.core.names import file_name
 from casino.options import ReplayOptions, RunOptions, as_list
 from casino.reading.notes import hearing_inputs
 from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
-from casino.store.folder import RunFolder, writing
+from casino.store.folder import RunFolder, refuse_unusable, writing
 from casino.store.manifest import Manifest, Shard, is_run, read_manifest
 from casino.store.migrations.manifest import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.store.sources import marks_of
+from casino.wording import roughly
 from casino.wording.commands import quoted
 from casino.wording.keywords import mention
 
 if TYPE_CHECKING:  # Dask is optional
     from distributed import Client
+
+QUIET_PILOT_S = 3  # a shorter one is not announced
 
 
 def new_folder(name: str) -> Path:
@@ -52,68 +64,165 @@ def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = 
 
     If a behaviour moves where no table waits for it, the run starts again with tables that do.
     """
-    inputs: list[Path] = []
+    aim, inputs = requested_aim(request), list[Path]()
     with hearing_inputs(inputs.append):
         scenario = requested_scenario(request, movers)
-    log = logged_replications(request, scenario)
     for warning in scenario.warnings:
         watcher.warn(warning)
     with cluster.connected(request.scheduler) if request.scheduler else nullcontext() as client:
-        workers = cluster.thread_count(client) if client else request.workers
-        shards, workers = _plan(request, scenario, log, workers, watcher)
-        command = repeating_command(request, scenario)
-        manifest = Manifest(stored_form(scenario), log, shards, command)
-        out = new_folder(scenario.name) if request.out is None else Path(request.out)
-        note_code(scenario, manifest, out)
-        manifest.sources = marks_of(inputs, out)
-        if request.resume and is_run(out):
-            refuse_changed_files(scenario, read_manifest(out), out)
-        check = partial(second_play.check_before_resuming, scenario, out)
+        job = _RunJob(request, scenario, aim, inputs, client, watcher)
         try:
-            with (
-                writing(out, manifest, request.resume, request.overwrite, inputs, check) as folder,
-                _saying_how_to_go_on(manifest, out, watcher),
-            ):
-                _play_pending(scenario, folder, workers, client, watcher)
+            return job.run()
         except UnexpectedMove as move:
             if move.group in movers:  # a sweep overrules the setting
                 raise
-            again = replace(request, out=out, seed=scenario.seed, resume=False, overwrite=True)
+            again = replace(job.request, seed=scenario.seed)
             return run_scenario(again, watcher, [*movers, move.group])
-    return StoredRun(out, scenario, spare_cores=workers > 1)
 
 
-def _plan(
-    request: RunOptions, scenario: Scenario, log: int, workers: int | None, watcher: Watcher
-) -> tuple[list[Shard], int]:
-    """Return the job's shards and how many workers play them, and warn of a slow or large job."""
-    portions, workers = plan_job(scenario, log, request.engine, workers)
-    if request.engine == "auto" and (reason := why_not_compiled(scenario)):
-        watcher.note(reason)
-    if not request.resume:
-        job = forecast(scenario, portions, workers)
-        for warning in size_warnings(scenario, job, request.engine):
-            watcher.warn(warning)
-    return cut_shards(portions, workers), workers
+@dataclass
+class _RunJob:
+    """The work of one `casino run`: any pilots, and then the run itself."""
 
+    request: RunOptions  # once the folder is the run's own, it asks to play there afresh
+    scenario: Scenario
+    aim: Aim
+    inputs: list[Path]
+    client: "Client | None"
+    watcher: Watcher
 
-def _play_pending(
-    scenario: Scenario, folder: RunFolder, workers: int, client: "Client | None", watcher: Watcher
-) -> None:
-    """Play the shards that the folder lacks, and mark it complete."""
-    shards = folder.manifest.shards
-    if not client:
-        note_compiling(scenario, [shards[n] for n in folder.pending], watcher)
-    watcher.begin(sum(shards[n].size for n in folder.finished), sum(each.size for each in shards))
-    if client:
-        cluster.play_on_cluster(scenario, folder, watcher.tick, client)
-    elif (workers := min(workers, len(folder.pending))) > 1:
-        play_on_workers(scenario, folder, watcher.tick, workers)
-    else:
-        play_here(scenario, folder, watcher.tick)
-    if not folder.manifest.is_lone:
-        second_play.check_before_finishing(scenario, folder)
-    folder.finish()
+    def run(self) -> StoredRun:
+        cases, precision = self.scenario.cases, self.aim.precision
+        if self.aim.reserve and any(case.house.bankroll != UNLIMITED for case in cases):
+            self.watcher.note(
+                "a reserve that is larger than the house's bankroll cannot be seen. If it may be, "
+                f"add {mention('set', {'house.bankroll': None})}"
+            )
+        run = self._play(self._first_size())
+        while precision and (more := self._shortfall(run, precision)):
+            self.watcher.note(
+                f"{run.scenario.replications:,} replications fell short of {precision}, so the run "
+                "starts again with more"
+            )
+            run = self._play(more)
+        return run
+
+    def _first_size(self) -> NextPlay:
+        request, aim = self.request, self.aim
+        if not aim.precision:
+            return NextPlay(max(self.scenario.replications, aim.least))
+        out = None if request.out is None else Path(request.out)
+        if out and request.resume and is_run(out):
+            return NextPlay(read_manifest(out).stored_scenario["scenario"]["replications"])
+        # These refusals would otherwise come only after the pilots.
+        logged_replications(request, self.scenario)
+        if out:
+            refuse_unusable(out, may_hold_a_run=request.overwrite)
+        play = FIRST_PILOT
+        while play.is_pilot:
+            with self._pilot(play) as pilot:
+                play = after_pilot(pilot, aim.precision, aim.least)
+        return play
+
+    def _shortfall(self, run: StoredRun, precision: Precision) -> NextPlay | None:
+        try:
+            return after_run(run, precision)
+        except ScenarioError as error:
+            raise RunError(f"the run in {run.path} is complete, but {error}") from None
+
+    @contextmanager
+    def _pilot(self, play: NextPlay) -> Iterator[StoredRun]:
+        """Play on draws that no run uses, into a folder that lasts as long as the block."""
+        cases = tuple(replace(case, seed=f"{case.seed}/pilot") for case in self.scenario.cases)
+        scenario = replace(self.scenario, replications=play.replications, cases=cases)
+        shards, workers = self._plan(scenario, 0, play)
+        # A cluster tells jobs apart by the stored form.
+        stored = stored_form(scenario) | {"seed": f"{scenario.seed}/pilot"}
+        manifest = Manifest(stored, 0, shards, repeating_command(self.request, scenario, self.aim))
+        go_on = "repeat the command"
+        if self.request.out is not None and not self.request.overwrite:
+            go_on = manifest.resume_command(Path(self.request.out))
+        with TemporaryDirectory(prefix="casino-pilot-", ignore_cleanup_errors=True) as place:
+            try:
+                folder = RunFolder(Path(place), manifest, {})
+                self._play_pending(scenario, folder, workers, "pilot replications")
+                folder.finish()
+                yield StoredRun(folder.path, scenario)
+            except WorkLost as error:
+                raise RunError(f"the pilot stopped because {error}. To go on: {go_on}") from None
+            except KeyboardInterrupt:
+                self.watcher.note(f"only a pilot was played, and none is kept. To go on: {go_on}")
+                raise
+
+    def _play(self, play: NextPlay) -> StoredRun:
+        request, aim = self.request, self.aim
+        scenario = replace(self.scenario, replications=play.replications)
+        log = logged_replications(request, scenario)
+        shards, workers = self._plan(scenario, log, play)
+        command = repeating_command(request, scenario, aim)
+        manifest = Manifest(stored_form(scenario), log, shards, command, reserve=aim.reserve)
+        manifest.precision = str(aim.precision) if aim.precision else None
+        out = new_folder(scenario.name) if request.out is None else Path(request.out)
+        note_code(scenario, manifest, out)
+        manifest.sources = marks_of(self.inputs, out)
+        if request.resume and is_run(out):
+            refuse_changed_files(scenario, read_manifest(out), out)
+        check = partial(second_play.check_before_resuming, scenario, out)
+        with (
+            writing(out, manifest, request.resume, request.overwrite, self.inputs, check) as folder,
+            _saying_how_to_go_on(manifest, out, self.watcher),
+        ):
+            self.request = replace(request, out=out, resume=False, overwrite=True)
+            self._play_pending(scenario, folder, workers, "replications")
+            if not folder.manifest.is_lone:
+                second_play.check_before_finishing(scenario, folder)
+            folder.finish()
+        return StoredRun(out, scenario, spare_cores=workers > 1)
+
+    def _plan(self, scenario: Scenario, log: int, play: NextPlay) -> tuple[list[Shard], int]:
+        """Return the shards and how many workers play them, and tell of a slow or large job."""
+        request = self.request
+        workers = cluster.thread_count(self.client) if self.client else request.workers
+        portions, workers = plan_job(scenario, log, request.engine, workers)
+        if request.engine == "auto" and not play.is_pilot and (why := why_not_compiled(scenario)):
+            self.watcher.note(why)
+        if not (request.resume and request.out is not None and is_run(Path(request.out))):
+            job = forecast(scenario, portions, workers)
+            if self.aim.precision or self.aim.least:
+                self._announce(play, job)
+            for warning in size_warnings(scenario, job, request.engine):
+                self.watcher.warn(warning)
+        return cut_shards(portions, workers), workers
+
+    def _announce(self, play: NextPlay, job: Forecast) -> None:
+        """Say how many replications were chosen, and how long they will take."""
+        cases, seconds = self.scenario.cases, job.seconds
+        if play.seconds_each and any(case.codes for case in cases):  # only play shows what it does
+            seconds = play.replications * play.seconds_each / job.workers
+        size = f"{play.replications:,} replications"
+        if len(cases) > 1:
+            size += f" of each of {len(cases):,} cases"
+        if not play.is_pilot:
+            self.watcher.note(f"playing {size}, which will take about {roughly.time(seconds)}")
+        elif seconds > QUIET_PILOT_S:
+            self.watcher.note(
+                f"to choose the number, a pilot first plays {size}, which will take about "
+                f"{roughly.time(seconds)}"
+            )
+
+    def _play_pending(self, scenario: Scenario, folder: RunFolder, workers: int, noun: str) -> None:
+        """Play the shards that the folder lacks."""
+        shards, watcher = folder.manifest.shards, self.watcher
+        if not self.client:
+            note_compiling(scenario, [shards[n] for n in folder.pending], watcher)
+        done = sum(shards[n].size for n in folder.finished)
+        watcher.begin(done, sum(each.size for each in shards), noun)
+        if self.client:
+            cluster.play_on_cluster(scenario, folder, watcher.tick, self.client)
+        elif (workers := min(workers, len(folder.pending))) > 1:
+            play_on_workers(scenario, folder, watcher.tick, workers)
+        else:
+            play_here(scenario, folder, watcher.tick)
 
 
 @contextmanager

@@ -62,7 +62,10 @@ def _ask(answer: Callable[..., Answer], question: object, as_json: bool) -> Answ
 
 @command(app)
 def run(request: options.RunOptions, no_report: NoReport = False, json: Json = False) -> None:
-    """Play a scenario, store it, and say what happened."""
+    """Play a scenario, store it, and say what happened.
+
+    Example: casino run friday_night --precision 2% --reserve 99.9%
+    """
     from casino.cli import running
 
     running.run(request, not no_report, json)

@@ -131,6 +131,12 @@ def writing(
         yield folder
 
 
+def refuse_unusable(path: Path, may_hold_a_run: bool) -> None:
+    """Raise ScenarioError, before any work is done, if `writing` would refuse what is there."""
+    _refuse_foreign(path)
+    _refuse_occupied(path, may_hold_a_run)
+
+
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
     lock = FileLock(path / LOCK)
@@ -245,13 +251,16 @@ def _refuse_changes(path: Path, earlier: Manifest, wanted: Manifest) -> None:
     earlier, _ = migrated(earlier, path)
     sizes = {sum(shard.size for shard in run.shards) for run in (earlier, wanted)}
     is_same_job = earlier.fingerprint == wanted.fingerprint and len(sizes) == 1  # not a replay
-    if is_same_job and earlier.version in SAME_ROWS_AS:
+    is_same_aim = (earlier.precision, earlier.reserve) == (wanted.precision, wanted.reserve)
+    if is_same_job and is_same_aim and earlier.version in SAME_ROWS_AS:
         return
     seed = earlier.stored_scenario["seed"]
     if seed != wanted.stored_scenario["seed"]:
         change = f"a different seed, {seed}"
     elif earlier.version not in SAME_ROWS_AS:
         change = f"casino-sim {earlier.version}"
+    elif not is_same_aim:
+        change = f"a different {mention('precision')} or {mention('reserve')}"
     else:
         change = f"a different scenario, number of replications or {mention('log')}"
     raise ScenarioError(

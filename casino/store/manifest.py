@@ -65,6 +65,9 @@ class Manifest:
     # Of an older run, once migrated: each column that was only derived, or whose rule has since
     # been corrected, with the reason. A name means that column of every table, unless it has a dot.
     corrected: dict[str, str] = field(default_factory=dict)
+    # What the user asked to know, such as "2%" and 0.9999. Neither changes a replication's rows.
+    precision: str | None = None
+    reserve: float | None = None
 
     def __post_init__(self) -> None:
         # A setting stays as it was typed, since the stored scenario has it so.
@@ -100,6 +103,8 @@ class Manifest:
             "status": "complete" if self.complete else "incomplete",
             "command": self.command,
             "log": self.log,
+            **({"precision": self.precision} if self.precision else {}),
+            **({"reserve": self.reserve} if self.reserve else {}),
             **self.stored_scenario,
             **({"code_files": self.code_files} if self.code_files else {}),
             **({"code_imports": self.code_imports} if self.code_imports else {}),
@@ -133,6 +138,8 @@ def read_manifest(folder: Path) -> Manifest:
         for part in parts:
             if not re.fullmatch(rf"({'|'.join(SCHEMAS)})/[\w-]+\.parquet", part.path):
                 raise ValueError(f"no part can be called {part.path!r}")
+        if (reserve := content.get("reserve")) is not None and not 0 < reserve < 1:
+            raise ValueError(f"there is no reserve for {reserve}")
         return Manifest(
             stored_scenario={key: content[key] for key in ("seed", "scenario", "cases")},
             log=content["log"],
@@ -145,6 +152,8 @@ def read_manifest(folder: Path) -> Manifest:
             code_files=dict(content.get("code_files", {})),
             code_imports=dict(content.get("code_imports", {})),
             sources=set(content.get("sources", [UNKNOWN_SOURCES])),
+            precision=content.get("precision"),
+            reserve=reserve,
         )
     except ScenarioError:
         raise

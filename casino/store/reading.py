@@ -37,6 +37,7 @@ class Run(ABC):
     shards: Sequence[Shard]
     # Why each column that is derived, or follows a corrected rule, is not checked.
     corrected: Mapping[str, str] = {}
+    asked_reserve: float | None = None  # a level, to be given beside the usual ones
 
     @property
     @abstractmethod
@@ -148,6 +149,7 @@ class StoredRun(Run):
         self.manifest, as_migrated = migrated(manifest, path)
         self.path, self.shards, self.corrected = path, manifest.shards, self.manifest.corrected
         self._known, self._spare_cores = as_migrated or scenario, spare_cores
+        self.asked_reserve = manifest.reserve
         self._verified: set[Part] = set()
 
     @cached_property

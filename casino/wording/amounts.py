@@ -36,6 +36,11 @@ def percent(share: float | Fraction, digits: int = 2) -> str:
     return f"{value:,.{digits}f}%"
 
 
+def stated_percent(share: float) -> str:
+    """Show a percentage that somebody chose, with just the digits that it has."""
+    return f"{share * 100:.10g}%"
+
+
 def one_in(chance: float | Fraction) -> str:
     if not chance:
         return "never"

@@ -136,8 +136,8 @@ def test_a_caution_names_the_keyword_in_python(tmp_path):
         "players": {"p": {"count": 1, "bankroll": 9, "stake": 1, "rounds": 2}},
     }
     results = casino.run(scenario | {"sweep": {"house.tax": [0, 0.1]}}, tmp_path, engine="events")
-    assert results.summary().cautions[0].endswith("play more with 'replications'.")
-    assert results.compare().verdict.iloc[0].endswith("play more with 'replications'")
+    assert results.summary().cautions[0].endswith("with precision='2%' or 'replications'.")
+    assert results.compare().verdict.iloc[0].endswith("play more with precision='2%'")
 
 
 def test_swept_numbers_in_exports(swept):

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from distributed import Client, LocalCluster
-from helpers import same_rows
+from helpers import one_table, same_rows
 from test_faults import finished_parts, wait_for
 
 import casino
@@ -133,3 +133,12 @@ def test_workers_need_no_file_of_a_users_code(scheduler, start_worker, run):
         for address in (None, scheduler.scheduler_address)
     )
     same_rows(here.path, there.path)
+
+
+def test_a_cluster_plays_the_pilot_too(scheduler, workers, run, monkeypatch):
+    scenario = one_table(
+        "american_roulette", stake={"choice": {10: 1, 30: 1}}, bets="red", rounds=1
+    )
+    here = run(scenario, precision="10%")
+    monkeypatch.setattr("casino.batch.running.play_here", None)
+    same_rows(here, run(scenario, precision="10%", scheduler=scheduler.scheduler_address))

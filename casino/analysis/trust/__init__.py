@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from copy import copy
 
 import numpy as np
 
@@ -53,6 +54,12 @@ class Trust:
             self._breaks = _chance_of_breaking(case, plays, self._outcomes(Measure.WIN, plays))
         self._has_processes = bool(case.processes)
         self._known: dict[object, Judgement] = {}
+
+    def after(self, replications: int) -> Trust:
+        """Return the trust in a run of another size. Both must have several replications."""
+        other = copy(self)
+        other._replications, other._known = replications, {}
+        return other
 
     def _plays(self, pits: Names, groups: Names) -> list[Play]:
         return [

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from casino.analysis.estimates import Estimate
 from casino.analysis.summary import GameSummary, Summary
 from casino.answers.answer import Parts
 from casino.answers.frames import as_columns, frame_of
 from casino.answers.summary import headline, side_by_side, sweep_headline, tables
 from casino.answers.summary.facts import Facts
 from casino.store.derived import swept_values
-from casino.wording.amounts import counted
+from casino.wording.amounts import counted, stated_percent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,8 +89,7 @@ class RunSummary(Facts):
                 **({"name": summary.case.name} if summary.case.name else {}),
                 "settings": summary.case.settings_text,
                 **{key: figures[key] for key in IN_THE_FRAME.split()},
-                "reserve_99_cents": summary.reserve[0.99],
-                "reserve_999_cents": summary.reserve[0.999],
+                **{_reserve_key(level): cents for level, cents in summary.reserve.items()},
                 "calculated": summary.is_calculated,
                 "cautions": " ".join(summary.cautions),
             }
@@ -108,7 +109,15 @@ class RunSummary(Facts):
                     **{key: game[key] for key in IN_AN_EXPORT.split()},
                     "theoretical_win_cents": game["theo_cents"],
                 }
+                if level := summary.asked_reserve:  # it is the whole floor's, and no game's
+                    reserve = summary.reserve[level] if game is case else Estimate(nan)
+                    row[_reserve_key(level)] = reserve
                 yield as_columns(row) | {path: each[case["case"]] for path, each in swept.items()}
+
+
+def _reserve_key(level: float) -> str:
+    """Return a name such as `reserve_999_cents`, for 99.9%."""
+    return f"reserve_{stated_percent(level).replace('.', '').removesuffix('%')}_cents"
 
 
 def _of_game(game: GameSummary) -> dict[str, Any]:

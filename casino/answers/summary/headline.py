@@ -102,7 +102,8 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
         figures[_losing(summary)] = share_of_periods(summary.losing, summary)
     if standing.went_broke(summary):
         figures["House broke"] = share_of_periods(summary.house_broke, summary)
-    figures[side_by_side.RESERVE.name] = side_by_side.cell(side_by_side.RESERVE, summary)
+    reserve = side_by_side.reserve_column(summary.asked_reserve or side_by_side.RESERVE_LEVEL)
+    figures[reserve.name] = side_by_side.cell(reserve, summary)
     visits = counted(summary.visits, "visit")
     if summary.queues:
         figures["Turned away"] = share_of(summary.queues.turned_away, visits)

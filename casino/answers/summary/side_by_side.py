@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from math import nan
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from casino.analysis.summary import Summary, days_for
 from casino.answers.phrases import CUT_OFF, NOT_GIVEN, Format, is_unsettled, ranged, settled, share
 from casino.answers.summary.facts import Facts
 from casino.answers.summary.standing import went_broke
-from casino.wording.amounts import dollars, duration
+from casino.wording.amounts import dollars, duration, stated_percent
 from casino.wording.text_table import TextTable
 
 RESERVE_LEVEL = 0.99
@@ -25,6 +26,13 @@ class SweepColumn(NamedTuple):
     show: Format = dollars
     clause: str = ""  # for a headline; only a figure of which less is better has one
     worth_saying: float = 0  # the least gap between two cases
+    level: float | None = None  # of a reserve
+
+
+@cache
+def reserve_column(level: float) -> SweepColumn:
+    name, clause = f"Reserve for {stated_percent(level)}", "needs a reserve of {}"
+    return SweepColumn(name, lambda s: s.reserve[level], clause=clause, level=level)
 
 
 def _turned_away(summary: Summary) -> Estimate:
@@ -54,9 +62,7 @@ BROKE = SweepColumn("House broke", lambda s: s.house_broke, share)
 TURNED_AWAY = SweepColumn("Turned away", _turned_away, share, "turns away {} of its guests", 0.01)
 PRICED_OUT = SweepColumn("Priced out", _priced_out, share, "prices out {} of its guests", 0.01)
 WAIT = SweepColumn("Mean wait", _mean_wait, duration, "keeps them waiting {} on average", 15_000)
-RESERVE = SweepColumn(
-    "Reserve for 99%", lambda s: s.reserve[RESERVE_LEVEL], clause="needs a reserve of {}"
-)
+RESERVE = reserve_column(RESERVE_LEVEL)
 DEEPEST = SweepColumn("Deepest loss seen", _deepest_loss)
 
 
@@ -72,7 +78,9 @@ def columns(summaries: Sequence[Summary]) -> list[SweepColumn]:
         WAIT: has_queues,
         BROKE: any(map(went_broke, summaries)),
     }
-    risk = RESERVE if summaries[0].replications >= days_for(RESERVE_LEVEL) else DEEPEST
+    levels = (summaries[0].asked_reserve or RESERVE_LEVEL, RESERVE_LEVEL)
+    given = (level for level in levels if summaries[0].replications >= days_for(level))
+    risk = next(map(reserve_column, given), DEEPEST)
     return [*(column for column in applies if applies[column]), risk]
 
 
@@ -82,7 +90,7 @@ def ranking_column(facts: Facts) -> SweepColumn:
 
 def cell(column: SweepColumn, summary: Summary) -> str:
     estimate = column.of(summary)
-    if column is RESERVE and RESERVE_LEVEL in summary.reserves_cut_off:
+    if column.level in summary.reserves_cut_off:
         return CUT_OFF
     if column is DEEPEST and went_broke(summary):
         return CUT_OFF
@@ -95,7 +103,8 @@ def brief_table(summaries: Sequence[Summary]) -> TextTable:
     """Return the table with few enough columns to fit a terminal."""
     shown = columns(summaries)
     brief = (EXPECTED, MEDIAN if MEDIAN in shown else PROFIT, TURNED_AWAY, BROKE)
-    return table(summaries, [column for column in shown if column in brief])
+    asked = summaries[0].asked_reserve
+    return table(summaries, [c for c in shown if c in brief or (asked and c.level == asked)])
 
 
 def table(summaries: Sequence[Summary], shown: Sequence[SweepColumn]) -> TextTable:

@@ -12,7 +12,6 @@ from casino.answers.summary.facts import Facts
 from casino.answers.summary.side_by_side import (
     EXPECTED,
     PRICED_OUT,
-    RESERVE,
     TURNED_AWAY,
     WAIT,
     SweepColumn,
@@ -172,7 +171,7 @@ def _trade_off(summaries: Sequence[Summary], best: Summary, gain: SweepColumn) -
     risk = measures[-1]
     safest = least(risk, rivals)
     our_risk, their_risk = risk.of(best).value, risk.of(safest).value
-    if RESERVE not in said and our_risk > WIDE_GAP * their_risk:
+    if risk not in said and our_risk > WIDE_GAP * their_risk:
         sentences.append(
             f"It may carry more risk: its {risk.name.lower()} is {dollars(our_risk)}, against "
             f"{dollars(their_risk)} in case {safest.case.number}, though that could be luck."

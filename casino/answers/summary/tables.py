@@ -20,7 +20,8 @@ from casino.answers.phrases import (
     share_of_periods,
 )
 from casino.core.money import UNLIMITED
-from casino.wording.amounts import counted, dollars, duration
+from casino.wording.amounts import counted, dollars, duration, stated_percent
+from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 
 Groups = Mapping[str, Mapping[str, Any]]
@@ -72,9 +73,11 @@ def risk_table(summary: Summary) -> TextTable:
             text = CUT_OFF
         elif summary.replications < days_for(level):
             text = f"needs {days_for(level):,} replications"
+            if level != summary.asked_reserve:
+                text += f"; try {mention('reserve', stated_percent(level))}"
         else:
             text = ranged(estimate)
-        rows.append([f"Reserve for {level * 100:g}% of {period.plural}", text])
+        rows.append([f"Reserve for {stated_percent(level)} of {period.plural}", text])
     if summary.case.house.bankroll != UNLIMITED:
         chance = share_of_periods(summary.house_broke, summary)
         rows.append(["Chance that the house goes broke", chance])
