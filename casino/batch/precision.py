@@ -227,8 +227,9 @@ class Prospect:
         outcome. A search for the first size that passes would otherwise find just that band.
         """
         for size in _sizes(least, most):
-            above = 2 ** size.bit_length()  # so that many sizes share their checks
-            if all(self._outlook(each).is_given for each in (size, above, 4 * above)):
+            # Powers of two, so that many sizes share their checks.
+            larger = (2 ** (size.bit_length() + doublings) for doublings in range(5))
+            if all(self._outlook(each).is_given for each in (size, *larger)):
                 yield size
 
     def _outlook(self, size: int) -> Outlook:

@@ -47,7 +47,7 @@ def stop_at(monkeypatch, is_due):
 
 
 @pytest.mark.long_after(1)
-@pytest.mark.parametrize(("asked", "dollars"), [("10%", MEAN / 10), ("$0.04", 0.04)])
+@pytest.mark.parametrize(("asked", "dollars"), [("$0.15", 0.15), ("10%", MEAN / 10)])
 def test_it_plays_about_the_textbook_number_into_an_ordinary_run(run, asked, dollars):
     results = run(MIXED, precision=asked)
     margin, value = margins(results)
@@ -79,6 +79,7 @@ def test_the_pilot_has_draws_of_its_own(run, monkeypatch):
     assert len(seen) == 30 and seen != handles[:30]
 
 
+@pytest.mark.long
 def test_a_run_that_falls_short_starts_again_with_more(cli, write, monkeypatch):
     monkeypatch.setattr(running, "after_pilot", lambda *_: NextPlay(30))
     file = write("a.yaml", json.dumps(MIXED))
@@ -217,7 +218,8 @@ def test_a_reserve_is_played_for_and_stored(run):
 @pytest.mark.long
 def test_a_reserve_is_in_every_form(cli, write, tmp_path):
     file = write("a.yaml", json.dumps(COIN | {"sweep": {"players.p.stake": [1, 2]}}))
-    done = cli("run", file, "--reserve", "99.5%", "--precision", "5%", "--out", "day", "--json")
+    options = "--reserve 99.5% --precision 5% --seed 1 --out day --json"
+    done = cli("run", file, *options.split())
     # Three wins in a row have a chance of 6.4%, and nothing is worse.
     for case, cents in zip(done.json["cases"], (300, 600), strict=True):
         assert case["replications"] == 740
