@@ -167,7 +167,7 @@ def _write_mat(run: StoredRun, file: Path) -> list[str]:
             variables[table.title()] = fields
     if level := run.asked_reserve:
         by_case = [reserve(run, case)[0][level] for case in run.replications]
-        dollars, low, high = np.array(by_case) / 100
+        dollars, low, high = np.array(by_case).T / 100
         variables["Reserve"] = {"level": level, "dollars": dollars, "low": low, "high": high}
     taken = {name.casefold() for name in variables}
     for name, suffix, _, dollars in _matrices(run):
