@@ -29,7 +29,7 @@ from casino.store.manifest import Shard
 ASKED = {
     "gambler's ruin": (known_truths.gamblers_ruin(5, 10), "5%"),
     "rebate": (known_truths.rebate(), "$1"),
-    "whale": (known_truths.whale_among_stakes(), "25%"),
+    "whale": (known_truths.whale_among_groups(), "25%"),
     "martingale": (known_truths.system("martingale", 63, 20), "5%"),
 }
 
@@ -56,6 +56,7 @@ def tally(name: str, runs: int) -> Tally:
     """Follow `casino run --precision` in memory, with each of so many seeds."""
     known, text = ASKED[name]
     scenario, precision = load_scenario(known.scenario), read_precision(text)
+    truth = 100 * (known.truths.get("expected_profit") or known.truths["expected_win"])
     held, started_again, sizes, widest = 0, 0, [], 0.0
     for seed in range(runs):
         step = FIRST_PILOT
@@ -69,7 +70,7 @@ def tally(name: str, runs: int) -> Tally:
             profits.add(piece["expected_profit"])
         judgement = means_of(run, 0).expected_judgement("expected_profit")
         value, low, high = judgement.expected(profits.estimate)
-        held += low - 1e-6 <= 100 * known.truths["expected_profit"] <= high + 1e-6
+        held += low - 1e-6 <= truth <= high + 1e-6
         widest = max(widest, (high - low) / 2 / (precision.cents or precision.share * abs(value)))
         sizes.append(run.replications[0])
     return Tally(runs, held, started_again, median(sizes), widest)

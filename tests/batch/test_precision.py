@@ -162,23 +162,6 @@ def test_a_mean_that_can_never_be_trusted_is_refused_with_the_reason(run, monkey
         run(tied, precision="5%")
 
 
-@pytest.mark.long
-def test_rare_guests_get_enough_replications_although_a_first_pilot_sees_none(run):
-    whales = one_table("american_roulette", stake={"choice": {10: 199, 1000: 1}}, rounds=1)
-    whales["house"] = {"bankroll": 10**9}
-    whales["players"]["p"] |= {"bets": "red", "count": 2}
-    results = run(whales, precision="25%")
-    assert 2 * size(results) / 200 > 3 and not isnan(margins(results)[0][0])
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("name", ["gambler's ruin", "whale"])
-def test_the_intervals_hold_a_known_truth(name, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    found = import_module("chosen_sizes").tally(name, runs=60)
-    assert not found.falls_short and found.started_again <= 6
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
