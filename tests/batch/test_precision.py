@@ -3,12 +3,11 @@
 import json
 import re
 import shlex
-from importlib import import_module
 from math import isnan
 
 import pandas as pd
 import pytest
-from helpers import ROOT, one_table, prizes, same_rows
+from helpers import one_table, prizes, same_rows
 from scipy.io import loadmat
 
 import casino
