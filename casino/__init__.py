@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     )
     from casino.engines.simpy_floor.hosting.floor_view import FloorView as Floor
     from casino.engines.simpy_floor.hosting.floor_view import PitView as Pit
+    from casino.engines.simpy_floor.hosting.invitations import Visit
     from casino.engines.simpy_floor.hosting.views import PlayerView as Player
     from casino.engines.simpy_floor.hosting.views import Result as RoundResult
     from casino.games.counting.chance import Chance
@@ -56,6 +57,7 @@ __all__ = [
     "ScenarioGroup",
     "ScenarioTable",
     "TableSheet",
+    "Visit",
     "audit",
     "backtest",
     "bridge_deal",
@@ -82,6 +84,7 @@ _HOMES = {
     "Pit": "engines.simpy_floor.hosting.floor_view.PitView",
     "Player": "engines.simpy_floor.hosting.views.PlayerView",
     "RoundResult": "engines.simpy_floor.hosting.views.Result",
+    "Visit": "engines.simpy_floor.hosting.invitations.Visit",
 }
 
 if not TYPE_CHECKING:  # a type checker that saw this would accept any name

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, Unpack
 import pandas as pd
 
 from casino.analysis.groups import group_figures
+from casino.analysis.own_measure import OwnMeasure
 from casino.analysis.pits import pit_figures
 from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.answers.answer import as_html, as_text
 from casino.answers.compare import answer as comparison
 from casino.answers.frames import frame_of
+from casino.answers.own_measure import measure_frame
 from casino.answers.summary.forms import RunSummary
 from casino.core.errors import ScenarioError
 from casino.reading import values
@@ -98,7 +100,7 @@ class Results:
     def records(
         self, *, columns: Columns = None, warm_up: Duration = None, **filters: Unpack[ColumnFilters]
     ) -> pd.DataFrame:
-        """Return a row for each value that a process of your own recorded."""
+        """Return a row for each value that your own code recorded."""
         return self._table("records", columns, warm_up, filters)
 
     def runs(self, *, columns: Columns = None, **filters: Unpack[ColumnFilters]) -> pd.DataFrame:
@@ -171,8 +173,14 @@ class Results:
             rows[case] = {name: each for name, each in figures.items() if each is not None}
         return frame_of(self._run.scenario, rows)
 
-    def compare(self, base: int = 0) -> pd.DataFrame:
-        """Return each case less the base case, as `casino compare` does."""
+    def compare(self, base: int = 0, *, measure: OwnMeasure | None = None) -> pd.DataFrame:
+        """Return each case less the base case, as `casino compare` does.
+
+        A `measure` takes one replication's `players()` and returns a number. Each case then has
+        one row, with the mean of that number and its difference from the base.
+        """
+        if measure is not None:
+            return measure_frame(self._run, measure, base)
         return comparison(self._facts, base).to_frame()
 
     def report(self, *, overwrite: bool = False) -> Path:

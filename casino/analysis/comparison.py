@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import ceil, hypot, isnan, nan, sqrt
+from itertools import groupby
+from math import ceil, isnan, nan, sqrt
 
 from casino.analysis.estimates import Estimate, Floats, Moments, Ratio, around, heavy_tail
 from casino.analysis.means import EXPECTED_MEASURES, means_of, totals
@@ -71,15 +72,34 @@ class _Side:
         return self._means.trust.of(Measure.WIN)
 
 
-def compare(run: Run, base: int = 0) -> list[Difference]:
-    if len(run.replications) < 2:
-        raise ScenarioError(
-            "this run has only one case; give the scenario a 'sweep' to compare cases"
-        )
+def bases(run: Run, base: int = 0) -> dict[int, int]:
+    """Return the case that each other is compared with: the base, under the same assumptions.
+
+    Raise ScenarioError if there is nothing to compare.
+    """
     run.require(base)
+    alike: dict[str, list[int]] = {}
+    for case in run.replications:
+        alike.setdefault(str(run.scenario.cases[case].assumed), []).append(case)
+    cases = alike[str(run.scenario.cases[base].assumed)]
+    if len(cases) < 2:
+        under = " under each assumption, and those are not compared" if len(alike) > 1 else ""
+        raise ScenarioError(
+            f"this run has only one case{under}; give the scenario 'cases' or a 'sweep' to compare"
+        )
+    at = cases.index(base)
+    return {case: own[at] for own in alike.values() for case in own if case != own[at]}
+
+
+def compare(run: Run, base: int = 0) -> list[Difference]:
+    by_base = groupby(bases(run, base).items(), key=lambda pair: pair[1])
+    return [each for own, pairs in by_base for each in against(run, own, dict(pairs))]
+
+
+def against(run: Run, base: int, cases: Iterable[int]) -> list[Difference]:
+    """Return each of these cases less the base, whatever they assume."""
     theirs = _Side(run, base)
-    others = sorted(run.replications.keys() - {base})
-    return [each for case in others for each in _differences(run, _Side(run, case), theirs)]
+    return [each for case in cases for each in _differences(run, _Side(run, case), theirs)]
 
 
 def _differences(run: Run, ours: _Side, theirs: _Side) -> Iterator[Difference]:
@@ -96,7 +116,8 @@ def _differences(run: Run, ours: _Side, theirs: _Side) -> Iterator[Difference]:
         if same_play and gaps.estimate.has_no_width:  # their luck cancels, however rare it is
             judgement = Judgement(may_be_constant=True)
         yield _difference(case, measure, gaps.mean, [gaps] if paired else apart, judgement)
-    medians = _of_medians(ours.median_profit, theirs.median_profit)
+    # To take the medians as independent is cautious for paired cases.
+    medians = ours.median_profit.less_independent(theirs.median_profit)
     yield Difference(case, "median_profit", medians, None, False, days)
 
 
@@ -131,13 +152,3 @@ def _difference(
         unit = 10 ** max(0, len(str(needed)) - 2)
         needed = -(-needed // unit) * unit
     return Difference(case, measure, estimate, needed, is_rare, days)
-
-
-def _of_medians(ours: Estimate, theirs: Estimate) -> Estimate:
-    """Subtract two medians as if they were independent, which is cautious for paired cases."""
-    gap = ours.value - theirs.value
-    return Estimate(
-        gap,
-        gap - hypot(ours.value - ours.low, theirs.high - theirs.value),
-        gap + hypot(ours.high - ours.value, theirs.value - theirs.low),
-    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import isnan, nan, sqrt
+from math import hypot, isnan, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +48,15 @@ class Estimate(NamedTuple):
 
     def plus(self, amount: float) -> Estimate:
         return Estimate(*(each + amount for each in self))
+
+    def less_independent(self, other: Estimate) -> Estimate:
+        """Return it less an estimate that is independent of it. Either may be lopsided."""
+        gap = self.value - other.value
+        return Estimate(
+            gap,
+            gap - hypot(self.value - self.low, other.high - other.value),
+            gap + hypot(self.high - self.value, other.value - other.low),
+        )
 
     def times(self, factor: float) -> Estimate:
         """Return it in other units. The factor must not be negative."""

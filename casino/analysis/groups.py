@@ -10,6 +10,7 @@ from casino.analysis.estimates import Estimate, Measured, Moments, Ratio, by_rep
 from casino.analysis.means import WHOLE_VISITS, Means, means_of
 from casino.analysis.quantiles import QuantileSketch
 from casino.analysis.trust import Measure
+from casino.core.money import MAX_CENTS
 from casino.core.tallies import added_up
 from casino.scenario.group_model import Group
 from casino.scenario.long_run import funds_span
@@ -73,6 +74,8 @@ def _estimates(
     days, own = means.replications, [group.name]
     _, richest = funds_span(group, group.traits.bankroll)
     count = visits.pad(days).estimate
+    if means.case.processes:  # which may give a guest any bankroll
+        richest = MAX_CENTS
     if group.arrivals or means.case.processes:
         count = count.not_below_zero()
     seen = {name: ratio.estimate(days) for name, ratio in ratios.items()}

@@ -83,6 +83,7 @@ def _with_progress(
 
 def _sheet_tables(run: Run) -> tuple[str, ...]:
     has_records = any(case.processes for case in run.scenario.cases)
+    has_records = has_records or any(run.read("records", ["player"], {}))  # from a behaviour
     return (*TABLES, "records") if has_records else TABLES
 
 

@@ -11,16 +11,19 @@ from casino.auditing.sums import Accounts, RowAbove
 from casino.core.money import UNLIMITED
 
 STEPS = {"arrive": 0, "queue": 1, "sit": 2, "stand": 3, "cash_out": 4, "leave": 5}
-ARRIVE, QUEUE, SIT, STAND, CASH_OUT, LEAVE = STEPS.values()
+STEPS |= {"break": 6, "return": 7}
+ARRIVE, QUEUE, SIT, STAND, CASH_OUT, LEAVE, BREAK, RETURN = STEPS.values()
 NONE = -1
 # The steps that each can come after.
 FOLLOWS = {
     ARRIVE: [NONE],
-    QUEUE: [ARRIVE, STAND],
-    SIT: [ARRIVE, QUEUE, STAND],
+    QUEUE: [ARRIVE, STAND, RETURN],
+    SIT: [ARRIVE, QUEUE, STAND, RETURN],
     STAND: [SIT],
-    CASH_OUT: [ARRIVE, STAND, QUEUE],
-    LEAVE: [ARRIVE, QUEUE, STAND, CASH_OUT],
+    CASH_OUT: [ARRIVE, STAND, QUEUE, RETURN],
+    LEAVE: [ARRIVE, QUEUE, STAND, CASH_OUT, RETURN],
+    BREAK: [ARRIVE, STAND],  # a guest from the warm-up may be in the middle of one
+    RETURN: [BREAK],
 }
 MAY_FOLLOW = np.array([np.isin([*STEPS.values(), NONE], before) for before in FOLLOWS.values()])
 
@@ -54,7 +57,7 @@ class Events:
         # Of each visit's latest step, and then of the visit as a whole.
         self._step, self._time, self._table = scratch.columns(3, visits, fill=NONE)
         self._arrived, self._gave_up, self._ended = scratch.columns(3, visits, fill=NONE)
-        self._waited, self._sittings = scratch.columns(2, visits)
+        self._waited, self._on_breaks, self._sittings = scratch.columns(3, visits)
         self.chips_held, self.bought, self.cashed = scratch.columns(3, visits)
         self.house_broke_at = np.full(batch.days, UNLIMITED)  # by day
         self.last_left = np.zeros(batch.days, np.int64)
@@ -127,7 +130,7 @@ class Events:
     def _add_steps(self, rows: Rows, visit: Ints, step: Ints, table: Ints) -> None:
         accounts, time, sits = Accounts(visit), rows["time_ms"], step == SIT
         last_step, last_time = accounts.before(self._step, step), accounts.before(self._time, time)
-        is_pause = (step != STAND) & (step != CASH_OUT) & (last_step != QUEUE) & (last_step != NONE)
+        is_pause = (step != STAND) & (step != CASH_OUT) & ~np.isin(last_step, [QUEUE, BREAK, NONE])
         rows.require(
             never(step == last_step, "the visit has this event twice"),
             never(~MAY_FOLLOW[step, last_step], "the events do not show the step before this one"),
@@ -139,6 +142,7 @@ class Events:
         gives_up = (last_step == QUEUE) & ~sits
         self._gave_up[visit[gives_up]] = (time - last_time)[gives_up]
         np.add.at(self._waited, visit[sits], (time - last_time)[sits])
+        np.add.at(self._on_breaks, visit[step == RETURN], (time - last_time)[step == RETURN])
         number, stands = accounts.post(self._sittings, sits.astype(np.int64)), step == STAND
         columns = visit, rows["day"], self.group[visit], table, last_time, time
         self.sittings.add(number[stands], np.array(columns)[:, stands])
@@ -164,6 +168,7 @@ class Events:
                 "the events do not show them sit down and stand up at their table",
             ),
             rows.equal("waited_ms", rows["waited_ms"].clip(least, most), "the events give"),
+            rows.equal("break_ms", self._on_breaks[visit], "the events give"),
             never(
                 gave_up & ~rows.says("reason", "no_seat") & (not self._plan.limits_change),
                 "they queued in vain, so the reason is no_seat",

@@ -52,6 +52,7 @@ class Visits:
             never((rows["waited_ms"] < 0) | (rows["cashier_ms"] < 0), "a wait is negative"),
             never(sat + rows["cashier_ms"] > rows["left_ms"], "their waits outlast their visit"),
         )
+        self._check_own_code(rows, group, rows["left_ms"] - sat - rows["cashier_ms"])
         self._check_figures(rows, group, table, may_move)
         is_whole = rows["arrived_ms"] >= 0
         np.add.at(self.by_day["visits"], day[is_whole], 1)
@@ -78,6 +79,17 @@ class Visits:
         for name, (least, most) in zip(BOUNDED_SUMS, ranges, strict=True):
             np.add.at(self.least[name], at, least)
             np.add.at(self.leeway[name], at, (most - least).astype(float))
+
+    def _check_own_code(self, rows: Rows, group: Ints, spare_ms: Ints) -> None:
+        """Check the columns that only a behaviour or a process can set."""
+        plan = self._plan
+        longest = np.where(plan.has_behaviour[group] & plan.moves[group], spare_ms, 0)
+        is_named = (rows["person_id"] >= 0) & bool(plan.case.processes)
+        person = np.where(is_named, rows["person_id"], -1 - rows["player"])
+        rows.require(
+            rows.equal("break_ms", rows["break_ms"].clip(0, longest), "their visit has room for"),
+            rows.equal("person_id", person, "for a guest whom no process named it is"),
+        )
 
     def _check_figures(self, rows: Rows, group: Ints, table: Ints, may_move: Flags) -> None:
         plan, has_sat, rebate = self._plan, table >= 0, rows["rebate_cents"]
@@ -115,7 +127,8 @@ class Visits:
         until = np.where(self._house_broke[day], still_open, earliest)
         least, most = ((np.minimum(end, closes) - sat).clip(0) for end in (until, latest))
         # A mover may have spent any of the visit at a table that had closed.
-        return np.where(may_move, 0, least), np.where(may_move, latest - sat, most)
+        present = latest - sat - seated["break_ms"]
+        return np.where(may_move, 0, least), np.where(may_move, present, most)
 
     @property
     def last_stood(self) -> Ints:

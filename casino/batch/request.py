@@ -19,7 +19,7 @@ from casino.scenario.loading import given_settings, load_scenario, option_settin
 from casino.scenario.model import Scenario
 from casino.scenario.overrides import Setting
 from casino.store.manifest import Manifest, is_run, read_manifest
-from casino.store.migrations.manifest import as_first_played
+from casino.store.migrations.manifest import as_first_played, undrawn_arguments
 from casino.wording.amounts import stated_percent
 from casino.wording.commands import command_line
 from casino.wording.keywords import mention, option_name
@@ -85,7 +85,7 @@ def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scena
     if request.resume and request.out is not None and is_run(out := Path(request.out)):
         stored = read_manifest(out)
         seed = int(stored.stored_scenario["seed"])
-        settings += _moving(_stored_movers(stored))
+        settings += _moving(_stored_movers(stored)) + given_settings(undrawn_arguments(stored))
         scenario = load_scenario(request.scenario, settings, request.allow_python, seed)
         return as_first_played(scenario, stored, out)
     return load_scenario(request.scenario, settings + _moving(movers), request.allow_python)

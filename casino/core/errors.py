@@ -49,14 +49,17 @@ class RunError(RuntimeError):
 
 
 class UnexpectedMove(RunError):
-    """A behaviour moved on a floor that was not ready for it."""
+    """A behaviour moved, or took a break, on a floor that was not ready for it."""
 
     def __init__(self, group: str) -> None:
         super().__init__(group)
         self.group = group
 
     def __str__(self) -> str:
-        return f"to move, the behaviour of {self.group} needs 'may_move: true' beside its function"
+        return (
+            f"to move or take a break, the behaviour of {self.group} needs 'may_move: true' beside "
+            "its function"
+        )
 
 
 def quote(text: str) -> str:

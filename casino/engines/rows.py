@@ -62,7 +62,7 @@ def new_journal(
         players=new_log(VisitRow, [*recorded_columns("players"), "batch"]),
         hours=log("hours", Book),
         runs=log("runs", Totals),
-        records=log("records") if case.processes else None,
+        records=log("records") if case.processes or has_behaviours else None,
         searches=new_log(EventRow, SEARCH_COLUMNS) if case.notes_searches else None,
         sittings=new_log(SittingRow, SITTING_COLUMNS) if case.notes_sittings else None,
         row=EventRow(),
@@ -99,7 +99,7 @@ class RowWriter:
             "event": [event.name.lower() for event in Happening],
             "move": [move.name.lower() for move in LayoutMove],
         }
-        self.record_names: dict[str, int] = {}  # users' processes number them as they go
+        self.record_names: dict[str, int] = {}  # users' code numbers them as it goes
         self._unsorted: list[LogColumns] = []  # visits whose batch goes on
 
     def write(self, everything: bool = False) -> None:

@@ -18,10 +18,12 @@ class Happening(IntEnum):
 
     ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE = range(7)
     HOUSE_BROKE, OPEN, CLOSE, MIN_BET, MAX_BET = range(7, 12)
+    BREAK, RETURN = range(12, 14)
 
 
 ARRIVE, QUEUE, SIT, BUY_IN, STAND, CASH_OUT, LEAVE = list(Happening)[:7]
-HOUSE_BROKE, OPEN, CLOSE, MIN_BET, MAX_BET = list(Happening)[7:]
+HOUSE_BROKE, OPEN, CLOSE, MIN_BET, MAX_BET = list(Happening)[7:12]
+BREAK, RETURN = list(Happening)[12:]
 
 
 class LayoutMove(IntEnum):

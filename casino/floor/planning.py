@@ -6,9 +6,11 @@ from casino.floor.layouts import usual_stake
 from casino.floor.state import Player, Preference
 from casino.floor.stopping import Reason, cents_of, door_reason, funds_cents, lower_goal
 
+AS_DRAWN = -1  # in place of a bankroll that a user's process gives
+
 
 @portable
-def plan_visit(player: Player) -> None:
+def plan_visit(player: Player, given_bankroll: int) -> None:
     """Draw the player's traits. Each takes one word, random or not, so none moves another.
 
     The words after the first seven choose the table, so later traits have a stream of their own.
@@ -20,7 +22,9 @@ def plan_visit(player: Player) -> None:
     stake, layout = draw(group.usual_base, player.route.base_word), group.usual_layout
     if layout:
         stake = usual_stake(layout, stake)
-    plan.bankroll = funds_cents(traits.bankroll, bankroll, stake)
+    plan.bankroll = given_bankroll
+    if given_bankroll == AS_DRAWN:
+        plan.bankroll = funds_cents(traits.bankroll, bankroll, stake)
     goal = draw(traits.goal, stream.word())
     stop_loss = draw(traits.stop_loss.amount, stream.word())
     player.route.stay_word = stream.word()

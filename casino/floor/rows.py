@@ -74,6 +74,8 @@ class VisitRow(Resettable):
     arrived_ms: int = 0
     waited_ms: int = 0
     cashier_ms: int = 0
+    break_ms: int = 0
+    person_id: int = 0
     start_cents: int = 0  # what they had on arriving or, if that is later, as the period began
     sittings: int = 0
     reason: Reason = PLAYING
@@ -157,7 +159,7 @@ class Journal:
     players: RowLog
     hours: RowLog
     runs: RowLog
-    records: RowLog | None  # only where users' processes can write them
+    records: RowLog | None  # only where users' code can write them
     searches: RowLog | None  # for a seat; only `casino staff` asks for them
     sittings: RowLog | None  # only for a model that is set beside a casino's records
     row: EventRow  # the one that is being filled in

@@ -23,7 +23,7 @@ from casino.floor.stopping import CLOSING, PLAYING, Plan, Reason, StatedMoney
 from casino.floor.strategies import Staking, Strategy
 from casino.games.rounds import PlayerState, Rules, Spot
 
-NOT_WANTED = NOT_FREE = -1
+NOT_WANTED = NOT_FREE = NO_BREAK = -1
 
 
 class Pace(NamedTuple):
@@ -130,6 +130,7 @@ class PlayerRoute(Resettable):
     is_displaced: bool = False  # their table closed as the pit's count fell
     search_began_ms: int = 0
     joined_line_ms: int = 0  # at the cage
+    break_ms: int = NO_BREAK  # that their behaviour has asked for, and that is yet to end
     # Of a guest who came in the warm-up
     early_rounds: int = 0  # played then
     next_early: Player | None = None

@@ -7,6 +7,7 @@ from casino.floor import books, journal, ledger, planning, queues, seats, single
 from casino.floor.journal import ARRIVE, LEAVE, SIT, STAND, note, note_search, note_visit
 from casino.floor.layout_rounds import time_reason
 from casino.floor.layouts import set_layout_limits
+from casino.floor.planning import AS_DRAWN
 from casino.floor.state import Floor, GroupState, Player, PlayerStreams, Preference
 from casino.floor.stopping import (
     CHOSE,
@@ -21,22 +22,21 @@ from casino.floor.stopping import (
 )
 from casino.floor.strategies import HI_LO, set_limits
 
-FIRST_INVITED = 2**40
+
+@portable
+def arrive(floor: Floor, group: GroupState, player: Player) -> None:
+    """Begin the visit of the group's next guest, on a blank record or on one that has been left."""
+    group.admitted += 1
+    begin(floor, group, player, warm_up.stream_offset(floor) + group.admitted - 1, AS_DRAWN)
 
 
 @portable
-def arrive(floor: Floor, group: GroupState, player: Player, is_invited: bool = False) -> None:
-    """Begin a visit, on a blank record or on that of someone who has left."""
-    player.group = group
+def begin(floor: Floor, group: GroupState, player: Player, index: int, bankroll: int) -> None:
+    """Begin a visit whose streams have this index. The bankroll may be AS_DRAWN."""
+    player.group, player.streams.index = group, index
     player.route.reset()
-    if is_invited:  # by a user's process. They are counted apart, so the others keep their draws
-        player.streams.index = FIRST_INVITED + group.invited
-        group.invited += 1
-    else:
-        player.streams.index = warm_up.stream_offset(floor) + group.admitted
-        group.admitted += 1
     _start_streams(player.streams, group, floor.replication)
-    planning.plan_visit(player)
+    planning.plan_visit(player, bankroll)
     player.balance = player.wallet = player.plan.bankroll
     player.route.search_began_ms = floor.now
     _open_account(floor, player, floor.now)
@@ -63,6 +63,7 @@ def _open_account(floor: Floor, player: Player, arrived_ms: int) -> None:
     player.visit.reset()
     player.visit.arrived_ms, player.visit.start_cents = arrived_ms, player.balance
     player.number = floor.totals.arrivals
+    player.visit.person_id = -1 - player.number  # so that no two strangers count as one person
     floor.totals.arrivals += 1
     note(floor, player, ARRIVE, ledger.chips_of(player))
 
@@ -173,10 +174,8 @@ def moves_on(floor: Floor, player: Player) -> bool:
         and time_reason(floor, player) == CLOSING  # their last bets may have outlasted their stay
         and warm_up.is_open_to_guests(floor, sitting.table.pit)
     )
-    if route.is_displaced:  # what is left of the sitting goes with them
-        player.plan.rounds = sitting.last_round - player.account.rounds
-        player.plan.stay_ms = sitting.stay_ends_ms - floor.now
-        route.bound_for = sitting.preference
+    if route.is_displaced:
+        keep_rest_of_sitting(floor, player)
         return True
     if reason == CHOSE:
         route.bound_for = sitting.moving_to
@@ -186,6 +185,14 @@ def moves_on(floor: Floor, player: Player) -> bool:
         return False
     route.planned_for, route.stay_word = None, player.streams.plans.word()
     return True
+
+
+@portable
+def keep_rest_of_sitting(floor: Floor, player: Player) -> None:
+    """Have a player who has stood up go back to the same pit, for what is left of the sitting."""
+    player.plan.rounds = player.sitting.last_round - player.account.rounds
+    player.plan.stay_ms = player.sitting.stay_ends_ms - floor.now
+    player.route.bound_for = player.sitting.preference
 
 
 @portable

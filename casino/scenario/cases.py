@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 from casino.core.errors import Problem, ScenarioError, quote
@@ -18,7 +19,7 @@ from casino.scenario import keys
 from casino.scenario.amounts import read_duration
 from casino.scenario.arrival_sheets import with_rates_inline
 from casino.scenario.choices import NOTHING
-from casino.scenario.code import Code, Loader, permission
+from casino.scenario.code import Code, Loader, Role, permission
 from casino.scenario.group_model import Group
 from casino.scenario.groups import read_group
 from casino.scenario.jackpots import read_jackpot
@@ -227,7 +228,9 @@ def _read_groups(
             if arrivals := entry.entries.get("arrivals"):
                 entry = entry.with_entry("arrivals", with_rates_inline(arrivals, opening))
             with Section(entry, keys.GROUP) as group:
-                behaviour, stored = group.get("behaviour", loader.read, (None, None))
+                comes_unasked = "count" in group or "arrivals" in group
+                read = partial(loader.read, role=Role.BEHAVIOUR if comes_unasked else Role.INVITED)
+                behaviour, stored = group.get("behaviour", read, (None, None))
                 groups.append(read_group(group, pits, opening, behaviour, "processes" in section))
             definitions[entry.key] = _with_plays_inline(entry, groups[-1], pits).plain()
             if behaviour:

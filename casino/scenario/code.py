@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Generator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,6 +22,12 @@ from casino.reading.parcels import Parcel
 from casino.reading.tree import Node, function_name, gather
 from casino.scenario.code_files import CodeFolder, hash_of, hashes_below
 from casino.scenario.code_sources import read_sources
+from casino.scenario.random_arguments import (
+    SWITCH,
+    RandomArgument,
+    is_random,
+    read_random_argument,
+)
 from casino.wording.keywords import mention
 
 Function = Callable[..., Generator[Any, Any, Any]]
@@ -28,6 +35,14 @@ PERMISSIONS = ("may_move", "may_open")  # of a behaviour, and of a process
 OWN_KEYS = ("file", "function", "sha256", *PERMISSIONS)  # any other is a parameter
 RANDOM_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 USE_OUR_RANDOM = "Use player.random or floor.random"
+
+
+class Role(Enum):
+    """What a function is for, which decides how its arguments are read."""
+
+    PROCESS = "a process"
+    BEHAVIOUR = "a behaviour"
+    INVITED = "the behaviour of a group that only processes admit, and may give arguments"
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,7 @@ class Code:
     sha256: str  # of its file, or of itself if it was given in a program
     function: Function | None = None
     arguments: dict[str, object] = field(default_factory=dict)
+    random_arguments: dict[str, RandomArgument] = field(default_factory=dict)
     path: str = ""
     # The hash of each file that it imports from its folder or below.
     imports: dict[str, str] = field(default_factory=dict)
@@ -45,14 +61,14 @@ class Code:
     late_modules: dict[str, ModuleType] = field(default_factory=dict)
     is_in_place: bool = False  # whether a replication plays this function itself, and not a copy
 
-    def start(self, view: object) -> Generator[Any, Any, Any]:
+    def start(self, view: object, /, **own: object) -> Generator[Any, Any, Any]:
         """Call the function with its own copy of the arguments, and of any object that is called.
 
-        So no visit can affect the next.
+        So no visit can affect the next, except through its `own` arguments, which are not copied.
         """
         assert self.function
         function, arguments = deepcopy((self.function, self.arguments))
-        generator = function(view, **arguments)
+        generator = function(view, **(arguments | own))
         if not isinstance(generator, Generator):
             raise TypeError(f"{self.name} must be a generator function: one with a 'yield'")
         return generator
@@ -101,7 +117,7 @@ class Loader:
         self._allow_python = allow_python
         self._folders: dict[Path, CodeFolder] = {}
 
-    def read(self, node: Node) -> tuple[Code, Any]:
+    def read(self, node: Node, role: Role = Role.PROCESS) -> tuple[Code, Any]:
         """Return the code that the node names, and the definition of it that a run stores."""
         if not node.is_mapping or "function" not in node.entries:
             raise node.error(
@@ -115,7 +131,8 @@ class Loader:
         else:
             raise node.error("'file' is missing")
         stored = {entry.key: entry.plain() for key, entry in entries.items() if key != "function"}
-        return _with_arguments(code, node), stored | {"function": code.name, "sha256": code.sha256}
+        stored |= {"function": code.name, "sha256": code.sha256}
+        return _with_arguments(code, node, role), stored
 
     def read_rule(self, game: Playable, node: Node) -> Code:
         """Return the code of a game that has an `own_rule`. The node is the game's definition."""
@@ -157,11 +174,11 @@ class StoredLoader(Loader):
         super().__init__(allow_python=False)
         self._known = known
 
-    def read(self, node: Node) -> tuple[Code, Any]:
+    def read(self, node: Node, role: Role = Role.PROCESS) -> tuple[Code, Any]:
         name, sha256 = node.entries["function"].text, node.entries["sha256"].text
         if not (known := self._known.get((sha256, name))):
             return Code(name, sha256), node.plain()
-        return _with_arguments(known, node), node.plain()
+        return _with_arguments(known, node, role), node.plain()
 
     def read_rule(self, game: Playable, node: Node) -> Code:
         assert game.own_rule
@@ -172,11 +189,13 @@ class StoredLoader(Loader):
         return code
 
 
-def _with_arguments(code: Code, node: Node) -> Code:
+def _with_arguments(code: Code, node: Node, role: Role) -> Code:
     """Add the node's arguments. Refuse a random generator that `Code.start` would copy."""
     name, function = code.name, code.function
     assert function
-    arguments = _arguments(node, name, function)
+    arguments = _arguments(node, name, function, role)
+    drawn = {key: each for key, each in arguments.items() if isinstance(each, RandomArgument)}
+    arguments = {key: each for key, each in arguments.items() if key not in drawn}
     # SciPy's distributions hold NumPy's shared generator even when they are drawn from by another.
     shared = np.random.get_bit_generator()  # type: ignore[attr-defined]
     copies: dict[int, Any] = {id(shared): shared}
@@ -190,10 +209,10 @@ def _with_arguments(code: Code, node: Node) -> Code:
                 f"{name} is given a random generator, whose draws every visit would repeat. "
                 f"{USE_OUR_RANDOM}"
             )
-    return replace(code, arguments=arguments)
+    return replace(code, arguments=arguments, random_arguments=drawn)
 
 
-def _arguments(node: Node, name: str, function: Function) -> dict[str, object]:
+def _arguments(node: Node, name: str, function: Function, role: Role) -> dict[str, object]:
     parameters = list(inspect.signature(function).parameters.values())
     if not parameters:
         raise node.error(f"{name} must take one argument: the player, or the floor")
@@ -201,19 +220,22 @@ def _arguments(node: Node, name: str, function: Function) -> dict[str, object]:
         fold(p.name): p for p in parameters[1:] if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
     }
     takes_any = parameters[-1].kind == parameters[-1].VAR_KEYWORD
+    entries = {key: entry for key, entry in node.entries.items() if key not in OWN_KEYS}
+    draws = role != Role.PROCESS
+    if draws and SWITCH in entries:
+        draws = entries.pop(SWITCH).read(values.boolean)
 
     def read(entry: Node) -> tuple[str, object]:
         about = named.get(fold(entry.key))
         if not about and not takes_any:
             hint = suggest(entry.key, named)
             raise entry.error(f"{name} has no parameter {quote(entry.key)}; {hint}")
-        return about.name if about else entry.key, functions.argument(entry, about)
+        reader = read_random_argument if draws and is_random(entry, about) else functions.argument
+        return about.name if about else entry.key, reader(entry, about)
 
-    given = dict(
-        gather(read, (entry for key, entry in node.entries.items() if key not in OWN_KEYS))
-    )
+    given = dict(gather(read, entries.values()))
     for about in named.values():
-        if about.default is about.empty and about.name not in given:
+        if about.default is about.empty and about.name not in given and role != Role.INVITED:
             raise node.error(f"{name} needs a value for {quote(about.name)}")
         if isinstance(about.default, list | dict | set):  # which `start` must copy too
             given.setdefault(about.name, about.default)

@@ -41,6 +41,8 @@ class ColumnFilters(TypedDict, total=False):
     arrived_ms: Wanted
     waited_ms: Wanted
     cashier_ms: Wanted
+    break_ms: Wanted
+    person_id: Wanted
     left_ms: Wanted
     start_cents: Wanted
     end_cents: Wanted

@@ -23,7 +23,7 @@ COLUMNS = {
     "events": "time_ms player table:text event:text amount_cents",
     "players": "player group:text table:text arrived_ms waited_ms cashier_ms left_ms start_cents "
     "end_cents rounds handle_cents reason:text found_closed:bool sittings wagers "
-    f"theo_cents:float {GIVEN_BACK} {EXPECTED}",
+    f"theo_cents:float {GIVEN_BACK} {EXPECTED} break_ms person_id",
     "hours": "hour table:text *game:text open_ms seat_ms *occupancy:float rounds wagers "
     "handle_cents drop_cents win_cents theo_cents:float *hold:float cost_cents tax_cents "
     f"profit_cents jackpot_cents {GIVEN_BACK} {EXPECTED} meter_cents",
@@ -32,7 +32,7 @@ COLUMNS = {
     f"found_closed jackpot_cents {GIVEN_BACK} {EXPECTED} meter_cents",
     "rounds": "time_ms began_ms table:text table_round outcome:text",
     "layouts": "time_ms table:text table_round player move:text bet:text stake_cents",
-    "records": "time_ms name:text value:float",
+    "records": "time_ms name:text value:float player",
 }
 LOGGED_TABLES = ("wagers", "events", "rounds", "layouts")  # only logged replications have rows
 # These have null in the files where a block has NaN. Some readers take NaN for a number that is

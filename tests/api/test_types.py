@@ -32,11 +32,18 @@ def chaser(player: casino.Player) -> Generator[dict[str, int], casino.RoundResul
     print(result.net_cents, player.random.random())
     print(player.balanse_cents)  # balanse_cents
     print(result.net_sents)  # net_sents
+    player.record("rounds", player.rounds)
+    player.wiat("10min")  # wiat
+
+def hear(visit: casino.Visit) -> None:
+    print(visit.net_cents, visit.reeson)  # reeson
 
 def boss(floor: casino.Floor) -> Iterator[object]:
     pit: casino.Pit = floor.pits["wheel"]
     pit.min_bet_cents = 500
     yield floor.wait("5min")
+    yield floor.admit("guests", bankroll_cents=500, person_id=3, diary=[]) | floor.wait("1h")
+    yield floor.env.all_of(floor.admit("guests", 3))
     floor.pits["wheel"].cuont = 3  # cuont
 
 wheel: casino.ScenarioTable = {"game": "european_roulette", "min_bet": {"18:00": 25, "02:00": 5}}

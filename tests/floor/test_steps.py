@@ -18,8 +18,8 @@ def test_the_books_are_true_after_every_wager(monkeypatch, number):
     everyone, checked = [], []
     arrive, settle = visits.arrive, ledger.settle
 
-    def watch_arrival(floor, group, player, is_invited):
-        arrive(floor, group, player, is_invited)
+    def watch_arrival(floor, group, player):
+        arrive(floor, group, player)
         everyone.append(player)
 
     def watch_settling(floor, *wager):

@@ -35,6 +35,7 @@ __all__ = ["Judgement", "Measure", "Names", "Trust", "conducts_in"]
 FEW = 10  # of visits or of prizes, in a whole run
 WINNINGS = (Measure.WIN, Measure.EXPECTED_WIN, Measure.EXPECTED_PROFIT)
 BY_VOLUME = (Measure.EXPECTED_WIN, Measure.EXPECTED_PROFIT, Measure.HANDLE)
+CONDUCT_COLUMNS = "group rounds handle_cents start_cents arrived_ms"
 Names = Collection[str] | None
 
 
@@ -163,14 +164,20 @@ def conducts_in(run: Run, case: Case) -> dict[str, Conduct]:
         if not (group.behaviour or case.processes):
             continue
         visits, lowest, highest, most_rounds = 0, np.inf, 0.0, 1
-        for block in run.scan("players", "group rounds handle_cents", case.number):
+        (poorest, richest), brought, is_given = funds_span(group, group.traits.bankroll), 0.0, False
+        for block in run.scan("players", CONDUCT_COLUMNS, case.number):
             own = block["group"].map(group.name.__eq__, bool)
             visits += int(own.sum())
+            brought += block["start_cents"][own].sum(dtype=float)
+            starts = block["start_cents"][own & (block["arrived_ms"] >= 0)]
+            is_given = is_given or bool(((starts < poorest) | (starts > richest)).any())
             if (played := own & (block["handle_cents"] > 0) & (block["rounds"] > 0)).any():
                 stakes = block["handle_cents"][played] / block["rounds"][played]
                 lowest, highest = min(lowest, stakes.min()), max(highest, stakes.max())
                 most_rounds = max(most_rounds, int(block["rounds"][played].max()))
         if highest:
             a_replication = visits / run.replications[case.number]
-            found[group.name] = Conduct(a_replication, float(lowest), float(highest), most_rounds)
+            bankroll = round(brought / visits) if is_given else None
+            stakes_seen = float(lowest), float(highest)
+            found[group.name] = Conduct(a_replication, *stakes_seen, most_rounds, bankroll)
     return found

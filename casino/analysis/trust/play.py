@@ -1,7 +1,7 @@
 """What each group's play at each pit adds to the outcomes of a replication."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import inf
 from typing import NamedTuple
@@ -11,6 +11,8 @@ import numpy as np
 from casino.analysis.estimates import Floats
 from casino.analysis.trust.judgement import SIZES, Outcomes, outcomes_of
 from casino.analysis.trust.sittings import MOST_WAGERS, PROGRESSIONS, Amounts, sitting_of
+from casino.core.random_values import RandomValue
+from casino.floor.stopping import StatedMoney
 from casino.floor.strategies import FLAT, FRACTION, MARTINGALE
 from casino.games.family import TooLargeToCount
 from casino.scenario.group_model import Choice, Group
@@ -41,6 +43,7 @@ class Conduct(NamedTuple):
     lowest_stake: float  # the mean stake of a visit
     highest_stake: float
     most_rounds: int
+    bankroll: int | None = None  # the mean, if a process gave any that the group could not draw
 
     @property
     def raises_stakes(self) -> bool:
@@ -130,6 +133,9 @@ def _plays(
     visits = group.count + expected_arrivals(group.arrivals, case.duration_ms)
     if conduct and case.processes:
         visits = max(visits, conduct.visits)
+    if conduct and conduct.bankroll:
+        brought = StatedMoney(RandomValue.fixed(conduct.bankroll))
+        group = replace(group, traits=group.traits._replace(bankroll=brought))
     if case.processes:  # which may open any table at any time
         open_ms.update({name: ms or case.duration_ms for name, ms in open_ms.items()})
     if not visits:

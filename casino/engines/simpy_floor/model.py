@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import field
+from functools import partial
 
 import simpy
 
@@ -24,12 +25,26 @@ from casino.engines.building import blank_player
 from casino.engines.simpy_floor.clock import Bell, timeout_with
 from casino.engines.simpy_floor.hosting.behaviours import Behaviour
 from casino.engines.simpy_floor.hosting.host import Host
+from casino.engines.simpy_floor.hosting.invitations import Invitation, OnLeaving
 from casino.engines.simpy_floor.hosting.processes import Processes
-from casino.floor import cage, day, ledger, machines, pits, queues, rounds, seating, visits, warm_up
+from casino.floor import (
+    breaks,
+    cage,
+    day,
+    ledger,
+    machines,
+    pits,
+    queues,
+    rounds,
+    seating,
+    visits,
+    warm_up,
+)
 from casino.floor.arrivals import NEVER, next_arrival_ms
 from casino.floor.order import Priority
+from casino.floor.planning import AS_DRAWN
 from casino.floor.programme import Programme
-from casino.floor.state import Floor, GroupState, PitState, Player, SpinQueue, Table
+from casino.floor.state import NO_BREAK, Floor, GroupState, PitState, Player, SpinQueue, Table
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case
 
@@ -43,6 +58,7 @@ class SimpyFloor(Floor):
     case: Case
     env: simpy.Environment = field(init=False)
     cashier_desks: simpy.Resource = field(init=False)
+    ruin: simpy.Event = field(init=False)  # of the house, which ends every break
     bells: dict[Table | SpinQueue, Bell] = field(default_factory=dict)  # each wakes an idle process
     awaited: dict[Player, simpy.Event] = field(default_factory=dict)  # by a sleeping visit
     host: Host | None = None  # of users' behaviours and processes, if the case has any
@@ -61,7 +77,12 @@ class SimpyFloor(Floor):
         self.env.timeout(0).callbacks.append(lambda _: queues.serve(self, pit))
 
     def review_later(self) -> None:
-        timeout_with(self.env, Priority.REVIEW).callbacks.append(lambda _: day.review(self))
+        timeout_with(self.env, Priority.REVIEW).callbacks.append(lambda _: self._review())
+
+    def _review(self) -> None:
+        day.review(self)
+        if self.ledger.is_broke and not self.ruin.triggered:
+            self.ruin.succeed()
 
     def consult(self, player: Player) -> None:
         self.behaviours[player].consult()
@@ -79,7 +100,7 @@ def start(floor: SimpyFloor, programme: Programme) -> None:
     `engine.py` runs them, and keeps `floor.now`.
     """
     env = floor.env = simpy.Environment()
-    floor.cashier_desks = simpy.Resource(env, floor.cashiers)
+    floor.cashier_desks, floor.ruin = simpy.Resource(env, floor.cashiers), env.event()
     day.open_floor(floor, programme)
     for spins in floor.spin_queues:
         floor.bells[spins] = Bell(env)
@@ -89,7 +110,10 @@ def start(floor: SimpyFloor, programme: Programme) -> None:
             floor.bells[table] = Bell(env)
             env.process(deal(floor, table))
     if floor.host and floor.case.processes and not floor.is_warming_up:
-        env.process(give_turns(floor, floor.host))
+        alarm = partial(timeout_with, env, Priority.ENTRANCE)
+        floor.processes = Processes(
+            floor.host, lambda *guest: env.process(invited_visit(floor, *guest)), alarm
+        )
     for pit in floor.pits:
         env.process(keep_hours(floor, pit))
     if floor.timetable:
@@ -118,12 +142,25 @@ def door(floor: SimpyFloor, group: GroupState) -> Process:
         floor.env.process(visit(floor, group))
 
 
-def visit(floor: SimpyFloor, group: GroupState, is_invited: bool = False) -> Process:
+def visit(floor: SimpyFloor, group: GroupState) -> Process:
     player = blank_player(floor.case)
-    visits.arrive(floor, group, player, is_invited)
+    visits.arrive(floor, group, player)
     if floor.host and group.has_behaviour:
-        floor.behaviours[player] = Behaviour(floor.host, player)
+        floor.behaviours[player] = Behaviour(floor.host, player, {})
     yield from play_and_leave(floor, player)
+
+
+def invited_visit(floor: SimpyFloor, guest: Invitation, index: int, tell: OnLeaving) -> Process:
+    """Play the visit of a guest whom a user's process admits."""
+    player = blank_player(floor.case)
+    bankroll = AS_DRAWN if guest.bankroll_cents is None else guest.bankroll_cents
+    visits.begin(floor, guest.group, player, index, bankroll)
+    if guest.person_id is not None:
+        player.visit.person_id = guest.person_id
+    if floor.host and guest.group.has_behaviour:
+        floor.behaviours[player] = Behaviour(floor.host, player, guest.arguments)
+    yield from play_and_leave(floor, player)
+    tell(player.visit)
 
 
 def carry_on(floor: SimpyFloor, player: Player) -> Process:
@@ -141,7 +178,7 @@ def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
             ledger.buy_chips(floor, player)
             yield from play_rounds(floor, player)
         visits.stand(floor, player)
-        if visits.moves_on(floor, player):
+        if breaks.is_taken(floor, player) or visits.moves_on(floor, player):
             yield from find_seat(floor, player)
     if warm_up.is_held_over(floor, player):
         return
@@ -154,7 +191,11 @@ def play_and_leave(floor: SimpyFloor, player: Player) -> Process:
 
 
 def find_seat(floor: SimpyFloor, player: Player) -> Process:
-    """Wait until the player is seated, or has a reason for leaving."""
+    """Wait until the player is seated, or has a reason for leaving. Any break comes first."""
+    if player.route.break_ms != NO_BREAK:
+        yield floor.env.timeout(breaks.begin(floor, player)) | floor.ruin
+        if not breaks.end(floor, player):
+            return
     seating.sit_or_queue(floor, player)
     if not player.search.is_waiting:
         return
@@ -230,22 +271,6 @@ def follow_schedules(floor: SimpyFloor) -> Process:
     while (change_ms := pits.next_change_ms(floor)) != NEVER:
         yield timeout_with(floor.env, Priority.ENTRANCE, change_ms - floor.now)
         pits.follow_timetable(floor)
-
-
-def give_turns(floor: SimpyFloor, host: Host) -> Process:
-    """Run users' processes until the floor closes or, if it never does, its last player leaves."""
-
-    def admit(group: GroupState) -> None:
-        floor.env.process(visit(floor, group, is_invited=True))
-
-    processes = floor.processes = Processes(host, admit)
-    while not floor.ledger.is_broke:
-        processes.take_turns()
-        if (next_ms := processes.next_ms()) is None or next_ms >= floor.duration_ms:
-            return
-        yield timeout_with(floor.env, Priority.ENTRANCE, next_ms - floor.now)
-        if visits.are_all_over(floor):
-            return
 
 
 def keep_books(floor: SimpyFloor) -> Process:

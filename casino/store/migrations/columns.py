@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from casino.floor.rows import NO_PLAYER
 from casino.games.family import BY_EDGE
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
@@ -26,7 +27,7 @@ Cents = NDArray[np.float64]
 ADDED = {
     2: "rounds/ layouts/ records/ initial_cents found_closed jackpot_cents comps_cents "
     "rebate_cents players.sittings players.wagers players.theo_cents",
-    3: "expected_cents expected_rebate_cents meter_cents",
+    3: "expected_cents expected_rebate_cents meter_cents break_ms person_id records.player",
 }
 
 
@@ -72,7 +73,13 @@ def with_new_columns(
         block = block | _format_2_columns(table, block, case)
     if table == "wagers":
         return block
+    if table == "records":  # which only processes could write
+        return block | {"player": np.full(block_rows(block), NO_PLAYER)}
     if table == "players":
+        block = block | {
+            "break_ms": np.zeros(block_rows(block), np.int64),
+            "person_id": -1 - block["player"],
+        }
         expected = _expected_of_visits(block, case)
     elif table == "hours":
         expected = _expected_of_rows(block, case, block["win_cents"], block["jackpot_cents"])

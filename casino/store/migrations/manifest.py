@@ -16,6 +16,7 @@ from casino.core.names import fold
 from casino.scenario.code import PERMISSIONS
 from casino.scenario.loading import restore, stored_form
 from casino.scenario.model import Scenario
+from casino.scenario.random_arguments import SWITCH, looks_random
 from casino.store.manifest import FILE_NAME, Manifest
 from casino.store.migrations.spellings import respelt
 from casino.store.tables import FORMAT_VERSION
@@ -42,9 +43,9 @@ def migrated(stored: Manifest, folder: Path) -> tuple[Manifest, Scenario | None]
     written = stored.stored_scenario
     with_defaults = {
         **written,
-        "scenario": _with_equal_weights(written["scenario"]) | {"warm_up": "0s"},
+        "scenario": _with_old_defaults(written["scenario"]) | {"warm_up": "0s"},
         "cases": [
-            case | {"differs": _with_equal_weights(case["differs"])} for case in written["cases"]
+            case | {"differs": _with_old_defaults(case["differs"])} for case in written["cases"]
         ],
     }
     scenario = _restored(with_defaults, folder)
@@ -70,19 +71,40 @@ def _has_new_decisions(scenario: Scenario) -> bool:
     )
 
 
-def _with_equal_weights(case: Mapping[str, Any]) -> dict[str, Any]:
-    """Write each list under `table` as equal weights, since seats used to make no difference."""
+def _has_mapping_like_random(key: str, value: Any) -> bool:
+    """Return whether a group's entry is a behaviour with an argument that would now be drawn."""
+    is_behaviour = fold(key) == "behaviour" and isinstance(value, dict)
+    return is_behaviour and any(map(looks_random, value.values()))
 
-    def weighted(key: str, value: Any) -> Any:
+
+def undrawn_arguments(stored: Manifest) -> dict[str, str]:
+    """Return the settings, by path, with which an older run's own file passes mappings as then."""
+    if stored.format_version == FORMAT_VERSION:
+        return {}
+    written = stored.stored_scenario
+    return {
+        f"players.{name}.behaviour.{SWITCH}": "false"
+        for case in (written["scenario"], *(each["differs"] for each in written["cases"]))
+        for name, group in (case.get("players") or {}).items()
+        if any(_has_mapping_like_random(*entry) for entry in group.items())
+    }
+
+
+def _with_old_defaults(case: Mapping[str, Any]) -> dict[str, Any]:
+    """Say outright what each group's `table` and `behaviour` used to mean."""
+
+    def outright(key: str, value: Any) -> Any:
+        if _has_mapping_like_random(key, value):
+            return value | {SWITCH: "false"}
         if fold(key) != "table" or not isinstance(value, list):
             return value
-        names = list(map(fold, value))
+        names = list(map(fold, value))  # seats used to make no difference to their weights
         return {name: str(names.count(name)) for name in names}
 
     if not case.get("players"):
         return dict(case)
     groups = {
-        name: {key: weighted(key, value) for key, value in group.items()}
+        name: {key: outright(key, value) for key, value in group.items()}
         for name, group in case["players"].items()
     }
     return {**case, "players": groups}
@@ -134,6 +156,6 @@ def as_first_played(scenario: Scenario, stored: Manifest, folder: Path) -> Scena
 
 
 def _less_permissions(scenario: Scenario) -> object:
-    """Return the stored form without the `PERMISSIONS`, which a release used to write in itself."""
-    text = json.dumps(stored_form(scenario))
-    return json.loads(text, object_hook=lambda d: {k: d[k] for k in d if k not in PERMISSIONS})
+    """Return the stored form without the keys of code that a release or a migration writes in."""
+    text, added = json.dumps(stored_form(scenario)), (*PERMISSIONS, SWITCH)
+    return json.loads(text, object_hook=lambda d: {k: d[k] for k in d if k not in added})

@@ -11,12 +11,12 @@ from typing import Any
 from casino.core.errors import RunError, UnexpectedMove, Where, quote, suggest
 from casino.core.money import UNLIMITED
 from casino.core.names import fold
-from casino.core.streams import numpy_generator
+from casino.core.streams import Stream, numpy_generator
 from casino.engines.simpy_floor.hosting.betting import BetPlacer, whole_cents
 from casino.engines.simpy_floor.hosting.faults import LOOPS, Mistake, paused_at, users_line
 from casino.engines.simpy_floor.hosting.host import Host
 from casino.engines.simpy_floor.hosting.standing_bets import StandingBets
-from casino.engines.simpy_floor.hosting.views import Move, PlayerView, Result, Wager
+from casino.engines.simpy_floor.hosting.views import Break, Move, PlayerView, Result, Wager
 from casino.floor import rounds
 from casino.floor.layouts import GameBet, Stack
 from casino.floor.state import Player
@@ -27,13 +27,16 @@ from casino.scenario.group_model import Entries
 
 MOST_MOVES_AT_ONCE = 1000
 MOST_IDLE_ROUNDS = 100_000  # in a row, where nothing else would end the visit
+MOST_IDLE_BREAKS = 1000  # likewise
 NOT_PLAYED = Result(0, "", ())
 
 
 class Behaviour:
     """One player's behaviour. It is asked only when the player is about to bet."""
 
-    def __init__(self, host: Host, player: Player) -> None:
+    def __init__(self, host: Host, player: Player, arguments: Mapping[str, object]) -> None:
+        """Prepare to run it. The `arguments` are those that a process gave for this visit."""
+        self._arguments = arguments
         self._host, self._floor, self._player = host, host.floor, player
         self._group, self._pits = host.case.groups[player.group.number], host.placers[player.group]
         self._generator: Generator[Any, Any, Any] | None = None
@@ -46,8 +49,8 @@ class Behaviour:
         self._names: list[str] = []  # of the bet on each of the player's stacks
         self._in_play: list[Stack] = []
         self._standing = StandingBets(host.floor, player)
-        self._moves_made: list[tuple[Move, Where | None, int]] = []  # and not yet yielded
-        self._balance = self._idle_rounds = self._moves = self._moved_ms = 0
+        self._moves_made: list[tuple[Move | Break, Where | None, int]] = []  # not yet yielded
+        self._balance = self._idle_rounds = self._idle_breaks = self._moves = self._moved_ms = 0
 
     def consult(self) -> None:
         player, placer = self._player, self._pits[self._player.sitting.table.pit.number]
@@ -77,14 +80,16 @@ class Behaviour:
             self._request = whole_cents(request)
         elif isinstance(request, Move):
             self._move(str(request.table))
+        elif isinstance(request, Break):
+            self._take_break(request.ms)
         elif isinstance(request, Mapping):
             self._request = placer.entries(request)
         elif isinstance(request, Generator):
             raise Mistake("to hand over to another generator, write 'yield from'")
         elif request is None or isinstance(request, str | list | tuple | set):
             raise Mistake(
-                "yield a stake in cents, a dict of bet: stake, {} to sit the round out, or "
-                f"player.move(table), not {request!r:.60}"
+                "yield a stake in cents, a dict of bet: stake, {} to sit the round out, "
+                f"player.wait(time) or player.move(table), not {request!r:.60}"
             )
         else:
             self._request = whole_cents(request)
@@ -102,11 +107,16 @@ class Behaviour:
         key = host.case.key(self._group.name, "behaviour")
         random = partial(numpy_generator, key, self._floor.replication, player.streams.index)
         view = PlayerView(host, player, random, self._note_move)
-        self._generator = generator = host.call(partial(code.start, view))
+        own = {}
+        for name, argument in code.random_arguments.items():
+            key = host.case.key(self._group.name, f"argument {name}")
+            own[name] = argument.draw(Stream(key, self._floor.replication, player.streams.index))
+        own.update(self._arguments)
+        self._generator = generator = host.call(partial(code.start, view, **own))
         self._resume = host.watch(generator.send, LOOPS)
         return self._resume(reply)
 
-    def _note_move(self, move: Move) -> None:
+    def _note_move(self, move: Move | Break) -> None:
         self._moves_made.append((move, users_line(), clock_ms(self._floor)))
 
     def _stand_up(self) -> None:
@@ -120,11 +130,25 @@ class Behaviour:
             raise UnexpectedMove(self._group.name)
         if fold(name) not in named:
             raise Mistake(f"to move to {name}, the group needs 'at: {{{name}: {{}}}}'")
+        self._player.sitting.moving_to = named[fold(name)]
+        self._leave_seat()
+
+    def _take_break(self, ms: int) -> None:
+        if not self._group.wanders:  # so their table might not stay open for them
+            raise UnexpectedMove(self._group.name)
+        self._idle_breaks += 1
+        never_closes = self._player.sitting.table.pit.last_closes_ms == UNLIMITED
+        if never_closes and self._idle_breaks > MOST_IDLE_BREAKS:
+            raise Mistake("it takes break after break, and nothing would end its visit")
+        self._player.route.break_ms = ms
+        self._leave_seat()
+
+    def _leave_seat(self) -> None:
         now = self._floor.now
         self._moves, self._moved_ms = self._moves + 1 if self._moved_ms == now else 1, now
         if self._moves > MOST_MOVES_AT_ONCE:
             raise Mistake("it moves again and again, and never lets time pass")
-        self._player.sitting.moving_to, self._reply = named[fold(name)], NOT_PLAYED
+        self._reply = NOT_PLAYED
         self._stand_up()
 
     def _set_up(self, placer: BetPlacer, request: int | Entries) -> None:
@@ -152,7 +176,8 @@ class Behaviour:
             settled = [(stack.bet, stack.spot) for stack in self._in_play if not stack.is_down]
         else:
             settled = [(player.sitting.bet, player.spot)]
-        self._picked = () if settled else self._picked
+        if settled:
+            self._picked, self._idle_breaks = (), 0
         net = player.balance - self._balance
         wagers = tuple(starmap(self._wager, settled))
         if self._request is not None:
@@ -192,8 +217,10 @@ class Behaviour:
         except (Exception, SystemExit) as error:
             raise self._fault(error) from error
         if self._moves_made:
+            move, where, made_ms = self._moves_made[0]
             cause = "this move was never yielded, so nobody moved; write 'yield player.move(...)'"
-            _, where, made_ms = self._moves_made[0]
+            if isinstance(move, Break):
+                cause = "this wait was never yielded, so no time passed; write 'yield' before it"
             raise self._fault(Mistake(cause), where, made_ms)
 
     def _fault(

@@ -8,6 +8,7 @@ from collections.abc import Generator
 from typing import Any
 
 from casino.core.errors import Where
+from casino.reading import values
 from casino.reading.functions import is_users
 
 LOOPS = "it never yields: one step"
@@ -15,6 +16,14 @@ LOOPS = "it never yields: one step"
 
 class Mistake(ValueError):
     """The code asked for something that cannot be done."""
+
+
+def duration_ms(duration: str) -> int:
+    """Read a time that the code asks to wait, such as "5min"."""
+    try:
+        return values.duration(str(duration))
+    except ValueError as error:
+        raise Mistake(str(error)) from None
 
 
 def paused_at(generator: Generator[Any, Any, Any] | None) -> Where | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterator, Mapping
-from numbers import Integral, Real
-from typing import Any
+from numbers import Integral
+from typing import Any, overload
 
 import numpy as np
 import simpy
@@ -12,11 +13,13 @@ import simpy
 from casino.core.errors import quote, suggest
 from casino.core.money import MAX_CENTS, UNLIMITED
 from casino.core.names import fold
-from casino.engines.simpy_floor.hosting.faults import Mistake
+from casino.engines.simpy_floor.hosting.faults import Mistake, duration_ms
 from casino.engines.simpy_floor.hosting.host import Host
-from casino.floor.journal import write_event
-from casino.floor.state import Floor, GroupState, PitState
-from casino.reading import limits, values
+from casino.engines.simpy_floor.hosting.invitations import Invitation
+from casino.floor.rows import NO_PLAYER
+from casino.floor.state import Floor, PitState
+from casino.reading import limits
+from casino.scenario.group_model import Group
 
 
 def _whole(name: str, value: object, most: int) -> int:
@@ -29,6 +32,25 @@ def _whole(name: str, value: object, most: int) -> int:
 def _need_duration(floor: Floor, doing: str) -> None:
     if floor.duration_ms == UNLIMITED:
         raise Mistake(f"to {doing}, the floor needs a 'duration'")
+
+
+def _behaviours_arguments(
+    group: Group, given: dict[str, object], person_id: int | None
+) -> dict[str, object]:
+    """Check the arguments for a guest's behaviour, and add the `person_id` if it takes one."""
+    if not (code := group.behaviour):
+        if given:
+            raise Mistake(f"{group.name} has no behaviour to take the argument {quote(min(given))}")
+        return given
+    assert code.function
+    signature = inspect.signature(code.function)
+    if person_id is not None and "person_id" in signature.parameters:
+        given = given | {"person_id": person_id}
+    try:
+        signature.bind(None, **(code.arguments | code.random_arguments | given))
+    except TypeError as error:
+        raise Mistake(f"the behaviour {code.name} cannot be called: {error}") from None
+    return given
 
 
 class PitView:
@@ -129,7 +151,7 @@ class FloorView:
         env: simpy.Environment,
         pits: Pits,
         random: np.random.Generator,
-        admit: Callable[[GroupState], None],
+        admit: Callable[[Invitation], simpy.Event],
     ) -> None:
         self._host, self._env, self._pits = host, env, pits
         self._random, self._admit = random, admit
@@ -160,28 +182,54 @@ class FloorView:
 
     def wait(self, duration: str) -> simpy.Event:
         """Yield this to sleep for a time such as "5min"."""
-        try:
-            return self._env.timeout(values.duration(str(duration)))
-        except ValueError as error:
-            raise Mistake(str(error)) from None
+        return self._env.timeout(duration_ms(duration))
 
-    def admit(self, group: str, count: int = 1) -> None:
-        """Let so many guests of a group come in now."""
+    @overload
+    def admit(
+        self,
+        group: str,
+        count: None = None,
+        *,
+        bankroll_cents: int | None = None,
+        person_id: int | None = None,
+        **arguments: object,
+    ) -> simpy.Event: ...
+    @overload
+    def admit(
+        self, group: str, count: int, *, bankroll_cents: int | None = None, **arguments: object
+    ) -> list[simpy.Event]: ...
+    def admit(
+        self,
+        group: str,
+        count: int | None = None,
+        *,
+        bankroll_cents: int | None = None,
+        person_id: Any = None,
+        **arguments: object,
+    ) -> simpy.Event | list[simpy.Event]:
+        """Let a guest of a group come in now, and return an event whose value is their `Visit`.
+
+        With a `count`, return a list of so many. `person_id` goes into the guest's row of
+        `players`. The `arguments` go to their behaviour, and are not copied.
+        """
         _need_duration(self._host.floor, "admit guests")
         names = [each.name for each in self._host.case.groups]
-        for name, state in zip(names, self._host.floor.groups, strict=True):
-            if fold(name) == fold(str(group)):
-                for _ in range(_whole("the number of guests", count, limits.PLAYERS)):
-                    self._admit(state)
-                return
-        raise Mistake(f"unknown group {quote(str(group))}; {suggest(str(group), names)}")
+        if fold(str(group)) not in map(fold, names):
+            raise Mistake(f"unknown group {quote(str(group))}; {suggest(str(group), names)}")
+        number = [*map(fold, names)].index(fold(str(group)))
+        if bankroll_cents is not None:
+            bankroll_cents = _whole("bankroll_cents", bankroll_cents, MAX_CENTS)
+        if person_id is not None:
+            person_id = _whole("person_id", person_id, MAX_CENTS)
+            if count is not None:
+                raise Mistake("a person_id is for one guest, so give no count with it")
+        arguments = _behaviours_arguments(self._host.case.groups[number], arguments, person_id)
+        guest = Invitation(self._host.floor.groups[number], person_id, bankroll_cents, arguments)
+        if count is None:
+            return self._admit(guest)
+        count = _whole("the number of guests", count, limits.PLAYERS)
+        return [self._admit(guest) for _ in range(count)]
 
     def record(self, name: str, value: float) -> None:
         """Write a row for `results.records()`."""
-        if not isinstance(value, Real | np.bool_):
-            raise Mistake(f"a recorded value must be a number, not {value!r:.60}")
-        journal, numbers = self._host.floor.journal, self._host.record_names
-        journal.row.value = float(value)
-        journal.row.name = numbers.setdefault(values.name(str(name)), len(numbers))
-        assert journal.records
-        write_event(self._host.floor, journal.records)
+        self._host.record(name, value, NO_PLAYER)

@@ -5,15 +5,20 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from functools import partial
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from casino.core.errors import RunError, Where
 from casino.engines.building import BetRecords
 from casino.engines.simpy_floor.hosting.betting import BetPlacer
 from casino.engines.simpy_floor.hosting.faults import LOOPS, Mistake
+from casino.floor.journal import write_event
 from casino.floor.state import Floor
 from casino.floor.warm_up import clock_ms
 from casino.games.counting.watchdog import Watchdog
+from casino.reading import values
 from casino.reading.functions import last_line_of_users
 from casino.reading.values import WEEK_MS
 from casino.scenario.code import Code
@@ -53,6 +58,16 @@ class Host(Watchdog):
     def begin_replication(self) -> None:
         """Take a fresh copy of the code, which knows nothing of earlier replications."""
         self.case, self.shared = self.case.with_codes(self.copies.begin_replication()), {}
+
+    def record(self, name: str, value: float, player: int) -> None:
+        """Write a row of `records`, unless the floor is warming up."""
+        if not isinstance(value, Real | np.bool_):
+            raise Mistake(f"a recorded value must be a number, not {value!r:.60}")
+        journal, numbers = self.floor.journal, self.record_names
+        journal.row.player, journal.row.value = player, float(value)
+        journal.row.name = numbers.setdefault(values.name(str(name)), len(numbers))
+        assert journal.records
+        write_event(self.floor, journal.records)
 
     def fault(
         self, code: Code, whose: str, error: BaseException, paused: Where | None, at_ms: int | None

@@ -21,13 +21,22 @@ from casino.engines.building import new_book
 from casino.engines.simpy_floor.hosting.faults import Mistake, paused_at, users_line
 from casino.engines.simpy_floor.hosting.floor_view import FloorView, Pits, PitView
 from casino.engines.simpy_floor.hosting.host import Host
-from casino.floor import pits
-from casino.floor.state import GroupState, PitState
+from casino.engines.simpy_floor.hosting.invitations import (
+    Invitation,
+    OnLeaving,
+    StreamIndices,
+    Visit,
+    visit_of,
+)
+from casino.floor import pits, visits
+from casino.floor.rows import VisitRow
+from casino.floor.state import PitState
 from casino.floor.warm_up import clock_ms
 from casino.scenario.code import Code
 from casino.wording.amounts import dollars
 
 MOST_EVENTS_AT_ONCE = 100_000
+MOST_RETRIES = 1000  # milliseconds in a row in which a process awaits a visit that takes no time
 Process = Generator[Any, Any, Any]
 
 
@@ -86,11 +95,36 @@ class _Environment(simpy.Environment):
             raise Mistake("this process never lets time pass; it must wait for 1 ms or more")
         super().schedule(event, priority, delay)
 
+    def announce(self, event: simpy.Event, visit: Visit, now: int) -> None:
+        """Do as `event.succeed(visit)` does, but at the floor's time, which may be ahead."""
+        event._ok, event._value = True, visit
+        if event.callbacks:
+            super().schedule(event, NORMAL, now - self.now)
+        else:  # nobody has to wake, and whoever yields it later goes on at once
+            event.callbacks = None  # type: ignore[assignment]
+
+    def drop_waits(self) -> None:
+        self._queue.clear()
+
 
 class Processes:
-    """The users' processes of one replication."""
+    """The users' processes of one replication.
 
-    def __init__(self, host: Host, admit: Callable[[GroupState], None]) -> None:
+    They have turns until the floor closes or, if it never does, its last player leaves. After
+    that no wait ends, and nothing that they ask for is done, but they still hear how visits went.
+    """
+
+    def __init__(
+        self,
+        host: Host,
+        bring_in: Callable[[Invitation, int, OnLeaving], object],
+        alarm: Callable[[int], simpy.Event],
+    ) -> None:
+        """Start them. `bring_in` takes the index of the guest's streams, and `alarm` a delay."""
+        self._bring_in, self._alarm, self._indices = bring_in, alarm, StreamIndices()
+        # By the time of each turn that has an alarm: the visits of which it will tell.
+        self._turns: dict[int, list[tuple[simpy.Event, Visit]]] = {}
+        self._retries = self._retried_ms = 0
         case, floor = host.case, host.floor
         self._host, self._floor, self._env = host, floor, _Environment()
         self._asked = defaultdict[int, dict[str, int]](dict)  # by pit: the changes to make
@@ -109,8 +143,9 @@ class Processes:
             uses[code.name] += 1
             key = case.key(code.name, "process")
             random = numpy_generator(key, floor.replication, uses[code.name])
-            view = FloorView(host, self._env, views, random, admit)
+            view = FloorView(host, self._env, views, random, self._admit)
             simpy.Process(self._env, self._start(code, view))
+        self._turn_at(0)
 
     def _changes(self, pit: int, is_asking: bool) -> dict[str, int]:
         if is_asking:
@@ -142,23 +177,63 @@ class Processes:
             except Exception as error:  # such as an interrupt, which is the process's to catch
                 resume = partial(generator.throw, error)
 
-    def next_ms(self) -> int | None:
-        return None if (time := self._env.peek()) == Infinity else ceil(time)
+    @property
+    def _is_closed(self) -> bool:
+        floor = self._floor
+        has_emptied = floor.now > 0 and visits.are_all_over(floor)
+        return floor.ledger.is_broke or floor.now >= floor.duration_ms or has_emptied
 
-    def take_turns(self) -> None:
+    def _admit(self, invitation: Invitation) -> simpy.Event:
+        ending = self._env.event()
+        if not self._is_closed:
+            index = self._indices.next_for(invitation, self._floor.now)
+            self._bring_in(invitation, index, partial(self._note_leaving, ending))
+        return ending
+
+    def _note_leaving(self, ending: simpy.Event, row: VisitRow) -> None:
+        """Tell of a visit in the next instant, since a process must act first in its own."""
+        now = self._floor.now
+        if not ending.callbacks:
+            self._env.announce(ending, visit_of(row), now)
+            return
+        self._turn_at(now + 1).append((ending, visit_of(row)))
+        if row.arrived_ms == now and now != self._retried_ms:
+            self._retries = self._retries + 1 if now == self._retried_ms + 1 else 0
+            self._retried_ms = now
+            if self._retries == MOST_RETRIES:
+                cause = "its guests leave at once, again and again; wait before admitting the next"
+                raise self._fault(Mistake(cause), self._latest[0], paused_at(self._latest[1]))
+
+    def _turn_at(self, time_ms: int) -> list[tuple[simpy.Event, Visit]]:
+        """See that the processes have a turn then, and return its list of visits to tell of."""
+        if time_ms not in self._turns:
+            self._turns[time_ms] = []
+            self._alarm(time_ms - self._floor.now).callbacks.append(lambda _: self._take_turns())
+        return self._turns[time_ms]
+
+    def _take_turns(self) -> None:
         """Run the processes that are due now, and then change the pits as a schedule would."""
-        self._env.events_this_instant = 0
+        env, now = self._env, self._floor.now
+        env.events_this_instant = 0
+        if self._is_closed:
+            env.drop_waits()
+        for ending, visit in self._turns.pop(now):
+            env.announce(ending, visit, now)
         try:
-            while self._env.peek() <= self._floor.now:
-                self._host.call(self._env.step)
+            while env.peek() <= now:
+                self._host.call(env.step)
         except (Exception, SystemExit) as error:
             raise self._fault(error, self._latest[0], paused_at(self._latest[1])) from error
+        if self._is_closed:
+            return
         for number, asked in sorted(self._asked.items()):
             try:
                 self._change(self._floor.pits[number], asked)
             except Mistake as error:
                 raise self._fault(error, *self._askers[number]) from None
         self._asked.clear()
+        if env.peek() != Infinity and ceil(env.peek()) < self._floor.duration_ms:
+            self._turn_at(ceil(env.peek()))
 
     def finish(self) -> None:
         """Refuse a wait that nobody waited for, unless its process may still have meant to."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from casino.engines.simpy_floor.hosting.faults import duration_ms
 from casino.engines.simpy_floor.hosting.host import Host
 from casino.floor.state import Player
 from casino.floor.warm_up import clock_ms
@@ -32,6 +33,10 @@ class Move(NamedTuple):
     table: str
 
 
+class Break(NamedTuple):
+    ms: int
+
+
 class PlayerView:
     """The argument of a behaviour. Nothing on it can be set."""
 
@@ -42,7 +47,7 @@ class PlayerView:
         host: Host,
         player: Player,
         new_random: Callable[[], np.random.Generator],
-        note_move: Callable[[Move], None],
+        note_move: Callable[[Move | Break], None],
     ) -> None:
         self._host, self._player = host, player
         self._new_random, self._note_move = new_random, note_move
@@ -88,3 +93,13 @@ class PlayerView:
         move = Move(table)
         self._note_move(move)
         return move
+
+    def wait(self, duration: str) -> Break:
+        """Yield this to give up the seat for a time such as "10min", and then look for another."""
+        pause = Break(duration_ms(duration))
+        self._note_move(pause)
+        return pause
+
+    def record(self, name: str, value: float) -> None:
+        """Write a row for `results.records()`, with this player's number."""
+        self._host.record(name, value, self._player.number)
