@@ -16,9 +16,10 @@ from dataclasses import dataclass, field
 from math import isnan
 
 import numpy as np
-from known_truths import KNOWN, Known
+from known_truths import KNOWN, ROOTS, Known, KnownRoot
 from scipy.stats import binom
 
+import casino
 from casino.analysis.comparison import compare
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import group_figures
@@ -40,6 +41,7 @@ BAD_LUCK = 0.01
 MOST_WAGERS = 100_000  # for each run asked for. A longer scenario gets fewer runs, down to these
 FEWEST_RUNS = 50
 REPLICATIONS_AT_ONCE = 10_000
+SOLVING_WORK = "100ms"  # so little that most searches stop at the limit
 SHARES = ("broke", "losing", "turned_away", "occupancy", "ahead", "priced_out", "waited")
 NEVER_NEGATIVE = (*SHARES, "visits", "handle", "rebate", "jackpot", "liability", "wait_ms", "drop")
 
@@ -165,10 +167,26 @@ def coverage(known: Known, size: int, runs: int, seed: int = 1) -> Coverage:
     return found
 
 
+def root_coverage(known: KnownRoot, runs: int, work: str = SOLVING_WORK) -> Coverage:
+    """Solve with each of many seeds. A search that gives no answer counts as a miss."""
+    found = Coverage(runs)
+    for seed in range(runs):
+        solved = casino.solve(*known[:3], seed=seed, work=work, workers=1)
+        found.given["answer"] += 1
+        if answer := solved.answer:
+            is_above = answer["low"] is None or answer["low"] <= known.truth
+            is_below = answer["high"] is None or known.truth <= answer["high"]
+            found.held["answer"] += is_above and is_below
+    return found
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"of {', '.join(KNOWN)}".replace("%", "%%")
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"of {', '.join([*KNOWN, *ROOTS])}".replace("%", "%%"),
     )
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--sizes", default=",".join(map(str, SIZES)))
@@ -176,7 +194,12 @@ def main() -> int:
     warnings.simplefilter("ignore", UserWarning)  # the scenarios are odd on purpose
     totals: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(2, int))
     print("The figure whose intervals held least often, by replications in a run:")
-    for name in arguments.names or KNOWN:
+    for name in arguments.names or [*KNOWN, *ROOTS]:
+        if name in ROOTS:
+            found = root_coverage(ROOTS[name], arguments.runs)
+            faults += [f"{name}: {fault}" for fault in found.faults]
+            print(f"{name:<28}", found, flush=True)
+            continue
         known, cells = KNOWN[name](), []
         for seed, size in enumerate(map(int, arguments.sizes.split(",")), 1):
             affordable = MOST_WAGERS * arguments.runs // (size * known.wagers)

@@ -11,6 +11,7 @@ from math import exp, factorial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.stats import binom
 
 RED = 18 / 38  # on an American wheel
@@ -289,4 +290,60 @@ KNOWN: dict[str, Callable[[], Known]] = {
     "paired difference": lambda: difference(True),
     "unpaired difference": lambda: difference(False),
     "classic": classic,
+}
+
+
+class KnownRoot(NamedTuple):
+    """A question for `casino solve`, and its true answer."""
+
+    scenario: dict[str, Any]
+    vary: str
+    target: str
+    truth: float
+
+
+def _ruined(bankroll: int, goal: int) -> float:
+    odds = (1 - RED) / RED
+    return 1 - (odds**bankroll - 1) / (odds**goal - 1)
+
+
+_GUESTS = {"count": 0, "arrivals": {"00:00": "10/h", "01:00": "30/h"}, "stake": 10, "rounds": 2}
+ROOTS = {
+    # The house wins the stake 20 times in 38, and gives a share of it back.
+    "solve, a rebate on one bet": KnownRoot(
+        _one_table(WHEEL, stake=100, bets="red", rounds=1),
+        "players.p.loss_rebate=0%..30%",
+        "expected_profit=0",
+        EDGE / (1 - RED),
+    ),
+    "solve, Erlang B": KnownRoot(
+        _queue(3, "5min", rounds=2, patience=0),
+        "players.p.arrivals=2/h..30/h",
+        "turned_away=10%",
+        6 * brentq(lambda load: _erlang_b(3, load) - 0.1, 0.1, 5),
+    ),
+    "solve, Erlang B in whole seats": KnownRoot(
+        _queue(3, "5min", rounds=2, patience=0),
+        "tables.t.count=1..20",
+        "turned_away=4%",
+        next(seats for seats in range(1, 20) if _erlang_b(seats, 2) <= 0.04),
+    ),
+    # The chance steps up as the goal passes each whole dollar.
+    "solve, gambler's ruin": KnownRoot(
+        _one_table(WHEEL, stake=1, bets="red", bankroll=3, goal=6),
+        "players.p.goal=4..14",
+        "players_broke=70%",
+        max(goal for goal in range(4, 14) if _ruined(3, goal) <= 0.7),
+    ),
+    # A second zero earns as much from fewer guests, in the ratio of the two edges.
+    "solve, guests lost": KnownRoot(
+        _one_table(WHEEL | {"count": 3}, bets="red", **_GUESTS)
+        | {
+            "duration": "2h",
+            "sweep": {"tables.t.game": ["european_roulette", "american_roulette"]},
+        },
+        "players.p.arrivals=20%..100%",
+        "gain=0",
+        1 / 37 / EDGE,
+    ),
 }

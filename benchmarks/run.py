@@ -111,6 +111,12 @@ def staffing(bench: Bench) -> None:
     bench.report("casino staff regional_week, on two cores", found.seconds, "s", "<= 300")
 
 
+def solving(bench: Bench) -> None:
+    question = "--vary", "players.tourists.arrivals=20%..150%", "--target", "expected_profit=3000"
+    (found,) = bench.median(casino("solve", "friday_night", *question, "--seed", 1, "--workers", 2))
+    bench.report("casino solve friday_night, on two cores", found.seconds, "s", "<= 60")
+
+
 def marathon(bench: Bench) -> None:
     numpy, full, bare = bench.median(
         baseline("numpy_prime", 2_000_000_000),
@@ -291,6 +297,7 @@ BENCHMARKS = (
     saturdays,
     ctrl_c,
     staffing,
+    solving,
     fit_ratings,
     slots,
     slot_features,

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         replay,
         ruin,
         run,
+        solve,
         staff,
         tune,
     )
@@ -71,6 +72,7 @@ __all__ = [
     "replay",
     "ruin",
     "run",
+    "solve",
     "staff",
     "tune",
 ]

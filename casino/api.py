@@ -40,6 +40,7 @@ if TYPE_CHECKING:  # these are slow to import
     from casino.answers.backtest import BacktestAnswer
     from casino.answers.bridge import BridgeDealAnswer, BridgeOddsAnswer
     from casino.answers.fit import DraftAnswer, FitAnswer
+    from casino.answers.solve import SolveAnswer
 
 Keywords = ParamSpec("Keywords")
 Options = TypeVar("Options")
@@ -165,6 +166,17 @@ def fit(question: options.FitOptions) -> FitAnswer | DraftAnswer:
 def staff(question: options.StaffOptions) -> staff_question.StaffAnswer:
     """Find how many tables to open in each hour, as `casino staff` does."""
     return staff_question.answer(question, _Warner())
+
+
+@_taking(options.SolveOptions)
+def solve(question: options.SolveOptions) -> SolveAnswer:
+    """Find the value of a key at which a measure meets a target, as `casino solve` does.
+
+    `vary` is "PATH=LOW..HIGH" or {PATH: (LOW, HIGH)}, and `target` is "MEASURE=VALUE" or a dict.
+    """
+    from casino.answers.solve import answer
+
+    return answer(question, _Warner())
 
 
 @_taking(options.BacktestOptions)

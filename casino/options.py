@@ -30,6 +30,7 @@ class Flag(NamedTuple):
     metavar: str | None = None
     type: object = str
     is_required: bool = False  # on the command line, although Python has a default
+    name: str | None = None  # of the flag, if it is not that of the keyword
 
 
 File = str | PathLike[str]
@@ -162,7 +163,7 @@ class OddsOptions:
 @dataclass
 class TuneOptions:
     game: Annotated[GameSource, Argument("A slot machine's game file, or a built-in name.")]
-    target: Annotated[Number, Flag("Such as 92%.", "RETURN")]
+    target: Annotated[Number, Flag("Such as 92%.", "RETURN", name="return")]
     _: KW_ONLY
     out: Annotated[
         File | None, Flag("The new game file (.yaml).", "FILE", Path, is_required=True)
@@ -214,6 +215,31 @@ class StaffOptions:
     ] = None
     set: Settings = None
     workers: Workers = None
+    overwrite: OverwriteFiles = False
+    allow_python: AllowPython = False
+
+
+@dataclass
+class SolveOptions:
+    scenario: ScenarioSource
+    vary: Annotated[
+        str | Mapping[str, Sequence[Number]],
+        Flag("The key and its range. Arrivals also take shares: 50%..100%.", "PATH=LOW..HIGH"),
+    ]
+    target: Annotated[
+        str | Mapping[str, Number],
+        Flag("Such as gain=0, turned_away=5% or reserve_99=250000.", "MEASURE=VALUE"),
+    ]
+    _: KW_ONLY
+    case: Annotated[
+        Whole | None, Flag("The case in which to vary the key, by name or number.", "CASE|both")
+    ] = None
+    work: Annotated[str, Flag("About the most to play, in time of one core.", "DURATION")] = "40s"
+    plot: Annotated[File | None, Flag("Draw the measure across the range.", "FILE", Path)] = None
+    seed: Seed = None
+    set: Settings = None
+    workers: Workers = None
+    full: Annotated[bool, Flag("Also print the measure across the range.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 

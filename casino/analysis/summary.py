@@ -120,7 +120,7 @@ def summarise(run: Run, at: int) -> Summary:
         is_calculated=means.is_calculated() and of_win.holds,
         luck_sd=sqrt(sum(game.luck_sd**2 for game in each)),
     )
-    broke, endings, anyone_waited = _endings(run, case)
+    broke, endings, anyone_waited = endings_of(run, case)
     times_broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", at))
     house_broke = Estimate(nan) if "house_broke" in run.corrected else proportion(times_broke, days)
     reserves, cut_off = reserve(run, at)
@@ -327,7 +327,7 @@ def _paid_out(run: Run, means: Means) -> dict[str, Estimate]:
     return {column: means.seen(column, amounts.estimate) for column, amounts in sums.items()}
 
 
-def _endings(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:
+def endings_of(run: Run, case: Case) -> tuple[Ratio, dict[str, Counter[str]], bool]:
     """Return the share who went broke, each group's endings, and whether anyone lacked a seat."""
     names = [group.name for group in case.groups]
     counts, broke, waiters = np.zeros(len(names) * len(REASONS), np.int64), Ratio(), 0

@@ -29,7 +29,7 @@ from casino.scenario.warnings import game_warnings
 from casino.store.outputs import require_ending, writing_outputs
 from casino.store.yaml_text import yaml_text
 from casino.wording.amounts import counted, number, one_in, percent
-from casino.wording.keywords import command_name, mention
+from casino.wording.keywords import ON_COMMAND_LINE, command_name, mention
 from casino.wording.text_table import TextTable
 
 
@@ -83,7 +83,8 @@ def answer(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
 
 
 def _tuned(question: TuneOptions, watcher: Watcher) -> TuneAnswer:
-    target = option("target", question.target, values.payback)
+    keyword = "return" if ON_COMMAND_LINE.get() else "target"  # Python keeps `return` for itself
+    target = option(keyword, question.target, values.payback)
     seed = option("seed", question.seed, values.seed)
     game = _tunable(game_with(question.game, question.set, question.allow_python))
     for warning in game.warnings:

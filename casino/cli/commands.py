@@ -45,7 +45,8 @@ def _for_typer(parameter: Parameter) -> Parameter:
     if isinstance(shown, Argument):
         info = typer.Argument(metavar=shown.metavar, help=shown.help)
     else:
-        info = typer.Option(flag_for(parameter.name), metavar=shown.metavar, help=shown.help)
+        flag = flag_for(shown.name or parameter.name)
+        info = typer.Option(flag, metavar=shown.metavar, help=shown.help)
         if not shown.metavar:
             value_type = bool
         if shown.is_required:

@@ -131,6 +131,17 @@ def staff(question: options.StaffOptions, json: Json = False) -> None:
 
 
 @command(app)
+def solve(question: options.SolveOptions, json: Json = False) -> None:
+    """Find the value of a key at which a measure meets a target.
+
+    Example: casino solve friday_night --vary tables.wheel.count=2..9 --target turned_away=10%
+    """
+    from casino.answers.solve import answer
+
+    _ask(answer, question, json)
+
+
+@command(app)
 def backtest(question: options.BacktestOptions, json: Json = False) -> None:
     """Test whether a scenario reproduces a casino's records.
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
 from casino.core.names import fold
@@ -27,6 +27,14 @@ from casino.scenario.warnings import warnings_for
 from casino.wording.keywords import command_name, mention, option_name
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class CaseTree(NamedTuple):
+    """What a case was read from, so that it can be read again with another value."""
+
+    root: Node
+    catalogue: Catalogue
+    loader: Loader
 
 
 def _typed_setting(text: str) -> Setting:
@@ -59,13 +67,15 @@ def load_scenario(
     settings: Sequence[Setting] = (),
     allow_python: bool = False,
     default_seed: int | None = None,
+    trees: list[CaseTree] | None = None,
 ) -> Scenario:
+    """Return the checked scenario. If `trees` is given, each case's is added to it."""
     problems: list[Problem] = []
     try:
         with collecting_warnings() as warnings:
             root, stem = _open(source, problems)
             catalogue, loader = Catalogue(allow_python, problems), Loader(allow_python)
-            scenario = _read(root, stem, list(settings), catalogue, loader, default_seed)
+            scenario = _read(root, stem, list(settings), catalogue, loader, default_seed, trees)
     except ScenarioError as error:
         raise ScenarioError([*problems, *error.problems]) from None
     if problems:
@@ -118,6 +128,7 @@ def _read(
     catalogue: Catalogue,
     loader: Loader,
     default_seed: int | None,
+    trees: list[CaseTree] | None,
 ) -> Scenario:
     if "kind" in root.entries and "tables" not in root.entries:
         raise root.error(f"this is a game, not a scenario; try `{command_name('odds')}` on it")
@@ -143,6 +154,8 @@ def _read(
                     case = read_case(tree, catalogue, loader, number, settings, case_seed)
                 assumed = tuple(_plain(variation.assumed).items())
                 cases.append(replace(case, name=variation.name, assumed=assumed))
+                if trees is not None:
+                    trees.append(CaseTree(tree, catalogue, loader))
             except ScenarioError as error:
                 for problem in error.problems:
                     faults.setdefault(problem, []).append(variation.name)

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
-RENAMED = {"target": "return", "from_": "from"}  # Python keeps `return` and `from` for itself
 
 
 @contextmanager
@@ -24,7 +23,7 @@ def naming_flags(is_on_command_line: bool) -> Iterator[None]:
 
 
 def flag_for(keyword: str) -> str:
-    return "--" + RENAMED.get(keyword, keyword).replace("_", "-")
+    return "--" + keyword.removesuffix("_").replace("_", "-")  # Python keeps `from` for itself
 
 
 def option_name(keyword: str) -> str:
