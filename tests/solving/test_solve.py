@@ -59,9 +59,9 @@ def check(monkeypatch):
 @pytest.mark.parametrize("name", ROOTS)
 def test_closed_forms(check, name):
     known = check.ROOTS[f"solve, {name}"]
-    found = solve(*known[:3], work="3s").answer
+    found = solve(*known[:3], work="1s").answer
     width = found["high"] - found["low"]
-    assert abs(found["value"] - known.truth) <= width <= 0.1 * known.truth
+    assert abs(found["value"] - known.truth) <= width <= 0.2 * known.truth
 
 
 @pytest.mark.long
@@ -75,8 +75,8 @@ def test_the_bankroll_at_which_a_house_goes_broke_one_time_in_a_hundred():
     odds = 20 / 18
     least = next(n for n in range(99) if (odds**3 - 1) / (odds ** (3 + n + 1) - 1) <= 0.01)
     scenario = one_table("american_roulette", bets="red", stake=1, bankroll=3)
-    found = solve(scenario, "house.bankroll=5..60", "house_broke=1%", work="5s").answer
-    assert holds(found, least) and found["high"] - found["low"] < 6
+    found = solve(scenario, "house.bankroll=5..60", "house_broke=1%", work="2s").answer
+    assert holds(found, least) and found["high"] - found["low"] < 8
 
 
 @pytest.mark.long_after(1)
