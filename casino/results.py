@@ -15,6 +15,7 @@ from casino.analysis.queues import queues
 from casino.analysis.rounds import Day
 from casino.answers.answer import as_html, as_text
 from casino.answers.compare import answer as comparison
+from casino.answers.compare import case_number
 from casino.answers.frames import frame_of
 from casino.answers.own_measure import measure_frame
 from casino.answers.summary.forms import RunSummary
@@ -42,7 +43,7 @@ class Results:
     or `player=[3, 4]`, which are applied while reading. Everything else is in dollars, with the
     ends of its 95% interval in the columns `_low` and `_high`. A `warm_up` such as "1h" leaves out
     that much of the start of each replication. A frame that has cases ends with a column for each
-    path of the sweep.
+    path that they vary, and with their `name` if they have one.
     """
 
     def __init__(self, _facts: RunSummary) -> None:
@@ -173,14 +174,14 @@ class Results:
             rows[case] = {name: each for name, each in figures.items() if each is not None}
         return frame_of(self._run.scenario, rows)
 
-    def compare(self, base: int = 0, *, measure: OwnMeasure | None = None) -> pd.DataFrame:
-        """Return each case less the base case, as `casino compare` does.
+    def compare(self, base: int | str = 0, *, measure: OwnMeasure | None = None) -> pd.DataFrame:
+        """Return each case less the base, given by number or name, as `casino compare` does.
 
         A `measure` takes one replication's `players()` and returns a number. Each case then has
         one row, with the mean of that number and its difference from the base.
         """
         if measure is not None:
-            return measure_frame(self._run, measure, base)
+            return measure_frame(self._run, measure, case_number(self._run.scenario, base))
         return comparison(self._facts, base).to_frame()
 
     def report(self, *, overwrite: bool = False) -> Path:

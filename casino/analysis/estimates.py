@@ -62,6 +62,13 @@ class Estimate(NamedTuple):
         """Return it in other units. The factor must not be negative."""
         return Estimate(*(each * factor for each in self))
 
+    def among(self, intervals: int, freedom: float) -> Estimate:
+        """Widen Student's interval by Bonferroni's rule, so that so many hold all together."""
+        from scipy.special import stdtrit
+
+        factor = float(stdtrit(freedom, 1 - TAIL / intervals) / stdtrit(freedom, 1 - TAIL))
+        return Estimate(*(self.value + (each - self.value) * factor for each in self))
+
     def at_most(self, most: float) -> Estimate:
         return self._replace(high=max(most, self.value)) if self.high > most else self
 

@@ -1,4 +1,4 @@
-"""`casino compare`: each case of a sweep less a base case."""
+"""`casino compare`: each case less a base case, under the same assumptions."""
 
 from __future__ import annotations
 
@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
-from casino.analysis.comparison import COUNTS, Difference
+from casino.analysis.comparison import COUNTS, Difference, bases
 from casino.analysis.periods import Period, common_period
 from casino.answers.answer import Answer, Parts, not_in_json, plain
 from casino.answers.frames import frame_of
 from casino.answers.phrases import NOT_GIVEN, Format, ranged
 from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
+from casino.answers.summary.reactions import never_react
 from casino.answers.summary.standing import flaws
+from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.names import fold
+from casino.scenario.model import Scenario
 from casino.wording.amounts import counted, dollars
 from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
@@ -37,20 +41,25 @@ class CompareAnswer(Answer):
     base: int
     paired: bool
     cases: list[dict[str, Any]]  # `differences` by case, each under its measure
+    never_react: str | None = None
     differences: list[Difference] = not_in_json()
     facts: Facts = not_in_json()
 
     def text_parts(self) -> Parts:
         scenario = self.facts.run.scenario
         base, kind = scenario.cases[self.base], "paired" if self.paired else "unpaired"
+        less = f"case {self.base} ({base.label})"
+        if base.assumed:
+            less = f'"{base.name or base.in_words(base.settings)}" under the same assumptions'
         parts: Parts = [
-            f"Each case less case {self.base} ({base.label}), over "
-            f"{counted(scenario.replications, 'replication')}, with {kind} 95% intervals."
+            f"Each case less {less}, over {counted(scenario.replications, 'replication')}, with "
+            f"{kind} 95% intervals.",
+            self.never_react or "",
         ]
-        for case in scenario.cases:
-            if case is not base:
-                period = common_period([base, case])
-                parts += [case.title, comparison_table(self.differences, case.number, period)]
+        for each in self.cases:
+            case = scenario.cases[each["case"]]
+            period = common_period([scenario.cases[each["base"]], case])
+            parts += [case.title, comparison_table(self.differences, case.number, period)]
         return [
             *parts,
             flaws(*self.facts.summaries),
@@ -67,19 +76,43 @@ class CompareAnswer(Answer):
         return frame_of(self.facts.run.scenario, rows, "measure")
 
 
-def answer(facts: Facts, base: int) -> CompareAnswer:
-    differences, scenario = facts.differences(base), facts.run.scenario
-    cases = {c.number: {"case": c.number, "settings": dict(c.settings)} for c in scenario.cases}
+def answer(facts: Facts, base: int | str) -> CompareAnswer:
+    """Compare with a base that is given by its number, or by its name under `cases`."""
+    scenario, base = facts.run.scenario, case_number(facts.run.scenario, base)
+    differences = facts.differences(base)
+    cases: dict[int, dict[str, Any]] = {
+        case: {**scenario.cases[case].identity, "base": own}
+        for case, own in bases(facts.run, base).items()
+    }
     for each in differences:
         cases[each.case][each.key] = plain(each.estimate) | {
             "clear": each.is_clear,
             "replications_needed": each.needed,
             "verdict": _verdict(each),
         }
-    others = [case for number, case in cases.items() if number != base]
     return CompareAnswer(
-        base=base, paired=scenario.paired, cases=others, differences=differences, facts=facts
+        base=base,
+        paired=scenario.paired,
+        cases=list(cases.values()),
+        never_react=never_react(facts) or None,
+        differences=differences,
+        facts=facts,
     )
+
+
+def case_number(scenario: Scenario, given: int | str) -> int:
+    """Return the number of the first case of this name, or else the number that was given."""
+    if not isinstance(given, str):
+        return given
+    for case in scenario.cases:
+        if case.name and fold(case.name) == fold(given):
+            return case.number
+    try:
+        return int(given)
+    except ValueError:
+        known = (case.name or str(case.number) for case in scenario.cases)
+        cause = f"this run has no case {quote(given)}; {suggest(given, known)}"
+        raise ScenarioError(cause) from None
 
 
 def _verdict(difference: Difference) -> str:

@@ -93,7 +93,9 @@ def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scena
 
 def _stored_movers(run: Manifest) -> list[str]:
     groups = run.stored_scenario["scenario"]["players"]
-    codes = {name: keys.get("behaviour") for name, keys in groups.items()}
+    floors = [case["differs"].get("players", groups) for case in run.stored_scenario["cases"]]
+    in_every_case = (name for name in groups if all(name in floor for floor in floors))
+    codes = {name: groups[name].get("behaviour") for name in in_every_case}
     return [
         n for n, code in codes.items() if isinstance(code, dict) and code.get("may_move") == "true"
     ]

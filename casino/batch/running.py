@@ -74,7 +74,9 @@ def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = 
         try:
             return job.run()
         except UnexpectedMove as move:
-            if move.group in movers:  # a sweep overrules the setting
+            floors = ({group.name for group in case.groups} for case in scenario.cases)
+            # A case may overrule the setting, or add a group that the setting cannot reach.
+            if move.group in movers or move.group not in set.intersection(*floors):
                 raise
             again = replace(job.request, seed=scenario.seed)
             return run_scenario(again, watcher, [*movers, move.group])

@@ -175,7 +175,7 @@ def report(
 @command(app)
 def compare(
     run: options.RunSource,
-    base: Annotated[int, Flag("The case to compare with.", "CASE", int)] = 0,
+    base: Annotated[str, Flag("The number or name of the case to compare with.", "CASE")] = "0",
     json: Json = False,
 ) -> None:
     """Compare each case of a run with a base case."""

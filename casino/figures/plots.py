@@ -160,6 +160,12 @@ def amounts(
     return Scale(label, low, high, [(tick, short(ticks, tick, sign)) for tick in ticks])
 
 
+def gains(label: str, values: ArrayLike) -> Scale:
+    """Return a scale of dollars that has 0 in the middle, and a round amount at each end."""
+    reach = _round_step(np.nanmax(np.abs(np.append(values, 0.01))))
+    return amounts(label, [-reach, reach], steps=2)
+
+
 def counts(label: str, values: Iterable[ArrayLike]) -> Scale:
     low, high, ticks = _fit([0, *values], 1, MOST_STEPS)
     return Scale(label, low, high, [(tick, short(ticks, tick, "")) for tick in ticks])

@@ -17,6 +17,7 @@ from casino.figures import charts, plots
 from casino.figures.plots import Picture
 from casino.report import panels, svg
 from casino.report.chapters import CHAPTERS
+from casino.report.decision_picture import decision_picture
 from casino.report.floor_plan import DrawnFloor
 from casino.report.png import charts_of
 from casino.scenario.warnings import warnings_for
@@ -30,8 +31,9 @@ MOST_BYTES, FOR_CHAPTERS, FOR_ONE_FILM = 4_800_000, 3_600_000, 1_500_000
 POINTS_A_LINE, POINTS_IN_A_LARGE_SWEEP = 700, 100
 # The name of every `Picture`. They are listed so that their files can be checked before any work.
 FIGURE_NAMES = (
-    "cases", "customers_pov", "daily_results", "endings", "group_results", "house_earnings",
-    "house_earnings_by_hour", "mean_earnings", "occupancy", "waits", "win_by_game", "win_rate",
+    "cases", "customers_pov", "daily_results", "decision", "endings", "group_results",
+    "house_earnings", "house_earnings_by_hour", "mean_earnings", "occupancy", "waits",
+    "win_by_game", "win_rate",
 )  # fmt: skip
 
 
@@ -60,26 +62,27 @@ def write_report(facts: Facts, overwrite: bool) -> Path:
 def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     """Return the page, and the pictures that the PNG files show."""
     run, summaries = facts.run, facts.summaries
-    is_sweep, is_batch, ranked = facts.is_sweep, facts.is_batch, facts.ranked
-    winner, picked = sweep_headline.winner(facts), facts.best if is_batch else summaries[0]
-    ranked_by = facts.ranked_by.replace("_", " ") if is_batch else ""
+    is_sweep, is_ranked, ranked = facts.is_sweep, facts.is_ranked, facts.ranked
+    winners, picked = sweep_headline.winners(facts), facts.best if is_ranked else summaries[0]
+    ranked_by = facts.ranked_by.replace("_", " ") if is_ranked else ""
     templates = page_templates(len(summaries))
     in_turn = [picked, *(summary for summary in ranked if summary is not picked)]
     cases = [facts.cases[summary.case.number] for summary in in_turn]
     is_large = len(summaries) > MOST_CASES_SHOWN
     rows = ranked if is_large else summaries
     table = side_by_side.table(rows, side_by_side.columns(summaries))
-    picture = panels.cases_picture(facts, winner)
-    if is_sweep:
-        lead = [sweep_headline.for_the_house(facts), sweep_headline.for_the_players(facts)]
-    else:
-        lead = [" ".join(headline.lead(picked))]  # the key figures give the rest
+    picture = panels.cases_picture(facts, winners[0] if winners and is_ranked else None)
+    decision = facts.decision and decision_picture(facts.decision, facts.period.each)
+    # For one case, the key figures give the rest of the headline.
+    lead = sweep_headline.paragraphs(facts) if is_sweep else [" ".join(headline.lead(picked))]
     first_screen = templates.get_template("first_screen.html").render(
         lead=lead,
         table=table if is_sweep else None,
         picture=picture,
         has_dots=is_large,
-        best=winner.case.number if winner else None,
+        decision=decision,
+        best=[str(winner.case.number) for winner in winners],
+        is_batch=facts.is_batch,
         ranked_by=ranked_by,
         period=facts.period,
         picked=picked,
@@ -102,7 +105,8 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         in_figures=MOST_CASES_SHOWN if is_large else 0,
         warnings=warnings_for(run.scenario),
     )
-    return page, [(None, picture), *pictures] if is_sweep else pictures
+    of_all = [each for each in (decision, picture) if each and is_sweep]
+    return page, [*((None, each) for each in of_all), *pictures]
 
 
 def page_templates(cases: int) -> Environment:

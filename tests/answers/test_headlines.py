@@ -103,7 +103,7 @@ def test_a_higher_cap_is_better_for_the_house_and_worse_for_the_players(run, cli
 def test_without_a_mean_the_median_leads_and_no_case_is_crowned(run):
     stake = {"strategy": "fraction", "share": "20%"}
     scenario = one_table("european_roulette", {"seats": 1}, count=3, stake=stake, bets="straight")
-    scenario |= {"duration": "3h", "sweep": {"players.p.bankroll": [1000, 5000]}}
+    scenario |= {"duration": "3h", "cases": {"Poor": {}, "Rich": {"players.p.bankroll": 5000}}}
     results = run(scenario, replications=60)
     assert results.summary().expected_win.isna().all()
     terminal = repr(results)
@@ -116,7 +116,7 @@ def test_without_a_mean_the_median_leads_and_no_case_is_crowned(run):
 
 
 def test_a_case_is_not_recommended_without_saying_that_its_house_goes_broke(run, cli):
-    scenario = NIGHT | {"house": {"bankroll": 3000}, "sweep": {"players.tourists.stake": [10, 50]}}
+    scenario = NIGHT | {"house": {"bankroll": 3000}, "sweep": {"tables.wheel.min_bet": [10, 45]}}
     results = run(scenario, replications=20)
     times = results.runs().groupby("case").house_broke.sum()[1]
     assert times > 5
@@ -129,10 +129,12 @@ def test_a_case_is_not_recommended_without_saying_that_its_house_goes_broke(run,
 @pytest.mark.long
 def test_a_broken_case_gives_way_to_a_sound_one(run):
     scenario = NIGHT | {"house": {"bankroll": 9000}}
-    results = run(scenario | {"sweep": {"players.tourists.stake": [10, 150]}}, replications=30)
+    scenario |= {"sweep": {"tables.wheel.min_bet": [10, 150]}}
+    guests = {"players.tourists.stake": 10, "players.tourists.priced_out_at": "never"}
+    results = run(scenario, set=guests, replications=30)
     assert list(results.runs().groupby("case").house_broke.any()) == [False, True]
     text, has_highlight = first_screen(results)
-    assert "Only case 0 (tourists: $10 stake) serves its guests and never went broke" in text
+    assert "Only case 0 (wheel: $10 minimum) serves its guests and never went broke" in text
     assert not has_highlight and "players do best" not in text
 
 

@@ -229,10 +229,11 @@ def test_machines_are_shown_by_bank_on_a_large_floor(visit, run):
 def test_a_sweep_too_large_for_the_page_says_what_is_left_out(visit, run, monkeypatch):
     monkeypatch.setattr(report_page, "MOST_BYTES", 150_000)
     monkeypatch.setattr(report_page, "FOR_CHAPTERS", 150_000)
-    scenario = one_table("prime", rounds=5) | {"sweep": {"players.p.stake": list(range(1, 31))}}
+    scenario = one_table("prime", rounds=5, stake=1, priced_out_at="never")
+    scenario["sweep"] = {"tables.t.min_bet": list(range(1, 31))}
     page = visit(run(scenario, replications=3))
     numbers = page.locator(".cases tr[data-case] td:first-child").all_inner_texts()
-    assert numbers == [str(n) for n in range(29, -1, -1)]  # the highest stake earns most
+    assert numbers == [str(n) for n in range(29, -1, -1)]  # the highest minimum earns most
     detailed = page.locator(".picker option").count()
     assert 1 < detailed < 30 and shown_cases(page) == ["case-29"]
     assert f"The other {30 - detailed} are only in the table" in page.inner_text("main")

@@ -11,6 +11,7 @@ from casino.analysis.groups import GroupFigures, group_figures
 from casino.analysis.periods import Period, common_period
 from casino.analysis.rounds import Curves, Day
 from casino.analysis.summary import Summary, summarise
+from casino.answers.summary.decision import Decision, Outlook, outlooks_of
 from casino.answers.summary.standing import is_sound
 from casino.core.long_work import long_work
 from casino.store.reading import StoredRun
@@ -51,6 +52,23 @@ class Facts:
         return len(self.summaries) > 1
 
     @cached_property
+    def outlooks(self) -> list[Outlook]:
+        return outlooks_of(self.summaries)
+
+    @property
+    def is_ranked(self) -> bool:
+        """Return whether all the cases can be put in one order, which assumptions never are."""
+        return self.is_batch and len(self.outlooks) == 1
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        """Return the choice among named cases, or under assumptions, if the run can weigh one."""
+        choices = self.outlooks[0].summaries
+        is_plain_sweep = len(self.outlooks) == 1 and not choices[0].case.name
+        can_weigh = self.is_batch and len(choices) > 1 and self.ranked_by == "expected_profit"
+        return Decision(self.run, self.outlooks) if can_weigh and not is_plain_sweep else None
+
+    @cached_property
     def ranked_by(self) -> str:
         """Return the measure that ranks the cases: the median, if any of them has no mean."""
         lacks_a_mean = any(isnan(summary.expected_profit.value) for summary in self.summaries)
@@ -58,8 +76,8 @@ class Facts:
 
     @cached_property
     def ranked(self) -> list[Summary]:
-        """Return the cases with the highest first, or in order if each has one replication."""
-        if not self.is_batch:
+        """Return the cases with the highest first, or in order if they are not ranked."""
+        if not self.is_ranked:
             return self.summaries
         return sorted(self.summaries, key=lambda summary: -getattr(summary, self.ranked_by).value)
 

@@ -11,10 +11,12 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.summary import GameSummary, Summary
 from casino.answers.answer import Parts
 from casino.answers.frames import as_columns, frame_of
-from casino.answers.summary import headline, side_by_side, sweep_headline, tables
+from casino.answers.summary import decision_headline, headline, side_by_side, sweep_headline, tables
 from casino.answers.summary.facts import Facts
+from casino.answers.summary.reactions import never_react
 from casino.store.derived import swept_values
 from casino.wording.amounts import counted, stated_percent
+from casino.wording.text_table import TextTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +52,9 @@ class RunSummary(Facts):
         return [title, *self._overview(), *self.cautions]
 
     def _overview(self) -> Parts:
-        parts = []
+        parts: list[str | TextTable | None] = []
+        if self.decision:
+            parts += [*sweep_headline.paragraphs(self), decision_headline.table(self.decision)]
         for summary in self.shown:
             groups = self.cases[summary.case.number].groups
             parts += [
@@ -63,9 +67,11 @@ class RunSummary(Facts):
                 tables.bankrolls_table(groups),
                 tables.counters_table(summary),
             ]
-        if self.is_sweep:
+        if self.decision:
+            parts.append(side_by_side.table_of_side_effects(self.summaries))
+        elif self.is_sweep:
             parts.append(side_by_side.brief_table(self.summaries))
-            parts += [sweep_headline.for_the_house(self), sweep_headline.for_the_players(self)]
+            parts += sweep_headline.paragraphs(self)
         return [part for part in parts if part]
 
     def to_json(self, report: Path | None) -> dict[str, Any]:
@@ -76,9 +82,17 @@ class RunSummary(Facts):
             "seed_text": str(scenario.seed),  # JavaScript rounds a number of 20 digits
             "out": str(self.run.path),
             "report": report and str(report),
+            **(self._conclusion() if self.is_sweep else {}),
             "cases": [
                 _of_case(each.summary) | {"groups": each.groups} for each in self.cases.values()
             ],
+        }
+
+    def _conclusion(self) -> dict[str, Any]:
+        return {
+            "headline": sweep_headline.for_the_house(self),
+            "decision": self.decision and self.decision.to_json(),
+            "never_react": never_react(self) or None,
         }
 
     def to_frame(self) -> pd.DataFrame:

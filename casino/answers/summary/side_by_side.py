@@ -107,6 +107,12 @@ def brief_table(summaries: Sequence[Summary]) -> TextTable:
     return table(summaries, [c for c in shown if c in brief or (asked and c.level == asked)])
 
 
+def table_of_side_effects(summaries: Sequence[Summary]) -> TextTable:
+    """Return what a decision's own table, which has the profit, leaves out."""
+    left_out = EXPECTED, PROFIT, MEDIAN, WAIT
+    return table(summaries, [column for column in columns(summaries) if column not in left_out])
+
+
 def table(summaries: Sequence[Summary], shown: Sequence[SweepColumn]) -> TextTable:
     rows = [[str(s.case.number), s.case.label, *(cell(c, s) for c in shown)] for s in summaries]
     headers = ["Case", "What was varied", *(column.name for column in shown)]

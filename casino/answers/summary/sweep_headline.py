@@ -7,8 +7,9 @@ from math import isnan
 
 from casino.analysis.summary import Summary
 from casino.answers.phrases import ranged, share
-from casino.answers.summary import side_by_side, standing
+from casino.answers.summary import decision_headline, side_by_side, standing
 from casino.answers.summary.facts import Facts
+from casino.answers.summary.reactions import never_react
 from casino.answers.summary.side_by_side import (
     EXPECTED,
     PRICED_OUT,
@@ -16,10 +17,12 @@ from casino.answers.summary.side_by_side import (
     WAIT,
     SweepColumn,
 )
+from casino.scenario.paths import is_anybodys_choice, steps_of
 from casino.wording.amounts import dollars
 
 MOST_NAMED = 10
 WIDE_GAP = 1.2  # between two reserves
+UNTRUSTED = "The cases cannot be ranked, since not all have a profit that can be trusted."
 
 
 def _named(summary: Summary) -> str:
@@ -45,19 +48,39 @@ def _level_with(
     return [each for each in others if each is not first and each.case.number not in behind]
 
 
-def winner(facts: Facts) -> Summary | None:
-    """Return the case, if any, that is sound and clearly ahead of all others in expected profit."""
-    if not (facts.is_batch and facts.is_sweep):
-        return None
+def winners(facts: Facts) -> list[Summary]:
+    """Return each case that is sound and clearly ahead of the rest that assume the same."""
+    if decision := facts.decision:
+        return [r.outlook.summaries[r.best] for r in decision.rankings if r.best is not None]
+    if not (facts.is_ranked and facts.is_sweep):
+        return []
     first = facts.ranked[0]
     if side_by_side.ranking_column(facts) is not EXPECTED or not standing.is_sound(first):
-        return None
-    return None if _level_with(facts, first, facts.ranked, facts.ranked_by) else first
+        return []
+    return [] if _level_with(facts, first, facts.ranked, facts.ranked_by) else [first]
+
+
+def paragraphs(facts: Facts) -> list[str]:
+    """Return the whole headline of a run that has several cases."""
+    return list(filter(None, [for_the_house(facts), never_react(facts), for_the_players(facts)]))
 
 
 def for_the_house(facts: Facts) -> str:
-    sentences = _ranking(facts) if facts.is_batch else _one_replication(facts.summaries)
-    return " ".join(filter(None, sentences))
+    if not facts.is_batch:
+        return " ".join(_one_replication(facts.summaries))
+    if decision := facts.decision:
+        sentences = decision_headline.verdict(decision)
+        if facts.is_ranked and decision.best is not None:
+            sentences += _trade_off(facts.summaries, facts.summaries[decision.best], EXPECTED)
+        sentences += decision_headline.consequences(decision)
+    elif facts.is_ranked:
+        sentences = _ranking(facts)
+    else:
+        has_choices = len(facts.outlooks[0].summaries) > 1
+        sentences = [UNTRUSTED] if has_choices else decision_headline.unranked(facts)
+        if broke := list(filter(standing.went_broke, facts.summaries)):
+            sentences.append(f"The house went broke at times in {_cases(broke)}.")
+    return " ".join([*sentences, *decision_headline.untested(facts.outlooks)])
 
 
 def _one_replication(summaries: Sequence[Summary]) -> list[str]:
@@ -85,7 +108,7 @@ def _ranking(facts: Facts) -> list[str]:
         return f"{ranged(measure.of(summary))} {summary.period.each}"
 
     if any(isnan(measure.of(summary).value) for summary in facts.summaries):
-        return ["The cases cannot be ranked, since not all have a profit that can be trusted."]
+        return [UNTRUSTED]
     if measure is not EXPECTED:
         sentences.append(
             "Not every case has a mean that can be trusted, so they are compared by the median "
@@ -196,10 +219,20 @@ def _only_prices_out(rival: Summary, best: Summary) -> bool:
     return priced_out >= PRICED_OUT.worth_saying and priced_out + turned_away >= 0
 
 
+def _differ_only_by_choice(facts: Facts) -> bool:
+    """Return whether the house or the players could choose among all the cases."""
+    first, case = facts.outlooks[0], facts.summaries[0].case
+    unchosen = {path for outlook in facts.outlooks for path in first.differs_in(outlook)}
+    return all(
+        path in case.settings and is_anybodys_choice(steps_of(path, case.definition))
+        for path in unchosen
+    )
+
+
 def for_the_players(facts: Facts) -> str:
     """Say which case is best for the players, by true means only: medians flatter martingales."""
     sound = [summary for summary in facts.summaries if standing.is_sound(summary)]
-    if not facts.is_batch or not sound:
+    if not (facts.is_batch and sound and _differ_only_by_choice(facts)):
         return ""
     busiest = max(sound, key=standing.served)
     fair = [summary for summary in sound if not standing.serves_fewer(summary, busiest)]

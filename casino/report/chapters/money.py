@@ -38,7 +38,8 @@ INDENT = "\u2003"
 
 
 def comparison(facts: CaseFacts) -> Chapter | None:
-    base = facts.of_run.summaries[0].case
+    first = next(s for s in facts.of_run.summaries if s.case.assumed == facts.case.assumed)
+    base = first.case
     if facts.case is base or facts.summary.replications == 1:
         return None
     pairing = (
@@ -46,8 +47,8 @@ def comparison(facts: CaseFacts) -> Chapter | None:
         if facts.run.scenario.paired
         else "The cases have independent random draws."
     )
-    differences = facts.of_run.differences(base.number)
-    flaws = standing.flaws(facts.of_run.summaries[0], facts.summary)
+    differences = facts.of_run.differences(0)
+    flaws = standing.flaws(first, facts.summary)
     return Chapter(
         f"Against case {base.number}",
         f"This case less case {base.number} ({base.label}). {pairing} {flaws}".strip(),

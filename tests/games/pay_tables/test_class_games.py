@@ -288,5 +288,5 @@ def test_the_players_side_of_a_sweep(run):
     for level in (5, 25, 50, 75, 95):
         assert groups[f"end_{level}"] == visits.end_cents.quantile(level / 100, "lower") / 100
     shown = repr(results)
-    assert "highest expected profit for the house" in shown and "players do best in case 0" in shown
+    assert "cannot choose players.p.stake" in shown and "players do best in case 0" in shown
     assert "Median rounds" in shown and "Median rounds" in results.report().read_text("utf-8")
