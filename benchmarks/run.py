@@ -109,6 +109,10 @@ def rates(bench: Bench) -> None:
 def staffing(bench: Bench) -> None:
     (found,) = bench.median(casino("staff", "regional_week", "--seed", 1, "--workers", 2))
     bench.report("casino staff regional_week, on two cores", found.seconds, "s", "<= 300")
+    (found,) = bench.median(
+        casino("staff", "regional_week", "--shift", "8h", "--seed", 1, "--workers", 2)
+    )
+    bench.report("  with --shift 8h", found.seconds, "s", "<= 180")
 
 
 def solving(bench: Bench) -> None:

@@ -206,6 +206,17 @@ class StaffOptions:
     table: Annotated[
         Sequence[str] | None, Flag("A pit to staff. [default: all but machines]", "NAME", list[str])
     ] = None
+    shift: Annotated[
+        str | None, Flag("Open tables only for whole shifts, such as 8h.", "LENGTH")
+    ] = None
+    starts: Annotated[
+        Sequence[str] | None,
+        Flag("When shifts may start, as in 04:00,12:00. [default: any hour]", "TIMES", list[str]),
+    ] = None
+    most: Annotated[
+        Whole | Mapping[str, Whole] | Sequence[Whole] | None,
+        Flag("The most tables that a pit may open. [default: its count]", "N|PIT=N", list[str]),
+    ] = None
     out: Annotated[
         File | None, Flag("Write the roster: .csv, .xlsx, .json, .yaml or a picture.", "FILE", Path)
     ] = None
@@ -215,6 +226,7 @@ class StaffOptions:
     ] = None
     set: Settings = None
     workers: Workers = None
+    full: Annotated[bool, Flag("With --shift, also print the tables open in each hour.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 

@@ -123,7 +123,10 @@ def fit(question: options.FitOptions, json: Json = False) -> None:
 
 @command(app)
 def staff(question: options.StaffOptions, json: Json = False) -> None:
-    """Find how many tables to open in each hour."""
+    """Find how many tables to open in each hour, or in each shift.
+
+    Example: casino staff regional_week --shift 8h --starts 04:00,12:00,20:00
+    """
     from casino.answers.staff import answer
 
     if not _ask(answer, question, json)["meets_limit"]:

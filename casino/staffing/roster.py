@@ -23,16 +23,20 @@ from casino.scenario.amounts import stated_share
 from casino.scenario.loading import given_settings, load_scenario, option_settings, refuse_sweep
 from casino.scenario.model import Case, Scenario
 from casino.scenario.pit_model import Pit
-from casino.staffing.search import RosterSearch, usual_trials
+from casino.staffing.most import read_most
+from casino.staffing.search import RosterSearch, further_trials_for_shifts, usual_trials
+from casino.staffing.shifts import InShifts, RosterShift, read_rota
 from casino.staffing.trials import (
     Counts,
+    Flags,
     RosterTrial,
     names_days,
     play_roster,
     roster_hours,
     with_roster,
 )
-from casino.wording.keywords import option_name
+from casino.staffing.written import reweighted
+from casino.wording.keywords import mention, option_name
 
 # Unless told, a search takes about this long on one core, by `costs`.
 BUDGET_S = 95
@@ -74,7 +78,11 @@ class Staffing(Generic[Figure]):
     seed: int
     seed_text: str  # JavaScript rounds a number of 20 digits
     max_turnaway: float
+    most: dict[str, int]  # tables that each pit may open
     roster: dict[str, dict[str, int]]
+    shift_hours: int | None = None
+    shifts: list[RosterShift] | None = None
+    as_given_in_shifts: dict[str, InShifts] | None = None
     search_replications: int
     replications: int  # on fresh draws, from which come all the figures below
     as_given: RosterFigures[Figure]
@@ -86,6 +94,7 @@ class Staffing(Generic[Figure]):
     out_of_reach: list[RosterHour[Figure]]  # over the limit with every table open
     cautions: list[str]
     meets_limit: bool
+    as_given_meets_limit: bool  # no hour, and no pit as a whole, was clearly over it
 
 
 def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Staffing[Estimate]]:
@@ -93,30 +102,55 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Sta
     scenario = _one_case(question, watcher)
     (case,) = scenario.cases
     pits = _staffed(case, as_list(question.table))
-    names, most = [pit.name for pit in pits], np.array([_most(case, pit) for pit in pits])
+    most_tables = read_most(question.most, case, pits)
+    rota, warnings = read_rota(question, case, pits, list(most_tables.values()))
+    for warning in warnings:
+        watcher.warn(warning)
+    names = list(most_tables)
+    most = np.array([most_tables[pit.name] * _is_open(case, pit) for pit in pits])
+    if rota:
+        most *= rota.hours_reached
+    widest = with_roster(case, names, most)
     usual = usual_trials(most) + 2 * FRESH_TIMES
     prices = costs.SIMPY_FLOOR if case.codes else costs.CALENDAR
     # Spins are priced as other wagers, since a seed's roster depends on the size of the trials.
-    each_s = costs.replication_seconds(case, prices._replace(spin_s=prices.wager_s), False)
+    prices = prices._replace(spin_s=prices.wager_s)
+    has_grown = any(most_tables[pit.name] > pit.most_tables for pit in pits)
+    each_s = costs.replication_seconds(widest if has_grown else case, prices, False)
     size = option("replications", question.replications, values.whole(2, MOST_CELLS // most.size))
     if size is None:
         size = min(int(BUDGET_S / each_s / usual), MOST_REPLICATIONS, MOST_CELLS // most.size)
         size = max(FEWEST_REPLICATIONS, size - size % 2)
     watched = min(size, WATCHED_REPLICATIONS) if case.codes else 0
-    planned = size * usual + watched
+    planned = size * (usual + (further_trials_for_shifts(most) if rota else 0)) + watched
 
     with Trials("the search for a roster", watcher, planned, question.workers) as trials:
         watcher.begin(0, planned)
         conducts = _conducts(trials, scenario, watched)
-        of_search = Trust(with_roster(case, names, most), size, conducts)
+        of_search = Trust(widest, size, conducts)
         trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
         play = partial(play_roster, trials, case, names)
         search = RosterSearch(play, most, limit, size)
-        counts, fresh = search.roster(trusts_profit), search.new_draws(FRESH_TIMES)
-        before, after = play(None, fresh), play(counts, fresh)
+        if rota:
+            shifts, need = search.shifts(rota, trusts_profit)
+            counts, steps, times_ms = rota.by_hour(shifts), rota.tables(shifts), rota.times_ms
+        else:
+            counts = steps = search.roster(trusts_profit)
+            times_ms = np.arange(most.shape[1]) * HOUR_MS
+        roster, fresh = _spelt(case, names, steps, times_ms), search.new_draws(FRESH_TIMES)
+        moved = reweighted(scenario, roster)
+        written = with_roster(moved or case, names, steps, times_ms)
+        before, after = play(None, fresh), play_roster(trials, written, names, None, fresh)
 
-    as_given = Trust(case, len(fresh), conducts)
-    rostered = Trust(with_roster(case, names, counts), len(fresh), conducts)
+    as_given, rostered = (Trust(each, len(fresh), conducts) for each in (case, written))
+    cautions = [*_cautions(of_search, as_given, rostered), *_above_most(pits, most_tables)]
+    if rota:
+        cautions += rota.shortfalls(shifts, need)
+    if moved:
+        cautions.append(
+            "Pits share a pattern's weight by their seats, so this roster changes where guests go. "
+            "The figures allow for that, but the search did not. To fix the weights, name each pit."
+        )
     times = [case.opening.time(hour * HOUR_MS, names_days(case)) for hour in range(most.shape[1])]
     hours: dict[tuple[int, int], RosterHour[Estimate]] = {}
     for pit, at in np.ndindex(most.shape):
@@ -130,10 +164,11 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Sta
         seed=scenario.seed,
         seed_text=str(scenario.seed),
         max_turnaway=limit,
-        roster={
-            name: dict(zip(times, row, strict=True))
-            for name, row in zip(names, counts.tolist(), strict=True)
-        },
+        most=most_tables,
+        roster=roster,
+        shift_hours=rota.length_ms // HOUR_MS if rota else None,
+        shifts=rota.listed(shifts) if rota else None,
+        as_given_in_shifts={n: rota.as_given(at) for at, n in enumerate(names)} if rota else None,
         search_replications=size,
         replications=len(fresh),
         as_given=_figures(before, as_given),
@@ -146,8 +181,9 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Sta
         hours=list(hours.values()),
         over_limit=[hours[cell] for cell in sorted(over - hopeless)],
         out_of_reach=[hours[cell] for cell in sorted(hopeless)],
-        cautions=list(_cautions(of_search, as_given, rostered)),
+        cautions=cautions,
         meets_limit=not (over or hopeless),
+        as_given_meets_limit=not _is_clearly_over(before, limit),
     )
 
 
@@ -176,13 +212,31 @@ def _staffed(case: Case, wanted: Sequence[str]) -> list[Pit]:
     return [pit for pit in case.pits if not pit.game.style.machine] or list(case.pits)
 
 
-def _most(case: Case, pit: Pit) -> Counts:
-    """Return the pit's highest count for each hour of the roster, or 0 where it is closed."""
-    most = np.zeros(roster_hours(case), np.int64)
+def _is_open(case: Case, pit: Pit) -> Flags:
+    """Return whether the pit's own hours take in some of each hour of the roster."""
+    is_open = np.zeros(roster_hours(case), bool)
     for opens_ms, closes_ms in pit.shifts:
-        hours = np.arange(opens_ms // HOUR_MS, -(-closes_ms // HOUR_MS))
-        most[hours % len(most)] = pit.most_tables
-    return most
+        is_open[np.arange(opens_ms // HOUR_MS, -(-closes_ms // HOUR_MS)) % len(is_open)] = True
+    return is_open
+
+
+def _spelt(
+    case: Case, names: Sequence[str], counts: Counts, times_ms: Counts
+) -> dict[str, dict[str, int]]:
+    """Return each pit's schedule, with every hour and any other time at which a count changes."""
+    is_kept = (times_ms % HOUR_MS == 0) | np.diff(counts, prepend=0).any(axis=0)
+    times = [case.opening.time(ms, names_days(case)) for ms in times_ms[is_kept].tolist()]
+    rows = zip(names, counts[:, is_kept].tolist(), strict=True)
+    return {name: dict(zip(times, row, strict=True)) for name, row in rows}
+
+
+def _above_most(pits: Sequence[Pit], most: dict[str, int]) -> Iterator[str]:
+    for pit in pits:
+        if (today := max((count for *_, count in pit.open_spans()), default=0)) > most[pit.name]:
+            yield (
+                f"At {pit.name}, today's roster opens up to {today:,}, and {mention('most')} "
+                f"allows {most[pit.name]:,}."
+            )
 
 
 def _conducts(trials: Trials, scenario: Scenario, replications: int) -> dict[str, Conduct]:
@@ -211,6 +265,13 @@ def _cautions(of_search: Trust, as_given: Trust, rostered: Trust) -> Iterator[st
 def _share(trial: RosterTrial, pit: int, hours: slice = slice(None)) -> Estimate:
     away, seekers = trial.turned_away[:, pit, hours], trial.seekers[:, pit, hours]
     return Ratio().add(away.sum(axis=1), seekers.sum(axis=1)).share(len(away))
+
+
+def _is_clearly_over(trial: RosterTrial, limit: float) -> bool:
+    """Return whether some hour is. A whole pit may show it where no one hour has the guests to."""
+    _, pits, hours = trial.seekers.shape
+    stretches = [slice(None), *(slice(at, at + 1) for at in range(hours))]
+    return any(_share(trial, pit, each).low > limit for pit in range(pits) for each in stretches)
 
 
 def _figures(trial: RosterTrial, trust: Trust) -> RosterFigures[Estimate]:

@@ -6,6 +6,9 @@
    and close the pit wherever that pays and nobody would come to find it closed.
 4. Play the result, and add a table in each hour that is still over the limit.
 
+With whole shifts, step 3 only measures what further tables take, and `covering.py` chooses the
+shifts. Step 4 then raises the need of an hour that is over the limit, and chooses them again.
+
 One hour of a few replications holds too few guests to measure a share such as 2%. So an hour
 borrows the evidence of those whose demand is most like its own, until it has enough.
 """
@@ -14,23 +17,45 @@ from collections import defaultdict
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from casino.analysis.estimates import Floats
-from casino.staffing.trials import Counts, Play, RosterTrial
+from casino.staffing.covering import Tiers
+from casino.staffing.shifts import Rota
+from casino.staffing.trials import Counts, Flags, Play, RosterTrial
 
-Flags = NDArray[np.bool_]
 # Hours are alike if the square roots of their loads, and of their arrivals, are this close. The
 # seats needed beyond the load go by its square root, so one tolerance suits small pits and large.
 ALIKE = 0.25
 ENOUGH_TURN_AWAYS = 400  # that would come at the limit
 CLEAR_ERRORS = 3  # for a gain. Hundreds of hours are tested, and luck must not open tables
 MOST_MENDINGS = 3
+MOST_SHIFT_MENDINGS = 5  # more, since mending one hour may move the shifts of others
+SLIGHT_TAKINGS = 0.1  # of a table's cost. Beyond tables that take less, none is measured
+SINGLE_TIERS = 8  # further tables are measured one at a time up to this many, and then in groups
 
 
 def _states(counts: Counts) -> Counts:
     """Encode each hour's count and whether it has just fallen, which leaves players unseated."""
     return 2 * counts + (np.diff(counts, prepend=counts[:, :1]) < 0)
+
+
+def _sums(trial: RosterTrial) -> Floats:
+    """Return the five sums from which come a share and its error, by pit and hour."""
+    away, seekers = trial.turned_away, trial.seekers
+    return np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
+
+
+def _share_and_error(sums: Floats) -> Floats:
+    away, seekers, away_squared, both, seekers_squared = sums
+    share = away / np.maximum(seekers, 1)
+    # Only whole hours count as independent.
+    squares = away_squared - 2 * share * both + share**2 * seekers_squared
+    return np.array([share, np.sqrt(squares.clip(0)) / np.maximum(seekers, 1)])
+
+
+def further_trials_for_shifts(most: Counts) -> int:
+    """Return about how many more trials a search takes with whole shifts."""
+    return 2 * len(most) + MOST_SHIFT_MENDINGS - MOST_MENDINGS
 
 
 def usual_trials(most: Counts) -> int:
@@ -44,7 +69,7 @@ class RosterSearch:
     def __init__(self, play: Play, most: Counts, limit: float, replications: int) -> None:
         self._play, self._most, self._limit, self._size = play, most, limit, replications
         self._firsts = count(0, replications)
-        # By pit and state: the five sums that `_try` keeps of each hour that had that state.
+        # By pit and state: the `_sums` of each hour that had that state.
         self._seen = defaultdict[tuple[int, int], Floats](lambda: np.zeros((5, most.shape[1])))
         survey = self._try(most, self.new_draws())
         self._alike = [self._like_hours(survey, pit) for pit in range(len(most))]
@@ -65,6 +90,31 @@ class RosterSearch:
             counts = np.where(is_short, np.maximum(counts + 1, fewest), counts)
         return counts
 
+    def shifts(self, rota: Rota, trusts_profit: bool) -> tuple[list[Counts], Counts]:
+        """Return how many of each shift each pit works, and the need of each hour."""
+        fewest, pits = self._fewest(), range(len(self._most))
+        need = np.where(self._may_close(), 0, fewest)
+        shifts = [rota.choose(pit, need[pit]) for pit in pits]
+        tiers: dict[int, Tiers] = {}
+        if trusts_profit:
+            draws = self.new_draws()
+            for pit in pits:  # in turn, so that two pits do not both count on the same guests
+                tiers[pit] = self._tiers(rota, pit, need[pit], rota.by_hour(shifts), draws)
+                shifts[pit] = rota.choose(pit, need[pit], tiers[pit])
+        for _ in range(MOST_SHIFT_MENDINGS):
+            counts = rota.by_hour(shifts)
+            trial = self._play(rota.tables(shifts), self.new_draws(), rota.times_ms)
+            self._note(counts, trial)
+            # Many tables may close at once as a shift ends, which earlier trials have not shown.
+            share, error = _share_and_error(_sums(trial))
+            is_over = ~self._is_enough(counts) | (share - 2 * error > self._limit)
+            if not (is_short := is_over & (need <= counts) & (counts < self._most)).any():
+                break
+            need = np.where(is_short, np.maximum(counts + 1, fewest), need)
+            for pit in np.flatnonzero(is_short.any(axis=1)).tolist():
+                shifts[pit] = rota.choose(pit, need[pit], tiers.get(pit))
+        return shifts, need
+
     def out_of_reach(self) -> Flags:
         """Return whether each hour is clearly over the limit with every table open."""
         share, error = self._pooled(self._most)[:, 0]
@@ -72,12 +122,14 @@ class RosterSearch:
 
     def _try(self, counts: Counts, draws: range) -> RosterTrial:
         trial = self._play(counts, draws)
-        away, seekers = trial.turned_away, trial.seekers
-        sums = np.array([away, seekers, away**2, away * seekers, seekers**2]).sum(axis=1)
+        self._note(counts, trial)
+        return trial
+
+    def _note(self, counts: Counts, trial: RosterTrial) -> None:
+        sums = _sums(trial)
         for pit, row in enumerate(_states(counts)):
             for state in np.unique(row).tolist():
                 self._seen[pit, state] += np.where(row == state, sums[:, pit], 0)
-        return trial
 
     def _like_hours(self, survey: RosterTrial, pit: int) -> Flags:
         """Return, for each hour, the hours whose evidence it uses."""
@@ -101,11 +153,7 @@ class RosterSearch:
                 seen, hours = self._seen[pit, state], row == state
                 sums[:, 0, pit, hours] = seen @ self._alike[pit][hours].T
                 sums[:, 1, pit, hours] = seen[:, hours]
-        away, seekers, away_squared, both, seekers_squared = sums
-        share = away / np.maximum(seekers, 1)
-        # Only whole hours count as independent.
-        squares = away_squared - 2 * share * both + share**2 * seekers_squared
-        return np.array([share, np.sqrt(squares.clip(0)) / np.maximum(seekers, 1)])
+        return _share_and_error(sums)
 
     def _is_enough(self, counts: Counts) -> Flags:
         """Return where the limit is met with an error to spare, unless the hour alone denies it."""
@@ -125,13 +173,19 @@ class RosterSearch:
         self._try(fewer, self.new_draws())
         return np.where(self._is_enough(fewer), fewer, enough)
 
+    def _may_close(self) -> Flags:
+        """Return where a closed pit keeps within the limit.
+
+        Closing a whole pit sends its players home, where closing a part leaves them queueing. So 0
+        may keep within the limit although a few tables would not.
+        """
+        closed = np.zeros_like(self._most)
+        self._try(closed, self.new_draws())
+        return self._is_enough(closed)
+
     def _most_profitable(self, fewest: Counts) -> Counts:
         """Add the tables that pay, in steps that double while they gain and then halve again."""
-        # Closing a whole pit sends its players home, where closing a part leaves them queueing. So
-        # 0 may keep within the limit although a few tables would not.
-        closed = np.zeros_like(fewest)
-        self._try(closed, self.new_draws())
-        may_close = self._is_enough(closed)
+        may_close = self._may_close()
         self._counts, self._draws = fewest, self.new_draws()
         self._profit = self._try(fewest, self._draws).expected_profit
         for pit in range(len(fewest)):
@@ -151,10 +205,7 @@ class RosterSearch:
         if not (moved := counts[pit] != self._counts[pit]).any():
             return False
         gains = self._play(counts, self._draws).expected_profit - self._profit
-        alike = self._alike[pit] & moved & np.equal.outer(counts[pit], counts[pit])
-        total, squares = alike @ gains.sum(axis=0), alike @ (gains**2).sum(axis=0)
-        samples = np.maximum(alike.sum(axis=1) * len(gains), 2)
-        error = np.sqrt((squares - total**2 / samples).clip(0) * samples / (samples - 1))
+        total, error, _ = self._pooled_gains(pit, gains, counts[pit], moved)
         # A table is given up on weaker evidence than it is opened on, since it surely costs.
         margin = CLEAR_ERRORS * error if step > 0 else 0
         if not (pays := moved & (total > margin + 1)).any():
@@ -162,3 +213,33 @@ class RosterSearch:
         counts[pit] = np.where(pays, counts[pit], self._counts[pit])
         self._counts, self._profit = counts, self._play(counts, self._draws).expected_profit
         return True
+
+    def _pooled_gains(self, pit: int, gains: Floats, counts: Counts, moved: Flags) -> Floats:
+        """Return the total gain of the like hours that moved, its error and its terms, by hour."""
+        alike = self._alike[pit] & moved & np.equal.outer(counts, counts)
+        total, squares = alike @ gains.sum(axis=0), alike @ (gains**2).sum(axis=0)
+        samples = np.maximum(alike.sum(axis=1) * len(gains), 2)
+        error = np.sqrt((squares - total**2 / samples).clip(0) * samples / (samples - 1))
+        return np.array([total, error, samples])
+
+    def _tiers(self, rota: Rota, pit: int, need: Counts, counts: Counts, draws: range) -> Tiers:
+        """Measure what each table beyond the need clearly takes, with `counts` at other pits."""
+        wage, paid, most = rota.coverings[pit].wage, rota.paid_by_hour(pit), self._most[pit]
+
+        def profit_with(tables: Counts) -> Floats:
+            counts[pit] = tables
+            return self._play(counts, draws).expected_profit
+
+        levels, takings = [need], [np.full(len(need), np.inf)]
+        extra, profit = 0, profit_with(need)
+        while ((takings[-1] > max(SLIGHT_TAKINGS * wage, 1)) & (levels[-1] < most)).any():
+            extra += 1 + extra // SINGLE_TIERS
+            tables = np.minimum(need + extra, most)
+            moved, added_hours = tables > levels[-1], (tables - levels[-1]) * paid
+            before, profit = profit, profit_with(tables)
+            hourly = (profit - before) / np.where(moved, added_hours, 1) + wage
+            total, error, samples = self._pooled_gains(pit, hourly, tables, moved)
+            clear = np.where(moved, (total - CLEAR_ERRORS * error) / samples, 0)
+            levels.append(tables)
+            takings.append(clear.clip(0, takings[-1]))
+        return Tiers(np.array(levels), np.array(takings)[1:])

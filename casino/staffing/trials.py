@@ -1,9 +1,9 @@
 """Plays trial rosters, and keeps only what the search needs: a few sums for each pit and hour."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from casino.scenario.schedules import Schedule
 from casino.store.tables import Block, select
 
 Counts = NDArray[np.int64]  # a roster: by staffed pit and hour
+Flags = NDArray[np.bool_]
 TOTALS = ("expected_profit", "profit", "table_hours", "visits", "turned_away", "sat", "waited_ms")
 
 
@@ -44,15 +45,21 @@ def names_days(case: Case) -> bool:
     return case.duration_ms > DAY_MS or case.opening.day is not None
 
 
-def as_schedule(counts: Counts, case: Case) -> Schedule[int]:
-    """Return what `count` makes of the written roster, in the hours of a warm-up too."""
-    steps = tuple((hour * HOUR_MS, count) for hour, count in enumerate(counts.tolist()))
+def as_schedule(counts: Counts, case: Case, times_ms: Counts | None = None) -> Schedule[int]:
+    """Return what `count` makes of the written roster, in the hours of a warm-up too.
+
+    The counts hold from these times after the opening, or else from each hour.
+    """
+    times_ms = np.arange(len(counts)) * HOUR_MS if times_ms is None else times_ms
+    steps = tuple(zip(times_ms.tolist(), counts.tolist(), strict=True))
     return Schedule(steps, WEEK_MS if names_days(case) else DAY_MS)
 
 
-def with_roster(case: Case, staffed: Sequence[str], counts: Counts) -> Case:
+def with_roster(
+    case: Case, staffed: Sequence[str], counts: Counts, times_ms: Counts | None = None
+) -> Case:
     rows = zip(staffed, counts, strict=True)
-    return case.with_counts({name: as_schedule(row, case) for name, row in rows})
+    return case.with_counts({name: as_schedule(row, case, times_ms) for name, row in rows})
 
 
 class _Tally:
@@ -103,15 +110,23 @@ class _Tally:
         return RosterTrial(seekers, turned_away, seated, self._profit.sum(axis=1), self._totals.T)
 
 
-# Plays a roster, or with None the scenario as given.
-Play = Callable[[Counts | None, range], RosterTrial]
+class Play(Protocol):
+    def __call__(
+        self, counts: Counts | None, replications: range, times_ms: Counts | None = None
+    ) -> RosterTrial:
+        """Play a roster, or with None the scenario as given."""
 
 
 def play_roster(
-    trials: Trials, case: Case, staffed: Sequence[str], counts: Counts | None, replications: range
+    trials: Trials,
+    case: Case,
+    staffed: Sequence[str],
+    counts: Counts | None,
+    replications: range,
+    times_ms: Counts | None = None,
 ) -> RosterTrial:
     """Play a roster, or with None the case as given."""
-    tried = case if counts is None else with_roster(case, staffed, counts)
+    tried = case if counts is None else with_roster(case, staffed, counts, times_ms)
     pieces = trials.play(
         replace(tried, notes_searches=True), replications, partial(_Tally, staffed)
     )

@@ -80,7 +80,7 @@ def test_staff_gives_the_roster_in_every_form():
     frame, roster = answer.to_frame(), answer.roster["t"]
     assert dict(zip(frame.time, frame["count"], strict=True)) == roster
     assert frame.turned_away_high.tolist() == [h["turned_away"]["high"] for h in answer.hours]
-    assert repr(answer).splitlines()[4].split() == [str(count) for count in roster.values()]
+    assert [str(count) for count in roster.values()] in map(str.split, repr(answer).splitlines())
 
 
 def test_a_run_and_its_comparison_give_the_stored_wins_in_every_form(cli, write):
