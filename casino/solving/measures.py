@@ -15,7 +15,7 @@ from casino.analysis.means import EXPECTED_COLUMNS, EXPECTED_MEASURES, means_of,
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import queues
 from casino.analysis.summary import endings_of, median_profit
-from casino.analysis.trust import Measure
+from casino.analysis.trust import CONDUCT_COLUMNS, Measure
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
 from casino.reading import values
@@ -96,7 +96,7 @@ def _for_means(case: Case) -> Columns:
     if len(case.pits) > 1:  # some may be calculated, and others not
         columns["hours"] = f"table {expected}"
     if case.codes:  # trust then depends on how the visits staked
-        columns["players"] = "group rounds handle_cents arrived_ms expected_cents"
+        columns["players"] = f"{CONDUCT_COLUMNS} expected_cents"
     return columns
 
 
