@@ -2,6 +2,7 @@
 
 import html
 import json
+import shlex
 
 import pandas as pd
 import pytest
@@ -176,7 +177,7 @@ REACTIONS = {
     "comps": {"cases": {"None": {}, "Half": {"players.p.comps": "50%"}}},
     "rules": {"sweep": {"tables.t.game": ["european_roulette", "american_roulette"]}},
     "three": {
-        "cases": {"A": {}, "B": {"tables.t.seats": 5}, "C": {"players.p.comps": "50%"}},
+        "cases": {"A": {}, "B": {"tables.t.max_bet": 50}, "C": {"players.p.comps": "50%"}},
         "assumptions": {"house.tax": ["0%", "10%"]},
     },
     "swept": {"sweep": {"players.p.comps": ["50%", "0%"], "players.p.stake": [10, 20]}},
@@ -195,3 +196,15 @@ def test_guests_who_never_react_are_pointed_out(run, cli, cases):
 def test_guests_who_do_react_are_not(run):
     cases = {"None": {}, "Half": {"players.p.comps": "50%", "players.p.arrivals": "9/h"}}
     assert not never_react(run(DOOR | {"cases": cases}, replications=1)._facts)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("cases", ["three", "swept"])
+def test_the_suggested_command_finds_the_break_even(cli, write, cases):
+    """Comps of half the win are made up for by twice the guests, and their end by half of them."""
+    file = write("s.yaml", json.dumps(DOOR | REACTIONS[cases] | {"replications": 3, "seed": 1}))
+    chosen = "--set", "tables.t.seats=20", "--set", "assumptions=null"
+    said = cli("run", file, *chosen, "--engine", "events", "--no-report", "--json").json
+    command = shlex.split(said["never_react"].partition("run: casino ")[2])
+    answer = cli(*command, "--work", "0.3s", "--workers", 1, "--json").json["answer"]
+    assert answer["value"] == pytest.approx(2 if cases == "three" else 0.5, rel=0.15)
