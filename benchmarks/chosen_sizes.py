@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import known_truths
 from intervals import BAD_LUCK, Kept
+from known_truths import with_a_house_that_may_break
 from scipy.stats import binom
 
 from casino.analysis.estimates import Moments
@@ -29,8 +30,9 @@ from casino.store.manifest import Shard
 ASKED = {
     "gambler's ruin": (known_truths.gamblers_ruin(5, 10), "5%"),
     "rebate": (known_truths.rebate(), "$1"),
-    "whale": (known_truths.whale_among_groups(), "25%"),
-    "martingale": (known_truths.system("martingale", 63, 20), "5%"),
+    # These two are skewed. The house's bankroll keeps their means from being calculated.
+    "martingale": (with_a_house_that_may_break(known_truths.system("martingale", 63, 20)), "10%"),
+    "snowball": (with_a_house_that_may_break(known_truths.share_of_balance(20, 30)), "10%"),
 }
 
 
@@ -56,7 +58,7 @@ def tally(name: str, runs: int) -> Tally:
     """Follow `casino run --precision` in memory, with each of so many seeds."""
     known, text = ASKED[name]
     scenario, precision = load_scenario(known.scenario), read_precision(text)
-    truth = 100 * (known.truths.get("expected_profit") or known.truths["expected_win"])
+    truth = 100 * known.truths["expected_profit"]
     held, started_again, sizes, widest = 0, 0, [], 0.0
     for seed in range(runs):
         step = FIRST_PILOT

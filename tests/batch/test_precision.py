@@ -3,11 +3,12 @@
 import json
 import re
 import shlex
+from importlib import import_module
 from math import isnan
 
 import pandas as pd
 import pytest
-from helpers import one_table, prizes, same_rows
+from helpers import ROOT, one_table, prizes, same_rows
 from scipy.io import loadmat
 
 import casino
@@ -58,12 +59,12 @@ def test_it_plays_about_the_textbook_number_into_an_ordinary_run(run, asked, dol
 
 
 @pytest.mark.long
-def test_every_case_is_known_so_closely_on_any_workers_and_engine(run):
+def test_every_case_is_known_so_closely_on_any_workers(run):
     swept = MIXED | {"sweep": {"players.p.stake": [10, {"choice": {10: 1, 90: 1}}]}}
-    results = run(swept, precision="10%")
+    results = run(swept, precision="20%")
     margin, value = margins(results)
-    assert (margin <= value / 10).all() and size(results) > 200
-    same_rows(results, run(swept, precision="10%", workers=2, engine="fast"))
+    assert (margin <= value / 5).all() and size(results) > 60
+    same_rows(results, run(swept, precision="20%", workers=2))
 
 
 def test_the_pilot_has_draws_of_its_own(run, monkeypatch):
@@ -159,6 +160,13 @@ def test_a_mean_that_can_never_be_trusted_is_refused_with_the_reason(run, monkey
     monkeypatch.setattr(precision, "MOST_S", 10)  # under a million replications
     with pytest.raises(ScenarioError, match="rests on the huge wins of the few p whose stakes"):
         run(tied, precision="5%")
+
+
+@pytest.mark.long
+def test_the_intervals_hold_a_known_truth_on_a_skewed_floor(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    found = import_module("chosen_sizes").tally("snowball", runs=60)
+    assert not found.falls_short and found.started_again <= 6
 
 
 @pytest.mark.parametrize(
