@@ -116,7 +116,7 @@ def staffing(bench: Bench) -> None:
 
 
 def solving(bench: Bench) -> None:
-    question = "--vary", "players.tourists.arrivals=20%..150%", "--target", "expected_profit=3000"
+    question = "--vary", "players.tourists.arrivals=20%..150%", "--target", "expected_profit=5500"
     (found,) = bench.median(casino("solve", "friday_night", *question, "--seed", 1, "--workers", 2))
     bench.report("casino solve friday_night, on two cores", found.seconds, "s", "<= 60")
 

@@ -29,6 +29,7 @@ from casino.store.tables import Block, block_rows, select
 
 MOST_CELLS = 30_000_000  # rows times columns, that are held for one position
 STATE_FACTOR = 3  # a hand of blackjack takes about so many times as long as a plain wager
+WATCHED = 3  # replications, to see how much a behaviour bets
 Rows = list[tuple[str, Block]]
 
 
@@ -46,6 +47,7 @@ class SubjectResponse:
         self.subject, self._range, self._target = subject, key_range, target
         self._trials, self._watcher = trials, watcher
         self._cases: dict[int, tuple[Case, ...]] = {}
+        self._seconds: dict[int, float] = {}
         self._unchanged: tuple[range, Rows] = range(0), []
         self.measured: dict[tuple[int, range], Estimate] = {}
         self.rare_outcomes: dict[int, list[str]] = {}  # where they kept a figure from being given
@@ -83,7 +85,22 @@ class SubjectResponse:
         return rows
 
     def seconds(self, position: int) -> float:
-        return sum(_seconds(self.cases(position)[at]) for at in self.subject.changed)
+        if position not in self._seconds:
+            changed = (self.cases(position)[at] for at in self.subject.changed)
+            self._seconds[position] = sum(map(self._replication_seconds, changed))
+        return self._seconds[position]
+
+    def _replication_seconds(self, case: Case) -> float:
+        if not any(group.behaviour for group in case.groups):
+            return _seconds(case)
+        # A behaviour may end a visit at any time, so only playing it shows how much it bets.
+        self.begin("first look", WATCHED)
+        keeper = partial(_ColumnKeeper, {"runs": "wagers visits"})
+        runs = [b for piece in self._trials.play(case, range(WATCHED), keeper) for _, b in piece]
+        wagers, visits = (
+            sum(int(b[n].sum()) for b in runs) / WATCHED for n in ("wagers", "visits")
+        )
+        return wagers * costs.SIMPY_FLOOR.wager_s + (1 + visits) * costs.SIMPY_FLOOR.visit_s
 
     def most_replications(self, position: int) -> int:
         cells = 0.0

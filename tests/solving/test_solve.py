@@ -245,3 +245,15 @@ def test_the_answer_is_the_same_on_any_number_of_workers_and_on_the_command_line
 def test_refusals(scenario, vary, target, message):
     with pytest.raises(casino.ScenarioError, match=message):
         solve(scenario, vary, target)
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("error:even the fewest")
+def test_a_floor_with_code_of_the_users_own():
+    def steady(player):
+        for _ in range(19):
+            yield {"red": 1000}
+
+    scenario = {"tables": FLAT["tables"]}
+    scenario["players"] = {"p": {"count": 1, "bankroll": 1000, "behaviour": steady}}
+    assert holds(solve(scenario, "house.tax=0..50%", "expected_profit=8").answer, 0.2)
