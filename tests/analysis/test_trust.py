@@ -242,6 +242,21 @@ def test_a_martingale_has_no_mean_until_its_longest_runs_are_due(replications):
     assert Trust(limited, replications).of(Measure.EXPECTED_WIN).holds
 
 
+@pytest.mark.parametrize(("bankroll", "most"), [(10**12, 10**8), (10**14, 10**9)])
+def test_a_snowball_has_no_mean_at_any_size_that_misses_its_largest_wins(bankroll, most):
+    """Each tenfold growth adds as much to the mean, and n visits see a growth of about n at most.
+
+    With the first bankroll the true mean is about $960, and 10,000 replications show about $590.
+    """
+    scenario = one_table(
+        "american_roulette", count=2, stake=SNOWBALL, bets="straight:17", rounds=200
+    )
+    judged = Trust(load_scenario(scenario | {"house": {"bankroll": bankroll}}).cases[0], 2)
+    sizes = np.geomspace(2, most, 100).astype(int).tolist()
+    for measure in (Measure.EXPECTED_PROFIT, Measure.HANDLE, Measure.WIN):
+        assert not [size for size in sizes if judged.after(size).of(measure).holds]
+
+
 def test_an_expected_win_is_never_negative_where_every_bet_has_an_edge():
     judgement = Trust(load_scenario(doublers(max_bet=100)).cases[0], 20).of(Measure.EXPECTED_WIN)
     assert judgement.expected(Estimate(5, -10, 20)).low == 0

@@ -154,10 +154,9 @@ def test_a_calculated_mean_takes_the_fewest(run):
 
 
 @pytest.mark.long
-def test_a_mean_that_can_never_be_trusted_is_refused_with_the_reason(run, monkeypatch):
-    tied = SNOWBALL | {"house": {"bankroll": 10**12}}  # so that it cannot be calculated
+def test_a_mean_that_can_never_be_trusted_is_refused_with_the_reason(run):
+    tied = SNOWBALL | {"house": {"bankroll": 10**14}}  # so that it cannot be calculated
     tied["players"] = {"p": SNOWBALL["players"]["p"] | {"count": 2}}
-    monkeypatch.setattr(precision, "MOST_S", 10)  # under a million replications
     with pytest.raises(ScenarioError, match="rests on the huge wins of the few p whose stakes"):
         run(tied, precision="5%")
 

@@ -29,11 +29,15 @@ Flags = NDArray[np.bool_]
 SPACING = 0.3  # between points of the grid, as a share of their distance from the start
 MOST_WAGERS = 2**30  # it stands for no limit
 MOST_GROWTH = 1e7  # a balance that grows so many times over is followed no further
+# Each tenfold growth of a snowball adds as much to the mean, so it is followed past any run's luck.
+MOST_SNOWBALLING = 1e12
 LONGEST_RUN = 60  # of losses, in a progression
 NEGLIGIBLE = 1e-18
 GOLDEN = (1 + sqrt(5)) / 2
 SETTLING_WAGERS = 200  # after which a progression's levels are as likely as they will ever be
-NORMAL_POINTS = np.arange(-2.0, 7.0)
+# A snowball's handle spreads over many powers of ten. Points that lay further apart would gather it
+# into lumps, and a run in which one lump was just due would seem to have seen enough.
+NORMAL_POINTS = np.arange(-2.375, 6.5, 0.25)
 NORMAL_WEIGHTS = np.exp(-(NORMAL_POINTS**2) / 2) / np.exp(-(NORMAL_POINTS**2) / 2).sum()
 
 
@@ -111,7 +115,8 @@ def _climbs_to_the_pocket(walk: Walk) -> bool:
 
 
 def _goal(walk: Walk) -> float:
-    return min(walk.to_win, MOST_GROWTH * walk.bankroll)
+    growth = MOST_SNOWBALLING if walk.strategy == FRACTION else MOST_GROWTH
+    return min(walk.to_win, growth * walk.bankroll)
 
 
 def _stakes(walk: Walk, gains: Floats) -> Floats:
