@@ -112,7 +112,8 @@ def _solve(case: Case, assumed: set[str]) -> dict[str, GroupRuin]:
             found = solve(case, group)
         except NotExact as error:
             advice = (
-                f"Simulate it instead, with {command_name('run')} and {mention('replications')}"
+                f"Simulate it instead, with {command_name('run')} and {mention('replications')} "
+                f"or {mention('precision')}"
             )
             groups[group.name] = {"unavailable": f"no exact answer, because {error}. {advice}"}
             continue

@@ -141,7 +141,8 @@ def solve(question: options.SolveOptions, json: Json = False) -> None:
     """
     from casino.answers.solve import answer
 
-    _ask(answer, question, json)
+    if all(each["verdict"] == "never" for each in _ask(answer, question, json)["answers"]):
+        raise RunError("the target is not met at any value tried")
 
 
 @command(app)

@@ -29,7 +29,7 @@ from casino.store.tables import Block, block_rows, select
 
 MOST_CELLS = 30_000_000  # rows times columns, that are held for one position
 STATE_FACTOR = 3  # a hand of blackjack takes about so many times as long as a plain wager
-WATCHED = 3  # replications, to see how much a behaviour bets
+WATCHED = 3  # replications, to see how much play the user's code makes
 Rows = list[tuple[str, Block]]
 
 
@@ -91,9 +91,9 @@ class SubjectResponse:
         return self._seconds[position]
 
     def _replication_seconds(self, case: Case) -> float:
-        if not any(group.behaviour for group in case.groups):
+        if not case.codes:
             return _seconds(case)
-        # A behaviour may end a visit at any time, so only playing it shows how much it bets.
+        # The user's code may admit guests or end visits, so only playing it shows how much is bet.
         self.begin("first look", WATCHED)
         keeper = partial(_ColumnKeeper, {"runs": "wagers visits"})
         runs = [b for piece in self._trials.play(case, range(WATCHED), keeper) for _, b in piece]
@@ -117,8 +117,8 @@ class SubjectResponse:
 
 
 def _seconds(case: Case) -> float:
-    """Estimate the work of one replication, on the quickest engine that can play it."""
-    prices = costs.SIMPY_FLOOR if case.codes else costs.compiled_for(case, False)
+    """Estimate the work of one replication, on the quickest compiled engine that can play it."""
+    prices = costs.compiled_for(case, False)
     if any(game.has_state for game in case.games.values()):
         prices = prices._replace(wager_s=STATE_FACTOR * prices.wager_s)
     return costs.replication_seconds(case, prices, False)

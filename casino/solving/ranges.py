@@ -129,7 +129,8 @@ def read_range(path: str, ends: tuple[Node, Node]) -> KeyRange:
         raise ends[0].error("a time of day cannot be varied; list the times to try in a 'sweep'")
     # Zero needs no unit, and an amount needs no $.
     stated = [end.read(_notation) for end in ends if end.text != "0"] or [NUMBER]
-    notation = MONEY if MONEY in stated else stated[-1]
+    # Of two units of time, the shorter reads better: 37min, and not 0.6167h.
+    notation = MONEY if MONEY in stated else min(stated, key=_unit_ms)
     kinds = {MONEY.unit if notation == MONEY and n == NUMBER else _kind(n) for n in stated}
     if len(kinds) > 1:
         raise ends[0].error("write both ends in the same way, as in 5%..20% or 10min..2h")
@@ -142,8 +143,13 @@ def read_range(path: str, ends: tuple[Node, Node]) -> KeyRange:
     return KeyRange(path, notation, low, high, ends, step)
 
 
+def _unit_ms(notation: Notation) -> int:
+    """Return the length of a unit of time, or 0 for any other unit."""
+    return values.UNITS_MS.get(notation.unit, 0)
+
+
 def _kind(notation: Notation) -> str:
-    return "duration" if notation.unit in values.UNITS_MS else notation.unit
+    return "duration" if _unit_ms(notation) else notation.unit
 
 
 def _notation(text: str) -> Notation:

@@ -2,7 +2,8 @@
 
 A *scan* of evenly spaced positions shows how often it crosses. *Pilots* then close in on each
 crossing, and show how many replications it needs. A last round of that size, on fresh draws, gives
-the answer, so neither the search nor the stopping can bias it.
+the answer, so neither the search nor the stopping can bias it. Where work is short, the last round
+follows the scan at once.
 
 A round inverts the test at each position, as Fieller's interval does. Its interval runs from the
 last position that is clearly on one side to the first that is clearly on the other. Both ends were
@@ -174,16 +175,20 @@ class Search:
         size = len(found.played.replications)
         each_s = max(map(self._response.seconds, (found.low, found.high)))
         in_memory = min(map(self._response.most_replications, (found.low, found.high)))
+        has_piloted = False
         while True:
-            pilot = self._round("pilot", size)
+            most = min(in_memory, int((self._left_s - kept_s) / (TRIES * each_s)))
+            needed = ceil(size * self._growth_needed(found))
+            # Where work is so short, a pilot would only take draws from the last round.
+            is_short = most <= min(needed, GROWTH**2 * size)
+            if is_short or (has_piloted and needed <= GROWTH**2 * size):
+                break
+            if has_piloted:
+                size *= GROWTH
+            pilot, has_piloted = self._round("pilot", size), True
             # A pilot that finds nothing decides nothing: only the last round may.
             found = self._bracket(pilot, found, bounds) or found
             self._left_s -= len(pilot.tried) * size * each_s
-            most = min(in_memory, int((self._left_s - kept_s) / (TRIES * each_s)))
-            needed = ceil(size * self._growth_needed(found))
-            if min(needed, most) <= GROWTH**2 * size:
-                break
-            size *= GROWTH
         size = max(size, min(needed, most))
         last = self._round("last round", size)
         final = self._bracket(last, found, bounds)

@@ -17,7 +17,7 @@ class Noisy:
 
     def __init__(self, curve, seed, sd=1.0, paired=1.0):
         self.curve, self.seed, self.sd, self.paired = curve, seed, sd, paired
-        self.played, self.stages = 0, []
+        self.played, self.stages, self.has_piloted = 0, [], False
 
     def shortfall(self, position, replications):
         shared, own = (
@@ -39,6 +39,7 @@ class Noisy:
 
     def begin(self, stage, replications):
         self.stages.append(set())
+        self.has_piloted |= stage == "pilot"
 
 
 def crossings(response, work=1e8):
@@ -70,6 +71,7 @@ def test_it_reaches_the_aim_on_draws_that_no_earlier_stage_saw():
     response = Noisy(CURVES["straight"], 1)
     (found,) = crossings(response)
     assert 30 < found.high - found.low <= LAST / 100 and not found.is_limited
+    assert response.has_piloted
     *earlier, (last,) = response.stages
     assert last == found.played.replications
     assert all(draws.stop <= last.start for stage in earlier for draws in stage)
@@ -80,6 +82,7 @@ def test_a_limit_on_work_leaves_a_wider_interval():
     (found,) = crossings(response, work=50_000)
     assert found.is_limited and found.high - found.low > LAST / 100
     assert response.played < 1.3 * 50_000
+    assert not response.has_piloted
 
 
 def test_each_of_several_crossings_is_found():

@@ -79,6 +79,16 @@ def test_the_bankroll_at_which_a_house_goes_broke_one_time_in_a_hundred():
     assert holds(found, least) and found["high"] - found["low"] < 8
 
 
+@pytest.mark.long
+def test_the_maximum_that_a_reserve_can_bear(check):
+    # In 99 visits of 100, the guest is never ahead by more than so many maximum bets.
+    ahead_by = import_module("known_truths")._ever_ahead_by
+    bets = next(n for n in range(30) if ahead_by(n + 1, 30) <= 0.01)
+    whale = one_table("american_roulette", bankroll=10**8, stake=500_000, bets="red", rounds=30)
+    found = solve(whale, "tables.t.max_bet=200000..500000", "reserve_99=$5,000,000", work="300ms")
+    assert holds(found.answer, 5_000_000 / bets)
+
+
 @pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("scenario", "vary", "profit", "truth", "unit"),
@@ -100,7 +110,7 @@ def test_an_exact_measure_is_solved_exactly(scenario, vary, profit, truth, unit)
     [
         ("players.p.arrivals", "1/h", "1/min", "per hour", "30.5/h"),
         ("players.p.arrivals", "0.5x", "1x", "times", "0.75x"),
-        ("players.p.stay.exponential", "30min", "2h", "h", "1.25h"),
+        ("players.p.stay.exponential", "30min", "2h", "min", "75min"),
         ("players.p.bankroll", "10x", "30x", "times", "20x"),
         ("games.own.blackjack_pays", "3 to 2", "6 to 5", "to 1", "1.35 to 1"),
     ],
@@ -132,6 +142,15 @@ def test_a_target_that_is_not_met_gives_both_ends():
     assert found.answer is None and found.answers[0]["verdict"] == "never"
     assert "not met" in str(found) and "$10 at 19 and $20 at 38" in str(found)
     assert found.to_frame().answer.isna().all()
+
+
+@pytest.mark.long_after(1)
+@pytest.mark.parametrize(("profit", "verdict", "status"), [(50, "never", 1), (5, "always", 0)])
+def test_only_a_target_that_is_never_met_fails_the_command(cli, write, profit, verdict, status):
+    file = write("scenario.yaml", json.dumps(FLAT))
+    question = "--vary", "players.p.rounds=19..38", "--target", f"expected_profit={profit}"
+    done = cli("solve", file, *question, "--work", "1ms", "--workers", 1, "--json")
+    assert done.status == status and json.loads(done.out)["answers"][0]["verdict"] == verdict
 
 
 @pytest.mark.long
