@@ -33,7 +33,9 @@ NO_SPREAD = 1e-5  # a spread that is this small a share of the figure is roundin
 def outcomes_of(amounts: Floats, rates: Floats) -> Outcomes:
     doublings = np.log2(np.maximum(abs(amounts), 1e-9))
     sizes = ((LARGEST_DOUBLING - doublings) * SIZES_A_DOUBLING).astype(int).clip(0, SIZES - 1)
-    return np.array([np.bincount(sizes, rates * amounts**power, SIZES) for power in range(4)])
+    squares = amounts * amounts  # NumPy's power is many times slower
+    powers = (1, amounts, squares, squares * amounts)
+    return np.array([np.bincount(sizes, rates * power, SIZES) for power in powers])
 
 
 class Judgement(NamedTuple):

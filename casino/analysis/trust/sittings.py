@@ -35,10 +35,10 @@ LONGEST_RUN = 60  # of losses, in a progression
 NEGLIGIBLE = 1e-18
 GOLDEN = (1 + sqrt(5)) / 2
 SETTLING_WAGERS = 200  # after which a progression's levels are as likely as they will ever be
-# A snowball's handle spreads over many powers of ten. Points that lay further apart would gather it
-# into lumps, and a run in which one lump was just due would seem to have seen enough.
-NORMAL_POINTS = np.arange(-2.375, 6.5, 0.25)
-NORMAL_WEIGHTS = np.exp(-(NORMAL_POINTS**2) / 2) / np.exp(-(NORMAL_POINTS**2) / 2).sum()
+NORMAL_POINTS = np.arange(-2.0, 7.0)
+# A snowball's handle spreads over many powers of ten. Points so far apart would gather it into
+# lumps, and a run in which one lump was just due would seem to have seen enough.
+CLOSE_NORMAL_POINTS = np.arange(-2.375, 6.5, 0.25)
 
 
 class _Progression(NamedTuple):
@@ -103,7 +103,8 @@ def sitting_of(walk: Walk) -> SittingOdds:
     if walk.strategy in PROGRESSIONS:
         win = _with_last_run(walk, win, is_over)
         runs = Amounts(steps.handles[gains == 0][0], steps.chances * mean_steps)
-    return SittingOdds(win, _handles(endings), mean_steps * steps.wagers, runs)
+    points = CLOSE_NORMAL_POINTS if walk.strategy == FRACTION else NORMAL_POINTS
+    return SittingOdds(win, _handles(endings, points), mean_steps * steps.wagers, runs)
 
 
 def _climbs_to_the_pocket(walk: Walk) -> bool:
@@ -283,12 +284,13 @@ def _endings(
     return np.array(endings), float(mean_steps)
 
 
-def _handles(endings: Floats) -> Amounts:
+def _handles(endings: Floats, points: Floats) -> Amounts:
     """Among sittings that end at about the same time and gain, the handle is taken as lognormal."""
     chances, firsts, seconds = endings.transpose(1, 0, 2)[:, endings[:, 0] > NEGLIGIBLE]
     means = np.maximum(firsts / chances, 1e-9)
     variances = np.log(np.maximum(1, seconds / chances / means**2))
     variances[variances < 1e-9] = 0
-    factors = np.exp(np.sqrt(variances)[:, None] * NORMAL_POINTS)
-    cents = (means / (factors @ NORMAL_WEIGHTS))[:, None] * factors
-    return Amounts(cents.ravel(), np.outer(chances / chances.sum(), NORMAL_WEIGHTS).ravel())
+    factors = np.exp(np.sqrt(variances)[:, None] * points)
+    weights = np.exp(-(points**2) / 2) / np.exp(-(points**2) / 2).sum()
+    cents = (means / (factors @ weights))[:, None] * factors
+    return Amounts(cents.ravel(), np.outer(chances / chances.sum(), weights).ravel())
