@@ -18,7 +18,7 @@ def regulars(floor, limit: int = 10**9):
 if __name__ == "__main__":
     import casino
 
-    compare = casino.run("regulars.yaml", allow_python=True).compare
-    print("Revenue", compare(measure=lambda v: v.expected_cents.sum() / 100).T, sep="\n")
-    heavy = compare(measure=lambda v: v.expected_cents[v.person_id < 2].sum() / 100 / 2)
-    print("Loss of each heavy player", heavy.T, sep="\n")
+    compare = casino.run("regulars.yaml", seed=1, allow_python=True).compare
+    house = compare(measure=lambda v: v.expected_cents.sum() / 100).round()
+    heavy = compare(measure=lambda v: v.expected_cents[v.person_id < 2].sum() / 100 / 2).round()
+    print(f"The house's revenue ($)\n{house.T}\n\nEach heavy player's loss ($)\n{heavy.T}")

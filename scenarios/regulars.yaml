@@ -1,6 +1,7 @@
-# Regulars over 90 days, with and without a monthly loss limit. Run with --allow-python.
-# Assumed: nobody's habits change, and whoever reaches the limit stays away for the month.
-# For the heaviest players' losses too, save this and regulars.py, and run `python regulars.py`.
+# Regulars and a loss limit. Run with --allow-python, or as `casino examples regulars` shows.
+# For the house's revenue and the heaviest players' losses over 90 days, each with its interval:
+#   casino examples regulars > regulars.yaml; casino examples regulars.py > regulars.py; python regulars.py
+# Assumed: nobody's habits change, and whoever reaches the monthly limit stays away for the month.
 replications: 24
 opens: 19:00
 duration: 90d
