@@ -20,6 +20,7 @@ from casino.answers.frames import frame_of
 from casino.answers.own_measure import measure_frame
 from casino.answers.summary.forms import RunSummary
 from casino.core.errors import ScenarioError
+from casino.options import as_list
 from casino.reading import values
 from casino.reading.tree import option
 from casino.store.filters import ColumnFilters
@@ -174,14 +175,24 @@ class Results:
             rows[case] = {name: each for name, each in figures.items() if each is not None}
         return frame_of(self._run.scenario, rows)
 
-    def compare(self, base: int | str = 0, *, measure: OwnMeasure | None = None) -> pd.DataFrame:
+    def compare(
+        self,
+        base: int | str = 0,
+        *,
+        measure: OwnMeasure | None = None,
+        grows_with: str | Sequence[str] | None = None,
+    ) -> pd.DataFrame:
         """Return each case less the base, given by number or name, as `casino compare` does.
 
         A `measure` takes one replication's `players()` and returns a number. Each case then has
-        one row, with the mean of that number and its difference from the base.
+        one row, with the mean of that number and its difference from the base. They have no
+        interval if a column that the measure `grows_with`, by default any, rests on rare outcomes.
         """
         if measure is not None:
-            return measure_frame(self._run, measure, case_number(self._run.scenario, base))
+            columns = None if grows_with is None else as_list(grows_with)
+            return measure_frame(self._run, measure, case_number(self._run.scenario, base), columns)
+        if grows_with is not None:
+            raise ScenarioError("grows_with describes a measure, so give measure= too")
         return comparison(self._facts, base).to_frame()
 
     def report(self, *, overwrite: bool = False) -> Path:

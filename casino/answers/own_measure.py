@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from math import nan
 from typing import TYPE_CHECKING
 
@@ -15,17 +16,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def measure_frame(run: StoredRun, measure: OwnMeasure, base: int) -> pd.DataFrame:
+def measure_frame(
+    run: StoredRun, measure: OwnMeasure, base: int, grows_with: Collection[str] | None
+) -> pd.DataFrame:
     """Return a row for each case, in the measure's own unit. A base has no difference."""
-    measured, means, gaps = Measured(run, measure), dict[int, Finding](), dict[int, Finding]()
+    measured = Measured(run, measure, grows_with)
     run.require(base)
     assumptions = {str(run.scenario.cases[case].assumed) for case in run.replications}
     base_of = bases(run, base) if len(run.replications) > len(assumptions) else {}
-    for case, its_base in base_of.items():
-        means[case], means[its_base], gaps[case] = measured.beside(case, its_base)
-    rows = {}
-    for case in sorted(run.replications):
-        mean, gap = means.get(case) or measured.alone(case), gaps.get(case)
+    samples, rows = {case: measured.sample(case) for case in sorted(run.replications)}, {}
+    for case, sample in samples.items():
+        mean = sample.mean()
+        gap = sample.less(samples[base_of[case]], run.scenario.paired) if case in base_of else None
         rows[case] = {
             "mean": mean.estimate,
             "difference": gap.estimate if gap else Estimate(nan),

@@ -6,7 +6,7 @@ from helpers import one_table, prizes
 from scipy import stats
 
 import casino
-from casino.analysis.own_measure import Sample
+from casino.analysis.own_measure import CONSTANT, ONE_IS_CONSTANT, Sample
 from casino.store import reading
 
 COIN = prizes(x2="2/5")
@@ -54,9 +54,32 @@ def test_each_case_has_the_base_of_its_own_assumptions(run):
 def test_a_prize_that_was_never_seen_leaves_money_without_an_interval(run):
     lottery = prizes(x2="1/4", x400000="1/1000000")
     results = run(guests(lottery, sweep=None), replications=40, engine="events")
-    money, heads = (results.compare(measure=f).loc[0] for f in (loss, len))
-    assert np.isnan(money.mean_low) and "rare outcomes" in money.cautions
+    capped = results.compare(measure=lambda v: v.net_cents.abs().clip(0, 10**6).sum()).loc[0]
+    assert np.isnan(capped.mean_low) and "grows_with=[]" in capped.cautions
+    money = results.compare(measure=loss, grows_with="net_cents").loc[0]
+    assert np.isnan(money.mean_low) and money.cautions.endswith("it rests on rare outcomes")
+    heads = results.compare(measure=len, grows_with=[]).loc[0]
     assert heads.mean_low < 2 < heads.mean_high
+    expected = results.compare(
+        measure=lambda v: v.expected_cents.sum(), grows_with=["expected_cents"]
+    )
+    assert expected.mean_low[0] < 2 * 40 * 10 < expected.mean_high[0]
+    with pytest.raises(casino.ScenarioError, match="did you mean 'net_cents'"):
+        results.compare(measure=loss, grows_with="net_cent")
+
+
+def test_the_measure_sees_each_replication_once_and_nothing_else(run):
+    lottery, seen = prizes(x2="1/4", x400000="1/1000000"), []
+    scenario = guests(lottery, sweep={"players.p.rounds": [4, 2, 1]})
+    results = run(scenario, replications=3, engine="events")
+    results.compare(measure=lambda players: seen.append(loss(players)) or 0)
+    assert seen == list(results.runs().win_cents)
+
+
+def test_an_unpaired_difference_is_not_called_constant_for_one_constant_side():
+    never, varied = Sample(np.zeros(20)), Sample(np.arange(20.0))
+    assert never.less(varied, paired=False).doubt == ONE_IS_CONSTANT
+    assert never.less(never, paired=False).doubt == CONSTANT
 
 
 def test_what_is_not_a_number_is_refused(run):
@@ -67,7 +90,7 @@ def test_what_is_not_a_number_is_refused(run):
         (lambda players: "3", "a str"),
         (lambda players: None, "None"),
     ]:
-        with pytest.raises(casino.ScenarioError, match=f"gave {shown} for case 1, replication 0"):
+        with pytest.raises(casino.ScenarioError, match=f"gave {shown} for case 0, replication 0"):
             results.compare(measure=measure)
     with pytest.raises(casino.ScenarioError, match="must be a function"):
         results.compare(measure="win")
@@ -81,7 +104,7 @@ def test_what_is_not_a_number_is_refused(run):
 )
 def test_the_intervals_that_are_given_hold(shape, count):
     samples = shape.rvs((2000, count), random_state=1).astype(float)
-    found = [Sample().add(each[:7]).add(each[7:]).finding().estimate for each in samples]
+    found = [Sample(each).mean().estimate for each in samples]
     truth = shape.mean()
     held = [each.low <= truth <= each.high for each in found if each.has_interval]
     assert len(held) > 1000 and np.mean(held) > 0.925
