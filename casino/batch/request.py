@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casino.analysis.quantiles import size_for_both_ends
 from casino.batch.precision import Precision, read_precision, rounded_up
@@ -94,11 +94,17 @@ def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scena
 def _stored_movers(run: Manifest) -> list[str]:
     groups = run.stored_scenario["scenario"]["players"]
     floors = [case["differs"].get("players", groups) for case in run.stored_scenario["cases"]]
-    in_every_case = (name for name in groups if all(name in floor for floor in floors))
-    codes = {name: groups[name].get("behaviour") for name in in_every_case}
-    return [
-        n for n, code in codes.items() if isinstance(code, dict) and code.get("may_move") == "true"
-    ]
+
+    def may_move(group: dict[str, Any]) -> bool:
+        code = group.get("behaviour")
+        return isinstance(code, dict) and code.get("may_move") == "true"
+
+    def is_mover(name: str) -> bool:
+        own = [floor.get(name, {}) for floor in floors]
+        coded = (group for group in own if isinstance(group.get("behaviour"), dict))
+        return all(own) and may_move(groups[name]) and all(map(may_move, coded))
+
+    return list(filter(is_mover, groups))
 
 
 def _moving(groups: Sequence[str]) -> list[Setting]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from casino.core.errors import ScenarioError, quote, suggest
@@ -21,10 +20,6 @@ REMOVABLE = (*BY_NAME, "assumptions")
 class Setting(NamedTuple):
     path: str
     value: Node
-
-    def overlaps(self, other: Setting) -> bool:
-        a, b = fold(self.path), fold(other.path)
-        return a.count(".") == b.count(".") and (fnmatchcase(a, b) or fnmatchcase(b, a))
 
 
 def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:

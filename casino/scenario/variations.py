@@ -12,7 +12,6 @@ from casino.core.names import fold
 from casino.floor.stopping import is_priced_out
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
-from casino.reading.notes import doubt
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
@@ -43,8 +42,11 @@ class Variations:
     def __init__(self, section: Section, fixed: Sequence[Setting]) -> None:
         self._section, self._fixed = section, fixed
         self._stated = {key: section[key].plain() for key in keys.CASE if key in section}
-        pinned = {fold(setting.path) for setting in fixed}
-        self._swept = [entry for entry in self._entries("sweep") if fold(entry.key) not in pinned]
+        self._swept = [
+            entry
+            for entry in self._entries("sweep")
+            if not any(self._pins(setting.path, entry.key) for setting in fixed)
+        ]
         self._assumed = [
             entry
             for entry in self._entries("assumptions")
@@ -58,6 +60,10 @@ class Variations:
     def _steps(self, path: str) -> Steps:
         return steps_of(path, self._stated)
 
+    def _pins(self, fixed: str, swept: str) -> bool:
+        ours, theirs = self._steps(fixed), self._steps(swept)
+        return len(ours) == len(theirs) and covers(ours, theirs)
+
     def read(self) -> list[Variation]:
         """Return a variation for each case, with those that assume the same next to each other."""
         if self._named and self._swept:
@@ -68,6 +74,7 @@ class Variations:
         swept, assumed = gather(_read_axis, self._swept), gather(_read_assumption, self._assumed)
         named = gather(_read_named, self._named)
         gather(self._check_apart, self._assumed)
+        gather(self._check_not_named, self._fixed)
         if (cases := prod(map(len, [*swept, *assumed])) * max(1, len(named))) > limits.CASES:
             key = next(key for key in ("sweep", "assumptions", "cases") if key in self._section)
             cause = f"too many cases: {cases:,}, where the limit is {limits.CASES:,}"
@@ -89,30 +96,34 @@ class Variations:
                     "of the two, or narrow the paths so that they reach different keys"
                 )
 
-    def tree_of(self, variation: Variation, catalogue: Catalogue) -> Node:
-        """Return the scenario as this case has it.
+    def _check_not_named(self, fixed: Setting) -> None:
+        """Refuse to fix a value that a named case states: it could mean that case, or the rest."""
+        if (steps := self._steps(fixed.path))[-1] == "may_move":  # a run may add this itself
+            return
+        for case in self._named:
+            for entry in _changes(case):
+                rest = steps[len(self._steps(entry.key)) :]
+                if self._reaches(fixed, Setting(entry.key, entry)) and _states(entry, rest):
+                    raise fixed.value.error(
+                        f"the case {quote(case.key)} has its own {quote(entry.key)}, so say which "
+                        f"case is meant: set cases.NAME.{fixed.path}"
+                    )
 
-        Where both reach one value, what the user typed wins over a sweep or an assumption. A named
-        case keeps its own value, or its name would be untrue.
-        """
-        tree, varied = self._section.node, variation.assumed
-        if variation.name is None:
-            varied = (*variation.settings, *varied)
-        else:
-            self._doubt_overruled(variation.settings)
-        typed = [setting for setting in self._fixed if any(map(setting.overlaps, varied))]
-        for setting in (*variation.settings, *variation.assumed, *typed):
+    def _reaches(self, later: Setting, earlier: Setting) -> bool:
+        """Return whether a setting changes a value that an earlier one has put in place."""
+        ours, theirs = self._steps(later.path), self._steps(earlier.path)
+        is_within = len(ours) > len(theirs) and not earlier.value.is_absent
+        return meet(ours, theirs) and (is_within or len(ours) == len(theirs))
+
+    def tree_of(self, variation: Variation, catalogue: Catalogue) -> Node:
+        """Return the scenario as this case has it, with the user's settings made last."""
+        tree, settings = self._section.node, [*variation.settings, *variation.assumed]
+        for fixed in self._fixed:
+            if any(self._reaches(fixed, earlier) for earlier in settings):
+                settings.append(fixed)
+        for setting in settings:
             tree = apply(tree, setting, catalogue)
         return tree
-
-    def _doubt_overruled(self, own: Settings) -> None:
-        for path, value in self._fixed:
-            if any(covers(self._steps(setting.path), self._steps(path)) for setting in own):
-                doubt(
-                    value.where,
-                    f"{quote(path)} has no effect, since the case has a value of its own. To "
-                    f"change that, set cases.NAME.{path}",
-                )
 
     def idle_assumptions(self, cases: Sequence[Case]) -> Iterator[Problem]:
         """Yield a problem for each assumption under whose values every case plays the same."""
@@ -158,6 +169,14 @@ def _changes(case: Node) -> list[Node]:
             "for one that changes nothing"
         )
     return list(case.entries.values())
+
+
+def _states(node: Node, steps: Steps) -> bool:
+    """Return whether the steps lead to a value that is written in the node."""
+    if not steps or isinstance(node.value, str):
+        return not steps
+    parts = node.entries if node.is_mapping else {str(n): v for n, v in enumerate(node.items)}
+    return any(_states(part, steps[1:]) for key, part in parts.items() if steps[0] in (key, "*"))
 
 
 def _read_named(case: Node) -> Variation:

@@ -65,12 +65,35 @@ def test_set_pins_an_assumption_and_reaches_into_a_case():
     assert played(more) == [("A $25 minimum", 25, 3), ("Low", 5, 3)]
 
 
-def test_a_named_case_keeps_its_own_value():
-    scenario = loaded("tables.wheels.min_bet=5", "assumptions=null")
+@pytest.mark.parametrize("path", ["tables.wheels.min_bet", "tables.*.min_bet"])
+def test_set_must_say_which_case_it_means(path):
+    with pytest.raises(casino.ScenarioError, match="so say which case is meant: set cases.NAME."):
+        loaded(f"{path}=5")
+    scenario = loaded(f"cases.Today.{path}=5", "assumptions=null")
     assert played(scenario) == [("Today", 5, 3), ("A $25 minimum", 25, 3)]
-    assert "set cases.NAME.tables.wheels.min_bet" in scenario.warnings[0]
-    with pytest.raises(casino.ScenarioError, match="has no effect"):
-        loaded("tables.wheels.min_bet=5", "cases.Today=null")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cases: {A: {tables.v.i.p: null}, B: {tables.dice: {game: sic_bo, min_bet: 5}}}",
+        "sweep: {tables.dice: [{game: sic_bo}, {game: big_six}]}",
+        "assumptions: {tables.dice: [{game: sic_bo}, {game: big_six}]}",
+    ],
+)
+def test_set_reaches_into_what_a_case_puts_in_place(write, text):
+    file, costs = write("s.yaml", FLOOR + text), ["*.cost_per_hour=7", "wheels.cost_per_hour=9"]
+    case = load_scenario(file, given_settings([f"tables.{each}" for each in costs])).cases[1]
+    assert [pit.cost_per_hour for pit in case.pits] == [900, 700, 700]
+    if "cases" in text:
+        with pytest.raises(casino.ScenarioError, match="the case 'B' has its own 'tables.dice'"):
+            load_scenario(file, given_settings("tables.*.min_bet=5"))
+
+
+def test_a_swept_value_that_is_never_played_labels_no_case():
+    swept = "cases=null", "assumptions=null", "sweep.tables.wheels.min_bet=[10, 25]"
+    scenario = loaded(*swept, "tables.*.min_bet=5")
+    assert played(scenario) == [(None, 5, 3)] and not swept_values(scenario)
 
 
 def test_a_case_adds_and_removes_pits_and_groups(write):
