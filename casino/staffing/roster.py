@@ -35,7 +35,7 @@ from casino.staffing.trials import (
     roster_hours,
     with_roster,
 )
-from casino.staffing.written import reweighted
+from casino.staffing.written import reweighted, weighs_alike
 from casino.wording.keywords import mention, option_name
 
 # Unless told, a search takes about this long on one core, by `costs`.
@@ -43,6 +43,7 @@ BUDGET_S = 95
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 4, 1000  # for each trial, unless told
 MOST_CELLS = 20_000_000  # replications times pits times hours
 FRESH_TIMES = 2  # the last two trials are this much longer
+MOST_SEARCHES = 4  # where a roster changes the weights under which it was found
 WATCHED_REPLICATIONS = 50  # at most, to see how a user's code stakes
 
 
@@ -129,27 +130,32 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Sta
         conducts = _conducts(trials, scenario, watched)
         of_search = Trust(widest, size, conducts)
         trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
-        play = partial(play_roster, trials, case, names)
-        search = RosterSearch(play, most, limit, size)
-        if rota:
-            shifts, need = search.shifts(rota, trusts_profit)
-            counts, steps, times_ms = rota.by_hour(shifts), rota.tables(shifts), rota.times_ms
-        else:
-            counts = steps = search.roster(trusts_profit)
-            times_ms = np.arange(most.shape[1]) * HOUR_MS
-        roster, fresh = _spelt(case, names, steps, times_ms), search.new_draws(FRESH_TIMES)
-        moved = reweighted(scenario, roster)
-        written = with_roster(moved or case, names, steps, times_ms)
-        before, after = play(None, fresh), play_roster(trials, written, names, None, fresh)
+        moved = case
+        for _ in range(MOST_SEARCHES):
+            searched = moved
+            search = RosterSearch(partial(play_roster, trials, searched, names), most, limit, size)
+            if rota:
+                shifts, need = search.shifts(rota, trusts_profit)
+                counts, steps, times_ms = rota.by_hour(shifts), rota.tables(shifts), rota.times_ms
+            else:
+                counts = steps = search.roster(trusts_profit)
+                times_ms = np.arange(most.shape[1]) * HOUR_MS
+            roster = _spelt(case, names, steps, times_ms)
+            moved = reweighted(scenario, roster)
+            if weighs_alike(moved, searched):
+                break
+        written, fresh = with_roster(moved, names, steps, times_ms), search.new_draws(FRESH_TIMES)
+        before, after = (play_roster(trials, each, names, None, fresh) for each in (case, written))
 
     as_given, rostered = (Trust(each, len(fresh), conducts) for each in (case, written))
     cautions = [*_cautions(of_search, as_given, rostered), *_above_most(pits, most_tables)]
     if rota:
         cautions += rota.shortfalls(shifts, need)
-    if moved:
+    if not weighs_alike(moved, case):
+        unsettled = "" if weighs_alike(moved, searched) else ", but the search did not settle"
         cautions.append(
             "Pits share a pattern's weight by their seats, so this roster changes where guests go. "
-            "The figures allow for that, but the search did not. To fix the weights, name each pit."
+            f"The figures allow for that{unsettled}. To fix the weights, name each pit."
         )
     times = [case.opening.time(hour * HOUR_MS, names_days(case)) for hour in range(most.shape[1])]
     hours: dict[tuple[int, int], RosterHour[Estimate]] = {}

@@ -22,25 +22,27 @@ def stated_with(scenario: Scenario, roster: WrittenRoster) -> dict[str, Any]:
     return stated
 
 
-def reweighted(scenario: Scenario, roster: WrittenRoster) -> Case | None:
-    """Return the case with the weights that the roster gives its pits, or None if none changes.
+def reweighted(scenario: Scenario, roster: WrittenRoster) -> Case:
+    """Return the case with the weights that the roster gives its pits.
 
     The pits that match a pattern, such as `bank_*`, share its weight by their highest counts.
     """
     (case,) = scenario.cases
     stated = (value for group in case.definition["players"].values() for value in group.values())
     if not any(set(key) & set("*?[") for each in stated if isinstance(each, dict) for key in each):
-        return None
+        return case
     stored = stored_form(scenario) | {"scenario": stated_with(scenario, roster)}
     (read,) = restore(stored, scenario.name).cases
-    if list(map(_weights, read.groups)) == list(map(_weights, case.groups)):
-        return None
     groups = []
     for group, weights in zip(case.groups, map(_weights, read.groups), strict=True):
         unchosen = {"weight": 0, "onward": 0}
         choices = (each._replace(**weights.get(each.pit.name, unchosen)) for each in group.choices)
         groups.append(replace(group, choices=tuple(choices)))
     return replace(case, groups=tuple(groups))
+
+
+def weighs_alike(first: Case, second: Case) -> bool:
+    return list(map(_weights, first.groups)) == list(map(_weights, second.groups))
 
 
 def _weights(group: Group) -> dict[str, dict[str, Any]]:

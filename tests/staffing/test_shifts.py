@@ -155,6 +155,24 @@ def test_a_roster_that_moves_a_patterns_weights_plays_as_reported(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("shift", [None, "2h"])
+def test_the_search_allows_for_the_guests_that_its_roster_draws(shift, monkeypatch):
+    """Each table at `bank_b`, which wins, draws more guests there, and so makes the next pay."""
+    scenario = floor(arrivals="60/h", duration="2h")
+    scenario["games"]["taking"] = prizes(x0=1)
+    own = scenario["tables"].pop("t")
+    scenario["tables"] = {"bank_a": own | {"count": 4}}
+    scenario["tables"]["bank_b"] = own | {"count": 1, "seats": 1, "game": "taking"}
+    scenario["players"]["p"] |= {"table": {"bank_*": 1}, "stake": 100}
+    options = {"table": "bank_b", "most": 12, "shift": shift, "replications": 60}
+    found = staff(scenario, "50%", **options)
+    monkeypatch.setattr("casino.staffing.roster.MOST_SEARCHES", 1)
+    first = staff(scenario, "50%", **options)
+    assert "did not settle" in first.cautions[-1]
+    assert found.gain["expected_profit_cents"]["low"] > first.gain["expected_profit_cents"]["high"]
+
+
+@pytest.mark.long
 def test_workers_change_no_shift():
     one, two = (staff(small_day(), shift="3h", replications=9, workers=n) for n in (1, 2))
     assert one == two
