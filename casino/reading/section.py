@@ -11,7 +11,7 @@ from casino.reading.tree import Node, Value
 
 Default = TypeVar("Default")
 # These may have nothing under them, as when it is all commented out.
-MAY_BE_EMPTY = ("house", "games", "jackpots", "at", "sweep", "cases")
+MAY_BE_EMPTY = ("house", "games", "jackpots", "at", "sweep", "named_cases")
 
 
 class Key(NamedTuple):

@@ -13,7 +13,7 @@ RUN = {
     "seed": Key("Fixes every random draw (a fresh one, which is printed and stored)"),
     "replications": Key("How many times each case is played", default="1"),
     "sweep": Key("Path: list of values. Every combination is a case", "sweep"),
-    "cases": Key("In place of sweep. Name: {path: value}. The first is the base", "cases"),
+    "cases": Key("In place of sweep. Name: {path: value}. The first is the base", "named_cases"),
     "assumptions": Key(
         "Path: list of values, for what is not known. Every case is played under each combination",
         "sweep",
@@ -122,7 +122,7 @@ GROUP = {
         "random",
         default=str(PRICED_OUT_MULTIPLE),
     ),
-    "comps": Key("The share of a visit's expected win that the house gives back", default="0"),
+    "comps": Key("The share of a visit's theoretical win that the house gives back", default="0"),
     "loss_rebate": Key("The share of a visit's loss that the house gives back", default="0"),
 }
 AT = {key: GROUP[key] for key in ("stake", "bets", "layout", "play", "mistakes", "stay", "rounds")}

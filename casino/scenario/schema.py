@@ -59,7 +59,7 @@ def json_schema() -> Schema:
             "groups": mapping_of(ref("group")),
             "group": section(keys.GROUP),
             "sweep": mapping_of(ref("list")),
-            "cases": mapping_of(ref("mapping")),
+            "named_cases": mapping_of(ref("mapping")),
             "games": mapping_of(ref("game_source")),
             "game_source": either({"type": "string"}, ref("game")),
             "game": {**section(common_keys()), "additionalProperties": True, "allOf": kinds},

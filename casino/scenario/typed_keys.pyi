@@ -15,7 +15,7 @@ class ScenarioKeys(TypedDict, total=False):
     seed: Value
     replications: Value
     sweep: dict[str, Sequence[Any]]
-    cases: Sequence[CasesKeys]
+    cases: dict[str, Mapping[Any, Any]]
     assumptions: dict[str, Sequence[Any]]
     paired: Value
     opens: Value
@@ -28,22 +28,6 @@ class ScenarioKeys(TypedDict, total=False):
     players: Required[dict[str, GroupKeys]]
     processes: OwnCode | Sequence[OwnCode]
     fitted: Mapping[str, Any] | None
-
-class CasesKeys(TypedDict, total=False):
-    when: Required[Value | Sequence[Value]]
-    pays: Value
-    draw: DrawKeys
-    again: Value
-
-class DrawKeys(TypedDict, total=False):
-    bag: Any
-    replace: Value
-    take: Value
-    score: Value | ScoreKeys
-    cases: Required[Sequence[CasesKeys]]
-
-class ScoreKeys(TypedDict, total=False):
-    count: Required[Value | Sequence[Value]]
 
 class HouseKeys(TypedDict, total=False):
     bankroll: Value
@@ -171,6 +155,22 @@ class DrawsGameKeys(TypedDict, total=False):
     cost: Value
     shared: Value
     draw: Required[DrawKeys]
+
+class DrawKeys(TypedDict, total=False):
+    bag: Any
+    replace: Value
+    take: Value
+    score: Value | ScoreKeys
+    cases: Required[Sequence[CasesKeys]]
+
+class ScoreKeys(TypedDict, total=False):
+    count: Required[Value | Sequence[Value]]
+
+class CasesKeys(TypedDict, total=False):
+    when: Required[Value | Sequence[Value]]
+    pays: Value
+    draw: DrawKeys
+    again: Value
 
 class ReelsGameKeys(TypedDict, total=False):
     kind: Required[Literal["reels"]]

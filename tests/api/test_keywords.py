@@ -87,6 +87,7 @@ def test_an_error_that_is_made_in_a_worker(cli, write):
 def test_no_message_has_a_flag_written_into_it():
     # These hold the commands' help, or write out whole commands.
     spell_flags = {"options.py", "keywords.py", "request.py", "manifest.py", "running.py"}
+    spell_flags.add("reactions.py")
     speakers = re.compile(r"\w*Error|Where|error|warn|note|option|from_python")
     found = []
     for file in (ROOT / "casino").rglob("*.py"):

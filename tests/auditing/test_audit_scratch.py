@@ -58,7 +58,10 @@ def altered(folder, table, column, value, where):
     shutil.copytree(folder, copy)
 
     def change(rows):
-        return rows.assign(**{column: rows[column].mask(rows.eval(where), rows.eval(value))})
+        rows = rows.assign(**{column: rows[column].mask(rows.eval(where), rows.eval(value))})
+        if (table, column) == ("players", "player"):  # else `person_id` would give it away at once
+            rows["person_id"] = -1 - rows["player"]
+        return rows
 
     rewrite(copy, table, change)
     return copy
