@@ -42,8 +42,12 @@ class BasicStrategy(NamedTuple):
     ranked: Chart  # all the plays that the rules can allow there, from the best
 
 
-@kept
 def basic_strategy(rules: HouseRules) -> BasicStrategy:
+    return _worked_out(rules.with_usual_pay())
+
+
+@kept
+def _worked_out(rules: HouseRules) -> BasicStrategy:
     chart, ranked = dict[Cell, Plays](), dict[Cell, Plays]()
     for up in UPCARDS:
         column = _Column(rules, up)

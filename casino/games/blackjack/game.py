@@ -167,7 +167,7 @@ class Blackjack(Playable):
 
     def hand(self, strategy: PlayingStrategy) -> HandBet:
         by_chart = strategy._replace(style="basic") if strategy.counts else strategy
-        results = _results(self.stated, by_chart)
+        results = _results(self.stated.with_usual_pay(), by_chart).paying(self.stated.natural_pays)
         per, rtp = lcm(2, self.stated.natural_pays.denominator), approximate(1 + results.mean)
         chances = {int((1 + net) * per): approximate(p) for net, p in results.chances.items()}
         returns = HandReturns(per, {back: p for back, p in chances.items() if p}, exact_mean=rtp)

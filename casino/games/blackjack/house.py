@@ -15,6 +15,7 @@ INFINITE = 0  # decks
 MOST_DECKS = 100
 MOST_HANDS = 8  # that one player can hold, by splitting
 ANY_TWO = 0  # as the lowest total that may be doubled
+USUAL_PAY = Fraction(3, 2)  # of a natural. No other hand nets that much
 
 
 class HouseRules(NamedTuple):
@@ -32,6 +33,10 @@ class HouseRules(NamedTuple):
 
     def may_double(self, total: int, is_soft: bool) -> bool:
         return self.doubles_from == ANY_TWO or (not is_soft and self.doubles_from <= total <= 11)
+
+    def with_usual_pay(self) -> HouseRules:
+        """Return the rules to analyse. A natural's pay changes no play, so one serves for all."""
+        return self._replace(natural_pays=USUAL_PAY)
 
 
 KEYS = {

@@ -39,7 +39,7 @@ from casino.games.blackjack.hands import (
     FreshShoe,
     all_hands,
 )
-from casino.games.blackjack.house import HouseRules
+from casino.games.blackjack.house import USUAL_PAY, HouseRules
 
 NETS = np.arange(-2, 3)  # of one hand that is played out, in initial bets
 NEGLIGIBLE = 1e-12  # the chance of a hand that is followed no further
@@ -55,6 +55,18 @@ class HandResults(NamedTuple):
     # By upcard and dealer's ending: the gap between the mean there and the whole mean, times the
     # square root of the chance. The product of two seats' lists is their covariance.
     shared: Floats
+    shared_by_pay: Floats  # what `shared` gains for each bet more that a natural pays
+
+    def paying(self, natural_pays: Fraction) -> "HandResults":
+        """Return the odds with this pay for a natural, in place of `USUAL_PAY`."""
+        chances, more = dict(self.chances), float(natural_pays - USUAL_PAY)
+        natural = chances.pop(USUAL_PAY)
+        chances[natural_pays] = chances.get(natural_pays, 0) + natural
+        return self._replace(
+            mean=self.mean + more * natural,
+            chances=dict(sorted(chances.items())),
+            shared=self.shared + more * self.shared_by_pay,
+        )
 
 
 class OpeningHand(NamedTuple):
@@ -262,7 +274,7 @@ def _against(player: Against) -> tuple[float, float, dict[Fraction, Floats]]:
     for opening in openings(shoe):
         dealer = opening.chance * shoe.dealer(np.array([opening.hand]))[0]
         if opening.is_21:
-            found[rules.natural_pays] += dealer * ~is_natural
+            found[USUAL_PAY] += dealer * ~is_natural
             found[Fraction(0)] += dealer * is_natural
             continue
         found[Fraction(-1)] += dealer * ~player.counted
@@ -290,18 +302,21 @@ def _against(player: Against) -> tuple[float, float, dict[Fraction, Floats]]:
 
 
 def results_of(rules: HouseRules, chart: Chart, mistakes: float) -> HandResults:
-    """Return the odds of a chart that has been `filled_out`."""
+    """Return the odds of a chart that has been `filled_out`, if a natural has `USUAL_PAY`."""
     mean, wager, chances = 0.0, 0.0, defaultdict[Fraction, float](float)
-    endings, sums = np.zeros((2, len(UPCARDS), ENDINGS))
+    endings, sums, naturals = np.zeros((3, len(UPCARDS), ENDINGS))
     for at, up in enumerate(UPCARDS):
         share = DECK[up - 1] / DECK.sum()
         own_mean, own_wager, found = _against(Against(rules, chart, mistakes, up))
         mean += share * own_mean
         wager += share * own_wager
+        naturals[at] = share * found[USUAL_PAY]
         for net, joint in found.items():
             chances[net] += share * float(joint.sum())
             endings[at] += share * joint
             sums[at] += share * float(net) * joint
-    shared = (sums - mean * endings) / np.sqrt(endings.clip(1e-300))
+    roots = np.sqrt(endings.clip(1e-300))
+    shared = (sums - mean * endings) / roots
+    by_pay = (naturals - naturals.sum() * endings) / roots
     likely = {net: chance for net, chance in sorted(chances.items()) if chance > 1e-13}
-    return HandResults(float(mean), float(wager), likely, shared.ravel())
+    return HandResults(float(mean), float(wager), likely, shared.ravel(), by_pay.ravel())
