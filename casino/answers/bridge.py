@@ -28,6 +28,7 @@ from casino.games.bridge.boards import Board, Contract
 from casino.games.bridge.cards import HAND_SIZE, SEATS, Hands
 from casino.games.bridge.counting import QUICK_WORK, Counted, count_deals
 from casino.games.bridge.dealing import BLOCK, Dealer, Deals
+from casino.games.bridge.histogram import Histogram, histogram_of
 from casino.games.bridge.reading import read_script
 from casino.games.bridge.scripts import MOST_DEALS, Script
 from casino.games.bridge.terms import MOST_VALUE
@@ -78,6 +79,7 @@ class BridgeOddsAnswer(Answer):
     asked: BridgeQuestion = not_in_json()
     why_not_exact: str = not_in_json()
     last_parts: Parts = not_in_json()
+    histogram: Histogram | None = not_in_json()
 
     def text_parts(self) -> Parts:
         rows, how_dealt = [], ""
@@ -219,7 +221,7 @@ def odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
             from casino.figures.odds_chart import plot_bridge
 
             with outputs.draft(question.plot) as draft:
-                plot_bridge(found, draft)
+                plot_bridge(found, draft, found.histogram)
             found.last_parts.append(f"Figure: {question.plot}")
     return found
 
@@ -247,7 +249,14 @@ def _odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
         for tally in tallies:
             with suppress(TooLargeToCount):
                 tally.exact = asked.counted(tally.term, asked.both, share).counts
-    trials, met = _deal(asked, deals, tallies, watcher)
+    histogram = histogram_of(script, asked.condition) if question.plot else None
+    if histogram and exact is not None and work <= (share := QUICK_WORK // 2):
+        with suppress(TooLargeToCount):
+            histogram.exact, histogram.exact_met = (
+                asked.counted(histogram.term, among, share).counts
+                for among in (asked.given, asked.both)
+            )
+    trials, met = _deal(asked, deals, tallies, histogram, watcher)
     if exact is None and not trials:
         raise RunError(f"what is {mention('given')} is too rare: none of {deals:,} deals met it")
     last_parts, makes = [part for tally in tallies for part in tally.text_parts()], None
@@ -268,11 +277,16 @@ def _odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
         asked=asked,
         why_not_exact=why_not_exact,
         last_parts=last_parts,
+        histogram=histogram,
     )
 
 
 def _deal(
-    asked: BridgeQuestion, deals: int, tallies: list[Tally], watcher: Watcher
+    asked: BridgeQuestion,
+    deals: int,
+    tallies: list[Tally],
+    histogram: Histogram | None,
+    watcher: Watcher,
 ) -> tuple[int, int]:
     """Shuffle the deals. Return how many met what is given, and how many the condition too."""
     trials = met = 0
@@ -281,7 +295,11 @@ def _deal(
         for size in block_sizes(deals, BLOCK):
             block = Deals(dealer, size).keep(asked.given)
             trials += len(block)
+            if histogram:
+                histogram.add(block)
             met += len(block.keep(asked.condition))
+            if histogram:
+                histogram.add_met(block)
             for tally in tallies:
                 tally.add(block.values(tally.term))
             tick(size)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,13 +16,23 @@ from casino.analysis.estimates import proportion
 from casino.figures.charts import Chart, Panel, save, text
 from casino.figures.plots import colour
 from casino.games.odds import Odds
-from casino.wording.amounts import counted, exact_dollars, number
+from casino.wording.amounts import counted, exact_dollars, number, percent
 
 MOST_BARS, MOST_LABELS, MOST_PANELS = 90, 12, 4
 MOST_PRIZES = 45  # in dollars, that each have a bar
 BANDS = (0, 1, 2, 5, 10, 20, 50, 100)  # of stakes handed back
 Weight = Fraction | float  # a chance or a count
 MOST_TABLES = 6
+
+
+class AmountCounts(Protocol):
+    """How often an amount has each value: on all deals, and on those that meet a condition."""
+
+    title: str
+    exact: Counter[int]
+    exact_met: Counter[int]
+    dealt: Counter[int]
+    dealt_met: Counter[int]
 
 
 def chances_panel(
@@ -113,8 +124,33 @@ def plot_odds(odds: Odds, cents: int | None, path: Path) -> None:
     save(Chart(f"{game.name}, {plays:,} plays" if plays else game.name, panels), path)
 
 
-def plot_bridge(answer: dict[str, Any], path: Path) -> None:
-    """Draw a panel for each frequency and one for the tricks, or else one for the condition."""
+def _histogram_panels(answer: dict[str, Any], histogram: AmountCounts) -> list[Panel]:
+    """Return a panel of all the deals, and one of those that meet the condition.
+
+    Both show shares of all the deals, so the second's bars add up to the condition's chance.
+    """
+    found = [*histogram.exact, *histogram.dealt]
+    values, deals = range(min(found), max(found) + 1), answer["given"]
+
+    def panel(title: str, exact: Counter[int], whole: Fraction, dealt: Counter[int]) -> Panel:
+        total = exact.total() or 1
+        chances = {str(value): whole * exact[value] / total for value in values}
+        counts = {str(value): dealt[value] for value in values}
+        return chances_panel(title, histogram.title, chances, counts, deals)
+
+    if answer["exact"] is None:
+        chance, how = Fraction(answer["met"], deals), "as dealt"
+    else:
+        chance, how = Fraction(answer["exact"]), "exact"
+    met = f"The condition is met: {percent(chance, 4)} ({how})"
+    return [
+        panel("Met or not", histogram.exact, Fraction(1), histogram.dealt),
+        panel(met, histogram.exact_met, chance, histogram.dealt_met),
+    ]
+
+
+def plot_bridge(answer: dict[str, Any], path: Path, histogram: AmountCounts | None = None) -> None:
+    """Draw a panel for each frequency and one for the tricks, or else draw the condition."""
     drawn = []
     for action in [each for each in answer["actions"] if "cells" in each][:MOST_TABLES]:
         cells = {", ".join(cell["values"]): cell for cell in action["cells"]}
@@ -130,6 +166,8 @@ def plot_bridge(answer: dict[str, Any], path: Path) -> None:
         label = f"Tricks, on {counted(boards, 'deal')}"
         title = f"{makes['contract']}, double dummy"
         drawn.append(chances_panel(title, label, dict.fromkeys(span, 0), tricks, boards))
+    if not drawn and histogram and (histogram.exact or histogram.dealt):
+        drawn = _histogram_panels(answer, histogram)
     if not drawn:
         chance, met = {"met": Fraction(answer["exact"] or 0)}, {"met": answer["met"]}
         drawn.append(chances_panel("The condition", "Deals", chance, met, answer["given"]))

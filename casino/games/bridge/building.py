@@ -20,7 +20,7 @@ from casino.games.bridge.scripts import (
     Frequency,
     Script,
 )
-from casino.games.bridge.terms import Shape, SuitCount
+from casino.games.bridge.terms import COMPARISONS, Shape, SuitCount
 from casino.games.cards.deck import SUIT_LETTERS, SUIT_NAMES, in_letters
 from casino.reading import values
 from casino.wording.keywords import mention
@@ -245,6 +245,10 @@ class ScriptBuilder(Transformer[Token, None]):
     def binary(self, left: Expression, operator: Token, right: Expression) -> Expression:
         written = self._apply(str(operator), left, right)
         self._doubts.check_binary(written)
+        amounts = [each for each in (left, right) if self._terms.constant(each.term) is None]
+        if operator in COMPARISONS and len(amounts) == 1:
+            text = self._text[amounts[0].start : amounts[0].end]
+            self._script.compared.setdefault(amounts[0].term, " ".join(text.split()))
         is_typed = right.is_numeral and (left.is_numeral or left.operator in ("-", "/"))
         if operator in ("-", "/") and is_typed and left.numerals:
             return written._replace(numerals=left.numerals + right.numerals)

@@ -21,9 +21,9 @@ from casino.core.long_work import long_work
 from casino.core.streams import Words, stream_key, word_blocks
 from casino.core.tallies import added_up
 from casino.games.bridge.bounds import Bounds, Span
-from casino.games.bridge.cards import HAND_SIZE, LENGTHS, NEED_LENGTH, PACK, Hands
+from casino.games.bridge.cards import HAND_SIZE, LENGTHS, NEED_LENGTH, PACK, SEATS, WORTHS, Hands
 from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
-from casino.games.bridge.terms import Shape, Term, TermList
+from casino.games.bridge.terms import Shape, SuitCount, Term, TermList, seats_in
 from casino.games.family import TooLargeToCount
 
 # Work is counted in units of about 15 ns. A step is paid for before it is taken, so a count that
@@ -57,17 +57,21 @@ class Counted(NamedTuple):
 
 def count_deals(terms: TermList, root: int, known: Hands, most_work: int) -> Counted:
     """Count the deals by the root's value. Raise `TooLargeToCount` beyond `most_work`."""
-    if not (seating := seating_for(terms.seats_of(root), known)):
-        raise TooLargeToCount("it concerns more than two unknown hands")
-    return Counting(terms, root, seating, most_work).count()
+    bounds = Bounds(terms, root)
+    for leaves in _restatements([terms[at] for at in bounds.leaves]):
+        if seating := seating_for(seats_in(leaves), known):
+            return Counting(bounds, leaves, seating, most_work).count()
+    raise TooLargeToCount("it concerns more than two unknown hands")
 
 
 class Counting:
-    def __init__(self, terms: TermList, root: int, seating: Seating, most_work: int) -> None:
-        self._bounds, self._seating = Bounds(terms, root), seating
+    def __init__(
+        self, bounds: Bounds, leaves: list[Term], seating: Seating, most_work: int
+    ) -> None:
+        self._bounds, self._seating = bounds, seating
         self._most_work, self._work = most_work, 0
         self._stride = 1  # a rehearsal plays only one of so many states
-        self._leaves = _without_club_lengths([terms[at] for at in self._bounds.leaves])
+        self._leaves = _without_club_lengths(leaves)
         self._suits = [split_suit(suit, self._leaves, seating) for suit in range(4)]
         self._salts = word_blocks(stream_key(0, "bridge", "states"))(2)
         self._cards_left = (PACK - sum(seating.known)).bit_count()
@@ -242,6 +246,32 @@ class Counting:
         return states.where(rows)._replace(ways=ways)
 
 
+def _restatements(leaves: list[Term]) -> Iterator[list[Term]]:
+    """Yield the leaves, and then others of the same values, which may name fewer hands."""
+    yield leaves
+    for seat in range(len(SEATS)):
+        yield [_without_seat(leaf, seat) for leaf in leaves]
+
+
+def _without_seat(leaf: Term, seat: int) -> Term:
+    """Count a hand's cards and points as the pack's less those of the other three hands.
+
+    A hand that is counted together with it drops out too: East and West's points become 40 less
+    North and South's. Losers and the like stay as they are, since their total varies.
+    """
+    counts, number = Counter(dict(leaf.counts)), leaf.number
+    for count, times in leaf.counts:
+        if count.seat == seat and count.name in WORTHS:
+            number += times * sum(WORTHS[count.name].values())
+            counts.subtract({count._replace(seat=each): times for each in range(len(SEATS))})
+    return _with_counts(leaf, counts, number)
+
+
+def _with_counts(leaf: Term, counts: Counter[SuitCount], number: int) -> Term:
+    kept = tuple((count, times) for count, times in counts.items() if times)
+    return leaf._replace(number=number, counts=kept)
+
+
 def _without_club_lengths(leaves: list[Term]) -> list[Term]:
     """Count a hand's clubs as 13 less its other cards, if those are counted anyway.
 
@@ -257,8 +287,7 @@ def _without_club_lengths(leaves: list[Term]) -> list[Term]:
             if count.name == "length" and count.suit == CLUBS:
                 number += HAND_SIZE * times
                 counts.subtract({count._replace(suit=suit): times for suit in range(4)})
-        kept = tuple((count, times) for count, times in counts.items() if times)
-        rewritten.append(leaf._replace(number=number, counts=kept))
+        rewritten.append(_with_counts(leaf, counts, number))
     return rewritten
 
 

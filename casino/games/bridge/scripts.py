@@ -43,6 +43,7 @@ class Script:
     vulnerable: str | None = None  # as PBN has it
     actions: list[Average | Frequency] = field(default_factory=list)
     variables: dict[str, Expression] = field(default_factory=dict)
+    compared: dict[int, str] = field(default_factory=dict)  # the text of terms set against numbers
     title: str = ""
     seed: int | None = None
     points: dict[str, int] | None = None  # what `hcp` adds up; set by `pointcount` or its first use

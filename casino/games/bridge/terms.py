@@ -30,6 +30,11 @@ class Term(NamedTuple):
     shapes: frozenset[Shape] = frozenset()
 
 
+def seats_in(terms: list[Term]) -> set[int]:
+    shaped = {term.number for term in terms if term.operator == "shape"}
+    return shaped | {count.seat for term in terms for count, _ in term.counts}
+
+
 class TermList:
     """The terms of a script. A method that adds one returns its position, or raises ValueError."""
 
@@ -115,9 +120,7 @@ class TermList:
         return sorted(used)
 
     def seats_of(self, root: int) -> set[int]:
-        terms = [self[at] for at in self.used_by(root)]
-        shaped = {term.number for term in terms if term.operator == "shape"}
-        return shaped | {count.seat for term in terms for count, _ in term.counts}
+        return seats_in([self[at] for at in self.used_by(root)])
 
     def conjuncts(self, root: int) -> list[int]:
         """Return the terms that must all hold, in the order in which they were written."""

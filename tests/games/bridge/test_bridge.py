@@ -6,8 +6,8 @@ import shutil
 import subprocess
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations
-from math import comb
+from itertools import combinations, product
+from math import comb, prod
 from pathlib import Path
 
 import pytest
@@ -339,3 +339,61 @@ def test_a_table_with_a_condition_of_its_own(run):
     same_rows(floor.path, fast.path)
     Path("void.dl").unlink()
     assert casino.audit(floor.path).ok
+
+
+def points_of_a_side():
+    """Return the chance of each total, by going through how many of each honour the side has."""
+    chances = Counter()
+    for held in product(range(5), repeat=4):
+        ways = prod(comb(4, n) for n in held) * comb(36, 26 - sum(held))
+        points = sum(n * worth for n, worth in zip(held, (4, 3, 2, 1), strict=True))
+        chances[points] += Fraction(ways, comb(52, 26))
+    return chances
+
+
+EITHER_SIDE = "hcp(north)+hcp(south)>=33 or hcp(east)+hcp(west)>=33"
+SIDES = "ns = hcp(south) + hcp(north) ew = hcp(west) + hcp(east) "
+
+
+@pytest.mark.long_after(1)
+@pytest.mark.parametrize(
+    "text",
+    [
+        EITHER_SIDE,
+        SIDES + "32 < ew || ns > 32",
+        SIDES + "(ns > ew ? ns : ew) >= 33",
+        SIDES + "ns - ew >= 26 or ew - ns >= 26",
+        "pointcount 8 6 4 2 " + EITHER_SIDE.replace("33", "66"),
+    ],
+)
+def test_either_side_holds_33_points(text):
+    chance = sum(p for points, p in points_of_a_side().items() if not 7 < points < 33)
+    assert Fraction(casino.bridge_odds(text, simulate=0).exact) == chance
+
+
+@pytest.mark.long
+def test_like_conditions_on_more_than_two_hands():
+    def exact(text, **known):
+        return casino.bridge_odds(text, simulate=0, **known).exact
+
+    aces = "aces(north) + aces(south) == 4 or aces(east) + aces(west) == 4"
+    assert Fraction(exact(aces)) == 2 * Fraction(comb(26, 4), comb(52, 4))
+    assert Fraction(exact(aces, east="A...")) == Fraction(comb(25, 3), comb(51, 3))
+    spades = "spades(north) + spades(east) + spades(south) == 13"
+    assert Fraction(exact(spades)) == Fraction(comb(39, 13), comb(52, 13))
+    assert exact("losers(north) + losers(south) < 12 or losers(east) + losers(west) < 12") is None
+
+
+def test_the_plot_of_a_condition_has_the_points_that_meet_it(cli, monkeypatch):
+    panels = []
+    monkeypatch.setattr(odds_chart, "chances_panel", lambda *parts: panels.append(parts))
+    monkeypatch.setattr(odds_chart, "save", lambda chart, path: path.write_text(""))
+    command = "bridge", "odds", EITHER_SIDE, "--simulate", 60_000, "--seed", 1, "--json"
+    found = cli(*command, "--plot", "p.png").json
+    assert found == cli(*command).json
+    (_, label, every, dealt, _), (title, _, met, dealt_met, _) = panels
+    assert label == "hcp(north)+hcp(south)" and "0.6959%" in title
+    assert every == {str(points): p for points, p in points_of_a_side().items()}
+    assert met == {n: 0 if 7 < int(n) < 33 else p for n, p in every.items()}
+    assert dealt_met == {n: 0 if 7 < int(n) < 33 else times for n, times in dealt.items()}
+    assert (sum(dealt.values()), sum(dealt_met.values())) == (60_000, found["met"])
