@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
-from math import floor, sqrt
+from math import floor, isnan, sqrt
 from typing import NamedTuple
 
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.games.counting.returns import Approximation, approximate
-from casino.games.odds import Odds, SimulatedFigure
+from casino.games.odds import Odds, SimulatedFigure, summed_up
 from casino.wording.amounts import counted, exact_dollars
 from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
@@ -23,11 +23,20 @@ class NetResult(NamedTuple):
     probability: Fraction
 
 
+class SeenDollars(NamedTuple):
+    """What a simulation gave. `se` is the standard error of its mean."""
+
+    mean: float
+    sd: float
+    se: float
+
+
 class ExactDollars(NamedTuple):
     mean: Fraction
     variance: Fraction
     sd: float
     results: list[NetResult]  # none if the game has free spins
+    simulated: SeenDollars | None
 
 
 class SimulatedDollars(NamedTuple):
@@ -89,6 +98,12 @@ class InDollars(Answer):
             f"\nStandard deviation: the square root of {float(variance):,.4f}, which is "
             f"{_money(bet.sd, 2)}"
         )
+        if (seen := bet.simulated) and self.odds.simulated:
+            text += (
+                f"\nSimulated over {counted(self.odds.simulated.plays, 'play')}: mean "
+                f"{_money(seen.mean, 3)} (standard error {_money(seen.se, 3)}), standard deviation "
+                f"{_money(seen.sd, 2)}"
+            )
         if plays:
             text += (
                 f"\nOver {counted(plays, 'play')}, the total has a mean of "
@@ -119,7 +134,23 @@ def _exact(odds: Odds, name: str, cents: int) -> ExactDollars:
         variance = sum(((net - mean) ** 2 * chance for net, chance in nets.items()), Fraction())
     marked = approximate if isinstance(odds.bets[name].edge, Approximation) else Fraction
     results = [NetResult(float(net), marked(chance)) for net, chance in nets.items()]
-    return ExactDollars(marked(mean), marked(variance), sqrt(marked(variance)), results)
+    sd = sqrt(marked(variance))
+    return ExactDollars(marked(mean), marked(variance), sd, results, _seen(odds, name, cents, sd))
+
+
+def _seen(odds: Odds, name: str, cents: int, exact_sd: float) -> SeenDollars | None:
+    """Return the simulated figures, with payouts rounded down wherever the exact ones are."""
+    if not odds.simulated:
+        return None
+    seen, stake, unit_sd = odds.simulated.bets[name], cents / 100, odds.bets[name].sd
+    se = seen.se * exact_sd / unit_sd if unit_sd else 0.0
+    is_rounded = any((amount * cents).denominator > 1 for amount in seen.distribution)
+    if is_rounded and not odds.returns(name).has_free_spins:
+        paid = Counter[Fraction]()
+        for amount, times in seen.distribution.items():
+            paid[Fraction(floor(amount * cents), cents)] += times
+        seen = summed_up(paid, None)
+    return SeenDollars(0 - seen.edge * stake, seen.sd * stake, se)
 
 
 def _nets(odds: Odds, name: str, cents: int) -> dict[Fraction, Fraction]:
@@ -150,7 +181,8 @@ def _estimates(bet: SimulatedDollars) -> str:
 
 
 def _money(dollars: Fraction | float, digits: int) -> str:
-    size = abs(float(dollars))
+    if isnan(size := abs(float(dollars))):  # one play has no deviation
+        return "n/a"
     if 0 < size < 0.01:
         digits += 2
     return f"{'-' if dollars < 0 else ''}${size:,.{digits}f}"

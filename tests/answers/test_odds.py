@@ -5,6 +5,7 @@ import pickle
 from collections import Counter
 from fractions import Fraction
 from random import Random
+from statistics import fmean, stdev
 
 import pytest
 from helpers import assert_near
@@ -160,3 +161,21 @@ def test_a_side_bet_is_simulated_beside_the_strategy_that_was_asked_for():
         for bet in ("hand", "perfect_pairs")
     )
     assert side.true_counts == hand.true_counts
+
+
+@pytest.mark.parametrize(
+    ("game", "bet", "cents", "nets"),
+    [
+        ("prime", None, 1000, {back: 10 * back - 10 for back in range(100)}),
+        ("baccarat", "banker", 30, {0: -0.3, 1: 0, Fraction(39, 20): 0.28}),  # not 28.5 cents
+    ],
+)
+def test_a_simulation_is_given_in_dollars(game, bet, cents, nets):
+    odds = casino.odds(game, bet=bet, stake=cents / 100, simulate=400, seed=1)
+    ((name, exact),) = odds["stake"]["bets"].items()
+    counts = odds.simulated.bets[name].distribution
+    results = [nets[back] for back, times in counts.items() for _ in range(times)]
+    seen = {"mean": fmean(results), "sd": stdev(results), "se": exact["sd"] / 20}
+    assert exact["simulated"] == pytest.approx(seen)
+    assert f"${abs(seen['mean']):.3f}" in repr(odds).partition("Simulated over 400 plays")[2]
+    assert "nan" not in repr(casino.odds(game, bet=bet, stake=1, simulate=1).stake)
