@@ -121,6 +121,25 @@ def solving(bench: Bench) -> None:
     bench.report("casino solve friday_night, on two cores", found.seconds, "s", "<= 60")
 
 
+def solving_for_a_pay(bench: Bench) -> None:
+    question = "--vary", "games.shoe.blackjack_pays=1 to 1..2 to 1", "--target", "expected_win=0"
+    floor = {
+        "games": {"shoe": {"kind": "blackjack"}},
+        "tables": {"pit": {"game": "shoe"}},
+        "players": {"guests": {"count": 3, "bankroll": 10_000, "stake": 10, "rounds": 200}},
+    }
+    (file := bench.scratch / "pays.yaml").write_text(json.dumps(floor))
+    (found,) = bench.median(casino("solve", file, *question, "--work", "2s", "--seed", 1))
+    bench.report("casino solve for blackjack_pays, with --work 2s", found.seconds, "s", "<= 20")
+
+
+def exports(bench: Bench) -> None:
+    sweep = "--set", "sweep={house.cashiers: [6, 8], house.tax: [10%, 20%, 30%]}"
+    bench.once(*bench.run("regional_week", 30, *UNLOGGED, BARE, *sweep))
+    (found,) = bench.median(casino("export", bench.out, "--to", "xlsx", "--summary-only"))
+    bench.report("The summary of six cases of 30 regional weeks", found.seconds, "s", "<= 10")
+
+
 def marathon(bench: Bench) -> None:
     numpy, full, bare = bench.median(
         baseline("numpy_prime", 2_000_000_000),
@@ -302,6 +321,8 @@ BENCHMARKS = (
     ctrl_c,
     staffing,
     solving,
+    solving_for_a_pay,
+    exports,
     fit_ratings,
     slots,
     slot_features,

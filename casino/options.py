@@ -295,6 +295,7 @@ class ExportOptions:
     to: Annotated[str, Flag("The format.", "csv|xlsx|mat|records")]
     out: Annotated[File | None, Flag("[default: the run's export/]", "DIR", Path)] = None
     _: KW_ONLY
+    summary_only: Annotated[bool, Flag("Leave out the large tables and the matrices.")] = False
     overwrite: OverwriteFiles = False
     # Only records need these, since only they play the run again.
     workers: Workers = None

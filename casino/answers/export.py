@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 
 from casino.analysis.rounds import Day
 from casino.analysis.summary import reserve
+from casino.answers.export_overview import by_hour, by_pit, has_clock, overview
 from casino.answers.summary.forms import RunSummary
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.core.long_work import long_work
 from casino.core.names import file_name
 from casino.options import ExportOptions
-from casino.store.derived import swept_values
+from casino.store.derived import derived_columns, swept_values
 from casino.store.folder import EXPORT
 from casino.store.frames import read_batches
 from casino.store.outputs import Outputs, writing_outputs
@@ -65,10 +66,14 @@ def _matrices(run: Run) -> Iterator[Matrix]:
             yield Matrix(group.name, suffix, [f"player {n}" for n in players], cents / 100)
 
 
-def _batches(run: StoredRun, table: str) -> pa.RecordBatchReader:
-    """Return a table's rows as stored. Those of `runs` also have the values of the sweep."""
-    swept = swept_values(run.scenario) if table == "runs" else ()
-    return read_batches(run, table, [*run.schema(table).names, *swept], warm_up_ms=0, given={})
+def _batches(run: StoredRun, table: str, derived: Iterable[str]) -> pa.RecordBatchReader:
+    """Return a table's rows as stored, and then these derived columns."""
+    return read_batches(run, table, [*run.schema(table).names, *derived], warm_up_ms=0, given={})
+
+
+def _mat_batches(run: StoredRun, table: str) -> pa.RecordBatchReader:
+    """Return a table for MATLAB. A text takes 64 bytes there, so only `runs` gains columns."""
+    return _batches(run, table, swept_values(run.scenario) if table == "runs" else ())
 
 
 def _with_progress(
@@ -87,19 +92,41 @@ def _sheet_tables(run: Run) -> tuple[str, ...]:
     return (*TABLES, "records") if has_records else TABLES
 
 
-def _sheet_names(run: Run) -> Iterator[str]:
+def _summary(facts: RunSummary) -> Worksheet:
+    games = list(facts.game_rows())
+    return Worksheet("summary", list(games[0]), [list(row.values()) for row in games])
+
+
+def _summaries(run: Run, ending: str) -> dict[str, Callable[[RunSummary], Worksheet]]:
+    """Return what fills each of the small sheets, by its name and in order."""
+    sheets: dict[str, Callable[[RunSummary], Worksheet]]
+    if ending == "xlsx":
+        sheets = {"overview": overview, "summary": _summary, "by_pit": by_pit}
+    else:  # scripts take the first of the files to be the summary
+        sheets = {"summary": _summary, "overview": overview, "by_pit": by_pit}
+    if any(map(has_clock, run.scenario.cases)):
+        sheets["by_hour"] = by_hour
+    return sheets
+
+
+def _csv_names(run: Run, summary_only: bool) -> Iterator[str]:
     """Yield the names of `_sheets`, in their order, without the work of filling them."""
-    yield from ("summary", *_sheet_tables(run))
+    yield from _summaries(run, "csv")
+    if summary_only:
+        return
+    yield from _sheet_tables(run)
     for case, suffix in _logged_cases(run):
         groups = [group.name for group in run.scenario.cases[case].groups]
         yield from (file_name(name) + suffix for name in (HOUSE, *groups))
 
 
-def _sheets(run: StoredRun) -> Iterator[Worksheet]:
-    games = list(RunSummary(run).game_rows())
-    yield Worksheet("summary", list(games[0]), [list(row.values()) for row in games])
+def _sheets(run: StoredRun, ending: str, summary_only: bool) -> Iterator[Worksheet]:
+    facts = RunSummary(run)
+    yield from (fill(facts) for fill in _summaries(run, ending).values())
+    if summary_only:
+        return
     for table in _sheet_tables(run):
-        batches = _batches(run, table)
+        batches = _batches(run, table, derived_columns(run.scenario, table))
         blocks = (zip(*batch.to_pydict().values(), strict=True) for batch in batches)
         total = sum(part.rows for part in run.parts(table, {}))
         stored = _with_progress(table, chain.from_iterable(blocks), total)
@@ -117,16 +144,19 @@ def _unused(name: str, taken: set[str]) -> str:
     return free
 
 
-def _write(run: StoredRun, ending: str, files: list[Path], outputs: Outputs) -> list[str]:
+def _write(
+    run: StoredRun, ending: str, summary_only: bool, files: list[Path], outputs: Outputs
+) -> list[str]:
     """Write the files, and return any notes on them."""
+    sheets = _sheets(run, ending, summary_only)
     if ending == "csv":
-        for file, (_, headers, rows) in zip(files, _sheets(run), strict=True):
+        for file, (_, headers, rows) in zip(files, sheets, strict=True):
             with outputs.draft(file) as draft:
                 write_csv(draft, chain([headers], rows))
         return []
     kind = "workbooks" if ending == "xlsx" else "MATLAB files"
     with outputs.draft(files[0]) as draft, long_work(f"{kind} written", 1):
-        return write_workbook(draft, _sheets(run)) if ending == "xlsx" else _write_mat(run, draft)
+        return write_workbook(draft, sheets) if ending == "xlsx" else _write_mat(run, draft)
 
 
 def _mat_sizes(batches: pa.RecordBatchReader) -> Iterator[int]:
@@ -152,11 +182,11 @@ def _write_mat(run: StoredRun, file: Path) -> list[str]:
     from scipy.io import savemat
 
     for table in TABLES:
-        _refuse_too_large(f"the table {table}", _mat_sizes(_batches(run, table)))
+        _refuse_too_large(f"the table {table}", _mat_sizes(_mat_batches(run, table)))
     variables: dict[str, object] = {}
     notes = []
     for table in TABLES:
-        stored, used, fields = _batches(run, table).read_all(), set[str](), {}
+        stored, used, fields = _mat_batches(run, table).read_all(), set[str](), {}
         for header in stored.column_names:
             name = _unused(re.sub("[^A-Za-z0-9]+", "_", header)[:59], used)
             fields[name] = column = stored[header].to_numpy()
@@ -192,18 +222,23 @@ def export(
     """Write the export, and return its files and any notes on them."""
     if (ending := request.to.lower()) not in FORMATS:
         raise ScenarioError(f"cannot export to {request.to!r}; choose from {', '.join(FORMATS)}")
+    if request.summary_only and ending not in ("csv", "xlsx"):
+        cause = f"an export to {ending} has no summary"
+        raise ScenarioError(f"{mention('summary_only', True)} goes with csv or xlsx: {cause}")
     folder = run.path / EXPORT if request.out is None else Path(request.out)
     advice = f"Choose another {mention('out')}, or add {mention('overwrite', True)} to replace it"
     if ending == "records":
         from casino.answers.export_records import export_records  # it loads pandas
 
         return export_records(run, request, folder, advice, watcher)
-    names = _sheet_names(run) if ending == "csv" else [file_name(run.scenario.name)]
+    names = (
+        _csv_names(run, request.summary_only) if ending == "csv" else [file_name(run.scenario.name)]
+    )
     taken = set(DEVICES)
     files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
     with writing_outputs(files, request.overwrite, run=run.path, advice=advice) as outputs:
-        notes = _write(run, ending, files, outputs)
-    if not any(shard.logged for shard in run.shards):
+        notes = _write(run, ending, request.summary_only, files, outputs)
+    if not request.summary_only and not any(shard.logged for shard in run.shards):
         notes.append(
             f"no replication was logged, so there are no matrices; see `{command_name('replay')}`"
         )

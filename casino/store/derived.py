@@ -16,7 +16,9 @@ from casino.scenario.case_labels import flow
 from casino.scenario.model import Case, Scenario
 from casino.scenario.paths import stated_value
 from casino.store.tables import SCHEMAS, Block, Labels
-from casino.wording.amounts import exact_clock, weekday
+from casino.wording.amounts import WEEKDAYS, clock, exact_clock, weekday
+
+MINUTE_MS = 60_000
 
 
 class DerivedColumn(NamedTuple):
@@ -24,6 +26,7 @@ class DerivedColumn(NamedTuple):
     sources: tuple[str, ...]  # the stored columns that `make` reads
     make: Callable[[Case, Block], Any]  # returns an array, or Labels
     known: Sequence[object] = ()  # if there are any, a filter must be among them
+    is_usual: bool = True  # or else it is given only when it is named
 
 
 def derived_columns(scenario: Scenario, table: str) -> dict[str, DerivedColumn]:
@@ -35,9 +38,11 @@ def derived_columns(scenario: Scenario, table: str) -> dict[str, DerivedColumn]:
             ("start_cents", "end_cents"),
             lambda _, block: block["end_cents"] - block["start_cents"],
         )
+        columns["pit"] = _pit_column(scenario)._replace(is_usual=False)
+        columns["weekday"] = _arrival_column(weekday, WEEKDAYS)
+        columns["clock"] = _arrival_column(clock)
     if table == "hours":
-        pits = [pit.name for case in scenario.cases for pit in case.pits]
-        columns["pit"] = DerivedColumn(pa.string(), ("table",), _pits, pits)
+        columns["pit"] = _pit_column(scenario)
         columns["weekday"] = _time_column(scenario, weekday)
         columns["clock"] = _time_column(scenario, exact_clock)
     for path, by_case in swept_values(scenario).items():
@@ -46,9 +51,24 @@ def derived_columns(scenario: Scenario, table: str) -> dict[str, DerivedColumn]:
     return columns
 
 
-def _pits(case: Case, block: Block) -> Labels:
-    codes, tables = block["table"]
-    return Labels(codes, [case.tables[name].name if name else "" for name in tables])
+def _pit_column(scenario: Scenario) -> DerivedColumn:
+    def make(case: Case, block: Block) -> Labels:
+        codes, tables = block["table"]
+        return Labels(codes, [case.tables[name].name if name else "" for name in tables])
+
+    pits = [pit.name for case in scenario.cases for pit in case.pits]
+    return DerivedColumn(pa.string(), ("table",), make, pits)
+
+
+def _arrival_column(show: Callable[[int], str], known: Sequence[str] = ()) -> DerivedColumn:
+    """Return a column that shows the minute in which each visit began."""
+
+    def make(case: Case, block: Block) -> Labels:
+        in_week = (case.opening.week_ms + block["arrived_ms"]) % WEEK_MS
+        minutes, codes = np.unique(in_week // MINUTE_MS, return_inverse=True)
+        return Labels(codes, [show(n * MINUTE_MS) for n in minutes.tolist()])
+
+    return DerivedColumn(pa.string(), ("arrived_ms",), make, known, is_usual=False)
 
 
 def _time_column(scenario: Scenario, show: Callable[[int], str]) -> DerivedColumn:

@@ -32,7 +32,8 @@ def read_batches(
     derived = derived_columns(run.scenario, table)
     types = {field.name: field.type for field in run.schema(table)}
     types |= {name: column.type for name, column in derived.items()}
-    columns = list(types) if columns is None else columns
+    if columns is None:
+        columns = [name for name in types if name not in derived or derived[name].is_usual]
     names = [columns] if isinstance(columns, str) else list(columns)
     for name in (*given, *names):
         if name not in types:

@@ -8,13 +8,21 @@ Cell = str | float
 
 
 class Percent(float):
-    """A workbook shows each of these three in its own format. A CSV file has the plain number."""
+    """A workbook shows each of these in its own format. A CSV file has the plain number."""
 
     shown_as = "0.0000%"
 
 
 class Amount(float):
     shown_as = "#,##0.00##"
+
+
+class RoundedPercent(Percent):
+    shown_as = "0.00%"
+
+
+class Dollars(Amount):
+    shown_as = '"$"#,##0.00'
 
 
 class Count(int):

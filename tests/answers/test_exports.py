@@ -38,6 +38,51 @@ def test_the_classic_day_in_every_format(run, cli):
     assert book["summary"].win.iloc[-1] == day.house_earnings[-1]
 
 
+NIGHT = {
+    "opens": "Fri 23:30",
+    "duration": "2h",
+    "house": {"tax": "10%"},
+    "tables": {"wheel": {"game": "european_roulette", "count": 2, "cost_per_hour": 15}},
+    "players": {
+        "p": {"arrivals": "6/h", "bankroll": 900, "stake": 10, "bets": "red", "rounds": 10}
+    },
+    "cases": {"Today": {}, "=Dearer": {"players.p.stake": 20}},
+}
+
+
+def test_a_workbook_opens_on_an_overview_and_its_tables_say_where_and_when(run, cli):
+    results = run(NIGHT, replications=8, log=0, engine="events")
+    (file,) = cli("export", results.path, "--to", "xlsx", "--summary-only", "--json").json["files"]
+    book = openpyxl.load_workbook(file)
+    assert book.sheetnames == ["overview", "summary", "by_pit", "by_hour"]
+    assert (book.active["B3"].value, book.active["B3"].data_type) == ("=Dearer", "s")
+    assert [cell.value for cell in book.active[2][3:5]] == ["Fri 23:30", "Sat 01:30"]
+    assert "$" in book.active["F2"].number_format
+
+    assert cli("export", results.path, "--to", "csv", "--out", ".").status == 0
+    overview, pits, by_hour, hours, players = (
+        pd.read_csv(f"{name}.csv") for name in ("overview", "by_pit", "by_hour", "hours", "players")
+    )
+    # The wheel keeps 1/37 of the handle, less the tax, and each open hour costs $15.
+    hours["profit"] = (0.9 * hours.handle_cents / 37 - hours.cost_cents) / 100 / 8
+    by_case = list(hours.groupby("case").profit.sum())
+    for sheet in (overview, pits):
+        assert list(sheet["Expected profit ($)"]) == pytest.approx(by_case, abs=0.01)
+    summary = pd.read_csv("summary.csv").query("game == 'all games'")
+    assert list(summary.expected_profit) == pytest.approx(by_case)
+    sums = hours.groupby(["name", "pit", "weekday", "clock"]).profit.sum()
+    shown = by_hour.set_index(["Name", "Pit", "Weekday", "Hour from"])["Expected profit ($)"]
+    assert shown.to_dict() == pytest.approx(sums.to_dict(), abs=0.01)
+    assert ("'=Dearer", "wheel", "Sat", "00:30") in sums
+
+    arrived = pd.Timestamp("2024-01-05 23:30") + pd.to_timedelta(players.arrived_ms, unit="ms")
+    assert list(players.weekday + players.clock) == list(arrived.dt.strftime("%a%H:%M"))
+    assert set(players.pit.dropna()) == {"wheel"}
+    for table in (hours, players):
+        assert list(table["players.p.stake"]) == list(10 + 10 * table.case)
+    assert "has no summary" in cli("export", results.path, "--to", "mat", "--summary-only").err
+
+
 def test_a_long_table_goes_on_in_further_sheets(run, cli, monkeypatch):
     monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 21)
     results = run("classic", set=ROUNDS)

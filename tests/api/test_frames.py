@@ -143,7 +143,7 @@ def test_a_caution_names_the_keyword_in_python(tmp_path):
 def test_swept_numbers_in_exports(swept):
     folder = casino.export(swept, "csv")[0].parent
     (book,) = casino.export(swept, "xlsx")
-    for name in ("summary", "runs"):
+    for name in ("summary", "runs", "players", "hours"):
         assert_swept(pd.read_csv(folder / f"{name}.csv"))
         assert_swept(pd.read_excel(book, name, dtype=object))
     runs = loadmat(casino.export(swept, "mat")[0], simplify_cells=True)["Runs"]

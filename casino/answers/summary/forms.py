@@ -123,7 +123,10 @@ class RunSummary(Facts):
                     **{key: game[key] for key in IN_AN_EXPORT.split()},
                     "theoretical_win_cents": game["theo_cents"],
                 }
-                if level := summary.asked_reserve:  # it is the whole floor's, and no game's
+                # Profits and reserves are the whole floor's, and no game's.
+                for key in ("profit_cents", "expected_profit_cents"):
+                    row[key] = game.get(key, Estimate(nan))
+                if level := summary.asked_reserve:
                     reserve = summary.reserve[level] if game is case else Estimate(nan)
                     row[_reserve_key(level)] = reserve
                 yield as_columns(row) | {path: each[case["case"]] for path, each in swept.items()}
