@@ -191,7 +191,6 @@ class FitOptions:
     until: Annotated[str | date | None, Flag("The last day to fit.", "DATE")] = None
     seed: Annotated[Whole, Flag("Another seed tries the model on other draws.", "N")] = 0
     workers: Workers = None
-    full: Annotated[bool, Flag("Print every figure of every pit, with its interval.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 
@@ -226,7 +225,6 @@ class StaffOptions:
     ] = None
     set: Settings = None
     workers: Workers = None
-    full: Annotated[bool, Flag("With --shift, also print the tables open in each hour.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 
@@ -251,7 +249,6 @@ class SolveOptions:
     seed: Seed = None
     set: Settings = None
     workers: Workers = None
-    full: Annotated[bool, Flag("Also print the measure across the range.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 
@@ -272,7 +269,6 @@ class BacktestOptions:
     ] = None
     set: Settings = None
     workers: Workers = None
-    full: Annotated[bool, Flag("Print every figure, what was not tested, and the flaws.")] = False
     overwrite: OverwriteFiles = False
     allow_python: AllowPython = False
 

@@ -16,6 +16,9 @@ from casino.core import kept
 from casino.games.poker import solving
 
 SLOW_TO_SOLVE = ("caribbean_stud", "ultimate_holdem", "gem_falls")  # each takes some seconds
+PRINTING = (
+    "run check odds deal tune ruin fit staff solve backtest compare audit replay examples".split()
+)
 
 settings.register_profile(
     "seeded",
@@ -97,16 +100,30 @@ class Finished:
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
-    """The command, in this process, in an empty folder."""
+def terminal(tmp_path, monkeypatch, capsys):
+    """The command just as it is typed, in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
-    def cli(*arguments):
+    def terminal(*arguments):
         monkeypatch.setattr(sys, "argv", ["casino", *map(str, arguments)])
         capsys.readouterr()
         with pytest.raises(SystemExit) as exit_:
             main()
         return Finished(exit_.value.code, *capsys.readouterr())
+
+    return terminal
+
+
+@pytest.fixture
+def cli(terminal):
+    """The command with `--full`, for tests of what is said, wherever it would fit on a screen."""
+
+    def cli(*arguments):
+        words = list(map(str, arguments))
+        name = words[: 2 if words[:1] == ["bridge"] else 1]
+        if name and name[-1] in PRINTING:
+            words.insert(len(name), "--full")
+        return terminal(*words)
 
     return cli
 

@@ -29,7 +29,7 @@ def squeezed(text):
 
 @pytest.mark.long_after(1)
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_examples(page, cli):
+def test_examples(page, terminal):
     names = {}
     for language, block in BLOCK.findall(page.read_text("utf-8")):
         if named := re.match(r"# (\S+\.(?:yaml|py|csv|dl))\n", block):
@@ -38,7 +38,7 @@ def test_examples(page, cli):
             for command, *shown in (
                 part.splitlines() for part in re.split(r"(?m)^\$ casino ", block)[1:]
             ):
-                finished = cli(*shlex.split(command))
+                finished = terminal(*shlex.split(command))
                 output = squeezed(finished.out + finished.err).replace(os.sep, "/")
                 assert (finished.status == 0) != any(line.startswith("error:") for line in shown), (
                     output

@@ -82,6 +82,7 @@ class Summary:
     queues: Queues | None
     counters: dict[str, CounterFigures]  # by group
     cautions: list[str]
+    reserve_cautions: list[str]  # those of `cautions` that concern only the reserve
 
     @property
     def period(self) -> Period:
@@ -124,6 +125,7 @@ def summarise(run: Run, at: int) -> Summary:
     times_broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", at))
     house_broke = Estimate(nan) if "house_broke" in run.corrected else proportion(times_broke, days)
     reserves, cut_off = reserve(run, at)
+    reserve_cautions = list(_reserve_cautions(run, means, reserves))
     paid, liability = _paid_out(run, means), None
     if growth := paid.pop("meter_cents", None):
         at_close = growth.plus(sum(jackpot.meter for jackpot in case.jackpots))
@@ -154,7 +156,8 @@ def summarise(run: Run, at: int) -> Summary:
         endings=endings,
         queues=queues(run, at) if anyone_waited or case.has_arrivals else None,
         counters=counters(run, case),
-        cautions=[*run.old_rules, *_cautions(means), *_reserve_cautions(run, means, reserves)],
+        cautions=[*run.old_rules, *_cautions(means), *reserve_cautions],
+        reserve_cautions=reserve_cautions,
     )
 
 

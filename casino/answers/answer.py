@@ -9,12 +9,12 @@ from fractions import Fraction
 from html import escape
 from typing import TYPE_CHECKING, Any, TypedDict, dataclass_transform
 
+from casino.answers.screen import Need, Topic
+from casino.answers.screen import Parts as Parts
 from casino.wording.text_table import TextTable
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Parts = list[str | TextTable]
 
 
 class Interval(TypedDict):
@@ -37,6 +37,7 @@ class Answer(dict[str, Any]):
     A subclass is a dataclass, with no decorator, and `ruin.RuinAnswer` is the one to copy. Its
     fields are the keys, in order. A field whose default is None is left out of the dict while it
     is None. Make nested parts TypedDicts and lists, so that an attribute equals its key's value.
+    Override `text_parts` or `topics`, or both if the screen is no selection from the full text.
     """
 
     def __init_subclass__(cls) -> None:
@@ -53,8 +54,12 @@ class Answer(dict[str, Any]):
                     setattr(self, name, self[key])
 
     def text_parts(self) -> Parts:
-        """Return the paragraphs and tables that the command prints. Empty ones are skipped."""
-        raise NotImplementedError
+        """Return the paragraphs and tables of the full text. Empty ones are skipped."""
+        return [part for topic in self.topics() for part in topic.whole()]
+
+    def topics(self) -> list[Topic]:
+        """Return what may go on one screen, with the answer first."""
+        return [Topic.listing("rows", Need.ANSWER, self.text_parts())]
 
     def frame_rows(self) -> Iterable[Mapping[str, object]]:
         """Return the rows of the main table, each as a mapping from column to plain value."""

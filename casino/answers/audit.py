@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 from casino.analysis.luck import Luck
 from casino.analysis.summary import FEW_REPLICATIONS
 from casino.answers.answer import Answer, Parts, not_in_json, plain
+from casino.answers.screen import Need, Topic
 from casino.auditing.run import UNLIKELY_Z, Audit, audit
 from casino.wording.amounts import counted, dollars, percent
 from casino.wording.text_table import TextTable
@@ -40,15 +41,43 @@ class AuditAnswer(Answer):
     games: list[GameLuck]
     z_over_days: dict[int, float | None]  # by case
     remark_over_days: dict[int, str]
-    parts: Parts = not_in_json()
+    verdict: str = not_in_json()
+    table: TextTable = not_in_json()  # with a row for each of `games`
+    notes: list[str] = not_in_json()  # on the whole table
+    over_days: dict[int, str] = not_in_json()  # a sentence on each case
     swept: dict[str, list[Any]] = not_in_json()  # each path's value in each case
 
-    def text_parts(self) -> Parts:
-        return self.parts
+    def topics(self) -> list[Topic]:
+        """Return the verdict and the luck. Where rows must go, the least likely stay."""
+        if not self.ok:
+            return [Topic.of("", Need.ANSWER, self.verdict)]
+
+        def games(count: int) -> Parts:
+            shown = _furthest(dict(enumerate(game["z"] for game in self.games)), count)
+            remarks = [
+                f"Case {game['case']}, {game['game']}: {game['remark']}."
+                for game in (self.games[at] for at in shown)
+                if game["remark"]
+            ]
+            return [self.table.only(shown) if shown else "", "\n".join([*remarks, *self.notes])]
+
+        def cases(count: int) -> Parts:
+            return ["\n".join(self.over_days[at] for at in _furthest(self.z_over_days, count))]
+
+        return [
+            Topic.of("", Need.ANSWER, self.verdict),
+            Topic("games", Need.SUPPORT, len(self.games), games),
+            Topic("cases", Need.SUPPORT, len(self.over_days), cases),
+        ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
         for game in self.games:
             yield {**game, **{path: values[game["case"]] for path, values in self.swept.items()}}
+
+
+def _furthest(z_scores: dict[int, float | None], count: int) -> list[int]:
+    """Return the keys of so many z-scores that are furthest from 0, in order."""
+    return sorted(sorted(z_scores, key=lambda key: -abs(z_scores[key] or 0))[:count])
 
 
 def answer(folder: Path) -> AuditAnswer:
@@ -69,10 +98,6 @@ def answer(folder: Path) -> AuditAnswer:
     ]
     gaps = found.gaps.items()
     cases = [case for case, gap in gaps if gap.count >= FEW_REPLICATIONS and not isnan(gap.z)]
-    parts: Parts = [f"The audit failed: {found.fault}"]
-    if not found.fault:
-        remarks = _remarks(found, games, cases)
-        parts = ["\n".join(_verdict(found)), _table(found), "\n".join(remarks)]
     return AuditAnswer(
         ok=not found.fault,
         fault=found.fault,
@@ -81,7 +106,10 @@ def answer(folder: Path) -> AuditAnswer:
         games=plain(games),
         z_over_days={case: plain(found.gaps[case].z) for case in cases},
         remark_over_days={case: _remark_over_days(found, case) for case in cases},
-        parts=parts,
+        verdict=f"The audit failed: {found.fault}" if found.fault else "\n".join(_verdict(found)),
+        table=_table(found),
+        notes=list(_notes(found, games)),
+        over_days={case: _over_days(found, case) for case in cases},
         swept=found.swept,
     )
 
@@ -122,7 +150,7 @@ def _bounded(replications: int) -> str:
     return f" (only within bounds in {replications:,} of them)" if replications else ""
 
 
-def _table(found: Audit) -> TextTable | str:
+def _table(found: Audit) -> TextTable:
     rows = []
     for case, lucks in found.luck.items():
         for game, luck in lucks.items():
@@ -131,7 +159,7 @@ def _table(found: Audit) -> TextTable | str:
             rows.append([str(case), game, f"{luck.wagers:,}", *amounts, z])
     # Not "Expected win": a summary's may be calculated, and so take in wagers that never came.
     headers = ["Case", "Game", "Wagers", "Win", "Expected on them", "SD", "z-score"]
-    return TextTable(headers, rows, labels=2) if rows else ""
+    return TextTable(headers, rows, labels=2)
 
 
 def _remark(luck: Luck) -> str:
@@ -154,17 +182,16 @@ def _remark_over_days(found: Audit, case: int) -> str:
     return "a few of them dominate the variance" if gap.dominance else ""
 
 
-def _remarks(found: Audit, games: list[GameLuck], cases: list[int]) -> Iterator[str]:
-    for game in games:
-        if game["remark"]:
-            yield f"Case {game['case']}, {game['game']}: {game['remark']}."
+def _notes(found: Audit, games: list[GameLuck]) -> Iterator[str]:
     if found.untested:
         names = ", ".join(sorted(found.untested))
         yield f"There is no z-score for {names}, as the run has no stored expected win."
     if found.has_jackpots and games:
         yield "The amounts above are net of the growth of the meters."
-    for case in cases:
-        gap, remark = found.gaps[case], _remark_over_days(found, case)
-        ending = f"; {remark}." if remark else "."
-        days = counted(gap.count, "replication")
-        yield f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{ending}"
+
+
+def _over_days(found: Audit, case: int) -> str:
+    gap, remark = found.gaps[case], _remark_over_days(found, case)
+    ending = f"; {remark}." if remark else "."
+    days = counted(gap.count, "replication")
+    return f"Case {case}, over all {days}: the z-score is {gap.z:+.2f}{ending}"

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.answer import Answer, Parts
 from casino.answers.phrases import NOT_GIVEN, amount
+from casino.answers.screen import Need, Topic
 from casino.fitting.backtest import Backtest
 from casino.fitting.paired_weeks import (
     MOST_LUCK,
@@ -38,8 +39,7 @@ MEASURE_WORDS = {
     "expected_cents": "expected win",
 }
 USUAL_MEASURES = ("sittings", "seat_hours", "handle_cents", "drop_cents", "win_cents")
-MOST_ROWS, MOST_MISSES, MOST_NAMES = 12, 3, 4  # on one screen
-LINES_A_FAULT = 3
+MOST_MISSES, MOST_NAMES = 3, 4  # in the verdict
 RULE = (
     f"A miss is a gap that is both beyond luck and over {TOTAL_TOLERANCE:.0%} in total, or "
     f"{SHAPE_TOLERANCE:.0%} by the hour; one miss fails the model. It passes if there is none, and "
@@ -58,35 +58,36 @@ class BacktestAnswer(Answer, Backtest):
     """The verdict on a scenario, and the figures behind it. Its keys are those of `Backtest`."""
 
     page: str | None
-    is_full: bool = not_in_json()
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         misses = list(self.misses())
-        if not self.is_full and len(misses) > MOST_MISSES:
-            misses = misses[:MOST_MISSES]
-        shown = self.figures if self.is_full else self._on_one_screen()
-        parts: Parts = [
-            "\n".join(
-                filter(None, [self.headline(), *self.faults, self.floor_in_words(), *misses])
-            ),
-            self.days_in_words(),
-            figures_table(shown) if shown else "",
-            "\n".join(filter(None, [self.swing_in_words(), self.average_in_words()])),
-        ]
-        last = [RULE]
-        if self.is_full:
-            parts += [self.swing_table() or "", self.errors_table() or ""]
-            parts += ["\n".join(["Not tested:", *self.untested()]), "\n".join(self.flaws)]
-            last.append(GLOSS)
-        elif self.figures:
-            last.append(
-                f"{mention('full', True)} gives all {len(self.figures)} figures, what was not "
-                "tested, and the records' flaws."
-            )
-        last.append(f"Seed {self.seed}, {counted(self.replications, 'replication')}.")
+
+        def verdict(faults: int) -> Parts:
+            lines = [self.headline(), *self.faults[:faults], self.floor_in_words()]
+            return ["\n".join(filter(None, [*lines, *misses[:MOST_MISSES]]))]
+
+        def figures(count: int) -> Parts:
+            return [figures_table(self.figures).only(self._weightiest(count)) if count else ""]
+
+        about = f"Seed {self.seed}, {counted(self.replications, 'replication')}."
         if self.page:
-            last[-1] += f" Page: {self.page}"
-        return [*parts, "\n".join(last)]
+            about += f" Page: {self.page}"
+        return [
+            Topic("faults", Need.ANSWER, len(self.faults), verdict),
+            Topic.of("more misses", Need.FULL, "\n".join(misses[MOST_MISSES:])),
+            Topic.of("", Need.ANSWER, self.days_in_words()),
+            Topic("figures", Need.SUPPORT, len(self.figures), figures),
+            Topic.of("", Need.ANSWER, self.swing_in_words()),
+            Topic.of("a plain average's errors", Need.SUPPORT, self.average_in_words()),
+            Topic.of(
+                "what was not tested", Need.FULL, "\n".join(["Not tested:", *self.untested()])
+            ),
+            Topic.of("the records' flaws", Need.FULL, "\n".join(self.flaws)),
+            Topic.of("swings and errors", Need.FULL, self.swing_table(), self.errors_table()),
+            Topic.of("the rule", Need.DETAIL, RULE),
+            Topic.of("terms", Need.FULL, GLOSS),
+            Topic.of("", Need.ANSWER, about),
+        ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
         """Yield a row for each pit and measure, with money in dollars."""
@@ -116,13 +117,15 @@ class BacktestAnswer(Answer, Backtest):
         ]
         return pd.DataFrame(rows)
 
-    def _on_one_screen(self) -> list[CheckedFigure]:
-        def rank(figure: CheckedFigure) -> tuple[bool, bool, bool, float]:
+    def _weightiest(self, count: int) -> list[int]:
+        """Return the places of so many figures: the whole floor's, then misses, then the rest."""
+
+        def rank(at: int) -> tuple[bool, bool, bool, float]:
+            figure = self.figures[at]
             is_sound = "miss" not in results_of(figure)
             return bool(figure["pit"]), is_sound, not figure["is_play"], -self._share(figure)
 
-        kept = sorted(self.figures, key=rank)[: MOST_ROWS - LINES_A_FAULT * len(self.faults)]
-        return [figure for figure in self.figures if any(figure is each for each in kept)]
+        return sorted(sorted(range(len(self.figures)), key=rank)[:count])
 
     def _share(self, figure: CheckedFigure) -> float:
         return self.shares[figure["pit"]] if figure["pit"] else 1

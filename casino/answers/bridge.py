@@ -18,6 +18,7 @@ from casino.answers.answer import Answer, Interval, Parts, not_in_json, plain
 from casino.answers.bridge_actions import ActionFigures, Tally, shares
 from casino.answers.frames import as_columns
 from casino.answers.progress import shown_progress
+from casino.answers.screen import Need, Topic
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError, Where
 from casino.core.long_work import long_work
@@ -78,10 +79,11 @@ class BridgeOddsAnswer(Answer):
     makes: Makes | None = None
     asked: BridgeQuestion = not_in_json()
     why_not_exact: str = not_in_json()
+    of_actions: list[Parts] = not_in_json()
     last_parts: Parts = not_in_json()
     histogram: Histogram | None = not_in_json()
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         rows, how_dealt = [], ""
         if self.exact is not None:
             exact = Fraction(self.exact)
@@ -99,7 +101,11 @@ class BridgeOddsAnswer(Answer):
                 how_dealt += f"{self.given:,} met what is given, and of those "
             how_dealt += f"{self.met:,} met the condition."
         lead = [self.asked.script.title, self.asked.known_cards(), self.why_not_exact]
-        return [*lead, TextTable(["", "Chance", "", ""], rows), how_dealt, *self.last_parts]
+        return [
+            Topic.of("", Need.ANSWER, *lead, TextTable(["", "Chance", "", ""], rows), how_dealt),
+            Topic.listing("actions or rows", Need.SUPPORT, *self.of_actions),
+            Topic.of("", Need.ANSWER, *self.last_parts),
+        ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
         """Yield one row, with the exact chance and the simulated one."""
@@ -259,7 +265,7 @@ def _odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
     trials, met = _deal(asked, deals, tallies, histogram, watcher)
     if exact is None and not trials:
         raise RunError(f"what is {mention('given')} is too rare: none of {deals:,} deals met it")
-    last_parts, makes = [part for tally in tallies for part in tally.text_parts()], None
+    last_parts, makes = Parts(), None
     if asked.contract:
         wanted = asked.boards or min(script.limits.get("produce", SOLVED_BOARDS), MOST_BOARDS)
         makes, in_words = _makes(_find_boards(asked, wanted, watcher), asked.contract)
@@ -276,6 +282,7 @@ def _odds(question: BridgeOddsOptions, watcher: Watcher) -> BridgeOddsAnswer:
         makes=makes,
         asked=asked,
         why_not_exact=why_not_exact,
+        of_actions=[tally.text_parts() for tally in tallies],
         last_parts=last_parts,
         histogram=histogram,
     )

@@ -9,8 +9,9 @@ from math import nan
 from typing import Any, TypedDict
 
 from casino.answers import check_rows
-from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.answer import Answer, not_in_json
 from casino.answers.check_rows import Row, merged
+from casino.answers.screen import Need, Topic
 from casino.batch.forecast import forecast, size_warnings
 from casino.batch.shards import plan_job, why_not_compiled
 from casino.batch.watcher import Watcher
@@ -57,7 +58,7 @@ class CheckAnswer(Answer):
     labels: list[str] = not_in_json()
     swept: dict[str, list[Any]] = not_in_json()  # each path's value in each case
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         size = f"{counted(self.cases, 'case')}, {counted(self.replications, 'replication')}"
         cases = [
             [str(case["case"]), label, roughly.count(case["estimated_wagers"])]
@@ -65,19 +66,25 @@ class CheckAnswer(Answer):
         ]
         sweep = TextTable(["Case", "Settings", "Wagers a replication (estimate)"], cases, labels=2)
         job = self.estimate
-        return [
-            f"{self.name} is valid: {size}.",
-            sweep if self.cases > 1 else "",
-            self._table(self.groups, _group_cells, labels=1),
-            self._table(self.reels, _reel_cells, labels=3),
-            self._table(self.schedules, _schedule_cells, labels=3),
-            self._table(self.jackpots, _jackpot_cells, labels=3),
-            self._table(self.bets, _bet_cells, labels=4),
-            self._table(self.layouts, _layout_cells, labels=2),
+        tables = {
+            "cases": sweep if self.cases > 1 else "",
+            "groups": self._table(self.groups, _group_cells, labels=1),
+            "reels": self._table(self.reels, _reel_cells, labels=3),
+            "schedules": self._table(self.schedules, _schedule_cells, labels=3),
+            "jackpots": self._table(self.jackpots, _jackpot_cells, labels=3),
+            "bets": self._table(self.bets, _bet_cells, labels=4),
+            "layouts": self._table(self.layouts, _layout_cells, labels=2),
+        }
+        verdict = (
+            f"{self.name} is valid: {size}.\n"
             f"Estimate: {roughly.count(job['wagers'])} wagers in all, a log of "
             f"{roughly.size(job['log_bytes'])} in a run folder of "
             f"{roughly.size(job['total_bytes'])}, and {roughly.time(job['seconds'])} of play on "
-            f"{counted(job['workers'], 'core')}.",
+            f"{counted(job['workers'], 'core')}."
+        )
+        return [
+            Topic.of("", Need.ANSWER, verdict),
+            *(Topic.listing(name, Need.SUPPORT, [table]) for name, table in tables.items()),
         ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:

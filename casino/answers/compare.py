@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from casino.analysis.comparison import COUNTS, Difference, bases
 from casino.analysis.periods import Period, common_period
+from casino.analysis.summary import Summary
 from casino.answers.answer import Answer, Parts, not_in_json, plain
 from casino.answers.frames import frame_of
 from casino.answers.phrases import NOT_GIVEN, Format, ranged
+from casino.answers.screen import Need, Topic
 from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
-from casino.answers.summary.reactions import never_react
+from casino.answers.summary.reactions import assumption_alone, never_react
 from casino.answers.summary.standing import flaws
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
@@ -35,6 +37,9 @@ MEASURES = {
     "priced_out": "Guests priced out",
     "expected_result": "Players' expected result a visit",
 }
+GLOSS = (
+    "An expected figure is the true mean, with the luck taken out, so it usually settles sooner."
+)
 
 
 class CompareAnswer(Answer):
@@ -46,27 +51,60 @@ class CompareAnswer(Answer):
     facts: Facts = not_in_json()
 
     def text_parts(self) -> Parts:
+        return [
+            self._heading(),
+            self.never_react or "",
+            *(part for each in self.cases for part in self._of_case(each)),
+            *self._cautions(self.facts.summaries),
+            GLOSS,
+        ]
+
+    def topics(self) -> list[Topic]:
+        def first(count: int) -> Parts:
+            shown = self.cases[:count]
+            table = self._leading_measure(shown)._replace(more=len(self.cases) - len(shown))
+            numbers = sorted({each[key] for each in shown for key in ("case", "base")})
+            cautions = self._cautions([self.facts.cases[number].summary for number in numbers])
+            return [self._heading(), table, assumption_alone(self.never_react or ""), *cautions]
+
+        measures = (part for each in self.cases for part in self._of_case(each))
+        return [
+            Topic("cases", Need.ANSWER, len(self.cases), first),
+            Topic.of("the other measures", Need.SUPPORT, *measures),
+            Topic.of("how to test the assumption", Need.FULL, self.never_react),
+            Topic.of("terms", Need.DETAIL, GLOSS),
+        ]
+
+    def _heading(self) -> str:
         scenario = self.facts.run.scenario
         base, kind = scenario.cases[self.base], "paired" if self.paired else "unpaired"
         less = f"case {self.base} ({base.label})"
         if base.assumed:
             less = f'"{base.name or base.in_words(base.settings)}" under the same assumptions'
-        parts: Parts = [
+        return (
             f"Each case less {less}, over {counted(scenario.replications, 'replication')}, with "
-            f"{kind} 95% intervals.",
-            self.never_react or "",
-        ]
-        for each in self.cases:
-            case = scenario.cases[each["case"]]
-            period = common_period([scenario.cases[each["base"]], case])
-            parts += [case.title, comparison_table(self.differences, case.number, period)]
-        return [
-            *parts,
-            flaws(*self.facts.summaries),
-            "" if self.facts.has_one_duration else f"Caution: {UNEQUAL_DURATIONS}",
-            "An expected figure is the true mean, with the luck taken out, so it usually settles "
-            "sooner.",
-        ]
+            f"{kind} 95% intervals."
+        )
+
+    def _of_case(self, each: dict[str, Any]) -> tuple[str, TextTable]:
+        cases = self.facts.run.scenario.cases
+        case = cases[each["case"]]
+        period = common_period([cases[each["base"]], case])
+        return case.title, comparison_table(self.differences, case.number, period)
+
+    def _leading_measure(self, shown: list[dict[str, Any]]) -> TextTable:
+        """Return a row for each case, with the first of its measures."""
+        rows, measure = [], ""
+        for each in shown:
+            measure, *cells = self._of_case(each)[1].rows[0]
+            label = self.facts.run.scenario.cases[each["case"]].label
+            rows.append([str(each["case"]), label, *cells])
+        headers = ["Case", "What was varied", measure, f"Difference {self.facts.period.each}"]
+        return TextTable(headers, rows, labels=3)
+
+    def _cautions(self, summaries: list[Summary]) -> Parts:
+        unequal = "" if self.facts.has_one_duration else f"Caution: {UNEQUAL_DURATIONS}"
+        return [flaws(*summaries), unequal]
 
     def to_frame(self) -> pd.DataFrame:
         rows = {}

@@ -8,6 +8,7 @@ from typing import NotRequired, TypedDict
 
 from casino.answers.answer import Answer, Parts, not_in_json
 from casino.answers.odds_tables import FIGURES, figure_text
+from casino.answers.screen import Need, Topic
 from casino.core.errors import ScenarioError
 from casino.games.counting.intervals import margin_of
 from casino.games.odds import ChangedStop, Combination, Odds
@@ -40,14 +41,18 @@ class Differences(Answer):
     combinations: list[CombinationChange]
     title: str = not_in_json()
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         rows = []
         for name, figures in self.bets.items():
             for key, each in figures.items():
                 note = f"simulated, ±{figure_text(key, each['margin'])}" if "margin" in each else ""
                 rows.append([name, FIGURES[key], *_cells(key, each), note])
         table = TextTable(["Bet", "Figure", "Before", "After", "Change", ""], rows, labels=2)
-        return [f"Against {self.title}", *stops_table(self.stops), table, self._combinations()]
+        return [
+            Topic.listing("changes", Need.ANSWER, [f"Against {self.title}", table]),
+            Topic.listing("stops", Need.SUPPORT, stops_table(self.stops)),
+            Topic.of("the changed combinations", Need.DETAIL, self._combinations()),
+        ]
 
     def _combinations(self) -> TextTable | str:
         rows = []

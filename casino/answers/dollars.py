@@ -8,6 +8,7 @@ from math import floor, isnan, sqrt
 from typing import NamedTuple
 
 from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.screen import Need, Topic
 from casino.games.counting.returns import Approximation, approximate
 from casino.games.odds import Odds, SimulatedFigure, summed_up
 from casino.wording.amounts import counted, exact_dollars
@@ -54,17 +55,18 @@ class InDollars(Answer):
     cents: int = not_in_json()
     plays: int | None = not_in_json()
 
-    def text_parts(self) -> Parts:
-        parts: Parts = []
+    def topics(self) -> list[Topic]:
         stake, style = exact_dollars(self.cents), self.odds.game.style
+        answers, workings, parts = [], Parts(), Parts()
         for name, bet in self.bets.items():
             title = f"{name}, for a stake of {stake}, from the player's side"
             if isinstance(bet, SimulatedDollars):
-                parts.append(f"{title}\n{_estimates(bet)}")
-            elif 0 < len(bet.results) <= MOST_ROWS and len(self.bets) <= MOST_TABLES:
-                parts += [title, self._working(name, bet), self._conclusions(name, bet)]
-            else:
-                parts.append(f"{title}\n{self._conclusions(name, bet)}")
+                answers.append([f"{title}\n{_estimates(bet)}"])
+                continue
+            answers.append([f"{title}\n{self._conclusions(name, bet)}"])
+            if 0 < len(bet.results) <= MOST_ROWS and len(self.bets) <= MOST_TABLES:
+                heading = f"The working for {name}" if len(self.bets) > 1 else ""
+                workings += [heading, self._working(name, bet)]
         if style.price_cents not in (0, self.cents) and not style.machine:
             parts.append(
                 f"A play costs {exact_dollars(style.price_cents)}. For a stake of {stake}, every "
@@ -73,7 +75,11 @@ class InDollars(Answer):
             )
         if len(self.bets) > MOST_TABLES:
             parts.append(f"Choose one with {mention('bet')} to see its working.")
-        return parts
+        return [
+            Topic.listing("bets", Need.ANSWER, *answers),
+            Topic.of("the working", Need.SUPPORT, *workings),
+            Topic.of("", Need.ANSWER, *parts),
+        ]
 
     def _working(self, name: str, bet: ExactDollars) -> TextTable:
         rows = [

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from casino.answers.answer import Answer, Interval, Parts, not_in_json
+from casino.answers.screen import Need, Topic
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.fitting.agreement import TOLERANCE, Agreement
@@ -26,7 +27,7 @@ from casino.wording.keywords import flag_for, mention
 from casino.wording.text_table import TextTable
 
 LEAST_DAYS = 7
-MOST_PITS_SHOWN, MOST_MISSES_NAMED = 10, 4
+MOST_MISSES_NAMED = 4
 TITLES = {
     "sittings": "Sittings",
     "seat_hours": "Seat-hours",
@@ -85,18 +86,20 @@ class FitAnswer(Answer):
     unknowns: list[str]
     next_command: str
     agreements: list[Agreement] = not_in_json()
-    is_full: bool = not_in_json()
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         days = f", {self.fitted['from']} to {self.fitted['until']}" if self.fitted else ""
         sheets = f" and {counted(len(self.files) - 1, 'sheet')}" if len(self.files) > 1 else ""
+        wrote = f"Wrote {self.scenario}{sheets}: the mean week of the records{days}."
+        unknowns = ["The records cannot tell:", *(f"- {text}" for text in self.unknowns)]
         return [
-            f"Wrote {self.scenario}{sheets}: the mean week of the records{days}.\n"
-            + "\n".join([self._verdict(), *(f"Caution: {text}" for text in self.cautions)]),
-            *(self._every_figure() if self.is_full else self._gaps()),
-            "\n".join(self._flaws()),
-            "\n".join(["The records cannot tell:", *(f"- {text}" for text in self.unknowns)]),
-            f"Next: {self.next_command}",
+            Topic.of("", Need.ANSWER, f"{wrote}\n{self._verdict()}"),
+            Topic.listing("cautions", Need.ANSWER, [[f"Caution: {c}" for c in self.cautions]]),
+            Topic("pits", Need.SUPPORT, len(self.pits), self._gaps),
+            Topic.of("the intervals", Need.FULL, *self._every_figure()),
+            Topic.listing("flaws", Need.SUPPORT, [list(self._flaws())]),
+            Topic.listing("unknowns", Need.SUPPORT, [unknowns]),
+            Topic.of("", Need.ANSWER, f"Next: {self.next_command}"),
         ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
@@ -124,8 +127,9 @@ class FitAnswer(Answer):
             )
         return f"It reproduces them: on fresh draws, every figure below is within {limit}."
 
-    def _gaps(self) -> Parts:
-        shown = list(dict.fromkeys(each.pit for each in self._worst_first()))[:MOST_PITS_SHOWN]
+    def _gaps(self, count: int) -> Parts:
+        """Return the table of so many pits, which are those furthest from their records."""
+        shown = list(dict.fromkeys(each.pit for each in self._worst_first()))[:count]
         cells = {(each.pit, each.measure): each for each in self.agreements if each.pit in shown}
         measures = [measure for measure in TITLES if any(key[1] == measure for key in cells)]
         rows = [
@@ -133,10 +137,9 @@ class FitAnswer(Answer):
             for pit in self.pits
             if pit in shown
         ]
-        legend = "Each cell is the records' figure, and the model's gap from it."
-        if rest := len(self.pits) - len(shown):
-            legend += f" {mention('full', True)} adds {counted(rest, 'closer pit')}."
-        return [TextTable(["A week", *(TITLES[measure] for measure in measures)], rows), legend]
+        headers = ["A week", *(TITLES[measure] for measure in measures)]
+        table = TextTable(headers, rows, more=len(self.pits) - len(shown))
+        return [table, "Each cell is the records' figure, and the model's gap from it."]
 
     def _every_figure(self) -> Parts:
         rows = [
@@ -235,7 +238,6 @@ def _answer_of(question: FitOptions, records: Records, fit: Fit, files: list[str
         unknowns=unknowns_of(fit.parts),
         next_command=command_line(["casino", "backtest", files[0], named, *leave]),
         agreements=fit.agreements,
-        is_full=question.full,
     )
 
 

@@ -8,19 +8,21 @@ from fractions import Fraction
 from functools import partial
 
 from casino.answers import odds_tables as tables
-from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.answer import Answer, not_in_json
 from casino.answers.differences import Differences, compare
 from casino.answers.dollars import InDollars, in_dollars
 from casino.answers.flat_bets import HouseAhead, ObservedReturn, house_ahead, observed_return
 from casino.answers.play_cost import PlayCost, play_cost
 from casino.answers.progress import shown_progress
+from casino.answers.screen import Need, Topic
 from casino.answers.target_edge import TargetEdge, target_edge
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
+from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.exact.par_sheet import write_par
 from casino.figures.strategy_chart import write_chart
-from casino.games.catalogue import Catalogue, load_game
+from casino.games.catalogue import BUILT_IN, Catalogue, load_game
 from casino.games.counting.intervals import SimulatedFigure
 from casino.games.family import Bet, Playable
 from casino.games.odds import BetOdds, Odds, Simulation
@@ -75,23 +77,23 @@ class OddsAnswer(Answer):
             del self["outcomes"]
             self.get("simulated", {}).pop("outcomes", None)
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         odds = self.odds
+        title = f"{self.game}: {'exact odds' if odds.is_exact else 'odds'}, per unit staked"
         asked = self.against, self.stake, self.house_ahead, self.observed, self.target_edge
+        # The notes say what the figures hold for, so they stay as long as the figures do.
         return [
-            f"{self.game}: {'exact odds' if odds.is_exact else 'odds'}, per unit staked",
-            *odds.main_table(),
-            tables.long_edges(odds),
-            *tables.raises(odds),
-            *(self.play_cost.text_parts() if self.play_cost else []),
-            "" if self.stake else tables.distribution(odds),
-            *odds.notes(),
-            tables.outcomes(odds),
-            *tables.simulation(odds),
-            *odds.closing_notes(),
-            *tables.estimates(odds),
-            *(part for each in asked if each for part in each.text_parts()),
-            *self.written,
+            Topic.listing("bets", Need.ANSWER, [title, *odds.main_table(), *odds.notes()]),
+            *(topic for each in (self.play_cost, *asked) if each for topic in each.topics()),
+            Topic.listing("bets", Need.ANSWER, tables.simulation(odds) + tables.estimates(odds)),
+            Topic.listing("rows", Need.ANSWER, odds.closing_notes()),
+            Topic.of("the exact edges", Need.SUPPORT, tables.long_edges(odds)),
+            Topic.of("the mean wager", Need.SUPPORT, *tables.raises(odds)),
+            Topic.of(
+                "the distribution", Need.DETAIL, "" if self.stake else tables.distribution(odds)
+            ),
+            Topic.of("the outcomes", Need.DETAIL, tables.outcomes(odds)),
+            Topic.of("", Need.ANSWER, *self.written),
         ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
@@ -136,7 +138,9 @@ def answer(question: OddsOptions, watcher: Watcher) -> OddsAnswer:
                 f"{mention('plays' if plays else 'plot_average')} needs independent rounds, and "
                 f"{game.name} has a memory; play it in a scenario instead"
             )
-        for warning in game_warnings(game, [bet for each in odds.members.values() for bet in each]):
+        bets = [bet for each in odds.members.values() for bet in each]
+        is_built_in = isinstance(question.game, str) and fold(question.game) in BUILT_IN
+        for warning in game_warnings(game, bets, is_built_in and not question.set):
             watcher.warn(warning)
         odds.simulate(simulate, seed, partial(shown_progress, watcher))
         if plays and not odds.is_exact:

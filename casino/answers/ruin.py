@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Any, TypedDict
 
-from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.answer import Answer, not_in_json
+from casino.answers.screen import Item, Need, Topic
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.options import ScenarioOptions
@@ -53,11 +54,12 @@ class RuinAnswer(Answer):
     titles: list[str] = not_in_json()
     swept: dict[str, list[Any]] = not_in_json()  # each path's value in each case
 
-    def text_parts(self) -> Parts:
-        parts: Parts = []
-        for title, case in zip(self.titles, self._every_case(), strict=True):
-            parts += [title, _table(case["groups"]), "\n".join(_refusals(case["groups"]))]
-        return parts
+    def topics(self) -> list[Topic]:
+        cases: list[Item] = [
+            [title, _table(case["groups"]), _refusals(case["groups"])]
+            for title, case in zip(self.titles, self._every_case(), strict=True)
+        ]
+        return [Topic.listing("cases or groups" if self.cases else "groups", Need.ANSWER, *cases)]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
         """Yield a row for each case and group."""

@@ -13,6 +13,7 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.periods import common_period
 from casino.answers.answer import Answer, Interval, Parts, not_in_json, plain
 from casino.answers.phrases import CUT_OFF, ranged
+from casino.answers.screen import Need, Topic
 from casino.batch.watcher import Watcher
 from casino.options import SolveOptions
 from casino.scenario.model import Case
@@ -76,17 +77,18 @@ class SolveAnswer(Answer):
     answers: list[SolvedCase]
     replications: int  # that were played in all
     solving: Solving = not_in_json()
-    full: bool = not_in_json()
     work: str = not_in_json()
 
-    def text_parts(self) -> Parts:
-        solving, parts = self.solving, Parts()
+    def topics(self) -> list[Topic]:
+        solving, answers, scans = self.solving, [], Parts()
         findings = [_Finding(solving, each) for each in solving.searched]
         for finding in findings:
             lines = list(finding.lines(with_ends=len(findings) == 1))
             if len(findings) > 1:
                 lines = [f"{finding.title}:", *(f"  {line}" for line in lines)]
-            parts += ["\n".join(lines), finding.scan_table() if self.full else ""]
+                scans.append(f"{finding.title}:")
+            answers.append(["\n".join(lines)])
+            scans.append(finding.scan_table())
         notes = list(findings[0].reading())
         if any(c.is_limited and not f.reached_aim(c) for f in findings for c in f.crossings):
             notes.append(
@@ -97,11 +99,15 @@ class SolveAnswer(Answer):
         amounts = (
             f" Amounts are {period.each}." if solving.target.yardstick.unit == "dollars" else ""
         )
-        return [
-            *parts,
-            "\n".join(notes),
+        about = (
             f"{self.name}: {self.replications:,} replications in all, seed {self.seed}.\n"
-            f"Ranges in brackets are 95% intervals.{amounts}",
+            f"Ranges in brackets are 95% intervals.{amounts}"
+        )
+        return [
+            Topic.listing("cases", Need.ANSWER, *answers),
+            Topic.of("", Need.ANSWER, "\n".join(notes)),
+            Topic.of("the measure across the range", Need.FULL, *scans),
+            Topic.of("", Need.ANSWER, about),
         ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
@@ -341,7 +347,6 @@ def answer(question: SolveOptions, watcher: Watcher) -> SolveAnswer:
             answers=solved,
             replications=sum(each.response.played for each in solving.searched),
             solving=solving,
-            full=question.full,
             work=question.work,
         )
         if question.plot:

@@ -12,13 +12,15 @@ import numpy as np
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.periods import Period, period_of
-from casino.answers.answer import Answer, Interval, Parts, not_in_json, plain
+from casino.answers.answer import Answer, Interval, not_in_json, plain
 from casino.answers.frames import as_columns
 from casino.answers.phrases import amount, ranged, share
+from casino.answers.screen import Need, Topic
 from casino.batch.watcher import Watcher
 from casino.core.names import fold
 from casino.options import StaffOptions
 from casino.reading.values import DAY_MS, HOUR_MS
+from casino.records.flaws import listed
 from casino.scenario.model import Scenario
 from casino.scenario.schedules import Opening
 from casino.staffing.roster import RosterFigures, RosterHour, Staffing, find_roster
@@ -42,26 +44,35 @@ class StaffAnswer(Answer, Staffing[Interval]):
     estimates: Staffing[Estimate] = not_in_json()  # the same figures, with NaN in place of None
     period: Period = not_in_json()
     grid: RosterGrid = not_in_json()
-    is_full: bool = not_in_json()
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
         pits = [
             [name, _pit_share(pit["as_given"]), _pit_share(pit["with_roster"])]
             for name, pit in self.estimates.turned_away.items()
         ]
         cautions = [f"Caution: {caution}" for caution in self.cautions]
         verdict = [self._gain_in_words(), *self._verdict(), *self._about_today()]
-        shows_hours = self.is_full or not self.shift_hours
-        return [
-            f"{self.name}: a roster for {', '.join(self.roster)}, seed {self.seed}",
-            "\n".join([*verdict, *cautions]),
-            self.shifts_table() if self.shift_hours else "",
-            *(self._grid_text(pit) for pit in self.roster if shows_hours),
-            self._figures_table(),
-            TextTable(["Turned away at", "As given", "With the roster"], pits),
+        away = TextTable(["Turned away at", "As given", "With the roster"], pits)
+        grids = ([self._grid_text(pit)] for pit in self.roster)
+        about = (
+            f"{self.name}: a roster for {listed(list(self.roster))}, seed {self.seed}. Ranges in "
+            "brackets are 95% intervals."
+        )
+        method = (
             f"Each trial of the search played {self.period.counted(self.search_replications)}. The "
             f"figures are from {self.replications:,} others, the same for both columns. Expected "
-            "profit is the profit with its luck taken out. Ranges in brackets are 95% intervals.",
+            "profit is the profit with its luck taken out."
+        )
+        return [
+            Topic.of("", Need.ANSWER, "\n".join([*verdict, *cautions])),
+            Topic.listing(
+                "shifts", Need.SUPPORT, [self.shifts_table() if self.shift_hours else ""]
+            ),
+            Topic.listing("pits' hours", Need.FULL if self.shift_hours else Need.SUPPORT, *grids),
+            Topic.of("the figures", Need.DETAIL, self._figures_table()),
+            Topic.of("turn-aways by pit", Need.DETAIL, away),
+            Topic.of("the method", Need.DETAIL, method),
+            Topic.of("", Need.ANSWER, about),
         ]
 
     def frame_rows(self) -> Iterator[dict[str, object]]:
@@ -201,7 +212,6 @@ def answer(question: StaffOptions, watcher: Watcher) -> StaffAnswer:
             estimates=staffing,
             period=period_of(case),
             grid=grid,
-            is_full=question.full,
         )
         if out:
             with outputs.draft(out) as draft:

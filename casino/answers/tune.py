@@ -8,9 +8,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from casino.answers.answer import Answer, Parts, not_in_json
+from casino.answers.answer import Answer, not_in_json
 from casino.answers.differences import stops_table
 from casino.answers.odds import game_with
+from casino.answers.screen import Need, Topic
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError, ScenarioError
 from casino.core.names import fold
@@ -52,12 +53,12 @@ class TuneAnswer(Answer):
     before: Machine = not_in_json()
     after: Machine = not_in_json()
 
-    def text_parts(self) -> Parts:
+    def topics(self) -> list[Topic]:
+        done = f"{self.game} tuned to {percent(Fraction(self.target))}: {self.extent()}"
         return [
-            f"{self.game} tuned to {percent(Fraction(self.target))}: {self.extent()}",
-            *stops_table(self.stops),
-            _figures(self.before, self.after),
-            f"Game file: {self.file}" if self.file else "",
+            Topic.of("", Need.ANSWER, done, _figures(self.before, self.after)),
+            Topic.listing("stops", Need.SUPPORT, stops_table(self.stops)),
+            Topic.of("", Need.ANSWER, f"Game file: {self.file}" if self.file else ""),
         ]
 
     def frame_rows(self) -> list[ChangedStop]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import is_dataclass
-from inspect import Parameter, signature
+from inspect import Parameter, cleandoc, signature
 from typing import Annotated, Any
 
 import typer
@@ -34,7 +34,9 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Handler], No
         parameters = [_for_typer(parameter) for parameter in (*declared.values(), *own)]
         vars(call)["__signature__"] = signature(call).replace(parameters=parameters)
         call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name or handler.__name__, help=handler.__doc__)(call)
+        # A paragraph that starts with \b is not wrapped, so the commands can be pasted.
+        described = cleandoc(handler.__doc__ or "").replace("Example:", "\b\nExample:")
+        app.command(name or handler.__name__, help=described)(call)
 
     return add
 

@@ -23,6 +23,7 @@ from casino.wording.keywords import naming_flags
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 Json = Annotated[bool, Flag("Print one JSON object, and nothing else.")]
+Full = Annotated[bool, Flag("Print every table, and not only what fits one screen.")]
 NoReport = Annotated[bool, Flag("Write no report.html and no figures.")]
 
 app = typer.Typer(
@@ -52,62 +53,84 @@ def _casino(
     """Simulate a casino, and see how far to trust the result. Start with: casino run classic"""
 
 
-def _ask(answer: Callable[..., Answer], question: object, as_json: bool) -> Answer:
+def _ask(answer: Callable[..., Answer], question: object, as_json: bool, is_full: bool) -> Answer:
     """Work out an answer while showing its progress, print it, and return it."""
     with output.ShownWatcher() as watcher:
         found = answer(question, watcher)
-    output.give(found, as_json)
+    output.give(found, as_json, is_full, watcher.lines)
     return found
 
 
 @command(app)
-def run(request: options.RunOptions, no_report: NoReport = False, json: Json = False) -> None:
+def run(
+    request: options.RunOptions, no_report: NoReport = False, json: Json = False, full: Full = False
+) -> None:
     """Play a scenario, store it, and say what happened.
 
-    Example: casino run friday_night --precision 2% --reserve 99.9%
+    Example:
+      casino run classic --seed 1 --set "players.*.rounds=100"
     """
     from casino.cli import running
 
-    running.run(request, not no_report, json)
+    running.run(request, not no_report, json, full)
 
 
 @command(app)
-def check(question: options.ScenarioOptions, json: Json = False) -> None:
-    """Check a scenario, show what was read, and estimate the job."""
+def check(question: options.ScenarioOptions, json: Json = False, full: Full = False) -> None:
+    """Check a scenario, show what was read, and estimate the job.
+
+    Example:
+      casino check friday_night --set replications=1000
+    """
     from casino.answers.check import answer
 
-    _ask(answer, question, json)
+    _ask(answer, question, json, full)
 
 
 @command(app)
-def odds(question: options.OddsOptions, json: Json = False) -> None:
-    """Show a game's exact odds."""
+def odds(question: options.OddsOptions, json: Json = False, full: Full = False) -> None:
+    """Show a game's exact odds.
+
+    Example:
+      casino odds prime --stake 10 --plays 100
+    """
     from casino.answers.odds import answer
 
-    _ask(answer, question, json)
+    _ask(answer, question, json, full)
 
 
 @command(app)
-def tune(question: options.TuneOptions, json: Json = False) -> None:
-    """Change a few of a slot machine's stops, to reach a return."""
+def tune(question: options.TuneOptions, json: Json = False, full: Full = False) -> None:
+    """Change a few of a slot machine's stops, to reach a return.
+
+    Example:
+      casino tune orchard --return 90% --out tuned.yaml
+    """
     from casino.answers.tune import answer
 
-    _ask(answer, question, json)
+    _ask(answer, question, json, full)
 
 
 @command(app)
-def ruin(question: options.ScenarioOptions, json: Json = False) -> None:
-    """Calculate the odds of how each group's visit ends."""
+def ruin(question: options.ScenarioOptions, json: Json = False, full: Full = False) -> None:
+    """Calculate the odds of how each group's visit ends.
+
+    Example:
+      casino ruin gamblers_ruin --set "players.*.bankroll=30"
+    """
     from casino.answers.ruin import answer
 
-    _ask(answer, question, json)
+    _ask(answer, question, json, full)
 
 
 @command(app)
-def fit(question: options.FitOptions, json: Json = False) -> None:
+def fit(question: options.FitOptions, json: Json = False, full: Full = False) -> None:
     """Write a scenario of one week that reproduces a casino's records.
 
-    Example: casino fit records.yaml --out floor.yaml --until 2025-04-30
+    Example:
+      casino run friday_night --set sweep=null --replications 3 --out real --no-report
+      casino export real --to records --out exports
+      casino fit exports/records.yaml --out floor.yaml
     """
     from casino.answers.fit import DraftAnswer, answer
 
@@ -116,64 +139,78 @@ def fit(question: options.FitOptions, json: Json = False) -> None:
     if isinstance(found, DraftAnswer) and not json:
         print(found.draft, end="")  # as it is, never wrapped
     else:
-        output.give(found, json)
+        output.give(found, json, full, watcher.lines)
     if not isinstance(found, DraftAnswer) and not found.reproduces:
         raise RunError("the scenario is written, but it does not reproduce the records")
 
 
 @command(app)
-def staff(question: options.StaffOptions, json: Json = False) -> None:
+def staff(question: options.StaffOptions, json: Json = False, full: Full = False) -> None:
     """Find how many tables to open in each hour, or in each shift.
 
-    Example: casino staff regional_week --shift 8h --starts 04:00,12:00,20:00
+    Example:
+      casino staff friday_night --set sweep=null --table wheel --max-turnaway 40% --replications 3
     """
     from casino.answers.staff import answer
 
-    if not _ask(answer, question, json)["meets_limit"]:
+    if not _ask(answer, question, json, full)["meets_limit"]:
         raise RunError("the roster does not meet the limit on turn-aways")
 
 
 @command(app)
-def solve(question: options.SolveOptions, json: Json = False) -> None:
+def solve(question: options.SolveOptions, json: Json = False, full: Full = False) -> None:
     """Find the value of a key at which a measure meets a target.
 
-    Example: casino solve friday_night --vary tables.wheel.count=2..9 --target turned_away=10%
+    Example:
+      casino solve gamblers_ruin --vary players.bold.goal=21..60 --target expected_win=17 --work 1s
     """
     from casino.answers.solve import answer
 
-    if all(each["verdict"] == "never" for each in _ask(answer, question, json)["answers"]):
+    if all(each["verdict"] == "never" for each in _ask(answer, question, json, full)["answers"]):
         raise RunError("the target is not met at any value tried")
 
 
 @command(app)
-def backtest(question: options.BacktestOptions, json: Json = False) -> None:
+def backtest(question: options.BacktestOptions, json: Json = False, full: Full = False) -> None:
     """Test whether a scenario reproduces a casino's records.
 
-    Example: casino backtest floor.yaml records.yaml --from 2025-05-01
+    Example:
+      casino run friday_night --set sweep=null --replications 3 --out real --no-report
+      casino export real --to records --out exports
+      casino backtest friday_night exports/records.yaml --set sweep=null --replications 10
     """
     from casino.report.backtest import answer
 
     question.out = question.out or Path(
         "outputs", f"{Path(str(question.scenario)).stem}-backtest.html"
     )
-    if not _ask(answer, question, json)["ok"]:
+    if not _ask(answer, question, json, full)["ok"]:
         raise RunError("the backtest failed: the scenario does not reproduce the records")
 
 
 @command(app)
 def report(
-    run: options.RunSource, overwrite: options.OverwriteFiles = False, json: Json = False
+    run: options.RunSource,
+    overwrite: options.OverwriteFiles = False,
+    json: Json = False,
+    full: Full = False,
 ) -> None:
-    """Write a run's report.html again."""
-    from casino.answers.summary.facts import Facts
+    """Write a run's report.html again. With --full, also print the run's tables.
+
+    Example:
+      casino run classic --out day --no-report
+      casino report day
+    """
+    from casino.answers.summary.forms import RunSummary
     from casino.report.page import write_report
     from casino.store.reading import open_run
 
-    page = write_report(Facts(open_run(Path(run))), overwrite)
+    summary = RunSummary(open_run(Path(run)))
+    page = write_report(summary, overwrite)
     if json:
         output.show_json({"report": str(page)})
     else:
-        print(f"Report: {page}")
+        output.show([*(summary.text_parts() if full else []), f"Report: {page}"])
 
 
 @command(app)
@@ -181,38 +218,64 @@ def compare(
     run: options.RunSource,
     base: Annotated[str, Flag("The number or name of the case to compare with.", "CASE")] = "0",
     json: Json = False,
+    full: Full = False,
 ) -> None:
-    """Compare each case of a run with a base case."""
+    """Compare each case of a run with a base case.
+
+    Example:
+      casino run raise_the_minimum --replications 10 --out minimum --no-report
+      casino compare minimum --base Today
+    """
     from casino.answers.compare import answer
     from casino.answers.summary.facts import Facts
     from casino.store.reading import open_run
 
-    output.give(answer(Facts(open_run(Path(run))), base), json)
+    output.give(answer(Facts(open_run(Path(run))), base), json, full)
 
 
 @command(app)
-def audit(run: options.RunSource, json: Json = False) -> None:
-    """Recheck every part, payout and balance of a run."""
+def audit(run: options.RunSource, json: Json = False, full: Full = False) -> None:
+    """Recheck every part, payout and balance of a run.
+
+    Example:
+      casino run classic --out day --no-report
+      casino audit day
+    """
     from casino.answers.audit import answer
 
     found = answer(Path(run))
     if json or found.ok:
-        output.give(found, json)
+        output.give(found, json, full)
     if not found.ok:
         raise RunError(f"the audit failed: {found.fault}")
 
 
 @command(app)
-def replay(request: options.ReplayOptions, no_report: NoReport = False, json: Json = False) -> None:
-    """Play one replication of a run again, with its full log."""
+def replay(
+    request: options.ReplayOptions,
+    no_report: NoReport = False,
+    json: Json = False,
+    full: Full = False,
+) -> None:
+    """Play one replication of a run again, with its full log.
+
+    Example:
+      casino run gamblers_ruin --replications 10 --out many --no-report
+      casino replay many --replication 7 --out seventh --no-report
+    """
     from casino.cli import running
 
-    running.replay(request, not no_report, json)
+    running.replay(request, not no_report, json, full)
 
 
 @command(app)
 def export(request: options.ExportOptions, json: Json = False) -> None:
-    """Write a run's matrices and summaries for other programs, or a casino's records of it."""
+    """Write a run's matrices and summaries for other programs, or a casino's records of it.
+
+    Example:
+      casino run classic --out day --no-report
+      casino export day --to csv
+    """
     from casino.answers.export import export
     from casino.store.reading import open_run
 
@@ -228,13 +291,19 @@ def export(request: options.ExportOptions, json: Json = False) -> None:
 
 @command(app)
 def examples(
-    name: Annotated[str | None, Argument("The one to print.")] = None, json: Json = False
+    name: Annotated[str | None, Argument("The one to print.")] = None,
+    json: Json = False,
+    full: Full = False,
 ) -> None:
-    """List the bundled scenarios and built-in games, or print one."""
+    """List the bundled scenarios and built-in games, or print one.
+
+    Example:
+      casino examples classic
+    """
     from casino.answers.examples import every_example, example_file
 
     if not name:
-        output.give(every_example(), json)
+        output.give(every_example(), json, full)
     elif json:
         output.show_json(example_file(name))
     else:
@@ -242,19 +311,31 @@ def examples(
 
 
 @command(bridge, "odds")
-def bridge_odds(question: options.BridgeOddsOptions, json: Json = False) -> None:
-    """Show the chance that a deal meets a condition."""
+def bridge_odds(
+    question: options.BridgeOddsOptions, json: Json = False, full: Full = False
+) -> None:
+    """Show the chance that a deal meets a condition.
+
+    Example:
+      casino bridge odds "hcp(north) >= 15" --simulate 100000
+    """
     from casino.answers.bridge import odds
 
-    _ask(odds, question, json)
+    _ask(odds, question, json, full)
 
 
 @command(bridge, "deal")
-def bridge_deal(question: options.BridgeDealOptions, json: Json = False) -> None:
-    """Deal boards that meet a condition."""
+def bridge_deal(
+    question: options.BridgeDealOptions, json: Json = False, full: Full = False
+) -> None:
+    """Deal boards that meet a condition.
+
+    Example:
+      casino bridge deal "hcp(north) + hcp(south) >= 33" --boards 8 --pbn slams.pbn
+    """
     from casino.answers.bridge import deal
 
-    _ask(deal, question, json)
+    _ask(deal, question, json, full)
 
 
 def main() -> None:

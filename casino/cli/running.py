@@ -3,30 +3,31 @@
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from casino.answers.screen import height
 from casino.answers.summary.forms import RunSummary
 from casino.batch import running
 from casino.cli import output
 from casino.options import File, ReplayOptions, RunOptions
-from casino.store.folder import FIGURES, left_over
+from casino.store.folder import FIGURES, REPORT, left_over
 from casino.store.manifest import is_run
 from casino.store.outputs import writing_outputs
 from casino.store.reading import StoredRun
 from casino.wording.commands import quoted
 
 
-def run(request: RunOptions, with_report: bool, as_json: bool) -> None:
+def run(request: RunOptions, with_report: bool, as_json: bool, is_full: bool) -> None:
     is_reused = request.resume or request.overwrite
     checked = _report_checked(request.out, request.overwrite, with_report and is_reused)
     with checked, output.ShownWatcher() as watcher:
         stored = running.run_scenario(request, watcher)
-    _conclude(stored, with_report, request.overwrite, as_json)
+    _conclude(stored, with_report, request.overwrite, as_json, is_full, watcher.lines)
 
 
-def replay(request: ReplayOptions, with_report: bool, as_json: bool) -> None:
+def replay(request: ReplayOptions, with_report: bool, as_json: bool, is_full: bool) -> None:
     checked = _report_checked(request.out, request.overwrite, with_report and request.overwrite)
     with checked, output.ShownWatcher() as watcher:
         again = running.replay(StoredRun(Path(request.run).expanduser()), request, watcher)
-    _conclude(again, with_report, request.overwrite, as_json)
+    _conclude(again, with_report, request.overwrite, as_json, is_full, watcher.lines)
 
 
 def _report_checked(
@@ -41,11 +42,16 @@ def _report_checked(
     return writing_outputs(report_files(Path(out)), overwrite, run=Path(out), advice=advice)
 
 
-def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool) -> None:
+def _conclude(
+    run: StoredRun, with_report: bool, overwrite: bool, as_json: bool, is_full: bool, taken: int
+) -> None:
     summary, report = RunSummary(run), None
+    tables = f"Tables (Parquet): {run.path}"
+    files = f"Figures (PNG):    {run.path / FIGURES}\nReport:           {run.path / REPORT}"
     if not as_json:
-        output.show(*summary.text_parts())
-        print(f"\nTables (Parquet): {run.path}", flush=True)
+        taken += height(f"{tables}\n{files}" if with_report else tables)
+        output.show_text(summary, is_full, taken)
+        print(f"\n{tables}" if is_full else tables, flush=True)
     if with_report:
         from casino.report.page import write_report
 
@@ -59,4 +65,4 @@ def _conclude(run: StoredRun, with_report: bool, overwrite: bool, as_json: bool)
     if as_json:
         output.show_json(summary.to_json(report))
     elif report:
-        print(f"Figures (PNG):    {run.path / FIGURES}\nReport:           {report}")
+        print(files)

@@ -34,11 +34,8 @@ def answer(question: BacktestOptions, watcher: Watcher) -> BacktestAnswer:
     out, sources = question.out, [question.scenario, question.records]
     require_ending(out, "a page", (".html", ".htm"))
     with writing_outputs([out], question.overwrite, sources) as outputs:
-        found = BacktestAnswer(
-            **vars(run_backtest(question, watcher)),
-            page=str(out) if out else None,
-            is_full=question.full,
-        )
+        tested = vars(run_backtest(question, watcher))
+        found = BacktestAnswer(**tested, page=str(out) if out else None)
         if out:
             outputs.write(out, _page(found).encode())
     return found

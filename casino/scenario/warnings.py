@@ -9,8 +9,10 @@ from casino.core.random_values import RandomValue, draw
 from casino.core.streams import Stream, stream_key
 from casino.floor.stopping import StatedMoney, funds_cents, is_priced_out
 from casino.floor.strategies import FLAT, FRACTION, flat_stake
+from casino.games.catalogue import BUILT_IN, Catalogue
 from casino.games.counting.returns import Approximation
 from casino.games.family import Bet, Playable, TooLargeToCount
+from casino.reading.tree import from_python
 from casino.reading.values import DAY_MS
 from casino.scenario import layout_checks
 from casino.scenario.flat_stakes import (
@@ -55,8 +57,14 @@ def _first_few(names: list[str]) -> str:
     return ", ".join(names[:MOST_NAMED]) + more
 
 
-def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
+def game_warnings(game: Playable, bets: Iterable[Bet], is_built_in: bool = False) -> Iterator[str]:
+    """Yield the game's own warnings, and one for each of these bets that has no edge.
+
+    A built-in game that nobody has changed gets none of those, since it is generous on purpose.
+    """
     yield from (f"{game.name}: {warning}" for warning in game.warnings)
+    if is_built_in:
+        return
     generous: dict[tuple[str, Fraction], list[Bet]] = {}
     for bet in bets:
         if bet.rtp - 2 * game.return_error >= 1 and not bet.backs:  # odds are meant to be fair
@@ -70,10 +78,17 @@ def game_warnings(game: Playable, bets: Iterable[Bet]) -> Iterator[str]:
         yield f"{game.name}: the bet {name} {effect}: it returns {percent(rtp)} (edge {edge})"
 
 
+@lru_cache
+def _as_built_in(name: str) -> object:
+    return Catalogue(False, []).definition(from_python(name, "")).plain()
+
+
 def _of_case(case: Case) -> Iterator[str]:
     for name, game in case.games.items():
         choices = (c for group in case.groups for c in group.choices if c.pit.game.name == name)
-        yield from game_warnings(game, {b.name: b for c in choices for b, _ in c.bets}.values())
+        bets = {bet.name: bet for choice in choices for bet, _ in choice.bets}.values()
+        is_built_in = name in BUILT_IN and case.definition["games"][name] == _as_built_in(name)
+        yield from game_warnings(game, bets, is_built_in)
         if game.return_error:
             yield (
                 f"{name} is too large for an exact return. A simulation gave "

@@ -165,7 +165,7 @@ def test_every_public_name_loads_and_is_in_the_manual():
 )
 def test_a_function_has_a_keyword_for_each_flag_of_its_command(cli, name):
     shown = cli(*name.split("_"), "--help").out
-    flags = set(re.findall(r"(?m)^  --([\w-]+)", shown)) - {"help", "json", "no-report"}
+    flags = set(re.findall(r"(?m)^  --([\w-]+)", shown)) - {"help", "json", "full", "no-report"}
     _, *keywords = inspect.signature(getattr(casino, name)).parameters
     renamed = {"target": "return", "from_": "from"}
     assert {renamed.get(key, key.replace("_", "-")) for key in keywords} == flags

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ import pytest
 from helpers import prizes
 
 import casino
+from casino.answers.screen import one_screen
 from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
 from casino.fitting.generating import record_files, write_records
@@ -205,7 +205,7 @@ def test_the_true_floor_passes_with_first_bets_for_its_rated_handle(records):
     assert answer.verdict == "pass" and not answer.swing_in_words()
     cards = answer.to_frame().query("pit == 'cards'").set_index("measure")
     assert cards.model["handle"] == pytest.approx(10 * cards.model["rounds"])
-    assert len(repr(answer).splitlines()) <= 32
+    assert one_screen(answer.topics()).startswith("Pass")
 
 
 @pytest.mark.long
@@ -309,9 +309,7 @@ def test_many_pits_fit_one_screen_with_the_whole_floor_and_its_largest_miss_firs
     wrong = {f"players.{name}.stake": 20 for name in names[:15]}
     wrong |= {"fitted": {"from": "2024-01-01", "until": "2024-01-14"}}
     answer = casino.backtest(floor, records, set=wrong, from_="2024-01-15", replications=12)
-    lines = [
-        line for text in repr(answer).splitlines() for line in textwrap.wrap(text, 100) or [""]
-    ]
+    lines = one_screen(answer.topics()).splitlines()
     assert answer.verdict == "fail" and len(lines) <= 40
     assert lines[2].startswith("Over all pits") or lines[1].startswith("Over all pits")
     assert sum(line.startswith("All pits") for line in lines) == 4

@@ -218,13 +218,13 @@ def small(write, monkeypatch):
     return small
 
 
-def test_the_scenario_is_marked_and_no_player_is_named(cli, small):
+def test_the_scenario_is_marked_and_no_player_is_named(terminal, cli, small):
     small()
-    done = cli("fit", "records.yaml", "--out", "out/floor.yaml", "--workers", 1)
+    done = terminal("fit", "records.yaml", "--out", "out/floor.yaml", "--workers", 1)
     assert done.status == 0 and "warning" not in done.err
     assert "2 rows listed twice" in done.out and "with no average bet" in done.out
     assert "'patience'" in done.out and len(done.out.splitlines()) <= 40
-    assert done.out.endswith("Next: casino backtest out/floor.yaml records.yaml\n")
+    assert "\nNext: casino backtest out/floor.yaml records.yaml\n" in done.out
     text = Path("out/floor.yaml").read_text()
     for line in text.splitlines():
         if ": " in line and not line.startswith("#"):
@@ -242,7 +242,7 @@ def test_the_scenario_is_marked_and_no_player_is_named(cli, small):
 def test_the_twin_gives_the_same_files_and_json(cli, small):
     shown = cli("fit", small(), "--out", "floor.yaml", "--json", "--workers", 1).json
     text = Path("floor.yaml").read_text()
-    found = casino.fit(small(), out="floor.yaml", workers=1, full=True)
+    found = casino.fit(small(), out="floor.yaml", workers=1)
     assert found == shown and Path("floor.yaml").read_text() == text
     assert "zebedee" not in (json.dumps(shown) + repr(found)).lower()
     assert found.to_frame().set_index("measure").records["sittings"] == 168

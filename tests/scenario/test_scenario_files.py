@@ -184,7 +184,14 @@ def test_paired_cases_share_their_draws(run, paired):
     [
         (["opens=18:00", "tables.slots.opens=next day 17:00"], "slots first opens the next day"),
         (["tables.slots.cost_per_hour=5"], "only until its last player leaves"),
-        ([], "double favours the player"),
+        (
+            [
+                "games={own: {kind: prizes, stake: 100, prizes: {300: 1/2}}}",
+                "tables.roulette.game=own",
+                "players.roulette_players.bets=spin",
+            ],
+            "spin favours the player",
+        ),
         (["house.bankroll=1000"], "can cost the house $249,900, a payout that it cannot cover"),
         (["players.slot_players.stake=5"], "priced out of slots"),
         (

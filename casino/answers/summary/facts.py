@@ -103,8 +103,11 @@ class Facts:
 
     @cached_property
     def cautions(self) -> list[str]:
+        return self.cautions_of(self.shown)
+
+    def cautions_of(self, shown: list[Summary]) -> list[str]:
         """Return each caution once, with those of the cases shown that it applies to."""
-        named = {summary.case.number for summary in (*self.shown, self.ranked[0], self.best)}
+        named = {summary.case.number for summary in (*shown, self.ranked[0], self.best)}
         cautions = list(self.common_cautions)
         for caution in dict.fromkeys(text for each in self.summaries for text in each.cautions):
             numbers = [str(n) for n in sorted(named) if caution in self.cases[n].summary.cautions]

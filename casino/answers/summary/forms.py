@@ -11,7 +11,15 @@ from casino.analysis.estimates import Estimate
 from casino.analysis.summary import GameSummary, Summary
 from casino.answers.answer import Parts
 from casino.answers.frames import as_columns, frame_of
-from casino.answers.summary import decision_headline, headline, side_by_side, sweep_headline, tables
+from casino.answers.screen import Need, Topic
+from casino.answers.summary import (
+    decision_headline,
+    headline,
+    side_by_side,
+    sweep_headline,
+    tables,
+    topics,
+)
 from casino.answers.summary.facts import Facts
 from casino.answers.summary.reactions import never_react
 from casino.store.derived import swept_values
@@ -36,15 +44,25 @@ class RunSummary(Facts):
     """
 
     def text_parts(self) -> Parts:
-        size = counted(self.summaries[0].replications, "replication")
-        if self.is_sweep:
-            size += f" of {len(self.summaries)} cases"
+        pits = None if self.is_sweep else tables.pits_table(self.run, self.summaries[0])
         return [
-            f"{self.run.scenario.name}: {size}, seed {self.run.scenario.seed}",
+            self._title(),
             *self._overview(),
+            pits or "",
             "\n".join(f"Caution: {caution}" for caution in self.cautions),
             headline.gloss(self),
         ]
+
+    def topics(self) -> list[Topic]:
+        about = f"{self._title()}. {headline.meaning_of_brackets(self)}".strip()
+        own = topics.of_a_sweep(self) if self.is_sweep else topics.of_one_case(self)
+        return [*own, Topic.of("", Need.ANSWER, about)]
+
+    def _title(self) -> str:
+        size = counted(self.summaries[0].replications, "replication")
+        if self.is_sweep:
+            size += f" of {len(self.summaries)} cases"
+        return f"{self.run.scenario.name}: {size}, seed {self.run.scenario.seed}"
 
     def notebook_parts(self) -> Parts:
         scenario, cases = self.run.scenario, counted(len(self.summaries), "case")

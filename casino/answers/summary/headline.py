@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import isnan
 
+from casino.analysis.estimates import Estimate
 from casino.analysis.periods import REPLICATION, VISIT
 from casino.analysis.summary import Summary
 from casino.answers.phrases import (
@@ -40,6 +41,10 @@ def meaning_of_expected_win(summary: Summary) -> str:
 
 
 def gloss(facts: Facts) -> str:
+    return f"{terms(facts)} {meaning_of_brackets(facts)}".strip()
+
+
+def terms(facts: Facts) -> str:
     if facts.period != REPLICATION:
         meaning = f"A replication is one {facts.period.noun}."
     elif facts.has_one_duration:
@@ -49,12 +54,13 @@ def gloss(facts: Facts) -> str:
     expected = f"Expected win is {meaning_of_expected_win(facts.summaries[0])}"
     if any(summary.case.jackpots for summary in facts.summaries):
         expected += ", less what goes on the jackpots' meters"
-    sentences = ["Handle is the total staked. Win is what the house kept.", f"{expected}.", meaning]
+    return f"Handle is the total staked. Win is what the house kept. {expected}. {meaning}"
+
+
+def meaning_of_brackets(facts: Facts) -> str:
     if any(summary.is_calculated for summary in facts.summaries):
-        sentences.append("Ranges in brackets are 95% intervals, or a calculated figure's accuracy.")
-    elif facts.is_batch:
-        sentences.append("Ranges in brackets are 95% intervals.")
-    return " ".join(sentences)
+        return "Ranges in brackets are 95% intervals, or a calculated figure's accuracy."
+    return "Ranges in brackets are 95% intervals." if facts.is_batch else ""
 
 
 def _expected_win(summary: Summary) -> str:
@@ -215,14 +221,24 @@ def headline(summary: Summary) -> list[str]:
         GIVEN_BACK_NAMES[column]: settled(seen, summary)
         for column, seen in summary.given_back.items()
     }
+    sentences += [*_stated(amounts), *profits(summary)]
+    if not isnan(summary.broke.value):
+        sentences.append(f"Players who went broke: {_share_broke(summary)}.")
+    return sentences
+
+
+def profits(summary: Summary) -> list[str]:
+    """Say what is left after costs and tax, if that is not simply the win."""
+    amounts = {}
     if has_costs(summary.case) and summary.replications > 1:
         amounts["Expected profit after costs and tax"] = summary.expected_profit
     if has_costs(summary.case) or summary.case.jackpots:
         amounts["Profit after costs and tax"] = settled(summary.profit, summary)
-    sentences += [f"{name}: {ranged(e)}." for name, e in amounts.items() if not isnan(e.value)]
-    if not isnan(summary.broke.value):
-        sentences.append(f"Players who went broke: {_share_broke(summary)}.")
-    return sentences
+    return _stated(amounts)
+
+
+def _stated(amounts: dict[str, Estimate]) -> list[str]:
+    return [f"{name}: {ranged(each)}." for name, each in amounts.items() if not isnan(each.value)]
 
 
 def _losing(summary: Summary) -> str:

@@ -24,6 +24,7 @@ DEMAND = ("arrivals", "count", "stay", "rounds", "at", "then")
 DIALS = ("rounds", "stay", "stay.exponential", "stay.lognormal.median", "count")
 # The suggested range runs from the present value to this multiple of it.
 IF_DEARER, IF_CHEAPER = 0.1, 3
+TO_ASK = "; to ask how much that matters, "
 
 
 def never_react(facts: Facts) -> str:
@@ -38,9 +39,14 @@ def never_react(facts: Facts) -> str:
                 advice = f"run: {call}" if call else "use `casino solve`."
                 return (
                     "This assumes that guests come as often and mean to stay as long whatever the "
-                    f"{terms}; to ask how much that matters, {advice}"
+                    f"{terms}{TO_ASK}{advice}"
                 )
     return ""
+
+
+def assumption_alone(sentence: str) -> str:
+    """Return that sentence less its command, which could not be pasted once it was wrapped."""
+    return sentence and f"{sentence.partition(TO_ASK)[0]}."
 
 
 def _demand(case: Case) -> str:

@@ -107,6 +107,15 @@ def brief_table(summaries: Sequence[Summary]) -> TextTable:
     return table(summaries, [c for c in shown if c in brief or (asked and c.level == asked)])
 
 
+def key_columns(summaries: Sequence[Summary], with_profit: bool) -> list[SweepColumn]:
+    """Return the columns for one screen: the profit, the guests who are lost, and the risk."""
+    shown = columns(summaries)
+    left_out = [WAIT, PROFIT] if EXPECTED in shown else [WAIT]
+    if not with_profit:
+        left_out += [EXPECTED, MEDIAN]
+    return [column for column in shown if column not in left_out]
+
+
 def table_of_side_effects(summaries: Sequence[Summary]) -> TextTable:
     """Return what a decision's own table, which has the profit, leaves out."""
     left_out = EXPECTED, PROFIT, MEDIAN, WAIT

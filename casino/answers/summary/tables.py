@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from math import isnan, nan
+from collections.abc import Mapping, Sequence
+from math import inf, isnan, nan
 from typing import Any
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.groups import END_LEVELS
-from casino.analysis.summary import GameSummary, Summary, days_for
+from casino.analysis.pits import pit_figures
+from casino.analysis.summary import WIN_LEVELS, GameSummary, Summary, days_for
 from casino.answers.phrases import (
     CUT_OFF,
     NOT_GIVEN,
@@ -19,7 +20,9 @@ from casino.answers.phrases import (
     share_of,
     share_of_periods,
 )
+from casino.answers.summary.headline import has_costs
 from casino.core.money import UNLIMITED
+from casino.store.reading import Run
 from casino.wording.amounts import counted, dollars, duration, stated_percent
 from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
@@ -61,12 +64,37 @@ def games_table(summary: Summary) -> TextTable | None:
     return table if len(table.headers) > 1 else None
 
 
-def risk_table(summary: Summary) -> TextTable:
+def pits_table(run: Run, summary: Summary) -> TextTable | None:
+    """Tabulate the pits, with the largest win first. There is none if the games say as much."""
+    case, is_batch = summary.case, summary.replications > 1
+    if len(case.pits) == 1 or (len(case.pits) == len(case.games) and not has_costs(case)):
+        return None
+    figures, rows = pit_figures(run, case.number), []
+    first = f"Pit, {summary.period.each}" if is_batch else "Pit"
+    wins = {pit: own["expected_win_cents"].value for pit, own in figures.items()}
+    for pit in sorted(wins, key=lambda pit: inf if isnan(wins[pit]) else -wins[pit]):
+        own, row = figures[pit], {first: pit}
+        if not is_batch:
+            row["Win, before meters" if case.jackpots else "Win"] = ranged(own["win_cents"])
+        row["Expected win"] = ranged(own["expected_win_cents"])
+        if has_costs(case) and is_batch:
+            row["Expected profit"] = ranged(own["expected_profit_cents"])
+        elif has_costs(case):
+            row["Profit"] = ranged(own["profit_cents"])
+        if case.has_arrivals:
+            row["Seats taken"] = ranged(own["occupancy"], share)
+        rows.append(row)
+    table = TextTable.of(rows).without_columns_of(NOT_GIVEN)
+    return table if len(table.headers) > 1 else None
+
+
+def risk_table(summary: Summary, levels: Sequence[float] = WIN_LEVELS) -> TextTable:
     period = summary.period
     names = {0: f"Worst {period.noun} seen", 0.5: "Median win", 1: f"Best {period.noun} seen"}
     rows = [
         [names.get(level, f"Win, {level:.0%} quantile"), ranged(estimate)]
         for level, estimate in summary.win_quantiles.items()
+        if level in levels
     ]
     for level, estimate in summary.reserve.items():
         if level in summary.reserves_cut_off:
@@ -84,7 +112,7 @@ def risk_table(summary: Summary) -> TextTable:
     return TextTable([f"The house in one {period.noun}", "Estimate"], rows)
 
 
-def queue_table(summary: Summary) -> TextTable | None:
+def queue_table(summary: Summary, is_brief: bool = False) -> TextTable | None:
     if not (queues := summary.queues):
         return None
     full, closed, visits = queues.found_full, queues.found_closed, counted(summary.visits, "visit")
@@ -94,11 +122,17 @@ def queue_table(summary: Summary) -> TextTable | None:
             shares["Turned away in all"] = queues.turned_away
     else:
         shares = {"Turned away, game full or closed": queues.turned_away}
-    shares |= {"Priced out": queues.priced_out, "Waited, then sat": queues.waited}
+    if queues.priced_out.value > 0 or not is_brief:
+        shares["Priced out"] = queues.priced_out
+    waits = {"Mean wait of those who sat": queues.mean_wait_ms}
+    if is_brief:
+        shares = {name: each for name, each in shares.items() if each.value > 0} or shares
+    else:
+        shares["Waited, then sat"] = queues.waited
+        waits["95th-percentile wait"] = queues.wait_95_ms
     rows = [
         *([name, share_of(estimate, visits)] for name, estimate in shares.items()),
-        ["Mean wait of those who sat", ranged(queues.mean_wait_ms, duration)],
-        ["95th-percentile wait", ranged(queues.wait_95_ms, duration)],
+        *([name, ranged(estimate, duration)] for name, estimate in waits.items()),
     ]
     return TextTable(["Seats", "Estimate"], rows)
 

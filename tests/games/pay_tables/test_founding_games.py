@@ -39,8 +39,7 @@ def test_classic_roulette_pays_every_bet_on_every_pocket():
 
 
 def test_classic_roulette_edges(reference):
-    with pytest.warns(UserWarning, match="favours the player|no edge"):
-        edges = {name: bet.edge for name, bet in casino.odds("classic_roulette").bets.items()}
+    edges = {name: bet.edge for name, bet in casino.odds("classic_roulette").bets.items()}
     assert edges["low"] == edges["high"] == Fraction(1, 37)
     assert edges["single"] == reference["classic roulette single: house edge"]
     assert edges["double"] == reference["classic roulette double: house edge"]
