@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -11,8 +12,8 @@ import numpy as np
 
 from casino.analysis.estimates import Ints
 from casino.analysis.pits import tables_used
-from casino.analysis.rounds import Day
-from casino.reading.values import DAY_MS
+from casino.analysis.rounds import Curve, Day
+from casino.reading.values import DAY_MS, HOUR_MS
 from casino.scenario.pit_model import Pit
 from casino.store.tables import Block, select
 
@@ -40,6 +41,12 @@ class LargeWin(NamedTuple):
     cents: int  # the player's gain
 
 
+class TableChange(NamedTuple):
+    label: str
+    time_ms: int
+    tables: int  # 1 as it opens, and -1 as it closes
+
+
 @dataclass(frozen=True)
 class Film:
     """The last axis of each array is the frame. Frame `n` is `n` steps after the opening."""
@@ -53,6 +60,7 @@ class Film:
     waiting: Ints  # by group
     turned_away: Ints  # so far
     house: Ints  # its win so far
+    house_curve: Curve  # the same, with the highs and lows that fall between frames
     wins: list[LargeWin]
 
     def __len__(self) -> int:
@@ -143,6 +151,7 @@ class _Camera:
             waiting=waiting.cumsum(axis=-1),
             turned_away=turned_away,
             house=house,
+            house_curve=self._day.house_by_time,
             wins=wins,
         )
 
@@ -159,15 +168,14 @@ class _Camera:
 
     def _tables_and_minimums(self, house_events: list[Block]) -> tuple[Ints, Ints]:
         pits = {pit.name: at for at, pit in enumerate(self._case.pits)}
-        staffed, min_bets = self._changes(len(self._stations)), self._changes(len(pits))
+        changes, min_bets = [], self._changes(len(pits))
         for pit, row in zip(self._case.pits, min_bets, strict=True):
             row[:] = pit.min_bets.at(0)
-            for label in pit.labels[: pit.counts.at(0)]:
-                staffed[self._station_of[label], 0] += 1
+            changes += [TableChange(label, 0, 1) for label in pit.labels[: pit.counts.at(0)]]
         times_ms = np.arange(self._count) * self._step_ms
         # A pit is in a shift when an odd number of its openings and closings have passed.
         passed = [np.ravel(pit.shifts).searchsorted(times_ms, "right") for pit, _ in self._stations]
-        is_open = np.reshape(passed, staffed.shape) % 2 == 1
+        is_open = np.reshape(passed, (len(self._stations), self._count)) % 2 == 1
         for block in house_events:
             for row, frame in enumerate(self._frame(block["time_ms"]).tolist()):
                 event, table = block["event"].at(row), block["table"].at(row)
@@ -176,11 +184,50 @@ class _Camera:
                 elif event == "min_bet":
                     pit_number = pits[self._case.tables[table].name]
                     min_bets[pit_number, frame:] = block["amount_cents"][row]
-                elif (
-                    event in ("open", "close") and table in self._station_of and frame < self._count
-                ):
-                    staffed[self._station_of[table], frame] += 1 if event == "open" else -1
-        return staffed.cumsum(axis=-1) * is_open, min_bets
+                elif event in ("open", "close") and table in self._station_of:
+                    time_ms = int(block["time_ms"][row])
+                    changes.append(TableChange(table, time_ms, 1 if event == "open" else -1))
+        return self._staffed(changes) * is_open, min_bets
+
+    def _staffed(self, changes: list[TableChange]) -> Ints:
+        """Return the number of staffed tables, by station and frame."""
+        closings, left_open = self._closings(changes), Counter[str]()
+        for change in changes:
+            left_open[change.label] += change.tables
+        last = [TableChange(label, ms, -left_open[label]) for label, ms in closings.items()]
+        staffed = self._changes(len(self._stations))
+        for label, time_ms, tables in (*changes, *last):
+            frame = self._frame(min(time_ms, closings.get(label, time_ms)))
+            if frame < self._count:
+                staffed[self._station_of[label], frame] += tables
+        return staffed.cumsum(axis=-1)
+
+    def _closings(self, changes: list[TableChange]) -> dict[str, int]:
+        """Return when each table that has no closing time closed for good.
+
+        No event tells of that. It is the end of the table's last row in `hours`, from which all
+        the other views of its open time come.
+        """
+        openings = {
+            label: [pit.shifts[-1].opens_ms]
+            for pit, labels in self._stations
+            if pit.is_open_ended
+            for label in labels
+        }
+        if not openings:
+            return {}
+        for change in changes:
+            if change.tables > 0 and change.label in openings:
+                openings[change.label].append(change.time_ms)
+        closings = dict.fromkeys(openings, 0)
+        for block in self._day.scan("hours", "table hour open_ms"):
+            tables = block["table"]
+            for row in dict(zip(tables.codes.tolist(), count())).values():  # each table's last
+                if (label := tables.at(row)) in openings:
+                    hour_ms = int(block["hour"][row]) * HOUR_MS
+                    opened = [ms for ms in openings[label] if ms < hour_ms + HOUR_MS]
+                    closings[label] = max([hour_ms, *opened]) + int(block["open_ms"][row])
+        return closings
 
     def _read_wagers(self) -> tuple[Ints, list[LargeWin]]:
         house, most = self._changes(), min(MOST_WINS, self._day.wagers // WAGERS_A_WIN + 1)

@@ -152,7 +152,8 @@ def hours_played(run: Run, case: Case) -> int:
 
 
 class PitHour(NamedTuple):
-    occupancy: Estimate
+    open_tables: float  # the mean over the hour, and over all the replications
+    occupancy: Estimate  # of the seats at those tables
     expected_profit: Estimate
 
 
@@ -183,10 +184,11 @@ def pit_hours(run: Run, case: Case, most_cells: int) -> dict[str, list[PitHour |
         is_sampled = holds and not means.is_calculated(own)
         open_hours = max(1, sum(bool(taken.bottom) for taken, _ in of_hours))
         of_one_hour = trust.of(Measure.EXPECTED_PROFIT, pits=own, share=1 / open_hours)
-        for taken, profit in of_hours:
+        for (taken, profit), times in zip(of_hours, (weeks * days).tolist(), strict=True):
+            tables = taken.bottom / (pit.seats * HOUR_MS * times)
             mean = profit.pad(days).estimate
             cents = of_one_hour.seen(mean) if is_sampled else Estimate(nan)
-            yield PitHour(taken.share(days).without_bound(), cents) if taken.bottom else None
+            yield PitHour(tables, taken.share(days).without_bound(), cents) if tables else None
 
     return {pit.name: list(row(at, pit)) for at, pit in enumerate(pits)}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -163,14 +164,18 @@ class Day:
         win_rates = dict(zip(names, rates, strict=True))
         return Curves(dict(zip(names, totals, strict=True)), house, edges, win_rates)
 
+    @cached_property
     def house_by_time(self) -> Curve:
         """Return the house's cumulative win at the end of each instant."""
-        pieces = [Curve(np.zeros(1, np.int64), np.zeros(1, np.int64))]
+        pieces, latest = [Curve(*np.zeros((2, 1), np.int64))], Curve(*np.zeros((2, 0), np.int64))
         bucket = max(1, self.wagers // CURVE_BUCKETS)
         for block in self.scan("wagers", "time_ms house_cents"):
-            ends = np.append(np.diff(block["time_ms"]) > 0, True)
-            pieces.append(thin(block["time_ms"][ends], block["house_cents"][ends], bucket))
-        return _joined(pieces)
+            # A block's last wager waits for the next block, in which its instant may go on.
+            times_ms, cents = _joined([latest, Curve(block["time_ms"], block["house_cents"])])
+            if len(ends := np.flatnonzero(np.diff(times_ms))):
+                pieces.append(thin(times_ms[ends], cents[ends], bucket))
+            latest = Curve(times_ms[-1:], cents[-1:])
+        return _joined([*pieces, latest])
 
     def swings(self, most: int) -> list[Swing]:
         found: list[Swing] = []

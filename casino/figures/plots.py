@@ -18,6 +18,7 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#0
 INK = "#333333"
 MOST_STEPS = 5  # between the ticks of an axis
 MARGIN = 0.04
+ARROW_ROOM = 0.25  # beyond a figure whose interval has no end, as a share of the largest figure
 CLOCK_STEPS_S = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 7200, 10_800, 14_400, 21_600, 43_200)
 
 Values = NDArray[np.float64]
@@ -26,9 +27,12 @@ OVER_A_WEEK_MS = WEEK_MS + DAY_MS // 4
 
 
 class Mark(NamedTuple):
-    """A NaN ends one line or shape, and the next begins after it."""
+    """A NaN ends one line or shape, and the next begins after it.
 
-    kind: Literal["line", "rule", "area", "band", "dots"]  # a rule is thin, a band is faint
+    A rule is a thin line, and an arrow is a level or upright rule with a head. A band is faint.
+    """
+
+    kind: Literal["line", "rule", "arrow", "area", "band", "dots"]
     x: Values
     y: Values
     colour: str
@@ -50,6 +54,7 @@ class Plot(NamedTuple):
     y: Scale
     marks: Sequence[Mark]
     part: str = ""  # what tells it from the case's other plots in the same figure
+    note: str = ""  # what the axes cannot show, such as the amount at which a line ends
 
 
 class Picture(NamedTuple):
@@ -75,6 +80,31 @@ def stairs(edges: ArrayLike, y: ArrayLike, index: int, name: str = "") -> Mark:
 
 def rules(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> Mark:
     return Mark("rule", _shapes(x0, x1), _shapes(y0, y1), INK)
+
+
+def intervals(at: Values, figures: Values, scale: Scale, is_upright: bool = False) -> list[Mark]:
+    """Return a rule for each interval, or an arrow to the edge of `scale` if it has only one end.
+
+    The rows of `figures` are the values, the low ends and the high ends.
+    """
+    _, lows, highs = figures
+    has_low, has_high = ~np.isnan(lows), ~np.isnan(highs)
+    starts = np.where(has_low, lows, highs)
+    ends = np.where(has_low, np.where(has_high, highs, scale.high), scale.low)
+    closed, opened = (
+        rules(starts[own], at[own], ends[own], at[own])
+        for own in (has_low & has_high, has_low != has_high)
+    )
+    marks = [closed, opened._replace(kind="arrow")] if len(opened.x) else [closed]
+    return [mark._replace(x=mark.y, y=mark.x) for mark in marks] if is_upright else marks
+
+
+def extent(figures: Values) -> Values:
+    """Return what a scale must hold to show the `intervals` of these figures, arrows included."""
+    values, lows, highs = figures
+    room = ARROW_ROOM * np.nanmax(np.abs(np.append(figures, 0)))
+    direction = np.isnan(highs).astype(int) - np.isnan(lows)
+    return np.append(figures, values + room * direction)
 
 
 def bars(

@@ -23,7 +23,7 @@ def decision_picture(decision: Decision, each: str) -> Picture:
     outlooks = [ranking.outlook for ranking in decision.rankings]
     choices = sorted([choice for choice in decision.safest_first if choice][: len(COLOURS)])
     gains = np.array([decision.gains(outlook, 0) for outlook in outlooks], float)[:, choices] / 100
-    x = plots.gains(f"Expected profit gained {each} ($)", gains)
+    x = plots.gains(f"Expected profit gained {each} ($)", plots.extent(gains.reshape(-1, 3).T))
     title = f'Gain over "{plots.shortened(decision.names[0], 22)}"'
     if len(choices) < len(decision.names) - 1:
         title += f", {len(choices)} safest"
@@ -31,12 +31,13 @@ def decision_picture(decision: Decision, each: str) -> Picture:
     def plot(rows: dict[str, Values]) -> Plot:
         marks, height = [], ROW_HEIGHT / len(choices)
         for at, choice in enumerate(choices):
-            values, lows, highs = np.array([row[at] for row in rows.values()]).T
+            figures = np.array([row[at] for row in rows.values()]).T
+            values = figures[0]
             middle = np.arange(len(rows)) - ROW_HEIGHT / 2 + (at + 0.5) * height
             known, name = ~np.isnan(values), decision.names[choice]
             top, bottom = middle[known] - 0.45 * height, middle[known] + 0.45 * height
             marks.append(plots.bars(0, top, values[known], bottom, plots.colour(at), name))
-            marks.append(plots.rules(lows, middle, highs, middle))
+            marks += plots.intervals(middle, figures, x)
         marks.append(plots.rules(0, -0.6, 0, len(rows) - 0.4))
         label = ", ".join(short_names(outlooks[0].assumed))
         return Plot(title, x, plots.names(label, list(rows)), marks)

@@ -13,16 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.analysis.film import MOST_GROUPS, Film, Station
-from casino.analysis.rounds import Curve
 from casino.figures import plots
 from casino.figures.plots import Plot, day_name, moment
+from casino.reading.values import DAY_MS, HOUR_MS
 from casino.report import panels
 from casino.scenario.model import Case
-from casino.wording.amounts import duration
+from casino.wording.amounts import duration, exact_clock
 
 MOST_ROUND_A_TABLE, MOST_MARKS = 16, 50  # past MOST_MARKS, one mark stands for several seats
 FEWEST_FRAMES = 12
 PLAYING_TIMES_S = (240, 60, 15)  # of the whole film; the second is the default
+MINUTE_MS = 60_000
+UNITS = {DAY_MS: "d", HOUR_MS: "h", MINUTE_MS: "min", 1000: "s"}
+FRAMES_A_LONG_STEP = 5  # at least
 
 
 class StationView(NamedTuple):
@@ -33,7 +36,8 @@ class StationView(NamedTuple):
     marks: list[int | None]  # the group in each seat
     taken: int
     seats: int
-    is_open: bool
+    open_tables: int
+    tables: int
 
     @property
     def row(self) -> int:
@@ -106,6 +110,34 @@ class DrawnFloor:
         return [(ms / self.film.step_ms, f"{duration(ms)} a second") for ms in each_second]
 
     @property
+    def steps(self) -> list[tuple[int, str]]:
+        """Return the frames and the length of a short step, and of a long one if that fits."""
+        step_ms = self.film.step_ms
+        longer = [ms for ms in UNITS if FRAMES_A_LONG_STEP * step_ms <= ms < self.span_ms]
+        return [(ms // step_ms, _in_whole_units(ms)) for ms in (step_ms, *longer[-1:])]
+
+    @property
+    def days(self) -> dict[int, str]:
+        """Return the name of each day that has a frame, by the midnights since the opening.
+
+        There are none if the time of day is enough to tell the frames apart.
+        """
+        if self.span_ms < DAY_MS:
+            return {}
+        opening, names = self.case.opening, dict[int, str]()
+        for ms in range(0, self.span_ms + 1, self.film.step_ms):
+            if (day := plots.day_number(opening, ms) - 1) not in names:
+                name = day_name(opening, ms, self.film.ended_ms).rstrip(",") or f"Day {day + 1}"
+                names[day] = f"Next {name}" if name in names.values() else name
+        return names
+
+    @property
+    def day_and_clock(self) -> tuple[int, str]:
+        """Return the busiest frame's key in `days`, and its time of day."""
+        ms = self.case.opening.clock_ms + self.busiest * self.film.step_ms
+        return ms // DAY_MS, exact_clock(ms)
+
+    @property
     def queue(self) -> list[int | None]:
         by_group = self.film.waiting[:, self.busiest].tolist()
         return marks_of(by_group, max(MOST_MARKS, self.waiting), MOST_MARKS)
@@ -128,14 +160,14 @@ class DrawnFloor:
             marks=marks_of(seated, seats, min(seats, MOST_MARKS)),
             taken=sum(seated),
             seats=seats,
-            is_open=bool(self.film.open_tables[at, self.busiest]),
+            open_tables=int(self.film.open_tables[at, self.busiest]),
+            tables=len(station.labels),
         )
 
-    @property
+    @cached_property
     def curve(self) -> Plot:
-        times_ms = np.arange(len(self.film)) * self.film.step_ms
         x = plots.clock_scale(self.case.opening, self.span_ms)
-        return panels.house_curve(Curve(times_ms, self.film.house), x)
+        return panels.house_curve(self.film.house_curve, x)
 
     @cached_property
     def data(self) -> dict[str, Any]:
@@ -158,6 +190,11 @@ class DrawnFloor:
             "house": _packed(film.house),
             "wins": [[-(-win.time_ms // film.step_ms), *win[1:]] for win in film.wins],
         }
+
+
+def _in_whole_units(ms: int) -> str:
+    unit = next(unit for unit in UNITS if ms % unit == 0)
+    return f"{ms // unit:,} {UNITS[unit]}"
 
 
 def _name(station: Station) -> str:

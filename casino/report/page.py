@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -15,8 +17,9 @@ from casino.answers.summary.facts import MOST_CASES_SHOWN, CaseFacts, Facts
 from casino.core.long_work import long_work
 from casino.figures import charts, plots
 from casino.figures.plots import Picture
-from casino.report import panels, svg
-from casino.report.chapters import CHAPTERS
+from casino.report import panels, svg, terms
+from casino.report.chapters import CHAPTERS, round_caps
+from casino.report.chapters.chapter import Chapter
 from casino.report.decision_picture import decision_picture
 from casino.report.floor_plan import DrawnFloor
 from casino.report.png import charts_of
@@ -35,6 +38,13 @@ FIGURE_NAMES = (
     "house_earnings", "house_earnings_by_hour", "mean_earnings", "occupancy", "waits",
     "win_by_game", "win_rate",
 )  # fmt: skip
+
+
+class CaseDetail(NamedTuple):
+    """One case's chapters and the list of them, between which its floor goes."""
+
+    contents: Markup
+    chapters: Markup
 
 
 def report_files(folder: Path) -> list[Path]:
@@ -75,8 +85,10 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     decision = facts.decision and decision_picture(facts.decision, facts.period.each)
     # For one case, the key figures give the rest of the headline.
     lead = sweep_headline.paragraphs(facts) if is_sweep else [" ".join(headline.lead(picked))]
+    names = table.headers if is_sweep else [name for name, *_ in headline.key_figures(picked)]
     first_screen = templates.get_template("first_screen.html").render(
         lead=lead,
+        terms=terms.explained(names, facts.period),
         table=table if is_sweep else None,
         picture=picture,
         has_dots=is_large,
@@ -89,7 +101,9 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
     )
     room = MOST_BYTES - _size(first_screen)
     details, pictures = _details(templates, cases, room - (MOST_BYTES - FOR_CHAPTERS))
-    floors = _floors(templates, cases[: len(details)], room - sum(map(_size, details.values())))
+    caps = _chapters(templates, "caps", round_caps.side_by_side(facts, pictures))
+    room -= _size(caps) + sum(_size(*detail) for detail in details.values())
+    floors = _floors(templates, cases[: len(details)], room)
     page = templates.get_template("page.html").render(
         scenario=run.scenario,
         manifest=run.manifest,
@@ -98,6 +112,7 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         cautions=facts.common_cautions,
         gloss=headline.gloss(facts),
         is_sweep=is_sweep,
+        caps=caps,
         cases=[(facts.cases[n], floors.get(n), details[n]) for n in sorted(details)],
         picked=picked.case.number,
         left_out=len(summaries) - len(details),
@@ -123,21 +138,31 @@ def page_templates(cases: int) -> Environment:
     points = POINTS_A_LINE if cases <= MOST_CASES_SHOWN else POINTS_IN_A_LARGE_SWEEP
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"exact_dollars": exact_dollars, "duration": duration}
+    templates.filters |= {"css_colour": svg.css_colour, "anchor": _anchor}
     templates.globals |= {"colours": plots.COLOURS, "figures_of": headline.key_figures}
     templates.globals |= {"mention": mention, "replay_call": replay_call}
     templates.globals["drawing"] = partial(svg.drawing, most_points=points)
     return templates
 
 
-def _size(html: str) -> int:
-    return len(html.encode())
+def _anchor(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower()))
+
+
+def _size(*html: str) -> int:
+    return sum(len(each.encode()) for each in html)
+
+
+def _chapters(templates: Environment, place: str, chapters: Sequence[Chapter]) -> Markup:
+    """Render the chapters. The address of each begins with `place`."""
+    return Markup(templates.get_template("chapters.html").render(chapters=chapters, place=place))
 
 
 def _details(
     templates: Environment, cases: Sequence[CaseFacts], room: int
-) -> tuple[dict[int, Markup], list[tuple[CaseFacts | None, Picture]]]:
+) -> tuple[dict[int, CaseDetail], list[tuple[CaseFacts, Picture]]]:
     """Render the chapters of as many cases as fit, and collect the pictures for the PNG files."""
-    details: dict[int, Markup] = {}
+    details: dict[int, CaseDetail] = {}
     pictures: dict[int, list[Picture]] = {}
     with long_work("chapters of the report", len(cases) * len(CHAPTERS)) as advance:
         for done, facts in enumerate(cases, 1):
@@ -146,10 +171,13 @@ def _details(
                 if chapter := make(facts):
                     chapters.append(chapter)
                 advance(1)
-            html = templates.get_template("chapters.html").render(chapters=chapters)
-            if (room := room - _size(html)) < 0 and details:
+            place = f"case-{facts.case.number}"
+            titles = [*(["Watch the floor"] if facts.day else []), *(c.title for c in chapters)]
+            contents = templates.get_template("contents.html").render(titles=titles, place=place)
+            detail = CaseDetail(Markup(contents), _chapters(templates, place, chapters))
+            if (room := room - _size(*detail)) < 0 and details:
                 break
-            details[facts.case.number] = Markup(html)
+            details[facts.case.number] = detail
             if done <= MOST_CASES_SHOWN:
                 pictures[facts.case.number] = [p for each in chapters for p in each.pictures]
     return details, [(cases[0].of_run.cases[n], p) for n in sorted(pictures) for p in pictures[n]]

@@ -20,7 +20,6 @@ from casino.answers.summary.facts import MOST_CASES_SHOWN, Facts
 from casino.answers.summary.side_by_side import BROKE, EXPECTED, MEDIAN, PROFIT, WAIT, SweepColumn
 from casino.figures import plots
 from casino.figures.plots import COLOURS, Mark, Picture, Plot, Scale, Values, colour
-from casino.floor.stopping import REASONS
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case
 from casino.wording.amounts import dollars
@@ -29,11 +28,21 @@ Item = TypeVar("Item")
 MOST_DRAWN = MOST_GROUPS  # of groups, games or pits
 MOST_DOTS = 48
 MONEY = "Total money of the group ($)"
+ROUND = "Round"
 HOUSE = 2  # its colour
-ENDING_COLOURS = {reason: colour(at) for at, reason in enumerate(REASONS)} | {
-    "game full": colour(REASONS.index("no_seat")),
-    "game closed": "#999999",
-    "chose": "#8C6D31",
+# The words and the colour of each `reason`, and of the two kinds of `no_seat`.
+ENDINGS = {
+    "broke": ("ran out of money", colour(0)),
+    "goal": ("reached their goal", colour(1)),
+    "stop_loss": ("hit a loss limit", colour(2)),
+    "rounds": ("played all rounds", colour(3)),
+    "stay": ("ran out of time", colour(4)),
+    "closing": ("left at closing", colour(5)),
+    "no_seat": ("found no seat", colour(6)),
+    "game full": ("found game full", colour(6)),
+    "game closed": ("found game closed", "#999999"),
+    "priced_out": ("were priced out", colour(7)),
+    "chose": ("chose to leave", "#8C6D31"),
 }
 
 
@@ -61,8 +70,24 @@ def _of_dollars(title: str, x: Scale, y_label: str, marks: Sequence[Mark], part:
     return Plot(title, x, y, [plots.rules(x.low, 0, x.high, 0), *marks], part)
 
 
+def _with_last_amounts(plot: Plot) -> Plot:
+    """Return a plot of dollars with a note of the amount at which each of its lines ends."""
+    lines = [m for m in plot.marks if m.kind == "line" or (m.kind == "rule" and m.name)]
+    amounts = "; ".join(f"{mark.name} {dollars(mark.y[-1] * 100)}".strip() for mark in lines)
+    return plot._replace(note=f"At the end: {amounts}.")
+
+
+def _percentiles(cents: Values, levels: Sequence[int]) -> Values:
+    """Return dollars by level and step. As in the tables, each is an amount that was seen."""
+    return np.percentile(cents, levels, axis=0, method="inverted_cdf") / 100
+
+
 def rounds_scale(last: int) -> Scale:
-    return plots.counts("Round", [last])
+    return plots.counts(ROUND, [last])
+
+
+def _house_title(x: Scale) -> str:
+    return f"The house's win so far, by {'round' if x.label == ROUND else 'the clock'}"
 
 
 def win_by_game(summary: Summary) -> list[Plot]:
@@ -77,17 +102,19 @@ def win_by_game(summary: Summary) -> list[Plot]:
         return Estimate(value, value - game.luck_sd, value + game.luck_sd)
 
     def plot(games: dict[str, GameSummary]) -> Plot:
-        marks = []
-        for index, (name, of) in enumerate({"actual": actual, "expected": expected}.items()):
-            figures = np.array([of(game) for game in games.values()], float) / 100
-            known = np.flatnonzero(~np.isnan(figures[:, 0]))
-            (values, lows, highs), at = figures[known].T, known - 0.18 + 0.36 * index
+        by_name = {
+            name: np.array([of(game) for game in games.values()], float).T / 100
+            for name, of in (("actual", actual), ("expected", expected))
+        }
+        label, marks = f"House win {summary.period.each} ($)", []
+        x = plots.amounts(label, [0, *map(plots.extent, by_name.values())], steps=4)
+        for index, (name, figures) in enumerate(by_name.items()):
+            known = np.flatnonzero(~np.isnan(figures[0]))
+            values, at = figures[0, known], known - 0.18 + 0.36 * index
             if len(known):
                 marks.append(plots.bars(0, at - 0.17, values, at + 0.17, colour(index), name))
-                marks.append(plots.rules(lows, at, highs, at))
+                marks += plots.intervals(at, figures[:, known], x)
         marks.append(plots.rules(0, -0.6, 0, len(games) - 0.4))
-        label = f"House win {summary.period.each} ($)"
-        x = plots.amounts(label, [mark.x for mark in marks], steps=4)
         return Plot("Win by game", x, plots.names("Game", list(games)), marks)
 
     drawn = {
@@ -105,7 +132,7 @@ def group_money(totals: Mapping[str, Curve], x: Scale) -> list[Plot]:
             for at, (name, curve) in enumerate(own.items())
         ]
         y = plots.amounts(MONEY, [mark.y for mark in marks])
-        return Plot("Each group's money", x, y, marks)
+        return _with_last_amounts(Plot("Each group's money", x, y, marks))
 
     return in_parts(totals, plot)
 
@@ -118,30 +145,35 @@ def group_courses(
     def plot(own: dict[str, Values]) -> Plot:
         marks = []
         for at, (name, rows) in enumerate(own.items()):
-            low, median, high = np.percentile(rows, [5, 50, 95], axis=0) / 100
+            low, median, high = _percentiles(rows, [5, 50, 95])
             if len(rows) > 1:
                 marks.append(plots.band(steps, low, high, at))
             marks.append(plots.line(steps, median, at, name))
-        return Plot(title, x, plots.amounts(y_label, [mark.y for mark in marks]), marks)
+        y = plots.amounts(y_label, [mark.y for mark in marks])
+        return _with_last_amounts(Plot(title, x, y, marks))
 
     return in_parts(cents, plot)
 
 
 def house_curve(curve: Curve, x: Scale) -> Plot:
     marks = [plots.line(curve.x, curve.y / 100, HOUSE)._replace(dash=0)]
-    return _of_dollars("The house's win so far", x, "Cumulative house win ($)", marks)
+    plot = _with_last_amounts(_of_dollars(_house_title(x), x, "Cumulative house win ($)", marks))
+    if x.label == ROUND:  # a round is no moment, so the house never stood at this curve's low
+        return plot
+    return plot._replace(note=f"{plot.note} At its lowest: {dollars(float(curve.y.min()))}.")
 
 
 def mean_earnings(cents: Values) -> Plot:
     """Plot `cents`, the calculated mean of the house's win so far, from round 0."""
     marks = [plots.line(np.arange(len(cents)), cents / 100, 0)]
     x = rounds_scale(len(cents) - 1)
-    return _of_dollars("The house's mean win so far, calculated", x, "Mean house win ($)", marks)
+    title = "The house's mean win so far, calculated"
+    return _with_last_amounts(_of_dollars(title, x, "Mean house win ($)", marks))
 
 
 def house_courses(steps: ArrayLike, cents: Values, x: Scale, one: Curve | None = None) -> Plot:
     """Plot the bands of `cents`, which has a row for each replication, and `one` in full."""
-    lowest, low, median, high, highest = np.percentile(cents, [5, 25, 50, 75, 95], axis=0) / 100
+    lowest, low, median, high, highest = _percentiles(cents, [5, 25, 50, 75, 95])
     marks = [
         plots.band(steps, lowest, highest, HOUSE, "middle 90%"),
         plots.band(steps, low, high, 0, "middle 50%"),
@@ -150,8 +182,8 @@ def house_courses(steps: ArrayLike, cents: Values, x: Scale, one: Curve | None =
     if one:
         logged = plots.line(one.x, one.y / 100, 5, "the logged one")
         marks.append(logged._replace(kind="rule", dash=0))
-    title = f"The house's win so far, over {len(cents):,} replications"
-    return _of_dollars(title, x, "Cumulative house win ($)", marks)
+    title = f"{_house_title(x)}, over {len(cents):,} replications"
+    return _with_last_amounts(_of_dollars(title, x, "Cumulative house win ($)", marks))
 
 
 def win_rate(day: Day, curves: Curves) -> list[Plot]:
@@ -197,10 +229,9 @@ def daily_wins(summary: Summary, shares: Values, edges: Values) -> Plot:
 def endings(by_group: Mapping[str, Counter[str]]) -> list[Plot]:
     def plot(groups: dict[str, Counter[str]]) -> Plot:
         at, done, marks = np.arange(len(groups)), np.zeros(len(groups)), []
-        for reason, fill in ENDING_COLOURS.items():
+        for reason, (name, fill) in ENDINGS.items():
             shares = np.array([ends[reason] / ends.total() for ends in groups.values()])
             if shares.any():
-                name = reason.replace("_", " ")
                 marks.append(plots.bars(done, at - 0.3, done + shares, at + 0.3, fill, name))
             done = done + shares
         x, y = plots.shares("Share of visits", [1]), plots.names("Group", list(groups))
@@ -228,7 +259,7 @@ def occupancy(case: Case, hours_a_step: int, pits: Mapping[str, Sequence[Estimat
         for at, (name, estimates) in enumerate(own.items()):
             marks += _by_hour(estimates, step_ms, at, name)
         x = plots.clock_scale(case.opening, step_ms * max(map(len, own.values())))
-        y = plots.shares("Share of seats taken", [mark.y for mark in marks])
+        y = plots.shares("Share of open seats taken", [mark.y for mark in marks])
         return Plot("Occupancy", x, y, marks)
 
     is_long = any(len(estimates) > MOST_DOTS for estimates in pits.values())
@@ -292,13 +323,13 @@ def _bars(column: SweepColumn, summaries: Sequence[Summary], best: Summary | Non
     numbers = np.array([summary.case.number for summary in summaries])
     x = Scale("Case", numbers[0] - 0.6, numbers[-1] + 0.6, [(n, str(n)) for n in numbers.tolist()])
     is_best = np.array([summary is best for summary in summaries])
-    values, lows, highs = _drawn(column, summaries)
+    figures = _drawn(column, summaries)
+    values = figures[0]
+    figures[1:, values == 0] = np.nan  # the table says only "none"
+    y = _scale(column, [plots.extent(figures)])
     marks = [
         plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))
         for at, own in enumerate((~is_best, is_best))
     ]
-    # An interval with an open end has no line, since any line would seem to end somewhere.
-    has_line = ~np.isnan(lows + highs) & (values != 0)
-    lows, highs = (np.where(has_line, end, np.nan) for end in (lows, highs))
-    marks += [plots.rules(numbers, lows, numbers, highs), plots.rules(x.low, 0, x.high, 0)]
-    return Plot(column.name, x, _scale(column, [values, lows, highs]), marks)
+    marks += plots.intervals(numbers, figures, y, is_upright=True)
+    return Plot(column.name, x, y, [*marks, plots.rules(x.low, 0, x.high, 0)])

@@ -35,7 +35,9 @@ def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str,
 def _caption(facts: CaseFacts) -> str:
     case = facts.case
     is_only_capped = not case.name and all(path.endswith(".rounds") for path in case.varied)
-    if facts.is_by_round and facts.day and is_only_capped:
+    # Where only one group's cap is swept, the longest visit may be the same in every case.
+    tells_apart = not case.varied or len({group.rounds for group in case.groups}) == 1
+    if facts.is_by_round and facts.day and is_only_capped and tells_apart:
         return counted(facts.day.last_round(), "round")
     return f"{case.number}: {case.label}" if case.label else facts.run.scenario.name
 
@@ -54,6 +56,10 @@ def _panel(plot: Plot, title: str) -> Panel:
                 axes.add_collection(PolyCollection(pieces(mark), alpha=alpha, linewidth=0, **style))
             elif mark.kind == "dots":
                 axes.plot(mark.x, mark.y, "o", markersize=3, **style)
+            elif mark.kind == "arrow":
+                arrow = {"arrowstyle": "->", "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0, **style}
+                for start, end in pieces(mark):
+                    axes.annotate("", end, start, arrowprops=arrow, annotation_clip=False)
             else:
                 width = 0.8 if mark.kind == "rule" else 1.4
                 axes.plot(mark.x, mark.y, linestyle=DASHES[mark.dash], linewidth=width, **style)

@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from casino.analysis.rounds import thin
-from casino.figures.plots import Mark, Plot, Scale, pieces, shortened
+from casino.figures.plots import INK, Mark, Plot, Scale, pieces, shortened
 
 # In the units of the drawing, which are about half a pixel, so that whole numbers will do.
 LETTER, TOP, RIGHT, BOTTOM, AXIS_LABEL = 14, 16, 44, 84, 52
 LONGEST_NAME = 17
+ARROWHEAD = 11
+# Black and grey would vanish on a dark page, so report.css gives them a colour in each scheme.
+BY_SCHEME = {INK: "var(--ink)", "#000000": "var(--black)"}
 
 
 class Drawing(NamedTuple):
@@ -23,6 +26,10 @@ class Drawing(NamedTuple):
     x_ticks: list[tuple[int, str]]
     y_ticks: list[tuple[int, str]]
     paths: list[tuple[Mark, str]]
+
+
+def css_colour(colour: str) -> str:
+    return BY_SCHEME.get(colour, colour)
 
 
 def drawing(plot: Plot, width: int, height: int, most_points: int) -> Drawing:
@@ -59,6 +66,10 @@ def _placed(values: ArrayLike, scale: Scale, start: int, end: int) -> NDArray[np
 def _path(mark: Mark, x: NDArray[np.int64], y: NDArray[np.int64], most_points: int) -> str:
     if mark.kind == "dots":
         return "".join(f"M{a} {b}h0" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+    if mark.kind == "arrow":
+        dx, dy = (ARROWHEAD * int(np.sign(each[1] - each[0])) for each in (x, y))
+        head = f"m{-dx - dy} {-dy - dx}L{x[1]} {y[1]}l{dy - dx} {dx - dy}"
+        return f"M{x[0]} {y[0]}L{x[1]} {y[1]}{head}"
     is_corner = np.ones(len(y), bool)
     is_corner[1:-1] = (y[1:-1] != y[:-2]) | (y[1:-1] != y[2:])
     x, kept_y = x[is_corner], y[is_corner]

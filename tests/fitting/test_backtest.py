@@ -362,3 +362,10 @@ def test_the_page_fits_a_browser_with_the_verdict_in_sight(records, tmp_path, wi
         assert page.locator(".lead").bounding_box()["y"] < 200
         assert page.locator("svg:visible path.band").count() >= 4
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.emulate_media(color_scheme="dark")
+        paper, labels = page.evaluate(
+            "[getComputedStyle(document.body).backgroundColor,"
+            " getComputedStyle(document.querySelector('svg text')).fill]"
+            ".map(colour => parseInt(colour.slice(4)))"
+        )
+        assert paper < 50 and labels > 200

@@ -23,7 +23,8 @@ class Grid(NamedTuple):
 
     title: str
     note: str
-    clocks: Sequence[str]
+    clocks: Sequence[str]  # of a day's columns
+    moments: Sequence[str]  # of all the hours, with their days
     days: Sequence[tuple[str, dict[str, Sequence[Cell | None]]]]
 
 

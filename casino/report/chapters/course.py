@@ -52,18 +52,19 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         text += f" The median and the bands are over {_over(facts, logged, True)}."
     elif facts.summary.replications > 1:
         hourly = courses.of_hours(facts.run, facts.case, _unlogged_days(facts))
-        one = day.house_by_time() if day else None
+        one = day.house_by_time if day else None
         x = _scale(facts, max(hourly.steps[-1], one.x[-1] if one else 0), False)
         by_clock.append(panels.house_courses(hourly.steps, hourly.house, x, one))
         text += f" The median and the bands are over {_over(facts, hourly, False)}, on the hour."
-    elif day and not facts.is_by_round:
-        curve = day.house_by_time()
+    elif day:
+        curve = day.house_by_time
         by_clock.append(panels.house_curve(curve, _scale(facts, curve.x[-1], False)))
     if day and facts.is_by_round and not logged:
         x = panels.rounds_scale(day.last_round())
         by_round.append(panels.house_curve(facts.curves.house, x))
-        if by_clock:
+        if facts.summary.replications > 1:
             text += f" The figure by round is of replication {day.replication} alone.{_log_more()}"
+    text += _against_the_deepest_loss(facts, bool(logged or day) and facts.is_by_round)
     pictures = [Picture("house_earnings", "House earnings", by_round or by_clock)]
     if by_round and by_clock:
         pictures.append(Picture("house_earnings_by_hour", "House earnings by hour", by_clock))
@@ -72,6 +73,20 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         pictures.append(Picture("mean_earnings", title, [panels.mean_earnings(mean)]))
         text += " The calculated mean also counts the outcomes that are too rare to have been seen."
     return Chapter("House earnings", text, pictures) if by_round or by_clock else None
+
+
+def _against_the_deepest_loss(facts: CaseFacts, is_by_round: bool) -> str:
+    """Say why the low point of a curve may not be the deepest loss."""
+    text = ""
+    if is_by_round:
+        text += (
+            " A figure by round adds up each player's first round, then their second, whenever "
+            "those were played. So its dips are not the house's at any moment: the deepest loss "
+            "and the reserve go by the clock."
+        )
+    if facts.case.jackpots or any(group.loss_rebate for group in facts.case.groups):
+        text += " Unlike these lines, the deepest loss and the reserve count meters and rebates."
+    return text
 
 
 def customers(facts: CaseFacts) -> Chapter | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from casino.analysis.queues import found_closed_by_group
+from casino.answers.phrases import share
 from casino.answers.summary.facts import CaseFacts
 from casino.answers.summary.tables import (
     GLOSS,
@@ -17,6 +18,7 @@ from casino.figures.plots import Picture
 from casino.report import panels
 from casino.report.chapters.chapter import Chapter
 from casino.wording.amounts import counted
+from casino.wording.text_table import TextTable
 
 
 def groups(facts: CaseFacts) -> Chapter | None:
@@ -45,11 +47,19 @@ def endings_by_group(facts: CaseFacts) -> dict[str, Counter[str]]:
 def endings(facts: CaseFacts) -> Chapter | None:
     if not (visits := facts.summary.visits):
         return None
-    visited = sum(map(bool, facts.summary.endings.values()))
+    by_group = {group: ends for group, ends in endings_by_group(facts).items() if ends}
+    shown = list(by_group.items())[: panels.MOST_DRAWN]
+    seen = [reason for reason in panels.ENDINGS if any(ends[reason] for _, ends in shown)]
+    headers = ["Group", *(panels.ENDINGS[reason][0].capitalize() for reason in seen)]
+    rows = [
+        [group, *(share(ends[each] / ends.total()) if ends[each] else "none" for each in seen)]
+        for group, ends in shown
+    ]
     return Chapter(
         "How visits ended",
-        f"Of {counted(visits, 'visit')} in all.{panels.left_out(visited, 'groups')}",
-        [Picture("endings", "How visits ended", panels.endings(endings_by_group(facts)))],
+        f"Of {counted(visits, 'visit')} in all.{panels.left_out(len(by_group), 'groups')}",
+        [Picture("endings", "How visits ended", panels.endings(by_group))],
+        [TextTable(headers, rows)],
     )
 
 

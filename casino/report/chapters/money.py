@@ -16,7 +16,7 @@ from casino.answers.summary import headline, standing
 from casino.answers.summary.facts import CaseFacts
 from casino.answers.summary.tables import games_table, risk_table
 from casino.figures.plots import Picture
-from casino.report import panels
+from casino.report import panels, terms
 from casino.report.chapters.chapter import Chapter
 from casino.wording.text_table import TextTable
 
@@ -75,6 +75,8 @@ def statement(facts: CaseFacts) -> Chapter | None:
         if any(line.value and isnan(settled(line, summary).value) for line in lines.values()):
             text += " A line with no interval is only what this run saw."
         table = _books(summary, lines)
+    if summary.replications > 1 and not isnan(summary.expected_profit.value):
+        text += f" {terms.EXPECTED_PROFIT}"
     return Chapter(
         "From win to profit", f"{text} {headline.meters(summary)}".strip(), tables=[table]
     )
@@ -138,7 +140,10 @@ def daily_results(facts: CaseFacts) -> Chapter | None:
     summary, period, drawn = facts.summary, facts.of_run.period, []
     if summary.replications < 2:
         return None
-    text = f"The reserve covers the worst moment of each {period.noun}, not only its end."
+    text = (
+        f"A reserve is the cash that covers the house's losses in a stated share of "
+        f"{period.plural}. It covers the worst moment of each, not only its end."
+    )
     if summary.replications >= DAYS_FOR_A_HISTOGRAM:
         low, high = (summary.win_quantiles[level].value for level in (0.01, 0.99))
         bins = min(HISTOGRAM_BINS, max(8, int(summary.replications**0.5)))

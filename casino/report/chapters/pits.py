@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from math import isnan
 
+import numpy as np
+
 from casino.analysis import pits
 from casino.analysis.estimates import Estimate
 from casino.analysis.queues import waits_by_hour
-from casino.answers.phrases import NOT_GIVEN, Format, ranged, settled, share
+from casino.answers.phrases import NOT_GIVEN, Format, amount, ranged, settled, share
 from casino.answers.summary import headline
 from casino.answers.summary.facts import CaseFacts
 from casino.answers.summary.tables import queue_table
 from casino.figures.plots import Picture, moment
 from casino.reading.values import HOUR_MS, WEEK_MS
-from casino.report import panels
+from casino.report import panels, terms
 from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
 from casino.scenario.model import Case
 from casino.wording.amounts import clock, counted, dollars
@@ -34,9 +36,13 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
         return None
     hours = pits.pit_hours(facts.run, case, MOST_CELLS)
     text = "A pit is all the tables of one kind. A blank cell means that none of them was open."
+    is_open_ended = any(pit.is_open_ended for pit in case.pits)
+    if is_open_ended:
+        text += " A table or machine with no closing time closes when its last player leaves."
+    text += " Only the seats at open tables count, whether taken or free."
     if len(held) > 1:
         text += f" Cells are means over all {len(held):,} replications."
-        text += " Point at one for its 95% interval, where one holds."
+        text += " Select one for its 95% interval, where one holds."
     if played > pits.HOURS_A_WEEK:
         text += " Each hour of the week is the mean over the weeks that were played."
     if len(hours) < len(case.pits):
@@ -50,10 +56,12 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
         if not any(cell and isnan(cell.expected_profit.value) for cell in cells)
     }
     grids = [_grid(case, "Seats taken (%)", taken, 1, lambda value: f"{value * 100:.0f}", share)]
+    if is_open_ended:  # or a pit with one player left would only seem to be full
+        grids.insert(0, _open_tables(case, hours))
     if cents := [cell.value for cells in profit.values() for cell in cells if cell]:
         largest = max(map(abs, cents))
         grid = _grid(case, "Expected profit ($)", profit, largest, _few_digits, dollars)
-        total = f"The cells add up to {dollars(sum(cents))}."
+        total = f"{terms.EXPECTED_PROFIT} The cells add up to {dollars(sum(cents))}."
         grids.append(grid._replace(note=f"{total} {grid.note}".strip()))
     if len(profit) < len(hours):
         text += (
@@ -61,6 +69,22 @@ def by_hour(facts: CaseFacts) -> Chapter | None:
             "the hour."
         )
     return Chapter("Pit by hour", text, grids=grids)
+
+
+def _open_tables(case: Case, hours: Mapping[str, Sequence[pits.PitHour | None]]) -> Grid:
+    def briefly(tables: float) -> str:
+        return amount(tables) if tables >= 0.1 else "<0.1"
+
+    def in_full(tables: float) -> str:
+        return np.format_float_positional(tables, 4, fractional=False, trim="-")
+
+    rows = {
+        pit: [Estimate(cell.open_tables) if cell else None for cell in cells]
+        for pit, cells in hours.items()
+    }
+    most = max((cell.value for cells in rows.values() for cell in cells if cell), default=0)
+    grid = _grid(case, "Tables open", rows, most, briefly, in_full)
+    return grid._replace(note="Machines count as tables. Each cell is the mean over its hour.")
 
 
 def _few_digits(cents: float) -> str:
@@ -85,17 +109,19 @@ def _grid(
         return Cell(briefly(estimate.value), ranged(estimate, show), shade)
 
     hours = max(map(len, rows.values()))
+    moments = [moment(case.opening, hour * HOUR_MS, WEEK_MS) for hour in range(hours)]
     days: list[tuple[str, dict[str, Sequence[Cell | None]]]] = [
         (
-            f"From {moment(case.opening, first * HOUR_MS, WEEK_MS)}" if hours > 24 else "",
+            f"From {moments[first]}" if hours > 24 else "",
             {pit: [e and cell(e) for e in row[first : first + 24]] for pit, row in rows.items()},
         )
         for first in range(0, hours, 24)
     ]
     clocks = [clock(case.opening.clock_ms + hour * HOUR_MS) for hour in range(min(hours, 24))]
-    margins = [e.high - e.value for row in rows.values() for e in row if e and not isnan(e.high)]
-    note = f"The widest interval reaches {show(max(margins))} each way." if any(margins) else ""
-    return Grid(title, note, clocks, days)
+    known = [e for row in rows.values() for e in row if e and not isnan(e.low + e.high)]
+    reach = max((max(e.high - e.value, e.value - e.low) for e in known), default=0)
+    note = f"No interval reaches further than {show(reach)} from its figure." if reach else ""
+    return Grid(title, note, clocks, moments if hours > 24 else clocks, days)
 
 
 def seats(facts: CaseFacts) -> Chapter | None:
@@ -140,8 +166,9 @@ def totals(facts: CaseFacts) -> Chapter | None:
         for name, of in pits.pit_figures(facts.run, facts.case.number).items()
     ]
     text = (
-        f"Means {facts.summary.period.each}. Drop is the chips bought. Hold is win over drop at "
-        "tables, and over coin-in at slots."
+        f"Means {facts.summary.period.each}. Occupancy is the share of seats taken while their "
+        "tables were open. Drop is the chips bought. Hold is win over drop at tables, and over "
+        "coin-in at slots."
     )
     if any(group.moves for group in facts.case.groups):
         text += " Guests who move bring their chips along, so a pit can hold more than its drop."

@@ -1,5 +1,7 @@
-// Shows one case at a time. The address remembers which, as in report.html#case-2.
+// Shows one case at a time. The address remembers which, as in report.html#case-2, and a
+// chapter's address begins with that of its case.
 const picker = document.querySelector(".picker select");
+const firstShown = picker?.value;
 
 function showCase(number) {
   picker.value = number;
@@ -17,15 +19,18 @@ function hasDetail(number) {
 }
 
 function followAddress() {
-  const number = location.hash.replace("#case-", "");
-  showCase(hasDetail(number) ? number : picker.value);
+  const [, number, chapter] = location.hash.match(/^#case-(\d+)(-.+)?$/) ?? [];
+  const wasHidden = number !== picker.value;
+  showCase(hasDetail(number) ? number : firstShown);
+  // The browser cannot have scrolled to a chapter that was hidden.
+  if (chapter && wasHidden) document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
 
 if (picker) {
   picker.parentElement.hidden = false;
   picker.addEventListener("change", () => {
     showCase(picker.value);
-    history.replaceState(null, "", `#case-${picker.value}`);
+    history.pushState(null, "", `#case-${picker.value}`);
   });
   for (const row of document.querySelectorAll(".cases tr[data-case]")) {
     if (!hasDetail(row.dataset.case)) continue;

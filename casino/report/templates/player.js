@@ -3,6 +3,7 @@
 
 const FLASH_S = 0.8;
 const WINS_LISTED = 4;
+const DAY_MS = 86400000;
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const counted = (number) => number.toLocaleString("en-US");
@@ -30,12 +31,14 @@ function fill(marks, byGroup, seats) {
 class Player {
   constructor(section) {
     this.section = section;
-    this.button = section.querySelector("button");
-    this.slider = section.querySelector("input");
-    this.speed = section.querySelector("select");
+    this.button = section.querySelector(".play");
+    this.slider = section.querySelector("[type=range]");
+    this.speed = section.querySelector(".speed");
+    this.dayField = section.querySelector(".date"); // a film of under a day has none
+    this.timeField = section.querySelector("[type=time]");
     this.position = null; // in frames; null while the floor is still shown at its busiest
     this.request = null;
-    section.querySelector(".controls").hidden = false;
+    for (const controls of section.querySelectorAll(".controls")) controls.hidden = false;
     this.showCurve(Number(this.slider.value));
     this.button.addEventListener("click", () => this.toggle());
     this.slider.addEventListener("input", () => this.show(Number(this.slider.value)));
@@ -44,6 +47,15 @@ class Player {
       event.preventDefault();
       this.toggle();
     });
+    for (const step of section.querySelectorAll("[data-frames]")) {
+      const frames = Number(step.dataset.frames);
+      step.addEventListener("click", () => this.goTo(Number(this.slider.value) + frames));
+    }
+    for (const field of [this.dayField, this.timeField].filter(Boolean)) {
+      field.addEventListener("focus", () => this.pause());
+      field.addEventListener("change", () => this.followFields());
+      field.addEventListener("blur", () => this.fillFields());
+    }
     document.addEventListener("case-picked", () => this.pause());
   }
 
@@ -93,10 +105,40 @@ class Player {
     this.button.textContent = "Play";
   }
 
+  goTo(frame) {
+    this.pause();
+    this.show(Math.max(0, Math.min(this.last, frame)));
+    this.fillFields();
+  }
+
+  // Goes to the last frame up to the time in the fields, or to the nearer end of the film.
+  followFields() {
+    if (!this.timeField.value) return;
+    const { opensMs, stepMs } = this.film;
+    let ms = this.timeField.valueAsNumber - opensMs;
+    if (this.dayField) ms += this.dayField.value * DAY_MS;
+    else {
+      ms = (ms + DAY_MS) % DAY_MS;
+      if (ms - this.last * stepMs > DAY_MS - ms) ms = 0;
+    }
+    this.goTo(Math.floor(ms / stepMs));
+  }
+
+  fillFields() {
+    const frame = Number(this.slider.value), { opensMs, stepMs } = this.film;
+    if (document.activeElement === this.timeField) return; // the time may be half typed
+    this.timeField.value = this.clock(frame);
+    if (this.dayField) this.dayField.value = Math.floor((opensMs + frame * stepMs) / DAY_MS);
+  }
+
+  clock(frame) {
+    const { opensMs, stepMs } = this.film;
+    const clock = new Date((opensMs + frame * stepMs) % DAY_MS).toISOString().slice(11, 19);
+    return stepMs < 60000 ? clock : clock.slice(0, 5);
+  }
+
   time(frame) {
-    const { opensMs, stepMs, days } = this.film;
-    const clock = new Date((opensMs + frame * stepMs) % 86400000).toISOString().slice(11, 19);
-    return `${days[frame]} ${stepMs < 60000 ? clock : clock.slice(0, 5)}`.trim();
+    return `${this.film.days[frame]} ${this.clock(frame)}`.trim();
   }
 
   show(position) {
@@ -118,15 +160,24 @@ class Player {
     }
     this.slider.value = frame;
     this.slider.setAttribute("aria-valuetext", readings.time);
-    this.section.querySelectorAll(".minimum").forEach((label, pit) => {
-      const cents = now(film.minimums[pit]);
-      label.textContent = cents > 1 ? `${dollars(cents)} minimum` : "";
-    });
+    this.fillFields();
+    this.showPits(frame);
     const queue = this.section.querySelectorAll(".queue i");
     fill(queue, waiting, Math.max(queue.length, sum(waiting)));
     this.showStations(frame, seated);
     this.showCurve(frame);
     this.listWins(frame);
+  }
+
+  showPits(frame) {
+    let first = 0;
+    this.section.querySelectorAll(".pit:not(.queue)").forEach((pit, at) => {
+      const cents = this.film.minimums[at][frame];
+      pit.querySelector(".minimum").textContent = cents > 1 ? `${dollars(cents)} minimum` : "";
+      const stations = this.film.open.slice(first, first + pit.querySelectorAll(".station").length);
+      first += stations.length;
+      pit.querySelector(".open span")?.replaceChildren(counted(sum(stations.map((s) => s[frame]))));
+    });
   }
 
   showStations(frame, seated) {
