@@ -75,7 +75,7 @@ def test_links(page):
 
 
 def test_ci_runs_the_test_command_of_the_readme():
-    (command,) = re.findall(r"(?m)^make .*$", PAGES[0].read_text("utf-8"))
+    (command,) = re.findall(r"(?m)^make (?!demo$).*$", PAGES[0].read_text("utf-8"))
     assert f"\n{command} test-all " in (ROOT / ".ci" / "run").read_text()
 
 
