@@ -10,7 +10,7 @@ from helpers import ROOT, one_table
 
 import casino
 
-FLAG = re.compile(r"(?<![-\w])--[a-z]")
+FLAG = re.compile(r"(?<![-\w])(?<!var\()--[a-z]")  # var(--ink) is CSS
 
 
 @pytest.mark.parametrize(

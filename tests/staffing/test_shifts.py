@@ -66,6 +66,7 @@ def test_shifts_that_pay_for_themselves_are_worked_beyond_the_limit():
     assert starts(found) == {"00:00": max(profits, key=profits.get)}
 
 
+@pytest.mark.long
 def test_a_need_that_proves_too_low_is_mended_in_whole_shifts(monkeypatch):
     monkeypatch.setattr(RosterSearch, "_fewest", lambda search: np.ones((1, 2), np.int64))
     found = staff(floor(arrivals="30/h", duration="2h"), shift="2h", replications=10)
@@ -94,6 +95,7 @@ def test_a_pit_that_is_open_across_the_end_of_the_week(duration, hours):
     assert found.shifts[-1] == {"table": "t", "start": "Mon 02:00", "end": "Mon 10:00", "count": 1}
 
 
+@pytest.mark.long
 def test_an_overlap_is_paid_for_and_a_better_roster_of_today_is_called_so():
     found = staff(floor({"count": 1}, duration="6h"), shift="4h", most=2)
     assert starts(found) == {"00:00": 1, "02:00": 1}
@@ -104,6 +106,7 @@ def test_an_overlap_is_paid_for_and_a_better_roster_of_today_is_called_so():
     assert "Today's roster is better" in repr(found) and "not made of such shifts" in repr(found)
 
 
+@pytest.mark.long
 def test_the_roster_of_today_is_as_good_only_if_it_keeps_the_limit():
     assert "Today's roster is as good" in repr(staff(floor({"count": 1}), shift="4h"))
     found = staff(floor({"count": 1}, "60/h", duration="2h"), shift="2h", most=4)

@@ -15,7 +15,7 @@ def hand(pays):
     return game.named["hand"]
 
 
-@pytest.mark.long_after(1)
+@pytest.mark.long
 @pytest.mark.parametrize("pays", [Fraction(6, 5), Fraction(1), Fraction(1377, 1000)])
 def test_another_pay_moves_only_the_naturals_and_is_not_analysed_again(monkeypatch, pays):
     usual = hand("3 to 2")
