@@ -1,7 +1,8 @@
 """The manual's examples, run in order in an empty folder.
 
 A block whose first line is a comment with a file's name is saved under that name. A `console` block
-is run, and each line shown after a command must be in its output. A `pycon` block is a doctest.
+is run, and each line shown after a command must be in its output, apart from any `...` at its
+ends. A `pycon` block is a doctest.
 """
 
 import doctest
@@ -43,9 +44,8 @@ def test_examples(page, terminal):
                 assert (finished.status == 0) != any(line.startswith("error:") for line in shown), (
                     output
                 )
-                assert not [
-                    line for line in shown if line != "..." and squeezed(line) not in output
-                ], output
+                parts = [line.removeprefix("...").removesuffix("...") for line in shown]
+                assert not [part for part in parts if squeezed(part) not in output], output
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             report = []
