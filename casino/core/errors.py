@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -67,11 +67,16 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def offer(likely: Sequence[str]) -> str:
+    """Return the end of a message that names the first few of what may have been meant."""
+    return f"did you mean {' or '.join(map(quote, likely[:3]))}?"
+
+
 def suggest(text: str, known: Iterable[str]) -> str:
     """Return the end of a message about an unknown name: the nearest, or else the choices."""
     names = {name.casefold(): name for name in known}
     if nearest := get_close_matches(text.casefold()[:100], list(names)[:500], n=1):
-        return f"did you mean {quote(names[nearest[0]])}?"
+        return offer([names[nearest[0]]])
     if not names:
         return "there are none"
     shown = ", ".join(list(names.values())[:20])

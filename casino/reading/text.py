@@ -1,10 +1,13 @@
 """Reads a text file in whatever encoding it was saved."""
 
+import os
 import re
 import unicodedata
+from difflib import get_close_matches
 from pathlib import Path
 
-from casino.core.errors import ScenarioError, Where
+from casino.core.errors import ScenarioError, Where, offer
+from casino.core.names import fold
 from casino.reading import limits
 from casino.reading.notes import note_input
 
@@ -20,11 +23,27 @@ def read_bytes(path: Path, named_at: Where | None, most: int) -> bytes:
             data = file.read(most + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
+        if not os.path.isfile(path) and (near := files_named_like(path)):
+            cause = f"{cause}; {offer(near)}"
         raise ScenarioError(f"cannot read {path}: {cause}", named_at) from None
     if len(data) > most:
         cause = f"the file is too large: the limit on size is {most:,} bytes"
         raise ScenarioError(cause, Where(str(path)))
     return data
+
+
+def files_named_like(path: Path) -> list[str]:
+    """Return the names of the files beside a path that differ only in ending, or else slightly."""
+    try:
+        names = sorted(entry.name for entry in os.scandir(path.parent) if entry.is_file())
+    except (OSError, ValueError):
+        return []
+    alike = [name for name in names if f"{fold(name)}.".startswith(f"{fold(path.stem)}.")]
+    if alike:
+        return get_close_matches(path.name, alike, cutoff=0)
+    # Without their endings, which would make any two short names seem close.
+    stems = get_close_matches(path.stem, {Path(name).stem for name in names}, n=1, cutoff=0.75)
+    return [name for name in names if Path(name).stem in stems]
 
 
 def read_text(path: Path, named_at: Where | None = None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -10,6 +11,7 @@ from fractions import Fraction
 from math import isfinite, ulp
 from numbers import Number
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -36,6 +38,7 @@ class Node:
     folder: Path = Path()  # where relative paths start
     # What a program gave, as the only item, for a value that is handed on to its own function.
     given: tuple[object, ...] = field(default=(), compare=False)
+    is_lone_item: bool = field(default=False, compare=False)  # text where a list may stand
 
     @property
     def code(self) -> Callable[..., Any] | None:
@@ -43,6 +46,12 @@ class Node:
         return self.given[0] if self.given and callable(self.given[0]) else None
 
     def error(self, cause: str) -> ScenarioError:
+        if self.is_lone_item and isinstance(self.value, str):
+            items = re.split(r",(?!\d{3}(?!\d))", self.value)  # but not at a thousands comma
+            if len(items) > 1:
+                listed = ", ".join(item.strip().replace(",", "") for item in items)
+                advice = f"For a list, write [{shorten(listed, 60, placeholder=' ...')}]"
+                cause += f" {advice}" if cause.endswith("?") else f". {advice}"
         return ScenarioError(cause, self.where)
 
     @property
@@ -72,7 +81,7 @@ class Node:
             raise self.error("expected a list, such as [a, b], not a mapping")
         if not self.value:
             raise self.error("the value is missing" if self.is_text else "the list is empty")
-        return self.value if isinstance(self.value, list) else [self]
+        return self.value if isinstance(self.value, list) else [replace(self, is_lone_item=True)]
 
     @property
     def entries(self) -> dict[str, Node]:

@@ -88,7 +88,16 @@ class _Parser:
         start = begun if "block scalar" in str(getattr(error, "context", "")) else mark
         if start and re.match(r"[>|@`%]", self._text_from(start)):
             return [Problem(self._where(start.line), self._needs_quotes(start))]
-        cause = f"not valid YAML: {getattr(error, 'problem', None) or error}"
+        problem = str(getattr(error, "problem", None) or error)
+        above = [at for at in range(line) if self.lines[at].split("#")[0].strip()]
+        is_at_key = mark and ":" not in self.lines[line][: mark.column]
+        if above and is_at_key and re.match("mapping values|expected <block end>", problem):
+            cause = (
+                f"this line does not fit after line {above[-1] + 1}. Check the indentation of "
+                "both, and that a colon and a space follow each key"
+            )
+            return [Problem(self._where(line), cause)]
+        cause = f"not valid YAML: {problem}"
         if begun and begun.line != line:
             cause += f" ({getattr(error, 'context', '')} that starts on line {begun.line + 1})"
         return [Problem(self._where(line), cause)]

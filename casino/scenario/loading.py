@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from casino.core.errors import Problem, ScenarioError, Where, quote, suggest
+from casino.core.errors import Problem, ScenarioError, Where, offer, quote, suggest
 from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
 from casino.reading.notes import collecting_doubts, collecting_warnings, warn
 from casino.reading.section import Section
+from casino.reading.text import files_named_like
 from casino.reading.tree import Node, from_python
 from casino.reading.yaml_files import parse_value, read_yaml
 from casino.scenario import keys
@@ -22,6 +23,7 @@ from casino.scenario.code import Code, Loader, StoredLoader
 from casino.scenario.examples import bundled
 from casino.scenario.model import Case, Scenario
 from casino.scenario.overrides import Setting, apply
+from casino.scenario.slips import misplaced
 from casino.scenario.variations import Variation, Variations
 from casino.scenario.warnings import warnings_for
 from casino.wording.keywords import command_name, mention, option_name
@@ -71,13 +73,16 @@ def load_scenario(
 ) -> Scenario:
     """Return the checked scenario. If `trees` is given, each case's is added to it."""
     problems: list[Problem] = []
+    root = None
     try:
         with collecting_warnings() as warnings:
             root, stem = _open(source, problems)
             catalogue, loader = Catalogue(allow_python, problems), Loader(allow_python)
             scenario = _read(root, stem, list(settings), catalogue, loader, default_seed, trees)
     except ScenarioError as error:
-        raise ScenarioError([*problems, *error.problems]) from None
+        # A key at the wrong depth changes the meaning of its neighbours, so it is told alone.
+        causes = misplaced(root, error.problems) if root else []
+        raise ScenarioError([*problems, *(causes or error.problems)]) from None
     if problems:
         raise ScenarioError(problems)
     return replace(scenario, warnings=(*dict.fromkeys(warnings), *warnings_for(scenario)))
@@ -114,9 +119,10 @@ def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
         if fold(str(source)) in examples:
             path = examples[fold(str(source))]
         elif not os.path.exists(path) and len(path.parts) == 1:
-            hint = suggest(path.stem, examples)
+            near = files_named_like(path)
             raise ScenarioError(
-                f"no file or bundled scenario is called {quote(str(source))}; {hint}"
+                f"no file in this folder, nor a bundled scenario, is called {quote(str(source))}; "
+                f"{offer(near) if near else suggest(path.stem, examples)}"
             )
     return read_yaml(path, problems), path.stem
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from casino.core.errors import ScenarioError, quote, suggest
+from casino.core.errors import ScenarioError, offer, quote, suggest
 from casino.core.names import fold
 from casino.games.catalogue import Catalogue
 from casino.reading import limits
 from casino.reading.tree import Node
 from casino.scenario.paths import NAMED
+from casino.scenario.slips import whole_paths
 from casino.scenario.table_sheets import with_tables_inline
 
 BY_NAME = (*NAMED, "cases")
@@ -51,6 +52,9 @@ def apply(root: Node, setting: Setting, catalogue: Catalogue) -> Node:
     steps = setting.path.strip().split(".")
     if not all(steps) or len(steps) > limits.NESTING:
         raise setting.value.error(f"{quote(setting.path)} is not a path such as tables.wheel.count")
+    # A mapping may be a new pit or group, whose name is free.
+    if not setting.value.is_mapping and (meant := list(whole_paths(root, setting.path.strip()))):
+        raise setting.value.error(f"{quote(setting.path)} is not a whole path; {offer(meant)}")
     return within(root, steps, ())
 
 
