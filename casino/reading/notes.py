@@ -11,6 +11,7 @@ from casino.core.errors import Problem, Where
 Value = TypeVar("Value")
 _WARNINGS: ContextVar[list[str]] = ContextVar("warnings")
 _DOUBTS: ContextVar[dict[str, Problem]] = ContextVar("doubts")
+_IDLE_KEYS: ContextVar[dict[str, Problem]] = ContextVar("idle_keys")
 _LISTENERS: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("listeners", default=())
 
 
@@ -37,8 +38,18 @@ def collecting_doubts() -> AbstractContextManager[dict[str, Problem]]:
 
 
 def doubt(where: Where, cause: str) -> None:
-    """Note a key that does nothing in this case. It is refused if that is so in every case."""
+    """Note a key that may not do what was meant. It is refused if that is so in every case."""
     _DOUBTS.get({})[cause] = Problem(where, cause)
+
+
+def collecting_idle_keys() -> AbstractContextManager[dict[str, Problem]]:
+    """Gather the idle keys of one case in a dict, by their causes."""
+    return _holding(_IDLE_KEYS, {})
+
+
+def note_idle_key(where: Where, cause: str) -> None:
+    """Note a key that does nothing in this case, and can mean nothing else. It is warned of."""
+    _IDLE_KEYS.get({})[cause] = Problem(where, cause)
 
 
 def hearing_inputs(listener: Callable[[Path], None]) -> AbstractContextManager[object]:

@@ -82,7 +82,9 @@ class Section:
             if key in self or not entry.is_absent or key in self._needless:
                 continue
             word, about = fold(entry.text), self._keys[key]
-            if (key in self._told and word == "none") or about.misleads(word):
+            if key in self._told:  # which is some value, so neither word is true of it
+                about = about._replace(default_is=())
+            if about.misleads(word):
                 stated = re.search(r"\(([^(]*)\)$", about.description)  # in closing brackets
                 default = self._told.get(key) or (stated[1] if stated else "as if it were left out")
                 spelling = about.default_is[0] if about.default_is else "null"

@@ -15,6 +15,10 @@ from casino.reading.text import CONTROL, read_text, tidy
 from casino.reading.tree import Node, child_path
 
 ValueEvent = events.AliasEvent | events.ScalarEvent | events.CollectionStartEvent
+TWO_MERGES = (
+    "this '<<' and an earlier one give a key different values. Write '<<: [*first, *second]'; "
+    "where they differ, the first in the list wins"
+)
 
 
 def read_yaml(path: Path, problems: list[Problem], named_at: Where | None = None) -> Node:
@@ -169,17 +173,16 @@ class _Parser:
     def _mapping(self, keys: list[Node], values: list[Node]) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         merged: dict[str, Node] = {}
-        for second in [key for key in keys if key.text == "<<"][1:]:
-            cause = (
-                "a mapping has only one '<<'. To merge several, write '<<: [*first, *second]'; "
-                "where they differ, the first in the list wins"
-            )
-            self.problems.append(Problem(second.where, cause))
         for key, value in zip(keys, values, strict=True):
             where = key.where._replace(path=child_path(key.where.path, key.text))
             if key.text == "<<":
+                own: dict[str, Node] = {}
                 for source in [value] if value.is_mapping else value.items:
-                    merged = source.entries | merged
+                    own = source.entries | own
+                shared = (own.keys() & merged.keys()) - {fold(each.text) for each in keys}
+                if any(own[name].plain() != merged[name].plain() for name in shared):
+                    self.problems.append(Problem(key.where, TWO_MERGES))
+                merged = own | merged
             elif first := entries.get(fold(key.text)):
                 cause = f"duplicate key {quote(key.text)}: it is also on line {first.where.line}"
                 self.problems.append(Problem(where, cause))

@@ -14,12 +14,11 @@ from casino.floor.state import Policy
 from casino.floor.strategies import FLAT, HI_LO, STRATEGIES
 from casino.games.family import Bet
 from casino.reading import limits, values
-from casino.reading.notes import doubt
+from casino.reading.notes import doubt, note_idle_key
 from casino.reading.section import Section
 from casino.reading.tree import Node, gather
 from casino.scenario import keys
 from casino.scenario.amounts import (
-    ROUNDING,
     read_duration,
     read_money,
     read_positive_money,
@@ -90,7 +89,7 @@ def read_choices(
         reached = {entry.key for name in first | then for entry in by_pit.get(name, ())}
         for entry in entries:
             if entry.key not in reached and not behaviour:
-                doubt(
+                note_idle_key(
                     entry.where,
                     f"'at' has no effect for {section.node.key}, as no 'table' or 'then' leads to "
                     f"{entry.key}; name it in one of them, or remove this entry",
@@ -134,12 +133,9 @@ def _read_then(node: Node, pits: Pits) -> dict[str, Fraction]:
             f"a table is called {quote(LEAVE)}, which here means going home; rename it"
         )
     advice = f" with the share who go home under '{LEAVE}'"
-    weighted = read_weighted(node, advice)
-    weights = weights_by_pit(weighted, pits, is_shared=True, words=[LEAVE])
-    are_shares = node.is_mapping and all(weight < 1 for _, weight in weighted)
+    weights = weights_by_pit(read_weighted(node, advice), pits, is_shared=True, words=[LEAVE])
     # Without `leave`, even a share that is missed by 1% may be meant for those who go home.
-    slack = ROUNDING if LEAVE in weights else Fraction()
-    if are_shares and abs((total := sum(weights.values(), Fraction())) - 1) > slack:
+    if LEAVE not in weights and (total := sum(weights.values(), Fraction())) < 1:
         raise wrong_total(node, total, advice)
     return weights
 
@@ -187,7 +183,9 @@ def _read_policies(
             _doubt_odds_multiples(stated.holder(pit, "bets", "layout"), betting[pit.name][1], stake)
         # Beside a behaviour, a stake also says that a high minimum can price the group out.
         if "stake" in section and not staked and not has_behaviour:
-            doubt(
+            # With a betting system, the amounts may have been meant as its first bets.
+            note = note_idle_key if stake.strategy == FLAT else doubt
+            note(
                 section["stake"].where,
                 f"'stake' has no effect for {stated.group.node.key} at {pits[0].name}, since every "
                 "amount of the layout is fixed; remove it, or write an amount as a multiple, such "

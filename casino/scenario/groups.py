@@ -13,7 +13,7 @@ from casino.floor.state import Traits
 from casino.floor.stopping import MOST_MULTIPLE, StatedMoney
 from casino.floor.strategies import BOLD, FLAT, HI_LO, least_stake
 from casino.reading import limits, values
-from casino.reading.notes import doubt
+from casino.reading.notes import doubt, note_idle_key
 from casino.reading.section import Section
 from casino.reading.tree import Node
 from casino.scenario import layout_checks
@@ -111,7 +111,7 @@ def read_group(
     if not section.problems:
         _check_ends(section, group, opening.duration_ms)
     if not section.problems and not has_processes:  # a process may close any pit
-        _doubt_then(section, group, opening.duration_ms)
+        _note_idle_then(section, group, opening.duration_ms)
     return group
 
 
@@ -213,13 +213,13 @@ def _check_ends(section: Section, group: Group, duration_ms: int) -> None:
         )
 
 
-def _doubt_then(section: Section, group: Group, duration_ms: int) -> None:
-    """Doubt a `then` that is never drawn, since no time, rounds or closing ends a sitting."""
+def _note_idle_then(section: Section, group: Group, duration_ms: int) -> None:
+    """Note a `then` that is never drawn, since no time, rounds or closing ends a sitting."""
     firsts = [choice for choice in group.choices if choice.weight or group.wanders]
     if any(choice.onward for choice in group.choices) and all(
         choice.has_no_limit and not choice.pit.closes_before(duration_ms) for choice in firsts
     ):
-        doubt(
+        note_idle_key(
             section["then"].where,
             f"'then' has no effect for {group.name}, who would never move on from "
             f"{firsts[0].pit.name}: they have no 'stay' or 'rounds' there, and it does not close "

@@ -6,12 +6,12 @@ from casino.games.catalogue import BUILT_IN
 from casino.reading.section import Key
 
 # Which of the words for a default are true of it.
-NO_LIMIT, ENDLESS, NEITHER = ("none", "unlimited"), ("unlimited",), ()
+NO_LIMIT, NOTHING, ENDLESS, NEITHER = ("none", "unlimited"), ("none",), ("unlimited",), ()
 
 RUN = {
     "name": Key("The scenario's name (the file's stem)"),
     "seed": Key("Fixes every random draw (a fresh one, which is printed and stored)"),
-    "replications": Key("How many times each case is played", default="1"),
+    "replications": Key("How many times each case is played", default="1", default_is=NOTHING),
     "sweep": Key("Path: list of values. Every combination is a case", "sweep"),
     "cases": Key("In place of sweep. Name: {path: value}. The first is the base", "named_cases"),
     "assumptions": Key(
@@ -21,7 +21,9 @@ RUN = {
     "paired": Key("Whether cases share their random draws", default="true"),
 }
 CASE = {
-    "opens": Key("The clock at the start, with or without a weekday", default="00:00"),
+    "opens": Key(
+        "The clock at the start, with or without a weekday", default="00:00", default_is=NOTHING
+    ),
     "duration": Key(
         "The time until the floor closes (when the last player leaves)", default_is=NO_LIMIT
     ),
@@ -65,7 +67,9 @@ TABLE = {
     "seats": Key("Seats at each (the game's usual)"),
     "pace": Key("The time of a round, or seats taken: time (the game's usual)", "any"),
     "min_bet": Key(
-        "The table minimum, or a schedule (none; for a prizes game, its stake)", "schedule"
+        "The table minimum, or a schedule (none; for a prizes game, its stake)",
+        "schedule",
+        default_is=NO_LIMIT,
     ),
     "max_bet": Key(
         "The table maximum for one bet, or a schedule (none)", "schedule", default_is=NO_LIMIT

@@ -12,7 +12,7 @@ from casino.core.names import fold
 from casino.core.streams import fresh_seed
 from casino.games.catalogue import Catalogue
 from casino.reading import limits, values
-from casino.reading.notes import collecting_doubts, collecting_warnings, warn
+from casino.reading.notes import collecting_doubts, collecting_idle_keys, collecting_warnings, warn
 from casino.reading.section import Section
 from casino.reading.text import files_named_like
 from casino.reading.tree import Node, from_python
@@ -150,11 +150,13 @@ def _read(
             each_case = variations.read()
         cases: list[Case] = []
         doubts: list[dict[str, Problem]] = []
+        idle_keys: list[dict[str, Problem]] = []
         faults: dict[Problem, list[str | None]] = {}
         for number, variation in enumerate(each_case):
             try:
-                with collecting_doubts() as found:
+                with collecting_doubts() as found, collecting_idle_keys() as idle:
                     doubts.append(found)
+                    idle_keys.append(idle)
                     tree = variations.tree_of(variation, catalogue)
                     settings, case_seed = _plain(variation.settings), _seed(seed, paired, number)
                     case = read_case(tree, catalogue, loader, number, settings, case_seed)
@@ -168,6 +170,8 @@ def _read(
         section.problems += _naming_their_cases(faults, {each.name for each in each_case})
         if not section.problems:
             section.problems += _in_every_case(doubts) or variations.idle_assumptions(cases)
+            for where, cause in _in_every_case(idle_keys):
+                warn(where, cause)
         name = section.value("name", values.name, stem)
         replications = section.parse("replications", values.whole(1, limits.REPLICATIONS))
         return Scenario(name, seed, replications, paired, tuple(cases))
@@ -188,11 +192,11 @@ def _naming_their_cases(
             yield problem._replace(cause=f"in the case {quote(first)}, {problem.cause}")
 
 
-def _in_every_case(doubts: list[dict[str, Problem]]) -> list[Problem]:
-    """Return the doubts that all cases share, and warn of the rest: a sweep may idle a key."""
+def _in_every_case(by_case: list[dict[str, Problem]]) -> list[Problem]:
+    """Return the problems that all cases share, and warn of the rest: a sweep may idle a key."""
     shared = []
-    for cause, problem in {c: p for found in doubts for c, p in found.items()}.items():
-        if all(cause in found for found in doubts):
+    for cause, problem in {c: p for found in by_case for c, p in found.items()}.items():
+        if all(cause in found for found in by_case):
             shared.append(problem)
         else:
             warn(problem.where, f"in some cases, {cause}")

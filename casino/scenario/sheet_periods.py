@@ -31,6 +31,7 @@ SAYS_ENDING = re.compile(
 SAYS_PM = re.compile(r"(?<![\w.])(?<!\d )p\.?m\b")
 SETTLE_TIMES = "title the times 'start' or 'end', or say which, as in {file: ..., times: end}"
 MINUTE_MS, NOON_MS = 60_000, 12 * HOUR_MS
+ROUND_MS = 5 * MINUTE_MS  # a time or a length is round if it is a multiple of this
 SAMPLE = 20  # rows, by which a column's type is known
 
 
@@ -61,7 +62,7 @@ class Times:
             if not step_ms:
                 cause = "the rows are not evenly spaced, so their ends do not say when they begin"
                 raise first.title.error(f"{cause}; add a column 'start'")
-            periods = [RowPeriod(day, ms - step_ms, ms) for day, ms, _ in periods]
+            periods = _from_ends(periods, step_ms)
         self.periods = _with_full_ends(periods)
         has_ends = self.periods[0].end_ms is not None
         if has_ends:
@@ -195,15 +196,32 @@ def _gaps_ms(periods: list[RowPeriod]) -> list[int]:
     return sorted(later - ms for ms, later in pairwise([*clocks, clocks[0] + DAY_MS]))[:-1]
 
 
+def _from_ends(ends: list[RowPeriod], step_ms: int) -> list[RowPeriod]:
+    """Return the periods that end at these times. Ends such as 19:14 and 19:29 are last minutes."""
+    short_ms = -ends[0].start_ms % ROUND_MS
+    if short_ms not in (1000, MINUTE_MS) or step_ms % ROUND_MS:
+        short_ms = 0
+    return [RowPeriod(day, ms + short_ms - step_ms, ms + short_ms) for day, ms, _ in ends]
+
+
 def _with_full_ends(periods: list[RowPeriod]) -> list[RowPeriod]:
-    """Put each end after its start, and let a range such as 19:00-19:14 keep its last minute."""
+    """Put each end after its start, and let a range such as 19:00-19:14 keep its last minute.
+
+    It does so if it is then of a round length, or as long as a range that then meets the next.
+    """
     starts = {period.start_ms % DAY_MS for period in periods}
+    full_ms = {
+        (start, end): (end + (1000 if end % MINUTE_MS else MINUTE_MS) - start) % DAY_MS
+        for _, start, end in periods
+        if end is not None and end % DAY_MS not in starts
+    }
+    usual = {ms for (start_ms, _), ms in full_ms.items() if (start_ms + ms) % DAY_MS in starts}
     found = []
     for day, start_ms, end_ms in periods:
         if end_ms is not None:
-            full_ms = end_ms + (1000 if end_ms % MINUTE_MS else MINUTE_MS)
-            if end_ms % DAY_MS not in starts and not (full_ms - start_ms) % (5 * MINUTE_MS):
-                end_ms = full_ms
-            end_ms = start_ms + ((end_ms - start_ms) % DAY_MS or DAY_MS)
+            length_ms = full_ms.get((start_ms, end_ms))
+            if length_ms is None or (length_ms % ROUND_MS and length_ms not in usual):
+                length_ms = (end_ms - start_ms) % DAY_MS
+            end_ms = start_ms + (length_ms or DAY_MS)
         found.append(RowPeriod(day, start_ms, end_ms))
     return found

@@ -116,7 +116,7 @@ def _accepts(subject: Subject, key_range: KeyRange, value: Node) -> bool:
 def _check_ends(
     subjects: list[Subject], key_range: KeyRange, target: Target, watcher: Watcher
 ) -> None:
-    """Read every subject at both ends. As in a sweep, a key that is always idle is refused."""
+    """Read every subject at both ends. As in a sweep, a doubt that always holds is refused."""
     if key_range.key == "arrivals" and key_range.notation == NUMBER:
         raise key_range.ends[0].error(
             "give rates, as in 10/h..40/h, or shares of the present arrivals, as in 50%..100%"

@@ -15,6 +15,7 @@ HOUR = 3_600_000
 WHEEL = "european_roulette"
 LOSE = {"when": "other", "pays": "lose"}
 EVENING = {"opens": "18:00", "duration": "6h"}
+MARTINGALE = {"strategy": "martingale", "base": 5}
 
 
 def refusal(source, load=load_scenario):
@@ -64,6 +65,9 @@ def test_shares_that_are_only_rounded_and_plain_weights():
     assert [choice.onward / group.leaves for choice in group.choices] == [1, 1]
     (group,) = case_of(two_pits(bets={"red": 0.1, "odd": 0.3})).groups
     assert [share for _, share in group.choices[0].bets] == [Fraction(1, 4), Fraction(3, 4)]
+    (group,) = case_of(two_pits(then={"t": 0.1, "u": 0.4, "leave": 0.2})).groups
+    assert [choice.onward / group.leaves for choice in group.choices] == [Fraction(1, 2), 2]
+    assert not case_of(two_pits(then={"t": 0.7, "u": 0.7})).groups[0].leaves
 
 
 def test_a_schedule_of_weekdays_needs_the_floors_day():
@@ -120,12 +124,9 @@ def test_a_rate_that_rightly_holds_at_the_opening(rates, duration, first):
 @pytest.mark.parametrize(
     ("scenario", "cause"),
     [
-        (two_pits(at={"u": {"stake": 5}}), "no 'table' or 'then' leads to u"),
-        (two_pits(layout={"red": 5}), "'stake' has no effect"),
+        (two_pits(layout={"red": 5}, stake=MARTINGALE), "'stake' has no effect"),
         (two_pits(goal=200), "for a gain, write 'win_goal'"),
         (two_pits(goal=1000), "for a gain, write 'win_goal'"),
-        (two_pits(then="u", stay=None) | EVENING, "never move on from t"),
-        (two_pits(then="u", stay=None, at={"u": {"rounds": 5}}), "never move on from t"),
         (one_table("craps", layout={"pass": "2x", "pass_odds": "2x"}), "'pass_odds: 2x stake'"),
         (
             one_table("craps", layout={"pass": 10, "pass_odds": "3x"}, stake={"uniform": [5, 15]}),
@@ -136,6 +137,23 @@ def test_a_rate_that_rightly_holds_at_the_opening(rates, duration, first):
 )
 def test_a_key_that_does_not_do_what_it_says(scenario, cause):
     assert cause in refusal(scenario)
+
+
+@pytest.mark.parametrize(
+    ("keys", "idle", "cause"),
+    [
+        ({"at": {"u": {"stake": 5}}}, "at", "no 'table' or 'then' leads to u"),
+        ({"layout": {"red": 5}}, "stake", "'stake' has no effect"),
+        ({"then": "u", "stay": None}, "then", "never move on from t"),
+        ({"then": "u", "stay": None, "at": {"u": {"rounds": 5}}}, "then", "never move on from t"),
+    ],
+)
+def test_a_key_that_only_does_nothing_is_warned_of(keys, idle, cause):
+    scenario = two_pits(**keys) | EVENING | {"seed": 1, "duration": "20min"}
+    assert cause in load_scenario(scenario).warnings[0]
+    wagers = rows_of(scenario)["wagers"]
+    scenario["players"]["p"] |= {idle: None, "at": None}
+    assert wagers and wagers == rows_of(scenario)["wagers"]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +186,7 @@ def test_guests_with_no_stay_move_on_only_if_their_pit_closes(table, moves):
         assert not load_scenario(scenario).warnings
         assert [visit["sittings"] for visit in rows_of(scenario)["players"]] == [2]
     else:
-        assert "'then' has no effect" in refusal(scenario)
+        assert "'then' has no effect" in load_scenario(scenario).warnings[0]
 
 
 def test_odds_that_are_a_multiple_of_the_stake_say_so():
@@ -192,9 +210,10 @@ def test_a_roster_is_for_one_case_of_a_sweep():
         assert casino.staff(scenario, set=settings, replications=2, workers=1, seed=1)
 
 
-def test_a_sweep_of_an_idle_key_is_refused():
+def test_a_sweep_of_an_idle_key_is_warned_of_once():
     scenario = two_pits(layout={"red": 5}) | {"sweep": {"players.p.stake": [5, 10]}}
-    assert "'stake' has no effect" in refusal(scenario)
+    (warning,) = (each for each in load_scenario(scenario).warnings if "no effect" in each)
+    assert "some cases" not in warning
 
 
 def test_none_where_it_is_true():
@@ -206,9 +225,13 @@ def test_none_where_it_is_true():
 def test_two_merges(write):
     text = "tables:\n  a: &a {game: prime}\n  b: &b {game: craps}\n  c:\n    <<: *a\n    <<: *b\n"
     text += "players:\n  g: {count: 1, table: c, bankroll: 50, stake: 5}\n"
-    assert "line 6: tables.c: a mapping has only one '<<'" in refusal(write("day.yaml", text))
+    assert "line 6: tables.c: this '<<' and an earlier one" in refusal(write("day.yaml", text))
     listed = write("day.yaml", text.replace("*a\n    <<: *b", "[*b, *a]"))
     assert case_of(listed).pits[2].game.name == "craps"
+    apart = text.replace("{game: craps}", "{game: prime, count: 3}")
+    assert case_of(write("day.yaml", apart)).pits[2].most_tables == 3
+    overruled = text.replace("<<: *b", "<<: *b\n    game: baccarat")
+    assert case_of(write("day.yaml", overruled)).pits[2].game.name == "baccarat"
 
 
 @pytest.mark.parametrize("bag", ["cards", "deck"])

@@ -90,9 +90,8 @@ def test_which_stake_is_meant(players, dollars):
         ({"bankroll": "0x"}, "above zero"),
         ({"goal": 20}, "goal reached"),
         ({"table": "slot_*"}, "no table matches 'slot_\\*'"),
-        ({"at": {"bank_*": {"stake": 2}}}, "'at' has no effect"),
         ({"table": ["ba*", "bank_*"]}, "'bank_\\*' has no effect"),
-        ({"then": {"bank_*": 0.2, "leave": 0.2}}, "add up to 40%"),
+        ({"then": {"bank_*": 0.2, "bar": 0.2}}, "add up to 40%"),
         (
             {"table": "ba*", "stake": None, "at": {"bar": {"stake": 1}, "bank_*": {"stake": 2}}},
             "stake differently",

@@ -61,6 +61,7 @@ def test_players_who_start_at_their_goal():
         (one_table("baccarat", {"seats": "unlimited"}), "the game's usual, 7"),
         (one_table("prime", {"count": "none"}), "'count', nor true of its default: 1"),
         (one_table(prizes(x1="1/2"), {"min_bet": "none"}), "the game's stake, $1"),
+        (one_table(prizes(x1="1/2"), {"min_bet": "unlimited"}), "or 'null' for that default"),
         (one_table({"kind": "bridge", "pays": "none"}), "135 to 1"),
     ],
 )
@@ -74,6 +75,8 @@ def test_a_word_that_describes_the_default_is_not():
     table = {"max_bet": "none", "min_bet": "none", "cost_per_hour": "none", "seats": None}
     scenario = one_table("prime", table, patience="unlimited", goal="none", stay="unlimited")
     assert not warnings_of(scenario | {"house": {"bankroll": "unlimited", "service": "none"}})
+    scenario = one_table("prime", {"min_bet": "unlimited"})
+    assert not warnings_of(scenario | {"opens": "none", "replications": "none"})
 
 
 def test_a_warning_names_its_game_and_its_cases():

@@ -73,14 +73,13 @@ SPELLINGS = {
         floor(arrivals=MONDAYS, top=EVENING | {"opens": "Mon 18:00"}),
     ),
     "signs": (floor(goal="+1020", bets="split:-1--2"), floor(goal=1020, bets="split:1-2")),
-    "idle": (floor(layout={"red": 5}, stake=10), floor(layout={"red": 5})),
+    "idle system": (
+        floor(layout={"red": 5}, stake={"strategy": "martingale", "base": 5}),
+        floor(layout={"red": 5}),
+    ),
     "odds": (
         floor("craps", layout={"pass": "2x", "pass_odds": "3x"}),
         floor("craps", layout={"pass": 20, "pass_odds": 30}),
-    ),
-    "never moves": (
-        floor(rounds=None, then={"t": 1, "leave": 1}, top=EVENING),
-        floor(rounds=None, top=EVENING),
     ),
     "cards": (draws(">= 7"), draws("7..10")),
     "empties": (emptied(), emptied(replace=False)),
