@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from casino.batch.shards import Portion, compiling_seconds
-from casino.core.money import UNLIMITED
 from casino.engines.costs import LOADING_S
 from casino.reading.values import HOUR_MS
 from casino.scenario.model import Case, Scenario
@@ -111,7 +110,7 @@ def _advice(scenario: Scenario, job: Forecast, engine: str) -> Iterator[str]:
     replications = scenario.replications * len(scenario.cases)
     if (pace_ms := min(pit.paces.values())) < QUICKEST_REAL_PACE_MS:
         yield f"{where}, where a round takes {pace_ms} ms: check its 'pace'"
-    elif endless and pit.shifts[-1].closes_ms == UNLIMITED and is_long:
+    elif endless and pit.is_open_ended and is_long:
         yield (
             f"{where}, where only money ends a visit: give the group {endless[0]} "
             "'rounds' or 'stay', or the floor a 'duration'"

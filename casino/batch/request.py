@@ -69,6 +69,13 @@ def _reserve_level(text: str) -> float:
     return float(level)
 
 
+def run_to_resume(request: RunOptions) -> Path | None:
+    """Return the folder of the run that is to be finished, if one was begun."""
+    if request.resume and request.out is not None and is_run(out := Path(request.out)):
+        return out
+    return None
+
+
 def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scenario:
     """Load the scenario with the user's changes. A run that is resumed keeps its seed.
 
@@ -82,7 +89,7 @@ def requested_scenario(request: RunOptions, movers: Sequence[str] = ()) -> Scena
         )
     settings = given_settings(request.set)
     settings += option_settings(seed=request.seed, replications=request.replications)
-    if request.resume and request.out is not None and is_run(out := Path(request.out)):
+    if out := run_to_resume(request):
         stored = read_manifest(out)
         seed = int(stored.stored_scenario["seed"])
         settings += _moving(_stored_movers(stored)) + given_settings(undrawn_arguments(stored))

@@ -20,6 +20,7 @@ from casino.batch.request import (
     repeating_command,
     requested_aim,
     requested_scenario,
+    run_to_resume,
 )
 from casino.batch.shards import cut_shards, note_compiling, plan_job, why_not_compiled
 from casino.batch.stored_code import note_code, refuse_changed_files, with_code
@@ -34,7 +35,7 @@ from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import RunFolder, refuse_unusable, writing
-from casino.store.manifest import Manifest, Shard, is_run, read_manifest
+from casino.store.manifest import Manifest, Shard, read_manifest
 from casino.store.migrations.manifest import refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.store.sources import marks_of
@@ -113,13 +114,12 @@ class _RunJob:
         request, aim = self.request, self.aim
         if not aim.precision:
             return NextPlay(max(self.scenario.replications, aim.least))
-        out = None if request.out is None else Path(request.out)
-        if out and request.resume and is_run(out):
+        if out := run_to_resume(request):
             return NextPlay(read_manifest(out).stored_scenario["scenario"]["replications"])
         # These refusals would otherwise come only after the pilots.
         logged_replications(request, self.scenario)
-        if out:
-            refuse_unusable(out, may_hold_a_run=request.overwrite)
+        if request.out is not None:
+            refuse_unusable(Path(request.out), may_hold_a_run=request.overwrite)
         play = FIRST_PILOT
         while play.is_pilot:
             with self._pilot(play) as pilot:
@@ -167,7 +167,7 @@ class _RunJob:
         out = new_folder(scenario.name) if request.out is None else Path(request.out)
         note_code(scenario, manifest, out)
         manifest.sources = marks_of(self.inputs, out)
-        if request.resume and is_run(out):
+        if run_to_resume(request):
             refuse_changed_files(scenario, read_manifest(out), out)
         check = partial(second_play.check_before_resuming, scenario, out)
         with (
@@ -188,7 +188,7 @@ class _RunJob:
         portions, workers = plan_job(scenario, log, request.engine, workers)
         if request.engine == "auto" and not play.is_pilot and (why := why_not_compiled(scenario)):
             self.watcher.note(why)
-        if not (request.resume and request.out is not None and is_run(Path(request.out))):
+        if not run_to_resume(request):
             job = forecast(scenario, portions, workers)
             if self.aim.precision or self.aim.least:
                 self._announce(play, job)

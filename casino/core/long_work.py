@@ -1,21 +1,18 @@
 """Lets work that is sometimes long, such as reading a large game, say how far it has got."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
+
+from casino.core.contexts import holding
 
 Advance = Callable[[float], None]
 Display = Callable[[str, float, bool], AbstractContextManager[Advance]]
 _DISPLAY: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
-@contextmanager
-def showing_long_work(display: Display) -> Iterator[None]:
-    token = _DISPLAY.set(display)
-    try:
-        yield
-    finally:
-        _DISPLAY.reset(token)
+def showing_long_work(display: Display) -> AbstractContextManager[object]:
+    return holding(_DISPLAY, display)
 
 
 def long_work(noun: str, total: float, at_once: bool = False) -> AbstractContextManager[Advance]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from casino.core.errors import RunError
 from casino.core.logs import Log, RowLog
 from casino.core.money import MAX_TURNOVER_CENTS
+from casino.core.tallies import distinct
 from casino.floor.books import Book
 from casino.floor.journal import ROWS_AT_ONCE, Happening, LayoutMove
 from casino.floor.ledger import TooMuchMoney
@@ -146,10 +147,10 @@ class RowWriter:
     def _with_outcomes(self, rows: Block, draws: list[int]) -> Block:
         games = _looked_up(self._games, rows["table"])
         playables = [self._case.games[name] for name in games.names]
-        distinct, positions = _distinct(rows["outcome"] * len(playables) + games.codes)
+        keys, positions = distinct(rows["outcome"] * len(playables) + games.codes)
         texts = [
             playables[game].outcome_text(outcome, draws)
-            for outcome, game in (divmod(key, len(playables)) for key in distinct.tolist())
+            for outcome, game in (divmod(key, len(playables)) for key in keys.tolist())
         ]
         return rows | {"game": games, "outcome": _looked_up(labels_of(texts), positions)}
 
@@ -192,14 +193,6 @@ def _block(table: str, matrix: LogColumns) -> Block:
         else:
             block[name] = column.astype(bool) if kind == pa.bool_() else column
     return block
-
-
-def _distinct(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return the distinct keys, and each key's position among them. Counting beats sorting."""
-    if keys.max() > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    is_used = np.bincount(keys) > 0
-    return np.flatnonzero(is_used), (is_used.cumsum() - 1)[keys]
 
 
 def _looked_up(labels: Labels, positions: NDArray[np.int64]) -> Labels:

@@ -1,11 +1,27 @@
-"""Plays a flat bettor's rounds by a game's `Shortcut`, in a loop that calls nothing."""
+"""Plays a flat bettor's rounds in a loop that calls nothing, for both compiled engines."""
 
 from casino.core.compiled.streams import position_of, rewind
 from casino.core.graphs import follow_path
 from casino.core.money import scale
-from casino.core.records import portable
+from casino.core.records import inlined, portable
 from casino.core.streams import Stream
+from casino.floor.state import Player
 from casino.games.rounds import GOES_ON, Shortcut, Spot
+
+
+@inlined
+def steady_gains(player: Player, most: int) -> tuple[int, int]:
+    """Return the least gain with which the same stake follows, and the least that is too much."""
+    lowest = max(player.sitting.lowest, player.wallet + player.spot.stake)
+    return lowest - player.balance, min(player.plan.goal - player.balance, most)
+
+
+@inlined
+def divided_once(stake: int, denominator: int) -> tuple[int, int]:
+    """Return the two, or else their whole quotient and 1, which spares each round a division."""
+    if stake % denominator:
+        return stake, denominator
+    return stake // denominator, 1
 
 
 @portable
@@ -27,9 +43,7 @@ def take_shortcut(
         return 0, 0, 0
     graph, endings, most = shortcut.graph, shortcut.endings, shortcut.most
     stake, returns, (least, too_much) = spot.stake, spot.payoff.returns, gains
-    cents, per = stake, spot.payoff.denominator
-    if stake % per == 0:  # dividing once spares a division for each round
-        cents, per = stake // per, 1
+    cents, per = divided_once(stake, spot.payoff.denominator)
     gain, peak, at = 0, 0, first
     while at < end:
         before = position_of(stream)

@@ -1,31 +1,21 @@
 """What readers tell their caller besides the values: warnings, doubts, and the files opened."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar
 
+from casino.core.contexts import holding
 from casino.core.errors import Problem, Where
 
-Value = TypeVar("Value")
 _WARNINGS: ContextVar[list[str]] = ContextVar("warnings")
 _DOUBTS: ContextVar[dict[str, Problem]] = ContextVar("doubts")
 _IDLE_KEYS: ContextVar[dict[str, Problem]] = ContextVar("idle_keys")
 _LISTENERS: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("listeners", default=())
 
 
-@contextmanager
-def _holding(variable: ContextVar[Value], value: Value) -> Iterator[Value]:
-    token = variable.set(value)
-    try:
-        yield value
-    finally:
-        variable.reset(token)
-
-
 def collecting_warnings() -> AbstractContextManager[list[str]]:
-    return _holding(_WARNINGS, [])
+    return holding(_WARNINGS, [])
 
 
 def warn(where: Where, text: str) -> None:
@@ -34,7 +24,7 @@ def warn(where: Where, text: str) -> None:
 
 def collecting_doubts() -> AbstractContextManager[dict[str, Problem]]:
     """Gather the doubts about one case in a dict, by their causes."""
-    return _holding(_DOUBTS, {})
+    return holding(_DOUBTS, {})
 
 
 def doubt(where: Where, cause: str) -> None:
@@ -44,7 +34,7 @@ def doubt(where: Where, cause: str) -> None:
 
 def collecting_idle_keys() -> AbstractContextManager[dict[str, Problem]]:
     """Gather the idle keys of one case in a dict, by their causes."""
-    return _holding(_IDLE_KEYS, {})
+    return holding(_IDLE_KEYS, {})
 
 
 def note_idle_key(where: Where, cause: str) -> None:
@@ -53,7 +43,7 @@ def note_idle_key(where: Where, cause: str) -> None:
 
 
 def hearing_inputs(listener: Callable[[Path], None]) -> AbstractContextManager[object]:
-    return _holding(_LISTENERS, (*_LISTENERS.get(), listener))
+    return holding(_LISTENERS, (*_LISTENERS.get(), listener))
 
 
 def note_input(path: Path) -> None:

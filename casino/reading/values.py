@@ -12,13 +12,14 @@ from casino.reading import limits
 from casino.wording.amounts import dollars
 
 Number = TypeVar("Number", int, Fraction)
-HOUR_MS = 3_600_000
+MINUTE_MS = 60_000
+HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 WEEK_MS = 7 * DAY_MS
 UNITS_MS = {
     "ms": 1,
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1000),
-    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60_000),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], MINUTE_MS),
     **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], HOUR_MS),
     **dict.fromkeys(["d", "day", "days"], DAY_MS),
 }
@@ -169,7 +170,7 @@ def clock(text: str) -> int:
         hour, minute, second = (int(part or 0) for part in match.groups()[:3])
         if half := match[4]:
             hour = hour % 12 + (12 if half == "pm" else 0)
-        if (ms := hour * HOUR_MS + minute * 60_000 + second * 1000) <= DAY_MS:
+        if (ms := hour * HOUR_MS + minute * MINUTE_MS + second * 1000) <= DAY_MS:
             return ms % DAY_MS
     raise ValueError(f"{quote(text)} is not a time of day, such as 18:00")
 

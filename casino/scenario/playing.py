@@ -10,7 +10,7 @@ from casino.reading import values
 from casino.reading.notes import warn
 from casino.reading.section import Section
 from casino.reading.tree import Node
-from casino.scenario.amounts import small_share
+from casino.scenario.amounts import TIMES, small_share
 from casino.scenario.group_model import Choice
 from casino.scenario.pit_model import Pit
 
@@ -136,7 +136,7 @@ def _true_count(text: str) -> int:
 
 
 def _multiple(text: str) -> int:
-    parts = values.ratio(text.rstrip("xX\u00d7 "), "a multiple of the base, such as 4") * RAMP_WHOLE
+    parts = values.ratio(text.rstrip(f"{TIMES} "), "a multiple of the base, such as 4") * RAMP_WHOLE
     if parts.denominator > 1 or parts > MOST_RAMP_MULTIPLE * RAMP_WHOLE:
         raise ValueError(
             f"{quote(text)} is above {MOST_RAMP_MULTIPLE:,}, or has over three decimals"

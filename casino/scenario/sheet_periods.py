@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from casino.core.errors import quote
 from casino.reading.columns import SheetColumn, SheetTable, read_cells
 from casino.reading.sheets import Row, SheetCell
-from casino.reading.values import DAY_MS, HOUR_MS
+from casino.reading.values import DAY_MS, HOUR_MS, MINUTE_MS
 from casino.scenario import sheet_times
 from casino.scenario.schedules import Opening
 from casino.scenario.sheet_times import RowPeriod, is_time, parse_period
@@ -30,7 +30,7 @@ SAYS_ENDING = re.compile(
 )
 SAYS_PM = re.compile(r"(?<![\w.])(?<!\d )p\.?m\b")
 SETTLE_TIMES = "title the times 'start' or 'end', or say which, as in {file: ..., times: end}"
-MINUTE_MS, NOON_MS = 60_000, 12 * HOUR_MS
+NOON_MS = 12 * HOUR_MS
 ROUND_MS = 5 * MINUTE_MS  # a time or a length is round if it is a multiple of this
 SAMPLE = 20  # rows, by which a column's type is known
 

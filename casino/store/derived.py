@@ -11,14 +11,12 @@ import pyarrow as pa
 
 from casino.core.names import fold
 from casino.reading import values
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import HOUR_MS, MINUTE_MS, WEEK_MS
 from casino.scenario.case_labels import flow
 from casino.scenario.model import Case, Scenario
 from casino.scenario.paths import stated_value
 from casino.store.tables import SCHEMAS, Block, Labels
 from casino.wording.amounts import WEEKDAYS, clock, exact_clock, weekday
-
-MINUTE_MS = 60_000
 
 
 class DerivedColumn(NamedTuple):

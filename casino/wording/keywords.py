@@ -5,21 +5,17 @@ names an option must therefore not be a module's constant.
 """
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+
+from casino.core.contexts import holding
 
 ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
 
-@contextmanager
-def naming_flags(is_on_command_line: bool) -> Iterator[None]:
+def naming_flags(is_on_command_line: bool) -> AbstractContextManager[object]:
     """Name flags in the messages that are made within the block, or else keywords."""
-    token = ON_COMMAND_LINE.set(is_on_command_line)
-    try:
-        yield
-    finally:
-        ON_COMMAND_LINE.reset(token)
+    return holding(ON_COMMAND_LINE, is_on_command_line)
 
 
 def flag_for(keyword: str) -> str:

@@ -13,7 +13,7 @@ from casino.core.money import UNLIMITED, scale
 from casino.core.pickers import Picker, pick
 from casino.core.records import inlined, portable
 from casino.engines.calendar.state import STRETCH_ROOM, Calendar, Stretch
-from casino.engines.shortcuts import take_shortcut
+from casino.engines.shortcuts import divided_once, steady_gains, take_shortcut
 from casino.floor import ledger, machines
 from casino.floor.jackpots import reaches_point
 from casino.floor.state import Player
@@ -83,19 +83,12 @@ def _most_spins(floor: Calendar, player: Player, pace_ms: int) -> int:
     return max(0, min(in_time, in_hour, in_plan, STRETCH_ROOM - 1))
 
 
-@inlined
-def _steady_gains(player: Player) -> tuple[int, int]:
-    """Return the least gain with which the player bets again, and the least that is too much."""
-    lowest = max(player.sitting.lowest, player.wallet + player.spot.stake)
-    return lowest - player.balance, min(player.plan.goal - player.balance, MODEST_CENTS)
-
-
 @portable
 def _play_spins(floor: Calendar, player: Player, stretch: Stretch, most: int) -> None:
     """Put up to `most` spins in the stretch, and leave the streams just before the next."""
     spot, bet, rules = player.spot, player.sitting.bet, player.sitting.table.rules
     stream, jackpot = player.sitting.stream, bet.jackpot
-    least, too_much = _steady_gains(player)
+    least, too_much = steady_gains(player, MODEST_CENTS)
     jackpots_at = position_of(player.streams.jackpots)
     spot.next = None
     gain = peak = played = 0
@@ -131,10 +124,8 @@ def _look_up_spins(
 ) -> None:
     """Do as `_play_spins` does, several times as fast, where a spin is one pick from a table."""
     stream, stake, payoff = player.sitting.stream, player.spot.stake, player.spot.payoff
-    least, too_much = _steady_gains(player)
-    cents, per = stake, payoff.denominator
-    if stake % per == 0:  # dividing once spares a division for each spin
-        cents, per = stake // per, 1
+    least, too_much = steady_gains(player, MODEST_CENTS)
+    cents, per = divided_once(stake, payoff.denominator)
     gain = peak = played = 0
     while played < most:
         before = position_of(stream)

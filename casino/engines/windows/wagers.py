@@ -3,7 +3,7 @@
 from casino.core.money import scale
 from casino.core.pickers import Picker, choose, pick
 from casino.core.records import inlined, portable
-from casino.engines.shortcuts import take_shortcut
+from casino.engines.shortcuts import steady_gains, take_shortcut
 from casino.engines.windows.state import WINDOW_ROUNDS, FlatPlay, PitWindow, Windows
 from casino.floor import ledger, single_rounds
 from casino.floor.layouts import GameBet
@@ -129,9 +129,7 @@ def _play_by_shortcut(
     """Play the wagers after which the same one surely follows, and return the position reached."""
     spot, stake = player.spot, floor.flat_plays[player.group.number].stake
     spot.stake, spot.payoff = stake, player.sitting.bet.payoff
-    lowest = max(player.sitting.lowest, player.wallet + stake)
-    gains = lowest - player.balance, min(player.plan.goal - player.balance, MODEST_CENTS)
-    stream, wins = player.streams.draws, floor.wins
+    stream, gains, wins = player.streams.draws, steady_gains(player, MODEST_CENTS), floor.wins
     wagers, win, _ = take_shortcut(shortcut, spot, stream, gains, wins, first, due)
     for at in range(first, first + wagers):
         window.swings[at] += wins[at]
