@@ -21,15 +21,19 @@ from casino.floor.ledger import TooMuchMoney
 from casino.floor.rows import EventRow, Journal, SittingRow, Totals, VisitRow
 from casino.floor.stopping import REASONS
 from casino.scenario.model import Case
-from casino.store.tables import SCHEMAS, Block, Labels, recorded_columns
+from casino.store.tables import SCHEMAS, Block, Labels, block_rows, recorded_columns
 from casino.wording.amounts import dollars
 
 LogColumns = NDArray[np.int64]  # a line for each column
 Tick = Callable[[float], None]  # hears how many more replications are done, or what part of one
 # Visits are sorted in batches of this many, or of all who are there from the start.
 SORTED_VISITS = 5_000
-SEARCH_COLUMNS = "replication", "began_ms", "pit", "is_in_vain"
-SITTING_COLUMNS = [field.name for field in fields(SittingRow)]
+# The logs whose rows are handed on as they come. Wagers and visits need more care.
+PLAIN_TABLES = "records", "events", "rounds", "layouts", "hours", "runs", "searches", "sittings"
+UNSTORED_COLUMNS = {  # of the tables that no run folder has
+    "searches": ["replication", "began_ms", "pit", "is_in_vain"],
+    "sittings": [field.name for field in fields(SittingRow)],
+}
 
 
 class Sink(Protocol):
@@ -51,7 +55,7 @@ def new_journal(
     """Return the logs that the case needs. `new_log` takes the class of a row, and its columns."""
 
     def log(table: str, row_class: type = EventRow) -> RowLog:
-        return new_log(row_class, recorded_columns(table))
+        return new_log(row_class, UNSTORED_COLUMNS.get(table) or recorded_columns(table))
 
     has_behaviours = any(group.behaviour for group in case.groups)  # which are told each outcome
     return Journal(
@@ -64,8 +68,8 @@ def new_journal(
         hours=log("hours", Book),
         runs=log("runs", Totals),
         records=log("records") if case.processes or has_behaviours else None,
-        searches=new_log(EventRow, SEARCH_COLUMNS) if case.notes_searches else None,
-        sittings=new_log(SittingRow, SITTING_COLUMNS) if case.notes_sittings else None,
+        searches=log("searches") if case.notes_searches else None,
+        sittings=log("sittings", SittingRow) if case.notes_sittings else None,
         row=EventRow(),
         batch_size=max(SORTED_VISITS, sum(group.count for group in case.groups)),
     )
@@ -84,6 +88,8 @@ def naming_overflow(case: Case, replication: Callable[[], int]) -> Iterator[None
 
 
 class RowWriter:
+    """It empties a journal's logs into a sink, and looks up the text that numbers stand for."""
+
     def __init__(self, case: Case, engine: str, journal: Journal, sink: Sink) -> None:
         self._case, self._engine, self._journal, self._sink = case, engine, journal, sink
         pits = case.tables.values()
@@ -105,46 +111,52 @@ class RowWriter:
 
     def write(self, everything: bool = False) -> None:
         """Hand on the logs that have grown long, or all of them."""
-        journal = self._journal
+        least_rows = 1 if everything else ROWS_AT_ONCE
+        self._write_wagers(least_rows)
+        if everything or self._journal.players.rows() >= least_rows:
+            self._write_visits(everything)
+        for table in PLAIN_TABLES:
+            log: RowLog | None = getattr(self._journal, table)
+            if log and log.rows() >= least_rows:
+                block = _block(table, log.take())
+                self._add(table, block | self._own_columns(table, block))
 
-        def is_long(log: Log) -> bool:
-            return log.rows() >= (1 if everything else ROWS_AT_ONCE)
+    def _write_wagers(self, least_rows: int) -> None:
+        """Hand on the wagers. Their outcomes point into the draws, so both logs are emptied."""
+        log, draws = self._journal.wagers, self._journal.draws
+        if not draws:
+            return
+        if not log:  # they were kept only for behaviours
+            draws.take()
+        elif max(log.rows(), draws.rows()) >= least_rows:
+            wagers, drawn = _block("wagers", log.take()), draws.take()[0].tolist()
+            if block_rows(wagers):  # a warm-up has draws, but logs no wager
+                wagers["bet"] = _looked_up(self._bets, wagers["bet"])
+                self._add("wagers", wagers | self._outcomes(wagers, drawn))
 
-        if journal.wagers and journal.draws and (is_long(journal.wagers) or is_long(journal.draws)):
-            wagers, draws = journal.wagers.take(), journal.draws.take()[0].tolist()
-            if wagers.size:  # a warm-up has draws, but logs no wager
-                self._write_wagers(wagers, draws)
-        if journal.draws and not journal.wagers:
-            journal.draws.take()
-        if journal.records and is_long(journal.records):
-            records = _block("records", journal.records.take())
-            self._add("records", records | {"name": Labels(records["name"], [*self.record_names])})
-        if journal.events and is_long(journal.events):
-            self._add("events", _block("events", journal.events.take()))
-        if journal.rounds and is_long(journal.rounds):
-            self._add("rounds", self._with_outcomes(_block("rounds", journal.rounds.take()), []))
-        if journal.layouts and is_long(journal.layouts):
-            moves = _block("layouts", journal.layouts.take())
-            self._add("layouts", moves | {"bet": _looked_up(self._full_names, moves["bet"])})
-        if everything or is_long(journal.players):
-            self._write_visits(journal.players.take(), everything)
-        if is_long(journal.hours):
-            self._write_hours(_block("hours", journal.hours.take()))
-        if is_long(journal.runs):
-            runs = _block("runs", journal.runs.take())
-            runs["engine"] = Labels(np.zeros(len(runs["visits"]), np.int32), [self._engine])
-            self._add("runs", runs)
-        if journal.searches and is_long(journal.searches):
-            self._add("searches", dict(zip(SEARCH_COLUMNS, journal.searches.take(), strict=True)))
-        if journal.sittings and is_long(journal.sittings):
-            self._add("sittings", dict(zip(SITTING_COLUMNS, journal.sittings.take(), strict=True)))
+    def _own_columns(self, table: str, block: Block) -> Block:
+        """Return the columns that only this one of the `PLAIN_TABLES` looks up or works out."""
+        match table:
+            case "records":
+                return {"name": Labels(block["name"], [*self.record_names])}
+            case "rounds":
+                return self._outcomes(block, [])
+            case "layouts":
+                return {"bet": _looked_up(self._full_names, block["bet"])}
+            case "hours":
+                at = block["table"]
+                base = np.where(self._is_machine[at], block["handle_cents"], block["drop_cents"])
+                return {
+                    "hold": block["win_cents"] / np.where(base, base, np.nan),
+                    "occupancy": block["seat_ms"] / (block["open_ms"] * self._seats[at]),
+                    "game": _looked_up(self._games, at),
+                }
+            case "runs":
+                return {"engine": Labels(np.zeros(block_rows(block), np.int32), [self._engine])}
+        return {}
 
-    def _write_wagers(self, matrix: LogColumns, draws: list[int]) -> None:
-        wagers = self._with_outcomes(_block("wagers", matrix), draws)
-        wagers["bet"] = _looked_up(self._bets, wagers["bet"])
-        self._add("wagers", wagers)
-
-    def _with_outcomes(self, rows: Block, draws: list[int]) -> Block:
+    def _outcomes(self, rows: Block, draws: list[int]) -> Block:
+        """Return the columns `game` and `outcome`."""
         games = _looked_up(self._games, rows["table"])
         playables = [self._case.games[name] for name in games.names]
         keys, positions = distinct(rows["outcome"] * len(playables) + games.codes)
@@ -152,10 +164,11 @@ class RowWriter:
             playables[game].outcome_text(outcome, draws)
             for outcome, game in (divmod(key, len(playables)) for key in keys.tolist())
         ]
-        return rows | {"game": games, "outcome": _looked_up(labels_of(texts), positions)}
+        return {"game": games, "outcome": _looked_up(labels_of(texts), positions)}
 
-    def _write_visits(self, matrix: LogColumns, everything: bool) -> None:
+    def _write_visits(self, everything: bool) -> None:
         """Hand on visits in order of player within each batch, which is the matrix's last line."""
+        matrix = self._journal.players.take()
         matrix = np.hstack([*self._unsorted, matrix]) if self._unsorted else matrix
         batches = matrix[-1]
         ready = len(batches) if everything else int(batches.searchsorted(batches[-1]))
@@ -167,14 +180,6 @@ class RowWriter:
         if ready:
             self._add("players", _block("players", visits))
 
-    def _write_hours(self, hours: Block) -> None:
-        at = hours["table"]
-        base = np.where(self._is_machine[at], hours["handle_cents"], hours["drop_cents"])
-        hours["hold"] = hours["win_cents"] / np.where(base, base, np.nan)
-        hours["occupancy"] = hours["seat_ms"] / (hours["open_ms"] * self._seats[at])
-        hours["game"] = _looked_up(self._games, at)
-        self._add("hours", hours)
-
     def _add(self, table: str, block: Block) -> None:
         block["case"] = np.full(len(block["replication"]), self._case.number)
         if "table" in block:
@@ -185,6 +190,8 @@ class RowWriter:
 
 
 def _block(table: str, matrix: LogColumns) -> Block:
+    if table in UNSTORED_COLUMNS:
+        return dict(zip(UNSTORED_COLUMNS[table], matrix, strict=True))
     block: Block = {}
     for name, column in zip(recorded_columns(table), matrix, strict=True):
         kind = SCHEMAS[table].field(name).type
