@@ -9,6 +9,7 @@ import pytest
 from helpers import DATA
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
+from projects import INPUTS
 
 import casino
 from casino.cli.main import main
@@ -137,3 +138,17 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def project(cli, write, tmp_path):
+    """The folder in which commands run, with the files of `projects.INPUTS` in it."""
+    for name, text in INPUTS.items():
+        write(name, text)
+    return tmp_path
+
+
+@pytest.fixture
+def sheet(write):
+    """Write a CSV file whose lines are divided by `|`, and return its path."""
+    return lambda content: str(write("sheet.csv", content.replace("|", "\n")))

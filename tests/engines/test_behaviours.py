@@ -238,3 +238,12 @@ def test_user_code_cannot_break_the_books(run, first):
         assert casino.audit(results).fault is None, number
         visits = results.players()
         assert (visits.start_cents - visits.end_cents).sum() == results.runs().win_cents.sum()
+
+
+def test_a_behaviours_records_are_exported(run, tmp_path):
+    def counts(player):
+        yield 500
+        player.record("rounds", player.rounds)
+
+    casino.export(run(hosted("prime", counts, {"min_bet": 1})), to="csv", out=tmp_path / "sheets")
+    assert "rounds" in next((tmp_path / "sheets").glob("*records*")).read_text()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from helpers import played, same_rows
+from helpers import rows_of, same_rows
 
 import casino
 from casino.scenario.loading import load_scenario
@@ -82,10 +82,6 @@ def house(function, **keys):
         "tables": {"shut": {"game": "european_roulette", "count": 0}},
         "players": {"p": {"count": 1, "bankroll": 100, "stake": 5, "rounds": 3}},
     }
-
-
-def rows_of(scenario):
-    return played("simpy_floor", scenario, range(1)).rows
 
 
 def common_rows(scenarios):

@@ -11,11 +11,6 @@ WHEEL = "european_roulette"
 WEEK = "time,Sun-Thu,Fri,Sat,Remarks|00:00,2.5,2,6,checked|18:00,8,1200,16,checked"
 
 
-@pytest.fixture
-def sheet(write):
-    return lambda content: str(write("sheet.csv", content.replace("|", "\n")))
-
-
 def load(table=None, opens="19:00", duration="4h", **players):
     scenario = one_table(WHEEL, table, **players)
     return load_scenario(scenario | {"opens": opens, "duration": duration})

@@ -20,11 +20,6 @@ QUARTERS = "|".join(f"{19 + n // 4}:{n % 4 * 15:02d},10" for n in range(16))
 
 
 @pytest.fixture
-def sheet(write):
-    return lambda content: str(write("sheet.csv", content.replace("|", "\n")))
-
-
-@pytest.fixture
 def workbook(tmp_path):
     def workbook(*rows):
         book = openpyxl.Workbook()

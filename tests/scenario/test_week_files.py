@@ -115,11 +115,6 @@ def test_warnings(keys, warning):
     assert warning in "\n".join(load(**keys).warnings)
 
 
-@pytest.fixture
-def sheet(write):
-    return lambda content: str(write("sheet.csv", content.replace("|", "\n")))
-
-
 @pytest.mark.parametrize(
     "content",
     [
