@@ -22,7 +22,7 @@ from casino.scenario.workload import workload
 from casino.store.derived import swept_values
 from casino.wording import roughly
 from casino.wording.amounts import counted, dollars, one_in, percent, short_fraction
-from casino.wording.text_table import TextTable
+from casino.wording.text_table import NOTE, TextTable
 
 MOST_PEAKS = MOST_STEPS = 3  # shown in a table
 
@@ -107,7 +107,7 @@ class CheckAnswer(Answer):
                 cases = "all" if len(row["cases"]) == self.cases else _listed(row["cases"])
                 lines[at] = {"Cases": cases, **lines[at]}
             labels += 1
-        return TextTable.of(lines, labels) if lines else ""
+        return TextTable.of(lines, labels).without_columns_of("") if lines else ""
 
 
 def answer(question: ScenarioOptions, watcher: Watcher) -> CheckAnswer:
@@ -208,7 +208,7 @@ def _bet_cells(row: check_rows.BetRow) -> dict[str, str]:
         edge = percent(Fraction(row["edge"]), 3)
         if "simulated" not in row["holds"] and "approximate" not in row["holds"]:
             exactly = short_fraction(Fraction(row["edge"]))
-    return cells | {"House edge": edge, "exactly": exactly, "": row["holds"]}
+    return cells | {"House edge": edge, "exactly": exactly, NOTE: row["holds"]}
 
 
 def _layout_cells(row: check_rows.LayoutRow) -> dict[str, str]:
@@ -216,8 +216,9 @@ def _layout_cells(row: check_rows.LayoutRow) -> dict[str, str]:
     return {
         "Group": row["group"],
         "Table": row["table"],
+        "Players": str(row["seats_taken"] or ""),
         "Rounds an hour": _figure(row["rounds_per_hour"]),
         "Expected loss a round": f"{sign}${abs(row['loss_per_round']):,.4f}",
         "an hour": dollars(100 * row["loss_per_hour"]),
-        "": row["holds"],
+        NOTE: row["holds"],
     }

@@ -71,6 +71,7 @@ class BetRow(TypedDict):
 class LayoutRow(TypedDict):
     group: str
     table: str
+    seats_taken: int | None  # at which the pace holds, or None if there is only one pace
     rounds_per_hour: float
     loss_per_round: float  # in dollars, as is the next
     loss_per_hour: float
@@ -220,19 +221,27 @@ def layouts(case: Case) -> Iterator[LayoutRow]:
             # A count moves the edge, and what a jackpot pays a player depends on the others.
             if len(choice.layouts) != 1 or counts_cards(choice) or choice.pit.jackpot:
                 continue
-            paces = choice.pit.paces.values()
             for holds, cents in _losses(case, group, choice).items():
-                for pace_ms in dict.fromkeys([min(paces), max(paces)]):
+                for seats_taken, pace_ms in _extreme_paces(choice.pit):
                     rounds = HOUR_MS / pace_ms
                     yield LayoutRow(
                         group=group.name,
                         table=choice.pit.name,
+                        seats_taken=seats_taken,
                         rounds_per_hour=rounds,
                         loss_per_round=round(cents / 100, 8),
                         loss_per_hour=round(cents / 100 * rounds, 8),
                         holds=holds,
                         cases=[],
                     )
+
+
+def _extreme_paces(pit: Pit) -> list[tuple[int | None, int]]:
+    """Return the quickest and slowest time of a round, each after the seats taken that give it."""
+    paces = sorted(pit.paces.items())
+    paces = [(taken, ms) for taken, ms in paces if taken <= pit.seats] or paces[:1]
+    quickest, slowest = (pick(paces, key=lambda pace: pace[1]) for pick in (min, max))
+    return [(None, quickest[1])] if quickest == slowest else [quickest, slowest]
 
 
 def _losses(case: Case, group: Group, choice: Choice) -> dict[str, float]:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 GAP = "  "
+NOTE = "Note"  # the header of a column of remarks, which some tables leave without one
 # A cell of words is folded no narrower than this, and keeps whole any word up to the longer width.
 NARROWEST, LONGEST_WORD = 20, 28
 WIDEST_FIGURE = 56
@@ -69,7 +70,7 @@ class TextTable(NamedTuple):
 
     def _least_widths(self) -> list[int]:
         def least(at: int, column: tuple[str, ...]) -> int:
-            if at >= self.labels and column[0]:  # a column with no header may hold remarks
+            if at >= self.labels and column[0] not in ("", NOTE):
                 return WIDEST_FIGURE
             longest = max(map(len, " ".join(column).split()), default=0)
             return max(NARROWEST, min(longest, LONGEST_WORD))

@@ -33,6 +33,15 @@ def test_the_loss_is_the_mean_over_mixed_stakes(check):
     assert round(line["loss_per_hour"], 2) == 5.65
 
 
+def test_each_pace_says_how_many_seats_are_taken(cli, write):
+    table = {"seats": 5, "pace": {1: "200/h", 3: "90/h", 5: "60/h", 7: "50/h"}}
+    shown = cli("check", write("floor.yaml", json.dumps(one_table("blackjack", table)))).out
+    header, *rows = (line.split() for line in shown.strip().splitlines()[-3:])
+    assert header[2] == "Players" and header[-1] == "Note"
+    assert [row[2:4] for row in rows] == [["1", "200"], ["5", "60"]]
+    assert "exactly" not in shown  # the fraction is too long to show
+
+
 @pytest.mark.long_after(1)
 @pytest.mark.parametrize(
     ("stake", "cents"),
