@@ -30,7 +30,7 @@ from casino.store.outputs import Outputs, writing_outputs
 from casino.store.reading import Run, StoredRun
 from casino.store.spreadsheets import write_csv, write_workbook
 from casino.wording.keywords import command_name, mention
-from casino.wording.worksheet import Cell, Worksheet
+from casino.wording.worksheet import Amount, Cell, Dollars, Worksheet
 
 TABLES = ("runs", "players", "hours")
 FORMATS = ("csv", "xlsx", "mat", "records")
@@ -38,6 +38,7 @@ HOUSE = "house_earnings"
 # Windows takes a file with such a name for a device, whatever its ending.
 DEVICES = {"con", "prn", "aux", "nul"} | {f"{p}{n}" for p in ("com", "lpt") for n in range(10)}
 ROWS_A_STEP = 10  # few, as a row of balances may have thousands of cells
+SLOW_WORKBOOK_ROWS = 10_000
 MAT_VARIABLE_BYTES = 2**31  # before compression
 MAT_HEADER_BYTES = 56  # of each array, and so of each text in a column
 
@@ -86,6 +87,10 @@ def _with_progress(
             advance(len(some))
 
 
+def _rows_in(run: StoredRun, *tables: str) -> int:
+    return sum(part.rows for table in tables for part in run.parts(table, {}))
+
+
 def _sheet_tables(run: Run) -> tuple[str, ...]:
     has_records = any(case.processes for case in run.scenario.cases)
     has_records = has_records or any(run.read("records", ["player"], {}))  # from a behaviour
@@ -93,8 +98,15 @@ def _sheet_tables(run: Run) -> tuple[str, ...]:
 
 
 def _summary(facts: RunSummary) -> Worksheet:
-    games = list(facts.game_rows())
-    return Worksheet("summary", list(games[0]), [list(row.values()) for row in games])
+    swept, rows = swept_values(facts.run.scenario), []
+    for game in facts.game_rows():
+        row = {key: game[key] for key in ("case", "name") if key in game}
+        for key, value in game.items():
+            if isinstance(value, float) and key not in swept:
+                value = Amount(value) if key == "wagers" else Dollars(value)
+            row[key] = value
+        rows.append(row)
+    return Worksheet.of("summary", rows)
 
 
 def _summaries(run: Run, ending: str) -> dict[str, Callable[[RunSummary], Worksheet]]:
@@ -128,8 +140,7 @@ def _sheets(run: StoredRun, ending: str, summary_only: bool) -> Iterator[Workshe
     for table in _sheet_tables(run):
         batches = _batches(run, table, derived_columns(run.scenario, table))
         blocks = (zip(*batch.to_pydict().values(), strict=True) for batch in batches)
-        total = sum(part.rows for part in run.parts(table, {}))
-        stored = _with_progress(table, chain.from_iterable(blocks), total)
+        stored = _with_progress(table, chain.from_iterable(blocks), _rows_in(run, table))
         yield Worksheet(table, batches.schema.names, stored)
     for name, suffix, headers, dollars in _matrices(run):
         rows = ([round_, *row.tolist()] for round_, row in enumerate(dollars))
@@ -150,9 +161,9 @@ def _write(
     """Write the files, and return any notes on them."""
     sheets = _sheets(run, ending, summary_only)
     if ending == "csv":
-        for file, (_, headers, rows) in zip(files, sheets, strict=True):
+        for file, sheet in zip(files, sheets, strict=True):
             with outputs.draft(file) as draft:
-                write_csv(draft, chain([headers], rows))
+                write_csv(draft, chain([sheet.headers], sheet.rows))
         return []
     kind = "workbooks" if ending == "xlsx" else "MATLAB files"
     with outputs.draft(files[0]) as draft, long_work(f"{kind} written", 1):
@@ -237,6 +248,12 @@ def export(
     taken = set(DEVICES)
     files = [folder / f"{_unused(name, taken)}.{ending}" for name in names]
     with writing_outputs(files, request.overwrite, run=run.path, advice=advice) as outputs:
+        is_whole_workbook = ending == "xlsx" and not request.summary_only
+        if is_whole_workbook and (rows := _rows_in(run, *TABLES)) >= SLOW_WORKBOOK_ROWS:
+            watcher.note(
+                f"a workbook of {rows:,} stored rows is slow to write. "
+                f"{mention('summary_only', True)} leaves them out, and csv is far quicker"
+            )
         notes = _write(run, ending, request.summary_only, files, outputs)
     if not request.summary_only and not any(shard.logged for shard in run.shards):
         notes.append(

@@ -275,6 +275,7 @@ def export(request: options.ExportOptions, json: Json = False) -> None:
     Example:
       casino run classic --out day --no-report
       casino export day --to csv
+      casino export day --to xlsx --summary-only
     """
     from casino.answers.export import export
     from casino.store.reading import open_run

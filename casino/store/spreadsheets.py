@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_NAME_LENGTH = 1_048_576, 16_384, 31
+REMARK_WIDTH = 120  # in characters, since a line runs on over the empty cells beside it
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
@@ -54,7 +56,7 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
 
     book, notes = Workbook(write_only=True), []
     with path.open("wb") as file:
-        for name, headers, rows in sheets:
+        for name, headers, rows, remarks in sheets:
             if len(headers) > SHEET_COLUMNS:
                 raise ScenarioError(f"{name} has too many columns for a sheet; export it as csv")
             rest = iter(rows)
@@ -72,6 +74,9 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
                     page.append([cell(page, value) for value in row])
                 if number > 1:
                     notes.append(f"{name} is too long for one sheet, and goes on in '{page.title}'")
+            for remark in remarks:
+                for line in ("", *textwrap.wrap(remark, REMARK_WIDTH)):
+                    page.append([cell(page, line)])
         book.save(file)
     return notes
 

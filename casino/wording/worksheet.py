@@ -1,6 +1,6 @@
 """A table of values for a spreadsheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -37,3 +37,9 @@ class Worksheet(NamedTuple):
     name: str
     headers: Sequence[str]
     rows: Iterable[Sequence[Cell]]
+    remarks: Sequence[str] = ()  # paragraphs that a workbook shows below the rows
+
+    @classmethod
+    def of(cls, name: str, rows: Sequence[Mapping[str, Cell]]) -> "Worksheet":
+        """Return the sheet of rows that each map the same headers to their cells."""
+        return cls(name, list(rows[0]), [list(row.values()) for row in rows])

@@ -50,14 +50,22 @@ NIGHT = {
 }
 
 
+def first_row(sheet):
+    return {header.value: cell for header, cell in zip(sheet[1], sheet[2], strict=True)}
+
+
 def test_a_workbook_opens_on_an_overview_and_its_tables_say_where_and_when(run, cli):
     results = run(NIGHT, replications=8, log=0, engine="events")
     (file,) = cli("export", results.path, "--to", "xlsx", "--summary-only", "--json").json["files"]
     book = openpyxl.load_workbook(file)
     assert book.sheetnames == ["overview", "summary", "by_pit", "by_hour"]
     assert (book.active["B3"].value, book.active["B3"].data_type) == ("=Dearer", "s")
-    assert [cell.value for cell in book.active[2][3:5]] == ["Fri 23:30", "Sat 01:30"]
-    assert "$" in book.active["F2"].number_format
+    today = first_row(book.active)
+    assert (today["Opens"].value, today["Closes"].value) == ("Fri 23:30", "Sat 01:30")
+    assert "$" in today["Expected profit ($)"].number_format
+    games = first_row(book["summary"])
+    assert list(games)[:2] == ["case", "name"] and "$" in games["win_low"].number_format
+    assert not any("$" in games[key].number_format for key in ("wagers", "players.p.stake"))
 
     assert cli("export", results.path, "--to", "csv", "--out", ".").status == 0
     overview, pits, by_hour, hours, players = (
@@ -81,6 +89,37 @@ def test_a_workbook_opens_on_an_overview_and_its_tables_say_where_and_when(run, 
     for table in (hours, players):
         assert list(table["players.p.stake"]) == list(10 + 10 * table.case)
     assert "has no summary" in cli("export", results.path, "--to", "mat", "--summary-only").err
+
+
+# Nineteen bets on red lose one stake on average, so the house expects the stakes of those who stay.
+FOUR = one_table("american_roulette", count=4, bets="red", rounds=19) | {"replications": 4}
+
+
+def test_the_overview_gives_the_verdict_and_does_not_flatter_an_empty_floor(run):
+    cases = {"Today": {}, "Dearer": {"tables.t.min_bet": 25}}
+    floor = FOUR | {"cases": cases, "assumptions": {"players.p.priced_out_at": [1.2, 3]}}
+    (file,) = casino.export(run(floor, log=0, engine="events"), "xlsx", summary_only=True)
+    sheet = pd.read_excel(file, keep_default_na=False)
+    rows, below = sheet[:4], " ".join(sheet.Case[4:])
+    assert list(rows.Name) == ["Today", "Dearer"] * 2
+    assert rows.Assuming[0] == "p: priced out at 1.2"
+    assert list(rows.Verdict) == ["clearly best", "no sound choice", "", "clearly best"]
+    assert list(rows['Gain over "Today" ($)']) == [0, -40, 0, 60]
+    assert list(rows["Priced out"]) == [0, 1, 0, 0]
+    assert "nobody placed a bet" in rows.Cautions[1]
+    assert "the choice depends on players.p.priced_out_at" in below
+
+
+@pytest.mark.long
+def test_the_overview_of_a_sweep_and_the_note_on_a_slow_workbook(run, cli, monkeypatch):
+    floor = FOUR | {"sweep": {"tables.t.min_bet": [10, 15]}}
+    folder = run(floor, log=0, engine="events").path
+    monkeypatch.setattr(export, "SLOW_WORKBOOK_ROWS", 40)
+    assert "--summary-only leaves them out" in cli("export", folder, "--to", "xlsx").err
+    assert "slow" not in cli("export", folder, "--to", "csv").err
+    rows = pd.read_csv(folder / "export" / "overview.csv", keep_default_na=False)
+    assert list(rows.Verdict) == ["", "clearly best"]
+    assert list(rows['Gain over "t: $10 minimum" ($)']) == [0, 20]
 
 
 def test_a_long_table_goes_on_in_further_sheets(run, cli, monkeypatch):
