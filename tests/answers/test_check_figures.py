@@ -33,6 +33,7 @@ def test_the_loss_is_the_mean_over_mixed_stakes(check):
     assert round(line["loss_per_hour"], 2) == 5.65
 
 
+@pytest.mark.long
 def test_each_pace_says_how_many_seats_are_taken(cli, write):
     table = {"seats": 5, "pace": {1: "200/h", 3: "90/h", 5: "60/h", 7: "50/h"}}
     shown = cli("check", write("floor.yaml", json.dumps(one_table("blackjack", table)))).out
