@@ -100,7 +100,7 @@ def _sheet_tables(run: Run) -> tuple[str, ...]:
 def _summary(facts: RunSummary) -> Worksheet:
     swept, rows = swept_values(facts.run.scenario), []
     for game in facts.game_rows():
-        row = {key: game[key] for key in ("case", "name") if key in game}
+        row: dict[str, Cell] = {key: game[key] for key in ("case", "name") if key in game}
         for key, value in game.items():
             if isinstance(value, float) and key not in swept:
                 value = Amount(value) if key == "wagers" else Dollars(value)
