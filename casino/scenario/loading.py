@@ -1,5 +1,6 @@
 """Finds a scenario, applies the user's settings, and reads each of its cases."""
 
+import filecmp
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -117,7 +118,10 @@ def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
     path, examples = Path(os.path.expanduser(source)), bundled()
     if not os.path.isfile(path):
         if fold(str(source)) in examples:
-            path = examples[fold(str(source))]
+            own, path = path.with_suffix(".yaml"), examples[fold(str(source))]
+            if own.is_file() and not filecmp.cmp(own, path, shallow=False):
+                cause = f"{quote(str(source))} is the bundled scenario; for your file, write {own}"
+                warn(Where(), cause)
         elif not os.path.exists(path) and len(path.parts) == 1:
             near = files_named_like(path)
             raise ScenarioError(

@@ -3,6 +3,7 @@
 import pytest
 
 import casino
+from casino.scenario.examples import bundled
 from casino.scenario.loading import given_settings, load_scenario
 
 CLUB = """\
@@ -89,3 +90,14 @@ def test_a_file_of_nearly_that_name(write, tmp_path, monkeypatch, typed, meant):
     for name in ("club.yaml", "c2.yaml.txt", "floors/bar.yml", "floors.yaml"):
         write(name, CLUB)
     assert refusal(typed).cause.endswith(f"did you mean {meant}?")
+
+
+def test_a_bundled_name_beside_an_edited_copy(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "classic.yaml").write_bytes(bundled()["classic"].read_bytes())
+    assert not load_scenario("classic").warnings
+    write("classic.yaml", CLUB)
+    assert load_scenario("classic").warnings == (
+        "'classic' is the bundled scenario; for your file, write classic.yaml",
+    )
+    assert not load_scenario("classic.yaml").warnings
