@@ -103,6 +103,8 @@ def rates(bench: Bench) -> None:
         rate = (job.count or measured.wagers) / measured.seconds
         bench.report(name, rate, f"{job.unit}/s")
         bench.report("  against the textbook", rate / their_rate, "times", job.target)
+        bench.report("  time", measured.seconds, "s")
+        bench.report("  peak memory", measured.megabytes, "MB")
     bench.report("  spins", ours[-1].rate, "a second", ">= 1e7")
 
 
