@@ -31,6 +31,7 @@ LAYOUT_BETS = 200
 LAYOUT_MINIMUM = 10**9  # cents. Amounts are raised to it in 64 bits
 MULTIPLE = 10**6  # of a stake: both sides of the fraction
 BAG_ITEMS = 100_000
+BRANCHES = 500_000  # of a game's rule, that are followed to count it
 REELS = 10
 ROWS = 10
 STOPS = 100_000  # on one reel, weights included

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from functools import lru_cache, partial
-from math import comb, lcm
+from functools import partial
 from types import FrameType
 from typing import Any, NamedTuple
 from weakref import ref
@@ -20,19 +19,23 @@ from casino.games.counting.chance import (
     Chance,
     Item,
     Prepared,
-    Score,
     TooManyBranches,
     copies_of,
     require_unchanging,
-    weights_of,
 )
 from casino.games.counting.equations import too_many_states
+from casino.games.counting.forks import (
+    Contents,
+    CountedBag,
+    NewTableBag,
+    PackKey,
+    too_many_branches,
+    weighted_draw,
+)
 from casino.games.counting.graph import (
     CHOICE,
-    DRAW,
     END,
     RAISE,
-    SHARED,
     STATE,
     RuleGraph,
     RuleNode,
@@ -40,14 +43,11 @@ from casino.games.counting.graph import (
     shown,
     word_for,
 )
+from casino.reading import limits
 
 Rule = Callable[[Chance], Hashable]
-Fork = list[tuple[Item, int]]  # each result of one draw, with its weight
-Contents = tuple[tuple[Item, int], ...]
 
 MOST_DRAWS = 200  # between two states
-MOST_BRANCHES = 500_000
-MOST_SUMMING_STEPS = 5_000_000
 MOST_RETRACED = 3_000_000  # steps on the way back to states, over all branches
 MOST_MEMORIES = 10_000
 REPEATED_BRANCHES = 30
@@ -79,21 +79,6 @@ class StateCall(NamedTuple):
         return " ".join([*map(word_for, self.values), *named]) or "()"
 
 
-class PackKey(NamedTuple):
-    """A bag that all seats draw from, since some draw from it is shared."""
-
-    contents: Contents[Any]
-    replace: bool
-    number: int  # among the bags with these contents that a round makes
-
-
-class PackDraw(NamedTuple):
-    """The `about` of a draw from such a bag. Its items are tuples, even of one item."""
-
-    pack: PackKey
-    left: Contents[Any]
-
-
 class CountedRule(NamedTuple):
     graph: RuleGraph
     memories: list[Hashable]  # by root
@@ -103,13 +88,6 @@ class CountedRule(NamedTuple):
         """Return the odds of a rule with no player or memory, in the order that they were met."""
         chances = self.graph.ending_chances(self.graph.roots[0], {})
         return {self.graph.nodes[at].about.outcome: chance for at, chance in chances.items()}
-
-
-def too_many_branches() -> ScenarioError:
-    return TooManyBranches(
-        f"the rule has too many branches to follow (the limit is {MOST_BRANCHES:,}). Put items "
-        "that count alike in one class, and take several at once where their order does not matter"
-    )
 
 
 def outcome_chances(rule: Callable[[Chance], Item]) -> dict[Item, Fraction]:
@@ -134,13 +112,11 @@ def count_rule(
             table_bags.add(found.args[0])
 
 
-# These two pass through the rule, which must not catch them with its own errors.
 class Reached(BaseException):
-    """The round has come to this state, and is followed no further."""
+    """The round has come to this state, and is followed no further.
 
-
-class NewTableBag(BaseException):
-    """A shared draw has been made from a bag with these contents."""
+    It passes through the rule, which must not catch it with its own errors.
+    """
 
 
 class _Step:
@@ -177,7 +153,7 @@ class Explorer(Chance):
         self._state_memory: Hashable = NO_MEMORY  # as it was at the last state
         self._path: list[_Step] = []
         self._depth = self._state_depth = 0
-        self._bags: list[ref[_CountedBag[Any]]] = []
+        self._bags: list[ref[CountedBag[Any]]] = []
         self._packs: list[Contents[Any]] = []
 
     @property
@@ -203,7 +179,7 @@ class Explorer(Chance):
         while True:
             self._branches += 1
             self._retraced += self._state_depth
-            if self._branches > MOST_BRANCHES:
+            if self._branches > limits.BRANCHES:
                 raise too_many_branches()
             if self._retraced > MOST_RETRACED:
                 raise too_many_states()
@@ -295,7 +271,7 @@ class Explorer(Chance):
         return self._number(key, node)
 
     def pick(self, items: Iterable[Item]) -> Item:
-        return self.follow(_weighted, items)
+        return self.follow(weighted_draw, items)
 
     def bag(self, items: Iterable[Item], replace: bool = False) -> Bag[Item]:
         copies: Callable[[], dict[Item, int]]
@@ -310,7 +286,7 @@ class Explorer(Chance):
             if contents in self._table_bags:
                 pack = PackKey(contents, False, self._packs.count(contents))
                 self._packs.append(contents)
-        bag = _CountedBag(self, copies, replace, pack)
+        bag = CountedBag(self.follow, copies, replace, pack)
         self._bags.append(ref(bag))  # a bag that the rule has let go of is no longer in use
         return bag
 
@@ -350,145 +326,3 @@ def _state(caller: FrameType, values: tuple[Hashable, ...], named: dict[str, Any
     call = StateCall(Where(caller.f_code.co_filename, caller.f_lineno), values, (*named.items(),))
     require_unchanging(call, "`state`")
     return RuleNode(STATE, ("",), (1,), about=call)
-
-
-def _draw(fork: Fork[Any]) -> RuleNode:
-    return RuleNode(DRAW, *zip(*fork, strict=True))
-
-
-def _weighted(items: Iterable[Hashable]) -> RuleNode:
-    if isinstance(items, range) and len(items) > MOST_BRANCHES:
-        raise too_many_branches()
-    weights = weights_of(items)
-    common = lcm(*(weight.denominator for weight in weights.values()))
-    return _draw([(item, int(weight * common)) for item, weight in weights.items()])
-
-
-class _CountedBag(Bag[Item]):
-    def __init__(
-        self,
-        chance: Explorer,
-        copies: Callable[[], dict[Item, int]],
-        replace: bool,
-        pack: PackKey | None,
-    ) -> None:
-        self._follow, self._copies, self._replace, self._pack = chance.follow, copies, replace, pack
-        self._gone: list[Item] = []
-        self._used_up = False
-
-    @property
-    def condition(self) -> Hashable:
-        """Return all that decides the draws still to come from it."""
-        return None if self._used_up else (tuple(self._left(0)), self._replace, self._pack)
-
-    def draw(self, *, shared: bool = False) -> Item:
-        if shared or self._pack:
-            return self.take(1, shared=shared)[0]
-        item = self._follow(self._one)
-        self._gone.append(item)
-        return item
-
-    def take(self, count: int, *, shared: bool = False) -> tuple[Item, ...]:
-        hand = self._follow(self._hands, count, shared)
-        self._gone += hand
-        return hand
-
-    def total(self, count: int, score: Score = int) -> int:
-        if self._pack:  # which cards they are bears on the dealer's
-            total = sum(map(score, self.take(count)))
-        else:
-            total = self._follow(self._totals, count, score)
-        self._used_up = not self._replace
-        return total
-
-    def _left(self, wanted: int) -> Fork[Item]:
-        if self._used_up:
-            raise ScenarioError("a bag cannot be drawn from after `total`; use `take` instead")
-        if self._replace:
-            return list(self._copies().items())
-        left = dict(self._copies())
-        for item in self._gone:
-            left[item] -= 1
-        if wanted > (held := sum(left.values())):
-            raise ScenarioError(f"takes {wanted:,} from a bag that holds only {held:,} items")
-        return [entry for entry in left.items() if entry[1]]
-
-    def _one(self) -> RuleNode:
-        return _draw(self._left(1))
-
-    def _hands(self, count: int, shared: bool) -> RuleNode:
-        contents, pack = tuple(self._left(count)), self._pack
-        if shared and self._replace:
-            pack = PackKey(contents, True, 0)
-        elif shared and not pack:
-            raise NewTableBag(tuple(self._copies().items()))
-        if count == 1:
-            node = _draw([((item,), copies) for item, copies in contents])
-        elif _hand_count(list(contents), count, self._replace) > MOST_BRANCHES:
-            raise too_many_branches()
-        else:
-            node = _draw(list(_hands(contents, count, self._replace)))
-        if not pack or not count:
-            return node
-        return node._replace(kind=SHARED if shared else DRAW, about=PackDraw(pack, contents))
-
-    def _totals(self, count: int, score: Score) -> RuleNode:
-        by_score: dict[int, int] = defaultdict(int)
-        for item, copies in self._left(count):
-            by_score[score(item)] += copies
-        # What is remembered for the score 1 must not be handed out for 1.0 or True.
-        totals = _totals if all(type(each) is int for each in by_score) else _totals.__wrapped__
-        return totals(tuple(by_score.items()), count, self._replace)
-
-
-def _ways(copies: int, taken: int, wanted: int, replace: bool) -> int:
-    """Return the ways in which `taken` of the `wanted` items still to come are of one class."""
-    return comb(wanted, taken) * copies**taken if replace else comb(copies, taken)
-
-
-def _hand_count(contents: Fork[Item], count: int, replace: bool) -> int:
-    if len(contents) * count * count > MOST_SUMMING_STEPS:
-        raise too_many_branches()
-    hands = [1] + [0] * count
-    for _, copies in contents:
-        most = count if replace else copies
-        hands = [sum(hands[max(0, size - most) : size + 1]) for size in range(count + 1)]
-    return hands[count]
-
-
-def _hands(
-    contents: Contents[Item], count: int, replace: bool
-) -> Iterator[tuple[tuple[Item, ...], int]]:
-    if count == 0:
-        yield (), 1
-        return
-    for at, (item, copies) in enumerate(contents):
-        for taken in range(count if replace else min(count, copies), 0, -1):
-            ways = _ways(copies, taken, count, replace)
-            rest = contents[at + 1 :] if taken < count else ()
-            for hand, rest_ways in _hands(rest, count - taken, replace):
-                yield (item,) * taken + hand, ways * rest_ways
-
-
-@lru_cache(maxsize=256)
-def _totals(contents: Contents[int], count: int, replace: bool) -> RuleNode:
-    """Add one class of items at a time, keeping only how many are still wanted and their sum."""
-    if count == 1:
-        return _draw(sorted(contents))
-    if len(contents) ** 2 > 2 * MOST_SUMMING_STEPS:
-        raise too_many_branches()
-    ways_to = {(count, 0): 1}
-    steps = 0
-    for at, (score, copies) in enumerate(contents):
-        later: dict[tuple[int, int], int] = defaultdict(int)
-        for (wanted, total), ways in ways_to.items():
-            most = wanted if replace else min(wanted, copies)
-            least = wanted if at == len(contents) - 1 else 0
-            steps += (1 + max(0, most - least)) * (1 + count // 50)
-            if steps > MOST_SUMMING_STEPS:
-                raise too_many_branches()
-            for taken in range(least, most + 1):
-                more = _ways(copies, taken, wanted, replace)
-                later[wanted - taken, total + taken * score] += ways * more
-        ways_to = later
-    return _draw(sorted((total, ways) for (_, total), ways in ways_to.items()))

@@ -19,12 +19,12 @@ from casino.games.counting.branches import (
     CountedRule,
     Ending,
     Explorer,
-    NewTableBag,
     Reached,
     Rule,
     StateCall,
 )
 from casino.games.counting.chance import TooManyBranches
+from casino.games.counting.forks import NewTableBag
 from casino.games.counting.graph import CHOICE, RAISE, STATE, RuleNode
 from casino.games.counting.routes import RuleRoute, routes
 

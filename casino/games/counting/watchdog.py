@@ -8,11 +8,12 @@ from types import FrameType
 from typing import Self, TypeVar
 
 from casino.core.errors import ScenarioError
-from casino.games.counting import branches
+from casino.games.counting import branches, forks
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 PATIENCE_S = 3
+COUNTING_FILES = branches.__file__, forks.__file__
 
 
 class Watchdog(ExitStack):
@@ -42,7 +43,7 @@ class Watchdog(ExitStack):
 
     def _look(self, _signal: int, frame: FrameType | None) -> None:
         # Working out a large draw is not the rule's doing, and has limits of its own.
-        if not self._running or (frame and frame.f_code.co_filename == branches.__file__):
+        if not self._running or (frame and frame.f_code.co_filename in COUNTING_FILES):
             return
         if self._was_seen:
             raise ScenarioError(f"{self._running} ran for over {PATIENCE_S} s")

@@ -11,13 +11,8 @@ from typing import Any
 from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
 from casino.core.streams import StreamKey
-from casino.games.counting.branches import (
-    MOST_BRANCHES,
-    CountedRule,
-    PackKey,
-    memory_word,
-    too_many_branches,
-)
+from casino.games.counting.branches import CountedRule, memory_word
+from casino.games.counting.forks import PackKey, too_many_branches
 from casino.games.counting.graph import (
     CHOICE,
     DRAW,
@@ -41,6 +36,7 @@ from casino.games.family import Style, Tick
 from casino.games.solved.game import SolvedGame
 from casino.games.solved.stated import MOST_SHARED, Pack, Payment, StatedGame, StateName
 from casino.games.solved.written import WrittenRule, blamed
+from casino.reading import limits
 
 
 def counted_game(
@@ -182,7 +178,7 @@ class _StepByStep:
                 items, ends = tuple(words[at] for at in order), tuple(targets[at] for at in order)
                 hands[hand] = len(self._nodes)
                 self._nodes.append(RuleNode(node.kind, items, tuple(copies), ends, pack))
-            if len(self._nodes) > 2 * MOST_BRANCHES:
+            if len(self._nodes) > 2 * limits.BRANCHES:
                 raise too_many_branches()
         return self._nodes.pop()
 

@@ -10,7 +10,8 @@ from helpers import GAMES, one_table, prizes, same_rows
 
 import casino
 from casino.games.catalogue import load_game
-from casino.games.counting import branches, watchdog
+from casino.games.counting import watchdog
+from casino.reading import limits
 
 LOSE = {"when": "other", "pays": "lose"}
 COIN = """import casino
@@ -111,7 +112,7 @@ def forever(chance):
     ],
 )
 def test_a_faulty_rule_is_refused(rule, message, monkeypatch):
-    monkeypatch.setattr(branches, "MOST_BRANCHES", 5000)
+    monkeypatch.setattr(limits, "BRANCHES", 5000)
     monkeypatch.setattr(watchdog, "PATIENCE_S", 0.2 if rule in (forever, until_seven) else 60)
     with pytest.raises(casino.ScenarioError, match=message):
         load_game(casino.Game("bad", rule, {"bet": {}}))

@@ -6,8 +6,8 @@ import pytest
 from helpers import assert_near, one_table, same_rows
 
 import casino
-from casino.games.counting import branches
 from casino.games.pay_tables.own import sampled
+from casino.reading import limits
 
 CODE = """import casino
 
@@ -25,7 +25,7 @@ def game(cards: int = 3):
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    monkeypatch.setattr(branches, "MOST_BRANCHES", 500)
+    monkeypatch.setattr(limits, "BRANCHES", 500)
     monkeypatch.setattr(sampled, "TRIAL_PLAYS", 500)
 
 

@@ -9,6 +9,7 @@ from small_games import saver
 import casino
 from casino.games.catalogue import load_game
 from casino.games.counting import branches
+from casino.reading import limits
 
 ANY = {"bet": lambda outcome: "1 to 1"}
 
@@ -165,7 +166,7 @@ def is_too_large_to_solve(chance, player):
     ],
 )
 def test_a_fault_names_its_line(rule, options, message, monkeypatch):
-    monkeypatch.setattr(branches, "MOST_BRANCHES", 5000)
+    monkeypatch.setattr(limits, "BRANCHES", 5000)
     lines, first = inspect.getsourcelines(rule)
     (line,) = (first + at for at, text in enumerate(lines) if "# here" in text)
     with pytest.raises(casino.ScenarioError, match=f"faults.py, line {line}: .*{message}"):

@@ -7,16 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from math import comb
 
 from casino.core.errors import Problem, ScenarioError, quote
 from casino.games.cards import poker, words
-from casino.games.counting.branches import (
-    MOST_SUMMING_STEPS,
-    outcome_chances,
-    too_many_branches,
-)
+from casino.games.counting.branches import outcome_chances
 from casino.games.counting.chance import Bag, Chance, TooManyBranches
+from casino.games.counting.forks import MOST_SUMMING_STEPS, too_many_branches, ways_to_take
 from casino.games.counting.pay_table import LOSE, pays_text
 from casino.games.pay_tables.own.bags import Source
 from casino.reading.tree import Node
@@ -292,7 +288,7 @@ def _alike_counts(copies: list[int], take: int, replace: bool) -> dict[str, int]
         for held in copies:
             ways = [
                 sum(
-                    ways[size - n] * (comb(size, n) * held**n if replace else comb(held, n))
+                    ways[size - n] * ways_to_take(held, n, size, replace)
                     for n in range(min(most, size) + 1)
                 )
                 for size in range(take + 1)

@@ -13,7 +13,6 @@ from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.long_work import long_work
 from casino.core.names import fold, fold_keyword
 from casino.games.cards import poker
-from casino.games.counting.branches import MOST_BRANCHES
 from casino.games.counting.chance import Chance
 from casino.games.counting.pay_table import PayTable, pays_text, play_rule, read_pays, tabulate
 from casino.games.family import Kind, Style
@@ -237,7 +236,7 @@ def build(name: str, section: Section) -> PayTable:
         context = Context(partial(_pays, cost or int("cost" in section))).with_bag(section)
     rule = DrawRule(_read_draw(section["draw"], context))
     style = Style(shared=shared, pace_ms=30_000, price_cents=cost or 0, states_net=states_net)
-    with long_work("allowed branches followed", MOST_BRANCHES) as tick:
+    with long_work("allowed branches followed", limits.BRANCHES) as tick:
 
         def count(chance: Chance) -> str:
             tick(1)

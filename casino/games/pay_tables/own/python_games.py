@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from casino.core.errors import ScenarioError, Where, quote
 from casino.core.long_work import long_work
-from casino.games.counting.branches import MOST_BRANCHES, count_rule
+from casino.games.counting.branches import count_rule
 from casino.games.counting.chance import NO_MEMORY, TooManyBranches
 from casino.games.counting.decider import FaultyResult
 from casino.games.counting.graph import STATE
@@ -100,7 +100,7 @@ class Game:
     def _count(self, written: WrittenRule, watched: WrittenRule) -> PayTable | SolvedGame:
         with (
             refusing_global_randomness(),
-            long_work("allowed branches followed", MOST_BRANCHES) as tick,
+            long_work("allowed branches followed", limits.BRANCHES) as tick,
         ):
             counted = count_rule(watched.play_round, written.memory, tick)
             check_states(watched.play_round, counted)
