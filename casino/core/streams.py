@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import json
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate, chain
 from math import lcm
@@ -104,8 +104,13 @@ def unit_interval(word: int) -> float:
     return ((word >> 12 & 2**52 - 1) + 0.5) / 2**52
 
 
+def whole_weights(weights: Collection[int | Fraction]) -> list[int]:
+    """Return the weights times their common denominator."""
+    common = lcm(*(weight.denominator for weight in weights))
+    return [weight.numerator * (common // weight.denominator) for weight in weights]
+
+
 def word_limits(weights: Sequence[int | Fraction]) -> Words:
     """Share out the 2**64 words by positive, exact weights: an item takes those up to its limit."""
-    common = lcm(*(weight.denominator for weight in weights))
-    sums = list(accumulate(each.numerator * common // each.denominator for each in weights))
+    sums = list(accumulate(whole_weights(weights)))
     return np.array([-(-running * 2**64 // sums[-1]) - 1 - 2**63 for running in sums], np.int64)

@@ -33,11 +33,19 @@ class Settlement(NamedTuple):
 
 
 IMPOSSIBLE = Settlement(-1)
+# A player may be short of money in every round, and the audit lets a thirtieth of a reach add up.
+GAPS_A_REACH = 31
+ROUNDING_REACH, LEAST_REACH = 6.0, 0.001
 
 
 def as_rows(settlements: Iterable[Settlement]) -> Words:
     """Return settlements as `OutcomeReferee.settle` gives them."""
     return np.array(list(settlements), np.int64).reshape(-1, len(Settlement._fields))
+
+
+def reach_with_raises(bet: Bet, widest_gap: float) -> float:
+    """Return the `luck_reach` of a bet whose edge a lack of money can move by so much at most."""
+    return GAPS_A_REACH * widest_gap + (ROUNDING_REACH if bet.denominator > 1 else LEAST_REACH)
 
 
 class Referee:

@@ -121,6 +121,13 @@ def resolve(spot: Spot | None, result: int, outcome: int) -> None:
 
 
 @inlined
+def note(draws: Log | None, number: int) -> None:
+    """Add a number to the log of draws, if one is kept."""
+    if draws:
+        draws.append(number)
+
+
+@inlined
 def picker_of(rules: Rules, payoff: Payoff) -> Picker | None:
     """Return what picks the result of this bet, where that is one pick."""
     return payoff.picker if payoff.picker else rules.picker

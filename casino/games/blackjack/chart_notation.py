@@ -4,6 +4,7 @@ import re
 
 from casino.core.names import fold
 from casino.games.blackjack.charts import ACE, TEN, ChartPlay, ChartRow, Plays
+from casino.games.cards.deck import RANK_NAMES
 
 CODES: dict[str, Plays] = {
     "H": (ChartPlay.HIT,),
@@ -26,9 +27,8 @@ SPELLINGS = {
     **{fold(code): code for code in (*CODES, IF_DOUBLES_FOLLOW, AS_TOTAL)},
     **{"dh": "D", "rh": "R", "y": "P", "n": AS_TOTAL, "yn": IF_DOUBLES_FOLLOW},
 }
-NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 CARD_VALUES = {
-    **{name: value for value, word in enumerate(NUMBER_WORDS, 2) for name in (word, str(value))},
+    **{name: value for value in range(2, 11) for name in (RANK_NAMES[value - 1], str(value))},
     **dict.fromkeys(("t", "j", "q", "k", "jack", "queen", "king"), TEN),
     **dict.fromkeys(("a", "ace", "11", "1"), ACE),
 }

@@ -15,7 +15,7 @@ from casino.games.blackjack.side_bets import side_result
 from casino.games.blackjack.state import BlackjackPlayer, BlackjackSpot, StrategyCard
 from casino.games.blackjack.worths import GAVE_UP, NATURAL
 from casino.games.cards.deck import CARDS
-from casino.games.rounds import Rules
+from casino.games.rounds import Rules, note
 
 # In the log of draws, beside the cards.
 DOUBLED, SURRENDERED, INSURED, NEXT_HAND, DEALER, END = range(CARDS, CARDS + 6)
@@ -165,12 +165,6 @@ def _is_natural(first: int, second: int) -> bool:
 
 
 @inlined
-def _note(draws: Log | None, token: int) -> None:
-    if draws:
-        draws.append(token)
-
-
-@inlined
 def _add_to_bet(spot: BlackjackSpot, cents: int) -> None:
     spot.added += cents
     spot.player_state.spare -= cents
@@ -186,19 +180,19 @@ def _take_turn(
     if _would_insure(rules, spot):
         player.insurance, rules.awaits_hole_card = spot.stake // 2, True
         _add_to_bet(spot, player.insurance)
-        _note(draws, INSURED)
+        note(draws, INSURED)
     player.hands, player.bets[0] = 1, 1
     if is_over or _is_natural(first, second):
         player.totals[0] = NATURAL if _is_natural(first, second) else 0
         rules.awaits_hole_card = True
-        _note(draws, first)
-        _note(draws, second)
+        note(draws, first)
+        note(draws, second)
     else:
         player.firsts[0], at = first, 0
         while at < player.hands:
             _play_hand(rules, spot, at, stream, draws)
             at += 1
-    _note(draws, END)
+    note(draws, END)
 
 
 @inlined
@@ -218,28 +212,28 @@ def _play_hand(
         second = _deal_to(shoe, spot, split_row, stream)
         play = _first_play(rules, spot, value_of(first), value_of(second))
     if at:
-        _note(draws, NEXT_HAND)
-    _note(draws, first)
-    _note(draws, second)
+        note(draws, NEXT_HAND)
+    note(draws, first)
+    note(draws, second)
     hard, has_ace = value_of(first) + value_of(second), min(value_of(first), value_of(second)) == 1
     player.bets[at] = 1
     while play != STAND and play != SURRENDER:
         row = worths.DOUBLE_CARD if play == DOUBLE else worths.HIT_CARD
         row += rules.holding * worths.UNFINISHED_COUNT + worths.unfinished_number(hard, has_ace)
         card = _deal_to(shoe, spot, row, stream)
-        _note(draws, card)
+        note(draws, card)
         hard, has_ace = hard + value_of(card), has_ace or value_of(card) == 1
         if play == DOUBLE:
             player.bets[at] = 2
             _add_to_bet(spot, spot.stake)
-            _note(draws, DOUBLED)
+            note(draws, DOUBLED)
         if play == DOUBLE or best_total(hard, has_ace) >= 21:
             break
         play = _decide(rules, spot, _row(hard, has_ace), 1 << STAND | 1 << HIT)
     player.totals[at] = best_total(hard, has_ace)
     if play == SURRENDER:
         player.totals[at], rules.awaits_hole_card = GAVE_UP, True
-        _note(draws, SURRENDERED)
+        note(draws, SURRENDERED)
     elif hard <= 21:
         rules.has_live_hand = True
 
@@ -299,8 +293,8 @@ def _play_dealer(
 ) -> int:
     """Play the dealer's hand, and return its total or NATURAL."""
     shoe, hard, has_ace, cards = rules.shoe, rules.up, rules.up == 1, 1
-    _note(draws, DEALER)
-    _note(draws, rules.outcome)
+    note(draws, DEALER)
+    note(draws, rules.outcome)
     may_be_natural = rules.awaits_hole_card and (rules.up == 1 or rules.up == 10)
     goes_on = rules.peeks or rules.has_live_hand or may_be_natural
     while goes_on:
@@ -309,12 +303,12 @@ def _play_dealer(
         else:
             card = show(shoe, draw(shoe, stream))
             luck.weigh_dealers_card(shoe, spots, hard, has_ace, cards == 1, card)
-        _note(draws, card)
+        note(draws, card)
         hard, has_ace, cards = hard + value_of(card), has_ace or value_of(card) == 1, cards + 1
         is_soft_17 = has_ace and hard == 7
         is_short = best_total(hard, has_ace) < 17 or (is_soft_17 and rules.hits_soft_17)
         goes_on = is_short and rules.has_live_hand
-    _note(draws, END)
+    note(draws, END)
     total = best_total(hard, has_ace)
     return NATURAL if cards == 2 and total == 21 else total
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from casino.core.names import fold
+from casino.games.cards.deck import MOST_DECKS
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
 
 INFINITE = 0  # decks
-MOST_DECKS = 100
 MOST_HANDS = 8  # that one player can hold, by splitting
 ANY_TWO = 0  # as the lowest total that may be doubled
 USUAL_PAY = Fraction(3, 2)  # of a natural. No other hand nets that much

@@ -7,9 +7,14 @@ king at 12. The black suits, spades and clubs, are 0 and 1, and hearts and diamo
 from casino.core.records import inlined
 
 CARDS = 52
+MOST_DECKS = 100  # in a shoe
 ACE, TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING = RANKS = range(13)
 RANK_LETTERS = "A23456789TJQK"
 RANK_LETTERS_ACE_HIGH = RANK_LETTERS[TWO:] + RANK_LETTERS[ACE]
+RANK_NAMES = (
+    *("ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("jack", "queen", "king"),
+)
 RANK_INDICES = ("A", *range(2, 11), "J", "Q", "K")  # as printed in the corner of a card
 # Suits are listed for people in this order, which is not that of their numbers.
 SUIT_NAMES, SUIT_LETTERS = ("spades", "hearts", "diamonds", "clubs"), "SHDC"

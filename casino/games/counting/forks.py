@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
-from math import comb, lcm
+from math import comb
 from typing import Any, NamedTuple
 
 from casino.core.errors import ScenarioError
+from casino.core.streams import whole_weights
 from casino.games.counting.chance import Bag, Item, Score, TooManyBranches, weights_of
 from casino.games.counting.graph import DRAW, SHARED, RuleNode
 from casino.reading import limits
@@ -53,8 +54,7 @@ def weighted_draw(items: Iterable[Hashable]) -> RuleNode:
     if isinstance(items, range) and len(items) > limits.BRANCHES:
         raise too_many_branches()
     weights = weights_of(items)
-    common = lcm(*(weight.denominator for weight in weights.values()))
-    return _draw([(item, int(weight * common)) for item, weight in weights.items()])
+    return RuleNode(DRAW, tuple(weights), tuple(whole_weights(weights.values())))
 
 
 class CountedBag(Bag[Item]):

@@ -13,7 +13,7 @@ from casino.core.errors import ScenarioError, quote
 from casino.core.money import MAX_RATIO_SIZE
 from casino.core.names import fold
 from casino.core.pickers import picker_for
-from casino.core.streams import Stream, StreamKey
+from casino.core.streams import Stream, StreamKey, whole_weights
 from casino.core.tallies import block_sizes
 from casino.games.counting.branches import Rule, outcome_chances
 from casino.games.counting.chance import RealChance
@@ -28,7 +28,7 @@ from casino.wording.text_table import TextTable
 # Pays, such as "35 to 1", for each outcome. An outcome without any loses.
 Pays = Mapping[Any, str | None] | Callable[[Any], str | None]
 Play = Callable[[int, StreamKey, Tick], Mapping[Any, int]]
-LOSE = Fraction()
+LOSE, PUSH = Fraction(0), Fraction(1)
 PLAYS_A_TICK = 2000
 
 
@@ -48,8 +48,7 @@ class PayTable(Playable):
         play: Play | None = None,
     ) -> None:
         self.name, self.style, self._play = name, style, play
-        common = lcm(*(weight.denominator for weight in weights))
-        self.weights = tuple(int(weight * common) for weight in weights)
+        self.weights = tuple(whole_weights(weights))
         self.outcomes, self.total = tuple(outcomes), sum(self.weights)
         self._results = {outcome: result for result, outcome in enumerate(outcomes)}
         if len(self._results) < len(outcomes):

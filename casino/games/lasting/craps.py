@@ -11,9 +11,9 @@ from typing import NamedTuple
 from casino.core.errors import quote
 from casino.core.names import fold
 from casino.games.counting.chance import Chance
-from casino.games.counting.pay_table import LOSE, Pays, PayTable, read_pays, tabulate
+from casino.games.counting.pay_table import LOSE, PUSH, Pays, PayTable, read_pays, tabulate
 from casino.games.family import Kind, Style
-from casino.games.lasting.game import PUSH, BetRule, LastingGame, Stays, Verdict
+from casino.games.lasting.game import BetRule, LastingGame, Stays, Verdict
 from casino.games.lasting.referee import CrapsReferee
 from casino.games.rounds import Terms
 from casino.reading import values

@@ -12,25 +12,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import lcm
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casino.core.errors import ScenarioError, quote
 from casino.core.logs import Log
-from casino.core.money import MAX_RATIO_SIZE, scale
+from casino.core.money import scale
 from casino.core.pickers import Picker, pick, picker_for
 from casino.core.records import record
 from casino.core.streams import Stream
-from casino.games.counting.pay_table import PayTable
+from casino.games.counting.pay_table import PayTable, in_parts
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Playable, TableLuck, Transition
 from casino.games.odds import Odds
 from casino.games.rounds import PLAIN_TERMS, STAYS, Rules, Spot, Terms
-
-PUSH = Fraction(1)
 
 
 class Stays(NamedTuple):
@@ -116,7 +112,7 @@ class LastingGame(Playable):
             [rule.judge(stage, outcome) for outcome in self.pay_table.outcomes]
             for stage in range(rule.stages)
         ]
-        per = lcm(*{v.denominator for row in working for v in row if not isinstance(v, Stays)})
+        _, per = in_parts(name, [v for row in working for v in row if not isinstance(v, Stays)])
         amounts: list[int] = []
         for stage, row in enumerate(working):
             on = [
@@ -127,8 +123,6 @@ class LastingGame(Playable):
             off = [per if rule.backs and amount >= 0 else ~stage for amount in on]
             for phase in range(self.phases):
                 amounts += off if phase in rule.off_in else on
-        if max(*amounts, per) * per >= MAX_RATIO_SIZE:
-            raise ScenarioError(f"the pays of {quote(name)} are too large, or too finely divided")
         ends = [self._followed(working, stage) for stage in range(rule.stages)]
         stages = tuple(
             Returns(per, {int(back * per): chance for back, chance in backs.items()})

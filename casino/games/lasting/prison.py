@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import partial
 
-from casino.games.counting.pay_table import LOSE, PayTable
-from casino.games.lasting.game import PUSH, BetRule, LastingGame, Stays, Verdict
+from casino.games.counting.pay_table import LOSE, PUSH, PayTable
+from casino.games.lasting.game import BetRule, LastingGame, Stays, Verdict
 from casino.games.lasting.referee import PrisonReferee
 from casino.games.rounds import Terms
 

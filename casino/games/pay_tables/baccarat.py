@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 from casino.core.errors import quote
 from casino.core.names import fold_keyword
-from casino.games.cards.deck import RANKS, TEN
+from casino.games.cards.deck import MOST_DECKS, RANKS, TEN
 from casino.games.counting.branches import outcome_chances
 from casino.games.counting.chance import Bag, Chance
-from casino.games.counting.pay_table import LOSE, PayTable, play_rule
+from casino.games.counting.pay_table import LOSE, PUSH, PayTable, play_rule
 from casino.games.family import Bet, Kind, Style
-from casino.games.lasting.game import PUSH
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
 
-DECKS, MOST_DECKS = 8, 100
+DECKS = 8
 STYLE = Style(seats=7, pace_ms=50_000)
 PAYS = {
     "banker": "1 to 1",  # before any commission

@@ -15,7 +15,7 @@ import numpy as np
 from casino.core.errors import quote
 from casino.core.long_work import long_work
 from casino.core.names import fold
-from casino.games.cards.deck import CARDS
+from casino.games.cards.deck import CARDS, RANK_LETTERS, RANK_NAMES
 from casino.games.cards.sets import EVERY_SUIT, ONE_SUIT, Sets, rank_bit, ranks_held, suits_of
 from casino.games.cards.strength import HIGH_CARD, PAIR, PLACE_SHIFT, strength_from, strengths_of
 from casino.games.poker.situations import Situations, blocks_of, numbering_of
@@ -25,10 +25,9 @@ ANYTHING, BEST = "anything", "best"
 # The ranks of the ten straights, from A-2-3-4-5 up.
 STRAIGHTS = [0b1111 | rank_bit("A"), *(0b11111 << lowest for lowest in range(9))]
 OUTSIDE_STRAIGHTS = [0b1111 << lowest for lowest in range(9)]
-RANK_NAMES = "two three four five six seven eight nine ten jack queen king ace"
 RANK_WORDS = {
-    **{name: 1 << rank for rank, name in enumerate(RANK_NAMES.split())},
-    **{letter: 1 << rank for rank, letter in enumerate("23456789tjqka")},
+    **{name: rank_bit(letter) for name, letter in zip(RANK_NAMES, RANK_LETTERS, strict=True)},
+    **{letter.lower(): rank_bit(letter) for letter in RANK_LETTERS},
     **{"10": rank_bit("T"), "deuce": rank_bit("2")},
 }
 RANK, ONE_INDEX = "|".join(sorted(RANK_WORDS, key=len, reverse=True)), "10|[2-9tjqka]"

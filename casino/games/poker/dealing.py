@@ -18,7 +18,7 @@ from casino.games.cards.strength import hand_strength
 from casino.games.poker.orders import has_choice, option_taken
 from casino.games.poker.situations import Numbering, situation_of
 from casino.games.poker.variants import FOLD, showdown_of
-from casino.games.rounds import Payoff, Rules, Spot
+from casino.games.rounds import Payoff, Rules, Spot, note
 
 NOT_ASKED = -1  # in the log, in place of an option
 
@@ -119,12 +119,6 @@ def _first_cards(rules: PokerRules, count: int) -> int:
 
 
 @inlined
-def _note(draws: Log | None, number: int) -> None:
-    if draws:
-        draws.append(number)
-
-
-@inlined
 def _line_of(payoff: PokerPayoff, strength: int) -> int:
     line = 0
     while line + 1 < len(payoff.lines) and strength >= payoff.lines[line + 1]:
@@ -137,7 +131,7 @@ def _play_ante(rules: PokerRules, spot: PokerSpot, own: int, draws: Log | None) 
     payoff, stake = spot.payoff, spot.stake
     purse = min(spot.player_state.spare // stake - rules.blind, len(payoff.means) - 1)
     raised, has_folded = 0, False
-    _note(draws, own)
+    note(draws, own)
     for street in payoff.streets:
         allowed = 0 if has_folded else street.allowed[purse * len(payoff.means) + raised]
         option = NOT_ASKED
@@ -147,9 +141,9 @@ def _play_ante(rules: PokerRules, spot: PokerSpot, own: int, draws: Log | None) 
             option = option_taken(_order_at(street, at), allowed, _errs(spot, allowed))
             has_folded = street.amounts[option] == FOLD
             raised += max(0, street.amounts[option])
-        _note(draws, option)
+        note(draws, option)
     for card in rules.cards:
-        _note(draws, card)
+        note(draws, card)
     staked = (1 + rules.blind + raised) * payoff.denominator
     net = -staked if has_folded else _net_at_showdown(rules, payoff, own, raised)
     spot.added = stake * (rules.blind + raised)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from casino.games.family import Bet
-from casino.games.referee import LoggedWager, Settlement, TableReferee
+from casino.games.referee import LoggedWager, Settlement, TableReferee, reach_with_raises
 
 RANKS = dict(zip("23456789TJQKA", range(2, 15), strict=True))
 TEN, JACK, QUEEN, KING, ACE = range(10, 15)
@@ -21,9 +21,6 @@ FIVE_CARD_ORDER = (
 THREE_CARD_ORDER = (
     *("high_card", "pair", "flush", "straight", "three_of_a_kind", "straight_flush", "royal_flush"),
 )
-# A player may be short of money on every hand, and the audit lets a thirtieth of a reach add up.
-GAPS_A_REACH = 31
-ROUNDING_REACH, LEAST_REACH = 6.0, 0.001
 Pays = Mapping[str, Fraction]  # to 1, by hand
 
 
@@ -190,8 +187,7 @@ class PokerReferee(TableReferee):
         return re.split(" (?:v|with) ", outcome, maxsplit=1)[-1]
 
     def luck_reach(self, bet: Bet) -> float:
-        rounding = ROUNDING_REACH if bet.denominator > 1 else LEAST_REACH
-        return GAPS_A_REACH * self._widest_gap(bet) + rounding
+        return reach_with_raises(bet, self._widest_gap(bet))
 
 
 def _is_from_one_deck(shown: ShownCards, owned: Counter[str]) -> bool:

@@ -1,16 +1,17 @@
 """Reads a machine's `bonuses`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from math import lcm, prod
 from typing import Any, NamedTuple
 
 from casino.core.names import fold
+from casino.core.streams import whole_weights
 from casino.games.family import GameSection, Library
 from casino.games.reels.bonus_prizes import PrizeChances, prize_chances
 from casino.games.reels.stated import Bonus, Strips
-from casino.games.reels.strips import FINEST_PARTS, symbols_on
+from casino.games.reels.strips import FINEST_PARTS, faces_on, most_shown, symbols_on
 from casino.reading import limits, values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node, from_python, gather
@@ -40,11 +41,8 @@ class WrittenBonus(NamedTuple):
 
 
 def _weights(chances: PrizeChances, cost: int) -> dict[int, int]:
-    whole = lcm(*(chance.denominator for chance in chances.values()))
-    return {
-        int(prize * cost): chance.numerator * (whole // chance.denominator)
-        for prize, chance in chances.items()
-    }
+    prizes = (int(prize * cost) for prize in chances)
+    return dict(zip(prizes, whole_weights(chances.values()), strict=True))
 
 
 def read_bonuses(
@@ -68,10 +66,9 @@ def read_bonuses(
 
     def read_one(node: Node) -> WrittenBonus:
         with Section(node, BONUS_KEYS) as bonus:
-            faces = {face for strip in strips for stop in set(strip) for face in stop.split("+")}
-            symbol = bonus["symbol"].read(symbols_on(faces))
+            symbol = bonus["symbol"].read(symbols_on(faces_on(strips)))
             fewest = bonus["count"].read(symbol_count)
-            most = sum(_most_shown(strip, symbol, rows, cascade) for strip in strips)
+            most = sum(most_shown(strip, {symbol}, rows, cascade) for strip in strips)
             if fewest > most:
                 raise bonus["count"].error(
                     f"this bonus can never start: the window shows at most {most} "
@@ -84,14 +81,6 @@ def read_bonuses(
 
 def _common_denominator(bonus: WrittenBonus) -> int:
     return lcm(*{chance.denominator for own in bonus.prizes.values() for chance in own.values()})
-
-
-def _most_shown(strip: Sequence[str], symbol: str, rows: int, cascade: bool) -> int:
-    has_it = [symbol in stop.split("+") for stop in strip]
-    if cascade and any(has_it):  # they may gather
-        return rows
-    wrapped = has_it + (has_it[:rows] * rows)[:rows]
-    return max(sum(wrapped[stop : stop + rows]) for stop in range(len(strip)))
 
 
 def _read_games(library: Library, bonus: Section, symbol: str, counts: range) -> WrittenBonus:

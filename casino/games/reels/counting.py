@@ -39,7 +39,7 @@ class PartialSpins(NamedTuple):
 def count_spins(mode: ModeTables, most_work: int) -> Tally:
     codes, rows = len(mode.scatter_pays), sum(len(reel.follow) for reel in mode.reels)
     if (mode.top + 1) * codes >= 2**63 or rows * mode.line_count > min(MOST_CELLS // 4, most_work):
-        raise _too_large()
+        raise too_large_to_count()
     spins = PartialSpins(mode.starts[None, :], np.zeros(1, np.int64), np.ones(1, mode.count_type))
     views, growth = [len(reel.cells) for reel in mode.reels], 1.0
     for at, (futures, code_weight) in enumerate(_fingerprints(mode, codes)):
@@ -48,13 +48,13 @@ def count_spins(mode: ModeTables, most_work: int) -> Tally:
         # A step of many seconds is begun only if the rest would fit too, growing as the last did.
         rest = [before * growth**later * n * cost for later, n in enumerate(views[at:])]
         if rest[0] > QUICK and (sum(rest) if most_work == THOROUGH else rest[0]) > most_work:
-            raise _too_large()
+            raise too_large_to_count()
         shown = mode.scatter_marks[reel.cells].sum(axis=1)
         with long_work(f"partial spins counted on reel {at + 1}", before * views[at]) as tick:
             keys, picked, weights = _merge(spins, reel, futures, shown, code_weight, tick)
         if not is_last:
             if len(keys) * mode.line_count > min(MOST_CELLS, 2 * most_work):
-                raise _too_large()
+                raise too_large_to_count()
             spin, view = np.divmod(picked, views[at])
             states = _followed(reel, spins.states, spin, view)
             spins = PartialSpins(states, spins.scatter_codes[spin] + shown[view], weights)
@@ -135,7 +135,7 @@ def _joined(parts: list[tuple[Words, Words, Words]]) -> tuple[Words, Words, Word
     keys, picked, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
     keys, at, weights = added_up(keys, weights)
     if len(keys) > MOST_SPINS:
-        raise _too_large()
+        raise too_large_to_count()
     return keys, picked[at], weights
 
 
@@ -152,5 +152,5 @@ def _tally(mode: ModeTables, spins: Counter[tuple[int, int]]) -> Tally:
     return tally
 
 
-def _too_large() -> TooLargeToCount:
+def too_large_to_count() -> TooLargeToCount:
     return TooLargeToCount("this machine is too large to count, so it has no exact distribution")

@@ -15,6 +15,7 @@ from casino.games.reels.strips import (
     FINEST_PARTS,
     STRIPS,
     common_step,
+    faces_on,
     idle_symbols,
     pay,
     read_strips,
@@ -63,7 +64,7 @@ def build(name: str, section: GameSection) -> Machine:
 
 
 def _one_line(name: str, section: GameSection, strips: Strips) -> Machine:
-    shown = {face for strip in strips for stop in set(strip) for face in stop.split("+")}
+    shown = faces_on(strips)
     symbol = symbols_on(shown)
 
     def read_group(node: Node) -> frozenset[str]:

@@ -24,6 +24,11 @@ def listed_count(table: Mapping[int, int], count: int) -> int:
     return max((each for each in table if each <= count), default=0)
 
 
+def spins_by_count(mode: GameMode, most: int) -> list[int]:
+    """Return the free spins that each count of the trigger wins, from none to the `most`."""
+    return [mode.spins.get(listed_count(mode.spins, count), 0) for count in range(most + 1)]
+
+
 class ScatterTable(NamedTuple):
     """A window's *scatter code* has a digit for the count of each scatter."""
 
@@ -86,11 +91,6 @@ class ModeTables(ReelSet):
         listed = listed_count(pays, count)
         is_plain = (symbol, listed) in mode.not_multiplied
         return pays.get(listed, 0) * (1 if is_plain else mode.multiplier)
-
-    def spins_won(self, mode: GameMode) -> list[int]:
-        """Return the free spins that are won, by the count of the trigger."""
-        counts = range(self.triggers.max() + 1)
-        return [mode.spins.get(listed_count(mode.spins, count), 0) for count in counts]
 
     @property
     def top(self) -> int:

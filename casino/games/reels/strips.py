@@ -1,11 +1,12 @@
 """Reads what every machine has: strips, as lists of symbols or as weights, and pays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import gcd, lcm
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
+from casino.games.reels.stated import Strips
 from casino.reading import limits, values
 from casino.reading.tree import Node, gather
 
@@ -18,6 +19,20 @@ FINEST_PARTS: int = 10**limits.PAY_DECIMALS
 def symbol_of(text: str) -> str:
     """Return a symbol, or a stop with two of them, in the form in which they are compared."""
     return "+".join(fold(part) for part in values.name(text).split("+"))
+
+
+def faces_on(strips: Strips) -> set[str]:
+    """Return every symbol. A stop such as `bar+7` has two."""
+    return {face for strip in strips for stop in set(strip) for face in stop.split("+")}
+
+
+def most_shown(strip: Sequence[str], symbols: set[str], rows: int, may_gather: bool) -> int:
+    """Return the most of these symbols that a reel can show. In a cascade they `may_gather`."""
+    fits = [not symbols.isdisjoint(stop.split("+")) for stop in strip]
+    if may_gather and any(fits):
+        return rows
+    wrapped = fits + (fits[:rows] * rows)[:rows]
+    return max(sum(wrapped[stop : stop + rows]) for stop in range(len(strip)))
 
 
 def symbols_on(shown: set[str]) -> SymbolParser:

@@ -18,7 +18,7 @@ from casino.games.odds import Odds
 from casino.games.reels import counting
 from casino.games.reels.bonuses import starts_in
 from casino.games.reels.machines import TabledMachine
-from casino.games.reels.modes import ModeTables, Tally
+from casino.games.reels.modes import ModeTables, Tally, spins_by_count
 from casino.games.reels.scanning import COUNTS, Scanned, scan_cycle, work_a_window
 from casino.games.reels.simulating import count_wagers, spin_block
 from casino.games.reels.stated import Bonus, VideoRules
@@ -43,8 +43,8 @@ class TabledVideo(VideoMachine, TabledMachine):
         top = max(self._paid_top, self.free.top)
         if top * max(self.cost, stated.buy or 0, digits) * HEADROOM >= MAX_RATIO_SIZE:
             raise ScenarioError("the pays are too large to store")
-        self._free_spins = self.base.spins_won(stated.base)
-        self._more_free_spins = self.free.spins_won(stated.free or stated.base)
+        self._free_spins = spins_by_count(stated.base, self.base.triggers.max())
+        self._more_free_spins = spins_by_count(stated.modes[-1], self.free.triggers.max())
         modes = dict.fromkeys((self.base, self.free) if stated.cascade else ())
         self._scans: dict[ModeTables, Scanned] = {mode: scan_cycle(mode) for mode in modes}
         self.has_exact_triggers = self.has_exact_length = self.has_exact_means

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import gcd, lcm
+from math import gcd
 
+from casino.core.streams import whole_weights
 from casino.games.reels.stated import Weights
 from casino.reading import limits, values
 from casino.reading.tree import Node
@@ -18,9 +19,9 @@ def read_drawn(node: Node, parse: Callable[[str], int]) -> tuple[int, Weights]:
         raise node.error("the weights are all zero, so nothing can be drawn; give one above 0")
     if len(shares) > limits.DRAWN_VALUES:
         raise node.error(f"too many values to draw from: the limit is {limits.DRAWN_VALUES}")
-    common = lcm(*(weight.denominator for weight in shares.values()))
-    step = gcd(*(int(weight * common) for weight in shares.values()))
-    weights = tuple((value, int(weight * common) // step) for value, weight in shares.items())
+    whole = whole_weights(shares.values())
+    step = gcd(*whole)
+    weights = tuple((value, weight // step) for value, weight in zip(shares, whole, strict=True))
     if sum(weight for _, weight in weights) > limits.DRAWN_WEIGHTS:
         raise node.error(
             f"the weights are too fine: as whole numbers, they add up to {limits.DRAWN_WEIGHTS:,} "

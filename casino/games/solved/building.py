@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from math import lcm
 from typing import Any
 
 from casino.core.errors import ScenarioError, quote
 from casino.core.names import fold
-from casino.core.streams import StreamKey
+from casino.core.streams import StreamKey, whole_weights
 from casino.games.counting.branches import CountedRule, memory_word
 from casino.games.counting.forks import PackKey, too_many_branches
 from casino.games.counting.graph import (
@@ -112,9 +111,7 @@ def _by_outcomes(counted: CountedRule, rule: WrittenRule, serves_all_seats: bool
     numbers = {at: number for number, at in enumerate(payments)}
 
     def draw(items: Iterable[Hashable], chances: Sequence[Fraction], targets: list[int]) -> int:
-        whole = lcm(*(chance.denominator for chance in chances))
-        weights = tuple(int(chance * whole) for chance in chances)
-        nodes.append(RuleNode(DRAW, _words(items), weights, tuple(targets)))
+        nodes.append(RuleNode(DRAW, _words(items), tuple(whole_weights(chances)), tuple(targets)))
         return len(nodes) - 1
 
     def memory_draw(ends: dict[int, Fraction]) -> int:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+from casino.games.cards.deck import MOST_DECKS
 from casino.games.counting.branches import count_rule
 from casino.games.counting.chance import Chance
 from casino.games.counting.decider import Decider
@@ -16,7 +17,6 @@ from casino.reading.section import Key, Section
 
 RANKS = (2, 3, 4, 5, 6, 7, 8, 9, 10, "J", "Q", "K", "A")
 RED_DOG_PAYS = {1: 5, 2: 4, 3: 2}  # by the ranks between the two cards; otherwise even money
-MOST_DECKS = 100
 
 
 def casino_war(chance: Chance, player: Decider, decks: int) -> int | Fraction:

@@ -14,7 +14,7 @@ from casino.core.money import BILLION, scale
 from casino.core.records import inlined, portable, record
 from casino.core.streams import Stream
 from casino.games.counting.graph import CHOICE, END, RAISE, SHARED, STATE
-from casino.games.rounds import Payoff, Rules, Spot
+from casino.games.rounds import Payoff, Rules, Spot, note
 
 NO_PACK = NOT_DRAWN = -1
 
@@ -156,8 +156,7 @@ def _walk(
                 pack.hidden[pack.cards[card]] += 1
         pack.seen = 0
     at = graph.roots[rules.memory]
-    if draws:
-        draws.append(rules.memory)
+    note(draws, rules.memory)
     while graph.kinds[at] != END:
         kind, first, detail = graph.kinds[at], graph.firsts[at], graph.details[at]
         if kind == STATE:
@@ -177,8 +176,7 @@ def _walk(
             branch = _search(graph.limits, first, graph.firsts[at + 1], stream.word())
         else:
             branch = _draw_own(graph, at, rules.packs[detail], stream)
-        if draws:
-            draws.append(branch - first)
+        note(draws, branch - first)
         at = graph.targets[branch]
     return graph.details[at]
 

@@ -16,6 +16,7 @@ from casino.games.counting.pay_table import in_parts
 from casino.games.counting.returns import Returns
 from casino.games.family import Bet, Deviations, Kind, Playable, Style, name_with_mistakes
 from casino.games.odds import Odds
+from casino.games.referee import reach_with_raises
 from casino.games.rounds import Terms
 from casino.games.solved import charts, flattening
 from casino.games.solved.dealing import FlatGraph, PlayTable, SolvedPayoff, SolvedRules, play_solved
@@ -27,9 +28,6 @@ from casino.games.solved.together import shared_swings
 from casino.games.solved.written import WrittenRule
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
-
-# For `luck_reach`, in stakes. The audit lets a thirtieth of a reach recur in every wager.
-REACH_OF_A_GAP, REACH_OF_ROUNDING, LEAST_REACH = 31, 6, 0.001
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -248,12 +246,10 @@ class SolvedGame(Playable):
 
 
 def _luck_reach(bet: Bet) -> float:
-    """Return how far a short pocket, or the rounding of a payout, can move the expected win."""
     assert isinstance(bet, SolvedBet)
     if not (means := bet.payoff.mean_nets):
         return 0.0
-    gap = max(abs(mean - means[-1]) for mean in means)
-    return REACH_OF_A_GAP * gap + (REACH_OF_ROUNDING if bet.denominator > 1 else LEAST_REACH)
+    return reach_with_raises(bet, max(abs(mean - means[-1]) for mean in means))
 
 
 def _build_stored(name: str, section: Section) -> SolvedGame:

@@ -7,11 +7,12 @@ from itertools import combinations
 
 from casino.core.errors import Problem
 from casino.core.names import fold
+from casino.core.streams import whole_weights
 from casino.games.family import Kind
 from casino.games.video_poker.game import PLAY, VideoPoker
 from casino.games.video_poker.hands import WILD_RANKS
 from casino.games.video_poker.names import hand_named, overlap, ranked_four
-from casino.games.video_poker.strategy import LARGEST_PAY, whole_pays
+from casino.games.video_poker.strategy import LARGEST_PAY
 from casino.reading import values
 from casino.reading.section import Key, Section
 from casino.reading.tree import Node
@@ -55,7 +56,7 @@ def _read_pays(node: Node, wild: str | None) -> dict[str, Fraction]:
                 f"{hand} overlaps {earlier}, so some cards would have two pays; give each rank to "
                 "only one of them"
             )
-    if max(whole_pays(pays)) > LARGEST_PAY:
+    if max(whole_weights(pays.values())) > LARGEST_PAY:
         raise node.error(
             "the pays are too large, or too finely divided, to count exactly: over their common "
             f"denominator, the limit is {LARGEST_PAY:,}"

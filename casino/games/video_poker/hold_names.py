@@ -12,11 +12,11 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 
 from casino.core.kept import kept
-from casino.games.cards.deck import RANK_LETTERS_ACE_HIGH, RANKS
+from casino.games.cards.deck import RANK_LETTERS_ACE_HIGH, RANK_NAMES, RANKS
 from casino.games.cards.poker import Numbers
 from casino.games.video_poker.deals import HAND, HOLDS, all_deals
 from casino.games.video_poker.hands import WILD_RANKS, deck_size
-from casino.games.video_poker.names import PLURALS, WORDS
+from casino.games.video_poker.names import PLURALS
 from casino.wording.amounts import counted
 
 DISCARD = "discard everything"
@@ -96,7 +96,7 @@ def _card_names(ranks: Ranks, is_suited: bool, wilds: int, highs: int) -> Iterat
     if len(ranks) == 1:
         if highs:
             yield f"1 high card{extra}"
-        yield f"1 {WORDS[(ranks[0] + 1) % len(RANKS)]}{extra}"
+        yield f"1 {RANK_NAMES[(ranks[0] + 1) % len(RANKS)]}{extra}"
         return
     suits = "suited" if is_suited else "unsuited"
     if highs == len(ranks):
@@ -160,7 +160,7 @@ def _sets(ranks: Ranks, wilds: int, highs: int) -> Iterator[str]:
         if size == HAND and copies <= 3:
             yield "full house"
         if size >= 4 and others == 1 and copies > 1:
-            kickers = [WORDS[(other + 1) % len(RANKS)]]
+            kickers = [RANK_NAMES[(other + 1) % len(RANKS)]]
             if other == ACE or other <= FOUR:
                 kickers.append("ace to 4")
             for alike, kicker in product(("of a kind", plural), kickers):

@@ -10,22 +10,18 @@ from typing import NamedTuple
 
 from casino.core.errors import quote, suggest
 from casino.core.names import fold_keyword
-from casino.games.cards.deck import ACE, RANK_INDICES, RANK_LETTERS, RANKS, TWO
+from casino.games.cards.deck import ACE, RANK_INDICES, RANK_LETTERS, RANK_NAMES, RANKS, TWO
 
 # The fixed names from the top. Fours that are named by rank come between these two lists.
 TOP_HANDS = ("royal_flush", "four_deuces", "wild_royal", "five_of_a_kind", "straight_flush")
 LOW_HANDS = ("four_of_a_kind", "full_house", "flush", "straight", "three_of_a_kind", "two_pair")
 LADDER = (*RANKS, ACE)  # an ace is low at the start of a range, and high at its end
-WORDS = (
-    *("ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
-    *("jack", "queen", "king"),
-)
-PLURALS = tuple(word + ("es" if word == "six" else "s") for word in WORDS)
+PLURALS = tuple(word + ("es" if word == "six" else "s") for word in RANK_NAMES)
 IN_A_RANGE = ("ace", *(str(index).lower() for index in RANK_INDICES[TWO:]))
 RANK_SPELT = {
     spelling.lower(): rank
     for rank, index in enumerate(RANK_INDICES)
-    for spelling in (WORDS[rank], PLURALS[rank], RANK_LETTERS[rank], f"{index}", f"{index}s")
+    for spelling in (RANK_NAMES[rank], PLURALS[rank], RANK_LETTERS[rank], f"{index}", f"{index}s")
 }
 # The ranks that each name of a pair takes in, from the highest pair down.
 PAIRS = {f"{PLURALS[LADDER[at]]}_or_better": LADDER[at:] for at in range(len(RANKS), ACE, -1)}

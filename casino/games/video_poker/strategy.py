@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casino.core.kept import kept
+from casino.core.streams import whole_weights
 from casino.games.cards.poker import Numbers
 from casino.games.video_poker.deals import HAND, HOLDS, DistinctDeals, all_deals, locate
 from casino.games.video_poker.hands import NOTHING, deck_size, paid_as
@@ -29,11 +30,6 @@ class HoldStrategy:
         """Return which cards to hold, in deals that are each a column of five."""
         deals, places = locate(cards, self.deck)
         return self.holds[deals] >> places & 1 == 1
-
-
-def whole_pays(pays: Mapping[str, Fraction]) -> list[int]:
-    common = lcm(*(pay.denominator for pay in pays.values()))
-    return [int(pay * common) for pay in pays.values()]
 
 
 def in_order(pays: Mapping[str, Fraction]) -> Listed:
@@ -81,7 +77,7 @@ def _sums(listed: Listed, wild: str) -> tuple[Numbers, Numbers]:
     deck, pays = deck_size(wild), dict(listed)
     deals = all_deals(deck)
     containing = _hands_containing(deals, deck, paid_as(deals.cards, pays, wild), len(pays) + 1)
-    return containing, np.array([*whole_pays(pays), 0]) @ containing
+    return containing, np.array([*whole_weights(pays.values()), 0]) @ containing
 
 
 def _draw_scales(deck: int) -> Numbers:

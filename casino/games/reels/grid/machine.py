@@ -22,7 +22,7 @@ from casino.games.reels.grid import estimating, scanning
 from casino.games.reels.grid.estimating import ReturnSimulator, SimulatedReturn
 from casino.games.reels.grid.means import FEW_STEPS, MANY_STEPS, Means, symbol_chances, window_means
 from casino.games.reels.grid.playing import GridRules, grid_rules
-from casino.games.reels.modes import ModeTables, Tally, listed_count
+from casino.games.reels.modes import ModeTables, Tally, spins_by_count
 from casino.games.reels.stated import (
     BUY,
     MARK_COUNT,
@@ -35,6 +35,7 @@ from casino.games.reels.stated import (
     Reading,
     VideoRules,
 )
+from casino.games.reels.strips import most_shown
 from casino.games.reels.video import MeanSpin, VideoMachine
 
 # Room for a wager to win this many times `_top`, which is itself far above any real window.
@@ -71,8 +72,9 @@ class GridMachine(VideoMachine):
         self._took_long = False
         self._refuse_if_too_large()
         self._paid_top = _top(stated, stated.base) + sum(bonus.top for bonus in stated.bonuses)
-        self._free_spins = _by_count(stated, stated.base.spins)
-        self._more_free_spins = _by_count(stated, free.spins if stated.free else {})
+        cells = stated.rows * stated.reels
+        self._free_spins = spins_by_count(stated.base, cells)
+        self._more_free_spins = spins_by_count(free, cells)
         self._settle_triggers()
         self._settle_means()
         self._offer_bets()
@@ -321,9 +323,7 @@ class GridMachine(VideoMachine):
         if is_free and self._is_sticky:
             raise TooLargeToCount("with sticky wilds, free spins depend on each other")
         if not (tally := kept_answer(question, partial(_counted, rules, mode, most_work))):
-            raise TooLargeToCount(
-                "this machine is too large to count, so it has no exact distribution"
-            )
+            raise counting.too_large_to_count()
         self._took_long |= scanning.fewest_spins(rules, mode) > QUICK_CYCLE
         return tally
 
@@ -336,10 +336,6 @@ def _counted(rules: VideoRules, mode: GameMode, most_work: int) -> Tally | None:
     is_hurried = most_work <= counting.QUICK  # which leaves no time to compile
     work = scanning.WORK_IN_PYTHON if is_hurried else most_work * SCAN_WORK
     return scanning.scan_draws(rules, mode, work)
-
-
-def _by_count(rules: VideoRules, spins: Mapping[int, int]) -> list[int]:
-    return [spins.get(listed_count(spins, n), 0) for n in range(rules.rows * rules.reels + 1)]
 
 
 def _spins_won(chances: Mapping[int, Fraction], spins: Sequence[int]) -> MeanSpin:
@@ -356,28 +352,22 @@ def _top(rules: VideoRules, mode: GameMode, in_any_window: bool = False) -> int:
     wilds = {wild.symbol for wild in mode.wilds}
     may_gather = (in_any_window and rules.cascade) or any(w.sticky or w.expands for w in mode.wilds)
 
-    def most_shown(symbols: set[str]) -> list[int]:
-        by_reel = ([stop in symbols for stop in strip] * (rules.rows + 1) for strip in mode.strips)
-        return [
-            rules.rows * any(fits)
-            if may_gather
-            else max(sum(fits[at : at + rules.rows]) for at in range(len(fits) // (rules.rows + 1)))
-            for fits in by_reel
-        ]
+    def most_by_reel(symbols: set[str]) -> list[int]:
+        return [most_shown(strip, symbols, rules.rows, may_gather) for strip in mode.strips]
 
-    most_wilds, highest = most_shown(wilds), max((w.multiplier for w in mode.wilds), default=1)
+    most_wilds, highest = most_by_reel(wilds), max((w.multiplier for w in mode.wilds), default=1)
     in_a_win = sum(map(bool, most_wilds)) if rules.reading == Reading.RUNS else sum(most_wilds)
     by_rule = {Combining.SUM: highest * max(1, in_a_win), Combining.PRODUCT: highest**in_a_win}
     tops = {symbol: max(pays.values()) for symbol, pays in mode.pays.items()}
     if rules.lines:
         won = max(tops.values()) * len(rules.lines)
     elif rules.reading == Reading.RUNS:
-        ways = {symbol: prod(max(1, n) for n in most_shown({symbol, *wilds})) for symbol in tops}
+        ways = {symbol: prod(max(1, n) for n in most_by_reel({symbol, *wilds})) for symbol in tops}
         won = sum(top * ways[symbol] for symbol, top in tops.items())
     elif rules.reading == Reading.ANYWHERE:
         won = sum(tops.values())
     else:
-        cells = {symbol: sum(most_shown({symbol, *wilds})) for symbol in tops}
+        cells = {symbol: sum(most_by_reel({symbol, *wilds})) for symbol in tops}
         won = sum(
             max(pay * (cells[symbol] + count) // count for count, pay in pays.items())
             for symbol, pays in mode.pays.items()

@@ -9,11 +9,12 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial, reduce
 from itertools import product
-from math import lcm, prod
+from math import prod
 from operator import add
 from typing import Any, NamedTuple, TypeVar
 
 from casino.core.long_work import Advance, long_work
+from casino.core.streams import whole_weights
 from casino.games.family import TooLargeToCount
 from casino.games.reels.modes import listed_count
 from casino.games.reels.pay_rules import Lines, Path, Ways, Win, faces_of, symbol_shown
@@ -81,8 +82,7 @@ def _plain_views(rules: VideoRules, strip: Sequence[str]) -> dict[View, Fraction
 
 
 def _as_weights(chances: Mapping[View, Fraction]) -> Views:
-    common = lcm(*(chance.denominator for chance in chances.values()))
-    return {view: p.numerator * (common // p.denominator) for view, p in chances.items()}
+    return dict(zip(chances, whole_weights(chances.values()), strict=True))
 
 
 def _sorted_by(views: Views, key: Callable[[View], Sorting]) -> Counter[Sorting]:

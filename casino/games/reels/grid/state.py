@@ -7,7 +7,7 @@ from operator import or_
 
 from casino.core.records import record
 from casino.games.reels.grid.cells import REELS_A_WORD, Cells, at_rows, either
-from casino.games.reels.modes import listed_count
+from casino.games.reels.modes import listed_count, spins_by_count
 from casino.games.reels.spinning import PrizeWheel, SpinningBonus
 from casino.games.reels.stated import (
     Combining,
@@ -181,7 +181,7 @@ def grid_of(rules: VideoRules, mode: GameMode, wheels: Sequence[list[PrizeWheel]
         full_screens=[named[name] for name in rules.full_screen if name in named],
         screen_multiplier=rules.full_screen_multiplier,
         trigger=named.get(mode.trigger),
-        spins=[mode.spins.get(listed_count(mode.spins, count), 0) for count in counts],
+        spins=spins_by_count(mode, counts[-1]),
         bonuses=[
             GridBonus(
                 symbol=named[bonus.symbol],
