@@ -22,7 +22,7 @@ from casino.core.streams import Words, stream_key, word_blocks
 from casino.core.tallies import added_up
 from casino.games.bridge.bounds import Bounds, Span
 from casino.games.bridge.cards import HAND_SIZE, LENGTHS, NEED_LENGTH, PACK, SEATS, WORTHS, Hands
-from casino.games.bridge.splits import Seating, Splits, seating_for, split_suit
+from casino.games.bridge.splits import DealSeating, Splits, seating_for, split_suit
 from casino.games.bridge.terms import Shape, SuitCount, Term, TermList, seats_in
 from casino.games.family import TooLargeToCount
 
@@ -66,7 +66,7 @@ def count_deals(terms: TermList, root: int, known: Hands, most_work: int) -> Cou
 
 class Counting:
     def __init__(
-        self, bounds: Bounds, leaves: list[Term], seating: Seating, most_work: int
+        self, bounds: Bounds, leaves: list[Term], seating: DealSeating, most_work: int
     ) -> None:
         self._bounds, self._seating = bounds, seating
         self._most_work, self._work = most_work, 0

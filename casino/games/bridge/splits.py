@@ -13,7 +13,7 @@ from casino.games.bridge.cards import HAND_SIZE, RANKS, Hands, count_table
 from casino.games.bridge.terms import Term
 
 
-class Seating(NamedTuple):
+class DealSeating(NamedTuple):
     """Who gets the unknown cards: up to two hands that are followed, and the rest."""
 
     known: Hands
@@ -35,7 +35,7 @@ class Suit(NamedTuple):
     cards: int  # that the splits give out. If no length matters, small cards are left for last
 
 
-def seating_for(seats: set[int], known: Hands) -> Seating | None:
+def seating_for(seats: set[int], known: Hands) -> DealSeating | None:
     """Return who gets the unknown cards, or None if the question is about too many hands."""
     vacant = [seat for seat, hand in enumerate(known) if hand.bit_count() < HAND_SIZE]
     asked: list[int | None] = [seat for seat in vacant if seat in seats]
@@ -44,10 +44,10 @@ def seating_for(seats: set[int], known: Hands) -> Seating | None:
         return None
     first, second = [*asked, None, None][:2]
     one, two = (0 if s is None else HAND_SIZE - known[s].bit_count() for s in (first, second))
-    return Seating(known, (first, second, rest), (one, two))
+    return DealSeating(known, (first, second, rest), (one, two))
 
 
-def split_suit(suit: int, leaves: Sequence[Term], seating: Seating) -> Suit:
+def split_suit(suit: int, leaves: Sequence[Term], seating: DealSeating) -> Suit:
     names = {count.name for leaf in leaves for count, _ in leaf.counts if count.suit == suit}
     held = cards.holding(sum(seating.known), suit)
     unknown = [at for at in range(len(RANKS)) if not held >> at & 1]
@@ -77,7 +77,7 @@ def split_suit(suit: int, leaves: Sequence[Term], seating: Seating) -> Suit:
     return Suit(found, len(marked) + len(small))
 
 
-def _holdings(marked: list[int], small: list[int], seating: Seating) -> tuple[Words, Words]:
+def _holdings(marked: list[int], small: list[int], seating: DealSeating) -> tuple[Words, Words]:
     """Return the holdings by party and split, and the ways to pick each split's small cards."""
     rows, bits = [], [1 << rank for rank in small]  # the lowest small cards stand for any
     for one in range(min(len(small), seating.wanted[0]) + 1):

@@ -1,1 +1,1 @@
-"""The table games, one to a file."""
+"""The games that come down to a pay table, one to a file."""

@@ -50,7 +50,7 @@ class Machine(Playable):
     Each bonus that was played follows, with its count and its prize in total bets, as in
     `4-17-9; 7 coin pay 37.5`.
 
-    `play` has the referee read each window, and so checks the tables that spin and count.
+    `tally` has the referee read each window, and so checks the tables that spin and count.
     """
 
     style, logs_draws = MACHINE, True

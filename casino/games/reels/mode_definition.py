@@ -57,17 +57,23 @@ class WindowShape(NamedTuple):
     """What the base game and its free spins have in common."""
 
     rows: int
-    has_heights: bool  # whether they are drawn
-    has_lines: bool
+    heights: Weights
+    lines: list[list[int]] | None  # None if they are at fault
     reading: Reading
+    cost: int  # in credits
     cascade: bool
+    cascade_multipliers: tuple[int, ...]
+
+    @property
+    def has_lines(self) -> bool:
+        return self.lines != []
 
 
 class ModeReader:
     """Reads the base game and its free spins, and notes any problems in the section."""
 
-    def __init__(self, section: Section, strips: Strips, shape: WindowShape, cost: int) -> None:
-        self._shape, self._rows, self._reels, self._cost = shape, shape.rows, len(strips), cost
+    def __init__(self, section: Section, strips: Strips, shape: WindowShape) -> None:
+        self._shape, self._rows, self._reels = shape, shape.rows, len(strips)
         free_strips = section.get("free_spins", lambda node: _free_strips(node, strips), strips)
         self.shown = {stop for strip in (*strips, *free_strips) for stop in strip}
         self.symbol = symbols_on(self.shown)
@@ -144,7 +150,7 @@ class ModeReader:
                 "'sticky' cannot go with 'cascade', in which paying cells go and others fall; "
                 "remove one of the two",
             )
-        if sticky and shape.has_heights:
+        if sticky and shape.heights:
             yield (
                 "wild",
                 "'sticky' cannot go with drawn 'rows': its cell may be gone on the next spin; "
@@ -195,7 +201,7 @@ class ModeReader:
             with Section(item, SCATTER_KEYS) as scatter:
                 cells = self._rows * self._reels
                 in_bets = scatter.get("pays", lambda counts: _read_counts(counts, cells), {})
-                pays = {count: bets * self._cost for count, bets in in_bets.items()}
+                pays = {count: bets * self._shape.cost for count, bets in in_bets.items()}
                 return scatter.value("symbol", self.symbol, ""), pays
 
         return _one_or_more(node, read, limits.SCATTERS)

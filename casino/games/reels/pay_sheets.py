@@ -35,7 +35,7 @@ class ListedPay(NamedTuple):
     pay: SheetCell
 
 
-class Span(NamedTuple):
+class CountSpan(NamedTuple):
     first: int
     last: int | None  # if it is written as a range
     is_open: bool  # as `12+` is
@@ -56,7 +56,7 @@ def with_pays_inline(game: Node, whole: Node | None = None) -> Node:
 def _read_pays(node: Node, holds: bool) -> Node:
     """`holds` says whether a pay holds from its count up, as it does not for a run."""
     with sheets.opened(node, {}) as (sheet, _):
-        by_symbol: dict[str, list[Span]] = {}
+        by_symbol: dict[str, list[CountSpan]] = {}
         for span in gather(_span, _listed(sheet)):
             by_symbol.setdefault(fold(span.listed.symbol.text), []).append(span)
         tables = gather(lambda spans: _pays_of(sheet, spans, holds), by_symbol.values())
@@ -98,7 +98,7 @@ def _listed(sheet: Sheet) -> Iterator[ListedPay]:
             yield ListedPay(*names, pay)
 
 
-def _span(listed: ListedPay) -> Span:
+def _span(listed: ListedPay) -> CountSpan:
     found = COUNT.fullmatch(fold(listed.number.text))
     if not found or int(found["last"] or found["first"]) < int(found["first"]):
         raise listed.number.error(
@@ -106,10 +106,10 @@ def _span(listed: ListedPay) -> Span:
             "has made a date of it, format the cell as text"
         )
     last = int(found["last"]) if found["last"] else None
-    return Span(int(found["first"]), last, bool(found["more"]), listed)
+    return CountSpan(int(found["first"]), last, bool(found["more"]), listed)
 
 
-def _pays_of(sheet: Sheet, spans: list[Span], holds: bool) -> Node:
+def _pays_of(sheet: Sheet, spans: list[CountSpan], holds: bool) -> Node:
     """Return one symbol's pays by count. A count that the sheet leaves in doubt is refused."""
     spans, entries = sorted(spans, key=lambda span: span.first), dict[str, Node]()
     symbol = spans[0].listed.symbol

@@ -14,7 +14,7 @@ from casino.games.family import Bet, Tick
 from casino.games.reels.bonus_referee import NO_SUCH_PRIZE, Raffle, logged_prizes, starts_on_line
 from casino.games.reels.referee.building import referee_for
 from casino.games.reels.referee.patterns import best_patterns
-from casino.games.reels.referee.records import Drawing, VideoReferee
+from casino.games.reels.referee.records import ValueDrawing, VideoReferee
 from casino.games.reels.referee.wagers import read_wager, take_bonuses
 from casino.games.reels.simulating import count_wagers
 from casino.games.reels.stated import (
@@ -22,7 +22,7 @@ from casino.games.reels.stated import (
     MARK_COUNT,
     MARKS,
     Direction,
-    Mark,
+    DrawMark,
     OneLineRules,
     VideoRules,
 )
@@ -42,7 +42,7 @@ ESTIMATE_WORK = 2_000_000_000
 class LoggedStops:
     """Gives back the stops of logged outcomes, and whatever else they drew."""
 
-    stops: Sequence[int]  # from 1. Any other draw is below 0, as `Mark` says
+    stops: Sequence[int]  # from 1. Any other draw is below 0, as `DrawMark` says
     given: int = 0
     end: int = NO_LIMIT  # of the outcome being read
     is_impossible: bool = False
@@ -61,7 +61,7 @@ class LoggedStops:
         return 0
 
     @inlined
-    def position_in(self, drawing: Drawing) -> int:
+    def position_in(self, drawing: ValueDrawing) -> int:
         logged = self.take_logged()
         for at in range(len(drawing.values)):
             if logged == -(drawing.values[at] * MARK_COUNT + drawing.mark):
@@ -79,7 +79,7 @@ class FreshStops:
         return self.stream.below(bound)
 
     @inlined
-    def position_in(self, drawing: Drawing) -> int:
+    def position_in(self, drawing: ValueDrawing) -> int:
         rest, position = self.stream.below(drawing.total), 0
         for weight in drawing.weights:
             rest -= weight
@@ -109,8 +109,8 @@ def read_stops(outcomes: TextReader, reels: int, stops: Words, spins: Words, end
 @inlined
 def _read_spin_stops(text: TextReader, reels: int, stops: Words, at: int) -> int:
     """Put one spin's draws from `at` on, and return their end, or 0 if it is not well formed."""
-    if text.takes(SIGNS[Mark.FEATURE.value]):
-        if not (_read_marked(text, Mark.FEATURE.value, stops, at) and text.takes(SPACE)):
+    if text.takes(SIGNS[DrawMark.FEATURE.value]):
+        if not (_read_marked(text, DrawMark.FEATURE.value, stops, at) and text.takes(SPACE)):
             return 0
         at += 1
     for reel in range(reels):
@@ -121,7 +121,7 @@ def _read_spin_stops(text: TextReader, reels: int, stops: Words, at: int) -> int
             return 0
         stops[at] = stop
         at += 1
-    for mark in range(Mark.FEATURE.value):  # the heights, and then the wilds' multipliers
+    for mark in range(DrawMark.FEATURE.value):  # the heights, and then the wilds' multipliers
         while text.takes(SIGNS[mark]):
             if not _read_marked(text, mark, stops, at):
                 return 0

@@ -14,11 +14,11 @@ BUY = "buy"  # the name of the bet
 Weights = tuple[tuple[int, int], ...]
 MOST_WINDOWS = 1000  # in one spin's cascade
 MOST_WON = 2**56  # a larger win counts as this. Only a machine with a lower `max_win` can reach it
-MARKS = "/x*"  # by `Mark`
+MARKS = "/x*"  # by `DrawMark`
 MARK_COUNT = len(MARKS)
 
 
-class Mark(IntEnum):
+class DrawMark(IntEnum):
     """What a logged draw is, other than a stop. It is kept as `-(value * MARK_COUNT + mark)`."""
 
     HEIGHT, WILD, FEATURE = range(3)

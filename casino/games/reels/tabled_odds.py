@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from casino.games.family import Bet
-from casino.games.odds import (
-    Combination,
-)
+from casino.games.odds import Combination
 from casino.games.reels.modes import ModeTables, listed_count
 from casino.games.reels.odds import SIMULATED, VideoOdds
 from casino.games.reels.pay_rules import SymbolRun

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from casino.core.errors import ScenarioError, quote
 from casino.games.family import GameSection
-from casino.games.reels.bonus_definition import read_bonuses
+from casino.games.reels.bonus_definition import WrittenBonus, read_bonuses
 from casino.games.reels.grid.machine import GridMachine, needs_a_grid
 from casino.games.reels.mode_definition import ModeReader, WindowShape, positive
 from casino.games.reels.scanning import EndlessCascade
@@ -62,6 +62,68 @@ COMBININGS = {each.name.lower(): each for each in Combining}
 
 
 def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
+    shape = _read_shape(section, strips)
+    reader, cost = ModeReader(section, strips, shape), shape.cost
+    direction, combining = _read_direction(section, shape.reading), _read_combining(section, reader)
+    screens, screen_multiplier = section.get(
+        "full_screen", lambda node: _read_full_screen(node, reader.symbol), ([], 1)
+    )
+    max_win, buy = _read_max_win(section), _read_buy(section)
+    bonuses = read_bonuses(section, strips, shape.rows, shape.cascade)
+    if section.problems:
+        raise ScenarioError([])
+    prizes = (amount for bonus in bonuses for amount in bonus.amounts(cost))
+    base, free, step = reader.modes((max_win or 0) * cost, (buy or 0) * cost, *prizes)
+    parts = FINEST_PARTS // step
+    base = replace(base, bonuses=tuple(bonus.stated(cost * parts) for bonus in bonuses))
+    rules = VideoRules(
+        rows=shape.rows,
+        lines=shape.lines or [],
+        parts=parts,
+        cost=cost * parts,
+        base=base,
+        free=free,
+        direction=direction,
+        combining=combining,
+        full_screen=screens,
+        full_screen_multiplier=screen_multiplier,
+        cascade=shape.cascade,
+        max_win=max_win * cost // step if max_win else None,
+        buy=buy * cost // step if buy else None,
+        reading=shape.reading,
+        heights=shape.heights,
+        cascade_multipliers=shape.cascade_multipliers,
+    )
+    machine = _machine(name, section, rules, bonuses)
+    if free and (own := section["free_spins"].entries.get("strips")) and not own.is_absent:
+        machine.spellings = spellings(own)
+    used = reader.used | {bonus.symbol for bonus in bonuses}
+    machine.warnings = tuple(warning for bonus in bonuses for warning in bonus.warnings)
+    machine.warnings += idle_symbols(reader.shown, used) + tuple(_idle_rules(machine))
+    return machine
+
+
+def _machine(
+    name: str, section: Section, rules: VideoRules, bonuses: list[WrittenBonus]
+) -> VideoMachine:
+    """Build the machine, and refuse it if a cascade or a feature never ends or never starts."""
+    try:
+        machine = (GridMachine if needs_a_grid(rules) else TabledVideo)(name, rules)
+    except EndlessCascade as error:
+        raise section["cascade"].error(str(error)) from None
+    except EndlessFeature as error:
+        raise section["free_spins"].error(str(error)) from None
+    if rules.free and machine.has_exact_triggers and not machine.paid_spin.trigger_chance:
+        fewest = min(rules.base.spins)
+        raise section["free_spins"].error(f"the window never shows {fewest} scatters")
+    for bonus, hits in zip(bonuses, machine.bonus_hits, strict=True):
+        if machine.has_exact_triggers and not hits:
+            cause = f"no window of any cascade shows {min(bonus.prizes)} {bonus.symbol}"
+            raise bonus.node.error(f"this bonus can never start: {cause}. Lower 'count'")
+    return machine
+
+
+def _read_shape(section: Section, strips: Strips) -> WindowShape:
     for key in ("lines", "pays"):
         if key not in section:
             section.complain(key, f"{quote(key)} is missing; a one-line machine has 'patterns'")
@@ -86,63 +148,23 @@ def read_video(name: str, section: GameSection, strips: Strips) -> VideoMachine:
     cascade, cascade_multipliers = section.read("cascade", _read_cascade)
     if cascade and rows == 1 and has_weights:
         section.complain("cascade", "'cascade' needs the order of stops, which weights do not give")
-    shape = WindowShape(rows, bool(heights), lines != [], reading, cascade)
-    reader = ModeReader(section, strips, shape, cost)
+    return WindowShape(rows, heights, lines, reading, cost, cascade, cascade_multipliers)
+
+
+def _read_direction(section: Section, reading: Reading) -> Direction:
     direction = section.read("direction", lambda node: node.one_of(DIRECTIONS, "direction"))
     if "direction" in section and reading != Reading.RUNS:
         cause = f"'direction' is for runs, and with '{reading.name.lower()}' there are none"
         section.complain("direction", f"{cause}; leave it out")
+    return direction
+
+
+def _read_combining(section: Section, reader: ModeReader) -> Combining:
     combining = section.read("wild_multipliers", lambda node: node.one_of(COMBININGS, "rule"))
     has_wilds = any(mode.wilds for mode in reader.written)
     if "wild_multipliers" in section and not section.problems and not has_wilds:
         section.complain("wild_multipliers", "'wild_multipliers' needs a 'wild'")
-    screens, screen_multiplier = section.get(
-        "full_screen", lambda node: _read_full_screen(node, reader.symbol), ([], 1)
-    )
-    max_win, buy = _read_max_win(section), _read_buy(section)
-    bonuses = read_bonuses(section, strips, rows, cascade)
-    if section.problems:
-        raise ScenarioError([])
-    prizes = (amount for bonus in bonuses for amount in bonus.amounts(cost))
-    base, free, step = reader.modes((max_win or 0) * cost, (buy or 0) * cost, *prizes)
-    parts = FINEST_PARTS // step
-    base = replace(base, bonuses=tuple(bonus.stated(cost * parts) for bonus in bonuses))
-    rules = VideoRules(
-        rows=rows,
-        lines=lines or [],
-        parts=parts,
-        cost=cost * parts,
-        base=base,
-        free=free,
-        direction=direction,
-        combining=combining,
-        full_screen=screens,
-        full_screen_multiplier=screen_multiplier,
-        cascade=cascade,
-        max_win=max_win * cost // step if max_win else None,
-        buy=buy * cost // step if buy else None,
-        reading=reading,
-        heights=heights,
-        cascade_multipliers=cascade_multipliers,
-    )
-    try:
-        machine = (GridMachine if needs_a_grid(rules) else TabledVideo)(name, rules)
-    except EndlessCascade as error:
-        raise section["cascade"].error(str(error)) from None
-    except EndlessFeature as error:
-        raise section["free_spins"].error(str(error)) from None
-    if free and machine.has_exact_triggers and not machine.paid_spin.trigger_chance:
-        raise section["free_spins"].error(f"the window never shows {min(base.spins)} scatters")
-    if free and (own := section["free_spins"].entries.get("strips")) and not own.is_absent:
-        machine.spellings = spellings(own)
-    for bonus, hits in zip(bonuses, machine.bonus_hits, strict=True):
-        if machine.has_exact_triggers and not hits:
-            cause = f"no window of any cascade shows {min(bonus.prizes)} {bonus.symbol}"
-            raise bonus.node.error(f"this bonus can never start: {cause}. Lower 'count'")
-        machine.warnings += bonus.warnings
-    used = reader.used | {bonus.symbol for bonus in bonuses}
-    machine.warnings += idle_symbols(reader.shown, used) + tuple(_idle_rules(machine))
-    return machine
+    return combining
 
 
 def _read_max_win(section: Section) -> int | None:

@@ -149,12 +149,9 @@ def _walk(
     rules: SolvedRules, main: SolvedSpot, level: int, stream: Stream, draws: Log | None
 ) -> int:
     """Play one seat's round, log its root and its branches, and return the number of its end."""
-    graph, play = rules.graph, main.payoff.play
+    graph = rules.graph
     for pack in rules.packs:
-        if not pack.replace:
-            for card in range(pack.seen):
-                pack.hidden[pack.cards[card]] += 1
-        pack.seen = 0
+        _turn_face_down(pack)
     at = graph.roots[rules.memory]
     note(draws, rules.memory)
     while graph.kinds[at] != END:
@@ -162,16 +159,11 @@ def _walk(
         if kind == STATE:
             branch = first
         elif kind == RAISE:
-            branch = first if detail <= play.budgets[level] else first + 1
+            branch = first if detail <= main.payoff.play.budgets[level] else first + 1
         elif kind == CHOICE:
-            cell = 2 * (level * play.choices + detail)
-            if play.mistakes and main.player_state.stream.below(BILLION) < play.mistakes:
-                cell += 1
-            branch = first + play.options[cell]
+            branch = first + _option_taken(main, level, detail)
         elif kind == SHARED:
-            branch, face = first, _next_shared(rules.packs[detail], stream)
-            while graph.faces[branch] != face:
-                branch += 1
+            branch = _draw_shared(graph, at, rules.packs[detail], stream)
         elif detail == NO_PACK:
             branch = _search(graph.limits, first, graph.firsts[at + 1], stream.word())
         else:
@@ -179,6 +171,24 @@ def _walk(
         note(draws, branch - first)
         at = graph.targets[branch]
     return graph.details[at]
+
+
+@inlined
+def _turn_face_down(pack: TablePack) -> None:
+    """Hide from the next seat the table's cards that the last one saw."""
+    if not pack.replace:
+        for card in range(pack.seen):
+            pack.hidden[pack.cards[card]] += 1
+    pack.seen = 0
+
+
+@inlined
+def _option_taken(main: SolvedSpot, level: int, choice: int) -> int:
+    play = main.payoff.play
+    cell = 2 * (level * play.choices + choice)
+    if play.mistakes and main.player_state.stream.below(BILLION) < play.mistakes:
+        cell += 1
+    return play.options[cell]
 
 
 @portable
@@ -191,6 +201,15 @@ def _search(limits: Sequence[int], low: int, high: int, word: int) -> int:
         else:
             high = middle
     return low
+
+
+@inlined
+def _draw_shared(graph: FlatGraph, at: int, pack: TablePack, stream: Stream) -> int:
+    """Return the branch for the next of the table's cards."""
+    branch, face = graph.firsts[at], _next_shared(pack, stream)
+    while graph.faces[branch] != face:
+        branch += 1
+    return branch
 
 
 @portable

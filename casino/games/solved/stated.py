@@ -9,15 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from casino.core.errors import Where
-from casino.games.counting.graph import (
-    CHOICE,
-    END,
-    STATE,
-    NodeKind,
-    RuleGraph,
-    RuleNode,
-    Situation,
-)
+from casino.games.counting.graph import CHOICE, END, STATE, NodeKind, RuleGraph, RuleNode, Situation
 
 # A loop may make any number of shared draws with replacement. After so many, each seat has its own.
 MOST_SHARED = 1000

@@ -62,8 +62,7 @@ def named_shapes(wild: str, high_ranks: int) -> dict[str, list[int]]:
     named = defaultdict[str, list[int]](list)
     for wilds, highs, ranks in sorted(found, key=lambda each: (-each[0], -each[1], each[2])):
         number = 2 * (sum(5**rank for rank in ranks) + wilds * 5**WILD)
-        may_be_suited = len(set(ranks)) == len(ranks)
-        for is_suited in [False] * (len(ranks) > 1) + [True] * may_be_suited:
+        for is_suited in _suitings(ranks):
             for name in _card_names(ranks, is_suited, wilds, highs):
                 named[name].append(number + is_suited)
             for hand, details in _hand_names(ranks, is_suited, wilds, highs, high_ranks, wild):
@@ -72,6 +71,13 @@ def named_shapes(wild: str, high_ranks: int) -> dict[str, list[int]]:
                 for name in _narrowed(hand, details):
                     named[name].append(number + is_suited)
     return dict(named)
+
+
+def _suitings(ranks: Ranks) -> tuple[bool, ...]:
+    """Return whether cards of these ranks are of one suit, for each way that they can be."""
+    if len(ranks) < 2:
+        return (True,)
+    return (False, True) if len(set(ranks)) == len(ranks) else (False,)
 
 
 def _so_many(count: int, noun: str) -> str:

@@ -30,8 +30,8 @@ from casino.games.reels.stated import (
     MOST_WON,
     Combining,
     Direction,
+    DrawMark,
     GameMode,
-    Mark,
     Reading,
     VideoRules,
 )
@@ -111,7 +111,7 @@ class GridMachine(VideoMachine):
                 stops += 1
             else:
                 value, mark = divmod(-draw, MARK_COUNT)
-                text.append(f"{' ' if mark == Mark.FEATURE else ''}{MARKS[mark]}{value}")
+                text.append(f"{' ' if mark == DrawMark.FEATURE else ''}{MARKS[mark]}{value}")
         return "".join(text).lstrip()
 
     @property

@@ -43,7 +43,7 @@ class MeanWin(NamedTuple):
 Means = dict[WinName, MeanWin]
 
 
-class Group(NamedTuple):
+class CellGroup(NamedTuple):
     """Joined cells of one symbol and wilds."""
 
     rows: int  # a bit for each that it has on the latest reel
@@ -232,7 +232,7 @@ class WindowCounter:
                 yield from ((r.symbol, r.length, times, times * r.credits) for r in win.runs)
 
     def _ways_from_the_left(self, reels: Sequence[Views], symbol: str) -> Found:
-        """The mean number of ways is a product of each reel's mean number of cells."""
+        """Yield a symbol's runs, whose mean ways are a product of each reel's mean cells."""
         rule, pays = Ways(self._rules, self._mode), self._mode.pays[symbol]
         fitting = {symbol, *rule.wilds}
         totals = [sum(views.values()) for views in reels]
@@ -259,11 +259,13 @@ class WindowCounter:
 
     def _groups(self, reels: Sequence[Views], symbol: str, symbols_left: int) -> Found:
         """Follow the groups that reach the latest reel. With `anywhere`, there is only one."""
-        pays, ended = self._mode.pays[symbol], Counter[Group]()
-        states = Counter[tuple[Group, ...]]({(): 1})
+        pays, ended = self._mode.pays[symbol], Counter[CellGroup]()
+        states = Counter[tuple[CellGroup, ...]]({(): 1})
         merge = cache(partial(self._merged, max(pays)))
         for reel, views in enumerate([*reels, None]):
-            pieces = Counter[tuple[Group, ...]]({(): 1})  # after the last reel, every group ends
+            pieces = Counter[tuple[CellGroup, ...]](
+                {(): 1}
+            )  # after the last reel, every group ends
             if views is not None:
                 pieces = _sorted_by(views, partial(self._pieces, symbol, merge))
             rest = prod(sum(later.values()) for later in reels[reel + 1 :])
@@ -274,7 +276,7 @@ class WindowCounter:
                     touching = [each for each in reaching if each.rows & group.rows]
                     if touching:
                         apart = (each for each in reaching if not each.rows & group.rows)
-                        reaching = (*apart, reduce(merge, touching, Group(0, *group[1:])))
+                        reaching = (*apart, reduce(merge, touching, CellGroup(0, *group[1:])))
                     else:
                         ended[group] += times * weight * rest
                 states[tuple(sorted(reaching))] += times * weight
@@ -283,15 +285,15 @@ class WindowCounter:
                 yield symbol, listed, times, times * pays[listed] * group.multiplier
 
     def _pieces(
-        self, symbol: str, merge: Callable[[Group, Group], Group], view: View
-    ) -> tuple[Group, ...]:
+        self, symbol: str, merge: Callable[[CellGroup, CellGroup], CellGroup], view: View
+    ) -> tuple[CellGroup, ...]:
         """Return the groups that one reel shows by itself."""
         wilds, is_anywhere = self._rule.wilds, self._rules.reading == Reading.ANYWHERE
-        pieces = [Group(1, 0, False, 1)] if is_anywhere else []
+        pieces = [CellGroup(1, 0, False, 1)] if is_anywhere else []
         for row, face in enumerate(view):
             if face == symbol or face in wilds:
                 is_own = face == symbol or symbol in wilds
-                cell = Group(
+                cell = CellGroup(
                     1 if is_anywhere else 1 << row, 1, is_own, 1 if is_own else wilds[face]
                 )
                 if is_anywhere or (pieces and pieces[-1].rows << 1 & cell.rows):
@@ -299,8 +301,8 @@ class WindowCounter:
                 pieces.append(cell)
         return tuple(pieces)
 
-    def _merged(self, largest: int, one: Group, other: Group) -> Group:
-        return Group(
+    def _merged(self, largest: int, one: CellGroup, other: CellGroup) -> CellGroup:
+        return CellGroup(
             one.rows | other.rows,
             min(one.size + other.size, largest),
             one.has_own or other.has_own,

@@ -127,20 +127,8 @@ def _value_of(weighted: WeightedValues, source: DrawSource) -> int:
 
 @portable
 def spin(grid: Grid, source: DrawSource) -> int:
-    """Return what one spin pays. It draws the stops, the heights and the wilds' multipliers."""
-    for reel in grid.reels:
-        reel.stop = source.next_stop(reel.stops)
-    for reel in grid.reels:
-        reel.height = _value_of(grid.heights, source)
-        reel.carries = reel.carried[reel.stop * grid.rows + reel.height - 1]
-        if not grid.crossed:
-            _show(reel)
-    if grid.follows_wilds:
-        for reel in grid.reels:
-            if reel.carries == EVERY_SYMBOL or grid.has_sticky:
-                if grid.crossed:
-                    _show(reel)
-                _land(reel, reel.height, source)
+    """Return what one spin pays, over all the windows of any cascade."""
+    _stop_reels(grid, source)
     total = grid.trigger_count = 0
     for window in range(MOST_WINDOWS):
         if window:
@@ -163,6 +151,27 @@ def spin(grid: Grid, source: DrawSource) -> int:
             return total
     grid.is_endless = True
     return total
+
+
+@inlined
+def _stop_reels(grid: Grid, source: DrawSource) -> None:
+    """Draw the stops, then the heights, and then the wilds' multipliers, as the log lists them.
+
+    Where cells are looked up by stop, a reel fills in `shown` only if it has wilds to follow.
+    """
+    for reel in grid.reels:
+        reel.stop = source.next_stop(reel.stops)
+    for reel in grid.reels:
+        reel.height = _value_of(grid.heights, source)
+        reel.carries = reel.carried[reel.stop * grid.rows + reel.height - 1]
+        if not grid.crossed:
+            _show(reel)
+    if grid.follows_wilds:
+        for reel in grid.reels:
+            if reel.carries == EVERY_SYMBOL or grid.has_sticky:
+                if grid.crossed:
+                    _show(reel)
+                _land(reel, reel.height, source)
 
 
 @inlined

@@ -12,8 +12,8 @@ from casino.games.reels.spinning import PrizeWheel, SpinningBonus
 from casino.games.reels.stated import (
     Combining,
     Direction,
+    DrawMark,
     GameMode,
-    Mark,
     Reading,
     VideoRules,
     Weights,
@@ -168,7 +168,7 @@ def grid_of(rules: VideoRules, mode: GameMode, wheels: Sequence[list[PrizeWheel]
     return Grid(
         reels=[_reel([named[n] for n in strip], rules.rows, len(names)) for strip in mode.strips],
         rows=rules.rows,
-        heights=_weighted(Mark.HEIGHT, rules.rows, rules.heights),
+        heights=_weighted(DrawMark.HEIGHT, rules.rows, rules.heights),
         symbols=list(named.values()),
         paying=paying,
         crossed=min((symbol.least for symbol in paying), default=0) if is_looked_up else 0,
@@ -201,7 +201,7 @@ def grid_of(rules: VideoRules, mode: GameMode, wheels: Sequence[list[PrizeWheel]
         follows_wilds=len(levels) > 1 or has_sticky,
         has_sticky=has_sticky,
         cascade=list(rules.cascade_multipliers or [1]) if rules.cascade else [],
-        feature_multipliers=_weighted(Mark.FEATURE, mode.multiplier, mode.multipliers),
+        feature_multipliers=_weighted(DrawMark.FEATURE, mode.multiplier, mode.multipliers),
         left=BestRun(),
         right=BestRun(),
     )
@@ -227,7 +227,7 @@ def _symbol(rules: VideoRules, mode: GameMode, name: str, number: int) -> GridSy
         least=least,
         is_wild=wild in mode.wilds,
         takes_wilds=wild not in mode.wilds[1:],
-        multipliers=_weighted(Mark.WILD, wild.multiplier, wild.multipliers),
+        multipliers=_weighted(DrawMark.WILD, wild.multiplier, wild.multipliers),
         expands=wild.expands,
         is_sticky=wild.sticky,
     )
@@ -254,7 +254,7 @@ def _reel(strip: list[GridSymbol], rows: int, symbols: int) -> GridReel:
     )
 
 
-def _weighted(mark: Mark, fixed: int, drawn: Weights) -> WeightedValues:
+def _weighted(mark: DrawMark, fixed: int, drawn: Weights) -> WeightedValues:
     values, weights = map(list, zip(*drawn or [(fixed, 1)], strict=True))
     limits = list(accumulate(weights))
     return WeightedValues(

@@ -5,15 +5,8 @@ from __future__ import annotations
 from math import isqrt
 
 from casino.core.records import inlined
-from casino.games.reels.referee.records import (
-    Screen,
-    Symbol,
-    VideoReferee,
-)
-from casino.games.reels.stated import (
-    MOST_WON,
-    Combining,
-)
+from casino.games.reels.referee.records import Screen, Symbol, VideoReferee
+from casino.games.reels.stated import MOST_WON, Combining
 
 SAFE_FACTOR = isqrt(MOST_WON)
 

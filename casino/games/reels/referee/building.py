@@ -8,22 +8,16 @@ from copy import copy
 from casino.core.money import UNLIMITED
 from casino.games.reels.referee.records import (
     EVERY_BIT,
-    Board,
     BonusSymbol,
     Column,
-    Drawing,
     PayingRun,
     Screen,
     Symbol,
+    ValueDrawing,
     VideoReferee,
+    WindowBoard,
 )
-from casino.games.reels.stated import (
-    GameMode,
-    Mark,
-    Reading,
-    VideoRules,
-    Weights,
-)
+from casino.games.reels.stated import DrawMark, GameMode, Reading, VideoRules, Weights
 
 
 def referee_for(rules: VideoRules, is_bought: bool) -> VideoReferee:
@@ -43,16 +37,16 @@ def referee_for(rules: VideoRules, is_bought: bool) -> VideoReferee:
     )
 
 
-def _drawing(mark: Mark, fixed: int, weights: Weights) -> Drawing:
+def _drawing(mark: DrawMark, fixed: int, weights: Weights) -> ValueDrawing:
     drawn = dict(weights) or {fixed: 1}
-    return Drawing(
+    return ValueDrawing(
         mark=int(mark), values=list(drawn), weights=list(drawn.values()), total=sum(drawn.values())
     )
 
 
-def _board(rules: VideoRules, nothing: Symbol) -> Board:
+def _board(rules: VideoRules, nothing: Symbol) -> WindowBoard:
     places = (rules.reels + 2) * (rules.rows + 1)
-    return Board(
+    return WindowBoard(
         cells=[nothing] * places,
         stands_for=[0] * places,
         joins=[0] * places,
@@ -71,7 +65,7 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         wild, scatter_pays = wilds.get(name), {0: 0, **mode.scatters.get(name, {})}
         pays, times = {0: 0, **mode.pays.get(name, {})}, wild.multiplier if wild else 1
         made = Symbol(
-            multipliers=_drawing(Mark.WILD, times, wild.multipliers if wild else ()),
+            multipliers=_drawing(DrawMark.WILD, times, wild.multipliers if wild else ()),
             pays=[pays.get(n, 0 if is_runs else -1) for n in counts],
             scatter_pays=[scatter_pays.get(n, -1) for n in counts],
             is_multiplied=[(name, n) not in mode.not_multiplied for n in counts],
@@ -125,8 +119,8 @@ def _screen(rules: VideoRules, mode: GameMode) -> Screen:
         has_expanding=has_expanding,
         has_faces=any(wild.sticky or wild.multipliers for wild in mode.wilds),
         has_sticky=has_sticky,
-        heights=_drawing(Mark.HEIGHT, rules.rows, rules.heights),
-        multipliers=_drawing(Mark.FEATURE, mode.multiplier, mode.multipliers),
+        heights=_drawing(DrawMark.HEIGHT, rules.rows, rules.heights),
+        multipliers=_drawing(DrawMark.FEATURE, mode.multiplier, mode.multipliers),
         board=_board(rules, nothing),
         paying=[named[name] for name in mode.pays],
         scatters=[named[name] for name in mode.scatters],

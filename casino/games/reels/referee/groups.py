@@ -9,17 +9,8 @@ from casino.games.reels.referee.amounts import (
     in_feature,
     listed_for,
 )
-from casino.games.reels.referee.records import (
-    EVERY_BIT,
-    Board,
-    Screen,
-    Symbol,
-    VideoReferee,
-)
-from casino.games.reels.stated import (
-    MOST_WON,
-    Reading,
-)
+from casino.games.reels.referee.records import EVERY_BIT, Screen, Symbol, VideoReferee, WindowBoard
+from casino.games.reels.stated import MOST_WON, Reading
 
 
 @portable
@@ -55,7 +46,7 @@ def read_groups(referee: VideoReferee, screen: Screen) -> int:
 
 
 @inlined
-def _count_joins(board: Board, first: int, end: int) -> None:
+def _count_joins(board: WindowBoard, first: int, end: int) -> None:
     """Set `within_two`, which spares a search from most cells. `first` is also a reel's length."""
     bits, joins, within_two = board.stands_for, board.joins, board.within_two
     for at in range(first, end):
@@ -74,7 +65,7 @@ def _count_joins(board: Board, first: int, end: int) -> None:
 
 
 @inlined
-def _gather(board: Board, symbol: Symbol) -> int:
+def _gather(board: WindowBoard, symbol: Symbol) -> int:
     """Make a group of the symbol and the wilds, wherever they are, and return its size."""
     size = 0
     for place in range(len(board.cells)):
@@ -84,7 +75,7 @@ def _gather(board: Board, symbol: Symbol) -> int:
 
 
 @inlined
-def _search(board: Board, symbol: Symbol, start: int) -> int:
+def _search(board: WindowBoard, symbol: Symbol, start: int) -> int:
     """Make a group of all that is joined to a place, and return its size."""
     board.searches += 1
     board.group[0], board.looked_at[start], size, done = start, board.searches, 1, 0

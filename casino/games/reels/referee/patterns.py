@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from casino.core.streams import Words
-from casino.games.reels.stated import (
-    OneLineRules,
-)
+from casino.games.reels.stated import OneLineRules
 
 
 def best_patterns(rules: OneLineRules, stops: Words, coins: int) -> Words:

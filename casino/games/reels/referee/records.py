@@ -6,17 +6,13 @@ from dataclasses import field
 from typing import Protocol
 
 from casino.core.records import record
-from casino.games.reels.stated import (
-    Combining,
-    Direction,
-    Reading,
-)
+from casino.games.reels.stated import Combining, Direction, Reading
 
 EVERY_BIT = ~0
 
 
 @record
-class Drawing:
+class ValueDrawing:
     """Heights or multipliers, of which one is drawn if there are several."""
 
     mark: int
@@ -28,7 +24,7 @@ class Drawing:
 class Stops(Protocol):
     def below(self, bound: int) -> int: ...
 
-    def position_in(self, drawing: Drawing) -> int: ...
+    def position_in(self, drawing: ValueDrawing) -> int: ...
 
 
 @record
@@ -38,7 +34,7 @@ class Symbol:
     kind: Symbol = field(init=False)
     number: int = 0  # its position in `Screen.symbols`
     faces: list[Symbol] = field(default_factory=list)  # by position in `multipliers`
-    multipliers: Drawing
+    multipliers: ValueDrawing
     count: int = 0  # in the window, before any wild expands
     # By the length of a run; or by count, with -1 for one that is not listed, as for a scatter
     pays: list[int]
@@ -81,7 +77,7 @@ class Column:
 
 
 @record
-class Board:
+class WindowBoard:
     """The window by *place*: reel after reel, with a border of nothing all round."""
 
     cells: list[Symbol]
@@ -121,10 +117,10 @@ class Screen:
     has_plain_ways: bool
     counted: list[Symbol]  # those whose `count` matters with plain ways
     wild_columns: list[Column]  # of the run being read
-    heights: Drawing
-    multipliers: Drawing
+    heights: ValueDrawing
+    multipliers: ValueDrawing
     multiplier: int = 1  # of the free spins under way
-    board: Board
+    board: WindowBoard
     shortest_run: int  # or the smallest group, of any that pays
     spins: list[int]  # by the trigger's count, with -1 for one that is not listed
 

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from casino.core.records import inlined, portable
-from casino.games.reels.referee.amounts import (
-    capped_product,
-    combined_wilds,
-    in_feature,
-)
+from casino.games.reels.referee.amounts import capped_product, combined_wilds, in_feature
 from casino.games.reels.referee.records import (
     EVERY_BIT,
     Column,
@@ -16,11 +12,7 @@ from casino.games.reels.referee.records import (
     Symbol,
     VideoReferee,
 )
-from casino.games.reels.stated import (
-    MOST_WON,
-    Combining,
-    Direction,
-)
+from casino.games.reels.stated import MOST_WON, Combining, Direction
 
 
 @portable

@@ -4,26 +4,18 @@ from __future__ import annotations
 
 from casino.core.records import inlined, portable
 from casino.core.streams import Words
-from casino.games.reels.referee.amounts import (
-    capped_product,
-    in_feature,
-    listed_for,
-)
+from casino.games.reels.referee.amounts import capped_product, in_feature, listed_for
 from casino.games.reels.referee.groups import read_groups
 from casino.games.reels.referee.records import (
     EVERY_BIT,
     Column,
-    Drawing,
     Screen,
     Stops,
+    ValueDrawing,
     VideoReferee,
 )
 from casino.games.reels.referee.runs import own_cells, read_runs
-from casino.games.reels.stated import (
-    MOST_WINDOWS,
-    MOST_WON,
-    Reading,
-)
+from casino.games.reels.stated import MOST_WINDOWS, MOST_WON, Reading
 
 UNFINISHED = -1
 
@@ -51,7 +43,7 @@ def read_wager(referee: VideoReferee, source: Stops, most_spins: int) -> int:
 
 
 @inlined
-def _draw(drawing: Drawing, source: Stops) -> int:
+def _draw(drawing: ValueDrawing, source: Stops) -> int:
     """Return the position of the value that is drawn."""
     return source.position_in(drawing) if len(drawing.values) > 1 else 0
 
