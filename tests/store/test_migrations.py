@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from helpers import DATA, assert_near, same_rows
+from helpers import DATA, assert_near, one_table, same_rows
 
 import casino
 from casino.store.manifest import Part
@@ -105,7 +105,14 @@ def test_only_a_pit_whose_theoretical_win_is_not_its_mean_goes_by_its_real_win()
         of_visits = players.expected_cents[players.table == table].sum()
         assert of_visits == pytest.approx(hours[column][table])
     assert results.runs().expected_cents[0] == pytest.approx(hours.expected_cents.sum())
-    assert set(open_run(results.path).corrected) == DERIVED
+    assert set(open_run(results.path).corrected) == DERIVED | {"insurance"}
+
+
+def test_an_old_run_is_not_played_again_if_a_counter_had_company(run, tmp_path):
+    with pytest.raises(casino.ScenarioError, match=r"cannot replay .*corrected.*insurance"):
+        casino.replay(DATA / "run_format_2", 0, out=tmp_path / "again")
+    alone = run(one_table("blackjack", play="hi_lo", rounds=1), engine="events")
+    assert set(open_run(as_format_2(alone.path)).corrected) == DERIVED
 
 
 def test_a_derived_column_can_be_read_alone_and_filtered_on():

@@ -62,6 +62,8 @@ def play_blackjack(
     rules.outcome, rules.up = up, value_of(up)
     luck.weigh_upcard(shoe, spots, up)
     _deal_second_cards(shoe, spots, up, stream)
+    if rules.up == 1:
+        _offer_insurance(shoe, spots)
     hole = _deal_hole_card(rules, spots, up, stream) if rules.peeks else -1
     rules.holding = worths.holding_number(rules.up, value_of(hole) if rules.peeks else 0)
     rules.has_live_hand = rules.awaits_hole_card = False
@@ -121,6 +123,7 @@ def _deal_first_cards(shoe: Shoe, spot: BlackjackSpot | None, stream: Stream) ->
     while spot:
         spot.luck = 0.0
         if not spot.payoff.side_bet:
+            spot.player_state.insurance = 0
             spot.player_state.cards[0] = _deal_to(shoe, spot, worths.FIRST_CARD, stream)
         spot = spot.next
 
@@ -138,6 +141,17 @@ def _deal_second_cards(shoe: Shoe, spot: BlackjackSpot | None, up: int, stream: 
 
 
 @inlined
+def _offer_insurance(shoe: Shoe, spot: BlackjackSpot | None) -> None:
+    """Let every seat decide before any draws, since a draw after a peek rules out a natural."""
+    while spot:
+        player, cents = spot.player_state, spot.stake // 2
+        may_insure = spot.payoff.strategy.counts > 0 and 0 < cents <= player.spare
+        if may_insure and true_count(shoe, player) >= charts.INSURES_FROM:
+            player.insurance = cents
+        spot = spot.next
+
+
+@inlined
 def _deal_hole_card(
     rules: BlackjackRules, spot: BlackjackSpot | None, up: int, stream: Stream
 ) -> int:
@@ -146,17 +160,10 @@ def _deal_hole_card(
     while spot and shoes.is_tracked(shoe):
         if not spot.payoff.side_bet:
             luck.weigh_hole_card(shoe, spot, up, hole)
-            if _would_insure(rules, spot):
-                luck.weigh(shoe, spot, worths.INSURANCE, hole, spot.stake // 2)
+            if spot.player_state.insurance:
+                luck.weigh(shoe, spot, worths.INSURANCE, hole, spot.player_state.insurance)
         spot = spot.next
     return hole
-
-
-@inlined
-def _would_insure(rules: BlackjackRules, spot: BlackjackSpot) -> bool:
-    player, strategy = spot.player_state, spot.payoff.strategy
-    may_insure = rules.up == 1 and strategy.counts > 0 and 0 < spot.stake // 2 <= player.spare
-    return may_insure and true_count(rules.shoe, player) >= charts.INSURES_FROM
 
 
 @inlined
@@ -176,9 +183,9 @@ def _take_turn(
 ) -> None:
     player = spot.player_state
     first, second = player.cards[0], player.cards[1]
-    spot.added = player.insurance = 0
-    if _would_insure(rules, spot):
-        player.insurance, rules.awaits_hole_card = spot.stake // 2, True
+    spot.added = 0
+    if player.insurance:
+        rules.awaits_hole_card = True
         _add_to_bet(spot, player.insurance)
         note(draws, INSURED)
     player.hands, player.bets[0] = 1, 1

@@ -15,7 +15,7 @@ from casino.core.errors import ScenarioError
 from casino.core.names import fold
 from casino.scenario.code import PERMISSIONS
 from casino.scenario.loading import restore, stored_form
-from casino.scenario.model import Scenario
+from casino.scenario.model import Case, Scenario
 from casino.scenario.random_arguments import SWITCH, looks_random
 from casino.store.manifest import FILE_NAME, Manifest
 from casino.store.migrations.spellings import respelt
@@ -30,7 +30,11 @@ BANKROLL_WENT_BY_WIN = (
     "This run's format did not count meters or rebates against the house's bankroll, so it "
     "understates the reserve and how often the house goes broke."
 )
-CORRECTED_RULES = METERS_WERE_PROFIT, BANKROLL_WENT_BY_WIN
+INSURANCE_WAS_LATE = (
+    "In this run's format, a card counter decided on insurance only after the seats before theirs "
+    "had drawn, so their results differ a little from those of today's rules."
+)
+CORRECTED_RULES = METERS_WERE_PROFIT, BANKROLL_WENT_BY_WIN, INSURANCE_WAS_LATE
 # Why a column cannot be checked, though no rule has changed.
 DERIVED = "This run's format did not store it, so it is derived from the stored figures."
 NOT_STORED = "This run's format did not store it, and it cannot always be derived."
@@ -120,7 +124,17 @@ def _corrected(scenario: Scenario, version: int) -> dict[str, str]:
         corrected |= dict.fromkeys(["profit_cents", "tax_cents"], METERS_WERE_PROFIT)
     if has_jackpots or any(group.loss_rebate for case in scenario.cases for group in case.groups):
         corrected |= dict.fromkeys(["lowest_cents", "house_broke"], BANKROLL_WENT_BY_WIN)
+    if any(map(_counter_has_company, scenario.cases)):
+        corrected["insurance"] = INSURANCE_WAS_LATE  # no column, so the audit still checks them all
     return corrected
+
+
+def _counter_has_company(case: Case) -> bool:
+    """Return whether a player who decides by the count may share a table."""
+    if not case.codes and [(group.count, group.arrivals) for group in case.groups] == [(1, None)]:
+        return False
+    shared = (choice for group in case.groups for choice in group.choices if choice.pit.seats > 1)
+    return any(bet.counts_cards for choice in shared for bet, _ in choice.bets)
 
 
 def old_rules(corrected: Mapping[str, str]) -> list[str]:

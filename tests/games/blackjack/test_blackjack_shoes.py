@@ -134,6 +134,19 @@ def test_a_counter_raises_insures_and_makes_the_index_plays(monkeypatch):
     assert found[1:] == [("T 6 insured v A K", 75, 75), ("T 6 v T 9", 50, 0)]
 
 
+@pytest.mark.parametrize(
+    ("cards", "outcome"),
+    [
+        ("2 3 A 4 5 9 K K K", "3 5 K insured v A 9"),
+        ("2 3 A 4 5 K", "3 5 insured v A K"),
+        ("2 T A 2 9 9 2 3 4 4", "T 9 v A 9"),
+    ],
+)
+def test_insurance_goes_by_the_count_before_any_seat_draws(monkeypatch, cards, outcome):
+    """The first seat's draws take the count from +3 down to +1, or from 0 up to +4."""
+    assert deal(monkeypatch, cards, {"decks": 1}, count=2, **COUNTER)[1][0] == outcome
+
+
 @pytest.mark.parametrize("hole", ["2", "K"])
 def test_nothing_depends_on_a_card_that_is_not_seen(monkeypatch, hole):
     """16 against a ten stands from a count of 0, which a low hole card would bring it to."""
