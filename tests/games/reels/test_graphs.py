@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import texts_of, wagers_on_the_floor
 from hypothesis import given, reject, settings
-from slot_rules import machines
+from small_machines import machines
 
 from casino.core.errors import ScenarioError
 from casino.core.graphs import follow_path

@@ -1,51 +1,27 @@
 """Clusters, pays anywhere, drawn heights and multipliers, sticky wilds and rising cascades."""
 
 import csv
-from collections import Counter
 from fractions import Fraction
-from functools import cache, partial
 from random import Random
 
 import numpy as np
 import pytest
-from grid_rules import GridStage, TooMany, every_way, grid_machines, random_wager, weights_of
 from helpers import one_table, result_of, same_rows, texts_of
 from hypothesis import Phase, assume, given, reject, settings
-from slot_rules import Endless
+from slot_rules import Endless, TooMany, brute_force, random_wager
+from small_machines import FEATURES, MIXED, SMALL, grid_machines
 
 import casino
 from casino.auditing.run import audit
 from casino.core import kept
 from casino.exact.totals import at_most
 from casino.games.catalogue import load_game
-from casino.games.counting.intervals import HeavySample, mean_interval
 from casino.games.reels import counting, refereeing
 from casino.games.reels.grid import estimating, machine, paying, playing, scanning
 from casino.games.reels.grid.machine import GridMachine
 from casino.games.reels.refereeing import NO_SUCH_SPIN, ReelsReferee
-from casino.scenario import prizes
 
-STRIPS = [list("aabwsx"), list("baxaws"), list("xbbaas")]
-SMALL = {
-    "kind": "reels", "rows": 2, "strips": STRIPS, "lines": "ways", "cost": 10,
-    "pays": {"a": {3: 4}, "b": {3: 6}}, "wild": [{"symbol": "w", "multiplier": 1}],
-    "wild_multipliers": "sum", "scatter": [{"symbol": "s"}],
-    "free_spins": {"spins": {3: 3}},
-}  # fmt: skip
-DRAWN = [{"symbol": "w", "multiplier": {2: 3, 5: 1}}]
-FEATURES = {
-    "anywhere": {"lines": "anywhere"},
-    "clusters": {"lines": "clusters"},
-    "heights": {"rows": {1: 1, 2: 2}},
-    "wilds": {"wild": DRAWN},
-    "feature": {"free_spins": {"spins": {2: 2}, "multiplier": {1: 3, 4: 1}}},
-    "sticky": {"free_spins": {"spins": {2: 3}, "wild": [DRAWN[0] | {"sticky": True}]}},
-    "cascade": {"cascade": {"multipliers": [1, 4]}},
-}
 EACH_FEATURE = pytest.mark.parametrize("name", FEATURES)
-WHEEL = {"kind": "hold_and_spin", "cells": 6, "chance": "1/8", "prizes": {1: 1}, "respins": 1}
-MIXED = SMALL | FEATURES["heights"] | FEATURES["wilds"] | FEATURES["feature"] | FEATURES["cascade"]
-MIXED |= {"max_win": 30, "buy": 8, "bonuses": [{"symbol": "x", "count": 2, "game": WHEEL}]}
 
 
 @pytest.fixture(autouse=True)
@@ -65,34 +41,6 @@ def check_wagers(definition, game, wagers):
     due = [won * game.cost for won in played.values()]
     assert [result_of(game, outcome) for outcome in played] == due
     assert credits_of(game, played) == due
-
-
-def brute_force(definition, most_left=4):
-    """The chance of each total, for a machine whose free spins do not retrigger."""
-    free, totals = GridStage(definition, True), Counter()
-
-    @cache
-    def feature(multiplier, stuck, left):
-        found = Counter({0: Fraction(1)} if not left else {})
-        spins = spin(multiplier, stuck).items() if left else ()
-        for (won, _, after), chance in spins:
-            for later, p in feature(multiplier, after, left - 1).items():
-                found[won + later] += chance * p
-        return found
-
-    @cache
-    def spin(multiplier, stuck):
-        if spin.cache_info().misses > most_left:
-            raise TooMany
-        return every_way(partial(free.played, multiplier=multiplier, stuck=stuck))
-
-    weights = weights_of(definition.get("free_spins", {}).get("multiplier", 1))
-    for (won, left, _), chance in every_way(GridStage(definition, False).played).items():
-        for multiplier, weight in weights.items():
-            for later, p in feature(multiplier, (), left).items():
-                total = min(won + later, Fraction(definition.get("max_win", won + later)))
-                totals[total] += chance * p * weight / sum(weights.values())
-    return totals
 
 
 def check_figures(game, totals):
@@ -195,22 +143,6 @@ def test_a_drawn_multiplier_that_decides_what_falls_in():
         assert sum(row.returned for row in drawn.odds().design().combinations[name]) == bet.rtp
 
 
-@pytest.mark.long_after(1)
-def test_intervals_are_judged_by_the_prizes_of_the_machine_itself(monkeypatch):
-    monkeypatch.setattr(estimating, "PRIZES_SHARE", 1)
-    definition = SMALL | FEATURES["sticky"] | {"direction": "left", "buy": 5}
-    definition["strips"] = [list("awsb"), list("bsa"), list("asb")]
-    totals, game = brute_force(definition, 20), load_game(definition)
-    square = sum(won**2 * chance for won, chance in game.sampled_returns(game.bets[0]))
-    # A spin and its feature are taken apart, which loses their small product.
-    assert 0.7 < square / sum(won**2 * chance for won, chance in totals.items()) < 1.15
-    bought = game.sampled_returns(game.named["buy"])
-    assert sum(won * p for won, p in bought) == pytest.approx(game.named["buy"].rtp, rel=0.1)
-    grand = {"kind": "prizes", "stake": 1, "prizes": {50_000: "1/1000000"}}
-    game = load_game(definition | {"bonuses": {"symbol": "b", "count": 3, "game": grand}})
-    assert 45_000 < max(prizes._nets(game, game.bets[0]))[0] < 100_000
-
-
 def test_a_log_with_other_draws_is_impossible():
     game = load_game(SMALL | FEATURES["heights"] | FEATURES["wilds"])
     wrong = [
@@ -287,33 +219,6 @@ def test_a_planted_fault_is_caught_by_the_simulation_and_the_audit(name, monkeyp
     assert audit(run(floor_of(definition), log="all", engine="events").path).fault
 
 
-def test_the_interval_holds_where_the_usual_one_does_not():
-    random, held, usual = np.random.default_rng(1), 0, 0
-    for _ in range(400):
-        results, sample = random.lognormal(0, 2, 500), HeavySample()
-        sample.add(results)
-        found = mean_interval([(1, sample)])
-        held += found["low"] <= np.exp(2) <= found["high"]
-        usual += abs(results.mean() - np.exp(2)) <= 1.96 * results.std() / 500**0.5
-    assert usual < 0.87 * 400 and held >= 0.93 * 400
-
-
-@pytest.mark.long
-def test_a_simulated_return_holds_the_counted_one(monkeypatch):
-    monkeypatch.setattr(estimating, "RETURN_WORK", 10**7)
-    game, runs = load_game(MIXED), 200
-    first = sum(win.paid for win in game.first_windows("spin", False).values())
-    for taken_out in (None, first):
-        simulator = estimating.ReturnSimulator(game.stated, game.wheels, taken_out)
-        sizes = simulator.plan(10**6)
-        found = [simulator.simulate(sizes, str(seed)).bets for seed in range(runs)]
-        for bet in game.bets:
-            own = [each[bet.name] for each in found]
-            assert sum(each["low"] <= bet.rtp <= each["high"] for each in own) >= 0.9 * runs
-            values = np.array([each["value"] for each in own])
-            assert abs(values.mean() - bet.rtp) < 4 * values.std() / runs**0.5
-
-
 def test_a_long_count_is_kept(monkeypatch, tmp_path):
     monkeypatch.setattr(kept, "_folder", lambda: tmp_path / "results" / "these")
     monkeypatch.setattr(kept, "WORTH_KEEPING_S", 0)
@@ -323,21 +228,6 @@ def test_a_long_count_is_kept(monkeypatch, tmp_path):
     monkeypatch.setattr("casino.games.reels.scanning._scan", None)
     assert [load_game(each).bets for each in definitions] == first
     assert first[0] != first[1]
-
-
-@pytest.mark.long
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", ["heights", "sticky"])
-def test_tuning(name, monkeypatch):
-    monkeypatch.setattr(estimating, "RETURN_WORK", 10**8)
-    strips = [strip * 3 + list("axbxa") for strip in STRIPS]
-    definition = SMALL | FEATURES[name] | {"strips": strips}
-    definition |= {"max_win": 10**4} if name == "sticky" else {}
-    uncapped = load_game(definition | {"max_win": None}).bets[0].rtp
-    found = casino.tune(definition, f"{float(uncapped) * 90:.1f}%")
-    truth = load_game(found.definition | {"max_win": None}).bets[0].rtp
-    assert abs(truth - Fraction(found.target)) < 0.003
-    assert ("simulated" in str(found)) == bool(found.estimated) == (name == "sticky")
 
 
 def test_the_par_sheet_covers_each_feature(tmp_path):
@@ -387,38 +277,3 @@ def test_what_has_no_meaning_or_no_end_is_refused(change, message):
     with pytest.raises(casino.ScenarioError) as refusal:
         load_game(SMALL | change)
     assert message in str(refusal.value)
-
-
-@pytest.mark.parametrize(
-    "sheet",
-    [
-        "Symbol,3-4,5+\na,1,2.5\nb,-,7\n",
-        "Pays\n\nCluster size;a;b\n5 or more;2,5;7\n3 to 4;1;\n",
-        "Symbol,Count,Pay,Notes\na,3,1,x\na,5,2.5,\nb,5,7,\n",
-        ",Symbol,,3-4,,5+,\n,a,,1,,2.5,\n,b,,-,,7,\n",
-        "Pays,,,,\n,Symbol,,3-4,5+\n,a,,1,2.5\n,b,,,7\n",
-        "Symbol,2,3-4,5+\na,,1,2.5\nb,,,7\n",
-        "Symbol,,Count,Pay\na,,3,1\na,,5,2.5\nb,,5,7\n",
-        "Count,a,,b,x\n3,1,,,\n5,2.5,,7,\n",
-    ],
-)
-def test_pays_from_a_sheet(sheet, write):
-    clusters = SMALL | {"lines": "clusters"}
-    game = load_game(clusters | {"pays": str(write("pays.csv", sheet))})
-    assert game.stated == load_game(clusters | {"pays": {"a": {3: 1, 5: 2.5}, "b": {5: 7}}}).stated
-    assert load_game(game.definition).stated == game.stated
-
-
-@pytest.mark.parametrize(
-    ("sheet", "message"),
-    [
-        ("Symbol,3,4\na,1,\n", "4 of a has no pay"),
-        ("Symbol,2-3,5\na,1,2\n", "4 of a is in no range"),
-        ("Symbol,3+,5\na,1,2\n", "two pays for 5"),
-        ("Symbol,3,4-May\na,1,2\n", "is not a count"),
-        ("a,1,2\nb,3,4\n", "has no header"),
-    ],
-)
-def test_a_doubtful_sheet_of_pays_is_refused(sheet, message, write):
-    with pytest.raises(casino.ScenarioError, match=message):
-        load_game(SMALL | {"lines": "clusters", "pays": str(write("pays.csv", sheet))})

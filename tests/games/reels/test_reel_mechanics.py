@@ -6,17 +6,14 @@ from fractions import Fraction
 import pytest
 from helpers import assert_near, one_table, result_of, same_rows, texts_of
 from hypothesis import HealthCheck, assume, given, reject, settings
-from slot_rules import Endless, Stage, chances_of, machines, wager_figures
+from slot_rules import Endless, Stage, chances_of, logged, wager_figures
+from small_machines import machines
 
 import casino
 from casino.auditing.run import audit
 from casino.games.catalogue import load_game
 from casino.games.reels import counting, pay_rules, refereeing, scanning, video
 from casino.games.reels.refereeing import ReelsReferee
-
-
-def logged(stops):
-    return "-".join(str(stop + 1) for stop in stops)
 
 
 @pytest.mark.long

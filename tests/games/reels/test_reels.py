@@ -7,8 +7,9 @@ from math import prod
 import openpyxl
 import pytest
 from helpers import assert_near, assert_share, result_of
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from slot_rules import Stage, logged
 
 import casino
 from casino.exact import par_sheet, totals
@@ -25,59 +26,6 @@ SMALL = {
 }
 
 
-def reading(machine, symbols, symbol):
-    """What one path across the reels pays as a run of `symbol`."""
-    if not set(symbols) <= {symbol, "w"} or symbol not in symbols:
-        return 0
-    stands_in = symbol != "w" and "w" in symbols
-    return machine["pays"][symbol].get(len(symbols), 0) * machine["wild"]["multiplier"] ** stands_in
-
-
-def brute_force_spin(machine, stops):
-    window = [
-        [strip[(stop + row) % len(strip)] for row in range(machine["rows"])]
-        for strip, stop in zip(machine["strips"], stops, strict=True)
-    ]
-    runs, credits = range(1, len(window) + 1), 0
-    if machine["lines"] == "ways":
-        for symbol in machine["pays"]:
-            by_run = [
-                sum(reading(machine, path, symbol) for path in product(*window[:run]))
-                for run in runs
-            ]
-            credits += next((won for won in reversed(by_run) if won), 0)
-    for line in machine["lines"] if machine["lines"] != "ways" else ():
-        shown = [reel[row - 1] for reel, row in zip(window, line, strict=True)]
-        credits += max(
-            reading(machine, shown[:run], symbol) for run in runs for symbol in machine["pays"]
-        )
-    scatters = sum(reel.count("s") for reel in window)
-    listed = [count for count in machine["scatter"]["pays"] if count <= scatters]
-    return credits + (machine["scatter"]["pays"][max(listed)] * machine["cost"] if listed else 0)
-
-
-@st.composite
-def video_machines(draw):
-    reels, rows = draw(st.integers(2, 4)), draw(st.integers(1, 3))
-    strips = [
-        draw(st.lists(st.sampled_from("aabbcws"), min_size=1, max_size=4)) for _ in range(reels)
-    ]
-    strips[draw(st.integers(0, reels - 1))] += draw(st.permutations("abws"))
-    runs = st.dictionaries(st.integers(1, reels), st.integers(0, 50), min_size=1)
-    line = st.lists(st.integers(1, rows), min_size=reels, max_size=reels)
-    return {
-        "kind": "reels",
-        "rows": rows,
-        "strips": strips,
-        "lines": draw(st.just("ways") | st.lists(line, min_size=1, max_size=4)),
-        "cost": draw(st.integers(1, 7)),
-        "pay_best": True,
-        "pays": draw(st.dictionaries(st.sampled_from("abw"), runs, min_size=1)),
-        "wild": {"symbol": "w", "multiplier": draw(st.integers(1, 3))},
-        "scatter": {"symbol": "s", "pays": draw(runs)},
-    }
-
-
 def assert_matches(game, bet, spins):
     """`spins` holds the credits of each combination of stops."""
     cost = bet.denominator
@@ -92,15 +40,7 @@ def assert_matches(game, bet, spins):
         (amount - mean) ** 2 * chance for amount, chance in chances.items()
     )
     for stops, credits in spins.items():
-        assert bet.returns[result_of(game, "-".join(str(stop + 1) for stop in stops))] == credits
-
-
-@pytest.mark.long
-@settings(max_examples=150)
-@given(video_machines())
-def test_video_machines_against_brute_force(machine):
-    game, every = load_game(machine), product(*(range(len(strip)) for strip in machine["strips"]))
-    assert_matches(game, game.bets[0], {stops: brute_force_spin(machine, stops) for stops in every})
+        assert bet.returns[result_of(game, logged(stops))] == credits
 
 
 @pytest.mark.long
@@ -152,10 +92,13 @@ def test_more_lines_than_a_mask_has_bits():
         "lines": list(product((1, 2, 3), repeat=4)),
         "cost": 81,
         "pays": {"a": {3: 5, 4: 9}, "b": {4: 7}},
-        "wild": {"symbol": "w", "multiplier": 2},
+        "wild": [{"symbol": "w", "multiplier": 2}],
+        "scatter": [SMALL["scatter"]],
+        "direction": "left",
+        "wild_multipliers": "highest",
     }
-    game, every = load_game(machine), product(*map(range, map(len, strips)))
-    assert_matches(game, game.bets[0], {stops: brute_force_spin(machine, stops) for stops in every})
+    game, cycle = load_game(machine), Stage(machine, False).cycle()
+    assert_matches(game, game.bets[0], {stops: won * 81 for stops, (won, _) in cycle.items()})
 
 
 def test_free_spins_that_cannot_retrigger_against_brute_force():
