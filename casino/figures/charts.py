@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -23,6 +24,7 @@ from casino.figures.plots import shortened
 
 DASHES = ("-", "--", ":", "-.")
 WIDTH, HEIGHT, TITLE_HEIGHT = 4.8, 3.5, 0.4  # of a panel, in inches
+NOTE_POINTS, NOTE_LINE, NOTE_LETTERS = 8.5, 0.16, 62  # its type, and a line's inches and length
 LEAST_DPI, MOST_DPI, PROJECTOR_LINES = 130, 200, 1080
 OTHER_SCRIPTS = (
     "Noto Sans CJK SC",
@@ -59,6 +61,7 @@ class Panel(NamedTuple):
     draw: Callable[[Axes], None]
     series: Sequence[str] = ()  # names for the legend, in the order of the artists' labels
     left: float = 1.0  # inches for the labels of the y axis
+    note: str = ""  # under the x axis
 
 
 class Chart(NamedTuple):
@@ -92,7 +95,9 @@ def _styled() -> Iterator[None]:
 def draw(chart: Chart) -> Figure:
     columns = min(2, len(chart.panels))
     rows = ceil(len(chart.panels) / columns)
-    width, height = WIDTH * columns, HEIGHT * rows + TITLE_HEIGHT
+    notes = [wrap(panel.note, NOTE_LETTERS, break_on_hyphens=False) for panel in chart.panels]
+    for_notes = NOTE_LINE * max(map(len, notes))
+    width, height = WIDTH * columns, (HEIGHT + for_notes) * rows + TITLE_HEIGHT
     dpi = min(MOST_DPI, max(LEAST_DPI, round(PROJECTOR_LINES / height)))
     with _styled():
         figure = NotebookFigure((width, height), dpi)
@@ -102,10 +107,15 @@ def draw(chart: Chart) -> Figure:
             longest = min(18, max(map(len, panel.series), default=1))
             legend_columns = max(1, min(len(panel.series), 50 // (7 + longest)))
             top = 0.36 + 0.2 * ceil(len(panel.series) / legend_columns)
-            left, bottom = column * WIDTH + panel.left, (rows - 1 - row) * HEIGHT + 0.56
+            foot = (rows - 1 - row) * (HEIGHT + for_notes) + for_notes
+            left, bottom = column * WIDTH + panel.left, foot + 0.56
             across, up = WIDTH - panel.left - 0.3, HEIGHT - 0.56 - top
             axes = figure.add_axes((left / width, bottom / height, across / width, up / height))
             _fill(axes, panel, legend_columns, top, (WIDTH / 2 - panel.left) / across)
+            if notes[at]:
+                note = "\n".join(text(line, NOTE_LETTERS) for line in notes[at])
+                place = (column + 0.5) / columns, (foot + 0.05) / height
+                figure.text(*place, note, ha="center", va="top", fontsize=NOTE_POINTS)
     return figure
 
 

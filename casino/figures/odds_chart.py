@@ -90,17 +90,22 @@ def _band(stakes: Fraction) -> str:
 def _returns_panel(odds: Odds, name: str, cents: int | None) -> Panel:
     bet, simulated = odds.bets[name], odds.simulated
     seen = simulated.bets[name].distribution if simulated else {}
-    exact: Mapping[Fraction, Weight] = dict(bet.distribution) or dict.fromkeys(seen, 0)
+    title, plays, has_tail = f"Bet: {name}", simulated.plays if simulated else 0, False
+    exact: dict[Fraction, Weight] = dict(bet.distribution) or dict.fromkeys(seen, 0)
     if bet.distribution and (returns := odds.returns(name)).has_free_spins:
-        step, chances = returns.total_chances(1, BANDS[-1]) or (Fraction(), np.zeros(0))
-        exact = {step * at: chance for at, chance in enumerate(chances.tolist()) if chance > 1e-12}
-        exact = {**exact, Fraction(BANDS[-1]): max(0, 1 - chances.sum())}
-    stake = cents if len(exact) <= MOST_PRIZES else None  # more prizes than that go in bands
+        if totals := returns.total_chances(1, BANDS[-1]):
+            step, chances = totals
+            exact = {step * at: each for at, each in enumerate(chances.tolist()) if each > 1e-12}
+            if has_tail := (tail := 1 - chances.sum()) > 1e-9:
+                exact[Fraction(BANDS[-1])] = tail  # it is of all larger amounts, so it needs a band
+        else:  # the totals are too many to count, and the simulated ones include the free spins
+            title, plays = f"{title}, without its free spins", 0
+    stake = None if has_tail or len(exact) > MOST_PRIZES else cents
 
     def label(back: Fraction) -> str:
         if stake:
             return exact_dollars(floor(back * stake) - stake)
-        return _band(back) if len(exact) > MOST_LABELS else number(back)
+        return _band(back) if has_tail or len(exact) > MOST_LABELS else number(back)
 
     def by_label(weights: Mapping[Fraction, Weight]) -> dict[str, Weight]:
         sums: dict[str, Weight] = {}
@@ -109,8 +114,7 @@ def _returns_panel(odds: Odds, name: str, cents: int | None) -> Panel:
         return sums
 
     x_label = "Player's net result" if stake else "Handed back, in stakes"
-    plays = simulated.plays if simulated else 0
-    return chances_panel(f"Bet: {name}", x_label, by_label(exact), by_label(seen), plays)
+    return chances_panel(title, x_label, by_label(exact), by_label(seen), plays)
 
 
 def plot_odds(odds: Odds, cents: int | None, path: Path) -> None:
@@ -142,9 +146,9 @@ def _histogram_panels(answer: dict[str, Any], histogram: AmountCounts) -> list[P
         chance, how = Fraction(answer["met"], deals), "as dealt"
     else:
         chance, how = Fraction(answer["exact"]), "exact"
-    met = f"The condition is met: {percent(chance, 4)} ({how})"
+    met = f"Meeting the condition: {percent(chance, 4)} ({how})"
     return [
-        panel("Met or not", histogram.exact, Fraction(1), histogram.dealt),
+        panel("All the deals", histogram.exact, Fraction(1), histogram.dealt),
         panel(met, histogram.exact_met, chance, histogram.dealt_met),
     ]
 

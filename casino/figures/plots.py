@@ -56,6 +56,13 @@ class Plot(NamedTuple):
     part: str = ""  # what tells it from the case's other plots in the same figure
     note: str = ""  # what the axes cannot show, such as the amount at which a line ends
 
+    @property
+    def footnote(self) -> str:
+        """Return the note, with the meaning of any arrows."""
+        if any(mark.kind == "arrow" for mark in self.marks):
+            return f"{self.note} An arrow is an interval with no end.".strip()
+        return self.note
+
 
 class Picture(NamedTuple):
     """One case's plots of one figure. Those of all cases go into the PNG file of that name."""
@@ -147,8 +154,8 @@ def _shapes(*corners: ArrayLike) -> Values:
 
 def short(ticks: Values, value: float, sign: str) -> str:
     """Return a tick's label, such as $25k, with as many decimals as tell the ticks apart."""
-    sizes = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
-    size, suffix = next((each for each in sizes if np.abs(ticks).max() >= 10 * each[0]), (1, ""))
+    largest, sizes = np.abs(ticks).max(), ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+    size, suffix = next((each for each in sizes if largest >= max(each[0], 10_000)), (1, ""))
     scaled = np.divide(ticks, size)
     digits = next((d for d in range(7) if np.abs(scaled.round(d) - scaled).max() < 1e-8), 2)
     digits = max(digits, 2) if sign and digits and not suffix else digits

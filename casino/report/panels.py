@@ -14,7 +14,7 @@ from casino.analysis.courses import MOST_GROUPS
 from casino.analysis.estimates import Estimate
 from casino.analysis.rounds import Curve, Curves, Day
 from casino.analysis.summary import GameSummary, Summary
-from casino.answers.phrases import settled
+from casino.answers.phrases import settled, share
 from casino.answers.summary import side_by_side
 from casino.answers.summary.facts import MOST_CASES_SHOWN, Facts
 from casino.answers.summary.side_by_side import BROKE, EXPECTED, MEDIAN, PROFIT, WAIT, SweepColumn
@@ -70,11 +70,11 @@ def _of_dollars(title: str, x: Scale, y_label: str, marks: Sequence[Mark], part:
     return Plot(title, x, y, [plots.rules(x.low, 0, x.high, 0), *marks], part)
 
 
-def _with_last_amounts(plot: Plot) -> Plot:
+def _with_last_amounts(plot: Plot, words: str = "At the end") -> Plot:
     """Return a plot of dollars with a note of the amount at which each of its lines ends."""
     lines = [m for m in plot.marks if m.kind == "line" or (m.kind == "rule" and m.name)]
     amounts = "; ".join(f"{mark.name} {dollars(mark.y[-1] * 100)}".strip() for mark in lines)
-    return plot._replace(note=f"At the end: {amounts}.")
+    return plot._replace(note=f"{words}: {amounts}.")
 
 
 def _percentiles(cents: Values, levels: Sequence[int]) -> Values:
@@ -150,7 +150,9 @@ def group_courses(
                 marks.append(plots.band(steps, low, high, at))
             marks.append(plots.line(steps, median, at, name))
         y = plots.amounts(y_label, [mark.y for mark in marks])
-        return _with_last_amounts(Plot(title, x, y, marks))
+        are_medians = any(mark.kind == "band" for mark in marks)
+        words = "Medians at the end" if are_medians else "At the end"
+        return _with_last_amounts(Plot(title, x, y, marks), words)
 
     return in_parts(cents, plot)
 
@@ -325,7 +327,8 @@ def _bars(column: SweepColumn, summaries: Sequence[Summary], best: Summary | Non
     is_best = np.array([summary is best for summary in summaries])
     figures = _drawn(column, summaries)
     values = figures[0]
-    figures[1:, values == 0] = np.nan  # the table says only "none"
+    if column.show is share:
+        figures[1:, values == 0] = np.nan  # the table says only "none"
     y = _scale(column, [plots.extent(figures)])
     marks = [
         plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))

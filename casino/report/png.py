@@ -12,6 +12,7 @@ from matplotlib.collections import PolyCollection
 from casino.answers.summary.facts import CaseFacts
 from casino.figures.charts import DASHES, Chart, Panel, text
 from casino.figures.plots import Picture, Plot, pieces
+from casino.report.chapters.round_caps import varies_only_caps
 from casino.wording.amounts import counted
 
 MOST_PANELS = 24
@@ -34,11 +35,12 @@ def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str,
 
 def _caption(facts: CaseFacts) -> str:
     case = facts.case
-    is_only_capped = not case.name and all(path.endswith(".rounds") for path in case.varied)
-    # Where only one group's cap is swept, the longest visit may be the same in every case.
-    tells_apart = not case.varied or len({group.rounds for group in case.groups}) == 1
-    if facts.is_by_round and facts.day and is_only_capped and tells_apart:
-        return counted(facts.day.last_round(), "round")
+    if facts.is_by_round and facts.day and not case.name:
+        last = facts.day.last_round()
+        # The last round tells cases apart only if it is the cap that was swept.
+        is_the_cap = varies_only_caps(case) and all(group.rounds == last for group in case.groups)
+        if is_the_cap or not case.varied:
+            return counted(last, "round")
     return f"{case.number}: {case.label}" if case.label else facts.run.scenario.name
 
 
@@ -72,4 +74,4 @@ def _panel(plot: Plot, title: str) -> Panel:
             axes.grid(axis="x")
 
     series, left = [mark.name for mark in named], 1.7 if plot.y.is_names else 1.0
-    return Panel(title, plot.x.label, plot.y.label, draw, series, left)
+    return Panel(title, plot.x.label, plot.y.label, draw, series, left, plot.footnote)

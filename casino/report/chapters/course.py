@@ -16,6 +16,11 @@ from casino.wording.text_table import TextTable
 
 SWINGS_SHOWN, LONGEST_OUTCOME = 6, 24
 MOST_UNLOGGED = 1000
+BY_ROUND = (
+    "A figure by round adds up each player's first round, then their second, whenever those were "
+    "played. So its dips are not the house's at any moment: the deepest loss and the reserve go by "
+    "the clock."
+)
 
 
 def _log_more() -> str:
@@ -77,13 +82,7 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
 
 def _against_the_deepest_loss(facts: CaseFacts, is_by_round: bool) -> str:
     """Say why the low point of a curve may not be the deepest loss."""
-    text = ""
-    if is_by_round:
-        text += (
-            " A figure by round adds up each player's first round, then their second, whenever "
-            "those were played. So its dips are not the house's at any moment: the deepest loss "
-            "and the reserve go by the clock."
-        )
+    text = f" {BY_ROUND}" if is_by_round else ""
     if facts.case.jackpots or any(group.loss_rebate for group in facts.case.groups):
         text += " Unlike these lines, the deepest loss and the reserve count meters and rebates."
     return text

@@ -15,7 +15,7 @@ from casino.answers.summary import headline
 from casino.answers.summary.facts import CaseFacts
 from casino.answers.summary.tables import queue_table
 from casino.figures.plots import Picture, moment
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import HOUR_MS
 from casino.report import panels, terms
 from casino.report.chapters.chapter import SHADES, Cell, Chapter, Grid
 from casino.scenario.model import Case
@@ -109,7 +109,7 @@ def _grid(
         return Cell(briefly(estimate.value), ranged(estimate, show), shade)
 
     hours = max(map(len, rows.values()))
-    moments = [moment(case.opening, hour * HOUR_MS, WEEK_MS) for hour in range(hours)]
+    moments = [moment(case.opening, hour * HOUR_MS, hours * HOUR_MS) for hour in range(hours)]
     days: list[tuple[str, dict[str, Sequence[Cell | None]]]] = [
         (
             f"From {moments[first]}" if hours > 24 else "",
