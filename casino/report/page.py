@@ -26,7 +26,7 @@ from casino.report.png import charts_of
 from casino.scenario.warnings import warnings_for
 from casino.store.folder import FIGURES, REPORT
 from casino.store.outputs import writing_outputs
-from casino.wording.amounts import counted, duration, exact_dollars
+from casino.wording.amounts import counted, exact_dollars
 from casino.wording.keywords import mention, replay_call
 
 # The page stays under 5 MB. The cases' chapters may take this much, and their films the rest.
@@ -137,8 +137,7 @@ def page_templates(cases: int) -> Environment:
     )
     points = POINTS_A_LINE if cases <= MOST_CASES_SHOWN else POINTS_IN_A_LARGE_SWEEP
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"exact_dollars": exact_dollars, "duration": duration}
-    templates.filters |= {"css_colour": svg.css_colour, "anchor": _anchor}
+    templates.filters.update(exact_dollars=exact_dollars, css_colour=svg.css_colour, anchor=_anchor)
     templates.globals |= {"colours": plots.COLOURS, "figures_of": headline.key_figures}
     templates.globals |= {"mention": mention, "replay_call": replay_call}
     templates.globals["drawing"] = partial(svg.drawing, most_points=points)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import isnan
 
 import numpy as np
@@ -100,7 +100,7 @@ def _grid(
     title: str,
     rows: Mapping[str, Sequence[Estimate | None]],
     darkest: float,
-    briefly: Callable[[float], str],
+    briefly: Format,
     show: Format,
 ) -> Grid:
     def cell(estimate: Estimate) -> Cell:
@@ -118,10 +118,20 @@ def _grid(
         for first in range(0, hours, 24)
     ]
     clocks = [clock(case.opening.clock_ms + hour * HOUR_MS) for hour in range(min(hours, 24))]
-    known = [e for row in rows.values() for e in row if e and not isnan(e.low + e.high)]
-    reach = max((max(e.high - e.value, e.value - e.low) for e in known), default=0)
-    note = f"No interval reaches further than {show(reach)} from its figure." if reach else ""
+    note = _reach([each for row in rows.values() for each in row if each], briefly)
     return Grid(title, note, clocks, moments if hours > 24 else clocks, days)
+
+
+def _reach(cells: Sequence[Estimate], briefly: Format) -> str:
+    """Say how far a grid's figures may be out, for a reader who cannot select them."""
+    known = [cell for cell in cells if not isnan(cell.low + cell.high)]
+    reach = max((max(cell.high - cell.value, cell.value - cell.low) for cell in known), default=0)
+    if not reach:
+        return ""
+    note = f"The widest interval reaches {briefly(reach)} from its figure."
+    if len(known) < len(cells):
+        note += f" None is known for {counted(len(cells) - len(known), 'cell')}."
+    return note
 
 
 def seats(facts: CaseFacts) -> Chapter | None:
