@@ -16,7 +16,7 @@ from casino.analysis.estimates import proportion
 from casino.figures.charts import Chart, Panel, save, text
 from casino.figures.plots import colour
 from casino.games.odds import Odds
-from casino.wording.amounts import counted, exact_dollars, number, percent
+from casino.wording.amounts import counted, exact_dollars, number, percent, stated_percent
 
 MOST_BARS, MOST_LABELS, MOST_PANELS = 90, 12, 4
 MOST_PRIZES = 45  # in dollars, that each have a bar
@@ -75,7 +75,7 @@ def chances_panel(
             axes.set_yscale("log")
         else:
             axes.set_ylim(bottom=0)
-        axes.yaxis.set_major_formatter(lambda value, _: f"{value * 100:g}%")
+        axes.yaxis.set_major_formatter(lambda value, _: stated_percent(value))
 
     return Panel(title, x_label, "Chance (log scale)" if is_steep else "Chance", draw, series)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from casino.reading.values import DAY_MS, WEEK_MS
 from casino.scenario.schedules import Opening
-from casino.wording.amounts import clock, exact_clock, weekday
+from casino.wording.amounts import clock, exact_clock, stated_percent, weekday
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
@@ -218,7 +218,7 @@ def durations(label: str, values_ms: Sequence[ArrayLike]) -> Scale:
 
 def shares(label: str, values: Iterable[ArrayLike]) -> Scale:
     low, high, ticks = _fit([0, *values], 1e-4, MOST_STEPS)
-    return Scale(label, low, high, [(tick, f"{tick * 100:g}%") for tick in ticks])
+    return Scale(label, low, high, [(tick, stated_percent(tick)) for tick in ticks])
 
 
 def names(label: str, shown: Sequence[str]) -> Scale:

@@ -116,7 +116,7 @@ def _page(facts: Facts) -> tuple[str, list[tuple[CaseFacts | None, Picture]]]:
         cases=[(facts.cases[n], floors.get(n), details[n]) for n in sorted(details)],
         picked=picked.case.number,
         left_out=len(summaries) - len(details),
-        ranked_by=ranked_by,
+        favoured=f"those with the highest {ranked_by}" if ranked_by else "the first",
         in_figures=MOST_CASES_SHOWN if is_large else 0,
         warnings=warnings_for(run.scenario),
     )

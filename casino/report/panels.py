@@ -313,7 +313,7 @@ def _dots(
     x, y = _scale(cost, [across]), plots.amounts(f"{profit.name} ($)", [up])
     margin = plots.MARGIN * (x.high - x.low)  # so that dots at 0 are clear of the axis
     x = x._replace(low=x.low - margin, ticks=x.ticks[:: 1 + len(x.ticks) // 5])
-    marks = [plots.Mark("dots", across[is_known], up[is_known], plots.colour(0))]
+    marks = [Mark("dots", across[is_known], up[is_known], colour(0))]
     for at, summary in enumerate(summaries):
         if summary is best and is_known[at]:
             marks.append(plots.line([x.low, x.high], [up[at]] * 2, 1))
@@ -331,7 +331,7 @@ def _bars(column: SweepColumn, summaries: Sequence[Summary], best: Summary | Non
         figures[1:, values == 0] = np.nan  # the table says only "none"
     y = _scale(column, [plots.extent(figures)])
     marks = [
-        plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], plots.colour(at))
+        plots.bars(numbers[own] - 0.38, 0, numbers[own] + 0.38, values[own], colour(at))
         for at, own in enumerate((~is_best, is_best))
     ]
     marks += plots.intervals(numbers, figures, y, is_upright=True)

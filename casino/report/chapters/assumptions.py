@@ -8,8 +8,9 @@ from typing import Any
 
 from casino.answers.summary.facts import CaseFacts
 from casino.core.names import fold
+from casino.figures.plots import shortened
 from casino.reading.section import Key
-from casino.report.chapters.chapter import Chapter, cut
+from casino.report.chapters.chapter import Chapter
 from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
 from casino.scenario.model import Case
@@ -37,7 +38,7 @@ def _as_written(value: Any) -> Any:
 
 def _stated(part: str, stated: Mapping[str, Any], is_machine: bool = False) -> str:
     phrases = (in_words(part, key, value, is_machine) for key, value in stated.items())
-    return "; ".join(cut(phrase, LONGEST_VALUE) for phrase in phrases)
+    return "; ".join(shortened(phrase, LONGEST_VALUE) for phrase in phrases)
 
 
 def _defaults(

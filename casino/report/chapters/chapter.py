@@ -35,7 +35,3 @@ class Chapter:
     pictures: Sequence[Picture] = ()
     tables: Sequence[TextTable | None] = ()
     grids: Sequence[Grid] = ()
-
-
-def cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}\u2026"

@@ -7,9 +7,9 @@ from casino.analysis.courses import Courses
 from casino.analysis.rounds import Day
 from casino.answers.summary.facts import CaseFacts
 from casino.figures import plots
-from casino.figures.plots import Picture, Plot, Scale, moment
+from casino.figures.plots import Picture, Plot, Scale, moment, shortened
 from casino.report import panels
-from casino.report.chapters.chapter import Chapter, cut
+from casino.report.chapters.chapter import Chapter
 from casino.wording.amounts import dollars
 from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
@@ -49,11 +49,13 @@ def _unlogged_days(facts: CaseFacts) -> range:
 def house_earnings(facts: CaseFacts) -> Chapter | None:
     if not facts.summary.total.handle:
         return None
-    text, day, by_round = "What the players have lost so far, before costs and tax.", facts.day, []
+    text, day = "What the players have lost so far, before costs and tax.", facts.day
+    by_round: list[Plot] = []
     by_clock: list[Plot] = []
     if logged := facts.logged_courses:
         x = _scale(facts, logged.steps[-1], facts.is_by_round)
-        by_round.append(panels.house_courses(logged.steps, logged.house, x))
+        plot = panels.house_courses(logged.steps, logged.house, x)
+        (by_round if facts.is_by_round else by_clock).append(plot)
         text += f" The median and the bands are over {_over(facts, logged, True)}."
     elif facts.summary.replications > 1:
         hourly = courses.of_hours(facts.run, facts.case, _unlogged_days(facts))
@@ -69,7 +71,10 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         by_round.append(panels.house_curve(facts.curves.house, x))
         if facts.summary.replications > 1:
             text += f" The figure by round is of replication {day.replication} alone.{_log_more()}"
-    text += _against_the_deepest_loss(facts, bool(logged or day) and facts.is_by_round)
+    if by_round:
+        text += f" {BY_ROUND}"
+    if facts.case.jackpots or any(group.loss_rebate for group in facts.case.groups):
+        text += " Unlike these lines, the deepest loss and the reserve count meters and rebates."
     pictures = [Picture("house_earnings", "House earnings", by_round or by_clock)]
     if by_round and by_clock:
         pictures.append(Picture("house_earnings_by_hour", "House earnings by hour", by_clock))
@@ -78,14 +83,6 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         pictures.append(Picture("mean_earnings", title, [panels.mean_earnings(mean)]))
         text += " The calculated mean also counts the outcomes that are too rare to have been seen."
     return Chapter("House earnings", text, pictures) if by_round or by_clock else None
-
-
-def _against_the_deepest_loss(facts: CaseFacts, is_by_round: bool) -> str:
-    """Say why the low point of a curve may not be the deepest loss."""
-    text = f" {BY_ROUND}" if is_by_round else ""
-    if facts.case.jackpots or any(group.loss_rebate for group in facts.case.groups):
-        text += " Unlike these lines, the deepest loss and the reserve count meters and rebates."
-    return text
 
 
 def customers(facts: CaseFacts) -> Chapter | None:
@@ -159,7 +156,7 @@ def swings(facts: CaseFacts) -> Chapter | None:
             "Player": f"{swing.player} ({swing.group})",
             "Table": swing.table,
             "Bet": swing.bet,
-            "Outcome": cut(swing.outcome, LONGEST_OUTCOME),
+            "Outcome": shortened(swing.outcome, LONGEST_OUTCOME),
             "Time": moment(facts.case.opening, swing.time_ms, day.ended_ms),
             "Round": f"{swing.round:,}",
             "Stake": dollars(swing.stake_cents),
