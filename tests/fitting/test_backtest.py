@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from browsers import OVERFLOWING, assert_legible, chromium
 from helpers import prizes
 
 import casino
@@ -348,24 +348,12 @@ def test_the_true_floor_seldom_fails_and_its_ranges_hold():
 @pytest.mark.outside
 @pytest.mark.parametrize("width", [1280, 375])
 def test_the_page_fits_a_browser_with_the_verdict_in_sight(records, tmp_path, width):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("no Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
     backtest(records, set={"players.c.arrivals": "5/h"}, out=tmp_path / "page.html")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        page = browser.new_page(viewport={"width": width, "height": 800})
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme="dark")
         page.goto((tmp_path / "page.html").as_uri())
         assert page.inner_text(".lead").startswith("Fail: truth")
         assert page.locator(".lead").bounding_box()["y"] < 200
         assert page.locator("svg:visible path.band").count() >= 4
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        page.emulate_media(color_scheme="dark")
-        paper, labels = page.evaluate(
-            "[getComputedStyle(document.body).backgroundColor,"
-            " getComputedStyle(document.querySelector('svg text')).fill]"
-            ".map(colour => parseInt(colour.slice(4)))"
-        )
-        assert paper < 50 and labels > 200
+        assert not page.evaluate(OVERFLOWING)
+        assert_legible(page, "dark")
