@@ -67,6 +67,7 @@ class Panel(NamedTuple):
 class Chart(NamedTuple):
     title: str
     panels: Sequence[Panel]
+    key: Sequence[str] = ()  # lines under all the panels
 
 
 class NotebookFigure(Figure):
@@ -97,17 +98,21 @@ def draw(chart: Chart) -> Figure:
     rows = ceil(len(chart.panels) / columns)
     notes = [wrap(panel.note, NOTE_LETTERS, break_on_hyphens=False) for panel in chart.panels]
     for_notes = NOTE_LINE * max(map(len, notes))
-    width, height = WIDTH * columns, (HEIGHT + for_notes) * rows + TITLE_HEIGHT
+    for_key = NOTE_LINE * (len(chart.key) + 0.5) if chart.key else 0
+    width, height = WIDTH * columns, (HEIGHT + for_notes) * rows + TITLE_HEIGHT + for_key
     dpi = min(MOST_DPI, max(LEAST_DPI, round(PROJECTOR_LINES / height)))
     with _styled():
         figure = NotebookFigure((width, height), dpi)
         figure.suptitle(text(chart.title), y=1 - 0.08 / height, fontsize=13, fontweight="bold")
+        if chart.key:
+            key = "\n".join(text(line, NOTE_LETTERS * columns) for line in chart.key)
+            figure.text(0.3 / width, for_key / height, key, va="top", fontsize=NOTE_POINTS)
         for at, panel in enumerate(chart.panels):
             row, column = divmod(at, columns)
             longest = min(18, max(map(len, panel.series), default=1))
             legend_columns = max(1, min(len(panel.series), 50 // (7 + longest)))
             top = 0.36 + 0.2 * ceil(len(panel.series) / legend_columns)
-            foot = (rows - 1 - row) * (HEIGHT + for_notes) + for_notes
+            foot = (rows - 1 - row) * (HEIGHT + for_notes) + for_notes + for_key
             left, bottom = column * WIDTH + panel.left, foot + 0.56
             across, up = WIDTH - panel.left - 0.3, HEIGHT - 0.56 - top
             axes = figure.add_axes((left / width, bottom / height, across / width, up / height))

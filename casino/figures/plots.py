@@ -70,6 +70,7 @@ class Picture(NamedTuple):
     name: str
     title: str
     plots: Sequence[Plot]
+    key: Sequence[str] = ()  # lines for the foot of the file, which lacks the page's tables
 
 
 def colour(index: int) -> str:

@@ -145,7 +145,8 @@ def group_courses(
     def plot(own: dict[str, Values]) -> Plot:
         marks = []
         for at, (name, rows) in enumerate(own.items()):
-            low, median, high = _percentiles(rows, [5, 50, 95])
+            # Of two middle amounts, take the one that is the house's median, so that they mirror.
+            low, median, high = -_percentiles(-rows, [95, 50, 5])
             if len(rows) > 1:
                 marks.append(plots.band(steps, low, high, at))
             marks.append(plots.line(steps, median, at, name))
@@ -173,16 +174,17 @@ def mean_earnings(cents: Values) -> Plot:
     return _with_last_amounts(_of_dollars(title, x, "Mean house win ($)", marks))
 
 
-def house_courses(steps: ArrayLike, cents: Values, x: Scale, one: Curve | None = None) -> Plot:
-    """Plot the bands of `cents`, which has a row for each replication, and `one` in full."""
+def house_courses(steps: ArrayLike, cents: Values, x: Scale, day: Day | None = None) -> Plot:
+    """Plot the bands of `cents`, which has a row for each replication, and `day` in full."""
     lowest, low, median, high, highest = _percentiles(cents, [5, 25, 50, 75, 95])
     marks = [
         plots.band(steps, lowest, highest, HOUSE, "middle 90%"),
         plots.band(steps, low, high, 0, "middle 50%"),
         plots.line(steps, median, 0, "median"),
     ]
-    if one:
-        logged = plots.line(one.x, one.y / 100, 5, "the logged one")
+    if day:
+        one = day.house_by_time
+        logged = plots.line(one.x, one.y / 100, 5, "first replication")
         marks.append(logged._replace(kind="rule", dash=0))
     title = f"{_house_title(x)}, over {len(cents):,} replications"
     return _with_last_amounts(_of_dollars(title, x, "Cumulative house win ($)", marks))
@@ -284,10 +286,11 @@ def cases_picture(facts: Facts, best: Summary | None) -> Picture:
     if not any(isnan(risk.of(summary).value) for summary in summaries):
         costs.append(risk)
     if len(summaries) > MOST_CASES_SHOWN:
-        drawn = [_dots(gain, cost, summaries, best) for cost in costs]
+        drawn, key = [_dots(gain, cost, summaries, best) for cost in costs], []
     else:
         drawn = [_bars(column, summaries, best) for column in (gain, *costs)]
-    return Picture("cases", "The cases side by side", drawn)
+        key = [summary.case.title for summary in summaries]
+    return Picture("cases", "The cases side by side", drawn, key)
 
 
 def _drawn(column: SweepColumn, summaries: Sequence[Summary]) -> Values:

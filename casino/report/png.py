@@ -20,16 +20,19 @@ MOST_PANELS = 24
 
 def charts_of(pictures: Iterable[tuple[CaseFacts | None, Picture]]) -> dict[str, Chart]:
     """Gather the cases' pictures into one chart for each name. None stands for all the cases."""
-    panels: dict[tuple[str, str], list[Panel]] = {}
+    panels: dict[str, list[Panel]] = {}
+    named: dict[str, Picture] = {}
     for facts, picture in pictures:
+        named[picture.name] = picture
         for plot in picture.plots:
             title = ", ".join(filter(None, [plot.part, _caption(facts)])) if facts else plot.title
-            panels.setdefault((picture.name, picture.title), []).append(_panel(plot, title))
+            panels.setdefault(picture.name, []).append(_panel(plot, title))
     charts = {}
-    for (name, title), own in panels.items():
+    for name, own in panels.items():
+        title = named[name].title
         if len(own) > MOST_PANELS:
             title += f" (the first {MOST_PANELS} of {len(own)} panels)"
-        charts[name] = Chart(title, own[:MOST_PANELS])
+        charts[name] = Chart(title, own[:MOST_PANELS], named[name].key)
     return charts
 
 

@@ -5,10 +5,11 @@ import re
 
 import numpy as np
 import pytest
-from helpers import one_table
+from helpers import one_table, prizes
 
 import casino
 from casino.analysis import film
+from casino.analysis.estimates import Estimate
 from casino.analysis.pits import pit_hours
 from casino.analysis.rounds import Day
 from casino.answers.summary import headline, side_by_side
@@ -97,6 +98,7 @@ def test_an_instant_that_is_read_in_two_blocks_is_one_point(day, monkeypatch):
 def test_each_groups_line_ends_at_its_money(day):
     money = day.players().groupby("group", observed=True).end_cents.sum()
     (note,) = notes(course.customers(day._facts.cases[0])).values()
+    assert day.plot_customers().texts[-1].get_text().replace("\\$", "$") == note
     assert note == f"At the end: quick {dollars(money['quick'])}; slow {dollars(money['slow'])}."
 
 
@@ -105,6 +107,15 @@ def test_the_median_line_ends_at_the_median_of_the_table(run):
     facts, wins = results._facts.cases[0], sorted(results.runs().win_cents)
     assert wins[1] != wins[2] and facts.summary.median_win.value == wins[1]
     assert f"At the end: median {dollars(wins[1])}." in notes(course.house_earnings(facts)).values()
+    (note,) = notes(course.customers(facts)).values()
+    assert note == f"Medians at the end: p {dollars(2000_00 - wins[1])}."
+
+
+def test_wagers_are_called_the_largest_swings_only_if_they_differ(day, monkeypatch):
+    facts = day._facts.cases[0]
+    (largest,) = facts.day.swings(1)
+    monkeypatch.setattr(facts.day, "swings", lambda most: [largest] * most)
+    assert course.swings(facts) is None
 
 
 def test_endings_are_in_words_and_are_those_of_the_visits(day):
@@ -139,8 +150,33 @@ def test_one_case_explains_its_terms_on_the_first_screen(run):
 
 
 @pytest.mark.long
-def test_panels_are_told_apart_where_only_one_groups_cap_is_swept(run):
-    facts = run(DAY | {"sweep": {"players.slow.rounds": [10, 20]}})._facts
+@pytest.mark.parametrize(("group", "caps"), [("slow", [10, 20]), ("*", [10**6, 10**7])])
+def test_panels_are_told_apart_where_the_longest_visit_is_the_same(run, group, caps):
+    facts = run(DAY | {"sweep": {f"players.{group}.rounds": caps}})._facts
     pictures = [(case, course.customers(case).pictures[0]) for case in facts.cases.values()]
     first, second = png.charts_of(pictures)["customers_pov"].panels
-    assert "10 rounds" in first.title and "20 rounds" in second.title
+    assert f"{caps[0]:,} rounds" in first.title and f"{caps[1]:,} rounds" in second.title
+
+
+@pytest.mark.long
+def test_the_grid_names_the_days_as_the_floor_does(run):
+    scenario = one_table("prime", {"pace": "10min"}, bankroll=10**5) | {"duration": "30h"}
+    facts = run(scenario)._facts.cases[0]
+    floor = DrawnFloor(facts.case, 0, film.film_of(facts.day))
+    assert list(floor.days.values()) == ["Day 1", "Day 2"]
+    days = [name for name, _ in pits.by_hour(facts).grids[0].days]
+    assert days == ["From Day 1, 00:00", "From Day 2, 00:00"]
+
+
+def test_a_grid_does_not_vouch_for_cells_that_have_no_interval():
+    cells = [Estimate(10, 7, 12), Estimate(500)]
+    assert pits._reach(cells[:1], str) == "The widest interval reaches 3 from its figure."
+    assert pits._reach(cells, str).endswith("None is known for 1 cell.")
+
+
+@pytest.mark.long
+def test_a_reserve_of_nothing_keeps_the_arrow_that_its_interval_has_in_the_table(run):
+    scenario = one_table(prizes(x2="1e-9"), rounds=2) | {"sweep": {"players.p.stake": [1, 2]}}
+    facts = run(scenario, replications=100)._facts
+    assert side_by_side.cell(side_by_side.RESERVE, facts.summaries[0]) == "$0 ($0 or more)"
+    assert "no end" in panels.cases_picture(facts, None).plots[-1].footnote

@@ -45,7 +45,9 @@ def test_every_panel_is_labelled_filled_and_free_of_overlap(results):
     chapters = [(case, chapter) for case in cases for make in CHAPTERS if (chapter := make(case))]
     pictures = [(case, picture) for case, chapter in chapters for picture in chapter.pictures]
     pictures.append((None, panels.cases_picture(facts, facts.best)))
-    for chart in png.charts_of(pictures).values():
+    named = png.charts_of(pictures)
+    assert list(named["cases"].key) == [case.case.title for case in cases]
+    for chart in named.values():
         figure = charts.draw(chart)
         assert all(
             axes.get_xlabel() and axes.get_ylabel() and axes.has_data() for axes in figure.axes
@@ -99,10 +101,3 @@ def test_a_day_on_which_nothing_happens(cli, settings):
     )
     assert finished.status == 0 and "$0" in finished.out and "nan" not in finished.out
     assert cli("audit", "run").status == cli("export", "run", "--to", "mat").status == 0
-
-
-@pytest.mark.parametrize("game", ["bridge", "classic_slots", "lighthouse", "sic_bo"])
-def test_the_odds_figure(cli, tmp_path, game):
-    found = cli("odds", game, "--simulate", 500, "--plot", "odds.svg", "--json").json
-    assert found["simulated"]["plays"] == 500
-    assert "simulated (95%)" in (tmp_path / "odds.svg").read_text()

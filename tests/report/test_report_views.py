@@ -217,6 +217,7 @@ def test_the_assumptions_include_the_defaults(results):
     page = results.report().read_text()
     assert "min bet {22:00: 5, 01:00: 10}" in page and "patience: until closing" in page
     assert page.count("patience: until closing") == 1  # the movers state theirs
+    assert "min bet: none;" in page and "prizes game" not in page and "coin-in" not in page
 
 
 @pytest.mark.parametrize(

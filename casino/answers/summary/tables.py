@@ -28,12 +28,6 @@ from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 
 Groups = Mapping[str, Mapping[str, Any]]
-GLOSS = (
-    "A result is what a player leaves with, less what they brought. Every visit counts, also one "
-    "without a bet. An expected figure has the luck taken out. With a jackpot it is a long-run "
-    "one, which counts what goes on the meter as the players'. SD is the standard deviation of "
-    "one visit's result."
-)
 WORTH = {
     "Handle a visit": "mean_handle_cents",
     "Expected win a visit": "mean_expected_cents",

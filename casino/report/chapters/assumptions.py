@@ -15,14 +15,14 @@ from casino.scenario import keys
 from casino.scenario.case_labels import flow, in_words
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
-from casino.wording.amounts import counted, duration
+from casino.wording.amounts import counted, duration, exact_dollars
 from casino.wording.text_table import TextTable
 
 LONGEST_VALUE, MOST_ROWS = 200, 60
 # The defaults that shape a result. The others only say that a feature is not used.
 FLOOR_DEFAULTS = ("opens", "duration")
 HOUSE_DEFAULTS = ("bankroll", "cashiers", "tax")
-TABLE_DEFAULTS = ("count", "min_bet", "max_bet", "cost_per_hour")
+TABLE_DEFAULTS = ("count", "max_bet", "cost_per_hour")
 GROUP_DEFAULTS = ("stake", "buy_in", "patience", "priced_out_at")
 UNITS = {"priced_out_at": " times their stake"}
 
@@ -53,9 +53,14 @@ def _defaults(
 
 
 def _usual(pit: Pit, stated: Mapping[str, Any]) -> list[str]:
-    """Name the seats and the pace, where the game decides them."""
+    """Name the seats, the pace and the minimum, where the game decides them."""
     paces = dict.fromkeys(map(duration, (min(pit.paces.values()), max(pit.paces.values()))))
-    usual = {"seats": counted(pit.seats, "seat"), "pace": f"{' to '.join(paces)} a round"}
+    least = pit.min_bets.at(0)
+    usual = {
+        "seats": counted(pit.seats, "seat"),
+        "pace": f"{' to '.join(paces)} a round",
+        "min_bet": f"min bet: {exact_dollars(least) if least > 1 else 'none'}",
+    }
     return [phrase for key, phrase in usual.items() if key not in map(fold, stated)]
 
 

@@ -59,9 +59,8 @@ def house_earnings(facts: CaseFacts) -> Chapter | None:
         text += f" The median and the bands are over {_over(facts, logged, True)}."
     elif facts.summary.replications > 1:
         hourly = courses.of_hours(facts.run, facts.case, _unlogged_days(facts))
-        one = day.house_by_time if day else None
-        x = _scale(facts, max(hourly.steps[-1], one.x[-1] if one else 0), False)
-        by_clock.append(panels.house_courses(hourly.steps, hourly.house, x, one))
+        x = _scale(facts, max(hourly.steps[-1], day.house_by_time.x[-1] if day else 0), False)
+        by_clock.append(panels.house_courses(hourly.steps, hourly.house, x, day))
         text += f" The median and the bands are over {_over(facts, hourly, False)}, on the hour."
     elif day:
         curve = day.house_by_time
@@ -151,6 +150,9 @@ def win_rate(facts: CaseFacts) -> Chapter | None:
 def swings(facts: CaseFacts) -> Chapter | None:
     if not (day := facts.day):
         return None
+    largest = day.swings(SWINGS_SHOWN)
+    if len({abs(swing.win_cents) for swing in largest}) < 2:  # then no wager stands out
+        return None
     rows = [
         {
             "Player": f"{swing.player} ({swing.group})",
@@ -162,7 +164,7 @@ def swings(facts: CaseFacts) -> Chapter | None:
             "Stake": dollars(swing.stake_cents),
             "House win": dollars(swing.win_cents),
         }
-        for swing in day.swings(SWINGS_SHOWN)
+        for swing in largest
     ]
     text = f"The wagers that moved the most money, and who placed them.{_alone(facts, day)}"
-    return Chapter("The largest swings", text, tables=[TextTable.of(rows, 4)]) if rows else None
+    return Chapter("The largest swings", text, tables=[TextTable.of(rows, 4)])

@@ -8,7 +8,6 @@ from casino.analysis.queues import found_closed_by_group
 from casino.answers.phrases import share
 from casino.answers.summary.facts import CaseFacts
 from casino.answers.summary.tables import (
-    GLOSS,
     bankrolls_table,
     counters_table,
     results_table,
@@ -29,7 +28,14 @@ def groups(facts: CaseFacts) -> Chapter | None:
         results_table(facts.groups, facts.summary),
         bankrolls_table(facts.groups),
     ]
-    return Chapter("Results by group of guests", GLOSS, tables=tables)
+    text = (
+        "A result is what a player leaves with, less what they brought. Every visit counts, also "
+        "one without a bet. SD is the standard deviation of one visit's result. The theoretical "
+        "win is each first bet times its edge. An expected figure has the luck taken out."
+    )
+    if facts.case.jackpots:
+        text += " It is a long-run one, which counts what goes on a meter as the players'."
+    return Chapter("Results by group of guests", text, tables=tables)
 
 
 def endings_by_group(facts: CaseFacts) -> dict[str, Counter[str]]:

@@ -177,9 +177,10 @@ def totals(facts: CaseFacts) -> Chapter | None:
     ]
     text = (
         f"Means {facts.summary.period.each}. Occupancy is the share of seats taken while their "
-        "tables were open. Drop is the chips bought. Hold is win over drop at tables, and over "
-        "coin-in at slots."
+        "tables were open. Drop is the chips bought. Hold is win over drop."
     )
+    if any(pit.game.style.machine for pit in facts.case.pits):
+        text += " At machines it is win over handle, or coin-in."
     if any(group.moves for group in facts.case.groups):
         text += " Guests who move bring their chips along, so a pit can hold more than its drop."
     if len(rows) > MOST_ROWS:
