@@ -9,7 +9,6 @@ from helpers import layout_table, rewrite
 from casino.auditing.run import audit
 from casino.floor import layout_rounds, layouts, ledger
 from casino.games.lasting import craps, prison
-from casino.games.lasting.game import PUSH
 from casino.store import reading
 
 LAYOUT = {
@@ -90,7 +89,7 @@ def test_a_pass_bet_put_down_during_a_hand(run, monkeypatch):
 def test_a_prison_that_pays_winnings(play, monkeypatch):
     game, layout = {"kind": "roulette", "prison": True}, {"red": 10, "black": 10}
     assert audit(play(game, layout)).fault is None
-    monkeypatch.setattr(prison, "PUSH", 2 * PUSH)
+    monkeypatch.setattr(prison, "PUSH", 2 * prison.PUSH)
     assert "the game pays 1000" in audit(play(game, layout)).fault
 
 
