@@ -309,9 +309,15 @@ class BacktestAnswer(Answer, Backtest):
                 "this test."
             )
         if self.paced_pits:
+            fitted = f", or at {listed(self.repaced_pits)} on the scenario's"
             yield (
                 f"The ratings of {listed(self.paced_pits)} have no rounds, so their handle rests "
-                "on the pace in the records file."
+                f"on the pace in the records file{fitted if self.repaced_pits else ''}."
+            )
+        if self.partial_drops:
+            yield (
+                f"Guests bring chips to {listed(self.partial_drops)}, which the recorded drop "
+                "leaves out, so a higher drop there is no miss."
             )
         yield "No record shows who was turned away, or how guests would answer a change."
 

@@ -11,6 +11,7 @@ from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.fitting.agreement import TOLERANCE, Agreement
 from casino.fitting.loop import Fit, Fitting, first_guesses
+from casino.fitting.rated_paces import with_paces_of_the_win
 from casino.fitting.scenario_files import ScenarioFiles, cautions_of, fitted_days, unknowns_of
 from casino.options import FitOptions
 from casino.reading import values
@@ -203,6 +204,7 @@ def answer(question: FitOptions, watcher: Watcher) -> FitAnswer | DraftAnswer:
             least_days=LEAST_DAYS,
             allow_python=question.allow_python,
         )
+    records = with_paces_of_the_win(records)
     parts = first_guesses(records)
     names = ScenarioFiles(records, [part.entries() for part in parts], out).names()
     with writing_outputs(map(out.with_name, names), question.overwrite, inputs) as outputs:

@@ -1,6 +1,6 @@
 """Whether a fitted model's mean week is that of the records, pit by pit."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import pandas as pd
@@ -33,7 +33,9 @@ class Agreement(NamedTuple):
         return self.low <= most and self.high >= least
 
 
-def agreements(records: Records, hours: pd.DataFrame) -> Iterator[Agreement]:
+def agreements(
+    records: Records, hours: pd.DataFrame, without_drop: Collection[str] = ()
+) -> Iterator[Agreement]:
     """Yield all that can be compared, for the pits of a model's `hours` of several weeks.
 
     Each of the model's hours counts as often as the records cover that hour of the week.
@@ -41,7 +43,7 @@ def agreements(records: Records, hours: pd.DataFrame) -> Iterator[Agreement]:
     for name, played in hours.groupby("pit", sort=False):
         recorded = records.measures[records.measures.pit == name]
         for measure in _fitted_measures(records.pits[name]):
-            if not recorded[measure].sum():
+            if not recorded[measure].sum() or (measure == "drop_cents" and name in without_drop):
                 continue
             covered = recorded.groupby("hour")[measure].count()
             weeks = covered.sum() / HOURS_A_WEEK

@@ -21,6 +21,7 @@ from casino.engines import costs
 from casino.fitting.paired_weeks import PairedWeeks
 from casino.fitting.pairing import ModelWeeks, as_weeks, first_hour, pair_weeks, play_weeks
 from casino.fitting.plain_average import ForecastErrors, forecast_errors
+from casino.fitting.rated_visits import where_chips_are_brought
 from casino.fitting.timeline import Timeline
 from casino.fitting.verdict import CheckedFigure, Outcome, check_figures, outcome_of
 from casino.options import BacktestOptions
@@ -64,7 +65,9 @@ class Backtest:
     average_days: list[str] | None  # the first and last of those in the plain average
     errors: list[ForecastErrors]
     unrecorded_pits: list[str]
-    paced_pits: list[str]  # whose recorded handle rests on a stated pace
+    paced_pits: list[str]  # whose recorded handle rests on a pace
+    repaced_pits: list[str]  # those of them at which it is the fitted scenario's
+    partial_drops: list[str]  # the pits whose recorded drop leaves out chips that guests bring
     flaws: list[str]
 
 
@@ -89,8 +92,13 @@ def run_backtest(question: BacktestOptions, watcher: Watcher) -> Backtest:
         models = {name: played[own] for name, own in names.items()}
     days, fitted = _days(records), _fitted_days(records, case.fitted)
     past = _past(question, case.fitted) if models and days and fitted != "all" else None
-    fit_luck = _fit_luck(records, case.fitted)
-    pairs = [replace(pair, fit_luck=fit_luck) for pair in pair_weeks(records, models, case)]
+    speeds = _fitted_speeds(records, models, case)
+    records, past = records.at_speeds(speeds), past and past.at_speeds(speeds)
+    fit_luck, partial_drops = _fit_luck(records, case.fitted), where_chips_are_brought(records.pits)
+    pairs = [
+        replace(pair, fit_luck=fit_luck, is_partial=_is_partial(pair, partial_drops))
+        for pair in pair_weeks(records, models, case)
+    ]
     if past and fitted != "some":
         pairs = _with_earlier(pairs, past, models, case)
     figures, faults = check_figures(pairs, scenario.seed), list(_faults(records, names, case))
@@ -115,6 +123,8 @@ def run_backtest(question: BacktestOptions, watcher: Watcher) -> Backtest:
         errors=list(forecast_errors(pairs, records, past)) if past else [],
         unrecorded_pits=[pit.name for pit in case.pits if pit.name not in names.values()],
         paced_pits=[name for name in names if records.pits[name].handle_is_from_pace],
+        repaced_pits=list(speeds),
+        partial_drops=partial_drops,
         flaws=[
             f"{kind.capitalize()}: {flaw}"
             for kind, export in records.exports.items()
@@ -157,6 +167,29 @@ def _past(question: BacktestOptions, fitted: Fitted | None) -> Records | None:
         with suppress(ScenarioError):
             return _load(question, first, last)
     return None
+
+
+def _fitted_speeds(records: Records, models: ModelWeeks, case: Case) -> dict[str, float]:
+    """Return the model's pace over the records', where theirs is a guess that a fit has changed."""
+    paces, speeds = {fold(pit.name): pit.paces for pit in case.pits}, {}
+    for name, model in models.items():
+        pit = records.pits[name]
+        if (
+            case.fitted
+            and pit.handle_is_from_pace
+            and pit.pit
+            and pit.pit.paces != paces[fold(name)]
+        ):
+            rounds, seat_hours = model["rounds"].sum(), model["seat_hours"].sum()
+            if rounds and pit.hourly.rounds.any():
+                recorded = pit.hourly.rounds.sum() / pit.hourly.seat_hours.sum()
+                speeds[name] = float(rounds / seat_hours / recorded)
+    return speeds
+
+
+def _is_partial(pair: PairedWeeks, partial_drops: list[str]) -> bool:
+    takes_one_in = pair.pit in partial_drops if pair.pit else bool(partial_drops)
+    return pair.measure == "drop_cents" and takes_one_in
 
 
 def _with_earlier(

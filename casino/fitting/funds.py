@@ -17,6 +17,7 @@ LEAST_SIGMA = 0.1  # in the walk, which must be smooth
 # What a miss weighs in the length of a visit, in its drop, and in the odds of going broke. The
 # last is slight, as ratings show only who lost their chips, and not who had no more to spend.
 WEIGHTS = np.array([3, 1, 0.05])
+WEIGHTS_WITHOUT_DROP = np.array([3, 0, 1])
 DAMPING = 0.04
 QUANTILES = special.ndtri((np.arange(40) + 0.5) / 40)
 
@@ -27,7 +28,7 @@ class ModelVisit(NamedTuple):
     variance: float  # of its result, in stakes squared
     broke: float  # the share that end so
     length_step: float
-    drop_step: float
+    drop_step: float | None  # None if the drop is not fitted
     may_stay_longer: bool
 
 
@@ -37,7 +38,8 @@ class Funds(NamedTuple):
     bankroll: float  # the median
     sigma: float
     buy_in: float | None  # None if the records have no buy-ins
-    seen_broke: float | None  # the share of visits, if the records show enough of them
+    seen_buy_in: float | None  # the median
+    seen_broke: float | None = None  # the share of visits, if the records show enough of them
     model_broke: float = 0  # that share, as the model was last expected to have it
 
     @classmethod
@@ -52,10 +54,12 @@ class Funds(NamedTuple):
         buy_in = max(bought.median(), 1) if len(bought) else None
         spent = (sittings.spent_cents / stakes)[lambda each: each > 0]
         if len(lost := np.log(spent[sittings.is_broke])) < LEAST_BROKE:
-            return cls(max(ample, 2 * bought.mean() if buy_in else 0), 0, buy_in, None)._bounded()
+            return cls(max(ample, 2 * bought.mean() if buy_in else 0), 0, buy_in, buy_in)._bounded()
         sigma = min(round(float(stats.iqr(lost, scale="normal")), 1), 1)
         bankroll = max(exp(lost.median()), spent.median())
-        return cls(bankroll, sigma, buy_in, len(lost) / sittings.is_first.sum())._bounded()
+        # A visit that bought nothing played with chips that it brought, and cannot show their end.
+        buyers = max(sittings.visit[sittings.buy_in_cents > 0].nunique(), len(lost))
+        return cls(bankroll, sigma, buy_in, buy_in, len(lost) / buyers)._bounded()
 
     def _bounded(self) -> Self:
         funds = self._replace(bankroll=min(max(self.bankroll, LEAST_BANKROLL), MOST_BANKROLL))
@@ -73,10 +77,11 @@ class Funds(NamedTuple):
         depth = self._depth(visit)
         now = self._walk(depth, np.zeros(3))
         share = special.logit(np.clip([visit.broke, self.seen_broke or visit.broke], 0.005, 0.98))
-        wanted = np.array([*np.log([visit.length_step, visit.drop_step]), share[1] - share[0]])
+        wanted = np.array([*np.log([visit.length_step, visit.drop_step or 1]), share[1] - share[0]])
+        weights = WEIGHTS if visit.drop_step else WEIGHTS_WITHOUT_DROP
 
         def misses(steps: Floats) -> Floats:
-            return np.append(WEIGHTS * (self._walk(depth, steps) - now - wanted), DAMPING * steps)
+            return np.append(weights * (self._walk(depth, steps) - now - wanted), DAMPING * steps)
 
         lowest = np.log([0.4, LEAST_BANKROLL / self.bankroll, 1 / self.buy_in]).clip(min=-0.9)
         highest = np.log([2.5 if visit.may_stay_longer else 1, 2, 2.5])
@@ -87,7 +92,7 @@ class Funds(NamedTuple):
         before, after = special.expit([share[0], share[0] + odds])
         funds = self._replace(
             bankroll=self.bankroll * exp(steps[1]),
-            buy_in=self.buy_in * exp(steps[2]),
+            buy_in=self.buy_in * exp(steps[2]) if visit.drop_step else self.seen_buy_in,
             model_broke=visit.broke * after / before,
         )
         return funds._bounded(), after / before / exp(length)

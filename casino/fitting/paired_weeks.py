@@ -63,6 +63,7 @@ class PairedWeeks:
     has_weeks: bool = True  # false if each reading spans more than a week
     earlier: "PairedWeeks | None" = None  # other days' records, which also show the real swings
     fit_luck: float = 0  # the variance that a fit to other days adds, as a share of the records'
+    is_partial: bool = False  # the records leave some out, so a higher total is no miss
 
     @property
     def _samples(self) -> list["PairedWeeks"]:
@@ -123,7 +124,8 @@ class PairedWeeks:
                 for variance, freedom in lucks
             )
 
-        is_clear = abs(gap) > reach(level / 2, 1 + self.fit_luck)
+        excess = -gap if self.is_partial else abs(gap)
+        is_clear = excess > reach(level / 2, 1 + self.fit_luck)
         return _judged(gap, reach(TAIL, 1), is_clear, abs(self.recorded_total), TOTAL_TOLERANCE)
 
     @cached_property

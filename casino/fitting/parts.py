@@ -34,6 +34,7 @@ class Entries:
     players: dict[str, dict[str, Marked]] = field(default_factory=dict)
     unknowns: list[str] = field(default_factory=list)  # what these records cannot tell
     cautions: list[str] = field(default_factory=list)  # where the model cannot be as they are
+    without_drop: list[str] = field(default_factory=list)  # the pits whose drop is not fitted
 
 
 class Part(Protocol):

@@ -128,11 +128,11 @@ class RatedGroup:
     def home(self) -> Habit:
         return next(iter(self.habits.values()))
 
-    def adjusted(self, model: Mapping[str, Tally], drop_step: float, gain: float) -> Self:
+    def adjusted(self, model: Mapping[str, Tally], drop_step: float | None, gain: float) -> Self:
         """Return the group moved toward the records, given its `model` figures by pit.
 
-        `drop_step` is the factor by which its drop in each sitting should change. Stays and
-        stakes go the share `gain` of the way.
+        `drop_step` is the factor by which its drop in each sitting should change, or None if
+        that is not fitted. Stays and stakes go the share `gain` of the way.
         """
         seen = Tally.total([habit.seen for habit in self.habits.values()])
         played = Tally.total(list(model.values()))
@@ -142,7 +142,7 @@ class RatedGroup:
         more = step(1 - played.each("onward"), 1 - seen.each("onward")) if seen.onward else 1
         may_stay_longer = self.home.stay.minutes < LONGEST_STAY
         variance = self.home.bets.variance * played.rounds / visits
-        visit = variance, played.broke / visits, longer * more, drop_step * more
+        visit = variance, played.broke / visits, longer * more, drop_step and drop_step * more
         funds, broke_step = self.funds.adjusted(ModelVisit(*visit, may_stay_longer))
 
         # Going broke ends a visit, so only these shares of the sittings can lead to another.
@@ -190,6 +190,14 @@ class RatedGroup:
                     others.setdefault(home.pit.name, {})[key] = keys.pop(key)
             keys["at"] = Marked(others, "adjusted")
         return keys
+
+
+def shares_broke(groups: Sequence[RatedGroup], pit: RatedPit) -> tuple[float, float]:
+    """Return how many of those who begin at a pit go broke: in the model, and in the records."""
+    own = [group for group in groups if group.home.pit is pit and group.funds.seen_broke]
+    visits = sum(group.rates.sum() for group in own) or 1
+    model = sum(g.rates.sum() * g.funds.model_broke for g in own)
+    return model / visits, sum(g.rates.sum() * (g.funds.seen_broke or 0) for g in own) / visits
 
 
 def _within_reach(habits: dict[str, Habit]) -> dict[str, Habit]:

@@ -2,38 +2,48 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from casino.fitting.rated_guests import RatedGroup
+from casino.analysis.estimates import around
+from casino.fitting.rated_guests import RatedGroup, shares_broke
 from casino.fitting.rated_pits import RatedPit
 from casino.records.flaws import listed
 from casino.wording.amounts import number, percent
 
-HARMLESS_EDGE = 0.1  # as a share of the model's
 HARMLESS_BROKE = 0.25  # as a share of the visits
 
 
 def cautions(
-    pits: Sequence[RatedPit], groups: Sequence[RatedGroup], edges: Mapping[str, float]
+    pits: Sequence[RatedPit],
+    groups: Sequence[RatedGroup],
+    edges: Mapping[str, float],
+    without_drop: list[str],
 ) -> Iterator[str]:
-    """Yield cautions of the pits whose win, or whose guests' going broke, is not reproduced.
+    """Yield where the pace, the win, the drop or the guests' going broke is not as recorded.
 
     `edges` are the model's expected win for each unit of handle, at the pits that it has played.
     """
     too_broke = []
     for pit in pits:
+        if pit.stated.speed != 1:
+            yield _of_a_fitted_pace(pit)
         if pit.name not in edges:
             continue
-        edge = edges[pit.name]
-        if abs(excess := pit.excess_edge(edge)) > HARMLESS_EDGE * abs(edge):
+        if pit.results and pit.contradicts(edge := edges[pit.name]):
+            advice = "its game, its rounds and its average bets"
+            if pit.results.edge <= 0:
+                advice = "that the column of results is rightly called 'lost' or 'won'"
             yield (
-                f"{pit.name} won {percent(edge + excess, 1)} of its handle, but the model expects "
-                f"{percent(edge, 1)}, a gap beyond luck. {_advice(pit, edge + excess, edge)}"
+                f"{pit.name} won {percent(pit.results.edge, 1)} of its handle, but the model "
+                f"expects {percent(edge, 1)}, a gap beyond luck. Check {advice}."
             )
-        own = [group for group in groups if group.home.pit is pit and group.funds.seen_broke]
-        if visits := sum(group.rates.sum() for group in own):
-            model = sum(g.rates.sum() * g.funds.model_broke for g in own) / visits
-            seen = sum(g.rates.sum() * (g.funds.seen_broke or 0) for g in own) / visits
-            if model - seen > HARMLESS_BROKE:
-                too_broke.append(f"{pit.name} ({model:.0%}, but {seen:.0%} were seen to)")
+        model, seen = shares_broke(groups, pit)
+        if model - seen > HARMLESS_BROKE:
+            too_broke.append(f"{pit.name} ({model:.0%}, but {seen:.0%} were seen to)")
+    if without_drop:
+        yield (
+            f"the drop is not fitted at {listed(without_drop, 4)}, where guests bring chips: some "
+            "lost more than they bought. A model's guests buy all of theirs, so its drop there "
+            "stands for cash and chips together."
+        )
     if too_broke:
         yield (
             f"to keep the drop as low as recorded, too many go broke at {listed(too_broke, 4)}. So "
@@ -42,14 +52,17 @@ def cautions(
         )
 
 
-def _advice(pit: RatedPit, recorded: float, model: float) -> str:
-    if recorded <= 0:
-        return "Check that the column of results is rightly called 'lost' or 'won'."
-    if pit.has_rounds or model <= 0:
-        return "Check its game, its rounds and its average bets."
+def _of_a_fitted_pace(pit: RatedPit) -> str:
+    assert pit.results
     hours = (pit.sittings.end - pit.sittings.start).dt.total_seconds().sum() / 3600
-    pace = pit.sittings.rounds.sum() / hours * recorded / model
-    return f"Check its game and its 'pace': {pace:.0f}/h would give that win."
+    pace, speed = pit.sittings.rounds.sum() / hours, pit.stated.speed
+    found = around(pace, pace * pit.results.error(pit.mix) / pit.results.edge, pit.results.days - 1)
+    return (
+        f"at {pace / speed:.0f} rounds an hour, {pit.name} would have won {1 / speed:.1f} times "
+        f"what it did, a gap beyond luck. So its 'pace' and handle are fitted to its win: "
+        f"{pace:.0f}/h ({max(found.low, 0):.0f} to {found.high:.0f}). Wrong average bets, or the "
+        "wrong game, would look the same."
+    )
 
 
 def unknowns(

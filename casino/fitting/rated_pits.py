@@ -22,6 +22,7 @@ from casino.records.model import RecordedPit
 from casino.scenario.pit_model import Pit
 
 LEAST_FULL_TABLES = 50  # sittings that took a table's last seat, to show that it has no more
+HARMLESS_EDGE = 0.1  # as a share of a model's
 
 
 def seconds(times: pd.Series | pd.Index) -> np.ndarray:
@@ -85,6 +86,10 @@ class RatedPit:
         excess = self.results.edge - edge
         return excess if abs(excess) > self.results.luck(self.mix) + unpaid else 0
 
+    def contradicts(self, edge: float) -> bool:
+        """Return whether the recorded edge is far from a model's, and beyond luck."""
+        return abs(self.excess_edge(edge)) > HARMLESS_EDGE * abs(edge)
+
     def keys(self, speed: float) -> dict[str, Marked]:
         """Return its fitted keys but the limits, with the paces multiplied by `speed`."""
         source = "from the counts" if self.stated.counts is not None else "tables with rated play"
@@ -92,13 +97,15 @@ class RatedPit:
         if self.seats == self.pit.seats:
             seats = Marked(self.seats, "assumed", "the game's usual")
         paces = {taken: f"{rounded(pace * speed)}/h" for taken, pace in self.paces.items()}
-        pace = paces if len(paces) > 1 else paces[min(paces)]
+        pace = Marked(paces if len(paces) > 1 else paces[min(paces)], "adjusted")
+        if self.stated.speed != 1:
+            pace = pace._replace(remark="to give the recorded win")
+        elif not self.has_rounds:
+            pace = Marked(pace.value, "assumed", "about the game's usual")
         return {
             "count": Marked(WeekOfHours(self.tables.tolist()), "measured", source),
             "seats": seats,
-            "pace": Marked(pace, "adjusted")
-            if self.has_rounds
-            else Marked(pace, "assumed", "about the game's usual"),
+            "pace": pace,
         }
 
 

@@ -87,19 +87,30 @@ class RatedResults(NamedTuple):
             hypot(error, VARIANCE_DOUBT * variance) or 1,
         )
 
-    def _error(self, mix: BetMix) -> float:
+    def at_speed(self, speed: float) -> Self:
+        """Return what the same results would show, had they taken so many times the rounds."""
+        return self._replace(
+            edge=self.edge / speed,
+            edge_error=self.edge_error / speed,
+            least_error=self.least_error / sqrt(speed),
+            variance=self.variance / speed,
+            variance_error=self.variance_error / speed,
+        )
+
+    def error(self, mix: BetMix) -> float:
+        """Return the standard error of the edge."""
         # A rare prize that nobody happened to win is in the bets' variance, but not in the days'.
         return max(self.edge_error, self.least_error * sqrt(mix.variance), 1e-9)
 
     def luck(self, mix: BetMix) -> float:
         """Return the most by which luck is taken to have moved the edge."""
-        return self._error(mix) * -float(special.stdtrit(max(self.days - 1, 1), FALSE_ALARMS))
+        return self.error(mix) * -float(special.stdtrit(max(self.days - 1, 1), FALSE_ALARMS))
 
     def likeliest(self, mixes: Sequence[BetMix], usual: BetMix) -> BetMix:
         """Return the mix that best gives this edge and variance, unless `usual` does as well."""
 
         def cost(mix: BetMix) -> float:
-            misses = ((mix.edge - self.edge) / self._error(usual)) ** 2
+            misses = ((mix.edge - self.edge) / self.error(usual)) ** 2
             misses += ((mix.variance - self.variance) / self.variance_error) ** 2
             if mix != usual:
                 misses += COST_OF_CHANGE + COST_OF_MIXING * (len(mix.shares) - 1)

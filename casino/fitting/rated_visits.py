@@ -1,11 +1,12 @@
 """Joins ratings into visits, and sorts the visits into groups by first pit and by stake."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from casino.fitting.rated_pits import RatedPit, seconds, week_hours
+from casino.records.model import RecordedPit
 
 LONGEST_BREAK = pd.Timedelta(minutes=30)  # within one visit
 NEAR_CLOSING = pd.Timedelta(minutes=3)
@@ -13,6 +14,7 @@ TIERS = LOW, MIDDLE, HIGH = range(3)
 TIER_RANKS = (0.45, 0.8)  # among a pit's stakes, at which the middle and the high tier begin
 LEAST_VISITS = 150  # of a tier
 LEAST_MOVES, MOST_OTHER_PITS = 10, 3  # of a group, which keep the scenario short
+HARMLESS_CHIPS = 0.05  # that are known to have been brought, as a share of the drop
 
 
 def sittings_in_visits(pits: Sequence[RatedPit], may_move: bool) -> pd.DataFrame:
@@ -24,11 +26,7 @@ def sittings_in_visits(pits: Sequence[RatedPit], may_move: bool) -> pd.DataFrame
     - `is_broke`, if the visit ended here with all its chips lost;
     - `is_cut_short`, if that or a table's closing ended it, so that the stay was at least so long.
     """
-    rows = pd.concat([_of_pit(pit).assign(pit=at) for at, pit in enumerate(pits)])
-    rows = rows.sort_values(["player", "start"], kind="stable", ignore_index=True)
-    free_since = rows.end.groupby(rows.player).cummax().groupby(rows.player).shift()
-    goes_on = (rows.player >= 0) & (rows.start - free_since <= LONGEST_BREAK) & may_move
-    rows["visit"] = (~goes_on).cumsum()
+    rows = _in_visits([_of_pit(pit) for pit in pits], may_move)
     visits = rows.groupby("visit")
     rows["home"] = visits.pit.transform("first")
     rows["tier"] = np.digitize(visits.stake_rank.transform("mean").fillna(0.5), TIER_RANKS)
@@ -45,6 +43,31 @@ def sittings_in_visits(pits: Sequence[RatedPit], may_move: bool) -> pd.DataFrame
     rows["is_first"] = ~rows.visit.duplicated()
     _merge_thin_tiers(rows)
     return rows
+
+
+def _in_visits(by_pit: Sequence[pd.DataFrame], may_move: bool) -> pd.DataFrame:
+    rows = pd.concat([sittings.assign(pit=at) for at, sittings in enumerate(by_pit)])
+    rows = rows.sort_values(["player", "start"], kind="stable", ignore_index=True)
+    free_since = rows.end.groupby(rows.player).cummax().groupby(rows.player).shift()
+    goes_on = (rows.player >= 0) & (rows.start - free_since <= LONGEST_BREAK) & may_move
+    return rows.assign(visit=(~goes_on).cumsum())
+
+
+def where_chips_are_brought(pits: Mapping[str, RecordedPit]) -> list[str]:
+    """Return the pits whose drop leaves out chips that guests bring, as a model's guests never do.
+
+    The sign is that visits which began there lost more than they bought.
+    """
+    money, rated = ["buy_in_cents", "win_cents"], {}
+    for name, pit in pits.items():
+        if pit.ratings and not pit.meters:
+            rated[name] = pit.ratings.sittings[["player", "start", "end", *money]]
+    if not rated:
+        return []
+    visits = _in_visits(list(rated.values()), may_move=True).groupby("visit")
+    bought, lost, home = *(visits[column].sum() for column in money), visits.pit.first()
+    drops, brought = (each.groupby(home).sum() for each in (bought, (lost - bought).clip(lower=0)))
+    return [list(rated)[at] for at in drops.index[(drops > 0) & (brought > HARMLESS_CHIPS * drops)]]
 
 
 def _of_pit(pit: RatedPit) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The fit to ratings: one part for all the pits that have them, since guests move among those."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import ceil
 from typing import Self
 
@@ -13,11 +13,11 @@ from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
-from casino.fitting.rated_guests import RatedGroup, Tally, step
+from casino.fitting.rated_guests import RatedGroup, Tally, shares_broke, step
 from casino.fitting.rated_notes import cautions, unknowns
 from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
 from casino.fitting.rated_results import mistakes_costing
-from casino.fitting.rated_visits import sittings_in_visits
+from casino.fitting.rated_visits import sittings_in_visits, where_chips_are_brought
 from casino.fitting.rounding import digits, round_stake
 from casino.fitting.smoothing import smooth_week
 from casino.reading.limits import NAME_LENGTH
@@ -32,6 +32,7 @@ ROUGH_TRIALS = 3  # the first few, which play a quarter as much
 LAST_BEST_PLAY = 1  # the trial, counted from 0, after which mistakes are measured
 CLOSE_ENOUGH = 0.02
 MOST_LIFT = 3
+MOST_BROKE_FOR_A_DROP = 0.15  # the share of visits that may go broke only to keep a partial drop
 
 Tallies = dict[str, dict[str, Tally]]  # by group and then by pit
 
@@ -44,7 +45,9 @@ def rating_parts(records: Records) -> list["RatingsPart"]:
     may_move = LEAVE not in map(fold, records.pits)  # such a name would be refused beside `then`
     groups = list(_groups(sittings_in_visits(pits, may_move), pits))
     lifts = {pit.name: np.ones(HOURS_A_WEEK) for pit in pits}
-    return [RatingsPart(pits, groups, lifts, dict.fromkeys(lifts, 1), dict.fromkeys(lifts, 0), {})]
+    speeds, mistakes = dict.fromkeys(lifts, 1.0), dict.fromkeys(lifts, 0.0)
+    partial_drops = where_chips_are_brought(records.pits)
+    return [RatingsPart(pits, groups, lifts, speeds, mistakes, {}, partial_drops)]
 
 
 def _groups(sittings: pd.DataFrame, pits: Sequence[RatedPit]) -> Iterator[RatedGroup]:
@@ -67,6 +70,8 @@ class RatingsPart:
     speeds: dict[str, float]  # by pit: the factor of its pace
     mistakes: dict[str, float]  # by pit
     edges: dict[str, float]  # by pit: the expected win on a unit of handle, in the last trial
+    partial_drops: list[str]  # the pits whose recorded drop leaves out chips that guests bring
+    without_drop: list[str] = field(default_factory=list)  # those of them where it is not fitted
     trials: int = 0  # so far
 
     @property
@@ -93,7 +98,8 @@ class RatingsPart:
                 g.name: g.keys(self.lifts[g.home.pit.name], self.mistakes) for g in self.groups
             },
             unknowns=list(unknowns(self.pits, self.groups, self.mistakes)),
-            cautions=list(cautions(self.pits, self.groups, self.edges)),
+            cautions=list(cautions(self.pits, self.groups, self.edges, self.without_drop)),
+            without_drop=self.without_drop,
         )
 
     def _limits(self, pit: RatedPit) -> dict[str, Marked]:
@@ -114,13 +120,14 @@ class RatingsPart:
             pit.name: Tally.total([played[group.name][pit.name] for group in self._playing(pit)])
             for pit in self.pits
         }
-        if self.trials >= ROUGH_TRIALS and all(
-            self._is_close(p, totals[p.name]) for p in self.pits
-        ):
+        without_drop = [pit.name for pit in self.pits if self._gives_up_drop(pit)]
+        is_settled = self.trials >= ROUGH_TRIALS and without_drop == self.without_drop
+        if is_settled and all(self._is_close(pit, totals[pit.name]) for pit in self.pits):
             return None
         speeds, drop_steps = dict(self.speeds), dict[str, float]()
         for pit in self.pits:
-            drop_steps |= self._drop_steps(pit, played)
+            if pit.name not in without_drop:
+                drop_steps |= self._drop_steps(pit, played)
             paces = (each.each("rounds", "hours") for each in (self._seen(pit), totals[pit.name]))
             speeds[pit.name] *= step(*paces)
         # Late gaps are mostly luck, which shorter steps average out.
@@ -129,13 +136,20 @@ class RatingsPart:
         edges = (money.expected_cents / money.first_bets_cents).dropna().to_dict()
         return replace(
             self,
-            groups=[g.adjusted(played[g.name], drop_steps[g.name], gain) for g in self.groups],
+            groups=[g.adjusted(played[g.name], drop_steps.get(g.name), gain) for g in self.groups],
             lifts={pit.name: self._lift(pit, model.hours) for pit in self.pits},
             speeds=speeds,
             mistakes=self._mistakes(edges),
             edges=edges,
+            without_drop=without_drop,
             trials=self.trials + 1,
         )
+
+    def _gives_up_drop(self, pit: RatedPit) -> bool:
+        """Return whether only bankrolls far too small would keep the pit to its partial drop."""
+        model, seen = shares_broke(self.groups, pit)
+        is_too_broke = pit.name in self.partial_drops and model - seen > MOST_BROKE_FOR_A_DROP
+        return is_too_broke or pit.name in self.without_drop
 
     def _mistakes(self, edges: dict[str, float]) -> dict[str, float]:
         """Return the mistakes that make up any win that best play falls short of, beyond luck.
@@ -172,7 +186,9 @@ class RatingsPart:
         return found
 
     def _is_close(self, pit: RatedPit, played: Tally) -> bool:
-        measures = ["sittings", "hours", "handle_cents", "drop_cents"]
+        measures = ["sittings", "hours", "handle_cents"]
+        if pit.name not in self.without_drop:
+            measures.append("drop_cents")
         if pit.has_rounds and pit.pace_is_free:
             measures.append("rounds")
         seen = self._seen(pit)

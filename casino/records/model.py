@@ -4,11 +4,13 @@ Times are on the floor's own clock. Money is in cents, as floats, since meters h
 cent. A win is the house's. A figure that the records cannot tell is NaN.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -91,6 +93,25 @@ class RecordedPit:
     ratings: PitRatings | None
     meters: PitMeters | None
     counts: pd.DataFrame | None  # `open` and `heads`, by the time of each hour that is covered
+    speed: float = 1  # its pace, over that of the records file
+
+    def at_speed(self, speed: float) -> Self:
+        """Return it as if it were so many times as fast, provided its `handle_is_from_pace`."""
+        if speed == 1 or not self.handle_is_from_pace:
+            return self
+        assert self.pit and self.ratings
+
+        def scaled(frame: pd.DataFrame) -> pd.DataFrame:
+            return frame.assign(**frame.filter(["rounds", "handle_cents"]) * speed)
+
+        ratings, paces = self.ratings, self.pit.paces.items()
+        return replace(
+            self,
+            stated={key: value for key, value in self.stated.items() if key != "pace"},
+            pit=replace(self.pit, paces={taken: ceil(ms / speed) for taken, ms in paces}),
+            ratings=PitRatings(scaled(ratings.sittings), scaled(ratings.hourly), True),
+            speed=speed,
+        )
 
     @property
     def has_hourly_shape(self) -> bool:
@@ -124,6 +145,11 @@ class Records:
     game_files: dict[str, Path]  # where those that came from a file are
     jackpots: dict[str, Plain]
     warnings: tuple[str, ...]
+
+    def at_speeds(self, speeds: Mapping[str, float]) -> Self:
+        """Return the records with the paces of these pits multiplied."""
+        pits = {name: pit.at_speed(speeds.get(name, 1)) for name, pit in self.pits.items()}
+        return replace(self, pits=pits)
 
     @cached_property
     def measures(self) -> pd.DataFrame:

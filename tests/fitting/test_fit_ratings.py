@@ -7,18 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from recording import make_records, measured
 from ruamel.yaml import YAML
 
 import casino
-from casino.batch.in_memory import Trials
-from casino.batch.watcher import Watcher
 from casino.fitting import ratings
-from casino.fitting.generating import record_files, write_records
 from casino.fitting.habits import StakeMix, Stay
-from casino.fitting.measures import measure_model
+from casino.fitting.rated_paces import with_paces_of_the_win
 from casino.fitting.rated_results import RatedResults, bet_mixes, usual_bet
 from casino.fitting.rounding import percentages, rounded
 from casino.fitting.smoothing import smooth_week
+from casino.records.loading import load_records
 from casino.scenario.loading import load_scenario
 
 HOURS = np.arange(168)
@@ -31,6 +30,7 @@ GUESTS = {
     "stay": {"exponential": "40min"},
     "patience": "5min",
 }
+WEEK = {"seed": 3, "opens": "Mon 00:00", "warm_up": "1d", "duration": "7d"}
 TRUTHS = {
     "moves": {
         "tables": {
@@ -69,38 +69,33 @@ TRUTHS = {
 
 
 def mean_week(scenario, weeks):
-    with Trials("the test", Watcher(), 1000, workers=1) as trials:
-        model = measure_model(
-            load_scenario(scenario, default_seed=7).cases[0], range(weeks), trials
-        )
+    model = measured(scenario, range(weeks))
     return model.hours.groupby("pit").sum() / weeks, model
 
 
+def endings(model):
+    return model.visits.groupby("reason", observed=False).visits.sum() / model.visits.visits.sum()
+
+
 def recorded(truth, days, folder):
-    """Play a floor for so many days, and return its records file."""
-    period = {"seed": 3, "opens": "Mon 00:00", "warm_up": "1d", "duration": f"{days}d"}
-    (case,) = load_scenario(truth | period).cases
-    files = record_files(case, folder)
-    with Trials("the test", Watcher(), 1000, workers=1) as trials:
-        write_records(case, range(1), trials, files)
-    return files["records"]
+    return make_records(truth | WEEK | {"duration": f"{days}d"}, 1, folder)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", TRUTHS)
 def test_a_hidden_truth_is_recovered(name, tmp_path):
-    truth = TRUTHS[name] | {"seed": 3, "opens": "Mon 00:00", "warm_up": "1d"}
+    truth = TRUTHS[name] | WEEK
     found = casino.fit(recorded(truth, 280, tmp_path), out=tmp_path / "fit.yaml", workers=1)
     assert found.reproduces, found
     assert not load_scenario(found.scenario).warnings and not found.cautions
     assert "mistakes:" not in Path(found.scenario).read_text()
 
     # Neither side of this is the records, or any week that the fit played.
-    due, played = mean_week(truth | {"duration": "7d"}, 80)
+    due, played = mean_week(truth, 80)
     fitted, _ = mean_week(found.scenario, 80)
     for measure in ("sittings", "seat_hours", "first_bets_cents"):
         assert fitted[measure].to_dict() == pytest.approx(due[measure].to_dict(), rel=0.05)
-    ends = played.visits.groupby("reason", observed=False).visits.sum() / played.visits.visits.sum()
+    ends = endings(played)
     assert ends["broke"] > 0.6 or name != "most go broke"
     assert ends["no_seat"] > 0.15 or name != "often full"
 
@@ -166,7 +161,7 @@ def test_the_spread_of_results_shows_the_bet_and_luck_shows_nothing(numbers, bet
 
 
 @pytest.mark.long
-def test_a_mixed_floor_keeps_what_is_stated_and_a_wrong_pace_is_noticed(write, monkeypatch):
+def test_a_mixed_floor_keeps_what_is_stated_and_a_wrong_pace_is_fitted(write, monkeypatch):
     monkeypatch.setattr(ratings, "MOST_WEEKS", 8)
     guests = GUESTS | {"bankroll": "40x", "buy_in": "10x"}
     truth = {
@@ -188,9 +183,67 @@ def test_a_mixed_floor_keeps_what_is_stated_and_a_wrong_pace_is_noticed(write, m
     wheel, slots = load_scenario(found.scenario).cases[0].pits
     assert wheel.jackpot.seed == 5000 and set(wheel.min_bets.values) == {400, 500}
     assert slots.all_tables == 4 and found.pits["slots"]["handle_cents"]["is_close"]
-    pace = re.search(r"wheel won .* (\d+)/h would give that win", found.cautions[0])
-    assert int(pace[1]) == pytest.approx(30, abs=12)
-    assert "# Caution: wheel won" in Path(found.scenario).read_text()
+    assert 3_600_000 / wheel.paces[1] == pytest.approx(30, abs=12)
+    assert "# Caution: at 90 rounds an hour, wheel" in Path(found.scenario).read_text()
+
+
+SPINNERS = {
+    "tables": {"wheel": WHEEL | {"game": "american_roulette", "count": 4, "pace": "20/h"}},
+    "players": {"p": GUESTS | {"bets": "red", "bankroll": "6x", "buy_in": "2x"}},
+}
+
+
+def without_rounds(file, pace, results="lost"):
+    stated = YAML(typ="safe").load(file)
+    columns = stated["ratings"]["columns"]
+    del columns["rounds"], stated["counts"]
+    columns[results] = columns.pop("lost")
+    stated["pits"]["wheel"]["pace"] = pace
+    (changed := file.with_name("changed.yaml")).write_text(json.dumps(stated))
+    return changed
+
+
+@pytest.mark.long
+def test_a_pace_that_the_win_contradicts_gives_way_to_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(ratings, "MOST_WEEKS", 12)
+    file = recorded(SPINNERS, 182, tmp_path)
+    true = load_records(without_rounds(file, "20/h"))
+    assert with_paces_of_the_win(true).pits["wheel"].stated["pace"] == "20/h"
+    slow = with_paces_of_the_win(load_records(without_rounds(file, "8/h")))
+    # The win of these 200,000 spins has a standard error of about 7%.
+    assert 8 * slow.pits["wheel"].speed == pytest.approx(20, rel=0.2)
+    with pytest.raises(casino.ScenarioError, match="rightly called 'lost' or 'won'"):
+        casino.fit(without_rounds(file, "20/h", "won"), out=tmp_path / "fit.yaml")
+
+    fast = without_rounds(file, "50/h")
+    found = casino.fit(fast, out=tmp_path / "fit.yaml", workers=1)
+    (caution,) = found.cautions
+    low, high = map(int, re.search(r"/h \((\d+) to (\d+)\)", caution).groups())
+    assert found.reproduces and low <= 20 <= high < 30
+    (due, played), (fitted, model) = mean_week(SPINNERS | WEEK, 20), mean_week(found.scenario, 20)
+    assert fitted.expected_cents.wheel == pytest.approx(due.expected_cents.wheel, rel=0.2)
+    assert endings(model)["broke"] == pytest.approx(endings(played)["broke"], abs=0.08)
+    tested = casino.backtest(found.scenario, fast, replications=12, seed=1, workers=1)
+    assert tested.verdict == "pass" and tested.repaced_pits == ["wheel"]
+
+
+@pytest.mark.long
+def test_chips_that_guests_bring_do_not_shrink_their_bankrolls(tmp_path, monkeypatch):
+    monkeypatch.setattr(ratings, "MOST_WEEKS", 12)
+    file = recorded(SPINNERS, 56, tmp_path)
+    rows = pd.read_csv(tmp_path / "ratings.csv")
+    rows.assign(buy_in=rows.buy_in * (rows.player % 2)).to_csv(
+        tmp_path / "ratings.csv", index=False
+    )
+    found = casino.fit(file, out=tmp_path / "fit.yaml", workers=1)
+    (caution,) = found.cautions
+    assert found.reproduces and "drop is not fitted at wheel" in caution
+    (due, played), (fitted, model) = mean_week(SPINNERS | WEEK, 20), mean_week(found.scenario, 20)
+    # Ratings take for broke whoever left with no chips, though some of those still had cash.
+    assert endings(model)["broke"] == pytest.approx(endings(played)["broke"], abs=0.1)
+    assert fitted.drop_cents.wheel == pytest.approx(due.drop_cents.wheel, rel=0.15)
+    tested = casino.backtest(found.scenario, file, replications=12, seed=1, workers=1)
+    assert tested.verdict == "pass" and tested.partial_drops == ["wheel"]
 
 
 @pytest.fixture
