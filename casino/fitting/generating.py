@@ -36,6 +36,7 @@ TITLES = {
 }
 PIT_KEYS = ("seats", "min_bet", "max_bet", "max_total")  # what a casino knows without measuring
 METERED = ["wagers", "handle_cents", "win_cents", "theo_cents"]
+PEOPLE = ["replication", "player", "person_id"]
 TOTALS = ["wagers", "handle_cents", "drop_cents", "win_cents", "visits"]
 
 
@@ -82,16 +83,18 @@ class _Played(NamedTuple):
     measures: ModelMeasures
     books: pd.DataFrame  # the machines' rows of `hours`, with their tables as numbers
     totals: pd.DataFrame  # by replication
+    people: pd.DataFrame  # the `PEOPLE` columns of `players`
 
 
 class _Recording:
-    """A reducer that keeps the machines' hours and each replication's totals, and also measures."""
+    """A reducer that measures, and keeps the machines' hours, the totals and who each guest was."""
 
     def __init__(self, case: Case, replications: range) -> None:
         self._measuring = Measuring(case, replications)
         self._is_machine = np.array([pit.game.style.machine for pit in case.tables.values()], bool)
         self._books = [pd.DataFrame(columns=["replication", "hour", "table", *METERED], dtype=int)]
         self._totals: list[pd.DataFrame] = []
+        self._people = [pd.DataFrame(columns=PEOPLE, dtype=int)]
 
     def add(self, table: str, block: Block) -> None:
         self._measuring.add(table, block)
@@ -101,12 +104,15 @@ class _Recording:
             self._books.append(
                 pd.DataFrame({name: numbered[name][kept] for name in self._books[0]})
             )
+        elif table == "players":
+            self._people.append(pd.DataFrame({name: block[name] for name in PEOPLE}, copy=True))
         elif table == "runs":
             self._totals.append(pd.DataFrame({name: block[name] for name in TOTALS}, copy=True))
             self._totals[-1].index = block["replication"].tolist()
 
     def result(self) -> _Played:
-        return _Played(self._measuring.result(), pd.concat(self._books), pd.concat(self._totals))
+        kept = self._books, self._totals, self._people
+        return _Played(self._measuring.result(), *map(pd.concat, kept))
 
 
 class _Exports:
@@ -128,7 +134,7 @@ class _Exports:
         self._next_player = FIRST_PLAYER
 
     def of(self, played: _Played) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield "ratings", self._ratings(played.measures.ratings)
+        yield "ratings", self._ratings(played.measures.ratings.merge(played.people))
         yield "meters", self._meters(played.books)
         yield "counts", self._counts(played.measures.hours)
 
@@ -139,7 +145,9 @@ class _Exports:
 
     def _ratings(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows.sort_values(["replication", "began_ms", "player"], kind="stable")
-        players = rows.groupby(["replication", "player"], sort=False).ngroup() + self._next_player
+        # Replications are independent, so nobody comes back in another.
+        players = rows.groupby(["replication", "person_id"], sort=False).ngroup()
+        players += self._next_player
         self._next_player += players.nunique()
         return pd.DataFrame(
             {

@@ -6,13 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from helpers import prizes, rewrite
+from recording import make_records, measured
 from ruamel.yaml import YAML
 
 import casino
-from casino.batch.in_memory import Trials
-from casino.batch.watcher import Watcher
-from casino.fitting.generating import record_files, write_records
-from casino.fitting.measures import measure_model
 from casino.scenario.loading import load_scenario
 
 HOUR_MS = 3_600_000
@@ -35,11 +32,6 @@ def floor(**changes):
         "players": {"p": guests | {"patience": "5min", "then": {"cards": "30%", "leave": "70%"}}},
         **changes,
     }
-
-
-def measured(scenario, replications=range(2), **options):
-    with Trials("the test", Watcher(), **options) as trials:
-        return measure_model(load_scenario(scenario).cases[0], replications, trials)
 
 
 def pit_of(tables):
@@ -154,9 +146,7 @@ def test_the_records_add_up_to_the_run(run, cli):
     assert described["pits"]["cards"] == {"tables": "CARDS-*", "game": "casino_war", "min_bet": 5}
     assert list(described["games"]) == ["own"] and set(meters.bank) == {"CARDS_2X"}
 
-    (case,) = load_scenario(floor()).cases
-    with Trials("the test", Watcher()) as trials:
-        write_records(case, range(2), trials, record_files(case, Path()))
+    make_records(floor(), 2, Path())
     assert all(Path(name).read_text() == Path("out", name).read_text() for name in names)
 
 
@@ -189,6 +179,18 @@ def test_a_run_that_no_longer_plays_as_stored_leaves_no_records(run):
     with pytest.raises(casino.RunError, match=r"replication 0 of case 0 has .* for win_cents"):
         casino.export(path, "records")
     assert not list(path.glob("export/*"))
+
+
+def test_a_guest_who_comes_back_keeps_their_number(tmp_path):
+    def regular(floor):
+        for person in (7, None, 7, 8, None):
+            yield floor.admit("p", person_id=person)
+
+    stated = machines(duration="5h", processes=[regular])
+    stated["tables"]["t"] = {"game": "casino_war", "min_bet": 1}
+    stated["players"]["p"] |= {"count": 0, "rounds": 1}
+    players = pd.read_csv(make_records(stated, 2, tmp_path).with_name("ratings.csv")).player
+    assert list(players - players[0]) == [0, 1, 0, 2, 3, 4, 5, 4, 6, 7]
 
 
 def test_a_run_s_own_code_needs_leave_to_play_again(cli, write):
