@@ -131,9 +131,11 @@ def find_roster(question: StaffOptions, watcher: Watcher) -> tuple[Scenario, Sta
         of_search = Trust(widest, size, conducts)
         trusts_profit = of_search.of(Measure.EXPECTED_PROFIT).holds
         moved = case
+        shares_guests = any(sum(c.pit.name in names for c in g.choices) > 1 for g in case.groups)
         for _ in range(MOST_SEARCHES):
             searched = moved
-            search = RosterSearch(partial(play_roster, trials, searched, names), most, limit, size)
+            play = partial(play_roster, trials, searched, names)
+            search = RosterSearch(play, most, limit, size, shares_guests)
             if rota:
                 shifts, need = search.shifts(rota, trusts_profit)
                 counts, steps, times_ms = rota.by_hour(shifts), rota.tables(shifts), rota.times_ms

@@ -2,6 +2,7 @@
 
 1. With all tables open, measure each hour's demand.
 2. Halve the range of counts until each hour has the fewest that keep its turn-aways in the limit.
+   Where pits share guests, then take away the tables that another pit makes needless.
 3. Pit by pit, add tables wherever paired trials show that they clearly raise the expected profit,
    and close the pit wherever that pays and nobody would come to find it closed.
 4. Play the result, and add a table in each hour that is still over the limit.
@@ -28,6 +29,7 @@ from casino.staffing.trials import Counts, Flags, Play, RosterTrial
 ALIKE = 0.25
 ENOUGH_TURN_AWAYS = 400  # that would come at the limit
 CLEAR_ERRORS = 3  # for a gain. Hundreds of hours are tested, and luck must not open tables
+DUE_TO_SPARE = 10  # turn-aways that would come at the limit, for one trial to show a table needless
 MOST_MENDINGS = 3
 MOST_SHIFT_MENDINGS = 5  # more, since mending one hour may move the shifts of others
 SLIGHT_TAKINGS = 0.1  # of a table's cost. Beyond tables that take less, none is measured
@@ -66,7 +68,10 @@ def usual_trials(most: Counts) -> int:
 class RosterSearch:
     """`most` has the tables that can open, by pit and hour."""
 
-    def __init__(self, play: Play, most: Counts, limit: float, replications: int) -> None:
+    def __init__(
+        self, play: Play, most: Counts, limit: float, replications: int, shares_guests: bool
+    ) -> None:
+        self._shares_guests = shares_guests
         self._play, self._most, self._limit, self._size = play, most, limit, replications
         self._firsts = count(0, replications)
         # By pit and state: the `_sums` of each hour that had that state.
@@ -171,7 +176,36 @@ class RosterSearch:
         # An hour may have failed only for the queue that a short hour before it left behind.
         fewer = (enough - 1).clip(0)
         self._try(fewer, self.new_draws())
-        return np.where(self._is_enough(fewer), fewer, enough)
+        enough = np.where(self._is_enough(fewer), fewer, enough)
+        return self._without_spares(enough) if self._shares_guests else enough
+
+    def _without_spares(self, counts: Counts) -> Counts:
+        """Take a table from each pit in turn, for as long as all clearly keep within the limit.
+
+        The halving cut every pit at once, so one may have failed only for another's overflow.
+        """
+        may_spare = counts > 0
+        while may_spare.any():
+            for pit in np.flatnonzero(may_spare.any(axis=1)).tolist():
+                fewer = counts.copy()
+                fewer[pit] -= may_spare[pit]
+                is_spare = self._all_keep_within(fewer, may_spare[pit])
+                counts, may_spare[pit] = (
+                    np.where(is_spare, fewer, counts),
+                    is_spare & (fewer[pit] > 0),
+                )
+                for (own, state), seen in self._seen.items():  # which would put the table back
+                    seen[:, is_spare & (state // 2 == counts[own])] = 0
+        return counts
+
+    def _all_keep_within(self, counts: Counts, hours: Flags) -> Flags:
+        """Return in which of these hours a new trial alone shows every pit within the limit."""
+        is_same = (counts[:, :, None] == counts[:, None, :]).all(axis=0) & hours
+        own = _sums(self._play(counts, self.new_draws()))
+        sums = np.einsum("spj,pij->spi", own, np.array(self._alike) & is_same)
+        (share, error), seekers = _share_and_error(sums), sums[1]
+        is_shown = (seekers == 0) | (seekers * self._limit >= DUE_TO_SPARE)
+        return np.asarray(hours & (is_shown & (share + 2 * error <= self._limit)).all(axis=0))
 
     def _may_close(self) -> Flags:
         """Return where a closed pit keeps within the limit.

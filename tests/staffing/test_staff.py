@@ -50,6 +50,32 @@ def test_steady_arrivals_get_the_count_of_erlang_b(staff, limit):
     assert found["gain"]["expected_profit_cents"]["value"] == pytest.approx(100 * saved)
 
 
+def two_pits(**groups):
+    scenario = steady(count=9) | {"duration": "8h"}
+    scenario["tables"] = dict.fromkeys("ab", scenario["tables"]["t"])
+    scenario["players"] = {name: scenario["players"]["p"] | keys for name, keys in groups.items()}
+    return scenario
+
+
+@pytest.mark.long
+def test_two_small_pits_each_get_their_own_count_of_erlang_b(staff):
+    scenario = two_pits(p={"arrivals": "6/h", "table": "a"}, q={"arrivals": "18/h", "table": "b"})
+    found = staff(scenario, "--max-turnaway", "3.5%", "--replications", 200, "--json").json
+    for pit, load in (("a", 1), ("b", 3)):
+        due = next(seats for seats in range(9) if erlang_b(load, seats) <= 0.035)
+        assert set(list(found["roster"][pit].values())[1:]) == {due}
+
+
+@pytest.mark.long
+def test_pits_that_share_their_guests_keep_no_table_that_the_other_makes_needless(staff):
+    """Who gives up counts at both pits, so the smaller turns away about twice the floor's share."""
+    assert 2 * erlang_b(3, 8) < 0.035 < 2 * erlang_b(3, 7) / (1 + erlang_b(3, 7))
+    scenario = two_pits(p={"arrivals": "18/h", "table": {"a": 9, "b": 1}})
+    found = staff(scenario, "--max-turnaway", "3.5%", "--replications", 200, "--json").json
+    a, b = (np.array(list(counts.values())) for counts in found["roster"].values())
+    assert set((a + b)[1:]) == {8} and found["meets_limit"]
+
+
 @pytest.mark.long
 def test_tables_that_pay_for_themselves_are_opened_beyond_the_limit(staff):
     """A taken seat earns $600 an hour. At the best count, one more earns under its cost."""
