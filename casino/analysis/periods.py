@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from casino.core.money import UNLIMITED
-from casino.reading.values import DAY_MS, HOUR_MS
+from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
 from casino.scenario.model import Case
 from casino.wording.amounts import counted
 
 UNITS_MS = {
-    "week": 7 * DAY_MS,
+    "week": WEEK_MS,
     "day": DAY_MS,
     "hour": HOUR_MS,
     "minute": 60_000,

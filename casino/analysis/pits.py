@@ -27,7 +27,7 @@ from casino.analysis.means import (
 )
 from casino.analysis.trust import Measure
 from casino.core.money import UNLIMITED
-from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
+from casino.reading.values import DAY_MS, HOUR_MS, HOURS_A_WEEK
 from casino.scenario.model import Case
 from casino.scenario.pit_model import Pit
 from casino.store.reading import Run
@@ -45,7 +45,6 @@ SUMS = (
     "meter_cents",
 )
 SUMS_AT_ONCE = 500_000
-HOURS_A_WEEK = WEEK_MS // HOUR_MS
 
 
 def _sums(
@@ -147,7 +146,7 @@ def hours_played(run: Run, case: Case) -> int:
     ended = max(int(block.max()) for block in run.column("runs", "ended_ms", case.number))
     hours = max(1, -(-min(case.duration_ms, ended) // HOUR_MS))
     # Tables can stay open, and cost money, after the last player has left.
-    later = run.column("hours", "hour", case.number, hour=range(hours, 2**62))
+    later = run.column("hours", "hour", case.number, hour=range(hours, UNLIMITED))
     return max((int(block.max()) + 1 for block in later if len(block)), default=hours)
 
 

@@ -122,8 +122,6 @@ def summarise(run: Run, at: int) -> Summary:
         luck_sd=sqrt(sum(game.luck_sd**2 for game in each)),
     )
     broke, endings, anyone_waited = endings_of(run, case)
-    times_broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", at))
-    house_broke = Estimate(nan) if "house_broke" in run.corrected else proportion(times_broke, days)
     reserves, cut_off = reserve(run, at)
     reserve_cautions = list(_reserve_cautions(run, means, reserves))
     paid, liability = _paid_out(run, means), None
@@ -146,7 +144,7 @@ def summarise(run: Run, at: int) -> Summary:
         given_back=paid,
         win_quantiles=quantiles(lambda: run.column("runs", "win_cents", at), WIN_LEVELS),
         losing=proportion(losing, days),
-        house_broke=house_broke,
+        house_broke=house_broke(run, at),
         reserve=reserves,
         reserves_cut_off=cut_off,
         asked_reserve=run.asked_reserve,
@@ -216,6 +214,13 @@ def median_profit(run: Run, case: int) -> Estimate:
     if "profit_cents" in run.corrected:
         return Estimate(nan)
     return quantiles(lambda: run.column("runs", "profit_cents", case), [0.5])[0.5]
+
+
+def house_broke(run: Run, case: int) -> Estimate:
+    if "house_broke" in run.corrected:
+        return Estimate(nan)
+    times = sum(int(block.sum()) for block in run.column("runs", "house_broke", case))
+    return proportion(times, run.replications[case])
 
 
 def reserve(run: Run, case: int) -> tuple[dict[float, Estimate], set[float]]:

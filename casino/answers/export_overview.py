@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from math import nan
 
 from casino.analysis.estimates import Estimate
-from casino.analysis.pits import HOURS_A_WEEK, pit_figures, pit_hours
+from casino.analysis.pits import pit_figures, pit_hours
 from casino.analysis.summary import Summary
 from casino.answers.summary import side_by_side, standing, sweep_headline
 from casino.answers.summary.facts import Facts
 from casino.answers.summary.reactions import assumption_alone, never_react
 from casino.core.money import UNLIMITED
-from casino.reading.values import DAY_MS, HOUR_MS
+from casino.reading.values import DAY_MS, HOUR_MS, HOURS_A_WEEK
 from casino.scenario.model import Case
 from casino.store.reading import Run
 from casino.wording.amounts import exact_clock, weekday

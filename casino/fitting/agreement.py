@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from scipy import stats
 
-from casino.analysis.pits import HOURS_A_WEEK
+from casino.reading.values import HOURS_A_WEEK
 from casino.records.model import RecordedPit, Records
 
 TOLERANCE = 0.05

@@ -12,7 +12,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
@@ -22,11 +21,13 @@ from casino.fitting.paired_weeks import PairedWeeks
 from casino.fitting.pairing import ModelWeeks, as_weeks, first_hour, pair_weeks, play_weeks
 from casino.fitting.plain_average import ForecastErrors, forecast_errors
 from casino.fitting.rated_visits import where_chips_are_brought
+from casino.fitting.scenario_files import fitted_days
 from casino.fitting.timeline import Timeline
 from casino.fitting.verdict import CheckedFigure, Outcome, check_figures, outcome_of
 from casino.options import BacktestOptions
 from casino.reading import values
 from casino.reading.tree import option
+from casino.reading.values import HOURS_A_WEEK
 from casino.records.flaws import listed
 from casino.records.loading import load_records
 from casino.records.model import Records
@@ -206,9 +207,7 @@ def _with_earlier(
 
 
 def _days(records: Records) -> list[str] | None:
-    exports = records.exports.values()
-    days = [str(day) for each in exports for day in (each.first_day, each.last_day) if day]
-    return [min(days), max(days)] if days else None
+    return list(map(str, days)) if (days := fitted_days(records)) else None
 
 
 def _is_fitted(records: Records, fitted: Fitted) -> np.ndarray:

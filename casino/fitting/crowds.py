@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.errors import ScenarioError, Where, quote
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked, WeekOfHours
@@ -18,8 +17,8 @@ from casino.fitting.smoothing import smooth_week
 from casino.games.family import Playable
 from casino.reading.section import Section
 from casino.reading.tree import from_python
-from casino.reading.values import HOUR_MS
-from casino.records.hours import spread
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK
+from casino.records.hours import spread, week_hours
 from casino.records.model import RecordedPit, Records
 from casino.records.records_file import A_WEEK
 from casino.scenario import keys
@@ -115,8 +114,7 @@ def rounds_an_hour(pit: Pit) -> float:
 
 def week_sums(amounts: pd.Series) -> Floats:
     """Return the sums of a series, which goes by time, for each hour of the week."""
-    hours = 24 * amounts.index.day_of_week + amounts.index.hour
-    return np.bincount(hours, amounts.fillna(0), HOURS_A_WEEK).astype(float)
+    return np.bincount(week_hours(amounts.index), amounts.fillna(0), HOURS_A_WEEK).astype(float)
 
 
 def smoothed(totals: Floats, exposures: Floats, lump: float) -> Floats:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.in_memory import Trials
 from casino.core.errors import ScenarioError, Where
 from casino.core.names import fold
@@ -20,7 +19,7 @@ from casino.fitting.timeline import Timeline
 from casino.games.catalogue import BUILT_IN, Catalogue
 from casino.games.family import Playable
 from casino.reading.tree import Node
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK, WEEK_MS
 from casino.scenario.model import Case
 from casino.store.tables import Block
 from casino.store.yaml_text import yaml_text

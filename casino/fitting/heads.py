@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.fitting.crowds import (
     Crowd,
     Guests,
@@ -22,6 +21,7 @@ from casino.fitting.parts import Entries, Marked, Part, WeekOfHours
 from casino.fitting.seating import Seating
 from casino.games.family import Playable
 from casino.reading import limits
+from casino.reading.values import HOURS_A_WEEK
 from casino.records.model import RecordedPit, Records
 
 STAY_MINUTES, OCCUPANCY = 45, 0.5

@@ -11,7 +11,6 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.errors import ScenarioError, Where, quote
 from casino.core.long_work import long_work
 from casino.fitting import meter_readings
@@ -34,7 +33,7 @@ from casino.games.catalogue import Catalogue
 from casino.games.family import Playable
 from casino.games.pay_tables.slot import LEAST_PAYBACK, variance_span
 from casino.reading.tree import from_python
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK, WEEK_MS
 from casino.records.model import PitMeters, RecordedPit, Records
 from casino.scenario.pit_model import Pit
 from casino.wording.amounts import dollars, percent
@@ -120,12 +119,8 @@ class _BankFit:
     def __init__(
         self, records: Records, recorded: RecordedPit, meters: PitMeters, habits: _FloorHabits
     ) -> None:
-        self._records, self._recorded, self._meters, self._habits = (
-            records,
-            recorded,
-            meters,
-            habits,
-        )
+        self._records, self._recorded = records, recorded
+        self._meters, self._habits = meters, habits
         self._name, self._file = recorded.name, records.exports["meters"].file
         self._has_rounds = bool(meters.stake_cents > 0)
         self._unknowns = list(UNKNOWNS)

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.in_memory import Trials
 from casino.fitting.timeline import Pieces, Timeline
 from casino.floor.stopping import REASONS
-from casino.reading.values import HOUR_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK
 from casino.records.model import MEASURES
 from casino.scenario.model import Case
 from casino.store.tables import Block, select

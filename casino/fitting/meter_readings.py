@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from casino.analysis.estimates import Floats
+from casino.records.hours import week_hours
 from casino.records.model import PitMeters
 
 MOST_MACHINES = 200  # that are followed from period to period; more would add nothing
@@ -42,7 +43,7 @@ def rounds_by_period(meters: PitMeters, is_open: Floats) -> RoundsByPeriod | Non
     rates = np.zeros((rows.max() + 1, columns.max() + 1))
     rates[rows, columns] = readings.rounds.fillna(0) / meters.period_hours
     times = pd.date_range(first, periods=rates.shape[1], freq=period)
-    hours = (24 * times.day_of_week + times.hour).to_numpy()
+    hours = week_hours(times)
     rates[:, ~times.floor("h").isin(meters.hourly.index) | (is_open[hours] == 0)] = np.nan
     return RoundsByPeriod(rates, hours, meters.period_hours)
 

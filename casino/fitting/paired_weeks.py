@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import fdtri, ndtri, stdtrit
 
 from casino.analysis.estimates import TAIL, Floats
-from casino.analysis.pits import HOURS_A_WEEK
+from casino.reading.values import HOURS_A_WEEK
 
 # Gaps of up to these shares are harmless, however surely they are known.
 TOTAL_TOLERANCE, SHAPE_TOLERANCE = 0.10, 0.15

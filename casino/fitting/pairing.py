@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.in_memory import Trials
 from casino.fitting.measures import MODEL_MEASURES, Measuring
 from casino.fitting.paired_weeks import PairedWeeks
 from casino.fitting.timeline import Timeline
-from casino.reading.values import WEEK_MS
+from casino.reading.values import HOURS_A_WEEK, WEEK_MS
+from casino.records.hours import week_hours
 from casino.records.model import MEASURES, RecordedPit, Records
 from casino.scenario.model import Case
 
@@ -60,7 +60,7 @@ def as_weeks(hourly: pd.Series, start: pd.Timestamp) -> Floats:
     """Return a row for each week from `start`, and a column for each hour from Monday 00:00."""
     week = ((hourly.index - start) // HOUR // HOURS_A_WEEK).to_numpy()
     weeks = np.full((week.max() + 1, HOURS_A_WEEK), np.nan)
-    weeks[week, (hourly.index - A_MONDAY) // HOUR % HOURS_A_WEEK] = hourly
+    weeks[week, week_hours(hourly.index)] = hourly
     return weeks
 
 

@@ -9,28 +9,27 @@ import pandas as pd
 from scipy import ndimage
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.errors import ScenarioError, quote
 from casino.fitting.parts import Marked, WeekOfHours
 from casino.fitting.rated_results import BetMix, RatedResults, bet_mixes, usual_bet
 from casino.fitting.rounding import rounded
 from casino.fitting.smoothing import smooth_week
 from casino.games.family import Bet
-from casino.reading.values import HOUR_MS
-from casino.records.hours import USUAL_IN_GAP, hour_of_week, hours_of, spread
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK
+from casino.records.hours import (
+    USUAL_IN_GAP,
+    hour_of_week,
+    hours_of,
+    seated_at,
+    seconds,
+    spread,
+    week_hours,
+)
 from casino.records.model import RecordedPit
 from casino.scenario.pit_model import Pit
 
 LEAST_FULL_TABLES = 50  # sittings that took a table's last seat, to show that it has no more
 HARMLESS_EDGE = 0.1  # as a share of a model's
-
-
-def seconds(times: pd.Series | pd.Index) -> np.ndarray:
-    return np.asarray(times, "datetime64[s]").astype(np.int64)
-
-
-def week_hours(times: pd.Series | pd.Index) -> np.ndarray:
-    return hour_of_week(hours_of(seconds(times)))
 
 
 def by_week_hour(times: pd.Series | pd.Index) -> Floats:
@@ -153,10 +152,8 @@ def rated_pit(stated: RecordedPit) -> RatedPit:
 
 def _seated_at_start(sittings: pd.DataFrame) -> np.ndarray:
     """Return how many were at each sitting's table as it began, counting its own player."""
-    apart = sittings.table.cat.codes.to_numpy(np.int64) * 10**11  # each table has its own times
-    starts, ends = seconds(sittings.start) + apart, seconds(sittings.end) + apart
-    begun, ended = (np.sort(times).searchsorted(starts, "right") for times in (starts, ends))
-    return np.asarray(np.maximum(begun - ended, 1))
+    starts, ends = seconds(sittings.start), seconds(sittings.end)
+    return seated_at(sittings.table.cat.codes.to_numpy(), starts, ends, starts).clip(min=1)
 
 
 def _seats(pit: Pit, seated: np.ndarray) -> int:

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from casino.fitting.rated_pits import RatedPit, seconds, week_hours
+from casino.fitting.rated_pits import RatedPit
+from casino.records.hours import seconds, week_hours
 from casino.records.model import RecordedPit
 
 LONGEST_BREAK = pd.Timedelta(minutes=30)  # within one visit
 NEAR_CLOSING = pd.Timedelta(minutes=3)
-TIERS = LOW, MIDDLE, HIGH = range(3)
+TIERS, MIDDLE = range(3), 1
 TIER_RANKS = (0.45, 0.8)  # among a pit's stakes, at which the middle and the high tier begin
 LEAST_VISITS = 150  # of a tier
 LEAST_MOVES, MOST_OTHER_PITS = 10, 3  # of a group, which keep the scenario short

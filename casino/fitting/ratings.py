@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
@@ -21,7 +20,7 @@ from casino.fitting.rated_visits import sittings_in_visits, where_chips_are_brou
 from casino.fitting.rounding import digits, round_stake
 from casino.fitting.smoothing import smooth_week
 from casino.reading.limits import NAME_LENGTH
-from casino.reading.values import HOUR_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK
 from casino.records.model import Records
 from casino.scenario.choices import LEAVE
 

@@ -14,11 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.core.names import fold
 from casino.fitting.parts import Entries, Marked, WeekOfHours
 from casino.fitting.rounding import digits
-from casino.reading.values import HOUR_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK
 from casino.records.banks import bank_list
 from casino.records.model import RecordedPit, Records
 from casino.scenario.arrival_sheets import HINT_OF_UNIT

@@ -15,7 +15,7 @@ from scipy.optimize import brentq, lsq_linear, newton
 from scipy.special import pdtr, pdtrc
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
+from casino.reading.values import HOURS_A_WEEK
 
 FULLEST = 0.995  # no number of arrivals keeps every seat taken
 MOMENTS = (np.arange(12) + 0.5) / 12  # at which each hour is looked at

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
+from casino.reading.values import HOURS_A_WEEK
 
 # The widths of the kernels that are tried, in hours.
 DAILY_WIDTHS = (0.1, 0.5, 1, 2, 4, np.inf)

@@ -3,23 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from casino.analysis.estimates import Floats
-from casino.analysis.pits import HOURS_A_WEEK
+from casino.analysis.estimates import Floats, Ints
 from casino.core.errors import ScenarioError
 from casino.core.money import UNLIMITED
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK, WEEK_MS
 from casino.scenario.model import Case
-
-Wholes = NDArray[np.int64]
 
 
 class Pieces(NamedTuple):
     """Spans of time, cut where the clock strikes. Each array has an entry for each piece."""
 
-    span: Wholes  # the position of the span that it is a part of
-    hour: Wholes
+    span: Ints  # the position of the span that it is a part of
+    hour: Ints
     share: Floats  # of its span
 
 
@@ -39,10 +35,7 @@ class Timeline:
         self.hours = -(-reach_ms // HOUR_MS)
         self.weeks = -(-self.hours // HOURS_A_WEEK)
 
-    def hour_at(self, ms: Wholes) -> Wholes:
-        return (ms + self._past_ms) // HOUR_MS % self.hours
-
-    def spread(self, began_ms: Wholes, ended_ms: Wholes) -> Pieces:
+    def spread(self, began_ms: Ints, ended_ms: Ints) -> Pieces:
         """Cut these spans. One that has no length falls wholly in the hour in which it begins."""
         starts = began_ms + self._past_ms
         ends = np.maximum(ended_ms + self._past_ms, starts + 1)
@@ -52,6 +45,6 @@ class Timeline:
         ms = np.minimum(ends[span], (hour + 1) * HOUR_MS) - np.maximum(starts[span], hour * HOUR_MS)
         return Pieces(span, hour % self.hours, ms / (ends - starts)[span])
 
-    def spread_books(self, hours: Wholes) -> Pieces:
+    def spread_books(self, hours: Ints) -> Pieces:
         """Cut rows of `hours`. One has two pieces only if the floor opens between two hours."""
         return self.spread(hours * HOUR_MS, np.minimum((hours + 1) * HOUR_MS, self._duration_ms))

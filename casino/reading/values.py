@@ -16,6 +16,7 @@ MINUTE_MS = 60_000
 HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 WEEK_MS = 7 * DAY_MS
+HOURS_A_WEEK = WEEK_MS // HOUR_MS
 UNITS_MS = {
     "ms": 1,
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1000),

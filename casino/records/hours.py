@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from casino.reading.values import HOURS_A_WEEK
 from casino.records.stated import HOUR_S, TimeRange
 from casino.records.times import as_datetimes
 
-WEEK_HOURS = 168
 # Silence is taken for a hole in the export only where so many rows would usually have come.
 USUAL_IN_GAP, USUAL_AT_EDGE = 7, 3
 
@@ -26,11 +26,31 @@ class CoveredHours(NamedTuple):
 
 
 def hour_of_week(hours: np.ndarray) -> np.ndarray:
-    return (hours + 72) % WEEK_HOURS  # 1970 began on a Thursday
+    return (hours + 72) % HOURS_A_WEEK  # 1970 began on a Thursday
 
 
-def hours_of(seconds: np.ndarray) -> np.ndarray:
-    return (np.asarray(seconds) // HOUR_S).astype(np.int64)
+def hours_of(times_s: np.ndarray) -> np.ndarray:
+    return (np.asarray(times_s) // HOUR_S).astype(np.int64)
+
+
+def seconds(times: pd.Series | pd.Index) -> np.ndarray:
+    return np.asarray(times, "datetime64[s]").astype(np.int64)
+
+
+def week_hours(times: pd.Series | pd.Index) -> np.ndarray:
+    """Return the hour of the week of each time. Hour 0 is Monday 00:00."""
+    return hour_of_week(hours_of(seconds(times)))
+
+
+def seated_at(
+    tables: np.ndarray, starts: np.ndarray, ends: np.ndarray, times: np.ndarray
+) -> np.ndarray:
+    """Return how many sittings were under way at each one's table, at a time given for each."""
+    apart = tables.astype(np.int64) * 10**11  # puts each table on its own stretch of time
+    begun, ended = (
+        np.sort(at + apart).searchsorted(times + apart, "right") for at in (starts, ends)
+    )
+    return np.asarray(begun - ended)
 
 
 def _rows_by_hour(hours: np.ndarray, stated: TimeRange) -> tuple[np.ndarray, np.ndarray]:
@@ -56,8 +76,8 @@ def covered_by_events(hours: np.ndarray, stated: TimeRange) -> CoveredHours:
     parts of days, as when it runs from one gaming day to another.
     """
     every, rows = _rows_by_hour(hours, stated)
-    weeks = len(pd.unique((hours - hours.min()) // WEEK_HOURS))
-    weekly = np.bincount(hour_of_week(hours), minlength=WEEK_HOURS) / weeks
+    weeks = len(pd.unique((hours - hours.min()) // HOURS_A_WEEK))
+    weekly = np.bincount(hour_of_week(hours), minlength=HOURS_A_WEEK) / weeks
     daily = np.bincount(hours % 24, minlength=24) / len(pd.unique(hours // 24))
     silences, _ = ndimage.label(rows == 0)
     usual = np.bincount(silences, weekly[hour_of_week(every)])

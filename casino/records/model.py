@@ -17,7 +17,7 @@ import pandas as pd
 
 from casino.reading.tree import Plain
 from casino.records.flaws import Flaw
-from casino.records.hours import WEEK_HOURS
+from casino.records.hours import week_hours
 from casino.scenario.pit_model import Pit
 
 MEASURES = (
@@ -45,10 +45,6 @@ class ExportSummary:
     last_day: date | None
     days: float  # the hours that it covers, over 24
 
-    @property
-    def rows_left_out(self) -> int:
-        return sum(flaw.count for flaw in self.flaws if flaw.is_left_out)
-
 
 @dataclass(frozen=True)
 class PitRatings:
@@ -57,8 +53,7 @@ class PitRatings:
     - `table`, `start` and `end`;
     - `player`, a code that is the same in every pit, or -1 if the player is not known;
     - `average_bet_cents`, `rounds`, `buy_in_cents` and `win_cents`;
-    - `has_length`, `has_bet` and `has_rounds`, which are false where that value is no measurement;
-    - `overlaps`, which is true if the player's previous sitting had not ended.
+    - `has_length`, `has_bet` and `has_rounds`, which are false where that value is no measurement.
     """
 
     sittings: pd.DataFrame
@@ -161,7 +156,7 @@ class Records:
         frames = {name: pit.hourly for name, pit in self.pits.items()}
         frame = pd.concat(frames, names=["pit", "time"]).reset_index()
         times = frame.pop("time")
-        weeks = (times - times.min()) // pd.Timedelta(hours=WEEK_HOURS)
+        weeks = (times - times.min()) // pd.Timedelta(weeks=1)
         frame.insert(0, "week", weeks.astype(np.int64))
-        frame.insert(2, "hour", (24 * times.dt.day_of_week + times.dt.hour).astype(np.int64))
+        frame.insert(2, "hour", week_hours(times))
         return frame

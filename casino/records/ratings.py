@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from casino.records.cells import ExportCells, ExportColumn, read_cells
-from casino.records.hours import by_hour, covered_by_events, hours_of, spread
+from casino.records.hours import by_hour, covered_by_events, hours_of, seated_at, spread
 from casino.records.model import PitRatings
 from casino.records.numbers import read_numbers
 from casino.records.records_file import RecordsFile
@@ -16,7 +16,7 @@ from casino.scenario.pit_model import Pit
 
 NOBODY = r"^(-*|unknown|anonymous|unrated|uncarded|no card|refused( name)?)$"
 VALUES = ("name", "player", "start", "end", "average_bet", "rounds", "buy_in", "win")
-MARKS = ("has_length", "has_bet", "has_rounds", "overlaps")
+MARKS = ("has_length", "has_bet", "has_rounds")
 
 
 def read_ratings(export: StatedExport) -> ExportRows:
@@ -129,11 +129,11 @@ def _mend_lengths(rows: ExportRows) -> None:
     frame = rows.frame
     rows.note("no_length", frame.end == frame.start)
     rows.note("no_end", frame.end.isna())
-    frame["overlaps"] = frame.start < _busy_until(frame, ["player"])
+    overlaps = frame.start < _busy_until(frame, ["player"])
     seated_until = _busy_until(frame, ["player", "name"])
     is_seated = frame.start < seated_until
     rows.note("overlapping", is_seated)
-    rows.note("two_tables", frame.overlaps & ~is_seated)
+    rows.note("two_tables", overlaps & ~is_seated)
     frame["has_length"] = (frame.end > frame.start) & ~is_seated
     # One that lies within the earlier one keeps its start, and has no time of its own.
     is_within = is_seated & (frame.end <= seated_until)
@@ -190,12 +190,10 @@ def _mend_money(rows: ExportRows) -> None:
 
 def _rounds_at_pace(frame: pd.DataFrame, pit: Pit) -> np.ndarray:
     """Return each sitting's rounds, at the pace for the seats that were taken at its middle."""
-    apart = frame.name.to_numpy() * 1e10  # puts each table on its own stretch of one line of time
-    starts, ends = frame.start.to_numpy() + apart, frame.end.to_numpy() + apart
-    middles = (starts + ends) / 2
-    begun, ended = (np.sort(times).searchsorted(middles, "right") for times in (starts, ends))
+    starts, ends = frame.start.to_numpy(), frame.end.to_numpy()
+    seated = seated_at(frame.name.to_numpy(), starts, ends, (starts + ends) / 2)
     seats, paces_ms = np.array(sorted(pit.paces.items())).T
-    steps = np.maximum(seats.searchsorted(begun - ended, "right") - 1, 0)
+    steps = np.maximum(seats.searchsorted(seated, "right") - 1, 0)
     return 1000 * (ends - starts) / paces_ms[steps]
 
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.answers import backtest as words
 from casino.answers.backtest import ALL_PITS, MEASURE_WORDS, BacktestAnswer
 from casino.batch.watcher import Watcher
@@ -14,7 +13,7 @@ from casino.figures.plots import Plot
 from casino.fitting.backtest import run_backtest
 from casino.fitting.verdict import CheckedFigure, HourlyMeans, results_of
 from casino.options import BacktestOptions
-from casino.reading.values import HOUR_MS, WEEK_MS
+from casino.reading.values import HOUR_MS, HOURS_A_WEEK, WEEK_MS
 from casino.report.page import page_templates
 from casino.scenario.schedules import Opening
 from casino.store.outputs import require_ending, writing_outputs

@@ -14,7 +14,7 @@ from casino.analysis.estimates import Estimate, Moments, proportion
 from casino.analysis.means import EXPECTED_COLUMNS, EXPECTED_MEASURES, means_of, totals
 from casino.analysis.quantiles import quantiles
 from casino.analysis.queues import queues
-from casino.analysis.summary import endings_of, median_profit
+from casino.analysis.summary import endings_of, house_broke, median_profit
 from casino.analysis.trust import CONDUCT_COLUMNS, Measure
 from casino.core.errors import quote, suggest
 from casino.core.names import fold
@@ -77,11 +77,6 @@ def _losing_day(run: Run) -> Estimate:
     return proportion(losing, run.replications[0])
 
 
-def _house_broke(run: Run) -> Estimate:
-    broke = sum(int(block.sum()) for block in run.column("runs", "house_broke", 0))
-    return proportion(broke, run.replications[0])
-
-
 def _players_broke(run: Run) -> Estimate:
     return endings_of(run, run.scenario.cases[0])[0].share(run.replications[0])
 
@@ -122,7 +117,9 @@ MEASURES = {
     "reserve_99": _reserve_for(0.99),
     "reserve_999": _reserve_for(0.999),
     "losing_day": Yardstick("share", True, _losing_day, _only("runs", "win_cents")),
-    "house_broke": Yardstick("share", True, _house_broke, _only("runs", "house_broke")),
+    "house_broke": Yardstick(
+        "share", True, partial(house_broke, case=0), _only("runs", "house_broke")
+    ),
     "players_broke": Yardstick(
         "share", True, _players_broke, _only("players", "group reason rounds waited_ms arrived_ms")
     ),

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from casino.analysis.estimates import Floats
 from casino.analysis.means import expected_profit
-from casino.analysis.pits import HOURS_A_WEEK
 from casino.batch.in_memory import Trials
-from casino.reading.values import DAY_MS, HOUR_MS, WEEK_MS
+from casino.reading.values import DAY_MS, HOUR_MS, HOURS_A_WEEK, WEEK_MS
 from casino.scenario.model import Case
 from casino.scenario.schedules import Schedule
 from casino.store.tables import Block, select

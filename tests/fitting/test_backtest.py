@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 from browsers import OVERFLOWING, assert_legible, chromium
 from helpers import prizes
+from recording import make_records
 
 import casino
 from casino.answers.screen import one_screen
 from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
-from casino.fitting.generating import record_files, write_records
 from casino.fitting.paired_weeks import PairedWeeks
 from casino.fitting.pairing import play_weeks
 from casino.fitting.verdict import check_figures, outcome_of
@@ -43,14 +43,6 @@ TINY = {
     "tables": {"<b>t</b>": {"game": "european_roulette", "pace": "5min"}},
     "players": {"p": GUESTS | {"arrivals": "5/h", "bets": "red"}},
 }
-
-
-def make_records(scenario, weeks, folder):
-    (case,) = load_scenario(scenario).cases
-    files = record_files(case, folder)
-    with Trials("the test", Watcher(), weeks, workers=1) as trials:
-        write_records(case, range(weeks), trials, files)
-    return files["records"]
 
 
 @pytest.fixture(scope="module")

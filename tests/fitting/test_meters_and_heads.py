@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from recording import make_records, measured
 from scipy.integrate import solve_ivp
 
 from casino.batch.in_memory import Trials
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
 from casino.fitting.agreement import agreements
-from casino.fitting.generating import record_files, write_records
 from casino.fitting.heads import head_count_parts
 from casino.fitting.machines import machine_parts
 from casino.fitting.measures import measure_model
@@ -77,11 +77,11 @@ def miss_by_hour(model, truth, pit, measure):
     return (ours / ours.sum() - theirs / theirs.sum()).abs().sum() / 2
 
 
-def hidden(floor, weeks, trials, folder):
+def hidden(floor, weeks, folder):
     """Write the floor's exports, and return its own measures of those weeks."""
-    case = load_scenario({"seed": 3, "duration": f"{7 * weeks}d", **floor}).cases[0]
-    write_records(case, range(1), trials, record_files(case, folder))
-    return measure_model(case, range(1), trials).hours
+    scenario = {"seed": 3, "duration": f"{7 * weeks}d", **floor}
+    make_records(scenario, 1, folder, engine="fast")
+    return measured(scenario, range(1), engine="fast").hours
 
 
 def meters(folder, columns, pits=None, period="1h", **others):
@@ -209,10 +209,9 @@ SLOTS = {
 
 
 @pytest.fixture(scope="module")
-def slot_floor(trials, tmp_path_factory):
+def slot_floor(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slots")
-    with Trials("the test", Watcher(), workers=1, engine="fast") as fast:
-        truth = hidden(SLOTS, 6, fast, folder)
+    truth = hidden(SLOTS, 6, folder)
     return folder, truth.assign(pit="bank_" + truth.pit)
 
 
@@ -307,8 +306,7 @@ def test_hidden_pits_are_recovered_from_head_counts(trials, tmp_path):
             "b": guests("wheel", 90, 0, stake=5, bets="red", patience="10min"),
         },
     }
-    with Trials("the test", Watcher(), workers=1, engine="fast") as fast:
-        truth = hidden(floor, 4, fast, tmp_path)
+    truth = hidden(floor, 4, tmp_path)
     pits = {name: {"tables": f"{name}-*", "game": game} for name, game in games.items()}
     records = counts(tmp_path, pits)
     parts = fitted(records, trials)

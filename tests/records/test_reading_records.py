@@ -54,7 +54,8 @@ def at(hours):
 def flaws(records):
     """Also check that every row is accounted for, and that each flaw has its sentence."""
     for export in records.exports.values():
-        assert export.rows_read == export.rows_used + export.rows_left_out
+        left_out = sum(flaw.count for flaw in export.flaws if flaw.is_left_out)
+        assert export.rows_read == export.rows_used + left_out
         assert all(str(flaw).startswith(f"{flaw.count:,} ") for flaw in export.flaws)
     return {flaw.kind: flaw.count for each in records.exports.values() for flaw in each.flaws}
 
