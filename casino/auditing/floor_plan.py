@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from casino.auditing.rows import Flags, Floats, Ints, Rows
-from casino.auditing.sums import Timeline, share_of
+from casino.auditing.sums import Beginnings, share_of
 from casino.core.errors import RunError, quote
 from casino.core.money import UNLIMITED
 from casino.games.family import Playable
@@ -96,7 +96,7 @@ class FloorPlan:
         self.table_of = _ints(at for at, own in enumerate(shifts) for _ in own)
         self.opens = _ints(opens for own in shifts for opens, _ in own)
         self.closes = _ints(closes for own in shifts for _, closes in own)
-        self._shifts = Timeline(self.table_of, self.opens)
+        self._shifts = Beginnings(self.table_of, self.opens)
         self.first_shift = self.table_of.searchsorted(np.arange(len(pits)))
         # Where bets last, the log does not say in which shift's book a round was counted.
         self.has_loose_rounds = self.bets_last & ((_ints(map(len, shifts)) > 1) | self.has_roster)

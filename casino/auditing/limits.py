@@ -5,7 +5,7 @@ import numpy as np
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Ints
-from casino.auditing.sums import Timeline
+from casino.auditing.sums import Beginnings
 from casino.core.errors import quote
 from casino.core.tallies import distinct
 from casino.scenario.schedules import Schedule
@@ -24,7 +24,7 @@ class TableLimits:
         pit = day * len(self._plan.case.pits) + self._plan.pit[table]
         (pits, positions), span = distinct(pit), (earliest.min(), latest.max())
 
-        def loosest(timeline: Timeline, values: Ints, looser: np.ufunc) -> Ints:
+        def loosest(timeline: Beginnings, values: Ints, looser: np.ufunc) -> Ints:
             # Most limits hold from the earliest of these bets to the latest, and need one search.
             at_start, at_end = (timeline.latest(pits, np.full_like(pits, t)) for t in span)
             found = values[at_start][positions]
@@ -38,7 +38,7 @@ class TableLimits:
 
         return loosest(*self._minimums, np.minimum), loosest(*self._maximums, np.maximum)
 
-    def _history(self, key: str, stated: list[Schedule[int]]) -> tuple[Timeline, Ints]:
+    def _history(self, key: str, stated: list[Schedule[int]]) -> tuple[Beginnings, Ints]:
         """Return when one limit changed at each day's pits, and to what."""
         plan, days = self._plan, self._batch.days if self._plan.limits_change else 1
         firsts = np.tile([each.at(0) for each in stated], days)
@@ -53,7 +53,7 @@ class TableLimits:
             for number, schedule in enumerate(stated):
                 is_logged = (pits % len(stated) == number) & (times >= 0)
                 self._check_schedule(key, number, schedule, columns[:, is_logged])
-        return Timeline(pits, times), values
+        return Beginnings(pits, times), values
 
     def _check_schedule(self, key: str, number: int, stated: Schedule[int], changes: Ints) -> None:
         """Require a pit's limit to be what its schedule says, while anyone is on the floor."""

@@ -7,7 +7,7 @@ import numpy as np
 from casino.auditing.events import Events
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Ints
-from casino.auditing.sums import Timeline
+from casino.auditing.sums import Beginnings
 from casino.core.errors import quote
 from casino.reading.values import HOUR_MS
 from casino.scenario.pit_model import Pit
@@ -45,7 +45,7 @@ class Roster:
         ]
         columns = np.array(sorted(stretches), np.int64).reshape(-1, 4).T
         self.day, self.table, self.opens, self.closes = columns
-        self._timeline = Timeline(plan.table_day(self.day, self.table), self.opens)
+        self._timeline = Beginnings(plan.table_day(self.day, self.table), self.opens)
 
     def closing(self, day: Ints, table: Ints, sat: Ints) -> Ints:
         """Return the end of the table's last stretch to have begun by then, or else 0."""

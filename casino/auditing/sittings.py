@@ -4,7 +4,7 @@ import numpy as np
 
 from casino.auditing.floor_plan import FloorPlan
 from casino.auditing.rows import Batch, Ints
-from casino.auditing.sums import Accounts, Timeline, running_totals
+from casino.auditing.sums import Accounts, Beginnings, running_totals
 
 
 class LoggedSittings:
@@ -66,7 +66,7 @@ class LastingRounds:
             tables = plan.table_day(rows["day"], plan.table_in(rows))
             order = tables.argsort(kind="stable")
             tables = tables[order]
-            began, ended = (Timeline(tables, rows[n][order]) for n in ("began_ms", "time_ms"))
+            began, ended = (Beginnings(tables, rows[n][order]) for n in ("began_ms", "time_ms"))
             for own in scratch.windows(sittings.count):
                 own = own[plan.bets_last[sittings.table[own]]]
                 at, sat = plan.table_day(sittings.day[own], sittings.table[own]), sittings.sat[own]

@@ -91,7 +91,7 @@ class Accounts:
         return by_row
 
 
-class Timeline:
+class Beginnings:
     """Things that each belong to an account and begin at a time, in order of both."""
 
     def __init__(self, accounts: Ints, times: Ints) -> None:

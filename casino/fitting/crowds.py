@@ -12,7 +12,7 @@ from casino.analysis.estimates import Floats
 from casino.core.errors import ScenarioError, Where, quote
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked, WeekOfHours
-from casino.fitting.seating import Seating
+from casino.fitting.seating import SeatsTaken
 from casino.fitting.smoothing import smooth_week
 from casino.games.family import Playable
 from casino.reading.section import Section
@@ -42,12 +42,12 @@ class Guests(NamedTuple):
 
 @dataclass(frozen=True)
 class Crowd:
-    """One pit and its guests. Play adjusts it only if the arithmetic of `Seating` is not exact."""
+    """One pit and its guests. Play adjusts it only where `SeatsTaken` is not exact."""
 
     pit: Pit
     settled: Entries  # all but the players
     groups: Mapping[str, Guests]
-    seating: Seating
+    seating: SeatsTaken
     arrivals: Marked  # its value is an array
     wanted_seat_hours: float  # in a week
     is_by_rounds: bool  # whether the records gave rounds, from which the seat-hours were worked out

@@ -17,8 +17,8 @@ from casino.fitting.crowds import (
     spelt_cents,
     week_sums,
 )
-from casino.fitting.parts import Entries, Marked, Part, WeekOfHours
-from casino.fitting.seating import Seating
+from casino.fitting.parts import Entries, FitPart, Marked, WeekOfHours
+from casino.fitting.seating import SeatsTaken
 from casino.games.family import Playable
 from casino.reading import limits
 from casino.reading.values import HOURS_A_WEEK
@@ -29,7 +29,7 @@ STAY_MINUTES, OCCUPANCY = 45, 0.5
 AT_TABLES, AT_MACHINES = (1000, 0.03, 3), (100, 0.08, 8)
 
 
-def head_count_parts(records: Records) -> list[Part]:
+def head_count_parts(records: Records) -> list[FitPart]:
     """Return a part for each pit that has counts, and neither ratings nor meters."""
     return [
         _crowd(records, recorded, recorded.counts)
@@ -47,7 +47,7 @@ def _crowd(records: Records, recorded: RecordedPit, counts: pd.DataFrame) -> Cro
     if (most := _most_heads(counts, game)) > game.style.seats:
         table["seats"] = Marked(most, "measured", "the most heads that a table had")
     pit = pit_as_written(records, recorded, table, game)
-    seating = Seating(open_seats(pit), STAY_MINUTES / 60)
+    seating = SeatsTaken(open_seats(pit), STAY_MINUTES / 60)
     unknowns = [
         "Head counts do not tell stays, stakes, bets, bankrolls or pace, so the sittings, handle, "
         "drop and win of a pit that has only counts rest on assumptions."

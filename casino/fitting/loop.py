@@ -12,7 +12,7 @@ from casino.fitting.agreement import Agreement, agreements
 from casino.fitting.heads import head_count_parts
 from casino.fitting.machines import machine_parts
 from casino.fitting.measures import ModelMeasures, measure_model
-from casino.fitting.parts import Entries, Part
+from casino.fitting.parts import Entries, FitPart
 from casino.fitting.ratings import rating_parts
 from casino.fitting.scenario_files import ScenarioFiles
 from casino.records.model import Records
@@ -29,7 +29,7 @@ class Fit(NamedTuple):
     warnings: tuple[str, ...]  # that loading the scenario gives
 
 
-def first_guesses(records: Records) -> list[Part]:
+def first_guesses(records: Records) -> list[FitPart]:
     return [*rating_parts(records), *machine_parts(records), *head_count_parts(records)]
 
 
@@ -44,7 +44,7 @@ class Fitting:
     workers: int | None
     watcher: Watcher
 
-    def fit(self, parts: Sequence[Part]) -> Fit:
+    def fit(self, parts: Sequence[FitPart]) -> Fit:
         progress = _TrialProgress(self.watcher)
         planned = MOST_TRIALS * sum(part.weeks_a_trial for part in parts)
         self.watcher.begin(0, (MOST_TRIALS + 1) * len(parts), "trials")

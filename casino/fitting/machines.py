@@ -27,8 +27,8 @@ from casino.fitting.crowds import (
     spelt_cents,
     week_sums,
 )
-from casino.fitting.parts import Entries, Marked, Part, WeekOfHours
-from casino.fitting.seating import Seating
+from casino.fitting.parts import Entries, FitPart, Marked, WeekOfHours
+from casino.fitting.seating import SeatsTaken
 from casino.games.catalogue import Catalogue
 from casino.games.family import Playable
 from casino.games.pay_tables.slot import LEAST_PAYBACK, variance_span
@@ -55,12 +55,12 @@ UNKNOWNS = (
 )
 
 
-def machine_parts(records: Records) -> list[Part]:
+def machine_parts(records: Records) -> list[FitPart]:
     """Return a part for each pit that has meters."""
     banks = [(pit, pit.meters) for pit in records.pits.values() if pit.meters]
     if not banks:
         return []
-    habits, parts = _floor_habits([meters for _, meters in banks]), list[Part]()
+    habits, parts = _floor_habits([meters for _, meters in banks]), list[FitPart]()
     with long_work("banks fitted", len(banks)) as advance:
         for recorded, meters in banks:
             crowd = _BankFit(records, recorded, _in_first_bets(meters, recorded), habits).crowd()
@@ -152,7 +152,7 @@ class _BankFit:
         wanted = play / pace if self._has_rounds else play / pace / stake
         refuse_overfull(pit, wanted, seats, self._file, "'pace', 'count', limits or opening hours")
         # The last round is finished, which adds half a round to the mean stay.
-        seating = Seating(seats, stay.value / 60 + 0.5 / pace)
+        seating = SeatsTaken(seats, stay.value / 60 + 0.5 / pace)
         arrivals = self._arrivals(seating, wanted)
 
         sd = meter_readings.measured_sd(meters, pace * seating.stay_hours)
@@ -233,7 +233,7 @@ class _BankFit:
         stake = ceil(significant(max(self._habits.stake_cents, least), 2))
         return max(min(stake, *pit.max_bets.values), *pit.min_bets.values, 1)
 
-    def _arrivals(self, seating: Seating, wanted: Floats) -> Marked:
+    def _arrivals(self, seating: SeatsTaken, wanted: Floats) -> Marked:
         if self._recorded.has_hourly_shape:
             return Marked(seating.arrivals_for(wanted), "adjusted", "to each hour's play")
         within = "the week" if self._meters.period_hours > 24 else "each reading's period"
@@ -263,7 +263,7 @@ class _BankFit:
             )
 
     def _groups(
-        self, pit: Pit, stake: float, seating: Seating, arrivals: Floats
+        self, pit: Pit, stake: float, seating: SeatsTaken, arrivals: Floats
     ) -> dict[str, Guests]:
         """Return one group or, if stakes go by the hour, one for the low and one for the high."""
         name = f"{self._name}_guests"

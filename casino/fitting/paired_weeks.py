@@ -42,7 +42,7 @@ class WeeklySwing(TypedDict):
     is_wider: bool  # in the records, by more than luck
 
 
-class Luck(NamedTuple):
+class LuckOfTotal(NamedTuple):
     variance: float  # of the total over the recorded hours
     freedom: float  # the degrees of freedom of that estimate
 
@@ -113,10 +113,10 @@ class PairedWeeks:
         """Check the model's total for the recorded hours. The gap is positive if it is higher."""
         played, gap = len(self.model), self.model_total - self.recorded_total
         of_mean = float(np.var(self.model @ self.times, ddof=1)) / played
-        lucks = [Luck(self._model_variance, played - 1)]
+        lucks = [LuckOfTotal(self._model_variance, played - 1)]
         if self._shows_weeks or self.has_shape:
             own = self._recorded_luck(HOURS_A_WEEK if self._shows_weeks else 24)
-            lucks.append(Luck(own.variance, max(own.freedom, LEAST_FREEDOM)))
+            lucks.append(LuckOfTotal(own.variance, max(own.freedom, LEAST_FREEDOM)))
 
         def reach(tail: float, times: float) -> float:
             return max(
@@ -140,7 +140,7 @@ class PairedWeeks:
         weights = busy if busy.any() else 1.0 * self.is_covered
         return gaps.reshape(-1, hours).sum(axis=1), weights.reshape(-1, hours).sum(axis=1)
 
-    def _recorded_luck(self, block_hours: int, drops_oddest: bool = False) -> Luck:
+    def _recorded_luck(self, block_hours: int, drops_oddest: bool = False) -> LuckOfTotal:
         """Return the luck that the records' weeks or days show, each sample about its own level."""
         squares = exposure = freedom = 0.0
         for sample in self._samples:
@@ -154,8 +154,10 @@ class PairedWeeks:
                 exposure += weights.sum() * (1 - shares @ shares)
                 freedom += 1 / (shares @ shares) - 1
         if not exposure:
-            return Luck(0, 0)
-        return Luck(float(squares / exposure * self._blocks(block_hours)[1].sum()), float(freedom))
+            return LuckOfTotal(0, 0)
+        return LuckOfTotal(
+            float(squares / exposure * self._blocks(block_hours)[1].sum()), float(freedom)
+        )
 
     def check_shape(self, level: float) -> GapCheck | None:
         """Check how the total is shared among the hours, if both sides have any.

@@ -37,7 +37,7 @@ class Entries:
     without_drop: list[str] = field(default_factory=list)  # the pits whose drop is not fitted
 
 
-class Part(Protocol):
+class FitPart(Protocol):
     """Pits whose guests never go to another part's, so that they can be played on their own."""
 
     @property

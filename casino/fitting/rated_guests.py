@@ -22,7 +22,7 @@ MOST_MOVING = 0.92  # of those who could
 MOST_LEVEL = 4  # times the arrivals that were seen to sit down
 
 
-class Tally(NamedTuple):
+class MeanWeek(NamedTuple):
     """What some guests do in a mean week, in the records or in the model."""
 
     sittings: float = 0
@@ -53,7 +53,7 @@ class Habit:
     """How a group plays at one pit."""
 
     pit: RatedPit
-    seen: Tally
+    seen: MeanWeek
     stay: Stay
     stakes: StakeMix
     bets: BetMix
@@ -67,17 +67,17 @@ class Habit:
         stakes = StakeMix.fixed(min(pit.pit.min_bet or ASSUMED_STAKE_CENTS, pit.pit.max_bet))
         if pit.has_stakes:
             stakes = StakeMix.of(sittings)
-        seen = Tally(*(float(total) / pit.weeks for total in totals))
+        seen = MeanWeek(*(float(total) / pit.weeks for total in totals))
         results = RatedResults.of(sittings)
         bets = results.likeliest(pit.mixes, pit.mix) if results else pit.mix
         return cls(pit, seen, Stay.of(sittings), stakes, bets, share_onward)
 
-    def stake_step(self, model: Tally) -> float:
+    def stake_step(self, model: MeanWeek) -> float:
         # At a stated pace, a guest who waits for a round to begin plays fewer than the ratings say.
         unit = "rounds" if self.pit.has_rounds or self.pit.pace_is_free else "hours"
         return step(self.seen.each("handle_cents", unit), model.each("handle_cents", unit))
 
-    def stay_step(self, model: Tally, broke_step: float) -> float:
+    def stay_step(self, model: MeanWeek, broke_step: float) -> float:
         """Return the factor of the stay that gives the sittings their recorded length.
 
         Sittings end at a rate, of which the stay sets only a part. Money sets another, and that is
@@ -128,14 +128,14 @@ class RatedGroup:
     def home(self) -> Habit:
         return next(iter(self.habits.values()))
 
-    def adjusted(self, model: Mapping[str, Tally], drop_step: float | None, gain: float) -> Self:
+    def adjusted(self, model: Mapping[str, MeanWeek], drop_step: float | None, gain: float) -> Self:
         """Return the group moved toward the records, given its `model` figures by pit.
 
         `drop_step` is the factor by which its drop in each sitting should change, or None if
         that is not fitted. Stays and stakes go the share `gain` of the way.
         """
-        seen = Tally.total([habit.seen for habit in self.habits.values()])
-        played = Tally.total(list(model.values()))
+        seen = MeanWeek.total([habit.seen for habit in self.habits.values()])
+        played = MeanWeek.total(list(model.values()))
         if (visits := played.sittings - played.onward) <= 0:
             return self
         longer = step(seen.each("hours"), played.each("hours"))

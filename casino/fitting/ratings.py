@@ -12,7 +12,7 @@ from casino.analysis.estimates import Floats
 from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
-from casino.fitting.rated_guests import RatedGroup, Tally, shares_broke, step
+from casino.fitting.rated_guests import MeanWeek, RatedGroup, shares_broke, step
 from casino.fitting.rated_notes import cautions, unknowns
 from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
 from casino.fitting.rated_results import mistakes_costing
@@ -33,7 +33,7 @@ CLOSE_ENOUGH = 0.02
 MOST_LIFT = 3
 MOST_BROKE_FOR_A_DROP = 0.15  # the share of visits that may go broke only to keep a partial drop
 
-Tallies = dict[str, dict[str, Tally]]  # by group and then by pit
+Tallies = dict[str, dict[str, MeanWeek]]  # by group and then by pit
 
 
 def rating_parts(records: Records) -> list["RatingsPart"]:
@@ -81,11 +81,11 @@ class RatingsPart:
     def weeks_a_trial(self) -> int:
         seen = [self._seen(pit) for pit in self.pits]
         wanted = SITTINGS_A_TRIAL / min(each.sittings for each in seen)
-        weeks = min(wanted, MOST_ROUNDS / max(Tally.total(seen).rounds, 1), MOST_WEEKS)
+        weeks = min(wanted, MOST_ROUNDS / max(MeanWeek.total(seen).rounds, 1), MOST_WEEKS)
         return ceil(weeks / 4 if self.trials < ROUGH_TRIALS else weeks)
 
-    def _seen(self, pit: RatedPit) -> Tally:
-        return Tally.total([group.habits[pit.name].seen for group in self._playing(pit)])
+    def _seen(self, pit: RatedPit) -> MeanWeek:
+        return MeanWeek.total([group.habits[pit.name].seen for group in self._playing(pit)])
 
     def _playing(self, pit: RatedPit) -> list[RatedGroup]:
         return [group for group in self.groups if pit.name in group.habits]
@@ -116,7 +116,7 @@ class RatingsPart:
     def adjusted(self, model: ModelMeasures) -> Self | None:
         played = self._tallies(model)
         totals = {
-            pit.name: Tally.total([played[group.name][pit.name] for group in self._playing(pit)])
+            pit.name: MeanWeek.total([played[group.name][pit.name] for group in self._playing(pit)])
             for pit in self.pits
         }
         without_drop = [pit.name for pit in self.pits if self._gives_up_drop(pit)]
@@ -181,10 +181,10 @@ class RatingsPart:
         for group in self.groups:
             due = group.level * group.rates @ self.lifts[group.home.pit.name]
             weekly = sums.loc[group.name] * due / max(came[group.name], 1)
-            found[group.name] = {pit: Tally(*weekly.loc[pit].tolist()) for pit in group.habits}
+            found[group.name] = {pit: MeanWeek(*weekly.loc[pit].tolist()) for pit in group.habits}
         return found
 
-    def _is_close(self, pit: RatedPit, played: Tally) -> bool:
+    def _is_close(self, pit: RatedPit, played: MeanWeek) -> bool:
         measures = ["sittings", "hours", "handle_cents"]
         if pit.name not in self.without_drop:
             measures.append("drop_cents")

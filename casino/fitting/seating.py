@@ -36,7 +36,7 @@ def _has_room(present: Floats, seats: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Seating:
+class SeatsTaken:
     seats: Floats  # whole numbers. When there are none, everyone goes home
     stay_hours: float
 

@@ -22,7 +22,7 @@ import numpy as np
 from casino.analysis.estimates import Floats
 from casino.staffing.covering import Tiers
 from casino.staffing.shifts import Rota
-from casino.staffing.trials import Counts, Flags, Play, RosterTrial
+from casino.staffing.trials import Counts, Flags, PlayRoster, RosterTrial
 
 # Hours are alike if the square roots of their loads, and of their arrivals, are this close. The
 # seats needed beyond the load go by its square root, so one tolerance suits small pits and large.
@@ -69,7 +69,7 @@ class RosterSearch:
     """`most` has the tables that can open, by pit and hour."""
 
     def __init__(
-        self, play: Play, most: Counts, limit: float, replications: int, shares_guests: bool
+        self, play: PlayRoster, most: Counts, limit: float, replications: int, shares_guests: bool
     ) -> None:
         self._shares_guests = shares_guests
         self._play, self._most, self._limit, self._size = play, most, limit, replications

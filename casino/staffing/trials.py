@@ -109,7 +109,7 @@ class _Tally:
         return RosterTrial(seekers, turned_away, seated, self._profit.sum(axis=1), self._totals.T)
 
 
-class Play(Protocol):
+class PlayRoster(Protocol):
     def __call__(
         self, counts: Counts | None, replications: range, times_ms: Counts | None = None
     ) -> RosterTrial:

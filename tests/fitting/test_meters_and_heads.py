@@ -15,7 +15,7 @@ from casino.fitting.machines import machine_parts
 from casino.fitting.measures import measure_model
 from casino.fitting.pairing import pair_weeks, play_weeks
 from casino.fitting.parts import WeekOfHours
-from casino.fitting.seating import Seating
+from casino.fitting.seating import SeatsTaken
 from casino.records.loading import load_records
 from casino.scenario.loading import load_scenario
 
@@ -113,7 +113,7 @@ def test_the_seats_taken_are_those_of_the_queue_solved_state_by_state():
     for rate in arrivals[:8]:
         chances = solve_ivp(flow, (0, 1), chances, args=(rate,), rtol=1e-6).y[:, -1]
         due.append(chances[-1])
-    seating = Seating(np.where(hours == 167, 0.0, seats), stay)
+    seating = SeatsTaken(np.where(hours == 167, 0.0, seats), stay)
     taken = seating.seat_hours(arrivals)
     assert taken[:8] == pytest.approx(np.diff([0, *due]), rel=0.003)
     found = seating.seat_hours(seating.arrivals_for(taken))

@@ -26,7 +26,7 @@ FEATURE_STAKES, MOST_FEATURE_CELLS = 2000, 400_000
 State = tuple[Staking, int, int]  # with the level and the balance
 
 
-class Round(NamedTuple):
+class RoundOdds(NamedTuple):
     """What a round does, with a row for each state and a column for each thing that may happen."""
 
     chances: Floats  # the same for every row
@@ -65,7 +65,7 @@ class GroupBetting(ABC):
         self._set_limits(staking, plan.base)
         return staking
 
-    def round(self, states: Sequence[State], resolution: int = EXACT) -> Round:
+    def round(self, states: Sequence[State], resolution: int = EXACT) -> RoundOdds:
         parts = [
             part._replace(
                 chances=chance * part.chances,
@@ -76,7 +76,7 @@ class GroupBetting(ABC):
             for part in self._parts(states, share, resolution)
         ]
         chances, nets, levels, handles, wagers = zip(*parts, strict=True)
-        return Round(
+        return RoundOdds(
             np.concatenate(chances),
             np.hstack(nets),
             np.hstack(levels),
@@ -98,7 +98,7 @@ class GroupBetting(ABC):
     def _set_limits(self, staking: Staking, base: int) -> None: ...
 
     @abstractmethod
-    def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[Round]:
+    def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[RoundOdds]:
         """Yield the round with this share, in parts whose chances add up to 1."""
 
 
@@ -152,7 +152,7 @@ class SingleBetting(GroupBetting):
     def _set_limits(self, staking: Staking, base: int) -> None:
         set_limits(staking, base, self.choice.pit.min_bet, self.choice.pit.max_bet)
 
-    def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[Round]:
+    def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[RoundOdds]:
         for number, pool in enumerate(self._pools):
             payoff = Payoff(returns=(), denominator=pool.denominator, least_win=pool.least_win)
             stakes, steps = [], []
@@ -168,7 +168,7 @@ class SingleBetting(GroupBetting):
             staked, placed = np.array(stakes, float), chances.sum()
             nets = _nets(staked, amounts, pool.denominator)
             levels = self._levels(states, nets, steps)
-            yield Round(chances, nets, levels, placed * staked, np.full(len(states), placed))
+            yield RoundOdds(chances, nets, levels, placed * staked, np.full(len(states), placed))
 
 
 def _nets(stakes: Floats, amounts: Floats, denominator: int) -> Floats:
@@ -232,7 +232,7 @@ class LayoutBetting(GroupBetting):
     def _set_limits(self, staking: Staking, base: int) -> None:
         set_layout_limits(staking, base, self.choice.pit.min_bet)
 
-    def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[Round]:
+    def _parts(self, states: Sequence[State], share: int, resolution: int) -> Iterator[RoundOdds]:
         spread, stakes, steps = self._spread, [], []
         for staking, level, balance in states:
             staking.level, staking.share = level, share
@@ -249,4 +249,4 @@ class LayoutBetting(GroupBetting):
         for bet, on_bet, amounts in zip(self._bets, staked, self._amounts, strict=True):
             nets += _nets(on_bet, amounts, bet.denominator)
         levels, wagers = self._levels(states, nets, steps), np.sign(staked).sum(axis=0)
-        yield Round(self._chances, nets, levels, staked.sum(axis=0), wagers)
+        yield RoundOdds(self._chances, nets, levels, staked.sum(axis=0), wagers)

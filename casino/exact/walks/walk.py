@@ -16,7 +16,7 @@ from scipy import sparse
 from casino.core.money import UNLIMITED
 from casino.exact.chains import factoring
 from casino.exact.refusal import no_edge
-from casino.exact.walks.betting import EXACT, Round
+from casino.exact.walks.betting import EXACT, RoundOdds
 from casino.exact.walks.cohorts import TOP, Cohorts, Players
 from casino.exact.walks.grid import BalanceGrid
 from casino.exact.walks.random_values import Floats, Ints
@@ -205,7 +205,7 @@ class BalanceWalk:
         played = self._players.betting.round(list(states), self._resolution)
         self._link(sources, *self._columns(cohorts, keys.real, played))
 
-    def _columns(self, cohorts: Ints, balances: Floats, played: Round) -> tuple[Ints, Floats]:
+    def _columns(self, cohorts: Ints, balances: Floats, played: RoundOdds) -> tuple[Ints, Floats]:
         """Return, for each state, the rows that its round leads to and what it adds to each."""
         after = balances[:, None] + played.nets
         chances = np.broadcast_to(played.chances, after.shape)
