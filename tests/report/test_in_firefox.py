@@ -77,6 +77,24 @@ def test_a_time_of_the_week_is_reached_and_a_cell_is_read_without_a_mouse(tab, w
     assert eventually(lambda: tab.evaluate(IS_IN_SIGHT, ".selected"))
 
 
+def test_no_line_ends_between_a_minus_sign_and_its_amount(tab, week):
+    tab.open(week.path / "report.html", 375)
+    lines_of_each = """(section) => {
+        for (const each of section.querySelectorAll("small")) each.style.width = "min-content";
+        const texts = document.createTreeWalker(section, NodeFilter.SHOW_TEXT), lines = [];
+        while (texts.nextNode()) {
+            const [text, sign] = [texts.currentNode, new Range()];
+            for (const { index } of text.data.matchAll(/-[$]/g)) {
+                sign.setStart(text, index);
+                sign.setEnd(text, index + 2);
+                lines.push(new Set([...sign.getClientRects()].map((box) => box.top)).size);
+            }
+        }
+        return lines;
+    }"""
+    assert set(tab.evaluate(lines_of_each, "#case-0-from-win-to-profit")) == {1}
+
+
 def test_on_paper_no_day_of_a_grid_is_parted_from_its_hours(tab, week):
     tab.open(week.path / "report.html", 1280)
     pits = list(week.tables().index.get_level_values("table"))
