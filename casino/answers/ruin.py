@@ -89,9 +89,9 @@ def answer(question: ScenarioOptions, watcher: Watcher) -> RuinAnswer:
     if assumed:
         watcher.note(ASSUMED_SEAT)
     slow = [name for name, group in groups if "ends" in group and group["median_rounds"] is None]
-    for name in dict.fromkeys(slow):
+    if slow:
         watcher.note(
-            f"{name}: the median would take too long to calculate; "
+            f"{', '.join(dict.fromkeys(slow))}: the median would take too long to calculate; "
             f"{command_name('run')} can give it"
         )
     return RuinAnswer(

@@ -55,7 +55,7 @@ def _casino(
 
 def _ask(answer: Callable[..., Answer], question: object, as_json: bool, is_full: bool) -> Answer:
     """Work out an answer while showing its progress, print it, and return it."""
-    with output.ShownWatcher() as watcher:
+    with output.ShownWatcher(is_full or as_json) as watcher:
         found = answer(question, watcher)
     output.give(found, as_json, is_full, watcher.lines)
     return found
@@ -134,7 +134,7 @@ def fit(question: options.FitOptions, json: Json = False, full: Full = False) ->
     """
     from casino.answers.fit import DraftAnswer, answer
 
-    with output.ShownWatcher() as watcher:
+    with output.ShownWatcher(full or json) as watcher:
         found = answer(question, watcher)
     if isinstance(found, DraftAnswer) and not json:
         print(found.draft, end="")  # as it is, never wrapped
@@ -280,7 +280,7 @@ def export(request: options.ExportOptions, json: Json = False) -> None:
     from casino.answers.export import export
     from casino.store.reading import open_run
 
-    with output.ShownWatcher() as watcher:
+    with output.ShownWatcher(is_full=True) as watcher:
         files, notes = export(open_run(Path(request.run)), request, watcher)
     for note in notes:
         output.note(note)

@@ -5,17 +5,18 @@ import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from casino.answers.answer import Answer, as_text, plain
 from casino.answers.screen import COLUMNS, LINES, Parts, height, one_screen, wrapped
 from casino.batch.watcher import Watcher
 from casino.cli.progress import Progress
+from casino.wording.keywords import flag_for
 
 if TYPE_CHECKING:
     from casino.answers.summary.forms import RunSummary
 
-MOST_TAKEN = 14  # lines. No warning is held back, so a great many scroll off the top instead
+WARNING_LINES = 6  # after which further warnings are counted, so that the answer has room
 
 
 def show(parts: Parts) -> None:
@@ -31,7 +32,7 @@ def show_text(answer: "Answer | RunSummary", is_full: bool, taken: int = 0) -> N
     if is_full:
         show(answer.text_parts())
     else:
-        print(one_screen(answer.topics(), LINES - min(taken, MOST_TAKEN)))
+        print(one_screen(answer.topics(), LINES - taken))
 
 
 def give(answer: Answer, as_json: bool, is_full: bool, taken: int = 0) -> None:
@@ -54,15 +55,37 @@ class ShownWatcher(Watcher, ExitStack):
 
     lines = 0  # that its notes and warnings have taken
 
+    def __init__(self, is_full: bool) -> None:
+        super().__init__()
+        self._is_full = is_full
+        self._held: list[str] = []
+
     def note(self, text: str) -> None:
+        self._release()
         self._say(f"note: {text}")
 
     def warn(self, text: str) -> None:
-        self._say(f"warning: {text}")
+        line = f"warning: {text}"
+        if self._is_full or not (self._held or self.lines + height(line) > WARNING_LINES):
+            self._say(line)
+        else:
+            self._held.append(line)
+
+    def _release(self) -> None:
+        """Count the warnings that had no room. The last is given, as it may tell of a huge job."""
+        if len(self._held) > 2:
+            left_out = f"{len(self._held) - 1:,} more are left out"
+            self._held[:-1] = [f"warning: {left_out}. Add {flag_for('full')} to see them all"]
+        while self._held:
+            self._say(self._held.pop(0))
 
     def _say(self, line: str) -> None:
         self.lines += height(line)
         print(line, file=sys.stderr)
+
+    def __exit__(self, *details: Any) -> bool | None:
+        self._release()
+        return super().__exit__(*details)
 
     def begin(self, done: int, total: int, noun: str = "replications") -> None:
         if done:
@@ -72,4 +95,5 @@ class ShownWatcher(Watcher, ExitStack):
         self.callback(self._progress.close)
 
     def tick(self, done: float) -> None:
+        self._release()
         self._progress.advance(done)

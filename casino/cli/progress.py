@@ -31,6 +31,7 @@ class Progress:
 
         random.setstate(undrawn)
         self._noun, self._done, self._total = noun, done, total
+        self._written = ""  # the last line, which is not repeated
         first_s = min(FIRST_LINE_S, LINE_EVERY_S)
         self._next_line = time.monotonic() + first_s
         self._every_s = first_s if is_brisk else LINE_EVERY_S
@@ -62,12 +63,10 @@ class Progress:
 
     def write_line(self) -> None:
         self._next_line = time.monotonic() + self._every_s
-        left_s = self._bar.tasks[0].time_remaining
-        if not sys.stderr.isatty():
+        if not sys.stderr.isatty() and self._so_far() != self._written:
+            self._written, left_s = self._so_far(), self._bar.tasks[0].time_remaining
             left = f", about {duration(1000 * left_s)} left" if left_s else ""
-            if not self._done and (elapsed_s := self._bar.tasks[0].elapsed or 0) >= 1:
-                left = f", after {duration(1000 * elapsed_s)}"
-            print(self._so_far() + left, file=sys.stderr)
+            print(self._written + left, file=sys.stderr)
 
     def _so_far(self) -> str:
         """Say how much is done, rounded down so that 100% comes only at the end."""

@@ -18,14 +18,14 @@ from casino.wording.commands import quoted
 def run(request: RunOptions, with_report: bool, as_json: bool, is_full: bool) -> None:
     is_reused = request.resume or request.overwrite
     checked = _report_checked(request.out, request.overwrite, with_report and is_reused)
-    with checked, output.ShownWatcher() as watcher:
+    with checked, output.ShownWatcher(is_full or as_json) as watcher:
         stored = running.run_scenario(request, watcher)
     _conclude(stored, with_report, request.overwrite, as_json, is_full, watcher.lines)
 
 
 def replay(request: ReplayOptions, with_report: bool, as_json: bool, is_full: bool) -> None:
     checked = _report_checked(request.out, request.overwrite, with_report and request.overwrite)
-    with checked, output.ShownWatcher() as watcher:
+    with checked, output.ShownWatcher(is_full or as_json) as watcher:
         again = running.replay(StoredRun(Path(request.run).expanduser()), request, watcher)
     _conclude(again, with_report, request.overwrite, as_json, is_full, watcher.lines)
 
@@ -46,12 +46,12 @@ def _conclude(
     run: StoredRun, with_report: bool, overwrite: bool, as_json: bool, is_full: bool, taken: int
 ) -> None:
     summary, report = RunSummary(run), None
-    tables = f"Tables (Parquet): {run.path}"
-    files = f"Figures (PNG):    {run.path / FIGURES}\nReport:           {run.path / REPORT}"
+    places = f"Run folder:       {run.path} (for Excel, see casino export)"
+    if with_report:
+        places += f"\nFigures (PNG):    {run.path / FIGURES}\nReport:           {run.path / REPORT}"
     if not as_json:
-        taken += height(f"{tables}\n{files}" if with_report else tables)
-        output.show_text(summary, is_full, taken)
-        print(f"\n{tables}" if is_full else tables, flush=True)
+        output.show_text(summary, is_full, taken + height(places))
+        print(end="\n" if is_full else "", flush=True)  # before the report's progress
     if with_report:
         from casino.report.page import write_report
 
@@ -64,5 +64,5 @@ def _conclude(
         output.note(f"kept, though not made from this run: {', '.join(map(str, kept))}")
     if as_json:
         output.show_json(summary.to_json(report))
-    elif report:
-        print(files)
+    else:
+        print(places)
