@@ -127,7 +127,8 @@ class OddsOptions:
         Whole | None, Flag("The chance that the house is ahead after N flat bets.", "N")
     ] = None
     observed: Annotated[
-        Number | None, Flag("With --plays: the chance of a return this low, such as 81%.", "RETURN")
+        Number | None,
+        Flag("With --plays: the chance of a return this far out, such as 81% or 110%.", "RETURN"),
     ] = None
     target_edge: Annotated[
         Number | None, Flag("Find the pay that gives this edge, such as 5%.", "EDGE")

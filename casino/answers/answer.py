@@ -55,7 +55,10 @@ class Answer(dict[str, Any]):
 
     def text_parts(self) -> Parts:
         """Return the paragraphs and tables of the full text. Empty ones are skipped."""
-        return [part for topic in self.topics() for part in topic.whole()]
+        parts = Parts()
+        for topic in self.topics():
+            parts += topic.beside(parts).whole()
+        return parts
 
     def topics(self) -> list[Topic]:
         """Return what may go on one screen, with the answer first."""

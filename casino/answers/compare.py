@@ -11,15 +11,15 @@ from casino.analysis.periods import Period, common_period
 from casino.analysis.summary import Summary
 from casino.answers.answer import Answer, Parts, not_in_json, plain
 from casino.answers.frames import frame_of
-from casino.answers.phrases import NOT_GIVEN, Format, ranged
+from casino.answers.phrases import NOT_GIVEN, ranged
 from casino.answers.screen import Need, Topic
-from casino.answers.summary.facts import UNEQUAL_DURATIONS, Facts
+from casino.answers.summary.facts import Facts
 from casino.answers.summary.reactions import assumption_alone, never_react
 from casino.answers.summary.standing import flaws
 from casino.core.errors import ScenarioError, quote, suggest
 from casino.core.names import fold
 from casino.scenario.model import Scenario
-from casino.wording.amounts import counted, dollars
+from casino.wording.amounts import counted
 from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 
@@ -37,9 +37,8 @@ MEASURES = {
     "priced_out": "Guests priced out",
     "expected_result": "Players' expected result a visit",
 }
-GLOSS = (
-    "An expected figure is the true mean, with the luck taken out, so it usually settles sooner."
-)
+MEANS_SEEN = {"profit": "Mean profit", "win": "Mean win"}  # their names in a batch
+GLOSS = "An expected figure estimates the true mean with the luck taken out, so it settles sooner."
 
 
 class CompareAnswer(Answer):
@@ -81,10 +80,9 @@ class CompareAnswer(Answer):
         less = f"case {self.base} ({base.label})"
         if base.assumed:
             less = f'"{base.name or base.in_words(base.settings)}" under the same assumptions'
-        return (
-            f"Each case less {less}, over {counted(scenario.replications, 'replication')}, with "
-            f"{kind} 95% intervals."
-        )
+        size = counted(scenario.replications, "replication")
+        intervals = f", with {kind} 95% intervals" if self.facts.is_batch else ""
+        return f"Each case less {less}, over {size}{intervals}."
 
     def _of_case(self, each: dict[str, Any]) -> tuple[str, TextTable]:
         cases = self.facts.run.scenario.cases
@@ -103,8 +101,8 @@ class CompareAnswer(Answer):
         return TextTable(headers, rows, labels=3)
 
     def _cautions(self, summaries: list[Summary]) -> Parts:
-        unequal = "" if self.facts.has_one_duration else f"Caution: {UNEQUAL_DURATIONS}"
-        return [flaws(*summaries), unequal]
+        general = (f"Caution: {text}" for text in self.facts.general_cautions)
+        return [flaws(*summaries), "\n".join(general)]
 
     def to_frame(self) -> pd.DataFrame:
         rows = {}
@@ -175,9 +173,16 @@ def comparison_table(differences: Sequence[Difference], case: int, period: Perio
         del own["median_profit"]  # the means say more
     rows = []
     for each in (own[measure] for measure in MEASURES if measure in own):
-        show: Format = (lambda v: f"{v:,.2f}") if each.measure in COUNTS else dollars
-        figure = ranged(each.estimate, show)
-        if each.rests_on_rare_outcomes and each.replications > 1:
+        is_batch = each.replications > 1
+        if each.rests_on_rare_outcomes and is_batch:
             figure = NOT_GIVEN
-        rows.append([MEASURES[each.measure], _verdict(each), figure])
+        elif each.measure in COUNTS:
+            guests, _, interval = ranged(each.estimate, "{:,.2f}".format).partition(" ")
+            figure = f"{guests} guests {interval}".rstrip()
+        else:
+            figure = ranged(each.estimate)
+        if is_batch:
+            rows.append([(MEASURES | MEANS_SEEN)[each.measure], _verdict(each), figure])
+        else:  # a caution says why, once for all the rows
+            rows.append([MEASURES[each.measure], "cannot tell", figure])
     return TextTable(["Measure", "Verdict", f"Difference {period.each}"], rows, labels=2)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from casino.answers.answer import Answer, Interval, Parts, not_in_json
+from casino.answers.backtest import MEASURE_WORDS
 from casino.answers.screen import Need, Topic
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
@@ -29,15 +30,7 @@ from casino.wording.text_table import TextTable
 
 LEAST_DAYS = 7
 MOST_MISSES_NAMED = 4
-TITLES = {
-    "sittings": "Sittings",
-    "seat_hours": "Seat-hours",
-    "table_hours": "Table-hours",
-    "rounds": "Rounds",
-    "handle_cents": "Handle",
-    "drop_cents": "Drop",
-    "expected_cents": "Expected win",
-}
+TITLES = {measure: words.capitalize() for measure, words in MEASURE_WORDS.items()}
 
 
 class FittedMeasure(TypedDict):

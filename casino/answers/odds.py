@@ -14,7 +14,7 @@ from casino.answers.dollars import InDollars, in_dollars
 from casino.answers.flat_bets import HouseAhead, ObservedReturn, house_ahead, observed_return
 from casino.answers.play_cost import PlayCost, play_cost
 from casino.answers.progress import shown_progress
-from casino.answers.screen import Need, Topic
+from casino.answers.screen import COLUMNS, Need, Topic
 from casino.answers.target_edge import TargetEdge, target_edge
 from casino.batch.watcher import Watcher
 from casino.core.errors import ScenarioError
@@ -81,18 +81,21 @@ class OddsAnswer(Answer):
         odds = self.odds
         title = f"{self.game}: {'exact odds' if odds.is_exact else 'odds'}, per unit staked"
         asked = self.against, self.stake, self.house_ahead, self.observed, self.target_edge
+        edges = tables.long_edges(odds)
+        edges_fit = all(len(word) <= COLUMNS for word in edges.split())
         # The notes say what the figures hold for, so they stay as long as the figures do.
         return [
             Topic.listing("bets", Need.ANSWER, [title, *odds.main_table(), *odds.notes()]),
             *(topic for each in (self.play_cost, *asked) if each for topic in each.topics()),
             Topic.listing("bets", Need.ANSWER, tables.simulation(odds) + tables.estimates(odds)),
             Topic.listing("rows", Need.ANSWER, odds.closing_notes()),
-            Topic.of("the exact edges", Need.SUPPORT, tables.long_edges(odds)),
+            Topic.of("the exact edges", Need.SUPPORT if edges_fit else Need.FULL, edges),
             Topic.of("the mean wager", Need.SUPPORT, *tables.raises(odds)),
             Topic.of(
                 "the distribution", Need.DETAIL, "" if self.stake else tables.distribution(odds)
             ),
             Topic.of("the outcomes", Need.DETAIL, tables.outcomes(odds)),
+            Topic.terms(tables.MEANINGS),
             Topic.of("", Need.ANSWER, *self.written),
         ]
 

@@ -17,6 +17,11 @@ from casino.wording.text_table import TextTable
 MOST_ROWS = 80
 MOST_NAMED, NAMES_WIDTH = 20, 40  # outcomes in one cell, and their characters
 FIGURES = {"rtp": "Return", "hit_rate": "Hit rate", "sd": "SD", "trigger_rate": "Trigger rate"}
+MEANINGS = {
+    "SD": "SD is the standard deviation.",
+    "for 1": 'A payout "for 1" includes the stake, so 3 for 1 is 2 to 1.',
+    "errors apart": "Errors apart is the gap in standard errors, and is usually within 2.",
+}
 
 
 def figure_text(key: str, value: Fraction | float) -> str:
@@ -95,11 +100,12 @@ def outcomes(odds: Odds) -> TextTable | str:
 
 
 def _first_few(names: list[str]) -> str:
-    shown = names[:MOST_NAMED]
-    while len(shown) > 1 and len("; ".join(shown)) >= NAMES_WIDTH:
-        shown.pop()
-    text, more = "; ".join(shown), len(names) - len(shown)
-    return f"{text} and {more:,} more" if more else text
+    """Return as many names as fit a cell, and the count of the others."""
+    for count in range(min(len(names), MOST_NAMED), 0, -1):
+        more = f" and {len(names) - count:,} more" if count < len(names) else ""
+        if len(text := "; ".join(names[:count]) + more) <= NAMES_WIDTH:
+            break
+    return text
 
 
 def _pay_text(style: Style, returned: Fraction) -> str:

@@ -1,6 +1,6 @@
 """Estimates as people read them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import isnan, nan
 
 from casino.analysis.estimates import Estimate
@@ -18,6 +18,14 @@ def share(value: float) -> str:
 
 def amount(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 or value == round(value) else f"{value:,.1f}"
+
+
+def in_a_row(words: Iterable[str], most: int) -> str:
+    """Return a phrase such as "a, b and c". After the first `most`, any several are counted."""
+    *others, last = words
+    if len(others) > most:
+        others, last = others[:most], f"{len(others) - most + 1:,} more"
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def ranged(estimate: Estimate, show: Format = dollars) -> str:

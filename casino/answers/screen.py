@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from math import ceil
 from typing import NamedTuple
@@ -36,6 +37,7 @@ class Topic(NamedTuple):
     need: Need
     size: int
     first: Callable[[int], Parts]
+    meanings: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, name: str, need: Need, *parts: str | TextTable | None) -> Topic:
@@ -52,6 +54,22 @@ class Topic(NamedTuple):
             return [_cut(part, count) for item in items[:count] for part in item if part]
 
         return cls(name, need, max([len(items), *rows]), first)
+
+    @classmethod
+    def terms(cls, meanings: Mapping[str, str]) -> Topic:
+        """Return a topic that defines the words shown. It must be the last of the details.
+
+        `meanings` has a sentence for each word, under a regular expression that finds the word.
+        """
+        return cls("terms", Need.DETAIL, 1, lambda _: list(meanings.values()), meanings)
+
+    def beside(self, parts: Parts) -> Topic:
+        """Return the topic, with only those of its meanings that these parts call for."""
+        if not self.meanings:
+            return self
+        text = "\n".join(map(str, parts))
+        used = (said for word, said in self.meanings.items() if re.search(rf"(?i)\b{word}\b", text))
+        return Topic.of(self.name, self.need, " ".join(used))
 
     def whole(self) -> Parts:
         return [part for part in self.first(self.size) if part]
@@ -84,6 +102,7 @@ def one_screen(topics: Sequence[Topic], lines: int = LINES) -> str:
     for need in (Need.ANSWER, Need.SUPPORT, Need.DETAIL):
         peers = [at for at, topic in enumerate(topics) if topic.need == need]
         for at in peers:
+            topics[at] = topics[at].beside(_parts_of(topics, shown))
             if fits(shown | {at: 1}):
                 shown[at] = 1
         sizes = {at: topics[at].size for at in peers if at in shown}
@@ -96,6 +115,10 @@ def one_screen(topics: Sequence[Topic], lines: int = LINES) -> str:
     return _drawn(topics, shown, longest)
 
 
+def _parts_of(topics: Sequence[Topic], counts: dict[int, int]) -> Parts:
+    return [part for at in sorted(counts) for part in topics[at].first(counts[at]) if part]
+
+
 def _drawn(topics: Sequence[Topic], counts: dict[int, int], longest: int) -> str:
     def texts(part: str | TextTable) -> Iterator[str]:
         if isinstance(part, TextTable):
@@ -103,7 +126,7 @@ def _drawn(topics: Sequence[Topic], counts: dict[int, int], longest: int) -> str
         else:
             yield wrapped("\n".join(abridged(line, longest) for line in part.split("\n")))
 
-    parts = [part for at in sorted(counts) for part in topics[at].first(counts[at]) if part]
+    parts = _parts_of(topics, counts)
     left_out = [f"more {topics[at].name}" for at in counts if counts[at] < topics[at].size]
     left_out += [topic.name for at, topic in enumerate(topics) if at not in counts]
     if any(height(line) > longest for line in _lines_of(parts)):

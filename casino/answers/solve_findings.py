@@ -16,7 +16,7 @@ from casino.solving.measures import Target
 from casino.solving.ranges import SHARE, KeyRange
 from casino.solving.request import Searched, Solving
 from casino.solving.search import FAILS, MEETS, Crossing, Round
-from casino.wording.amounts import dollars, duration, percent
+from casino.wording.amounts import dollars, duration, percent, stated_percent
 from casino.wording.commands import quoted
 from casino.wording.keywords import ON_COMMAND_LINE, mention
 from casino.wording.text_table import TextTable
@@ -206,7 +206,7 @@ class Finding:
     def _goal(self) -> str:
         target = self._target
         is_share = target.yardstick.unit == "share"
-        return f"{100 * target.value:g}%" if is_share else _figure(target, target.value)
+        return stated_percent(target.value) if is_share else _figure(target, target.value)
 
     @property
     def _met(self) -> str:

@@ -28,7 +28,15 @@ from casino.staffing.shifts import InShifts
 from casino.staffing.written import stated_with
 from casino.store.outputs import PICTURE_ENDINGS, require_ending, writing_outputs
 from casino.store.spreadsheets import write_csv, write_workbook
-from casino.wording.amounts import clock, counted, dollars, duration, percent, weekday
+from casino.wording.amounts import (
+    clock,
+    counted,
+    dollars,
+    duration,
+    percent,
+    stated_percent,
+    weekday,
+)
 from casino.wording.keywords import mention
 from casino.wording.text_table import TextTable
 from casino.wording.worksheet import Cell, Worksheet
@@ -176,7 +184,7 @@ class StaffAnswer(Answer, Staffing[Interval]):
         )
 
     def _verdict(self) -> Iterator[str]:
-        limit = f"{100 * self.max_turnaway:g}%"
+        limit = stated_percent(self.max_turnaway)
         unit = "shift" if self.shift_hours else "table"
         if hours := self.estimates.out_of_reach:
             starts = f" Shifts may also need other {mention('starts')}." if self.shift_hours else ""
@@ -327,7 +335,7 @@ def _draw(staffing: StaffAnswer, path: Path) -> None:
         axes.set_yticks(range(len(days)), days)
         axes.tick_params(length=0)
         axes.set_title(text(pit), loc="left", fontweight="bold")
-    limit = f"{100 * staffing.max_turnaway:g}%"
+    limit = stated_percent(staffing.max_turnaway)
     figure.suptitle(f"{text(staffing.name)}: tables open, for turn-aways of up to {limit}")
     note = f"Each row is a day from {hours[0]}."
     if staffing.shift_hours:

@@ -31,8 +31,8 @@ from casino.core.money import UNLIMITED
 from casino.core.names import file_name
 from casino.options import ReplayOptions, RunOptions, as_list
 from casino.reading.notes import hearing_inputs
-from casino.scenario.loading import stored_form
 from casino.scenario.examples import bundled
+from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import RunFolder, refuse_unusable, writing

@@ -54,12 +54,20 @@ def test_the_headline_names_the_assumption_that_decides_and_what_each_mistake_co
     assert costs_of(decision) == pytest.approx([0, 40, 60, 0])
     for text in repr(results), html.unescape(results._repr_html_()):
         assert f"the choice depends on {MULTIPLE}" in text and "players do best" not in text
-        assert 'Choosing "Dearer" costs $40 a replication if priced_out_at = 1.2.' in text
-        assert 'Choosing "Today" costs $60 a replication if priced_out_at = 3.' in text
+        assert 'Choosing "Dearer" forgoes $40 a replication if priced_out_at = 1.2.' in text
+        assert 'Choosing "Today" forgoes $60 a replication if priced_out_at = 3.' in text
     (plot,) = decision_picture(results._facts.decision, "a day").plots
     assert list(plot.marks[0].x[1::5]) == pytest.approx([-40, 60])
     assert [label for _, label in plot.y.ticks] == ["1.2", "3"]
     assert not never_react(results._facts)
+
+
+@pytest.mark.parametrize(("cost", "all_lose"), [(100, False), (200, True)])
+def test_a_best_case_that_loses_money_says_so(run, cost, all_lose):
+    changes = {"duration": "1h", "tables.t.cost_per_hour": cost, MULTIPLE: 3}
+    results = run(FLOOR | {"cases": CASES}, set=changes, replications=2)
+    assert list(results.summary().expected_profit) == pytest.approx([70 - cost, 130 - cost])
+    assert ("lose money in every case" in for_the_house(results._facts)) == all_lose
 
 
 def test_compare_subtracts_the_base_under_the_same_assumptions(run, cli):

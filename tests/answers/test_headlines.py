@@ -176,7 +176,7 @@ def test_only_a_case_that_is_clearly_ahead_is_crowned(run, costs, is_clear):
 def test_compare_shows_guests_priced_out_and_the_players_side(run, cli):
     results = run(NIGHT | {"sweep": {"tables.wheel.min_bet": [10, 100]}}, replications=10)
     text, visits = cli("compare", results.path).out, results.runs(case=1).visits.mean()
-    assert re.search(f"Guests priced out +clearly more +{visits:.2f}", text)
+    assert re.search(f"Guests priced out +clearly more +{visits:.2f} guests", text)
     assert "Players' expected result a visit" in text
     assert "Case 1 is no sound choice: nobody placed a bet there" in text
 

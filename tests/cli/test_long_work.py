@@ -66,6 +66,13 @@ def test_work_is_shown_within_one_slow_step(monkeypatch):
         assert has_spoken.wait(60)
 
 
+def test_piped_progress_never_repeats_a_line(capsys):
+    shown = progress.Progress("stages", 1, 2, is_brisk=True)
+    shown.write_line()
+    shown.write_line()
+    assert capsys.readouterr().err == "1 of 2 stages (50%)\n"
+
+
 def test_the_audit_lets_go_of_sittings_that_have_ended(tmp_path, monkeypatch):
     floor = layout_table("european_roulette", {"red": 5}, arrivals="30/h", rounds=2)
     results = casino.run(

@@ -8,11 +8,18 @@ import pytest
 from helpers import one_table, prizes
 
 import casino
+from casino.scenario.examples import bundled
 
 LONG = "the_high_limit_room_behind_the_north_cashier_on_floor_"
 GUESTS = {"count": 1, "bankroll": 100, "stake": 10, "rounds": 3}
 SMALL = one_table("prime", rounds=3) | {"replications": 3}
 COMMANDS = "check odds tune ruin examples run staff solve fit backtest report compare audit replay"
+# These would take long to play or to solve.
+SMALLER = {
+    "poker_pit": ["tables.stud.game=three_card_poker", "tables.holdem.game=three_card_poker"],
+    "prime_marathon": ["players.student.rounds=1000"],
+    "regulars": ["duration=3d"],
+}
 
 
 def on_one_screen(finished):
@@ -44,6 +51,8 @@ def test_a_sweep_opens_with_its_answer_and_says_each_caution_once(play, terminal
     assert shown.count("Only 3 ") == 1 and "Left out: each case's tables" in shown
     rows = zip((10, 20, 30, 40), results.summary().expected_profit, strict=True)
     assert all(f"${stake} stake ${profit:.2f}" in shown for stake, profit in rows)
+    assert f"That is ${3 * 30 * 3 / 169:.2f} more than case 0" in shown  # 3 bets, $30 higher
+    assert "Deepest loss seen is" in shown and "Handle" not in shown
     full = play(swept, "--full").out
     assert full.count("Final bankroll") == 4 and "Left out" not in full
     assert on_one_screen(terminal("compare", "run")).count("clearly higher") == 3
@@ -59,12 +68,13 @@ def test_the_caution_on_a_reserve_follows_the_reserve(play):
 @pytest.mark.long
 def test_of_many_cases_the_best_are_shown(play, terminal):
     cases = {f"{LONG}{n}": {"players.p.stake": n} for n in range(1, 13)}
-    assumed = {"players.p.rounds": [1, 2]}
-    finished = play(SMALL | {"cases": cases, "assumptions": assumed})
+    scenario = SMALL | {"cases": cases, "assumptions": {"players.p.rounds": [1, 2]}}
+    finished = play(scenario)
     assert "Left out: more cases" in on_one_screen(finished)
     assert re.search(r"(?m)^Case .*\n11 ", finished.out)  # the highest stake earns most
     for question in (("compare", "run"), ("audit", "run"), ("check", "s.yaml"), ("ruin", "s.yaml")):
         on_one_screen(terminal(*question))
+    assert play(scenario, "--full").out.count("Final bankroll") == 24
 
 
 @pytest.mark.long
@@ -80,11 +90,38 @@ def test_many_pits_and_groups_with_long_names(play, terminal):
     on_one_screen(terminal("check", "s.yaml"))
 
 
+def test_many_warnings_leave_room_for_the_answer(play):
+    idle = {f"g{n}": GUESTS | {"goal": 50} for n in range(30)}
+    scenario = SMALL | {"players": SMALL["players"] | idle}
+    finished = play(scenario)
+    assert on_one_screen(finished).startswith("Over 3 ")
+    left_out = int(re.search(r"(\d+) more are left out", finished.err)[1])
+    assert finished.err.count("goal already reached") == 30 - left_out and "g29:" in finished.err
+    assert play(scenario, "--full").err.count("goal already reached") == 30
+
+
+def test_two_shares_who_went_broke_say_of_whom(play):
+    players = {"poor": GUESTS | {"bankroll": 10, "rounds": 99}, "idle": GUESTS | {"goal": 50}}
+    shown = on_one_screen(play(SMALL | {"players": players, "house": {"tax": "10%"}}))
+    assert "went broke, of those who bet: " in shown and "Broke, of all visits" in shown
+    assert "Mean profit after costs" in shown
+
+
 @pytest.mark.long
-@pytest.mark.parametrize("name", ["friday_night", "raise_the_minimum"])
+@pytest.mark.parametrize("name", bundled())
 def test_bundled_scenarios(terminal, name):
-    finished = terminal("run", name, "--replications", 2, "--seed", 1, "--log", 0, "--no-report")
-    assert on_one_screen(finished).count("Only 2 ") == 1 and "warning" not in finished.err
+    small = "--replications", 2, "--log", 0, "--workers", 1, "--no-report", "--allow-python"
+    changes = (word for change in SMALLER.get(name, ()) for word in ("--set", change))
+    finished = terminal("run", name, "--seed", 1, *small, *changes)
+    shown = on_one_screen(finished)
+    assert re.match("Over 2 |In a typical |Case |No case |In expected |Not every |The \\w+ profit ", shown)
+    assert shown.count("Only 2 ") == 1 and "warning" not in finished.err
+    cautions = re.findall(r"Caution: [^.]*", shown)
+    assert len(cautions) == len(set(cautions))
+    for term in ("Handle", "Deepest loss seen", "Turned away", "Priced out"):
+        is_defined = bool(re.search(f"{term} (is|means) ", shown))
+        assert not is_defined or shown.lower().count(term.lower()) > 1
+        assert is_defined or term not in shown or "terms" in shown
 
 
 @pytest.mark.long_after(2)
@@ -93,13 +130,17 @@ def test_bundled_scenarios(terminal, name):
     [
         "examples",
         "odds european_roulette --stake 5 --plays 100",
-        "odds craps",
         "odds sic_bo --stake 5 --simulate 100",
+        "odds tide_pool",
         "check regional_week",
     ],
 )
 def test_other_commands(terminal, command):
     on_one_screen(terminal(*command.split()))
+
+
+def test_the_bets_of_craps_fit_one_table(terminal):
+    assert on_one_screen(terminal("odds", "craps")).count("Bet ") == 1
 
 
 def test_only_a_users_own_generous_game_is_warned_of(terminal, write):

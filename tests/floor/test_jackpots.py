@@ -79,7 +79,7 @@ def test_the_luck_of_one_day_counts_the_jackpot(cli, write):
         players: {p: {count: 1, bankroll: 5, rounds: 100}}
     """
     out = cli("run", write("j.yaml", text.replace("\n        ", "\n")), "--no-report").out
-    assert "expected win was -$1,000, give or take $300" in " ".join(out.split())
+    assert "expected win was -$1,000.\nLuck moves the win by about $300" in out
 
 
 def test_the_luck_of_one_day_leaves_out_a_meter_that_is_owed_already(run):

@@ -164,7 +164,7 @@ def test_one_run_gives_its_luck_beside_the_win_net_of_the_meter(run, cli, seed):
     )
     text = " ".join(repr(results).split())
     assert f"meters, it lost {dollars(day.meter_cents - day.win_cents)}. On the bets" in text
-    assert day.meter_cents and ("give or take" in text) == bool(seed)
+    assert day.meter_cents and ("Luck moves the win" in text) == bool(seed)
     assert results._facts.summaries[0].total.luck_sd == pytest.approx(game["sd_cents"])
 
 

@@ -272,7 +272,7 @@ def test_the_key_figures_tell_of_guests_who_never_bet(run):
 def test_a_case_without_queues_still_counts_those_priced_out(run):
     scenario = one_table("prime", count=3, rounds=5) | {"sweep": {"tables.t.min_bet": [10, 50]}}
     page = run(scenario).report().read_text()
-    assert re.findall('"Priced out"><span>(.*?)<', page)[:2] == ["none", "100.0%"]
+    assert re.findall('"Priced out"><span>(.*?)<', page)[:2] == ["none", "all 3 visits"]
 
 
 def test_the_page_says_why_a_day_without_a_wager_has_no_floor(run):

@@ -63,11 +63,11 @@ def test_cases_of_different_lengths_each_name_their_own(run, cli):
 
 def test_none_and_all_come_with_their_count(run):
     results = run(one_table("prime", count=4, rounds=2) | {"duration": "1d"}, replications=8)
-    assert "Players who went broke: none in 32 visits." in repr(results)
+    assert "Players who went broke: none of 32." in repr(results)
     sure_loss = one_table(prizes(x2="1e-9"), count=2, bankroll=20) | {"duration": "1d"}
     text = repr(run(sure_loss, replications=8))
     assert "Chance of a losing day: none in 8 days." in text
-    assert "Players who went broke: all 16 visits." in text
+    assert "Players who went broke: all 16 players." in text
     assert re.search("Priced out +none in 16 visits", text) and " 0.0%" not in text
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import isnan
 
-from casino.answers.phrases import ranged
-from casino.answers.summary import standing
+from casino.answers.phrases import in_a_row, ranged
+from casino.answers.summary import side_by_side, standing
 from casino.answers.summary.decision import Decision, Outlook, Ranking
 from casino.answers.summary.facts import Facts
 from casino.scenario.case_labels import equations, flow
@@ -17,10 +17,7 @@ MOST_TOLD = 4  # of choices, and of outlooks. The table has them all
 
 
 def _listed(words: Iterable[str]) -> str:
-    *others, last = words
-    if len(others) > MOST_TOLD:
-        others, last = others[:MOST_TOLD], f"{len(others) - MOST_TOLD + 1:,} more"
-    return f"{', '.join(others)} and {last}" if others else last
+    return in_a_row(words, MOST_TOLD)
 
 
 def _named(decision: Decision, *choices: int) -> str:
@@ -80,7 +77,10 @@ def consequences(decision: Decision) -> list[str]:
     costs = [_cost(decision, choice) for choice in decision.safest_first]
     sentences = list(filter(None, costs))[:MOST_TOLD]
     if sentences and decision.comparisons > 1:
-        sentences.append(f"The intervals allow for {decision.comparisons:,} comparisons.")
+        sentences.append(
+            "These intervals are wider than those of `casino compare`, so that all "
+            f"{decision.comparisons:,} comparisons are right together 95 times in 100."
+        )
     return [*sentences, *list(_flaws(decision))[:MOST_TOLD]]
 
 
@@ -89,12 +89,12 @@ def _cost(decision: Decision, choice: int) -> str:
     cost, period = worst.costs[choice], worst.outlook.summaries[choice].period
     name = _named(decision, choice)
     if isnan(cost.value):
-        return f"What it costs to choose {name}{_if(worst.outlook)} rests on rare outcomes."
+        return f"What choosing {name} forgoes{_if(worst.outlook)} rests on rare outcomes."
     if cost.value <= 0:
         return ""
     is_often_behind = sum(each.costs[choice].value > 0 for each in decision.rankings) > 1
     return (
-        f"{'At worst, choosing' if is_often_behind else 'Choosing'} {name} costs {ranged(cost)} "
+        f"{'At worst, choosing' if is_often_behind else 'Choosing'} {name} forgoes {ranged(cost)} "
         f"{period.each}{_if(worst.outlook)}."
     )
 
@@ -116,11 +116,11 @@ def table(decision: Decision) -> TextTable:
             if ranking.outlook.assumed:
                 row["If"] = equations(ranking.outlook.assumed)
             row["Expected profit"] = ranged(summary.expected_profit)
-            row["Cost of choosing it"] = ranged(ranking.costs[at])
+            row["Profit forgone"] = ranged(ranking.costs[at])
             if not standing.is_sound(summary):
-                row["Cost of choosing it"] = "not sound"
+                row["Profit forgone"] = "not sound"
             elif at == ranking.leader:
-                row["Cost of choosing it"] = "best" if at == ranking.best else "leads, not clearly"
+                row["Profit forgone"] = "best" if at == ranking.best else "leads, not clearly"
             rows.append(row)
     return TextTable.of(rows, labels=len(rows[0]) - 2)
 
@@ -135,14 +135,15 @@ def unranked(facts: Facts) -> list[str]:
         ]
     else:
         sentences = ["These cases differ only in what they assume, so none is ranked."]
-    profits = [(outlook.summaries[0].expected_profit, outlook) for outlook in facts.outlooks]
+    measure = side_by_side.ranking_column(facts)
+    profits = [(measure.of(outlook.summaries[0]), outlook) for outlook in facts.outlooks]
     if not any(isnan(profit.value) for profit, _ in profits):
         profits.sort(key=lambda pair: pair[0].value)
         low, high = (
             f"{ranged(profit)} {outlook.summaries[0].period.each}{_if(outlook)}"
             for profit, outlook in (profits[0], profits[-1])
         )
-        sentences.insert(0, f"The expected profit runs from {low} to {high}.")
+        sentences.insert(0, f"The {measure.name.lower()} runs from {low} to {high}.")
     return sentences
 
 

@@ -40,7 +40,7 @@ class Facts:
 
     @property
     def shown(self) -> list[Summary]:
-        """Return the cases that the terminal and a notebook show one by one."""
+        """Return the cases that a notebook and the figures show one by one."""
         return self.summaries[:MOST_CASES_SHOWN]
 
     @property
@@ -100,6 +100,12 @@ class Facts:
         first, *others = (summary.cautions for summary in self.summaries)
         common = [text for text in first if all(text in own for own in others)]
         return common if self.has_one_duration else [UNEQUAL_DURATIONS, *common]
+
+    @cached_property
+    def general_cautions(self) -> list[str]:
+        """Return the common cautions, less those that belong beside a reserve."""
+        of_reserves = {text for summary in self.summaries for text in summary.reserve_cautions}
+        return [text for text in self.common_cautions if text not in of_reserves]
 
     @cached_property
     def cautions(self) -> list[str]:

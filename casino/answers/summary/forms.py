@@ -45,13 +45,10 @@ class RunSummary(Facts):
 
     def text_parts(self) -> Parts:
         pits = None if self.is_sweep else tables.pits_table(self.run, self.summaries[0])
-        return [
-            self._title(),
-            *self._overview(),
-            pits or "",
-            "\n".join(f"Caution: {caution}" for caution in self.cautions),
-            headline.gloss(self),
-        ]
+        cautions = "\n".join(f"Caution: {text}" for text in self.cautions_of(self.summaries))
+        parts = [self._title(), *self._overview(self.summaries), pits or "", cautions]
+        terms = Topic.terms(headline.meanings(self)).beside(parts).whole()
+        return [*parts, *terms, headline.meaning_of_brackets(self)]
 
     def topics(self) -> list[Topic]:
         about = f"{self._title()}. {headline.meaning_of_brackets(self)}".strip()
@@ -67,13 +64,13 @@ class RunSummary(Facts):
     def notebook_parts(self) -> Parts:
         scenario, cases = self.run.scenario, counted(len(self.summaries), "case")
         title = f"{scenario.name}: {cases}, seed {scenario.seed}, in {self.run.path}"
-        return [title, *self._overview(), *self.cautions]
+        return [title, *self._overview(self.shown), *self.cautions]
 
-    def _overview(self) -> Parts:
+    def _overview(self, shown: list[Summary]) -> Parts:
         parts: list[str | TextTable | None] = []
         if self.decision:
             parts += [*sweep_headline.paragraphs(self), decision_headline.table(self.decision)]
-        for summary in self.shown:
+        for summary in shown:
             groups = self.cases[summary.case.number].groups
             parts += [
                 summary.case.title,

@@ -26,35 +26,63 @@ GIVEN_BACK_NAMES = {
     "comps_cents": "Comps, which are a cost",
     "rebate_cents": "Loss rebates, which are a cost",
 }
+# Each sentence follows the name of its column.
+COLUMN_MEANINGS = {
+    side_by_side.EXPECTED.name: "is the win with the luck taken out, less costs and tax",
+    side_by_side.DEEPEST.name: "is the most that the house was down at any moment",
+    side_by_side.TURNED_AWAY.name: "means that no seat came in time",
+    side_by_side.PRICED_OUT.name: "means that the minimum bet was too high",
+}
 
 
-def _share_broke(summary: Summary) -> str:
+def _share_broke(summary: Summary) -> tuple[str, str]:
+    """Return of whom it is a share, if that is not everyone, and the share who went broke."""
     played = summary.visits_with_a_bet
-    which = " with a bet" if played < summary.visits else ""
-    return share_of(summary.broke, counted(played, "visit") + which)
+    of_whom = ", of those who bet" if played < summary.visits else ""
+    if summary.broke.value == 0:
+        return of_whom, f"none of {played:,}"
+    return of_whom, share_of(summary.broke, counted(played, "player"))
 
 
 def meaning_of_expected_win(summary: Summary) -> str:
     if summary.replications == 1:  # on another day, other bets would have been placed
         return "what the bets that were placed win on average"
-    return "the true mean of the win, with the luck taken out"
+    return "an estimate of the true mean win, with the luck taken out"
 
 
 def gloss(facts: Facts) -> str:
-    return f"{terms(facts)} {meaning_of_brackets(facts)}".strip()
+    """Return the report's footnote, whose columns are explained elsewhere."""
+    return " ".join([*_main_meanings(facts).values(), meaning_of_brackets(facts)]).strip()
 
 
-def terms(facts: Facts) -> str:
+def _main_meanings(facts: Facts) -> dict[str, str]:
     if facts.period != REPLICATION:
-        meaning = f"A replication is one {facts.period.noun}."
+        replication = f"A replication is one {facts.period.noun}."
     elif facts.has_one_duration:
-        meaning = "A replication is one visit by every player, until the last has left."
+        replication = "A replication is one visit by every player, until the last has left."
     else:
-        meaning = "A replication lasts as long as its case says."
+        replication = "A replication lasts as long as its case says."
     expected = f"Expected win is {meaning_of_expected_win(facts.summaries[0])}"
     if any(summary.case.jackpots for summary in facts.summaries):
         expected += ", less what goes on the jackpots' meters"
-    return f"Handle is the total staked. Win is what the house kept. {expected}. {meaning}"
+    return {
+        "handle": "Handle is the total staked.",
+        "win": "Win is what the house kept.",
+        "expected win": f"{expected}.",
+        "replications?": replication,
+    }
+
+
+def meanings(facts: Facts) -> dict[str, str]:
+    """Return the meanings of the words that a run's text may use, for `Topic.terms`."""
+    columns = {name: f"{name} {meaning}." for name, meaning in COLUMN_MEANINGS.items()}
+    covers = f"the house's worst moment in that share of {facts.period.plural}"
+    return {
+        **_main_meanings(facts),
+        **columns,
+        "reserve for": f"A reserve is the cash that covers {covers}.",
+        "SD": "SD is the standard deviation, the usual size of the luck.",
+    }
 
 
 def meaning_of_brackets(facts: Facts) -> str:
@@ -99,7 +127,7 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
     if summary.replications > 1 and has_costs(summary.case):
         figures["Expected profit"] = ranged(summary.expected_profit)
     if has_costs(summary.case) or summary.case.jackpots:
-        figures["Profit"] = ranged(settled(summary.profit, summary))
+        figures[side_by_side.profit_name(summary)] = ranged(settled(summary.profit, summary))
     elif summary.replications > 1:
         figures["Mean win"] = ranged(settled(summary.total.win, summary))
     if summary.liability:
@@ -116,9 +144,8 @@ def key_figures(summary: Summary) -> list[tuple[str, ...]]:
         figures["Mean wait"] = ranged(summary.queues.mean_wait_ms, duration)
     if (priced_out := side_by_side.PRICED_OUT.of(summary)).value > 0:
         figures["Priced out"] = share_of(priced_out, visits)
-    # The table of groups counts every visit, so its share can be much lower.
-    of_whom = ", of those who bet" if summary.visits_with_a_bet < summary.visits else ""
-    figures[f"Players broke{of_whom}"] = _share_broke(summary)
+    of_whom, broke = _share_broke(summary)
+    figures[f"Players broke{of_whom}"] = broke
     return [
         (name, *text.rstrip(")").partition(" (")[::2])
         for name, text in figures.items()
@@ -156,12 +183,10 @@ def _one_replication(summary: Summary) -> list[str]:
         net = _won_or_lost(total.win.value - growth.value)
         sentences.append(f"Net of the change in the jackpots' meters, it {net}.")
     if not isnan(expected := total.expected.value):
-        luck = ""
+        sentences.append(f"On the bets that were placed, its expected win was {dollars(expected)}.")
         if total.luck_sd > 0:
-            luck = f", give or take {dollars(total.luck_sd)} (one standard deviation)"
-        sentences.append(
-            f"On the bets that were placed, its expected win was {dollars(expected)}{luck}."
-        )
+            luck = dollars(total.luck_sd)
+            sentences.append(f"Luck moves the win by about {luck} (one standard deviation).")
     if simulated := [name for name, game in summary.case.games.items() if game.return_error]:
         sentences.append(
             f"The return of {' and '.join(simulated)} is simulated, so its real win stands in for "
@@ -223,7 +248,8 @@ def headline(summary: Summary) -> list[str]:
     }
     sentences += [*_stated(amounts), *profits(summary)]
     if not isnan(summary.broke.value):
-        sentences.append(f"Players who went broke: {_share_broke(summary)}.")
+        of_whom, broke = _share_broke(summary)
+        sentences.append(f"Players who went broke{of_whom}: {broke}.")
     return sentences
 
 
@@ -233,7 +259,8 @@ def profits(summary: Summary) -> list[str]:
     if has_costs(summary.case) and summary.replications > 1:
         amounts["Expected profit after costs and tax"] = summary.expected_profit
     if has_costs(summary.case) or summary.case.jackpots:
-        amounts["Profit after costs and tax"] = settled(summary.profit, summary)
+        name = f"{side_by_side.profit_name(summary)} after costs and tax"
+        amounts[name] = settled(summary.profit, summary)
     return _stated(amounts)
 
 

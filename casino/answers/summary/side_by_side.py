@@ -9,10 +9,20 @@ from typing import NamedTuple
 
 from casino.analysis.estimates import Estimate
 from casino.analysis.summary import Summary, days_for
-from casino.answers.phrases import CUT_OFF, NOT_GIVEN, Format, is_unsettled, ranged, settled, share
+from casino.answers.phrases import (
+    CUT_OFF,
+    NOT_GIVEN,
+    Format,
+    is_unsettled,
+    ranged,
+    settled,
+    share,
+    share_of,
+    share_of_periods,
+)
 from casino.answers.summary.facts import Facts
 from casino.answers.summary.standing import went_broke
-from casino.wording.amounts import dollars, duration, stated_percent
+from casino.wording.amounts import counted, dollars, duration, stated_percent
 from casino.wording.text_table import TextTable
 
 RESERVE_LEVEL = 0.99
@@ -84,18 +94,24 @@ def columns(summaries: Sequence[Summary]) -> list[SweepColumn]:
     return [*(column for column in applies if applies[column]), risk]
 
 
+def profit_name(summary: Summary) -> str:
+    return "Mean profit" if summary.replications > 1 else PROFIT.name
+
+
 def ranking_column(facts: Facts) -> SweepColumn:
     return EXPECTED if facts.ranked_by == "expected_profit" else MEDIAN
 
 
 def cell(column: SweepColumn, summary: Summary) -> str:
     estimate = column.of(summary)
-    if column.level in summary.reserves_cut_off:
-        return CUT_OFF
-    if column is DEEPEST and went_broke(summary):
+    if column.level in summary.reserves_cut_off or (column is DEEPEST and went_broke(summary)):
         return CUT_OFF
     if column.show is share and not estimate.value:
         return "none"
+    if column is BROKE and estimate.value == 1:
+        return share_of_periods(estimate, summary)
+    if column.show is share:
+        return share_of(estimate, counted(summary.visits, "visit"))
     return ranged(estimate, column.show)
 
 
@@ -124,5 +140,6 @@ def table_of_side_effects(summaries: Sequence[Summary]) -> TextTable:
 
 def table(summaries: Sequence[Summary], shown: Sequence[SweepColumn]) -> TextTable:
     rows = [[str(s.case.number), s.case.label, *(cell(c, s) for c in shown)] for s in summaries]
-    headers = ["Case", "What was varied", *(column.name for column in shown)]
+    names = (profit_name(summaries[0]) if column is PROFIT else column.name for column in shown)
+    headers = ["Case", "What was varied", *names]
     return TextTable(headers, rows, labels=2).without_columns_of(NOT_GIVEN)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import isnan
 
 from casino.analysis.summary import Summary
-from casino.answers.phrases import ranged, share
+from casino.answers.phrases import in_a_row, ranged, share
 from casino.answers.summary import decision_headline, side_by_side, standing
 from casino.answers.summary.facts import Facts
 from casino.answers.summary.reactions import never_react
@@ -20,7 +20,7 @@ from casino.answers.summary.side_by_side import (
 from casino.scenario.paths import is_anybodys_choice, steps_of
 from casino.wording.amounts import dollars
 
-MOST_NAMED = 10
+MOST_NAMED = 9
 WIDE_GAP = 1.2  # between two reserves
 UNTRUSTED = "The cases cannot be ranked, since not all have a profit that can be trusted."
 
@@ -32,11 +32,7 @@ def _named(summary: Summary) -> str:
 def _cases(summaries: Sequence[Summary]) -> str:
     """Return a phrase such as "case 2" or "cases 0, 1 and 3"."""
     numbers = [str(number) for number in sorted(each.case.number for each in summaries)]
-    if len(numbers) == 1:
-        return f"case {numbers[0]}"
-    if len(numbers) > MOST_NAMED:
-        numbers[MOST_NAMED - 1 :] = [f"{len(numbers) - MOST_NAMED + 1:,} more"]
-    return f"cases {', '.join(numbers[:-1])} and {numbers[-1]}"
+    return f"{'case' if len(numbers) == 1 else 'cases'} {in_a_row(numbers, MOST_NAMED)}"
 
 
 def _level_with(
@@ -72,9 +68,9 @@ def for_the_house(facts: Facts) -> str:
         sentences = decision_headline.verdict(decision)
         if facts.is_ranked and decision.best is not None:
             sentences += _trade_off(facts.summaries, facts.summaries[decision.best], EXPECTED)
-        sentences += decision_headline.consequences(decision)
+        sentences += [*_all_lose(facts), *decision_headline.consequences(decision)]
     elif facts.is_ranked:
-        sentences = _ranking(facts)
+        sentences = [*_ranking(facts), *_all_lose(facts)]
     else:
         has_choices = len(facts.outlooks[0].summaries) > 1
         sentences = [UNTRUSTED] if has_choices else decision_headline.unranked(facts)
@@ -84,10 +80,12 @@ def for_the_house(facts: Facts) -> str:
 
 
 def _one_replication(summaries: Sequence[Summary]) -> list[str]:
-    wins = [summary.total.win.value for summary in summaries]
+    name, amounts = "profit", [summary.profit.value for summary in summaries]
+    if any(map(isnan, amounts)):  # an older run's rule for it has been corrected
+        name, amounts = "win", [summary.total.win.value for summary in summaries]
     sentences = [
-        f"Over the {len(wins)} cases the house's win ran from {dollars(min(wins))} to "
-        f"{dollars(max(wins))}."
+        f"Over the {len(amounts)} cases the house's {name} ran from {dollars(min(amounts))} to "
+        f"{dollars(max(amounts))}."
     ]
     shares = [value for s in summaries if not isnan(value := TURNED_AWAY.of(s).value)]
     if any(shares):
@@ -96,7 +94,22 @@ def _one_replication(summaries: Sequence[Summary]) -> list[str]:
         )
     if broke := list(filter(standing.went_broke, summaries)):
         sentences.append(f"The house went broke in {_cases(broke)}.")
-    return [*sentences, "One replication a case cannot tell luck from a real difference."]
+    return sentences
+
+
+def _all_lose(facts: Facts) -> list[str]:
+    profits = (summary.expected_profit for summary in facts.summaries)
+    all_lose = all(profit.value < 0 and not profit.high >= 0 for profit in profits)
+    return ["The house is expected to lose money in every case."] if all_lose else []
+
+
+def _gain_over_the_first(facts: Facts, best: Summary) -> str:
+    """Return a sentence on how far the best case is ahead of the first, which is often today's."""
+    first = facts.summaries[0]
+    for each in facts.differences(best.case.number):
+        if (each.case, each.measure) == (first.case.number, "expected_profit"):
+            return f" That is {ranged(-each.estimate)} more than case {_named(first)}."
+    return ""
 
 
 def _ranking(facts: Facts) -> list[str]:
@@ -142,6 +155,8 @@ def _ranking(facts: Facts) -> list[str]:
                 f"case {_named(best)} has the highest {name} for the house, {figure(best)}, and "
                 f"in that it is clearly ahead of {others}."
             )
+            if best is first and measure is EXPECTED:
+                verdict += _gain_over_the_first(facts, best)
         sentences.append(among + verdict if among else verdict[0].upper() + verdict[1:])
     sentences += _trade_off(facts.summaries, best, measure)
     if broke := [s for s in facts.summaries if standing.went_broke(s) and s is not first]:

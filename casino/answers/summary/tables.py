@@ -90,10 +90,13 @@ def risk_table(summary: Summary, levels: Sequence[float] = WIN_LEVELS) -> TextTa
         for level, estimate in summary.win_quantiles.items()
         if level in levels
     ]
+    lacking = [level for level in summary.reserve if summary.replications < days_for(level)]
     for level, estimate in summary.reserve.items():
+        if level in lacking[1:] and level != summary.asked_reserve:
+            continue  # the first has said that there are too few
         if level in summary.reserves_cut_off:
             text = CUT_OFF
-        elif summary.replications < days_for(level):
+        elif level in lacking:
             text = f"needs {days_for(level):,} replications"
             if level != summary.asked_reserve:
                 text += f"; try {mention('reserve', stated_percent(level))}"
@@ -120,7 +123,8 @@ def queue_table(summary: Summary, is_brief: bool = False) -> TextTable | None:
         shares["Priced out"] = queues.priced_out
     waits = {"Mean wait of those who sat": queues.mean_wait_ms}
     if is_brief:
-        shares = {name: each for name, each in shares.items() if each.value > 0} or shares
+        shares = {name: each for name, each in shares.items() if each.value > 0}
+        shares = shares or {"Turned away": queues.turned_away}
     else:
         shares["Waited, then sat"] = queues.waited
         waits["95th-percentile wait"] = queues.wait_95_ms
@@ -169,6 +173,9 @@ def results_table(groups: Groups, summary: Summary) -> TextTable | None:
         if summary.case.jackpots:  # what goes on a meter is the players', whenever it is won
             heading = "Long-run result"
 
+    # The headline's share is of those who bet, and so can be much higher.
+    broke = "Broke, of all visits" if summary.visits_with_a_bet < summary.visits else "Broke"
+
     def spread(own: Mapping[str, Any]) -> float:
         """Return the SD, or NaN if rare outcomes decide the mean, and so the SD all the more."""
         return nan if isnan(settled(own["mean_net_cents"], summary).value) else own["sd_net_cents"]
@@ -179,7 +186,7 @@ def results_table(groups: Groups, summary: Summary) -> TextTable | None:
             heading: ranged(own[key]),
             "SD": dollars(spread(own)),
             "Ahead": _chance(own["ahead"]),
-            "Broke": _chance(own["broke"]),
+            broke: _chance(own["broke"]),
             "Median rounds": amount(own["median_rounds"]),
         }
         for name, own in _visited(groups).items()

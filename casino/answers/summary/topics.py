@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from casino.analysis.summary import Summary
-from casino.answers.screen import Need, Parts, Topic, abridged
+from casino.answers.screen import COLUMNS, Need, Parts, Topic, abridged
 from casino.answers.summary import decision_headline, headline, side_by_side, sweep_headline, tables
 from casino.answers.summary.facts import Facts
 from casino.answers.summary.reactions import assumption_alone, never_react
@@ -25,12 +25,16 @@ def of_one_case(facts: Facts) -> list[Topic]:
     risk = tables.risk_table(summary, WIN_LEVELS) if facts.is_batch else None
     of_reserve = "\n".join(_cautions(summary.reserve_cautions))
     games, players = tables.games_table(summary), tables.results_table(groups, summary)
+    brief = pits
+    if pits and max(map(len, str(pits).splitlines())) > COLUMNS:  # it would be split in two
+        brief = pits.without("Seats taken")
     return [
         Topic.of("", Need.ANSWER, "\n".join([*answer, *others])),
         Topic.of("the risk", Need.ANSWER, risk, of_reserve),
         Topic.of("turn-aways", Need.SUPPORT, tables.queue_table(summary, is_brief=True)),
         Topic.listing("counters", Need.SUPPORT, [tables.counters_table(summary)]),
-        Topic.listing("pits", Need.SUPPORT, [pits]),
+        Topic.listing("pits", Need.SUPPORT, [brief]),
+        Topic.of("seats taken", Need.FULL, None if brief == pits else pits),
         Topic.listing("games", Need.FULL if pits else Need.SUPPORT, [games]),
         Topic.of(
             "the players' results", Need.DETAIL, players and players.without("SD", "Median rounds")
@@ -38,14 +42,12 @@ def of_one_case(facts: Facts) -> list[Topic]:
         Topic.of("waits", Need.FULL, tables.queue_table(summary)),
         Topic.of("quantiles", Need.FULL, risk),
         Topic.of("more on players", Need.FULL, tables.bankrolls_table(groups)),
-        Topic.of("terms", Need.DETAIL, headline.terms(facts)),
+        Topic.terms(headline.meanings(facts)),
     ]
 
 
 def of_a_sweep(facts: Facts) -> list[Topic]:
-    of_reserves = {text for summary in facts.summaries for text in summary.reserve_cautions}
-    general = [text for text in facts.common_cautions if text not in of_reserves]
-    reaction = never_react(facts)
+    general, reaction = facts.general_cautions, never_react(facts)
     answer = [sweep_headline.for_the_house(facts), assumption_alone(reaction), *_cautions(general)]
     by_merit, decision = _best_first(facts), facts.decision
     columns = side_by_side.key_columns(facts.summaries, with_profit=not decision)
@@ -71,7 +73,7 @@ def of_a_sweep(facts: Facts) -> list[Topic]:
         Topic.of("", Need.ANSWER, sweep_headline.for_the_players(facts)),
         Topic.of("each case's tables", Need.FULL, facts.summaries[0].case.title),
         Topic.of("how to test the assumption", Need.FULL, reaction),
-        Topic.of("terms", Need.DETAIL, headline.terms(facts)),
+        Topic.terms(headline.meanings(facts)),
     ]
 
 

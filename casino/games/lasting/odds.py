@@ -86,7 +86,7 @@ class LastingOdds(Odds):
             if member or not any(other.startswith(f"{family}:") for other in self.bets):
                 key = (family, *_cells(bet))
                 names[key] = f"{names[key]}, {member}" if key in names else name
-        edges = ["House edge", "exactly", "Edge a round", "exactly"]
+        edges = ["House edge", "exactly", "a round", "exactly"]
         headers = ["Bet", *edges, "Rounds", "Hit rate", "SD", "Top payout"]
         return [TextTable(headers, [[name, *key[1:]] for key, name in names.items()]), EXPLANATION]
 

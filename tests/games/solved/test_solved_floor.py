@@ -71,7 +71,7 @@ def test_the_risk_of_seven_seats_at_casino_war(run):
     assert 10 * sqrt(100 * (49 * shared[-1] @ shared[-1] + 7 * own[-1])) == pytest.approx(
         467, abs=2
     )
-    assert "give or take $46" in repr(results)
+    assert "Luck moves the win by about $46" in repr(results)
     assert game.deviations(game.bets) is None
 
 
