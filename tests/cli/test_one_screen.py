@@ -114,7 +114,7 @@ def test_bundled_scenarios(terminal, name):
     changes = (word for change in SMALLER.get(name, ()) for word in ("--set", change))
     finished = terminal("run", name, "--seed", 1, *small, *changes)
     shown = on_one_screen(finished)
-    assert re.match("Over 2 |In a typical |Case |No case |In expected |Not every |The \\w+ profit ", shown)
+    assert re.match(r"Over 2 |In a typical |Case |No case |In expected |The \w+ profit ", shown)
     assert shown.count("Only 2 ") == 1 and "warning" not in finished.err
     cautions = re.findall(r"Caution: [^.]*", shown)
     assert len(cautions) == len(set(cautions))
