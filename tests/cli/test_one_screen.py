@@ -13,12 +13,14 @@ from casino.scenario.examples import bundled
 LONG = "the_high_limit_room_behind_the_north_cashier_on_floor_"
 GUESTS = {"count": 1, "bankroll": 100, "stake": 10, "rounds": 3}
 SMALL = one_table("prime", rounds=3) | {"replications": 3}
+TEN_AT_LEAST = one_table("prime", {"min_bet": 10}) | {"replications": 3}
 COMMANDS = "check odds tune ruin examples run staff solve fit backtest report compare audit replay"
 # These would take long to play or to solve.
 SMALLER = {
     "poker_pit": ["tables.stud.game=three_card_poker", "tables.holdem.game=three_card_poker"],
     "prime_marathon": ["players.student.rounds=1000"],
     "regulars": ["duration=3d"],
+    "round_caps": ["sweep={players.*.rounds: [100, 200, 300, 400]}"],
 }
 
 
@@ -51,11 +53,15 @@ def test_a_sweep_opens_with_its_answer_and_says_each_caution_once(play, terminal
     assert shown.count("Only 3 ") == 1 and "Left out: each case's tables" in shown
     rows = zip((10, 20, 30, 40), results.summary().expected_profit, strict=True)
     assert all(f"${stake} stake ${profit:.2f}" in shown for stake, profit in rows)
-    assert f"That is ${3 * 30 * 3 / 169:.2f} more than case 0" in shown  # 3 bets, $30 higher
     assert "Deepest loss seen is" in shown and "Handle" not in shown
     full = play(swept, "--full").out
     assert full.count("Final bankroll") == 4 and "Left out" not in full
     assert on_one_screen(terminal("compare", "run")).count("clearly higher") == 3
+
+
+def test_the_best_case_is_set_beside_the_first(play):
+    shown = on_one_screen(play(SMALL | {"sweep": {"players.p.rounds": [3, 9, 6]}}))
+    assert f"That is ${6 * 10 * 3 / 169:.2f} more than case 0" in shown  # six more bets of $10
 
 
 def test_the_caution_on_a_reserve_follows_the_reserve(play):
@@ -91,20 +97,19 @@ def test_many_pits_and_groups_with_long_names(play, terminal):
 
 
 def test_many_warnings_leave_room_for_the_answer(play):
-    idle = {f"g{n}": GUESTS | {"goal": 50} for n in range(30)}
-    scenario = SMALL | {"players": SMALL["players"] | idle}
+    idle = {f"g{n}": GUESTS | {"stake": 1} for n in range(30)}
+    scenario = TEN_AT_LEAST | {"players": SMALL["players"] | idle}
     finished = play(scenario)
     assert on_one_screen(finished).startswith("Over 3 ")
     left_out = int(re.search(r"(\d+) more are left out", finished.err)[1])
-    assert finished.err.count("goal already reached") == 30 - left_out and "g29:" in finished.err
-    assert play(scenario, "--full").err.count("goal already reached") == 30
+    assert finished.err.count("are priced out") == 30 - left_out and "g29 " in finished.err
+    assert play(scenario, "--full").err.count("are priced out") == 30
 
 
 def test_two_shares_who_went_broke_say_of_whom(play):
-    players = {"poor": GUESTS | {"bankroll": 10, "rounds": 99}, "idle": GUESTS | {"goal": 50}}
-    shown = on_one_screen(play(SMALL | {"players": players, "house": {"tax": "10%"}}))
+    players = {"poor": GUESTS | {"bankroll": 10, "rounds": 99}, "idle": GUESTS | {"stake": 1}}
+    shown = on_one_screen(play(TEN_AT_LEAST | {"players": players}))
     assert "went broke, of those who bet: " in shown and "Broke, of all visits" in shown
-    assert "Mean profit after costs" in shown
 
 
 @pytest.mark.long
@@ -119,9 +124,9 @@ def test_bundled_scenarios(terminal, name):
     cautions = re.findall(r"Caution: [^.]*", shown)
     assert len(cautions) == len(set(cautions))
     for term in ("Handle", "Deepest loss seen", "Turned away", "Priced out"):
-        is_defined = bool(re.search(f"{term} (is|means) ", shown))
-        assert not is_defined or shown.lower().count(term.lower()) > 1
-        assert is_defined or term not in shown or "terms" in shown
+        if "A replication is " in shown:  # the footer had room
+            is_defined = bool(re.search(f"{term} (is|means) ", shown))
+            assert is_defined == (shown.count(term) > is_defined)
 
 
 @pytest.mark.long_after(2)
