@@ -133,7 +133,7 @@ class Means:
         if column == "meter_cents":
             of_jackpots = of(Measure.JACKPOTS)
             return of_jackpots.beside(by_handle) if self.case.jackpots else of_jackpots
-        has_comps = any(group.comps for group in self.case.groups)
+        has_comps = any(g.comps for g in self.case.groups if groups is None or g.name in groups)
         if column == "cost_cents":
             return of(Measure.REBATE).beside(by_handle if has_comps else Judgement())
         if column == "comps_cents" and not has_comps:

@@ -88,6 +88,14 @@ def test_results_by_group(results):
     assert (found.expected_net_low < found.expected_net).all()
 
 
+def test_a_group_without_comps_gets_none_beside_one_that_has_them(run):
+    guests = FLOOR["players"] | {"spinners": FLOOR["players"]["spinners"] | {"comps": 0}}
+    floor = {"duration": "8h", "tables": FLOOR["tables"], "players": guests}
+    found = run(floor, replications=3).groups().loc[0]
+    assert found.loc["spinners", ["mean_comps", "mean_comps_high"]].tolist() == [0, 0]
+    assert found.mean_comps["rollers"] > 0
+
+
 SWEEP = {
     "players.p.bankroll": ["$1,000", "$19.99"],
     "players.p.comps": [0, "12.5%"],
