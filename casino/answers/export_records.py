@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from casino.batch.in_memory import Trials
+from casino.batch.second_play import check_late_insurance
 from casino.batch.stored_code import with_code
 from casino.batch.watcher import Watcher
 from casino.core.errors import RunError
@@ -17,7 +18,7 @@ from casino.fitting.timeline import Timeline
 from casino.options import ExportOptions, as_list
 from casino.reading.values import WEEK_MS
 from casino.scenario.model import Case
-from casino.store.migrations.manifest import refuse_old_rules
+from casino.store.migrations.manifest import INSURANCE_WAS_LATE, refuse_old_rules
 from casino.store.outputs import writing_outputs
 from casino.store.reading import StoredRun
 
@@ -26,11 +27,14 @@ def export_records(
     run: StoredRun, request: ExportOptions, folder: Path, advice: str, watcher: Watcher
 ) -> tuple[list[Path], list[str]]:
     """Write the records of each case that the run holds, and return the files and any notes."""
-    refuse_old_rules(run.manifest, run.path, "make records from")
+    verb = "make records from"
+    refuse_old_rules(run.manifest, run.path, verb, but=INSURANCE_WAS_LATE)
     cases, files, notes = [], [], list[str]()
     for at, number in enumerate(run.replications):
         notes += _notes(run.scenario.cases[number], run.replications[number])
         case = with_code(run, number, as_list(request.code), request.allow_python).cases[number]
+        shards = [shard._replace(logged=False) for shard in run.shards if shard.case == number]
+        check_late_insurance(run, case, shards, verb)
         cases.append(case)
         files.append(record_files(case, folder, f"_case{number}" if at else ""))
         if case.label:

@@ -37,7 +37,7 @@ from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import RunFolder, refuse_unusable, writing
 from casino.store.manifest import Manifest, Shard, read_manifest
-from casino.store.migrations.manifest import refuse_old_rules
+from casino.store.migrations.manifest import INSURANCE_WAS_LATE, refuse_old_rules
 from casino.store.reading import StoredRun
 from casino.store.sources import marks_of
 from casino.wording import roughly
@@ -249,16 +249,19 @@ def replay(run: StoredRun, request: ReplayOptions, watcher: Watcher) -> StoredRu
     case, replication = request.case, request.replication
     out = None if request.out is None else Path(request.out)
     run.require(case, replication)
-    refuse_old_rules(run.manifest, run.path, "replay")
+    refuse_old_rules(run.manifest, run.path, "replay", but=INSURANCE_WAS_LATE)
     if out and is_same_file(out, run.path):
         raise ScenarioError(f"a replay needs a folder of its own; choose another {mention('out')}")
     scenario = with_code(run, case, as_list(request.code), request.allow_python)
-    if scenario.cases[case].codes:
-        second_play.check_before_replaying(run, scenario.cases[case], replication)
-    out = out or new_folder(f"{scenario.name}-replay")
     alone = replace(scenario, cases=(scenario.cases[case],), replications=1)
     (portion,), _ = plan_job(alone, log=1, engine="auto", workers=1)
     shards = [portion.shard._replace(first=replication)]
+    as_stored = shards[0]._replace(logged=replication in run.logged(case))
+    verb = f"replay replication {replication} of"
+    second_play.check_late_insurance(run, scenario.cases[case], [as_stored], verb)
+    if scenario.cases[case].codes:
+        second_play.check_before_replaying(run, scenario.cases[case], replication)
+    out = out or new_folder(f"{scenario.name}-replay")
     source = quoted(str(run.path))
     command = f"casino replay {source} --case {case} --replication {replication}"
     manifest = Manifest(run.manifest.stored_scenario, 1, shards, command)

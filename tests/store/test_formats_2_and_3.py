@@ -39,16 +39,11 @@ def test_its_seed_still_gives_its_rows(run, version, folder):
 
 
 @pytest.mark.long_after(1)
-@pytest.mark.parametrize("command", ["audit", "report", "export --to csv"])
+@pytest.mark.parametrize(
+    "command", ["audit", "report", "export --to csv", "replay --replication 0 --no-report"]
+)
 def test_every_command_works_on_it(cli, folder, command):
     assert cli(*command.split(), shutil.copytree(folder, "old")).status == 0
-
-
-@pytest.mark.long
-def test_the_run_in_format_3_replays(cli):
-    """That in format 2 has counters, whose rule of insurance has since been corrected."""
-    folder = shutil.copytree(DATA / "run_format_3", "old")
-    assert cli("replay", folder, "--replication", 0, "--no-report").status == 0
 
 
 def test_the_run_in_format_3_has_what_is_new_in_it():

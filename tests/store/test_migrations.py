@@ -11,6 +11,7 @@ import pytest
 from helpers import DATA, assert_near, one_table, same_rows
 
 import casino
+from casino.games.blackjack import charts
 from casino.store.manifest import Part
 from casino.store.migrations.columns import in_format, schemas_of
 from casino.store.reading import open_run
@@ -108,11 +109,38 @@ def test_only_a_pit_whose_theoretical_win_is_not_its_mean_goes_by_its_real_win()
     assert set(open_run(results.path).corrected) == DERIVED | {"insurance"}
 
 
-def test_an_old_run_is_not_played_again_if_a_counter_had_company(run, tmp_path):
-    with pytest.raises(casino.ScenarioError, match=r"cannot replay .*corrected.*insurance"):
-        casino.replay(DATA / "run_format_2", 0, out=tmp_path / "again")
-    alone = run(one_table("blackjack", play="hi_lo", rounds=1), engine="events")
-    assert set(open_run(as_format_2(alone.path)).corrected) == DERIVED
+def test_a_counter_who_had_the_pit_to_themselves_is_not_marked(run):
+    scenario = one_table("blackjack", play="hi_lo", rounds=1)
+    scenario["tables"]["u"] = {"game": "prime"}
+    alone = scenario["players"]["p"] | {"table": "t"}
+    scenario["players"] = {"p": alone, "q": alone | {"table": "u", "play": None, "count": 2}}
+    assert set(open_run(as_format_2(run(scenario, engine="events").path)).corrected) == DERIVED
+
+
+@pytest.mark.long
+def test_late_insurance_stops_only_what_it_changed(run, tmp_path, monkeypatch):
+    """Insuring against every ace stands in for the old rule. Replications 0 to 2 have a log."""
+    scenario = one_table("blackjack", play="hi_lo", count=2, rounds=8) | {"duration": "1h"}
+    options = {"replications": 8, "log": 3, "engine": "events", "workers": 1}
+    today = run(scenario, **options)
+    with monkeypatch.context() as patch:
+        patch.setattr(charts, "INSURES_FROM", -99)
+        old = casino.load(as_format_2(run(scenario, **options).path))
+    is_changed = old.runs().handle_cents != today.runs().handle_cents
+    assert 0 < is_changed.sum() < 8
+    for at in range(8):
+        if is_changed[at]:
+            with pytest.raises(casino.ScenarioError, match=f"replication {at} of .*insurance"):
+                casino.replay(old.path, at, out=tmp_path / f"again{at}")
+            assert not (tmp_path / f"again{at}").exists()
+        else:
+            casino.replay(old.path, at, out=tmp_path / f"again{at}")
+    with pytest.raises(casino.ScenarioError, match=r"cannot make records .*insurance"):
+        casino.export(old, to="records", out=tmp_path / "records")
+    unchanged = as_format_2(today.path)
+    assert casino.export(unchanged, to="records", out=tmp_path / "records")
+    with pytest.raises(casino.ScenarioError, match=r"cannot resume .*insurance"):
+        casino.run(scenario, out=unchanged, resume=True, **options)
 
 
 def test_a_derived_column_can_be_read_alone_and_filtered_on():

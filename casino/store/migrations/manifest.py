@@ -1,10 +1,11 @@
 """Brings an older run's manifest up to date.
 
 A default that has changed is written into the run's scenario. A column whose rule has been
-corrected is marked, and such a run is not played again.
+corrected is marked, and such a run is not played again, unless it can show that it plays the same.
 """
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from casino.core.errors import ScenarioError
+from casino.core.money import UNLIMITED
 from casino.core.names import fold
 from casino.scenario.code import PERMISSIONS
 from casino.scenario.loading import restore, stored_form
@@ -32,7 +34,7 @@ BANKROLL_WENT_BY_WIN = (
 )
 INSURANCE_WAS_LATE = (
     "In this run's format, a card counter decided on insurance only after the seats before theirs "
-    "had drawn, so their results differ a little from those of today's rules."
+    "had drawn, so their results may differ a little from those of today's rules."
 )
 CORRECTED_RULES = METERS_WERE_PROFIT, BANKROLL_WENT_BY_WIN, INSURANCE_WAS_LATE
 # Why a column cannot be checked, though no rule has changed.
@@ -124,17 +126,21 @@ def _corrected(scenario: Scenario, version: int) -> dict[str, str]:
         corrected |= dict.fromkeys(["profit_cents", "tax_cents"], METERS_WERE_PROFIT)
     if has_jackpots or any(group.loss_rebate for case in scenario.cases for group in case.groups):
         corrected |= dict.fromkeys(["lowest_cents", "house_broke"], BANKROLL_WENT_BY_WIN)
-    if any(map(_counter_has_company, scenario.cases)):
+    if any(map(shared_by_counters, scenario.cases)):
         corrected["insurance"] = INSURANCE_WAS_LATE  # no column, so the audit still checks them all
     return corrected
 
 
-def _counter_has_company(case: Case) -> bool:
-    """Return whether a player who decides by the count may share a table."""
-    if not case.codes and [(group.count, group.arrivals) for group in case.groups] == [(1, None)]:
-        return False
-    shared = (choice for group in case.groups for choice in group.choices if choice.pit.seats > 1)
-    return any(bet.counts_cards for choice in shared for bet, _ in choice.bets)
+def shared_by_counters(case: Case) -> frozenset[str]:
+    """Return the tables at which a player who decides by the count may have company."""
+    guests, counted = Counter[str](), set[str]()
+    for group in case.groups:
+        for choice in group.choices:
+            guests[choice.pit.name] += UNLIMITED if group.arrivals or case.codes else group.count
+            if choice.pit.seats > 1 and any(bet.counts_cards for bet, _ in choice.bets):
+                counted.add(choice.pit.name)
+    shared = {name for name in counted if guests[name] > 1}
+    return frozenset(table for table, pit in case.tables.items() if pit.name in shared)
 
 
 def old_rules(corrected: Mapping[str, str]) -> list[str]:
@@ -142,9 +148,9 @@ def old_rules(corrected: Mapping[str, str]) -> list[str]:
     return [reason for reason in CORRECTED_RULES if reason in corrected.values()]
 
 
-def refuse_old_rules(manifest: Manifest, folder: Path, verb: str) -> None:
-    """Raise ScenarioError if the run followed a rule that has been corrected, and is not kept."""
-    if reasons := old_rules(manifest.corrected):
+def refuse_old_rules(manifest: Manifest, folder: Path, verb: str, but: str = "") -> None:
+    """Raise ScenarioError if the run followed a rule that has been corrected, `but` for one."""
+    if reasons := [reason for reason in old_rules(manifest.corrected) if reason != but]:
         raise ScenarioError(
             f"cannot {verb} {folder}: casino-sim {manifest.version} played it by rules that have "
             f"since been corrected. {' '.join(reasons)} Run it afresh, into another folder: "
