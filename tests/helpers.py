@@ -51,7 +51,7 @@ def one_table(game, table=None, **players):
         "players": {"p": {"count": 1, "bankroll": 1000, "stake": 10, **players}},
     }
     if "stake" not in players and not follows_stake(players):
-        del scenario["players"]["p"]["stake"]  # it would be warned of as idle
+        del scenario["players"]["p"]["stake"]  # it would be idle
     return scenario if isinstance(game, str) else {"games": {"own": game}, **scenario}
 
 

@@ -55,7 +55,7 @@ def _table(pick, game, has_duration):
 
 
 def _drop_idle_keys(group):
-    """They would be warned of or, with a betting system, refused."""
+    """They would be warned of, or refused."""
     played = [*group["table"], *(name for name, weight in group.get("then", {}).items() if weight)]
     group["at"] = {name: keys for name, keys in group["at"].items() if name in played}
     if not any(

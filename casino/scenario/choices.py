@@ -183,8 +183,9 @@ def _read_policies(
             _doubt_odds_multiples(stated.holder(pit, "bets", "layout"), betting[pit.name][1], stake)
         # Beside a behaviour, a stake also says that a high minimum can price the group out.
         if "stake" in section and not staked and not has_behaviour:
-            # With a betting system, the amounts may have been meant as its first bets.
-            note = note_idle_key if stake.strategy == FLAT else doubt
+            # Unless the stake only repeats them, the amounts may have been meant as its multiples.
+            is_repeat = all(_repeats(stake, betting[pit.name][1]) for pit in pits)
+            note = note_idle_key if is_repeat else doubt
             note(
                 section["stake"].where,
                 f"'stake' has no effect for {stated.group.node.key} at {pits[0].name}, since every "
@@ -207,6 +208,13 @@ def _read_policies(
         )
         for pit in chosen
     }
+
+
+def _repeats(stake: Policy, layout: Entries) -> bool:
+    """Return whether the stake is always one of a fixed layout's amounts, or their total."""
+    amounts = [entry.cents for entry in layout if entry.cents != UNLIMITED]
+    is_steady = stake.strategy == FLAT and stake.base.is_fixed
+    return is_steady and stake.base.span[0] in (*amounts, sum(amounts))
 
 
 def _doubt_odds_multiples(section: Section, layout: Entries, stake: Policy) -> None:

@@ -173,8 +173,10 @@ def _read(
                     faults.setdefault(problem, []).append(variation.name)
         section.problems += _naming_their_cases(faults, {each.name for each in each_case})
         if not section.problems:
-            section.problems += _in_every_case(doubts) or variations.idle_assumptions(cases)
-            for where, cause in _in_every_case(idle_keys):
+            shared = _in_every_case([a | b for a, b in zip(idle_keys, doubts, strict=True)])
+            refused = [each for each in shared if any(each.cause in own for own in doubts)]
+            section.problems += refused or variations.idle_assumptions(cases)
+            for where, cause in shared:
                 warn(where, cause)
         name = section.value("name", values.name, stem)
         replications = section.parse("replications", values.whole(1, limits.REPLICATIONS))

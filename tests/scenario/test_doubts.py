@@ -125,6 +125,8 @@ def test_a_rate_that_rightly_holds_at_the_opening(rates, duration, first):
     ("scenario", "cause"),
     [
         (two_pits(layout={"red": 5}, stake=MARTINGALE), "'stake' has no effect"),
+        (two_pits(layout={"red": 1, "odd": 2}, stake=25), "such as 1x"),
+        (two_pits(layout={"red": 5}, stake={"uniform": [5, 50]}), "such as 1x"),
         (two_pits(goal=200), "for a gain, write 'win_goal'"),
         (two_pits(goal=1000), "for a gain, write 'win_goal'"),
         (one_table("craps", layout={"pass": "2x", "pass_odds": "2x"}), "'pass_odds: 2x stake'"),
@@ -143,7 +145,7 @@ def test_a_key_that_does_not_do_what_it_says(scenario, cause):
     ("keys", "idle", "cause"),
     [
         ({"at": {"u": {"stake": 5}}}, "at", "no 'table' or 'then' leads to u"),
-        ({"layout": {"red": 5}}, "stake", "'stake' has no effect"),
+        ({"layout": {"red": 4, "odd": 6}}, "stake", "'stake' has no effect"),
         ({"then": "u", "stay": None}, "then", "never move on from t"),
         ({"then": "u", "stay": None, "at": {"u": {"rounds": 5}}}, "then", "never move on from t"),
     ],
@@ -210,8 +212,13 @@ def test_a_roster_is_for_one_case_of_a_sweep():
         assert casino.staff(scenario, set=settings, replications=2, workers=1, seed=1)
 
 
-def test_a_sweep_of_an_idle_key_is_warned_of_once():
+def test_a_sweep_of_a_stake_that_is_never_used_is_refused():
     scenario = two_pits(layout={"red": 5}) | {"sweep": {"players.p.stake": [5, 10]}}
+    assert "'stake' has no effect" in refusal(scenario)
+
+
+def test_a_key_that_is_idle_in_every_case_is_warned_of_once():
+    scenario = two_pits(layout={"red": 10}) | {"sweep": {"players.p.bankroll": [500, 900]}}
     (warning,) = (each for each in load_scenario(scenario).warnings if "no effect" in each)
     assert "some cases" not in warning
 

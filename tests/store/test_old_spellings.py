@@ -73,6 +73,7 @@ SPELLINGS = {
         floor(arrivals=MONDAYS, top=EVENING | {"opens": "Mon 18:00"}),
     ),
     "signs": (floor(goal="+1020", bets="split:-1--2"), floor(goal=1020, bets="split:1-2")),
+    "idle": (floor(layout={"red": 5}, stake=10), floor(layout={"red": 5})),
     "idle system": (
         floor(layout={"red": 5}, stake={"strategy": "martingale", "base": 5}),
         floor(layout={"red": 5}),
