@@ -101,3 +101,9 @@ def test_a_bundled_name_beside_an_edited_copy(write, tmp_path, monkeypatch):
         "'classic' is the bundled scenario; for your file, write classic.yaml",
     )
     assert not load_scenario("classic.yaml").warnings
+
+
+def test_a_run_says_so_too(cli, write):
+    write("gamblers_ruin.yaml", CLUB)
+    finished = cli("run", "gamblers_ruin", "--replications", 1, "--log", 0, "--no-report")
+    assert "for your file, write gamblers_ruin.yaml" in finished.err
