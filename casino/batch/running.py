@@ -31,8 +31,7 @@ from casino.core.money import UNLIMITED
 from casino.core.names import file_name
 from casino.options import ReplayOptions, RunOptions, as_list
 from casino.reading.notes import hearing_inputs
-from casino.scenario.examples import bundled
-from casino.scenario.loading import edited_copy, stored_form
+from casino.scenario.loading import stored_form
 from casino.scenario.model import Scenario
 from casino.store.files import is_same_file
 from casino.store.folder import RunFolder, refuse_unusable, writing
@@ -69,10 +68,8 @@ def run_scenario(request: RunOptions, watcher: Watcher, movers: Sequence[str] = 
     aim, inputs = requested_aim(request), list[Path]()
     with hearing_inputs(inputs.append):
         scenario = requested_scenario(request, movers)
-    # A bundled scenario is as it was meant to be, so only `check` points out what is unusual in it.
-    if request.set or edited_copy(request.scenario) or set(inputs).isdisjoint(bundled().values()):
-        for warning in scenario.warnings:
-            watcher.warn(warning)
+    for warning in scenario.warnings:
+        watcher.warn(warning)
     with cluster.connected(request.scheduler) if request.scheduler else nullcontext() as client:
         job = _RunJob(request, scenario, aim, inputs, client, watcher)
         try:
