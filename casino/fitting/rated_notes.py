@@ -136,4 +136,4 @@ def _rated_share(pits: Sequence[RatedPit]) -> str:
         if pit.stated.counts is not None and pit.stated.ratings:
             both = pit.stated.counts.join(pit.stated.ratings.hourly.seat_hours).dropna()
             rated, counted = rated + both.seat_hours.sum(), counted + both.heads.sum()
-    return f" The ratings are {percent(rated / counted, 0)} of the head counts." if counted else ""
+    return f" The ratings are {rated / counted:.0%} of the head counts." if counted else ""

@@ -99,7 +99,7 @@ def _one_replication(summaries: Sequence[Summary]) -> list[str]:
 
 def _all_lose(facts: Facts) -> list[str]:
     profits = (summary.expected_profit for summary in facts.summaries)
-    all_lose = all(profit.value < 0 and not profit.high >= 0 for profit in profits)
+    all_lose = all(profit.high < 0 for profit in profits)
     return ["The house is expected to lose money in every case."] if all_lose else []
 
 
