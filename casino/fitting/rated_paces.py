@@ -2,10 +2,12 @@
 
 Such a pit's handle is its average bets times their hours times the pace. A casino's pace is a
 convention, but its win was counted, so the win prevails where the two are beyond luck apart.
+It does so only if no choice among the game's bets would give that win at the stated pace.
 """
 
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 
 from casino.core.errors import ScenarioError, Where, quote
 from casino.fitting.rated_pits import RatedPit, rated_pit
@@ -28,8 +30,8 @@ def _speed(stated: RatedPit, file: str) -> float:
     """Return the factor of the pace that gives the recorded win, or 1 if it needs none."""
     if not (results := stated.results) or (usual := _edge(stated)) <= 0:
         return 1
-    # Where guests make decisions, mistakes explain a higher win.
-    if not stated.contradicts(usual) or (stated.pit.game.main_bet and results.edge > usual):
+    least, most = _edges_of_any_play(stated)
+    if not stated.contradicts(min(max(results.edge, least), most)):
         return 1
     pit = stated
     for _ in range(PASSES):
@@ -44,6 +46,16 @@ def _speed(stated: RatedPit, file: str) -> float:
             Where(file),
         )
     return speed
+
+
+def _edges_of_any_play(rated: RatedPit) -> tuple[float, float]:
+    """Return the least and the most that the game holds, however its guests bet and play."""
+    game, usual = rated.pit.game, _edge(rated)
+    if game.main_bet:  # mistakes and side bets explain any higher win
+        return usual, inf
+    edges = [float(bet.edge) for bets in game.families.values() for bet in bets]
+    given_back = rated.mix.edge - usual
+    return min(edges) - given_back, max(edges) - given_back
 
 
 def _edge(rated: RatedPit) -> float:
