@@ -112,7 +112,7 @@ class FitAnswer(Answer):
                 f"It does NOT reproduce them. On fresh draws, {counted(len(misses), 'figure')} of "
                 f"{len(worst)} missed by over {limit}, marked !: {named}"
                 f"{'; ...' if len(misses) > MOST_MISSES_NAMED else '.'}\nCheck what the records "
-                "file states of those pits, such as their seats, hours, pace and limits."
+                "file states of those pits, such as their games, seats, hours, pace and limits."
             )
         if worst and abs(worst[0].gap) > self.tolerance:
             return (

@@ -1,11 +1,12 @@
 """Whether a fitted model's mean week is that of the records, pit by pit."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
 from scipy import stats
 
+from casino.fitting.parts import Entries
 from casino.reading.values import HOURS_A_WEEK
 from casino.records.model import RecordedPit, Records
 
@@ -24,7 +25,7 @@ class Agreement(NamedTuple):
 
     @property
     def gap(self) -> float:
-        return self.model / self.records - 1
+        return (self.model - self.records) / abs(self.records)
 
     @property
     def is_close(self) -> bool:
@@ -34,16 +35,24 @@ class Agreement(NamedTuple):
 
 
 def agreements(
-    records: Records, hours: pd.DataFrame, without_drop: Collection[str] = ()
+    records: Records, hours: pd.DataFrame, part: Entries | None = None
 ) -> Iterator[Agreement]:
     """Yield all that can be compared, for the pits of a model's `hours` of several weeks.
 
     Each of the model's hours counts as often as the records cover that hour of the week.
     """
+    part = part or Entries()
     for name, played in hours.groupby("pit", sort=False):
         recorded = records.measures[records.measures.pit == name]
-        for measure in _fitted_measures(records.pits[name]):
-            if not recorded[measure].sum() or (measure == "drop_cents" and name in without_drop):
+        measures = _fitted_measures(records.pits[name])
+        if name in part.without_drop:
+            measures.remove("drop_cents")
+        if name in part.contradicting_edges:
+            # Not every rating has a result, so the win is that of the whole handle at their edge.
+            win = recorded.handle_cents * part.contradicting_edges[name]
+            recorded, measures = recorded.assign(expected_cents=win), [*measures, "expected_cents"]
+        for measure in measures:
+            if not recorded[measure].sum():
                 continue
             covered = recorded.groupby("hour")[measure].count()
             weeks = covered.sum() / HOURS_A_WEEK
@@ -58,7 +67,7 @@ def agreements(
 
 
 def _fitted_measures(pit: RecordedPit) -> list[str]:
-    """Return what a fit sets out to reproduce. The win is never among them, as it is luck."""
+    """Return what a fit sets out to reproduce. The win is not among them, as it is mostly luck."""
     if pit.meters:
         return ["rounds", "handle_cents", "expected_cents"]
     if not pit.ratings:

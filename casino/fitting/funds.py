@@ -27,8 +27,10 @@ class ModelVisit(NamedTuple):
 
     variance: float  # of its result, in stakes squared
     broke: float  # the share that end so
+    chipless: float  # the share that end with no chips, whether or not they have cash left
     length_step: float
-    drop_step: float | None  # None if the drop is not fitted
+    drop_step: float
+    drop_is_partial: bool  # the records leave some out, so theirs is only the least it can be
     may_stay_longer: bool
 
 
@@ -38,28 +40,32 @@ class Funds(NamedTuple):
     bankroll: float  # the median
     sigma: float
     buy_in: float | None  # None if the records have no buy-ins
-    seen_buy_in: float | None  # the median
-    seen_broke: float | None = None  # the share of visits, if the records show enough of them
-    model_broke: float = 0  # that share, as the model was last expected to have it
+    least_buy_in: float = 1  # what guests were seen to buy at one time
+    seen_chipless: float | None = None  # the share of visits, if the records show enough of them
+    model_chipless: float = 0  # that share, as the model was last expected to have it
+    model_broke: float = 0
 
     @classmethod
     def of(cls, sittings: pd.DataFrame, stake: float, ample: float) -> Self:
         """Measure a group's funds. `stake` stands in for unknown ones, and `ample` seldom runs out.
 
         Only a guest who lost everything shows what they had. The others had at least what they
-        spent, so the loop raises the bankroll until as many go broke as were seen to.
+        spent, so the loop raises the bankroll until as many end with no chips as were seen to.
         """
         stakes = sittings.groupby("visit").stake_cents.transform("first").fillna(stake)
         bought = (sittings.buy_in_cents / stakes)[sittings.buy_in_cents > 0]
         buy_in = max(bought.median(), 1) if len(bought) else None
+        # Those who won seldom bought twice.
+        once = bought[sittings.win_cents < 0]
+        least = once.median() if len(once) else buy_in or 1
         spent = (sittings.spent_cents / stakes)[lambda each: each > 0]
         if len(lost := np.log(spent[sittings.is_broke])) < LEAST_BROKE:
-            return cls(max(ample, 2 * bought.mean() if buy_in else 0), 0, buy_in, buy_in)._bounded()
+            return cls(max(ample, 2 * bought.mean() if buy_in else 0), 0, buy_in, least)._bounded()
         sigma = min(round(float(stats.iqr(lost, scale="normal")), 1), 1)
         bankroll = max(exp(lost.median()), spent.median())
         # A visit that bought nothing played with chips that it brought, and cannot show their end.
         buyers = max(sittings.visit[sittings.buy_in_cents > 0].nunique(), len(lost))
-        return cls(bankroll, sigma, buy_in, buy_in, len(lost) / buyers)._bounded()
+        return cls(bankroll, sigma, buy_in, least, len(lost) / buyers)._bounded()
 
     def _bounded(self) -> Self:
         funds = self._replace(bankroll=min(max(self.bankroll, LEAST_BANKROLL), MOST_BANKROLL))
@@ -73,12 +79,14 @@ class Funds(NamedTuple):
         together, on a random walk that is scaled to the model's last trial.
         """
         if not self.buy_in:
-            return self._replace(model_broke=visit.broke), 1
+            return self._replace(model_broke=visit.broke, model_chipless=visit.chipless), 1
         depth = self._depth(visit)
         now = self._walk(depth, np.zeros(3))
-        share = special.logit(np.clip([visit.broke, self.seen_broke or visit.broke], 0.005, 0.98))
-        wanted = np.array([*np.log([visit.length_step, visit.drop_step or 1]), share[1] - share[0]])
-        weights = WEIGHTS if visit.drop_step else WEIGHTS_WITHOUT_DROP
+        # Ratings cannot tell who had cash left, so like is compared with like.
+        shares = [visit.broke, visit.chipless, self.seen_chipless or visit.chipless]
+        broke, chipless, seen = special.logit(np.clip(shares, 0.005, 0.98))
+        wanted = np.array([*np.log([visit.length_step, visit.drop_step]), seen - chipless])
+        weights = WEIGHTS_WITHOUT_DROP if visit.drop_is_partial else WEIGHTS
 
         def misses(steps: Floats) -> Floats:
             return np.append(weights * (self._walk(depth, steps) - now - wanted), DAMPING * steps)
@@ -89,10 +97,14 @@ class Funds(NamedTuple):
             misses, np.zeros(3), bounds=(lowest - 1e-6, highest + 1e-6)
         ).x
         length, _, odds = self._walk(depth, steps) - now
-        before, after = special.expit([share[0], share[0] + odds])
+        before, after = special.expit([broke, broke + odds])
+        buy_in = self.buy_in * exp(steps[2])
+        if visit.drop_is_partial:
+            buy_in = max(self.buy_in * visit.drop_step, self.least_buy_in)
         funds = self._replace(
             bankroll=self.bankroll * exp(steps[1]),
-            buy_in=self.buy_in * exp(steps[2]) if visit.drop_step else self.seen_buy_in,
+            buy_in=buy_in,
+            model_chipless=min(visit.chipless + visit.broke * (after / before - 1), 1),
             model_broke=visit.broke * after / before,
         )
         return funds._bounded(), after / before / exp(length)
@@ -128,8 +140,9 @@ class Funds(NamedTuple):
         bankroll = lognormal(self.bankroll, self.sigma, "x")
         remark = f"{self.model_broke:.0%} go broke"
         keys = {"bankroll": Marked(bankroll, "assumed", remark)}
-        if self.seen_broke:
-            remark += f"; {self.seen_broke:.0%} were seen to"
+        if self.seen_chipless:
+            remark += f"; {self.model_chipless:.0%} end with no chips"
+            remark += f" ({self.seen_chipless:.0%} seen)"
             keys["bankroll"] = Marked(bankroll, "adjusted", remark)
         if self.buy_in:
             return keys | {"buy_in": Marked(f"{rounded(self.buy_in)}x", "adjusted")}

@@ -74,7 +74,7 @@ class Fitting:
                 case = _only(scenario.cases[0], own)
                 weeks = max(2 * part.weeks_a_trial, LEAST_WEEKS_CHECKED)
                 fresh = range(weeks_used, weeks_used + weeks)
-                found += agreements(self.records, play(case, fresh).hours, own.without_drop)
+                found += agreements(self.records, play(case, fresh).hours, own)
         order = list(self.records.pits)
         found.sort(key=lambda each: order.index(each.pit))
         return Fit(entries, found, scenario.warnings)

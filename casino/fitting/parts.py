@@ -35,6 +35,8 @@ class Entries:
     unknowns: list[str] = field(default_factory=list)  # what these records cannot tell
     cautions: list[str] = field(default_factory=list)  # where the model cannot be as they are
     without_drop: list[str] = field(default_factory=list)  # the pits whose drop is not fitted
+    # By pit: the recorded win on a unit of handle, where it is beyond luck from the model's.
+    contradicting_edges: dict[str, float] = field(default_factory=dict)
 
 
 class FitPart(Protocol):

@@ -128,11 +128,19 @@ class RatedGroup:
     def home(self) -> Habit:
         return next(iter(self.habits.values()))
 
-    def adjusted(self, model: Mapping[str, MeanWeek], drop_step: float | None, gain: float) -> Self:
+    def adjusted(
+        self,
+        model: Mapping[str, MeanWeek],
+        chipless: float,
+        drop_step: float,
+        drop_is_partial: bool,
+        gain: float,
+    ) -> Self:
         """Return the group moved toward the records, given its `model` figures by pit.
 
-        `drop_step` is the factor by which its drop in each sitting should change, or None if
-        that is not fitted. Stays and stakes go the share `gain` of the way.
+        The share `chipless` of its visits there ended with no chips. `drop_step` is the factor by
+        which its drop in each sitting should change. Stays and stakes go the share `gain` of the
+        way.
         """
         seen = MeanWeek.total([habit.seen for habit in self.habits.values()])
         played = MeanWeek.total(list(model.values()))
@@ -140,10 +148,16 @@ class RatedGroup:
             return self
         longer = step(seen.each("hours"), played.each("hours"))
         more = step(1 - played.each("onward"), 1 - seen.each("onward")) if seen.onward else 1
-        may_stay_longer = self.home.stay.minutes < LONGEST_STAY
-        variance = self.home.bets.variance * played.rounds / visits
-        visit = variance, played.broke / visits, longer * more, drop_step and drop_step * more
-        funds, broke_step = self.funds.adjusted(ModelVisit(*visit, may_stay_longer))
+        visit = ModelVisit(
+            variance=self.home.bets.variance * played.rounds / visits,
+            broke=played.broke / visits,
+            chipless=chipless,
+            length_step=longer * more,
+            drop_step=drop_step * more,
+            drop_is_partial=drop_is_partial,
+            may_stay_longer=self.home.stay.minutes < LONGEST_STAY,
+        )
+        funds, broke_step = self.funds.adjusted(visit)
 
         # Going broke ends a visit, so only these shares of the sittings can lead to another.
         were_free = max(1 - played.each("broke"), 0.1)
@@ -190,14 +204,6 @@ class RatedGroup:
                     others.setdefault(home.pit.name, {})[key] = keys.pop(key)
             keys["at"] = Marked(others, "adjusted")
         return keys
-
-
-def shares_broke(groups: Sequence[RatedGroup], pit: RatedPit) -> tuple[float, float]:
-    """Return how many of those who begin at a pit go broke: in the model, and in the records."""
-    own = [group for group in groups if group.home.pit is pit and group.funds.seen_broke]
-    visits = sum(group.rates.sum() for group in own) or 1
-    model = sum(g.rates.sum() * g.funds.model_broke for g in own)
-    return model / visits, sum(g.rates.sum() * (g.funds.seen_broke or 0) for g in own) / visits
 
 
 def _within_reach(habits: dict[str, Habit]) -> dict[str, Habit]:

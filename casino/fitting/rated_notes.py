@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from casino.analysis.estimates import around
-from casino.fitting.rated_guests import RatedGroup, shares_broke
+from casino.fitting.rated_guests import RatedGroup
 from casino.fitting.rated_pits import RatedPit
 from casino.records.flaws import listed
 from casino.wording.amounts import number, percent
@@ -21,23 +21,25 @@ def cautions(
 
     `edges` are the model's expected win for each unit of handle, at the pits that it has played.
     """
-    too_broke = []
     for pit in pits:
         if pit.stated.speed != 1:
             yield _of_a_fitted_pace(pit)
         if pit.name not in edges:
             continue
         if pit.results and pit.contradicts(edge := edges[pit.name]):
-            advice = "its game, its rounds and its average bets"
+            advice = "its game, its rounds and its average bets, and which bets its guests make"
             if pit.results.edge <= 0:
                 advice = "that the column of results is rightly called 'lost' or 'won'"
             yield (
                 f"{pit.name} won {percent(pit.results.edge, 1)} of its handle, but the model "
                 f"expects {percent(edge, 1)}, a gap beyond luck. Check {advice}."
             )
-        model, seen = shares_broke(groups, pit)
-        if model - seen > HARMLESS_BROKE:
-            too_broke.append(f"{pit.name} ({model:.0%}, but {seen:.0%} were seen to)")
+    too_broke = [
+        f"{group.name} ({group.funds.model_chipless:.0%}, but {seen:.0%} were seen to)"
+        for group in groups
+        if (seen := group.funds.seen_chipless)
+        and group.funds.model_chipless - seen > HARMLESS_BROKE
+    ]
     if without_drop:
         yield (
             f"the drop is not fitted at {listed(without_drop, 4)}, where guests bring chips: some "
@@ -46,9 +48,9 @@ def cautions(
         )
     if too_broke:
         yield (
-            f"to keep the drop as low as recorded, too many go broke at {listed(too_broke, 4)}. So "
-            "the model understates what a higher edge or stake would earn there. Check the pace, "
-            "and whether 'buy_in' leaves out chips that guests bring."
+            f"to keep to the records' drop and seat-hours, too many end with no chips among "
+            f"{listed(too_broke, 4)}. So the model understates what a higher edge or stake would "
+            "earn from them. Check the pace, and whether 'buy_in' leaves out chips that they bring."
         )
 
 
@@ -112,7 +114,7 @@ def unknowns(
         [pit.name for pit in pits if not pit.has_drop], "The drop", "'buy_in' is a guess."
     )
     yield from of(
-        list(dict.fromkeys(g.home.pit.name for g in groups if not g.funds.seen_broke)),
+        list(dict.fromkeys(g.home.pit.name for g in groups if not g.funds.seen_chipless)),
         "The money that guests bring",
         "'bankroll' is such that few run out.",
     )

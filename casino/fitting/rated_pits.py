@@ -67,6 +67,14 @@ class RatedPit:
     def has_drop(self) -> bool:
         return bool(self.sittings.buy_in_cents.sum() > 0)
 
+    @cached_property
+    def least_cents(self) -> float:
+        """Return the fewest chips with which a guest plays on."""
+        least = max(self.pit.min_bet, 1)
+        if self.has_stakes:
+            least = self.sittings.average_bet_cents.quantile(0.02) * float(self.bet.mean_rounds)
+        return float(least * self.bet.terms.outlay)
+
     @property
     def pace_is_free(self) -> bool:
         return "pace" not in self.stated.stated

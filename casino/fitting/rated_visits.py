@@ -34,7 +34,7 @@ def sittings_in_visits(pits: Sequence[RatedPit], may_move: bool) -> pd.DataFrame
 
     bought, lost = (visits[column].transform("sum") for column in ("buy_in_cents", "win_cents"))
     is_last = ~rows.visit.duplicated(keep="last")
-    rows["is_broke"] = is_last & (bought > 0) & (lost > 0) & (bought - lost < rows.least_cents)
+    rows["is_broke"] = is_last & _is_chipless(bought, lost, rows.least_cents)
     rows["is_cut_short"] |= rows.is_broke
     rows["spent_cents"] = np.maximum(bought, lost)
 
@@ -44,6 +44,21 @@ def sittings_in_visits(pits: Sequence[RatedPit], may_move: bool) -> pd.DataFrame
     rows["is_first"] = ~rows.visit.duplicated()
     _merge_thin_tiers(rows)
     return rows
+
+
+def _is_chipless(bought: pd.Series, lost: pd.Series, least_cents: pd.Series) -> pd.Series:
+    return (bought > 0) & (lost > 0) & (bought - lost < least_cents)
+
+
+def shares_chipless(ratings: pd.DataFrame, pits: Sequence[RatedPit]) -> dict[str, float]:
+    """Return the share of each group's visits that a model's `ratings` show to end chipless."""
+    visits = ratings.groupby(["replication", "player"])
+    ends = visits[["group", "pit", "reason"]].last().astype(str)
+    bought, lost = visits.drop_cents.sum(), visits.win_cents.sum()
+    is_chipless = _is_chipless(bought, lost, ends.pit.map({p.name: p.least_cents for p in pits}))
+    is_chipless |= ends.reason == "broke"  # though some keep chips too few for their next round
+    is_whole = (bought > 0) & ~visits.is_carried.any()
+    return dict(is_chipless[is_whole].groupby(ends.group[is_whole]).mean())
 
 
 def _in_visits(by_pit: Sequence[pd.DataFrame], may_move: bool) -> pd.DataFrame:
@@ -75,14 +90,13 @@ def _of_pit(pit: RatedPit) -> pd.DataFrame:
     rows = pit.sittings.drop(columns="table")
     # A bet that lasts is staked once for several rounds.
     stakes = rows.average_bet_cents * float(pit.bet.mean_rounds)
-    least = stakes.quantile(0.02) if pit.has_stakes else max(pit.pit.min_bet, 1)
     before, after = (pit.tables[week_hours(rows.end + way * NEAR_CLOSING)] for way in (-1, 1))
     return rows.assign(
         hours=(seconds(rows.end) - seconds(rows.start)) / 3600,
         handle_cents=rows.rounds * rows.average_bet_cents,
         stake_cents=stakes,
         stake_rank=(stakes.rank() - 0.5) / len(stakes),
-        least_cents=least * pit.bet.terms.outlay,
+        least_cents=pit.least_cents,
         is_cut_short=after < before,
     )
 

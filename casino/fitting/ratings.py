@@ -1,7 +1,7 @@
 """The fit to ratings: one part for all the pits that have them, since guests move among those."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Self
 
@@ -12,11 +12,11 @@ from casino.analysis.estimates import Floats
 from casino.core.names import fold
 from casino.fitting.measures import ModelMeasures
 from casino.fitting.parts import Entries, Marked
-from casino.fitting.rated_guests import MeanWeek, RatedGroup, shares_broke, step
+from casino.fitting.rated_guests import MeanWeek, RatedGroup, step
 from casino.fitting.rated_notes import cautions, unknowns
 from casino.fitting.rated_pits import RatedPit, by_week_hour, rated_pit
 from casino.fitting.rated_results import mistakes_costing
-from casino.fitting.rated_visits import sittings_in_visits, where_chips_are_brought
+from casino.fitting.rated_visits import shares_chipless, sittings_in_visits, where_chips_are_brought
 from casino.fitting.rounding import digits, round_stake
 from casino.fitting.smoothing import smooth_week
 from casino.reading.limits import NAME_LENGTH
@@ -30,8 +30,8 @@ SITTINGS_A_TRIAL, MOST_ROUNDS, MOST_WEEKS = 10_000, 5_000_000, 300
 ROUGH_TRIALS = 3  # the first few, which play a quarter as much
 LAST_BEST_PLAY = 1  # the trial, counted from 0, after which mistakes are measured
 CLOSE_ENOUGH = 0.02
+CLOSE_CHIPLESS = 0.01  # as a share of the visits
 MOST_LIFT = 3
-MOST_BROKE_FOR_A_DROP = 0.15  # the share of visits that may go broke only to keep a partial drop
 
 Tallies = dict[str, dict[str, MeanWeek]]  # by group and then by pit
 
@@ -70,7 +70,6 @@ class RatingsPart:
     mistakes: dict[str, float]  # by pit
     edges: dict[str, float]  # by pit: the expected win on a unit of handle, in the last trial
     partial_drops: list[str]  # the pits whose recorded drop leaves out chips that guests bring
-    without_drop: list[str] = field(default_factory=list)  # those of them where it is not fitted
     trials: int = 0  # so far
 
     @property
@@ -97,8 +96,13 @@ class RatingsPart:
                 g.name: g.keys(self.lifts[g.home.pit.name], self.mistakes) for g in self.groups
             },
             unknowns=list(unknowns(self.pits, self.groups, self.mistakes)),
-            cautions=list(cautions(self.pits, self.groups, self.edges, self.without_drop)),
-            without_drop=self.without_drop,
+            cautions=list(cautions(self.pits, self.groups, self.edges, self.partial_drops)),
+            without_drop=self.partial_drops,
+            contradicting_edges={
+                pit.name: pit.results.edge
+                for pit in self.pits
+                if pit.results and pit.name in self.edges and pit.contradicts(self.edges[pit.name])
+            },
         )
 
     def _limits(self, pit: RatedPit) -> dict[str, Marked]:
@@ -119,36 +123,44 @@ class RatingsPart:
             pit.name: MeanWeek.total([played[group.name][pit.name] for group in self._playing(pit)])
             for pit in self.pits
         }
-        without_drop = [pit.name for pit in self.pits if self._gives_up_drop(pit)]
-        is_settled = self.trials >= ROUGH_TRIALS and without_drop == self.without_drop
-        if is_settled and all(self._is_close(pit, totals[pit.name]) for pit in self.pits):
+        chipless = dict.fromkeys(played, 0.0) | shares_chipless(model.ratings, self.pits)
+        if (
+            self.trials >= ROUGH_TRIALS
+            and all(self._is_close(pit, totals[pit.name]) for pit in self.pits)
+            and all(self._has_its_bankroll(group, chipless[group.name]) for group in self.groups)
+        ):
             return None
         speeds, drop_steps = dict(self.speeds), dict[str, float]()
         for pit in self.pits:
-            if pit.name not in without_drop:
-                drop_steps |= self._drop_steps(pit, played)
+            drop_steps |= self._drop_steps(pit, played)
             paces = (each.each("rounds", "hours") for each in (self._seen(pit), totals[pit.name]))
             speeds[pit.name] *= step(*paces)
         # Late gaps are mostly luck, which shorter steps average out.
         gain = 1 if self.trials <= ROUGH_TRIALS + 1 else 0.5
         money = model.hours.groupby("pit")[["expected_cents", "first_bets_cents"]].sum()
         edges = (money.expected_cents / money.first_bets_cents).dropna().to_dict()
+        groups = []
+        for group in self.groups:
+            name, is_partial = group.name, group.home.pit.name in self.partial_drops
+            groups.append(
+                group.adjusted(played[name], chipless[name], drop_steps[name], is_partial, gain)
+            )
         return replace(
             self,
-            groups=[g.adjusted(played[g.name], drop_steps.get(g.name), gain) for g in self.groups],
+            groups=groups,
             lifts={pit.name: self._lift(pit, model.hours) for pit in self.pits},
             speeds=speeds,
             mistakes=self._mistakes(edges),
             edges=edges,
-            without_drop=without_drop,
             trials=self.trials + 1,
         )
 
-    def _gives_up_drop(self, pit: RatedPit) -> bool:
-        """Return whether only bankrolls far too small would keep the pit to its partial drop."""
-        model, seen = shares_broke(self.groups, pit)
-        is_too_broke = pit.name in self.partial_drops and model - seen > MOST_BROKE_FOR_A_DROP
-        return is_too_broke or pit.name in self.without_drop
+    def _has_its_bankroll(self, group: RatedGroup, chipless: float) -> bool:
+        """Return whether the right share end with no chips, where no drop settles the bankroll."""
+        seen = group.funds.seen_chipless
+        if not seen or group.home.pit.name not in self.partial_drops:
+            return True
+        return abs(chipless - seen) <= CLOSE_CHIPLESS
 
     def _mistakes(self, edges: dict[str, float]) -> dict[str, float]:
         """Return the mistakes that make up any win that best play falls short of, beyond luck.
@@ -185,12 +197,11 @@ class RatingsPart:
         return found
 
     def _is_close(self, pit: RatedPit, played: MeanWeek) -> bool:
-        measures = ["sittings", "hours", "handle_cents"]
-        if pit.name not in self.without_drop:
+        seen, measures = self._seen(pit), ["sittings", "hours", "handle_cents"]
+        if pit.name not in self.partial_drops or played.drop_cents < seen.drop_cents:
             measures.append("drop_cents")
         if pit.has_rounds and pit.pace_is_free:
             measures.append("rounds")
-        seen = self._seen(pit)
         steps = (step(getattr(seen, each), getattr(played, each)) for each in measures)
         return all(abs(each - 1) <= CLOSE_ENOUGH for each in steps)
 

@@ -91,8 +91,9 @@ def test_a_hidden_truth_is_recovered(name, tmp_path):
     assert "mistakes:" not in Path(found.scenario).read_text()
 
     # Neither side of this is the records, or any week that the fit played.
-    due, played = mean_week(truth, 80)
-    fitted, _ = mean_week(found.scenario, 80)
+    weeks = 160 if name == "moves" else 80  # its guests are shared among two pits and two groups
+    due, played = mean_week(truth, weeks)
+    fitted, _ = mean_week(found.scenario, weeks)
     for measure in ("sittings", "seat_hours", "first_bets_cents"):
         assert fitted[measure].to_dict() == pytest.approx(due[measure].to_dict(), rel=0.05)
     ends = endings(played)
@@ -239,11 +240,34 @@ def test_chips_that_guests_bring_do_not_shrink_their_bankrolls(tmp_path, monkeyp
     (caution,) = found.cautions
     assert found.reproduces and "drop is not fitted at wheel" in caution
     (due, played), (fitted, model) = mean_week(SPINNERS | WEEK, 20), mean_week(found.scenario, 20)
-    # Ratings take for broke whoever left with no chips, though some of those still had cash.
-    assert endings(model)["broke"] == pytest.approx(endings(played)["broke"], abs=0.1)
+    # Of 3,200 buyers a fifth end with no chips, which has a standard error of 0.7 points. The
+    # fit's own weeks and these two samples raise that to 0.9.
+    assert endings(model)["broke"] == pytest.approx(endings(played)["broke"], abs=0.027)
     assert fitted.drop_cents.wheel == pytest.approx(due.drop_cents.wheel, rel=0.15)
     tested = casino.backtest(found.scenario, file, replications=12, seed=1, workers=1)
     assert tested.verdict == "pass" and tested.partial_drops == ["wheel"]
+
+
+@pytest.mark.long
+def test_dear_bets_are_not_taken_for_a_faster_pace(tmp_path):
+    truth = {
+        "tables": {"wheel": WHEEL | {"game": "craps", "count": 2}},
+        "players": {"p": GUESTS | {"bets": "any_seven", "bankroll": "40x"}},
+    }
+    records = load_records(without_rounds(recorded(truth, 28, tmp_path), "30/h"))
+    assert with_paces_of_the_win(records).pits["wheel"].speed == 1
+
+
+@pytest.mark.long
+def test_a_win_that_contradicts_the_game_at_measured_rounds_fails(tmp_path, monkeypatch):
+    monkeypatch.setattr(ratings, "MOST_WEEKS", 4)
+    file = recorded(SPINNERS, 182, tmp_path)
+    file.write_text(file.read_text().replace("american_roulette", "european_roulette"))
+    found = casino.fit(file, out=tmp_path / "fit.yaml", workers=1)
+    assert not found.reproduces and "expected win at wheel" in str(found)
+    # The recorded win has a standard error of about 7%.
+    gap = found.pits["wheel"]["expected_cents"]["gap"]
+    assert 1 + gap == pytest.approx((1 / 37) / (2 / 38), rel=0.21)
 
 
 @pytest.fixture
