@@ -23,6 +23,7 @@ def assert_holds(row, name, truth, doubt=0.0, width=np.inf):
     assert abs(row[name] - truth) <= 2 * margin + doubt and margin <= width
 
 
+@pytest.mark.long
 def test_the_classic_day_leads_with_a_typical_day_and_a_true_mean(cli, run):
     results = run("classic", replications=300)
     row, tables, groups = results.summary().loc[0], results.tables().loc[0], results.groups().loc[0]

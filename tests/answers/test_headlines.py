@@ -115,6 +115,7 @@ def test_without_a_mean_the_median_leads_and_no_case_is_crowned(run):
     assert not first_screen(results)[1]
 
 
+@pytest.mark.long
 def test_a_case_is_not_recommended_without_saying_that_its_house_goes_broke(run, cli):
     scenario = NIGHT | {"house": {"bankroll": 3000}, "sweep": {"tables.wheel.min_bet": [10, 45]}}
     results = run(scenario, replications=20)
@@ -181,6 +182,7 @@ def test_compare_shows_guests_priced_out_and_the_players_side(run, cli):
     assert "Case 1 is no sound choice: nobody placed a bet there" in text
 
 
+@pytest.mark.long
 def test_a_jackpots_meter_is_owed(run):
     results = run(JACKPOT, replications=100)
     growth, win = results.runs()[["meter_cents", "win_cents"]].mean() / 100

@@ -154,6 +154,7 @@ def test_a_tuned_machine_lists_its_stops():
     assert tuned.to_frame().to_dict("records") == tuned.stops != []
 
 
+@pytest.mark.long
 def test_a_side_bet_is_simulated_beside_the_strategy_that_was_asked_for():
     game = {"kind": "blackjack", "decks": "infinite"}
     hand, side = (

@@ -148,6 +148,7 @@ def test_a_caution_names_the_keyword_in_python(tmp_path):
     assert results.compare().verdict.iloc[0].endswith("play more with precision='2%'")
 
 
+@pytest.mark.long
 def test_swept_numbers_in_exports(swept):
     folder = casino.export(swept, "csv")[0].parent
     (book,) = casino.export(swept, "xlsx")

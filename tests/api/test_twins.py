@@ -43,6 +43,7 @@ def test_audit_replay_and_export(cli, run):
     assert not casino.audit(results).ok and "visits is 7" in repr(casino.audit(results))
 
 
+@pytest.mark.long
 def test_all_the_options_of_odds(cli):
     found = casino.odds(
         "prime", bet="favourite", plays=100, observed=0.81, target_edge=0.05, plot="p.png"

@@ -123,6 +123,7 @@ def examples():
                 yield f"casino.{function}({stated})"
 
 
+@pytest.mark.long
 def test_mypy_passes_a_users_program_and_catches_each_misspelling(tmp_path):
     lines = [*PROGRAM.splitlines(), *examples(), *(f"casino.{name}" for name in casino.__all__)]
     (tmp_path / "program.py").write_text("\n".join(lines))

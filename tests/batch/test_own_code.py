@@ -208,6 +208,7 @@ def test_code_is_found_after_a_move_and_by_an_older_runs_whole_path(cli, write, 
     assert replay("r").status == 0
 
 
+@pytest.mark.long
 def test_only_playing_needs_the_code_and_leave_to_run_it(cli, write):
     file, scenario = write("own.py", STEADY), write("s.yaml", BEHAVIOUR)
     for command in ("run", "check", "ruin", "staff"):
@@ -261,6 +262,7 @@ def f(player, most=3):
 """
 
 
+@pytest.mark.long
 def test_a_notebooks_function_on_workers_and_in_a_sweep(run):
     scenario = one_table("prime", count=3, rounds=20, behaviour=from_a_notebook(CELL))
     scenario["sweep"] = {"players.p.behaviour.most": [2, 9]}

@@ -149,6 +149,7 @@ def test_export_changes_nothing_while_a_file_is_open(cli):
     assert contents("sheets") == before
 
 
+@pytest.mark.long
 def test_a_report_names_the_open_file_and_not_its_draft(cli):
     cli(*SMALL, "--out", "run")
     with held_open(casino.load("run").report()):
@@ -156,6 +157,7 @@ def test_a_report_names_the_open_file_and_not_its_draft(cli):
     assert "report.html: it is open" in refused.err and "draft" not in refused.err
 
 
+@pytest.mark.long
 def test_what_finder_and_explorer_leave_is_ignored(cli, write):
     def litter(*folders):
         for folder in folders:

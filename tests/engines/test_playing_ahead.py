@@ -155,6 +155,7 @@ def test_the_spin_that_reaches_a_secret_point_cuts_its_stretch_short(game):
     assert all(run["jackpot_cents"] > 100_000 for run in same_unlogged_rows(scenario)["runs"])
 
 
+@pytest.mark.long
 def test_a_jackpot_a_ruin_and_a_new_limit_in_mid_stretch_leave_the_rows_alike():
     seen = Counter()
     for number in range(14):

@@ -111,6 +111,7 @@ def test_processes_may_use_all_of_simpy(run):
     )
 
 
+@pytest.mark.long
 def test_a_table_may_open_many_times_in_an_hour(run):
     def fidget(floor):
         while True:

@@ -58,6 +58,7 @@ def test_the_upper_tail_keeps_its_digits(plays, share):
     assert found == (pytest.approx(due, rel=1e-6, abs=0), True)
 
 
+@pytest.mark.long
 def test_the_upper_tail_with_free_spins():
     returns = returns_of("lighthouse")
     step, chances = returns.total_chances(200, 500)

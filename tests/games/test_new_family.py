@@ -51,6 +51,7 @@ def test_its_referee_catches_a_table_that_starts_with_misses(run, monkeypatch):
     assert "but the game pays" in casino.audit(results).fault
 
 
+@pytest.mark.long
 def test_the_command_reports_its_true_mean_and_not_its_long_run_edge(cli, write, tmp_path):
     scenario, days = write("piggy.yaml", json.dumps(SCENARIO)), 400
     assert "piggy" not in cli("check", scenario).err

@@ -164,6 +164,7 @@ def test_a_pit_that_only_costs_is_closed_once_nobody_comes(staff):
     assert roster["01:00"] > 9 and roster["02:00"] == roster["03:00"] == 0
 
 
+@pytest.mark.long
 def test_a_pit_that_card_counters_beat_is_closed(staff):
     counting = {"strategy": "hi_lo", "base": 100, "ramp": {1: 2, 2: 4, 3: 8, 4: 12}}
     scenario = {

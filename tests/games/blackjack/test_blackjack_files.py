@@ -70,6 +70,7 @@ def test_a_picture(cli):
     assert "use .csv" in cli("odds", "blackjack", "--chart", "chart.doc").err
 
 
+@pytest.mark.long
 def test_a_run_keeps_its_chart_and_plays_by_it(cli, run, write):
     file = write("mine.csv", TYPED.replace("8,P,P,P,P,P,P,P,P,P,P", "8,S,S,S,S,S,S,S,S,S,S"))
     results = run(

@@ -154,6 +154,7 @@ def test_nothing_depends_on_a_card_that_is_not_seen(monkeypatch, hole):
     assert found[0].startswith("T 6 K v")
 
 
+@pytest.mark.long
 def test_stakes_follow_the_count_of_the_cards_in_the_log(monkeypatch):
     """So neither the burnt card nor a card still in the shoe can have had a say."""
     shuffled_after, end_round = [], shoes.end_round
