@@ -295,10 +295,12 @@ def start_up(bench: Bench) -> None:
 
 
 def refusals(bench: Bench) -> None:
+    from casino.reading.limits import FILE_BYTES
+
     small = "tables: {t: {game: prime}}\nplayers: {p: {count: 1, bankroll: 9, stake: 1}}\n"
     aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
     files = {
-        "size": "#" * 10**7,
+        "size": "#" * (FILE_BYTES + 1),
         "nesting": "a: " + "[" * 100_000,
         "aliases": "a0: &a0 x\n" + aliases,
         "values": "a: [" + "1, " * 150_000 + "]",
