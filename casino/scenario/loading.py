@@ -112,22 +112,14 @@ def refuse_sweep(scenario: Scenario, job: str) -> None:
         )
 
 
-def edited_copy(source: Source) -> Path | None:
-    """Return the user's own file of a bundled scenario's name, if there is one and it differs."""
-    if not isinstance(source, str | os.PathLike) or not (path := bundled().get(fold(str(source)))):
-        return None
-    own = Path(source).with_suffix(".yaml")
-    return own if own.is_file() and not filecmp.cmp(own, path, shallow=False) else None
-
-
 def _open(source: Source, problems: list[Problem]) -> tuple[Node, str]:
     if not isinstance(source, str | os.PathLike):
         return from_python(source, "scenario"), "scenario"
     path, examples = Path(os.path.expanduser(source)), bundled()
     if not os.path.isfile(path):
         if fold(str(source)) in examples:
-            path = examples[fold(str(source))]
-            if own := edited_copy(source):
+            own, path = path.with_suffix(".yaml"), examples[fold(str(source))]
+            if own.is_file() and not filecmp.cmp(own, path, shallow=False):
                 cause = f"{quote(str(source))} is the bundled scenario; for your file, write {own}"
                 warn(Where(), cause)
         elif not os.path.exists(path) and len(path.parts) == 1:
