@@ -38,7 +38,6 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
     """Write the tables, and return a note on each that is too long for one sheet and goes on."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.utils import get_column_letter
 
     def cell(page: WriteOnlyWorksheet, value: Cell) -> object:
         if isinstance(value, float) and not math.isfinite(value):
@@ -65,11 +64,7 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
                 if number > 1 and not first:
                     break
                 page = book.create_sheet(_free_title(name, book.sheetnames))
-                page.freeze_panes = "A2"
-                known = rows if isinstance(rows, list) else first
-                for at, texts in enumerate(zip(headers, *known, strict=False), start=1):
-                    width = min(100, max(12, *map(_width, texts)) + 2)
-                    page.column_dimensions[get_column_letter(at)].width = width
+                _lay_out(page, headers, rows if isinstance(rows, list) else first)
                 for row in chain([headers], first, islice(rest, SHEET_ROWS - 2)):
                     page.append([cell(page, value) for value in row])
                 if number > 1:
@@ -79,6 +74,18 @@ def write_workbook(path: Path, sheets: Iterable[Worksheet]) -> list[str]:
                     page.append([cell(page, line)])
         book.save(file)
     return notes
+
+
+def _lay_out(
+    page: WriteOnlyWorksheet, headers: Sequence[Cell], rows: Sequence[Sequence[Cell]]
+) -> None:
+    """Keep the headers in view, and make each column wide enough for these rows."""
+    from openpyxl.utils import get_column_letter
+
+    page.freeze_panes = "A2"
+    for at, texts in enumerate(zip(headers, *rows, strict=False), start=1):
+        width = min(100, max(12, *map(_width, texts)) + 2)
+        page.column_dimensions[get_column_letter(at)].width = width
 
 
 def _width(value: Cell) -> int:
